@@ -1,0 +1,3 @@
+//! Memory, descriptors, formats, texture sampling and approximated functions.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.

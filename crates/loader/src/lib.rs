@@ -1,0 +1,3 @@
+//! Shader files to code and its ABI.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.

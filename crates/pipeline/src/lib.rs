@@ -1,0 +1,3 @@
+//! Launching waves for draws and dispatches.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.

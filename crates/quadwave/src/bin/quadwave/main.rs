@@ -1,0 +1,3 @@
+//! The `quadwave` command.
+
+fn main() {}

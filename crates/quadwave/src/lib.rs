@@ -1,0 +1,1 @@
+//! A wave and quad simulator for AMD GPUs.

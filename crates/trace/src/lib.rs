@@ -1,0 +1,3 @@
+//! Recording a wave and working out its lane roles.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.

@@ -1,0 +1,37 @@
+//! Where the project, the outside material and the tools are. Anything missing is an error.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// The top folder of the project.
+pub(crate) fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask lies in crates/xtask")
+}
+
+/// A file or folder of the material in `../shared`.
+pub(crate) fn shared(relative: &str) -> Result<PathBuf> {
+    let path = project().join("../shared").join(relative);
+    ensure!(path.exists(), "{} is missing", path.display());
+    Ok(path)
+}
+
+/// Runs a tool that must succeed, and returns its standard output.
+pub(crate) fn output_of(command: &mut Command) -> Result<Vec<u8>> {
+    let tool = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().with_context(|| format!("cannot run {tool}"))?;
+    ensure!(output.status.success(), "{tool} failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(output.stdout)
+}
+
+/// Writes a generated file of the project or, with `check`, fails if it is stale.
+pub(crate) fn update_generated(relative: &str, text: &str, task: &str, check: bool) -> Result<()> {
+    let path = project().join(relative);
+    if check {
+        let committed = std::fs::read_to_string(&path).with_context(|| relative.to_owned())?;
+        ensure!(committed == text, "{relative} is stale: run `cargo xtask {task}`");
+        return Ok(());
+    }
+    std::fs::write(&path, text).with_context(|| relative.to_owned())
+}
