@@ -1,0 +1,97 @@
+//! A loaded shader.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use quadwave_isa::Target;
+
+use crate::Abi;
+
+/// One entry point of a file, with all of the file's code and data.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    /// The file, as the caller named it.
+    pub file: PathBuf,
+    /// Code and data. Every offset in a shader counts from its start.
+    pub image: Image,
+    /// The function to run.
+    pub entry: Function,
+    /// The instruction set and wave size.
+    pub target: Target,
+    /// Who chose the instruction set.
+    pub generation_origin: Origin,
+    /// Who chose the wave size.
+    pub wave_size_origin: Origin,
+    /// The offset of every label and symbol.
+    pub labels: BTreeMap<String, u32>,
+    /// The line of each instruction, by its offset. Empty for binary files.
+    pub listing: BTreeMap<u32, SourceLine>,
+    /// How the entry is launched.
+    pub abi: Abi,
+}
+
+/// Where a fact about a shader comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// An option or the scenario.
+    Caller,
+    /// The file states it.
+    File,
+    /// The instructions show it.
+    Code,
+    /// Nothing says.
+    Default,
+}
+
+/// A function of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    /// Absent for raw code and listings that name none.
+    pub name: Option<String>,
+    /// The offset of its first instruction.
+    pub offset: u32,
+}
+
+/// The line that an instruction was assembled from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    /// Counted from 1. Absent if the user has no such file: `llc` compiled the text.
+    pub line: Option<u32>,
+    /// The instruction as written, without labels and comments.
+    pub text: String,
+}
+
+/// Code, constants, variables and the global offset table, laid out in that order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Image {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) code: Vec<Range<u32>>,
+    pub(crate) writable: Range<u32>,
+}
+
+impl Image {
+    /// The base address must be a multiple of this.
+    pub const ALIGNMENT: u64 = 0x1_0000;
+
+    /// The bytes as they are at address zero. Their length is a multiple of four.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The bytes as they are at address `base`.
+    pub fn relocated(&self, _base: u64) -> Vec<u8> {
+        todo!()
+    }
+
+    /// The ranges that hold instructions, in ascending order. Padding between functions and
+    /// constants that a listing keeps after its code are left out where the file marks them.
+    pub fn code(&self) -> &[Range<u32>] {
+        &self.code
+    }
+
+    /// The variables that the shader may store to. Often empty.
+    pub fn writable(&self) -> Range<u32> {
+        self.writable.clone()
+    }
+}
