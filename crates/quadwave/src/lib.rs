@@ -1,1 +1,5 @@
 //! A wave and quad simulator for AMD GPUs.
+
+mod bare;
+mod scenario;
+mod trace;
