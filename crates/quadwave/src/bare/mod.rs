@@ -1,0 +1,1 @@
+//! Works out a scenario for a shader that has none.
