@@ -6,11 +6,13 @@
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod accuracy;
+mod matrix;
 mod mode;
 mod scalar;
 mod vector;
 
 pub use accuracy::{Accuracy, accuracy};
+pub use matrix::MatrixOp;
 pub use mode::{Mode, Rounding};
 pub use scalar::{ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
 pub use vector::{Row, VectorInputs, VectorOp, VectorOutputs};
