@@ -1,3 +1,14 @@
-//! Memory, descriptors, formats, texture sampling and approximated functions.
+//! Memory, descriptors, formats and texture sampling.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
+
+mod format;
+mod lds;
+mod memory;
+
+pub use format::{Format, Layout, Numeric, from_half, to_half};
+pub use lds::Lds;
+pub use memory::{
+    ADDRESS_MASK, Access, Fault, FaultCause, MapError, Memory, Neighbour, PRIVATE_APERTURE, Region,
+    SHARED_APERTURE,
+};

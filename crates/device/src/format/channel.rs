@@ -1,0 +1,119 @@
+//! Conversions between one channel's stored bits and the value that shaders see.
+
+use std::sync::LazyLock;
+
+use half::f16;
+
+use super::{Format, Layout, Numeric};
+
+pub(super) fn decode(numeric: Numeric, width: u32, field: u32) -> u32 {
+    let max = u32::MAX >> (32 - width);
+    let signed = (field << (32 - width)) as i32 >> (32 - width);
+    let value = match numeric {
+        Numeric::Uint => return field,
+        Numeric::Sint => return signed as u32,
+        Numeric::Float if width == 32 => return field,
+        Numeric::Float if width == 16 => f16::from_bits(field as u16).to_f32(),
+        Numeric::Float => f16::from_bits((field << (15 - width)) as u16).to_f32(),
+        Numeric::Unorm => field as f32 / max as f32,
+        Numeric::Snorm => (signed as f32 / (max >> 1) as f32).max(-1.0),
+        Numeric::Uscaled => field as f32,
+        Numeric::Sscaled => signed as f32,
+        Numeric::Srgb => SRGB.linear[usize::from(field as u8)],
+    };
+    value.to_bits()
+}
+
+pub(super) fn encode(numeric: Numeric, width: u32, value: u32) -> u32 {
+    let max = u32::MAX >> (32 - width);
+    let float = f32::from_bits(value);
+    let signed_max = (max >> 1) as i32;
+    let signed = |value: i32| value.clamp(-signed_max - 1, signed_max) as u32 & max;
+    // The products are exact in f64, and the casts turn a NaN into zero.
+    let scaled =
+        |low: f32, by: u32| (f64::from(float.clamp(low, 1.0)) * f64::from(by)).round_ties_even();
+    match numeric {
+        Numeric::Uint => value.min(max),
+        Numeric::Sint => signed(value as i32),
+        Numeric::Float if width == 32 => value,
+        Numeric::Float if width == 16 => f16::from_f32(float).to_bits().into(),
+        Numeric::Float => encode_unsigned_float(width - 5, float),
+        Numeric::Unorm => scaled(0.0, max) as u32,
+        Numeric::Snorm => signed(scaled(-1.0, max >> 1) as i32),
+        Numeric::Uscaled => (float as u32).min(max),
+        Numeric::Sscaled => signed(float as i32),
+        Numeric::Srgb => SRGB.thresholds.partition_point(|&t| t <= f64::from(float)) as u32,
+    }
+}
+
+struct SrgbTables {
+    linear: [f32; 256],
+    /// The least linear value that rounds to each code from 1 on.
+    thresholds: [f64; 255],
+}
+
+static SRGB: LazyLock<SrgbTables> = LazyLock::new(|| {
+    let linear = |code: f64| {
+        let x = code / 255.0;
+        if x <= 0.04045 { x / 12.92 } else { libm::pow((x + 0.055) / 1.055, 2.4) }
+    };
+    SrgbTables {
+        linear: std::array::from_fn(|code| linear(code as f64) as f32),
+        thresholds: std::array::from_fn(|code| linear(code as f64 + 0.5)),
+    }
+});
+
+/// Five exponent bits above the mantissa, and no sign. Finite values stay finite.
+fn encode_unsigned_float(mantissa_bits: u32, value: f32) -> u32 {
+    let infinity = 31 << mantissa_bits;
+    if value.is_nan() {
+        infinity | 1 << (mantissa_bits - 1)
+    } else if value == f32::INFINITY {
+        infinity
+    } else if value <= 0.0 {
+        0
+    } else {
+        let exponent = libm::ilogbf(value).max(-14);
+        let steps = libm::scalbnf(value, mantissa_bits as i32 - exponent).round_ties_even();
+        ((((exponent + 14) as u32) << mantissa_bits) + steps as u32).min(infinity - 1)
+    }
+}
+
+pub(super) fn decode_shared_exponent(texel: u32) -> [u32; 4] {
+    let channel = |index: u32| {
+        libm::scalbnf((texel >> (9 * index) & 511) as f32, (texel >> 27) as i32 - 24).to_bits()
+    };
+    [channel(0), channel(1), channel(2), 1f32.to_bits()]
+}
+
+pub(super) fn encode_shared_exponent(values: [u32; 4]) -> u32 {
+    const LARGEST: f32 = 65408.0;
+    let [r, g, b, _] =
+        values.map(f32::from_bits).map(|v| if v > 0.0 { v.min(LARGEST) } else { 0.0 });
+    let mantissa = |value: f32, exponent: i32| libm::scalbnf(value, 24 - exponent).round() as u32;
+    let largest = r.max(g).max(b);
+    let mut exponent = libm::ilogbf(largest).max(-16) + 16;
+    if mantissa(largest, exponent) == 512 {
+        exponent += 1;
+    }
+    let [r, g, b] = [r, g, b].map(|value| mantissa(value, exponent));
+    r | g << 9 | b << 18 | (exponent as u32) << 27
+}
+
+/// A value of `format` as a 16-bit load returns it. Integers saturate. 32-bit floats are truncated,
+/// and other formats round to nearest even.
+pub fn to_half(format: Format, value: u32) -> u16 {
+    if format.is_integer() {
+        return encode(format.numeric, 16, value) as u16;
+    }
+    let float = f32::from_bits(value);
+    let nearest = f16::from_f32(float);
+    let truncates =
+        matches!(format.layout, Layout::R32 | Layout::Rg32 | Layout::Rgb32 | Layout::Rgba32);
+    nearest.to_bits() - u16::from(truncates && nearest.to_f32().abs() > float.abs())
+}
+
+/// The value that a 16-bit store to `format` supplies.
+pub fn from_half(format: Format, half: u16) -> u32 {
+    decode(if format.is_integer() { format.numeric } else { Numeric::Float }, 16, half.into())
+}

@@ -1,0 +1,132 @@
+//! The numbers that descriptors and typed instructions give to formats.
+
+use quadwave_isa::Generation;
+
+use super::Layout::*;
+use super::Numeric::*;
+use super::{Format, Layout, Numeric};
+
+const FIXED: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint];
+const ANY: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float];
+const WIDE: &[Numeric] = &[Uint, Sint, Float];
+
+/// From gfx10, a layout's formats have consecutive codes. Each row gives the first code on gfx10,
+/// then on gfx11 and gfx12.
+const UNIFIED: &[(Layout, &[Numeric], u32, u32)] = &[
+    (R8, FIXED, 1, 1),
+    (R16, ANY, 7, 7),
+    (Rg8, FIXED, 14, 14),
+    (R32, WIDE, 20, 20),
+    (Rg16, ANY, 23, 23),
+    (Rg11B10, &[Float], 36, 30),
+    (R10Gb11, &[Float], 43, 31),
+    (R2Gba10, &[Unorm, Snorm], 44, 32),
+    (R2Gba10, &[Uint, Sint], 48, 34),
+    (Rgb10A2, FIXED, 50, 36),
+    (Rgba8, FIXED, 56, 42),
+    (Rg32, WIDE, 62, 48),
+    (Rgba16, ANY, 65, 51),
+    (Rgb32, WIDE, 72, 58),
+    (Rgba32, WIDE, 75, 61),
+    (R8, &[Srgb], 128, 64),
+    (Rg8, &[Srgb], 129, 65),
+    (Rgba8, &[Srgb], 130, 66),
+    (Rgb9E5, &[Float], 132, 67),
+    (R5G6B5, &[Unorm], 133, 68),
+    (Rgb5A1, &[Unorm], 134, 69),
+    (R1Gba5, &[Unorm], 135, 70),
+    (Rgba4, &[Unorm], 136, 71),
+];
+
+/// gfx9's data formats.
+const DATA_FORMATS: &[(Layout, u32)] = &[
+    (R8, 1),
+    (R16, 2),
+    (Rg8, 3),
+    (R32, 4),
+    (Rg16, 5),
+    (Rg11B10, 6),
+    (R10Gb11, 7),
+    (R2Gba10, 8),
+    (Rgb10A2, 9),
+    (Rgba8, 10),
+    (Rg32, 11),
+    (Rgba16, 12),
+    (Rgb32, 13),
+    (Rgba32, 14),
+    (R5G6B5, 16),
+    (Rgb5A1, 17),
+    (R1Gba5, 18),
+    (Rgba4, 19),
+    (Rgb9E5, 24),
+];
+
+/// gfx9's numeric formats.
+const NUMERIC_FORMATS: &[(Numeric, u32)] = &[
+    (Unorm, 0),
+    (Snorm, 1),
+    (Uscaled, 2),
+    (Sscaled, 3),
+    (Uint, 4),
+    (Sint, 5),
+    (Float, 7),
+    (Srgb, 9),
+];
+
+fn unified(generation: Generation) -> impl Iterator<Item = (Format, u32)> {
+    UNIFIED.iter().flat_map(move |&(layout, numerics, gfx10, gfx11)| {
+        let first = if generation == Generation::Gfx10 { gfx10 } else { gfx11 };
+        numerics.iter().map(move |&numeric| Format::new(layout, numeric)).zip(first..)
+    })
+}
+
+fn code_of<T: PartialEq>(table: impl IntoIterator<Item = (T, u32)>, item: T) -> Option<u32> {
+    table.into_iter().find(|row| row.0 == item).map(|row| row.1)
+}
+
+fn with_code<T>(table: impl IntoIterator<Item = (T, u32)>, code: u32) -> Option<T> {
+    table.into_iter().find(|row| row.1 == code).map(|row| row.0)
+}
+
+impl Format {
+    /// Every format that an image descriptor can name, on any generation.
+    pub fn all() -> impl Iterator<Item = Self> {
+        unified(Generation::Gfx11).map(|row| row.0)
+    }
+
+    /// The format field of an image descriptor. On gfx9 the numeric format lies above six bits of
+    /// data format.
+    pub(crate) fn image_code(self, generation: Generation) -> Option<u32> {
+        let code = code_of(unified(generation), self)?;
+        if generation != Generation::Gfx9 {
+            return Some(code);
+        }
+        let data = code_of(DATA_FORMATS.iter().copied(), self.layout)?;
+        Some(data | code_of(NUMERIC_FORMATS.iter().copied(), self.numeric)? << 6)
+    }
+
+    pub(crate) fn from_image_code(generation: Generation, code: u32) -> Option<Self> {
+        if generation != Generation::Gfx9 {
+            return with_code(unified(generation), code);
+        }
+        let layout = with_code(DATA_FORMATS.iter().copied(), code & 63)?;
+        let numeric = with_code(NUMERIC_FORMATS.iter().copied(), code >> 6)?;
+        Self::all().find(|&format| format == Self::new(layout, numeric))
+    }
+
+    /// The format field of a typed buffer instruction, if buffers can have this format. On gfx9 the
+    /// numeric format lies above four bits of data format.
+    pub fn buffer_code(self, generation: Generation) -> Option<u32> {
+        code_of(unified(Generation::Gfx11), self).filter(|&code| code < 64)?;
+        let code = self.image_code(generation)?;
+        Some(if generation == Generation::Gfx9 { code & 15 | code >> 6 << 4 } else { code })
+    }
+
+    /// The inverse of [`buffer_code`](Self::buffer_code).
+    pub fn from_buffer_code(generation: Generation, code: u32) -> Option<Self> {
+        let image_code =
+            if generation == Generation::Gfx9 { code & 15 | code >> 4 << 6 } else { code };
+        Self::from_image_code(generation, image_code)
+            .filter(|format| format.buffer_code(generation) == Some(code))
+    }
+}

@@ -1,0 +1,200 @@
+//! Texel formats: how channels are packed, and what their bits mean.
+
+mod channel;
+mod code;
+
+use std::fmt;
+
+pub use channel::{from_half, to_half};
+
+/// The widths of a texel's channels, red first from bit 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each name lists its channels")]
+pub enum Layout {
+    R8,
+    Rg8,
+    Rgba8,
+    R16,
+    Rg16,
+    Rgba16,
+    R32,
+    Rg32,
+    Rgb32,
+    Rgba32,
+    Rg11B10,
+    R10Gb11,
+    Rgb10A2,
+    R2Gba10,
+    R5G6B5,
+    Rgb5A1,
+    R1Gba5,
+    Rgba4,
+    /// Three 9-bit mantissas and their shared exponent.
+    Rgb9E5,
+}
+
+/// What a channel's bits mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Numeric {
+    /// 0 to 1.
+    Unorm,
+    /// -1 to 1.
+    Snorm,
+    /// An unsigned integer that shaders see as a float.
+    Uscaled,
+    /// A signed integer that shaders see as a float.
+    Sscaled,
+    /// An unsigned integer.
+    Uint,
+    /// A signed integer.
+    Sint,
+    /// A float. Those narrower than 16 bits have no sign.
+    Float,
+    /// 0 to 1, with the sRGB curve on all but alpha.
+    Srgb,
+}
+
+/// An uncompressed format of a buffer element, texel or colour target.
+///
+/// Shaders see four 32-bit *values* per texel: integers for `Uint` and `Sint`, otherwise floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Format {
+    /// The channels' widths.
+    pub layout: Layout,
+    /// The channels' meaning.
+    pub numeric: Numeric,
+}
+
+impl Layout {
+    /// The width of each channel.
+    pub const fn widths(self) -> &'static [u32] {
+        match self {
+            Self::R8 => &[8],
+            Self::Rg8 => &[8; 2],
+            Self::Rgba8 => &[8; 4],
+            Self::R16 => &[16],
+            Self::Rg16 => &[16; 2],
+            Self::Rgba16 => &[16; 4],
+            Self::R32 => &[32],
+            Self::Rg32 => &[32; 2],
+            Self::Rgb32 => &[32; 3],
+            Self::Rgba32 => &[32; 4],
+            Self::Rg11B10 => &[11, 11, 10],
+            Self::R10Gb11 => &[10, 11, 11],
+            Self::Rgb10A2 => &[10, 10, 10, 2],
+            Self::R2Gba10 => &[2, 10, 10, 10],
+            Self::R5G6B5 => &[5, 6, 5],
+            Self::Rgb5A1 => &[5, 5, 5, 1],
+            Self::R1Gba5 => &[1, 5, 5, 5],
+            Self::Rgba4 => &[4; 4],
+            Self::Rgb9E5 => &[9; 3],
+        }
+    }
+}
+
+#[allow(missing_docs, reason = "each name is its value")]
+impl Format {
+    pub const RGBA8_UNORM: Self = Self::new(Layout::Rgba8, Numeric::Unorm);
+    pub const RGBA8_SRGB: Self = Self::new(Layout::Rgba8, Numeric::Srgb);
+    pub const RGBA16_FLOAT: Self = Self::new(Layout::Rgba16, Numeric::Float);
+    pub const RGBA32_FLOAT: Self = Self::new(Layout::Rgba32, Numeric::Float);
+    pub const RGBA32_UINT: Self = Self::new(Layout::Rgba32, Numeric::Uint);
+    pub const R32_FLOAT: Self = Self::new(Layout::R32, Numeric::Float);
+    pub const R32_UINT: Self = Self::new(Layout::R32, Numeric::Uint);
+}
+
+impl Format {
+    /// A format. Descriptors can name only those of [`all`](Self::all).
+    pub const fn new(layout: Layout, numeric: Numeric) -> Self {
+        Self { layout, numeric }
+    }
+
+    /// The format that prints as `name`, such as `Rgba8Unorm` or `Rg11B10Float`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::all().find(|format| format.to_string() == name)
+    }
+
+    /// Bytes per texel.
+    pub fn size(self) -> usize {
+        self.layout.widths().iter().sum::<u32>().div_ceil(8) as usize
+    }
+
+    /// How many channels are stored.
+    pub fn channels(self) -> usize {
+        self.layout.widths().len()
+    }
+
+    /// Whether shaders see integers.
+    pub fn is_integer(self) -> bool {
+        matches!(self.numeric, Numeric::Uint | Numeric::Sint)
+    }
+
+    /// The value 1 as shaders see it.
+    pub fn one(self) -> u32 {
+        if self.is_integer() { 1 } else { 1f32.to_bits() }
+    }
+
+    fn numeric_of(self, channel: usize) -> Numeric {
+        if channel == 3 && self.numeric == Numeric::Srgb { Numeric::Unorm } else { self.numeric }
+    }
+
+    /// The stored bits of each channel. Absent channels are zero.
+    pub fn split(self, texel: u128) -> [u32; 4] {
+        let mut rest = texel;
+        let mut fields = [0; 4];
+        for (field, &width) in fields.iter_mut().zip(self.layout.widths()) {
+            *field = rest as u32 & (u32::MAX >> (32 - width));
+            rest >>= width;
+        }
+        fields
+    }
+
+    /// The values of a texel whose bytes are the low ones of `texel`. Absent colours are 0, and an
+    /// absent alpha is 1.
+    pub fn decode(self, texel: u128) -> [u32; 4] {
+        if self.layout == Layout::Rgb9E5 {
+            return channel::decode_shared_exponent(texel as u32);
+        }
+        let fields = self.split(texel);
+        let mut values = [0, 0, 0, self.one()];
+        for (index, &width) in self.layout.widths().iter().enumerate() {
+            values[index] = channel::decode(self.numeric_of(index), width, fields[index]);
+        }
+        values
+    }
+
+    /// The texel nearest to these values, clamped to the format's range.
+    pub fn encode(self, values: [u32; 4]) -> u128 {
+        if self.layout == Layout::Rgb9E5 {
+            return channel::encode_shared_exponent(values).into();
+        }
+        self.layout.widths().iter().enumerate().rev().fold(0, |texel, (index, &width)| {
+            let field = channel::encode(self.numeric_of(index), width, values[index]);
+            texel << width | u128::from(field)
+        })
+    }
+
+    /// Like [`decode`](Self::decode), with integers converted to floats.
+    pub fn decode_color(self, texel: u128) -> [f32; 4] {
+        self.decode(texel).map(|value| match self.numeric {
+            Numeric::Uint => value as f32,
+            Numeric::Sint => value as i32 as f32,
+            _ => f32::from_bits(value),
+        })
+    }
+
+    /// Like [`encode`](Self::encode), with floats converted for integer formats.
+    pub fn encode_color(self, color: [f32; 4]) -> u128 {
+        self.encode(color.map(|value| match self.numeric {
+            Numeric::Uint => value as u32,
+            Numeric::Sint => value as i32 as u32,
+            _ => value.to_bits(),
+        }))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}{:?}", self.layout, self.numeric)
+    }
+}
