@@ -1,6 +1,143 @@
-//! The scenario file format.
+//! Scenarios: the file format, and a scenario with its shader loaded.
 
 pub(crate) mod model;
 pub(crate) mod names;
 pub(crate) mod outline;
+mod shader;
+pub(crate) mod source;
 pub(crate) mod syntax;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use quadwave_loader::Shader;
+
+use self::source::Source;
+use crate::error::from_loader;
+use crate::{Error, Options, Target, bare, files};
+
+/// Told how much of a launch is done, and how much there is.
+pub(crate) type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
+
+/// A shader with its inputs, its launch and what is expected of it.
+///
+/// Every run starts afresh from the same inputs.
+#[derive(Clone)]
+pub struct Scenario {
+    pub(crate) source: Source,
+    pub(crate) model: model::Scenario,
+    pub(crate) shader: Shader,
+    pub(crate) options: Options,
+    pub(crate) progress: Option<Progress>,
+    assumptions: Vec<String>,
+}
+
+impl Scenario {
+    /// Reads a `.ron` scenario. Any other file is a bare shader, whose inputs are worked out from
+    /// its metadata and its code: see [`assumptions`](Self::assumptions).
+    pub fn open(file: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let file = file.as_ref();
+        if files::extension(file) == "ron" {
+            return Self::from_source(Source::read(file)?, options);
+        }
+        if options.shader.is_some() {
+            let cause = "this is a shader itself, and only a scenario's shader can be replaced";
+            return Err(Error::in_file(file, cause));
+        }
+        let shader =
+            quadwave_loader::load_file(file, &options.for_loader()?).map_err(from_loader)?;
+        let bare::SetUp { scenario, assumptions } = bare::set_up(&shader)?;
+        Ok(Self { assumptions, ..Self::new(Source::unwritten(file), scenario, shader, options) })
+    }
+
+    /// Reads a scenario from RON text. Its paths are relative to the current folder.
+    pub fn parse(text: &str, options: &Options) -> Result<Self, Error> {
+        Self::from_source(Source { path: "<scenario>".into(), text: text.into() }, options)
+    }
+
+    /// The built-in demo: a draw that shows helper lanes at work.
+    pub fn demo(options: &Options) -> Result<Self, Error> {
+        let text = include_str!("../../../../shaders/demo.ron").into();
+        Self::from_source(Source { path: "<demo>".into(), text }, options)
+    }
+
+    fn from_source(source: Source, options: &Options) -> Result<Self, Error> {
+        let model = source.parse()?;
+        Self::from_model(source, model, options)
+    }
+
+    pub(crate) fn from_model(
+        source: Source,
+        model: model::Scenario,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let shader = shader::load(&source, &model.shader, options)?;
+        Ok(Self::new(source, model, shader, options))
+    }
+
+    /// A scenario for a shader that is loaded already.
+    pub(crate) fn new(
+        source: Source,
+        model: model::Scenario,
+        shader: Shader,
+        options: &Options,
+    ) -> Self {
+        let options = options.clone();
+        Self { source, model, shader, options, progress: None, assumptions: Vec::new() }
+    }
+
+    /// The file that was opened.
+    pub fn file(&self) -> &Path {
+        &self.source.path
+    }
+
+    /// The instruction set that the shader is read as.
+    pub fn target(&self) -> Target {
+        Target::of(self.shader.target.generation)
+    }
+
+    /// The number of lanes in a wave.
+    pub fn wave_size(&self) -> u32 {
+        self.shader.target.wave_size.lanes() as u32
+    }
+
+    /// What was assumed to run a bare shader, one statement each. A written scenario has none.
+    pub fn assumptions(&self) -> &[String] {
+        &self.assumptions
+    }
+
+    /// Has `progress` called during each run, from any thread, with the work done and the total.
+    pub fn on_progress(&mut self, progress: impl Fn(u64, u64) + Send + Sync + 'static) {
+        self.progress = Some(Arc::new(progress));
+    }
+
+    /// The shell command that gives this scenario, with the same options, to a subcommand.
+    pub(crate) fn command(&self, subcommand: &str, flags: &str) -> String {
+        let quoted = |text: &str| shlex::try_quote(text).map(String::from).unwrap_or_default();
+        let path = |path: &Path| match path.to_string_lossy() {
+            name if name.starts_with('-') => quoted(&format!("./{name}")),
+            name => quoted(&name),
+        };
+        let Options { target, wave_size, shader, entry, llc, budget, garbage_seed, .. } =
+            &self.options;
+        let options = [
+            shader.as_ref().map(|file| format!("--shader {}", path(file))),
+            entry.as_ref().map(|name| format!("--entry {}", quoted(name))),
+            target.map(|target| format!("--target {target}")),
+            wave_size.map(|lanes| format!("--wave-size {lanes}")),
+            llc.as_ref().map(|llc| format!("--llc {}", path(llc))),
+            budget.map(|budget| format!("--budget {budget}")),
+            garbage_seed.map(|seed| format!("--garbage-seed {seed}")),
+            (!flags.is_empty()).then(|| flags.to_owned()),
+        ];
+        let start = format!("quadwave {subcommand} {}", path(self.file()));
+        options.into_iter().flatten().fold(start, |command, option| command + " " + &option)
+    }
+}
+
+impl fmt::Debug for Scenario {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scenario").field("file", &self.file()).finish_non_exhaustive()
+    }
+}

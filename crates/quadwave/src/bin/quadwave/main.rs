@@ -1,3 +1,51 @@
-//! The `quadwave` command.
+//! The `quadwave` command: a thin layer on the library, with one module for each subcommand.
 
-fn main() {}
+mod asm;
+mod common;
+mod completions;
+mod disasm;
+mod output;
+mod progress;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const AFTER_HELP: &str = "\
+Examples:
+  quadwave                               Run the built-in demo
+  quadwave trace shader.s                Watch the lanes of a shader, with no set-up
+  quadwave check scenarios/              Test every scenario in a folder
+  quadwave run draw.ron -o picture.png   Save what a draw produces
+
+Exit status:
+  0 pass, 1 fail, 2 bad usage or bad input, 3 inconclusive";
+
+#[derive(Parser)]
+#[command(version, about, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    common: common::Common,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Asm(asm::Args),
+    Disasm(disasm::Args),
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let Cli { command, common } = Cli::parse();
+    let outcome = match command {
+        Some(Command::Asm(args)) => asm::run(&args, &common),
+        Some(Command::Disasm(args)) => disasm::run(&args, &common),
+        Some(Command::Completions(args)) => completions::run(&args),
+        None => Ok(status::Status::Pass),
+    };
+    outcome.unwrap_or_else(|failure| failure.report()).into()
+}

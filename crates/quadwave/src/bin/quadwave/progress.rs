@@ -1,0 +1,49 @@
+//! A progress bar for long runs.
+
+use std::io::{IsTerminal, stderr};
+use std::sync::Arc;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use quadwave::Scenario;
+
+/// Shorter work shows no bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// A bar on standard error, if that is a terminal. It is cleared when dropped.
+pub(crate) struct Progress(Arc<OnceLock<ProgressBar>>);
+
+impl Progress {
+    /// Follows the runs of a scenario.
+    pub(crate) fn of(scenario: &mut Scenario) -> Self {
+        let bar = Arc::new(OnceLock::new());
+        if stderr().is_terminal() {
+            let (bar, start) = (bar.clone(), Instant::now());
+            let name = scenario.file().display().to_string();
+            scenario.on_progress(move |done, total| {
+                if start.elapsed() > PATIENCE {
+                    let bar = bar.get_or_init(|| new_bar(&name));
+                    bar.set_length(total);
+                    bar.set_position(done);
+                }
+            });
+        }
+        Self(bar)
+    }
+}
+
+fn new_bar(name: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta} left");
+    ProgressBar::no_length()
+        .with_style(style.expect("the template is valid"))
+        .with_message(name.to_owned())
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some(bar) = self.0.get() {
+            bar.finish_and_clear();
+        }
+    }
+}

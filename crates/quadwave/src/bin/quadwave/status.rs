@@ -1,0 +1,67 @@
+//! How a command ends.
+
+use std::io;
+use std::process::ExitCode;
+
+/// An exit status. With several inputs the greatest wins, so the order here is their precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Pass,
+    Inconclusive,
+    Fail,
+    BadInput,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Pass => 0,
+            Status::Fail => 1,
+            Status::BadInput => 2,
+            Status::Inconclusive => 3,
+        })
+    }
+}
+
+impl From<quadwave::Verdict> for Status {
+    fn from(verdict: quadwave::Verdict) -> Self {
+        match verdict {
+            quadwave::Verdict::Pass => Self::Pass,
+            quadwave::Verdict::Fail => Self::Fail,
+            quadwave::Verdict::Inconclusive => Self::Inconclusive,
+        }
+    }
+}
+
+/// What stops a command before it has a result.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error(transparent)]
+    Input(#[from] quadwave::Error),
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Failure {
+    /// Prints the message on standard error.
+    pub(crate) fn report(&self) -> Status {
+        match self {
+            // The reader, such as `head`, has all that it wants.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => Status::Pass,
+            Self::Input(error) => {
+                crate::output::complain(&error.render(true));
+                if error.is_inconclusive() { Status::Inconclusive } else { Status::BadInput }
+            }
+            _ => {
+                let red = crate::output::FAIL;
+                crate::output::complain(&format!("{red}error{red:#}: {self}"));
+                Status::BadInput
+            }
+        }
+    }
+}
+
+/// What every subcommand returns.
+pub(crate) type Outcome = Result<Status, Failure>;

@@ -1,0 +1,26 @@
+//! Text to machine code and back.
+
+use std::path::Path;
+
+use crate::error::from_loader;
+use crate::{Error, Options};
+
+/// The raw code of a shader file.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let file = folder.path().join("end.s");
+/// std::fs::write(&file, "s_endpgm").unwrap();
+/// let options = quadwave::Options::default();
+/// assert_eq!(quadwave::assemble(&file, &options)?, 0xbfb0_0000_u32.to_le_bytes());
+/// assert_eq!(quadwave::disassemble(&file, &options)?, ["s_endpgm"]);
+/// # Ok::<(), quadwave::Error>(())
+/// ```
+pub fn assemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<u8>, Error> {
+    quadwave_loader::assemble_file(file.as_ref(), &options.for_loader()?).map_err(from_loader)
+}
+
+/// Every instruction of a shader file, as `llvm-mc` 22 spells it.
+pub fn disassemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<String>, Error> {
+    quadwave_loader::disassemble_file(file.as_ref(), &options.for_loader()?).map_err(from_loader)
+}

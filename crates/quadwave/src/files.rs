@@ -1,0 +1,71 @@
+//! Reading within a limit, and writing all or nothing.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use crate::{Error, limits};
+
+/// The bytes of a file of at most `limit` bytes.
+pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let too_large =
+        || io::Error::other(format!("the file is past the limit of {}", limits::in_mib(limit)));
+    let file = File::open(path)?;
+    let stated = file.metadata()?.len();
+    if stated > limit {
+        return Err(too_large());
+    }
+    // A pipe states no length.
+    let mut bytes = Vec::with_capacity(stated as usize);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// A file's extension in lower case.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// Writes a file through a temporary one beside it, so that a run that fails or is killed leaves
+/// the earlier file whole.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// let path = folder.path().join("out.bin");
+/// quadwave::write_atomically(&path, |out| out.write_all(b"old"))?;
+/// let failed = quadwave::write_atomically(&path, |_| Err(std::io::Error::other("no")));
+/// assert!(failed.is_err());
+/// assert_eq!(std::fs::read(&path).unwrap(), b"old");
+/// # Ok::<(), quadwave::Error>(())
+/// ```
+pub fn write_atomically(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
+    replace(path, contents).map_err(|error| Error::in_file(path, format!("cannot write: {error}")))
+}
+
+fn replace(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let fill = |file: &File| {
+        let mut out = BufWriter::new(file);
+        contents(&mut out)?;
+        out.flush()
+    };
+    let earlier = fs::metadata(path).ok();
+    // Renaming over a device or a pipe would replace it with a plain file.
+    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+        return fill(&File::options().write(true).open(path)?);
+    }
+    // Through a link, it is the link's target that changes.
+    let path = if earlier.is_some() { &fs::canonicalize(path)? } else { path };
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let temporary = tempfile::Builder::new()
+        .prefix(".quadwave")
+        .make_in(folder, |path| File::create_new(path))?;
+    fill(temporary.as_file())?;
+    if let Some(earlier) = earlier {
+        temporary.as_file().set_permissions(earlier.permissions())?;
+    }
+    temporary.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! The stated limits on input. `docs/scenarios.md` lists them.
+
+const MIB: u64 = 1 << 20;
+
+/// Bytes in a scenario file.
+pub(crate) const SCENARIO_BYTES: u64 = 64 * MIB;
+
+/// Bytes in a data file or picture file, in one resource, and in all resources together.
+pub(crate) const MEMORY_BYTES: u64 = 1024 * MIB;
+
+/// Pixels along one side of a target or image, as on the hardware.
+pub(crate) const PICTURE_SIDE: u32 = 16_384;
+
+/// Pixels in a picture file, and in all of a draw's targets together. 7680x4320 fits.
+pub(crate) const PICTURE_PIXELS: u64 = 32 * MIB;
+
+/// Instructions that one wave may execute, unless the scenario or an option says otherwise.
+pub(crate) const DEFAULT_BUDGET: u64 = 20_000_000;
+
+/// A byte count as a limit's message gives it.
+pub(crate) fn in_mib(bytes: u64) -> String {
+    format!("{} MiB", bytes.div_ceil(MIB))
+}
+
+/// Refuses a picture that is empty or too large.
+pub(crate) fn check_picture_size(width: u32, height: u32) -> Result<(), String> {
+    let problem = if width == 0 || height == 0 {
+        "has no pixels".to_owned()
+    } else if width.max(height) > PICTURE_SIDE {
+        format!("is past the limit of {PICTURE_SIDE} pixels a side")
+    } else if u64::from(width) * u64::from(height) > PICTURE_PIXELS {
+        format!("is past the limit of {PICTURE_PIXELS} pixels")
+    } else {
+        return Ok(());
+    };
+    Err(format!("a size of {width}x{height} {problem}"))
+}

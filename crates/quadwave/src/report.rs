@@ -1,0 +1,156 @@
+//! What a run or a check has to say.
+
+use std::fmt;
+
+use annotate_snippets::Level;
+use serde::Serialize;
+
+use crate::location::{Location, render};
+
+/// The answer to "is this shader right?".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Nothing is wrong.
+    Pass,
+    /// A wrong result, a sanitizer finding or a memory fault.
+    Fail,
+    /// No answer: an instruction is unsupported, the budget ran out or a result is undefined.
+    Inconclusive,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Inconclusive => "inconclusive",
+        })
+    }
+}
+
+/// One thing that a run or a check found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Diagnostic {
+    kind: &'static str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<Location>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(kind: &'static str, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), location: None, notes: Vec::new() }
+    }
+
+    pub(crate) fn at(self, location: Location) -> Self {
+        Self { location: Some(location), ..self }
+    }
+
+    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    /// A fixed name for scripts, such as `image` or `memory-fault`.
+    pub fn kind(&self) -> &str {
+        self.kind
+    }
+
+    /// What happened, in one line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The expectation or instruction concerned.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
+    }
+
+    /// Details, such as the worst pixels and the commands that trace them.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    fn render(&self, level: Level<'_>, color: bool) -> String {
+        render(level, &self.message, self.location(), &self.notes, color) + "\n"
+    }
+}
+
+/// The verdict on one run, with its grounds. It serialises as `--json` prints it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub(crate) failures: Vec<Diagnostic>,
+    pub(crate) findings: Vec<Diagnostic>,
+    pub(crate) unknowns: Vec<Diagnostic>,
+    pub(crate) caveats: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// Fail if anything failed, or else inconclusive if anything is unknown.
+    pub fn verdict(&self) -> Verdict {
+        if !self.failures.is_empty() || !self.findings.is_empty() {
+            Verdict::Fail
+        } else if !self.unknowns.is_empty() {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Pass
+        }
+    }
+
+    /// Unmet expectations and memory faults.
+    pub fn failures(&self) -> &[Diagnostic] {
+        &self.failures
+    }
+
+    /// What the sanitizer found.
+    pub fn findings(&self) -> &[Diagnostic] {
+        &self.findings
+    }
+
+    /// Why the run or an expectation has no answer.
+    pub fn unknowns(&self) -> &[Diagnostic] {
+        &self.unknowns
+    }
+
+    /// The approximate operations, and the behaviour that AMD's guides leave open, that the run
+    /// relied on. They leave the verdict alone.
+    pub fn caveats(&self) -> &[Diagnostic] {
+        &self.caveats
+    }
+
+    /// Every diagnostic as text, in ANSI colours if `color` is set.
+    pub fn render(&self, color: bool) -> String {
+        let problems = [
+            (&self.failures, Level::ERROR.with_name("failure")),
+            (&self.findings, Level::ERROR.with_name("finding")),
+            (&self.unknowns, Level::WARNING.with_name("inconclusive")),
+        ];
+        let problems = problems.into_iter().flat_map(|(diagnostics, level)| {
+            diagnostics.iter().map(move |diagnostic| diagnostic.render(level.clone(), color))
+        });
+        let caveats = self.caveats.iter().map(|caveat| format!("note: {}\n", caveat.message));
+        problems.chain(caveats).collect()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.render(false), self.verdict())
+    }
+}
+
+impl Serialize for Report {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("verdict", &self.verdict())?;
+        map.serialize_entry("failures", &self.failures)?;
+        map.serialize_entry("findings", &self.findings)?;
+        map.serialize_entry("unknowns", &self.unknowns)?;
+        map.serialize_entry("caveats", &self.caveats)?;
+        map.end()
+    }
+}
