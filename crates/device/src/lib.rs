@@ -2,10 +2,15 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod descriptor;
 mod format;
 mod lds;
 mod memory;
 
+pub use descriptor::{
+    AddressMode, Border, BufferAddress, BufferDescriptor, Compare, DescriptorError, Filter,
+    ImageDescriptor, ImageKind, RangeCheck, Reduction, Sampler, Selects,
+};
 pub use format::{Format, Layout, Numeric, from_half, to_half};
 pub use lds::Lds;
 pub use memory::{

@@ -1,0 +1,270 @@
+//! Image descriptors.
+
+use quadwave_isa::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
+
+use super::{DescriptorError, Field, Selects};
+use crate::{ADDRESS_MASK, Format};
+
+const ADDRESS_HIGH: Field = Field(39, 32);
+const GFX10_RESOURCE_LEVEL: Field = Field(95, 95);
+const TILING: Field = Field(120, 116);
+const TYPE: Field = Field(127, 124);
+
+/// The fields whose place depends on the generation.
+struct Fields {
+    format: Field,
+    width: Field,
+    height: Field,
+    depth: Field,
+    pitch: Field,
+    base_layer: Field,
+    base_level: Field,
+    last_level: Field,
+    max_mip: Field,
+    min_lod: Field,
+}
+
+const GFX10_FIELDS: Fields = Fields {
+    format: Field(60, 52),
+    width: Field(75, 62),
+    height: Field(91, 78),
+    depth: Field(140, 128),
+    pitch: Field(141, 128),
+    base_layer: Field(156, 144),
+    base_level: Field(111, 108),
+    last_level: Field(115, 112),
+    max_mip: Field(167, 164),
+    min_lod: Field(51, 40),
+};
+
+fn fields(generation: Generation) -> Fields {
+    match generation {
+        Gfx9 => Fields {
+            format: Field(61, 52),
+            width: Field(77, 64),
+            pitch: Field(156, 141),
+            base_layer: Field(172, 160),
+            max_mip: Field(191, 188),
+            ..GFX10_FIELDS
+        },
+        Gfx10 => GFX10_FIELDS,
+        Gfx11 => Fields {
+            format: Field(59, 52),
+            max_mip: Field(51, 48),
+            min_lod: Field(198, 187),
+            ..GFX10_FIELDS
+        },
+        Gfx12 => Fields {
+            format: Field(56, 49),
+            width: Field(77, 62),
+            height: Field(93, 78),
+            depth: Field(141, 128),
+            pitch: Field(143, 128),
+            base_level: Field(61, 57),
+            last_level: Field(115, 111),
+            max_mip: Field(48, 44),
+            min_lod: Field(198, 186),
+            ..GFX10_FIELDS
+        },
+    }
+}
+
+/// The shape of an image. A cube may be an array of cubes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "named as the ISA guides name them")]
+pub enum ImageKind {
+    D1,
+    D2,
+    D3,
+    Cube,
+    D1Array,
+    D2Array,
+    D2Msaa,
+    D2MsaaArray,
+}
+
+impl ImageKind {
+    /// In the order of the descriptor's type field, from 8.
+    const ALL: [Self; 8] = {
+        use ImageKind::*;
+        [D1, D2, D3, Cube, D1Array, D2Array, D2Msaa, D2MsaaArray]
+    };
+
+    /// How many coordinates are filtered across.
+    pub fn axes(self) -> usize {
+        match self {
+            Self::D1 | Self::D1Array => 1,
+            Self::D3 => 3,
+            _ => 2,
+        }
+    }
+
+    /// Whether it has layers or faces.
+    pub fn is_layered(self) -> bool {
+        matches!(self, Self::Cube | Self::D1Array | Self::D2Array | Self::D2MsaaArray)
+    }
+
+    /// Whether each texel has several samples.
+    pub fn is_multisampled(self) -> bool {
+        matches!(self, Self::D2Msaa | Self::D2MsaaArray)
+    }
+}
+
+/// An image descriptor (T#).
+///
+/// Texels are packed with no tiling or padding. From the outside in, the order is level, slice,
+/// row, texel and sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImageDescriptor {
+    /// The 48-bit address of level 0, a multiple of 256.
+    pub address: u64,
+    /// The shape.
+    pub kind: ImageKind,
+    /// The texels' format.
+    pub format: Format,
+    /// Level 0's width and height, and its depth or the number of layers. A cube has six layers.
+    pub size: [u32; 3],
+    /// How many levels are stored.
+    pub levels: u32,
+    /// Samples per texel.
+    pub samples: u32,
+    /// The stored level that shaders see as level 0.
+    pub base_level: u32,
+    /// The stored layer that shaders see as layer 0.
+    pub base_layer: u32,
+    /// The lowest stored level that is sampled, in 1/256 of a level.
+    pub min_lod: u32,
+    /// The channels that shaders see.
+    pub selects: Selects,
+}
+
+impl ImageDescriptor {
+    /// An image with one level and one sample, at address 0.
+    pub fn new(kind: ImageKind, format: Format, size: [u32; 3]) -> Self {
+        Self {
+            address: 0,
+            kind,
+            format,
+            size,
+            levels: 1,
+            samples: 1,
+            base_level: 0,
+            base_layer: 0,
+            min_lod: 0,
+            selects: Selects::of(format),
+        }
+    }
+
+    /// The size of a stored level.
+    #[inline]
+    pub fn level_size(&self, level: u32) -> [u32; 3] {
+        let [width, height, depth] = self.size.map(|size| size.unbounded_shr(level).max(1));
+        [width, height, if self.kind == ImageKind::D3 { depth } else { self.size[2] }]
+    }
+
+    /// How many bytes a stored level has.
+    pub fn level_bytes(&self, level: u32) -> u64 {
+        let texel = self.format.size() as u64 * u64::from(self.samples);
+        self.level_size(level).into_iter().map(u64::from).fold(texel, u64::saturating_mul)
+    }
+
+    /// How many bytes all levels have. [`validate`](Self::validate) bounds their number.
+    pub fn bytes(&self) -> u64 {
+        (0..self.levels).map(|level| self.level_bytes(level)).fold(0, u64::saturating_add)
+    }
+
+    /// Checks that the fields agree with each other.
+    pub fn validate(&self) -> Result<(), DescriptorError> {
+        let (kind, [width, height, depth]) = (self.kind, self.size);
+        let rules = [
+            (!self.size.contains(&0), "an image cannot be empty"),
+            (self.address.is_multiple_of(256), "an image's address must be a multiple of 256"),
+            (kind.axes() > 1 || height == 1, "a 1D image must be one texel high"),
+            (
+                kind.axes() > 2 || kind.is_layered() || depth == 1,
+                "this kind of image has one layer",
+            ),
+            (self.base_layer < depth, "the base layer must be one of the image's layers"),
+            ((1..=32).contains(&self.levels), "an image has from 1 to 32 levels"),
+            (self.base_level < self.levels, "the base level must be one of the image's levels"),
+            (matches!(self.samples, 1 | 2 | 4 | 8 | 16), "an image has 1, 2, 4, 8 or 16 samples"),
+            (kind.is_multisampled() || self.samples == 1, "only a multisample image has samples"),
+            (!kind.is_multisampled() || self.levels == 1, "a multisample image has one level"),
+            (
+                kind != ImageKind::Cube
+                    || width == height && depth.saturating_sub(self.base_layer) >= 6,
+                "a cube needs six square faces",
+            ),
+        ];
+        rules
+            .iter()
+            .find(|rule| !rule.0)
+            .map_or(Ok(()), |rule| Err(DescriptorError::Invalid(rule.1)))
+    }
+
+    /// The descriptor's words.
+    pub fn encode(&self, generation: Generation) -> Result<[u32; 8], DescriptorError> {
+        self.validate()?;
+        let fields = fields(generation);
+        let address = (self.address & ADDRESS_MASK) >> 8;
+        let mut descriptor = [address as u32, 0, 0, 0, 0, 0, 0, 0];
+        let words = &mut descriptor;
+        ADDRESS_HIGH.set(words, (address >> 32) as u32);
+        let format =
+            self.format.image_code(generation).ok_or(DescriptorError::Format(self.format))?;
+        fields.format.set(words, format);
+        fields.width.try_set(words, "width", self.size[0] - 1)?;
+        fields.height.try_set(words, "height", self.size[1] - 1)?;
+        fields.depth.try_set(words, "depth or number of layers", self.size[2] - 1)?;
+        fields.base_layer.try_set(words, "base layer", self.base_layer)?;
+        let last = if self.kind.is_multisampled() { self.samples.ilog2() } else { self.levels - 1 };
+        fields.last_level.try_set(words, "number of levels", last)?;
+        fields.max_mip.set(words, last);
+        fields.base_level.set(words, self.base_level);
+        fields.min_lod.try_set(words, "minimum LOD", self.min_lod)?;
+        Field::SELECTS.set(words, self.selects.bits());
+        TYPE.set(words, 8 + self.kind as u32);
+        match generation {
+            Gfx9 => fields.pitch.set(words, self.size[0] - 1),
+            Gfx10 => GFX10_RESOURCE_LEVEL.set(words, 1),
+            Gfx11 | Gfx12 => {}
+        }
+        Ok(descriptor)
+    }
+
+    /// Reads a descriptor's words. An unbound image is `None`: it reads as zeros and drops writes.
+    pub fn decode(
+        generation: Generation,
+        words: &[u32; 8],
+    ) -> Result<Option<Self>, DescriptorError> {
+        let fields = fields(generation);
+        let code = fields.format.get(words);
+        let Some(kind) = TYPE.get(words).checked_sub(8).filter(|_| code != 0) else {
+            return Ok(None);
+        };
+        let kind = ImageKind::ALL[kind as usize];
+        let has_depth = kind.is_layered() || kind == ImageKind::D3;
+        let width = fields.width.get(words) + 1;
+        let has_pitch = generation == Gfx9 || !has_depth;
+        if TILING.get(words) != 0 || has_pitch && fields.pitch.get(words) >= width {
+            return Err(DescriptorError::Unsupported("tiled and padded images"));
+        }
+        let height = if kind.axes() > 1 { fields.height.get(words) + 1 } else { 1 };
+        let last = fields.last_level.get(words);
+        let descriptor = Self {
+            address: (u64::from(ADDRESS_HIGH.get(words)) << 32 | u64::from(words[0])) << 8,
+            kind,
+            format: Format::from_image_code(generation, code)
+                .ok_or(DescriptorError::UnknownFormat(code))?,
+            size: [width, height, if has_depth { fields.depth.get(words) + 1 } else { 1 }],
+            levels: if kind.is_multisampled() { 1 } else { last + 1 },
+            samples: if kind.is_multisampled() { 1 << last } else { 1 },
+            base_level: fields.base_level.get(words),
+            base_layer: if kind.is_layered() { fields.base_layer.get(words) } else { 0 },
+            min_lod: fields.min_lod.get(words),
+            selects: Selects::from_bits(Field::SELECTS.get(words)),
+        };
+        descriptor.validate()?;
+        Ok(Some(descriptor))
+    }
+}

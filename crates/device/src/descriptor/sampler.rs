@@ -1,0 +1,191 @@
+//! Sampler descriptors.
+
+use quadwave_isa::Generation;
+
+use super::{DescriptorError, Field};
+
+const ADDRESS: [Field; 3] = [Field(2, 0), Field(5, 3), Field(8, 6)];
+const ANISOTROPY: Field = Field(11, 9);
+const COMPARE: Field = Field(14, 12);
+const UNNORMALIZED: Field = Field(15, 15);
+const TRUNCATE: Field = Field(27, 27);
+const DISABLE_CUBE_WRAP: Field = Field(28, 28);
+const REDUCTION: Field = Field(30, 29);
+const LOD_BIAS: Field = Field(77, 64);
+const MAG_FILTER: Field = Field(85, 84);
+const MIN_FILTER: Field = Field(87, 86);
+const Z_FILTER: Field = Field(89, 88);
+const MIP_FILTER: Field = Field(91, 90);
+const BORDER: Field = Field(127, 126);
+
+fn lod_fields(generation: Generation) -> [Field; 2] {
+    if generation == Generation::Gfx12 {
+        [Field(44, 32), Field(57, 45)]
+    } else {
+        [Field(43, 32), Field(55, 44)]
+    }
+}
+
+/// Defines an enum whose variants are numbered as a descriptor field numbers them.
+macro_rules! coded {
+    ($($(#[$doc:meta])* $name:ident { $($variant:ident),* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(missing_docs, reason = "named as Vulkan or the ISA guides name them")]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            /// Every variant, in the order of its code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+    )*};
+}
+
+coded! {
+    /// What lies beyond an image's edge.
+    AddressMode {
+        Repeat, MirroredRepeat, ClampToEdge, MirrorClampToEdge, ClampToHalfBorder,
+        MirrorClampToHalfBorder, ClampToBorder, MirrorClampToBorder
+    }
+    /// How neighbouring texels or levels are combined.
+    Filter { Nearest, Linear }
+    /// How a reference value is compared with a stored one.
+    Compare { Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always }
+    /// The colour of the border.
+    Border { TransparentBlack, OpaqueBlack, OpaqueWhite }
+    /// What a linear filter makes of its texels.
+    Reduction { WeightedAverage, Min, Max }
+}
+
+impl Compare {
+    /// Whether `reference`, on the left, passes against `stored`.
+    #[inline]
+    pub fn passes(self, reference: f32, stored: f32) -> bool {
+        match self {
+            Self::Never => false,
+            Self::Less => reference < stored,
+            Self::Equal => reference == stored,
+            Self::LessOrEqual => reference <= stored,
+            Self::Greater => reference > stored,
+            Self::NotEqual => reference != stored,
+            Self::GreaterOrEqual => reference >= stored,
+            Self::Always => true,
+        }
+    }
+}
+
+/// A sampler descriptor (S#). Its LODs have eight fraction bits once encoded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampler {
+    /// For each axis.
+    pub address: [AddressMode; 3],
+    /// Used at LOD 0 and below.
+    pub mag_filter: Filter,
+    /// Used above LOD 0.
+    pub min_filter: Filter,
+    /// Used between the slices of a 3D image. `None` follows the other two.
+    pub z_filter: Option<Filter>,
+    /// `None` always samples level 0.
+    pub mip_filter: Option<Filter>,
+    /// What filters make of their texels.
+    pub reduction: Reduction,
+    /// Used by the instructions that take a reference value.
+    pub compare: Compare,
+    /// The colour of the border.
+    pub border: Border,
+    /// Added to every LOD.
+    pub lod_bias: f32,
+    /// The least LOD.
+    pub min_lod: f32,
+    /// The greatest LOD.
+    pub max_lod: f32,
+    /// log2 of the greatest anisotropy. Zero turns anisotropic filtering off.
+    pub anisotropy: u32,
+    /// Coordinates count texels.
+    pub unnormalized: bool,
+    /// A nearest filter takes its coordinates as they are, not rounded to 1/256 of a texel.
+    pub truncate: bool,
+    /// Filters reach across the edges of a cube's faces.
+    pub seamless_cubes: bool,
+}
+
+impl Default for Sampler {
+    /// Nearest texel and level, repeating, with no bias or LOD clamp.
+    fn default() -> Self {
+        Self {
+            address: [AddressMode::Repeat; 3],
+            mag_filter: Filter::Nearest,
+            min_filter: Filter::Nearest,
+            z_filter: None,
+            mip_filter: Some(Filter::Nearest),
+            reduction: Reduction::WeightedAverage,
+            compare: Compare::Never,
+            border: Border::TransparentBlack,
+            lod_bias: 0.0,
+            min_lod: 0.0,
+            max_lod: 15.0,
+            anisotropy: 0,
+            unnormalized: false,
+            truncate: true,
+            seamless_cubes: true,
+        }
+    }
+}
+
+impl Sampler {
+    /// The descriptor's words. LODs are clamped to what their fields hold.
+    pub fn encode(&self, generation: Generation) -> [u32; 4] {
+        let mut descriptor = [0; 4];
+        let words = &mut descriptor;
+        for (field, mode) in ADDRESS.into_iter().zip(self.address) {
+            field.set(words, mode as u32);
+        }
+        let anisotropic = if self.anisotropy > 0 { 2 } else { 0 };
+        let optional = |filter: Option<Filter>| filter.map_or(0, |filter| filter as u32 + 1);
+        MAG_FILTER.set(words, self.mag_filter as u32 | anisotropic);
+        MIN_FILTER.set(words, self.min_filter as u32 | anisotropic);
+        Z_FILTER.set(words, optional(self.z_filter));
+        MIP_FILTER.set(words, optional(self.mip_filter));
+        REDUCTION.set(words, self.reduction as u32);
+        COMPARE.set(words, self.compare as u32);
+        BORDER.set(words, self.border as u32);
+        LOD_BIAS.set(words, ((self.lod_bias * 256.0) as i32).clamp(-8192, 8191) as u32);
+        for (field, lod) in lod_fields(generation).into_iter().zip([self.min_lod, self.max_lod]) {
+            field.set(words, ((lod * 256.0) as u32).min(field.max()));
+        }
+        ANISOTROPY.set(words, self.anisotropy.min(4));
+        UNNORMALIZED.set(words, self.unnormalized.into());
+        TRUNCATE.set(words, self.truncate.into());
+        DISABLE_CUBE_WRAP.set(words, (!self.seamless_cubes).into());
+        descriptor
+    }
+
+    /// Reads a descriptor's words.
+    pub fn decode(generation: Generation, words: &[u32; 4]) -> Result<Self, DescriptorError> {
+        let get = |field: Field| field.get(words) as usize;
+        let optional =
+            |field: Field| get(field).checked_sub(1).map(|code| Filter::ALL[code.min(1)]);
+        let [min_lod, max_lod] = lod_fields(generation).map(|field| get(field) as f32 / 256.0);
+        Ok(Self {
+            address: ADDRESS.map(|field| AddressMode::ALL[get(field)]),
+            mag_filter: Filter::ALL[get(MAG_FILTER) & 1],
+            min_filter: Filter::ALL[get(MIN_FILTER) & 1],
+            z_filter: optional(Z_FILTER),
+            mip_filter: optional(MIP_FILTER),
+            reduction: *Reduction::ALL
+                .get(get(REDUCTION))
+                .ok_or(DescriptorError::Invalid("the sampler's filter mode is reserved"))?,
+            compare: Compare::ALL[get(COMPARE)],
+            border: *Border::ALL
+                .get(get(BORDER))
+                .ok_or(DescriptorError::Unsupported("border colours from a table"))?,
+            lod_bias: ((get(LOD_BIAS) as i32) << 18 >> 18) as f32 / 256.0,
+            min_lod,
+            max_lod,
+            anisotropy: if get(MIN_FILTER) >= 2 { ANISOTROPY.get(words).min(4) } else { 0 },
+            unnormalized: get(UNNORMALIZED) != 0,
+            truncate: get(TRUNCATE) != 0,
+            seamless_cubes: get(DISABLE_CUBE_WRAP) == 0,
+        })
+    }
+}
