@@ -4,6 +4,7 @@
 
 mod descriptor;
 mod format;
+mod image;
 mod lds;
 mod memory;
 
@@ -12,6 +13,7 @@ pub use descriptor::{
     ImageDescriptor, ImageKind, RangeCheck, Reduction, Sampler, Selects,
 };
 pub use format::{Format, Layout, Numeric, from_half, to_half};
+pub use image::{Gradients, Image, ImageError, Lod, Row, RowLod, Sample, TexelAddress};
 pub use lds::Lds;
 pub use memory::{
     ADDRESS_MASK, Access, Fault, FaultCause, MapError, Memory, Neighbour, PRIVATE_APERTURE, Region,

@@ -1,0 +1,50 @@
+//! How the faces of a cube meet.
+//!
+//! A sample names a face's point by two coordinates from 1 to 2, and then the face plus eight
+//! times the cube.
+
+/// For each face, the directions of its x, of its y and out through its centre.
+const FACES: [[[i32; 3]; 3]; 6] = [
+    [[0, 0, -1], [0, -1, 0], [1, 0, 0]],
+    [[0, 0, 1], [0, -1, 0], [-1, 0, 0]],
+    [[1, 0, 0], [0, 0, 1], [0, 1, 0]],
+    [[1, 0, 0], [0, 0, -1], [0, -1, 0]],
+    [[1, 0, 0], [0, -1, 0], [0, 0, 1]],
+    [[-1, 0, 0], [0, -1, 0], [0, 0, -1]],
+];
+
+/// The face and the cube that a sample's third coordinate names.
+pub(super) fn face_and_cube(coordinate: f32) -> (usize, u32) {
+    let index = coordinate.round_ties_even() as u32;
+    ((index & 7).min(5) as usize, index >> 3)
+}
+
+/// A point given along the directions of one face, along those of another.
+fn change_face(point: [f32; 3], from: usize, to: usize) -> [f32; 3] {
+    let cosine = |a: [i32; 3], b: [i32; 3]| (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) as f32;
+    FACES[to].map(|axis| (0..3).map(|i| point[i] * cosine(FACES[from][i], axis)).sum())
+}
+
+/// Where a sample's direction meets the plane of another face, so that a quad that straddles an
+/// edge has the derivatives of a smooth surface.
+pub(super) fn project([s, t, face]: [f32; 3], onto: f32) -> [f32; 3] {
+    let (from, to) = (face_and_cube(face).0, face_and_cube(onto).0);
+    if from == to {
+        return [s, t, onto];
+    }
+    let [x, y, out] = change_face([s - 1.5, t - 1.5, 0.5], from, to);
+    // A direction that misses the plane is as far away as any can be.
+    let [s, t] = [x, y].map(|along| if out > 0.0 { 1.5 + 0.5 * along / out } else { f32::MAX });
+    [s, t, onto]
+}
+
+/// The face and texel reached by stepping one texel over one edge of `face`.
+pub(super) fn across_edge(face: usize, [x, y]: [i32; 2], size: i32) -> (usize, [i32; 2]) {
+    // In half texels from the centre, the step folds round the edge to lie just under the face.
+    let [x, y] = [x, y].map(|at| (2 * at + 1 - size).clamp(-size, size) as f32);
+    let point = [x, y, (size - 1) as f32];
+    let neighbour =
+        (0..6).find(|&to| change_face(point, face, to)[2] == size as f32).unwrap_or(face);
+    let [x, y, _] = change_face(point, face, neighbour);
+    (neighbour, [x, y].map(|at| (at as i32 + size - 1) / 2))
+}
