@@ -3,11 +3,17 @@
 //! Operations are named as `Opcode::operation` names them. Nothing here knows of EXEC, other lanes
 //! or registers: the executor gathers the operands and writes the results back.
 //!
+//! Results are the same on every host: only its correctly rounded operations are used, never its
+//! NaNs, and its float mode is left alone.
+//!
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod accuracy;
+mod bits;
+mod float;
 mod matrix;
 mod mode;
+mod predicate;
 mod scalar;
 mod vector;
 
@@ -18,6 +24,8 @@ pub use scalar::{ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
 pub use vector::{Row, VectorInputs, VectorOp, VectorOutputs};
 
 /// `a * b + c` on single-precision bits, rounded once under `mode`.
-pub fn fma_f32(a: u32, b: u32, c: u32, _mode: Mode) -> u32 {
-    f32::from_bits(a).mul_add(f32::from_bits(b), f32::from_bits(c)).to_bits()
+#[inline]
+pub fn fma_f32(a: u32, b: u32, c: u32, mode: Mode) -> u32 {
+    let [a, b, c] = [a, b, c].map(f32::from_bits);
+    float::arithmetic::fma(mode, a, b, c).to_bits()
 }

@@ -67,6 +67,24 @@ impl Mode {
         self.0 & bit != 0
     }
 
+    /// The mode of an operation that rounds one way whatever MODE says.
+    #[inline]
+    pub(crate) fn with_rounding(self, rounding: Rounding) -> Self {
+        Self(self.0 & !0xf | (rounding as u32 * 0b0101))
+    }
+
+    /// The mode of an operation that has no denormals at any width.
+    #[inline]
+    pub(crate) fn without_denormals(self) -> Self {
+        Self(self.0 & !0xf0)
+    }
+
+    /// The mode of an operation that never flushes its operands.
+    #[inline]
+    pub(crate) fn with_input_denormals(self) -> Self {
+        Self(self.0 | 0x50)
+    }
+
     #[inline]
     fn rounding_at(self, shift: u32) -> Rounding {
         match self.0 >> shift & 3 {

@@ -1,0 +1,266 @@
+//! Float operations on one value at a time, for every width.
+//!
+//! A NaN result is the first NaN operand, made quiet. An invalid operation gives the negative quiet
+//! NaN with no payload. Results are flushed after they are rounded.
+
+pub(crate) mod arithmetic;
+pub(crate) mod convert;
+pub(crate) mod cube;
+pub(crate) mod division;
+pub(crate) mod dot;
+pub(crate) mod format;
+pub(crate) mod fp8;
+mod fused;
+pub(crate) mod order;
+pub(crate) mod parts;
+pub(crate) mod transcendental;
+
+use crate::{Mode, Rounding};
+use format::{Format, Unpacked, leads_away_from_zero};
+
+/// The bits of a half-precision float.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Half(pub(crate) u16);
+
+/// The bits of a bfloat16.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bfloat(pub(crate) u16);
+
+/// A float type of the GPU. The host's types serve as containers for their bits.
+pub(crate) trait Float: Copy {
+    const FORMAT: Format;
+
+    fn bits(self) -> u64;
+
+    fn with_bits(bits: u64) -> Self;
+
+    /// The same number. A NaN stays one, but its sign and payload are not to be relied on.
+    fn wide(self) -> f64;
+
+    /// The host's own nearest value, where it has the type.
+    #[inline]
+    fn host_nearest(_value: f64) -> Option<Self> {
+        None
+    }
+
+    #[inline]
+    fn rounding(mode: Mode) -> Rounding {
+        if Self::FORMAT == Format::SINGLE { mode.rounding_32() } else { mode.rounding_16_64() }
+    }
+
+    #[inline]
+    fn keeps_output_denormals(mode: Mode) -> bool {
+        match Self::FORMAT {
+            Format::SINGLE => mode.keeps_output_denormals_32(),
+            _ => mode.keeps_output_denormals_16_64(),
+        }
+    }
+
+    /// The value that an operation sees when it reads this one.
+    #[inline]
+    fn input(self, mode: Mode) -> Self {
+        self.flushed_unless(match Self::FORMAT {
+            Format::SINGLE => mode.keeps_input_denormals_32(),
+            _ => mode.keeps_input_denormals_16_64(),
+        })
+    }
+
+    /// The value that an operation writes when this is its rounded result.
+    #[inline]
+    fn output(self, mode: Mode) -> Self {
+        self.flushed_unless(Self::keeps_output_denormals(mode))
+    }
+
+    #[inline]
+    fn flushed_unless(self, keep_denormals: bool) -> Self {
+        let flush = !keep_denormals & (self.exponent_field() == 0);
+        if flush { Self::signed(self.is_negative(), 0) } else { self }
+    }
+
+    #[inline]
+    fn signed(negative: bool, magnitude: u64) -> Self {
+        Self::with_bits(if negative { magnitude | Self::FORMAT.sign() } else { magnitude })
+    }
+
+    #[inline]
+    fn magnitude(self) -> u64 {
+        self.bits() & (Self::FORMAT.sign() - 1)
+    }
+
+    #[inline]
+    fn exponent_field(self) -> i32 {
+        Self::FORMAT.exponent_field(self.bits())
+    }
+
+    #[inline]
+    fn is_negative(self) -> bool {
+        self.bits() & Self::FORMAT.sign() != 0
+    }
+
+    #[inline]
+    fn negated(self) -> Self {
+        Self::with_bits(self.bits() ^ Self::FORMAT.sign())
+    }
+
+    #[inline]
+    fn is_zero(self) -> bool {
+        self.magnitude() == 0
+    }
+
+    #[inline]
+    fn is_finite(self) -> bool {
+        self.magnitude() < Self::FORMAT.infinity()
+    }
+
+    #[inline]
+    fn is_nan(self) -> bool {
+        self.magnitude() > Self::FORMAT.infinity()
+    }
+
+    #[inline]
+    fn is_signalling(self) -> bool {
+        self.is_nan() && self.bits() & Self::FORMAT.quiet() == 0
+    }
+
+    /// This NaN, made quiet.
+    #[inline]
+    fn quieted(self) -> Self {
+        Self::with_bits(self.bits() | Self::FORMAT.quiet())
+    }
+
+    /// The NaN that an operation on these operands gives.
+    #[inline]
+    fn nan_from<const N: usize>(operands: [Self; N]) -> Self {
+        let mut nan = Self::signed(true, Self::FORMAT.infinity());
+        for operand in operands.into_iter().rev() {
+            nan = if operand.is_nan() { operand } else { nan };
+        }
+        nan.quieted()
+    }
+
+    /// What a finite result that is too large becomes.
+    #[inline]
+    fn overflowed(mode: Mode, negative: bool) -> Self {
+        let saturates = Self::FORMAT == Format::HALF && mode.has(Mode::FP16_OVERFLOW);
+        let finite = saturates || !leads_away_from_zero(Self::rounding(mode), negative);
+        Self::signed(negative, Self::FORMAT.infinity() - u64::from(finite))
+    }
+
+    /// Rounds and flushes an exact result.
+    fn pack(mode: Mode, value: Unpacked) -> Self {
+        let magnitude = Self::FORMAT.round(value, Self::rounding(mode));
+        if magnitude >= Self::FORMAT.infinity() {
+            return Self::overflowed(mode, value.negative);
+        }
+        Self::signed(value.negative, magnitude).output(mode)
+    }
+
+    /// Rounds and flushes `value`, which an operation made of `operands`.
+    #[inline]
+    fn result<const N: usize>(mode: Mode, value: f64, operands: [Self; N]) -> Self {
+        let rounded = match Self::host_nearest(value) {
+            Some(nearest) if Self::rounding(mode) == Rounding::NearestEven => nearest.output(mode),
+            _ if value.is_finite() => Self::pack(mode, Format::DOUBLE.unpack(value.to_bits())),
+            _ => Self::signed(value < 0.0, Self::FORMAT.infinity()),
+        };
+        if value.is_nan() { Self::nan_from(operands) } else { rounded }
+    }
+}
+
+impl Float for Half {
+    const FORMAT: Format = Format::HALF;
+
+    #[inline]
+    fn bits(self) -> u64 {
+        self.0.into()
+    }
+
+    #[inline]
+    fn with_bits(bits: u64) -> Self {
+        Self(bits as u16)
+    }
+
+    #[inline]
+    fn wide(self) -> f64 {
+        let Unpacked { negative, significand, exponent } = Self::FORMAT.unpack(self.bits());
+        let magnitude = match self.is_finite() {
+            true => f64::from(significand as i32) * power_of_two(exponent),
+            false if self.is_nan() => f64::NAN,
+            false => f64::INFINITY,
+        };
+        f64::signed(negative, magnitude.to_bits())
+    }
+}
+
+impl Float for Bfloat {
+    const FORMAT: Format = Format::BFLOAT;
+
+    #[inline]
+    fn bits(self) -> u64 {
+        self.0.into()
+    }
+
+    #[inline]
+    fn with_bits(bits: u64) -> Self {
+        Self(bits as u16)
+    }
+
+    #[inline]
+    fn wide(self) -> f64 {
+        f32::from_bits(u32::from(self.0) << 16).into()
+    }
+}
+
+impl Float for f32 {
+    const FORMAT: Format = Format::SINGLE;
+
+    #[inline]
+    fn bits(self) -> u64 {
+        self.to_bits().into()
+    }
+
+    #[inline]
+    fn with_bits(bits: u64) -> Self {
+        Self::from_bits(bits as u32)
+    }
+
+    #[inline]
+    fn wide(self) -> f64 {
+        self.into()
+    }
+
+    #[inline]
+    fn host_nearest(value: f64) -> Option<Self> {
+        Some(value as Self)
+    }
+}
+
+impl Float for f64 {
+    const FORMAT: Format = Format::DOUBLE;
+
+    #[inline]
+    fn bits(self) -> u64 {
+        self.to_bits()
+    }
+
+    #[inline]
+    fn with_bits(bits: u64) -> Self {
+        Self::from_bits(bits)
+    }
+
+    #[inline]
+    fn wide(self) -> f64 {
+        self
+    }
+
+    #[inline]
+    fn host_nearest(value: f64) -> Option<Self> {
+        Some(value)
+    }
+}
+
+/// `2^exponent`, which must be a normal double.
+#[inline]
+fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + Format::DOUBLE.bias()) as u64) << Format::DOUBLE.fraction_bits)
+}
