@@ -1,3 +1,29 @@
-//! Launching waves for draws and dispatches.
+//! Launching waves: for a [`Draw`], a [`Dispatch`] or a [`LoneWave`].
+//!
+//! Launches run on the current rayon pool. Unless the program has a race, their bytes, errors and
+//! reports are the same on any number of threads.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
+
+mod dispatch;
+mod draw;
+mod group;
+mod launch;
+mod lone;
+mod output;
+mod raster;
+mod schedule;
+mod watch;
+
+pub use dispatch::{Dispatch, KernelArgument};
+pub use draw::{
+    COLOR_TARGETS, ColorTarget, DepthTest, Draw, ExportFormat, Frame, MAX_SIZE, Packing, Vertex,
+};
+pub use launch::{Error, Launch, Sgpr, Stopped, Totals};
+pub use lone::{Finished, LoneWave};
+pub use output::{
+    Blend, BlendEquation, BlendFactor, BlendOp, DepthOutcome, Fragment, Picture, TargetWrite,
+    exported_color,
+};
+pub use raster::Quad;
+pub use watch::{Preset, Selection, Watch, Watcher, WaveStart, Workgroup};

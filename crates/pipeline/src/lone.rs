@@ -1,0 +1,89 @@
+//! One wave with given registers.
+
+use quadwave_device::{Lds, Memory};
+use quadwave_wave::Wave;
+
+use crate::draw::differences;
+use crate::group::{Group, Progress};
+use crate::launch::require;
+use crate::{Error, Launch, Totals, Watch};
+
+/// A wave that belongs to no draw or dispatch.
+#[derive(Clone, Debug, Default)]
+pub struct LoneWave {
+    /// The lanes that begin switched on; by default, all.
+    pub exec: Option<u64>,
+    /// It is no pixel wave, so the other lanes of its quads are not helpers.
+    pub compute: bool,
+    /// By VGPR number: the words of its lanes from lane 0.
+    pub vgprs: Vec<(u8, Vec<u32>)>,
+    /// By byte offset: words of LDS.
+    pub lds: Vec<(u32, Vec<u32>)>,
+    /// Each attribute's value at the three vertices of the wave's one triangle.
+    pub attributes: Vec<[[f32; 4]; 3]>,
+}
+
+/// A lone wave after its last instruction.
+pub struct Finished {
+    /// Its registers and exports.
+    pub wave: Wave,
+    /// Its LDS.
+    pub lds: Lds,
+    /// It returned to an epilog or a caller, so its registers are its result.
+    pub returned: bool,
+    /// What it did.
+    pub totals: Totals,
+}
+
+impl LoneWave {
+    /// Runs the wave on this thread.
+    pub fn run(&self, launch: &Launch, memory: &Memory, watch: Option<Watch>) -> Result<Finished, Error> {
+        launch.validate()?;
+        let (watchers, collect) = watch.map(|watch| (watch.watchers, watch.collect)).unzip();
+        let mut group = Group::new(launch, 1);
+        self.start(&mut group, launch)?;
+        if let Some(watchers) = &watchers {
+            group.watch(watchers, 0);
+        }
+        let progress = group.run(memory, true);
+        if let Some((report, mut collect)) = group.report().zip(collect) {
+            collect(report);
+        }
+        if let Progress::Stopped(stopped) = progress {
+            return Err(Error::Stopped(stopped));
+        }
+        let mut totals = Totals { waves: 1, ..Totals::default() };
+        group.add_to(&mut totals);
+        let member = group.members.remove(0);
+        Ok(Finished { returned: member.returned(), wave: member.wave, lds: group.lds, totals })
+    }
+
+    fn start(&self, group: &mut Group, launch: &Launch) -> Result<(), Error> {
+        let lanes = launch.program.target().wave_size.lanes();
+        let first_lanes = |count: usize| ((1u128 << count) - 1) as u64;
+        let exec = self.exec.unwrap_or(first_lanes(lanes));
+        require!(exec <= first_lanes(lanes), "exec {exec:#x} does not fit a wave of {lanes} lanes");
+
+        group.begin(None, &[]);
+        let member = &mut group.members[0];
+        if self.compute {
+            member.launch_items(exec);
+        } else {
+            member.launch_pixels(exec);
+        }
+        member.preset_user_sgprs(launch, 0);
+        member.set_parameters([self.attributes.iter().copied().map(differences)].into_iter());
+        for (vgpr, words) in &self.vgprs {
+            let count = words.len();
+            require!(count <= lanes, "v{vgpr} is given {count} words, but has {lanes} lanes");
+            member.preset_vgpr(*vgpr, first_lanes(count))[..count].copy_from_slice(words);
+        }
+        for (offset, words) in &self.lds {
+            let (end, size) = (*offset as usize + 4 * words.len(), group.lds.size());
+            require!(end <= size as usize, "the data at {offset} ends past the {size} bytes of LDS");
+            group.lds.write(*offset, bytemuck::cast_slice(words));
+            member.preset.lds.push(*offset..end as u32);
+        }
+        Ok(())
+    }
+}

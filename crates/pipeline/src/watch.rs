@@ -1,0 +1,165 @@
+//! Observing chosen waves of a launch.
+
+use std::any::Any;
+use std::ops::Range;
+
+use quadwave_wave::{Observer, Stop, Wave};
+
+use crate::Quad;
+
+/// An observer that follows one workgroup at a time, and is then used for another. A pixel wave is
+/// a group of one. A *member* is a wave's place in its group.
+pub trait Watcher: Observer + Send {
+    /// What it has to say about one group.
+    type Report: Send + 'static;
+
+    /// A wave has its launch state. Every member is announced, in order, before any runs.
+    fn launched(&mut self, start: &WaveStart, wave: &Wave);
+
+    /// The instructions that follow are this member's.
+    fn switched(&mut self, _member: usize) {}
+
+    /// Every member that has not ended has signalled the barrier.
+    fn barrier(&mut self) {}
+
+    /// A member ended, or stopped the launch.
+    fn finished(&mut self, _member: usize, _wave: &Wave, _stop: &Stop) {}
+
+    /// The group is over, because every member ended or one stopped the launch.
+    fn report(&mut self) -> Option<Self::Report>;
+}
+
+/// How a wave was launched.
+#[derive(Clone, Copy, Debug)]
+pub struct WaveStart<'a> {
+    /// Its number in launch order.
+    pub number: u64,
+    /// Its place in its workgroup.
+    pub member: usize,
+    /// Its workgroup, in a dispatch.
+    pub group: Option<Workgroup>,
+    /// The lanes that begin switched on.
+    pub coverage: u64,
+    /// Its quads, in a draw. Lanes past them are empty.
+    pub quads: &'a [Quad],
+    /// What the launch gave a value.
+    pub preset: &'a Preset,
+}
+
+impl WaveStart<'_> {
+    /// The pixel that a lane shades.
+    pub fn pixel(&self, lane: usize) -> Option<(u32, u32)> {
+        self.quads.get(lane / 4).map(|quad| quad.pixel(lane % 4))
+    }
+}
+
+/// One workgroup of a dispatch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Workgroup {
+    /// Its place in the grid.
+    pub id: [u32; 3],
+    /// How many waves it has.
+    pub waves: usize,
+}
+
+/// The registers and LDS that hold a value at launch, besides EXEC and MODE.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Preset {
+    /// A bit for each [slot](quadwave_isa::slot) of the scalar register file.
+    pub sgprs: u128,
+    /// VGPR numbers, each with the lanes that are set.
+    pub vgprs: Vec<(u8, u64)>,
+    /// Ranges of bytes.
+    pub lds: Vec<Range<u32>>,
+}
+
+/// The waves to watch. The rest run at full speed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// Every wave.
+    All,
+    /// The waves with these numbers, and the rest of their workgroups.
+    Waves(Range<u64>),
+    /// The waves with a lane for this pixel, be it covered or a helper.
+    Pixel(u32, u32),
+}
+
+impl Selection {
+    pub(crate) fn includes(&self, group: Range<u64>, quads: &[Quad]) -> bool {
+        match *self {
+            Self::All => true,
+            Self::Waves(ref waves) => waves.start.max(group.start) < waves.end.min(group.end),
+            Self::Pixel(x, y) => quads.iter().any(|quad| quad.lane_at((x, y)).is_some()),
+        }
+    }
+}
+
+/// A request to watch a launch.
+pub struct Watch<'a> {
+    pub(crate) watchers: Watchers<'a>,
+    pub(crate) collect: Box<dyn FnMut(Report) + Send + 'a>,
+}
+
+impl<'a> Watch<'a> {
+    /// Each thread gets its watchers from `make`. `collect` receives their reports in launch
+    /// order while the launch runs, up to that of the first group to stop. It holds up the other
+    /// threads meanwhile, so it must not wait for work of its own on the same pool.
+    pub fn new<W: Watcher + 'a>(
+        selection: Selection,
+        make: impl Fn() -> W + Sync + 'a,
+        mut collect: impl FnMut(W::Report) + Send + 'a,
+    ) -> Self {
+        Self {
+            watchers: Watchers { selection, make: Box::new(move || Box::new(Erased(make()))) },
+            collect: Box::new(move |report| {
+                collect(*report.downcast().expect("reports come from the watchers of `make`"));
+            }),
+        }
+    }
+}
+
+/// The part of a [`Watch`] that threads share.
+pub(crate) struct Watchers<'a> {
+    pub selection: Selection,
+    pub make: Box<dyn Fn() -> Box<dyn AnyWatcher + 'a> + Sync + 'a>,
+}
+
+pub(crate) type Report = Box<dyn Any + Send>;
+
+/// A [`Watcher`] without its report's type, so that the schedulers are compiled once.
+pub(crate) trait AnyWatcher: Send {
+    fn observer(&mut self) -> &mut dyn Observer;
+    fn launched(&mut self, start: &WaveStart, wave: &Wave);
+    fn switched(&mut self, member: usize);
+    fn barrier(&mut self);
+    fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop);
+    fn report(&mut self) -> Option<Report>;
+}
+
+struct Erased<W>(W);
+
+impl<W: Watcher> AnyWatcher for Erased<W> {
+    fn observer(&mut self) -> &mut dyn Observer {
+        &mut self.0
+    }
+
+    fn launched(&mut self, start: &WaveStart, wave: &Wave) {
+        self.0.launched(start, wave);
+    }
+
+    fn switched(&mut self, member: usize) {
+        self.0.switched(member);
+    }
+
+    fn barrier(&mut self) {
+        self.0.barrier();
+    }
+
+    fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
+        self.0.finished(member, wave, stop);
+    }
+
+    fn report(&mut self) -> Option<Report> {
+        self.0.report().map(|report| Box::new(report) as Report)
+    }
+}
