@@ -1,10 +1,13 @@
 //! What a run or a check has to say.
 
 use std::fmt;
+use std::path::Path;
 
 use annotate_snippets::Level;
 use serde::Serialize;
 
+use crate::Error;
+use crate::check::Difference;
 use crate::location::{Location, render};
 
 /// The answer to "is this shader right?".
@@ -38,11 +41,15 @@ pub struct Diagnostic {
     location: Option<Location>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    /// What the message and notes say, as data for scripts.
+    #[serde(flatten)]
+    details: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Diagnostic {
     pub(crate) fn new(kind: &'static str, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), location: None, notes: Vec::new() }
+        let message = message.into();
+        Self { kind, message, location: None, notes: Vec::new(), details: Default::default() }
     }
 
     pub(crate) fn at(self, location: Location) -> Self {
@@ -51,6 +58,11 @@ impl Diagnostic {
 
     pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes);
+        self
+    }
+
+    pub(crate) fn with_detail(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
+        self.details.insert(key.to_owned(), value.into());
         self
     }
 
@@ -86,6 +98,7 @@ pub struct Report {
     pub(crate) findings: Vec<Diagnostic>,
     pub(crate) unknowns: Vec<Diagnostic>,
     pub(crate) caveats: Vec<Diagnostic>,
+    pub(crate) difference: Option<Difference>,
 }
 
 impl Report {
@@ -119,6 +132,13 @@ impl Report {
     /// relied on. They leave the verdict alone.
     pub fn caveats(&self) -> &[Diagnostic] {
         &self.caveats
+    }
+
+    /// Writes a picture of the first `Image` expectation that failed: wrong pixels in red and
+    /// undefined ones in blue, over a dim copy of the draw. Returns false if none failed.
+    pub fn save_difference(&self, path: impl AsRef<Path>) -> Result<bool, Error> {
+        let Some(difference) = &self.difference else { return Ok(false) };
+        difference.save(path.as_ref()).map(|()| true)
     }
 
     /// Every diagnostic as text, in ANSI colours if `color` is set.

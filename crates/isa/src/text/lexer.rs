@@ -60,7 +60,10 @@ pub(crate) fn tokenize(text: &str) -> Result<Vec<Token<'_>>, AsmError> {
             return Err(AsmError::new(span, format!("unexpected character {character:?}")));
         };
         if tokens.len() == MAX_TOKENS {
-            return Err(AsmError::new(span, format!("a line may have at most {MAX_TOKENS} tokens")));
+            return Err(AsmError::new(
+                span,
+                format!("a line may have at most {MAX_TOKENS} tokens"),
+            ));
         }
         tokens.push(Token { kind, start: span.start, text: &text[span] });
     }

@@ -1,5 +1,6 @@
 //! Scenarios: the file format, and a scenario with its shader loaded.
 
+pub(crate) mod edit;
 pub(crate) mod model;
 pub(crate) mod names;
 pub(crate) mod outline;

@@ -17,13 +17,30 @@ names! {
         PosFixedPt,
     }
     ExportFormat { Float32, Float32R, Float32Rg, Float32Ra, Float16, Unorm16, Snorm16, Uint16, Sint16 }
-    Format { Rgba8Unorm, Rgba8Srgb, Rgba32Float, R32Float, R32Uint, Rgba32Uint }
+    Format {
+        R8Unorm, R8Snorm, R8Uscaled, R8Sscaled, R8Uint, R8Sint, R8Srgb,
+        Rg8Unorm, Rg8Snorm, Rg8Uscaled, Rg8Sscaled, Rg8Uint, Rg8Sint, Rg8Srgb,
+        Rgba8Unorm, Rgba8Snorm, Rgba8Uscaled, Rgba8Sscaled, Rgba8Uint, Rgba8Sint, Rgba8Srgb,
+        R16Unorm, R16Snorm, R16Uscaled, R16Sscaled, R16Uint, R16Sint, R16Float,
+        Rg16Unorm, Rg16Snorm, Rg16Uscaled, Rg16Sscaled, Rg16Uint, Rg16Sint, Rg16Float,
+        Rgba16Unorm, Rgba16Snorm, Rgba16Uscaled, Rgba16Sscaled, Rgba16Uint, Rgba16Sint, Rgba16Float,
+        R32Uint, R32Sint, R32Float, Rg32Uint, Rg32Sint, Rg32Float,
+        Rgb32Uint, Rgb32Sint, Rgb32Float, Rgba32Uint, Rgba32Sint, Rgba32Float,
+        Rgb10A2Unorm, Rgb10A2Snorm, Rgb10A2Uscaled, Rgb10A2Sscaled, Rgb10A2Uint, Rgb10A2Sint,
+        R2Gba10Unorm, R2Gba10Snorm, R2Gba10Uint, R2Gba10Sint,
+        Rg11B10Float, R10Gb11Float, Rgb9E5Float, R5G6B5Unorm, Rgb5A1Unorm, R1Gba5Unorm, Rgba4Unorm,
+    }
     ImageKind { D1, D2, D3, Cube, D1Array, D2Array }
     Filter { Nearest, Linear }
     AddressMode { Repeat, MirroredRepeat, ClampToEdge, ClampToBorder, MirrorClampToEdge }
     Border { TransparentBlack, OpaqueBlack, OpaqueWhite }
     Compare { Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always }
-    BlendFactor { Zero, One }
+    BlendFactor {
+        Zero, One, SrcColor, OneMinusSrcColor, DstColor, OneMinusDstColor, SrcAlpha,
+        OneMinusSrcAlpha, DstAlpha, OneMinusDstAlpha, ConstantColor, OneMinusConstantColor,
+        ConstantAlpha, OneMinusConstantAlpha, SrcAlphaSaturate, Src1Color, OneMinusSrc1Color,
+        Src1Alpha, OneMinusSrc1Alpha,
+    }
     BlendOp { Add, Subtract, ReverseSubtract, Min, Max }
 }
 
@@ -32,9 +49,22 @@ impl Input {
     pub(crate) const ALL: [Self; 16] = {
         use Input::*;
         [
-            PerspSample, PerspCenter, PerspCentroid, PerspPullModel, LinearSample, LinearCenter,
-            LinearCentroid, LineStipple, PosX, PosY, PosZ, PosW, FrontFace, Ancillary,
-            SampleCoverage, PosFixedPt,
+            PerspSample,
+            PerspCenter,
+            PerspCentroid,
+            PerspPullModel,
+            LinearSample,
+            LinearCenter,
+            LinearCentroid,
+            LineStipple,
+            PosX,
+            PosY,
+            PosZ,
+            PosW,
+            FrontFace,
+            Ancillary,
+            SampleCoverage,
+            PosFixedPt,
         ]
     };
 }

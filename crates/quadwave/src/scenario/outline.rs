@@ -91,6 +91,8 @@ pub(crate) struct Node {
     key: Option<Range<usize>>,
     pub span: Range<usize>,
     pub children: Vec<Node>,
+    /// Where the comma after it is.
+    pub comma: Option<usize>,
 }
 
 impl Node {
@@ -124,7 +126,9 @@ impl Node {
         match step {
             Step::Item(index) => self.children.get(*index),
             Step::Field(field) => keyed(&|key| key == *field),
-            Step::Name(name) => keyed(&|key| ron::from_str::<String>(key).is_ok_and(|k| k == *name)),
+            Step::Name(name) => {
+                keyed(&|key| ron::from_str::<String>(key).is_ok_and(|k| k == *name))
+            }
             Step::Number(number) => keyed(&|key| ron::from_str(key) == Ok(*number)),
         }
     }
@@ -138,13 +142,16 @@ fn read_values(lexer: &mut Lexer<'_, Token>) -> Vec<Node> {
     loop {
         match lexer.next() {
             Some(Ok(Token::Colon)) => key = value.take().map(|node| node.span),
-            Some(Ok(Token::Comma)) => values.extend(value.take()),
+            Some(Ok(Token::Comma)) => {
+                let comma = Some(lexer.span().start);
+                values.extend(value.take().map(|node| Node { comma, ..node }));
+            }
             Some(Ok(Token::Close)) | None => return values.into_iter().chain(value).collect(),
             Some(token) => {
                 let node = value.get_or_insert_with(|| Node {
                     key: key.take(),
                     span: lexer.span(),
-                    children: Vec::new(),
+                    ..Node::default()
                 });
                 if token == Ok(Token::Open) {
                     node.children = read_values(lexer);

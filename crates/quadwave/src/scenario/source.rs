@@ -65,6 +65,11 @@ impl Source {
         Location::in_text(&self.path, &self.text, span)
     }
 
+    /// Whether the text has a value at `place`, and does not leave it to a default.
+    pub(crate) fn is_written(&self, place: &Place) -> bool {
+        Node::outline(&self.text).find(&self.text, place).is_some()
+    }
+
     /// Blames the value at `place`.
     pub(crate) fn error(&self, place: &Place, cause: impl ToString) -> Error {
         Error::at(self.locate(place), cause)

@@ -1,0 +1,161 @@
+//! Picture files: PNG, OpenEXR, and `.f32` (rows of little-endian RGBA floats).
+
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+
+use exr::prelude::{ReadChannels, ReadLayers, SpecificChannels, Vec2, WritableImage};
+use quadwave_device::{Format, Layout, Numeric};
+
+use crate::{Error, files, limits};
+
+/// The kind of a picture file, which its extension gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Png,
+    Exr,
+    Floats,
+}
+
+impl Kind {
+    pub(crate) fn of(path: &Path) -> Result<Self, &'static str> {
+        match files::extension(path).as_str() {
+            "png" => Ok(Self::Png),
+            "exr" => Ok(Self::Exr),
+            "f32" => Ok(Self::Floats),
+            _ => Err("a picture's name must end in .png, .exr or .f32"),
+        }
+    }
+}
+
+/// The pixels of a file, top row first.
+pub(crate) struct Raster {
+    pub size: (u32, u32),
+    pub format: Format,
+    pub bytes: Vec<u8>,
+}
+
+impl Raster {
+    /// `size` is needed only for `.f32`, which has no header.
+    pub(crate) fn read(path: &Path, size: Option<(u32, u32)>) -> Result<Self, String> {
+        let read = || {
+            let kind = Kind::of(path)?;
+            let bytes = files::read(path, limits::MEMORY_BYTES).map_err(|e| e.to_string())?;
+            match kind {
+                Kind::Png => decode_png(&bytes),
+                Kind::Exr => decode_exr(&bytes),
+                Kind::Floats => decode_floats(bytes, size),
+            }
+        };
+        read().map_err(|cause| format!("cannot read {}: {cause}", path.display()))
+    }
+
+    pub(crate) fn pixel(&self, x: u32, y: u32) -> [f32; 4] {
+        let size = self.format.size();
+        let start = (y as usize * self.size.0 as usize + x as usize) * size;
+        decode_texel(self.format, &self.bytes[start..start + size])
+    }
+}
+
+pub(crate) fn decode_texel(format: Format, bytes: &[u8]) -> [f32; 4] {
+    let mut texel = [0; 16];
+    texel[..bytes.len()].copy_from_slice(bytes);
+    format.decode_color(u128::from_le_bytes(texel))
+}
+
+fn decode_png(file: &[u8]) -> Result<Raster, String> {
+    let invalid = |error: png::DecodingError| format!("not a valid PNG file: {error}");
+    let mut decoder = png::Decoder::new(Cursor::new(file));
+    // This leaves grey or colour, with alpha, at 8 or 16 bits.
+    decoder.set_transformations(png::Transformations::ALPHA);
+    let size = decoder.read_header_info().map_err(invalid)?.size();
+    limits::check_picture_size(size.0, size.1)?;
+    let mut reader = decoder.read_info().map_err(invalid)?;
+    let mut samples = vec![0; reader.output_buffer_size().ok_or("the picture is too large")?];
+    let frame = reader.next_frame(&mut samples).map_err(invalid)?;
+
+    let sample_size = frame.bit_depth as usize / 8;
+    let channels = frame.color_type.samples();
+    let rgba = if channels == 2 { [0, 0, 0, 1] } else { [0, 1, 2, 3] };
+    let mut bytes = Vec::with_capacity(samples.len() * 4 / channels);
+    for pixel in samples.chunks_exact(channels * sample_size) {
+        for channel in rgba {
+            bytes.extend(pixel[channel * sample_size..][..sample_size].iter().rev());
+        }
+    }
+    let layout = if sample_size == 2 { Layout::Rgba16 } else { Layout::Rgba8 };
+    Ok(Raster { size, format: Format::new(layout, Numeric::Unorm), bytes })
+}
+
+fn decode_exr(file: &[u8]) -> Result<Raster, String> {
+    let invalid = |error: exr::error::Error| format!("not a valid OpenEXR file: {error}");
+    let sides = |size: Vec2<usize>| (size.0 as u32, size.1 as u32);
+    for header in exr::meta::MetaData::read_from_buffered(file, false).map_err(invalid)?.headers {
+        let (width, height) = sides(header.layer_size);
+        limits::check_picture_size(width, height)?;
+    }
+    let blank = |size: Vec2<usize>, _: &_| Raster {
+        size: sides(size),
+        format: Format::RGBA32_FLOAT,
+        bytes: vec![0; size.area() * 16],
+    };
+    let set = |raster: &mut Raster, Vec2(x, y): Vec2<usize>, color: (f32, f32, f32, f32)| {
+        let start = (y * raster.size.0 as usize + x) * 16;
+        let color = <[f32; 4]>::from(color).map(f32::to_le_bytes);
+        raster.bytes[start..start + 16].copy_from_slice(color.as_flattened());
+    };
+    let image = exr::prelude::read()
+        .no_deep_data()
+        .largest_resolution_level()
+        .rgba_channels(blank, set)
+        .first_valid_layer()
+        .all_attributes()
+        .pedantic()
+        .from_buffered(Cursor::new(file));
+    Ok(image.map_err(invalid)?.layer_data.channel_data.pixels)
+}
+
+fn decode_floats(bytes: Vec<u8>, size: Option<(u32, u32)>) -> Result<Raster, String> {
+    let (width, height) = size.ok_or("a .f32 file has no header, so it needs `size`")?;
+    let (needed, held) = (u64::from(width) * u64::from(height) * 16, bytes.len() as u64);
+    if held != needed {
+        return Err(format!("it holds {held} bytes, but {width}x{height} pixels take {needed}"));
+    }
+    Ok(Raster { size: (width, height), format: Format::RGBA32_FLOAT, bytes })
+}
+
+/// Writes a picture. A PNG has 8 bits a channel, clamped and rounded.
+pub(crate) fn write(
+    path: &Path,
+    (width, height): (u32, u32),
+    pixel: &(dyn Fn(u32, u32) -> [f32; 4] + Sync),
+) -> Result<(), Error> {
+    let kind = Kind::of(path).map_err(|cause| Error::in_file(path, cause))?;
+    let mut pixels = (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y)));
+    files::write_atomically(path, |out| match kind {
+        Kind::Png => {
+            let mut encoder = png::Encoder::new(out, width, height);
+            encoder.set_color(png::ColorType::Rgba);
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(&pixels.flat_map(to_bytes).collect::<Vec<_>>())?;
+            Ok(writer.finish()?)
+        }
+        Kind::Exr => {
+            let channels = SpecificChannels::rgba(|Vec2(x, y): Vec2<usize>| {
+                <(f32, f32, f32, f32)>::from(pixel(x as u32, y as u32))
+            });
+            let size = (width as usize, height as usize);
+            let mut file = Cursor::new(Vec::new());
+            let image = exr::image::Image::from_channels(size, channels);
+            image.write().to_buffered(&mut file).map_err(io::Error::other)?;
+            out.write_all(file.get_ref())
+        }
+        Kind::Floats => {
+            pixels.try_for_each(|color| out.write_all(color.map(f32::to_le_bytes).as_flattened()))
+        }
+    })
+}
+
+/// A colour as a PNG holds it.
+pub(crate) fn to_bytes(color: [f32; 4]) -> [u8; 4] {
+    (Format::RGBA8_UNORM.encode_color(color) as u32).to_le_bytes()
+}

@@ -1,0 +1,79 @@
+//! What a draw produced.
+
+pub(crate) mod file;
+
+use std::fmt;
+use std::path::Path;
+
+use quadwave_device::{Format, Numeric};
+
+use self::file::Kind;
+use crate::Error;
+
+/// A colour target or the depth target after a draw.
+pub struct Picture(pub(crate) quadwave_pipeline::Picture);
+
+impl Picture {
+    /// Width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        self.0.size()
+    }
+
+    /// Red, green, blue and alpha, linear even if the target is sRGB. A channel that is
+    /// [undefined](Self::is_defined) reads as NaN.
+    ///
+    /// # Panics
+    ///
+    /// If the pixel lies outside the picture.
+    pub fn pixel(&self, x: u32, y: u32) -> [f32; 4] {
+        self.decode(self.0.format(), x, y)
+    }
+
+    /// False if a channel of the pixel was written or blended from one that the shader did not
+    /// export.
+    ///
+    /// # Panics
+    ///
+    /// If the pixel lies outside the picture.
+    pub fn is_defined(&self, x: u32, y: u32) -> bool {
+        self.assert_holds(x, y);
+        self.0.undefined(x, y) == 0
+    }
+
+    /// Writes a `.png`, `.exr` or `.f32` file, all or nothing. A PNG has 8 bits a channel, clamped
+    /// and rounded; from an sRGB target it takes the stored values.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let kind = Kind::of(path).map_err(|cause| Error::in_file(path, cause))?;
+        file::write(path, self.size(), &|x, y| self.pixel_for(kind, x, y))
+    }
+
+    /// A pixel in the colour space of a kind of file.
+    pub(crate) fn pixel_for(&self, kind: Kind, x: u32, y: u32) -> [f32; 4] {
+        let mut format = self.0.format();
+        if kind == Kind::Png && format.numeric == Numeric::Srgb {
+            format.numeric = Numeric::Unorm;
+        }
+        self.decode(format, x, y)
+    }
+
+    fn decode(&self, format: Format, x: u32, y: u32) -> [f32; 4] {
+        self.assert_holds(x, y);
+        let size = format.size();
+        let start = (y as usize * self.size().0 as usize + x as usize) * size;
+        let color = file::decode_texel(format, &self.0.bytes()[start..start + size]);
+        let undefined = self.0.undefined(x, y);
+        std::array::from_fn(|c| if undefined >> c & 1 == 0 { color[c] } else { f32::NAN })
+    }
+
+    fn assert_holds(&self, x: u32, y: u32) {
+        let (width, height) = self.size();
+        assert!(x < width && y < height, "pixel ({x}, {y}) lies outside {width}x{height}");
+    }
+}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Picture").field("size", &self.size()).finish_non_exhaustive()
+    }
+}
