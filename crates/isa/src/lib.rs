@@ -10,6 +10,7 @@ mod instruction;
 mod operand;
 mod target;
 mod text;
+mod waits;
 
 pub use api::*;
 pub use error::{AsmError, DecodeError};
@@ -17,3 +18,4 @@ pub use expr::{EvalError, Expr, Symbol};
 pub use instruction::*;
 pub use operand::*;
 pub use target::*;
+pub use waits::*;
