@@ -1,5 +1,8 @@
 //! Scalar operations that depend on nothing but their operands, SCC and MODE.
 
+mod float;
+mod integer;
+
 use crate::Mode;
 
 /// What a scalar operation may read.
@@ -41,6 +44,23 @@ pub trait ScalarBinder {
 }
 
 /// Hands the definition of `operation` to `binder`, if it has one.
-pub fn bind_scalar<B: ScalarBinder>(_operation: &str, _binder: B) -> Option<B::Bound> {
-    None
+pub fn bind_scalar<B: ScalarBinder>(operation: &str, binder: B) -> Option<B::Bound> {
+    let name = operation.strip_prefix("s_")?;
+    if name.contains("_f32") || name.contains("_f16") {
+        float::bind(name, binder)
+    } else {
+        integer::bind(name, binder)
+    }
+}
+
+/// A result that leaves SCC alone.
+#[inline]
+fn value(value: impl Into<u64>) -> ScalarResult {
+    ScalarResult { value: Some(value.into()), scc: None }
+}
+
+/// A result that is only SCC.
+#[inline]
+fn condition(scc: bool) -> ScalarResult {
+    ScalarResult { value: None, scc: Some(scc) }
 }

@@ -1,0 +1,79 @@
+//! The types of matrix elements.
+
+use quadwave_isa::{Source, ValueType};
+
+use crate::bits::sign_extend;
+use crate::float::dot::accumulate;
+use crate::float::fp8::Float8;
+use crate::float::{Bfloat, Float, Half};
+use crate::vector::integer::Narrow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Element {
+    F32,
+    F16,
+    Bf16,
+    Float8(Float8),
+    /// With its width.
+    Integer(u32),
+}
+
+impl Element {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "f32" => Self::F32,
+            "f16" => Self::F16,
+            "bf16" => Self::Bf16,
+            "i32" => Self::Integer(32),
+            "iu8" => Self::Integer(8),
+            "iu4" => Self::Integer(4),
+            _ => Self::Float8(Float8::named(name)?),
+        })
+    }
+
+    pub(super) fn width(self) -> usize {
+        match self {
+            Self::F32 => 32,
+            Self::F16 | Self::Bf16 => 16,
+            Self::Float8(_) => 8,
+            Self::Integer(width) => width as usize,
+        }
+    }
+
+    /// How an inline constant is read as this type.
+    pub(super) fn value_type(self) -> ValueType {
+        match self {
+            Self::F16 => ValueType::F16,
+            Self::Bf16 => ValueType::Bf16,
+            _ => ValueType::F32,
+        }
+    }
+
+    /// The number at `position` in a lane of A or B. `neg` and `neg_hi` apply to even and odd
+    /// positions of floats, and `neg` makes integers signed.
+    pub(super) fn factor(self, bits: u32, position: usize, source: &Source) -> f64 {
+        let negate = if position.is_multiple_of(2) { source.negate } else { source.negate_high };
+        let sign = if negate { -1.0 } else { 1.0 };
+        match self {
+            Self::F32 => sign * f32::from_bits(bits).wide(),
+            Self::F16 => sign * Half(bits as u16).wide(),
+            Self::Bf16 => sign * Bfloat(bits as u16).wide(),
+            Self::Float8(format) => format.decode(bits as u8).wide(),
+            Self::Integer(width) if source.negate => sign_extend(bits.into(), width) as f64,
+            Self::Integer(_) => bits.into(),
+        }
+    }
+
+    /// Adds products to an element of C.
+    pub(super) fn sum(self, start: u32, products: impl Iterator<Item = f64>, clamp: bool) -> u32 {
+        match self {
+            Self::F16 => accumulate(Half(start as u16), products).0.into(),
+            Self::Bf16 => accumulate(Bfloat(start as u16), products).0.into(),
+            Self::Integer(_) => {
+                let total = i64::from(start.cast_signed()) + products.sum::<f64>() as i64;
+                i32::fit(total, clamp).cast_unsigned()
+            }
+            Self::F32 | Self::Float8(_) => accumulate(f32::from_bits(start), products).to_bits(),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! What happens to a source before the operation sees it.
+
+use quadwave_isa::{Generation, Operand, Part, Source, ValueType};
+
+use super::Row;
+use super::definition::Kind;
+use crate::Mode;
+use crate::float::{Half, convert};
+
+/// The first bit and the width of a part.
+pub(super) fn extent(part: Part) -> (u32, u32) {
+    match part {
+        Part::Whole => (0, 32),
+        Part::Byte0 => (0, 8),
+        Part::Byte1 => (8, 8),
+        Part::Byte2 => (16, 8),
+        Part::Byte3 => (24, 8),
+        Part::Word0 => (0, 16),
+        Part::Word1 => (16, 16),
+    }
+}
+
+/// Which bits of the register make the operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Selection {
+    Field {
+        part: Part,
+        signed: bool,
+    },
+    /// Two halves, each given by its first bit.
+    Pair([u32; 2]),
+    /// The half that starts at this bit, converted to single precision.
+    Widened(u32),
+    /// A 64-bit operand, whose sign is in its second register.
+    HighWord,
+}
+
+/// Selects bits, then applies `abs` and `neg`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SourceStage {
+    selection: Selection,
+    clear: u32,
+    flip: u32,
+}
+
+impl SourceStage {
+    /// The stage of source number `index` of the operation `name`, unless it would change nothing.
+    pub(super) fn new(name: &str, index: usize, source: Source, kind: Kind) -> Option<Self> {
+        let low = extent(source.part).0;
+        let mut absolute = source.absolute;
+        let field = Selection::Field { part: source.part, signed: source.sign_extend };
+        let whole = Selection::Field { part: Part::Whole, signed: false };
+        let (selection, signs) = match kind {
+            Kind::None => return None,
+            Kind::Pair if selects_both_halves(name) => {
+                let flip = u32::from(source.negate) << 15 | u32::from(source.negate_high) << 31;
+                let selection = Selection::Pair([low, 16 * u32::from(source.select_high)]);
+                return Some(Self { selection, clear: 0, flip });
+            }
+            Kind::Pair => (whole, 0x8000_8000),
+            _ if name.contains("_mix") => {
+                absolute |= source.negate_high;
+                (if source.select_high { Selection::Widened(low) } else { whole }, 1 << 31)
+            }
+            // `neg` on packed bytes and nibbles means something else, or nothing.
+            Kind::Bits32 if name.starts_with("dot") => return None,
+            Kind::F32 if index == 2 && name.starts_with("dot") => {
+                absolute |= source.negate_high;
+                (whole, 1 << 31)
+            }
+            Kind::Bits16 | Kind::F16 => (field, 1 << 15),
+            Kind::Bits32 | Kind::F32 => (field, 1 << 31),
+            Kind::Bits64 | Kind::F64 => (Selection::HighWord, 1 << 31),
+        };
+        let (clear, flip) = (signs * u32::from(absolute), signs * u32::from(source.negate));
+        let selects = match selection {
+            Selection::Field { part: Part::Whole, .. } | Selection::HighWord => false,
+            Selection::Field { part: Part::Word0, .. } => signs != 1 << 15,
+            _ => true,
+        };
+        (selects || clear | flip != 0).then_some(Self { selection, clear, flip })
+    }
+
+    /// Points one of `words` at `buffer`, which receives its modified value.
+    pub(super) fn apply<'a>(&self, mode: Mode, words: &mut [&'a Row; 2], buffer: &'a mut Row) {
+        let word = &mut words[usize::from(self.selection == Selection::HighWord)];
+        match self.selection {
+            Selection::HighWord => self.fill(buffer, word, |x| x),
+            Selection::Field { part, signed } => {
+                let (first, width) = extent(part);
+                let (up, down) = (32 - first - width, 32 - width);
+                if signed {
+                    self.fill(buffer, word, |x| ((x << up).cast_signed() >> down).cast_unsigned());
+                } else {
+                    self.fill(buffer, word, |x| x << up >> down);
+                }
+            }
+            Selection::Pair([low, high]) => {
+                self.fill(buffer, word, |x| x >> low & 0xffff | x >> high << 16);
+            }
+            Selection::Widened(first) => self.fill(buffer, word, |x| {
+                convert::float::<_, f32>(mode, Half((x >> first) as u16)).to_bits()
+            }),
+        }
+        *word = buffer;
+    }
+
+    #[inline]
+    fn fill(&self, buffer: &mut Row, word: &Row, select: impl Fn(u32) -> u32) {
+        for (staged, &raw) in buffer.iter_mut().zip(word) {
+            *staged = select(raw) & !self.clear ^ self.flip;
+        }
+    }
+}
+
+/// Whether the operation has `op_sel_hi` and `neg_hi` for its pairs.
+fn selects_both_halves(name: &str) -> bool {
+    matches!(name, "dot2_f32_f16" | "dot2_f32_bf16" | "dot2_i32_i16" | "dot2_u32_u16")
+}
+
+/// The bits of a constant source of the operation `name`.
+pub(super) fn constant(
+    name: &str,
+    source: Source,
+    kind: Kind,
+    generation: Generation,
+) -> Option<u64> {
+    let is_dot = kind == Kind::Pair && name.starts_with("dot2");
+    let value_type = match source.value_type {
+        _ if name.contains("_mix") && source.select_high => ValueType::F16,
+        _ if name.contains("_mix") => ValueType::F32,
+        _ if is_dot && name.ends_with("_bf16") => ValueType::PackedBf16,
+        value_type => value_type,
+    };
+    let bits = source.operand.constant(value_type)?;
+    let fills_both_halves = match name {
+        "dot2_f32_f16" => generation >= Generation::Gfx12,
+        "pk_fmac_f16" => generation >= Generation::Gfx11,
+        _ => is_dot && name.ends_with("f16") && generation >= Generation::Gfx11,
+    };
+    let is_inline = !matches!(source.operand, Operand::Literal(_));
+    let replicates = is_inline && fills_both_halves && kind != Kind::F32;
+    Some(if replicates { (bits & 0xffff) * 0x1_0001 } else { bits })
+}
