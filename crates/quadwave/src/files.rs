@@ -21,6 +21,11 @@ pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// The message for a file that another names.
+pub(crate) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> String {
+    format!("cannot read {}: {cause}", path.display())
+}
+
 /// A file's extension in lower case.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()

@@ -8,6 +8,12 @@ pub(crate) const SCENARIO_BYTES: u64 = 64 * MIB;
 /// Bytes in a data file or picture file, in one resource, and in all resources together.
 pub(crate) const MEMORY_BYTES: u64 = 1024 * MIB;
 
+/// Resources in a scenario.
+pub(crate) const RESOURCES: usize = 8192;
+
+/// Bytes of scratch for each lane.
+pub(crate) const SCRATCH_BYTES: u32 = 256 << 10;
+
 /// Pixels along one side of a target or image, as on the hardware.
 pub(crate) const PICTURE_SIDE: u32 = 16_384;
 

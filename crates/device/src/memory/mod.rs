@@ -51,6 +51,20 @@ impl Memory {
         Ok(address)
     }
 
+    /// Maps `size` zero bytes at a chosen address, which must be a multiple of four.
+    pub fn map_zeroed_at(
+        &mut self,
+        name: &str,
+        address: u64,
+        size: u64,
+        access: Access,
+    ) -> Result<(), MapError> {
+        if !address.is_multiple_of(4) {
+            return Err(MapError::Misaligned { name: name.to_owned(), address });
+        }
+        self.insert(Region::zeroed(name, address & ADDRESS_MASK, size, access))
+    }
+
     /// Maps a copy of `bytes` at a chosen address, which must be a multiple of four.
     pub fn map_at(
         &mut self,

@@ -46,7 +46,7 @@ impl Raster {
                 Kind::Floats => decode_floats(bytes, size),
             }
         };
-        read().map_err(|cause| format!("cannot read {}: {cause}", path.display()))
+        read().map_err(|cause| files::unreadable(path, cause))
     }
 
     pub(crate) fn pixel(&self, x: u32, y: u32) -> [f32; 4] {

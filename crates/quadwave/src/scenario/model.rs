@@ -315,6 +315,8 @@ pub(crate) enum Expectation {
         data: DataMap,
         #[serde(default)]
         rest_unchanged: bool,
+        #[serde(default)]
+        tolerance: f64,
     },
     Sha256 {
         buffer: String,

@@ -8,7 +8,7 @@ use super::model;
 use super::outline::Place;
 use super::source::Source;
 use crate::error::from_loader;
-use crate::{Error, Options, options};
+use crate::{Error, Options, files, options};
 
 pub(super) fn load(
     source: &Source,
@@ -34,8 +34,7 @@ pub(super) fn load(
         (None, Some(file), None) => {
             let file = source.resolve(file);
             if let Err(error) = std::fs::metadata(&file) {
-                let cause = format!("cannot read {}: {error}", file.display());
-                return Err(source.error(&place.field("file"), cause));
+                return Err(source.error(&place.field("file"), files::unreadable(&file, error)));
             }
             quadwave_loader::load_file(&file, &chosen)
         }

@@ -1,0 +1,108 @@
+//! The SGPRs that every wave starts with.
+
+use std::collections::BTreeMap;
+
+use quadwave_isa::{Generation, slot};
+use quadwave_loader::{Abi, Stage, UserData};
+use quadwave_pipeline::Sgpr;
+
+use super::data::Reader;
+use super::resources::Resources;
+use crate::scenario::model::{Data, DataMap, Launch};
+use crate::scenario::outline::Place;
+use crate::{Error, Scenario};
+
+/// The most words of user data that PAL has.
+const USER_DATA_WORDS: u32 = 128;
+
+/// What the scenario names by register beats what the shader's metadata puts there.
+pub(super) fn resolve(
+    scenario: &Scenario,
+    abi: &Abi,
+    resources: &mut Resources,
+) -> Result<Vec<(u8, Sgpr)>, Error> {
+    let mut sgprs = from_user_data(scenario, abi, resources)?;
+    if abi.stage == Some(Stage::Pixel) {
+        sgprs.extend(abi.user_sgprs.map(|after_the_users| (after_the_users, Sgpr::PrimMask)));
+    }
+    let stated = by_sgpr(Reader { scenario, resources }, &scenario.model.sgprs, &Place::top("sgprs"));
+    sgprs.extend(stated?);
+    Ok(sgprs.into_iter().collect())
+}
+
+/// The value of each SGPR that a map fills.
+pub(crate) fn by_sgpr(
+    reader: Reader,
+    map: &DataMap,
+    place: &Place,
+) -> Result<BTreeMap<u8, Sgpr>, Error> {
+    let is_gfx9 = reader.scenario.shader.target.generation == Generation::Gfx9;
+    let count = u32::from(slot::VCC) - if is_gfx9 { 4 } else { 0 };
+    by_word(reader, map, place, count, &format!("the last SGPR is s{}", count - 1))
+}
+
+fn by_word(
+    reader: Reader,
+    map: &DataMap,
+    place: &Place,
+    count: u32,
+    room: &str,
+) -> Result<BTreeMap<u8, Sgpr>, Error> {
+    let mut words = BTreeMap::new();
+    for (&first, data) in map {
+        let place = place.number(first);
+        let refused = |cause: String| Err(reader.scenario.source.error(&place, cause));
+        if first >= count {
+            return refused(room.to_owned());
+        }
+        if let Some((last, _)) = words.last_key_value().filter(|&(&last, _)| last >= first as u8) {
+            return refused(format!("this overlaps the entry before it, which fills up to {last}"));
+        }
+        let values = match data {
+            Data::PrimMask => vec![Sgpr::PrimMask],
+            _ => {
+                let values = reader.words(data, &place, (count - first) as usize, room)?;
+                values.into_iter().map(Sgpr::Word).collect()
+            }
+        };
+        words.extend((first as u8..).zip(values));
+    }
+    Ok(words)
+}
+
+/// Follows PAL's user-data map.
+fn from_user_data(
+    scenario: &Scenario,
+    abi: &Abi,
+    resources: &mut Resources,
+) -> Result<BTreeMap<u8, Sgpr>, Error> {
+    let (stated, place) = (&scenario.model.user_data, Place::top("user_data"));
+    if !stated.is_empty() && abi.user_data.is_empty() {
+        let cause = "the shader has no PAL user-data map; set its `sgprs` instead";
+        return Err(scenario.source.error(&place, cause));
+    }
+    let room = format!("there are {USER_DATA_WORDS} words of user data");
+    let entries = by_word(Reader { scenario, resources }, stated, &place, USER_DATA_WORDS, &room)?;
+    let entry = |number: u32| entries.get(&u8::try_from(number).ok()?).copied();
+    let mut sgprs = BTreeMap::new();
+    for (&sgpr, &source) in &abi.user_data {
+        match (source, &scenario.model.launch) {
+            (UserData::Entry(number), _) => sgprs.extend(entry(number).map(|value| (sgpr, value))),
+            (UserData::SpillTable, _) => {
+                let word = |number| match entry(number) {
+                    Some(Sgpr::Word(word)) => word,
+                    _ => 0,
+                };
+                let words: Vec<_> = (0..USER_DATA_WORDS).map(word).collect();
+                sgprs.insert(sgpr, Sgpr::Word(resources.add_table("the spill table", &words) as u32));
+            }
+            (UserData::WorkgroupCounts, Launch::Dispatch(dispatch)) => {
+                let address = resources.add_table("the workgroup counts", &dispatch.groups);
+                let halves = [address as u32, (address >> 32) as u32];
+                sgprs.extend((sgpr..).zip(halves.map(Sgpr::Word)));
+            }
+            _ => {}
+        }
+    }
+    Ok(sgprs)
+}
