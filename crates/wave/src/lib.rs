@@ -1,3 +1,33 @@
-//! One wave, with its registers, lane masks and executor.
+//! One wave: its registers, its lane masks and what each instruction does to them.
+//!
+//! A [`Program`] is machine code that is decoded once and shared by all threads. A [`Wave`] is
+//! resumable data: it runs until it has a reason to [`Stop`], with or without an [`Observer`].
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
+
+mod caveat;
+mod exports;
+mod garbage;
+mod mask;
+mod meaning;
+mod memory;
+mod observer;
+mod parameters;
+mod program;
+mod run;
+mod step;
+mod stop;
+mod wave;
+
+pub use caveat::{Caveat, Doubt, Reading};
+pub use exports::{ExportedWords, Exports};
+pub use mask::LaneMask;
+pub use meaning::{Support, support};
+pub use memory::scratch_descriptor;
+pub use observer::{AccessKind, Effects, MemoryAccess, Movement, Observer, Space};
+pub use parameters::Attribute;
+pub use program::{Code, Located, Program, ProgramError, RETURN_ADDRESS, Settings};
+pub use quadwave_simd::SimdLevel;
+pub use run::Surroundings;
+pub use stop::{Barrier, Stop};
+pub use wave::Wave;

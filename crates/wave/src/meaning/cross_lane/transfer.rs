@@ -1,0 +1,128 @@
+//! What all moves between lanes share.
+
+use quadwave_isa::{WaveSize, slot};
+use quadwave_simd::{RegisterFile, RowShuffle, spare};
+
+use crate::meaning::plain::merge;
+use crate::step::Builder;
+use crate::wave::mask_at;
+use crate::{Effects, LaneMask, Movement};
+
+/// The lane that each lane asks for.
+pub(super) type Pattern = [Option<u8>; 64];
+
+pub(super) fn pattern(size: WaveSize, source: impl Fn(u8) -> Option<u8>) -> Pattern {
+    std::array::from_fn(|lane| if lane < size.lanes() { source(lane as u8) } else { None })
+}
+
+/// A read of one VGPR across lanes.
+#[derive(Clone, Copy)]
+pub(super) struct Transfer {
+    pub size: WaveSize,
+    pub register: u8,
+    /// Lanes that are off in EXEC can be read.
+    pub fetch_inactive: bool,
+    /// The lanes that read zero when they get no value. The others are then not written.
+    pub zero_fills: LaneMask,
+    /// The lanes that may be written at all.
+    pub writable: LaneMask,
+}
+
+impl Transfer {
+    /// Every active lane is written, with zero if its source is off.
+    pub(super) fn zero_filling(size: WaveSize, register: u8) -> Self {
+        let all = !LaneMask::NONE;
+        Self { size, register, fetch_inactive: false, zero_fills: all, writable: all }
+    }
+
+    #[inline]
+    pub(super) fn exec(&self, registers: &RegisterFile) -> LaneMask {
+        mask_at(registers, slot::EXEC, self.size)
+    }
+
+    #[inline]
+    fn readable(&self, registers: &RegisterFile) -> u64 {
+        if self.fetch_inactive { u64::MAX } else { self.exec(registers).bits() }
+    }
+
+    #[inline]
+    pub(super) fn written(&self, registers: &RegisterFile, fetched: LaneMask) -> LaneMask {
+        self.exec(registers) & self.writable & (fetched | self.zero_fills)
+    }
+
+    pub(super) fn describe(&self, from: &Pattern, registers: &RegisterFile, effects: &mut Effects) {
+        let fetched = fetched(&from[..self.size.lanes()], self.readable(registers));
+        effects.written = self.written(registers, fetched);
+        effects.movement = Some(Movement { register: self.register, from: *from, fetched });
+    }
+
+    /// Fills the spare vector `staged`, and returns the lanes that got their value.
+    pub(super) fn stage(&self, from: &Pattern, registers: &mut RegisterFile, staged: u16) -> LaneMask {
+        let from = &from[..self.size.lanes()];
+        let fetched = fetched(from, self.readable(registers));
+        let source = registers.vectors[usize::from(self.register)];
+        let words = registers.vectors[usize::from(staged)].iter_mut();
+        for (lane, (word, from)) in words.zip(from).enumerate() {
+            let value = source[usize::from(from.unwrap_or(0) % 64)];
+            *word = value * (fetched.bits() >> lane & 1) as u32;
+        }
+        fetched
+    }
+
+    /// Adds a step that stages a fixed pattern, and then hands on the lanes that got their value.
+    pub(super) fn stage_fixed(
+        self,
+        from: Pattern,
+        staged: u16,
+        builder: &mut Builder,
+        then: impl Fn(&mut RegisterFile, LaneMask) + Send + Sync + 'static,
+    ) {
+        let shuffle = RowShuffle::new(&from[..self.size.lanes()], builder.settings.simd);
+        let shuffle = shuffle.filter(|_| builder.settings.fast_paths);
+        builder.quick(move |registers| {
+            let readable = self.readable(registers);
+            let fetched = match &shuffle {
+                Some(it) => LaneMask::new(it.run(registers, self.register.into(), staged, readable)),
+                None => self.stage(&from, registers, staged),
+            };
+            then(registers, fetched);
+        });
+    }
+
+    /// Builds a whole instruction that moves words by a fixed pattern.
+    pub(super) fn move_fixed(self, from: Pattern, destination: u8, builder: &mut Builder) {
+        builder.describe(move |registers, effects| self.describe(&from, registers, effects));
+        self.stage_fixed(from, spare::STAGED_VECTORS, builder, move |registers, fetched| {
+            self.write_back(registers, fetched, destination);
+        });
+    }
+
+    /// Builds a whole instruction whose pattern depends on registers.
+    pub(super) fn move_by(
+        self,
+        from: impl Fn(&RegisterFile) -> Pattern + Clone + Send + Sync + 'static,
+        destination: u8,
+        builder: &mut Builder,
+    ) {
+        let described = from.clone();
+        builder.describe(move |registers, effects| {
+            self.describe(&described(registers), registers, effects);
+        });
+        builder.quick(move |registers| {
+            let fetched = self.stage(&from(registers), registers, spare::STAGED_VECTORS);
+            self.write_back(registers, fetched, destination);
+        });
+    }
+
+    #[inline]
+    fn write_back(&self, registers: &mut RegisterFile, fetched: LaneMask, destination: u8) {
+        let written = self.written(registers, fetched).bits();
+        let (vgprs, staged) = registers.vectors.split_at_mut(spare::STAGED_VECTORS.into());
+        merge(&mut vgprs[usize::from(destination)], &staged[0][..self.size.lanes()], written);
+    }
+}
+
+fn fetched(from: &[Option<u8>], readable: u64) -> LaneMask {
+    let bit = |(lane, from): (usize, &Option<u8>)| from.map_or(0, |it| readable >> it & 1) << lane;
+    LaneMask::new(from.iter().enumerate().map(bit).sum())
+}

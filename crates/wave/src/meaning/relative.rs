@@ -1,0 +1,142 @@
+//! Register numbers that M0 adds to.
+
+use quadwave_isa::{Operand, ScalarAlu, slot};
+use quadwave_simd::{Input, RegisterFile, Route, spare};
+
+use super::operand::Sink;
+use super::scalar::Operands;
+use super::{Built, Pair};
+use crate::Effects;
+use crate::step::Builder;
+
+/// The bit of MODE with which gfx9 indexes the VGPRs of every vector instruction.
+const INDEXING_ON: u32 = 1 << 27;
+
+/// Which of an instruction's registers M0 adds to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Indexing {
+    Source,
+    Destination,
+    Both,
+    /// M0 has a field for each.
+    Separate,
+    /// As `s_set_gpr_idx_on` chose.
+    ByMode,
+}
+
+/// What is added to the number of each source and of the destination.
+#[derive(Clone, Copy)]
+pub(super) struct Shifts {
+    pub sources: [u32; 3],
+    pub destination: u32,
+}
+
+impl Indexing {
+    pub(super) fn of(operation: &str) -> Option<Self> {
+        Some(match operation.get(2..)?.rsplit_once('_')?.0 {
+            "movrels" => Self::Source,
+            "movreld" => Self::Destination,
+            "movrelsd" => Self::Both,
+            "movrelsd_2" | "swaprel" => Self::Separate,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn shifts(self, registers: &RegisterFile) -> Shifts {
+        let m0 = registers.scalar(slot::M0);
+        let chosen = |bit: u32| (m0 & 0xff) * (m0 >> (12 + bit) & 1);
+        let (sources, destination) = match self {
+            Self::Source => ([m0, 0, 0], 0),
+            Self::Destination => ([0; 3], m0),
+            Self::Both => ([m0, 0, 0], m0),
+            Self::Separate => ([m0 & 0x3ff, 0, 0], m0 >> 16 & 0x3ff),
+            Self::ByMode if registers.mode & INDEXING_ON == 0 => ([0; 3], 0),
+            Self::ByMode => ([0, 1, 2].map(chosen), chosen(3)),
+        };
+        Shifts { sources, destination }
+    }
+
+    pub(super) fn describe(self, builder: &mut Builder) {
+        builder.describe(move |registers, effects: &mut Effects| {
+            let shifts = self.shifts(registers);
+            (effects.source_shift, effects.destination_shift) = (shifts.sources, shifts.destination);
+        });
+    }
+}
+
+impl Shifts {
+    /// A source past the last VGPR reads v0, and such a destination is not written.
+    pub(super) fn apply(self, mut route: Route) -> Route {
+        let end = RegisterFile::row_of(spare::STAGED_VECTORS, 0);
+        let shifted = |row: u16, shift: u32| match u64::from(row) + 2 * u64::from(shift) {
+            _ if row >= end => Some(row),
+            moved => (moved < end.into()).then_some(moved as u16),
+        };
+        for (source, shift) in route.sources.iter_mut().zip(self.sources) {
+            for input in source {
+                if let Input::Row(row) = input {
+                    *row = shifted(*row, shift).unwrap_or(*row % 2);
+                }
+            }
+        }
+        route.destination = route.destination.map(|row| shifted(row, self.destination).unwrap_or(end));
+        route
+    }
+}
+
+pub(super) fn build_scalar(
+    operation: &str,
+    alu: &ScalarAlu,
+    operands: Operands,
+    builder: &mut Builder,
+) -> Option<Built> {
+    if let Some(change) = operation.strip_prefix("s_set_gpr_idx_") {
+        return set_indexing(change, operands, builder).map(Ok);
+    }
+    let indexing = Indexing::of(operation)?;
+    let Some(Operand::Scalar(destination)) = alu.destination else { return None };
+    let source = match alu.sources[0] {
+        Some((Operand::Scalar(source), _)) => Some(source.first),
+        _ => None,
+    };
+    let count = destination.count;
+    let shifted = move |first: u8, shift: u32| match u64::from(first) + u64::from(shift) {
+        _ if shift == 0 => Some(first),
+        moved => (moved + u64::from(count) <= slot::VCC.into()).then_some(moved as u8),
+    };
+    indexing.describe(builder);
+    builder.quick(move |registers| {
+        let shifts = indexing.shifts(registers);
+        let moved = |first| Pair::slots(shifted(first, shifts.sources[0]).unwrap_or(0), count);
+        let value = source.map_or(operands.sources[0], moved).read(registers);
+        if let Some(first) = shifted(destination.first, shifts.destination) {
+            Sink::slots(first, count).write(registers, value);
+        }
+    });
+    Some(Ok(()))
+}
+
+/// M0 holds the index in bits 7:0, and the operands that it applies to in bits 15:12.
+fn set_indexing(change: &str, operands: Operands, builder: &mut Builder) -> Option<()> {
+    let [first, second, _] = operands.sources;
+    let (index, choice, on) = match change {
+        "on" => (Some(first), Some(second), Some(true)),
+        "idx" => (Some(first), None, None),
+        "mode" => (None, Some(first), None),
+        "off" => (None, None, Some(false)),
+        _ => return None,
+    };
+    builder.quick(move |registers| {
+        let mut m0 = registers.scalar(slot::M0);
+        for (value, field, shift) in [(index, 0xff, 0), (choice, 0xf, 12)] {
+            if let Some(value) = value {
+                m0 = m0 & !(field << shift) | (value.read(registers) as u32 & field) << shift;
+            }
+        }
+        registers.set_scalar(slot::M0, m0);
+        if let Some(on) = on {
+            registers.mode = registers.mode & !INDEXING_ON | (INDEXING_ON * u32::from(on));
+        }
+    });
+    Some(())
+}

@@ -1,0 +1,103 @@
+//! Scalar arithmetic, and the instructions that save and change EXEC.
+
+use quadwave_alu::{Mode, ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
+use quadwave_isa::{Instruction, Operand, ScalarAlu, slot};
+use quadwave_simd::spare;
+
+use super::operand::Sink;
+use super::{Built, Pair, control, hardware_registers, no_meaning, relative};
+use crate::step::Builder;
+
+/// Where a scalar instruction reads and writes.
+#[derive(Clone, Copy)]
+pub(super) struct Operands {
+    /// The immediate follows the listed sources.
+    pub sources: [Pair; 3],
+    pub old: Pair,
+    pub destination: Sink,
+}
+
+pub(super) fn build(instruction: &Instruction, alu: &ScalarAlu, builder: &mut Builder) -> Built {
+    let mut sources = [Pair::constant(alu.immediate.into()); 3];
+    for (pair, &(operand, value_type)) in sources.iter_mut().zip(alu.sources.iter().flatten()) {
+        *pair = builder.scalar(operand, value_type)?;
+    }
+    let old = match alu.destination {
+        Some(Operand::Scalar(registers)) => Pair::slots(registers.first, registers.count),
+        _ => Pair::constant(0),
+    };
+    let operands = Operands { sources, old, destination: Sink::of(alu.destination)? };
+    let operation = instruction.opcode.operation;
+    if bind_scalar(operation, Arithmetic { operands, builder }).is_some() {
+        return Ok(());
+    }
+    save_exec(operation, operands, builder)
+        .or_else(|| control::build(instruction, alu, operands, builder))
+        .or_else(|| hardware_registers::build(operation, alu.immediate, operands, builder))
+        .or_else(|| relative::build_scalar(operation, alu, operands, builder))
+        .unwrap_or_else(|| Err(no_meaning()))
+}
+
+struct Arithmetic<'a, 'b> {
+    operands: Operands,
+    builder: &'a mut Builder<'b>,
+}
+
+impl ScalarBinder for Arithmetic<'_, '_> {
+    type Bound = ();
+
+    fn bind(self, operation: impl Fn(ScalarInputs) -> ScalarResult + Copy + Send + Sync + 'static) {
+        let Operands { sources: [a, b, c], old, destination } = self.operands;
+        self.builder.quick(move |registers| {
+            let result = operation(ScalarInputs {
+                a: a.read(registers),
+                b: b.read(registers),
+                c: c.read(registers),
+                old: old.read(registers),
+                scc: registers.scalar(spare::SCC) != 0,
+                mode: Mode(registers.mode),
+            });
+            if let Some(value) = result.value {
+                destination.write(registers, value);
+            }
+            if let Some(scc) = result.scc {
+                registers.set_scalar(spare::SCC, scc.into());
+            }
+        });
+    }
+}
+
+/// The `saveexec` and `wrexec` families.
+fn save_exec(operation: &str, operands: Operands, builder: &mut Builder) -> Option<Built> {
+    let (rest, width) = operation.strip_prefix("s_")?.rsplit_once("exec_b")?;
+    let (logic, saves_old) = match rest.strip_suffix("_save") {
+        Some(logic) => (logic, true),
+        None => (rest.strip_suffix("_wr")?, false),
+    };
+    // Each is a conjunction or an exclusive or, with some of source, EXEC and result inverted.
+    let (inverts, is_xor) = match logic {
+        "and" => ([false, false, false], false),
+        "nand" => ([false, false, true], false),
+        "and_not0" => ([true, false, false], false),
+        "and_not1" => ([false, true, false], false),
+        "or" => ([true, true, true], false),
+        "nor" => ([true, true, false], false),
+        "or_not0" => ([false, true, true], false),
+        "or_not1" => ([true, false, true], false),
+        "xor" => ([false, false, false], true),
+        "xnor" => ([false, false, true], true),
+        _ => return None,
+    };
+    let (count, all) = if width == "64" { (2, u64::MAX) } else { (1, u32::MAX.into()) };
+    let [flip_source, flip_exec, flip_result] = inverts.map(|invert| if invert { all } else { 0 });
+    let (exec, new_exec) = (Pair::slots(slot::EXEC, count), Sink::slots(slot::EXEC, count));
+    builder.quick(move |registers| {
+        let old = exec.read(registers);
+        let (a, b) = (operands.sources[0].read(registers) ^ flip_source, old ^ flip_exec);
+        let new = if is_xor { a ^ b } else { a & b } ^ flip_result;
+        operands.destination.write(registers, if saves_old { old } else { new });
+        new_exec.write(registers, new);
+        registers.set_scalar(spare::SCC, (new != 0).into());
+    });
+    Some(Ok(()))
+}

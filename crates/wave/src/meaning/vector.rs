@@ -1,0 +1,274 @@
+//! Vector arithmetic: where each half of a wave finds its operands, and which lanes it writes.
+
+use quadwave_alu::{Accuracy, MatrixOp, VectorOp, VectorOutputs, accuracy};
+use quadwave_isa::{DualHalf, Opcode, Operand, Part, ValueType, VectorAlu, WaveSize, slot};
+use quadwave_simd::{Input, RegisterFile, Route, spare};
+
+use super::operand::{Sink, vgpr};
+use super::plain::{Plain, merge};
+use super::relative::Indexing;
+use super::{Built, Pair, cross_lane, no_meaning};
+use crate::step::{Builder, Detour};
+use crate::wave::mask_at;
+
+/// What `v_movrel*` does, once its registers are known.
+static MOVE: Opcode = Opcode { mnemonic: "v_mov_b32", operation: "v_mov_b32" };
+
+/// The spare vector that takes results with no destination.
+const NOWHERE: u16 = spare::STAGED_VECTORS + 2;
+
+/// Where a source is.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Vector(u16),
+    Uniform(Pair),
+}
+
+/// An instruction on its way to becoming steps. Earlier steps may move its sources.
+pub(super) struct Plan<'a> {
+    pub opcode: &'a Opcode,
+    pub alu: &'a VectorAlu,
+    pub sources: [Place; 3],
+    /// The first slot of the lanes to write.
+    pub active: u8,
+    operation: VectorOp,
+}
+
+pub(super) fn build(opcode: &Opcode, alu: &VectorAlu, builder: &mut Builder) -> Built {
+    if matches!(opcode.operation, "v_nop" | "v_pipeflush" | "v_clrexcp") {
+        return Ok(());
+    }
+    if let Some(built) = cross_lane::build_vector(opcode.operation, alu, builder) {
+        return built;
+    }
+    if opcode.operation.starts_with("v_swap") {
+        return swap(opcode.operation, alu, builder);
+    }
+    if let Some(matrix) = MatrixOp::bind(opcode, alu, builder.target) {
+        note_accuracy(opcode, builder);
+        return multiply_matrices(matrix, alu, builder);
+    }
+    let indexing = Indexing::of(opcode.operation);
+    let mut plan = Plan::new(if indexing.is_some() { &MOVE } else { opcode }, alu, builder)?;
+    let indexing = indexing.or(builder.may_index.then_some(Indexing::ByMode));
+    if let Some(indexing) = indexing {
+        indexing.describe(builder);
+    }
+    if let Some(dpp) = alu.dpp {
+        if !matches!(indexing, None | Some(Indexing::Destination | Indexing::ByMode)) {
+            return Err("DPP on an indexed source is not supported".to_owned());
+        }
+        cross_lane::stage_dpp(dpp, &mut plan, builder)?;
+    } else if alu.wait_exp.is_some() {
+        cross_lane::stage_quad_reads(&mut plan, builder)?;
+    }
+    plan.finish(indexing, builder)
+}
+
+/// VOPD. The halves run one after the other, in an order that hides this.
+pub(super) fn build_dual(halves: &[DualHalf; 2], builder: &mut Builder) -> Built {
+    if builder.target.wave_size == WaveSize::W64 {
+        return Err("VOPD exists only in wave32".to_owned());
+    }
+    let [x, y] = halves.each_ref().map(|half| Plan::new(half.opcode, &half.alu, builder));
+    let (mut first, mut second) = (x?, y?);
+    if second.reads(first.destination()) {
+        std::mem::swap(&mut first, &mut second);
+    }
+    let overwritten = first.destination();
+    if second.reads(overwritten) {
+        let [from, to] = [overwritten, spare::STAGED_VECTORS].map(|it| RegisterFile::row_of(it, 0));
+        builder.quick(move |registers| *registers.row_mut(to) = *registers.row(from));
+        for source in &mut second.sources {
+            if matches!(*source, Place::Vector(vector) if vector == overwritten) {
+                *source = Place::Vector(spare::STAGED_VECTORS);
+            }
+        }
+    }
+    first.finish(None, builder)?;
+    second.finish(None, builder)
+}
+
+fn note_accuracy(opcode: &Opcode, builder: &mut Builder) {
+    if let Accuracy::Approximate(bound) = accuracy(opcode.operation) {
+        builder.approximate(bound);
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(opcode: &'a Opcode, alu: &'a VectorAlu, builder: &mut Builder) -> Built<Self> {
+        let operation = VectorOp::bind(opcode, alu, builder.target).ok_or_else(no_meaning)?;
+        note_accuracy(opcode, builder);
+        let mut sources = [Place::Uniform(Pair::constant(0)); 3];
+        for (index, source) in alu.sources.iter().enumerate() {
+            let Some(source) = source else { continue };
+            sources[index] = match (source.operand, operation.constant(index)) {
+                (Operand::Vector(registers), _) => Place::Vector(registers.first.into()),
+                (_, Some(bits)) => Place::Uniform(Pair::constant(bits)),
+                (operand, None) => Place::Uniform(builder.scalar(operand, source.value_type)?),
+            };
+        }
+        Ok(Self { opcode, alu, sources, active: slot::EXEC, operation })
+    }
+
+    fn destination(&self) -> u16 {
+        vgpr(self.alu.destination.map(|it| it.operand)).map_or(NOWHERE, u16::from)
+    }
+
+    fn reads(&self, vector: u16) -> bool {
+        self.sources.iter().any(|&source| matches!(source, Place::Vector(read) if read == vector))
+    }
+
+    pub(super) fn finish(mut self, indexing: Option<Indexing>, builder: &mut Builder) -> Built {
+        let writes_exec = self.opcode.operation.starts_with("v_cmpx");
+        let exec = if writes_exec { Sink::slots(slot::EXEC, 2) } else { Sink::of(None)? };
+        let masks = [Sink::of(self.alu.mask_destination)?, exec];
+        let mask_source = match self.alu.mask_source {
+            Some(operand) => builder.scalar(operand, ValueType::LaneMask)?,
+            None => Pair::constant(0),
+        };
+        if let Some(operand @ (Operand::Scalar(_) | Operand::Null)) =
+            self.alu.destination.map(|it| it.operand)
+        {
+            let (plain, route) = (self.plain(0), self.route(0, mask_source, masks));
+            let destination = Sink::of(Some(operand))?;
+            builder.quick(move |registers| {
+                let mut outputs = VectorOutputs::default();
+                plain.compute(&route, 1, registers, &mut outputs);
+                destination.write(registers, outputs.value[0][0].into());
+            });
+            return Ok(());
+        }
+        let halves = builder.target.wave_size.mask_dwords();
+        if halves == 2 {
+            self.save_sources_in(masks.map(|mask| mask.0[0]), builder);
+        }
+        for half in 0..halves {
+            self.add_half(self.plain(half), self.route(half, mask_source, masks), indexing, builder);
+        }
+        Ok(())
+    }
+
+    /// Both halves must see the scalars as they were before the lower one wrote its masks.
+    fn save_sources_in(&mut self, written: [u8; 2], builder: &mut Builder) {
+        for (source, copy) in self.sources.iter_mut().zip((spare::STAGED_SCALARS..).step_by(2)) {
+            if let Place::Uniform(pair) = *source
+                && pair.0.iter().any(|word| written.contains(&word.slot))
+            {
+                let sink = Sink::slots(copy, 2);
+                builder.quick(move |registers| sink.write(registers, pair.read(registers)));
+                *source = Place::Uniform(Pair::slots(copy, 2));
+            }
+        }
+    }
+
+    fn route(&self, half: u8, mask_source: Pair, masks: [Sink; 2]) -> Route {
+        let rows = |vector: u16| [vector, vector + 1].map(|it| RegisterFile::row_of(it, half));
+        let sources = self.alu.sources;
+        Route {
+            sources: self.sources.map(|source| match source {
+                Place::Vector(vector) => rows(vector).map(Input::Row),
+                Place::Uniform(pair) => pair.0.map(Input::Uniform),
+            }),
+            absolute: sources.map(|source| source.is_some_and(|it| it.absolute)),
+            negate: sources.map(|source| source.is_some_and(|it| it.negate)),
+            mask_source: mask_source.0[usize::from(half)],
+            active: self.active + half,
+            destination: rows(self.destination()),
+            mask_destinations: masks.map(|mask| mask.0[usize::from(half)]),
+        }
+    }
+
+    fn plain(&self, half: u8) -> Plain {
+        let words = |value_type| {
+            1 + u8::from(matches!(value_type, ValueType::I64 | ValueType::U64 | ValueType::F64))
+        };
+        Plain {
+            operation: self.operation.clone(),
+            source_words: self.alu.sources.map(|source| source.map_or(0, |it| words(it.value_type))),
+            result_words: match self.alu.destination.map(|it| it.operand) {
+                Some(Operand::Vector(registers)) => registers.count.min(2),
+                _ => 0,
+            },
+            half,
+        }
+    }
+
+    fn add_half(&self, plain: Plain, route: Route, indexing: Option<Indexing>, builder: &mut Builder) {
+        if let Some(indexing) = indexing {
+            return builder.quick(move |registers| {
+                plain.run(&indexing.shifts(registers).apply(route), registers);
+            });
+        }
+        let kernel = (builder.settings.fast_paths && self.fits_kernel())
+            .then(|| quadwave_simd::bind(self.opcode.operation, route, builder.settings.simd));
+        match kernel.flatten() {
+            None => builder.quick(move |registers| plain.run(&route, registers)),
+            Some(kernel) => builder.either(
+                kernel,
+                Detour::Act(Box::new(move |wave, _| {
+                    plain.run(&route, &mut wave.registers);
+                    Ok(())
+                })),
+            ),
+        }
+    }
+
+    /// Whether a route says all that there is to say about the instruction.
+    fn fits_kernel(&self) -> bool {
+        let alu = self.alu;
+        !alu.clamp
+            && alu.output_modifier == 0
+            && alu.destination.is_none_or(|it| it.part == Part::Whole)
+            && alu.sources.iter().flatten().all(|it| it.part == Part::Whole)
+    }
+}
+
+fn swap(operation: &str, alu: &VectorAlu, builder: &mut Builder) -> Built {
+    let (Some(destination), Some(source)) = (alu.destination, alu.sources[0]) else {
+        return Err(no_meaning());
+    };
+    let vectors = [vgpr(Some(destination.operand))?, vgpr(Some(source.operand))?].map(usize::from);
+    let field = if operation == "v_swap_b16" { 0xffff } else { u32::MAX };
+    let [left, right] = [destination.part, source.part].map(|it| 16 * u32::from(it == Part::Word1));
+    let (indexing, size) = (Indexing::of(operation), builder.target.wave_size);
+    if let Some(indexing) = indexing {
+        indexing.describe(builder);
+    }
+    let is_whole = indexing.is_none() && field == u32::MAX;
+    builder.quick(move |registers| {
+        let exec = mask_at(registers, slot::EXEC, size);
+        let shifts = indexing.map(|it| it.shifts(registers));
+        let a = vectors[0] + shifts.map_or(0, |it| it.destination as usize);
+        let b = vectors[1] + shifts.map_or(0, |it| it.sources[0] as usize);
+        if is_whole {
+            let (old_a, old_b, lanes) = (registers.vectors[a], registers.vectors[b], size.lanes());
+            merge(&mut registers.vectors[a], &old_b[..lanes], exec.bits());
+            return merge(&mut registers.vectors[b], &old_a[..lanes], exec.bits());
+        }
+        for lane in exec.lanes().filter(|_| a.max(b) < 256) {
+            let [x, y] = [a, b].map(|vector| registers.vectors[vector][lane]);
+            let difference = (x >> left ^ y >> right) & field;
+            registers.vectors[a][lane] ^= difference << left;
+            registers.vectors[b][lane] ^= difference << right;
+        }
+    });
+    Ok(())
+}
+
+fn multiply_matrices(matrix: MatrixOp, alu: &VectorAlu, builder: &mut Builder) -> Built {
+    let first = usize::from(vgpr(alu.destination.map(|it| it.operand))?);
+    let size = builder.target.wave_size;
+    let ignores_exec = matrix.ignores_exec();
+    if ignores_exec {
+        builder.describe(move |_, effects| effects.written = crate::LaneMask::first(size.lanes()));
+    }
+    builder.quick(move |registers| {
+        let lanes = if ignores_exec { u64::MAX } else { mask_at(registers, slot::EXEC, size).bits() };
+        let results = matrix.run(&|vgpr, lane| registers.vectors[vgpr][lane]);
+        for (vector, result) in registers.vectors[first..].iter_mut().zip(results) {
+            merge(vector, &result[..size.lanes()], lanes);
+        }
+    });
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! Finding the instructions that a wave might reach.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use quadwave_isa::{DecodeError, Instruction, Target, decode};
+
+use super::{Code, Located, ProgramError};
+
+impl Code<'_> {
+    pub(super) fn range_of(&self, offset: u32) -> Option<&Range<u32>> {
+        let index = self.ranges.partition_point(|range| range.end <= offset);
+        self.ranges.get(index).filter(|range| range.contains(&offset))
+    }
+
+    pub(super) fn ends_at(&self, offset: u32) -> bool {
+        self.ranges.binary_search_by_key(&offset, |range| range.end).is_ok()
+    }
+
+    fn decode(&self, bytes: Range<u32>, target: Target) -> Result<Instruction, DecodeError> {
+        let bytes = self.bytes.get(bytes.start as usize..bytes.end as usize);
+        decode(bytes.ok_or(DecodeError::Truncated)?, target)
+    }
+}
+
+/// Whether a wave may go on to the instruction that follows.
+pub(super) fn falls_through(instruction: &Instruction) -> bool {
+    let operation = instruction.opcode.operation;
+    !matches!(operation, "s_branch" | "s_setpc_b64" | "s_code_end" | "s_trap")
+        && !operation.starts_with("s_endpgm")
+}
+
+pub(super) fn instructions(code: Code, target: Target) -> Result<Vec<Located>, ProgramError> {
+    let mut found = follow_branches(code, target)?;
+    let computes_jumps = |instruction: &Instruction| {
+        matches!(instruction.opcode.operation, "s_setpc_b64" | "s_swappc_b64")
+    };
+    let has = |operation| found.values().any(|it| it.opcode.operation == operation);
+    // With no call and no address of its own, all that a jump can do is return.
+    if has("s_swappc_b64") || has("s_getpc_b64") && found.values().any(computes_jumps) {
+        sweep(code, target, &mut found);
+    }
+    let locate = |(index, (offset, instruction))| Located {
+        index,
+        offset,
+        instruction,
+        takes_turn: false,
+    };
+    Ok(found.into_iter().enumerate().map(locate).collect())
+}
+
+fn follow_branches(code: Code, target: Target) -> Result<BTreeMap<u32, Instruction>, ProgramError> {
+    let mut found = BTreeMap::new();
+    let range = code.range_of(code.entry).ok_or(ProgramError::Empty(code.entry))?;
+    let mut pending = vec![code.entry..range.end];
+    while let Some(Range { start: offset, end }) = pending.pop() {
+        if offset == end || found.contains_key(&offset) {
+            continue;
+        }
+        let instruction =
+            code.decode(offset..end, target).map_err(|cause| ProgramError::Decode(offset, cause))?;
+        if let Some(branch) = instruction.branch_target(offset).filter(|&branch| branch != end) {
+            let range = code.range_of(branch).ok_or(ProgramError::BranchOutside(offset))?;
+            pending.push(branch..range.end);
+        }
+        if falls_through(&instruction) {
+            pending.push(offset + u32::from(instruction.size)..end);
+        }
+        found.insert(offset, instruction);
+    }
+    Ok(found)
+}
+
+/// Adds whatever decodes, since a computed jump may lead anywhere.
+fn sweep(code: Code, target: Target, found: &mut BTreeMap<u32, Instruction>) {
+    for range in code.ranges {
+        let mut offset = range.start;
+        while offset < range.end {
+            let Ok(instruction) = code.decode(offset..range.end, target) else {
+                offset += 4;
+                continue;
+            };
+            let size = u32::from(instruction.size);
+            found.insert(offset, instruction);
+            offset += size;
+        }
+    }
+}

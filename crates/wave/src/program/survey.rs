@@ -1,0 +1,81 @@
+//! Facts about a whole program that the steps of single instructions depend on.
+
+use quadwave_isa::{Body, Location, Operand, Registers, Target, slot};
+
+use super::Located;
+use crate::memory;
+
+/// Makes atomics wait for their wave's turn if their order can matter. Returns whether it can.
+pub(super) fn mark_turns(instructions: &mut [Located]) -> bool {
+    // Primitive-ordered shading begins with this wait.
+    let waits = |at: &Located| at.instruction.opcode.operation == "s_wait_event";
+    let ordered = instructions.iter().any(waits)
+        || memory::order_matters(instructions.iter().map(|at| &at.instruction));
+    for at in instructions.iter_mut().filter(|_| ordered) {
+        at.takes_turn = waits(at) || memory::is_global_atomic(&at.instruction);
+    }
+    ordered
+}
+
+pub(super) fn may_index(instructions: &[Located]) -> bool {
+    instructions.iter().any(|at| at.instruction.opcode.operation == "s_set_gpr_idx_on")
+}
+
+/// One more than the highest VGPR that may be written.
+pub(super) fn written_vgprs(instructions: &[Located], target: Target) -> usize {
+    let is_relative = |at: &Located| {
+        let operation = at.instruction.opcode.operation;
+        operation.starts_with("v_movrel") || operation == "v_swaprel_b32"
+    };
+    if may_index(instructions) || instructions.iter().any(is_relative) {
+        return 256;
+    }
+    let end = |location| match location {
+        Location::Vector(registers) => registers.indices().end,
+        _ => 0,
+    };
+    instructions.iter().flat_map(|at| at.instruction.writes(target)).map(end).max().unwrap_or(0)
+}
+
+/// The index of the last instruction that sets EXEC before anything has read it, as
+/// `llvm.amdgcn.init.exec` does.
+pub(super) fn replaces_launch_mask(from_entry: &[Located]) -> Option<usize> {
+    let is_exec = |operand: Operand| {
+        matches!(operand, Operand::Scalar(Registers { first, .. }) if first >= slot::EXEC)
+    };
+    let mut last = None;
+    for at in from_entry {
+        let alu = match &at.instruction.body {
+            Body::Scalar(alu) => alu,
+            Body::ScalarMemory(_) => continue,
+            _ => break,
+        };
+        let operation = at.instruction.opcode.operation;
+        let ends_search = ["exec", "branch", "pc_", "call", "endpgm"];
+        if ends_search.iter().any(|part| operation.contains(part))
+            || alu.sources.iter().flatten().any(|&(source, _)| is_exec(source))
+        {
+            break;
+        }
+        if alu.destination.is_some_and(is_exec) {
+            last = Some(at.index);
+        }
+    }
+    last
+}
+
+/// Whether the first instruction loads a parameter that is then interpolated as a half. The
+/// hardware is told by a register of the driver's.
+pub(super) fn loads_halves(instructions: &[Located]) -> bool {
+    /// Compilers keep a parameter close to its use, and this bounds the time taken.
+    const REACH: usize = 256;
+    let Body::Parameter(load) = &instructions[0].instruction.body else { return false };
+    let loaded = Operand::Vector(Registers { first: load.destination, count: 1 });
+    let interpolates = |at: &Located| {
+        let operation = at.instruction.opcode.operation;
+        let Body::Vector(alu) = &at.instruction.body else { return None };
+        (alu.sources[0]?.operand == loaded)
+            .then(|| operation.starts_with("v_interp_") && operation.contains("_f16_"))
+    };
+    instructions.iter().take(REACH).find_map(interpolates).unwrap_or(false)
+}

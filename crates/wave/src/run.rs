@@ -1,0 +1,153 @@
+//! The two loops that run a wave. Both take the same steps.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use quadwave_device::{ADDRESS_MASK, Lds, Memory};
+
+use crate::step::Detour;
+use crate::{Observer, Program, RETURN_ADDRESS, Stop, Wave};
+
+/// What a wave shares with others.
+pub struct Surroundings<'a> {
+    /// The device's memory.
+    pub memory: &'a Memory,
+    /// The workgroup's LDS.
+    pub lds: &'a mut Lds,
+}
+
+/// Where a wave goes after a detour.
+#[derive(PartialEq)]
+enum Flow {
+    Next,
+    Jumped,
+}
+
+impl Wave {
+    /// Runs at full speed.
+    pub fn run(&mut self, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        loop {
+            // `position` stays at the start of a straight run, which is counted when it ends.
+            let registers = &mut *self.registers;
+            let mut rest = program.steps.quick[self.step..].iter();
+            self.step += rest.position(|quick| !quick(registers)).expect("the last step leaves");
+            if let Break(stop) = self.take_detour(program, surroundings) {
+                return stop;
+            }
+        }
+    }
+
+    /// Runs with the same result, and shows each instruction to `observer`.
+    pub fn run_observed(
+        &mut self,
+        program: &Program,
+        surroundings: &mut Surroundings,
+        observer: &mut dyn Observer,
+    ) -> Stop {
+        self.observed = true;
+        let stop = loop {
+            if let Break(stop) = self.observe_one(program, surroundings, observer) {
+                break stop;
+            }
+        };
+        self.observed = false;
+        stop
+    }
+
+    #[inline]
+    fn observe_one(
+        &mut self,
+        program: &Program,
+        surroundings: &mut Surroundings,
+        observer: &mut dyn Observer,
+    ) -> ControlFlow<Stop> {
+        // A barrier may have steps left that lead on to the next instruction.
+        self.run_until(program.steps.first[self.position], program, surroundings)?;
+        let at = &program.instructions()[self.position];
+        if at.takes_turn && !self.has_turn {
+            return Break(Stop::OrderedAtomic);
+        }
+        observer.before(at, self);
+        self.effects.begin(self.exec());
+        if let Some(describe) = &program.steps.describers[at.index] {
+            describe(&self.registers, &mut self.effects);
+        }
+        let flow = self.run_until(program.steps.first[at.index + 1], program, surroundings);
+        if flow == Continue(Flow::Next) {
+            self.count_to(at.index + 1);
+        }
+        observer.after(at, self, &self.effects);
+        flow.map_continue(drop)
+    }
+
+    #[inline]
+    fn run_until(
+        &mut self,
+        end: usize,
+        program: &Program,
+        surroundings: &mut Surroundings,
+    ) -> ControlFlow<Stop, Flow> {
+        while self.step < end {
+            if program.steps.quick[self.step](&mut self.registers) {
+                self.step += 1;
+            } else if self.take_detour(program, surroundings)? == Flow::Jumped {
+                return Continue(Flow::Jumped);
+            }
+        }
+        Continue(Flow::Next)
+    }
+
+    #[inline(always)]
+    fn take_detour(
+        &mut self,
+        program: &Program,
+        surroundings: &mut Surroundings,
+    ) -> ControlFlow<Stop, Flow> {
+        let &(index, ref detour) = &program.steps.detours[self.step];
+        let target = match detour {
+            Detour::Jump(target) => *target,
+            Detour::Act(action) => {
+                if let Err(stop) = action(self, surroundings) {
+                    return Break(self.leave(index, stop));
+                }
+                self.step += 1;
+                return Continue(Flow::Next);
+            }
+            Detour::JumpTo(address) => match locate(program, address.read(&self.registers)) {
+                Ok(target) => target,
+                Err(stop) => return Break(self.leave(index, stop)),
+            },
+            Detour::Leave(stop) => return Break(self.leave(index, stop.clone())),
+            Detour::None => unreachable!("a step with no detour always goes on"),
+        };
+        self.count_to(index + 1);
+        (self.position, self.step) = (target, program.steps.first[target]);
+        if self.executed >= self.fuel { Break(Stop::OutOfFuel) } else { Continue(Flow::Jumped) }
+    }
+
+    /// Counts the straight run up to the instruction with this index.
+    #[inline(always)]
+    fn count_to(&mut self, index: usize) {
+        self.executed += index.saturating_sub(self.position) as u64;
+        self.position = index;
+    }
+
+    fn leave(&mut self, index: usize, stop: Stop) -> Stop {
+        self.count_to(index + usize::from(stop.completes()));
+        match stop {
+            Stop::Barrier(_) => self.step += 1,
+            _ => self.position = index,
+        }
+        stop
+    }
+}
+
+/// The index of the instruction at an address.
+fn locate(program: &Program, address: u64) -> Result<usize, Stop> {
+    if address & ADDRESS_MASK == RETURN_ADDRESS {
+        return Err(Stop::Returned);
+    }
+    let offset = address.wrapping_sub(program.address) & ADDRESS_MASK;
+    u32::try_from(offset).ok().and_then(|offset| program.index_of(offset)).ok_or_else(|| {
+        Stop::Unsupported(format!("it jumps to {address:#x}, where the program has no instruction"))
+    })
+}

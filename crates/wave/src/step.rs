@@ -1,0 +1,134 @@
+//! The form in which instructions run: each becomes no, one or a few steps.
+
+use quadwave_isa::Target;
+use quadwave_simd::{Kernel, RegisterFile};
+
+use crate::caveat::Tripwire;
+use crate::meaning::Pair;
+use crate::{Caveat, Doubt, Effects, Settings, Stop, Surroundings, Wave};
+
+/// A step that may use the whole wave and what surrounds it.
+pub(crate) type Action = Box<dyn Fn(&mut Wave, &mut Surroundings) -> Result<(), Stop> + Send + Sync>;
+
+/// Tells observers what an instruction is about to do.
+pub(crate) type Describer = Box<dyn Fn(&RegisterFile, &mut Effects) + Send + Sync>;
+
+/// What a step does when its quick part returns `false`.
+pub(crate) enum Detour {
+    /// The quick part never does.
+    None,
+    Act(Action),
+    /// Goes to the instruction at this offset, or with this index once the program is linked.
+    Jump(usize),
+    /// Goes to an address.
+    JumpTo(Pair),
+    Leave(Stop),
+}
+
+/// The steps of a program.
+#[derive(Default)]
+pub(crate) struct Steps {
+    /// The inner loop calls these in turn for as long as they return `true`.
+    pub quick: Vec<Kernel>,
+    /// For each step, with the index of its instruction.
+    pub detours: Vec<(usize, Detour)>,
+    /// For each instruction, and for the end.
+    pub first: Vec<usize>,
+    /// For each instruction.
+    pub describers: Vec<Option<Describer>>,
+    pub caveats: Vec<Caveat>,
+}
+
+/// Adds the steps of one instruction.
+pub(crate) struct Builder<'a> {
+    pub target: Target,
+    pub settings: Settings,
+    /// The instruction's offset in the code.
+    pub offset: u32,
+    /// The address of the next instruction.
+    pub next_address: u64,
+    /// The program may switch on gfx9's indexing of VGPRs.
+    pub may_index: bool,
+    /// The parameter that the instruction loads is used as a pair of halves.
+    pub loads_halves: bool,
+    index: usize,
+    steps: &'a mut Steps,
+}
+
+impl<'a> Builder<'a> {
+    /// Begins the next instruction.
+    pub(crate) fn new(steps: &'a mut Steps, target: Target, settings: Settings) -> Self {
+        let index = steps.first.len();
+        steps.first.push(steps.quick.len());
+        steps.describers.push(None);
+        Self {
+            target,
+            settings,
+            offset: 0,
+            next_address: 0,
+            may_index: false,
+            loads_halves: false,
+            index,
+            steps,
+        }
+    }
+
+    /// A step that takes `detour` when `quick` returns `false`.
+    pub(crate) fn either(&mut self, quick: Kernel, detour: Detour) {
+        self.steps.quick.push(quick);
+        self.steps.detours.push((self.index, detour));
+    }
+
+    /// A step that always takes `detour`.
+    pub(crate) fn detour(&mut self, detour: Detour) {
+        self.either(Box::new(|_| false), detour);
+    }
+
+    /// A step that needs only the registers.
+    pub(crate) fn quick(&mut self, run: impl Fn(&mut RegisterFile) + Send + Sync + 'static) {
+        let quick = move |registers: &mut RegisterFile| {
+            run(registers);
+            true
+        };
+        self.either(Box::new(quick), Detour::None);
+    }
+
+    /// A step that needs more, or may stop the wave.
+    pub(crate) fn action(
+        &mut self,
+        run: impl Fn(&mut Wave, &mut Surroundings) -> Result<(), Stop> + Send + Sync + 'static,
+    ) {
+        self.detour(Detour::Act(Box::new(run)));
+    }
+
+    /// In observed runs, `describe` is called before the instruction's first step.
+    pub(crate) fn describe(
+        &mut self,
+        describe: impl Fn(&RegisterFile, &mut Effects) + Send + Sync + 'static,
+    ) {
+        self.steps.describers[self.index] = Some(Box::new(describe));
+    }
+
+    /// Records a doubt about the instruction. Its steps trip the wire when the doubt applies.
+    pub(crate) fn caveat(&mut self, doubt: Doubt) -> Tripwire {
+        let tripwire = Tripwire::default();
+        let caveat = Caveat { instruction: self.index, doubt, tripwire: tripwire.clone() };
+        self.steps.caveats.push(caveat);
+        tripwire
+    }
+
+    /// Records that the instruction's result is always approximate.
+    pub(crate) fn approximate(&mut self, bound: &'static str) {
+        let tripwire = self.caveat(Doubt::Approximate(bound));
+        self.quick(move |_| tripwire.trip_if(true));
+    }
+
+    /// Replaces whatever steps the instruction has with one that stops the wave.
+    pub(crate) fn refuse(&mut self, reason: String) {
+        let first = self.steps.first[self.index];
+        self.steps.quick.truncate(first);
+        self.steps.detours.truncate(first);
+        self.steps.describers[self.index] = None;
+        self.detour(Detour::Leave(Stop::Unsupported(reason)));
+    }
+}
