@@ -2,20 +2,25 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
-mod api;
 mod constant;
+mod decode;
+pub mod encoding;
 mod error;
 mod expr;
 mod instruction;
 mod operand;
 mod target;
 mod text;
+mod usage;
 mod waits;
 
-pub use api::*;
+pub use decode::decode;
+pub use encoding::{TableEntry, opcodes};
 pub use error::{AsmError, DecodeError};
 pub use expr::{EvalError, Expr, Symbol};
 pub use instruction::*;
 pub use operand::*;
 pub use target::*;
+pub use text::{Assembled, Fixup, FixupKind, assemble, disassemble, parse_register, register_name};
+pub use usage::Location;
 pub use waits::*;

@@ -217,8 +217,11 @@ impl Instruction {
         let wait = |&(counter, bits): &(Counter, u16)| {
             let maximum = counter.maximum(generation);
             let count = bits as u8 & maximum;
-            (count < maximum && counter.on(generation) == counter)
-                .then_some(Wait { counter, count, register })
+            (count < maximum && counter.on(generation) == counter).then_some(Wait {
+                counter,
+                count,
+                register,
+            })
         };
         if idle { &all } else { counts }.iter().filter_map(wait).collect()
     }

@@ -1,0 +1,227 @@
+//! Reads a generation's opcode table. `cargo xtask tables` writes it and explains its format.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use strum::EnumString;
+
+use super::{Family, Field, Layout};
+use crate::{Generation, Opcode, ValueType};
+
+/// One opcode of one family.
+#[derive(Debug)]
+pub(crate) struct Row {
+    pub family: Family,
+    pub number: u32,
+    pub opcode: Opcode,
+    /// The plain form's name, with `_e32` or `_e64` if it is printed.
+    pub printed: &'static str,
+    pub slots: Vec<Slot>,
+    /// Each modifier that the opcode accepts, with the bits that it shows.
+    pub modifiers: Vec<(&'static str, &'static str)>,
+    /// Fields that the assembler sets although no operand or modifier names them.
+    pub presets: Vec<(Field, u32)>,
+}
+
+impl Row {
+    pub(crate) fn modifier(&self, name: &str) -> Option<&'static str> {
+        self.modifiers.iter().find(|modifier| modifier.0 == name).map(|modifier| modifier.1)
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.slots
+            .iter()
+            .filter_map(|slot| if let Slot::Value(value) = slot { Some(value) } else { None })
+    }
+
+    pub(crate) fn value(&self, field: Field) -> Option<&Value> {
+        self.values().find(|value| value.field == field)
+    }
+}
+
+/// A position in the list of operands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Slot {
+    Value(Value),
+    /// The implicit lane mask of a short encoding.
+    Vcc,
+    /// A constant that is always in the literal word.
+    Literal(ValueType),
+    Immediate(Field, Style),
+    Attribute,
+    /// `p10`, `p20` or `p0`.
+    Selector,
+    /// SMEM's register, immediate or both.
+    ScalarOffset,
+}
+
+/// Registers or a constant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Value {
+    pub field: Field,
+    pub value_type: ValueType,
+    /// In wave32 and wave64.
+    pub dwords: [u8; 2],
+    /// Written with `.l` or `.h`.
+    pub half: bool,
+    /// Takes `-` and `|…|`.
+    pub negates: bool,
+    /// Its `neg` bit is written `sext`.
+    pub extends: bool,
+    pub only_vector: bool,
+    pub only_scalar: bool,
+}
+
+/// How an immediate is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Style {
+    Decimal,
+    Hex,
+    /// Decimal up to 64, then hexadecimal.
+    Small,
+    /// Left out when zero.
+    Optional,
+    Branch,
+    Hwreg,
+    Sendmsg,
+    Waitcnt,
+    Depctr,
+    Delay,
+    GprIdx,
+    Version,
+}
+
+/// A generation's layouts, opcodes and symbolic values.
+#[derive(Debug)]
+pub(crate) struct Table {
+    pub generation: Generation,
+    pub layouts: Vec<Layout>,
+    pub rows: Vec<Row>,
+    by_number: HashMap<(Family, u32), usize>,
+    /// A kind, a value and its text.
+    names: Vec<(&'static str, u32, &'static str)>,
+}
+
+impl Table {
+    pub(crate) fn of(generation: Generation) -> &'static Self {
+        static TABLES: [OnceLock<Table>; 4] = [const { OnceLock::new() }; 4];
+        TABLES[generation as usize].get_or_init(|| Self::read(generation))
+    }
+
+    fn read(generation: Generation) -> Self {
+        let text = match generation {
+            Generation::Gfx9 => include_str!("../../tables/gfx900.txt"),
+            Generation::Gfx10 => include_str!("../../tables/gfx1030.txt"),
+            Generation::Gfx11 => include_str!("../../tables/gfx1100.txt"),
+            Generation::Gfx12 => include_str!("../../tables/gfx1200.txt"),
+        };
+        let (mut rows, mut names) = (Vec::new(), Vec::new());
+        for line in super::content_lines(text) {
+            let mut columns = line.splitn(3, ' ');
+            let mut column = || columns.next().expect("three columns");
+            let (kind, number, rest) = (column(), number(column()), column());
+            match kind.parse() {
+                Ok(family) => rows.push(row(family, number, rest)),
+                Err(_) => names.push((kind, number, rest)),
+            }
+        }
+        let by_number =
+            rows.iter().zip(0..).map(|(row, at)| ((row.family, row.number), at)).collect();
+        Self { generation, layouts: Layout::all(generation), rows, by_number, names }
+    }
+
+    pub(crate) fn row(&self, family: Family, number: u32) -> Option<&Row> {
+        self.by_number.get(&(family, number)).map(|&at| &self.rows[at])
+    }
+
+    /// The symbolic text of a value, such as a hardware register's name.
+    pub(crate) fn name(&self, kind: &str, value: u32) -> Option<&'static str> {
+        self.names(kind).find(|name| name.0 == value).map(|name| name.1)
+    }
+
+    pub(crate) fn names(&self, kind: &str) -> impl Iterator<Item = (u32, &'static str)> {
+        self.names.iter().filter(move |name| name.0 == kind).map(|name| (name.1, name.2))
+    }
+}
+
+fn number(text: &str) -> u32 {
+    text.parse().expect("a number")
+}
+
+fn row(family: Family, opcode_number: u32, text: &'static str) -> Row {
+    let mut words = text.split(' ');
+    let printed = words.next().expect("a mnemonic");
+    let mnemonic = printed.trim_end_matches("_e32").trim_end_matches("_e64");
+    let mut row = Row {
+        family,
+        number: opcode_number,
+        opcode: Opcode { mnemonic, operation: mnemonic },
+        printed,
+        slots: Vec::new(),
+        modifiers: Vec::new(),
+        presets: Vec::new(),
+    };
+    for word in words {
+        match (word.strip_prefix('+'), word.split_once('=')) {
+            (Some(modifier), _) => {
+                row.modifiers.push(modifier.split_once(':').unwrap_or((modifier, "")))
+            }
+            (_, Some(("as", operation))) => row.opcode.operation = operation,
+            (_, Some((field, value))) => {
+                row.presets.push((field.parse().expect("a field"), number(value)))
+            }
+            _ => row.slots.push(slot(word)),
+        }
+    }
+    row
+}
+
+fn slot(text: &str) -> Slot {
+    let mut parts = text.split(':');
+    let (field, kind) = match (parts.next().unwrap_or(text), parts.next()) {
+        ("vcc", _) => return Slot::Vcc,
+        ("attribute", _) => return Slot::Attribute,
+        ("selector", _) => return Slot::Selector,
+        ("offset", None) => return Slot::ScalarOffset,
+        ("literal", Some(kind)) => return Slot::Literal(value_type(kind).0),
+        (field, kind) => (field.parse().expect("a field"), kind.expect("a kind")),
+    };
+    if let Ok(style) = kind.parse() {
+        return Slot::Immediate(field, style);
+    }
+    let (value_type, dwords) = value_type(kind);
+    let has = |flag| parts.clone().any(|part| part == flag);
+    Slot::Value(Value {
+        field,
+        value_type,
+        dwords,
+        half: has("half"),
+        negates: has("neg"),
+        extends: has("sext"),
+        only_vector: has("vector"),
+        only_scalar: has("scalar"),
+    })
+}
+
+fn value_type(text: &str) -> (ValueType, [u8; 2]) {
+    use ValueType::*;
+    match text {
+        "i16" => (I16, [1; 2]),
+        "i32" | "1" => (I32, [1; 2]),
+        "i64" => (I64, [2; 2]),
+        "u64" | "2" => (U64, [2; 2]),
+        "f16" => (F16, [1; 2]),
+        "bf16" => (Bf16, [1; 2]),
+        "f32" => (F32, [1; 2]),
+        "f64" => (F64, [2; 2]),
+        "2i16" => (PackedI16, [1; 2]),
+        "2f16" => (PackedF16, [1; 2]),
+        "2bf16" => (PackedBf16, [1; 2]),
+        "mask" => (LaneMask, [1, 2]),
+        _ => {
+            let (wave32, wave64) = text.split_once('/').unwrap_or((text, text));
+            (Wide, [wave32, wave64].map(|dwords| number(dwords) as u8))
+        }
+    }
+}

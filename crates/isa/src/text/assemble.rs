@@ -1,0 +1,236 @@
+//! Text to machine code: picks the encoding that a line fits.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use super::lexer::{Kind, Token, tokenize};
+use super::modifier;
+use super::operands::Pending;
+use super::reader::{Fixup, Parsed, Reader};
+use crate::encoding::{Encoded, Family, Field, Form, Layout, Row, Slot, Table, code};
+use crate::{AsmError, Body, Generation, Instruction, Operand, Target, WaveSize, decode};
+
+/// The code of one instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assembled {
+    /// With zeros where the fixup goes.
+    pub bytes: Vec<u8>,
+    /// A field that waits for a label.
+    pub fixup: Option<Fixup>,
+}
+
+/// Assembles one instruction that has no label or comment. `symbols` gives absolute symbols; any
+/// other symbol makes a fixup.
+pub fn assemble(
+    text: &str,
+    target: Target,
+    symbols: &dyn Fn(&str) -> Option<i64>,
+) -> Result<Assembled, AsmError> {
+    let tokens = tokenize(text)?;
+    let mut reader = Reader::new(&tokens, symbols);
+    let error = |message: &str| AsmError::new(0..text.trim_end().len(), message);
+    let first = instruction(&mut reader, target, false)?;
+    let mut bytes = first.bytes();
+    if first.row.family == Family::VopdX {
+        reader.cursor.expect("::")?;
+        bytes = pair(&first, &instruction(&mut reader, target, true)?).map_err(error)?;
+    }
+    if !reader.cursor.at_end() {
+        return Err(reader.cursor.expected("the end of the line"));
+    }
+    let decoded = decode(&bytes, target).map_err(|cause| error(&cause.to_string()))?;
+    check_scalar_reads(&decoded, target.generation).map_err(|message| error(&message))?;
+    Ok(Assembled { bytes, fixup: reader.fixup })
+}
+
+/// Each generation's rows by mnemonic, short encodings first.
+fn rows_by_name(generation: Generation) -> &'static HashMap<&'static str, Vec<&'static Row>> {
+    static INDEXES: [OnceLock<HashMap<&str, Vec<&Row>>>; 4] = [const { OnceLock::new() }; 4];
+    INDEXES[generation as usize].get_or_init(|| {
+        let mut index: HashMap<_, Vec<_>> = HashMap::new();
+        Table::of(generation)
+            .rows
+            .iter()
+            .for_each(|row| index.entry(row.opcode.mnemonic).or_default().push(row));
+        index
+    })
+}
+
+/// From gfx11, the older names of an operation work too.
+fn rows_named(name: &str, generation: Generation) -> Option<Vec<&'static Row>> {
+    let renamed = || {
+        let older = Generation::ALL
+            .into_iter()
+            .filter(|&older| older < generation && generation >= Generation::Gfx11);
+        let old_row = older.rev().find_map(|older| rows_by_name(older).get(name))?[0];
+        let is_dual = |row: &Row| matches!(row.family, Family::VopdX | Family::VopdY);
+        let key = |row: &Row| (row.opcode.operation.replace("_num_", "_"), is_dual(row));
+        let rows = Table::of(generation).rows.iter().filter(|row| key(row) == key(old_row));
+        Some(rows.collect::<Vec<_>>()).filter(|rows| !rows.is_empty())
+    };
+    rows_by_name(generation).get(name).cloned().or_else(renamed)
+}
+
+fn unknown(token: Token, name: &str, generation: Generation) -> AsmError {
+    let has_it = |other: &Generation| rows_by_name(*other).contains_key(name);
+    let hint = match Generation::ALL.into_iter().find(has_it) {
+        Some(other) => format!("; {other} has it"),
+        None if name.len() > 64 => String::new(),
+        None => {
+            let nearest = rows_by_name(generation)
+                .keys()
+                .map(|known| (strsim::damerau_levenshtein(name, known), *known))
+                .min();
+            nearest
+                .filter(|nearest| nearest.0 <= 2)
+                .map_or(String::new(), |nearest| format!("; did you mean `{}`?", nearest.1))
+        }
+    };
+    token.error(format!("`{}` is not an instruction of {generation}{hint}", token.text))
+}
+
+fn suffix_allows(suffix: &str, layout: &Layout) -> bool {
+    let short = layout.words == 1 || layout.family.is_short_vector();
+    match layout.form {
+        Form::Dpp | Form::Dpp8 => matches!(
+            (suffix, short),
+            ("" | "_dpp", _) | ("_e32", true) | ("_e64" | "_e64_dpp", false)
+        ),
+        Form::Sdwa => matches!(suffix, "" | "_sdwa"),
+        Form::Plain | Form::Nsa => {
+            matches!((suffix, short), ("", _) | ("_e32", true) | ("_e64", false))
+        }
+    }
+}
+
+fn instruction(reader: &mut Reader, target: Target, second_half: bool) -> Parsed<Encoded> {
+    if reader.cursor.peek().kind != Kind::Name {
+        return Err(reader.cursor.expected("an instruction"));
+    }
+    let token = reader.cursor.take();
+    let text = token.text.to_ascii_lowercase();
+    let suffix = ["_e64_dpp", "_dpp", "_sdwa", "_e32", "_e64"]
+        .into_iter()
+        .find(|s| text.ends_with(s))
+        .unwrap_or("");
+    let name = &text[..text.len() - suffix.len()];
+    let rows = rows_named(name, target.generation)
+        .ok_or_else(|| unknown(token, name, target.generation))?;
+    let layouts = &Table::of(target.generation).layouts;
+    let forms = [Form::Plain, Form::Nsa, Form::Sdwa, Form::Dpp, Form::Dpp8];
+    let mut best = (0, token.error("this instruction has no such encoding here"));
+    for (form, row) in forms.into_iter().flat_map(|form| rows.iter().map(move |&row| (form, row))) {
+        let fits = |l: &&Layout| {
+            (l.family, l.form) == (row.family, form)
+                && row.has_form(form)
+                && suffix_allows(suffix, l)
+        };
+        for layout in
+            layouts.iter().filter(fits).filter(|_| (row.family == Family::VopdY) == second_half)
+        {
+            let may_omit = row.family.is_flat() || row.family.is_buffer();
+            for omits_destination in [false, true].into_iter().take(1 + usize::from(may_omit)) {
+                let (mut attempt, mut encoded) =
+                    (reader.clone(), Encoded::blank(target, row, layout));
+                match fill(&mut attempt, &mut encoded, omits_destination) {
+                    Ok(()) => {
+                        *reader = attempt;
+                        return Ok(encoded);
+                    }
+                    // The encoding that read furthest is the one that was meant.
+                    Err(error) => {
+                        let progress = 2 * attempt.cursor.peek().span().start
+                            + usize::from(form == Form::Plain && !omits_destination);
+                        best = if progress >= best.0 { (progress, error) } else { best };
+                    }
+                }
+            }
+        }
+    }
+    Err(best.1)
+}
+
+fn fill(reader: &mut Reader, e: &mut Encoded, omits_destination: bool) -> Parsed<()> {
+    let start = reader.cursor;
+    let mut modifiers = modifier::of(e);
+    modifiers.iter().for_each(|modifier| modifier.reset(e));
+    let mut pending = Vec::new();
+    if e.row.family == Family::Exp {
+        pending.push(reader.export(e)?);
+    }
+    for (position, slot) in e.row.slots.iter().enumerate().skip(omits_destination.into()) {
+        reader.cursor.eat(",");
+        // Like `llvm-mc`, let a final VCC be left out.
+        if !(*slot == Slot::Vcc && position > 1 && reader.cursor.at_end()) {
+            pending.extend(reader.slot(e, slot)?);
+        }
+    }
+    'modifiers: while !(reader.cursor.at_end() || reader.cursor.peek().is("::")) {
+        reader.cursor.eat(",");
+        for position in 0..modifiers.len() {
+            if modifiers[position].parse(reader, e)? {
+                modifiers.remove(position);
+                continue 'modifiers;
+            }
+        }
+        return Err(reader
+            .cursor
+            .expected("a modifier of this instruction or the end of the line"));
+    }
+    if let Some(missing) = modifiers.iter().find_map(|modifier| modifier.required()) {
+        return Err(reader.cursor.expected(missing));
+    }
+    if e.omits_destination() != omits_destination {
+        return Err(reader.error_since(
+            &start,
+            "the modifiers disagree with the operands about whether a VGPR is written",
+        ));
+    }
+    if e.layout.form == Form::Dpp8 && !e.layout.holds(Field::Fi, e.fields[Field::Fi]) {
+        return Err(reader.error_since(&start, "`fi` belongs to the other DPP8 encoding"));
+    }
+    let no_address = |p: &_| matches!(p, Pending::Width(_, 0, _));
+    if e.row.family == Family::Scratch
+        && e.generation() == Generation::Gfx10
+        && pending.iter().filter(|p| no_address(p)).count() == 2
+    {
+        e.fields[Field::Saddr] = code::NO_ADDRESS;
+    }
+    pending.into_iter().try_for_each(|operand| operand.finish(e))
+}
+
+fn pair(x: &Encoded, y: &Encoded) -> Result<Vec<u8>, &'static str> {
+    if x.target.wave_size == WaveSize::W64 {
+        return Err("dual-issue instructions need wave32");
+    }
+    if (x.fields[Field::Vdst] ^ y.fields[Field::Vdst]) & 1 == 0 {
+        return Err("one destination must be even and the other odd");
+    }
+    if x.literal.zip(y.literal).is_some_and(|(x, y)| x != y) {
+        return Err("an instruction can hold only one literal");
+    }
+    let words =
+        x.layout.pack(&x.fields).into_iter().zip(y.layout.pack(&y.fields)).map(|(x, y)| x | y);
+    Ok(words.take(2).chain(x.literal.or(y.literal)).flat_map(u32::to_le_bytes).collect())
+}
+
+/// Hardware gives a vector instruction only one or two scalar values.
+fn check_scalar_reads(instruction: &Instruction, generation: Generation) -> Result<(), String> {
+    let Body::Vector(alu) = &instruction.body else { return Ok(()) };
+    let name = instruction.opcode.operation;
+    let sources = alu.sources.iter().flatten().map(|source| source.operand).chain(alu.mask_source);
+    let mut scalars: Vec<_> = sources
+        .filter(|it| matches!(it, Operand::Scalar(_) | Operand::Literal(_)))
+        .map(|it| code::of(it, generation))
+        .collect();
+    scalars.sort_unstable();
+    scalars.dedup();
+    let limit = if generation == Generation::Gfx9 && name != "v_writelane_b32" { 1 } else { 2 };
+    if scalars.len() > limit {
+        return Err(format!(
+            "it reads {} scalar values, but {generation} allows {limit}",
+            scalars.len()
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,283 @@
+//! What follows the operands: which modifiers an instruction has, and how each is written.
+
+use super::immediate::join;
+use super::memory::{DEFAULT_FORMAT, DIMENSIONS, SCOPES};
+use super::reader::{Parsed, Reader};
+use super::{lanes, memory};
+use crate::Generation;
+use crate::encoding::{Encoded, Family, Field, Form};
+
+const PARTS: &[&str] = &["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
+const UNUSED: &[&str] = &["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
+const OUTPUT: [&str; 4] = ["mul:1", "mul:2", "mul:4", "div:2"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Flag,
+    /// `name:1`.
+    One,
+    Decimal,
+    Signed,
+    Hex,
+    Choice(&'static [&'static str]),
+    /// One byte of the field, from this bit.
+    Byte(u32),
+    /// A list of single bits. Each digit is the number of one.
+    Bits(&'static str),
+    /// A number made of these bits, lowest first.
+    Gathered(&'static str),
+    Output,
+    Dpp,
+    Dpp8,
+    Swizzle,
+    Format,
+    Dimension,
+    Hint,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Modifier {
+    name: &'static str,
+    field: Field,
+    kind: Kind,
+    default: u32,
+    /// Printed even when it has its default.
+    always: bool,
+}
+
+fn modifier(field: Field, kind: Kind) -> Modifier {
+    Modifier { name: field.name(), field, kind, default: 0, always: false }
+}
+
+fn named(name: &'static str, field: Field, kind: Kind) -> Modifier {
+    Modifier { name, ..modifier(field, kind) }
+}
+
+fn flags<const N: usize>(fields: [Field; N]) -> [Modifier; N] {
+    fields.map(|field| modifier(field, Kind::Flag))
+}
+
+/// The modifiers of an instruction, in the order that they are printed.
+pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
+    use Field::*;
+    let (family, name) = (e.row.family, e.row.opcode.operation);
+    let gfx12 = e.generation() == Generation::Gfx12;
+    let policy = [modifier(Th, Kind::Hint), modifier(Scope, Kind::Choice(SCOPES))];
+    let policy = [&flags([Glc, Slc, Dlc])[..], &policy].concat();
+    let offset = |kind| [modifier(Offset, kind)];
+    let mut all = match family {
+        _ if family.is_vector_alu() => arithmetic(e),
+        _ if e.row.slots.is_empty() && family != Family::Exp && !gfx12 && family != Family::Ds => {
+            Vec::new()
+        }
+        _ if family.is_flat() => {
+            let kind = if family == Family::Flat && !gfx12 { Kind::Decimal } else { Kind::Signed };
+            [&offset(kind)[..], &policy, &flags([Lds])].concat()
+        }
+        _ if family.is_buffer() => {
+            let format = [Modifier { default: DEFAULT_FORMAT, ..modifier(Format, Kind::Format) }];
+            let typed = usize::from(name.starts_with("tbuffer"));
+            let offset = offset(if gfx12 { Kind::Signed } else { Kind::Decimal });
+            [&format[..typed], &flags([Idxen, Offen]), &offset, &policy, &flags([Lds, Tfe])]
+                .concat()
+        }
+        _ if e.traces_rays() => [&policy[..], &flags([A16])].concat(),
+        _ if family.is_image() => {
+            let dimension = modifier(Dim, Kind::Dimension).always(0);
+            let first = [modifier(Dmask, Kind::Hex), dimension, modifier(Unorm, Kind::Flag)];
+            [&first[..], &policy, &flags([R128, A16, Tfe, Lwe, Da, D16])].concat()
+        }
+        Family::Ds if name.contains("_2addr") => {
+            let offsets =
+                [named("offset0", Offset, Kind::Byte(0)), named("offset1", Offset, Kind::Byte(8))];
+            [&offsets[..], &flags([Gds])].concat()
+        }
+        Family::Ds => [
+            offset(if name.contains("swizzle") { Kind::Swizzle } else { Kind::Decimal }),
+            flags([Gds]),
+        ]
+        .concat(),
+        Family::Ldsdir => {
+            let wait = named(if gfx12 { "wait_va_vdst" } else { "wait_vdst" }, Wait, Kind::Decimal);
+            vec![wait.always(0), modifier(WaitVmVsrc, Kind::Decimal).always(0)]
+        }
+        Family::Exp => flags([Done, Compr, Vm, RowEn]).to_vec(),
+        _ => policy,
+    };
+    all.retain(|modifier| e.layout.width(modifier.field) > 0);
+    all
+}
+
+fn arithmetic(e: &Encoded) -> Vec<Modifier> {
+    use Field::*;
+    let listed = |name, field, kind: fn(&'static str) -> Kind| {
+        // Packed operations take upper halves from upper halves; mixed ones read 32 bits.
+        let all_ones = field == OpSelHi && !e.row.opcode.operation.contains("_mix");
+        let default = if all_ones { u32::MAX } else { 0 };
+        e.row.modifier(name).map(|bits| Modifier { default, ..named(name, field, kind(bits)) })
+    };
+    let clamp = listed("clamp", Clamp, |_| Kind::Flag);
+    let selects = listed("op_sel", OpSel, Kind::Bits);
+    let mut all = match e.layout.form {
+        _ if e.row.family == Family::Vinterp => {
+            vec![clamp, selects, Some(named("wait_exp", Wait, Kind::Decimal).always(0))]
+        }
+        Form::Sdwa => {
+            let part = |field| modifier(field, Kind::Choice(PARTS)).always(6);
+            let unused = modifier(DstUnused, Kind::Choice(UNUSED)).always(2);
+            let all = [
+                modifier(Clamp, Kind::Flag),
+                modifier(Omod, Kind::Output),
+                part(DstSel),
+                unused,
+                part(Src0Sel),
+                part(Src1Sel),
+            ];
+            all.map(Some).to_vec()
+        }
+        _ => vec![
+            selects,
+            listed("op_sel_hi", OpSelHi, Kind::Bits),
+            listed("index_key", OpSel, Kind::Gathered),
+            listed("neg_lo", Neg, Kind::Bits),
+            listed("neg_hi", Abs, Kind::Bits),
+            listed("byte_sel", OpSel, Kind::Gathered),
+            listed("high", High, |_| Kind::Flag),
+            clamp,
+            listed("omod", Omod, |_| Kind::Output),
+        ],
+    };
+    let mask = |field| modifier(field, Kind::Hex).always(15);
+    let lanes = match e.layout.form {
+        Form::Dpp => &[
+            modifier(Dpp, Kind::Dpp).always(0),
+            mask(RowMask),
+            mask(BankMask),
+            modifier(BoundCtrl, Kind::One),
+            modifier(Fi, Kind::One),
+        ][..],
+        Form::Dpp8 => &[modifier(Dpp, Kind::Dpp8).always(0), modifier(Fi, Kind::One)],
+        _ => &[],
+    };
+    all.extend(lanes.iter().copied().map(Some));
+    all.into_iter().flatten().collect()
+}
+
+/// The bit at each place of a list. A `-` is a place that the encoding cannot set.
+fn places(digits: &str) -> impl Iterator<Item = Option<u8>> {
+    digits.chars().map(|digit| digit.to_digit(10).map(|bit| bit as u8))
+}
+
+impl Modifier {
+    fn always(self, default: u32) -> Self {
+        Self { default, always: true, ..self }
+    }
+
+    /// What an instruction is told that lacks it, if it must be given.
+    pub(super) fn required(&self) -> Option<&'static str> {
+        match self.kind {
+            Kind::Dpp | Kind::Dpp8 => Some("a DPP control"),
+            Kind::Dimension => Some("`dim:`"),
+            _ => None,
+        }
+    }
+
+    /// The bits of the field that it stands for.
+    fn mask(&self) -> u32 {
+        match self.kind {
+            Kind::Byte(first) => 0xff << first,
+            Kind::Bits(digits) | Kind::Gathered(digits) => {
+                places(digits).flatten().map(|bit| 1 << bit).sum()
+            }
+            _ => u32::MAX,
+        }
+    }
+
+    pub(super) fn reset(&self, e: &mut Encoded) {
+        e.fields[self.field] = e.fields[self.field] & !self.mask() | self.default & self.mask();
+    }
+
+    pub(super) fn print(&self, e: &Encoded) -> Option<String> {
+        let value = e.fields[self.field];
+        if !self.always && (value ^ self.default) & self.mask() == 0 {
+            return None;
+        }
+        let bits = |digits| places(digits).map(|bit| bit.map_or(0, |bit| value >> bit & 1));
+        let text = match self.kind {
+            Kind::Flag => return Some(self.name.to_owned()),
+            Kind::Output => return Some(OUTPUT[value as usize].to_owned()),
+            Kind::Dpp => return Some(lanes::print_dpp(value)),
+            Kind::Dpp8 => return Some(lanes::print_dpp8(value)),
+            Kind::One | Kind::Decimal => value.to_string(),
+            Kind::Signed => e.signed(self.field).to_string(),
+            Kind::Hex => format!("{value:#x}"),
+            Kind::Choice(names) => (*names.get(value as usize)?).to_owned(),
+            Kind::Byte(first) => (value >> first & 0xff).to_string(),
+            Kind::Bits(digits) => format!("[{}]", join(bits(digits), ",")),
+            Kind::Gathered(digits) => {
+                bits(digits).zip(0..).map(|(bit, at)| bit << at).sum::<u32>().to_string()
+            }
+            Kind::Swizzle => lanes::print_swizzle(value),
+            Kind::Format => memory::print_format(value, e.generation()),
+            Kind::Dimension => format!("SQ_RSRC_IMG_{}", DIMENSIONS[value as usize]),
+            Kind::Hint => memory::print_hint(e),
+        };
+        Some(format!("{}:{text}", self.name))
+    }
+
+    /// Takes it if it comes next.
+    pub(super) fn parse(&self, reader: &mut Reader, e: &mut Encoded) -> Parsed<bool> {
+        let value = match self.kind {
+            Kind::Flag if reader.cursor.eat(&format!("no{}", self.name)) => Some(0),
+            Kind::Flag => reader.cursor.eat(self.name).then_some(1),
+            Kind::Dpp => reader.dpp(e.generation())?,
+            Kind::Dpp8 => reader.dpp8()?,
+            Kind::Output => output_modifier(reader)?,
+            _ if reader.cursor.eat_pair(self.name, ":") => Some(self.argument(reader, e)?),
+            _ => None,
+        };
+        if let Some(value) = value {
+            // `.h` has set bits of `op_sel` already.
+            let kept = if self.field == Field::OpSel { u32::MAX } else { !self.mask() };
+            e.fields[self.field] = e.fields[self.field] & kept | value;
+        }
+        Ok(value.is_some())
+    }
+
+    fn argument(&self, reader: &mut Reader, e: &Encoded) -> Parsed<u32> {
+        let largest = (1 << e.layout.width(self.field)) - 1;
+        let scatter = |digits, bits: &[u32]| {
+            places(digits).zip(bits).filter_map(|(to, bit)| Some(bit << to?)).sum()
+        };
+        Ok(match self.kind {
+            // Before gfx11, `bound_ctrl:0` sets the bit too.
+            Kind::One if self.field == Field::BoundCtrl && e.generation() < Generation::Gfx11 => {
+                reader.within(0..=1)? | 1
+            }
+            Kind::Signed => reader.within(!(largest / 2)..=largest / 2)? & largest as u32,
+            Kind::Choice(names) => reader.position(names)?,
+            Kind::Byte(first) => reader.within(0..=0xff)? << first,
+            Kind::Bits(digits) => scatter(digits, &reader.list(1..=digits.len().max(4), 1)?),
+            Kind::Gathered(digits) => {
+                let value = reader.within(0..=(1 << digits.len()) - 1)?;
+                scatter(digits, &[value & 1, value >> 1])
+            }
+            Kind::Swizzle if reader.cursor.eat_pair("swizzle", "(") => reader.swizzle()?,
+            Kind::Format => reader.format(e.generation())?,
+            Kind::Dimension => reader.dimension()?,
+            Kind::Hint => reader.hint(e)?,
+            _ => reader.within(0..=largest)?,
+        })
+    }
+}
+
+fn output_modifier(reader: &mut Reader) -> Parsed<Option<u32>> {
+    let start = reader.cursor;
+    let Some(name) = ["mul", "div"].into_iter().find(|name| reader.cursor.eat_pair(name, ":"))
+    else {
+        return Ok(None);
+    };
+    let text = format!("{name}:{}", reader.integer()?).replace("div:1", "mul:1");
+    let found = OUTPUT.iter().position(|known| *known == text).map(|at| Some(at as u32));
+    found.ok_or_else(|| reader.error_since(&start, "expected mul:2, mul:4 or div:2"))
+}
