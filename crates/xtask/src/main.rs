@@ -2,6 +2,7 @@
 
 mod conformance;
 mod coverage;
+mod llvm_mc;
 mod outside;
 mod tables;
 

@@ -95,7 +95,6 @@ pub(crate) enum Style {
 /// A generation's layouts, opcodes and symbolic values.
 #[derive(Debug)]
 pub(crate) struct Table {
-    pub generation: Generation,
     pub layouts: Vec<Layout>,
     pub rows: Vec<Row>,
     by_number: HashMap<(Family, u32), usize>,
@@ -128,7 +127,7 @@ impl Table {
         }
         let by_number =
             rows.iter().zip(0..).map(|(row, at)| ((row.family, row.number), at)).collect();
-        Self { generation, layouts: Layout::all(generation), rows, by_number, names }
+        Self { layouts: Layout::all(generation), rows, by_number, names }
     }
 
     pub(crate) fn row(&self, family: Family, number: u32) -> Option<&Row> {

@@ -1,0 +1,172 @@
+//! Probe instructions, and the batching that lets a question be written as a plain call.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use quadwave_isa::encoding::{Family, Field, Fields, Form, Layout, words_of};
+use quadwave_isa::{Generation, Target, WaveSize};
+
+use crate::llvm_mc::{self, Listed, PADDING};
+
+type Question = (WaveSize, Vec<u8>);
+
+/// Remembers what `llvm-mc` said, and collects what it has not been asked.
+pub(super) struct Oracle {
+    pub generation: Generation,
+    layouts: Vec<Layout>,
+    answers: RefCell<HashMap<Question, Option<Listed>>>,
+    open: RefCell<BTreeSet<Question>>,
+    guessed: Cell<bool>,
+}
+
+impl Oracle {
+    pub(super) fn new(generation: Generation) -> Self {
+        let (answers, open, guessed) = Default::default();
+        Self { generation, layouts: Layout::all(generation), answers, open, guessed }
+    }
+
+    /// Repeats `work` on each item until it needs no answer that is missing.
+    pub(super) fn settle<T>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Option<String>,
+    ) -> Result<Vec<String>> {
+        let mut results = vec![None; items.len()];
+        let mut unsettled: Vec<_> = (0..items.len()).collect();
+        while !unsettled.is_empty() {
+            unsettled.retain(|&at| {
+                results[at] = work(&items[at]);
+                self.guessed.take()
+            });
+            let open = self.open.take();
+            for wave_size in [WaveSize::W32, WaveSize::W64] {
+                let asked = open.iter().filter(|question| question.0 == wave_size);
+                let blocks: Vec<_> = asked.clone().map(|question| question.1.clone()).collect();
+                let target = Target { generation: self.generation, wave_size };
+                let answers = llvm_mc::disassemble(&blocks, target)?;
+                self.answers.borrow_mut().extend(asked.cloned().zip(answers));
+            }
+        }
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    pub(super) fn probe(&self, family: Family, number: u32) -> Option<Probe<'_>> {
+        let layout = self.layout(family, Form::Plain)?;
+        let wave_size = self.generation.default_wave_size();
+        let probe = Probe { oracle: self, layout, fields: Fields::default(), wave_size };
+        Some(probe.with(Field::Op, number))
+    }
+
+    fn layout(&self, family: Family, form: Form) -> Option<&Layout> {
+        self.layouts.iter().find(|layout| (layout.family, layout.form) == (family, form))
+    }
+}
+
+/// An instruction to ask about.
+#[derive(Clone)]
+pub(super) struct Probe<'a> {
+    pub oracle: &'a Oracle,
+    pub layout: &'a Layout,
+    pub fields: Fields,
+    pub wave_size: WaveSize,
+}
+
+impl Probe<'_> {
+    pub(super) fn with(&self, field: Field, value: u32) -> Self {
+        let mut probe = self.clone();
+        probe.fields[field] = value;
+        probe
+    }
+
+    pub(super) fn toggled(&self, field: Field, bit: u32) -> Self {
+        self.with(field, self.fields[field] ^ 1 << bit)
+    }
+
+    pub(super) fn in_form(&self, form: Form) -> Option<Self> {
+        Some(Self { layout: self.oracle.layout(self.layout.family, form)?, ..self.clone() })
+    }
+
+    pub(super) fn has(&self, field: Field) -> bool {
+        self.layout.width(field) > 0
+    }
+
+    /// What it prints as. For half of a VOPD pair, that half.
+    pub(super) fn ask(&self) -> Option<Listed> {
+        let family = self.layout.family;
+        let mut words = self.layout.pack(&self.fields);
+        let halves = [Family::VopdX, Family::VopdY];
+        let half = halves.iter().position(|&half| half == family);
+        if let Some(half) = half {
+            const MOVE: u32 = 8;
+            let other = self.oracle.probe(halves[1 - half], MOVE)?;
+            let partner = other.layout.pack(&other.with(Field::Vdst, 1).fields);
+            (words[0], words[1]) = (words[0] | partner[0], words[1] | partner[1]);
+        }
+        let block = words.into_iter().take(self.layout.words).chain([PADDING]);
+        let question = (self.wave_size, block.flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+        let answers = self.oracle.answers.borrow();
+        let Some(answer) = answers.get(&question) else {
+            self.oracle.open.borrow_mut().insert(question);
+            self.oracle.guessed.set(true);
+            return None;
+        };
+        // An opcode number may spill into the bits that tell families apart.
+        let owner = self.oracle.layouts.iter().find(|l| l.matches(&words_of(&question.1)))?;
+        let mut listed = answer.clone().filter(|_| owner.family == family || half.is_some())?;
+        if let Some(half) = half {
+            listed.text = listed.text.split(" :: ").nth(half)?.to_owned();
+        }
+        Some(listed)
+    }
+
+    /// Its text, if `llvm-mc` finds no fault with it.
+    pub(super) fn text(&self) -> Option<String> {
+        self.ask().filter(Listed::is_valid).map(|listed| listed.text)
+    }
+
+    pub(super) fn prints(&self, part: &str) -> bool {
+        self.text().is_some_and(|text| text.contains(part))
+    }
+}
+
+/// The operands of a printed instruction, without the modifiers that follow them.
+pub(super) fn operands(text: &str) -> Vec<&str> {
+    let rest = text.split_once(' ').map_or("", |parts| parts.1);
+    let (mut operands, mut start, mut depth) = (Vec::new(), 0, 0);
+    for (at, character) in rest.char_indices().chain([(rest.len(), ' ')]) {
+        match character {
+            '[' | '(' => depth += 1,
+            ']' | ')' => depth -= 1,
+            ',' | ' ' if depth == 0 && at > start => {
+                operands.push(&rest[start..at]);
+                start = at + 2;
+                if character == ' ' {
+                    break;
+                }
+            }
+            _ => {}
+        }
+    }
+    operands.retain(|word| *word != "gds" && !word.starts_with("th:"));
+    operands
+}
+
+/// The registers that an operand names.
+#[derive(Clone, Copy)]
+pub(super) struct Named {
+    pub is_vector: bool,
+    pub first: u32,
+    pub count: u32,
+    pub is_half: bool,
+}
+
+impl Named {
+    pub(super) fn parse(operand: &str) -> Option<Self> {
+        let numbers = operand.strip_prefix(['v', 's'])?.trim_matches(['[', ']', '.', 'l', 'h']);
+        let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
+        let (first, last) = (first.parse().ok()?, last.parse::<u32>().ok()?);
+        let (is_vector, is_half) = (operand.starts_with('v'), operand.contains('.'));
+        Some(Self { is_vector, first, count: last + 1 - first, is_half })
+    }
+}
