@@ -109,6 +109,8 @@ pub struct Kernel {
     pub user_sgprs: Vec<KernelSgprs>,
     /// Bytes in the argument segment, hidden arguments included.
     pub arguments_size: u32,
+    /// Where the explicit arguments begin: at 36 with no runtime named, otherwise at 0.
+    pub arguments_offset: u32,
     /// Explicit and hidden arguments, by ascending offset.
     pub arguments: Option<Vec<Argument>>,
     /// The largest number of work-items in a workgroup.

@@ -54,10 +54,38 @@ impl Location {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Cause {
+    /// The file is at fault.
+    #[error("{0}")]
+    Invalid(String),
     /// `llc` crashed or hung.
     #[error("{0}")]
     CompilerFailed(String),
     /// The file is valid, but needs something that the loader lacks.
     #[error("{0} is not supported")]
     Unsupported(String),
+}
+
+/// An [`Error`] that does not know its file yet.
+#[derive(Debug)]
+pub(crate) struct Problem {
+    pub location: Option<Location>,
+    pub cause: Cause,
+}
+
+pub(crate) type Loaded<T> = Result<T, Problem>;
+
+impl Problem {
+    pub(crate) fn invalid(cause: impl ToString) -> Self {
+        Cause::Invalid(cause.to_string()).into()
+    }
+
+    pub(crate) fn in_file(self, file: impl Into<PathBuf>) -> Error {
+        Error { file: file.into(), location: self.location, cause: self.cause }
+    }
+}
+
+impl From<Cause> for Problem {
+    fn from(cause: Cause) -> Self {
+        Self { location: None, cause }
+    }
 }

@@ -68,6 +68,16 @@ pub struct Image {
     pub(crate) bytes: Vec<u8>,
     pub(crate) code: Vec<Range<u32>>,
     pub(crate) writable: Range<u32>,
+    pub(crate) addresses: Vec<StoredAddress>,
+}
+
+/// Bytes that hold part of an address within the image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct StoredAddress {
+    pub offset: usize,
+    /// Which bytes of the address.
+    pub part: Range<usize>,
+    pub target: u64,
 }
 
 impl Image {
@@ -80,8 +90,13 @@ impl Image {
     }
 
     /// The bytes as they are at address `base`.
-    pub fn relocated(&self, _base: u64) -> Vec<u8> {
-        todo!()
+    pub fn relocated(&self, base: u64) -> Vec<u8> {
+        let mut bytes = self.bytes.clone();
+        for StoredAddress { offset, part, target } in &self.addresses {
+            let address = base.wrapping_add(*target).to_le_bytes();
+            bytes[*offset..][..part.len()].copy_from_slice(&address[part.clone()]);
+        }
+        bytes
     }
 
     /// The ranges that hold instructions, in ascending order. Padding between functions and

@@ -107,6 +107,6 @@ pub struct Stopped {
     pub pixels: Vec<(u32, u32)>,
     /// The index of the instruction that it stopped at.
     pub position: usize,
-    /// `OutOfFuel`, `Fault` or `Unsupported`; or `Barrier`, if that can never complete.
+    /// `OutOfFuel`, `Fault` or `Unsupported`.
     pub stop: Stop,
 }

@@ -135,7 +135,7 @@ impl<'w> Scheduler<'_, 'w> {
     fn run_batch<'s>(
         &'s self,
         part: &mut impl Part,
-        batch: &mut Vec<(Group<'s>, Progress)>,
+        batch: &mut Vec<(Group<'s, 'w>, Progress)>,
         outcome: &mut Outcome,
     ) -> bool {
         let capacity = BATCH_WAVES.div_ceil(self.waves_per_group);
@@ -174,7 +174,7 @@ impl<'w> Scheduler<'_, 'w> {
         started == capacity
     }
 
-    fn start<'s>(&'s self, part: &mut impl Part, group: &mut Group<'s>, sum: &mut Outcome) -> bool {
+    fn start<'s>(&'s self, part: &mut impl Part, group: &mut Group<'s, 'w>, sum: &mut Outcome) -> bool {
         if !part.start(group) {
             return false;
         }

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Error, limits};
 
@@ -29,6 +29,13 @@ pub(crate) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> String {
 /// A file's extension in lower case.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// How the file `from` names the file `to`.
+pub(crate) fn relative_to(from: &Path, to: &Path) -> PathBuf {
+    let folder = std::path::absolute(from).and_then(|from| from.with_file_name("").canonicalize());
+    let relative = folder.ok().zip(to.canonicalize().ok()).and_then(|(folder, to)| pathdiff::diff_paths(to, folder));
+    relative.unwrap_or_else(|| to.into())
 }
 
 /// Writes a file through a temporary one beside it, so that a run that fails or is killed leaves

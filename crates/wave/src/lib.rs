@@ -23,7 +23,7 @@ pub use caveat::{Caveat, Doubt, Reading};
 pub use exports::{ExportedWords, Exports};
 pub use mask::LaneMask;
 pub use meaning::{Support, support};
-pub use memory::scratch_descriptor;
+pub use memory::{derivative_inputs, scratch_descriptor};
 pub use observer::{AccessKind, Effects, MemoryAccess, Movement, Observer, Space};
 pub use parameters::Attribute;
 pub use program::{Code, Located, Program, ProgramError, RETURN_ADDRESS, Settings};

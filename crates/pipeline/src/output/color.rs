@@ -30,7 +30,7 @@ pub(super) struct ColorWriter {
 
 impl ColorWriter {
     pub(super) fn new(draw: &Draw, number: usize, state: ColorTarget) -> Self {
-        let replaced = |channel| Channels { sources: [1 << channel, 0], destination: 0 };
+        let replaced = |channel: usize| Channels { sources: [1 << channel, 0], destination: 0 };
         Self {
             number,
             state,

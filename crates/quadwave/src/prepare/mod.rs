@@ -1,6 +1,7 @@
 //! A scenario made ready to launch, any number of times.
 
 pub(crate) mod data;
+mod execute;
 mod image;
 pub(crate) mod resources;
 mod sampler;
@@ -8,15 +9,16 @@ pub(crate) mod sgprs;
 mod work;
 
 use quadwave_device::{Access, Lds, Memory};
-use quadwave_loader::{Abi, ArgumentKind, Stage};
+use quadwave_loader::{Abi, ArgumentKind, Shader, Stage};
 use quadwave_pipeline::{Launch, Sgpr};
-use quadwave_wave::Program;
+use quadwave_wave::{Code, Program, Reading, Settings};
 
+pub(crate) use self::execute::{Execution, Product};
 use self::resources::Resources;
 pub(crate) use self::work::{Work, export_formats};
 use crate::scenario::outline::Place;
 use crate::scenario::{model, names};
-use crate::{Error, Scenario, limits};
+use crate::{Error, Location, Scenario, limits};
 
 /// The bits of MODE that keep f32 denormals.
 const F32_DENORMALS: u32 = 0x30;
@@ -37,9 +39,13 @@ pub(crate) struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     pub(crate) fn new(scenario: &'a Scenario) -> Result<Self, Error> {
+        Self::with_reading(scenario, Reading::Primary)
+    }
+
+    pub(crate) fn with_reading(scenario: &'a Scenario, reading: Reading) -> Result<Self, Error> {
         let mut resources = Resources::new(scenario)?;
-        let shader = &scenario.shader;
-        let program = crate::prepare::program(shader, resources.code_address());
+        let settings = Settings { reading, ..scenario.settings };
+        let program = program(&scenario.shader, resources.code_address(), settings)?;
         let abi = abi(scenario, &program)?;
         let work = Work::new(scenario, &abi, &resources)?;
         let sgprs = sgprs::resolve(scenario, &abi, &mut resources)?;
@@ -78,7 +84,25 @@ impl<'a> Prepared<'a> {
 
 /// Whether any instruction of the program does such an operation.
 fn uses(program: &Program, is_such: impl Fn(&str) -> bool) -> bool {
-    operations(program).any(is_such)
+    program.instructions().iter().any(|at| is_such(at.instruction.opcode.operation))
+}
+
+/// Decodes a shader that lies at `address`.
+pub(crate) fn program(shader: &Shader, address: u64, settings: Settings) -> Result<Program, Error> {
+    let bytes = shader.image.relocated(address);
+    let code = Code { bytes: &bytes, ranges: shader.image.code(), entry: shader.entry.offset, address };
+    let refused = |offset, cause: &dyn std::fmt::Display| Error::at(Location::of_instruction(shader, offset), cause);
+    let program = Program::new(code, shader.target, settings).map_err(|error| {
+        refused(error.offset(), &format_args!("{error} (read as {})", shader.target))
+    })?;
+    // Only a compiler's function may stop short, for an epilog that is appended to it.
+    let is_compiled = shader.entry.name.is_some() && shader.abi.stage.is_some();
+    match program.open_end() {
+        Some(last) if !is_compiled && !shader.labels.keys().any(|label| label.contains("func_end")) => {
+            Err(refused(last.offset, &"the code is cut off: it ends here with no `s_endpgm`"))
+        }
+        _ => Ok(program),
+    }
 }
 
 fn abi(scenario: &Scenario, program: &Program) -> Result<Abi, Error> {
@@ -111,7 +135,7 @@ fn abi(scenario: &Scenario, program: &Program) -> Result<Abi, Error> {
         return Err(scenario.source.error(&place.field("scratch_size"), cause));
     }
     abi.lds_size = Some(stated.lds_size.unwrap_or_else(|| lds_size(scenario, &abi, program)));
-    abi.scratch_size = Some(stated.scratch_size.unwrap_or_else(|| scratch_size(&abi, program)));
+    abi.scratch_size = Some(stated.scratch_size.unwrap_or_else(|| scratch_size(&abi)));
     Ok(abi)
 }
 
@@ -134,11 +158,10 @@ fn lds_size(scenario: &Scenario, abi: &Abi, program: &Program) -> u32 {
     }
 }
 
-fn scratch_size(abi: &Abi, program: &Program) -> u32 {
+fn scratch_size(abi: &Abi) -> u32 {
     match abi.scratch_size {
         Some(size) if abi.dynamic_stack => size.saturating_add(OPEN_ENDED_SCRATCH),
         Some(size) => size,
-        None if uses(program, |operation| operation.starts_with("scratch_")) => OPEN_ENDED_SCRATCH,
-        None => 0,
+        None => OPEN_ENDED_SCRATCH,
     }
 }

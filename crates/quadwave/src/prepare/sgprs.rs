@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use quadwave_isa::{Generation, slot};
 use quadwave_loader::{Abi, Stage, UserData};
 use quadwave_pipeline::Sgpr;
+use quadwave_wave::{RETURN_ADDRESS, scratch_descriptor};
 
 use super::data::Reader;
 use super::resources::Resources;
@@ -21,13 +22,32 @@ pub(super) fn resolve(
     abi: &Abi,
     resources: &mut Resources,
 ) -> Result<Vec<(u8, Sgpr)>, Error> {
-    let mut sgprs = from_user_data(scenario, abi, resources)?;
+    let mut sgprs = for_the_stack(scenario, abi, resources);
+    sgprs.extend(from_user_data(scenario, abi, resources)?);
     if abi.stage == Some(Stage::Pixel) {
         sgprs.extend(abi.user_sgprs.map(|after_the_users| (after_the_users, Sgpr::PrimMask)));
     }
     let stated = by_sgpr(Reader { scenario, resources }, &scenario.model.sgprs, &Place::top("sgprs"));
     sgprs.extend(stated?);
     Ok(sgprs.into_iter().collect())
+}
+
+/// What a caller gives a function, or a driver a shader that uses scratch.
+fn for_the_stack(scenario: &Scenario, abi: &Abi, resources: &mut Resources) -> BTreeMap<u8, Sgpr> {
+    let (target, stated) = (scenario.shader.target, &scenario.shader.abi);
+    let descriptor = scratch_descriptor(target);
+    let needs_descriptor = target.generation < Generation::Gfx11;
+    let mut words = Vec::new();
+    if abi.stage == Some(Stage::Function) {
+        words.extend((0..).zip(descriptor).filter(|_| needs_descriptor));
+        words.extend((30..).zip([RETURN_ADDRESS as u32, 0, 0, 0]));
+    } else if needs_descriptor && abi.kernel.is_none() && stated.scratch_size.is_some_and(|size| size > 0) {
+        // Pixel shaders read the first descriptor, and compute shaders the second.
+        let table = resources.add_table("the driver's table", &[descriptor; 2].concat());
+        words.push((0, table as u32));
+        words.extend((abi.first_user_sgpr == 2).then_some((1, (table >> 32) as u32)));
+    }
+    words.into_iter().map(|(sgpr, word)| (sgpr, Sgpr::Word(word))).collect()
 }
 
 /// The value of each SGPR that a map fills.

@@ -13,6 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use quadwave_loader::Shader;
+use quadwave_wave::Settings;
 
 use self::source::Source;
 use crate::error::from_loader;
@@ -31,6 +32,7 @@ pub struct Scenario {
     pub(crate) shader: Shader,
     pub(crate) options: Options,
     pub(crate) progress: Option<Progress>,
+    pub(crate) settings: Settings,
     assumptions: Vec<String>,
 }
 
@@ -84,8 +86,8 @@ impl Scenario {
         shader: Shader,
         options: &Options,
     ) -> Self {
-        let options = options.clone();
-        Self { source, model, shader, options, progress: None, assumptions: Vec::new() }
+        let (options, settings) = (options.clone(), Settings::default());
+        Self { source, model, shader, options, progress: None, settings, assumptions: Vec::new() }
     }
 
     /// The file that was opened.
@@ -106,6 +108,26 @@ impl Scenario {
     /// What was assumed to run a bare shader, one statement each. A written scenario has none.
     pub fn assumptions(&self) -> &[String] {
         &self.assumptions
+    }
+
+    /// Whether the inputs were worked out from a shader, and not written by its user.
+    pub(crate) fn is_bare(&self) -> bool {
+        !self.assumptions.is_empty()
+    }
+
+    /// Writes the set-up of a bare shader as a scenario to edit.
+    pub fn save_set_up(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        if !self.is_bare() {
+            return Err(Error::in_file(self.file(), "this is a scenario already"));
+        }
+        if files::extension(path) != "ron" {
+            return Err(Error::in_file(path, "a scenario's name must end in .ron"));
+        }
+        let mut model = self.model.clone();
+        model.shader.file = Some(files::relative_to(path, self.file()));
+        let text = syntax::print(&model).map_err(|error| Error::in_file(path, error))?;
+        files::write_atomically(path, |out| writeln!(out, "{text}"))
     }
 
     /// Has `progress` called during each run, from any thread, with the work done and the total.

@@ -265,7 +265,10 @@ fn multiply_matrices(matrix: MatrixOp, alu: &VectorAlu, builder: &mut Builder) -
     }
     builder.quick(move |registers| {
         let lanes = if ignores_exec { u64::MAX } else { mask_at(registers, slot::EXEC, size).bits() };
-        let results = matrix.run(&|vgpr, lane| registers.vectors[vgpr][lane]);
+        let results = matrix.run(&|number, lane| match number.checked_sub(MatrixOp::FIRST_SCALAR) {
+            Some(slot) => registers.scalars[slot],
+            None => registers.vectors[number][lane],
+        });
         for (vector, result) in registers.vectors[first..].iter_mut().zip(results) {
             merge(vector, &result[..size.lanes()], lanes);
         }

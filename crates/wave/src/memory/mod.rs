@@ -1,8 +1,24 @@
 //! Loads, stores, atomics and image instructions.
 
-use quadwave_isa::{Instruction, Target};
+mod atomic;
+mod buffer;
+mod flat;
+mod image;
+mod lds;
+mod port;
+mod sample;
+mod scalar;
+mod transfer;
 
-use crate::meaning::Built;
+use std::sync::Arc;
+
+use quadwave_device::{BufferDescriptor, Image, RangeCheck};
+use quadwave_isa::{Body, Instruction, Operand, Segment, Target};
+
+use self::atomic::Atomic;
+pub use self::sample::derivative_inputs;
+use crate::Wave;
+use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 
 /// What a wave keeps for its memory instructions.
@@ -12,30 +28,107 @@ pub(crate) struct State {
     pub scratch_size: u32,
     /// The hardware registers FLAT_SCRATCH_LO and FLAT_SCRATCH_HI.
     pub flat_scratch: [u32; 2],
+    /// Each word of scratch for every lane. It grows as it is touched.
+    scratch: Vec<[u32; 64]>,
+    /// Image descriptors that were decoded lately.
+    images: Vec<([u32; 8], Option<Arc<Image>>)>,
 }
 
 impl State {
     pub(crate) fn reset(&mut self) {
-        *self = Self::default();
+        (self.scratch_size, self.flat_scratch) = (0, [0; 2]);
+        self.scratch.clear();
     }
 }
 
 /// The buffer descriptor through which gfx9 and gfx10 reach scratch, with a wave offset of zero.
-pub fn scratch_descriptor(_target: Target) -> [u32; 4] {
-    todo!()
+pub fn scratch_descriptor(target: Target) -> [u32; 4] {
+    let descriptor = BufferDescriptor {
+        swizzle: Some(4),
+        index_stride: target.wave_size.lanes() as u32,
+        add_lane: true,
+        range_check: RangeCheck::Bytes,
+        ..BufferDescriptor::raw(target.generation, 0, u32::MAX)
+    };
+    descriptor.encode().expect("every field fits")
 }
 
 /// Adds the steps of a memory instruction. Swizzles and permutes do not come here.
-pub(crate) fn build(_instruction: &Instruction, _builder: &mut Builder) -> Built {
-    todo!()
+pub(crate) fn build(instruction: &Instruction, builder: &mut Builder) -> Built {
+    let operation = instruction.opcode.operation;
+    // There are no caches to manage.
+    let hints = ["_inv", "_wb", "prefetch", "atc_probe", "ds_nop"];
+    if hints.iter().any(|hint| operation.contains(hint)) {
+        return Ok(());
+    }
+    match &instruction.body {
+        Body::ScalarMemory(access) => scalar::build(operation, access, builder),
+        Body::Buffer(access) => buffer::build(operation, access, builder),
+        Body::Flat(access) => flat::build(operation, access, builder),
+        Body::Lds(access) => lds::build(operation, access, builder),
+        Body::Image(access) => image::build(operation, access, builder),
+        _ => Err(no_meaning()),
+    }
 }
 
 /// Whether it is an atomic that may reach memory outside the workgroup.
-pub(crate) fn is_global_atomic(_instruction: &Instruction) -> bool {
-    false
+pub(crate) fn is_global_atomic(instruction: &Instruction) -> bool {
+    let is_private = matches!(&instruction.body, Body::Flat(it) if it.segment == Segment::Scratch);
+    instruction.opcode.operation.contains("_atomic_") && !is_private
 }
 
 /// Whether any such atomic returns a value, or they do not all commute.
-pub(crate) fn order_matters<'a>(_instructions: impl Iterator<Item = &'a Instruction>) -> bool {
-    false
+pub(crate) fn order_matters<'a>(instructions: impl Iterator<Item = &'a Instruction>) -> bool {
+    let class = |instruction: &Instruction| {
+        let returns = match &instruction.body {
+            Body::Buffer(access) => access.returns,
+            Body::Image(access) => access.returns,
+            Body::Flat(access) => access.destination.is_some(),
+            _ => true,
+        };
+        Atomic::named(instruction.opcode.operation).filter(|_| !returns)?.commuting_class()
+    };
+    let classes: Vec<_> = instructions.filter(|it| is_global_atomic(it)).map(class).collect();
+    classes.iter().any(|class| class.is_none() || *class != classes[0])
+}
+
+/// The first slot of a descriptor or pointer.
+fn scalar_slot(operand: Option<Operand>) -> Built<u8> {
+    match operand {
+        Some(Operand::Scalar(registers)) => Ok(registers.first),
+        _ => Err("its descriptor or address must be in SGPRs".to_owned()),
+    }
+}
+
+impl Wave {
+    #[inline]
+    fn sgprs<const N: usize>(&self, first: u8) -> [u32; N] {
+        *self.registers.scalars[usize::from(first)..].first_chunk().expect("spare slots follow")
+    }
+
+    /// One lane of the `word`th VGPR from `first`.
+    #[inline]
+    fn lane(&self, first: u8, word: usize, lane: usize) -> u32 {
+        self.registers.vectors[usize::from(first) + word][lane]
+    }
+
+    #[inline]
+    fn lane_mut(&mut self, first: u8, word: usize, lane: usize) -> &mut u32 {
+        &mut self.registers.vectors[usize::from(first) + word][lane]
+    }
+
+    /// One lane of one VGPR or of two.
+    #[inline]
+    fn lane_value(&self, first: u8, is_wide: bool, lane: usize) -> u64 {
+        let high = if is_wide { self.lane(first, 1, lane) } else { 0 };
+        u64::from(high) << 32 | u64::from(self.lane(first, 0, lane))
+    }
+
+    #[inline]
+    fn set_lane_value(&mut self, first: u8, is_wide: bool, lane: usize, value: u64) {
+        *self.lane_mut(first, 0, lane) = value as u32;
+        if is_wide {
+            *self.lane_mut(first, 1, lane) = (value >> 32) as u32;
+        }
+    }
 }

@@ -1,0 +1,234 @@
+//! Relocatable objects and code objects.
+
+use std::ops::Range;
+
+use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
+use object::{
+    Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable,
+    Relocation, RelocationFlags, RelocationTarget, SectionKind, SymbolKind,
+};
+
+use crate::error::{Loaded, Problem};
+use crate::link::{self, Contents, OffsetTable, Section};
+use crate::metadata::{Descriptor, LEGACY_HEADER_SIZE};
+use crate::object::Object;
+use crate::read::{MAX_BYTES, too_large};
+use crate::{Cause, Options};
+
+type Elf<'a> = ElfFile64<'a, Endianness>;
+
+const MACHINE: u16 = 224;
+const MESA_ABI: u8 = 66;
+const LEGACY_KERNEL_SYMBOL: u8 = 10;
+const METADATA_NOTE: u32 = 32;
+
+#[rustfmt::skip]
+const CHIPS: &[(u8, &str)] = &[
+    (0x2c, "gfx900"), (0x2d, "gfx902"), (0x31, "gfx909"), (0x32, "gfx90c"), (0x36, "gfx1030"),
+    (0x37, "gfx1031"), (0x38, "gfx1032"), (0x39, "gfx1033"), (0x3e, "gfx1034"), (0x3d, "gfx1035"),
+    (0x45, "gfx1036"), (0x41, "gfx1100"), (0x46, "gfx1101"), (0x47, "gfx1102"), (0x44, "gfx1103"),
+    (0x48, "gfx1200"), (0x4e, "gfx1201"), (0x2f, "gfx906"), (0x30, "gfx908"), (0x3f, "gfx90a"),
+    (0x33, "gfx1010"), (0x43, "gfx1150"), (0x4c, "gfx942"),
+];
+
+impl From<object::Error> for Problem {
+    fn from(error: object::Error) -> Self {
+        Self::invalid(format!("the ELF file is damaged: {error}"))
+    }
+}
+
+pub(crate) fn object(bytes: &[u8], options: &Options) -> Loaded<Object> {
+    if bytes.get(18..20).is_some_and(|machine| machine != MACHINE.to_le_bytes()) {
+        return Err(Problem::invalid("this ELF file is not for an AMD GPU"));
+    }
+    let elf = Elf::parse(bytes)?;
+    let (os_abi, machine) = (bytes[7], bytes[48]);
+    let chip = CHIPS.iter().find(|chip| chip.0 == machine).map(|chip| chip.1.to_owned());
+    let chip = chip.unwrap_or_else(|| format!("EF_AMDGPU_MACH {machine:#x}"));
+    let mut object = Object::new(crate::object::generation(Some(&chip), options)?);
+    object.metadata.is_mesa = os_abi == MESA_ABI;
+    let starts = place_sections(&elf, &mut object)?;
+    let linker = Linker { elf: &elf, starts };
+    linker.read_symbols(&mut object)?;
+    linker.relocate(&mut object)?;
+    read_metadata(&elf, bytes, &mut object)?;
+    Ok(object)
+}
+
+/// Returns each section's offset in the image, by its index.
+fn place_sections(elf: &Elf, object: &mut Object) -> Loaded<Vec<Option<u32>>> {
+    let (mut sections, mut indices, mut total) = (Vec::new(), Vec::new(), 0u64);
+    let is_linked = elf.kind() != ObjectKind::Relocatable;
+    let first_code = elf.sections().find(|it| it.kind() == SectionKind::Text).map(|it| it.address());
+    for section in elf.sections() {
+        let contents = match section.kind() {
+            SectionKind::Text => Contents::Code,
+            SectionKind::ReadOnlyData | SectionKind::ReadOnlyString => Contents::Constants,
+            SectionKind::Data | SectionKind::UninitializedData => Contents::Variables,
+            _ => continue,
+        };
+        total = total.saturating_add(section.size());
+        if total.saturating_add(section.address()) > MAX_BYTES as u64 {
+            return Err(too_large());
+        }
+        let mut bytes = section.data()?.to_vec();
+        bytes.resize(section.size() as usize, 0);
+        sections.push(Section { contents, bytes, alignment: section.align() });
+        indices.push((section.index().0, section.address() as usize));
+    }
+    first_code.ok_or_else(|| Problem::invalid("the ELF file has no code"))?;
+    let placed = match is_linked {
+        true => keep_addresses(&sections, &indices, object),
+        false => link::lay_out(&sections, object)?,
+    };
+    let mut starts = vec![None; elf.sections().count() + 1];
+    indices.iter().zip(placed).for_each(|(index, start)| starts[index.0] = Some(start));
+    Ok(starts)
+}
+
+/// A linker has already fixed the distances between the sections.
+fn keep_addresses(sections: &[Section], places: &[(usize, usize)], object: &mut Object) -> Vec<u32> {
+    let image = &mut object.image;
+    for (section, &(_, start)) in sections.iter().zip(places) {
+        let end = start + section.bytes.len();
+        image.bytes.resize(image.bytes.len().max(end.next_multiple_of(4)), 0);
+        image.bytes[start..end].copy_from_slice(&section.bytes);
+        match section.contents {
+            Contents::Code => object.code_size = end,
+            Contents::Variables => image.writable = start as u32..end as u32,
+            Contents::Constants => {}
+        }
+    }
+    places.iter().map(|place| place.1 as u32).collect()
+}
+
+struct Linker<'a> {
+    elf: &'a Elf<'a>,
+    starts: Vec<Option<u32>>,
+}
+
+impl<'a> Linker<'a> {
+    fn offset_of(&self, symbol: &impl ObjectSymbol<'a>) -> Option<u32> {
+        let section = self.elf.section_by_index(symbol.section_index()?).ok()?;
+        let within = symbol.address().checked_sub(section.address())?;
+        Some(self.starts[section.index().0]? + Some(within).filter(|&it| it <= section.size())? as u32)
+    }
+
+    fn read_symbols(&self, object: &mut Object) -> Loaded<()> {
+        let mut symbols: Vec<_> = self.elf.symbols().collect();
+        if symbols.is_empty() {
+            symbols.extend(self.elf.dynamic_symbols());
+        }
+        let size = object.image.bytes.len() as u64;
+        for symbol in symbols {
+            let (name, Some(offset)) = (symbol.name()?, self.offset_of(&symbol)) else { continue };
+            let bytes = &object.image.bytes[offset as usize..];
+            let end = u64::from(offset).saturating_add(symbol.size()).min(size) as u32;
+            let mut entry = offset;
+            let is_legacy = symbol.elf_symbol().st_info.0 & 15 == LEGACY_KERNEL_SYMBOL;
+            if let Some(kernel) = name.strip_suffix(".kd") {
+                object.metadata.descriptors.extend(Descriptor::read(bytes).map(|it| (kernel.into(), it)));
+            } else if is_legacy && let Some(descriptor) = Descriptor::read_legacy(bytes) {
+                object.metadata.descriptors.insert(name.into(), descriptor);
+                entry += LEGACY_HEADER_SIZE as u32;
+            }
+            let is_new = object.functions.iter().all(|function| function.0 != entry);
+            if (is_legacy || symbol.kind() == SymbolKind::Text) && is_new {
+                object.functions.push((entry, name.into()));
+                object.image.code.push(entry..end);
+            }
+            object.labels.extend((!name.is_empty()).then(|| (name.into(), entry)));
+        }
+        object.functions.sort();
+        object.image.code.sort_by_key(|range| range.start);
+        if object.image.code.is_empty() {
+            let text = self.elf.sections().filter(|section| section.kind() == SectionKind::Text);
+            let range = |start: u32, size: u64| start..start + size as u32;
+            object.image.code.extend(text.filter_map(|it| Some(range(self.starts[it.index().0]?, it.size()))));
+        }
+        // A function with no size runs up to the next.
+        let mut next = object.code_size as u32;
+        for range in object.image.code.iter_mut().rev() {
+            range.end = if Range::is_empty(range) { next } else { range.end.min(next) };
+            next = range.start;
+        }
+        Ok(())
+    }
+
+    fn relocate(&self, object: &mut Object) -> Loaded<()> {
+        let mut table = OffsetTable::default();
+        if self.elf.kind() != ObjectKind::Relocatable {
+            for (place, relocation) in self.elf.dynamic_relocations().into_iter().flatten() {
+                self.apply(place, &relocation, object, &mut table)?;
+            }
+            return Ok(());
+        }
+        for section in self.elf.sections() {
+            let Some(start) = self.starts[section.index().0] else { continue };
+            for (offset, relocation) in section.relocations() {
+                self.apply(offset.saturating_add(start.into()), &relocation, object, &mut table)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply(&self, place: u64, relocation: &Relocation, object: &mut Object, table: &mut OffsetTable) -> Loaded<()> {
+        let RelocationFlags::Elf { r_type } = relocation.flags() else { return Ok(()) };
+        let number = r_type.0;
+        let part = match number {
+            1 | 4 | 6..=8 | 10 => 0..4,
+            2 | 9 | 11 => 4..8,
+            3 | 5 | 13 => 0..8,
+            14 => 0..2,
+            _ => return Err(Cause::Unsupported(format!("relocation type {number}")).into()),
+        };
+        let field = object.image.bytes.get(place as usize..).and_then(|rest| rest.get(..part.len()));
+        let field = field.ok_or_else(|| Problem::invalid("a relocation lies outside the sections"))?;
+        let mut addend = relocation.addend();
+        if relocation.has_implicit_addend() {
+            let unused = 64 - 8 * field.len();
+            addend = field.iter().rev().fold(0, |high, &byte| high << 8 | i64::from(byte)) << unused >> unused;
+        }
+        let mut target = 0;
+        if let RelocationTarget::Symbol(index) = relocation.target() {
+            let symbol = match self.elf.dynamic_symbol_table() {
+                Some(symbols) => symbols.symbol_by_index(index)?,
+                None => self.elf.symbol_by_index(index)?,
+            };
+            let Some(offset) = self.offset_of(&symbol) else {
+                match link::driver_symbol(symbol.name()?) {
+                    Some(value) => object.image.put(place as usize, part, value, false),
+                    None => object.unresolved.push((place as u32, symbol.name()?.into())),
+                }
+                return Ok(());
+            };
+            target = offset.into();
+        }
+        if matches!(number, 7..=9) {
+            target = table.entry(&mut object.image, target);
+        }
+        let is_address = matches!(number, 1..=3 | 6 | 13);
+        let value = (target as i64).wrapping_add(addend).wrapping_sub(if is_address { 0 } else { place as i64 });
+        let value = if number == 14 { value / 4 - 1 } else { value };
+        object.image.put(place as usize, part, value, is_address);
+        Ok(())
+    }
+}
+
+fn read_metadata(elf: &Elf, bytes: &[u8], object: &mut Object) -> Loaded<()> {
+    if let Some(config) = elf.section_by_name(".AMDGPU.config") {
+        let words = config.data()?.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+        object.metadata.config = words.collect();
+    }
+    let endian = elf.elf_header().endian()?;
+    for section in elf.elf_section_table().iter() {
+        let Some(mut notes) = section.notes(endian, bytes)? else { continue };
+        while let Some(note) = notes.next()? {
+            if note.name() == b"AMDGPU" && note.n_type(endian).0 == METADATA_NOTE {
+                object.metadata.document = rmp_serde::from_slice(note.desc())
+                    .map_err(|error| Problem::invalid(format!("the metadata is damaged: {error}")))?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Chooses the function to run, and settles how it is launched.
+
+use std::path::Path;
+
+use quadwave_isa::WaveSize;
+
+use crate::error::{Loaded, Problem};
+use crate::metadata::{self, Stated};
+use crate::object::Object;
+use crate::{Cause, Function, Options, Origin, Shader, Stage, usage};
+
+pub(crate) fn shader(object: Object, file: &Path, options: &Options) -> Loaded<Shader> {
+    let entry = choose(&object, options)?;
+    refuse_unresolved(&object, entry.offset)?;
+    let Stated { mut abi, wave_size } = stated(&object, entry.offset);
+    let shown = object.wave_size.or(usage::is_wave64(&object, entry.offset).then_some(WaveSize::W64));
+    let choices = [(options.wave_size, Origin::Caller), (wave_size, Origin::File), (shown, Origin::Code)];
+    let (wave_size, wave_size_origin) =
+        choices.into_iter().find(|choice| choice.0.is_some()).unwrap_or((None, Origin::Default));
+    if abi.stage == Some(Stage::Function) {
+        abi.dynamic_stack = true;
+    }
+    Ok(Shader {
+        file: file.into(),
+        target: object.target(wave_size),
+        generation_origin: object.generation.1,
+        wave_size_origin,
+        image: object.image,
+        labels: object.labels,
+        listing: object.listing,
+        entry,
+        abi,
+    })
+}
+
+fn stated(object: &Object, offset: u32) -> Stated {
+    let mut stated = metadata::of_function(object, offset);
+    stated.abi.stage = stated.abi.stage.or_else(|| usage::stage(object, offset));
+    stated
+}
+
+pub(crate) fn stated_wave_size(object: &Object, offset: u32) -> Option<WaveSize> {
+    metadata::of_function(object, offset).wave_size
+}
+
+fn choose(object: &Object, options: &Options) -> Loaded<Function> {
+    let function = |(offset, name): &(u32, String)| Function { name: Some(name.clone()), offset: *offset };
+    let list = |functions: &[&(u32, String)]| {
+        functions.iter().take(12).map(|it| format!("`{}`", it.1)).collect::<Vec<_>>().join(", ")
+    };
+    let mut candidates: Vec<_> = object.functions.iter().collect();
+    if let Some(name) = &options.entry {
+        let known = if candidates.is_empty() { String::new() } else { format!("; there are {}", list(&candidates)) };
+        let missing = || Problem::invalid(format!("no function or label is named `{name}`{known}"));
+        return Ok(function(&(*object.labels.get(name).ok_or_else(missing)?, name.clone())));
+    }
+    // Callees and stages that cannot run give way to an entry point that can.
+    let rank = |function: &&(u32, String)| match stated(object, function.0).abi.stage {
+        Some(Stage::Function) => 2,
+        Some(Stage::Unsupported(_)) => 1,
+        _ => 0,
+    };
+    let best = candidates.iter().map(rank).min();
+    candidates.retain(|function| Some(rank(function)) == best);
+    match (&candidates[..], object.image.code.iter().find(|range| !range.is_empty())) {
+        (_, None) => Err(Problem::invalid("there is no instruction to run")),
+        ([], Some(code)) => Ok(Function { name: None, offset: code.start }),
+        ([only], _) => Ok(function(only)),
+        (several, _) => Err(Problem::invalid(format!(
+            "there are several functions, so name the entry: {}",
+            list(several)
+        ))),
+    }
+}
+
+fn refuse_unresolved(object: &Object, entry: u32) -> Loaded<()> {
+    let own = object.image.code.iter().find(|range| range.contains(&entry));
+    let is_used = |offset| own.is_some_and(|it| it.contains(offset)) || usage::may_leave_function(object, entry);
+    match object.unresolved.iter().find(|symbol| is_used(&symbol.0)) {
+        Some((_, name)) => Err(Cause::Unsupported(format!("linking with the outside symbol `{name}`")).into()),
+        None => Ok(()),
+    }
+}

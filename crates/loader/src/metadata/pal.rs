@@ -1,0 +1,124 @@
+//! PAL's metadata: numbered registers up to version 2, and named fields from version 3.
+
+use quadwave_isa::{Generation, WaveSize};
+
+use super::tree::Tree;
+use super::{Stated, bits, compute_abi, known_bits, mode_of, wave_size};
+use crate::{Abi, ComputeRegisters, PixelInputs, Stage, UserData};
+
+#[rustfmt::skip]
+const INPUTS: [&str; 16] = [
+    "persp_sample", "persp_center", "persp_centroid", "persp_pull_model", "linear_sample",
+    "linear_center", "linear_centroid", "line_stipple_tex", "pos_x_float", "pos_y_float",
+    "pos_z_float", "pos_w_float", "front_face", "ancillary", "sample_coverage", "pos_fixed_pt",
+];
+
+#[rustfmt::skip]
+const OTHER_STAGES: [(&str, &str); 5] =
+    [(".vs", "vertex"), (".gs", "geometry"), (".es", "export"), (".hs", "hull"), (".ls", "local")];
+
+pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> Option<Stated> {
+    let pipeline = document.get("amdpal.pipelines").items().first()?;
+    let names = |stage: &Tree| {
+        let symbol = stage.get(".entry_point_symbol").text().or(stage.get(".entry_point").text());
+        symbol == Some(function)
+    };
+    let (key, stage) = pipeline.get(".hardware_stages").entries().find(|entry| names(entry.1))?;
+    let pal = Pal { pipeline, stage, generation };
+    let (mut stated, first_user_data) = match key.text()? {
+        ".ps" => (pal.pixel(), 0x2c0c),
+        ".cs" => (pal.compute(), 0x2e40),
+        other => {
+            let name = OTHER_STAGES.iter().find(|it| it.0 == other).map_or(other, |it| it.1);
+            let abi = Abi { stage: Some(Stage::Unsupported(name.to_owned())), ..Abi::default() };
+            return Some(Stated { abi, wave_size: None });
+        }
+    };
+    let (abi, field) = (&mut stated.abi, |name| stage.get(name).number());
+    let listed = stage.get(".user_data_reg_map").items();
+    for sgpr in 0..32 {
+        let code = pal.register(first_user_data + u32::from(sgpr));
+        let code = listed.get(usize::from(sgpr)).and_then(Tree::number).or(code);
+        abi.user_data.extend(code.and_then(user_data).map(|source| (sgpr, source)));
+    }
+    // `llc` alone leaves the count at zero, whatever the arguments.
+    abi.user_sgprs = field(".user_sgprs").map(|it| it as u8).or(abi.user_sgprs).filter(|&it| it > 0);
+    abi.user_sgprs = abi.user_sgprs.filter(|_| !abi.user_data.is_empty());
+    abi.compute = abi.compute.filter(|_| abi.user_sgprs.is_some());
+    let flags = 1 << 8 | field(".ieee_mode").unwrap_or(0) << 9;
+    abi.mode = field(".float_mode").map(|mode| known_bits(mode | flags, generation)).or(abi.mode);
+    abi.lds_size = field(".lds_size").or(abi.lds_size);
+    (abi.scratch_size, abi.dynamic_stack) = (field(".scratch_memory_size"), true);
+    abi.group_size = stage.get(".threadgroup_dimensions").extent().or(abi.group_size);
+    stated.wave_size = field(".wavefront_size").and_then(WaveSize::from_lanes).or(stated.wave_size);
+    Some(stated)
+}
+
+fn user_data(code: u32) -> Option<UserData> {
+    Some(match code {
+        u32::MAX => return None,
+        0..0x1000_0000 => UserData::Entry(code),
+        0x1000_0000 => UserData::GlobalTable,
+        0x1000_0002 => UserData::SpillTable,
+        0x1000_0006 => UserData::WorkgroupCounts,
+        _ => UserData::Other(code),
+    })
+}
+
+struct Pal<'a> {
+    pipeline: &'a Tree,
+    stage: &'a Tree,
+    generation: Generation,
+}
+
+impl Pal<'_> {
+    fn register(&self, number: u32) -> Option<u32> {
+        self.pipeline.get(".registers").entries().find(|entry| entry.0.number() == Some(number))?.1.number()
+    }
+
+    fn pixel(&self) -> Stated {
+        let named = self.pipeline.get(".graphics_registers");
+        let packed = |group: &str, width: usize, names: Vec<String>| {
+            let fields = Some(named.get(group)).filter(|fields| **fields != Tree::Absent)?;
+            let field = |(at, name): (usize, &String)| fields.get(name).number().unwrap_or(0) << (width * at);
+            Some(names.iter().enumerate().map(field).fold(0, |all, field| all | field))
+        };
+        let inputs = |group, registers: [u32; 2]| {
+            let numbered = registers.into_iter().find_map(|it| self.register(it));
+            packed(group, 1, INPUTS.map(|it| format!(".{it}_ena")).into()).or(numbered).map(|it| it as u16)
+        };
+        let colors = (0..8).map(|target| format!(".col_{target}_export_format")).collect();
+        let abi = Abi {
+            stage: Some(Stage::Pixel),
+            pixel_inputs: inputs(".spi_ps_input_addr", [0xa1b4, 0xa198])
+                .zip(inputs(".spi_ps_input_ena", [0xa1b3, 0xa197]))
+                .map(|(address, enabled)| PixelInputs { address, enabled }),
+            color_formats: packed(".spi_shader_col_format", 4, colors).or(self.register(0xa1c5)),
+            depth_format: named.get(".spi_shader_z_format").number().or(self.register(0xa1c4)),
+            mode: self.register(0x2c0a).map(|rsrc1| mode_of(rsrc1, self.generation)),
+            user_sgprs: self.register(0x2c0b).map(|it| (bits(it, 1, 5) | bits(it, 27, 1) << 5) as u8),
+            ..Abi::default()
+        };
+        Stated { abi, wave_size: self.register(0xa1b6).map(|it| wave_size(bits(it, 15, 1) != 0)) }
+    }
+
+    fn compute(&self) -> Stated {
+        let named = self.pipeline.get(".compute_registers");
+        let flag = |name| named.get(name).number() == Some(1);
+        let mut abi = match self.register(0x2e12).zip(self.register(0x2e13)) {
+            Some((rsrc1, rsrc2)) => compute_abi(rsrc1, rsrc2, self.generation),
+            None => Abi { stage: Some(Stage::Compute), ..Abi::default() },
+        };
+        if *named != Tree::Absent {
+            abi.compute = Some(ComputeRegisters {
+                group_id: [".tgid_x_en", ".tgid_y_en", ".tgid_z_en"].map(flag),
+                group_info: flag(".tg_size_en"),
+                scratch: self.stage.get(".scratch_en").number() == Some(1),
+                item_id_dimensions: 1 + named.get(".tidig_comp_cnt").number().unwrap_or(0).min(2) as u8,
+            });
+        }
+        let threads = [0x2e07, 0x2e08, 0x2e09].map(|it| self.register(it));
+        abi.group_size = threads.into_iter().flatten().collect::<Vec<_>>().try_into().ok();
+        Stated { abi, wave_size: self.register(0x2e00).map(|it| wave_size(bits(it, 15, 1) != 0)) }
+    }
+}

@@ -1,0 +1,59 @@
+//! Tells the forms of file apart.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{Loaded, Problem};
+use crate::object::{self, Object};
+use crate::{Error, Options, assembly, elf, llc};
+
+/// The most bytes in a shader file, and in its code and data.
+pub(crate) const MAX_BYTES: usize = 64 << 20;
+
+pub(crate) fn too_large() -> Problem {
+    Problem::invalid(format!("this is past the limit of {} MiB", MAX_BYTES >> 20))
+}
+
+fn bytes(path: &Path) -> Loaded<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Problem::invalid(format!("cannot read: {error}")))?;
+    if bytes.len() > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn text(bytes: &[u8]) -> Loaded<String> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains('\0') {
+        return Err(Problem::invalid("this is not text; raw machine code needs the extension .bin"));
+    }
+    Ok(text.into_owned())
+}
+
+/// The text of a listing or of IR.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    bytes(path).and_then(|bytes| text(&bytes)).map_err(|problem| problem.in_file(path))
+}
+
+pub(crate) fn object(path: &Path, options: &Options) -> Loaded<Object> {
+    let bytes = bytes(path)?;
+    match &path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()[..] {
+        _ if bytes.starts_with(b"\x7fELF") => elf::object(&bytes, options),
+        "bin" => raw(bytes, options),
+        "ll" => llc::object(&text(&bytes)?, options),
+        "o" | "so" | "co" | "hsaco" | "elf" => Err(Problem::invalid("this is not an ELF file")),
+        _ => assembly::object(&text(&bytes)?, 1, options),
+    }
+}
+
+fn raw(bytes: Vec<u8>, options: &Options) -> Loaded<Object> {
+    let size = bytes.len();
+    if !size.is_multiple_of(4) {
+        return Err(Problem::invalid(format!("the code is cut off: {size} bytes are not whole words")));
+    }
+    let mut object = Object::new(object::generation(None, options)?);
+    (object.image.bytes, object.code_size) = (bytes, size);
+    object.image.code.push(0..size as u32);
+    Ok(object)
+}

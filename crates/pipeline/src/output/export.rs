@@ -1,0 +1,99 @@
+//! From the words that a wave exported to the channels of a colour.
+
+use std::array::from_fn;
+
+use half::f16;
+use quadwave_isa::Generation;
+use quadwave_wave::{Exports, Wave};
+
+use crate::ExportFormat;
+
+pub(super) const DEPTH_EXPORT: usize = Exports::DEPTH;
+
+/// One export's channels.
+#[derive(Clone, Copy)]
+pub(super) struct Exported {
+    /// Each channel of each lane.
+    pub rows: [[u32; 64]; 4],
+    /// The lanes that exported each channel.
+    pub lanes: [u64; 4],
+}
+
+impl Exported {
+    pub(super) const EMPTY: Self = Self { rows: [[0; 64]; 4], lanes: [0; 4] };
+
+    pub(super) fn unpack(&mut self, wave: &Wave, generation: Generation, target: usize, format: ExportFormat) {
+        self.lanes = [0; 4];
+        let Some(exported) = wave.exports().target(target) else { return };
+        let format = if exported.compressed && !format.is_packed() { ExportFormat::Float16 } else { format };
+        let words = match format {
+            ExportFormat::Float32 => [0, 1, 2, 3].map(Some),
+            ExportFormat::Float32R => [Some(0), None, None, None],
+            ExportFormat::Float32Rg => [Some(0), Some(1), None, None],
+            ExportFormat::Float32Ra => [Some(0), None, None, Some(if generation == Generation::Gfx9 { 3 } else { 1 })],
+            _ => [0, 0, 1, 1].map(Some),
+        };
+        for (channel, word) in words.into_iter().enumerate() {
+            let Some(word) = word else { continue };
+            self.lanes[channel] = exported.lanes[word].bits();
+            let row = &mut self.rows[channel][..wave.lanes()];
+            row.copy_from_slice(&exported.words[word][..wave.lanes()]);
+            if format.is_packed() {
+                row.iter_mut().for_each(|word| *word = widen((*word >> (channel % 2 * 16)) as u16, format));
+            }
+        }
+    }
+
+    /// For a target that does not hold integers.
+    pub(super) fn convert_to_floats(&mut self, format: ExportFormat) {
+        if format.is_integer() {
+            self.rows.as_flattened_mut().iter_mut().for_each(|word| *word = (*word as i32 as f32).to_bits());
+        }
+    }
+
+    /// The four channels of each lane of a quad.
+    #[inline(always)]
+    pub(super) fn quad(&self, quad: usize) -> [[u32; 4]; 4] {
+        let rows: [[u32; 4]; 4] = from_fn(|channel| self.rows[channel].as_chunks().0[quad % 16]);
+        from_fn(|lane| from_fn(|channel| rows[channel][lane]))
+    }
+
+    /// A bit for each channel that a lane exported.
+    pub(super) fn channels(&self, lane: usize) -> u8 {
+        (0..4).map(|channel| (self.lanes[channel] >> lane & 1) as u8 * (1 << channel)).sum()
+    }
+
+    pub(super) fn lane(&self, lane: usize) -> [Option<u32>; 4] {
+        from_fn(|channel| (self.lanes[channel] >> lane & 1 != 0).then_some(self.rows[channel][lane]))
+    }
+}
+
+fn widen(half: u16, format: ExportFormat) -> u32 {
+    match format {
+        ExportFormat::Unorm16 => (f32::from(half) / 65535.0).to_bits(),
+        ExportFormat::Snorm16 => (f32::from(half as i16) / 32767.0).max(-1.0).to_bits(),
+        ExportFormat::Uint16 => half.into(),
+        ExportFormat::Sint16 => half as i16 as u32,
+        _ => f16::from_bits(half).to_f32().to_bits(),
+    }
+}
+
+pub(super) fn valid_lanes(wave: &Wave) -> u64 {
+    wave.exports().valid().bits()
+}
+
+/// The lanes whose pixels are written.
+pub(super) fn kept_lanes(wave: &Wave) -> u64 {
+    valid_lanes(wave) & wave.launch_mask().bits()
+}
+
+/// The channels that one lane of a finished wave writes to a colour target. There are none unless
+/// the lane is covered and was not killed.
+pub fn exported_color(wave: &Wave, target: usize, format: ExportFormat, lane: usize) -> [Option<f32>; 4] {
+    let mut exported = Exported::EMPTY;
+    if (wave.exports().valid() & wave.coverage()).contains(lane) {
+        exported.unpack(wave, wave.target().generation, target, format);
+        exported.convert_to_floats(format);
+    }
+    exported.lane(lane).map(|channel| channel.map(f32::from_bits))
+}

@@ -1,0 +1,167 @@
+//! Records one wave of each watched group.
+
+use quadwave_isa::{Body, Location, Operand, Registers, slot};
+use quadwave_pipeline::{Quad, WaveStart, Watcher};
+use quadwave_wave::{AccessKind, Effects, LaneMask, Located, Observer, Space, Stop, Wave};
+
+use crate::masks::{Masks, Mode};
+use crate::{Crossing, crossings};
+
+/// The most instructions that are kept. The masks are followed to the end all the same.
+const MAX_STEPS: usize = 200_000;
+
+/// One executed instruction.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// Its index in the program.
+    pub instruction: usize,
+    /// EXEC before it.
+    pub exec: LaneMask,
+    /// EXEC after it.
+    pub exec_after: LaneMask,
+    /// The lanes of its vector destination that it wrote.
+    pub written: LaneMask,
+    /// The lanes that changed memory outside their own scratch.
+    pub stored: LaneMask,
+    /// The mode after it.
+    pub mode: Mode,
+    /// What it read in other lanes.
+    pub crossings: Vec<Crossing>,
+    /// The chosen registers that it wrote.
+    pub samples: Vec<Sample>,
+}
+
+/// The contents of a chosen register.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    /// Its place among the chosen ones.
+    pub register: usize,
+    /// Each lane of a VGPR, or each word of scalar registers.
+    pub words: Vec<u32>,
+}
+
+/// Everything that one wave did.
+#[derive(Clone, Debug, Default)]
+pub struct Recording {
+    /// Its number in launch order.
+    pub number: u64,
+    /// Its quads, in a draw.
+    pub quads: Vec<Quad>,
+    /// Its covered pixels or work-items.
+    pub coverage: LaneMask,
+    /// The chosen registers at launch.
+    pub samples: Vec<Sample>,
+    /// Its first instructions.
+    pub steps: Vec<Step>,
+    /// How many it executed in all.
+    pub executed: usize,
+    /// For each covered lane that exports nothing in the end, the step that decided so.
+    pub(crate) losses: Vec<(usize, usize)>,
+}
+
+/// Makes [`Recording`]s.
+pub struct Recorder<'a> {
+    wanted: Option<u64>,
+    registers: &'a [Operand],
+    member: Option<usize>,
+    is_current: bool,
+    recording: Recording,
+    masks: Masks,
+}
+
+impl<'a> Recorder<'a> {
+    /// Records the wave with this number, or else the first of each group. Each chosen register is
+    /// one VGPR or a run of scalar ones.
+    pub fn new(wanted: Option<u64>, registers: &'a [Operand]) -> Self {
+        let (recording, masks) = Default::default();
+        Self { wanted, registers, member: None, is_current: false, recording, masks }
+    }
+
+    fn samples(&self, wave: &Wave, is_wanted: impl Fn(Operand) -> bool) -> Vec<Sample> {
+        let words = |operand| match operand {
+            Operand::Vector(vgprs) => wave.vgpr(vgprs.first).to_vec(),
+            Operand::Scalar(slots) => slots.indices().map(|slot| wave.sgpr(slot as u8)).collect(),
+            _ => vec![wave.scc().into()],
+        };
+        let chosen = self.registers.iter().enumerate().filter(|it| is_wanted(*it.1));
+        chosen.map(|(register, &operand)| Sample { register, words: words(operand) }).collect()
+    }
+}
+
+fn overlaps(written: Location, chosen: Operand) -> bool {
+    let meet = |a: Registers, b: Registers| a.indices().any(|index| b.indices().contains(&index));
+    match (written, chosen) {
+        (Location::Vector(a), Operand::Vector(b)) | (Location::Scalar(a), Operand::Scalar(b)) => meet(a, b),
+        (written, chosen) => written == Location::Scc && matches!(chosen, Operand::Special(_)),
+    }
+}
+
+impl Observer for Recorder<'_> {
+    fn before(&mut self, _at: &Located, wave: &Wave) {
+        if self.is_current {
+            self.masks.before(wave);
+        }
+    }
+
+    fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+        if !self.is_current {
+            return;
+        }
+        self.masks.after(self.recording.executed, at, wave);
+        if matches!(at.instruction.body, Body::Export(_)) {
+            self.masks.note_losses(wave.exports().valid(), wave, &mut self.recording.losses);
+        }
+        self.recording.executed += 1;
+        if self.recording.steps.len() == MAX_STEPS {
+            return;
+        }
+        let stores = effects.accesses.iter().filter(|it| it.kind != AccessKind::Read && it.space != Space::Scratch);
+        let written = at.instruction.writes(wave.target());
+        let samples = self.samples(wave, |chosen| written.iter().any(|&it| overlaps(it, chosen)));
+        self.recording.steps.push(Step {
+            instruction: at.index,
+            exec: effects.exec,
+            exec_after: wave.mask(slot::EXEC),
+            written: effects.written,
+            stored: stores.filter_map(|access| access.lane.map(usize::from)).collect(),
+            mode: self.masks.mode(),
+            crossings: crossings(at, wave, effects),
+            samples,
+        });
+    }
+}
+
+impl Watcher for Recorder<'_> {
+    type Report = Recording;
+
+    fn launched(&mut self, start: &WaveStart, wave: &Wave) {
+        if self.wanted.map_or(start.member == 0, |wanted| wanted == start.number) {
+            let is_preset = |chosen| match chosen {
+                Operand::Vector(vgprs) => start.preset.vgprs.iter().any(|it| it.0 == vgprs.first),
+                Operand::Scalar(slots) => slots.first >= slot::EXEC || start.preset.sgprs >> slots.first & 1 != 0,
+                _ => false,
+            };
+            let (number, quads, samples) = (start.number, start.quads.to_vec(), self.samples(wave, is_preset));
+            self.recording = Recording { number, quads, samples, coverage: wave.coverage(), ..Recording::default() };
+            (self.member, self.masks) = (Some(start.member), Masks::at_launch());
+        }
+    }
+
+    fn switched(&mut self, member: usize) {
+        self.is_current = self.member == Some(member);
+    }
+
+    fn finished(&mut self, _member: usize, wave: &Wave, stop: &Stop) {
+        if self.is_current {
+            self.recording.coverage = wave.coverage();
+            // The epilog exports under the mask that it is handed.
+            if *stop == Stop::Returned {
+                self.masks.note_losses(wave.exec(), wave, &mut self.recording.losses);
+            }
+        }
+    }
+
+    fn report(&mut self) -> Option<Recording> {
+        self.member.take().map(|_| std::mem::take(&mut self.recording))
+    }
+}

@@ -1,0 +1,80 @@
+//! Picks out the instructions that decided one lane's result.
+
+use quadwave_isa::{Body, Instruction, Location, slot};
+use quadwave_wave::{LaneMask, Program};
+
+use crate::{CrossingKind, Recording, Roles, Step};
+
+/// The values that later instructions depend on.
+struct Needs {
+    vgprs: [LaneMask; 256],
+    /// By slot, with SCC after the last.
+    scalars: [bool; slot::COUNT + 1],
+    /// The lanes that have mattered so far.
+    lanes: LaneMask,
+}
+
+fn scalar_indices(location: Location) -> std::ops::Range<usize> {
+    match location {
+        Location::Scalar(slots) => slots.indices(),
+        Location::Scc => slot::COUNT..slot::COUNT + 1,
+        Location::Vector(_) => 0..0,
+    }
+}
+
+/// The steps that a lane's exports, stores and survival depend on, in order. They include writes
+/// that passed over a lane whose stale value was then used.
+pub fn deciding_steps(recording: &Recording, roles: &Roles, program: &Program, lane: usize) -> Vec<usize> {
+    let own = LaneMask::only(lane);
+    let mut needs = Needs { vgprs: [LaneMask::NONE; 256], scalars: [false; slot::COUNT + 1], lanes: own };
+    let mut chosen = Vec::new();
+    for (number, step) in recording.steps.iter().enumerate().rev() {
+        let instruction = &program.instructions()[step.instruction].instruction;
+        let is_export = matches!(instruction.body, Body::Export(_));
+        let mut lanes = own & if is_export { step.exec } else { step.stored };
+        let mut matters = is_export
+            || roles.deaths.iter().any(|death| (death.lane, death.step) == (lane, number))
+            || !((step.exec ^ step.exec_after) & needs.lanes).is_empty();
+        for written in instruction.writes(program.target()) {
+            if let Location::Vector(vgprs) = written {
+                for needed in &mut needs.vgprs[vgprs.indices()] {
+                    matters |= !(*needed & !own).is_empty();
+                    lanes |= *needed & step.written;
+                    *needed &= !step.written;
+                }
+            }
+            matters |= scalar_indices(written).fold(false, |any, it| std::mem::take(&mut needs.scalars[it]) | any);
+        }
+        if matters && writes_only_scalars(instruction) {
+            lanes = needs.lanes & step.exec;
+        }
+        if !lanes.is_empty() || matters && !instruction.is_per_lane() {
+            needs.add_reads(instruction, step, lanes, program);
+        }
+        chosen.extend((matters || !lanes.is_empty()).then_some(number));
+    }
+    chosen.reverse();
+    chosen
+}
+
+fn writes_only_scalars(instruction: &Instruction) -> bool {
+    matches!(&instruction.body, Body::Vector(alu) if alu.destination.is_none())
+}
+
+impl Needs {
+    fn add_reads(&mut self, instruction: &Instruction, step: &Step, lanes: LaneMask, program: &Program) {
+        for read in instruction.reads(program.target()) {
+            // Changes to EXEC are chosen by their effect.
+            scalar_indices(read).for_each(|it| self.scalars[it] |= !(usize::from(slot::EXEC)..slot::COUNT).contains(&it));
+            let Location::Vector(vgprs) = read else { continue };
+            let is_moved = |vgpr| step.crossings.iter().any(|it| usize::from(it.register) == vgpr && it.kind == CrossingKind::Scalar);
+            vgprs.indices().filter(|&vgpr| !is_moved(vgpr)).for_each(|vgpr| self.vgprs[vgpr] |= lanes);
+        }
+        for crossing in &step.crossings {
+            let is_used = |read: &&(u8, u8)| crossing.kind == CrossingKind::Scalar || lanes.contains(read.0.into());
+            let sources: LaneMask = crossing.reads.iter().filter(is_used).map(|read| usize::from(read.1)).collect();
+            self.vgprs[usize::from(crossing.register)] |= sources;
+            self.lanes |= sources;
+        }
+    }
+}

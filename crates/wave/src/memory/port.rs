@@ -1,0 +1,159 @@
+//! One lane's way to each address space. It tells observers what was touched.
+
+use quadwave_device::{ADDRESS_MASK, Fault, FaultCause, PRIVATE_APERTURE, SHARED_APERTURE};
+
+use super::atomic::Atomic;
+use crate::{AccessKind, MemoryAccess, Space, Stop, Surroundings, Wave};
+
+/// What scratch holds before it is written.
+const FRESH_SCRATCH: u32 = 0xcdcd_cdcd;
+
+/// A byte of an address space.
+#[derive(Clone, Copy)]
+pub(super) struct Place(pub Space, pub u64);
+
+impl Place {
+    #[inline]
+    pub(super) fn global(address: u64) -> Self {
+        Self(Space::Global, address & ADDRESS_MASK)
+    }
+
+    /// The base address alone chooses the space.
+    #[inline]
+    pub(super) fn flat(base: u64, offset: i32) -> Self {
+        let within = (base as u32).wrapping_add_signed(offset).into();
+        match base & !0xffff_ffff {
+            SHARED_APERTURE => Self(Space::Lds, within),
+            PRIVATE_APERTURE => Self(Space::Scratch, within),
+            _ => Self::global(base.wrapping_add_signed(offset.into())),
+        }
+    }
+}
+
+pub(super) struct Port<'a, 's> {
+    pub wave: &'a mut Wave,
+    pub surroundings: &'a mut Surroundings<'s>,
+    pub lane: usize,
+}
+
+/// Calls `access` for each lane that is on, in order.
+#[inline(always)]
+pub(super) fn each_lane(
+    wave: &mut Wave,
+    surroundings: &mut Surroundings,
+    mut access: impl FnMut(&mut Port) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    let lanes = wave.exec().lanes();
+    let mut port = Port { wave, surroundings, lane: 0 };
+    for lane in lanes {
+        port.lane = lane;
+        access(&mut port)?;
+    }
+    Ok(())
+}
+
+impl Port<'_, '_> {
+    #[inline]
+    pub(super) fn vgpr(&self, first: u8, word: usize) -> u32 {
+        self.wave.lane(first, word, self.lane)
+    }
+
+    #[inline]
+    pub(super) fn vgpr_mut(&mut self, first: u8, word: usize) -> &mut u32 {
+        self.wave.lane_mut(first, word, self.lane)
+    }
+
+    pub(super) fn fault(&self, fault: Fault) -> Stop {
+        Stop::Fault { lane: Some(self.lane as u8), fault }
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, Place(space, address): Place, size: usize, word: usize, kind: AccessKind) {
+        if self.wave.observed {
+            let (lane, size, word) = (Some(self.lane as u8), size as u32, word as u8);
+            self.wave.effects.accesses.push(MemoryAccess { lane, space, address, size, word, kind });
+        }
+    }
+
+    /// Reads `size` bytes into the start of `words`, which belong to the `word`th register on.
+    #[inline]
+    pub(super) fn read(&mut self, place: Place, words: &mut [u32], size: usize, word: usize) -> Result<(), Stop> {
+        self.note(place, size, word, AccessKind::Read);
+        let memory = self.surroundings.memory;
+        match place.0 {
+            Space::Global if size >= 4 => memory.read_words(place.1, &mut words[..size / 4]),
+            _ => self.read_bytes(place, &mut bytemuck::cast_slice_mut(words)[..size]),
+        }
+        .map_err(|fault| self.fault(fault))
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, place: Place, words: &[u32], size: usize, word: usize) -> Result<(), Stop> {
+        self.note(place, size, word, AccessKind::Write);
+        let memory = self.surroundings.memory;
+        match place.0 {
+            Space::Global if size >= 4 => memory.write_words(place.1, &words[..size / 4]),
+            _ => self.write_bytes(place, &bytemuck::cast_slice(words)[..size]),
+        }
+        .map_err(|fault| self.fault(fault))
+    }
+
+    /// Returns the old value.
+    pub(super) fn atomic(&mut self, place: Place, atomic: Atomic, data: [u64; 2]) -> Result<u64, Stop> {
+        let size = if atomic.is_wide { 8 } else { 4 };
+        self.note(place, size, 0, AccessKind::Atomic);
+        let (memory, mode) = (self.surroundings.memory, self.wave.mode());
+        let update = |old| atomic.apply(old, data, mode);
+        match place.0 {
+            Space::Global if atomic.is_wide => memory.atomic64(place.1, update),
+            Space::Global => memory.atomic32(place.1, |old| update(old.into()) as u32).map(u64::from),
+            _ => {
+                let mut bytes = [0; 8];
+                let read = self.read_bytes(place, &mut bytes[..size]).map(|()| u64::from_le_bytes(bytes));
+                read.and_then(|old| self.write_bytes(place, &update(old).to_le_bytes()[..size]).map(|()| old))
+            }
+        }
+        .map_err(|fault| self.fault(fault))
+    }
+
+    fn read_bytes(&mut self, Place(space, address): Place, bytes: &mut [u8]) -> Result<(), Fault> {
+        match space {
+            Space::Global => self.surroundings.memory.read(address, bytes)?,
+            Space::Lds => self.surroundings.lds.read(address as u32, bytes),
+            Space::Scratch => {
+                self.reach_scratch(address, bytes.len(), false)?;
+                for (at, byte) in (address as usize..).zip(bytes) {
+                    *byte = *self.scratch_byte(at);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write_bytes(&mut self, Place(space, address): Place, bytes: &[u8]) -> Result<(), Fault> {
+        match space {
+            Space::Global => self.surroundings.memory.write(address, bytes)?,
+            Space::Lds => self.surroundings.lds.write(address as u32, bytes),
+            Space::Scratch => {
+                self.reach_scratch(address, bytes.len(), true)?;
+                for (at, byte) in (address as usize..).zip(bytes) {
+                    *self.scratch_byte(at) = *byte;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn reach_scratch(&mut self, address: u64, size: usize, write: bool) -> Result<(), Fault> {
+        let (state, words) = (&mut self.wave.memory, (address as usize + size).div_ceil(4));
+        if words > state.scratch_size.div_ceil(4) as usize {
+            return Err(Fault::new(address, size, write, FaultCause::BeyondScratch(state.scratch_size)));
+        }
+        state.scratch.resize(words.max(state.scratch.len()), [FRESH_SCRATCH; 64]);
+        Ok(())
+    }
+
+    fn scratch_byte(&mut self, at: usize) -> &mut u8 {
+        &mut bytemuck::bytes_of_mut(&mut self.wave.memory.scratch[at / 4][self.lane])[at % 4]
+    }
+}

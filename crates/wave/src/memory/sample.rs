@@ -1,0 +1,208 @@
+//! Samples, gathers and LOD queries.
+
+use half::f16;
+use quadwave_device::{Format, Image, ImageError, ImageKind, Lod, Row, RowLod, Sample, Sampler};
+use quadwave_isa::{Body, Generation, ImageAccess, Instruction};
+use quadwave_simd::RegisterFile;
+
+use super::image::{AddressReader, Operands, Shape, address_vgpr};
+use super::port::each_lane;
+use super::scalar_slot;
+use crate::meaning::{Built, merge, no_meaning};
+use crate::step::Builder;
+use crate::{Settings, Stop, Surroundings, Wave};
+
+const ACCURACY: &str = "1/256 in filter weights and in the level of detail";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Implicit,
+    Gradients,
+    Stated,
+    Zero,
+}
+
+/// Which items an address has, from the suffixes of the operation's name.
+#[derive(Clone, Copy)]
+struct Items {
+    offsets: bool,
+    bias: bool,
+    reference: bool,
+    detail: Detail,
+    half_gradients: bool,
+    clamp: bool,
+}
+
+impl Items {
+    fn named(operation: &str, access: &ImageAccess, generation: Generation) -> Self {
+        let has = |word| operation.split('_').any(|part| part == word);
+        let details = [("d", Detail::Gradients), ("cd", Detail::Gradients), ("l", Detail::Stated), ("lz", Detail::Zero)];
+        Self {
+            offsets: has("o"),
+            bias: has("b"),
+            reference: has("c"),
+            detail: details.into_iter().find(|it| has(it.0)).map_or(Detail::Implicit, |it| it.1),
+            half_gradients: has("g16") || access.a16 && generation == Generation::Gfx9,
+            clamp: has("cl"),
+        }
+    }
+
+    /// How many words come before the gradients and coordinates.
+    fn extras(self) -> usize {
+        usize::from(self.offsets) + usize::from(self.bias) + usize::from(self.reference)
+    }
+
+    fn read(self, wave: &Wave, access: &ImageAccess, shape: Shape, lane: usize) -> Sample {
+        let reader = &mut AddressReader::new(wave, access, lane);
+        let float = |reader: &mut AddressReader, is_half| match reader.next(is_half) {
+            bits if is_half => f16::from_bits(bits as u16).to_f32(),
+            bits => f32::from_bits(bits),
+        };
+        let offsets = if self.offsets { reader.next(false) } else { 0 };
+        let bias = if self.bias { float(reader, access.a16) } else { 0.0 };
+        reader.align();
+        let reference = self.reference.then(|| float(reader, false));
+        let mut gradients = [[0.0; 3]; 2];
+        for direction in gradients.iter_mut().filter(|_| self.detail == Detail::Gradients) {
+            direction[..shape.axes].fill_with(|| float(reader, self.half_gradients));
+            reader.align();
+        }
+        let coordinates = shape.coordinates(|| float(reader, access.a16));
+        let lod = match self.detail {
+            Detail::Stated => Lod::Explicit(float(reader, access.a16)),
+            Detail::Zero => Lod::Explicit(0.0),
+            Detail::Gradients | Detail::Implicit => Lod::Gradients(gradients),
+        };
+        Sample { coordinates, lod, bias, offsets, reference, min_lod: self.clamp.then(|| float(reader, access.a16)) }
+    }
+}
+
+/// The VGPRs that an instruction reads in other lanes of each quad, to find their derivatives.
+pub fn derivative_inputs(instruction: &Instruction, wave: &Wave) -> Vec<u8> {
+    let Body::Image(access) = &instruction.body else { return Vec::new() };
+    let generation = wave.target.generation;
+    let items = Items::named(instruction.opcode.operation, access, generation);
+    if access.sampler.is_none() || items.detail != Detail::Implicit {
+        return Vec::new();
+    }
+    let described = || Image::decode(generation, &wave.sgprs(scalar_slot(Some(access.resource)).ok()?)).ok()?;
+    let kind = access.dimension.is_none().then(described).flatten().map_or(ImageKind::D1, |it| it.descriptor().kind);
+    let words = Shape::of(access, kind).axes.div_ceil(1 + usize::from(access.a16));
+    (0..words).map(|word| address_vgpr(access, items.extras() + word)).collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Query {
+    Filter,
+    Gather(usize),
+    Lod,
+}
+
+struct Sampling {
+    operands: Operands,
+    items: Items,
+    query: Query,
+    sampler: u8,
+    settings: Settings,
+    /// The address is two plain coordinates, and perhaps an LOD.
+    is_simple: bool,
+}
+
+pub(super) fn build(operation: &str, mut operands: Operands, builder: &mut Builder) -> Built {
+    if operation.contains("_cd") || operation.contains("gather4h") {
+        return Err(no_meaning());
+    }
+    let query = match () {
+        () if operation == "image_get_lod" => Query::Lod,
+        () if operation.contains("gather4") => {
+            operands = operands.with_four_values();
+            Query::Gather(operands.access.channel_mask.trailing_zeros() as usize % 4)
+        }
+        () => Query::Filter,
+    };
+    let access = &operands.access;
+    let items = Items::named(operation, access, builder.target.generation);
+    let is_simple = query == Query::Filter
+        && items.extras() == 0
+        && items.detail != Detail::Gradients
+        && !(items.clamp || access.a16 || access.d16 || access.tfe || access.lwe);
+    let (sampler, settings) = (scalar_slot(access.sampler)?, builder.settings);
+    let sampling = Sampling { operands, items, query, sampler, settings, is_simple };
+    builder.approximate(ACCURACY);
+    builder.action(move |wave, surroundings| sampling.run(wave, surroundings));
+    Ok(())
+}
+
+impl Sampling {
+    fn run(&self, wave: &mut Wave, surroundings: &mut Surroundings) -> Result<(), Stop> {
+        if wave.exec().is_empty() {
+            return Ok(());
+        }
+        let (mut results, mut format) = ([[0; 4]; 64], Format::R32_FLOAT);
+        if let Some(image) = self.operands.image(wave)? {
+            let mut sampler = Sampler::decode(wave.target.generation, &wave.sgprs(self.sampler)).map_err(Stop::unsupported)?;
+            sampler.unnormalized |= self.operands.access.unnormalized;
+            let shape = Shape::of(&self.operands.access, image.descriptor().kind);
+            let is_flat = shape.axes == 2 && !shape.is_layered;
+            if self.settings.fast_paths && self.is_simple && is_flat && image.samples_rows(&sampler) {
+                return self.run_rows(wave, surroundings, &image, &sampler);
+            }
+            // The results wait, because a lane's address may be its neighbour's input too.
+            for lane in wave.exec().lanes() {
+                results[lane] = self.value(wave, surroundings, (&image, &sampler), shape, lane).map_err(|error| match error {
+                    ImageError::Fault(fault) => Stop::Fault { lane: Some(lane as u8), fault },
+                    ImageError::Descriptor(error) => Stop::unsupported(error),
+                })?;
+            }
+            if self.query != Query::Lod && !self.items.reference {
+                format = image.descriptor().format;
+            }
+        }
+        each_lane(wave, surroundings, |port| {
+            self.operands.put(port, results[port.lane], format);
+            Ok(())
+        })
+    }
+
+    fn value(&self, wave: &Wave, surroundings: &Surroundings, (image, sampler): (&Image, &Sampler), shape: Shape, lane: usize) -> Result<[u32; 4], ImageError> {
+        let read = |lane| self.items.read(wave, &self.operands.access, shape, lane);
+        let mut sample = read(lane);
+        if self.items.detail == Detail::Implicit {
+            let gradients = image.quad_gradients([0, 1, 2].map(|corner| read(lane & !3 | corner).coordinates));
+            if self.query == Query::Lod {
+                let [clamped, raw] = image.query_lod(sampler, &gradients).map(f32::to_bits);
+                return Ok([clamped, raw, 0, 0]);
+            }
+            sample.lod = Lod::Gradients(gradients);
+        }
+        match self.query {
+            Query::Gather(channel) => image.gather(surroundings.memory, sampler, &sample, channel),
+            _ => image.sample(surroundings.memory, sampler, &sample),
+        }
+    }
+
+    fn run_rows(&self, wave: &mut Wave, surroundings: &Surroundings, image: &Image, sampler: &Sampler) -> Result<(), Stop> {
+        const ZERO: Row = [0; 32];
+        let (access, mut channels) = (&self.operands.access, [ZERO; 4]);
+        for half in 0..wave.target.wave_size.mask_dwords() {
+            let active = (wave.exec().bits() >> (32 * half)) as u32;
+            if active == 0 {
+                continue;
+            }
+            let row = |word| wave.registers.row(RegisterFile::row_of(address_vgpr(access, word).into(), half));
+            let lod = match self.items.detail {
+                Detail::Implicit => RowLod::Implicit,
+                Detail::Stated => RowLod::Explicit(row(2)),
+                _ => RowLod::Explicit(&ZERO),
+            };
+            let lane = Some(32 * half + active.trailing_zeros() as u8);
+            (image.sample_rows(self.settings.simd.level(), surroundings.memory, sampler, [row(0), row(1)], lod, &mut channels))
+                .map_err(|fault| Stop::Fault { lane, fault })?;
+            let chosen = (0..4).filter(|channel| access.channel_mask >> channel & 1 != 0);
+            for (vgpr, channel) in (u16::from(self.operands.channels.first)..).zip(chosen) {
+                merge(wave.registers.row_mut(RegisterFile::row_of(vgpr, half)), &channels[channel], active.into());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! Moving unformatted data between a lane's registers and a place, whatever the encoding.
+
+use quadwave_isa::Registers;
+
+use super::atomic::Atomic;
+use super::port::{Place, Port};
+use crate::Stop;
+use crate::meaning::{Built, no_meaning};
+
+/// The bytes of a load or store, and the part of a register that they fill.
+#[derive(Clone, Copy)]
+pub(super) struct Width {
+    pub bytes: usize,
+    is_signed: bool,
+    /// For `d16`, the bit at which the half begins.
+    half: Option<u32>,
+}
+
+impl Width {
+    /// From the type in a name such as `buffer_load_d16_hi_i8`.
+    pub(super) fn named(operation: &str) -> Built<Self> {
+        let sized = |word: &str| Some((word.strip_prefix(['b', 'u', 'i'])?.parse::<usize>().ok()?, word.starts_with('i')));
+        let (bits, is_signed) = operation.split('_').find_map(sized).ok_or_else(no_meaning)?;
+        let half = operation.contains("_d16").then_some(if operation.contains("_hi") { 16 } else { 0 });
+        Ok(Self { bytes: bits / 8, is_signed, half })
+    }
+
+    pub(super) fn words(self) -> usize {
+        self.bytes.div_ceil(4)
+    }
+
+    /// What a register holds after a load.
+    #[inline]
+    pub(super) fn widen(self, loaded: u32, old: u32) -> u32 {
+        let unused = 32 - 8 * self.bytes.min(4) as u32;
+        let value = if self.is_signed { ((loaded << unused) as i32 >> unused) as u32 } else { loaded };
+        self.half.map_or(value, |shift| old & !(0xffff << shift) | (value & 0xffff) << shift)
+    }
+
+    /// One word of it, for accesses that are checked word by word.
+    pub(super) fn one_word(self) -> Self {
+        Self { bytes: self.bytes.min(4), ..self }
+    }
+
+    /// Loads the registers from the `word`th after `first`. With no place, it loads zeros.
+    #[inline]
+    pub(super) fn load(self, port: &mut Port, place: Option<Place>, first: u8, word: usize) -> Result<(), Stop> {
+        let mut words = [0; 4];
+        place.map_or(Ok(()), |place| port.read(place, &mut words, self.bytes, word))?;
+        for (word, loaded) in (word..).zip(&words[..self.words()]) {
+            let register = port.vgpr_mut(first, word);
+            *register = self.widen(*loaded, *register);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn store(self, port: &mut Port, place: Option<Place>, first: u8, word: usize) -> Result<(), Stop> {
+        let mut words = [0; 4];
+        for (word, stored) in (word..).zip(&mut words[..self.words()]) {
+            *stored = port.vgpr(first, word) >> self.half.unwrap_or(0);
+        }
+        place.map_or(Ok(()), |place| port.write(place, &words, self.bytes, word))
+    }
+}
+
+/// What a buffer, flat or image instruction does at each lane's place.
+#[derive(Clone, Copy)]
+pub(super) enum Transfer {
+    Load(Width, u8),
+    Store(Width, u8),
+    /// With its data, and the register of the old value.
+    Atomic(Atomic, u8, Option<u8>),
+    /// Each lane's word goes to LDS, at M0 plus this.
+    ToLds(Width, u32),
+}
+
+impl Transfer {
+    pub(super) fn named(operation: &str, data: Option<Registers>, result: Option<Registers>) -> Built<Self> {
+        let first = |registers: Option<Registers>| registers.map(|it| it.first).ok_or_else(no_meaning);
+        Ok(match Atomic::named(operation) {
+            Some(atomic) => Self::Atomic(atomic, first(data)?, first(result).ok()),
+            None if operation.contains("_load_") => Self::Load(Width::named(operation)?, first(result)?),
+            None if operation.contains("_store_") => Self::Store(Width::named(operation)?, first(data)?),
+            None => return Err(no_meaning()),
+        })
+    }
+
+    pub(super) fn to_lds(operation: &str, offset: u32) -> Built<Self> {
+        let width = Width::named(operation).ok().filter(|it| it.bytes <= 4 && operation.contains("_load_"));
+        Ok(Self::ToLds(width.ok_or_else(no_meaning)?, offset))
+    }
+
+    pub(super) fn bytes(self) -> usize {
+        match self {
+            Self::Load(width, _) | Self::Store(width, _) | Self::ToLds(width, _) => width.bytes,
+            Self::Atomic(atomic, ..) => 4 << u8::from(atomic.is_wide),
+        }
+    }
+
+    /// With no place, the access is out of range: it reads zeros and writes nothing.
+    #[inline]
+    pub(super) fn run(self, port: &mut Port, place: Option<Place>) -> Result<(), Stop> {
+        match self {
+            Self::Load(width, first) => width.load(port, place, first, 0),
+            Self::Store(width, first) => width.store(port, place, first, 0),
+            Self::Atomic(atomic, first, result) => {
+                let (is_wide, lane) = (atomic.is_wide, port.lane);
+                let second = if atomic.compares() { first + 1 + u8::from(is_wide) } else { first };
+                let data = [first, second].map(|first| port.wave.lane_value(first, is_wide, lane));
+                let old = place.map_or(Ok(0), |place| port.atomic(place, atomic, data))?;
+                result.into_iter().for_each(|first| port.wave.set_lane_value(first, is_wide, lane, old));
+                Ok(())
+            }
+            Self::ToLds(width, offset) => {
+                let mut word = [0];
+                place.map_or(Ok(()), |place| port.read(place, &mut word, width.bytes, 0))?;
+                let start = (port.wave.sgpr(quadwave_isa::slot::M0) & 0xffff).wrapping_add(offset);
+                let address = u64::from(start) + 4 * port.lane as u64;
+                port.write(Place(crate::Space::Lds, address), &[width.widen(word[0], 0)], 4, 0)
+            }
+        }
+    }
+}
+
+/// Where the channels of a formatted access lie in its registers.
+#[derive(Clone, Copy)]
+pub(super) struct Channels {
+    pub first: u8,
+    /// A bit for each channel that takes part.
+    pub mask: u8,
+    /// For 16-bit channels, how many halves are skipped.
+    pub halves: Option<usize>,
+}
+
+impl Channels {
+    fn each(self) -> impl Iterator<Item = (usize, usize)> {
+        (self.halves.unwrap_or(0)..).zip((0..4).filter(move |channel| self.mask >> channel & 1 != 0))
+    }
+
+    pub(super) fn put(self, port: &mut Port, values: [u32; 4], format: quadwave_device::Format) {
+        for (at, channel) in self.each() {
+            if self.halves.is_none() {
+                *port.vgpr_mut(self.first, at) = values[channel];
+            } else {
+                let register = bytemuck::cast_mut::<_, [u16; 2]>(port.vgpr_mut(self.first, at / 2));
+                register[at % 2] = quadwave_device::to_half(format, values[channel]);
+            }
+        }
+    }
+
+    /// Channels that take no part are zero.
+    pub(super) fn take(self, port: &Port, format: quadwave_device::Format) -> [u32; 4] {
+        let mut values = [0; 4];
+        for (at, channel) in self.each() {
+            values[channel] = match self.halves {
+                None => port.vgpr(self.first, at),
+                Some(_) => quadwave_device::from_half(format, (port.vgpr(self.first, at / 2) >> (at % 2 * 16)) as u16),
+            };
+        }
+        values
+    }
+}
