@@ -59,7 +59,8 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> Loaded<Object> {
 fn place_sections(elf: &Elf, object: &mut Object) -> Loaded<Vec<Option<u32>>> {
     let (mut sections, mut indices, mut total) = (Vec::new(), Vec::new(), 0u64);
     let is_linked = elf.kind() != ObjectKind::Relocatable;
-    let first_code = elf.sections().find(|it| it.kind() == SectionKind::Text).map(|it| it.address());
+    let first_code =
+        elf.sections().find(|it| it.kind() == SectionKind::Text).map(|it| it.address());
     for section in elf.sections() {
         let contents = match section.kind() {
             SectionKind::Text => Contents::Code,
@@ -87,7 +88,11 @@ fn place_sections(elf: &Elf, object: &mut Object) -> Loaded<Vec<Option<u32>>> {
 }
 
 /// A linker has already fixed the distances between the sections.
-fn keep_addresses(sections: &[Section], places: &[(usize, usize)], object: &mut Object) -> Vec<u32> {
+fn keep_addresses(
+    sections: &[Section],
+    places: &[(usize, usize)],
+    object: &mut Object,
+) -> Vec<u32> {
     let image = &mut object.image;
     for (section, &(_, start)) in sections.iter().zip(places) {
         let end = start + section.bytes.len();
@@ -111,7 +116,10 @@ impl<'a> Linker<'a> {
     fn offset_of(&self, symbol: &impl ObjectSymbol<'a>) -> Option<u32> {
         let section = self.elf.section_by_index(symbol.section_index()?).ok()?;
         let within = symbol.address().checked_sub(section.address())?;
-        Some(self.starts[section.index().0]? + Some(within).filter(|&it| it <= section.size())? as u32)
+        Some(
+            self.starts[section.index().0]?
+                + Some(within).filter(|&it| it <= section.size())? as u32,
+        )
     }
 
     fn read_symbols(&self, object: &mut Object) -> Loaded<()> {
@@ -127,7 +135,10 @@ impl<'a> Linker<'a> {
             let mut entry = offset;
             let is_legacy = symbol.elf_symbol().st_info.0 & 15 == LEGACY_KERNEL_SYMBOL;
             if let Some(kernel) = name.strip_suffix(".kd") {
-                object.metadata.descriptors.extend(Descriptor::read(bytes).map(|it| (kernel.into(), it)));
+                object
+                    .metadata
+                    .descriptors
+                    .extend(Descriptor::read(bytes).map(|it| (kernel.into(), it)));
             } else if is_legacy && let Some(descriptor) = Descriptor::read_legacy(bytes) {
                 object.metadata.descriptors.insert(name.into(), descriptor);
                 entry += LEGACY_HEADER_SIZE as u32;
@@ -144,7 +155,10 @@ impl<'a> Linker<'a> {
         if object.image.code.is_empty() {
             let text = self.elf.sections().filter(|section| section.kind() == SectionKind::Text);
             let range = |start: u32, size: u64| start..start + size as u32;
-            object.image.code.extend(text.filter_map(|it| Some(range(self.starts[it.index().0]?, it.size()))));
+            object
+                .image
+                .code
+                .extend(text.filter_map(|it| Some(range(self.starts[it.index().0]?, it.size()))));
         }
         // A function with no size runs up to the next.
         let mut next = object.code_size as u32;
@@ -172,7 +186,13 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    fn apply(&self, place: u64, relocation: &Relocation, object: &mut Object, table: &mut OffsetTable) -> Loaded<()> {
+    fn apply(
+        &self,
+        place: u64,
+        relocation: &Relocation,
+        object: &mut Object,
+        table: &mut OffsetTable,
+    ) -> Loaded<()> {
         let RelocationFlags::Elf { r_type } = relocation.flags() else { return Ok(()) };
         let number = r_type.0;
         let part = match number {
@@ -182,12 +202,16 @@ impl<'a> Linker<'a> {
             14 => 0..2,
             _ => return Err(Cause::Unsupported(format!("relocation type {number}")).into()),
         };
-        let field = object.image.bytes.get(place as usize..).and_then(|rest| rest.get(..part.len()));
-        let field = field.ok_or_else(|| Problem::invalid("a relocation lies outside the sections"))?;
+        let field =
+            object.image.bytes.get(place as usize..).and_then(|rest| rest.get(..part.len()));
+        let field =
+            field.ok_or_else(|| Problem::invalid("a relocation lies outside the sections"))?;
         let mut addend = relocation.addend();
         if relocation.has_implicit_addend() {
             let unused = 64 - 8 * field.len();
-            addend = field.iter().rev().fold(0, |high, &byte| high << 8 | i64::from(byte)) << unused >> unused;
+            addend = field.iter().rev().fold(0, |high, &byte| high << 8 | i64::from(byte))
+                << unused
+                >> unused;
         }
         let mut target = 0;
         if let RelocationTarget::Symbol(index) = relocation.target() {
@@ -208,7 +232,11 @@ impl<'a> Linker<'a> {
             target = table.entry(&mut object.image, target);
         }
         let is_address = matches!(number, 1..=3 | 6 | 13);
-        let value = (target as i64).wrapping_add(addend).wrapping_sub(if is_address { 0 } else { place as i64 });
+        let value = (target as i64).wrapping_add(addend).wrapping_sub(if is_address {
+            0
+        } else {
+            place as i64
+        });
         let value = if number == 14 { value / 4 - 1 } else { value };
         object.image.put(place as usize, part, value, is_address);
         Ok(())
@@ -225,8 +253,9 @@ fn read_metadata(elf: &Elf, bytes: &[u8], object: &mut Object) -> Loaded<()> {
         let Some(mut notes) = section.notes(endian, bytes)? else { continue };
         while let Some(note) = notes.next()? {
             if note.name() == b"AMDGPU" && note.n_type(endian).0 == METADATA_NOTE {
-                object.metadata.document = rmp_serde::from_slice(note.desc())
-                    .map_err(|error| Problem::invalid(format!("the metadata is damaged: {error}")))?;
+                object.metadata.document = rmp_serde::from_slice(note.desc()).map_err(|error| {
+                    Problem::invalid(format!("the metadata is damaged: {error}"))
+                })?;
             }
         }
     }

@@ -13,8 +13,10 @@ pub(crate) fn shader(object: Object, file: &Path, options: &Options) -> Loaded<S
     let entry = choose(&object, options)?;
     refuse_unresolved(&object, entry.offset)?;
     let Stated { mut abi, wave_size } = stated(&object, entry.offset);
-    let shown = object.wave_size.or(usage::is_wave64(&object, entry.offset).then_some(WaveSize::W64));
-    let choices = [(options.wave_size, Origin::Caller), (wave_size, Origin::File), (shown, Origin::Code)];
+    let shown =
+        object.wave_size.or(usage::is_wave64(&object, entry.offset).then_some(WaveSize::W64));
+    let choices =
+        [(options.wave_size, Origin::Caller), (wave_size, Origin::File), (shown, Origin::Code)];
     let (wave_size, wave_size_origin) =
         choices.into_iter().find(|choice| choice.0.is_some()).unwrap_or((None, Origin::Default));
     if abi.stage == Some(Stage::Function) {
@@ -44,13 +46,18 @@ pub(crate) fn stated_wave_size(object: &Object, offset: u32) -> Option<WaveSize>
 }
 
 fn choose(object: &Object, options: &Options) -> Loaded<Function> {
-    let function = |(offset, name): &(u32, String)| Function { name: Some(name.clone()), offset: *offset };
+    let function =
+        |(offset, name): &(u32, String)| Function { name: Some(name.clone()), offset: *offset };
     let list = |functions: &[&(u32, String)]| {
         functions.iter().take(12).map(|it| format!("`{}`", it.1)).collect::<Vec<_>>().join(", ")
     };
     let mut candidates: Vec<_> = object.functions.iter().collect();
     if let Some(name) = &options.entry {
-        let known = if candidates.is_empty() { String::new() } else { format!("; there are {}", list(&candidates)) };
+        let known = if candidates.is_empty() {
+            String::new()
+        } else {
+            format!("; there are {}", list(&candidates))
+        };
         let missing = || Problem::invalid(format!("no function or label is named `{name}`{known}"));
         return Ok(function(&(*object.labels.get(name).ok_or_else(missing)?, name.clone())));
     }
@@ -75,9 +82,13 @@ fn choose(object: &Object, options: &Options) -> Loaded<Function> {
 
 fn refuse_unresolved(object: &Object, entry: u32) -> Loaded<()> {
     let own = object.image.code.iter().find(|range| range.contains(&entry));
-    let is_used = |offset| own.is_some_and(|it| it.contains(offset)) || usage::may_leave_function(object, entry);
+    let is_used = |offset| {
+        own.is_some_and(|it| it.contains(offset)) || usage::may_leave_function(object, entry)
+    };
     match object.unresolved.iter().find(|symbol| is_used(&symbol.0)) {
-        Some((_, name)) => Err(Cause::Unsupported(format!("linking with the outside symbol `{name}`")).into()),
+        Some((_, name)) => {
+            Err(Cause::Unsupported(format!("linking with the outside symbol `{name}`")).into())
+        }
         None => Ok(()),
     }
 }

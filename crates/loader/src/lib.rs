@@ -46,7 +46,12 @@ pub fn load_file(path: &Path, options: &Options) -> Result<Shader, Error> {
 }
 
 /// Loads assembly that stands inside `file`, such as a scenario, from line `first_line` on.
-pub fn load_text(text: &str, file: &Path, first_line: u32, options: &Options) -> Result<Shader, Error> {
+pub fn load_text(
+    text: &str,
+    file: &Path,
+    first_line: u32,
+    options: &Options,
+) -> Result<Shader, Error> {
     let load = || entry::shader(assembly::object(text, first_line, options)?, file, options);
     load().map_err(|problem| problem.in_file(file))
 }

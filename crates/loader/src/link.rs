@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::Image;
 use crate::error::Loaded;
 use crate::object::Object;
 use crate::read::{MAX_BYTES, too_large};
 use crate::shader::StoredAddress;
-use crate::Image;
 
 /// In the order of the layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +30,8 @@ pub(crate) fn lay_out(sections: &[Section], object: &mut Object) -> Loaded<Vec<u
     let (mut starts, image) = (vec![0; sections.len()], &mut object.image);
     for index in order {
         let Section { contents, bytes, alignment } = &sections[index];
-        let start = image.bytes.len().next_multiple_of((*alignment).clamp(4, Image::ALIGNMENT) as usize);
+        let start =
+            image.bytes.len().next_multiple_of((*alignment).clamp(4, Image::ALIGNMENT) as usize);
         let end = (start + bytes.len()).next_multiple_of(4);
         if end > MAX_BYTES {
             return Err(too_large());
@@ -41,7 +42,9 @@ pub(crate) fn lay_out(sections: &[Section], object: &mut Object) -> Loaded<Vec<u
         starts[index] = start as u32;
         match contents {
             Contents::Code => object.code_size = end,
-            Contents::Variables if image.writable.is_empty() => image.writable = start as u32..end as u32,
+            Contents::Variables if image.writable.is_empty() => {
+                image.writable = start as u32..end as u32
+            }
             Contents::Variables => image.writable.end = end as u32,
             Contents::Constants => {}
         }
@@ -78,6 +81,10 @@ impl Image {
     /// Writes these bytes of `value`. An address moves with the image.
     pub(crate) fn put(&mut self, offset: usize, part: Range<usize>, value: i64, is_address: bool) {
         self.bytes[offset..][..part.len()].copy_from_slice(&value.to_le_bytes()[part.clone()]);
-        self.addresses.extend(is_address.then_some(StoredAddress { offset, part, target: value as u64 }));
+        self.addresses.extend(is_address.then_some(StoredAddress {
+            offset,
+            part,
+            target: value as u64,
+        }));
     }
 }

@@ -29,7 +29,8 @@ pub(crate) struct Flags(Vec<String>);
 impl Flags {
     /// Those of each RUN line that makes assembly.
     fn of_run_lines(ir: &str) -> Vec<Self> {
-        let commands = ir.lines().filter_map(|line| line.trim_start_matches([';', ' ']).strip_prefix("RUN:"));
+        let commands =
+            ir.lines().filter_map(|line| line.trim_start_matches([';', ' ']).strip_prefix("RUN:"));
         let commands = commands.map(str::trim).collect::<Vec<_>>().join("\n").replace("\\\n", " ");
         commands.lines().flat_map(|line| line.split('|')).filter_map(Self::of_command).collect()
     }
@@ -44,8 +45,12 @@ impl Flags {
         for (word, next) in words.iter().zip(words.iter().skip(1).map(Some).chain([None])) {
             let name = word.trim_start_matches('-');
             match next {
-                Some(value) if matches!(name, "mtriple" | "march" | "mcpu" | "mattr") => flags.push(format!("-{name}={value}")),
-                _ if name.len() < word.len() && KEPT_FLAGS.iter().any(|kept| name.starts_with(kept)) => {
+                Some(value) if matches!(name, "mtriple" | "march" | "mcpu" | "mattr") => {
+                    flags.push(format!("-{name}={value}"))
+                }
+                _ if name.len() < word.len()
+                    && KEPT_FLAGS.iter().any(|kept| name.starts_with(kept)) =>
+                {
                     flags.push(format!("-{name}"));
                 }
                 _ => {}
@@ -55,7 +60,10 @@ impl Flags {
     }
 
     fn value(&self, name: &str) -> Option<&str> {
-        self.0.iter().rev().find_map(|flag| flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('='))
+        self.0
+            .iter()
+            .rev()
+            .find_map(|flag| flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('='))
     }
 
     /// The instruction set of `-mcpu`, if it is supported.
@@ -66,29 +74,45 @@ impl Flags {
     /// The wave size that `-mattr` asks for.
     fn wave_size(&self) -> Option<WaveSize> {
         let sizes = [("+wavefrontsize64", WaveSize::W64), ("+wavefrontsize32", WaveSize::W32)];
-        self.0.iter().rev().find_map(|flag| sizes.iter().find(|size| flag.contains(size.0))).map(|size| size.1)
+        self.0
+            .iter()
+            .rev()
+            .find_map(|flag| sizes.iter().find(|size| flag.contains(size.0)))
+            .map(|size| size.1)
     }
 
     /// The first RUN line's for the chosen chip, completed by the options and the defaults.
     fn for_file(ir: &str, options: &Options) -> Self {
-        let fits = |flags: &Self| flags.generation().is_some_and(|it| options.generation.is_none_or(|chosen| chosen == it));
+        let fits = |flags: &Self| {
+            flags
+                .generation()
+                .is_some_and(|it| options.generation.is_none_or(|chosen| chosen == it))
+        };
         Self::of_run_lines(ir).into_iter().find(fits).unwrap_or_default().completed(ir, options)
     }
 
     /// With what the options say, and a triple and a chip if none is named.
     fn completed(mut self, ir: &str, options: &Options) -> Self {
         let name = |flag: &str| flag.trim_start_matches('-').split('=').next().map(str::to_owned);
-        let is_replaced = |flag: &String| !flag.starts_with("-mattr") && options.llc_flags.iter().any(|it| name(it) == name(flag));
+        let is_replaced = |flag: &String| {
+            !flag.starts_with("-mattr") && options.llc_flags.iter().any(|it| name(it) == name(flag))
+        };
         self.0.retain(|flag| !is_replaced(flag));
         self.0.extend(options.llc_flags.iter().cloned());
         if self.value("mcpu").is_none() {
             self.0.push(format!("-mcpu={}", options.generation.unwrap_or(Generation::Gfx11)));
         }
-        if self.value("mtriple").or(self.value("march")).is_none() && !ir.contains("target triple = \"amdgcn") {
-            let only_kernels = !["amdgpu_ps", "amdgpu_cs", "amdgpu_gfx"].iter().any(|it| ir.contains(it));
-            self.0.push(format!("-mtriple=amdgcn-{}", if only_kernels { "amd-amdhsa" } else { "-" }));
+        if self.value("mtriple").or(self.value("march")).is_none()
+            && !ir.contains("target triple = \"amdgcn")
+        {
+            let only_kernels =
+                !["amdgpu_ps", "amdgpu_cs", "amdgpu_gfx"].iter().any(|it| ir.contains(it));
+            self.0
+                .push(format!("-mtriple=amdgcn-{}", if only_kernels { "amd-amdhsa" } else { "-" }));
         }
-        if let Some(size) = options.wave_size.filter(|_| self.generation() != Some(Generation::Gfx9)) {
+        if let Some(size) =
+            options.wave_size.filter(|_| self.generation() != Some(Generation::Gfx9))
+        {
             let lanes = size.lanes();
             self.0.push(format!("-mattr=-wavefrontsize{},+wavefrontsize{lanes}", 96 - lanes));
         }
@@ -98,7 +122,8 @@ impl Flags {
 
 /// `llc`, or else the newest `llc-NN`, on PATH.
 fn find() -> Loaded<PathBuf> {
-    let mut names = ["llc".to_owned()].into_iter().chain((14..40).rev().map(|it| format!("llc-{it}")));
+    let mut names =
+        ["llc".to_owned()].into_iter().chain((14..40).rev().map(|it| format!("llc-{it}")));
     let missing = "LLVM IR needs `llc`, but neither llc nor llc-NN is on PATH; name one with --llc";
     names.find_map(|name| which::which(name).ok()).ok_or_else(|| Problem::invalid(missing))
 }
@@ -106,19 +131,28 @@ fn find() -> Loaded<PathBuf> {
 /// The assembly that `llc` makes of IR.
 pub(crate) fn compile(ir: &str, flags: &Flags, llc: Option<&Path>) -> Loaded<String> {
     let llc = llc.map_or_else(find, |path| Ok(path.to_owned()))?;
-    let failed = |error: std::io::Error| Problem::invalid(format!("cannot run {}: {error}", llc.display()));
+    let failed =
+        |error: std::io::Error| Problem::invalid(format!("cannot run {}: {error}", llc.display()));
     let folder = tempfile::tempdir().map_err(failed)?;
     let [input, output, messages] = ["in.ll", "out.s", "messages"].map(|it| folder.path().join(it));
     std::fs::write(&input, ir).map_err(failed)?;
     let mut command = Command::new(&llc);
     command.args(&flags.0).stdin(File::open(&input).map_err(failed)?);
-    command.stdout(File::create(&output).map_err(failed)?).stderr(File::create(&messages).map_err(failed)?);
+    command
+        .stdout(File::create(&output).map_err(failed)?)
+        .stderr(File::create(&messages).map_err(failed)?);
     let mut child = command.spawn().map_err(failed)?;
     let Some(status) = child.wait_timeout(PATIENCE).map_err(failed)? else {
         child.kill().and_then(|()| child.wait()).map_err(failed)?;
-        return Err(Cause::CompilerFailed(format!("llc hung for {} seconds", PATIENCE.as_secs())).into());
+        return Err(
+            Cause::CompilerFailed(format!("llc hung for {} seconds", PATIENCE.as_secs())).into()
+        );
     };
-    let read = |path| std::fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).map_err(failed);
+    let read = |path| {
+        std::fs::read(path)
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .map_err(failed)
+    };
     if status.success() { read(&output) } else { Err(complaint(&read(&messages)?, status, ir)) }
 }
 
@@ -133,10 +167,17 @@ fn complaint(messages: &str, status: std::process::ExitStatus, ir: &str) -> Prob
         let start = text.floor_char_boundary(column.saturating_sub(1));
         Some(Problem { location: Some(Location { line, span: start..text.len(), text }), cause })
     });
-    let first = messages.lines().find(|line| !line.starts_with("PLEASE") && !line.contains("warning")).unwrap_or("no message");
-    located.unwrap_or_else(|| match messages.contains("Unknown command line argument") || messages.contains("input module cannot be verified") {
-        true => Problem::invalid(format!("llc: {first}")),
-        false => Cause::CompilerFailed(format!("llc failed ({status}): {first}")).into(),
+    let first = messages
+        .lines()
+        .find(|line| !line.starts_with("PLEASE") && !line.contains("warning"))
+        .unwrap_or("no message");
+    located.unwrap_or_else(|| {
+        match messages.contains("Unknown command line argument")
+            || messages.contains("input module cannot be verified")
+        {
+            true => Problem::invalid(format!("llc: {first}")),
+            false => Cause::CompilerFailed(format!("llc failed ({status}): {first}")).into(),
+        }
     })
 }
 
@@ -144,10 +185,14 @@ pub(crate) fn object(ir: &str, options: &Options) -> Loaded<Object> {
     let flags = Flags::for_file(ir, options);
     let listing = compile(ir, &flags, options.llc.as_deref())?;
     let options = Options { wave_size: flags.wave_size(), ..options.clone() };
-    let mut object = assembly::object(&listing, 1, &options).map_err(|problem| match problem.location {
-        Some(at) => Cause::CompilerFailed(format!("llc wrote `{}`: {}", at.text.trim(), problem.cause)).into(),
-        None => problem,
-    })?;
+    let mut object =
+        assembly::object(&listing, 1, &options).map_err(|problem| match problem.location {
+            Some(at) => {
+                Cause::CompilerFailed(format!("llc wrote `{}`: {}", at.text.trim(), problem.cause))
+                    .into()
+            }
+            None => problem,
+        })?;
     object.wave_size = object.wave_size.or(flags.wave_size());
     object.listing.values_mut().for_each(|source| source.line = None);
     Ok(object)

@@ -26,7 +26,9 @@ fn bytes(path: &Path) -> Loaded<Vec<u8>> {
 fn text(bytes: &[u8]) -> Loaded<String> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
     if text.contains('\0') {
-        return Err(Problem::invalid("this is not text; raw machine code needs the extension .bin"));
+        return Err(Problem::invalid(
+            "this is not text; raw machine code needs the extension .bin",
+        ));
     }
     Ok(text.into_owned())
 }
@@ -50,7 +52,9 @@ pub(crate) fn object(path: &Path, options: &Options) -> Loaded<Object> {
 fn raw(bytes: Vec<u8>, options: &Options) -> Loaded<Object> {
     let size = bytes.len();
     if !size.is_multiple_of(4) {
-        return Err(Problem::invalid(format!("the code is cut off: {size} bytes are not whole words")));
+        return Err(Problem::invalid(format!(
+            "the code is cut off: {size} bytes are not whole words"
+        )));
     }
     let mut object = Object::new(object::generation(None, options)?);
     (object.image.bytes, object.code_size) = (bytes, size);

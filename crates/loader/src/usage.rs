@@ -7,7 +7,8 @@ use crate::object::Object;
 
 /// The instructions from `offset` to the end of its function, or to the first that is invalid.
 fn instructions(object: &Object, mut offset: u32) -> impl Iterator<Item = Instruction> {
-    let end = object.image.code.iter().find(|range| range.contains(&offset)).map_or(offset, |it| it.end);
+    let end =
+        object.image.code.iter().find(|range| range.contains(&offset)).map_or(offset, |it| it.end);
     std::iter::from_fn(move || {
         let bytes = object.image.bytes.get(offset as usize..end as usize)?;
         let instruction = decode(bytes, object.target(None)).ok()?;
@@ -26,9 +27,12 @@ pub(crate) fn returns_to_caller(object: &Object, offset: u32) -> bool {
     let returns = |it: Instruction| {
         it.opcode.operation == "s_setpc_b64" && it.reads(object.target(None)).contains(&link)
     };
-    let waits_first = instructions(object, offset).next().is_some_and(|it| it.opcode.operation.starts_with("s_wait"));
+    let waits_first = instructions(object, offset)
+        .next()
+        .is_some_and(|it| it.opcode.operation.starts_with("s_wait"));
     !has(object, offset, "s_endpgm")
-        && (instructions(object, offset).any(returns) || waits_first && has(object, offset, "s_setpc_b64"))
+        && (instructions(object, offset).any(returns)
+            || waits_first && has(object, offset, "s_setpc_b64"))
 }
 
 pub(crate) fn may_leave_function(object: &Object, offset: u32) -> bool {
@@ -51,7 +55,8 @@ pub(crate) fn is_wave64(object: &Object, offset: u32) -> bool {
     let exec = Location::Scalar(Registers { first: slot::EXEC, count: 2 });
     let target = object.target(None);
     let is_wide = |it: Instruction| {
-        it.opcode.operation.ends_with("_b64") && [it.reads(target), it.writes(target)].concat().contains(&exec)
+        it.opcode.operation.ends_with("_b64")
+            && [it.reads(target), it.writes(target)].concat().contains(&exec)
     };
     instructions(object, offset).any(is_wide)
 }

@@ -12,7 +12,10 @@ impl Launch<'_> {
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let (size, most) = (self.lds_size, Lds::MAX_SIZE);
         require!(size <= most, "it needs {size} bytes of LDS, but a workgroup has at most {most}");
-        require!(self.sgprs.iter().all(|sgpr| usize::from(sgpr.0) < slot::COUNT), "there is no such SGPR");
+        require!(
+            self.sgprs.iter().all(|sgpr| usize::from(sgpr.0) < slot::COUNT),
+            "there is no such SGPR"
+        );
         Ok(())
     }
 }
@@ -47,7 +50,10 @@ impl Member {
 
     pub(crate) fn preset_user_sgprs(&mut self, launch: &Launch, primitive_mask: u32) {
         for &(slot, value) in &launch.sgprs {
-            self.preset_sgpr(slot, if let Sgpr::Word(word) = value { word } else { primitive_mask });
+            self.preset_sgpr(
+                slot,
+                if let Sgpr::Word(word) = value { word } else { primitive_mask },
+            );
         }
     }
 
@@ -58,7 +64,10 @@ impl Member {
         self.wave.vgpr_mut(vgpr)
     }
 
-    pub(crate) fn set_parameters(&mut self, primitives: impl Iterator<Item = impl IntoIterator<Item = Attribute>>) {
+    pub(crate) fn set_parameters(
+        &mut self,
+        primitives: impl Iterator<Item = impl IntoIterator<Item = Attribute>>,
+    ) {
         self.wave.set_parameters(primitives);
     }
 
@@ -135,14 +144,23 @@ impl<'a, 'w> Group<'a, 'w> {
 
     /// Shows the group to a watcher, if it is selected.
     pub(crate) fn watch(&mut self, watchers: &Watchers<'w>, first_wave: u64) {
-        self.is_watched = watchers.selection.includes(first_wave..first_wave + self.members.len() as u64, &self.quads);
+        self.is_watched = watchers
+            .selection
+            .includes(first_wave..first_wave + self.members.len() as u64, &self.quads);
         if !self.is_watched {
             return;
         }
         let watcher = self.watcher.get_or_insert_with(&watchers.make);
         for (index, Member { wave, preset, .. }) in self.members.iter().enumerate() {
             let (number, coverage) = (first_wave + index as u64, wave.launch_mask().bits());
-            let start = WaveStart { number, member: index, group: self.workgroup, coverage, quads: &self.quads, preset };
+            let start = WaveStart {
+                number,
+                member: index,
+                group: self.workgroup,
+                coverage,
+                quads: &self.quads,
+                preset,
+            };
             watcher.launched(&start, wave);
         }
     }
@@ -156,9 +174,13 @@ impl<'a, 'w> Group<'a, 'w> {
     pub(crate) fn run(&mut self, memory: &Memory, has_turn: bool) -> Progress {
         let count = self.members.len();
         loop {
-            let can_run = |member: &Member| member.end.is_none() && !(member.is_waiting && member.signals > self.barriers);
+            let can_run = |member: &Member| {
+                member.end.is_none() && !(member.is_waiting && member.signals > self.barriers)
+            };
             let mut order = (self.current..count).chain(0..self.current);
-            let Some(index) = order.find(|&index| can_run(&self.members[index])) else { return Progress::Done };
+            let Some(index) = order.find(|&index| can_run(&self.members[index])) else {
+                return Progress::Done;
+            };
             self.current = index;
             match self.run_member(memory, has_turn) {
                 Stop::OrderedAtomic => return Progress::Parked,
@@ -174,10 +196,14 @@ impl<'a, 'w> Group<'a, 'w> {
                     member.end = Some(stop);
                 }
             }
-            let signalled = self.members.iter().filter(|it| it.end.is_none()).map(|it| it.signals).min();
+            let signalled =
+                self.members.iter().filter(|it| it.end.is_none()).map(|it| it.signals).min();
             if let Some(signalled) = signalled.filter(|&signalled| signalled > self.barriers) {
                 self.barriers = signalled;
-                self.watcher.iter_mut().filter(|_| self.is_watched).for_each(|watcher| watcher.barrier());
+                self.watcher
+                    .iter_mut()
+                    .filter(|_| self.is_watched)
+                    .for_each(|watcher| watcher.barrier());
             }
         }
     }
@@ -212,7 +238,11 @@ impl<'a, 'w> Group<'a, 'w> {
         Box::new(Stopped {
             wave: self.place + self.current as u64,
             group: self.workgroup.map(|group| group.id),
-            pixels: self.quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane))).collect(),
+            pixels: self
+                .quads
+                .iter()
+                .flat_map(|quad| (0..4).map(|lane| quad.pixel(lane)))
+                .collect(),
             position: self.members[self.current].wave.position(),
             stop,
         })

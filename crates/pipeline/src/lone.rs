@@ -37,7 +37,12 @@ pub struct Finished {
 
 impl LoneWave {
     /// Runs the wave on this thread.
-    pub fn run(&self, launch: &Launch, memory: &Memory, watch: Option<Watch>) -> Result<Finished, Error> {
+    pub fn run(
+        &self,
+        launch: &Launch,
+        memory: &Memory,
+        watch: Option<Watch>,
+    ) -> Result<Finished, Error> {
         launch.validate()?;
         let (watchers, collect) = watch.map(|watch| (watch.watchers, watch.collect)).unzip();
         let mut group = Group::new(launch, 1);
@@ -80,7 +85,10 @@ impl LoneWave {
         }
         for (offset, words) in &self.lds {
             let (end, size) = (*offset as usize + 4 * words.len(), group.lds.size());
-            require!(end <= size as usize, "the data at {offset} ends past the {size} bytes of LDS");
+            require!(
+                end <= size as usize,
+                "the data at {offset} ends past the {size} bytes of LDS"
+            );
             group.lds.write(*offset, bytemuck::cast_slice(words));
             member.preset.lds.push(*offset..end as u32);
         }

@@ -174,7 +174,12 @@ impl<'w> Scheduler<'_, 'w> {
         started == capacity
     }
 
-    fn start<'s>(&'s self, part: &mut impl Part, group: &mut Group<'s, 'w>, sum: &mut Outcome) -> bool {
+    fn start<'s>(
+        &'s self,
+        part: &mut impl Part,
+        group: &mut Group<'s, 'w>,
+        sum: &mut Outcome,
+    ) -> bool {
         if !part.start(group) {
             return false;
         }

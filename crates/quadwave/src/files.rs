@@ -34,7 +34,10 @@ pub(crate) fn extension(path: &Path) -> String {
 /// How the file `from` names the file `to`.
 pub(crate) fn relative_to(from: &Path, to: &Path) -> PathBuf {
     let folder = std::path::absolute(from).and_then(|from| from.with_file_name("").canonicalize());
-    let relative = folder.ok().zip(to.canonicalize().ok()).and_then(|(folder, to)| pathdiff::diff_paths(to, folder));
+    let relative = folder
+        .ok()
+        .zip(to.canonicalize().ok())
+        .and_then(|(folder, to)| pathdiff::diff_paths(to, folder));
     relative.unwrap_or_else(|| to.into())
 }
 

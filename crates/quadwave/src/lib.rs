@@ -1,20 +1,52 @@
 //! A wave and quad simulator for AMD GPUs.
+//!
+//! A [`Scenario`] is a shader with its inputs. [Run](Scenario::run) it for its pictures and
+//! buffers, [check](Scenario::check) it against its expectations, or [trace](Scenario::trace) a
+//! wave to see every lane.
+//!
+//! ```
+//! use quadwave::{Options, Scenario, Verdict};
+//!
+//! let scenario = Scenario::parse(
+//!     r#"(
+//!         shader: (code: "
+//!             s_wqm_b32 exec_lo, exec_lo
+//!             v_mov_b32 v0, v0 quad_perm:[1,0,3,2]
+//!             exp mrt0 v0, off, off, off done
+//!             s_endpgm
+//!         "),
+//!         launch: Wave(exec: 0x1, vgprs: {0: Floats([1.0, 2.0, 3.0, 4.0])}),
+//!         expect: [Exports(lanes: {0: [2.0]})],
+//!     )"#,
+//!     &Options::default(),
+//! )?;
+//! assert_eq!(scenario.check()?.verdict(), Verdict::Pass);
+//! # Ok::<(), quadwave::Error>(())
+//! ```
 
 mod bare;
+mod check;
 mod code;
 mod error;
 mod files;
 mod limits;
 mod location;
 mod options;
+mod picture;
+mod prepare;
 mod report;
+mod run;
 mod scenario;
 mod trace;
+mod words;
 
 pub use code::{assemble, disassemble};
 pub use error::Error;
 pub use files::write_atomically;
 pub use location::Location;
 pub use options::{Options, Target};
+pub use picture::Picture;
 pub use report::{Diagnostic, Report, Verdict};
+pub use run::{Run, Statistics};
 pub use scenario::Scenario;
+pub use trace::{Explanation, Mode, Role, Trace, TraceOptions, TraceRow};

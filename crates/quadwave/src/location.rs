@@ -72,6 +72,14 @@ impl Location {
         &self.text
     }
 
+    /// `line 12` or `byte 0x30`, for a message that has named the file already.
+    pub(crate) fn short(&self) -> String {
+        self.line.map_or_else(
+            || format!("byte {:#x}", self.offset.unwrap_or(0)),
+            |line| format!("line {line}"),
+        )
+    }
+
     fn column(&self) -> Option<usize> {
         self.span.as_ref().map(|span| self.text[..span.start].chars().count() + 1)
     }

@@ -32,27 +32,50 @@ pub struct Crossing {
 /// What an instruction that has just run read in other lanes.
 pub fn crossings(at: &Located, wave: &Wave, effects: &Effects) -> Vec<Crossing> {
     let crossing = |kind, register, sources: &dyn Fn(u8) -> Vec<u8>, readers: LaneMask| {
-        let pairs = |lane: usize| sources(lane as u8).into_iter().map(move |from| (lane as u8, from));
-        Crossing { kind, register, reads: readers.lanes().flat_map(pairs).collect(), served: readers }
+        let pairs =
+            |lane: usize| sources(lane as u8).into_iter().map(move |from| (lane as u8, from));
+        Crossing {
+            kind,
+            register,
+            reads: readers.lanes().flat_map(pairs).collect(),
+            served: readers,
+        }
     };
     match (&at.instruction.body, &effects.movement, effects.lane_read) {
         (_, Some(moved), _) => {
             let source = |lane: u8| Vec::from_iter(moved.from[usize::from(lane)]);
-            vec![Crossing { served: moved.fetched, ..crossing(CrossingKind::Move, moved.register, &source, effects.exec) }]
+            vec![Crossing {
+                served: moved.fetched,
+                ..crossing(CrossingKind::Move, moved.register, &source, effects.exec)
+            }]
         }
         (Body::Vector(alu), _, Some(lane)) => match alu.sources[0].map(|source| source.operand) {
-            Some(Operand::Vector(vgprs)) => vec![crossing(CrossingKind::Scalar, vgprs.first, &|_| vec![lane], LaneMask::only(lane.into()))],
+            Some(Operand::Vector(vgprs)) => vec![crossing(
+                CrossingKind::Scalar,
+                vgprs.first,
+                &|_| vec![lane],
+                LaneMask::only(lane.into()),
+            )],
             _ => Vec::new(),
         },
         (Body::Image(_), ..) => {
             let corners = |lane: u8| (0..3).map(|corner| lane & !3 | corner).collect();
             let inputs = derivative_inputs(&at.instruction, wave).into_iter();
-            inputs.map(|vgpr| crossing(CrossingKind::Derivative, vgpr, &corners, effects.exec)).collect()
+            inputs
+                .map(|vgpr| crossing(CrossingKind::Derivative, vgpr, &corners, effects.exec))
+                .collect()
         }
         (Body::Export(export), ..) if matches!(export.target, 21 | 22) => {
-            let pixels = effects.exec & LaneMask::new(0x5555_5555_5555_5555 << (export.target - 21));
-            let enabled = (0..4).filter(|word| export.enabled >> word & 1 != 0).map(|word| export.sources[word]);
-            enabled.map(|vgpr| crossing(CrossingKind::DualSource, vgpr, &|lane| vec![lane ^ 1], pixels)).collect()
+            let pixels =
+                effects.exec & LaneMask::new(0x5555_5555_5555_5555 << (export.target - 21));
+            let enabled = (0..4)
+                .filter(|word| export.enabled >> word & 1 != 0)
+                .map(|word| export.sources[word]);
+            enabled
+                .map(|vgpr| {
+                    crossing(CrossingKind::DualSource, vgpr, &|lane| vec![lane ^ 1], pixels)
+                })
+                .collect()
         }
         _ => Vec::new(),
     }

@@ -67,7 +67,8 @@ pub(crate) struct Masks {
 impl Masks {
     pub(crate) fn at_launch() -> Self {
         let mut slots = vec![Mask::default(); slot::COUNT];
-        let launch = Mask { mode: Some(Mode::Exact), complement_of: None, history: Some(Arc::default()) };
+        let launch =
+            Mask { mode: Some(Mode::Exact), complement_of: None, history: Some(Arc::default()) };
         slots[usize::from(slot::EXEC)..].fill(launch);
         Self { slots, ..Self::default() }
     }
@@ -77,7 +78,12 @@ impl Masks {
     }
 
     /// Adds the covered lanes outside `kept` that are not listed yet, and drops those inside it.
-    pub(crate) fn note_losses(&self, kept: LaneMask, wave: &Wave, losses: &mut Vec<(usize, usize)>) {
+    pub(crate) fn note_losses(
+        &self,
+        kept: LaneMask,
+        wave: &Wave,
+        losses: &mut Vec<(usize, usize)>,
+    ) {
         losses.retain(|loss| !kept.contains(loss.0));
         for lane in (wave.coverage() & !kept).lanes() {
             if let Some(history) = &self.slots[usize::from(slot::EXEC) + lane / 32].history
@@ -104,7 +110,8 @@ impl Masks {
         for written in at.instruction.writes(wave.target()) {
             let Location::Scalar(slots) = written else { continue };
             for index in slots.indices() {
-                let result = results.iter().find(|it| usize::from(it.0) == index).map(|it| it.1.clone());
+                let result =
+                    results.iter().find(|it| usize::from(it.0) == index).map(|it| it.1.clone());
                 let mut mask = result.unwrap_or_default();
                 if index >= slot::EXEC.into() {
                     mask = self.as_exec(step, index as u8, mask, wave);
@@ -120,13 +127,21 @@ impl Masks {
     fn input(&self, operand: Operand, half: u8) -> Input {
         match operand {
             Operand::Scalar(slots) if half < slots.count => self.slot(slots.first + half),
-            Operand::Integer(-1) => Input { bits: u32::MAX, mask: Mask { mode: Some(Mode::WholeWave), ..Mask::default() }, slot: None },
+            Operand::Integer(-1) => Input {
+                bits: u32::MAX,
+                mask: Mask { mode: Some(Mode::WholeWave), ..Mask::default() },
+                slot: None,
+            },
             _ => Input { bits: 0, mask: Mask::default(), slot: None },
         }
     }
 
     fn slot(&self, slot: u8) -> Input {
-        Input { bits: self.old[usize::from(slot)], mask: self.slots[usize::from(slot)].clone(), slot: Some(slot) }
+        Input {
+            bits: self.old[usize::from(slot)],
+            mask: self.slots[usize::from(slot)].clone(),
+            slot: Some(slot),
+        }
     }
 
     fn scalar(&self, step: usize, name: &str, alu: &ScalarAlu, wave: &Wave) -> Vec<(u8, Mask)> {
@@ -135,22 +150,38 @@ impl Masks {
         let rewrites_exec = has("saveexec") || has("wrexec");
         let mut results = Vec::new();
         for half in 0..1 + u8::from(has("b64")) {
-            let source = |number: usize| alu.sources[number].map(|source| self.input(source.0, half));
+            let source =
+                |number: usize| alu.sources[number].map(|source| self.input(source.0, half));
             let exec = slot::EXEC + half;
-            let named = if let Some(Operand::Scalar(slots)) = alu.destination { Some(slots.first + half) } else { None };
-            let (Some(first), Some(target)) = (source(0), if rewrites_exec { Some(exec) } else { named }) else { continue };
-            let inputs = [Some(first), if rewrites_exec { Some(self.slot(exec)) } else { source(1) }];
+            let named = if let Some(Operand::Scalar(slots)) = alu.destination {
+                Some(slots.first + half)
+            } else {
+                None
+            };
+            let (Some(first), Some(target)) =
+                (source(0), if rewrites_exec { Some(exec) } else { named })
+            else {
+                continue;
+            };
+            let inputs =
+                [Some(first), if rewrites_exec { Some(self.slot(exec)) } else { source(1) }];
             // A complemented operand clears bits, but passes on neither mode nor history.
             let positive = inputs.into_iter().zip(["not0", "not1"]).filter(|it| !has(it.1));
             let mut inputs: Vec<_> = positive.filter_map(|it| it.0).collect();
-            let combine = |logic, inputs: &[Input]| combine(step, logic, inputs, target, wave.sgpr(target));
+            let combine =
+                |logic, inputs: &[Input]| combine(step, logic, inputs, target, wave.sgpr(target));
             let is_all = |input: &Input| input.slot.is_none() && input.bits == u32::MAX;
             let mask = match words[1] {
                 "mov" => inputs.swap_remove(0).mask,
                 "cselect" => inputs.swap_remove(usize::from(!self.old_scc)).mask,
-                "wqm" => Mask { mode: inputs[0].mask.mode.max(Some(Mode::WholeQuad)), ..inputs.swap_remove(0).mask },
+                "wqm" => Mask {
+                    mode: inputs[0].mask.mode.max(Some(Mode::WholeQuad)),
+                    ..inputs.swap_remove(0).mask
+                },
                 "not" => complement(&inputs[0].mask),
-                "xor" if let Some(all) = inputs.iter().position(is_all) => complement(&inputs[1 - all].mask),
+                "xor" if let Some(all) = inputs.iter().position(is_all) => {
+                    complement(&inputs[1 - all].mask)
+                }
                 "and" => combine(Logic::And, &inputs),
                 "or" => combine(Logic::Or, &inputs),
                 "xor" => combine(Logic::Xor, &inputs),
@@ -174,15 +205,23 @@ impl Masks {
                 self.spilled.insert((vgprs.first, lane), self.input(source, 0).mask);
                 Vec::new()
             }
-            ("v_readlane_b32", Some(Operand::Scalar(slots)), Some(Operand::Vector(vgprs))) => {
-                self.spilled.get(&(vgprs.first, lane)).map(|mask| (slots.first, mask.clone())).into_iter().collect()
-            }
+            ("v_readlane_b32", Some(Operand::Scalar(slots)), Some(Operand::Vector(vgprs))) => self
+                .spilled
+                .get(&(vgprs.first, lane))
+                .map(|mask| (slots.first, mask.clone()))
+                .into_iter()
+                .collect(),
             _ => {
                 let halves = 0..wave.target().wave_size.mask_dwords();
-                let narrowed = |exec: u8| (exec, combine(step, Logic::And, &[self.slot(exec)], exec, wave.sgpr(exec)));
-                let mut results: Vec<_> = halves.clone().map(|half| narrowed(slot::EXEC + half)).collect();
+                let narrowed = |exec: u8| {
+                    (exec, combine(step, Logic::And, &[self.slot(exec)], exec, wave.sgpr(exec)))
+                };
+                let mut results: Vec<_> =
+                    halves.clone().map(|half| narrowed(slot::EXEC + half)).collect();
                 if let Some(Operand::Scalar(slots)) = alu.mask_destination {
-                    results.extend(halves.map(|half| (slots.first + half, Mask { mode: Some(self.mode()), ..Mask::default() })));
+                    results.extend(halves.map(|half| {
+                        (slots.first + half, Mask { mode: Some(self.mode()), ..Mask::default() })
+                    }));
                 }
                 results
             }
@@ -197,9 +236,14 @@ impl Masks {
             () if exec.is_within(coverage.whole_quads()) => Mode::WholeQuad,
             () => Mode::WholeWave,
         };
-        let sets_coverage = coverage != wave.launch_mask() && mask.history.is_none() && exec == coverage;
-        let emptied = self.emptied[usize::from(slot - slot::EXEC)].history.clone().filter(|_| exec.is_empty());
-        let narrowed = || combine(step, Logic::And, &[self.slot(slot)], slot, wave.sgpr(slot)).history;
+        let sets_coverage =
+            coverage != wave.launch_mask() && mask.history.is_none() && exec == coverage;
+        let emptied = self.emptied[usize::from(slot - slot::EXEC)]
+            .history
+            .clone()
+            .filter(|_| exec.is_empty());
+        let narrowed =
+            || combine(step, Logic::And, &[self.slot(slot)], slot, wave.sgpr(slot)).history;
         Mask {
             mode: if sets_coverage { Some(Mode::Exact) } else { mask.mode.max(Some(least)) },
             complement_of: mask.complement_of,
@@ -209,30 +253,50 @@ impl Masks {
 }
 
 fn complement(mask: &Mask) -> Mask {
-    let history = mask.history.clone().filter(|_| mask.complement_of.is_some() || mask.mode < Some(Mode::WholeWave));
+    let history = mask
+        .history
+        .clone()
+        .filter(|_| mask.complement_of.is_some() || mask.mode < Some(Mode::WholeWave));
     match mask.complement_of {
         Some(mode) => Mask { mode: Some(mode), complement_of: None, history },
-        None => Mask { mode: mask.mode.map(|_| Mode::WholeWave), complement_of: mask.mode, history },
+        None => {
+            Mask { mode: mask.mode.map(|_| Mode::WholeWave), complement_of: mask.mode, history }
+        }
     }
 }
 
 fn combine(step: usize, logic: Logic, inputs: &[Input], target: u8, result: u32) -> Mask {
     let modes = inputs.iter().filter_map(|input| input.mask.mode);
     let mode = if logic == Logic::And { modes.min() } else { modes.max() };
-    let copies: Vec<_> = inputs.iter().filter(|it| it.mask.complement_of.is_none()).filter_map(|it| Some((it, it.mask.history.as_ref()?))).collect();
+    let copies: Vec<_> = inputs
+        .iter()
+        .filter(|it| it.mask.complement_of.is_none())
+        .filter_map(|it| Some((it, it.mask.history.as_ref()?)))
+        .collect();
     let cleared = |bit: usize| {
         let here = Cleared { cause: step, when: step };
         let mut set = copies.iter().filter(|copy| copy.0.bits >> bit & 1 != 0).peekable();
-        let clear = copies.iter().filter(|copy| copy.0.bits >> bit & 1 == 0).map(|copy| copy.1[bit]);
+        let clear =
+            copies.iter().filter(|copy| copy.0.bits >> bit & 1 == 0).map(|copy| copy.1[bit]);
         let inherited = match logic {
             _ if result >> bit & 1 != 0 => None,
             // Narrowing a saved copy in place is how a live mask loses a lane.
-            Logic::And if target < slot::EXEC && set.clone().any(|copy| copy.0.slot == Some(target)) => None,
-            Logic::And => clear.min_by_key(|it| it.cause).map(|it| if set.peek().is_some() { Cleared { when: step, ..it } } else { it }),
+            Logic::And
+                if target < slot::EXEC && set.clone().any(|copy| copy.0.slot == Some(target)) =>
+            {
+                None
+            }
+            Logic::And => clear
+                .min_by_key(|it| it.cause)
+                .map(|it| if set.peek().is_some() { Cleared { when: step, ..it } } else { it }),
             _ if set.peek().is_some() => None,
             _ => clear.max_by_key(|it| it.when),
         };
         inherited.unwrap_or(here)
     };
-    Mask { mode, complement_of: None, history: (!copies.is_empty()).then(|| Arc::new(std::array::from_fn(cleared))) }
+    Mask {
+        mode,
+        complement_of: None,
+        history: (!copies.is_empty()).then(|| Arc::new(std::array::from_fn(cleared))),
+    }
 }

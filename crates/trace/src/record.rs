@@ -1,7 +1,7 @@
 //! Records one wave of each watched group.
 
 use quadwave_isa::{Body, Location, Operand, Registers, slot};
-use quadwave_pipeline::{Quad, WaveStart, Watcher};
+use quadwave_pipeline::{Quad, Watcher, WaveStart};
 use quadwave_wave::{AccessKind, Effects, LaneMask, Located, Observer, Space, Stop, Wave};
 
 use crate::masks::{Masks, Mode};
@@ -91,7 +91,9 @@ impl<'a> Recorder<'a> {
 fn overlaps(written: Location, chosen: Operand) -> bool {
     let meet = |a: Registers, b: Registers| a.indices().any(|index| b.indices().contains(&index));
     match (written, chosen) {
-        (Location::Vector(a), Operand::Vector(b)) | (Location::Scalar(a), Operand::Scalar(b)) => meet(a, b),
+        (Location::Vector(a), Operand::Vector(b)) | (Location::Scalar(a), Operand::Scalar(b)) => {
+            meet(a, b)
+        }
         (written, chosen) => written == Location::Scc && matches!(chosen, Operand::Special(_)),
     }
 }
@@ -115,7 +117,10 @@ impl Observer for Recorder<'_> {
         if self.recording.steps.len() == MAX_STEPS {
             return;
         }
-        let stores = effects.accesses.iter().filter(|it| it.kind != AccessKind::Read && it.space != Space::Scratch);
+        let stores = effects
+            .accesses
+            .iter()
+            .filter(|it| it.kind != AccessKind::Read && it.space != Space::Scratch);
         let written = at.instruction.writes(wave.target());
         let samples = self.samples(wave, |chosen| written.iter().any(|&it| overlaps(it, chosen)));
         self.recording.steps.push(Step {
@@ -138,11 +143,20 @@ impl Watcher for Recorder<'_> {
         if self.wanted.map_or(start.member == 0, |wanted| wanted == start.number) {
             let is_preset = |chosen| match chosen {
                 Operand::Vector(vgprs) => start.preset.vgprs.iter().any(|it| it.0 == vgprs.first),
-                Operand::Scalar(slots) => slots.first >= slot::EXEC || start.preset.sgprs >> slots.first & 1 != 0,
+                Operand::Scalar(slots) => {
+                    slots.first >= slot::EXEC || start.preset.sgprs >> slots.first & 1 != 0
+                }
                 _ => false,
             };
-            let (number, quads, samples) = (start.number, start.quads.to_vec(), self.samples(wave, is_preset));
-            self.recording = Recording { number, quads, samples, coverage: wave.coverage(), ..Recording::default() };
+            let (number, quads, samples) =
+                (start.number, start.quads.to_vec(), self.samples(wave, is_preset));
+            self.recording = Recording {
+                number,
+                quads,
+                samples,
+                coverage: wave.coverage(),
+                ..Recording::default()
+            };
             (self.member, self.masks) = (Some(start.member), Masks::at_launch());
         }
     }

@@ -46,11 +46,19 @@ impl Roles {
         let coverage = recording.coverage;
         let death = |&(lane, step): &(usize, usize)| {
             let later = recording.steps.get(step..).unwrap_or_default();
-            Death { lane, step, role: if goes_on(lane, later, program) { Role::Demoted } else { Role::Killed } }
+            Death {
+                lane,
+                step,
+                role: if goes_on(lane, later, program) { Role::Demoted } else { Role::Killed },
+            }
         };
         let mut deaths: Vec<_> = recording.losses.iter().filter(|_| is_pixel).map(death).collect();
         deaths.sort_by_key(|death| death.lane);
-        Self { coverage, helpers: if is_pixel { coverage.whole_quads() & !coverage } else { LaneMask::NONE }, deaths }
+        Self {
+            coverage,
+            helpers: if is_pixel { coverage.whole_quads() & !coverage } else { LaneMask::NONE },
+            deaths,
+        }
     }
 
     /// The lanes that have a role once `done` steps are over.
@@ -84,8 +92,10 @@ fn goes_on(lane: usize, steps: &[Step], program: &Program) -> bool {
         let computes = instruction.is_per_lane() && !matches!(instruction.body, Body::Export(_));
         let runs = computes && step.exec.contains(lane) && step.mode != Mode::WholeWave;
         let counts = exec_is_updated || !step.crossings.is_empty();
-        let is_exec = |it: &Location| matches!(it, Location::Scalar(slots) if slots.first >= slot::EXEC);
-        exec_is_updated = exec_is_updated || instruction.writes(program.target()).iter().any(is_exec);
+        let is_exec =
+            |it: &Location| matches!(it, Location::Scalar(slots) if slots.first >= slot::EXEC);
+        exec_is_updated =
+            exec_is_updated || instruction.writes(program.target()).iter().any(is_exec);
         runs && counts
     })
 }

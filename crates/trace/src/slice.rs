@@ -24,9 +24,15 @@ fn scalar_indices(location: Location) -> std::ops::Range<usize> {
 
 /// The steps that a lane's exports, stores and survival depend on, in order. They include writes
 /// that passed over a lane whose stale value was then used.
-pub fn deciding_steps(recording: &Recording, roles: &Roles, program: &Program, lane: usize) -> Vec<usize> {
+pub fn deciding_steps(
+    recording: &Recording,
+    roles: &Roles,
+    program: &Program,
+    lane: usize,
+) -> Vec<usize> {
     let own = LaneMask::only(lane);
-    let mut needs = Needs { vgprs: [LaneMask::NONE; 256], scalars: [false; slot::COUNT + 1], lanes: own };
+    let mut needs =
+        Needs { vgprs: [LaneMask::NONE; 256], scalars: [false; slot::COUNT + 1], lanes: own };
     let mut chosen = Vec::new();
     for (number, step) in recording.steps.iter().enumerate().rev() {
         let instruction = &program.instructions()[step.instruction].instruction;
@@ -43,7 +49,8 @@ pub fn deciding_steps(recording: &Recording, roles: &Roles, program: &Program, l
                     *needed &= !step.written;
                 }
             }
-            matters |= scalar_indices(written).fold(false, |any, it| std::mem::take(&mut needs.scalars[it]) | any);
+            matters |= scalar_indices(written)
+                .fold(false, |any, it| std::mem::take(&mut needs.scalars[it]) | any);
         }
         if matters && writes_only_scalars(instruction) {
             lanes = needs.lanes & step.exec;
@@ -62,17 +69,35 @@ fn writes_only_scalars(instruction: &Instruction) -> bool {
 }
 
 impl Needs {
-    fn add_reads(&mut self, instruction: &Instruction, step: &Step, lanes: LaneMask, program: &Program) {
+    fn add_reads(
+        &mut self,
+        instruction: &Instruction,
+        step: &Step,
+        lanes: LaneMask,
+        program: &Program,
+    ) {
         for read in instruction.reads(program.target()) {
             // Changes to EXEC are chosen by their effect.
-            scalar_indices(read).for_each(|it| self.scalars[it] |= !(usize::from(slot::EXEC)..slot::COUNT).contains(&it));
+            scalar_indices(read).for_each(|it| {
+                self.scalars[it] |= !(usize::from(slot::EXEC)..slot::COUNT).contains(&it)
+            });
             let Location::Vector(vgprs) = read else { continue };
-            let is_moved = |vgpr| step.crossings.iter().any(|it| usize::from(it.register) == vgpr && it.kind == CrossingKind::Scalar);
-            vgprs.indices().filter(|&vgpr| !is_moved(vgpr)).for_each(|vgpr| self.vgprs[vgpr] |= lanes);
+            let is_moved = |vgpr| {
+                step.crossings
+                    .iter()
+                    .any(|it| usize::from(it.register) == vgpr && it.kind == CrossingKind::Scalar)
+            };
+            vgprs
+                .indices()
+                .filter(|&vgpr| !is_moved(vgpr))
+                .for_each(|vgpr| self.vgprs[vgpr] |= lanes);
         }
         for crossing in &step.crossings {
-            let is_used = |read: &&(u8, u8)| crossing.kind == CrossingKind::Scalar || lanes.contains(read.0.into());
-            let sources: LaneMask = crossing.reads.iter().filter(is_used).map(|read| usize::from(read.1)).collect();
+            let is_used = |read: &&(u8, u8)| {
+                crossing.kind == CrossingKind::Scalar || lanes.contains(read.0.into())
+            };
+            let sources: LaneMask =
+                crossing.reads.iter().filter(is_used).map(|read| usize::from(read.1)).collect();
             self.vgprs[usize::from(crossing.register)] |= sources;
             self.lanes |= sources;
         }

@@ -8,7 +8,8 @@ use crate::meaning::Pair;
 use crate::{Caveat, Doubt, Effects, Settings, Stop, Surroundings, Wave};
 
 /// A step that may use the whole wave and what surrounds it.
-pub(crate) type Action = Box<dyn Fn(&mut Wave, &mut Surroundings) -> Result<(), Stop> + Send + Sync>;
+pub(crate) type Action =
+    Box<dyn Fn(&mut Wave, &mut Surroundings) -> Result<(), Stop> + Send + Sync>;
 
 /// Tells observers what an instruction is about to do.
 pub(crate) type Describer = Box<dyn Fn(&RegisterFile, &mut Effects) + Send + Sync>;

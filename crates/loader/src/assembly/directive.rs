@@ -20,7 +20,8 @@ const IGNORED: &[&str] = &[
     ".amdgpu_hsa_kernel", ".amd_amdgpu_pal_metadata", ".no_dead_strip",
 ];
 
-const MACROS: &[&str] = &[".macro", ".rept", ".irp", ".irpc", ".if", ".ifdef", ".ifndef", ".include"];
+const MACROS: &[&str] =
+    &[".macro", ".rept", ".irp", ".irpc", ".if", ".ifdef", ".ifndef", ".include"];
 
 fn parse(text: &str, line: &Line) -> Loaded<Expr> {
     Expr::parse(text).map_err(|error| line.invalid_at(text, error.span, error.message))
@@ -44,8 +45,12 @@ impl<'a> Assembler<'a> {
         match (name, &line::arguments(operands)[..]) {
             _ if IGNORED.contains(&name) || name.starts_with(".cfi_") => {}
             (".text" | ".data" | ".bss" | ".rodata", _) => self.switch(name, ""),
-            (".section", [name, flags @ ..]) => self.switch(unquoted(name), flags.first().unwrap_or(&"")),
-            (".type", [name, kind]) => self.functions.extend(kind.ends_with("function").then_some(unquoted(name))),
+            (".section", [name, flags @ ..]) => {
+                self.switch(unquoted(name), flags.first().unwrap_or(&""))
+            }
+            (".type", [name, kind]) => {
+                self.functions.extend(kind.ends_with("function").then_some(unquoted(name)))
+            }
             (".size", [name, _]) => self.ends.extend(self.place().map(|end| (unquoted(name), end))),
             (".set" | ".equ" | ".equiv", [name, value]) => self.set(unquoted(name), value, line)?,
             (".amdhsa_kernel", [kernel]) => {
@@ -53,8 +58,12 @@ impl<'a> Assembler<'a> {
                 self.emit(&[0], 64)?;
             }
             (".amd_kernel_code_t", _) => {
-                let here = self.labels.iter().find(|label| Some(*label.1) == self.place() && self.functions.contains(label.0));
-                let kernel = *here.ok_or_else(|| Problem::invalid("this belongs at the start of a function"))?.0;
+                let here = self.labels.iter().find(|label| {
+                    Some(*label.1) == self.place() && self.functions.contains(label.0)
+                });
+                let kernel = *here
+                    .ok_or_else(|| Problem::invalid("this belongs at the start of a function"))?
+                    .0;
                 self.kernel(kernel, &block(&line, rest)?)?;
                 self.emit(&[0], LEGACY_HEADER_SIZE)?;
                 self.labels.extend(self.place().map(|entry| (kernel, entry)));
@@ -62,8 +71,11 @@ impl<'a> Assembler<'a> {
             (".amdgpu_metadata" | ".amdgpu_pal_metadata", _) => {
                 let yaml: Vec<_> = block(&line, rest)?.iter().map(|line| line.whole).collect();
                 let options = serde_saphyr::options! { strict_booleans: true };
-                self.metadata.document = serde_saphyr::from_str_with_options(&yaml.join("\n").replace("!str ", "!!str "), options)
-                    .map_err(|error| Problem::invalid(format!("the metadata is damaged: {error}")))?;
+                self.metadata.document = serde_saphyr::from_str_with_options(
+                    &yaml.join("\n").replace("!str ", "!!str "),
+                    options,
+                )
+                .map_err(|error| Problem::invalid(format!("the metadata is damaged: {error}")))?;
             }
             (".amd_amdgpu_hsa_metadata", _) => drop(block(&line, rest)?),
             (".comm" | ".lcomm", [name, size, ..]) => {
@@ -74,7 +86,9 @@ impl<'a> Assembler<'a> {
                 self.emit(&[0], self.count(size, &line)?)?;
                 self.output = output;
             }
-            _ if MACROS.contains(&name) => return Err(line.problem(name, Cause::Unsupported(format!("`{name}`")))),
+            _ if MACROS.contains(&name) => {
+                return Err(line.problem(name, Cause::Unsupported(format!("`{name}`"))));
+            }
             _ if self.output == Output::Nowhere => {}
             (_, arguments) => self.data(name, arguments, line)?,
         }
@@ -93,7 +107,8 @@ impl<'a> Assembler<'a> {
             (".quad" | ".8byte", _) => 8,
             (".float" | ".single" | ".double", _) => {
                 return arguments.iter().try_for_each(|text| {
-                    let value: f64 = text.parse().map_err(|_| line.invalid(text, "expected a number"))?;
+                    let value: f64 =
+                        text.parse().map_err(|_| line.invalid(text, "expected a number"))?;
                     match name {
                         ".double" => self.emit(&value.to_le_bytes(), 1),
                         _ => self.emit(&(value as f32).to_le_bytes(), 1),
@@ -102,24 +117,36 @@ impl<'a> Assembler<'a> {
             }
             (".ascii" | ".asciz" | ".string", _) => {
                 return arguments.iter().try_for_each(|text| {
-                    self.emit(&string(text).ok_or_else(|| line.invalid(text, "expected a string"))?, 1)?;
+                    self.emit(
+                        &string(text).ok_or_else(|| line.invalid(text, "expected a string"))?,
+                        1,
+                    )?;
                     self.emit(&[0], usize::from(name != ".ascii"))
                 });
             }
-            (".zero" | ".space" | ".skip", [count, ..]) => return self.emit(&[optional(1, 0)? as u8], self.count(count, &line)?),
+            (".zero" | ".space" | ".skip", [count, ..]) => {
+                return self.emit(&[optional(1, 0)? as u8], self.count(count, &line)?);
+            }
             (".fill", [count, ..]) => {
-                let (size, value) = (optional(1, 1)?.clamp(0, 8) as usize, optional(2, 0)?.to_le_bytes());
+                let (size, value) =
+                    (optional(1, 1)?.clamp(0, 8) as usize, optional(2, 0)?.to_le_bytes());
                 return self.emit(&value[..size], self.count(count, &line)?);
             }
             (".p2align" | ".p2alignl" | ".align" | ".balign", [amount, ..]) => {
                 let amount = self.count(amount, &line)?;
                 let alignment = if name.starts_with(".p2") { 1 << amount.min(31) } else { amount };
-                let in_code = self.place().is_some_and(|it| self.sections[it.0].contents == Contents::Code);
+                let in_code =
+                    self.place().is_some_and(|it| self.sections[it.0].contents == Contents::Code);
                 let is_words = name == ".p2alignl" || in_code && arguments.len() == 1;
                 let fill = optional(1, if is_words { NOP.into() } else { 0 })?.to_le_bytes();
                 return self.align(alignment.max(1), &fill[..if is_words { 4 } else { 1 }]);
             }
-            _ => return Err(line.invalid(name, format!("`{name}` is no known directive, or lacks an argument"))),
+            _ => {
+                return Err(line.invalid(
+                    name,
+                    format!("`{name}` is no known directive, or lacks an argument"),
+                ));
+            }
         };
         for &text in arguments {
             let expr = parse(text, &line)?;
@@ -140,13 +167,17 @@ impl<'a> Assembler<'a> {
             () if is(".text") || flags.contains('x') && flags.starts_with('"') => Contents::Code,
             () if is(".data") || is(".bss") || flags.contains("aw") => Contents::Variables,
             () if is(".rodata") || flags.starts_with("\"a") && !is(".note") => Contents::Constants,
-            () => return self.output = if name == ".AMDGPU.config" { Output::Config } else { Output::Nowhere },
+            () => {
+                return self.output =
+                    if name == ".AMDGPU.config" { Output::Config } else { Output::Nowhere };
+            }
         };
-        let index = self.section_names.iter().position(|&known| known == name).unwrap_or_else(|| {
-            self.section_names.push(name);
-            self.sections.push(Section { contents, bytes: Vec::new(), alignment: 4 });
-            self.sections.len() - 1
-        });
+        let index =
+            self.section_names.iter().position(|&known| known == name).unwrap_or_else(|| {
+                self.section_names.push(name);
+                self.sections.push(Section { contents, bytes: Vec::new(), alignment: 4 });
+                self.sections.len() - 1
+            });
         self.output = Output::Section(index);
     }
 
@@ -164,7 +195,9 @@ impl<'a> Assembler<'a> {
     }
 
     fn value(&self, text: &str, line: &Line) -> Loaded<i64> {
-        parse(text, line)?.evaluate(&|symbol| self.constant(&symbol.name)).map_err(|error| line.invalid(text, error))
+        parse(text, line)?
+            .evaluate(&|symbol| self.constant(&symbol.name))
+            .map_err(|error| line.invalid(text, error))
     }
 
     fn count(&self, text: &str, line: &Line) -> Loaded<usize> {
@@ -185,7 +218,10 @@ impl<'a> Assembler<'a> {
         let fields = self.kernels.entry(name).or_default();
         for line in lines.iter().filter(|line| !line.code.is_empty()) {
             let (field, value) = line.words();
-            fields.insert(field.trim_start_matches(".amdhsa_"), parse(value.trim_start_matches(['=', ' ']), line)?);
+            fields.insert(
+                field.trim_start_matches(".amdhsa_"),
+                parse(value.trim_start_matches(['=', ' ']), line)?,
+            );
         }
         Ok(())
     }

@@ -31,9 +31,16 @@ pub(super) fn choose<'a>(lines: &[Line<'a>], options: &Options) -> Loaded<Option
         let name = if earlier == 0 { kind } else { format!("{kind}{}", earlier + 1) };
         let is_listing = |line: &&Line| {
             let is_indented = line.whole.starts_with(['\t', ' ']);
-            line.code.is_empty() || is_indented || line.code.starts_with('[') || line.code.starts_with("BB") && line.code.ends_with(':')
+            line.code.is_empty()
+                || is_indented
+                || line.code.starts_with('[')
+                || line.code.starts_with("BB") && line.code.ends_with(':')
         };
-        shaders.push(Chosen { name, stage, lines: lines[at + 2..].iter().take_while(is_listing).copied().collect() });
+        shaders.push(Chosen {
+            name,
+            stage,
+            lines: lines[at + 2..].iter().take_while(is_listing).copied().collect(),
+        });
     }
     if shaders.is_empty() {
         return Ok(None);
@@ -41,7 +48,8 @@ pub(super) fn choose<'a>(lines: &[Line<'a>], options: &Options) -> Loaded<Option
     let names = shaders.iter().map(|it| format!("`{}`", it.name)).collect::<Vec<_>>().join(", ");
     let runs = |shader: &Chosen| !matches!(shader.stage, Stage::Unsupported(_));
     let any_runs = shaders.iter().any(runs);
-    shaders.retain(|it| options.entry.as_ref().map_or(runs(it) == any_runs, |name| *name == it.name));
+    shaders
+        .retain(|it| options.entry.as_ref().map_or(runs(it) == any_runs, |name| *name == it.name));
     match shaders.len() {
         1 => Ok(shaders.pop()),
         _ => Err(Problem::invalid(format!("name the entry; the dump's shaders are {names}"))),
@@ -65,7 +73,10 @@ pub(super) fn remark<'a>(line: &Line<'a>) -> Option<Remark<'a>> {
     let (code, (first, rest)) = (line.code, line.words());
     let is_address = |text: &str| u64::from_str_radix(text, 16).is_ok();
     let bracketed = |text: &'a str| text.strip_prefix('<')?.strip_suffix(">:");
-    if code.contains("file format elf") || code.starts_with("Disassembly of section") || matches!(code, "..." | "disasm:") {
+    if code.contains("file format elf")
+        || code.starts_with("Disassembly of section")
+        || matches!(code, "..." | "disasm:")
+    {
         Some(Remark::Heading)
     } else if let Some(name) = bracketed(code).or(bracketed(rest).filter(|_| is_address(first))) {
         Some(Remark::Symbol(name))
@@ -82,18 +93,29 @@ pub(super) fn remark<'a>(line: &Line<'a>) -> Option<Remark<'a>> {
 
 /// The generation whose encodings most of the comments show, if there are such comments.
 pub(super) fn generation(lines: &[Line]) -> Option<Generation> {
-    let encoded: Vec<_> = lines.iter().filter_map(|line| Some((line.code, line.encoding()?))).take(200).collect();
+    let encoded: Vec<_> =
+        lines.iter().filter_map(|line| Some((line.code, line.encoding()?))).take(200).collect();
     let matches = |generation: Generation| {
         let agrees = |(text, bytes): &&(&str, Vec<u8>)| {
-            [generation.default_wave_size(), quadwave_isa::WaveSize::W64].into_iter().any(|wave_size| {
-                let target = Target { generation, wave_size };
-                let is_spelled = decode(bytes, target).is_ok_and(|it| text.starts_with(it.opcode.mnemonic));
-                is_spelled && assemble(text, target, &|_| None).is_ok_and(|it| it.bytes[..4] == bytes[..4])
-            })
+            [generation.default_wave_size(), quadwave_isa::WaveSize::W64].into_iter().any(
+                |wave_size| {
+                    let target = Target { generation, wave_size };
+                    let is_spelled =
+                        decode(bytes, target).is_ok_and(|it| text.starts_with(it.opcode.mnemonic));
+                    is_spelled
+                        && assemble(text, target, &|_| None)
+                            .is_ok_and(|it| it.bytes[..4] == bytes[..4])
+                },
+            )
         };
         encoded.iter().filter(agrees).count()
     };
     // The last of equals wins, and that is the default.
     let order = [Generation::Gfx12, Generation::Gfx9, Generation::Gfx10, Generation::Gfx11];
-    order.into_iter().map(|it| (it, matches(it))).max_by_key(|it| it.1).filter(|it| it.1 > 0).map(|it| it.0)
+    order
+        .into_iter()
+        .map(|it| (it, matches(it)))
+        .max_by_key(|it| it.1)
+        .filter(|it| it.1 > 0)
+        .map(|it| it.0)
 }

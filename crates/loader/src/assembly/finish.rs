@@ -29,12 +29,19 @@ impl<'a> Assembler<'a> {
         let starts = link::lay_out(&self.sections, &mut object)?;
         let offset = |(section, within): Place| starts[section] + within as u32;
         object.metadata = std::mem::take(&mut self.metadata);
-        object.labels = self.labels.iter().map(|(&name, &place)| (name.into(), offset(place))).collect();
-        object.unresolved = self.unresolved.iter().map(|&(place, name)| (offset(place), name.into())).collect();
+        object.labels =
+            self.labels.iter().map(|(&name, &place)| (name.into(), offset(place))).collect();
+        object.unresolved =
+            self.unresolved.iter().map(|&(place, name)| (offset(place), name.into())).collect();
         object.listing = (self.instructions.iter())
-            .map(|&(place, _, line)| (offset(place), SourceLine { line: Some(line.number), text: line.code.into() }))
+            .map(|&(place, _, line)| {
+                (offset(place), SourceLine { line: Some(line.number), text: line.code.into() })
+            })
             .collect();
-        let defined = self.functions.iter().filter_map(|&name| Some((*object.labels.get(name)?, name.into())));
+        let defined = self
+            .functions
+            .iter()
+            .filter_map(|&name| Some((*object.labels.get(name)?, name.into())));
         object.functions = defined.collect();
         object.functions.sort();
         object.functions.dedup_by_key(|function| function.0);
@@ -45,14 +52,25 @@ impl<'a> Assembler<'a> {
         for fixup in &self.fixups {
             self.apply(fixup, &starts, &symbols, &mut object, &mut table)?;
         }
-        let value = |expr: &Expr| expr.evaluate(&|it| symbols[0].values.get(&it.name[..]).copied()).ok().map(|it| it as u32);
+        let value = |expr: &Expr| {
+            expr.evaluate(&|it| symbols[0].values.get(&it.name[..]).copied())
+                .ok()
+                .map(|it| it as u32)
+        };
         for (index, expr) in &self.late_config {
-            object.metadata.config.get_mut(*index).into_iter().for_each(|word| *word = value(expr).unwrap_or(0));
+            object
+                .metadata
+                .config
+                .get_mut(*index)
+                .into_iter()
+                .for_each(|word| *word = value(expr).unwrap_or(0));
         }
         for (&name, fields) in &self.kernels {
             let descriptor = Descriptor::from_fields(&|field| value(fields.get(field)?));
             object.metadata.descriptors.insert(name.into(), descriptor);
-            if let Some(&entry) = object.labels.get(name) && !self.functions.contains(&name) {
+            if let Some(&entry) = object.labels.get(name)
+                && !self.functions.contains(&name)
+            {
                 object.functions.push((entry, name.into()));
             }
         }
@@ -62,27 +80,41 @@ impl<'a> Assembler<'a> {
     /// Each function is a range of its own. With no `.size`, it ends with its last instruction.
     fn mark_code(&self, starts: &[u32], object: &mut Object) {
         let offset = |(section, within): Place| starts[section] + within as u32;
-        let ends: BTreeMap<_, _> = self.instructions.iter().map(|it| (offset(it.0), offset(it.0) + it.1 as u32)).collect();
-        for (section, &start) in self.sections.iter().zip(starts).filter(|it| it.0.contents == Contents::Code) {
+        let ends: BTreeMap<_, _> =
+            self.instructions.iter().map(|it| (offset(it.0), offset(it.0) + it.1 as u32)).collect();
+        for (section, &start) in
+            self.sections.iter().zip(starts).filter(|it| it.0.contents == Contents::Code)
+        {
             let end = start + section.bytes.len() as u32;
             let functions = object.functions.iter().filter(|it| (start..end).contains(&it.0));
             let mut cuts = vec![(start, None)];
-            cuts.extend(functions.map(|(entry, name)| (*entry, self.ends.get(&name[..]).map(|&it| offset(it)))));
+            cuts.extend(
+                functions
+                    .map(|(entry, name)| (*entry, self.ends.get(&name[..]).map(|&it| offset(it)))),
+            );
             cuts.push((end, None));
             for pair in cuts.windows(2) {
                 let (first, next) = (pair[0].0, pair[1].0);
                 let last = ends.range(first..next).next_back().map(|it| *it.1);
                 // Code may also be written as `.long`.
                 let is_only_piece = cuts.len() == 2 && !self.has_constant_data;
-                let stop = pair[0].1.filter(|it| (first..=next).contains(it)).or(is_only_piece.then_some(next)).or(last);
-                object.image.code.extend(stop.map(|stop| first..stop).filter(|range| !range.is_empty()));
+                let stop = pair[0]
+                    .1
+                    .filter(|it| (first..=next).contains(it))
+                    .or(is_only_piece.then_some(next))
+                    .or(last);
+                object
+                    .image
+                    .code
+                    .extend(stop.map(|stop| first..stop).filter(|range| !range.is_empty()));
             }
         }
     }
 
     fn symbols(&self, base: i64, starts: &[u32]) -> Symbols<'a> {
         let address = |(section, within): Place| base + i64::from(starts[section]) + within as i64;
-        let mut values: BTreeMap<_, _> = self.labels.iter().map(|(&name, &place)| (name, address(place))).collect();
+        let mut values: BTreeMap<_, _> =
+            self.labels.iter().map(|(&name, &place)| (name, address(place))).collect();
         values.extend(&self.constants);
         for _ in 0..ROUNDS {
             let known = values.len();
@@ -99,22 +131,44 @@ impl<'a> Assembler<'a> {
 
     /// The label that `1b` or `1f` means on a line.
     fn numbered(&self, name: &str, line: u32) -> Option<Place> {
-        let mut labels = self.numbered_labels.iter().filter(|it| Some(it.0) == name.strip_suffix(['b', 'f']));
-        let found = if name.ends_with('b') { labels.rfind(|it| it.1 <= line) } else { labels.find(|it| it.1 > line) };
+        let mut labels =
+            self.numbered_labels.iter().filter(|it| Some(it.0) == name.strip_suffix(['b', 'f']));
+        let found = if name.ends_with('b') {
+            labels.rfind(|it| it.1 <= line)
+        } else {
+            labels.find(|it| it.1 > line)
+        };
         found.map(|label| label.2)
     }
 
-    fn apply(&self, fixup: &Fixup, starts: &[u32], symbols: &[Symbols; 2], object: &mut Object, table: &mut OffsetTable) -> Loaded<()> {
+    fn apply(
+        &self,
+        fixup: &Fixup,
+        starts: &[u32],
+        symbols: &[Symbols; 2],
+        object: &mut Object,
+        table: &mut OffsetTable,
+    ) -> Loaded<()> {
         let offset = |(section, within): Place| i64::from(starts[section]) + within as i64;
         let place = offset(fixup.place);
         let used = fixup.expr.symbols();
-        let is = |symbol: &Symbol, kind: &str| symbol.relocation.as_ref().is_some_and(|it| it.contains(kind));
-        let entry = used.iter().find(|it| is(it, "gotpcrel")).and_then(|it| symbols[0].values.get(&it.name[..]));
+        let is = |symbol: &Symbol, kind: &str| {
+            symbol.relocation.as_ref().is_some_and(|it| it.contains(kind))
+        };
+        let entry = used
+            .iter()
+            .find(|it| is(it, "gotpcrel"))
+            .and_then(|it| symbols[0].values.get(&it.name[..]));
         let entry = entry.map(|&target| table.entry(&mut object.image, target as u64) as i64);
         let evaluate = |Symbols { base, values }: &Symbols| {
             fixup.expr.evaluate(&|symbol| {
-                let local = if symbol.name == "." { Some(fixup.place) } else { self.numbered(&symbol.name, fixup.line.number) };
-                let value = values.get(&symbol.name[..]).copied().or(local.map(|it| base + offset(it)))?;
+                let local = if symbol.name == "." {
+                    Some(fixup.place)
+                } else {
+                    self.numbered(&symbol.name, fixup.line.number)
+                };
+                let value =
+                    values.get(&symbol.name[..]).copied().or(local.map(|it| base + offset(it)))?;
                 match () {
                     () if is(symbol, "gotpcrel") => Some(entry? - place),
                     () if is(symbol, "rel") => Some(value.wrapping_sub(base + place)),
@@ -125,19 +179,24 @@ impl<'a> Assembler<'a> {
         let (value, moved) = match (evaluate(&symbols[0]), evaluate(&symbols[1])) {
             (Ok(value), Ok(moved)) => (value, moved),
             // Compilers refer to outside symbols through relocations and tables of addresses.
-            (Err(EvalError::Undefined(name)), _) if fixup.size == Some(8) || used.iter().any(|it| it.relocation.is_some()) => {
+            (Err(EvalError::Undefined(name)), _)
+                if fixup.size == Some(8) || used.iter().any(|it| it.relocation.is_some()) =>
+            {
                 object.unresolved.push((place as u32, name));
                 return Ok(());
             }
             (Err(error), _) | (_, Err(error)) => return Err(fixup.line.invalid(fixup.text, error)),
         };
         match fixup.size {
-            Some(4) if used.iter().any(|it| is(it, "@hi")) => object.image.put(place as usize, 4..8, value, moved != value),
+            Some(4) if used.iter().any(|it| is(it, "@hi")) => {
+                object.image.put(place as usize, 4..8, value, moved != value)
+            }
             Some(size) => object.image.put(place as usize, 0..size, value, moved != value),
             None => {
                 let distance = value.wrapping_sub(place + 4);
                 let words = i16::try_from(distance / 4).ok().filter(|_| distance % 4 == 0);
-                let words = words.ok_or_else(|| fixup.line.invalid(fixup.text, "a branch cannot reach this"))?;
+                let words = words
+                    .ok_or_else(|| fixup.line.invalid(fixup.text, "a branch cannot reach this"))?;
                 object.image.put(place as usize, 0..2, words.into(), false);
             }
         }

@@ -19,9 +19,13 @@ pub(super) struct Line<'a> {
 impl<'a> Line<'a> {
     /// Blames a slice of the line.
     pub(super) fn problem(&self, part: &str, cause: Cause) -> Problem {
-        let start = part.as_ptr().addr().wrapping_sub(self.whole.as_ptr().addr()).min(self.whole.len());
+        let start =
+            part.as_ptr().addr().wrapping_sub(self.whole.as_ptr().addr()).min(self.whole.len());
         let span = start..(start + part.len()).min(self.whole.len());
-        Problem { location: Some(Location { line: self.number, text: self.whole.into(), span }), cause }
+        Problem {
+            location: Some(Location { line: self.number, text: self.whole.into(), span }),
+            cause,
+        }
     }
 
     pub(super) fn invalid(&self, part: &str, cause: impl ToString) -> Problem {
@@ -29,13 +33,19 @@ impl<'a> Line<'a> {
     }
 
     /// Blames some bytes of a slice of the line.
-    pub(super) fn invalid_at(&self, part: &str, span: Range<usize>, cause: impl ToString) -> Problem {
+    pub(super) fn invalid_at(
+        &self,
+        part: &str,
+        span: Range<usize>,
+        cause: impl ToString,
+    ) -> Problem {
         self.invalid(part.get(span).unwrap_or(part), cause)
     }
 
     /// The words that RADV and `llvm-objdump` print after an instruction.
     pub(super) fn encoding(&self) -> Option<Vec<u8>> {
-        let words = self.comment.split_once(": ").map_or(self.comment, |parts| parts.1).split_whitespace();
+        let words =
+            self.comment.split_once(": ").map_or(self.comment, |parts| parts.1).split_whitespace();
         let word = |text: &str| u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8);
         let bytes: Vec<_> = words.map_while(word).flat_map(u32::to_le_bytes).collect();
         (!bytes.is_empty()).then_some(bytes)
@@ -43,14 +53,16 @@ impl<'a> Line<'a> {
 
     /// The first word of the code, and the rest.
     pub(super) fn words(&self) -> (&'a str, &'a str) {
-        let (first, rest) = self.code.split_at(self.code.find(char::is_whitespace).unwrap_or(self.code.len()));
+        let (first, rest) =
+            self.code.split_at(self.code.find(char::is_whitespace).unwrap_or(self.code.len()));
         (first, rest.trim_start())
     }
 
     /// Takes a label from the front.
     pub(super) fn take_label(&mut self) -> Option<&'a str> {
         let (name, rest) = symbol(self.code)?;
-        self.code = rest.trim_start().strip_prefix(':').filter(|rest| !rest.starts_with(':'))?.trim_start();
+        self.code =
+            rest.trim_start().strip_prefix(':').filter(|rest| !rest.starts_with(':'))?.trim_start();
         Some(name)
     }
 }
@@ -60,7 +72,9 @@ pub(super) fn symbol(text: &str) -> Option<(&str, &str)> {
     if let Some(quoted) = text.strip_prefix('"') {
         return quoted.split_once('"');
     }
-    let end = text.find(|it: char| !it.is_ascii_alphanumeric() && !"_.$".contains(it)).unwrap_or(text.len());
+    let end = text
+        .find(|it: char| !it.is_ascii_alphanumeric() && !"_.$".contains(it))
+        .unwrap_or(text.len());
     (end > 0).then(|| text.split_at(end))
 }
 
@@ -112,7 +126,9 @@ pub(super) fn without_block_comments(text: &str) -> String {
 
 fn comment_start(line: &str) -> usize {
     let starts = |&(at, character): &(usize, char)| {
-        character == ';' || line[at..].starts_with("//") || character == '#' && line[..at].trim().is_empty()
+        character == ';'
+            || line[at..].starts_with("//")
+            || character == '#' && line[..at].trim().is_empty()
     };
     unquoted(line).find(starts).map_or(line.len(), |found| found.0)
 }
@@ -120,7 +136,12 @@ fn comment_start(line: &str) -> usize {
 pub(super) fn lines(text: &str, first_line: u32) -> Vec<Line<'_>> {
     let line = |(whole, number): (_, u32)| {
         let (code, comment) = str::split_at(whole, comment_start(whole));
-        Line { number, whole, code: code.trim(), comment: comment.trim_start_matches([';', '/', '#']).trim() }
+        Line {
+            number,
+            whole,
+            code: code.trim(),
+            comment: comment.trim_start_matches([';', '/', '#']).trim(),
+        }
     };
     text.lines().zip(first_line..).map(line).collect()
 }

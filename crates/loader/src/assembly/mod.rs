@@ -28,22 +28,30 @@ pub(crate) fn object(text: &str, first_line: u32, options: &Options) -> Loaded<O
         lines = chosen.lines;
         (chosen.name, chosen.stage)
     });
-    let triple = lines.iter().find(|line| matches!(line.words().0, ".amdgcn_target" | ".amd_amdgpu_isa"));
+    let triple =
+        lines.iter().find(|line| matches!(line.words().0, ".amdgcn_target" | ".amd_amdgpu_isa"));
     let chip = triple.and_then(|line| Some(&line.code[line.code.find("gfx")?..]));
     let chip = chip.map(|chip| chip.split(['"', ':', '+']).next().unwrap_or(chip));
-    let mut generation = object::generation(chip, options).map_err(|problem| match triple.zip(chip) {
-        Some((line, chip)) => line.problem(chip, problem.cause),
-        None => problem,
-    })?;
-    if generation.1 == Origin::Default && let Some(shown) = dump::generation(&lines) {
+    let mut generation =
+        object::generation(chip, options).map_err(|problem| match triple.zip(chip) {
+            Some((line, chip)) => line.problem(chip, problem.cause),
+            None => problem,
+        })?;
+    if generation.1 == Origin::Default
+        && let Some(shown) = dump::generation(&lines)
+    {
         generation = (shown, Origin::Code);
     }
-    let attempt = |wave_size| Assembler::new(Target { generation: generation.0, wave_size }).run(&lines, generation.1);
+    let attempt = |wave_size| {
+        Assembler::new(Target { generation: generation.0, wave_size }).run(&lines, generation.1)
+    };
     let mut object = match attempt(options.wave_size.unwrap_or(generation.0.default_wave_size())) {
         Err(narrow) if options.wave_size.is_none() && generation.0 > Generation::Gfx9 => {
             // The size that reads further is the one that was meant.
-            let reach = |problem: &Problem| problem.location.as_ref().map_or(u32::MAX, |at| at.line);
-            let wide = attempt(WaveSize::W64).map_err(|wide| if reach(&wide) > reach(&narrow) { wide } else { narrow })?;
+            let reach =
+                |problem: &Problem| problem.location.as_ref().map_or(u32::MAX, |at| at.line);
+            let wide = attempt(WaveSize::W64)
+                .map_err(|wide| if reach(&wide) > reach(&narrow) { wide } else { narrow })?;
             Object { wave_size: Some(WaveSize::W64), ..wide }
         }
         result => result?,
@@ -141,14 +149,19 @@ impl<'a> Assembler<'a> {
         self.finish(origin)
     }
 
-    fn statement(&mut self, mut line: Line<'a>, rest: &mut std::slice::Iter<Line<'a>>) -> Loaded<()> {
+    fn statement(
+        &mut self,
+        mut line: Line<'a>,
+        rest: &mut std::slice::Iter<Line<'a>>,
+    ) -> Loaded<()> {
         if let Some(remark) = dump::remark(&line) {
             return self.remark(remark, line);
         }
         while let Some(label) = line.take_label() {
             self.label(label, line)?;
         }
-        let assignment = line::symbol(line.code).and_then(|(name, rest)| Some((name, rest.trim_start().strip_prefix('=')?)));
+        let assignment = line::symbol(line.code)
+            .and_then(|(name, rest)| Some((name, rest.trim_start().strip_prefix('=')?)));
         match assignment {
             Some((name, value)) => self.set(name, value.trim(), line),
             None if line.code.starts_with('.') => self.directive(line, rest),
@@ -181,7 +194,9 @@ impl<'a> Assembler<'a> {
         match self.output {
             _ if self.size > MAX_BYTES => return Err(too_large()),
             Output::Section(index) => self.sections[index].bytes.extend(bytes.repeat(count)),
-            Output::Config => self.metadata.config.extend(bytes.first_chunk().map(|&it| u32::from_le_bytes(it))),
+            Output::Config => {
+                self.metadata.config.extend(bytes.first_chunk().map(|&it| u32::from_le_bytes(it)))
+            }
             Output::Nowhere => {}
         }
         Ok(())
@@ -193,15 +208,30 @@ impl<'a> Assembler<'a> {
 
     fn instruction(&mut self, line: Line<'a>) -> Loaded<()> {
         let place = self.place().filter(|place| self.sections[place.0].contents == Contents::Code);
-        let place = place.ok_or_else(|| line.invalid(line.code, "an instruction belongs in `.text`"))?;
+        let place =
+            place.ok_or_else(|| line.invalid(line.code, "an instruction belongs in `.text`"))?;
         if !place.1.is_multiple_of(4) {
-            return Err(line.invalid(line.code, "the data before this instruction is not whole words"));
+            return Err(
+                line.invalid(line.code, "the data before this instruction is not whole words")
+            );
         }
         // RADV's disassembler fails on some valid code, and then only the encoding is right.
         let encoding = line.encoding();
-        let bytes = match (assemble(line.code, self.target, &|name| self.constant(name)), encoding) {
-            (Err(_), Some(bytes)) if line.code.starts_with("(invalid") || line.code.contains(" + ") => bytes,
-            (Ok(code), Some(bytes)) if line.code.contains("_mix") && bytes.len() == 12 && code.bytes[..4] == bytes[..4] && code.bytes[4..] != bytes[4..] => bytes,
+        let bytes = match (assemble(line.code, self.target, &|name| self.constant(name)), encoding)
+        {
+            (Err(_), Some(bytes))
+                if line.code.starts_with("(invalid") || line.code.contains(" + ") =>
+            {
+                bytes
+            }
+            (Ok(code), Some(bytes))
+                if line.code.contains("_mix")
+                    && bytes.len() == 12
+                    && code.bytes[..4] == bytes[..4]
+                    && code.bytes[4..] != bytes[4..] =>
+            {
+                bytes
+            }
             (Err(error), _) => return Err(line.invalid_at(line.code, error.span, error.message)),
             (Ok(code), _) => {
                 self.fixups.extend(code.fixup.map(|fixup| Fixup {
@@ -221,7 +251,8 @@ impl<'a> Assembler<'a> {
     fn remark(&mut self, remark: Remark<'a>, line: Line<'a>) -> Loaded<()> {
         match (remark, self.instructions.last().copied()) {
             (Remark::Symbol(name), _) => {
-                let is_local = name.starts_with(".L") || name.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
+                let is_local = name.starts_with(".L")
+                    || name.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
                 self.functions.extend((!is_local).then_some(name));
                 self.label(name, line)?;
             }
@@ -231,7 +262,9 @@ impl<'a> Assembler<'a> {
             }
             (Remark::Constants(bytes), _) => {
                 // The listing leaves out the padding that instruction prefetch needs from gfx10.
-                if !std::mem::replace(&mut self.has_constant_data, true) && self.target.generation > Generation::Gfx9 {
+                if !std::mem::replace(&mut self.has_constant_data, true)
+                    && self.target.generation > Generation::Gfx9
+                {
                     let words = self.size / 4;
                     self.emit(&CODE_END.to_le_bytes(), (words + 48).next_multiple_of(16) - words)?;
                 }
@@ -245,7 +278,9 @@ impl<'a> Assembler<'a> {
     /// For most triples, `llc` states a shader's float mode nowhere else.
     fn comment(&mut self, comment: &str) {
         let field = |name| comment.strip_prefix(name)?.parse::<u32>().ok();
-        let bits = field("FloatMode: ").map(|mode| mode | 1 << 8).or(field("IeeeMode: ").map(|it| it << 9));
+        let bits = field("FloatMode: ")
+            .map(|mode| mode | 1 << 8)
+            .or(field("IeeeMode: ").map(|it| it << 9));
         if let Some((bits, function)) = bits.zip(self.functions.last()) {
             *self.metadata.modes.entry((*function).to_owned()).or_default() |= bits;
         }

@@ -14,8 +14,13 @@ const COMPUTE_RSRC2: u32 = 0xb84c;
 const INPUT_ENA: u32 = 0x286cc;
 const INPUT_ADDR: u32 = 0x286d0;
 const SCRATCH_RINGS: [u32; 2] = [0x286e8, 0xb860];
-const OTHER_STAGES: [(u32, &str); 5] =
-    [(0xb128, "vertex"), (0xb228, "geometry"), (0xb328, "export"), (0xb428, "hull"), (0xb528, "local")];
+const OTHER_STAGES: [(u32, &str); 5] = [
+    (0xb128, "vertex"),
+    (0xb228, "geometry"),
+    (0xb328, "export"),
+    (0xb428, "hull"),
+    (0xb528, "local"),
+];
 
 /// With no runtime named, the grid's sizes precede a kernel's arguments.
 const ARGUMENTS_OFFSET: u32 = 36;
@@ -30,9 +35,11 @@ pub(super) fn read(object: &Object, function: Option<usize>) -> Option<Stated> {
     let mut abi = Abi::default();
     if register(PIXEL_RSRC1).is_some() {
         abi.stage = Some(Stage::Pixel);
-        abi.pixel_inputs = register(INPUT_ADDR)
-            .zip(register(INPUT_ENA))
-            .map(|(address, enabled)| PixelInputs { address: address as u16, enabled: enabled as u16 });
+        abi.pixel_inputs =
+            register(INPUT_ADDR).zip(register(INPUT_ENA)).map(|(address, enabled)| PixelInputs {
+                address: address as u16,
+                enabled: enabled as u16,
+            });
     } else if let Some((rsrc1, rsrc2)) = register(COMPUTE_RSRC1).zip(register(COMPUTE_RSRC2)) {
         abi = compute_abi(rsrc1, rsrc2, generation);
         // Only for kernels does `llc` ask for the workgroup's ID.
@@ -49,7 +56,8 @@ pub(super) fn read(object: &Object, function: Option<usize>) -> Option<Stated> {
     }
     // The ring counts whole waves, so this is enough for either wave size.
     let unit = if generation >= Generation::Gfx11 { 256 } else { 1024 };
-    abi.scratch_size = SCRATCH_RINGS.into_iter().find_map(register).map(|it| bits(it, 12, 13) * unit / 32);
+    abi.scratch_size =
+        SCRATCH_RINGS.into_iter().find_map(register).map(|it| bits(it, 12, 13) * unit / 32);
     abi.dynamic_stack = true;
     Some(Stated { abi, wave_size: None })
 }

@@ -49,7 +49,8 @@ impl Descriptor {
 
     /// From the fields of `.amdhsa_kernel`, without their prefix, or of `.amd_kernel_code_t`.
     pub(crate) fn from_fields(field: &dyn Fn(&str) -> Option<u32>) -> Self {
-        let either = |names: &[&str], default| names.iter().find_map(|name| field(name)).unwrap_or(default);
+        let either =
+            |names: &[&str], default| names.iter().find_map(|name| field(name)).unwrap_or(default);
         let prefixed = |new: &str, name: &str, default| {
             either(&[&format!("{new}_sgpr_{name}"), &format!("enable_sgpr_{name}")], default)
         };
@@ -69,7 +70,10 @@ impl Descriptor {
         ];
         Self {
             lds_size: either(&["group_segment_fixed_size", "workgroup_group_segment_byte_size"], 0),
-            scratch_size: either(&["private_segment_fixed_size", "workitem_private_segment_byte_size"], 0),
+            scratch_size: either(
+                &["private_segment_fixed_size", "workitem_private_segment_byte_size"],
+                0,
+            ),
             arguments_size: either(&["kernarg_size", "kernarg_segment_byte_size"], 0),
             rsrc1: either(&["float_mode"], float_mode) << 12
                 | either(&["dx10_clamp", "enable_dx10_clamp"], 1) << 21
@@ -92,7 +96,8 @@ impl Descriptor {
 pub(super) fn read(metadata: &Metadata, name: &str, generation: Generation) -> Option<Stated> {
     let descriptor = metadata.descriptors.get(name)?;
     let kernels = metadata.document.get("amdhsa.kernels").items();
-    let listed = kernels.iter().find(|kernel| kernel.get(".symbol").text() == Some(&format!("{name}.kd")));
+    let listed =
+        kernels.iter().find(|kernel| kernel.get(".symbol").text() == Some(&format!("{name}.kd")));
     let has = |bit| bits(descriptor.properties, bit, 1) != 0;
     let mut abi = compute_abi(descriptor.rsrc1, descriptor.rsrc2, generation);
     abi.stage = Some(Stage::Kernel);
@@ -103,7 +108,8 @@ pub(super) fn read(metadata: &Metadata, name: &str, generation: Generation) -> O
         user_sgprs: (0..).zip(USER_SGPRS).filter(|it| has(it.0)).map(|it| it.1.0).collect(),
         arguments_size: descriptor.arguments_size,
         arguments_offset: 0,
-        arguments: listed.and_then(|kernel| kernel.get(".args").items().iter().map(argument).collect()),
+        arguments: listed
+            .and_then(|kernel| kernel.get(".args").items().iter().map(argument).collect()),
         max_group_size: listed.and_then(|kernel| kernel.get(".max_flat_workgroup_size").number()),
     });
     Some(Stated { abi, wave_size: Some(wave_size(has(10) && generation > Generation::Gfx9)) })
@@ -113,9 +119,9 @@ fn argument(listed: &Tree) -> Option<Argument> {
     let kind = match listed.get(".value_kind").text()? {
         "by_value" => ArgumentKind::Value,
         "global_buffer" => ArgumentKind::Buffer,
-        "dynamic_shared_pointer" => {
-            ArgumentKind::DynamicLds { alignment: listed.get(".pointee_align").number().unwrap_or(4) }
-        }
+        "dynamic_shared_pointer" => ArgumentKind::DynamicLds {
+            alignment: listed.get(".pointee_align").number().unwrap_or(4),
+        },
         name if name.starts_with("hidden_") => ArgumentKind::Hidden(hidden(name)),
         name => ArgumentKind::Opaque(name.to_owned()),
     };
@@ -129,7 +135,10 @@ fn argument(listed: &Tree) -> Option<Argument> {
 }
 
 fn hidden(name: &str) -> HiddenArgument {
-    let per_axis = ["_x", "_y", "_z"].into_iter().zip(0..).find_map(|(it, axis)| Some((name.strip_suffix(it)?, axis)));
+    let per_axis = ["_x", "_y", "_z"]
+        .into_iter()
+        .zip(0..)
+        .find_map(|(it, axis)| Some((name.strip_suffix(it)?, axis)));
     match per_axis.unwrap_or((name, 0)) {
         ("hidden_block_count", axis) => HiddenArgument::BlockCount(axis),
         ("hidden_group_size", axis) => HiddenArgument::GroupSize(axis),

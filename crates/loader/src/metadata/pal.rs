@@ -42,7 +42,8 @@ pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> O
         abi.user_data.extend(code.and_then(user_data).map(|source| (sgpr, source)));
     }
     // `llc` alone leaves the count at zero, whatever the arguments.
-    abi.user_sgprs = field(".user_sgprs").map(|it| it as u8).or(abi.user_sgprs).filter(|&it| it > 0);
+    abi.user_sgprs =
+        field(".user_sgprs").map(|it| it as u8).or(abi.user_sgprs).filter(|&it| it > 0);
     abi.user_sgprs = abi.user_sgprs.filter(|_| !abi.user_data.is_empty());
     abi.compute = abi.compute.filter(|_| abi.user_sgprs.is_some());
     let flags = 1 << 8 | field(".ieee_mode").unwrap_or(0) << 9;
@@ -73,19 +74,28 @@ struct Pal<'a> {
 
 impl Pal<'_> {
     fn register(&self, number: u32) -> Option<u32> {
-        self.pipeline.get(".registers").entries().find(|entry| entry.0.number() == Some(number))?.1.number()
+        self.pipeline
+            .get(".registers")
+            .entries()
+            .find(|entry| entry.0.number() == Some(number))?
+            .1
+            .number()
     }
 
     fn pixel(&self) -> Stated {
         let named = self.pipeline.get(".graphics_registers");
         let packed = |group: &str, width: usize, names: Vec<String>| {
             let fields = Some(named.get(group)).filter(|fields| **fields != Tree::Absent)?;
-            let field = |(at, name): (usize, &String)| fields.get(name).number().unwrap_or(0) << (width * at);
+            let field = |(at, name): (usize, &String)| {
+                fields.get(name).number().unwrap_or(0) << (width * at)
+            };
             Some(names.iter().enumerate().map(field).fold(0, |all, field| all | field))
         };
         let inputs = |group, registers: [u32; 2]| {
             let numbered = registers.into_iter().find_map(|it| self.register(it));
-            packed(group, 1, INPUTS.map(|it| format!(".{it}_ena")).into()).or(numbered).map(|it| it as u16)
+            packed(group, 1, INPUTS.map(|it| format!(".{it}_ena")).into())
+                .or(numbered)
+                .map(|it| it as u16)
         };
         let colors = (0..8).map(|target| format!(".col_{target}_export_format")).collect();
         let abi = Abi {
@@ -96,7 +106,9 @@ impl Pal<'_> {
             color_formats: packed(".spi_shader_col_format", 4, colors).or(self.register(0xa1c5)),
             depth_format: named.get(".spi_shader_z_format").number().or(self.register(0xa1c4)),
             mode: self.register(0x2c0a).map(|rsrc1| mode_of(rsrc1, self.generation)),
-            user_sgprs: self.register(0x2c0b).map(|it| (bits(it, 1, 5) | bits(it, 27, 1) << 5) as u8),
+            user_sgprs: self
+                .register(0x2c0b)
+                .map(|it| (bits(it, 1, 5) | bits(it, 27, 1) << 5) as u8),
             ..Abi::default()
         };
         Stated { abi, wave_size: self.register(0xa1b6).map(|it| wave_size(bits(it, 15, 1) != 0)) }
@@ -114,7 +126,8 @@ impl Pal<'_> {
                 group_id: [".tgid_x_en", ".tgid_y_en", ".tgid_z_en"].map(flag),
                 group_info: flag(".tg_size_en"),
                 scratch: self.stage.get(".scratch_en").number() == Some(1),
-                item_id_dimensions: 1 + named.get(".tidig_comp_cnt").number().unwrap_or(0).min(2) as u8,
+                item_id_dimensions: 1 + named.get(".tidig_comp_cnt").number().unwrap_or(0).min(2)
+                    as u8,
             });
         }
         let threads = [0x2e07, 0x2e08, 0x2e09].map(|it| self.register(it));

@@ -26,7 +26,9 @@ fn ignore<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<(), D::Er
 
 impl Tree {
     pub(super) fn get(&self, key: &str) -> &Self {
-        self.entries().find(|entry| entry.0.text() == Some(key)).map_or(&Self::Absent, |entry| entry.1)
+        self.entries()
+            .find(|entry| entry.0.text() == Some(key))
+            .map_or(&Self::Absent, |entry| entry.1)
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = (&Self, &Self)> {
@@ -46,7 +48,9 @@ impl Tree {
         match self {
             Self::Flag(flag) => Some((*flag).into()),
             Self::Number(number) => Some(*number as u32),
-            Self::Text(text) => u32::from_str_radix(text.strip_prefix("0x")?.split(' ').next()?, 16).ok(),
+            Self::Text(text) => {
+                u32::from_str_radix(text.strip_prefix("0x")?.split(' ').next()?, 16).ok()
+            }
             _ => None,
         }
     }

@@ -24,13 +24,21 @@ const WIDEST_LOAD: usize = 64;
 
 impl Dispatch {
     /// The kernel's argument segment.
-    pub(super) fn segment(&self, kernel: &Kernel, launch: &Launch, queue: u64) -> Result<Vec<u8>, Error> {
+    pub(super) fn segment(
+        &self,
+        kernel: &Kernel,
+        launch: &Launch,
+        queue: u64,
+    ) -> Result<Vec<u8>, Error> {
         let declared = kernel.arguments.as_deref().unwrap_or_default();
         let explicit: Vec<_> =
             declared.iter().filter(|it| !matches!(it.kind, ArgumentKind::Hidden(_))).collect();
         let end_of = |argument: &Argument| argument.offset as usize + argument.size as usize;
         let size = declared.iter().map(end_of).fold(kernel.arguments_size as usize, usize::max);
-        require!(size <= MAX_SEGMENT, "the kernel has {size} bytes of arguments; the limit is {MAX_SEGMENT}");
+        require!(
+            size <= MAX_SEGMENT,
+            "the kernel has {size} bytes of arguments; the limit is {MAX_SEGMENT}"
+        );
 
         let mut segment = vec![0; size];
         if kernel.arguments_offset != 0 {

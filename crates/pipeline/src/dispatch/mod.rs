@@ -38,7 +38,12 @@ pub struct Dispatch {
 
 impl Dispatch {
     /// Maps what a runtime would, such as a kernel's arguments, and runs every workgroup.
-    pub fn run(&self, launch: &Launch, memory: &mut Memory, watch: Option<Watch>) -> Result<Totals, Error> {
+    pub fn run(
+        &self,
+        launch: &Launch,
+        memory: &mut Memory,
+        watch: Option<Watch>,
+    ) -> Result<Totals, Error> {
         launch.validate()?;
         let target = launch.program.target();
         self.validate(target.generation)?;
@@ -57,7 +62,8 @@ impl Dispatch {
             first,
             remaining: first..groups.min(first + step),
         });
-        let plan = Plan { parts, part_count: groups.div_ceil(step) as usize, waves_per_group: waves };
+        let plan =
+            Plan { parts, part_count: groups.div_ceil(step) as usize, waves_per_group: waves };
         schedule::run(plan, launch, memory, watch)
     }
 

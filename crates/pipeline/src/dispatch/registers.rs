@@ -21,7 +21,11 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    pub(super) fn new(dispatch: &Dispatch, launch: &Launch, memory: &mut Memory) -> Result<Self, Error> {
+    pub(super) fn new(
+        dispatch: &Dispatch,
+        launch: &Launch,
+        memory: &mut Memory,
+    ) -> Result<Self, Error> {
         let (abi, target) = (&dispatch.abi, launch.program.target());
         let mut user_sgprs = match &abi.kernel {
             Some(kernel) => (0..).zip(kernel_sgprs(dispatch, kernel, launch, memory)?).collect(),
@@ -29,24 +33,35 @@ impl Registers {
         };
         let word = |value| if let Sgpr::Word(word) = value { word } else { 0 };
         user_sgprs.extend(launch.sgprs.iter().map(|&(slot, value)| (slot, word(value))));
-        let after_last = user_sgprs.iter().map(|sgpr| sgpr.0 + 1).max().unwrap_or(abi.first_user_sgpr);
-        let all = ComputeRegisters { group_id: [true; 3], item_id_dimensions: 3, ..Default::default() };
+        let after_last =
+            user_sgprs.iter().map(|sgpr| sgpr.0 + 1).max().unwrap_or(abi.first_user_sgpr);
+        let all =
+            ComputeRegisters { group_id: [true; 3], item_id_dimensions: 3, ..Default::default() };
         let system = abi.compute.unwrap_or(all);
         let mut free = abi.user_sgprs.unwrap_or(after_last)..slot::VCC;
         let mut take = |wanted: bool| wanted.then(|| free.next()).flatten();
         let mut group_id = system.group_id.map(&mut take);
         let group_info = take(system.group_info);
-        user_sgprs.extend(take(system.scratch && target.generation < Generation::Gfx11).map(|offset| (offset, 0)));
+        user_sgprs.extend(
+            take(system.scratch && target.generation < Generation::Gfx11).map(|offset| (offset, 0)),
+        );
         if target.generation == Generation::Gfx12 {
             group_id = [None; 3];
         }
 
         let (items, lanes) = (product(dispatch.group_size) as u64, target.wave_size.lanes());
         let wave = |first: u64| {
-            let ids: Vec<_> = (first..items).take(lanes).map(|item| coordinates(item, dispatch.group_size)).collect();
+            let ids: Vec<_> = (first..items)
+                .take(lanes)
+                .map(|item| coordinates(item, dispatch.group_size))
+                .collect();
             let axes = 0..usize::from(system.item_id_dimensions);
             let vgprs = match target.generation >= Generation::Gfx11 {
-                true => vec![ids.iter().map(|id| axes.clone().map(|axis| id[axis] << (10 * axis)).sum()).collect()],
+                true => vec![
+                    ids.iter()
+                        .map(|id| axes.clone().map(|axis| id[axis] << (10 * axis)).sum())
+                        .collect(),
+                ],
                 false => axes.map(|axis| ids.iter().map(|id| id[axis]).collect()).collect(),
             };
             (u64::MAX >> (64 - ids.len()), vgprs)
@@ -62,7 +77,8 @@ impl Registers {
                 member.preset_vgpr(vgpr, *lanes)[..words.len()].copy_from_slice(words);
             }
             let ids = self.group_id.into_iter().zip(id).filter_map(|(slot, id)| Some((slot?, id)));
-            let info = u32::from(index == 0) << 31 | index << 20 | index << 6 | self.waves.len() as u32;
+            let info =
+                u32::from(index == 0) << 31 | index << 20 | index << 6 | self.waves.len() as u32;
             let info = self.group_info.map(|slot| (slot, info));
             for (slot, word) in self.user_sgprs.iter().copied().chain(ids).chain(info) {
                 member.preset_sgpr(slot, word);
@@ -77,13 +93,19 @@ impl Registers {
 }
 
 /// Maps what the user SGPRs of a kernel point at, and returns them.
-fn kernel_sgprs(dispatch: &Dispatch, kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<Vec<u32>, Error> {
+fn kernel_sgprs(
+    dispatch: &Dispatch,
+    kernel: &Kernel,
+    launch: &Launch,
+    memory: &mut Memory,
+) -> Result<Vec<u32>, Error> {
     let mut map = |name, bytes: &[u8]| {
         memory.map(name, bytes, Access::ReadOnly).map_err(|error| Error::Invalid(error.to_string()))
     };
     let queue = map("the queue", bytemuck::cast_slice(&arguments::queue()))?;
     let segment = map("the kernel's arguments", &dispatch.segment(kernel, launch, queue)?)?;
-    let packet = map("the dispatch packet", bytemuck::cast_slice(&dispatch.packet(launch, segment)))?;
+    let packet =
+        map("the dispatch packet", bytemuck::cast_slice(&dispatch.packet(launch, segment)))?;
     let pointer = |address: u64| vec![address as u32, (address >> 32) as u32];
     let words = |sgprs: &KernelSgprs| match sgprs {
         KernelSgprs::PrivateSegmentBuffer => scratch_descriptor(launch.program.target()).into(),

@@ -80,8 +80,12 @@ impl Term {
         let divide = |a: [f64; 4], b: [f64; 4]| from_fn(|lane| a[lane] / b[lane]);
         let centre = |coordinate: u32| (coordinate as f32 + 0.5).to_bits();
         match self {
-            Self::PerspectiveI => each.plane(|p, at| divide(p.i_over_w.at(at), p.one_over_w.at(at))),
-            Self::PerspectiveJ => each.plane(|p, at| divide(p.j_over_w.at(at), p.one_over_w.at(at))),
+            Self::PerspectiveI => {
+                each.plane(|p, at| divide(p.i_over_w.at(at), p.one_over_w.at(at)))
+            }
+            Self::PerspectiveJ => {
+                each.plane(|p, at| divide(p.j_over_w.at(at), p.one_over_w.at(at)))
+            }
             Self::IOverW => each.plane(|p, at| p.i_over_w.at(at)),
             Self::JOverW => each.plane(|p, at| p.j_over_w.at(at)),
             Self::OneOverW => each.plane(|p, at| p.one_over_w.at(at)),

@@ -33,7 +33,12 @@ pub struct Frame {
 
 impl Draw {
     /// Clears the targets and draws.
-    pub fn run(&self, launch: &Launch, memory: &Memory, watch: Option<Watch>) -> Result<Frame, Error> {
+    pub fn run(
+        &self,
+        launch: &Launch,
+        memory: &Memory,
+        watch: Option<Watch>,
+    ) -> Result<Frame, Error> {
         Ok(self.render(None, launch, memory, watch)?.0)
     }
 
@@ -140,7 +145,8 @@ impl Part for Band<'_> {
         let Some(quads) = self.packer.next_wave() else { return false };
         group.begin(None, quads);
         let member = &mut group.members[0];
-        let coverage = quads.iter().rev().fold(0, |mask, quad| mask << 4 | u64::from(quad.coverage));
+        let coverage =
+            quads.iter().rev().fold(0, |mask, quad| mask << 4 | u64::from(quad.coverage));
         member.launch_pixels(coverage);
         member.preset_user_sgprs(launch, primitive_mask(quads));
         inputs.fill(member, scene, quads);

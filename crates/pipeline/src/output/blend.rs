@@ -163,8 +163,12 @@ impl BlendEquation {
                 }
             }
             // Spelled out, because the host's `min` and `max` leave the sign of zero open.
-            BlendOp::Min => zip(source, destination, |s, d| if s < d || d.is_nan() { s } else { d }),
-            BlendOp::Max => zip(source, destination, |s, d| if s > d || d.is_nan() { s } else { d }),
+            BlendOp::Min => {
+                zip(source, destination, |s, d| if s < d || d.is_nan() { s } else { d })
+            }
+            BlendOp::Max => {
+                zip(source, destination, |s, d| if s > d || d.is_nan() { s } else { d })
+            }
         }
     }
 }

@@ -22,15 +22,24 @@ pub(super) struct Exported {
 impl Exported {
     pub(super) const EMPTY: Self = Self { rows: [[0; 64]; 4], lanes: [0; 4] };
 
-    pub(super) fn unpack(&mut self, wave: &Wave, generation: Generation, target: usize, format: ExportFormat) {
+    pub(super) fn unpack(
+        &mut self,
+        wave: &Wave,
+        generation: Generation,
+        target: usize,
+        format: ExportFormat,
+    ) {
         self.lanes = [0; 4];
         let Some(exported) = wave.exports().target(target) else { return };
-        let format = if exported.compressed && !format.is_packed() { ExportFormat::Float16 } else { format };
+        let format =
+            if exported.compressed && !format.is_packed() { ExportFormat::Float16 } else { format };
         let words = match format {
             ExportFormat::Float32 => [0, 1, 2, 3].map(Some),
             ExportFormat::Float32R => [Some(0), None, None, None],
             ExportFormat::Float32Rg => [Some(0), Some(1), None, None],
-            ExportFormat::Float32Ra => [Some(0), None, None, Some(if generation == Generation::Gfx9 { 3 } else { 1 })],
+            ExportFormat::Float32Ra => {
+                [Some(0), None, None, Some(if generation == Generation::Gfx9 { 3 } else { 1 })]
+            }
             _ => [0, 0, 1, 1].map(Some),
         };
         for (channel, word) in words.into_iter().enumerate() {
@@ -39,7 +48,8 @@ impl Exported {
             let row = &mut self.rows[channel][..wave.lanes()];
             row.copy_from_slice(&exported.words[word][..wave.lanes()]);
             if format.is_packed() {
-                row.iter_mut().for_each(|word| *word = widen((*word >> (channel % 2 * 16)) as u16, format));
+                row.iter_mut()
+                    .for_each(|word| *word = widen((*word >> (channel % 2 * 16)) as u16, format));
             }
         }
     }
@@ -47,7 +57,10 @@ impl Exported {
     /// For a target that does not hold integers.
     pub(super) fn convert_to_floats(&mut self, format: ExportFormat) {
         if format.is_integer() {
-            self.rows.as_flattened_mut().iter_mut().for_each(|word| *word = (*word as i32 as f32).to_bits());
+            self.rows
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|word| *word = (*word as i32 as f32).to_bits());
         }
     }
 
@@ -64,7 +77,9 @@ impl Exported {
     }
 
     pub(super) fn lane(&self, lane: usize) -> [Option<u32>; 4] {
-        from_fn(|channel| (self.lanes[channel] >> lane & 1 != 0).then_some(self.rows[channel][lane]))
+        from_fn(|channel| {
+            (self.lanes[channel] >> lane & 1 != 0).then_some(self.rows[channel][lane])
+        })
     }
 }
 
@@ -89,7 +104,12 @@ pub(super) fn kept_lanes(wave: &Wave) -> u64 {
 
 /// The channels that one lane of a finished wave writes to a colour target. There are none unless
 /// the lane is covered and was not killed.
-pub fn exported_color(wave: &Wave, target: usize, format: ExportFormat, lane: usize) -> [Option<f32>; 4] {
+pub fn exported_color(
+    wave: &Wave,
+    target: usize,
+    format: ExportFormat,
+    lane: usize,
+) -> [Option<f32>; 4] {
     let mut exported = Exported::EMPTY;
     if (wave.exports().valid() & wave.coverage()).contains(lane) {
         exported.unpack(wave, wave.target().generation, target, format);

@@ -35,7 +35,8 @@ impl<'a> Packer<'a> {
             Packing::Dense => (capacity, capacity),
             Packing::ByPrimitive => (capacity, 1),
             Packing::Ragged(seed) => {
-                self.random = (self.random ^ seed).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+                self.random =
+                    (self.random ^ seed).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
                 let size = 1 + (self.random >> 8) as usize % capacity;
                 (size, size)
             }

@@ -1,6 +1,6 @@
 //! Picture files: PNG, OpenEXR, and `.f32` (rows of little-endian RGBA floats).
 
-use std::io::{self, Cursor, Write};
+use std::io::{self, Cursor};
 use std::path::Path;
 
 use exr::prelude::{ReadChannels, ReadLayers, SpecificChannels, Vec2, WritableImage};

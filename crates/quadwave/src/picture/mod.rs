@@ -5,7 +5,7 @@ pub(crate) mod file;
 use std::fmt;
 use std::path::Path;
 
-use quadwave_device::{Format, Numeric};
+use quadwave_device::Numeric;
 
 use self::file::Kind;
 use crate::Error;
@@ -26,7 +26,8 @@ impl Picture {
     ///
     /// If the pixel lies outside the picture.
     pub fn pixel(&self, x: u32, y: u32) -> [f32; 4] {
-        self.decode(self.0.format(), x, y)
+        self.assert_holds(x, y);
+        pixel_for(&self.0, Kind::Floats, x, y)
     }
 
     /// False if a channel of the pixel was written or blended from one that the shader did not
@@ -43,27 +44,7 @@ impl Picture {
     /// Writes a `.png`, `.exr` or `.f32` file, all or nothing. A PNG has 8 bits a channel, clamped
     /// and rounded; from an sRGB target it takes the stored values.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let kind = Kind::of(path).map_err(|cause| Error::in_file(path, cause))?;
-        file::write(path, self.size(), &|x, y| self.pixel_for(kind, x, y))
-    }
-
-    /// A pixel in the colour space of a kind of file.
-    pub(crate) fn pixel_for(&self, kind: Kind, x: u32, y: u32) -> [f32; 4] {
-        let mut format = self.0.format();
-        if kind == Kind::Png && format.numeric == Numeric::Srgb {
-            format.numeric = Numeric::Unorm;
-        }
-        self.decode(format, x, y)
-    }
-
-    fn decode(&self, format: Format, x: u32, y: u32) -> [f32; 4] {
-        self.assert_holds(x, y);
-        let size = format.size();
-        let start = (y as usize * self.size().0 as usize + x as usize) * size;
-        let color = file::decode_texel(format, &self.0.bytes()[start..start + size]);
-        let undefined = self.0.undefined(x, y);
-        std::array::from_fn(|c| if undefined >> c & 1 == 0 { color[c] } else { f32::NAN })
+        save(&self.0, path.as_ref())
     }
 
     fn assert_holds(&self, x: u32, y: u32) {
@@ -76,4 +57,27 @@ impl fmt::Debug for Picture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Picture").field("size", &self.size()).finish_non_exhaustive()
     }
+}
+
+pub(crate) fn save(picture: &quadwave_pipeline::Picture, path: &Path) -> Result<(), Error> {
+    let kind = Kind::of(path).map_err(|cause| Error::in_file(path, cause))?;
+    file::write(path, picture.size(), &|x, y| pixel_for(picture, kind, x, y))
+}
+
+/// A pixel in the colour space of a kind of file. An undefined channel is NaN.
+pub(crate) fn pixel_for(
+    picture: &quadwave_pipeline::Picture,
+    kind: Kind,
+    x: u32,
+    y: u32,
+) -> [f32; 4] {
+    let mut format = picture.format();
+    if kind == Kind::Png && format.numeric == Numeric::Srgb {
+        format.numeric = Numeric::Unorm;
+    }
+    let size = format.size();
+    let start = (y as usize * picture.size().0 as usize + x as usize) * size;
+    let color = file::decode_texel(format, &picture.bytes()[start..start + size]);
+    let undefined = picture.undefined(x, y);
+    std::array::from_fn(|c| if undefined >> c & 1 == 0 { color[c] } else { f32::NAN })
 }

@@ -63,7 +63,9 @@ impl Reader<'_> {
         let refused = |cause: String| source.error(place, cause);
         let find = |name| self.resources.find(name).map_err(refused);
         let address = |name| {
-            find(name)?.address.ok_or_else(|| refused(format!("the sampler `{name}` has no address")))
+            find(name)?
+                .address
+                .ok_or_else(|| refused(format!("the sampler `{name}` has no address")))
         };
         Ok(match data {
             Data::Words(words) => Contents::of_words(words),

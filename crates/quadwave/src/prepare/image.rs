@@ -68,7 +68,8 @@ fn describe(
         (None, None) if is_raw => return Err("a file of raw texels needs `format`".into()),
         (None, None) => Format::RGBA32_FLOAT,
     };
-    let layers = stated.layers.unwrap_or(if stated.kind == Some(names::ImageKind::Cube) { 6 } else { 1 });
+    let layers =
+        stated.layers.unwrap_or(if stated.kind == Some(names::ImageKind::Cube) { 6 } else { 1 });
     let [width, height, depth] = match (stated.size, picture) {
         (Some(size), _) => size.0,
         (None, Some(picture)) => [picture.size.0, picture.size.1 / layers.max(1), 1],
@@ -76,7 +77,9 @@ fn describe(
     };
     if width.max(height) > limits::PICTURE_SIDE {
         let limit = limits::PICTURE_SIDE;
-        return Err(format!("a size of {width}x{height} is past the limit of {limit} texels a side"));
+        return Err(format!(
+            "a size of {width}x{height} is past the limit of {limit} texels a side"
+        ));
     }
     if depth != 1 && layers != 1 {
         return Err("an image has depth or layers, not both".into());
@@ -131,7 +134,9 @@ fn complete(mut bytes: Vec<u8>, image: &ImageDescriptor) -> Result<Vec<u8>, Stri
         let (format, size) = (image.format, image.format.size() as u64);
         let needed = match image.levels {
             1 => format!("{}", all / size),
-            levels => format!("{} in its first level and {} in all {levels}", first / size, all / size),
+            levels => {
+                format!("{} in its first level and {} in all {levels}", first / size, all / size)
+            }
         };
         return Err(format!(
             "{given} bytes make {} texels of {format}, but the image has {needed}",

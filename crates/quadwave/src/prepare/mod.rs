@@ -90,15 +90,20 @@ fn uses(program: &Program, is_such: impl Fn(&str) -> bool) -> bool {
 /// Decodes a shader that lies at `address`.
 pub(crate) fn program(shader: &Shader, address: u64, settings: Settings) -> Result<Program, Error> {
     let bytes = shader.image.relocated(address);
-    let code = Code { bytes: &bytes, ranges: shader.image.code(), entry: shader.entry.offset, address };
-    let refused = |offset, cause: &dyn std::fmt::Display| Error::at(Location::of_instruction(shader, offset), cause);
+    let code =
+        Code { bytes: &bytes, ranges: shader.image.code(), entry: shader.entry.offset, address };
+    let refused = |offset, cause: &dyn std::fmt::Display| {
+        Error::at(Location::of_instruction(shader, offset), cause)
+    };
     let program = Program::new(code, shader.target, settings).map_err(|error| {
         refused(error.offset(), &format_args!("{error} (read as {})", shader.target))
     })?;
     // Only a compiler's function may stop short, for an epilog that is appended to it.
     let is_compiled = shader.entry.name.is_some() && shader.abi.stage.is_some();
     match program.open_end() {
-        Some(last) if !is_compiled && !shader.labels.keys().any(|label| label.contains("func_end")) => {
+        Some(last)
+            if !is_compiled && !shader.labels.keys().any(|label| label.contains("func_end")) =>
+        {
             Err(refused(last.offset, &"the code is cut off: it ends here with no `s_endpgm`"))
         }
         _ => Ok(program),

@@ -177,7 +177,10 @@ impl Resources {
         let generation = scenario.shader.target.generation;
         let refused = |cause: String| scenario.source.error(place, cause);
         if self.entries.len() == limits::RESOURCES {
-            return Err(refused(format!("this is past the limit of {} resources", limits::RESOURCES)));
+            return Err(refused(format!(
+                "this is past the limit of {} resources",
+                limits::RESOURCES
+            )));
         }
         let mut admit = |size: u64| {
             *total = total.saturating_add(size);
@@ -185,7 +188,9 @@ impl Resources {
                 return Ok(size);
             }
             let limit = limits::in_mib(limits::MEMORY_BYTES);
-            Err(refused(format!("`{name}` ({size} bytes) takes the resources past the limit of {limit}")))
+            Err(refused(format!(
+                "`{name}` ({size} bytes) takes the resources past the limit of {limit}"
+            )))
         };
         let region = Some(self.regions.len());
         let (address, descriptor) = match resource {

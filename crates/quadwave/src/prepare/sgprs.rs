@@ -27,7 +27,8 @@ pub(super) fn resolve(
     if abi.stage == Some(Stage::Pixel) {
         sgprs.extend(abi.user_sgprs.map(|after_the_users| (after_the_users, Sgpr::PrimMask)));
     }
-    let stated = by_sgpr(Reader { scenario, resources }, &scenario.model.sgprs, &Place::top("sgprs"));
+    let stated =
+        by_sgpr(Reader { scenario, resources }, &scenario.model.sgprs, &Place::top("sgprs"));
     sgprs.extend(stated?);
     Ok(sgprs.into_iter().collect())
 }
@@ -41,7 +42,10 @@ fn for_the_stack(scenario: &Scenario, abi: &Abi, resources: &mut Resources) -> B
     if abi.stage == Some(Stage::Function) {
         words.extend((0..).zip(descriptor).filter(|_| needs_descriptor));
         words.extend((30..).zip([RETURN_ADDRESS as u32, 0, 0, 0]));
-    } else if needs_descriptor && abi.kernel.is_none() && stated.scratch_size.is_some_and(|size| size > 0) {
+    } else if needs_descriptor
+        && abi.kernel.is_none()
+        && stated.scratch_size.is_some_and(|size| size > 0)
+    {
         // Pixel shaders read the first descriptor, and compute shaders the second.
         let table = resources.add_table("the driver's table", &[descriptor; 2].concat());
         words.push((0, table as u32));
@@ -114,7 +118,10 @@ fn from_user_data(
                     _ => 0,
                 };
                 let words: Vec<_> = (0..USER_DATA_WORDS).map(word).collect();
-                sgprs.insert(sgpr, Sgpr::Word(resources.add_table("the spill table", &words) as u32));
+                sgprs.insert(
+                    sgpr,
+                    Sgpr::Word(resources.add_table("the spill table", &words) as u32),
+                );
             }
             (UserData::WorkgroupCounts, Launch::Dispatch(dispatch)) => {
                 let address = resources.add_table("the workgroup counts", &dispatch.groups);

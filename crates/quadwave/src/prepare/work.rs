@@ -26,7 +26,11 @@ pub(crate) enum Work {
 }
 
 impl Work {
-    pub(super) fn new(scenario: &Scenario, abi: &Abi, resources: &Resources) -> Result<Self, Error> {
+    pub(super) fn new(
+        scenario: &Scenario,
+        abi: &Abi,
+        resources: &Resources,
+    ) -> Result<Self, Error> {
         let reader = Reader { scenario, resources };
         if scenario.model.shader.exports.as_ref().is_some_and(|list| list.len() > COLOR_TARGETS) {
             let place = Place::top("shader").field("exports");
@@ -63,10 +67,13 @@ fn draw(scenario: &Scenario, abi: &Abi, stated: &model::Draw) -> Result<Draw, Er
     let pictures = 1 + stated.targets.len() as u64 + u64::from(stated.depth.is_some());
     if pictures * u64::from(width) * u64::from(height) > limits::PICTURE_PIXELS {
         let limit = limits::PICTURE_PIXELS;
-        return Err(refused_size(format!("the {pictures} targets are past the limit of {limit} pixels")));
+        return Err(refused_size(format!(
+            "the {pictures} targets are past the limit of {limit} pixels"
+        )));
     }
 
-    let vertex = |it: &model::Vertex| Vertex { position: it.position, attributes: it.attributes.clone() };
+    let vertex =
+        |it: &model::Vertex| Vertex { position: it.position, attributes: it.attributes.clone() };
     let mut draw = Draw::new(stated.size, stated.vertices.iter().map(vertex).collect());
     draw.flat.clone_from(&stated.flat);
     draw.inputs = abi.pixel_inputs.unwrap_or(draw.inputs);
@@ -112,7 +119,9 @@ fn color_target(
         format: stated.format.map_or(Format::RGBA32_FLOAT, Into::into),
         clear: stated.clear,
         write_mask: stated.write_mask.as_deref().map(mask).transpose()?,
-        blend: stated.blend.map(|it| Blend { color: equation(it.color), alpha: equation(it.alpha) }),
+        blend: stated
+            .blend
+            .map(|it| Blend { color: equation(it.color), alpha: equation(it.alpha) }),
     })
 }
 
@@ -129,7 +138,10 @@ fn wave(reader: Reader, abi: &Abi, stated: &model::Wave) -> Result<LoneWave, Err
         exec: stated.exec,
         compute: matches!(abi.stage, Some(Stage::Compute | Stage::Kernel | Stage::Function)),
         vgprs: reader.vgprs(&stated.vgprs, &place.field("vgprs"))?,
-        lds: lds.iter().map(|(at, contents)| (*at as u32, words_of(&contents.to_bytes()))).collect(),
+        lds: lds
+            .iter()
+            .map(|(at, contents)| (*at as u32, words_of(&contents.to_bytes())))
+            .collect(),
         attributes: stated.attributes.clone(),
     })
 }

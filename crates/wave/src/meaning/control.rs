@@ -68,7 +68,9 @@ pub(super) fn build(
         }
         "s_swappc_b64" => {
             let saved = Sink::slots(spare::STAGED_SCALARS, 2);
-            builder.quick(move |registers| saved.write(registers, operands.sources[0].read(registers)));
+            builder.quick(move |registers| {
+                saved.write(registers, operands.sources[0].read(registers))
+            });
             link(operands.destination, builder);
             Detour::JumpTo(Pair::slots(spare::STAGED_SCALARS, 2))
         }

@@ -20,10 +20,13 @@ pub(super) fn build(export: &Export, builder: &mut Builder) -> Built {
     let modern = builder.target.generation >= Generation::Gfx11;
     let pixel_of_pair = DUAL_SOURCE.iter().position(|&it| modern && it == target);
     if usize::from(target) > Exports::DEPTH && target != NULL && pixel_of_pair.is_none() {
-        return Err("exports of vertex, tessellation and geometry stages are not supported".to_owned());
+        return Err(
+            "exports of vertex, tessellation and geometry stages are not supported".to_owned()
+        );
     }
     let enables = if compressed { [0x3, 0xc, 0, 0] } else { [1, 2, 4, 8] };
-    let words: Words = std::array::from_fn(|it| (enabled & enables[it] != 0).then_some(sources[it]));
+    let words: Words =
+        std::array::from_fn(|it| (enabled & enables[it] != 0).then_some(sources[it]));
     let tripwire = modern.then(|| builder.caveat(Doubt::Open(DIFFERING_MASKS)));
     let reading = builder.settings.reading;
     builder.action(move |wave, _| {

@@ -54,7 +54,8 @@ pub(super) fn build(
         "s_round_mode" | "s_denorm_mode" => {
             let shift = if operation == "s_round_mode" { 0 } else { 4 };
             let field = u32::from(immediate & 0xf) << shift;
-            builder.quick(move |registers| registers.mode = registers.mode & !(0xf << shift) | field);
+            builder
+                .quick(move |registers| registers.mode = registers.mode & !(0xf << shift) | field);
             return Some(Ok(()));
         }
         _ => return None,

@@ -82,7 +82,12 @@ fn load(channel: Channel, destination: u8, builder: &mut Builder) {
 }
 
 /// Before gfx11, one instruction fetches the terms and does the arithmetic.
-fn interpolate(name: &str, parameter: &Parameter, channel: Channel, builder: &mut Builder) -> Built {
+fn interpolate(
+    name: &str,
+    parameter: &Parameter,
+    channel: Channel,
+    builder: &mut Builder,
+) -> Built {
     let written = Operand::Vector(Registers { first: parameter.destination, count: 1 });
     // Stands for a term until the plan is pointed at the staged one.
     let word = |value_type| Some(source(written, value_type));
@@ -90,7 +95,8 @@ fn interpolate(name: &str, parameter: &Parameter, channel: Channel, builder: &mu
     let [weight, partial] = parameter.sources;
     let (opcode, sources, terms) = match name.trim_start_matches("v_interp_") {
         "mov_f32" => {
-            let term = [P10, P20, P0].get(usize::from(parameter.selector)).ok_or_else(no_meaning)?;
+            let term =
+                [P10, P20, P0].get(usize::from(parameter.selector)).ok_or_else(no_meaning)?;
             (&MOVE, [word(ValueType::I32), None, None], [Some(*term), None])
         }
         "p1_f32" => (&SINGLE, [single, weight, single], [Some(P10), Some(P0)]),
@@ -117,7 +123,12 @@ fn interpolate(name: &str, parameter: &Parameter, channel: Channel, builder: &mu
     });
     let value_type = if *opcode == HALF_SECOND { ValueType::F16 } else { ValueType::F32 };
     let alu = VectorAlu {
-        destination: Some(Destination { operand: written, value_type, part: Part::Whole, unused: None }),
+        destination: Some(Destination {
+            operand: written,
+            value_type,
+            part: Part::Whole,
+            unused: None,
+        }),
         mask_destination: None,
         sources,
         mask_source: None,

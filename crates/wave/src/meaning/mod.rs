@@ -55,7 +55,9 @@ pub enum Support {
 /// How well an instruction is simulated.
 pub fn support(instruction: &Instruction, target: Target) -> Support {
     let mut steps = Steps::default();
-    if let Err(reason) = build(instruction, &mut Builder::new(&mut steps, target, Settings::default())) {
+    if let Err(reason) =
+        build(instruction, &mut Builder::new(&mut steps, target, Settings::default()))
+    {
         return Support::Unsupported(reason);
     }
     let bound = steps.caveats.iter().find_map(|caveat| match caveat.doubt {

@@ -76,7 +76,8 @@ impl Builder<'_> {
             }
         };
         let wide = matches!(value_type, ValueType::I64 | ValueType::U64 | ValueType::F64);
-        let aperture = |address: u64| Pair::constant(if wide { address } else { address & 0xffff_ffff });
+        let aperture =
+            |address: u64| Pair::constant(if wide { address } else { address & 0xffff_ffff });
         Ok(match special {
             Special::SharedBase => aperture(SHARED_APERTURE),
             Special::SharedLimit => aperture(SHARED_APERTURE | 0xffff_ffff),

@@ -23,7 +23,11 @@ impl Plain {
         if active != 0 {
             self.compute(route, active, registers, &mut outputs);
             for word in 0..usize::from(self.result_words) {
-                merge(registers.row_mut(route.destination[word]), &outputs.value[word], active.into());
+                merge(
+                    registers.row_mut(route.destination[word]),
+                    &outputs.value[word],
+                    active.into(),
+                );
             }
         }
         for slot in route.mask_destinations {

@@ -59,7 +59,8 @@ impl Indexing {
     pub(super) fn describe(self, builder: &mut Builder) {
         builder.describe(move |registers, effects: &mut Effects| {
             let shifts = self.shifts(registers);
-            (effects.source_shift, effects.destination_shift) = (shifts.sources, shifts.destination);
+            (effects.source_shift, effects.destination_shift) =
+                (shifts.sources, shifts.destination);
         });
     }
 }
@@ -79,7 +80,8 @@ impl Shifts {
                 }
             }
         }
-        route.destination = route.destination.map(|row| shifted(row, self.destination).unwrap_or(end));
+        route.destination =
+            route.destination.map(|row| shifted(row, self.destination).unwrap_or(end));
         route
     }
 }

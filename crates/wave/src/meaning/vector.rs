@@ -96,7 +96,11 @@ fn note_accuracy(opcode: &Opcode, builder: &mut Builder) {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(opcode: &'a Opcode, alu: &'a VectorAlu, builder: &mut Builder) -> Built<Self> {
+    pub(super) fn new(
+        opcode: &'a Opcode,
+        alu: &'a VectorAlu,
+        builder: &mut Builder,
+    ) -> Built<Self> {
         let operation = VectorOp::bind(opcode, alu, builder.target).ok_or_else(no_meaning)?;
         note_accuracy(opcode, builder);
         let mut sources = [Place::Uniform(Pair::constant(0)); 3];
@@ -144,7 +148,12 @@ impl<'a> Plan<'a> {
             self.save_sources_in(masks.map(|mask| mask.0[0]), builder);
         }
         for half in 0..halves {
-            self.add_half(self.plain(half), self.route(half, mask_source, masks), indexing, builder);
+            self.add_half(
+                self.plain(half),
+                self.route(half, mask_source, masks),
+                indexing,
+                builder,
+            );
         }
         Ok(())
     }
@@ -185,7 +194,10 @@ impl<'a> Plan<'a> {
         };
         Plain {
             operation: self.operation.clone(),
-            source_words: self.alu.sources.map(|source| source.map_or(0, |it| words(it.value_type))),
+            source_words: self
+                .alu
+                .sources
+                .map(|source| source.map_or(0, |it| words(it.value_type))),
             result_words: match self.alu.destination.map(|it| it.operand) {
                 Some(Operand::Vector(registers)) => registers.count.min(2),
                 _ => 0,
@@ -194,7 +206,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn add_half(&self, plain: Plain, route: Route, indexing: Option<Indexing>, builder: &mut Builder) {
+    fn add_half(
+        &self,
+        plain: Plain,
+        route: Route,
+        indexing: Option<Indexing>,
+        builder: &mut Builder,
+    ) {
         if let Some(indexing) = indexing {
             return builder.quick(move |registers| {
                 plain.run(&indexing.shifts(registers).apply(route), registers);
@@ -264,11 +282,13 @@ fn multiply_matrices(matrix: MatrixOp, alu: &VectorAlu, builder: &mut Builder) -
         builder.describe(move |_, effects| effects.written = crate::LaneMask::first(size.lanes()));
     }
     builder.quick(move |registers| {
-        let lanes = if ignores_exec { u64::MAX } else { mask_at(registers, slot::EXEC, size).bits() };
-        let results = matrix.run(&|number, lane| match number.checked_sub(MatrixOp::FIRST_SCALAR) {
-            Some(slot) => registers.scalars[slot],
-            None => registers.vectors[number][lane],
-        });
+        let lanes =
+            if ignores_exec { u64::MAX } else { mask_at(registers, slot::EXEC, size).bits() };
+        let results =
+            matrix.run(&|number, lane| match number.checked_sub(MatrixOp::FIRST_SCALAR) {
+                Some(slot) => registers.scalars[slot],
+                None => registers.vectors[number][lane],
+            });
         for (vector, result) in registers.vectors[first..].iter_mut().zip(results) {
             merge(vector, &result[..size.lanes()], lanes);
         }

@@ -104,8 +104,12 @@ impl Atomic {
             _ => i128::from(value),
         };
         match self.rule {
-            _ if matches!(self.number, Number::Float | Number::FloatNumber) => self.float(old, [data, second], mode),
-            Rule::Add if self.number != Number::Unsigned => self.add_pairs(old as u32, data as u32).into(),
+            _ if matches!(self.number, Number::Float | Number::FloatNumber) => {
+                self.float(old, [data, second], mode)
+            }
+            Rule::Add if self.number != Number::Unsigned => {
+                self.add_pairs(old as u32, data as u32).into()
+            }
             Rule::Swap => data,
             Rule::CompareSwap if old == second => data,
             Rule::Add => old.wrapping_add(data),
@@ -134,32 +138,74 @@ impl Atomic {
 
     /// By chapter 13 of the RDNA3 guide.
     fn float(self, old: u64, [data, compared]: [u64; 2], mode: u32) -> u64 {
-        let (sign, quiet, denormal_bit) = if self.is_wide { (1 << 63, 1 << 51, 6) } else { (1 << 31, 1 << 22, 4) };
+        let (sign, quiet, denormal_bit) =
+            if self.is_wide { (1 << 63, 1 << 51, 6) } else { (1 << 31, 1 << 22, 4) };
         let flushed = |bits: u64| {
             let is_denormal = bits & !sign < 2 * quiet;
             if is_denormal && mode >> denormal_bit & 1 == 0 { bits & sign } else { bits }
         };
-        let value = |bits| if self.is_wide { f64::from_bits(flushed(bits)) } else { f32::from_bits(flushed(bits) as u32).into() };
-        let nan = |wanted: &dyn Fn(u64) -> bool| [old, data].into_iter().find(|&it| value(it).is_nan() && wanted(it));
+        let value = |bits| {
+            if self.is_wide {
+                f64::from_bits(flushed(bits))
+            } else {
+                f32::from_bits(flushed(bits) as u32).into()
+            }
+        };
+        let nan = |wanted: &dyn Fn(u64) -> bool| {
+            [old, data].into_iter().find(|&it| value(it).is_nan() && wanted(it))
+        };
         match self.rule {
             Rule::CompareSwap => flushed(if value(old) == value(compared) { data } else { old }),
             Rule::Add => {
-                let keeps = if self.is_lds { mode & 0x30 } else if self.number == Number::FloatNumber { 0x30 } else { 0 };
-                quadwave_alu::fma_f32(old as u32, 1f32.to_bits(), data as u32, quadwave_alu::Mode(keeps)).into()
+                let keeps = if self.is_lds {
+                    mode & 0x30
+                } else if self.number == Number::FloatNumber {
+                    0x30
+                } else {
+                    0
+                };
+                quadwave_alu::fma_f32(
+                    old as u32,
+                    1f32.to_bits(),
+                    data as u32,
+                    quadwave_alu::Mode(keeps),
+                )
+                .into()
             }
-            _ if self.number == Number::Float && let Some(signalling) = nan(&|it| it & quiet == 0) => signalling | quiet,
-            _ if value(data).is_nan() => if value(old).is_nan() { old | quiet } else { old },
+            _ if self.number == Number::Float
+                && let Some(signalling) = nan(&|it| it & quiet == 0) =>
+            {
+                signalling | quiet
+            }
+            _ if value(data).is_nan() => {
+                if value(old).is_nan() {
+                    old | quiet
+                } else {
+                    old
+                }
+            }
             _ if value(old).is_nan() => data,
-            rule => if (rule == Rule::Min) == value(data).total_cmp(&value(old)).is_lt() { data } else { old },
+            rule => {
+                if (rule == Rule::Min) == value(data).total_cmp(&value(old)).is_lt() {
+                    data
+                } else {
+                    old
+                }
+            }
         }
     }
 
     /// Single precision is wide enough that rounding twice does no harm.
     fn add_pairs(self, old: u32, data: u32) -> u32 {
         let add = |a: u16, b: u16| match self.number {
-            Number::Halves => f16::from_f32(f16::from_bits(a).to_f32() + f16::from_bits(b).to_f32()).to_bits(),
-            _ => bf16::from_f32(bf16::from_bits(a).to_f32() + bf16::from_bits(b).to_f32()).to_bits(),
+            Number::Halves => {
+                f16::from_f32(f16::from_bits(a).to_f32() + f16::from_bits(b).to_f32()).to_bits()
+            }
+            _ => {
+                bf16::from_f32(bf16::from_bits(a).to_f32() + bf16::from_bits(b).to_f32()).to_bits()
+            }
         };
-        u32::from(add((old >> 16) as u16, (data >> 16) as u16)) << 16 | u32::from(add(old as u16, data as u16))
+        u32::from(add((old >> 16) as u16, (data >> 16) as u16)) << 16
+            | u32::from(add(old as u16, data as u16))
     }
 }

@@ -24,7 +24,10 @@ impl Element<'_> {
         let offset = self.at.offset.wrapping_add(within as u32);
         if self.is_scratch {
             // The scalar offset counts the bytes of the whole wave.
-            return Some(Place(Space::Scratch, offset.wrapping_add(self.at.scalar_offset / self.lanes).into()));
+            return Some(Place(
+                Space::Scratch,
+                offset.wrapping_add(self.at.scalar_offset / self.lanes).into(),
+            ));
         }
         self.buffer.locate(BufferAddress { offset, ..self.at }, size as u32).map(Place::global)
     }
@@ -41,17 +44,24 @@ pub(super) fn build(operation: &str, access: &BufferAccess, builder: &mut Builde
     };
     each_element(access, builder, move |port, element| match transfer {
         // Each word has its own range check.
-        Transfer::Load(width, first) if width.bytes > 4 => (0..width.words())
-            .try_for_each(|word| width.one_word().load(port, element.place(4 * word, 4), first, word)),
-        Transfer::Store(width, first) if width.bytes > 4 => (0..width.words())
-            .try_for_each(|word| width.one_word().store(port, element.place(4 * word, 4), first, word)),
+        Transfer::Load(width, first) if width.bytes > 4 => {
+            (0..width.words()).try_for_each(|word| {
+                width.one_word().load(port, element.place(4 * word, 4), first, word)
+            })
+        }
+        Transfer::Store(width, first) if width.bytes > 4 => {
+            (0..width.words()).try_for_each(|word| {
+                width.one_word().store(port, element.place(4 * word, 4), first, word)
+            })
+        }
         _ => transfer.run(port, element.place(0, transfer.bytes())),
     })
 }
 
 fn formatted(operation: &str, count: usize, access: &BufferAccess, builder: &mut Builder) -> Built {
     let stated = access.format.map(|code| {
-        Format::from_buffer_code(builder.target.generation, code.into()).ok_or(format!("format {code} is not supported"))
+        Format::from_buffer_code(builder.target.generation, code.into())
+            .ok_or(format!("format {code} is not supported"))
     });
     let (stated, loads) = (stated.transpose()?, operation.contains("_load_"));
     let channels = Channels {
@@ -68,7 +78,8 @@ fn formatted(operation: &str, count: usize, access: &BufferAccess, builder: &mut
         };
         let (size, place) = (format.size(), element.place(0, format.size()));
         if !loads {
-            let words: [u32; 4] = bytemuck::cast(format.encode(selects.store(channels.take(port, format))));
+            let words: [u32; 4] =
+                bytemuck::cast(format.encode(selects.store(channels.take(port, format))));
             return place.map_or(Ok(()), |place| port.write(place, &words, size, 0));
         }
         let mut values = [0; 4];
@@ -87,7 +98,8 @@ fn each_element(
     run: impl Fn(&mut Port, &Element) -> Result<(), Stop> + Send + Sync + 'static,
 ) -> Built {
     let (resource, target) = (scalar_slot(access.resource)?, builder.target);
-    let scalar_offset = builder.scalar(access.scalar_offset.unwrap_or(Operand::Null), ValueType::I32)?.0[0];
+    let scalar_offset =
+        builder.scalar(access.scalar_offset.unwrap_or(Operand::Null), ValueType::I32)?.0[0];
     let BufferAccess { index, vector_offset, offset, .. } = *access;
     let status = access.data.filter(|_| access.tfe).map(|data| data.first + (data.count - 1));
     builder.action(move |wave, surroundings| {

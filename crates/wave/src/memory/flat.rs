@@ -10,14 +10,18 @@ use crate::step::Builder;
 
 pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder) -> Built {
     if operation.contains("_tr_") {
-        return Err("the guides do not say which lane a transposing load gives each element".to_owned());
+        return Err(
+            "the guides do not say which lane a transposing load gives each element".to_owned()
+        );
     }
     let FlatAccess { segment, vector_address, offset, .. } = *access;
     // A block has a word for each bit of M0.
     let is_block = operation.ends_with("_block");
     let transfer = match access.lds {
         true => Transfer::to_lds(operation, offset as u32)?,
-        false => Transfer::named(&operation.replace("_block", "_b32"), access.data, access.destination)?,
+        false => {
+            Transfer::named(&operation.replace("_block", "_b32"), access.data, access.destination)?
+        }
     };
     if is_block && access.data.or(access.destination).is_none_or(|it| it.count != 32) {
         return Err(no_meaning());
@@ -27,12 +31,15 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
     builder.action(move |wave, surroundings| {
         let (base, block) = (base.read(&wave.registers), wave.sgpr(slot::M0));
         each_lane(wave, surroundings, |port| {
-            let own = vector_address.map_or(0, |it| port.wave.lane_value(it.first, it.count > 1, port.lane));
+            let own = vector_address
+                .map_or(0, |it| port.wave.lane_value(it.first, it.count > 1, port.lane));
             let address = base.wrapping_add(own).wrapping_add(lane_stride * port.lane as u64);
             let place = |offset: i32| match segment {
                 Segment::Flat => Place::flat(address, offset),
                 Segment::Global => Place::global(address.wrapping_add_signed(offset.into())),
-                Segment::Scratch => Place(Space::Scratch, (address as u32).wrapping_add_signed(offset).into()),
+                Segment::Scratch => {
+                    Place(Space::Scratch, (address as u32).wrapping_add_signed(offset).into())
+                }
             };
             let (access, width, first): (fn(Width, &mut _, _, _, _) -> _, _, _) = match transfer {
                 Transfer::Load(width, first) if is_block => (Width::load, width, first),
@@ -40,7 +47,9 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
                 _ => return transfer.run(port, Some(place(offset))),
             };
             let mut words = (0..32).filter(|word| block >> word & 1 != 0);
-            words.try_for_each(|word| access(width, port, Some(place(offset + 4 * word as i32)), first, word))
+            words.try_for_each(|word| {
+                access(width, port, Some(place(offset + 4 * word as i32)), first, word)
+            })
         })
     });
     Ok(())

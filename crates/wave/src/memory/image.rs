@@ -86,7 +86,8 @@ impl<'a> AddressReader<'a> {
     }
 
     pub(super) fn next(&mut self, is_half: bool) -> u32 {
-        let word = self.wave.lane(address_vgpr(self.access, self.halves / 2), 0, self.lane) >> (self.halves % 2 * 16);
+        let word = self.wave.lane(address_vgpr(self.access, self.halves / 2), 0, self.lane)
+            >> (self.halves % 2 * 16);
         self.halves += if is_half { 1 } else { 2 };
         if is_half { word & 0xffff } else { word }
     }
@@ -108,7 +109,8 @@ impl Operands {
         if let Some(known) = images.iter().find(|known| known.0 == words) {
             return Ok(known.1.clone());
         }
-        let image = Image::decode(wave.target.generation, &words).map_err(Stop::unsupported)?.map(Arc::new);
+        let image =
+            Image::decode(wave.target.generation, &words).map_err(Stop::unsupported)?.map(Arc::new);
         images.truncate(REMEMBERED - 1);
         images.insert(0, (words, image.clone()));
         Ok(image)
@@ -140,7 +142,9 @@ impl Operands {
 enum Kind {
     Load,
     /// The stored bits, with no conversion.
-    LoadPacked { is_signed: bool },
+    LoadPacked {
+        is_signed: bool,
+    },
     /// One channel of four samples.
     LoadSamples(usize),
     Store,
@@ -157,7 +161,11 @@ pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder
     let has_status = (access.tfe || access.lwe) && data.count > 1;
     let mut operands = Operands {
         access: access.clone(),
-        channels: Channels { first: data.first, mask: access.channel_mask, halves: access.d16.then_some(0) },
+        channels: Channels {
+            first: data.first,
+            mask: access.channel_mask,
+            halves: access.d16.then_some(0),
+        },
         resource: scalar_slot(Some(access.resource))?,
         status: has_status.then_some(data.first + (data.count - 1)),
         words: usize::from(data.count) - usize::from(has_status),
@@ -167,7 +175,9 @@ pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder
     }
     let kind = match &operation.replace("_mip", "")["image_".len()..] {
         "load" => Kind::Load,
-        name @ ("load_pck" | "load_pck_sgn") => Kind::LoadPacked { is_signed: name.ends_with("sgn") },
+        name @ ("load_pck" | "load_pck_sgn") => {
+            Kind::LoadPacked { is_signed: name.ends_with("sgn") }
+        }
         "msaa_load" => {
             operands = operands.with_four_values();
             Kind::LoadSamples(access.channel_mask.trailing_zeros() as usize % 4)
@@ -189,7 +199,9 @@ pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder
     builder.action(move |wave, surroundings| {
         let image = operands.image(wave)?;
         each_lane(wave, surroundings, |port| match (&image, kind) {
-            (Some(image), _) => kind.run(port, &operands, image, operands.texel(port, image, has_level)),
+            (Some(image), _) => {
+                kind.run(port, &operands, image, operands.texel(port, image, has_level))
+            }
             (None, Kind::Store | Kind::StorePacked) => Ok(()),
             (None, Kind::Atomic(transfer)) => transfer.run(port, None),
             (None, _) => {
@@ -202,10 +214,17 @@ pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder
 }
 
 impl Kind {
-    fn run(self, port: &mut Port, operands: &Operands, image: &Image, at: TexelAddress) -> Result<(), Stop> {
+    fn run(
+        self,
+        port: &mut Port,
+        operands: &Operands,
+        image: &Image,
+        at: TexelAddress,
+    ) -> Result<(), Stop> {
         let (memory, format) = (port.surroundings.memory, image.descriptor().format);
         let place = image.texel_address(at).map(Place::global);
-        let mut note = |kind| place.into_iter().for_each(|place| port.note(place, format.size(), 0, kind));
+        let mut note =
+            |kind| place.into_iter().for_each(|place| port.note(place, format.size(), 0, kind));
         let values = match self {
             Self::Atomic(transfer) => return transfer.run(port, place),
             Self::Store | Self::StorePacked => {
@@ -228,11 +247,15 @@ impl Kind {
             Self::LoadPacked { is_signed } => {
                 note(AccessKind::Read);
                 let unused = if is_signed { 32 - 8 * format.size().min(4) } else { 0 };
-                let words = image.load_packed(memory, at).map(|texel| bytemuck::cast::<_, [u32; 4]>(texel.unwrap_or(0)));
+                let words = image
+                    .load_packed(memory, at)
+                    .map(|texel| bytemuck::cast::<_, [u32; 4]>(texel.unwrap_or(0)));
                 words.map(|words| words.map(|word| ((word << unused) as i32 >> unused) as u32))
             }
             Self::LoadSamples(channel) => (0..4).try_fold([0; 4], |mut values, index| {
-                values[index] = image.load(memory, TexelAddress { sample: at.sample & !3 | index as u32, ..at })?[channel];
+                values[index] = image
+                    .load(memory, TexelAddress { sample: at.sample & !3 | index as u32, ..at })?
+                    [channel];
                 Ok(values)
             }),
         };

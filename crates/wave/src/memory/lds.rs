@@ -27,18 +27,29 @@ pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) 
             data.reverse();
         }
         let (is_wide, words) = (atomic.is_wide, 1 + u8::from(atomic.is_wide));
-        return each_address(operation, access, 4 * usize::from(words), builder, move |port, places| {
-            let lane = port.lane;
-            let data = data.map(|first| first.map_or(0, |first| port.wave.lane_value(first, is_wide, lane)));
-            for (index, &place) in places.iter().enumerate() {
-                let old = port.atomic(place, atomic, [data[index], data[1]])?;
-                result.into_iter().for_each(|first| port.wave.set_lane_value(first + words * index as u8, is_wide, lane, old));
-            }
-            Ok(())
-        });
+        return each_address(
+            operation,
+            access,
+            4 * usize::from(words),
+            builder,
+            move |port, places| {
+                let lane = port.lane;
+                let data = data.map(|first| {
+                    first.map_or(0, |first| port.wave.lane_value(first, is_wide, lane))
+                });
+                for (index, &place) in places.iter().enumerate() {
+                    let old = port.atomic(place, atomic, [data[index], data[1]])?;
+                    result.into_iter().for_each(|first| {
+                        port.wave.set_lane_value(first + words * index as u8, is_wide, lane, old)
+                    });
+                }
+                Ok(())
+            },
+        );
     }
     let width = Width::named(operation)?;
-    let is_plain = (operation.starts_with("ds_load_") || operation.starts_with("ds_store_")) && !operation.contains("src2");
+    let is_plain = (operation.starts_with("ds_load_") || operation.starts_with("ds_store_"))
+        && !operation.contains("src2");
     if !is_plain {
         return Err(no_meaning());
     }
@@ -68,7 +79,10 @@ fn each_address(
         let start = wave.sgpr(slot::M0) & 0xffff;
         each_lane(wave, surroundings, |port| {
             let base = address.map_or(start + 4 * port.lane as u32, |vgpr| port.vgpr(vgpr, 0));
-            run(port, &offsets.map(|offset| Place(Space::Lds, base.wrapping_add(offset).into()))[..count])
+            run(
+                port,
+                &offsets.map(|offset| Place(Space::Lds, base.wrapping_add(offset).into()))[..count],
+            )
         })
     });
     Ok(())

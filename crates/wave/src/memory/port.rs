@@ -68,16 +68,35 @@ impl Port<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn note(&mut self, Place(space, address): Place, size: usize, word: usize, kind: AccessKind) {
+    pub(super) fn note(
+        &mut self,
+        Place(space, address): Place,
+        size: usize,
+        word: usize,
+        kind: AccessKind,
+    ) {
         if self.wave.observed {
             let (lane, size, word) = (Some(self.lane as u8), size as u32, word as u8);
-            self.wave.effects.accesses.push(MemoryAccess { lane, space, address, size, word, kind });
+            self.wave.effects.accesses.push(MemoryAccess {
+                lane,
+                space,
+                address,
+                size,
+                word,
+                kind,
+            });
         }
     }
 
     /// Reads `size` bytes into the start of `words`, which belong to the `word`th register on.
     #[inline]
-    pub(super) fn read(&mut self, place: Place, words: &mut [u32], size: usize, word: usize) -> Result<(), Stop> {
+    pub(super) fn read(
+        &mut self,
+        place: Place,
+        words: &mut [u32],
+        size: usize,
+        word: usize,
+    ) -> Result<(), Stop> {
         self.note(place, size, word, AccessKind::Read);
         let memory = self.surroundings.memory;
         match place.0 {
@@ -88,7 +107,13 @@ impl Port<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn write(&mut self, place: Place, words: &[u32], size: usize, word: usize) -> Result<(), Stop> {
+    pub(super) fn write(
+        &mut self,
+        place: Place,
+        words: &[u32],
+        size: usize,
+        word: usize,
+    ) -> Result<(), Stop> {
         self.note(place, size, word, AccessKind::Write);
         let memory = self.surroundings.memory;
         match place.0 {
@@ -99,18 +124,28 @@ impl Port<'_, '_> {
     }
 
     /// Returns the old value.
-    pub(super) fn atomic(&mut self, place: Place, atomic: Atomic, data: [u64; 2]) -> Result<u64, Stop> {
+    pub(super) fn atomic(
+        &mut self,
+        place: Place,
+        atomic: Atomic,
+        data: [u64; 2],
+    ) -> Result<u64, Stop> {
         let size = if atomic.is_wide { 8 } else { 4 };
         self.note(place, size, 0, AccessKind::Atomic);
         let (memory, mode) = (self.surroundings.memory, self.wave.mode());
         let update = |old| atomic.apply(old, data, mode);
         match place.0 {
             Space::Global if atomic.is_wide => memory.atomic64(place.1, update),
-            Space::Global => memory.atomic32(place.1, |old| update(old.into()) as u32).map(u64::from),
+            Space::Global => {
+                memory.atomic32(place.1, |old| update(old.into()) as u32).map(u64::from)
+            }
             _ => {
                 let mut bytes = [0; 8];
-                let read = self.read_bytes(place, &mut bytes[..size]).map(|()| u64::from_le_bytes(bytes));
-                read.and_then(|old| self.write_bytes(place, &update(old).to_le_bytes()[..size]).map(|()| old))
+                let read =
+                    self.read_bytes(place, &mut bytes[..size]).map(|()| u64::from_le_bytes(bytes));
+                read.and_then(|old| {
+                    self.write_bytes(place, &update(old).to_le_bytes()[..size]).map(|()| old)
+                })
             }
         }
         .map_err(|fault| self.fault(fault))
@@ -147,7 +182,12 @@ impl Port<'_, '_> {
     fn reach_scratch(&mut self, address: u64, size: usize, write: bool) -> Result<(), Fault> {
         let (state, words) = (&mut self.wave.memory, (address as usize + size).div_ceil(4));
         if words > state.scratch_size.div_ceil(4) as usize {
-            return Err(Fault::new(address, size, write, FaultCause::BeyondScratch(state.scratch_size)));
+            return Err(Fault::new(
+                address,
+                size,
+                write,
+                FaultCause::BeyondScratch(state.scratch_size),
+            ));
         }
         state.scratch.resize(words.max(state.scratch.len()), [FRESH_SCRATCH; 64]);
         Ok(())

@@ -36,7 +36,12 @@ struct Items {
 impl Items {
     fn named(operation: &str, access: &ImageAccess, generation: Generation) -> Self {
         let has = |word| operation.split('_').any(|part| part == word);
-        let details = [("d", Detail::Gradients), ("cd", Detail::Gradients), ("l", Detail::Stated), ("lz", Detail::Zero)];
+        let details = [
+            ("d", Detail::Gradients),
+            ("cd", Detail::Gradients),
+            ("l", Detail::Stated),
+            ("lz", Detail::Zero),
+        ];
         Self {
             offsets: has("o"),
             bias: has("b"),
@@ -73,7 +78,14 @@ impl Items {
             Detail::Zero => Lod::Explicit(0.0),
             Detail::Gradients | Detail::Implicit => Lod::Gradients(gradients),
         };
-        Sample { coordinates, lod, bias, offsets, reference, min_lod: self.clamp.then(|| float(reader, access.a16)) }
+        Sample {
+            coordinates,
+            lod,
+            bias,
+            offsets,
+            reference,
+            min_lod: self.clamp.then(|| float(reader, access.a16)),
+        }
     }
 }
 
@@ -85,8 +97,14 @@ pub fn derivative_inputs(instruction: &Instruction, wave: &Wave) -> Vec<u8> {
     if access.sampler.is_none() || items.detail != Detail::Implicit {
         return Vec::new();
     }
-    let described = || Image::decode(generation, &wave.sgprs(scalar_slot(Some(access.resource)).ok()?)).ok()?;
-    let kind = access.dimension.is_none().then(described).flatten().map_or(ImageKind::D1, |it| it.descriptor().kind);
+    let described =
+        || Image::decode(generation, &wave.sgprs(scalar_slot(Some(access.resource)).ok()?)).ok()?;
+    let kind = access
+        .dimension
+        .is_none()
+        .then(described)
+        .flatten()
+        .map_or(ImageKind::D1, |it| it.descriptor().kind);
     let words = Shape::of(access, kind).axes.div_ceil(1 + usize::from(access.a16));
     (0..words).map(|word| address_vgpr(access, items.extras() + word)).collect()
 }
@@ -140,19 +158,23 @@ impl Sampling {
         }
         let (mut results, mut format) = ([[0; 4]; 64], Format::R32_FLOAT);
         if let Some(image) = self.operands.image(wave)? {
-            let mut sampler = Sampler::decode(wave.target.generation, &wave.sgprs(self.sampler)).map_err(Stop::unsupported)?;
+            let mut sampler = Sampler::decode(wave.target.generation, &wave.sgprs(self.sampler))
+                .map_err(Stop::unsupported)?;
             sampler.unnormalized |= self.operands.access.unnormalized;
             let shape = Shape::of(&self.operands.access, image.descriptor().kind);
             let is_flat = shape.axes == 2 && !shape.is_layered;
-            if self.settings.fast_paths && self.is_simple && is_flat && image.samples_rows(&sampler) {
+            if self.settings.fast_paths && self.is_simple && is_flat && image.samples_rows(&sampler)
+            {
                 return self.run_rows(wave, surroundings, &image, &sampler);
             }
             // The results wait, because a lane's address may be its neighbour's input too.
             for lane in wave.exec().lanes() {
-                results[lane] = self.value(wave, surroundings, (&image, &sampler), shape, lane).map_err(|error| match error {
-                    ImageError::Fault(fault) => Stop::Fault { lane: Some(lane as u8), fault },
-                    ImageError::Descriptor(error) => Stop::unsupported(error),
-                })?;
+                results[lane] = self
+                    .value(wave, surroundings, (&image, &sampler), shape, lane)
+                    .map_err(|error| match error {
+                        ImageError::Fault(fault) => Stop::Fault { lane: Some(lane as u8), fault },
+                        ImageError::Descriptor(error) => Stop::unsupported(error),
+                    })?;
             }
             if self.query != Query::Lod && !self.items.reference {
                 format = image.descriptor().format;
@@ -164,11 +186,19 @@ impl Sampling {
         })
     }
 
-    fn value(&self, wave: &Wave, surroundings: &Surroundings, (image, sampler): (&Image, &Sampler), shape: Shape, lane: usize) -> Result<[u32; 4], ImageError> {
+    fn value(
+        &self,
+        wave: &Wave,
+        surroundings: &Surroundings,
+        (image, sampler): (&Image, &Sampler),
+        shape: Shape,
+        lane: usize,
+    ) -> Result<[u32; 4], ImageError> {
         let read = |lane| self.items.read(wave, &self.operands.access, shape, lane);
         let mut sample = read(lane);
         if self.items.detail == Detail::Implicit {
-            let gradients = image.quad_gradients([0, 1, 2].map(|corner| read(lane & !3 | corner).coordinates));
+            let gradients =
+                image.quad_gradients([0, 1, 2].map(|corner| read(lane & !3 | corner).coordinates));
             if self.query == Query::Lod {
                 let [clamped, raw] = image.query_lod(sampler, &gradients).map(f32::to_bits);
                 return Ok([clamped, raw, 0, 0]);
@@ -181,7 +211,13 @@ impl Sampling {
         }
     }
 
-    fn run_rows(&self, wave: &mut Wave, surroundings: &Surroundings, image: &Image, sampler: &Sampler) -> Result<(), Stop> {
+    fn run_rows(
+        &self,
+        wave: &mut Wave,
+        surroundings: &Surroundings,
+        image: &Image,
+        sampler: &Sampler,
+    ) -> Result<(), Stop> {
         const ZERO: Row = [0; 32];
         let (access, mut channels) = (&self.operands.access, [ZERO; 4]);
         for half in 0..wave.target.wave_size.mask_dwords() {
@@ -189,18 +225,31 @@ impl Sampling {
             if active == 0 {
                 continue;
             }
-            let row = |word| wave.registers.row(RegisterFile::row_of(address_vgpr(access, word).into(), half));
+            let row = |word| {
+                wave.registers.row(RegisterFile::row_of(address_vgpr(access, word).into(), half))
+            };
             let lod = match self.items.detail {
                 Detail::Implicit => RowLod::Implicit,
                 Detail::Stated => RowLod::Explicit(row(2)),
                 _ => RowLod::Explicit(&ZERO),
             };
             let lane = Some(32 * half + active.trailing_zeros() as u8);
-            (image.sample_rows(self.settings.simd.level(), surroundings.memory, sampler, [row(0), row(1)], lod, &mut channels))
-                .map_err(|fault| Stop::Fault { lane, fault })?;
+            (image.sample_rows(
+                self.settings.simd.level(),
+                surroundings.memory,
+                sampler,
+                [row(0), row(1)],
+                lod,
+                &mut channels,
+            ))
+            .map_err(|fault| Stop::Fault { lane, fault })?;
             let chosen = (0..4).filter(|channel| access.channel_mask >> channel & 1 != 0);
             for (vgpr, channel) in (u16::from(self.operands.channels.first)..).zip(chosen) {
-                merge(wave.registers.row_mut(RegisterFile::row_of(vgpr, half)), &channels[channel], active.into());
+                merge(
+                    wave.registers.row_mut(RegisterFile::row_of(vgpr, half)),
+                    &channels[channel],
+                    active.into(),
+                );
             }
         }
         Ok(())

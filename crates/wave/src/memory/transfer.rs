@@ -19,9 +19,15 @@ pub(super) struct Width {
 impl Width {
     /// From the type in a name such as `buffer_load_d16_hi_i8`.
     pub(super) fn named(operation: &str) -> Built<Self> {
-        let sized = |word: &str| Some((word.strip_prefix(['b', 'u', 'i'])?.parse::<usize>().ok()?, word.starts_with('i')));
+        let sized = |word: &str| {
+            Some((
+                word.strip_prefix(['b', 'u', 'i'])?.parse::<usize>().ok()?,
+                word.starts_with('i'),
+            ))
+        };
         let (bits, is_signed) = operation.split('_').find_map(sized).ok_or_else(no_meaning)?;
-        let half = operation.contains("_d16").then_some(if operation.contains("_hi") { 16 } else { 0 });
+        let half =
+            operation.contains("_d16").then_some(if operation.contains("_hi") { 16 } else { 0 });
         Ok(Self { bytes: bits / 8, is_signed, half })
     }
 
@@ -33,7 +39,8 @@ impl Width {
     #[inline]
     pub(super) fn widen(self, loaded: u32, old: u32) -> u32 {
         let unused = 32 - 8 * self.bytes.min(4) as u32;
-        let value = if self.is_signed { ((loaded << unused) as i32 >> unused) as u32 } else { loaded };
+        let value =
+            if self.is_signed { ((loaded << unused) as i32 >> unused) as u32 } else { loaded };
         self.half.map_or(value, |shift| old & !(0xffff << shift) | (value & 0xffff) << shift)
     }
 
@@ -44,7 +51,13 @@ impl Width {
 
     /// Loads the registers from the `word`th after `first`. With no place, it loads zeros.
     #[inline]
-    pub(super) fn load(self, port: &mut Port, place: Option<Place>, first: u8, word: usize) -> Result<(), Stop> {
+    pub(super) fn load(
+        self,
+        port: &mut Port,
+        place: Option<Place>,
+        first: u8,
+        word: usize,
+    ) -> Result<(), Stop> {
         let mut words = [0; 4];
         place.map_or(Ok(()), |place| port.read(place, &mut words, self.bytes, word))?;
         for (word, loaded) in (word..).zip(&words[..self.words()]) {
@@ -55,7 +68,13 @@ impl Width {
     }
 
     #[inline]
-    pub(super) fn store(self, port: &mut Port, place: Option<Place>, first: u8, word: usize) -> Result<(), Stop> {
+    pub(super) fn store(
+        self,
+        port: &mut Port,
+        place: Option<Place>,
+        first: u8,
+        word: usize,
+    ) -> Result<(), Stop> {
         let mut words = [0; 4];
         for (word, stored) in (word..).zip(&mut words[..self.words()]) {
             *stored = port.vgpr(first, word) >> self.half.unwrap_or(0);
@@ -76,18 +95,28 @@ pub(super) enum Transfer {
 }
 
 impl Transfer {
-    pub(super) fn named(operation: &str, data: Option<Registers>, result: Option<Registers>) -> Built<Self> {
-        let first = |registers: Option<Registers>| registers.map(|it| it.first).ok_or_else(no_meaning);
+    pub(super) fn named(
+        operation: &str,
+        data: Option<Registers>,
+        result: Option<Registers>,
+    ) -> Built<Self> {
+        let first =
+            |registers: Option<Registers>| registers.map(|it| it.first).ok_or_else(no_meaning);
         Ok(match Atomic::named(operation) {
             Some(atomic) => Self::Atomic(atomic, first(data)?, first(result).ok()),
-            None if operation.contains("_load_") => Self::Load(Width::named(operation)?, first(result)?),
-            None if operation.contains("_store_") => Self::Store(Width::named(operation)?, first(data)?),
+            None if operation.contains("_load_") => {
+                Self::Load(Width::named(operation)?, first(result)?)
+            }
+            None if operation.contains("_store_") => {
+                Self::Store(Width::named(operation)?, first(data)?)
+            }
             None => return Err(no_meaning()),
         })
     }
 
     pub(super) fn to_lds(operation: &str, offset: u32) -> Built<Self> {
-        let width = Width::named(operation).ok().filter(|it| it.bytes <= 4 && operation.contains("_load_"));
+        let width =
+            Width::named(operation).ok().filter(|it| it.bytes <= 4 && operation.contains("_load_"));
         Ok(Self::ToLds(width.ok_or_else(no_meaning)?, offset))
     }
 
@@ -109,7 +138,9 @@ impl Transfer {
                 let second = if atomic.compares() { first + 1 + u8::from(is_wide) } else { first };
                 let data = [first, second].map(|first| port.wave.lane_value(first, is_wide, lane));
                 let old = place.map_or(Ok(0), |place| port.atomic(place, atomic, data))?;
-                result.into_iter().for_each(|first| port.wave.set_lane_value(first, is_wide, lane, old));
+                result
+                    .into_iter()
+                    .for_each(|first| port.wave.set_lane_value(first, is_wide, lane, old));
                 Ok(())
             }
             Self::ToLds(width, offset) => {
@@ -135,7 +166,8 @@ pub(super) struct Channels {
 
 impl Channels {
     fn each(self) -> impl Iterator<Item = (usize, usize)> {
-        (self.halves.unwrap_or(0)..).zip((0..4).filter(move |channel| self.mask >> channel & 1 != 0))
+        (self.halves.unwrap_or(0)..)
+            .zip((0..4).filter(move |channel| self.mask >> channel & 1 != 0))
     }
 
     pub(super) fn put(self, port: &mut Port, values: [u32; 4], format: quadwave_device::Format) {
@@ -155,7 +187,10 @@ impl Channels {
         for (at, channel) in self.each() {
             values[channel] = match self.halves {
                 None => port.vgpr(self.first, at),
-                Some(_) => quadwave_device::from_half(format, (port.vgpr(self.first, at / 2) >> (at % 2 * 16)) as u16),
+                Some(_) => quadwave_device::from_half(
+                    format,
+                    (port.vgpr(self.first, at / 2) >> (at % 2 * 16)) as u16,
+                ),
             };
         }
         values

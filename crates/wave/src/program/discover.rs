@@ -40,12 +40,8 @@ pub(super) fn instructions(code: Code, target: Target) -> Result<Vec<Located>, P
     if has("s_swappc_b64") || has("s_getpc_b64") && found.values().any(computes_jumps) {
         sweep(code, target, &mut found);
     }
-    let locate = |(index, (offset, instruction))| Located {
-        index,
-        offset,
-        instruction,
-        takes_turn: false,
-    };
+    let locate =
+        |(index, (offset, instruction))| Located { index, offset, instruction, takes_turn: false };
     Ok(found.into_iter().enumerate().map(locate).collect())
 }
 
@@ -57,8 +53,9 @@ fn follow_branches(code: Code, target: Target) -> Result<BTreeMap<u32, Instructi
         if offset == end || found.contains_key(&offset) {
             continue;
         }
-        let instruction =
-            code.decode(offset..end, target).map_err(|cause| ProgramError::Decode(offset, cause))?;
+        let instruction = code
+            .decode(offset..end, target)
+            .map_err(|cause| ProgramError::Decode(offset, cause))?;
         if let Some(branch) = instruction.branch_target(offset).filter(|&branch| branch != end) {
             let range = code.range_of(branch).ok_or(ProgramError::BranchOutside(offset))?;
             pending.push(branch..range.end);

@@ -40,9 +40,7 @@ pub(super) fn written_vgprs(instructions: &[Located], target: Target) -> usize {
 /// The index of the last instruction that sets EXEC before anything has read it, as
 /// `llvm.amdgcn.init.exec` does.
 pub(super) fn replaces_launch_mask(from_entry: &[Located]) -> Option<usize> {
-    let is_exec = |operand: Operand| {
-        matches!(operand, Operand::Scalar(Registers { first, .. }) if first >= slot::EXEC)
-    };
+    let is_exec = |operand: Operand| matches!(operand, Operand::Scalar(Registers { first, .. }) if first >= slot::EXEC);
     let mut last = None;
     for at in from_entry {
         let alu = match &at.instruction.body {

@@ -21,12 +21,14 @@ fn generation(generation: Generation) -> Result<()> {
     let target = Target { generation, wave_size: generation.default_wave_size() };
     let list = shared(&format!("instruction-vectors/opcodes-{generation}.tsv"))?;
     let list = std::fs::read_to_string(list)?;
-    let examples = list.lines().skip(1).map(|line| {
-        Ok(hex::decode(line.rsplit('\t').next().context("a line with no bytes")?)?)
-    });
+    let examples = list
+        .lines()
+        .skip(1)
+        .map(|line| Ok(hex::decode(line.rsplit('\t').next().context("a line with no bytes")?)?));
     let examples = examples.collect::<Result<Vec<_>>>()?;
     let mutants: Vec<_> = examples.iter().flat_map(|example| mutants(example)).collect();
-    for (name, blocks, pass_mark) in [("examples", examples, 1.0), ("mutants", mutants, PASS_MARK)] {
+    for (name, blocks, pass_mark) in [("examples", examples, 1.0), ("mutants", mutants, PASS_MARK)]
+    {
         let padded = |block: &Vec<u8>| [&block[..], &PADDING.to_le_bytes()].concat();
         let blocks: Vec<_> = blocks.iter().map(padded).collect();
         let answers = llvm_mc::disassemble(&blocks, target)?;
@@ -42,10 +44,16 @@ fn generation(generation: Generation) -> Result<()> {
             if let Err(difference) = compare(block, listed, target) {
                 wrong += 1;
                 let kind = (difference.chars().take(12).collect::<String>(), block[3] >> 2);
-                kinds.entry(kind).or_insert((0, format!("{}\n      {difference}", listed.text))).0 += 1;
+                kinds
+                    .entry(kind)
+                    .or_insert((0, format!("{}\n      {difference}", listed.text)))
+                    .0 += 1;
             }
         }
-        println!("{generation}: {} of {valid} {name} that llvm-mc round-trips agree", valid - wrong);
+        println!(
+            "{generation}: {} of {valid} {name} that llvm-mc round-trips agree",
+            valid - wrong
+        );
         let mut kinds: Vec<_> = kinds.into_values().collect();
         kinds.sort_unstable_by(|a, b| b.cmp(a));
         let passes = valid > 0 && f64::from(valid - wrong) >= pass_mark * f64::from(valid);

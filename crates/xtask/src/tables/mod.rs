@@ -37,7 +37,8 @@ fn table(generation: Generation) -> Result<String> {
     let plain = layouts.iter().filter(|layout| layout.form == Form::Plain);
     let numbers = |layout| (0..1 << Layout::width(layout, Field::Op)).map(move |n| (layout, n));
     let opcodes: Vec<_> = plain.flat_map(numbers).collect();
-    let mut lines = oracle.settle(&opcodes, |&(layout, number)| row::find(&oracle, layout, number))?;
+    let mut lines =
+        oracle.settle(&opcodes, |&(layout, number)| row::find(&oracle, layout, number))?;
     lines.dedup();
     let symbols = names::candidates(&oracle, &lines);
     lines.extend(oracle.settle(&symbols, names::Candidate::line)?);

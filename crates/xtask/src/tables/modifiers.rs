@@ -54,10 +54,13 @@ fn list(probe: &Probe, name: &str, field: Field) -> Option<String> {
 /// How a source shows its `neg` bit. Short encodings have that bit only with DPP.
 pub(super) fn sign_flag(probe: &Probe, field: Field, position: usize) -> &'static str {
     let signed = if probe.has(Field::Neg) { Some(probe.clone()) } else { probe.in_form(Form::Dpp) };
-    let toggled = signed.zip(field.modifier_bit()).map(|(it, bit)| it.toggled(Field::Neg, bit.into()));
+    let toggled =
+        signed.zip(field.modifier_bit()).map(|(it, bit)| it.toggled(Field::Neg, bit.into()));
     let text = toggled.and_then(|probe| probe.text()).unwrap_or_default();
     // DPP compares leave out the VCC that plain ones print.
-    let omitted = probe.text().map_or(0, |plain| operands(&plain).len().saturating_sub(operands(&text).len()));
+    let omitted = probe
+        .text()
+        .map_or(0, |plain| operands(&plain).len().saturating_sub(operands(&text).len()));
     match operands(&text).get(position.saturating_sub(omitted)) {
         Some(operand) if operand.starts_with('-') => ":neg",
         Some(operand) if operand.starts_with("sext") => ":sext",

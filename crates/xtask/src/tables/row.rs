@@ -83,7 +83,8 @@ fn starts<'a>(blank: &Probe<'a>) -> Vec<Probe<'a>> {
         family if family.is_vector_alu() => {
             let sources = |count| SOURCES.map(|field| (field, VGPR))[..count].to_vec();
             let extras = [(OpSelHi, 7), (Vdst, 126), (OpSelHi, 0)];
-            let with_extras = |count| extras.map(|extra| set(&[sources(count), vec![extra]].concat()));
+            let with_extras =
+                |count| extras.map(|extra| set(&[sources(count), vec![extra]].concat()));
             (0..=3).flat_map(with_extras).collect()
         }
         _ => Vec::new(),
@@ -145,7 +146,8 @@ fn registers(probe: &Probe, operation: &str, position: usize, named: Named) -> O
     let family = probe.layout.family;
     let (mut field, marker) = MARKERS.into_iter().find(|marker| marker.1 == named.first)?;
     let mut in_wave64 = named.count;
-    if matches!(family, Family::Vop3 | Family::Vop3p) && probe.oracle.generation > Generation::Gfx9 {
+    if matches!(family, Family::Vop3 | Family::Vop3p) && probe.oracle.generation > Generation::Gfx9
+    {
         let text = Probe { wave_size: WaveSize::W64, ..probe.clone() }.ask()?.text;
         in_wave64 = Named::parse(operands(&text).get(position)?)?.count;
     }

@@ -23,7 +23,13 @@ pub(super) fn of(operation: &str, field: Field, dwords: u32) -> &'static str {
     let has = |parts: &[&str]| parts.iter().any(|part| operation.contains(part));
     let is_result = matches!(field, Field::Vdst | Field::Sdst | Field::Sresult);
     let word = match field {
-        _ if has(&["v_mad_mix", "v_fma_mix"]) => if is_result { result } else { "f16" },
+        _ if has(&["v_mad_mix", "v_fma_mix"]) => {
+            if is_result {
+                result
+            } else {
+                "f16"
+            }
+        }
         Field::Vdst if has(&["cvt_pk_rtz"]) => return "2f16",
         Field::Vdst | Field::Sdst if has(&["cvt_pk", "cvt_sr", "v_pack"]) => "b32",
         Field::Vdst if has(&["sat_pk"]) => "b16",

@@ -4,7 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use quadwave::{Options, Scenario, Target};
+use quadwave::{Options, Report, Scenario, Target};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::status::Failure;
 
 /// An option beats the scenario, which beats the shader file's own metadata.
 #[derive(clap::Args, Clone, Debug)]
@@ -75,4 +78,50 @@ impl Common {
 /// What was assumed to run a bare shader, as lines of text. Empty for a written scenario.
 pub(crate) fn assumptions(scenario: &Scenario) -> String {
     scenario.assumptions().iter().map(|assumption| format!("assumed: {assumption}\n")).collect()
+}
+
+/// A report as `--json` prints it.
+pub(crate) fn report_json(scenario: &Scenario, report: &Report) -> serde_json::Value {
+    let mut object = serde_json::json!(report);
+    object["file"] = scenario.file().to_string_lossy().into();
+    if !scenario.assumptions().is_empty() {
+        object["assumptions"] = scenario.assumptions().into();
+    }
+    object
+}
+
+/// The same, for a file that could not be loaded although it may be fine.
+pub(crate) fn inconclusive_json(file: &Path, error: &quadwave::Error) -> serde_json::Value {
+    let mut object = serde_json::json!(Report::default());
+    object["file"] = file.to_string_lossy().into();
+    object["verdict"] = "inconclusive".into();
+    object["unknowns"] =
+        serde_json::json!([{ "kind": "unsupported", "message": error.to_string() }]);
+    object
+}
+
+/// The path itself or, for a folder, every file below it with this extension.
+pub(crate) fn files_below(path: &Path, extension: &str) -> Vec<Result<PathBuf, Failure>> {
+    if !path.is_dir() {
+        return vec![Ok(path.to_owned())];
+    }
+    // Editors and archivers leave hidden companions, such as `._draw.ron`.
+    let is_visible = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let is_wanted = |file: &PathBuf| {
+        file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) && !file.is_dir()
+    };
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
+    let files = entries.map(|entry| {
+        entry.map(DirEntry::into_path).map_err(|error| Failure::Usage(error.to_string()))
+    });
+    let mut files: Vec<_> = files.filter(|file| file.as_ref().map_or(true, is_wanted)).collect();
+    if files.is_empty() {
+        files.push(Err(Failure::Usage(format!(
+            "{}: there is no .{extension} file in this folder",
+            path.display()
+        ))));
+    }
+    files
 }

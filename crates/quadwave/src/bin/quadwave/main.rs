@@ -1,12 +1,15 @@
 //! The `quadwave` command: a thin layer on the library, with one module for each subcommand.
 
 mod asm;
+mod check;
 mod common;
 mod completions;
 mod disasm;
 mod output;
 mod progress;
+mod run;
 mod status;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -34,6 +37,9 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Run(run::Args),
+    Check(check::Args),
+    Trace(trace::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
     Completions(completions::Args),
@@ -42,10 +48,13 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     let outcome = match command {
+        Some(Command::Run(args)) => run::run(&args, &common),
+        Some(Command::Check(args)) => check::run(&args, &common),
+        Some(Command::Trace(args)) => trace::run(&args, &common),
         Some(Command::Asm(args)) => asm::run(&args, &common),
         Some(Command::Disasm(args)) => disasm::run(&args, &common),
         Some(Command::Completions(args)) => completions::run(&args),
-        None => Ok(status::Status::Pass),
+        None => run::run(&run::Args::default(), &common),
     };
     outcome.unwrap_or_else(|failure| failure.report()).into()
 }

@@ -12,6 +12,24 @@ pub(crate) enum Status {
     BadInput,
 }
 
+impl Status {
+    /// The last line of a command with several inputs.
+    pub(crate) fn tally(statuses: &[Self]) -> String {
+        let kinds = [
+            (Self::Pass, "passed"),
+            (Self::Fail, "failed"),
+            (Self::Inconclusive, "inconclusive"),
+            (Self::BadInput, "with bad input"),
+        ];
+        let counts =
+            kinds.map(|(kind, word)| (statuses.iter().filter(|&&it| it == kind).count(), word));
+        Vec::from_iter(
+            counts.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{count} {word}")),
+        )
+        .join(", ")
+    }
+}
+
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
         Self::from(match status {

@@ -49,9 +49,11 @@ pub(in crate::meaning) fn stage_dpp(dpp: Dpp, plan: &mut Plan, builder: &mut Bui
     let moved = usize::from(moves_second_source(plan.opcode, generation));
     let register = vgpr(plan.alu.sources[moved].map(|it| it.operand))?;
     let alternative = builder.settings.reading == Reading::Alternative;
-    let enabled = |lane: &usize| (dpp.row_mask >> (lane / 16)) & (dpp.bank_mask >> (lane / 4 % 4)) & 1 != 0;
+    let enabled =
+        |lane: &usize| (dpp.row_mask >> (lane / 16)) & (dpp.bank_mask >> (lane / 4 % 4)) & 1 != 0;
     let writable: LaneMask = (0..size.lanes()).filter(enabled).collect();
-    let has_source: LaneMask = (0..64).filter(|&it| source(dpp.pattern, it as u8).is_some()).collect();
+    let has_source: LaneMask =
+        (0..64).filter(|&it| source(dpp.pattern, it as u8).is_some()).collect();
 
     let always_writes = dpp.bound_control || matches!(dpp.pattern, DppPattern::Dpp8(_));
     let disputed = generation < Generation::Gfx11 && !always_writes && !dpp.fetch_inactive;
@@ -75,10 +77,12 @@ pub(in crate::meaning) fn stage_dpp(dpp: Dpp, plan: &mut Plan, builder: &mut Bui
     let unknown = move |exec: LaneMask, fetched: LaneMask| exec & (open | open_if_off & !fetched);
     builder.describe(move |registers, effects| {
         transfer.describe(&from, registers, effects);
-        effects.unknown = unknown(effects.exec, effects.movement.map_or(effects.exec, |it| it.fetched));
+        effects.unknown =
+            unknown(effects.exec, effects.movement.map_or(effects.exec, |it| it.fetched));
     });
     let question = if open.is_empty() { INACTIVE_SOURCE } else { BROADCAST_WITHOUT_SOURCE };
-    let tripwire = (!(open | open_if_off).is_empty()).then(|| builder.caveat(Doubt::Open(question)));
+    let tripwire =
+        (!(open | open_if_off).is_empty()).then(|| builder.caveat(Doubt::Open(question)));
     transfer.stage_fixed(from, spare::STAGED_VECTORS, builder, move |registers, fetched| {
         if let Some(tripwire) = &tripwire {
             tripwire.trip_if(!unknown(transfer.exec(registers), fetched).is_empty());
@@ -99,7 +103,12 @@ pub(in crate::meaning) fn stage_quad_reads(plan: &mut Plan, builder: &mut Builde
     for (&(index, place), staged) in reads.iter().zip(spare::STAGED_VECTORS..) {
         let register = vgpr(plan.alu.sources[index].map(|it| it.operand))?;
         let transfer = Transfer { fetch_inactive: true, ..Transfer::zero_filling(size, register) };
-        transfer.stage_fixed(pattern(size, |lane| Some(lane & !3 | place)), staged, builder, |_, _| {});
+        transfer.stage_fixed(
+            pattern(size, |lane| Some(lane & !3 | place)),
+            staged,
+            builder,
+            |_, _| {},
+        );
         plan.sources[index] = Place::Vector(staged);
     }
     Ok(())

@@ -13,7 +13,11 @@ use super::Built;
 use crate::step::Builder;
 
 /// Builds a vector instruction that does nothing but move words between lanes.
-pub(super) fn build_vector(operation: &str, alu: &VectorAlu, builder: &mut Builder) -> Option<Built> {
+pub(super) fn build_vector(
+    operation: &str,
+    alu: &VectorAlu,
+    builder: &mut Builder,
+) -> Option<Built> {
     Some(match operation {
         "v_readlane_b32" | "v_readfirstlane_b32" => single_lane::read(alu, builder),
         "v_writelane_b32" => single_lane::write(alu, builder),

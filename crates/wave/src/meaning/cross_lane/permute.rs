@@ -79,7 +79,8 @@ pub(in crate::meaning) fn build_permute(
         lane & !reach | (byte.wrapping_add(offset.into()) / 4) as u8 & reach
     };
     if operation != "ds_permute_b32" {
-        let from = move |registers: &RegisterFile| pattern(size, |lane| Some(addressed(registers, lane)));
+        let from =
+            move |registers: &RegisterFile| pattern(size, |lane| Some(addressed(registers, lane)));
         transfer.move_by(from, destination.first, builder);
         return Ok(());
     }

@@ -57,7 +57,12 @@ impl Transfer {
     }
 
     /// Fills the spare vector `staged`, and returns the lanes that got their value.
-    pub(super) fn stage(&self, from: &Pattern, registers: &mut RegisterFile, staged: u16) -> LaneMask {
+    pub(super) fn stage(
+        &self,
+        from: &Pattern,
+        registers: &mut RegisterFile,
+        staged: u16,
+    ) -> LaneMask {
         let from = &from[..self.size.lanes()];
         let fetched = fetched(from, self.readable(registers));
         let source = registers.vectors[usize::from(self.register)];
@@ -82,7 +87,9 @@ impl Transfer {
         builder.quick(move |registers| {
             let readable = self.readable(registers);
             let fetched = match &shuffle {
-                Some(it) => LaneMask::new(it.run(registers, self.register.into(), staged, readable)),
+                Some(it) => {
+                    LaneMask::new(it.run(registers, self.register.into(), staged, readable))
+                }
                 None => self.stage(&from, registers, staged),
             };
             then(registers, fetched);

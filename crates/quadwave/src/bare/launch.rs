@@ -1,0 +1,163 @@
+//! Chooses a launch that gives a bare shader the VGPRs that it reads.
+
+use quadwave_isa::Generation;
+use quadwave_loader::{ArgumentKind, Kernel, KernelSgprs, Shader, Stage};
+
+use super::inputs::{FLOAT, INTEGER, Supplier};
+use super::uses::{Source, Use, Uses};
+use crate::scenario::model::{
+    self, Blend, BlendEquation, Data, Dispatch, Draw, Launch, Vertex, Wave,
+};
+use crate::scenario::names::{BlendFactor, BlendOp, Input};
+
+/// Quads with one, two, three and four covered lanes, in each position.
+const COVERAGE: u64 = 0x5b8f_c2d9_4f63_e7a1;
+
+/// How many VGPRs each input takes.
+const VGPRS: [usize; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
+
+fn vgprs_of(inputs: &[Input]) -> usize {
+    inputs.iter().map(|&input| VGPRS[input as usize]).sum()
+}
+
+/// The launch, and the pixel inputs if the file names none.
+pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Option<Vec<Input>>) {
+    let (abi, uses) = (&shader.abi, supplier.uses);
+    let needed = uses.vgprs.last_key_value().map_or(0, |last| usize::from(*last.0) + 1);
+    let id_vgprs = if shader.target.generation >= Generation::Gfx11 { 1 } else { 3 };
+    let group_size = abi.group_size.unwrap_or_else(|| {
+        [
+            abi.kernel
+                .as_ref()
+                .and_then(|kernel| kernel.max_group_size)
+                .map_or(64, |most| most.min(64)),
+            1,
+            1,
+        ]
+    });
+    let dispatch = |args| Launch::Dispatch(Dispatch { groups: [1; 3], group_size, args });
+    let guessed = guess_inputs(uses, needed);
+    let filled = |inputs: quadwave_loader::PixelInputs| {
+        Vec::from_iter(Input::ALL.into_iter().filter(|&it| inputs.enabled >> it as u16 & 1 != 0))
+    };
+    let stated = abi.pixel_inputs.filter(|it| it.address == it.enabled || needed == 0).map(filled);
+    match (&abi.stage, &abi.kernel) {
+        (_, Some(kernel)) => (dispatch(arguments(kernel, supplier)), None),
+        (Some(Stage::Compute), _) if needed <= id_vgprs && abi.compute.is_some() => {
+            (dispatch(Vec::new()), None)
+        }
+        (Some(Stage::Compute | Stage::Function), _) => (wave(shader, uses, None), None),
+        _ if stated.is_some_and(|inputs| vgprs_of(&inputs) >= needed) => (draw(uses), None),
+        _ if abi.pixel_inputs.is_none() && vgprs_of(&guessed) >= needed => {
+            (draw(uses), Some(guessed))
+        }
+        _ if reads_only_enabled(shader, uses) => (draw(uses), None),
+        _ => (wave(shader, uses, Some(COVERAGE >> (64 - shader.target.wave_size.lanes()))), None),
+    }
+}
+
+fn reads_only_enabled(shader: &Shader, uses: &Uses) -> bool {
+    let Some(inputs) = shader.abi.pixel_inputs else { return false };
+    let allotted = (0..16).filter(|bit| inputs.address >> bit & 1 != 0);
+    let is_filled: Vec<_> =
+        allotted.flat_map(|bit| vec![inputs.enabled >> bit & 1 != 0; VGPRS[bit]]).collect();
+    uses.vgprs.keys().all(|&vgpr| is_filled.get(usize::from(vgpr)) == Some(&true))
+}
+
+/// Enough barycentrics for the interpolations, then the position and the rest.
+fn guess_inputs(uses: &Uses, needed: usize) -> Vec<Input> {
+    use Input::*;
+    let rest = [PosX, PosY, PosZ, PosW, FrontFace, Ancillary, SampleCoverage, PosFixedPt];
+    let weights = uses
+        .barycentrics
+        .last()
+        .map_or(1, |&last| usize::from(last) + 1)
+        .max(needed.saturating_sub(rest.len()));
+    let pairs =
+        [PerspCenter, PerspCentroid, LinearCenter, LinearCentroid, PerspSample, LinearSample];
+    let mut inputs: Vec<_> = pairs.into_iter().take(weights.div_ceil(2)).collect();
+    inputs.sort_by_key(|&input| input as u8);
+    inputs.extend(rest.into_iter().take(needed.saturating_sub(vgprs_of(&inputs))));
+    inputs
+}
+
+/// Each attribute differs from the others, and crosses zero and one within the triangle.
+fn attribute(number: usize) -> [[f32; 4]; 3] {
+    let corners = [[-0.25, 0.0, 0.25, 1.0], [1.25, 0.25, 0.75, 0.0], [0.25, 1.25, 0.0, 0.5]];
+    corners.map(|corner: [f32; 4]| corner.map(|value| value + number as f32 / 16.0))
+}
+
+fn draw(uses: &Uses) -> Launch {
+    let positions =
+        [[-0.9375, -0.8125, 0.25, 1.0], [0.875, -0.4375, 0.5, 1.0], [-0.375, 0.9375, 0.75, 1.0]];
+    let vertex = |corner: usize| Vertex {
+        position: positions[corner],
+        attributes: (0..uses.attributes).map(|it| attribute(it)[corner]).collect(),
+    };
+    let mixed = BlendEquation {
+        src: BlendFactor::Src1Color,
+        dst: BlendFactor::OneMinusSrc1Color,
+        op: BlendOp::Add,
+    };
+    let more_targets = uses.exports.keys().filter(|target| (1..8).contains(*target));
+    Launch::Draw(Draw {
+        size: (10, 8),
+        blend: uses.exports.contains_key(&21).then_some(Blend { color: mixed, alpha: mixed }),
+        targets: more_targets
+            .filter(|_| !uses.exports.contains_key(&21))
+            .map(|&it| (it.into(), model::ColorTarget::default()))
+            .collect(),
+        vertices: (0..3).map(vertex).collect(),
+        ..Draw::default()
+    })
+}
+
+fn wave(shader: &Shader, uses: &Uses, exec: Option<u64>) -> Launch {
+    let count = shader.target.wave_size.lanes() as u32;
+    let ramp = |(&vgpr, &is_float): (&u8, &bool)| match is_float {
+        true => {
+            (vgpr.into(), Data::Floats((0..count).map(|lane| lane as f32 / 8.0 - 0.5).collect()))
+        }
+        false => (vgpr.into(), Data::Ramp { step: INTEGER, count }),
+    };
+    Launch::Wave(Wave {
+        exec,
+        vgprs: uses.vgprs.iter().map(ramp).collect(),
+        attributes: (0..uses.attributes).map(attribute).collect(),
+        ..Wave::default()
+    })
+}
+
+fn arguments(kernel: &Kernel, supplier: &mut Supplier) -> Vec<Data> {
+    let before = kernel.user_sgprs.iter().take_while(|&&it| it != KernelSgprs::ArgumentsPointer);
+    let pointer = Source::sgpr(before.map(|it| u32::from(it.count())).sum());
+    let at = |offset: u32| Source { pointer: Some(pointer.clone().into()), index: offset / 4 };
+    let Some(declared) = &kernel.arguments else {
+        let (mut arguments, mut next) = (Vec::new(), kernel.arguments_offset / 4);
+        for (word, data) in supplier.words_behind(Some(&pointer)).split_off(&next) {
+            arguments
+                .extend((word > next).then(|| Data::Words(vec![INTEGER; (word - next) as usize])));
+            next = word
+                + match data {
+                    Data::Address(_) => 2,
+                    Data::Descriptor(_) => 4,
+                    _ => 1,
+                };
+            arguments.push(data);
+        }
+        return arguments;
+    };
+    let argument = |argument: &quadwave_loader::Argument| {
+        let words = argument.size.div_ceil(4).min(1 << 16) as usize;
+        let is_float = supplier.uses.inputs.get(&at(argument.offset)) == Some(&Use::Float);
+        match argument.kind {
+            ArgumentKind::Hidden(_) => None,
+            ArgumentKind::Buffer => Some(supplier.data(&at(argument.offset), Use::Pointer)),
+            ArgumentKind::Value if is_float => Some(Data::Floats(vec![FLOAT; words])),
+            ArgumentKind::Value if words == 2 => Some(Data::Words(vec![INTEGER, 0])),
+            ArgumentKind::Value => Some(Data::Words(vec![INTEGER; words])),
+            _ => Some(Data::Words(vec![0; words])),
+        }
+    };
+    declared.iter().filter_map(argument).collect()
+}

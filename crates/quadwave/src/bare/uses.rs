@@ -1,0 +1,329 @@
+//! Reads the code in order, and notes what each input is used as.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use quadwave_isa::{
+    Body, Dimension, ImageAccess, Instruction, Location, Operand, Registers, Segment, Target,
+    ValueType, slot,
+};
+use quadwave_wave::Program;
+
+/// Where an input word comes from: an SGPR, or a word behind a pointer that is an input itself.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Source {
+    pub pointer: Option<Box<Source>>,
+    /// The SGPR's number, or the word's.
+    pub index: u32,
+}
+
+impl Source {
+    pub(super) fn sgpr(index: u32) -> Self {
+        Self { pointer: None, index }
+    }
+
+    fn moved(&self, words: i64) -> Option<Self> {
+        Some(Self { index: (i64::from(self.index) + words).try_into().ok()?, ..self.clone() })
+    }
+}
+
+/// What an input is used as, from the weakest evidence to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Use {
+    Integer,
+    Float,
+    PrimMask,
+    HalfPointer,
+    Pointer,
+    Buffer { is_indexed: bool },
+    Sampler,
+    Image { dimension: u8, holds_integers: bool },
+}
+
+#[derive(Clone, PartialEq)]
+enum Value {
+    /// An input, with the constant that was added to it.
+    Input(Source, i64),
+    Constant(u32),
+    Other,
+}
+
+/// A scalar slot, or 256 plus a VGPR's number.
+type Register = usize;
+
+#[derive(Default)]
+pub(super) struct Uses {
+    pub inputs: BTreeMap<Source, Use>,
+    /// The constant that the code puts above a half pointer.
+    pub address_high: Option<u32>,
+    /// The VGPRs that are read before they are written, and whether as floats.
+    pub vgprs: BTreeMap<u8, bool>,
+    /// Those among them that are used as barycentrics.
+    pub barycentrics: BTreeSet<u8>,
+    pub attributes: usize,
+    /// The export targets, and whether each gets pairs of halves.
+    pub exports: BTreeMap<u8, bool>,
+    values: HashMap<Register, Value>,
+    packed: BTreeSet<Register>,
+}
+
+fn registers(operand: Operand) -> std::ops::Range<Register> {
+    match operand {
+        Operand::Scalar(slots) => slots.indices(),
+        Operand::Vector(vgprs) => 256 + vgprs.indices().start..256 + vgprs.indices().end,
+        _ => 0..0,
+    }
+}
+
+fn located(location: Location) -> std::ops::Range<Register> {
+    match location {
+        Location::Scalar(slots) => registers(Operand::Scalar(slots)),
+        Location::Vector(vgprs) => registers(Operand::Vector(vgprs)),
+        Location::Scc => 0..0,
+    }
+}
+
+impl Uses {
+    pub(super) fn of(program: &Program, end: u32) -> Self {
+        let mut uses = Self::default();
+        for at in program.instructions()[program.entry()..].iter().take_while(|at| at.offset < end)
+        {
+            uses.follow(&at.instruction, program.target());
+        }
+        uses
+    }
+
+    fn value(&self, register: Register) -> Value {
+        let is_user = register < slot::VCC.into();
+        let unwritten =
+            if is_user { Value::Input(Source::sgpr(register as u32), 0) } else { Value::Other };
+        self.values.get(&register).cloned().unwrap_or(unwritten)
+    }
+
+    fn word(&self, operand: Operand, word: usize) -> Value {
+        match (registers(operand).nth(word), operand.constant(ValueType::I32)) {
+            (Some(register), _) => self.value(register),
+            (None, Some(constant)) if word == 0 => Value::Constant(constant as u32),
+            _ => Value::Other,
+        }
+    }
+
+    fn note(&mut self, value: Value, used_as: Use) {
+        if let Value::Input(source, _) = value {
+            let known = self.inputs.entry(source).or_insert(used_as);
+            *known = used_as.max(*known);
+        }
+    }
+
+    fn follow(&mut self, instruction: &Instruction, target: Target) {
+        let name = instruction.opcode.operation;
+        for register in instruction.reads(target).into_iter().flat_map(located) {
+            self.note(self.value(register), Use::Integer);
+            if register >= 256 && !self.values.contains_key(&register) {
+                self.vgprs.entry((register - 256) as u8).or_default();
+            }
+        }
+        let results = self.results(instruction);
+        for register in instruction.writes(target).into_iter().flat_map(located) {
+            self.values.insert(register, Value::Other);
+            self.packed.remove(&register);
+            self.packed.extend(
+                (name.starts_with("v_cvt_pk") || name.starts_with("v_pack")).then_some(register),
+            );
+        }
+        self.values.extend(results);
+    }
+
+    /// Notes what the instruction uses its operands as, and returns what is known of its results.
+    fn results(&mut self, instruction: &Instruction) -> Vec<(Register, Value)> {
+        let name = instruction.opcode.operation;
+        match &instruction.body {
+            Body::Scalar(alu) => {
+                let sources: Vec<_> = alu.sources.iter().flatten().copied().collect();
+                return match name {
+                    "s_movk_i32" => Vec::from_iter(
+                        alu.destination
+                            .and_then(|it| registers(it).next())
+                            .map(|it| (it, Value::Constant(alu.immediate as i16 as u32))),
+                    ),
+                    _ => self.arithmetic(name, alu.destination, &sources),
+                };
+            }
+            Body::Vector(alu) => return self.vector(name, alu),
+            Body::Dual(halves) => {
+                return halves
+                    .iter()
+                    .flat_map(|half| self.vector(half.opcode.operation, &half.alu))
+                    .collect();
+            }
+            Body::Parameter(load) if name != "lds_direct_load" => {
+                self.note(self.value(slot::M0.into()), Use::PrimMask);
+                self.attributes = self.attributes.max(usize::from(load.attribute) + 1);
+                self.barycentric(load.sources[0].map(|source| source.operand));
+            }
+            Body::ScalarMemory(load) if let Some(base) = load.base => {
+                let pointer = if name.starts_with("s_buffer") {
+                    self.buffer(base, false)
+                } else {
+                    self.pointer(base)
+                };
+                let offset = match load.scalar_offset.map(|it| self.word(it, 0)) {
+                    Some(Value::Constant(offset)) => i64::from(offset),
+                    _ => 0,
+                };
+                let Some((pointer, added)) = pointer else { return Vec::new() };
+                let first = Source { pointer: Some(pointer.into()), index: 0 };
+                let loaded = |(register, word)| {
+                    Some((
+                        register,
+                        Value::Input(
+                            first.moved((added + offset + i64::from(load.offset)) / 4 + word)?,
+                            0,
+                        ),
+                    ))
+                };
+                return load
+                    .data
+                    .into_iter()
+                    .flat_map(registers)
+                    .zip(0..)
+                    .filter_map(loaded)
+                    .collect();
+            }
+            Body::Buffer(access) if let Some(resource) = access.resource => {
+                drop(self.buffer(resource, access.index.is_some()))
+            }
+            Body::Flat(access) if access.segment != Segment::Scratch => {
+                access
+                    .scalar_address
+                    .or(access.vector_address.map(Operand::Vector))
+                    .and_then(|address| self.pointer(address));
+            }
+            Body::Image(access) => self.image(name, access),
+            Body::Export(export) => {
+                let is_packed = export.enabled & 1 != 0
+                    && self.packed.contains(&(256 + usize::from(export.sources[0])));
+                *self.exports.entry(export.target).or_default() |= is_packed || export.compressed;
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    fn vector(&mut self, name: &str, alu: &quadwave_isa::VectorAlu) -> Vec<(Register, Value)> {
+        let sources: Vec<_> = alu
+            .sources
+            .iter()
+            .flatten()
+            .map(|source| (source.operand, source.value_type))
+            .collect();
+        if alu.wait_exp.is_some() {
+            self.barycentric(sources.get(1).map(|source| source.0));
+        }
+        self.arithmetic(name, alu.destination.map(|it| it.operand), &sources)
+    }
+
+    fn barycentric(&mut self, operand: Option<Operand>) {
+        if let Some(Operand::Vector(Registers { first, .. })) = operand
+            && self.vgprs.contains_key(&first)
+        {
+            self.barycentrics.insert(first);
+        }
+    }
+
+    /// Copies keep their source. So do the sums that make addresses and the masks that patch descriptors.
+    fn arithmetic(
+        &mut self,
+        name: &str,
+        destination: Option<Operand>,
+        sources: &[(Operand, ValueType)],
+    ) -> Vec<(Register, Value)> {
+        for &(operand, _) in sources.iter().filter(|it| it.1 == ValueType::F32) {
+            self.note(self.word(operand, 0), Use::Float);
+            if let Operand::Vector(vgprs) = operand
+                && !self.values.contains_key(&(256 + usize::from(vgprs.first)))
+            {
+                self.vgprs.insert(vgprs.first, true);
+            }
+        }
+        let verb = name.split('_').nth(1).unwrap_or(name);
+        let result = |word| {
+            let mut values: Vec<_> =
+                sources.iter().map(|source| self.word(source.0, word)).collect();
+            let constant = values.iter().find_map(|it| {
+                if let Value::Constant(it) = it { Some(i64::from(*it as i32)) } else { None }
+            });
+            match verb {
+                "mov" | "readfirstlane" | "mad" => values
+                    .pop()
+                    .filter(|it| verb != "mad" || *it != Value::Other && name.contains("64")),
+                "add" | "addc" | "and" | "or" | "cselect" if !name.contains("_f") => {
+                    values.into_iter().find_map(|value| match value {
+                        Value::Input(source, added) => Some(Value::Input(
+                            source,
+                            added + constant.filter(|_| verb == "add").unwrap_or(0),
+                        )),
+                        _ => None,
+                    })
+                }
+                _ => None,
+            }
+        };
+        let written = destination
+            .into_iter()
+            .flat_map(registers)
+            .filter(|&it| it < slot::EXEC.into() || it >= 256);
+        written.enumerate().filter_map(|(word, register)| Some((register, result(word)?))).collect()
+    }
+
+    fn pointer(&mut self, operand: Operand) -> Option<(Source, i64)> {
+        let Value::Input(low, added) = self.word(operand, 0) else { return None };
+        let used_as = match self.word(operand, 1) {
+            Value::Input(high, _) if Some(&high) == low.moved(1).as_ref() => Use::Pointer,
+            Value::Constant(high) if registers(operand).len() == 2 => {
+                self.address_high.get_or_insert(high);
+                Use::HalfPointer
+            }
+            _ => Use::HalfPointer,
+        };
+        self.note(Value::Input(low.clone(), 0), used_as);
+        Some((low, added))
+    }
+
+    fn buffer(&mut self, operand: Operand, is_indexed: bool) -> Option<(Source, i64)> {
+        // The code may build a descriptor around a pointer, and builds that of scratch itself.
+        match self.word(operand, 3) {
+            Value::Constant(flags) if flags & 1 << 23 != 0 => None,
+            Value::Input(..) => {
+                self.descriptor(operand, Use::Buffer { is_indexed }).map(|source| (source, 0))
+            }
+            _ => self.pointer(operand),
+        }
+    }
+
+    /// The last word is the least likely to be patched.
+    fn descriptor(&mut self, operand: Operand, used_as: Use) -> Option<Source> {
+        let start = (0..registers(operand).len()).rev().find_map(|word| {
+            match self.word(operand, word) {
+                Value::Input(source, _) => source.moved(-(word as i64)),
+                _ => None,
+            }
+        })?;
+        self.note(Value::Input(start.clone(), 0), used_as);
+        Some(start)
+    }
+
+    fn image(&mut self, name: &str, access: &ImageAccess) {
+        let unstated = if access.array { Dimension::D2Array } else { Dimension::D2 };
+        let (dimension, holds_integers) =
+            (access.dimension.unwrap_or(unstated) as u8, name.contains("atomic"));
+        self.descriptor(access.resource, Use::Image { dimension, holds_integers });
+        access.sampler.and_then(|sampler| self.descriptor(sampler, Use::Sampler));
+        // gfx9 does not list every coordinate.
+        if access.dimension.is_none() && !name.contains("resinfo") {
+            let next = access.address[access.address.len() - 1].saturating_add(1);
+            if !self.values.contains_key(&(256 + usize::from(next))) {
+                self.vgprs.entry(next).or_default();
+            }
+        }
+    }
+}

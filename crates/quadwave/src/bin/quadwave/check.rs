@@ -1,0 +1,93 @@
+//! `quadwave check`.
+
+use std::path::{Path, PathBuf};
+
+use quadwave::{Options, Scenario, Verdict};
+
+use crate::common::{self, Common};
+use crate::output::{self, DOUBT, FAIL, PASS};
+use crate::progress::Progress;
+use crate::status::{Failure, Outcome, Status};
+
+/// Run scenarios or bare shaders and test their expectations
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  quadwave check scenarios/\n  quadwave check witness.ron --shader new.s"
+)]
+pub(crate) struct Args {
+    /// Scenarios, bare shaders, or folders to search for .ron files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Test the expectations alone
+    #[arg(long)]
+    no_sanitize: bool,
+
+    /// Save a picture of the wrong pixels of one scenario
+    #[arg(long, value_name = "OUT.png")]
+    diff: Option<PathBuf>,
+
+    /// Record the present result as the expected one
+    #[arg(long)]
+    record: bool,
+}
+
+pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
+    let mut options = common.options();
+    options.no_sanitize = args.no_sanitize;
+    let files: Vec<_> =
+        args.paths.iter().flat_map(|path| common::files_below(path, "ron")).collect();
+    if args.diff.is_some() && files.len() > 1 {
+        return Err(Failure::Usage("--diff needs a single scenario".to_owned()));
+    }
+    let mut statuses = Vec::new();
+    for file in files {
+        statuses.push(match file.and_then(|file| check(&file, &options, args, common.json)) {
+            Err(failure @ Failure::Output(_)) => return Err(failure),
+            outcome => outcome.unwrap_or_else(|failure| failure.report()),
+        });
+    }
+    if statuses.len() > 1 && !common.json {
+        output::print(&Status::tally(&statuses))?;
+    }
+    Ok(statuses.into_iter().max().unwrap_or(Status::Pass))
+}
+
+fn check(file: &Path, options: &Options, args: &Args, json: bool) -> Outcome {
+    let checked = (|| {
+        let recorded =
+            if args.record { Scenario::open(file, options)?.record()? } else { Vec::new() };
+        let mut scenario = Scenario::open(file, options)?;
+        let _progress = Progress::of(&mut scenario);
+        Ok::<_, quadwave::Error>((scenario.check()?, scenario, recorded))
+    })();
+    let (report, scenario, recorded) = match checked {
+        Err(error) if json && error.is_inconclusive() => {
+            output::print_json(&common::inconclusive_json(file, &error))?;
+            return Ok(Status::Inconclusive);
+        }
+        checked => checked?,
+    };
+    let difference = args
+        .diff
+        .as_ref()
+        .map(|path| Ok::<_, Failure>(report.save_difference(path)?.then_some(path)));
+    let written = recorded.iter().chain(difference.transpose()?.flatten());
+    let verdict = report.verdict();
+    if json {
+        output::print_json(&common::report_json(&scenario, &report))?;
+    } else {
+        let style = match verdict {
+            Verdict::Pass => PASS,
+            Verdict::Fail => FAIL,
+            Verdict::Inconclusive => DOUBT,
+        };
+        let written: String = written.map(|path| format!("wrote {}\n", path.display())).collect();
+        let (assumed, details) = (common::assumptions(&scenario), report.render(true));
+        output::print(&format!(
+            "{assumed}{details}{written}{style}{verdict}{style:#} {}",
+            file.display()
+        ))?;
+    }
+    Ok(verdict.into())
+}

@@ -1,0 +1,92 @@
+//! `quadwave trace`.
+
+use std::path::PathBuf;
+
+use quadwave::TraceOptions;
+
+use crate::common::{self, Common};
+use crate::output;
+use crate::status::Outcome;
+
+const EXAMPLES: &str = "\
+Examples:
+  quadwave trace shader.s
+  quadwave trace draw.ron --pixel 3,4 --show v0,v2:f,vcc
+  quadwave trace draw.ron --why 3,4";
+
+/// Print every instruction of one wave, with its lanes
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A scenario or a bare shader
+    file: PathBuf,
+
+    /// The wave that shades this pixel
+    #[arg(long, value_name = "X,Y", value_parser = pixel, group = "choice")]
+    pixel: Option<(u32, u32)>,
+
+    /// The wave with this number [default: 0]
+    #[arg(long, value_name = "N", group = "choice")]
+    wave: Option<u64>,
+
+    /// Explain one pixel, with only the instructions that decided it
+    #[arg(long, value_name = "X,Y", value_parser = pixel, group = "choice")]
+    why: Option<(u32, u32)>,
+
+    /// Only the instructions that decided this lane's result
+    #[arg(long, value_name = "N", conflicts_with = "why")]
+    lane: Option<u32>,
+
+    /// Registers to show when written; add :f, :i, :u or :x to choose the format
+    #[arg(long, value_name = "REGISTERS", value_delimiter = ',')]
+    show: Vec<String>,
+
+    /// Write a bare shader's set-up as a scenario to edit
+    #[arg(long, value_name = "OUT.ron")]
+    save_scenario: Option<PathBuf>,
+}
+
+fn pixel(text: &str) -> Result<(u32, u32), &'static str> {
+    let parse = |(x, y): (&str, &str)| x.trim().parse().ok().zip(y.trim().parse().ok());
+    text.trim_matches(['(', ')'])
+        .split_once(',')
+        .and_then(parse)
+        .ok_or("expected a pixel such as 3,4")
+}
+
+pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
+    let scenario = common.open(Some(&args.file))?;
+    let mut options = TraceOptions::default();
+    (options.wave, options.pixel, options.lane) = (args.wave, args.pixel, args.lane);
+    options.registers.clone_from(&args.show);
+    let color = output::has_color();
+    let (lines, report) = match args.why {
+        Some(pixel) => {
+            let story = scenario.explain(pixel, &options)?;
+            (
+                if common.json { vec![json(&story)] } else { vec![story.render(color)] },
+                story.report().clone(),
+            )
+        }
+        None => {
+            let trace = scenario.trace(&options)?;
+            let objects =
+                || [json(&trace)].into_iter().chain(trace.rows().iter().map(json)).collect();
+            (
+                if common.json { objects() } else { vec![trace.render(color)] },
+                trace.report().clone(),
+            )
+        }
+    };
+    args.save_scenario.as_ref().map(|path| scenario.save_set_up(path)).transpose()?;
+    let text = match common.json {
+        true => format!("{}\n{}", lines.join("\n"), common::report_json(&scenario, &report)),
+        false => common::assumptions(&scenario) + &lines.concat() + &report.render(color),
+    };
+    output::print(text.trim_end())?;
+    Ok(report.verdict().into())
+}
+
+fn json(object: &impl serde::Serialize) -> String {
+    serde_json::to_string(object).expect("traces have only plain keys")
+}

@@ -1,0 +1,60 @@
+//! Expectations on lane masks at a label.
+
+use quadwave_trace::{Role, Roles};
+use quadwave_wave::LaneMask;
+
+use super::{Judge, Judgement};
+use crate::scenario::edit::Edit;
+use crate::scenario::model::Lanes;
+use crate::{Diagnostic, Error, trace, words};
+
+impl Judge<'_> {
+    pub(super) fn lanes(&self, expected: &Lanes) -> Result<Judgement, Error> {
+        let Lanes { at: label, visit, wave, exec, live, helper, demoted, killed } = expected;
+        let offset = self.scenario().shader.labels.get(label);
+        let offset = offset
+            .ok_or_else(|| self.refuse("at", format!("the shader has no label `{label}`")))?;
+        let (program, trace) = (&self.prepared.program, self.trace_note(&format!("--wave {wave}")));
+        let recording = trace::record_wave(self.prepared, (*wave).into())?;
+        let recording = recording
+            .ok_or_else(|| self.refuse("wave", format!("the launch has no wave {wave}")))?;
+        let steps = recording.steps.iter().enumerate();
+        let visits: Vec<_> =
+            steps.filter(|it| Some(it.1.instruction) == program.index_of(*offset)).collect();
+        let Some(&(done, step)) = visits.get(*visit as usize) else {
+            let message = format!(
+                "wave {wave} reaches `{label}` {}, so there is no visit {visit}",
+                words::count(visits.len(), "time")
+            );
+            let diagnostic = Diagnostic::new("lanes", message).with_notes([trace]);
+            let is_whole = recording.executed == recording.steps.len();
+            return Ok(if is_whole {
+                Judgement::Unmet(diagnostic, Vec::new())
+            } else {
+                Judgement::Unknown(diagnostic)
+            });
+        };
+        let roles = Roles::of(&recording, program, self.prepared.is_pixel());
+        let masks = [
+            ("exec", exec, step.exec),
+            ("live", live, roles.lanes(Role::Live, done)),
+            ("helper", helper, roles.lanes(Role::Helper, done)),
+            ("demoted", demoted, roles.lanes(Role::Demoted, done)),
+            ("killed", killed, roles.lanes(Role::Killed, done)),
+        ];
+        let (mut notes, mut edits) = (Vec::new(), Vec::new());
+        for (field, wanted, found) in masks {
+            if let Some(wanted) = wanted.map(LaneMask::new).filter(|&wanted| wanted != found) {
+                notes.push(format!(
+                    "`{field}` is {found:?} ({found}), expected {wanted:?} ({wanted})"
+                ));
+                edits.push(Edit::Set(self.place.field(field), format!("{found:?}")));
+            }
+        }
+        if notes.is_empty() {
+            return Ok(Judgement::Met);
+        }
+        let failure = Diagnostic::new("lanes", format!("the lanes at `{label}` differ"));
+        Ok(Judgement::Unmet(failure.with_notes(notes).with_notes([trace]), edits))
+    }
+}

@@ -1,0 +1,204 @@
+//! Expectations on pictures.
+
+use std::path::Path;
+
+use super::{Judge, Judgement, LISTED, distance};
+use crate::picture::file::{self, Kind, Raster};
+use crate::picture::pixel_for;
+use crate::prepare::Product;
+use crate::scenario::edit::Edit;
+use crate::{Diagnostic, Error, words};
+
+type Picture = quadwave_pipeline::Picture;
+
+/// A dim copy of a picture, with its wrong and undefined pixels marked.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Difference {
+    size: (u32, u32),
+    pixels: Vec<[u8; 4]>,
+}
+
+impl Difference {
+    pub(crate) fn save(&self, path: &Path) -> Result<(), Error> {
+        let pixel = |x, y| {
+            self.pixels[y as usize * self.size.0 as usize + x as usize]
+                .map(|it| f32::from(it) / 255.0)
+        };
+        file::write(path, self.size, &pixel)
+    }
+}
+
+/// The largest error among a pixel's defined channels.
+fn error(picture: &Picture, (x, y): (u32, u32), actual: [f32; 4], expected: [f32; 4]) -> f64 {
+    let defined = (0..4).filter(|channel| picture.undefined(x, y) >> channel & 1 == 0);
+    defined.map(|channel| distance(actual[channel], expected[channel])).fold(0.0, f64::max)
+}
+
+impl Judge<'_> {
+    pub(super) fn target(&self, target: u32) -> Result<&Picture, Error> {
+        let Product::Frame(frame) = &self.execution.product else {
+            return Err(self.refuse("target", "only a `Draw` makes a picture"));
+        };
+        let picture = frame.colors.get(target as usize).and_then(Option::as_ref);
+        picture
+            .ok_or_else(|| self.refuse("target", format!("the draw has no colour target {target}")))
+    }
+
+    /// Why the picture cannot be judged, if the shader's colours stay in registers.
+    fn lacks_epilog(&self) -> Option<Judgement> {
+        let message = "the shader returns its colours to an epilog, so nothing was drawn; expect `Registers` instead";
+        (self.execution.product.totals().returned_waves > 0)
+            .then(|| Judgement::Unknown(Diagnostic::new("returned", message)))
+    }
+
+    fn undefined(&self, count: usize, (x, y): (u32, u32)) -> Judgement {
+        let message = format!(
+            "the shader did not export a channel that is written or blended, in {}",
+            words::count(count, "pixel")
+        );
+        Judgement::Unknown(
+            Diagnostic::new("undefined-pixel", message)
+                .with_notes([self.trace_note(&format!("--why {x},{y}"))]),
+        )
+    }
+
+    pub(super) fn image(
+        &self,
+        file: &Path,
+        tolerance: f64,
+        target: u32,
+        difference: &mut Option<Difference>,
+    ) -> Result<Judgement, Error> {
+        let (picture, file) = (self.target(target)?, self.scenario().source.resolve(file));
+        let (size @ (width, height), kind) =
+            (picture.size(), Kind::of(&file).map_err(|cause| self.refuse("file", cause))?);
+        let expected =
+            Raster::read(&file, Some(size)).map_err(|cause| self.refuse("file", cause))?;
+        if expected.size != size {
+            let cause = format!(
+                "the picture is {}x{}, but the draw is {width}x{height}",
+                expected.size.0, expected.size.1
+            );
+            return Err(self.refuse("file", cause));
+        }
+        if let Some(unknown) = self.lacks_epilog() {
+            return Ok(unknown);
+        }
+        let pixels = || (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        let is_rounded = kind == Kind::Png && expected.format.size() <= 4;
+        let error_at = |at @ (x, y)| {
+            let (actual, expected) = (pixel_for(picture, kind, x, y), expected.pixel(x, y));
+            // A PNG can hold no more than the nearest of its 256 steps.
+            let is_nearest = is_rounded
+                && file::to_bytes(actual) == file::to_bytes(expected)
+                && !actual.iter().any(|it| it.is_nan());
+            if is_nearest { 0.0 } else { error(picture, at, actual, expected) }
+        };
+        let mut wrong: Vec<_> =
+            pixels().map(|at| (error_at(at), at)).filter(|it| it.0 > tolerance).collect();
+        if wrong.is_empty() {
+            let first = picture.undefined_pixels().next();
+            return Ok(first.map_or(Judgement::Met, |at| {
+                self.undefined(picture.undefined_pixels().count(), at)
+            }));
+        }
+        let marked = |at @ (x, y)| match file::to_bytes(pixel_for(picture, kind, x, y)) {
+            _ if error_at(at) > tolerance => [255, 0, 0, 255],
+            _ if picture.undefined(x, y) != 0 => [0, 0, 255, 255],
+            [red, green, blue, _] => [red / 4, green / 4, blue / 4, 255],
+        };
+        difference
+            .get_or_insert_with(|| Difference { size, pixels: pixels().map(marked).collect() });
+
+        wrong.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let values = |(x, y)| (pixel_for(picture, kind, x, y), expected.pixel(x, y));
+        let worst = wrong.iter().take(LISTED).map(|&(_, at)| (at, values(at)));
+        let notes = worst.clone().map(|((x, y), (actual, expected))| {
+            let trace = self.trace_note(&format!("--why {x},{y}"));
+            format!(
+                "pixel {x},{y} is {}, expected {}\n{trace}",
+                words::color(&actual),
+                words::color(&expected)
+            )
+        });
+        let data = worst.map(|(at, (actual, expected))| serde_json::json!({ "at": at, "actual": actual, "expected": expected }));
+        let (count, all) = (wrong.len(), u64::from(width) * u64::from(height));
+        let message = format!(
+            "{count} of {all} pixels differ by more than {tolerance}; the worst by {}",
+            words::short_float(wrong[0].0 as f32)
+        );
+        let failure =
+            Diagnostic::new("image", message).with_notes(notes).with_detail("pixels", count);
+        Ok(Judgement::Unmet(failure.with_detail("worst", Vec::from_iter(data)), Vec::new()))
+    }
+
+    fn within(&self, picture: &Picture, (x, y): (u32, u32)) -> Result<[f32; 4], Error> {
+        let (width, height) = picture.size();
+        match x < width && y < height {
+            true => Ok(pixel_for(picture, Kind::Floats, x, y)),
+            false => {
+                Err(self
+                    .refuse("at", format!("pixel {x},{y} is outside the {width}x{height} picture")))
+            }
+        }
+    }
+
+    pub(super) fn pixel(
+        &self,
+        at @ (x, y): (u32, u32),
+        expected: [f32; 4],
+        tolerance: f64,
+        target: u32,
+    ) -> Result<Judgement, Error> {
+        let picture = self.target(target)?;
+        let actual = self.within(picture, at)?;
+        Ok(self.lacks_epilog().unwrap_or_else(|| {
+            if error(picture, at, actual, expected) > tolerance {
+                let message = format!(
+                    "pixel {x},{y} is {}, expected {}",
+                    words::color(&actual),
+                    words::color(&expected)
+                );
+                let failure = Diagnostic::new("pixel", message)
+                    .with_notes([self.trace_note(&format!("--why {x},{y}"))]);
+                Judgement::Unmet(
+                    failure,
+                    vec![Edit::Set(self.place.field("color"), words::color(&actual))],
+                )
+            } else if picture.undefined(x, y) != 0 {
+                self.undefined(1, at)
+            } else {
+                Judgement::Met
+            }
+        }))
+    }
+
+    pub(super) fn depth(
+        &self,
+        at @ (x, y): (u32, u32),
+        expected: f32,
+        tolerance: f64,
+    ) -> Result<Judgement, Error> {
+        let picture = if let Product::Frame(frame) = &self.execution.product {
+            frame.depth.as_ref()
+        } else {
+            None
+        };
+        let actual = self.within(
+            picture.ok_or_else(|| self.refuse("at", "this needs a `Draw` with `depth`"))?,
+            at,
+        )?[0];
+        if distance(actual, expected) <= tolerance {
+            return Ok(Judgement::Met);
+        }
+        let failure = Diagnostic::new(
+            "depth",
+            format!("the depth at {x},{y} is {actual:?}, expected {expected:?}"),
+        );
+        let edit = Edit::Set(self.place.field("value"), format!("{actual:?}"));
+        Ok(Judgement::Unmet(
+            failure.with_notes([self.trace_note(&format!("--why {x},{y}"))]),
+            vec![edit],
+        ))
+    }
+}

@@ -1,0 +1,91 @@
+//! Makes a scenario expect its present result.
+
+use std::path::PathBuf;
+
+use super::{Judge, Judgement, judges};
+use crate::prepare::{Prepared, Product};
+use crate::run::doubts;
+use crate::scenario::edit::{self, Edit};
+use crate::scenario::model::{Expectation, Resource};
+use crate::scenario::outline::Place;
+use crate::{Error, Scenario, Verdict, picture, write_atomically};
+
+impl Scenario {
+    /// Rewrites each expectation that fails so that it holds, and returns the files that changed.
+    /// A scenario with none gets a picture, its exports or the hashes of its buffers. Comments and
+    /// layout stay. Nothing is written unless every wave finishes.
+    pub fn record(&self) -> Result<Vec<PathBuf>, Error> {
+        if self.is_bare() || !self.file().is_file() {
+            return Err(Error::in_file(self.file(), "only a scenario file can record a result"));
+        }
+        if !self.model.expect.is_empty() {
+            return self.options.on_threads(|| self.record_as(&self.source.text))?;
+        }
+        let (list, entries) = (Place::top("expect"), self.first_expectations().join(", "));
+        let edit = match self.source.is_written(&list) {
+            true => Edit::Add(list, entries),
+            false => Edit::Add(Place::default(), format!("expect: [{entries}]")),
+        };
+        let mut seeded = self.clone();
+        seeded.source.text = self.edited(&[edit])?;
+        seeded.model = seeded.source.parse()?;
+        self.options.on_threads(|| seeded.record_as(&self.source.text))?
+    }
+
+    /// Placeholders, which recording then fills in.
+    fn first_expectations(&self) -> Vec<String> {
+        use crate::scenario::model::Launch;
+        let picture = format!(
+            "{}.expected.exr",
+            self.file().file_stem().unwrap_or_default().to_string_lossy()
+        );
+        let own = match self.model.launch {
+            Launch::Draw(_) => Some(format!("Image(file: {picture:?})")),
+            Launch::Wave(_) => Some("Exports(target: 0, lanes: {})".to_owned()),
+            Launch::Dispatch(_) => None,
+        };
+        let buffers = self.model.resources.iter().filter(|it| matches!(it.1, Resource::Buffer(_)));
+        own.into_iter()
+            .chain(buffers.map(|(name, _)| format!("Sha256(buffer: {name:?}, digest: \"\")")))
+            .collect()
+    }
+
+    fn edited(&self, edits: &[Edit]) -> Result<String, Error> {
+        edit::apply(&self.source.text, edits)
+            .ok_or_else(|| Error::in_file(self.file(), "cannot find the values to rewrite"))
+    }
+
+    /// `stored` is the text that the file has now.
+    fn record_as(&self, stored: &str) -> Result<Vec<PathBuf>, Error> {
+        let prepared = Prepared::new(self)?;
+        let execution = prepared.execute(None)?;
+        if doubts::report(&prepared, &execution)?.verdict() != Verdict::Pass
+            || matches!(execution.product, Product::Stopped(_))
+        {
+            return Ok(Vec::new());
+        }
+        let (mut edits, mut pictures) = (Vec::new(), Vec::new());
+        for (judge, expectation) in judges(&prepared, &execution) {
+            match (expectation, judge.test(expectation, &mut None)) {
+                (_, Ok(Judgement::Met | Judgement::Unknown(_))) => {}
+                // A picture that is missing or has another size is replaced too.
+                (Expectation::Image { file, target, .. }, _) => {
+                    Judge::target(&judge, *target)?;
+                    pictures.push((self.source.resolve(file), judge, *target));
+                }
+                (_, Ok(Judgement::Unmet(_, more))) => edits.extend(more),
+                (_, Err(error)) => return Err(error),
+            }
+        }
+        let (text, mut changed) = (self.edited(&edits)?, Vec::new());
+        for (file, judge, target) in pictures {
+            picture::save(judge.target(target)?, &file)?;
+            changed.push(file);
+        }
+        if text != stored {
+            write_atomically(self.file(), |out| out.write_all(text.as_bytes()))?;
+            changed.push(self.file().to_owned());
+        }
+        Ok(changed)
+    }
+}

@@ -1,0 +1,82 @@
+//! The registers that a trace shows.
+
+use quadwave_isa::{Operand, Registers, Special, parse_register, register_name};
+use quadwave_trace::Sample;
+use serde::Serialize;
+
+use crate::{Error, Scenario, words};
+
+/// The chosen registers. Each VGPR stands alone.
+#[derive(Default)]
+pub(super) struct Shown {
+    pub operands: Vec<Operand>,
+    /// With the letter of its format.
+    names: Vec<(String, Option<char>)>,
+}
+
+/// What a chosen register held.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct Contents {
+    pub name: String,
+    /// Each lane of a VGPR, or each word of scalar registers.
+    pub words: Vec<u32>,
+    #[serde(skip)]
+    format: Option<char>,
+}
+
+impl Shown {
+    pub(super) fn parse(scenario: &Scenario, names: &[String]) -> Result<Self, Error> {
+        let (mut shown, generation) = (Self::default(), scenario.shader.target.generation);
+        for text in names.iter().map(|text| text.trim()) {
+            let formats = ['f', 'i', 'u', 'x'].into_iter();
+            let suffixed = formats
+                .filter_map(|it| Some((text.strip_suffix(it)?.strip_suffix(':')?, Some(it))))
+                .next();
+            let (name, format) = suffixed.unwrap_or((text, None));
+            let operands = match parse_register(name, generation) {
+                Ok(Operand::Vector(vgprs)) => vgprs
+                    .indices()
+                    .map(|it| Operand::Vector(Registers { first: it as u8, count: 1 }))
+                    .collect(),
+                Ok(operand @ (Operand::Scalar(_) | Operand::Special(Special::Scc))) => {
+                    vec![operand]
+                }
+                Ok(_) => {
+                    return Err(Error::usage(format!("cannot show `{name}`, which is no register")));
+                }
+                Err(error) => return Err(Error::usage(format!("cannot show `{name}`: {error}"))),
+            };
+            for operand in operands {
+                let name = register_name(operand, generation)
+                    .filter(|_| !matches!(operand, Operand::Special(_)));
+                shown.names.push((name.unwrap_or("scc".to_owned()), format));
+                shown.operands.push(operand);
+            }
+        }
+        Ok(shown)
+    }
+
+    pub(super) fn contents(&self, samples: &[Sample]) -> Vec<Contents> {
+        let contents = |sample: &Sample| {
+            let (name, format) = self.names[sample.register].clone();
+            Contents { name, words: sample.words.clone(), format }
+        };
+        samples.iter().map(contents).collect()
+    }
+}
+
+impl Contents {
+    pub(super) fn is_vector(&self) -> bool {
+        self.words.len() >= 32
+    }
+
+    pub(super) fn spell(&self, word: u32) -> String {
+        match self.format {
+            Some('f') => words::short_float(f32::from_bits(word)),
+            Some('i') => (word as i32).to_string(),
+            Some('u') => word.to_string(),
+            None if self.is_vector() => words::word(word),
+            _ => format!("{word:#010x}"),
+        }
+    }
+}
