@@ -36,10 +36,12 @@ mod picture;
 mod prepare;
 mod report;
 mod run;
+mod sanitize;
 mod scenario;
 mod trace;
 mod words;
 
+pub use check::FINDING_KINDS;
 pub use code::{assemble, disassemble};
 pub use error::Error;
 pub use files::write_atomically;

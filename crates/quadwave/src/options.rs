@@ -93,6 +93,10 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Makes [`Scenario::check`](crate::Scenario::check) test the expectations alone.
     pub no_sanitize: bool,
+    /// The [kinds of finding](crate::FINDING_KINDS) that are not reported.
+    pub allow: Vec<String>,
+    /// The kinds that fail a check, even if they are warnings or allowed.
+    pub deny: Vec<String>,
 }
 
 impl Options {

@@ -86,6 +86,16 @@ impl Diagnostic {
         &self.notes
     }
 
+    /// A detail by its key in the JSON form, such as a finding's `lanes` or `related` instructions.
+    pub fn detail(&self, key: &str) -> Option<&serde_json::Value> {
+        self.details.get(key)
+    }
+
+    /// False for a finding that is a warning, or that the scenario expects.
+    pub fn is_error(&self) -> bool {
+        self.detail("severity").is_none_or(|severity| severity == "error")
+    }
+
     fn render(&self, level: Level<'_>, color: bool) -> String {
         render(level, &self.message, self.location(), &self.notes, color) + "\n"
     }
@@ -102,9 +112,9 @@ pub struct Report {
 }
 
 impl Report {
-    /// Fail if anything failed, or else inconclusive if anything is unknown.
+    /// Fail if anything failed or a finding is an error, or else inconclusive if anything is unknown.
     pub fn verdict(&self) -> Verdict {
-        if !self.failures.is_empty() || !self.findings.is_empty() {
+        if !self.failures.is_empty() || self.findings.iter().any(Diagnostic::is_error) {
             Verdict::Fail
         } else if !self.unknowns.is_empty() {
             Verdict::Inconclusive
@@ -149,7 +159,13 @@ impl Report {
             (&self.unknowns, Level::WARNING.with_name("inconclusive")),
         ];
         let problems = problems.into_iter().flat_map(|(diagnostics, level)| {
-            diagnostics.iter().map(move |diagnostic| diagnostic.render(level.clone(), color))
+            diagnostics.iter().map(move |diagnostic| {
+                match diagnostic.detail("severity").and_then(|it| it.as_str()) {
+                    Some("warning") => diagnostic.render(Level::WARNING, color),
+                    Some("expected") => diagnostic.render(Level::INFO.with_name("expected"), color),
+                    _ => diagnostic.render(level.clone(), color),
+                }
+            })
         });
         let caveats = self.caveats.iter().map(|caveat| format!("note: {}\n", caveat.message));
         problems.chain(caveats).collect()

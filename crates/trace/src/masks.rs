@@ -52,8 +52,9 @@ struct Input {
     slot: Option<u8>,
 }
 
+/// What is known about the lane masks of one wave.
 #[derive(Default)]
-pub(crate) struct Masks {
+pub struct Masks {
     slots: Vec<Mask>,
     /// Masks that were spilled to a lane of a VGPR.
     spilled: HashMap<(u8, u32), Mask>,
@@ -65,7 +66,8 @@ pub(crate) struct Masks {
 }
 
 impl Masks {
-    pub(crate) fn at_launch() -> Self {
+    /// EXEC is the launch mask, and nothing else is known.
+    pub fn at_launch() -> Self {
         let mut slots = vec![Mask::default(); slot::COUNT];
         let launch =
             Mask { mode: Some(Mode::Exact), complement_of: None, history: Some(Arc::default()) };
@@ -78,12 +80,7 @@ impl Masks {
     }
 
     /// Adds the covered lanes outside `kept` that are not listed yet, and drops those inside it.
-    pub(crate) fn note_losses(
-        &self,
-        kept: LaneMask,
-        wave: &Wave,
-        losses: &mut Vec<(usize, usize)>,
-    ) {
+    pub fn note_losses(&self, kept: LaneMask, wave: &Wave, losses: &mut Vec<(usize, usize)>) {
         losses.retain(|loss| !kept.contains(loss.0));
         for lane in (wave.coverage() & !kept).lanes() {
             if let Some(history) = &self.slots[usize::from(slot::EXEC) + lane / 32].history
@@ -94,13 +91,15 @@ impl Masks {
         }
     }
 
-    pub(crate) fn before(&mut self, wave: &Wave) {
+    /// Called before each instruction.
+    pub fn before(&mut self, wave: &Wave) {
         self.old.clear();
         self.old.extend((0..slot::COUNT).map(|slot| wave.sgpr(slot as u8)));
         self.old_scc = wave.scc();
     }
 
-    pub(crate) fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
+    /// Called after each instruction, with its number among those executed.
+    pub fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
         let name = at.instruction.opcode.operation;
         let results = match &at.instruction.body {
             Body::Scalar(alu) => self.scalar(step, name, alu, wave),

@@ -17,6 +17,19 @@ pub(crate) fn shared(relative: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// The entries of a folder of `../shared` that satisfy `is_wanted`, in order. There must be some.
+pub(crate) fn shared_entries(
+    relative: &str,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(shared(relative)?)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| is_wanted(path));
+    paths.sort();
+    ensure!(!paths.is_empty(), "{relative} has nothing to test");
+    Ok(paths)
+}
+
 /// Runs a tool that must succeed, and returns its standard output.
 pub(crate) fn output_of(command: &mut Command) -> Result<Vec<u8>> {
     let tool = command.get_program().to_string_lossy().into_owned();

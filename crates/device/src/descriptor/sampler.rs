@@ -18,6 +18,10 @@ const Z_FILTER: Field = Field(89, 88);
 const MIP_FILTER: Field = Field(91, 90);
 const BORDER: Field = Field(127, 126);
 
+fn mip_snap_field(generation: Generation) -> Field {
+    if generation == Generation::Gfx12 { Field(97, 94) } else { Field(59, 56) }
+}
+
 fn lod_fields(generation: Generation) -> [Field; 2] {
     if generation == Generation::Gfx12 {
         [Field(44, 32), Field(57, 45)]
@@ -101,6 +105,8 @@ pub struct Sampler {
     pub max_lod: f32,
     /// log2 of the greatest anisotropy. Zero turns anisotropic filtering off.
     pub anisotropy: u32,
+    /// PERF_MIP: how near to a level, in 1/32 of one, a linear mip filter takes that level alone.
+    pub mip_snap: u32,
     /// Coordinates count texels.
     pub unnormalized: bool,
     /// A nearest filter takes its coordinates as they are, not rounded to 1/256 of a texel.
@@ -125,6 +131,7 @@ impl Default for Sampler {
             min_lod: 0.0,
             max_lod: 15.0,
             anisotropy: 0,
+            mip_snap: 0,
             unnormalized: false,
             truncate: true,
             seamless_cubes: true,
@@ -154,6 +161,7 @@ impl Sampler {
             field.set(words, ((lod * 256.0) as u32).min(field.max()));
         }
         ANISOTROPY.set(words, self.anisotropy.min(4));
+        mip_snap_field(generation).set(words, self.mip_snap);
         UNNORMALIZED.set(words, self.unnormalized.into());
         TRUNCATE.set(words, self.truncate.into());
         DISABLE_CUBE_WRAP.set(words, (!self.seamless_cubes).into());
@@ -183,6 +191,7 @@ impl Sampler {
             min_lod,
             max_lod,
             anisotropy: if get(MIN_FILTER) >= 2 { ANISOTROPY.get(words).min(4) } else { 0 },
+            mip_snap: mip_snap_field(generation).get(words),
             unnormalized: get(UNNORMALIZED) != 0,
             truncate: get(TRUNCATE) != 0,
             seamless_cubes: get(DISABLE_CUBE_WRAP) == 0,

@@ -90,7 +90,10 @@ impl Image {
         let rules = LodRules::new(self, sampler);
         let lod = self.gradient_lod(sampler, gradients);
         let unclamped = if lod == NO_EXTENT { 0 } else { lod + rules.bias };
-        [rules.level(rules.clamp(lod + rules.bias)), unclamped].map(|lod| lod as f32 / 256.0)
+        let level = rules.level(rules.clamp(lod + rules.bias));
+        let nearest = (level + 128) & !255;
+        let snaps = (level - nearest).abs() < 8 * sampler.mip_snap as i32;
+        [if snaps { nearest } else { level }, unclamped].map(|lod| lod as f32 / 256.0)
     }
 
     /// A sample's LOD with every bias and clamp applied.

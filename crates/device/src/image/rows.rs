@@ -33,7 +33,7 @@ impl Image {
             && simple(sampler.address[0])
             && simple(sampler.address[1])
             && sampler.reduction == Reduction::WeightedAverage
-            && sampler.anisotropy == 0
+            && (sampler.anisotropy, sampler.mip_snap) == (0, 0)
             && !sampler.unnormalized
     }
 

@@ -100,8 +100,8 @@ impl<'a> Taps<'a> {
         if kind.is_multisampled() {
             return Err(DescriptorError::Invalid("a multisample image cannot be sampled").into());
         }
-        if sampler.anisotropy > 0 {
-            return Err(DescriptorError::Unsupported("anisotropic filters").into());
+        if sampler.anisotropy > 0 || sampler.mip_snap > 0 {
+            return Err(DescriptorError::Unsupported("anisotropic filters and PERF_MIP").into());
         }
         let (region, start) = image.storage(memory)?;
         let layers = image.size(0)[2];

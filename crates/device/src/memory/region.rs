@@ -124,6 +124,12 @@ impl Region {
         }
     }
 
+    /// Sets the word with this index, which must exist and be writable.
+    #[inline]
+    pub fn set_word(&self, index: usize, word: u32) {
+        self.cells()[index].store(word, Relaxed);
+    }
+
     /// Replaces each index with the word that it names. An index beyond the end gives zero.
     #[inline(always)]
     pub fn gather(&self, indices: &mut [u32]) {

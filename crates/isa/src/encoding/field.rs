@@ -23,7 +23,7 @@ pub enum Field {
     Vaddr, Vaddr1, Vaddr2, Vaddr3, Vaddr4, Vaddr5, Vaddr6,
     Vaddr7, Vaddr8, Vaddr9, Vaddr10, Vaddr11, Vaddr12,
     Offset, HasOffset, HasSoffset, HasVaddr, Idxen, Offen, Format, Lds, Gds, Tfe, Lwe,
-    Glc, Slc, Dlc, Th, Scope, Dmask, Dim, Da, Unorm, R128, A16, D16,
+    Glc, Slc, Dlc, Th, Scope, Nv, Dmask, Dim, Da, Unorm, R128, A16, D16,
     Target, Enable, Compr, Done, Vm, RowEn,
 }
 

@@ -10,7 +10,7 @@ pub use field::{Field, Fields};
 pub use layout::{Family, Form, Layout, words_of};
 pub(crate) use table::{Row, Slot, Style, Table, Value};
 
-use crate::{DecodeError, Generation, Opcode, Target};
+use crate::{DecodeError, Generation, Opcode, Operand, Target, ValueType};
 
 /// One instruction, or one half of a VOPD pair.
 #[derive(Clone, Debug)]
@@ -125,11 +125,24 @@ impl TableEntry {
         let layout = table.layouts.iter().find(plain).expect("every family has a plain layout");
         let mut encoded = Encoded::blank(target, self.row, layout);
         for (value, first) in self.row.values().zip((0..).step_by(16)) {
-            let vector = !value.only_scalar && layout.holds(value.field, code::FIRST_VGPR);
+            let vector = !value.only_scalar
+                && value.value_type != ValueType::LaneMask
+                && layout.holds(value.field, code::FIRST_VGPR);
             encoded.fields[value.field] = first + if vector { code::FIRST_VGPR } else { 0 };
         }
         if self.family.is_image() && !encoded.fields.is_set(Field::Dmask) {
-            encoded.fields[Field::Dmask] = 1;
+            encoded.fields[Field::Dmask] =
+                if self.opcode.operation.contains("cmpswap") { 3 } else { 1 };
+        }
+        // Zero is no format, no hardware register and not the workgroup's barrier.
+        encoded.fields[Field::Format] = 1;
+        match self.opcode.operation {
+            "s_barrier_wait" => encoded.fields[Field::Simm] = 0xffff,
+            name if name.starts_with("s_barrier_signal") => {
+                encoded.fields[Field::Src0] = code::of(Operand::Integer(-1), self.generation)
+            }
+            name if name.contains("etreg_") => encoded.fields[Field::Simm] = 1,
+            _ => {}
         }
         // The other half of a VOPD pair is opcode zero, which needs no literal.
         encoded.literal =

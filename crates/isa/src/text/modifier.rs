@@ -63,7 +63,7 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
     let (family, name) = (e.row.family, e.row.opcode.operation);
     let gfx12 = e.generation() == Generation::Gfx12;
     let policy = [modifier(Th, Kind::Hint), modifier(Scope, Kind::Choice(SCOPES))];
-    let policy = [&flags([Glc, Slc, Dlc])[..], &policy].concat();
+    let policy = [&flags([Glc, Slc, Dlc])[..], &policy, &flags([Nv])].concat();
     let offset = |kind| [modifier(Offset, kind)];
     let mut all = match family {
         _ if family.is_vector_alu() => arithmetic(e),

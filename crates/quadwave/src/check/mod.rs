@@ -1,19 +1,21 @@
 //! Tests a scenario's expectations.
 
+mod findings;
 mod lanes;
 mod memory;
 mod pixels;
 mod record;
 mod registers;
 
+pub use self::findings::FINDING_KINDS;
 pub(crate) use self::pixels::Difference;
 use crate::prepare::data::Reader;
-use crate::prepare::{Execution, Prepared, Product};
+use crate::prepare::{Execution, Prepared};
 use crate::run::doubts;
 use crate::scenario::edit::Edit;
 use crate::scenario::model::Expectation;
 use crate::scenario::outline::Place;
-use crate::{Diagnostic, Error, Report, Scenario};
+use crate::{Diagnostic, Error, Report, Scenario, sanitize};
 
 /// How many wrong values a message lists.
 const LISTED: usize = 5;
@@ -34,13 +36,26 @@ struct Judge<'a> {
 }
 
 impl Scenario {
-    /// Runs the scenario and tests its expectations.
+    /// Runs the scenario under the sanitizer, and tests its expectations.
     pub fn check(&self) -> Result<Report, Error> {
         self.options.on_threads(|| {
+            findings::refuse_unknown_kinds(self)?;
             let prepared = Prepared::new(self)?;
-            let execution = prepared.execute(None)?;
+            let (execution, found) = match self.options.no_sanitize {
+                true => (prepared.execute(None)?, sanitize::Found::default()),
+                false => sanitize::execute(&prepared)?,
+            };
             let mut report = doubts::report(&prepared, &execution)?;
-            if !report.unknowns.is_empty() || matches!(execution.product, Product::Stopped(_)) {
+            let is_complete =
+                report.unknowns.is_empty() && execution.product.stopped_wave().is_none();
+            findings::add(
+                self,
+                found.findings,
+                is_complete && !self.options.no_sanitize,
+                &mut report,
+            );
+            report.caveats.extend(found.caveats);
+            if !is_complete {
                 return Ok(report);
             }
             for (judge, expectation) in judges(&prepared, &execution) {
@@ -91,6 +106,8 @@ impl Judge<'_> {
                 self.registers(sgprs, vgprs, self.tolerance(*tolerance)?)
             }
             Expectation::Lanes(lanes) => self.lanes(lanes),
+            // The sanitizer's findings are sorted before this.
+            Expectation::Finding { .. } => Ok(Judgement::Met),
         }
     }
 

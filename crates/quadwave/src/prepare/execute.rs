@@ -36,6 +36,11 @@ impl Product {
         }
     }
 
+    /// The number of the wave that could not finish, if there is one.
+    pub(crate) fn stopped_wave(&self) -> Option<u64> {
+        if let Self::Stopped(stopped) = self { Some(stopped.wave) } else { None }
+    }
+
     /// The wave whose registers are a result: the only one, or the first that returned.
     pub(crate) fn wave(&self) -> Option<&Wave> {
         match self {

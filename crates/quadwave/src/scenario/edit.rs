@@ -11,8 +11,6 @@ pub(crate) enum Edit {
     Set(Place, String),
     /// Adds an entry at the end of a map, list or structure.
     Add(Place, String),
-    /// Takes an entry out of a map.
-    Remove(Place),
 }
 
 /// The text with the edits made. `None` if one of them names a value that is not written.
@@ -37,9 +35,6 @@ fn splice(text: &str, edits: &[&Edit]) -> Option<String> {
             }
             Edit::Add(place, entry) => {
                 splices.extend(addition(text, outline.find(text, place)?, entry));
-            }
-            Edit::Remove(place) => {
-                splices.extend(removal(text, outline.find(text, place)?).map(|s| (s, "".into())));
             }
         }
     }
@@ -82,21 +77,6 @@ fn addition(text: &str, parent: &Node, entry: &str) -> Vec<(Range<usize>, String
     comma.into_iter().chain([(position..position, entry)]).collect()
 }
 
-/// The entry and its comma, and their line if nothing else is on it.
-fn removal(text: &str, node: &Node) -> impl Iterator<Item = Range<usize>> {
-    let mut entry = node.entry_span();
-    let mut comma = node.comma.map(|at| at..at + 1);
-    if let Some(adjacent) = comma.take_if(|comma| comma.start == entry.end) {
-        entry.end = adjacent.end;
-    }
-    let rest = text[entry.end..].split_inclusive('\n').next().unwrap_or_default();
-    match blank_line_start(text, entry.start) {
-        Some(start) if rest.trim().is_empty() => entry = start..entry.end + rest.len(),
-        _ => entry.end += rest.len() - rest.trim_start_matches(' ').len(),
-    }
-    [entry].into_iter().chain(comma)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,22 +87,19 @@ mod tests {
 
     #[test]
     fn entries_on_one_line_stay_on_one_line() {
-        let edits = [
-            Edit::Remove(lanes().number(0)),
-            Edit::Set(lanes().number(1).item(0), "5".into()),
-            Edit::Add(lanes(), "2: [3]".into()),
-        ];
+        let edits =
+            [Edit::Set(lanes().number(1).item(0), "5".into()), Edit::Add(lanes(), "2: [3]".into())];
         let edited = apply("(lanes: {0: [1], 1: [2 /* two */]})", &edits);
-        assert_eq!(edited.unwrap(), "(lanes: {1: [5 /* two */], 2: [3]})");
+        assert_eq!(edited.unwrap(), "(lanes: {0: [1], 1: [5 /* two */], 2: [3]})");
     }
 
     #[test]
     fn entries_on_lines_of_their_own_keep_indent_comments_and_line_ends() {
         let text = "(lanes: {\r\n\t0: [1],\r\n\t1: [2] // kept\r\n})";
-        let edits = [Edit::Remove(lanes().number(0)), Edit::Add(lanes(), "2: [3]".into())];
+        let edits = [Edit::Add(lanes(), "2: [3]".into())];
         assert_eq!(
             apply(text, &edits).unwrap(),
-            "(lanes: {\r\n\t1: [2], // kept\r\n\t2: [3],\r\n})"
+            "(lanes: {\r\n\t0: [1],\r\n\t1: [2], // kept\r\n\t2: [3],\r\n})"
         );
     }
 }

@@ -38,6 +38,9 @@ pub(crate) struct Scenario {
     pub garbage_seed: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expect: Vec<Expectation>,
+    /// The kinds of finding that are not reported.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allow: Vec<String>,
 }
 
 impl Scenario {
@@ -53,6 +56,7 @@ impl Scenario {
             budget: None,
             garbage_seed: None,
             expect: Vec::new(),
+            allow: Vec::new(),
         }
     }
 }
@@ -339,6 +343,9 @@ pub(crate) enum Expectation {
         tolerance: f64,
     },
     Lanes(Lanes),
+    Finding {
+        kind: String,
+    },
 }
 
 /// Lane masks just before the instruction at a label runs.

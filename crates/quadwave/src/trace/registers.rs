@@ -42,7 +42,9 @@ impl Shown {
                     vec![operand]
                 }
                 Ok(_) => {
-                    return Err(Error::usage(format!("cannot show `{name}`, which is no register")));
+                    return Err(Error::usage(format!(
+                        "cannot show `{name}`, which is no register"
+                    )));
                 }
                 Err(error) => return Err(Error::usage(format!("cannot show `{name}`: {error}"))),
             };

@@ -4,9 +4,10 @@ use quadwave_isa::{FlatAccess, Operand, Segment, ValueType, slot};
 
 use super::port::{Place, each_lane};
 use super::transfer::{Transfer, Width};
-use crate::Space;
+use super::words::Words;
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
+use crate::{Space, Wave};
 
 pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder) -> Built {
     if operation.contains("_tr_") {
@@ -28,12 +29,28 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
     }
     let base = builder.scalar(access.scalar_address.unwrap_or(Operand::Null), ValueType::U64)?;
     let lane_stride = if operation.contains("addtid") { 4 } else { 0 };
+    let words = Words::of(transfer)
+        .filter(|_| builder.settings.fast_paths && !is_block && segment != Segment::Flat);
     builder.action(move |wave, surroundings| {
         let (base, block) = (base.read(&wave.registers), wave.sgpr(slot::M0));
+        let address = |wave: &Wave, lane: usize| {
+            let own = vector_address.map_or(0, |it| wave.lane_value(it.first, it.count > 1, lane));
+            base.wrapping_add(own).wrapping_add(lane_stride * lane as u64)
+        };
+        let (space, kept) = if segment == Segment::Global {
+            (Space::Global, u64::MAX)
+        } else {
+            (Space::Scratch, u32::MAX.into())
+        };
+        if words.is_some_and(|it| {
+            it.run(wave, surroundings, space, |wave, lane| {
+                address(wave, lane).wrapping_add_signed(offset.into()) & kept
+            })
+        }) {
+            return Ok(());
+        }
         each_lane(wave, surroundings, |port| {
-            let own = vector_address
-                .map_or(0, |it| port.wave.lane_value(it.first, it.count > 1, port.lane));
-            let address = base.wrapping_add(own).wrapping_add(lane_stride * port.lane as u64);
+            let address = address(port.wave, port.lane);
             let place = |offset: i32| match segment {
                 Segment::Flat => Place::flat(address, offset),
                 Segment::Global => Place::global(address.wrapping_add_signed(offset.into())),

@@ -4,7 +4,8 @@ use quadwave_isa::{LdsAccess, Registers, slot};
 
 use super::atomic::Atomic;
 use super::port::{Place, Port, each_lane};
-use super::transfer::Width;
+use super::transfer::{Transfer, Width};
+use super::words::Words;
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::{Space, Stop};
@@ -31,6 +32,7 @@ pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) 
             operation,
             access,
             4 * usize::from(words),
+            None,
             builder,
             move |port, places| {
                 let lane = port.lane;
@@ -53,12 +55,22 @@ pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) 
     if !is_plain {
         return Err(no_meaning());
     }
-    each_address(operation, access, width.bytes, builder, move |port, places| {
-        places.iter().enumerate().try_for_each(|(index, &place)| match (result, data[index]) {
-            (Some(first), _) => width.load(port, Some(place), first, index * width.words()),
-            (None, first) => first.map_or(Ok(()), |first| width.store(port, Some(place), first, 0)),
-        })
-    })
+    let transfer = Transfer::named(operation, access.data[0], access.destination)?;
+    each_address(
+        operation,
+        access,
+        width.bytes,
+        Words::of(transfer),
+        builder,
+        move |port, places| {
+            places.iter().enumerate().try_for_each(|(index, &place)| match (result, data[index]) {
+                (Some(first), _) => width.load(port, Some(place), first, index * width.words()),
+                (None, first) => {
+                    first.map_or(Ok(()), |first| width.store(port, Some(place), first, 0))
+                }
+            })
+        },
+    )
 }
 
 /// Gives `run` each lane's one or two places, for elements of `size` bytes.
@@ -66,6 +78,7 @@ fn each_address(
     operation: &str,
     access: &LdsAccess,
     size: usize,
+    words: Option<Words>,
     builder: &mut Builder,
     run: impl Fn(&mut Port, &[Place]) -> Result<(), Stop> + Send + Sync + 'static,
 ) -> Built {
@@ -75,7 +88,15 @@ fn each_address(
         false => ([access.offset.into(); 2], 1),
     };
     let address = access.address;
+    let words = words.zip(address).filter(|_| builder.settings.fast_paths && count == 1);
     builder.action(move |wave, surroundings| {
+        if let Some((words, vgpr)) = words
+            && words.run(wave, surroundings, Space::Lds, |wave, lane| {
+                wave.lane(vgpr, 0, lane).wrapping_add(offsets[0]).into()
+            })
+        {
+            return Ok(());
+        }
         let start = wave.sgpr(slot::M0) & 0xffff;
         each_lane(wave, surroundings, |port| {
             let base = address.map_or(start + 4 * port.lane as u32, |vgpr| port.vgpr(vgpr, 0));

@@ -9,6 +9,7 @@ mod port;
 mod sample;
 mod scalar;
 mod transfer;
+mod words;
 
 use std::sync::Arc;
 
@@ -38,6 +39,11 @@ impl State {
     pub(crate) fn reset(&mut self) {
         (self.scratch_size, self.flat_scratch) = (0, [0; 2]);
         self.scratch.clear();
+    }
+
+    fn grow_scratch(&mut self, words: usize) {
+        const UNWRITTEN: u32 = 0xcdcd_cdcd;
+        self.scratch.resize(words.max(self.scratch.len()), [UNWRITTEN; 64]);
     }
 }
 

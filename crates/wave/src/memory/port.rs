@@ -5,9 +5,6 @@ use quadwave_device::{ADDRESS_MASK, Fault, FaultCause, PRIVATE_APERTURE, SHARED_
 use super::atomic::Atomic;
 use crate::{AccessKind, MemoryAccess, Space, Stop, Surroundings, Wave};
 
-/// What scratch holds before it is written.
-const FRESH_SCRATCH: u32 = 0xcdcd_cdcd;
-
 /// A byte of an address space.
 #[derive(Clone, Copy)]
 pub(super) struct Place(pub Space, pub u64);
@@ -189,7 +186,7 @@ impl Port<'_, '_> {
                 FaultCause::BeyondScratch(state.scratch_size),
             ));
         }
-        state.scratch.resize(words.max(state.scratch.len()), [FRESH_SCRATCH; 64]);
+        state.grow_scratch(words);
         Ok(())
     }
 

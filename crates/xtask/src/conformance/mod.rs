@@ -2,6 +2,7 @@
 
 mod c_functions;
 mod encodings;
+mod sanitizer;
 mod scenarios;
 mod shader_files;
 mod vectors;
@@ -20,8 +21,24 @@ const SUITES: &[(&str, Suite)] = &[
     ("vectors", vectors::run),
     ("shader-files", shader_files::run),
     ("scenarios", scenarios::run),
+    ("sanitizer", sanitizer::run),
     ("c-functions", c_functions::run),
 ];
+
+/// Prints how many cases passed, and fails unless all did.
+fn tally(what: &str, outcomes: Vec<Result<()>>) -> Result<()> {
+    let failures: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
+    println!("{} of {} {what}", outcomes.len() - failures.len(), outcomes.len());
+    failures.iter().take(30).for_each(|failure| println!("  {failure:#}"));
+    ensure!(failures.is_empty() && !outcomes.is_empty(), "not all {what}");
+    Ok(())
+}
+
+/// Fails with the report unless the verdict is the wanted one.
+fn expect(report: &quadwave::Report, wanted: quadwave::Verdict) -> Result<()> {
+    ensure!(report.verdict() == wanted, "expected {wanted}, but got {report}");
+    Ok(())
+}
 
 pub(crate) fn run(chosen: &[String]) -> Result<()> {
     let names: Vec<_> = SUITES.iter().map(|&(name, _)| name).collect();

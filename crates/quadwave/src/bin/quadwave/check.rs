@@ -9,7 +9,7 @@ use crate::output::{self, DOUBT, FAIL, PASS};
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
 
-/// Run scenarios or bare shaders and test their expectations
+/// Run scenarios or bare shaders under the sanitizer, and test their expectations
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  quadwave check scenarios/\n  quadwave check witness.ron --shader new.s"
@@ -23,6 +23,14 @@ pub(crate) struct Args {
     #[arg(long)]
     no_sanitize: bool,
 
+    /// Fail on this kind of finding, such as `hazard`, which is otherwise a warning
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::FINDING_KINDS)]
+    deny: Vec<String>,
+
+    /// Do not report this kind of finding
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::FINDING_KINDS)]
+    allow: Vec<String>,
+
     /// Save a picture of the wrong pixels of one scenario
     #[arg(long, value_name = "OUT.png")]
     diff: Option<PathBuf>,
@@ -34,7 +42,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let mut options = common.options();
-    options.no_sanitize = args.no_sanitize;
+    (options.no_sanitize, options.deny, options.allow) =
+        (args.no_sanitize, args.deny.clone(), args.allow.clone());
     let files: Vec<_> =
         args.paths.iter().flat_map(|path| common::files_below(path, "ron")).collect();
     if args.diff.is_some() && files.len() > 1 {

@@ -1,0 +1,143 @@
+//! What the sanitizer found. Instructions are named by their index in the program.
+
+use quadwave_isa::Counter;
+use quadwave_pipeline::Quad;
+use quadwave_wave::{LaneMask, Space};
+
+/// One problem in one wave.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// What is wrong.
+    pub problem: Problem,
+    /// The instruction at which it shows.
+    pub instruction: usize,
+    /// The wave's number.
+    pub wave: u64,
+    /// The lanes concerned. None for a scalar matter.
+    pub lanes: LaneMask,
+    /// The wave's covered lanes.
+    pub coverage: LaneMask,
+    /// The wave's quads, in a draw.
+    pub quads: Vec<Quad>,
+}
+
+/// A VGPR or a scalar slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each holds its number")]
+pub enum Register {
+    Vector(u8),
+    Scalar(u8),
+    Scc,
+}
+
+/// What is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Problem {
+    /// A value that cannot be trusted decides something.
+    Tainted(Usage, Taint),
+    /// Lanes that are not live change memory.
+    SideEffect {
+        /// The instruction that demoted or killed the first of them, unless it is a helper.
+        discarded_by: Option<usize>,
+    },
+    /// A register is used while an earlier instruction is not finished with it.
+    MissingWait {
+        /// The register.
+        register: Register,
+        /// The earlier instruction.
+        producer: usize,
+        /// The counter to wait for.
+        counter: Counter,
+        /// It is read, and not overwritten.
+        is_read: bool,
+    },
+    /// An export breaks this rule.
+    BadExport(&'static str),
+    /// Nothing orders an access against one of another wave.
+    Race {
+        /// The other instruction.
+        other: usize,
+        /// The other wave.
+        other_wave: u64,
+        /// Where they meet.
+        place: (Space, u64),
+    },
+    /// A rule about the distance between instructions is broken.
+    Hazard {
+        /// The rule's name.
+        rule: &'static str,
+        /// What the rule asks for.
+        remedy: &'static str,
+        /// The earlier instruction.
+        producer: usize,
+    },
+}
+
+/// What a value decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each names what depends on the value")]
+pub enum Usage {
+    Export,
+    Store,
+    Address,
+    Branch,
+}
+
+/// Why a value cannot be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Taint {
+    /// Nothing wrote this register.
+    Unset(Register),
+    /// This instruction read a word of LDS that nothing wrote.
+    UnsetLds(usize),
+    /// It came from a lane that had no such value.
+    Inactive(Source),
+    /// It came from lane 0, because no lane was on.
+    EmptyExec(Source),
+}
+
+/// A read of another lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The instruction that read it.
+    pub reader: usize,
+    /// The lane read.
+    pub lane: u8,
+    /// The VGPR that lacks the value.
+    pub vgpr: u8,
+    /// The write that skipped the lane. With none, the lane was off at the read itself.
+    pub skipped_by: Option<usize>,
+    /// The instruction that had switched the lane off. With none, it was off from the launch.
+    pub switched_off_by: Option<usize>,
+}
+
+impl Problem {
+    /// The name that reports and scenarios use.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Tainted(_, Taint::Unset(_) | Taint::UnsetLds(_)) => "undefined-value",
+            Self::Tainted(_, Taint::Inactive(_)) => "inactive-lane-read",
+            Self::Tainted(_, Taint::EmptyExec(_)) => "empty-exec",
+            Self::SideEffect { .. } => "helper-side-effect",
+            Self::MissingWait { .. } => "missing-wait",
+            Self::BadExport(_) => "bad-export",
+            Self::Race { .. } => "race",
+            Self::Hazard { .. } => "hazard",
+        }
+    }
+}
+
+impl Finding {
+    /// Findings with equal keys have one cause, whatever their waves and lanes.
+    pub fn key(&self) -> (&'static str, usize, &'static str) {
+        let (instruction, detail) = match self.problem {
+            Problem::Tainted(_, Taint::Inactive(source) | Taint::EmptyExec(source)) => {
+                (source.reader, "")
+            }
+            Problem::MissingWait { producer, .. } => (producer, ""),
+            Problem::BadExport(rule) | Problem::Hazard { rule, .. } => (self.instruction, rule),
+            _ => (self.instruction, ""),
+        };
+        (self.problem.kind(), instruction, detail)
+    }
+}

@@ -1,0 +1,81 @@
+//! Why each lane is off. A lane that a branch switched off keeps its own values through the writes
+//! that skip it. One that is off because the wave is in exact mode falls behind.
+
+use std::collections::VecDeque;
+
+use crate::rule::Switch;
+
+/// How many switches are remembered for messages.
+const REMEMBERED: usize = 512;
+
+#[derive(Default)]
+pub(crate) struct Lanes {
+    /// Went off because the wave entered exact mode, or never was on.
+    dropped: u64,
+    /// On only for a strict region, although a branch has them off.
+    borrowed: u64,
+    pub in_whole_wave: bool,
+    /// A bit for each scalar slot that holds a mask of live lanes only.
+    pub exact_slots: u128,
+    /// Each instruction that switched lanes off, with those lanes.
+    switches: VecDeque<(u32, u64)>,
+    /// How many there have been.
+    pub clock: u32,
+}
+
+/// What a write of EXEC means for the lanes' values.
+pub(crate) struct Change {
+    /// These are back from a branch, so the writes that they missed were not meant for them.
+    pub rejoined: u64,
+    /// These enter a branch with what they missed in exact mode, which rejoining will not mend.
+    pub settled: u64,
+}
+
+impl Lanes {
+    pub(crate) fn launch(&mut self, coverage: u64) {
+        (self.dropped, self.borrowed, self.in_whole_wave, self.clock) = (!coverage, 0, false, 0);
+        self.exact_slots = crate::rule::EXEC_BITS;
+        self.switches.clear();
+    }
+
+    #[inline]
+    pub(crate) fn switch(
+        &mut self,
+        instruction: usize,
+        switch: Switch,
+        [old, new]: [u64; 2],
+        enters_exact: bool,
+    ) -> Change {
+        let (on, off) = (new & !old, old & !new);
+        let was_whole_wave = self.in_whole_wave;
+        self.in_whole_wave =
+            switch == Switch::WholeWave || switch == Switch::Flip && !was_whole_wave;
+        if off != 0 {
+            if self.switches.len() == REMEMBERED {
+                self.switches.pop_front();
+            }
+            self.switches.push_back((instruction as u32, off));
+            self.clock = self.clock.wrapping_add(1);
+        }
+        let is_strict = switch == Switch::WholeQuad || self.in_whole_wave;
+        let leaving = off & !self.borrowed;
+        self.borrowed = (self.borrowed | if is_strict { on & !self.dropped } else { 0 }) & !off;
+        let mut change =
+            Change { rejoined: if is_strict { 0 } else { on & !self.dropped }, settled: 0 };
+        match () {
+            () if was_whole_wave || self.in_whole_wave => {}
+            () if enters_exact => self.dropped |= leaving,
+            () => {
+                change.settled = leaving & self.dropped;
+                self.dropped &= !leaving;
+            }
+        }
+        change
+    }
+
+    /// The last instruction to switch a lane off before the clock read `time`.
+    pub(crate) fn switched_off_by(&self, lane: usize, time: u32) -> Option<usize> {
+        let mut earlier = self.switches.iter().rev().skip(self.clock.wrapping_sub(time) as usize);
+        earlier.find(|switch| switch.1 >> lane & 1 != 0).map(|switch| switch.0 as usize)
+    }
+}

@@ -1,0 +1,301 @@
+//! What the sanitizer needs to know about each instruction, worked out once.
+
+use quadwave_isa::{Body, Instruction, Location, Operand, ScalarAlu, Segment, Target, Wait, slot};
+use quadwave_wave::Program;
+
+use crate::waits::Issue;
+
+/// SCC takes the place of `null`, which is no register.
+pub(crate) const SCC: usize = 124;
+pub(crate) const EXEC: usize = slot::EXEC as usize;
+pub(crate) const EXEC_BITS: u128 = 3 << EXEC;
+
+/// What the launch says about the shader's surroundings.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    /// Uncovered lanes of a quad are helpers.
+    pub is_pixel: bool,
+    /// The inputs were guessed, so other waves and addresses prove nothing.
+    pub is_guessed: bool,
+    /// The blend reads a second source.
+    pub is_dual_source: bool,
+    /// For each colour target and for depth, the exported words that reach a result.
+    pub used_words: [u8; 9],
+}
+
+/// A set of registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RegisterSet {
+    pub vectors: [u128; 2],
+    pub scalars: u128,
+}
+
+impl RegisterSet {
+    pub(crate) fn of(locations: &[Location]) -> Self {
+        let mut set = Self::default();
+        for location in locations {
+            match location {
+                Location::Vector(vgprs) => {
+                    vgprs.indices().for_each(|it| set.vectors[it / 128] |= 1 << (it % 128))
+                }
+                Location::Scalar(slots) => slots.indices().for_each(|it| set.scalars |= 1 << it),
+                Location::Scc => set.scalars |= 1 << SCC,
+            }
+        }
+        set
+    }
+
+    #[inline]
+    fn zip(self, other: Self, combine: impl Fn(u128, u128) -> u128) -> Self {
+        Self {
+            vectors: [0, 1].map(|it| combine(self.vectors[it], other.vectors[it])),
+            scalars: combine(self.scalars, other.scalars),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn and(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & b)
+    }
+
+    #[inline]
+    pub(crate) fn or(self, other: Self) -> Self {
+        self.zip(other, |a, b| a | b)
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(self) -> bool {
+        self.vectors[0] | self.vectors[1] | self.scalars == 0
+    }
+
+    pub(crate) fn vgprs(self) -> impl Iterator<Item = u8> {
+        bits(self.vectors[0]).chain(bits(self.vectors[1]).map(|it| it + 128)).map(|it| it as u8)
+    }
+}
+
+/// The positions of the set bits.
+#[inline]
+pub(crate) fn bits(mut set: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// How values flow through an instruction.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Flow {
+    /// It has no operand to follow.
+    None,
+    Scalar,
+    /// A scalar operation that works bit by bit, as those on lane masks do.
+    Logic(Logic),
+    Branch,
+    /// Each lane's results depend on its own operands.
+    Vector,
+    /// VINTERP, which reads fixed lanes of each quad.
+    Interpolation,
+    /// DPP, permlanes, swizzles and permutes.
+    Move {
+        fetches_inactive: bool,
+    },
+    ReadLane,
+    WriteLane,
+    Memory,
+    Export,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Gate {
+    Copy,
+    Select,
+    WholeQuad,
+    And,
+    Or,
+    Xor,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Logic {
+    pub gate: Gate,
+    /// Each with whether it is complemented.
+    pub inputs: [(Operand, bool); 2],
+    pub complements_result: bool,
+    pub words: usize,
+    /// The first slot of the result.
+    pub target: usize,
+    /// The first slot that receives the old EXEC or, with `false`, the new one.
+    pub copy: Option<(usize, bool)>,
+}
+
+/// What a write of EXEC means for the lanes that it turns on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Switch {
+    /// They come back from a branch, or from exact mode.
+    Restore,
+    WholeQuad,
+    WholeWave,
+    /// The complement, which begins or ends a whole-wave region.
+    Flip,
+}
+
+pub(crate) struct Rule {
+    pub flow: Flow,
+    pub switch: Option<Switch>,
+    pub vector_reads: Box<[u8]>,
+    pub vector_writes: Box<[u8]>,
+    pub reads: RegisterSet,
+    pub writes: RegisterSet,
+    pub touches: RegisterSet,
+    pub waits: Box<[Wait]>,
+    pub issue: Option<Issue>,
+}
+
+/// What all the sanitizers of a launch share.
+pub struct Plan<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) setting: Setting,
+    pub(crate) rules: Vec<Rule>,
+    /// No instruction names a VGPR from this one on.
+    pub(crate) vgprs: usize,
+    /// Some instruction writes LDS or memory.
+    pub(crate) has_stores: bool,
+    pub(crate) has_global_stores: bool,
+    /// Register numbers may be offset at run time.
+    pub(crate) indexes: bool,
+}
+
+impl<'a> Plan<'a> {
+    /// Studies a program.
+    pub fn new(program: &'a Program, setting: Setting) -> Self {
+        let instructions = || program.instructions().iter().map(|at| &at.instruction);
+        let rules: Vec<_> = instructions().map(|it| Rule::new(it, program.target())).collect();
+        let indexes = instructions().any(|it| {
+            ["v_movrel", "v_swaprel", "s_set_gpr_idx_on"]
+                .iter()
+                .any(|name| it.opcode.operation.starts_with(name))
+        });
+        // On gfx9, an image address runs on past the registers that are listed.
+        let named = rules
+            .iter()
+            .filter_map(|rule| rule.touches.vgprs().last())
+            .max()
+            .map_or(0, |last| usize::from(last) + 4);
+        let stores = || instructions().filter(|it| changes_memory(it));
+        Self {
+            program,
+            setting,
+            vgprs: if indexes { 256 } else { named.min(256) },
+            has_stores: stores().next().is_some(),
+            has_global_stores: stores().any(|it| !matches!(it.body, Body::Lds(_))),
+            indexes,
+            rules,
+        }
+    }
+}
+
+fn changes_memory(instruction: &Instruction) -> bool {
+    let name = instruction.opcode.operation;
+    match &instruction.body {
+        Body::Flat(access) if access.segment == Segment::Scratch => false,
+        Body::Lds(_) => !name.starts_with("ds_load") && !is_permute(name),
+        _ => name.contains("_store") || name.contains("_atomic"),
+    }
+}
+
+fn is_permute(name: &str) -> bool {
+    name.contains("permute") || name.contains("swizzle") || name.contains("permlane")
+}
+
+impl Rule {
+    fn new(instruction: &Instruction, target: Target) -> Self {
+        let (name, generation) = (instruction.opcode.operation, target.generation);
+        let (reads, writes) = (
+            RegisterSet::of(&instruction.reads(target)),
+            RegisterSet::of(&instruction.writes(target)),
+        );
+        let flow = match &instruction.body {
+            Body::Scalar(_)
+                if name.starts_with("s_cbranch")
+                    || name.ends_with("pc_b64") && name != "s_getpc_b64" =>
+            {
+                Flow::Branch
+            }
+            Body::Scalar(_) if writes.is_empty() => Flow::None,
+            Body::Scalar(alu) => logic(name, alu).map_or(Flow::Scalar, Flow::Logic),
+            Body::Vector(alu) if let Some(dpp) = alu.dpp => {
+                Flow::Move { fetches_inactive: dpp.fetch_inactive }
+            }
+            Body::Vector(_) | Body::Lds(_) if is_permute(name) => {
+                Flow::Move { fetches_inactive: !name.starts_with("ds_") || name.contains("_fi_") }
+            }
+            Body::Vector(alu) if alu.wait_exp.is_some() => Flow::Interpolation,
+            Body::Vector(_) if name.starts_with("v_read") => Flow::ReadLane,
+            Body::Vector(_) if name == "v_writelane_b32" => Flow::WriteLane,
+            Body::Vector(_) | Body::Dual(_) | Body::Parameter(_) => Flow::Vector,
+            Body::Export(_) => Flow::Export,
+            _ => Flow::Memory,
+        };
+        let is_all = |input: &(Operand, bool)| *input == (Operand::Integer(-1), false);
+        let switch = match flow {
+            Flow::Logic(Logic { gate: Gate::WholeQuad, .. }) => Switch::WholeQuad,
+            Flow::Logic(Logic { gate: Gate::Copy, complements_result: true, .. }) => Switch::Flip,
+            Flow::Logic(Logic { gate: Gate::Xor, inputs, .. }) if inputs.iter().any(is_all) => {
+                Switch::Flip
+            }
+            Flow::Logic(Logic { gate: Gate::Copy | Gate::Or, inputs, .. })
+                if inputs.iter().any(is_all) =>
+            {
+                Switch::WholeWave
+            }
+            _ => Switch::Restore,
+        };
+        Self {
+            flow,
+            switch: (writes.scalars & EXEC_BITS != 0).then_some(switch),
+            vector_reads: reads.vgprs().collect(),
+            vector_writes: writes.vgprs().collect(),
+            reads,
+            writes,
+            touches: reads.or(writes),
+            waits: instruction
+                .waits(generation)
+                .into_iter()
+                .filter(|wait| wait.register.is_none() || wait.count == 0)
+                .collect(),
+            issue: Issue::of(instruction, generation, reads, writes),
+        }
+    }
+}
+
+fn logic(name: &str, alu: &ScalarAlu) -> Option<Logic> {
+    let has = |word| name.split('_').any(|part| part == word);
+    let (gate, complements_result) = match name.split('_').nth(1)? {
+        "mov" => (Gate::Copy, false),
+        "not" => (Gate::Copy, true),
+        "cselect" => (Gate::Select, false),
+        "wqm" => (Gate::WholeQuad, false),
+        verb @ ("and" | "nand") => (Gate::And, verb == "nand"),
+        verb @ ("or" | "nor") => (Gate::Or, verb == "nor"),
+        verb @ ("xor" | "xnor") => (Gate::Xor, verb == "xnor"),
+        _ => return None,
+    };
+    let named = if let Some(Operand::Scalar(slots)) = alu.destination {
+        Some(usize::from(slots.first))
+    } else {
+        None
+    };
+    let words = 1 + u8::from(has("b64"));
+    let exec = (has("saveexec") || has("wrexec"))
+        .then_some(Operand::Scalar(quadwave_isa::Registers { first: slot::EXEC, count: words }));
+    let second = exec.or(alu.sources[1].map(|source| source.0)).unwrap_or(Operand::Null);
+    Some(Logic {
+        gate,
+        inputs: [(alu.sources[0]?.0, has("not0")), (second, has("not1"))],
+        complements_result,
+        words: words.into(),
+        target: if exec.is_some() { EXEC } else { named? },
+        copy: exec.and(named).map(|named| (named, has("saveexec"))),
+    })
+}

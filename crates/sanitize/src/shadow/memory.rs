@@ -1,0 +1,217 @@
+//! Memory instructions and exports, where values become results.
+
+use quadwave_isa::{Body, Registers};
+use quadwave_wave::{AccessKind, MemoryAccess, Space, derivative_inputs};
+
+use super::{Doubts, Event, Shadow};
+use crate::rule::bits;
+use crate::{Taint, Usage};
+
+/// What can be trusted in a workgroup's LDS.
+#[derive(Default)]
+pub(crate) struct LdsShadow {
+    /// By word. Those past the end were never written.
+    words: Vec<LdsWord>,
+    /// Waves that are not run may have written it.
+    is_trusted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum LdsWord {
+    Unset,
+    Sound,
+    Tainted(Taint),
+}
+
+fn word_range(access: &MemoryAccess) -> std::ops::Range<usize> {
+    (access.address / 4) as usize..(access.address + u64::from(access.size)).div_ceil(4) as usize
+}
+
+impl LdsShadow {
+    /// The most words that LDS has.
+    const WORDS: usize = 1 << 14;
+
+    pub(crate) fn launch(&mut self, preset: &[std::ops::Range<u32>], is_trusted: bool) {
+        self.words.clear();
+        self.is_trusted = is_trusted;
+        preset
+            .iter()
+            .flat_map(|bytes| bytes.start / 4..bytes.end.div_ceil(4))
+            .for_each(|word| self.set(word as usize, LdsWord::Sound));
+    }
+
+    #[inline]
+    fn set(&mut self, index: usize, word: LdsWord) {
+        if index >= self.words.len() && index < Self::WORDS {
+            self.words.resize(index + 1, LdsWord::Unset);
+        }
+        self.words.get_mut(index).into_iter().for_each(|it| *it = word);
+    }
+
+    /// A read past the end of LDS gives zero.
+    #[inline]
+    fn taint(&self, index: usize, reader: usize) -> Option<Taint> {
+        match self.words.get(index).unwrap_or(&LdsWord::Unset) {
+            LdsWord::Unset if !self.is_trusted && index < Self::WORDS => {
+                Some(Taint::UnsetLds(reader))
+            }
+            LdsWord::Tainted(taint) => Some(*taint),
+            _ => None,
+        }
+    }
+}
+
+impl Shadow {
+    pub(super) fn memory(&mut self, event: Event, lds: &mut LdsShadow) {
+        let (rule, exec, accesses) = (event.rule, event.effects.exec, &event.effects.accesses[..]);
+        if !event.at.instruction.is_per_lane() {
+            self.depend(event, Usage::Address, self.uniform(rule.reads.scalars), None);
+            self.lanes.exact_slots &= !rule.writes.scalars;
+            return self.bad_slots &= !rule.writes.scalars;
+        }
+        let is_image = matches!(event.at.instruction.body, Body::Image(_));
+        let is_clean = self.is_clean(rule, if is_image { exec.whole_quads() } else { exec }.bits());
+        let is_gfx9_image =
+            is_image && event.wave.target().generation == quadwave_isa::Generation::Gfx9;
+        let (address, data) = if is_clean && !is_gfx9_image {
+            (Doubts::NONE, Vec::new())
+        } else {
+            self.check_operands(event)
+        };
+        self.write_results(event);
+        rule.vector_writes
+            .iter()
+            .for_each(|&vgpr| self.add_doubts(vgpr.into(), address.within(exec.bits())));
+        let stored = |word: usize| data.get(word).copied().unwrap_or(Doubts::NONE);
+        for access in accesses.iter().filter(|access| access.space != Space::Global) {
+            let lane = 1 << access.lane.unwrap_or(0);
+            for (index, word) in word_range(access).zip(usize::from(access.word)..) {
+                let found = match access.space {
+                    Space::Lds => {
+                        lds.taint(index, event.at.index).map(|taint| Doubts::bad(lane, taint))
+                    }
+                    _ => self
+                        .scratch
+                        .get(index)
+                        .filter(|it| (it.bad | it.stale) & lane != 0)
+                        .map(|it| it.within(lane)),
+                };
+                if let Some((found, &vgpr)) = found
+                    .zip(rule.vector_writes.get(word))
+                    .filter(|_| access.kind != AccessKind::Write)
+                {
+                    self.add_doubts(vgpr.into(), found);
+                }
+                // Bytes are not told apart, and a byte that is stored may be all that is read.
+                let new = stored(word).within(if access.size < 4 { 0 } else { lane });
+                match (access.kind, access.space) {
+                    (AccessKind::Read, _) => {}
+                    (_, Space::Lds) => lds.set(
+                        index,
+                        if new.bad == 0 { LdsWord::Sound } else { LdsWord::Tainted(new.taint) },
+                    ),
+                    _ if index >= self.scratch.len() && new.bad | new.stale == 0 => {}
+                    _ => {
+                        self.scratch.resize(self.scratch.len().max(index + 1), Doubts::NONE);
+                        self.scratch[index] = new.or(self.scratch[index].within(!lane));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Reports what live lanes depend on, and returns the doubts of the address and of each word of data.
+    fn check_operands(&mut self, event: Event) -> (Doubts, Vec<Doubts>) {
+        let (instruction, exec) = (&event.at.instruction, event.effects.exec);
+        let one = |first: Option<u8>| first.map(|first| Registers { first, count: 1 });
+        let name = instruction.opcode.operation;
+        let writes = name.contains("_store") || name.contains("_atomic");
+        let (addresses, data): (Vec<_>, Vec<_>) = match &instruction.body {
+            Body::Buffer(it) => {
+                (vec![one(it.index), one(it.vector_offset)], vec![it.data.filter(|_| writes)])
+            }
+            Body::Flat(it) => (vec![it.vector_address], vec![it.data]),
+            Body::Lds(it) => (vec![one(it.address)], it.data.into()),
+            Body::Image(it) => (
+                it.address.iter().map(|&vgpr| one(Some(vgpr))).collect(),
+                vec![it.data.filter(|_| writes)],
+            ),
+            _ => Default::default(),
+        };
+        let words = |runs: Vec<Option<Registers>>| {
+            Vec::from_iter(
+                runs.into_iter().flatten().flat_map(Registers::indices).map(|it| self.doubts(it)),
+            )
+        };
+        let (own, data) = (words(addresses), words(data));
+        let mut address = own
+            .into_iter()
+            .fold(self.uniform(event.rule.reads.scalars), Doubts::or)
+            .within(exec.bits());
+        for vgpr in derivative_inputs(instruction, event.wave) {
+            let corners =
+                exec.lanes().flat_map(|lane| (0..3).map(move |corner| (lane, lane & !3 | corner)));
+            address = address.or(self.cross(event, vgpr, corners));
+        }
+        let live = event.wave.coverage().bits();
+        let changed = event
+            .effects
+            .accesses
+            .iter()
+            .filter(|it| it.kind != AccessKind::Read && it.space == Space::Global);
+        let changed = changed.fold(0, |lanes, access| lanes | 1 << access.lane.unwrap_or(0));
+        let is_private =
+            event.effects.accesses.first().is_some_and(|it| it.space == Space::Scratch);
+        // A descriptor or LDS bounds a load, so there only its result is in doubt.
+        if writes || !data.is_empty() || matches!(instruction.body, Body::Flat(_)) && !is_private {
+            self.depend(event, Usage::Address, address, Some(live));
+        }
+        self.depend(
+            event,
+            Usage::Store,
+            data.iter().copied().fold(Doubts::NONE, Doubts::or),
+            Some(live & changed),
+        );
+        if writes && !is_private && !name.starts_with("scratch") {
+            self.depend(event, Usage::Store, self.exec(event), Some(live));
+        }
+        (address, data)
+    }
+
+    #[inline]
+    pub(super) fn export(&mut self, event: Event) {
+        let Body::Export(export) = &event.at.instruction.body else { return };
+        let (exec, is_pair) = (event.effects.exec, export.target > 20);
+        if self.is_clean(event.rule, if is_pair { exec.whole_quads() } else { exec }.bits()) {
+            return;
+        }
+        let used = event
+            .plan
+            .setting
+            .used_words
+            .get(if is_pair { 0 } else { usize::from(export.target) })
+            .copied()
+            .unwrap_or(0);
+        let enabled = if export.compressed {
+            u8::from(export.enabled & 3 != 0) | u8::from(export.enabled & 12 != 0) << 1
+        } else {
+            export.enabled
+        };
+        let mut doubts = Doubts::NONE;
+        for vgpr in bits((enabled & used).into()).map(|word| export.sources[word]) {
+            let pixels =
+                exec.lanes().filter(|lane| is_pair && lane % 2 == usize::from(export.target - 21));
+            doubts = doubts.or(match is_pair {
+                true => self.cross(
+                    event,
+                    vgpr,
+                    pixels.flat_map(|lane| [(lane, lane), (lane, lane ^ 1)]),
+                ),
+                false => self.doubts(vgpr.into()).within(exec.bits()),
+            });
+        }
+        let live = event.wave.coverage().bits();
+        self.depend(event, Usage::Export, doubts.within(live), Some(live));
+        self.depend(event, Usage::Branch, self.exec(event), Some(live));
+    }
+}

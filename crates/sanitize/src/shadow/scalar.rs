@@ -1,0 +1,153 @@
+//! Scalar instructions. Lane masks are often built from unset registers whose bad bits are then
+//! masked off, so logic is followed bit by bit.
+
+use quadwave_isa::{Operand, ValueType, slot};
+use quadwave_wave::{LaneMask, Wave};
+
+use super::{Doubts, Event, Shadow};
+use crate::rule::{EXEC, EXEC_BITS, Gate, Logic, SCC, bits};
+use crate::{Taint, Usage};
+
+pub(super) fn value(operand: Operand, wave: &Wave) -> u64 {
+    match operand {
+        Operand::Scalar(slots) => slots
+            .indices()
+            .take(2)
+            .rev()
+            .fold(0, |high, slot| high << 32 | u64::from(wave.sgpr(slot as u8))),
+        _ => operand.constant(ValueType::U64).unwrap_or(0),
+    }
+}
+
+impl Shadow {
+    #[inline]
+    pub(super) fn scalar(&mut self, event: Event) {
+        let (reads, writes) = (event.rule.reads.scalars, event.rule.writes.scalars);
+        self.lanes.exact_slots &= !writes;
+        if reads & self.bad_slots == 0 {
+            return self.bad_slots &= !writes;
+        }
+        let name = event.at.instruction.opcode.operation;
+        // These may use only part of an operand, or another register than they name.
+        let is_partial =
+            ["s_pack", "s_movrel", "s_cmov", "s_bitset"].iter().any(|it| name.starts_with(it))
+                || name.ends_with("64") && !name.starts_with("s_cmp");
+        let doubts = self.uniform(reads);
+        let is_excused = is_partial
+            && matches!(doubts.taint, Taint::Unset(_))
+            && (reads & !self.bad_slots != 0 || name.starts_with("s_movrel"));
+        bits(writes).for_each(|slot| {
+            self.set_slot(slot, if is_excused { 0 } else { u32::MAX }, doubts.taint)
+        });
+    }
+
+    #[inline]
+    pub(super) fn logic(&mut self, logic: &Logic, event: Event) {
+        self.follow_exactness(logic);
+        if event.rule.reads.scalars & self.bad_slots == 0 {
+            self.bad_slots &= !event.rule.writes.scalars;
+        } else {
+            self.doubtful_logic(logic, event);
+        }
+    }
+
+    /// Tracks which masks hold live lanes only, to tell a switch to exact mode from a branch.
+    #[inline]
+    fn follow_exactness(&mut self, logic: &Logic) {
+        let old = self.lanes.exact_slots;
+        let [first, second] = logic.inputs.map(|(operand, is_complemented)| match operand {
+            Operand::Scalar(slots) => !is_complemented && old >> slots.first & 1 != 0,
+            _ => false,
+        });
+        let is_exact = match logic.gate {
+            _ if logic.complements_result => false,
+            Gate::Copy => first,
+            Gate::WholeQuad => false,
+            Gate::And | Gate::Select => first || second,
+            Gate::Or | Gate::Xor => first && second,
+        };
+        let set = |slots: u128, slot: usize, value: bool| {
+            slots & !(1 << slot) | u128::from(value) << slot
+        };
+        let slots = set(old, logic.target, is_exact);
+        self.lanes.exact_slots = logic.copy.map_or(slots, |(slot, is_old)| {
+            set(slots, slot, if is_old { old >> EXEC & 1 != 0 } else { is_exact })
+        });
+    }
+
+    fn doubtful_logic(&mut self, logic: &Logic, event: Event) {
+        let (values, old_scc) = self.old_inputs;
+        let [a, b] = logic.inputs.map(|input| {
+            if let Operand::Scalar(slots) = input.0 {
+                self.mask(slots.first.into(), logic.words)
+            } else {
+                Doubts::NONE
+            }
+        });
+        let [x, y] = [0, 1].map(|at| if logic.inputs[at].1 { !values[at] } else { values[at] });
+        let whole_quads = |bits| LaneMask::new(bits).whole_quads().bits();
+        let result = match logic.gate {
+            Gate::Copy => a,
+            Gate::Select => (if old_scc { a } else { b })
+                .or(self.uniform(1 << SCC).within(x ^ y | a.bad | b.bad)),
+            Gate::WholeQuad => Doubts::bad(whole_quads(a.bad) & !whole_quads(x & !a.bad), a.taint),
+            Gate::And => a.within(y | b.bad).or(b.within(x | a.bad)),
+            Gate::Or => a.within(!y | b.bad).or(b.within(!x | a.bad)),
+            Gate::Xor if logic.inputs[0] == logic.inputs[1] => Doubts::NONE,
+            Gate::Xor => a.or(b),
+        };
+        let result = result.within(u64::MAX >> (64 - 32 * logic.words));
+        let copy = logic.copy.map(|(slot, is_old)| {
+            (slot, if is_old { self.mask(EXEC, logic.words) } else { result })
+        });
+        for (first, doubts) in [(logic.target, result)].into_iter().chain(copy) {
+            (0..logic.words).for_each(|half| {
+                self.set_slot(first + half, (doubts.bad >> (32 * half)) as u32, doubts.taint)
+            });
+        }
+        if event.rule.writes.scalars >> SCC & 1 != 0 {
+            let is_mask = event.rule.touches.scalars & EXEC_BITS != 0;
+            let counted = if is_mask { event.wave.coverage().bits() } else { u64::MAX };
+            let is_open =
+                self.is_zero_open(logic.target, logic.words, event.wave).bad & counted != 0;
+            self.set_slot(SCC, is_open.into(), result.taint);
+        }
+    }
+
+    /// The bad bits of a mask, unless a sound bit settles that it is not zero.
+    fn is_zero_open(&self, first: usize, words: usize, wave: &Wave) -> Doubts {
+        let doubts = self.mask(first, words);
+        let value = value(
+            Operand::Scalar(quadwave_isa::Registers { first: first as u8, count: words as u8 }),
+            wave,
+        );
+        if value & !doubts.bad == 0 { doubts } else { Doubts::NONE }
+    }
+
+    #[inline]
+    pub(super) fn branch(&mut self, event: Event) {
+        let reads = event.rule.reads.scalars;
+        if reads & self.bad_slots != 0 {
+            let first = reads.trailing_zeros() as usize;
+            let tests_mask = event.at.instruction.opcode.operation.starts_with("s_cbranch")
+                && (first == EXEC || first == slot::VCC.into());
+            let doubts = if tests_mask {
+                self.is_zero_open(first, event.wave.lanes() / 32, event.wave)
+            } else {
+                self.uniform(reads)
+            };
+            // With no lane on, compilers let a branch go either way.
+            if !matches!(doubts.taint, Taint::EmptyExec(_))
+                && (tests_mask || !event.effects.exec.is_empty())
+            {
+                self.depend(
+                    event,
+                    Usage::Branch,
+                    doubts,
+                    tests_mask.then_some(event.wave.coverage().bits()),
+                );
+            }
+        }
+        self.bad_slots &= !event.rule.writes.scalars;
+    }
+}

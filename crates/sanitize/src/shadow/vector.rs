@@ -1,0 +1,199 @@
+//! Vector arithmetic within each lane.
+
+use quadwave_isa::{Body, Operand, Part, ValueType, VectorAlu};
+
+use super::{Doubts, Event, Shadow, scalar};
+use crate::Taint;
+use crate::rule::{EXEC, EXEC_BITS, bits};
+
+/// These put a word together from parts of their sources, and compilers leave unused ones unset.
+const PIECING: &[&str] =
+    &["v_perm_b32", "v_pack", "v_cvt_pk", "v_bfi", "v_align", "v_lshl_or", "v_and_or", "v_pk_"];
+
+impl Shadow {
+    #[inline]
+    pub(super) fn vector(&mut self, event: Event) {
+        if self.is_clean(event.rule, event.effects.exec.bits()) && !event.plan.indexes {
+            self.write_results(event);
+        } else {
+            self.doubtful_vector(event, &[]);
+        }
+    }
+
+    /// Marks everything that an instruction writes as sound.
+    #[inline]
+    pub(super) fn write_results(&mut self, event: Event) {
+        for &vgpr in &event.rule.vector_writes {
+            self.write_clean(vgpr, event.effects.written.bits(), event.at.index);
+        }
+        if event.rule.writes.scalars != 0 {
+            self.write_masks(event.rule.writes.scalars);
+        }
+    }
+
+    #[inline]
+    fn write_masks(&mut self, slots: u128) {
+        self.bad_slots &= !slots;
+        let exact = &mut self.lanes.exact_slots;
+        *exact = if *exact >> EXEC & 1 != 0 { *exact | slots } else { *exact & !slots };
+    }
+
+    /// `moved` gives the doubts of those sources that come from other lanes, by their position.
+    pub(super) fn doubtful_vector(&mut self, event: Event, moved: &[(usize, Doubts)]) {
+        let (rule, written) = (event.rule, event.effects.written.bits());
+        let results = match &event.at.instruction.body {
+            Body::Vector(alu) if !event.at.instruction.opcode.operation.contains("mma") => {
+                self.results(event.at.instruction.opcode.operation, alu, event, moved)
+            }
+            Body::Dual(halves) => halves
+                .iter()
+                .flat_map(|half| self.results(half.opcode.operation, &half.alu, event, &[]))
+                .collect(),
+            _ => {
+                let doubts =
+                    self.all_operands(event).or(moved.first().map_or(Doubts::NONE, |it| it.1));
+                rule.vector_writes.iter().map(|&vgpr| (Some(vgpr.into()), doubts)).collect()
+            }
+        };
+        let exec = self.exec(event);
+        self.write_masks(rule.writes.scalars);
+        for (vgpr, doubts) in results {
+            let doubts = doubts.within(written & !event.effects.unknown.bits()).or(exec);
+            match vgpr {
+                Some(vgpr) if vgpr < 256 => {
+                    self.write(vgpr, written, doubts, event.at.index);
+                    self.add_doubts(vgpr, exec);
+                }
+                Some(_) => {}
+                None => self.set_masks(rule.writes.scalars, doubts, event),
+            }
+        }
+    }
+
+    fn set_masks(&mut self, slots: u128, doubts: Doubts, event: Event) {
+        let is_uniform = event.at.instruction.opcode.operation.starts_with("v_s_");
+        for group in [slots & !EXEC_BITS, slots & EXEC_BITS] {
+            for (half, slot) in bits(group).enumerate() {
+                let bad = if is_uniform {
+                    u32::from(doubts.bad != 0) * u32::MAX
+                } else {
+                    (doubts.bad >> (32 * half)) as u32
+                };
+                self.set_slot(slot, bad, doubts.taint);
+            }
+        }
+    }
+
+    pub(super) fn all_operands(&self, event: Event) -> Doubts {
+        let vgprs = event.rule.vector_reads.iter().map(|&vgpr| self.doubts(vgpr.into()));
+        vgprs.fold(self.uniform(event.rule.reads.scalars), Doubts::or)
+    }
+
+    /// The doubts of each VGPR written, and of the lane mask, which has no number.
+    fn results(
+        &self,
+        name: &str,
+        alu: &VectorAlu,
+        event: Event,
+        moved: &[(usize, Doubts)],
+    ) -> Vec<(Option<usize>, Doubts)> {
+        let (exec, shifts) = (event.effects.exec.bits(), event.effects.source_shift);
+        let word = |position: usize, word: usize| match alu.sources[position]
+            .map(|source| source.operand)
+        {
+            _ if let Some(moved) = moved.iter().find(|it| it.0 == position && word == 0) => moved.1,
+            Some(Operand::Vector(vgprs)) if word < vgprs.count.into() => {
+                self.doubts(usize::from(vgprs.first) + word + shifts[position] as usize)
+            }
+            Some(Operand::Scalar(slots)) if word < slots.count.into() => {
+                // A 16-bit operand may lie beside bits that nothing set.
+                let is_half = matches!(
+                    alu.sources[position].map(|it| it.value_type),
+                    Some(ValueType::I16 | ValueType::F16)
+                );
+                let (bits, taint) = self.slot(usize::from(slots.first) + word);
+                Doubts::bad(
+                    if bits << (16 * u32::from(is_half)) == 0 { 0 } else { u64::MAX },
+                    taint,
+                )
+            }
+            _ => Doubts::NONE,
+        };
+        let [low, high] =
+            [0, 1].map(|at| [0, 1, 2].map(|position| word(position, at).within(exec)));
+        let all = |doubts: [Doubts; 3]| doubts.into_iter().fold(Doubts::NONE, Doubts::or);
+        let mask = match alu.mask_source {
+            Some(Operand::Scalar(slots)) => self.mask(slots.first.into(), slots.count.into()),
+            _ => Doubts::NONE,
+        };
+        let operand = |position: usize| alu.sources[position].map(|source| source.operand);
+        let amount = || {
+            operand(0)
+                .filter(|it| !matches!(it, Operand::Vector(_)))
+                .map(|it| scalar::value(it, event.wave) & 63)
+        };
+        let whole = all(low).or(all(high)).or(mask);
+        let words = match name {
+            _ if name.starts_with("v_cndmask") => {
+                let second = alu.mask_source.map_or(0, |it| scalar::value(it, event.wave));
+                [low[0].within(!second).or(low[1].within(second)).or(mask); 2]
+            }
+            _ if name.starts_with("v_swap") => {
+                let vgpr = |operand| {
+                    if let Some(Operand::Vector(vgprs)) = operand {
+                        usize::from(vgprs.first)
+                    } else {
+                        0
+                    }
+                };
+                let (a, b) = (
+                    vgpr(alu.destination.map(|it| it.operand))
+                        + event.effects.destination_shift as usize,
+                    vgpr(operand(0)) + shifts[0] as usize,
+                );
+                return vec![(Some(a), self.doubts(b)), (Some(b), self.doubts(a))];
+            }
+            "v_xor_b32" if operand(0) == operand(1) && moved.is_empty() => [Doubts::NONE; 2],
+            "v_and_b32" | "v_mul_lo_u32"
+                if (0..2).any(|it| operand(it) == Some(Operand::Integer(0))) =>
+            {
+                [Doubts::NONE; 2]
+            }
+            "v_lshlrev_b64" if amount() >= Some(32) => [low[0], all(low)],
+            "v_lshrrev_b64" | "v_ashrrev_i64" if amount() >= Some(32) => [low[0].or(high[1]); 2],
+            "v_lshrrev_b64" | "v_ashrrev_i64" => [excuse(whole, low[1]), low[0].or(high[1])],
+            "v_lshlrev_b64" | "v_mad_u64_u32" | "v_mad_i64_i32" => [all(low), whole],
+            _ if PIECING.iter().any(|it| name.starts_with(it)) => {
+                let registers = (0..3)
+                    .filter(|&it| matches!(operand(it), Some(Operand::Vector(_))))
+                    .map(|it| low[it]);
+                [excuse(whole, registers.reduce(|a, b| a.within(b.bad)).unwrap_or(whole)); 2]
+            }
+            _ => [whole; 2],
+        };
+        let mut results = vec![(None, whole)];
+        if let Some((Operand::Vector(vgprs), part)) =
+            alu.destination.map(|it| (it.operand, it.part))
+        {
+            // Halves are not told apart, and the other one may be all that is used.
+            let words = if part == Part::Whole {
+                words
+            } else {
+                words.map(|it| excuse(it, self.doubts(vgprs.first.into()).within(it.bad)))
+            };
+            results.extend(vgprs.indices().enumerate().map(|(word, vgpr)| {
+                (Some(vgpr + event.effects.destination_shift as usize), words[word.min(1)])
+            }));
+        }
+        results
+    }
+}
+
+/// Keeps the lanes of `doubts` that are merely unset only where `decisive` is bad.
+fn excuse(doubts: Doubts, decisive: Doubts) -> Doubts {
+    if matches!(doubts.taint, Taint::Unset(_)) {
+        Doubts { bad: doubts.bad & decisive.bad, ..doubts }
+    } else {
+        doubts
+    }
+}
