@@ -1,7 +1,7 @@
 //! Rules about the distance between two instructions. They depend on no value, so they are checked
 //! on the paths of the code, among the instructions that some wave executed.
 
-use quadwave_isa::{Body, Depctr, Generation, Instruction, Operand, Pipe, WaveSize, slot};
+use quadwave_isa::{Body, Depctr, Generation, Instruction, Location, Operand, Pipe, WaveSize, slot};
 use quadwave_wave::LaneMask;
 
 use crate::rule::{EXEC_BITS, RegisterSet, SCC};
@@ -55,7 +55,7 @@ const FROM_GFX11: &[Generation] = &[Generation::Gfx11, Generation::Gfx12];
 #[rustfmt::skip]
 const HAZARDS: &[Hazard] = &[
     row("valu-then-dpp", GFX9, "2 wait states between them", |it| it.has_dpp(),
-        |it, before| within(2, before, |op| op.is_valu() && op.writes_vgpr_of(it.reads))),
+        |it, before| within(2, before, |op| op.is_valu() && op.writes_vgpr_of(it.permuted()))),
     row("valu-exec-then-dpp", GFX9, "5 wait states between them", |it| it.has_dpp(),
         |_, before| within(5, before, |op| op.valu_writes(EXEC_BITS))),
     row("valu-sgpr-then-vmem", GFX9, "5 wait states between them", |it| it.pipe == Pipe::VectorMemory,
@@ -115,6 +115,12 @@ impl Op<'_> {
         alu.into_iter()
             .flat_map(|alu| alu.sources.into_iter().flatten())
             .map(|source| source.operand)
+    }
+
+    /// The source that DPP takes from other lanes.
+    fn permuted(&self) -> RegisterSet {
+        let vgprs = |operand| if let Operand::Vector(vgprs) = operand { Some(Location::Vector(vgprs)) } else { None };
+        RegisterSet::of(self.vector_sources().next().and_then(vgprs).as_slice())
     }
 
     fn lane_select(&self) -> u128 {

@@ -41,18 +41,22 @@ pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Optio
         Vec::from_iter(Input::ALL.into_iter().filter(|&it| inputs.enabled >> it as u16 & 1 != 0))
     };
     let stated = abi.pixel_inputs.filter(|it| it.address == it.enabled || needed == 0).map(filled);
+    // Tests of `llc` take integers where hardware gives floats, whose bits would make endless loops.
+    let counts_inputs = abi.pixel_inputs.is_some() && uses.has_loop && uses.attributes == 0 && uses.vgprs.values().any(|is_float| !is_float);
+    let partly_covered = || (wave(shader, uses, Some(COVERAGE >> (64 - shader.target.wave_size.lanes()))), None);
     match (&abi.stage, &abi.kernel) {
         (_, Some(kernel)) => (dispatch(arguments(kernel, supplier)), None),
         (Some(Stage::Compute), _) if needed <= id_vgprs && abi.compute.is_some() => {
             (dispatch(Vec::new()), None)
         }
         (Some(Stage::Compute | Stage::Function), _) => (wave(shader, uses, None), None),
+        _ if counts_inputs => partly_covered(),
         _ if stated.is_some_and(|inputs| vgprs_of(&inputs) >= needed) => (draw(uses), None),
         _ if abi.pixel_inputs.is_none() && vgprs_of(&guessed) >= needed => {
             (draw(uses), Some(guessed))
         }
         _ if reads_only_enabled(shader, uses) => (draw(uses), None),
-        _ => (wave(shader, uses, Some(COVERAGE >> (64 - shader.target.wave_size.lanes()))), None),
+        _ => partly_covered(),
     }
 }
 

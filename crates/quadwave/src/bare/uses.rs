@@ -60,6 +60,7 @@ pub(super) struct Uses {
     /// Those among them that are used as barycentrics.
     pub barycentrics: BTreeSet<u8>,
     pub attributes: usize,
+    pub has_loop: bool,
     /// The export targets, and whether each gets pairs of halves.
     pub exports: BTreeMap<u8, bool>,
     values: HashMap<Register, Value>,
@@ -88,6 +89,7 @@ impl Uses {
         for at in program.instructions()[program.entry()..].iter().take_while(|at| at.offset < end)
         {
             uses.follow(&at.instruction, program.target());
+            uses.has_loop |= at.instruction.branch_target(at.offset).is_some_and(|it| it <= at.offset);
         }
         uses
     }

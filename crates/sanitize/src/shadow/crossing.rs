@@ -149,7 +149,7 @@ impl Shadow {
             _ => self.story(event, source, lane.into()),
         };
         let doubts = match () {
-            () if has_no_lane && source.bad | source.stale != 0 => {
+            () if has_no_lane => {
                 Doubts::bad(1, Taint::EmptyExec(story()))
             }
             () if source.stale != 0 => Doubts::bad(1, Taint::Inactive(story())),

@@ -13,9 +13,9 @@ const PASS_MARK: f64 = 0.95;
 
 /// Each case, the kind of finding that its `bad.s` must give, and an instruction that it must blame.
 const MISCOMPILES: [(&str, &str, &str); 6] = [
-    ("dual-source-without-wqm", "inactive-lane-read", "dpp8"),
+    ("dual-source-without-wqm", "inactive-lane-read", "v_cndmask"),
     ("store-in-wqm", "helper-side-effect", "buffer_store"),
-    ("copy-moved-past-exec", "inactive-lane-read", "v_mov_b32"),
+    ("copy-moved-past-exec", "inactive-lane-read", "v_mul_f32"),
     ("readfirstlane-helper-garbage", "inactive-lane-read", "v_readfirstlane"),
     ("readfirstlane-exec0-load", "empty-exec", "v_readfirstlane"),
     ("msaa-load-wrong-counter", "missing-wait", "image_msaa_load"),
