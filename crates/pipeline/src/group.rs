@@ -218,7 +218,7 @@ impl<'a, 'w> Group<'a, 'w> {
         match self.watcher.as_mut().filter(|_| self.is_watched) {
             Some(watcher) => {
                 watcher.switched(self.current);
-                wave.run_observed(self.launch.program, surroundings, watcher.observer())
+                watcher.run(wave, self.launch.program, surroundings)
             }
             None => wave.run(self.launch.program, surroundings),
         }

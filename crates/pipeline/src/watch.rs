@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use quadwave_wave::{Observer, Stop, Wave};
+use quadwave_wave::{Observer, Program, Stop, Surroundings, Wave};
 
 use crate::Quad;
 
@@ -15,6 +15,14 @@ pub trait Watcher: Observer + Send {
 
     /// A wave has its launch state. Every member is announced, in order, before any runs.
     fn launched(&mut self, start: &WaveStart, wave: &Wave);
+
+    /// Runs a wave under its own eye. One that must be fast overrides this, to get a loop of its own.
+    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop
+    where
+        Self: Sized,
+    {
+        wave.run_observed(program, surroundings, self as &mut dyn Observer)
+    }
 
     /// The instructions that follow are this member's.
     fn switched(&mut self, _member: usize) {}
@@ -128,7 +136,7 @@ pub(crate) type Report = Box<dyn Any + Send>;
 
 /// A [`Watcher`] without its report's type, so that the schedulers are compiled once.
 pub(crate) trait AnyWatcher: Send {
-    fn observer(&mut self) -> &mut dyn Observer;
+    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop;
     fn launched(&mut self, start: &WaveStart, wave: &Wave);
     fn switched(&mut self, member: usize);
     fn barrier(&mut self);
@@ -139,8 +147,8 @@ pub(crate) trait AnyWatcher: Send {
 struct Erased<W>(W);
 
 impl<W: Watcher> AnyWatcher for Erased<W> {
-    fn observer(&mut self) -> &mut dyn Observer {
-        &mut self.0
+    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        self.0.run(wave, program, surroundings)
     }
 
     fn launched(&mut self, start: &WaveStart, wave: &Wave) {

@@ -1,7 +1,9 @@
 //! Rules about the distance between two instructions. They depend on no value, so they are checked
 //! on the paths of the code, among the instructions that some wave executed.
 
-use quadwave_isa::{Body, Depctr, Generation, Instruction, Location, Operand, Pipe, WaveSize, slot};
+use quadwave_isa::{
+    Body, Depctr, Generation, Instruction, Location, Operand, Pipe, WaveSize, slot,
+};
 use quadwave_wave::LaneMask;
 
 use crate::rule::{EXEC_BITS, RegisterSet, SCC};
@@ -119,7 +121,9 @@ impl Op<'_> {
 
     /// The source that DPP takes from other lanes.
     fn permuted(&self) -> RegisterSet {
-        let vgprs = |operand| if let Operand::Vector(vgprs) = operand { Some(Location::Vector(vgprs)) } else { None };
+        let vgprs = |operand| {
+            if let Operand::Vector(vgprs) = operand { Some(Location::Vector(vgprs)) } else { None }
+        };
         RegisterSet::of(self.vector_sources().next().and_then(vgprs).as_slice())
     }
 

@@ -15,8 +15,6 @@ pub(crate) struct Lanes {
     /// On only for a strict region, although a branch has them off.
     borrowed: u64,
     pub in_whole_wave: bool,
-    /// A bit for each scalar slot that holds a mask of live lanes only.
-    pub exact_slots: u128,
     /// Each instruction that switched lanes off, with those lanes.
     switches: VecDeque<(u32, u64)>,
     /// How many there have been.
@@ -34,7 +32,6 @@ pub(crate) struct Change {
 impl Lanes {
     pub(crate) fn launch(&mut self, coverage: u64) {
         (self.dropped, self.borrowed, self.in_whole_wave, self.clock) = (!coverage, 0, false, 0);
-        self.exact_slots = crate::rule::EXEC_BITS;
         self.switches.clear();
     }
 

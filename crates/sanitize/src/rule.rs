@@ -127,7 +127,22 @@ pub(crate) struct Logic {
     pub target: usize,
     /// The first slot that receives the old EXEC or, with `false`, the new one.
     pub copy: Option<(usize, bool)>,
+    pub exactness: Exactness,
 }
+
+/// How a logic instruction passes on the property of holding live lanes only, by first slots.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Exactness {
+    pub inputs: [u8; 2],
+    pub needs_both: bool,
+    pub target: u8,
+    pub copy: u8,
+    pub copies_old: bool,
+}
+
+/// Slots past the registers: one that is never exact, and one that nothing reads.
+const INEXACT: u8 = 254;
+const UNREAD: u8 = 255;
 
 /// What a write of EXEC means for the lanes that it turns on.
 #[derive(Clone, Copy, PartialEq)]
@@ -148,6 +163,8 @@ pub(crate) struct Rule {
     pub reads: RegisterSet,
     pub writes: RegisterSet,
     pub touches: RegisterSet,
+    /// The first scalar slot that it writes, other than SCC.
+    pub mask_written: u8,
     pub waits: Box<[Wait]>,
     pub issue: Option<Issue>,
 }
@@ -259,6 +276,9 @@ impl Rule {
             reads,
             writes,
             touches: reads.or(writes),
+            mask_written: bits(writes.scalars & !(1 << SCC))
+                .next()
+                .map_or(UNREAD, |slot| slot as u8),
             waits: instruction
                 .waits(generation)
                 .into_iter()
@@ -290,12 +310,20 @@ fn logic(name: &str, alu: &ScalarAlu) -> Option<Logic> {
     let exec = (has("saveexec") || has("wrexec"))
         .then_some(Operand::Scalar(quadwave_isa::Registers { first: slot::EXEC, count: words }));
     let second = exec.or(alu.sources[1].map(|source| source.0)).unwrap_or(Operand::Null);
-    Some(Logic {
-        gate,
-        inputs: [(alu.sources[0]?.0, has("not0")), (second, has("not1"))],
-        complements_result,
-        words: words.into(),
-        target: if exec.is_some() { EXEC } else { named? },
-        copy: exec.and(named).map(|named| (named, has("saveexec"))),
-    })
+    let inputs = [(alu.sources[0]?.0, has("not0")), (second, has("not1"))];
+    let target = if exec.is_some() { EXEC } else { named? };
+    let copy = exec.and(named).map(|named| (named, has("saveexec")));
+    let exactness = Exactness {
+        inputs: inputs.map(|input| match input {
+            (Operand::Scalar(slots), false) if gate != Gate::WholeQuad && !complements_result => {
+                slots.first
+            }
+            _ => INEXACT,
+        }),
+        needs_both: matches!(gate, Gate::Or | Gate::Xor),
+        target: target as u8,
+        copy: copy.map_or(UNREAD, |copy| copy.0 as u8),
+        copies_old: has("saveexec"),
+    };
+    Some(Logic { gate, inputs, complements_result, words: words.into(), target, copy, exactness })
 }

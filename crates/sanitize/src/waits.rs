@@ -70,6 +70,11 @@ pub(crate) struct Waits {
 }
 
 impl Waits {
+    #[inline]
+    pub(crate) fn is_idle(&self) -> bool {
+        self.pending.is_empty()
+    }
+
     pub(crate) fn clear(&mut self) {
         self.pending.clear();
         self.busy = RegisterSet::default();

@@ -6,7 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use quadwave_isa::Body;
 use quadwave_pipeline::{Quad, Watcher, WaveStart};
 use quadwave_trace::Masks;
-use quadwave_wave::{AccessKind, Effects, LaneMask, Located, Observer, Space, Stop, Wave};
+use quadwave_wave::{
+    AccessKind, Effects, LaneMask, Located, Observer, Program, Space, Stop, Surroundings, Wave,
+};
 
 use crate::exports::ExportLog;
 use crate::race::{self, Actor, Log, Run};
@@ -76,6 +78,26 @@ impl<'a> Sanitizer<'a> {
             epoch: 0,
             has_made_atomic: false,
             findings,
+        }
+    }
+
+    /// For an instruction that starts something, or that runs while something is unfinished.
+    #[inline(never)]
+    fn follow_in_full(&mut self, event: Event) {
+        let (Event { at, wave, effects, .. }, member) = (event, &mut self.members[self.current]);
+        Self::follow_waits(member, event);
+        if let Some(discards) = &mut member.discards {
+            discards.follow(member.shadow.step, event);
+        }
+        if let Body::Export(export) = &at.instruction.body
+            && let Some(broken) =
+                member.exports.add(export, at.index, effects.exec.bits(), wave.target().generation)
+        {
+            member.shadow.suspect(Problem::BadExport(broken), at.index, 0);
+        }
+        member.shadow.after(event, &mut self.lds);
+        if !effects.accesses.is_empty() && self.plan.has_stores {
+            self.follow_accesses(event);
         }
     }
 
@@ -208,7 +230,7 @@ impl Discards {
 }
 
 impl Observer for Sanitizer<'_> {
-    #[inline]
+    #[inline(always)]
     fn before(&mut self, at: &Located, wave: &Wave) {
         let (member, rule) = (&mut self.members[self.current], &self.plan.rules[at.index]);
         member.shadow.before(rule, wave);
@@ -217,26 +239,18 @@ impl Observer for Sanitizer<'_> {
         }
     }
 
+    #[inline(always)]
     fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
-        let (member, rule) = (&mut self.members[self.current], &self.plan.rules[at.index]);
-        let event = Event { plan: self.plan, rule, at, wave, effects };
+        let (plan, member) = (self.plan, &mut self.members[self.current]);
+        let event = Event { plan, rule: &plan.rules[at.index], at, wave, effects };
         let first_wave = &self.first_waves[at.index];
         if first_wave.load(Relaxed) > member.number {
             first_wave.fetch_min(member.number, Relaxed);
         }
-        Self::follow_waits(member, event);
-        if let Some(discards) = &mut member.discards {
-            discards.follow(member.shadow.step, event);
-        }
-        if let Body::Export(export) = &at.instruction.body
-            && let Some(broken) =
-                member.exports.add(export, at.index, effects.exec.bits(), wave.target().generation)
-        {
-            member.shadow.suspect(Problem::BadExport(broken), at.index, 0);
-        }
-        member.shadow.after(event, &mut self.lds);
-        if !effects.accesses.is_empty() && self.plan.has_stores {
-            self.follow_accesses(event);
+        if event.rule.issue.is_some() || !member.waits.is_idle() || member.discards.is_some() {
+            self.follow_in_full(event);
+        } else {
+            member.shadow.after(event, &mut self.lds);
         }
     }
 }
@@ -267,6 +281,11 @@ impl Watcher for Sanitizer<'_> {
         member.waits.clear();
         member.discards = (self.plan.setting.is_pixel && self.plan.has_stores)
             .then(|| Discards { masks: Masks::at_launch(), ..Discards::default() });
+    }
+
+    #[inline(never)]
+    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        wave.run_observed(program, surroundings, self)
     }
 
     fn switched(&mut self, member: usize) {

@@ -88,6 +88,34 @@ pub(crate) fn build<O: Operation>(route: Route, level: SimdLevel) -> Option<Kern
     Some(dispatch!(level.0, simd => boxed::<O, _>(simd, plan)))
 }
 
+/// Exchanges two rows in the lanes that the slot `active` names. It never declines.
+pub fn swap(rows: [u16; 2], active: u8, level: SimdLevel) -> Kernel {
+    fn boxed<S: Simd>(simd: S, rows: [u16; 2], active: u8) -> Kernel {
+        Box::new(move |registers| {
+            simd.vectorize(
+                #[inline(always)]
+                move || {
+                    for half in 0..2 {
+                        let active = lanes(simd, registers.scalar(active), half);
+                        let (a, b) = (
+                            load(simd, &Input::Row(rows[0]), registers, half),
+                            load(simd, &Input::Row(rows[1]), registers, half),
+                        );
+                        active
+                            .select(b, a)
+                            .store_array(&mut registers.row_mut(rows[0]).as_chunks_mut().0[half]);
+                        active
+                            .select(a, b)
+                            .store_array(&mut registers.row_mut(rows[1]).as_chunks_mut().0[half]);
+                    }
+                    true
+                },
+            )
+        })
+    }
+    dispatch!(level.0, simd => boxed(simd, rows, active))
+}
+
 #[derive(Clone, Copy)]
 struct Signs {
     keep: [u32; 3],
@@ -119,51 +147,64 @@ fn run<O: Operation, S: Simd>(simd: S, plan: &Plan, registers: &mut RegisterFile
     if shape.float_result && registers.mode & ROUNDING_32 != 0 {
         return false;
     }
-    let zeros = [u32x16::splat(simd, 0); 2];
-    let mut sources = [zeros; 3];
-    for (source, [low, _]) in sources.iter_mut().zip(&route.sources).take(shape.sources) {
-        *source = load(simd, low, registers);
-    }
-    if let Some(signs) = plan.signs.as_ref().filter(|_| shape.takes_modifiers) {
-        for (index, [lower, upper]) in sources.iter_mut().enumerate().take(shape.sources) {
-            *lower = (*lower & signs.keep[index]) ^ signs.flip[index];
-            *upper = (*upper & signs.keep[index]) ^ signs.flip[index];
-        }
-    }
-    let high = match shape.wide_source {
-        Some(index) => load(simd, &route.sources[index][1], registers),
-        None => zeros,
-    };
-    let mask = split(simd, route.mask_source.read(registers));
-    let [a, b, c] = sources;
-    let lower = O::apply(Operands { a: a[0], b: b[0], c: c[0], high: high[0], mask: mask[0] });
-    let upper = O::apply(Operands { a: a[1], b: b[1], c: c[1], high: high[1], mask: mask[1] });
-
+    // One half at a time, because AVX2 has too few registers for the operands of both.
     let active_bits = registers.scalar(route.active);
-    let active = split(simd, active_bits);
-    if shape.float_sources || shape.float_result {
-        let flushes = registers.mode & KEEP_DENORMALS_32 != KEEP_DENORMALS_32;
-        let doubtful = (doubts(shape, flushes, [a[0], b[0], c[0]], lower) & active[0])
-            | (doubts(shape, flushes, [a[1], b[1], c[1]], upper) & active[1]);
-        if doubtful.any_true() {
-            return false;
-        }
-    }
+    let Some((lower, lower_bits)) = half::<O, S>(simd, plan, registers, 0, active_bits) else {
+        return false;
+    };
+    let Some((upper, upper_bits)) = half::<O, S>(simd, plan, registers, 1, active_bits) else {
+        return false;
+    };
     for word in 0..shape.result_words {
         let row = registers.row_mut(route.destination[word]).as_chunks_mut::<16>().0;
-        active[0]
-            .select(lower.words[word], u32x16::load_array_ref(simd, &row[0]))
-            .store_array(&mut row[0]);
-        active[1]
-            .select(upper.words[word], u32x16::load_array_ref(simd, &row[1]))
-            .store_array(&mut row[1]);
+        lower[word].store_array(&mut row[0]);
+        upper[word].store_array(&mut row[1]);
     }
     if shape.writes_mask {
-        let bits = (lower.mask.to_bitmask() | upper.mask.to_bitmask() << 16) as u32 & active_bits;
+        let bits = (lower_bits | upper_bits << 16) & active_bits;
         registers.set_scalar(route.mask_destinations[0], bits);
         registers.set_scalar(route.mask_destinations[1], bits);
     }
     true
+}
+
+/// What sixteen lanes of the destination become, and their bits of the lane mask.
+#[inline(always)]
+fn half<O: Operation, S: Simd>(
+    simd: S,
+    plan: &Plan,
+    registers: &RegisterFile,
+    half: usize,
+    active_bits: u32,
+) -> Option<([u32x16<S>; 2], u32)> {
+    let (shape, route, zero) = (O::SHAPE, &plan.route, u32x16::splat(simd, 0));
+    let mut sources = [zero; 3];
+    for (source, [low, _]) in sources.iter_mut().zip(&route.sources).take(shape.sources) {
+        *source = load(simd, low, registers, half);
+    }
+    if let Some(signs) = plan.signs.as_ref().filter(|_| shape.takes_modifiers) {
+        for (index, source) in sources.iter_mut().enumerate().take(shape.sources) {
+            *source = (*source & signs.keep[index]) ^ signs.flip[index];
+        }
+    }
+    let high = match shape.wide_source {
+        Some(index) => load(simd, &route.sources[index][1], registers, half),
+        None => zero,
+    };
+    let ([a, b, c], mask) = (sources, lanes(simd, route.mask_source.read(registers), half));
+    let (results, active) =
+        (O::apply(Operands { a, b, c, high, mask }), lanes(simd, active_bits, half));
+    let flushes = registers.mode & KEEP_DENORMALS_32 != KEEP_DENORMALS_32;
+    if (shape.float_sources || shape.float_result)
+        && (doubts(shape, flushes, sources, results) & active).any_true()
+    {
+        return None;
+    }
+    let mut words = results.words;
+    for (word, &row) in words.iter_mut().zip(&route.destination).take(shape.result_words) {
+        *word = active.select(*word, load(simd, &Input::Row(row), registers, half));
+    }
+    Some((words, if shape.writes_mask { results.mask.to_bitmask() as u32 } else { 0 }))
 }
 
 #[inline(always)]
@@ -173,37 +214,34 @@ fn doubts<S: Simd>(
     sources: [u32x16<S>; 3],
     results: Results<S>,
 ) -> mask32x16<S> {
-    let result = results.words[0].bitcast::<f32x16<S>>();
-    let mut doubtful = results.doubtful;
+    let (result, mut doubtful) = (results.words[0], results.doubtful);
     if shape.float_result {
-        doubtful |= result.is_nan();
+        doubtful |= result.bitcast::<f32x16<S>>().is_nan();
     }
     if flushes {
-        if shape.float_result {
-            doubtful |= result.is_subnormal();
+        // Doubling drops the sign, and subtracting one sends zero to the top: denormals come lowest.
+        let mut least = if shape.float_result {
+            result + result - 1
+        } else {
+            u32x16::splat(result.simd, u32::MAX)
+        };
+        for &source in &sources[..if shape.float_sources { shape.sources } else { 0 }] {
+            least = least.min(source + source - 1);
         }
-        for source in &sources[..if shape.float_sources { shape.sources } else { 0 }] {
-            doubtful |= source.bitcast::<f32x16<S>>().is_subnormal();
-        }
+        doubtful |= least.simd_lt(0x00ff_ffff);
     }
     doubtful
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, input: &Input, registers: &RegisterFile) -> [u32x16<S>; 2] {
+fn load<S: Simd>(simd: S, input: &Input, registers: &RegisterFile, half: usize) -> u32x16<S> {
     match *input {
-        Input::Row(row) => {
-            let row = registers.row(row).as_chunks::<16>().0;
-            [u32x16::load_array_ref(simd, &row[0]), u32x16::load_array_ref(simd, &row[1])]
-        }
-        Input::Uniform(word) => [u32x16::splat(simd, word.read(registers)); 2],
+        Input::Row(row) => u32x16::load_array_ref(simd, &registers.row(row).as_chunks().0[half]),
+        Input::Uniform(word) => u32x16::splat(simd, word.read(registers)),
     }
 }
 
 #[inline(always)]
-fn split<S: Simd>(simd: S, bits: u32) -> [mask32x16<S>; 2] {
-    [
-        mask32x16::from_bitmask(simd, u64::from(bits & 0xffff)),
-        mask32x16::from_bitmask(simd, u64::from(bits >> 16)),
-    ]
+fn lanes<S: Simd>(simd: S, bits: u32, half: usize) -> mask32x16<S> {
+    mask32x16::from_bitmask(simd, u64::from(bits >> (16 * half) & 0xffff))
 }

@@ -11,7 +11,7 @@ mod operations;
 mod registers;
 mod shuffle;
 
-pub use kernel::{Input, Kernel, Route};
+pub use kernel::{Input, Kernel, Route, swap};
 pub use level::SimdLevel;
 pub use operations::bind;
 pub use registers::{RegisterFile, Word, spare};

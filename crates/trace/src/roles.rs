@@ -54,8 +54,10 @@ impl Roles {
         };
         let mut deaths: Vec<_> = recording.losses.iter().filter(|_| is_pixel).map(death).collect();
         // A quad stops once it has no live lane, so its last demotion looks like a kill.
-        let instruction = |death: &Death| recording.steps.get(death.step).map(|step| step.instruction);
-        let demoting: Vec<_> = deaths.iter().filter(|it| it.role == Role::Demoted).map(instruction).collect();
+        let instruction =
+            |death: &Death| recording.steps.get(death.step).map(|step| step.instruction);
+        let demoting: Vec<_> =
+            deaths.iter().filter(|it| it.role == Role::Demoted).map(instruction).collect();
         for death in deaths.iter_mut().filter(|death| demoting.contains(&instruction(death))) {
             death.role = Role::Demoted;
         }

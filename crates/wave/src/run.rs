@@ -41,8 +41,14 @@ impl Wave {
         &mut self,
         program: &Program,
         surroundings: &mut Surroundings,
-        observer: &mut dyn Observer,
+        observer: &mut (impl Observer + ?Sized),
     ) -> Stop {
+        // A barrier may have steps left that lead on to the next instruction.
+        if let Break(stop) =
+            self.run_until(program.steps.first[self.position], program, surroundings)
+        {
+            return stop;
+        }
         self.observed = true;
         let stop = loop {
             if let Break(stop) = self.observe_one(program, surroundings, observer) {
@@ -53,15 +59,13 @@ impl Wave {
         stop
     }
 
-    #[inline]
+    #[inline(always)]
     fn observe_one(
         &mut self,
         program: &Program,
         surroundings: &mut Surroundings,
-        observer: &mut dyn Observer,
+        observer: &mut (impl Observer + ?Sized),
     ) -> ControlFlow<Stop> {
-        // A barrier may have steps left that lead on to the next instruction.
-        self.run_until(program.steps.first[self.position], program, surroundings)?;
         let at = &program.instructions()[self.position];
         if at.takes_turn && !self.has_turn {
             return Break(Stop::OrderedAtomic);
@@ -79,7 +83,7 @@ impl Wave {
         flow.map_continue(drop)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_until(
         &mut self,
         end: usize,

@@ -42,8 +42,12 @@ pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Optio
     };
     let stated = abi.pixel_inputs.filter(|it| it.address == it.enabled || needed == 0).map(filled);
     // Tests of `llc` take integers where hardware gives floats, whose bits would make endless loops.
-    let counts_inputs = abi.pixel_inputs.is_some() && uses.has_loop && uses.attributes == 0 && uses.vgprs.values().any(|is_float| !is_float);
-    let partly_covered = || (wave(shader, uses, Some(COVERAGE >> (64 - shader.target.wave_size.lanes()))), None);
+    let counts_inputs = abi.pixel_inputs.is_some()
+        && uses.has_loop
+        && uses.attributes == 0
+        && uses.vgprs.values().any(|is_float| !is_float);
+    let partly_covered =
+        || (wave(shader, uses, Some(COVERAGE >> (64 - shader.target.wave_size.lanes()))), None);
     match (&abi.stage, &abi.kernel) {
         (_, Some(kernel)) => (dispatch(arguments(kernel, supplier)), None),
         (Some(Stage::Compute), _) if needed <= id_vgprs && abi.compute.is_some() => {

@@ -89,7 +89,8 @@ impl Uses {
         for at in program.instructions()[program.entry()..].iter().take_while(|at| at.offset < end)
         {
             uses.follow(&at.instruction, program.target());
-            uses.has_loop |= at.instruction.branch_target(at.offset).is_some_and(|it| it <= at.offset);
+            uses.has_loop |=
+                at.instruction.branch_target(at.offset).is_some_and(|it| it <= at.offset);
         }
         uses
     }

@@ -45,7 +45,6 @@ impl Shadow {
         }
     }
 
-    #[inline]
     pub(super) fn move_lanes(&mut self, event: Event, fetches_inactive: bool) {
         let Some(movement) = &event.effects.movement else { return self.vector(event) };
         let (exec, fetched) = (event.effects.exec, movement.fetched);
@@ -107,7 +106,6 @@ impl Shadow {
         }
     }
 
-    #[inline]
     pub(super) fn interpolate(&mut self, event: Event) {
         let exec = event.effects.exec;
         let Body::Vector(alu) = &event.at.instruction.body else { return };
@@ -149,15 +147,13 @@ impl Shadow {
             _ => self.story(event, source, lane.into()),
         };
         let doubts = match () {
-            () if has_no_lane => {
-                Doubts::bad(1, Taint::EmptyExec(story()))
-            }
+            () if has_no_lane => Doubts::bad(1, Taint::EmptyExec(story())),
             () if source.stale != 0 => Doubts::bad(1, Taint::Inactive(story())),
             () => source.or(self.uniform(event.rule.reads.scalars)),
         };
         let bad = if doubts.bad == 0 { 0 } else { u32::MAX };
         bits(event.rule.writes.scalars).for_each(|slot| self.set_slot(slot, bad, doubts.taint));
-        self.lanes.exact_slots &= !event.rule.writes.scalars;
+        self.is_exact[usize::from(event.rule.mask_written)] = false;
     }
 
     pub(super) fn write_lane(&mut self, event: Event) {

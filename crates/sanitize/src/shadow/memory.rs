@@ -66,7 +66,7 @@ impl Shadow {
         let (rule, exec, accesses) = (event.rule, event.effects.exec, &event.effects.accesses[..]);
         if !event.at.instruction.is_per_lane() {
             self.depend(event, Usage::Address, self.uniform(rule.reads.scalars), None);
-            self.lanes.exact_slots &= !rule.writes.scalars;
+            self.is_exact[usize::from(rule.mask_written)] = false;
             return self.bad_slots &= !rule.writes.scalars;
         }
         let is_image = matches!(event.at.instruction.body, Body::Image(_));
@@ -178,7 +178,6 @@ impl Shadow {
         (address, data)
     }
 
-    #[inline]
     pub(super) fn export(&mut self, event: Event) {
         let Body::Export(export) = &event.at.instruction.body else { return };
         let (exec, is_pair) = (event.effects.exec, export.target > 20);

@@ -109,6 +109,8 @@ pub(crate) struct Shadow {
     /// Each word of scratch.
     scratch: Vec<Doubts>,
     lanes: Lanes,
+    /// For each scalar slot, whether a mask of live lanes only begins there.
+    is_exact: [bool; 256],
     pub suspicions: Vec<Suspicion>,
     /// How many instructions have run.
     pub step: usize,
@@ -125,6 +127,7 @@ impl Shadow {
             old_inputs: ([0; 2], false),
             scratch: Vec::new(),
             lanes: Lanes::default(),
+            is_exact: [false; 256],
             suspicions: Vec::new(),
             step: 0,
         }
@@ -144,10 +147,12 @@ impl Shadow {
         self.scratch.clear();
         self.suspicions.clear();
         self.lanes.launch(coverage);
+        self.is_exact.fill(false);
+        self.is_exact[EXEC] = true;
         self.step = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn before(&mut self, rule: &Rule, wave: &Wave) {
         if let Flow::Logic(logic) = &rule.flow
             && rule.reads.scalars & self.bad_slots != 0
@@ -156,9 +161,9 @@ impl Shadow {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn after(&mut self, event: Event, lds: &mut LdsShadow) {
-        let (rule, was_exact) = (event.rule, self.lanes.exact_slots >> EXEC & 1 != 0);
+        let (rule, was_exact) = (event.rule, self.is_exact[EXEC]);
         match &rule.flow {
             Flow::None => {}
             Flow::Scalar => self.scalar(event),
@@ -174,7 +179,7 @@ impl Shadow {
         }
         if let Some(switch) = rule.switch {
             let masks = [event.effects.exec, event.wave.exec()].map(|mask| mask.bits());
-            let enters_exact = !was_exact && self.lanes.exact_slots >> EXEC & 1 != 0;
+            let enters_exact = !was_exact && self.is_exact[EXEC];
             let change = self.lanes.switch(event.at.index, switch, masks, enters_exact);
             if change.settled != 0 {
                 (0..event.plan.vgprs).for_each(|vgpr| self.settle(vgpr, change.settled));
@@ -197,7 +202,7 @@ impl Shadow {
     }
 
     /// Whether the instruction's scalar operands are sound, and its VGPRs in these lanes.
-    #[inline]
+    #[inline(always)]
     fn is_clean(&self, rule: &Rule, lanes: u64) -> bool {
         let doubted = |all, &number: &u8| {
             let vgpr = &self.vgprs[usize::from(number)];
@@ -220,7 +225,7 @@ impl Shadow {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_clean(&mut self, number: u8, written: u64, instruction: usize) {
         let vgpr = &mut self.vgprs[usize::from(number)];
         vgpr.bad &= !written;

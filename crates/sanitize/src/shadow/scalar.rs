@@ -5,7 +5,7 @@ use quadwave_isa::{Operand, ValueType, slot};
 use quadwave_wave::{LaneMask, Wave};
 
 use super::{Doubts, Event, Shadow};
-use crate::rule::{EXEC, EXEC_BITS, Gate, Logic, SCC, bits};
+use crate::rule::{EXEC, EXEC_BITS, Exactness, Gate, Logic, SCC, bits};
 use crate::{Taint, Usage};
 
 pub(super) fn value(operand: Operand, wave: &Wave) -> u64 {
@@ -20,13 +20,20 @@ pub(super) fn value(operand: Operand, wave: &Wave) -> u64 {
 }
 
 impl Shadow {
-    #[inline]
+    #[inline(always)]
     pub(super) fn scalar(&mut self, event: Event) {
         let (reads, writes) = (event.rule.reads.scalars, event.rule.writes.scalars);
-        self.lanes.exact_slots &= !writes;
+        self.is_exact[usize::from(event.rule.mask_written)] = false;
         if reads & self.bad_slots == 0 {
-            return self.bad_slots &= !writes;
+            self.bad_slots &= !writes;
+        } else {
+            self.doubtful_scalar(event);
         }
+    }
+
+    #[cold]
+    fn doubtful_scalar(&mut self, event: Event) {
+        let (reads, writes) = (event.rule.reads.scalars, event.rule.writes.scalars);
         let name = event.at.instruction.opcode.operation;
         // These may use only part of an operand, or another register than they name.
         let is_partial =
@@ -41,7 +48,7 @@ impl Shadow {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn logic(&mut self, logic: &Logic, event: Event) {
         self.follow_exactness(logic);
         if event.rule.reads.scalars & self.bad_slots == 0 {
@@ -52,29 +59,17 @@ impl Shadow {
     }
 
     /// Tracks which masks hold live lanes only, to tell a switch to exact mode from a branch.
-    #[inline]
+    #[inline(always)]
     fn follow_exactness(&mut self, logic: &Logic) {
-        let old = self.lanes.exact_slots;
-        let [first, second] = logic.inputs.map(|(operand, is_complemented)| match operand {
-            Operand::Scalar(slots) => !is_complemented && old >> slots.first & 1 != 0,
-            _ => false,
-        });
-        let is_exact = match logic.gate {
-            _ if logic.complements_result => false,
-            Gate::Copy => first,
-            Gate::WholeQuad => false,
-            Gate::And | Gate::Select => first || second,
-            Gate::Or | Gate::Xor => first && second,
-        };
-        let set = |slots: u128, slot: usize, value: bool| {
-            slots & !(1 << slot) | u128::from(value) << slot
-        };
-        let slots = set(old, logic.target, is_exact);
-        self.lanes.exact_slots = logic.copy.map_or(slots, |(slot, is_old)| {
-            set(slots, slot, if is_old { old >> EXEC & 1 != 0 } else { is_exact })
-        });
+        let Exactness { inputs: [first, second], needs_both, target, copy, copies_old } =
+            logic.exactness;
+        let [first, second] = [first, second].map(|slot| self.is_exact[usize::from(slot)]);
+        let is_exact = first & second | !needs_both & (first | second);
+        self.is_exact[usize::from(copy)] = if copies_old { self.is_exact[EXEC] } else { is_exact };
+        self.is_exact[usize::from(target)] = is_exact;
     }
 
+    #[cold]
     fn doubtful_logic(&mut self, logic: &Logic, event: Event) {
         let (values, old_scc) = self.old_inputs;
         let [a, b] = logic.inputs.map(|input| {
@@ -124,30 +119,35 @@ impl Shadow {
         if value & !doubts.bad == 0 { doubts } else { Doubts::NONE }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn branch(&mut self, event: Event) {
-        let reads = event.rule.reads.scalars;
-        if reads & self.bad_slots != 0 {
-            let first = reads.trailing_zeros() as usize;
-            let tests_mask = event.at.instruction.opcode.operation.starts_with("s_cbranch")
-                && (first == EXEC || first == slot::VCC.into());
-            let doubts = if tests_mask {
-                self.is_zero_open(first, event.wave.lanes() / 32, event.wave)
-            } else {
-                self.uniform(reads)
-            };
-            // With no lane on, compilers let a branch go either way.
-            if !matches!(doubts.taint, Taint::EmptyExec(_))
-                && (tests_mask || !event.effects.exec.is_empty())
-            {
-                self.depend(
-                    event,
-                    Usage::Branch,
-                    doubts,
-                    tests_mask.then_some(event.wave.coverage().bits()),
-                );
-            }
+        if event.rule.reads.scalars & self.bad_slots != 0 {
+            self.doubtful_branch(event);
         }
         self.bad_slots &= !event.rule.writes.scalars;
+    }
+
+    #[cold]
+    fn doubtful_branch(&mut self, event: Event) {
+        let reads = event.rule.reads.scalars;
+        let first = reads.trailing_zeros() as usize;
+        let tests_mask = event.at.instruction.opcode.operation.starts_with("s_cbranch")
+            && (first == EXEC || first == slot::VCC.into());
+        let doubts = if tests_mask {
+            self.is_zero_open(first, event.wave.lanes() / 32, event.wave)
+        } else {
+            self.uniform(reads)
+        };
+        // With no lane on, compilers let a branch go either way.
+        if !matches!(doubts.taint, Taint::EmptyExec(_))
+            && (tests_mask || !event.effects.exec.is_empty())
+        {
+            self.depend(
+                event,
+                Usage::Branch,
+                doubts,
+                tests_mask.then_some(event.wave.coverage().bits()),
+            );
+        }
     }
 }

@@ -4,14 +4,14 @@ use quadwave_isa::{Body, Operand, Part, ValueType, VectorAlu};
 
 use super::{Doubts, Event, Shadow, scalar};
 use crate::Taint;
-use crate::rule::{EXEC, EXEC_BITS, bits};
+use crate::rule::{EXEC, EXEC_BITS, Rule, bits};
 
 /// These put a word together from parts of their sources, and compilers leave unused ones unset.
 const PIECING: &[&str] =
     &["v_perm_b32", "v_pack", "v_cvt_pk", "v_bfi", "v_align", "v_lshl_or", "v_and_or", "v_pk_"];
 
 impl Shadow {
-    #[inline]
+    #[inline(always)]
     pub(super) fn vector(&mut self, event: Event) {
         if self.is_clean(event.rule, event.effects.exec.bits()) && !event.plan.indexes {
             self.write_results(event);
@@ -21,21 +21,20 @@ impl Shadow {
     }
 
     /// Marks everything that an instruction writes as sound.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_results(&mut self, event: Event) {
         for &vgpr in &event.rule.vector_writes {
             self.write_clean(vgpr, event.effects.written.bits(), event.at.index);
         }
         if event.rule.writes.scalars != 0 {
-            self.write_masks(event.rule.writes.scalars);
+            self.write_masks(event.rule);
         }
     }
 
-    #[inline]
-    fn write_masks(&mut self, slots: u128) {
-        self.bad_slots &= !slots;
-        let exact = &mut self.lanes.exact_slots;
-        *exact = if *exact >> EXEC & 1 != 0 { *exact | slots } else { *exact & !slots };
+    #[inline(always)]
+    fn write_masks(&mut self, rule: &Rule) {
+        self.bad_slots &= !rule.writes.scalars;
+        self.is_exact[usize::from(rule.mask_written)] = self.is_exact[EXEC];
     }
 
     /// `moved` gives the doubts of those sources that come from other lanes, by their position.
@@ -56,7 +55,7 @@ impl Shadow {
             }
         };
         let exec = self.exec(event);
-        self.write_masks(rule.writes.scalars);
+        self.write_masks(rule);
         for (vgpr, doubts) in results {
             let doubts = doubts.within(written & !event.effects.unknown.bits()).or(exec);
             match vgpr {

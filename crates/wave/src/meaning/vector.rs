@@ -253,17 +253,15 @@ fn swap(operation: &str, alu: &VectorAlu, builder: &mut Builder) -> Built {
     if let Some(indexing) = indexing {
         indexing.describe(builder);
     }
-    let is_whole = indexing.is_none() && field == u32::MAX;
+    if indexing.is_none() && field == u32::MAX {
+        swap_rows(vectors.map(|vector| vector as u16), builder);
+        return Ok(());
+    }
     builder.quick(move |registers| {
         let exec = mask_at(registers, slot::EXEC, size);
         let shifts = indexing.map(|it| it.shifts(registers));
         let a = vectors[0] + shifts.map_or(0, |it| it.destination as usize);
         let b = vectors[1] + shifts.map_or(0, |it| it.sources[0] as usize);
-        if is_whole {
-            let (old_a, old_b, lanes) = (registers.vectors[a], registers.vectors[b], size.lanes());
-            merge(&mut registers.vectors[a], &old_b[..lanes], exec.bits());
-            return merge(&mut registers.vectors[b], &old_a[..lanes], exec.bits());
-        }
         for lane in exec.lanes().filter(|_| a.max(b) < 256) {
             let [x, y] = [a, b].map(|vector| registers.vectors[vector][lane]);
             let difference = (x >> left ^ y >> right) & field;
@@ -272,6 +270,16 @@ fn swap(operation: &str, alu: &VectorAlu, builder: &mut Builder) -> Built {
         }
     });
     Ok(())
+}
+
+fn swap_rows(vectors: [u16; 2], builder: &mut Builder) {
+    for half in 0..builder.target.wave_size.mask_dwords() {
+        let [a, b] = vectors.map(|vector| RegisterFile::row_of(vector, half));
+        builder.either(
+            quadwave_simd::swap([a, b], slot::EXEC + half, builder.settings.simd),
+            Detour::None,
+        );
+    }
 }
 
 fn multiply_matrices(matrix: MatrixOp, alu: &VectorAlu, builder: &mut Builder) -> Built {
