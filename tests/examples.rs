@@ -48,7 +48,7 @@ fn a_pixel_is_explained() {
     insta::assert_snapshot!(format!(
         "{}\n{}\n{}",
         explain((9, 5)),
-        explain((8, 5)),
+        explain((6, 5)),
         explain((8, 0))
     ));
 }

@@ -135,6 +135,7 @@ impl Finding {
                 (source.reader, "")
             }
             Problem::MissingWait { producer, .. } => (producer, ""),
+            Problem::Race { other, .. } => (self.instruction.min(other), ""),
             Problem::BadExport(rule) | Problem::Hazard { rule, .. } => (self.instruction, rule),
             _ => (self.instruction, ""),
         };
