@@ -81,10 +81,10 @@ impl<'a> Sanitizer<'a> {
         }
     }
 
-    /// For an instruction that starts something, or that runs while something is unfinished.
     #[inline(never)]
-    fn follow_in_full(&mut self, event: Event) {
-        let (Event { at, wave, effects, .. }, member) = (event, &mut self.members[self.current]);
+    fn follow_in_full(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+        let (plan, member) = (self.plan, &mut self.members[self.current]);
+        let event = Event { plan, rule: &plan.rules[at.index], at, wave, effects };
         Self::follow_waits(member, event);
         if let Some(discards) = &mut member.discards {
             discards.follow(member.shadow.step, event);
@@ -242,15 +242,13 @@ impl Observer for Sanitizer<'_> {
     #[inline(always)]
     fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
         let (plan, member) = (self.plan, &mut self.members[self.current]);
-        let event = Event { plan, rule: &plan.rules[at.index], at, wave, effects };
-        let first_wave = &self.first_waves[at.index];
+        let (rule, first_wave) = (&plan.rules[at.index], &self.first_waves[at.index]);
         if first_wave.load(Relaxed) > member.number {
             first_wave.fetch_min(member.number, Relaxed);
         }
-        if event.rule.issue.is_some() || !member.waits.is_idle() || member.discards.is_some() {
-            self.follow_in_full(event);
-        } else {
-            member.shadow.after(event, &mut self.lds);
+        let is_quiet = rule.issue.is_none() && member.waits.is_idle() && member.discards.is_none();
+        if !(is_quiet && member.shadow.after_sound(plan, rule, at.index, wave, effects)) {
+            self.follow_in_full(at, wave, effects);
         }
     }
 }

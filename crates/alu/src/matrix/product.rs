@@ -96,14 +96,15 @@ impl Product {
             std::array::from_fn(|lane| self.destination.read(read, word, lane) & self.kept_bits())
         };
         let mut registers: Vec<[u32; 64]> = (0..per_lane * stride * width / 32).map(kept).collect();
-        for lane in 0..16 * self.groups {
-            for index in 0..per_lane {
-                let position = index * stride + half;
+        for index in 0..per_lane {
+            let position = index * stride + half;
+            let register = &mut registers[position * width / 32];
+            for (lane, word) in register[..16 * self.groups].iter_mut().enumerate() {
                 let [clear, flip] = self.addend_signs;
                 let start = bits_at(self.addend, read, lane, position, width) & !clear ^ flip;
                 let products = self.products(read, self.row(lane / 16, index), lane);
                 let sum = self.result.sum(start, products, self.clamp);
-                registers[position * width / 32][lane] |= sum << (position * width % 32);
+                *word |= sum << (position * width % 32);
             }
         }
         registers

@@ -6,7 +6,9 @@ use crate::Generation;
 use crate::decode::dpp_pattern;
 
 /// A name, the control of its first argument, and its arguments if it takes any.
-const CONTROLS: [(&str, u32, Option<(u32, u32)>); 13] = [
+type Control = (&'static str, u32, Option<(u32, u32)>);
+
+const CONTROLS: [Control; 13] = [
     ("row_shl", 0x101, Some((1, 15))),
     ("row_shr", 0x111, Some((1, 15))),
     ("row_ror", 0x121, Some((1, 15))),

@@ -18,7 +18,6 @@ const ARGUMENT_WORDS: usize = 1 << 16;
 
 /// What is launched.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "there is one for each scenario")]
 pub(crate) enum Work {
     Draw(Draw),
     Wave(LoneWave),

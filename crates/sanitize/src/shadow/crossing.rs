@@ -28,9 +28,12 @@ impl Shadow {
             _ => Doubts::bad(1 << reader, source.taint),
         };
         // The story of a live reader is the one to tell.
-        let (live, others): (Vec<_>, Vec<_>) =
-            reads.partition(|read| event.wave.coverage().contains(read.0));
-        live.into_iter().chain(others).map(read).fold(Doubts::NONE, Doubts::or)
+        let [mut live, mut others] = [Doubts::NONE; 2];
+        for pair in reads.filter(|pair| (source.stale | source.bad) >> pair.1 & 1 != 0) {
+            let all = if event.wave.coverage().contains(pair.0) { &mut live } else { &mut others };
+            *all = all.or(read(pair));
+        }
+        live.or(others)
     }
 
     fn story(&self, event: Event, source: Doubts, lane: usize) -> Source {

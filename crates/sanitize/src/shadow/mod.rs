@@ -7,7 +7,7 @@ mod vector;
 
 use quadwave_isa::slot;
 use quadwave_pipeline::Preset;
-use quadwave_wave::{Effects, Located, Wave};
+use quadwave_wave::{Effects, LaneMask, Located, Wave};
 
 pub(crate) use self::memory::LdsShadow;
 use crate::lanes::Lanes;
@@ -161,7 +161,35 @@ impl Shadow {
         }
     }
 
+    /// Follows the common instructions, whose operands are sound. For any other it changes nothing,
+    /// and is false.
     #[inline(always)]
+    pub(crate) fn after_sound(
+        &mut self,
+        plan: &Plan,
+        rule: &Rule,
+        index: usize,
+        wave: &Wave,
+        effects: &Effects,
+    ) -> bool {
+        if (rule.reads.scalars | EXEC_BITS) & self.bad_slots != 0 {
+            return false;
+        }
+        let was_exact = self.is_exact[EXEC];
+        match &rule.flow {
+            Flow::Vector if !plan.indexes && self.are_vgprs_clean(rule, effects.exec.bits()) => {
+                self.write_sound(rule, effects.written.bits(), index)
+            }
+            Flow::Logic(logic) => self.follow_exactness(logic),
+            Flow::Scalar => self.is_exact[usize::from(rule.mask_written)] = false,
+            Flow::None | Flow::Branch => {}
+            _ => return false,
+        }
+        self.bad_slots &= !rule.writes.scalars;
+        self.end_step(plan, rule, index, [effects.exec, wave.exec()], was_exact);
+        true
+    }
+
     pub(crate) fn after(&mut self, event: Event, lds: &mut LdsShadow) {
         let (rule, was_exact) = (event.rule, self.is_exact[EXEC]);
         match &rule.flow {
@@ -177,15 +205,28 @@ impl Shadow {
             Flow::Memory => self.memory(event, lds),
             Flow::Export => self.export(event),
         }
+        let masks = [event.effects.exec, event.wave.exec()];
+        self.end_step(event.plan, rule, event.at.index, masks, was_exact);
+    }
+
+    /// `masks` are EXEC before and after the instruction.
+    #[inline(always)]
+    fn end_step(
+        &mut self,
+        plan: &Plan,
+        rule: &Rule,
+        index: usize,
+        masks: [LaneMask; 2],
+        was_exact: bool,
+    ) {
         if let Some(switch) = rule.switch {
-            let masks = [event.effects.exec, event.wave.exec()].map(|mask| mask.bits());
             let enters_exact = !was_exact && self.is_exact[EXEC];
-            let change = self.lanes.switch(event.at.index, switch, masks, enters_exact);
+            let change = self.lanes.switch(index, switch, masks.map(|it| it.bits()), enters_exact);
             if change.settled != 0 {
-                (0..event.plan.vgprs).for_each(|vgpr| self.settle(vgpr, change.settled));
+                (0..plan.vgprs).for_each(|vgpr| self.settle(vgpr, change.settled));
             }
             if change.rejoined != 0 {
-                self.vgprs[..event.plan.vgprs]
+                self.vgprs[..plan.vgprs]
                     .iter_mut()
                     .for_each(|vgpr| vgpr.missed &= !change.rejoined);
             }
@@ -204,12 +245,16 @@ impl Shadow {
     /// Whether the instruction's scalar operands are sound, and its VGPRs in these lanes.
     #[inline(always)]
     fn is_clean(&self, rule: &Rule, lanes: u64) -> bool {
+        (rule.reads.scalars | EXEC_BITS) & self.bad_slots == 0 && self.are_vgprs_clean(rule, lanes)
+    }
+
+    #[inline(always)]
+    fn are_vgprs_clean(&self, rule: &Rule, lanes: u64) -> bool {
         let doubted = |all, &number: &u8| {
             let vgpr = &self.vgprs[usize::from(number)];
             all | vgpr.bad | vgpr.stale | vgpr.missed
         };
-        (rule.reads.scalars | EXEC_BITS) & self.bad_slots == 0
-            && rule.vector_reads.iter().fold(0, doubted) & lanes == 0
+        rule.vector_reads.iter().fold(0, doubted) & lanes == 0
     }
 
     fn doubts(&self, number: usize) -> Doubts {

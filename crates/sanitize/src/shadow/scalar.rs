@@ -60,7 +60,7 @@ impl Shadow {
 
     /// Tracks which masks hold live lanes only, to tell a switch to exact mode from a branch.
     #[inline(always)]
-    fn follow_exactness(&mut self, logic: &Logic) {
+    pub(super) fn follow_exactness(&mut self, logic: &Logic) {
         let Exactness { inputs: [first, second], needs_both, target, copy, copies_old } =
             logic.exactness;
         let [first, second] = [first, second].map(|slot| self.is_exact[usize::from(slot)]);

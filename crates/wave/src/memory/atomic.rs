@@ -30,7 +30,7 @@ pub(super) enum Number {
     /// A signalling NaN wins a minimum or maximum.
     Float,
     /// No NaN wins over a number.
-    FloatNumber,
+    FloatOverNan,
     Halves,
     Bfloats,
 }
@@ -73,7 +73,7 @@ impl Atomic {
         let number = match () {
             () if has("f16") => Number::Halves,
             () if has("bf16") => Number::Bfloats,
-            () if has("num") || has("flt") => Number::FloatNumber,
+            () if has("num") || has("flt") => Number::FloatOverNan,
             () if has("f32") || has("f64") || verb.starts_with('f') => Number::Float,
             () if has("i32") || has("i64") || verb.starts_with("sm") => Number::Signed,
             () => Number::Unsigned,
@@ -104,7 +104,7 @@ impl Atomic {
             _ => i128::from(value),
         };
         match self.rule {
-            _ if matches!(self.number, Number::Float | Number::FloatNumber) => {
+            _ if matches!(self.number, Number::Float | Number::FloatOverNan) => {
                 self.float(old, [data, second], mode)
             }
             Rule::Add if self.number != Number::Unsigned => {
@@ -159,7 +159,7 @@ impl Atomic {
             Rule::Add => {
                 let keeps = if self.is_lds {
                     mode & 0x30
-                } else if self.number == Number::FloatNumber {
+                } else if self.number == Number::FloatOverNan {
                     0x30
                 } else {
                     0

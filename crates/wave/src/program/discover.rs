@@ -48,7 +48,7 @@ pub(super) fn instructions(code: Code, target: Target) -> Result<Vec<Located>, P
 fn follow_branches(code: Code, target: Target) -> Result<BTreeMap<u32, Instruction>, ProgramError> {
     let mut found = BTreeMap::new();
     let range = code.range_of(code.entry).ok_or(ProgramError::Empty(code.entry))?;
-    let mut pending = vec![code.entry..range.end];
+    let mut pending = Vec::from_iter(Some(code.entry..range.end));
     while let Some(Range { start: offset, end }) = pending.pop() {
         if offset == end || found.contains_key(&offset) {
             continue;

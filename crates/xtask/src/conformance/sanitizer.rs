@@ -36,7 +36,7 @@ pub(super) fn run() -> Result<()> {
         let text = std::fs::read_to_string(&listing)?;
         for (number, line) in text.lines().enumerate() {
             let is_wait = line.contains("s_waitcnt") && line.contains("cnt(0)");
-            if !is_wait && !(line.contains("s_wqm_b") && line.contains(" exec")) {
+            if !(is_wait || line.contains("s_wqm_b") && line.contains(" exec")) {
                 continue;
             }
             let report = check_without(&case, &text, number)?;

@@ -226,6 +226,10 @@ fn presets(probe: &Probe, slots: &[String], operation: &str) -> Option<Vec<Strin
         OpSelHi | Gds | Lds => true,
         _ => false,
     };
-    let set = probe.layout.fields().filter(is_preset).filter(|&field| encoded[field] % VGPR != 0);
+    let set = probe
+        .layout
+        .fields()
+        .filter(is_preset)
+        .filter(|&field| !encoded[field].is_multiple_of(VGPR));
     Some(set.map(|field| format!("{}={}", field.name(), encoded[field])).collect())
 }
