@@ -9,12 +9,12 @@ use crate::metadata::{self, Stated};
 use crate::object::Object;
 use crate::{Cause, Function, Options, Origin, Shader, Stage, usage};
 
-pub(crate) fn shader(object: Object, file: &Path, options: &Options) -> Loaded<Shader> {
-    let entry = choose(&object, options)?;
-    refuse_unresolved(&object, entry.offset)?;
-    let Stated { mut abi, wave_size } = stated(&object, entry.offset);
+pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<Shader> {
+    let entry = choose(object, options)?;
+    refuse_unresolved(object, entry.offset)?;
+    let Stated { mut abi, wave_size } = stated(object, entry.offset);
     let shown =
-        object.wave_size.or(usage::is_wave64(&object, entry.offset).then_some(WaveSize::W64));
+        object.wave_size.or(usage::is_wave64(object, entry.offset).then_some(WaveSize::W64));
     let choices =
         [(options.wave_size, Origin::Caller), (wave_size, Origin::File), (shown, Origin::Code)];
     let (wave_size, wave_size_origin) =
@@ -27,9 +27,9 @@ pub(crate) fn shader(object: Object, file: &Path, options: &Options) -> Loaded<S
         target: object.target(wave_size),
         generation_origin: object.generation.1,
         wave_size_origin,
-        image: object.image,
-        labels: object.labels,
-        listing: object.listing,
+        image: object.image.clone(),
+        labels: object.labels.clone(),
+        listing: object.listing.clone(),
         entry,
         abi,
     })

@@ -8,6 +8,7 @@ mod elf;
 mod entry;
 mod error;
 mod link;
+mod listing;
 mod llc;
 mod metadata;
 mod object;
@@ -21,6 +22,7 @@ use quadwave_isa::{DecodeError, Generation, WaveSize, disassemble};
 
 pub use abi::*;
 pub use error::*;
+pub use listing::{Build, Listing};
 pub use read::read_text;
 pub use shader::*;
 
@@ -41,7 +43,7 @@ pub struct Options {
 
 /// Loads a shader from a file of any supported form.
 pub fn load_file(path: &Path, options: &Options) -> Result<Shader, Error> {
-    let load = || entry::shader(read::object(path, options)?, path, options);
+    let load = || entry::shader(&read::object(path, options)?, path, options);
     load().map_err(|problem| problem.in_file(path))
 }
 
@@ -52,7 +54,7 @@ pub fn load_text(
     first_line: u32,
     options: &Options,
 ) -> Result<Shader, Error> {
-    let load = || entry::shader(assembly::object(text, first_line, options)?, file, options);
+    let load = || entry::shader(&assembly::object(text, first_line, options)?, file, options);
     load().map_err(|problem| problem.in_file(file))
 }
 

@@ -24,15 +24,20 @@ const KEPT_FLAGS: &[&str] = &[
 
 /// The flags of one call of `llc`, each as `-name` or `-name=value`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Flags(Vec<String>);
+pub(crate) struct Flags(pub Vec<String>);
+
+/// The file's RUN lines, with continued ones joined.
+pub(crate) fn run_lines(ir: &str) -> Vec<String> {
+    let commands =
+        ir.lines().filter_map(|line| line.trim_start_matches([';', ' ']).strip_prefix("RUN:"));
+    let commands = commands.map(str::trim).collect::<Vec<_>>().join("\n").replace("\\\n", " ");
+    commands.lines().map(str::to_owned).collect()
+}
 
 impl Flags {
-    /// Those of each RUN line that makes assembly.
-    fn of_run_lines(ir: &str) -> Vec<Self> {
-        let commands =
-            ir.lines().filter_map(|line| line.trim_start_matches([';', ' ']).strip_prefix("RUN:"));
-        let commands = commands.map(str::trim).collect::<Vec<_>>().join("\n").replace("\\\n", " ");
-        commands.lines().flat_map(|line| line.split('|')).filter_map(Self::of_command).collect()
+    /// Those of a RUN line that makes assembly.
+    pub(crate) fn of_line(line: &str) -> Option<Self> {
+        line.split('|').find_map(Self::of_command)
     }
 
     fn of_command(command: &str) -> Option<Self> {
@@ -59,7 +64,7 @@ impl Flags {
         Some(Self(flags))
     }
 
-    fn value(&self, name: &str) -> Option<&str> {
+    pub(crate) fn value(&self, name: &str) -> Option<&str> {
         self.0
             .iter()
             .rev()
@@ -67,12 +72,12 @@ impl Flags {
     }
 
     /// The instruction set of `-mcpu`, if it is supported.
-    fn generation(&self) -> Option<Generation> {
+    pub(crate) fn generation(&self) -> Option<Generation> {
         self.value("mcpu")?.parse().ok()
     }
 
     /// The wave size that `-mattr` asks for.
-    fn wave_size(&self) -> Option<WaveSize> {
+    pub(crate) fn wave_size(&self) -> Option<WaveSize> {
         let sizes = [("+wavefrontsize64", WaveSize::W64), ("+wavefrontsize32", WaveSize::W32)];
         self.0
             .iter()
@@ -82,17 +87,22 @@ impl Flags {
     }
 
     /// The first RUN line's for the chosen chip, completed by the options and the defaults.
-    fn for_file(ir: &str, options: &Options) -> Self {
+    pub(crate) fn for_file(ir: &str, options: &Options) -> Self {
         let fits = |flags: &Self| {
             flags
                 .generation()
                 .is_some_and(|it| options.generation.is_none_or(|chosen| chosen == it))
         };
-        Self::of_run_lines(ir).into_iter().find(fits).unwrap_or_default().completed(ir, options)
+        run_lines(ir)
+            .iter()
+            .filter_map(|it| Self::of_line(it))
+            .find(fits)
+            .unwrap_or_default()
+            .completed(ir, options)
     }
 
     /// With what the options say, and a triple and a chip if none is named.
-    fn completed(mut self, ir: &str, options: &Options) -> Self {
+    pub(crate) fn completed(mut self, ir: &str, options: &Options) -> Self {
         let name = |flag: &str| flag.trim_start_matches('-').split('=').next().map(str::to_owned);
         let is_replaced = |flag: &String| {
             !flag.starts_with("-mattr") && options.llc_flags.iter().any(|it| name(it) == name(flag))
@@ -105,8 +115,9 @@ impl Flags {
         if self.value("mtriple").or(self.value("march")).is_none()
             && !ir.contains("target triple = \"amdgcn")
         {
-            let only_kernels =
-                !["amdgpu_ps", "amdgpu_cs", "amdgpu_gfx"].iter().any(|it| ir.contains(it));
+            let only_kernels = !["ps", "cs", "gfx", "vs", "gs", "hs", "es", "ls"]
+                .iter()
+                .any(|it| ir.contains(&format!(" amdgpu_{it}")));
             self.0
                 .push(format!("-mtriple=amdgcn-{}", if only_kernels { "amd-amdhsa" } else { "-" }));
         }
@@ -129,7 +140,7 @@ fn find() -> Loaded<PathBuf> {
 }
 
 /// The assembly that `llc` makes of IR.
-pub(crate) fn compile(ir: &str, flags: &Flags, llc: Option<&Path>) -> Loaded<String> {
+fn compile(ir: &str, flags: &Flags, llc: Option<&Path>) -> Loaded<String> {
     let llc = llc.map_or_else(find, |path| Ok(path.to_owned()))?;
     let failed =
         |error: std::io::Error| Problem::invalid(format!("cannot run {}: {error}", llc.display()));
@@ -153,7 +164,16 @@ pub(crate) fn compile(ir: &str, flags: &Flags, llc: Option<&Path>) -> Loaded<Str
             .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
             .map_err(failed)
     };
-    if status.success() { read(&output) } else { Err(complaint(&read(&messages)?, status, ir)) }
+    let messages = read(&messages)?;
+    // An old `llc` only warns, and compiles for another chip.
+    if messages.contains("is not a recognized processor") {
+        let chip = flags.value("mcpu").unwrap_or_default();
+        return Err(Problem::invalid(format!(
+            "{} does not know {chip}; name a newer one with --llc",
+            llc.display()
+        )));
+    }
+    if status.success() { read(&output) } else { Err(complaint(&messages, status, ir)) }
 }
 
 /// `llc` points at a line of IR that it cannot parse. Anything else is its own failure.
@@ -182,8 +202,12 @@ fn complaint(messages: &str, status: std::process::ExitStatus, ir: &str) -> Prob
 }
 
 pub(crate) fn object(ir: &str, options: &Options) -> Loaded<Object> {
-    let flags = Flags::for_file(ir, options);
-    let listing = compile(ir, &flags, options.llc.as_deref())?;
+    object_with(ir, &Flags::for_file(ir, options), options).map(|compiled| compiled.0)
+}
+
+/// The machine code and its assembly.
+pub(crate) fn object_with(ir: &str, flags: &Flags, options: &Options) -> Loaded<(Object, String)> {
+    let listing = compile(ir, flags, options.llc.as_deref())?;
     let options = Options { wave_size: flags.wave_size(), ..options.clone() };
     let mut object =
         assembly::object(&listing, 1, &options).map_err(|problem| match problem.location {
@@ -195,5 +219,5 @@ pub(crate) fn object(ir: &str, options: &Options) -> Loaded<Object> {
         })?;
     object.wave_size = object.wave_size.or(flags.wave_size());
     object.listing.values_mut().for_each(|source| source.line = None);
-    Ok(object)
+    Ok((object, listing))
 }

@@ -39,6 +39,7 @@ mod run;
 mod sanitize;
 mod scenario;
 mod trace;
+mod verify;
 mod words;
 
 pub use check::FINDING_KINDS;
@@ -52,3 +53,4 @@ pub use report::{Diagnostic, Report, Verdict};
 pub use run::{Run, Statistics};
 pub use scenario::Scenario;
 pub use trace::{Explanation, Mode, Role, Trace, TraceOptions, TraceRow};
+pub use verify::{Coverage, Verification, Verified, VerifyOptions, verify, verify_against};

@@ -61,6 +61,12 @@ impl Diagnostic {
         self
     }
 
+    /// For a run that no file of the user's can repeat.
+    pub(crate) fn without_commands(mut self) -> Self {
+        self.notes.retain(|note| !note.starts_with("trace it:"));
+        self
+    }
+
     pub(crate) fn with_detail(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
         self.details.insert(key.to_owned(), value.into());
         self

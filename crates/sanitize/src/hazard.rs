@@ -194,11 +194,12 @@ fn partial_forwarding(consumer: &Op, before: &[&Op]) -> Option<usize> {
 }
 
 fn mask_write(consumer: &Op, before: &[&Op]) -> Option<usize> {
-    let reads_scalar = |op: &Op| {
-        op.reads.scalars & !EXEC_BITS != 0
+    // LLVM counts a write of an SGPR as a cure too.
+    let uses_scalar = |op: &Op| {
+        op.reads.or(op.writes).scalars & !EXEC_BITS != 0
             || op.vector_sources().any(|it| matches!(it, Operand::Literal(_)))
     };
-    let is_cured = |op: &Op| op.waits.sa_sdst == Some(0) || op.is_valu() && reads_scalar(op);
+    let is_cured = |op: &Op| op.waits.sa_sdst == Some(0) || op.is_valu() && uses_scalar(op);
     let slots = consumer.reads.scalars & SGPR_BITS;
     let write = before
         .iter()

@@ -88,7 +88,7 @@ impl Supplier<'_> {
 }
 
 /// Eight texels a side, filled with a ramp.
-fn image(dimension: u8, holds_integers: bool) -> Image {
+pub(crate) fn image(dimension: u8, holds_integers: bool) -> Image {
     let is = |candidates: &[Dimension]| candidates.iter().any(|&it| it as u8 == dimension);
     let (kind, size, layers) = match () {
         () if is(&[Dimension::D1]) => (ImageKind::D1, [8, 1, 1], 1),

@@ -8,6 +8,7 @@ use quadwave_isa::Generation;
 use quadwave_loader::{Origin, Shader, Stage};
 
 use self::inputs::Supplier;
+pub(crate) use self::inputs::image;
 use self::uses::Uses;
 use crate::scenario::model::{self, Data, DataMap, Launch, Resource, Scenario};
 use crate::scenario::names::ExportFormat;

@@ -48,7 +48,7 @@ impl<'a> Prepared<'a> {
         let program = program(&scenario.shader, resources.code_address(), settings)?;
         let abi = abi(scenario, &program)?;
         let work = Work::new(scenario, &abi, &resources)?;
-        let sgprs = sgprs::resolve(scenario, &abi, &mut resources)?;
+        let sgprs = sgprs::resolve(scenario, &abi, &program, &mut resources)?;
         Ok(Self { scenario, program, abi, work, resources, sgprs })
     }
 

@@ -17,6 +17,9 @@ const GAP: u64 = 1 << 16;
 /// Where the code lies, below the upper half of the address. Small stray addresses miss it.
 const CODE_OFFSET: u64 = 1 << 20;
 
+/// Where the first resource lies, so that no address depends on the size of the code.
+const RESOURCES_OFFSET: u64 = 1 << 27;
+
 /// One of the scenario's resources.
 pub(crate) struct Entry {
     /// A sampler has none.
@@ -66,7 +69,7 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
-    pub(super) fn new(scenario: &Scenario) -> Result<Self, Error> {
+    pub(crate) fn new(scenario: &Scenario) -> Result<Self, Error> {
         let mut resources = Self {
             address_high: scenario.model.address_high,
             entries: BTreeMap::new(),
@@ -74,6 +77,7 @@ impl Resources {
             next_offset: CODE_OFFSET,
         };
         resources.add_code(scenario);
+        resources.next_offset = resources.next_offset.max(RESOURCES_OFFSET);
         // Data can name any resource, so all have their addresses before any is filled.
         let mut total = 0;
         for (name, resource) in &scenario.model.resources {
@@ -130,7 +134,7 @@ impl Resources {
         region.address
     }
 
-    pub(super) fn memory(&self, buffers: Access, images: Access) -> Memory {
+    pub(crate) fn memory(&self, buffers: Access, images: Access) -> Memory {
         let mut memory = Memory::new(self.address_high);
         for region in &self.regions {
             let access = match region.kind {

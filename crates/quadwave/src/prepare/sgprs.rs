@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::{Generation, slot};
+use quadwave_isa::{Body, Generation, Operand, ScalarAlu, slot};
 use quadwave_loader::{Abi, Stage, UserData};
 use quadwave_pipeline::Sgpr;
-use quadwave_wave::{RETURN_ADDRESS, scratch_descriptor};
+use quadwave_wave::{Program, RETURN_ADDRESS, scratch_descriptor};
 
 use super::data::Reader;
 use super::resources::Resources;
@@ -20,9 +20,12 @@ const USER_DATA_WORDS: u32 = 128;
 pub(super) fn resolve(
     scenario: &Scenario,
     abi: &Abi,
+    program: &Program,
     resources: &mut Resources,
 ) -> Result<Vec<(u8, Sgpr)>, Error> {
-    let mut sgprs = for_the_stack(scenario, abi, resources);
+    let mut sgprs =
+        BTreeMap::from_iter(scratch_offset(scenario, program).map(|sgpr| (sgpr, Sgpr::Word(0))));
+    sgprs.extend(for_the_stack(scenario, abi, resources));
     sgprs.extend(from_user_data(scenario, abi, resources)?);
     if abi.stage == Some(Stage::Pixel) {
         sgprs.extend(abi.user_sgprs.map(|after_the_users| (after_the_users, Sgpr::PrimMask)));
@@ -31,6 +34,24 @@ pub(super) fn resolve(
         by_sgpr(Reader { scenario, resources }, &scenario.model.sgprs, &Place::top("sgprs"));
     sgprs.extend(stated?);
     Ok(sgprs.into_iter().collect())
+}
+
+/// Before gfx11, an SGPR after a shader's arguments holds its wave's offset into scratch. No
+/// metadata says which, but the prologue adds it to the descriptor.
+fn scratch_offset(scenario: &Scenario, program: &Program) -> Option<u8> {
+    let (shader, target) = (&scenario.shader, program.target());
+    let has_one = target.generation < Generation::Gfx11
+        && shader.abi.scratch_size > Some(0)
+        && shader.abi.stage != Some(Stage::Function)
+        && !matches!(scenario.model.launch, Launch::Dispatch(_));
+    let mut own =
+        program.instructions().iter().filter(|at| has_one && at.offset >= shader.entry.offset);
+    match own.find(|at| at.instruction.opcode.operation.starts_with("s_add_"))?.instruction.body {
+        Body::Scalar(ScalarAlu { sources: [_, Some((Operand::Scalar(slots), _)), _], .. }) => {
+            Some(slots.first)
+        }
+        _ => None,
+    }
 }
 
 /// What a caller gives a function, or a driver a shader that uses scratch.

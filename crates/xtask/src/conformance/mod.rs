@@ -6,6 +6,7 @@ mod sanitizer;
 mod scenarios;
 mod shader_files;
 mod vectors;
+mod verify;
 
 use std::time::Instant;
 
@@ -22,6 +23,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("shader-files", shader_files::run),
     ("scenarios", scenarios::run),
     ("sanitizer", sanitizer::run),
+    ("verify", verify::run),
     ("c-functions", c_functions::run),
 ];
 

@@ -10,6 +10,7 @@ mod progress;
 mod run;
 mod status;
 mod trace;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,7 @@ Examples:
   quadwave                               Run the built-in demo
   quadwave trace shader.s                Watch the lanes of a shader, with no set-up
   quadwave check scenarios/              Test every scenario in a folder
+  quadwave verify shader.ll              Compare what llc makes with what the IR means
   quadwave run draw.ron -o picture.png   Save what a draw produces
 
 Exit status:
@@ -40,6 +42,7 @@ enum Command {
     Run(run::Args),
     Check(check::Args),
     Trace(trace::Args),
+    Verify(verify::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
     Completions(completions::Args),
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Some(Command::Run(args)) => run::run(&args, &common),
         Some(Command::Check(args)) => check::run(&args, &common),
         Some(Command::Trace(args)) => trace::run(&args, &common),
+        Some(Command::Verify(args)) => verify::run(&args, &common),
         Some(Command::Asm(args)) => asm::run(&args, &common),
         Some(Command::Disasm(args)) => disasm::run(&args, &common),
         Some(Command::Completions(args)) => completions::run(&args),

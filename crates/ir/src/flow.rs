@@ -1,0 +1,98 @@
+//! The order in which a wave runs the blocks that its lanes wait at. Lanes meet again as early as
+//! they can: at each join, at the end of each turn of a loop, and after the loop.
+
+use crate::Function;
+
+pub(crate) struct Flow {
+    /// Each block's place. The blocks of a loop are consecutive.
+    rank: Vec<usize>,
+    /// For a loop's header, the place of the loop's last block.
+    last: Vec<usize>,
+}
+
+impl Flow {
+    pub(crate) fn of(function: &Function) -> Self {
+        let successors: Vec<_> = function
+            .blocks
+            .iter()
+            .map(|block| block.instructions.last().map_or(&[][..], |it| &it.blocks))
+            .collect();
+        let mut flow = Self { rank: vec![0; successors.len()], last: vec![0; successors.len()] };
+        if !successors.is_empty() {
+            flow.arrange(&successors, &vec![true; successors.len()], 0, &mut 0);
+        }
+        flow
+    }
+
+    /// When lanes that go from one block to another run it. Lower goes first.
+    pub(crate) fn priority(&self, from: usize, to: usize) -> (usize, usize) {
+        if self.rank[to] <= self.rank[from] {
+            (self.last[to].max(self.rank[from]), usize::MAX - self.rank[to])
+        } else {
+            (self.rank[to], 0)
+        }
+    }
+
+    /// Places the `inside` blocks, given that edges back to `header` do not count.
+    fn arrange(
+        &mut self,
+        successors: &[&[usize]],
+        inside: &[bool],
+        header: usize,
+        next: &mut usize,
+    ) {
+        let edges = |block: usize| {
+            successors[block].iter().copied().filter(|&to| inside[to] && to != header)
+        };
+        let mut predecessors = vec![Vec::new(); inside.len()];
+        let order = reverse_postorder(header, inside.len(), &|block| edges(block).collect());
+        order.iter().for_each(|&block| edges(block).for_each(|to| predecessors[to].push(block)));
+        // Kosaraju's method gives the strongly connected parts in topological order.
+        let mut is_placed = vec![false; inside.len()];
+        for first in order {
+            if std::mem::replace(&mut is_placed[first], true) {
+                continue;
+            }
+            let (mut part, mut open) = (vec![false; inside.len()], vec![first]);
+            while let Some(block) = open.pop() {
+                part[block] = true;
+                open.extend(
+                    predecessors[block]
+                        .iter()
+                        .filter(|&&it| !std::mem::replace(&mut is_placed[it], true)),
+                );
+            }
+            if part.iter().filter(|&&it| it).count() > 1 {
+                self.arrange(successors, &part, first, next);
+            } else {
+                self.rank[first] = *next;
+                *next += 1;
+            }
+            self.last[first] = *next - 1;
+        }
+    }
+}
+
+fn reverse_postorder(
+    start: usize,
+    count: usize,
+    successors: &dyn Fn(usize) -> Vec<usize>,
+) -> Vec<usize> {
+    let (mut order, mut is_seen, mut stack) =
+        (Vec::new(), vec![false; count], vec![(start, successors(start))]);
+    is_seen[start] = true;
+    while let Some((block, rest)) = stack.last_mut() {
+        match rest.pop() {
+            Some(next) if !std::mem::replace(&mut is_seen[next], true) => {
+                stack.push((next, successors(next)))
+            }
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}

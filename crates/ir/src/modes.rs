@@ -1,0 +1,119 @@
+//! Which lanes the IR requires each value to be computed in.
+
+use crate::Function;
+use crate::module::{Instruction, Operand};
+
+/// In order of the lanes that they take in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    /// Helpers may take part or not.
+    #[default]
+    Open,
+    WholeQuad,
+    /// Every lane of each quad that has one here, whatever the control flow did.
+    StrictQuad,
+    WholeWave,
+}
+
+pub(crate) struct Modes {
+    /// For each value.
+    needs: Vec<Need>,
+    pub uses_whole_quads: bool,
+}
+
+impl Instruction {
+    pub(crate) fn takes_derivatives(&self) -> bool {
+        let is_sample =
+            self.names("image") && ["sample", "gather4", "getlod"].iter().any(|it| self.names(it));
+        is_sample && !["l", "lz", "d", "cd"].iter().any(|it| self.names(it))
+    }
+
+    /// What it asks of its operands.
+    fn demand(&self) -> Need {
+        let exports_pair = self.calls("exp")
+            && self
+                .operands
+                .first()
+                .and_then(Operand::constant)
+                .is_some_and(|it| matches!(it, 21 | 22));
+        match () {
+            () if self.calls("wwm") || self.calls("strict.wwm") => Need::WholeWave,
+            () if self.calls("strict.wqm") || exports_pair => Need::StrictQuad,
+            () if self.calls("wqm") || self.takes_derivatives() => Need::WholeQuad,
+            () => Need::Open,
+        }
+    }
+}
+
+impl Modes {
+    pub(crate) fn of(function: &Function) -> Self {
+        let (is_pixel, is_used) = (function.convention == "amdgpu_ps", function.used_values());
+        let mut needs = vec![Need::Open; function.definitions.len()];
+        // A demand that optimisation may delete settles nothing.
+        let demands = function
+            .instructions()
+            .filter(|it| it.result.is_none_or(|result| is_used[result]))
+            .map(|it| (it, it.demand()));
+        let mut open: Vec<_> = demands.filter(|it| it.1 > Need::Open).collect();
+        let uses_whole_quads =
+            is_pixel && function.instructions().any(|it| it.demand() == Need::WholeQuad);
+        if is_pixel && open.iter().any(|it| it.1 == Need::WholeQuad) {
+            open.extend(
+                function
+                    .instructions()
+                    .filter(|it| it.calls("softwqm"))
+                    .map(|it| (it, Need::WholeQuad)),
+            );
+        }
+        while let Some((user, need)) = open.pop() {
+            for definition in
+                user.operands.iter().filter_map(|operand| function.definition(operand))
+            {
+                let Some(result) = definition.result.filter(|&result| needs[result] < need) else {
+                    continue;
+                };
+                let is_strict = need > Need::WholeQuad;
+                // A strict region begins at `set.inactive`, and cannot reach back through a phi.
+                if !(is_strict && definition.opcode == "phi") {
+                    needs[result] = need;
+                    open.extend(
+                        (!(is_strict && definition.calls("set.inactive")))
+                            .then_some((definition, need)),
+                    );
+                }
+            }
+        }
+        Self { needs, uses_whole_quads }
+    }
+
+    pub(crate) fn need(&self, value: Option<usize>) -> Need {
+        value.map_or(Need::Open, |value| self.needs[value])
+    }
+}
+
+impl Function {
+    /// For each value, parameters first, whether anything with an effect depends on it.
+    pub fn used_values(&self) -> Vec<bool> {
+        let has_effect = |it: &&Instruction| {
+            it.result.is_none()
+                || it.has("volatile")
+                || it.names("atomic")
+                || matches!(&it.opcode[..], "call" | "asm" | "atomicrmw" | "cmpxchg")
+        };
+        let (mut is_used, mut open) = (
+            vec![false; self.definitions.len()],
+            Vec::from_iter(self.instructions().filter(has_effect)),
+        );
+        while let Some(user) = open.pop() {
+            for operand in &user.operands {
+                if operand
+                    .local()
+                    .is_some_and(|value| !std::mem::replace(&mut is_used[value], true))
+                {
+                    open.extend(self.definition(operand));
+                }
+            }
+        }
+        is_used
+    }
+}

@@ -1,0 +1,161 @@
+//! A parsed module.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::scalar::Datum;
+use crate::{Scalar, Type};
+
+/// The functions and variables of a file.
+#[derive(Debug, Default)]
+pub struct Module {
+    /// Every definition, in order.
+    pub functions: Vec<Function>,
+    pub(crate) globals: BTreeMap<String, Global>,
+}
+
+/// What stopped the parser in one function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unreadable {
+    /// The bytes of the file.
+    pub span: Range<usize>,
+    /// The cause.
+    pub message: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct Global {
+    pub space: u32,
+    pub value_type: Type,
+    pub initial: Option<Operand>,
+}
+
+/// A function's definition.
+#[derive(Debug, Default)]
+pub struct Function {
+    /// Without its `@`.
+    pub name: String,
+    /// Such as `amdgpu_ps`. Empty for an ordinary function.
+    pub convention: String,
+    /// Its bytes in the file.
+    pub span: Range<usize>,
+    /// Its parameters are its first values.
+    pub parameters: Vec<Parameter>,
+    /// What it returns.
+    pub result: Type,
+    /// Its quoted attributes.
+    pub attributes: BTreeMap<String, String>,
+    /// Why it has no body here.
+    pub unreadable: Option<Unreadable>,
+    pub(crate) blocks: Vec<Block>,
+    /// For each value that an instruction defines, its block and its place there.
+    pub(crate) definitions: Vec<Option<(usize, usize)>>,
+}
+
+/// A parameter.
+#[derive(Debug)]
+pub struct Parameter {
+    /// Without its `%`.
+    pub name: String,
+    /// Its type.
+    pub value_type: Type,
+    /// Such as `inreg`.
+    pub attributes: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Block {
+    /// The last one is the terminator.
+    pub instructions: Vec<Instruction>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Instruction {
+    pub result: Option<usize>,
+    /// For a call of an intrinsic, the name after `llvm.` or `llvm.amdgcn.`.
+    pub opcode: String,
+    /// The result's type where it is written, or what an `alloca` or `getelementptr` counts in.
+    pub stated: Type,
+    pub operands: Vec<Operand>,
+    /// Flags, predicates and orderings. For `call`, the callee comes last.
+    pub words: Vec<String>,
+    /// Those of `extractvalue` and `insertvalue`, or the alignment of an access.
+    pub indices: Vec<usize>,
+    /// The successors, or the predecessors of a phi.
+    pub blocks: Vec<usize>,
+    pub is_intrinsic: bool,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Operand {
+    pub value_type: Type,
+    pub value: Value,
+    /// The value's bytes in the file, without its type.
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Local(usize),
+    Global(String),
+    /// The same in every element.
+    Splat(Scalar),
+    Elements(Datum),
+    Aggregate(Vec<Operand>),
+    Expression(Box<Instruction>),
+}
+
+impl Parameter {
+    /// Whether it has an attribute such as `inreg`.
+    pub fn has(&self, attribute: &str) -> bool {
+        self.attributes.iter().any(|it| it == attribute)
+    }
+}
+
+impl Instruction {
+    pub(crate) fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|it| it == word)
+    }
+
+    /// Whether it calls this intrinsic, with any suffixes of types.
+    pub(crate) fn calls(&self, name: &str) -> bool {
+        self.is_intrinsic && self.opcode == name
+    }
+
+    /// Whether a part of an intrinsic's name, between its dots, is this.
+    pub(crate) fn names(&self, part: &str) -> bool {
+        self.is_intrinsic && self.opcode.split('.').any(|it| it == part)
+    }
+}
+
+impl Operand {
+    pub(crate) fn local(&self) -> Option<usize> {
+        if let Value::Local(number) = self.value { Some(number) } else { None }
+    }
+
+    pub(crate) fn constant(&self) -> Option<u128> {
+        if let Value::Splat(scalar) = self.value { scalar.exact() } else { None }
+    }
+}
+
+impl Function {
+    pub(crate) fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    pub(crate) fn definition(&self, operand: &Operand) -> Option<&Instruction> {
+        self.definitions[operand.local()?]
+            .map(|(block, index)| &self.blocks[block].instructions[index])
+    }
+
+    /// The names of the functions that it calls or takes the address of, and of its variables.
+    pub fn mentions(&self) -> impl Iterator<Item = &str> {
+        let callees =
+            self.instructions().filter(|it| it.opcode == "call").filter_map(|it| it.words.last());
+        let operands = self.instructions().flat_map(|it| &it.operands);
+        let globals = operands
+            .filter_map(|it| if let Value::Global(name) = &it.value { Some(name) } else { None });
+        callees.chain(globals).map(String::as_str)
+    }
+}

@@ -1,0 +1,104 @@
+//! Float formats. Arithmetic is done in double precision and rounded here.
+
+/// A float format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "named as LLVM names them")]
+pub enum Real {
+    Half,
+    Bfloat,
+    Float,
+    Double,
+}
+
+impl Real {
+    /// Its width.
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Half | Self::Bfloat => 16,
+            Self::Float => 32,
+            Self::Double => 64,
+        }
+    }
+
+    pub(crate) fn fraction_bits(self) -> i32 {
+        [10, 7, 23, 52][self as usize]
+    }
+
+    fn bias(self) -> i32 {
+        [15, 127, 127, 1023][self as usize]
+    }
+
+    pub(crate) fn least_normal(self) -> f64 {
+        2f64.powi(1 - self.bias())
+    }
+
+    /// The distance between floats near `value`.
+    pub(crate) fn ulp(self, value: f64) -> f64 {
+        let exponent =
+            ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(1 - self.bias(), self.bias());
+        2f64.powi(exponent) * 2f64.powi(-self.fraction_bits())
+    }
+
+    /// The number that these bits stand for.
+    pub fn value(self, bits: u128) -> f64 {
+        match self {
+            Self::Double => f64::from_bits(bits as u64),
+            Self::Float => f32::from_bits(bits as u32).into(),
+            Self::Bfloat => f32::from_bits((bits as u32) << 16).into(),
+            Self::Half => {
+                let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f64);
+                let magnitude = match exponent {
+                    0 => fraction * 2f64.powi(-24),
+                    31 if fraction == 0.0 => f64::INFINITY,
+                    31 => f64::NAN,
+                    _ => (fraction + 1024.0) * 2f64.powi(exponent - 25),
+                };
+                if bits >> 15 & 1 == 0 { magnitude } else { -magnitude }
+            }
+        }
+    }
+
+    /// The bits of the nearest float.
+    pub fn encode(self, value: f64) -> u128 {
+        self.rounded(value, f64::round_ties_even)
+    }
+
+    /// `round` takes a count of last places to a whole number.
+    pub(crate) fn rounded(self, value: f64, round: fn(f64) -> f64) -> u128 {
+        if self == Self::Double {
+            return value.to_bits().into();
+        }
+        let (fraction, sign) =
+            (self.fraction_bits(), u128::from(value.is_sign_negative()) << (self.bits() - 1));
+        let infinity = (2 * self.bias() as u128 + 1) << fraction;
+        if !value.is_finite() {
+            return sign | infinity | u128::from(value.is_nan()) << (fraction - 1);
+        }
+        let ulp = self.ulp(value);
+        let binades = ((ulp / self.ulp(0.0)).to_bits() >> 52) as u128 - 1023;
+        sign | (binades << fraction).saturating_add(round(value.abs() / ulp) as u128).min(infinity)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Real;
+
+    #[test]
+    fn rounding_agrees_with_the_host() {
+        let scrambled = (0..200_000u64)
+            .map(|it| f64::from_bits(it.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 4 | 0x3 << 60));
+        for value in
+            scrambled.chain([0.0, 1e-45, 7e-46, 3.402_823_6e38, 1e300, 1.0 + 2f64.powi(-24)])
+        {
+            assert_eq!(Real::Float.encode(-value), (-value as f32).to_bits().into(), "{value}");
+        }
+    }
+
+    #[test]
+    fn every_half_survives_a_round_trip() {
+        for bits in (0..=0xffff).filter(|bits| bits & 0x7fff <= 0x7c00) {
+            assert_eq!(Real::Half.encode(Real::Half.value(bits)), bits);
+        }
+    }
+}

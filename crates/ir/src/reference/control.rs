@@ -1,0 +1,335 @@
+//! Calls, blocks and branches, and which lanes each instruction is computed in.
+
+use std::collections::BTreeMap;
+
+use super::{Halt, Ran, Row, Wave, has, lanes, plain, whole_quads};
+use crate::modes::{Modes, Need};
+use crate::module::{Instruction, Operand, Value};
+use crate::scalar::Datum;
+use crate::{Function, Scalar};
+
+/// The most instructions in one run.
+pub const STEPS: u64 = 6000;
+
+/// The deepest calls.
+const DEPTH: usize = 32;
+
+/// One instruction, with its operands' values.
+pub(super) struct Step<'a> {
+    pub instruction: &'a Instruction,
+    /// For each operand.
+    pub operands: Vec<Row>,
+    /// The lanes that control flow has brought here.
+    pub active: u64,
+    /// The lanes that compute it: those, or more in a strict region.
+    pub lanes: u64,
+    pub need: Need,
+}
+
+impl Step<'_> {
+    /// The first scalar of an operand.
+    pub(super) fn scalar(&self, operand: usize, lane: usize) -> Scalar {
+        self.datum(operand, lane).first().copied().unwrap_or(Scalar::UNDEFINED)
+    }
+
+    pub(super) fn datum(&self, operand: usize, lane: usize) -> &[Scalar] {
+        self.operands.get(operand).and_then(|row| row.get(lane)).map_or(&[], Vec::as_slice)
+    }
+
+    /// An operand that must be a constant.
+    pub(super) fn immediate(&self, operand: usize) -> Ran<u32> {
+        let constant = self.instruction.operands.get(operand).and_then(Operand::constant);
+        constant.map(|bits| bits as u32).ok_or_else(|| self.unsupported())
+    }
+
+    /// An operand that must be the same in these lanes.
+    pub(super) fn uniform(&self, operand: usize, mask: u64) -> Option<u128> {
+        let first = self.scalar(operand, lanes(mask).next()?).exact()?;
+        lanes(mask).all(|lane| self.scalar(operand, lane).exact() == Some(first)).then_some(first)
+    }
+
+    pub(super) fn undefined(&self, cause: &'static str) -> Halt {
+        Halt::Undefined(self.instruction.span.clone(), cause)
+    }
+
+    pub(super) fn unsupported(&self) -> Halt {
+        plain::unsupported(self.instruction)
+    }
+}
+
+/// The values of one call.
+struct Frame<'a> {
+    modes: &'a Modes,
+    /// Each lane's own, from the last time that it came to the definition.
+    own: Vec<Row>,
+    /// Those of a strict region, which other lanes may have computed since.
+    wide: Vec<Row>,
+    /// For each parameter, whether it is in SGPRs, where every lane sees it.
+    is_shared: Vec<bool>,
+}
+
+impl Wave<'_> {
+    pub(super) fn call(
+        &mut self,
+        function: &Function,
+        arguments: Vec<Row>,
+        callers: u64,
+    ) -> Ran<BTreeMap<usize, Datum>> {
+        if let Some(fault) = &function.unreadable {
+            return Err(Halt::Unsupported(fault.span.clone(), fault.message.clone()));
+        }
+        if self.depth == DEPTH {
+            return Err(Halt::Endless);
+        }
+        self.depth += 1;
+        let (flow, modes) = self.reference.analysis(function);
+        let empty = vec![vec![Vec::new(); self.launch.lanes]; function.definitions.len()];
+        let is_shared = function
+            .parameters
+            .iter()
+            .map(|it| it.has("inreg") || function.convention.ends_with("kernel"))
+            .collect();
+        let mut frame = Frame { modes, is_shared, own: empty.clone(), wide: empty };
+        frame
+            .own
+            .iter_mut()
+            .zip(arguments)
+            .take(function.parameters.len())
+            .for_each(|(own, argument)| *own = argument);
+        let (mut waiting, mut came_from, mut returned) =
+            (BTreeMap::from([((0, 0), (0, callers))]), [0; 64], BTreeMap::new());
+        let mut is_first = self.depth == 1;
+        while let Some((_, (block, arrived))) = waiting.pop_first() {
+            let instructions = &function.blocks[block].instructions;
+            let mut active = arrived & self.running();
+            let phis = instructions.iter().take_while(|it| it.opcode == "phi").count();
+            self.take_phis(&instructions[..phis], &mut frame, active, &came_from)?;
+            for instruction in &instructions[phis..] {
+                // With no lane launched, the first block may still switch some on.
+                if active == 0 && !is_first {
+                    break;
+                }
+                let step = self.gather(instruction, &frame, active)?;
+                match &instruction.opcode[..] {
+                    "ret" => returned
+                        .extend(lanes(active).map(|lane| (lane, step.datum(0, lane).to_vec()))),
+                    "br" | "switch" | "unreachable" => {
+                        for (successor, mask) in self.branch(&step)? {
+                            waiting
+                                .entry(flow.priority(block, successor))
+                                .or_insert((successor, 0))
+                                .1 |= mask;
+                            lanes(mask).for_each(|lane| came_from[lane] = block);
+                        }
+                    }
+                    _ => {
+                        let row = self.execute(&step)?;
+                        frame.keep(&step, row);
+                    }
+                }
+                active = if instruction.opcode.starts_with("init.exec") {
+                    self.running()
+                } else {
+                    active & self.running()
+                };
+            }
+            is_first = false;
+        }
+        self.depth -= 1;
+        Ok(returned)
+    }
+
+    /// All phis of a block read their operands before any is written.
+    fn take_phis(
+        &mut self,
+        phis: &[Instruction],
+        frame: &mut Frame,
+        active: u64,
+        came_from: &[usize; 64],
+    ) -> Ran {
+        let steps =
+            phis.iter().map(|phi| self.gather(phi, frame, active)).collect::<Ran<Vec<_>>>()?;
+        for step in steps {
+            let incoming = |lane| {
+                step.instruction
+                    .blocks
+                    .iter()
+                    .position(|&block| block == came_from[lane])
+                    .ok_or_else(|| step.unsupported())
+            };
+            frame.keep(
+                &step,
+                self.row(active, |lane| Ok(step.datum(incoming(lane)?, lane).to_vec()))?,
+            );
+        }
+        Ok(())
+    }
+
+    fn gather<'i>(
+        &mut self,
+        instruction: &'i Instruction,
+        frame: &Frame,
+        active: u64,
+    ) -> Ran<Step<'i>> {
+        self.outcome.steps += 1;
+        if self.outcome.steps > STEPS {
+            return Err(Halt::Endless);
+        }
+        let need = frame.modes.need(instruction.result);
+        // These look at the other lanes of a quad, whether or not control flow has them here.
+        let looks_around = instruction.is_intrinsic
+            && (instruction.opcode.starts_with("interp.inreg") || instruction.opcode == "exp");
+        let computing = match need {
+            Need::WholeWave => self.all_lanes(),
+            Need::StrictQuad => whole_quads(active),
+            _ if instruction.calls("lds.param.load") => whole_quads(active),
+            _ => active,
+        };
+        let read = if looks_around { whole_quads(computing) } else { computing };
+        let mut operands = Vec::new();
+        for operand in &instruction.operands {
+            let undefined = vec![Scalar::UNDEFINED; operand.value_type.count()];
+            let constant = operand.local().is_none().then(|| self.constant(operand)).transpose()?;
+            let has_inputs = if self.is_pixel { whole_quads(self.covered) } else { self.covered };
+            let value = |lane: usize| match operand.local() {
+                None => constant.as_ref(),
+                Some(local) if local < frame.is_shared.len() => Some(&frame.own[local][lane])
+                    .filter(|_| has(has_inputs, lane) || frame.is_shared[local]),
+                Some(local) if has(active, lane) && need <= Need::WholeQuad => {
+                    Some(&frame.own[local][lane])
+                }
+                Some(local) if !frame.wide[local][lane].is_empty() => {
+                    Some(&frame.wide[local][lane])
+                }
+                Some(local) => Some(&frame.own[local][lane]).filter(|_| has(active, lane)),
+            };
+            operands.push(self.row(read, |lane| {
+                Ok(value(lane)
+                    .filter(|it| it.len() == undefined.len())
+                    .unwrap_or(&undefined)
+                    .clone())
+            })?);
+        }
+        Ok(Step { instruction, operands, active, lanes: computing, need })
+    }
+
+    pub(super) fn constant(&mut self, operand: &Operand) -> Ran<Datum> {
+        let mut all = |operands: &[Operand]| {
+            operands.iter().map(|it| self.constant(it)).collect::<Ran<Vec<_>>>()
+        };
+        Ok(match &operand.value {
+            Value::Splat(scalar) => vec![*scalar; operand.value_type.count()],
+            Value::Elements(elements) => elements.clone(),
+            Value::Aggregate(members) => all(members)?.concat(),
+            Value::Expression(expression) => {
+                let values = all(&expression.operands)?;
+                plain::compute(
+                    expression,
+                    &Vec::from_iter(values.iter().map(Vec::as_slice)),
+                    false,
+                )?
+            }
+            Value::Global(name) => vec![self.address_of(name, operand)?],
+            Value::Local(_) => vec![Scalar::UNDEFINED; operand.value_type.count()],
+        })
+    }
+
+    /// The lanes that go to each successor.
+    fn branch(&mut self, step: &Step) -> Ran<Vec<(usize, u64)>> {
+        let Instruction { blocks, operands, span, opcode, .. } = step.instruction;
+        let mut masks = vec![0; blocks.len()];
+        for lane in lanes(step.active) {
+            let taken = match step.scalar(0, lane).exact() {
+                _ if operands.is_empty() => Some(0).filter(|_| !blocks.is_empty()),
+                Some(condition) if opcode == "br" => Some(usize::from(condition == 0)),
+                Some(value) => Some(
+                    (1..operands.len())
+                        .find(|&case| operands[case].constant() == Some(value))
+                        .unwrap_or(0),
+                ),
+                None => None,
+            };
+            match taken {
+                Some(taken) => masks[taken] |= 1 << lane,
+                None if has(self.live, lane) => {
+                    return Err(step.undefined(if blocks.is_empty() {
+                        "a lane reaches `unreachable`"
+                    } else {
+                        "a branch depends on an undefined value"
+                    }));
+                }
+                None => self.lose_helper(lane),
+            }
+        }
+        if blocks.len() > 1 {
+            let taken: Vec<_> = (0..masks.len()).filter(|&it| masks[it] & self.live != 0).collect();
+            let record =
+                self.outcome.branches.entry(span.start).or_insert((0, blocks.len().min(64), false));
+            record.0 |= if let [only] = taken[..] { 1 << only.min(63) } else { 0 };
+            record.2 |= taken.len() > 1;
+        }
+        Ok(blocks.iter().copied().zip(masks).filter(|it| it.1 != 0).collect())
+    }
+
+    pub(super) fn lose_helper(&mut self, lane: usize) {
+        self.gone |= 1 << lane;
+        self.outcome.lost_a_helper = true;
+    }
+
+    fn execute(&mut self, step: &Step) -> Ran<Row> {
+        let instruction = step.instruction;
+        if instruction.opcode == "call" {
+            let callee = self
+                .reference
+                .module
+                .functions
+                .iter()
+                .find(|it| instruction.words.last() == Some(&it.name));
+            // Compiled callees know nothing of helpers.
+            let callee = callee.filter(|_| {
+                step.lanes & !self.live == 0 || !self.uses_whole_quads && step.lanes == step.active
+            });
+            let mut returned = self.call(
+                callee.ok_or_else(|| step.unsupported())?,
+                step.operands.clone(),
+                step.active & self.live,
+            )?;
+            return self.row(step.lanes, |lane| Ok(returned.remove(&lane).unwrap_or_default()));
+        }
+        let families = [
+            Self::mask_operation,
+            Self::cross_lane_operation,
+            Self::memory_operation,
+            Self::buffer_operation,
+            Self::image_operation,
+            Self::pixel_operation,
+        ];
+        if let Some(row) = families.into_iter().find_map(|family| family(self, step)) {
+            return row;
+        }
+        // These run on the scalar unit, so their operand must be the same in every lane.
+        let is_scalar =
+            ["s.wqm", "s.quadmask", "s.bitreplicate"].iter().any(|it| instruction.calls(it));
+        let is_defined = !is_scalar || step.uniform(0, step.lanes).is_some();
+        self.row(if is_defined { step.lanes } else { 0 }, |lane| {
+            let operands: Vec<_> =
+                (0..step.operands.len()).map(|operand| step.datum(operand, lane)).collect();
+            match plain::compute(instruction, &operands, self.launch.loose_floats) {
+                Err(Halt::Undefined(..)) if !has(self.live & step.active, lane) => Ok(Vec::new()),
+                result => result,
+            }
+        })
+    }
+}
+
+impl Frame<'_> {
+    fn keep(&mut self, step: &Step, row: Row) {
+        let Some(result) = step.instruction.result else { return };
+        if step.need > Need::WholeQuad || step.lanes != step.active {
+            self.wide[result].clone_from(&row);
+        }
+        for (lane, value) in row.into_iter().enumerate().filter(|it| has(step.active, it.0)) {
+            self.own[result][lane] = value;
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Operations that read other lanes.
+
+use quadwave_isa::Generation;
+
+use super::control::Step;
+use super::{Ran, Row, Wave, arithmetic, float, has, lanes};
+use crate::modes::Need;
+use crate::scalar::{Datum, ones};
+use crate::{Scalar, Type};
+
+/// What a lane gets whose source does not exist or takes no part.
+#[derive(Clone, Copy)]
+enum Fallback {
+    Zero,
+    /// Its own value of this operand.
+    Operand(usize),
+    Undefined,
+}
+
+/// The source lane of a DPP control, unless it is out of range. `Err` is a control with no meaning.
+fn dpp_source(control: u32, lane: usize) -> Result<Option<usize>, ()> {
+    let (row, place, count) = (lane & !15, lane & 15, control as usize & 15);
+    Ok(match control {
+        0..=0xff => Some(lane & !3 | (control as usize >> (2 * (lane & 3)) & 3)),
+        0x101..=0x10f => (place + count < 16).then(|| lane + count),
+        0x111..=0x11f => (place >= count).then(|| lane - count),
+        0x121..=0x12f => Some(row + (place + 16 - count) % 16),
+        0x130 => (lane < 63).then(|| lane + 1),
+        0x134 => Some((lane + 1) % 64),
+        0x138 => lane.checked_sub(1),
+        0x13c => Some((lane + 63) % 64),
+        0x140 => Some(row + 15 - place),
+        0x141 => Some((lane & !7) + 7 - (lane & 7)),
+        0x142 => row.checked_sub(1),
+        0x143 => (lane >= 32).then_some(31),
+        0x150..=0x15f => Some(row + count),
+        0x160..=0x16f => Some(row + (place ^ count)),
+        _ => return Err(()),
+    })
+}
+
+fn swizzle_source(offset: usize, lane: usize) -> Option<usize> {
+    let (half, place, mask) = (lane & 32, lane & 31, offset & 31);
+    Some(match offset {
+        0..0x8000 => half + ((place & mask | offset >> 5 & 31) ^ (offset >> 10 & 31)),
+        0x8000..0xc000 => lane & !3 | offset >> (2 * (lane & 3)) & 3,
+        0xc000..0xe000 => {
+            let distance =
+                if offset & 0x400 == 0 { offset >> 5 & 31 } else { 32 - (offset >> 5 & 31) };
+            half + (place & mask | (place + distance) & !mask & 31)
+        }
+        _ => return None,
+    })
+}
+
+impl Wave<'_> {
+    pub(super) fn cross_lane_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+        let (name, count) = (&step.instruction.opcode[..], self.launch.lanes);
+        let select =
+            |lane: usize, at: usize| step.scalar(at, lane).word().map(|word| word as usize);
+        Some(match name {
+            _ if !step.instruction.is_intrinsic => return None,
+            "mov.dpp" | "update.dpp" => self.dpp(step),
+            "mov.dpp8" => self.fetch(step, 0, Fallback::Zero, |lane| {
+                Some(Some(lane & !7 | select(lane, 1)? >> (3 * (lane & 7)) & 7))
+            }),
+            "ds.swizzle" => self.fetch(step, 0, Fallback::Zero, |lane| {
+                swizzle_source(select(lane, 1)? & 0xffff, lane).map(Some)
+            }),
+            "ds.bpermute" => {
+                let reach = self.permute_reach();
+                self.fetch(step, 1, Fallback::Zero, |lane| {
+                    Some(Some(lane / reach * reach + select(lane, 0)? / 4 % reach))
+                })
+            }
+            "ds.permute" => self.scatter(step),
+            "permlane64" => {
+                self.fetch(step, 0, Fallback::Undefined, |lane| Some(Some((lane ^ 32) % count)))
+            }
+            "permlane16" | "permlanex16" | "permlane16.var" | "permlanex16.var" => {
+                self.permlane(step)
+            }
+            "readlane" | "readfirstlane" | "writelane" | "ballot" | "icmp" | "fcmp" => {
+                self.wave_wide(step)
+            }
+            _ if name.starts_with("wave.reduce.") => self.wave_wide(step),
+            "inverse.ballot" => self.row(step.lanes, |lane| {
+                Ok(vec![Scalar::maybe(step.uniform(0, step.lanes).map(|mask| mask >> lane & 1))])
+            }),
+            "mbcnt.lo" | "mbcnt.hi" => self.row(step.lanes, |lane| {
+                let below = ones(lane as u32) >> if name == "mbcnt.lo" { 0 } else { 32 };
+                let counted = step.scalar(0, lane).word().zip(step.scalar(1, lane).word());
+                Ok(vec![Scalar::maybe(
+                    counted
+                        .map(|(mask, base)| base.wrapping_add((mask & below as u32).count_ones())),
+                )])
+            }),
+            "wavefrontsize" => self.row(step.lanes, |_| Ok(vec![(count as u32).into()])),
+            "workitem.id.x" => {
+                self.row(step.lanes & self.covered, |lane| Ok(vec![(lane as u32).into()]))
+            }
+            "workitem.id.y" | "workitem.id.z" | "workgroup.id.x" | "workgroup.id.y"
+            | "workgroup.id.z"
+                if !self.is_pixel =>
+            {
+                self.row(step.lanes & self.covered, |_| Ok(vec![0u32.into()]))
+            }
+            _ => return None,
+        })
+    }
+
+    fn permute_reach(&self) -> usize {
+        if matches!(self.launch.generation, Generation::Gfx10 | Generation::Gfx11) {
+            32
+        } else {
+            self.launch.lanes
+        }
+    }
+
+    /// Gives each lane an operand's value in its source. The outer `None` is an undefined source.
+    fn fetch(
+        &mut self,
+        step: &Step,
+        operand: usize,
+        fallback: Fallback,
+        source: impl Fn(usize) -> Option<Option<usize>>,
+    ) -> Ran<Row> {
+        let (taking_part, unsure) = self.taking_part(step, step.need);
+        self.row(taking_part, |lane| {
+            // A derivative is undefined if part of its quad took another branch or was killed.
+            let is_derivative = |from: usize| {
+                self.is_pixel
+                    && from / 4 == lane / 4
+                    && (step.need == Need::WholeQuad || has(self.gone, from))
+            };
+            Ok(match (source(lane), fallback) {
+                (Some(Some(from)), _) if has(taking_part, from) => {
+                    step.datum(operand, from).to_vec()
+                }
+                (Some(Some(from)), _) if has(unsure, from) || is_derivative(from) => Vec::new(),
+                (Some(_), Fallback::Zero) => vec![0u32.into(); step.instruction.stated.count()],
+                (Some(_), Fallback::Operand(old)) => step.datum(old, lane).to_vec(),
+                _ => Vec::new(),
+            })
+        })
+    }
+
+    fn dpp(&mut self, step: &Step) -> Ran<Row> {
+        let value = usize::from(step.instruction.opcode == "update.dpp");
+        let [control, rows, banks, fills] = [1, 2, 3, 4].map(|at| step.immediate(value + at));
+        let (control, rows, banks) = (control?, rows?, banks?);
+        dpp_source(control, 0).map_err(|()| step.unsupported())?;
+        let old = if value == 1 { Fallback::Operand(0) } else { Fallback::Undefined };
+        let source = |lane| {
+            dpp_source(control, lane)
+                .ok()
+                .filter(|from| from.is_some() || !matches!(control, 0x142 | 0x143))
+        };
+        let mut row =
+            self.fetch(step, value, if fills? != 0 { Fallback::Zero } else { old }, source)?;
+        for lane in
+            lanes(step.lanes).filter(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 0)
+        {
+            row[lane] = if value == 1 { step.datum(0, lane).to_vec() } else { Vec::new() };
+        }
+        Ok(row)
+    }
+
+    fn permlane(&mut self, step: &Step) -> Ran<Row> {
+        let (name, count) = (&step.instruction.opcode, step.operands.len());
+        let fallback = match (step.immediate(count.wrapping_sub(2))?, step.immediate(count - 1)?) {
+            (0, 0) => Fallback::Operand(0),
+            (0, _) => Fallback::Zero,
+            _ => Fallback::Undefined,
+        };
+        self.fetch(step, 1, fallback, |lane| {
+            let place = match name.ends_with("var") {
+                true => step.scalar(2, lane).exact()?,
+                false => step.uniform(2 + lane % 16 / 8, step.lanes)? >> (4 * (lane % 8)),
+            };
+            Some(Some(
+                (lane & !15 ^ if name.contains("x16") { 16 } else { 0 }) + (place as usize & 15),
+            ))
+        })
+    }
+
+    fn scatter(&mut self, step: &Step) -> Ran<Row> {
+        let ((taking_part, unsure), reach) =
+            (self.taking_part(step, step.need), self.permute_reach());
+        let target = |lane: usize| {
+            Some((lane, lane / reach * reach + step.scalar(0, lane).word()? as usize / 4 % reach))
+        };
+        let sent: Option<Vec<_>> = lanes(taking_part).map(target).collect();
+        self.row(taking_part, |lane| {
+            let senders = sent
+                .as_ref()
+                .filter(|_| unsure == 0)
+                .map(|sent| Vec::from_iter(sent.iter().filter(|it| it.1 == lane)));
+            Ok(match senders.as_deref() {
+                Some([]) => vec![0u32.into()],
+                Some([only]) => step.datum(1, only.0).to_vec(),
+                _ => Vec::new(),
+            })
+        })
+    }
+
+    /// Operations with one result for the whole wave, and `writelane`.
+    fn wave_wide(&mut self, step: &Step) -> Ran<Row> {
+        let ((taking_part, unsure), name) =
+            (self.taking_part(step, step.need), &step.instruction.opcode[..]);
+        let named_lane = || {
+            step.uniform(1, taking_part)
+                .map(|lane| lane as usize)
+                .filter(|&lane| lane < self.launch.lanes)
+        };
+        let result: Option<Datum> = match name {
+            "writelane" => {
+                let is_uniform = lanes(taking_part).all(|lane| {
+                    Some(step.datum(0, lane))
+                        == lanes(taking_part).next().map(|first| step.datum(0, first))
+                });
+                let value = |lane| {
+                    named_lane()
+                        .filter(|_| is_uniform)
+                        .map(|named| step.datum(if lane == named { 0 } else { 2 }, lane).to_vec())
+                };
+                return self.row(taking_part, |lane| Ok(value(lane).unwrap_or_default()));
+            }
+            "readlane" => named_lane()
+                .filter(|&lane| has(taking_part, lane))
+                .map(|lane| step.datum(0, lane).to_vec()),
+            "readfirstlane" => lanes(taking_part | unsure)
+                .next()
+                .filter(|&lane| has(taking_part, lane))
+                .map(|lane| step.datum(0, lane).to_vec()),
+            _ if unsure != 0 => None,
+            "ballot" | "icmp" | "fcmp" => {
+                let vote = |lane| Some(vote(step, lane)? << lane);
+                lanes(taking_part)
+                    .map(vote)
+                    .sum::<Option<u128>>()
+                    .map(|mask| vec![(mask & ones(step.instruction.stated.bits())).into()])
+            }
+            _ => {
+                let (operation, value_type) =
+                    (&name["wave.reduce.".len()..], &step.instruction.stated);
+                // A subtraction starts from zero.
+                let start = operation.ends_with("sub").then(|| Scalar::from(0u32));
+                let mut values =
+                    start.into_iter().chain(lanes(taking_part).map(|lane| step.scalar(0, lane)));
+                let first = values.next().unwrap_or(Scalar::UNDEFINED);
+                Some(vec![
+                    values
+                        .try_fold(first, |sum, value| {
+                            arithmetic::update(operation, value_type, sum, value, true)
+                        })
+                        .ok_or_else(|| step.unsupported())?,
+                ])
+            }
+        };
+        self.row(step.lanes, |_| Ok(result.clone().unwrap_or_default()))
+    }
+}
+
+fn vote(step: &Step, lane: usize) -> Option<u128> {
+    const FLOATS: [&str; 16] = [
+        "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge",
+        "ult", "ule", "une", "true",
+    ];
+    const INTEGERS: [&str; 10] =
+        ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
+    let (a, b, code) =
+        (step.scalar(0, lane), step.scalar(1, lane), step.immediate(2).unwrap_or(0) as usize);
+    match step.instruction.operands.first()?.value_type {
+        _ if step.operands.len() == 1 => a.exact(),
+        Type::Float(real) => float::compare(FLOATS.get(code)?, real, a, b).map(u128::from),
+        ref integer => arithmetic::compare(
+            INTEGERS.get(code.checked_sub(32)?)?,
+            integer.bits(),
+            a.exact()?,
+            b.exact()?,
+        )
+        .map(u128::from),
+    }
+}

@@ -1,0 +1,297 @@
+//! The image intrinsics.
+
+use quadwave_device::{Format, Image, ImageKind, Lod, Sample, Sampler, TexelAddress};
+use quadwave_isa::Generation;
+
+use super::buffer::{descriptor, from_channels, to_channels};
+use super::control::Step;
+use super::memory::Update;
+use super::storage::Space;
+use super::{Ran, Row, Wave, has, lanes, whole_quads};
+use crate::Type;
+use crate::scalar::Datum;
+
+/// The operands of an image intrinsic.
+struct Layout<'a> {
+    step: &'a Step<'a>,
+    resource: usize,
+    /// The first operand of the address.
+    address: usize,
+    mask: u32,
+    kind: ImageKind,
+}
+
+impl Layout<'_> {
+    fn chosen<T: Copy>(&self, values: [T; 4]) -> impl Iterator<Item = T> {
+        (0..4).filter(|channel| self.mask >> channel & 1 != 0).map(move |channel| values[channel])
+    }
+
+    /// Reads x, y and z or the layer.
+    fn coordinates<T: Copy + Default>(
+        &self,
+        next: &mut impl FnMut() -> Option<T>,
+    ) -> Option<[T; 3]> {
+        let mut coordinates = [T::default(); 3];
+        for at in (0..self.kind.axes()).chain(self.kind.is_layered().then_some(2)) {
+            coordinates[at] = next()?;
+        }
+        Some(coordinates)
+    }
+
+    fn texel(&self, lane: usize) -> Option<TexelAddress> {
+        let mut words = (self.address..self.resource).map(|at| self.step.scalar(at, lane).word());
+        let mut next = || words.next().flatten();
+        let coordinates = self.coordinates(&mut next)?;
+        let sample = if self.kind.is_multisampled() { next()? } else { 0 };
+        Some(TexelAddress {
+            coordinates,
+            sample,
+            level: if self.step.instruction.names("mip") { next()? } else { 0 },
+        })
+    }
+
+    fn sample(&self, lane: usize) -> Option<Sample> {
+        let (step, names) = (self.step, |part| self.step.instruction.names(part));
+        let offsets = if names("o") { step.scalar(self.address, lane).word()? } else { 0 };
+        let float = |at: usize| {
+            Some(
+                step.instruction.operands[at]
+                    .value_type
+                    .real()?
+                    .value(step.scalar(at, lane).exact()?) as f32,
+            )
+        };
+        let mut floats = (self.address + usize::from(names("o"))..self.resource).map(float);
+        let mut next = || floats.next().flatten();
+        let bias = if names("b") { next()? } else { 0.0 };
+        let reference = if names("c") { Some(next()?) } else { None };
+        let mut gradients = [[0.0; 3]; 2];
+        for slope in gradients
+            .iter_mut()
+            .filter(|_| names("d") || names("cd"))
+            .flat_map(|it| &mut it[..self.kind.axes()])
+        {
+            *slope = next()?;
+        }
+        let coordinates = self.coordinates(&mut next)?;
+        let lod = match () {
+            () if names("l") => Lod::Explicit(next()?),
+            () if names("lz") => Lod::Explicit(0.0),
+            () => Lod::Gradients(gradients),
+        };
+        Some(Sample {
+            coordinates,
+            lod,
+            bias,
+            offsets,
+            reference,
+            min_lod: if names("cl") { Some(next()?) } else { None },
+        })
+    }
+}
+
+impl Wave<'_> {
+    pub(super) fn image_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+        let instruction = step.instruction;
+        let (resource, dimension) = instruction.resource().zip(instruction.dimension())?;
+        let kind = match dimension {
+            "1d" => ImageKind::D1,
+            "2d" => ImageKind::D2,
+            "3d" => ImageKind::D3,
+            "cube" => ImageKind::Cube,
+            "1darray" => ImageKind::D1Array,
+            "2darray" => ImageKind::D2Array,
+            "2dmsaa" => ImageKind::D2Msaa,
+            _ => ImageKind::D2MsaaArray,
+        };
+        let (is_atomic, stores) = (instruction.names("atomic"), instruction.names("store"));
+        let address = 1 + usize::from(stores || instruction.names("cmpswap"));
+        let mask = if is_atomic { Ok(1) } else { step.immediate(address - 1) };
+        Some(mask.map(|mask| Layout { step, resource, address, mask, kind }).and_then(|layout| {
+            match () {
+                () if is_atomic => self.update_image(&layout),
+                () if stores => self.store_image(&layout).map(|()| Row::new()),
+                () => self.row(step.lanes, |lane| self.read_image(&layout, lane)),
+            }
+        }))
+    }
+
+    fn image(&self, layout: &Layout, lane: usize) -> Ran<Image> {
+        let words = descriptor(layout.step, layout.resource, lane);
+        let image =
+            words.and_then(|words| Image::decode(self.launch.generation, &words).ok().flatten());
+        // gfx9 takes the shape from the descriptor alone.
+        let fits = |image: &Image| {
+            image.descriptor().kind == layout.kind || self.launch.generation != Generation::Gfx9
+        };
+        image.filter(fits).ok_or_else(|| {
+            layout.step.undefined("an image's descriptor is undefined, or has another shape")
+        })
+    }
+
+    fn read_image(&self, layout: &Layout, lane: usize) -> Ran<Datum> {
+        let (instruction, memory) = (layout.step.instruction, self.storage.memory);
+        let image = match self.image(layout, lane) {
+            Err(_) if !has(layout.step.active, lane) => return Ok(Vec::new()),
+            image => image?,
+        };
+        let (mut format, channel) =
+            (image.descriptor().format, layout.mask.trailing_zeros() as usize % 4);
+        let load =
+            |at| self.is_settled(&image, at, lane).then(|| image.load(memory, at).ok()).flatten();
+        let values = match () {
+            () if instruction.names("getresinfo") => {
+                format = Format::R32_UINT;
+                layout
+                    .step
+                    .scalar(layout.address, lane)
+                    .word()
+                    .map(|level| image.resource_info(level))
+            }
+            () if instruction.names("msaa") => {
+                let samples = |at: TexelAddress| {
+                    (0..4)
+                        .map(|index| {
+                            Some(load(TexelAddress { sample: at.sample + index, ..at })?[channel])
+                        })
+                        .collect::<Option<Vec<_>>>()
+                };
+                layout
+                    .texel(lane)
+                    .filter(|at| at.sample.is_multiple_of(4))
+                    .and_then(samples)
+                    .and_then(|it| it.try_into().ok())
+            }
+            () if instruction.names("load") => layout.texel(lane).and_then(load),
+            () => {
+                format = if instruction.names("c") || instruction.names("getlod") {
+                    Format::R32_FLOAT
+                } else {
+                    format
+                };
+                self.filter(layout, &image, lane)?
+            }
+        };
+        let (value_type, status) = match &instruction.stated {
+            Type::Struct(fields, _) if fields.len() == 2 => (&fields[0], Some(0u32.into())),
+            plain => (plain, None),
+        };
+        let gives_four =
+            instruction.names("gather4") || instruction.names("msaa") && !instruction.names("x");
+        let Some(values) = values.filter(|_| layout.mask != 0) else { return Ok(Vec::new()) };
+        let values: Vec<_> =
+            if gives_four { values.into() } else { layout.chosen(values).collect() };
+        Ok(from_channels(value_type, format, values.into_iter())
+            .into_iter()
+            .chain(status)
+            .collect())
+    }
+
+    /// Whether no other lane's store, and no undefined one, has touched a texel.
+    fn is_settled(&self, image: &Image, at: TexelAddress, lane: usize) -> bool {
+        image
+            .texel_address(at)
+            .is_none_or(|address| !self.storage.is_unsettled((Space::Global, address), lane))
+    }
+
+    fn filter(&self, layout: &Layout, image: &Image, lane: usize) -> Ran<Option<[u32; 4]>> {
+        let (step, instruction) = (layout.step, layout.step.instruction);
+        let sampler = descriptor(step, layout.resource + 1, lane)
+            .and_then(|words| Sampler::decode(self.launch.generation, &words).ok());
+        let mut sampler =
+            sampler.ok_or_else(|| step.undefined("a sampler's descriptor is undefined"))?;
+        sampler.unnormalized |= step.immediate(layout.resource + 2)? != 0;
+        let quad = |corner: usize| {
+            layout.sample(lane & !3 | corner).filter(|_| has(step.lanes, lane & !3 | corner))
+        };
+        let sample = || {
+            let mut sample = layout.sample(lane).filter(|_| {
+                !self.storage.has_stores_in(image.descriptor().address, image.descriptor().bytes())
+            })?;
+            if instruction.takes_derivatives() {
+                quad(3)?;
+                sample.lod = Lod::Gradients(image.quad_gradients([
+                    quad(0)?.coordinates,
+                    quad(1)?.coordinates,
+                    quad(2)?.coordinates,
+                ]));
+            }
+            // The guides do not say which lane's gradients serve a whole quad.
+            let agrees = |other| layout.sample(other).is_some_and(|it| it.lod == sample.lod);
+            (!instruction.names("cd") || lanes(whole_quads(1 << lane) & step.lanes).all(agrees))
+                .then_some(sample)
+        };
+        let Some(sample) = sample() else { return Ok(None) };
+        let values = match sample.lod {
+            Lod::Gradients(gradients) if instruction.names("getlod") => {
+                let [clamped, raw] = image.query_lod(&sampler, &gradients).map(f32::to_bits);
+                Ok([clamped, raw, 0, 0])
+            }
+            _ if instruction.names("gather4") => image.gather(
+                self.storage.memory,
+                &sampler,
+                &sample,
+                layout.mask.trailing_zeros() as usize,
+            ),
+            _ => image.sample(self.storage.memory, &sampler, &sample),
+        };
+        values
+            .map(Some)
+            .map_err(|_| step.undefined("the image cannot be sampled with this sampler"))
+    }
+
+    fn store_image(&mut self, layout: &Layout) -> Ran {
+        let (step, mut stores) = (layout.step, Vec::new());
+        for lane in lanes(step.active & self.live) {
+            let (image, at) = (
+                self.image(layout, lane)?,
+                layout
+                    .texel(lane)
+                    .ok_or_else(|| step.undefined("a store's coordinates are undefined"))?,
+            );
+            let (format, mut values) = (image.descriptor().format, [0; 4]);
+            let data =
+                to_channels(&step.instruction.operands[0].value_type, format, step.datum(0, lane))
+                    .filter(|it| it.len() >= layout.mask.count_ones() as usize);
+            let texel = data.map(|data| {
+                layout
+                    .chosen([0, 1, 2, 3])
+                    .zip(data)
+                    .for_each(|(channel, value)| values[channel] = value);
+                format.encode(image.descriptor().selects.store(values))
+            });
+            let place = image
+                .texel_address(at)
+                .map(|address| (Space::Global, address))
+                .filter(|&it| self.storage.is_valid(it, format.size()));
+            stores.extend(
+                place.map(|place| (lane, place, format.size(), crate::Scalar::maybe(texel))),
+            );
+        }
+        self.commit(step, &stores)
+    }
+
+    fn update_image(&mut self, layout: &Layout) -> Ran<Row> {
+        let (step, mut updates) = (layout.step, Vec::new());
+        let (value_type, name) = (&step.instruction.stated, &step.instruction.opcode);
+        for lane in lanes(step.active & self.live) {
+            let image = self.image(layout, lane)?;
+            let address = layout
+                .texel(lane)
+                .and_then(|at| image.texel_address(at))
+                .filter(|_| image.descriptor().format.size() as u64 == value_type.stored_size());
+            let place = address
+                .map(|it| (Space::Global, it))
+                .filter(|&it| self.storage.is_valid(it, value_type.stored_size() as usize));
+            let place = place
+                .ok_or_else(|| step.undefined("an atomic's texel is undefined or out of range"))?;
+            updates.push(Update {
+                lane,
+                place,
+                data: step.datum(0, lane).to_vec(),
+                expected: (layout.address == 2).then(|| step.scalar(1, lane)),
+            });
+        }
+        self.apply_atomics(step, name.split('.').nth(2).unwrap_or(""), value_type, updates)
+    }
+}

@@ -1,0 +1,127 @@
+//! The intrinsics that change or reveal which lanes are live.
+
+use super::control::Step;
+use super::{Ran, Row, Wave, has, lanes, whole_quads};
+use crate::Scalar;
+use crate::modes::Need;
+
+impl Wave<'_> {
+    pub(super) fn mask_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+        let flag = |value: &dyn Fn(usize) -> Option<bool>| {
+            self.row(step.lanes, |lane| Ok(vec![Scalar::maybe(value(lane))]))
+        };
+        Some(match &step.instruction.opcode[..] {
+            _ if !step.instruction.is_intrinsic => return None,
+            "wqm" | "softwqm" | "strict.wqm" | "wwm" | "strict.wwm" => {
+                self.row(step.lanes, |lane| Ok(step.datum(0, lane).to_vec()))
+            }
+            "live.mask" => flag(&|lane| Some(has(self.live, lane))),
+            // It may move across a demotion.
+            "ps.live" => {
+                flag(&|lane| Some(has(self.live, lane)).filter(|&it| it == has(self.covered, lane)))
+            }
+            "kill" | "wqm.demote" => self.discard(step).map(|()| Row::new()),
+            "init.exec" | "init.exec.from.input" => {
+                self.replace_coverage(step).map(|()| Row::new())
+            }
+            "set.inactive" => {
+                let (taking_part, unsure) = self.taking_part(step, Need::Open);
+                self.row(step.lanes, |lane| {
+                    Ok(if has(unsure, lane) {
+                        Vec::new()
+                    } else {
+                        step.datum(usize::from(!has(taking_part, lane)), lane).to_vec()
+                    })
+                })
+            }
+            "wqm.vote" => {
+                let (taking_part, _) = self.taking_part(step, step.need);
+                self.row(step.lanes, |lane| {
+                    let votes = Vec::from_iter(
+                        lanes(whole_quads(1 << lane))
+                            .map(|it| step.scalar(0, it).exact().filter(|_| has(taking_part, it))),
+                    );
+                    // A lane that takes no part may still have its bit set in the mask.
+                    Ok(vec![Scalar::maybe(if votes.contains(&Some(1)) {
+                        Some(true)
+                    } else {
+                        (!votes.contains(&None)).then_some(false)
+                    })])
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    fn discard(&mut self, step: &Step) -> Ran {
+        let (kills, before) = (step.instruction.opcode == "kill", self.running());
+        for lane in lanes(step.active) {
+            match step.scalar(0, lane).exact() {
+                Some(1) => {}
+                None if has(self.live, lane) => {
+                    return Err(step.undefined("a discard depends on an undefined value"));
+                }
+                _ => {
+                    (self.live, self.gone) =
+                        (self.live & !(1 << lane), self.gone | u64::from(kills) << lane)
+                }
+            }
+        }
+        self.gone |= before & !self.running();
+        Ok(())
+    }
+
+    fn replace_coverage(&mut self, step: &Step) -> Ran {
+        let operand = |at: usize| {
+            step.instruction.operands.get(at).and_then(|it| it.constant()).or_else(|| {
+                self.launch.arguments.get(step.instruction.operands.get(at)?.local()?)?[0]
+                    .first()?
+                    .exact()
+            })
+        };
+        let mask = match step.instruction.opcode == "init.exec" {
+            true => operand(0).map(|mask| mask as u64),
+            false => operand(0)
+                .zip(operand(1))
+                .map(|(input, shift)| input >> (shift & 31) & 0x7f)
+                .filter(|&count| count <= self.launch.lanes as u128)
+                .map(|count| ((1u128 << count) - 1) as u64),
+        };
+        self.covered = mask
+            .ok_or_else(|| step.undefined("the count of lanes is larger than the wave"))?
+            & self.all_lanes();
+        self.live = self.covered;
+        Ok(())
+    }
+
+    /// The lanes that count as active in a cross-lane operation, and those that may or may not.
+    pub(super) fn taking_part(&mut self, step: &Step, need: Need) -> (u64, u64) {
+        let (site, live) = (step.instruction.span.start, step.active & self.live);
+        let unsure = if self.uses_whole_quads { self.gone } else { 0 };
+        match need {
+            Need::WholeWave => (step.lanes, 0),
+            // A quad that has only helpers here is woken or not as they are.
+            Need::StrictQuad => (
+                step.lanes & whole_quads(live),
+                step.lanes & !whole_quads(live) | unsure & !step.lanes,
+            ),
+            Need::WholeQuad if self.is_pixel && !self.outcome.lost_a_helper => {
+                (step.active, unsure)
+            }
+            // With no live lane here, the result matters only if helpers compute it.
+            _ if live == 0 && step.need < Need::StrictQuad => (step.active, unsure),
+            _ => {
+                if (live != step.active || unsure != 0)
+                    && !self.outcome.open_operations.contains(&site)
+                {
+                    self.outcome.open_operations.push(site);
+                }
+                if self.choices.with_helpers.contains(&site) {
+                    (step.active, unsure)
+                } else {
+                    (live, 0)
+                }
+            }
+        }
+    }
+}

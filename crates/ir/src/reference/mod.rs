@@ -1,0 +1,202 @@
+//! What each lane of a wave computes. There is no EXEC register here and no switching of modes:
+//! helpers run everything, and differ from live lanes only in having no effects.
+
+mod arithmetic;
+mod buffer;
+mod control;
+mod cross_lane;
+mod float;
+mod image;
+mod mask;
+mod memory;
+mod pixel;
+mod plain;
+mod storage;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use quadwave_device::Memory;
+use quadwave_isa::Generation;
+
+pub use self::control::STEPS;
+use self::storage::Storage;
+use crate::flow::Flow;
+use crate::modes::Modes;
+use crate::scalar::Datum;
+use crate::{Function, Module, Scalar};
+
+/// One wave's inputs.
+pub struct Launch {
+    /// Decides the layout of descriptors, and the reach of permutes.
+    pub generation: Generation,
+    /// 32 or 64.
+    pub lanes: usize,
+    /// The covered pixels or the work-items.
+    pub coverage: u64,
+    /// For each parameter, each lane's value.
+    pub arguments: Vec<Vec<Vec<Scalar>>>,
+    /// Each attribute's value at the three vertices.
+    pub attributes: Vec<[[f32; 4]; 3]>,
+    /// The compiler was told that it may fuse and reorder float operations.
+    pub loose_floats: bool,
+}
+
+/// One way to settle what the IR leaves open.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    /// The cross-lane operations in which helpers take part although they need not, by the offset
+    /// of their text.
+    pub with_helpers: Vec<usize>,
+    /// The highest lane's atomic comes first.
+    pub reverses_atomics: bool,
+}
+
+/// Why a run has no outcome.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// The IR's own behaviour is undefined on this input, at these bytes of the file.
+    Undefined(Range<usize>, &'static str),
+    /// It did not end.
+    Endless,
+    /// The reference has no meaning for something.
+    Unsupported(Range<usize>, String),
+}
+
+/// For each conditional branch, by the offset of its text: a bit for each successor that all live
+/// lanes took together, how many successors there are, and whether live lanes ever parted.
+pub type Branches = BTreeMap<usize, (u64, usize, bool)>;
+
+/// What a wave did.
+#[derive(Default)]
+pub struct Outcome {
+    /// The lanes that are live at the end.
+    pub live: u64,
+    /// By target, word and lane. The two sources of dual-source blending are targets 0 and 1.
+    pub exports: BTreeMap<(usize, usize, usize), Scalar>,
+    /// The live lanes at each export.
+    pub export_masks: Vec<u64>,
+    /// What each lane returned, helpers included.
+    pub returned: BTreeMap<usize, Vec<Scalar>>,
+    /// The runs of memory that are not fixed bit for bit: the address, the size and what is allowed.
+    pub doubtful_memory: Vec<(u64, usize, Scalar)>,
+    /// How many bytes of memory were stored with a certain value.
+    pub exact_stores: usize,
+    /// The operations at which [`Choices::with_helpers`] could have mattered.
+    pub open_operations: Vec<usize>,
+    /// Several lanes did an atomic on one place.
+    pub has_contended_atomics: bool,
+    /// A helper's path was undefined, so a machine may do anything with that lane but store.
+    pub lost_a_helper: bool,
+    /// How its branches went.
+    pub branches: Branches,
+    /// How many instructions it executed.
+    pub steps: u64,
+}
+
+/// A module that is ready to run.
+pub struct Reference<'m> {
+    module: &'m Module,
+    /// For each function.
+    analyses: Vec<std::sync::OnceLock<(Flow, Modes)>>,
+}
+
+type Ran<T = ()> = Result<T, Halt>;
+
+/// A value for each lane.
+type Row = Vec<Datum>;
+
+/// The state of a wave that outlives a call.
+struct Wave<'a> {
+    reference: &'a Reference<'a>,
+    launch: &'a Launch,
+    choices: &'a Choices,
+    storage: Storage<'a>,
+    is_pixel: bool,
+    uses_whole_quads: bool,
+    /// The lanes that began live.
+    covered: u64,
+    live: u64,
+    /// Lanes that run no more here, although a machine may go on running them.
+    gone: u64,
+    depth: usize,
+    outcome: Outcome,
+}
+
+fn lanes(mask: u64) -> impl DoubleEndedIterator<Item = usize> + Clone {
+    (0..64).filter(move |lane| mask >> lane & 1 != 0)
+}
+
+fn has(mask: u64, lane: usize) -> bool {
+    mask.unbounded_shr(lane as u32) & 1 != 0
+}
+
+fn whole_quads(mask: u64) -> u64 {
+    lanes(mask).fold(0, |quads, lane| quads | 0xf << (lane & !3))
+}
+
+impl<'m> Reference<'m> {
+    /// Prepares a module.
+    pub fn new(module: &'m Module) -> Self {
+        Self { module, analyses: module.functions.iter().map(|_| Default::default()).collect() }
+    }
+
+    fn analysis(&self, function: &Function) -> &(Flow, Modes) {
+        let index = self
+            .module
+            .functions
+            .iter()
+            .position(|it| std::ptr::eq(it, function))
+            .expect("a function of this module");
+        self.analyses[index].get_or_init(|| (Flow::of(function), Modes::of(function)))
+    }
+
+    /// Runs one of its functions on one wave. `memory` must be writable, and receives the stores.
+    pub fn run(
+        &self,
+        function: &Function,
+        launch: &Launch,
+        choices: &Choices,
+        memory: &Memory,
+    ) -> Result<Outcome, Halt> {
+        let mut wave = Wave {
+            reference: self,
+            launch,
+            choices,
+            storage: Storage::new(memory),
+            is_pixel: function.convention == "amdgpu_ps",
+            uses_whole_quads: self.analysis(function).1.uses_whole_quads,
+            covered: launch.coverage,
+            live: launch.coverage,
+            gone: 0,
+            depth: 0,
+            outcome: Outcome::default(),
+        };
+        let returned = wave.call(function, launch.arguments.clone(), wave.running())?;
+        Ok(Outcome {
+            live: wave.live,
+            returned,
+            doubtful_memory: wave.storage.doubtful(),
+            exact_stores: wave.storage.exact_stores(),
+            ..wave.outcome
+        })
+    }
+}
+
+impl Wave<'_> {
+    fn all_lanes(&self) -> u64 {
+        u64::MAX >> (64 - self.launch.lanes)
+    }
+
+    /// The live lanes and their helpers.
+    fn running(&self) -> u64 {
+        (if self.is_pixel { whole_quads(self.live) } else { self.live }) & !self.gone
+    }
+
+    /// A row that holds `value(lane)` in these lanes.
+    fn row(&self, mask: u64, mut value: impl FnMut(usize) -> Ran<Datum>) -> Ran<Row> {
+        (0..self.launch.lanes)
+            .map(|lane| if has(mask, lane) { value(lane) } else { Ok(Vec::new()) })
+            .collect()
+    }
+}

@@ -1,0 +1,113 @@
+//! Interpolation and exports.
+
+use super::control::Step;
+use super::float::{apply, fused};
+use super::{Ran, Row, Wave, lanes};
+use crate::{Real, Scalar};
+
+const DEPTH: u32 = 8;
+
+impl Wave<'_> {
+    pub(super) fn pixel_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+        let instruction = step.instruction;
+        Some(match &instruction.opcode[..] {
+            _ if !instruction.is_intrinsic => return None,
+            // `llvm.exp` has one operand.
+            "exp" | "exp.compr" if step.operands.len() > 1 => {
+                self.export(step).map(|()| Row::new())
+            }
+            "interp.inreg.p10"
+            | "interp.inreg.p2"
+            | "interp.inreg.p10.f16"
+            | "interp.inreg.p2.f16" => {
+                self.row(step.lanes, |lane| Ok(vec![interpolate_in_registers(step, lane)]))
+            }
+            _ => {
+                let (attribute, channel) = instruction.attribute()?;
+                self.interpolate(step, attribute, channel)
+            }
+        })
+    }
+
+    fn interpolate(&self, step: &Step, attribute: usize, channel: usize) -> Ran<Row> {
+        if step.uniform(step.operands.len() - 1, step.active) != Some(0) {
+            return Err(step.undefined("the operand for M0 is not the wave's primitive mask"));
+        }
+        let [p0, p1, p2] = self
+            .launch
+            .attributes
+            .get(attribute)
+            .ok_or_else(|| step.unsupported())?
+            .map(|vertex| vertex[channel % 4]);
+        let [p0, p10, p20] = [p0, p1 - p0, p2 - p0];
+        let (name, term) = (&step.instruction.opcode[..], |term: f32| Some((term.into(), 0.0)));
+        let result = step.instruction.stated.real().ok_or_else(|| step.unsupported())?;
+        self.row(step.lanes, |lane| {
+            let number = |operand| step.scalar(operand, lane).number(Real::Float);
+            let fma = |operands: [_; 3]| {
+                apply(result, &operands, f64::from(name.ends_with("f16")), fused(result))
+            };
+            Ok(vec![match name {
+                "lds.param.load" => {
+                    Scalar::maybe([p0, p10, p20].get(lane % 4).map(|it| it.to_bits()))
+                }
+                "interp.mov" => Scalar::maybe(
+                    [p10, p20, p0].get(step.immediate(0)? as usize).map(|it| it.to_bits()),
+                ),
+                "interp.p1" | "interp.p1.f16" => fma([term(p10), number(0), term(p0)]),
+                _ => fma([term(p20), number(1), number(0)]),
+            }])
+        })
+    }
+
+    fn export(&mut self, step: &Step) -> Ran {
+        let (target, enabled, is_packed) =
+            (step.immediate(0)?, step.immediate(1)?, step.instruction.opcode == "exp.compr");
+        let live = step.active & self.live;
+        if live != 0 {
+            self.outcome.export_masks.push(live);
+        }
+        if target > DEPTH && !matches!(target, 21 | 22) {
+            return if target == DEPTH + 1 { Ok(()) } else { Err(step.unsupported()) };
+        }
+        let bits: &[u32] = if is_packed { &[3, 12] } else { &[1, 2, 4, 8] };
+        for word in (0..bits.len()).filter(|&word| enabled & bits[word] != 0) {
+            let value_type = &step
+                .instruction
+                .operands
+                .get(2 + word)
+                .ok_or_else(|| step.unsupported())?
+                .value_type;
+            let value = |lane| {
+                value_type
+                    .to_words(step.datum(2 + word, lane))
+                    .first()
+                    .copied()
+                    .unwrap_or(Scalar::UNDEFINED)
+            };
+            for lane in lanes(live) {
+                match target as usize {
+                    // Each export carries both sources of the even or of the odd pixel of each pair.
+                    pair @ (21 | 22) if lane % 2 == pair - 21 => self.outcome.exports.extend(
+                        [0, 1].map(|source| ((source, word, lane), value(lane & !1 | source))),
+                    ),
+                    21 | 22 => {}
+                    own => drop(self.outcome.exports.insert((own, word, lane), value(lane))),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The terms lie in the first three lanes of the quad. The forms for halves are not followed,
+/// because their terms are packed by a driver's register.
+fn interpolate_in_registers(step: &Step, lane: usize) -> Scalar {
+    let number = |operand, lane| step.scalar(operand, lane).number(Real::Float);
+    let operands = match &step.instruction.opcode[..] {
+        "interp.inreg.p10" => [number(0, lane & !3 | 1), number(1, lane), number(2, lane & !3)],
+        "interp.inreg.p2" => [number(0, lane & !3 | 2), number(1, lane), number(2, lane)],
+        _ => return Scalar::UNDEFINED,
+    };
+    apply(Real::Float, &operands, 0.0, fused(Real::Float))
+}

@@ -1,0 +1,189 @@
+//! Instructions whose result in a lane depends only on that lane's operands.
+
+use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
+
+use super::{Halt, Ran, arithmetic, float};
+use crate::module::Instruction;
+use crate::scalar::{Datum, ones, regroup, signed};
+use crate::{Doubt, Scalar, Type};
+
+/// These only guide the compiler or the scheduler.
+#[rustfmt::skip]
+const HINTS: &[&str] = &[
+    "dbg.", "lifetime.", "sched.", "iglp.", "s.waitcnt", "s.wait.", "s.sleep", "s.nop", "s.setprio", "donothing",
+    "experimental.convergence", "experimental.noalias", "wave.barrier", "s.dcache", "buffer.wbinvl1", "sideeffect",
+];
+
+pub(super) fn unsupported(instruction: &Instruction) -> Halt {
+    let what = match (instruction.is_intrinsic, &instruction.opcode[..]) {
+        (true, name) => format!("the intrinsic `{name}` in this form"),
+        (_, "asm") => "inline assembly".to_owned(),
+        (_, "call") => "a call of an outside function, or one with helper lanes on,".to_owned(),
+        (_, name) => format!("`{name}` in this form"),
+    };
+    Halt::Unsupported(instruction.span.clone(), format!("{what} is not supported"))
+}
+
+/// An empty result is undefined in every element.
+pub(super) fn compute(
+    instruction: &Instruction,
+    operands: &[&[Scalar]],
+    loose_floats: bool,
+) -> Ran<Datum> {
+    let (name, stated) = (&instruction.opcode[..], &instruction.stated);
+    let first_type = instruction.operands.first().map_or(stated, |operand| &operand.value_type);
+    let index = |operand: usize| {
+        operands[operand]
+            .first()
+            .and_then(|it| it.exact())
+            .map(|it| it as usize)
+            .filter(|&it| it < operands[0].len())
+    };
+    let undefined = |cause| Err(Halt::Undefined(instruction.span.clone(), cause));
+    Ok(match name {
+        _ if instruction.is_intrinsic && HINTS.iter().any(|hint| name.starts_with(hint)) => {
+            Vec::new()
+        }
+        "asm" if instruction.words.last().is_some_and(|code| is_only_comments(code)) => Vec::new(),
+        "assume" if operands.first().and_then(|it| it.first()?.exact()) != Some(1) => {
+            return undefined("an assumption does not hold");
+        }
+        "assume" => Vec::new(),
+        "unreachable" | "trap" => return undefined("a lane reaches a trap"),
+        "freeze" | "expect" if !operands.is_empty() => operands[0].to_vec(),
+        "bitcast" => regroup(operands[0], first_type.bits(), stated.bits()),
+        "extractelement" => index(1).map(|at| vec![operands[0][at]]).unwrap_or_default(),
+        "insertelement" => index(2)
+            .map(|at| [&operands[0][..at], operands[1], &operands[0][at + 1..]].concat())
+            .unwrap_or_default(),
+        "shufflevector" => {
+            let both = [operands[0], operands[1]].concat();
+            operands[2]
+                .iter()
+                .map(|at| {
+                    at.exact()
+                        .and_then(|at| both.get(at as usize).copied())
+                        .unwrap_or(Scalar::UNDEFINED)
+                })
+                .collect()
+        }
+        "extractvalue" | "insertvalue" => {
+            let (member, start) =
+                instruction.indices.iter().fold((first_type, 0usize), |(outer, start), &at| {
+                    (outer.member(at).0, start.saturating_add(outer.member(at).2))
+                });
+            let (before, rest) =
+                operands[0].split_at_checked(start).ok_or_else(|| unsupported(instruction))?;
+            let (own, after) =
+                rest.split_at_checked(member.count()).ok_or_else(|| unsupported(instruction))?;
+            if name == "extractvalue" {
+                own.to_vec()
+            } else {
+                [before, operands[1], after].concat()
+            }
+        }
+        "cvt.pkrtz" | "cvt.pk.i16" | "cvt.pk.u16" | "cvt.pknorm.i16" | "cvt.pknorm.u16" => {
+            operands.iter().flat_map(|it| it.iter()).map(|&it| float::pack(name, it)).collect()
+        }
+        _ if name.ends_with(".with.overflow") && operands.len() == 2 => {
+            let pairs = operands[0].iter().zip(operands[1]).map(|(a, b)| {
+                Some(arithmetic::overflowing(&name[..4], first_type.bits(), a.exact()?, b.exact()?))
+            });
+            pairs
+                .clone()
+                .map(|it| Scalar::maybe(it.map(|it| it.0)))
+                .chain(pairs.map(|it| Scalar::maybe(it.map(|it| it.1))))
+                .collect()
+        }
+        _ if let Some(operation) = name.strip_prefix("vector.reduce.") => {
+            let mut elements = operands.iter().flat_map(|it| it.iter().copied());
+            let first = elements.next().unwrap_or(Scalar::UNDEFINED);
+            vec![
+                elements
+                    .try_fold(first, |sum, it| arithmetic::update(operation, stated, sum, it, true))
+                    .ok_or_else(|| unsupported(instruction))?,
+            ]
+        }
+        _ => {
+            let element = |at: usize| {
+                let scalars: Vec<_> = operands
+                    .iter()
+                    .map(|it| it.get(at).or(it.first()).copied().unwrap_or(Scalar::UNDEFINED))
+                    .collect();
+                elementwise(instruction, first_type.element(), &scalars, loose_floats)
+            };
+            (0..operands.iter().map(|it| it.len()).max().unwrap_or(1))
+                .map(element)
+                .collect::<Ran<_>>()?
+        }
+    })
+}
+
+/// Tests use such assembly to keep a value alive or a block apart.
+fn is_only_comments(code: &str) -> bool {
+    code.split("\\0A")
+        .flat_map(str::lines)
+        .map(|line| line.split(';').next().unwrap_or("").trim())
+        .all(|line| line.is_empty() || line.starts_with("v_nop") || line.starts_with("s_nop"))
+}
+
+fn elementwise(
+    instruction: &Instruction,
+    first_type: &Type,
+    scalars: &[Scalar],
+    loose_floats: bool,
+) -> Ran<Scalar> {
+    let (name, stated) = (&instruction.opcode[..], instruction.stated.element());
+    match (name, scalars) {
+        ("select", &[condition, yes, no]) => {
+            Ok(condition.exact().map_or(Scalar::UNDEFINED, |it| {
+                float::with_flags(
+                    instruction,
+                    instruction.operands[1].value_type.real(),
+                    if it != 0 { yes } else { no },
+                )
+            }))
+        }
+        ("getelementptr", [base, indices @ ..]) => {
+            let indices: Option<Vec<_>> = indices
+                .iter()
+                .zip(&instruction.operands[1..])
+                .map(|(index, it)| Some(signed(index.exact()?, it.value_type.bits())))
+                .collect();
+            let offset = indices
+                .filter(|_| matches!(base.doubt, Doubt::None | Doubt::Hidden))
+                .map(|it| instruction.stated.offset_of(it.into_iter()));
+            Ok(offset.map_or(Scalar::UNDEFINED, |offset| Scalar {
+                bits: base.bits.wrapping_add(offset.into()) & ones(first_type.bits()),
+                ..*base
+            }))
+        }
+        ("addrspacecast", &[pointer]) => Ok(cast_pointer(pointer, first_type, stated)),
+        ("icmp", [a, b])
+            if a.doubt == Doubt::Hidden && b.doubt == Doubt::Hidden && a.bits == b.bits =>
+        {
+            Ok(Scalar::maybe(arithmetic::compare(
+                instruction.words.last().map_or("", |it| it),
+                1,
+                0,
+                0,
+            )))
+        }
+        _ if first_type.real().is_some() || stated.real().is_some() => {
+            float::compute(instruction, first_type, scalars, loose_floats)
+                .ok_or_else(|| unsupported(instruction))
+        }
+        _ => arithmetic::compute(instruction, first_type.bits(), scalars),
+    }
+}
+
+fn cast_pointer(pointer: Scalar, from: &Type, to: &Type) -> Scalar {
+    let bits = match (from, to) {
+        (Type::Pointer(3), Type::Pointer(0)) => u128::from(SHARED_APERTURE) | pointer.bits,
+        (Type::Pointer(5), Type::Pointer(0)) => u128::from(PRIVATE_APERTURE) | pointer.bits,
+        // The null pointers of the address spaces differ.
+        _ if pointer.bits == 0 && from.bits() != to.bits() => return Scalar::UNDEFINED,
+        _ => pointer.bits & ones(to.bits()),
+    };
+    Scalar { bits, ..pointer }
+}

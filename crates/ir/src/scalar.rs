@@ -1,0 +1,138 @@
+//! One element of one lane's value, with how much of it the IR fixes.
+
+use crate::{Real, Type};
+
+/// How far an element may differ from its bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Doubt {
+    /// Not at all.
+    #[default]
+    None,
+    /// It is a float of this format within this distance. A NaN may be any NaN.
+    Near(Real, f64),
+    /// It points at an object that the compiler places where it likes.
+    Hidden,
+    /// It is undef or poison.
+    Undefined,
+}
+
+/// An integer, a float or a pointer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Scalar {
+    /// Zero above its width.
+    pub bits: u128,
+    /// What else it may be.
+    pub doubt: Doubt,
+}
+
+/// The scalars of one lane's value, in order.
+pub(crate) type Datum = Vec<Scalar>;
+
+pub(crate) fn ones(bits: u32) -> u128 {
+    u128::MAX.unbounded_shr(128 - bits)
+}
+
+pub(crate) fn signed(bits: u128, width: u32) -> i128 {
+    (bits.unbounded_shl(128 - width) as i128).unbounded_shr(128 - width)
+}
+
+impl<T: Into<u128>> From<T> for Scalar {
+    fn from(bits: T) -> Self {
+        Self { bits: bits.into(), doubt: Doubt::None }
+    }
+}
+
+impl Scalar {
+    pub(crate) const UNDEFINED: Self = Self { bits: 0, doubt: Doubt::Undefined };
+
+    pub(crate) fn maybe(bits: Option<impl Into<u128>>) -> Self {
+        bits.map_or(Self::UNDEFINED, Self::from)
+    }
+
+    /// Its bits, if they are certain.
+    pub fn exact(self) -> Option<u128> {
+        (self.doubt == Doubt::None).then_some(self.bits)
+    }
+
+    pub(crate) fn word(self) -> Option<u32> {
+        self.exact().map(|bits| bits as u32)
+    }
+
+    /// Its number and how far off that may be. A denormal may be flushed.
+    pub(crate) fn number(self, real: Real) -> Option<(f64, f64)> {
+        let value = real.value(self.bits);
+        let flushed = if value.abs() < real.least_normal() { value.abs() } else { 0.0 };
+        match self.doubt {
+            Doubt::None => Some((value, flushed)),
+            Doubt::Near(own, slack) if own == real => Some((value, slack + flushed)),
+            _ => None,
+        }
+    }
+
+    /// The float nearest to `value`, which may be off by `slack`.
+    pub(crate) fn float(real: Real, value: f64, slack: f64) -> Self {
+        let bits = real.encode(value);
+        let rounded = real.value(bits);
+        let flushed = if value.abs() < real.least_normal() { rounded.abs() } else { 0.0 };
+        let doubt = match slack + flushed {
+            0.0 if !rounded.is_nan() => Doubt::None,
+            0.0 => Doubt::Near(real, 0.0),
+            slack if real.value(real.encode(value.abs() + slack)).is_finite() => {
+                Doubt::Near(real, slack + real.ulp(value.abs() + slack))
+            }
+            _ => Doubt::Undefined,
+        };
+        Self { bits, doubt }
+    }
+
+    /// Whether a machine may give these bits for it.
+    pub fn allows(self, bits: u128) -> bool {
+        match self.doubt {
+            Doubt::None => self.bits == bits,
+            Doubt::Near(real, slack) => {
+                let (expected, actual) = (real.value(self.bits), real.value(bits));
+                expected == actual
+                    || expected.is_nan() && actual.is_nan()
+                    || (expected - actual).abs() <= slack
+            }
+            Doubt::Hidden | Doubt::Undefined => true,
+        }
+    }
+}
+
+/// Cuts elements of one width into elements of another, lowest bits first. A short last one is
+/// padded with zeros.
+pub(crate) fn regroup(elements: &[Scalar], from: u32, to: u32) -> Datum {
+    if from == to || from == 0 || to == 0 {
+        return elements.to_vec();
+    }
+    let element = |index: u32| {
+        let (start, mut bits) = (index * to, 0);
+        for at in start / from..(start + to).div_ceil(from).min(elements.len() as u32) {
+            let part = elements[at as usize].exact()?;
+            bits |= if at * from >= start {
+                part << (at * from - start)
+            } else {
+                part >> (start - at * from)
+            };
+        }
+        Some(bits & ones(to))
+    };
+    (0..(elements.len() as u32 * from).div_ceil(to))
+        .map(|index| Scalar::maybe(element(index)))
+        .collect()
+}
+
+impl Type {
+    /// A value as 32-bit words, packed tightly.
+    pub fn to_words(&self, value: &[Scalar]) -> Vec<Scalar> {
+        regroup(value, self.bits(), 32)
+    }
+
+    /// The inverse of [`to_words`](Self::to_words).
+    pub fn of_words(&self, words: &[Scalar]) -> Vec<Scalar> {
+        let mut value = regroup(words, 32, self.bits());
+        value.resize(self.count(), Scalar::UNDEFINED);
+        value
+    }
+}

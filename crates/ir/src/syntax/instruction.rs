@@ -1,0 +1,234 @@
+//! Instructions.
+
+use super::tokens::Kind;
+use super::{Parsed, Parser};
+use crate::module::Instruction;
+use crate::{Type, Unreadable};
+
+#[rustfmt::skip]
+const BINARY: &[&str] = &[
+    "add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor",
+    "fadd", "fsub", "fmul", "fdiv", "frem", "icmp", "fcmp",
+];
+#[rustfmt::skip]
+const CASTS: &[&str] = &[
+    "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "bitcast",
+    "addrspacecast", "inttoptr", "ptrtoint",
+];
+
+/// The name of an intrinsic without its prefix and its suffixes of types.
+fn intrinsic(callee: &str) -> Option<String> {
+    let name = callee.strip_prefix("llvm.")?;
+    let mut parts: Vec<_> = name.strip_prefix("amdgcn.").unwrap_or(name).split('.').collect();
+    // These end in what looks like a type.
+    let kept = match parts[..] {
+        ["interp", "inreg", _, "f16", ..] => 4,
+        ["interp", "inreg", ..] | ["interp", _, "f16", ..] | ["cvt", "pk" | "pknorm", ..] => 3,
+        ["interp" | "mul" | "mulhi", ..] => 2,
+        _ => 1,
+    };
+    let is_type = |part: &str| {
+        let element =
+            part.strip_prefix('v').map_or(part, |it| it.trim_start_matches(char::is_numeric));
+        part.starts_with("sl_")
+            || ["i", "f", "bf", "p"]
+                .iter()
+                .filter_map(|it| element.strip_prefix(it))
+                .any(|it| it.starts_with(char::is_numeric))
+    };
+    while parts.len() > kept && parts.last().is_some_and(|part| is_type(part)) {
+        parts.pop();
+    }
+    Some(parts.join("."))
+}
+
+impl Parser<'_, '_> {
+    /// One statement. What follows the operands, apart from an alignment and `!fpmath`, means nothing here.
+    pub(super) fn instruction(&mut self) -> Parsed<Instruction> {
+        let start = self.peek().map_or(self.end, |token| token.span.start);
+        let name = self.peek().filter(|token| token.kind == Kind::Local).map(|token| token.name());
+        if name.is_some() {
+            self.take()?;
+            self.expect("=")?;
+        }
+        let mut instruction = self.operation(false)?;
+        let is_call = instruction.is_intrinsic || matches!(&instruction.opcode[..], "call" | "asm");
+        let has_result = !matches!(
+            &instruction.opcode[..],
+            "store" | "fence" | "br" | "switch" | "ret" | "unreachable"
+        );
+        if name.is_some() || has_result && !(is_call && instruction.stated == Type::Void) {
+            let name = self.named(name);
+            instruction.result = Some(self.values.number(&name));
+        }
+        instruction.words.extend(
+            self.rest
+                .iter()
+                .any(|token| token.text == "!fpmath")
+                .then(|| "afn".to_owned())
+                .filter(|_| instruction.opcode != "call"),
+        );
+        if instruction.pointer().is_some() {
+            let alignment = self.rest.windows(2).find(|pair| pair[0].text == "align");
+            instruction
+                .indices
+                .extend(alignment.and_then(|pair| pair[1].text.parse::<usize>().ok()));
+        }
+        instruction.span = start..self.end;
+        Ok(instruction)
+    }
+
+    fn label(&mut self) -> Parsed<usize> {
+        self.eat("label");
+        let token = self
+            .peek()
+            .filter(|token| token.kind == Kind::Local)
+            .ok_or_else(|| self.expected("a label"))?;
+        self.take().map(|_| self.blocks.number(token.name()))
+    }
+
+    /// Takes a comma if an operand follows it.
+    fn has_more(&mut self) -> bool {
+        let mut next = self.rest.iter().filter(|token| token.kind != Kind::Newline).skip(1);
+        let is_operand = next.next().is_some_and(|it| {
+            it.kind != Kind::Metadata && !matches!(it.text, "align" | "addrspace")
+        });
+        is_operand && self.eat(",")
+    }
+
+    fn operands(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        loop {
+            match self.peek().map(|token| token.kind) {
+                Some(Kind::Number) => instruction.indices.push(self.number()? as usize),
+                _ if self.is_at("label") => instruction.blocks.push(self.label()?),
+                _ => instruction.operands.push(self.operand()?),
+            }
+            if !self.has_more() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// A constant expression has its operands in brackets.
+    pub(super) fn operation(&mut self, is_constant: bool) -> Parsed<Instruction> {
+        let _ = self.eat("tail") || self.eat("musttail") || self.eat("notail");
+        let token = self.take()?;
+        let (opcode, mut it) = (
+            token.text,
+            Instruction {
+                opcode: token.text.to_owned(),
+                span: token.span.clone(),
+                ..Instruction::default()
+            },
+        );
+        while let Some(word) = self.peek().filter(|word| word.kind == Kind::Word) {
+            // A predicate or an atomic's operation may be spelled like the start of a value.
+            let is_named = matches!(
+                (opcode, word.text),
+                ("fcmp", "true" | "false") | ("atomicrmw", "add" | "sub")
+            );
+            if !is_named && super::value::begins_type_or_value(word.text) {
+                break;
+            }
+            it.words.push(self.take()?.text.to_owned());
+            if self.is_at("(") && !is_constant || matches!(word.text, "align" | "cc") {
+                self.skip()?;
+            }
+        }
+        if is_constant {
+            self.expect("(")?;
+        }
+        let count = match opcode {
+            "call" => return self.call(it),
+            "fence" | "unreachable" => 0,
+            "ret" if self.eat("void") => 0,
+            _ if BINARY.contains(&opcode) && !is_constant => {
+                let first = self.operand()?;
+                self.expect(",")?;
+                it.operands = vec![first.clone(), self.value(first.value_type)?];
+                2
+            }
+            "phi" => {
+                it.stated = self.small_type()?;
+                while self.eat("[") {
+                    it.operands.push(self.value(it.stated.clone())?);
+                    self.expect(",")?;
+                    it.blocks.push(self.label()?);
+                    self.expect("]")?;
+                    self.has_more();
+                }
+                0
+            }
+            "switch" => {
+                self.operands(&mut it)?;
+                self.expect("[")?;
+                while !self.eat("]") {
+                    self.operands(&mut it)?;
+                }
+                it.blocks.len().max(1)
+            }
+            "alloca" | "load" | "getelementptr" => {
+                it.stated = if opcode == "load" { self.small_type()? } else { self.value_type()? };
+                if self.has_more() {
+                    self.operands(&mut it)?;
+                }
+                usize::from(opcode != "alloca")
+            }
+            _ => {
+                let count = match opcode {
+                    "br" => 0,
+                    _ if CASTS.contains(&opcode) => 1,
+                    "ret" | "fneg" | "freeze" | "extractvalue" => 1,
+                    "store" | "atomicrmw" | "extractelement" | "insertvalue" | "add" | "sub" => 2,
+                    "select" | "insertelement" | "shufflevector" | "cmpxchg" => 3,
+                    _ => {
+                        return Err(Unreadable {
+                            span: it.span,
+                            message: format!("the instruction `{opcode}` is not supported"),
+                        });
+                    }
+                };
+                self.operands(&mut it)?;
+                if CASTS.contains(&opcode) {
+                    self.expect("to")?;
+                    it.stated = self.small_type()?;
+                }
+                count
+            }
+        };
+        if it.operands.len() < count
+            || opcode == "br" && it.blocks.len() != it.operands.len() + 1
+            || opcode == "switch" && it.blocks.len() != it.operands.len()
+        {
+            return Err(self.expected("another operand"));
+        }
+        if is_constant { self.expect(")").map(|()| it) } else { Ok(it) }
+    }
+
+    fn call(&mut self, mut call: Instruction) -> Parsed<Instruction> {
+        call.stated = self.small_type()?;
+        if self.eat("asm") {
+            self.words()?;
+            call.opcode = "asm".to_owned();
+            call.words.push(self.take()?.name().to_owned());
+            self.expect(",")?;
+            self.take()?;
+        } else {
+            let callee = self
+                .peek()
+                .filter(|it| it.kind == Kind::Global)
+                .ok_or_else(|| {
+                    self.expected("the name of a function, as indirect calls are not supported")
+                })?
+                .name();
+            self.take()?;
+            match intrinsic(callee) {
+                Some(name) => (call.opcode, call.is_intrinsic) = (name, true),
+                None => call.words.push(callee.to_owned()),
+            }
+        }
+        self.expect("(")?;
+        call.operands = self.list(")", Self::operand)?;
+        Ok(call)
+    }
+}

@@ -1,0 +1,341 @@
+//! Parses IR as LLVM 14 to 22 print it, and as people type it.
+
+mod instruction;
+mod tokens;
+mod value;
+
+use std::collections::{BTreeMap, HashMap};
+
+use self::tokens::{Kind, Token, statements, tokenize};
+use crate::module::{Block, Global};
+use crate::{Function, Module, Parameter, Type, Unreadable};
+
+type Parsed<T> = Result<T, Unreadable>;
+
+/// The statements of a file that others refer to, by name.
+#[derive(Default)]
+struct Tables<'t, 'a> {
+    types: HashMap<&'a str, &'t [Token<'a>]>,
+    groups: HashMap<&'a str, &'t [Token<'a>]>,
+}
+
+/// Numbers names in the order in which they are met.
+#[derive(Default)]
+struct Names(HashMap<String, usize>);
+
+impl Names {
+    fn number(&mut self, name: &str) -> usize {
+        let next = self.0.len();
+        *self.0.entry(name.to_owned()).or_insert(next)
+    }
+}
+
+struct Parser<'t, 'a> {
+    tables: &'t Tables<'t, 'a>,
+    rest: &'t [Token<'a>],
+    /// Where the last token ended.
+    end: usize,
+    depth: usize,
+    values: Names,
+    blocks: Names,
+    /// The number that the next unnamed value or block gets.
+    unnamed: usize,
+}
+
+impl Module {
+    /// Reads what it can. A function that it cannot read says why.
+    pub fn parse(text: &str) -> Self {
+        let tokens = tokenize(text);
+        let (statements, mut tables, mut module) =
+            (statements(&tokens), Tables::default(), Self::default());
+        for statement in &statements {
+            match statement {
+                [name, _, keyword, rest @ ..]
+                    if name.kind == Kind::Local && keyword.text == "type" =>
+                {
+                    tables.types.insert(name.name(), rest);
+                }
+                [keyword, name, rest @ ..] if keyword.text == "attributes" => {
+                    tables.groups.insert(name.text, rest);
+                }
+                _ => {}
+            }
+        }
+        for statement in statements {
+            let mut parser = Parser::new(&tables, statement);
+            if statement[0].text == "define" {
+                module.functions.push(parser.function());
+            } else if statement[0].kind == Kind::Global
+                && let Ok(global) = parser.global()
+            {
+                module.globals.insert(statement[0].name().to_owned(), global);
+            }
+        }
+        module
+    }
+}
+
+impl<'t, 'a> Parser<'t, 'a> {
+    fn new(tables: &'t Tables<'t, 'a>, rest: &'t [Token<'a>]) -> Self {
+        let end = rest.first().map_or(0, |first| first.span.start);
+        Self {
+            tables,
+            rest,
+            end,
+            depth: 0,
+            values: Names::default(),
+            blocks: Names::default(),
+            unnamed: 0,
+        }
+    }
+
+    fn peek(&self) -> Option<&'t Token<'a>> {
+        self.rest.iter().find(|token| token.kind != Kind::Newline)
+    }
+
+    fn is_at(&self, text: &str) -> bool {
+        self.peek().is_some_and(|token| token.text == text)
+    }
+
+    fn take(&mut self) -> Parsed<&'t Token<'a>> {
+        let at = self
+            .rest
+            .iter()
+            .position(|token| token.kind != Kind::Newline)
+            .ok_or_else(|| self.expected("more"))?;
+        let token = &self.rest[at];
+        (self.rest, self.end) = (&self.rest[at + 1..], token.span.end);
+        Ok(token)
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        self.is_at(text) && self.take().is_ok()
+    }
+
+    fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    fn expected(&self, what: &str) -> Unreadable {
+        let (span, found) = self.peek().map_or((self.end..self.end, "the end".to_owned()), |it| {
+            (it.span.clone(), format!("`{}`", it.text))
+        });
+        Unreadable { span, message: format!("expected {what}, found {found}") }
+    }
+
+    fn number(&mut self) -> Parsed<u32> {
+        let number = self
+            .peek()
+            .and_then(|token| token.text.parse().ok())
+            .ok_or_else(|| self.expected("a number"))?;
+        self.take().map(|_| number)
+    }
+
+    /// Takes one token or, if it opens a bracket, everything up to its partner.
+    fn skip(&mut self) -> Parsed<()> {
+        let mut depth = self.take()?.nesting();
+        while depth > 0 {
+            depth += self.take()?.nesting();
+        }
+        Ok(())
+    }
+
+    /// Items up to a closing bracket, with commas between them.
+    fn list<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            items.push(item(self)?);
+            self.eat(",");
+        }
+        Ok(items)
+    }
+
+    /// Flags and attributes, without their arguments, up to a type or a value.
+    fn words(&mut self) -> Parsed<Vec<String>> {
+        let mut words = Vec::new();
+        while let Some(word) =
+            self.peek().filter(|it| it.kind == Kind::Word && !value::begins_type_or_value(it.text))
+        {
+            self.take()?;
+            words.push(word.text.to_owned());
+            if self.is_at("(") || matches!(word.text, "align" | "cc") {
+                self.skip()?;
+            }
+        }
+        Ok(words)
+    }
+
+    fn global(&mut self) -> Parsed<Global> {
+        let mut space = 0;
+        while !self.eat("global") && !self.eat("constant") {
+            if self.is_at("addrspace") { space = self.address_space()? } else { self.skip()? }
+        }
+        let value_type = self.value_type()?;
+        let has_value = self.peek().is_some_and(|token| token.text != ",");
+        Ok(Global {
+            space,
+            initial: has_value.then(|| self.value(value_type.clone())).transpose()?,
+            value_type,
+        })
+    }
+
+    fn function(&mut self) -> Function {
+        let name =
+            self.rest.iter().find(|token| token.kind == Kind::Global).map_or("", Token::name);
+        let span = self.end
+            ..self
+                .rest
+                .iter()
+                .rfind(|token| token.kind != Kind::Newline)
+                .map_or(self.end, |last| last.span.end);
+        let mut function = Function { name: name.to_owned(), span, ..Function::default() };
+        function.unreadable =
+            self.header(&mut function).and_then(|()| self.body(&mut function)).err();
+        if function.unreadable.is_some() {
+            function.blocks.clear();
+        }
+        function
+    }
+
+    /// The given name or, with none, the next number.
+    fn named(&mut self, name: Option<&str>) -> String {
+        let name = name.map_or_else(|| self.unnamed.to_string(), str::to_owned);
+        self.unnamed = name.parse().map_or(self.unnamed, |number: usize| number.saturating_add(1));
+        name
+    }
+
+    fn header(&mut self, function: &mut Function) -> Parsed<()> {
+        function.convention = self
+            .words()?
+            .into_iter()
+            .find(|word| word.starts_with("amdgpu_") || word == "spir_kernel")
+            .unwrap_or_default();
+        function.result = self.value_type()?;
+        self.take()?;
+        self.expect("(")?;
+        function.parameters = self.list(")", |parser| {
+            let (value_type, attributes) = (parser.value_type()?, parser.words()?);
+            while parser.peek().is_some_and(|it| it.kind == Kind::Text || it.text == "=") {
+                parser.take()?;
+            }
+            let name = parser
+                .peek()
+                .filter(|it| it.kind == Kind::Local)
+                .and_then(|_| parser.take().ok())
+                .map(Token::name);
+            let name = parser.named(name);
+            parser.values.number(&name);
+            Ok(Parameter { name, value_type, attributes })
+        })?;
+        let length = self
+            .rest
+            .windows(2)
+            .position(|pair| pair[1].text == "{" && pair[0].kind != Kind::Metadata)
+            .map_or(0, |at| at + 1);
+        let (trailer, body) = self.rest.split_at(if self.is_at("{") { 0 } else { length });
+        let groups = trailer.iter().filter_map(|token| self.tables.groups.get(token.text).copied());
+        function.attributes = groups.chain([trailer]).flat_map(quoted_attributes).collect();
+        self.rest = body;
+        self.expect("{")
+    }
+
+    fn body(&mut self, function: &mut Function) -> Parsed<()> {
+        let close = self
+            .rest
+            .iter()
+            .rposition(|token| token.text == "}")
+            .ok_or_else(|| self.expected("a body that ends with `}`"))?;
+        let (mut blocks, mut current) = (BTreeMap::<usize, Block>::new(), None);
+        for statement in statements(&self.rest[..close]) {
+            self.rest = statement;
+            let label = self
+                .peek()
+                .filter(|it| it.kind == Kind::Label)
+                .and_then(|_| self.take().ok())
+                .map(Token::name);
+            if label.is_some() || current.is_none() && self.peek().is_some() {
+                let name = self.named(label);
+                current = Some(self.blocks.number(&name));
+            }
+            if let Some(block) =
+                current.filter(|_| self.peek().is_some_and(|it| it.kind != Kind::Group))
+            {
+                let instruction = self.instruction()?;
+                current = current.filter(|_| {
+                    !matches!(&instruction.opcode[..], "br" | "switch" | "ret" | "unreachable")
+                });
+                blocks.entry(block).or_default().instructions.push(instruction);
+            }
+        }
+        function.blocks = blocks.into_values().collect();
+        function.definitions = vec![None; self.values.0.len()];
+        for (number, block) in function.blocks.iter().enumerate() {
+            for (index, result) in block
+                .instructions
+                .iter()
+                .enumerate()
+                .filter_map(|(index, it)| Some((index, it.result?)))
+            {
+                function.definitions[result] = Some((number, index));
+            }
+        }
+        let fault = |message: String| Err(Unreadable { span: function.span.clone(), message });
+        let is_missing = |value: &(&String, &usize)| {
+            *value.1 >= function.parameters.len() && function.definitions[*value.1].is_none()
+        };
+        let is_closed = |block: &Block| {
+            block.instructions.last().is_some_and(|it| {
+                !it.blocks.is_empty() && it.opcode != "phi"
+                    || matches!(&it.opcode[..], "ret" | "unreachable")
+            })
+        };
+        match self.values.0.iter().filter(is_missing).min() {
+            Some((name, _)) => fault(format!("`%{name}` is not defined")),
+            None if function.blocks.len() != self.blocks.0.len().max(1)
+                || !function.blocks.iter().all(is_closed) =>
+            {
+                fault("a block is missing or does not end".to_owned())
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Guards against types and constants that nest without end.
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        const DEEPEST: usize = 24;
+        if self.depth == DEEPEST {
+            return Err(self.expected(&format!("at most {DEEPEST} levels of nesting")));
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    fn address_space(&mut self) -> Parsed<u32> {
+        if !self.eat("addrspace") {
+            return Ok(0);
+        }
+        self.expect("(")?;
+        let space = self.number()?;
+        self.expect(")").map(|()| space)
+    }
+
+    fn named_type(&mut self, token: &Token) -> Parsed<Type> {
+        let missing = || Unreadable {
+            span: token.span.clone(),
+            message: format!("the type `{}` is not defined", token.text),
+        };
+        let definition = self.tables.types.get(token.name()).ok_or_else(missing)?;
+        Parser { depth: self.depth, ..Parser::new(self.tables, definition) }.value_type()
+    }
+}
+
+fn quoted_attributes(tokens: &[Token]) -> Vec<(String, String)> {
+    let pairs = tokens.windows(3).filter(|it| it[0].kind == Kind::Text && it[1].text == "=");
+    pairs.map(|it| (it[0].name().to_owned(), it[2].name().to_owned())).collect()
+}

@@ -1,0 +1,87 @@
+//! Tokens, and the statements that they make.
+
+use std::ops::Range;
+
+use logos::Logos;
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq)]
+#[logos(skip r"[ \t\r\f]+")]
+#[logos(skip(r";[^\n]*", allow_greedy = true))]
+pub(super) enum Kind {
+    #[token("\n")]
+    Newline,
+    #[regex(r#"%([-a-zA-Z$._0-9]+|"[^"\n]*")"#)]
+    Local,
+    #[regex(r#"@([-a-zA-Z$._0-9]+|"[^"\n]*")"#)]
+    Global,
+    #[regex(r#"([-a-zA-Z$._0-9]+|"[^"\n]*"):"#)]
+    Label,
+    #[regex(r"![-a-zA-Z$._0-9]*")]
+    Metadata,
+    #[regex(r"#[a-z_0-9]+")]
+    Group,
+    #[regex(r#"c?"[^"]*""#)]
+    Text,
+    #[regex(r"[-+]?[0-9]+(\.[0-9]*([eE][-+]?[0-9]+)?)?|[us]?0x[HRKLM]?[0-9a-fA-F]+", priority = 3)]
+    Number,
+    #[regex(r"[a-zA-Z_][a-zA-Z_0-9]*")]
+    Word,
+    #[regex(r"[-=,*()\[\]{}<>|:]|\.\.\.")]
+    Mark,
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub span: Range<usize>,
+}
+
+impl<'a> Token<'a> {
+    /// Without its sigil, colon or quotes.
+    pub(super) fn name(&self) -> &'a str {
+        let bare = match self.kind {
+            Kind::Local | Kind::Global => &self.text[1..],
+            Kind::Label => &self.text[..self.text.len() - 1],
+            _ => self.text,
+        };
+        bare.trim_matches('"')
+    }
+
+    /// How it changes the depth of brackets.
+    pub(super) fn nesting(&self) -> i32 {
+        match self.text {
+            "(" | "[" | "<" | "{" => 1,
+            ")" | "]" | ">" | "}" => -1,
+            _ => 0,
+        }
+    }
+}
+
+pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
+    let token = |(kind, span): (Result<Kind, ()>, Range<usize>)| Token {
+        kind: kind.unwrap_or(Kind::Unknown),
+        text: text.get(span.clone()).unwrap_or(""),
+        span,
+    };
+    Kind::lexer(text).spanned().map(token).collect()
+}
+
+/// Splits at each line's end outside brackets, unless a comma, a sign or a body leads on. A
+/// definition at the start of a line always begins a statement, so one fault spoils only its own.
+pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
+    let (mut statements, mut start, mut depth) = (Vec::new(), 0, 0);
+    for (at, token) in tokens.iter().enumerate() {
+        depth += token.nesting();
+        let next = tokens.get(at + 1).map(|it| it.text);
+        let leads_on = at > start && matches!(tokens[at - 1].text, "," | "=")
+            || matches!(next, Some("{" | "," | "["));
+        if token.kind == Kind::Newline && (depth <= 0 && !leads_on || next == Some("define")) {
+            statements.extend((at > start).then(|| &tokens[start..at]));
+            (start, depth) = (at + 1, 0);
+        }
+    }
+    statements.extend((start < tokens.len()).then(|| &tokens[start..]));
+    statements
+}

@@ -1,0 +1,197 @@
+//! Types, constants and operands.
+
+use super::tokens::Kind;
+use super::{Parsed, Parser};
+use crate::module::{Operand, Value};
+use crate::scalar::ones;
+use crate::{Real, Scalar, Type, Unreadable};
+
+/// The most scalars in one value.
+const LARGEST: usize = 1 << 16;
+
+#[rustfmt::skip]
+const BEGINNINGS: &[&str] = &[
+    "void", "half", "bfloat", "float", "double", "fp128", "x86_fp80", "ptr", "label", "metadata", "token",
+    "true", "false", "null", "undef", "poison", "zeroinitializer", "none", "splat", "asm",
+];
+const EXPRESSIONS: &[&str] =
+    &["getelementptr", "bitcast", "addrspacecast", "inttoptr", "ptrtoint", "trunc", "add", "sub"];
+
+fn integer_width(word: &str) -> Option<u32> {
+    word.strip_prefix('i')?.parse().ok()
+}
+
+pub(super) fn begins_type_or_value(word: &str) -> bool {
+    BEGINNINGS.contains(&word) || EXPRESSIONS.contains(&word) || integer_width(word).is_some()
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn value_type(&mut self) -> Parsed<Type> {
+        // What a typed pointer points at does not matter, and may be the type that holds it.
+        let start = (self.rest, self.end);
+        let is_pointee = self.peek().is_some_and(|it| it.kind == Kind::Local)
+            && self.take().is_ok()
+            && (self.is_at("*") || self.is_at("addrspace"));
+        let mut parsed = Type::Void;
+        if !is_pointee {
+            (self.rest, self.end) = start;
+            parsed = self.nested(Self::plain_type)?;
+        }
+        loop {
+            if self.is_at("(") {
+                self.skip()?;
+            } else if self.is_at("*") || self.is_at("addrspace") {
+                parsed = Type::Pointer(self.address_space()?);
+                self.expect("*")?;
+            } else {
+                return Ok(parsed);
+            }
+        }
+    }
+
+    fn plain_type(&mut self) -> Parsed<Type> {
+        let (refusal, token) = (self.expected("a type that is supported"), self.take()?);
+        Ok(match token.text {
+            "void" | "label" | "metadata" | "token" | "opaque" => Type::Void,
+            "half" => Type::Float(Real::Half),
+            "bfloat" => Type::Float(Real::Bfloat),
+            "float" => Type::Float(Real::Float),
+            "double" => Type::Float(Real::Double),
+            "ptr" => Type::Pointer(
+                Some(self.address_space()?)
+                    .filter(|space| !matches!(space, 7 | 9))
+                    .ok_or(refusal)?,
+            ),
+            "{" => Type::Struct(self.list("}", Self::value_type)?, false),
+            "<" if self.eat("{") => {
+                let fields = self.list("}", Self::value_type)?;
+                self.expect(">").map(|()| Type::Struct(fields, true))?
+            }
+            "<" | "[" => {
+                let count = self.number()?;
+                self.expect("x")?;
+                let element = Box::new(self.value_type()?);
+                self.take()?;
+                match token.text {
+                    "[" => Type::Array(count, element),
+                    _ if (1..=1024).contains(&count)
+                        && element.count() == 1
+                        && element.bits() > 0 =>
+                    {
+                        Type::Vector(count, element)
+                    }
+                    _ => return Err(refusal),
+                }
+            }
+            _ if token.kind == Kind::Local => self.named_type(token)?,
+            word => Type::Int(
+                integer_width(word).filter(|bits| (1..=128).contains(bits)).ok_or(refusal)?,
+            ),
+        })
+    }
+
+    /// A type that a value can have.
+    pub(super) fn small_type(&mut self) -> Parsed<Type> {
+        let (refusal, parsed) =
+            (self.expected(&format!("a type of at most {LARGEST} elements")), self.value_type()?);
+        if parsed.count() > LARGEST { Err(refusal) } else { Ok(parsed) }
+    }
+
+    pub(super) fn operand(&mut self) -> Parsed<Operand> {
+        let is_metadata = self.is_at("metadata");
+        let value_type = self.small_type()?;
+        let start = self.end;
+        if is_metadata {
+            while !self.is_at(",") && !self.is_at(")") {
+                self.skip()?;
+            }
+            return Ok(Operand {
+                value_type,
+                value: Value::Elements(Vec::new()),
+                span: start..self.end,
+            });
+        }
+        self.words()?;
+        self.value(value_type)
+    }
+
+    pub(super) fn value(&mut self, value_type: Type) -> Parsed<Operand> {
+        let start = self.peek().map_or(self.end, |token| token.span.start);
+        let value = self.nested(|parser| parser.plain_value(&value_type))?;
+        let count = match &value {
+            Value::Aggregate(members) => {
+                members.iter().map(|member| member.value_type.count()).sum()
+            }
+            Value::Elements(elements) => elements.len(),
+            _ => value_type.count(),
+        };
+        if count != value_type.count() {
+            return Err(Unreadable {
+                span: start..self.end,
+                message: "this constant does not fit its type".to_owned(),
+            });
+        }
+        Ok(Operand { value_type, value, span: start..self.end })
+    }
+
+    fn plain_value(&mut self, value_type: &Type) -> Parsed<Value> {
+        if self.peek().is_some_and(|token| EXPRESSIONS.contains(&token.text)) {
+            return Ok(Value::Expression(self.operation(true)?.into()));
+        }
+        let (refusal, token) = (self.expected("a value"), self.take()?);
+        Ok(match (token.kind, token.text) {
+            (Kind::Local, _) => Value::Local(self.values.number(token.name())),
+            (Kind::Global, _) => Value::Global(token.name().to_owned()),
+            (Kind::Number, text) => Value::Splat(number(text, value_type).ok_or(refusal)?.into()),
+            (Kind::Text, text) => Value::Elements(string(text).ok_or(refusal)?),
+            (_, "true") => Value::Splat(true.into()),
+            (_, "false" | "null" | "zeroinitializer" | "none") => Value::Splat(false.into()),
+            (_, "undef" | "poison") => Value::Splat(Scalar::UNDEFINED),
+            (_, "splat") => {
+                self.expect("(")?;
+                Value::Aggregate(vec![
+                    self.list(")", Self::operand)?.pop().ok_or(refusal)?;
+                    value_type.count()
+                ])
+            }
+            (_, "<") if self.eat("{") => {
+                let members = self.list("}", Self::operand)?;
+                self.expect(">").map(|()| Value::Aggregate(members))?
+            }
+            (_, "<") => Value::Aggregate(self.list(">", Self::operand)?),
+            (_, "[") => Value::Aggregate(self.list("]", Self::operand)?),
+            (_, "{") => Value::Aggregate(self.list("}", Self::operand)?),
+            _ => return Err(refusal),
+        })
+    }
+}
+
+fn number(text: &str, value_type: &Type) -> Option<u128> {
+    let hexadecimal = text.split_once("0x").map(|parts| parts.1);
+    match (value_type.real(), hexadecimal) {
+        (Some(_), Some(digits)) if digits.starts_with(['H', 'R']) => {
+            u128::from_str_radix(&digits[1..], 16).ok()
+        }
+        (Some(real), Some(digits)) => {
+            Some(real.encode(f64::from_bits(u64::from_str_radix(digits, 16).ok()?)))
+        }
+        (Some(real), None) => Some(real.encode(text.parse().ok()?)),
+        (None, Some(digits)) => u128::from_str_radix(digits, 16).ok(),
+        (None, None) => text.parse().ok().or(text.parse::<i128>().ok().map(|it| it as u128)),
+    }
+    .map(|bits| bits & ones(value_type.bits()))
+}
+
+fn string(text: &str) -> Option<Vec<Scalar>> {
+    let (mut rest, mut bytes) = (text.strip_prefix("c\"")?.strip_suffix('"')?, Vec::new());
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        let (byte, length) = if escape.starts_with('\\') {
+            (b'\\', 1)
+        } else {
+            (u8::from_str_radix(escape.get(..2)?, 16).ok()?, 2)
+        };
+        bytes.extend(plain.bytes().chain([byte]));
+        rest = &escape[length..];
+    }
+    Some(bytes.into_iter().chain(rest.bytes()).map(Scalar::from).collect())
+}

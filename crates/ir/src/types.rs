@@ -1,0 +1,130 @@
+//! Types, and their layout on AMD GPUs.
+
+use crate::Real;
+
+/// The type of a value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Type {
+    /// No value. Labels, metadata and tokens count as this.
+    #[default]
+    Void,
+    /// An integer of up to 128 bits.
+    Int(u32),
+    /// A float.
+    Float(Real),
+    /// A pointer into this address space.
+    Pointer(u32),
+    /// A vector.
+    Vector(u32, Box<Type>),
+    /// An array.
+    Array(u32, Box<Type>),
+    /// A structure, and whether it is packed.
+    Struct(Vec<Type>, bool),
+}
+
+impl Type {
+    /// The element of a vector, or else the type itself.
+    pub fn element(&self) -> &Self {
+        if let Self::Vector(_, element) = self { element } else { self }
+    }
+
+    /// The bits of one element.
+    pub fn bits(&self) -> u32 {
+        match self.element() {
+            Self::Int(bits) => *bits,
+            Self::Float(real) => real.bits(),
+            Self::Pointer(2 | 3 | 5 | 6) => 32,
+            Self::Pointer(8) => 128,
+            Self::Pointer(_) => 64,
+            _ => 0,
+        }
+    }
+
+    /// The format of a float or of a vector's floats.
+    pub fn real(&self) -> Option<Real> {
+        if let Self::Float(real) = self.element() { Some(*real) } else { None }
+    }
+
+    /// How many scalars a value has.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Void => 0,
+            Self::Vector(count, element) | Self::Array(count, element) => {
+                element.count().saturating_mul(*count as usize)
+            }
+            Self::Struct(fields, _) => {
+                fields.iter().map(Self::count).fold(0, usize::saturating_add)
+            }
+            _ => 1,
+        }
+    }
+
+    /// In bytes.
+    pub fn alignment(&self) -> u64 {
+        match self {
+            Self::Array(_, element) => element.alignment(),
+            Self::Struct(fields, is_packed) => {
+                fields.iter().map(Self::alignment).max().filter(|_| !is_packed).unwrap_or(1)
+            }
+            Self::Int(_) => self.stored_size().next_power_of_two().min(8),
+            _ => self.stored_size().next_power_of_two(),
+        }
+    }
+
+    /// The bytes that a load or store touches.
+    pub fn stored_size(&self) -> u64 {
+        match self {
+            Self::Array(count, element) => element.size().saturating_mul((*count).into()),
+            Self::Struct(fields, _) => fields
+                .last()
+                .map_or(0, |last| self.member(fields.len() - 1).1.saturating_add(last.size())),
+            _ => (self.count() as u64 * u64::from(self.bits())).div_ceil(8),
+        }
+    }
+
+    /// The distance between two in an array.
+    pub fn size(&self) -> u64 {
+        self.stored_size().checked_next_multiple_of(self.alignment()).unwrap_or(u64::MAX)
+    }
+
+    /// A member's type, its byte offset, and how many scalars come before it.
+    pub(crate) fn member(&self, index: usize) -> (&Self, u64, usize) {
+        match self {
+            Self::Struct(fields, is_packed) if index < fields.len() => {
+                let aligned = |offset: u64, field: &Self| {
+                    offset
+                        .checked_next_multiple_of(if *is_packed { 1 } else { field.alignment() })
+                        .unwrap_or(u64::MAX)
+                };
+                let end = fields[..index]
+                    .iter()
+                    .fold(0, |end, field| aligned(end, field).saturating_add(field.size()));
+                (
+                    &fields[index],
+                    aligned(end, &fields[index]),
+                    fields[..index].iter().map(Self::count).sum(),
+                )
+            }
+            Self::Vector(_, element) | Self::Array(_, element) => (
+                element,
+                element.size().wrapping_mul(index as u64),
+                element.count().wrapping_mul(index),
+            ),
+            _ => (&Self::Void, 0, 0),
+        }
+    }
+
+    /// The scalars and vectors that it is made of, each with its byte offset.
+    pub fn leaves(&self) -> Vec<(&Self, u64)> {
+        let members = match self {
+            Self::Struct(fields, _) => fields.len(),
+            Self::Array(count, _) => *count as usize,
+            Self::Void => 0,
+            _ => return vec![(self, 0)],
+        };
+        let within = |(member, start, _): (_, u64, _)| {
+            Self::leaves(member).into_iter().map(move |(leaf, at)| (leaf, start + at))
+        };
+        (0..members).flat_map(|index| within(self.member(index))).collect()
+    }
+}

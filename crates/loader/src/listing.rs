@@ -1,0 +1,96 @@
+//! A file that is assembled once, and the calls of `llc` that make one.
+
+use std::path::{Path, PathBuf};
+
+use quadwave_isa::Generation;
+
+use crate::llc::{self, Flags};
+use crate::object::Object;
+use crate::{Error, Options, Shader, entry, read};
+
+/// A file of machine code, from which each function can be taken as a shader.
+pub struct Listing {
+    object: Object,
+    file: PathBuf,
+    options: Options,
+}
+
+impl Listing {
+    /// Loads a file of any supported form.
+    pub fn of_file(path: &Path, options: &Options) -> Result<Self, Error> {
+        let object = read::object(path, options).map_err(|problem| problem.in_file(path))?;
+        Ok(Self { object, file: path.into(), options: options.clone() })
+    }
+
+    /// Whether it defines this symbol.
+    pub fn has_label(&self, name: &str) -> bool {
+        self.object.labels.contains_key(name)
+    }
+
+    /// One function or, with no name, the only one.
+    pub fn shader(&self, name: Option<&str>) -> Result<Shader, Error> {
+        let options = Options { entry: name.map(str::to_owned), ..self.options.clone() };
+        entry::shader(&self.object, &self.file, &options)
+            .map_err(|problem| problem.in_file(&self.file))
+    }
+}
+
+/// One way to compile a file of IR.
+pub struct Build {
+    flags: Flags,
+    options: Options,
+}
+
+impl Build {
+    /// Those of the file's RUN lines, or the one for the chosen chip, and the lines that were skipped.
+    pub fn all_of(ir: &str, options: &Options) -> (Vec<Self>, Vec<String>) {
+        let build = |flags| Self { flags, options: options.clone() };
+        let is_chosen =
+            options.generation.is_some() || options.llc_flags.iter().any(|it| it.contains("-mcpu"));
+        let lines = llc::run_lines(ir);
+        if is_chosen || lines.is_empty() {
+            return (vec![build(Flags::for_file(ir, options))], Vec::new());
+        }
+        let (mut builds, mut skipped) = (Vec::<Self>::new(), Vec::new());
+        for line in lines {
+            match Flags::of_line(&line)
+                .filter(|it| it.generation().is_some())
+                .map(|it| it.completed(ir, options))
+            {
+                Some(flags) if builds.iter().any(|it| it.flags == flags) => {}
+                Some(flags) => builds.push(build(flags)),
+                None => skipped.push(line),
+            }
+        }
+        (builds, skipped)
+    }
+
+    /// What `llc` is given.
+    pub fn flags(&self) -> &[String] {
+        &self.flags.0
+    }
+
+    /// The instruction set, or why the chip is not supported.
+    pub fn generation(&self) -> Result<Generation, String> {
+        self.flags
+            .value("mcpu")
+            .unwrap_or_default()
+            .parse::<Generation>()
+            .map_err(|error| error.to_string())
+    }
+
+    /// Whether `llc` may fuse and reorder float operations that have no flags.
+    pub fn loosens_floats(&self) -> bool {
+        self.flags.0.iter().any(|it| {
+            it.contains("fp-math") && it.contains("enable") || it.ends_with("fp-contract=fast")
+        })
+    }
+
+    /// The machine code and its assembly. `file` is named in messages.
+    pub fn compile(&self, ir: &str, file: &Path) -> Result<(Listing, String), Error> {
+        let (object, text) = llc::object_with(ir, &self.flags, &self.options)
+            .map_err(|problem| problem.in_file(file))?;
+        let options = Options { wave_size: self.flags.wave_size(), ..self.options.clone() };
+        Ok((Listing { object, file: file.into(), options }, text))
+    }
+}

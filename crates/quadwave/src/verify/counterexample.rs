@@ -1,0 +1,229 @@
+//! Shrinks a failing input, and tells it so that a person can check it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quadwave_ir::{Doubt, Real, Scalar, Type};
+use quadwave_wave::LaneMask;
+
+use super::Verified;
+use super::abi::Convention;
+use super::case::{Argument, Case};
+use super::compare::{Difference, Spot};
+use super::trial::{Bench, Failure, Tried};
+use crate::scenario::model::{Data, DataMap, Expectation, Resource};
+use crate::scenario::names::ExportFormat;
+use crate::scenario::syntax;
+use crate::{Diagnostic, Error, Report, TraceOptions, words};
+
+/// The most attempts to shrink, differences and lanes that are listed, and lines of trace.
+const ATTEMPTS: usize = 200;
+const LISTED: usize = 8;
+const TRACED: usize = 24;
+
+pub(super) fn explain(bench: &mut Bench, case: Case, failure: Failure) -> Result<Verified, Error> {
+    let (case, failure) = shrink(bench, case, failure)?;
+    bench.attempt(&case)?;
+    let (function, inputs) = (bench.layout.function, inputs(bench, &case));
+    let lane = failure.differences.iter().find_map(|it| it.spot.lane()).map(|it| it as u32);
+    let trace = bench
+        .scenario
+        .trace(&TraceOptions { lane, ..Default::default() })
+        .map(|it| it.render(false));
+    let message = format!(
+        "the machine code differs from the IR in {}",
+        words::count(failure.differences.len(), "word")
+    );
+    let notes = failure.differences.iter().take(LISTED).map(describe);
+    let mismatch = Diagnostic::new("mismatch", message)
+        .at(bench.unit.locate(function.span.clone()))
+        .with_notes(notes);
+    let failures = failure.stop.clone().or((!failure.differences.is_empty()).then_some(mismatch));
+    let failures = Vec::from_iter(failures.map(|it| it.with_notes(inputs)));
+    let counterexample = Some(scenario_text(bench, &failure)?);
+    let findings = failure.findings.into_iter().map(Diagnostic::without_commands).collect();
+    let report = Report { failures, findings, ..Report::default() };
+    Ok(Verified {
+        function: function.name.clone(),
+        report,
+        counterexample,
+        trace: trace.ok().map(|it| tail(&it)),
+        ..Verified::default()
+    })
+}
+
+/// The heading and the last rows.
+fn tail(trace: &str) -> String {
+    let lines = Vec::from_iter(trace.lines());
+    let cut = lines.len().saturating_sub(TRACED);
+    if cut <= 3 { trace.into() } else { [&lines[..3], &["…"], &lines[cut..]].concat().join("\n") }
+}
+
+/// Lanes first, then the contents of buffers, then arguments.
+fn shrink(bench: &mut Bench, case: Case, failure: Failure) -> Result<(Case, Failure), Error> {
+    let (is_kernel, is_pixel) = (
+        bench.layout.convention == Convention::Kernel,
+        bench.layout.convention == Convention::Pixel,
+    );
+    let (function, mut best, mut attempts) = (bench.layout.function, (case, failure), 0);
+    let mut offer = |best: &mut (Case, Failure), change: &dyn Fn(&mut Case) -> bool| {
+        let mut case = best.0.clone();
+        if attempts < ATTEMPTS && change(&mut case) {
+            attempts += 1;
+            if let Tried::Failed(failure) = bench.attempt(&case)? {
+                *best = (case, *failure);
+            }
+        }
+        Ok::<_, Error>(())
+    };
+    for width in [32, 16, 8, 4, 1].into_iter().filter(|_| !is_kernel) {
+        for first in (0..64).step_by(width).rev() {
+            offer(&mut best, &|case| {
+                let before = case.coverage;
+                case.coverage &= !(u64::MAX >> (64 - width) << first);
+                case.coverage != before && case.coverage != 0
+            })?;
+        }
+    }
+    for name in Vec::from_iter(best.0.resources.keys().cloned()) {
+        offer(&mut best, &|case| match case.resources.get_mut(&name) {
+            Some(Resource::Buffer(buffer)) => !std::mem::take(&mut buffer.data).is_empty(),
+            _ => false,
+        })?;
+    }
+    let covered = LaneMask::new(best.0.coverage);
+    let used = if is_pixel { covered.whole_quads() } else { covered };
+    for (number, parameter) in function.parameters.iter().enumerate() {
+        let singles = used.lanes().map(|lane| 1 << lane);
+        let parts = singles.chain([!used.bits()]).filter(|_| !is_kernel && !parameter.has("inreg"));
+        for lanes in [u64::MAX].into_iter().chain(parts) {
+            offer(&mut best, &|case| {
+                let Argument::Values(values) = &mut case.arguments[number] else { return false };
+                let chosen = values.iter_mut().enumerate().filter(|it| lanes >> it.0 & 1 != 0);
+                chosen
+                    .flat_map(|it| it.1)
+                    .map(|it| std::mem::take(it).bits)
+                    .filter(|&bits| bits != 0)
+                    .count()
+                    > 0
+            })?;
+        }
+    }
+    Ok(best)
+}
+
+fn describe(Difference { spot, expected, actual }: &Difference) -> String {
+    let place = match spot {
+        Spot::Export { target, word, lane } => format!("lane {lane}, export {target}, word {word}"),
+        Spot::Vgpr { register, lane } => format!("lane {lane}, returned v{register}"),
+        Spot::Sgpr(register) => format!("returned s{register}"),
+        Spot::Survival(lane) => format!("lane {lane}, its bit of EXEC at the return"),
+        Spot::Memory { resource, offset } => format!("byte {offset} of {resource}"),
+    };
+    let [expected, actual] = [expected, actual]
+        .map(|it| it.map_or("nothing".into(), |word| format!("{} ({word:#x})", words::word(word))));
+    format!("{place}: the IR gives {expected}, the machine {actual}")
+}
+
+fn inputs(bench: &Bench, case: &Case) -> Vec<String> {
+    let (convention, covered) = (bench.layout.convention, LaneMask::new(case.coverage));
+    let lanes = if convention == Convention::Pixel { covered.whole_quads() } else { covered };
+    let mut notes = vec![format!("the live lanes at launch are {:#x}", case.coverage)];
+    let parameters =
+        bench.layout.function.parameters.iter().zip(bench.layout.function.used_values());
+    for ((parameter, _), argument) in parameters.zip(&case.arguments).filter(|it| it.0.1) {
+        let value = |scalars: &[Scalar]| spell(&parameter.value_type, scalars);
+        let text = match argument {
+            Argument::Handle(handle, 0) => format!("{handle:?}"),
+            Argument::Handle(handle, step) => format!("{handle:?} + {step} * lane"),
+            Argument::Values(values) if lanes.lanes().all(|lane| values[lane] == values[0]) => {
+                value(&values[0])
+            }
+            Argument::Values(values) => Vec::from_iter(
+                lanes
+                    .lanes()
+                    .take(LISTED)
+                    .map(|lane| format!("{} in lane {lane}", value(&values[lane]))),
+            )
+            .join(", "),
+        };
+        notes.push(format!("%{} = {text}", parameter.name));
+    }
+    notes
+}
+
+fn spell(value_type: &Type, scalars: &[Scalar]) -> String {
+    let element = |it: &Scalar| {
+        value_type.real().map_or(it.bits.to_string(), |real| format!("{:?}", real.value(it.bits)))
+    };
+    let elements = Vec::from_iter(scalars.iter().map(element)).join(" ");
+    if scalars.len() == 1 { elements } else { format!("<{elements}>") }
+}
+
+fn scenario_text(bench: &Bench, failure: &Failure) -> Result<String, Error> {
+    let (mut model, wave) = (bench.scenario.model.clone(), bench.scenario.run()?);
+    let (mut targets, mut buffers) = (BTreeSet::new(), BTreeMap::<_, DataMap>::new());
+    let (mut sgprs, mut rows) = (DataMap::new(), BTreeMap::<u8, Vec<u32>>::new());
+    for Difference { spot, expected, .. } in &failure.differences {
+        let word = expected.unwrap_or(0);
+        match spot {
+            Spot::Export { target, .. } => targets.extend(Some(*target).filter(|&it| it < 8)),
+            Spot::Memory { resource, offset } => drop(
+                buffers
+                    .entry(resource.clone())
+                    .or_default()
+                    .insert(*offset, Data::Words(vec![word])),
+            ),
+            Spot::Sgpr(register) => drop(sgprs.insert((*register).into(), Data::Words(vec![word]))),
+            Spot::Vgpr { register, lane } => {
+                // An expectation begins at lane 0, so the lanes before keep what the machine left.
+                let known =
+                    wave.returned_registers().iter().find(|it| it.0 == format!("v{register}"));
+                let row = rows.entry(*register).or_default();
+                row.extend((row.len()..=*lane).map(|lane| known.map_or(0, |it| it.1[lane])));
+                row[*lane] = word;
+            }
+            Spot::Survival(_) => {}
+        }
+    }
+    let format = |is_packed| if is_packed { ExportFormat::Float16 } else { ExportFormat::Float32 };
+    model.shader.exports = (!targets.is_empty()).then(|| failure.packed.map(format).into());
+    model.expect.extend(targets.into_iter().map(|target| exports(failure, target)));
+    model.expect.extend(buffers.into_iter().map(|(buffer, data)| Expectation::Memory {
+        buffer,
+        data,
+        rest_unchanged: false,
+        tolerance: 0.0,
+    }));
+    if !sgprs.is_empty() || !rows.is_empty() {
+        let vgprs =
+            rows.into_iter().map(|(register, row)| (register.into(), Data::Words(row))).collect();
+        model.expect.push(Expectation::Registers { sgprs, vgprs, tolerance: 0.0 });
+    }
+    syntax::print(&model).map_err(|error| Error::in_file(bench.unit.file, error))
+}
+
+/// Each lane's channels, up to the first that the IR leaves undefined.
+fn exports(failure: &Failure, target: usize) -> Expectation {
+    let (outcome, mut tolerance) = (&failure.outcome, 0.0_f64);
+    let mut lanes = BTreeMap::new();
+    for lane in LaneMask::new(outcome.live).lanes() {
+        let words = [0, 1, 2, 3].map(|word| outcome.exports.get(&(target, word, lane)));
+        let mut channels = Vec::new();
+        for scalar in words
+            .iter()
+            .map_while(|it| it.filter(|it| matches!(it.doubt, Doubt::None | Doubt::Near(..))))
+        {
+            if let Doubt::Near(_, slack) = scalar.doubt {
+                tolerance = tolerance.max(slack);
+            }
+            match failure.packed[target] {
+                true => channels.extend(
+                    [0, 16].map(|shift| Real::Half.value(scalar.bits >> shift & 0xffff) as f32),
+                ),
+                false => channels.push(f32::from_bits(scalar.bits as u32)),
+            }
+        }
+        lanes.extend(words.iter().any(Option::is_some).then_some((lane as u32, channels)));
+    }
+    Expectation::Exports { target: target as u32, lanes, tolerance }
+}

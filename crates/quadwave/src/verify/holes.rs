@@ -1,0 +1,83 @@
+//! Tests of `llc` often pass `poison` for a descriptor or an address, which leaves nothing to
+//! check. Real resources take their place before the file is compiled.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use quadwave_ir::{Demand, Inputs, Module, Type};
+use quadwave_isa::Generation;
+
+use super::supply;
+use crate::error::from_loader;
+use crate::prepare::data::Reader;
+use crate::prepare::resources::Resources;
+use crate::scenario::model::{self, Launch};
+use crate::scenario::source::Source;
+use crate::{Error, Options, Scenario};
+
+/// What was put in.
+#[derive(Default)]
+pub(super) struct Mended {
+    /// Their names sort before those of all other resources, so their addresses are fixed.
+    pub resources: BTreeMap<String, Demand>,
+    /// The functions that changed.
+    pub functions: Vec<String>,
+}
+
+pub(super) fn mend(
+    text: &str,
+    module: &Module,
+    generation: Generation,
+) -> Result<(String, Mended), Error> {
+    let (mut mended, mut holes, mut demands) = (Mended::default(), Vec::new(), Vec::new());
+    for function in &module.functions {
+        for (span, value_type, demand) in Inputs::of(module, function).holes {
+            if !demands.contains(&demand) {
+                demands.push(demand.clone());
+            }
+            let name = format!("any{:02}", demands.iter().take_while(|it| **it != demand).count());
+            mended.resources.insert(name.clone(), demand);
+            holes.push((span, value_type, name, &function.name));
+        }
+    }
+    let mut model = model::Scenario::new(Default::default(), Launch::Wave(Default::default()));
+    model.resources = mended
+        .resources
+        .iter()
+        .filter_map(|(name, demand)| Some((name.clone(), supply::empty_resource(demand)?)))
+        .collect();
+    let chosen = quadwave_loader::Options { generation: Some(generation), ..Default::default() };
+    let shader =
+        quadwave_loader::load_text("s_endpgm", Path::new(""), 1, &chosen).map_err(from_loader)?;
+    let scenario = Scenario::new(Source::unwritten(""), model, shader, &Options::default());
+    let reader = Reader { scenario: &scenario, resources: &Resources::new(&scenario)? };
+    let mut text = text.to_owned();
+    for (span, value_type, name, function) in holes.into_iter().rev() {
+        let words = supply::words(reader, &supply::handle(&mended.resources[&name], &name, 0))?;
+        if let Some(constant) = constant(&value_type, &words) {
+            text.replace_range(span, &constant);
+            mended.functions.push(function.clone());
+        }
+    }
+    Ok((text, mended))
+}
+
+fn constant(value_type: &Type, words: &[u32]) -> Option<String> {
+    let number = words.iter().take(4).rev().fold(0, |high, &word| high << 32 | u128::from(word));
+    let bits = value_type.bits();
+    match value_type {
+        Type::Vector(count, element)
+            if **element == Type::Int(32) && *count as usize == words.len() =>
+        {
+            Some(format!(
+                "<{}>",
+                Vec::from_iter(words.iter().map(|&it| format!("i32 {}", it as i32))).join(", ")
+            ))
+        }
+        Type::Pointer(space) if bits as usize == 32 * words.len() && *space != 5 => {
+            Some(format!("inttoptr (i{bits} {number} to ptr addrspace({space}))"))
+        }
+        Type::Int(_) if number == 0 => Some("0".into()),
+        _ => None,
+    }
+}

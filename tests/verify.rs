@@ -1,0 +1,124 @@
+//! `verify` on machine code that is written out, so that no compiler is needed.
+
+use std::path::PathBuf;
+
+use quadwave::{Options, Scenario, Verdict, Verified, VerifyOptions};
+
+const DERIVATIVE: &str = "
+define amdgpu_ps void @main(<2 x float> %weights) {
+  %u = extractelement <2 x float> %weights, i32 0
+  %twice = fadd float %u, %u
+  %bits = bitcast float %twice to i32
+  %other = call i32 @llvm.amdgcn.mov.dpp.i32(i32 %bits, i32 177, i32 15, i32 15, i1 true)
+  %whole = call i32 @llvm.amdgcn.wqm.i32(i32 %other)
+  %red = bitcast i32 %whole to float
+  call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %red, float poison, float poison, float poison, i1 true, i1 true)
+  ret void
+}";
+
+const WHOLE_QUADS: &str = "s_wqm_b32 exec_lo, exec_lo";
+const CODE: &str = "
+    s_mov_b32 s0, exec_lo
+    s_wqm_b32 exec_lo, exec_lo
+    v_add_f32 v0, v0, v0
+    v_mov_b32 v0, v0 quad_perm:[1,0,3,2] bound_ctrl:1
+    s_and_b32 exec_lo, exec_lo, s0
+    exp mrt0 v0, off, off, off done
+    s_endpgm";
+
+fn write(folder: &tempfile::TempDir, name: &str, text: &str) -> PathBuf {
+    let path = folder.path().join(name);
+    std::fs::write(&path, text).unwrap();
+    path
+}
+
+fn verify(folder: &tempfile::TempDir, ir: &str, code: &str) -> Verified {
+    let mut how = VerifyOptions::default();
+    how.asm = Some(write(folder, "a.s", code));
+    quadwave::verify(write(folder, "a.ll", ir), &Options::default(), &how)
+        .unwrap()
+        .functions
+        .remove(0)
+}
+
+#[test]
+fn right_code_passes_however_the_file_was_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    for ir in [DERIVATIVE.to_owned(), format!("\u{feff}{}", DERIVATIVE.replace('\n', "\r\n"))] {
+        let verified = verify(&folder, &ir, CODE);
+        assert_eq!(verified.report.verdict(), Verdict::Pass, "{}", verified.report);
+        assert!(verified.coverage.inputs > 50);
+    }
+}
+
+#[test]
+fn a_missing_wqm_gives_a_scenario_that_only_the_wrong_code_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let verified = verify(&folder, DERIVATIVE, &CODE.replace(WHOLE_QUADS, ""));
+    assert_eq!(verified.report.failures()[0].kind(), "mismatch");
+    let replay = |options| {
+        Scenario::parse(verified.counterexample.as_ref().unwrap(), &options)
+            .unwrap()
+            .check()
+            .unwrap()
+    };
+    assert!(!replay(Options::default()).failures().is_empty());
+    let mut mended = Options::default();
+    mended.shader = Some(write(&folder, "b.s", CODE));
+    assert_eq!(replay(mended).verdict(), Verdict::Pass);
+}
+
+#[test]
+fn a_neighbour_read_without_wqm_is_the_fault_of_the_source() {
+    let ir = DERIVATIVE.replace("call i32 @llvm.amdgcn.wqm.i32(i32 %other)", "add i32 %other, 0");
+    let folder = tempfile::tempdir().unwrap();
+    for code in [CODE.to_owned(), CODE.replace(WHOLE_QUADS, "")] {
+        assert_eq!(verify(&folder, &ir, &code).report.verdict(), Verdict::Pass);
+    }
+}
+
+#[test]
+fn source_with_no_meaning_is_inconclusive() {
+    let folder = tempfile::tempdir().unwrap();
+    let bodies = [
+        ("br i1 poison, label %end, label %end\nend:\n ret void", "undefined-source"),
+        ("br label %loop\nloop:\n br label %loop", "endless-source"),
+        ("call void @llvm.amdgcn.unheard.of()\n ret void", "unsupported"),
+    ];
+    for (body, kind) in bodies {
+        let verified =
+            verify(&folder, &format!("define amdgpu_ps void @main() {{\n{body}\n}}"), CODE);
+        assert_eq!(verified.report.unknowns()[0].kind(), kind);
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_off_anywhere_never_fails_or_panics() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut how = VerifyOptions::default();
+    how.asm = Some(write(&folder, "a.s", CODE));
+    for end in 0..DERIVATIVE.len() - 1 {
+        let verification =
+            quadwave::verify(write(&folder, "a.ll", &DERIVATIVE[..end]), &Options::default(), &how);
+        assert!(
+            verification
+                .iter()
+                .flat_map(|it| &it.functions)
+                .all(|it| it.report.verdict() != Verdict::Fail)
+        );
+    }
+}
+
+#[test]
+fn two_listings_are_compared_with_no_source() {
+    let folder = tempfile::tempdir().unwrap();
+    let verdict = |other: &str| {
+        let (first, second) = (write(&folder, "a.s", CODE), write(&folder, "b.s", other));
+        quadwave::verify_against(first, second, &Options::default()).unwrap().report.verdict()
+    };
+    assert_eq!(
+        verdict(&CODE.replace("v_add_f32 v0, v0, v0", "v_mul_f32 v0, 2.0, v0")),
+        Verdict::Pass
+    );
+    assert_eq!(verdict(&CODE.replace(WHOLE_QUADS, "")), Verdict::Fail);
+}
