@@ -9,6 +9,7 @@ mod lanes;
 mod race;
 mod rule;
 mod shadow;
+mod stretch;
 mod waits;
 mod watcher;
 

@@ -1,8 +1,11 @@
 //! What the sanitizer needs to know about each instruction, worked out once.
 
+use std::sync::OnceLock;
+
 use quadwave_isa::{Body, Instruction, Location, Operand, ScalarAlu, Segment, Target, Wait, slot};
 use quadwave_wave::Program;
 
+use crate::stretch::Stretch;
 use crate::waits::Issue;
 
 /// SCC takes the place of `null`, which is no register.
@@ -61,6 +64,10 @@ impl RegisterSet {
     #[inline]
     pub(crate) fn or(self, other: Self) -> Self {
         self.zip(other, |a, b| a | b)
+    }
+
+    pub(crate) fn without(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & !b)
     }
 
     #[inline]
@@ -167,6 +174,8 @@ pub(crate) struct Rule {
     pub mask_written: u8,
     pub waits: Box<[Wait]>,
     pub issue: Option<Issue>,
+    /// The one that begins here, once a wave has asked for it.
+    pub stretch: OnceLock<Stretch>,
 }
 
 /// What all the sanitizers of a launch share.
@@ -285,7 +294,12 @@ impl Rule {
                 .filter(|wait| wait.register.is_none() || wait.count == 0)
                 .collect(),
             issue: Issue::of(instruction, generation, reads, writes),
+            stretch: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn may_write_mask(&self) -> bool {
+        self.mask_written != UNREAD
     }
 }
 

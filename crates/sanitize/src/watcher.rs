@@ -14,6 +14,7 @@ use crate::exports::ExportLog;
 use crate::race::{self, Actor, Log, Run};
 use crate::rule::Flow;
 use crate::shadow::{Event, LdsShadow, Shadow, Suspicion};
+use crate::stretch::Stretch;
 use crate::waits::Waits;
 use crate::{Finding, Plan, Problem, Usage};
 
@@ -51,6 +52,8 @@ pub struct Sanitizer<'a> {
     first_waves: &'a [AtomicU64],
     members: Vec<Member>,
     current: usize,
+    /// The one that the current wave is leaping.
+    stretch: Option<&'a Stretch>,
     is_alone: bool,
     quads: Vec<Quad>,
     lds: LdsShadow,
@@ -70,6 +73,7 @@ impl<'a> Sanitizer<'a> {
             first_waves,
             members,
             current: 0,
+            stretch: None,
             is_alone: true,
             quads,
             lds,
@@ -81,8 +85,7 @@ impl<'a> Sanitizer<'a> {
         }
     }
 
-    #[inline(never)]
-    fn follow_in_full(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+    fn follow(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
         let (plan, member) = (self.plan, &mut self.members[self.current]);
         let event = Event { plan, rule: &plan.rules[at.index], at, wave, effects };
         Self::follow_waits(member, event);
@@ -239,16 +242,39 @@ impl Observer for Sanitizer<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
-        let (plan, member) = (self.plan, &mut self.members[self.current]);
-        let (rule, first_wave) = (&plan.rules[at.index], &self.first_waves[at.index]);
-        if first_wave.load(Relaxed) > member.number {
-            first_wave.fetch_min(member.number, Relaxed);
+        let (first_wave, number) = (&self.first_waves[at.index], self.members[self.current].number);
+        if first_wave.load(Relaxed) > number {
+            first_wave.fetch_min(number, Relaxed);
         }
-        let is_quiet = rule.issue.is_none() && member.waits.is_idle() && member.discards.is_none();
-        if !(is_quiet && member.shadow.after_sound(plan, rule, at.index, wave, effects)) {
-            self.follow_in_full(at, wave, effects);
+        self.follow(at, wave, effects);
+    }
+
+    #[inline(always)]
+    fn leap(&mut self, at: &Located, wave: &Wave) -> usize {
+        let (plan, member) = (self.plan, &self.members[self.current]);
+        // The first wave to come here is watched, so that each instruction learns of it.
+        if !member.waits.is_idle()
+            || member.discards.is_some()
+            || self.first_waves[at.index].load(Relaxed) > member.number
+        {
+            return 0;
+        }
+        self.stretch =
+            Some(plan.rules[at.index].stretch.get_or_init(|| Stretch::starting_at(plan, at.index)));
+        self.stretch.filter(|it| member.shadow.can_leap(it, wave.exec())).map_or(0, |it| it.length)
+    }
+
+    #[inline(always)]
+    fn landed(&mut self, from: &Located, exec: LaneMask, wave: &Wave) {
+        if let Some(stretch) = self.stretch {
+            self.members[self.current].shadow.land(
+                self.plan,
+                stretch,
+                from.index,
+                [exec, wave.exec()],
+            );
         }
     }
 }

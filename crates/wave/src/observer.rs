@@ -9,6 +9,14 @@ pub trait Observer {
 
     /// The wave has executed `at`, or stopped in it.
     fn after(&mut self, _at: &Located, _wave: &Wave, _effects: &Effects) {}
+
+    /// How many instructions from `at` on the wave should run unseen. Only the last may jump.
+    fn leap(&mut self, _at: &Located, _wave: &Wave) -> usize {
+        0
+    }
+
+    /// The wave has leapt from an instruction at which it had this EXEC.
+    fn landed(&mut self, _from: &Located, _exec: LaneMask, _wave: &Wave) {}
 }
 
 /// What an instruction did that its operands do not show.

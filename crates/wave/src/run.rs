@@ -70,17 +70,34 @@ impl Wave {
         if at.takes_turn && !self.has_turn {
             return Break(Stop::OrderedAtomic);
         }
+        if let count @ 1.. = observer.leap(at, self) {
+            let exec = self.exec();
+            let flow = self.run_up_to(at.index + count, program, surroundings);
+            observer.landed(at, exec, self);
+            return flow;
+        }
         observer.before(at, self);
         self.effects.begin(self.exec());
         if let Some(describe) = &program.steps.describers[at.index] {
             describe(&self.registers, &mut self.effects);
         }
-        let flow = self.run_until(program.steps.first[at.index + 1], program, surroundings);
-        if flow == Continue(Flow::Next) {
-            self.count_to(at.index + 1);
-        }
+        let flow = self.run_up_to(at.index + 1, program, surroundings);
         observer.after(at, self, &self.effects);
-        flow.map_continue(drop)
+        flow
+    }
+
+    /// Runs until it comes to the instruction with this index, or jumps.
+    #[inline(always)]
+    fn run_up_to(
+        &mut self,
+        index: usize,
+        program: &Program,
+        surroundings: &mut Surroundings,
+    ) -> ControlFlow<Stop> {
+        if self.run_until(program.steps.first[index], program, surroundings)? == Flow::Next {
+            self.count_to(index);
+        }
+        Continue(())
     }
 
     #[inline(always)]

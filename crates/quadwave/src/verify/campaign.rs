@@ -115,7 +115,7 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
             }
             Tried::Discarded(cause, spent) => {
                 (steps, coverage.discarded) = (steps + spent / 4, coverage.discarded + 1);
-                // A difference that could not be judged outweighs any agreement.
+                // A difference that could not be judged says more than an undefined input.
                 if excuse.is_none() || cause.kind() == "open-behaviour" {
                     excuse = Some(cause);
                 }

@@ -50,7 +50,7 @@ impl Generator<'_> {
                 .extend(self.resource(random, demand, DataMap::new()).map(|it| (name.clone(), it)));
         }
         let arguments = (0..self.function.parameters.len())
-            .map(|it| self.argument(random, it, &mut resources))
+            .map(|it| self.argument(random, it, number % 16 == 15, &mut resources))
             .collect();
         let attribute = |_| [(); 3].map(|()| [(); 4].map(|()| random.i32(-16..32) as f32 / 16.0));
         let attributes = (0..self.inputs.attributes).map(attribute).collect();
@@ -96,11 +96,13 @@ impl Generator<'_> {
         &self,
         random: &mut Rng,
         number: usize,
+        lanes_agree: bool,
         resources: &mut BTreeMap<String, Resource>,
     ) -> Argument {
         let (parameter, place) =
             (&self.function.parameters[number], Place { parameter: number, offsets: Vec::new() });
-        let is_uniform = parameter.has("inreg") || self.convention == Convention::Kernel;
+        let is_uniform =
+            lanes_agree || parameter.has("inreg") || self.convention == Convention::Kernel;
         let demand = match (self.inputs.demands.get(&place), &parameter.value_type) {
             (None, Type::Pointer(space)) => Some(Demand::Pointer(*space)),
             (demand, _) => demand.cloned(),

@@ -12,6 +12,7 @@ use quadwave_wave::{Effects, LaneMask, Located, Wave};
 pub(crate) use self::memory::LdsShadow;
 use crate::lanes::Lanes;
 use crate::rule::{EXEC, EXEC_BITS, Flow, Plan, Rule, SCC, bits};
+use crate::stretch::Stretch;
 use crate::{Problem, Register, Taint, Usage};
 
 /// A write that passed over some lanes.
@@ -161,33 +162,38 @@ impl Shadow {
         }
     }
 
-    /// Follows the common instructions, whose operands are sound. For any other it changes nothing,
-    /// and is false.
+    /// Whether all that a stretch reads is sound.
     #[inline(always)]
-    pub(crate) fn after_sound(
+    pub(crate) fn can_leap(&self, stretch: &Stretch, exec: LaneMask) -> bool {
+        stretch.scalar_reads & self.bad_slots == 0
+            && self.are_vgprs_clean(&stretch.vector_reads, exec.bits())
+    }
+
+    /// Follows a whole stretch that began at `first`. `masks` are EXEC before and after it.
+    #[inline(always)]
+    pub(crate) fn land(
         &mut self,
         plan: &Plan,
-        rule: &Rule,
-        index: usize,
-        wave: &Wave,
-        effects: &Effects,
-    ) -> bool {
-        if (rule.reads.scalars | EXEC_BITS) & self.bad_slots != 0 {
-            return false;
+        stretch: &Stretch,
+        first: usize,
+        masks: [LaneMask; 2],
+    ) {
+        let (last, was_exact) = (first + stretch.length - 1, self.is_exact[EXEC]);
+        for &(vgpr, instruction) in &stretch.vector_writes {
+            self.write_clean(vgpr, masks[0].bits(), instruction);
         }
-        let was_exact = self.is_exact[EXEC];
-        match &rule.flow {
-            Flow::Vector if !plan.indexes && self.are_vgprs_clean(rule, effects.exec.bits()) => {
-                self.write_sound(rule, effects.written.bits(), index)
+        for rule in stretch.mask_writers.iter().map(|&it| &plan.rules[it]) {
+            match &rule.flow {
+                Flow::Logic(logic) => self.follow_exactness(logic),
+                flow => {
+                    self.is_exact[usize::from(rule.mask_written)] =
+                        was_exact && matches!(flow, Flow::Vector)
+                }
             }
-            Flow::Logic(logic) => self.follow_exactness(logic),
-            Flow::Scalar => self.is_exact[usize::from(rule.mask_written)] = false,
-            Flow::None | Flow::Branch => {}
-            _ => return false,
         }
-        self.bad_slots &= !rule.writes.scalars;
-        self.end_step(plan, rule, index, [effects.exec, wave.exec()], was_exact);
-        true
+        self.bad_slots &= !stretch.scalar_writes;
+        self.step += stretch.length - 1;
+        self.end_step(plan, &plan.rules[last], last, masks, was_exact);
     }
 
     pub(crate) fn after(&mut self, event: Event, lds: &mut LdsShadow) {
@@ -245,16 +251,17 @@ impl Shadow {
     /// Whether the instruction's scalar operands are sound, and its VGPRs in these lanes.
     #[inline(always)]
     fn is_clean(&self, rule: &Rule, lanes: u64) -> bool {
-        (rule.reads.scalars | EXEC_BITS) & self.bad_slots == 0 && self.are_vgprs_clean(rule, lanes)
+        (rule.reads.scalars | EXEC_BITS) & self.bad_slots == 0
+            && self.are_vgprs_clean(&rule.vector_reads, lanes)
     }
 
     #[inline(always)]
-    fn are_vgprs_clean(&self, rule: &Rule, lanes: u64) -> bool {
+    fn are_vgprs_clean(&self, vgprs: &[u8], lanes: u64) -> bool {
         let doubted = |all, &number: &u8| {
             let vgpr = &self.vgprs[usize::from(number)];
             all | vgpr.bad | vgpr.stale | vgpr.missed
         };
-        rule.vector_reads.iter().fold(0, doubted) & lanes == 0
+        vgprs.iter().fold(0, doubted) & lanes == 0
     }
 
     fn doubts(&self, number: usize) -> Doubts {

@@ -23,15 +23,10 @@ impl Shadow {
     /// Marks everything that an instruction writes as sound.
     #[inline(always)]
     pub(super) fn write_results(&mut self, event: Event) {
-        self.write_sound(event.rule, event.effects.written.bits(), event.at.index);
-    }
-
-    #[inline(always)]
-    pub(super) fn write_sound(&mut self, rule: &Rule, written: u64, instruction: usize) {
-        for &vgpr in &rule.vector_writes {
-            self.write_clean(vgpr, written, instruction);
+        for &vgpr in &event.rule.vector_writes {
+            self.write_clean(vgpr, event.effects.written.bits(), event.at.index);
         }
-        self.write_masks(rule);
+        self.write_masks(event.rule);
     }
 
     #[inline(always)]

@@ -10,9 +10,10 @@ use super::port::each_lane;
 use super::scalar_slot;
 use crate::meaning::{Built, merge, no_meaning};
 use crate::step::Builder;
-use crate::{Settings, Stop, Surroundings, Wave};
+use crate::{Doubt, Reading, Settings, Stop, Surroundings, Wave};
 
 const ACCURACY: &str = "1/256 in filter weights and in the level of detail";
+const COARSE: &str = "which lane's gradients a coarse sample uses, where those of a quad differ";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Detail {
@@ -124,10 +125,12 @@ struct Sampling {
     settings: Settings,
     /// The address is two plain coordinates, and perhaps an LOD.
     is_simple: bool,
+    /// A quad takes the gradients of its first lane that is on.
+    shares_gradients: bool,
 }
 
 pub(super) fn build(operation: &str, mut operands: Operands, builder: &mut Builder) -> Built {
-    if operation.contains("_cd") || operation.contains("gather4h") {
+    if operation.contains("gather4h") {
         return Err(no_meaning());
     }
     let query = match () {
@@ -145,9 +148,17 @@ pub(super) fn build(operation: &str, mut operands: Operands, builder: &mut Build
         && items.detail != Detail::Gradients
         && !(items.clamp || access.a16 || access.d16 || access.tfe || access.lwe);
     let (sampler, settings) = (scalar_slot(access.sampler)?, builder.settings);
-    let sampling = Sampling { operands, items, query, sampler, settings, is_simple };
+    let tripwire = operation.contains("_cd").then(|| builder.caveat(Doubt::Open(COARSE)));
+    let shares_gradients = tripwire.is_some() && settings.reading == Reading::Alternative;
+    let sampling =
+        Sampling { operands, items, query, sampler, settings, is_simple, shares_gradients };
     builder.approximate(ACCURACY);
-    builder.action(move |wave, surroundings| sampling.run(wave, surroundings));
+    builder.action(move |wave, surroundings| {
+        if let Some(tripwire) = &tripwire {
+            tripwire.trip_if(!wave.exec().is_empty());
+        }
+        sampling.run(wave, surroundings)
+    });
     Ok(())
 }
 
@@ -196,6 +207,10 @@ impl Sampling {
     ) -> Result<[u32; 4], ImageError> {
         let read = |lane| self.items.read(wave, &self.operands.access, shape, lane);
         let mut sample = read(lane);
+        if self.shares_gradients {
+            sample.lod =
+                read(wave.exec().lanes().find(|it| it / 4 == lane / 4).unwrap_or(lane)).lod;
+        }
         if self.items.detail == Detail::Implicit {
             let gradients =
                 image.quad_gradients([0, 1, 2].map(|corner| read(lane & !3 | corner).coordinates));

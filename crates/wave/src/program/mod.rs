@@ -175,6 +175,11 @@ impl Program {
         &self.instructions
     }
 
+    /// Whether an instruction may have [effects](crate::Effects) that its operands do not show.
+    pub fn has_hidden_effects(&self, index: usize) -> bool {
+        self.steps.describers[index].is_some()
+    }
+
     /// The index of the first instruction to run.
     pub fn entry(&self) -> usize {
         self.entry
