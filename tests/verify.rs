@@ -52,6 +52,12 @@ fn right_code_passes_however_the_file_was_saved() {
 }
 
 #[test]
+fn metadata_on_a_definition_changes_nothing() {
+    let ir = DERIVATIVE.replace(") {", ") local_unnamed_addr #0 !dbg !3 !kind !{} {");
+    assert_eq!(verify(&tempfile::tempdir().unwrap(), &ir, CODE).report.verdict(), Verdict::Pass);
+}
+
+#[test]
 fn a_missing_wqm_gives_a_scenario_that_only_the_wrong_code_fails() {
     let folder = tempfile::tempdir().unwrap();
     let verified = verify(&folder, DERIVATIVE, &CODE.replace(WHOLE_QUADS, ""));

@@ -234,7 +234,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         let length = self
             .rest
             .windows(2)
-            .position(|pair| pair[1].text == "{" && pair[0].kind != Kind::Metadata)
+            .position(|pair| pair[1].text == "{" && pair[0].text != "!")
             .map_or(0, |at| at + 1);
         let (trailer, body) = self.rest.split_at(if self.is_at("{") { 0 } else { length });
         let groups = trailer.iter().filter_map(|token| self.tables.groups.get(token.text).copied());

@@ -31,6 +31,27 @@ impl Progress {
         }
         Self(bar)
     }
+
+    /// Counts the files of a folder.
+    pub(crate) fn of_files(count: usize) -> Self {
+        let bar = OnceLock::new();
+        if count > 1 && stderr().is_terminal() {
+            bar.get_or_init(|| new_bar("files")).set_length(count as u64);
+        }
+        Self(bar.into())
+    }
+
+    pub(crate) fn count_file(&self) {
+        self.0.get().inspect(|bar| bar.inc(1));
+    }
+
+    /// Hides the bar while something is printed.
+    pub(crate) fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        match self.0.get() {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
 }
 
 fn new_bar(name: &str) -> ProgressBar {

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use quadwave::{Verdict, Verification, Verified, VerifyOptions};
+use rayon::prelude::*;
 
 use crate::common::{self, Common};
 use crate::output::{self, DOUBT, FAIL, PASS};
+use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
 
 /// Run LLVM IR beside its machine code, on generated inputs
@@ -49,13 +51,31 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     if (args.asm.is_some() || args.against.is_some()) && files.len() > 1 {
         return Err(Failure::Usage("--asm and --against need a single file".to_owned()));
     }
-    let mut statuses = Vec::new();
-    for file in files {
-        match file.and_then(|file| verify(&file, args, common)) {
-            Ok(each) => statuses.extend(each),
-            Err(failure @ Failure::Output(_)) => return Err(failure),
-            Err(failure) => statuses.push(failure.report()),
-        }
+    let (mut statuses, progress) = (Vec::new(), Progress::of_files(files.len()));
+    // Results are printed in order, a batch at a time. A stated count of threads is for one file.
+    let batch =
+        if common.options().threads.is_some() { 1 } else { 2 * rayon::current_num_threads() };
+    let mut files = files.into_iter().peekable();
+    while files.peek().is_some() {
+        let judge = |file: Result<PathBuf, Failure>| {
+            let judged = file.and_then(|file| Ok((judge(&file, args, common)?, file)));
+            progress.count_file();
+            judged
+        };
+        let judged: Vec<_> =
+            Vec::from_iter(files.by_ref().take(batch)).into_par_iter().map(judge).collect();
+        progress.aside(|| {
+            for judged in judged {
+                match judged
+                    .and_then(|(verification, file)| print(&file, &verification, args, common))
+                {
+                    Ok(each) => statuses.extend(each),
+                    Err(failure @ Failure::Output(_)) => return Err(failure),
+                    Err(failure) => statuses.push(failure.report()),
+                }
+            }
+            Ok(())
+        })?;
     }
     if statuses.len() != 1 && !common.json {
         output::print(&if statuses.is_empty() {
@@ -67,43 +87,43 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     Ok(statuses.into_iter().max().unwrap_or(Status::Pass))
 }
 
-fn verify(file: &Path, args: &Args, common: &Common) -> Result<Vec<Status>, Failure> {
+/// With a baseline, only the functions whose verdict changed.
+fn judge(file: &Path, args: &Args, common: &Common) -> Result<Verification, Failure> {
     let (mut options, mut how) = (common.options(), VerifyOptions::default());
     (how.asm, how.function, how.llc_flags) =
         (args.asm.clone(), args.function.clone(), args.llc_flags.clone());
     if let Some(other) = &args.against {
         options.entry = how.function.or(options.entry);
-        return print(file, &[quadwave::verify_against(file, other, &options)?], args, common);
+        let mut verification = Verification::default();
+        verification.functions.push(quadwave::verify_against(file, other, &options)?);
+        return Ok(verification);
     }
-    let Verification { mut functions, skipped, .. } = quadwave::verify(file, &options, &how)?;
-    if !common.json {
-        skipped
-            .iter()
-            .try_for_each(|line| output::print(&format!("skipped {}: {line}", file.display())))?;
-    }
-    if functions.is_empty() {
-        output::complain(&format!(
-            "{DOUBT}inconclusive{DOUBT:#} {}: no RUN line is for a supported chip; name one with --target",
-            file.display()
-        ));
-        return Ok(vec![Status::Inconclusive]);
-    }
+    let mut verification = quadwave::verify(file, &options, &how)?;
     if args.baseline_llc.is_some() {
         options.llc.clone_from(&args.baseline_llc);
         let mut before = quadwave::verify(file, &options, &how)?.functions.into_iter();
-        functions.retain(|now| {
+        verification.functions.retain(|now| {
             before.next().is_none_or(|old| old.report.verdict() != now.report.verdict())
         });
     }
-    print(file, &functions, args, common)
+    Ok(verification)
 }
 
 fn print(
     file: &Path,
-    functions: &[Verified],
+    verification: &Verification,
     args: &Args,
     common: &Common,
 ) -> Result<Vec<Status>, Failure> {
+    let Verification { functions, skipped, .. } = verification;
+    for line in skipped.iter().filter(|_| !common.json) {
+        output::print(&format!("skipped {}: {line}", file.display()))?;
+    }
+    if functions.is_empty() && args.baseline_llc.is_none() {
+        let cause = "no RUN line is for a supported chip; name one with --target";
+        output::complain(&format!("{DOUBT}inconclusive{DOUBT:#} {}: {cause}", file.display()));
+        return Ok(vec![Status::Inconclusive]);
+    }
     for verified in functions {
         let saved = args.save.as_deref().zip(verified.counterexample.as_deref());
         let saved = saved.map(|(folder, text)| save(folder, file, verified, text)).transpose()?;
