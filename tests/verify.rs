@@ -128,3 +128,17 @@ fn two_listings_are_compared_with_no_source() {
     );
     assert_eq!(verdict(&CODE.replace(WHOLE_QUADS, "")), Verdict::Fail);
 }
+
+#[test]
+fn a_shader_that_stores_may_begin_with_a_spill() {
+    let ir = "define amdgpu_ps void @main(<4 x i32> inreg %buffer) {
+        call void @llvm.amdgcn.raw.buffer.store.i32(i32 7, <4 x i32> %buffer, i32 0, i32 0, i32 0)
+        ret void
+    }";
+    let code = "
+        v_writelane_b32 v1, s0, 0
+        v_mov_b32 v0, 7
+        buffer_store_b32 v0, off, s[0:3], 0
+        s_endpgm";
+    assert_eq!(verify(&tempfile::tempdir().unwrap(), ir, code).report.verdict(), Verdict::Pass);
+}

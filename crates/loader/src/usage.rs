@@ -61,13 +61,30 @@ pub(crate) fn is_wave64(object: &Object, offset: u32) -> bool {
     instructions(object, offset).any(is_wide)
 }
 
-/// The first SGPR pair that a scalar load reads through at `least` bytes or more.
+/// The SGPR pair, as it is at launch, that the first scalar load at `least` bytes or more reads
+/// through. Copies are followed, because unoptimised code moves the pointer first.
 pub(crate) fn first_pointer_past(object: &Object, offset: u32, least: u32) -> Option<u8> {
-    instructions(object, offset).find_map(|instruction| match instruction.body {
-        Body::ScalarMemory(load) if load.offset >= least as i32 => match load.base? {
-            Operand::Scalar(pointer) => Some(pointer.first),
+    let mut origins: Vec<_> = (0..=u8::MAX).map(Some).collect();
+    for instruction in instructions(object, offset) {
+        let copied = match &instruction.body {
+            Body::ScalarMemory(load) if load.offset >= least as i32 => {
+                let Operand::Scalar(pointer) = load.base? else { return None };
+                return origins[usize::from(pointer.first)];
+            }
+            Body::Scalar(alu) if instruction.opcode.operation.starts_with("s_mov_b") => {
+                match alu.sources[0] {
+                    Some((Operand::Scalar(source), _)) => origins[usize::from(source.first)],
+                    _ => None,
+                }
+            }
             _ => None,
-        },
-        _ => None,
-    })
+        };
+        for written in instruction.writes(object.target(None)) {
+            if let Location::Scalar(slots) = written {
+                slots.indices().for_each(|slot| origins[slot] = None);
+                origins[usize::from(slots.first)] = copied;
+            }
+        }
+    }
+    None
 }

@@ -298,6 +298,11 @@ impl Rule {
         }
     }
 
+    /// A mask may also be spilled to a lane of a VGPR.
+    pub(crate) fn moves_masks(&self) -> bool {
+        self.writes.scalars != 0 || self.flow == Flow::WriteLane
+    }
+
     pub(crate) fn may_write_mask(&self) -> bool {
         self.mask_written != UNREAD
     }

@@ -185,7 +185,7 @@ impl Discards {
     fn follow(&mut self, step: usize, Event { rule, at, wave, effects, .. }: Event) {
         /// Enough to name the instruction in any shader without a long loop.
         const REMEMBERED: usize = 1 << 16;
-        if rule.writes.scalars != 0 || rule.flow == Flow::WriteLane {
+        if rule.moves_masks() {
             self.masks.after(step, at, wave);
             self.instructions
                 .extend((self.instructions.len() < REMEMBERED).then_some((step, at.index)));
@@ -237,7 +237,7 @@ impl Observer for Sanitizer<'_> {
     fn before(&mut self, at: &Located, wave: &Wave) {
         let (member, rule) = (&mut self.members[self.current], &self.plan.rules[at.index]);
         member.shadow.before(rule, wave);
-        if let Some(discards) = member.discards.as_mut().filter(|_| rule.writes.scalars != 0) {
+        if let Some(discards) = member.discards.as_mut().filter(|_| rule.moves_masks()) {
             discards.masks.before(wave);
         }
     }
