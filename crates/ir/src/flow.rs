@@ -12,16 +12,22 @@ pub(crate) struct Flow {
 
 impl Flow {
     pub(crate) fn of(function: &Function) -> Self {
-        let successors: Vec<_> = function
-            .blocks
-            .iter()
-            .map(|block| block.instructions.last().map_or(&[][..], |it| &it.blocks))
-            .collect();
+        let successors = function.successors();
         let mut flow = Self { rank: vec![0; successors.len()], last: vec![0; successors.len()] };
         if !successors.is_empty() {
             flow.arrange(&successors, &vec![true; successors.len()], 0, &mut 0);
         }
         flow
+    }
+
+    /// Each block's place in the order.
+    pub(crate) fn rank(&self, block: usize) -> usize {
+        self.rank[block]
+    }
+
+    /// The places of the blocks of the loop that a header begins.
+    pub(crate) fn span(&self, header: usize) -> std::ops::RangeInclusive<usize> {
+        self.rank[header]..=self.last[header]
     }
 
     /// When lanes that go from one block to another run it. Lower goes first.

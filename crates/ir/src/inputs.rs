@@ -91,8 +91,19 @@ impl Instruction {
         match &self.opcode[..] {
             "load" | "atomicrmw" | "cmpxchg" => self.operands.first(),
             "store" => self.operands.get(1),
-            _ => None,
+            _ => self.atomic_intrinsic().and(self.operands.first()),
         }
+    }
+
+    /// The operation of an intrinsic that does what `atomicrmw` does.
+    pub(crate) fn atomic_intrinsic(&self) -> Option<&str> {
+        let name =
+            Some(&self.opcode[..]).filter(|_| self.is_intrinsic && self.operands.len() >= 2)?;
+        let rest = ["global.", "flat."].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name);
+        let operation = rest.strip_prefix("atomic.").or(name.strip_prefix("ds."))?;
+        let is_known = ["fadd", "fmin", "fmax", "fmin.num", "fmax.num", "csub", "inc", "dec"]
+            .contains(&operation);
+        is_known.then_some(operation)
     }
 }
 

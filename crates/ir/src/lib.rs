@@ -1,22 +1,29 @@
-//! Textual LLVM IR, and a reference for what it means on a wave.
+//! Textual LLVM IR, a reference for what it means on a wave, and the mask policies of compilers.
 //!
 //! The reference shares no mask or arithmetic code with the executor that it judges.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod draft;
 mod flow;
+mod graph;
 mod inputs;
+mod kinds;
 mod modes;
 mod module;
+mod policy;
 mod real;
 mod reference;
 mod scalar;
 mod syntax;
 mod types;
+mod uniformity;
 
+pub use draft::{Draft, Edit};
 pub use inputs::{Demand, Inputs, Place};
 pub use module::{Function, Module, Parameter, Unreadable};
+pub use policy::{Assignment, Executed, GARBAGE, Masked, Mode, Plan, Policy, Rule};
 pub use real::Real;
 pub use reference::{Branches, Choices, Halt, Launch, Outcome, Reference, STEPS};
-pub use scalar::{Doubt, Scalar};
+pub use scalar::{Datum, Doubt, Scalar};
 pub use types::Type;

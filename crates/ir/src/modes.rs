@@ -28,18 +28,34 @@ impl Instruction {
         is_sample && !["l", "lz", "d", "cd"].iter().any(|it| self.names(it))
     }
 
-    /// What it asks of its operands.
-    fn demand(&self) -> Need {
-        let exports_pair = self.calls("exp")
+    pub(crate) fn takes_gradient(&self) -> bool {
+        self.is_intrinsic && self.opcode.starts_with("GenISA.Gradient")
+    }
+
+    pub(crate) fn exports_pair(&self) -> bool {
+        self.calls("exp")
             && self
                 .operands
                 .first()
                 .and_then(Operand::constant)
-                .is_some_and(|it| matches!(it, 21 | 22));
+                .is_some_and(|it| matches!(it, 21 | 22))
+    }
+
+    /// The last argument of Intel's wave intrinsics: 1 includes helper lanes, and 2 excludes them.
+    pub(crate) fn helper_mode(&self) -> Option<u128> {
+        let is_wave = self.is_intrinsic && self.opcode.starts_with("GenISA.Wave");
+        self.operands.last().filter(|_| is_wave)?.constant()
+    }
+
+    /// What it asks of its operands.
+    pub(crate) fn demand(&self) -> Need {
+        let is_derivative = self.takes_derivatives() || self.takes_gradient();
         match () {
             () if self.calls("wwm") || self.calls("strict.wwm") => Need::WholeWave,
-            () if self.calls("strict.wqm") || exports_pair => Need::StrictQuad,
-            () if self.calls("wqm") || self.takes_derivatives() => Need::WholeQuad,
+            () if self.calls("strict.wqm") || self.exports_pair() => Need::StrictQuad,
+            () if self.calls("wqm") || is_derivative || self.helper_mode() == Some(1) => {
+                Need::WholeQuad
+            }
             () => Need::Open,
         }
     }
@@ -94,15 +110,9 @@ impl Modes {
 impl Function {
     /// For each value, parameters first, whether anything with an effect depends on it.
     pub fn used_values(&self) -> Vec<bool> {
-        let has_effect = |it: &&Instruction| {
-            it.result.is_none()
-                || it.has("volatile")
-                || it.names("atomic")
-                || matches!(&it.opcode[..], "call" | "asm" | "atomicrmw" | "cmpxchg")
-        };
         let (mut is_used, mut open) = (
             vec![false; self.definitions.len()],
-            Vec::from_iter(self.instructions().filter(has_effect)),
+            Vec::from_iter(self.instructions().filter(|it| it.has_effect())),
         );
         while let Some(user) = open.pop() {
             for operand in &user.operands {

@@ -48,6 +48,8 @@ pub struct Function {
     /// Why it has no body here.
     pub unreadable: Option<Unreadable>,
     pub(crate) blocks: Vec<Block>,
+    /// For each value, without its `%`.
+    pub(crate) names: Vec<String>,
     /// For each value that an instruction defines, its block and its place there.
     pub(crate) definitions: Vec<Option<(usize, usize)>>,
 }
@@ -61,10 +63,13 @@ pub struct Parameter {
     pub value_type: Type,
     /// Such as `inreg`.
     pub attributes: Vec<String>,
+    /// Its bytes in the file.
+    pub(crate) span: Range<usize>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Block {
+    pub label: String,
     /// The last one is the terminator.
     pub instructions: Vec<Instruction>,
 }
@@ -84,6 +89,8 @@ pub(crate) struct Instruction {
     /// The successors, or the predecessors of a phi.
     pub blocks: Vec<usize>,
     pub is_intrinsic: bool,
+    /// Its name begins with `llvm.amdgcn.`.
+    pub is_of_target: bool,
     pub span: Range<usize>,
 }
 
@@ -142,6 +149,25 @@ impl Operand {
 impl Function {
     pub(crate) fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    /// For each block.
+    pub(crate) fn successors(&self) -> Vec<&[usize]> {
+        self.blocks
+            .iter()
+            .map(|block| block.instructions.last().map_or(&[][..], |it| &it.blocks))
+            .collect()
+    }
+
+    /// Whether a parameter is in SGPRs, where every lane sees it.
+    pub(crate) fn is_shared(&self, parameter: &Parameter) -> bool {
+        parameter.has("inreg") || self.convention.ends_with("kernel")
+    }
+
+    /// The opcode or intrinsic of each instruction, with `loop` for each loop.
+    pub fn operations(&self) -> impl Iterator<Item = &str> {
+        let loops = crate::graph::Graph::of(self).loops.into_iter().map(|_| "loop");
+        self.instructions().map(|it| &it.opcode[..]).chain(loops)
     }
 
     pub(crate) fn definition(&self, operand: &Operand) -> Option<&Instruction> {

@@ -26,7 +26,7 @@ pub struct Scalar {
 }
 
 /// The scalars of one lane's value, in order.
-pub(crate) type Datum = Vec<Scalar>;
+pub type Datum = smallvec::SmallVec<[Scalar; 1]>;
 
 pub(crate) fn ones(bits: u32) -> u128 {
     u128::MAX.unbounded_shr(128 - bits)
@@ -104,7 +104,7 @@ impl Scalar {
 /// padded with zeros.
 pub(crate) fn regroup(elements: &[Scalar], from: u32, to: u32) -> Datum {
     if from == to || from == 0 || to == 0 {
-        return elements.to_vec();
+        return elements.into();
     }
     let element = |index: u32| {
         let (start, mut bits) = (index * to, 0);
@@ -125,12 +125,12 @@ pub(crate) fn regroup(elements: &[Scalar], from: u32, to: u32) -> Datum {
 
 impl Type {
     /// A value as 32-bit words, packed tightly.
-    pub fn to_words(&self, value: &[Scalar]) -> Vec<Scalar> {
+    pub fn to_words(&self, value: &[Scalar]) -> Datum {
         regroup(value, self.bits(), 32)
     }
 
     /// The inverse of [`to_words`](Self::to_words).
-    pub fn of_words(&self, words: &[Scalar]) -> Vec<Scalar> {
+    pub fn of_words(&self, words: &[Scalar]) -> Datum {
         let mut value = regroup(words, 32, self.bits());
         value.resize(self.count(), Scalar::UNDEFINED);
         value

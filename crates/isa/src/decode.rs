@@ -71,19 +71,6 @@ fn scalar(e: &Encoded) -> ScalarAlu {
     }
 }
 
-fn plain_source(operand: Operand, value_type: ValueType) -> Source {
-    Source {
-        operand,
-        value_type,
-        part: Part::Whole,
-        negate: false,
-        absolute: false,
-        sign_extend: false,
-        select_high: false,
-        negate_high: false,
-    }
-}
-
 fn part(e: &Encoded, value: &Value, high: bool) -> Option<Part> {
     use Part::*;
     if e.layout.form == Form::Sdwa {
@@ -117,7 +104,7 @@ fn source(e: &Encoded, value: &Value) -> Option<Source> {
         sign_extend: bit(Field::Sext),
         select_high: bit(Field::OpSelHi),
         negate_high: bit(Field::Abs) && packed,
-        ..plain_source(operand, value.value_type)
+        ..Source::plain(operand, value.value_type)
     })
 }
 
@@ -147,7 +134,7 @@ fn vector(e: &Encoded) -> Option<VectorAlu> {
             }
             Slot::Value(value) => sources.push(source(e, value)?),
             Slot::Literal(value_type) => {
-                sources.push(plain_source(Operand::Literal(e.literal?), *value_type))
+                sources.push(Source::plain(Operand::Literal(e.literal?), *value_type))
             }
             _ => {}
         }
@@ -156,7 +143,7 @@ fn vector(e: &Encoded) -> Option<VectorAlu> {
         |word| matches!(word, "mac" | "fmac" | "dot2c" | "dot4c" | "dot2acc" | "pkaccum");
     if let Some(result) = result.filter(|_| name.split('_').any(accumulates)) {
         sources
-            .push(Source { part: result.part, ..plain_source(result.operand, result.value_type) });
+            .push(Source { part: result.part, ..Source::plain(result.operand, result.value_type) });
     }
     if mask_source.is_none() && (name.starts_with("v_div_fmas") || name == "v_cndmask_b32") {
         mask_source = e.implicit_mask();

@@ -104,6 +104,22 @@ pub struct Source {
     pub negate_high: bool,
 }
 
+impl Source {
+    /// A whole operand with no modifier.
+    pub fn plain(operand: Operand, value_type: ValueType) -> Self {
+        Self {
+            operand,
+            value_type,
+            part: Part::Whole,
+            negate: false,
+            absolute: false,
+            sign_extend: false,
+            select_high: false,
+            negate_high: false,
+        }
+    }
+}
+
 /// The register written by a vector instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Destination {

@@ -39,6 +39,15 @@ pub struct Options {
     pub llc: Option<PathBuf>,
     /// Further flags for `llc`.
     pub llc_flags: Vec<String>,
+    /// How long `llc` may take, if not a minute.
+    pub llc_patience: Option<std::time::Duration>,
+}
+
+/// Where `llc` is, how it names its version, and the major number.
+pub fn llc_version(options: &Options) -> Result<(PathBuf, String, u32), Error> {
+    let identify =
+        || llc::version(options).and_then(|(name, major)| Ok((llc::find(options)?, name, major)));
+    identify().map_err(|problem| problem.in_file(options.llc.as_deref().unwrap_or("llc".as_ref())))
 }
 
 /// Loads a shader from a file of any supported form.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use quadwave_isa::Generation;
+use quadwave_isa::{Generation, WaveSize};
 
 use crate::llc::{self, Flags};
 use crate::object::Object;
@@ -36,6 +36,7 @@ impl Listing {
 }
 
 /// One way to compile a file of IR.
+#[derive(Clone)]
 pub struct Build {
     flags: Flags,
     options: Options,
@@ -79,6 +80,35 @@ impl Build {
             .map_err(|error| error.to_string())
     }
 
+    /// The wave size, if the flags name one.
+    pub fn wave_size(&self) -> Option<WaveSize> {
+        self.flags.wave_size()
+    }
+
+    /// The same, with only so many of the passes that `llc` may skip.
+    pub fn limited_to(&self, passes: usize) -> Self {
+        let mut build = self.clone();
+        build.flags.0.push(format!("-opt-bisect-limit={passes}"));
+        build
+    }
+
+    /// The passes that `llc` may skip, in the order in which it runs them on this IR.
+    pub fn optional_passes(&self, ir: &str) -> Option<Vec<String>> {
+        let (_, messages) =
+            llc::call(ir, &self.limited_to(i32::MAX as usize).flags, &self.options).ok()?;
+        let name = |line: &str| {
+            Some(
+                line.strip_prefix("BISECT: ")?
+                    .split_once(") ")?
+                    .1
+                    .rsplit_once(" on ")?
+                    .0
+                    .to_owned(),
+            )
+        };
+        Some(messages.lines().filter_map(name).collect())
+    }
+
     /// Whether `llc` may fuse and reorder float operations that have no flags.
     pub fn loosens_floats(&self) -> bool {
         self.flags.0.iter().any(|it| {
@@ -87,7 +117,7 @@ impl Build {
     }
 
     /// The machine code and its assembly. `file` is named in messages.
-    pub fn compile(&self, ir: &str, file: &Path) -> Result<(Listing, String), Error> {
+    pub fn compile(&self, ir: &str, file: &Path) -> Result<(Listing, Option<String>), Error> {
         let (object, text) = llc::object_with(ir, &self.flags, &self.options)
             .map_err(|problem| problem.in_file(file))?;
         let options = Options { wave_size: self.flags.wave_size(), ..self.options.clone() };

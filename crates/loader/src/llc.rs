@@ -1,7 +1,7 @@
 //! Compiles LLVM IR with `llc`, as the file's RUN lines would.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use wait_timeout::ChildExt;
 
 use crate::error::{Loaded, Problem};
 use crate::object::Object;
-use crate::{Cause, Location, Options, assembly};
+use crate::{Cause, Location, Options, assembly, elf};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -131,17 +131,21 @@ impl Flags {
     }
 }
 
-/// `llc`, or else the newest `llc-NN`, on PATH.
-fn find() -> Loaded<PathBuf> {
+/// The one that was named, or else `llc` or the newest `llc-NN` on PATH.
+pub(crate) fn find(options: &Options) -> Loaded<PathBuf> {
+    if let Some(named) = &options.llc {
+        return Ok(which::which(named).unwrap_or(named.clone()));
+    }
     let mut names =
         ["llc".to_owned()].into_iter().chain((14..40).rev().map(|it| format!("llc-{it}")));
     let missing = "LLVM IR needs `llc`, but neither llc nor llc-NN is on PATH; name one with --llc";
     names.find_map(|name| which::which(name).ok()).ok_or_else(|| Problem::invalid(missing))
 }
 
-/// The assembly that `llc` makes of IR.
-fn compile(ir: &str, flags: &Flags, llc: Option<&Path>) -> Loaded<String> {
-    let llc = llc.map_or_else(find, |path| Ok(path.to_owned()))?;
+/// What `llc` prints when it is given these flags and this input, and its messages.
+pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> Loaded<(Vec<u8>, String)> {
+    let llc = find(options)?;
+    let patience = options.llc_patience.unwrap_or(PATIENCE);
     let failed =
         |error: std::io::Error| Problem::invalid(format!("cannot run {}: {error}", llc.display()));
     let folder = tempfile::tempdir().map_err(failed)?;
@@ -153,18 +157,14 @@ fn compile(ir: &str, flags: &Flags, llc: Option<&Path>) -> Loaded<String> {
         .stdout(File::create(&output).map_err(failed)?)
         .stderr(File::create(&messages).map_err(failed)?);
     let mut child = command.spawn().map_err(failed)?;
-    let Some(status) = child.wait_timeout(PATIENCE).map_err(failed)? else {
+    let Some(status) = child.wait_timeout(patience).map_err(failed)? else {
         child.kill().and_then(|()| child.wait()).map_err(failed)?;
         return Err(
-            Cause::CompilerFailed(format!("llc hung for {} seconds", PATIENCE.as_secs())).into()
+            Cause::CompilerFailed(format!("llc hung for {} seconds", patience.as_secs())).into()
         );
     };
-    let read = |path| {
-        std::fs::read(path)
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-            .map_err(failed)
-    };
-    let messages = read(&messages)?;
+    let read = |path| std::fs::read(path).map_err(failed);
+    let messages = String::from_utf8_lossy(&read(&messages)?).into_owned();
     // An old `llc` only warns, and compiles for another chip.
     if messages.contains("is not a recognized processor") {
         let chip = flags.value("mcpu").unwrap_or_default();
@@ -173,7 +173,11 @@ fn compile(ir: &str, flags: &Flags, llc: Option<&Path>) -> Loaded<String> {
             llc.display()
         )));
     }
-    if status.success() { read(&output) } else { Err(complaint(&messages, status, ir)) }
+    if status.success() {
+        Ok((read(&output)?, messages))
+    } else {
+        Err(complaint(&messages, status, ir))
+    }
 }
 
 /// `llc` points at a line of IR that it cannot parse. Anything else is its own failure.
@@ -189,8 +193,13 @@ fn complaint(messages: &str, status: std::process::ExitStatus, ir: &str) -> Prob
     });
     let first = messages
         .lines()
-        .find(|line| !line.starts_with("PLEASE") && !line.contains("warning"))
+        .find(|line| {
+            !line.starts_with("PLEASE") && !line.contains("warning") && !line.starts_with("BISECT")
+        })
         .unwrap_or("no message");
+    let pass =
+        messages.lines().rev().find_map(|it| it.split_once("Running pass '")?.1.split('\'').next());
+    let first = pass.map_or(first.to_owned(), |pass| format!("{first} (in {pass})"));
     located.unwrap_or_else(|| {
         match messages.contains("Unknown command line argument")
             || messages.contains("input module cannot be verified")
@@ -206,18 +215,43 @@ pub(crate) fn object(ir: &str, options: &Options) -> Loaded<Object> {
 }
 
 /// The machine code and its assembly.
-pub(crate) fn object_with(ir: &str, flags: &Flags, options: &Options) -> Loaded<(Object, String)> {
-    let listing = compile(ir, flags, options.llc.as_deref())?;
+///
+/// `llc` prints some operands that no assembler takes, such as a DPP mask with too many bits, and
+/// yet encodes them. The code then comes from its object file, and has no assembly.
+pub(crate) fn object_with(
+    ir: &str,
+    flags: &Flags,
+    options: &Options,
+) -> Loaded<(Object, Option<String>)> {
+    let listing = String::from_utf8_lossy(&call(ir, flags, options)?.0).into_owned();
     let options = Options { wave_size: flags.wave_size(), ..options.clone() };
-    let mut object =
-        assembly::object(&listing, 1, &options).map_err(|problem| match problem.location {
-            Some(at) => {
-                Cause::CompilerFailed(format!("llc wrote `{}`: {}", at.text.trim(), problem.cause))
-                    .into()
-            }
-            None => problem,
-        })?;
+    let (mut object, listing) = match assembly::object(&listing, 1, &options) {
+        Ok(object) => (object, Some(listing)),
+        Err(Problem { location: Some(_), cause })
+            if cause.to_string().contains("is not between") =>
+        {
+            let flags = Flags([&flags.0[..], &["-filetype=obj".to_owned()]].concat());
+            (elf::object(&call(ir, &flags, &options)?.0, &options)?, None)
+        }
+        Err(Problem { location: Some(at), cause }) => {
+            return Err(
+                Cause::CompilerFailed(format!("llc wrote `{}`: {cause}", at.text.trim())).into()
+            );
+        }
+        Err(problem) => return Err(problem),
+    };
     object.wave_size = object.wave_size.or(flags.wave_size());
     object.listing.values_mut().for_each(|source| source.line = None);
     Ok((object, listing))
+}
+
+/// The first line of `llc --version` that has a version, and its major number.
+pub(crate) fn version(options: &Options) -> Loaded<(String, u32)> {
+    let printed = call("", &Flags(vec!["--version".to_owned()]), options)?.0;
+    let numbered = |line: &str| {
+        let major = line.split_once("version ")?.1.split('.').next()?.parse().ok()?;
+        Some((line.trim().to_owned(), major))
+    };
+    let version = String::from_utf8_lossy(&printed).lines().find_map(numbered);
+    version.ok_or_else(|| Problem::invalid("`llc --version` names no version"))
 }

@@ -128,6 +128,11 @@ impl Problem {
 }
 
 impl Finding {
+    pub(crate) fn of_no_lane(problem: Problem, instruction: usize, wave: u64) -> Self {
+        let none = LaneMask::NONE;
+        Self { problem, instruction, wave, lanes: none, coverage: none, quads: Vec::new() }
+    }
+
     /// Findings with equal keys have one cause, whatever their waves and lanes.
     pub fn key(&self) -> (&'static str, usize, &'static str) {
         let (instruction, detail) = match self.problem {

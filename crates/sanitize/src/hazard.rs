@@ -4,7 +4,6 @@
 use quadwave_isa::{
     Body, Depctr, Generation, Instruction, Location, Operand, Pipe, WaveSize, slot,
 };
-use quadwave_wave::LaneMask;
 
 use crate::rule::{EXEC_BITS, RegisterSet, SCC};
 use crate::{Finding, Plan, Problem};
@@ -299,14 +298,7 @@ pub fn hazards(plan: &Plan, first_waves: &[Option<u64>]) -> Vec<Finding> {
                 let Some(at) = (row.test)(&ops[instruction], &before) else { return true };
                 let problem =
                     Problem::Hazard { rule: row.name, remedy: row.remedy, producer: path[at] };
-                findings.push(Finding {
-                    problem,
-                    instruction,
-                    wave,
-                    lanes: LaneMask::NONE,
-                    coverage: LaneMask::NONE,
-                    quads: Vec::new(),
-                });
+                findings.push(Finding::of_no_lane(problem, instruction, wave));
                 false
             });
         }

@@ -1,6 +1,6 @@
 //! Finds accesses of different waves that nothing orders.
 
-use quadwave_wave::{AccessKind, LaneMask, MemoryAccess, Space};
+use quadwave_wave::{AccessKind, MemoryAccess, Space};
 
 use crate::{Finding, Problem};
 
@@ -127,14 +127,7 @@ pub(crate) fn find(runs: &mut [Run], space: Space) -> Vec<Finding> {
                     place: (space, run.start),
                 };
                 let (instruction, wave) = (later.instruction as usize, later.wave.into());
-                findings.push(Finding {
-                    problem,
-                    instruction,
-                    wave,
-                    lanes: LaneMask::NONE,
-                    coverage: LaneMask::NONE,
-                    quads: Vec::new(),
-                });
+                findings.push(Finding::of_no_lane(problem, instruction, wave));
             }
         }
         let list = &mut overlapping[usize::from(run.kind == AccessKind::Write)];

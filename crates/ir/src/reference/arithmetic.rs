@@ -22,10 +22,16 @@ pub(super) fn compare(predicate: &str, width: u32, a: u128, b: u128) -> Option<b
     })
 }
 
-/// The wrapped result of `uadd`, `ssub`, `smul` and the like, and whether it overflowed.
-pub(super) fn overflowing(name: &str, width: u32, a: u128, b: u128) -> (u128, bool) {
+/// The wrapped result of `add`, `sub` or `mul`, and whether it overflowed.
+pub(super) fn overflowing(
+    name: &str,
+    is_signed: bool,
+    width: u32,
+    a: u128,
+    b: u128,
+) -> (u128, bool) {
     let (x, y) = (signed(a, width), signed(b, width));
-    let (wrapped, unsigned, as_signed) = match &name[1..] {
+    let (wrapped, unsigned, as_signed) = match name {
         "add" => (a.wrapping_add(b), a.checked_add(b), x.checked_add(y)),
         "sub" => (a.wrapping_sub(b), a.checked_sub(b), x.checked_sub(y)),
         _ => (a.wrapping_mul(b), a.checked_mul(b), x.checked_mul(y)),
@@ -33,7 +39,7 @@ pub(super) fn overflowing(name: &str, width: u32, a: u128, b: u128) -> (u128, bo
     let wrapped = wrapped & ones(width);
     (
         wrapped,
-        if name.starts_with('s') {
+        if is_signed {
             as_signed != Some(signed(wrapped, width))
         } else {
             unsigned != Some(wrapped)
@@ -102,7 +108,7 @@ pub(super) fn compute(instruction: &Instruction, width: u32, scalars: &[Scalar])
         match name {
             "add" | "sub" | "mul" => {
                 let [(wrapped, unsigned), (_, as_signed)] =
-                    ["u", "s"].map(|sign| overflowing(&[sign, name].concat(), width, a, b));
+                    [false, true].map(|is_signed| overflowing(name, is_signed, width, a, b));
                 (unless("nuw", unsigned) && unless("nsw", as_signed)).then_some(wrapped)
             }
             "udiv" | "urem" | "sdiv" | "srem"
@@ -146,7 +152,7 @@ pub(super) fn compute(instruction: &Instruction, width: u32, scalars: &[Scalar])
             "ucmp" => Some(a.cmp(&b) as i128 as u128),
             "scmp" => Some(x.cmp(&y) as i128 as u128),
             "uadd.sat" | "usub.sat" | "sadd.sat" | "ssub.sat" => {
-                Some(match overflowing(&name[..4], width, a, b) {
+                Some(match overflowing(&name[1..4], name.starts_with('s'), width, a, b) {
                     (wrapped, false) => wrapped,
                     _ if name.starts_with('s') => {
                         if x < 0 {
@@ -196,6 +202,17 @@ pub(super) fn compute(instruction: &Instruction, width: u32, scalars: &[Scalar])
             "perm" => (0..4)
                 .map(|at| Some(permuted_byte(a << 32 | b, c >> (8 * at) & 0xff) << (8 * at)))
                 .sum(),
+            "lerp" => Some(
+                (0..4)
+                    .map(|at| ((byte(a, at) + byte(b, at) + (byte(c, at) & 1)) / 2) << (8 * at))
+                    .sum(),
+            ),
+            "sad.u8" | "sad.hi.u8" | "msad.u8" => {
+                let counted = (0..4).filter(|&at| name != "msad.u8" || byte(b, at) != 0);
+                let sum: u128 = counted.map(|at| byte(a, at).abs_diff(byte(b, at))).sum();
+                Some(c + (sum << if name == "sad.hi.u8" { 16 } else { 0 }))
+            }
+            "sad.u16" => Some(c + (a & 0xffff).abs_diff(b & 0xffff) + (a >> 16).abs_diff(b >> 16)),
             "s.wqm" => Some(super::whole_quads(a as u64).into()),
             "s.quadmask" => {
                 Some((0..width / 4).map(|quad| u128::from(a >> (4 * quad) & 15 != 0) << quad).sum())
@@ -204,6 +221,10 @@ pub(super) fn compute(instruction: &Instruction, width: u32, scalars: &[Scalar])
             _ => return Err(plain::unsupported(instruction)),
         };
     Ok(Scalar::maybe(result.filter(|_| is_known).map(|bits| bits & ones(result_width))))
+}
+
+fn byte(word: u128, at: u32) -> u128 {
+    word >> (8 * at) & 0xff
 }
 
 fn permuted_byte(bytes: u128, selector: u128) -> u128 {

@@ -1,6 +1,7 @@
 //! The buffer intrinsics.
 
 use quadwave_device::{BufferAddress, BufferDescriptor, Format, Selects, from_half, to_half};
+use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
 use super::memory::Update;
@@ -80,7 +81,7 @@ impl Wave<'_> {
                         | step.scalar(3, lane).exact()? << 96,
                 )
             };
-            return Some(self.row(step.lanes, |lane| Ok(vec![Scalar::maybe(words(lane))])));
+            return Some(self.row(step.lanes, |lane| Ok(smallvec![Scalar::maybe(words(lane))])));
         }
         let resource = instruction.resource().filter(|_| !instruction.names("image"))?;
         let is_modern = ["raw", "struct", "s"].iter().any(|it| instruction.names(it))
@@ -175,7 +176,8 @@ impl Wave<'_> {
     }
 
     fn load_buffer(&mut self, step: &Step, resource: usize) -> Ran<Row> {
-        let (value_type, mut row) = (&step.instruction.stated, vec![Vec::new(); self.launch.lanes]);
+        let (value_type, mut row) =
+            (&step.instruction.stated, vec![Datum::new(); self.launch.lanes]);
         for lane in lanes(step.lanes) {
             let reader = Some((lane, has(self.live & step.active, lane)));
             row[lane] = match self.formatted_element(step, resource, lane, value_type)? {
@@ -184,7 +186,7 @@ impl Wave<'_> {
                 {
                     return Err(step.undefined("a descriptor is undefined"));
                 }
-                None => Vec::new(),
+                None => Datum::new(),
                 Some((element, None)) => {
                     self.read(value_type, |offset, size| element.locate(offset, size), reader)
                 }
@@ -253,7 +255,7 @@ impl Wave<'_> {
             updates.push(Update {
                 lane,
                 place,
-                data: step.datum(0, lane).to_vec(),
+                data: step.datum(0, lane).to_smallvec(),
                 expected: (resource == 2).then(|| step.scalar(1, lane)),
             });
         }

@@ -1,12 +1,13 @@
 //! Calls, blocks and branches, and which lanes each instruction is computed in.
 
+use smallvec::{SmallVec, ToSmallVec, smallvec};
 use std::collections::BTreeMap;
 
-use super::{Halt, Ran, Row, Wave, has, lanes, plain, whole_quads};
+use super::{Halt, Ran, Row, Wave, arithmetic, has, lanes, plain, whole_quads};
 use crate::modes::{Modes, Need};
 use crate::module::{Instruction, Operand, Value};
 use crate::scalar::Datum;
-use crate::{Function, Scalar};
+use crate::{Function, Scalar, Type};
 
 /// The most instructions in one run.
 pub const STEPS: u64 = 6000;
@@ -15,7 +16,7 @@ pub const STEPS: u64 = 6000;
 const DEPTH: usize = 32;
 
 /// One instruction, with its operands' values.
-pub(super) struct Step<'a> {
+pub(crate) struct Step<'a> {
     pub instruction: &'a Instruction,
     /// For each operand.
     pub operands: Vec<Row>,
@@ -24,16 +25,23 @@ pub(super) struct Step<'a> {
     /// The lanes that compute it: those, or more in a strict region.
     pub lanes: u64,
     pub need: Need,
+    /// Under a real mask, the lanes that take part in a cross-lane operation.
+    pub participants: Option<u64>,
 }
 
 impl Step<'_> {
     /// The first scalar of an operand.
-    pub(super) fn scalar(&self, operand: usize, lane: usize) -> Scalar {
+    pub(crate) fn scalar(&self, operand: usize, lane: usize) -> Scalar {
         self.datum(operand, lane).first().copied().unwrap_or(Scalar::UNDEFINED)
     }
 
-    pub(super) fn datum(&self, operand: usize, lane: usize) -> &[Scalar] {
-        self.operands.get(operand).and_then(|row| row.get(lane)).map_or(&[], Vec::as_slice)
+    pub(crate) fn datum(&self, operand: usize, lane: usize) -> &[Scalar] {
+        self.operands.get(operand).and_then(|row| row.get(lane)).map_or(&[], Datum::as_slice)
+    }
+
+    /// Whether a kill, a demotion or a discard leaves a lane alive.
+    pub(crate) fn keeps(&self, lane: usize) -> Option<bool> {
+        Some((self.scalar(0, lane).exact()? != 0) != self.instruction.calls("GenISA.discard"))
     }
 
     /// An operand that must be a constant.
@@ -48,11 +56,11 @@ impl Step<'_> {
         lanes(mask).all(|lane| self.scalar(operand, lane).exact() == Some(first)).then_some(first)
     }
 
-    pub(super) fn undefined(&self, cause: &'static str) -> Halt {
+    pub(crate) fn undefined(&self, cause: &'static str) -> Halt {
         Halt::Undefined(self.instruction.span.clone(), cause)
     }
 
-    pub(super) fn unsupported(&self) -> Halt {
+    pub(crate) fn unsupported(&self) -> Halt {
         plain::unsupported(self.instruction)
     }
 }
@@ -83,12 +91,8 @@ impl Wave<'_> {
         }
         self.depth += 1;
         let (flow, modes) = self.reference.analysis(function);
-        let empty = vec![vec![Vec::new(); self.launch.lanes]; function.definitions.len()];
-        let is_shared = function
-            .parameters
-            .iter()
-            .map(|it| it.has("inreg") || function.convention.ends_with("kernel"))
-            .collect();
+        let empty = vec![Row::new(); function.definitions.len()];
+        let is_shared = function.parameters.iter().map(|it| function.is_shared(it)).collect();
         let mut frame = Frame { modes, is_shared, own: empty.clone(), wide: empty };
         frame
             .own
@@ -111,8 +115,9 @@ impl Wave<'_> {
                 }
                 let step = self.gather(instruction, &frame, active)?;
                 match &instruction.opcode[..] {
-                    "ret" => returned
-                        .extend(lanes(active).map(|lane| (lane, step.datum(0, lane).to_vec()))),
+                    "ret" => returned.extend(
+                        lanes(active).map(|lane| (lane, step.datum(0, lane).to_smallvec())),
+                    ),
                     "br" | "switch" | "unreachable" => {
                         for (successor, mask) in self.branch(&step)? {
                             waiting
@@ -159,7 +164,7 @@ impl Wave<'_> {
             };
             frame.keep(
                 &step,
-                self.row(active, |lane| Ok(step.datum(incoming(lane)?, lane).to_vec()))?,
+                self.row(active, |lane| Ok(step.datum(incoming(lane)?, lane).to_smallvec()))?,
             );
         }
         Ok(())
@@ -186,56 +191,58 @@ impl Wave<'_> {
             _ => active,
         };
         let read = if looks_around { whole_quads(computing) } else { computing };
-        let mut operands = Vec::new();
+        let has_inputs = self.with_inputs();
+        let mut operands = Vec::with_capacity(instruction.operands.len());
         for operand in &instruction.operands {
-            let undefined = vec![Scalar::UNDEFINED; operand.value_type.count()];
-            let constant = operand.local().is_none().then(|| self.constant(operand)).transpose()?;
-            let has_inputs = if self.is_pixel { whole_quads(self.covered) } else { self.covered };
-            let value = |lane: usize| match operand.local() {
-                None => constant.as_ref(),
-                Some(local) if local < frame.is_shared.len() => Some(&frame.own[local][lane])
-                    .filter(|_| has(has_inputs, lane) || frame.is_shared[local]),
-                Some(local) if has(active, lane) && need <= Need::WholeQuad => {
-                    Some(&frame.own[local][lane])
-                }
-                Some(local) if !frame.wide[local][lane].is_empty() => {
-                    Some(&frame.wide[local][lane])
-                }
-                Some(local) => Some(&frame.own[local][lane]).filter(|_| has(active, lane)),
+            let Some(local) = operand.local() else {
+                let constant = self.constant(operand)?;
+                let everywhere = if instruction.names("GenISA") { self.all_lanes() } else { read };
+                operands.push(self.row(everywhere, |_| Ok(constant.clone()))?);
+                continue;
             };
-            operands.push(self.row(read, |lane| {
-                Ok(value(lane)
-                    .filter(|it| it.len() == undefined.len())
-                    .unwrap_or(&undefined)
-                    .clone())
-            })?);
+            let (own, wide, count) =
+                (&frame.own[local], &frame.wide[local], operand.value_type.count());
+            // Helpers that nothing needs on the way to a phi may never have run it.
+            let is_unrun = need > Need::WholeQuad
+                && frame.modes.need(Some(local)) == Need::Open
+                && !instruction.calls("set.inactive");
+            let holders = if is_unrun { active & self.live } else { active };
+            let value = |lane: usize| match frame.is_shared.get(local) {
+                Some(&is_shared) => own.get(lane).filter(|_| is_shared || has(has_inputs, lane)),
+                None if has(active, lane) && need <= Need::WholeQuad => own.get(lane),
+                None => wide
+                    .get(lane)
+                    .filter(|it| !it.is_empty())
+                    .or(own.get(lane).filter(|_| has(holders, lane))),
+            };
+            operands.push(self.row(read, |lane| Ok(or_undefined(value(lane), count)))?);
         }
-        Ok(Step { instruction, operands, active, lanes: computing, need })
+        Ok(Step { instruction, operands, active, lanes: computing, need, participants: None })
     }
 
-    pub(super) fn constant(&mut self, operand: &Operand) -> Ran<Datum> {
+    pub(crate) fn constant(&mut self, operand: &Operand) -> Ran<Datum> {
         let mut all = |operands: &[Operand]| {
             operands.iter().map(|it| self.constant(it)).collect::<Ran<Vec<_>>>()
         };
         Ok(match &operand.value {
-            Value::Splat(scalar) => vec![*scalar; operand.value_type.count()],
+            Value::Splat(scalar) => smallvec![*scalar; operand.value_type.count()],
             Value::Elements(elements) => elements.clone(),
-            Value::Aggregate(members) => all(members)?.concat(),
+            Value::Aggregate(members) => all(members)?.into_iter().flatten().collect(),
             Value::Expression(expression) => {
                 let values = all(&expression.operands)?;
                 plain::compute(
                     expression,
-                    &Vec::from_iter(values.iter().map(Vec::as_slice)),
+                    &Vec::from_iter(values.iter().map(Datum::as_slice)),
                     false,
                 )?
             }
-            Value::Global(name) => vec![self.address_of(name, operand)?],
-            Value::Local(_) => vec![Scalar::UNDEFINED; operand.value_type.count()],
+            Value::Global(name) => smallvec![self.address_of(name, operand)?],
+            Value::Local(_) => smallvec![Scalar::UNDEFINED; operand.value_type.count()],
         })
     }
 
     /// The lanes that go to each successor.
-    fn branch(&mut self, step: &Step) -> Ran<Vec<(usize, u64)>> {
+    pub(crate) fn branch(&mut self, step: &Step) -> Ran<Vec<(usize, u64)>> {
         let Instruction { blocks, operands, span, opcode, .. } = step.instruction;
         let mut masks = vec![0; blocks.len()];
         for lane in lanes(step.active) {
@@ -276,7 +283,7 @@ impl Wave<'_> {
         self.outcome.lost_a_helper = true;
     }
 
-    fn execute(&mut self, step: &Step) -> Ran<Row> {
+    pub(crate) fn execute(&mut self, step: &Step) -> Ran<Row> {
         let instruction = step.instruction;
         if instruction.opcode == "call" {
             let callee = self
@@ -296,6 +303,9 @@ impl Wave<'_> {
             )?;
             return self.row(step.lanes, |lane| Ok(returned.remove(&lane).unwrap_or_default()));
         }
+        if let Some(row) = self.integer_operation(step) {
+            return row;
+        }
         let families = [
             Self::mask_operation,
             Self::cross_lane_operation,
@@ -303,6 +313,7 @@ impl Wave<'_> {
             Self::buffer_operation,
             Self::image_operation,
             Self::pixel_operation,
+            Self::intel_operation,
         ];
         if let Some(row) = families.into_iter().find_map(|family| family(self, step)) {
             return row;
@@ -312,13 +323,28 @@ impl Wave<'_> {
             ["s.wqm", "s.quadmask", "s.bitreplicate"].iter().any(|it| instruction.calls(it));
         let is_defined = !is_scalar || step.uniform(0, step.lanes).is_some();
         self.row(if is_defined { step.lanes } else { 0 }, |lane| {
-            let operands: Vec<_> =
+            let operands: SmallVec<[_; 4]> =
                 (0..step.operands.len()).map(|operand| step.datum(operand, lane)).collect();
             match plain::compute(instruction, &operands, self.launch.loose_floats) {
-                Err(Halt::Undefined(..)) if !has(self.live & step.active, lane) => Ok(Vec::new()),
+                Err(Halt::Undefined(..)) if !has(self.live & step.active, lane) => Ok(Datum::new()),
                 result => result,
             }
         })
+    }
+
+    /// The commonest instructions need none of the general handling of vectors and structures.
+    fn integer_operation(&self, step: &Step) -> Option<Ran<Row>> {
+        let Instruction { opcode, operands, .. } = step.instruction;
+        let Type::Int(width) = operands.first()?.value_type else { return None };
+        let is_total = matches!(
+            &opcode[..],
+            "add" | "sub" | "mul" | "and" | "or" | "xor" | "shl" | "lshr" | "icmp"
+        );
+        let in_lane = |lane| {
+            arithmetic::compute(step.instruction, width, &[0, 1].map(|at| step.scalar(at, lane)))
+        };
+        (is_total && !step.instruction.is_intrinsic)
+            .then(|| self.row(step.lanes, |lane| Ok(Datum::from_buf([in_lane(lane)?]))))
     }
 }
 
@@ -328,8 +354,22 @@ impl Frame<'_> {
         if step.need > Need::WholeQuad || step.lanes != step.active {
             self.wide[result].clone_from(&row);
         }
-        for (lane, value) in row.into_iter().enumerate().filter(|it| has(step.active, it.0)) {
-            self.own[result][lane] = value;
+        let own = &mut self.own[result];
+        if own.is_empty() && step.lanes == step.active {
+            *own = row;
+            return;
         }
+        own.resize_with(own.len().max(row.len()), Datum::new);
+        for (lane, value) in row.into_iter().enumerate().filter(|it| has(step.active, it.0)) {
+            own[lane] = value;
+        }
+    }
+}
+
+/// A value of `count` scalars, which are undefined if a lane has none.
+pub(crate) fn or_undefined(value: Option<&Datum>, count: usize) -> Datum {
+    match value.filter(|it| it.len() == count) {
+        Some(value) => Datum::from_slice(value),
+        None => Datum::from_elem(Scalar::UNDEFINED, count),
     }
 }

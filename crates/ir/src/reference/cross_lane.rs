@@ -1,6 +1,7 @@
 //! Operations that read other lanes.
 
 use quadwave_isa::Generation;
+use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
 use super::{Ran, Row, Wave, arithmetic, float, has, lanes};
@@ -85,25 +86,27 @@ impl Wave<'_> {
             }
             _ if name.starts_with("wave.reduce.") => self.wave_wide(step),
             "inverse.ballot" => self.row(step.lanes, |lane| {
-                Ok(vec![Scalar::maybe(step.uniform(0, step.lanes).map(|mask| mask >> lane & 1))])
+                Ok(smallvec![Scalar::maybe(
+                    step.uniform(0, step.lanes).map(|mask| mask >> lane & 1)
+                )])
             }),
             "mbcnt.lo" | "mbcnt.hi" => self.row(step.lanes, |lane| {
                 let below = ones(lane as u32) >> if name == "mbcnt.lo" { 0 } else { 32 };
                 let counted = step.scalar(0, lane).word().zip(step.scalar(1, lane).word());
-                Ok(vec![Scalar::maybe(
+                Ok(smallvec![Scalar::maybe(
                     counted
                         .map(|(mask, base)| base.wrapping_add((mask & below as u32).count_ones())),
                 )])
             }),
-            "wavefrontsize" => self.row(step.lanes, |_| Ok(vec![(count as u32).into()])),
+            "wavefrontsize" => self.row(step.lanes, |_| Ok(smallvec![(count as u32).into()])),
             "workitem.id.x" => {
-                self.row(step.lanes & self.covered, |lane| Ok(vec![(lane as u32).into()]))
+                self.row(step.lanes & self.covered, |lane| Ok(smallvec![(lane as u32).into()]))
             }
             "workitem.id.y" | "workitem.id.z" | "workgroup.id.x" | "workgroup.id.y"
             | "workgroup.id.z"
                 if !self.is_pixel =>
             {
-                self.row(step.lanes & self.covered, |_| Ok(vec![0u32.into()]))
+                self.row(step.lanes & self.covered, |_| Ok(smallvec![0u32.into()]))
             }
             _ => return None,
         })
@@ -135,12 +138,14 @@ impl Wave<'_> {
             };
             Ok(match (source(lane), fallback) {
                 (Some(Some(from)), _) if has(taking_part, from) => {
-                    step.datum(operand, from).to_vec()
+                    step.datum(operand, from).to_smallvec()
                 }
-                (Some(Some(from)), _) if has(unsure, from) || is_derivative(from) => Vec::new(),
-                (Some(_), Fallback::Zero) => vec![0u32.into(); step.instruction.stated.count()],
-                (Some(_), Fallback::Operand(old)) => step.datum(old, lane).to_vec(),
-                _ => Vec::new(),
+                (Some(Some(from)), _) if has(unsure, from) || is_derivative(from) => Datum::new(),
+                (Some(_), Fallback::Zero) => {
+                    smallvec![0u32.into(); step.instruction.stated.count()]
+                }
+                (Some(_), Fallback::Operand(old)) => step.datum(old, lane).to_smallvec(),
+                _ => Datum::new(),
             })
         })
     }
@@ -161,7 +166,7 @@ impl Wave<'_> {
         for lane in
             lanes(step.lanes).filter(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 0)
         {
-            row[lane] = if value == 1 { step.datum(0, lane).to_vec() } else { Vec::new() };
+            row[lane] = if value == 1 { step.datum(0, lane).to_smallvec() } else { Datum::new() };
         }
         Ok(row)
     }
@@ -197,9 +202,9 @@ impl Wave<'_> {
                 .filter(|_| unsure == 0)
                 .map(|sent| Vec::from_iter(sent.iter().filter(|it| it.1 == lane)));
             Ok(match senders.as_deref() {
-                Some([]) => vec![0u32.into()],
-                Some([only]) => step.datum(1, only.0).to_vec(),
-                _ => Vec::new(),
+                Some([]) => smallvec![0u32.into()],
+                Some([only]) => step.datum(1, only.0).to_smallvec(),
+                _ => Datum::new(),
             })
         })
     }
@@ -220,26 +225,26 @@ impl Wave<'_> {
                         == lanes(taking_part).next().map(|first| step.datum(0, first))
                 });
                 let value = |lane| {
-                    named_lane()
-                        .filter(|_| is_uniform)
-                        .map(|named| step.datum(if lane == named { 0 } else { 2 }, lane).to_vec())
+                    named_lane().filter(|_| is_uniform).map(|named| {
+                        step.datum(if lane == named { 0 } else { 2 }, lane).to_smallvec()
+                    })
                 };
                 return self.row(taking_part, |lane| Ok(value(lane).unwrap_or_default()));
             }
             "readlane" => named_lane()
                 .filter(|&lane| has(taking_part, lane))
-                .map(|lane| step.datum(0, lane).to_vec()),
+                .map(|lane| step.datum(0, lane).to_smallvec()),
             "readfirstlane" => lanes(taking_part | unsure)
                 .next()
                 .filter(|&lane| has(taking_part, lane))
-                .map(|lane| step.datum(0, lane).to_vec()),
+                .map(|lane| step.datum(0, lane).to_smallvec()),
             _ if unsure != 0 => None,
             "ballot" | "icmp" | "fcmp" => {
                 let vote = |lane| Some(vote(step, lane)? << lane);
                 lanes(taking_part)
                     .map(vote)
                     .sum::<Option<u128>>()
-                    .map(|mask| vec![(mask & ones(step.instruction.stated.bits())).into()])
+                    .map(|mask| smallvec![(mask & ones(step.instruction.stated.bits())).into()])
             }
             _ => {
                 let (operation, value_type) =
@@ -249,7 +254,7 @@ impl Wave<'_> {
                 let mut values =
                     start.into_iter().chain(lanes(taking_part).map(|lane| step.scalar(0, lane)));
                 let first = values.next().unwrap_or(Scalar::UNDEFINED);
-                Some(vec![
+                Some(smallvec![
                     values
                         .try_fold(first, |sum, value| {
                             arithmetic::update(operation, value_type, sum, value, true)

@@ -77,7 +77,11 @@ fn extreme(name: &str, real: Real, a: Scalar, b: Scalar) -> Scalar {
     let [x, y] = [a, b].map(|it| it.number(real).filter(|_| !is_signalling(it)));
     let zeros_tie = x.zip(y).is_some_and(|(x, y)| x.0 == 0.0 && y.0 == 0.0 && a.bits != b.bits);
     let pick = if name.contains("min") { f64::min } else { f64::max };
-    apply(real, &[x, y], zeros_tie.into(), |x, y, _| {
+    // Denormals may compare as zeros, and the one that is kept is not flushed.
+    let tie =
+        x.zip(y).map(|(x, y)| x.0.abs().max(y.0.abs())).filter(|&it| it < real.least_normal());
+    let ulps = tie.map_or(0.0, |size| 2.0 * size / real.ulp(0.0)) + f64::from(zeros_tie);
+    apply(real, &[x, y], ulps, |x, y, _| {
         if name.ends_with("imum") && (x.is_nan() || y.is_nan()) { f64::NAN } else { pick(x, y) }
     })
 }
@@ -281,6 +285,36 @@ pub(super) fn compute(
         // The hardware's double-precision reciprocals have only single precision.
         "rcp" | "rsq" | "sqrt" if real == Real::Double => near(2f64.powi(30), root(name)),
         "rcp" | "rsq" | "sqrt" => steady(near(2.0, root(name))),
+        "fma.legacy" => {
+            exact(
+                |x, y, z| if x == 0.0 || y == 0.0 { z + 0.0 } else { fused(Real::Float)(x, y, z) },
+            )
+        }
+        // With its flag set, the result is scaled for a step of division.
+        "div.fmas" if scalars.get(3)?.exact() == Some(0) => exact(fused(real)),
+        "div.fmas" => Scalar::UNDEFINED,
+        // These have one name and two meanings: LLVM's own count in radians and use base e.
+        "sin" | "cos" if x.is_none_or(|x| x.0.abs() > 64.0) => Scalar::UNDEFINED,
+        "sin" | "cos" => {
+            let scale = if instruction.is_of_target { std::f64::consts::TAU } else { 1.0 };
+            let wave = if name == "sin" { f64::sin } else { f64::cos };
+            let error = x.map(|x| real.ulp(1.0) * 8.0 * (2.0 + x.0.abs()));
+            steady(loosened(apply(real, &[x], 0.0, |x, _, _| wave(x * scale)), error))
+        }
+        "log" if instruction.is_of_target => {
+            loosened(near(4.0, |x, _, _| x.log2()), Some(real.ulp(1.0)))
+        }
+        "log" => loosened(near(8.0, |x, _, _| x.ln()), Some(real.ulp(1.0))),
+        "log10" => loosened(near(8.0, |x, _, _| x.log10()), Some(real.ulp(1.0))),
+        "exp10" => near(256.0, |x, _, _| 10f64.powf(x)),
+        // It is computed from the logarithm of its base.
+        "pow"
+            if x.is_none_or(|x| x.0 <= x.1 || !x.0.is_finite())
+                || y.is_none_or(|y| y.0.abs() > 64.0) =>
+        {
+            Scalar::UNDEFINED
+        }
+        "pow" => apply(real, &[x, y], 1024.0, |x, y, _| x.powf(y)),
         "exp2" => near(4.0, |x, _, _| x.exp2()),
         "exp" => near(256.0, |x, _, _| x.exp()),
         "log2" => loosened(near(4.0, |x, _, _| x.log2()), Some(real.ulp(1.0))),

@@ -2,6 +2,7 @@
 
 use quadwave_device::{Format, Image, ImageKind, Lod, Sample, Sampler, TexelAddress};
 use quadwave_isa::Generation;
+use smallvec::ToSmallVec;
 
 use super::buffer::{descriptor, from_channels, to_channels};
 use super::control::Step;
@@ -132,7 +133,7 @@ impl Wave<'_> {
     fn read_image(&self, layout: &Layout, lane: usize) -> Ran<Datum> {
         let (instruction, memory) = (layout.step.instruction, self.storage.memory);
         let image = match self.image(layout, lane) {
-            Err(_) if !has(layout.step.active, lane) => return Ok(Vec::new()),
+            Err(_) if !has(layout.step.active, lane) => return Ok(Datum::new()),
             image => image?,
         };
         let (mut format, channel) =
@@ -178,7 +179,7 @@ impl Wave<'_> {
         };
         let gives_four =
             instruction.names("gather4") || instruction.names("msaa") && !instruction.names("x");
-        let Some(values) = values.filter(|_| layout.mask != 0) else { return Ok(Vec::new()) };
+        let Some(values) = values.filter(|_| layout.mask != 0) else { return Ok(Datum::new()) };
         let values: Vec<_> =
             if gives_four { values.into() } else { layout.chosen(values).collect() };
         Ok(from_channels(value_type, format, values.into_iter())
@@ -288,7 +289,7 @@ impl Wave<'_> {
             updates.push(Update {
                 lane,
                 place,
-                data: step.datum(0, lane).to_vec(),
+                data: step.datum(0, lane).to_smallvec(),
                 expected: (layout.address == 2).then(|| step.scalar(1, lane)),
             });
         }

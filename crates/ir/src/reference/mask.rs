@@ -1,19 +1,22 @@
 //! The intrinsics that change or reveal which lanes are live.
 
+use smallvec::{ToSmallVec, smallvec};
+
 use super::control::Step;
 use super::{Ran, Row, Wave, has, lanes, whole_quads};
 use crate::Scalar;
 use crate::modes::Need;
+use crate::scalar::Datum;
 
 impl Wave<'_> {
     pub(super) fn mask_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
         let flag = |value: &dyn Fn(usize) -> Option<bool>| {
-            self.row(step.lanes, |lane| Ok(vec![Scalar::maybe(value(lane))]))
+            self.row(step.lanes, |lane| Ok(smallvec![Scalar::maybe(value(lane))]))
         };
         Some(match &step.instruction.opcode[..] {
             _ if !step.instruction.is_intrinsic => return None,
             "wqm" | "softwqm" | "strict.wqm" | "wwm" | "strict.wwm" => {
-                self.row(step.lanes, |lane| Ok(step.datum(0, lane).to_vec()))
+                self.row(step.lanes, |lane| Ok(step.datum(0, lane).to_smallvec()))
             }
             "live.mask" => flag(&|lane| Some(has(self.live, lane))),
             // It may move across a demotion.
@@ -28,9 +31,9 @@ impl Wave<'_> {
                 let (taking_part, unsure) = self.taking_part(step, Need::Open);
                 self.row(step.lanes, |lane| {
                     Ok(if has(unsure, lane) {
-                        Vec::new()
+                        Datum::new()
                     } else {
-                        step.datum(usize::from(!has(taking_part, lane)), lane).to_vec()
+                        step.datum(usize::from(!has(taking_part, lane)), lane).to_smallvec()
                     })
                 })
             }
@@ -42,7 +45,7 @@ impl Wave<'_> {
                             .map(|it| step.scalar(0, it).exact().filter(|_| has(taking_part, it))),
                     );
                     // A lane that takes no part may still have its bit set in the mask.
-                    Ok(vec![Scalar::maybe(if votes.contains(&Some(1)) {
+                    Ok(smallvec![Scalar::maybe(if votes.contains(&Some(1)) {
                         Some(true)
                     } else {
                         (!votes.contains(&None)).then_some(false)
@@ -53,11 +56,11 @@ impl Wave<'_> {
         })
     }
 
-    fn discard(&mut self, step: &Step) -> Ran {
+    pub(super) fn discard(&mut self, step: &Step) -> Ran {
         let (kills, before) = (step.instruction.opcode == "kill", self.running());
         for lane in lanes(step.active) {
-            match step.scalar(0, lane).exact() {
-                Some(1) => {}
+            match step.keeps(lane) {
+                Some(true) => {}
                 None if has(self.live, lane) => {
                     return Err(step.undefined("a discard depends on an undefined value"));
                 }
@@ -71,7 +74,7 @@ impl Wave<'_> {
         Ok(())
     }
 
-    fn replace_coverage(&mut self, step: &Step) -> Ran {
+    pub(crate) fn replace_coverage(&mut self, step: &Step) -> Ran {
         let operand = |at: usize| {
             step.instruction.operands.get(at).and_then(|it| it.constant()).or_else(|| {
                 self.launch.arguments.get(step.instruction.operands.get(at)?.local()?)?[0]
@@ -96,8 +99,11 @@ impl Wave<'_> {
 
     /// The lanes that count as active in a cross-lane operation, and those that may or may not.
     pub(super) fn taking_part(&mut self, step: &Step, need: Need) -> (u64, u64) {
+        if let Some(participants) = step.participants {
+            return (participants, 0);
+        }
         let (site, live) = (step.instruction.span.start, step.active & self.live);
-        let unsure = if self.uses_whole_quads { self.gone } else { 0 };
+        let unsure = if self.uses_whole_quads || self.launch.keeps_helpers { self.gone } else { 0 };
         match need {
             Need::WholeWave => (step.lanes, 0),
             // A quad that has only helpers here is woken or not as they are.

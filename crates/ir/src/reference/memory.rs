@@ -1,6 +1,7 @@
 //! Loads, stores and atomics through pointers, and what buffers share with them.
 
 use quadwave_device::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
+use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
 use super::storage::{Address, Space};
@@ -39,6 +40,7 @@ impl Wave<'_> {
                 self.storage.synchronize();
                 Ok(Row::new())
             }
+            _ if instruction.atomic_intrinsic().is_some() => self.atomic(step),
             _ if instruction.is_intrinsic => return None,
             "alloca" => {
                 let count = if step.operands.is_empty() {
@@ -54,7 +56,7 @@ impl Wave<'_> {
                 });
                 address.ok_or_else(|| step.unsupported()).and_then(|it| {
                     self.row(step.lanes, |_| {
-                        Ok(vec![Scalar { bits: it.into(), doubt: Doubt::Hidden }])
+                        Ok(smallvec![Scalar { bits: it.into(), doubt: Doubt::Hidden }])
                     })
                 })
             }
@@ -137,7 +139,8 @@ impl Wave<'_> {
 
     /// A helper may load too, so its address must be valid as well.
     fn load(&mut self, step: &Step) -> Ran<Row> {
-        let (value_type, mut row) = (&step.instruction.stated, vec![Vec::new(); self.launch.lanes]);
+        let (value_type, mut row) =
+            (&step.instruction.stated, vec![Datum::new(); self.launch.lanes]);
         for lane in lanes(step.lanes) {
             let place = match self.place(step, 0, lane, value_type) {
                 Err(Halt::Undefined(..))
@@ -173,7 +176,7 @@ impl Wave<'_> {
             // Such a value is defined only if it was stored with this type, which leaves the rest zero.
             bits => {
                 let total = value_type.count() as u32 * bits;
-                Vec::from_iter(
+                Datum::from_iter(
                     scalars
                         .first()
                         .filter(|it| total <= 128 && it.bits <= ones(total))
@@ -189,10 +192,10 @@ impl Wave<'_> {
         value_type: &Type,
         value: &[Scalar],
     ) -> Vec<(u64, usize, Scalar)> {
-        let value = if value_type.bits().is_multiple_of(8) {
-            value.to_vec()
+        let value: Datum = if value_type.bits().is_multiple_of(8) {
+            value.to_smallvec()
         } else {
-            vec![Scalar::UNDEFINED]
+            smallvec![Scalar::UNDEFINED]
         };
         pieces(value_type)
             .into_iter()
@@ -232,24 +235,22 @@ impl Wave<'_> {
     }
 
     fn atomic(&mut self, step: &Step) -> Ran<Row> {
-        let (instruction, data) = (step.instruction, step.operands.len() - 1);
+        let instruction = step.instruction;
+        let data = if instruction.opcode == "cmpxchg" { 2 } else { 1 };
+        let operation =
+            instruction.atomic_intrinsic().or(instruction.words.last().map(|it| &it[..]));
         let value_type = &instruction.operands[data].value_type;
         let update = |lane| {
             let expected = (data == 2).then(|| step.scalar(1, lane));
             Ok(Update {
                 lane,
                 place: self.place(step, 0, lane, value_type)?,
-                data: step.datum(data, lane).to_vec(),
+                data: step.datum(data, lane).to_smallvec(),
                 expected,
             })
         };
         let updates = lanes(step.active & self.live).map(update).collect::<Ran<_>>()?;
-        let mut row = self.apply_atomics(
-            step,
-            instruction.words.last().map_or("", |it| it),
-            value_type,
-            updates,
-        )?;
+        let mut row = self.apply_atomics(step, operation.unwrap_or(""), value_type, updates)?;
         for (lane, old) in row.iter_mut().enumerate().filter(|it| data == 2 && !it.1.is_empty()) {
             old.push(Scalar::maybe(
                 old[0]
@@ -272,7 +273,7 @@ impl Wave<'_> {
         if self.choices.reverses_atomics {
             updates.reverse();
         }
-        let mut row = vec![Vec::new(); self.launch.lanes];
+        let mut row = vec![Datum::new(); self.launch.lanes];
         for Update { lane, place, data, expected } in &updates {
             let rivals = updates
                 .iter()

@@ -7,10 +7,12 @@ mod control;
 mod cross_lane;
 mod float;
 mod image;
+mod intel;
 mod mask;
 mod memory;
 mod pixel;
 mod plain;
+mod special;
 mod storage;
 
 use std::collections::BTreeMap;
@@ -20,6 +22,7 @@ use quadwave_device::Memory;
 use quadwave_isa::Generation;
 
 pub use self::control::STEPS;
+pub(crate) use self::control::{Step, or_undefined};
 use self::storage::Storage;
 use crate::flow::Flow;
 use crate::modes::Modes;
@@ -30,16 +33,18 @@ use crate::{Function, Module, Scalar};
 pub struct Launch {
     /// Decides the layout of descriptors, and the reach of permutes.
     pub generation: Generation,
-    /// 32 or 64.
+    /// A multiple of four, up to 64.
     pub lanes: usize,
     /// The covered pixels or the work-items.
     pub coverage: u64,
     /// For each parameter, each lane's value.
-    pub arguments: Vec<Vec<Vec<Scalar>>>,
+    pub arguments: Vec<Vec<Datum>>,
     /// Each attribute's value at the three vertices.
     pub attributes: Vec<[[f32; 4]; 3]>,
     /// The compiler was told that it may fuse and reorder float operations.
     pub loose_floats: bool,
+    /// Helpers and discarded lanes may run on although nothing needs them, as on Intel's GPUs.
+    pub keeps_helpers: bool,
 }
 
 /// One way to settle what the IR leaves open.
@@ -77,7 +82,7 @@ pub struct Outcome {
     /// The live lanes at each export.
     pub export_masks: Vec<u64>,
     /// What each lane returned, helpers included.
-    pub returned: BTreeMap<usize, Vec<Scalar>>,
+    pub returned: BTreeMap<usize, Datum>,
     /// The runs of memory that are not fixed bit for bit: the address, the size and what is allowed.
     pub doubtful_memory: Vec<(u64, usize, Scalar)>,
     /// How many bytes of memory were stored with a certain value.
@@ -101,38 +106,42 @@ pub struct Reference<'m> {
     analyses: Vec<std::sync::OnceLock<(Flow, Modes)>>,
 }
 
-type Ran<T = ()> = Result<T, Halt>;
+pub(crate) type Ran<T = ()> = Result<T, Halt>;
 
 /// A value for each lane.
-type Row = Vec<Datum>;
+pub(crate) type Row = Vec<Datum>;
 
 /// The state of a wave that outlives a call.
-struct Wave<'a> {
+pub(crate) struct Wave<'a> {
     reference: &'a Reference<'a>,
-    launch: &'a Launch,
+    pub(crate) launch: &'a Launch,
     choices: &'a Choices,
     storage: Storage<'a>,
-    is_pixel: bool,
-    uses_whole_quads: bool,
+    pub(crate) is_pixel: bool,
+    pub(crate) uses_whole_quads: bool,
     /// The lanes that began live.
-    covered: u64,
-    live: u64,
+    pub(crate) covered: u64,
+    pub(crate) live: u64,
     /// Lanes that run no more here, although a machine may go on running them.
-    gone: u64,
+    pub(crate) gone: u64,
     depth: usize,
-    outcome: Outcome,
+    pub(crate) outcome: Outcome,
 }
 
-fn lanes(mask: u64) -> impl DoubleEndedIterator<Item = usize> + Clone {
-    (0..64).filter(move |lane| mask >> lane & 1 != 0)
+pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then_some(mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
 }
 
-fn has(mask: u64, lane: usize) -> bool {
+pub(crate) fn has(mask: u64, lane: usize) -> bool {
     mask.unbounded_shr(lane as u32) & 1 != 0
 }
 
-fn whole_quads(mask: u64) -> u64 {
-    lanes(mask).fold(0, |quads, lane| quads | 0xf << (lane & !3))
+pub(crate) fn whole_quads(mask: u64) -> u64 {
+    ((mask | mask >> 1 | mask >> 2 | mask >> 3) & 0x1111_1111_1111_1111) * 0xf
 }
 
 impl<'m> Reference<'m> {
@@ -141,7 +150,7 @@ impl<'m> Reference<'m> {
         Self { module, analyses: module.functions.iter().map(|_| Default::default()).collect() }
     }
 
-    fn analysis(&self, function: &Function) -> &(Flow, Modes) {
+    pub(crate) fn analysis(&self, function: &Function) -> &(Flow, Modes) {
         let index = self
             .module
             .functions
@@ -159,32 +168,59 @@ impl<'m> Reference<'m> {
         choices: &Choices,
         memory: &Memory,
     ) -> Result<Outcome, Halt> {
-        let mut wave = Wave {
-            reference: self,
+        let mut wave = Wave::new(self, function, launch, choices, memory);
+        let returned = wave.call(function, launch.arguments.clone(), wave.running())?;
+        Ok(wave.finish(returned))
+    }
+}
+
+impl<'a> Wave<'a> {
+    pub(crate) fn new(
+        reference: &'a Reference<'a>,
+        function: &Function,
+        launch: &'a Launch,
+        choices: &'a Choices,
+        memory: &'a Memory,
+    ) -> Self {
+        Self {
+            reference,
             launch,
             choices,
-            storage: Storage::new(memory),
+            storage: Storage::new(
+                memory,
+                reference.module.globals.values().any(|it| it.space == 3),
+            ),
             is_pixel: function.convention == "amdgpu_ps",
-            uses_whole_quads: self.analysis(function).1.uses_whole_quads,
+            uses_whole_quads: reference.analysis(function).1.uses_whole_quads,
             covered: launch.coverage,
             live: launch.coverage,
             gone: 0,
             depth: 0,
             outcome: Outcome::default(),
-        };
-        let returned = wave.call(function, launch.arguments.clone(), wave.running())?;
-        Ok(Outcome {
-            live: wave.live,
-            returned,
-            doubtful_memory: wave.storage.doubtful(),
-            exact_stores: wave.storage.exact_stores(),
-            ..wave.outcome
-        })
+        }
     }
-}
 
-impl Wave<'_> {
-    fn all_lanes(&self) -> u64 {
+    pub(crate) fn finish(self, returned: BTreeMap<usize, Datum>) -> Outcome {
+        Outcome {
+            live: self.live,
+            returned,
+            doubtful_memory: self.storage.doubtful(),
+            exact_stores: self.storage.exact_stores(),
+            ..self.outcome
+        }
+    }
+
+    /// Makes every store visible to every lane at once, as on a machine.
+    pub(crate) fn ignore_races(&mut self) {
+        self.storage.ignores_races = true;
+    }
+
+    /// The lanes that are launched with arguments.
+    pub(crate) fn with_inputs(&self) -> u64 {
+        if self.is_pixel { whole_quads(self.covered) } else { self.covered }
+    }
+
+    pub(crate) fn all_lanes(&self) -> u64 {
         u64::MAX >> (64 - self.launch.lanes)
     }
 
@@ -194,9 +230,12 @@ impl Wave<'_> {
     }
 
     /// A row that holds `value(lane)` in these lanes.
-    fn row(&self, mask: u64, mut value: impl FnMut(usize) -> Ran<Datum>) -> Ran<Row> {
-        (0..self.launch.lanes)
-            .map(|lane| if has(mask, lane) { value(lane) } else { Ok(Vec::new()) })
-            .collect()
+    pub(crate) fn row(&self, mask: u64, mut value: impl FnMut(usize) -> Ran<Datum>) -> Ran<Row> {
+        let mut row = Row::new();
+        row.resize_with(self.launch.lanes, Datum::new);
+        for lane in lanes(mask & self.all_lanes()) {
+            row[lane] = value(lane)?;
+        }
+        Ok(row)
     }
 }

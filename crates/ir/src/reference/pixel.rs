@@ -1,5 +1,7 @@
 //! Interpolation and exports.
 
+use smallvec::smallvec;
+
 use super::control::Step;
 use super::float::{apply, fused};
 use super::{Ran, Row, Wave, lanes};
@@ -20,7 +22,7 @@ impl Wave<'_> {
             | "interp.inreg.p2"
             | "interp.inreg.p10.f16"
             | "interp.inreg.p2.f16" => {
-                self.row(step.lanes, |lane| Ok(vec![interpolate_in_registers(step, lane)]))
+                self.row(step.lanes, |lane| Ok(smallvec![interpolate_in_registers(step, lane)]))
             }
             _ => {
                 let (attribute, channel) = instruction.attribute()?;
@@ -47,7 +49,7 @@ impl Wave<'_> {
             let fma = |operands: [_; 3]| {
                 apply(result, &operands, f64::from(name.ends_with("f16")), fused(result))
             };
-            Ok(vec![match name {
+            Ok(smallvec![match name {
                 "lds.param.load" => {
                     Scalar::maybe([p0, p10, p20].get(lane % 4).map(|it| it.to_bits()))
                 }

@@ -1,8 +1,9 @@
 //! Instructions whose result in a lane depends only on that lane's operands.
 
 use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
+use smallvec::{SmallVec, ToSmallVec, smallvec};
 
-use super::{Halt, Ran, arithmetic, float};
+use super::{Halt, Ran, arithmetic, float, special};
 use crate::module::Instruction;
 use crate::scalar::{Datum, ones, regroup, signed};
 use crate::{Doubt, Scalar, Type};
@@ -42,19 +43,21 @@ pub(super) fn compute(
     let undefined = |cause| Err(Halt::Undefined(instruction.span.clone(), cause));
     Ok(match name {
         _ if instruction.is_intrinsic && HINTS.iter().any(|hint| name.starts_with(hint)) => {
-            Vec::new()
+            Datum::new()
         }
-        "asm" if instruction.words.last().is_some_and(|code| is_only_comments(code)) => Vec::new(),
+        "asm" if instruction.words.last().is_some_and(|code| is_only_comments(code)) => {
+            Datum::new()
+        }
         "assume" if operands.first().and_then(|it| it.first()?.exact()) != Some(1) => {
             return undefined("an assumption does not hold");
         }
-        "assume" => Vec::new(),
+        "assume" => Datum::new(),
         "unreachable" | "trap" => return undefined("a lane reaches a trap"),
-        "freeze" | "expect" if !operands.is_empty() => operands[0].to_vec(),
+        "freeze" | "expect" if !operands.is_empty() => operands[0].to_smallvec(),
         "bitcast" => regroup(operands[0], first_type.bits(), stated.bits()),
-        "extractelement" => index(1).map(|at| vec![operands[0][at]]).unwrap_or_default(),
+        "extractelement" => index(1).map(|at| smallvec![operands[0][at]]).unwrap_or_default(),
         "insertelement" => index(2)
-            .map(|at| [&operands[0][..at], operands[1], &operands[0][at + 1..]].concat())
+            .map(|at| [&operands[0][..at], operands[1], &operands[0][at + 1..]].concat().into())
             .unwrap_or_default(),
         "shufflevector" => {
             let both = [operands[0], operands[1]].concat();
@@ -77,17 +80,28 @@ pub(super) fn compute(
             let (own, after) =
                 rest.split_at_checked(member.count()).ok_or_else(|| unsupported(instruction))?;
             if name == "extractvalue" {
-                own.to_vec()
+                own.to_smallvec()
             } else {
-                [before, operands[1], after].concat()
+                [before, operands[1], after].concat().into()
             }
         }
         "cvt.pkrtz" | "cvt.pk.i16" | "cvt.pk.u16" | "cvt.pknorm.i16" | "cvt.pknorm.u16" => {
             operands.iter().flat_map(|it| it.iter()).map(|&it| float::pack(name, it)).collect()
         }
+        _ if instruction.is_intrinsic
+            && let Some(result) = special::compute(instruction, operands) =>
+        {
+            result
+        }
         _ if name.ends_with(".with.overflow") && operands.len() == 2 => {
             let pairs = operands[0].iter().zip(operands[1]).map(|(a, b)| {
-                Some(arithmetic::overflowing(&name[..4], first_type.bits(), a.exact()?, b.exact()?))
+                Some(arithmetic::overflowing(
+                    name.get(1..4)?,
+                    name.starts_with('s'),
+                    first_type.bits(),
+                    a.exact()?,
+                    b.exact()?,
+                ))
             });
             pairs
                 .clone()
@@ -98,7 +112,7 @@ pub(super) fn compute(
         _ if let Some(operation) = name.strip_prefix("vector.reduce.") => {
             let mut elements = operands.iter().flat_map(|it| it.iter().copied());
             let first = elements.next().unwrap_or(Scalar::UNDEFINED);
-            vec![
+            smallvec![
                 elements
                     .try_fold(first, |sum, it| arithmetic::update(operation, stated, sum, it, true))
                     .ok_or_else(|| unsupported(instruction))?,
@@ -106,7 +120,7 @@ pub(super) fn compute(
         }
         _ => {
             let element = |at: usize| {
-                let scalars: Vec<_> = operands
+                let scalars: SmallVec<[_; 3]> = operands
                     .iter()
                     .map(|it| it.get(at).or(it.first()).copied().unwrap_or(Scalar::UNDEFINED))
                     .collect();

@@ -1,9 +1,10 @@
 //! Memory as the IR sees it: with undefined bytes, and with races between lanes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use quadwave_device::Memory;
+use rustc_hash::FxHashMap;
 
 use crate::{Doubt, Scalar};
 
@@ -35,19 +36,23 @@ struct Cell {
 
 pub(super) struct Storage<'a> {
     pub memory: &'a Memory,
-    cells: HashMap<Address, Cell>,
+    cells: FxHashMap<Address, Cell>,
     /// The variables and stack slots, with the lane of scratch left out.
     objects: Vec<(Space, Range<u64>)>,
     pub variables: BTreeMap<String, u64>,
+    pub ignores_races: bool,
 }
 
 impl<'a> Storage<'a> {
-    pub(super) fn new(memory: &'a Memory) -> Self {
+    /// With no variables in LDS, the function may use all of it by address.
+    pub(super) fn new(memory: &'a Memory, has_lds_variables: bool) -> Self {
+        let start = if has_lds_variables { ARGUMENT_LDS.start } else { 0 };
         Self {
             memory,
-            cells: HashMap::new(),
-            objects: vec![(Space::Lds, ARGUMENT_LDS)],
+            cells: FxHashMap::default(),
+            objects: vec![(Space::Lds, start..ARGUMENT_LDS.end)],
             variables: BTreeMap::new(),
+            ignores_races: false,
         }
     }
 
@@ -103,11 +108,14 @@ impl<'a> Storage<'a> {
                     ((scalar.bits >> (8 * within)) as u8, scalar.doubt)
                 }
                 None if is_initial => (initial[0], Doubt::None),
+                // An atomic has to act on the machine's LDS, which begins as zeros.
+                None if space == Space::Lds && lane.is_none() => (0, Doubt::None),
                 _ => (0, Doubt::Undefined),
             };
             let is_racy =
                 lane.is_some_and(|(lane, _)| cell.writers != 0 && cell.writers >> lane & 1 == 0);
-            cell.readers |= lane.map_or(0, |(lane, is_live)| u64::from(is_live) << lane);
+            cell.readers |=
+                lane.map_or(0, |(lane, is_live)| u64::from(is_live && !self.ignores_races) << lane);
             bits |= u128::from(byte) << (8 * at);
             doubt = if is_racy || at > 0 && own != doubt { Doubt::Undefined } else { own };
         }
@@ -132,7 +140,7 @@ impl<'a> Storage<'a> {
         let bytes = |&(_, (space, address), size, _): &(usize, Address, usize, Scalar)| {
             (address..address + size as u64).map(move |it| (space, it))
         };
-        let mut writers: HashMap<Address, (u64, bool, (u64, Scalar))> = HashMap::new();
+        let mut writers: FxHashMap<Address, (u64, bool, (u64, Scalar))> = FxHashMap::default();
         for store in stores {
             for byte in bytes(store) {
                 let entry = writers.entry(byte).or_insert((0, true, (store.1.1, store.3)));
@@ -153,6 +161,7 @@ impl<'a> Storage<'a> {
         }
         writers
             .into_iter()
+            .filter(|_| !self.ignores_races)
             .for_each(|(byte, writers)| self.cells.entry(byte).or_default().writers |= writers.0);
         is_ordered
     }

@@ -18,6 +18,11 @@ const CASTS: &[&str] = &[
 
 /// The name of an intrinsic without its prefix and its suffixes of types.
 fn intrinsic(callee: &str) -> Option<String> {
+    if let Some((_, name)) =
+        callee.split_once("GenISA").filter(|it| matches!(it.0, "" | "llvm.genx." | "genx."))
+    {
+        return Some(format!("GenISA.{}", name.get(1..)?.split('.').next()?));
+    }
     let name = callee.strip_prefix("llvm.")?;
     let mut parts: Vec<_> = name.strip_prefix("amdgcn.").unwrap_or(name).split('.').collect();
     // These end in what looks like a type.
@@ -222,6 +227,7 @@ impl Parser<'_, '_> {
                 })?
                 .name();
             self.take()?;
+            call.is_of_target = callee.starts_with("llvm.amdgcn.");
             match intrinsic(callee) {
                 Some(name) => (call.opcode, call.is_intrinsic) = (name, true),
                 None => call.words.push(callee.to_owned()),

@@ -28,6 +28,12 @@ impl Names {
         let next = self.0.len();
         *self.0.entry(name.to_owned()).or_insert(next)
     }
+
+    fn in_order(&self) -> Vec<String> {
+        let mut names = vec![String::new(); self.0.len()];
+        self.0.iter().for_each(|(name, &number)| names[number].clone_from(name));
+        names
+    }
 }
 
 struct Parser<'t, 'a> {
@@ -198,6 +204,10 @@ impl<'t, 'a> Parser<'t, 'a> {
         if function.unreadable.is_some() {
             function.blocks.clear();
         }
+        // Intel's compiler marks a pixel shader in metadata, and has no convention for it.
+        if function.convention.is_empty() && function.instructions().any(|it| it.names("GenISA")) {
+            function.convention = "amdgpu_ps".to_owned();
+        }
         function
     }
 
@@ -218,6 +228,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         self.take()?;
         self.expect("(")?;
         function.parameters = self.list(")", |parser| {
+            let start = parser.peek().map_or(parser.end, |token| token.span.start);
             let (value_type, attributes) = (parser.value_type()?, parser.words()?);
             while parser.peek().is_some_and(|it| it.kind == Kind::Text || it.text == "=") {
                 parser.take()?;
@@ -229,7 +240,7 @@ impl<'t, 'a> Parser<'t, 'a> {
                 .map(Token::name);
             let name = parser.named(name);
             parser.values.number(&name);
-            Ok(Parameter { name, value_type, attributes })
+            Ok(Parameter { name, value_type, attributes, span: start..parser.end })
         })?;
         let length = self
             .rest
@@ -265,13 +276,17 @@ impl<'t, 'a> Parser<'t, 'a> {
                 current.filter(|_| self.peek().is_some_and(|it| it.kind != Kind::Group))
             {
                 let instruction = self.instruction()?;
-                current = current.filter(|_| {
-                    !matches!(&instruction.opcode[..], "br" | "switch" | "ret" | "unreachable")
-                });
+                current = current.filter(|_| !instruction.is_terminator());
                 blocks.entry(block).or_default().instructions.push(instruction);
             }
         }
         function.blocks = blocks.into_values().collect();
+        function
+            .blocks
+            .iter_mut()
+            .zip(self.blocks.in_order())
+            .for_each(|(block, label)| block.label = label);
+        function.names = self.values.in_order();
         function.definitions = vec![None; self.values.0.len()];
         for (number, block) in function.blocks.iter().enumerate() {
             for (index, result) in block
@@ -287,12 +302,8 @@ impl<'t, 'a> Parser<'t, 'a> {
         let is_missing = |value: &(&String, &usize)| {
             *value.1 >= function.parameters.len() && function.definitions[*value.1].is_none()
         };
-        let is_closed = |block: &Block| {
-            block.instructions.last().is_some_and(|it| {
-                !it.blocks.is_empty() && it.opcode != "phi"
-                    || matches!(&it.opcode[..], "ret" | "unreachable")
-            })
-        };
+        let is_closed =
+            |block: &Block| block.instructions.last().is_some_and(|it| it.is_terminator());
         match self.values.0.iter().filter(is_missing).min() {
             Some((name, _)) => fault(format!("`%{name}` is not defined")),
             None if function.blocks.len() != self.blocks.0.len().max(1)

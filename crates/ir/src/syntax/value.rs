@@ -3,7 +3,7 @@
 use super::tokens::Kind;
 use super::{Parsed, Parser};
 use crate::module::{Operand, Value};
-use crate::scalar::ones;
+use crate::scalar::{Datum, ones};
 use crate::{Real, Scalar, Type, Unreadable};
 
 /// The most scalars in one value.
@@ -107,7 +107,7 @@ impl Parser<'_, '_> {
             }
             return Ok(Operand {
                 value_type,
-                value: Value::Elements(Vec::new()),
+                value: Value::Elements(Datum::new()),
                 span: start..self.end,
             });
         }
@@ -182,7 +182,7 @@ fn number(text: &str, value_type: &Type) -> Option<u128> {
     .map(|bits| bits & ones(value_type.bits()))
 }
 
-fn string(text: &str) -> Option<Vec<Scalar>> {
+fn string(text: &str) -> Option<Datum> {
     let (mut rest, mut bytes) = (text.strip_prefix("c\"")?.strip_suffix('"')?, Vec::new());
     while let Some((plain, escape)) = rest.split_once('\\') {
         let (byte, length) = if escape.starts_with('\\') {

@@ -43,7 +43,14 @@ impl<'a> Prepared<'a> {
     }
 
     pub(crate) fn with_reading(scenario: &'a Scenario, reading: Reading) -> Result<Self, Error> {
-        let mut resources = Resources::new(scenario)?;
+        Self::with_resources(scenario, Resources::new(scenario)?, reading)
+    }
+
+    pub(crate) fn with_resources(
+        scenario: &'a Scenario,
+        mut resources: Resources,
+        reading: Reading,
+    ) -> Result<Self, Error> {
         let settings = Settings { reading, ..scenario.settings };
         let program = program(&scenario.shader, resources.code_address(), settings)?;
         let abi = abi(scenario, &program)?;

@@ -21,6 +21,7 @@ const CODE_OFFSET: u64 = 1 << 20;
 const RESOURCES_OFFSET: u64 = 1 << 27;
 
 /// One of the scenario's resources.
+#[derive(Clone)]
 pub(crate) struct Entry {
     /// A sampler has none.
     pub address: Option<u64>,
@@ -30,6 +31,7 @@ pub(crate) struct Entry {
 }
 
 /// A stretch of memory before a run.
+#[derive(Clone)]
 pub(crate) struct Region {
     pub name: String,
     pub address: u64,
@@ -61,6 +63,7 @@ impl Region {
 }
 
 /// The plan of a scenario's memory.
+#[derive(Clone)]
 pub(crate) struct Resources {
     address_high: u32,
     entries: BTreeMap<String, Entry>,

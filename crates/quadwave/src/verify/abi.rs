@@ -1,6 +1,6 @@
 //! Where LLVM's calling conventions put arguments and results.
 
-use quadwave_ir::{Function, Scalar, Type};
+use quadwave_ir::{Datum, Function, Scalar, Type};
 use quadwave_loader::{Abi, ArgumentKind, Stage};
 
 use super::case::{Argument, Case};
@@ -178,7 +178,7 @@ impl<'a> Layout<'a> {
         self,
         abi: &Abi,
         case: &Case,
-        values: &[Vec<Vec<Scalar>>],
+        values: &[Vec<Datum>],
         lanes: usize,
     ) -> (DataMap, Launch) {
         if self.convention == Convention::Kernel {
@@ -200,9 +200,8 @@ impl<'a> Layout<'a> {
         {
             let mut first = 0;
             for (leaf, _) in parameter.value_type.leaves() {
-                let in_lane = |lane: &Vec<Scalar>| {
-                    in_registers(leaf, &lane[first..], parameter.has("signext"))
-                };
+                let in_lane =
+                    |lane: &Datum| in_registers(leaf, &lane[first..], parameter.has("signext"));
                 let (rows, count) = (Vec::from_iter(value.iter().map(in_lane)), words(leaf));
                 first += leaf.count();
                 if parameter.has("inreg") {
@@ -233,7 +232,7 @@ impl<'a> Layout<'a> {
     }
 
     /// One for each argument if the metadata lists them, and otherwise the whole segment.
-    fn kernel_arguments(self, abi: &Abi, case: &Case, values: &[Vec<Vec<Scalar>>]) -> Vec<Data> {
+    fn kernel_arguments(self, abi: &Abi, case: &Case, values: &[Vec<Datum>]) -> Vec<Data> {
         let declared = abi.kernel.as_ref().and_then(|kernel| kernel.arguments.as_ref());
         let (mut segment, mut separate) = (Vec::new(), Vec::new());
         for ((parameter, argument), value) in

@@ -4,29 +4,77 @@ use quadwave_ir::{Branches, Function, Inputs};
 use quadwave_loader::Shader;
 
 use super::abi::{Convention, Layout};
-use super::case::Generator;
+use super::case::{Case, Generator};
 use super::trial::{Bench, Tried};
-use super::{Coverage, Unit, Verified, counterexample};
+use super::unit::Unit;
+use super::{Coverage, Verified, counterexample};
 use crate::scenario::model::{self, Launch};
 use crate::scenario::names::Stage;
 use crate::scenario::source::Source;
-use crate::{Diagnostic, Error, Options, Scenario, Verdict};
+use crate::{Diagnostic, Error, Options, Policy, Report, Scenario, Verdict};
 
-/// Inputs for a function with no branch or discard, and for any other.
+/// Inputs for a function with no branch or discard.
 const ENOUGH: usize = 96;
-const MOST: u64 = 1024;
-
-/// Instructions of IR for all the inputs of one function.
+/// Instructions of IR for all the inputs of one function. Those of a discarded input count a quarter.
 const STEPS: u64 = 120_000;
 
+/// How hard to try.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort<'a> {
+    /// The most inputs.
+    pub inputs: u64,
+    /// A failure is shrunk and told. Otherwise it gives only its kind and its input.
+    pub explains: bool,
+    /// An input to try before the others.
+    pub first: Option<&'a Case>,
+}
+
+impl Effort<'_> {
+    pub(crate) const FULL: Self = Self { inputs: 1024, explains: true, first: None };
+}
+
+/// Judges machine code or, given a policy and its number of lanes, that policy.
 pub(super) fn run(
     unit: &Unit,
     function: &Function,
     convention: Convention,
+    shader: Shader,
+    listing: Option<&str>,
+    policy: Option<(&Policy, usize)>,
+) -> Result<Verified, Error> {
+    let layouts = Layout::candidates(function, convention, &shader.abi);
+    let Some((mut bench, generator)) = set_up(unit, layouts[0], shader, listing, policy) else {
+        return Ok(unit.unknown(
+            function,
+            "unsupported",
+            "a workgroup that is not one row of one wave is not supported",
+        ));
+    };
+    let mut verified = search(&mut bench, &generator)?;
+    if let Some(&other) =
+        layouts.get(1).filter(|_| policy.is_none() && verified.report.verdict() == Verdict::Fail)
+    {
+        bench.layout = other;
+        verified = Some(search(&mut bench, &generator)?)
+            .filter(|it| it.report.verdict() == Verdict::Pass)
+            .unwrap_or(verified);
+    }
+    let note = "descriptors and addresses that the IR leaves undefined were given real resources";
+    verified.report.caveats.extend(
+        unit.mended.functions.contains(&function.name).then(|| Diagnostic::new("mended", note)),
+    );
+    Ok(verified)
+}
+
+pub(super) fn set_up<'a>(
+    unit: &'a Unit,
+    layout: Layout<'a>,
     mut shader: Shader,
     listing: Option<&str>,
-) -> Result<Verified, Error> {
-    let (lanes, abi) = (shader.target.wave_size.lanes(), &mut shader.abi);
+    policy: Option<(&Policy, usize)>,
+) -> Option<(Bench<'a>, Generator<'a>)> {
+    let Layout { function, convention, .. } = layout;
+    let (lanes, abi) = (policy.map_or(shader.target.wave_size.lanes(), |it| it.1), &mut shader.abi);
     abi.stage = Some(convention.stage());
     abi.dynamic_stack |= abi.stage == Some(quadwave_loader::Stage::Function);
     let most = abi
@@ -38,13 +86,7 @@ pub(super) fn run(
         Some([size, 1, 1]) if (1..=lanes).contains(&(size as usize)) => {
             size as usize..=size as usize
         }
-        Some(_) => {
-            return Ok(unit.unknown(
-                function,
-                "unsupported",
-                "a workgroup that is not one row of one wave is not supported",
-            ));
-        }
+        Some(_) => return None,
         None => 1..=most,
     };
     let stated = model::Shader {
@@ -66,25 +108,9 @@ pub(super) fn run(
     let generator =
         Generator { function, convention, inputs, mended: unit.mended, lanes, group_sizes };
     let model = model::Scenario::new(stated, Launch::Wave(Default::default()));
-    let (layouts, options) =
-        (Layout::candidates(function, convention, &shader.abi), Options::default());
-    let mut bench = Bench {
-        unit,
-        layout: layouts[0],
-        scenario: Scenario::new(Source::unwritten(unit.file), model, shader, &options),
-    };
-    let mut verified = search(&mut bench, &generator)?;
-    if let Some(&other) = layouts.get(1).filter(|_| verified.report.verdict() == Verdict::Fail) {
-        bench.layout = other;
-        verified = Some(search(&mut bench, &generator)?)
-            .filter(|it| it.report.verdict() == Verdict::Pass)
-            .unwrap_or(verified);
-    }
-    let note = "descriptors and addresses that the IR leaves undefined were given real resources";
-    verified.report.caveats.extend(
-        unit.mended.functions.contains(&function.name).then(|| Diagnostic::new("mended", note)),
-    );
-    Ok(verified)
+    let scenario = Scenario::new(Source::unwritten(unit.file), model, shader, &Options::default());
+    let plan = policy.map(|it| it.0.plan(function));
+    Some((Bench { unit, layout, scenario, lanes, plan }, generator))
 }
 
 fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
@@ -92,9 +118,10 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
         (generator.function, Coverage::default(), Branches::new());
     let (mut steps, mut defined, mut undefined, mut excuse) = (0, 0, 0, None);
     let mut discards = false;
-    let first = bench.unit.options.garbage_seed.unwrap_or(0).wrapping_mul(MOST);
-    for number in 0..MOST {
-        let case = generator.case(first.wrapping_add(number));
+    let first = bench.unit.options.garbage_seed.unwrap_or(0).wrapping_mul(Effort::FULL.inputs);
+    let effort = bench.unit.effort;
+    let cases = (0..effort.inputs).map(|number| generator.case(first.wrapping_add(number)));
+    for case in effort.first.cloned().into_iter().chain(cases) {
         match bench.attempt(&case)? {
             Tried::Agreed(outcome, comparison) => {
                 (steps, coverage.inputs) = (steps + outcome.steps, coverage.inputs + 1);
@@ -105,6 +132,18 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
                     let known = branches.entry(site).or_insert((0, ways, false));
                     (known.0, known.2) = (known.0 | taken, known.2 | parted);
                 }
+            }
+            Tried::Failed(failure) if !effort.explains => {
+                let mismatch =
+                    (!failure.differences.is_empty()).then(|| Diagnostic::new("mismatch", ""));
+                let failures = Vec::from_iter(failure.stop.or(mismatch));
+                let report = Report { failures, findings: failure.findings, ..Report::default() };
+                return Ok(Verified {
+                    function: function.name.clone(),
+                    report,
+                    witness: Some(case),
+                    ..Verified::default()
+                });
             }
             Tried::Failed(failure) => {
                 coverage.inputs += 1;
@@ -124,10 +163,7 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
                 return Ok(Verified { coverage, ..Verified::unknown(function, cause) });
             }
         }
-        coverage.branches = branches.len();
-        coverage.uniform =
-            branches.values().filter(|it| it.0.count_ones() as usize == it.1).count();
-        coverage.divergent = branches.values().filter(|it| it.2).count();
+
         let is_hopeless = coverage.inputs == 0 && coverage.discarded >= 2 * ENOUGH;
         if steps > STEPS
             || is_hopeless
@@ -136,6 +172,9 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
             break;
         }
     }
+    coverage.branches = branches.len();
+    coverage.uniform = branches.values().filter(|it| it.0.count_ones() as usize == it.1).count();
+    coverage.divergent = branches.values().filter(|it| it.2).count();
     let unknown = match excuse {
         Some(excuse) if coverage.inputs == 0 => Some(excuse),
         _ => (defined == 0 && undefined > 0)

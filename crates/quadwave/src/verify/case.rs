@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use quadwave_ir::{Demand, Function, Inputs, Place, Scalar, Type};
+use quadwave_ir::{Datum, Demand, Function, Inputs, Place, Type};
 
 use super::abi::Convention;
 use super::holes::Mended;
@@ -14,8 +14,8 @@ use crate::scenario::model::{Data, DataMap, Resource};
 const FILLED: u32 = 512;
 
 /// One wave's inputs.
-#[derive(Clone)]
-pub(super) struct Case {
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
     pub coverage: u64,
     pub arguments: Vec<Argument>,
     pub resources: BTreeMap<String, Resource>,
@@ -23,10 +23,10 @@ pub(super) struct Case {
     pub garbage_seed: u64,
 }
 
-#[derive(Clone)]
-pub(super) enum Argument {
+#[derive(Clone, Debug)]
+pub(crate) enum Argument {
     /// The scalars of each lane.
-    Values(Vec<Vec<Scalar>>),
+    Values(Vec<Datum>),
     /// A descriptor or an address, and what each lane adds to that of the lane before.
     Handle(Data, u32),
 }
@@ -115,7 +115,7 @@ impl Generator<'_> {
                 if spreads { 64 } else { 0 },
             );
         }
-        let mut lanes = vec![Vec::new(); self.lanes];
+        let mut lanes = vec![Datum::new(); self.lanes];
         for (leaf, _) in parameter.value_type.leaves() {
             for _ in 0..leaf.count() {
                 let column = self.column(random, leaf.element(), demand.is_some(), is_uniform);

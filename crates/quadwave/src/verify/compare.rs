@@ -8,6 +8,7 @@ use quadwave_pipeline::Finished;
 use quadwave_wave::{Exports, LaneMask};
 
 use super::abi::Layout;
+use crate::prepare::resources::Resources;
 use crate::prepare::{Execution, Prepared, Product};
 
 /// Where a result lies.
@@ -23,6 +24,11 @@ pub(super) enum Spot {
         lane: usize,
     },
     Sgpr(u8),
+    /// A scalar of the result, where no machine code gives it a register.
+    Result {
+        scalar: usize,
+        lane: usize,
+    },
     /// Whether the lane is on when a pixel shader returns.
     Survival(usize),
     Memory {
@@ -50,9 +56,10 @@ pub(super) struct Comparison {
 impl Spot {
     pub(super) fn lane(&self) -> Option<usize> {
         match *self {
-            Self::Export { lane, .. } | Self::Vgpr { lane, .. } | Self::Survival(lane) => {
-                Some(lane)
-            }
+            Self::Export { lane, .. }
+            | Self::Vgpr { lane, .. }
+            | Self::Result { lane, .. }
+            | Self::Survival(lane) => Some(lane),
             Self::Sgpr(_) | Self::Memory { .. } => None,
         }
     }
@@ -71,16 +78,16 @@ impl Comparison {
             comparison.exports(finished, outcome);
             comparison.returned(layout, finished, outcome);
         }
-        comparison.memory(prepared, &execution.memory, outcome, memory);
+        comparison.memory(&prepared.resources, &execution.memory, outcome, memory);
         comparison
     }
 
-    fn count(&mut self, scalar: Scalar) {
+    pub(super) fn count(&mut self, scalar: Scalar) {
         let is_open = matches!(scalar.doubt, Doubt::Undefined | Doubt::Hidden);
         *if is_open { &mut self.undefined } else { &mut self.defined } += 1;
     }
 
-    fn differ(&mut self, spot: Spot, expected: Option<u32>, actual: Option<u32>) {
+    pub(super) fn differ(&mut self, spot: Spot, expected: Option<u32>, actual: Option<u32>) {
         self.differences.push(Difference { spot, expected, actual });
     }
 
@@ -174,9 +181,9 @@ impl Comparison {
         }
     }
 
-    fn memory(
+    pub(super) fn memory(
         &mut self,
-        prepared: &Prepared,
+        resources: &Resources,
         machine: &Memory,
         outcome: &Outcome,
         reference: &Memory,
@@ -188,7 +195,7 @@ impl Comparison {
             .collect();
         doubtful.values().for_each(|it| self.count(it.1));
         self.defined += outcome.exact_stores;
-        for (name, address) in prepared.resources.addresses() {
+        for (name, address) in resources.addresses() {
             let address = address & ADDRESS_MASK;
             let bytes = |memory: &Memory| {
                 memory.find(address).map(|it| it.0.to_bytes()).unwrap_or_default()

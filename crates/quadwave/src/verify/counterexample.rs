@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quadwave_ir::{Doubt, Real, Scalar, Type};
+use quadwave_ir::{Doubt, GARBAGE, Real, Scalar, Type};
 use quadwave_wave::LaneMask;
 
 use super::Verified;
@@ -25,28 +25,37 @@ pub(super) fn explain(bench: &mut Bench, case: Case, failure: Failure) -> Result
     bench.attempt(&case)?;
     let (function, inputs) = (bench.layout.function, inputs(bench, &case));
     let lane = failure.differences.iter().find_map(|it| it.spot.lane()).map(|it| it as u32);
-    let trace = bench
-        .scenario
-        .trace(&TraceOptions { lane, ..Default::default() })
-        .map(|it| it.render(false));
+    let (trace, subject) = match &bench.plan {
+        Some(_) => (bench.masked_trace(&case, lane).ok(), "the policy"),
+        None => (
+            bench
+                .scenario
+                .trace(&TraceOptions { lane, ..Default::default() })
+                .ok()
+                .map(|it| it.render(false)),
+            "the machine",
+        ),
+    };
     let message = format!(
-        "the machine code differs from the IR in {}",
+        "{subject}{} differs from the IR in {}",
+        if bench.plan.is_some() { "" } else { " code" },
         words::count(failure.differences.len(), "word")
     );
-    let notes = failure.differences.iter().take(LISTED).map(describe);
+    let notes = failure.differences.iter().take(LISTED).map(|it| describe(it, subject));
     let mismatch = Diagnostic::new("mismatch", message)
         .at(bench.unit.locate(function.span.clone()))
         .with_notes(notes);
     let failures = failure.stop.clone().or((!failure.differences.is_empty()).then_some(mismatch));
     let failures = Vec::from_iter(failures.map(|it| it.with_notes(inputs)));
-    let counterexample = Some(scenario_text(bench, &failure)?);
+    let counterexample =
+        bench.plan.is_none().then(|| scenario_text(bench, &failure)).transpose()?;
     let findings = failure.findings.into_iter().map(Diagnostic::without_commands).collect();
     let report = Report { failures, findings, ..Report::default() };
     Ok(Verified {
         function: function.name.clone(),
         report,
         counterexample,
-        trace: trace.ok().map(|it| tail(&it)),
+        trace: trace.map(|it| tail(&it)),
         ..Verified::default()
     })
 }
@@ -111,20 +120,24 @@ fn shrink(bench: &mut Bench, case: Case, failure: Failure) -> Result<(Case, Fail
     Ok(best)
 }
 
-fn describe(Difference { spot, expected, actual }: &Difference) -> String {
+fn describe(Difference { spot, expected, actual }: &Difference, subject: &str) -> String {
     let place = match spot {
         Spot::Export { target, word, lane } => format!("lane {lane}, export {target}, word {word}"),
         Spot::Vgpr { register, lane } => format!("lane {lane}, returned v{register}"),
         Spot::Sgpr(register) => format!("returned s{register}"),
+        Spot::Result { scalar, lane } => format!("lane {lane}, element {scalar} of the result"),
         Spot::Survival(lane) => format!("lane {lane}, its bit of EXEC at the return"),
         Spot::Memory { resource, offset } => format!("byte {offset} of {resource}"),
     };
-    let [expected, actual] = [expected, actual]
-        .map(|it| it.map_or("nothing".into(), |word| format!("{} ({word:#x})", words::word(word))));
-    format!("{place}: the IR gives {expected}, the machine {actual}")
+    let [expected, actual] = [expected, actual].map(|it| match *it {
+        None => "nothing".into(),
+        Some(GARBAGE) => "garbage".into(),
+        Some(word) => format!("{} ({word:#x})", words::word(word)),
+    });
+    format!("{place}: the IR gives {expected}, {subject} {actual}")
 }
 
-fn inputs(bench: &Bench, case: &Case) -> Vec<String> {
+pub(super) fn inputs(bench: &Bench, case: &Case) -> Vec<String> {
     let (convention, covered) = (bench.layout.convention, LaneMask::new(case.coverage));
     let lanes = if convention == Convention::Pixel { covered.whole_quads() } else { covered };
     let mut notes = vec![format!("the live lanes at launch are {:#x}", case.coverage)];
@@ -151,7 +164,7 @@ fn inputs(bench: &Bench, case: &Case) -> Vec<String> {
     notes
 }
 
-fn spell(value_type: &Type, scalars: &[Scalar]) -> String {
+pub(super) fn spell(value_type: &Type, scalars: &[Scalar]) -> String {
     let element = |it: &Scalar| {
         value_type.real().map_or(it.bits.to_string(), |real| format!("{:?}", real.value(it.bits)))
     };
@@ -182,7 +195,7 @@ fn scenario_text(bench: &Bench, failure: &Failure) -> Result<String, Error> {
                 row.extend((row.len()..=*lane).map(|lane| known.map_or(0, |it| it.1[lane])));
                 row[*lane] = word;
             }
-            Spot::Survival(_) => {}
+            Spot::Survival(_) | Spot::Result { .. } => {}
         }
     }
     let format = |is_packed| if is_packed { ExportFormat::Float16 } else { ExportFormat::Float32 };

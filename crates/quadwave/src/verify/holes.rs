@@ -2,13 +2,11 @@
 //! check. Real resources take their place before the file is compiled.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use quadwave_ir::{Demand, Inputs, Module, Type};
 use quadwave_isa::Generation;
 
 use super::supply;
-use crate::error::from_loader;
 use crate::prepare::data::Reader;
 use crate::prepare::resources::Resources;
 use crate::scenario::model::{self, Launch};
@@ -40,15 +38,16 @@ pub(super) fn mend(
             holes.push((span, value_type, name, &function.name));
         }
     }
+    if holes.is_empty() {
+        return Ok((text.to_owned(), mended));
+    }
     let mut model = model::Scenario::new(Default::default(), Launch::Wave(Default::default()));
     model.resources = mended
         .resources
         .iter()
         .filter_map(|(name, demand)| Some((name.clone(), supply::empty_resource(demand)?)))
         .collect();
-    let chosen = quadwave_loader::Options { generation: Some(generation), ..Default::default() };
-    let shader =
-        quadwave_loader::load_text("s_endpgm", Path::new(""), 1, &chosen).map_err(from_loader)?;
+    let shader = supply::empty_shader(generation)?;
     let scenario = Scenario::new(Source::unwritten(""), model, shader, &Options::default());
     let reader = Reader { scenario: &scenario, resources: &Resources::new(&scenario)? };
     let mut text = text.to_owned();

@@ -1,7 +1,8 @@
 //! The resource that meets each demand of a function.
 
 use quadwave_ir::Demand;
-use quadwave_isa::Dimension;
+use quadwave_isa::{Dimension, Generation};
+use quadwave_loader::Shader;
 
 use crate::Error;
 use crate::prepare::data::Reader;
@@ -58,6 +59,13 @@ pub(super) fn handle(demand: &Demand, name: &str, number: usize) -> Data {
         Demand::Pointer(0..8) => Data::Address(name.into()),
         _ => Data::Descriptor(name.into()),
     }
+}
+
+/// Resources are laid out for a shader, even where no machine code runs.
+pub(super) fn empty_shader(generation: Generation) -> Result<Shader, Error> {
+    let chosen = quadwave_loader::Options { generation: Some(generation), ..Default::default() };
+    quadwave_loader::load_text("s_endpgm", "".as_ref(), 1, &chosen)
+        .map_err(crate::error::from_loader)
 }
 
 pub(super) fn words(reader: Reader, handle: &Data) -> Result<Vec<u32>, Error> {

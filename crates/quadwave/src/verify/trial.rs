@@ -1,21 +1,19 @@
 //! Runs the IR and the machine code on one input.
 
-use quadwave_device::Access;
-use quadwave_ir::{Choices, Halt, Launch, Outcome, Scalar};
-use quadwave_wave::{Doubt, Stop};
+use quadwave_ir::{Choices, Halt, Launch, Outcome, Plan, Scalar};
+use quadwave_wave::{Doubt, Reading, Stop};
 
 use super::abi::Layout;
+use super::allowed::{Allowed, Nearest};
 use super::case::{Argument, Case};
 use super::compare::{Comparison, Difference};
-use super::{Unit, supply};
+use super::unit::Unit;
+use super::{policy, supply};
 use crate::prepare::data::Reader;
 use crate::prepare::resources::Resources;
 use crate::prepare::{Prepared, Product};
 use crate::run::doubts;
 use crate::{Diagnostic, Error, Scenario, sanitize};
-
-/// With more operations whose helpers are open, a mismatch proves nothing.
-const MOST_OPEN: usize = 7;
 
 pub(super) enum Tried {
     Agreed(Box<Outcome>, Comparison),
@@ -26,6 +24,14 @@ pub(super) enum Tried {
     Unsupported(Diagnostic),
 }
 
+impl Tried {
+    pub(super) fn too_open(steps: u64) -> Self {
+        let message = "the results differ where the IR or AMD's guides leave too much open";
+        Self::Discarded(Diagnostic::new("open-behaviour", message), steps)
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Failure {
     /// The allowed outcome that is nearest to the machine's.
     pub outcome: Outcome,
@@ -43,27 +49,42 @@ pub(super) struct Bench<'a> {
     pub layout: Layout<'a>,
     /// Holds the inputs of the last trial.
     pub scenario: Scenario,
+    pub lanes: usize,
+    /// A policy that is judged in place of the machine code.
+    pub plan: Option<Plan<'a>>,
 }
 
 impl Bench<'_> {
     pub(super) fn attempt(&mut self, case: &Case) -> Result<Tried, Error> {
         let (launch, resources) = self.set_up(case)?;
-        let (unit, function) = (self.unit, self.layout.function);
-        let interpret = |choices: &Choices| {
-            let memory = resources.memory(Access::ReadWrite, Access::ReadWrite);
-            unit.reference.run(function, &launch, choices, &memory).map(|outcome| (outcome, memory))
+        let unit = self.unit;
+        let allowed = Allowed {
+            reference: &unit.reference,
+            function: self.layout.function,
+            launch: &launch,
+            resources: &resources,
         };
-        let (outcome, memory) = match interpret(&Choices::default()) {
+        let with_helpers = self.plan.as_ref().map(Plan::with_helpers).unwrap_or_default();
+        let (outcome, memory) = match allowed.run(&Choices { with_helpers, ..Choices::default() }) {
             Ok(first) => first,
             Err(halt) => return Ok(halted(unit, halt)),
         };
+        if let Some(plan) = &self.plan {
+            return Ok(policy::attempt(unit, plan, &allowed, (outcome, memory)));
+        }
         let steps = outcome.steps;
-        self.scenario.model.budget = Some(100_000 + 2_000 * steps);
-        let prepared = Prepared::new(&self.scenario)?;
+        self.scenario.model.budget = Some(unit.options.budget.unwrap_or(100_000 + 2_000 * steps));
+        let prepared =
+            Prepared::with_resources(&self.scenario, resources.clone(), Reading::Primary)?;
         let (execution, found) = sanitize::execute(&prepared)?;
         let mut report = doubts::report(&prepared, &execution)?;
         let stop = match &execution.product {
             Product::Stopped(stopped) if matches!(stopped.stop, Stop::Unsupported(_)) => {
+                return Ok(Tried::Unsupported(report.unknowns.remove(0).without_commands()));
+            }
+            Product::Stopped(stopped)
+                if stopped.stop == Stop::OutOfFuel && unit.options.budget.is_some() =>
+            {
                 return Ok(Tried::Unsupported(report.unknowns.remove(0).without_commands()));
             }
             Product::Stopped(stopped) if !matches!(stopped.stop, Stop::Fault { .. }) => {
@@ -83,41 +104,8 @@ impl Bench<'_> {
         let compare = |outcome: &Outcome, memory: &_| {
             Comparison::of(self.layout, &prepared, &execution, outcome, memory)
         };
-        let (mut open, mut orders) =
-            (outcome.open_operations.clone(), 1 + usize::from(outcome.has_contended_atomics));
-        let mut is_unsure = outcome.lost_a_helper && stop.is_some();
-        let mut nearest = (compare(&outcome, &memory), outcome);
-        let mut next = 1;
-        while !(is_sound && nearest.0.differences.is_empty())
-            && open.len() <= MOST_OPEN
-            && next < 2 << open.len()
-        {
-            // The lowest bit is the order of atomics, and the others are the open operations.
-            let with_helpers = open
-                .iter()
-                .enumerate()
-                .filter(|it| next >> it.0 & 2 != 0)
-                .map(|it| *it.1)
-                .collect();
-            let choices = Choices { with_helpers, reverses_atomics: next & 1 != 0 };
-            next += 1;
-            if choices.reverses_atomics && orders == 1 {
-                continue;
-            }
-            let Ok((outcome, memory)) = interpret(&choices) else {
-                is_unsure = true;
-                continue;
-            };
-            open.extend(Vec::from_iter(
-                outcome.open_operations.iter().filter(|it| !open.contains(it)),
-            ));
-            orders = orders.max(1 + usize::from(outcome.has_contended_atomics));
-            let comparison = compare(&outcome, &memory);
-            if comparison.differences.len() < nearest.0.differences.len() {
-                nearest = (comparison, outcome);
-            }
-        }
-        let (comparison, outcome) = nearest;
+        let Nearest { comparison, outcome, is_unsure } =
+            allowed.nearest((outcome, memory), stop.is_some(), compare);
         if is_sound && comparison.differences.is_empty() {
             return Ok(Tried::Agreed(outcome.into(), comparison));
         }
@@ -126,9 +114,8 @@ impl Bench<'_> {
             .caveats()
             .iter()
             .any(|it| it.was_met() && matches!(it.doubt, Doubt::Open(_)));
-        if is_unsure || met_open || open.len() > MOST_OPEN {
-            let message = "the results differ where the IR or AMD's guides leave too much open";
-            return Ok(Tried::Discarded(Diagnostic::new("open-behaviour", message), steps));
+        if is_unsure || met_open {
+            return Ok(Tried::too_open(steps));
         }
         let exports = execution.product.wave().map(|wave| wave.exports());
         let packed = std::array::from_fn(|target| {
@@ -139,11 +126,11 @@ impl Bench<'_> {
     }
 
     /// Puts the case into the scenario, and returns the same for the reference.
-    fn set_up(&mut self, case: &Case) -> Result<(Launch, Resources), Error> {
+    pub(super) fn set_up(&mut self, case: &Case) -> Result<(Launch, Resources), Error> {
         let scenario = &mut self.scenario;
         scenario.model.resources.clone_from(&case.resources);
         scenario.model.garbage_seed = Some(case.garbage_seed);
-        let (resources, count) = (Resources::new(scenario)?, scenario.wave_size() as usize);
+        let (resources, count) = (Resources::new(scenario)?, self.lanes);
         let mut arguments = Vec::new();
         for (parameter, argument) in self.layout.function.parameters.iter().zip(&case.arguments) {
             arguments.push(match argument {
@@ -175,6 +162,7 @@ impl Bench<'_> {
             coverage: case.coverage,
             arguments,
             attributes: case.attributes.clone(),
+            keeps_helpers: self.plan.as_ref().is_some_and(Plan::keeps_helpers),
             loose_floats: self.unit.loose_floats
                 || self
                     .layout

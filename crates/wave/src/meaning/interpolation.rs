@@ -90,7 +90,7 @@ fn interpolate(
 ) -> Built {
     let written = Operand::Vector(Registers { first: parameter.destination, count: 1 });
     // Stands for a term until the plan is pointed at the staged one.
-    let word = |value_type| Some(source(written, value_type));
+    let word = |value_type| Some(Source::plain(written, value_type));
     let (single, half) = (word(ValueType::F32), word(ValueType::F16));
     let [weight, partial] = parameter.sources;
     let (opcode, sources, terms) = match name.trim_start_matches("v_interp_") {
@@ -144,17 +144,4 @@ fn interpolate(
         plan.sources[2] = Place::Vector(spare::STAGED_VECTORS + 1);
     }
     plan.finish(None, builder)
-}
-
-fn source(operand: Operand, value_type: ValueType) -> Source {
-    Source {
-        operand,
-        value_type,
-        part: Part::Whole,
-        negate: false,
-        absolute: false,
-        sign_extend: false,
-        select_high: false,
-        negate_high: false,
-    }
 }

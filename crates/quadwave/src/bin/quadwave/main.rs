@@ -5,8 +5,13 @@ mod check;
 mod common;
 mod completions;
 mod disasm;
+mod fuzz;
+mod judging;
+mod merge;
+mod modes;
 mod output;
 mod progress;
+mod reduce;
 mod run;
 mod status;
 mod trace;
@@ -43,6 +48,10 @@ enum Command {
     Check(check::Args),
     Trace(trace::Args),
     Verify(verify::Args),
+    Modes(modes::Args),
+    Fuzz(fuzz::Args),
+    Merge(merge::Args),
+    Reduce(reduce::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
     Completions(completions::Args),
@@ -55,6 +64,10 @@ fn main() -> ExitCode {
         Some(Command::Check(args)) => check::run(&args, &common),
         Some(Command::Trace(args)) => trace::run(&args, &common),
         Some(Command::Verify(args)) => verify::run(&args, &common),
+        Some(Command::Modes(args)) => modes::run(&args, &common),
+        Some(Command::Fuzz(args)) => fuzz::run(&args, &common),
+        Some(Command::Merge(args)) => merge::run(&args, &common),
+        Some(Command::Reduce(args)) => reduce::run(&args, &common),
         Some(Command::Asm(args)) => asm::run(&args, &common),
         Some(Command::Disasm(args)) => disasm::run(&args, &common),
         Some(Command::Completions(args)) => completions::run(&args),

@@ -41,6 +41,23 @@ impl Progress {
         Self(bar.into())
     }
 
+    /// Counts the shaders of a campaign.
+    pub(crate) fn of_shaders() -> Self {
+        let bar = OnceLock::new();
+        if stderr().is_terminal() {
+            bar.get_or_init(|| new_bar(""));
+        }
+        Self(bar.into())
+    }
+
+    pub(crate) fn show(&self, done: u64, total: u64, message: String) {
+        if let Some(bar) = self.0.get() {
+            bar.set_length(total);
+            bar.set_position(done);
+            bar.set_message(message);
+        }
+    }
+
     pub(crate) fn count_file(&self) {
         self.0.get().inspect(|bar| bar.inc(1));
     }

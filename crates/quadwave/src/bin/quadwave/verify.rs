@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use quadwave::{Verdict, Verification, Verified, VerifyOptions};
+use quadwave::{Verdict, Verification, Verified};
 use rayon::prelude::*;
 
 use crate::common::{self, Common};
+use crate::judging::Judging;
 use crate::output::{self, DOUBT, FAIL, PASS};
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
@@ -21,11 +22,11 @@ pub(crate) struct Args {
     paths: Vec<PathBuf>,
 
     /// Judge this machine code, and do not call llc
-    #[arg(long, value_name = "CODE.s", conflicts_with_all = ["baseline_llc", "llc_flags"])]
+    #[arg(long, value_name = "CODE.s", conflicts_with_all = ["baseline_llc", "llc_flags", "policy"])]
     asm: Option<PathBuf>,
 
     /// Compare a listing with this other listing of the same shader, with no IR
-    #[arg(long, value_name = "B.s", conflicts_with_all = ["asm", "baseline_llc", "llc_flags"])]
+    #[arg(long, value_name = "B.s", conflicts_with_all = ["asm", "baseline_llc", "llc_flags", "policy"])]
     against: Option<PathBuf>,
 
     /// Verify only this function
@@ -40,9 +41,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
 
-    /// Further flags for llc
-    #[arg(last = true, value_name = "FLAG")]
-    llc_flags: Vec<String>,
+    #[command(flatten)]
+    judging: Judging,
 }
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
@@ -89,9 +89,8 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
 
 /// With a baseline, only the functions whose verdict changed.
 fn judge(file: &Path, args: &Args, common: &Common) -> Result<Verification, Failure> {
-    let (mut options, mut how) = (common.options(), VerifyOptions::default());
-    (how.asm, how.function, how.llc_flags) =
-        (args.asm.clone(), args.function.clone(), args.llc_flags.clone());
+    let (mut options, mut how) = (common.options(), args.judging.options()?);
+    (how.asm, how.function) = (args.asm.clone(), args.function.clone());
     if let Some(other) = &args.against {
         options.entry = how.function.or(options.entry);
         let mut verification = Verification::default();
@@ -167,7 +166,7 @@ fn text(file: &Path, verified: &Verified, saved: Option<&Path>) -> String {
     text.extend(verified.trace.iter().map(|trace| format!("{}\n", trace.trim_end())));
     text += &match saved {
         Some(path) => format!("wrote {}\n", path.display()),
-        None if verdict == Verdict::Fail => {
+        None if verified.counterexample.is_some() => {
             "note: --save DIR writes this input as a scenario for `check` and `trace`\n".into()
         }
         None => String::new(),
@@ -175,6 +174,7 @@ fn text(file: &Path, verified: &Verified, saved: Option<&Path>) -> String {
     text += &format!("{style}{verdict}{style:#} {}", file.display());
     text.extend((!verified.function.is_empty()).then(|| format!(" @{}", verified.function)));
     text.extend(verified.flags.iter().map(|flag| format!(" {flag}")));
+    text.extend(verified.policy.iter().map(|policy| format!(" under {policy}")));
     if verdict == Verdict::Pass {
         text += &format!(" (inputs: {}, discarded: {}", coverage.inputs, coverage.discarded);
         if coverage.branches > 0 {

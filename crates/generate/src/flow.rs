@@ -1,0 +1,203 @@
+//! Branches, loops, jumps and the end of a shader.
+
+use quadwave_isa::Generation;
+
+use crate::builder::{Value, label};
+use crate::lower::{Lowering, VARIABLES, Variables, type_of};
+use crate::odds;
+use crate::shader::{Ending, Kind, Picks, Shape, Statement};
+
+/// The block that a jump leaves, and the variables there.
+pub(crate) type Edge = (usize, Variables);
+
+/// The blocks that `continue` and `break` go to, each with the edges so far.
+pub(crate) type Loop = [(usize, Vec<Edge>); 2];
+
+impl Lowering<'_> {
+    fn edge(&self) -> Edge {
+        (self.code.block, self.variables.clone())
+    }
+
+    fn go_to(&mut self, block: usize) -> Edge {
+        self.code.effect(format!("br label {}", label(block)));
+        self.edge()
+    }
+
+    fn branch(&mut self, condition: &str, yes: usize, no: usize) -> Edge {
+        self.code.effect(format!("br i1 {condition}, label {}, label {}", label(yes), label(no)));
+        self.edge()
+    }
+
+    fn open_phis(&mut self, block: usize) -> Variables {
+        (self.code.block, self.code.feature) = (block, "");
+        self.variables =
+            std::array::from_fn(|variable| self.code.value(format!("phi {} ", type_of(variable))));
+        self.variables.clone()
+    }
+
+    fn close_phis(&mut self, phis: &Variables, edges: &[Edge]) {
+        for (variable, phi) in phis.iter().enumerate() {
+            self.code.close_phi(
+                phi,
+                &Vec::from_iter(edges.iter().map(|(block, values)| (*block, &values[variable]))),
+            );
+        }
+    }
+
+    fn enter(&mut self, block: usize, edges: &[Edge]) {
+        let phis = self.open_phis(block);
+        self.close_phis(&phis, edges);
+        for variable in
+            (0..VARIABLES).filter(|&it| edges.iter().all(|edge| edge.1[it] == edges[0].1[it]))
+        {
+            self.variables[variable].clone_from(&edges[0].1[variable]);
+        }
+    }
+
+    fn side(&mut self, block: usize, edges: &[Edge], body: &[Statement], join: usize) -> Edge {
+        let was_shared = self.is_shared_side;
+        self.is_shared_side |= edges.len() > 1;
+        self.enter(block, edges);
+        self.statements(body);
+        self.is_shared_side = was_shared;
+        self.go_to(join)
+    }
+
+    pub(crate) fn nested(
+        &mut self,
+        shape: Shape,
+        picks: Picks,
+        [first, second]: &[Vec<Statement>; 2],
+    ) {
+        self.code.feature = shape.into();
+        self.depth += 1;
+        let [yes, no, join] = [(); 3].map(|()| self.code.new_block());
+        let edges = match shape {
+            Shape::Loop => self.repeat(picks, [first, second], [yes, no, join]),
+            Shape::Switch => {
+                let key = self.code.int("and", &self.sure(picks.first), 3);
+                let [to_yes, to_no, to_join] = [yes, no, join].map(label);
+                self.code.effect(format!("switch i32 {key}, label {to_join} [ i32 1, label {to_yes} i32 2, label {to_no} ]"));
+                let from = [self.edge()];
+                vec![
+                    self.side(yes, &from, first, join),
+                    self.side(no, &from, second, join),
+                    from[0].clone(),
+                ]
+            }
+            Shape::Branch => {
+                let condition = self.condition(picks);
+                let from =
+                    [self.branch(&condition, yes, if second.is_empty() { join } else { no })];
+                let other = |this: &mut Self| {
+                    if second.is_empty() {
+                        from[0].clone()
+                    } else {
+                        this.side(no, &from, second, join)
+                    }
+                };
+                vec![self.side(yes, &from, first, join), other(self)]
+            }
+            Shape::ShortCircuit => {
+                let (condition, middle) = (self.condition(picks), self.code.new_block());
+                let early = self.branch(&condition, middle, no);
+                self.code.block = middle;
+                let (before, after) = first.split_at(first.len().div_ceil(2));
+                self.statements(before);
+                let condition =
+                    self.condition(Picks { first: picks.second, form: picks.target, ..picks });
+                let late = self.branch(&condition, yes, no);
+                vec![
+                    self.side(yes, std::slice::from_ref(&late), after, join),
+                    self.side(no, &[early, late], second, join),
+                ]
+            }
+        };
+        self.depth -= 1;
+        self.enter(join, &edges);
+    }
+
+    /// Returns the edges that leave the loop.
+    fn repeat(
+        &mut self,
+        picks: Picks,
+        bodies: [&[Statement]; 2],
+        [header, latch, exit]: [usize; 3],
+    ) -> Vec<Edge> {
+        let more = self.code.int("and", &self.sure(picks.first), odds::MORE_TURNS);
+        let before = self.go_to(header);
+        let (phis, turn) = (self.open_phis(header), self.code.value("phi i32 ".to_owned()));
+        if picks.form.is_multiple_of(2) {
+            let shifted = self.code.int("add", &self.sure(picks.target), &turn);
+            self.assign(picks, shifted, true);
+        }
+        self.loops.push([(latch, Vec::new()), (exit, Vec::new())]);
+        bodies.into_iter().for_each(|body| self.statements(body));
+        let [(_, mut continues), (_, mut breaks)] = self.loops.pop().expect("it was pushed");
+        continues.push(self.go_to(latch));
+        self.enter(latch, &continues);
+        let (next, again) =
+            (self.code.int("add", &turn, 1), self.code.int("icmp ult", &turn, more));
+        let back = self.branch(&again, header, exit);
+        self.code.close_phi(&turn, &[(before.0, &"0".to_owned()), (latch, &next)]);
+        self.close_phis(&phis, &[before, back.clone()]);
+        breaks.push(back);
+        breaks
+    }
+
+    pub(crate) fn jump(&mut self, kind: Kind, picks: Picks) -> Option<()> {
+        let way = usize::from(kind == Kind::Break);
+        let target = match kind {
+            Kind::Leave if self.shader.ending == Ending::Stores => self.code.new_block(),
+            Kind::Leave => self.exit.0,
+            _ => self.loops.last()?[way].0,
+        };
+        let (condition, next) = (self.condition(picks), self.code.new_block());
+        let edge = self.branch(&condition, target, next);
+        match kind {
+            Kind::Leave if self.shader.ending == Ending::Stores => {
+                self.code.block = target;
+                self.code.effect("ret void".to_owned());
+            }
+            Kind::Leave => self.exit.1.push(edge),
+            _ => self.loops.last_mut()?[way].1.push(edge),
+        }
+        self.may_lack_lanes |= kind == Kind::Leave;
+        self.code.block = next;
+        Some(())
+    }
+
+    pub(crate) fn end(&mut self) {
+        self.release_held();
+        let (exit, mut edges) = std::mem::take(&mut self.exit);
+        edges.push(self.go_to(exit));
+        self.enter(exit, &edges);
+        let words = self.results();
+        let floats = words.clone().map(|word| {
+            format!("float {}", self.code.value(format!("bitcast i32 {word} to float")))
+        });
+        match self.shader.ending {
+            Ending::Return => {
+                let insert = |vector, (at, value): (usize, &Value)| {
+                    self.code
+                        .value(format!("insertelement <4 x float> {vector}, {value}, i32 {at}"))
+                };
+                let vector = floats.iter().enumerate().fold("zeroinitializer".to_owned(), insert);
+                return self.code.effect(format!("ret <4 x float> {vector}"));
+            }
+            Ending::Stores => words.iter().for_each(|word| self.store(word)),
+            Ending::DualSource if self.dialect.generation >= Generation::Gfx11 => {
+                self.export_pair(&words[0], &words[1])
+            }
+            _ => {
+                let [red, green, blue, alpha] = &floats;
+                self.code.call(
+                    "void",
+                    "amdgcn.exp.f32",
+                    &["i32 0", "i32 15", red, green, blue, alpha, "i1 true", "i1 true"],
+                );
+            }
+        }
+        self.code.effect("ret void".to_owned());
+    }
+}

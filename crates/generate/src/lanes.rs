@@ -1,0 +1,269 @@
+//! The statements that change the masks, or that look at other lanes.
+
+use quadwave_isa::Generation;
+
+use crate::builder::Value;
+use crate::lower::{Lowering, pick};
+use crate::odds;
+use crate::shader::{Kind, Picks};
+
+/// DPP controls: swaps within a quad, and shifts, a rotation and a mirror within a row.
+const QUAD_SWAPS: [u32; 3] = [0xb1, 0x4e, 0x1b];
+const ROW_MOVES: [u32; 4] = [0x111, 0x102, 0x123, 0x141];
+/// DPP8's selectors for a swap of neighbours.
+const PAIR_SWAP: u32 = 0xde_54c1;
+
+fn word(value: impl std::fmt::Display) -> String {
+    format!("i32 {value}")
+}
+
+impl Lowering<'_> {
+    pub(crate) fn lanes(&mut self, kind: Kind, picks: Picks) -> Option<()> {
+        let has_quads = self.depth == 0 && !self.may_lack_lanes;
+        let (value, is_sure) = match kind {
+            Kind::Demote | Kind::Kill => return self.discard(kind, picks),
+            Kind::LiveMask => {
+                let is_live = self.code.call("i1", "amdgcn.live.mask", &[]);
+                self.set_flag(picks, is_live);
+                return Some(());
+            }
+            _ if self.is_shared_side => return None,
+            Kind::Derivative => (self.derivative(picks), has_quads),
+            Kind::Sample => (self.sample(picks, has_quads), has_quads),
+            Kind::StrictQuad => (self.strict_quad(picks), true),
+            Kind::Ballot => (self.ballot(picks)?, true),
+            Kind::FirstLane => (self.first_lane(&self.sure(picks.first))?, true),
+            Kind::Reduce => (self.reduce(picks)?, true),
+            Kind::Shuffle => (self.shuffle(picks)?, false),
+            Kind::WholeWave => (self.whole_wave(picks)?, false),
+            _ => {
+                self.count_open()?;
+                let condition = format!("i1 {}", self.condition(picks));
+                let vote = self.code.call("i1", "amdgcn.wqm.vote", &[&condition]);
+                (self.code.value(format!("zext i1 {vote} to i32")), false)
+            }
+        };
+        self.assign(picks, value, is_sure);
+        Some(())
+    }
+
+    fn count_open(&mut self) -> Option<()> {
+        (self.open_operations < odds::MOST_OPEN && !self.is_shared_side)
+            .then(|| self.open_operations += 1)
+    }
+
+    /// Half of the time, the helper-lane mode for one of Intel's intrinsics.
+    fn helper_mode(&self, picks: Picks) -> Option<String> {
+        Some(picks.second / 8 % 6).filter(|&mode| self.dialect.has_genisa && mode < 3).map(word)
+    }
+
+    fn discard(&mut self, kind: Kind, picks: Picks) -> Option<()> {
+        let is_unconditional = self.depth > 0 && picks.second.is_multiple_of(5);
+        let condition = format!(
+            "i1 {}",
+            if is_unconditional { "false".to_owned() } else { self.condition(picks) }
+        );
+        let name = match kind {
+            Kind::Kill => "amdgcn.kill",
+            _ if self.helper_mode(picks).is_some() => "genx.GenISA.discard",
+            _ => "amdgcn.wqm.demote",
+        };
+        self.code.call("void", name, &[&condition]);
+        self.may_lack_lanes |= kind == Kind::Kill;
+        Some(())
+    }
+
+    fn dpp(&mut self, value: &str, control: u32) -> Value {
+        self.code.call(
+            "i32",
+            "amdgcn.update.dpp.i32",
+            &["i32 0", &word(value), &word(control), "i32 15", "i32 15", "i1 true"],
+        )
+    }
+
+    fn derivative(&mut self, picks: Picks) -> Value {
+        let own = self.sure(picks.first);
+        if self.helper_mode(picks).is_some() {
+            let name = format!(
+                "genx.GenISA.Gradient{}.f32",
+                pick(&["X", "Y", "Xfine", "Yfine"], picks.form)
+            );
+            let number = format!("float {}", self.float(&own));
+            let slope = self.code.call("float", &name, &[&number]);
+            return self.code.value(format!("fptosi float {slope} to i32"));
+        }
+        let other = self.dpp(&own, pick(&QUAD_SWAPS, picks.form));
+        let difference = self.code.int("sub", &other, &own);
+        self.code.call("i32", "amdgcn.wqm.i32", &[&word(difference)])
+    }
+
+    fn sample(&mut self, picks: Picks, has_quads: bool) -> Value {
+        let sources = [
+            self.sure(picks.first),
+            if has_quads { self.sure(picks.second) } else { self.any(picks.second) },
+        ];
+        let [u, v] = sources.map(|source| {
+            let whole = self.float(&source);
+            format!("float {}", self.code.value(format!("fmul float {whole}, 6.25e-2")))
+        });
+        let arguments = [
+            "i32 1",
+            &u,
+            &v,
+            "<8 x i32> %image",
+            "<4 x i32> %sampler",
+            "i1 false",
+            "i32 0",
+            "i32 0",
+        ];
+        let red = self.code.call("float", "amdgcn.image.sample.2d.f32.f32", &arguments);
+        self.code.value(format!("bitcast float {red} to i32"))
+    }
+
+    /// It starts from an argument, because a strict region cannot reach back through a phi.
+    fn strict_quad(&mut self, picks: Picks) -> Value {
+        let own =
+            self.code.int("add", pick(&["%x", "%y", "%z"], picks.first), picks.constant as i32);
+        let other = self.dpp(&own, pick(&QUAD_SWAPS, picks.form));
+        self.code.call("i32", "amdgcn.strict.wqm.i32", &[&word(other)])
+    }
+
+    fn ballot(&mut self, picks: Picks) -> Option<Value> {
+        self.count_open()?;
+        let condition = format!(
+            "i1 {}",
+            if picks.second.is_multiple_of(5) { "true".to_owned() } else { self.condition(picks) }
+        );
+        if let Some(mode) = self.helper_mode(picks) {
+            return Some(self.code.call("i32", "genx.GenISA.WaveBallot", &[&condition, &mode]));
+        }
+        if self.dialect.lanes < 64 {
+            return Some(self.code.call("i32", "amdgcn.ballot.i32", &[&condition]));
+        }
+        let mask = self.code.call("i64", "amdgcn.ballot.i64", &[&condition]);
+        let kept = if picks.form / 2 % 2 == 0 {
+            mask
+        } else {
+            self.code.call("i64", "ctpop.i64", &[&format!("i64 {mask}")])
+        };
+        Some(self.code.value(format!("trunc i64 {kept} to i32")))
+    }
+
+    pub(crate) fn first_lane(&mut self, value: &str) -> Option<Value> {
+        self.count_open()?;
+        Some(self.code.call("i32", "amdgcn.readfirstlane", &[&word(value)]))
+    }
+
+    fn reduce(&mut self, picks: Picks) -> Option<Value> {
+        self.count_open()?;
+        let value = word(if picks.second.is_multiple_of(4) {
+            "3".to_owned()
+        } else {
+            self.sure(picks.first)
+        });
+        if let Some(mode) = self.helper_mode(picks) {
+            let operation = format!("i8 {}", picks.form % 9);
+            return Some(match picks.form / 9 % 3 {
+                0 => self.code.call(
+                    "i32",
+                    "genx.GenISA.WavePrefix.i32",
+                    &[&value, &operation, "i1 true", "i1 true", &mode],
+                ),
+                _ => self.code.call(
+                    "i32",
+                    "genx.GenISA.WaveAll.i32",
+                    &[&value, &operation, "i1 true", &mode],
+                ),
+            });
+        }
+        let operation = match self.dialect.llvm {
+            ..17 => return None,
+            17..21 => pick(&["umin", "umax"], picks.form),
+            _ => pick(&["umin", "umax", "add", "xor", "or", "min"], picks.form),
+        };
+        Some(self.code.call(
+            "i32",
+            &format!("amdgcn.wave.reduce.{operation}.i32"),
+            &[&value, "i32 0"],
+        ))
+    }
+
+    /// Arithmetic follows, which the compiler may merge with the move.
+    fn shuffle(&mut self, picks: Picks) -> Option<Value> {
+        self.count_open()?;
+        let (own, other) = (self.sure(picks.first), self.sure(picks.second));
+        let (source, is_rdna) = (word(&own), self.dialect.generation >= Generation::Gfx10);
+        let moved = match (self.helper_mode(picks), picks.form % 8) {
+            (Some(_), 0..3) => self.code.call(
+                "i32",
+                "genx.GenISA.simdShuffleDown.i32",
+                &[&source, "i32 9", "i32 1"],
+            ),
+            (Some(mode), _) => self.code.call(
+                "i32",
+                "genx.GenISA.WaveShuffleIndex.i32",
+                &[&source, &word(picks.constant % 4), &mode],
+            ),
+            (_, 0) if is_rdna => {
+                self.code.call("i32", "amdgcn.mov.dpp8.i32", &[&source, &word(PAIR_SWAP)])
+            }
+            (_, 1) if is_rdna => {
+                let selectors = word(0x6745_2301);
+                self.code.call(
+                    "i32",
+                    "amdgcn.permlane16",
+                    &[&word(&other), &source, &selectors, &selectors, "i1 false", "i1 true"],
+                )
+            }
+            (_, 2) => self.code.call("i32", "amdgcn.ds.swizzle", &[&source, &word(0x041f)]),
+            (_, 3) => {
+                let address = self.code.int("and", &other, 28);
+                self.code.call("i32", "amdgcn.ds.bpermute", &[&word(address), &source])
+            }
+            (_, 4 | 5) => self.dpp(&own, pick(&ROW_MOVES, picks.form / 8)),
+            _ => self.dpp(&own, pick(&QUAD_SWAPS, picks.form / 8)),
+        };
+        Some(match picks.form / 32 % 5 {
+            0 => self.code.int("sub", &other, moved),
+            1 => self.code.int("sub", &moved, other),
+            2 => self.code.int("xor", &moved, other),
+            _ => moved,
+        })
+    }
+
+    /// A step or two of a scan.
+    fn whole_wave(&mut self, picks: Picks) -> Option<Value> {
+        self.count_open()?;
+        let mut sum = self.code.call(
+            "i32",
+            "amdgcn.set.inactive.i32",
+            &[&word(self.sure(picks.first)), "i32 0"],
+        );
+        for shift in 1..=1 + picks.form as u32 % 2 {
+            let earlier = self.dpp(&sum, 0x110 + shift);
+            sum = self.code.int("add", &sum, earlier);
+        }
+        if picks.second.is_multiple_of(2) {
+            sum = self.code.call("i32", "amdgcn.readlane", &[&word(sum), "i32 3"]);
+        }
+        Some(self.code.call("i32", "amdgcn.strict.wwm.i32", &[&word(sum)]))
+    }
+
+    /// Each export carries both colours of one pixel of each pair.
+    pub(crate) fn export_pair(&mut self, first: &str, second: &str) {
+        self.code.feature = "dual-source";
+        let is_odd = self.code.value(format!("trunc i32 {} to i1", self.lane));
+        let [their_first, their_second] = [first, second].map(|it| self.dpp(it, QUAD_SWAPS[0]));
+        for (target, odd, even) in [(21, &their_second[..], first), (22, second, &their_first[..])]
+        {
+            let bits = self.code.value(format!("select i1 {is_odd}, i32 {odd}, i32 {even}"));
+            let red = format!("float {}", self.code.value(format!("bitcast i32 {bits} to float")));
+            let (none, done) = ("float undef", format!("i1 {}", target == 22));
+            self.code.call(
+                "void",
+                "amdgcn.exp.f32",
+                &[&word(target), "i32 1", &red, none, none, none, &done, "i1 true"],
+            );
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Loads, stores and atomics. No two lanes race: each store has a word for each lane.
+
+use crate::builder::Value;
+use crate::lower::{Lowering, pick};
+use crate::odds;
+use crate::shader::{Kind, Picks};
+
+/// The bytes of each store's or atomic's own memory, and how many there is room for.
+const SITE: u32 = 256;
+const SITES: u32 = 60;
+
+impl Lowering<'_> {
+    pub(crate) fn access(&mut self, kind: Kind, picks: Picks) -> Option<()> {
+        // The last sites are for the ending.
+        let (has_room, has_pointers) = (self.sites + 4 < SITES, self.dialect.llvm >= 15);
+        match kind {
+            Kind::Load => {
+                let offset = self.code.int("and", &self.sure(picks.first), 0xfc);
+                let word = self.load("i32", &offset);
+                self.assign(picks, word, true);
+            }
+            Kind::ScalarLoad if has_pointers => {
+                let index = self.code.int("and", &self.sure(picks.first), 63);
+                let first = self.first_lane(&index)?;
+                let address = self
+                    .code
+                    .value(format!("getelementptr i32, ptr addrspace(4) %table, i32 {first}"));
+                let word = self.code.value(format!("load i32, ptr addrspace(4) {address}"));
+                self.assign(picks, word, false);
+            }
+            Kind::Store if has_room => self.store(&self.any(picks.first)),
+            Kind::PointerStore if has_room && has_pointers => {
+                let offset = self.own_word();
+                let address = self
+                    .code
+                    .value(format!("getelementptr i8, ptr addrspace(1) %memory, i32 {offset}"));
+                self.code.effect(format!(
+                    "store i32 {}, ptr addrspace(1) {address}",
+                    self.any(picks.first)
+                ));
+            }
+            Kind::Atomic if has_room => self.atomic(picks),
+            Kind::Pressure if self.depth == 0 && self.held.is_empty() => {
+                let start = self.code.int("shl", &self.lane.clone(), 4);
+                for number in 0..odds::HELD_VECTORS {
+                    let offset = self.code.int("add", &start, 16 * number);
+                    let vector = self.load("<4 x i32>", &offset);
+                    self.held.push(vector);
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn load(&mut self, result: &str, offset: &str) -> Value {
+        let name =
+            format!("amdgcn.raw.buffer.load.{}", if result == "i32" { result } else { "v4i32" });
+        self.code.call(
+            result,
+            &name,
+            &["<4 x i32> %in", &format!("i32 {offset}"), "i32 0", "i32 0"],
+        )
+    }
+
+    fn site(&mut self) -> u32 {
+        self.sites += 1;
+        SITE * (self.sites - 1)
+    }
+
+    fn own_word(&mut self) -> Value {
+        let (within, start) = (self.code.int("shl", &self.lane.clone(), 2), self.site());
+        if start == 0 { within } else { self.code.int("add", &within, start) }
+    }
+
+    pub(crate) fn store(&mut self, word: &str) {
+        let (data, offset) = (format!("i32 {word}"), format!("i32 {}", self.own_word()));
+        self.code.call(
+            "void",
+            "amdgcn.raw.buffer.store.i32",
+            &[&data, "<4 x i32> %out", &offset, "i32 0", "i32 0"],
+        );
+    }
+
+    /// Only operations that commute, so that memory ends the same in any order.
+    fn atomic(&mut self, picks: Picks) {
+        let offset =
+            if picks.second.is_multiple_of(4) { self.own_word() } else { self.site().to_string() };
+        let data =
+            if picks.form.is_multiple_of(2) { "1".to_owned() } else { self.sure(picks.first) };
+        let name = format!(
+            "amdgcn.raw.buffer.atomic.{}.i32",
+            pick(&["add", "add", "add", "sub", "umax", "xor", "smin"], picks.form)
+        );
+        let old = self.code.call(
+            "i32",
+            &name,
+            &[&format!("i32 {data}"), "<4 x i32> %out", &format!("i32 {offset}"), "i32 0", "i32 0"],
+        );
+        if picks.constant.is_multiple_of(3) && !self.is_shared_side {
+            self.assign(picks, old, false);
+        }
+    }
+
+    pub(crate) fn release_held(&mut self) {
+        self.code.feature = Kind::Pressure.into();
+        let held = std::mem::take(&mut self.held).into_iter();
+        let Some(sum) =
+            held.reduce(|sum, it| self.code.value(format!("xor <4 x i32> {sum}, {it}")))
+        else {
+            return;
+        };
+        let word = self.code.call("i32", "vector.reduce.add.v4i32", &[&format!("<4 x i32> {sum}")]);
+        self.variables[0] = self.code.int("add", &self.sure(0), word);
+    }
+}

@@ -1,0 +1,115 @@
+//! Prints a draft as IR.
+
+use super::{Draft, Line, Term};
+use crate::Function;
+
+impl Draft<'_> {
+    /// Its definition, under another name.
+    pub fn print(&self, name: &str) -> String {
+        let Function { parameters, span, .. } = self.function;
+        let (source, used) = (&self.text[span.clone()], self.used());
+        let sigil = source.find('@').unwrap_or(0);
+        let end = parameters.last().map_or(sigil, |it| it.span.end - span.start);
+        let first = self
+            .function
+            .instructions()
+            .map(|it| it.span.start - span.start)
+            .min()
+            .unwrap_or(source.len());
+        let trailer = source[end..first].split_once(')').map_or("", |it| it.1);
+        let trailer = trailer.split(['!', '{']).next().unwrap_or("").trim();
+        let kept = parameters
+            .iter()
+            .enumerate()
+            .filter(|it| !self.drops_parameters || used.contains(&it.0));
+        let kept = kept.map(|(number, it)| {
+            let text = &self.text[it.span.clone()];
+            let unnamed = text
+                .strip_suffix(&format!("%{}", it.name))
+                .or(text.strip_suffix(&format!("%\"{}\"", it.name)));
+            format!("{} {}", unnamed.unwrap_or(text).trim_end(), self.term(Term::Value(number)))
+        });
+        let header =
+            format!("{}@{name}({}) {trailer}", &source[..sigil], Vec::from_iter(kept).join(", "));
+        let mut text = format!("{} {{\n", header.trim_end());
+        let mut order =
+            Vec::from_iter((0..self.blocks.len()).filter(|&it| !self.blocks[it].is_empty()));
+        order.sort_by_key(|&it| self.function.blocks[it].instructions[0].span.start);
+        for block in order {
+            text += &format!("{}:\n", &self.label(block)[1..]);
+            text.extend(self.blocks[block].iter().map(|line| format!("  {}\n", self.line(line))));
+        }
+        text + "}\n"
+    }
+
+    fn term(&self, term: Term) -> String {
+        match term {
+            Term::Value(value) => spell(&self.function.names[value], "v"),
+            Term::Constant(text) => text.to_owned(),
+        }
+    }
+
+    fn label(&self, block: usize) -> String {
+        spell(&self.function.blocks[block].label, "b")
+    }
+
+    fn line(&self, line: &Line) -> String {
+        let Line { instruction, terms, blocks } = line;
+        let (whole, operands) = (&self.text[instruction.span.clone()], &instruction.operands);
+        let start = match whole.split_once('=').filter(|_| whole.starts_with('%')) {
+            Some((_, rest)) => instruction.span.end - rest.trim_start().len(),
+            None => instruction.span.start,
+        };
+        let mut text =
+            instruction.result.map(|it| self.term(Term::Value(it)) + " = ").unwrap_or_default();
+        let entries =
+            || terms.iter().zip(blocks).map(|(&term, &block)| (self.term(term), self.label(block)));
+        match (&instruction.opcode[..], &blocks[..]) {
+            ("phi", _) => {
+                text += self.text[start..operands[0].span.start].trim_end().trim_end_matches('[');
+                text + &Vec::from_iter(
+                    entries().map(|(term, block)| format!("[ {term}, {block} ]")),
+                )
+                .join(", ")
+            }
+            (_, &[to]) => format!("br label {}", self.label(to)),
+            ("br", &[yes, no]) => format!(
+                "br i1 {}, label {}, label {}",
+                self.term(terms[0]),
+                self.label(yes),
+                self.label(no)
+            ),
+            ("switch", _) => {
+                let bits = operands[0].value_type.bits();
+                let cases = Vec::from_iter(
+                    entries().map(|(term, block)| format!("i{bits} {term}, label {block}")),
+                );
+                format!("switch {} [ {} ]", cases[0], cases[1..].join(" "))
+            }
+            _ => {
+                let mut at = start;
+                for (operand, &term) in operands.iter().zip(terms) {
+                    text = text + &self.text[at..operand.span.start] + &self.term(term);
+                    at = operand.span.end;
+                }
+                let alignment =
+                    instruction.indices.first().filter(|_| instruction.pointer().is_some());
+                let tail = self.text[instruction.span.end..].lines().next().unwrap_or("");
+                let ordering =
+                    tail.split([',', ';']).next().filter(|_| instruction.pointer().is_some());
+                text =
+                    text + &self.text[at..instruction.span.end] + ordering.unwrap_or("").trim_end();
+                alignment.map_or(text.clone(), |bytes| format!("{text}, align {bytes}"))
+            }
+        }
+    }
+}
+
+/// Numbered values must be consecutive, so they get names.
+fn spell(name: &str, prefix: &str) -> String {
+    match name.chars().all(|it| it.is_ascii_alphanumeric() || "-$._".contains(it)) {
+        true if name.starts_with(|it: char| it.is_ascii_digit()) => format!("%{prefix}.{name}"),
+        true => format!("%{name}"),
+        false => format!("%\"{name}\""),
+    }
+}

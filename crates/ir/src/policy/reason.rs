@@ -1,0 +1,114 @@
+//! Says why each instruction has its mode.
+
+use super::marks::{Link, Marker};
+use super::{Assignment, Cause, Mode, Plan, Policy, Rule};
+
+/// A longer chain loses its middle.
+const LINKS: usize = 4;
+
+impl Plan<'_> {
+    /// Every instruction, in the order of the text. `line` gives the line of a byte of the file.
+    pub fn assignments(&self, line: &dyn Fn(usize) -> usize) -> Vec<Assignment> {
+        let assignment = |(site, decision): (usize, &super::Decision)| {
+            let mut clauses = Vec::from_iter(match decision.cause {
+                _ if decision.strict.is_some() => Some(self.chain(&self.strict, site, line)),
+                Cause::Default => None,
+                Cause::Stated(why) => Some(why.to_owned()),
+                Cause::Marked => Some(self.chain(&self.helped, site, line)),
+                Cause::NeedsVectorMask(why) if self.helped.has(site) => {
+                    Some(format!("{why}: {}", self.chain(&self.helped, site, line)))
+                }
+                Cause::NeedsVectorMask(why) => Some(why.to_owned()),
+            });
+            clauses.extend(
+                self.copies_unmasked(site)
+                    .then(|| "it reads current and next from one NoMask copy".to_owned()),
+            );
+            clauses.extend(
+                decision
+                    .is_zeroed
+                    .then(|| "it is zeroed first in lanes that never come here".to_owned()),
+            );
+            Assignment {
+                span: self.sites.all[site].instruction.span.clone(),
+                after: self.modes_before(site).find(|&it| it != self.mode(site)),
+                mode: self.mode(site),
+                reason: (!clauses.is_empty()).then(|| clauses.join("; ")),
+            }
+        };
+        let mut all = Vec::from_iter(self.decisions.iter().enumerate().map(assignment));
+        all.sort_by_key(|it| it.span.start);
+        all
+    }
+
+    fn copies_unmasked(&self, site: usize) -> bool {
+        self.sites.all[site].instruction.calls("GenISA.simdShuffleDown")
+            && self.policy != Policy::Amd
+            && self.follows(Rule::ShuffleDown)
+    }
+
+    fn mode(&self, site: usize) -> Mode {
+        let decision = &self.decisions[site];
+        decision.strict.unwrap_or(if self.copies_unmasked(site) {
+            Mode::NoMask
+        } else {
+            decision.mode
+        })
+    }
+
+    /// Those of the instructions that may run just before a site. An AMD wave is launched exact.
+    fn modes_before(&self, site: usize) -> impl Iterator<Item = Mode> {
+        let block = self.sites.all[site].block;
+        let ends = self.graph.predecessors[block].iter().map(|&it| self.sites.in_block(it).end);
+        let ends =
+            if site == self.sites.in_block(block).start { ends.collect() } else { vec![site] };
+        ends.into_iter()
+            .map(|end| self.mode(end - 1))
+            .chain((site == 0 && self.policy == Policy::Amd).then_some(Mode::Exact))
+    }
+
+    /// Such as "it feeds %coord, which feeds the sample on line 12".
+    fn chain(&self, marker: &Marker, mut site: usize, line: &dyn Fn(usize) -> usize) -> String {
+        let mut links = Vec::new();
+        while let Some(link) = marker.links[site] {
+            let (verb, next, is_last) = match link {
+                Link::Root => break,
+                Link::Serves(root) => ("feeds", root, true),
+                Link::Feeds(user) => ("feeds", user, marker.links[user] == Some(Link::Root)),
+                Link::Precedes(later) => {
+                    ("comes before", later, marker.links[later] == Some(Link::Root))
+                }
+            };
+            links.push(format!("{verb} {}", self.name(next, is_last, line)));
+            if is_last {
+                break;
+            }
+            site = next;
+        }
+        if links.len() > LINKS {
+            let cut = links.drain(LINKS / 2..links.len() - 1).count();
+            let last = links.len() - 1;
+            links[last] = format!("through {cut} more {}", links[last]);
+        }
+        if links.is_empty() {
+            "it asks for helper lanes".to_owned()
+        } else {
+            format!("it {}", links.join(", which "))
+        }
+    }
+
+    fn name(&self, site: usize, is_root: bool, line: &dyn Fn(usize) -> usize) -> String {
+        let instruction = self.sites.all[site].instruction;
+        let kind = match &instruction.opcode[..] {
+            _ if let Some(value) = instruction.result.filter(|_| !is_root) => {
+                return format!("%{}", self.function.names[value]);
+            }
+            _ if instruction.takes_derivatives() => "sample",
+            _ if instruction.takes_gradient() => "gradient",
+            _ if instruction.exports_pair() => "dual-source export",
+            "br" | "switch" => "branch",
+            opcode => opcode.trim_start_matches("GenISA."),
+        };
+        format!("the {kind} on line {}", line(instruction.span.start))
+    }
+}

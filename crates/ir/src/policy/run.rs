@@ -1,0 +1,309 @@
+//! Runs IR under real masks. Each value has a register, and a lane that is off keeps what it held.
+//! The operations themselves are the reference's; the masks and the registers are not.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use quadwave_device::Memory;
+
+use super::{Mode, Plan, Policy, Rule};
+use crate::modes::Need;
+use crate::module::Instruction;
+use crate::reference::{Ran, Row, Step, Wave, has, lanes, or_undefined, whole_quads};
+use crate::{Choices, Datum, Doubt, Halt, Launch, Outcome, Reference, STEPS, Scalar, Type};
+
+/// Stands in memory for bytes that come from a register that nothing wrote.
+pub const GARBAGE: u32 = 0xbaad_f00d;
+
+/// One execution of one instruction.
+#[derive(Clone, Debug)]
+pub struct Executed {
+    /// Its bytes in the file.
+    pub span: Range<usize>,
+    /// The lanes that ran it.
+    pub exec: u64,
+    /// The lanes that were live after it.
+    pub live: u64,
+    /// The first element of its register in each lane afterwards, and that element's type.
+    pub register: Option<(Type, Vec<Scalar>)>,
+}
+
+/// What a wave did under a policy.
+pub struct Masked {
+    /// As the reference states one.
+    pub outcome: Result<Outcome, Halt>,
+    /// Its instructions, if they were asked for.
+    pub log: Vec<Executed>,
+}
+
+pub(super) struct Machine<'a> {
+    pub plan: &'a Plan<'a>,
+    /// Its `live` is the live mask as the compiled code holds it.
+    pub wave: Wave<'a>,
+    /// For each value.
+    registers: Vec<Row>,
+    /// Strict regions have registers of their own, so that they spoil no lane that is off.
+    strict_registers: Vec<Row>,
+    /// The block that each lane came from, and the lane that came last.
+    came_from: [usize; 64],
+    last_to_come: Vec<usize>,
+    log: Option<Vec<Executed>>,
+}
+
+impl Plan<'_> {
+    /// Runs the function on one wave. `memory` must be writable, and receives the stores.
+    pub fn run(
+        &self,
+        reference: &Reference,
+        launch: &Launch,
+        memory: &Memory,
+        logs: bool,
+    ) -> Masked {
+        let (choices, values) = (Choices::default(), self.function.definitions.len());
+        let mut machine = Machine {
+            plan: self,
+            wave: Wave::new(reference, self.function, launch, &choices, memory),
+            registers: vec![Row::new(); values],
+            strict_registers: vec![Row::new(); values],
+            came_from: [0; 64],
+            last_to_come: vec![0; self.function.blocks.len()],
+            log: logs.then(Vec::new),
+        };
+        machine.wave.ignore_races();
+        machine.wave.uses_whole_quads = false;
+        let outcome = machine.run().map(|returned| machine.wave.finish(returned));
+        let garbage = outcome
+            .iter()
+            .flat_map(|it| &it.doubtful_memory)
+            .filter(|it| it.2.doubt == Doubt::Undefined);
+        for &(address, size, _) in garbage {
+            memory
+                .write(address, &GARBAGE.to_le_bytes().repeat(4)[..size])
+                .expect("it was stored to");
+        }
+        Masked { outcome, log: machine.log.unwrap_or_default() }
+    }
+}
+
+impl<'a> Machine<'a> {
+    fn run(&mut self) -> Ran<BTreeMap<usize, Datum>> {
+        let (plan, launched) = (self.plan, self.wave.with_inputs());
+        self.preset();
+        let (mut waiting, mut returned) =
+            (BTreeMap::from([((0, 0), (0, launched))]), BTreeMap::new());
+        while let Some((_, (block, mut arrived))) = waiting.pop_first() {
+            let sites = plan.sites.in_block(block);
+            let body = sites
+                .clone()
+                .find(|&it| plan.sites.all[it].instruction.opcode != "phi")
+                .unwrap_or(sites.end);
+            self.begin_block();
+            self.take_phis(block, sites.start..body, arrived & self.running())?;
+            for site in body..sites.end {
+                let present = arrived & self.running();
+                if present == 0 && block != 0 {
+                    break;
+                }
+                let step = self.gather(site, present)?;
+                match &step.instruction.opcode[..] {
+                    "ret" => returned
+                        .extend(lanes(step.active).map(|lane| (lane, step.datum(0, lane).into()))),
+                    _ if step.instruction.is_terminator() => {
+                        for (successor, mask) in self.wave.branch(&step)? {
+                            waiting
+                                .entry(plan.graph.flow.priority(block, successor))
+                                .or_insert((successor, 0))
+                                .1 |= mask;
+                            lanes(mask).for_each(|lane| self.came_from[lane] = block);
+                            self.last_to_come[successor] = block;
+                        }
+                    }
+                    name if name.starts_with("init.exec") => {
+                        self.wave.replace_coverage(&step)?;
+                        self.preset();
+                        arrived = self.wave.with_inputs();
+                    }
+                    _ => {
+                        let row = self.execute(site, &step)?;
+                        self.write(site, &step, row);
+                    }
+                }
+                self.record(site, &step);
+            }
+        }
+        Ok(returned)
+    }
+
+    /// Fills the registers of the arguments, and of the phis that are zeroed.
+    fn preset(&mut self) {
+        let (function, launch) = (self.plan.function, self.wave.launch);
+        for (number, parameter) in function.parameters.iter().enumerate() {
+            let filled =
+                if function.is_shared(parameter) { u64::MAX } else { self.wave.with_inputs() };
+            let argument = launch.arguments[number].iter().enumerate();
+            self.registers[number] = argument
+                .map(|(lane, it)| if has(filled, lane) { it.clone() } else { Datum::new() })
+                .collect();
+        }
+        for (site, _) in
+            self.plan.sites.all.iter().zip(&self.plan.decisions).filter(|it| it.1.is_zeroed)
+        {
+            let zero = Datum::from_elem(0u32.into(), site.instruction.stated.count());
+            site.instruction
+                .result
+                .into_iter()
+                .for_each(|it| self.registers[it] = vec![zero.clone(); launch.lanes]);
+        }
+    }
+
+    /// The lanes that the shader's widest ordinary mask holds.
+    fn running(&self) -> u64 {
+        let Wave { live, gone, is_pixel, .. } = self.wave;
+        !gone
+            & match self.plan.policy {
+                _ if !is_pixel => live,
+                Policy::Amd => whole_quads(live),
+                // Intel's wave leaves early only when all of it is discarded.
+                _ if live == 0 => 0,
+                _ => u64::MAX,
+            }
+    }
+
+    fn begin_block(&mut self) {
+        if !self.plan.follows(Rule::DemoteTracking) {
+            self.wave.live = self.wave.covered & !self.wave.gone;
+        }
+    }
+
+    /// All phis of a block read their operands before any is written.
+    fn take_phis(&mut self, block: usize, sites: Range<usize>, present: u64) -> Ran {
+        let steps =
+            sites.clone().map(|site| self.gather(site, present)).collect::<Ran<Vec<_>>>()?;
+        for (site, step) in sites.zip(steps) {
+            let is_copied_whole =
+                step.instruction.stated == Type::Int(1) && !self.plan.follows(Rule::LaneMaskMerge);
+            let incoming = |lane: usize| {
+                let from =
+                    if is_copied_whole { self.last_to_come[block] } else { self.came_from[lane] };
+                let operand = step.instruction.blocks.iter().position(|&it| it == from);
+                Ok(step.datum(operand.ok_or_else(|| step.unsupported())?, lane).into())
+            };
+            let row = self.wave.row(step.active, incoming)?;
+            self.write(site, &step, row);
+            self.record(site, &step);
+        }
+        Ok(())
+    }
+
+    /// Works out the mask, and reads the operands' registers.
+    fn gather(&mut self, site: usize, present: u64) -> Ran<Step<'a>> {
+        self.wave.outcome.steps += 1;
+        if self.wave.outcome.steps > 2 * STEPS {
+            return Err(Halt::Endless);
+        }
+        let (instruction, decision) =
+            (self.plan.sites.all[site].instruction, &self.plan.decisions[site]);
+        let active = if decision.mode.has_helpers() { present } else { present & self.wave.live };
+        let exec = match decision.strict.unwrap_or(decision.mode) {
+            Mode::WholeWave | Mode::NoMask => self.wave.all_lanes(),
+            Mode::Predicated => self.wave.with_inputs(),
+            Mode::StrictQuad => whole_quads(active),
+            _ if instruction.calls("lds.param.load") => whole_quads(active),
+            _ => active,
+        };
+        // A scalar unit gives its result even if no lane is on.
+        let computing = if instruction.is_wave_wide() { exec | present } else { exec };
+        let is_strict = decision.strict.is_some() || instruction.exports_pair();
+        let read = self.lanes_read(instruction, computing);
+        let mut operands = Vec::with_capacity(instruction.operands.len());
+        for operand in &instruction.operands {
+            operands.push(match operand.local() {
+                Some(value) => {
+                    let strict = Some(&self.strict_registers[value])
+                        .filter(|it| is_strict && !it.is_empty());
+                    let (register, count) =
+                        (strict.unwrap_or(&self.registers[value]), operand.value_type.count());
+                    self.wave.row(read, |lane| Ok(or_undefined(register.get(lane), count)))?
+                }
+                None => {
+                    let constant = self.wave.constant(operand)?;
+                    self.wave.row(read, |_| Ok(constant.clone()))?
+                }
+            });
+        }
+        Ok(Step {
+            instruction,
+            operands,
+            active,
+            lanes: computing,
+            need: Need::Open,
+            participants: Some(exec),
+        })
+    }
+
+    /// Some instructions read the registers of lanes that are off.
+    fn lanes_read(&self, instruction: &Instruction, exec: u64) -> u64 {
+        match &instruction.opcode[..] {
+            _ if !instruction.is_intrinsic => exec,
+            "GenISA.simdShuffleDown" if !self.plan.follows(Rule::ShuffleDown) => exec,
+            "GenISA.simdShuffleDown" | "GenISA.WaveShuffleIndex" => u64::MAX,
+            _ => whole_quads(exec),
+        }
+    }
+
+    fn write(&mut self, site: usize, step: &Step, mut row: Row) {
+        let Some(value) = step.instruction.result else { return };
+        row.resize_with(self.wave.launch.lanes, Datum::new);
+        let (plan, mut written) = (self.plan, step.lanes);
+        if plan.decisions[site].strict.is_some() {
+            self.strict_registers[value].clone_from(&row);
+            written = step.active;
+        }
+        // A scalar register and a lane mask are written whole, unless lanes that left a loop need theirs.
+        let is_kept = plan.uniformity.leaves_loop[value] && plan.follows(Rule::LaneMaskMerge);
+        let is_mask = plan.policy == Policy::Amd
+            && step.instruction.result_type() == Some(&Type::Int(1))
+            && step.instruction.opcode != "phi"
+            && row.iter().all(|it| it.len() <= 1);
+        let elsewhere = match lanes(step.lanes).next() {
+            _ if is_kept => None,
+            Some(first) if plan.uniformity.is_uniform(value) => Some(row[first].clone()),
+            _ => is_mask.then(|| Datum::from_buf([false.into()])),
+        };
+        let register = &mut self.registers[value];
+        register.resize_with(row.len(), Datum::new);
+        for (lane, (held, new)) in register.iter_mut().zip(row).enumerate() {
+            match &elsewhere {
+                _ if has(written, lane) => *held = new,
+                Some(other) => *held = Datum::from_slice(other),
+                None => {}
+            }
+        }
+    }
+
+    fn record(&mut self, site: usize, step: &Step) {
+        let Some(log) = &mut self.log else { return };
+        let file = if self.plan.decisions[site].strict.is_some() {
+            &self.strict_registers
+        } else {
+            &self.registers
+        };
+        let register = step.instruction.result.zip(step.instruction.result_type()).map(
+            |(value, value_type)| {
+                let firsts =
+                    file[value].iter().map(|it| it.first().copied().unwrap_or(Scalar::UNDEFINED));
+                (value_type.element().clone(), firsts.collect())
+            },
+        );
+        let mut exec = step.participants.unwrap_or(step.lanes);
+        if self.plan.decisions[site].mode == Mode::Once {
+            exec &= exec.wrapping_neg();
+        }
+        log.push(Executed {
+            span: step.instruction.span.clone(),
+            exec,
+            live: self.wave.live,
+            register,
+        });
+    }
+}

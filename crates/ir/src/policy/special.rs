@@ -1,0 +1,79 @@
+//! The instructions that act on the masks themselves, or that a policy does in a way of its own.
+
+use super::run::Machine;
+use super::{Mode, Policy};
+use crate::reference::{Ran, Row, Step, has, lanes, whole_quads};
+use crate::scalar::ones;
+use crate::{Datum, Scalar};
+
+impl Machine<'_> {
+    pub(super) fn execute(&mut self, site: usize, step: &Step) -> Ran<Row> {
+        let instruction = step.instruction;
+        let bits =
+            |mask| self.wave.row(step.lanes, |lane| Ok(Datum::from_buf([has(mask, lane).into()])));
+        match &instruction.opcode[..] {
+            _ if self.plan.decisions[site].mode == Mode::Once => self.add_once(step),
+            _ if instruction.has_side_effect() => self.act(step),
+            _ if !instruction.is_intrinsic => self.wave.execute(step),
+            "live.mask" => bits(self.wave.live),
+            // It is free to move, and ends up at the entry.
+            "ps.live" => bits(self.wave.covered),
+            "set.inactive" => self.wave.row(step.lanes, |lane| {
+                Ok(step.datum(usize::from(!has(step.active, lane)), lane).into())
+            }),
+            _ if instruction.discards() => self.discard(step).map(|()| Row::new()),
+            _ if instruction.takes_derivatives() => self.wave.execute(&Step {
+                lanes: whole_quads(step.lanes),
+                operands: step.operands.clone(),
+                ..*step
+            }),
+            _ => self.wave.execute(step),
+        }
+    }
+
+    /// A machine cannot tell a helper from a live lane: whatever is on has the effect.
+    fn act(&mut self, step: &Step) -> Ran<Row> {
+        let live = std::mem::replace(&mut self.wave.live, step.active);
+        let row = self.wave.execute(step);
+        self.wave.live = live & !(step.active & !self.wave.live);
+        row
+    }
+
+    fn discard(&mut self, step: &Step) -> Ran {
+        let removes = step.instruction.calls("kill") && self.plan.policy == Policy::Amd;
+        for lane in lanes(step.active) {
+            match step.keeps(lane) {
+                Some(true) => {}
+                None if has(self.wave.live, lane) => {
+                    return Err(step.undefined("a discard depends on an undefined value"));
+                }
+                _ => {
+                    self.wave.live &= !(1 << lane);
+                    self.wave.gone |= u64::from(removes) << lane;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The first lane adds the sum. Each lane's result is the old value and the addends before its own.
+    fn add_once(&mut self, step: &Step) -> Ran<Row> {
+        let Some((first, addend)) = lanes(step.active).next().zip(step.instruction.addend()) else {
+            return Ok(Row::new());
+        };
+        let all = ones(step.instruction.operands[addend].value_type.bits());
+        let add = |a: Scalar, b: Scalar| {
+            Scalar::maybe(a.exact().zip(b.exact()).map(|(a, b)| a.wrapping_add(b) & all))
+        };
+        let mut operands = step.operands.clone();
+        operands[addend][first] =
+            Datum::from_buf([lanes(step.active)
+                .fold(0u32.into(), |sum, lane| add(sum, step.scalar(addend, lane)))]);
+        let old = self.act(&Step { operands, active: 1 << first, lanes: 1 << first, ..*step })?;
+        let mut sum = old[first].first().copied().unwrap_or(Scalar::UNDEFINED);
+        self.wave.row(step.active, |lane| {
+            let next = add(sum, step.scalar(addend, lane));
+            Ok(Datum::from_buf([std::mem::replace(&mut sum, next)]))
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! The `GenISA` intrinsics of Intel's graphics compiler.
+
+use smallvec::smallvec;
+
+use super::control::Step;
+use super::{Ran, Row, Wave, arithmetic, float, has, lanes};
+use crate::modes::Need;
+use crate::scalar::{Datum, ones};
+use crate::{Scalar, Type};
+
+/// By the number that `WaveAll` and `WavePrefix` take.
+#[rustfmt::skip]
+const OPERATIONS: [&str; 13] = [
+    "add", "mul", "umin", "umax", "smin", "smax", "or", "xor", "and", "fadd", "fmul", "fmin", "fmax",
+];
+
+impl Wave<'_> {
+    pub(super) fn intel_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+        let name = step.instruction.opcode.strip_prefix("GenISA.")?;
+        Some(match name {
+            "discard" => self.discard(step).map(|()| Row::new()),
+            "simdLaneId" => self.row(step.lanes, |lane| Ok(smallvec![(lane as u32).into()])),
+            "simdSize" => {
+                self.row(step.lanes, |_| Ok(smallvec![(self.launch.lanes as u32).into()]))
+            }
+            "GradientX" | "GradientY" | "GradientXfine" | "GradientYfine" => {
+                self.gradient(step, name)
+            }
+            "WaveShuffleIndex" | "simdShuffleDown" => self.shuffle(step),
+            "WaveBallot" | "WaveAll" | "WavePrefix" => self.combine(step, name),
+            _ => return None,
+        })
+    }
+
+    fn gradient(&self, step: &Step, name: &str) -> Ran<Row> {
+        let real = step.instruction.stated.real().ok_or_else(|| step.unsupported())?;
+        let axis = if name.contains('X') { 1 } else { 2 };
+        self.row(step.lanes, |lane| {
+            let origin = lane & !if name.ends_with("fine") { axis } else { 3 };
+            let ends = [origin | axis, origin].map(|it| step.scalar(0, it).number(real));
+            Ok(smallvec![float::apply(real, &ends, 0.0, |far, near, _| far - near)])
+        })
+    }
+
+    /// As [`taking_part`](Self::taking_part), after the helper-lane mode.
+    fn taking_part_by_mode(&mut self, step: &Step) -> (u64, u64) {
+        match step.instruction.helper_mode() {
+            Some(2) if step.participants.is_none() => (step.active & self.live, 0),
+            Some(1) => self.taking_part(step, step.need.max(Need::WholeQuad)),
+            _ => self.taking_part(step, step.need),
+        }
+    }
+
+    /// A shuffle reads a register whether or not its lane is on.
+    fn shuffle(&mut self, step: &Step) -> Ran<Row> {
+        let ((taking_part, _), count) = (self.taking_part_by_mode(step), self.launch.lanes);
+        let operands = &step.instruction.operands;
+        let source = |lane: usize| match step.instruction.helper_mode() {
+            Some(_) => {
+                let index = step.scalar(1, lane).word()? as usize;
+                Some((0, if operands[1].local().is_none() { index % count } else { index }))
+            }
+            None => {
+                let index = lane + step.scalar(2, lane).word()? as usize;
+                (index < 2 * count).then_some((index / count, index % count))
+            }
+        };
+        let is_there = |&(operand, from): &(usize, usize)| {
+            has(taking_part, from)
+                || step.participants.is_some()
+                || operands[operand].local().is_none()
+        };
+        self.row(taking_part, |lane| {
+            let source = source(lane).filter(is_there);
+            Ok(source.map(|(operand, from)| step.datum(operand, from).into()).unwrap_or_default())
+        })
+    }
+
+    fn combine(&mut self, step: &Step, name: &str) -> Ran<Row> {
+        let (taking_part, unsure) = self.taking_part_by_mode(step);
+        if unsure != 0 {
+            return self.row(0, |_| Ok(Datum::new()));
+        }
+        if name == "WaveBallot" {
+            let votes = lanes(taking_part).map(|lane| Some(step.scalar(0, lane).exact()? << lane));
+            let ballot = Scalar::maybe(votes.sum::<Option<u128>>().map(|it| it & ones(32)));
+            return self.row(step.lanes, |_| Ok(smallvec![ballot]));
+        }
+        let value_type = &step.instruction.stated;
+        let operation =
+            *OPERATIONS.get(step.immediate(1)? as usize).ok_or_else(|| step.unsupported())?;
+        let add = |sum, value| {
+            arithmetic::update(operation, value_type, sum, value, true)
+                .ok_or_else(|| step.unsupported())
+        };
+        let mut sum = identity(operation, value_type);
+        if name == "WaveAll" {
+            sum = lanes(taking_part).try_fold(sum, |sum, lane| add(sum, step.scalar(0, lane)))?;
+            return self.row(step.lanes, |_| Ok(smallvec![sum]));
+        }
+        let is_inclusive = step.immediate(2)? != 0;
+        self.row(taking_part, |lane| {
+            let before = sum;
+            sum = match step.scalar(3, lane).exact() {
+                Some(0) => sum,
+                Some(_) => add(sum, step.scalar(0, lane))?,
+                None => Scalar::UNDEFINED,
+            };
+            Ok(smallvec![if is_inclusive { sum } else { before }])
+        })
+    }
+}
+
+fn identity(operation: &str, value_type: &Type) -> Scalar {
+    let all = ones(value_type.bits());
+    let float = |value| value_type.real().map_or(0, |real| real.encode(value));
+    Scalar::from(match operation {
+        "mul" => 1,
+        "umin" | "and" => all,
+        "smin" => all >> 1,
+        "smax" => all ^ all >> 1,
+        "fmul" => float(1.0),
+        "fmin" => float(f64::INFINITY),
+        "fmax" => float(f64::NEG_INFINITY),
+        _ => 0,
+    })
+}

@@ -1,0 +1,95 @@
+//! Intrinsics that combine the elements of their operands, or that have two results.
+
+use smallvec::smallvec;
+
+use super::float::apply;
+use crate::module::Instruction;
+use crate::scalar::{Datum, ones, signed};
+use crate::{Real, Scalar};
+
+/// `None` for any other instruction. An empty result is undefined.
+pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Option<Datum> {
+    let name = &instruction.opcode[..];
+    let real = instruction.operands.first()?.value_type.real();
+    let result = match name {
+        "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" | "sudot4" | "sudot8" => {
+            integer_dot(name, operands)
+        }
+        "fdot2" => float_dot(operands),
+        "cubeid" | "cubema" | "cubesc" | "cubetc" => cube(name, operands),
+        "frexp" | "frexp.mant" | "frexp.exp" => {
+            let width = instruction.stated.leaves().last()?.0.bits();
+            let parts = operands[0].iter().map(|&it| split(real?, it, width));
+            parts.collect::<Option<Vec<_>>>().map(|parts| {
+                let fractions = parts.iter().map(|it| it.0).filter(|_| name != "frexp.exp");
+                let exponents = parts.iter().map(|it| it.1).filter(|_| name != "frexp.mant");
+                fractions.chain(exponents).collect()
+            })
+        }
+        _ => return None,
+    };
+    Some(result.unwrap_or_default())
+}
+
+fn integer_dot(name: &str, operands: &[&[Scalar]]) -> Option<Datum> {
+    let packed = |elements: &&[Scalar]| {
+        elements.iter().rev().try_fold(0, |high: u128, it| Some(high << 16 | it.exact()?))
+    };
+    let words = operands.iter().map(packed).collect::<Option<Vec<_>>>()?;
+    let is_signed = name.starts_with('s');
+    let (factors, sum, clamps) = match words[..] {
+        [a, b, sum, clamps] => ([(a, is_signed), (b, is_signed)], sum, clamps),
+        [a_sign, a, b_sign, b, sum, clamps] => ([(a, a_sign != 0), (b, b_sign != 0)], sum, clamps),
+        _ => return None,
+    };
+    let count: u32 = name[name.len() - 1..].parse().ok()?;
+    let field = |(word, is_signed): (u128, bool), at: u32, width: u32| {
+        let bits = word >> (at * width) & ones(width);
+        if is_signed { signed(bits, width) } else { bits as i128 }
+    };
+    let products =
+        (0..count).map(|at| factors.map(|it| field(it, at, 32 / count))).map(|[a, b]| a * b);
+    let total = products.sum::<i128>() + field((sum, is_signed), 0, 32);
+    let (low, high) =
+        if is_signed { (i32::MIN.into(), i32::MAX.into()) } else { (0, u32::MAX.into()) };
+    Some(smallvec![(if clamps != 0 { total.clamp(low, high) } else { total } as u32).into()])
+}
+
+/// The order of its roundings differs between generations.
+fn float_dot(operands: &[&[Scalar]]) -> Option<Datum> {
+    let &[&[a, b], &[c, d], &[sum], &[clamps]] = operands else { return None };
+    let exact = |scalar: Scalar, real| scalar.number(real).filter(|it| it.1 == 0.0).map(|it| it.0);
+    let half = |scalar| exact(scalar, Real::Half);
+    let terms = [half(a)? * half(c)?, half(b)? * half(d)?, exact(sum, Real::Float)?];
+    let (total, size) = (terms.iter().sum::<f64>(), terms.iter().map(|it| it.abs()).sum::<f64>());
+    let result = Scalar::float(Real::Float, total, 2.0 * Real::Float.ulp(size));
+    (clamps.exact()? == 0 && size.is_finite()).then(|| smallvec![result])
+}
+
+fn cube(name: &str, operands: &[&[Scalar]]) -> Option<Datum> {
+    let axis = |at: usize| {
+        let (value, slack) = operands.get(at)?.first()?.number(Real::Float)?;
+        (slack == 0.0 && !value.is_nan()).then_some(value)
+    };
+    let (x, y, z) = (axis(0)?, axis(1)?, axis(2)?);
+    let (face, major, s, t) = match () {
+        () if z.abs() >= x.abs().max(y.abs()) => (4, z, if z < 0.0 { -x } else { x }, -y),
+        () if y.abs() >= x.abs() => (2, y, x, if y < 0.0 { -z } else { z }),
+        () => (0, x, if x < 0.0 { z } else { -z }, -y),
+    };
+    let value = match name {
+        "cubeid" => f64::from(face + u8::from(major < 0.0)),
+        "cubema" => 2.0 * major,
+        "cubesc" => s,
+        _ => t,
+    };
+    (major != 0.0).then(|| smallvec![apply(Real::Float, &[], 0.0, |_, _, _| value)])
+}
+
+/// A fraction from a half up to one, and an exponent of `width` bits.
+fn split(real: Real, scalar: Scalar, width: u32) -> Option<(Scalar, Scalar)> {
+    let (value, _) = scalar.number(real).filter(|it| it.1 == 0.0 && it.0.is_finite())?;
+    let exponent = if value == 0.0 { 0 } else { (value.to_bits() >> 52 & 0x7ff) as i32 - 1022 };
+    let fraction = Scalar::float(real, value / 2f64.powi(exponent - 1) / 2.0, 0.0);
+    Some((fraction, (exponent as u128 & ones(width)).into()))
+}

@@ -1,0 +1,134 @@
+//! Which values are the same in every lane, and which outlive their loop.
+
+use crate::Function;
+use crate::graph::Graph;
+use crate::module::{Instruction, Operand};
+
+pub(crate) struct Uniformity {
+    /// For each value. It errs towards divergence.
+    is_divergent: Vec<bool>,
+    /// For each value, whether it is used outside a loop that defines it.
+    pub leaves_loop: Vec<bool>,
+    /// For each block, whether lanes that parted may meet in it.
+    is_join: Vec<bool>,
+    /// For each loop, whether lanes may leave it on different turns.
+    is_ragged: Vec<bool>,
+}
+
+impl Uniformity {
+    pub(crate) fn of(function: &Function, graph: &Graph) -> Self {
+        let count = function.definitions.len();
+        let mut this = Self {
+            is_divergent: vec![false; count],
+            leaves_loop: vec![false; count],
+            is_join: vec![false; function.blocks.len()],
+            is_ragged: vec![false; graph.loops.len()],
+        };
+        for (number, parameter) in function.parameters.iter().enumerate() {
+            this.is_divergent[number] = !function.is_shared(parameter);
+        }
+        let (mut parts_lanes, mut has_changed) = (vec![false; function.blocks.len()], true);
+        while std::mem::take(&mut has_changed) {
+            for &block in &graph.order {
+                for instruction in &function.blocks[block].instructions {
+                    let diverges = this.diverges(function, graph, block, instruction);
+                    if let Some(result) = instruction.result.filter(|_| diverges) {
+                        has_changed |= !std::mem::replace(&mut this.is_divergent[result], true);
+                    } else if diverges
+                        && instruction.is_terminator()
+                        && !std::mem::replace(&mut parts_lanes[block], true)
+                    {
+                        this.part(
+                            graph,
+                            instruction.blocks.iter().map(|&to| (block, to)).collect(),
+                        );
+                        has_changed = true;
+                    }
+                }
+            }
+        }
+        this
+    }
+
+    pub(crate) fn is_uniform(&self, value: usize) -> bool {
+        !self.is_divergent[value]
+    }
+
+    /// Whether an operand is the same in every lane that reads it in this block.
+    pub(crate) fn reads_uniform(
+        &self,
+        function: &Function,
+        graph: &Graph,
+        block: usize,
+        operand: &Operand,
+    ) -> bool {
+        operand.local().is_none_or(|value| {
+            let home = function.definitions[value].map_or(block, |it| it.0);
+            !self.is_divergent[value] && graph.loops_left(home, block).all(|it| !self.is_ragged[it])
+        })
+    }
+
+    fn diverges(
+        &mut self,
+        function: &Function,
+        graph: &Graph,
+        block: usize,
+        instruction: &Instruction,
+    ) -> bool {
+        for value in instruction.operands.iter().filter_map(Operand::local) {
+            let home = function.definitions[value].map_or(block, |it| it.0);
+            self.leaves_loop[value] |= graph.loops_left(home, block).next().is_some();
+        }
+        let is_uniform = |operand| self.reads_uniform(function, graph, block, operand);
+        !instruction.is_wave_wide()
+            && (instruction.differs_by_lane()
+                || instruction.opcode == "phi" && self.is_join[block]
+                || !instruction.operands.iter().all(is_uniform))
+    }
+
+    /// Sends a party of lanes down each edge, and notes where different parties meet.
+    fn part(&mut self, graph: &Graph, seeds: Vec<(usize, usize)>) {
+        let origins = Vec::from_iter(seeds.iter().map(|edge| edge.0));
+        let mut party = vec![None; self.is_join.len()];
+        let mut edges =
+            Vec::from_iter(seeds.into_iter().enumerate().map(|(own, (from, to))| (from, to, own)));
+        let (first, mut next) = (edges.len(), 0);
+        let is_forward = |from, to| graph.flow.rank(to) > graph.flow.rank(from);
+        for &block in &graph.order {
+            for &(_, to, own) in edges[next..].iter().filter(|edge| is_forward(edge.0, edge.1)) {
+                self.arrive(&mut party[to], to, own, first + to);
+            }
+            next = edges.len();
+            if let Some(own) = party[block] {
+                edges.extend(graph.successors[block].iter().map(|&to| (block, to, own)));
+            }
+        }
+        for &(_, to, own) in edges.iter().filter(|edge| !is_forward(edge.0, edge.1)) {
+            self.arrive(&mut party[to], to, own, first + to);
+        }
+        for number in
+            (0..graph.loops.len()).filter(|&it| origins.iter().any(|&from| graph.holds(it, from)))
+        {
+            let leaves = |from, to| graph.holds(number, from) && !graph.holds(number, to);
+            let repeats = |from, to| {
+                graph.holds(number, from) && graph.flow.rank(to) == *graph.loops[number].start()
+            };
+            let mut exits = edges.iter().filter(|edge| leaves(edge.0, edge.1));
+            let is_ragged = exits
+                .any(|exit| edges.iter().any(|back| repeats(back.0, back.1) && back.2 != exit.2));
+            if is_ragged && !std::mem::replace(&mut self.is_ragged[number], true) {
+                let all = graph
+                    .order
+                    .iter()
+                    .flat_map(|&from| graph.successors[from].iter().map(move |&to| (from, to)));
+                self.part(graph, all.filter(|edge| leaves(edge.0, edge.1)).collect());
+            }
+        }
+    }
+
+    fn arrive(&mut self, party: &mut Option<usize>, block: usize, own: usize, merged: usize) {
+        let meets = party.is_some_and(|other| other != own);
+        self.is_join[block] |= meets;
+        *party = Some(if meets { merged } else { own });
+    }
+}

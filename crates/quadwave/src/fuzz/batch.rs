@@ -1,0 +1,114 @@
+//! Judges one batch of shaders, and files its failures.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+
+use quadwave_generate::{Printed, Shader};
+use quadwave_ir::Module;
+use serde::{Deserialize, Serialize};
+
+use super::cause::Cause;
+use super::finding;
+use super::setting::Campaign;
+use crate::reduce::{Reducer, Symptom};
+use crate::verify::{Effort, Request, Subject};
+use crate::{Error, Verdict, Verified};
+
+/// Inputs for each shader. Another shader finds more than another input does.
+const INPUTS: u64 = 8;
+
+/// What became of a batch. It is a line of the journal, so its names are part of the format.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub shaders: Range<u64>,
+    pub fail: u64,
+    pub reasons: BTreeMap<String, u64>,
+    pub features: BTreeMap<String, u64>,
+    /// The index of each shader that failed or broke the compiler, and the folder of its group.
+    pub findings: Vec<(u64, String)>,
+}
+
+impl Record {
+    /// A batch whose finding has been deleted is run again.
+    pub(super) fn is_saved_in(&self, out: &Path) -> bool {
+        self.findings.iter().all(|it| out.join(&it.1).is_dir())
+    }
+}
+
+pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Error> {
+    let shaders = Vec::from_iter(
+        indices.clone().map(|index| (index, Shader::numbered(campaign.fuzz.seed, index))),
+    );
+    let mut record = Record { shaders: indices.clone(), ..Record::default() };
+    let (mut failed, mut reasons, mut features) =
+        (BTreeSet::new(), BTreeMap::new(), BTreeSet::new());
+    for (subject, dialect, options) in campaign.subjects(indices.start)? {
+        let printed = Vec::from_iter(
+            shaders.iter().map(|(index, shader)| shader.print(&format!("shader{index}"), dialect)),
+        );
+        let effort = Effort { inputs: INPUTS, explains: false, first: None };
+        let request = Request {
+            file: "shader.ll".as_ref(),
+            text: &Printed::module(&printed),
+            options: &options,
+            wanted: None,
+            effort,
+        };
+        for (((index, shader), own), verified) in
+            shaders.iter().zip(&printed).zip(request.judge(&subject)?)
+        {
+            features.extend(own.features.iter().map(|&name| (*index, name)));
+            match verified.report.verdict() {
+                Verdict::Pass => continue,
+                Verdict::Fail => drop(failed.insert(*index)),
+                Verdict::Inconclusive => {
+                    drop(reasons.insert(*index, verified.report.unknowns[0].kind().to_owned()))
+                }
+            }
+            if Symptom::of(&verified).is_some() && !campaign.fuzz.stop.load(Relaxed) {
+                let text = &Printed::module([&shader.print(&verified.function, dialect)]);
+                record.findings.push((
+                    *index,
+                    file(campaign, Request { text, ..request }, &subject, verified, *index)?,
+                ));
+            }
+        }
+    }
+    record.fail = failed.len() as u64;
+    reasons
+        .into_iter()
+        .filter(|it| !failed.contains(&it.0))
+        .for_each(|it| *record.reasons.entry(it.1).or_default() += 1);
+    features.into_iter().for_each(|it| *record.features.entry(it.1.to_owned()).or_default() += 1);
+    Ok(record)
+}
+
+/// Returns the folder of the shader's group, which it fills if it is the first.
+fn file(
+    campaign: &Campaign,
+    request: Request,
+    subject: &Subject,
+    verified: Verified,
+    index: u64,
+) -> Result<String, Error> {
+    let (module, stop) = (Module::parse(request.text), &*campaign.fuzz.stop);
+    let mut reducer = Reducer::new(request, &module, subject, verified, stop);
+    // A crash is known by its message, and a miscompile only by its reduced shape.
+    if matches!(reducer.symptom, Symptom::Wrong(..)) {
+        reducer.shrink();
+    }
+    let cause = Cause::of(&reducer, subject);
+    let folder = campaign.fuzz.out.join(&cause.name);
+    if !folder.is_dir() {
+        if matches!(&reducer.symptom, Symptom::Crash(message) if !message.contains("hung")) {
+            reducer.shrink();
+        }
+        let reduced = reducer.confirm()?;
+        if !stop.load(Relaxed) {
+            finding::save(campaign, request, subject, &cause, reduced, index)?;
+        }
+    }
+    Ok(cause.name)
+}

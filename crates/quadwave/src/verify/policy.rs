@@ -1,0 +1,94 @@
+//! Holds a run under a mask policy against the reference.
+
+use quadwave_device::Memory;
+use quadwave_ir::{Doubt, GARBAGE, Halt, Outcome, Plan, Scalar};
+use quadwave_wave::LaneMask;
+
+use super::allowed::{Allowed, Nearest};
+use super::compare::{Comparison, Spot};
+use super::trial::{Failure, Tried};
+use super::unit::Unit;
+use crate::Diagnostic;
+
+pub(super) fn attempt(
+    unit: &Unit,
+    plan: &Plan,
+    allowed: &Allowed,
+    first: (Outcome, Memory),
+) -> Tried {
+    let (memory, steps) = (allowed.memory(), first.0.steps);
+    let (masked, stop) = match plan.run(allowed.reference, allowed.launch, &memory, false).outcome {
+        Ok(outcome) => (outcome, None),
+        Err(Halt::Unsupported(span, cause)) => {
+            return Tried::Unsupported(Diagnostic::new("unsupported", cause).at(unit.locate(span)));
+        }
+        // A lane that the reference has ended need not finish its loop.
+        Err(Halt::Endless) if plan.keeps_helpers() && first.0.live != allowed.launch.coverage => {
+            return Tried::too_open(steps);
+        }
+        Err(Halt::Endless) => (
+            Outcome::default(),
+            Some(Diagnostic::new("endless", "the IR ends, but runs on under the policy")),
+        ),
+        Err(Halt::Undefined(span, cause)) => {
+            let message = format!("the IR is defined, but under the policy {cause}");
+            (Outcome::default(), Some(Diagnostic::new("mismatch", message).at(unit.locate(span))))
+        }
+    };
+    let compare = |outcome: &Outcome, reference: &Memory| {
+        let mut comparison = lanes(&masked, outcome, allowed.launch.coverage);
+        comparison.memory(allowed.resources, &memory, outcome, reference);
+        comparison
+    };
+    let Nearest { comparison, outcome, is_unsure } =
+        allowed.nearest(first, stop.is_some(), compare);
+    match stop {
+        None if comparison.differences.is_empty() => Tried::Agreed(outcome.into(), comparison),
+        _ if is_unsure => Tried::too_open(steps),
+        None => Tried::Failed(
+            Failure { outcome, differences: comparison.differences, ..Failure::default() }.into(),
+        ),
+        stop => Tried::Failed(Failure { outcome, stop, ..Failure::default() }.into()),
+    }
+}
+
+/// An uncovered lane may export, because the hardware drops its pixel.
+fn lanes(masked: &Outcome, outcome: &Outcome, coverage: u64) -> Comparison {
+    let (mut comparison, live) = (Comparison::default(), LaneMask::new(outcome.live));
+    let word = |it: &Scalar| if it.doubt == Doubt::Undefined { GARBAGE } else { it.bits as u32 };
+    let mut hold = |spot, expected: &Scalar, actual: Option<&Scalar>| {
+        comparison.count(*expected);
+        if expected.doubt != Doubt::Undefined
+            && actual.is_none_or(|it| it.doubt == Doubt::Undefined || !expected.allows(it.bits))
+        {
+            comparison.differ(spot, Some(word(expected)), actual.map(word));
+        }
+    };
+    for (key @ &(target, word, lane), expected) in
+        outcome.exports.iter().filter(|it| live.contains(it.0.2))
+    {
+        hold(Spot::Export { target, word, lane }, expected, masked.exports.get(key));
+    }
+    for (&lane, result) in outcome.returned.iter().filter(|it| live.contains(*it.0)) {
+        for (scalar, expected) in result.iter().enumerate() {
+            hold(
+                Spot::Result { scalar, lane },
+                expected,
+                masked.returned.get(&lane).and_then(|it| it.get(scalar)),
+            );
+        }
+    }
+    for (key @ &(target, own, lane), actual) in &masked.exports {
+        if coverage >> lane & 1 != 0 && !outcome.exports.contains_key(key) {
+            comparison.differ(Spot::Export { target, word: own, lane }, None, Some(word(actual)));
+        }
+    }
+    for lane in LaneMask::new(outcome.live ^ masked.live).lanes() {
+        comparison.differ(
+            Spot::Survival(lane),
+            Some(live.contains(lane).into()),
+            Some((!live.contains(lane)).into()),
+        );
+    }
+    comparison
+}

@@ -1,0 +1,273 @@
+//! Gets the functions of a file the machine code or the policy that they are judged with.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use quadwave_ir::{Function, Module, Reference};
+use quadwave_isa::Generation;
+use quadwave_loader::{Build, Listing};
+use rayon::prelude::*;
+
+use super::abi::Convention;
+use super::holes::{self, Mended};
+use super::{Effort, Verified, VerifyOptions, campaign, is_wanted, supply};
+use crate::error::from_loader;
+use crate::{Diagnostic, Error, Location, Options, Policy, Target};
+
+/// What is held against the IR.
+pub(crate) enum Subject {
+    Listing(Box<Listing>),
+    Build(Build),
+    Policy(Policy),
+}
+
+impl Subject {
+    /// Also returns the RUN lines that are skipped.
+    pub(crate) fn all_of(
+        text: &str,
+        options: &Options,
+        how: &VerifyOptions,
+    ) -> Result<(Vec<Self>, Vec<String>), Error> {
+        let chosen = quadwave_loader::Options {
+            entry: None,
+            llc_flags: how.llc_flags.clone(),
+            ..options.for_loader()?
+        };
+        if let Some(asm) = how.asm.as_ref().or(options.shader.as_ref()) {
+            return Ok((
+                vec![Self::Listing(Listing::of_file(asm, &chosen).map_err(from_loader)?.into())],
+                Vec::new(),
+            ));
+        }
+        if !how.policies.is_empty() {
+            return Ok((how.policies.iter().cloned().map(Self::Policy).collect(), Vec::new()));
+        }
+        let (builds, skipped) = Build::all_of(text, &chosen);
+        Ok((builds.into_iter().map(Self::Build).collect(), skipped))
+    }
+}
+
+/// A file of IR, and how to judge it.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub file: &'a Path,
+    pub text: &'a str,
+    pub options: &'a Options,
+    /// The one function to judge.
+    pub wanted: Option<&'a str>,
+    pub effort: Effort<'a>,
+}
+
+/// The same, parsed for one target.
+pub(super) struct Unit<'a> {
+    pub file: &'a Path,
+    text: &'a str,
+    pub module: &'a Module,
+    pub reference: Reference<'a>,
+    pub mended: &'a Mended,
+    pub options: &'a Options,
+    pub effort: Effort<'a>,
+    pub loose_floats: bool,
+}
+
+impl Request<'_> {
+    pub(crate) fn judge(&self, subject: &Subject) -> Result<Vec<Verified>, Error> {
+        match subject {
+            Subject::Listing(listing) => self.with_unit(None, false, |unit, functions| {
+                functions.par_iter().map(|it| unit.judge_code(it, listing, None, false)).collect()
+            }),
+            Subject::Policy(policy) => {
+                self.with_unit(Some(self.generation()), false, |unit, functions| {
+                    functions
+                        .par_iter()
+                        .map(|it| unit.judge_policy(it, policy, self.generation()))
+                        .collect()
+                })
+            }
+            Subject::Build(build) => {
+                let generation =
+                    build.generation().map_err(|cause| Error::in_file(self.file, cause))?;
+                let mut all =
+                    self.with_unit(Some(generation), build.loosens_floats(), |unit, functions| {
+                        unit.judge_build(build, functions)
+                    })?;
+                all.iter_mut().for_each(|it| it.flags = build.flags().to_vec());
+                Ok(all)
+            }
+        }
+    }
+
+    /// Under a policy, it decides only the layout of descriptors and the reach of permutes.
+    pub(super) fn generation(&self) -> Generation {
+        self.options.target.map_or(Generation::Gfx11, Target::generation)
+    }
+
+    /// With a generation, the resources that the IR leaves undefined are mended for it.
+    pub(super) fn with_unit<T>(
+        &self,
+        mend_for: Option<Generation>,
+        loose_floats: bool,
+        work: impl FnOnce(&Unit, &[&Function]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let Self { file, options, effort, .. } = *self;
+        let mut module = Module::parse(self.text);
+        let (text, mended) = match mend_for {
+            Some(generation) => holes::mend(self.text, &module, generation)?,
+            None => (self.text.to_owned(), Mended::default()),
+        };
+        if !mended.functions.is_empty() {
+            module = Module::parse(&text);
+        }
+        let unit = Unit {
+            file,
+            text: &text,
+            module: &module,
+            reference: Reference::new(&module),
+            mended: &mended,
+            options,
+            effort,
+            loose_floats,
+        };
+        work(
+            &unit,
+            &Vec::from_iter(module.functions.iter().filter(|it| is_wanted(it, self.wanted))),
+        )
+    }
+}
+
+/// The file with only these functions, and those that they need.
+pub(crate) fn context(
+    text: &str,
+    module: &Module,
+    functions: &[&Function],
+    keeps_own: bool,
+) -> String {
+    let (mut needed, mut open) = (
+        BTreeSet::from_iter(functions.iter().filter(|_| keeps_own).map(|it| &it.name[..])),
+        functions.to_vec(),
+    );
+    while let Some(user) = open.pop() {
+        let new = user.mentions().filter(|name| needed.insert(name));
+        open.extend(new.filter_map(|name| module.functions.iter().find(|it| it.name == name)));
+    }
+    let mut text = text.to_owned();
+    for other in module.functions.iter().rev().filter(|it| !needed.contains(&it.name[..])) {
+        // Messages keep their line numbers.
+        text.replace_range(
+            other.span.clone(),
+            &"\n".repeat(text[other.span.clone()].matches('\n').count()),
+        );
+    }
+    text
+}
+
+impl Unit<'_> {
+    fn judge_build(&self, build: &Build, functions: &[&Function]) -> Result<Vec<Verified>, Error> {
+        let is_whole = functions.len() == self.module.functions.len();
+        let text = if is_whole {
+            self.text.to_owned()
+        } else {
+            context(self.text, self.module, functions, true)
+        };
+        match (build.compile(&text, self.file).map_err(from_loader), functions) {
+            (Ok((listing, text)), _) => functions
+                .par_iter()
+                .map(|it| self.judge_code(it, &listing, text.as_deref(), true))
+                .collect(),
+            (Err(error), _) if !error.is_inconclusive() => Err(error),
+            (Err(error), [only]) => Ok(vec![self.unknown(only, "compiler", error.cause())]),
+            // One function that breaks `llc` must not cost the others.
+            _ => {
+                let parts = functions.par_chunks(functions.len().div_ceil(4).max(1));
+                Ok(parts
+                    .map(|part| self.judge_build(build, part))
+                    .collect::<Result<Vec<_>, _>>()?
+                    .concat())
+            }
+        }
+    }
+
+    /// Why a function cannot be run is its verdict.
+    fn convention(&self, function: &Function) -> Result<Convention, Box<Verified>> {
+        if let Some(fault) = &function.unreadable {
+            let unknown =
+                Diagnostic::new("unsupported", &fault.message).at(self.locate(fault.span.clone()));
+            return Err(Verified::unknown(function, unknown).into());
+        }
+        Convention::of(function)
+            .map_err(|cause| self.unknown(function, "unsupported", &cause).into())
+    }
+
+    /// Code that `llc` made is not the user's fault if it cannot be run.
+    fn judge_code(
+        &self,
+        function: &Function,
+        listing: &Listing,
+        text: Option<&str>,
+        is_compiled: bool,
+    ) -> Result<Verified, Error> {
+        let convention = match self.convention(function) {
+            Ok(convention) => convention,
+            Err(verdict) => return Ok(*verdict),
+        };
+        let is_only = self.module.functions.len() == 1 && !listing.has_label(&function.name);
+        let judged = listing
+            .shader((!is_only).then_some(&function.name[..]))
+            .map_err(from_loader)
+            .and_then(|shader| {
+                let own = function
+                    .attributes
+                    .get("target-cpu")
+                    .filter(|chip| is_compiled && chip.parse() != Ok(shader.target.generation));
+                match own {
+                    Some(chip) => Err(Error::usage(format!(
+                        "the function is compiled for its own chip, {chip}"
+                    ))),
+                    None => campaign::run(self, function, convention, shader, text, None),
+                }
+            });
+        match judged {
+            Err(error) if is_compiled || error.is_inconclusive() => {
+                Ok(self.unknown(function, "unsupported", error.cause()))
+            }
+            judged => judged,
+        }
+    }
+
+    fn judge_policy(
+        &self,
+        function: &Function,
+        policy: &Policy,
+        generation: Generation,
+    ) -> Result<Verified, Error> {
+        let lanes = policy.lanes(self.options)?;
+        let verified = match self.convention(function) {
+            Ok(convention) => campaign::run(
+                self,
+                function,
+                convention,
+                supply::empty_shader(generation)?,
+                None,
+                Some((policy, lanes)),
+            )?,
+            Err(verdict) => *verdict,
+        };
+        Ok(Verified { policy: Some(policy.describe(lanes)), ..verified })
+    }
+
+    pub(super) fn locate(&self, span: std::ops::Range<usize>) -> Location {
+        Location::in_text(self.file, self.text, span)
+    }
+
+    pub(super) fn unknown(
+        &self,
+        function: &Function,
+        kind: &'static str,
+        message: &str,
+    ) -> Verified {
+        Verified::unknown(
+            function,
+            Diagnostic::new(kind, message).at(self.locate(function.span.clone())),
+        )
+    }
+}
