@@ -169,6 +169,7 @@ impl Lowering<'_> {
 
     pub(crate) fn end(&mut self) {
         self.release_held();
+        self.code.feature = "";
         let (exit, mut edges) = std::mem::take(&mut self.exit);
         edges.push(self.go_to(exit));
         self.enter(exit, &edges);

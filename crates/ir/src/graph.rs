@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::Function;
 use crate::flow::Flow;
+use crate::module::{Instruction, Operand};
 
 pub(crate) struct Graph<'f> {
     pub flow: Flow,
@@ -62,6 +63,18 @@ impl<'f> Graph<'f> {
 
     pub(crate) fn holds(&self, number: usize, block: usize) -> bool {
         self.loops[number].contains(&self.flow.rank(block))
+    }
+
+    /// Whether an operand comes out of a loop that its user is not in.
+    pub(crate) fn carries_out(
+        &self,
+        function: &Function,
+        operand: &Operand,
+        user: &Instruction,
+    ) -> bool {
+        function
+            .definition(operand)
+            .is_some_and(|it| self.loops_left(it.home, user.home).next().is_some())
     }
 
     /// The loops that a value leaves on its way from one block to another.

@@ -24,6 +24,6 @@ pub use inputs::{Demand, Inputs, Place};
 pub use module::{Function, Module, Parameter, Unreadable};
 pub use policy::{Assignment, Executed, GARBAGE, Masked, Mode, Plan, Policy, Rule};
 pub use real::Real;
-pub use reference::{Branches, Choices, Halt, Launch, Outcome, Reference, STEPS};
+pub use reference::{Branches, Choices, Halt, Launch, Outcome, Reference};
 pub use scalar::{Datum, Doubt, Scalar};
 pub use types::Type;

@@ -1,6 +1,7 @@
 //! Which lanes the IR requires each value to be computed in.
 
 use crate::Function;
+use crate::graph::Graph;
 use crate::module::{Instruction, Operand};
 
 /// In order of the lanes that they take in.
@@ -81,15 +82,21 @@ impl Modes {
                     .map(|it| (it, Need::WholeQuad)),
             );
         }
+        let graph = Graph::of(function);
         while let Some((user, need)) = open.pop() {
-            for definition in
-                user.operands.iter().filter_map(|operand| function.definition(operand))
+            let is_strict = need > Need::WholeQuad;
+            let stays =
+                |operand: &&Operand| !is_strict || !graph.carries_out(function, operand, user);
+            for definition in user
+                .operands
+                .iter()
+                .filter(stays)
+                .filter_map(|operand| function.definition(operand))
             {
                 let Some(result) = definition.result.filter(|&result| needs[result] < need) else {
                     continue;
                 };
-                let is_strict = need > Need::WholeQuad;
-                // A strict region begins at `set.inactive`, and cannot reach back through a phi.
+                // A strict region begins at `set.inactive`, and cannot reach back through a phi or into a loop.
                 if !(is_strict && definition.opcode == "phi") {
                     needs[result] = need;
                     open.extend(

@@ -88,6 +88,8 @@ pub(crate) struct Instruction {
     pub indices: Vec<usize>,
     /// The successors, or the predecessors of a phi.
     pub blocks: Vec<usize>,
+    /// The block that it is in.
+    pub home: usize,
     pub is_intrinsic: bool,
     /// Its name begins with `llvm.amdgcn.`.
     pub is_of_target: bool,
@@ -164,10 +166,12 @@ impl Function {
         parameter.has("inreg") || self.convention.ends_with("kernel")
     }
 
-    /// The opcode or intrinsic of each instruction, with `loop` for each loop.
+    /// The opcode or intrinsic of each instruction, with `loop` for each loop and `dual-source` for such an export.
     pub fn operations(&self) -> impl Iterator<Item = &str> {
         let loops = crate::graph::Graph::of(self).loops.into_iter().map(|_| "loop");
-        self.instructions().map(|it| &it.opcode[..]).chain(loops)
+        self.instructions()
+            .map(|it| if it.exports_pair() { "dual-source" } else { &it.opcode[..] })
+            .chain(loops)
     }
 
     pub(crate) fn definition(&self, operand: &Operand) -> Option<&Instruction> {

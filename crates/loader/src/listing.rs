@@ -92,6 +92,13 @@ impl Build {
         build
     }
 
+    /// The same, without the flags whose names begin like this.
+    pub fn without(&self, start: &str) -> Self {
+        let mut build = self.clone();
+        build.flags.0.retain(|flag| !flag.trim_start_matches('-').starts_with(start));
+        build
+    }
+
     /// The passes that `llc` may skip, in the order in which it runs them on this IR.
     pub fn optional_passes(&self, ir: &str) -> Option<Vec<String>> {
         let (_, messages) =

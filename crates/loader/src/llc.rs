@@ -152,6 +152,8 @@ pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> Loaded<(Vec<u8
     let [input, output, messages] = ["in.ll", "out.s", "messages"].map(|it| folder.path().join(it));
     std::fs::write(&input, ir).map_err(failed)?;
     let mut command = Command::new(&llc);
+    // Naming the frames of a crash takes seconds.
+    command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     command.args(&flags.0).stdin(File::open(&input).map_err(failed)?);
     command
         .stdout(File::create(&output).map_err(failed)?)

@@ -14,6 +14,8 @@ use crate::{Diagnostic, Error, Options, Verdict, Verified, VerifyOptions};
 const BATCH: usize = 24;
 /// Inputs for a candidate that passes the input on which the last one failed.
 const INPUTS: u64 = 2;
+/// A function of so few instructions is worth no second way of reducing it.
+const SMALL: usize = 20;
 
 /// A small shader that still fails.
 #[derive(Clone, Debug)]
@@ -70,9 +72,10 @@ pub fn reduce(
 }
 
 /// The way in which a shader fails.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Symptom {
-    /// The kind of failure, and the kinds of the sanitizer's findings.
+    /// The kind of failure, and the kinds of the sanitizer's findings. That of a helper's side
+    /// effect ends in the kind of memory.
     Wrong(String, BTreeSet<String>),
     /// The compiler's message, without what varies.
     Crash(String),
@@ -85,7 +88,7 @@ impl Symptom {
             let kind = report.failures.first().map_or("missing-wait", Diagnostic::kind);
             return Some(Self::Wrong(
                 kind.to_owned(),
-                report.findings.iter().map(|it| it.kind().to_owned()).collect(),
+                report.findings.iter().map(describe).collect(),
             ));
         }
         let message = report.unknowns.first().filter(|it| it.kind() == "compiler")?.message();
@@ -109,6 +112,14 @@ impl Symptom {
     }
 }
 
+fn describe(finding: &Diagnostic) -> String {
+    let memory = finding
+        .location()
+        .and_then(|it| it.text().trim().split('_').next())
+        .filter(|_| finding.kind() == "helper-side-effect");
+    memory.map_or(finding.kind().to_owned(), |memory| format!("{} {memory}", finding.kind()))
+}
+
 pub(crate) struct Reducer<'a> {
     request: Request<'a>,
     function: &'a Function,
@@ -116,7 +127,8 @@ pub(crate) struct Reducer<'a> {
     /// What the function needs of its file.
     context: String,
     pub symptom: Symptom,
-    witness: Option<Case>,
+    /// The failing input, and how many instructions the IR ran on it.
+    witness: Option<(Case, u64)>,
     /// Each fails, and each is smaller than the one before.
     history: Vec<Draft<'a>>,
     stop: &'a AtomicBool,
@@ -153,6 +165,11 @@ impl<'a> Reducer<'a> {
         self.history.last().expect("it begins with the whole function")
     }
 
+    /// An edit may take the bound off a loop.
+    fn steps(&self) -> u64 {
+        self.witness.as_ref().map_or(0, |it| 2 * it.1 + 50)
+    }
+
     /// Coarse edits go first, and again whenever finer ones have helped.
     pub(crate) fn shrink(&mut self) {
         let (mut tried, mut size) = (BTreeSet::new(), self.draft().size());
@@ -164,6 +181,10 @@ impl<'a> Reducer<'a> {
                 Some(edits) => tried.extend(self.try_edits(&edits)),
                 None if self.draft().size() < size => {
                     (tried, size) = (BTreeSet::new(), self.draft().size())
+                }
+                None if size > SMALL && !self.draft().keeps_blocks => {
+                    tried.clear();
+                    self.history.last_mut().into_iter().for_each(|it| it.keeps_blocks = true);
                 }
                 None => break,
             }
@@ -220,7 +241,8 @@ impl<'a> Reducer<'a> {
             let effort = Effort {
                 inputs: if is_apart { 0 } else { INPUTS },
                 explains: false,
-                first: self.witness.as_ref(),
+                first: self.witness.as_ref().map(|it| &it.0),
+                steps: self.steps(),
             };
             // An edit may leave an operand that `llc` refuses, which only rules its batch out.
             let judged = Request { text: &text, wanted: None, effort, ..self.request }
@@ -241,7 +263,12 @@ impl<'a> Reducer<'a> {
 
     /// Whether the smallest draft also fails under another subject.
     pub(crate) fn fails_under(&self, subject: &Subject) -> bool {
-        let effort = Effort { inputs: INPUTS, explains: false, first: self.witness.as_ref() };
+        let effort = Effort {
+            inputs: INPUTS,
+            explains: false,
+            first: self.witness.as_ref().map(|it| &it.0),
+            steps: self.steps(),
+        };
         let judged = Request {
             text: &self.text(),
             wanted: Some(&self.function.name),

@@ -15,6 +15,8 @@ pub struct Draft<'f> {
     /// An empty block has been removed.
     blocks: Vec<Vec<Line<'f>>>,
     drops_parameters: bool,
+    /// Instructions are selected block by block, so some faults need a needless branch.
+    pub keeps_blocks: bool,
 }
 
 #[derive(Clone)]
@@ -61,7 +63,7 @@ impl<'f> Draft<'f> {
             .iter()
             .map(|block| block.instructions.iter().map(line).collect())
             .collect();
-        Self { text, function, blocks, drops_parameters: false }
+        Self { text, function, blocks, drops_parameters: false, keeps_blocks: false }
     }
 
     fn lines(&self) -> impl DoubleEndedIterator<Item = &Line<'f>> {
@@ -172,7 +174,7 @@ impl<'f> Draft<'f> {
             | draft.remove_unreachable()
             | draft.remove_plain_phis()
             | draft.remove_unused()
-            | draft.join_blocks()
+            | (!draft.keeps_blocks && draft.join_blocks())
         {}
         draft
     }

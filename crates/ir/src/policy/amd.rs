@@ -11,7 +11,7 @@ impl Plan<'_> {
             self.mark_whole_quads();
         }
         for site in 0..self.decisions.len() {
-            let instruction = self.sites.all[site].instruction;
+            let instruction = self.sites.all[site];
             let decision = match self.insists_on_exact(instruction) {
                 _ if self.helped.has(site) => (Mode::WholeQuad, Cause::Marked),
                 Some(why) => (Mode::Exact, Cause::Stated(why)),
@@ -41,7 +41,7 @@ impl Plan<'_> {
         // A sample or a gradient reads lanes that are off, so only its operands need helpers.
         let is_copy = |it: &Instruction| !it.takes_derivatives() && !it.takes_gradient();
         let (copies, derivatives): (Vec<usize>, Vec<usize>) =
-            roots.iter().partition(|&&it| is_copy(self.sites.all[it].instruction));
+            roots.iter().partition(|&&it| is_copy(self.sites.all[it]));
         self.spread_whole_quads(
             copies
                 .into_iter()
@@ -70,7 +70,7 @@ impl Plan<'_> {
         for &block in &self.graph.order {
             let mut next = self.graph.successors[block].iter().find_map(|&it| ahead[it]);
             for site in self.sites.in_block(block).rev() {
-                let instruction = self.sites.all[site].instruction;
+                let instruction = self.sites.all[site];
                 let steers = instruction.is_terminator()
                     || instruction.calls("kill")
                     || instruction.uses_private_memory() && !instruction.loads();
@@ -82,10 +82,9 @@ impl Plan<'_> {
     }
 
     fn spread_whole_quads(&mut self, seeds: Vec<(usize, Link)>) {
-        let is_free = Vec::from_iter(
-            self.sites.all.iter().map(|it| self.insists_on_exact(it.instruction).is_none()),
-        );
-        self.helped.spread(&self.sites, seeds, |site| is_free[site].then_some(true));
+        let is_free =
+            Vec::from_iter(self.sites.all.iter().map(|it| self.insists_on_exact(it).is_none()));
+        self.helped.spread(&self.sites, seeds, |site, _| is_free[site].then_some(true));
     }
 
     /// What has no need of its own stays in WQM between two stretches of it, to save two switches.

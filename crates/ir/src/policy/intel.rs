@@ -1,6 +1,6 @@
 //! Intel's policies: one mask for the whole shader, and NoMask for what feeds a derivative.
 
-use super::marks::{Link, Marker, Site, seeds};
+use super::marks::{Link, Marker, seeds};
 use super::{Cause, Mode, Plan, Policy, Rule};
 use crate::modes::{Modes, Need};
 
@@ -22,7 +22,8 @@ impl Plan<'_> {
             Mode::DMask
         };
         for site in 0..self.decisions.len() {
-            let Site { block, instruction } = self.sites.all[site];
+            let instruction = self.sites.all[site];
+            let block = instruction.home;
             let is_unconditional = || self.graph.post_dominates_entry(block);
             let is_in_flow =
                 || self.graph.loops_around(block).next().is_some() || !is_unconditional();
@@ -59,16 +60,13 @@ impl Plan<'_> {
     }
 
     fn helper_mode(&self, site: usize) -> Option<u128> {
-        self.sites.all[site]
-            .instruction
-            .helper_mode()
-            .filter(|_| self.follows(Rule::HelperLaneMode))
+        self.sites.all[site].helper_mode().filter(|_| self.follows(Rule::HelperLaneMode))
     }
 
     /// AMD's cross-lane intrinsics have no mode, but say the same by feeding `wqm`.
     fn ask_for_helpers_in_wave_operations(&mut self) {
         let modes = Modes::of(self.function);
-        for (site, Site { instruction, .. }) in self.sites.all.iter().enumerate() {
+        for (site, instruction) in self.sites.all.iter().enumerate() {
             let why = match self.helper_mode(site) {
                 _ if !instruction.crosses_lanes() || instruction.only_fetches() => continue,
                 Some(1) => "its helper-lane mode is 1",
@@ -85,20 +83,18 @@ impl Plan<'_> {
     /// Returns those of them that are sources of samples.
     fn mark_subspan_uses(&mut self) -> Marker {
         let mut roots = self.sites.demanding(Need::WholeQuad);
-        roots.retain(|&it| match self.sites.all[it].instruction.helper_mode() {
-            Some(_) => {
-                self.helper_mode(it).is_some() && self.sites.all[it].instruction.only_fetches()
-            }
+        roots.retain(|&it| match self.sites.all[it].helper_mode() {
+            Some(_) => self.helper_mode(it).is_some() && self.sites.all[it].only_fetches(),
             None => true,
         });
         let (shuffles, uses): (Vec<usize>, Vec<usize>) =
             roots.iter().partition(|&&it| self.helper_mode(it).is_some());
         let samples = Vec::from_iter(
-            uses.iter().copied().filter(|&it| self.sites.all[it].instruction.takes_derivatives()),
+            uses.iter().copied().filter(|&it| self.sites.all[it].takes_derivatives()),
         );
         let stops =
             Vec::from_iter((0..self.decisions.len()).map(|site| self.stops_subspan_use(site)));
-        let admits = |site: usize| match self.sites.all[site].instruction {
+        let admits = |site: usize, _| match self.sites.all[site] {
             _ if stops[site].is_some() => Some(false),
             it if it.has_side_effect()
                 || self.uniformity.is_uniform(it.result?)
@@ -123,7 +119,7 @@ impl Plan<'_> {
 
     /// Why a site cannot run NoMask, so that the helpers must really get to it.
     fn stops_subspan_use(&self, site: usize) -> Option<&'static str> {
-        let instruction = self.sites.all[site].instruction;
+        let instruction = self.sites.all[site];
         let result = instruction.result?;
         Some(match () {
             () if instruction.has_side_effect() || instruction.helper_mode() == Some(2) => {
@@ -147,7 +143,8 @@ impl Plan<'_> {
     }
 
     fn is_scalar_atomic(&self, site: usize) -> bool {
-        let Site { block, instruction } = self.sites.all[site];
+        let instruction = self.sites.all[site];
+        let block = instruction.home;
         let is_uniform =
             |operand| self.uniformity.reads_uniform(self.function, &self.graph, block, operand);
         instruction.addend().is_some_and(|addend| {

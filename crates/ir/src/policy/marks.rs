@@ -5,17 +5,10 @@ use crate::modes::Need;
 use crate::module::{Instruction, Operand};
 use crate::{Function, Type};
 
-/// An instruction, and the block that it is in.
-#[derive(Clone, Copy)]
-pub(super) struct Site<'f> {
-    pub block: usize,
-    pub instruction: &'f Instruction,
-}
-
-/// Every instruction of a function, numbered block by block.
+/// Every instruction of a function. A site is its number, counted block by block.
 pub(super) struct Sites<'f> {
     function: &'f Function,
-    pub all: Vec<Site<'f>>,
+    pub all: Vec<&'f Instruction>,
     /// For each block, and for the end.
     first: Vec<usize>,
     /// For each value.
@@ -25,8 +18,8 @@ pub(super) struct Sites<'f> {
 impl<'f> Sites<'f> {
     pub(super) fn of(function: &'f Function) -> Self {
         let (mut all, mut first) = (Vec::new(), vec![0]);
-        for (block, contents) in function.blocks.iter().enumerate() {
-            all.extend(contents.instructions.iter().map(|instruction| Site { block, instruction }));
+        for block in &function.blocks {
+            all.extend(&block.instructions);
             first.push(all.len());
         }
         Self { function, all, first, is_used: function.used_values() }
@@ -42,7 +35,7 @@ impl<'f> Sites<'f> {
 
     /// The sites that define a site's operands. Only a sample's coordinates feed its derivatives.
     pub(super) fn feeding(&self, site: usize, is_root: bool) -> impl Iterator<Item = usize> {
-        let instruction = self.all[site].instruction;
+        let instruction = self.all[site];
         let is_coordinate = |it: &&Operand| matches!(it.value_type, Type::Float(_));
         let counts =
             move |it: &&Operand| !(is_root && instruction.takes_derivatives()) || is_coordinate(it);
@@ -54,12 +47,9 @@ impl<'f> Sites<'f> {
         let asks = |it: &Instruction| {
             it.demand() == need && it.result.is_none_or(|result| self.is_used[result])
         };
-        let mut roots =
-            Vec::from_iter((0..self.all.len()).filter(|&site| asks(self.all[site].instruction)));
+        let mut roots = Vec::from_iter((0..self.all.len()).filter(|&site| asks(self.all[site])));
         if need == Need::WholeQuad && !roots.is_empty() {
-            roots.extend(
-                (0..self.all.len()).filter(|&site| self.all[site].instruction.calls("softwqm")),
-            );
+            roots.extend((0..self.all.len()).filter(|&site| self.all[site].calls("softwqm")));
         }
         roots
     }
@@ -98,11 +88,11 @@ impl Marker {
         &mut self,
         sites: &Sites,
         seeds: Vec<(usize, Link)>,
-        mut admits: impl FnMut(usize) -> Option<bool>,
+        mut admits: impl FnMut(usize, Link) -> Option<bool>,
     ) {
         let mut open = std::collections::VecDeque::from(seeds);
         while let Some((site, link)) = open.pop_front() {
-            let Some(passes_on) = (!self.has(site)).then(|| admits(site)).flatten() else {
+            let Some(passes_on) = (!self.has(site)).then(|| admits(site, link)).flatten() else {
                 continue;
             };
             self.links[site] = Some(link);
@@ -122,19 +112,25 @@ pub(super) fn seeds(sites: &Sites, roots: &[usize]) -> Vec<(usize, Link)> {
 }
 
 impl Plan<'_> {
-    /// A strict region begins at `set.inactive`, and cannot reach back through a phi or an effect.
+    /// A strict region begins at `set.inactive`, and cannot reach back through a phi, an effect or a loop's exit.
     pub(super) fn mark_strict_regions(&mut self) {
         for (need, mode) in
             [(Need::WholeWave, Mode::WholeWave), (Need::StrictQuad, Mode::StrictQuad)]
         {
             let mut roots = self.sites.demanding(need);
             roots.retain(|&it| {
-                self.follows(Rule::StrictWqmExport)
-                    || !self.sites.all[it].instruction.exports_pair()
+                self.follows(Rule::StrictWqmExport) || !self.sites.all[it].exports_pair()
             });
-            self.strict.spread(&self.sites, seeds(&self.sites, &roots), |site| {
-                let instruction = self.sites.all[site].instruction;
-                let is_inside = instruction.opcode != "phi" && !instruction.has_side_effect();
+            self.strict.spread(&self.sites, seeds(&self.sites, &roots), |site, link| {
+                let instruction = self.sites.all[site];
+                let (Link::Serves(user) | Link::Feeds(user)) = link else { return None };
+                let leaves_loop = self
+                    .graph
+                    .loops_left(instruction.home, self.sites.all[user].home)
+                    .next()
+                    .is_some();
+                let is_inside =
+                    instruction.opcode != "phi" && !instruction.has_side_effect() && !leaves_loop;
                 self.decisions[site].strict = is_inside.then_some(mode);
                 is_inside.then(|| !instruction.calls("set.inactive"))
             });

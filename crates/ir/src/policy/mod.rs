@@ -201,8 +201,8 @@ impl<'f> Plan<'f> {
     /// The cross-lane operations that it runs with helpers, as [`Choices`](crate::Choices) names them.
     pub fn with_helpers(&self) -> Vec<usize> {
         let all = self.sites.all.iter().zip(&self.decisions);
-        all.filter(|(site, it)| it.mode.has_helpers() && site.instruction.crosses_lanes())
-            .map(|it| it.0.instruction.span.start)
+        all.filter(|(site, it)| it.mode.has_helpers() && site.crosses_lanes())
+            .map(|it| it.0.span.start)
             .collect()
     }
 }

@@ -30,7 +30,7 @@ impl Plan<'_> {
                     .then(|| "it is zeroed first in lanes that never come here".to_owned()),
             );
             Assignment {
-                span: self.sites.all[site].instruction.span.clone(),
+                span: self.sites.all[site].span.clone(),
                 after: self.modes_before(site).find(|&it| it != self.mode(site)),
                 mode: self.mode(site),
                 reason: (!clauses.is_empty()).then(|| clauses.join("; ")),
@@ -42,7 +42,7 @@ impl Plan<'_> {
     }
 
     fn copies_unmasked(&self, site: usize) -> bool {
-        self.sites.all[site].instruction.calls("GenISA.simdShuffleDown")
+        self.sites.all[site].calls("GenISA.simdShuffleDown")
             && self.policy != Policy::Amd
             && self.follows(Rule::ShuffleDown)
     }
@@ -58,7 +58,7 @@ impl Plan<'_> {
 
     /// Those of the instructions that may run just before a site. An AMD wave is launched exact.
     fn modes_before(&self, site: usize) -> impl Iterator<Item = Mode> {
-        let block = self.sites.all[site].block;
+        let block = self.sites.all[site].home;
         let ends = self.graph.predecessors[block].iter().map(|&it| self.sites.in_block(it).end);
         let ends =
             if site == self.sites.in_block(block).start { ends.collect() } else { vec![site] };
@@ -98,7 +98,7 @@ impl Plan<'_> {
     }
 
     fn name(&self, site: usize, is_root: bool, line: &dyn Fn(usize) -> usize) -> String {
-        let instruction = self.sites.all[site].instruction;
+        let instruction = self.sites.all[site];
         let kind = match &instruction.opcode[..] {
             _ if let Some(value) = instruction.result.filter(|_| !is_root) => {
                 return format!("%{}", self.function.names[value]);

@@ -10,7 +10,7 @@ use super::{Mode, Plan, Policy, Rule};
 use crate::modes::Need;
 use crate::module::Instruction;
 use crate::reference::{Ran, Row, Step, Wave, has, lanes, or_undefined, whole_quads};
-use crate::{Choices, Datum, Doubt, Halt, Launch, Outcome, Reference, STEPS, Scalar, Type};
+use crate::{Choices, Datum, Doubt, Halt, Launch, Outcome, Reference, Scalar, Type};
 
 /// Stands in memory for bytes that come from a register that nothing wrote.
 pub const GARBAGE: u32 = 0xbaad_f00d;
@@ -93,10 +93,8 @@ impl<'a> Machine<'a> {
             (BTreeMap::from([((0, 0), (0, launched))]), BTreeMap::new());
         while let Some((_, (block, mut arrived))) = waiting.pop_first() {
             let sites = plan.sites.in_block(block);
-            let body = sites
-                .clone()
-                .find(|&it| plan.sites.all[it].instruction.opcode != "phi")
-                .unwrap_or(sites.end);
+            let body =
+                sites.clone().find(|&it| plan.sites.all[it].opcode != "phi").unwrap_or(sites.end);
             self.begin_block();
             self.take_phis(block, sites.start..body, arrived & self.running())?;
             for site in body..sites.end {
@@ -148,9 +146,8 @@ impl<'a> Machine<'a> {
         for (site, _) in
             self.plan.sites.all.iter().zip(&self.plan.decisions).filter(|it| it.1.is_zeroed)
         {
-            let zero = Datum::from_elem(0u32.into(), site.instruction.stated.count());
-            site.instruction
-                .result
+            let zero = Datum::from_elem(0u32.into(), site.stated.count());
+            site.result
                 .into_iter()
                 .for_each(|it| self.registers[it] = vec![zero.clone(); launch.lanes]);
         }
@@ -198,11 +195,10 @@ impl<'a> Machine<'a> {
     /// Works out the mask, and reads the operands' registers.
     fn gather(&mut self, site: usize, present: u64) -> Ran<Step<'a>> {
         self.wave.outcome.steps += 1;
-        if self.wave.outcome.steps > 2 * STEPS {
+        if self.wave.outcome.steps > 2 * self.wave.launch.most_steps {
             return Err(Halt::Endless);
         }
-        let (instruction, decision) =
-            (self.plan.sites.all[site].instruction, &self.plan.decisions[site]);
+        let (instruction, decision) = (self.plan.sites.all[site], &self.plan.decisions[site]);
         let active = if decision.mode.has_helpers() { present } else { present & self.wave.live };
         let exec = match decision.strict.unwrap_or(decision.mode) {
             Mode::WholeWave | Mode::NoMask => self.wave.all_lanes(),
@@ -221,9 +217,12 @@ impl<'a> Machine<'a> {
                 Some(value) => {
                     let strict = Some(&self.strict_registers[value])
                         .filter(|it| is_strict && !it.is_empty());
-                    let (register, count) =
-                        (strict.unwrap_or(&self.registers[value]), operand.value_type.count());
-                    self.wave.row(read, |lane| Ok(or_undefined(register.get(lane), count)))?
+                    let register = |lane| {
+                        strict.filter(|_| !has(active, lane)).unwrap_or(&self.registers[value])
+                    };
+                    self.wave.row(read, |lane| {
+                        Ok(or_undefined(register(lane).get(lane), operand.value_type.count()))
+                    })?
                 }
                 None => {
                     let constant = self.wave.constant(operand)?;

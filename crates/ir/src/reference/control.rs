@@ -9,9 +9,6 @@ use crate::module::{Instruction, Operand, Value};
 use crate::scalar::Datum;
 use crate::{Function, Scalar, Type};
 
-/// The most instructions in one run.
-pub const STEPS: u64 = 6000;
-
 /// The deepest calls.
 const DEPTH: usize = 32;
 
@@ -127,6 +124,14 @@ impl Wave<'_> {
                             lanes(mask).for_each(|lane| came_from[lane] = block);
                         }
                     }
+                    name if name.starts_with("init.exec") && block != 0 => {
+                        let before = self.live;
+                        self.execute(&step)?;
+                        if self.live & !before != 0 {
+                            return Err(step
+                                .undefined("`init.exec` switches lanes on after the first block"));
+                        }
+                    }
                     _ => {
                         let row = self.execute(&step)?;
                         frame.keep(&step, row);
@@ -177,7 +182,7 @@ impl Wave<'_> {
         active: u64,
     ) -> Ran<Step<'i>> {
         self.outcome.steps += 1;
-        if self.outcome.steps > STEPS {
+        if self.outcome.steps > self.launch.most_steps {
             return Err(Halt::Endless);
         }
         let need = frame.modes.need(instruction.result);
@@ -210,6 +215,7 @@ impl Wave<'_> {
             let value = |lane: usize| match frame.is_shared.get(local) {
                 Some(&is_shared) => own.get(lane).filter(|_| is_shared || has(has_inputs, lane)),
                 None if has(active, lane) && need <= Need::WholeQuad => own.get(lane),
+                None if has(active & self.live, lane) => own.get(lane),
                 None => wide
                     .get(lane)
                     .filter(|it| !it.is_empty())

@@ -21,7 +21,6 @@ use std::ops::Range;
 use quadwave_device::Memory;
 use quadwave_isa::Generation;
 
-pub use self::control::STEPS;
 pub(crate) use self::control::{Step, or_undefined};
 use self::storage::Storage;
 use crate::flow::Flow;
@@ -45,6 +44,8 @@ pub struct Launch {
     pub loose_floats: bool,
     /// Helpers and discarded lanes may run on although nothing needs them, as on Intel's GPUs.
     pub keeps_helpers: bool,
+    /// A run of more instructions counts as endless.
+    pub most_steps: u64,
 }
 
 /// One way to settle what the IR leaves open.

@@ -7,7 +7,7 @@ mod value;
 use std::collections::{BTreeMap, HashMap};
 
 use self::tokens::{Kind, Token, statements, tokenize};
-use crate::module::{Block, Global};
+use crate::module::{Block, Global, Instruction};
 use crate::{Function, Module, Parameter, Type, Unreadable};
 
 type Parsed<T> = Result<T, Unreadable>;
@@ -275,7 +275,7 @@ impl<'t, 'a> Parser<'t, 'a> {
             if let Some(block) =
                 current.filter(|_| self.peek().is_some_and(|it| it.kind != Kind::Group))
             {
-                let instruction = self.instruction()?;
+                let instruction = Instruction { home: block, ..self.instruction()? };
                 current = current.filter(|_| !instruction.is_terminator());
                 blocks.entry(block).or_default().instructions.push(instruction);
             }

@@ -28,6 +28,8 @@ pub(super) struct Record {
     pub features: BTreeMap<String, u64>,
     /// The index of each shader that failed or broke the compiler, and the folder of its group.
     pub findings: Vec<(u64, String)>,
+    /// The indices of the failures that are in no group.
+    pub unreduced: Vec<u64>,
 }
 
 impl Record {
@@ -48,7 +50,7 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Er
         let printed = Vec::from_iter(
             shaders.iter().map(|(index, shader)| shader.print(&format!("shader{index}"), dialect)),
         );
-        let effort = Effort { inputs: INPUTS, explains: false, first: None };
+        let effort = Effort { inputs: INPUTS, explains: false, ..Effort::FULL };
         let request = Request {
             file: "shader.ll".as_ref(),
             text: &Printed::module(&printed),
@@ -56,7 +58,7 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Er
             wanted: None,
             effort,
         };
-        for (((index, shader), own), verified) in
+        for (((index, _), own), verified) in
             shaders.iter().zip(&printed).zip(request.judge(&subject)?)
         {
             features.extend(own.features.iter().map(|&name| (*index, name)));
@@ -67,12 +69,19 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Er
                     drop(reasons.insert(*index, verified.report.unknowns[0].kind().to_owned()))
                 }
             }
-            if Symptom::of(&verified).is_some() && !campaign.fuzz.stop.load(Relaxed) {
-                let text = &Printed::module([&shader.print(&verified.function, dialect)]);
-                record.findings.push((
-                    *index,
-                    file(campaign, Request { text, ..request }, &subject, verified, *index)?,
-                ));
+            if let Some(symptom) =
+                Symptom::of(&verified).filter(|_| !campaign.fuzz.stop.load(Relaxed))
+            {
+                let text = &Printed::module([own]);
+                let look = Cause::first_look(symptom, text, &subject);
+                if campaign.triage.admits(&look) {
+                    let name =
+                        file(campaign, Request { text, ..request }, &subject, verified, *index)?;
+                    campaign.triage.note(look, &name);
+                    record.findings.push((*index, name));
+                } else {
+                    record.unreduced.push(*index);
+                }
             }
         }
     }

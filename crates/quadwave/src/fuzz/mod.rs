@@ -5,6 +5,7 @@ mod cause;
 mod finding;
 mod journal;
 mod setting;
+mod triage;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -70,7 +71,9 @@ pub struct Summary {
     pub fail: u64,
     /// The rest: the compiler crashed, or every input was discarded.
     pub inconclusive: u64,
-    /// How many of them an earlier run judged.
+    /// Failures that looked so like many others that they were not reduced. They are in no group.
+    pub unreduced: u64,
+    /// How many shaders an earlier run judged.
     pub resumed: u64,
     /// Shaders that are still to do.
     pub remaining: u64,
@@ -100,6 +103,7 @@ impl Summary {
             (self.shaders + count, self.remaining.saturating_sub(count));
         (self.fail, self.inconclusive) =
             (self.fail + record.fail, self.inconclusive + inconclusive);
+        self.unreduced += record.unreduced.len() as u64;
         self.pass = self.shaders.saturating_sub(self.fail + self.inconclusive);
         for (sums, counts) in
             [(&mut self.reasons, &record.reasons), (&mut self.features, &record.features)]

@@ -8,6 +8,7 @@ use quadwave_generate::Dialect;
 use quadwave_isa::{Generation, WaveSize};
 use quadwave_loader::Build;
 
+use super::triage::Triage;
 use super::{BATCH, FuzzOptions};
 use crate::error::from_loader;
 use crate::verify::Subject;
@@ -17,7 +18,7 @@ use crate::{Error, Options, Target, VerifyOptions};
 const PATIENCE: Duration = Duration::from_secs(15);
 /// Each is as likely as the others.
 const LEVELS: [&str; 8] = ["-O0", "-O1", "-O2", "-O2", "-O2", "-O2", "-O3", "-O3"];
-const GLOBAL_ISEL: [bool; 4] = [true, false, false, false];
+const GLOBAL_ISEL: [bool; 6] = [true, false, false, false, false, false];
 /// The first release of LLVM that knows each generation.
 const KNOWN_SINCE: [u32; 4] = [0, 0, 15, 18];
 
@@ -27,6 +28,7 @@ pub(super) struct Campaign<'a> {
     pub fuzz: &'a FuzzOptions,
     /// Where `llc` is, its version and its major number, unless policies are judged.
     pub compiler: Option<(PathBuf, String, u32)>,
+    pub triage: Triage,
 }
 
 impl<'a> Campaign<'a> {
@@ -45,7 +47,7 @@ impl<'a> Campaign<'a> {
             .then(|| quadwave_loader::llc_version(&chosen))
             .transpose()
             .map_err(from_loader)?;
-        Ok(Self { options, how, fuzz, compiler })
+        Ok(Self { options, how, fuzz, compiler, triage: Triage::default() })
     }
 
     /// Equal for runs that judge the same shaders in the same way.

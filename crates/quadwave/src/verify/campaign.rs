@@ -25,12 +25,14 @@ pub(crate) struct Effort<'a> {
     pub inputs: u64,
     /// A failure is shrunk and told. Otherwise it gives only its kind and its input.
     pub explains: bool,
+    /// An input on which the IR runs more instructions counts as endless.
+    pub steps: u64,
     /// An input to try before the others.
     pub first: Option<&'a Case>,
 }
 
 impl Effort<'_> {
-    pub(crate) const FULL: Self = Self { inputs: 1024, explains: true, first: None };
+    pub(crate) const FULL: Self = Self { inputs: 1024, steps: 6000, explains: true, first: None };
 }
 
 /// Judges machine code or, given a policy and its number of lanes, that policy.
@@ -141,7 +143,7 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
                 return Ok(Verified {
                     function: function.name.clone(),
                     report,
-                    witness: Some(case),
+                    witness: Some((case, failure.outcome.steps)),
                     ..Verified::default()
                 });
             }

@@ -74,9 +74,9 @@ pub struct Verified {
     /// For a failure, the end of the trace of a lane that goes wrong.
     #[serde(skip)]
     pub trace: Option<String>,
-    /// The input of a failure that was not explained.
+    /// The input of a failure that was not explained, and how many instructions the IR ran on it.
     #[serde(skip)]
-    pub(crate) witness: Option<Case>,
+    pub(crate) witness: Option<(Case, u64)>,
 }
 
 /// Counts of the inputs that were tried, and of the branches that they met.

@@ -162,6 +162,7 @@ impl Bench<'_> {
             coverage: case.coverage,
             arguments,
             attributes: case.attributes.clone(),
+            most_steps: self.unit.effort.steps,
             keeps_helpers: self.plan.as_ref().is_some_and(Plan::keeps_helpers),
             loose_floats: self.unit.loose_floats
                 || self
@@ -183,7 +184,7 @@ fn halted(unit: &Unit, halt: Halt) -> Tried {
         }
         Halt::Endless => {
             let message = "the IR is endless on every input tried";
-            Tried::Discarded(Diagnostic::new("endless-source", message), quadwave_ir::STEPS)
+            Tried::Discarded(Diagnostic::new("endless-source", message), unit.effort.steps)
         }
         Halt::Unsupported(span, cause) => {
             Tried::Unsupported(Diagnostic::new("unsupported", cause).at(unit.locate(span)))

@@ -124,6 +124,9 @@ pub(crate) fn print(summary: &Summary, out: &Path, rate: Option<f64>, json: bool
                 .iter()
                 .map(|(name, it)| format!("{:6}  {}", it.shaders, out.join(name).display())),
         );
+        lines.extend((summary.unreduced > 0).then(|| {
+            format!("{:6}  more that looked like these, and were not reduced", summary.unreduced)
+        }));
         lines.extend((shaders > 0).then(|| format!("features: {}", list(&summary.features))));
         lines.extend(
             (inconclusive > 0).then(|| format!("inconclusive: {}", list(&summary.reasons))),
