@@ -122,14 +122,12 @@ impl Plan<'_> {
         let instruction = self.sites.all[site];
         let result = instruction.result?;
         Some(match () {
-            () if instruction.has_side_effect() || instruction.helper_mode() == Some(2) => {
-                return None;
-            }
+            () if instruction.has_side_effect() => return None,
             () if self.uniformity.leaves_loop[result] => "it leaves its loop, and is a subspan use",
             () if self.decisions[site].strict.is_some() => {
                 "it lies in a strict region, and is a subspan use"
             }
-            () if self.uniformity.is_uniform(result) => return None,
+            () if self.uniformity.is_uniform(result) || instruction.helper_mode() == Some(2) => return None,
             () if instruction.opcode == "phi" => "it is a phi, and a subspan use",
             () if instruction.takes_derivatives() => "it is a sample, and a subspan use",
             () if instruction.uses_private_memory() => {
