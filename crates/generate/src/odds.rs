@@ -46,7 +46,7 @@ pub(crate) const KINDS: [(u32, Kind); 26] = [
     (6, Kind::Reduce),
     (3, Kind::Vote),
     (6, Kind::WholeWave),
-    (6, Kind::StrictQuad),
+    (3, Kind::StrictQuad),
     (12, Kind::Break),
     (3, Kind::Continue),
     (6, Kind::Leave),

@@ -88,6 +88,8 @@ pub enum Selection {
     All,
     /// The waves with these numbers, and the rest of their workgroups.
     Waves(Range<u64>),
+    /// The waves with these numbers, in rising order, and the rest of their workgroups.
+    Listed(Vec<u64>),
     /// The waves with a lane for this pixel, be it covered or a helper.
     Pixel(u32, u32),
 }
@@ -97,6 +99,9 @@ impl Selection {
         match *self {
             Self::All => true,
             Self::Waves(ref waves) => waves.start.max(group.start) < waves.end.min(group.end),
+            Self::Listed(ref waves) => waves
+                .get(waves.partition_point(|&it| it < group.start))
+                .is_some_and(|it| group.contains(it)),
             Self::Pixel(x, y) => quads.iter().any(|quad| quad.lane_at((x, y)).is_some()),
         }
     }

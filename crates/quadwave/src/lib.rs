@@ -42,8 +42,10 @@ mod report;
 mod run;
 mod sanitize;
 mod scenario;
+mod time;
 mod trace;
 mod verify;
+mod view;
 mod words;
 
 pub use check::FINDING_KINDS;
@@ -60,5 +62,7 @@ pub use reduce::{Reduced, reduce};
 pub use report::{Diagnostic, Report, Verdict};
 pub use run::{Run, Statistics};
 pub use scenario::Scenario;
+pub use time::{LaneCycles, TimeOptions, TimedInstruction, Timing, replay};
 pub use trace::{Explanation, Mode, Role, Trace, TraceOptions, TraceRow};
 pub use verify::{Coverage, Verification, Verified, VerifyOptions, verify, verify_against};
+pub use view::ViewOptions;

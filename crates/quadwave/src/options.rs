@@ -41,6 +41,11 @@ impl Target {
         }
     }
 
+    /// The text of its machine file, to copy and edit for [`Options::machine`].
+    pub fn machine_file(self) -> &'static str {
+        quadwave_timing::Machine::built_in_text(self.generation())
+    }
+
     pub(crate) fn generation(self) -> Generation {
         match self {
             Self::Gfx900 => Generation::Gfx9,
@@ -91,6 +96,8 @@ pub struct Options {
     pub garbage_seed: Option<u64>,
     /// How many threads run waves; by default, one for each core. Results do not depend on it.
     pub threads: Option<NonZeroUsize>,
+    /// A machine file for the cycle model, in place of the target's own.
+    pub machine: Option<PathBuf>,
     /// Makes [`Scenario::check`](crate::Scenario::check) test the expectations alone.
     pub no_sanitize: bool,
     /// The [kinds of finding](crate::FINDING_KINDS) that are not reported.

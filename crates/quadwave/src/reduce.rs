@@ -10,10 +10,12 @@ use quadwave_ir::{Draft, Edit, Function, Module};
 use crate::verify::{self, Case, Effort, Request, Subject};
 use crate::{Diagnostic, Error, Options, Verdict, Verified, VerifyOptions};
 
-/// Candidates in one call of `llc`, whose start-up would otherwise dominate.
-const BATCH: usize = 24;
+/// Instructions in one call of `llc`. They take about as long as its start-up.
+const BATCH: usize = 500;
+/// The fewest and the most candidates in a call.
+const CANDIDATES: (usize, usize) = (4, 32);
 /// Inputs for a candidate that passes the input on which the last one failed.
-const INPUTS: u64 = 2;
+const INPUTS: u64 = 1;
 /// A function of so few instructions is worth no second way of reducing it.
 const SMALL: usize = 20;
 
@@ -170,12 +172,13 @@ impl<'a> Reducer<'a> {
         self.witness.as_ref().map_or(0, |it| 2 * it.1 + 50)
     }
 
-    /// Coarse edits go first, and again whenever finer ones have helped.
+    /// Coarse edits go first, and all are tried again while that helps.
     pub(crate) fn shrink(&mut self) {
         let (mut tried, mut size) = (BTreeSet::new(), self.draft().size());
         while !self.stop.load(Relaxed) {
+            let count = (BATCH / self.draft().size()).clamp(CANDIDATES.0, CANDIDATES.1);
             let untried = self.draft().edits().into_iter().map(|edits| {
-                Vec::from_iter(edits.into_iter().filter(|it| !tried.contains(it)).take(BATCH))
+                Vec::from_iter(edits.into_iter().filter(|it| !tried.contains(it)).take(count))
             });
             match untried.into_iter().find(|edits| !edits.is_empty()) {
                 Some(edits) => tried.extend(self.try_edits(&edits)),
@@ -234,7 +237,8 @@ impl<'a> Reducer<'a> {
         let name = |number| format!("draft.{number}");
         let is_apart = matches!(self.symptom, Symptom::Crash(_));
         let mut verdicts = vec![None; drafts.len()];
-        for part in Vec::from_iter(0..drafts.len()).chunks(if is_apart { 1 } else { BATCH }) {
+        for part in Vec::from_iter(0..drafts.len()).chunks(if is_apart { 1 } else { CANDIDATES.1 })
+        {
             let text = part
                 .iter()
                 .fold(self.context.clone(), |text, &it| text + &drafts[it].print(&name(it)));

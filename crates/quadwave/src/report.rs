@@ -44,12 +44,22 @@ pub struct Diagnostic {
     /// What the message and notes say, as data for scripts.
     #[serde(flatten)]
     details: serde_json::Map<String, serde_json::Value>,
+    /// The pixel that shows it best.
+    #[serde(skip)]
+    pub(crate) pixel: Option<(u32, u32)>,
 }
 
 impl Diagnostic {
     pub(crate) fn new(kind: &'static str, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { kind, message, location: None, notes: Vec::new(), details: Default::default() }
+        Self {
+            kind,
+            message,
+            location: None,
+            notes: Vec::new(),
+            details: Default::default(),
+            pixel: None,
+        }
     }
 
     pub(crate) fn at(self, location: Location) -> Self {
@@ -59,6 +69,11 @@ impl Diagnostic {
     pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes);
         self
+    }
+
+    pub(crate) fn about_pixel(self, scenario: &crate::Scenario, (x, y): (u32, u32)) -> Self {
+        let note = format!("trace it: {}", scenario.command("trace", &format!("--why {x},{y}")));
+        Self { pixel: Some((x, y)), ..self.with_notes([note]) }
     }
 
     /// For a run that no file of the user's can repeat.

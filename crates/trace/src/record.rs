@@ -2,7 +2,9 @@
 
 use quadwave_isa::{Body, Location, Operand, Registers, slot};
 use quadwave_pipeline::{Quad, Watcher, WaveStart};
-use quadwave_wave::{AccessKind, Effects, LaneMask, Located, Observer, Space, Stop, Wave};
+use quadwave_wave::{
+    AccessKind, Effects, LaneMask, Located, MemoryAccess, Observer, Space, Stop, Wave,
+};
 
 use crate::masks::{Masks, Mode};
 use crate::{Crossing, crossings};
@@ -23,6 +25,10 @@ pub struct Step {
     pub written: LaneMask,
     /// The lanes that changed memory outside their own scratch.
     pub stored: LaneMask,
+    /// What it did to memory.
+    pub accesses: Vec<MemoryAccess>,
+    /// It is a branch that was taken.
+    pub is_taken: bool,
     /// The mode after it.
     pub mode: Mode,
     /// What it read in other lanes.
@@ -61,7 +67,7 @@ pub struct Recording {
 
 /// Makes [`Recording`]s.
 pub struct Recorder<'a> {
-    wanted: Option<u64>,
+    wanted: &'a [u64],
     registers: &'a [Operand],
     member: Option<usize>,
     is_current: bool,
@@ -70,9 +76,9 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    /// Records the wave with this number, or else the first of each group. Each chosen register is
+    /// Records one wanted wave of each group or, if none is wanted, the first. Each chosen register is
     /// one VGPR or a run of scalar ones.
-    pub fn new(wanted: Option<u64>, registers: &'a [Operand]) -> Self {
+    pub fn new(wanted: &'a [u64], registers: &'a [Operand]) -> Self {
         let (recording, masks) = Default::default();
         Self { wanted, registers, member: None, is_current: false, recording, masks }
     }
@@ -129,6 +135,8 @@ impl Observer for Recorder<'_> {
             exec_after: wave.mask(slot::EXEC),
             written: effects.written,
             stored: stores.filter_map(|access| access.lane.map(usize::from)).collect(),
+            accesses: effects.accesses.clone(),
+            is_taken: wave.has_branched(at),
             mode: self.masks.mode(),
             crossings: crossings(at, wave, effects),
             samples,
@@ -140,7 +148,8 @@ impl Watcher for Recorder<'_> {
     type Report = Recording;
 
     fn launched(&mut self, start: &WaveStart, wave: &Wave) {
-        if self.wanted.map_or(start.member == 0, |wanted| wanted == start.number) {
+        if self.member.is_none() && (self.wanted.is_empty() || self.wanted.contains(&start.number))
+        {
             let is_preset = |chosen| match chosen {
                 Operand::Vector(vgprs) => start.preset.vgprs.iter().any(|it| it.0 == vgprs.first),
                 Operand::Scalar(slots) => {

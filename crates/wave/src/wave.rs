@@ -5,7 +5,7 @@ use quadwave_simd::{RegisterFile, spare};
 
 use crate::garbage::Garbage;
 use crate::parameters::Parameters;
-use crate::{Attribute, Effects, Exports, LaneMask, Program, memory};
+use crate::{Attribute, Effects, Exports, LaneMask, Located, Program, memory};
 
 /// Everything that one wave owns. It belongs to the program that it was made for.
 #[derive(Clone, Debug)]
@@ -200,6 +200,21 @@ impl Wave {
     /// How many instructions it has completed.
     pub fn executed(&self) -> u64 {
         self.executed
+    }
+
+    /// Whether the instruction that it has just executed is a branch that was taken.
+    pub fn has_branched(&self, at: &Located) -> bool {
+        match at.instruction.opcode.operation {
+            // These may be taken and still lead to the next instruction.
+            "s_branch" => true,
+            "s_cbranch_scc0" => !self.scc(),
+            "s_cbranch_scc1" => self.scc(),
+            "s_cbranch_execz" => self.exec().is_empty(),
+            "s_cbranch_execnz" => !self.exec().is_empty(),
+            "s_cbranch_vccz" => self.mask(slot::VCC).is_empty(),
+            "s_cbranch_vccnz" => !self.mask(slot::VCC).is_empty(),
+            _ => self.position > at.index + 1 || self.position < at.index,
+        }
     }
 
     /// The index of the instruction that it stopped at.

@@ -127,7 +127,9 @@ impl Plan<'_> {
             () if self.decisions[site].strict.is_some() => {
                 "it lies in a strict region, and is a subspan use"
             }
-            () if self.uniformity.is_uniform(result) || instruction.helper_mode() == Some(2) => return None,
+            () if self.uniformity.is_uniform(result) || instruction.helper_mode() == Some(2) => {
+                return None;
+            }
             () if instruction.opcode == "phi" => "it is a phi, and a subspan use",
             () if instruction.takes_derivatives() => "it is a sample, and a subspan use",
             () if instruction.uses_private_memory() => {

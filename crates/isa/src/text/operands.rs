@@ -65,9 +65,10 @@ impl Reader<'_> {
         let is_vector = matches!(operand, Operand::Vector(_));
         let is_source = matches!(field, Field::Src0 | Field::Src1 | Field::Src2 | Field::Soffset);
         // A matrix product's accumulator takes no SGPR, but may be a constant.
-let is_accumulator = field == Field::Src2 && value.value_type == ValueType::Wide;
-let is_spread = is_accumulator && matches!(operand, Operand::Integer(_) | Operand::Float(_));
-let takes_vector = !value.only_scalar && e.layout.holds(field, code::FIRST_VGPR);
+        let is_accumulator = field == Field::Src2 && value.value_type == ValueType::Wide;
+        let is_spread =
+            is_accumulator && matches!(operand, Operand::Integer(_) | Operand::Float(_));
+        let takes_vector = !value.only_scalar && e.layout.holds(field, code::FIRST_VGPR);
         match () {
             () if is_vector && !takes_vector => {
                 return error("expected a scalar operand, not a VGPR");

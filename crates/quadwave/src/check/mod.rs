@@ -1,5 +1,6 @@
 //! Tests a scenario's expectations.
 
+mod cycles;
 mod findings;
 mod lanes;
 mod memory;
@@ -105,6 +106,7 @@ impl Judge<'_> {
             Expectation::Registers { sgprs, vgprs, tolerance } => {
                 self.registers(sgprs, vgprs, self.tolerance(*tolerance)?)
             }
+            Expectation::Cycles { min, max } => self.cycles(*min, *max),
             Expectation::Lanes(lanes) => self.lanes(lanes),
             // The sanitizer's findings are sorted before this.
             Expectation::Finding { .. } => Ok(Judgement::Met),

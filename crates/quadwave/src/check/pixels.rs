@@ -14,8 +14,8 @@ type Picture = quadwave_pipeline::Picture;
 /// A dim copy of a picture, with its wrong and undefined pixels marked.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Difference {
-    size: (u32, u32),
-    pixels: Vec<[u8; 4]>,
+    pub size: (u32, u32),
+    pub pixels: Vec<[u8; 4]>,
 }
 
 impl Difference {
@@ -57,8 +57,7 @@ impl Judge<'_> {
             words::count(count, "pixel")
         );
         Judgement::Unknown(
-            Diagnostic::new("undefined-pixel", message)
-                .with_notes([self.trace_note(&format!("--why {x},{y}"))]),
+            Diagnostic::new("undefined-pixel", message).about_pixel(self.scenario(), (x, y)),
         )
     }
 
@@ -127,8 +126,9 @@ impl Judge<'_> {
             "{count} of {all} pixels differ by more than {tolerance}; the worst by {}",
             words::short_float(wrong[0].0 as f32)
         );
-        let failure =
+        let mut failure =
             Diagnostic::new("image", message).with_notes(notes).with_detail("pixels", count);
+        failure.pixel = Some(wrong[0].1);
         Ok(Judgement::Unmet(failure.with_detail("worst", Vec::from_iter(data)), Vec::new()))
     }
 
@@ -159,8 +159,8 @@ impl Judge<'_> {
                     words::color(&actual),
                     words::color(&expected)
                 );
-                let failure = Diagnostic::new("pixel", message)
-                    .with_notes([self.trace_note(&format!("--why {x},{y}"))]);
+                let failure =
+                    Diagnostic::new("pixel", message).about_pixel(self.scenario(), (x, y));
                 Judgement::Unmet(
                     failure,
                     vec![Edit::Set(self.place.field("color"), words::color(&actual))],
@@ -196,9 +196,6 @@ impl Judge<'_> {
             format!("the depth at {x},{y} is {actual:?}, expected {expected:?}"),
         );
         let edit = Edit::Set(self.place.field("value"), format!("{actual:?}"));
-        Ok(Judgement::Unmet(
-            failure.with_notes([self.trace_note(&format!("--why {x},{y}"))]),
-            vec![edit],
-        ))
+        Ok(Judgement::Unmet(failure.about_pixel(self.scenario(), (x, y)), vec![edit]))
     }
 }

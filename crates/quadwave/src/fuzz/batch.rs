@@ -16,8 +16,9 @@ use crate::reduce::{Reducer, Symptom};
 use crate::verify::{Effort, Request, Subject};
 use crate::{Error, Verdict, Verified};
 
-/// Inputs for each shader. Another shader finds more than another input does.
-const INPUTS: u64 = 8;
+/// Inputs for each shader that was compiled, and for each under a policy, which costs less to
+/// make. Another shader finds more than another input does.
+const INPUTS: [u64; 2] = [8, 3];
 
 /// What became of a batch. It is a line of the journal, so its names are part of the format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -43,6 +44,7 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Er
     let shaders = Vec::from_iter(
         indices.clone().map(|index| (index, Shader::numbered(campaign.fuzz.seed, index))),
     );
+    campaign.triage.count(indices.end - indices.start);
     let mut record = Record { shaders: indices.clone(), ..Record::default() };
     let (mut failed, mut reasons, mut features) =
         (BTreeSet::new(), BTreeMap::new(), BTreeSet::new());
@@ -50,7 +52,11 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Er
         let printed = Vec::from_iter(
             shaders.iter().map(|(index, shader)| shader.print(&format!("shader{index}"), dialect)),
         );
-        let effort = Effort { inputs: INPUTS, explains: false, ..Effort::FULL };
+        let effort = Effort {
+            inputs: INPUTS[usize::from(campaign.compiler.is_none())],
+            explains: false,
+            ..Effort::FULL
+        };
         let request = Request {
             file: "shader.ll".as_ref(),
             text: &Printed::module(&printed),

@@ -1,43 +1,60 @@
-//! Decides which failures are worth reducing. One takes as long as judging fifty shaders, and a
+//! Decides which failures are worth reducing. One takes as long as judging a hundred shaders, and a
 //! common bug would take up the whole campaign.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use crate::reduce::Symptom;
-
-/// After this many reductions with nothing new, one more failure is skipped between two.
-const PATIENCE: u64 = 2;
 
 /// The symptom, the rarest trait, and whether GlobalISel and `-O0` were used.
 pub(super) type Look = (Symptom, &'static str, bool, bool);
 
 #[derive(Default)]
-pub(super) struct Triage(Mutex<BTreeMap<Look, History>>);
+pub(super) struct Triage(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    looks: BTreeMap<Look, History>,
+    shaders: u64,
+    reductions: u64,
+}
 
 #[derive(Default)]
 struct History {
     groups: BTreeSet<String>,
     /// Reductions that led to a known group. A new group halves it.
     repeats: u64,
+    /// Failures since the last reduction. The square of `repeats` are skipped.
     skipped: u64,
 }
 
 impl Triage {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().expect("another thread panicked")
+    }
+
+    pub(super) fn count(&self, shaders: u64) {
+        self.state().shaders += shaders;
+    }
+
+    /// A new look is always reduced. Known ones share what is left of the square root of the shaders so far.
     pub(super) fn admits(&self, look: &Look) -> bool {
-        let mut all = self.0.lock().expect("another thread panicked");
-        let Some(history) = all.get_mut(look).filter(|_| matches!(look.0, Symptom::Wrong(..)))
-        else {
+        let state = &mut *self.state();
+        if matches!(look.0, Symptom::Crash(_)) {
             return true;
-        };
-        let is_due = history.skipped >= history.repeats / PATIENCE;
+        }
+        let has_room = state.reductions < state.shaders.isqrt();
+        let is_new = !state.looks.contains_key(look);
+        let history = state.looks.entry(look.clone()).or_default();
+        let is_due = is_new || has_room && history.skipped >= history.repeats * history.repeats;
         history.skipped = if is_due { 0 } else { history.skipped + 1 };
+        state.reductions += u64::from(is_due);
         is_due
     }
 
     pub(super) fn note(&self, look: Look, group: &str) {
-        let mut all = self.0.lock().expect("another thread panicked");
-        let history = all.entry(look).or_default();
+        let state = &mut *self.state();
+        let history = state.looks.entry(look).or_default();
         history.repeats = if history.groups.insert(group.to_owned()) {
             history.repeats / 2
         } else {

@@ -132,13 +132,7 @@ pub(crate) fn write(
     let kind = Kind::of(path).map_err(|cause| Error::in_file(path, cause))?;
     let mut pixels = (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y)));
     files::write_atomically(path, |out| match kind {
-        Kind::Png => {
-            let mut encoder = png::Encoder::new(out, width, height);
-            encoder.set_color(png::ColorType::Rgba);
-            let mut writer = encoder.write_header()?;
-            writer.write_image_data(&pixels.flat_map(to_bytes).collect::<Vec<_>>())?;
-            Ok(writer.finish()?)
-        }
+        Kind::Png => write_png(out, (width, height), &Vec::from_iter(pixels.map(to_bytes))),
         Kind::Exr => {
             let channels = SpecificChannels::rgba(|Vec2(x, y): Vec2<usize>| {
                 <(f32, f32, f32, f32)>::from(pixel(x as u32, y as u32))
@@ -153,6 +147,18 @@ pub(crate) fn write(
             pixels.try_for_each(|color| out.write_all(color.map(f32::to_le_bytes).as_flattened()))
         }
     })
+}
+
+pub(crate) fn write_png(
+    out: &mut dyn io::Write,
+    (width, height): (u32, u32),
+    pixels: &[[u8; 4]],
+) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(pixels.as_flattened())?;
+    Ok(writer.finish()?)
 }
 
 /// A colour as a PNG holds it.

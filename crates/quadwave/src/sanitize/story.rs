@@ -46,6 +46,9 @@ pub(super) fn tell(prepared: &Prepared, finding: &Finding, waves: u64) -> Diagno
             )),
         )
         .with_detail("related", teller.related);
+    if let Problem::Tainted(_, Taint::Inactive(source)) = finding.problem {
+        diagnostic = diagnostic.with_detail("source_lane", source.lane);
+    }
     if let Problem::Hazard { rule, .. } = finding.problem {
         diagnostic = diagnostic.with_detail("rule", rule);
     }

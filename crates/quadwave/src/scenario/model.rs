@@ -346,6 +346,12 @@ pub(crate) enum Expectation {
     Finding {
         kind: String,
     },
+    /// The launch takes this long under the cycle model.
+    Cycles {
+        #[serde(default)]
+        min: u64,
+        max: Option<u64>,
+    },
 }
 
 /// Lane masks just before the instruction at a label runs.

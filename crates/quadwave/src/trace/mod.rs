@@ -97,7 +97,7 @@ impl Scenario {
                 return Err(no_such_wave(&execution, &report, options));
             };
             let lane = options.lane.map(|lane| lane as usize);
-            let mut trace = Trace::new(&prepared, &recording, &shown, lane);
+            let mut trace = Trace::new(&prepared, &recording, &shown, lane)?;
             (trace.marked_lane, trace.report) = (lane.or(lane_of(&recording)), report);
             Ok(trace)
         })?
@@ -123,39 +123,58 @@ fn no_such_wave(execution: &Execution, report: &Report, options: &TraceOptions) 
     }
 }
 
-fn record(
+pub(crate) fn record(
     prepared: &Prepared,
     selection: Selection,
     registers: &[Operand],
 ) -> Result<(Execution, Vec<Recording>), Error> {
     let (wanted, pixel) = match selection {
-        Selection::Waves(ref waves) => (Some(waves.start), None),
-        Selection::Pixel(x, y) if matches!(prepared.work, Work::Draw(_)) => (None, Some((x, y))),
+        Selection::Waves(ref waves) => (vec![waves.start], None),
+        Selection::Listed(ref waves) => (waves.clone(), None),
+        Selection::Pixel(x, y) if matches!(prepared.work, Work::Draw(_)) => {
+            (Vec::new(), Some((x, y)))
+        }
         _ => return Err(Error::usage("only a `Draw` has pixels; choose a wave or a lane instead")),
     };
     let recordings = Mutex::new(Vec::new());
     let keep = |recording| recordings.lock().expect("no thread panics").push(recording);
     let execution = prepared.execute_and_explain(
-        Some(Watch::new(selection, || Recorder::new(wanted, registers), keep)),
+        Some(Watch::new(selection, || Recorder::new(&wanted, registers), keep)),
         pixel,
     )?;
     Ok((execution, recordings.into_inner().expect("no thread panics")))
+}
+
+/// One for each step, with no registers.
+pub(crate) fn plain_rows(
+    prepared: &Prepared,
+    recording: &Recording,
+) -> Result<Vec<TraceRow>, Error> {
+    Ok(Trace::new(prepared, recording, &Shown::default(), None)?.rows)
 }
 
 pub(crate) fn record_wave(prepared: &Prepared, number: u64) -> Result<Option<Recording>, Error> {
     Ok(record(prepared, Selection::Waves(number..number + 1), &[])?.1.pop())
 }
 
-fn pixels(recording: &Recording) -> Vec<(u32, u32)> {
+pub(crate) fn pixels(recording: &Recording) -> Vec<(u32, u32)> {
     recording.quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane))).collect()
 }
 
 impl Trace {
     /// With a lane, it keeps only the instructions that decided that lane's result.
-    fn new(prepared: &Prepared, recording: &Recording, shown: &Shown, lane: Option<usize>) -> Self {
+    fn new(
+        prepared: &Prepared,
+        recording: &Recording,
+        shown: &Shown,
+        lane: Option<usize>,
+    ) -> Result<Self, Error> {
         let (scenario, program) = (prepared.scenario, &prepared.program);
         let roles = Roles::of(recording, program, prepared.is_pixel());
         let mut rows = rows::rows(prepared, recording, &roles, shown);
+        for (row, issue) in rows.iter_mut().zip(crate::time::alone(prepared, recording)?) {
+            (row.cycle, row.stall) = (issue.cycle, issue.stall);
+        }
         if let Some(lane) = lane {
             let deciding = quadwave_trace::deciding_steps(recording, &roles, program, lane);
             rows.retain(|row| deciding.binary_search(&row.step).is_ok());
@@ -165,7 +184,7 @@ impl Trace {
             (roles.lanes(quadwave_trace::Role::Helper, 0), "helper"),
         ];
         let counts = counts.map(|(lanes, noun)| words::count(lanes.count(), noun)).join(", ");
-        Self {
+        Ok(Self {
             wave: recording.number,
             wave_size: scenario.wave_size(),
             pixels: pixels(recording),
@@ -177,7 +196,7 @@ impl Trace {
             shown_lanes: recording.coverage.whole_quads().lanes().last().map_or(4, |last| last + 1),
             unrecorded: recording.executed - recording.steps.len(),
             report: Report::default(),
-        }
+        })
     }
 
     /// The wave's number in launch order.

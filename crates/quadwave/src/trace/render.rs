@@ -14,14 +14,22 @@ Lanes and mode are as the instruction left them. * marks a change of the mode or
 struct Table<'a> {
     trace: &'a Trace,
     color: bool,
-    /// The width of the line numbers.
+    /// The width of the cycles, and of those with the line numbers.
+    cycles: usize,
     margin: usize,
     text: String,
 }
 
 pub(super) fn table(trace: &Trace, color: bool) -> String {
     let margin = trace.rows.iter().map(|row| place(row).len()).max().unwrap_or(0).max(4);
-    let mut table = Table { trace, color, margin, text: format!("{}\n", trace.heading) };
+    let cycles = trace.rows.last().map_or(0, |row| row.cycle.to_string().len()).max(5);
+    let mut table = Table {
+        trace,
+        color,
+        cycles,
+        margin: cycles + 1 + margin,
+        text: format!("{}\n", trace.heading),
+    };
     table.heading();
     trace.registers.iter().for_each(|contents| table.contents(contents));
     trace.rows.iter().for_each(|row| table.row(row));
@@ -49,6 +57,10 @@ impl Table<'_> {
             .step_by(4)
             .map(|first| (first..first + 4).map(&cell).collect());
         quads.collect::<Vec<String>>().join(" ")
+    }
+
+    fn margin_of(&self, cycle: impl std::fmt::Display, place: &str) -> String {
+        format!("{cycle:>0$} {place:>1$}", self.cycles, self.margin - self.cycles - 1)
     }
 
     /// The column at which the strip begins.
@@ -103,7 +115,7 @@ impl Table<'_> {
         let is_text = trace.rows.iter().any(|row| row.location.line().is_some());
         let title = format!(
             "{:>1$}   mode  {lanes} instruction",
-            if is_text { "line" } else { "byte" },
+            self.margin_of("cycle", if is_text { "line" } else { "byte" }),
             self.margin
         );
         self.text += &format!("\n{}\n", self.paint(title, Style::new().bold()));
@@ -122,7 +134,7 @@ impl Table<'_> {
         let strip = self.strip(|lane| self.cell(row, lane as u32));
         let start = format!(
             "{:>1$} {2} {mode:<5} {strip}  ",
-            place(row),
+            self.margin_of(row.cycle, &place(row)),
             self.margin,
             if row.changed { '*' } else { ' ' }
         );
@@ -137,16 +149,16 @@ impl Table<'_> {
     }
 
     fn cell(&self, row: &TraceRow, lane: u32) -> String {
-        let (on, off, color) = match row.role(lane) {
-            Role::Live => ('L', 'l', AnsiColor::Green),
-            Role::Helper => ('H', 'h', AnsiColor::Cyan),
-            Role::Demoted => ('D', 'd', AnsiColor::Magenta),
-            Role::Killed => ('K', 'k', AnsiColor::Red),
-            Role::Empty => ('+', '.', AnsiColor::White),
+        let color = match row.role(lane) {
+            Role::Live => AnsiColor::Green,
+            Role::Helper => AnsiColor::Cyan,
+            Role::Demoted => AnsiColor::Magenta,
+            Role::Killed => AnsiColor::Red,
+            Role::Empty => AnsiColor::White,
         };
         match row.is_on(lane) {
-            true => self.paint(on, color.on_default().bold()),
-            false => self.paint(off, color.on_default().dimmed()),
+            true => self.paint(row.letter(lane), color.on_default().bold()),
+            false => self.paint(row.letter(lane), color.on_default().dimmed()),
         }
     }
 

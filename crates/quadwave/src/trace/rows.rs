@@ -1,6 +1,7 @@
 //! Turns a recording into rows, with remarks on what happened to the lanes.
 
 use quadwave_isa::{Body, Location::Vector};
+use quadwave_timing::Cause;
 use quadwave_trace::{Crossing, CrossingKind, Recording, Roles, Step};
 use quadwave_wave::LaneMask;
 use serde::Serialize;
@@ -44,18 +45,21 @@ pub struct TraceRow {
     pub(super) step: usize,
     pub(super) location: Location,
     pub(super) mode: Mode,
+    pub(super) cycle: u64,
+    #[serde(skip)]
+    pub(crate) stall: (u64, Cause),
     exec: u64,
     live: u64,
     helper: u64,
     demoted: u64,
     killed: u64,
     /// The mode or the live mask differs from the row before.
-    pub(super) changed: bool,
+    pub(crate) changed: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) notes: Vec<String>,
     /// The lane that each lane read, for a move between lanes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) sources: Vec<Option<u8>>,
+    pub(crate) sources: Vec<Option<u8>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) registers: Vec<Contents>,
 }
@@ -64,6 +68,11 @@ impl TraceRow {
     /// The instruction, and where it is.
     pub fn location(&self) -> &Location {
         &self.location
+    }
+
+    /// The cycle in which it issues, if the wave has a compute unit to itself.
+    pub fn cycle(&self) -> u64 {
+        self.cycle
     }
 
     /// The wave's mode.
@@ -98,6 +107,18 @@ impl TraceRow {
             .into_iter()
             .find(|it| it.0.unbounded_shr(lane) & 1 != 0)
             .map_or(Role::Empty, |it| it.1)
+    }
+
+    /// A lane's role as a letter, which is lower case if the lane is off.
+    pub(crate) fn letter(&self, lane: u32) -> char {
+        let letters = match self.role(lane) {
+            Role::Live => ['l', 'L'],
+            Role::Helper => ['h', 'H'],
+            Role::Demoted => ['d', 'D'],
+            Role::Killed => ['k', 'K'],
+            Role::Empty => ['.', '+'],
+        };
+        letters[usize::from(self.is_on(lane))]
     }
 
     /// For DPP, permlanes, swizzles and permutes: the lane that a lane asked for.
@@ -193,6 +214,8 @@ impl<'a> Narrator<'a> {
         }
         TraceRow {
             step: number,
+            cycle: 0,
+            stall: Default::default(),
             location: self.prepared.locate(step.instruction),
             changed: std::mem::replace(&mut self.mode, mode) != mode
                 || mask(Live) != self.roles.lanes(Live, number),

@@ -66,9 +66,10 @@ impl Scenario {
                     .find(|it| it.number == fragment.wave)
                     .filter(|_| fragment.covered);
                 let trace = recording
-                    .map(|recording| Trace::new(&prepared, recording, &shown, Some(fragment.lane)));
+                    .map(|recording| Trace::new(&prepared, recording, &shown, Some(fragment.lane)))
+                    .transpose()?;
                 let Fragment { primitive: triangle, wave, lane, covered, written, .. } = *fragment;
-                Story {
+                Ok(Story {
                     triangle,
                     wave,
                     lane,
@@ -76,7 +77,7 @@ impl Scenario {
                     written,
                     events: events(fragment, draw, trace.as_ref()),
                     trace,
-                }
+                })
             };
             let picture = if let Product::Frame(frame) = &execution.product {
                 frame.colors[0].as_ref()
@@ -86,7 +87,7 @@ impl Scenario {
             Ok(Explanation {
                 pixel,
                 clear: draw.targets[0].map_or([0.0; 4], |target| target.clear),
-                fragments: execution.fragments.iter().map(story).collect(),
+                fragments: execution.fragments.iter().map(story).collect::<Result<_, Error>>()?,
                 color: picture.map(|picture| pixel_for(picture, Kind::Floats, x, y)),
                 report: doubts::report(&prepared, &execution)?,
             })

@@ -111,8 +111,8 @@ fn words(value_type: &Type) -> usize {
     value_type.leaves().iter().map(|leaf| of_leaf(leaf.0)).sum()
 }
 
-fn in_registers(leaf: &Type, scalars: &[Scalar], extends_sign: bool) -> Vec<u32> {
-    let (mut registers, unused) = (vec![0; words(leaf)], 128 - leaf.bits());
+fn in_registers(leaf: &Type, count: usize, scalars: &[Scalar], extends_sign: bool) -> Vec<u32> {
+    let (mut registers, unused) = (vec![0; count], 128 - leaf.bits());
     for ((word, shift), scalar) in places(leaf).zip(scalars) {
         let bits = if extends_sign {
             ((scalar.bits << unused) as i128 >> unused) as u128
@@ -200,9 +200,12 @@ impl<'a> Layout<'a> {
         {
             let mut first = 0;
             for (leaf, _) in parameter.value_type.leaves() {
-                let in_lane =
-                    |lane: &Datum| in_registers(leaf, &lane[first..], parameter.has("signext"));
-                let (rows, count) = (Vec::from_iter(value.iter().map(in_lane)), words(leaf));
+                let count = words(leaf);
+                let in_lane = |lane: &Datum| {
+                    in_registers(leaf, count, &lane[first..], parameter.has("signext"))
+                };
+                let holders = if parameter.has("inreg") { 1 } else { lanes };
+                let rows = Vec::from_iter(value.iter().take(holders).map(in_lane));
                 first += leaf.count();
                 if parameter.has("inreg") {
                     sgprs.insert(

@@ -154,8 +154,10 @@ impl Bench<'_> {
                 }
             });
         }
-        (scenario.model.sgprs, scenario.model.launch) =
-            self.layout.place(&scenario.shader.abi, case, &arguments, count);
+        if self.plan.is_none() {
+            (scenario.model.sgprs, scenario.model.launch) =
+                self.layout.place(&scenario.shader.abi, case, &arguments, count);
+        }
         let launch = Launch {
             generation: scenario.shader.target.generation,
             lanes: count,

@@ -42,6 +42,9 @@ pub(crate) struct Common {
     #[arg(long, global = true, value_name = "N")]
     garbage_seed: Option<u64>,
 
+    /// A machine file for the cycle model
+    #[arg(long, global = true, value_name = "FILE.ron")]
+    machine: Option<PathBuf>,
     /// Threads that run waves [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -60,6 +63,7 @@ impl Common {
         options.shader.clone_from(&self.shader);
         options.entry.clone_from(&self.entry);
         options.llc.clone_from(&self.llc);
+        options.machine.clone_from(&self.machine);
         options.budget = self.budget;
         options.garbage_seed = self.garbage_seed;
         options.threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));

@@ -14,8 +14,10 @@ mod progress;
 mod reduce;
 mod run;
 mod status;
+mod time;
 mod trace;
 mod verify;
+mod view;
 
 use std::process::ExitCode;
 
@@ -27,6 +29,9 @@ Examples:
   quadwave trace shader.s                Watch the lanes of a shader, with no set-up
   quadwave check scenarios/              Test every scenario in a folder
   quadwave verify shader.ll              Compare what llc makes with what the IR means
+  quadwave fuzz --target gfx1030         Look for miscompiles in generated shaders
+  quadwave time shader.s                 Count cycles and stalls
+  quadwave view draw.ron -o lanes.html   Write a lane viewer for the browser
   quadwave run draw.ron -o picture.png   Save what a draw produces
 
 Exit status:
@@ -47,6 +52,8 @@ enum Command {
     Run(run::Args),
     Check(check::Args),
     Trace(trace::Args),
+    View(view::Args),
+    Time(time::Args),
     Verify(verify::Args),
     Modes(modes::Args),
     Fuzz(fuzz::Args),
@@ -63,6 +70,8 @@ fn main() -> ExitCode {
         Some(Command::Run(args)) => run::run(&args, &common),
         Some(Command::Check(args)) => check::run(&args, &common),
         Some(Command::Trace(args)) => trace::run(&args, &common),
+        Some(Command::View(args)) => view::run(&args, &common),
+        Some(Command::Time(args)) => time::run(&args, &common),
         Some(Command::Verify(args)) => verify::run(&args, &common),
         Some(Command::Modes(args)) => modes::run(&args, &common),
         Some(Command::Fuzz(args)) => fuzz::run(&args, &common),

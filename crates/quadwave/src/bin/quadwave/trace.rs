@@ -46,7 +46,7 @@ pub(crate) struct Args {
     save_scenario: Option<PathBuf>,
 }
 
-fn pixel(text: &str) -> Result<(u32, u32), &'static str> {
+pub(crate) fn pixel(text: &str) -> Result<(u32, u32), &'static str> {
     let parse = |(x, y): (&str, &str)| x.trim().parse().ok().zip(y.trim().parse().ok());
     text.trim_matches(['(', ')'])
         .split_once(',')

@@ -1,0 +1,71 @@
+//! `quadwave view`.
+
+use std::path::PathBuf;
+
+use quadwave::{Options, Scenario, VerifyOptions, ViewOptions};
+
+use crate::common::Common;
+use crate::output;
+use crate::progress::Progress;
+use crate::status::{Outcome, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  quadwave view draw.ron -o lanes.html
+  quadwave view draw.ron --pixel 3,4 -o lanes.html
+  quadwave view shader.ll --asm shader.s -o counterexample.html";
+
+/// Write a lane viewer as one HTML file
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A scenario or a bare shader. IR that `verify` fails shows its counterexample
+    file: PathBuf,
+    /// Where to write the page
+    #[arg(short, long, value_name = "OUT.html")]
+    output: PathBuf,
+    /// Include the wave that shades this pixel, and open it
+    #[arg(long, value_name = "X,Y", value_parser = crate::trace::pixel)]
+    pixel: Vec<(u32, u32)>,
+    /// Include the wave with this number, and open it
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    wave: Vec<u64>,
+    /// The machine code of a .ll file, in place of what llc makes
+    #[arg(long, value_name = "CODE.s")]
+    asm: Option<PathBuf>,
+}
+
+/// A page that shows a failure is still a success.
+pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
+    let (mut options, mut how) = (common.options(), ViewOptions::default());
+    (how.pixels, how.waves) = (args.pixel.clone(), args.wave.clone());
+    let mut file = &args.file;
+    options.shader = args.asm.clone().or(options.shader);
+    let code = options.shader.clone();
+    if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll")) {
+        how.verified = quadwave::verify(file, &options, &VerifyOptions::default())?
+            .functions
+            .into_iter()
+            .find(|it| it.counterexample.is_some());
+        (file, options.shader) = (code.as_ref().unwrap_or(file), None);
+    }
+    let mut scenario = match how.verified.as_ref().and_then(|it| it.counterexample.as_ref()) {
+        Some(text) => {
+            let mut own = Options::default();
+            own.machine = options.machine;
+            Scenario::parse(text, &own)?
+        }
+        None => Scenario::open(file, &options)?,
+    };
+    let progress = Progress::of(&mut scenario);
+    let page = scenario.view(&how)?;
+    drop(progress);
+    quadwave::write_atomically(&args.output, |out| out.write_all(page.as_bytes()))?;
+    match common.json {
+        true => output::print_json(
+            &serde_json::json!({ "file": args.output.to_string_lossy(), "bytes": page.len() }),
+        )?,
+        false => output::print(&format!("wrote {}", args.output.display()))?,
+    }
+    Ok(Status::Pass)
+}

@@ -1,0 +1,26 @@
+//! The expectation on cycles.
+
+use super::{Judge, Judgement};
+use crate::{Diagnostic, Error, TimeOptions, time};
+
+impl Judge<'_> {
+    pub(super) fn cycles(&self, min: u64, max: Option<u64>) -> Result<Judgement, Error> {
+        let wanted = match max {
+            None if min == 0 => return Err(self.refuse("max", "give `min`, `max` or both")),
+            Some(max) if max < min => return Err(self.refuse("max", "`max` is below `min`")),
+            None => format!("at least {min}"),
+            Some(max) if min == 0 => format!("at most {max}"),
+            Some(max) => format!("from {min} to {max}"),
+        };
+        let cycles = time::launch(self.prepared, &TimeOptions::default())?.cycles;
+        if (min..=max.unwrap_or(u64::MAX)).contains(&cycles) {
+            return Ok(Judgement::Met);
+        }
+        let failure = Diagnostic::new(
+            "cycles",
+            format!("the launch takes {cycles} cycles, expected {wanted}"),
+        );
+        let note = format!("time it: {}", self.scenario().command("time", ""));
+        Ok(Judgement::Unmet(failure.with_notes([note]).with_detail("cycles", cycles), Vec::new()))
+    }
+}

@@ -1,0 +1,265 @@
+//! Runs a launch, and gives each wave's path to the cycle model.
+
+mod course;
+mod path;
+mod render;
+mod replay;
+mod tally;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use quadwave_isa::Generation;
+use quadwave_pipeline::{Selection, Watch};
+use quadwave_timing::{Caches, Figure, Issue, Machine, Needs, Op, Unit};
+use quadwave_trace::Recording;
+use serde::Serialize;
+
+use self::course::Walk;
+use self::path::{PathRecorder, Route, WavePath};
+pub use self::replay::replay;
+use self::tally::Tally;
+use crate::error::from_loader;
+use crate::prepare::Prepared;
+use crate::run::doubts;
+use crate::{Error, Location, Options, Report, Scenario, files};
+
+/// The most instructions in a timeline.
+const TIMELINE: usize = 200_000;
+
+/// What [`Scenario::time`] keeps besides its sums.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TimeOptions {
+    /// Keeps each issue of the first compute unit's first waves, for [`Timing::save_timeline`].
+    pub timeline: bool,
+}
+
+/// How long a launch takes, and why. It prints as a report, and serialises as `--json` prints it.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Timing {
+    /// From the first wave's launch to the last wave's end.
+    pub cycles: u64,
+    /// Waves launched.
+    pub waves: u64,
+    /// Instructions executed, counted once for a wave.
+    pub instructions: u64,
+    /// The compute units that had work.
+    pub compute_units: u64,
+    /// The waves that a SIMD can hold.
+    pub occupancy: f64,
+    /// What keeps it from holding more.
+    pub occupancy_limit: &'static str,
+    /// The share of the cycles for which each kind of pipe was busy.
+    pub pipes: BTreeMap<&'static str, f64>,
+    /// The cycles for which waves waited, by cause.
+    pub stalls: BTreeMap<&'static str, u64>,
+    /// What the lanes of the vector pipes did.
+    pub lane_cycles: LaneCycles,
+    /// The figures of the machine file that are guesses and that the launch used, by their part.
+    pub assumed: BTreeMap<&'static str, Vec<&'static str>>,
+    /// Each instruction that ran.
+    pub listing: Vec<TimedInstruction>,
+    /// Whether the launch ran to its end. If not, the rest is empty.
+    #[serde(flatten)]
+    pub report: Report,
+    #[serde(skip)]
+    timeline: Vec<(u64, Vec<Issue>)>,
+    /// For each instruction of the program, if there is a timeline.
+    #[serde(skip)]
+    texts: Vec<String>,
+}
+
+/// Lanes times the passes of their instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LaneCycles {
+    /// Pixels that are written in the end, and work-items.
+    pub live: u64,
+    /// Lanes that were on although nothing covers them.
+    pub helper: u64,
+    /// Covered pixels that the shader discards, before and after it does so.
+    pub discarded: u64,
+    /// Lanes that were off, in the halves of the wave that ran.
+    pub off: u64,
+    /// A whole wave's lanes for the issue and the stall of each instruction that writes EXEC.
+    pub transitions: u64,
+}
+
+/// One instruction, summed over all waves.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TimedInstruction {
+    /// The instruction, and where it is.
+    pub location: Location,
+    /// How often it ran.
+    pub count: u64,
+    /// The cycles for which waves waited to issue it, by cause.
+    pub stalls: BTreeMap<&'static str, u64>,
+}
+
+impl Scenario {
+    /// Runs the scenario under the cycle model.
+    ///
+    /// ```
+    /// let timing = quadwave::Scenario::demo(&Default::default())?.time(&Default::default())?;
+    /// assert!(timing.cycles > 0 && timing.lane_cycles.helper > 0);
+    /// # Ok::<(), quadwave::Error>(())
+    /// ```
+    pub fn time(&self, options: &TimeOptions) -> Result<Timing, Error> {
+        self.options.on_threads(|| launch(&Prepared::new(self)?, options))?
+    }
+}
+
+fn machine(options: &Options, generation: Generation) -> Result<Machine, Error> {
+    let Some(path) = &options.machine else { return Ok(Machine::built_in(generation)) };
+    let text = quadwave_loader::read_text(path).map_err(from_loader)?;
+    let machine = Machine::parse(&text).map_err(|(line, cause)| {
+        match line.and_then(|line| Some((line, text.lines().nth(line.checked_sub(1)?)?))) {
+            Some((line, own)) => Error::at(
+                Location::in_line(
+                    path.clone(),
+                    line as u32,
+                    own.to_owned(),
+                    own.len() - own.trim_start().len()..own.len(),
+                ),
+                cause,
+            ),
+            None => Error::in_file(path, cause),
+        }
+    })?;
+    if machine.generation != generation {
+        return Err(Error::in_file(
+            path,
+            format!("this models {}, but the shader is for {generation}", machine.generation),
+        ));
+    }
+    Ok(machine)
+}
+
+fn model(prepared: &Prepared) -> Result<(Machine, Vec<Op>), Error> {
+    let (target, instructions) = (prepared.program.target(), prepared.program.instructions());
+    let machine = machine(&prepared.scenario.options, target.generation)?;
+    let ops = instructions
+        .iter()
+        .map(|at| Op::new(&at.instruction, at.offset, target, &machine))
+        .collect();
+    Ok((machine, ops))
+}
+
+/// Workgroups go to the compute units in turn, so the cycles do not depend on the threads.
+pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timing, Error> {
+    let (machine, ops) = model(prepared)?;
+    let (route, tally) = (
+        Route::new(&prepared.program, &ops, &machine),
+        Tally::new(&ops, prepared.program.target().wave_size.lanes()),
+    );
+    let (mut units, mut caches, mut groups) = (Vec::<Unit<Walk>>::new(), Caches::new(&machine), 0);
+    let (mut timeline, mut room) = (Vec::new(), if options.timeline { TIMELINE } else { 0 });
+    let mut needs = Needs {
+        waves: 1,
+        vgpr_rows: route.vgpr_rows,
+        lds_bytes: prepared
+            .scenario
+            .model
+            .shader
+            .lds_size
+            .or(prepared.scenario.shader.abi.lds_size)
+            .unwrap_or(0)
+            .into(),
+    };
+    let collect = |waves: Vec<WavePath>| {
+        let number = groups % machine[Figure::ComputeUnits] as usize;
+        if number == units.len() {
+            units.push(Unit::new(&machine, &ops));
+        }
+        (groups, needs.waves) = (groups + 1, waves.len() as u64);
+        let walks = waves.into_iter().map(|path| {
+            let keeps = number == 0 && room > 0;
+            let kept = if keeps { room.min(path.instructions()) } else { 0 };
+            room -= kept;
+            Walk::new(path, &mut caches, number, &tally, kept)
+        });
+        units[number].launch(walks, needs.occupancy(&machine).groups);
+        timeline.extend(units[number].finished().filter_map(Walk::into_issues));
+    };
+    let execution = prepared.execute(Some(Watch::new(
+        Selection::All,
+        || PathRecorder::new(&route),
+        collect,
+    )))?;
+    let (report, totals) = (doubts::report(prepared, &execution)?, execution.product.totals());
+    if execution.product.stopped_wave().is_some() {
+        return Ok(Timing { report, ..Timing::default() });
+    }
+    let cycles = units.iter_mut().map(Unit::drain).max().unwrap_or(0);
+    timeline.extend(units.iter_mut().flat_map(Unit::finished).filter_map(Walk::into_issues));
+    let (occupancy, texts) = (
+        needs.occupancy(&machine),
+        (0..ops.len()).filter(|_| options.timeline).map(|it| prepared.locate(it).text().to_owned()),
+    );
+    let mut timing = Timing {
+        cycles,
+        waves: totals.waves,
+        instructions: totals.instructions,
+        compute_units: units.len() as u64,
+        occupancy: (occupancy.groups * needs.waves) as f64 / machine[Figure::Simds] as f64,
+        occupancy_limit: occupancy.limit,
+        report,
+        timeline,
+        texts: texts.collect(),
+        ..Timing::default()
+    };
+    tally.fill(&mut timing, prepared, &machine);
+    Ok(timing)
+}
+
+/// Each step of a recorded wave, on a compute unit of its own with cold caches.
+pub(crate) fn alone(prepared: &Prepared, recording: &Recording) -> Result<Vec<Issue>, Error> {
+    let (machine, ops) = model(prepared)?;
+    let (route, tally) = (
+        Route::new(&prepared.program, &ops, &machine),
+        Tally::new(&ops, prepared.program.target().wave_size.lanes()),
+    );
+    let mut unit = Unit::new(&machine, &ops);
+    unit.launch(
+        [Walk::new(
+            route.of_recording(recording),
+            &mut Caches::new(&machine),
+            0,
+            &tally,
+            usize::MAX,
+        )],
+        1,
+    );
+    unit.drain();
+    Ok(unit.finished().filter_map(Walk::into_issues).flat_map(|it| it.1).collect())
+}
+
+impl Timing {
+    /// Writes the timeline in Chrome's trace format, which Perfetto opens. A cycle shows as a microsecond.
+    pub fn save_timeline(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let mut events = Vec::new();
+        for (wave, issues) in &self.timeline {
+            let simd = issues.first().map_or(0, |it| it.simd);
+            let named = |kind, name: String| serde_json::json!({ "ph": "M", "name": kind, "pid": simd + 1, "tid": wave + 1, "args": { "name": name } });
+            events.extend([
+                named("process_name", format!("SIMD {simd}")),
+                named("thread_name", format!("wave {wave}")),
+            ]);
+            let slice = |name: &str, category, start: u64, length: u64| serde_json::json!({ "ph": "X", "name": name, "cat": category, "pid": simd + 1, "tid": wave + 1, "ts": start, "dur": length });
+            for &Issue { op, cycle, stall: (stall, cause), .. } in
+                issues.iter().filter(|it| it.busy > 0)
+            {
+                events.extend((stall > 0).then(|| {
+                    slice(&format!("stall: {}", <&str>::from(cause)), "stall", cycle - stall, stall)
+                }));
+                events.push(slice(&self.texts[op], "issue", cycle, 1));
+            }
+        }
+        files::write_atomically(path.as_ref(), |out| {
+            Ok(serde_json::to_writer(out, &serde_json::json!({ "traceEvents": events }))?)
+        })
+    }
+}

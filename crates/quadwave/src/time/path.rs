@@ -1,0 +1,225 @@
+//! Records the way that each wave takes, as straight runs under one EXEC.
+
+use quadwave_isa::{Location, Pipe};
+use quadwave_pipeline::{Watcher, WaveStart};
+use quadwave_timing::{Figure, Machine, Op};
+use quadwave_trace::Recording;
+use quadwave_wave::{
+    Effects, LaneMask, Located, MemoryAccess, Observer, Program, Space, Stop, Wave,
+};
+
+/// Where scratch lies for the caches: above every address, with each wave's words interleaved by lane.
+const SCRATCH: u64 = 1 << 56;
+
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub first: u32,
+    pub count: u32,
+    pub exec: u64,
+    /// It ends in a branch that is taken.
+    pub is_taken: bool,
+}
+
+#[derive(Default)]
+pub(super) struct WavePath {
+    pub number: u64,
+    pub coverage: u64,
+    /// The covered lanes that are not discarded.
+    pub kept: u64,
+    pub runs: Vec<Run>,
+    /// For each access to memory, how many of `lines` are its own. For one to LDS, its turns.
+    pub accesses: Vec<(Pipe, u32)>,
+    pub lines: Vec<u64>,
+}
+
+impl WavePath {
+    pub(super) fn instructions(&self) -> usize {
+        self.runs.iter().map(|run| run.count as usize).sum()
+    }
+
+    fn add(&mut self, run: Run) {
+        match self.runs.last_mut() {
+            Some(last)
+                if !last.is_taken
+                    && last.exec == run.exec
+                    && last.first + last.count == run.first =>
+            {
+                (last.count, last.is_taken) = (last.count + run.count, run.is_taken)
+            }
+            _ => self.runs.push(run),
+        }
+    }
+}
+
+pub(super) fn accesses_memory(op: &Op) -> bool {
+    matches!(op.pipe, Pipe::VectorMemory | Pipe::ScalarMemory | Pipe::Lds)
+}
+
+/// What every wave of a program has in common.
+pub(super) struct Route<'a> {
+    program: &'a Program,
+    ops: &'a [Op],
+    /// From each instruction, how many can run unseen: up to a branch or a change of EXEC.
+    leaps: Vec<u32>,
+    line_bytes: u64,
+    banks: u64,
+    has_exports: bool,
+    pub vgpr_rows: u64,
+}
+
+impl<'a> Route<'a> {
+    pub(super) fn new(program: &'a Program, ops: &'a [Op], machine: &Machine) -> Self {
+        let (mut leaps, target, instructions) =
+            (vec![0; ops.len() + 1], program.target(), program.instructions());
+        for (index, op) in ops.iter().enumerate().rev() {
+            let at = &instructions[index];
+            let is_last = instructions
+                .get(index + 1)
+                .is_none_or(|next| next.offset != at.offset + u32::from(at.instruction.size));
+            let may_stop = is_last
+                || op.pipe == Pipe::Message
+                || at.instruction.opcode.operation.contains("barrier");
+            leaps[index] = match () {
+                () if accesses_memory(op) => 0,
+                () if may_stop || op.pipe == Pipe::Branch || op.writes_exec() => 1,
+                () => leaps[index + 1] + 1,
+            };
+        }
+        let used = instructions
+            .iter()
+            .flat_map(|at| [at.instruction.reads(target), at.instruction.writes(target)].concat());
+        let vgprs = used
+            .filter_map(|it| {
+                if let Location::Vector(vgprs) = it { Some(vgprs.indices().end) } else { None }
+            })
+            .max();
+        let vgpr_rows = (vgprs.unwrap_or(0) * target.wave_size.lanes() / 32) as u64;
+        let has_exports = ops.iter().any(|op| op.pipe == Pipe::Export);
+        Self {
+            program,
+            ops,
+            leaps,
+            has_exports,
+            line_bytes: machine[Figure::LineBytes],
+            banks: machine[Figure::LdsBanks],
+            vgpr_rows,
+        }
+    }
+
+    pub(super) fn of_recording(&self, recording: &Recording) -> WavePath {
+        let coverage = recording.coverage.bits();
+        let mut path =
+            WavePath { number: recording.number, coverage, kept: coverage, ..WavePath::default() };
+        recording.steps.iter().for_each(|step| {
+            self.add_one(&mut path, step.instruction, (step.exec, step.is_taken), &step.accesses)
+        });
+        path
+    }
+
+    fn add_one(
+        &self,
+        path: &mut WavePath,
+        index: usize,
+        (exec, is_taken): (LaneMask, bool),
+        accesses: &[MemoryAccess],
+    ) {
+        path.add(Run { first: index as u32, count: 1, exec: exec.bits(), is_taken });
+        let (op, start) = (&self.ops[index], path.lines.len());
+        if op.pipe == Pipe::Lds {
+            path.accesses.push((op.pipe, self.turns(accesses)));
+        } else if accesses_memory(op) {
+            for access in accesses.iter().filter(|it| it.space != Space::Lds) {
+                let spilled = SCRATCH
+                    + (path.number << 26)
+                    + (access.address / 4 * 64 + u64::from(access.lane.unwrap_or(0))) * 4;
+                let line = if access.space == Space::Scratch { spilled } else { access.address }
+                    / self.line_bytes;
+                if !path.lines[start..].iter().rev().any(|&it| it == line) {
+                    path.lines.push(line);
+                }
+            }
+            path.accesses.push((op.pipe, (path.lines.len() - start) as u32));
+        }
+    }
+
+    /// The most words in one bank. Lanes that read one word share a turn.
+    fn turns(&self, accesses: &[MemoryAccess]) -> u32 {
+        let (mut turns, mut last) = ([0; 64], [u64::MAX; 64]);
+        for access in accesses {
+            for word in access.address / 4..(access.address + u64::from(access.size)).div_ceil(4) {
+                let bank = (word % self.banks) as usize;
+                let is_shared = std::mem::replace(&mut last[bank], word) == word
+                    && access.kind != quadwave_wave::AccessKind::Atomic;
+                turns[bank] += u32::from(!is_shared);
+            }
+        }
+        turns.into_iter().max().unwrap_or(0)
+    }
+}
+
+pub(super) struct PathRecorder<'a> {
+    route: &'a Route<'a>,
+    /// For each member of the group.
+    paths: Vec<WavePath>,
+    current: usize,
+}
+
+impl<'a> PathRecorder<'a> {
+    pub(super) fn new(route: &'a Route<'a>) -> Self {
+        Self { route, paths: Vec::new(), current: 0 }
+    }
+}
+
+impl Observer for PathRecorder<'_> {
+    fn leap(&mut self, at: &Located, _wave: &Wave) -> usize {
+        self.route.leaps[at.index] as usize
+    }
+
+    fn landed(&mut self, from: &Located, exec: LaneMask, wave: &Wave) {
+        let count = self.route.leaps[from.index];
+        let last = from.index + count as usize - 1;
+        let is_taken = self.route.ops[last].pipe == Pipe::Branch
+            && wave.has_branched(&self.route.program.instructions()[last]);
+        self.paths[self.current].add(Run {
+            first: from.index as u32,
+            count,
+            exec: exec.bits(),
+            is_taken,
+        });
+    }
+
+    fn after(&mut self, at: &Located, _wave: &Wave, effects: &Effects) {
+        self.route.add_one(
+            &mut self.paths[self.current],
+            at.index,
+            (effects.exec, false),
+            &effects.accesses,
+        );
+    }
+}
+
+impl Watcher for PathRecorder<'_> {
+    type Report = Vec<WavePath>;
+
+    fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
+        self.paths.push(WavePath { number: start.number, ..WavePath::default() });
+    }
+
+    fn switched(&mut self, member: usize) {
+        self.current = member;
+    }
+
+    fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
+        let kept = if self.route.has_exports && *stop == Stop::Ended {
+            wave.exports().valid() & wave.coverage()
+        } else {
+            wave.coverage()
+        };
+        (self.paths[member].coverage, self.paths[member].kept) =
+            (wave.coverage().bits(), kept.bits());
+    }
+
+    fn report(&mut self) -> Option<Vec<WavePath>> {
+        Some(std::mem::take(&mut self.paths))
+    }
+}

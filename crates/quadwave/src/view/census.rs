@@ -1,0 +1,75 @@
+//! Which waves a launch has, and where their helper lanes lie.
+
+use quadwave_pipeline::{Quad, Selection, Watch, Watcher, WaveStart};
+use quadwave_wave::{Observer, Program, Stop, Surroundings, Wave};
+
+use crate::Error;
+use crate::prepare::{Prepared, Product, Work};
+
+pub(super) struct Census {
+    pub waves: u64,
+    /// For each pixel of a draw, whether it is a helper in some wave.
+    pub has_helper: Vec<bool>,
+    /// Each pixel that was asked about, and the last wave that covers it or else has it as a helper.
+    found: Vec<((u32, u32), Option<(bool, u64)>)>,
+}
+
+/// Notes each launch, and lets the wave run at full speed.
+#[derive(Default)]
+struct Counter(Vec<(u64, u64, Vec<Quad>)>);
+
+impl Observer for Counter {}
+
+impl Watcher for Counter {
+    type Report = Vec<(u64, u64, Vec<Quad>)>;
+
+    fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
+        self.0.push((start.number, start.coverage, start.quads.to_vec()));
+    }
+
+    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        wave.run(program, surroundings)
+    }
+
+    fn report(&mut self) -> Option<Self::Report> {
+        Some(std::mem::take(&mut self.0))
+    }
+}
+
+impl Census {
+    pub(super) fn take(
+        prepared: &Prepared,
+        pixels: &[(u32, u32)],
+    ) -> Result<(Self, Product), Error> {
+        let (width, height) =
+            if let Work::Draw(draw) = &prepared.work { draw.size } else { (0, 0) };
+        let found = pixels.iter().map(|&pixel| (pixel, None)).collect();
+        let mut census =
+            Self { waves: 0, has_helper: vec![false; width as usize * height as usize], found };
+        let collect = |waves: Vec<(u64, u64, Vec<Quad>)>| {
+            for (number, coverage, quads) in waves {
+                census.waves = number + 1;
+                for (lane, (x, y)) in
+                    quads.iter().flat_map(|quad| (0..4).map(|it| quad.pixel(it))).enumerate()
+                {
+                    let is_covered = coverage >> lane & 1 != 0;
+                    if !is_covered && x < width && y < height {
+                        census.has_helper[y as usize * width as usize + x as usize] = true;
+                    }
+                    census
+                        .found
+                        .iter_mut()
+                        .filter(|it| it.0 == (x, y))
+                        .for_each(|it| it.1 = it.1.max(Some((is_covered, number))));
+                }
+            }
+        };
+        let product =
+            prepared.execute(Some(Watch::new(Selection::All, Counter::default, collect)))?.product;
+        Ok((census, product))
+    }
+
+    pub(super) fn wave_at(&self, pixel: (u32, u32)) -> Option<u64> {
+        Some(self.found.iter().find(|it| it.0 == pixel)?.1?.1)
+    }
+}

@@ -1,0 +1,169 @@
+//! A lane viewer as one page of HTML. The user's text reaches it only as JSON, and the script puts
+//! that only into text nodes.
+
+mod census;
+mod steps;
+
+use std::collections::BTreeSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use quadwave_pipeline::Selection;
+use quadwave_timing::Cause;
+use serde_json::{Value, json};
+
+use self::census::Census;
+use self::steps::Listing;
+use crate::picture::file;
+use crate::prepare::{Prepared, Product};
+use crate::{Diagnostic, Error, Picture, Report, Scenario, Verified, trace, words};
+
+/// The most waves that a page holds for its problems, and the most others.
+const NEEDED: usize = 64;
+const OTHERS: u64 = 64;
+/// The others hold about this many instructions together.
+const STEPS: u64 = 60_000;
+
+/// What a viewer shows besides the waves that it picks itself.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ViewOptions {
+    /// The waves with these numbers.
+    pub waves: Vec<u64>,
+    /// The waves that shade these pixels.
+    pub pixels: Vec<(u32, u32)>,
+    /// The failure that the scenario is the counterexample of.
+    pub verified: Option<Verified>,
+}
+
+impl Scenario {
+    /// Checks the scenario, and returns a page of HTML that needs no server and no network.
+    ///
+    /// ```
+    /// let page = quadwave::Scenario::demo(&Default::default())?.view(&Default::default())?;
+    /// assert!(page.starts_with("<!doctype html>"));
+    /// # Ok::<(), quadwave::Error>(())
+    /// ```
+    pub fn view(&self, options: &ViewOptions) -> Result<String, Error> {
+        let mut report = self.check()?;
+        if let Some(verified) = &options.verified {
+            report.failures.clone_from(&verified.report.failures);
+        }
+        let data = self.options.on_threads(|| data(&Prepared::new(self)?, &report, options))??;
+        let [style, script] = [include_str!("viewer.css"), include_str!("viewer.js")];
+        let page =
+            include_str!("viewer.html").replace("/*style*/", style).replace("/*script*/", script);
+        // Inside a script element, only `<` can begin markup.
+        Ok(page.replace("/*data*/", &data.to_string().replace('<', "\\u003c")))
+    }
+}
+
+fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<Value, Error> {
+    let problems =
+        Vec::from_iter(report.findings.iter().chain(&report.failures).chain(&report.unknowns));
+    let pixels = Vec::from_iter(
+        options.pixels.iter().copied().chain(problems.iter().filter_map(|it| it.pixel)),
+    );
+    let (census, product) = Census::take(prepared, &pixels)?;
+    let wave_of = |problem: &Diagnostic| match (problem.detail("wave"), problem.pixel) {
+        (Some(number), _) => number.as_u64(),
+        (_, Some(pixel)) => census.wave_at(pixel),
+        _ => (census.waves == 1).then_some(0),
+    };
+    let mut asked = options.waves.clone();
+    if let Some(number) = asked.iter().find(|&&it| it >= census.waves) {
+        return Err(Error::usage(format!(
+            "there is no wave {number}: the launch has {}",
+            words::count(census.waves, "wave")
+        )));
+    }
+    for &(x, y) in &options.pixels {
+        asked.push(census.wave_at((x, y)).ok_or_else(|| {
+            Error::usage(format!("no triangle touches the quad of pixel {x},{y}"))
+        })?);
+    }
+    let needed = BTreeSet::from_iter(problems.iter().filter_map(|it| wave_of(it)));
+    let others = (STEPS * census.waves / product.totals().instructions.max(1))
+        .clamp(u64::from(needed.is_empty() && asked.is_empty()), OTHERS)
+        .min(census.waves);
+    let spread = (0..others).map(|it| it * census.waves / others);
+    let mut wanted = BTreeSet::from_iter(
+        asked.iter().copied().chain(needed.into_iter().take(NEEDED)).chain(spread),
+    );
+
+    let (listing, mut waves) = (Listing::new(prepared), Vec::new());
+    // A run records one wave of each workgroup.
+    while !wanted.is_empty() {
+        let recordings = trace::record(
+            prepared,
+            Selection::Listed(Vec::from_iter(wanted.iter().copied())),
+            &listing.registers,
+        )?
+        .1;
+        if recordings.iter().filter(|it| wanted.remove(&it.number)).count() == 0 {
+            break;
+        }
+        for recording in recordings {
+            waves.push((recording.number, listing.wave(prepared, &recording)?));
+        }
+    }
+    waves.sort_by_key(|it| it.0);
+
+    let scenario = prepared.scenario;
+    let source = options
+        .verified
+        .as_ref()
+        .and_then(|it| it.report.failures.first()?.location())
+        .map_or(scenario.file(), |it| it.file());
+    let problem = |it: &&Diagnostic| {
+        let notes = Vec::from_iter(it.notes().iter().filter(|note| !note.starts_with("trace it:")));
+        let related = it.detail("related").and_then(Value::as_object).into_iter().flatten();
+        let related = related
+            .map(|(role, place)| (&role[..], place["offset"].as_u64()))
+            .chain([("here", it.location().and_then(|it| it.offset()).map(u64::from))]);
+        let marks = related.filter_map(|(role, offset)| {
+            Some(json!({ "role": role, "instruction": prepared.program.index_of(offset? as u32)? }))
+        });
+        let lanes = it.detail("lanes").cloned().unwrap_or(json!([]));
+        json!({ "message": it.message(), "notes": notes, "wave": wave_of(it), "marks": Vec::from_iter(marks), "lanes": lanes, "source": it.detail("source_lane") })
+    };
+    Ok(json!({
+        "title": source.to_string_lossy(),
+        "summary": format!("{}, {}", prepared.program.target(), words::count(census.waves, "wave")),
+        "verdict": report.verdict(),
+        "command": scenario.command("view", "-o lanes.html"),
+        "assumptions": scenario.assumptions(),
+        "lanes": scenario.wave_size(),
+        "total": census.waves,
+        "opens": asked.first(),
+        "causes": Vec::from_iter(Cause::ALL.iter().map(<&str>::from)),
+        "problems": Vec::from_iter(problems.iter().map(problem)),
+        "picture": picture(product, &census, report),
+        "registers": listing.names,
+        "instructions": listing.instructions,
+        "waves": Vec::from_iter(waves.into_iter().map(|it| it.1)),
+    }))
+}
+
+fn picture(product: Product, census: &Census, report: &Report) -> Option<Value> {
+    let Product::Frame(frame) = product else { return None };
+    let color = Picture(frame.colors.into_iter().flatten().next()?);
+    let size @ (width, height) = color.size();
+    let address = |size, pixels: &[[u8; 4]]| {
+        let mut bytes = Vec::new();
+        file::write_png(&mut bytes, size, pixels).expect("a picture has pixels");
+        format!("data:image/png;base64,{}", STANDARD.encode(bytes))
+    };
+    let opaque = |x, y| {
+        let [red, green, blue, _] = file::to_bytes(color.pixel(x, y));
+        [red, green, blue, 255]
+    };
+    let colors = Vec::from_iter((0..height).flat_map(|y| (0..width).map(move |x| opaque(x, y))));
+    let helpers = Vec::from_iter(
+        census.has_helper.iter().map(|&it| if it { [86, 180, 233, 200] } else { [0; 4] }),
+    );
+    let difference = report.difference.as_ref().map(|it| address(it.size, &it.pixels));
+    Some(
+        json!({ "color": address(size, &colors), "helpers": address(size, &helpers), "difference": difference }),
+    )
+}

@@ -1,0 +1,142 @@
+//! A program and its recorded waves, in the form that the page reads.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
+use std::io::Write;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use quadwave_isa::{Location, Operand, Registers, Special, register_name};
+use quadwave_trace::{CrossingKind, Recording, Sample, Step};
+use serde_json::{Value, json};
+
+use crate::prepare::Prepared;
+use crate::{Error, trace};
+
+pub(super) struct Listing {
+    /// Each single register that the program names.
+    pub registers: Vec<Operand>,
+    pub names: Vec<String>,
+    pub instructions: Vec<Value>,
+}
+
+/// Numbers values as they are first met.
+struct Table<T>(HashMap<T, u32>, Vec<T>);
+
+impl<T: Clone + Eq + Hash> Table<T> {
+    fn new() -> Self {
+        Self(HashMap::new(), Vec::new())
+    }
+
+    fn number(&mut self, value: T) -> u32 {
+        *self.0.entry(value).or_insert_with_key(|value| {
+            self.1.push(value.clone());
+            self.1.len() as u32 - 1
+        })
+    }
+}
+
+/// VGPRs sort first, then scalar slots, then SCC.
+fn singles(locations: Vec<Location>) -> BTreeSet<(u8, usize)> {
+    let each = |location| match location {
+        Location::Vector(vgprs) => (0, vgprs.indices()),
+        Location::Scalar(slots) => (1, slots.indices()),
+        Location::Scc => (2, 0..1),
+    };
+    locations
+        .into_iter()
+        .map(each)
+        .flat_map(|(file, numbers)| numbers.map(move |it| (file, it)))
+        .collect()
+}
+
+impl Listing {
+    pub(super) fn new(prepared: &Prepared) -> Self {
+        let (target, program) = (prepared.program.target(), prepared.program.instructions());
+        let uses =
+            Vec::from_iter(program.iter().map(|at| {
+                [at.instruction.reads(target), at.instruction.writes(target)].map(singles)
+            }));
+        let all = Vec::from_iter(BTreeSet::from_iter(uses.iter().flatten().flatten().copied()));
+        let operand = |&(file, number): &(u8, usize)| {
+            let one = Registers { first: number as u8, count: 1 };
+            [Operand::Vector(one), Operand::Scalar(one), Operand::Special(Special::Scc)]
+                [usize::from(file)]
+        };
+        let registers = Vec::from_iter(all.iter().map(operand));
+        let name = |&it: &Operand| {
+            register_name(it, target.generation)
+                .filter(|_| !matches!(it, Operand::Special(_)))
+                .unwrap_or("scc".to_owned())
+        };
+        let instruction = |(index, sets): (usize, &[BTreeSet<_>; 2])| {
+            let [reads, writes] = sets
+                .each_ref()
+                .map(|set| Vec::from_iter(set.iter().filter_map(|it| all.binary_search(it).ok())));
+            let place = prepared.locate(index);
+            json!({ "text": place.text(), "place": place.short(), "reads": reads, "writes": writes })
+        };
+        Self {
+            names: registers.iter().map(name).collect(),
+            instructions: uses.iter().enumerate().map(instruction).collect(),
+            registers,
+        }
+    }
+
+    /// Its words are eight for each step, and then each step's writes. `viewer.js` names them.
+    pub(super) fn wave(&self, prepared: &Prepared, recording: &Recording) -> Result<Value, Error> {
+        let (rows, lanes) =
+            (trace::plain_rows(prepared, recording)?, prepared.scenario.wave_size());
+        let (mut strips, mut remarks, mut words, mut values) =
+            (Table::new(), Table::new(), Vec::new(), Vec::new());
+        let mut add = |samples: &[Sample], written: u64| {
+            let start = values.len() as u32;
+            values.extend([samples.len() as u32, written as u32, (written >> 32) as u32]);
+            samples.iter().for_each(|sample| {
+                values.extend([&[sample.register as u32], &sample.words[..]].concat())
+            });
+            start
+        };
+        add(&recording.samples, u64::MAX);
+        for (row, step) in rows.iter().zip(&recording.steps) {
+            let strip = strips.number(String::from_iter((0..lanes).map(|lane| row.letter(lane))));
+            let remark = remarks.number((row.notes().to_vec(), sources(step, lanes)));
+            let [cycle, stall] =
+                [row.cycle(), row.stall.0].map(|it| u32::try_from(it).unwrap_or(u32::MAX));
+            let mode = 2 * row.mode() as u32 + u32::from(row.changed);
+            words.extend([
+                step.instruction as u32,
+                strip,
+                mode,
+                cycle,
+                stall,
+                row.stall.1 as u32,
+                remark,
+                add(&step.samples, step.written.bits()),
+            ]);
+        }
+        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+        let bytes = Vec::from_iter(words.iter().chain(&values).flat_map(|word| word.to_le_bytes()));
+        let packed = encoder
+            .write_all(&bytes)
+            .and_then(|()| encoder.finish())
+            .expect("a vector takes any bytes");
+        Ok(json!({
+            "number": recording.number, "pixels": trace::pixels(recording), "steps": rows.len(), "executed": recording.executed,
+            "shown": recording.coverage.whole_quads().lanes().last().map_or(4, |last| last + 1),
+            "strips": strips.1, "remarks": remarks.1, "words": STANDARD.encode(packed),
+        }))
+    }
+}
+
+/// For each lane, the other lanes that it read.
+fn sources(step: &Step, lanes: u32) -> Vec<Vec<u8>> {
+    let Some(crossing) = step.crossings.first().filter(|it| it.kind != CrossingKind::Scalar) else {
+        return Vec::new();
+    };
+    let mut sources = vec![Vec::new(); lanes as usize];
+    crossing.reads.iter().for_each(|&(lane, from)| sources[usize::from(lane)].push(from));
+    sources
+}

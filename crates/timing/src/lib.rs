@@ -1,0 +1,27 @@
+//! The cycle in which each instruction issues.
+//!
+//! The model is given each wave's path and knows no values, so timing cannot change a result.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.
+
+mod branches;
+mod cache;
+mod figure;
+mod machine;
+mod memory;
+mod occupancy;
+mod op;
+mod pipes;
+mod replay;
+mod simd;
+mod slot;
+mod unit;
+
+pub use cache::{Caches, Cost};
+pub use figure::{Figure, Part};
+pub use machine::{Machine, Source};
+pub use occupancy::{Needs, Occupancy};
+pub use op::{Op, Ops};
+pub use replay::{RecordedWave, replay};
+pub use slot::{Cause, Course, Issue, Step};
+pub use unit::Unit;

@@ -1,0 +1,135 @@
+//! Machine files: the numbers of the model, each with its source.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+
+use quadwave_isa::Generation;
+use serde::Deserialize;
+
+use crate::Figure;
+
+const FORMAT: u32 = 1;
+const BUILT_IN: [&str; 4] = [
+    include_str!("../machines/gfx900.ron"),
+    include_str!("../machines/gfx1030.ron"),
+    include_str!("../machines/gfx1100.ron"),
+    include_str!("../machines/gfx1200.ron"),
+];
+
+/// A number, and where it comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum Source {
+    /// From recordings or published measurements of this generation.
+    Measured(u32),
+    /// From AMD's guides or a compiler's model.
+    Documented(u32),
+    /// A guess, or another generation's number.
+    Assumed(u32),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: u32,
+    target: String,
+    figures: BTreeMap<Figure, Source>,
+}
+
+/// Every number of the model, by [`Figure`].
+#[derive(Clone, Debug)]
+pub struct Machine {
+    /// The generation that it models.
+    pub generation: Generation,
+    values: [u64; Figure::ALL.len()],
+    sources: BTreeMap<Figure, Source>,
+}
+
+impl Machine {
+    /// The file of a generation, for users to copy.
+    pub fn built_in_text(generation: Generation) -> &'static str {
+        BUILT_IN[generation as usize]
+    }
+
+    /// The model of a generation.
+    pub fn built_in(generation: Generation) -> Self {
+        Self::parse(Self::built_in_text(generation)).expect("the built-in files are valid")
+    }
+
+    /// Reads a machine file. An error has its line, where one is to blame.
+    pub fn parse(text: &str) -> Result<Self, (Option<usize>, String)> {
+        let read = |text| {
+            ron::from_str::<File>(text)
+                .map_err(|error| (Some(error.span.start.line), error.code.to_string()))
+        };
+        let file = read(text)?;
+        if file.format != FORMAT {
+            return Err((
+                None,
+                format!("this is format {}, but this release reads format {FORMAT}", file.format),
+            ));
+        }
+        let generation: Generation =
+            file.target.parse().map_err(|error| (None, format!("{error}")))?;
+        let mut sources = read(Self::built_in_text(generation))?.figures;
+        sources.extend(file.figures);
+        let mut values = [0; Figure::ALL.len()];
+        for (
+            &figure,
+            &(Source::Measured(value) | Source::Documented(value) | Source::Assumed(value)),
+        ) in &sources
+        {
+            let (name, range): (&str, _) = (figure.into(), range(figure));
+            if !range.contains(&value) {
+                let line = text
+                    .lines()
+                    .position(|line| line.trim_start().starts_with(&format!("{name}:")));
+                return Err((
+                    line.map(|it| it + 1),
+                    format!(
+                        "`{name}` must be from {} to {}, not {value}",
+                        range.start(),
+                        range.end()
+                    ),
+                ));
+            }
+            values[figure as usize] = value.into();
+        }
+        Ok(Self { generation, values, sources })
+    }
+
+    /// Whether a figure is a guess.
+    pub fn assumes(&self, figure: Figure) -> bool {
+        matches!(self.sources[&figure], Source::Assumed(_))
+    }
+}
+
+/// What the model can hold.
+fn range(figure: Figure) -> std::ops::RangeInclusive<u32> {
+    use Figure::*;
+    match figure {
+        ComputeUnits => 1..=512,
+        Simds => 1..=8,
+        WaveSlots | ScalarQueue | VectorQueue | SlowQueue | MemoryQueue => {
+            1..=crate::pipes::DEEPEST as u32
+        }
+        Vgprs | LdsBytes | L0Bytes => 1..=1 << 20,
+        L2Bytes => 1..=1 << 28,
+        LineBytes => 16..=4096,
+        LdsBanks => 1..=64,
+        Interlocks | SinglePass => 0..=1,
+        VgprGranule | IssueInterval | Wave64Passes | Shift64Passes | MultiplyPasses
+        | TranscendentalPasses | DoublePasses | MatrixPasses | Matrix8Passes | Matrix4Passes => {
+            1..=256
+        }
+        _ => 0..=60_000,
+    }
+}
+
+impl Index<Figure> for Machine {
+    type Output = u64;
+
+    #[inline(always)]
+    fn index(&self, figure: Figure) -> &u64 {
+        &self.values[figure as usize]
+    }
+}

@@ -1,0 +1,43 @@
+//! How many workgroups fit a compute unit.
+
+use crate::Figure::*;
+use crate::Machine;
+
+/// What each workgroup of a launch takes up. A pixel wave is a group of one.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    /// Its waves.
+    pub waves: u64,
+    /// The rows of 32 lanes of each wave's VGPRs.
+    pub vgpr_rows: u64,
+    /// Its LDS.
+    pub lds_bytes: u64,
+}
+
+/// How many groups fit a compute unit.
+#[derive(Clone, Copy, Debug)]
+pub struct Occupancy {
+    /// At least one.
+    pub groups: u64,
+    /// What runs out first.
+    pub limit: &'static str,
+}
+
+impl Needs {
+    /// How many such groups fit.
+    pub fn occupancy(&self, machine: &Machine) -> Occupancy {
+        let by_waves = |waves: u64| waves * machine[Simds] / self.waves.max(1);
+        let limits = [
+            (by_waves(machine[WaveSlots]), "wave slots"),
+            (
+                by_waves(
+                    machine[Vgprs] / self.vgpr_rows.max(1).next_multiple_of(machine[VgprGranule]),
+                ),
+                "VGPRs",
+            ),
+            (machine[LdsBytes].checked_div(self.lds_bytes).unwrap_or(u64::MAX), "LDS"),
+        ];
+        let (groups, limit) = limits.into_iter().min_by_key(|it| it.0).expect("there are three");
+        Occupancy { groups: groups.max(1), limit }
+    }
+}

@@ -1,0 +1,105 @@
+//! Drives the model along recorded paths, with no register values.
+
+use quadwave_isa::{Instruction, Pipe, Target};
+
+use crate::branches::Constants;
+use crate::op::Control;
+use crate::{Course, Issue, Machine, Op, Ops, Step, Unit};
+
+/// One wave of a traced SIMD.
+pub struct RecordedWave {
+    /// Lower is older.
+    pub age: (Option<u64>, u64),
+    /// Each instruction's byte offset and, where it is given, its cycle.
+    pub issue: Vec<(u32, Option<u64>)>,
+}
+
+struct Replayed {
+    number: usize,
+    /// Each with whether the recording has it.
+    steps: Vec<(Step, bool)>,
+    next: usize,
+    cycles: Vec<u64>,
+}
+
+impl Course for Replayed {
+    fn next(&mut self) -> Option<Step> {
+        self.next += 1;
+        self.steps.get(self.next - 1).map(|it| it.0)
+    }
+
+    fn issued(&mut self, issue: Issue) {
+        self.cycles.extend(self.steps[self.next - 1].1.then_some(issue.cycle));
+    }
+}
+
+/// The cycle of each recorded instruction of each wave. An error is an offset with no instruction.
+pub fn replay(
+    machine: &Machine,
+    target: Target,
+    code: &[(u32, Instruction)],
+    waves: &[RecordedWave],
+) -> Result<Vec<Vec<u64>>, u32> {
+    let ops = Vec::from_iter(
+        code.iter().map(|(offset, instruction)| Op::new(instruction, *offset, target, machine)),
+    );
+    let (mut unit, mut order) = (Unit::new(machine, &ops), Vec::from_iter(0..waves.len()));
+    unit.memory.has_unseen_twins = waves.len() > 1;
+    order.sort_by_key(|&number| waves[number].age);
+    for number in order {
+        let course = Replayed {
+            number,
+            steps: path(code, &ops, &waves[number])?,
+            next: 0,
+            cycles: Vec::new(),
+        };
+        // The cycle after each barrier is given, so no wave needs to know its group.
+        unit.place(course, 0, number as u64, waves[number].age.0.unwrap_or(0));
+    }
+    unit.drain();
+    let mut cycles = vec![Vec::new(); waves.len()];
+    unit.finished().for_each(|wave| cycles[wave.number] = wave.cycles);
+    Ok(cycles)
+}
+
+/// The recorded instructions, and between them those that leave no record.
+fn path(
+    code: &[(u32, Instruction)],
+    ops: &Ops,
+    wave: &RecordedWave,
+) -> Result<Vec<(Step, bool)>, u32> {
+    let index = |offset: u32| ops.binary_search_by_key(&offset, |op| op.offset).map_err(|_| offset);
+    let leads = |from: usize, to: usize| {
+        from <= to
+            && ops[from..to]
+                .iter()
+                .all(|op| matches!(op.control, Control::Folded | Control::BarrierWait))
+    };
+    let (mut steps, mut constants) = (Vec::<(Step, bool)>::new(), Constants::new());
+    for &(offset, known) in &wave.issue {
+        let own = index(offset)?;
+        let mut from = own;
+        if let Some((last, _)) = steps.last_mut() {
+            let op = &ops[last.op];
+            let target = op.target.and_then(|it| index(it).ok()).filter(|&it| leads(it, own));
+            let is_next = op.target == Some(op.offset + u32::from(op.size));
+            last.is_taken = op.pipe == Pipe::Branch
+                && if is_next {
+                    constants.takes(&code[last.op].1)
+                } else {
+                    !leads(last.op + 1, own)
+                };
+            from =
+                if last.is_taken { target } else { Some(last.op + 1).filter(|&it| leads(it, own)) }
+                    .unwrap_or(own);
+        }
+        steps.extend(
+            (from..own)
+                .filter(|&it| ops[it].control == Control::Folded)
+                .map(|op| (Step { op, ..Step::default() }, false)),
+        );
+        steps.push((Step { op: own, known, ..Step::default() }, true));
+        constants.follow(&code[own].1, &ops[own]);
+    }
+    Ok(steps)
+}
