@@ -78,7 +78,9 @@ fn a_missing_wqm_gives_a_scenario_that_only_the_wrong_code_fails() {
 fn a_neighbour_read_without_wqm_is_the_fault_of_the_source() {
     let ir = DERIVATIVE.replace("call i32 @llvm.amdgcn.wqm.i32(i32 %other)", "add i32 %other, 0");
     let folder = tempfile::tempdir().unwrap();
-    for code in [CODE.to_owned(), CODE.replace(WHOLE_QUADS, "")] {
+    let late =
+        CODE.replace(WHOLE_QUADS, "").replace("v_mov_b32", &format!("{WHOLE_QUADS}\nv_mov_b32"));
+    for code in [CODE.to_owned(), CODE.replace(WHOLE_QUADS, ""), late] {
         assert_eq!(verify(&folder, &ir, &code).report.verdict(), Verdict::Pass);
     }
 }
@@ -141,4 +143,51 @@ fn a_shader_that_stores_may_begin_with_a_spill() {
         buffer_store_b32 v0, off, s[0:3], 0
         s_endpgm";
     assert_eq!(verify(&tempfile::tempdir().unwrap(), ir, code).report.verdict(), Verdict::Pass);
+}
+
+#[test]
+fn an_atomic_minimum_may_keep_a_denormal() {
+    let ir = "define amdgpu_ps void @main(<4 x i32> inreg %buffer) {
+        %old = call float @llvm.amdgcn.raw.buffer.atomic.fmin.f32(float 0x36A0000000000000, <4 x i32> %buffer, i32 0, i32 0, i32 0)
+        ret void
+    }";
+    let code = "v_mov_b32 v0, 1\nbuffer_atomic_min_f32 v0, off, s[0:3], 0\ns_endpgm";
+    assert_eq!(verify(&tempfile::tempdir().unwrap(), ir, code).report.verdict(), Verdict::Pass);
+}
+
+#[test]
+fn a_late_init_exec_that_adds_lanes_discards_the_input() {
+    let ir = "define amdgpu_ps void @main() {
+        br label %next
+    next:
+        call void @llvm.amdgcn.init.exec(i64 -1)
+        ret void
+    }";
+    let verified = verify(&tempfile::tempdir().unwrap(), ir, "s_endpgm");
+    assert_eq!(verified.report.verdict(), Verdict::Pass);
+    assert!(verified.coverage.discarded > 0);
+}
+
+/// Each is a reduced finding of the fuzzer, with the code that `llc` 22 made of it.
+#[test]
+fn each_kept_miscompile_fails_although_its_ir_is_sound() {
+    let files = std::fs::read_dir("shaders/miscompiles").unwrap().map(|it| it.unwrap().path());
+    let shaders = Vec::from_iter(files.filter(|it| it.extension().is_some_and(|it| it == "ll")));
+    assert!(shaders.len() >= 20);
+    for shader in shaders {
+        let verdict = |how| {
+            quadwave::verify(&shader, &Options::default(), &how).unwrap().functions[0]
+                .report
+                .verdict()
+        };
+        let (mut machine, mut policy) = (VerifyOptions::default(), VerifyOptions::default());
+        (machine.asm, policy.policies) =
+            (Some(shader.with_extension("s")), vec!["amd".parse().unwrap()]);
+        assert_eq!(
+            [verdict(machine), verdict(policy)],
+            [Verdict::Fail, Verdict::Pass],
+            "{}",
+            shader.display()
+        );
+    }
 }

@@ -1,7 +1,10 @@
 //! The command, as users and scripts see it.
 
 mod bad_input;
+mod campaigns;
 mod files;
+mod policies;
+mod timing;
 mod verdicts;
 
 use std::path::PathBuf;

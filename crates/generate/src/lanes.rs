@@ -141,7 +141,7 @@ impl Lowering<'_> {
             return Some(self.code.call("i32", "amdgcn.ballot.i32", &[&condition]));
         }
         let mask = self.code.call("i64", "amdgcn.ballot.i64", &[&condition]);
-        let kept = if picks.form / 2 % 2 == 0 {
+        let kept = if (picks.form / 2).is_multiple_of(2) {
             mask
         } else {
             self.code.call("i64", "ctpop.i64", &[&format!("i64 {mask}")])

@@ -6,7 +6,7 @@ use crate::Machine;
 
 /// What an access costs beyond a hit on one line.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cost {
+pub(crate) struct Cost {
     /// That of its slowest line, or zero if all hit the first level.
     pub latency: u32,
     /// How many lines it touches or, in LDS, the most words that it has in one bank.
@@ -14,7 +14,7 @@ pub struct Cost {
 }
 
 /// The line that each place holds, plus one.
-pub struct Caches {
+pub(crate) struct Caches {
     near: Vec<Vec<u64>>,
     shared: Vec<u64>,
     latencies: [u32; 2],
@@ -22,7 +22,7 @@ pub struct Caches {
 
 impl Caches {
     /// Empty ones.
-    pub fn new(machine: &Machine) -> Self {
+    pub(crate) fn new(machine: &Machine) -> Self {
         let level = |figure| vec![0; machine[figure].div_ceil(machine[LineBytes]) as usize];
         Self {
             near: vec![level(L0Bytes); machine[ComputeUnits] as usize],
@@ -32,7 +32,7 @@ impl Caches {
     }
 
     /// An access by a compute unit to these lines, each its address divided by the size of one.
-    pub fn access(&mut self, unit: usize, lines: &[u64]) -> Cost {
+    pub(crate) fn access(&mut self, unit: usize, lines: &[u64]) -> Cost {
         let hits = |level: &mut [u64], line: u64| {
             let place = (line % level.len() as u64) as usize;
             std::mem::replace(&mut level[place], line + 1) == line + 1

@@ -6,22 +6,30 @@
 
 mod branches;
 mod cache;
+mod chip;
 mod figure;
 mod machine;
 mod memory;
 mod occupancy;
 mod op;
+mod path;
 mod pipes;
 mod replay;
 mod simd;
 mod slot;
+mod tally;
 mod unit;
+mod walk;
 
-pub use cache::{Caches, Cost};
+use cache::{Caches, Cost};
+pub use chip::Chip;
 pub use figure::{Figure, Part};
 pub use machine::{Machine, Source};
 pub use occupancy::{Needs, Occupancy};
 pub use op::{Op, Ops};
+pub use path::{Run, WavePath};
 pub use replay::{RecordedWave, replay};
-pub use slot::{Cause, Course, Issue, Step};
-pub use unit::Unit;
+pub use slot::{Cause, Issue};
+use slot::{Course, Step};
+pub use tally::Tally;
+use unit::Unit;

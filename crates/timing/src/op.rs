@@ -5,6 +5,7 @@ use quadwave_isa::{
     WaveSize, slot,
 };
 
+use crate::simd::Port;
 use crate::{Figure, Machine, Part};
 
 /// Stands for SCC among the scalar slots.
@@ -57,6 +58,8 @@ pub struct Op {
     pub(crate) waits: Vec<Wait>,
     pub(crate) delay: Option<Delay>,
     pub(crate) depctr: Option<Depctr>,
+    pub(crate) uses_vcc: bool,
+    pub(crate) port: Port,
     pub(crate) is_sample: bool,
     pub(crate) stores: bool,
 }
@@ -101,6 +104,8 @@ impl Op {
             pipe,
             target: instruction.branch_target(offset),
             size: instruction.size,
+            uses_vcc: scalar_reads.iter().chain(&scalar_writes).any(|it| it & !1 == slot::VCC),
+            port: Port::of(pipe, control(instruction), passes),
             control: control(instruction),
             passes: passes as u16,
             repeats: if is_wide { repeats.min(255) as u8 } else { 1 },
@@ -120,8 +125,13 @@ impl Op {
     }
 
     /// The cycles that it takes of each lane that it runs for: none, unless it is a vector instruction.
-    pub fn lane_cycles(&self) -> u64 {
+    pub(crate) fn lane_cycles(&self) -> u64 {
         if self.is_vector() { self.passes.into() } else { 0 }
+    }
+
+    /// Whether its cost depends on its addresses.
+    pub fn accesses_memory(&self) -> bool {
+        matches!(self.pipe, Pipe::VectorMemory | Pipe::ScalarMemory | Pipe::Lds)
     }
 
     /// Whether it writes EXEC.

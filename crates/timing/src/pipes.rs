@@ -59,6 +59,7 @@ pub(crate) struct ScalarPipe {
 
 impl ScalarPipe {
     /// Returns the cycle of its execution.
+    #[inline(always)]
     pub(crate) fn run(
         &mut self,
         machine: &Machine,
@@ -68,9 +69,12 @@ impl ScalarPipe {
     ) -> u64 {
         let earliest = issue + machine[ScalarDelay];
         let available = |&slot: &u8| {
-            Some(board.scalars[usize::from(slot)])
-                .filter(|&it| it >= earliest)
-                .unwrap_or(earliest + machine[ScalarRead])
+            let ready = board.scalars[usize::from(slot)];
+            std::hint::select_unpredictable(
+                ready >= earliest,
+                ready,
+                earliest + machine[ScalarRead],
+            )
         };
         let start = op.scalar_reads.iter().map(available).fold(earliest.max(self.free), u64::max);
         op.scalar_writes
@@ -95,6 +99,7 @@ pub(crate) struct VectorPipe {
 
 impl VectorPipe {
     /// `wave` tells the registers of different waves apart.
+    #[inline(always)]
     pub(crate) fn run(
         &mut self,
         machine: &Machine,

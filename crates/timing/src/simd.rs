@@ -9,9 +9,12 @@ use crate::pipes::{Queue, ScalarPipe, VectorPipe};
 use crate::slot::{Bound, Slot};
 use crate::{Cause, Course, Issue, Machine, Op, Ops, Step};
 
+const AGE_BITS: u32 = 13;
+pub(crate) const NEVER: u64 = u64::MAX >> AGE_BITS;
+
 /// Each takes one instruction in a cycle, apart from the sequencer, which takes one of each wave.
-#[derive(Clone, Copy)]
-enum Port {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Port {
     Vector,
     /// Vector instructions of several passes need the side unit too.
     Slow,
@@ -23,14 +26,14 @@ enum Port {
 }
 
 impl Port {
-    fn of(op: &Op) -> Self {
-        match op.pipe {
-            _ if matches!(op.control, Control::Signal | Control::Barrier) => Self::Barrier,
+    pub(crate) fn of(pipe: Pipe, control: Control, passes: u64) -> Self {
+        match pipe {
+            _ if matches!(control, Control::Signal | Control::Barrier) => Self::Barrier,
             Pipe::Scalar | Pipe::ScalarMemory => Self::Scalar,
             Pipe::VectorMemory | Pipe::Lds | Pipe::LdsDirect | Pipe::Export => Self::Memory,
             Pipe::Branch => Self::Branch,
             Pipe::Control | Pipe::Message => Self::Sequencer,
-            _ if op.passes > 1 => Self::Slow,
+            _ if passes > 1 => Self::Slow,
             _ => Self::Vector,
         }
     }
@@ -61,13 +64,13 @@ impl<C: Course> Simd<C> {
             vector,
             scalar,
             memory,
-            next: (u64::MAX, 0),
+            next: (NEVER, 0),
         }
     }
 
     pub(crate) fn add(&mut self, slot: Slot<C>) -> usize {
         self.slots.push(slot);
-        self.wishes.push((u64::MAX, Port::Sequencer));
+        self.wishes.push((NEVER, Port::Sequencer));
         self.slots.len() - 1
     }
 
@@ -76,25 +79,25 @@ impl<C: Course> Simd<C> {
         self.slots.remove(index)
     }
 
+    #[inline(always)]
     pub(crate) fn note_wish(&mut self, index: usize, ops: &Ops) {
         let slot = &self.slots[index];
         self.wishes[index] = match slot.step.known {
             Some(cycle) => (cycle, Port::Sequencer),
-            None => (
-                if slot.awaits_barrier { u64::MAX } else { slot.bound.0 },
-                Port::of(&ops[slot.step.op]),
-            ),
+            None => {
+                (if slot.awaits_barrier { NEVER } else { slot.bound.0 }, ops[slot.step.op].port)
+            }
         };
     }
 
+    #[inline(always)]
     pub(crate) fn arbitrate(&mut self) {
-        self.next = (u64::MAX, 0);
-        for (index, &(ready, port)) in self.wishes.iter().enumerate() {
-            let cycle = ready.max(self.ports[port as usize].0);
-            if cycle < self.next.0 {
-                self.next = (cycle, index);
-            }
-        }
+        // The cycle and the age share a word, so that finding the least takes no branch.
+        let key = |(index, &(ready, port)): (usize, &(u64, Port))| {
+            ready.max(self.ports[port as usize].0) << AGE_BITS | index as u64
+        };
+        let least = self.wishes.iter().enumerate().map(key).fold(u64::MAX, u64::min);
+        self.next = (least >> AGE_BITS, least as usize % (1 << AGE_BITS));
     }
 
     /// Issues what [`arbitrate`](Self::arbitrate) chose.
@@ -102,7 +105,7 @@ impl<C: Course> Simd<C> {
         let (cycle, slot) = (self.next.0, &mut self.slots[self.next.1]);
         let (step, after, mut why) = (slot.step, slot.after, slot.bound);
         let (op, ports) = (&ops[step.op], &mut self.ports);
-        let port = Port::of(op);
+        let port = op.port;
         why.raise(ports[port as usize].0, ports[port as usize].1);
         let mut take = |port: Port, cycles: u64, room: u64| {
             ports[port as usize].raise(cycle + cycles, Cause::OtherWave);

@@ -11,7 +11,7 @@ use crate::{Cost, Machine, Op, Ops};
 
 /// One instruction of a wave's path.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Step {
+pub(crate) struct Step {
     /// Its index in the program.
     pub op: usize,
     /// One half of a wave64 has no lane on.
@@ -78,7 +78,7 @@ pub struct Issue {
 }
 
 /// A wave's path.
-pub trait Course {
+pub(crate) trait Course {
     /// The next instruction, if there is one.
     fn next(&mut self) -> Option<Step>;
 
@@ -93,15 +93,13 @@ pub(crate) struct Bound(pub u64, pub Cause);
 impl Bound {
     #[inline(always)]
     pub(crate) fn raise(&mut self, cycle: u64, cause: Cause) {
-        if cycle > self.0 {
-            *self = Self(cycle, cause);
-        }
+        *self = std::hint::select_unpredictable(cycle > self.0, Self(cycle, cause), *self);
     }
 }
 
 /// The cycles in which the latest things of one kind are done, newest first.
 #[derive(Clone, Copy, Default)]
-struct Latest<const N: usize = 4>([u64; N])
+struct Latest<const N: usize = 4>([u64; N], usize)
 where
     [u64; N]: Default;
 
@@ -110,8 +108,12 @@ where
     [u64; N]: Default,
 {
     fn push(&mut self, cycle: u64) {
-        self.0.copy_within(..N - 1, 1);
-        self.0[0] = cycle;
+        self.1 = (self.1 + N - 1) % N;
+        self.0[self.1] = cycle;
+    }
+
+    fn back(&self, newer: u8) -> u64 {
+        self.0[(self.1 + usize::from(newer)) % N]
     }
 }
 
@@ -181,6 +183,7 @@ impl<C: Course> Slot<C> {
     }
 
     /// Goes on to the next instruction that takes a cycle. Returns `false` at the end of the path.
+    #[inline(always)]
     pub(crate) fn advance(&mut self, machine: &Machine, ops: &Ops, simd: usize) -> bool {
         let mut bound = self.pace;
         while let Some(step) = self.course.next() {
@@ -214,8 +217,8 @@ impl<C: Course> Slot<C> {
     fn delay(&self, machine: &Machine, dependency: Dependency) -> u64 {
         match dependency {
             Dependency::None => 0,
-            Dependency::Valu(back) => self.vectors.0[usize::from(back) - 1],
-            Dependency::Transcendental(back) => self.transcendentals.0[usize::from(back) - 1],
+            Dependency::Valu(back) => self.vectors.back(back - 1),
+            Dependency::Transcendental(back) => self.transcendentals.back(back - 1),
             Dependency::FmaAccumulate => self.after + machine[IssueInterval],
             Dependency::SaluCycles(cycles) => self.last_scalar + 1 + u64::from(cycles),
         }
@@ -223,10 +226,7 @@ impl<C: Course> Slot<C> {
 
     fn wait_for_dependencies(&self, depctr: &Depctr, bound: &mut Bound) {
         let Depctr { va_vdst, va_sdst, va_ssrc, vm_vsrc, va_vcc, sa_sdst, .. } = *depctr;
-        bound.raise(
-            va_vdst.map_or(0, |left| self.vector_results.0[usize::from(left)]),
-            Cause::VectorResult,
-        );
+        bound.raise(va_vdst.map_or(0, |left| self.vector_results.back(left)), Cause::VectorResult);
         bound.raise(va_sdst.map_or(0, |_| self.vector_masks), Cause::VectorResult);
         bound.raise(va_vcc.map_or(0, |_| self.vector_vcc), Cause::VectorResult);
         bound.raise(va_ssrc.map_or(0, |_| self.vector_sources), Cause::Source);
@@ -234,6 +234,7 @@ impl<C: Course> Slot<C> {
         bound.raise(sa_sdst.map_or(0, |_| self.scalar_results), Cause::ScalarResult);
     }
 
+    #[inline(always)]
     fn bound_of(&mut self, machine: &Machine, op: &Op, mut bound: Bound) -> Bound {
         match self.delayed.take() {
             Some((0, dependency)) => {
@@ -253,10 +254,7 @@ impl<C: Course> Slot<C> {
         }
         op.depctr.inspect(|it| self.wait_for_dependencies(it, &mut bound));
         // The pipes are ordered against each other by counts, and not by registers.
-        let touches = |range: std::ops::Range<u8>| {
-            op.scalar_reads.iter().chain(&op.scalar_writes).any(|it| range.contains(it))
-        };
-        let uses_vcc = touches(slot::VCC..slot::VCC + 2);
+        let uses_vcc = op.uses_vcc;
         match op.pipe {
             Pipe::Control | Pipe::Message => {
                 bound.raise(self.control, Cause::Issue);
@@ -281,7 +279,7 @@ impl<C: Course> Slot<C> {
                 bound.raise(self.scalar_results + machine[BranchCondition], Cause::ScalarResult);
                 let vector = if uses_vcc {
                     self.vector_vcc
-                } else if touches(0..crate::op::SCC) {
+                } else if op.scalar_reads.iter().any(|&it| it != crate::op::SCC) {
                     self.vector_masks
                 } else {
                     0
@@ -313,7 +311,7 @@ impl<C: Course> Slot<C> {
                 if op.pipe != self.last_memory {
                     bound.raise(self.memory_sources + 1, Cause::Source);
                 }
-                bound.raise(self.vector_results.0[0], Cause::VectorResult);
+                bound.raise(self.vector_results.back(0), Cause::VectorResult);
                 bound.raise(
                     if op.scalar_reads.is_empty() { 0 } else { self.scalar_results },
                     Cause::ScalarResult,
@@ -324,6 +322,7 @@ impl<C: Course> Slot<C> {
     }
 
     /// Notes an issue that keeps the wave for so many cycles.
+    #[inline(always)]
     pub(crate) fn pace(
         &mut self,
         machine: &Machine,
@@ -344,6 +343,7 @@ impl<C: Course> Slot<C> {
         self.bound.raise(cycle, Cause::Barrier);
     }
 
+    #[inline(always)]
     pub(crate) fn ran_scalar(&mut self, machine: &Machine, op: &Op, issue: u64, executed: u64) {
         self.last_scalar = issue;
         if !op.scalar_writes.is_empty() {
@@ -351,6 +351,7 @@ impl<C: Course> Slot<C> {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn ran_vector(
         &mut self,
         machine: &Machine,
@@ -368,7 +369,7 @@ impl<C: Course> Slot<C> {
                     .max(ready.saturating_sub(machine[DelayLead])),
             ),
         }
-        self.vector_results.push(self.vector_results.0[0].max(ready + machine[VectorRetire]));
+        self.vector_results.push(self.vector_results.back(0).max(ready + machine[VectorRetire]));
         if !op.scalar_reads.is_empty() {
             self.vector_sources = issue + machine[ScalarSource];
         }
@@ -382,6 +383,7 @@ impl<C: Course> Slot<C> {
     }
 
     /// An operation that its counters count ends then.
+    #[inline(always)]
     pub(crate) fn count(&mut self, op: &Op, end: u64) {
         for &counter in &op.counters {
             let pending = &mut self.counters[counter as usize];
@@ -398,6 +400,6 @@ impl<C: Course> Slot<C> {
             .iter()
             .flatten()
             .copied()
-            .fold(self.after.max(self.vector_results.0[0]), u64::max)
+            .fold(self.after.max(self.vector_results.back(0)), u64::max)
     }
 }

@@ -3,12 +3,12 @@
 use crate::Figure::*;
 use crate::memory::MemoryPaths;
 use crate::op::Control;
-use crate::simd::Simd;
+use crate::simd::{NEVER, Simd};
 use crate::slot::Slot;
 use crate::{Course, Machine, Ops};
 
 /// A compute unit that runs waves along their courses.
-pub struct Unit<'a, C> {
+pub(crate) struct Unit<'a, C> {
     machine: &'a Machine,
     ops: &'a Ops,
     simds: Vec<Simd<C>>,
@@ -24,7 +24,7 @@ pub struct Unit<'a, C> {
 
 impl<'a, C: Course> Unit<'a, C> {
     /// An idle one.
-    pub fn new(machine: &'a Machine, ops: &'a Ops) -> Self {
+    pub(crate) fn new(machine: &'a Machine, ops: &'a Ops) -> Self {
         let simds = (0..machine[Simds]).map(|number| Simd::new(number as usize)).collect();
         Self {
             machine,
@@ -40,7 +40,7 @@ impl<'a, C: Course> Unit<'a, C> {
     }
 
     /// Runs until fewer than `most` groups are left, and then launches one on the emptiest SIMDs.
-    pub fn launch(&mut self, waves: impl IntoIterator<Item = C>, most: u64) {
+    pub(crate) fn launch(&mut self, waves: impl IntoIterator<Item = C>, most: u64) {
         if self.groups.len() as u64 >= most {
             while self.groups.len() as u64 >= most && self.issue() {}
             self.next_launch = self.next_launch.max(self.end);
@@ -69,32 +69,35 @@ impl<'a, C: Course> Unit<'a, C> {
     }
 
     /// Runs every wave to its end, and returns that cycle.
-    pub fn drain(&mut self) -> u64 {
+    pub(crate) fn drain(&mut self) -> u64 {
         while self.issue() {}
         self.end
     }
 
     /// Takes the courses of the waves that have ended.
-    pub fn finished(&mut self) -> impl Iterator<Item = C> {
+    pub(crate) fn finished(&mut self) -> impl Iterator<Item = C> {
         self.finished.drain(..)
     }
 
     /// Issues the earliest instruction, if there is one.
     fn issue(&mut self) -> bool {
-        let (mut simd, mut next) = (0, (u64::MAX, 0));
+        let (mut simd, mut next) = (0, (NEVER, 0));
         for (number, it) in self.simds.iter().enumerate() {
-            if it.next.0 < next.0 {
-                (simd, next) = (number, it.next);
-            }
+            (simd, next) = std::hint::select_unpredictable(
+                it.next.0 < next.0,
+                (number, it.next),
+                (simd, next),
+            );
         }
-        if next.0 != u64::MAX {
+        if next.0 != NEVER {
             self.simds[simd].issue(self.machine, self.ops, &mut self.memory);
             self.advance(simd, next.1);
         }
-        next.0 != u64::MAX
+        next.0 != NEVER
     }
 
     /// Moves a wave on to its next instruction, or ends it.
+    #[inline(always)]
     fn advance(&mut self, number: usize, index: usize) {
         let simd = &mut self.simds[number];
         let slot = &mut simd.slots[index];

@@ -38,6 +38,17 @@ pub(crate) fn output_of(command: &mut Command) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
+/// Builds the command with this profile, and returns its path.
+pub(crate) fn built_program(profile: &str) -> Result<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--bin", "quadwave", "--message-format", "json", "--profile", profile]);
+    let messages = String::from_utf8(output_of(cargo.current_dir(project()))?)?;
+    let executable = |line| {
+        Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
+    };
+    messages.lines().find_map(executable).context("cargo built no program")
+}
+
 /// Writes a generated file of the project or, with `check`, fails if it is stale.
 pub(crate) fn update_generated(relative: &str, text: &str, task: &str, check: bool) -> Result<()> {
     let path = project().join(relative);

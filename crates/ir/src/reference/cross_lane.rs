@@ -120,6 +120,11 @@ impl Wave<'_> {
         }
     }
 
+    /// Only `wqm` promises that a helper holds the value that its neighbour reads.
+    fn unasked_helpers(&self, step: &Step) -> u64 {
+        if step.need == Need::Open && step.participants.is_none() { !self.live } else { 0 }
+    }
+
     /// Gives each lane an operand's value in its source. The outer `None` is an undefined source.
     fn fetch(
         &mut self,
@@ -129,6 +134,7 @@ impl Wave<'_> {
         source: impl Fn(usize) -> Option<Option<usize>>,
     ) -> Ran<Row> {
         let (taking_part, unsure) = self.taking_part(step, step.need);
+        let unasked = self.unasked_helpers(step);
         self.row(taking_part, |lane| {
             // A derivative is undefined if part of its quad took another branch or was killed.
             let is_derivative = |from: usize| {
@@ -137,6 +143,7 @@ impl Wave<'_> {
                     && (step.need == Need::WholeQuad || has(self.gone, from))
             };
             Ok(match (source(lane), fallback) {
+                (Some(Some(from)), _) if has(taking_part & unasked, from) => Datum::new(),
                 (Some(Some(from)), _) if has(taking_part, from) => {
                     step.datum(operand, from).to_smallvec()
                 }
@@ -192,6 +199,7 @@ impl Wave<'_> {
     fn scatter(&mut self, step: &Step) -> Ran<Row> {
         let ((taking_part, unsure), reach) =
             (self.taking_part(step, step.need), self.permute_reach());
+        let unasked = self.unasked_helpers(step);
         let target = |lane: usize| {
             Some((lane, lane / reach * reach + step.scalar(0, lane).word()? as usize / 4 % reach))
         };
@@ -203,7 +211,7 @@ impl Wave<'_> {
                 .map(|sent| Vec::from_iter(sent.iter().filter(|it| it.1 == lane)));
             Ok(match senders.as_deref() {
                 Some([]) => smallvec![0u32.into()],
-                Some([only]) => step.datum(1, only.0).to_smallvec(),
+                Some([only]) if !has(unasked, only.0) => step.datum(1, only.0).to_smallvec(),
                 _ => Datum::new(),
             })
         })

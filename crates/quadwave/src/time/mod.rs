@@ -1,24 +1,21 @@
 //! Runs a launch, and gives each wave's path to the cycle model.
 
-mod course;
 mod path;
 mod render;
 mod replay;
-mod tally;
+mod sums;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use quadwave_isa::Generation;
 use quadwave_pipeline::{Selection, Watch};
-use quadwave_timing::{Caches, Figure, Issue, Machine, Needs, Op, Unit};
+use quadwave_timing::{Chip, Figure, Issue, Machine, Needs, Op, Tally, WavePath};
 use quadwave_trace::Recording;
 use serde::Serialize;
 
-use self::course::Walk;
-use self::path::{PathRecorder, Route, WavePath};
+use self::path::{PathRecorder, Route};
 pub use self::replay::replay;
-use self::tally::Tally;
 use crate::error::from_loader;
 use crate::prepare::Prepared;
 use crate::run::doubts;
@@ -148,15 +145,10 @@ fn model(prepared: &Prepared) -> Result<(Machine, Vec<Op>), Error> {
     Ok((machine, ops))
 }
 
-/// Workgroups go to the compute units in turn, so the cycles do not depend on the threads.
 pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timing, Error> {
     let (machine, ops) = model(prepared)?;
-    let (route, tally) = (
-        Route::new(&prepared.program, &ops, &machine),
-        Tally::new(&ops, prepared.program.target().wave_size.lanes()),
-    );
-    let (mut units, mut caches, mut groups) = (Vec::<Unit<Walk>>::new(), Caches::new(&machine), 0);
-    let (mut timeline, mut room) = (Vec::new(), if options.timeline { TIMELINE } else { 0 });
+    let (route, tally) = (Route::new(&prepared.program, &ops, &machine), Tally::new(&ops));
+    let mut chip = Chip::new(&machine, &tally, if options.timeline { TIMELINE } else { 0 });
     let mut needs = Needs {
         waves: 1,
         vgpr_rows: route.vgpr_rows,
@@ -170,19 +162,8 @@ pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timin
             .into(),
     };
     let collect = |waves: Vec<WavePath>| {
-        let number = groups % machine[Figure::ComputeUnits] as usize;
-        if number == units.len() {
-            units.push(Unit::new(&machine, &ops));
-        }
-        (groups, needs.waves) = (groups + 1, waves.len() as u64);
-        let walks = waves.into_iter().map(|path| {
-            let keeps = number == 0 && room > 0;
-            let kept = if keeps { room.min(path.instructions()) } else { 0 };
-            room -= kept;
-            Walk::new(path, &mut caches, number, &tally, kept)
-        });
-        units[number].launch(walks, needs.occupancy(&machine).groups);
-        timeline.extend(units[number].finished().filter_map(Walk::into_issues));
+        needs.waves = waves.len() as u64;
+        chip.launch(waves, needs.occupancy(&machine).groups);
     };
     let execution = prepared.execute(Some(Watch::new(
         Selection::All,
@@ -193,8 +174,7 @@ pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timin
     if execution.product.stopped_wave().is_some() {
         return Ok(Timing { report, ..Timing::default() });
     }
-    let cycles = units.iter_mut().map(Unit::drain).max().unwrap_or(0);
-    timeline.extend(units.iter_mut().flat_map(Unit::finished).filter_map(Walk::into_issues));
+    let (cycles, compute_units) = chip.drain();
     let (occupancy, texts) = (
         needs.occupancy(&machine),
         (0..ops.len()).filter(|_| options.timeline).map(|it| prepared.locate(it).text().to_owned()),
@@ -203,38 +183,26 @@ pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timin
         cycles,
         waves: totals.waves,
         instructions: totals.instructions,
-        compute_units: units.len() as u64,
+        compute_units,
         occupancy: (occupancy.groups * needs.waves) as f64 / machine[Figure::Simds] as f64,
         occupancy_limit: occupancy.limit,
         report,
-        timeline,
+        timeline: chip.timeline,
         texts: texts.collect(),
         ..Timing::default()
     };
-    tally.fill(&mut timing, prepared, &machine);
+    sums::fill(&mut timing, &tally, prepared, &machine, &ops);
     Ok(timing)
 }
 
 /// Each step of a recorded wave, on a compute unit of its own with cold caches.
 pub(crate) fn alone(prepared: &Prepared, recording: &Recording) -> Result<Vec<Issue>, Error> {
     let (machine, ops) = model(prepared)?;
-    let (route, tally) = (
-        Route::new(&prepared.program, &ops, &machine),
-        Tally::new(&ops, prepared.program.target().wave_size.lanes()),
-    );
-    let mut unit = Unit::new(&machine, &ops);
-    unit.launch(
-        [Walk::new(
-            route.of_recording(recording),
-            &mut Caches::new(&machine),
-            0,
-            &tally,
-            usize::MAX,
-        )],
-        1,
-    );
-    unit.drain();
-    Ok(unit.finished().filter_map(Walk::into_issues).flat_map(|it| it.1).collect())
+    let (route, tally) = (Route::new(&prepared.program, &ops, &machine), Tally::new(&ops));
+    let mut chip = Chip::new(&machine, &tally, usize::MAX);
+    chip.launch(vec![route.of_recording(recording)], 1);
+    chip.drain();
+    Ok(chip.timeline.into_iter().flat_map(|it| it.1).collect())
 }
 
 impl Timing {

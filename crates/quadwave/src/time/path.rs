@@ -2,7 +2,7 @@
 
 use quadwave_isa::{Location, Pipe};
 use quadwave_pipeline::{Watcher, WaveStart};
-use quadwave_timing::{Figure, Machine, Op};
+use quadwave_timing::{Figure, Machine, Op, Run, WavePath};
 use quadwave_trace::Recording;
 use quadwave_wave::{
     Effects, LaneMask, Located, MemoryAccess, Observer, Program, Space, Stop, Wave,
@@ -10,50 +10,6 @@ use quadwave_wave::{
 
 /// Where scratch lies for the caches: above every address, with each wave's words interleaved by lane.
 const SCRATCH: u64 = 1 << 56;
-
-#[derive(Clone, Copy)]
-pub(super) struct Run {
-    pub first: u32,
-    pub count: u32,
-    pub exec: u64,
-    /// It ends in a branch that is taken.
-    pub is_taken: bool,
-}
-
-#[derive(Default)]
-pub(super) struct WavePath {
-    pub number: u64,
-    pub coverage: u64,
-    /// The covered lanes that are not discarded.
-    pub kept: u64,
-    pub runs: Vec<Run>,
-    /// For each access to memory, how many of `lines` are its own. For one to LDS, its turns.
-    pub accesses: Vec<(Pipe, u32)>,
-    pub lines: Vec<u64>,
-}
-
-impl WavePath {
-    pub(super) fn instructions(&self) -> usize {
-        self.runs.iter().map(|run| run.count as usize).sum()
-    }
-
-    fn add(&mut self, run: Run) {
-        match self.runs.last_mut() {
-            Some(last)
-                if !last.is_taken
-                    && last.exec == run.exec
-                    && last.first + last.count == run.first =>
-            {
-                (last.count, last.is_taken) = (last.count + run.count, run.is_taken)
-            }
-            _ => self.runs.push(run),
-        }
-    }
-}
-
-pub(super) fn accesses_memory(op: &Op) -> bool {
-    matches!(op.pipe, Pipe::VectorMemory | Pipe::ScalarMemory | Pipe::Lds)
-}
 
 /// What every wave of a program has in common.
 pub(super) struct Route<'a> {
@@ -80,7 +36,7 @@ impl<'a> Route<'a> {
                 || op.pipe == Pipe::Message
                 || at.instruction.opcode.operation.contains("barrier");
             leaps[index] = match () {
-                () if accesses_memory(op) => 0,
+                () if op.accesses_memory() => 0,
                 () if may_stop || op.pipe == Pipe::Branch || op.writes_exec() => 1,
                 () => leaps[index + 1] + 1,
             };
@@ -127,7 +83,7 @@ impl<'a> Route<'a> {
         let (op, start) = (&self.ops[index], path.lines.len());
         if op.pipe == Pipe::Lds {
             path.accesses.push((op.pipe, self.turns(accesses)));
-        } else if accesses_memory(op) {
+        } else if op.accesses_memory() {
             for access in accesses.iter().filter(|it| it.space != Space::Lds) {
                 let spilled = SCRATCH
                     + (path.number << 26)

@@ -10,6 +10,8 @@ mod counterexample;
 mod holes;
 mod masked;
 mod policy;
+#[cfg(test)]
+mod properties;
 mod supply;
 mod trial;
 mod unit;

@@ -6,12 +6,14 @@ use quadwave_wave::{Observer, Program, Stop, Surroundings, Wave};
 use crate::Error;
 use crate::prepare::{Prepared, Product, Work};
 
+type Pixel = (u32, u32);
+
 pub(super) struct Census {
     pub waves: u64,
     /// For each pixel of a draw, whether it is a helper in some wave.
     pub has_helper: Vec<bool>,
     /// Each pixel that was asked about, and the last wave that covers it or else has it as a helper.
-    found: Vec<((u32, u32), Option<(bool, u64)>)>,
+    found: Vec<(Pixel, Option<(bool, u64)>)>,
 }
 
 /// Notes each launch, and lets the wave run at full speed.

@@ -22,7 +22,7 @@ const MODES = ["exact", "wqm", "wwm"];
 /** @type {Record<string, string>} */
 const ROLES = { L: "live", H: "helper", D: "demoted", K: "killed" };
 /** @type {Record<string, string>} */
-const BADGES = { write: "wrote the register, and skipped the lane", read: "reads the lane", here: "reported here" };
+const BADGES = { write: "this write skipped the lane", read: "reads the lane", here: "reported here" };
 
 /** @type {(id: string) => HTMLElement} */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -142,8 +142,8 @@ function row(wave, step) {
     Object.assign(make("span", "stall", stall ? `+${stall}` : ""), { title: data.causes[field(wave, step, CAUSE)] }),
     make("span", "place", place.replace(/^\w+ /, "")),
     make("span", "mode", (mode % 2 ? "*" : " ") + MODES[mode >> 1]),
+    Object.assign(make("span", "text", text.replace(/\s+/g, " ")), { title: text }),
     ...cells,
-    make("span", "text", text.replace(/\s+/g, " ")),
     ...marks.slice(0, 1).map((it) => make("span", "badge", `◀ ${BADGES[it.role] || it.role}`)),
   );
   element.dataset.step = String(step);
@@ -163,13 +163,13 @@ function drawRows() {
 /** @type {(wave: Wave) => void} */
 function drawDetail(wave) {
   const { step, lane } = state;
-  const { reads, writes } = data.instructions[field(wave, step, INSTRUCTION)];
+  const { text, reads, writes } = data.instructions[field(wave, step, INSTRUCTION)];
   const [notes, sources] = wave.packed.remarks[field(wave, step, REMARK)];
   const stall = field(wave, step, STALL);
   const waited = stall ? [`waited ${stall} cycles: ${data.causes[field(wave, step, CAUSE)]}`] : [];
   const cut = wave.packed.executed > wave.packed.steps ? [`only the first ${wave.packed.steps} of ${wave.packed.executed} steps are held`] : [];
   Object.assign(byId("link"), { href: address(wave, step, lane), textContent: `step ${step}` });
-  byId("remarks").replaceChildren(...[...notes, ...waited, ...cut].map((it) => make("div", "", it)));
+  byId("remarks").replaceChildren(make("code", "", text), ...[...notes, ...waited, ...cut].map((it) => make("div", "", it)));
 
   const others = input("all").checked ? [...data.registers.keys()].filter((it) => !reads.includes(it) && !writes.includes(it)) : [];
   const columns = [
@@ -203,17 +203,22 @@ function choose(step, lane) {
   drawPicture();
 }
 
+/** @type {Map<Packed, Promise<Wave>>} */
+const unpacked = new Map();
+
 /** @type {(number: number) => Promise<?Wave>} */
 async function openWave(number) {
   const packed = data.waves.find((it) => it.number === number);
   if (!packed) return null;
-  const wave = state.wave && state.wave.packed === packed ? state.wave : await unpack(packed);
+  const unpacking = unpacked.get(packed) || unpack(packed);
+  unpacked.set(packed, unpacking);
+  const wave = await unpacking;
   state.wave = wave;
   input("waves").value = String(number);
   byId("extent").style.height = `${packed.steps * ROW_HEIGHT}px`;
   const titles = ["cycle", "stall", "place", "mode"].map((it) => make("span", it, it === "mode" ? " mode" : it));
   const quads = Array.from({ length: packed.shown / 4 }, (_, quad) => make("span", "quad", String(4 * quad)));
-  byId("ruler").replaceChildren(...titles, ...quads, make("span", "text", "instruction"));
+  byId("ruler").replaceChildren(...titles, make("span", "text", "instruction"), ...quads);
   return wave;
 }
 
@@ -294,7 +299,9 @@ async function setUpPicture(picture) {
   const sources = [picture.color, picture.helpers, ...(picture.difference ? [picture.difference] : [])];
   frame.layers = sources.map((src) => Object.assign(new Image(), { src }));
   await Promise.all(frame.layers.map((it) => it.decode()));
-  frame.zoom = canvas.width / Math.max(frame.layers[0].width, frame.layers[0].height);
+  const { width, height } = frame.layers[0];
+  const zoom = Math.min(canvas.width / width, canvas.height / height);
+  Object.assign(frame, { zoom, left: (canvas.width - width * zoom) / 2, top: (canvas.height - height * zoom) / 2 });
   byId("difference-label").hidden = !picture.difference;
   let dragged = 0;
   canvas.onpointerdown = () => (dragged = 0);

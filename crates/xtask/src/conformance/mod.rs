@@ -1,12 +1,17 @@
 //! Runs the outside material and prints counts.
 
+mod browser;
 mod c_functions;
 mod encodings;
+mod manual;
+mod policies;
 mod sanitizer;
 mod scenarios;
 mod shader_files;
+mod timing;
 mod vectors;
 mod verify;
+mod viewer;
 
 use std::time::Instant;
 
@@ -24,7 +29,11 @@ const SUITES: &[(&str, Suite)] = &[
     ("scenarios", scenarios::run),
     ("sanitizer", sanitizer::run),
     ("verify", verify::run),
+    ("policies", policies::run),
+    ("timing", timing::run),
     ("c-functions", c_functions::run),
+    ("viewer", viewer::run),
+    ("manual", manual::run),
 ];
 
 /// Prints how many cases passed, and fails unless all did.

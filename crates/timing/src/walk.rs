@@ -1,12 +1,10 @@
 //! Walks a recorded path for the cycle model.
 
 use quadwave_isa::Pipe;
-use quadwave_timing::{Caches, Cost, Course, Issue, Step};
 
-use super::path::{WavePath, accesses_memory};
-use super::tally::Tally;
+use crate::{Caches, Cost, Course, Issue, Step, Tally, WavePath};
 
-pub(super) struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     path: WavePath,
     costs: std::vec::IntoIter<Cost>,
     tally: &'a Tally<'a>,
@@ -22,7 +20,7 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     /// Sends the wave's accesses through the caches of a compute unit.
-    pub(super) fn new(
+    pub(crate) fn new(
         mut path: WavePath,
         caches: &mut Caches,
         unit: usize,
@@ -41,7 +39,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The wave's number and its issues, if it kept any.
-    pub(super) fn into_issues(self) -> Option<(u64, Vec<Issue>)> {
+    pub(crate) fn into_issues(self) -> Option<(u64, Vec<Issue>)> {
         (!self.issues.is_empty()).then_some((self.path.number, self.issues))
     }
 }
@@ -62,7 +60,7 @@ impl Course for Walk<'_> {
             op: index,
             has_empty_half: run.exec as u32 == 0 || run.exec >> 32 == 0,
             is_taken: run.is_taken && self.within == run.count,
-            cost: if accesses_memory(op) {
+            cost: if op.accesses_memory() {
                 self.costs.next().unwrap_or_default()
             } else {
                 Cost::default()

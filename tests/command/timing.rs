@@ -1,0 +1,104 @@
+//! `time`.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, assert_mentions, white_draw};
+
+fn timed(code: &str, flags: &str) -> Value {
+    let scenario = format!(
+        "(shader: (code: \"{code}\ns_endpgm\", stage: Compute), launch: Wave(exec: 0xffffffff, vgprs: {{0: Words([0])}}))"
+    );
+    Folder::with(&[("a.ron", scenario)])
+        .run(&format!("time a.ron --json {flags}"), 0)
+        .json()
+        .remove(0)
+}
+
+fn cycles(code: &str, flags: &str) -> u64 {
+    timed(code, flags)["cycles"].as_u64().unwrap()
+}
+
+#[test]
+fn dependent_and_slow_instructions_take_longer_on_every_generation() {
+    for target in ["gfx1030", "gfx1100", "gfx1200"].map(|it| format!("--target {it}")) {
+        let free = String::from_iter((1..61).map(|it| format!("v_mov_b32 v{it}, 1.0\n")));
+        let [chained, slow] =
+            ["v_mul_f32 v0, v0, v0\n".repeat(60), free.replace("v_mov_b32", "v_rcp_f32")];
+        assert!(cycles(&chained, &target) > cycles(&free, &target) + 100, "{target}");
+        assert!(cycles(&slow, &target) > cycles(&free, &target) + 100, "{target}");
+    }
+}
+
+#[test]
+fn wave64_skips_an_empty_half() {
+    let work = "v_mul_lo_u32 v1, 3, 5\n".repeat(40);
+    let [half, whole] = ["0", "-1"]
+        .map(|high| cycles(&format!("s_mov_b32 exec_hi, {high}\n{work}"), "--wave-size 64"));
+    assert!(2 * whole > 3 * half, "{half} and {whole}");
+}
+
+#[test]
+fn lane_cycles_tell_helpers_from_lanes_that_are_off() {
+    let code = "v_mov_b32 v0, 0\ns_wqm_b32 exec_lo, exec_lo\nv_mov_b32 v0, 0\ns_endpgm";
+    let folder = Folder::with(&[(
+        "a.ron",
+        format!("(shader: (code: \"{code}\"), launch: Wave(exec: 0x1))"),
+    )]);
+    let lanes = &folder.run("time a.ron --json", 0).json()[0]["lane_cycles"];
+    assert_eq!([&lanes["live"], &lanes["helper"], &lanes["off"]], [2, 3, 31 + 28]);
+    assert!(lanes["transitions"].as_u64().unwrap() >= 32);
+}
+
+#[test]
+fn threads_change_no_cycle_and_a_scenario_can_expect_them() {
+    let large = |more: &str| white_draw(more).replace("(4, 4)", "(160, 160)");
+    let folder = Folder::with(&[("a.ron", large(""))]);
+    let [one, three] =
+        [1, 3].map(|it| folder.run(&format!("time a.ron --json --threads {it}"), 0).json());
+    assert_eq!(one, three);
+    let cycles = one[0]["cycles"].as_u64().unwrap();
+    for (max, status) in [(cycles, 0), (cycles - 1, 1)] {
+        std::fs::write(folder.path("b.ron"), large(&format!("expect: [Cycles(max: {max})]")))
+            .unwrap();
+        folder.run("check b.ron", status);
+    }
+}
+
+#[test]
+fn an_edited_machine_file_counts_and_a_wrong_one_is_located() {
+    let folder = Folder::with(&[("a.ron", white_draw(""))]);
+    let machine = folder.run("time --print-machine", 0).stdout;
+    let with = |text: String, status| {
+        std::fs::write(folder.path("m.ron"), text).unwrap();
+        folder.run("time a.ron --json --machine m.ron", status)
+    };
+    let cycles = |text| with(text, 0).json()[0]["cycles"].as_u64().unwrap();
+    let slower = machine.replace("issue_interval: Measured(1)", "issue_interval: Assumed(50)");
+    assert!(cycles(slower) > cycles(machine.clone()) + 50);
+    assert_mentions(&with(machine.replace("simds:", "simd:"), 2).stderr, &["m.ron:9", "simd"]);
+    assert_mentions(
+        &with(machine.replace("simds: Documented(2)", "simds: Assumed(0)"), 2).stderr,
+        &["m.ron", "simds"],
+    );
+}
+
+#[test]
+fn a_timeline_has_each_issue() {
+    let folder = Folder::with(&[("a.ron", white_draw(""))]);
+    folder.run("time a.ron --timeline t.json", 0);
+    let timeline: Value = serde_json::from_slice(&folder.read("t.json")).unwrap();
+    let issues =
+        timeline["traceEvents"].as_array().unwrap().iter().filter(|it| it["cat"] == "issue");
+    assert_eq!(issues.count(), 3);
+}
+
+#[test]
+fn a_replay_keeps_the_given_cycles_and_predicts_the_rest() {
+    let task = json!({ "target": "gfx1100", "wave_size": 32, "runs": [{ "waves": [{ "slot": 0, "issue": [[0, 7], [4, null], [8, 90], [12, null]] }] }] });
+    let code = "s_mov_b32 s0, 0\ns_mov_b32 s1, 0\ns_waitcnt lgkmcnt(0)\ns_mov_b32 s2, 0\ns_endpgm";
+    let folder = Folder::with(&[("a.s", code.to_owned()), ("t.json", task.to_string())]);
+    assert_eq!(
+        folder.run("time a.s --replay t.json", 0).json(),
+        [json!({ "runs": [{ "waves": [[7, 8, 90, 91]] }] })]
+    );
+}
