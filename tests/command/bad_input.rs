@@ -72,3 +72,15 @@ fn bad_options_are_refused() {
         assert_mentions(&folder.run(options, 2).stderr, &[cause]);
     }
 }
+
+#[test]
+fn deep_brackets_in_ir_are_refused_before_llc_sees_them() {
+    let folder =
+        Folder::with(&[("a.ll", format!("define void @f() {{\n%a = add {}", "{".repeat(200_000)))]);
+    for command in ["verify", "check", "modes"] {
+        assert_mentions(
+            &folder.run(&format!("{command} a.ll"), 2).stderr,
+            &["a.ll", "line 2", "limit"],
+        );
+    }
+}

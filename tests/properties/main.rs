@@ -1,5 +1,6 @@
 //! Properties of masks, over generated programs and coverage.
 
+mod damage;
 mod draws;
 mod program;
 

@@ -11,6 +11,9 @@ use crate::{Error, Options, assembly, elf, llc};
 /// The most bytes in a shader file, and in its code and data.
 pub(crate) const MAX_BYTES: usize = 64 << 20;
 
+/// The deepest brackets in IR. `llc` recurses on them until it crashes.
+const MAX_NESTING: i32 = 256;
+
 pub(crate) fn too_large() -> Problem {
     Problem::invalid(format!("this is past the limit of {} MiB", MAX_BYTES >> 20))
 }
@@ -33,7 +36,29 @@ fn text(bytes: &[u8]) -> Loaded<String> {
     Ok(text.into_owned())
 }
 
-/// The text of a listing or of IR.
+fn ir(bytes: &[u8]) -> Loaded<String> {
+    let (text, mut depth) = (text(bytes)?, 0);
+    for (number, line) in text.lines().enumerate() {
+        let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
+        for byte in unquoted.take_while(|&it| it != b';') {
+            depth += i32::from(b"([{<".contains(&byte)) - i32::from(b")]}>".contains(&byte));
+            if depth > MAX_NESTING {
+                return Err(Problem::invalid(format!(
+                    "brackets on line {} nest past the limit of {MAX_NESTING}",
+                    number + 1
+                )));
+            }
+        }
+    }
+    Ok(text)
+}
+
+/// The text of a file of IR.
+pub fn read_ir(path: &Path) -> Result<String, Error> {
+    bytes(path).and_then(|bytes| ir(&bytes)).map_err(|problem| problem.in_file(path))
+}
+
+/// The text of any other file.
 pub fn read_text(path: &Path) -> Result<String, Error> {
     bytes(path).and_then(|bytes| text(&bytes)).map_err(|problem| problem.in_file(path))
 }
@@ -43,7 +68,7 @@ pub(crate) fn object(path: &Path, options: &Options) -> Loaded<Object> {
     match &path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()[..] {
         _ if bytes.starts_with(b"\x7fELF") => elf::object(&bytes, options),
         "bin" => raw(bytes, options),
-        "ll" => llc::object(&text(&bytes)?, options),
+        "ll" => llc::object(&ir(&bytes)?, options),
         "o" | "so" | "co" | "hsaco" | "elf" => Err(Problem::invalid("this is not an ELF file")),
         _ => assembly::object(&text(&bytes)?, 1, options),
     }

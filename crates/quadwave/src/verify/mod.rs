@@ -118,7 +118,7 @@ pub(crate) fn read(file: &Path, wanted: Option<&str>) -> Result<String, Error> {
     if files::extension(file) == "mir" {
         return Err(Error::in_file(file, "MIR is not supported").inconclusive());
     }
-    let text = quadwave_loader::read_text(file).map_err(from_loader)?;
+    let text = quadwave_loader::read_ir(file).map_err(from_loader)?;
     if Module::parse(&text).functions.iter().any(|it| is_wanted(it, wanted)) {
         return Ok(text);
     }

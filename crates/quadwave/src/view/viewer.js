@@ -187,6 +187,7 @@ function drawDetail(wave) {
     return make("tr", `${own === lane ? "chosen" : ""} ${own % 4 ? "" : "first"}`, ...plain.map((it) => make("td", "", it)), ...values);
   });
   byId("vectors").replaceChildren(make("tr", "", ...headings.map((it) => make("th", "", it))), ...rows);
+  rows[lane].scrollIntoView({ block: "nearest" });
 }
 
 /** @type {(step: number, lane: number) => void} */

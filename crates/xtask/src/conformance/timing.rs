@@ -14,11 +14,11 @@ use crate::outside::{output_of, shared};
 /// Over all kernels of a family, in percent: gaps exact, stalls exact and cycle error.
 /// A change may only improve them.
 const SCORES: [(&str, [f64; 3]); 5] = [
-    ("gfx11 compiled", [0.0, 0.0, 100.0]),
-    ("gfx11 handwritten", [0.0, 0.0, 100.0]),
-    ("gfx11 micro", [0.0, 0.0, 100.0]),
-    ("gfx12 compiled", [0.0, 0.0, 100.0]),
-    ("gfx12 handwritten", [0.0, 0.0, 100.0]),
+    ("gfx11 compiled", [97.5, 91.8, 0.4]),
+    ("gfx11 handwritten", [83.5, 34.4, 5.5]),
+    ("gfx11 micro", [85.3, 70.5, 8.5]),
+    ("gfx12 compiled", [89.8, 73.0, 0.7]),
+    ("gfx12 handwritten", [80.0, 59.7, 14.3]),
 ];
 
 pub(super) fn run() -> Result<()> {

@@ -1,0 +1,108 @@
+//! Damaged files give a result or a message that names them, and never a panic.
+
+use std::path::{Path, PathBuf};
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+use quadwave::{Error, Options, Policy, Scenario, Target};
+
+const SPLINTERS: [&str; 16] = [
+    "",
+    "0",
+    "-1",
+    "4294967296",
+    "99999999999999999999",
+    "1e99",
+    "0x",
+    "(",
+    "[",
+    "<",
+    "\"",
+    ",",
+    ":",
+    "\n",
+    "é",
+    "%",
+];
+const TARGETS: [Target; 4] = [Target::Gfx900, Target::Gfx1030, Target::Gfx1100, Target::Gfx1200];
+
+fn files(extensions: &[&str]) -> Vec<Vec<u8>> {
+    let folders = [PathBuf::from("shaders")]
+        .into_iter()
+        .chain(std::env::var_os("MORE_SHADERS").map(PathBuf::from));
+    let paths = folders
+        .flat_map(|it| walkdir::WalkDir::new(it).sort_by_file_name())
+        .map(|it| it.unwrap().into_path());
+    let is_wanted = |path: &PathBuf| {
+        path.extension().is_some_and(|it| extensions.iter().any(|wanted| it == *wanted))
+    };
+    paths.filter(is_wanted).map(|it| std::fs::read(it).unwrap()).collect()
+}
+
+/// Each edit replaces a few bytes with a splinter, with any byte, or with another part of the file.
+fn damaged(extensions: &[&str]) -> impl Strategy<Value = Vec<u8>> + use<> {
+    let edit = (any::<[Index; 2]>(), 0..12usize, select(&SPLINTERS[..]), any::<u8>(), 0..3);
+    (select(files(extensions)), prop::collection::vec(edit, 1..4)).prop_map(|(mut bytes, edits)| {
+        for (places, length, splinter, byte, kind) in edits {
+            let [at, from] = places
+                .map(|it| it.index(bytes.len() + 1))
+                .map(|it| it..bytes.len().min(it + length));
+            match kind {
+                0 => drop(bytes.splice(at, splinter.bytes())),
+                1 => bytes[at].iter_mut().take(1).for_each(|it| *it = byte),
+                _ => drop(bytes.splice(at, bytes[from].to_vec())),
+            }
+        }
+        bytes
+    })
+}
+
+fn survives<T>(bytes: &[u8], name: &str, read: impl Fn(&Path) -> Result<T, Error>) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    if let Err(error) = read(&folder.path().join(name)) {
+        assert!(error.to_string().contains(folder.path().to_str().unwrap()), "{error}");
+    }
+}
+
+fn brief(target: Option<Target>) -> Options {
+    let mut options = Options::default();
+    (options.target, options.budget, options.threads) = (target, Some(300), 1.try_into().ok());
+    options
+}
+
+fn config() -> ProptestConfig {
+    let given = ProptestConfig::default();
+    match given.rng_seed {
+        RngSeed::Random => crate::seeded(100),
+        _ => ProptestConfig { failure_persistence: None, ..given },
+    }
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn listings_and_objects(bytes in damaged(&["s", "o"])) {
+        survives(&bytes, "a.s", |path| Scenario::open(path, &brief(None)));
+    }
+
+    #[test]
+    fn raw_code(words in prop::collection::vec(any::<[u8; 4]>(), 1..6), target in select(&TARGETS[..])) {
+        survives(words.as_flattened(), "a.bin", |path| quadwave::disassemble(path, &brief(Some(target))).and(Scenario::open(path, &brief(Some(target)))?.check()));
+    }
+
+    #[test]
+    fn ir(bytes in damaged(&["ll"]), policy in select(Policy::all())) {
+        survives(&bytes, "a.ll", |path| {
+            quadwave::modes(path, &brief(None), &Policy::all())?;
+            quadwave::run_policy(path, &brief(None), &policy, &Default::default())
+        });
+    }
+
+    #[test]
+    fn scenarios(bytes in damaged(&["ron"])) {
+        survives(&bytes, "a.ron", |path| Scenario::open(path, &brief(None))?.check());
+    }
+}
