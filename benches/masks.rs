@@ -1,4 +1,4 @@
-//! Mask-heavy work in both wave sizes, in wave-instructions a second, plain and under the sanitizer.
+//! Mask-heavy work in both wave sizes, in wave-instructions a second, plain and under each observer.
 
 use std::num::NonZeroUsize;
 
@@ -109,6 +109,14 @@ fn main() {
             });
             group.bench_function(format!("check wave{lanes}"), |bencher| {
                 bencher.iter(|| scenario.check())
+            });
+            group.bench_function(format!("time wave{lanes}"), |bencher| {
+                bencher.iter(|| scenario.time(&Default::default()))
+            });
+            let traced = scenario.trace(&Default::default()).unwrap().rows().len();
+            group.throughput(Throughput::Elements(traced as u64));
+            group.bench_function(format!("trace wave{lanes}"), |bencher| {
+                bencher.iter(|| scenario.trace(&Default::default()))
             });
         }
     }

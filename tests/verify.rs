@@ -191,3 +191,24 @@ fn each_kept_miscompile_fails_although_its_ir_is_sound() {
         );
     }
 }
+
+#[test]
+fn a_wqm_in_dead_code_asks_for_no_helpers() {
+    let ir = "define amdgpu_ps float @main(i32 inreg %s) {
+        %lanes = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+        %bits = bitcast i32 %lanes to float
+        %never = icmp ne i32 %s, %s
+        br i1 %never, label %dead, label %end
+    dead:
+        %whole = call float @llvm.amdgcn.wqm.f32(float %bits)
+        ret float %whole
+    end:
+        ret float %bits
+    }";
+    let (folder, code) = (tempfile::tempdir().unwrap(), "v_mov_b32 v0, exec_lo");
+    assert_eq!(verify(&folder, ir, code).report.verdict(), Verdict::Pass);
+    assert_eq!(
+        verify(&folder, &ir.replace("icmp ne", "icmp eq"), code).report.verdict(),
+        Verdict::Fail
+    );
+}

@@ -48,3 +48,14 @@ fn a_rule_of_another_policy_is_refused() {
         with_rule("whole-quad").run("verify a.ll --policy amd --without subspan-use", 2).stderr;
     assert_mentions(&message, &["subspan-use", "whole-quad"]);
 }
+
+#[test]
+fn a_strict_region_brings_no_helper_into_a_ballot_that_excludes_them() {
+    let shader = "define amdgpu_ps void @main() {
+        %lanes = call i32 @llvm.genx.GenISA.WaveBallot(i1 true, i32 2)
+        %red = bitcast i32 %lanes to float
+        call void @llvm.amdgcn.exp.f32(i32 22, i32 1, float %red, float undef, float undef, float undef, i1 true, i1 true)
+        ret void
+    }";
+    Folder::with(&[("a.ll", shader)]).run("verify a.ll --policy intel-dispatch,intel-vmask", 0);
+}

@@ -64,14 +64,21 @@ impl Instruction {
 
 impl Modes {
     pub(crate) fn of(function: &Function) -> Self {
+        Self::without(function, &[])
+    }
+
+    /// As if these blocks were dead code, whose need of helpers optimisation may delete.
+    pub(crate) fn without(function: &Function, dead: &[usize]) -> Self {
         let (is_pixel, is_used) = (function.convention == "amdgpu_ps", function.used_values());
         let mut needs = vec![Need::Open; function.definitions.len()];
+        let is_dead = |it: &Instruction, need| need == Need::WholeQuad && dead.contains(&it.home);
         // A demand that optimisation may delete settles nothing.
         let demands = function
             .instructions()
             .filter(|it| it.result.is_none_or(|result| is_used[result]))
             .map(|it| (it, it.demand()));
-        let mut open: Vec<_> = demands.filter(|it| it.1 > Need::Open).collect();
+        let mut open: Vec<_> =
+            demands.filter(|it| it.1 > Need::Open && !is_dead(it.0, it.1)).collect();
         let uses_whole_quads =
             is_pixel && function.instructions().any(|it| it.demand() == Need::WholeQuad);
         if is_pixel && open.iter().any(|it| it.1 == Need::WholeQuad) {
@@ -92,6 +99,7 @@ impl Modes {
                 .iter()
                 .filter(stays)
                 .filter_map(|operand| function.definition(operand))
+                .filter(|it| !is_dead(it, need))
             {
                 let Some(result) = definition.result.filter(|&result| needs[result] < need) else {
                     continue;

@@ -236,7 +236,14 @@ impl<'a> Machine<'a> {
             active,
             lanes: computing,
             need: Need::Open,
-            participants: Some(exec),
+            // A strict region gives helpers the result, but does not make them count.
+            participants: Some(
+                if decision.strict.is_some() && instruction.helper_mode() == Some(2) {
+                    active
+                } else {
+                    exec
+                },
+            ),
         })
     }
 

@@ -88,6 +88,10 @@ impl Wave<'_> {
         }
         self.depth += 1;
         let (flow, modes) = self.reference.analysis(function);
+        let dead = Some(&self.choices.dead_blocks).filter(|it| self.depth == 1 && !it.is_empty());
+        let relaxed = dead.map(|dead| Modes::without(function, dead));
+        let (modes, mut was_entered) =
+            (relaxed.as_ref().unwrap_or(modes), vec![false; function.blocks.len()]);
         let empty = vec![Row::new(); function.definitions.len()];
         let is_shared = function.parameters.iter().map(|it| function.is_shared(it)).collect();
         let mut frame = Frame { modes, is_shared, own: empty.clone(), wide: empty };
@@ -103,6 +107,7 @@ impl Wave<'_> {
         while let Some((_, (block, arrived))) = waiting.pop_first() {
             let instructions = &function.blocks[block].instructions;
             let mut active = arrived & self.running();
+            was_entered[block] |= active != 0 || is_first;
             let phis = instructions.iter().take_while(|it| it.opcode == "phi").count();
             self.take_phis(&instructions[..phis], &mut frame, active, &came_from)?;
             for instruction in &instructions[phis..] {
@@ -146,6 +151,9 @@ impl Wave<'_> {
             is_first = false;
         }
         self.depth -= 1;
+        // The outermost call ends last.
+        self.outcome.skipped_blocks =
+            (0..was_entered.len()).filter(|&it| !was_entered[it]).collect();
         Ok(returned)
     }
 

@@ -56,6 +56,8 @@ pub struct Choices {
     pub with_helpers: Vec<usize>,
     /// The highest lane's atomic comes first.
     pub reverses_atomics: bool,
+    /// Blocks that count as deleted, so that nothing needs helpers for their sake.
+    pub dead_blocks: Vec<usize>,
 }
 
 /// Why a run has no outcome.
@@ -90,6 +92,8 @@ pub struct Outcome {
     pub exact_stores: usize,
     /// The operations at which [`Choices::with_helpers`] could have mattered.
     pub open_operations: Vec<usize>,
+    /// The blocks that no lane entered.
+    pub skipped_blocks: Vec<usize>,
     /// Several lanes did an atomic on one place.
     pub has_contended_atomics: bool,
     /// A helper's path was undefined, so a machine may do anything with that lane but store.
@@ -159,6 +163,14 @@ impl<'m> Reference<'m> {
             .position(|it| std::ptr::eq(it, function))
             .expect("a function of this module");
         self.analyses[index].get_or_init(|| (Flow::of(function), Modes::of(function)))
+    }
+
+    /// Whether some cross-lane operation needs its helpers only for the sake of these blocks.
+    pub fn needs_helpers_for(&self, function: &Function, blocks: &[usize]) -> bool {
+        let (all, rest) = (&self.analysis(function).1, Modes::without(function, blocks));
+        function
+            .instructions()
+            .any(|it| it.crosses_lanes() && all.need(it.result) != rest.need(it.result))
     }
 
     /// Runs one of its functions on one wave. `memory` must be writable, and receives the stores.

@@ -36,10 +36,37 @@ impl Allowed<'_> {
             .map(|outcome| (outcome, memory))
     }
 
-    /// If the subject stopped short, every execution is tried, as an undefined one would excuse it.
+    /// A block that this input skips may be one that the compiler proved dead.
     pub(super) fn nearest(
         &self,
+        first: (Outcome, Memory),
+        has_stopped: bool,
+        compare: impl Fn(&Outcome, &Memory) -> Comparison,
+    ) -> Nearest {
+        let dead_blocks = first.0.skipped_blocks.clone();
+        let nearest = self.search(first, &[], has_stopped, &compare);
+        let is_settled = !has_stopped && nearest.comparison.differences.is_empty();
+        if is_settled || !self.reference.needs_helpers_for(self.function, &dead_blocks) {
+            return nearest;
+        }
+        let choices = Choices { dead_blocks, ..Choices::default() };
+        match self
+            .run(&choices)
+            .map(|first| self.search(first, &choices.dead_blocks, has_stopped, &compare))
+        {
+            Ok(other) if !has_stopped && other.comparison.differences.is_empty() => other,
+            other => Nearest {
+                is_unsure: nearest.is_unsure || other.map_or(true, |it| it.is_unsure),
+                ..nearest
+            },
+        }
+    }
+
+    /// If the subject stopped short, every execution is tried, as an undefined one would excuse it.
+    fn search(
+        &self,
         (outcome, memory): (Outcome, Memory),
+        dead_blocks: &[usize],
         has_stopped: bool,
         compare: impl Fn(&Outcome, &Memory) -> Comparison,
     ) -> Nearest {
@@ -59,7 +86,11 @@ impl Allowed<'_> {
                 .filter(|it| next >> it.0 & 2 != 0)
                 .map(|it| *it.1)
                 .collect();
-            let choices = Choices { with_helpers, reverses_atomics: next & 1 != 0 };
+            let choices = Choices {
+                with_helpers,
+                reverses_atomics: next & 1 != 0,
+                dead_blocks: dead_blocks.to_vec(),
+            };
             next += 1;
             if choices.reverses_atomics && !has_orders {
                 continue;
