@@ -194,18 +194,24 @@ fn each_kept_miscompile_fails_although_its_ir_is_sound() {
 
 #[test]
 fn a_wqm_in_dead_code_asks_for_no_helpers() {
-    let ir = "define amdgpu_ps float @main(i32 inreg %s) {
+    let ir = "define amdgpu_ps void @main(i32 inreg %s) {
+    entry:
         %lanes = call i32 @llvm.amdgcn.ballot.i32(i1 true)
         %bits = bitcast i32 %lanes to float
         %never = icmp ne i32 %s, %s
         br i1 %never, label %dead, label %end
     dead:
         %whole = call float @llvm.amdgcn.wqm.f32(float %bits)
-        ret float %whole
+        br label %end
     end:
-        ret float %bits
+        %red = phi float [ %whole, %dead ], [ %bits, %entry ]
+        call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %red, float poison, float poison, float poison, i1 true, i1 true)
+        ret void
     }";
-    let (folder, code) = (tempfile::tempdir().unwrap(), "v_mov_b32 v0, exec_lo");
+    let (folder, code) = (
+        tempfile::tempdir().unwrap(),
+        "v_mov_b32 v0, exec_lo\nexp mrt0 v0, off, off, off done\ns_endpgm",
+    );
     assert_eq!(verify(&folder, ir, code).report.verdict(), Verdict::Pass);
     assert_eq!(
         verify(&folder, &ir.replace("icmp ne", "icmp eq"), code).report.verdict(),
