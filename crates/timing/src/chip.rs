@@ -6,12 +6,21 @@ use crate::{Caches, Figure, Issue, Machine, Tally, Unit, WavePath};
 /// A unit takes on so many instructions at once, to keep its state in the host's cache.
 const BATCH: usize = 16_000;
 
+/// What setting a wave up counts as, so that short waves do not pile up.
+const SET_UP: usize = 16;
+
+/// A compute unit, and the workgroups that wait for it.
+struct Backlog<'a> {
+    unit: Unit<'a, Walk<'a>>,
+    waiting: Vec<Vec<Walk<'a>>>,
+    instructions: usize,
+}
+
 /// Workgroups go to its compute units in turn, so the cycles do not depend on any threads.
 pub struct Chip<'a> {
     machine: &'a Machine,
     tally: &'a Tally<'a>,
-    /// Each with the workgroups that wait for it, and their instructions.
-    units: Vec<(Unit<'a, Walk<'a>>, Vec<Vec<Walk<'a>>>, usize)>,
+    units: Vec<Backlog<'a>>,
     most: u64,
     caches: Caches,
     groups: usize,
@@ -40,24 +49,26 @@ impl<'a> Chip<'a> {
     pub fn launch(&mut self, waves: Vec<WavePath>, most: u64) {
         let number = self.groups % self.machine[Figure::ComputeUnits] as usize;
         if number == self.units.len() {
-            self.units.push((Unit::new(self.machine, self.tally.ops), Vec::new(), 0));
+            let unit = Unit::new(self.machine, self.tally.ops);
+            self.units.push(Backlog { unit, waiting: Vec::new(), instructions: 0 });
         }
         (self.groups, self.most) = (self.groups + 1, most);
-        self.units[number].2 += waves.iter().map(|it| it.instructions() + 16).sum::<usize>();
+        self.units[number].instructions +=
+            waves.iter().map(|it| it.instructions() + SET_UP).sum::<usize>();
         let walks = waves.into_iter().map(|path| {
             let kept = if number == 0 { self.room.min(path.instructions()) } else { 0 };
             self.room -= kept;
             Walk::new(path, &mut self.caches, number, self.tally, kept)
         });
         let walks = walks.collect();
-        self.units[number].1.push(walks);
-        if self.units[number].2 >= BATCH {
+        self.units[number].waiting.push(walks);
+        if self.units[number].instructions >= BATCH {
             self.catch_up(number);
         }
     }
 
     fn catch_up(&mut self, number: usize) {
-        let (unit, waiting, instructions) = &mut self.units[number];
+        let Backlog { unit, waiting, instructions } = &mut self.units[number];
         *instructions = 0;
         for walks in waiting.drain(..) {
             unit.launch(walks, self.most);
@@ -70,7 +81,7 @@ impl<'a> Chip<'a> {
         let mut cycles = 0;
         for number in 0..self.units.len() {
             self.catch_up(number);
-            let unit = &mut self.units[number].0;
+            let unit = &mut self.units[number].unit;
             cycles = cycles.max(unit.drain());
             self.timeline.extend(unit.finished().filter_map(Walk::into_issues));
         }

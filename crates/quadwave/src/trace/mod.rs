@@ -14,6 +14,7 @@ use quadwave_trace::{Recorder, Recording, Roles};
 use serde::Serialize;
 
 use self::registers::Shown;
+pub(crate) use self::registers::shown_name;
 pub use self::rows::{Mode, Role, TraceRow};
 pub use self::why::Explanation;
 use crate::prepare::{Execution, Prepared, Product, Work};

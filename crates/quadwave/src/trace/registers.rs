@@ -1,6 +1,6 @@
 //! The registers that a trace shows.
 
-use quadwave_isa::{Operand, Registers, Special, parse_register, register_name};
+use quadwave_isa::{Generation, Operand, Registers, Special, parse_register, register_name};
 use quadwave_trace::Sample;
 use serde::Serialize;
 
@@ -49,9 +49,7 @@ impl Shown {
                 Err(error) => return Err(Error::usage(format!("cannot show `{name}`: {error}"))),
             };
             for operand in operands {
-                let name = register_name(operand, generation)
-                    .filter(|_| !matches!(operand, Operand::Special(_)));
-                shown.names.push((name.unwrap_or("scc".to_owned()), format));
+                shown.names.push((shown_name(operand, generation), format));
                 shown.operands.push(operand);
             }
         }
@@ -66,6 +64,13 @@ impl Shown {
         };
         samples.iter().filter_map(contents).collect()
     }
+}
+
+/// SCC is the only special operand that can be shown.
+pub(crate) fn shown_name(register: Operand, generation: Generation) -> String {
+    register_name(register, generation)
+        .filter(|_| !matches!(register, Operand::Special(_)))
+        .unwrap_or("scc".to_owned())
 }
 
 impl Contents {

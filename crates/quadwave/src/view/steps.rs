@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use quadwave_isa::{Location, Operand, Registers, Special, register_name};
+use quadwave_isa::{Location, Operand, Registers, Special};
 use quadwave_trace::{CrossingKind, Recording, Sample, Step};
 use serde_json::{Value, json};
 
@@ -66,11 +66,7 @@ impl Listing {
                 [usize::from(file)]
         };
         let registers = Vec::from_iter(all.iter().map(operand));
-        let name = |&it: &Operand| {
-            register_name(it, target.generation)
-                .filter(|_| !matches!(it, Operand::Special(_)))
-                .unwrap_or("scc".to_owned())
-        };
+        let name = |&it: &Operand| trace::shown_name(it, target.generation);
         let instruction = |(index, sets): (usize, &[BTreeSet<_>; 2])| {
             let [reads, writes] = sets
                 .each_ref()
