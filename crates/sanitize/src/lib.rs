@@ -3,6 +3,7 @@
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod exports;
+mod familiar;
 mod finding;
 mod hazard;
 mod lanes;

@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use quadwave_isa::{Body, Instruction, Location, Operand, ScalarAlu, Segment, Target, Wait, slot};
+use quadwave_isa::{
+    Body, Generation, Instruction, Location, Operand, ScalarAlu, Segment, Target, Wait, slot,
+};
 use quadwave_wave::Program;
 
 use crate::stretch::Stretch;
@@ -174,6 +176,8 @@ pub(crate) struct Rule {
     pub mask_written: u8,
     pub waits: Box<[Wait]>,
     pub issue: Option<Issue>,
+    /// Values decide which lanes, registers or words of private memory it touches.
+    pub is_steered_by_values: bool,
     /// The one that begins here, once a wave has asked for it.
     pub stretch: OnceLock<Stretch>,
 }
@@ -190,6 +194,8 @@ pub struct Plan<'a> {
     pub(crate) has_global_stores: bool,
     /// Register numbers may be offset at run time.
     pub(crate) indexes: bool,
+    /// Each wave is alone, runs to its end in one go, and leaves nothing behind.
+    pub(crate) is_repeatable: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -209,9 +215,15 @@ impl<'a> Plan<'a> {
             .max()
             .map_or(0, |last| usize::from(last) + 4);
         let stores = || instructions().filter(|it| changes_memory(it));
+        let has_barrier = instructions().any(|it| it.opcode.operation.contains("barrier"));
+        let is_shared = stores().next().is_some() || has_barrier || program.has_ordered_atomics();
         Self {
             program,
             setting,
+            is_repeatable: setting.is_pixel
+                && program.settings().fast_paths
+                && !is_shared
+                && !indexes,
             vgprs: if indexes { 256 } else { named.min(256) },
             has_stores: stores().next().is_some(),
             has_global_stores: stores().any(|it| !matches!(it.body, Body::Lds(_))),
@@ -227,6 +239,21 @@ fn changes_memory(instruction: &Instruction) -> bool {
         Body::Flat(access) if access.segment == Segment::Scratch => false,
         Body::Lds(_) => !name.starts_with("ds_load") && !is_permute(name),
         _ => name.contains("_store") || name.contains("_atomic"),
+    }
+}
+
+fn is_steered_by_values(instruction: &Instruction, target: Target) -> bool {
+    let name = instruction.opcode.operation;
+    match &instruction.body {
+        Body::Vector(alu) if name.contains("lane") => {
+            alu.sources[1..].iter().flatten().any(|it| it.operand.constant(it.value_type).is_none())
+        }
+        Body::Lds(_) => name != "ds_swizzle_b32",
+        Body::Flat(access) => access.segment != Segment::Global || access.lds,
+        Body::Buffer(access) => access.lds,
+        // There the descriptor says how many coordinates an address has.
+        Body::Image(_) => target.generation == Generation::Gfx9,
+        _ => false,
     }
 }
 
@@ -294,6 +321,7 @@ impl Rule {
                 .filter(|wait| wait.register.is_none() || wait.count == 0)
                 .collect(),
             issue: Issue::of(instruction, generation, reads, writes),
+            is_steered_by_values: is_steered_by_values(instruction, target),
             stretch: OnceLock::new(),
         }
     }

@@ -11,6 +11,7 @@ use quadwave_wave::{
 };
 
 use crate::exports::ExportLog;
+use crate::familiar::Familiar;
 use crate::race::{self, Actor, Log, Run};
 use crate::rule::Flow;
 use crate::shadow::{Event, LdsShadow, Shadow, Suspicion};
@@ -62,6 +63,10 @@ pub struct Sanitizer<'a> {
     epoch: u32,
     has_made_atomic: bool,
     findings: Vec<Finding>,
+    /// Made for the second wave, if the plan lets waves run twice.
+    familiar: Option<Familiar>,
+    /// The present wave has run without being watched.
+    is_familiar: bool,
 }
 
 impl<'a> Sanitizer<'a> {
@@ -82,12 +87,17 @@ impl<'a> Sanitizer<'a> {
             epoch: 0,
             has_made_atomic: false,
             findings,
+            familiar: None,
+            is_familiar: false,
         }
     }
 
     fn follow(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
         let (plan, member) = (self.plan, &mut self.members[self.current]);
         let event = Event { plan, rule: &plan.rules[at.index], at, wave, effects };
+        if event.rule.is_steered_by_values {
+            member.shadow.saw_values.set(true);
+        }
         Self::follow_waits(member, event);
         if let Some(discards) = &mut member.discards {
             discards.follow(member.shadow.step, event);
@@ -289,6 +299,9 @@ impl Watcher for Sanitizer<'_> {
             start.quads.clone_into(&mut self.quads);
             self.lds.launch(&start.preset.lds, self.plan.setting.is_guessed);
         }
+        if self.plan.is_repeatable && !self.members.is_empty() {
+            self.familiar.get_or_insert_with(Familiar::new);
+        }
         if start.member == self.members.len() {
             let (waits, exports) = Default::default();
             self.members.push(Member {
@@ -309,7 +322,9 @@ impl Watcher for Sanitizer<'_> {
 
     #[inline(never)]
     fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
-        wave.run_observed(program, surroundings, self)
+        let stop = self.familiar.as_mut().and_then(|it| it.run(wave, program, surroundings));
+        self.is_familiar = stop.is_some();
+        stop.unwrap_or_else(|| wave.run_observed(program, surroundings, self))
     }
 
     fn switched(&mut self, member: usize) {
@@ -321,6 +336,9 @@ impl Watcher for Sanitizer<'_> {
     }
 
     fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
+        if self.is_familiar {
+            return;
+        }
         let Member { number, shadow, exports, discards, .. } = &mut self.members[member];
         let (number, coverage) = (*number, wave.coverage());
         if let Some(broken) = exports
@@ -365,6 +383,9 @@ impl Watcher for Sanitizer<'_> {
         let side_effects = discards.iter().flat_map(|it| it.side_effects(coverage));
         let findings: Vec<_> =
             shadow.suspicions.drain(..).chain(side_effects).filter_map(finding).collect();
+        if findings.is_empty() && !shadow.saw_values.get() {
+            self.familiar.iter_mut().for_each(Familiar::learn);
+        }
         findings.into_iter().for_each(|finding| self.add(finding));
     }
 

@@ -1,131 +1,39 @@
-//! What all kernels share: loading operands, spotting floats that need care, and writing back.
+//! A fast path as a function: it loads operands, spots floats that need care, and writes back.
 
-use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::{dispatch, mask32x16, prelude::*, u32x16};
 
-use crate::{RegisterFile, SimdLevel, Word};
+use crate::operation::{Binder, Modifiers, Operands, Operation};
+use crate::words::{Words, condition, holds};
+use crate::{Input, RegisterFile, Route, SimdLevel, table};
 
 /// Runs one operation on 32 lanes. It returns `false`, having written nothing, when the float mode
 /// or the values need the plain definition.
 pub type Kernel = Box<dyn Fn(&mut RegisterFile) -> bool + Send + Sync>;
 
-/// One word of a source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input {
-    /// A row of the register file.
-    Row(u16),
-    /// The same value in every lane.
-    Uniform(Word),
+/// The kernel of an operation, if it has one. The instruction must have no modifier that `route`
+/// cannot express.
+pub fn kernel(operation: &str, route: Route, level: SimdLevel) -> Option<Kernel> {
+    table::find(operation, Builder { route, level })
 }
 
-/// Where 32 lanes of an instruction find their operands and put their results.
-#[derive(Clone, Copy, Debug)]
-pub struct Route {
-    /// The low and high word of each source.
-    pub sources: [[Input; 2]; 3],
-    /// Which sources lose their sign.
-    pub absolute: [bool; 3],
-    /// Which sources are negated, after that.
-    pub negate: [bool; 3],
-    /// The lane mask that the instruction reads.
-    pub mask_source: Word,
-    /// The slot of the lanes to write.
-    pub active: u8,
-    /// The rows of the result's low and high word.
-    pub destination: [u16; 2],
-    /// The slots that receive the resulting lane mask.
-    pub mask_destinations: [u8; 2],
+struct Builder {
+    route: Route,
+    level: SimdLevel,
 }
 
-/// What an operation reads and writes.
-#[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    pub sources: usize,
-    /// The source whose high word is read too.
-    pub wide_source: Option<usize>,
-    pub result_words: usize,
-    pub writes_mask: bool,
-    pub takes_modifiers: bool,
-    /// Denormal sources are flushed if MODE says so.
-    pub float_sources: bool,
-    /// The result is rounded and flushed as MODE says, and NaNs follow the hardware's rules.
-    pub float_result: bool,
-}
+impl Binder for Builder {
+    type Bound = Kernel;
 
-/// Sixteen lanes of each operand.
-pub(crate) struct Operands<S: Simd> {
-    pub a: u32x16<S>,
-    pub b: u32x16<S>,
-    pub c: u32x16<S>,
-    pub high: u32x16<S>,
-    pub mask: mask32x16<S>,
-}
-
-/// Sixteen lanes of each result.
-#[derive(Clone, Copy)]
-pub(crate) struct Results<S: Simd> {
-    pub words: [u32x16<S>; 2],
-    pub mask: mask32x16<S>,
-    /// Lanes that need the plain definition.
-    pub doubtful: mask32x16<S>,
-}
-
-pub(crate) trait Operation: 'static {
-    const SHAPE: Shape;
-
-    fn apply<S: Simd>(operands: Operands<S>) -> Results<S>;
-}
-
-pub(crate) fn build<O: Operation>(route: Route, level: SimdLevel) -> Option<Kernel> {
-    let modified = route.absolute.contains(&true) || route.negate.contains(&true);
-    if modified && !O::SHAPE.takes_modifiers {
-        return None;
+    fn bind<O: Operation>(self) -> Option<Kernel> {
+        let plan = Plan { route: self.route, modifiers: Modifiers::of(&self.route, O::SHAPE)? };
+        Some(dispatch!(self.level.0, simd => boxed::<O, _>(simd, plan)))
     }
-    let signs = modified.then(|| Signs {
-        keep: route.absolute.map(|absolute| u32::MAX >> u32::from(absolute)),
-        flip: route.negate.map(|negate| u32::from(negate) << 31),
-    });
-    let plan = Plan { route, signs };
-    Some(dispatch!(level.0, simd => boxed::<O, _>(simd, plan)))
-}
-
-/// Exchanges two rows in the lanes that the slot `active` names. It never declines.
-pub fn swap(rows: [u16; 2], active: u8, level: SimdLevel) -> Kernel {
-    fn boxed<S: Simd>(simd: S, rows: [u16; 2], active: u8) -> Kernel {
-        Box::new(move |registers| {
-            simd.vectorize(
-                #[inline(always)]
-                move || {
-                    for half in 0..2 {
-                        let active = lanes(simd, registers.scalar(active), half);
-                        let (a, b) = (
-                            load(simd, &Input::Row(rows[0]), registers, half),
-                            load(simd, &Input::Row(rows[1]), registers, half),
-                        );
-                        active
-                            .select(b, a)
-                            .store_array(&mut registers.row_mut(rows[0]).as_chunks_mut().0[half]);
-                        active
-                            .select(a, b)
-                            .store_array(&mut registers.row_mut(rows[1]).as_chunks_mut().0[half]);
-                    }
-                    true
-                },
-            )
-        })
-    }
-    dispatch!(level.0, simd => boxed(simd, rows, active))
-}
-
-#[derive(Clone, Copy)]
-struct Signs {
-    keep: [u32; 3],
-    flip: [u32; 3],
 }
 
 #[derive(Clone, Copy)]
 struct Plan {
     route: Route,
-    signs: Option<Signs>,
+    modifiers: Modifiers,
 }
 
 fn boxed<O: Operation, S: Simd>(simd: S, plan: Plan) -> Kernel {
@@ -138,13 +46,10 @@ fn boxed<O: Operation, S: Simd>(simd: S, plan: Plan) -> Kernel {
     })
 }
 
-const ROUNDING_32: u32 = 0x03;
-const KEEP_DENORMALS_32: u32 = 0x30;
-
 #[inline(always)]
 fn run<O: Operation, S: Simd>(simd: S, plan: &Plan, registers: &mut RegisterFile) -> bool {
     let (shape, route) = (O::SHAPE, &plan.route);
-    if shape.float_result && registers.mode & ROUNDING_32 != 0 {
+    if !shape.suits(registers.mode) {
         return false;
     }
     // One half at a time, because AVX2 has too few registers for the operands of both.
@@ -177,60 +82,37 @@ fn half<O: Operation, S: Simd>(
     half: usize,
     active_bits: u32,
 ) -> Option<([u32x16<S>; 2], u32)> {
-    let (shape, route, zero) = (O::SHAPE, &plan.route, u32x16::splat(simd, 0));
+    let (shape, route, zero) = (O::SHAPE, &plan.route, Words(u32x16::splat(simd, 0)));
     let mut sources = [zero; 3];
     for (source, [low, _]) in sources.iter_mut().zip(&route.sources).take(shape.sources) {
-        *source = load(simd, low, registers, half);
-    }
-    if let Some(signs) = plan.signs.as_ref().filter(|_| shape.takes_modifiers) {
-        for (index, source) in sources.iter_mut().enumerate().take(shape.sources) {
-            *source = (*source & signs.keep[index]) ^ signs.flip[index];
-        }
+        *source = Words(load(simd, low, registers, half));
     }
     let high = match shape.wide_source {
-        Some(index) => load(simd, &route.sources[index][1], registers, half),
+        Some(index) => Words(load(simd, &route.sources[index][1], registers, half)),
         None => zero,
     };
-    let ([a, b, c], mask) = (sources, lanes(simd, route.mask_source.read(registers), half));
-    let (results, active) =
-        (O::apply(Operands { a, b, c, high, mask }), lanes(simd, active_bits, half));
-    let flushes = registers.mode & KEEP_DENORMALS_32 != KEEP_DENORMALS_32;
-    if (shape.float_sources || shape.float_result)
-        && (doubts(shape, flushes, sources, results) & active).any_true()
-    {
+    let [a, b, c] = sources;
+    let mask = Words(condition(lanes(simd, route.mask_source.read(registers), half)));
+    let (results, unclamped) = plan.modifiers.apply::<O, _>(Operands { a, b, c, high, mask });
+    let (mut doubtful, active) = (results.doubtful, lanes(simd, active_bits, half));
+    if shape.float_result {
+        doubtful = doubtful | unclamped.unordered(unclamped);
+    }
+    if shape.flushes(registers.mode) {
+        let mut least = (if shape.float_result { unclamped } else { zero }).denormal_rank();
+        for source in &sources[..if shape.float_sources { shape.sources } else { 0 }] {
+            least = least.least_signed(source.denormal_rank());
+        }
+        doubtful = doubtful | least.ranks_as_denormal();
+    }
+    if (shape.float_sources || shape.float_result) && (holds(doubtful.0) & active).any_true() {
         return None;
     }
-    let mut words = results.words;
+    let mut words = [results.words[0].0, results.words[1].0];
     for (word, &row) in words.iter_mut().zip(&route.destination).take(shape.result_words) {
         *word = active.select(*word, load(simd, &Input::Row(row), registers, half));
     }
-    Some((words, if shape.writes_mask { results.mask.to_bitmask() as u32 } else { 0 }))
-}
-
-#[inline(always)]
-fn doubts<S: Simd>(
-    shape: Shape,
-    flushes: bool,
-    sources: [u32x16<S>; 3],
-    results: Results<S>,
-) -> mask32x16<S> {
-    let (result, mut doubtful) = (results.words[0], results.doubtful);
-    if shape.float_result {
-        doubtful |= result.bitcast::<f32x16<S>>().is_nan();
-    }
-    if flushes {
-        // Doubling drops the sign, and subtracting one sends zero to the top: denormals come lowest.
-        let mut least = if shape.float_result {
-            result + result - 1
-        } else {
-            u32x16::splat(result.simd, u32::MAX)
-        };
-        for &source in &sources[..if shape.float_sources { shape.sources } else { 0 }] {
-            least = least.min(source + source - 1);
-        }
-        doubtful |= least.simd_lt(0x00ff_ffff);
-    }
-    doubtful
+    Some((words, if shape.writes_mask { holds(results.mask.0).to_bitmask() as u32 } else { 0 }))
 }
 
 #[inline(always)]

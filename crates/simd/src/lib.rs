@@ -1,18 +1,24 @@
 //! A wave's register file, and SIMD fast paths that work on it.
 //!
-//! A kernel defines nothing: it gives the same bits as `quadwave-alu`, or declines. This crate
+//! A fast path defines nothing: it gives the same bits as `quadwave-alu`, or declines. Each is
+//! written once, and becomes both a [`Kernel`] and a [`Formula`] for the compiler. This crate
 //! depends on no other of the workspace, because it is compiled once for each SIMD level.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod formula;
 mod kernel;
 mod level;
-mod operations;
+mod operation;
 mod registers;
 mod shuffle;
+mod table;
+mod words;
 
-pub use kernel::{Input, Kernel, Route, swap};
+pub use formula::{Formula, Term};
+pub use kernel::{Kernel, kernel};
 pub use level::SimdLevel;
-pub use operations::bind;
-pub use registers::{RegisterFile, Word, spare};
+pub use operation::{Input, Route, Shape};
+pub use registers::{Pair, RegisterFile, Sink, Word, spare};
 pub use shuffle::RowShuffle;
+pub use words::{Primitive, denormal};

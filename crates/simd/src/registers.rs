@@ -31,6 +31,9 @@ pub struct RegisterFile {
 }
 
 impl RegisterFile {
+    /// How many rows it has.
+    pub const ROWS: u16 = 2 * VECTOR_COUNT as u16;
+
     /// A file of zeros.
     pub fn zeroed() -> Box<Self> {
         Box::new(Self { vectors: [[0; 64]; VECTOR_COUNT], scalars: [0; 256], mode: 0 })
@@ -69,7 +72,7 @@ impl RegisterFile {
 }
 
 /// A scalar slot or a constant, read with no branch: one of the two parts is always zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Word {
     /// The slot, or [`spare::ZERO`].
     pub slot: u8,
@@ -92,5 +95,48 @@ impl Word {
     #[inline(always)]
     pub fn read(self, registers: &RegisterFile) -> u32 {
         registers.scalar(self.slot) | self.constant
+    }
+}
+
+/// The low and high word of a scalar value.
+#[derive(Clone, Copy, Debug)]
+pub struct Pair(pub [Word; 2]);
+
+impl Pair {
+    /// A constant.
+    pub fn constant(value: u64) -> Self {
+        Self([value as u32, (value >> 32) as u32].map(Word::constant))
+    }
+
+    /// The registers from `first`, of which there are one or two.
+    pub fn slots(first: u8, count: u8) -> Self {
+        Self([Word::slot(first), if count > 1 { Word::slot(first + 1) } else { Word::constant(0) }])
+    }
+
+    /// Its present value.
+    #[inline(always)]
+    pub fn read(self, registers: &RegisterFile) -> u64 {
+        u64::from(self.0[1].read(registers)) << 32 | u64::from(self.0[0].read(registers))
+    }
+}
+
+/// The slots that receive the low and high word of a scalar result.
+#[derive(Clone, Copy, Debug)]
+pub struct Sink(pub [u8; 2]);
+
+impl Sink {
+    /// It keeps nothing.
+    pub const NONE: Self = Self([spare::SINK; 2]);
+
+    /// The registers from `first`, of which there are one or two.
+    pub fn slots(first: u8, count: u8) -> Self {
+        Self([first, if count > 1 { first + 1 } else { spare::SINK }])
+    }
+
+    /// Sets them.
+    #[inline(always)]
+    pub fn write(self, registers: &mut RegisterFile, value: u64) {
+        registers.set_scalar(self.0[0], value as u32);
+        registers.set_scalar(self.0[1], (value >> 32) as u32);
     }
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use quadwave_jit::Form;
+
 /// An instruction whose result may differ from the hardware's.
 #[derive(Clone, Debug)]
 pub struct Caveat {
@@ -46,6 +48,10 @@ pub enum Reading {
 pub(crate) struct Tripwire(Arc<AtomicBool>);
 
 impl Tripwire {
+    /// The form of a step that trips it.
+    pub(crate) fn form(&self) -> Form {
+        Form::Flag(self.0.clone())
+    }
     #[inline]
     pub(crate) fn trip_if(&self, condition: bool) {
         // Reading first keeps the cache line shared.

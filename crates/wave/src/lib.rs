@@ -6,6 +6,7 @@
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod caveat;
+mod checkpoint;
 mod exports;
 mod garbage;
 mod mask;
@@ -20,13 +21,15 @@ mod stop;
 mod wave;
 
 pub use caveat::{Caveat, Doubt, Reading};
+pub use checkpoint::Checkpoint;
 pub use exports::{ExportedWords, Exports};
 pub use mask::LaneMask;
 pub use meaning::{Support, support};
 pub use memory::{derivative_inputs, scratch_descriptor};
 pub use observer::{AccessKind, Effects, MemoryAccess, Movement, Observer, Space};
 pub use parameters::Attribute;
-pub use program::{Code, Located, Program, ProgramError, RETURN_ADDRESS, Settings};
+pub use program::{Code, Compiling, Located, Program, ProgramError, RETURN_ADDRESS, Settings};
+pub use quadwave_jit::Path;
 pub use quadwave_simd::SimdLevel;
 pub use run::Surroundings;
 pub use stop::{Barrier, Stop};

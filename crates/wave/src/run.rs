@@ -1,8 +1,9 @@
-//! The two loops that run a wave. Both take the same steps.
+//! The loops that run a wave. All take the same steps.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use quadwave_device::{ADDRESS_MASK, Lds, Memory};
+use quadwave_jit::{Compiled, Path};
 
 use crate::step::Detour;
 use crate::{Observer, Program, RETURN_ADDRESS, Stop, Wave};
@@ -25,14 +26,60 @@ enum Flow {
 impl Wave {
     /// Runs at full speed.
     pub fn run(&mut self, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        self.run_unwatched(program, surroundings, None).expect("only a path can be full")
+    }
+
+    /// Runs at nearly that speed, and marks its way. It gives up when `path` is full.
+    pub fn run_marking(
+        &mut self,
+        program: &Program,
+        surroundings: &mut Surroundings,
+        path: &mut Path,
+    ) -> Option<Stop> {
+        self.run_unwatched(program, surroundings, Some(path))
+    }
+
+    #[inline(always)]
+    fn run_unwatched(
+        &mut self,
+        program: &Program,
+        surroundings: &mut Surroundings,
+        mut path: Option<&mut Path>,
+    ) -> Option<Stop> {
+        /// After so many instructions, a wave looks again for compiled code.
+        const SPELL: u64 = 4096;
         loop {
+            let (code, start) = (program.compiled(path.is_some(), self.mode()), self.executed);
+            let mut flow = Continue(Flow::Next);
             // `position` stays at the start of a straight run, which is counted when it ends.
-            let registers = &mut *self.registers;
-            let mut rest = program.steps.quick[self.step..].iter();
-            self.step += rest.position(|quick| !quick(registers)).expect("the last step leaves");
-            if let Break(stop) = self.take_detour(program, surroundings) {
-                return stop;
+            while flow.is_continue() && self.executed < start + SPELL {
+                if let Some(code) = code {
+                    self.run_compiled(code, program, path.as_deref_mut());
+                }
+                if let Some(path) = &mut path {
+                    path.mark(self.step, &self.registers, self.target.wave_size).then_some(())?;
+                }
+                flow = self.take_step(program, surroundings);
             }
+            program.warm(path.is_some(), self.executed.saturating_sub(start));
+            if let Break(stop) = flow {
+                return Some(stop);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_compiled(&mut self, code: &Compiled, program: &Program, path: Option<&mut Path>) {
+        // This is the index at which a straight run would have used up the fuel.
+        let left = self.fuel.saturating_sub(self.executed).min(1 << 62);
+        let given = left as i64 + self.position as i64;
+        let mut allowance = given;
+        let reached = code.run(self.step, &mut self.registers, &mut allowance, path);
+        if (reached, allowance) != (self.step, given) {
+            let index = program.steps.detours[reached].0;
+            let more = given - allowance + index as i64 - self.position as i64;
+            self.executed = self.executed.wrapping_add_signed(more);
+            (self.position, self.step) = (index, reached);
         }
     }
 
@@ -108,12 +155,23 @@ impl Wave {
         surroundings: &mut Surroundings,
     ) -> ControlFlow<Stop, Flow> {
         while self.step < end {
-            if program.steps.quick[self.step](&mut self.registers) {
-                self.step += 1;
-            } else if self.take_detour(program, surroundings)? == Flow::Jumped {
+            if self.take_step(program, surroundings)? == Flow::Jumped {
                 return Continue(Flow::Jumped);
             }
         }
+        Continue(Flow::Next)
+    }
+
+    #[inline(always)]
+    fn take_step(
+        &mut self,
+        program: &Program,
+        surroundings: &mut Surroundings,
+    ) -> ControlFlow<Stop, Flow> {
+        if !program.steps.quick[self.step](&mut self.registers) {
+            return self.take_detour(program, surroundings);
+        }
+        self.step += 1;
         Continue(Flow::Next)
     }
 

@@ -1,10 +1,11 @@
 //! The form in which instructions run: each becomes no, one or a few steps.
 
 use quadwave_isa::Target;
-use quadwave_simd::{Kernel, RegisterFile};
+use quadwave_jit::{Form, Jump};
+use quadwave_simd::{Kernel, Pair, RegisterFile};
 
 use crate::caveat::Tripwire;
-use crate::meaning::Pair;
+
 use crate::{Caveat, Doubt, Effects, Settings, Stop, Surroundings, Wave};
 
 /// A step that may use the whole wave and what surrounds it.
@@ -33,6 +34,8 @@ pub(crate) struct Steps {
     pub quick: Vec<Kernel>,
     /// For each step, with the index of its instruction.
     pub detours: Vec<(usize, Detour)>,
+    /// For each step, what the compiler is told.
+    pub forms: Vec<Form>,
     /// For each instruction, and for the end.
     pub first: Vec<usize>,
     /// For each instruction.
@@ -78,6 +81,25 @@ impl<'a> Builder<'a> {
     pub(crate) fn either(&mut self, quick: Kernel, detour: Detour) {
         self.steps.quick.push(quick);
         self.steps.detours.push((self.index, detour));
+        self.steps.forms.push(Form::Opaque);
+    }
+
+    /// Tells the compiler what the last step does.
+    pub(crate) fn compiles_as(&mut self, form: Form) {
+        *self.steps.forms.last_mut().expect("there is a step") = form;
+    }
+
+    /// A step that goes to the instruction at an offset. With a value to test, it does so if that is
+    /// zero, or else if it is not.
+    pub(crate) fn jump(&mut self, offset: u32, condition: Option<(Pair, bool)>) {
+        let jump = Detour::Jump(offset as usize);
+        match condition {
+            None => self.detour(jump),
+            Some((tested, if_zero)) => {
+                self.either(Box::new(move |it| (tested.read(it) == 0) != if_zero), jump);
+            }
+        }
+        self.compiles_as(Form::Jump(Jump { condition, from: 0, to: 0, step: 0 }));
     }
 
     /// A step that always takes `detour`.
@@ -121,7 +143,9 @@ impl<'a> Builder<'a> {
     /// Records that the instruction's result is always approximate.
     pub(crate) fn approximate(&mut self, bound: &'static str) {
         let tripwire = self.caveat(Doubt::Approximate(bound));
+        let form = tripwire.form();
         self.quick(move |_| tripwire.trip_if(true));
+        self.compiles_as(form);
     }
 
     /// Replaces whatever steps the instruction has with one that stops the wave.
@@ -129,6 +153,7 @@ impl<'a> Builder<'a> {
         let first = self.steps.first[self.index];
         self.steps.quick.truncate(first);
         self.steps.detours.truncate(first);
+        self.steps.forms.truncate(first);
         self.steps.describers[self.index] = None;
         self.detour(Detour::Leave(Stop::Unsupported(reason)));
     }

@@ -69,11 +69,17 @@ impl Wave {
         self.set_scc(self.sgpr(slot::EXEC) & 1 != 0);
         self.set_mode(0xf0);
         self.launch(LaneMask::NONE);
-        self.memory.reset();
         self.set_parameters(std::iter::empty::<[Attribute; 0]>());
+        (self.memory.scratch_size, self.fuel, self.has_turn) = (0, u64::MAX, false);
+        self.rewind(program);
+    }
+
+    /// Undoes a run, but for its registers.
+    pub(crate) fn rewind(&mut self, program: &Program) {
+        self.memory.reset();
         self.exports.clear();
         (self.position, self.step) = (program.entry, program.steps.first[program.entry]);
-        (self.executed, self.fuel, self.has_turn) = (0, u64::MAX, false);
+        (self.executed, self.coverage) = (0, self.launch_mask);
     }
 
     /// Switches on the covered pixels, or the work-items.

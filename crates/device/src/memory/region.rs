@@ -153,8 +153,9 @@ impl Region {
         }
     }
 
+    /// Reads from a byte offset. The words must exist.
     #[inline(always)]
-    pub(crate) fn read_words(&self, offset: usize, out: &mut [u32]) {
+    pub fn read_words(&self, offset: usize, out: &mut [u32]) {
         if !offset.is_multiple_of(4) {
             return self.read(offset, bytemuck::cast_slice_mut(out));
         }
@@ -192,8 +193,9 @@ impl Region {
         }
     }
 
+    /// Writes from a byte offset. The words must exist and be writable.
     #[inline(always)]
-    pub(super) fn write_words(&self, offset: usize, words: &[u32]) {
+    pub fn write_words(&self, offset: usize, words: &[u32]) {
         if !offset.is_multiple_of(4) {
             return self.write(offset, bytemuck::cast_slice(words));
         }

@@ -5,6 +5,8 @@ mod memory;
 mod scalar;
 mod vector;
 
+use std::cell::Cell;
+
 use quadwave_isa::slot;
 use quadwave_pipeline::Preset;
 use quadwave_wave::{Effects, LaneMask, Located, Wave};
@@ -115,6 +117,8 @@ pub(crate) struct Shadow {
     pub suspicions: Vec<Suspicion>,
     /// How many instructions have run.
     pub step: usize,
+    /// What it has concluded depends on more than the wave's path.
+    pub saw_values: Cell<bool>,
 }
 
 impl Shadow {
@@ -131,6 +135,7 @@ impl Shadow {
             is_exact: [false; 256],
             suspicions: Vec::new(),
             step: 0,
+            saw_values: Cell::default(),
         }
     }
 
@@ -151,6 +156,7 @@ impl Shadow {
         self.is_exact.fill(false);
         self.is_exact[EXEC] = true;
         self.step = 0;
+        self.saw_values.set(false);
     }
 
     #[inline(always)]
@@ -158,7 +164,7 @@ impl Shadow {
         if let Flow::Logic(logic) = &rule.flow
             && rule.reads.scalars & self.bad_slots != 0
         {
-            self.old_inputs = (logic.inputs.map(|input| scalar::value(input.0, wave)), wave.scc());
+            self.old_inputs = (logic.inputs.map(|input| self.value(input.0, wave)), wave.scc());
         }
     }
 

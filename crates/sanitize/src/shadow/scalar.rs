@@ -8,18 +8,16 @@ use super::{Doubts, Event, Shadow};
 use crate::rule::{EXEC, EXEC_BITS, Exactness, Gate, Logic, SCC, bits};
 use crate::{Taint, Usage};
 
-pub(super) fn value(operand: Operand, wave: &Wave) -> u64 {
-    match operand {
-        Operand::Scalar(slots) => slots
-            .indices()
-            .take(2)
-            .rev()
-            .fold(0, |high, slot| high << 32 | u64::from(wave.sgpr(slot as u8))),
-        _ => operand.constant(ValueType::U64).unwrap_or(0),
-    }
-}
-
 impl Shadow {
+    pub(super) fn value(&self, operand: Operand, wave: &Wave) -> u64 {
+        let Operand::Scalar(slots) = operand else {
+            return operand.constant(ValueType::U64).unwrap_or(0);
+        };
+        self.saw_values.set(true);
+        let words = slots.indices().take(2).rev();
+        words.fold(0, |high, slot| high << 32 | u64::from(wave.sgpr(slot as u8)))
+    }
+
     #[inline(always)]
     pub(super) fn scalar(&mut self, event: Event) {
         let (reads, writes) = (event.rule.reads.scalars, event.rule.writes.scalars);
@@ -72,6 +70,7 @@ impl Shadow {
     #[cold]
     fn doubtful_logic(&mut self, logic: &Logic, event: Event) {
         let (values, old_scc) = self.old_inputs;
+        self.saw_values.set(true);
         let [a, b] = logic.inputs.map(|input| {
             if let Operand::Scalar(slots) = input.0 {
                 self.mask(slots.first.into(), logic.words)
@@ -112,7 +111,7 @@ impl Shadow {
     /// The bad bits of a mask, unless a sound bit settles that it is not zero.
     fn is_zero_open(&self, first: usize, words: usize, wave: &Wave) -> Doubts {
         let doubts = self.mask(first, words);
-        let value = value(
+        let value = self.value(
             Operand::Scalar(quadwave_isa::Registers { first: first as u8, count: words as u8 }),
             wave,
         );

@@ -2,7 +2,7 @@
 
 use quadwave_isa::{Body, Operand, Part, ValueType, VectorAlu};
 
-use super::{Doubts, Event, Shadow, scalar};
+use super::{Doubts, Event, Shadow};
 use crate::Taint;
 use crate::rule::{EXEC, EXEC_BITS, Rule, bits};
 
@@ -127,12 +127,12 @@ impl Shadow {
         let amount = || {
             operand(0)
                 .filter(|it| !matches!(it, Operand::Vector(_)))
-                .map(|it| scalar::value(it, event.wave) & 63)
+                .map(|it| self.value(it, event.wave) & 63)
         };
         let whole = all(low).or(all(high)).or(mask);
         let words = match name {
             _ if name.starts_with("v_cndmask") => {
-                let second = alu.mask_source.map_or(0, |it| scalar::value(it, event.wave));
+                let second = alu.mask_source.map_or(0, |it| self.value(it, event.wave));
                 [low[0].within(!second).or(low[1].within(second)).or(mask); 2]
             }
             _ if name.starts_with("v_swap") => {

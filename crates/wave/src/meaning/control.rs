@@ -2,11 +2,10 @@
 
 use quadwave_device::ADDRESS_MASK;
 use quadwave_isa::{Generation, Instruction, Operand, ScalarAlu, slot};
-use quadwave_simd::spare;
+use quadwave_simd::{Pair, Sink, spare};
 
-use super::operand::Sink;
+use super::Built;
 use super::scalar::Operands;
-use super::{Built, Pair};
 use crate::step::{Builder, Detour};
 use crate::{Barrier, Stop};
 
@@ -46,15 +45,17 @@ pub(super) fn build(
     }
     let generation = builder.target.generation;
     let target = instruction.branch_target(builder.offset).unwrap_or(u32::MAX);
-    let jump = Detour::Jump(target as usize);
-    if let Some((tested, if_zero)) = condition(operation, builder) {
-        builder.either(Box::new(move |registers| (tested.read(registers) == 0) != if_zero), jump);
+    let condition = condition(operation, builder);
+    if condition.is_some() || matches!(operation, "s_branch" | "s_call_b64") {
+        if operation == "s_call_b64" {
+            link(operands.destination, builder);
+        }
+        builder.jump(target, condition);
         return Some(Ok(()));
     }
     let barrier = |kind| Detour::Leave(Stop::Barrier(kind));
     let names_workgroup = matches!(alu.sources[0], Some((Operand::Integer(WORKGROUP_BARRIER), _)));
     let detour = match operation {
-        "s_branch" => jump,
         "s_endpgm" | "s_endpgm_ordered_ps_done" => Detour::Leave(Stop::Ended),
         "s_code_end" => Detour::Leave(Stop::Returned),
         "s_setpc_b64" => Detour::JumpTo(operands.sources[0]),
@@ -62,10 +63,7 @@ pub(super) fn build(
             link(operands.destination, builder);
             return Some(Ok(()));
         }
-        "s_call_b64" => {
-            link(operands.destination, builder);
-            jump
-        }
+
         "s_swappc_b64" => {
             let saved = Sink::slots(spare::STAGED_SCALARS, 2);
             builder.quick(move |registers| {

@@ -13,7 +13,6 @@ mod vector;
 
 use quadwave_isa::{Body, Instruction, Target};
 
-pub(crate) use self::operand::Pair;
 pub(crate) use self::plain::merge;
 use crate::step::{Builder, Steps};
 use crate::{Doubt, Settings, memory};

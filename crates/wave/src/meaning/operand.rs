@@ -2,7 +2,7 @@
 
 use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
 use quadwave_isa::{Operand, Registers, Special, ValueType, slot};
-use quadwave_simd::{RegisterFile, Word, spare};
+use quadwave_simd::{Pair, Sink, spare};
 
 use super::Built;
 use crate::step::Builder;
@@ -12,47 +12,12 @@ use crate::wave::mask_at;
 const VCCZ: u8 = spare::STAGED_SCALARS + 8;
 const EXECZ: u8 = VCCZ + 1;
 
-/// The low and high word of a scalar value.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Pair(pub [Word; 2]);
-
-impl Pair {
-    pub(crate) fn constant(value: u64) -> Self {
-        Self([value as u32, (value >> 32) as u32].map(Word::constant))
-    }
-
-    /// The registers from `first`, of which there are one or two.
-    pub(crate) fn slots(first: u8, count: u8) -> Self {
-        Self([Word::slot(first), if count > 1 { Word::slot(first + 1) } else { Word::constant(0) }])
-    }
-
-    #[inline(always)]
-    pub(crate) fn read(self, registers: &RegisterFile) -> u64 {
-        u64::from(self.0[1].read(registers)) << 32 | u64::from(self.0[0].read(registers))
-    }
-}
-
-/// The slots that receive the low and high word of a scalar result.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Sink(pub [u8; 2]);
-
-impl Sink {
-    pub(crate) fn slots(first: u8, count: u8) -> Self {
-        Self([first, if count > 1 { first + 1 } else { spare::SINK }])
-    }
-
-    pub(crate) fn of(operand: Option<Operand>) -> Built<Self> {
-        match operand {
-            Some(Operand::Scalar(Registers { first, count })) => Ok(Self::slots(first, count)),
-            Some(Operand::Null) | None => Ok(Self([spare::SINK; 2])),
-            Some(_) => Err("its destination cannot be written".to_owned()),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn write(self, registers: &mut RegisterFile, value: u64) {
-        registers.set_scalar(self.0[0], value as u32);
-        registers.set_scalar(self.0[1], (value >> 32) as u32);
+/// The slots that a scalar destination names.
+pub(crate) fn sink(operand: Option<Operand>) -> Built<Sink> {
+    match operand {
+        Some(Operand::Scalar(Registers { first, count })) => Ok(Sink::slots(first, count)),
+        Some(Operand::Null) | None => Ok(Sink::NONE),
+        Some(_) => Err("its destination cannot be written".to_owned()),
     }
 }
 

@@ -1,11 +1,10 @@
 //! Register numbers that M0 adds to.
 
 use quadwave_isa::{Operand, ScalarAlu, slot};
-use quadwave_simd::{Input, RegisterFile, Route, spare};
+use quadwave_simd::{Input, Pair, RegisterFile, Route, Sink, spare};
 
-use super::operand::Sink;
+use super::Built;
 use super::scalar::Operands;
-use super::{Built, Pair};
 use crate::Effects;
 use crate::step::Builder;
 

@@ -2,10 +2,11 @@
 
 use quadwave_alu::{Mode, ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
 use quadwave_isa::{Instruction, Operand, ScalarAlu, slot};
-use quadwave_simd::spare;
+use quadwave_jit::Form;
+use quadwave_simd::{Pair, Sink, spare};
 
-use super::operand::Sink;
-use super::{Built, Pair, control, hardware_registers, no_meaning, relative};
+use super::operand::sink;
+use super::{Built, control, hardware_registers, no_meaning, relative};
 use crate::step::Builder;
 
 /// Where a scalar instruction reads and writes.
@@ -26,13 +27,18 @@ pub(super) fn build(instruction: &Instruction, alu: &ScalarAlu, builder: &mut Bu
         Some(Operand::Scalar(registers)) => Pair::slots(registers.first, registers.count),
         _ => Pair::constant(0),
     };
-    let operands = Operands { sources, old, destination: Sink::of(alu.destination)? };
+    let operands = Operands { sources, old, destination: sink(alu.destination)? };
     let operation = instruction.opcode.operation;
-    if bind_scalar(operation, Arithmetic { operands, builder }).is_some() {
+    let is_arithmetic = bind_scalar(operation, Arithmetic { operands, builder }).is_some();
+    if is_arithmetic || save_exec(operation, operands, builder).is_some() {
+        builder.compiles_as(Form::Scalar(
+            operation,
+            [sources[0], sources[1]],
+            operands.destination,
+        ));
         return Ok(());
     }
-    save_exec(operation, operands, builder)
-        .or_else(|| control::build(instruction, alu, operands, builder))
+    control::build(instruction, alu, operands, builder)
         .or_else(|| hardware_registers::build(operation, alu.immediate, operands, builder))
         .or_else(|| relative::build_scalar(operation, alu, operands, builder))
         .unwrap_or_else(|| Err(no_meaning()))
@@ -68,7 +74,7 @@ impl ScalarBinder for Arithmetic<'_, '_> {
 }
 
 /// The `saveexec` and `wrexec` families.
-fn save_exec(operation: &str, operands: Operands, builder: &mut Builder) -> Option<Built> {
+fn save_exec(operation: &str, operands: Operands, builder: &mut Builder) -> Option<()> {
     let (rest, width) = operation.strip_prefix("s_")?.rsplit_once("exec_b")?;
     let (logic, saves_old) = match rest.strip_suffix("_save") {
         Some(logic) => (logic, true),
@@ -99,5 +105,5 @@ fn save_exec(operation: &str, operands: Operands, builder: &mut Builder) -> Opti
         new_exec.write(registers, new);
         registers.set_scalar(spare::SCC, (new != 0).into());
     });
-    Some(Ok(()))
+    Some(())
 }

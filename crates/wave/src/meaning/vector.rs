@@ -2,12 +2,13 @@
 
 use quadwave_alu::{Accuracy, MatrixOp, VectorOp, VectorOutputs, accuracy};
 use quadwave_isa::{DualHalf, Opcode, Operand, Part, ValueType, VectorAlu, WaveSize, slot};
-use quadwave_simd::{Input, RegisterFile, Route, spare};
+use quadwave_jit::Form;
+use quadwave_simd::{Input, Pair, RegisterFile, Route, Sink, spare};
 
-use super::operand::{Sink, vgpr};
+use super::operand::{sink, vgpr};
 use super::plain::{Plain, merge};
 use super::relative::Indexing;
-use super::{Built, Pair, cross_lane, no_meaning};
+use super::{Built, cross_lane, no_meaning};
 use crate::step::{Builder, Detour};
 use crate::wave::mask_at;
 
@@ -77,8 +78,7 @@ pub(super) fn build_dual(halves: &[DualHalf; 2], builder: &mut Builder) -> Built
     }
     let overwritten = first.destination();
     if second.reads(overwritten) {
-        let [from, to] = [overwritten, spare::STAGED_VECTORS].map(|it| RegisterFile::row_of(it, 0));
-        builder.quick(move |registers| *registers.row_mut(to) = *registers.row(from));
+        copy(overwritten, spare::STAGED_VECTORS, slot::EXEC, builder);
         for source in &mut second.sources {
             if matches!(*source, Place::Vector(vector) if vector == overwritten) {
                 *source = Place::Vector(spare::STAGED_VECTORS);
@@ -125,8 +125,8 @@ impl<'a> Plan<'a> {
 
     pub(super) fn finish(mut self, indexing: Option<Indexing>, builder: &mut Builder) -> Built {
         let writes_exec = self.opcode.operation.starts_with("v_cmpx");
-        let exec = if writes_exec { Sink::slots(slot::EXEC, 2) } else { Sink::of(None)? };
-        let masks = [Sink::of(self.alu.mask_destination)?, exec];
+        let exec = if writes_exec { Sink::slots(slot::EXEC, 2) } else { Sink::NONE };
+        let masks = [sink(self.alu.mask_destination)?, exec];
         let mask_source = match self.alu.mask_source {
             Some(operand) => builder.scalar(operand, ValueType::LaneMask)?,
             None => Pair::constant(0),
@@ -135,7 +135,7 @@ impl<'a> Plan<'a> {
             self.alu.destination.map(|it| it.operand)
         {
             let (plain, route) = (self.plain(0), self.route(0, mask_source, masks));
-            let destination = Sink::of(Some(operand))?;
+            let destination = sink(Some(operand))?;
             builder.quick(move |registers| {
                 let mut outputs = VectorOutputs::default();
                 plain.compute(&route, 1, registers, &mut outputs);
@@ -181,6 +181,7 @@ impl<'a> Plan<'a> {
             }),
             absolute: sources.map(|source| source.is_some_and(|it| it.absolute)),
             negate: sources.map(|source| source.is_some_and(|it| it.negate)),
+            clamp: self.alu.clamp,
             mask_source: mask_source.0[usize::from(half)],
             active: self.active + half,
             destination: rows(self.destination()),
@@ -219,24 +220,22 @@ impl<'a> Plan<'a> {
             });
         }
         let kernel = (builder.settings.fast_paths && self.fits_kernel())
-            .then(|| quadwave_simd::bind(self.opcode.operation, route, builder.settings.simd));
-        match kernel.flatten() {
-            None => builder.quick(move |registers| plain.run(&route, registers)),
-            Some(kernel) => builder.either(
-                kernel,
-                Detour::Act(Box::new(move |wave, _| {
-                    plain.run(&route, &mut wave.registers);
-                    Ok(())
-                })),
-            ),
-        }
+            .then(|| quadwave_simd::kernel(self.opcode.operation, route, builder.settings.simd));
+        let Some(kernel) = kernel.flatten() else {
+            return builder.quick(move |registers| plain.run(&route, registers));
+        };
+        let by_definition = Detour::Act(Box::new(move |wave, _| {
+            plain.run(&route, &mut wave.registers);
+            Ok(())
+        }));
+        builder.either(kernel, by_definition);
+        builder.compiles_as(Form::Vector(self.opcode.operation, route.into()));
     }
 
     /// Whether a route says all that there is to say about the instruction.
     fn fits_kernel(&self) -> bool {
         let alu = self.alu;
-        !alu.clamp
-            && alu.output_modifier == 0
+        alu.output_modifier == 0
             && alu.destination.is_none_or(|it| it.part == Part::Whole)
             && alu.sources.iter().flatten().all(|it| it.part == Part::Whole)
     }
@@ -253,8 +252,9 @@ fn swap(operation: &str, alu: &VectorAlu, builder: &mut Builder) -> Built {
     if let Some(indexing) = indexing {
         indexing.describe(builder);
     }
-    if indexing.is_none() && field == u32::MAX {
-        swap_rows(vectors.map(|vector| vector as u16), builder);
+    if builder.settings.fast_paths && indexing.is_none() && field == u32::MAX {
+        let vectors = vectors.map(|vector| vector as u16);
+        move_rows("v_swap_b32", [vectors; 2], slot::EXEC, builder);
         return Ok(());
     }
     builder.quick(move |registers| {
@@ -272,13 +272,18 @@ fn swap(operation: &str, alu: &VectorAlu, builder: &mut Builder) -> Built {
     Ok(())
 }
 
-fn swap_rows(vectors: [u16; 2], builder: &mut Builder) {
+/// Copies the lanes of the mask at `active` from one vector to another.
+pub(super) fn copy(from: u16, to: u16, active: u8, builder: &mut Builder) {
+    move_rows(MOVE.operation, [[from; 2], [to; 2]], active, builder);
+}
+
+fn move_rows(operation: &'static str, vectors: [[u16; 2]; 2], active: u8, builder: &mut Builder) {
     for half in 0..builder.target.wave_size.mask_dwords() {
-        let [a, b] = vectors.map(|vector| RegisterFile::row_of(vector, half));
-        builder.either(
-            quadwave_simd::swap([a, b], slot::EXEC + half, builder.settings.simd),
-            Detour::None,
-        );
+        let [from, to] = vectors.map(|pair| pair.map(|vector| RegisterFile::row_of(vector, half)));
+        let route = Route::between(from, to, active + half);
+        let kernel = quadwave_simd::kernel(operation, route, builder.settings.simd);
+        builder.either(kernel.expect("moves have kernels that never decline"), Detour::None);
+        builder.compiles_as(Form::Vector(operation, route.into()));
     }
 }
 

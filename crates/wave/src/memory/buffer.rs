@@ -6,6 +6,7 @@ use quadwave_isa::{BufferAccess, Operand, ValueType};
 use super::port::{Place, Port, each_lane};
 use super::scalar_slot;
 use super::transfer::{Channels, Transfer};
+use super::words::{Spread, Words};
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::{Space, Stop};
@@ -42,7 +43,8 @@ pub(super) fn build(operation: &str, access: &BufferAccess, builder: &mut Builde
         true => Transfer::to_lds(operation, access.offset)?,
         false => Transfer::named(operation, access.data, result)?,
     };
-    each_element(access, builder, move |port, element| match transfer {
+    let words = Words::of(transfer, builder).filter(|_| access.index.is_none() && !access.tfe);
+    each_element(access, words, builder, move |port, element| match transfer {
         // Each word has its own range check.
         Transfer::Load(width, first) if width.bytes > 4 => {
             (0..width.words()).try_for_each(|word| {
@@ -69,7 +71,7 @@ fn formatted(operation: &str, count: usize, access: &BufferAccess, builder: &mut
         mask: (1 << count) - 1,
         halves: operation.contains("_d16").then_some(operation.contains("_hi").into()),
     };
-    each_element(access, builder, move |port, element| {
+    each_element(access, None, builder, move |port, element| {
         let buffer = element.buffer;
         let (format, selects) = match stated {
             Some(format) => (format, Selects::of(format)),
@@ -94,6 +96,7 @@ fn formatted(operation: &str, count: usize, access: &BufferAccess, builder: &mut
 
 fn each_element(
     access: &BufferAccess,
+    words: Option<Words>,
     builder: &mut Builder,
     run: impl Fn(&mut Port, &Element) -> Result<(), Stop> + Send + Sync + 'static,
 ) -> Built {
@@ -106,6 +109,19 @@ fn each_element(
         let buffer = &BufferDescriptor::decode(target.generation, &wave.sgprs(resource));
         let is_scratch = buffer.add_lane && buffer.records == u32::MAX;
         let scalar_offset = scalar_offset.read(&wave.registers);
+        let is_linear = !buffer.add_lane && buffer.swizzle.is_none();
+        if let Some(words) = words.filter(|_| is_linear && !wave.exec().is_empty()) {
+            let offsets = &mut Spread::of(wave, vector_offset).plus(offset);
+            // If the last word of all is in range, so is every other.
+            let furthest = offsets.words().iter().fold(0, |most, &offset| offset.max(most));
+            let last = furthest.checked_add(words.size() - 4).and_then(|offset| {
+                buffer.locate(BufferAddress { offset, scalar_offset, ..Default::default() }, 4)
+            });
+            let start = (Space::Global, buffer.address + u64::from(scalar_offset));
+            if last.is_some() && words.run(wave, surroundings, start, offsets) {
+                return Ok(());
+            }
+        }
         each_lane(wave, surroundings, |port| {
             let at = BufferAddress {
                 index: index.map(|vgpr| port.vgpr(vgpr, 0)),

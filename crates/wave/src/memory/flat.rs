@@ -4,7 +4,7 @@ use quadwave_isa::{FlatAccess, Operand, Segment, ValueType, slot};
 
 use super::port::{Place, each_lane};
 use super::transfer::{Transfer, Width};
-use super::words::Words;
+use super::words::{Spread, Words};
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::{Space, Wave};
@@ -29,25 +29,30 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
     }
     let base = builder.scalar(access.scalar_address.unwrap_or(Operand::Null), ValueType::U64)?;
     let lane_stride = if operation.contains("addtid") { 4 } else { 0 };
-    let words = Words::of(transfer)
-        .filter(|_| builder.settings.fast_paths && !is_block && segment != Segment::Flat);
+    let words = Words::of(transfer, builder)
+        .filter(|_| !is_block && lane_stride == 0 && segment != Segment::Flat);
     builder.action(move |wave, surroundings| {
         let (base, block) = (base.read(&wave.registers), wave.sgpr(slot::M0));
         let address = |wave: &Wave, lane: usize| {
             let own = vector_address.map_or(0, |it| wave.lane_value(it.first, it.count > 1, lane));
             base.wrapping_add(own).wrapping_add(lane_stride * lane as u64)
         };
-        let (space, kept) = if segment == Segment::Global {
-            (Space::Global, u64::MAX)
-        } else {
-            (Space::Scratch, u32::MAX.into())
-        };
-        if words.is_some_and(|it| {
-            it.run(wave, surroundings, space, |wave, lane| {
-                address(wave, lane).wrapping_add_signed(offset.into()) & kept
-            })
-        }) {
-            return Ok(());
+        if let Some(words) = words.filter(|_| !wave.exec().is_empty()) {
+            let base = base.wrapping_add_signed(offset.into());
+            let mut low = Spread::of(wave, vector_address.map(|it| it.first));
+            let start = match vector_address.filter(|it| it.count > 1) {
+                _ if segment == Segment::Scratch => {
+                    low = low.plus(base as u32);
+                    Some((Space::Scratch, 0))
+                }
+                None => Some((Space::Global, base)),
+                Some(pair) => Spread::of(wave, Some(pair.first + 1))
+                    .uniform()
+                    .map(|high| (Space::Global, base.wrapping_add(u64::from(high) << 32))),
+            };
+            if start.is_some_and(|start| words.run(wave, surroundings, start, &mut low)) {
+                return Ok(());
+            }
         }
         each_lane(wave, surroundings, |port| {
             let address = address(port.wave, port.lane);

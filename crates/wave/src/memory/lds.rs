@@ -5,7 +5,7 @@ use quadwave_isa::{LdsAccess, Registers, slot};
 use super::atomic::Atomic;
 use super::port::{Place, Port, each_lane};
 use super::transfer::{Transfer, Width};
-use super::words::Words;
+use super::words::{Spread, Words};
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::{Space, Stop};
@@ -60,7 +60,7 @@ pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) 
         operation,
         access,
         width.bytes,
-        Words::of(transfer),
+        Words::of(transfer, builder),
         builder,
         move |port, places| {
             places.iter().enumerate().try_for_each(|(index, &place)| match (result, data[index]) {
@@ -88,14 +88,13 @@ fn each_address(
         false => ([access.offset.into(); 2], 1),
     };
     let address = access.address;
-    let words = words.zip(address).filter(|_| builder.settings.fast_paths && count == 1);
+    let words = words.zip(address).filter(|_| count == 1);
     builder.action(move |wave, surroundings| {
-        if let Some((words, vgpr)) = words
-            && words.run(wave, surroundings, Space::Lds, |wave, lane| {
-                wave.lane(vgpr, 0, lane).wrapping_add(offsets[0]).into()
-            })
-        {
-            return Ok(());
+        if let Some((words, vgpr)) = words.filter(|_| !wave.exec().is_empty()) {
+            let addresses = &mut Spread::of(wave, Some(vgpr)).plus(offsets[0]);
+            if words.run(wave, surroundings, (Space::Lds, 0), addresses) {
+                return Ok(());
+            }
         }
         let start = wave.sgpr(slot::M0) & 0xffff;
         each_lane(wave, surroundings, |port| {

@@ -37,7 +37,7 @@ pub(crate) struct State {
 
 impl State {
     pub(crate) fn reset(&mut self) {
-        (self.scratch_size, self.flat_scratch) = (0, [0; 2]);
+        self.flat_scratch = [0; 2];
         self.scratch.clear();
     }
 

@@ -4,7 +4,49 @@
 use quadwave_device::Region;
 
 use super::transfer::Transfer;
+use crate::meaning::merge;
+use crate::step::Builder;
 use crate::{AccessKind, MemoryAccess, Space, Surroundings, Wave};
+
+/// A word for each lane. Lanes that are off repeat the first that is on, so checks need no mask.
+pub(super) struct Spread {
+    words: [u32; 64],
+    lanes: usize,
+}
+
+impl Spread {
+    /// Those of a VGPR, or zeros. A lane must be on.
+    #[inline(always)]
+    pub(super) fn of(wave: &Wave, vgpr: Option<u8>) -> Self {
+        let (exec, lanes) = (wave.exec().bits(), wave.lanes());
+        let Some(vgpr) = vgpr else { return Self { words: [0; 64], lanes } };
+        let vector = &wave.registers.vectors[usize::from(vgpr)];
+        if exec.trailing_ones() as usize == lanes {
+            return Self { words: *vector, lanes };
+        }
+        let mut words = [vector[exec.trailing_zeros() as usize % 64]; 64];
+        merge(&mut words, &vector[..lanes], exec);
+        Self { words, lanes }
+    }
+
+    #[inline(always)]
+    pub(super) fn words(&self) -> &[u32] {
+        &self.words[..self.lanes]
+    }
+
+    /// The word, if every lane has the same.
+    #[inline(always)]
+    pub(super) fn uniform(&self) -> Option<u32> {
+        let first = self.words[0];
+        (self.words().iter().fold(0, |all, word| all | word ^ first) == 0).then_some(first)
+    }
+
+    #[inline(always)]
+    pub(super) fn plus(mut self, addend: u32) -> Self {
+        self.words[..self.lanes].iter_mut().for_each(|word| *word = word.wrapping_add(addend));
+        self
+    }
+}
 
 /// A load or store of whole words.
 #[derive(Clone, Copy)]
@@ -15,50 +57,58 @@ pub(super) struct Words {
 }
 
 impl Words {
-    pub(super) fn of(transfer: Transfer) -> Option<Self> {
+    pub(super) fn of(transfer: Transfer, builder: &Builder) -> Option<Self> {
         let (width, first, stores) = match transfer {
             Transfer::Load(width, first) => (width, first, false),
             Transfer::Store(width, first) => (width, first, true),
             _ => return None,
         };
-        (width.bytes >= 4).then_some(Self { first: first.into(), count: width.words(), stores })
+        (builder.settings.fast_paths && width.bytes >= 4).then_some(Self {
+            first: first.into(),
+            count: width.words(),
+            stores,
+        })
     }
 
-    /// Returns `false`, having done nothing, unless every lane stays within one region.
-    #[inline(always)]
+    /// The bytes of each lane.
+    pub(super) fn size(self) -> u32 {
+        4 * self.count as u32
+    }
+
+    /// Each lane's address is `base` plus its offset. Returns `false`, having done nothing, unless
+    /// every lane stays within one region.
     pub(super) fn run(
         self,
         wave: &mut Wave,
         surroundings: &mut Surroundings,
-        space: Space,
-        address: impl Fn(&Wave, usize) -> u64,
+        (space, base): (Space, u64),
+        offsets: &mut Spread,
     ) -> bool {
-        let (exec, size) = (wave.exec().bits(), 4 * self.count as u64);
-        if exec == 0 {
-            return true;
-        }
-        let lowest = address(wave, exec.trailing_zeros() as usize);
+        let (size, indices) = (self.size(), &mut offsets.words[..offsets.lanes]);
+        let first = base.wrapping_add(indices[0].into());
         let region = match space {
-            Space::Global if self.stores => surroundings.memory.writable(lowest, 4).ok(),
-            Space::Global => surroundings.memory.readable(lowest, 4).ok(),
+            Space::Global if self.stores => surroundings.memory.writable(first, 4).ok(),
+            Space::Global => surroundings.memory.readable(first, 4).ok(),
             _ => None,
         };
         let (start, length) = match (space, region) {
             (Space::Lds, _) => (0, surroundings.lds.size().into()),
             (Space::Scratch, _) => (0, wave.memory.scratch_size.into()),
-            (_, Some((region, offset))) => (lowest - offset as u64, region.size()),
+            (_, Some((region, offset))) => (first - offset as u64, region.size()),
             (_, None) => return false,
         };
-        // Lanes that are off repeat the first one's place, so that the checks need no mask.
-        let (mut indices, mut all_bits, mut last) = ([0; 64], 0, 0);
-        let indices = &mut indices[..wave.lanes()];
-        for (lane, index) in indices.iter_mut().enumerate() {
-            let offset = (if exec >> lane & 1 != 0 { address(wave, lane) } else { lowest })
-                .wrapping_sub(start);
-            (*index, all_bits, last) =
-                ((offset / 4) as u32, all_bits | offset, last.max(offset as u32));
+        // An offset of zero lies this far into the region.
+        let shift = base.wrapping_sub(start) as i64;
+        let (least, most) =
+            ((-shift).max(0), (length as i64 - i64::from(size) - shift).min(u32::MAX.into()));
+        let Ok(span) = u32::try_from(most - least) else { return false };
+        let mut flaws = 0;
+        for index in &mut *indices {
+            let within = index.wrapping_add(shift as u32);
+            flaws |= within & 3 | u32::from(index.wrapping_sub(least as u32) > span);
+            *index = within / 4;
         }
-        if all_bits & !0xffff_fffc != 0 || u64::from(last) + size > length {
+        if flaws != 0 {
             return false;
         }
         match (space, region) {
@@ -70,7 +120,8 @@ impl Words {
                 });
             }
             _ => {
-                wave.memory.grow_scratch(last as usize / 4 + self.count);
+                let last = indices.iter().fold(0, |last, &index| index.max(last));
+                wave.memory.grow_scratch(last as usize + self.count);
                 let mut scratch = std::mem::take(&mut wave.memory.scratch);
                 self.each(wave, indices, |register, index, lane| {
                     self.exchange(register, &mut scratch[index][lane])
@@ -83,14 +134,7 @@ impl Words {
             let start = region.map_or(0, |it| it.0.address());
             let access = |lane: usize| {
                 let address = start + 4 * u64::from(indices[lane]);
-                MemoryAccess {
-                    lane: Some(lane as u8),
-                    space,
-                    address,
-                    size: size as u32,
-                    word: 0,
-                    kind,
-                }
+                MemoryAccess { lane: Some(lane as u8), space, address, size, word: 0, kind }
             };
             wave.effects.accesses.extend(wave.exec().lanes().map(access));
         }
@@ -99,11 +143,17 @@ impl Words {
 
     #[inline(always)]
     fn in_region(self, wave: &mut Wave, region: &Region, indices: &[u32]) {
-        match self.stores {
-            true => {
-                self.each(wave, indices, |register, index, _| region.set_word(index, *register))
+        let (first, lanes) = (indices[0], indices.len());
+        let gaps = (first..).zip(indices).fold(0, |all, (next, index)| all | next ^ index);
+        // A lane that is off repeats another, so only a full wave has no gaps.
+        let run = (gaps == 0 && self.count == 1).then(|| &mut wave.registers.vectors[self.first]);
+        match (run, self.stores) {
+            (Some(run), true) => region.write_words(4 * first as usize, &run[..lanes]),
+            (Some(run), false) => region.read_words(4 * first as usize, &mut run[..lanes]),
+            (None, true) => {
+                self.each(wave, indices, |word, index, _| region.set_word(index, *word))
             }
-            false => self.each(wave, indices, |register, index, _| *register = region.word(index)),
+            (None, false) => self.each(wave, indices, |word, index, _| *word = region.word(index)),
         }
     }
 

@@ -2,13 +2,17 @@
 
 mod discover;
 mod survey;
+mod tier;
 
 use std::ops::Range;
 
 use quadwave_isa::{DecodeError, Instruction, Target, slot};
+use quadwave_jit::Form;
 use quadwave_simd::SimdLevel;
 
 use self::discover::falls_through;
+pub use self::tier::Compiling;
+use self::tier::Tier;
 use crate::step::{Builder, Detour, Steps};
 use crate::{Caveat, Reading, Stop, meaning};
 
@@ -36,13 +40,20 @@ pub struct Settings {
     pub simd: SimdLevel,
     /// Without them, every operation runs its plain definition.
     pub fast_paths: bool,
+    /// When the fast paths are compiled to the host's machine code.
+    pub compiling: Compiling,
     /// The side taken where the sources disagree.
     pub reading: Reading,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { simd: SimdLevel::best(), fast_paths: true, reading: Reading::Primary }
+        Self {
+            simd: SimdLevel::best(),
+            fast_paths: true,
+            compiling: Compiling::WhenHot,
+            reading: Reading::Primary,
+        }
     }
 }
 
@@ -90,6 +101,8 @@ pub struct Program {
     target: Target,
     settings: Settings,
     instructions: Vec<Located>,
+    /// For plain runs, and for those that mark their path.
+    tiers: [Tier; 2],
     has_ordered_atomics: bool,
     open_end: Option<usize>,
 }
@@ -108,6 +121,7 @@ impl Program {
             target,
             settings,
             instructions,
+            tiers: Default::default(),
             has_ordered_atomics,
             open_end: None,
         };
@@ -143,20 +157,31 @@ impl Program {
                     self.open_end.get_or_insert(at.index);
                 }
             } else if self.instructions.get(at.index + 1).is_none_or(|it| it.offset != next) {
-                builder.detour(Detour::Jump(next as usize));
+                builder.jump(next, None);
             }
         }
         steps.first.push(steps.quick.len());
-        for (_, detour) in &mut steps.detours {
-            if let Detour::Jump(offset) = *detour {
-                *detour = match self.index_of(offset as u32) {
-                    Some(index) => Detour::Jump(index),
-                    None if code.ends_at(offset as u32) => Detour::Leave(Stop::Returned),
-                    None => Detour::Leave(Stop::unsupported("it leads to no valid instruction")),
-                };
-            }
-        }
+        self.link(&mut steps, code);
         steps
+    }
+
+    /// Turns the offsets of jumps into indices.
+    fn link(&self, steps: &mut Steps, code: Code) {
+        for ((from, detour), form) in steps.detours.iter_mut().zip(&mut steps.forms) {
+            let (&mut Detour::Jump(offset), Form::Jump(jump)) = (&mut *detour, &mut *form) else {
+                continue;
+            };
+            if let Some(index) = self.index_of(offset as u32) {
+                (jump.from, jump.to) = (*from as u32 + 1, index as u32);
+                (jump.step, *detour) = (steps.first[index] as u32, Detour::Jump(index));
+                continue;
+            }
+            *form = Form::Opaque;
+            *detour = Detour::Leave(match code.ends_at(offset as u32) {
+                true => Stop::Returned,
+                false => Stop::unsupported("it leads to no valid instruction"),
+            });
+        }
     }
 
     /// The generation and wave size.

@@ -5,7 +5,7 @@ use quadwave_simd::spare;
 
 use super::transfer::{Transfer, pattern};
 use crate::meaning::Built;
-use crate::meaning::operand::{Sink, vgpr};
+use crate::meaning::operand::vgpr;
 use crate::meaning::vector::{Place, Plan};
 use crate::step::Builder;
 use crate::{Doubt, LaneMask, Reading};
@@ -81,15 +81,19 @@ pub(in crate::meaning) fn stage_dpp(dpp: Dpp, plan: &mut Plan, builder: &mut Bui
             unknown(effects.exec, effects.movement.map_or(effects.exec, |it| it.fetched));
     });
     let question = if open.is_empty() { INACTIVE_SOURCE } else { BROADCAST_WITHOUT_SOURCE };
-    let tripwire =
-        (!(open | open_if_off).is_empty()).then(|| builder.caveat(Doubt::Open(question)));
-    transfer.stage_fixed(from, spare::STAGED_VECTORS, builder, move |registers, fetched| {
-        if let Some(tripwire) = &tripwire {
-            tripwire.trip_if(!unknown(transfer.exec(registers), fetched).is_empty());
-        }
-        let written = transfer.written(registers, fetched);
-        Sink::slots(spare::WRITE_MASK, 2).write(registers, written.bits());
-    });
+    if (open | open_if_off).is_empty() {
+        transfer.stage_fixed(from, spare::STAGED_VECTORS, builder);
+    } else {
+        let tripwire = builder.caveat(Doubt::Open(question));
+        transfer.stage_and_inspect(
+            from,
+            spare::STAGED_VECTORS,
+            builder,
+            move |registers, fetched| {
+                tripwire.trip_if(!unknown(transfer.exec(registers), fetched).is_empty());
+            },
+        );
+    }
     plan.sources[moved] = Place::Vector(spare::STAGED_VECTORS);
     plan.active = spare::WRITE_MASK;
     Ok(())
@@ -103,12 +107,7 @@ pub(in crate::meaning) fn stage_quad_reads(plan: &mut Plan, builder: &mut Builde
     for (&(index, place), staged) in reads.iter().zip(spare::STAGED_VECTORS..) {
         let register = vgpr(plan.alu.sources[index].map(|it| it.operand))?;
         let transfer = Transfer { fetch_inactive: true, ..Transfer::zero_filling(size, register) };
-        transfer.stage_fixed(
-            pattern(size, |lane| Some(lane & !3 | place)),
-            staged,
-            builder,
-            |_, _| {},
-        );
+        transfer.stage_fixed(pattern(size, |lane| Some(lane & !3 | place)), staged, builder);
         plan.sources[index] = Place::Vector(staged);
     }
     Ok(())

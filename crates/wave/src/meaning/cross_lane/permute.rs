@@ -1,11 +1,11 @@
 //! Permlanes, swizzles and the permutes of the LDS unit.
 
 use quadwave_isa::{Generation, LdsAccess, VectorAlu, WaveSize};
-use quadwave_simd::{RegisterFile, spare};
+use quadwave_simd::{Pair, RegisterFile, spare};
 
 use super::transfer::{Pattern, Transfer, pattern};
 use crate::meaning::operand::vgpr;
-use crate::meaning::{Built, Pair, no_meaning};
+use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::{Doubt, LaneMask, Reading};
 

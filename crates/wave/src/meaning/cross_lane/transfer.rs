@@ -1,9 +1,10 @@
 //! What all moves between lanes share.
 
 use quadwave_isa::{WaveSize, slot};
-use quadwave_simd::{RegisterFile, RowShuffle, spare};
+use quadwave_jit::{Form, Shuffle};
+use quadwave_simd::{RegisterFile, RowShuffle, Sink, spare};
 
-use crate::meaning::plain::merge;
+use crate::meaning::vector::copy;
 use crate::step::Builder;
 use crate::wave::mask_at;
 use crate::{Effects, LaneMask, Movement};
@@ -46,7 +47,7 @@ impl Transfer {
     }
 
     #[inline]
-    pub(super) fn written(&self, registers: &RegisterFile, fetched: LaneMask) -> LaneMask {
+    fn written(&self, registers: &RegisterFile, fetched: LaneMask) -> LaneMask {
         self.exec(registers) & self.writable & (fetched | self.zero_fills)
     }
 
@@ -57,12 +58,7 @@ impl Transfer {
     }
 
     /// Fills the spare vector `staged`, and returns the lanes that got their value.
-    pub(super) fn stage(
-        &self,
-        from: &Pattern,
-        registers: &mut RegisterFile,
-        staged: u16,
-    ) -> LaneMask {
+    fn stage(&self, from: &Pattern, registers: &mut RegisterFile, staged: u16) -> LaneMask {
         let from = &from[..self.size.lanes()];
         let fetched = fetched(from, self.readable(registers));
         let source = registers.vectors[usize::from(self.register)];
@@ -74,13 +70,32 @@ impl Transfer {
         fetched
     }
 
-    /// Adds a step that stages a fixed pattern, and then hands on the lanes that got their value.
-    pub(super) fn stage_fixed(
+    #[inline]
+    fn set_write_mask(&self, registers: &mut RegisterFile, fetched: LaneMask) {
+        let written = self.written(registers, fetched);
+        Sink::slots(spare::WRITE_MASK, 2).write(registers, written.bits());
+    }
+
+    /// Adds a step that stages a fixed pattern, and sets the spare write mask.
+    pub(super) fn stage_fixed(self, from: Pattern, staged: u16, builder: &mut Builder) {
+        self.stage_and_inspect(from, staged, builder, |_, _| {});
+        builder.compiles_as(Form::Shuffle(Box::new(Shuffle {
+            source: self.register.into(),
+            staged,
+            from,
+            fetch_inactive: self.fetch_inactive,
+            zero_fills: self.zero_fills.bits(),
+            writable: self.writable.bits(),
+        })));
+    }
+
+    /// The same, and the step hands on the lanes that got their value.
+    pub(super) fn stage_and_inspect(
         self,
         from: Pattern,
         staged: u16,
         builder: &mut Builder,
-        then: impl Fn(&mut RegisterFile, LaneMask) + Send + Sync + 'static,
+        inspect: impl Fn(&RegisterFile, LaneMask) + Send + Sync + 'static,
     ) {
         let shuffle = RowShuffle::new(&from[..self.size.lanes()], builder.settings.simd);
         let shuffle = shuffle.filter(|_| builder.settings.fast_paths);
@@ -92,16 +107,16 @@ impl Transfer {
                 }
                 None => self.stage(&from, registers, staged),
             };
-            then(registers, fetched);
+            inspect(registers, fetched);
+            self.set_write_mask(registers, fetched);
         });
     }
 
     /// Builds a whole instruction that moves words by a fixed pattern.
     pub(super) fn move_fixed(self, from: Pattern, destination: u8, builder: &mut Builder) {
         builder.describe(move |registers, effects| self.describe(&from, registers, effects));
-        self.stage_fixed(from, spare::STAGED_VECTORS, builder, move |registers, fetched| {
-            self.write_back(registers, fetched, destination);
-        });
+        self.stage_fixed(from, spare::STAGED_VECTORS, builder);
+        copy(spare::STAGED_VECTORS, destination.into(), spare::WRITE_MASK, builder);
     }
 
     /// Builds a whole instruction whose pattern depends on registers.
@@ -117,15 +132,9 @@ impl Transfer {
         });
         builder.quick(move |registers| {
             let fetched = self.stage(&from(registers), registers, spare::STAGED_VECTORS);
-            self.write_back(registers, fetched, destination);
+            self.set_write_mask(registers, fetched);
         });
-    }
-
-    #[inline]
-    fn write_back(&self, registers: &mut RegisterFile, fetched: LaneMask, destination: u8) {
-        let written = self.written(registers, fetched).bits();
-        let (vgprs, staged) = registers.vectors.split_at_mut(spare::STAGED_VECTORS.into());
-        merge(&mut vgprs[usize::from(destination)], &staged[0][..self.size.lanes()], written);
+        copy(spare::STAGED_VECTORS, destination.into(), spare::WRITE_MASK, builder);
     }
 }
 

@@ -1,0 +1,56 @@
+//! Compiles the steps of a hot program to the host's machine code.
+//!
+//! Compiled code touches nothing but the register file. It hands any step that it cannot do, or
+//! whose values need care, back to the interpreter before that step has changed a register. Only
+//! x86-64 with AVX2 has a compiler.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.
+
+mod form;
+mod path;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use form::{Form, Jump, Shuffle};
+pub use path::Path;
+#[cfg(target_arch = "x86_64")]
+pub use x86::Compiled;
+
+use quadwave_isa::WaveSize;
+use quadwave_simd::SimdLevel;
+
+/// What code is compiled for.
+#[derive(Clone, Copy, Debug)]
+pub struct Conditions {
+    /// The wave size.
+    pub size: WaveSize,
+    /// The MODE register. Under another, the code does nothing.
+    pub mode: u32,
+    /// The host's vector instructions that it may use.
+    pub simd: SimdLevel,
+    /// It is given a [`Path`] to mark.
+    pub marks_path: bool,
+}
+
+/// This host has no compiler.
+#[cfg(not(target_arch = "x86_64"))]
+pub enum Compiled {}
+
+#[cfg(not(target_arch = "x86_64"))]
+impl Compiled {
+    /// Always `None`.
+    pub fn new(_: &[Form], _: Conditions) -> Option<Self> {
+        None
+    }
+
+    /// Never called.
+    pub fn run(
+        &self,
+        _: usize,
+        _: &mut quadwave_simd::RegisterFile,
+        _: &mut i64,
+        _: Option<&mut Path>,
+    ) -> usize {
+        match *self {}
+    }
+}

@@ -1,0 +1,127 @@
+//! Machine code in the making, with its constants and its ways in and out.
+
+use std::mem::offset_of;
+
+use dynasmrt::mmap::MutableBuffer;
+use dynasmrt::x64::X64Relocation;
+use dynasmrt::{DynamicLabel, DynasmApi, ExecutableBuffer, VecAssembler};
+use rustc_hash::FxHashMap;
+
+use super::Context;
+
+/// The eight lanes of a host's vector.
+pub(super) type Slice = [u32; 8];
+
+/// Byte offsets in the register file.
+pub(super) mod place {
+    use std::mem::offset_of;
+
+    use quadwave_simd::RegisterFile;
+
+    pub(in crate::x86) fn scalar(slot: u8) -> i32 {
+        offset_of!(RegisterFile, scalars) as i32 + 4 * i32::from(slot)
+    }
+
+    pub(in crate::x86) fn slice(row: u16, slice: u8) -> i32 {
+        assert!(row < RegisterFile::ROWS && slice < 4, "it must lie in the register file");
+        offset_of!(RegisterFile, vectors) as i32 + 128 * i32::from(row) + 32 * i32::from(slice)
+    }
+
+    /// All 64 lanes follow it.
+    pub(in crate::x86) fn vgpr(number: u8) -> i32 {
+        slice(RegisterFile::row_of(number.into(), 0), 0)
+    }
+}
+
+/// For each pattern of eight lanes, all ones in those that it has.
+#[repr(align(64))]
+struct LaneMasks([Slice; 256]);
+
+static LANE_MASKS: LaneMasks = {
+    let mut masks = [[0; 8]; 256];
+    let mut bit = 0;
+    while bit < 256 * 8 {
+        masks[bit / 8][bit % 8] = (((bit / 8) >> (bit % 8)) & 1) as u32 * u32::MAX;
+        bit += 1;
+    }
+    LaneMasks(masks)
+};
+
+pub(super) fn lane_mask(lanes: u8) -> Slice {
+    LANE_MASKS.0[usize::from(lanes)]
+}
+
+pub(super) struct Code {
+    pub assembler: VecAssembler<X64Relocation>,
+    constants: FxHashMap<Slice, DynamicLabel>,
+    /// The way out for each step that needs one.
+    exits: FxHashMap<usize, DynamicLabel>,
+    /// An operation needed more registers than there are.
+    pub is_spoilt: bool,
+}
+
+impl Code {
+    pub(super) fn new() -> Self {
+        let (constants, exits) = Default::default();
+        let mut code = Self { assembler: VecAssembler::new(0), constants, exits, is_spoilt: false };
+        let [allowance, next_mark, last_mark] = [
+            offset_of!(Context, allowance),
+            offset_of!(Context, next_mark),
+            offset_of!(Context, last_mark),
+        ]
+        .map(|it| it as i32);
+        asm!(code
+            ; push rsi
+            ; mov r8, [rsi + allowance]
+            ; mov r9, [rsi + next_mark]
+            ; mov r11, [rsi + last_mark]
+            ; mov r10, QWORD LANE_MASKS.0.as_ptr().expose_provenance() as i64
+            ; jmp rdx
+            ; ->leave:
+            ; pop rsi
+            ; mov [rsi + allowance], r8
+            ; mov [rsi + next_mark], r9
+            ; vzeroupper
+            ; ret
+        );
+        code
+    }
+
+    pub(super) fn label(&mut self) -> DynamicLabel {
+        self.assembler.new_dynamic_label()
+    }
+
+    pub(super) fn offset(&self) -> u32 {
+        self.assembler.offset().0 as u32
+    }
+
+    pub(super) fn constant(&mut self, words: Slice) -> DynamicLabel {
+        *self.constants.entry(words).or_insert_with(|| self.assembler.new_dynamic_label())
+    }
+
+    /// Where to jump to hand a step to the interpreter.
+    pub(super) fn exit(&mut self, step: usize) -> DynamicLabel {
+        *self.exits.entry(step).or_insert_with(|| self.assembler.new_dynamic_label())
+    }
+
+    pub(super) fn leave(&mut self, step: usize) {
+        asm!(self; mov eax, step as i32; jmp ->leave);
+    }
+
+    pub(super) fn finish(mut self) -> Option<ExecutableBuffer> {
+        for (step, label) in std::mem::take(&mut self.exits) {
+            asm!(self; =>label);
+            self.leave(step);
+        }
+        asm!(self; .align 32);
+        for (words, label) in std::mem::take(&mut self.constants) {
+            asm!(self; =>label);
+            words.into_iter().for_each(|word| self.assembler.push_u32(word));
+        }
+        let bytes = self.assembler.finalize().ok().filter(|_| !self.is_spoilt)?;
+        let mut buffer = MutableBuffer::new(bytes.len()).ok()?;
+        buffer.set_len(bytes.len());
+        buffer.copy_from_slice(&bytes);
+        buffer.make_exec().ok()
+    }
+}

@@ -1,0 +1,174 @@
+//! Cuts a program into blocks, and joins them with its branches.
+//!
+//! A block runs under one EXEC. If it has vector steps, it is compiled twice: for a full EXEC, and,
+//! out of the way, for any other.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+use dynasmrt::DynamicLabel;
+use quadwave_isa::slot;
+use quadwave_simd::Formula;
+
+use super::code::{Code, place};
+use super::scalar::{self, Operation};
+use super::vector::Vectors;
+use crate::{Conditions, Form, Jump};
+
+/// What a step's code is made from, besides its form.
+enum Recipe {
+    Interpreted,
+    Vector(Formula),
+    Scalar(Operation),
+    FormAlone,
+}
+
+impl Recipe {
+    fn of(form: &Form, mode: u32) -> Self {
+        let found = match form {
+            Form::Opaque => None,
+            Form::Flag(flag) => flag.load(Relaxed).then_some(Self::FormAlone),
+            Form::Vector(operation, route) => {
+                Formula::of(operation, route).filter(|it| it.shape.suits(mode)).map(Self::Vector)
+            }
+            Form::Scalar(operation, ..) => Operation::named(operation).map(Self::Scalar),
+            _ => Some(Self::FormAlone),
+        };
+        found.unwrap_or(Self::Interpreted)
+    }
+}
+
+fn ends_block(form: &Form, recipe: &Recipe) -> bool {
+    let is_exec = |slot: &u8| slot & !1 == slot::EXEC;
+    match (form, recipe) {
+        (_, Recipe::Interpreted) | (Form::Jump(_), _) => true,
+        (Form::Vector(_, route), _) => route.mask_destinations.iter().any(is_exec),
+        (Form::Scalar(_, _, sink), Recipe::Scalar(operation)) => {
+            operation.saves_exec() || sink.0.iter().any(is_exec)
+        }
+        (Form::ReadLane(_, _, slot), _) => is_exec(slot),
+        _ => false,
+    }
+}
+
+struct Layout<'a> {
+    code: Code,
+    forms: &'a [Form],
+    recipes: Vec<Recipe>,
+    /// For each step that begins a block, and for the end.
+    labels: Vec<Option<DynamicLabel>>,
+    conditions: Conditions,
+}
+
+/// Returns the code, and the offset at which each step can be entered.
+pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<u32>) {
+    let recipes: Vec<_> = forms.iter().map(|it| Recipe::of(it, conditions.mode)).collect();
+    let (mut code, mut labels) = (Code::new(), vec![None; forms.len() + 1]);
+    let mut begin = |step: usize| labels[step] = Some(code.label());
+    [0, forms.len()].into_iter().for_each(&mut begin);
+    for (step, (form, recipe)) in forms.iter().zip(&recipes).enumerate() {
+        if let Form::Jump(jump) = form {
+            begin(jump.step as usize);
+        }
+        if ends_block(form, recipe) {
+            begin(step + 1);
+        }
+    }
+    let starts: Vec<_> = (0..labels.len()).filter(|&step| labels[step].is_some()).collect();
+    let mut layout = Layout { code, forms, recipes, labels, conditions };
+    let (mut entries, mut masked) = (vec![0; forms.len()], Vec::new());
+    for block in starts.windows(2).map(|pair| pair[0]..pair[1]) {
+        if !matches!(layout.recipes[block.start], Recipe::Interpreted) {
+            entries[block.start] = layout.code.offset();
+        }
+        masked.extend(layout.begin(block.clone()).map(|label| (label, block.clone())));
+        layout.steps(block, true);
+    }
+    layout.place(forms.len());
+    layout.code.leave(forms.len());
+    for (label, block) in masked {
+        let next = layout.label(block.end);
+        asm!(layout.code; =>label);
+        layout.steps(block, false);
+        asm!(layout.code; jmp =>next);
+    }
+    (layout.code, entries)
+}
+
+impl Layout<'_> {
+    fn label(&self, step: usize) -> DynamicLabel {
+        self.labels[step].expect("a block begins there")
+    }
+
+    fn place(&mut self, step: usize) {
+        let label = self.label(step);
+        asm!(self.code; =>label);
+    }
+
+    /// Returns the label of the block's other version, if it needs one.
+    fn begin(&mut self, block: Range<usize>) -> Option<DynamicLabel> {
+        self.place(block.start);
+        let words = i32::from(self.conditions.size.mask_dwords());
+        let exec = place::scalar(slot::EXEC);
+        if self.conditions.marks_path {
+            let full = self.code.exit(block.start);
+            asm!(self.code; cmp r9, r11; ja =>full; mov DWORD [r9], block.start as i32);
+            for word in 0..words {
+                asm!(self.code; mov eax, [rdi + exec + 4 * word]; mov [r9 + 4 + 4 * word], eax);
+            }
+            asm!(self.code; add r9, 4 + 4 * words);
+        }
+        let needs_lanes = |step: usize| {
+            matches!(self.recipes[step], Recipe::Vector(_))
+                || matches!(self.forms[step], Form::Shuffle(_))
+        };
+        let masked = block.into_iter().any(needs_lanes).then(|| self.code.label())?;
+        for word in 0..words {
+            asm!(self.code; cmp DWORD [rdi + exec + 4 * word], BYTE -1; jne =>masked);
+        }
+        Some(masked)
+    }
+
+    fn steps(&mut self, block: Range<usize>, is_full: bool) {
+        let (size, mut vectors) = (self.conditions.size, Vectors::new(self.conditions, is_full));
+        for step in block {
+            let code = &mut self.code;
+            match (&self.forms[step], &self.recipes[step]) {
+                (_, Recipe::Interpreted) => code.leave(step),
+                (Form::Vector(_, route), Recipe::Vector(formula)) => {
+                    vectors.operate(code, step, formula, route);
+                }
+                (&Form::Scalar(_, sources, sink), Recipe::Scalar(operation)) => {
+                    operation.emit(code, sources, sink);
+                }
+                (Form::Shuffle(shuffle), _) => vectors.shuffle(code, shuffle),
+                (&Form::ReadLane(vgpr, lane, slot), _) => {
+                    scalar::choose_lane(code, lane, size);
+                    asm!(code; mov eax, [rdi + rcx * 4 + place::vgpr(vgpr)]);
+                    asm!(code; mov [rdi + place::scalar(slot)], eax);
+                }
+                (&Form::WriteLane(vgpr, lane, value), _) => {
+                    scalar::choose_lane(code, Some(lane), size);
+                    scalar::load(code, scalar::EAX, value);
+                    asm!(code; mov [rdi + rcx * 4 + place::vgpr(vgpr)], eax);
+                    vectors.forget(vgpr.into());
+                }
+                (&Form::Jump(jump), _) => self.jump(step, jump),
+                _ => {}
+            }
+        }
+    }
+
+    fn jump(&mut self, step: usize, Jump { condition, from, to, step: target }: Jump) {
+        let (spent, target) = (self.code.exit(step), self.label(target as usize));
+        let distance = to as i32 - from as i32;
+        asm!(self.code; cmp r8, from as i32; jle =>spent; add r8, distance);
+        let Some((tested, if_zero)) = condition else { return asm!(self.code; jmp =>target) };
+        scalar::test(&mut self.code, tested);
+        match if_zero {
+            true => asm!(self.code; jz =>target),
+            false => asm!(self.code; jnz =>target),
+        }
+        asm!(self.code; sub r8, distance);
+    }
+}

@@ -1,0 +1,272 @@
+//! The vector steps of one block. Each stores its result, so that the code can leave at the next.
+
+use quadwave_isa::slot;
+use quadwave_simd::Primitive::*;
+use quadwave_simd::{Formula, Input, RegisterFile, Route, Term, Word, denormal, spare};
+
+use super::code::{Code, lane_mask, place};
+use super::graph::{Graph, Id, Node, Operator};
+use super::schedule::{self, Use};
+use crate::{Conditions, Shuffle};
+
+/// What the steps so far have made known.
+pub(super) struct Vectors {
+    conditions: Conditions,
+    /// The slots that are all ones.
+    full: Vec<u8>,
+    /// The row that was written last, and the host's registers that still hold its quarters.
+    held: Option<(u16, Vec<u8>)>,
+    /// The rows with no denormal in a lane that is on.
+    normal: Vec<u16>,
+}
+
+impl Vectors {
+    pub(super) fn new(conditions: Conditions, is_full: bool) -> Self {
+        let halves = if is_full { conditions.size.mask_dwords() } else { 0 };
+        let full = (0..halves).map(|half| slot::EXEC + half).collect();
+        Self { conditions, full, held: None, normal: Vec::new() }
+    }
+
+    /// A vector has been written by other means.
+    pub(super) fn forget(&mut self, vector: u16) {
+        (0..2).for_each(|half| self.forget_row(RegisterFile::row_of(vector, half)));
+    }
+
+    fn forget_row(&mut self, row: u16) {
+        self.held.take_if(|held| held.0 == row);
+        self.normal.retain(|&it| it != row);
+    }
+
+    fn input(&self, graph: &mut Graph, input: Input, slice: u8) -> Id {
+        graph.add(match (input, &self.held) {
+            (Input::Row(row), Some((held, registers))) if row == *held => {
+                Node::Held(registers[usize::from(slice)])
+            }
+            (Input::Row(row), _) => Node::Stored(row, slice),
+            (Input::Uniform(Word { slot: spare::ZERO, constant }), _) => {
+                Node::Constant([constant; 8])
+            }
+            (Input::Uniform(word), _) => Node::Uniform(word.slot),
+        })
+    }
+
+    fn lanes(&self, graph: &mut Graph, mask: Word, slice: u8) -> Id {
+        graph.add(match mask.slot {
+            spare::ZERO => Node::Constant(lane_mask((mask.constant >> (8 * slice)) as u8)),
+            slot if self.full.contains(&slot) => Node::Constant([u32::MAX; 8]),
+            slot => Node::Lanes(slot, slice),
+        })
+    }
+
+    /// The node of each term, for one quarter of the row.
+    fn terms(&self, graph: &mut Graph, formula: &Formula, route: &Route, slice: u8) -> Vec<Id> {
+        let mut ids: Vec<Id> = Vec::with_capacity(formula.terms.len());
+        for term in &formula.terms {
+            ids.push(match *term {
+                Term::Source(source, word) => self.input(graph, route.sources[source][word], slice),
+                Term::Mask => self.lanes(graph, route.mask_source, slice),
+                Term::Constant(word) => graph.splat(word),
+                Term::Apply(primitive, operands) => {
+                    graph.apply(primitive, operands.map(|it| ids[it]))
+                }
+            });
+        }
+        ids
+    }
+
+    /// The sources that may be denormals which MODE flushes.
+    fn unchecked_sources(&self, formula: &Formula, route: &Route) -> Vec<Input> {
+        let shape = formula.shape;
+        let count = if shape.float_sources && shape.flushes(self.conditions.mode) {
+            shape.sources
+        } else {
+            0
+        };
+        let is_normal = |input: &Input| match *input {
+            Input::Row(row) => self.normal.contains(&row),
+            Input::Uniform(word) => {
+                word.slot == spare::ZERO && !f32::from_bits(word.constant).is_subnormal()
+            }
+        };
+        let mut inputs: Vec<_> = route.sources[..count].iter().map(|it| it[0]).collect();
+        inputs.retain(|input| !is_normal(input));
+        inputs.dedup();
+        inputs
+    }
+
+    pub(super) fn operate(
+        &mut self,
+        code: &mut Code,
+        step: usize,
+        formula: &Formula,
+        route: &Route,
+    ) {
+        let (shape, graph) = (formula.shape, &mut Graph::default());
+        let unchecked = self.unchecked_sources(formula, route);
+        let checks_result = shape.float_result && shape.flushes(self.conditions.mode);
+        let writes_mask = shape.writes_mask && route.mask_destinations != [spare::SINK; 2];
+        let (mut uses, mut results, mut doubts) = (Vec::new(), Vec::new(), Doubts::new(graph));
+        for slice in 0..4 {
+            let ids = self.terms(graph, formula, route, slice);
+            let active = self.lanes(graph, Word::slot(route.active), slice);
+            let mut flushed: Vec<_> =
+                unchecked.iter().map(|&it| self.input(graph, it, slice)).collect();
+            flushed.extend(checks_result.then_some(ids[formula.unclamped]));
+            let rounded = shape.float_result.then_some(ids[formula.unclamped]);
+            doubts.add(graph, active, (ids[formula.doubtful], rounded, &flushed));
+            let words = (0..shape.result_words).map(|word| {
+                let old = self.input(graph, Input::Row(route.destination[word]), slice);
+                graph.apply(Choose, [active, ids[formula.words[word]], old])
+            });
+            let words: Vec<_> = words.collect();
+            uses.extend(
+                words.iter().copied().chain(doubts.so_far(graph)).map(|it| (it, Use::Prepare)),
+            );
+            uses.extend(writes_mask.then_some((ids[formula.mask], Use::Bits(slice))));
+            // No operation with two words has doubts, and there are too few registers to hold both.
+            uses.extend(words.get(1).map(|&high| (high, Use::Store(route.destination[1], slice))));
+            results.extend(words.first());
+        }
+        uses.extend(doubts.verdict(graph).map(|it| (it, Use::Guard(code.exit(step)))));
+        self.finish(code, graph, uses, (route.destination[0], &results));
+        if writes_mask {
+            if !self.full.contains(&route.active) {
+                asm!(code; and edx, [rdi + place::scalar(route.active)]);
+            }
+            for slot in route.mask_destinations.into_iter().filter(|&it| it != spare::SINK) {
+                asm!(code; mov [rdi + place::scalar(slot)], edx);
+            }
+        }
+        let covers_exec = route.active & !1 == slot::EXEC;
+        let row = |input| if let Input::Row(row) = input { Some(row) } else { None };
+        self.normal.extend(unchecked.into_iter().filter_map(row).filter(|_| covers_exec));
+        self.normal.retain(|row| !route.destination[..shape.result_words].contains(row));
+        self.normal.extend((checks_result && covers_exec).then_some(route.destination[0]));
+    }
+
+    /// Emits the uses, stores the quarters of a row if there are any, and keeps them at hand.
+    fn finish(
+        &mut self,
+        code: &mut Code,
+        graph: &Graph,
+        mut uses: Vec<(Id, Use)>,
+        (row, quarters): (u16, &[Id]),
+    ) {
+        uses.extend((0..).zip(quarters).map(|(slice, &id)| (id, Use::Store(row, slice))));
+        uses.extend(quarters.iter().map(|&id| (id, Use::Keep)));
+        let registers = schedule::emit(code, graph, &uses);
+        self.held = (!registers.is_empty()).then_some((row, registers));
+    }
+
+    pub(super) fn shuffle(&mut self, code: &mut Code, shuffle: &Shuffle) {
+        let reads_all = shuffle.fetch_inactive || self.full.contains(&slot::EXEC);
+        self.normal.retain(|row| row / 2 != shuffle.staged);
+        for half in 0..self.conditions.size.mask_dwords() {
+            let from = &shuffle.from[32 * usize::from(half)..][..32];
+            let (graph, mut uses, mut quarters) = (&mut Graph::default(), Vec::new(), Vec::new());
+            for (slice, from) in (0..).zip(from.as_chunks().0) {
+                let mut moved = gather(graph, from, |graph, half, slice| {
+                    self.input(graph, Input::Row(RegisterFile::row_of(shuffle.source, half)), slice)
+                });
+                if !reads_all {
+                    let fetched = gather(graph, from, |graph, half, slice| {
+                        self.lanes(graph, Word::slot(slot::EXEC + half), slice)
+                    });
+                    moved = graph.binary(And, moved, fetched);
+                    uses.push((fetched, Use::Bits(slice)));
+                }
+                uses.push((moved, Use::Prepare));
+                quarters.push(moved);
+            }
+            self.finish(code, graph, uses, (RegisterFile::row_of(shuffle.staged, half), &quarters));
+
+            let [zero_fills, writable] =
+                [shuffle.zero_fills, shuffle.writable].map(|it| (it >> (32 * half)) as u32);
+            let asking: u32 = (0..32).map(|lane| u32::from(from[lane].is_some()) << lane).sum();
+            let (exec, mask) = (slot::EXEC + half, spare::WRITE_MASK + half);
+            let written = (asking | zero_fills) & writable;
+            match reads_all {
+                true => asm!(code; mov edx, written as i32),
+                false => asm!(code; or edx, zero_fills as i32; and edx, writable as i32),
+            }
+            asm!(code; and edx, [rdi + place::scalar(exec)]; mov [rdi + place::scalar(mask)], edx);
+            self.full.retain(|&slot| slot != mask);
+            self.full.extend((written == u32::MAX && self.full.contains(&exec)).then_some(mask));
+        }
+    }
+}
+
+/// What eight lanes ask for, or zero. `read` gives a quarter of a half of the wave.
+fn gather(
+    graph: &mut Graph,
+    from: &[Option<u8>; 8],
+    read: impl Fn(&mut Graph, u8, u8) -> Id,
+) -> Id {
+    let mut all = graph.splat(0);
+    for eighth in (0..8).filter(|&eighth| from.iter().flatten().any(|lane| lane / 8 == eighth)) {
+        let own = from.map(|lane| lane.filter(|lane| lane / 8 == eighth));
+        let places = graph.add(Node::Constant(own.map(|it| it.map_or(0, |it| (it % 8).into()))));
+        let kept = graph.add(Node::Constant(own.map(|it| it.map_or(0, |_| u32::MAX))));
+        let source = read(graph, eighth / 4, eighth % 4);
+        let moved = graph.operate(Operator::Permute, places, source);
+        let moved = graph.binary(And, moved, kept);
+        all = graph.binary(Or, all, moved);
+    }
+    all
+}
+
+/// The reasons to decline, gathered over the quarters of a row.
+struct Doubts {
+    any: Id,
+    /// A result that waits for a second, since one instruction tests two for NaNs.
+    untested: Option<Id>,
+    least_rank: Option<Id>,
+}
+
+impl Doubts {
+    fn new(graph: &mut Graph) -> Self {
+        Self { any: graph.splat(0), untested: None, least_rank: None }
+    }
+
+    /// Adds a condition, a value that must be no NaN, and values that must be no denormals.
+    fn add(
+        &mut self,
+        graph: &mut Graph,
+        active: Id,
+        (condition, rounded, flushed): (Id, Option<Id>, &[Id]),
+    ) {
+        let condition = graph.binary(And, condition, active);
+        self.any = graph.binary(Or, self.any, condition);
+        if let Some(value) = rounded.map(|it| graph.binary(And, it, active)) {
+            match self.untested.take() {
+                None => self.untested = Some(value),
+                Some(other) => {
+                    let unordered = graph.binary(Unordered, other, value);
+                    self.any = graph.binary(Or, self.any, unordered);
+                }
+            }
+        }
+        for &value in flushed {
+            let (value, bias) = (graph.binary(And, value, active), graph.splat(denormal::BIAS));
+            let doubled = graph.binary(Plus, value, value);
+            let rank = graph.binary(Plus, doubled, bias);
+            self.least_rank =
+                Some(self.least_rank.map_or(rank, |it| graph.binary(LeastSigned, it, rank)));
+        }
+    }
+
+    fn so_far(&self, graph: &Graph) -> impl Iterator<Item = Id> + use<> {
+        let any = Some(self.any).filter(|&it| graph.word(it).is_none());
+        [any, self.untested, self.least_rank].into_iter().flatten()
+    }
+
+    /// The condition under which to decline, unless it cannot hold.
+    fn verdict(mut self, graph: &mut Graph) -> Option<Id> {
+        if let Some(rank) = self.least_rank {
+            let least_normal = graph.splat(denormal::LEAST_NORMAL);
+            let is_denormal = graph.binary(ExceedsSigned, least_normal, rank);
+            self.any = graph.binary(Or, self.any, is_denormal);
+        }
+        Some(self.any).filter(|&it| graph.word(it) != Some(0))
+    }
+}

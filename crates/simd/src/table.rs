@@ -1,0 +1,219 @@
+//! The operations that have a fast path.
+
+use crate::Shape;
+use crate::operation::{Binder, Operands, Operation, Results};
+use crate::words::{Lanes, Words};
+
+const fn integer(sources: usize) -> Shape {
+    Shape {
+        sources,
+        wide_source: None,
+        result_words: 1,
+        writes_mask: false,
+        takes_modifiers: false,
+        float_sources: false,
+        float_result: false,
+    }
+}
+
+const fn float(sources: usize) -> Shape {
+    Shape { takes_modifiers: true, float_sources: true, float_result: true, ..integer(sources) }
+}
+
+const SELECT: Shape = Shape { takes_modifiers: true, ..integer(2) };
+const SWAP: Shape = Shape { result_words: 2, ..integer(2) };
+const CARRY: Shape = Shape { writes_mask: true, ..integer(2) };
+const COMPARE: Shape = Shape { result_words: 0, ..CARRY };
+const FLOAT_COMPARE: Shape = Shape { takes_modifiers: true, float_sources: true, ..COMPARE };
+const TO_FLOAT: Shape = Shape { float_result: true, ..integer(1) };
+const FROM_FLOAT: Shape = Shape { float_result: false, ..float(1) };
+const SHIFT_64: Shape = Shape { wide_source: Some(1), result_words: 2, ..integer(2) };
+const MAD_64: Shape = Shape { sources: 3, wide_source: Some(2), result_words: 2, ..CARRY };
+
+const ONE: u32 = 1f32.to_bits();
+
+macro_rules! fast_paths {
+    ($x:ident; $($names:pat, $shape:expr => $results:expr;)*) => {
+        pub(crate) fn find<B: Binder>(operation: &str, binder: B) -> Option<B::Bound> {
+            match &*operation.replace("v_cmpx_", "v_cmp_") {
+                $($names => {
+                    struct This;
+                    impl Operation for This {
+                        const SHAPE: Shape = $shape;
+
+                        #[inline(always)]
+                        fn apply<L: Lanes>($x: Operands<L>) -> Results<L> {
+                            $results
+                        }
+                    }
+                    binder.bind::<This>()
+                })*
+                _ => None,
+            }
+        }
+    };
+}
+
+fast_paths! { x;
+    "v_mov_b32", integer(1) => word(x.a);
+    "v_swap_b32", SWAP => pair([x.b, x.a]);
+    "v_cndmask_b32", SELECT => word(x.mask.choose(x.b, x.a));
+
+    "v_not_b32", integer(1) => word(!x.a);
+    "v_and_b32", integer(2) => word(x.a & x.b);
+    "v_or_b32", integer(2) => word(x.a | x.b);
+    "v_xor_b32", integer(2) => word(x.a ^ x.b);
+    "v_and_or_b32", integer(3) => word((x.a & x.b) | x.c);
+    "v_or3_b32", integer(3) => word(x.a | x.b | x.c);
+    "v_xor3_b32", integer(3) => word(x.a ^ x.b ^ x.c);
+    "v_bfi_b32", integer(3) => word((x.a & x.b) | (!x.a & x.c));
+    "v_lshlrev_b32", integer(2) => word(x.b << (x.a & 31));
+    "v_lshrrev_b32", integer(2) => word(x.b >> (x.a & 31));
+    "v_ashrrev_i32", integer(2) => word(x.b.shift_signed(x.a & 31));
+    "v_lshl_or_b32", integer(3) => word((x.a << (x.b & 31)) | x.c);
+    "v_lshl_add_u32", integer(3) => word((x.a << (x.b & 31)) + x.c);
+    "v_add_lshl_u32", integer(3) => word((x.a + x.b) << (x.c & 31));
+    "v_bfe_u32", integer(3) => word((x.a >> (x.b & 31)) & !(x.a.splat(!0) << (x.c & 31)));
+    "v_alignbit_b32", integer(3) => word(shift_right_64(x.b, x.a, x.c & 31)[0]);
+    "v_lshlrev_b64", SHIFT_64 => pair(shift_left_64(x.b, x.high, x.a));
+    "v_lshrrev_b64", SHIFT_64 => pair(shift_right_64(x.b, x.high, x.a));
+
+    "v_add_nc_u32", integer(2) => word(x.a + x.b);
+    "v_sub_nc_u32", integer(2) => word(x.a - x.b);
+    "v_subrev_nc_u32", integer(2) => word(x.b - x.a);
+    "v_add3_u32", integer(3) => word(x.a + x.b + x.c);
+    "v_xad_u32", integer(3) => word((x.a ^ x.b) + x.c);
+    "v_mul_lo_u32", integer(2) => word(x.a * x.b);
+    "v_mul_u32_u24", integer(2) => word((x.a & 0xff_ffff) * (x.b & 0xff_ffff));
+    "v_mad_u32_u24", integer(3) => word((x.a & 0xff_ffff) * (x.b & 0xff_ffff) + x.c);
+    "v_mul_hi_u32", integer(2) => word(x.a.times_high(x.b));
+    "v_mul_hi_i32", integer(2) =>
+        word(x.a.times_high(x.b) - (x.a.shift_signed(31) & x.b) - (x.b.shift_signed(31) & x.a));
+    "v_mad_u64_u32" | "v_mad_co_u64_u32", MAD_64 =>
+        add_64([x.a * x.b, x.a.times_high(x.b)], [x.c, x.high]);
+    "v_add_co_u32", CARRY => Results { mask: x.a.exceeds(x.a + x.b), ..word(x.a + x.b) };
+    "v_add_co_ci_u32", CARRY => add(x.a, x.b, x.mask);
+    "v_sub_co_u32", CARRY => Results { mask: x.b.exceeds(x.a), ..word(x.a - x.b) };
+    "v_min_u32", integer(2) => word(x.a.least(x.b));
+    "v_max_u32", integer(2) => word(x.a.greatest(x.b));
+    "v_min_i32", integer(2) => word(x.a.least_signed(x.b));
+    "v_max_i32", integer(2) => word(x.a.greatest_signed(x.b));
+
+    "v_add_f32", float(2) => word(x.a.float_plus(x.b));
+    "v_sub_f32", float(2) => word(x.a.float_minus(x.b));
+    "v_subrev_f32", float(2) => word(x.b.float_minus(x.a));
+    "v_mul_f32", float(2) => word(x.a.float_times(x.b));
+    "v_fma_f32" | "v_fmac_f32" | "v_fmaak_f32" | "v_fmamk_f32" | "v_interp_p10_f32"
+        | "v_interp_p2_f32", float(3) => word(x.a.fused(x.b, x.c));
+    "v_mad_f32" | "v_mac_f32" | "v_madak_f32" | "v_madmk_f32", float(3) => {
+        let product = x.a.float_times(x.b);
+        always_flushed(product.float_plus(x.c), [x.a, x.b, x.c, product])
+    };
+    "v_rcp_f32" | "v_rcp_iflag_f32", float(1) =>
+        always_flushed(x.a.splat(ONE).float_over(x.a), [x.a]);
+    "v_sqrt_f32", float(1) => always_flushed(x.a.square_root(), [x.a]);
+    "v_min_f32" | "v_min_num_f32", float(2) => choice(x.a, x.b, x.a.float_below(x.b), x.a | x.b);
+    "v_max_f32" | "v_max_num_f32", float(2) => choice(x.a, x.b, x.b.float_below(x.a), x.a & x.b);
+    "v_floor_f32", float(1) => word(x.a.floor());
+    "v_ceil_f32", float(1) => word(x.a.ceiling());
+    "v_trunc_f32", float(1) => word(x.a.truncated());
+    "v_rndne_f32", float(1) => word(x.a.nearest());
+    "v_fract_f32", float(1) => {
+        let fraction = x.a.float_minus(x.a.floor());
+        Results { doubtful: fraction.unordered(fraction), ..word(fraction.least(ONE - 1)) }
+    };
+    "v_cvt_f32_i32", TO_FLOAT => word(x.a.as_float());
+    // Both parts are exact, so the sum rounds once.
+    "v_cvt_f32_u32", TO_FLOAT =>
+        word((x.a >> 16).as_float().float_times(65536f32.to_bits()).float_plus((x.a & 0xffff).as_float()));
+    "v_cvt_i32_f32", FROM_FLOAT => within_range(x.a, x.a.as_integer());
+    "v_cvt_u32_f32", FROM_FLOAT => within_range(x.a, x.a.as_integer().greatest_signed(0));
+
+    "v_cmp_eq_u32" | "v_cmp_eq_i32", COMPARE => test(x.a.equals(x.b));
+    "v_cmp_ne_u32" | "v_cmp_ne_i32", COMPARE => test(!x.a.equals(x.b));
+    "v_cmp_lt_u32", COMPARE => test(x.b.exceeds(x.a));
+    "v_cmp_le_u32", COMPARE => test(x.a.least(x.b).equals(x.a));
+    "v_cmp_gt_u32", COMPARE => test(x.a.exceeds(x.b));
+    "v_cmp_ge_u32", COMPARE => test(x.a.least(x.b).equals(x.b));
+    "v_cmp_lt_i32", COMPARE => test(x.b.exceeds_signed(x.a));
+    "v_cmp_le_i32", COMPARE => test(!x.a.exceeds_signed(x.b));
+    "v_cmp_gt_i32", COMPARE => test(x.a.exceeds_signed(x.b));
+    "v_cmp_ge_i32", COMPARE => test(!x.b.exceeds_signed(x.a));
+    "v_cmp_eq_f32", FLOAT_COMPARE => test(x.a.float_equals(x.b));
+    "v_cmp_lt_f32", FLOAT_COMPARE => test(x.a.float_below(x.b));
+    "v_cmp_le_f32", FLOAT_COMPARE => test(x.a.float_at_most(x.b));
+    "v_cmp_gt_f32", FLOAT_COMPARE => test(x.b.float_below(x.a));
+    "v_cmp_ge_f32", FLOAT_COMPARE => test(x.b.float_at_most(x.a));
+    "v_cmp_neq_f32", FLOAT_COMPARE => test(!x.a.float_equals(x.b));
+    "v_cmp_nlt_f32", FLOAT_COMPARE => test(!x.a.float_below(x.b));
+    "v_cmp_nle_f32", FLOAT_COMPARE => test(!x.a.float_at_most(x.b));
+    "v_cmp_ngt_f32", FLOAT_COMPARE => test(!x.b.float_below(x.a));
+    "v_cmp_nge_f32", FLOAT_COMPARE => test(!x.b.float_at_most(x.a));
+}
+
+#[inline(always)]
+fn pair<L: Lanes>(words: [Words<L>; 2]) -> Results<L> {
+    let none = words[0].splat(0);
+    Results { words, mask: none, doubtful: none }
+}
+
+#[inline(always)]
+fn word<L: Lanes>(value: Words<L>) -> Results<L> {
+    pair([value; 2])
+}
+
+#[inline(always)]
+fn test<L: Lanes>(mask: Words<L>) -> Results<L> {
+    Results { mask, ..word(mask) }
+}
+
+#[inline(always)]
+fn add<L: Lanes>(a: Words<L>, b: Words<L>, carry: Words<L>) -> Results<L> {
+    let partial = a + b;
+    Results { mask: a.exceeds(partial) | (carry & partial.equals(!0)), ..word(partial - carry) }
+}
+
+#[inline(always)]
+fn add_64<L: Lanes>(a: [Words<L>; 2], b: [Words<L>; 2]) -> Results<L> {
+    let low = a[0] + b[0];
+    let high = add(a[1], b[1], a[0].exceeds(low));
+    Results { words: [low, high.words[0]], ..high }
+}
+
+#[inline(always)]
+fn shift_left_64<L: Lanes>(low: Words<L>, high: Words<L>, count: Words<L>) -> [Words<L>; 2] {
+    let (within, short) = (count & 31, (count & 32).equals(0));
+    // Two shifts, because one by 32 is out of range.
+    let (low, high) = (low << within, (high << within) | ((low >> 1) >> (within ^ 31)));
+    [short & low, short.choose(high, low)]
+}
+
+#[inline(always)]
+fn shift_right_64<L: Lanes>(low: Words<L>, high: Words<L>, count: Words<L>) -> [Words<L>; 2] {
+    let (within, short) = (count & 31, (count & 32).equals(0));
+    let (low, high) = ((low >> within) | ((high << 1) << (within ^ 31)), high >> within);
+    [short.choose(low, high), short & high]
+}
+
+/// Equal values differ at most in the sign of zero, which `tie` settles.
+#[inline(always)]
+fn choice<L: Lanes>(a: Words<L>, b: Words<L>, first: Words<L>, tie: Words<L>) -> Results<L> {
+    let chosen = a.float_equals(b).choose(tie, first.choose(a, b));
+    Results { doubtful: a.unordered(b), ..word(chosen) }
+}
+
+/// The result of an operation that has no denormals, whatever MODE says.
+#[inline(always)]
+fn always_flushed<L: Lanes, const N: usize>(result: Words<L>, others: [Words<L>; N]) -> Results<L> {
+    let mut least = result.denormal_rank();
+    for other in others {
+        least = least.least_signed(other.denormal_rank());
+    }
+    Results { doubtful: least.ranks_as_denormal(), ..word(result) }
+}
+
+#[inline(always)]
+fn within_range<L: Lanes>(float: Words<L>, integer: Words<L>) -> Results<L> {
+    let largest = (i32::MAX as f32).to_bits() - 1;
+    Results { doubtful: (float & 0x7fff_ffff).exceeds_signed(largest), ..word(integer) }
+}

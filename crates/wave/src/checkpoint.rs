@@ -1,0 +1,35 @@
+//! Running a wave a second time.
+
+use crate::{Program, Wave};
+
+/// The registers that a wave was launched with.
+#[derive(Default)]
+pub struct Checkpoint {
+    /// The VGPRs that the program may write.
+    vectors: Vec<u32>,
+    scalars: Vec<u32>,
+    mode: u32,
+}
+
+impl Checkpoint {
+    /// Remembers a wave that has not begun.
+    pub fn save(&mut self, wave: &Wave, program: &Program) {
+        self.vectors.clear();
+        for vector in &wave.registers.vectors[..program.written_vgprs] {
+            self.vectors.extend_from_slice(&vector[..wave.lanes()]);
+        }
+        wave.registers.scalars[..].clone_into(&mut self.scalars);
+        self.mode = wave.mode();
+    }
+
+    /// Takes that wave back to its start. What it did to memory and LDS stays done.
+    pub fn restore(&self, wave: &mut Wave, program: &Program) {
+        let saved = self.vectors.chunks(wave.lanes());
+        for (vector, words) in wave.registers.vectors.iter_mut().zip(saved) {
+            vector[..words.len()].copy_from_slice(words);
+        }
+        wave.registers.scalars.copy_from_slice(&self.scalars);
+        wave.set_mode(self.mode);
+        wave.rewind(program);
+    }
+}
