@@ -2,6 +2,7 @@
 
 mod damage;
 mod draws;
+mod fast_paths;
 mod program;
 
 use program::{Detour, Program, Statement, program};

@@ -17,5 +17,5 @@ pub use image::{Gradients, Image, ImageError, Lod, Row, RowLod, Sample, TexelAdd
 pub use lds::Lds;
 pub use memory::{
     ADDRESS_MASK, Access, Fault, FaultCause, MapError, Memory, Neighbour, PRIVATE_APERTURE, Region,
-    SHARED_APERTURE,
+    SHARED_APERTURE, ramp,
 };

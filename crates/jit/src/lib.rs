@@ -28,8 +28,19 @@ pub struct Conditions {
     pub mode: u32,
     /// The host's vector instructions that it may use.
     pub simd: SimdLevel,
-    /// It is given a [`Path`] to mark.
-    pub marks_path: bool,
+    /// The kind of run.
+    pub purpose: Purpose,
+}
+
+/// The kind of run that code serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// It goes as far as it can.
+    Speed,
+    /// It also marks a [`Path`].
+    Marking,
+    /// It leaves after each of its short blocks, and never jumps, so that an observer keeps up.
+    Leaping,
 }
 
 /// This host has no compiler.
@@ -41,6 +52,11 @@ impl Compiled {
     /// Always `None`.
     pub fn new(_: &[Form], _: Conditions) -> Option<Self> {
         None
+    }
+
+    /// Never called.
+    pub fn block_end(&self, _: usize) -> usize {
+        match *self {}
     }
 
     /// Never called.

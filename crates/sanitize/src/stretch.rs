@@ -5,7 +5,7 @@ use quadwave_isa::{Body, Pipe};
 
 use crate::rule::{EXEC_BITS, Flow, Plan, RegisterSet};
 
-const LONGEST: usize = 32;
+const LONGEST: usize = 48;
 
 #[derive(Default)]
 pub(crate) struct Stretch {

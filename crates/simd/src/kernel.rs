@@ -99,11 +99,11 @@ fn half<O: Operation, S: Simd>(
         doubtful = doubtful | unclamped.unordered(unclamped);
     }
     if shape.flushes(registers.mode) {
-        let mut least = (if shape.float_result { unclamped } else { zero }).denormal_rank();
+        let mut rank = (if shape.float_result { unclamped } else { zero }).denormal_rank();
         for source in &sources[..if shape.float_sources { shape.sources } else { 0 }] {
-            least = least.least_signed(source.denormal_rank());
+            rank = rank.greatest(source.denormal_rank());
         }
-        doubtful = doubtful | least.ranks_as_denormal();
+        doubtful = doubtful | rank.ranks_as_denormal();
     }
     if (shape.float_sources || shape.float_result) && (holds(doubtful.0) & active).any_true() {
         return None;

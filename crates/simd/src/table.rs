@@ -205,11 +205,11 @@ fn choice<L: Lanes>(a: Words<L>, b: Words<L>, first: Words<L>, tie: Words<L>) ->
 /// The result of an operation that has no denormals, whatever MODE says.
 #[inline(always)]
 fn always_flushed<L: Lanes, const N: usize>(result: Words<L>, others: [Words<L>; N]) -> Results<L> {
-    let mut least = result.denormal_rank();
+    let mut rank = result.denormal_rank();
     for other in others {
-        least = least.least_signed(other.denormal_rank());
+        rank = rank.greatest(other.denormal_rank());
     }
-    Results { doubtful: least.ranks_as_denormal(), ..word(result) }
+    Results { doubtful: rank.ranks_as_denormal(), ..word(result) }
 }
 
 #[inline(always)]

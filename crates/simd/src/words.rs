@@ -6,13 +6,13 @@ use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u8x64, u32x16, u64x8}
 
 use crate::formula::Symbol;
 
-/// A float's *rank* is a signed number that is least for denormals. Doubling its bits drops the
-/// sign, and the bias then wraps zero to the top.
+/// A float's *rank* is its bits times a factor that drops the sign, keeps zero at the bottom, and
+/// wraps denormals to the top.
 pub mod denormal {
-    /// What is added to the doubled bits.
-    pub const BIAS: u32 = 0x7fff_ffff;
-    /// The rank of the least normal float.
-    pub const LEAST_NORMAL: u32 = (2 * f32::MIN_POSITIVE.to_bits()).wrapping_add(BIAS);
+    /// The factor.
+    pub const FACTOR: u32 = 2u32.wrapping_neg();
+    /// The least rank of a denormal.
+    pub const LEAST_RANK: u32 = (f32::MIN_POSITIVE.to_bits() - 1).wrapping_mul(FACTOR);
 }
 
 /// A word in each of several lanes, with the usual operators.
@@ -165,12 +165,12 @@ impl<L: Lanes> Words<L> {
 
     #[inline(always)]
     pub(crate) fn denormal_rank(self) -> Self {
-        self + self + denormal::BIAS
+        self * denormal::FACTOR
     }
 
     #[inline(always)]
     pub(crate) fn ranks_as_denormal(self) -> Self {
-        self.splat(denormal::LEAST_NORMAL).exceeds_signed(self)
+        self.greatest(denormal::LEAST_RANK).equals(self)
     }
 }
 

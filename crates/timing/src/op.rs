@@ -129,6 +129,13 @@ impl Op {
         if self.is_vector() { self.passes.into() } else { 0 }
     }
 
+    /// One more than the highest VGPR that it names, and than the highest scalar slot.
+    pub(crate) fn reach(&self) -> [usize; 2] {
+        let vgprs = self.vector_reads.iter().map(|it| &it.0).chain(&self.vector_writes).max();
+        let slots = self.scalar_reads.iter().chain(&self.scalar_writes).max();
+        [vgprs, slots].map(|last| last.map_or(0, |&it| usize::from(it) + 1))
+    }
+
     /// Whether its cost depends on its addresses.
     pub fn accesses_memory(&self) -> bool {
         matches!(self.pipe, Pipe::VectorMemory | Pipe::ScalarMemory | Pipe::Lds)

@@ -38,6 +38,7 @@ impl WavePath {
     }
 
     /// Appends a run, or lengthens the last.
+    #[inline]
     pub fn add(&mut self, run: Run) {
         match self.runs.last_mut() {
             Some(last)

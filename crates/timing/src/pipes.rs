@@ -39,8 +39,9 @@ impl Queue {
 /// For each register of a wave, when a dependent instruction can execute.
 #[derive(Clone)]
 pub(crate) struct Scoreboard {
-    pub vectors: [u64; 256],
-    pub scalars: [u64; 256],
+    /// As far as the program names them.
+    pub vectors: Vec<u64>,
+    pub scalars: Vec<u64>,
     /// The wave has issued a vector instruction.
     pub has_begun: bool,
 }

@@ -117,6 +117,21 @@ where
     }
 }
 
+/// The parts of a slot that are used again, for one wave after another.
+pub(crate) struct Storage {
+    board: Scoreboard,
+    counters: [VecDeque<u64>; Counter::ALL.len()],
+}
+
+impl Storage {
+    /// For so many VGPRs and scalar slots.
+    pub(crate) fn new([vectors, scalars]: [usize; 2]) -> Self {
+        let board =
+            Scoreboard { vectors: vec![0; vectors], scalars: vec![0; scalars], has_begun: false };
+        Self { board, counters: Default::default() }
+    }
+}
+
 pub(crate) struct Slot<C> {
     pub course: C,
     /// Lower is older, and goes first.
@@ -125,7 +140,7 @@ pub(crate) struct Slot<C> {
     pub step: Step,
     /// What the wave itself allows for `step`.
     pub bound: Bound,
-    pub board: Box<Scoreboard>,
+    pub board: Scoreboard,
     /// The cycle after its last issue, and the earliest for the next.
     pub after: u64,
     pace: Bound,
@@ -154,14 +169,20 @@ pub(crate) struct Slot<C> {
 }
 
 impl<C: Course> Slot<C> {
-    pub(crate) fn new(course: C, age: u64, group: u64, start: u64) -> Self {
+    pub(crate) fn new(
+        course: C,
+        age: u64,
+        group: u64,
+        start: u64,
+        Storage { board, counters }: Storage,
+    ) -> Self {
         Self {
             course,
             age,
             group,
             step: Step::default(),
             bound: Bound::default(),
-            board: Box::new(Scoreboard { vectors: [0; 256], scalars: [0; 256], has_begun: false }),
+            board,
             after: start,
             pace: Bound(start, Cause::Issue),
             control: 0,
@@ -175,11 +196,21 @@ impl<C: Course> Slot<C> {
             vector_sources: 0,
             scalar_results: 0,
             memory_sources: 0,
-            counters: Default::default(),
+            counters,
             last_memory: Pipe::Lds,
             signals: 0,
             awaits_barrier: false,
         }
+    }
+
+    /// Gives back the course, and blank storage.
+    pub(crate) fn vacate(self) -> (C, Storage) {
+        let Self { course, mut board, mut counters, .. } = self;
+        board.vectors.fill(0);
+        board.scalars.fill(0);
+        board.has_begun = false;
+        counters.iter_mut().for_each(VecDeque::clear);
+        (course, Storage { board, counters })
     }
 
     /// Goes on to the next instruction that takes a cycle. Returns `false` at the end of the path.

@@ -4,8 +4,8 @@ use crate::Figure::*;
 use crate::memory::MemoryPaths;
 use crate::op::Control;
 use crate::simd::{NEVER, Simd};
-use crate::slot::Slot;
-use crate::{Course, Machine, Ops};
+use crate::slot::{Slot, Storage};
+use crate::{Course, Machine, Op, Ops};
 
 /// A compute unit that runs waves along their courses.
 pub(crate) struct Unit<'a, C> {
@@ -20,6 +20,10 @@ pub(crate) struct Unit<'a, C> {
     /// When the last group to end did so.
     end: u64,
     finished: Vec<C>,
+    spare: Vec<Storage>,
+    has_barriers: bool,
+    /// How many VGPRs and scalar slots the program reaches.
+    registers: [usize; 2],
 }
 
 impl<'a, C: Course> Unit<'a, C> {
@@ -36,6 +40,14 @@ impl<'a, C: Course> Unit<'a, C> {
             next_launch: 0,
             end: 0,
             finished: Vec::new(),
+            spare: Vec::new(),
+            has_barriers: ops
+                .iter()
+                .any(|op| matches!(op.control, Control::Barrier | Control::BarrierWait)),
+            registers: ops
+                .iter()
+                .map(Op::reach)
+                .fold([0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]),
         }
     }
 
@@ -64,7 +76,8 @@ impl<'a, C: Course> Unit<'a, C> {
             None => self.groups.push((group, 1, 0)),
         }
         let own = &mut self.simds[simd];
-        let index = own.add(Slot::new(course, self.launched, group, start));
+        let storage = self.spare.pop().unwrap_or_else(|| Storage::new(self.registers));
+        let index = own.add(Slot::new(course, self.launched, group, start, storage));
         self.advance(simd, index);
     }
 
@@ -104,7 +117,8 @@ impl<'a, C: Course> Unit<'a, C> {
         let (group, now, had_signalled) =
             (slot.group, slot.after, self.ops[slot.step.op].control == Control::Signal);
         let goes_on = slot.advance(self.machine, self.ops, number);
-        let may_release = !goes_on || had_signalled || slot.awaits_barrier;
+        // A wave that ends may be the last that others wait for.
+        let may_release = had_signalled || slot.awaits_barrier || !goes_on && self.has_barriers;
         if goes_on {
             simd.note_wish(index, self.ops);
         } else {
@@ -115,7 +129,9 @@ impl<'a, C: Course> Unit<'a, C> {
             if *waves == 0 {
                 self.end = self.end.max(self.groups.remove(place).2);
             }
-            self.finished.push(slot.course);
+            let (course, storage) = slot.vacate();
+            self.finished.push(course);
+            self.spare.push(storage);
         }
         simd.arbitrate();
         if may_release {

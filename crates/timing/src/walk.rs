@@ -45,7 +45,7 @@ impl<'a> Walk<'a> {
 }
 
 impl Course for Walk<'_> {
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Step> {
         let mut run = self.path.runs.get(self.run)?;
         if self.within == run.count {

@@ -3,10 +3,13 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use quadwave_device::{ADDRESS_MASK, Lds, Memory};
-use quadwave_jit::{Compiled, Path};
+use quadwave_jit::{Compiled, Path, Purpose};
 
 use crate::step::Detour;
 use crate::{Observer, Program, RETURN_ADDRESS, Stop, Wave};
+
+/// After so many instructions, a wave looks again for compiled code.
+const SPELL: u64 = 4096;
 
 /// What a wave shares with others.
 pub struct Surroundings<'a> {
@@ -46,10 +49,9 @@ impl Wave {
         surroundings: &mut Surroundings,
         mut path: Option<&mut Path>,
     ) -> Option<Stop> {
-        /// After so many instructions, a wave looks again for compiled code.
-        const SPELL: u64 = 4096;
+        let purpose = if path.is_some() { Purpose::Marking } else { Purpose::Speed };
         loop {
-            let (code, start) = (program.compiled(path.is_some(), self.mode()), self.executed);
+            let (code, start) = (program.compiled(purpose, self.mode()), self.executed);
             let mut flow = Continue(Flow::Next);
             // `position` stays at the start of a straight run, which is counted when it ends.
             while flow.is_continue() && self.executed < start + SPELL {
@@ -61,7 +63,7 @@ impl Wave {
                 }
                 flow = self.take_step(program, surroundings);
             }
-            program.warm(path.is_some(), self.executed.saturating_sub(start));
+            program.warm(purpose, self.executed.saturating_sub(start));
             if let Break(stop) = flow {
                 return Some(stop);
             }
@@ -92,13 +94,19 @@ impl Wave {
     ) -> Stop {
         // A barrier may have steps left that lead on to the next instruction.
         if let Break(stop) =
-            self.run_until(program.steps.first[self.position], program, surroundings)
+            self.run_until(program.steps.first[self.position], program, None, surroundings)
         {
             return stop;
         }
         self.observed = true;
         let stop = loop {
-            if let Break(stop) = self.observe_one(program, surroundings, observer) {
+            let (code, start) = (program.compiled(Purpose::Leaping, self.mode()), self.executed);
+            let mut flow = Continue(());
+            while flow.is_continue() && self.executed < start + SPELL {
+                flow = self.observe_one(program, code, surroundings, observer);
+            }
+            program.warm(Purpose::Leaping, self.executed.saturating_sub(start));
+            if let Break(stop) = flow {
                 break stop;
             }
         };
@@ -110,6 +118,7 @@ impl Wave {
     fn observe_one(
         &mut self,
         program: &Program,
+        code: Option<&Compiled>,
         surroundings: &mut Surroundings,
         observer: &mut (impl Observer + ?Sized),
     ) -> ControlFlow<Stop> {
@@ -119,7 +128,7 @@ impl Wave {
         }
         if let count @ 1.. = observer.leap(at, self) {
             let exec = self.exec();
-            let flow = self.run_up_to(at.index + count, program, surroundings);
+            let flow = self.run_up_to(at.index + count, program, code, surroundings);
             observer.landed(at, exec, self);
             return flow;
         }
@@ -128,7 +137,7 @@ impl Wave {
         if let Some(describe) = &program.steps.describers[at.index] {
             describe(&self.registers, &mut self.effects);
         }
-        let flow = self.run_up_to(at.index + 1, program, surroundings);
+        let flow = self.run_up_to(at.index + 1, program, None, surroundings);
         observer.after(at, self, &self.effects);
         flow
     }
@@ -139,9 +148,10 @@ impl Wave {
         &mut self,
         index: usize,
         program: &Program,
+        code: Option<&Compiled>,
         surroundings: &mut Surroundings,
     ) -> ControlFlow<Stop> {
-        if self.run_until(program.steps.first[index], program, surroundings)? == Flow::Next {
+        if self.run_until(program.steps.first[index], program, code, surroundings)? == Flow::Next {
             self.count_to(index);
         }
         Continue(())
@@ -152,9 +162,16 @@ impl Wave {
         &mut self,
         end: usize,
         program: &Program,
+        code: Option<&Compiled>,
         surroundings: &mut Surroundings,
     ) -> ControlFlow<Stop, Flow> {
         while self.step < end {
+            if let Some(code) = code.filter(|it| it.block_end(self.step) <= end) {
+                let reached = code.run(self.step, &mut self.registers, &mut 0, None);
+                if std::mem::replace(&mut self.step, reached) != reached {
+                    continue;
+                }
+            }
             if self.take_step(program, surroundings)? == Flow::Jumped {
                 return Continue(Flow::Jumped);
             }
@@ -168,7 +185,8 @@ impl Wave {
         program: &Program,
         surroundings: &mut Surroundings,
     ) -> ControlFlow<Stop, Flow> {
-        if !program.steps.quick[self.step](&mut self.registers) {
+        if !program.steps.quick[self.step].as_ref().is_some_and(|quick| quick(&mut self.registers))
+        {
             return self.take_detour(program, surroundings);
         }
         self.step += 1;
@@ -183,20 +201,19 @@ impl Wave {
     ) -> ControlFlow<Stop, Flow> {
         let &(index, ref detour) = &program.steps.detours[self.step];
         let target = match detour {
-            Detour::Jump(target) => *target,
-            Detour::Act(action) => {
-                if let Err(stop) = action(self, surroundings) {
-                    return Break(self.leave(index, stop));
+            Detour::Jump(target) => Ok(*target),
+            Detour::Act(action) => match action(self, surroundings) {
+                Ok(()) => {
+                    self.step += 1;
+                    return Continue(Flow::Next);
                 }
-                self.step += 1;
-                return Continue(Flow::Next);
-            }
-            Detour::JumpTo(address) => match locate(program, address.read(&self.registers)) {
-                Ok(target) => target,
-                Err(stop) => return Break(self.leave(index, stop)),
+                Err(stop) => Err(stop),
             },
-            Detour::Leave(stop) => return Break(self.leave(index, stop.clone())),
-            Detour::None => unreachable!("a step with no detour always goes on"),
+            rare => rare_target(rare, program, self),
+        };
+        let target = match target {
+            Ok(target) => target,
+            Err(stop) => return Break(self.leave(index, stop)),
         };
         self.count_to(index + 1);
         (self.position, self.step) = (target, program.steps.first[target]);
@@ -217,6 +234,16 @@ impl Wave {
             _ => self.position = index,
         }
         stop
+    }
+}
+
+/// Kept apart, since a jump table for every detour costs more than two tests.
+#[inline(never)]
+fn rare_target(detour: &Detour, program: &Program, wave: &Wave) -> Result<usize, Stop> {
+    match detour {
+        Detour::JumpTo(address) => locate(program, address.read(&wave.registers)),
+        Detour::Leave(stop) => Err(stop.clone()),
+        _ => unreachable!("a step with no detour always goes on"),
     }
 }
 

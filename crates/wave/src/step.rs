@@ -30,8 +30,8 @@ pub(crate) enum Detour {
 /// The steps of a program.
 #[derive(Default)]
 pub(crate) struct Steps {
-    /// The inner loop calls these in turn for as long as they return `true`.
-    pub quick: Vec<Kernel>,
+    /// A wave calls these in turn, and takes the detour where there is none or it returns `false`.
+    pub quick: Vec<Option<Kernel>>,
     /// For each step, with the index of its instruction.
     pub detours: Vec<(usize, Detour)>,
     /// For each step, what the compiler is told.
@@ -79,6 +79,10 @@ impl<'a> Builder<'a> {
 
     /// A step that takes `detour` when `quick` returns `false`.
     pub(crate) fn either(&mut self, quick: Kernel, detour: Detour) {
+        self.push(Some(quick), detour);
+    }
+
+    fn push(&mut self, quick: Option<Kernel>, detour: Detour) {
         self.steps.quick.push(quick);
         self.steps.detours.push((self.index, detour));
         self.steps.forms.push(Form::Opaque);
@@ -104,7 +108,7 @@ impl<'a> Builder<'a> {
 
     /// A step that always takes `detour`.
     pub(crate) fn detour(&mut self, detour: Detour) {
-        self.either(Box::new(|_| false), detour);
+        self.push(None, detour);
     }
 
     /// A step that needs only the registers.

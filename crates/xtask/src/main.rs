@@ -1,5 +1,6 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod bench;
 mod conformance;
 mod coverage;
 mod llvm_mc;
@@ -27,6 +28,8 @@ enum Task {
         /// The suites to run; all of them by default.
         suites: Vec<String>,
     },
+    /// Time a release build beside native code and lavapipe, and fail if a ratio misses its target.
+    Bench,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -34,5 +37,6 @@ fn main() -> anyhow::Result<()> {
         Task::Tables { check } => tables::run(check),
         Task::Coverage { check } => coverage::run(check),
         Task::Conformance { suites } => conformance::run(&suites),
+        Task::Bench => bench::run(),
     }
 }

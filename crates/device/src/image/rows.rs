@@ -1,9 +1,9 @@
-//! Bilinear and trilinear samples of 2D RGBA8 images, 32 lanes at a time.
+//! Nearest, bilinear and trilinear samples of 2D RGBA8 images, 32 lanes at a time.
 //!
 //! The results have the same bits as those of [`Image::sample`].
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, u16x32, u32x16};
 
 use super::Image;
 use super::footprint::{self, Axis};
@@ -17,8 +17,10 @@ pub type Row = [u32; 32];
 /// Where the LODs of a row of samples come from.
 #[derive(Clone, Copy, Debug)]
 pub enum RowLod<'a> {
-    /// Each quad's coarse derivatives.
-    Implicit,
+    /// Each quad's coarse derivatives, with any bias for each lane.
+    Implicit(Option<&'a Row>),
+    /// Each lane's derivatives of both coordinates along the screen's x, and then along its y.
+    Gradients([&'a Row; 4]),
     /// Each lane's float.
     Explicit(&'a Row),
 }
@@ -29,7 +31,7 @@ impl Image {
         let simple = |mode| matches!(mode, AddressMode::Repeat | AddressMode::ClampToEdge);
         self.descriptor.kind == ImageKind::D2
             && self.descriptor.format == Format::RGBA8_UNORM
-            && [sampler.mag_filter, sampler.min_filter] == [Filter::Linear; 2]
+            && sampler.mag_filter == sampler.min_filter
             && simple(sampler.address[0])
             && simple(sampler.address[1])
             && sampler.reduction == Reduction::WeightedAverage
@@ -108,29 +110,46 @@ impl Rows<'_> {
     #[inline(always)]
     fn levels(&self, u: &Row, v: &Row, lod: RowLod<'_>) -> [i32; 32] {
         let rules = LodRules::new(self.image, self.sampler);
+        let chosen = |lod: i32| rules.level(rules.clamp(lod + rules.bias));
         let mut levels = [0; 32];
         match lod {
             _ if self.image.levels() == 1 => {}
             RowLod::Explicit(lods) => {
                 for (level, &lod) in levels.iter_mut().zip(lods) {
-                    *level = rules.level(rules.clamp(fixed(f32::from_bits(lod)) + rules.bias));
+                    *level = chosen(fixed(f32::from_bits(lod)));
                 }
             }
-            RowLod::Implicit => {
-                let [width, height, _] = self.image.size(0);
+            RowLod::Implicit(biases) => {
                 let ([ux, uy], [vx, vy]) = (differences(u), differences(v));
-                let mut quads = [0; 8];
-                for (quad, level) in quads.iter_mut().enumerate() {
-                    let u = Axis::new(ux[quad], uy[quad], width);
-                    let v = Axis::new(vx[quad], vy[quad], height);
-                    *level = rules.level(rules.clamp(footprint::ellipse(u, v)[0] + rules.bias));
+                let quads = self.lods([&ux, &vx, &uy, &vy]);
+                if let Some(biases) = biases {
+                    for (lane, (level, &bias)) in levels.iter_mut().zip(biases).enumerate() {
+                        *level = chosen(quads[lane / 4] + fixed(f32::from_bits(bias)));
+                    }
+                } else {
+                    for (levels, lod) in levels.as_chunks_mut().0.iter_mut().zip(quads) {
+                        *levels = [chosen(lod); 4];
+                    }
                 }
-                for (lane, level) in levels.iter_mut().enumerate() {
-                    *level = quads[lane / 4];
+            }
+            RowLod::Gradients(rows) => {
+                let lods = self.lods::<32>(rows.map(bytemuck::cast_ref));
+                for (level, lod) in levels.iter_mut().zip(lods) {
+                    *level = chosen(lod);
                 }
             }
         }
         levels
+    }
+
+    #[inline(always)]
+    fn lods<const N: usize>(&self, [ux, vx, uy, vy]: [&[f32; N]; 4]) -> [i32; N] {
+        let ([width, height, _], mut lods) = (self.image.size(0), [0; N]);
+        for (at, lod) in lods.iter_mut().enumerate() {
+            let (u, v) = (Axis::new(ux[at], uy[at], width), Axis::new(vx[at], vy[at], height));
+            *lod = footprint::ellipse(u, v)[0];
+        }
+        lods
     }
 
     /// Each channel's bytes, filtered within one level and times 65536.
@@ -155,10 +174,22 @@ impl Rows<'_> {
                 |lane| self.level_start(level[lane]),
             )
         };
-        let (left, right, x_weight) = neighbours(simd, self.sampler.address[0], u, width);
-        let (top, bottom, y_weight) = neighbours(simd, self.sampler.address[1], v, height);
-        let upper = self.line(simd, start + top * width, left, right, x_weight);
-        let lower = self.line(simd, start + bottom * width, left, right, x_weight);
+        let (left, right, x_weight) = neighbours(simd, self.sampler, 0, u, width);
+        let (top, bottom, y_weight) = neighbours(simd, self.sampler, 1, v, height);
+        let (top, bottom) = (start + top * width, start + bottom * width);
+        // One gather for all, since a vector cannot be loaded until its words have been stored.
+        let mut taps = [[0; 16]; 4];
+        for (tap, at) in
+            taps.iter_mut().zip([top + left, top + right, bottom + left, bottom + right])
+        {
+            at.cast_unsigned().store_array(tap);
+        }
+        match self.sampler.min_filter {
+            Filter::Linear => self.region.gather(taps.as_flattened_mut()),
+            Filter::Nearest => self.region.gather(&mut taps[0]),
+        }
+        let upper = line(simd, [&taps[0], &taps[1]], x_weight);
+        let lower = line(simd, [&taps[2], &taps[3]], x_weight);
         let mut values = [f32x16::splat(simd, 0.0); 4];
         let y_weight = y_weight.to_float::<f32x16<S>>();
         for (channel, value) in values.iter_mut().enumerate() {
@@ -171,37 +202,25 @@ impl Rows<'_> {
     fn level_start(&self, stored_level: i32) -> i32 {
         (self.start + self.image.level_offsets[stored_level as usize & 31] as usize / 4) as i32
     }
+}
 
-    /// Each channel's bytes, filtered along one line of texels and times 256.
-    #[inline(always)]
-    fn line<S: Simd>(
-        &self,
-        simd: S,
-        start: i32x16<S>,
-        left: i32x16<S>,
-        right: i32x16<S>,
-        weight: i32x16<S>,
-    ) -> [f32x16<S>; 4] {
-        let (left, right) = (self.texels(simd, start + left), self.texels(simd, start + right));
-        let weight = weight.cast_unsigned();
-        // Each word holds two channels, whose 16-bit sums cannot carry into each other.
-        let red_blue = (left & 0xff_00ff) * (256 - weight) + (right & 0xff_00ff) * weight;
-        let green_alpha =
-            (left >> 8 & 0xff_00ff) * (256 - weight) + (right >> 8 & 0xff_00ff) * weight;
-        [
-            (red_blue & 0xffff).cast_signed().to_float(),
-            (green_alpha & 0xffff).cast_signed().to_float(),
-            (red_blue >> 16).cast_signed().to_float(),
-            (green_alpha >> 16).cast_signed().to_float(),
-        ]
-    }
-
-    #[inline(always)]
-    fn texels<S: Simd>(&self, simd: S, indices: i32x16<S>) -> u32x16<S> {
-        let mut words = indices.cast_unsigned().to_array();
-        self.region.gather(&mut words);
-        u32x16::load_array(simd, words)
-    }
+/// Each channel's bytes, filtered along one line of texels and times 256.
+#[inline(always)]
+fn line<S: Simd>(simd: S, texels: [&[u32; 16]; 2], weight: i32x16<S>) -> [f32x16<S>; 4] {
+    let (left, right) =
+        (u32x16::load_array_ref(simd, texels[0]), u32x16::load_array_ref(simd, texels[1]));
+    // Each word holds two channels, which are weighed as 16-bit numbers.
+    let weight = (weight | weight << 16).bitcast::<u16x32<S>>();
+    let (left, right) = (left.bitcast::<u16x32<S>>(), right.bitcast::<u16x32<S>>());
+    let red_blue =
+        ((left & 0xff) * (256 - weight) + (right & 0xff) * weight).bitcast::<u32x16<S>>();
+    let green_alpha = ((left >> 8) * (256 - weight) + (right >> 8) * weight).bitcast::<u32x16<S>>();
+    [
+        (red_blue & 0xffff).cast_signed().to_float(),
+        (green_alpha & 0xffff).cast_signed().to_float(),
+        (red_blue >> 16).cast_signed().to_float(),
+        (green_alpha >> 16).cast_signed().to_float(),
+    ]
 }
 
 /// Each quad's coarse differences along the screen's x and y.
@@ -215,22 +234,28 @@ fn differences(row: &Row) -> [[f32; 8]; 2] {
     differences
 }
 
-/// The two texels that a linear filter blends along one axis, and the second one's weight.
+/// The two texels that a filter blends along one axis, and the second one's weight.
 #[inline(always)]
 fn neighbours<S: Simd>(
     simd: S,
-    mode: AddressMode,
+    sampler: &Sampler,
+    axis: usize,
     at: f32x16<S>,
     size: i32x16<S>,
 ) -> (i32x16<S>, i32x16<S>, i32x16<S>) {
-    let repeats = mode == AddressMode::Repeat;
+    let repeats = sampler.address[axis] == AddressMode::Repeat;
     let at = if repeats { at - at.floor() } else { at } * (size << 8).to_float::<f32x16<S>>();
     let at = at.is_nan().select(f32x16::splat(simd, 0.0), at).max(-FARTHEST).min(FARTHEST);
-    let at = at.round_ties_even().to_int::<i32x16<S>>() - 128;
+    let at = match sampler.min_filter {
+        Filter::Linear => at.round_ties_even().to_int::<i32x16<S>>() - 128,
+        Filter::Nearest if sampler.truncate => at.floor().to_int::<i32x16<S>>() & !255,
+        Filter::Nearest => at.round_ties_even().to_int::<i32x16<S>>() & !255,
+    };
     let (first, second, last) = (at >> 8, (at >> 8) + 1, size - 1);
     if repeats {
-        let first = first.simd_lt(0).select(last, first);
-        (first, second.simd_gt(last).select(i32x16::splat(simd, 0), second), at & 255)
+        let zero = i32x16::splat(simd, 0);
+        let first = first.simd_lt(0).select(last, first.simd_gt(last).select(zero, first));
+        (first, second.simd_gt(last).select(zero, second), at & 255)
     } else {
         (first.max(0).min(last), second.max(0).min(last), at & 255)
     }

@@ -19,6 +19,14 @@ pub const PRIVATE_APERTURE: u64 = 2 << 48;
 const GAP: u64 = 1 << 20;
 const WINDOW: u64 = 1 << 32;
 
+/// Fills words with a sequence that rises by `step`, and wraps.
+#[inline(never)]
+pub fn ramp(words: &mut [u32], mut next: u32, step: u32) {
+    for word in words {
+        (*word, next) = (next, next.wrapping_add(step));
+    }
+}
+
 /// Named regions of bytes, mapped before a launch and then shared by every thread.
 ///
 /// Unmapped gaps separate the regions, so that an overrun faults.

@@ -9,6 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 
+const ALLOWANCE: i32 = offset_of!(Context, allowance) as i32;
+const NEXT_MARK: i32 = offset_of!(Context, next_mark) as i32;
+const LAST_MARK: i32 = offset_of!(Context, last_mark) as i32;
+
 /// The eight lanes of a host's vector.
 pub(super) type Slice = [u32; 8];
 
@@ -64,35 +68,33 @@ impl Code {
     pub(super) fn new() -> Self {
         let (constants, exits) = Default::default();
         let mut code = Self { assembler: VecAssembler::new(0), constants, exits, is_spoilt: false };
-        let [allowance, next_mark, last_mark] = [
-            offset_of!(Context, allowance),
-            offset_of!(Context, next_mark),
-            offset_of!(Context, last_mark),
-        ]
-        .map(|it| it as i32);
         asm!(code
-            ; push rsi
-            ; mov r8, [rsi + allowance]
-            ; mov r9, [rsi + next_mark]
-            ; mov r11, [rsi + last_mark]
-            ; mov r10, QWORD LANE_MASKS.0.as_ptr().expose_provenance() as i64
-            ; jmp rdx
             ; ->leave:
             ; pop rsi
-            ; mov [rsi + allowance], r8
-            ; mov [rsi + next_mark], r9
+            ; mov [rsi + ALLOWANCE], r8
+            ; mov [rsi + NEXT_MARK], r9
             ; vzeroupper
             ; ret
         );
         code
     }
 
-    pub(super) fn label(&mut self) -> DynamicLabel {
-        self.assembler.new_dynamic_label()
+    /// Adds a function that enters the code at a label, and returns its offset, which is not zero.
+    pub(super) fn entry(&mut self, block: DynamicLabel) -> u32 {
+        let offset = self.assembler.offset().0 as u32;
+        asm!(self
+            ; push rsi
+            ; mov r8, [rsi + ALLOWANCE]
+            ; mov r9, [rsi + NEXT_MARK]
+            ; mov r11, [rsi + LAST_MARK]
+            ; mov r10, QWORD LANE_MASKS.0.as_ptr().expose_provenance() as i64
+            ; jmp =>block
+        );
+        offset
     }
 
-    pub(super) fn offset(&self) -> u32 {
-        self.assembler.offset().0 as u32
+    pub(super) fn label(&mut self) -> DynamicLabel {
+        self.assembler.new_dynamic_label()
     }
 
     pub(super) fn constant(&mut self, words: Slice) -> DynamicLabel {

@@ -10,10 +10,14 @@ use dynasmrt::DynamicLabel;
 use quadwave_isa::slot;
 use quadwave_simd::Formula;
 
+use super::Entry;
 use super::code::{Code, place};
 use super::scalar::{self, Operation};
 use super::vector::Vectors;
-use crate::{Conditions, Form, Jump};
+use crate::{Conditions, Form, Jump, Purpose};
+
+/// The most steps of a block that must fit within an observer's leap.
+const LONGEST_LEAP: usize = 16;
 
 /// What a step's code is made from, besides its form.
 enum Recipe {
@@ -24,7 +28,7 @@ enum Recipe {
 }
 
 impl Recipe {
-    fn of(form: &Form, mode: u32) -> Self {
+    fn of(form: &Form, Conditions { mode, purpose, .. }: Conditions) -> Self {
         let found = match form {
             Form::Opaque => None,
             Form::Flag(flag) => flag.load(Relaxed).then_some(Self::FormAlone),
@@ -32,7 +36,7 @@ impl Recipe {
                 Formula::of(operation, route).filter(|it| it.shape.suits(mode)).map(Self::Vector)
             }
             Form::Scalar(operation, ..) => Operation::named(operation).map(Self::Scalar),
-            _ => Some(Self::FormAlone),
+            _ => (purpose != Purpose::Leaping).then_some(Self::FormAlone),
         };
         found.unwrap_or(Self::Interpreted)
     }
@@ -60,9 +64,9 @@ struct Layout<'a> {
     conditions: Conditions,
 }
 
-/// Returns the code, and the offset at which each step can be entered.
-pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<u32>) {
-    let recipes: Vec<_> = forms.iter().map(|it| Recipe::of(it, conditions.mode)).collect();
+/// Returns the code, and the way into it at each step.
+pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<Entry>) {
+    let recipes: Vec<_> = forms.iter().map(|it| Recipe::of(it, conditions)).collect();
     let (mut code, mut labels) = (Code::new(), vec![None; forms.len() + 1]);
     let mut begin = |step: usize| labels[step] = Some(code.label());
     [0, forms.len()].into_iter().for_each(&mut begin);
@@ -73,14 +77,15 @@ pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<u32>
         if ends_block(form, recipe) {
             begin(step + 1);
         }
+        let is_cut = matches!(recipe, Recipe::Interpreted) || step % LONGEST_LEAP == 0;
+        if conditions.purpose == Purpose::Leaping && is_cut {
+            begin(step);
+        }
     }
     let starts: Vec<_> = (0..labels.len()).filter(|&step| labels[step].is_some()).collect();
     let mut layout = Layout { code, forms, recipes, labels, conditions };
-    let (mut entries, mut masked) = (vec![0; forms.len()], Vec::new());
-    for block in starts.windows(2).map(|pair| pair[0]..pair[1]) {
-        if !matches!(layout.recipes[block.start], Recipe::Interpreted) {
-            entries[block.start] = layout.code.offset();
-        }
+    let (blocks, mut masked) = (starts.windows(2).map(|pair| pair[0]..pair[1]), Vec::new());
+    for block in blocks.clone() {
         masked.extend(layout.begin(block.clone()).map(|label| (label, block.clone())));
         layout.steps(block, true);
     }
@@ -91,6 +96,11 @@ pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<u32>
         asm!(layout.code; =>label);
         layout.steps(block, false);
         asm!(layout.code; jmp =>next);
+    }
+    let mut entries = vec![Entry::default(); forms.len()];
+    for block in blocks.filter(|it| !matches!(layout.recipes[it.start], Recipe::Interpreted)) {
+        let label = layout.labels[block.start].expect("a block begins there");
+        entries[block.start] = Entry { offset: layout.code.entry(label), end: block.end as u32 };
     }
     (layout.code, entries)
 }
@@ -110,7 +120,7 @@ impl Layout<'_> {
         self.place(block.start);
         let words = i32::from(self.conditions.size.mask_dwords());
         let exec = place::scalar(slot::EXEC);
-        if self.conditions.marks_path {
+        if self.conditions.purpose == Purpose::Marking {
             let full = self.code.exit(block.start);
             asm!(self.code; cmp r9, r11; ja =>full; mov DWORD [r9], block.start as i32);
             for word in 0..words {
@@ -131,7 +141,7 @@ impl Layout<'_> {
 
     fn steps(&mut self, block: Range<usize>, is_full: bool) {
         let (size, mut vectors) = (self.conditions.size, Vectors::new(self.conditions, is_full));
-        for step in block {
+        for step in block.clone() {
             let code = &mut self.code;
             match (&self.forms[step], &self.recipes[step]) {
                 (_, Recipe::Interpreted) => code.leave(step),
@@ -156,6 +166,9 @@ impl Layout<'_> {
                 (&Form::Jump(jump), _) => self.jump(step, jump),
                 _ => {}
             }
+        }
+        if self.conditions.purpose == Purpose::Leaping {
+            self.code.leave(block.end);
         }
     }
 

@@ -14,6 +14,7 @@ macro_rules! asm {
 }
 
 mod code;
+mod doubts;
 mod graph;
 mod layout;
 mod scalar;
@@ -27,11 +28,19 @@ use crate::{Conditions, Form, Path};
 
 /// A program as the host's machine code.
 pub struct Compiled {
-    /// It begins with the function that enters it.
     code: ExecutableBuffer,
-    /// For each step, the offset at which it can be entered, or zero.
-    entries: Vec<u32>,
+    /// For each step.
+    entries: Vec<Entry>,
     conditions: Conditions,
+}
+
+/// The way into the block that begins at a step. It is all zero if none does.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// That of the function that enters it.
+    offset: u32,
+    /// The step after it.
+    end: u32,
 }
 
 /// What the code keeps in registers, between its runs.
@@ -42,7 +51,7 @@ struct Context {
     last_mark: *mut u32,
 }
 
-type Enter = unsafe extern "sysv64" fn(*mut RegisterFile, *mut Context, *const u8) -> u32;
+type Enter = unsafe extern "sysv64" fn(*mut RegisterFile, *mut Context) -> u32;
 
 impl Compiled {
     /// `None` if the host lacks the instructions, or lets no program make code.
@@ -51,6 +60,12 @@ impl Compiled {
         conditions.simd.level().as_avx2()?;
         let (code, entries) = layout::compile(steps, conditions);
         Some(Self { code: code.finish()?, entries, conditions })
+    }
+
+    /// The step after the block that begins at this one, or zero if none does.
+    #[inline]
+    pub fn block_end(&self, step: usize) -> usize {
+        self.entries[step].end as usize
     }
 
     /// Runs from a step, and returns the first that is left to the interpreter.
@@ -65,7 +80,7 @@ impl Compiled {
         allowance: &mut i64,
         mut path: Option<&mut Path>,
     ) -> usize {
-        let entry = self.entries[step] as usize;
+        let entry = self.entries[step].offset as usize;
         if entry == 0 || registers.mode != self.conditions.mode {
             return step;
         }
@@ -79,13 +94,13 @@ impl Compiled {
             next_mark: first.wrapping_add(length),
             last_mark: first.wrapping_add(last),
         };
-        // SAFETY: the code begins with a function of this type, and `entry` is the start of a block.
-        // The host has the instructions. Each address in the register file is checked or masked
-        // by `code::place`, and a mark is written only up to `last_mark`.
+        // SAFETY: a function of this type lies at `entry`, and the host has its instructions.
+        // Each address in the register file comes from `code::place`, which checks it, plus at
+        // most a lane number. A mark is written only up to `last_mark`.
         #[allow(unsafe_code, reason = "there is no other way to call new code")]
         let reached = unsafe {
-            let enter = std::mem::transmute::<*const u8, Enter>(self.code.as_ptr());
-            enter(registers, &raw mut context, self.code.as_ptr().add(entry))
+            let enter = std::mem::transmute::<*const u8, Enter>(self.code.as_ptr().add(entry));
+            enter(registers, &raw mut context)
         };
         *allowance = context.allowance;
         if let Some(path) = path {

@@ -49,6 +49,8 @@ struct Schedule<'a> {
     registers: Vec<Option<u8>>,
     /// A bit for each register.
     free: u16,
+    /// The operands of the instruction that is being emitted.
+    in_use: Vec<Id>,
 }
 
 /// Emits the uses in order. Returns the registers of the values that are kept.
@@ -60,6 +62,7 @@ pub(super) fn emit(code: &mut Code, graph: &Graph, uses: &[(Id, Use)]) -> Vec<u8
         uses: vec![0; nodes.len()],
         registers: vec![None; nodes.len()],
         free: u16::MAX,
+        in_use: Vec::new(),
     };
     uses.iter().for_each(|&(id, _)| schedule.uses[id] += 1);
     for (id, node) in nodes.iter().enumerate().rev() {
@@ -98,10 +101,22 @@ pub(super) fn emit(code: &mut Code, graph: &Graph, uses: &[(Id, Use)]) -> Vec<u8
 
 impl Schedule<'_> {
     fn allocate(&mut self) -> u8 {
+        if self.free == 0 {
+            self.evict();
+        }
         self.code.is_spoilt |= self.free == 0;
         let register = self.free.trailing_zeros() as u8 % 16;
         self.free &= !(1 << register);
         register
+    }
+
+    /// Frees the registers of values that can be loaded again.
+    fn evict(&mut self) {
+        for (id, node) in self.nodes.iter().enumerate() {
+            if matches!(node, Node::Constant(_) | Node::Uniform(_)) && !self.in_use.contains(&id) {
+                self.free |= self.registers[id].take().map_or(0, |register| 1 << register);
+            }
+        }
     }
 
     fn release(&mut self, id: Id) {
@@ -168,6 +183,7 @@ impl Schedule<'_> {
         for &operand in operands.iter().filter(|&&it| matches!(self.nodes[it], Node::Apply(..))) {
             self.register(operand);
         }
+        operands.clone_into(&mut self.in_use);
     }
 
     /// The one that can stay in memory goes last.

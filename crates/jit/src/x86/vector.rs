@@ -2,9 +2,10 @@
 
 use quadwave_isa::slot;
 use quadwave_simd::Primitive::*;
-use quadwave_simd::{Formula, Input, RegisterFile, Route, Term, Word, denormal, spare};
+use quadwave_simd::{Formula, Input, RegisterFile, Route, Term, Word, spare};
 
 use super::code::{Code, lane_mask, place};
+use super::doubts::Doubts;
 use super::graph::{Graph, Id, Node, Operator};
 use super::schedule::{self, Use};
 use crate::{Conditions, Shuffle};
@@ -213,60 +214,4 @@ fn gather(
         all = graph.binary(Or, all, moved);
     }
     all
-}
-
-/// The reasons to decline, gathered over the quarters of a row.
-struct Doubts {
-    any: Id,
-    /// A result that waits for a second, since one instruction tests two for NaNs.
-    untested: Option<Id>,
-    least_rank: Option<Id>,
-}
-
-impl Doubts {
-    fn new(graph: &mut Graph) -> Self {
-        Self { any: graph.splat(0), untested: None, least_rank: None }
-    }
-
-    /// Adds a condition, a value that must be no NaN, and values that must be no denormals.
-    fn add(
-        &mut self,
-        graph: &mut Graph,
-        active: Id,
-        (condition, rounded, flushed): (Id, Option<Id>, &[Id]),
-    ) {
-        let condition = graph.binary(And, condition, active);
-        self.any = graph.binary(Or, self.any, condition);
-        if let Some(value) = rounded.map(|it| graph.binary(And, it, active)) {
-            match self.untested.take() {
-                None => self.untested = Some(value),
-                Some(other) => {
-                    let unordered = graph.binary(Unordered, other, value);
-                    self.any = graph.binary(Or, self.any, unordered);
-                }
-            }
-        }
-        for &value in flushed {
-            let (value, bias) = (graph.binary(And, value, active), graph.splat(denormal::BIAS));
-            let doubled = graph.binary(Plus, value, value);
-            let rank = graph.binary(Plus, doubled, bias);
-            self.least_rank =
-                Some(self.least_rank.map_or(rank, |it| graph.binary(LeastSigned, it, rank)));
-        }
-    }
-
-    fn so_far(&self, graph: &Graph) -> impl Iterator<Item = Id> + use<> {
-        let any = Some(self.any).filter(|&it| graph.word(it).is_none());
-        [any, self.untested, self.least_rank].into_iter().flatten()
-    }
-
-    /// The condition under which to decline, unless it cannot hold.
-    fn verdict(mut self, graph: &mut Graph) -> Option<Id> {
-        if let Some(rank) = self.least_rank {
-            let least_normal = graph.splat(denormal::LEAST_NORMAL);
-            let is_denormal = graph.binary(ExceedsSigned, least_normal, rank);
-            self.any = graph.binary(Or, self.any, is_denormal);
-        }
-        Some(self.any).filter(|&it| graph.word(it) != Some(0))
-    }
 }

@@ -2,7 +2,9 @@
 
 use std::array::from_fn;
 
+use fearless_simd::dispatch;
 use quadwave_loader::PixelInputs;
+use quadwave_wave::SimdLevel;
 
 use crate::group::Member;
 use crate::raster::{Primitive, Quad, QuadPosition, Scene};
@@ -66,15 +68,16 @@ impl InputLayout {
     }
 
     /// Fills every lane of the quads, helpers included.
-    pub(super) fn fill(&self, member: &mut Member, scene: &Scene, quads: &[Quad]) {
+    pub(super) fn fill(&self, member: &mut Member, scene: &Scene, quads: &[Quad], simd: SimdLevel) {
         let lanes = u64::MAX >> (64 - 4 * quads.len());
-        for &(vgpr, term) in &self.0 {
+        dispatch!(simd.level(), _simd => for &(vgpr, term) in &self.0 {
             term.fill(member.preset_vgpr(vgpr, lanes).as_chunks_mut().0, scene, quads);
-        }
+        });
     }
 }
 
 impl Term {
+    #[inline(always)]
     fn fill(self, row: &mut [[u32; 4]], scene: &Scene, quads: &[Quad]) {
         let each = Filler { row, scene, quads };
         let divide = |a: [f64; 4], b: [f64; 4]| from_fn(|lane| a[lane] / b[lane]);

@@ -149,7 +149,7 @@ impl Part for Band<'_> {
             quads.iter().rev().fold(0, |mask, quad| mask << 4 | u64::from(quad.coverage));
         member.launch_pixels(coverage);
         member.preset_user_sgprs(launch, primitive_mask(quads));
-        inputs.fill(member, scene, quads);
+        inputs.fill(member, scene, quads, launch.program.settings().simd);
         let primitives = quads.chunk_by(|a, b| a.primitive == b.primitive);
         member.set_parameters(primitives.map(|run| draw.parameters(run[0].primitive)));
         true

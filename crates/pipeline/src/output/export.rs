@@ -46,7 +46,11 @@ impl Exported {
             let Some(word) = word else { continue };
             self.lanes[channel] = exported.lanes[word].bits();
             let row = &mut self.rows[channel][..wave.lanes()];
-            row.copy_from_slice(&exported.words[word][..wave.lanes()]);
+            for (to, from) in
+                row.as_chunks_mut::<32>().0.iter_mut().zip(exported.words[word].as_chunks().0)
+            {
+                *to = *from;
+            }
             if format.is_packed() {
                 row.iter_mut()
                     .for_each(|word| *word = widen((*word >> (channel % 2 * 16)) as u16, format));

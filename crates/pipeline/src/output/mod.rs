@@ -4,6 +4,7 @@ mod blend;
 mod color;
 mod export;
 mod history;
+mod pages;
 mod picture;
 
 use quadwave_device::Format;

@@ -2,6 +2,7 @@
 
 use quadwave_device::Format;
 
+use super::pages::Pages;
 use crate::raster::BAND_ROWS;
 
 /// The pixels of a colour target or of depth, top row first.
@@ -9,7 +10,7 @@ use crate::raster::BAND_ROWS;
 pub struct Picture {
     size: (u32, u32),
     format: Format,
-    bytes: Vec<u8>,
+    bytes: Pages,
     /// For each band, the undefined channels of its pixels. Empty for a band that never had any.
     undefined: Vec<Vec<u8>>,
 }
@@ -20,7 +21,7 @@ impl Picture {
         Self {
             size,
             format,
-            bytes: vec![0; size.0 as usize * size.1 as usize * format.size()],
+            bytes: Pages::new(size.0 as usize * size.1 as usize * format.size()),
             undefined: vec![Vec::new(); size.1.div_ceil(BAND_ROWS) as usize],
         }
     }

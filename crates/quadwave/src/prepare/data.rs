@@ -32,12 +32,11 @@ impl Contents {
         match *self {
             Self::Bytes(ref bytes) => visit(0, bytes),
             Self::Ramp { step, count } => {
-                let mut words = Vec::new();
+                let mut room = vec![0; count.min(CHUNK) as usize];
                 for first in (0..count).step_by(CHUNK as usize) {
-                    let indices = first..count.min(first.saturating_add(CHUNK));
-                    words.clear();
-                    words.extend(indices.map(|index| index.wrapping_mul(step)));
-                    visit(4 * u64::from(first), bytemuck::cast_slice(&words));
+                    let words = &mut room[..(count - first).min(CHUNK) as usize];
+                    quadwave_device::ramp(words, first.wrapping_mul(step), step);
+                    visit(4 * u64::from(first), bytemuck::cast_slice(words));
                 }
             }
         }

@@ -118,11 +118,13 @@ pub(super) struct PathRecorder<'a> {
     /// For each member of the group.
     paths: Vec<WavePath>,
     current: usize,
+    /// The runs of the last wave, which the next is likely to match.
+    last_length: usize,
 }
 
 impl<'a> PathRecorder<'a> {
     pub(super) fn new(route: &'a Route<'a>) -> Self {
-        Self { route, paths: Vec::new(), current: 0 }
+        Self { route, paths: Vec::new(), current: 0, last_length: 0 }
     }
 }
 
@@ -158,7 +160,8 @@ impl Watcher for PathRecorder<'_> {
     type Report = Vec<WavePath>;
 
     fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
-        self.paths.push(WavePath { number: start.number, ..WavePath::default() });
+        let runs = Vec::with_capacity(self.last_length);
+        self.paths.push(WavePath { number: start.number, runs, ..WavePath::default() });
     }
 
     fn switched(&mut self, member: usize) {
@@ -173,9 +176,11 @@ impl Watcher for PathRecorder<'_> {
         };
         (self.paths[member].coverage, self.paths[member].kept) =
             (wave.coverage().bits(), kept.bits());
+        self.last_length = self.paths[member].runs.len().min(256);
     }
 
     fn report(&mut self) -> Option<Vec<WavePath>> {
-        Some(std::mem::take(&mut self.paths))
+        let room = Vec::with_capacity(self.paths.len());
+        Some(std::mem::replace(&mut self.paths, room))
     }
 }

@@ -79,7 +79,11 @@ pub(crate) fn merge(destination: &mut [u32], source: &[u32], lanes: u64) {
         keep
     };
     if lanes.trailing_ones() as usize >= source.len() {
-        return destination[..source.len()].copy_from_slice(source);
+        // A length that is spelled out saves a call.
+        return match source.len() {
+            32 => destination[..32].copy_from_slice(source),
+            length => destination[..length].copy_from_slice(source),
+        };
     }
     let quads = destination.as_chunks_mut::<4>().0.iter_mut().zip(source.as_chunks::<4>().0);
     for (quad, (old, new)) in quads.enumerate() {

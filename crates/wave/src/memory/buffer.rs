@@ -111,7 +111,8 @@ fn each_element(
         let scalar_offset = scalar_offset.read(&wave.registers);
         let is_linear = !buffer.add_lane && buffer.swizzle.is_none();
         if let Some(words) = words.filter(|_| is_linear && !wave.exec().is_empty()) {
-            let offsets = &mut Spread::of(wave, vector_offset).plus(offset);
+            let offsets = &mut Spread::of(wave, vector_offset);
+            offsets.add(offset);
             // If the last word of all is in range, so is every other.
             let furthest = offsets.words().iter().fold(0, |most, &offset| offset.max(most));
             let last = furthest.checked_add(words.size() - 4).and_then(|offset| {

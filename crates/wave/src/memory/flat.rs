@@ -42,7 +42,7 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
             let mut low = Spread::of(wave, vector_address.map(|it| it.first));
             let start = match vector_address.filter(|it| it.count > 1) {
                 _ if segment == Segment::Scratch => {
-                    low = low.plus(base as u32);
+                    low.add(base as u32);
                     Some((Space::Scratch, 0))
                 }
                 None => Some((Space::Global, base)),

@@ -13,9 +13,6 @@ use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::{AccessKind, Stop, Wave};
 
-/// How many decoded descriptors a wave keeps.
-const REMEMBERED: usize = 16;
-
 /// The operands of an image instruction.
 #[derive(Clone)]
 pub(super) struct Operands {
@@ -105,15 +102,9 @@ impl Operands {
         if self.access.r128 {
             words[4..].fill(0);
         }
-        let images = &mut wave.memory.images;
-        if let Some(known) = images.iter().find(|known| known.0 == words) {
-            return Ok(known.1.clone());
-        }
-        let image =
-            Image::decode(wave.target.generation, &words).map_err(Stop::unsupported)?.map(Arc::new);
-        images.truncate(REMEMBERED - 1);
-        images.insert(0, (words, image.clone()));
-        Ok(image)
+        let generation = wave.target.generation;
+        let decode = || Image::decode(generation, &words).map(|image| image.map(Arc::new));
+        wave.memory.images.get_or_decode(words, decode).cloned().map_err(Stop::unsupported)
     }
 
     /// Writes a result, and a status that says that every texel was present.

@@ -91,7 +91,8 @@ fn each_address(
     let words = words.zip(address).filter(|_| count == 1);
     builder.action(move |wave, surroundings| {
         if let Some((words, vgpr)) = words.filter(|_| !wave.exec().is_empty()) {
-            let addresses = &mut Spread::of(wave, Some(vgpr)).plus(offsets[0]);
+            let addresses = &mut Spread::of(wave, Some(vgpr));
+            addresses.add(offsets[0]);
             if words.run(wave, surroundings, (Space::Lds, 0), addresses) {
                 return Ok(());
             }

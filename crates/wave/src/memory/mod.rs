@@ -6,6 +6,7 @@ mod flat;
 mod image;
 mod lds;
 mod port;
+mod recent;
 mod sample;
 mod scalar;
 mod transfer;
@@ -13,10 +14,11 @@ mod words;
 
 use std::sync::Arc;
 
-use quadwave_device::{BufferDescriptor, Image, RangeCheck};
+use quadwave_device::{BufferDescriptor, Image, RangeCheck, Sampler};
 use quadwave_isa::{Body, Instruction, Operand, Segment, Target};
 
 use self::atomic::Atomic;
+use self::recent::Recent;
 pub use self::sample::derivative_inputs;
 use crate::Wave;
 use crate::meaning::{Built, no_meaning};
@@ -31,8 +33,8 @@ pub(crate) struct State {
     pub flat_scratch: [u32; 2],
     /// Each word of scratch for every lane. It grows as it is touched.
     scratch: Vec<[u32; 64]>,
-    /// Image descriptors that were decoded lately.
-    images: Vec<([u32; 8], Option<Arc<Image>>)>,
+    images: Recent<8, Option<Arc<Image>>>,
+    samplers: Recent<4, Sampler>,
 }
 
 impl State {

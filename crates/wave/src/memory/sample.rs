@@ -123,7 +123,7 @@ struct Sampling {
     query: Query,
     sampler: u8,
     settings: Settings,
-    /// The address is two plain coordinates, and perhaps an LOD.
+    /// The address is whole words, with no offsets, reference or clamp.
     is_simple: bool,
     /// A quad takes the gradients of its first lane that is on.
     shares_gradients: bool,
@@ -144,8 +144,7 @@ pub(super) fn build(operation: &str, mut operands: Operands, builder: &mut Build
     let access = &operands.access;
     let items = Items::named(operation, access, builder.target.generation);
     let is_simple = query == Query::Filter
-        && items.extras() == 0
-        && items.detail != Detail::Gradients
+        && !(items.offsets || items.reference || items.half_gradients || operation.contains("_cd"))
         && !(items.clamp || access.a16 || access.d16 || access.tfe || access.lwe);
     let (sampler, settings) = (scalar_slot(access.sampler)?, builder.settings);
     let tripwire = operation.contains("_cd").then(|| builder.caveat(Doubt::Open(COARSE)));
@@ -167,30 +166,39 @@ impl Sampling {
         if wave.exec().is_empty() {
             return Ok(());
         }
-        let (mut results, mut format) = ([[0; 4]; 64], Format::R32_FLOAT);
-        if let Some(image) = self.operands.image(wave)? {
-            let mut sampler = Sampler::decode(wave.target.generation, &wave.sgprs(self.sampler))
-                .map_err(Stop::unsupported)?;
-            sampler.unnormalized |= self.operands.access.unnormalized;
-            let shape = Shape::of(&self.operands.access, image.descriptor().kind);
-            let is_flat = shape.axes == 2 && !shape.is_layered;
-            if self.settings.fast_paths && self.is_simple && is_flat && image.samples_rows(&sampler)
-            {
-                return self.run_rows(wave, surroundings, &image, &sampler);
-            }
-            // The results wait, because a lane's address may be its neighbour's input too.
-            for lane in wave.exec().lanes() {
-                results[lane] = self
-                    .value(wave, surroundings, (&image, &sampler), shape, lane)
-                    .map_err(|error| match error {
-                        ImageError::Fault(fault) => Stop::Fault { lane: Some(lane as u8), fault },
-                        ImageError::Descriptor(error) => Stop::unsupported(error),
-                    })?;
-            }
-            if self.query != Query::Lod && !self.items.reference {
-                format = image.descriptor().format;
-            }
+        let Some(image) = self.operands.image(wave)? else {
+            return self.put(wave, surroundings, &[[0; 4]; 64], Format::R32_FLOAT);
+        };
+        let (generation, words) = (wave.target.generation, wave.sgprs(self.sampler));
+        let decode = || Sampler::decode(generation, &words).map_err(Stop::unsupported);
+        let mut sampler = *wave.memory.samplers.get_or_decode(words, decode)?;
+        sampler.unnormalized |= self.operands.access.unnormalized;
+        let shape = Shape::of(&self.operands.access, image.descriptor().kind);
+        let is_flat = shape.axes == 2 && !shape.is_layered;
+        if self.settings.fast_paths && self.is_simple && is_flat && image.samples_rows(&sampler) {
+            return self.run_rows(wave, surroundings, &image, &sampler);
         }
+        // The results wait, because a lane's address may be its neighbour's input too.
+        let mut results = [[0; 4]; 64];
+        for lane in wave.exec().lanes() {
+            let value = self.value(wave, surroundings, (&image, &sampler), shape, lane);
+            results[lane] = value.map_err(|error| match error {
+                ImageError::Fault(fault) => Stop::Fault { lane: Some(lane as u8), fault },
+                ImageError::Descriptor(error) => Stop::unsupported(error),
+            })?;
+        }
+        let is_float = self.query == Query::Lod || self.items.reference;
+        let format = if is_float { Format::R32_FLOAT } else { image.descriptor().format };
+        self.put(wave, surroundings, &results, format)
+    }
+
+    fn put(
+        &self,
+        wave: &mut Wave,
+        surroundings: &mut Surroundings,
+        results: &[[u32; 4]; 64],
+        format: Format,
+    ) -> Result<(), Stop> {
         each_lane(wave, surroundings, |port| {
             self.operands.put(port, results[port.lane], format);
             Ok(())
@@ -243,17 +251,19 @@ impl Sampling {
             let row = |word| {
                 wave.registers.row(RegisterFile::row_of(address_vgpr(access, word).into(), half))
             };
-            let lod = match self.items.detail {
-                Detail::Implicit => RowLod::Implicit,
-                Detail::Stated => RowLod::Explicit(row(2)),
-                _ => RowLod::Explicit(&ZERO),
+            let (lod, first) = match self.items.detail {
+                Detail::Implicit if self.items.bias => (RowLod::Implicit(Some(row(0))), 1),
+                Detail::Implicit => (RowLod::Implicit(None), 0),
+                Detail::Gradients => (RowLod::Gradients([0, 1, 2, 3].map(row)), 4),
+                Detail::Stated => (RowLod::Explicit(row(2)), 0),
+                Detail::Zero => (RowLod::Explicit(&ZERO), 0),
             };
             let lane = Some(32 * half + active.trailing_zeros() as u8);
             (image.sample_rows(
                 self.settings.simd.level(),
                 surroundings.memory,
                 sampler,
-                [row(0), row(1)],
+                [row(first), row(first + 1)],
                 lod,
                 &mut channels,
             ))

@@ -18,15 +18,14 @@ impl Spread {
     /// Those of a VGPR, or zeros. A lane must be on.
     #[inline(always)]
     pub(super) fn of(wave: &Wave, vgpr: Option<u8>) -> Self {
-        let (exec, lanes) = (wave.exec().bits(), wave.lanes());
-        let Some(vgpr) = vgpr else { return Self { words: [0; 64], lanes } };
-        let vector = &wave.registers.vectors[usize::from(vgpr)];
-        if exec.trailing_ones() as usize == lanes {
-            return Self { words: *vector, lanes };
+        let (exec, mut spread) = (wave.exec().bits(), Self { words: [0; 64], lanes: wave.lanes() });
+        if let Some(vector) = vgpr.map(|it| &wave.registers.vectors[usize::from(it)]) {
+            if exec.trailing_ones() as usize != spread.lanes {
+                spread.words.fill(vector[exec.trailing_zeros() as usize % 64]);
+            }
+            merge(&mut spread.words, &vector[..spread.lanes], exec);
         }
-        let mut words = [vector[exec.trailing_zeros() as usize % 64]; 64];
-        merge(&mut words, &vector[..lanes], exec);
-        Self { words, lanes }
+        spread
     }
 
     #[inline(always)]
@@ -42,9 +41,8 @@ impl Spread {
     }
 
     #[inline(always)]
-    pub(super) fn plus(mut self, addend: u32) -> Self {
+    pub(super) fn add(&mut self, addend: u32) {
         self.words[..self.lanes].iter_mut().for_each(|word| *word = word.wrapping_add(addend));
-        self
     }
 }
 
@@ -115,17 +113,19 @@ impl Words {
             (_, Some((region, _))) => self.in_region(wave, region, indices),
             (Space::Lds, _) => {
                 let words = surroundings.lds.words_mut();
-                self.each(wave, indices, |register, index, _| {
-                    self.exchange(register, &mut words[index])
-                });
+                match self.stores {
+                    true => self.each(wave, indices, |word, index, _| words[index] = *word),
+                    false => self.each(wave, indices, |word, index, _| *word = words[index]),
+                }
             }
             _ => {
                 let last = indices.iter().fold(0, |last, &index| index.max(last));
                 wave.memory.grow_scratch(last as usize + self.count);
                 let mut scratch = std::mem::take(&mut wave.memory.scratch);
-                self.each(wave, indices, |register, index, lane| {
-                    self.exchange(register, &mut scratch[index][lane])
-                });
+                match self.stores {
+                    true => self.each(wave, indices, |word, at, lane| scratch[at][lane] = *word),
+                    false => self.each(wave, indices, |word, at, lane| *word = scratch[at][lane]),
+                }
                 wave.memory.scratch = scratch;
             }
         }
@@ -157,11 +157,6 @@ impl Words {
         }
     }
 
-    #[inline(always)]
-    fn exchange(self, register: &mut u32, stored: &mut u32) {
-        if self.stores { *stored = *register } else { *register = *stored }
-    }
-
     /// Visits each register's word with the index of its word in memory, and its lane.
     #[inline(always)]
     fn each(self, wave: &mut Wave, indices: &[u32], mut visit: impl FnMut(&mut u32, usize, usize)) {
@@ -169,16 +164,15 @@ impl Words {
         let vectors = &mut wave.registers.vectors[self.first..][..self.count];
         match vectors {
             [only] if exec.bits().trailing_ones() as usize == indices.len() => {
-                only.iter_mut()
-                    .zip(indices)
-                    .enumerate()
-                    .for_each(|(lane, (register, &index))| visit(register, index as usize, lane));
+                for (lane, &index) in indices.iter().enumerate() {
+                    visit(&mut only[lane], index as usize, lane);
+                }
             }
             _ => {
                 for lane in exec.lanes() {
-                    (indices[lane] as usize..)
-                        .zip(&mut *vectors)
-                        .for_each(|(index, vector)| visit(&mut vector[lane], index, lane));
+                    for (word, vector) in vectors.iter_mut().enumerate() {
+                        visit(&mut vector[lane], indices[lane] as usize + word, lane);
+                    }
                 }
             }
         }

@@ -101,8 +101,8 @@ pub struct Program {
     target: Target,
     settings: Settings,
     instructions: Vec<Located>,
-    /// For plain runs, and for those that mark their path.
-    tiers: [Tier; 2],
+    /// For each purpose.
+    tiers: [Tier; 3],
     has_ordered_atomics: bool,
     open_end: Option<usize>,
 }

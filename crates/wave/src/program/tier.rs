@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use quadwave_jit::{Compiled, Conditions};
+use quadwave_jit::{Compiled, Conditions, Purpose};
 
 use super::Program;
 
@@ -38,8 +38,8 @@ pub(super) struct Tier {
 impl Program {
     /// Its compiled code, once it is hot. `mode` is that of the wave that asks.
     #[inline]
-    pub(crate) fn compiled(&self, marks_path: bool, mode: u32) -> Option<&Compiled> {
-        let (tier, steps) = (&self.tiers[usize::from(marks_path)], &self.steps.forms);
+    pub(crate) fn compiled(&self, purpose: Purpose, mode: u32) -> Option<&Compiled> {
+        let (tier, steps) = (&self.tiers[purpose as usize], &self.steps.forms);
         if let Some(code) = tier.code.get() {
             return code.as_ref();
         }
@@ -50,14 +50,14 @@ impl Program {
             _ => return tier.code.get_or_init(|| None).as_ref(),
         };
         let (size, simd) = (self.target.wave_size, self.settings.simd);
-        let compile = || Compiled::new(steps, Conditions { size, mode, simd, marks_path });
+        let compile = || Compiled::new(steps, Conditions { size, mode, simd, purpose });
         (tier.heat.load(Relaxed) >= threshold).then(|| tier.code.get_or_init(compile))?.as_ref()
     }
 
     /// Counts instructions that were interpreted.
     #[inline]
-    pub(crate) fn warm(&self, marks_path: bool, instructions: u64) {
-        let tier = &self.tiers[usize::from(marks_path)];
+    pub(crate) fn warm(&self, purpose: Purpose, instructions: u64) {
+        let tier = &self.tiers[purpose as usize];
         if tier.code.get().is_none() {
             tier.heat.fetch_add(instructions, Relaxed);
         }
@@ -65,6 +65,6 @@ impl Program {
 
     /// Whether plain runs use compiled code by now.
     pub fn is_compiled(&self) -> bool {
-        self.tiers[0].code.get().is_some_and(Option::is_some)
+        self.tiers[Purpose::Speed as usize].code.get().is_some_and(Option::is_some)
     }
 }

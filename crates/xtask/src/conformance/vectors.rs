@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use quadwave_device::{Access, Lds, Memory};
 use quadwave_isa::{Operand, Target, WaveSize, parse_register, slot};
-use quadwave_wave::{Code, LaneMask, Program, Settings, SimdLevel, Stop, Surroundings, Wave};
+use quadwave_wave::{
+    Code, Compiling, LaneMask, Program, Settings, SimdLevel, Stop, Surroundings, Wave,
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -66,11 +68,13 @@ pub(super) fn run() -> Result<()> {
             let levels = SimdLevel::available()
                 .into_iter()
                 .map(|simd| Settings { simd, ..Settings::default() });
-            let outcome = levels.chain([plain]).try_for_each(|settings| vector.check(settings));
+            let compiled = Settings { compiling: Compiling::AtOnce, ..Settings::default() };
+            let outcome =
+                levels.chain([plain, compiled]).try_for_each(|settings| vector.check(settings));
             outcomes.push(outcome.context(vector.name));
         }
     }
-    super::tally("vectors and captures pass at every SIMD level", outcomes)
+    super::tally("vectors and captures pass at every SIMD level, and compiled", outcomes)
 }
 
 fn number(value: &Value) -> Option<u64> {
