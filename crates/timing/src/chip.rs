@@ -4,10 +4,10 @@ use crate::walk::Walk;
 use crate::{Caches, Figure, Issue, Machine, Tally, Unit, WavePath};
 
 /// A unit takes on so many instructions at once, to keep its state in the host's cache.
-const BATCH: usize = 2_000;
+const BATCH: usize = 8_000;
 
 /// What setting a wave up counts as, so that short waves do not pile up.
-const SET_UP: usize = 100;
+const SET_UP: usize = 200;
 
 /// A compute unit, and the workgroups that wait for it.
 struct Backlog<'a> {
