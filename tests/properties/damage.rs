@@ -41,9 +41,9 @@ fn files(extensions: &[&str]) -> Vec<Vec<u8>> {
 }
 
 /// Each edit replaces a few bytes with a splinter, with any byte, or with another part of the file.
-fn damaged(extensions: &[&str]) -> impl Strategy<Value = Vec<u8>> + use<> {
+fn damaged(files: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
     let edit = (any::<[Index; 2]>(), 0..12usize, select(&SPLINTERS[..]), any::<u8>(), 0..3);
-    (select(files(extensions)), prop::collection::vec(edit, 1..4)).prop_map(|(mut bytes, edits)| {
+    (select(files), prop::collection::vec(edit, 1..4)).prop_map(|(mut bytes, edits)| {
         for (places, length, splinter, byte, kind) in edits {
             let [at, from] = places
                 .map(|it| it.index(bytes.len() + 1))
@@ -56,6 +56,28 @@ fn damaged(extensions: &[&str]) -> impl Strategy<Value = Vec<u8>> + use<> {
         }
         bytes
     })
+}
+
+/// The demo's picture as a file of this kind, and any others.
+fn pictures(extension: &str) -> Vec<Vec<u8>> {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, run) =
+        (folder.path().join("a").with_extension(extension), demo(None).run().unwrap());
+    run.picture(0).unwrap().save(&path).unwrap();
+    [vec![std::fs::read(path).unwrap()], files(&[extension])].concat()
+}
+
+fn demo(machine: Option<&Path>) -> Scenario {
+    let mut options = brief(None);
+    options.machine = machine.map(Path::to_owned);
+    Scenario::demo(&options).unwrap()
+}
+
+fn with_texture(path: &Path) -> Result<quadwave::Run, Error> {
+    let text = format!(
+        r#"(shader: (code: "s_endpgm"), resources: {{"t": Image(file: {path:?})}}, launch: Wave())"#
+    );
+    Scenario::parse(&text, &brief(None))?.run()
 }
 
 fn survives<T>(bytes: &[u8], name: &str, read: impl Fn(&Path) -> Result<T, Error>) {
@@ -84,7 +106,7 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn listings_and_objects(bytes in damaged(&["s", "o"])) {
+    fn listings_and_objects(bytes in damaged(files(&["s", "o"]))) {
         survives(&bytes, "a.s", |path| Scenario::open(path, &brief(None)));
     }
 
@@ -94,7 +116,7 @@ proptest! {
     }
 
     #[test]
-    fn ir(bytes in damaged(&["ll"]), policy in select(Policy::all())) {
+    fn ir(bytes in damaged(files(&["ll"])), policy in select(Policy::all())) {
         survives(&bytes, "a.ll", |path| {
             quadwave::modes(path, &brief(None), &Policy::all())?;
             quadwave::run_policy(path, &brief(None), &policy, &Default::default())
@@ -102,7 +124,18 @@ proptest! {
     }
 
     #[test]
-    fn scenarios(bytes in damaged(&["ron"])) {
+    fn png_and_exr(png in damaged(pictures("png")), exr in damaged(pictures("exr"))) {
+        survives(&png, "a.png", with_texture);
+        survives(&exr, "a.exr", with_texture);
+    }
+
+    #[test]
+    fn machine_files(bytes in damaged(vec![Target::Gfx1100.machine_file().into()])) {
+        survives(&bytes, "a.ron", |path| demo(Some(path)).time(&Default::default()));
+    }
+
+    #[test]
+    fn scenarios(bytes in damaged(files(&["ron"]))) {
         survives(&bytes, "a.ron", |path| Scenario::open(path, &brief(None))?.check());
     }
 }

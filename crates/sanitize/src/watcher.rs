@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use quadwave_isa::Body;
 use quadwave_pipeline::{Quad, Watcher, WaveStart};
-use quadwave_trace::Masks;
+use quadwave_trace::{Masks, Moment};
 use quadwave_wave::{
     AccessKind, Effects, LaneMask, Located, Observer, Program, Space, Stop, Surroundings, Wave,
 };
@@ -30,10 +30,8 @@ pub struct GroupReport {
 #[derive(Default)]
 struct Discards {
     masks: Masks,
-    /// Each lane that is discarded, with the step.
-    losses: Vec<(usize, usize)>,
-    /// The instruction of each step that wrote a scalar register.
-    instructions: Vec<(usize, usize)>,
+    /// Each lane that is discarded, and by what.
+    losses: Vec<(usize, Moment)>,
     /// Each instruction that stored, with the last step at which each lane did.
     stores: Vec<(usize, [Option<usize>; 64])>,
 }
@@ -193,12 +191,8 @@ impl<'a> Sanitizer<'a> {
 
 impl Discards {
     fn follow(&mut self, step: usize, Event { rule, at, wave, effects, .. }: Event) {
-        /// Enough to name the instruction in any shader without a long loop.
-        const REMEMBERED: usize = 1 << 16;
         if rule.moves_masks() {
             self.masks.after(step, at, wave);
-            self.instructions
-                .extend((self.instructions.len() < REMEMBERED).then_some((step, at.index)));
         }
         if rule.flow == Flow::Export {
             self.masks.note_losses(wave.exports().valid(), wave, &mut self.losses);
@@ -217,7 +211,7 @@ impl Discards {
         }
     }
 
-    fn lost_at(&self, lane: usize) -> Option<usize> {
+    fn lost_at(&self, lane: usize) -> Option<Moment> {
         self.losses.iter().find(|loss| loss.0 == lane).map(|loss| loss.1)
     }
 
@@ -225,13 +219,11 @@ impl Discards {
         self.stores.iter().filter_map(move |&(instruction, steps)| {
             let is_dead = |lane: usize| {
                 !coverage.contains(lane)
-                    || self.lost_at(lane).is_some_and(|lost| Some(lost) < steps[lane])
+                    || self.lost_at(lane).is_some_and(|lost| Some(lost.step) < steps[lane])
             };
             let lanes: LaneMask =
                 (0..64).filter(|&lane| steps[lane].is_some() && is_dead(lane)).collect();
-            let lost = self.lost_at(lanes.lanes().next()?);
-            let discarded_by =
-                self.instructions.iter().find(|it| Some(it.0) == lost).map(|it| it.1);
+            let discarded_by = self.lost_at(lanes.lanes().next()?).map(|it| it.instruction);
             Some(Suspicion {
                 problem: Problem::SideEffect { discarded_by },
                 instruction,
@@ -354,7 +346,7 @@ impl Watcher for Sanitizer<'_> {
         let lanes_that_matter = |suspicion: &Suspicion| -> LaneMask {
             let was_live = |lane: &usize| match (suspicion.problem, discards.as_ref()) {
                 (Problem::Tainted(Usage::Store | Usage::Address, _), Some(discards)) => {
-                    discards.lost_at(*lane).is_none_or(|lost| lost > suspicion.step)
+                    discards.lost_at(*lane).is_none_or(|lost| lost.step > suspicion.step)
                 }
                 // A lane that an unsound mask discards would otherwise excuse it.
                 (Problem::Tainted(Usage::Branch, _), _)

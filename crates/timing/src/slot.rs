@@ -124,7 +124,10 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
-    /// For so many VGPRs and scalar slots.
+    /// How many VGPRs and scalar slots a program reaches.
+    pub(crate) fn size_for(ops: &Ops) -> [usize; 2] {
+        ops.iter().map(Op::reach).fold([0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])])
+    }
     pub(crate) fn new([vectors, scalars]: [usize; 2]) -> Self {
         let board =
             Scoreboard { vectors: vec![0; vectors], scalars: vec![0; scalars], has_begun: false };
@@ -242,6 +245,8 @@ impl<C: Course> Slot<C> {
                 simd,
             });
         }
+        // The path may go on later.
+        self.pace = bound;
         false
     }
 
@@ -369,9 +374,10 @@ impl<C: Course> Slot<C> {
         }
     }
 
-    pub(crate) fn release(&mut self, cycle: u64) {
+    /// The last wave of its group came to the barrier in this cycle.
+    pub(crate) fn release(&mut self, machine: &Machine, cycle: u64) {
         self.awaits_barrier = false;
-        self.bound.raise(cycle, Cause::Barrier);
+        self.bound.raise(cycle + machine[Barrier].saturating_sub(1), Cause::Barrier);
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use crate::memory::MemoryPaths;
 use crate::op::Control;
 use crate::simd::{NEVER, Simd};
 use crate::slot::{Slot, Storage};
-use crate::{Course, Machine, Op, Ops};
+use crate::{Course, Machine, Ops};
 
 /// A compute unit that runs waves along their courses.
 pub(crate) struct Unit<'a, C> {
@@ -22,8 +22,7 @@ pub(crate) struct Unit<'a, C> {
     finished: Vec<C>,
     spare: Vec<Storage>,
     has_barriers: bool,
-    /// How many VGPRs and scalar slots the program reaches.
-    registers: [usize; 2],
+    storage_size: [usize; 2],
 }
 
 impl<'a, C: Course> Unit<'a, C> {
@@ -44,10 +43,7 @@ impl<'a, C: Course> Unit<'a, C> {
             has_barriers: ops
                 .iter()
                 .any(|op| matches!(op.control, Control::Barrier | Control::BarrierWait)),
-            registers: ops
-                .iter()
-                .map(Op::reach)
-                .fold([0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]),
+            storage_size: Storage::size_for(ops),
         }
     }
 
@@ -76,7 +72,7 @@ impl<'a, C: Course> Unit<'a, C> {
             None => self.groups.push((group, 1, 0)),
         }
         let own = &mut self.simds[simd];
-        let storage = self.spare.pop().unwrap_or_else(|| Storage::new(self.registers));
+        let storage = self.spare.pop().unwrap_or_else(|| Storage::new(self.storage_size));
         let index = own.add(Slot::new(course, self.launched, group, start, storage));
         self.advance(simd, index);
     }
@@ -147,7 +143,7 @@ impl<'a, C: Course> Unit<'a, C> {
             for index in 0..simd.slots.len() {
                 let slot = &mut simd.slots[index];
                 if slot.group == group && slot.awaits_barrier && slot.signals <= signalled {
-                    slot.release(now + self.machine[Barrier].saturating_sub(1));
+                    slot.release(self.machine, now);
                     simd.note_wish(index, self.ops);
                 }
             }

@@ -9,7 +9,7 @@ mod roles;
 mod slice;
 
 pub use crossing::{Crossing, CrossingKind, crossings};
-pub use masks::{Masks, Mode};
-pub use record::{Recorder, Recording, Sample, Step};
+pub use masks::{Masks, Mode, Moment};
+pub use record::{Keeping, Recorder, Recording, Sample, Step};
 pub use roles::{Death, Role, Roles};
 pub use slice::deciding_steps;

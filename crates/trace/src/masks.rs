@@ -19,13 +19,22 @@ pub enum Mode {
     WholeWave,
 }
 
+/// An executed instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    /// Its number among those that the wave executed.
+    pub step: usize,
+    /// Its index in the program.
+    pub instruction: usize,
+}
+
 /// Why a bit is clear.
 #[derive(Clone, Copy, Default)]
 struct Cleared {
     /// The step that first cleared it, in this copy or in one that this was made from.
-    cause: usize,
+    cause: Moment,
     /// The step at which this copy lost it.
-    when: usize,
+    when: Moment,
 }
 
 /// What is known about 32 bits of a scalar register.
@@ -80,7 +89,7 @@ impl Masks {
     }
 
     /// Adds the covered lanes outside `kept` that are not listed yet, and drops those inside it.
-    pub fn note_losses(&self, kept: LaneMask, wave: &Wave, losses: &mut Vec<(usize, usize)>) {
+    pub fn note_losses(&self, kept: LaneMask, wave: &Wave, losses: &mut Vec<(usize, Moment)>) {
         losses.retain(|loss| !kept.contains(loss.0));
         for lane in (wave.coverage() & !kept).lanes() {
             if let Some(history) = &self.slots[usize::from(slot::EXEC) + lane / 32].history
@@ -100,10 +109,10 @@ impl Masks {
 
     /// Called after each instruction, with its number among those executed.
     pub fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
-        let name = at.instruction.opcode.operation;
+        let (now, name) = (Moment { step, instruction: at.index }, at.instruction.opcode.operation);
         let results = match &at.instruction.body {
-            Body::Scalar(alu) => self.scalar(step, name, alu, wave),
-            Body::Vector(alu) => self.vector(step, name, alu, wave),
+            Body::Scalar(alu) => self.scalar(now, name, alu, wave),
+            Body::Vector(alu) => self.vector(now, name, alu, wave),
             _ => Vec::new(),
         };
         for written in at.instruction.writes(wave.target()) {
@@ -113,7 +122,7 @@ impl Masks {
                     results.iter().find(|it| usize::from(it.0) == index).map(|it| it.1.clone());
                 let mut mask = result.unwrap_or_default();
                 if index >= slot::EXEC.into() {
-                    mask = self.as_exec(step, index as u8, mask, wave);
+                    mask = self.as_exec(now, index as u8, mask, wave);
                 }
                 if mask.history.is_some() && wave.sgpr(index as u8) == 0 && !wave.scc() {
                     self.emptied[index - slots.indices().start] = mask.clone();
@@ -143,7 +152,7 @@ impl Masks {
         }
     }
 
-    fn scalar(&self, step: usize, name: &str, alu: &ScalarAlu, wave: &Wave) -> Vec<(u8, Mask)> {
+    fn scalar(&self, now: Moment, name: &str, alu: &ScalarAlu, wave: &Wave) -> Vec<(u8, Mask)> {
         let words: Vec<_> = name.split('_').collect();
         let has = |word| words.contains(&word);
         let rewrites_exec = has("saveexec") || has("wrexec");
@@ -168,7 +177,7 @@ impl Masks {
             let positive = inputs.into_iter().zip(["not0", "not1"]).filter(|it| !has(it.1));
             let mut inputs: Vec<_> = positive.filter_map(|it| it.0).collect();
             let combine =
-                |logic, inputs: &[Input]| combine(step, logic, inputs, target, wave.sgpr(target));
+                |logic, inputs: &[Input]| combine(now, logic, inputs, target, wave.sgpr(target));
             let is_all = |input: &Input| input.slot.is_none() && input.bits == u32::MAX;
             let mask = match words[1] {
                 "mov" => inputs.swap_remove(0).mask,
@@ -193,7 +202,7 @@ impl Masks {
         results
     }
 
-    fn vector(&mut self, step: usize, name: &str, alu: &VectorAlu, wave: &Wave) -> Vec<(u8, Mask)> {
+    fn vector(&mut self, now: Moment, name: &str, alu: &VectorAlu, wave: &Wave) -> Vec<(u8, Mask)> {
         let operand = |number: usize| alu.sources[number].map(|source| source.operand);
         let lane = match operand(1) {
             Some(Operand::Integer(lane)) => lane as u32,
@@ -213,7 +222,7 @@ impl Masks {
             _ => {
                 let halves = 0..wave.target().wave_size.mask_dwords();
                 let narrowed = |exec: u8| {
-                    (exec, combine(step, Logic::And, &[self.slot(exec)], exec, wave.sgpr(exec)))
+                    (exec, combine(now, Logic::And, &[self.slot(exec)], exec, wave.sgpr(exec)))
                 };
                 let mut results: Vec<_> =
                     halves.clone().map(|half| narrowed(slot::EXEC + half)).collect();
@@ -228,7 +237,7 @@ impl Masks {
     }
 
     /// EXEC always has a mode and a history, even if it was set from something that has none.
-    fn as_exec(&self, step: usize, slot: u8, mask: Mask, wave: &Wave) -> Mask {
+    fn as_exec(&self, now: Moment, slot: u8, mask: Mask, wave: &Wave) -> Mask {
         let (exec, coverage) = (wave.exec(), wave.coverage());
         let least = match () {
             () if exec.is_within(coverage) => Mode::Exact,
@@ -242,7 +251,7 @@ impl Masks {
             .clone()
             .filter(|_| exec.is_empty());
         let narrowed =
-            || combine(step, Logic::And, &[self.slot(slot)], slot, wave.sgpr(slot)).history;
+            || combine(now, Logic::And, &[self.slot(slot)], slot, wave.sgpr(slot)).history;
         Mask {
             mode: if sets_coverage { Some(Mode::Exact) } else { mask.mode.max(Some(least)) },
             complement_of: mask.complement_of,
@@ -264,7 +273,7 @@ fn complement(mask: &Mask) -> Mask {
     }
 }
 
-fn combine(step: usize, logic: Logic, inputs: &[Input], target: u8, result: u32) -> Mask {
+fn combine(now: Moment, logic: Logic, inputs: &[Input], target: u8, result: u32) -> Mask {
     let modes = inputs.iter().filter_map(|input| input.mask.mode);
     let mode = if logic == Logic::And { modes.min() } else { modes.max() };
     let copies: Vec<_> = inputs
@@ -273,7 +282,7 @@ fn combine(step: usize, logic: Logic, inputs: &[Input], target: u8, result: u32)
         .filter_map(|it| Some((it, it.mask.history.as_ref()?)))
         .collect();
     let cleared = |bit: usize| {
-        let here = Cleared { cause: step, when: step };
+        let here = Cleared { cause: now, when: now };
         let mut set = copies.iter().filter(|copy| copy.0.bits >> bit & 1 != 0).peekable();
         let clear =
             copies.iter().filter(|copy| copy.0.bits >> bit & 1 == 0).map(|copy| copy.1[bit]);
@@ -287,7 +296,7 @@ fn combine(step: usize, logic: Logic, inputs: &[Input], target: u8, result: u32)
             }
             Logic::And => clear
                 .min_by_key(|it| it.cause)
-                .map(|it| if set.peek().is_some() { Cleared { when: step, ..it } } else { it }),
+                .map(|it| if set.peek().is_some() { Cleared { when: now, ..it } } else { it }),
             _ if set.peek().is_some() => None,
             _ => clear.max_by_key(|it| it.when),
         };

@@ -3,14 +3,13 @@
 use quadwave_isa::{Body, Location, Operand, Registers, slot};
 use quadwave_pipeline::{Quad, Watcher, WaveStart};
 use quadwave_wave::{
-    AccessKind, Effects, LaneMask, Located, MemoryAccess, Observer, Space, Stop, Wave,
+    AccessKind, Effects, LaneMask, Located, MemoryAccess, Observer, Program, Space, Stop,
+    Surroundings, Wave,
 };
 
-use crate::masks::{Masks, Mode};
+use crate::masks::{Masks, Mode, Moment};
+use crate::roles::Activity;
 use crate::{Crossing, crossings};
-
-/// The most instructions that are kept. The masks are followed to the end all the same.
-const MAX_STEPS: usize = 200_000;
 
 /// One executed instruction.
 #[derive(Clone, Debug)]
@@ -62,13 +61,24 @@ pub struct Recording {
     /// How many it executed in all.
     pub executed: usize,
     /// For each covered lane that exports nothing in the end, the step that decided so.
-    pub(crate) losses: Vec<(usize, usize)>,
+    pub(crate) losses: Vec<(usize, Moment)>,
+    pub(crate) activity: Activity,
+}
+
+/// What becomes of a wave's steps. Its masks are followed to the end in any case.
+#[derive(Clone, Copy)]
+pub enum Keeping<'a> {
+    /// The recording keeps so many.
+    First(usize),
+    /// Each is handed on, until this returns `false`.
+    HandedOn(&'a (dyn Fn(Step) -> bool + Sync)),
 }
 
 /// Makes [`Recording`]s.
 pub struct Recorder<'a> {
     wanted: &'a [u64],
     registers: &'a [Operand],
+    keeping: Keeping<'a>,
     member: Option<usize>,
     is_current: bool,
     recording: Recording,
@@ -78,9 +88,9 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     /// Records one wanted wave of each group or, if none is wanted, the first. Each chosen register is
     /// one VGPR or a run of scalar ones.
-    pub fn new(wanted: &'a [u64], registers: &'a [Operand]) -> Self {
+    pub fn new(wanted: &'a [u64], registers: &'a [Operand], keeping: Keeping<'a>) -> Self {
         let (recording, masks) = Default::default();
-        Self { wanted, registers, member: None, is_current: false, recording, masks }
+        Self { wanted, registers, keeping, member: None, is_current: false, recording, masks }
     }
 
     fn samples(&self, wave: &Wave, is_wanted: impl Fn(Operand) -> bool) -> Vec<Sample> {
@@ -119,17 +129,14 @@ impl Observer for Recorder<'_> {
         if matches!(at.instruction.body, Body::Export(_)) {
             self.masks.note_losses(wave.exports().valid(), wave, &mut self.recording.losses);
         }
-        self.recording.executed += 1;
-        if self.recording.steps.len() == MAX_STEPS {
-            return;
-        }
+
         let stores = effects
             .accesses
             .iter()
             .filter(|it| it.kind != AccessKind::Read && it.space != Space::Scratch);
         let written = at.instruction.writes(wave.target());
         let samples = self.samples(wave, |chosen| written.iter().any(|&it| overlaps(it, chosen)));
-        self.recording.steps.push(Step {
+        let step = Step {
             instruction: at.index,
             exec: effects.exec,
             exec_after: wave.mask(slot::EXEC),
@@ -140,7 +147,19 @@ impl Observer for Recorder<'_> {
             mode: self.masks.mode(),
             crossings: crossings(at, wave, effects),
             samples,
-        });
+        };
+        let recording = &mut self.recording;
+        recording.activity.add(recording.executed, &step, &at.instruction, &written);
+        recording.executed += 1;
+        match self.keeping {
+            Keeping::First(most) if recording.executed <= most => recording.steps.push(step),
+            Keeping::First(_) => {}
+            Keeping::HandedOn(take) => {
+                if !take(step) {
+                    (self.member, self.is_current) = (None, false);
+                }
+            }
+        }
     }
 }
 
@@ -167,6 +186,13 @@ impl Watcher for Recorder<'_> {
                 ..Recording::default()
             };
             (self.member, self.masks) = (Some(start.member), Masks::at_launch());
+        }
+    }
+
+    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        match self.is_current {
+            true => wave.run_observed(program, surroundings, self),
+            false => wave.run(program, surroundings),
         }
     }
 

@@ -1,9 +1,9 @@
 //! What each lane is for, at each step of a recording.
 
-use quadwave_isa::{Body, Location, slot};
-use quadwave_wave::{LaneMask, Program};
+use quadwave_isa::{Body, Instruction, Location, slot};
+use quadwave_wave::LaneMask;
 
-use crate::{Mode, Recording, Step};
+use crate::{Mode, Moment, Recording, Step};
 
 /// What a lane is for. Whether it is on is a separate matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,25 +42,18 @@ pub struct Roles {
 
 impl Roles {
     /// Only a pixel wave has helpers, demoted lanes and killed ones.
-    pub fn of(recording: &Recording, program: &Program, is_pixel: bool) -> Self {
-        let coverage = recording.coverage;
-        let death = |&(lane, step): &(usize, usize)| {
-            let later = recording.steps.get(step..).unwrap_or_default();
-            Death {
-                lane,
-                step,
-                role: if goes_on(lane, later, program) { Role::Demoted } else { Role::Killed },
-            }
-        };
-        let mut deaths: Vec<_> = recording.losses.iter().filter(|_| is_pixel).map(death).collect();
+    pub fn of(recording: &Recording, is_pixel: bool) -> Self {
+        let (coverage, losses) = (recording.coverage, &recording.losses);
+        let goes_on =
+            |loss: &&(usize, Moment)| recording.activity.runs_after[loss.0] >= Some(loss.1.step);
         // A quad stops once it has no live lane, so its last demotion looks like a kill.
-        let instruction =
-            |death: &Death| recording.steps.get(death.step).map(|step| step.instruction);
-        let demoting: Vec<_> =
-            deaths.iter().filter(|it| it.role == Role::Demoted).map(instruction).collect();
-        for death in deaths.iter_mut().filter(|death| demoting.contains(&instruction(death))) {
-            death.role = Role::Demoted;
-        }
+        let demoting: Vec<_> = losses.iter().filter(goes_on).map(|it| it.1.instruction).collect();
+        let death = |&(lane, Moment { step, instruction }): &(usize, Moment)| Death {
+            lane,
+            step,
+            role: if demoting.contains(&instruction) { Role::Demoted } else { Role::Killed },
+        };
+        let mut deaths: Vec<_> = losses.iter().filter(|_| is_pixel).map(death).collect();
         deaths.sort_by_key(|death| death.lane);
         Self {
             coverage,
@@ -91,19 +84,42 @@ impl Roles {
     }
 }
 
-/// A kill may reach EXEC a few instructions after it reaches the live mask, so until then only
-/// serving another lane counts as running.
-fn goes_on(lane: usize, steps: &[Step], program: &Program) -> bool {
-    let mut exec_is_updated = false;
-    steps.iter().any(|step| {
-        let instruction = &program.instructions()[step.instruction].instruction;
+/// How long each lane went on running. A kill may reach EXEC a few instructions after it reaches
+/// the live mask, so until then only serving another lane counts.
+#[derive(Clone, Debug)]
+pub(crate) struct Activity {
+    last_exec_write: Option<usize>,
+    /// For each lane, the last step after which it can be said to have run.
+    runs_after: [Option<usize>; 64],
+}
+
+impl Default for Activity {
+    fn default() -> Self {
+        Self { last_exec_write: None, runs_after: [None; 64] }
+    }
+}
+
+impl Activity {
+    /// `written` is what the step's instruction writes.
+    pub(crate) fn add(
+        &mut self,
+        number: usize,
+        step: &Step,
+        instruction: &Instruction,
+        written: &[Location],
+    ) {
         let computes = instruction.is_per_lane() && !matches!(instruction.body, Body::Export(_));
-        let runs = computes && step.exec.contains(lane) && step.mode != Mode::WholeWave;
-        let counts = exec_is_updated || !step.crossings.is_empty();
-        let is_exec =
-            |it: &Location| matches!(it, Location::Scalar(slots) if slots.first >= slot::EXEC);
-        exec_is_updated =
-            exec_is_updated || instruction.writes(program.target()).iter().any(is_exec);
-        runs && counts
-    })
+        if computes && step.mode != Mode::WholeWave {
+            let since = if step.crossings.is_empty() { self.last_exec_write } else { Some(number) };
+            step.exec
+                .lanes()
+                .for_each(|lane| self.runs_after[lane] = since.max(self.runs_after[lane]));
+        }
+        if written
+            .iter()
+            .any(|it| matches!(it, Location::Scalar(slots) if slots.first >= slot::EXEC))
+        {
+            self.last_exec_write = Some(number);
+        }
+    }
 }

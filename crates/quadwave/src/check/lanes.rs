@@ -34,7 +34,7 @@ impl Judge<'_> {
                 Judgement::Unknown(diagnostic)
             });
         };
-        let roles = Roles::of(&recording, program, self.prepared.is_pixel());
+        let roles = Roles::of(&recording, self.prepared.is_pixel());
         let masks = [
             ("exec", exec, step.exec),
             ("live", live, roles.lanes(Role::Live, done)),

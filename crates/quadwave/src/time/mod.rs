@@ -1,5 +1,6 @@
 //! Runs a launch, and gives each wave's path to the cycle model.
 
+mod model;
 mod path;
 mod render;
 mod replay;
@@ -8,18 +9,16 @@ mod sums;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use quadwave_isa::Generation;
 use quadwave_pipeline::{Selection, Watch};
-use quadwave_timing::{Chip, Figure, Issue, Machine, Needs, Op, Tally, WavePath};
-use quadwave_trace::Recording;
+use quadwave_timing::{Chip, Figure, Issue, Needs, Tally, WavePath};
 use serde::Serialize;
 
+pub(crate) use self::model::{Model, Stopwatch};
 use self::path::{PathRecorder, Route};
 pub use self::replay::replay;
-use crate::error::from_loader;
 use crate::prepare::Prepared;
 use crate::run::doubts;
-use crate::{Error, Location, Options, Report, Scenario, files};
+use crate::{Error, Location, Report, Scenario, files};
 
 /// The most instructions in a timeline.
 const TIMELINE: usize = 200_000;
@@ -109,44 +108,8 @@ impl Scenario {
     }
 }
 
-fn machine(options: &Options, generation: Generation) -> Result<Machine, Error> {
-    let Some(path) = &options.machine else { return Ok(Machine::built_in(generation)) };
-    let text = quadwave_loader::read_text(path).map_err(from_loader)?;
-    let machine = Machine::parse(&text).map_err(|(line, cause)| {
-        match line.and_then(|line| Some((line, text.lines().nth(line.checked_sub(1)?)?))) {
-            Some((line, own)) => Error::at(
-                Location::in_line(
-                    path.clone(),
-                    line as u32,
-                    own.to_owned(),
-                    own.len() - own.trim_start().len()..own.len(),
-                ),
-                cause,
-            ),
-            None => Error::in_file(path, cause),
-        }
-    })?;
-    if machine.generation != generation {
-        return Err(Error::in_file(
-            path,
-            format!("this models {}, but the shader is for {generation}", machine.generation),
-        ));
-    }
-    Ok(machine)
-}
-
-fn model(prepared: &Prepared) -> Result<(Machine, Vec<Op>), Error> {
-    let (target, instructions) = (prepared.program.target(), prepared.program.instructions());
-    let machine = machine(&prepared.scenario.options, target.generation)?;
-    let ops = instructions
-        .iter()
-        .map(|at| Op::new(&at.instruction, at.offset, target, &machine))
-        .collect();
-    Ok((machine, ops))
-}
-
 pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timing, Error> {
-    let (machine, ops) = model(prepared)?;
+    let Model { machine, ops } = Model::new(prepared)?;
     let (route, tally) = (Route::new(&prepared.program, &ops, &machine), Tally::new(&ops));
     let mut chip = Chip::new(&machine, &tally, if options.timeline { TIMELINE } else { 0 });
     let mut needs = Needs {
@@ -193,16 +156,6 @@ pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timin
     };
     sums::fill(&mut timing, &tally, prepared, &machine, &ops);
     Ok(timing)
-}
-
-/// Each step of a recorded wave, on a compute unit of its own with cold caches.
-pub(crate) fn alone(prepared: &Prepared, recording: &Recording) -> Result<Vec<Issue>, Error> {
-    let (machine, ops) = model(prepared)?;
-    let (route, tally) = (Route::new(&prepared.program, &ops, &machine), Tally::new(&ops));
-    let mut chip = Chip::new(&machine, &tally, usize::MAX);
-    chip.launch(vec![route.of_recording(recording)], 1);
-    chip.drain();
-    Ok(chip.timeline.into_iter().flat_map(|it| it.1).collect())
 }
 
 impl Timing {

@@ -3,7 +3,7 @@
 use quadwave_isa::{Location, Pipe};
 use quadwave_pipeline::{Watcher, WaveStart};
 use quadwave_timing::{Figure, Machine, Op, Run, WavePath};
-use quadwave_trace::Recording;
+use quadwave_trace::Step;
 use quadwave_wave::{
     Effects, LaneMask, Located, MemoryAccess, Observer, Program, Space, Stop, Wave,
 };
@@ -62,11 +62,9 @@ impl<'a> Route<'a> {
         }
     }
 
-    pub(super) fn of_recording(&self, recording: &Recording) -> WavePath {
-        let coverage = recording.coverage.bits();
-        let mut path =
-            WavePath { number: recording.number, coverage, kept: coverage, ..WavePath::default() };
-        recording.steps.iter().for_each(|step| {
+    pub(super) fn of_steps(&self, number: u64, steps: &[Step]) -> WavePath {
+        let mut path = WavePath { number, ..WavePath::default() };
+        steps.iter().for_each(|step| {
             self.add_one(&mut path, step.instruction, (step.exec, step.is_taken), &step.accesses)
         });
         path

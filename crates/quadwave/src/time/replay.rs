@@ -74,7 +74,7 @@ pub fn replay(
             offset += size;
         }
     }
-    let machine = super::machine(&options, loaded.target.generation)?;
+    let machine = super::model::machine(&options, loaded.target.generation)?;
     let predict = |run: Run| {
         let mut given = run
             .waves

@@ -1,24 +1,27 @@
 //! Watching one wave, lane by lane.
 
+mod narrator;
+mod pages;
+mod record;
 mod registers;
 mod render;
 mod rows;
 mod why;
 
 use std::fmt;
-use std::sync::Mutex;
 
-use quadwave_isa::Operand;
-use quadwave_pipeline::{Selection, Watch};
-use quadwave_trace::{Recorder, Recording, Roles};
+use quadwave_trace::Recording;
 use serde::Serialize;
 
+pub(crate) use self::narrator::Narrator;
+use self::record::Chosen;
+pub(crate) use self::record::{AT_ONCE, pixels, record, record_wave};
 use self::registers::Shown;
 pub(crate) use self::registers::shown_name;
 pub use self::rows::{Mode, Role, TraceRow};
 pub use self::why::Explanation;
-use crate::prepare::{Execution, Prepared, Product, Work};
-use crate::run::doubts;
+use crate::prepare::Prepared;
+use crate::time::Model;
 use crate::{Error, Report, Scenario, words};
 
 /// Which wave to trace, and what to show of it.
@@ -58,6 +61,11 @@ pub struct Trace {
     /// How many instructions ran past the last that was recorded.
     #[serde(skip)]
     unrecorded: usize,
+    /// Among the pages of a wave.
+    #[serde(skip)]
+    is_first: bool,
+    #[serde(skip)]
+    is_last: bool,
     #[serde(skip)]
     report: Report,
 }
@@ -75,119 +83,52 @@ impl Scenario {
     /// ```
     pub fn trace(&self, options: &TraceOptions) -> Result<Trace, Error> {
         self.options.on_threads(|| {
-            let (prepared, shown) = (Prepared::new(self)?, Shown::parse(self, &options.registers)?);
-            let lanes = self.wave_size();
-            if options.lane.is_some_and(|lane| lane >= lanes) {
-                return Err(Error::usage(format!("the wave's lanes are 0 to {}", lanes - 1)));
-            }
-            let number = options.wave.unwrap_or(0);
-            let selection = options
-                .pixel
-                .map_or(Selection::Waves(number..number.saturating_add(1)), |(x, y)| {
-                    Selection::Pixel(x, y)
-                });
-            let (execution, mut recordings) = record(&prepared, selection, &shown.operands)?;
-            let lane_of = |recording: &Recording| {
-                pixels(recording).iter().rposition(|&it| Some(it) == options.pixel)
-            };
-            recordings.sort_by_key(|recording| {
-                lane_of(recording).map(|lane| recording.coverage.contains(lane))
-            });
-            let report = doubts::report(&prepared, &execution)?;
-            let Some(recording) = recordings.pop() else {
-                return Err(no_such_wave(&execution, &report, options));
-            };
-            let lane = options.lane.map(|lane| lane as usize);
-            let mut trace = Trace::new(&prepared, &recording, &shown, lane)?;
-            (trace.marked_lane, trace.report) = (lane.or(lane_of(&recording)), report);
-            Ok(trace)
+            let tracer = Tracer::new(self, options)?;
+            let chosen =
+                Chosen::record(&tracer.prepared, options, &tracer.shown.operands, AT_ONCE)?;
+            Ok(tracer.whole(chosen, options))
         })?
     }
 }
 
-fn no_such_wave(execution: &Execution, report: &Report, options: &TraceOptions) -> Error {
-    let stop = report.failures.iter().chain(&report.unknowns).next();
-    match (&execution.product, stop, options.pixel) {
-        (Product::Stopped(stopped), Some(stop), _) => Error::usage(format!(
-            "wave {} stops the launch before that wave: {}",
-            stopped.wave,
-            stop.message()
-        ))
-        .inconclusive(),
-        (.., Some((x, y))) => {
-            Error::usage(format!("no triangle touches the quad of pixel {x},{y}"))
-        }
-        (product, ..) => Error::usage(format!(
-            "there is no such wave: the launch has {}",
-            words::count(product.totals().waves, "wave")
-        )),
+/// What every trace of a scenario is made with.
+struct Tracer<'a> {
+    prepared: Prepared<'a>,
+    model: Model,
+    shown: Shown,
+}
+
+impl<'a> Tracer<'a> {
+    fn new(scenario: &'a Scenario, options: &TraceOptions) -> Result<Self, Error> {
+        let (prepared, shown) =
+            (Prepared::new(scenario)?, Shown::parse(scenario, &options.registers)?);
+        Ok(Self { model: Model::new(&prepared)?, prepared, shown })
     }
-}
 
-pub(crate) fn record(
-    prepared: &Prepared,
-    selection: Selection,
-    registers: &[Operand],
-) -> Result<(Execution, Vec<Recording>), Error> {
-    let (wanted, pixel) = match selection {
-        Selection::Waves(ref waves) => (vec![waves.start], None),
-        Selection::Listed(ref waves) => (waves.clone(), None),
-        Selection::Pixel(x, y) if matches!(prepared.work, Work::Draw(_)) => {
-            (Vec::new(), Some((x, y)))
-        }
-        _ => return Err(Error::usage("only a `Draw` has pixels; choose a wave or a lane instead")),
-    };
-    let recordings = Mutex::new(Vec::new());
-    let keep = |recording| recordings.lock().expect("no thread panics").push(recording);
-    let execution = prepared.execute_and_explain(
-        Some(Watch::new(selection, || Recorder::new(&wanted, registers), keep)),
-        pixel,
-    )?;
-    Ok((execution, recordings.into_inner().expect("no thread panics")))
-}
+    fn whole(&self, Chosen { recording, lane, report }: Chosen, options: &TraceOptions) -> Trace {
+        let trace = self.trace(&recording, options.lane.map(|lane| lane as usize));
+        Trace { marked_lane: lane, report, ..trace }
+    }
 
-/// One for each step, with no registers.
-pub(crate) fn plain_rows(
-    prepared: &Prepared,
-    recording: &Recording,
-) -> Result<Vec<TraceRow>, Error> {
-    Ok(Trace::new(prepared, recording, &Shown::default(), None)?.rows)
-}
-
-pub(crate) fn record_wave(prepared: &Prepared, number: u64) -> Result<Option<Recording>, Error> {
-    Ok(record(prepared, Selection::Waves(number..number + 1), &[])?.1.pop())
-}
-
-pub(crate) fn pixels(recording: &Recording) -> Vec<(u32, u32)> {
-    recording.quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane))).collect()
-}
-
-impl Trace {
     /// With a lane, it keeps only the instructions that decided that lane's result.
-    fn new(
-        prepared: &Prepared,
-        recording: &Recording,
-        shown: &Shown,
-        lane: Option<usize>,
-    ) -> Result<Self, Error> {
-        let (scenario, program) = (prepared.scenario, &prepared.program);
-        let roles = Roles::of(recording, program, prepared.is_pixel());
-        let mut rows = rows::rows(prepared, recording, &roles, shown);
-        for (row, issue) in rows.iter_mut().zip(crate::time::alone(prepared, recording)?) {
-            (row.cycle, row.stall) = (issue.cycle, issue.stall);
-        }
+    fn trace(&self, recording: &Recording, lane: Option<usize>) -> Trace {
+        let Self { prepared, model, shown } = self;
+        let (program, mut narrator) =
+            (&prepared.program, Narrator::new(prepared, model, recording));
+        let mut rows = narrator.rows(&recording.steps, shown);
         if let Some(lane) = lane {
-            let deciding = quadwave_trace::deciding_steps(recording, &roles, program, lane);
+            let deciding =
+                quadwave_trace::deciding_steps(recording, &narrator.roles, program, lane);
             rows.retain(|row| deciding.binary_search(&row.step).is_ok());
         }
         let counts = [
             (recording.coverage, "live lane"),
-            (roles.lanes(quadwave_trace::Role::Helper, 0), "helper"),
+            (narrator.roles.lanes(quadwave_trace::Role::Helper, 0), "helper"),
         ];
         let counts = counts.map(|(lanes, noun)| words::count(lanes.count(), noun)).join(", ");
-        Ok(Self {
+        Trace {
             wave: recording.number,
-            wave_size: scenario.wave_size(),
+            wave_size: prepared.scenario.wave_size(),
             pixels: pixels(recording),
             registers: shown.contents(&recording.samples),
             executed: recording.executed,
@@ -196,10 +137,14 @@ impl Trace {
             marked_lane: lane,
             shown_lanes: recording.coverage.whole_quads().lanes().last().map_or(4, |last| last + 1),
             unrecorded: recording.executed - recording.steps.len(),
+            is_first: true,
+            is_last: true,
             report: Report::default(),
-        })
+        }
     }
+}
 
+impl Trace {
     /// The wave's number in launch order.
     pub fn wave(&self) -> u64 {
         self.wave
@@ -211,6 +156,7 @@ impl Trace {
     }
 
     /// One row for each executed instruction, up to the first 200,000.
+    /// [`Scenario::trace_in_pages`] has no such limit.
     pub fn rows(&self) -> &[TraceRow] {
         &self.rows
     }
@@ -222,7 +168,7 @@ impl Trace {
 
     /// The trace as text of at most 120 columns, in ANSI colours if `color` is set.
     pub fn render(&self, color: bool) -> String {
-        render::table(self, color) + render::LEGEND
+        render::table(self, color) + if self.is_last { render::LEGEND } else { "" }
     }
 }
 

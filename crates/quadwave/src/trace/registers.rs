@@ -56,13 +56,12 @@ impl Shown {
         Ok(shown)
     }
 
-    /// Samples of registers that are not shown are left out.
     pub(super) fn contents(&self, samples: &[Sample]) -> Vec<Contents> {
         let contents = |sample: &Sample| {
-            let (name, format) = self.names.get(sample.register)?.clone();
-            Some(Contents { name, words: sample.words.clone(), format })
+            let (name, format) = self.names[sample.register].clone();
+            Contents { name, words: sample.words.clone(), format }
         };
-        samples.iter().filter_map(contents).collect()
+        samples.iter().map(contents).collect()
     }
 }
 

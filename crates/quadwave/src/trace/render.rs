@@ -21,17 +21,16 @@ struct Table<'a> {
 }
 
 pub(super) fn table(trace: &Trace, color: bool) -> String {
-    let margin = trace.rows.iter().map(|row| place(row).len()).max().unwrap_or(0).max(4);
-    let cycles = trace.rows.last().map_or(0, |row| row.cycle.to_string().len()).max(5);
-    let mut table = Table {
-        trace,
-        color,
-        cycles,
-        margin: cycles + 1 + margin,
-        text: format!("{}\n", trace.heading),
-    };
-    table.heading();
-    trace.registers.iter().for_each(|contents| table.contents(contents));
+    // Pages cannot know each other's widths, so they leave room.
+    let least = if trace.is_first && trace.is_last { [5, 4] } else { [10, 7] };
+    let cycles = trace.rows.last().map_or(0, |row| row.cycle.to_string().len()).max(least[0]);
+    let margin = trace.rows.iter().map(|row| place(row).len()).fold(least[1], usize::max);
+    let mut table =
+        Table { trace, color, cycles, margin: cycles + 1 + margin, text: String::new() };
+    if trace.is_first {
+        table.heading();
+        trace.registers.iter().for_each(|contents| table.contents(contents));
+    }
     trace.rows.iter().for_each(|row| table.row(row));
     if trace.unrecorded > 0 {
         table.text += &format!("... and {} more instructions\n", trace.unrecorded);
@@ -106,6 +105,7 @@ impl Table<'_> {
 
     fn heading(&mut self) {
         let trace = self.trace;
+        self.text += &format!("{}\n", trace.heading);
         let corners = trace.pixels.iter().step_by(4).map(|(x, y)| format!("({x},{y})"));
         if !trace.pixels.is_empty() {
             self.wrapped("quads at ", 9, corners, Style::new());

@@ -5,11 +5,10 @@ use std::fmt;
 use quadwave_pipeline::{Blend, Draw, Fragment, Selection};
 use serde::Serialize;
 
-use super::registers::Shown;
-use super::{Role, Trace, TraceOptions, record, render};
+use super::{AT_ONCE, Role, Trace, TraceOptions, Tracer, record, render};
 use crate::picture::file::Kind;
 use crate::picture::pixel_for;
-use crate::prepare::{Prepared, Product, Work};
+use crate::prepare::{Product, Work};
 use crate::run::doubts;
 use crate::{Error, Report, Scenario, words};
 
@@ -54,9 +53,9 @@ impl Scenario {
         options: &TraceOptions,
     ) -> Result<Explanation, Error> {
         self.options.on_threads(|| {
-            let (prepared, shown) = (Prepared::new(self)?, Shown::parse(self, &options.registers)?);
+            let tracer @ Tracer { prepared, shown, .. } = &Tracer::new(self, options)?;
             let (execution, recordings) =
-                record(&prepared, Selection::Pixel(x, y), &shown.operands)?;
+                record(prepared, Selection::Pixel(x, y), &shown.operands, AT_ONCE)?;
             let Work::Draw(draw) = &prepared.work else {
                 unreachable!("only a draw records pixels")
             };
@@ -65,11 +64,9 @@ impl Scenario {
                     .iter()
                     .find(|it| it.number == fragment.wave)
                     .filter(|_| fragment.covered);
-                let trace = recording
-                    .map(|recording| Trace::new(&prepared, recording, &shown, Some(fragment.lane)))
-                    .transpose()?;
+                let trace = recording.map(|recording| tracer.trace(recording, Some(fragment.lane)));
                 let Fragment { primitive: triangle, wave, lane, covered, written, .. } = *fragment;
-                Ok(Story {
+                Story {
                     triangle,
                     wave,
                     lane,
@@ -77,7 +74,7 @@ impl Scenario {
                     written,
                     events: events(fragment, draw, trace.as_ref()),
                     trace,
-                })
+                }
             };
             let picture = if let Product::Frame(frame) = &execution.product {
                 frame.colors[0].as_ref()
@@ -87,9 +84,9 @@ impl Scenario {
             Ok(Explanation {
                 pixel,
                 clear: draw.targets[0].map_or([0.0; 4], |target| target.clear),
-                fragments: execution.fragments.iter().map(story).collect::<Result<_, Error>>()?,
+                fragments: execution.fragments.iter().map(story).collect(),
                 color: picture.map(|picture| pixel_for(picture, Kind::Floats, x, y)),
-                report: doubts::report(&prepared, &execution)?,
+                report: doubts::report(prepared, &execution)?,
             })
         })?
     }

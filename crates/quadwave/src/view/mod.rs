@@ -16,6 +16,7 @@ use self::census::Census;
 use self::steps::Listing;
 use crate::picture::file;
 use crate::prepare::{Prepared, Product};
+use crate::time::Model;
 use crate::{Diagnostic, Error, Picture, Report, Scenario, Verified, trace, words};
 
 /// The most waves that a page holds for its problems, and the most others.
@@ -91,20 +92,17 @@ fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<V
         asked.iter().copied().chain(needed.into_iter().take(NEEDED)).chain(spread),
     );
 
-    let (listing, mut waves) = (Listing::new(prepared), Vec::new());
+    let (listing, model, mut waves) = (Listing::new(prepared), Model::new(prepared)?, Vec::new());
     // A run records one wave of each workgroup.
     while !wanted.is_empty() {
-        let recordings = trace::record(
-            prepared,
-            Selection::Listed(Vec::from_iter(wanted.iter().copied())),
-            &listing.registers,
-        )?
-        .1;
+        let selection = Selection::Listed(Vec::from_iter(wanted.iter().copied()));
+        let (_, recordings) =
+            trace::record(prepared, selection, &listing.registers, trace::AT_ONCE)?;
         if recordings.iter().filter(|it| wanted.remove(&it.number)).count() == 0 {
             break;
         }
         for recording in recordings {
-            waves.push((recording.number, listing.wave(prepared, &recording)?));
+            waves.push((recording.number, listing.wave(prepared, &model, &recording)));
         }
     }
     waves.sort_by_key(|it| it.0);

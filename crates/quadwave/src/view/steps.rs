@@ -13,7 +13,8 @@ use quadwave_trace::{CrossingKind, Recording, Sample, Step};
 use serde_json::{Value, json};
 
 use crate::prepare::Prepared;
-use crate::{Error, trace};
+use crate::time::Model;
+use crate::trace;
 
 pub(super) struct Listing {
     /// Each single register that the program names.
@@ -82,9 +83,9 @@ impl Listing {
     }
 
     /// Its words are eight for each step, and then each step's writes. `viewer.js` names them.
-    pub(super) fn wave(&self, prepared: &Prepared, recording: &Recording) -> Result<Value, Error> {
-        let (rows, lanes) =
-            (trace::plain_rows(prepared, recording)?, prepared.scenario.wave_size());
+    pub(super) fn wave(&self, prepared: &Prepared, model: &Model, recording: &Recording) -> Value {
+        let rows = trace::Narrator::new(prepared, model, recording).plain_rows(&recording.steps);
+        let lanes = prepared.scenario.wave_size();
         let (mut strips, mut remarks, mut words, mut values) =
             (Table::new(), Table::new(), Vec::new(), Vec::new());
         let mut add = |samples: &[Sample], written: u64| {
@@ -119,11 +120,11 @@ impl Listing {
             .write_all(&bytes)
             .and_then(|()| encoder.finish())
             .expect("a vector takes any bytes");
-        Ok(json!({
+        json!({
             "number": recording.number, "pixels": trace::pixels(recording), "steps": rows.len(), "executed": recording.executed,
             "shown": recording.coverage.whole_quads().lanes().last().map_or(4, |last| last + 1),
             "strips": strips.1, "remarks": remarks.1, "words": STANDARD.encode(packed),
-        }))
+        })
     }
 }
 

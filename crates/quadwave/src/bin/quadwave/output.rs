@@ -19,12 +19,22 @@ pub(crate) fn has_color() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
-/// Prints part of a result that has an exit status. A closed pipe must not change that status.
+/// Prints text as it is.
+pub(crate) fn write(text: &str) -> io::Result<()> {
+    let mut out = stdout();
+    out.write_all(text.as_bytes()).and_then(|()| out.flush())
+}
+
+/// A closed pipe must not change the exit status of a result.
+pub(crate) fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
+}
+
+/// Prints a line of a result that has an exit status.
 pub(crate) fn print(text: &str) -> io::Result<()> {
-    match writeln!(anstream::stdout().lock(), "{text}") {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
+    unless_closed(write(&format!("{text}\n")))
 }
 
 /// Prints one object as one line.

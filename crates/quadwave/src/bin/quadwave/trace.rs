@@ -1,8 +1,9 @@
 //! `quadwave trace`.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use quadwave::TraceOptions;
+use quadwave::{Report, TraceOptions};
 
 use crate::common::{self, Common};
 use crate::output;
@@ -59,34 +60,40 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let mut options = TraceOptions::default();
     (options.wave, options.pixel, options.lane) = (args.wave, args.pixel, args.lane);
     options.registers.clone_from(&args.show);
-    let color = output::has_color();
-    let (lines, report) = match args.why {
-        Some(pixel) => {
-            let story = scenario.explain(pixel, &options)?;
-            (
-                if common.json { vec![json(&story)] } else { vec![story.render(color)] },
-                story.report().clone(),
-            )
-        }
-        None => {
-            let trace = scenario.trace(&options)?;
-            let objects =
-                || [json(&trace)].into_iter().chain(trace.rows().iter().map(json)).collect();
-            (
-                if common.json { objects() } else { vec![trace.render(color)] },
-                trace.report().clone(),
-            )
-        }
+    let (color, mut report, mut printed) = (output::has_color(), None, Ok(()));
+    // The first part is that which finds no report yet.
+    let mut print = |own: &Report, heading: String, body: String| {
+        let heading = if report.replace(own.clone()).is_none() { heading } else { String::new() };
+        printed = output::write(&(heading + &body));
+        if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
+    let assumptions = || common::assumptions(&scenario);
+    if let Some(pixel) = args.why {
+        let story = scenario.explain(pixel, &options)?;
+        let _ = match common.json {
+            true => print(story.report(), String::new(), json(&story)),
+            false => print(story.report(), assumptions(), story.render(color)),
+        };
+    } else {
+        scenario.trace_in_pages(&options, |page| match common.json {
+            true => print(page.report(), json(page), page.rows().iter().map(json).collect()),
+            false => print(page.report(), assumptions(), page.render(color)),
+        })?;
+    }
+    output::unless_closed(printed)?;
     args.save_scenario.as_ref().map(|path| scenario.save_set_up(path)).transpose()?;
-    let text = match common.json {
-        true => format!("{}\n{}", lines.join("\n"), common::report_json(&scenario, &report)),
-        false => common::assumptions(&scenario) + &lines.concat() + &report.render(color),
+    let report = report.expect("a trace has a page");
+    let ending = match common.json {
+        true => common::report_json(&scenario, &report).to_string(),
+        false => report.render(color),
     };
-    output::print(text.trim_end())?;
+    if !ending.is_empty() {
+        output::print(ending.trim_end())?;
+    }
     Ok(report.verdict().into())
 }
 
+/// One line.
 fn json(object: &impl serde::Serialize) -> String {
-    serde_json::to_string(object).expect("traces have only plain keys")
+    serde_json::to_string(object).expect("traces have only plain keys") + "\n"
 }

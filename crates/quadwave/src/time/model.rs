@@ -1,0 +1,70 @@
+//! The machine that times a scenario, and its view of the program.
+
+use quadwave_isa::Generation;
+use quadwave_timing::{Issue, Machine, Op, Solo};
+use quadwave_trace::Step;
+use quadwave_wave::Program;
+
+use super::path::Route;
+use crate::error::from_loader;
+use crate::prepare::Prepared;
+use crate::{Error, Location, Options};
+
+pub(crate) struct Model {
+    pub(super) machine: Machine,
+    pub(super) ops: Vec<Op>,
+}
+
+impl Model {
+    pub(crate) fn new(prepared: &Prepared) -> Result<Self, Error> {
+        let (target, instructions) = (prepared.program.target(), prepared.program.instructions());
+        let machine = machine(&prepared.scenario.options, target.generation)?;
+        let op =
+            |at: &quadwave_wave::Located| Op::new(&at.instruction, at.offset, target, &machine);
+        Ok(Self { ops: instructions.iter().map(op).collect(), machine })
+    }
+
+    /// Times one wave's steps as they come, on a compute unit of its own with cold caches.
+    pub(crate) fn stopwatch<'a>(&'a self, program: &'a Program, wave: u64) -> Stopwatch<'a> {
+        let route = Route::new(program, &self.ops, &self.machine);
+        Stopwatch { route, wave, solo: Solo::new(&self.machine, &self.ops) }
+    }
+}
+
+pub(crate) struct Stopwatch<'a> {
+    route: Route<'a>,
+    wave: u64,
+    solo: Solo<'a>,
+}
+
+impl Stopwatch<'_> {
+    pub(crate) fn issues(&mut self, steps: &[Step]) -> Vec<Issue> {
+        self.solo.run(self.route.of_steps(self.wave, steps))
+    }
+}
+
+pub(super) fn machine(options: &Options, generation: Generation) -> Result<Machine, Error> {
+    let Some(path) = &options.machine else { return Ok(Machine::built_in(generation)) };
+    let text = quadwave_loader::read_text(path).map_err(from_loader)?;
+    let machine = Machine::parse(&text).map_err(|(line, cause)| {
+        match line.and_then(|line| Some((line, text.lines().nth(line.checked_sub(1)?)?))) {
+            Some((line, own)) => Error::at(
+                Location::in_line(
+                    path.clone(),
+                    line as u32,
+                    own.to_owned(),
+                    own.len() - own.trim_start().len()..own.len(),
+                ),
+                cause,
+            ),
+            None => Error::in_file(path, cause),
+        }
+    })?;
+    if machine.generation != generation {
+        return Err(Error::in_file(
+            path,
+            format!("this models {}, but the shader is for {generation}", machine.generation),
+        ));
+    }
+    Ok(machine)
+}

@@ -1,0 +1,105 @@
+//! Runs a launch, and records chosen waves.
+
+use std::sync::Mutex;
+
+use quadwave_isa::Operand;
+use quadwave_pipeline::{Selection, Watch};
+use quadwave_trace::{Keeping, Recorder, Recording};
+
+use super::TraceOptions;
+use crate::prepare::{Execution, Prepared, Product, Work};
+use crate::run::doubts;
+use crate::{Error, Report, words};
+
+/// What is kept of a wave whose steps are all needed at once.
+pub(crate) const AT_ONCE: Keeping = Keeping::First(200_000);
+
+/// The wave that a trace's options choose.
+pub(super) struct Chosen {
+    pub recording: Recording,
+    /// The lane that they name, or that shades their pixel.
+    pub lane: Option<usize>,
+    pub report: Report,
+}
+
+impl Chosen {
+    pub(super) fn record(
+        prepared: &Prepared,
+        options: &TraceOptions,
+        registers: &[Operand],
+        keeping: Keeping,
+    ) -> Result<Self, Error> {
+        let lanes = prepared.scenario.wave_size();
+        if options.lane.is_some_and(|lane| lane >= lanes) {
+            return Err(Error::usage(format!("the wave's lanes are 0 to {}", lanes - 1)));
+        }
+        let selection =
+            options.pixel.map_or(only(options.wave.unwrap_or(0)), |(x, y)| Selection::Pixel(x, y));
+        let (execution, mut recordings) = record(prepared, selection, registers, keeping)?;
+        let lane_of = |recording: &Recording| {
+            pixels(recording).iter().rposition(|&it| Some(it) == options.pixel)
+        };
+        recordings.sort_by_key(|recording| {
+            lane_of(recording).map(|lane| recording.coverage.contains(lane))
+        });
+        let report = doubts::report(prepared, &execution)?;
+        let recording =
+            recordings.pop().ok_or_else(|| no_such_wave(&execution, &report, options))?;
+        let lane = options.lane.map(|lane| lane as usize).or(lane_of(&recording));
+        Ok(Self { recording, lane, report })
+    }
+}
+
+pub(super) fn only(wave: u64) -> Selection {
+    Selection::Waves(wave..wave.saturating_add(1))
+}
+
+fn no_such_wave(execution: &Execution, report: &Report, options: &TraceOptions) -> Error {
+    let stop = report.failures.iter().chain(&report.unknowns).next();
+    match (&execution.product, stop, options.pixel) {
+        (Product::Stopped(stopped), Some(stop), _) => Error::usage(format!(
+            "wave {} stops the launch before that wave: {}",
+            stopped.wave,
+            stop.message()
+        ))
+        .inconclusive(),
+        (.., Some((x, y))) => {
+            Error::usage(format!("no triangle touches the quad of pixel {x},{y}"))
+        }
+        (product, ..) => Error::usage(format!(
+            "there is no such wave: the launch has {}",
+            words::count(product.totals().waves, "wave")
+        )),
+    }
+}
+
+pub(crate) fn record(
+    prepared: &Prepared,
+    selection: Selection,
+    registers: &[Operand],
+    keeping: Keeping,
+) -> Result<(Execution, Vec<Recording>), Error> {
+    let (wanted, pixel) = match selection {
+        Selection::Waves(ref waves) => (vec![waves.start], None),
+        Selection::Listed(ref waves) => (waves.clone(), None),
+        Selection::Pixel(x, y) if matches!(prepared.work, Work::Draw(_)) => {
+            (Vec::new(), Some((x, y)))
+        }
+        _ => return Err(Error::usage("only a `Draw` has pixels; choose a wave or a lane instead")),
+    };
+    let recordings = Mutex::new(Vec::new());
+    let keep = |recording| recordings.lock().expect("no thread panics").push(recording);
+    let execution = prepared.execute_and_explain(
+        Some(Watch::new(selection, || Recorder::new(&wanted, registers, keeping), keep)),
+        pixel,
+    )?;
+    Ok((execution, recordings.into_inner().expect("no thread panics")))
+}
+
+pub(crate) fn record_wave(prepared: &Prepared, number: u64) -> Result<Option<Recording>, Error> {
+    Ok(record(prepared, only(number), &[], AT_ONCE)?.1.pop())
+}
+
+pub(crate) fn pixels(recording: &Recording) -> Vec<(u32, u32)> {
+    recording.quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane))).collect()
+}
