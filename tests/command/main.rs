@@ -4,6 +4,7 @@ mod bad_input;
 mod campaigns;
 mod files;
 mod policies;
+mod terminal;
 mod timing;
 mod verdicts;
 
@@ -36,12 +37,16 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_quadwave"));
+        command.args(shlex::split(arguments).unwrap()).current_dir(&self.0);
+        command
+    }
+
     /// Runs the command, which must end with this status.
     #[track_caller]
     fn run(&self, arguments: &str, status: i32) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_quadwave"));
-        let output =
-            command.args(shlex::split(arguments).unwrap()).current_dir(&self.0).output().unwrap();
+        let output = self.command(arguments).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         let output = Output { status: output.status.code().unwrap(), stdout, stderr };

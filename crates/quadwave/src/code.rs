@@ -13,7 +13,7 @@ use crate::{Error, Options};
 /// std::fs::write(&file, "s_endpgm").unwrap();
 /// let options = quadwave::Options::default();
 /// assert_eq!(quadwave::assemble(&file, &options)?, 0xbfb0_0000_u32.to_le_bytes());
-/// assert_eq!(quadwave::disassemble(&file, &options)?, ["s_endpgm"]);
+
 /// # Ok::<(), quadwave::Error>(())
 /// ```
 pub fn assemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<u8>, Error> {
@@ -21,6 +21,14 @@ pub fn assemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<u8>, Er
 }
 
 /// Every instruction of a shader file, as `llvm-mc` 22 spells it.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let file = folder.path().join("end.bin");
+/// std::fs::write(&file, 0xbfb0_0000_u32.to_le_bytes())?;
+/// assert_eq!(quadwave::disassemble(&file, &Default::default())?, ["s_endpgm"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn disassemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<String>, Error> {
     quadwave_loader::disassemble_file(file.as_ref(), &options.for_loader()?).map_err(from_loader)
 }

@@ -9,6 +9,15 @@ use quadwave_loader::Shader;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 /// A file, a line of a file, or an instruction of a binary.
+///
+/// ```
+/// # let scenario = quadwave::Scenario::demo(&Default::default())?;
+/// let trace = scenario.trace(&Default::default())?;
+/// let last = trace.rows().last().unwrap().location();
+/// assert_eq!(last.text(), "s_endpgm");
+/// assert!(last.line().is_some() && last.offset() > Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     file: PathBuf,

@@ -119,6 +119,13 @@ pub fn modes(
 }
 
 /// Runs one quad under a policy, and returns a table of each instruction's mask and register.
+///
+/// ```
+/// let (file, policy) = ("shaders/rules/whole-quad.ll", "amd".parse()?);
+/// let table = quadwave::run_policy(file, &Default::default(), &policy, &Default::default())?;
+/// assert!(table.contains("%coord"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn run_policy(
     file: impl AsRef<Path>,
     options: &Options,

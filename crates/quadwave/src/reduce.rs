@@ -33,6 +33,15 @@ pub struct Reduced {
 
 /// Shrinks the first function of a file that [`verify`](crate::verify) fails or, if there is none,
 /// the first that breaks `llc`.
+///
+/// ```
+/// let mut how = quadwave::VerifyOptions::default();
+/// how.policies = vec!["amd".parse::<quadwave::Policy>()?.without("whole-quad")?];
+/// let reduced = quadwave::reduce("shaders/rules/whole-quad.ll", &Default::default(), &how)?;
+/// assert_eq!(reduced.verified.report.verdict(), quadwave::Verdict::Fail);
+/// assert!(reduced.instructions.1 <= reduced.instructions.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn reduce(
     file: impl AsRef<Path>,
     options: &Options,

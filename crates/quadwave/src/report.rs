@@ -33,6 +33,16 @@ impl fmt::Display for Verdict {
 }
 
 /// One thing that a run or a check found.
+///
+/// ```
+/// let scenario = quadwave::Scenario::open("shaders/findings/missing-wait.ron", &Default::default())?;
+/// let report = scenario.check()?;
+/// let finding = &report.findings()[0];
+/// assert_eq!(finding.kind(), "missing-wait");
+/// assert_eq!(finding.detail("wave").unwrap(), 0);
+/// assert!(finding.location().is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Diagnostic {
     kind: &'static str,
@@ -123,6 +133,18 @@ impl Diagnostic {
 }
 
 /// The verdict on one run, with its grounds. It serialises as `--json` prints it.
+///
+/// ```
+/// let code = "s_load_b32 s2, s[0:1]\nv_mov_b32 v0, s2\nexp mrt0 v0, v0, v0, v0 done\ns_endpgm";
+/// # let folder = tempfile::tempdir()?;
+/// # let file = folder.path().join("a.s");
+/// std::fs::write(&file, code)?;
+/// let report = quadwave::Scenario::open(&file, &Default::default())?.check()?;
+/// assert_eq!(report.verdict(), quadwave::Verdict::Fail);
+/// assert!(report.failures().is_empty() && report.findings().len() == 1);
+/// assert!(report.render(false).contains("v_mov_b32 v0, s2"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
     pub(crate) failures: Vec<Diagnostic>,

@@ -5,6 +5,10 @@ use crate::scenario::outline::Place;
 use crate::{Diagnostic, Error, Report, Scenario};
 
 /// Every kind of finding.
+///
+/// ```
+/// assert!(quadwave::FINDING_KINDS.contains(&"missing-wait"));
+/// ```
 pub const FINDING_KINDS: [&str; 8] = [
     "undefined-value",
     "inactive-lane-read",

@@ -38,6 +38,13 @@ struct Judge<'a> {
 
 impl Scenario {
     /// Runs the scenario under the sanitizer, and tests its expectations.
+    ///
+    /// ```
+    /// let scenario = quadwave::Scenario::open("shaders/edge-derivative.ron", &Default::default())?;
+    /// let report = scenario.check()?;
+    /// assert_eq!(report.verdict(), quadwave::Verdict::Pass, "{report}");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn check(&self) -> Result<Report, Error> {
         self.options.on_threads(|| {
             findings::refuse_unknown_kinds(self)?;

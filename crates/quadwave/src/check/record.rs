@@ -14,6 +14,16 @@ impl Scenario {
     /// Rewrites each expectation that fails so that it holds, and returns the files that changed.
     /// A scenario with none gets a picture, its exports or the hashes of its buffers. Comments and
     /// layout stay. Nothing is written unless every wave finishes.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// let file = folder.path().join("one.ron");
+    /// let code = "v_mov_b32 v0, 1.0\nexp mrt0 v0, off, off, off done\ns_endpgm";
+    /// std::fs::write(&file, format!("(shader: (code: {code:?}), launch: Wave(exec: 1))"))?;
+    /// quadwave::Scenario::open(&file, &Default::default())?.record()?;
+    /// assert!(std::fs::read_to_string(&file)?.contains("Exports"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn record(&self) -> Result<Vec<PathBuf>, Error> {
         if self.is_bare() || !self.file().is_file() {
             return Err(Error::in_file(self.file(), "only a scenario file can record a result"));

@@ -184,6 +184,16 @@ pub fn fuzz(
 }
 
 /// Gathers the findings and journals of several folders in `out`, and sums up all that it then holds.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let (mut how, mut campaign) = (quadwave::VerifyOptions::default(), quadwave::FuzzOptions::default());
+/// (how.policies, campaign.count, campaign.out) = (vec!["amd".parse()?], 2, folder.path().join("one"));
+/// quadwave::fuzz(&Default::default(), &how, &campaign, |_| {})?;
+/// let summary = quadwave::merge_campaigns(&[campaign.out], folder.path().join("all"))?;
+/// assert_eq!(summary.shaders, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn merge_campaigns(
     folders: &[impl AsRef<Path>],
     out: impl AsRef<Path>,

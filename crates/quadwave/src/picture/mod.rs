@@ -11,6 +11,17 @@ use self::file::Kind;
 use crate::Error;
 
 /// A colour target or the depth target after a draw.
+///
+/// ```
+/// # let scenario = quadwave::Scenario::demo(&Default::default())?;
+/// # let folder = tempfile::tempdir()?;
+/// let run = scenario.run()?;
+/// let picture = run.picture(0).unwrap();
+/// let (width, height) = picture.size();
+/// assert!(picture.is_defined(width - 1, height - 1));
+/// picture.save(folder.path().join("demo.png"))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Picture(pub(crate) quadwave_pipeline::Picture);
 
 impl Picture {

@@ -46,6 +46,19 @@ impl fmt::Display for Statistics {
 }
 
 /// What a scenario produced. If a wave could not finish, there is only the [report](Self::report).
+///
+/// ```
+/// let text = r#"(
+///     shader: (code: "v_lshlrev_b32 v1, 2, v0\nbuffer_store_b32 v0, v1, s[0:3], 0 offen\ns_endpgm"),
+///     resources: {"out": Buffer(size: 8)},
+///     sgprs: {0: Descriptor("out")},
+///     launch: Dispatch(groups: (1, 1, 1), group_size: (2, 1, 1)),
+/// )"#;
+/// let run = quadwave::Scenario::parse(text, &Default::default())?.run()?;
+/// assert_eq!(run.buffer("out").unwrap(), [0, 0, 0, 0, 1, 0, 0, 0]);
+/// assert_eq!(run.statistics().instructions, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Run {
     report: Report,
     statistics: Statistics,

@@ -25,6 +25,17 @@ pub(crate) type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 /// A shader with its inputs, its launch and what is expected of it.
 ///
 /// Every run starts afresh from the same inputs.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let file = folder.path().join("bare.s");
+/// std::fs::write(&file, "s_mov_b64 s[0:1], exec\nexp mrt0 v0, v1, v0, v1 done\ns_endpgm")?;
+/// let scenario = quadwave::Scenario::open(&file, &Default::default())?;
+/// assert_eq!((scenario.target(), scenario.wave_size()), (quadwave::Target::Gfx1100, 64));
+/// assert!(!scenario.assumptions().is_empty());
+/// scenario.save_set_up(folder.path().join("to edit.ron"))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Scenario {
     pub(crate) source: Source,
@@ -131,6 +142,15 @@ impl Scenario {
     }
 
     /// Has `progress` called during each run, from any thread, with the work done and the total.
+    ///
+    /// ```
+    /// let (sender, progress) = std::sync::mpsc::channel();
+    /// let mut scenario = quadwave::Scenario::demo(&Default::default())?;
+    /// scenario.on_progress(move |done, total| sender.send(done == total).unwrap());
+    /// scenario.run()?;
+    /// assert_eq!(progress.try_iter().last(), Some(true));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn on_progress(&mut self, progress: impl Fn(u64, u64) + Send + Sync + 'static) {
         self.progress = Some(Arc::new(progress));
     }

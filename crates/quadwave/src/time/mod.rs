@@ -32,6 +32,18 @@ pub struct TimeOptions {
 }
 
 /// How long a launch takes, and why. It prints as a report, and serialises as `--json` prints it.
+///
+/// ```
+/// # let scenario = quadwave::Scenario::demo(&Default::default())?;
+/// # let folder = tempfile::tempdir()?;
+/// let mut options = quadwave::TimeOptions::default();
+/// options.timeline = true;
+/// let timing = scenario.time(&options)?;
+/// assert_eq!(timing.listing.iter().map(|it| it.count).sum::<u64>(), timing.instructions);
+/// assert!(timing.compare(&timing).contains("cycles"));
+/// timing.save_timeline(folder.path().join("waves.json"))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Timing {

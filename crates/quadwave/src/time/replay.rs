@@ -36,6 +36,15 @@ struct Wave {
 /// Predicts the cycle of each instruction, for each wave of each run of a task.
 ///
 /// A task gives the byte offsets that each wave of one SIMD ran, and the cycles that memory decided.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let [shader, task] = ["a.s", "task.json"].map(|name| folder.path().join(name));
+/// std::fs::write(&shader, "s_mov_b32 s0, 1\ns_mov_b32 s1, 2\ns_endpgm")?;
+/// std::fs::write(&task, r#"{"runs": [{"waves": [{"issue": [[0, 100], [4, null]]}]}]}"#)?;
+/// assert_eq!(quadwave::replay(shader, task, &Default::default())?, [[[100, 101]]]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn replay(
     shader: impl AsRef<Path>,
     task: impl AsRef<Path>,

@@ -36,6 +36,20 @@ pub enum Mode {
 }
 
 /// One executed instruction. Its masks and its mode are as the instruction left them.
+///
+/// ```
+/// let text = r#"(
+///     shader: (code: "s_wqm_b32 exec_lo, exec_lo\nv_mov_b32 v1, v0 quad_perm:[1,0,3,2]\ns_endpgm"),
+///     launch: Wave(exec: 0x1, vgprs: {0: Words([10, 11, 12, 13])}),
+/// )"#;
+/// let mut options = quadwave::TraceOptions::default();
+/// options.registers.push("v1".into());
+/// let trace = quadwave::Scenario::parse(text, &Default::default())?.trace(&options)?;
+/// let row = &trace.rows()[1];
+/// assert_eq!((row.exec(), row.live(), row.role(1)), (0xf, 0x1, quadwave::Role::Helper));
+/// assert_eq!((row.source(0), row.register("v1").unwrap()[0]), (Some(1), 11));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TraceRow {
     pub(super) step: usize,

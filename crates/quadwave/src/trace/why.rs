@@ -47,6 +47,14 @@ fn only_rows<S: serde::Serializer>(
 
 impl Scenario {
     /// Runs a draw and explains one pixel. Of the options, only the registers apply.
+    ///
+    /// ```
+    /// # let scenario = quadwave::Scenario::demo(&Default::default())?;
+    /// let story = scenario.explain((0, 0), &Default::default())?;
+    /// assert_eq!(story.color(), Some([0.0, 0.0, 0.0, 1.0]));
+    /// assert!(story.render(false).starts_with("pixel 0,0"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn explain(
         &self,
         pixel @ (x, y): (u32, u32),

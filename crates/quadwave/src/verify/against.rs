@@ -18,6 +18,16 @@ const NEAR: f32 = 1.0 / 1024.0;
 /// Runs two builds of one shader on the same generated inputs, and compares their results.
 ///
 /// The inputs are worked out from `file`, as for any bare shader.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let [old, new] = ["old.s", "new.s"].map(|name| folder.path().join(name));
+/// std::fs::write(&old, "v_add_f32 v0, v0, v0\nexp mrt0 v0, v0, v0, v0 done\ns_endpgm")?;
+/// std::fs::write(&new, "v_mul_f32 v0, 2.0, v0\nexp mrt0 v0, v0, v0, v0 done\ns_endpgm")?;
+/// let verified = quadwave::verify_against(old, new, &Default::default())?;
+/// assert_eq!(verified.report.verdict(), quadwave::Verdict::Pass);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn verify_against(
     file: impl AsRef<Path>,
     other: impl AsRef<Path>,

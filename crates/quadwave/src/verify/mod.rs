@@ -98,6 +98,16 @@ pub struct Coverage {
 }
 
 /// Runs each function of a file of LLVM IR beside its machine code, on generated inputs.
+///
+/// ```
+/// let mut how = quadwave::VerifyOptions::default();
+/// how.asm = Some("shaders/miscompiles/global-store-in-wqm.s".into());
+/// let file = "shaders/miscompiles/global-store-in-wqm.ll";
+/// let main = &quadwave::verify(file, &Default::default(), &how)?.functions[0];
+/// assert_eq!(main.report.verdict(), quadwave::Verdict::Fail);
+/// assert!(main.counterexample.is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn verify(
     file: impl AsRef<Path>,
     options: &Options,
