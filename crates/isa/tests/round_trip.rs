@@ -19,6 +19,18 @@ fn every_opcode_decodes_to_itself() {
     }
 }
 
+#[test]
+fn a_scalar_load_may_leave_out_its_offset() {
+    for generation in Generation::ALL {
+        let bytes = |text: &str| assemble(text, target(generation), &|_| None).unwrap().bytes;
+        let modifier = if generation == Generation::Gfx12 { "scope:SCOPE_SE" } else { "glc" };
+        for end in ["", modifier] {
+            let load = |offset| bytes(&format!("s_load_dword s2, s[0:1]{offset} {end}"));
+            assert_eq!(load(""), load(", 0"), "{generation}");
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 4000,

@@ -246,8 +246,14 @@ impl Reader<'_> {
         };
         let half = 1 << (e.layout.width(Field::Offset) - 1);
         let has_number = register.is_none() || self.cursor.eat_pair("offset", ":");
-        let number =
-            if has_number { self.within(-half..=half - 1)? & (2 * half - 1) as u32 } else { 0 };
+        // Like `llvm-mc`, let an offset of zero be left out.
+        let is_omitted = register.is_none()
+            && (self.cursor.at_end()
+                || ["glc", "dlc", "nv", "th", "scope"].iter().any(|it| self.cursor.peek().is(it)));
+        let number = match has_number && !is_omitted {
+            true => self.within(-half..=half - 1)? & (2 * half - 1) as u32,
+            false => 0,
+        };
         let fields = &mut e.fields;
         match register {
             _ if generation != Generation::Gfx9 => {
