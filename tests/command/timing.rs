@@ -30,6 +30,20 @@ fn dependent_and_slow_instructions_take_longer_on_every_generation() {
 }
 
 #[test]
+fn operands_from_one_bank_take_longer_unless_they_are_cached() {
+    let products = |step: usize, spread: usize| {
+        let line =
+            |first| format!("v_fma_f32 v1, v{first}, v{}, v{}\n", first + step, first + 2 * step);
+        cycles(
+            &String::from_iter((0..40).map(|it| line(4 + (12 + step % 4 * 3) * (it % spread)))),
+            "",
+        )
+    };
+    let [apart, together, cached] = [products(1, 8), products(4, 8), products(4, 1)];
+    assert!(together > apart + 20 && cached < apart + 5, "{apart}, {together} and {cached}");
+}
+
+#[test]
 fn wave64_skips_an_empty_half() {
     let work = "v_mul_lo_u32 v1, 3, 5\n".repeat(40);
     let [half, whole] = ["0", "-1"]

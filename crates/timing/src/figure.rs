@@ -47,12 +47,17 @@ pub enum Figure {
     DelayLead,
     VectorRetire,
     MaskRetire,
+    MaskQueue,
+    MaskRelease,
+    MaskStage,
     ScalarSource,
     VectorQueue,
     VectorRelease,
     SlowQueue,
     SlowRelease,
     BankLookahead,
+    OperandRelease,
+    OperandBypass,
     Interlocks,
     Wave64Passes,
     SinglePass,
@@ -64,6 +69,8 @@ pub enum Figure {
     MatrixPasses,
     Matrix8Passes,
     Matrix4Passes,
+    MatrixQueue,
+    MatrixRelease,
     BusDelay,
     BusRelease,
     MemoryQueue,
@@ -130,10 +137,13 @@ impl Figure {
             VectorDelay | VectorRead | FirstRead | Forwarding | VectorLatency | DelayLead
             | VectorRetire | MaskRetire | ScalarSource | VectorQueue | VectorRelease
             | SlowQueue | SlowRelease | BankLookahead | Interlocks | Wave64Passes | SinglePass
-            | Shift64Passes | MultiplyPasses => Part::Vector,
+            | Shift64Passes | MultiplyPasses | OperandRelease | OperandBypass | MaskQueue
+            | MaskRelease | MaskStage => Part::Vector,
             TranscendentalPasses | TranscendentalLatency => Part::Transcendental,
             DoublePasses => Part::Double,
-            MatrixPasses | Matrix8Passes | Matrix4Passes => Part::Matrix,
+            MatrixPasses | Matrix8Passes | Matrix4Passes | MatrixQueue | MatrixRelease => {
+                Part::Matrix
+            }
             BusDelay | BusRelease | MemoryQueue | MemoryRelease => Part::Memory,
             LdsLatency | LdsStore | LdsBanks => Part::Lds,
             ScalarCache => Part::ScalarMemory,

@@ -4,6 +4,7 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod banks;
 mod branches;
 mod cache;
 mod chip;

@@ -109,12 +109,13 @@ fn range(figure: Figure) -> std::ops::RangeInclusive<u32> {
     match figure {
         ComputeUnits => 1..=512,
         Simds => 1..=8,
-        WaveSlots | ScalarQueue | VectorQueue | SlowQueue | MemoryQueue => {
+        WaveSlots | ScalarQueue | VectorQueue | SlowQueue | MemoryQueue | MaskQueue | MaskStage => {
             1..=crate::pipes::DEEPEST as u32
         }
         Vgprs | LdsBytes | L0Bytes => 1..=1 << 20,
         L2Bytes => 1..=1 << 28,
         LineBytes => 16..=4096,
+        MatrixQueue => 1..=16,
         LdsBanks => 1..=64,
         Interlocks | SinglePass => 0..=1,
         VgprGranule | IssueInterval | Wave64Passes | Shift64Passes | MultiplyPasses

@@ -12,8 +12,31 @@ pub(crate) struct MemoryPaths {
     lds: u64,
     memory_unit: u64,
     export_unit: u64,
-    /// The waves of another SIMD, which the model is not shown, do as these do.
-    pub has_unseen_twins: bool,
+    pub twins: Option<Twins>,
+}
+
+/// The waves of the other SIMD, which a replay is not shown. While they are in step with these,
+/// they use the bus as much. They start in step, and loads scatter them as they do these.
+#[derive(Default)]
+pub(crate) struct Twins {
+    has_loaded: bool,
+    wave: u64,
+    /// When the wave before that one left the bus.
+    earlier: u64,
+}
+
+impl Twins {
+    /// Waves within so many cycles count as in step. From 10 to 100, the scores hardly change.
+    const CLOSE: u64 = 40;
+
+    fn are_in_step(&mut self, op: &Op, wave: u64, issue: u64, bus_free: u64) -> bool {
+        if std::mem::replace(&mut self.wave, wave) != wave {
+            self.earlier = bus_free;
+        }
+        let are_in_step = !self.has_loaded || self.earlier + Self::CLOSE > issue;
+        self.has_loaded |= op.pipe == Pipe::VectorMemory && !op.stores;
+        are_in_step
+    }
 }
 
 /// The course of one memory, LDS or export instruction.
@@ -32,13 +55,14 @@ impl MemoryPaths {
         &mut self,
         machine: &Machine,
         op: &Op,
-        issue: u64,
-        halves: u64,
+        (wave, issue, halves): (u64, u64, u64),
         cost: Cost,
     ) -> Transfer {
         let (start, words) =
             (self.bus.max(issue + machine[BusDelay]), u64::from(op.passes) * halves);
-        self.bus = start + (words << u8::from(self.has_unseen_twins));
+        let is_shared =
+            self.twins.as_mut().is_some_and(|it| it.are_in_step(op, wave, issue, self.bus));
+        self.bus = start + (words << u8::from(is_shared));
         let (unit, first, busy, latency) = match op.pipe {
             Pipe::Lds => (
                 &mut self.lds,

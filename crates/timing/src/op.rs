@@ -49,8 +49,8 @@ pub struct Op {
     pub(crate) passes: u16,
     /// How many times that it takes with both halves of a wave on.
     pub(crate) repeats: u8,
-    /// Each VGPR that it reads, with the place of its operand.
-    pub(crate) vector_reads: Vec<(u8, u8)>,
+    /// In the order in which they are fetched.
+    pub(crate) vector_reads: Vec<u8>,
     pub(crate) vector_writes: Vec<u8>,
     pub(crate) scalar_reads: Vec<u8>,
     pub(crate) scalar_writes: Vec<u8>,
@@ -59,6 +59,8 @@ pub struct Op {
     pub(crate) delay: Option<Delay>,
     pub(crate) depctr: Option<Depctr>,
     pub(crate) uses_vcc: bool,
+    /// It takes its SGPRs as values. A lane mask is passed on with no delay.
+    pub(crate) reads_scalar_values: bool,
     pub(crate) port: Port,
     pub(crate) is_sample: bool,
     pub(crate) stores: bool,
@@ -75,15 +77,11 @@ impl Op {
         let ((vgprs, scalar_reads), (vector_writes, mut scalar_writes)) =
             (split(instruction.reads(target)), split(instruction.writes(target)));
         let vector_reads = match &instruction.body {
-            Body::Vector(alu) if pipe != Pipe::Matrix => operands(alu, name).collect(),
-            Body::Dual(halves) => halves
-                .iter()
-                .zip([0, 3])
-                .flat_map(|(half, first)| {
-                    operands(&half.alu, half.opcode.operation).map(move |it| (it.0, it.1 + first))
-                })
-                .collect(),
-            _ => Vec::from_iter(vgprs.iter().map(|&it| (it, 0))),
+            Body::Vector(alu) if pipe != Pipe::Matrix => operands(alu, name),
+            Body::Dual(halves) => {
+                halves.iter().flat_map(|it| operands(&it.alu, it.opcode.operation)).collect()
+            }
+            _ => vgprs.clone(),
         };
         let discards_mask = matches!(&instruction.body, Body::Vector(alu) if alu.mask_destination == Some(Operand::Null));
         scalar_writes.extend(discards_mask.then_some(NULL));
@@ -104,6 +102,7 @@ impl Op {
             pipe,
             target: instruction.branch_target(offset),
             size: instruction.size,
+            reads_scalar_values: !name.contains("_co_ci_") && !name.contains("cndmask"),
             uses_vcc: scalar_reads.iter().chain(&scalar_writes).any(|it| it & !1 == slot::VCC),
             port: Port::of(pipe, control(instruction), passes),
             control: control(instruction),
@@ -131,7 +130,7 @@ impl Op {
 
     /// One more than the highest VGPR that it names, and than the highest scalar slot.
     pub(crate) fn reach(&self) -> [usize; 2] {
-        let vgprs = self.vector_reads.iter().map(|it| &it.0).chain(&self.vector_writes).max();
+        let vgprs = self.vector_reads.iter().chain(&self.vector_writes).max();
         let slots = self.scalar_reads.iter().chain(&self.scalar_writes).max();
         [vgprs, slots].map(|last| last.map_or(0, |&it| usize::from(it) + 1))
     }
@@ -191,17 +190,16 @@ fn split(locations: Vec<Location>) -> (Vec<u8>, Vec<u8>) {
 }
 
 /// A reversed operation takes its second operand in the first place.
-fn operands<'a>(alu: &'a VectorAlu, name: &str) -> impl Iterator<Item = (u8, u8)> + use<'a> {
-    let is_reversed = name.contains("rev_") && !name.starts_with("v_bfrev");
-    (0..).zip(&alu.sources).flat_map(move |(place, source)| {
-        let vgprs = source.and_then(|it| {
-            if let Operand::Vector(vgprs) = it.operand { Some(vgprs.indices()) } else { None }
-        });
-        vgprs
-            .into_iter()
-            .flatten()
-            .map(move |it| (it as u8, if is_reversed && place < 2 { 1 - place } else { place }))
-    })
+fn operands(alu: &VectorAlu, name: &str) -> Vec<u8> {
+    let mut sources = alu.sources;
+    if name.contains("rev_") && !name.starts_with("v_bfrev") {
+        sources.swap(0, 1);
+    }
+    let vgprs = sources.into_iter().flatten().filter_map(|source| match source.operand {
+        Operand::Vector(vgprs) => Some(vgprs.indices()),
+        _ => None,
+    });
+    vgprs.flatten().map(|it| it as u8).collect()
 }
 
 fn passes(name: &str, pipe: Pipe, machine: &Machine) -> u64 {

@@ -4,11 +4,11 @@
 use quadwave_isa::Pipe;
 
 use crate::Figure::*;
+use crate::banks::{Banks, Request};
 use crate::{Machine, Op};
 
 /// The most instructions in a queue.
 pub(crate) const DEEPEST: usize = 64;
-const BANKS: usize = 4;
 
 /// When the instructions that are still to come find room.
 #[derive(Clone)]
@@ -29,9 +29,14 @@ impl Queue {
     }
 
     /// The instruction `depth` after this one must wait until it is released.
-    pub(crate) fn enter(&mut self, depth: u64, released: u64) {
+    fn hold(&mut self, depth: u64, released: u64) {
         let later = &mut self.room[(self.next + depth as usize) % DEEPEST];
         *later = released.max(*later);
+    }
+
+    /// Does the same, and goes on to the next instruction.
+    pub(crate) fn enter(&mut self, depth: u64, released: u64) {
+        self.hold(depth, released);
         self.next = (self.next + 1) % DEEPEST;
     }
 }
@@ -41,12 +46,29 @@ impl Queue {
 pub(crate) struct Scoreboard {
     /// As far as the program names them.
     pub vectors: Vec<u64>,
-    pub scalars: Vec<u64>,
+    scalars: Vec<u64>,
+    /// The scalar slots again, for what the vector pipe writes to them.
+    masks: Vec<u64>,
     /// The wave has issued a vector instruction.
-    pub has_begun: bool,
+    has_begun: bool,
+}
+
+impl Scoreboard {
+    pub(crate) fn new(vectors: usize, scalars: usize) -> Self {
+        let [vectors, scalars, masks] = [vectors, scalars, scalars].map(|count| vec![0; count]);
+        Self { vectors, scalars, masks, has_begun: false }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        for times in [&mut self.vectors, &mut self.scalars, &mut self.masks] {
+            times.fill(0);
+        }
+        self.has_begun = false;
+    }
 }
 
 /// The cycle of an instruction's last pass, and the one in which its result can be used.
+#[derive(Clone, Copy)]
 pub(crate) struct Execution {
     pub last: u64,
     pub ready: u64,
@@ -93,9 +115,9 @@ pub(crate) struct VectorPipe {
     free: u64,
     /// Transcendentals run beside the rest.
     transcendental_free: u64,
-    banks_free: [u64; BANKS],
-    /// The wave and register that each operand's place read last from each bank.
-    held: [[(u64, u8); BANKS]; 6],
+    banks: Banks,
+    /// Its writes of SGPRs.
+    masks: Queue,
 }
 
 impl VectorPipe {
@@ -105,53 +127,74 @@ impl VectorPipe {
         &mut self,
         machine: &Machine,
         op: &Op,
-        (wave, issue, repeats): (u64, u64, u64),
+        (wave, mut issue, repeats): (u64, u64, u64),
         board: &mut Scoreboard,
     ) -> Execution {
-        let is_transcendental = op.pipe == Pipe::Transcendental;
-        let earliest = issue + machine[VectorDelay];
-        let slot = earliest.max(self.free).max(if is_transcendental {
-            self.transcendental_free
-        } else {
-            0
-        });
-        let mut start =
-            op.vector_reads.iter().map(|it| board.vectors[usize::from(it.0)]).fold(slot, u64::max);
-        let fetched = earliest
-            + machine[VectorRead]
-            + if std::mem::replace(&mut board.has_begun, true) { 0 } else { machine[FirstRead] };
-        let is_forwarded =
-            |register: u8| board.vectors[usize::from(register)] + machine[Forwarding] >= earliest;
-        for &(register, place) in op.vector_reads.iter().filter(|it| !is_forwarded(it.0)) {
-            let bank = usize::from(register) % BANKS;
-            let was_held =
-                std::mem::replace(&mut self.held[usize::from(place)][bank], (wave, register))
-                    == (wave, register);
-            start = start.max(fetched);
-            if machine[BankLookahead] != 0 && !was_held && op.pipe != Pipe::Matrix {
-                let read = self.banks_free[bank]
-                    .max(slot.saturating_sub(machine[BankLookahead]))
-                    .max(earliest + machine[VectorRead]);
-                (self.banks_free[bank], start) = (read + 1, start.max(read));
-            }
+        if !op.scalar_writes.is_empty() {
+            issue = issue.max(self.masks.room());
+            self.queue.hold(machine[MaskStage], issue + machine[MaskStage]);
         }
-        let passes = u64::from(op.passes) * repeats;
+        let fetched = self.fetch(machine, op, (wave, issue), board);
+        // Results are waited for in the last place of the queue, and banks in the one before.
+        let released = (fetched + machine[VectorRelease]).saturating_sub(1);
+        self.queue.hold(machine[VectorQueue] - 1, released);
+        let values = if op.reads_scalar_values { &op.scalar_reads[..] } else { &[] };
+        let start = (op.vector_reads.iter().map(|&it| board.vectors[usize::from(it)]))
+            .chain(values.iter().map(|&it| board.masks[usize::from(it)]))
+            .fold(fetched, u64::max);
+
+        let (passes, is_transcendental) =
+            (u64::from(op.passes) * repeats, op.pipe == Pipe::Transcendental);
         // A dependent instruction begins with the first half, whose result comes first.
         let (last, latency) = match is_transcendental && machine[TranscendentalLatency] > 1 {
             true => (start + passes - u64::from(op.passes), machine[TranscendentalLatency]),
             false => (start + passes - 1, machine[VectorLatency]),
         };
+        let ready = last + latency;
         self.free = last + 1;
         if is_transcendental {
             self.transcendental_free = start + passes;
         }
-        op.vector_writes
-            .iter()
-            .for_each(|&register| board.vectors[usize::from(register)] = last + latency);
+        op.vector_writes.iter().for_each(|&it| board.vectors[usize::from(it)] = ready);
+        if !op.scalar_writes.is_empty() {
+            op.scalar_writes.iter().for_each(|&it| board.masks[usize::from(it)] = ready);
+            self.masks.enter(machine[MaskQueue], start + machine[MaskRelease]);
+        }
         match passes {
             1 => self.queue.enter(machine[VectorQueue], start + machine[VectorRelease]),
             _ => self.queue.enter(machine[SlowQueue], start + machine[SlowRelease]),
         }
-        Execution { last, ready: last + latency }
+        Execution { last, ready }
+    }
+
+    /// The cycle in which the pipe is free and has every operand that is not forwarded.
+    #[inline(always)]
+    fn fetch(
+        &mut self,
+        machine: &Machine,
+        op: &Op,
+        (wave, issue): (u64, u64),
+        board: &mut Scoreboard,
+    ) -> u64 {
+        let earliest = issue + machine[VectorDelay];
+        let side = if op.pipe == Pipe::Transcendental { self.transcendental_free } else { 0 };
+        let (slot, read) = (earliest.max(self.free).max(side), earliest + machine[VectorRead]);
+        let first =
+            if std::mem::replace(&mut board.has_begun, true) { 0 } else { machine[FirstRead] };
+        let is_forwarded =
+            |register: u8| board.vectors[usize::from(register)] + machine[Forwarding] >= earliest;
+        let needs_read = !op.vector_reads.iter().all(|&it| is_forwarded(it));
+        let start = slot.max(if needs_read { read + first } else { 0 });
+        if machine[BankLookahead] == 0 || op.pipe == Pipe::Matrix {
+            return start;
+        }
+        let request = Request {
+            wave,
+            registers: &op.vector_reads,
+            from: read.max(slot.saturating_sub(machine[BankLookahead])),
+            start,
+            is_kept: self.free + machine[OperandBypass] > read || op.vector_reads.len() > 3,
+        };
+        self.banks.read(machine, request, is_forwarded)
     }
 }

@@ -44,7 +44,7 @@ pub fn replay(
         code.iter().map(|(offset, instruction)| Op::new(instruction, *offset, target, machine)),
     );
     let (mut unit, mut order) = (Unit::new(machine, &ops), Vec::from_iter(0..waves.len()));
-    unit.memory.has_unseen_twins = waves.len() > 1;
+    unit.memory.twins = (waves.len() > 1).then(Default::default);
     order.sort_by_key(|&number| waves[number].age);
     for number in order {
         let course = Replayed {

@@ -123,6 +123,10 @@ impl<C: Course> Simd<C> {
                 take(Port::Vector, main, self.vector.queue.room());
                 take(Port::Slow, side, self.vector.queue.room());
                 held.0 = main;
+                if op.pipe == Pipe::Matrix {
+                    let room = slot.ran_matrix(machine, execution.last);
+                    held = if room > cycle + main { (room - cycle, Cause::Queue) } else { held };
+                }
             }
             Port::Scalar => {
                 let executed = self.scalar.run(machine, op, cycle, &mut slot.board);
@@ -137,7 +141,7 @@ impl<C: Course> Simd<C> {
                 take(port, 1, 0);
             }
             Port::Memory => {
-                let transfer = paths.run(machine, op, cycle, repeats, step.cost);
+                let transfer = paths.run(machine, op, (slot.age, cycle, repeats), step.cost);
                 (slot.memory_sources, slot.last_memory, busy) =
                     (transfer.read + machine[BusRelease], op.pipe, transfer.busy);
                 slot.count(op, transfer.end);

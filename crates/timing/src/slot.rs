@@ -129,9 +129,7 @@ impl Storage {
         ops.iter().map(Op::reach).fold([0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])])
     }
     pub(crate) fn new([vectors, scalars]: [usize; 2]) -> Self {
-        let board =
-            Scoreboard { vectors: vec![0; vectors], scalars: vec![0; scalars], has_begun: false };
-        Self { board, counters: Default::default() }
+        Self { board: Scoreboard::new(vectors, scalars), counters: Default::default() }
     }
 }
 
@@ -153,6 +151,7 @@ pub(crate) struct Slot<C> {
     vectors: Latest,
     transcendentals: Latest,
     last_scalar: u64,
+    products: Latest<16>,
     /// The second dependency of an `s_delay_alu`, and the instructions until it applies.
     delayed: Option<(u8, Dependency)>,
     /// When what the dependency counters count is over.
@@ -192,6 +191,7 @@ impl<C: Course> Slot<C> {
             vectors: Latest::default(),
             transcendentals: Latest::default(),
             last_scalar: 0,
+            products: Latest::default(),
             delayed: None,
             vector_results: Latest::default(),
             vector_masks: 0,
@@ -209,9 +209,7 @@ impl<C: Course> Slot<C> {
     /// Gives back the course, and blank storage.
     pub(crate) fn vacate(self) -> (C, Storage) {
         let Self { course, mut board, mut counters, .. } = self;
-        board.vectors.fill(0);
-        board.scalars.fill(0);
-        board.has_begun = false;
+        board.clear();
         counters.iter_mut().for_each(VecDeque::clear);
         (course, Storage { board, counters })
     }
@@ -329,11 +327,8 @@ impl<C: Course> Slot<C> {
                     Cause::ScalarResult,
                 );
                 if machine[Interlocks] != 0 {
-                    let ready = op
-                        .vector_reads
-                        .iter()
-                        .map(|it| self.board.vectors[usize::from(it.0)])
-                        .max();
+                    let ready =
+                        op.vector_reads.iter().map(|it| self.board.vectors[usize::from(*it)]).max();
                     bound.raise(
                         ready
                             .unwrap_or(0)
@@ -417,6 +412,12 @@ impl<C: Course> Slot<C> {
                 &mut self.vector_masks
             } = last + machine[MaskRetire];
         }
+    }
+
+    /// Returns the cycle from which it has few enough matrix products in flight to go on.
+    pub(crate) fn ran_matrix(&mut self, machine: &Machine, last_pass: u64) -> u64 {
+        self.products.push(last_pass + machine[MatrixRelease]);
+        self.products.back(machine[MatrixQueue] as u8 - 1)
     }
 
     /// An operation that its counters count ends then.
