@@ -6,17 +6,22 @@ use crate::Machine;
 
 const BANKS: usize = 4;
 const LINES: usize = 4;
-/// Tells the operands of one instruction apart in the order of use.
-const OPERAND_BITS: u32 = 4;
+/// A line's age is the cycle of its use, then the operand's position, then the line's number.
+const ORDER_BITS: u32 = 8;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Bank {
     /// The cycle from which it can be read.
     free: u64,
     /// The wave and register in each line.
     tags: [u32; LINES],
-    /// The cycle of each line's last use, and then the operand's position.
-    uses: [u64; LINES],
+    ages: [u64; LINES],
+}
+
+impl Default for Bank {
+    fn default() -> Self {
+        Self { free: 0, tags: [0; LINES], ages: std::array::from_fn(|line| line as u64) }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -43,27 +48,32 @@ impl Banks {
         Request { wave, registers, from, mut start, is_kept }: Request,
         is_forwarded: impl Fn(u8) -> bool,
     ) -> u64 {
-        let mut lines = [0; 1 << OPERAND_BITS];
-        for (position, (&register, taken)) in (0..).zip(registers.iter().zip(&mut lines)) {
+        let first = start;
+        for (position, &register) in (0..).step_by(LINES).zip(registers) {
             let bank = &mut self.0[usize::from(register) % BANKS];
             let tag = (wave as u32) << 9 | 1 << 8 | u32::from(register);
-            let line = bank.tags.iter().position(|&it| it == tag).unwrap_or_else(|| {
-                let (used, oldest) = bank.uses.into_iter().zip(0..).min().unwrap_or_default();
-                let vacant = (used >> OPERAND_BITS) + machine[OperandRelease];
-                if is_forwarded(register) {
-                    start = start.max(vacant.saturating_sub(1));
-                } else {
-                    let read = bank.free.max(from).max(vacant);
-                    (bank.free, start) = (read + 1, start.max(read));
+            let line = match bank.tags.iter().position(|&it| it == tag) {
+                Some(line) => line,
+                None => {
+                    let oldest = bank.ages.into_iter().fold(u64::MAX, u64::min);
+                    let vacant = (oldest >> ORDER_BITS) + machine[OperandRelease];
+                    if is_forwarded(register) {
+                        start = start.max(vacant.saturating_sub(1));
+                    } else {
+                        let read = bank.free.max(from).max(vacant);
+                        (bank.free, start) = (read + 1, start.max(read));
+                    }
+                    bank.tags[oldest as usize % LINES] = if is_kept { tag } else { 0 };
+                    oldest as usize % LINES
                 }
-                bank.tags[oldest] = if is_kept { tag } else { 0 };
-                oldest
-            });
-            (bank.uses[line], *taken) = (start << OPERAND_BITS | position, line as u8);
+            };
+            bank.ages[line] = first << ORDER_BITS | position | line as u64;
         }
-        for (position, (&register, line)) in (0..).zip(registers.iter().zip(lines)) {
-            self.0[usize::from(register) % BANKS].uses[usize::from(line) % LINES] =
-                start << OPERAND_BITS | position;
+        if start > first {
+            // No earlier instruction can have used a line in that cycle.
+            let ages = self.0.iter_mut().flat_map(|bank| &mut bank.ages);
+            ages.filter(|age| **age >> ORDER_BITS == first)
+                .for_each(|age| *age += (start - first) << ORDER_BITS);
         }
         start
     }

@@ -36,7 +36,7 @@ impl Constants {
 
     pub(crate) fn follow(&mut self, instruction: &Instruction, op: &Op) {
         let result = self.evaluate(instruction, op);
-        for &slot in &op.scalar_writes {
+        for &slot in &op.registers.scalar_writes {
             let own = |it: ScalarResult| {
                 if slot == SCC { it.scc.map(u32::from) } else { it.value.map(|it| it as u32) }
             };
@@ -48,7 +48,7 @@ impl Constants {
     fn evaluate(&self, instruction: &Instruction, op: &Op) -> Option<ScalarResult> {
         let Body::Scalar(alu) = &instruction.body else { return None };
         if instruction.opcode.operation.ends_with("64")
-            || op.scalar_reads.iter().any(|&it| self.0[usize::from(it)].is_none())
+            || op.registers.scalar_reads.iter().any(|&it| self.0[usize::from(it)].is_none())
         {
             return None;
         }

@@ -5,7 +5,7 @@ use crate::Figure::*;
 use crate::Machine;
 
 /// What an access costs beyond a hit on one line.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cost {
     /// That of its slowest line, or zero if all hit the first level.
     pub latency: u32,

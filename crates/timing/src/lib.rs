@@ -4,15 +4,20 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod arbiter;
 mod banks;
+mod board;
 mod branches;
 mod cache;
 mod chip;
+mod course;
 mod figure;
+mod hold;
 mod machine;
 mod memory;
 mod occupancy;
 mod op;
+mod pace;
 mod path;
 mod pipes;
 mod replay;
@@ -25,14 +30,14 @@ mod walk;
 
 use cache::{Caches, Cost};
 pub use chip::Chip;
+pub use course::{Cause, Issue};
+use course::{Course, Step};
 pub use figure::{Figure, Part};
 pub use machine::{Machine, Source};
 pub use occupancy::{Needs, Occupancy};
 pub use op::{Op, Ops};
 pub use path::{Run, WavePath};
 pub use replay::{RecordedWave, replay};
-pub use slot::{Cause, Issue};
-use slot::{Course, Step};
 pub use solo::Solo;
-pub use tally::Tally;
+pub use tally::{Row, Tally};
 use unit::Unit;

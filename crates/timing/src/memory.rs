@@ -6,7 +6,7 @@ use crate::Figure::*;
 use crate::{Cost, Machine, Op};
 
 /// Each field is the cycle from which that part is free.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct MemoryPaths {
     bus: u64,
     lds: u64,
@@ -17,7 +17,7 @@ pub(crate) struct MemoryPaths {
 
 /// The waves of the other SIMD, which a replay is not shown. While they are in step with these,
 /// they use the bus as much. They start in step, and loads scatter them as they do these.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Twins {
     has_loaded: bool,
     wave: u64,

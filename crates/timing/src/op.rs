@@ -1,26 +1,21 @@
 //! What the model needs to know about each instruction, worked out once.
 
 use quadwave_isa::{
-    Body, Counter, Delay, Depctr, Instruction, Location, Operand, Pipe, Target, VectorAlu, Wait,
-    WaveSize, slot,
+    Body, Counter, Delay, Instruction, Location, Operand, Pipe, Target, VectorAlu, Wait, WaveSize,
+    slot,
 };
 
-use crate::simd::Port;
-use crate::{Figure, Machine, Part};
+use crate::arbiter::Port;
+use crate::board::{Padded, Place};
+use crate::hold::{self, Hold};
+use crate::pace::{self, Pace};
+use crate::{Machine, Part};
 
 /// Stands for SCC among the scalar slots.
 pub(crate) const SCC: u8 = slot::COUNT as u8;
 
 /// A mask that is written to `null` takes the same path as any other.
 const NULL: u8 = slot::M0 - 1;
-
-/// The operations that both ALUs of RDNA3 have, so that a wave64 needs one pass.
-#[rustfmt::skip]
-const ON_BOTH_ALUS: &[&str] = &[
-    "v_add_f32", "v_sub_f32", "v_subrev_f32", "v_mul_f32", "v_mul_dx9_zero_f32", "v_fma_f32", "v_fmac_f32", "v_fmaak_f32",
-    "v_fmamk_f32", "v_min_f32", "v_max_f32", "v_mov_b32", "v_cndmask_b32", "v_dot2acc_f32_f16", "v_add_f16", "v_sub_f16",
-    "v_mul_f16", "v_fma_f16", "v_fmac_f16", "v_and_b32", "v_or_b32", "v_xor_b32", "v_add_nc_u32", "v_sub_nc_u32",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Control {
@@ -32,6 +27,16 @@ pub(crate) enum Control {
     Signal,
     BarrierWait,
     Barrier,
+}
+
+/// The VGPRs and the scalar slots of an instruction.
+#[derive(Clone, Debug)]
+pub(crate) struct Registers {
+    /// In the order in which they are fetched.
+    pub vector_reads: Vec<u8>,
+    pub vector_writes: Vec<u8>,
+    pub scalar_reads: Vec<u8>,
+    pub scalar_writes: Vec<u8>,
 }
 
 /// One instruction.
@@ -47,20 +52,24 @@ pub struct Op {
     pub(crate) control: Control,
     /// For 32 lanes. For a memory instruction, the VGPRs that it reads.
     pub(crate) passes: u16,
-    /// How many times that it takes with both halves of a wave on.
-    pub(crate) repeats: u8,
-    /// In the order in which they are fetched.
-    pub(crate) vector_reads: Vec<u8>,
-    pub(crate) vector_writes: Vec<u8>,
-    pub(crate) scalar_reads: Vec<u8>,
-    pub(crate) scalar_writes: Vec<u8>,
+    /// How many times that it takes with both halves of a wave on, and with one empty.
+    pub(crate) repeats: [u16; 2],
+    pub(crate) pace: [Pace; 2],
+    pub(crate) registers: Registers,
+    /// The results that its pipe waits for, and those that it gives.
+    pub(crate) sources: Padded<Place, 3>,
+    pub(crate) results: Padded<Place, 2>,
+    pub(crate) holds: Padded<Hold, 3>,
+    /// Nothing but `holds` keeps it from issuing.
+    pub(crate) is_simple: bool,
+    /// The dependency counter of its SGPRs: of the scalar pipe's results or the vector pipe's sources.
+    pub(crate) counted: Place,
+    pub(crate) delays_control: Place,
     pub(crate) counters: Vec<Counter>,
     pub(crate) waits: Vec<Wait>,
     pub(crate) delay: Option<Delay>,
-    pub(crate) depctr: Option<Depctr>,
-    pub(crate) uses_vcc: bool,
-    /// It takes its SGPRs as values. A lane mask is passed on with no delay.
-    pub(crate) reads_scalar_values: bool,
+    /// It waits until no more than so many vector results are in flight.
+    pub(crate) results_left: Option<u8>,
     pub(crate) port: Port,
     pub(crate) is_sample: bool,
     pub(crate) stores: bool,
@@ -87,40 +96,54 @@ impl Op {
         scalar_writes.extend(discards_mask.then_some(NULL));
         let is_wide = target.wave_size == WaveSize::W64;
         let (passes, repeats) = match pipe {
-            Pipe::Vector if machine[Figure::SinglePass] != 0 && ON_BOTH_ALUS.contains(&name) => {
-                (1, 1)
+            Pipe::Vector | Pipe::Transcendental | Pipe::Double | Pipe::Matrix => {
+                pace::passes(name, pipe, machine)
             }
-            Pipe::Vector | Pipe::Transcendental | Pipe::Double => {
-                (passes(name, pipe, machine), machine[Figure::Wave64Passes])
-            }
-            Pipe::Matrix => (passes(name, pipe, machine), 1),
             Pipe::VectorMemory | Pipe::Lds | Pipe::Export => (vgprs.len().max(1) as u64, 2),
             _ => (1, 1),
         };
-        Self {
+        let whole = if is_wide { repeats } else { 1 };
+        let repeats = [whole, if whole == 2 { 1 } else { whole }];
+        let registers = Registers { vector_reads, vector_writes, scalar_reads, scalar_writes };
+        let (control, depctr) = (control(instruction), instruction.depctr(generation));
+        let mut holds = depctr.map_or(Vec::new(), hold::of_counters);
+        if control != Control::Folded {
+            holds.extend(hold::of_pipe(pipe, &registers, machine));
+        }
+        let (sources, results, counted) = places(name, pipe, &registers);
+        let is_sequenced =
+            matches!(pipe, Pipe::Control | Pipe::Message) && control != Control::Signal;
+        let mut op = Self {
             offset,
             pipe,
             target: instruction.branch_target(offset),
             size: instruction.size,
-            reads_scalar_values: !name.contains("_co_ci_") && !name.contains("cndmask"),
-            uses_vcc: scalar_reads.iter().chain(&scalar_writes).any(|it| it & !1 == slot::VCC),
-            port: Port::of(pipe, control(instruction), passes),
-            control: control(instruction),
+            port: Port::of(pipe, control, passes),
+            control,
             passes: passes as u16,
-            repeats: if is_wide { repeats.min(255) as u8 } else { 1 },
-            vector_reads,
-            vector_writes,
-            scalar_reads,
-            scalar_writes,
+            repeats: repeats.map(|it| it as u16),
+            pace: repeats.map(|it| Pace::new(machine, pipe, passes, it)),
+            registers,
+            sources: Padded::new(sources.clone(), sources.first().copied().unwrap_or(Place::ZERO)),
+            results: Padded::new(results, Place::SINK),
+            holds: Padded::new(holds, Hold::NONE),
+            is_simple: false,
+            counted,
+            delays_control: if is_sequenced { Place::SINK } else { Place::CONTROL },
             counters: instruction.counters(generation),
             waits: instruction.waits(generation),
             delay: instruction.delay(),
-            depctr: instruction.depctr(generation),
+            results_left: depctr.and_then(|it| it.va_vdst),
             is_sample: matches!(&instruction.body, Body::Image(access) if access.sampler.is_some()),
             stores: !name.contains("load")
                 && !name.contains("swizzle")
                 && !name.contains("permute"),
-        }
+        };
+        op.is_simple = op.control == Control::None
+            && op.waits.is_empty()
+            && op.results_left.is_none()
+            && !op.uses_bus();
+        op
     }
 
     /// The cycles that it takes of each lane that it runs for: none, unless it is a vector instruction.
@@ -128,11 +151,16 @@ impl Op {
         if self.is_vector() { self.passes.into() } else { 0 }
     }
 
-    /// One more than the highest VGPR that it names, and than the highest scalar slot.
-    pub(crate) fn reach(&self) -> [usize; 2] {
-        let vgprs = self.vector_reads.iter().chain(&self.vector_writes).max();
-        let slots = self.scalar_reads.iter().chain(&self.scalar_writes).max();
-        [vgprs, slots].map(|last| last.map_or(0, |&it| usize::from(it) + 1))
+    /// The places of a scoreboard that it writes, besides the named ones.
+    pub(crate) fn written(&self) -> impl Iterator<Item = Place> {
+        let scalars = self.registers.scalar_writes.iter();
+        (self.registers.vector_writes.iter().map(|&it| Place::vgpr(it)))
+            .chain(scalars.flat_map(|&it| [Place::scalar(it), Place::mask(it)]))
+    }
+
+    /// Whether its VGPRs go out over the bus that the SIMDs share.
+    pub(crate) fn uses_bus(&self) -> bool {
+        matches!(self.pipe, Pipe::VectorMemory | Pipe::Lds | Pipe::Export)
     }
 
     /// Whether its cost depends on its addresses.
@@ -142,7 +170,7 @@ impl Op {
 
     /// Whether it writes EXEC.
     pub fn writes_exec(&self) -> bool {
-        self.scalar_writes.contains(&slot::EXEC) || self.scalar_writes.contains(&(slot::EXEC + 1))
+        self.registers.scalar_writes.iter().any(|it| it & !1 == slot::EXEC)
     }
 
     pub(crate) fn is_vector(&self) -> bool {
@@ -176,6 +204,24 @@ impl Op {
     }
 }
 
+/// An instruction's `sources`, `results` and `counted`.
+fn places(name: &str, pipe: Pipe, registers: &Registers) -> (Vec<Place>, Vec<Place>, Place) {
+    let Registers { vector_reads, vector_writes, scalar_reads, scalar_writes } = registers;
+    let all =
+        |numbers: &[u8], place: fn(u8) -> Place| Vec::from_iter(numbers.iter().copied().map(place));
+    let counted = |slots: &[u8], counter| if slots.is_empty() { Place::SINK } else { counter };
+    if matches!(pipe, Pipe::Scalar | Pipe::ScalarMemory) {
+        let counted = counted(scalar_writes, Place::SCALAR_RESULTS);
+        return (all(scalar_reads, Place::scalar), all(scalar_writes, Place::scalar), counted);
+    }
+    let mut sources = all(vector_reads, Place::vgpr);
+    // A lane mask is passed on with no delay.
+    if !name.contains("_co_ci_") && !name.contains("cndmask") {
+        sources.extend(all(scalar_reads, Place::mask));
+    }
+    (sources, all(vector_writes, Place::vgpr), counted(scalar_reads, Place::VECTOR_SOURCES))
+}
+
 /// The VGPRs and the scalar slots.
 fn split(locations: Vec<Location>) -> (Vec<u8>, Vec<u8>) {
     let (mut vectors, mut scalars) = (Vec::new(), Vec::new());
@@ -200,23 +246,6 @@ fn operands(alu: &VectorAlu, name: &str) -> Vec<u8> {
         _ => None,
     });
     vgprs.flatten().map(|it| it as u8).collect()
-}
-
-fn passes(name: &str, pipe: Pipe, machine: &Machine) -> u64 {
-    let is_product = ["v_mul_lo_", "v_mul_hi_", "v_mad_u64_", "v_mad_i64_"]
-        .iter()
-        .any(|it| name.starts_with(it))
-        && name.ends_with("32");
-    machine[match pipe {
-        Pipe::Transcendental => Figure::TranscendentalPasses,
-        Pipe::Double => Figure::DoublePasses,
-        Pipe::Matrix if name.ends_with('4') => Figure::Matrix4Passes,
-        Pipe::Matrix if name.ends_with('8') => Figure::Matrix8Passes,
-        Pipe::Matrix => Figure::MatrixPasses,
-        _ if is_product => Figure::MultiplyPasses,
-        _ if name.ends_with("64") => Figure::Shift64Passes,
-        _ => return 1,
-    }]
 }
 
 fn control(instruction: &Instruction) -> Control {

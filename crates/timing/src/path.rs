@@ -3,7 +3,7 @@
 use quadwave_isa::Pipe;
 
 /// Consecutive instructions under one EXEC.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Run {
     /// The index of the first.
     pub first: u32,
@@ -13,6 +13,13 @@ pub struct Run {
     pub exec: u64,
     /// It ends in a branch that is taken.
     pub is_taken: bool,
+}
+
+impl Run {
+    /// One half of a wave64 has no lane on. That is always so in a wave32.
+    pub(crate) fn has_empty_half(&self) -> bool {
+        (self.exec as u32 == 0) | (self.exec >> 32 == 0)
+    }
 }
 
 /// Everything that the model knows about one wave.

@@ -14,22 +14,36 @@ pub struct RecordedWave {
     pub issue: Vec<(u32, Option<u64>)>,
 }
 
+/// What the task says of a step.
+#[derive(Clone, Copy, PartialEq)]
+enum Record {
+    /// The recording leaves it out.
+    None,
+    Asked,
+    Given(u64),
+}
+
 struct Replayed {
     number: usize,
-    /// Each with whether the recording has it.
-    steps: Vec<(Step, bool)>,
+    steps: Vec<(Step, Record)>,
     next: usize,
     cycles: Vec<u64>,
 }
 
 impl Course for Replayed {
+    type Log = ();
+
     fn next(&mut self) -> Option<Step> {
         self.next += 1;
         self.steps.get(self.next - 1).map(|it| it.0)
     }
 
-    fn issued(&mut self, issue: Issue) {
-        self.cycles.extend(self.steps[self.next - 1].1.then_some(issue.cycle));
+    fn known(&self) -> Option<u64> {
+        if let Record::Given(cycle) = self.steps[self.next - 1].1 { Some(cycle) } else { None }
+    }
+
+    fn issued(&mut self, (): &mut (), issue: Issue) {
+        self.cycles.extend((self.steps[self.next - 1].1 != Record::None).then_some(issue.cycle));
     }
 }
 
@@ -54,9 +68,9 @@ pub fn replay(
             cycles: Vec::new(),
         };
         // The cycle after each barrier is given, so no wave needs to know its group.
-        unit.place(course, 0, number as u64, waves[number].age.0.unwrap_or(0));
+        unit.place(course, 0, number as u64, waves[number].age.0.unwrap_or(0), &mut ());
     }
-    unit.drain();
+    unit.drain(&mut ());
     let mut cycles = vec![Vec::new(); waves.len()];
     unit.finished().for_each(|wave| cycles[wave.number] = wave.cycles);
     Ok(cycles)
@@ -67,7 +81,7 @@ fn path(
     code: &[(u32, Instruction)],
     ops: &Ops,
     wave: &RecordedWave,
-) -> Result<Vec<(Step, bool)>, u32> {
+) -> Result<Vec<(Step, Record)>, u32> {
     let index = |offset: u32| ops.binary_search_by_key(&offset, |op| op.offset).map_err(|_| offset);
     let leads = |from: usize, to: usize| {
         from <= to
@@ -75,30 +89,29 @@ fn path(
                 .iter()
                 .all(|op| matches!(op.control, Control::Folded | Control::BarrierWait))
     };
-    let (mut steps, mut constants) = (Vec::<(Step, bool)>::new(), Constants::new());
+    let (mut steps, mut constants) = (Vec::<(Step, Record)>::new(), Constants::new());
     for &(offset, known) in &wave.issue {
         let own = index(offset)?;
         let mut from = own;
         if let Some((last, _)) = steps.last_mut() {
-            let op = &ops[last.op];
+            let (before, op) = (last.op as usize, &ops[last.op as usize]);
             let target = op.target.and_then(|it| index(it).ok()).filter(|&it| leads(it, own));
             let is_next = op.target == Some(op.offset + u32::from(op.size));
             last.is_taken = op.pipe == Pipe::Branch
-                && if is_next {
-                    constants.takes(&code[last.op].1)
-                } else {
-                    !leads(last.op + 1, own)
-                };
+                && if is_next { constants.takes(&code[before].1) } else { !leads(before + 1, own) };
             from =
-                if last.is_taken { target } else { Some(last.op + 1).filter(|&it| leads(it, own)) }
+                if last.is_taken { target } else { Some(before + 1).filter(|&it| leads(it, own)) }
                     .unwrap_or(own);
         }
         steps.extend(
             (from..own)
                 .filter(|&it| ops[it].control == Control::Folded)
-                .map(|op| (Step { op, ..Step::default() }, false)),
+                .map(|op| (Step { op: op as u32, ..Step::default() }, Record::None)),
         );
-        steps.push((Step { op: own, known, ..Step::default() }, true));
+        steps.push((
+            Step { op: own as u32, ..Step::default() },
+            known.map_or(Record::Asked, Record::Given),
+        ));
         constants.follow(&code[own].1, &ops[own]);
     }
     Ok(steps)

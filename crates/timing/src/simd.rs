@@ -1,193 +1,175 @@
-//! One SIMD: picks the oldest wave that can issue, and sends its instruction to a pipe.
+//! One SIMD: sends the instructions of its waves to their pipes.
 
 use quadwave_isa::Pipe;
 
 use crate::Figure::*;
+use crate::arbiter::{Arbiter, Port};
+use crate::board::Place;
+use crate::course::Bound;
 use crate::memory::MemoryPaths;
 use crate::op::Control;
 use crate::pipes::{Queue, ScalarPipe, VectorPipe};
-use crate::slot::{Bound, Slot};
-use crate::{Cause, Course, Issue, Machine, Op, Ops, Step};
+use crate::slot::Slot;
+use crate::{Cause, Cost, Course, Issue, Machine, Op, Ops};
 
-const AGE_BITS: u32 = 13;
-pub(crate) const NEVER: u64 = u64::MAX >> AGE_BITS;
-
-/// Each takes one instruction in a cycle, apart from the sequencer, which takes one of each wave.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Port {
-    Vector,
-    /// Vector instructions of several passes need the side unit too.
-    Slow,
-    Scalar,
-    Memory,
-    Branch,
-    Barrier,
-    Sequencer,
+/// Why a SIMD stopped issuing.
+pub(crate) enum Pause {
+    /// Another may be due first.
+    Turn,
+    /// The wave in this slot signalled a barrier, or waits at one.
+    Barrier(usize),
+    /// Its path is at an end.
+    End(usize),
 }
 
-impl Port {
-    pub(crate) fn of(pipe: Pipe, control: Control, passes: u64) -> Self {
-        match pipe {
-            _ if matches!(control, Control::Signal | Control::Barrier) => Self::Barrier,
-            Pipe::Scalar | Pipe::ScalarMemory => Self::Scalar,
-            Pipe::VectorMemory | Pipe::Lds | Pipe::LdsDirect | Pipe::Export => Self::Memory,
-            Pipe::Branch => Self::Branch,
-            Pipe::Control | Pipe::Message => Self::Sequencer,
-            _ if passes > 1 => Self::Slow,
-            _ => Self::Vector,
-        }
-    }
-}
-
+#[derive(Clone)]
 pub(crate) struct Simd<C> {
     number: usize,
     /// Oldest first.
     pub slots: Vec<Slot<C>>,
-    /// For each of them, the earliest cycle that the wave allows, and the port that it wants.
-    wishes: Vec<(u64, Port)>,
-    ports: [Bound; Port::Sequencer as usize + 1],
+    arbiter: Arbiter,
+    pipes: Pipes,
+}
+
+#[derive(Clone, Default)]
+struct Pipes {
     vector: VectorPipe,
     scalar: ScalarPipe,
     memory: Queue,
-    /// The cycle of its next issue, and the slot.
-    pub next: (u64, usize),
 }
 
 impl<C: Course> Simd<C> {
     pub(crate) fn new(number: usize) -> Self {
-        let (ports, vector, scalar, memory) = Default::default();
-        Self {
-            number,
-            slots: Vec::new(),
-            wishes: Vec::new(),
-            ports,
-            vector,
-            scalar,
-            memory,
-            next: (NEVER, 0),
+        Self { number, slots: Vec::new(), arbiter: Arbiter::default(), pipes: Pipes::default() }
+    }
+
+    /// The cycle of its next issue.
+    pub(crate) fn next(&self) -> u64 {
+        self.arbiter.next.0
+    }
+
+    /// Follows a change of its slots.
+    pub(crate) fn arbitrate(&mut self, ops: &Ops) {
+        let wishes = self.slots.iter().map(|slot| slot.wish(ops[slot.step.op as usize].port));
+        self.arbiter.wishes.clear();
+        self.arbiter.wishes.extend(wishes);
+        self.arbiter.search();
+    }
+
+    /// Issues the next instruction. If it may lead, it goes on while other SIMDs cannot notice.
+    pub(crate) fn run(
+        &mut self,
+        (machine, ops): (&Machine, &Ops),
+        paths: &mut MemoryPaths,
+        log: &mut C::Log,
+        may_lead: bool,
+    ) -> Pause {
+        let Self { number, slots, arbiter, pipes } = self;
+        loop {
+            let (cycle, index) = arbiter.next;
+            let slot = &mut slots[index];
+            let (op, after) = (&ops[slot.step.op as usize], slot.after);
+            let why = slot.bound.later(arbiter.ports[op.port as usize]).cause();
+            let (busy, held) = pipes.take(machine, op, slot, (cycle, &mut arbiter.ports), paths);
+            slot.note_issue(machine, op, cycle, held);
+            let stall = (cycle.saturating_sub(after), why);
+            let issue = Issue { op: slot.step.op as usize, cycle, stall, busy, simd: *number };
+            slot.course.issued(log, issue);
+
+            let Some(next) = slot.advance((machine, ops), *number, log) else {
+                return Pause::End(index);
+            };
+            arbiter.go_on(slot.wish(next.port));
+            if op.port == Port::Barrier || slot.awaits_barrier {
+                return Pause::Barrier(index);
+            }
+            if !(may_lead && arbiter.wishes[arbiter.next.1].1.is_private()) {
+                return Pause::Turn;
+            }
         }
     }
+}
 
-    pub(crate) fn add(&mut self, slot: Slot<C>) -> usize {
-        self.slots.push(slot);
-        self.wishes.push((NEVER, Port::Sequencer));
-        self.slots.len() - 1
-    }
-
-    pub(crate) fn remove(&mut self, index: usize) -> Slot<C> {
-        self.wishes.remove(index);
-        self.slots.remove(index)
-    }
-
+impl Pipes {
+    /// Returns the cycles that the instruction takes of its pipe, and how long it keeps the wave.
     #[inline(always)]
-    pub(crate) fn note_wish(&mut self, index: usize, ops: &Ops) {
-        let slot = &self.slots[index];
-        self.wishes[index] = match slot.step.known {
-            Some(cycle) => (cycle, Port::Sequencer),
-            None => {
-                (if slot.awaits_barrier { NEVER } else { slot.bound.0 }, ops[slot.step.op].port)
-            }
+    fn take<C: Course>(
+        &mut self,
+        machine: &Machine,
+        op: &Op,
+        slot: &mut Slot<C>,
+        (cycle, ports): (u64, &mut [Bound]),
+        paths: &mut MemoryPaths,
+    ) -> (u64, Bound) {
+        let mut occupy = |port: Port, cycles: u64, room: u64| {
+            let free =
+                Bound::new(cycle + cycles, Cause::OtherWave).later(Bound::new(room, Cause::Queue));
+            ports[port as usize] = ports[port as usize].later(free);
         };
-    }
-
-    #[inline(always)]
-    pub(crate) fn arbitrate(&mut self) {
-        // The cycle and the age share a word, so that finding the least takes no branch.
-        let key = |(index, &(ready, port)): (usize, &(u64, Port))| {
-            ready.max(self.ports[port as usize].0) << AGE_BITS | index as u64
-        };
-        let least = self.wishes.iter().enumerate().map(key).fold(u64::MAX, u64::min);
-        self.next = (least >> AGE_BITS, least as usize % (1 << AGE_BITS));
-    }
-
-    /// Issues what [`arbitrate`](Self::arbitrate) chose.
-    pub(crate) fn issue(&mut self, machine: &Machine, ops: &Ops, paths: &mut MemoryPaths) {
-        let (cycle, slot) = (self.next.0, &mut self.slots[self.next.1]);
-        let (step, after, mut why) = (slot.step, slot.after, slot.bound);
-        let (op, ports) = (&ops[step.op], &mut self.ports);
-        let port = op.port;
-        why.raise(ports[port as usize].0, ports[port as usize].1);
-        let mut take = |port: Port, cycles: u64, room: u64| {
-            ports[port as usize].raise(cycle + cycles, Cause::OtherWave);
-            ports[port as usize].raise(room, Cause::Queue);
-        };
-        let repeats = if step.has_empty_half && op.repeats == 2 { 1 } else { op.repeats.into() };
-        let (mut busy, mut held) = (1, (1, Cause::Issue));
-        match port {
+        let (half, mut busy, mut held) =
+            (usize::from(slot.step.has_empty_half), 1, Bound::default());
+        match op.port {
             Port::Vector | Port::Slow => {
-                let execution =
-                    self.vector.run(machine, op, (slot.age, cycle, repeats), &mut slot.board);
-                busy = u64::from(op.passes) * repeats;
-                slot.ran_vector(machine, op, cycle, busy, execution);
-                let (main, side) = vector_issue(machine, op, repeats);
-                take(Port::Vector, main, self.vector.queue.room());
-                take(Port::Slow, side, self.vector.queue.room());
-                held.0 = main;
+                let (pace, is_first) =
+                    (&op.pace[half], !std::mem::replace(&mut slot.has_begun, true));
+                let start = self.vector.run(
+                    machine,
+                    (op, pace),
+                    (slot.age, cycle),
+                    is_first,
+                    &mut slot.board,
+                );
+                slot.ran_vector(machine, op, cycle, pace, start + pace.ready);
+                occupy(Port::Vector, pace.issue[0], self.vector.queue.room());
+                occupy(Port::Slow, pace.issue[1], self.vector.queue.room());
+                (busy, held) = (pace.passes, Bound::new(cycle + pace.issue[0], Cause::Issue));
                 if op.pipe == Pipe::Matrix {
-                    let room = slot.ran_matrix(machine, execution.last);
-                    held = if room > cycle + main { (room - cycle, Cause::Queue) } else { held };
+                    held.raise(slot.ran_matrix(machine, start + pace.last), Cause::Queue);
                 }
             }
             Port::Scalar => {
                 let executed = self.scalar.run(machine, op, cycle, &mut slot.board);
                 if op.pipe == Pipe::Scalar {
                     slot.ran_scalar(machine, op, cycle, executed);
+                } else {
+                    let latency = machine[ScalarCache].max(slot.course.cost().latency.into());
+                    slot.count(op, cycle + latency);
                 }
-                slot.count(op, cycle + machine[ScalarCache].max(step.cost.latency.into()));
-                take(port, 1, self.scalar.queue.room());
+                occupy(Port::Scalar, 1, self.scalar.queue.room());
+            }
+            Port::Branch => {
+                held = Bound::new(cycle + branch(machine, op, slot.step.is_taken), Cause::Branch);
+                occupy(Port::Branch, 1, 0);
             }
             Port::Memory if op.pipe == Pipe::LdsDirect => {
                 slot.count(op, cycle + machine[ParameterLatency]);
-                take(port, 1, 0);
+                occupy(Port::Memory, 1, 0);
             }
             Port::Memory => {
-                let transfer = paths.run(machine, op, (slot.age, cycle, repeats), step.cost);
-                (slot.memory_sources, slot.last_memory, busy) =
-                    (transfer.read + machine[BusRelease], op.pipe, transfer.busy);
+                let cost = if op.accesses_memory() { slot.course.cost() } else { Cost::default() };
+                let halves = op.repeats[half].into();
+                let transfer = paths.run(machine, op, (slot.age, cycle, halves), cost);
+                slot.board[Place::MEMORY_SOURCES] = transfer.read + machine[BusRelease];
+                (slot.last_memory, busy) = (op.pipe, transfer.busy);
                 slot.count(op, transfer.end);
                 self.memory.enter(machine[MemoryQueue], transfer.start + machine[MemoryRelease]);
-                take(port, repeats, self.memory.room());
+                occupy(Port::Memory, halves, self.memory.room());
             }
             Port::Barrier => {
                 (slot.signals, slot.awaits_barrier) =
                     (slot.signals + 1, op.control == Control::Barrier);
-                take(port, machine[BarrierInterval], 0);
-            }
-            Port::Branch => {
-                held = (branch(machine, op, step), Cause::Branch);
-                take(port, 1, 0);
+                occupy(Port::Barrier, machine[BarrierInterval], 0);
             }
             Port::Sequencer => {}
         }
-        slot.pace(machine, op, cycle, held);
-        slot.course.issued(Issue {
-            op: step.op,
-            cycle,
-            stall: (cycle.saturating_sub(after), why.1),
-            busy,
-            simd: self.number,
-        });
+        (busy, held)
     }
 }
 
-/// The cycles until the next vector instruction can issue, and the next of several passes.
-fn vector_issue(machine: &Machine, op: &Op, repeats: u64) -> (u64, u64) {
-    // Longer operations wait in the queue, and not at issue.
-    let passes =
-        u64::from(op.passes).min(machine[MultiplyPasses].max(machine[TranscendentalPasses]));
-    match op.pipe {
-        Pipe::Matrix => (1, 1),
-        Pipe::Transcendental if machine[TranscendentalLatency] > 1 => {
-            (passes * (repeats - 1) + 1, passes * repeats)
-        }
-        _ => (passes * repeats, passes * repeats),
-    }
-}
-
-fn branch(machine: &Machine, op: &Op, step: Step) -> u64 {
+fn branch(machine: &Machine, op: &Op, is_taken: bool) -> u64 {
     let is_far =
         op.target.is_none_or(|to| u64::from(to.abs_diff(op.offset)) > machine[BranchReach]);
-    if step.is_taken {
+    if is_taken {
         machine[BranchTaken] + if is_far { machine[BranchRefill] } else { 0 }
     } else {
         machine[BranchNotTaken]

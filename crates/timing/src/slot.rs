@@ -2,100 +2,15 @@
 
 use std::collections::VecDeque;
 
-use quadwave_isa::{Counter, Depctr, Dependency, Pipe, slot};
+use quadwave_isa::{Counter, Dependency, Pipe};
 
 use crate::Figure::*;
+use crate::arbiter::{NEVER, Port, Wish};
+use crate::board::{Board, Place};
+use crate::course::Bound;
 use crate::op::Control;
-use crate::pipes::{Execution, Scoreboard};
-use crate::{Cost, Machine, Op, Ops};
-
-/// One instruction of a wave's path.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Step {
-    /// Its index in the program.
-    pub op: usize,
-    /// One half of a wave64 has no lane on.
-    pub has_empty_half: bool,
-    /// It is a branch that is taken.
-    pub is_taken: bool,
-    /// What the caches make of its access.
-    pub cost: Cost,
-    /// The cycle in which it is known to have issued.
-    pub known: Option<u64>,
-}
-
-/// Why an instruction issued later than straight after the one before.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Cause {
-    /// The passes of the instruction before, or the pace of issue.
-    #[default]
-    Issue,
-    /// Another wave had the pipe.
-    OtherWave,
-    /// The pipe's queue was full.
-    Queue,
-    /// `s_delay_alu`, or an operand that was not ready.
-    Dependency,
-    /// The wave's vector results were not yet written.
-    VectorResult,
-    /// The wave's scalar results were not yet written.
-    ScalarResult,
-    /// An earlier instruction had not yet read its registers.
-    Source,
-    /// A branch.
-    Branch,
-    /// `s_nop` or `s_sleep`.
-    Idle,
-    /// A counter of loads, samples or stores.
-    Memory,
-    /// The counter of LDS, which also counts scalar loads before gfx12.
-    Lds,
-    /// The counter of exports and parameter loads.
-    Export,
-    /// The rest of the workgroup.
-    Barrier,
-}
-
-impl Cause {
-    /// Every cause, in the order of `cause as usize`.
-    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
-}
-
-/// When a step issued.
-#[derive(Clone, Copy, Debug)]
-pub struct Issue {
-    /// Its index in the program.
-    pub op: usize,
-    /// The cycle.
-    pub cycle: u64,
-    /// The cycles that the wave waited for it, and the chief cause.
-    pub stall: (u64, Cause),
-    /// The cycles that it takes of its pipe.
-    pub busy: u64,
-    /// The SIMD of the compute unit.
-    pub simd: usize,
-}
-
-/// A wave's path.
-pub(crate) trait Course {
-    /// The next instruction, if there is one.
-    fn next(&mut self) -> Option<Step>;
-
-    /// The step that [`next`](Self::next) gave last has issued.
-    fn issued(&mut self, issue: Issue);
-}
-
-/// The cycle from which something may happen, and what decided it.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Bound(pub u64, pub Cause);
-
-impl Bound {
-    #[inline(always)]
-    pub(crate) fn raise(&mut self, cycle: u64, cause: Cause) {
-        *self = std::hint::select_unpredictable(cycle > self.0, Self(cycle, cause), *self);
-    }
-}
+use crate::pace::Pace;
+use crate::{Cause, Course, Issue, Machine, Op, Ops, Step};
 
 /// The cycles in which the latest things of one kind are done, newest first.
 #[derive(Clone, Copy, Default)]
@@ -118,21 +33,13 @@ where
 }
 
 /// The parts of a slot that are used again, for one wave after another.
+#[derive(Clone, Default)]
 pub(crate) struct Storage {
-    board: Scoreboard,
+    board: Board,
     counters: [VecDeque<u64>; Counter::ALL.len()],
 }
 
-impl Storage {
-    /// How many VGPRs and scalar slots a program reaches.
-    pub(crate) fn size_for(ops: &Ops) -> [usize; 2] {
-        ops.iter().map(Op::reach).fold([0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])])
-    }
-    pub(crate) fn new([vectors, scalars]: [usize; 2]) -> Self {
-        Self { board: Scoreboard::new(vectors, scalars), counters: Default::default() }
-    }
-}
-
+#[derive(Clone)]
 pub(crate) struct Slot<C> {
     pub course: C,
     /// Lower is older, and goes first.
@@ -141,26 +48,17 @@ pub(crate) struct Slot<C> {
     pub step: Step,
     /// What the wave itself allows for `step`.
     pub bound: Bound,
-    pub board: Scoreboard,
+    pub board: Board,
     /// The cycle after its last issue, and the earliest for the next.
     pub after: u64,
-    pace: Bound,
-    /// The earliest for an instruction that the sequencer runs itself.
-    control: u64,
     /// For `s_delay_alu`.
     vectors: Latest,
     transcendentals: Latest,
     last_scalar: u64,
-    products: Latest<16>,
     /// The second dependency of an `s_delay_alu`, and the instructions until it applies.
     delayed: Option<(u8, Dependency)>,
-    /// When what the dependency counters count is over.
+    products: Latest<16>,
     vector_results: Latest<16>,
-    vector_masks: u64,
-    vector_vcc: u64,
-    vector_sources: u64,
-    scalar_results: u64,
-    pub memory_sources: u64,
     /// For each counter, when each operation in flight ends.
     counters: [VecDeque<u64>; Counter::ALL.len()],
     /// The pipe of its last memory instruction. A change waits until the registers are read.
@@ -168,6 +66,8 @@ pub(crate) struct Slot<C> {
     pub signals: u64,
     /// It has issued a barrier, or comes to a wait for one.
     pub awaits_barrier: bool,
+    /// It has issued a vector instruction.
+    pub has_begun: bool,
 }
 
 impl<C: Course> Slot<C> {
@@ -183,190 +83,127 @@ impl<C: Course> Slot<C> {
             age,
             group,
             step: Step::default(),
-            bound: Bound::default(),
+            bound: Bound::new(start, Cause::Issue),
             board,
             after: start,
-            pace: Bound(start, Cause::Issue),
-            control: 0,
             vectors: Latest::default(),
             transcendentals: Latest::default(),
             last_scalar: 0,
-            products: Latest::default(),
             delayed: None,
+            products: Latest::default(),
             vector_results: Latest::default(),
-            vector_masks: 0,
-            vector_vcc: 0,
-            vector_sources: 0,
-            scalar_results: 0,
-            memory_sources: 0,
             counters,
             last_memory: Pipe::Lds,
             signals: 0,
             awaits_barrier: false,
+            has_begun: false,
         }
     }
 
-    /// Gives back the course, and blank storage.
-    pub(crate) fn vacate(self) -> (C, Storage) {
+    /// Gives back the course, and storage that is blank if the wave wrote only these places.
+    pub(crate) fn vacate(self, written: &[Place]) -> (C, Storage) {
         let Self { course, mut board, mut counters, .. } = self;
-        board.clear();
+        written.iter().for_each(|&place| board[place] = 0);
         counters.iter_mut().for_each(VecDeque::clear);
         (course, Storage { board, counters })
     }
 
-    /// Goes on to the next instruction that takes a cycle. Returns `false` at the end of the path.
+    /// Goes on to the next instruction that takes a cycle, if the path has one.
     #[inline(always)]
-    pub(crate) fn advance(&mut self, machine: &Machine, ops: &Ops, simd: usize) -> bool {
-        let mut bound = self.pace;
-        while let Some(step) = self.course.next() {
-            let op = &ops[step.op];
-            if op.control != Control::Folded {
-                self.bound = self.bound_of(machine, op, bound);
-                self.awaits_barrier |= op.control == Control::BarrierWait;
-                self.step = step;
-                return true;
+    pub(crate) fn advance<'a>(
+        &mut self,
+        (machine, ops): (&Machine, &'a Ops),
+        simd: usize,
+        log: &mut C::Log,
+    ) -> Option<&'a Op> {
+        loop {
+            self.step = self.course.next()?;
+            let op = &ops[self.step.op as usize];
+            let mut bound = self.bound;
+            op.holds.each(|hold| bound = bound.later(hold.bound.from(self.board[hold.place])));
+            if op.is_simple && self.delayed.is_none() {
+                self.bound = bound;
+                return Some(op);
             }
+            self.wait(machine, op, bound);
+            if op.control != Control::Folded {
+                return Some(op);
+            }
+            let (op, stall) = (self.step.op as usize, (0, Cause::Issue));
+            self.course.issued(log, Issue { op, cycle: self.after, stall, busy: 0, simd });
+        }
+    }
+
+    /// What the arbiter needs to know, once it has come to an instruction for this port.
+    #[inline(always)]
+    pub(crate) fn wish(&self, port: Port) -> Wish {
+        match self.course.known() {
+            Some(cycle) => (cycle, Port::Sequencer),
+            None => (if self.awaits_barrier { NEVER } else { self.bound.cycle() }, port),
+        }
+    }
+
+    /// Waits for the instruction's holds, which end at `held`, and for everything else.
+    #[inline(never)]
+    fn wait(&mut self, machine: &Machine, op: &Op, held: Bound) {
+        if op.control == Control::Folded {
             // It is decoded beside an instruction that goes to a pipe, and else takes the cycle after.
-            if self.control <= self.after && bound.0 <= self.after {
-                bound.raise(self.after + 1, Cause::Dependency);
+            if self.board[Place::CONTROL] <= self.after && !self.bound.is_after(self.after) {
+                self.bound.raise(self.after + 1, Cause::Dependency);
             }
             if let Some(delay) = op.delay {
-                bound.raise(self.delay(machine, delay.first), Cause::Dependency);
+                self.delay(machine, delay.first);
                 self.delayed = Some((delay.skip, delay.second));
             }
-            op.depctr.inspect(|it| self.wait_for_dependencies(it, &mut bound));
-            self.course.issued(Issue {
-                op: step.op,
-                cycle: self.after,
-                stall: (0, Cause::Issue),
-                busy: 0,
-                simd,
-            });
-        }
-        // The path may go on later.
-        self.pace = bound;
-        false
-    }
-
-    fn delay(&self, machine: &Machine, dependency: Dependency) -> u64 {
-        match dependency {
-            Dependency::None => 0,
-            Dependency::Valu(back) => self.vectors.back(back - 1),
-            Dependency::Transcendental(back) => self.transcendentals.back(back - 1),
-            Dependency::FmaAccumulate => self.after + machine[IssueInterval],
-            Dependency::SaluCycles(cycles) => self.last_scalar + 1 + u64::from(cycles),
-        }
-    }
-
-    fn wait_for_dependencies(&self, depctr: &Depctr, bound: &mut Bound) {
-        let Depctr { va_vdst, va_sdst, va_ssrc, vm_vsrc, va_vcc, sa_sdst, .. } = *depctr;
-        bound.raise(va_vdst.map_or(0, |left| self.vector_results.back(left)), Cause::VectorResult);
-        bound.raise(va_sdst.map_or(0, |_| self.vector_masks), Cause::VectorResult);
-        bound.raise(va_vcc.map_or(0, |_| self.vector_vcc), Cause::VectorResult);
-        bound.raise(va_ssrc.map_or(0, |_| self.vector_sources), Cause::Source);
-        bound.raise(vm_vsrc.map_or(0, |_| self.memory_sources), Cause::Source);
-        bound.raise(sa_sdst.map_or(0, |_| self.scalar_results), Cause::ScalarResult);
-    }
-
-    #[inline(always)]
-    fn bound_of(&mut self, machine: &Machine, op: &Op, mut bound: Bound) -> Bound {
-        match self.delayed.take() {
-            Some((0, dependency)) => {
-                bound.raise(self.delay(machine, dependency), Cause::Dependency)
+        } else {
+            match self.delayed.take() {
+                Some((0, dependency)) => self.delay(machine, dependency),
+                later => self.delayed = later.map(|(skip, dependency)| (skip - 1, dependency)),
             }
-            later => self.delayed = later.map(|(skip, dependency)| (skip - 1, dependency)),
         }
+        self.bound = self.bound.later(held);
         for wait in &op.waits {
             let pending = &mut self.counters[wait.counter as usize];
-            let over = pending.len().saturating_sub(wait.count.into());
             let cause = match wait.counter {
                 Counter::Lds => Cause::Lds,
                 Counter::Export => Cause::Export,
                 _ => Cause::Memory,
             };
-            bound.raise(pending.drain(..over).max().unwrap_or(0), cause);
-        }
-        op.depctr.inspect(|it| self.wait_for_dependencies(it, &mut bound));
-        // The pipes are ordered against each other by counts, and not by registers.
-        let uses_vcc = op.uses_vcc;
-        match op.pipe {
-            Pipe::Control | Pipe::Message => {
-                bound.raise(self.control, Cause::Issue);
-                if let Control::Idle(cycles) = op.control {
-                    bound.raise(self.memory_sources, Cause::Source);
-                    bound.raise(bound.0 + u64::from(cycles) * machine[IssueInterval], Cause::Idle);
-                }
-            }
-            Pipe::Scalar | Pipe::ScalarMemory => {
-                bound.raise(
-                    self.vector_masks.max(if uses_vcc { self.vector_vcc } else { 0 }),
-                    Cause::VectorResult,
-                );
-                bound.raise(self.vector_sources, Cause::Source);
-                bound.raise(
-                    if op.pipe == Pipe::Scalar { 0 } else { self.scalar_results },
-                    Cause::ScalarResult,
-                );
-            }
-            Pipe::Branch if op.scalar_reads.is_empty() => {}
-            Pipe::Branch => {
-                bound.raise(self.scalar_results + machine[BranchCondition], Cause::ScalarResult);
-                let vector = if uses_vcc {
-                    self.vector_vcc
-                } else if op.scalar_reads.iter().any(|&it| it != crate::op::SCC) {
-                    self.vector_masks
-                } else {
-                    0
-                };
-                bound.raise(vector, Cause::VectorResult);
-            }
-            _ if op.is_vector() => {
-                bound.raise(self.memory_sources, Cause::Source);
-                bound.raise(
-                    if op.scalar_writes.is_empty() { 0 } else { self.scalar_results },
-                    Cause::ScalarResult,
-                );
-                if machine[Interlocks] != 0 {
-                    let ready =
-                        op.vector_reads.iter().map(|it| self.board.vectors[usize::from(*it)]).max();
-                    bound.raise(
-                        ready
-                            .unwrap_or(0)
-                            .saturating_sub(machine[VectorDelay] + machine[VectorRead]),
-                        Cause::Dependency,
-                    );
-                }
-            }
-            Pipe::LdsDirect => {}
-            _ => {
-                if op.pipe != self.last_memory {
-                    bound.raise(self.memory_sources + 1, Cause::Source);
-                }
-                bound.raise(self.vector_results.back(0), Cause::VectorResult);
-                bound.raise(
-                    if op.scalar_reads.is_empty() { 0 } else { self.scalar_results },
-                    Cause::ScalarResult,
-                );
+            while pending.len() > wait.count.into() {
+                self.bound.raise(pending.pop_front().unwrap_or(0), cause);
             }
         }
-        bound
+        if let Some(left) = op.results_left {
+            self.bound.raise(self.vector_results.back(left), Cause::VectorResult);
+        }
+        if op.uses_bus() && op.pipe != self.last_memory {
+            self.bound.raise(self.board[Place::MEMORY_SOURCES] + 1, Cause::Source);
+        }
+        if let Control::Idle(cycles) = op.control {
+            self.bound.raise(self.board[Place::MEMORY_SOURCES], Cause::Source);
+            let end = self.bound.cycle() + u64::from(cycles) * machine[IssueInterval];
+            self.bound.raise(end, Cause::Idle);
+        }
+        self.awaits_barrier |= op.control == Control::BarrierWait;
     }
 
-    /// Notes an issue that keeps the wave for so many cycles.
+    fn delay(&mut self, machine: &Machine, dependency: Dependency) {
+        let cycle = match dependency {
+            Dependency::None => 0,
+            Dependency::Valu(back) => self.vectors.back(back - 1),
+            Dependency::Transcendental(back) => self.transcendentals.back(back - 1),
+            Dependency::FmaAccumulate => self.after + machine[IssueInterval],
+            Dependency::SaluCycles(cycles) => self.last_scalar + 1 + u64::from(cycles),
+        };
+        self.bound.raise(cycle, Cause::Dependency);
+    }
+
+    /// Notes an issue that keeps the wave until that bound.
     #[inline(always)]
-    pub(crate) fn pace(
-        &mut self,
-        machine: &Machine,
-        op: &Op,
-        cycle: u64,
-        (held, cause): (u64, Cause),
-    ) {
-        (self.after, self.pace) =
-            (cycle + machine[IssueInterval], Bound(cycle + machine[IssueInterval], Cause::Issue));
-        self.pace.raise(cycle + held, cause);
-        if !matches!(op.pipe, Pipe::Control | Pipe::Message) || op.control == Control::Signal {
-            self.control = cycle + machine[ControlDelay];
-        }
+    pub(crate) fn note_issue(&mut self, machine: &Machine, op: &Op, cycle: u64, held: Bound) {
+        self.after = cycle + machine[IssueInterval];
+        self.bound = Bound::new(self.after, Cause::Issue).later(held);
+        self.board[op.delays_control] = cycle + machine[ControlDelay];
     }
 
     /// The last wave of its group came to the barrier in this cycle.
@@ -378,9 +215,7 @@ impl<C: Course> Slot<C> {
     #[inline(always)]
     pub(crate) fn ran_scalar(&mut self, machine: &Machine, op: &Op, issue: u64, executed: u64) {
         self.last_scalar = issue;
-        if !op.scalar_writes.is_empty() {
-            self.scalar_results = executed + machine[ScalarRetire];
-        }
+        self.board[op.counted] = executed + machine[ScalarRetire];
     }
 
     #[inline(always)]
@@ -389,29 +224,18 @@ impl<C: Course> Slot<C> {
         machine: &Machine,
         op: &Op,
         issue: u64,
-        passes: u64,
-        Execution { last, ready }: Execution,
+        pace: &Pace,
+        ready: u64,
     ) {
+        let soonest = issue + pace.delay;
         match op.pipe {
-            Pipe::Transcendental => {
-                self.transcendentals.push(issue + machine[TranscendentalLatency])
-            }
-            _ => self.vectors.push(
-                (issue + passes - 1 + machine[VectorLatency])
-                    .max(ready.saturating_sub(machine[DelayLead])),
-            ),
+            Pipe::Transcendental => self.transcendentals.push(soonest),
+            _ => self.vectors.push(soonest.max(ready.saturating_sub(machine[DelayLead]))),
         }
-        self.vector_results.push(self.vector_results.back(0).max(ready + machine[VectorRetire]));
-        if !op.scalar_reads.is_empty() {
-            self.vector_sources = issue + machine[ScalarSource];
-        }
-        for &written in &op.scalar_writes {
-            *if written & !1 == slot::VCC {
-                &mut self.vector_vcc
-            } else {
-                &mut self.vector_masks
-            } = last + machine[MaskRetire];
-        }
+        let retired = self.board[Place::VECTOR_RESULTS].max(ready + machine[VectorRetire]);
+        self.vector_results.push(retired);
+        self.board[Place::VECTOR_RESULTS] = retired;
+        self.board[op.counted] = issue + machine[ScalarSource];
     }
 
     /// Returns the cycle from which it has few enough matrix products in flight to go on.
@@ -421,7 +245,6 @@ impl<C: Course> Slot<C> {
     }
 
     /// An operation that its counters count ends then.
-    #[inline(always)]
     pub(crate) fn count(&mut self, op: &Op, end: u64) {
         for &counter in &op.counters {
             let pending = &mut self.counters[counter as usize];

@@ -1,79 +1,76 @@
 //! Sums over the issues of a launch.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use crate::{Cause, Issue, Op, Run, WavePath};
 
-use crate::{Cause, Issue, Op, WavePath};
-
-/// Every wave adds to it, but only one thread at a time runs the model.
-#[derive(Default)]
-struct Sum(AtomicU64);
-
-impl Sum {
-    #[inline]
-    fn add(&self, more: u64) {
-        self.0.store(self.get() + more, Relaxed);
-    }
-
-    #[inline]
-    fn get(&self) -> u64 {
-        self.0.load(Relaxed)
-    }
-}
-
-#[derive(Default)]
-struct Row {
-    count: Sum,
-    busy: Sum,
-    stalls: [Sum; Cause::ALL.len()],
+/// The sums of one instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Row {
+    /// How often it ran.
+    pub count: u64,
+    /// The cycles that it took of its pipe.
+    pub busy: u64,
+    /// Its stalls, by cause.
+    pub stalls: [u64; Cause::ALL.len()],
 }
 
 /// What the waves of a launch did, in sum.
-pub struct Tally<'a> {
-    pub(crate) ops: &'a [Op],
+pub struct Tally {
     /// For each instruction.
-    rows: Vec<Row>,
-    /// Live, helper, discarded and off.
-    lane_cycles: [Sum; 4],
+    pub rows: Vec<Row>,
+    /// Of live, helper, discarded and switched-off lanes.
+    pub lane_cycles: [u64; 4],
+    /// How many issues each one stands for.
+    pub(crate) weight: u64,
+    /// The cycles that each lane takes for all instructions before each one.
+    cycles_before: Vec<u64>,
 }
 
-impl<'a> Tally<'a> {
-    /// All zero.
-    pub fn new(ops: &'a [Op]) -> Self {
+impl Tally {
+    pub(crate) fn new(ops: &[Op]) -> Self {
+        let mut cycles_before = vec![0; ops.len() + 1];
+        for (index, op) in ops.iter().enumerate() {
+            cycles_before[index + 1] = cycles_before[index] + op.lane_cycles();
+        }
         Self {
-            ops,
-            rows: ops.iter().map(|_| Row::default()).collect(),
-            lane_cycles: Default::default(),
+            rows: vec![Row::default(); ops.len()],
+            lane_cycles: [0; 4],
+            weight: 1,
+            cycles_before,
         }
     }
 
-    #[inline]
-    pub(crate) fn add(&self, issue: &Issue) {
-        let row = &self.rows[issue.op];
-        row.count.add(1);
-        row.busy.add(issue.busy);
-        row.stalls[issue.stall.1 as usize].add(issue.stall.0);
+    #[inline(always)]
+    pub(crate) fn add(&mut self, issue: &Issue) {
+        let row = &mut self.rows[issue.op];
+        row.count += self.weight;
+        row.busy += self.weight * issue.busy;
+        row.stalls[issue.stall.1 as usize] += self.weight * issue.stall.0;
     }
 
-    pub(crate) fn add_lanes(&self, path: &WavePath, exec: u64, cycles: u64) {
-        let running = if exec as u32 == 0 || exec >> 32 == 0 { 32 } else { 64 };
-        let counts = [path.kept, !path.coverage, path.coverage & !path.kept]
-            .map(|lanes| (exec & lanes).count_ones());
-        for (sum, lanes) in
-            self.lane_cycles.iter().zip(counts.into_iter().chain([running - exec.count_ones()]))
-        {
-            sum.add(cycles * u64::from(lanes));
+    pub(crate) fn add_lanes(&mut self, path: &WavePath) {
+        // Counting lanes is slow, so it waits until EXEC changes.
+        let (mut last, mut cycles) = (Run::default(), 0);
+        for run in &path.runs {
+            let [from, to] =
+                [run.first, run.first + run.count].map(|it| self.cycles_before[it as usize]);
+            if to > from && run.exec != last.exec {
+                self.add_under(
+                    path,
+                    std::mem::replace(&mut last, *run),
+                    std::mem::take(&mut cycles),
+                );
+            }
+            cycles += to - from;
         }
+        self.add_under(path, last, cycles);
     }
 
-    /// The lane-cycles of live, helper, discarded and switched-off lanes.
-    pub fn lane_cycles(&self) -> [u64; 4] {
-        self.lane_cycles.each_ref().map(Sum::get)
-    }
-
-    /// How often an instruction ran, the cycles that it took of its pipe, and its stalls by cause.
-    pub fn of(&self, index: usize) -> (u64, u64, [u64; Cause::ALL.len()]) {
-        let row = &self.rows[index];
-        (row.count.get(), row.busy.get(), row.stalls.each_ref().map(Sum::get))
+    fn add_under(&mut self, path: &WavePath, run: Run, cycles: u64) {
+        let [live, helper, discarded] = [path.kept, !path.coverage, path.coverage & !path.kept]
+            .map(|lanes| (run.exec & lanes).count_ones());
+        let off = if run.has_empty_half() { 32 } else { 64 } - live - helper - discarded;
+        for (sum, lanes) in self.lane_cycles.iter_mut().zip([live, helper, discarded, off]) {
+            *sum += cycles * u64::from(lanes);
+        }
     }
 }

@@ -1,13 +1,18 @@
 //! A compute unit: the workgroups that it holds, and their barriers.
 
+use std::collections::BTreeSet;
+
 use crate::Figure::*;
+use crate::arbiter::NEVER;
+use crate::board::Place;
 use crate::memory::MemoryPaths;
 use crate::op::Control;
-use crate::simd::{NEVER, Simd};
+use crate::simd::{Pause, Simd};
 use crate::slot::{Slot, Storage};
-use crate::{Course, Machine, Ops};
+use crate::{Course, Machine, Op, Ops};
 
 /// A compute unit that runs waves along their courses.
+#[derive(Clone)]
 pub(crate) struct Unit<'a, C> {
     machine: &'a Machine,
     ops: &'a Ops,
@@ -22,7 +27,8 @@ pub(crate) struct Unit<'a, C> {
     finished: Vec<C>,
     spare: Vec<Storage>,
     has_barriers: bool,
-    storage_size: [usize; 2],
+    /// The places of a scoreboard that the program writes.
+    written: Vec<Place>,
 }
 
 impl<'a, C: Course> Unit<'a, C> {
@@ -43,14 +49,23 @@ impl<'a, C: Course> Unit<'a, C> {
             has_barriers: ops
                 .iter()
                 .any(|op| matches!(op.control, Control::Barrier | Control::BarrierWait)),
-            storage_size: Storage::size_for(ops),
+            written: Vec::from_iter(BTreeSet::from_iter(
+                ops.iter().flat_map(Op::written).chain(Place::named()),
+            )),
         }
     }
 
     /// Runs until fewer than `most` groups are left, and then launches one on the emptiest SIMDs.
-    pub(crate) fn launch(&mut self, waves: impl IntoIterator<Item = C>, most: u64) {
+    pub(crate) fn launch(&mut self, waves: Vec<C>, most: u64, log: &mut C::Log) {
         if self.groups.len() as u64 >= most {
-            while self.groups.len() as u64 >= most && self.issue() {}
+            // Where each wave that ends is replaced on its own SIMD, the others need not keep in step.
+            let each = self.simds[0].slots.len();
+            let may_lead = !self.has_barriers
+                && self.groups.len() as u64 == most
+                && self.groups.len() == each * self.simds.len()
+                && self.simds.iter().all(|it| it.slots.len() == each)
+                && waves.len() == 1;
+            while self.groups.len() as u64 >= most && self.issue(may_lead, log) {}
             self.next_launch = self.next_launch.max(self.end);
         }
         let (group, first) = (self.launched, self.launched as usize);
@@ -60,26 +75,37 @@ impl<'a, C: Course> Unit<'a, C> {
                 .map(|it| it % count)
                 .min_by_key(|&it| self.simds[it].slots.len())
                 .unwrap_or(0);
-            self.place(course, simd, group, self.next_launch);
+            self.place(course, simd, group, self.next_launch, log);
             self.next_launch += self.machine[LaunchInterval];
         }
     }
 
-    pub(crate) fn place(&mut self, course: C, simd: usize, group: u64, start: u64) {
+    pub(crate) fn place(
+        &mut self,
+        course: C,
+        simd: usize,
+        group: u64,
+        start: u64,
+        log: &mut C::Log,
+    ) {
         self.launched += 1;
         match self.groups.iter_mut().find(|it| it.0 == group) {
             Some(known) => known.1 += 1,
             None => self.groups.push((group, 1, 0)),
         }
-        let own = &mut self.simds[simd];
-        let storage = self.spare.pop().unwrap_or_else(|| Storage::new(self.storage_size));
-        let index = own.add(Slot::new(course, self.launched, group, start, storage));
-        self.advance(simd, index);
+        let storage = self.spare.pop().unwrap_or_default();
+        let mut slot = Slot::new(course, self.launched, group, start, storage);
+        if slot.advance((self.machine, self.ops), simd, log).is_some() {
+            self.simds[simd].slots.push(slot);
+            self.simds[simd].arbitrate(self.ops);
+        } else {
+            self.end_wave(slot);
+        }
     }
 
     /// Runs every wave to its end, and returns that cycle.
-    pub(crate) fn drain(&mut self) -> u64 {
-        while self.issue() {}
+    pub(crate) fn drain(&mut self, log: &mut C::Log) -> u64 {
+        while self.issue(!self.has_barriers, log) {}
         self.end
     }
 
@@ -88,51 +114,42 @@ impl<'a, C: Course> Unit<'a, C> {
         self.finished.drain(..)
     }
 
-    /// Issues the earliest instruction, if there is one.
-    fn issue(&mut self) -> bool {
-        let (mut simd, mut next) = (0, (NEVER, 0));
-        for (number, it) in self.simds.iter().enumerate() {
-            (simd, next) = std::hint::select_unpredictable(
-                it.next.0 < next.0,
-                (number, it.next),
-                (simd, next),
-            );
+    /// Issues the earliest instruction, if there is one, and perhaps more of that SIMD's.
+    fn issue(&mut self, may_lead: bool, log: &mut C::Log) -> bool {
+        let Some(simd) =
+            self.simds.iter_mut().min_by_key(|it| it.next()).filter(|it| it.next() != NEVER)
+        else {
+            return false;
+        };
+        match simd.run((self.machine, self.ops), &mut self.memory, log, may_lead) {
+            Pause::Turn => {}
+            Pause::Barrier(index) => {
+                let Slot { group, after, .. } = simd.slots[index];
+                self.release(group, after);
+            }
+            Pause::End(index) => {
+                let slot = simd.slots.remove(index);
+                simd.arbitrate(self.ops);
+                self.end_wave(slot);
+            }
         }
-        if next.0 != NEVER {
-            self.simds[simd].issue(self.machine, self.ops, &mut self.memory);
-            self.advance(simd, next.1);
-        }
-        next.0 != NEVER
+        true
     }
 
-    /// Moves a wave on to its next instruction, or ends it.
-    #[inline(always)]
-    fn advance(&mut self, number: usize, index: usize) {
-        let simd = &mut self.simds[number];
-        let slot = &mut simd.slots[index];
-        let (group, now, had_signalled) =
-            (slot.group, slot.after, self.ops[slot.step.op].control == Control::Signal);
-        let goes_on = slot.advance(self.machine, self.ops, number);
-        // A wave that ends may be the last that others wait for.
-        let may_release = had_signalled || slot.awaits_barrier || !goes_on && self.has_barriers;
-        if goes_on {
-            simd.note_wish(index, self.ops);
-        } else {
-            let slot = simd.remove(index);
-            let place = self.groups.iter().position(|it| it.0 == group).expect("it was launched");
-            let (_, waves, end) = &mut self.groups[place];
-            (*waves, *end) = (*waves - 1, slot.end().max(*end));
-            if *waves == 0 {
-                self.end = self.end.max(self.groups.remove(place).2);
-            }
-            let (course, storage) = slot.vacate();
-            self.finished.push(course);
-            self.spare.push(storage);
+    fn end_wave(&mut self, slot: Slot<C>) {
+        // It may be the last that others wait for.
+        if self.has_barriers {
+            self.release(slot.group, slot.after);
         }
-        simd.arbitrate();
-        if may_release {
-            self.release(group, now);
+        let place = self.groups.iter().position(|it| it.0 == slot.group).expect("it was launched");
+        let (_, waves, end) = &mut self.groups[place];
+        (*waves, *end) = (*waves - 1, slot.end().max(*end));
+        if *waves == 0 {
+            self.end = self.end.max(self.groups.remove(place).2);
         }
+        let (course, storage) = slot.vacate(&self.written);
+        self.finished.push(course);
+        self.spare.push(storage);
     }
 
     /// Lets go of the waves whose barrier every wave that is left has signalled.
@@ -140,14 +157,15 @@ impl<'a, C: Course> Unit<'a, C> {
         let members = self.simds.iter().flat_map(|it| &it.slots).filter(|it| it.group == group);
         let signalled = members.map(|it| it.signals).min().unwrap_or(0);
         for simd in &mut self.simds {
-            for index in 0..simd.slots.len() {
-                let slot = &mut simd.slots[index];
-                if slot.group == group && slot.awaits_barrier && slot.signals <= signalled {
-                    slot.release(self.machine, now);
-                    simd.note_wish(index, self.ops);
-                }
+            let mut waiting = simd
+                .slots
+                .iter_mut()
+                .filter(|it| it.group == group && it.awaits_barrier && it.signals <= signalled)
+                .peekable();
+            if waiting.peek().is_some() {
+                waiting.for_each(|slot| slot.release(self.machine, now));
+                simd.arbitrate(self.ops);
             }
-            simd.arbitrate();
         }
     }
 }

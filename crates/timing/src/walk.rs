@@ -2,77 +2,94 @@
 
 use quadwave_isa::Pipe;
 
-use crate::{Caches, Cost, Course, Issue, Step, Tally, WavePath};
+use crate::{Caches, Cost, Course, Issue, Run, Step, Tally, WavePath};
 
-pub(crate) struct Walk<'a> {
-    path: WavePath,
+/// Consecutive instructions. It holds only what their timing depends on.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Leg {
+    first: u32,
+    end: u32,
+    has_empty_half: bool,
+    /// It ends in a branch that is taken.
+    is_taken: bool,
+}
+
+fn legs(runs: &[Run]) -> Vec<Leg> {
+    let mut legs = Vec::<Leg>::new();
+    for run @ &Run { first, count, is_taken, .. } in runs {
+        let leg = Leg { first, end: first + count, has_empty_half: run.has_empty_half(), is_taken };
+        match legs.last_mut() {
+            Some(last)
+                if !last.is_taken
+                    && (last.end, last.has_empty_half) == (first, leg.has_empty_half) =>
+            {
+                (last.end, last.is_taken) = (leg.end, is_taken)
+            }
+            _ => legs.push(leg),
+        }
+    }
+    legs
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Walk {
+    number: u64,
+    legs: std::vec::IntoIter<Leg>,
     costs: std::vec::IntoIter<Cost>,
-    tally: &'a Tally<'a>,
-    /// The run that it is in, and how much of that it has given out.
-    run: usize,
-    within: u32,
-    /// The cycles of each lane in that run so far.
-    lane_cycles: u64,
-    issues: Vec<Issue>,
+    /// What is left of the leg that it is on.
+    leg: Leg,
+    pub issues: Vec<Issue>,
     /// How many of its issues it keeps.
     kept: usize,
 }
 
-impl<'a> Walk<'a> {
+impl Walk {
     /// Sends the wave's accesses through the caches of a compute unit.
-    pub(crate) fn new(
-        mut path: WavePath,
-        caches: &mut Caches,
-        unit: usize,
-        tally: &'a Tally,
-        kept: usize,
-    ) -> Self {
-        let (lines, accesses) =
-            (std::mem::take(&mut path.lines), std::mem::take(&mut path.accesses));
+    pub(crate) fn new(path: WavePath, caches: &mut Caches, unit: usize, kept: usize) -> Self {
+        let WavePath { number, runs, accesses, lines, .. } = path;
         let mut rest = &lines[..];
         let cost = |(pipe, count): (Pipe, u32)| match pipe {
             Pipe::Lds => Cost { latency: 0, lines: count },
             _ => caches.access(unit, rest.split_off(..count as usize).unwrap_or_default()),
         };
         let costs = Vec::from_iter(accesses.into_iter().map(cost)).into_iter();
-        Self { path, costs, tally, run: 0, within: 0, lane_cycles: 0, issues: Vec::new(), kept }
+        Self { number, legs: legs(&runs).into_iter(), costs, kept, ..Self::default() }
+    }
+
+    /// Whether the model cannot tell two walks apart that have not begun.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.costs.as_slice() == other.costs.as_slice()
+            && self.legs.as_slice() == other.legs.as_slice()
     }
 
     /// The wave's number and its issues, if it kept any.
     pub(crate) fn into_issues(self) -> Option<(u64, Vec<Issue>)> {
-        (!self.issues.is_empty()).then_some((self.path.number, self.issues))
+        (!self.issues.is_empty()).then_some((self.number, self.issues))
     }
 }
 
-impl Course for Walk<'_> {
+impl Course for Walk {
+    type Log = Tally;
+
     #[inline(always)]
     fn next(&mut self) -> Option<Step> {
-        let mut run = self.path.runs.get(self.run)?;
-        if self.within == run.count {
-            self.tally.add_lanes(&self.path, run.exec, std::mem::take(&mut self.lane_cycles));
-            (self.run, self.within) = (self.run + 1, 0);
-            run = self.path.runs.get(self.run)?;
+        if self.leg.first == self.leg.end {
+            self.leg = self.legs.next()?;
         }
-        let index = (run.first + self.within) as usize;
-        let op = &self.tally.ops[index];
-        (self.within, self.lane_cycles) = (self.within + 1, self.lane_cycles + op.lane_cycles());
-        Some(Step {
-            op: index,
-            has_empty_half: run.exec as u32 == 0 || run.exec >> 32 == 0,
-            is_taken: run.is_taken && self.within == run.count,
-            cost: if op.accesses_memory() {
-                self.costs.next().unwrap_or_default()
-            } else {
-                Cost::default()
-            },
-            known: None,
-        })
+        let Leg { first, end, has_empty_half, is_taken } = self.leg;
+        self.leg.first += 1;
+        Some(Step { op: first, has_empty_half, is_taken: is_taken & (first + 1 == end) })
     }
 
-    #[inline]
-    fn issued(&mut self, issue: Issue) {
-        self.tally.add(&issue);
+    fn cost(&mut self) -> Cost {
+        self.costs.next().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn issued(&mut self, tally: &mut Tally, issue: Issue) {
+        tally.add(&issue);
         if self.issues.len() < self.kept {
+            std::hint::cold_path();
             self.issues.push(issue);
         }
     }

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use quadwave_pipeline::{Selection, Watch};
-use quadwave_timing::{Chip, Figure, Issue, Needs, Tally, WavePath};
+use quadwave_timing::{Chip, Figure, Issue, Needs, WavePath};
 use serde::Serialize;
 
 pub(crate) use self::model::{Model, Stopwatch};
@@ -122,8 +122,8 @@ impl Scenario {
 
 pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timing, Error> {
     let Model { machine, ops } = Model::new(prepared)?;
-    let (route, tally) = (Route::new(&prepared.program, &ops, &machine), Tally::new(&ops));
-    let mut chip = Chip::new(&machine, &tally, if options.timeline { TIMELINE } else { 0 });
+    let route = Route::new(&prepared.program, &ops, &machine);
+    let mut chip = Chip::new(&machine, &ops, if options.timeline { TIMELINE } else { 0 });
     let mut needs = Needs {
         waves: 1,
         vgpr_rows: route.vgpr_rows,
@@ -166,7 +166,7 @@ pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timin
         texts: texts.collect(),
         ..Timing::default()
     };
-    sums::fill(&mut timing, &tally, prepared, &machine, &ops);
+    sums::fill(&mut timing, &chip.tally, prepared, &machine, &ops);
     Ok(timing)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use quadwave_isa::Pipe;
-use quadwave_timing::{Cause, Figure, Machine, Op, Part, Tally};
+use quadwave_timing::{Cause, Figure, Machine, Op, Part, Row, Tally};
 
 use super::{LaneCycles, TimedInstruction, Timing};
 use crate::prepare::Prepared;
@@ -15,11 +15,11 @@ pub(super) fn fill(
     machine: &Machine,
     ops: &[Op],
 ) {
-    let [live, helper, discarded, off] = tally.lane_cycles();
+    let [live, helper, discarded, off] = tally.lane_cycles;
     let (mut transitions, mut parts) = (0, BTreeSet::from([Part::Issue, Part::Launch]));
     let simds = timing.waves.min(timing.compute_units * machine[Figure::Simds]);
     for (index, op) in ops.iter().enumerate() {
-        let (count @ 1.., busy, stalls) = tally.of(index) else { continue };
+        let Row { count: count @ 1.., busy, stalls } = tally.rows[index] else { continue };
         if op.writes_exec() {
             transitions +=
                 u64::from(prepared.scenario.wave_size()) * (count + stalls.iter().sum::<u64>());
