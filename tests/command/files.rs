@@ -99,3 +99,16 @@ fn a_shader_that_leaves_its_colours_to_an_epilog_reports_its_registers() {
     let run = Folder::with(&[("a.s", listing)]).run("run a.s --json", 0).json();
     assert!(run[0]["returned"]["v0"].as_array().unwrap().contains(&2.5f32.to_bits().into()));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_is_killed_while_it_writes_keeps_the_earlier_file() {
+    let draw = crate::white_draw("").replace("(4, 4)", "(64, 64)");
+    let folder = Folder::with(&[("a.ron", draw.as_str()), ("a.f32", "old")]);
+    // The system kills a process whose file passes this limit.
+    let script = "ulimit -c 0; ulimit -f 8; exec \"$0\" run a.ron -o a.f32";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_quadwave")]).current_dir(folder.path(""));
+    assert_eq!(shell.output().unwrap().status.code(), None);
+    assert_eq!(folder.read("a.f32"), b"old");
+}

@@ -34,13 +34,13 @@ fn operands_from_one_bank_take_longer_unless_they_are_cached() {
     let products = |step: usize, spread: usize| {
         let line =
             |first| format!("v_fma_f32 v1, v{first}, v{}, v{}\n", first + step, first + 2 * step);
-        cycles(
-            &String::from_iter((0..40).map(|it| line(4 + (12 + step % 4 * 3) * (it % spread)))),
-            "",
-        )
+        let lines = |count| (0..count).map(|it| line(4 + (12 + step % 4 * 3) * (it % spread)));
+        // The difference leaves out the first reads, which no cache can serve.
+        let [short, long] = [40, 80].map(|count| cycles(&String::from_iter(lines(count)), ""));
+        long - short
     };
     let [apart, together, cached] = [products(1, 8), products(4, 8), products(4, 1)];
-    assert!(together > apart + 20 && cached < apart + 5, "{apart}, {together} and {cached}");
+    assert!(together >= 3 * apart && cached == apart, "{apart}, {together} and {cached}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The stated limits on input. `docs/scenarios.md` lists them.
+//! The stated limits on input. `docs/limits.md` lists them.
 
 const MIB: u64 = 1 << 20;
 
