@@ -46,7 +46,7 @@ fn cut_off_code_is_refused() {
         ("literal.bin", b"\xff\x02\x00\x7e", "middle of an instruction"),
         ("odd.bin", b"\x00\x00\xb0", "cut off"),
         ("open.s", b"v_mov_b32 v0, 0", "cut off"),
-        ("empty.s", b"", "no instruction"),
+        ("idle.s", b"; nothing", "no instruction"),
         ("cut.o", &elf, "damaged"),
     ];
     for (name, bytes, cause) in files {
@@ -54,6 +54,18 @@ fn cut_off_code_is_refused() {
             &Folder::with(&[(name, bytes)]).run(&format!("run {name}"), 2).stderr,
             &[name, cause],
         );
+    }
+}
+
+#[test]
+fn every_command_refuses_an_empty_file() {
+    for name in ["a.s", "a.bin", "a.o", "a.ll", "a.ron"] {
+        let folder = Folder::with(&[(name, "")]);
+        for command in
+            ["run", "check", "verify", "time", "disasm", "asm -o b.bin", "view -o b.html"]
+        {
+            assert_mentions(&folder.run(&format!("{command} {name}"), 2).stderr, &[name, "empty"]);
+        }
     }
 }
 

@@ -46,6 +46,7 @@ fn listings_as_editors_save_them_give_the_same_code() {
         TEXTURED.replace(' ', "\t").replace("s_", "S_").into_bytes(),
         format!("/* two\nlines */ # note\n{}", TEXTURED.trim_end().replace('\n', " // x\n"))
             .into_bytes(),
+        TEXTURED.replace('\n', " ; x\r").into_bytes(),
         [TEXTURED.as_bytes(), b"; caf\xe9"].concat(),
         utf16,
     ];

@@ -23,7 +23,11 @@ fn bytes(path: &Path) -> Loaded<Vec<u8>> {
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Problem::invalid(format!("cannot read: {error}")))?;
-    if bytes.len() > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+    match bytes.len() {
+        0 => Err(Problem::invalid("the file is empty")),
+        1..=MAX_BYTES => Ok(bytes),
+        _ => Err(too_large()),
+    }
 }
 
 fn text(bytes: &[u8]) -> Loaded<String> {
@@ -33,7 +37,8 @@ fn text(bytes: &[u8]) -> Loaded<String> {
             "this is not text; raw machine code needs the extension .bin",
         ));
     }
-    Ok(text.into_owned())
+    // A lone CR ends a line too, or a comment would swallow the rest. CRLF stays for `--record`.
+    Ok(Vec::from_iter(text.split("\r\n").map(|it| it.replace('\r', "\n"))).join("\r\n"))
 }
 
 fn ir(bytes: &[u8]) -> Loaded<String> {

@@ -13,7 +13,6 @@ use crate::{Error, Options};
 /// std::fs::write(&file, "s_endpgm").unwrap();
 /// let options = quadwave::Options::default();
 /// assert_eq!(quadwave::assemble(&file, &options)?, 0xbfb0_0000_u32.to_le_bytes());
-
 /// # Ok::<(), quadwave::Error>(())
 /// ```
 pub fn assemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<u8>, Error> {

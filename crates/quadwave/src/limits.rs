@@ -2,9 +2,6 @@
 
 const MIB: u64 = 1 << 20;
 
-/// Bytes in a scenario file.
-pub(crate) const SCENARIO_BYTES: u64 = 64 * MIB;
-
 /// Bytes in a data file or picture file, in one resource, and in all resources together.
 pub(crate) const MEMORY_BYTES: u64 = 1024 * MIB;
 

@@ -4,6 +4,8 @@
 //! is the allowance, and `r9` and `r11` are the next and the last place for a mark. `rax`, `rcx`,
 //! `rdx`, `rsi` and every vector register are free for use.
 
+#![allow(clippy::useless_conversion, reason = "`dynasm!` converts each register's number")]
+
 macro_rules! asm {
     ($code:expr; $($text:tt)*) => {{
         #[allow(unused_imports, reason = "only some instructions have labels")]

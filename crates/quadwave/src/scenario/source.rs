@@ -6,7 +6,8 @@ use ron::error::{Position, SpannedError};
 
 use super::model;
 use super::outline::{Node, Place};
-use crate::{Error, Location, files, limits};
+use crate::error::from_loader;
+use crate::{Error, Location};
 
 /// Where a scenario came from.
 #[derive(Clone, Debug)]
@@ -19,9 +20,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        let bytes = files::read(path, limits::SCENARIO_BYTES)
-            .map_err(|error| Error::in_file(path, format!("cannot read: {error}")))?;
-        Ok(Self { path: path.into(), text: encoding_rs::UTF_8.decode(&bytes).0.into_owned() })
+        Ok(Self { path: path.into(), text: quadwave_loader::read_text(path).map_err(from_loader)? })
     }
 
     /// The source of a scenario that has no text.
