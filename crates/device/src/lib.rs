@@ -10,7 +10,7 @@ mod memory;
 
 pub use descriptor::{
     AddressMode, Border, BufferAddress, BufferDescriptor, Compare, DescriptorError, Filter,
-    ImageDescriptor, ImageKind, RangeCheck, Reduction, Sampler, Selects,
+    ImageDescriptor, RangeCheck, Reduction, Sampler, Selects,
 };
 pub use format::{Format, Layout, Numeric, from_half, to_half};
 pub use image::{Gradients, Image, ImageError, Lod, Row, RowLod, Sample, TexelAddress};
@@ -19,3 +19,4 @@ pub use memory::{
     ADDRESS_MASK, Access, Fault, FaultCause, MapError, Memory, Neighbour, PRIVATE_APERTURE, Region,
     SHARED_APERTURE, ramp,
 };
+pub use quadwave_isa::ImageKind;

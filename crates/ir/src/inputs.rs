@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use quadwave_isa::ImageKind;
+
 use crate::module::{Instruction, Operand, Value};
 use crate::scalar::signed;
 use crate::{Doubt, Function, Module, Type};
@@ -34,8 +36,8 @@ pub enum Demand {
     Sampler,
     /// An image's descriptor.
     Image {
-        /// As in the intrinsic's name, such as `2darray`.
-        dimension: String,
+        /// As the intrinsic's name gives it.
+        dimension: ImageKind,
         /// It takes atomics.
         holds_integers: bool,
     },
@@ -65,8 +67,8 @@ const DIMENSIONS: [&str; 8] =
     ["1d", "2d", "3d", "cube", "1darray", "2darray", "2dmsaa", "2darraymsaa"];
 
 impl Instruction {
-    pub(crate) fn dimension(&self) -> Option<&'static str> {
-        DIMENSIONS.into_iter().find(|it| self.names(it))
+    pub(crate) fn dimension(&self) -> Option<ImageKind> {
+        DIMENSIONS.iter().position(|it| self.names(it)).map(|it| ImageKind::ALL[it])
     }
 
     /// The position of the descriptor of a buffer or image intrinsic.
@@ -152,10 +154,7 @@ impl Inputs {
         } else if let Some((at, dimension)) = instruction.resource().zip(instruction.dimension()) {
             demand(
                 operands.get(at),
-                Demand::Image {
-                    dimension: dimension.to_owned(),
-                    holds_integers: instruction.names("atomic"),
-                },
+                Demand::Image { dimension, holds_integers: instruction.names("atomic") },
             );
             demand(operands.get(at + 1).filter(|it| it.value_type.count() == 4), Demand::Sampler);
         } else if let Some(at) = instruction.resource() {

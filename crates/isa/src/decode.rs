@@ -291,11 +291,9 @@ fn lds(e: &Encoded) -> LdsAccess {
 }
 
 fn image(e: &Encoded) -> Option<ImageAccess> {
-    use Dimension::*;
     let set = |field| e.fields.is_set(field);
     let address = e.address_groups().into_iter().flat_map(Registers::indices);
-    let dimension =
-        [D1, D2, D3, Cube, D1Array, D2Array, D2Msaa, D2MsaaArray][e.fields[Field::Dim] as usize];
+    let dimension = crate::ImageKind::ALL[e.fields[Field::Dim] as usize];
     // The assembler's operand leaves out the status word of `lwe` alone.
     let mut data = vgprs(e, Field::Vdata)?;
     data.count += u8::from(set(Field::Lwe) && !set(Field::Tfe) && data.indices().end < 256);

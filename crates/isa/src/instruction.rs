@@ -1,6 +1,6 @@
 //! A decoded instruction, in one shape for all four generations.
 
-use crate::{Operand, Registers, ValueType};
+use crate::{ImageKind, Operand, Registers, ValueType};
 
 /// One row of a generation's table.
 #[derive(Debug, PartialEq, Eq)]
@@ -315,20 +315,6 @@ pub struct LdsAccess {
     pub gds: bool,
 }
 
-/// The `dim` of an image instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "named as the assembler names them")]
-pub enum Dimension {
-    D1,
-    D2,
-    D3,
-    Cube,
-    D1Array,
-    D2Array,
-    D2Msaa,
-    D2MsaaArray,
-}
-
 /// An image instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ImageAccess {
@@ -343,7 +329,7 @@ pub struct ImageAccess {
     /// The channels accessed.
     pub channel_mask: u8,
     /// Absent on gfx9, where the descriptor and `array` decide.
-    pub dimension: Option<Dimension>,
+    pub dimension: Option<ImageKind>,
     /// gfx9's `da`.
     pub array: bool,
     /// `unorm`.

@@ -5,7 +5,7 @@ mod image;
 mod sampler;
 
 pub use buffer::{BufferAddress, BufferDescriptor, RangeCheck};
-pub use image::{ImageDescriptor, ImageKind};
+pub use image::ImageDescriptor;
 pub use sampler::{AddressMode, Border, Compare, Filter, Reduction, Sampler};
 
 use crate::Format;

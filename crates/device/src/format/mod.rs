@@ -95,10 +95,7 @@ impl Layout {
 #[allow(missing_docs, reason = "each name is its value")]
 impl Format {
     pub const RGBA8_UNORM: Self = Self::new(Layout::Rgba8, Numeric::Unorm);
-    pub const RGBA8_SRGB: Self = Self::new(Layout::Rgba8, Numeric::Srgb);
-    pub const RGBA16_FLOAT: Self = Self::new(Layout::Rgba16, Numeric::Float);
     pub const RGBA32_FLOAT: Self = Self::new(Layout::Rgba32, Numeric::Float);
-    pub const RGBA32_UINT: Self = Self::new(Layout::Rgba32, Numeric::Uint);
     pub const R32_FLOAT: Self = Self::new(Layout::R32, Numeric::Float);
     pub const R32_UINT: Self = Self::new(Layout::R32, Numeric::Uint);
 }

@@ -52,13 +52,6 @@ impl Memory {
         Ok(address)
     }
 
-    /// Maps `size` zero bytes and returns their address. [`fill`](Self::fill) sets them.
-    pub fn map_zeroed(&mut self, name: &str, size: u64, access: Access) -> Result<u64, MapError> {
-        let address = self.next_address(name, size)?;
-        self.insert(Region::zeroed(name, address & ADDRESS_MASK, size, access))?;
-        Ok(address)
-    }
-
     /// Maps `size` zero bytes at a chosen address, which must be a multiple of four.
     pub fn map_zeroed_at(
         &mut self,

@@ -94,17 +94,7 @@ impl Layout<'_> {
 impl Wave<'_> {
     pub(super) fn image_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
         let instruction = step.instruction;
-        let (resource, dimension) = instruction.resource().zip(instruction.dimension())?;
-        let kind = match dimension {
-            "1d" => ImageKind::D1,
-            "2d" => ImageKind::D2,
-            "3d" => ImageKind::D3,
-            "cube" => ImageKind::Cube,
-            "1darray" => ImageKind::D1Array,
-            "2darray" => ImageKind::D2Array,
-            "2dmsaa" => ImageKind::D2Msaa,
-            _ => ImageKind::D2MsaaArray,
-        };
+        let (resource, kind) = instruction.resource().zip(instruction.dimension())?;
         let (is_atomic, stores) = (instruction.names("atomic"), instruction.names("store"));
         let address = 1 + usize::from(stores || instruction.names("cmpswap"));
         let mask = if is_atomic { Ok(1) } else { step.immediate(address - 1) };

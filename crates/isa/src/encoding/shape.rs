@@ -1,10 +1,7 @@
 //! Which registers an operand covers. Many widths follow from modifiers.
 
 use super::{Encoded, Family, Field, Form, Value, code};
-use crate::{Generation, Operand, Registers, slot};
-
-/// For each `dim`: how many coordinates, and how many of them have gradients.
-const DIMENSIONS: [(u8, u8); 8] = [(1, 1), (2, 2), (3, 3), (3, 2), (2, 1), (3, 2), (3, 2), (4, 2)];
+use crate::{Generation, ImageKind, Operand, Registers, slot};
 
 impl Encoded {
     pub(crate) fn is_atomic(&self) -> bool {
@@ -118,7 +115,9 @@ impl Encoded {
         }
         let name = self.row.opcode.operation;
         let has = |parts: &[&str]| u8::from(name.split('_').any(|part| parts.contains(&part)));
-        let (coordinates, slopes) = DIMENSIONS[self.fields[Field::Dim] as usize];
+        let kind = ImageKind::ALL[self.fields[Field::Dim] as usize];
+        let slopes = kind.axes() as u8;
+        let coordinates = slopes + u8::from(kind.is_layered()) + u8::from(kind.is_multisampled());
         let body = coordinates * (1 - has(&["resinfo"])) + has(&["l", "cl", "mip", "resinfo"]);
         let gradients = 2 * slopes.div_ceil(1 + has(&["g16"])) * has(&["d", "cd"]);
         let extra = has(&["o"]) + has(&["b"]) + has(&["c"]);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::Dimension;
+use quadwave_isa::ImageKind as Dimension;
 
 use super::uses::{Source, Use, Uses};
 use crate::scenario::model::{Buffer, Data, DataMap, Image, Resource, Sampler};
@@ -88,20 +88,16 @@ impl Supplier<'_> {
 }
 
 /// Eight texels a side, filled with a ramp.
-pub(crate) fn image(dimension: u8, holds_integers: bool) -> Image {
-    let is = |candidates: &[Dimension]| candidates.iter().any(|&it| it as u8 == dimension);
-    let (kind, size, layers) = match () {
-        () if is(&[Dimension::D1]) => (ImageKind::D1, [8, 1, 1], 1),
-        () if is(&[Dimension::D1Array]) => (ImageKind::D1Array, [8, 1, 1], 4),
-        () if is(&[Dimension::D3]) => (ImageKind::D3, [8, 8, 8], 1),
-        () if is(&[Dimension::Cube]) => (ImageKind::Cube, [8, 8, 1], 6),
-        () if is(&[Dimension::D2Array, Dimension::D2MsaaArray]) => {
-            (ImageKind::D2Array, [8, 8, 1], 4)
-        }
-        () => (ImageKind::D2, [8, 8, 1], 1),
+pub(crate) fn image(dimension: Dimension, holds_integers: bool) -> Image {
+    let (kind, size, layers) = match dimension {
+        Dimension::D1 => (ImageKind::D1, [8, 1, 1], 1),
+        Dimension::D1Array => (ImageKind::D1Array, [8, 1, 1], 4),
+        Dimension::D2 | Dimension::D2Msaa => (ImageKind::D2, [8, 8, 1], 1),
+        Dimension::D2Array | Dimension::D2MsaaArray => (ImageKind::D2Array, [8, 8, 1], 4),
+        Dimension::D3 => (ImageKind::D3, [8, 8, 8], 1),
+        Dimension::Cube => (ImageKind::Cube, [8, 8, 1], 6),
     };
-    let (samples, levels) =
-        if is(&[Dimension::D2Msaa, Dimension::D2MsaaArray]) { (4, 1) } else { (1, 4) };
+    let (samples, levels) = if dimension.is_multisampled() { (4, 1) } else { (1, 4) };
     let level_texels =
         |level: u32| size.iter().map(|side: &u32| (side >> level).max(1)).product::<u32>();
     let count = (0..levels).map(level_texels).sum::<u32>() * layers * samples;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use quadwave_isa::{
-    Body, Dimension, ImageAccess, Instruction, Location, Operand, Registers, Segment, Target,
+    Body, ImageAccess, ImageKind, Instruction, Location, Operand, Registers, Segment, Target,
     ValueType, slot,
 };
 use quadwave_wave::Program;
@@ -36,7 +36,7 @@ pub(super) enum Use {
     Pointer,
     Buffer { is_indexed: bool },
     Sampler,
-    Image { dimension: u8, holds_integers: bool },
+    Image { dimension: ImageKind, holds_integers: bool },
 }
 
 #[derive(Clone, PartialEq)]
@@ -316,9 +316,9 @@ impl Uses {
     }
 
     fn image(&mut self, name: &str, access: &ImageAccess) {
-        let unstated = if access.array { Dimension::D2Array } else { Dimension::D2 };
+        let unstated = if access.array { ImageKind::D2Array } else { ImageKind::D2 };
         let (dimension, holds_integers) =
-            (access.dimension.unwrap_or(unstated) as u8, name.contains("atomic"));
+            (access.dimension.unwrap_or(unstated), name.contains("atomic"));
         self.descriptor(access.resource, Use::Image { dimension, holds_integers });
         access.sampler.and_then(|sampler| self.descriptor(sampler, Use::Sampler));
         // gfx9 does not list every coordinate.

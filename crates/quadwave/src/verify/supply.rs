@@ -1,7 +1,7 @@
 //! The resource that meets each demand of a function.
 
 use quadwave_ir::Demand;
-use quadwave_isa::{Dimension, Generation};
+use quadwave_isa::Generation;
 use quadwave_loader::Shader;
 
 use crate::Error;
@@ -35,17 +35,7 @@ pub(super) fn empty_resource(demand: &Demand) -> Option<Resource> {
             Resource::Sampler(Sampler { filter, mip_filter: filter, address, ..Sampler::default() })
         }
         Demand::Image { dimension, holds_integers } => {
-            let dimension = match &dimension[..] {
-                "1d" => Dimension::D1,
-                "3d" => Dimension::D3,
-                "cube" => Dimension::Cube,
-                "1darray" => Dimension::D1Array,
-                "2darray" => Dimension::D2Array,
-                "2dmsaa" => Dimension::D2Msaa,
-                "2darraymsaa" => Dimension::D2MsaaArray,
-                _ => Dimension::D2,
-            };
-            Resource::Image(crate::bare::image(dimension as u8, *holds_integers))
+            Resource::Image(crate::bare::image(*dimension, *holds_integers))
         }
     })
 }

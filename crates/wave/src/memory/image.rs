@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use quadwave_device::{Format, Image, ImageKind, TexelAddress};
-use quadwave_isa::{Dimension, ImageAccess};
+use quadwave_isa::ImageAccess;
 
 use super::atomic::Atomic;
 use super::port::{Place, Port, each_lane};
@@ -38,19 +38,11 @@ pub(super) struct Shape {
 impl Shape {
     /// gfx9 takes it from the descriptor.
     pub(super) fn of(access: &ImageAccess, kind: ImageKind) -> Self {
-        use Dimension::*;
-        let (axes, is_layered, has_sample) = match access.dimension {
-            Some(D1) => (1, false, false),
-            Some(D2) => (2, false, false),
-            Some(D3) => (3, false, false),
-            Some(D1Array) => (1, true, false),
-            Some(Cube | D2Array) => (2, true, false),
-            Some(D2Msaa) => (2, false, true),
-            Some(D2MsaaArray) => (2, true, true),
-            None if kind == ImageKind::D3 => (3, false, false),
-            None => (kind.axes(), access.array || kind == ImageKind::Cube, kind.is_multisampled()),
+        let (kind, is_layered) = match access.dimension {
+            Some(stated) => (stated, stated.is_layered()),
+            None => (kind, kind == ImageKind::Cube || access.array && kind != ImageKind::D3),
         };
-        Self { axes, is_layered, has_sample }
+        Self { axes: kind.axes(), is_layered, has_sample: kind.is_multisampled() }
     }
 
     /// Reads x, y and z or the layer.
