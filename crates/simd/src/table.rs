@@ -27,6 +27,7 @@ const COMPARE: Shape = Shape { result_words: 0, ..CARRY };
 const FLOAT_COMPARE: Shape = Shape { takes_modifiers: true, float_sources: true, ..COMPARE };
 const TO_FLOAT: Shape = Shape { float_result: true, ..integer(1) };
 const FROM_FLOAT: Shape = Shape { float_result: false, ..float(1) };
+const TO_HALVES: Shape = Shape { sources: 2, ..FROM_FLOAT };
 const SHIFT_64: Shape = Shape { wide_source: Some(1), result_words: 2, ..integer(2) };
 const MAD_64: Shape = Shape { sources: 3, wide_source: Some(2), result_words: 2, ..CARRY };
 
@@ -74,6 +75,10 @@ fast_paths! { x;
     "v_lshl_add_u32", integer(3) => word((x.a << (x.b & 31)) + x.c);
     "v_add_lshl_u32", integer(3) => word((x.a + x.b) << (x.c & 31));
     "v_bfe_u32", integer(3) => word((x.a >> (x.b & 31)) & !(x.a.splat(!0) << (x.c & 31)));
+    "v_bfe_i32", integer(3) => {
+        let unused = (x.c.splat(0) - x.c) & 31;
+        word((x.a.shift_signed(x.b & 31) << unused).shift_signed(unused) & !unused.equals(0))
+    };
     "v_alignbit_b32", integer(3) => word(shift_right_64(x.b, x.a, x.c & 31)[0]);
     "v_lshlrev_b64", SHIFT_64 => pair(shift_left_64(x.b, x.high, x.a));
     "v_lshrrev_b64", SHIFT_64 => pair(shift_right_64(x.b, x.high, x.a));
@@ -86,6 +91,8 @@ fast_paths! { x;
     "v_mul_lo_u32", integer(2) => word(x.a * x.b);
     "v_mul_u32_u24", integer(2) => word((x.a & 0xff_ffff) * (x.b & 0xff_ffff));
     "v_mad_u32_u24", integer(3) => word((x.a & 0xff_ffff) * (x.b & 0xff_ffff) + x.c);
+    "v_mul_i32_i24", integer(2) => word(signed_24(x.a) * signed_24(x.b));
+    "v_mad_i32_i24", integer(3) => word(signed_24(x.a) * signed_24(x.b) + x.c);
     "v_mul_hi_u32", integer(2) => word(x.a.times_high(x.b));
     "v_mul_hi_i32", integer(2) =>
         word(x.a.times_high(x.b) - (x.a.shift_signed(31) & x.b) - (x.b.shift_signed(31) & x.a));
@@ -94,10 +101,16 @@ fast_paths! { x;
     "v_add_co_u32", CARRY => Results { mask: x.a.exceeds(x.a + x.b), ..word(x.a + x.b) };
     "v_add_co_ci_u32", CARRY => add(x.a, x.b, x.mask);
     "v_sub_co_u32", CARRY => Results { mask: x.b.exceeds(x.a), ..word(x.a - x.b) };
+    "v_sub_co_ci_u32", CARRY => {
+        let sum = add(x.a, !x.b, !x.mask);
+        Results { mask: !sum.mask, ..sum }
+    };
     "v_min_u32", integer(2) => word(x.a.least(x.b));
     "v_max_u32", integer(2) => word(x.a.greatest(x.b));
     "v_min_i32", integer(2) => word(x.a.least_signed(x.b));
     "v_max_i32", integer(2) => word(x.a.greatest_signed(x.b));
+    "v_med3_i32", integer(3) =>
+        word(x.a.least_signed(x.b).greatest_signed(x.a.greatest_signed(x.b).least_signed(x.c)));
 
     "v_add_f32", float(2) => word(x.a.float_plus(x.b));
     "v_sub_f32", float(2) => word(x.a.float_minus(x.b));
@@ -112,8 +125,12 @@ fast_paths! { x;
     "v_rcp_f32" | "v_rcp_iflag_f32", float(1) =>
         always_flushed(x.a.splat(ONE).float_over(x.a), [x.a]);
     "v_sqrt_f32", float(1) => always_flushed(x.a.square_root(), [x.a]);
-    "v_min_f32" | "v_min_num_f32", float(2) => choice(x.a, x.b, x.a.float_below(x.b), x.a | x.b);
-    "v_max_f32" | "v_max_num_f32", float(2) => choice(x.a, x.b, x.b.float_below(x.a), x.a & x.b);
+    "v_min_f32" | "v_min_num_f32", float(2) => choice(lesser(x.a, x.b), x.a.unordered(x.b));
+    "v_max_f32" | "v_max_num_f32", float(2) => choice(greater(x.a, x.b), x.a.unordered(x.b));
+    "v_min3_f32" | "v_min3_num_f32", float(3) => choice(lesser(lesser(x.a, x.b), x.c), any_nan(&x));
+    "v_max3_f32" | "v_max3_num_f32", float(3) => choice(greater(greater(x.a, x.b), x.c), any_nan(&x));
+    "v_med3_f32" | "v_med3_num_f32", float(3) =>
+        choice(greater(lesser(x.a, x.b), lesser(greater(x.a, x.b), x.c)), any_nan(&x));
     "v_floor_f32", float(1) => word(x.a.floor());
     "v_ceil_f32", float(1) => word(x.a.ceiling());
     "v_trunc_f32", float(1) => word(x.a.truncated());
@@ -126,6 +143,14 @@ fast_paths! { x;
     // Both parts are exact, so the sum rounds once.
     "v_cvt_f32_u32", TO_FLOAT =>
         word((x.a >> 16).as_float().float_times(65536f32.to_bits()).float_plus((x.a & 0xffff).as_float()));
+    "v_cvt_f32_ubyte0", TO_FLOAT => word((x.a & 0xff).as_float());
+    "v_cvt_f32_ubyte1", TO_FLOAT => word(((x.a >> 8) & 0xff).as_float());
+    "v_cvt_f32_ubyte2", TO_FLOAT => word(((x.a >> 16) & 0xff).as_float());
+    "v_cvt_f32_ubyte3", TO_FLOAT => word((x.a >> 24).as_float());
+    "v_cvt_pk_rtz_f16_f32", TO_HALVES => {
+        let (low, high) = (truncated_half(x.a), truncated_half(x.b));
+        Results { doubtful: low.doubtful | high.doubtful, ..word(low.words[0] | (high.words[0] << 16)) }
+    };
     "v_cvt_i32_f32", FROM_FLOAT => within_range(x.a, x.a.as_integer());
     "v_cvt_u32_f32", FROM_FLOAT => within_range(x.a, x.a.as_integer().greatest_signed(0));
 
@@ -195,11 +220,42 @@ fn shift_right_64<L: Lanes>(low: Words<L>, high: Words<L>, count: Words<L>) -> [
     [short.choose(low, high), short & high]
 }
 
-/// Equal values differ at most in the sign of zero, which `tie` settles.
 #[inline(always)]
-fn choice<L: Lanes>(a: Words<L>, b: Words<L>, first: Words<L>, tie: Words<L>) -> Results<L> {
-    let chosen = a.float_equals(b).choose(tie, first.choose(a, b));
-    Results { doubtful: a.unordered(b), ..word(chosen) }
+fn signed_24<L: Lanes>(value: Words<L>) -> Words<L> {
+    (value << 8).shift_signed(8)
+}
+
+/// Equal floats differ at most in the sign of zero, and -0 is the lesser.
+#[inline(always)]
+fn lesser<L: Lanes>(a: Words<L>, b: Words<L>) -> Words<L> {
+    a.float_equals(b).choose(a | b, a.float_below(b).choose(a, b))
+}
+
+#[inline(always)]
+fn greater<L: Lanes>(a: Words<L>, b: Words<L>) -> Words<L> {
+    a.float_equals(b).choose(a & b, b.float_below(a).choose(a, b))
+}
+
+#[inline(always)]
+fn any_nan<L: Lanes>(x: &Operands<L>) -> Words<L> {
+    x.a.unordered(x.b) | x.c.unordered(x.c)
+}
+
+#[inline(always)]
+fn choice<L: Lanes>(chosen: Words<L>, doubtful: Words<L>) -> Results<L> {
+    Results { doubtful, ..word(chosen) }
+}
+
+/// It leaves infinities, NaNs and results that are denormal to the definition.
+#[inline(always)]
+fn truncated_half<L: Lanes>(float: Words<L>) -> Results<L> {
+    const REBIAS: u32 = (127 - 15) << 10;
+    let rebiased = ((float & 0x7fff_ffff) >> 13) - REBIAS;
+    let is_normal = rebiased.exceeds_signed(0x3ff);
+    let vanishes = float.splat((-9i32 << 10) as u32).exceeds_signed(rebiased);
+    let doubtful = !(is_normal | vanishes) | rebiased.exceeds_signed((0xff << 10) - REBIAS - 1);
+    let magnitude = rebiased.least_signed(0x7bff) & is_normal;
+    Results { doubtful, ..word(magnitude | ((float >> 16) & 0x8000)) }
 }
 
 /// The result of an operation that has no denormals, whatever MODE says.

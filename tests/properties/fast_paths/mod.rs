@@ -31,11 +31,15 @@ fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 
 /// Ordinary numbers, and with `is_wild` also those at which a fast path must decline.
 fn word(random: &mut Rng, is_wild: bool) -> u32 {
-    const EDGES: [f32; 10] = [
+    const EDGES: [f32; 13] = [
         0.0,
         0.5,
         1.0,
         1.5,
+        // The bounds of halves.
+        65536.0,
+        1.0 / 16_384.0,
+        1.0 / 16_777_216.0,
         1e-20,
         1e-39,
         f32::MIN_POSITIVE,

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use half::f16;
+use half::slice::HalfFloatSliceExt;
 use quadwave_isa::Generation;
 use quadwave_wave::{Exports, Wave};
 
@@ -52,8 +53,7 @@ impl Exported {
                 *to = *from;
             }
             if format.is_packed() {
-                row.iter_mut()
-                    .for_each(|word| *word = widen((*word >> (channel % 2 * 16)) as u16, format));
+                widen(row, channel % 2 * 16, format);
             }
         }
     }
@@ -87,14 +87,22 @@ impl Exported {
     }
 }
 
-fn widen(half: u16, format: ExportFormat) -> u32 {
-    match format {
-        ExportFormat::Unorm16 => (f32::from(half) / 65535.0).to_bits(),
-        ExportFormat::Snorm16 => (f32::from(half as i16) / 32767.0).max(-1.0).to_bits(),
-        ExportFormat::Uint16 => half.into(),
-        ExportFormat::Sint16 => half as i16 as u32,
-        _ => f16::from_bits(half).to_f32().to_bits(),
-    }
+/// Replaces each word with the half of it that starts at bit `shift`, as a whole word.
+fn widen(row: &mut [u32], shift: usize, format: ExportFormat) {
+    let convert = match format {
+        ExportFormat::Unorm16 => |half| (f32::from(half) / 65535.0).to_bits(),
+        ExportFormat::Snorm16 => |half| (f32::from(half as i16) / 32767.0).max(-1.0).to_bits(),
+        ExportFormat::Uint16 => u32::from,
+        ExportFormat::Sint16 => |half: u16| half as i16 as u32,
+        _ => {
+            for row in row.as_chunks_mut::<32>().0 {
+                let halves: [_; 32] = from_fn(|lane| f16::from_bits((row[lane] >> shift) as u16));
+                halves.convert_to_f32_slice(bytemuck::cast_slice_mut(row));
+            }
+            return;
+        }
+    };
+    row.iter_mut().for_each(|word| *word = convert((*word >> shift) as u16));
 }
 
 pub(super) fn valid_lanes(wave: &Wave) -> u64 {
