@@ -28,7 +28,7 @@ fn bad_scenarios_name_their_line() {
         (white_draw(r#"resources: {"b": Buffer(size: 1000000000000)},"#), "a.ron:4:", "limit"),
         (white_draw("").replace("(4, 4)", "(900000, 4)"), "a.ron:3:", "limit"),
         (r#"(shader: (file: "lost.s"), launch: Wave())"#.to_owned(), "a.ron:1:", "lost.s"),
-        ("(".repeat(200_000), "a.ron:1:", "error"),
+        ("(".repeat(200_000), "a.ron:1:257", "limit of 256"),
         (String::new(), "a.ron", "empty"),
     ];
     for (scenario, place, cause) in cases {
@@ -66,6 +66,21 @@ fn every_command_refuses_an_empty_file() {
         {
             assert_mentions(&folder.run(&format!("{command} {name}"), 2).stderr, &[name, "empty"]);
         }
+    }
+}
+
+#[test]
+fn long_code_is_refused() {
+    let nop = "s_nop 0\n";
+    let files = [
+        ("a.s", format!("{nop}(then repeated 1000000 times)").into_bytes(), "1000000 instructions"),
+        ("a.bin", 0xbf80_0000_u32.to_le_bytes().repeat(1_000_001), "1000000 instructions"),
+        ("a.s", vec![b'\n'; 4_000_001], "4000000 lines"),
+        ("a.ll", vec![b'\n'; 1_000_001], "1000000 lines"),
+    ];
+    for (name, bytes, limit) in files {
+        let folder = Folder::with(&[(name, bytes)]);
+        assert_mentions(&folder.run(&format!("check {name}"), 2).stderr, &[name, limit]);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use quadwave_isa::WaveSize;
+use quadwave_isa::{TooLong, WaveSize};
 
 use crate::error::{Loaded, Problem};
 use crate::metadata::{self, Stated};
@@ -11,6 +11,9 @@ use crate::{Cause, Function, Options, Origin, Shader, Stage, usage};
 
 pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<Shader> {
     let entry = choose(object, options)?;
+    if usage::is_too_long(object, entry.offset) {
+        return Err(Problem::invalid(TooLong));
+    }
     refuse_unresolved(object, entry.offset)?;
     let Stated { mut abi, wave_size } = stated(object, entry.offset);
     let shown =

@@ -11,11 +11,22 @@ use crate::{Error, Options, assembly, elf, llc};
 /// The most bytes in a shader file, and in its code and data.
 pub(crate) const MAX_BYTES: usize = 64 << 20;
 
+/// The most lines in a listing, and in IR, whose lines take more memory.
+pub(crate) const LISTING_LINES: usize = 4_000_000;
+const IR_LINES: usize = 1_000_000;
+
 /// The deepest brackets in IR. `llc` recurses on them until it crashes.
 const MAX_NESTING: i32 = 256;
 
 pub(crate) fn too_large() -> Problem {
     Problem::invalid(format!("this is past the limit of {} MiB", MAX_BYTES >> 20))
+}
+
+pub(crate) fn check_lines(text: &str, most: usize) -> Loaded<()> {
+    match text.len() > most && text.lines().nth(most).is_some() {
+        true => Err(Problem::invalid(format!("this is past the limit of {most} lines"))),
+        false => Ok(()),
+    }
 }
 
 fn bytes(path: &Path) -> Loaded<Vec<u8>> {
@@ -43,6 +54,7 @@ fn text(bytes: &[u8]) -> Loaded<String> {
 
 fn ir(bytes: &[u8]) -> Loaded<String> {
     let (text, mut depth) = (text(bytes)?, 0);
+    check_lines(&text, IR_LINES)?;
     for (number, line) in text.lines().enumerate() {
         let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
         for byte in unquoted.take_while(|&it| it != b';') {

@@ -1,6 +1,8 @@
 //! What a function's instructions show where the file says nothing.
 
-use quadwave_isa::{Body, Instruction, Location, Operand, Registers, decode, slot};
+use quadwave_isa::{
+    Body, Instruction, Location, MAX_INSTRUCTIONS, Operand, Registers, decode, slot,
+};
 
 use crate::Stage;
 use crate::object::Object;
@@ -15,6 +17,12 @@ fn instructions(object: &Object, mut offset: u32) -> impl Iterator<Item = Instru
         offset += u32::from(instruction.size);
         Some(instruction).filter(|it| it.opcode.operation != "s_code_end")
     })
+    .take(MAX_INSTRUCTIONS + 1)
+}
+
+pub(crate) fn is_too_long(object: &Object, offset: u32) -> bool {
+    object.code_size > 4 * MAX_INSTRUCTIONS
+        && instructions(object, offset).count() > MAX_INSTRUCTIONS
 }
 
 fn has(object: &Object, offset: u32, operation: &str) -> bool {

@@ -89,6 +89,15 @@ impl Location {
         )
     }
 
+    /// The text around the start of the span, and the span in it. A line can have megabytes.
+    fn excerpt(&self) -> (&str, Range<usize>) {
+        const REACH: usize = 1000;
+        let span = self.span.clone().unwrap_or(0..self.text.len());
+        let [start, end] = [span.start.saturating_sub(REACH), span.start + REACH]
+            .map(|it| self.text.floor_char_boundary(it));
+        (&self.text[start..end], span.start - start..span.end.min(end) - start)
+    }
+
     fn column(&self) -> Option<usize> {
         self.span.as_ref().map(|span| self.text[..span.start].chars().count() + 1)
     }
@@ -133,10 +142,10 @@ pub(crate) fn render(
     let title = location.map_or(title.to_owned(), |location| format!("{location}: {title}"));
     let mut group = Group::with_title(level.primary_title(title));
     if let Some(location) = location.filter(|location| !location.text.is_empty()) {
-        let span = location.span.clone().unwrap_or(0..location.text.len());
+        let (text, span) = location.excerpt();
         group = match location.line {
             Some(line) => group.element(
-                Snippet::source(&location.text)
+                Snippet::source(text)
                     .line_start(line as usize)
                     .annotation(AnnotationKind::Primary.span(span)),
             ),

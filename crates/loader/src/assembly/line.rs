@@ -104,6 +104,9 @@ pub(super) fn arguments(text: &str) -> Vec<&str> {
 
 /// Replaces `/* … */` with spaces, which keeps every line and column.
 pub(super) fn without_block_comments(text: &str) -> String {
+    if !text.contains("/*") {
+        return text.to_owned();
+    }
     let (mut result, mut in_comment) = (String::with_capacity(text.len()), false);
     for mut line in text.split_inclusive('\n') {
         while !line.is_empty() {
@@ -127,7 +130,7 @@ pub(super) fn without_block_comments(text: &str) -> String {
 fn comment_start(line: &str) -> usize {
     let starts = |&(at, character): &(usize, char)| {
         character == ';'
-            || line[at..].starts_with("//")
+            || character == '/' && line[at..].starts_with("//")
             || character == '#' && line[..at].trim().is_empty()
     };
     unquoted(line).find(starts).map_or(line.len(), |found| found.0)

@@ -7,7 +7,9 @@ mod line;
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::{Expr, FixupKind, Generation, Target, WaveSize, assemble};
+use quadwave_isa::{
+    Expr, FixupKind, Generation, MAX_INSTRUCTIONS, Target, TooLong, WaveSize, assemble,
+};
 
 use self::dump::Remark;
 use self::line::Line;
@@ -15,19 +17,21 @@ use crate::error::{Loaded, Problem};
 use crate::link::{self, Contents, Section};
 use crate::metadata::Metadata;
 use crate::object::{self, Object};
-use crate::read::{MAX_BYTES, too_large};
+use crate::read::{LISTING_LINES, MAX_BYTES, check_lines, too_large};
 use crate::{Options, Origin};
 
 const NOP: u32 = 0xbf80_0000;
 const CODE_END: u32 = 0xbf9f_0000;
 
 pub(crate) fn object(text: &str, first_line: u32, options: &Options) -> Loaded<Object> {
+    check_lines(text, LISTING_LINES)?;
     let text = line::without_block_comments(text);
     let mut lines = line::lines(&text, first_line);
     let dumped = dump::choose(&lines, options)?.map(|chosen| {
         lines = chosen.lines;
         (chosen.name, chosen.stage)
     });
+    check_length(&lines)?;
     let triple =
         lines.iter().find(|line| matches!(line.words().0, ".amdgcn_target" | ".amd_amdgpu_isa"));
     let chip = triple.and_then(|line| Some(&line.code[line.code.find("gfx")?..]));
@@ -62,6 +66,25 @@ pub(crate) fn object(text: &str, first_line: u32, options: &Options) -> Loaded<O
         (object.functions, object.metadata.stage) = (vec![(0, name)], Some(stage));
     }
     Ok(object)
+}
+
+/// Counting first is much quicker than assembling up to the limit.
+fn check_length(lines: &[Line]) -> Loaded<()> {
+    let mut count = 0_usize;
+    for &(mut line) in lines {
+        count = count.saturating_add(match dump::remark(&line) {
+            Some(Remark::Repeat(times)) => times,
+            Some(_) => 0,
+            None => {
+                while line.take_label().is_some() {}
+                usize::from(line.code.starts_with(char::is_alphabetic))
+            }
+        });
+        if count > MAX_INSTRUCTIONS {
+            return Err(line.invalid(line.code, TooLong));
+        }
+    }
+    Ok(())
 }
 
 /// A section's index and an offset into it.
@@ -258,7 +281,7 @@ impl<'a> Assembler<'a> {
             }
             (Remark::Relocation(name), Some((place, ..))) => self.unresolved.push((place, name)),
             (Remark::Repeat(count), Some((.., repeated))) => {
-                (0..count.min(MAX_BYTES)).try_for_each(|_| self.instruction(repeated))?;
+                (0..count).try_for_each(|_| self.instruction(repeated))?;
             }
             (Remark::Constants(bytes), _) => {
                 // The listing leaves out the padding that instruction prefetch needs from gfx10.

@@ -73,17 +73,23 @@ fn decode_png(file: &[u8]) -> Result<Raster, String> {
     let mut samples = vec![0; reader.output_buffer_size().ok_or("the picture is too large")?];
     let frame = reader.next_frame(&mut samples).map_err(invalid)?;
 
-    let sample_size = frame.bit_depth as usize / 8;
-    let channels = frame.color_type.samples();
-    let rgba = if channels == 2 { [0, 0, 0, 1] } else { [0, 1, 2, 3] };
-    let mut bytes = Vec::with_capacity(samples.len() * 4 / channels);
-    for pixel in samples.chunks_exact(channels * sample_size) {
-        for channel in rgba {
-            bytes.extend(pixel[channel * sample_size..][..sample_size].iter().rev());
-        }
-    }
-    let layout = if sample_size == 2 { Layout::Rgba16 } else { Layout::Rgba8 };
+    let is_grey = frame.color_type.samples() == 2;
+    let (layout, bytes) = if frame.bit_depth == png::BitDepth::Sixteen {
+        let swapped = samples.as_chunks().0.iter().map(|&[high, low]| [low, high]);
+        (Layout::Rgba16, with_colors(swapped.collect(), is_grey).into_flattened())
+    } else {
+        (Layout::Rgba8, with_colors(samples, is_grey))
+    };
     Ok(Raster { size, format: Format::new(layout, Numeric::Unorm), bytes })
+}
+
+/// Repeats grey for red, green and blue.
+fn with_colors<T: Copy>(samples: Vec<T>, is_grey: bool) -> Vec<T> {
+    if !is_grey {
+        return samples;
+    }
+    let pixels = samples.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha]);
+    Vec::from_iter(pixels).into_flattened()
 }
 
 fn decode_exr(file: &[u8]) -> Result<Raster, String> {

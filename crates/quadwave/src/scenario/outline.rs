@@ -89,6 +89,8 @@ fn raw_string(lexer: &mut Lexer<'_, Token>) {
 #[derive(Debug, Default)]
 pub(crate) struct Node {
     key: Option<Range<usize>>,
+    /// Its position among the values around it.
+    index: usize,
     pub span: Range<usize>,
     pub children: Vec<Node>,
     /// Where the comma after it is.
@@ -96,8 +98,15 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    /// The whole text's tree.
     pub(crate) fn outline(text: &str) -> Self {
-        read_values(&mut Token::lexer(text)).pop().unwrap_or_default()
+        read_values(&mut Token::lexer(text), None).pop().unwrap_or_default()
+    }
+
+    /// Only the values on the way to `place`, since a list can have millions.
+    pub(crate) fn outline_towards(text: &str, place: &Place) -> Self {
+        let way = [&[Step::Item(0)], &place.0[..]].concat();
+        read_values(&mut Token::lexer(text), Some(&way)).pop().unwrap_or_default()
     }
 
     /// The value with its key.
@@ -120,46 +129,71 @@ impl Node {
     }
 
     fn child(&self, text: &str, step: &Step) -> Option<&Node> {
-        let keyed = |is_wanted: &dyn Fn(&str) -> bool| {
-            self.children.iter().find(|c| c.key.clone().is_some_and(|key| is_wanted(&text[key])))
-        };
         match step {
-            Step::Item(index) => self.children.get(*index),
-            Step::Field(field) => keyed(&|key| key == *field),
-            Step::Name(name) => {
-                keyed(&|key| ron::from_str::<String>(key).is_ok_and(|k| k == *name))
+            Step::Item(index) => {
+                let found = self.children.binary_search_by_key(index, |child| child.index);
+                found.ok().map(|it| &self.children[it])
             }
-            Step::Number(number) => keyed(&|key| ron::from_str(key) == Ok(*number)),
+            _ => self.children.iter().find(|child| child.is(text, step)),
+        }
+    }
+
+    fn is(&self, text: &str, step: &Step) -> bool {
+        match (step, self.key.clone().map(|key| &text[key])) {
+            (Step::Item(index), _) => self.index == *index,
+            (_, None) => false,
+            (Step::Field(field), Some(key)) => key == *field,
+            (Step::Name(name), Some(key)) => ron::from_str::<String>(key).is_ok_and(|k| k == *name),
+            (Step::Number(number), Some(key)) => ron::from_str(key) == Ok(*number),
         }
     }
 }
 
-/// Reads comma-separated values up to the closing bracket.
-fn read_values(lexer: &mut Lexer<'_, Token>) -> Vec<Node> {
-    let mut values = Vec::new();
-    let mut key = None;
+/// Reads comma-separated values up to the closing bracket. With a `way`, it keeps only those on it.
+fn read_values(lexer: &mut Lexer<'_, Token>, way: Option<&[Step]>) -> Vec<Node> {
+    let (mut values, mut index, mut key) = (Vec::new(), 0, None);
     let mut value: Option<Node> = None;
+    let text = lexer.source();
+    let is_kept =
+        |node: &Node| way.is_none_or(|way| way.first().is_some_and(|step| node.is(text, step)));
     loop {
         match lexer.next() {
             Some(Ok(Token::Colon)) => key = value.take().map(|node| node.span),
             Some(Ok(Token::Comma)) => {
                 let comma = Some(lexer.span().start);
-                values.extend(value.take().map(|node| Node { comma, ..node }));
+                values.extend(value.take().filter(is_kept).map(|node| Node { comma, ..node }));
+                index += 1;
             }
-            Some(Ok(Token::Close)) | None => return values.into_iter().chain(value).collect(),
+            Some(Ok(Token::Close)) | None => {
+                values.extend(value.filter(is_kept));
+                return values;
+            }
             Some(token) => {
                 let node = value.get_or_insert_with(|| Node {
                     key: key.take(),
+                    index,
                     span: lexer.span(),
                     ..Node::default()
                 });
                 if token == Ok(Token::Open) {
-                    node.children = read_values(lexer);
+                    let rest = way.map(|way| if is_kept(node) { &way[1..] } else { &[] });
+                    node.children = read_values(lexer, rest);
                 }
                 node.span.end = lexer.span().end;
             }
         }
     }
+}
+
+/// The first bracket that lies within `most` others. This one takes any text.
+pub(crate) fn bracket_deeper_than(text: &str, most: usize) -> Option<Range<usize>> {
+    let mut depth = 0_usize;
+    let is_too_deep = |(token, _): &(Result<Token, ()>, _)| {
+        depth += usize::from(*token == Ok(Token::Open));
+        depth = depth.saturating_sub(usize::from(*token == Ok(Token::Close)));
+        depth > most
+    };
+    Token::lexer(text).spanned().find(is_too_deep).map(|it| it.1)
 }
 
 #[cfg(test)]
@@ -172,7 +206,10 @@ mod tests {
         )"##;
 
     fn text_at(place: &Place) -> &'static str {
-        &TEXT[Node::outline(TEXT).nearest(TEXT, place).span.clone()]
+        let [whole, part] = [Node::outline(TEXT), Node::outline_towards(TEXT, place)]
+            .map(|outline| outline.nearest(TEXT, place).span.clone());
+        assert_eq!(whole, part);
+        &TEXT[whole]
     }
 
     #[test]

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use ron::error::{Position, SpannedError};
 
 use super::model;
-use super::outline::{Node, Place};
+use super::outline::{Node, Place, bracket_deeper_than};
 use crate::error::from_loader;
-use crate::{Error, Location};
+use crate::{Error, Location, limits};
 
 /// Where a scenario came from.
 #[derive(Clone, Debug)]
@@ -36,6 +36,10 @@ impl Source {
     }
 
     fn syntax_error(&self, error: &SpannedError) -> Error {
+        if let Some(bracket) = bracket_deeper_than(&self.text, limits::NESTING) {
+            let cause = format!("brackets nest past the limit of {}", limits::NESTING);
+            return Error::at(Location::in_text(&self.path, &self.text, bracket), cause);
+        }
         let end = self.byte_at(error.span.end);
         // ron's span starts where the last token ended, which can be lines earlier.
         let start = self.byte_at(error.span.start).min(end);
@@ -60,13 +64,13 @@ impl Source {
         if self.text.is_empty() {
             return Location::whole_file(&self.path);
         }
-        let span = Node::outline(&self.text).nearest(&self.text, place).entry_span();
+        let span = Node::outline_towards(&self.text, place).nearest(&self.text, place).entry_span();
         Location::in_text(&self.path, &self.text, span)
     }
 
     /// Whether the text has a value at `place`, and does not leave it to a default.
     pub(crate) fn is_written(&self, place: &Place) -> bool {
-        Node::outline(&self.text).find(&self.text, place).is_some()
+        Node::outline_towards(&self.text, place).find(&self.text, place).is_some()
     }
 
     /// Blames the value at `place`.
@@ -77,7 +81,7 @@ impl Source {
     /// The line on which the string at `place` starts, if its lines are lines of the file. They
     /// are not if it spells them as `\n`.
     pub(crate) fn first_line_of(&self, place: &Place, string: &str) -> Option<u32> {
-        let span = Node::outline(&self.text).find(&self.text, place)?.span.clone();
+        let span = Node::outline_towards(&self.text, place).find(&self.text, place)?.span.clone();
         let newlines = |text: &str| text.matches('\n').count() as u32;
         (newlines(&self.text[span.clone()]) == newlines(string))
             .then(|| newlines(&self.text[..span.start]) + 1)

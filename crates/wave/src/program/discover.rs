@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use quadwave_isa::{DecodeError, Instruction, Target, decode};
+use quadwave_isa::{DecodeError, Instruction, MAX_INSTRUCTIONS, Target, decode};
 
 use super::{Code, Located, ProgramError};
 
@@ -38,15 +38,23 @@ pub(super) fn instructions(code: Code, target: Target) -> Result<Vec<Located>, P
     let has = |operation| found.values().any(|it| it.opcode.operation == operation);
     // With no call and no address of its own, all that a jump can do is return.
     if has("s_swappc_b64") || has("s_getpc_b64") && found.values().any(computes_jumps) {
-        sweep(code, target, &mut found);
+        sweep(code, target, &mut found)?;
     }
     let locate =
         |(index, (offset, instruction))| Located { index, offset, instruction, takes_turn: false };
     Ok(found.into_iter().enumerate().map(locate).collect())
 }
 
-fn follow_branches(code: Code, target: Target) -> Result<BTreeMap<u32, Instruction>, ProgramError> {
-    let mut found = BTreeMap::new();
+/// Instructions by their offsets.
+type Found = BTreeMap<u32, Instruction>;
+
+fn add(found: &mut Found, offset: u32, instruction: Instruction) -> Result<(), ProgramError> {
+    found.insert(offset, instruction);
+    if found.len() > MAX_INSTRUCTIONS { Err(ProgramError::TooLong(offset)) } else { Ok(()) }
+}
+
+fn follow_branches(code: Code, target: Target) -> Result<Found, ProgramError> {
+    let mut found = Found::new();
     let range = code.range_of(code.entry).ok_or(ProgramError::Empty(code.entry))?;
     let mut pending = Vec::from_iter(Some(code.entry..range.end));
     while let Some(Range { start: offset, end }) = pending.pop() {
@@ -63,13 +71,13 @@ fn follow_branches(code: Code, target: Target) -> Result<BTreeMap<u32, Instructi
         if falls_through(&instruction) {
             pending.push(offset + u32::from(instruction.size)..end);
         }
-        found.insert(offset, instruction);
+        add(&mut found, offset, instruction)?;
     }
     Ok(found)
 }
 
 /// Adds whatever decodes, since a computed jump may lead anywhere.
-fn sweep(code: Code, target: Target, found: &mut BTreeMap<u32, Instruction>) {
+fn sweep(code: Code, target: Target, found: &mut Found) -> Result<(), ProgramError> {
     for range in code.ranges {
         let mut offset = range.start;
         while offset < range.end {
@@ -78,8 +86,9 @@ fn sweep(code: Code, target: Target, found: &mut BTreeMap<u32, Instruction>) {
                 continue;
             };
             let size = u32::from(instruction.size);
-            found.insert(offset, instruction);
+            add(found, offset, instruction)?;
             offset += size;
         }
     }
+    Ok(())
 }

@@ -6,7 +6,7 @@ mod tier;
 
 use std::ops::Range;
 
-use quadwave_isa::{DecodeError, Instruction, Target, slot};
+use quadwave_isa::{DecodeError, Instruction, Target, TooLong, slot};
 use quadwave_jit::Form;
 use quadwave_simd::SimdLevel;
 
@@ -69,12 +69,18 @@ pub enum ProgramError {
     /// The entry, at this offset, has no instruction.
     #[error("there is no instruction to run")]
     Empty(u32),
+    /// The instruction at this offset is one too many.
+    #[error("{TooLong}")]
+    TooLong(u32),
 }
 
 impl ProgramError {
     /// Where in the code the fault is.
     pub fn offset(self) -> u32 {
-        let (Self::Decode(offset, _) | Self::BranchOutside(offset) | Self::Empty(offset)) = self;
+        let (Self::Decode(offset, _)
+        | Self::BranchOutside(offset)
+        | Self::Empty(offset)
+        | Self::TooLong(offset)) = self;
         offset
     }
 }
