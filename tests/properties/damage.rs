@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 use quadwave::{Error, Options, Policy, Scenario, Target};
 
 const SPLINTERS: [&str; 16] = [
@@ -94,16 +93,8 @@ fn brief(target: Option<Target>) -> Options {
     options
 }
 
-fn config() -> ProptestConfig {
-    let given = ProptestConfig::default();
-    match given.rng_seed {
-        RngSeed::Random => crate::seeded(100),
-        _ => ProptestConfig { failure_persistence: None, ..given },
-    }
-}
-
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(crate::seeded(100))]
 
     #[test]
     fn listings_and_objects(bytes in damaged(files(&["s", "o"]))) {

@@ -10,12 +10,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use quadwave::Verdict;
 
+/// Fixed, unless `PROPTEST_RNG_SEED` asks for a campaign.
 fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
+    let given = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
+    match given.rng_seed {
+        RngSeed::Random => ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), ..given },
+        _ => given,
     }
 }
 

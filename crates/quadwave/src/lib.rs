@@ -23,6 +23,20 @@
 //! assert_eq!(scenario.check()?.verdict(), Verdict::Pass);
 //! # Ok::<(), quadwave::Error>(())
 //! ```
+//!
+//! A compiler's own test can assert on the lanes that run each instruction:
+//!
+//! ```
+//! use quadwave::{Role, Scenario};
+//!
+//! let code = "s_wqm_b32 exec_lo, exec_lo \n v_mov_b32 v0, 1.0 \n s_endpgm";
+//! let text = format!("(shader: (code: {code:?}), launch: Wave(exec: 0b0001))");
+//! let trace = Scenario::parse(&text, &Default::default())?.trace(&Default::default())?;
+//! let mov = &trace.rows()[1];
+//! assert_eq!(mov.exec(), 0b1111);
+//! assert_eq!([mov.role(0), mov.role(1)], [Role::Live, Role::Helper]);
+//! # Ok::<(), quadwave::Error>(())
+//! ```
 
 mod bare;
 mod check;

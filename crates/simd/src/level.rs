@@ -15,14 +15,14 @@ impl SimdLevel {
     /// Every level that this processor can run.
     pub fn available() -> Vec<Self> {
         let best = Level::new();
-        let mut levels = vec![best, Level::baseline()];
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        levels.extend(
-            [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
-                .into_iter()
-                .flatten(),
-        );
-        levels.into_iter().map(Self).collect()
+        let lower = [
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            best.as_sse4_2().map(Level::Sse4_2),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            best.as_avx2().map(Level::Avx2),
+            Some(Level::baseline()),
+        ];
+        [best].into_iter().chain(lower.into_iter().flatten()).map(Self).collect()
     }
 
     /// The level, for other crates' own SIMD code.
