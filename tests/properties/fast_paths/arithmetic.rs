@@ -137,6 +137,13 @@ fn compare(target: Target, mut lines: Vec<String>, seed: u64) -> Result<(), Test
     Case { target, lines, memory: Default::default(), launch: &launch }.compare().map(drop)
 }
 
+#[test]
+fn a_step_that_runs_out_of_registers_leaves_the_rest_compiled() {
+    let target = Target { generation: Generation::Gfx11, wave_size: WaveSize::W32 };
+    let lines = ["v_cvt_pk_rtz_f16_f32 v3, v3, v0 row_shl:9 bank_mask:0x7", "v_add_f32 v2, v1, v0"];
+    (0..20).for_each(|seed| compare(target, lines.map(String::from).into(), seed).unwrap());
+}
+
 proptest! {
     #![proptest_config(crate::seeded(3))]
 

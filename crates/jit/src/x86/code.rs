@@ -60,7 +60,7 @@ pub(super) struct Code {
     constants: FxHashMap<Slice, DynamicLabel>,
     /// The way out for each step that needs one.
     exits: FxHashMap<usize, DynamicLabel>,
-    /// An operation needed more registers than there are.
+    /// The current step needed more registers than there are.
     pub is_spoilt: bool,
 }
 
@@ -120,7 +120,7 @@ impl Code {
             asm!(self; =>label);
             words.into_iter().for_each(|word| self.assembler.push_u32(word));
         }
-        let bytes = self.assembler.finalize().ok().filter(|_| !self.is_spoilt)?;
+        let bytes = self.assembler.finalize().ok()?;
         let mut buffer = MutableBuffer::new(bytes.len()).ok()?;
         buffer.set_len(bytes.len());
         buffer.copy_from_slice(&bytes);

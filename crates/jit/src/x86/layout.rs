@@ -58,19 +58,35 @@ fn ends_block(form: &Form, recipe: &Recipe) -> bool {
 struct Layout<'a> {
     code: Code,
     forms: &'a [Form],
-    recipes: Vec<Recipe>,
+    recipes: &'a [Recipe],
     /// For each step that begins a block, and for the end.
     labels: Vec<Option<DynamicLabel>>,
     conditions: Conditions,
+    /// The steps that needed more registers than there are.
+    spoilt: Vec<usize>,
 }
 
 /// Returns the code, and the way into it at each step.
 pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<Entry>) {
-    let recipes: Vec<_> = forms.iter().map(|it| Recipe::of(it, conditions)).collect();
+    let mut recipes: Vec<_> = forms.iter().map(|it| Recipe::of(it, conditions)).collect();
+    loop {
+        match attempt(forms, &recipes, conditions) {
+            Ok(compiled) => return compiled,
+            Err(spoilt) => spoilt.into_iter().for_each(|it| recipes[it] = Recipe::Interpreted),
+        }
+    }
+}
+
+/// An error names the steps that must be left to the interpreter.
+fn attempt(
+    forms: &[Form],
+    recipes: &[Recipe],
+    conditions: Conditions,
+) -> Result<(Code, Vec<Entry>), Vec<usize>> {
     let (mut code, mut labels) = (Code::new(), vec![None; forms.len() + 1]);
     let mut begin = |step: usize| labels[step] = Some(code.label());
     [0, forms.len()].into_iter().for_each(&mut begin);
-    for (step, (form, recipe)) in forms.iter().zip(&recipes).enumerate() {
+    for (step, (form, recipe)) in forms.iter().zip(recipes).enumerate() {
         if let Form::Jump(jump) = form {
             begin(jump.step as usize);
         }
@@ -83,7 +99,7 @@ pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<Entr
         }
     }
     let starts: Vec<_> = (0..labels.len()).filter(|&step| labels[step].is_some()).collect();
-    let mut layout = Layout { code, forms, recipes, labels, conditions };
+    let mut layout = Layout { code, forms, recipes, labels, conditions, spoilt: Vec::new() };
     let (blocks, mut masked) = (starts.windows(2).map(|pair| pair[0]..pair[1]), Vec::new());
     for block in blocks.clone() {
         masked.extend(layout.begin(block.clone()).map(|label| (label, block.clone())));
@@ -97,12 +113,15 @@ pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<Entr
         layout.steps(block, false);
         asm!(layout.code; jmp =>next);
     }
+    if !layout.spoilt.is_empty() {
+        return Err(layout.spoilt);
+    }
     let mut entries = vec![Entry::default(); forms.len()];
     for block in blocks.filter(|it| !matches!(layout.recipes[it.start], Recipe::Interpreted)) {
         let label = layout.labels[block.start].expect("a block begins there");
         entries[block.start] = Entry { offset: layout.code.entry(label), end: block.end as u32 };
     }
-    (layout.code, entries)
+    Ok((layout.code, entries))
 }
 
 impl Layout<'_> {
@@ -166,6 +185,7 @@ impl Layout<'_> {
                 (&Form::Jump(jump), _) => self.jump(step, jump),
                 _ => {}
             }
+            self.spoilt.extend(std::mem::take(&mut self.code.is_spoilt).then_some(step));
         }
         if self.conditions.purpose == Purpose::Leaping {
             self.code.leave(block.end);
