@@ -1,8 +1,8 @@
 //! Reads a generation's opcode table. `cargo xtask tables` writes it and explains its format.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
 use strum::EnumString;
 
 use super::{Family, Field, Layout};
@@ -97,7 +97,7 @@ pub(crate) enum Style {
 pub(crate) struct Table {
     pub layouts: Vec<Layout>,
     pub rows: Vec<Row>,
-    by_number: HashMap<(Family, u32), usize>,
+    by_number: FxHashMap<(Family, u32), usize>,
     /// A kind, a value and its text.
     names: Vec<(&'static str, u32, &'static str)>,
 }
@@ -115,13 +115,14 @@ impl Table {
             Generation::Gfx11 => include_str!("../../tables/gfx1100.txt"),
             Generation::Gfx12 => include_str!("../../tables/gfx1200.txt"),
         };
-        let (mut rows, mut names) = (Vec::new(), Vec::new());
+        // Every run pays for this, and few operands differ, so each is parsed once.
+        let (mut rows, mut names, mut slots) = (Vec::new(), Vec::new(), Slots::default());
         for line in super::content_lines(text) {
-            let mut columns = line.splitn(3, ' ');
+            let mut columns = line.splitn(3, [' ']);
             let mut column = || columns.next().expect("three columns");
             let (kind, number, rest) = (column(), number(column()), column());
             match kind.parse() {
-                Ok(family) => rows.push(row(family, number, rest)),
+                Ok(family) => rows.push(row(family, number, rest, &mut slots)),
                 Err(_) => names.push((kind, number, rest)),
             }
         }
@@ -148,10 +149,13 @@ fn number(text: &str) -> u32 {
     text.parse().expect("a number")
 }
 
-fn row(family: Family, opcode_number: u32, text: &'static str) -> Row {
-    let mut words = text.split(' ');
+/// Operands by their text.
+type Slots = FxHashMap<&'static str, Slot>;
+
+fn row(family: Family, opcode_number: u32, text: &'static str, slots: &mut Slots) -> Row {
+    let mut words = text.split_ascii_whitespace();
     let printed = words.next().expect("a mnemonic");
-    let mnemonic = printed.trim_end_matches("_e32").trim_end_matches("_e64");
+    let mnemonic = printed.strip_suffix("_e32").or(printed.strip_suffix("_e64")).unwrap_or(printed);
     let mut row = Row {
         family,
         number: opcode_number,
@@ -162,15 +166,15 @@ fn row(family: Family, opcode_number: u32, text: &'static str) -> Row {
         presets: Vec::new(),
     };
     for word in words {
-        match (word.strip_prefix('+'), word.split_once('=')) {
+        match (word.strip_prefix('+'), word.split_once(['='])) {
             (Some(modifier), _) => {
-                row.modifiers.push(modifier.split_once(':').unwrap_or((modifier, "")))
+                row.modifiers.push(modifier.split_once([':']).unwrap_or((modifier, "")))
             }
             (_, Some(("as", operation))) => row.opcode.operation = operation,
             (_, Some((field, value))) => {
                 row.presets.push((field.parse().expect("a field"), number(value)))
             }
-            _ => row.slots.push(slot(word)),
+            _ => row.slots.push(*slots.entry(word).or_insert_with(|| slot(word))),
         }
     }
     row

@@ -1,7 +1,8 @@
 //! Text to machine code: picks the encoding that a line fits.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Token, tokenize};
 use super::modifier;
@@ -44,10 +45,10 @@ pub fn assemble(
 }
 
 /// Each generation's rows by mnemonic, short encodings first.
-fn rows_by_name(generation: Generation) -> &'static HashMap<&'static str, Vec<&'static Row>> {
-    static INDEXES: [OnceLock<HashMap<&str, Vec<&Row>>>; 4] = [const { OnceLock::new() }; 4];
+fn rows_by_name(generation: Generation) -> &'static FxHashMap<&'static str, Vec<&'static Row>> {
+    static INDEXES: [OnceLock<FxHashMap<&str, Vec<&Row>>>; 4] = [const { OnceLock::new() }; 4];
     INDEXES[generation as usize].get_or_init(|| {
-        let mut index: HashMap<_, Vec<_>> = HashMap::new();
+        let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
         Table::of(generation)
             .rows
             .iter()

@@ -1,13 +1,16 @@
 //! Times whole processes.
 
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use wait4::Wait4;
 
-/// How often each command runs.
+/// How often each command runs, at least.
 const ROUNDS: usize = 7;
+
+/// A shared machine is slow for seconds at a time, so the rounds go on for longer than that.
+const SPAN: Duration = Duration::from_secs(20);
 
 /// The least of each figure over several runs.
 #[derive(Clone, Copy)]
@@ -20,7 +23,8 @@ pub(super) struct Usage {
 /// Runs the commands in turn, so that a slow spell of the machine hits them all.
 pub(super) fn side_by_side<const N: usize>(mut commands: [Command; N]) -> Result<[Usage; N]> {
     let mut all = [Usage { cpu_ms: f64::MAX, wall_ms: f64::MAX, peak_bytes: u64::MAX }; N];
-    for _ in 0..ROUNDS {
+    let first = Instant::now();
+    for _ in (0..).take_while(|&round| round < ROUNDS || first.elapsed() < SPAN) {
         for (command, least) in commands.iter_mut().zip(&mut all) {
             let start = Instant::now();
             let child = command.stdout(Stdio::null()).spawn();
