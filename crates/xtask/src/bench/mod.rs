@@ -47,6 +47,12 @@ fn full_hd(case: &str) -> Result<PathBuf> {
     shared(&format!("pixel-cases/{case}/1080p.ron"))
 }
 
+fn lavapipe_ms(case: &str) -> Result<f64> {
+    let printed = output_of(Command::new(shared("lavapipe/time")?).arg(case))
+        .context("lavapipe needs Debian's mesa-vulkan-drivers, libvulkan-dev and glslang-tools")?;
+    String::from_utf8(printed)?.trim().parse().context("lavapipe gave no time")
+}
+
 impl Bench {
     fn quadwave(&self, command: &str, scenario: &Path, threads: u32) -> Command {
         let mut quadwave = Command::new(&self.program);
@@ -96,14 +102,11 @@ impl Bench {
 
     fn frames(&mut self) -> Result<()> {
         for case in ["heavy-mask", "heavy-tex"] {
-            let printed = output_of(Command::new(shared("lavapipe/time")?).arg(case)).context(
-                "lavapipe needs Debian's mesa-vulkan-drivers, libvulkan-dev and glslang-tools",
-            )?;
-            let lavapipe =
-                String::from_utf8(printed)?.trim().parse().context("lavapipe gave no time")?;
-            let scenario = full_hd(case)?;
-            let [run, time] =
-                side_by_side(["run", "time"].map(|it| self.quadwave(it, &scenario, 1)))?;
+            // The baseline times itself, so it runs on both sides of quadwave's rounds.
+            let (scenario, before) = (full_hd(case)?, lavapipe_ms(case)?);
+            let [run] = side_by_side([self.quadwave("run", &scenario, 1)])?;
+            let lavapipe = before.min(lavapipe_ms(case)?);
+            let [time] = side_by_side([self.quadwave("time", &scenario, 1)])?;
             let work = format!("`{case}` at 1080p against lavapipe");
             self.ratio(&work, [run.cpu_ms, lavapipe], Target::AtMost(3.0));
             let timing = output_of(self.quadwave("time", &scenario, 2).arg("--json"))?;
