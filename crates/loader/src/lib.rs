@@ -23,7 +23,7 @@ use quadwave_isa::{DecodeError, Generation, WaveSize, disassemble};
 pub use abi::*;
 pub use error::*;
 pub use listing::{Build, Listing};
-pub use read::{read_ir, read_text};
+pub use read::{MAX_NESTING, read_ir, read_text};
 pub use shader::*;
 
 /// What the caller knows better than the file: the command line first, then the scenario.

@@ -15,8 +15,8 @@ pub(crate) const MAX_BYTES: usize = 64 << 20;
 pub(crate) const LISTING_LINES: usize = 4_000_000;
 const IR_LINES: usize = 1_000_000;
 
-/// The deepest brackets in IR. `llc` recurses on them until it crashes.
-const MAX_NESTING: i32 = 256;
+/// The deepest brackets in IR or a scenario. `llc` recurses on them until it crashes.
+pub const MAX_NESTING: u16 = 256;
 
 pub(crate) fn too_large() -> Problem {
     Problem::invalid(format!("this is past the limit of {} MiB", MAX_BYTES >> 20))
@@ -59,7 +59,7 @@ fn ir(bytes: &[u8]) -> Loaded<String> {
         let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
         for byte in unquoted.take_while(|&it| it != b';') {
             depth += i32::from(b"([{<".contains(&byte)) - i32::from(b")]}>".contains(&byte));
-            if depth > MAX_NESTING {
+            if depth > i32::from(MAX_NESTING) {
                 return Err(Problem::invalid(format!(
                     "brackets on line {} nest past the limit of {MAX_NESTING}",
                     number + 1

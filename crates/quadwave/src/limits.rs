@@ -5,9 +5,6 @@ const MIB: u64 = 1 << 20;
 /// Bytes in a data file or picture file, in one resource, and in all resources together.
 pub(crate) const MEMORY_BYTES: u64 = 1024 * MIB;
 
-/// Brackets within each other in a scenario. No valid one comes near.
-pub(crate) const NESTING: usize = 256;
-
 /// Resources in a scenario.
 pub(crate) const RESOURCES: usize = 8192;
 

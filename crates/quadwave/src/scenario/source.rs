@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use quadwave_loader::MAX_NESTING;
 use ron::error::{Position, SpannedError};
 
 use super::model;
 use super::outline::{Node, Place, bracket_deeper_than};
 use crate::error::from_loader;
-use crate::{Error, Location, limits};
+use crate::{Error, Location};
 
 /// Where a scenario came from.
 #[derive(Clone, Debug)]
@@ -36,8 +37,8 @@ impl Source {
     }
 
     fn syntax_error(&self, error: &SpannedError) -> Error {
-        if let Some(bracket) = bracket_deeper_than(&self.text, limits::NESTING) {
-            let cause = format!("brackets nest past the limit of {}", limits::NESTING);
+        if let Some(bracket) = bracket_deeper_than(&self.text, MAX_NESTING.into()) {
+            let cause = format!("brackets nest past the limit of {MAX_NESTING}");
             return Error::at(Location::in_text(&self.path, &self.text, bracket), cause);
         }
         let end = self.byte_at(error.span.end);
