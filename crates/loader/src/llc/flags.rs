@@ -1,0 +1,122 @@
+//! The flags of `llc`, from a file's RUN lines and the options.
+
+use quadwave_isa::{Generation, WaveSize};
+
+use crate::Options;
+
+/// The flags of a RUN line that shape the code. Others could write files or load plug-ins.
+#[rustfmt::skip]
+const KEPT_FLAGS: &[&str] = &[
+    "mtriple", "march", "mcpu", "mattr", "O", "global-isel", "new-reg-bank-select", "amdgpu-",
+    "amdhsa-", "denormal-fp-math", "fp-contract", "enable-", "disable-", "structurizecfg-",
+    "misched", "regalloc", "sgpr-regalloc", "vgpr-regalloc", "wwm-regalloc", "simplifycfg-",
+];
+
+/// The flags of one call of `llc`, each as `-name` or `-name=value`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Flags(pub Vec<String>);
+
+/// The file's RUN lines, with continued ones joined.
+pub(crate) fn run_lines(ir: &str) -> Vec<String> {
+    let commands =
+        ir.lines().filter_map(|line| line.trim_start_matches([';', ' ']).strip_prefix("RUN:"));
+    let commands = commands.map(str::trim).collect::<Vec<_>>().join("\n").replace("\\\n", " ");
+    commands.lines().map(str::to_owned).collect()
+}
+
+impl Flags {
+    /// Those of a RUN line that makes assembly.
+    pub(crate) fn of_line(line: &str) -> Option<Self> {
+        line.split('|').find_map(Self::of_command)
+    }
+
+    fn of_command(command: &str) -> Option<Self> {
+        let words = shlex::split(command)?;
+        let stops = ["-stop-", "-start-", "-run-pass", "-passes", "-filetype=null"];
+        if words.first()? != "llc" || stops.iter().any(|flag| command.contains(flag)) {
+            return None;
+        }
+        let mut flags = Vec::new();
+        for (word, next) in words.iter().zip(words.iter().skip(1).map(Some).chain([None])) {
+            let name = word.trim_start_matches('-');
+            match next {
+                Some(value) if matches!(name, "mtriple" | "march" | "mcpu" | "mattr") => {
+                    flags.push(format!("-{name}={value}"))
+                }
+                _ if name.len() < word.len()
+                    && KEPT_FLAGS.iter().any(|kept| name.starts_with(kept)) =>
+                {
+                    flags.push(format!("-{name}"));
+                }
+                _ => {}
+            }
+        }
+        Some(Self(flags))
+    }
+
+    pub(crate) fn value(&self, name: &str) -> Option<&str> {
+        self.0
+            .iter()
+            .rev()
+            .find_map(|flag| flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// The instruction set of `-mcpu`, if it is supported.
+    pub(crate) fn generation(&self) -> Option<Generation> {
+        self.value("mcpu")?.parse().ok()
+    }
+
+    /// The wave size that `-mattr` asks for.
+    pub(crate) fn wave_size(&self) -> Option<WaveSize> {
+        let sizes = [("+wavefrontsize64", WaveSize::W64), ("+wavefrontsize32", WaveSize::W32)];
+        self.0
+            .iter()
+            .rev()
+            .find_map(|flag| sizes.iter().find(|size| flag.contains(size.0)))
+            .map(|size| size.1)
+    }
+
+    /// The first RUN line's for the chosen chip, completed by the options and the defaults.
+    pub(crate) fn for_file(ir: &str, options: &Options) -> Self {
+        let fits = |flags: &Self| {
+            flags
+                .generation()
+                .is_some_and(|it| options.generation.is_none_or(|chosen| chosen == it))
+        };
+        run_lines(ir)
+            .iter()
+            .filter_map(|it| Self::of_line(it))
+            .find(fits)
+            .unwrap_or_default()
+            .completed(ir, options)
+    }
+
+    /// With what the options say, and a triple and a chip if none is named.
+    pub(crate) fn completed(mut self, ir: &str, options: &Options) -> Self {
+        let name = |flag: &str| flag.trim_start_matches('-').split('=').next().map(str::to_owned);
+        let is_replaced = |flag: &String| {
+            !flag.starts_with("-mattr") && options.llc_flags.iter().any(|it| name(it) == name(flag))
+        };
+        self.0.retain(|flag| !is_replaced(flag));
+        self.0.extend(options.llc_flags.iter().cloned());
+        if self.value("mcpu").is_none() {
+            self.0.push(format!("-mcpu={}", options.generation.unwrap_or(Generation::Gfx11)));
+        }
+        if self.value("mtriple").or(self.value("march")).is_none()
+            && !ir.contains("target triple = \"amdgcn")
+        {
+            let only_kernels = !["ps", "cs", "gfx", "vs", "gs", "hs", "es", "ls"]
+                .iter()
+                .any(|it| ir.contains(&format!(" amdgpu_{it}")));
+            self.0
+                .push(format!("-mtriple=amdgcn-{}", if only_kernels { "amd-amdhsa" } else { "-" }));
+        }
+        if let Some(size) =
+            options.wave_size.filter(|_| self.generation() != Some(Generation::Gfx9))
+        {
+            let lanes = size.lanes();
+            self.0.push(format!("-mattr=-wavefrontsize{},+wavefrontsize{lanes}", 96 - lanes));
+        }
+        self
+    }
+}
