@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod coverage;
 mod llvm_mc;
+mod llvm_tests;
 mod outside;
 mod tables;
 
@@ -30,6 +31,8 @@ enum Task {
     },
     /// Time a release build beside native code and lavapipe, and fail if a ratio misses its target.
     Bench,
+    /// Run `verify` on a repeatable random sample of LLVM's codegen tests, and print counts.
+    LlvmTests(llvm_tests::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -38,5 +41,6 @@ fn main() -> anyhow::Result<()> {
         Task::Coverage { check } => coverage::run(check),
         Task::Conformance { suites } => conformance::run(&suites),
         Task::Bench => bench::run(),
+        Task::LlvmTests(args) => llvm_tests::run(&args),
     }
 }
