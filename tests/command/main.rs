@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod campaigns;
+#[cfg(unix)]
+mod children;
 mod files;
 mod policies;
 mod terminal;

@@ -4,6 +4,7 @@
 
 mod abi;
 mod assembly;
+mod child;
 mod elf;
 mod entry;
 mod error;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 use quadwave_isa::{DecodeError, Generation, WaveSize, disassemble};
 
 pub use abi::*;
+pub use child::Cancel;
 pub use error::*;
 pub use listing::{Build, Listing};
 pub use read::{MAX_NESTING, read_ir, read_text};
@@ -41,6 +43,8 @@ pub struct Options {
     pub llc_flags: Vec<String>,
     /// How long `llc` may take, if not a minute.
     pub llc_patience: Option<std::time::Duration>,
+    /// When to kill `llc`, and to start it no more.
+    pub cancel: Cancel,
 }
 
 /// Where `llc` is, how it names its version, and the major number.

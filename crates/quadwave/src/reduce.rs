@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use quadwave_ir::{Draft, Edit, Function, Module};
+use quadwave_loader::Cancel;
 
 use crate::verify::{self, Case, Effort, Request, Subject};
 use crate::{Diagnostic, Error, Options, Verdict, Verified, VerifyOptions};
@@ -72,8 +71,8 @@ pub fn reduce(
         let (subject, verified) = first.ok_or_else(|| {
             Error::in_file(file, "`verify` does not fail this, so there is nothing to reduce")
         })?;
-        let (module, stop) = (Module::parse(text), AtomicBool::new(false));
-        let mut reducer = Reducer::new(request, &module, subject, verified, &stop);
+        let (module, never) = (Module::parse(text), Cancel::default());
+        let mut reducer = Reducer::new(request, &module, subject, verified, &never);
         reducer.shrink();
         reducer.confirm()?.ok_or_else(|| {
             Error::in_file(file, "the function fails only beside the others of its file")
@@ -142,7 +141,7 @@ pub(crate) struct Reducer<'a> {
     witness: Option<(Case, u64)>,
     /// Each fails, and each is smaller than the one before.
     history: Vec<Draft<'a>>,
-    stop: &'a AtomicBool,
+    cancel: &'a Cancel,
 }
 
 impl<'a> Reducer<'a> {
@@ -152,7 +151,7 @@ impl<'a> Reducer<'a> {
         module: &'a Module,
         subject: &'a Subject,
         verified: Verified,
-        stop: &'a AtomicBool,
+        cancel: &'a Cancel,
     ) -> Self {
         let function =
             module.functions.iter().find(|it| it.name == verified.function).expect("it was judged");
@@ -168,7 +167,7 @@ impl<'a> Reducer<'a> {
             symptom: Symptom::of(&verified).expect("it failed"),
             witness: verified.witness,
             history: vec![Draft::new(request.text, function)],
-            stop,
+            cancel,
         }
     }
 
@@ -184,7 +183,7 @@ impl<'a> Reducer<'a> {
     /// Coarse edits go first, and all are tried again while that helps.
     pub(crate) fn shrink(&mut self) {
         let (mut tried, mut size) = (BTreeSet::new(), self.draft().size());
-        while !self.stop.load(Relaxed) {
+        while !self.cancel.is_due() {
             let count = (BATCH / self.draft().size()).clamp(CANDIDATES.0, CANDIDATES.1);
             let untried = self.draft().edits().into_iter().map(|edits| {
                 Vec::from_iter(edits.into_iter().filter(|it| !tried.contains(it)).take(count))
@@ -330,6 +329,7 @@ impl<'a> Reducer<'a> {
             .iter()
             .rev()
             .flat_map(|draft| [draft.apply(Edit::DropParameters), draft.clone()])
+            .take_while(|_| !self.cancel.is_due())
         {
             let text = self.print(&draft);
             let request = Request {

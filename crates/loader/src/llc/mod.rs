@@ -2,19 +2,17 @@
 
 mod flags;
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Duration;
-
-use wait_timeout::ChildExt;
 
 pub(crate) use self::flags::{Flags, run_lines};
+use crate::child::{self, Killed};
 use crate::error::{Loaded, Problem};
 use crate::object::Object;
 use crate::{Cause, Location, Options, assembly, elf};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+/// The most characters of a message that a report repeats.
+const MESSAGE_LENGTH: usize = 400;
 
 /// The one that was named, or else `llc` or the newest `llc-NN` on PATH.
 pub(crate) fn find(options: &Options) -> Loaded<PathBuf> {
@@ -30,28 +28,18 @@ pub(crate) fn find(options: &Options) -> Loaded<PathBuf> {
 /// What `llc` prints when it is given these flags and this input, and its messages.
 pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> Loaded<(Vec<u8>, String)> {
     let llc = find(options)?;
-    let patience = options.llc_patience.unwrap_or(PATIENCE);
-    let failed =
-        |error: std::io::Error| Problem::invalid(format!("cannot run {}: {error}", llc.display()));
-    let folder = tempfile::tempdir().map_err(failed)?;
-    let [input, output, messages] = ["in.ll", "out.s", "messages"].map(|it| folder.path().join(it));
-    std::fs::write(&input, ir).map_err(failed)?;
     let mut command = Command::new(&llc);
     // Naming the frames of a crash takes seconds.
-    command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
-    command.args(&flags.0).stdin(File::open(&input).map_err(failed)?);
-    command
-        .stdout(File::create(&output).map_err(failed)?)
-        .stderr(File::create(&messages).map_err(failed)?);
-    let mut child = command.spawn().map_err(failed)?;
-    let Some(status) = child.wait_timeout(patience).map_err(failed)? else {
-        child.kill().and_then(|()| child.wait()).map_err(failed)?;
-        return Err(
-            Cause::CompilerFailed(format!("llc hung for {} seconds", patience.as_secs())).into()
-        );
-    };
-    let read = |path| std::fs::read(path).map_err(failed);
-    let messages = String::from_utf8_lossy(&read(&messages)?).into_owned();
+    command.env("LLVM_DISABLE_SYMBOLIZATION", "1").args(&flags.0);
+    let timeout = options.llc_patience.unwrap_or(child::TIMEOUT);
+    let child::Output { status, stdout, stderr: messages } =
+        child::run(command, ir.as_bytes(), timeout, &options.cancel)
+            .map_err(|error| Problem::invalid(format!("cannot run {}: {error}", llc.display())))?;
+    let status = status.map_err(|killed| {
+        let start = messages.lines().next().filter(|_| killed == Killed::TooMuchOutput);
+        let start = start.map(|line| format!(", beginning: {}", shortened(line)));
+        Cause::CompilerFailed(format!("llc {killed}{}", start.unwrap_or_default()))
+    })?;
     // An old `llc` only warns, and compiles for another chip.
     if messages.contains("is not a recognized processor") {
         let chip = flags.value("mcpu").unwrap_or_default();
@@ -60,11 +48,11 @@ pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> Loaded<(Vec<u8
             llc.display()
         )));
     }
-    if status.success() {
-        Ok((read(&output)?, messages))
-    } else {
-        Err(complaint(&messages, status, ir))
-    }
+    if status.success() { Ok((stdout, messages)) } else { Err(complaint(&messages, status, ir)) }
+}
+
+fn shortened(message: &str) -> &str {
+    message.char_indices().nth(MESSAGE_LENGTH).map_or(message, |(end, _)| &message[..end])
 }
 
 /// `llc` points at a line of IR that it cannot parse. Anything else is its own failure.
@@ -83,10 +71,11 @@ fn complaint(messages: &str, status: std::process::ExitStatus, ir: &str) -> Prob
         .find(|line| {
             !line.starts_with("PLEASE") && !line.contains("warning") && !line.starts_with("BISECT")
         })
-        .unwrap_or("no message");
+        .or(messages.lines().next())
+        .map_or("no message", shortened);
     let pass =
         messages.lines().rev().find_map(|it| it.split_once("Running pass '")?.1.split('\'').next());
-    let first = pass.map_or(first.to_owned(), |pass| format!("{first} (in {pass})"));
+    let first = pass.map_or(first.to_owned(), |pass| format!("{first} (in {})", shortened(pass)));
     located.unwrap_or_else(|| {
         match messages.contains("Unknown command line argument")
             || messages.contains("input module cannot be verified")

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::atomic::Ordering::Relaxed;
 
 use quadwave_generate::{Printed, Shader};
 use quadwave_ir::Module;
@@ -75,9 +74,7 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Er
                     drop(reasons.insert(*index, verified.report.unknowns[0].kind().to_owned()))
                 }
             }
-            if let Some(symptom) =
-                Symptom::of(&verified).filter(|_| !campaign.fuzz.stop.load(Relaxed))
-            {
+            if let Some(symptom) = Symptom::of(&verified).filter(|_| !campaign.cancel.is_due()) {
                 let text = &Printed::module([own]);
                 let look = Cause::first_look(symptom, text, &subject);
                 if campaign.triage.admits(&look) {
@@ -108,8 +105,8 @@ fn file(
     verified: Verified,
     index: u64,
 ) -> Result<String, Error> {
-    let (module, stop) = (Module::parse(request.text), &*campaign.fuzz.stop);
-    let mut reducer = Reducer::new(request, &module, subject, verified, stop);
+    let module = Module::parse(request.text);
+    let mut reducer = Reducer::new(request, &module, subject, verified, &campaign.cancel);
     // A crash is known by its message, and a miscompile only by its reduced shape.
     if matches!(reducer.symptom, Symptom::Wrong(..)) {
         reducer.shrink();
@@ -121,7 +118,7 @@ fn file(
             reducer.shrink();
         }
         let reduced = reducer.confirm()?;
-        if !stop.load(Relaxed) {
+        if !campaign.cancel.is_due() {
             finding::save(campaign, request, subject, &cause, reduced, index)?;
         }
     }

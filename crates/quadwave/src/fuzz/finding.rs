@@ -71,6 +71,10 @@ pub(super) fn save(
         seen.trim_end(),
     );
     contents.push(("report.md", report));
+    // The listing is missing if `llc` was interrupted.
+    if campaign.cancel.is_due() {
+        return Ok(());
+    }
     publish(&campaign.fuzz.out.join(&cause.name), |folder| {
         contents
             .iter()

@@ -37,7 +37,7 @@ pub struct FuzzOptions {
     pub shard: (u64, u64),
     /// The folder for findings, and for the journal that a campaign resumes from.
     pub out: PathBuf,
-    /// No batch begins after this long.
+    /// No batch begins after this long. Ten seconds later, the campaign stops.
     pub time_limit: Option<Duration>,
     /// Forgets what an earlier run of this campaign did.
     pub restart: bool,
@@ -169,8 +169,8 @@ pub fn fuzz(
         .filter(|it| !done.contains_key(&it.start));
     let run = |shaders| {
         let record = batch::run(&setting, shaders);
-        // Ctrl-C reaches `llc` too, so a batch that it cut short says nothing.
-        if !stop.load(Relaxed) {
+        // A batch that was cut short says nothing.
+        if !setting.cancel.is_due() {
             let record = record?;
             let (journal, summary) = &mut *state.lock().expect("another thread panicked");
             journal.add(&record)?;

@@ -1,12 +1,12 @@
 //! What a campaign's shaders are judged with. What the user leaves open varies from batch to batch.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use quadwave_generate::Dialect;
 use quadwave_isa::{Generation, WaveSize};
-use quadwave_loader::Build;
+use quadwave_loader::{Build, Cancel};
 
 use super::triage::Triage;
 use super::{BATCH, FuzzOptions};
@@ -16,6 +16,8 @@ use crate::{Error, Options, Target, VerifyOptions};
 
 /// A batch takes `llc` well under a second.
 const PATIENCE: Duration = Duration::from_secs(15);
+/// After the time limit, how long the batches that are under way have to finish.
+const OVERTIME: Duration = Duration::from_secs(10);
 /// Each is as likely as the others.
 const LEVELS: [&str; 8] = ["-O0", "-O1", "-O2", "-O2", "-O2", "-O2", "-O3", "-O3"];
 const GLOBAL_ISEL: [bool; 6] = [true, false, false, false, false, false];
@@ -29,6 +31,8 @@ pub(super) struct Campaign<'a> {
     /// Where `llc` is, its version and its major number, unless policies are judged.
     pub compiler: Option<(PathBuf, String, u32)>,
     pub triage: Triage,
+    /// When to abandon the batches that are under way.
+    pub cancel: Cancel,
 }
 
 impl<'a> Campaign<'a> {
@@ -40,14 +44,19 @@ impl<'a> Campaign<'a> {
         if how.asm.is_some() || options.shader.is_some() {
             return Err(Error::usage("the shaders are generated, so none can be given"));
         }
-        let chosen = options.for_loader()?;
+        let deadline = fuzz
+            .time_limit
+            .and_then(|limit| Instant::now().checked_add(limit.saturating_add(OVERTIME)));
+        let cancel = Cancel { flag: fuzz.stop.clone(), deadline };
+        let chosen =
+            quadwave_loader::Options { llc_patience: Some(PATIENCE), ..options.for_loader()? };
         let compiler = how
             .policies
             .is_empty()
             .then(|| quadwave_loader::llc_version(&chosen))
             .transpose()
             .map_err(from_loader)?;
-        Ok(Self { options, how, fuzz, compiler, triage: Triage::default() })
+        Ok(Self { options, how, fuzz, compiler, triage: Triage::default(), cancel })
     }
 
     /// Equal for runs that judge the same shaders in the same way.
@@ -116,6 +125,7 @@ impl<'a> Campaign<'a> {
         let chosen = quadwave_loader::Options {
             llc_flags: flags,
             llc_patience: Some(PATIENCE),
+            cancel: self.cancel.clone(),
             ..options.for_loader()?
         };
         let build = Build::all_of("define amdgpu_ps", &chosen).0.remove(0);
