@@ -142,6 +142,15 @@ impl<'a, 'w> Group<'a, 'w> {
         }
     }
 
+    /// Fills words of LDS by byte offset, after [`begin`](Self::begin).
+    pub(crate) fn preset_lds(&mut self, pieces: &[(u32, Vec<u32>)]) {
+        for (offset, words) in pieces {
+            self.lds.write(*offset, bytemuck::cast_slice(words));
+            let bytes = *offset..offset + 4 * words.len() as u32;
+            self.members.iter_mut().for_each(|member| member.preset.lds.push(bytes.clone()));
+        }
+    }
+
     /// Shows the group to a watcher, if it is selected.
     pub(crate) fn watch(&mut self, watchers: &Watchers<'w>, first_wave: u64) {
         self.is_watched = watchers
@@ -179,6 +188,11 @@ impl<'a, 'w> Group<'a, 'w> {
             };
             let mut order = (self.current..count).chain(0..self.current);
             let Some(index) = order.find(|&index| can_run(&self.members[index])) else {
+                if let Some(first_lds) = self.launch.first_lds
+                    && self.workgroup.is_some_and(|group| group.id == [0; 3])
+                {
+                    first_lds.get_or_init(|| self.lds.clone());
+                }
                 return Progress::Done;
             };
             self.current = index;

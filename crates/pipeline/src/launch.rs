@@ -1,7 +1,9 @@
 //! What every kind of launch is given, and what it gives back.
 
 use std::ops::AddAssign;
+use std::sync::OnceLock;
 
+use quadwave_device::Lds;
 use quadwave_wave::{Program, Stop};
 
 /// A program, and the state that each of its waves starts with.
@@ -21,6 +23,8 @@ pub struct Launch<'a> {
     pub budget: u64,
     /// Decides what the registers that nothing sets hold.
     pub garbage_seed: u64,
+    /// Receives the LDS of a dispatch's first workgroup when that ends.
+    pub first_lds: Option<&'a OnceLock<Lds>>,
     /// Told how many parts of the launch are done, and how many there are.
     pub progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
 }
@@ -36,6 +40,7 @@ impl<'a> Launch<'a> {
             scratch_size: 0,
             budget: 1 << 24,
             garbage_seed: 0,
+            first_lds: None,
             progress: None,
         }
     }

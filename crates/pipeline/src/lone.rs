@@ -1,6 +1,7 @@
 //! One wave with given registers.
 
 use quadwave_device::{Lds, Memory};
+use quadwave_isa::{Generation, slot};
 use quadwave_wave::Wave;
 
 use crate::draw::differences;
@@ -19,6 +20,10 @@ pub struct LoneWave {
     pub vgprs: Vec<(u8, Vec<u32>)>,
     /// By byte offset: words of LDS.
     pub lds: Vec<(u32, Vec<u32>)>,
+    /// By byte offset: one word of scratch for each lane from lane 0.
+    pub scratch: Vec<(u32, Vec<u32>)>,
+    /// The workgroup's ID, which gfx12 gives a compute wave in TTMP registers.
+    pub group_id: [u32; 3],
     /// Each attribute's value at the three vertices of the wave's one triangle.
     pub attributes: Vec<[[f32; 4]; 3]>,
 }
@@ -83,15 +88,16 @@ impl LoneWave {
             require!(count <= lanes, "v{vgpr} is given {count} words, but has {lanes} lanes");
             member.preset_vgpr(*vgpr, first_lanes(count))[..count].copy_from_slice(words);
         }
-        for (offset, words) in &self.lds {
-            let (end, size) = (*offset as usize + 4 * words.len(), group.lds.size());
-            require!(
-                end <= size as usize,
-                "the data at {offset} ends past the {size} bytes of LDS"
-            );
-            group.lds.write(*offset, bytemuck::cast_slice(words));
-            member.preset.lds.push(*offset..end as u32);
+        for (offset, words) in &self.scratch {
+            member.wave.scratch_mut(*offset)[..words.len()].copy_from_slice(words);
         }
+        if self.compute && launch.program.target().generation == Generation::Gfx12 {
+            let [x, y, z] = self.group_id;
+            for (ttmp, word) in [(7, z << 16 | y & 0xffff), (8, 0), (9, x)] {
+                member.preset_sgpr(slot::TTMP + ttmp, word);
+            }
+        }
+        group.preset_lds(&self.lds);
         Ok(())
     }
 }

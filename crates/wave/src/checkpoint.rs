@@ -2,13 +2,14 @@
 
 use crate::{Program, Wave};
 
-/// The registers that a wave was launched with.
+/// The registers and scratch that a wave was launched with.
 #[derive(Default)]
 pub struct Checkpoint {
     /// The VGPRs that the program may write.
     vectors: Vec<u32>,
     scalars: Vec<u32>,
     mode: u32,
+    scratch: Vec<[u32; 64]>,
 }
 
 impl Checkpoint {
@@ -20,6 +21,7 @@ impl Checkpoint {
         }
         wave.registers.scalars[..].clone_into(&mut self.scalars);
         self.mode = wave.mode();
+        self.scratch.clone_from(&wave.memory.scratch);
     }
 
     /// Takes that wave back to its start. What it did to memory and LDS stays done.
@@ -31,5 +33,6 @@ impl Checkpoint {
         wave.registers.scalars.copy_from_slice(&self.scalars);
         wave.set_mode(self.mode);
         wave.rewind(program);
+        wave.memory.scratch.clone_from(&self.scratch);
     }
 }

@@ -34,6 +34,8 @@ pub struct Dispatch {
     pub abi: Abi,
     /// The explicit arguments of a kernel.
     pub arguments: Vec<KernelArgument>,
+    /// By byte offset: words that each workgroup's LDS begins with.
+    pub lds: Vec<(u32, Vec<u32>)>,
 }
 
 impl Dispatch {
@@ -131,6 +133,7 @@ impl Part for Slice<'_> {
         let Some(index) = self.remaining.next() else { return false };
         let id = coordinates(index, self.dispatch.groups);
         group.begin(Some(Workgroup { id, waves: self.waves }), &[]);
+        group.preset_lds(&self.dispatch.lds);
         self.registers.set_up(&mut group.members, id);
         true
     }

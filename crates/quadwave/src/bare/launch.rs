@@ -35,7 +35,9 @@ pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Optio
             1,
         ]
     });
-    let dispatch = |args| Launch::Dispatch(Dispatch { groups: [1; 3], group_size, args });
+    let dispatch = |args| {
+        Launch::Dispatch(Dispatch { groups: [1; 3], group_size, args, ..Dispatch::default() })
+    };
     let guessed = guess_inputs(uses, needed);
     let filled = |inputs: quadwave_loader::PixelInputs| {
         Vec::from_iter(Input::ALL.into_iter().filter(|&it| inputs.enabled >> it as u16 & 1 != 0))

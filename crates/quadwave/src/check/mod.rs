@@ -3,6 +3,7 @@
 mod cycles;
 mod findings;
 mod lanes;
+mod local_memory;
 mod memory;
 mod pixels;
 mod record;
@@ -112,6 +113,10 @@ impl Judge<'_> {
             }
             Expectation::Registers { sgprs, vgprs, tolerance } => {
                 self.registers(sgprs, vgprs, self.tolerance(*tolerance)?)
+            }
+            Expectation::Lds { data, tolerance } => self.lds(data, self.tolerance(*tolerance)?),
+            Expectation::Scratch { data, tolerance } => {
+                self.scratch(data, self.tolerance(*tolerance)?)
             }
             Expectation::Cycles { min, max } => self.cycles(*min, *max),
             Expectation::Lanes(lanes) => self.lanes(lanes),

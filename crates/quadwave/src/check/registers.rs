@@ -128,7 +128,12 @@ impl Judge<'_> {
     }
 
     /// Met if no difference is noted.
-    fn judgement(&self, failure: Diagnostic, notes: Vec<String>, edits: Vec<Edit>) -> Judgement {
+    pub(super) fn judgement(
+        &self,
+        failure: Diagnostic,
+        notes: Vec<String>,
+        edits: Vec<Edit>,
+    ) -> Judgement {
         if notes.is_empty() {
             return Judgement::Met;
         }

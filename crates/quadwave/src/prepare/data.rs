@@ -110,6 +110,27 @@ impl Reader<'_> {
         map.iter().map(entry).collect()
     }
 
+    /// The words of the lanes, for each entry of a map by byte offset into `size` bytes of scratch.
+    pub(crate) fn scratch(
+        self,
+        map: &DataMap,
+        place: &Place,
+        size: u32,
+    ) -> Result<Vec<(u32, Vec<u32>)>, Error> {
+        let lanes = self.scenario.wave_size() as usize;
+        let room = format!("a word of scratch has {lanes} lanes");
+        let entry = |(&offset, data): (&u32, _)| {
+            let place = place.number(offset);
+            if !offset.is_multiple_of(4) || offset >= size {
+                let cause =
+                    format!("this must be a multiple of 4 below the {size} bytes of scratch");
+                return Err(self.scenario.source.error(&place, cause));
+            }
+            Ok((offset, self.words(data, &place, lanes, &room)?))
+        };
+        map.iter().map(entry).collect()
+    }
+
     /// Each entry of a map by byte offset, for a place of `size` bytes.
     pub(crate) fn pieces(
         self,

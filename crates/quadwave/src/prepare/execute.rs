@@ -1,8 +1,10 @@
 //! Runs a prepared launch.
 
-use quadwave_device::Memory;
+use std::sync::OnceLock;
+
+use quadwave_device::{Lds, Memory};
 use quadwave_loader::Stage;
-use quadwave_pipeline::{Finished, Fragment, Frame, Stopped, Totals, Watch};
+use quadwave_pipeline::{Finished, Fragment, Frame, Launch, Stopped, Totals, Watch};
 use quadwave_wave::Wave;
 
 use super::{Prepared, Work};
@@ -24,6 +26,18 @@ pub(crate) struct Execution {
     pub product: Product,
     /// Those of the pixel that was asked about.
     pub fragments: Vec<Fragment>,
+    /// That of a dispatch's first workgroup.
+    first_lds: Option<Lds>,
+}
+
+impl Execution {
+    /// What a lone wave, or the first workgroup of a dispatch, left in LDS.
+    pub(crate) fn lds(&self) -> Option<&Lds> {
+        match &self.product {
+            Product::Wave(finished) => Some(&finished.lds),
+            _ => self.first_lds.as_ref(),
+        }
+    }
 }
 
 impl Product {
@@ -71,7 +85,8 @@ impl Prepared<'_> {
         pixel: Option<(u32, u32)>,
     ) -> Result<Execution, Error> {
         let refused = |cause: &str| self.scenario.source.error(&Place::top("launch"), cause);
-        let (launch, mut memory, mut fragments) = (self.launch(), self.memory(), Vec::new());
+        let (first_lds, mut memory, mut fragments) = (OnceLock::new(), self.memory(), Vec::new());
+        let launch = Launch { first_lds: Some(&first_lds), ..self.launch() };
         let product = match (&self.work, pixel) {
             (Work::Draw(_), _) if self.abi.kernel.is_some() => {
                 return Err(refused("a kernel needs a `Dispatch`, not a `Draw`"));
@@ -100,6 +115,6 @@ impl Prepared<'_> {
             Err(quadwave_pipeline::Error::Stopped(stopped)) => Product::Stopped(stopped),
             Err(quadwave_pipeline::Error::Invalid(cause)) => return Err(refused(&cause)),
         };
-        Ok(Execution { memory, product, fragments })
+        Ok(Execution { memory, product, fragments, first_lds: first_lds.into_inner() })
     }
 }

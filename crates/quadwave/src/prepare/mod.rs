@@ -84,6 +84,7 @@ impl<'a> Prepared<'a> {
             scratch_size: self.abi.scratch_size.unwrap_or(0),
             budget: options.budget.or(model.budget).unwrap_or(limits::DEFAULT_BUDGET),
             garbage_seed: options.garbage_seed.or(model.garbage_seed).unwrap_or(0),
+            first_lds: None,
             progress: progress.as_deref().map(|progress| progress as _),
         }
     }
@@ -134,6 +135,7 @@ fn abi(scenario: &Scenario, program: &Program) -> Result<Abi, Error> {
         let address = inputs.iter().fold(0, |mask, &input| mask | 1 << input as u16);
         abi.pixel_inputs = Some(quadwave_loader::PixelInputs { address, enabled: address });
     }
+    abi.mode = stated.mode.or(abi.mode);
     if let Some(flush) = stated.flush_f32_denormals {
         let mode = abi.mode_or_default(program.target().generation);
         abi.mode = Some(if flush { mode & !F32_DENORMALS } else { mode | F32_DENORMALS });

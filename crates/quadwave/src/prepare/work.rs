@@ -44,8 +44,10 @@ impl Work {
 
     /// The bytes of LDS that the launch itself fills.
     pub(super) fn lds_needed(&self) -> u32 {
-        let Self::Wave(wave) = self else { return 0 };
-        wave.lds.iter().map(|(offset, words)| offset + 4 * words.len() as u32).max().unwrap_or(0)
+        let (Self::Wave(LoneWave { lds, .. }) | Self::Dispatch(Dispatch { lds, .. })) = self else {
+            return 0;
+        };
+        lds.iter().map(|(offset, words)| offset + 4 * words.len() as u32).max().unwrap_or(0)
     }
 }
 
@@ -131,18 +133,22 @@ fn wave(reader: Reader, abi: &Abi, stated: &model::Wave) -> Result<LoneWave, Err
         let cause = format!("{exec:#x} does not fit a wave of {lanes} lanes");
         return Err(scenario.source.error(&place.field("exec"), cause));
     }
-    let size = scenario.model.shader.lds_size.unwrap_or(Lds::MAX_SIZE);
-    let lds = reader.pieces(&stated.lds, &place.field("lds"), size.into())?;
+    let scratch_size = abi.scratch_size.unwrap_or(0);
     Ok(LoneWave {
         exec: stated.exec,
         compute: matches!(abi.stage, Some(Stage::Compute | Stage::Kernel | Stage::Function)),
         vgprs: reader.vgprs(&stated.vgprs, &place.field("vgprs"))?,
-        lds: lds
-            .iter()
-            .map(|(at, contents)| (*at as u32, words_of(&contents.to_bytes())))
-            .collect(),
+        lds: lds(reader, &stated.lds)?,
+        scratch: reader.scratch(&stated.scratch, &place.field("scratch"), scratch_size)?,
+        group_id: stated.group_id,
         attributes: stated.attributes.clone(),
     })
+}
+
+fn lds(reader: Reader, stated: &model::DataMap) -> Result<Vec<(u32, Vec<u32>)>, Error> {
+    let size = reader.scenario.model.shader.lds_size.unwrap_or(Lds::MAX_SIZE);
+    let pieces = reader.pieces(stated, &Place::top("launch").field("lds"), size.into())?;
+    Ok(pieces.iter().map(|(at, contents)| (*at as u32, words_of(&contents.to_bytes()))).collect())
 }
 
 fn dispatch(reader: Reader, abi: &Abi, stated: &model::Dispatch) -> Result<Dispatch, Error> {
@@ -156,6 +162,7 @@ fn dispatch(reader: Reader, abi: &Abi, stated: &model::Dispatch) -> Result<Dispa
     Ok(Dispatch {
         groups: stated.groups,
         group_size: stated.group_size,
+        lds: lds(reader, &stated.lds)?,
         // The file's own size of LDS tells a kernel how much the launch added.
         abi: Abi { lds_size: reader.scenario.shader.abi.lds_size, ..abi.clone() },
         arguments: stated.args.iter().enumerate().map(argument).collect::<Result<_, Error>>()?,

@@ -82,6 +82,9 @@ pub(crate) struct Shader {
     pub exports: Option<Vec<ExportFormat>>,
     #[serde(skip_serializing_if = "is_default")]
     pub flush_f32_denormals: Option<bool>,
+    /// The MODE register at launch. `flush_f32_denormals` changes it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mode: Option<u32>,
     /// Bytes for each workgroup.
     #[serde(skip_serializing_if = "is_default")]
     pub lds_size: Option<u32>,
@@ -275,18 +278,27 @@ pub(crate) struct Wave {
     pub vgprs: DataMap,
     #[serde(deserialize_with = "unique_keys", skip_serializing_if = "is_default")]
     pub lds: DataMap,
+    /// By byte offset: one word for each lane.
+    #[serde(deserialize_with = "unique_keys", skip_serializing_if = "is_default")]
+    pub scratch: DataMap,
+    /// What gfx12 gives a compute wave in TTMP registers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub group_id: [u32; 3],
     /// Each attribute's value at the three vertices.
     #[serde(skip_serializing_if = "is_default")]
     pub attributes: Vec<[Vec4; 3]>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Dispatch {
     pub groups: [u32; 3],
     pub group_size: [u32; 3],
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Data>,
+    /// What each workgroup's LDS begins with.
+    #[serde(default, deserialize_with = "unique_keys", skip_serializing_if = "is_default")]
+    pub lds: DataMap,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -339,6 +351,20 @@ pub(crate) enum Expectation {
         sgprs: DataMap,
         #[serde(default, deserialize_with = "unique_keys")]
         vgprs: DataMap,
+        #[serde(default)]
+        tolerance: f64,
+    },
+    /// The LDS of a wave, or of the first workgroup.
+    Lds {
+        #[serde(deserialize_with = "unique_keys")]
+        data: DataMap,
+        #[serde(default)]
+        tolerance: f64,
+    },
+    /// By byte offset: one word for each lane.
+    Scratch {
+        #[serde(deserialize_with = "unique_keys")]
+        data: DataMap,
         #[serde(default)]
         tolerance: f64,
     },

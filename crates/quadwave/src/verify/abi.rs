@@ -186,7 +186,12 @@ impl<'a> Layout<'a> {
                 ([case.coverage.count_ones(), 1, 1], self.kernel_arguments(abi, case, values));
             return (
                 DataMap::new(),
-                Launch::Dispatch(Dispatch { groups: [1; 3], group_size, args }),
+                Launch::Dispatch(Dispatch {
+                    groups: [1; 3],
+                    group_size,
+                    args,
+                    ..Dispatch::default()
+                }),
             );
         }
         let (mut sgprs, mut vgprs) = (DataMap::new(), DataMap::new());

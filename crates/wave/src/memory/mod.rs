@@ -9,6 +9,7 @@ mod port;
 mod recent;
 mod sample;
 mod scalar;
+mod stack;
 mod transfer;
 mod words;
 
@@ -24,6 +25,9 @@ use crate::Wave;
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 
+/// What scratch holds until something is stored.
+const UNWRITTEN_SCRATCH: u32 = 0xcdcd_cdcd;
+
 /// What a wave keeps for its memory instructions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct State {
@@ -32,7 +36,7 @@ pub(crate) struct State {
     /// The hardware registers FLAT_SCRATCH_LO and FLAT_SCRATCH_HI.
     pub flat_scratch: [u32; 2],
     /// Each word of scratch for every lane. It grows as it is touched.
-    scratch: Vec<[u32; 64]>,
+    pub scratch: Vec<[u32; 64]>,
     images: Recent<8, Option<Arc<Image>>>,
     samplers: Recent<4, Sampler>,
 }
@@ -44,8 +48,7 @@ impl State {
     }
 
     fn grow_scratch(&mut self, words: usize) {
-        const UNWRITTEN: u32 = 0xcdcd_cdcd;
-        self.scratch.resize(words.max(self.scratch.len()), [UNWRITTEN; 64]);
+        self.scratch.resize(words.max(self.scratch.len()), [UNWRITTEN_SCRATCH; 64]);
     }
 }
 
