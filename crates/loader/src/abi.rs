@@ -98,6 +98,8 @@ pub enum UserData {
     SpillTable,
     /// The address of the three workgroup counts, in this SGPR and the next.
     WorkgroupCounts,
+    /// The number of workgroups along an axis, as RADV passes it from gfx1030.
+    WorkgroupCount(usize),
     /// Another of PAL's system values, by its code.
     Other(u32),
 }

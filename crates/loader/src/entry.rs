@@ -25,9 +25,21 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<
     if abi.stage == Some(Stage::Function) {
         abi.dynamic_stack = true;
     }
+    let target = object.target(wave_size);
+    let choices = [
+        (object.generation.1, target.generation.to_string(), "--target"),
+        (wave_size_origin, format!("wave{}", target.wave_size.lanes()), "--wave-size"),
+    ];
+    let assumption = |(origin, choice, flag)| match origin {
+        Origin::Code => Some(format!("{choice}, judging by the code; {flag} changes it")),
+        Origin::Default => Some(format!("{choice}, the default; {flag} changes it")),
+        Origin::Caller | Origin::File => None,
+    };
     Ok(Shader {
         file: file.into(),
-        target: object.target(wave_size),
+        target,
+        driver: None,
+        assumptions: choices.into_iter().filter_map(assumption).collect(),
         generation_origin: object.generation.1,
         wave_size_origin,
         image: object.image.clone(),

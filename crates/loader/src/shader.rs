@@ -29,6 +29,21 @@ pub struct Shader {
     pub listing: BTreeMap<u32, SourceLine>,
     /// How the entry is launched.
     pub abi: Abi,
+    /// The driver that printed the file, if it is a dump.
+    pub driver: Option<Driver>,
+    /// What the file leaves open and the loader chose, as phrases to print after "assumed".
+    pub assumptions: Vec<String>,
+}
+
+/// A driver whose dumps are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Driver {
+    /// Mesa's Vulkan driver. A listing of Mesa's with no heading counts as this.
+    Radv,
+    /// Mesa's OpenGL driver.
+    Radeonsi,
+    /// AMD's own, as the Radeon GPU Analyzer prints its code.
+    Amd,
 }
 
 /// Where a fact about a shader comes from.
