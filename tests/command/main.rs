@@ -6,6 +6,7 @@ mod campaigns;
 mod children;
 mod files;
 mod policies;
+mod release;
 mod terminal;
 mod timing;
 mod verdicts;

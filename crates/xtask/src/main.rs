@@ -6,6 +6,7 @@ mod coverage;
 mod llvm_mc;
 mod llvm_tests;
 mod outside;
+mod release;
 mod tables;
 
 use clap::Parser;
@@ -24,11 +25,10 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Run the outside test material in ../shared and print counts.
-    Conformance {
-        /// The suites to run; all of them by default.
-        suites: Vec<String>,
-    },
+    /// Run the suites that need LLVM, Chromium or ../shared, and print counts.
+    Conformance(conformance::Args),
+    /// Regenerate tests/release: the released API, the files it writes and its answers.
+    Release(release::Args),
     /// Time a release build beside native code and lavapipe, and fail if a ratio misses its target.
     Bench,
     /// Run `verify` on a repeatable random sample of LLVM's codegen tests, and print counts.
@@ -39,7 +39,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Tables { check } => tables::run(check),
         Task::Coverage { check } => coverage::run(check),
-        Task::Conformance { suites } => conformance::run(&suites),
+        Task::Conformance(args) => conformance::run(&args),
+        Task::Release(args) => release::run(&args),
         Task::Bench => bench::run(),
         Task::LlvmTests(args) => llvm_tests::run(&args),
     }

@@ -10,6 +10,16 @@ pub(crate) fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask lies in crates/xtask")
 }
 
+/// Where cargo builds the project.
+pub(crate) fn target_dir() -> PathBuf {
+    project().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// Whether anything lies at `../shared`. A broken link counts, so that it is an error later.
+pub(crate) fn has_shared() -> bool {
+    project().join("../shared").symlink_metadata().is_ok()
+}
+
 /// A file or folder of the material in `../shared`.
 pub(crate) fn shared(relative: &str) -> Result<PathBuf> {
     let path = project().join("../shared").join(relative);
@@ -42,6 +52,8 @@ pub(crate) fn output_of(command: &mut Command) -> Result<Vec<u8>> {
 pub(crate) fn built_program(profile: &str) -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--bin", "quadwave", "--message-format", "json", "--profile", profile]);
+    // With xtask's features, the crates that were compiled for xtask serve again.
+    cargo.args((profile == "dev").then_some("--workspace"));
     let messages = String::from_utf8(output_of(cargo.current_dir(project()))?)?;
     let executable = |line| {
         Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())

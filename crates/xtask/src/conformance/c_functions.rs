@@ -92,10 +92,9 @@ fn compare(folder: &Path, (chip, lanes): (&str, u32), level: &str, expected: &[u
     );
     std::fs::write(&file, scenario)?;
     let scenario = Scenario::open(file, &Options::default())?;
-    let report = scenario.check()?;
-    super::expect(&report, Verdict::Pass)?;
-    ensure!(report.findings().is_empty(), "a warning on a compiler's own code: {report}");
+    super::expect(&scenario.check()?, Verdict::Pass)?;
     let actual = scenario.run()?.buffer("out").context("no result")?;
+    ensure!(!expected.is_empty() && actual.len() == expected.len(), "results are missing");
     let mut words = actual.chunks(8).zip(expected.chunks(8));
     match words.position(|(actual, expected)| actual != expected) {
         Some(at) => bail!("result {} of work-item {} differs", at % RESULTS, at / RESULTS),

@@ -32,7 +32,7 @@ fn generation(generation: Generation) -> Result<()> {
         let padded = |block: &Vec<u8>| [&block[..], &PADDING.to_le_bytes()].concat();
         let blocks: Vec<_> = blocks.iter().map(padded).collect();
         let answers = llvm_mc::disassemble(&blocks, target)?;
-        let (mut valid, mut wrong, mut kinds) = (0, 0, BTreeMap::new());
+        let (mut valid, mut wrong, mut kinds) = (0_u32, 0, BTreeMap::new());
         let decoded = blocks.iter().zip(answers).filter_map(|(block, it)| Some((block, it?)));
         let decoded: Vec<_> = decoded.filter(|it| it.1.is_valid()).collect();
         let texts: Vec<_> = decoded.iter().map(|it| it.1.text.as_str()).collect();
@@ -50,9 +50,9 @@ fn generation(generation: Generation) -> Result<()> {
                     .0 += 1;
             }
         }
+        let (agreed, others) = (valid - wrong, blocks.len() - valid as usize);
         println!(
-            "{generation}: {} of {valid} {name} that llvm-mc round-trips agree",
-            valid - wrong
+            "{generation}: {agreed} of {valid} {name} agree; llvm-mc does not round-trip {others} more"
         );
         let mut kinds: Vec<_> = kinds.into_values().collect();
         kinds.sort_unstable_by(|a, b| b.cmp(a));

@@ -8,11 +8,11 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::tally;
-use crate::outside::{built_program, project};
+use super::{program, tally};
+use crate::outside::project;
 
 pub(super) fn run() -> Result<()> {
-    let program = built_program("dev")?;
+    let program = program()?;
     let mut pages = vec![project().join("README.md")];
     for entry in std::fs::read_dir(project().join("docs"))? {
         pages.extend(Some(entry?.path()).filter(|it| it.extension().is_some_and(|it| it == "md")));

@@ -1,8 +1,10 @@
-//! Runs the outside material and prints counts.
+//! Runs the suites that need outside tools or material, and prints counts.
 
+mod api;
 mod browser;
 mod c_functions;
 mod encodings;
+mod faults;
 mod manual;
 mod policies;
 mod sanitizer;
@@ -13,28 +15,60 @@ mod vectors;
 mod verify;
 mod viewer;
 
+use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use quadwave::{Report, Verdict};
 
-/// Prints its counts, and fails if they miss its pass mark.
-type Suite = fn() -> Result<()>;
+use crate::outside::{built_program, has_shared};
 
-const SUITES: &[(&str, Suite)] = &[
-    ("tables", || crate::tables::run(true)),
-    ("coverage", || crate::coverage::run(true)),
-    ("encodings", encodings::run),
-    ("vectors", vectors::run),
-    ("shader-files", shader_files::run),
-    ("scenarios", scenarios::run),
-    ("sanitizer", sanitizer::run),
-    ("verify", verify::run),
-    ("policies", policies::run),
-    ("timing", timing::run),
-    ("c-functions", c_functions::run),
-    ("viewer", viewer::run),
-    ("manual", manual::run),
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The suites to run. By default all, or with no ../shared all that can do without it.
+    suites: Vec<String>,
+    /// A build of this tree's command, to save compiling it.
+    #[arg(long, value_name = "PATH")]
+    program: Option<PathBuf>,
+}
+
+/// Where a suite's cases come from.
+#[derive(Clone, Copy, PartialEq)]
+enum Material {
+    Own,
+    Shared,
+}
+
+/// The function prints its counts, and fails if they miss its pass mark.
+type Suite = (&'static str, Material, fn() -> Result<()>);
+
+const SUITES: &[Suite] = &[
+    ("api", Material::Own, api::run),
+    ("tables", Material::Own, || crate::tables::run(true)),
+    ("coverage", Material::Own, || crate::coverage::run(true)),
+    ("encodings", Material::Shared, encodings::run),
+    ("vectors", Material::Shared, vectors::run),
+    ("shader-files", Material::Own, shader_files::run),
+    ("radv-assembly", Material::Shared, shader_files::run_radv),
+    ("scenarios", Material::Shared, scenarios::run),
+    ("sanitizer", Material::Shared, sanitizer::run),
+    ("verify", Material::Shared, verify::run),
+    ("faults", Material::Shared, faults::run),
+    ("policies", Material::Shared, policies::run),
+    ("timing", Material::Shared, timing::run),
+    ("c-functions", Material::Own, c_functions::run),
+    ("viewer", Material::Own, viewer::run),
+    ("viewer-miscompile", Material::Shared, viewer::run_miscompile),
+    ("manual", Material::Own, manual::run),
 ];
+
+static GIVEN_PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// The command under test.
+fn program() -> Result<PathBuf> {
+    GIVEN_PROGRAM.get().cloned().map_or_else(|| built_program("dev"), Ok)
+}
 
 /// Prints how many cases passed, and fails unless all did.
 fn tally(what: &str, outcomes: Vec<Result<()>>) -> Result<()> {
@@ -45,22 +79,41 @@ fn tally(what: &str, outcomes: Vec<Result<()>>) -> Result<()> {
     Ok(())
 }
 
-/// Fails with the report unless the verdict is the wanted one.
-fn expect(report: &quadwave::Report, wanted: quadwave::Verdict) -> Result<()> {
+/// Fails with the report unless the verdict is the wanted one. A pass must have no warning.
+fn expect(report: &Report, wanted: Verdict) -> Result<()> {
     ensure!(report.verdict() == wanted, "expected {wanted}, but got {report}");
+    let is_quiet = wanted != Verdict::Pass || report.findings().is_empty();
+    ensure!(is_quiet, "a warning on right code: {report}");
     Ok(())
 }
 
-pub(crate) fn run(chosen: &[String]) -> Result<()> {
-    let names: Vec<_> = SUITES.iter().map(|&(name, _)| name).collect();
-    for name in chosen {
+/// The suites to run, and the names of those that are left out for want of `../shared`.
+fn choose(named: &[String], has_shared: bool) -> Result<(Vec<Suite>, Vec<&'static str>)> {
+    let names: Vec<_> = SUITES.iter().map(|suite| suite.0).collect();
+    for name in named {
         ensure!(names.contains(&name.as_str()), "no suite `{name}`; try {}", names.join(", "));
     }
+    let wanted =
+        SUITES.iter().filter(|suite| named.is_empty() || named.iter().any(|it| it == suite.0));
+    let (chosen, left_out): (Vec<Suite>, Vec<Suite>) =
+        wanted.partition(|suite| has_shared || suite.1 == Material::Own);
+    let left_out: Vec<_> = left_out.iter().map(|suite| suite.0).collect();
+    ensure!(
+        named.is_empty() || left_out.is_empty(),
+        "../shared is missing, and is needed by: {}",
+        left_out.join(", ")
+    );
+    Ok((chosen, left_out))
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let (chosen, left_out) = choose(&args.suites, has_shared())?;
+    if let Some(program) = &args.program {
+        let program = program.canonicalize().with_context(|| program.display().to_string())?;
+        GIVEN_PROGRAM.get_or_init(|| program);
+    }
     let mut failed = Vec::new();
-    for &(name, suite) in SUITES {
-        if !chosen.is_empty() && !chosen.iter().any(|wanted| wanted == name) {
-            continue;
-        }
+    for (name, _, suite) in chosen {
         println!("== {name}");
         let start = Instant::now();
         match suite() {
@@ -71,6 +124,24 @@ pub(crate) fn run(chosen: &[String]) -> Result<()> {
             }
         }
     }
+    left_out.iter().for_each(|name| println!("== {name}: LEFT OUT, because ../shared is missing"));
     ensure!(failed.is_empty(), "failed suites: {}", failed.join(", "));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suite_is_left_out_only_if_shared_is_missing_and_nobody_named_it() {
+        let (chosen, left_out) = choose(&[], true).unwrap();
+        assert_eq!((chosen.len(), left_out.len()), (SUITES.len(), 0));
+        let (chosen, left_out) = choose(&[], false).unwrap();
+        assert_eq!(chosen.len() + left_out.len(), SUITES.len());
+        assert!(left_out.contains(&"faults") && chosen.iter().any(|suite| suite.0 == "api"));
+        assert_eq!(choose(&["api".into()], false).unwrap().0.len(), 1);
+        assert!(choose(&["api".into(), "faults".into()], false).is_err());
+        assert!(choose(&["no-such-suite".into()], true).is_err());
+    }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use quadwave::{Options, Report, Scenario, Verdict};
 
 use super::scenarios::{pixel_cases, with_shader};
-use super::tally;
+use super::{expect, tally};
 use crate::outside::shared;
 
 const PASS_MARK: f64 = 0.95;
@@ -25,11 +25,11 @@ pub(super) fn run() -> Result<()> {
     let named =
         MISCOMPILES.map(|(case, kind, blamed)| names_the_cause(case, kind, blamed).context(case));
     let named = tally("miscompiles give a finding that names the cause", named.into());
-    let (mut caught, mut missed, mut warnings) = (0, Vec::new(), 0);
+    let (mut caught, mut missed, mut quiet) = (0, Vec::new(), Vec::new());
     for case in pixel_cases()? {
         let listing = case.with_extension("s");
         let report = Scenario::open(&case, &with_shader(listing.clone()))?.check()?;
-        warnings += report.findings().len();
+        quiet.push(expect(&report, Verdict::Pass).with_context(|| listing.display().to_string()));
         if !["gfx900-w64.ron", "gfx1100-w32.ron"].iter().any(|build| case.ends_with(build)) {
             continue;
         }
@@ -51,11 +51,11 @@ pub(super) fn run() -> Result<()> {
         }
     }
     let all = caught + missed.len();
-    println!("{warnings} hazard warnings on the pixel cases");
+    let quiet = tally("pixel cases give no finding, not even a hazard warning", quiet);
     println!("{caught} of {all} deletions that matter give a finding");
     missed.iter().for_each(|place| println!("  missed: {place}"));
     ensure!(caught > 0 && caught as f64 >= PASS_MARK * all as f64, "too many deletions are missed");
-    named
+    named.and(quiet)
 }
 
 fn check_without(case: &Path, listing: &str, deleted: usize) -> Result<Report> {
@@ -74,7 +74,7 @@ fn names_the_cause(case: &str, kind: &str, blamed: &str) -> Result<()> {
         }
         _ => Scenario::open(folder.join(listing), &Options::default())?.check(),
     };
-    super::expect(&check("good.s")?, Verdict::Pass)?;
+    expect(&check("good.s")?, Verdict::Pass)?;
     let report = check("bad.s")?;
     let finding = report.findings().iter().find(|finding| finding.kind() == kind);
     let story = serde_json::to_string(finding.with_context(|| format!("no {kind} in {report}"))?)?;

@@ -42,7 +42,10 @@ pub(super) fn run() -> Result<()> {
         check_forms(source, scenario, triple, target)
             .with_context(|| format!("{source} {triple} {target:?}"))
     });
-    super::tally("builds run from IR, assembly, objects and disassembly", outcomes.collect())?;
+    super::tally("builds run from IR, assembly, objects and disassembly", outcomes.collect())
+}
+
+pub(super) fn run_radv() -> Result<()> {
     let assembled = pixel_cases()?
         .into_iter()
         .map(|case| assembles_like_llvm(&case).with_context(|| case.display().to_string()));
@@ -84,8 +87,10 @@ fn check_forms(
         let scenario = Scenario::parse(scenario, &options)?;
         ensure!(scenario.target().to_string() == chip, "it is read as {}", scenario.target());
         // Only HSA and PAL state the wave size, and code need not show it.
-        options.wave_size =
-            (scenario.wave_size() != lanes && !triple.contains("-amd-")).then_some(lanes);
+        if scenario.wave_size() != lanes {
+            ensure!(!triple.contains("-amd-"), "it is read as wave{}", scenario.wave_size());
+            options.wave_size = Some(lanes);
+        }
         Ok(options)
     };
     for form in &forms {
@@ -110,8 +115,9 @@ fn same_as_objdump(object: &Path, chip: &str, lanes: u32) -> Result<()> {
     let mut options = Options::default();
     options.wave_size = Some(lanes);
     let [direct, dumped] = [object, &listing].map(|file| quadwave::disassemble(file, &options));
+    let direct = direct?;
     ensure!(
-        dumped?.starts_with(&direct?),
+        !direct.is_empty() && dumped?.starts_with(&direct),
         "llvm-objdump's listing for {chip} has other instructions"
     );
     Ok(())

@@ -111,7 +111,9 @@ impl Vector {
             for (name, lanes) in &start.vgprs {
                 let words =
                     wave.vgpr_mut(name[1..].parse()?).iter_mut().zip(lanes.iter().skip(first));
-                words.for_each(|(word, value)| *word = number(value).unwrap_or(0) as u32);
+                for (word, value) in words {
+                    *word = number(value).context("a word")? as u32;
+                }
             }
             wave.launch(LaneMask::first((self.lanes - first).min(32)));
             wave.set_scc(false);
@@ -137,20 +139,26 @@ impl Vector {
     }
 
     fn check(&self, settings: Settings) -> Result<()> {
+        ensure!(!self.expect.is_empty() || !self.float_checks.is_empty(), "it expects nothing");
         let waves = self.execute(settings)?;
         let read = |name: &str, lane: usize, next: u8| {
             let wave = &waves[lane / 32];
             Ok(match parse_register(name, wave.target().generation)? {
                 Operand::Vector(vgprs) => wave.vgpr(vgprs.first + next)[lane % 32],
                 Operand::Scalar(slots) => wave.sgpr(slots.first + next),
-                _ => wave.scc().into(),
+                _ if name == "scc" => wave.scc().into(),
+                _ => bail!("cannot read {name}"),
             })
         };
         let per_lane = |value: &Value| value.as_array().cloned().unwrap_or(vec![value.clone()]);
         for (name, expected) in &self.expect {
             let masks = self.mask.get(name).map(per_lane).unwrap_or_default();
             for (lane, expected) in per_lane(expected).iter().enumerate() {
-                let Some(expected) = number(expected).map(|it| it as u32) else { continue };
+                // The format writes null for a lane that is not checked.
+                if expected.is_null() {
+                    continue;
+                }
+                let expected = number(expected).context("an expected word")? as u32;
                 let (actual, mask): (Result<u32>, _) =
                     (read(name, lane, 0), masks.get(lane).and_then(number));
                 let actual = actual?;
@@ -170,7 +178,10 @@ impl Vector {
                 "f32" => f32::from_bits(low).into(),
                 "f16_lo" => half(low),
                 "f16_hi" => half(low >> 16),
-                _ => f64::from_bits(u64::from(read(&check.reg, lane, 1)?) << 32 | u64::from(low)),
+                "f64" => {
+                    f64::from_bits(u64::from(read(&check.reg, lane, 1)?) << 32 | u64::from(low))
+                }
+                other => bail!("cannot read a float as {other}"),
             };
             let holds = check.value.map_or(actual.is_nan(), |it| {
                 actual == it || (actual - it).abs() <= check.abs_tol.unwrap_or(0.0)

@@ -9,11 +9,24 @@ use super::browser::Browser;
 use super::tally;
 use crate::outside::{project, shared};
 
+/// One way to use the viewer, with a folder for its files.
+type Use = fn(&mut Browser, &Path) -> Result<()>;
+
 pub(super) fn run() -> Result<()> {
+    try_each(&[step_and_follow_values, click_a_pixel, walk_a_long_wave])
+}
+
+pub(super) fn run_miscompile() -> Result<()> {
+    try_each(&[see_a_miscompile])
+}
+
+fn try_each(uses: &[Use]) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let mut browser = Browser::start(&folder.path().join("profile"))?;
-    let uses = [step_and_follow_values, click_a_pixel, see_a_miscompile, walk_a_long_wave];
-    tally("uses of the viewer work", uses.map(|it| it(&mut browser, folder.path())).into())
+    tally(
+        "uses of the viewer work",
+        uses.iter().map(|it| it(&mut browser, folder.path())).collect(),
+    )
 }
 
 fn write(folder: &Path, scenario: &Scenario, how: &ViewOptions) -> Result<PathBuf> {
