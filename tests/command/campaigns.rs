@@ -75,3 +75,10 @@ fn a_crash_of_the_compiler_is_no_miscompile() {
     assert!(summary["findings"].as_object().unwrap().keys().all(|it| it.starts_with("crashes/")));
     assert!(folder.path("findings/crashes").is_dir());
 }
+
+#[test]
+fn a_campaign_that_judged_nothing_is_no_pass() {
+    let folder = Folder::with::<&str>(&[]);
+    folder.run("fuzz --policy amd --time-limit 0", 3);
+    folder.run("merge findings --out all", 3);
+}

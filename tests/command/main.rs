@@ -5,6 +5,8 @@ mod campaigns;
 #[cfg(unix)]
 mod children;
 mod files;
+mod large;
+mod outputs;
 mod policies;
 mod release;
 mod terminal;

@@ -85,6 +85,11 @@ fn add_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
             items.iter().for_each(|item| add_keys(item, &format!("{path}[]"), keys));
             &["array"]
         }
+        // Only the causes that occur are keys here. The crate `timing` holds their names.
+        Value::Object(causes) if path.ends_with(".stalls") => {
+            causes.values().for_each(|cycles| add_keys(cycles, &format!("{path}.*"), keys));
+            &["object"]
+        }
         Value::Object(fields) => {
             fields.iter().for_each(|(key, it)| add_keys(it, &format!("{path}.{key}"), keys));
             &["object"]

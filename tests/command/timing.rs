@@ -116,3 +116,29 @@ fn a_replay_keeps_the_given_cycles_and_predicts_the_rest() {
         [json!({ "runs": [{ "waves": [[7, 8, 90, 91]] }] })]
     );
 }
+
+#[test]
+fn a_wait_is_blamed_on_the_kind_of_instruction_that_it_waited_for() {
+    let (scalar, lds) = ("s_buffer_load_dword s4, s[0:3], 0", "ds_read_b32 v1, v0");
+    for (target, code, cause) in [
+        ("gfx900", format!("{scalar}\ns_waitcnt lgkmcnt(0)"), "memory"),
+        ("gfx1100", format!("{scalar}\ns_waitcnt lgkmcnt(0)"), "memory"),
+        ("gfx1200", "s_buffer_load_b32 s4, s[0:3], 0\ns_wait_kmcnt 0".to_owned(), "memory"),
+        ("gfx1030", format!("{lds}\ns_waitcnt lgkmcnt(0)"), "lds"),
+        (
+            "gfx1100",
+            "s_mov_b32 m0, 0\nlds_param_load v1, attr0.x\ns_waitcnt expcnt(0)".to_owned(),
+            "lds",
+        ),
+    ] {
+        let code = format!("{code}\ns_endpgm");
+        let scenario = format!(
+            r#"(shader: (code: {code:?}, target: "{target}"), resources: {{"b": Buffer(size: 4)}}, sgprs: {{0: Descriptor("b")}},
+                launch: Wave(exec: 1, vgprs: {{0: Words([0])}}, attributes: [((0, 0, 0, 0), (0, 0, 0, 0), (0, 0, 0, 0))]))"#
+        );
+        let timing =
+            Folder::with(&[("a.ron", scenario)]).run("time a.ron --json", 0).json().remove(0);
+        let wait = timing["listing"].as_array().unwrap().iter().nth_back(1).unwrap();
+        assert_eq!(Vec::from_iter(wait["stalls"].as_object().unwrap().keys()), [cause], "{code}");
+    }
+}

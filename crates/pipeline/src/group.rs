@@ -97,6 +97,8 @@ pub(crate) struct Group<'a, 'w> {
     current: usize,
     /// How many barriers are complete.
     barriers: u64,
+    /// How many members have neither signalled the next barrier nor ended.
+    missing: usize,
     watcher: Option<Box<dyn AnyWatcher + 'w>>,
     is_watched: bool,
 }
@@ -120,6 +122,7 @@ impl<'a, 'w> Group<'a, 'w> {
             workgroup: None,
             current: 0,
             barriers: 0,
+            missing: 0,
             watcher: None,
             is_watched: false,
         }
@@ -128,6 +131,7 @@ impl<'a, 'w> Group<'a, 'w> {
     /// Forgets the last group. The caller then launches each member.
     pub(crate) fn begin(&mut self, workgroup: Option<Workgroup>, quads: &[Quad]) {
         (self.workgroup, self.current, self.barriers, self.is_watched) = (workgroup, 0, 0, false);
+        self.missing = self.members.len();
         quads.clone_into(&mut self.quads);
         self.lds.words_mut().fill(0);
         for member in &mut self.members {
@@ -207,18 +211,22 @@ impl<'a, 'w> Group<'a, 'w> {
                     if !matches!(stop, Stop::Ended | Stop::Returned) {
                         return Progress::Stopped(self.stopped(stop));
                     }
+                    self.missing -= usize::from(member.signals <= self.barriers);
                     member.end = Some(stop);
                 }
             }
-            let signalled =
-                self.members.iter().filter(|it| it.end.is_none()).map(|it| it.signals).min();
-            if let Some(signalled) = signalled.filter(|&signalled| signalled > self.barriers) {
-                self.barriers = signalled;
-                self.watcher
-                    .iter_mut()
-                    .filter(|_| self.is_watched)
-                    .for_each(|watcher| watcher.barrier());
+            if self.missing == 0 {
+                self.complete_barrier();
             }
+        }
+    }
+
+    fn complete_barrier(&mut self) {
+        let signals = self.members.iter().filter(|it| it.end.is_none()).map(|it| it.signals);
+        let Some(fewest) = signals.clone().min() else { return };
+        (self.barriers, self.missing) = (fewest, signals.filter(|&it| it == fewest).count());
+        if let Some(watcher) = self.watcher.as_mut().filter(|_| self.is_watched) {
+            watcher.barrier();
         }
     }
 
@@ -239,13 +247,16 @@ impl<'a, 'w> Group<'a, 'w> {
     }
 
     fn arrive(&mut self, barrier: Barrier) {
-        let is_first = self.members.iter().all(|member| member.signals <= self.barriers);
-        let member = &mut self.members[self.current];
-        member.signals += u64::from(barrier != Barrier::Wait);
-        member.is_waiting = matches!(barrier, Barrier::Wait | Barrier::Both);
         if barrier == Barrier::SignalIsFirst {
-            member.wave.set_scc(is_first);
+            let is_first = self.members.iter().all(|member| member.signals <= self.barriers);
+            self.members[self.current].wave.set_scc(is_first);
         }
+        let member = &mut self.members[self.current];
+        if barrier != Barrier::Wait {
+            self.missing -= usize::from(member.signals <= self.barriers);
+            member.signals += 1;
+        }
+        member.is_waiting = matches!(barrier, Barrier::Wait | Barrier::Both);
     }
 
     fn stopped(&self, stop: Stop) -> Box<Stopped> {

@@ -26,4 +26,4 @@ pub use output::{
     exported_color,
 };
 pub use raster::Quad;
-pub use watch::{Preset, Selection, Watch, Watcher, WaveStart, Workgroup};
+pub use watch::{Preset, Selection, Watch, Watcher, WaveStart, Workgroup, observe_while};

@@ -15,6 +15,9 @@ use crate::{Error, Launch, Stopped, Totals, Watch};
 /// How many waves run up to their first ordered atomic before they take their turns.
 pub(crate) const BATCH_WAVES: usize = 128;
 
+/// The host's memory for the scratch of all groups that are under way. One group may take it all.
+const SCRATCH_BYTES: usize = 512 << 20;
+
 /// Consecutive groups of a launch, which need nothing from the other parts.
 pub(crate) trait Part: Send {
     /// The number of its first wave. This may be slow, so plain runs do not ask.
@@ -47,6 +50,7 @@ pub(crate) fn run<P: Part>(
         memory,
         watchers: watchers.as_ref(),
         waves_per_group: plan.waves_per_group,
+        most_groups: most_groups(launch, plan.waves_per_group),
         ledger: Mutex::new(Ledger {
             early: BTreeMap::new(),
             settled: 0,
@@ -66,6 +70,13 @@ pub(crate) fn run<P: Part>(
     ledger.stopped.map_or(Ok(ledger.totals), |stopped| Err(Error::Stopped(stopped)))
 }
 
+/// How many groups may be under way at once.
+fn most_groups(launch: &Launch, waves_per_group: usize) -> usize {
+    // A wave's scratch has 64 lanes, whatever the wave size.
+    let bytes = 64 * launch.scratch_size as usize * waves_per_group;
+    SCRATCH_BYTES.checked_div(bytes).unwrap_or(usize::MAX).max(1)
+}
+
 pub(crate) const NO_PANIC: &str = "another thread panicked";
 
 struct Scheduler<'a, 'w> {
@@ -73,6 +84,7 @@ struct Scheduler<'a, 'w> {
     memory: &'a Memory,
     watchers: Option<&'a Watchers<'w>>,
     waves_per_group: usize,
+    most_groups: usize,
     ledger: Mutex<Ledger<'w>>,
 }
 
@@ -111,13 +123,17 @@ impl<'w> Scheduler<'_, 'w> {
                 }
             }
         };
-        match if count > 1 { rayon::current_num_threads().min(count) } else { 1 } {
+        match if count > 1 {
+            rayon::current_num_threads().min(count).min(self.most_groups)
+        } else {
+            1
+        } {
             1 => work(),
             threads => (0..threads).into_par_iter().with_max_len(1).for_each(|_| work()),
         }
     }
 
-    /// Groups run side by side up to their first ordered atomic, and one by one from there.
+    /// Groups run side by side up to their first ordered atomic or coherent load, and one by one from there.
     fn run_in_batches<P: Part>(&self, parts: impl Iterator<Item = (usize, P)>) {
         let mut batch = Vec::new();
         for (index, mut part) in parts {
@@ -138,7 +154,7 @@ impl<'w> Scheduler<'_, 'w> {
         batch: &mut Vec<(Group<'s, 'w>, Progress)>,
         outcome: &mut Outcome,
     ) -> bool {
-        let capacity = BATCH_WAVES.div_ceil(self.waves_per_group);
+        let capacity = BATCH_WAVES.div_ceil(self.waves_per_group).min(self.most_groups);
         let mut started = 0;
         while started < capacity {
             if started == batch.len() {

@@ -37,6 +37,28 @@ pub trait Watcher: Observer + Send {
     fn report(&mut self) -> Option<Self::Report>;
 }
 
+/// Runs a wave under an observer for as long as `wants_more` holds, which is asked every few
+/// thousand instructions. With `None`, the wave has not stopped, and can be run on unobserved.
+pub fn observe_while<O: Observer>(
+    observer: &mut O,
+    wants_more: impl Fn(&mut O) -> bool,
+    wave: &mut Wave,
+    program: &Program,
+    surroundings: &mut Surroundings,
+) -> Option<Stop> {
+    const INTERVAL: u64 = 4096;
+    let fuel = wave.fuel();
+    while wants_more(observer) {
+        wave.set_fuel(fuel.min(wave.executed() + INTERVAL));
+        let stop = wave.run_observed(program, surroundings, observer);
+        wave.set_fuel(fuel);
+        if !matches!(stop, Stop::OutOfFuel) || wave.executed() >= fuel {
+            return Some(stop);
+        }
+    }
+    None
+}
+
 /// How a wave was launched.
 #[derive(Clone, Copy, Debug)]
 pub struct WaveStart<'a> {

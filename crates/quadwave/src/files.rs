@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::TempPath;
+
 use crate::{Error, limits};
 
 /// The bytes of a file of at most `limit` bytes.
@@ -41,8 +43,30 @@ pub(crate) fn relative_to(from: &Path, to: &Path) -> PathBuf {
     relative.unwrap_or_else(|| to.into())
 }
 
+/// Whether writing one path would replace what the other holds, or will hold. It sees through `..`,
+/// symbolic links and hard links. Devices and pipes hold nothing.
+///
+/// ```
+/// assert!(quadwave::is_same_file("shaders/demo.ron".as_ref(), "shaders/../shaders/demo.ron".as_ref()));
+/// assert!(!quadwave::is_same_file("shaders/demo.ron".as_ref(), "shaders/new.ron".as_ref()));
+/// ```
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let entry = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    match (a.exists(), b.exists()) {
+        // Opening a pipe to compare it could block.
+        (true, true) => {
+            a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+        }
+        (false, false) => entry(a).is_some_and(|a| Some(a) == entry(b)),
+        _ => false,
+    }
+}
+
 /// Writes a file through a temporary one beside it, so that a run that fails or is killed leaves
-/// the earlier file whole.
+/// the earlier file whole. On Linux, the temporary file has no name until it is complete.
 ///
 /// ```
 /// # let folder = tempfile::tempdir().unwrap();
@@ -72,15 +96,36 @@ fn replace(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>)
         return fill(&File::options().write(true).open(path)?);
     }
     // Through a link, it is the link's target that changes.
-    let path = if earlier.is_some() { &fs::canonicalize(path)? } else { path };
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let temporary = tempfile::Builder::new()
-        .prefix(".quadwave")
-        .make_in(folder, |path| File::create_new(path))?;
-    fill(temporary.as_file())?;
-    if let Some(earlier) = earlier {
-        temporary.as_file().set_permissions(earlier.permissions())?;
+    let path = if earlier.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let temporary = filled_file(path.parent().unwrap_or(&path), |file| {
+        fill(file)?;
+        earlier.map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))
+    })?;
+    Ok(temporary.persist(path)?)
+}
+
+/// A hidden file in `folder`, after `fill` has written it.
+fn filled_file(folder: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<TempPath> {
+    let mut names = tempfile::Builder::new();
+    names.prefix(".quadwave");
+    // A file with no name goes away with the process, whichever signal ends it.
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        if Path::new("/proc/self/fd").is_dir()
+            && let Ok(file) = open(folder, flags, Mode::from_raw_mode(0o666)).map(File::from)
+        {
+            fill(&file)?;
+            let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
+            let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+            return Ok(names.make_in(folder, link)?.into_temp_path());
+        }
     }
-    temporary.persist(path)?;
-    Ok(())
+    let temporary = names.make_in(folder, |name| File::create_new(name))?;
+    fill(temporary.as_file())?;
+    Ok(temporary.into_temp_path())
 }

@@ -65,7 +65,7 @@ mod words;
 pub use check::FINDING_KINDS;
 pub use code::{assemble, disassemble};
 pub use error::Error;
-pub use files::write_atomically;
+pub use files::{is_same_file, write_atomically};
 pub use fuzz::{Discovery, FuzzOptions, Summary, fuzz, merge_campaigns};
 pub use location::Location;
 pub use modes::{Decision, Modes, ModesRow, Quad, modes, run_policy};

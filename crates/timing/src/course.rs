@@ -33,11 +33,11 @@ pub enum Cause {
     Source,
     /// `s_nop` or `s_sleep`.
     Idle,
-    /// A counter of loads, samples or stores.
+    /// A vector or scalar load, a sample or a store.
     Memory,
-    /// The counter of LDS, which also counts scalar loads before gfx12.
+    /// An LDS instruction, or a parameter load.
     Lds,
-    /// The counter of exports and parameter loads.
+    /// An export.
     Export,
     /// The rest of the workgroup.
     Barrier,
@@ -136,5 +136,19 @@ impl Bound {
     #[inline(always)]
     pub(crate) fn later(self, other: Self) -> Self {
         Self(self.0.max(other.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Cause;
+
+    /// They are keys of `time --json`.
+    #[test]
+    fn the_causes_keep_their_released_names() {
+        let released = "issue branch dependency vector-result scalar-result source idle memory lds \
+            export barrier other-wave queue";
+        let names = Vec::from_iter(Cause::ALL.iter().map(<&str>::from));
+        assert!(released.split(' ').all(|name| names.contains(&name)), "{names:?}");
     }
 }

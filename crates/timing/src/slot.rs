@@ -36,7 +36,7 @@ where
 #[derive(Clone, Default)]
 pub(crate) struct Storage {
     board: Board,
-    counters: [VecDeque<u64>; Counter::ALL.len()],
+    counters: [VecDeque<Bound>; Counter::ALL.len()],
 }
 
 #[derive(Clone)]
@@ -59,8 +59,8 @@ pub(crate) struct Slot<C> {
     delayed: Option<(u8, Dependency)>,
     products: Latest<16>,
     vector_results: Latest<16>,
-    /// For each counter, when each operation in flight ends.
-    counters: [VecDeque<u64>; Counter::ALL.len()],
+    /// For each counter, when each operation in flight ends, and its kind.
+    counters: [VecDeque<Bound>; Counter::ALL.len()],
     /// The pipe of its last memory instruction. A change waits until the registers are read.
     pub last_memory: Pipe,
     pub signals: u64,
@@ -164,13 +164,8 @@ impl<C: Course> Slot<C> {
         self.bound = self.bound.later(held);
         for wait in &op.waits {
             let pending = &mut self.counters[wait.counter as usize];
-            let cause = match wait.counter {
-                Counter::Lds => Cause::Lds,
-                Counter::Export => Cause::Export,
-                _ => Cause::Memory,
-            };
             while pending.len() > wait.count.into() {
-                self.bound.raise(pending.pop_front().unwrap_or(0), cause);
+                self.bound = self.bound.later(pending.pop_front().unwrap_or_default());
             }
         }
         if let Some(left) = op.results_left {
@@ -246,12 +241,18 @@ impl<C: Course> Slot<C> {
 
     /// An operation that its counters count ends then.
     pub(crate) fn count(&mut self, op: &Op, end: u64) {
+        // One counter serves several kinds: `lgkmcnt` has scalar loads, and `expcnt` LDS loads.
+        let cause = match op.pipe {
+            Pipe::Lds | Pipe::LdsDirect => Cause::Lds,
+            Pipe::Export => Cause::Export,
+            _ => Cause::Memory,
+        };
         for &counter in &op.counters {
             let pending = &mut self.counters[counter as usize];
             if pending.len() > 64 {
                 pending.pop_front();
             }
-            pending.push_back(end);
+            pending.push_back(Bound::new(end, cause));
         }
     }
 
@@ -260,7 +261,7 @@ impl<C: Course> Slot<C> {
         self.counters
             .iter()
             .flatten()
-            .copied()
+            .map(|end| end.cycle())
             .fold(self.after.max(self.vector_results.back(0)), u64::max)
     }
 }

@@ -110,12 +110,17 @@ impl Masks {
     /// Called after each instruction, with its number among those executed.
     pub fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
         let (now, name) = (Moment { step, instruction: at.index }, at.instruction.opcode.operation);
+        let writes = at.instruction.writes(wave.target());
+        let writes_scalars = writes.iter().any(|it| matches!(it, Location::Scalar(_)));
+        if !writes_scalars && name != "v_writelane_b32" {
+            return;
+        }
         let results = match &at.instruction.body {
             Body::Scalar(alu) => self.scalar(now, name, alu, wave),
             Body::Vector(alu) => self.vector(now, name, alu, wave),
             _ => Vec::new(),
         };
-        for written in at.instruction.writes(wave.target()) {
+        for written in writes {
             let Location::Scalar(slots) = written else { continue };
             for index in slots.indices() {
                 let result =

@@ -1,7 +1,7 @@
 //! Records one wave of each watched group.
 
 use quadwave_isa::{Body, Location, Operand, Registers, slot};
-use quadwave_pipeline::{Quad, Watcher, WaveStart};
+use quadwave_pipeline::{Quad, Watcher, WaveStart, observe_while};
 use quadwave_wave::{
     AccessKind, Effects, LaneMask, Located, MemoryAccess, Observer, Program, Space, Stop,
     Surroundings, Wave,
@@ -60,12 +60,14 @@ pub struct Recording {
     pub steps: Vec<Step>,
     /// How many it executed in all.
     pub executed: usize,
+    /// It ended after the recorder had stopped following it, so its discards are not known.
+    pub lacks_ending: bool,
     /// For each covered lane that exports nothing in the end, the step that decided so.
     pub(crate) losses: Vec<(usize, Moment)>,
     pub(crate) activity: Activity,
 }
 
-/// What becomes of a wave's steps. Its masks are followed to the end in any case.
+/// What becomes of a wave's steps.
 #[derive(Clone, Copy)]
 pub enum Keeping<'a> {
     /// The recording keeps so many.
@@ -79,6 +81,8 @@ pub struct Recorder<'a> {
     wanted: &'a [u64],
     registers: &'a [Operand],
     keeping: Keeping<'a>,
+    /// After about so many instructions, a wave runs on unobserved.
+    horizon: usize,
     member: Option<usize>,
     is_current: bool,
     recording: Recording,
@@ -87,10 +91,28 @@ pub struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     /// Records one wanted wave of each group or, if none is wanted, the first. Each chosen register is
-    /// one VGPR or a run of scalar ones.
-    pub fn new(wanted: &'a [u64], registers: &'a [Operand], keeping: Keeping<'a>) -> Self {
+    /// one VGPR or a run of scalar ones. Masks are followed for at least `horizon` instructions.
+    pub fn new(
+        wanted: &'a [u64],
+        registers: &'a [Operand],
+        keeping: Keeping<'a>,
+        horizon: usize,
+    ) -> Self {
         let (recording, masks) = Default::default();
-        Self { wanted, registers, keeping, member: None, is_current: false, recording, masks }
+        Self {
+            wanted,
+            registers,
+            keeping,
+            horizon,
+            member: None,
+            is_current: false,
+            recording,
+            masks,
+        }
+    }
+
+    fn is_following(&self) -> bool {
+        self.is_current && self.recording.executed < self.horizon
     }
 
     fn samples(&self, wave: &Wave, is_wanted: impl Fn(Operand) -> bool) -> Vec<Sample> {
@@ -135,14 +157,20 @@ impl Observer for Recorder<'_> {
             .iter()
             .filter(|it| it.kind != AccessKind::Read && it.space != Space::Scratch);
         let written = at.instruction.writes(wave.target());
-        let samples = self.samples(wave, |chosen| written.iter().any(|&it| overlaps(it, chosen)));
+        let is_kept =
+            !matches!(self.keeping, Keeping::First(most) if self.recording.executed >= most);
+        let is_written = |chosen| written.iter().any(|&it| overlaps(it, chosen));
+        let (samples, accesses) = match is_kept {
+            true => (self.samples(wave, is_written), effects.accesses.clone()),
+            false => Default::default(),
+        };
         let step = Step {
             instruction: at.index,
             exec: effects.exec,
             exec_after: wave.mask(slot::EXEC),
             written: effects.written,
             stored: stores.filter_map(|access| access.lane.map(usize::from)).collect(),
-            accesses: effects.accesses.clone(),
+            accesses,
             is_taken: wave.has_branched(at),
             mode: self.masks.mode(),
             crossings: crossings(at, wave, effects),
@@ -152,7 +180,7 @@ impl Observer for Recorder<'_> {
         recording.activity.add(recording.executed, &step, &at.instruction, &written);
         recording.executed += 1;
         match self.keeping {
-            Keeping::First(most) if recording.executed <= most => recording.steps.push(step),
+            Keeping::First(_) if is_kept => recording.steps.push(step),
             Keeping::First(_) => {}
             Keeping::HandedOn(take) => {
                 if !take(step) {
@@ -190,10 +218,17 @@ impl Watcher for Recorder<'_> {
     }
 
     fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
-        match self.is_current {
-            true => wave.run_observed(program, surroundings, self),
-            false => wave.run(program, surroundings),
-        }
+        observe_while(self, |it| it.is_following(), wave, program, surroundings).unwrap_or_else(
+            || {
+                let before = wave.executed();
+                let stop = wave.run(program, surroundings);
+                if self.is_current {
+                    self.recording.executed += (wave.executed() - before) as usize;
+                    self.recording.lacks_ending = matches!(stop, Stop::Ended | Stop::Returned);
+                }
+                stop
+            },
+        )
     }
 
     fn switched(&mut self, member: usize) {

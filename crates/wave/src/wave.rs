@@ -174,6 +174,12 @@ impl Wave {
         self.fuel = instructions;
     }
 
+    /// What [`set_fuel`](Self::set_fuel) was given.
+    #[inline]
+    pub fn fuel(&self) -> u64 {
+        self.fuel
+    }
+
     /// Gives each lane this many bytes of scratch.
     pub fn set_scratch_size(&mut self, bytes: u32) {
         self.memory.scratch_size = bytes;

@@ -76,7 +76,7 @@ impl Draw {
             history: Mutex::default(),
             returned: Mutex::default(),
         };
-        let mut pictures = Pictures::new(self);
+        let mut pictures = Pictures::new(self)?;
         let parts = (0..scene.bands()).zip(pictures.canvases()).map(|(index, canvas)| Band {
             shared: &shared,
             index,

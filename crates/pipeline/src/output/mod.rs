@@ -19,7 +19,7 @@ pub use self::history::{DepthOutcome, Fragment, TargetWrite};
 pub use self::picture::Picture;
 use self::picture::Strip;
 use crate::raster::{Quad, Scene};
-use crate::{COLOR_TARGETS, Draw};
+use crate::{COLOR_TARGETS, Draw, Error};
 
 /// The pictures of a draw.
 pub(crate) struct Pictures {
@@ -28,11 +28,13 @@ pub(crate) struct Pictures {
 }
 
 impl Pictures {
-    pub(crate) fn new(draw: &Draw) -> Self {
-        Self {
-            colors: draw.targets.map(|target| target.map(|it| Picture::new(draw.size, it.format))),
-            depth: draw.depth.map(|_| Picture::new(draw.size, Format::R32_FLOAT)),
+    pub(crate) fn new(draw: &Draw) -> Result<Self, Error> {
+        let mut colors = [const { None }; COLOR_TARGETS];
+        for (color, target) in colors.iter_mut().zip(draw.targets) {
+            *color = target.map(|it| Picture::new(draw.size, it.format)).transpose()?;
         }
+        let depth = draw.depth.map(|_| Picture::new(draw.size, Format::R32_FLOAT)).transpose()?;
+        Ok(Self { colors, depth })
     }
 
     /// Each band's share of the pictures, from the top. After the last, the shares are empty.

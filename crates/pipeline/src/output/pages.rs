@@ -4,6 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
 
+use crate::Error;
+
 /// The size of the host's large pages.
 const LARGE_PAGE: usize = 2 << 20;
 
@@ -15,22 +17,16 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    pub(super) fn new(length: usize) -> Self {
+    pub(super) fn new(length: usize) -> Result<Self, Error> {
         let is_large = length >= 2 * LARGE_PAGE;
         let mapped = if is_large { length.next_multiple_of(LARGE_PAGE) } else { length };
-        let map = MmapMut::map_anon(mapped).expect("the host has no memory left for a picture");
+        let map = MmapMut::map_anon(mapped).map_err(|_| {
+            Error::Invalid(format!("out of memory: the host refused {length} bytes for a picture"))
+        })?;
         // Faults on small pages take an eighth of a frame's time. A host may ignore the advice.
         #[cfg(target_os = "linux")]
         let _ = is_large.then(|| map.advise(memmap2::Advice::HugePage));
-        Self { map, length }
-    }
-}
-
-impl Clone for Pages {
-    fn clone(&self) -> Self {
-        let mut copy = Self::new(self.length);
-        copy.copy_from_slice(self);
-        copy
+        Ok(Self { map, length })
     }
 }
 

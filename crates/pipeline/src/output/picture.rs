@@ -3,10 +3,11 @@
 use quadwave_device::Format;
 
 use super::pages::Pages;
+use crate::Error;
 use crate::raster::BAND_ROWS;
 
 /// The pixels of a colour target or of depth, top row first.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Picture {
     size: (u32, u32),
     format: Format,
@@ -17,13 +18,13 @@ pub struct Picture {
 
 impl Picture {
     /// The pages stay untouched until each band clears its own, on its own thread.
-    pub(crate) fn new(size: (u32, u32), format: Format) -> Self {
-        Self {
+    pub(crate) fn new(size: (u32, u32), format: Format) -> Result<Self, Error> {
+        Ok(Self {
             size,
             format,
-            bytes: Pages::new(size.0 as usize * size.1 as usize * format.size()),
+            bytes: Pages::new(size.0 as usize * size.1 as usize * format.size())?,
             undefined: vec![Vec::new(); size.1.div_ceil(BAND_ROWS) as usize],
-        }
+        })
     }
 
     /// Width and height.

@@ -1,7 +1,7 @@
 //! The expectation on cycles.
 
 use super::{Judge, Judgement};
-use crate::{Diagnostic, Error, TimeOptions, time};
+use crate::{Diagnostic, Error, TimeOptions, Timing, time};
 
 impl Judge<'_> {
     pub(super) fn cycles(&self, min: u64, max: Option<u64>) -> Result<Judgement, Error> {
@@ -12,7 +12,11 @@ impl Judge<'_> {
             Some(max) if min == 0 => format!("at most {max}"),
             Some(max) => format!("from {min} to {max}"),
         };
-        let cycles = time::launch(self.prepared, &TimeOptions::default())?.cycles;
+        let Timing { cycles, report, .. } = time::launch(self.prepared, &TimeOptions::default())?;
+        // This second run can stop although the first one ended: by a race, or the model's limit.
+        if let Some(stop) = report.failures.into_iter().chain(report.unknowns).next() {
+            return Ok(Judgement::Unknown(Diagnostic::new("cycles", stop.message())));
+        }
         if (min..=max.unwrap_or(u64::MAX)).contains(&cycles) {
             return Ok(Judgement::Met);
         }

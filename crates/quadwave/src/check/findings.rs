@@ -58,6 +58,10 @@ pub(super) fn add(
     is_complete: bool,
     report: &mut Report,
 ) {
+    for (kind, _) in expected(scenario).filter(|_| scenario.options.no_sanitize) {
+        let message = format!("the sanitizer is off, so the expected `{kind}` was not looked for");
+        report.caveats.push(Diagnostic::new("finding", message));
+    }
     for (kind, place) in expected(scenario).filter(|_| is_complete) {
         if findings.iter().all(|finding| finding.kind() != kind) {
             let message = format!("the sanitizer has no finding of the kind `{kind}`");

@@ -1,13 +1,142 @@
-//! Expectations on buffers.
+//! Expectations on buffers. A buffer may be half of the host's memory, so none is copied whole.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use quadwave_device::{ADDRESS_MASK, Region};
 use sha2::{Digest, Sha256};
 
 use super::{Judge, Judgement, LISTED, data_text, spelled, words_match};
-use crate::prepare::data::words_of;
+use crate::prepare::data::{Contents, words_of};
 use crate::scenario::edit::Edit;
 use crate::scenario::model::{Data, DataMap};
 use crate::{Diagnostic, Error, words};
+
+/// Bytes that are compared at once.
+const BLOCK: u64 = 4 << 20;
+
+/// The most words that `--record` writes for one expectation. More could not be read back.
+const RECORDED_WORDS: u64 = 4 << 20;
+
+/// Wrong words: how many there are, and notes on the first.
+#[derive(Default)]
+struct Mismatches {
+    count: u64,
+    notes: Vec<String>,
+}
+
+impl Mismatches {
+    fn add(&mut self, note: impl FnOnce() -> String) {
+        self.count += 1;
+        if self.notes.len() < LISTED {
+            self.notes.push(note());
+        }
+    }
+}
+
+fn blocks(bytes: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    bytes.clone().step_by(BLOCK as usize).map(move |start| start..bytes.end.min(start + BLOCK))
+}
+
+fn bytes_of(region: &Region, bytes: Range<u64>) -> Vec<u8> {
+    covering_words(bytes, |first, words| region.read_words(4 * first as usize, words))
+}
+
+/// A range of bytes, from a source of whole words that is told the index of the first.
+fn covering_words(bytes: Range<u64>, fill: impl FnOnce(u64, &mut [u32])) -> Vec<u8> {
+    let mut words = vec![0; (bytes.end.div_ceil(4) - bytes.start / 4) as usize];
+    fill(bytes.start / 4, &mut words);
+    let length = (bytes.end - bytes.start) as usize;
+    bytemuck::cast_slice(&words)[(bytes.start % 4) as usize..][..length].to_vec()
+}
+
+/// What data that begins at `offset` puts in these bytes, which lie inside it.
+fn part_of(offset: u64, contents: &Contents, bytes: Range<u64>) -> Vec<u8> {
+    let within = bytes.start - offset..bytes.end - offset;
+    match *contents {
+        Contents::Bytes(ref all) => all[within.start as usize..within.end as usize].to_vec(),
+        Contents::Ramp { step, .. } => covering_words(within, |first, words| {
+            quadwave_device::ramp(words, (first as u32).wrapping_mul(step), step);
+        }),
+    }
+}
+
+/// The bytes of `block` that data at `offset` covers.
+fn overlap(offset: u64, contents: &Contents, block: &Range<u64>) -> Option<Range<u64>> {
+    Some(offset.max(block.start)..block.end.min(offset + contents.len()))
+        .filter(|it| !it.is_empty())
+}
+
+/// Returns whether the buffer holds this data.
+fn compare_listed(
+    region: &Region,
+    (offset, contents): &(u64, Contents),
+    are_floats: bool,
+    tolerance: f64,
+    mismatches: &mut Mismatches,
+) -> bool {
+    let before = mismatches.count;
+    for block in blocks(*offset..offset + contents.len()) {
+        let (found, expected) =
+            (bytes_of(region, block.clone()), part_of(*offset, contents, block.clone()));
+        if found == expected {
+            continue;
+        }
+        let pairs = words_of(&found).into_iter().zip(words_of(&expected));
+        for (byte, (found, expected)) in block.step_by(4).zip(pairs) {
+            if !words_match(found, expected, are_floats, tolerance) {
+                mismatches.add(|| {
+                    let [found, expected] = [found, expected].map(|it| spelled(it, are_floats));
+                    format!("byte {byte} holds {found}, expected {expected}")
+                });
+            }
+        }
+    }
+    mismatches.count == before
+}
+
+/// Compares what is not `listed` with the buffer's `initial` data. Returns the runs of changed
+/// words by byte offset, up to [`RECORDED_WORDS`].
+fn compare_rest(
+    region: &Region,
+    initial: &[(u64, Contents)],
+    listed: &[(u64, Contents)],
+    mismatches: &mut Mismatches,
+) -> BTreeMap<u64, Vec<u32>> {
+    let mut runs = BTreeMap::<u64, Vec<u32>>::new();
+    for block in blocks(0..region.size()) {
+        let found = bytes_of(region, block.clone());
+        let mut before = vec![0; found.len()];
+        let local =
+            |it: &Range<u64>| (it.start - block.start) as usize..(it.end - block.start) as usize;
+        for (offset, contents) in initial {
+            if let Some(bytes) = overlap(*offset, contents, &block) {
+                before[local(&bytes)].copy_from_slice(&part_of(*offset, contents, bytes));
+            }
+        }
+        for bytes in listed.iter().filter_map(|(offset, it)| overlap(*offset, it, &block)) {
+            before[local(&bytes)].copy_from_slice(&found[local(&bytes)]);
+        }
+        if found == before {
+            continue;
+        }
+        let pairs = words_of(&before).into_iter().zip(words_of(&found));
+        for (byte, (before, found)) in block.step_by(4).zip(pairs).filter(|(_, it)| it.0 != it.1) {
+            mismatches.add(|| {
+                let [before, found] = [before, found].map(|it| spelled(it, false));
+                format!("byte {byte} changed from {before} to {found}")
+            });
+            match runs.last_entry() {
+                _ if mismatches.count > RECORDED_WORDS => {}
+                Some(mut run) if run.key() + 4 * run.get().len() as u64 == byte => {
+                    run.get_mut().push(found);
+                }
+                _ => drop(runs.insert(byte, vec![found])),
+            }
+        }
+    }
+    runs
+}
 
 impl Judge<'_> {
     fn region(&self, name: &str) -> Result<&Region, Error> {
@@ -29,67 +158,45 @@ impl Judge<'_> {
         rest_unchanged: bool,
         tolerance: f64,
     ) -> Result<Judgement, Error> {
-        if data.is_empty() && !rest_unchanged {
+        let (region, place) = (self.region(name)?, self.place.field("data"));
+        let listed = self.reader().pieces(data, &place, region.size())?;
+        if !rest_unchanged && listed.iter().all(|(_, contents)| contents.len() == 0) {
             return Err(
                 self.refuse("data", "this expects nothing: give `data` or `rest_unchanged: true`")
             );
         }
-        let (actual, place) = (self.region(name)?.to_bytes(), self.place.field("data"));
-        // Listed words take their final values here, so that the rest can be compared whole.
-        let mut rest = self.prepared.resources.region(name).map_err(Error::usage)?.to_bytes();
-        let (mut count, mut notes, mut edits) = (0, Vec::new(), Vec::new());
-        let mut note = |text: &dyn Fn() -> String| {
-            count += 1;
-            notes.extend((count <= LISTED).then(text));
-        };
-        for (offset, contents) in self.reader().pieces(data, &place, actual.len() as u64)? {
-            let (bytes, are_floats) = (
-                offset as usize..(offset + contents.len()) as usize,
-                matches!(data[&(offset as u32)], Data::Floats(_)),
-            );
-            rest[bytes.clone()].copy_from_slice(&actual[bytes.clone()]);
-            let (found, expected) = (words_of(&actual[bytes]), words_of(&contents.to_bytes()));
-            let wrong = (0..found.len())
-                .filter(|&at| !words_match(found[at], expected[at], are_floats, tolerance));
-            let wrong = wrong.inspect(|&at| {
-                let [found, expected] =
-                    [found[at], expected[at]].map(|word| spelled(word, are_floats));
-                note(&|| {
-                    format!("byte {} holds {found}, expected {expected}", offset as usize + 4 * at)
-                });
-            });
-            if wrong.count() > 0 {
-                edits.push(Edit::Set(place.number(offset as u32), data_text(&found, are_floats)));
+        let (mut mismatches, mut edits, mut edited_words) = (Mismatches::default(), Vec::new(), 0);
+        for piece @ (offset, contents) in &listed {
+            let are_floats = matches!(data[&(*offset as u32)], Data::Floats(_));
+            if compare_listed(region, piece, are_floats, tolerance, &mut mismatches) {
+                continue;
+            }
+            edited_words += contents.len().div_ceil(4);
+            if edited_words <= RECORDED_WORDS {
+                let found = words_of(&bytes_of(region, *offset..offset + contents.len()));
+                edits.push(Edit::Set(place.number(*offset as u32), data_text(&found, are_floats)));
             }
         }
         if rest_unchanged {
-            let (found, before) = (words_of(&actual), words_of(&rest));
-            let changed: Vec<_> = (0..found.len()).filter(|&at| found[at] != before[at]).collect();
-            for &at in &changed {
-                note(&|| {
-                    format!(
-                        "byte {} changed from {} to {}",
-                        4 * at,
-                        spelled(before[at], false),
-                        spelled(found[at], false)
-                    )
-                });
-            }
-            let entry = |run: &[usize]| {
-                format!("{}: {}", 4 * run[0], data_text(&found[run[0]..][..run.len()], false))
-            };
-            let entries: Vec<_> = changed.chunk_by(|a, b| a + 1 == *b).map(entry).collect();
-            edits.extend((!entries.is_empty()).then(|| {
-                match self.scenario().source.is_written(&place) {
-                    true => Edit::Add(place, entries.join(", ")),
-                    false => {
-                        Edit::Add(self.place.clone(), format!("data: {{{}}}", entries.join(", ")))
-                    }
-                }
-            }));
+            let initial = &self.prepared.resources.region(name).map_err(Error::usage)?.pieces;
+            let runs = compare_rest(region, initial, &listed, &mut mismatches);
+            let entries =
+                runs.iter().map(|(byte, run)| format!("{byte}: {}", data_text(run, false)));
+            let entries = Vec::from_iter(entries).join(", ");
+            edits.extend((!runs.is_empty()).then(
+                || match self.scenario().source.is_written(&place) {
+                    true => Edit::Add(place, entries),
+                    false => Edit::Add(self.place.clone(), format!("data: {{{entries}}}")),
+                },
+            ));
         }
+        let Mismatches { count, mut notes } = mismatches;
         if count == 0 {
             return Ok(Judgement::Met);
+        }
+        if count.max(edited_words) > RECORDED_WORDS {
+            edits.clear();
+            notes.push("this is too much for --record; `Sha256` suits a large buffer".to_owned());
         }
         let failure = Diagnostic::new(
             "memory",

@@ -93,8 +93,13 @@ impl Judge<'_> {
                 && !actual.iter().any(|it| it.is_nan());
             if is_nearest { 0.0 } else { error(picture, at, actual, expected) }
         };
-        let mut wrong: Vec<_> =
-            pixels().map(|at| (error_at(at), at)).filter(|it| it.0 > tolerance).collect();
+        // The worst few, with the largest error first.
+        let (mut count, mut wrong) = (0, Vec::<(f64, (u32, u32))>::new());
+        for (error, at) in pixels().map(|at| (error_at(at), at)).filter(|it| it.0 > tolerance) {
+            count += 1u64;
+            wrong.insert(wrong.partition_point(|it| it.0 >= error), (error, at));
+            wrong.truncate(LISTED);
+        }
         if wrong.is_empty() {
             let first = picture.undefined_pixels().next();
             return Ok(first.map_or(Judgement::Met, |at| {
@@ -109,9 +114,8 @@ impl Judge<'_> {
         difference
             .get_or_insert_with(|| Difference { size, pixels: pixels().map(marked).collect() });
 
-        wrong.sort_by(|a, b| b.0.total_cmp(&a.0));
         let values = |(x, y)| (pixel_for(picture, kind, x, y), expected.pixel(x, y));
-        let worst = wrong.iter().take(LISTED).map(|&(_, at)| (at, values(at)));
+        let worst = wrong.iter().map(|&(_, at)| (at, values(at)));
         let notes = worst.clone().map(|((x, y), (actual, expected))| {
             let trace = self.trace_note(&format!("--why {x},{y}"));
             format!(
@@ -121,7 +125,7 @@ impl Judge<'_> {
             )
         });
         let data = worst.map(|(at, (actual, expected))| serde_json::json!({ "at": at, "actual": actual, "expected": expected }));
-        let (count, all) = (wrong.len(), u64::from(width) * u64::from(height));
+        let all = u64::from(width) * u64::from(height);
         let message = format!(
             "{count} of {all} pixels differ by more than {tolerance}; the worst by {}",
             words::short_float(wrong[0].0 as f32)
@@ -188,6 +192,9 @@ impl Judge<'_> {
             picture.ok_or_else(|| self.refuse("at", "this needs a `Draw` with `depth`"))?,
             at,
         )?[0];
+        if let Some(unknown) = self.lacks_epilog() {
+            return Ok(unknown);
+        }
         if distance(actual, expected) <= tolerance {
             return Ok(Judgement::Met);
         }

@@ -8,7 +8,7 @@ use crate::run::doubts;
 use crate::scenario::edit::{self, Edit};
 use crate::scenario::model::{Expectation, Resource};
 use crate::scenario::outline::Place;
-use crate::{Error, Scenario, Verdict, picture, write_atomically};
+use crate::{Error, Scenario, Verdict, is_same_file, picture, write_atomically};
 
 impl Scenario {
     /// Rewrites each expectation that fails so that it holds, and returns the files that changed.
@@ -81,7 +81,14 @@ impl Scenario {
                 // A picture that is missing or has another size is replaced too.
                 (Expectation::Image { file, target, .. }, _) => {
                     Judge::target(&judge, *target)?;
-                    pictures.push((self.source.resolve(file), judge, *target));
+                    let file = self.source.resolve(file);
+                    if self.inputs_but_expected_pictures().iter().any(|it| is_same_file(it, &file))
+                    {
+                        return Err(
+                            judge.refuse("file", "recording this picture would overwrite an input")
+                        );
+                    }
+                    pictures.push((file, judge, *target));
                 }
                 (_, Ok(Judgement::Unmet(_, more))) => edits.extend(more),
                 (_, Err(error)) => return Err(error),

@@ -76,16 +76,14 @@ impl Judge<'_> {
     ) -> Result<Judgement, Error> {
         let needs = "`Registers` needs a `Wave` launch, or a shader that returns to an epilog";
         let wave = self.execution.product.wave().ok_or_else(|| self.refuse("vgprs", needs))?;
-        if sgprs.is_empty() && vgprs.is_empty() {
-            return Err(self.refuse("vgprs", "this expects nothing: give `sgprs` or `vgprs`"));
-        }
-        let (mut notes, mut edits) = (Vec::new(), Vec::new());
+        let (mut compared, mut notes, mut edits) = (0, Vec::new(), Vec::new());
         let mut compare = |field, first: u32, data: &Data, pairs: Vec<(String, u32, u32)>| {
             let are_floats = matches!(data, Data::Floats(_));
             let wrong = pairs
                 .iter()
                 .filter(|(_, found, wanted)| !words_match(*found, *wanted, are_floats, tolerance));
             let before = notes.len();
+            compared += pairs.len();
             notes.extend(wrong.map(|(name, found, wanted)| {
                 format!(
                     "{name} holds {}, expected {}",
@@ -122,6 +120,9 @@ impl Judge<'_> {
                 &vgprs[&vgpr.into()],
                 wanted.into_iter().enumerate().map(pair).collect(),
             );
+        }
+        if compared == 0 {
+            return Err(self.refuse("vgprs", "this expects nothing: give `sgprs` or `vgprs`"));
         }
         let message = format!("the registers have {}", words::count(notes.len(), "wrong word"));
         Ok(self.judgement(Diagnostic::new("registers", message), notes, edits))

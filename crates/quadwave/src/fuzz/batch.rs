@@ -63,10 +63,15 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Er
             wanted: None,
             effort,
         };
-        for (((index, _), own), verified) in
-            shaders.iter().zip(&printed).zip(request.judge(&subject)?)
-        {
+        let mut verdicts = BTreeMap::from_iter(
+            request.judge(&subject)?.into_iter().map(|it| (it.function.clone(), it)),
+        );
+        for ((index, _), own) in shaders.iter().zip(&printed) {
             features.extend(own.features.iter().map(|&name| (*index, name)));
+            let Some(verified) = verdicts.remove(&format!("shader{index}")) else {
+                reasons.insert(*index, "unread".to_owned());
+                continue;
+            };
             match verified.report.verdict() {
                 Verdict::Pass => continue,
                 Verdict::Fail => drop(failed.insert(*index)),

@@ -104,9 +104,9 @@ pub(super) fn copy(from: &Path, to: &Path) -> Result<(), Error> {
     if to.is_dir() {
         return Ok(());
     }
-    let entries =
-        fs::read_dir(from).map_err(|error| Error::usage(files::unreadable(from, error)))?;
-    let files = entries.flatten().filter(|it| it.path().is_file());
+    let entries = fs::read_dir(from).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let entries = entries.map_err(|error| Error::usage(files::unreadable(from, error)))?;
+    let files = entries.into_iter().filter(|it| it.path().is_file());
     publish(to, |folder| {
         files
             .into_iter()

@@ -105,12 +105,9 @@ fn all_in(out: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries = fs::read_dir(out.join(FOLDER)).map_err(|error| {
         Error::in_file(out, format!("this holds no campaign of `quadwave fuzz`: {error}"))
     })?;
-    let mut paths = Vec::from_iter(
-        entries
-            .flatten()
-            .map(|it| it.path())
-            .filter(|it| it.extension().is_some_and(|it| it == "jsonl")),
-    );
+    let paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
+    let mut paths = paths.map_err(failed(out))?;
+    paths.retain(|path| path.extension().is_some_and(|it| it == "jsonl"));
     paths.sort();
     Ok(paths)
 }

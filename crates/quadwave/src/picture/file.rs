@@ -67,29 +67,31 @@ fn decode_png(file: &[u8]) -> Result<Raster, String> {
     let mut decoder = png::Decoder::new(Cursor::new(file));
     // This leaves grey or colour, with alpha, at 8 or 16 bits.
     decoder.set_transformations(png::Transformations::ALPHA);
-    let size = decoder.read_header_info().map_err(invalid)?.size();
-    limits::check_picture_size(size.0, size.1)?;
+    let header = decoder.read_header_info().map_err(invalid)?;
+    let (size, is_deep) = (header.size(), header.bit_depth == png::BitDepth::Sixteen);
+    let format = Format::new(if is_deep { Layout::Rgba16 } else { Layout::Rgba8 }, Numeric::Unorm);
+    limits::check_decoded_size(size.0, size.1, format.size() as u64)?;
     let mut reader = decoder.read_info().map_err(invalid)?;
-    let mut samples = vec![0; reader.output_buffer_size().ok_or("the picture is too large")?];
-    let frame = reader.next_frame(&mut samples).map_err(invalid)?;
-
-    let is_grey = frame.color_type.samples() == 2;
-    let (layout, bytes) = if frame.bit_depth == png::BitDepth::Sixteen {
-        let swapped = samples.as_chunks().0.iter().map(|&[high, low]| [low, high]);
-        (Layout::Rgba16, with_colors(swapped.collect(), is_grey).into_flattened())
-    } else {
-        (Layout::Rgba8, with_colors(samples, is_grey))
-    };
-    Ok(Raster { size, format: Format::new(layout, Numeric::Unorm), bytes })
+    let mut bytes = vec![0; size.0 as usize * size.1 as usize * format.size()];
+    let is_grey = reader.next_frame(&mut bytes).map_err(invalid)?.color_type.samples() == 2;
+    if is_deep {
+        let samples = bytes.as_chunks_mut::<2>().0;
+        samples.iter_mut().for_each(|sample| sample.swap(0, 1));
+        if is_grey {
+            spread_grey(samples);
+        }
+    } else if is_grey {
+        spread_grey(&mut bytes);
+    }
+    Ok(Raster { size, format, bytes })
 }
 
-/// Repeats grey for red, green and blue.
-fn with_colors<T: Copy>(samples: Vec<T>, is_grey: bool) -> Vec<T> {
-    if !is_grey {
-        return samples;
+/// Turns the pairs of grey and alpha in the first half into red, green, blue and alpha.
+fn spread_grey<T: Copy>(samples: &mut [T]) {
+    for pixel in (0..samples.len() / 4).rev() {
+        let (grey, alpha) = (samples[2 * pixel], samples[2 * pixel + 1]);
+        samples[4 * pixel..][..4].copy_from_slice(&[grey, grey, grey, alpha]);
     }
-    let pixels = samples.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha]);
-    Vec::from_iter(pixels).into_flattened()
 }
 
 fn decode_exr(file: &[u8]) -> Result<Raster, String> {
@@ -97,7 +99,7 @@ fn decode_exr(file: &[u8]) -> Result<Raster, String> {
     let sides = |size: Vec2<usize>| (size.0 as u32, size.1 as u32);
     for header in exr::meta::MetaData::read_from_buffered(file, false).map_err(invalid)?.headers {
         let (width, height) = sides(header.layer_size);
-        limits::check_picture_size(width, height)?;
+        limits::check_decoded_size(width, height, 16)?;
     }
     let blank = |size: Vec2<usize>, _: &_| Raster {
         size: sides(size),

@@ -49,12 +49,6 @@ enum Kind {
 }
 
 impl Region {
-    pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = vec![0; self.size as usize];
-        self.for_each_chunk(|at, chunk| bytes[at as usize..][..chunk.len()].copy_from_slice(chunk));
-        bytes
-    }
-
     fn for_each_chunk(&self, mut visit: impl FnMut(u64, &[u8])) {
         for (offset, contents) in &self.pieces {
             contents.for_each_chunk(|within, chunk| visit(offset + within, chunk));

@@ -1,6 +1,7 @@
 //! Scenarios: the file format, and a scenario with its shader loaded.
 
 pub(crate) mod edit;
+mod inputs;
 pub(crate) mod model;
 pub(crate) mod names;
 pub(crate) mod outline;

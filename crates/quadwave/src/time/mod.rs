@@ -2,6 +2,7 @@
 
 mod model;
 mod path;
+mod recorder;
 mod render;
 mod replay;
 mod sums;
@@ -10,18 +11,26 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use quadwave_pipeline::{Selection, Watch};
-use quadwave_timing::{Chip, Figure, Issue, Needs, WavePath};
+use quadwave_timing::{Chip, Figure, Issue, Needs};
 use serde::Serialize;
 
 pub(crate) use self::model::{Model, Stopwatch};
-use self::path::{PathRecorder, Route};
+use self::path::Route;
+use self::recorder::{GroupPaths, PathRecorder, Quota};
 pub use self::replay::replay;
-use crate::prepare::Prepared;
+use crate::prepare::{Prepared, Product};
 use crate::run::doubts;
-use crate::{Error, Location, Report, Scenario, files};
+use crate::{Diagnostic, Error, Location, Report, Scenario, files};
 
 /// The most instructions in a timeline.
 const TIMELINE: usize = 200_000;
+
+/// The entries of paths, of at most 24 bytes, that are held before the launch is known to end.
+const PATH_ENTRIES: usize = 1 << 23;
+
+/// The straight runs and memory instructions of all waves of a workgroup, unless the budget is
+/// greater. The model holds them all at once.
+const GROUP_STEPS: u64 = 1 << 25;
 
 /// What [`Scenario::time`] keeps besides its sums.
 #[derive(Clone, Debug, Default)]
@@ -121,7 +130,18 @@ impl Scenario {
 }
 
 pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timing, Error> {
-    let Model { machine, ops } = Model::new(prepared)?;
+    launch_within(prepared, options, PATH_ENTRIES, GROUP_STEPS.max(prepared.launch().budget))
+}
+
+/// An endless loop would fill the host's memory with its path. So past `entries`, the launch runs
+/// on unrecorded, and is recorded again only if it ends.
+fn launch_within(
+    prepared: &Prepared,
+    options: &TimeOptions,
+    entries: usize,
+    group_steps: u64,
+) -> Result<Timing, Error> {
+    let (Model { machine, ops }, quota) = (Model::new(prepared)?, Quota::new(entries));
     let route = Route::new(&prepared.program, &ops, &machine);
     let mut chip = Chip::new(&machine, &ops, if options.timeline { TIMELINE } else { 0 });
     let mut needs = Needs {
@@ -136,18 +156,39 @@ pub(crate) fn launch(prepared: &Prepared, options: &TimeOptions) -> Result<Timin
             .unwrap_or(0)
             .into(),
     };
-    let collect = |waves: Vec<WavePath>| {
-        needs.waves = waves.len() as u64;
-        chip.launch(waves, needs.occupancy(&machine).groups);
+    let mut was_cut_off = false;
+    let collect = |GroupPaths { waves, charged, is_cut_off }| {
+        was_cut_off = is_cut_off;
+        if !quota.is_exceeded() && !is_cut_off {
+            needs.waves = waves.len() as u64;
+            chip.launch(waves, needs.occupancy(&machine).groups);
+            quota.give_back(charged);
+        }
     };
     let execution = prepared.execute(Some(Watch::new(
         Selection::All,
-        || PathRecorder::new(&route),
+        || PathRecorder::new(&route, &quota, group_steps),
         collect,
     )))?;
+    if let (Product::Stopped(stopped), true) = (&execution.product, was_cut_off) {
+        let message = format!(
+            "wave {} is still running after its workgroup's waves made {group_steps} jumps and memory accesses together; if the loop ends, raise --budget above that",
+            stopped.wave
+        );
+        let unknown = Diagnostic::new("budget", message).at(prepared.locate(stopped.position));
+        let unknowns = vec![unknown.with_detail("wave", stopped.wave)];
+        return Ok(Timing {
+            report: Report { unknowns, ..Report::default() },
+            ..Timing::default()
+        });
+    }
     let (report, totals) = (doubts::report(prepared, &execution)?, execution.product.totals());
     if execution.product.stopped_wave().is_some() {
         return Ok(Timing { report, ..Timing::default() });
+    }
+    if quota.is_exceeded() {
+        drop((execution, chip));
+        return launch_within(prepared, options, usize::MAX, group_steps);
     }
     let (cycles, compute_units) = chip.drain();
     let (occupancy, texts) = (
@@ -194,5 +235,40 @@ impl Timing {
         files::write_atomically(path.as_ref(), |out| {
             Ok(serde_json::to_writer(out, &serde_json::json!({ "traceEvents": events }))?)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two workgroups of two waves, each with 9,005 instructions in 6,003 straight runs.
+    fn timed(budget: u64, entries: usize, group_steps: u64) -> Timing {
+        let code = "s_mov_b32 s0, 3000\nagain:\ns_barrier\ns_sub_u32 s0, s0, 1\ns_cbranch_scc0 again\ns_endpgm";
+        let launch = "Dispatch(groups: (2, 1, 1), group_size: (64, 1, 1))";
+        let text = format!(
+            "(shader: (code: {code:?}, stage: Compute), budget: {budget}, launch: {launch})"
+        );
+        let scenario = Scenario::parse(&text, &Default::default()).unwrap();
+        let prepared = Prepared::new(&scenario).unwrap();
+        launch_within(&prepared, &Default::default(), entries, group_steps).unwrap()
+    }
+
+    #[test]
+    fn a_launch_that_outgrows_the_quota_gets_the_same_timing_or_verdict() {
+        for (budget, instructions) in [(20_000, 4 * 9005), (8000, 0)] {
+            let [cut, whole] = [1, usize::MAX].map(|entries| timed(budget, entries, 13_000));
+            assert_eq!(cut.instructions, instructions);
+            assert_eq!(serde_json::json!(cut), serde_json::json!(whole));
+        }
+    }
+
+    #[test]
+    fn a_workgroup_with_too_long_paths_is_inconclusive() {
+        for entries in [1, usize::MAX] {
+            let report = timed(20_000, entries, 10_000).report;
+            assert_eq!(report.verdict(), crate::Verdict::Inconclusive);
+            assert!(report.unknowns[0].message().contains("10000 jumps"), "{report}");
+        }
     }
 }

@@ -1,25 +1,22 @@
-//! Records the way that each wave takes, as straight runs under one EXEC.
+//! The way that a wave takes, as straight runs under one EXEC.
 
 use quadwave_isa::{Location, Pipe};
-use quadwave_pipeline::{Watcher, WaveStart};
 use quadwave_timing::{Figure, Machine, Op, Run, WavePath};
 use quadwave_trace::Step;
-use quadwave_wave::{
-    Effects, LaneMask, Located, MemoryAccess, Observer, Program, Space, Stop, Wave,
-};
+use quadwave_wave::{LaneMask, MemoryAccess, Program, Space};
 
 /// Where scratch lies for the caches: above every address, with each wave's words interleaved by lane.
 const SCRATCH: u64 = 1 << 56;
 
 /// What every wave of a program has in common.
 pub(super) struct Route<'a> {
-    program: &'a Program,
-    ops: &'a [Op],
+    pub program: &'a Program,
+    pub ops: &'a [Op],
     /// From each instruction, how many can run unseen: up to a branch or a change of EXEC.
-    leaps: Vec<u32>,
+    pub leaps: Vec<u32>,
     line_bytes: u64,
     banks: u64,
-    has_exports: bool,
+    pub has_exports: bool,
     pub vgpr_rows: u64,
 }
 
@@ -70,7 +67,7 @@ impl<'a> Route<'a> {
         path
     }
 
-    fn add_one(
+    pub(super) fn add_one(
         &self,
         path: &mut WavePath,
         index: usize,
@@ -108,77 +105,5 @@ impl<'a> Route<'a> {
             }
         }
         turns.into_iter().max().unwrap_or(0)
-    }
-}
-
-pub(super) struct PathRecorder<'a> {
-    route: &'a Route<'a>,
-    /// For each member of the group.
-    paths: Vec<WavePath>,
-    current: usize,
-    /// The runs of the last wave, which the next is likely to match.
-    last_length: usize,
-}
-
-impl<'a> PathRecorder<'a> {
-    pub(super) fn new(route: &'a Route<'a>) -> Self {
-        Self { route, paths: Vec::new(), current: 0, last_length: 0 }
-    }
-}
-
-impl Observer for PathRecorder<'_> {
-    fn leap(&mut self, at: &Located, _wave: &Wave) -> usize {
-        self.route.leaps[at.index] as usize
-    }
-
-    fn landed(&mut self, from: &Located, exec: LaneMask, wave: &Wave) {
-        let count = self.route.leaps[from.index];
-        let last = from.index + count as usize - 1;
-        let is_taken = self.route.ops[last].pipe == Pipe::Branch
-            && wave.has_branched(&self.route.program.instructions()[last]);
-        self.paths[self.current].add(Run {
-            first: from.index as u32,
-            count,
-            exec: exec.bits(),
-            is_taken,
-        });
-    }
-
-    fn after(&mut self, at: &Located, _wave: &Wave, effects: &Effects) {
-        self.route.add_one(
-            &mut self.paths[self.current],
-            at.index,
-            (effects.exec, false),
-            &effects.accesses,
-        );
-    }
-}
-
-impl Watcher for PathRecorder<'_> {
-    type Report = Vec<WavePath>;
-
-    fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
-        let runs = Vec::with_capacity(self.last_length);
-        self.paths.push(WavePath { number: start.number, runs, ..WavePath::default() });
-    }
-
-    fn switched(&mut self, member: usize) {
-        self.current = member;
-    }
-
-    fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
-        let kept = if self.route.has_exports && *stop == Stop::Ended {
-            wave.exports().valid() & wave.coverage()
-        } else {
-            wave.coverage()
-        };
-        (self.paths[member].coverage, self.paths[member].kept) =
-            (wave.coverage().bits(), kept.bits());
-        self.last_length = self.paths[member].runs.len().min(256);
-    }
-
-    fn report(&mut self) -> Option<Vec<WavePath>> {
-        let room = Vec::with_capacity(self.paths.len());
-        Some(std::mem::replace(&mut self.paths, room))
     }
 }

@@ -11,8 +11,11 @@ use crate::prepare::{Execution, Prepared, Product, Work};
 use crate::run::doubts;
 use crate::{Error, Report, words};
 
+/// The most steps that are held of one wave.
+const KEPT_STEPS: usize = 200_000;
+
 /// What is kept of a wave whose steps are all needed at once.
-pub(crate) const AT_ONCE: Keeping = Keeping::First(200_000);
+pub(crate) const AT_ONCE: Keeping = Keeping::First(KEPT_STEPS);
 
 /// The wave that a trace's options choose.
 pub(super) struct Chosen {
@@ -87,13 +90,23 @@ pub(crate) fn record(
         }
         _ => return Err(Error::usage("only a `Draw` has pixels; choose a wave or a lane instead")),
     };
-    let recordings = Mutex::new(Vec::new());
-    let keep = |recording| recordings.lock().expect("no thread panics").push(recording);
-    let execution = prepared.execute_and_explain(
-        Some(Watch::new(selection, || Recorder::new(&wanted, registers, keeping), keep)),
-        pixel,
-    )?;
-    Ok((execution, recordings.into_inner().expect("no thread panics")))
+    let follow = |horizon| {
+        let recordings = Mutex::new(Vec::<Recording>::new());
+        let keep = |recording| recordings.lock().expect("no thread panics").push(recording);
+        let recorder = || Recorder::new(&wanted, registers, keeping, horizon);
+        let execution = prepared
+            .execute_and_explain(Some(Watch::new(selection.clone(), recorder, keep)), pixel)?;
+        Ok::<_, Error>((execution, recordings.into_inner().expect("no thread panics")))
+    };
+    // Only its exports show which pixels a wave discards, but following it there is slow. So that
+    // waits until the wave is known to end.
+    if matches!(keeping, Keeping::First(_)) {
+        let (execution, recordings) = follow(KEPT_STEPS)?;
+        if !prepared.is_pixel() || recordings.iter().all(|it| !it.lacks_ending) {
+            return Ok((execution, recordings));
+        }
+    }
+    follow(usize::MAX)
 }
 
 pub(crate) fn record_wave(prepared: &Prepared, number: u64) -> Result<Option<Recording>, Error> {

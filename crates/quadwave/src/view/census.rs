@@ -10,6 +10,8 @@ type Pixel = (u32, u32);
 
 pub(super) struct Census {
     pub waves: u64,
+    /// Those of all waves, also in a launch that stops.
+    pub instructions: u64,
     /// For each pixel of a draw, whether it is a helper in some wave.
     pub has_helper: Vec<bool>,
     /// Each pixel that was asked about, and the last wave that covers it or else has it as a helper.
@@ -18,23 +20,36 @@ pub(super) struct Census {
 
 /// Notes each launch, and lets the wave run at full speed.
 #[derive(Default)]
-struct Counter(Vec<(u64, u64, Vec<Quad>)>);
+struct Counter {
+    /// The number, coverage and quads of each wave.
+    waves: Vec<(u64, u64, Vec<Quad>)>,
+    instructions: u64,
+    /// A wave that is known to use up its budget. Its group is not run again.
+    endless: Option<u64>,
+}
 
 impl Observer for Counter {}
 
 impl Watcher for Counter {
-    type Report = Vec<(u64, u64, Vec<Quad>)>;
+    type Report = Self;
 
     fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
-        self.0.push((start.number, start.coverage, start.quads.to_vec()));
+        self.waves.push((start.number, start.coverage, start.quads.to_vec()));
     }
 
     fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
-        wave.run(program, surroundings)
+        if self.endless.is_some_and(|endless| self.waves.iter().any(|it| it.0 == endless)) {
+            self.instructions = wave.fuel().saturating_mul(self.waves.len() as u64);
+            return Stop::OutOfFuel;
+        }
+        let before = wave.executed();
+        let stop = wave.run(program, surroundings);
+        self.instructions += wave.executed() - before;
+        stop
     }
 
     fn report(&mut self) -> Option<Self::Report> {
-        Some(std::mem::take(&mut self.0))
+        Some(std::mem::replace(self, Self { endless: self.endless, ..Self::default() }))
     }
 }
 
@@ -42,13 +57,19 @@ impl Census {
     pub(super) fn take(
         prepared: &Prepared,
         pixels: &[(u32, u32)],
+        endless: Option<u64>,
     ) -> Result<(Self, Product), Error> {
         let (width, height) =
             if let Work::Draw(draw) = &prepared.work { draw.size } else { (0, 0) };
         let found = pixels.iter().map(|&pixel| (pixel, None)).collect();
-        let mut census =
-            Self { waves: 0, has_helper: vec![false; width as usize * height as usize], found };
-        let collect = |waves: Vec<(u64, u64, Vec<Quad>)>| {
+        let mut census = Self {
+            waves: 0,
+            instructions: 0,
+            has_helper: vec![false; width as usize * height as usize],
+            found,
+        };
+        let collect = |Counter { waves, instructions, .. }| {
+            census.instructions = census.instructions.saturating_add(instructions);
             for (number, coverage, quads) in waves {
                 census.waves = number + 1;
                 for (lane, (x, y)) in
@@ -66,8 +87,8 @@ impl Census {
                 }
             }
         };
-        let product =
-            prepared.execute(Some(Watch::new(Selection::All, Counter::default, collect)))?.product;
+        let counter = || Counter { endless, ..Counter::default() };
+        let product = prepared.execute(Some(Watch::new(Selection::All, counter, collect)))?.product;
         Ok((census, product))
     }
 

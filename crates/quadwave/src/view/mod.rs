@@ -10,10 +10,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use quadwave_pipeline::Selection;
 use quadwave_timing::Cause;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::census::Census;
-use self::steps::Listing;
+use self::steps::{Line, Listing};
 use crate::picture::file;
 use crate::prepare::{Prepared, Product};
 use crate::time::Model;
@@ -54,18 +55,30 @@ impl Scenario {
         let [style, script] = [include_str!("viewer.css"), include_str!("viewer.js")];
         let page =
             include_str!("viewer.html").replace("/*style*/", style).replace("/*script*/", script);
+        let data = serde_json::to_string(&data).expect("its keys are text");
         // Inside a script element, only `<` can begin markup.
-        Ok(page.replace("/*data*/", &data.to_string().replace('<', "\\u003c")))
+        Ok(page.replace("/*data*/", &data.replace('<', "\\u003c")))
     }
 }
 
-fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<Value, Error> {
+/// The page's JSON. The large parts stay out of `json!`, which would copy them.
+#[derive(Serialize)]
+struct Data {
+    #[serde(flatten)]
+    rest: Value,
+    instructions: Vec<Line>,
+    waves: Vec<Value>,
+}
+
+fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<Data, Error> {
     let problems =
         Vec::from_iter(report.findings.iter().chain(&report.failures).chain(&report.unknowns));
     let pixels = Vec::from_iter(
         options.pixels.iter().copied().chain(problems.iter().filter_map(|it| it.pixel)),
     );
-    let (census, product) = Census::take(prepared, &pixels)?;
+    let endless = report.unknowns.iter().find(|it| it.kind() == "budget");
+    let (census, product) =
+        Census::take(prepared, &pixels, endless.and_then(|it| it.detail("wave")?.as_u64()))?;
     let wave_of = |problem: &Diagnostic| match (problem.detail("wave"), problem.pixel) {
         (Some(number), _) => number.as_u64(),
         (_, Some(pixel)) => census.wave_at(pixel),
@@ -84,7 +97,7 @@ fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<V
         })?);
     }
     let needed = BTreeSet::from_iter(problems.iter().filter_map(|it| wave_of(it)));
-    let others = (STEPS * census.waves / product.totals().instructions.max(1))
+    let others = (STEPS * census.waves / census.instructions.max(1))
         .clamp(u64::from(needed.is_empty() && asked.is_empty()), OTHERS)
         .min(census.waves);
     let spread = (0..others).map(|it| it * census.waves / others);
@@ -125,7 +138,7 @@ fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<V
         let lanes = it.detail("lanes").cloned().unwrap_or(json!([]));
         json!({ "message": it.message(), "notes": notes, "wave": wave_of(it), "marks": Vec::from_iter(marks), "lanes": lanes, "source": it.detail("source_lane") })
     };
-    Ok(json!({
+    let rest = json!({
         "title": source.to_string_lossy(),
         "summary": format!("{}, {}", prepared.program.target(), words::count(census.waves, "wave")),
         "verdict": report.verdict(),
@@ -138,9 +151,9 @@ fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<V
         "problems": Vec::from_iter(problems.iter().map(problem)),
         "picture": picture(product, &census, report),
         "registers": listing.names,
-        "instructions": listing.instructions,
-        "waves": Vec::from_iter(waves.into_iter().map(|it| it.1)),
-    }))
+    });
+    let waves = waves.into_iter().map(|it| it.1).collect();
+    Ok(Data { rest, instructions: listing.instructions, waves })
 }
 
 fn picture(product: Product, census: &Census, report: &Report) -> Option<Value> {

@@ -10,6 +10,8 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use quadwave_isa::{Location, Operand, Registers, Special};
 use quadwave_trace::{CrossingKind, Recording, Sample, Step};
+use quadwave_wave::Located;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::prepare::Prepared;
@@ -20,7 +22,16 @@ pub(super) struct Listing {
     /// Each single register that the program names.
     pub registers: Vec<Operand>,
     pub names: Vec<String>,
-    pub instructions: Vec<Value>,
+    pub instructions: Vec<Line>,
+}
+
+/// One instruction. Its registers are indices into the listing's.
+#[derive(Serialize)]
+pub(super) struct Line {
+    text: String,
+    place: String,
+    reads: Vec<u16>,
+    writes: Vec<u16>,
 }
 
 /// Numbers values as they are first met.
@@ -56,11 +67,12 @@ fn singles(locations: Vec<Location>) -> BTreeSet<(u8, usize)> {
 impl Listing {
     pub(super) fn new(prepared: &Prepared) -> Self {
         let (target, program) = (prepared.program.target(), prepared.program.instructions());
-        let uses =
-            Vec::from_iter(program.iter().map(|at| {
-                [at.instruction.reads(target), at.instruction.writes(target)].map(singles)
-            }));
-        let all = Vec::from_iter(BTreeSet::from_iter(uses.iter().flatten().flatten().copied()));
+        let uses = |at: &Located| {
+            [at.instruction.reads(target), at.instruction.writes(target)].map(singles)
+        };
+        let mut all = BTreeSet::new();
+        all.extend(program.iter().flat_map(uses).flatten());
+        let all = Vec::from_iter(all);
         let operand = |&(file, number): &(u8, usize)| {
             let one = Registers { first: number as u8, count: 1 };
             [Operand::Vector(one), Operand::Scalar(one), Operand::Special(Special::Scc)]
@@ -68,16 +80,15 @@ impl Listing {
         };
         let registers = Vec::from_iter(all.iter().map(operand));
         let name = |&it: &Operand| trace::shown_name(it, target.generation);
-        let instruction = |(index, sets): (usize, &[BTreeSet<_>; 2])| {
-            let [reads, writes] = sets
-                .each_ref()
-                .map(|set| Vec::from_iter(set.iter().filter_map(|it| all.binary_search(it).ok())));
-            let place = prepared.locate(index);
-            json!({ "text": place.text(), "place": place.short(), "reads": reads, "writes": writes })
+        let line = |at: &Located| {
+            let index = |register| Some(all.binary_search(&register).ok()? as u16);
+            let [reads, writes] = uses(at).map(|set| set.into_iter().filter_map(index).collect());
+            let place = prepared.locate(at.index);
+            Line { text: place.text().to_owned(), place: place.short(), reads, writes }
         };
         Self {
             names: registers.iter().map(name).collect(),
-            instructions: uses.iter().enumerate().map(instruction).collect(),
+            instructions: program.iter().map(line).collect(),
             registers,
         }
     }

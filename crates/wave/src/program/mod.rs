@@ -3,6 +3,7 @@
 mod discover;
 mod survey;
 mod tier;
+mod turns;
 
 use std::ops::Range;
 
@@ -118,7 +119,7 @@ impl Program {
     /// until a wave gets to it.
     pub fn new(code: Code, target: Target, settings: Settings) -> Result<Self, ProgramError> {
         let mut instructions = discover::instructions(code, target)?;
-        let has_ordered_atomics = survey::mark_turns(&mut instructions);
+        let has_ordered_atomics = turns::mark(&mut instructions, target.generation);
         let mut program = Self {
             steps: Steps::default(),
             entry: instructions.partition_point(|at| at.offset < code.entry),
@@ -221,7 +222,8 @@ impl Program {
         self.instructions.binary_search_by_key(&offset, |at| at.offset).ok()
     }
 
-    /// Whether its result depends on the order in which waves run their atomics.
+    /// Whether its result depends on the order in which waves run their atomics and their
+    /// coherent loads.
     pub fn has_ordered_atomics(&self) -> bool {
         self.has_ordered_atomics
     }

@@ -3,19 +3,6 @@
 use quadwave_isa::{Body, Location, Operand, Registers, Target, slot};
 
 use super::Located;
-use crate::memory;
-
-/// Makes atomics wait for their wave's turn if their order can matter. Returns whether it can.
-pub(super) fn mark_turns(instructions: &mut [Located]) -> bool {
-    // Primitive-ordered shading begins with this wait.
-    let waits = |at: &Located| at.instruction.opcode.operation == "s_wait_event";
-    let ordered = instructions.iter().any(waits)
-        || memory::order_matters(instructions.iter().map(|at| &at.instruction));
-    for at in instructions.iter_mut().filter(|_| ordered) {
-        at.takes_turn = waits(at) || memory::is_global_atomic(&at.instruction);
-    }
-    ordered
-}
 
 pub(super) fn may_index(instructions: &[Located]) -> bool {
     instructions.iter().any(|at| at.instruction.opcode.operation == "s_set_gpr_idx_on")

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::common::Common;
 use crate::output;
+use crate::overwrite;
 use crate::status::{Outcome, Status};
 
 /// Assemble a listing into raw machine code
@@ -19,6 +20,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
+    overwrite::refuse(common.inputs_with(&args.file), [&args.output])?;
     let code = quadwave::assemble(&args.file, &common.options())?;
     quadwave::write_atomically(&args.output, |out| out.write_all(&code))?;
     if common.json {

@@ -6,6 +6,7 @@ use quadwave::{Options, Scenario, Verdict};
 
 use crate::common::{self, Common};
 use crate::output::{self, DOUBT, FAIL, PASS};
+use crate::overwrite;
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
 
@@ -77,6 +78,7 @@ fn check(file: &Path, options: &Options, args: &Args, json: bool) -> Outcome {
         }
         checked => checked?,
     };
+    overwrite::refuse(scenario.input_files(), &args.diff)?;
     let difference = args
         .diff
         .as_ref()

@@ -1,11 +1,12 @@
 //! The options that every subcommand takes.
 
+use std::io::ErrorKind;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use quadwave::{Options, Report, Scenario, Target};
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use crate::status::Failure;
 
@@ -70,6 +71,12 @@ impl Common {
         options
     }
 
+    /// This file, and those that the options name.
+    pub(crate) fn inputs_with(&self, file: &Path) -> Vec<PathBuf> {
+        let named = [&self.shader, &self.machine, &self.llc].into_iter().flatten().cloned();
+        named.chain([file.to_owned()]).collect()
+    }
+
     /// Opens a scenario or a bare shader or, with no file, the demo.
     pub(crate) fn open(&self, file: Option<&Path>) -> Result<Scenario, quadwave::Error> {
         match file {
@@ -110,17 +117,23 @@ pub(crate) fn files_below(path: &Path, extension: &str) -> Vec<Result<PathBuf, F
         return vec![Ok(path.to_owned())];
     }
     // Editors and archivers leave hidden companions, such as `._draw.ron`.
-    let is_visible = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let is_wanted = |file: &PathBuf| {
+    let is_hidden =
+        |file: &Path| file.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
+    let is_wanted = |file: &Path| {
         file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) && !file.is_dir()
     };
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
-    let files = entries.map(|entry| {
-        entry.map(DirEntry::into_path).map_err(|error| Failure::Usage(error.to_string()))
-    });
-    let mut files: Vec<_> = files.filter(|file| file.as_ref().map_or(true, is_wanted)).collect();
+    // A link back to a folder above adds no file, and nor does a dead link with another name.
+    let is_harmless = |error: &walkdir::Error| {
+        let is_dead_link = error.io_error().is_some_and(|it| it.kind() == ErrorKind::NotFound);
+        error.loop_ancestor().is_some()
+            || is_dead_link && error.path().is_some_and(|it| !is_wanted(it) || is_hidden(it))
+    };
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));
+    let mut files = Vec::from_iter(entries.filter_map(|entry| match entry {
+        Ok(entry) => is_wanted(entry.path()).then(|| Ok(entry.into_path())),
+        Err(error) => (!is_harmless(&error)).then(|| Err(Failure::Usage(error.to_string()))),
+    }));
     if files.is_empty() {
         files.push(Err(Failure::Usage(format!(
             "{}: there is no .{extension} file in this folder",

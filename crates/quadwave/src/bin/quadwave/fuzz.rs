@@ -101,10 +101,13 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
             progress.show(done, total, message);
         })?;
     drop(progress);
+    // A shard of a small campaign may have no shaders.
+    let had_nothing_to_do = summary.shaders + summary.remaining == 0;
     if args.count.is_none() && args.time_limit.is_some() {
         summary.remaining = 0;
     }
-    print(&summary, &args.out, Some(rate(&summary)), common.json)
+    let status = print(&summary, &args.out, Some(rate(&summary)), common.json)?;
+    Ok(if had_nothing_to_do { Status::Pass } else { status })
 }
 
 /// A campaign is inconclusive only if no shader had a verdict.
@@ -149,7 +152,7 @@ pub(crate) fn print(summary: &Summary, out: &Path, rate: Option<f64>, json: bool
     }
     Ok(match () {
         () if fail > 0 => Status::Fail,
-        () if pass == 0 && shaders + remaining > 0 => Status::Inconclusive,
+        () if pass == 0 => Status::Inconclusive,
         () => Status::Pass,
     })
 }

@@ -1,5 +1,6 @@
 //! The `quadwave` command: a thin layer on the library, with one module for each subcommand.
 
+mod allocator;
 mod asm;
 mod check;
 mod common;
@@ -10,6 +11,7 @@ mod judging;
 mod merge;
 mod modes;
 mod output;
+mod overwrite;
 mod progress;
 mod reduce;
 mod run;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::common::Common;
 use crate::judging::Judging;
 use crate::output;
+use crate::overwrite;
 use crate::status::{Outcome, Status};
 
 /// Shrink a shader that `verify` fails, or that breaks llc
@@ -26,6 +27,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
+    overwrite::refuse(common.inputs_with(&args.file), &args.output)?;
     let mut how = args.judging.options()?;
     how.function.clone_from(&args.function);
     let reduced = quadwave::reduce(&args.file, &common.options(), &how)?;

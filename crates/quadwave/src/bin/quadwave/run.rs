@@ -6,6 +6,7 @@ use quadwave::{Run, Scenario, TraceOptions, Verdict};
 
 use crate::common::{self, Common};
 use crate::output;
+use crate::overwrite;
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome};
 
@@ -35,6 +36,8 @@ fn name_and_path(text: &str) -> Result<(String, PathBuf), &'static str> {
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let mut scenario = common.open(args.file.as_deref())?;
+    let buffers = args.save_buffer.iter().map(|(_, path)| path);
+    overwrite::refuse(scenario.input_files(), args.output.iter().chain(buffers))?;
     let progress = Progress::of(&mut scenario);
     let run = scenario.run()?;
     drop(progress);

@@ -13,6 +13,15 @@ pub(crate) enum Status {
 }
 
 impl Status {
+    pub(crate) fn code(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Fail => 1,
+            Self::BadInput => 2,
+            Self::Inconclusive => 3,
+        }
+    }
+
     /// The last line of a command with several inputs.
     pub(crate) fn tally(statuses: &[Self]) -> String {
         let kinds = [
@@ -32,12 +41,7 @@ impl Status {
 
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
-        Self::from(match status {
-            Status::Pass => 0,
-            Status::Fail => 1,
-            Status::BadInput => 2,
-            Status::Inconclusive => 3,
-        })
+        status.code().into()
     }
 }
 

@@ -6,6 +6,7 @@ use quadwave::{Options, Scenario, Target, TimeOptions, Timing, Verdict};
 
 use crate::common::{self, Common};
 use crate::output;
+use crate::overwrite;
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
 
@@ -57,7 +58,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     };
     let mut how = TimeOptions::default();
     how.timeline = args.timeline.is_some();
-    let mut timed = vec![time(file, &options, &how)?];
+    let mut timed = vec![time(file, &options, &how, args)?];
     if let Some(other) = &args.against {
         let is_scenario =
             |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
@@ -67,6 +68,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
             if is_replacement { file } else { other },
             &options,
             &TimeOptions::default(),
+            args,
         )?);
     }
     let status = timed.iter().map(|it| it.1.report.verdict().into()).max().unwrap_or(Status::Pass);
@@ -99,8 +101,14 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     Ok(status)
 }
 
-fn time(file: &Path, options: &Options, how: &TimeOptions) -> Result<(Scenario, Timing), Failure> {
+fn time(
+    file: &Path,
+    options: &Options,
+    how: &TimeOptions,
+    args: &Args,
+) -> Result<(Scenario, Timing), Failure> {
     let mut scenario = Scenario::open(file, options)?;
+    overwrite::refuse(scenario.input_files(), &args.timeline)?;
     let _progress = Progress::of(&mut scenario);
     let timing = scenario.time(how)?;
     Ok((scenario, timing))

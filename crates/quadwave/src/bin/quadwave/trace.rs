@@ -7,6 +7,7 @@ use quadwave::{Report, TraceOptions};
 
 use crate::common::{self, Common};
 use crate::output;
+use crate::overwrite;
 use crate::status::Outcome;
 
 const EXAMPLES: &str = "\
@@ -57,6 +58,7 @@ pub(crate) fn pixel(text: &str) -> Result<(u32, u32), &'static str> {
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let scenario = common.open(Some(&args.file))?;
+    overwrite::refuse(scenario.input_files(), &args.save_scenario)?;
     let mut options = TraceOptions::default();
     (options.wave, options.pixel, options.lane) = (args.wave, args.pixel, args.lane);
     options.registers.clone_from(&args.show);

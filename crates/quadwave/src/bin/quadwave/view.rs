@@ -6,6 +6,7 @@ use quadwave::{Options, Scenario, VerifyOptions, ViewOptions};
 
 use crate::common::Common;
 use crate::output;
+use crate::overwrite;
 use crate::progress::Progress;
 use crate::status::{Outcome, Status};
 
@@ -37,6 +38,8 @@ pub(crate) struct Args {
 
 /// A page that shows a failure is still a success.
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
+    let named = common.inputs_with(&args.file).into_iter().chain(args.asm.clone());
+    overwrite::refuse(named, [&args.output])?;
     let (mut options, mut how) = (common.options(), ViewOptions::default());
     (how.pixels, how.waves) = (args.pixel.clone(), args.wave.clone());
     let mut file = &args.file;
@@ -57,6 +60,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
         }
         None => Scenario::open(file, &options)?,
     };
+    overwrite::refuse(scenario.input_files(), [&args.output])?;
     let progress = Progress::of(&mut scenario);
     let page = scenario.view(&how)?;
     drop(progress);

@@ -1,0 +1,30 @@
+//! Keeps a command's outputs off its inputs, and off each other.
+
+use std::path::{Path, PathBuf};
+
+use crate::status::Failure;
+
+/// Call it before anything is written.
+pub(crate) fn refuse<'a>(
+    inputs: impl IntoIterator<Item = PathBuf>,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<(), Failure> {
+    let (inputs, outputs) = (Vec::from_iter(inputs), Vec::from_iter(outputs));
+    for (index, output) in outputs.iter().enumerate() {
+        let refused = |what: &str, other: &Path| {
+            let (output, other) = (output.display(), other.display());
+            Failure::Usage(format!(
+                "{output}: this would overwrite {what} {other}; choose another name"
+            ))
+        };
+        if let Some(input) =
+            inputs.iter().find(|it| it.exists() && quadwave::is_same_file(it, output))
+        {
+            return Err(refused("the input", input));
+        }
+        if let Some(other) = outputs[..index].iter().find(|it| quadwave::is_same_file(it, output)) {
+            return Err(refused("another output,", other));
+        }
+    }
+    Ok(())
+}

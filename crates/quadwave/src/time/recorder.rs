@@ -1,0 +1,169 @@
+//! Records the path of each wave, in bounded memory even if the wave never ends.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use quadwave_isa::Pipe;
+use quadwave_pipeline::{Watcher, WaveStart, observe_while};
+use quadwave_timing::{Run, WavePath};
+use quadwave_wave::{Effects, LaneMask, Located, Observer, Program, Stop, Surroundings, Wave};
+
+use super::path::Route;
+
+/// A limit on the runs and cache lines that all recorders hold, and that the model has yet to take.
+pub(super) struct Quota {
+    most: usize,
+    held: AtomicUsize,
+    is_exceeded: AtomicBool,
+}
+
+impl Quota {
+    pub(super) fn new(most: usize) -> Self {
+        Self { most, held: AtomicUsize::new(0), is_exceeded: AtomicBool::new(false) }
+    }
+
+    /// From then on nothing is recorded, and paths are incomplete.
+    pub(super) fn is_exceeded(&self) -> bool {
+        self.is_exceeded.load(Relaxed)
+    }
+
+    fn take(&self, entries: usize) {
+        if self.held.fetch_add(entries, Relaxed) + entries > self.most {
+            self.is_exceeded.store(true, Relaxed);
+        }
+    }
+
+    pub(super) fn give_back(&self, entries: usize) {
+        self.held.fetch_sub(entries, Relaxed);
+    }
+}
+
+/// The paths of one workgroup.
+pub(super) struct GroupPaths {
+    pub waves: Vec<WavePath>,
+    /// What they took of the [`Quota`].
+    pub charged: usize,
+    /// The recorder stopped the group, because it took too many steps.
+    pub is_cut_off: bool,
+}
+
+pub(super) struct PathRecorder<'a> {
+    route: &'a Route<'a>,
+    quota: &'a Quota,
+    /// The entries of this group that were taken from the quota, and those still to take.
+    charged: usize,
+    uncharged: usize,
+    /// The quota has not been exceeded.
+    is_storing: bool,
+    /// The straight runs and memory instructions of this group, and how many it may have.
+    steps: u64,
+    most_steps: u64,
+    is_cut_off: bool,
+    /// For each member of the group.
+    paths: Vec<WavePath>,
+    current: usize,
+    /// The runs of the last wave, which the next is likely to match.
+    last_length: usize,
+}
+
+impl<'a> PathRecorder<'a> {
+    pub(super) fn new(route: &'a Route<'a>, quota: &'a Quota, most_steps: u64) -> Self {
+        Self {
+            route,
+            quota,
+            charged: 0,
+            uncharged: 0,
+            is_storing: true,
+            steps: 0,
+            most_steps,
+            is_cut_off: false,
+            paths: Vec::new(),
+            current: 0,
+            last_length: 0,
+        }
+    }
+
+    /// Settles with the quota, and returns whether the group may go on.
+    fn may_go_on(&mut self) -> bool {
+        // Short waves leave the shared counter alone.
+        if self.uncharged > 4096 {
+            self.quota.take(self.uncharged);
+            self.charged += std::mem::take(&mut self.uncharged);
+        }
+        self.is_storing = !self.quota.is_exceeded();
+        self.steps <= self.most_steps
+    }
+}
+
+impl Observer for PathRecorder<'_> {
+    fn leap(&mut self, at: &Located, _wave: &Wave) -> usize {
+        self.route.leaps[at.index] as usize
+    }
+
+    fn landed(&mut self, from: &Located, exec: LaneMask, wave: &Wave) {
+        self.steps += 1;
+        if !self.is_storing {
+            return;
+        }
+        let count = self.route.leaps[from.index];
+        let last = from.index + count as usize - 1;
+        let is_taken = self.route.ops[last].pipe == Pipe::Branch
+            && wave.has_branched(&self.route.program.instructions()[last]);
+        self.uncharged += 1;
+        self.paths[self.current].add(Run {
+            first: from.index as u32,
+            count,
+            exec: exec.bits(),
+            is_taken,
+        });
+    }
+
+    fn after(&mut self, at: &Located, _wave: &Wave, effects: &Effects) {
+        self.steps += 1;
+        if !self.is_storing {
+            return;
+        }
+        let path = &mut self.paths[self.current];
+        let lines = path.lines.len();
+        self.route.add_one(path, at.index, (effects.exec, false), &effects.accesses);
+        self.uncharged += 1 + path.lines.len() - lines;
+    }
+}
+
+impl Watcher for PathRecorder<'_> {
+    type Report = GroupPaths;
+
+    fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
+        let runs = Vec::with_capacity(self.last_length);
+        self.paths.push(WavePath { number: start.number, runs, ..WavePath::default() });
+    }
+
+    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        let stop = observe_while(self, Self::may_go_on, wave, program, surroundings);
+        self.is_cut_off = stop.is_none();
+        stop.unwrap_or(Stop::OutOfFuel)
+    }
+
+    fn switched(&mut self, member: usize) {
+        self.current = member;
+    }
+
+    fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
+        let kept = if self.route.has_exports && *stop == Stop::Ended {
+            wave.exports().valid() & wave.coverage()
+        } else {
+            wave.coverage()
+        };
+        (self.paths[member].coverage, self.paths[member].kept) =
+            (wave.coverage().bits(), kept.bits());
+        self.last_length = self.paths[member].runs.len().min(256);
+    }
+
+    fn report(&mut self) -> Option<GroupPaths> {
+        let room = Vec::with_capacity(self.paths.len());
+        let waves = std::mem::replace(&mut self.paths, room);
+        (self.uncharged, self.steps) = (0, 0);
+        let charged = std::mem::take(&mut self.charged);
+        Some(GroupPaths { waves, charged, is_cut_off: self.is_cut_off })
+    }
+}
