@@ -5,10 +5,12 @@ mod campaigns;
 #[cfg(unix)]
 mod children;
 mod files;
+mod hazards;
 mod large;
 mod outputs;
 mod policies;
 mod release;
+mod sanitizer;
 mod terminal;
 mod timing;
 mod verdicts;

@@ -111,11 +111,8 @@ impl Instruction {
             Body::Lds(access) => {
                 all.vgprs(access.address);
                 all.vectors(access.data.into_iter().flatten());
-                all.scalar_if(
-                    name.contains("addtid") || matches!(name, "ds_append" | "ds_consume"),
-                    slot::M0,
-                    1,
-                );
+                // Whether `ds_append` and `ds_consume` add M0 is open, and ACO does not set it.
+                all.scalar_if(name.contains("addtid"), slot::M0, 1);
             }
             Body::Image(access) => {
                 all.operands(std::iter::once(access.resource).chain(access.sampler));

@@ -4,6 +4,29 @@ use quadwave_isa::Counter;
 use quadwave_pipeline::Quad;
 use quadwave_wave::{LaneMask, Space};
 
+/// The most instructions for which one kind of finding is kept.
+pub const MOST_FINDINGS: usize = 1000;
+
+/// Something that the sanitizer could not judge, and that the user must be told of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Omission {
+    /// There were too many accesses to search them all for races.
+    RaceLimit,
+    /// Conflicting accesses were taken to be ordered by atomics.
+    RaceOrder,
+    /// Several waves ran with guessed addresses, so memory was not searched for races.
+    GuessedAddresses,
+    /// LDS that nothing wrote was taken as set, because the launch is guessed.
+    GuessedLds,
+    /// More than [`MOST_FINDINGS`] instructions may have a finding of this kind.
+    FindingLimit(&'static str),
+    /// A search for a hazard's producer ran out of steps.
+    HazardLimit,
+}
+
+/// The kind of a finding, the instruction that causes it, and the rule that it breaks.
+pub type FindingKey = (&'static str, usize, &'static str);
+
 /// One problem in one wave.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -21,13 +44,14 @@ pub struct Finding {
     pub quads: Vec<Quad>,
 }
 
-/// A VGPR or a scalar slot.
+/// A place that holds a value: a VGPR, a scalar slot, SCC or a byte of LDS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each holds its number")]
 pub enum Register {
     Vector(u8),
     Scalar(u8),
     Scc,
+    Lds(u32),
 }
 
 /// What is wrong.
@@ -68,6 +92,8 @@ pub enum Problem {
         rule: &'static str,
         /// What the rule asks for.
         remedy: &'static str,
+        /// Who states the rule.
+        source: &'static str,
         /// The earlier instruction.
         producer: usize,
     },
@@ -134,7 +160,7 @@ impl Finding {
     }
 
     /// Findings with equal keys have one cause, whatever their waves and lanes.
-    pub fn key(&self) -> (&'static str, usize, &'static str) {
+    pub fn key(&self) -> FindingKey {
         let (instruction, detail) = match self.problem {
             Problem::Tainted(_, Taint::Inactive(source) | Taint::EmptyExec(source)) => {
                 (source.reader, "")

@@ -1,19 +1,16 @@
 //! What the sanitizer needs to know about each instruction, worked out once.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
 
 use quadwave_isa::{
-    Body, Generation, Instruction, Location, Operand, ScalarAlu, Segment, Target, Wait, slot,
+    Body, Generation, Instruction, Operand, ScalarAlu, Segment, Target, Wait, slot,
 };
-use quadwave_wave::Program;
+use quadwave_wave::{Barrier, Program};
 
+use crate::registers::{EXEC, EXEC_BITS, RegisterSet, SCC, bits};
 use crate::stretch::Stretch;
 use crate::waits::Issue;
-
-/// SCC takes the place of `null`, which is no register.
-pub(crate) const SCC: usize = 124;
-pub(crate) const EXEC: usize = slot::EXEC as usize;
-pub(crate) const EXEC_BITS: u128 = 3 << EXEC;
 
 /// What the launch says about the shader's surroundings.
 #[derive(Clone, Copy, Debug)]
@@ -26,70 +23,6 @@ pub struct Setting {
     pub is_dual_source: bool,
     /// For each colour target and for depth, the exported words that reach a result.
     pub used_words: [u8; 9],
-}
-
-/// A set of registers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct RegisterSet {
-    pub vectors: [u128; 2],
-    pub scalars: u128,
-}
-
-impl RegisterSet {
-    pub(crate) fn of(locations: &[Location]) -> Self {
-        let mut set = Self::default();
-        for location in locations {
-            match location {
-                Location::Vector(vgprs) => {
-                    vgprs.indices().for_each(|it| set.vectors[it / 128] |= 1 << (it % 128))
-                }
-                Location::Scalar(slots) => slots.indices().for_each(|it| set.scalars |= 1 << it),
-                Location::Scc => set.scalars |= 1 << SCC,
-            }
-        }
-        set
-    }
-
-    #[inline]
-    fn zip(self, other: Self, combine: impl Fn(u128, u128) -> u128) -> Self {
-        Self {
-            vectors: [0, 1].map(|it| combine(self.vectors[it], other.vectors[it])),
-            scalars: combine(self.scalars, other.scalars),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn and(self, other: Self) -> Self {
-        self.zip(other, |a, b| a & b)
-    }
-
-    #[inline]
-    pub(crate) fn or(self, other: Self) -> Self {
-        self.zip(other, |a, b| a | b)
-    }
-
-    pub(crate) fn without(self, other: Self) -> Self {
-        self.zip(other, |a, b| a & !b)
-    }
-
-    #[inline]
-    pub(crate) fn is_empty(self) -> bool {
-        self.vectors[0] | self.vectors[1] | self.scalars == 0
-    }
-
-    pub(crate) fn vgprs(self) -> impl Iterator<Item = u8> {
-        bits(self.vectors[0]).chain(bits(self.vectors[1]).map(|it| it + 128)).map(|it| it as u8)
-    }
-}
-
-/// The positions of the set bits.
-#[inline]
-pub(crate) fn bits(mut set: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
 }
 
 /// How values flow through an instruction.
@@ -168,18 +101,19 @@ pub(crate) struct Rule {
     pub flow: Flow,
     pub switch: Option<Switch>,
     pub vector_reads: Box<[u8]>,
+    /// Without the status VGPR of `tfe` and `lwe`, which is written only on a fault.
     pub vector_writes: Box<[u8]>,
     pub reads: RegisterSet,
     pub writes: RegisterSet,
-    pub touches: RegisterSet,
     /// The first scalar slot that it writes, other than SCC.
     pub mask_written: u8,
     pub waits: Box<[Wait]>,
     pub issue: Option<Issue>,
     /// Values decide which lanes, registers or words of private memory it touches.
     pub is_steered_by_values: bool,
-    /// The one that begins here, once a wave has asked for it.
-    pub stretch: OnceLock<Stretch>,
+    pub barrier: Option<Barrier>,
+    /// The stretch that begins here, once a wave has asked for it.
+    pub stretch: OnceLock<Box<Stretch>>,
 }
 
 /// What all the sanitizers of a launch share.
@@ -196,6 +130,8 @@ pub struct Plan<'a> {
     pub(crate) indexes: bool,
     /// Each wave is alone, runs to its end in one go, and leaves nothing behind.
     pub(crate) is_repeatable: bool,
+    /// How many stretches have been built.
+    pub(crate) stretches: AtomicUsize,
 }
 
 impl<'a> Plan<'a> {
@@ -211,7 +147,7 @@ impl<'a> Plan<'a> {
         // On gfx9, an image address runs on past the registers that are listed.
         let named = rules
             .iter()
-            .filter_map(|rule| rule.touches.vgprs().last())
+            .filter_map(|rule| rule.touches().vgprs().last())
             .max()
             .map_or(0, |last| usize::from(last) + 4);
         let stores = || instructions().filter(|it| changes_memory(it));
@@ -226,16 +162,29 @@ impl<'a> Plan<'a> {
                 && !indexes,
             vgprs: if indexes { 256 } else { named.min(256) },
             has_stores: stores().next().is_some(),
-            has_global_stores: stores().any(|it| !matches!(it.body, Body::Lds(_))),
+            has_global_stores: stores()
+                .any(|it| !matches!(it.body, Body::Lds(_)) && !loads_into_lds(it)),
             indexes,
             rules,
+            stretches: AtomicUsize::new(0),
         }
     }
+}
+
+/// Whether it is a vector memory load whose destination is LDS (LDS DMA).
+pub(crate) fn loads_into_lds(instruction: &Instruction) -> bool {
+    let has_lds_bit = match &instruction.body {
+        Body::Buffer(access) => access.lds,
+        Body::Flat(access) => access.lds,
+        _ => false,
+    };
+    has_lds_bit && instruction.opcode.operation.contains("_load")
 }
 
 fn changes_memory(instruction: &Instruction) -> bool {
     let name = instruction.opcode.operation;
     match &instruction.body {
+        _ if loads_into_lds(instruction) => true,
         Body::Flat(access) if access.segment == Segment::Scratch => false,
         Body::Lds(_) => !name.starts_with("ds_load") && !is_permute(name),
         _ => name.contains("_store") || name.contains("_atomic"),
@@ -248,6 +197,9 @@ fn is_steered_by_values(instruction: &Instruction, target: Target) -> bool {
         Body::Vector(alu) if name.contains("lane") => {
             alu.sources[1..].iter().flatten().any(|it| it.operand.constant(it.value_type).is_none())
         }
+        Body::Scalar(_) => {
+            instruction.waits(target.generation).iter().any(|wait| wait.register.is_some())
+        }
         Body::Lds(_) => name != "ds_swizzle_b32",
         Body::Flat(access) => access.segment != Segment::Global || access.lds,
         Body::Buffer(access) => access.lds,
@@ -255,6 +207,15 @@ fn is_steered_by_values(instruction: &Instruction, target: Target) -> bool {
         Body::Image(_) => target.generation == Generation::Gfx9,
         _ => false,
     }
+}
+
+fn status_vgpr(instruction: &Instruction) -> Option<u8> {
+    let data = match &instruction.body {
+        Body::Buffer(access) if access.tfe => access.data?,
+        Body::Image(access) if access.tfe || access.lwe => access.data?,
+        _ => return None,
+    };
+    Some(data.first + (data.count - 1))
 }
 
 fn is_permute(name: &str) -> bool {
@@ -304,26 +265,34 @@ impl Rule {
             }
             _ => Switch::Restore,
         };
+        let status = status_vgpr(instruction);
         Self {
             flow,
             switch: (writes.scalars & EXEC_BITS != 0).then_some(switch),
             vector_reads: reads.vgprs().collect(),
-            vector_writes: writes.vgprs().collect(),
+            vector_writes: writes.vgprs().filter(|&vgpr| Some(vgpr) != status).collect(),
             reads,
             writes,
-            touches: reads.or(writes),
             mask_written: bits(writes.scalars & !(1 << SCC))
                 .next()
                 .map_or(UNREAD, |slot| slot as u8),
-            waits: instruction
-                .waits(generation)
-                .into_iter()
-                .filter(|wait| wait.register.is_none() || wait.count == 0)
-                .collect(),
-            issue: Issue::of(instruction, generation, reads, writes),
+            waits: instruction.waits(generation).into(),
+            issue: Issue::of(instruction, generation),
+            barrier: match name {
+                "s_barrier" => Some(Barrier::Both),
+                "s_barrier_signal" => Some(Barrier::Signal),
+                "s_barrier_signal_isfirst" => Some(Barrier::SignalIsFirst),
+                "s_barrier_wait" => Some(Barrier::Wait),
+                _ => None,
+            },
             is_steered_by_values: is_steered_by_values(instruction, target),
             stretch: OnceLock::new(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn touches(&self) -> RegisterSet {
+        self.reads.or(self.writes)
     }
 
     /// A mask may also be spilled to a lane of a VGPR.

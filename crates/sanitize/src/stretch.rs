@@ -1,11 +1,17 @@
 //! A straight run of plain instructions. If what it reads is sound, so is all that it writes, and
 //! the wave can run it unwatched.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use quadwave_isa::{Body, Pipe};
 
-use crate::rule::{EXEC_BITS, Flow, Plan, RegisterSet};
+use crate::registers::{EXEC_BITS, RegisterSet};
+use crate::rule::{Flow, Plan};
 
 const LONGEST: usize = 48;
+
+/// Bounds the memory of a program's stretches. Code without one is watched, with the same result.
+const MOST_STRETCHES: usize = 1 << 16;
 
 #[derive(Default)]
 pub(crate) struct Stretch {
@@ -22,8 +28,18 @@ pub(crate) struct Stretch {
 }
 
 impl Stretch {
-    /// The longest that begins with this instruction. It may be empty.
-    pub(crate) fn starting_at(plan: &Plan, first: usize) -> Self {
+    /// The longest that begins with this instruction, if there is room for it. It may be empty.
+    #[inline]
+    pub(crate) fn cached<'a>(plan: &'a Plan, first: usize) -> Option<&'a Self> {
+        let cell = &plan.rules[first].stretch;
+        let build = || {
+            let has_room = plan.stretches.fetch_add(1, Relaxed) < MOST_STRETCHES;
+            has_room.then(|| cell.get_or_init(|| Self::starting_at(plan, first).into()))
+        };
+        cell.get().or_else(build).map(Box::as_ref)
+    }
+
+    fn starting_at(plan: &Plan, first: usize) -> Self {
         let (mut stretch, mut reads, mut writes) =
             (Self::default(), RegisterSet::default(), RegisterSet::default());
         for (at, rule) in

@@ -1,39 +1,41 @@
 //! Follows the waves of a group, and decides with hindsight which suspicions are findings.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::collections::BTreeSet;
 
 use quadwave_isa::Body;
 use quadwave_pipeline::{Quad, Watcher, WaveStart};
-use quadwave_trace::{Masks, Moment};
-use quadwave_wave::{
-    AccessKind, Effects, LaneMask, Located, Observer, Program, Space, Stop, Surroundings, Wave,
-};
+use quadwave_wave::{Effects, LaneMask, Located, Observer, Program, Stop, Surroundings, Wave};
+use rustc_hash::FxHashSet;
 
+use crate::discards::Discards;
 use crate::exports::ExportLog;
 use crate::familiar::Familiar;
-use crate::race::{self, Actor, Log, Run};
+use crate::race::{GroupAccesses, Run};
 use crate::rule::Flow;
-use crate::shadow::{Event, LdsShadow, Shadow, Suspicion};
+use crate::shadow::{Event, LdsShadow, Shadow};
 use crate::stretch::Stretch;
+use crate::suspicions::Suspicion;
 use crate::waits::Waits;
-use crate::{Finding, Plan, Problem, Usage};
+use crate::{Executed, Finding, FindingKey, Omission, Plan, Problem, Usage};
 
 /// What one group did wrong, and which memory it touched.
+#[derive(Default)]
 pub struct GroupReport {
     /// At most one with each key for each wave.
     pub findings: Vec<Finding>,
+    /// What could not be judged.
+    pub omissions: BTreeSet<Omission>,
     pub(crate) runs: Vec<Run>,
+    /// The wave and key of each finding.
+    keys: FxHashSet<(u64, FindingKey)>,
 }
 
-/// When covered lanes are discarded. It is followed only where a shader stores.
-#[derive(Default)]
-struct Discards {
-    masks: Masks,
-    /// Each lane that is discarded, and by what.
-    losses: Vec<(usize, Moment)>,
-    /// Each instruction that stored, with the last step at which each lane did.
-    stores: Vec<(usize, [Option<usize>; 64])>,
+impl GroupReport {
+    pub(crate) fn add(&mut self, finding: Finding) {
+        if self.keys.insert((finding.wave, finding.key())) {
+            self.findings.push(finding);
+        }
+    }
 }
 
 struct Member {
@@ -47,20 +49,15 @@ struct Member {
 /// Watches one group at a time.
 pub struct Sanitizer<'a> {
     plan: &'a Plan<'a>,
-    /// For each instruction, the first wave that executed it.
-    first_waves: &'a [AtomicU64],
+    executed: &'a Executed,
     members: Vec<Member>,
     current: usize,
-    /// The one that the current wave is leaping.
+    /// The stretch that the current wave is running without per-instruction checks.
     stretch: Option<&'a Stretch>,
-    is_alone: bool,
     quads: Vec<Quad>,
     lds: LdsShadow,
-    lds_log: Log,
-    global_log: Log,
-    epoch: u32,
-    has_made_atomic: bool,
-    findings: Vec<Finding>,
+    accesses: GroupAccesses,
+    report: GroupReport,
     /// Made for the second wave, if the plan lets waves run twice.
     familiar: Option<Familiar>,
     /// The present wave has run without being watched.
@@ -68,23 +65,19 @@ pub struct Sanitizer<'a> {
 }
 
 impl<'a> Sanitizer<'a> {
-    /// `first_waves` has an entry for each instruction, which starts as `u64::MAX`.
-    pub fn new(plan: &'a Plan<'a>, first_waves: &'a [AtomicU64]) -> Self {
-        let (members, quads, lds, lds_log, global_log, findings) = Default::default();
+    /// Notes in `executed` which instructions its waves run.
+    pub fn new(plan: &'a Plan<'a>, executed: &'a Executed) -> Self {
+        let (members, quads, lds, accesses, report) = Default::default();
         Self {
             plan,
-            first_waves,
+            executed,
             members,
             current: 0,
             stretch: None,
-            is_alone: true,
             quads,
             lds,
-            lds_log,
-            global_log,
-            epoch: 0,
-            has_made_atomic: false,
-            findings,
+            accesses,
+            report,
             familiar: None,
             is_familiar: false,
         }
@@ -96,7 +89,9 @@ impl<'a> Sanitizer<'a> {
         if event.rule.is_steered_by_values {
             member.shadow.saw_values.set(true);
         }
-        Self::follow_waits(member, event);
+        if let Some(problem) = member.waits.follow(event) {
+            member.shadow.suspect(problem, at.index, 0);
+        }
         if let Some(discards) = &mut member.discards {
             discards.follow(member.shadow.step, event);
         }
@@ -107,130 +102,12 @@ impl<'a> Sanitizer<'a> {
             member.shadow.suspect(Problem::BadExport(broken), at.index, 0);
         }
         member.shadow.after(event, &mut self.lds);
-        if !effects.accesses.is_empty() && self.plan.has_stores {
-            self.follow_accesses(event);
+        if !effects.accesses.is_empty() && plan.has_stores {
+            self.accesses.add(self.current, event, self.lds.size, &mut self.report);
         }
-    }
-
-    #[inline]
-    fn follow_waits(member: &mut Member, event: Event) {
-        let Event { rule, at, wave, effects, .. } = event;
-        let generation = wave.target().generation;
-        rule.waits.iter().for_each(|&wait| member.waits.wait(wait));
-        if !member.waits.busy.and(rule.touches).is_empty() {
-            let reads_others =
-                matches!(rule.flow, Flow::Move { .. } | Flow::ReadLane | Flow::Interpolation);
-            let lanes = if reads_others { u64::MAX } else { effects.written.bits() };
-            if let Some(problem) = member.waits.conflict(
-                rule,
-                &at.instruction,
-                lanes,
-                wave.exec() != effects.exec,
-                generation,
-            ) {
-                member.shadow.suspect(problem, at.index, 0);
-            }
+        if let Some(barrier) = event.rule.barrier {
+            self.accesses.arrive(self.current, barrier);
         }
-        if let Some(issue) = rule.issue {
-            member.waits.issue(issue, at.index, effects, generation);
-        }
-    }
-
-    fn follow_accesses(&mut self, Event { at, effects, .. }: Event) {
-        let (member, accesses) = (&self.members[self.current], &effects.accesses[..]);
-        let cache_policy = match &at.instruction.body {
-            Body::Buffer(it) => it.cache_policy,
-            Body::Flat(it) => it.cache_policy,
-            Body::Image(it) => it.cache_policy,
-            _ => 0,
-        };
-        if accesses[0].kind == AccessKind::Atomic {
-            [&mut self.lds_log, &mut self.global_log].into_iter().for_each(Log::release);
-        }
-        let (wave, group, is_coherent) = (member.number, self.members[0].number, cache_policy != 0);
-        let actor = Actor {
-            instruction: at.index,
-            wave,
-            group,
-            epoch: self.epoch,
-            acquired: self.has_made_atomic,
-            is_coherent,
-        };
-        if !self.is_alone && accesses[0].space != Space::Global {
-            self.lds_log.add(accesses, Space::Lds, actor);
-        }
-        if self.plan.has_global_stores
-            && !self.plan.setting.is_guessed
-            && accesses[0].space != Space::Lds
-        {
-            self.global_log.add(accesses, Space::Global, actor);
-        }
-        // Only an atomic whose result is seen can tell a wave that another is finished.
-        let is_seen = !self.plan.rules[at.index].vector_writes.is_empty();
-        self.has_made_atomic |= is_seen && (accesses[0].kind == AccessKind::Atomic || is_coherent);
-    }
-
-    fn end_epoch(&mut self) {
-        for finding in race::find(&mut self.lds_log.runs, Space::Lds) {
-            self.add(finding);
-        }
-        self.lds_log.clear();
-        self.epoch += 1;
-    }
-
-    fn add(&mut self, finding: Finding) {
-        if self
-            .findings
-            .iter()
-            .all(|known| (known.wave, known.key()) != (finding.wave, finding.key()))
-        {
-            self.findings.push(finding);
-        }
-    }
-}
-
-impl Discards {
-    fn follow(&mut self, step: usize, Event { rule, at, wave, effects, .. }: Event) {
-        if rule.moves_masks() {
-            self.masks.after(step, at, wave);
-        }
-        if rule.flow == Flow::Export {
-            self.masks.note_losses(wave.exports().valid(), wave, &mut self.losses);
-        }
-        for access in effects
-            .accesses
-            .iter()
-            .filter(|it| it.kind != AccessKind::Read && it.space != Space::Scratch)
-        {
-            let known =
-                self.stores.iter().position(|store| store.0 == at.index).unwrap_or_else(|| {
-                    self.stores.push((at.index, [None; 64]));
-                    self.stores.len() - 1
-                });
-            self.stores[known].1[usize::from(access.lane.unwrap_or(0))] = Some(step);
-        }
-    }
-
-    fn lost_at(&self, lane: usize) -> Option<Moment> {
-        self.losses.iter().find(|loss| loss.0 == lane).map(|loss| loss.1)
-    }
-
-    fn side_effects(&self, coverage: LaneMask) -> impl Iterator<Item = Suspicion> {
-        self.stores.iter().filter_map(move |&(instruction, steps)| {
-            let is_dead = |lane: usize| {
-                !coverage.contains(lane)
-                    || self.lost_at(lane).is_some_and(|lost| Some(lost.step) < steps[lane])
-            };
-            let lanes: LaneMask =
-                (0..64).filter(|&lane| steps[lane].is_some() && is_dead(lane)).collect();
-            let discarded_by = self.lost_at(lanes.lanes().next()?).map(|it| it.instruction);
-            Some(Suspicion {
-                problem: Problem::SideEffect { discarded_by },
-                instruction,
-                lanes: lanes.bits(),
-                step: 0,
-            })
-        })
     }
 }
 
@@ -246,10 +123,7 @@ impl Observer for Sanitizer<'_> {
 
     #[inline(never)]
     fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
-        let (first_wave, number) = (&self.first_waves[at.index], self.members[self.current].number);
-        if first_wave.load(Relaxed) > number {
-            first_wave.fetch_min(number, Relaxed);
-        }
+        self.executed.note(at.index, self.members[self.current].number, effects.exec);
         self.follow(at, wave, effects);
     }
 
@@ -259,12 +133,11 @@ impl Observer for Sanitizer<'_> {
         // The first wave to come here is watched, so that each instruction learns of it.
         if !member.waits.is_idle()
             || member.discards.is_some()
-            || self.first_waves[at.index].load(Relaxed) > member.number
+            || self.executed.is_first(at.index, member.number, wave.exec())
         {
             return 0;
         }
-        self.stretch =
-            Some(plan.rules[at.index].stretch.get_or_init(|| Stretch::starting_at(plan, at.index)));
+        self.stretch = Stretch::cached(plan, at.index);
         self.stretch.filter(|it| member.shadow.can_leap(it, wave.exec())).map_or(0, |it| it.length)
     }
 
@@ -286,8 +159,7 @@ impl Watcher for Sanitizer<'_> {
 
     fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
         if start.member == 0 {
-            (self.epoch, self.has_made_atomic) = (0, false);
-            self.is_alone = start.group.is_none_or(|group| group.waves == 1);
+            self.accesses.launch(start.number, start.group.map_or(1, |group| group.waves));
             start.quads.clone_into(&mut self.quads);
             self.lds.launch(&start.preset.lds, self.plan.setting.is_guessed);
         }
@@ -308,12 +180,13 @@ impl Watcher for Sanitizer<'_> {
         (member.number, member.exports) = (start.number, ExportLog::default());
         member.shadow.launch(self.plan, start.preset, start.coverage);
         member.waits.clear();
-        member.discards = (self.plan.setting.is_pixel && self.plan.has_stores)
-            .then(|| Discards { masks: Masks::at_launch(), ..Discards::default() });
+        member.discards =
+            (self.plan.setting.is_pixel && self.plan.has_stores).then(Discards::at_launch);
     }
 
     #[inline(never)]
     fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        self.lds.size = surroundings.lds.size();
         let stop = self.familiar.as_mut().and_then(|it| it.run(wave, program, surroundings));
         self.is_familiar = stop.is_some();
         stop.unwrap_or_else(|| wave.run_observed(program, surroundings, self))
@@ -321,10 +194,11 @@ impl Watcher for Sanitizer<'_> {
 
     fn switched(&mut self, member: usize) {
         self.current = member;
+        self.accesses.resume(member, &mut self.report);
     }
 
     fn barrier(&mut self) {
-        self.end_epoch();
+        self.accesses.complete_barrier();
     }
 
     fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
@@ -340,7 +214,7 @@ impl Watcher for Sanitizer<'_> {
             shadow.suspect(Problem::BadExport(broken), exports.last.map_or(0, |last| last.0), 0);
         }
         if let Some(discards) = discards.as_mut().filter(|_| *stop == Stop::Returned) {
-            discards.masks.note_losses(wave.exec(), wave, &mut discards.losses);
+            discards.note_losses(wave.exec(), wave);
         }
         let survivors = if exports.last.is_some() { wave.exports().valid() } else { coverage };
         let lanes_that_matter = |suspicion: &Suspicion| -> LaneMask {
@@ -373,18 +247,20 @@ impl Watcher for Sanitizer<'_> {
             })
         };
         let side_effects = discards.iter().flat_map(|it| it.side_effects(coverage));
+        self.report.omissions.extend(shadow.suspicions.full_kinds().map(Omission::FindingLimit));
         let findings: Vec<_> =
-            shadow.suspicions.drain(..).chain(side_effects).filter_map(finding).collect();
+            shadow.suspicions.drain().chain(side_effects).filter_map(finding).collect();
         if findings.is_empty() && !shadow.saw_values.get() {
             self.familiar.iter_mut().for_each(Familiar::learn);
         }
-        findings.into_iter().for_each(|finding| self.add(finding));
+        findings.into_iter().for_each(|finding| self.report.add(finding));
     }
 
     fn report(&mut self) -> Option<GroupReport> {
-        self.end_epoch();
-        let (findings, runs) =
-            (std::mem::take(&mut self.findings), std::mem::take(&mut self.global_log).runs);
-        (!findings.is_empty() || !runs.is_empty()).then_some(GroupReport { findings, runs })
+        self.accesses.finish(&mut self.report);
+        self.report.omissions.extend(self.lds.trusted_unset.then_some(Omission::GuessedLds));
+        let GroupReport { findings, omissions, runs, .. } = &self.report;
+        let is_empty = findings.is_empty() && omissions.is_empty() && runs.is_empty();
+        (!is_empty).then(|| std::mem::take(&mut self.report))
     }
 }

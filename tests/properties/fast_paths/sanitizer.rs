@@ -1,12 +1,10 @@
 //! The sanitizer finds the same when it skips waves that repeat a path.
 
-use std::sync::atomic::AtomicU64;
-
 use proptest::prelude::*;
 use quadwave_device::Memory;
 use quadwave_isa::WaveSize;
 use quadwave_pipeline::{Draw, Launch, Selection, Watch};
-use quadwave_sanitize::{GroupReport, Plan, Sanitizer, Setting};
+use quadwave_sanitize::{Executed, GroupReport, Plan, Sanitizer, Setting};
 use quadwave_wave::{Compiling, Settings};
 
 use crate::draws::{decoded, draw, triangles};
@@ -18,13 +16,12 @@ fn sanitized(code: &str, draw: &Draw, settings: Settings) -> (Vec<String>, Vec<u
     let setting =
         Setting { is_pixel: true, is_guessed: false, is_dual_source: false, used_words: [0xf; 9] };
     let (plan, mut findings) = (Plan::new(&program, setting), Vec::new());
-    let first_waves: Vec<_> =
-        program.instructions().iter().map(|_| AtomicU64::new(u64::MAX)).collect();
+    let executed = Executed::new(&program);
     let collect =
         |report: GroupReport| findings.extend(report.findings.iter().map(|it| format!("{it:?}")));
-    let watch = Watch::new(Selection::All, || Sanitizer::new(&plan, &first_waves), collect);
+    let watch = Watch::new(Selection::All, || Sanitizer::new(&plan, &executed), collect);
     let frame = draw.run(&Launch::new(&program), &Memory::new(0), Some(watch)).unwrap();
-    findings.push(format!("{first_waves:?}"));
+    findings.push(format!("{executed:?}"));
     (findings, frame.colors[0].as_ref().unwrap().bytes().to_vec())
 }
 

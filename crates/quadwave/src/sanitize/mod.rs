@@ -2,10 +2,14 @@
 
 mod story;
 
-use std::sync::atomic::AtomicU64;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use quadwave_pipeline::{ColorTarget, ExportFormat, Selection, Watch};
-use quadwave_sanitize::{Finding, GroupReport, Plan, Races, Sanitizer, Setting};
+use quadwave_sanitize::{
+    Executed, Finding, FindingKey, GroupReport, MOST_FINDINGS, Omission, Plan, Races, Sanitizer,
+    Setting,
+};
 
 use crate::prepare::{Execution, Prepared, Work};
 use crate::{Diagnostic, Error};
@@ -16,47 +20,64 @@ pub(crate) struct Found {
     pub findings: Vec<Diagnostic>,
     /// What it could not look at.
     pub caveats: Vec<Diagnostic>,
+    /// For each instruction, whether a wave ran it: a vector instruction with a lane on.
+    #[allow(dead_code)]
+    pub ran: Vec<bool>,
 }
 
 pub(crate) fn execute(prepared: &Prepared) -> Result<(Execution, Found), Error> {
-    let plan = Plan::new(&prepared.program, setting(prepared));
-    let first_waves: Vec<_> =
-        prepared.program.instructions().iter().map(|_| AtomicU64::new(u64::MAX)).collect();
-    let (mut merged, mut races) = (Vec::new(), Races::default());
+    let program = &prepared.program;
+    let (plan, executed) = (Plan::new(program, setting(prepared)), Executed::new(program));
+    let (mut merged, mut races) = (Merged::default(), Races::default());
     let collect = |report: GroupReport| {
         races.add(&report);
-        report.findings.into_iter().for_each(|finding| merge(&mut merged, finding));
+        merged.add(report);
     };
-    let execution = prepared.execute(Some(Watch::new(
-        Selection::All,
-        || Sanitizer::new(&plan, &first_waves),
-        collect,
-    )))?;
-    let incomplete =
-        "the launch makes too many accesses to memory, so only the first were searched for races";
-    let caveats =
-        Vec::from_iter((!races.is_complete()).then(|| Diagnostic::new("race-limit", incomplete)));
+    let watch = Watch::new(Selection::All, || Sanitizer::new(&plan, &executed), collect);
+    let execution = prepared.execute(Some(watch))?;
     // Which waves ran beyond one that stopped depends on the threads.
-    let last = execution.product.stopped_wave().unwrap_or(u64::MAX - 1);
-    let first_waves: Vec<_> = first_waves
-        .into_iter()
-        .map(|it| Some(it.into_inner()).filter(|&wave| wave <= last))
-        .collect();
-    races
-        .find()
-        .into_iter()
-        .chain(quadwave_sanitize::hazards(&plan, &first_waves))
-        .for_each(|it| merge(&mut merged, it));
-    let findings =
-        merged.iter().map(|(finding, waves)| story::tell(prepared, finding, *waves)).collect();
-    Ok((execution, Found { findings, caveats }))
+    let last_wave = execution.product.stopped_wave().unwrap_or(u64::MAX - 1);
+    merged.add(races.find());
+    merged.add(quadwave_sanitize::hazards(&plan, &executed.first_waves(last_wave)));
+    let tell = |(finding, waves): &(Finding, u64)| story::tell(prepared, finding, *waves);
+    let found = Found {
+        findings: merged.findings.iter().map(tell).collect(),
+        caveats: merged.omissions.into_iter().map(story::caveat).collect(),
+        ran: executed.ran(program, last_wave),
+    };
+    Ok((execution, found))
 }
 
-/// Keeps the first finding of each cause, with the number of waves that have it.
-fn merge(merged: &mut Vec<(Finding, u64)>, finding: Finding) {
-    match merged.iter_mut().find(|known| known.0.key() == finding.key()) {
-        Some(known) => known.1 += 1,
-        None => merged.push((finding, 1)),
+/// The reports of a whole launch.
+#[derive(Default)]
+struct Merged {
+    /// The first finding of each cause, with the number of waves that have it.
+    findings: Vec<(Finding, u64)>,
+    /// Indices into `findings`.
+    by_key: HashMap<FindingKey, usize>,
+    count_by_kind: HashMap<&'static str, usize>,
+    omissions: BTreeSet<Omission>,
+}
+
+impl Merged {
+    fn add(&mut self, report: GroupReport) {
+        self.omissions.extend(report.omissions);
+        for finding in report.findings {
+            let kind = finding.problem.kind();
+            match self.by_key.entry(finding.key()) {
+                Entry::Occupied(known) => self.findings[*known.get()].1 += 1,
+                Entry::Vacant(entry) => {
+                    let count = self.count_by_kind.entry(kind).or_default();
+                    if *count == MOST_FINDINGS {
+                        self.omissions.insert(Omission::FindingLimit(kind));
+                        continue;
+                    }
+                    *count += 1;
+                    entry.insert(self.findings.len());
+                    self.findings.push((finding, 1));
+                }
+            }
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Tells a finding in the words of the user's listing.
 
 use quadwave_isa::{Operand, Registers, register_name};
-use quadwave_sanitize::{Finding, Problem, Register, Source, Taint, Usage};
+use quadwave_sanitize::{
+    Finding, MOST_FINDINGS, Omission, Problem, Register, Source, Taint, Usage,
+};
 use quadwave_wave::{LaneMask, Space};
 
 use crate::prepare::Prepared;
@@ -49,10 +51,39 @@ pub(super) fn tell(prepared: &Prepared, finding: &Finding, waves: u64) -> Diagno
     if let Problem::Tainted(_, Taint::Inactive(source)) = finding.problem {
         diagnostic = diagnostic.with_detail("source_lane", source.lane);
     }
-    if let Problem::Hazard { rule, .. } = finding.problem {
-        diagnostic = diagnostic.with_detail("rule", rule);
+    if let Problem::Hazard { rule, source, .. } = finding.problem {
+        diagnostic = diagnostic.with_detail("rule", rule).with_detail("rule_source", source);
     }
     diagnostic
+}
+
+pub(super) fn caveat(omission: Omission) -> Diagnostic {
+    let (kind, message) = match omission {
+        Omission::RaceLimit => (
+            "race-limit",
+            "the launch makes too many accesses to memory, so only the first were searched for races",
+        ),
+        Omission::RaceOrder => (
+            "race-order",
+            "waves that write and touch the same bytes are taken to be ordered by their atomics",
+        ),
+        Omission::GuessedAddresses => {
+            ("guessed-addresses", "the addresses are guessed, so memory was not searched for races")
+        }
+        Omission::GuessedLds => (
+            "guessed-lds",
+            "LDS that nothing wrote is taken as set, since the guessed launch may lack its writer",
+        ),
+        Omission::HazardLimit => {
+            ("hazard-limit", "the code has too many long paths to search them all for hazards")
+        }
+        Omission::FindingLimit(kind) => {
+            let message =
+                format!("the search for `{kind}` stopped after {MOST_FINDINGS} instructions");
+            return Diagnostic::new("finding-limit", message);
+        }
+    };
+    Diagnostic::new(kind, message)
 }
 
 impl Teller<'_> {
@@ -75,6 +106,7 @@ impl Teller<'_> {
             Register::Vector(number) => format!("v{number}"),
             Register::Scalar(slot) => scalar(slot).unwrap_or_default(),
             Register::Scc => "SCC".to_owned(),
+            Register::Lds(address) => self.place(Space::Lds, address.into()),
         }
     }
 
@@ -140,8 +172,9 @@ impl Teller<'_> {
                     self.place(space, address)
                 )
             }
-            Problem::Hazard { rule, remedy, producer } => {
+            Problem::Hazard { rule, remedy, source, producer } => {
                 self.point("producer", producer, "comes too soon before it");
+                self.notes.push(format!("the rule's source: {source}"));
                 format!("the rule `{rule}` of {generation} asks for {remedy}")
             }
         }

@@ -4,7 +4,7 @@ use quadwave_isa::{Body, Operand};
 use quadwave_wave::LaneMask;
 
 use super::{Doubts, Event, Shadow};
-use crate::rule::bits;
+use crate::registers::bits;
 use crate::{Source, Taint};
 
 impl Shadow {

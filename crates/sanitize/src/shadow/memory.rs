@@ -4,7 +4,7 @@ use quadwave_isa::{Body, Registers};
 use quadwave_wave::{AccessKind, MemoryAccess, Space, derivative_inputs};
 
 use super::{Doubts, Event, Shadow};
-use crate::rule::bits;
+use crate::registers::bits;
 use crate::{Taint, Usage};
 
 /// What can be trusted in a workgroup's LDS.
@@ -14,6 +14,10 @@ pub(crate) struct LdsShadow {
     words: Vec<LdsWord>,
     /// Waves that are not run may have written it.
     is_trusted: bool,
+    /// A word that nothing wrote was read, and passed only because of `is_trusted`.
+    pub trusted_unset: bool,
+    /// The bytes allocated. A store past them is dropped, and a load gives zero.
+    pub size: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +37,7 @@ impl LdsShadow {
 
     pub(crate) fn launch(&mut self, preset: &[std::ops::Range<u32>], is_trusted: bool) {
         self.words.clear();
-        self.is_trusted = is_trusted;
+        (self.is_trusted, self.trusted_unset) = (is_trusted, false);
         preset
             .iter()
             .flat_map(|bytes| bytes.start / 4..bytes.end.div_ceil(4))
@@ -48,15 +52,17 @@ impl LdsShadow {
         self.words.get_mut(index).into_iter().for_each(|it| *it = word);
     }
 
-    /// A read past the end of LDS gives zero.
     #[inline]
-    fn taint(&self, index: usize, reader: usize) -> Option<Taint> {
+    fn load(&mut self, index: usize, reader: usize) -> Option<Taint> {
         match self.words.get(index).unwrap_or(&LdsWord::Unset) {
-            LdsWord::Unset if !self.is_trusted && index < Self::WORDS => {
-                Some(Taint::UnsetLds(reader))
+            LdsWord::Sound => None,
+            _ if 4 * index >= self.size as usize => None,
+            LdsWord::Unset if self.is_trusted => {
+                self.trusted_unset = true;
+                None
             }
+            LdsWord::Unset => Some(Taint::UnsetLds(reader)),
             LdsWord::Tainted(taint) => Some(*taint),
-            _ => None,
         }
     }
 }
@@ -87,19 +93,13 @@ impl Shadow {
             let lane = 1 << access.lane.unwrap_or(0);
             for (index, word) in word_range(access).zip(usize::from(access.word)..) {
                 let found = match access.space {
+                    _ if access.kind == AccessKind::Write => None,
                     Space::Lds => {
-                        lds.taint(index, event.at.index).map(|taint| Doubts::bad(lane, taint))
+                        lds.load(index, event.at.index).map(|taint| Doubts::bad(lane, taint))
                     }
-                    _ => self
-                        .scratch
-                        .get(index)
-                        .filter(|it| (it.bad | it.stale) & lane != 0)
-                        .map(|it| it.within(lane)),
+                    _ => self.scratch.get(&index).map(|doubts| doubts.within(lane)),
                 };
-                if let Some((found, &vgpr)) = found
-                    .zip(rule.vector_writes.get(word))
-                    .filter(|_| access.kind != AccessKind::Write)
-                {
+                if let Some((found, &vgpr)) = found.zip(rule.vector_writes.get(word)) {
                     self.add_doubts(vgpr.into(), found);
                 }
                 // Bytes are not told apart, and a byte that is stored may be all that is read.
@@ -110,13 +110,20 @@ impl Shadow {
                         index,
                         if new.bad == 0 { LdsWord::Sound } else { LdsWord::Tainted(new.taint) },
                     ),
-                    _ if index >= self.scratch.len() && new.bad | new.stale == 0 => {}
-                    _ => {
-                        self.scratch.resize(self.scratch.len().max(index + 1), Doubts::NONE);
-                        self.scratch[index] = new.or(self.scratch[index].within(!lane));
-                    }
+                    _ => self.store_to_scratch(index, lane, new),
                 }
             }
+        }
+    }
+
+    #[inline]
+    fn store_to_scratch(&mut self, index: usize, lane: u64, stored: Doubts) {
+        let kept = self.scratch.get(&index).map(|old| old.within(!lane));
+        let word = stored.or(kept.unwrap_or(Doubts::NONE));
+        if word.bad | word.stale != 0 {
+            self.scratch.insert(index, word);
+        } else if kept.is_some() {
+            self.scratch.remove(&index);
         }
     }
 

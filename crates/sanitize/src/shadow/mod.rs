@@ -10,11 +10,14 @@ use std::cell::Cell;
 use quadwave_isa::slot;
 use quadwave_pipeline::Preset;
 use quadwave_wave::{Effects, LaneMask, Located, Wave};
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::memory::LdsShadow;
 use crate::lanes::Lanes;
-use crate::rule::{EXEC, EXEC_BITS, Flow, Plan, Rule, SCC, bits};
+use crate::registers::{EXEC, EXEC_BITS, SCC, bits};
+use crate::rule::{Flow, Plan, Rule};
 use crate::stretch::Stretch;
+use crate::suspicions::Suspicions;
 use crate::{Problem, Register, Taint, Usage};
 
 /// A write that passed over some lanes.
@@ -79,15 +82,6 @@ struct Vgpr {
     last_write: Skip,
 }
 
-/// A problem that may yet turn out to concern only lanes that are discarded.
-pub(crate) struct Suspicion {
-    pub problem: Problem,
-    pub instruction: usize,
-    /// Zero for a scalar matter.
-    pub lanes: u64,
-    pub step: usize,
-}
-
 /// One executed instruction.
 #[derive(Clone, Copy)]
 pub(crate) struct Event<'a> {
@@ -109,12 +103,12 @@ pub(crate) struct Shadow {
     tainted_slots: u128,
     /// The operands of a scalar logic instruction before it ran, and SCC.
     old_inputs: ([u64; 2], bool),
-    /// Each word of scratch.
-    scratch: Vec<Doubts>,
+    /// The words of scratch that have a doubtful lane, by index.
+    scratch: FxHashMap<usize, Doubts>,
     lanes: Lanes,
     /// For each scalar slot, whether a mask of live lanes only begins there.
     is_exact: [bool; 256],
-    pub suspicions: Vec<Suspicion>,
+    pub suspicions: Suspicions,
     /// How many instructions have run.
     pub step: usize,
     /// What it has concluded depends on more than the wave's path.
@@ -130,10 +124,10 @@ impl Shadow {
             scalars: [(u32::MAX, None); slot::COUNT],
             tainted_slots: 0,
             old_inputs: ([0; 2], false),
-            scratch: Vec::new(),
+            scratch: FxHashMap::default(),
             lanes: Lanes::default(),
             is_exact: [false; 256],
-            suspicions: Vec::new(),
+            suspicions: Suspicions::default(),
             step: 0,
             saw_values: Cell::default(),
         }
@@ -358,18 +352,7 @@ impl Shadow {
         }
     }
 
-    /// Keeps the first sighting at each instruction in each lane.
     pub(crate) fn suspect(&mut self, problem: Problem, instruction: usize, lanes: u64) {
-        let is_alike =
-            |it: &&Suspicion| it.instruction == instruction && it.problem.kind() == problem.kind();
-        let known = self
-            .suspicions
-            .iter()
-            .filter(is_alike)
-            .map(|it| it.lanes)
-            .reduce(|all, lanes| all | lanes);
-        if known.is_none_or(|known| lanes & !known != 0) {
-            self.suspicions.push(Suspicion { problem, instruction, lanes, step: self.step });
-        }
+        self.suspicions.add(problem, instruction, lanes, self.step);
     }
 }

@@ -5,7 +5,8 @@ use quadwave_isa::{Operand, ValueType, slot};
 use quadwave_wave::{LaneMask, Wave};
 
 use super::{Doubts, Event, Shadow};
-use crate::rule::{EXEC, EXEC_BITS, Exactness, Gate, Logic, SCC, bits};
+use crate::registers::{EXEC, EXEC_BITS, SCC, bits};
+use crate::rule::{Exactness, Gate, Logic};
 use crate::{Taint, Usage};
 
 impl Shadow {
@@ -100,7 +101,7 @@ impl Shadow {
             });
         }
         if event.rule.writes.scalars >> SCC & 1 != 0 {
-            let is_mask = event.rule.touches.scalars & EXEC_BITS != 0;
+            let is_mask = event.rule.touches().scalars & EXEC_BITS != 0;
             let counted = if is_mask { event.wave.coverage().bits() } else { u64::MAX };
             let is_open =
                 self.is_zero_open(logic.target, logic.words, event.wave).bad & counted != 0;

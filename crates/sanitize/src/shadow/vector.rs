@@ -4,7 +4,8 @@ use quadwave_isa::{Body, Operand, Part, ValueType, VectorAlu};
 
 use super::{Doubts, Event, Shadow};
 use crate::Taint;
-use crate::rule::{EXEC, EXEC_BITS, Rule, bits};
+use crate::registers::{EXEC, EXEC_BITS, bits};
+use crate::rule::Rule;
 
 /// These put a word together from parts of their sources, and compilers leave unused ones unset.
 const PIECING: &[&str] =

@@ -1,0 +1,121 @@
+//! The control flow among the executed instructions, and searches back along it.
+
+use std::cell::{Cell, OnceCell};
+use std::hash::Hash;
+
+use quadwave_isa::{Pipe, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::op::Op;
+use super::sgprs::Exposure;
+use crate::Plan;
+
+/// All searches together may take these steps, so that their time is linear in the code's length.
+const SPARE_STEPS: u64 = 1 << 24;
+const STEPS_PER_SEARCH: u64 = 64;
+
+/// What a search makes of an earlier instruction.
+pub(super) enum Step {
+    Producer,
+    /// Nothing before it on this path matters.
+    Expired,
+    Continue,
+}
+
+pub(super) struct Paths<'a> {
+    pub target: Target,
+    pub ops: Vec<Op<'a>>,
+    /// For each instruction, the first wave that executed it.
+    first_waves: &'a [Option<u64>],
+    /// The target of each executed branch, by the branch's index.
+    targets: FxHashMap<usize, usize>,
+    /// The executed branches to each target.
+    branches: FxHashMap<usize, Vec<usize>>,
+    /// For each instruction, worked out when a rule first needs it.
+    pub exposures: OnceCell<Vec<Exposure>>,
+    steps_left: Cell<u64>,
+    gave_up: Cell<bool>,
+}
+
+impl<'a> Paths<'a> {
+    pub(super) fn new(plan: &'a Plan, first_waves: &'a [Option<u64>]) -> Self {
+        let (program, target) = (plan.program, plan.program.target());
+        let ops = (program.instructions().iter().zip(&plan.rules))
+            .map(|(at, rule)| Op::new(at, rule, target.generation))
+            .collect();
+        let (mut targets, mut branches) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+        for at in program.instructions().iter().filter(|at| first_waves[at.index].is_some()) {
+            let offset = at.instruction.branch_target(at.offset);
+            if let Some(target) = offset.and_then(|offset| program.index_of(offset)) {
+                targets.insert(at.index, target);
+                branches.entry(target).or_default().push(at.index);
+            }
+        }
+        let (exposures, gave_up) = Default::default();
+        let steps_left = Cell::new(SPARE_STEPS);
+        Self { target, ops, first_waves, targets, branches, exposures, steps_left, gave_up }
+    }
+
+    pub(super) fn is_executed(&self, index: usize) -> bool {
+        self.first_waves.get(index).is_some_and(Option::is_some)
+    }
+
+    /// Whether the instruction was executed, and may go on to the next.
+    pub(super) fn falls_through(&self, index: usize) -> bool {
+        let op = &self.ops[index];
+        self.is_executed(index) && (op.pipe != Pipe::Branch || op.name().starts_with("s_cbranch"))
+    }
+
+    pub(super) fn target_of(&self, branch: usize) -> Option<usize> {
+        self.targets.get(&branch).copied()
+    }
+
+    pub(super) fn is_target(&self, index: usize) -> bool {
+        self.branches.contains_key(&index)
+    }
+
+    /// Whether some search stopped before it had an answer.
+    pub(super) fn gave_up(&self) -> bool {
+        self.gave_up.get()
+    }
+
+    /// Visits the instructions before `consumer` on every path, nearest first, until one is its
+    /// producer. Each path has its own copy of `state`.
+    pub(super) fn search<State: Copy + Eq + Hash>(
+        &self,
+        consumer: &Op,
+        state: State,
+        visit: impl Fn(&mut State, &Op) -> Step,
+    ) -> Option<usize> {
+        self.steps_left.update(|steps| steps + STEPS_PER_SEARCH);
+        let (mut open, mut joined) = (Vec::new(), FxHashSet::default());
+        // An instruction that has been passed, and the state in front of it.
+        let mut passed = Some((consumer.index, state));
+        loop {
+            let mut next = None;
+            if let Some((index, state)) = passed {
+                let branches = self.branches.get(&index);
+                if branches.is_none() || joined.insert((index, state)) {
+                    let branches = branches.map_or(&[][..], Vec::as_slice);
+                    self.spend(branches.len() as u64)?;
+                    open.extend(branches.iter().map(|&branch| (branch, state)));
+                    let previous = index.checked_sub(1).filter(|&index| self.falls_through(index));
+                    next = previous.map(|index| (index, state));
+                }
+            }
+            let (index, mut state) = next.or_else(|| open.pop())?;
+            self.spend(1)?;
+            passed = match visit(&mut state, &self.ops[index]) {
+                Step::Producer => return Some(index),
+                Step::Expired => None,
+                Step::Continue => Some((index, state)),
+            };
+        }
+    }
+
+    fn spend(&self, steps: u64) -> Option<()> {
+        let left = self.steps_left.get().checked_sub(steps);
+        self.gave_up.update(|gave_up| gave_up || left.is_none());
+        left.map(|left| self.steps_left.set(left))
+    }
+}

@@ -1,0 +1,187 @@
+//! Hazards of three steps: a VALU instruction reads an SGPR, it is written, and then read again.
+//!
+//! The first two steps may lie any distance apart, so a forward pass finds the writes that follow
+//! such a read. Only a read that one of them may reach starts a search back.
+
+use std::collections::BTreeSet;
+
+use quadwave_isa::{Body, Generation, Operand, WaveSize};
+use rustc_hash::FxHashMap;
+
+use super::op::{Op, SGPR_BITS, VCC_BITS, registers_of};
+use super::paths::{Paths, Step};
+use crate::registers::{EXEC_BITS, SCC};
+
+/// What the forward pass knows about one instruction.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Exposure {
+    /// The slots that it writes after a VALU instruction has read them.
+    writes: u128,
+    /// It may read such a write with no wait: one of the SALU, and one of the VALU.
+    reads_salu_write: bool,
+    reads_valu_write: bool,
+}
+
+/// Scalar slots between two instructions, over all paths.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct State {
+    /// Read by a VALU instruction.
+    tracked: u128,
+    /// Written since, and not waited for.
+    by_salu: u128,
+    by_valu: u128,
+}
+
+impl State {
+    fn join(self, other: Self) -> Self {
+        Self {
+            tracked: self.tracked | other.tracked,
+            by_salu: self.by_salu | other.by_salu,
+            by_valu: self.by_valu | other.by_valu,
+        }
+    }
+
+    fn pass(&mut self, op: &Op) -> Exposure {
+        let (reads, writes) = (op.reads().scalars & SGPR_BITS, op.writes().scalars & SGPR_BITS);
+        let (reads_salu_write, reads_valu_write) =
+            (reads & self.by_salu != 0, reads & self.by_valu != 0);
+        self.by_salu &= !(salu_writes_covered(op) | writes);
+        self.by_valu &= !(valu_writes_covered(op) | writes);
+        let exposed = match op.generation {
+            Generation::Gfx11 => self.track_masks(op, writes),
+            _ => {
+                self.tracked |= if op.is_valu() { whole_pairs(reads) } else { 0 };
+                self.tracked & writes
+            }
+        };
+        self.by_salu |= if op.is_salu() { exposed } else { 0 };
+        self.by_valu |= if op.is_valu() { exposed } else { 0 };
+        Exposure { writes: exposed, reads_salu_write, reads_valu_write }
+    }
+
+    /// gfx11 tracks only the last lane mask read. Returns the slots of it that are written.
+    fn track_masks(&mut self, op: &Op, writes: u128) -> u128 {
+        let has_literal = || op.sources().iter().any(|it| matches!(it, Some(Operand::Literal(_))));
+        let reads_scalar = || op.reads().scalars & !(EXEC_BITS | 1 << SCC) != 0 || has_literal();
+        // LLVM up to 21 relies on a literal, an earlier wait and any VALU write of an SGPR, too.
+        let is_wait = op.name() == "s_waitcnt_depctr" && op.waits.sa_sdst == Some(0);
+        if is_wait || op.is_valu() && reads_scalar() {
+            self.tracked = 0;
+        }
+        let exposed = self.tracked & writes;
+        self.tracked &= if op.is_valu() && writes != 0 { 0 } else { !writes };
+        if let Body::Vector(alu) = &op.instruction.body {
+            self.tracked |= registers_of(alu.mask_source).scalars & SGPR_BITS;
+        }
+        exposed
+    }
+}
+
+fn whole_pairs(slots: u128) -> u128 {
+    const EVEN: u128 = u128::MAX / 3;
+    slots | (slots & EVEN) << 1 | slots >> 1 & EVEN
+}
+
+/// The slots in which the instruction waits for earlier SALU writes.
+fn salu_writes_covered(op: &Op) -> u128 {
+    if op.waits.sa_sdst == Some(0) { SGPR_BITS } else { 0 }
+}
+
+/// The slots in which it waits for earlier VALU writes.
+fn valu_writes_covered(op: &Op) -> u128 {
+    let all = op.generation == Generation::Gfx11 && op.drains_valu();
+    let sgprs = if all || op.waits.va_sdst == Some(0) { SGPR_BITS & !VCC_BITS } else { 0 };
+    sgprs | if all || op.waits.va_vcc == Some(0) { VCC_BITS } else { 0 }
+}
+
+/// Runs the forward pass to its fixed point.
+fn exposures(paths: &Paths) -> Vec<Exposure> {
+    // So many `ds_nop`s in a row make gfx12 forget every read.
+    let cull = if paths.target.wave_size == WaveSize::W64 { 8 } else { 4 };
+    let mut exposures = vec![Exposure::default(); paths.ops.len()];
+    let begins_block =
+        |index: usize| index == 0 || !paths.falls_through(index - 1) || paths.is_target(index);
+    let mut open: BTreeSet<_> = (0..paths.ops.len())
+        .filter(|&index| paths.is_executed(index) && begins_block(index))
+        .collect();
+    let mut entry_states = FxHashMap::<usize, State>::default();
+    // Blocks are taken in rounds from first to last, so that an inner loop is not run to its end
+    // for each turn of an outer one.
+    let mut position = 0;
+    while let Some(&first) = open.range(position..).next().or(open.first()) {
+        open.remove(&first);
+        position = first + 1;
+        let (mut state, mut nops) = (entry_states.get(&first).copied().unwrap_or_default(), 0);
+        for op in &paths.ops[first..] {
+            exposures[op.index] = state.pass(op);
+            nops = if op.name() == "ds_nop" { nops + 1 } else { 0 };
+            if nops >= cull && op.generation == Generation::Gfx12 {
+                state.tracked = 0;
+            }
+            let next = op.index + 1;
+            let ends_block = !paths.is_executed(next) || begins_block(next);
+            let next_block = (ends_block && paths.falls_through(op.index)).then_some(next);
+            let successors = paths.target_of(op.index).into_iter().chain(next_block);
+            for successor in successors.filter(|&index| paths.is_executed(index)) {
+                let known = entry_states.entry(successor).or_default();
+                if known.join(state) != *known {
+                    *known = known.join(state);
+                    open.insert(successor);
+                }
+            }
+            if ends_block {
+                break;
+            }
+        }
+    }
+    exposures
+}
+
+fn exposure(op: &Op, paths: &Paths) -> Exposure {
+    paths.exposures.get_or_init(|| exposures(paths))[op.index]
+}
+
+/// A SALU write that the consumer reads too soon.
+pub(super) fn salu_write_then_read(consumer: &Op, paths: &Paths) -> Option<usize> {
+    // A branch on VCC waits by itself.
+    let is_reader =
+        consumer.is_valu() || consumer.is_salu() && !consumer.name().starts_with("s_cbranch");
+    if !is_reader || !exposure(consumer, paths).reads_salu_write {
+        return None;
+    }
+    // On gfx12, ACO takes a write as finished after so many more SALU operations.
+    let expiry = 10 + u8::from(consumer.is_valu());
+    let expires = consumer.generation == Generation::Gfx12;
+    paths.search(consumer, (consumer.reads().scalars & SGPR_BITS, 0), |(slots, salus), op| {
+        if op.is_salu() && exposure(op, paths).writes & *slots != 0 {
+            return Step::Producer;
+        }
+        *slots &= !(op.writes().scalars | salu_writes_covered(op));
+        *salus += u8::from(expires && op.is_salu() && !is_sopp(op));
+        if *slots == 0 || *salus == expiry { Step::Expired } else { Step::Continue }
+    })
+}
+
+/// Whether a scalar instruction has no operand but its immediate.
+fn is_sopp(op: &Op) -> bool {
+    matches!(&op.instruction.body, Body::Scalar(alu)
+        if alu.destination.is_none() && alu.sources[0].is_none())
+}
+
+/// A VALU write that the consumer, a VALU instruction, reads too soon.
+pub(super) fn valu_write_then_read(consumer: &Op, paths: &Paths) -> Option<usize> {
+    if !consumer.is_valu() || !exposure(consumer, paths).reads_valu_write {
+        return None;
+    }
+    paths.search(consumer, consumer.reads().scalars & SGPR_BITS, |slots, op| {
+        if op.is_valu() && exposure(op, paths).writes & *slots != 0 {
+            return Step::Producer;
+        }
+        *slots &= !(op.writes().scalars | valu_writes_covered(op));
+        if *slots == 0 { Step::Expired } else { Step::Continue }
+    })
+}
+
+pub(super) fn any_write_then_read(consumer: &Op, paths: &Paths) -> Option<usize> {
+    salu_write_then_read(consumer, paths).or_else(|| valu_write_then_read(consumer, paths))
+}

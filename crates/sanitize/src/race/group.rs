@@ -1,0 +1,174 @@
+//! The accesses of one workgroup, from barrier to barrier.
+
+use quadwave_isa::{Body, Generation};
+use quadwave_wave::{AccessKind, Barrier, Space};
+
+use super::log::{Kind, LDS, Log, Run};
+use super::search;
+use crate::shadow::Event;
+use crate::{GroupReport, Omission};
+
+/// The most runs that are kept for a workgroup: between two barriers, and to memory in all.
+const MOST_RUNS: usize = 1 << 21;
+
+/// One wave since the last barrier.
+#[derive(Default)]
+struct WaveAccesses {
+    log: Log,
+    has_acquired: bool,
+    /// It has signalled a split barrier, and not yet waited for it.
+    has_signalled: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct GroupAccesses {
+    first_wave: u32,
+    waves: Vec<WaveAccesses>,
+    /// The accesses to memory before the last barrier.
+    earlier: Log,
+    /// A wave acquired before the last barrier, and so for all of them.
+    has_acquired: bool,
+    /// Every wave has signalled, but none has passed the barrier.
+    is_barrier_complete: bool,
+}
+
+impl GroupAccesses {
+    pub(crate) fn launch(&mut self, first_wave: u64, waves: usize) {
+        self.first_wave = first_wave as u32;
+        (self.has_acquired, self.is_barrier_complete) = (false, false);
+        self.waves.resize_with(waves, WaveAccesses::default);
+        self.waves.iter_mut().for_each(|wave| wave.has_signalled = false);
+    }
+
+    /// Records the accesses of an instruction, which has at least one.
+    pub(crate) fn add(
+        &mut self,
+        member: usize,
+        event: Event,
+        lds_size: u32,
+        report: &mut GroupReport,
+    ) {
+        let (plan, accesses) = (event.plan, &event.effects.accesses[..]);
+        let (kind, number) = (kind_of(event), self.first_wave.wrapping_add(member as u32));
+        let (limit, shares_lds) = (MOST_RUNS / self.waves.len(), self.waves.len() > 1);
+        let wave = &mut self.waves[member];
+        if kind == Kind::Atomic {
+            wave.log.release();
+            self.earlier.release();
+        }
+        // A compare-and-swap checks the plain load with which compilers begin its loop.
+        let name = event.at.instruction.opcode.operation;
+        wave.has_acquired |=
+            kind == Kind::Atomic && (name.contains("cmpswap") || name.contains("cmpst"));
+        let (acquired, is_after_signal) = (wave.has_acquired, wave.has_signalled);
+        let mut keep = |run: Option<Run>| {
+            if run.is_some_and(|run| !wave.log.push(run, limit)) {
+                report.omissions.insert(Omission::RaceLimit);
+            }
+        };
+        let (mut open, mut skips_store): (Option<Run>, _) = (None, false);
+        for access in accesses {
+            let start = match access.space {
+                Space::Lds if shares_lds && access.address < lds_size.into() => {
+                    access.address | LDS
+                }
+                Space::Global if plan.setting.is_guessed => {
+                    skips_store |= access.kind == AccessKind::Write;
+                    continue;
+                }
+                Space::Global if plan.has_global_stores => access.address,
+                _ => continue,
+            };
+            let run = Run {
+                start,
+                wave: number,
+                instruction: event.at.index as u32,
+                size: access.size,
+                group: self.first_wave,
+                // A load into LDS is also a store.
+                kind: if access.kind == AccessKind::Write { kind.max(Kind::Store) } else { kind },
+                acquired,
+                released: false,
+                is_after_signal,
+            };
+            if !open.as_mut().is_some_and(|open| open.absorb(&run)) {
+                keep(open.replace(run));
+            }
+        }
+        keep(open);
+        if skips_store && number > 0 {
+            report.omissions.insert(Omission::GuessedAddresses);
+        }
+        // Only an atomic whose result is seen can tell a wave that another is finished.
+        wave.has_acquired |=
+            matches!(kind, Kind::Atomic | Kind::AtomicLoad) && !event.rule.writes.is_empty();
+    }
+
+    pub(crate) fn arrive(&mut self, member: usize, barrier: Barrier) {
+        self.waves[member].has_signalled =
+            matches!(barrier, Barrier::Signal | Barrier::SignalIsFirst);
+    }
+
+    pub(crate) fn complete_barrier(&mut self) {
+        self.is_barrier_complete = true;
+    }
+
+    /// A wave goes on. A barrier orders nothing for it until it has waited.
+    pub(crate) fn resume(&mut self, member: usize, report: &mut GroupReport) {
+        if self.is_barrier_complete && !self.waves[member].has_signalled {
+            self.is_barrier_complete = false;
+            self.search(false, report);
+        }
+    }
+
+    /// Searches the rest, and puts the accesses to memory in the report.
+    pub(crate) fn finish(&mut self, report: &mut GroupReport) {
+        self.search(true, report);
+        report.runs = self.earlier.take();
+    }
+
+    /// Compares the waves' accesses since the last barrier, and retires those that this one orders.
+    fn search(&mut self, is_last: bool, report: &mut GroupReport) {
+        let runs = || self.waves.iter().flat_map(|wave| wave.log.runs());
+        if self.waves.len() > 1 && runs().any(|run| run.kind.writes()) {
+            search::races(&mut Vec::from_iter(runs().copied()), |run| run.wave, report);
+        }
+        for wave in &mut self.waves {
+            wave.log.retain(|run| {
+                if std::mem::take(&mut run.is_after_signal) && !is_last {
+                    return true;
+                }
+                let run = Run { acquired: run.acquired || self.has_acquired, ..*run };
+                if run.place().0 == Space::Global && !self.earlier.push(run, MOST_RUNS) {
+                    report.omissions.insert(Omission::RaceLimit);
+                }
+                false
+            });
+        }
+        for wave in &mut self.waves {
+            self.has_acquired |= std::mem::take(&mut wave.has_acquired);
+        }
+    }
+}
+
+/// The kind of an instruction's first access.
+fn kind_of(event: Event) -> Kind {
+    const GLC: u8 = 1;
+    const SCOPE: u8 = 3 << 3;
+    let cache_policy = match &event.at.instruction.body {
+        Body::Buffer(access) => access.cache_policy,
+        Body::Flat(access) => access.cache_policy,
+        Body::Image(access) => access.cache_policy,
+        Body::ScalarMemory(access) => access.cache_policy,
+        _ => 0,
+    };
+    // Before gfx12, an atomic store looks like a plain one.
+    let has_scopes = event.wave.target().generation >= Generation::Gfx12;
+    let is_coherent = cache_policy & if has_scopes { SCOPE } else { GLC } != 0;
+    match event.effects.accesses[0].kind {
+        AccessKind::Read if is_coherent => Kind::AtomicLoad,
+        AccessKind::Read => Kind::Load,
+        AccessKind::Write if !(is_coherent && has_scopes) => Kind::Store,
+        AccessKind::Write | AccessKind::Atomic => Kind::Atomic,
+    }
+}

@@ -1,0 +1,136 @@
+//! Whether an instruction uses what an unfinished operation holds.
+
+use quadwave_isa::{Body, Generation, Operand, Pipe};
+use quadwave_wave::{AccessKind, LaneMask, Space, derivative_inputs};
+
+use super::{Order, Pending};
+use crate::hazard::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
+use crate::registers::{RegisterSet, SCC};
+use crate::rule::Flow;
+use crate::shadow::Event;
+use crate::{Problem, Register, halves};
+
+/// The registers that an instruction reads and writes, with those that only its run shows.
+#[inline]
+pub(super) fn registers(Event { plan, rule, at, wave, effects }: Event) -> [RegisterSet; 2] {
+    match &at.instruction.body {
+        Body::Vector(alu) if plan.indexes => {
+            let sources = alu.sources.iter().zip(effects.source_shift);
+            let read = sources.flat_map(|(source, shift)| {
+                let numbers = match source.map(|source| source.operand) {
+                    Some(Operand::Vector(vgprs)) => vgprs.indices(),
+                    _ => 0..0,
+                };
+                numbers.map(move |number| number + shift as usize)
+            });
+            let written = (rule.vector_writes.iter())
+                .map(|&number| usize::from(number) + effects.destination_shift as usize);
+            [
+                RegisterSet { scalars: rule.reads.scalars, ..RegisterSet::of_vgprs(read) },
+                RegisterSet { scalars: rule.writes.scalars, ..RegisterSet::of_vgprs(written) },
+            ]
+        }
+        // On gfx9, the descriptor says how many VGPRs follow the first of an address.
+        Body::Image(_) if wave.target().generation == Generation::Gfx9 => {
+            let address = derivative_inputs(&at.instruction, wave).into_iter().map(usize::from);
+            [rule.reads.or(RegisterSet::of_vgprs(address)), rule.writes]
+        }
+        _ => [rule.reads, rule.writes],
+    }
+}
+
+/// A missing wait if there is one, or else a hazard.
+pub(super) fn find(pending: &[Pending], event: Event, used: [RegisterSet; 2]) -> Option<Problem> {
+    let problems = pending.iter().filter_map(|pending| {
+        read_of_lds(pending, event).or_else(|| use_of_registers(pending, event, used))
+    });
+    problems.min_by_key(|problem| matches!(problem, Problem::Hazard { .. }))
+}
+
+fn missing_wait(pending: &Pending, register: Register, is_read: bool) -> Problem {
+    let (producer, counter) = (pending.instruction, pending.issue.counter);
+    Problem::MissingWait { register, producer, counter, is_read }
+}
+
+fn read_of_lds(pending: &Pending, event: Event) -> Option<Problem> {
+    let start = pending.lds_start?;
+    let is_loading = |address: &u64| {
+        let lane = address.wrapping_sub(start) / 4;
+        lane < 64 && pending.lanes >> lane & 1 != 0
+    };
+    let address = (event.effects.accesses.iter())
+        .filter(|access| access.space == Space::Lds && access.kind != AccessKind::Write)
+        .flat_map(|access| (access.address..access.address + u64::from(access.size)).step_by(4))
+        .find(is_loading)?;
+    Some(missing_wait(pending, Register::Lds(address as u32), true))
+}
+
+fn use_of_registers(
+    pending: &Pending,
+    event: Event,
+    [reads, writes]: [RegisterSet; 2],
+) -> Option<Problem> {
+    let (instruction, generation) = (&event.at.instruction, event.wave.target().generation);
+    let (mut read, mut written) = (pending.registers.and(reads), pending.registers.and(writes));
+    if pending.issue.order == Order::Export {
+        read = RegisterSet::default();
+        written.scalars &= if event.wave.exec() == event.effects.exec { 0 } else { u128::MAX };
+    }
+    let mut hazard = None;
+    for (used, is_read) in [(read, true), (written, false)] {
+        if used.scalars != 0 {
+            let slot = used.scalars.trailing_zeros() as usize;
+            let register = if slot == SCC { Register::Scc } else { Register::Scalar(slot as u8) };
+            return Some(missing_wait(pending, register, is_read));
+        }
+        let Some(vgpr) = used.vgprs().next() else { continue };
+        let (lanes, halves) = match is_read {
+            true => (lanes_read(event), halves::read(instruction, vgpr)),
+            false => (lanes_overtaking(pending, event), halves::written(instruction, generation)),
+        };
+        if lanes & pending.lanes == 0 {
+            let is_load =
+                matches!(pending.issue.order, Order::Memory | Order::Sampler | Order::Lds);
+            if is_load && lanes != 0 && pending.lanes != 0 {
+                hazard = hazard.or(Some(&LOAD_INTO_OTHER_LANES));
+            }
+        } else if halves & pending.issue.halves != 0 {
+            return Some(missing_wait(pending, Register::Vector(vgpr), is_read));
+        } else if matches!(instruction.body, Body::Vector(_)) {
+            hazard = Some(&D16_OTHER_HALF);
+        }
+    }
+    let hazard = hazard.filter(|rule| rule.applies_to(event.wave.target()))?;
+    Some(hazard.problem(pending.instruction))
+}
+
+fn lanes_read(Event { rule, at, effects, .. }: Event) -> u64 {
+    let own = effects.exec;
+    match (rule.flow, &effects.movement, effects.lane_read) {
+        (_, _, Some(lane)) => 1 << lane,
+        (_, Some(movement), _) => {
+            let fetched = (own & movement.fetched).lanes().filter_map(|lane| movement.from[lane]);
+            (own | fetched.map(usize::from).collect::<LaneMask>()).bits()
+        }
+        (Flow::Interpolation, ..) => own.whole_quads().bits(),
+        _ if at.instruction.pipe() == Pipe::Matrix => u64::MAX,
+        _ => own.bits(),
+    }
+}
+
+/// The lanes in which the instruction's result may arrive before the pending one.
+fn lanes_overtaking(pending: &Pending, Event { rule, wave, effects, .. }: Event) -> u64 {
+    let lanes = effects.written.bits();
+    let Some(next) = rule.issue else { return lanes };
+    let (lds_lanes, is_alike) = (next.lds_lanes(effects), next.order == pending.issue.order);
+    match pending.issue.order {
+        Order::Memory | Order::Sampler
+            if is_alike && wave.target().generation < Generation::Gfx12 =>
+        {
+            lds_lanes
+        }
+        Order::Lds | Order::Parameter if is_alike => 0,
+        Order::Lds => lanes & !lds_lanes,
+        _ => lanes,
+    }
+}
