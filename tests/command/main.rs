@@ -7,6 +7,7 @@ mod children;
 mod files;
 mod hazards;
 mod large;
+mod listings;
 mod outputs;
 mod policies;
 mod release;

@@ -25,6 +25,9 @@ pub use instruction::*;
 pub use limit::{MAX_INSTRUCTIONS, TooLong};
 pub use operand::*;
 pub use target::*;
-pub use text::{Assembled, Fixup, FixupKind, assemble, disassemble, parse_register, register_name};
+pub use text::{
+    Assembled, Fixup, FixupKind, assemble, disassemble, has_mnemonic, intended_operation,
+    parse_register, register_name,
+};
 pub use usage::Location;
 pub use waits::*;

@@ -13,13 +13,14 @@ use crate::link::{self, Contents, OffsetTable, Section};
 use crate::metadata::{Descriptor, LEGACY_HEADER_SIZE};
 use crate::object::Object;
 use crate::read::{MAX_BYTES, too_large};
-use crate::{Cause, Options};
+use crate::{Cause, Options, bundle};
 
 type Elf<'a> = ElfFile64<'a, Endianness>;
 
 const MACHINE: u16 = 224;
 const MESA_ABI: u8 = 66;
 const LEGACY_KERNEL_SYMBOL: u8 = 10;
+const LEGACY_ISA_NOTE: u32 = 3;
 const METADATA_NOTE: u32 = 32;
 
 #[rustfmt::skip]
@@ -27,8 +28,16 @@ const CHIPS: &[(u8, &str)] = &[
     (0x2c, "gfx900"), (0x2d, "gfx902"), (0x31, "gfx909"), (0x32, "gfx90c"), (0x36, "gfx1030"),
     (0x37, "gfx1031"), (0x38, "gfx1032"), (0x39, "gfx1033"), (0x3e, "gfx1034"), (0x3d, "gfx1035"),
     (0x45, "gfx1036"), (0x41, "gfx1100"), (0x46, "gfx1101"), (0x47, "gfx1102"), (0x44, "gfx1103"),
-    (0x48, "gfx1200"), (0x4e, "gfx1201"), (0x2f, "gfx906"), (0x30, "gfx908"), (0x3f, "gfx90a"),
-    (0x33, "gfx1010"), (0x43, "gfx1150"), (0x4c, "gfx942"),
+    (0x48, "gfx1200"), (0x4e, "gfx1201"), (0x51, "gfx9-generic"), (0x53, "gfx10-3-generic"),
+    (0x54, "gfx11-generic"), (0x59, "gfx12-generic"),
+    // The rest are refused by name.
+    (0x20, "gfx600"), (0x21, "gfx601"), (0x3a, "gfx602"), (0x22, "gfx700"), (0x23, "gfx701"),
+    (0x24, "gfx702"), (0x25, "gfx703"), (0x26, "gfx704"), (0x3b, "gfx705"), (0x28, "gfx801"),
+    (0x29, "gfx802"), (0x2a, "gfx803"), (0x3c, "gfx805"), (0x2b, "gfx810"), (0x2e, "gfx904"),
+    (0x2f, "gfx906"), (0x30, "gfx908"), (0x3f, "gfx90a"), (0x4c, "gfx942"), (0x4f, "gfx950"),
+    (0x33, "gfx1010"), (0x34, "gfx1011"), (0x35, "gfx1012"), (0x42, "gfx1013"), (0x43, "gfx1150"),
+    (0x4a, "gfx1151"), (0x55, "gfx1152"), (0x58, "gfx1153"), (0x49, "gfx1250"), (0x5a, "gfx1251"),
+    (0x52, "gfx10-1-generic"), (0x5f, "gfx9-4-generic"),
 ];
 
 impl From<object::Error> for Problem {
@@ -37,14 +46,26 @@ impl From<object::Error> for Problem {
     }
 }
 
+pub(crate) fn is_for_gpu(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x7fELF") && bytes.get(18..20) == Some(&MACHINE.to_le_bytes())
+}
+
 pub(crate) fn object(bytes: &[u8], options: &Options) -> Loaded<Object> {
     if bytes.get(18..20).is_some_and(|machine| machine != MACHINE.to_le_bytes()) {
-        return Err(Problem::invalid("this ELF file is not for an AMD GPU"));
+        // A HIP program keeps its GPU code in a section.
+        let host = Elf::parse(bytes).ok();
+        let embedded = host.and_then(|it| it.section_by_name(".hip_fatbin")?.data().ok());
+        return match embedded.filter(|it| bundle::is_bundle(it)) {
+            Some(embedded) => bundle::object(embedded, options),
+            None => Err(Problem::invalid("this ELF file is not for an AMD GPU")),
+        };
     }
     let elf = Elf::parse(bytes)?;
     let (os_abi, machine) = (bytes[7], bytes[48]);
     let chip = CHIPS.iter().find(|chip| chip.0 == machine).map(|chip| chip.1.to_owned());
-    let chip = chip.unwrap_or_else(|| format!("EF_AMDGPU_MACH {machine:#x}"));
+    let chip = chip
+        .or(legacy_chip(&elf, bytes)?)
+        .unwrap_or_else(|| format!("EF_AMDGPU_MACH {machine:#x}"));
     let mut object = Object::new(crate::object::generation(Some(&chip), options)?);
     object.metadata.is_mesa = os_abi == MESA_ABI;
     let starts = place_sections(&elf, &mut object)?;
@@ -99,8 +120,14 @@ fn keep_addresses(
         image.bytes.resize(image.bytes.len().max(end.next_multiple_of(4)), 0);
         image.bytes[start..end].copy_from_slice(&section.bytes);
         match section.contents {
-            Contents::Code => object.code_size = end,
-            Contents::Variables => image.writable = start as u32..end as u32,
+            Contents::Code => object.code_size = object.code_size.max(end),
+            Contents::Variables if image.writable.is_empty() => {
+                image.writable = start as u32..end as u32
+            }
+            Contents::Variables => {
+                let Range { start: first, end: last } = image.writable;
+                image.writable = first.min(start as u32)..last.max(end as u32);
+            }
             Contents::Constants => {}
         }
     }
@@ -248,16 +275,30 @@ fn read_metadata(elf: &Elf, bytes: &[u8], object: &mut Object) -> Loaded<()> {
         let words = config.data()?.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
         object.metadata.config = words.collect();
     }
-    let endian = elf.elf_header().endian()?;
+    if let Some(document) = note(elf, bytes, b"AMDGPU", METADATA_NOTE)? {
+        object.metadata.document = rmp_serde::from_slice(document)
+            .map_err(|error| Problem::invalid(format!("the metadata is damaged: {error}")))?;
+    }
+    Ok(())
+}
+
+/// Code object v2 may name its chip only in a note: two sizes, then the version.
+fn legacy_chip(elf: &Elf, bytes: &[u8]) -> Loaded<Option<String>> {
+    let words = note(elf, bytes, b"AMD", LEGACY_ISA_NOTE)?.unwrap_or_default().as_chunks().0;
+    let version = words.get(1..).and_then(<[_]>::first_chunk);
+    Ok(version.map(|it| crate::object::chip_of_version(it.map(u32::from_le_bytes))))
+}
+
+/// The contents of the last note with this name and type.
+fn note<'a>(elf: &Elf, bytes: &'a [u8], name: &[u8], kind: u32) -> Loaded<Option<&'a [u8]>> {
+    let (endian, mut found) = (elf.elf_header().endian()?, None);
     for section in elf.elf_section_table().iter() {
         let Some(mut notes) = section.notes(endian, bytes)? else { continue };
         while let Some(note) = notes.next()? {
-            if note.name() == b"AMDGPU" && note.n_type(endian).0 == METADATA_NOTE {
-                object.metadata.document = rmp_serde::from_slice(note.desc()).map_err(|error| {
-                    Problem::invalid(format!("the metadata is damaged: {error}"))
-                })?;
+            if note.name() == name && note.n_type(endian).0 == kind {
+                found = Some(note.desc());
             }
         }
     }
-    Ok(())
+    Ok(found)
 }

@@ -7,7 +7,7 @@ use quadwave_isa::{TooLong, WaveSize};
 use crate::error::{Loaded, Problem};
 use crate::metadata::{self, Stated};
 use crate::object::Object;
-use crate::{Cause, Function, Options, Origin, Shader, Stage, usage};
+use crate::{Cause, Function, Location, Options, Origin, Shader, Stage, assumptions, usage};
 
 pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<Shader> {
     let entry = choose(object, options)?;
@@ -15,9 +15,16 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<
         return Err(Problem::invalid(TooLong));
     }
     refuse_unresolved(object, entry.offset)?;
-    let Stated { mut abi, wave_size } = stated(object, entry.offset);
-    let shown =
-        object.wave_size.or(usage::is_wave64(object, entry.offset).then_some(WaveSize::W64));
+    let Stated { mut abi, wave_size } = metadata::of_function(object, entry.offset);
+    let (is_stage_stated, is_mode_stated) = (abi.stage.is_some(), abi.mode.is_some());
+    abi.stage = abi.stage.or_else(|| usage::stage(object, entry.offset));
+    let driver = object.metadata.driver;
+    abi.mode = abi.mode.or(driver.map(|_| metadata::driver_mode(object.generation.0)));
+    // A driver's listing includes its epilog, and a compute shader with no metadata has none.
+    if object.metadata.dumped.is_some() || !is_stage_stated && abi.stage == Some(Stage::Compute) {
+        refuse_cut_off(object, entry.offset)?;
+    }
+    let shown = object.wave_size.or_else(|| usage::wave_size(object, entry.offset));
     let choices =
         [(options.wave_size, Origin::Caller), (wave_size, Origin::File), (shown, Origin::Code)];
     let (wave_size, wave_size_origin) =
@@ -25,21 +32,11 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<
     if abi.stage == Some(Stage::Function) {
         abi.dynamic_stack = true;
     }
-    let target = object.target(wave_size);
-    let choices = [
-        (object.generation.1, target.generation.to_string(), "--target"),
-        (wave_size_origin, format!("wave{}", target.wave_size.lanes()), "--wave-size"),
-    ];
-    let assumption = |(origin, choice, flag)| match origin {
-        Origin::Code => Some(format!("{choice}, judging by the code; {flag} changes it")),
-        Origin::Default => Some(format!("{choice}, the default; {flag} changes it")),
-        Origin::Caller | Origin::File => None,
-    };
-    Ok(Shader {
+    let mut shader = Shader {
         file: file.into(),
-        target,
-        driver: None,
-        assumptions: choices.into_iter().filter_map(assumption).collect(),
+        target: object.target(wave_size),
+        driver,
+        assumptions: Vec::new(),
         generation_origin: object.generation.1,
         wave_size_origin,
         image: object.image.clone(),
@@ -47,7 +44,9 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<
         listing: object.listing.clone(),
         entry,
         abi,
-    })
+    };
+    shader.assumptions = assumptions::of(&shader, object, is_stage_stated, is_mode_stated);
+    Ok(shader)
 }
 
 fn stated(object: &Object, offset: u32) -> Stated {
@@ -98,12 +97,33 @@ fn choose(object: &Object, options: &Options) -> Loaded<Function> {
 fn refuse_unresolved(object: &Object, entry: u32) -> Loaded<()> {
     let own = object.image.code.iter().find(|range| range.contains(&entry));
     let is_used = |offset| {
-        own.is_some_and(|it| it.contains(offset)) || usage::may_leave_function(object, entry)
+        own.is_some_and(|it| it.contains(&offset)) || usage::may_leave_function(object, entry)
     };
-    match object.unresolved.iter().find(|symbol| is_used(&symbol.0)) {
-        Some((_, name)) => {
-            Err(Cause::Unsupported(format!("linking with the outside symbol `{name}`")).into())
+    if let Some((_, name)) = object.unresolved.iter().find(|symbol| is_used(symbol.0)) {
+        return Err(Cause::Unsupported(format!("linking with the outside symbol `{name}`")).into());
+    }
+    match object.missing_data.iter().find(|&&offset| is_used(offset)) {
+        Some(&offset) if object.metadata.driver.is_some() => {
+            let cause = "the listing is cut off: it lacks the constant data that this points at";
+            Err(problem_at(object, offset, Cause::Invalid(cause.to_owned())))
+        }
+        Some(&offset) => {
+            let cause = "this points at data that a disassembly lacks, so load the ELF file: \
+                         running without the data";
+            Err(problem_at(object, offset, Cause::Unsupported(cause.to_owned())))
         }
         None => Ok(()),
     }
+}
+
+fn refuse_cut_off(object: &Object, entry: u32) -> Loaded<()> {
+    let cause = Cause::Invalid("the code is cut off: it ends here with no `s_endpgm`".to_owned());
+    usage::open_end(object, entry).map_or(Ok(()), |last| Err(problem_at(object, last, cause)))
+}
+
+fn problem_at(object: &Object, offset: u32, cause: Cause) -> Problem {
+    let location = object.listing.get(&offset).and_then(|source| {
+        Some(Location { line: source.line?, text: source.text.clone(), span: 0..source.text.len() })
+    });
+    Problem { location, cause }
 }

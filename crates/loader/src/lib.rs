@@ -4,6 +4,8 @@
 
 mod abi;
 mod assembly;
+mod assumptions;
+mod bundle;
 mod child;
 mod elf;
 mod entry;
@@ -67,7 +69,7 @@ pub fn load_text(
     first_line: u32,
     options: &Options,
 ) -> Result<Shader, Error> {
-    let load = || entry::shader(&assembly::object(text, first_line, options)?, file, options);
+    let load = || entry::shader(&assembly::source(text, file, first_line, options)?, file, options);
     load().map_err(|problem| problem.in_file(file))
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::{Generation, Target, WaveSize};
+use quadwave_isa::{Generation, Target, UnknownChip, WaveSize};
 
 use crate::error::{Loaded, Problem};
 use crate::metadata::Metadata;
-use crate::{Image, Options, Origin, SourceLine};
+use crate::{Driver, Image, Options, Origin, SourceLine};
 
 /// A linked file.
 pub(crate) struct Object {
@@ -19,6 +19,10 @@ pub(crate) struct Object {
     pub listing: BTreeMap<u32, SourceLine>,
     /// Where the code uses a symbol that the file does not define.
     pub unresolved: Vec<(u32, String)>,
+    /// Where a disassembly takes the address of something that it does not hold.
+    pub missing_data: Vec<u32>,
+    /// What was assumed in reading the file.
+    pub assumptions: Vec<String>,
     pub metadata: Metadata,
     pub generation: (Generation, Origin),
     /// The only size that a listing assembles for, if it is not the default.
@@ -34,6 +38,8 @@ impl Object {
             functions: Vec::new(),
             listing: BTreeMap::new(),
             unresolved: Vec::new(),
+            missing_data: Vec::new(),
+            assumptions: Vec::new(),
             metadata: Metadata::default(),
             generation,
             wave_size: None,
@@ -42,8 +48,38 @@ impl Object {
 
     pub(crate) fn target(&self, wave_size: Option<WaveSize>) -> Target {
         let generation = self.generation.0;
-        let wave_size = wave_size.or(self.wave_size).unwrap_or(generation.default_wave_size());
+        let wave_size = wave_size
+            .or(self.wave_size)
+            .unwrap_or(default_wave_size(generation, self.metadata.driver));
         Target { generation, wave_size }
+    }
+}
+
+/// Mesa's pixel and compute shaders are wave64 unless it is told otherwise.
+pub(crate) fn default_wave_size(generation: Generation, driver: Option<Driver>) -> WaveSize {
+    match driver {
+        Some(Driver::Radv | Driver::Radeonsi) => WaveSize::W64,
+        Some(Driver::Amd) | None => generation.default_wave_size(),
+    }
+}
+
+/// The chip that code object v2 means by its major, minor and stepping numbers.
+pub(crate) fn chip_of_version(version: [u32; 3]) -> String {
+    match version {
+        // These steppings are the chips before them with XNACK on.
+        [9, 0, stepping @ (1 | 3 | 5 | 7 | 13)] => format!("gfx90{:x}", stepping - 1),
+        [major, minor, stepping] => format!("gfx{major}{minor}{stepping:x}"),
+    }
+}
+
+/// Code for a generic target runs on every chip of its family.
+pub(crate) fn generation_of(chip: &str) -> Result<Generation, UnknownChip> {
+    match chip {
+        "gfx9-generic" => Ok(Generation::Gfx9),
+        "gfx10-3-generic" => Ok(Generation::Gfx10),
+        "gfx11-generic" => Ok(Generation::Gfx11),
+        "gfx12-generic" => Ok(Generation::Gfx12),
+        _ => chip.parse(),
     }
 }
 
@@ -51,7 +87,7 @@ impl Object {
 pub(crate) fn generation(chip: Option<&str>, options: &Options) -> Loaded<(Generation, Origin)> {
     let chosen = match (options.generation, chip) {
         (Some(generation), _) => (generation, Origin::Caller),
-        (None, Some(chip)) => (chip.parse().map_err(Problem::invalid)?, Origin::File),
+        (None, Some(chip)) => (generation_of(chip).map_err(Problem::invalid)?, Origin::File),
         (None, None) => (Generation::Gfx11, Origin::Default),
     };
     if chosen.0 == Generation::Gfx9 && options.wave_size == Some(WaveSize::W32) {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::error::{Loaded, Problem};
 use crate::object::{self, Object};
-use crate::{Error, Options, assembly, elf, llc};
+use crate::{Error, Options, assembly, bundle, elf, llc};
 
 /// The most bytes in a shader file, and in its code and data.
 pub(crate) const MAX_BYTES: usize = 64 << 20;
@@ -84,10 +84,11 @@ pub(crate) fn object(path: &Path, options: &Options) -> Loaded<Object> {
     let bytes = bytes(path)?;
     match &path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()[..] {
         _ if bytes.starts_with(b"\x7fELF") => elf::object(&bytes, options),
+        _ if bundle::is_bundle(&bytes) => bundle::object(&bytes, options),
         "bin" => raw(bytes, options),
         "ll" => llc::object(&ir(&bytes)?, options),
         "o" | "so" | "co" | "hsaco" | "elf" => Err(Problem::invalid("this is not an ELF file")),
-        _ => assembly::object(&text(&bytes)?, 1, options),
+        _ => assembly::source(&text(&bytes)?, path, 1, options),
     }
 }
 

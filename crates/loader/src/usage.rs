@@ -1,7 +1,7 @@
 //! What a function's instructions show where the file says nothing.
 
 use quadwave_isa::{
-    Body, Instruction, Location, MAX_INSTRUCTIONS, Operand, Registers, decode, slot,
+    Body, Instruction, Location, MAX_INSTRUCTIONS, Operand, Registers, WaveSize, decode, slot,
 };
 
 use crate::Stage;
@@ -52,21 +52,64 @@ pub(crate) fn stage(object: &Object, offset: u32) -> Option<Stage> {
         Body::Export(export) if matches!(export.target, 0..=9 | 21 | 22) => Some(Stage::Pixel),
         Body::Export(_) => Some(Stage::Unsupported("vertex".to_owned())),
         Body::Parameter(_) => Some(Stage::Pixel),
-        _ => instruction.opcode.operation.starts_with("s_barrier").then_some(Stage::Compute),
+        _ => None,
     };
+    let has_barrier = |it: Instruction| it.opcode.operation.starts_with("s_barrier");
     let is_function = returns_to_caller(object, offset).then_some(Stage::Function);
-    is_function.or_else(|| instructions(object, offset).find_map(shown))
+    is_function
+        .or_else(|| instructions(object, offset).find_map(shown))
+        .or_else(|| instructions(object, offset).any(has_barrier).then_some(Stage::Compute))
 }
 
-/// Whether it treats EXEC as 64 bits.
-pub(crate) fn is_wave64(object: &Object, offset: u32) -> bool {
-    let exec = Location::Scalar(Registers { first: slot::EXEC, count: 2 });
+pub(crate) fn computes_f32(object: &Object, offset: u32) -> bool {
+    instructions(object, offset).any(|it| it.opcode.operation.contains("_f32"))
+}
+
+/// The offset of the last instruction, if a wave would go on past it.
+pub(crate) fn open_end(object: &Object, offset: u32) -> Option<u32> {
+    let mut next = offset;
+    let located = instructions(object, offset).map(|instruction| {
+        let own = next;
+        next += u32::from(instruction.size);
+        (own, instruction.opcode.operation)
+    });
+    // Padding may follow the end.
+    let (last, operation) = located.filter(|it| it.1 != "s_nop").last()?;
+    let stops = ["s_endpgm", "s_branch", "s_setpc_b64", "s_trap", "s_sethalt", "s_rfe"];
+    (!stops.iter().any(|it| operation.starts_with(it))).then_some(last)
+}
+
+/// The size that `s_version` states, or that the uses of EXEC show.
+pub(crate) fn wave_size(object: &Object, offset: u32) -> Option<WaveSize> {
     let target = object.target(None);
-    let is_wide = |it: Instruction| {
-        it.opcode.operation.ends_with("_b64")
-            && [it.reads(target), it.writes(target)].concat().contains(&exec)
-    };
-    instructions(object, offset).any(is_wide)
+    let (mut uses_low_half, mut uses_high_half) = (false, false);
+    for instruction in instructions(object, offset) {
+        let operation = instruction.opcode.operation;
+        // Every vector instruction reads EXEC, in the width that it is decoded for.
+        let is_scalar_pair = operation.starts_with("s_") && operation.ends_with("64");
+        let uses = |first, count| {
+            let registers = Location::Scalar(Registers { first, count });
+            [instruction.reads(target), instruction.writes(target)].concat().contains(&registers)
+        };
+        match &instruction.body {
+            Body::Scalar(alu) if operation == "s_version" && alu.immediate & 0x6000 != 0 => {
+                let is_wide = alu.immediate & 0x2000 != 0;
+                return Some(if is_wide { WaveSize::W64 } else { WaveSize::W32 });
+            }
+            _ if is_scalar_pair && uses(slot::EXEC, 2) => return Some(WaveSize::W64),
+            Body::Scalar(_) => {
+                uses_low_half |= uses(slot::EXEC, 1);
+                uses_high_half |= uses(slot::EXEC + 1, 1);
+            }
+            _ => {
+                uses_low_half |= operation == "v_mbcnt_lo_u32_b32";
+                uses_high_half |= operation == "v_mbcnt_hi_u32_b32";
+            }
+        }
+    }
+    // Where wave32 is the default, code that is written for either size shows nothing.
+    let could_be_narrow = target.wave_size != target.generation.default_wave_size();
+    (could_be_narrow && uses_low_half && !uses_high_half).then_some(WaveSize::W32)
 }
 
 /// The SGPR pair, as it is at launch, that the first scalar load at `least` bytes or more reads

@@ -1,14 +1,11 @@
 //! Text to machine code: picks the encoding that a line fits.
 
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashMap;
-
-use super::lexer::{Kind, Token, tokenize};
+use super::lexer::{Kind, tokenize};
+use super::mnemonic::{rows_named, split_suffix, unknown};
 use super::modifier;
 use super::operands::Pending;
 use super::reader::{Fixup, Parsed, Reader};
-use crate::encoding::{Encoded, Family, Field, Form, Layout, Row, Slot, Table, code};
+use crate::encoding::{Encoded, Family, Field, Form, Layout, Slot, Table, code};
 use crate::{AsmError, Body, Generation, Instruction, Operand, Target, WaveSize, decode};
 
 /// The code of one instruction.
@@ -44,52 +41,6 @@ pub fn assemble(
     Ok(Assembled { bytes, fixup: reader.fixup })
 }
 
-/// Each generation's rows by mnemonic, short encodings first.
-fn rows_by_name(generation: Generation) -> &'static FxHashMap<&'static str, Vec<&'static Row>> {
-    static INDEXES: [OnceLock<FxHashMap<&str, Vec<&Row>>>; 4] = [const { OnceLock::new() }; 4];
-    INDEXES[generation as usize].get_or_init(|| {
-        let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        Table::of(generation)
-            .rows
-            .iter()
-            .for_each(|row| index.entry(row.opcode.mnemonic).or_default().push(row));
-        index
-    })
-}
-
-/// From gfx11, the older names of an operation work too.
-fn rows_named(name: &str, generation: Generation) -> Option<Vec<&'static Row>> {
-    let renamed = || {
-        let older = Generation::ALL
-            .into_iter()
-            .filter(|&older| older < generation && generation >= Generation::Gfx11);
-        let old_row = older.rev().find_map(|older| rows_by_name(older).get(name))?[0];
-        let is_dual = |row: &Row| matches!(row.family, Family::VopdX | Family::VopdY);
-        let key = |row: &Row| (row.opcode.operation.replace("_num_", "_"), is_dual(row));
-        let rows = Table::of(generation).rows.iter().filter(|row| key(row) == key(old_row));
-        Some(rows.collect::<Vec<_>>()).filter(|rows| !rows.is_empty())
-    };
-    rows_by_name(generation).get(name).cloned().or_else(renamed)
-}
-
-fn unknown(token: Token, name: &str, generation: Generation) -> AsmError {
-    let has_it = |other: &Generation| rows_by_name(*other).contains_key(name);
-    let hint = match Generation::ALL.into_iter().find(has_it) {
-        Some(other) => format!("; {other} has it"),
-        None if name.len() > 64 => String::new(),
-        None => {
-            let nearest = rows_by_name(generation)
-                .keys()
-                .map(|known| (strsim::damerau_levenshtein(name, known), *known))
-                .min();
-            nearest
-                .filter(|nearest| nearest.0 <= 2)
-                .map_or(String::new(), |nearest| format!("; did you mean `{}`?", nearest.1))
-        }
-    };
-    token.error(format!("`{}` is not an instruction of {generation}{hint}", token.text))
-}
-
 fn suffix_allows(suffix: &str, layout: &Layout) -> bool {
     let short = layout.words == 1 || layout.family.is_short_vector();
     match layout.form {
@@ -110,11 +61,7 @@ fn instruction(reader: &mut Reader, target: Target, second_half: bool) -> Parsed
     }
     let token = reader.cursor.take();
     let text = token.text.to_ascii_lowercase();
-    let suffix = ["_e64_dpp", "_dpp", "_sdwa", "_e32", "_e64"]
-        .into_iter()
-        .find(|s| text.ends_with(s))
-        .unwrap_or("");
-    let name = &text[..text.len() - suffix.len()];
+    let (name, suffix) = split_suffix(&text);
     let rows = rows_named(name, target.generation)
         .ok_or_else(|| unknown(token, name, target.generation))?;
     let layouts = &Table::of(target.generation).layouts;

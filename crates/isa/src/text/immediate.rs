@@ -208,7 +208,7 @@ impl Reader<'_> {
             let text = self.words_until(")")?.join(", ");
             let mut names = Table::of(generation).names("sendmsg");
             let found =
-                names.find(|name| name.1 == text || name.1.strip_suffix(", 0") == Some(&text));
+                names.find(|name| name.1.trim_end_matches(", 0") == text.trim_end_matches(", 0"));
             let error = || self.error_since(&start, format!("{generation} has no such message"));
             return found.map(|name| name.0).ok_or_else(error);
         }

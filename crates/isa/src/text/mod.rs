@@ -6,6 +6,7 @@ mod immediate;
 mod lanes;
 pub(crate) mod lexer;
 mod memory;
+mod mnemonic;
 mod modifier;
 mod operands;
 mod print;
@@ -13,6 +14,7 @@ mod reader;
 mod register;
 
 pub use assemble::{Assembled, assemble};
+pub use mnemonic::{has_mnemonic, intended_operation};
 pub use print::disassemble;
 pub use reader::{Fixup, FixupKind};
 pub use register::{parse_register, register_name};

@@ -104,7 +104,9 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
         Family::Exp => flags([Done, Compr, Vm, RowEn]).to_vec(),
         _ => policy,
     };
-    all.retain(|modifier| e.layout.width(modifier.field) > 0);
+    // DPP8 has no field for `fi`, but an encoding for each of its values.
+    let is_dpp8 = |field| field == Fi && e.layout.form == Form::Dpp8;
+    all.retain(|modifier| e.layout.width(modifier.field) > 0 || is_dpp8(modifier.field));
     all
 }
 

@@ -4,12 +4,14 @@ use std::slice::Iter;
 
 use quadwave_isa::Expr;
 
+use super::assembler::{Assembler, Fixup, Output};
 use super::line::{self, Line};
-use super::{Assembler, Fixup, NOP, Output};
 use crate::Cause;
 use crate::error::{Loaded, Problem};
 use crate::link::{Contents, Section};
-use crate::metadata::LEGACY_HEADER_SIZE;
+use crate::metadata::{Descriptor, LEGACY_HEADER_SIZE};
+
+const NOP: u32 = 0xbf80_0000;
 
 /// These change neither code nor data.
 #[rustfmt::skip]
@@ -17,11 +19,8 @@ const IGNORED: &[&str] = &[
     ".globl", ".global", ".local", ".weak", ".hidden", ".protected", ".internal", ".file", ".loc",
     ".ident", ".addrsig", ".addrsig_sym", ".amdgcn_target", ".amd_amdgpu_isa", ".amdgpu_lds",
     ".amdhsa_code_object_version", ".hsa_code_object_version", ".hsa_code_object_isa",
-    ".amdgpu_hsa_kernel", ".amd_amdgpu_pal_metadata", ".no_dead_strip",
+    ".no_dead_strip", ".extern",
 ];
-
-const MACROS: &[&str] =
-    &[".macro", ".rept", ".irp", ".irpc", ".if", ".ifdef", ".ifndef", ".include"];
 
 fn parse(text: &str, line: &Line) -> Loaded<Expr> {
     Expr::parse(text).map_err(|error| line.invalid_at(text, error.span, error.message))
@@ -44,9 +43,25 @@ impl<'a> Assembler<'a> {
         let (name, operands) = line.words();
         match (name, &line::arguments(operands)[..]) {
             _ if IGNORED.contains(&name) || name.starts_with(".cfi_") => {}
-            (".text" | ".data" | ".bss" | ".rodata", _) => self.switch(name, ""),
-            (".section", [name, flags @ ..]) => {
-                self.switch(unquoted(name), flags.first().unwrap_or(&""))
+            (".text" | ".data" | ".bss" | ".rodata", []) => self.switch(name, ""),
+            (".hsatext", []) => self.switch(".text", ""),
+            (".section" | ".pushsection", [section, flags @ ..]) => {
+                self.pushed_outputs.extend((name == ".pushsection").then_some(self.output));
+                self.switch(unquoted(section), flags.first().unwrap_or(&""))
+            }
+            (".popsection", []) => {
+                let pushed = self.pushed_outputs.pop();
+                self.output = pushed.ok_or_else(|| Problem::invalid("no section was pushed"))?;
+            }
+            (".previous", []) => std::mem::swap(&mut self.output, &mut self.previous_output),
+            (".text" | ".data" | ".bss" | ".rodata" | ".subsection", [_, ..]) => {
+                return Err(Cause::Unsupported("a subsection".to_owned()).into());
+            }
+            (".end", []) => *rest = [].iter(),
+            (".amdgpu_hsa_kernel", [name]) => self.functions.push(unquoted(name)),
+            (".amd_amdgpu_pal_metadata", _) => {
+                let number = line.number;
+                self.assumptions.push(format!("PAL's registers in line {number} do not matter"));
             }
             (".type", [name, kind]) => {
                 self.functions.extend(kind.ends_with("function").then_some(unquoted(name)))
@@ -58,11 +73,11 @@ impl<'a> Assembler<'a> {
                 self.emit(&[0], 64)?;
             }
             (".amd_kernel_code_t", _) => {
-                let here = self.labels.iter().find(|label| {
-                    Some(*label.1) == self.place() && self.functions.contains(label.0)
-                });
-                let kernel = *here
-                    .ok_or_else(|| Problem::invalid("this belongs at the start of a function"))?
+                let here: Vec<_> =
+                    self.labels.iter().filter(|label| Some(*label.1) == self.place()).collect();
+                let function = here.iter().find(|label| self.functions.contains(label.0));
+                let kernel = *(function.or(here.first()))
+                    .ok_or_else(|| Problem::invalid("this needs the kernel's label before it"))?
                     .0;
                 self.kernel(kernel, &block(&line, rest)?)?;
                 self.emit(&[0], LEGACY_HEADER_SIZE)?;
@@ -79,15 +94,12 @@ impl<'a> Assembler<'a> {
             }
             (".amd_amdgpu_hsa_metadata", _) => drop(block(&line, rest)?),
             (".comm" | ".lcomm", [name, size, ..]) => {
-                let output = self.output;
+                let outputs = (self.output, self.previous_output);
                 self.switch(".bss", "");
                 self.align(256, &[0])?;
                 self.label(unquoted(name), line)?;
                 self.emit(&[0], self.count(size, &line)?)?;
-                self.output = output;
-            }
-            _ if MACROS.contains(&name) => {
-                return Err(line.problem(name, Cause::Unsupported(format!("`{name}`"))));
+                (self.output, self.previous_output) = outputs;
             }
             _ if self.output == Output::Nowhere => {}
             (_, arguments) => self.data(name, arguments, line)?,
@@ -128,8 +140,9 @@ impl<'a> Assembler<'a> {
                 return self.emit(&[optional(1, 0)? as u8], self.count(count, &line)?);
             }
             (".fill", [count, ..]) => {
-                let (size, value) =
-                    (optional(1, 1)?.clamp(0, 8) as usize, optional(2, 0)?.to_le_bytes());
+                // As in GNU's assembler, only the low four bytes of the value count.
+                let size = optional(1, 1)?.clamp(0, 8) as usize;
+                let value = (optional(2, 0)? & 0xffff_ffff).to_le_bytes();
                 return self.emit(&value[..size], self.count(count, &line)?);
             }
             (".p2align" | ".p2alignl" | ".align" | ".balign", [amount, ..]) => {
@@ -137,7 +150,13 @@ impl<'a> Assembler<'a> {
                 let alignment = if name.starts_with(".p2") { 1 << amount.min(31) } else { amount };
                 let in_code =
                     self.place().is_some_and(|it| self.sections[it.0].contents == Contents::Code);
-                let is_words = name == ".p2alignl" || in_code && arguments.len() == 1;
+                let offset = self.place().map_or(0, |place| place.1);
+                let gap = offset.next_multiple_of(alignment.max(1)) - offset;
+                if gap as i64 > optional(2, i64::MAX)? {
+                    return Ok(());
+                }
+                let has_fill = arguments.get(1).is_some_and(|it| !it.is_empty());
+                let is_words = name == ".p2alignl" || in_code && !has_fill;
                 let fill = optional(1, if is_words { NOP.into() } else { 0 })?.to_le_bytes();
                 return self.align(alignment.max(1), &fill[..if is_words { 4 } else { 1 }]);
             }
@@ -151,8 +170,18 @@ impl<'a> Assembler<'a> {
         for &text in arguments {
             let expr = parse(text, &line)?;
             let value = self.evaluate(&expr);
+            if size < 8 && value.is_some_and(|it| !(-1..=1).contains(&(it >> (8 * size - 1)))) {
+                return Err(line.invalid(text, format!("this does not fit in `{name}`")));
+            }
             if let (None, Some(place)) = (value, self.place()) {
-                self.fixups.push(Fixup { place, size: Some(size), expr, line, text });
+                self.fixups.push(Fixup {
+                    place,
+                    size: Some(size),
+                    expr,
+                    line,
+                    text,
+                    part: self.part,
+                });
             } else if value.is_none() && self.output == Output::Config {
                 self.late_config.push((self.metadata.config.len(), expr));
             }
@@ -162,9 +191,15 @@ impl<'a> Assembler<'a> {
     }
 
     fn switch(&mut self, name: &'a str, flags: &str) {
+        self.previous_output = self.output;
         let is = |prefix| name.starts_with(prefix);
         let contents = match () {
-            () if is(".text") || flags.contains('x') && flags.starts_with('"') => Contents::Code,
+            () if is(".text")
+                || is(".hsatext")
+                || flags.contains('x') && flags.starts_with('"') =>
+            {
+                Contents::Code
+            }
             () if is(".data") || is(".bss") || flags.contains("aw") => Contents::Variables,
             () if is(".rodata") || flags.starts_with("\"a") && !is(".note") => Contents::Constants,
             () => {
@@ -207,7 +242,15 @@ impl<'a> Assembler<'a> {
 
     pub(super) fn set(&mut self, name: &'a str, text: &str, line: Line) -> Loaded<()> {
         let expr = parse(text, &line)?;
-        match self.evaluate(&expr) {
+        let value = self.evaluate(&expr);
+        // A formula is evaluated once, at the end, so it cannot have one value here and another there.
+        if self.formulas.contains_key(name) || value.is_none() && self.constants.contains_key(name)
+        {
+            let cause =
+                format!("changing `{name}`, whose value depends on a later symbol or a label,");
+            return Err(Cause::Unsupported(cause).into());
+        }
+        match value {
             Some(value) => drop(self.constants.insert(name, value)),
             None => drop(self.formulas.insert(name, expr)),
         }
@@ -217,11 +260,13 @@ impl<'a> Assembler<'a> {
     fn kernel(&mut self, name: &'a str, lines: &[Line<'a>]) -> Loaded<()> {
         let fields = self.kernels.entry(name).or_default();
         for line in lines.iter().filter(|line| !line.code.is_empty()) {
-            let (field, value) = line.words();
-            fields.insert(
-                field.trim_start_matches(".amdhsa_"),
-                parse(value.trim_start_matches(['=', ' ']), line)?,
-            );
+            let (field, value) = line.code.split_once([' ', '\t', '=']).unwrap_or((line.code, ""));
+            let name = field.strip_prefix(".amdhsa_");
+            if name.is_some_and(|name| !Descriptor::has_directive(name)) {
+                return Err(line.invalid(field, "no supported chip's kernels have this field"));
+            }
+            let value = parse(value.trim_start_matches(['=', ' ', '\t']), line)?;
+            fields.insert(name.unwrap_or(field), (value, *line));
         }
         Ok(())
     }

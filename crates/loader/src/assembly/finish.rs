@@ -1,15 +1,16 @@
 //! The second pass: lays the sections out and evaluates what waited for labels.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use quadwave_isa::{EvalError, Expr, Symbol};
 
-use super::{Assembler, Fixup, Place};
+use super::assembler::{Assembler, Fixup, Place};
 use crate::error::Loaded;
 use crate::link::{self, Contents, OffsetTable};
 use crate::metadata::Descriptor;
 use crate::object::Object;
-use crate::{Origin, SourceLine};
+use crate::{Cause, Origin, SourceLine};
 
 /// A value that changes by this when the image moves by it is an address.
 const TRIAL_BASE: i64 = 1 << 40;
@@ -25,7 +26,9 @@ struct Symbols<'a> {
 
 impl<'a> Assembler<'a> {
     pub(super) fn finish(mut self, origin: Origin) -> Loaded<Object> {
+        let missing_data = self.keep_distances()?;
         let mut object = Object::new((self.target.generation, origin));
+        object.assumptions = self.assumptions.drain(..).chain(self.doubts.assumptions()).collect();
         let starts = link::lay_out(&self.sections, &mut object)?;
         let offset = |(section, within): Place| starts[section] + within as u32;
         object.metadata = std::mem::take(&mut self.metadata);
@@ -33,11 +36,12 @@ impl<'a> Assembler<'a> {
             self.labels.iter().map(|(&name, &place)| (name.into(), offset(place))).collect();
         object.unresolved =
             self.unresolved.iter().map(|&(place, name)| (offset(place), name.into())).collect();
-        object.listing = (self.instructions.iter())
-            .map(|&(place, _, line)| {
-                (offset(place), SourceLine { line: Some(line.number), text: line.code.into() })
-            })
-            .collect();
+        object.missing_data = missing_data.into_iter().map(offset).collect();
+        for placed in &mut self.instructions {
+            let text = placed.text.take().unwrap_or_else(|| placed.line.code.into());
+            let line = Some(placed.line.number);
+            object.listing.insert(offset(placed.place), SourceLine { line, text });
+        }
         let defined = self
             .functions
             .iter()
@@ -66,7 +70,18 @@ impl<'a> Assembler<'a> {
                 .for_each(|word| *word = value(expr).unwrap_or(0));
         }
         for (&name, fields) in &self.kernels {
-            let descriptor = Descriptor::from_fields(&|field| value(fields.get(field)?));
+            let unknown = Cell::new(None);
+            let descriptor = Descriptor::from_fields(&|field| {
+                let (expr, line) = fields.get(field)?;
+                value(expr).or_else(|| {
+                    unknown.set(Some(line));
+                    None
+                })
+            });
+            if let Some(line) = unknown.get() {
+                let cause = "a field whose value the file does not give".to_owned();
+                return Err(line.problem(line.code, Cause::Unsupported(cause)));
+            }
             object.metadata.descriptors.insert(name.into(), descriptor);
             if let Some(&entry) = object.labels.get(name)
                 && !self.functions.contains(&name)
@@ -80,8 +95,11 @@ impl<'a> Assembler<'a> {
     /// Each function is a range of its own. With no `.size`, it ends with its last instruction.
     fn mark_code(&self, starts: &[u32], object: &mut Object) {
         let offset = |(section, within): Place| starts[section] + within as u32;
-        let ends: BTreeMap<_, _> =
-            self.instructions.iter().map(|it| (offset(it.0), offset(it.0) + it.1 as u32)).collect();
+        let ends: BTreeMap<_, _> = self
+            .instructions
+            .iter()
+            .map(|it| (offset(it.place), offset(it.place) + it.size as u32))
+            .collect();
         for (section, &start) in
             self.sections.iter().zip(starts).filter(|it| it.0.contents == Contents::Code)
         {
@@ -97,7 +115,7 @@ impl<'a> Assembler<'a> {
                 let (first, next) = (pair[0].0, pair[1].0);
                 let last = ends.range(first..next).next_back().map(|it| *it.1);
                 // Code may also be written as `.long`.
-                let is_only_piece = cuts.len() == 2 && !self.has_constant_data;
+                let is_only_piece = cuts.len() == 2 && self.constant_data.is_empty();
                 let stop = pair[0]
                     .1
                     .filter(|it| (first..=next).contains(it))
@@ -129,16 +147,26 @@ impl<'a> Assembler<'a> {
         Symbols { base, values }
     }
 
-    /// The label that `1b` or `1f` means on a line.
-    fn numbered(&self, name: &str, line: u32) -> Option<Place> {
-        let mut labels =
-            self.numbered_labels.iter().filter(|it| Some(it.0) == name.strip_suffix(['b', 'f']));
-        let found = if name.ends_with('b') {
-            labels.rfind(|it| it.1 <= line)
-        } else {
-            labels.find(|it| it.1 > line)
+    /// The label that a name such as `.`, `1b` or `BB2` means at a fixup.
+    fn nearby(&self, name: &str, fixup: &Fixup) -> Option<Place> {
+        let line = fixup.line.number;
+        let numbered = match name.split_at_checked(name.len().saturating_sub(1)) {
+            _ if name == "." => return Some(fixup.place),
+            Some((digits, "b")) => {
+                self.numbered_labels.range((digits, 0)..=(digits, line)).next_back()
+            }
+            Some((digits, "f")) => {
+                let later = self.numbered_labels.range((digits, line)..=(digits, u32::MAX));
+                later.take(2).find(|label| label.0.1 > line)
+            }
+            _ => None,
         };
-        found.map(|label| label.2)
+        let in_part = |name| self.part_labels.get(&(fixup.part, name));
+        // LLVM prints a driver's labels without `.L`, and its branches with it.
+        let block = || in_part(name.strip_prefix(".L").filter(|it| it.starts_with("BB"))?);
+        // The labels of whole files are looked up later: a legacy kernel's moves past its header.
+        let own = || in_part(name).filter(|_| self.part > 0).or_else(block);
+        numbered.map(|label| label.1).or_else(own).copied()
     }
 
     fn apply(
@@ -162,13 +190,8 @@ impl<'a> Assembler<'a> {
         let entry = entry.map(|&target| table.entry(&mut object.image, target as u64) as i64);
         let evaluate = |Symbols { base, values }: &Symbols| {
             fixup.expr.evaluate(&|symbol| {
-                let local = if symbol.name == "." {
-                    Some(fixup.place)
-                } else {
-                    self.numbered(&symbol.name, fixup.line.number)
-                };
-                let value =
-                    values.get(&symbol.name[..]).copied().or(local.map(|it| base + offset(it)))?;
+                let nearby = self.nearby(&symbol.name, fixup).map(|it| base + offset(it));
+                let value = nearby.or_else(|| values.get(&symbol.name[..]).copied())?;
                 match () {
                     () if is(symbol, "gotpcrel") => Some(entry? - place),
                     () if is(symbol, "rel") => Some(value.wrapping_sub(base + place)),

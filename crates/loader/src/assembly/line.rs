@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::Problem;
+use crate::error::{Loaded, Problem};
 use crate::{Cause, Location};
 
 /// One line of a listing.
@@ -42,13 +42,38 @@ impl<'a> Line<'a> {
         self.invalid(part.get(span).unwrap_or(part), cause)
     }
 
-    /// The words that RADV and `llvm-objdump` print after an instruction.
+    /// The address that `llvm-objdump` and RGA print before an encoding, and the rest.
+    fn split_comment(&self) -> (Option<u64>, &'a str) {
+        let split = self.comment.split_once(": ").filter(|parts| parts.0.len() >= 8);
+        let split = split.and_then(|it| Some((u64::from_str_radix(it.0, 16).ok()?, it.1)));
+        split.map_or((None, self.comment), |(address, rest)| (Some(address), rest))
+    }
+
+    pub(super) fn address(&self) -> Option<u64> {
+        self.split_comment().0
+    }
+
+    fn encoded_words(&self) -> impl Iterator<Item = u32> {
+        self.split_comment().1.split_whitespace().map_while(word)
+    }
+
+    /// The words that a disassembler prints after an instruction.
     pub(super) fn encoding(&self) -> Option<Vec<u8>> {
-        let words =
-            self.comment.split_once(": ").map_or(self.comment, |parts| parts.1).split_whitespace();
-        let word = |text: &str| u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8);
-        let bytes: Vec<_> = words.map_while(word).flat_map(u32::to_le_bytes).collect();
-        (!bytes.is_empty()).then_some(bytes)
+        self.has_encoding().then(|| self.encoded_words().flat_map(u32::to_le_bytes).collect())
+    }
+
+    pub(super) fn has_encoding(&self) -> bool {
+        !self.code.is_empty() && self.encoded_words().next().is_some()
+    }
+
+    /// Whether it begins as a mnemonic does, in text that is not all assembly.
+    pub(super) fn looks_like_instruction(&self) -> bool {
+        const FAMILIES: [&str; 11] = [
+            "s", "v", "ds", "lds", "buffer", "tbuffer", "image", "flat", "global", "scratch", "exp",
+        ];
+        let first = self.words().0;
+        first == "export"
+            || !first.ends_with(':') && FAMILIES.contains(&first.split('_').next().unwrap_or(first))
     }
 
     /// The first word of the code, and the rest.
@@ -60,11 +85,26 @@ impl<'a> Line<'a> {
 
     /// Takes a label from the front.
     pub(super) fn take_label(&mut self) -> Option<&'a str> {
+        if let Some(name) = self.code.strip_suffix(':').filter(|it| is_demangled(it)) {
+            self.code = &self.code[self.code.len()..];
+            return Some(name);
+        }
         let (name, rest) = symbol(self.code)?;
         self.code =
             rest.trim_start().strip_prefix(':').filter(|rest| !rest.starts_with(':'))?.trim_start();
         Some(name)
     }
+}
+
+/// Whether this is a function's name such as `scale(float*, int)`, as Compiler Explorer shows it.
+fn is_demangled(name: &str) -> bool {
+    let has_label = symbol(name).is_some_and(|it| it.1.starts_with(':') && !it.1.starts_with("::"));
+    name.contains('(') && name.contains(')') && !name.starts_with(['"', '.']) && !has_label
+}
+
+/// A word of an encoding or of constant data.
+pub(super) fn word(text: &str) -> Option<u32> {
+    u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8)
 }
 
 /// The name at the front of `text`, perhaps in quotes, and the rest.
@@ -103,12 +143,14 @@ pub(super) fn arguments(text: &str) -> Vec<&str> {
 }
 
 /// Replaces `/* … */` with spaces, which keeps every line and column.
-pub(super) fn without_block_comments(text: &str) -> String {
+pub(super) fn without_block_comments(text: &str, first_line: u32) -> Loaded<String> {
     if !text.contains("/*") {
-        return text.to_owned();
+        return Ok(text.to_owned());
     }
+    let mut opening = Line { number: first_line, whole: "", code: "", comment: "" };
     let (mut result, mut in_comment) = (String::with_capacity(text.len()), false);
-    for mut line in text.split_inclusive('\n') {
+    for (whole, number) in text.split_inclusive('\n').zip(first_line..) {
+        let mut line = whole;
         while !line.is_empty() {
             if in_comment {
                 let end = line.find("*/").map(|at| at + 2);
@@ -120,11 +162,16 @@ pub(super) fn without_block_comments(text: &str) -> String {
                 let start = unquoted(code).map(|it| it.0).find(|&at| code[at..].starts_with("/*"));
                 let (kept, rest) = line.split_at(start.unwrap_or(line.len()));
                 result += kept;
+                opening =
+                    Line { number, whole: whole.trim_end(), code: rest.trim_end(), ..opening };
                 (line, in_comment) = (rest, start.is_some());
             }
         }
     }
-    result
+    match in_comment {
+        true => Err(opening.invalid(opening.code, "this comment has no `*/`")),
+        false => Ok(result),
+    }
 }
 
 fn comment_start(line: &str) -> usize {

@@ -20,6 +20,22 @@ const USER_SGPRS: [(KernelSgprs, &str); 7] = [
     (KernelSgprs::PrivateSegmentSize, "private_segment_size"),
 ];
 
+/// The fields of `.amdhsa_kernel`, without their prefix, other than [`USER_SGPRS`].
+#[rustfmt::skip]
+const DIRECTIVES: &[&str] = &[
+    "dx10_clamp", "enable_private_segment", "exception_fp_denorm_src", "exception_fp_ieee_div_zero",
+    "exception_fp_ieee_inexact", "exception_fp_ieee_invalid_op", "exception_fp_ieee_overflow",
+    "exception_fp_ieee_underflow", "exception_int_div_zero", "float_denorm_mode_16_64",
+    "float_denorm_mode_32", "float_round_mode_16_64", "float_round_mode_32", "forward_progress",
+    "fp16_overflow", "group_segment_fixed_size", "ieee_mode", "inst_pref_size", "kernarg_size",
+    "memory_ordered", "next_free_sgpr", "next_free_vgpr", "private_segment_fixed_size",
+    "reserve_flat_scratch", "reserve_vcc", "reserve_xnack_mask", "round_robin_scheduling",
+    "shared_vgpr_count", "system_sgpr_private_segment_wavefront_offset",
+    "system_sgpr_workgroup_id_x", "system_sgpr_workgroup_id_y", "system_sgpr_workgroup_id_z",
+    "system_sgpr_workgroup_info", "system_vgpr_workitem_id", "user_sgpr_count",
+    "uses_dynamic_stack", "wavefront_size32", "workgroup_processor_mode",
+];
+
 /// The words of a kernel descriptor that matter here.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Descriptor {
@@ -32,6 +48,12 @@ pub(crate) struct Descriptor {
 }
 
 impl Descriptor {
+    /// Whether `.amdhsa_kernel` has this field, given without its prefix.
+    pub(crate) fn has_directive(name: &str) -> bool {
+        let is_listed = |name| USER_SGPRS.iter().any(|sgprs| sgprs.1 == name);
+        DIRECTIVES.contains(&name) || name.strip_prefix("user_sgpr_").is_some_and(is_listed)
+    }
+
     pub(crate) fn read(bytes: &[u8]) -> Option<Self> {
         Self::at(bytes.get(..64)?, [0, 4, 8, 48, 52, 56])
     }
@@ -54,6 +76,10 @@ impl Descriptor {
         let prefixed = |new: &str, name: &str, default| {
             either(&[&format!("{new}_sgpr_{name}"), &format!("enable_sgpr_{name}")], default)
         };
+        let group_id = |axis, default| {
+            field(&format!("compute_pgm_rsrc2_tgid_{axis}_en"))
+                .unwrap_or_else(|| prefixed("system", &format!("workgroup_id_{axis}"), default))
+        };
         let (mut properties, mut count) = (0, 0);
         for (bit, (sgprs, name)) in USER_SGPRS.into_iter().enumerate() {
             properties |= (prefixed("user", name, 0) & 1) << bit;
@@ -75,19 +101,29 @@ impl Descriptor {
                 0,
             ),
             arguments_size: either(&["kernarg_size", "kernarg_segment_byte_size"], 0),
-            rsrc1: either(&["float_mode"], float_mode) << 12
+            rsrc1: either(&["float_mode", "compute_pgm_rsrc1_float_mode"], float_mode) << 12
                 | either(&["dx10_clamp", "enable_dx10_clamp"], 1) << 21
                 | either(&["ieee_mode", "enable_ieee_mode"], 1) << 23
                 | either(&["fp16_overflow"], 0) << 26,
             rsrc2: either(&scratch, 0)
-                | either(&["user_sgpr_count"], count) << 1
-                | prefixed("system", "workgroup_id_x", 1) << 7
-                | prefixed("system", "workgroup_id_y", 0) << 8
-                | prefixed("system", "workgroup_id_z", 0) << 9
+                | either(&["user_sgpr_count", "compute_pgm_rsrc2_user_sgpr"], count) << 1
+                | group_id("x", 1) << 7
+                | group_id("y", 0) << 8
+                | group_id("z", 0) << 9
                 | prefixed("system", "workgroup_info", 0) << 10
-                | either(&["system_vgpr_workitem_id", "enable_vgpr_workitem_id"], 0) << 11,
+                | either(
+                    &[
+                        "system_vgpr_workitem_id",
+                        "enable_vgpr_workitem_id",
+                        "compute_pgm_rsrc2_tidig_comp_cnt",
+                    ],
+                    0,
+                ) << 11,
             properties: properties
-                | either(&["wavefront_size32", "enable_wavefront_size32"], 1) << 10
+                | either(
+                    &["wavefront_size32", "enable_wavefront_size32"],
+                    u32::from(field("wavefront_size") != Some(6)),
+                ) << 10
                 | either(&["uses_dynamic_stack", "is_dynamic_callstack"], 0) << 11,
         }
     }

@@ -11,7 +11,7 @@ use quadwave_isa::{Generation, WaveSize};
 
 pub(crate) use self::hsa::{Descriptor, LEGACY_HEADER_SIZE};
 use crate::object::Object;
-use crate::{Abi, ComputeRegisters, Stage};
+use crate::{Abi, ComputeRegisters, Driver, Stage};
 
 #[derive(Default)]
 pub(crate) struct Metadata {
@@ -25,12 +25,14 @@ pub(crate) struct Metadata {
     pub descriptors: BTreeMap<String, Descriptor>,
     /// The MODE that `llc` states in a comment, by the function's name.
     pub modes: BTreeMap<String, u32>,
-    /// What a driver's dump calls its one shader.
-    pub stage: Option<Stage>,
+    /// Who printed the listing.
+    pub driver: Option<Driver>,
+    /// What a driver's dump says about the shader that was taken from it.
+    pub dumped: Option<Stated>,
 }
 
 /// What the file states about one function.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Stated {
     pub abi: Abi,
     pub wave_size: Option<WaveSize>,
@@ -43,14 +45,19 @@ pub(crate) fn of_function(object: &Object, offset: u32) -> Stated {
     let mut stated = hsa::read(metadata, name, generation)
         .or_else(|| pal::read(&metadata.document, name, generation))
         .or_else(|| config::read(object, index))
+        .or_else(|| metadata.dumped.clone())
         .unwrap_or_default();
     let abi = &mut stated.abi;
-    abi.stage = abi.stage.take().or(metadata.stage.clone());
     abi.mode = abi.mode.or(metadata.modes.get(name).map(|&mode| known_bits(mode, generation)));
     if metadata.is_mesa && abi.kernel.is_none() {
         abi.first_user_sgpr = 2;
     }
     stated
+}
+
+/// The MODE of a graphics driver's shaders: f32 denormals are flushed, and the others kept.
+pub(crate) fn driver_mode(generation: Generation) -> u32 {
+    known_bits(0x1c0, generation)
 }
 
 /// gfx12 has no DX10_CLAMP or IEEE bit.

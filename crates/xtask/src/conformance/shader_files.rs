@@ -145,9 +145,17 @@ fn assembles_like_llvm(case: &Path) -> Result<()> {
             .args(["-O", "binary", "-j", ".text"])
             .args([&object, &code]),
     )?;
+    // A listing's encodings keep bits that its text loses, so `llvm-mc` is compared on the text.
+    let (text, mut options) = (folder.path().join("text.s"), Options::default());
+    let lines = std::fs::read_to_string(&listing)?;
+    let lines = lines.lines().map(|line| line.split_once(';').map_or(line, |parts| parts.0));
+    std::fs::write(&text, Vec::from_iter(lines).join("\n"))?;
+    options.target = Some(scenario.target());
+    ensure!(quadwave::assemble(&text, &options)? == std::fs::read(code)?, "the bytes differ");
+    let uploaded = std::fs::read(case.with_extension("bin"))?;
     ensure!(
-        quadwave::assemble(&listing, &Options::default())? == std::fs::read(code)?,
-        "the bytes differ"
+        uploaded.starts_with(&quadwave::assemble(&listing, &Options::default())?),
+        "the bytes differ from those that RADV uploaded"
     );
     Ok(())
 }

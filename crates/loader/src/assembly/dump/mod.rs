@@ -1,0 +1,114 @@
+//! Files with more than one listing in them, or with other text around it.
+
+mod arguments;
+mod launch;
+mod mesa;
+mod nir;
+mod rga;
+
+use std::collections::BTreeMap;
+
+use quadwave_isa::{Generation, WaveSize};
+
+use self::mesa::Context;
+use super::chip::{self, Named};
+use super::line::Line;
+use crate::error::{Loaded, Problem};
+use crate::metadata::Stated;
+use crate::object::Object;
+use crate::{Abi, Driver, Options, Stage};
+
+/// One shader of a dump.
+pub(super) struct Dump<'a> {
+    pub driver: Driver,
+    /// Its stage in a word, such as `pixel`. The second of a kind becomes `pixel2`.
+    name: String,
+    pub stage: Option<Stage>,
+    pub lines: Vec<Line<'a>>,
+    pub chip: Option<Named<'a>>,
+    pub wave_size: Option<WaveSize>,
+    context: Context<'a>,
+}
+
+/// Picks a shader out of a dump, if the text is one.
+pub(super) fn choose<'a>(lines: &'a [Line<'a>], options: &Options) -> Loaded<Option<Dump<'a>>> {
+    refuse_umr(lines)?;
+    let mut shaders = rga::shaders(lines)?;
+    if shaders.is_empty() {
+        shaders = mesa::shaders(lines)?;
+    }
+    if shaders.is_empty() {
+        return Ok(None);
+    }
+    let mut counts = BTreeMap::new();
+    for shader in &mut shaders {
+        let count = counts.entry(shader.name.clone()).and_modify(|it| *it += 1).or_insert(1);
+        if *count > 1 {
+            shader.name += &count.to_string();
+        }
+    }
+    let names: Vec<_> = shaders.iter().take(12).map(|it| format!("`{}`", it.name)).collect();
+    let runs = |shader: &Dump| !matches!(shader.stage, Some(Stage::Unsupported(_)));
+    let any_runs = shaders.iter().any(runs);
+    shaders
+        .retain(|it| options.entry.as_ref().map_or(runs(it) == any_runs, |name| *name == it.name));
+    let (Some(mut chosen), true) = (shaders.pop(), shaders.is_empty()) else {
+        let cause = format!("name the entry; the dump's shaders are {}", names.join(", "));
+        return Err(Problem::invalid(cause));
+    };
+    mesa::require_disassembly(&chosen)?;
+    chosen.wave_size = chosen.wave_size.or_else(|| chosen.context.wave_size());
+    Ok(Some(chosen))
+}
+
+impl Dump<'_> {
+    /// Adds what the dump says about the shader to its assembled code.
+    pub(super) fn describe(self, object: &mut Object) {
+        let mut abi = Abi { stage: self.stage.clone(), ..Abi::default() };
+        launch::fill(&mut abi, &self, object.generation.0);
+        object.metadata.dumped = Some(Stated { abi, wave_size: self.wave_size });
+        object.labels.insert(self.name.clone(), 0);
+        object.functions = vec![(0, self.name)];
+    }
+}
+
+/// Whether a listing with no headings has encodings in the form that Mesa prints.
+pub(super) fn is_from_mesa(lines: &[Line], generation: Generation) -> bool {
+    let is_mesas = |line: &&Line| line.has_encoding() && line.address().is_none();
+    let is_blocks_label = |line: &Line| matches!(line.code, "BB0:" | "BB0_0:");
+    let mut encoded = lines.iter().filter(is_mesas).peekable();
+    // The caller may have chosen another generation than the encodings'.
+    encoded.peek().is_some() && lines.iter().any(is_blocks_label)
+        || encoded.take(16).any(|line| chip::is_encoded_for(line, generation))
+}
+
+/// umr prints only some words around each wave's program counter.
+fn refuse_umr(lines: &[Line]) -> Loaded<()> {
+    let is_umrs = |line: &&Line| line.code.contains("pgm[") && line.code.contains("] = 0x");
+    match lines.iter().find(is_umrs) {
+        Some(line) => Err(line.invalid(
+            line.code,
+            "this is a wave dump of umr, which shows only a part of the shader; dump the whole \
+             with RADV_DEBUG=shaders or AMD_DEBUG=ps,cs,asm, or keep only the instructions' text",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// `clang -S` bundles a GPU's assembly with the host's, between comments.
+pub(super) fn without_host_code(mut lines: Vec<Line>) -> Loaded<Vec<Line>> {
+    let (mut is_kept, mut has_device_code) = (true, false);
+    for line in &mut lines {
+        if let Some(target) = line.comment.strip_prefix("__CLANG_OFFLOAD_BUNDLE____START__") {
+            is_kept = target.contains("amdgcn");
+            if is_kept && std::mem::replace(&mut has_device_code, true) {
+                let cause = "this bundle has code for several chips; compile for one";
+                return Err(line.invalid(line.comment, cause));
+            }
+        }
+        if !is_kept {
+            *line = Line { whole: "", code: "", comment: "", ..*line };
+        }
+    }
+    Ok(lines)
+}

@@ -1,0 +1,198 @@
+//! Lines that have both text and an encoding, as disassemblers print them.
+//!
+//! Text loses bits, such as whether a small constant was a literal, so the encoding is used while
+//! the two agree. Where they do not, a user has edited the text, and the text is used.
+
+use std::collections::BTreeSet;
+
+use quadwave_isa::{
+    Assembled, DecodeError, Target, WaveSize, assemble, decode, disassemble, intended_operation,
+};
+
+use super::assembler::Assembler;
+use super::line::Line;
+use crate::error::Loaded;
+
+/// An instruction as the disassembler saw it.
+pub(super) struct Original {
+    pub part: usize,
+    /// The one that the line states, or else the size of the encodings before it.
+    pub address: u64,
+    pub bytes: Vec<u8>,
+    pub is_edited: bool,
+}
+
+/// The first words of an instruction that goes on in the next line's encoding. A disassembler that
+/// lacks an opcode skips one word, and prints the rest as other instructions.
+pub(super) struct Unfinished<'a> {
+    line: Line<'a>,
+    address: u64,
+    bytes: Vec<u8>,
+}
+
+/// The numbers of the lines whose text and encoding could not both be used.
+#[derive(Default)]
+pub(super) struct Doubts {
+    unread: Vec<u32>,
+    edited: Vec<u32>,
+}
+
+impl Doubts {
+    pub(super) fn assumptions(&self) -> impl Iterator<Item = String> {
+        let lines = |numbers: &[u32]| match numbers {
+            [] => None,
+            [only] => Some(format!("line {only}")),
+            [first, rest @ ..] => Some(format!("line {first} and {} more", rest.len())),
+        };
+        let unread = lines(&self.unread).map(|lines| {
+            format!("the encoding holds in {lines}, where the text is not understood")
+        });
+        let edited = lines(&self.edited)
+            .map(|lines| format!("the text holds in {lines}, where the encoding differs"));
+        unread.into_iter().chain(edited)
+    }
+}
+
+impl<'a> Assembler<'a> {
+    pub(super) fn encoded_instruction(&mut self, line: Line<'a>, bytes: Vec<u8>) -> Loaded<()> {
+        let address = line.address().unwrap_or(self.encoded_size);
+        self.encoded_size += bytes.len() as u64;
+        if let Some(mut unfinished) = self.unfinished.take() {
+            unfinished.bytes.extend(bytes);
+            return self.append_decoded(unfinished, line);
+        }
+        match self.assemble(&line, self.target) {
+            Ok(mut code) => {
+                let is_edited = code.fixup.is_none() && !agree(&line, &code, &bytes, self.target);
+                if is_edited {
+                    self.doubts.edited.push(line.number);
+                } else if code.fixup.is_none() {
+                    code.bytes.clone_from(&bytes);
+                }
+                let original = Original { part: self.part, address, bytes, is_edited };
+                self.append(line, code, None, Some(original))
+            }
+            Err(problem) => {
+                let is_wrong_size =
+                    !self.settings.is_wave_size_stated && self.fits_other_wave_size(&line);
+                if is_wrong_size || !may_describe(&line, &bytes, self.target) {
+                    return Err(problem);
+                }
+                self.doubts.unread.push(line.number);
+                self.append_decoded(Unfinished { line, address, bytes }, line)
+            }
+        }
+    }
+
+    fn fits_other_wave_size(&self, line: &Line) -> bool {
+        let is_narrow = self.target.wave_size == WaveSize::W32;
+        let wave_size = if is_narrow { WaveSize::W64 } else { WaveSize::W32 };
+        self.assemble(line, Target { wave_size, ..self.target }).is_ok()
+    }
+
+    /// Appends each whole instruction in the bytes, which end on `last_line`, and keeps the rest.
+    fn append_decoded(&mut self, words: Unfinished<'a>, last_line: Line<'a>) -> Loaded<()> {
+        let (mut line, mut address, mut rest) = (words.line, words.address, &words.bytes[..]);
+        while !rest.is_empty() {
+            let (text, size) = match disassemble(rest, self.target) {
+                Ok(instruction) => instruction,
+                Err(DecodeError::Truncated) => {
+                    self.unfinished = Some(Unfinished { line, address, bytes: rest.to_vec() });
+                    break;
+                }
+                Err(DecodeError::Invalid) => {
+                    let cause = format!("this encoding is no instruction of {}", self.target);
+                    return Err(line.invalid(line.comment, cause));
+                }
+            };
+            let bytes = rest[..size].to_vec();
+            let code = Assembled { bytes: bytes.clone(), fixup: None };
+            let original = Original { part: self.part, address, bytes, is_edited: false };
+            self.append(line, code, Some(text), Some(original))?;
+            (line, address, rest) = (last_line, address.wrapping_add(size as u64), &rest[size..]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn expect_whole_instructions(&self) -> Loaded<()> {
+        match &self.unfinished {
+            Some(Unfinished { line, .. }) => {
+                Err(line.invalid(line.comment, "this encoding stops within an instruction"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// Whether a disassembler could print this line's text for the encoding.
+fn agree(line: &Line, code: &Assembled, encoding: &[u8], target: Target) -> bool {
+    if code.bytes == encoding {
+        return true;
+    }
+    let Some((ours, _)) = disassemble(encoding, target).ok().filter(|it| it.1 == encoding.len())
+    else {
+        return false;
+    };
+    // Old LLVM takes a literal of `v_fma_mix` for 16 bits, and prints only those.
+    let has_short_literal = line.words().0.contains("_mix")
+        && (encoding.len(), code.bytes.len()) == (12, 12)
+        && code.bytes[..10] == encoding[..10]
+        && code.bytes[10..] == [0, 0];
+    // Older LLVM has no `lit(…)`, and AMD's syntax no `_e64`.
+    let mut plain = ours.replace("lit(", "(");
+    if !line.words().0.contains("_e32") {
+        plain = plain.replacen("_e64 ", " ", 1);
+    }
+    let spells = |text: &str| assemble(text, target, &|_| None).is_ok_and(|it| it == *code);
+    has_short_literal || spells(&ours) || spells(&plain) || spells(&ours.replace("lit(", "("))
+}
+
+/// Whether text that does not assemble is a disassembler's own, and no mistake in an edit.
+fn may_describe(line: &Line, encoding: &[u8], target: Target) -> bool {
+    let (mnemonic, operands) = line.words();
+    // ACO prints these where LLVM's disassembler fails.
+    if mnemonic.starts_with(['(', '<']) || operands.ends_with("+ clamp") || operands == "+ sdwa" {
+        return true;
+    }
+    let (Ok(decoded), Ok((ours, _))) = (decode(encoding, target), disassemble(encoding, target))
+    else {
+        return false;
+    };
+    let intended = intended_operation(mnemonic, target.generation);
+    let (named, encoded) = (registers(operands), registers(&ours));
+    // Where LLVM lacks a variant of an image instruction, it prints the first register of each operand.
+    let has_registers =
+        named == encoded || mnemonic.starts_with("image_") && named.is_subset(&encoded);
+    if intended.is_some_and(|it| it != decoded.opcode.operation) || !has_registers {
+        return false;
+    }
+    // AMD's disassembler, which prints addresses, has words of its own. Mesa's has LLVM's.
+    let takes_any_word = intended.is_none() || line.address().is_some();
+    let is_in_encoding = |number: u64| {
+        encoding.as_chunks().0.iter().any(|&word| u64::from(u32::from_le_bytes(word)) == number)
+    };
+    words(operands).all(|word| {
+        let number = match word.strip_prefix("0x") {
+            Some(digits) => u64::from_str_radix(digits, 16).ok(),
+            None => word.parse().ok(),
+        };
+        words(&ours).any(|it| it == word)
+            || number.is_some_and(is_in_encoding)
+            || takes_any_word && number.is_none_or(|it| it <= 0xffff)
+    })
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').filter(|it| !it.is_empty())
+}
+
+/// The first of each range of SGPRs or VGPRs in the text.
+fn registers(text: &str) -> BTreeSet<String> {
+    let is_register = |word: &&str| {
+        word.strip_prefix(['s', 'v']).is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    words(&text.replace("v[", "v").replace("s[", "s"))
+        .filter(is_register)
+        .map(str::to_owned)
+        .collect()
+}

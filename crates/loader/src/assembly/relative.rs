@@ -1,0 +1,182 @@
+//! Distances that a disassembler printed as numbers. They are kept right when an edit moves code.
+
+use std::collections::BTreeMap;
+
+use quadwave_isa::{Body, Instruction, Location, Operand, ScalarAlu, Target, decode};
+
+use super::assembler::{Assembler, Output, Place, Placed};
+use crate::error::Loaded;
+
+const CODE_END: u32 = 0xbf9f_0000;
+/// The bytes between code and constant data from Mesa 23 on. Mesa 22 has from none to 316.
+const USUAL_PADDING: usize = 20;
+const MAX_PADDING: u64 = 4096;
+/// How many instructions a scheduler may put between `s_getpc_b64` and its addition.
+const SEARCH_DISTANCE: usize = 256;
+
+/// An `s_getpc_b64` and the `s_add_u32` that makes an address of it, by their indices.
+#[derive(Clone, Copy)]
+struct Reference {
+    getpc: usize,
+    add: usize,
+}
+
+/// The constant that an `s_add_u32` adds.
+fn addend(bytes: &[u8], target: Target) -> Option<i64> {
+    let instruction = decode(bytes, target).ok()?;
+    let Body::Scalar(ScalarAlu { sources: [_, Some((operand, _)), _], .. }) = instruction.body
+    else {
+        return None;
+    };
+    match operand {
+        _ if instruction.opcode.operation != "s_add_u32" => None,
+        Operand::Literal(word) => Some(word.cast_signed().into()),
+        Operand::Integer(number) => Some(number.into()),
+        _ => None,
+    }
+}
+
+impl Assembler<'_> {
+    /// Places ACO's constant data and mends the distances. Returns the additions that give the
+    /// address of something that the listing lacks.
+    pub(super) fn keep_distances(&mut self) -> Loaded<Vec<Place>> {
+        if self.encoded_size == 0 && self.constant_data.is_empty() {
+            return Ok(Vec::new());
+        }
+        let references: Vec<_> =
+            (0..self.instructions.len()).filter_map(|index| self.reference(index)).collect();
+        let mut places = BTreeMap::new();
+        for placed in &self.instructions {
+            if let Some(original) = &placed.original {
+                places.entry((original.part, original.address)).or_insert(placed.place);
+            }
+        }
+        self.keep_branches(&places)?;
+        if !self.constant_data.is_empty() {
+            return self.place_constant_data(&references).map(|()| Vec::new());
+        }
+        let mut missing = Vec::new();
+        for reference in references {
+            let add = &self.instructions[reference.add];
+            let (Some(original), Some(target)) = (&add.original, self.original_target(reference))
+            else {
+                continue;
+            };
+            // An object file has zeros where the linker is to write.
+            let is_linked = addend(&original.bytes, self.target) != Some(0);
+            let is_within = places.range((original.part, target)..).next().is_some()
+                && places.range(..=(original.part, target)).next().is_some();
+            match places.get(&(original.part, target)) {
+                _ if original.is_edited => {}
+                _ if !is_linked || !is_within => missing.push(add.place),
+                Some(&place) if add.line.address().is_some() => self.aim(reference, place.1)?,
+                _ => {}
+            }
+        }
+        Ok(missing)
+    }
+
+    fn bytes(&self, placed: &Placed) -> &[u8] {
+        &self.sections[placed.place.0].bytes[placed.place.1..][..placed.size]
+    }
+
+    fn decoded(&self, index: usize) -> Option<Instruction> {
+        decode(self.bytes(self.instructions.get(index)?), self.target).ok()
+    }
+
+    fn reference(&self, getpc: usize) -> Option<Reference> {
+        let placed = &self.instructions[getpc];
+        placed.text.as_deref().unwrap_or(placed.line.code).strip_prefix("s_getpc_b64")?;
+        let Location::Scalar(pair) = *self.decoded(getpc)?.writes(self.target).first()? else {
+            return None;
+        };
+        let writes_low_half = |&index: &usize| {
+            let written = self.decoded(index).map(|it| it.writes(self.target)).unwrap_or_default();
+            written.iter().any(|it| matches!(it, Location::Scalar(it) if it.first == pair.first))
+        };
+        let add =
+            (getpc + 1..self.instructions.len()).take(SEARCH_DISTANCE).find(writes_low_half)?;
+        let placed = &self.instructions[add];
+        let has_number = !placed.has_fixup && addend(self.bytes(placed), self.target).is_some();
+        has_number.then_some(Reference { getpc, add })
+    }
+
+    /// The address that the encodings give.
+    fn original_target(&self, Reference { getpc, add }: Reference) -> Option<u64> {
+        let [getpc, add] = [getpc, add].map(|index| self.instructions[index].original.as_ref());
+        Some(getpc?.address.wrapping_add_signed(4 + addend(&add?.bytes, self.target)?))
+    }
+
+    /// The offset in its section that the assembled code gives.
+    fn present_target(&self, Reference { getpc, add }: Reference) -> Option<usize> {
+        let addend = addend(self.bytes(&self.instructions[add]), self.target)?;
+        usize::try_from(self.instructions[getpc].place.1 as i64 + 4 + addend).ok()
+    }
+
+    fn aim(&mut self, reference: Reference, offset: usize) -> Loaded<()> {
+        if self.present_target(reference) == Some(offset) {
+            return Ok(());
+        }
+        let distance = offset as i64 - self.instructions[reference.getpc].place.1 as i64 - 4;
+        let Placed { place: (section, start), size, line, .. } = self.instructions[reference.add];
+        if size != 8 {
+            let cause =
+                "this misses the constant data; write its number as `lit(…)` to have it set";
+            return Err(line.invalid(line.code, cause));
+        }
+        self.sections[section].bytes[start + 4..][..4]
+            .copy_from_slice(&distance.to_le_bytes()[..4]);
+        Ok(())
+    }
+
+    /// A branch by a number still goes to the line with the address that it went to.
+    fn keep_branches(&mut self, places: &BTreeMap<(usize, u64), Place>) -> Loaded<()> {
+        for index in 0..self.instructions.len() {
+            let Placed { place, line, original: Some(original), has_fixup: false, .. } =
+                &self.instructions[index]
+            else {
+                continue;
+            };
+            let is_candidate = !original.is_edited && line.address().is_some();
+            let decoded = is_candidate.then(|| self.decoded(index)).flatten();
+            let Some(distance) = decoded.and_then(|it| it.branch_target(0)) else { continue };
+            let address = original.address.wrapping_add_signed(distance.cast_signed().into());
+            // If that line was deleted, the next takes its place.
+            let mut later = places.range((original.part, address)..=(original.part, u64::MAX));
+            let target = later.next().filter(|it| it.1.0 == place.0).ok_or_else(|| {
+                line.invalid(line.code, "the code is cut off: this branches past its end")
+            })?;
+            let words = i16::try_from((target.1.1 as i64 - place.1 as i64 - 4) / 4)
+                .map_err(|_| line.invalid(line.code, "a branch cannot reach this"))?;
+            let (section, start) = *place;
+            self.sections[section].bytes[start..][..2].copy_from_slice(&words.to_le_bytes());
+        }
+        Ok(())
+    }
+
+    /// The listing leaves out the padding before the data, which differs between Mesa's releases.
+    /// Within one stage, every address that ACO takes is that of the data's first byte.
+    fn place_constant_data(&mut self, references: &[Reference]) -> Loaded<()> {
+        self.output = Output::Section(0);
+        let end = self.sections[0].bytes.len();
+        let start_for = |&reference: &Reference| {
+            let (target, code_size) = match self.original_target(reference) {
+                Some(target) => (target, self.encoded_size),
+                None => (self.present_target(reference)? as u64, end as u64),
+            };
+            let padding = target.checked_sub(code_size).filter(|&it| it <= MAX_PADDING)?;
+            Some((end + padding as usize).max(target as usize))
+        };
+        let start = references.iter().filter_map(start_for).min().unwrap_or(end + USUAL_PADDING);
+        self.emit(&CODE_END.to_le_bytes(), (start - end) / 4)?;
+        let start = self.sections[0].bytes.len();
+        self.emit(&self.constant_data.clone(), 1)?;
+        for &reference in references {
+            let original = self.instructions[reference.add].original.as_ref();
+            if !self.settings.is_merged && !original.is_some_and(|it| it.is_edited) {
+                self.aim(reference, start)?;
+            }
+        }
+        Ok(())
+    }
+}
