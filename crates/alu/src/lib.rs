@@ -23,9 +23,9 @@ pub use mode::{Mode, Rounding};
 pub use scalar::{ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
 pub use vector::{Row, VectorInputs, VectorOp, VectorOutputs};
 
-/// `a * b + c` on single-precision bits, rounded once under `mode`.
+/// `a * b + c` on single-precision bits, rounded once under `mode`. A NaN is made quiet.
 #[inline]
 pub fn fma_f32(a: u32, b: u32, c: u32, mode: Mode) -> u32 {
     let [a, b, c] = [a, b, c].map(f32::from_bits);
-    float::arithmetic::fma(mode, a, b, c).to_bits()
+    float::arithmetic::fma(mode.with_quiet_nans(), a, b, c).to_bits()
 }

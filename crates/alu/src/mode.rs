@@ -18,9 +18,14 @@ pub enum Rounding {
 pub struct Mode(pub u32);
 
 impl Mode {
+    /// Single-precision denormal results keep their value.
+    pub const OUTPUT_DENORMALS_32: u32 = 1 << 5;
+    /// Half- and double-precision denormal results keep their value.
+    pub const OUTPUT_DENORMALS_16_64: u32 = 1 << 7;
     /// Clamping turns NaN into zero. gfx12 has no such bit and always does.
     pub const DX10_CLAMP: u32 = 1 << 8;
-    /// Signalling NaNs are honoured and output modifiers are not. gfx12 has no such bit.
+    /// Signalling NaNs are made quiet, and output modifiers are ignored. gfx12 has no such bit: it
+    /// always quiets NaNs, and always applies output modifiers.
     pub const IEEE: u32 = 1 << 9;
     /// A half that overflows becomes the largest finite value.
     pub const FP16_OVERFLOW: u32 = 1 << 23;
@@ -46,7 +51,7 @@ impl Mode {
     /// Whether single-precision denormal results keep their value.
     #[inline]
     pub fn keeps_output_denormals_32(self) -> bool {
-        self.has(1 << 5)
+        self.has(Self::OUTPUT_DENORMALS_32)
     }
 
     /// Whether half- and double-precision denormal operands keep their value.
@@ -58,7 +63,7 @@ impl Mode {
     /// Whether half- and double-precision denormal results keep their value.
     #[inline]
     pub fn keeps_output_denormals_16_64(self) -> bool {
-        self.has(1 << 7)
+        self.has(Self::OUTPUT_DENORMALS_16_64)
     }
 
     /// Whether one of the single-bit fields is set.
@@ -77,6 +82,18 @@ impl Mode {
     #[inline]
     pub(crate) fn without_denormals(self) -> Self {
         Self(self.0 & !0xf0)
+    }
+
+    /// The mode of an operation whose result is flushed at any width.
+    #[inline]
+    pub(crate) fn without_output_denormals(self) -> Self {
+        Self(self.0 & !(Self::OUTPUT_DENORMALS_32 | Self::OUTPUT_DENORMALS_16_64))
+    }
+
+    /// The mode of an operation that quiets signalling NaNs whatever MODE says.
+    #[inline]
+    pub(crate) fn with_quiet_nans(self) -> Self {
+        Self(self.0 | Self::IEEE)
     }
 
     /// The mode of an operation that never flushes its operands.

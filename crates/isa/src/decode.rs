@@ -211,6 +211,7 @@ fn parameter(e: &Encoded) -> Option<Parameter> {
         sources: [source(Field::Src1), source(Field::Src2)],
         selector,
         high: e.fields.is_set(Field::High),
+        high_result: e.fields.bit(Field::OpSel, 3),
         clamp: e.fields.is_set(Field::Clamp),
         output_modifier: e.fields[Field::Omod] as u8,
         wait_va_vdst: e.fields[Field::Wait] as u8,

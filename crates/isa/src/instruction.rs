@@ -218,6 +218,8 @@ pub struct Parameter {
     pub selector: u8,
     /// The f16 forms read the attribute's upper half.
     pub high: bool,
+    /// `op_sel[3]`: `v_interp_p2_f16` writes the destination's upper half.
+    pub high_result: bool,
     /// Saturate the result.
     pub clamp: bool,
     /// As in [`VectorAlu`].

@@ -11,8 +11,9 @@ use crate::formula::Symbol;
 pub mod denormal {
     /// The factor.
     pub const FACTOR: u32 = 2u32.wrapping_neg();
-    /// The least rank of a denormal.
-    pub const LEAST_RANK: u32 = (f32::MIN_POSITIVE.to_bits() - 1).wrapping_mul(FACTOR);
+    /// The least rank at which to decline. It is that of the smallest normal number, to which the
+    /// host rounds some results that the GPU flushes.
+    pub const LEAST_RANK: u32 = f32::MIN_POSITIVE.to_bits().wrapping_mul(FACTOR);
 }
 
 /// A word in each of several lanes, with the usual operators.

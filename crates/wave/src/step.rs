@@ -55,6 +55,10 @@ pub(crate) struct Builder<'a> {
     pub may_index: bool,
     /// The parameter that the instruction loads is used as a pair of halves.
     pub loads_halves: bool,
+    /// The instruction is gfx12's integer `s_max`, and a later one may read the SCC that it sets.
+    pub may_read_max_scc: bool,
+    /// The instruction is a message, and the wave may use VGPRs after it.
+    pub may_outlive_message: bool,
     index: usize,
     steps: &'a mut Steps,
 }
@@ -72,6 +76,8 @@ impl<'a> Builder<'a> {
             next_address: 0,
             may_index: false,
             loads_halves: false,
+            may_read_max_scc: false,
+            may_outlive_message: false,
             index,
             steps,
         }

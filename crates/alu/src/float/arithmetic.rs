@@ -4,7 +4,7 @@
 //! may be rounded to a double first, because a double has more than twice their precision.
 
 use super::format::Format;
-use super::fused::multiply_add;
+use super::fused::{multiply_add, nan_candidates};
 use super::{Float, Half, convert};
 use crate::{Mode, Rounding};
 
@@ -30,21 +30,44 @@ pub(crate) fn subrev<F: Float>(mode: Mode, a: F, b: F) -> F {
 #[inline]
 pub(crate) fn mul<F: Float>(mode: Mode, a: F, b: F) -> F {
     let (a, b) = (a.input(mode), b.input(mode));
-    match F::rounding(mode) {
-        Rounding::NearestEven => F::result(mode, a.wide() * b.wide(), [a, b]),
-        _ => multiply_add(mode, [a, b, F::signed(a.is_negative() != b.is_negative(), 0)], 0),
+    if host_rounds_products::<F>(mode) {
+        F::result(mode, a.wide() * b.wide(), [a, b])
+    } else {
+        multiply_add(mode, [a, b, F::signed(a.is_negative() != b.is_negative(), 0)], 0)
     }
+}
+
+/// The host rounds only to nearest, and rounds a tiny double as a denormal before it can be flushed.
+#[inline]
+fn host_rounds_products<F: Float>(mode: Mode) -> bool {
+    F::rounding(mode) == Rounding::NearestEven
+        && (F::FORMAT != Format::DOUBLE || F::keeps_output_denormals(mode))
 }
 
 #[inline]
 pub(crate) fn fma<F: Float>(mode: Mode, a: F, b: F, c: F) -> F {
     let operands = [a.input(mode), b.input(mode), c.input(mode)];
-    if F::rounding(mode) != Rounding::NearestEven {
+    if !host_rounds_products::<F>(mode) {
         return multiply_add(mode, operands, 0);
     }
     let (a, b, c) = (operands[0].wide(), operands[1].wide(), operands[2].wide());
     let sum = if F::FORMAT == Format::DOUBLE { libm::fma(a, b, c) } else { sum_to_odd(a * b, c) };
-    F::result(mode, sum, operands)
+    F::result(mode, sum, nan_candidates(operands, a * b))
+}
+
+/// `a * b + c` on singles, rounded once to a half (rocjitsu, `fma_mix_half_cases`).
+#[inline]
+pub(crate) fn fma_to_half(mode: Mode, a: f32, b: f32, c: f32) -> Half {
+    let (product, addend) = (a.input(mode).wide() * b.input(mode).wide(), c.input(mode).wide());
+    // Negating twice gives an exact zero the sign that rounding down asks for.
+    let sum = match Half::rounding(mode) {
+        Rounding::Down => -sum_to_odd(-product, -addend),
+        _ => sum_to_odd(product, addend),
+    };
+    if sum.is_nan() {
+        return convert::float(mode, f32::nan_from(mode, nan_candidates([a, b, c], product)));
+    }
+    Half::result(mode, sum, [])
 }
 
 /// `a + b`, with its lowest bit set if it is inexact, so that rounding it to a narrower format
@@ -105,5 +128,5 @@ pub(crate) fn interpolate_first(mode: Mode, p10: Half, i: f32, p0: Half) -> f32 
 /// The second step of interpolating a half-precision attribute.
 #[inline]
 pub(crate) fn interpolate_second(mode: Mode, p20: Half, j: f32, partial: f32) -> Half {
-    convert::float(mode, fma(mode, convert::float(mode, p20), j, partial))
+    fma_to_half(mode, convert::float(mode, p20), j, partial)
 }

@@ -4,11 +4,13 @@ use super::parts::whole;
 use super::{Float, Half};
 use crate::{Mode, Rounding};
 
-/// A NaN keeps its sign and the top of its payload.
+/// A NaN keeps its sign and the top of its payload. Narrowing always makes it quiet.
 #[inline]
 pub(crate) fn float<From: Float, To: Float>(mode: Mode, x: From) -> To {
     let payload = x.bits() << (64 - From::FORMAT.fraction_bits) >> (64 - To::FORMAT.fraction_bits);
-    let nan = To::signed(x.is_negative(), To::FORMAT.infinity() | To::FORMAT.quiet() | payload);
+    let nan = To::signed(x.is_negative(), To::FORMAT.infinity() | payload);
+    let narrows = To::FORMAT.fraction_bits < From::FORMAT.fraction_bits;
+    let nan = if narrows { nan.quieted() } else { nan };
     To::result(mode, x.input(mode).wide(), [nan])
 }
 
@@ -18,10 +20,11 @@ pub(crate) fn pack_toward_zero(mode: Mode, low: f32, high: f32) -> [Half; 2] {
     [float(mode, low), float(mode, high)]
 }
 
-/// `v_pack_b32_f16` reads its operands as numbers, so it flushes them.
+/// `v_pack_b32_f16` reads its operands as numbers, so it flushes them and quiets NaNs (rocjitsu,
+/// `conversion.h`).
 #[inline]
 pub(crate) fn pack(mode: Mode, low: Half, high: Half) -> [Half; 2] {
-    [low.input(mode), high.input(mode)]
+    [low, high].map(|half| half.input(mode).propagated(mode))
 }
 
 #[inline]

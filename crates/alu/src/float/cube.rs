@@ -12,19 +12,23 @@ pub(crate) struct CubePoint {
     pub(crate) twice_major_axis: f32,
 }
 
-/// Ties go to z, then to y.
+/// Ties go to z, then to y. Denormals count as zero in choosing the face, but the coordinates are
+/// copied unflushed (rocjitsu, `cube.h`).
 #[inline]
 pub(crate) fn project(mode: Mode, x: f32, y: f32, z: f32) -> CubePoint {
     let mode = mode.without_denormals();
-    let (x, y, z) = (x.input(mode), y.input(mode), z.input(mode));
-    let (face, s, t, major) = if z.abs() >= x.abs() && z.abs() >= y.abs() {
-        if z < 0.0 { (5.0, -x, -y, z) } else { (4.0, x, -y, z) }
-    } else if y.abs() >= x.abs() {
-        if y < 0.0 { (3.0, x, -z, y) } else { (2.0, x, z, y) }
-    } else if x < 0.0 {
+    let [size_x, size_y, size_z] = [x, y, z].map(|axis| axis.input(mode).abs());
+    let is_negative = |axis: f32| axis.input(mode) < 0.0;
+    let (face, s, t, major) = if size_z >= size_x && size_z >= size_y {
+        if is_negative(z) { (5.0, -x, -y, z) } else { (4.0, x, -y, z) }
+    } else if size_y >= size_x {
+        if is_negative(y) { (3.0, x, -z, y) } else { (2.0, x, z, y) }
+    } else if is_negative(x) {
         (1.0, z, -y, x)
     } else {
         (0.0, -z, -y, x)
     };
-    CubePoint { face, s, t, twice_major_axis: arithmetic::add(mode, major, major) }
+    // Adding +0 turns -0 into +0, unless MODE rounds down.
+    let twice_major_axis = arithmetic::fma(mode, major, 2.0, 0.0);
+    CubePoint { face, s: s.propagated(mode), t: t.propagated(mode), twice_major_axis }
 }

@@ -29,15 +29,16 @@ pub(crate) fn scale<F: Float>(mode: Mode, x: F, denominator: F, numerator: F) ->
     };
     let steps = if x.bits() == denominator.bits() { denominator_steps } else { numerator_steps };
     let scaled = match denominator.is_zero() || numerator.is_zero() {
-        true => F::nan_from([]),
+        true => F::default_nan(),
         false => parts::ldexp(mode, x, steps * step::<F>()),
     };
     (scaled, denominator_steps != numerator_steps)
 }
 
 /// The last multiply-add. With `rescale` it undoes [`scale`], in the direction that the size of
-/// the quotient `c` shows. The operands are never flushed.
+/// the quotient `c` shows. The operands are never flushed, and a NaN is always made quiet.
 pub(crate) fn fmas<F: Float>(mode: Mode, a: F, b: F, c: F, rescale: bool) -> F {
+    let mode = mode.with_quiet_nans();
     if !rescale {
         return arithmetic::fma(mode.with_input_denormals(), a, b, c);
     }
@@ -53,7 +54,11 @@ pub(crate) fn fixup<F: Float>(mode: Mode, quotient: F, denominator: F, numerator
     let gap = numerator.exponent_field() - denominator.exponent_field();
     let vanishes = gap < -(F::FORMAT.bias() + F::FORMAT.fraction_bits as i32);
     if is_special(denominator) || is_special(numerator) {
-        F::result(mode, numerator.wide() / denominator.wide(), [numerator, denominator])
+        F::result(
+            mode.with_quiet_nans(),
+            numerator.wide() / denominator.wide(),
+            [numerator, denominator],
+        )
     } else if vanishes && F::FORMAT != Format::HALF {
         F::pack(mode, Unpacked { negative, significand: 1, exponent: gap })
     } else if quotient.is_finite() {

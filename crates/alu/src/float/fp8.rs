@@ -36,7 +36,7 @@ impl Float8 {
         let magnitude = match byte & 0x7f {
             bits if bits <= self.largest => value.significand as f64 * power_of_two(value.exponent),
             bits if u64::from(bits) == self.format.infinity() => f64::INFINITY,
-            _ => return f32::nan_from([]),
+            _ => return f32::default_nan(),
         };
         f32::signed(value.negative, (magnitude as f32).bits())
     }

@@ -29,6 +29,13 @@ fn shift_sticky(value: u128, distance: u32) -> u128 {
     kept | u128::from(value != 0 && value.trailing_zeros() < distance)
 }
 
+/// The operands of `a * b + c` that a NaN result may come from. An invalid product, zero times
+/// infinity, hides a NaN in `c` (rocjitsu, `f16_fma_nan_cases`).
+#[inline]
+pub(super) fn nan_candidates<F: Float>([a, b, c]: [F; 3], product: f64) -> [F; 3] {
+    [a, b, if product.is_nan() { b } else { c }]
+}
+
 /// `(a * b + c) * 2^scale`, rounded once. The operands are not flushed.
 pub(super) fn multiply_add<F: Float>(mode: Mode, operands: [F; 3], scale: i32) -> F {
     if !operands.iter().all(|operand| operand.is_finite()) {
@@ -37,7 +44,7 @@ pub(super) fn multiply_add<F: Float>(mode: Mode, operands: [F; 3], scale: i32) -
             true => operand.wide().clamp(-1.0, 1.0),
             false => operand.wide(),
         });
-        return F::result(mode, a * b + c, operands);
+        return F::result(mode, a * b + c, nan_candidates(operands, a * b));
     }
     let [a, b, c] = operands.map(|operand| F::FORMAT.unpack(operand.bits()));
     let product = u128::from(a.significand) * u128::from(b.significand);

@@ -1,7 +1,12 @@
 //! Float operations on one value at a time, for every width.
 //!
-//! A NaN result is the first NaN operand, made quiet. An invalid operation gives the negative quiet
-//! NaN with no payload. Results are flushed after they are rounded.
+//! A NaN result is the first NaN operand, made quiet if MODE.IEEE is set. An invalid operation gives
+//! the negative quiet NaN with no payload.
+//!
+//! When MODE flushes results, they are first rounded to full precision with an unbounded exponent.
+//! So a result is flushed even if rounding it as a denormal would give the smallest normal number.
+//!
+//! "rocjitsu" in these files is AMD's emulator, whose rules were fitted to gfx1100 and gfx1201.
 
 pub(crate) mod arithmetic;
 pub(crate) mod convert;
@@ -65,12 +70,6 @@ pub(crate) trait Float: Copy {
         })
     }
 
-    /// The value that an operation writes when this is its rounded result.
-    #[inline]
-    fn output(self, mode: Mode) -> Self {
-        self.flushed_unless(Self::keeps_output_denormals(mode))
-    }
-
     #[inline]
     fn flushed_unless(self, keep_denormals: bool) -> Self {
         let flush = !keep_denormals & (self.exponent_field() == 0);
@@ -128,14 +127,26 @@ pub(crate) trait Float: Copy {
         Self::with_bits(self.bits() | Self::FORMAT.quiet())
     }
 
+    /// What an invalid operation gives.
+    #[inline]
+    fn default_nan() -> Self {
+        Self::signed(true, Self::FORMAT.infinity()).quieted()
+    }
+
+    /// What an operation gives when it passes this value on: a NaN is made quiet if MODE says so.
+    #[inline]
+    fn propagated(self, mode: Mode) -> Self {
+        if self.is_nan() & mode.has(Mode::IEEE) { self.quieted() } else { self }
+    }
+
     /// The NaN that an operation on these operands gives.
     #[inline]
-    fn nan_from<const N: usize>(operands: [Self; N]) -> Self {
-        let mut nan = Self::signed(true, Self::FORMAT.infinity());
+    fn nan_from<const N: usize>(mode: Mode, operands: [Self; N]) -> Self {
+        let mut nan = Self::default_nan();
         for operand in operands.into_iter().rev() {
             nan = if operand.is_nan() { operand } else { nan };
         }
-        nan.quieted()
+        if mode.has(Mode::IEEE) { nan.quieted() } else { nan }
     }
 
     /// What a finite result that is too large becomes.
@@ -152,18 +163,33 @@ pub(crate) trait Float: Copy {
         if magnitude >= Self::FORMAT.infinity() {
             return Self::overflowed(mode, value.negative);
         }
-        Self::signed(value.negative, magnitude).output(mode)
+        let smallest = Self::FORMAT.smallest_normal();
+        // Near the smallest normal number, twice the value is rounded at full precision.
+        let doubled = Unpacked { exponent: value.exponent + 1, ..value };
+        let is_flushed = !Self::keeps_output_denormals(mode)
+            && magnitude <= smallest
+            && Self::FORMAT.round(doubled, Self::rounding(mode)) < 2 * smallest;
+        Self::signed(value.negative, if is_flushed { 0 } else { magnitude })
     }
 
     /// Rounds and flushes `value`, which an operation made of `operands`.
     #[inline]
     fn result<const N: usize>(mode: Mode, value: f64, operands: [Self; N]) -> Self {
+        let half_ulp = power_of_two(-2 - Self::FORMAT.fraction_bits as i32);
+        let least_kept = power_of_two(1 - Self::FORMAT.bias()) * (1.0 - half_ulp);
+        let is_flushed = !Self::keeps_output_denormals(mode) & (value.abs() < least_kept);
         let rounded = match Self::host_nearest(value) {
-            Some(nearest) if Self::rounding(mode) == Rounding::NearestEven => nearest.output(mode),
+            Some(nearest) if Self::rounding(mode) == Rounding::NearestEven => {
+                if is_flushed {
+                    Self::signed(nearest.is_negative(), 0)
+                } else {
+                    nearest
+                }
+            }
             _ if value.is_finite() => Self::pack(mode, Format::DOUBLE.unpack(value.to_bits())),
             _ => Self::signed(value < 0.0, Self::FORMAT.infinity()),
         };
-        if value.is_nan() { Self::nan_from(operands) } else { rounded }
+        if value.is_nan() { Self::nan_from(mode, operands) } else { rounded }
     }
 }
 

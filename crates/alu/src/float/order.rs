@@ -10,20 +10,24 @@ pub(crate) trait Choice {
 }
 
 /// Before gfx12: a number wins over a NaN, unless that signals and MODE asks for IEEE's rules.
-pub(crate) struct ByMode;
+/// Of two NaNs, RDNA3's pseudocode takes the first, and Vega's and RDNA2's the second.
+pub(crate) struct ByMode<const TAKES_FIRST_NAN: bool>;
 
 /// IEEE 754's `minimumNumber`: a number wins over any NaN.
 pub(crate) struct Number;
 
-/// IEEE 754's `minimum`: a NaN wins.
+/// IEEE 754's `minimum`: the first NaN wins. RDNA4's pseudocode prefers one that signals, but gfx1201
+/// does not (rocjitsu, `minmax.h`).
 pub(crate) struct Propagating;
 
-impl Choice for ByMode {
+impl<const TAKES_FIRST_NAN: bool> Choice for ByMode<TAKES_FIRST_NAN> {
     #[inline]
     fn with_nan<F: Float>(mode: Mode, a: F, b: F) -> F {
-        if mode.has(Mode::IEEE) && (a.is_signalling() || b.is_signalling()) {
-            Propagating::with_nan(mode, a, b)
-        } else if b.is_nan() {
+        if mode.has(Mode::IEEE) && a.is_signalling() {
+            a.quieted()
+        } else if mode.has(Mode::IEEE) && b.is_signalling() {
+            b.quieted()
+        } else if b.is_nan() && (TAKES_FIRST_NAN || !a.is_nan()) {
             a
         } else {
             b
@@ -45,7 +49,7 @@ impl Choice for Number {
 impl Choice for Propagating {
     #[inline]
     fn with_nan<F: Float>(_: Mode, a: F, b: F) -> F {
-        F::nan_from(if b.is_signalling() && !a.is_signalling() { [b, a] } else { [a, b] })
+        if a.is_nan() { a.quieted() } else { b.quieted() }
     }
 }
 

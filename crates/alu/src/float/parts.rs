@@ -46,11 +46,15 @@ pub(crate) fn rndne<F: Float>(mode: Mode, x: F) -> F {
     to_whole(mode, x, Rounding::NearestEven)
 }
 
-/// `x - floor(x)`, kept below one.
+/// `x - floor(x)`, kept below one. A whole number gives +0 in every rounding mode (rocjitsu,
+/// `fract.h`).
 #[inline]
 pub(crate) fn fract<F: Float>(mode: Mode, x: F) -> F {
     let fraction = arithmetic::sub(mode, x, floor(mode, x));
-    if fraction.bits() == F::FORMAT.one() { F::with_bits(F::FORMAT.one() - 1) } else { fraction }
+    match fraction.is_nan() {
+        true => fraction,
+        false => F::with_bits(fraction.magnitude().min(F::FORMAT.one() - 1)),
+    }
 }
 
 #[inline]
@@ -58,7 +62,7 @@ pub(crate) fn ldexp<F: Float>(mode: Mode, x: F, exponent: i32) -> F {
     // Enough to take any double to zero or infinity.
     const REACH: i32 = 4096;
     if !x.is_finite() {
-        return if x.is_nan() { x.quieted() } else { x };
+        return x.propagated(mode);
     }
     let mut value = F::FORMAT.unpack(x.input(mode).bits());
     value.exponent += exponent.clamp(-REACH, REACH);
@@ -81,7 +85,8 @@ pub(crate) fn frexp_significand<F: Float>(mode: Mode, x: F) -> F {
     ldexp(mode, x, -frexp_exponent(mode, x))
 }
 
-/// The 1201 bits of 2/π that the hardware holds.
+/// The 1184 bits of 2/π that the hardware holds. The guides say 1201, but the rest read as zero
+/// (rocjitsu, `trig_preop.h`).
 const TWO_OVER_PI: [u64; 19] = [
     0xa2f9_836e_4e44_1529,
     0xfc27_57d1_f534_ddc0,
@@ -101,7 +106,7 @@ const TWO_OVER_PI: [u64; 19] = [
     0x7527_bac7_ebe5_f17b,
     0x3d07_39f7_8a52_92ea,
     0x6bfb_5fb1_1f8d_5d08,
-    0x5603_3046_fc7b_0000,
+    0x5603_3046_0000_0000,
 ];
 
 /// 53 bits of 2/π, at their own weight, for reducing the angle `x`. Segment 0 begins at the first

@@ -12,7 +12,13 @@ use crate::{Mode, Rounding};
 
 #[inline]
 fn nearest<F: Float>(mode: Mode, x: F, function: impl Fn(f64) -> f64) -> F {
-    F::result(mode.with_rounding(Rounding::NearestEven), function(x.input(mode).wide()), [x])
+    let mode = mode.with_rounding(Rounding::NearestEven);
+    let value = function(x.input(mode).wide());
+    // FP16_OVFL limits even the reciprocal and logarithm of zero (rocjitsu, `RcpZeroSaturate`).
+    if F::FORMAT == Format::HALF && value.is_infinite() && x.is_finite() {
+        return F::overflowed(mode, value < 0.0);
+    }
+    F::result(mode, value, [x])
 }
 
 /// In single precision, only the sine and cosine have denormals.

@@ -2,6 +2,7 @@
 
 use quadwave_isa::{Source, ValueType};
 
+use crate::Mode;
 use crate::bits::sign_extend;
 use crate::float::dot::accumulate;
 use crate::float::fp8::Float8;
@@ -65,15 +66,23 @@ impl Element {
     }
 
     /// Adds products to an element of C.
-    pub(super) fn sum(self, start: u32, products: impl Iterator<Item = f64>, clamp: bool) -> u32 {
+    pub(super) fn sum(
+        self,
+        mode: Mode,
+        start: u32,
+        products: impl Iterator<Item = f64>,
+        clamp: bool,
+    ) -> u32 {
         match self {
-            Self::F16 => accumulate(Half(start as u16), products).0.into(),
-            Self::Bf16 => accumulate(Bfloat(start as u16), products).0.into(),
+            Self::F16 => accumulate(mode, Half(start as u16), products).0.into(),
+            Self::Bf16 => accumulate(mode, Bfloat(start as u16), products).0.into(),
             Self::Integer(_) => {
                 let total = i64::from(start.cast_signed()) + products.sum::<f64>() as i64;
                 i32::fit(total, clamp).cast_unsigned()
             }
-            Self::F32 | Self::Float8(_) => accumulate(f32::from_bits(start), products).to_bits(),
+            Self::F32 | Self::Float8(_) => {
+                accumulate(mode, f32::from_bits(start), products).to_bits()
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ mod product;
 
 use quadwave_isa::{Opcode, Operand, Source, Target, VectorAlu};
 
+use crate::Mode;
 use crate::vector::integer::{Narrow, byte_differences};
 use product::Product;
 
@@ -41,9 +42,9 @@ impl MatrixOp {
 
     /// Computes every lane of each destination register, whatever EXEC holds.
     /// `read(register, lane)` gives a register's word.
-    pub fn run(&self, read: &dyn Fn(usize, usize) -> u32) -> Vec<[u32; 64]> {
+    pub fn run(&self, mode: Mode, read: &dyn Fn(usize, usize) -> u32) -> Vec<[u32; 64]> {
         match &self.0 {
-            Operation::Product(product) => product.run(read),
+            Operation::Product(product) => product.run(mode, read),
             Operation::Differences { sources: [a, b, c], clamp } => {
                 let word = |index: usize, lane| {
                     let bytes = u64::from_le_bytes(std::array::from_fn(|byte| {

@@ -7,6 +7,7 @@ use quadwave_isa::{Generation, Source, Target, VectorAlu};
 
 use super::element::Element;
 use super::{Read, Words};
+use crate::Mode;
 use crate::bits::ones;
 
 #[derive(Clone, Debug)]
@@ -87,7 +88,7 @@ impl Product {
         })
     }
 
-    pub(super) fn run(&self, read: Read) -> Vec<[u32; 64]> {
+    pub(super) fn run(&self, mode: Mode, read: Read) -> Vec<[u32; 64]> {
         let (width, per_lane) = (self.result.width(), 16 / self.groups);
         // gfx11 gives each result a register of its own.
         let stride = if self.replicated { 32 / width } else { 1 };
@@ -103,7 +104,7 @@ impl Product {
                 let [clear, flip] = self.addend_signs;
                 let start = bits_at(self.addend, read, lane, position, width) & !clear ^ flip;
                 let products = self.products(read, self.row(lane / 16, index), lane);
-                let sum = self.result.sum(start, products, self.clamp);
+                let sum = self.result.sum(mode, start, products, self.clamp);
                 *word |= sum << (position * width % 32);
             }
         }

@@ -29,7 +29,9 @@ pub(super) fn bind<B: ScalarBinder>(name: &str, binder: B) -> Option<B::Bound> {
             _ => return None,
         },
     };
-    Some(binder.bind(move |x| value(function(x))))
+    Some(
+        binder.bind(move |x| value(function(ScalarInputs { mode: x.mode.with_quiet_nans(), ..x }))),
+    )
 }
 
 fn of_width<F: Float>(stem: &str) -> Option<fn(ScalarInputs) -> u64> {

@@ -38,7 +38,8 @@ fn of_width<F: Float + Value>(stem: &str, generation: Generation) -> Option<Defi
         "div_fixup" | "div_fixup_legacy" => define(division::fixup::<F>),
         _ if stem.contains("imum") => choice::<F, Propagating>(&stem.replace("imum", ""))?,
         _ if generation >= Generation::Gfx12 => choice::<F, Number>(stem.trim_end_matches("_num"))?,
-        _ => choice::<F, ByMode>(stem)?,
+        _ if generation == Generation::Gfx11 => choice::<F, ByMode<true>>(stem)?,
+        _ => choice::<F, ByMode<false>>(stem)?,
     })
 }
 
@@ -75,7 +76,9 @@ fn particular(name: &str) -> Option<Definition> {
     let toward_zero = |mode: Mode| mode.with_rounding(Rounding::Zero);
     Some(match name {
         "mul_dx9_zero_f32" | "mul_legacy_f32" => define(arithmetic::mul_dx9),
-        "fma_dx9_zero_f32" | "fmac_dx9_zero_f32" | "fma_legacy_f32" => define(arithmetic::fma_dx9),
+        "fma_dx9_zero_f32" | "fmac_dx9_zero_f32" | "fma_legacy_f32" | "fmac_legacy_f32" => {
+            define(arithmetic::fma_dx9)
+        }
         "mad_legacy_f32" => define(arithmetic::mad_dx9),
         "mullit_f32" => define(arithmetic::mul_lit),
         "ldexp_f16" => define(|mode, x: Half, power: i16| parts::ldexp(mode, x, power.into())),
@@ -95,6 +98,7 @@ fn particular(name: &str) -> Option<Definition> {
         "cubema_f32" => define(|mode, x, y, z| cube::project(mode, x, y, z).twice_major_axis),
         "pack_b32_f16" => define(convert::pack),
         "interp_p10_f32" | "interp_p2_f32" | "fma_mix_f32" => define(arithmetic::fma::<f32>),
+        "interp_mov_f32" => define(|term: f32| term),
         "interp_p10_f16_f32" => define(arithmetic::interpolate_first),
         "interp_p2_f16_f32" => define(arithmetic::interpolate_second),
         "interp_p10_rtz_f16_f32" => {
@@ -104,14 +108,12 @@ fn particular(name: &str) -> Option<Definition> {
             define(move |mode, a, b, c| arithmetic::interpolate_second(toward_zero(mode), a, b, c))
         }
         "mad_mix_f32" => define(arithmetic::mad::<f32>),
-        "fma_mixlo_f16" | "fma_mixhi_f16" => narrowed(arithmetic::fma),
-        "mad_mixlo_f16" | "mad_mixhi_f16" => narrowed(arithmetic::mad),
+        "fma_mixlo_f16" | "fma_mixhi_f16" => define(arithmetic::fma_to_half),
+        "mad_mixlo_f16" | "mad_mixhi_f16" => define(|mode, a: f32, b, c| {
+            convert::float::<_, Half>(mode, arithmetic::mad(mode, a, b, c))
+        }),
         _ => return None,
     })
-}
-
-fn narrowed(function: fn(Mode, f32, f32, f32) -> f32) -> Definition {
-    define(move |mode, a, b, c| convert::float::<f32, Half>(mode, function(mode, a, b, c)))
 }
 
 /// Rust's casts to integers truncate, saturate and turn NaN into zero, as the hardware does.

@@ -5,14 +5,16 @@ mod definition;
 mod dot;
 mod float;
 pub(crate) mod integer;
-mod result;
+mod output_modifier;
+mod placement;
 mod source;
 
 use quadwave_isa::{Generation, Opcode, Part, Source, Target, UnusedBits, VectorAlu};
 
 use crate::Mode;
-use definition::{Definition, Kind};
-use result::{Placement, Scaling};
+use definition::Definition;
+use output_modifier::OutputModifiers;
+use placement::Placement;
 use source::SourceStage;
 
 /// One register of 32 lanes.
@@ -55,7 +57,7 @@ pub struct VectorOp {
     stages: SourceStages,
     /// A packed operation runs a second time, for the upper half of its result.
     upper_stages: Option<SourceStages>,
-    scaling: Option<Scaling>,
+    output_modifiers: Option<OutputModifiers>,
     placement: Option<Placement>,
 }
 
@@ -77,7 +79,7 @@ impl VectorOp {
             }),
             stages: stages(&|source| source),
             upper_stages: packed.map(|_| stages(&|source| upper_half(name, source))),
-            scaling: scaling(name, alu, result, generation),
+            output_modifiers: OutputModifiers::new(name, alu, result, generation),
             placement: alu
                 .destination
                 .filter(|_| packed.is_none())
@@ -105,7 +107,10 @@ impl VectorOp {
     pub fn run(&self, inputs: &VectorInputs, outputs: &mut VectorOutputs) {
         let mut inputs = *inputs;
         if self.generation >= Generation::Gfx12 {
-            inputs.mode = Mode(inputs.mode.0 & !Mode::IEEE | Mode::DX10_CLAMP);
+            inputs.mode = Mode(inputs.mode.0 | Mode::IEEE | Mode::DX10_CLAMP);
+        }
+        if let Some(modifiers) = &self.output_modifiers {
+            inputs.mode = modifiers.operation_mode(inputs.mode);
         }
         self.compute(&self.stages, &inputs, outputs);
         if let Some(stages) = &self.upper_stages {
@@ -134,8 +139,8 @@ impl VectorOp {
             }
             (self.definition.run)(&staged, outputs);
         }
-        if let Some(scaling) = &self.scaling {
-            scaling.apply(inputs.mode, &mut outputs.value);
+        if let Some(modifiers) = &self.output_modifiers {
+            modifiers.apply(inputs.mode, &mut outputs.value);
         }
     }
 }
@@ -153,12 +158,4 @@ fn upper_half(name: &str, source: Source) -> Source {
     let high = source.select_high || name == "pk_fmac_f16";
     let part = if high { Part::Word1 } else { Part::Word0 };
     Source { part, negate: source.negate_high, ..source }
-}
-
-fn scaling(name: &str, alu: &VectorAlu, result: Kind, generation: Generation) -> Option<Scaling> {
-    let is_float_dot = name.starts_with("dot") && generation >= Generation::Gfx11;
-    let packs_integers =
-        result == Kind::Pair && !matches!(name, "cvt_pk_rtz_f16_f32" | "pack_b32_f16");
-    Scaling::new(result, alu.output_modifier, alu.clamp)
-        .filter(|_| !is_float_dot && !packs_integers)
 }

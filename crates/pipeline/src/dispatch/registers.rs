@@ -16,6 +16,8 @@ pub(super) struct Registers {
     /// The SGPR of each part of the workgroup's ID.
     group_id: [Option<u8>; 3],
     group_info: Option<u8>,
+    /// gfx12 loads the y and z parts of the ID together, if either is asked for.
+    loads_group_yz: bool,
     /// For each wave, its lanes and its first VGPRs.
     waves: Vec<(u64, Vec<Vec<u32>>)>,
 }
@@ -40,14 +42,14 @@ impl Registers {
         let system = abi.compute.unwrap_or(all);
         let mut free = abi.user_sgprs.unwrap_or(after_last)..slot::VCC;
         let mut take = |wanted: bool| wanted.then(|| free.next()).flatten();
-        let mut group_id = system.group_id.map(&mut take);
+        // gfx12 has the ID in trap temporaries, and leaves no gap for it (RDNA4 guide, 3.5.3.4).
+        let group_id =
+            system.group_id.map(|wanted| take(wanted && target.generation < Generation::Gfx12));
         let group_info = take(system.group_info);
         user_sgprs.extend(
             take(system.scratch && target.generation < Generation::Gfx11).map(|offset| (offset, 0)),
         );
-        if target.generation == Generation::Gfx12 {
-            group_id = [None; 3];
-        }
+        let loads_group_yz = system.group_id[1] || system.group_id[2];
 
         let (items, lanes) = (product(dispatch.group_size) as u64, target.wave_size.lanes());
         let wave = |first: u64| {
@@ -67,7 +69,26 @@ impl Registers {
             (u64::MAX >> (64 - ids.len()), vgprs)
         };
         let waves = (0..items).step_by(lanes).map(wave).collect();
-        Ok(Self { generation: target.generation, user_sgprs, group_id, group_info, waves })
+        Ok(Self {
+            generation: target.generation,
+            user_sgprs,
+            group_id,
+            group_info,
+            loads_group_yz,
+            waves,
+        })
+    }
+
+    /// The word that TG_SIZE_EN asks for, in the wave with this index in its workgroup.
+    fn group_info_word(&self, index: u32) -> u32 {
+        // Without ordered append, its term is the wave's index, as Mesa relies on before gfx10.3.
+        let (first_wave, common) =
+            (u32::from(index == 0) << 31, index << 6 | self.waves.len() as u32);
+        match self.generation {
+            Generation::Gfx9 => first_wave | common,
+            Generation::Gfx10 | Generation::Gfx11 => first_wave | index << 20 | common,
+            Generation::Gfx12 => common,
+        }
     }
 
     pub(super) fn set_up(&self, members: &mut [Member], id: [u32; 3]) {
@@ -77,16 +98,19 @@ impl Registers {
                 member.preset_vgpr(vgpr, *lanes)[..words.len()].copy_from_slice(words);
             }
             let ids = self.group_id.into_iter().zip(id).filter_map(|(slot, id)| Some((slot?, id)));
-            let info =
-                u32::from(index == 0) << 31 | index << 20 | index << 6 | self.waves.len() as u32;
-            let info = self.group_info.map(|slot| (slot, info));
+            let info = self.group_info.map(|slot| (slot, self.group_info_word(index)));
             for (slot, word) in self.user_sgprs.iter().copied().chain(ids).chain(info) {
                 member.preset_sgpr(slot, word);
             }
             if self.generation == Generation::Gfx12 {
-                for (ttmp, word) in [(7, id[2] << 16 | id[1]), (8, index << 25), (9, id[0])] {
-                    member.preset_sgpr(slot::TTMP + ttmp, word);
+                if self.loads_group_yz {
+                    member.preset_sgpr(slot::TTMP + 7, id[2] << 16 | id[1]);
                 }
+                member.preset_sgpr(
+                    slot::TTMP + 8,
+                    u32::from(self.loads_group_yz) << 30 | index << 25,
+                );
+                member.preset_sgpr(slot::TTMP + 9, id[0]);
             }
         }
     }

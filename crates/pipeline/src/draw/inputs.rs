@@ -4,8 +4,9 @@ use std::array::from_fn;
 
 use fearless_simd::dispatch;
 use quadwave_loader::PixelInputs;
-use quadwave_wave::SimdLevel;
+use quadwave_wave::{Program, SimdLevel};
 
+use super::front_face::FrontFaceForm;
 use crate::group::Member;
 use crate::raster::{Primitive, Quad, QuadPosition, Scene};
 
@@ -23,7 +24,7 @@ enum Term {
     Y,
     Z,
     W,
-    FrontFace,
+    FrontFace(FrontFaceForm),
     SampleCoverage,
     PackedPosition,
     /// The line stipple coordinate of a triangle; and layer 0, sample 0.
@@ -49,7 +50,7 @@ const TERMS: [&[Term]; 16] = {
         &[Y],
         &[Z],
         &[W],
-        &[FrontFace],
+        &[FrontFace(FrontFaceForm::Sign)],
         &[Zero],
         &[SampleCoverage],
         &[PackedPosition],
@@ -60,11 +61,17 @@ const TERMS: [&[Term]; 16] = {
 pub(super) struct InputLayout(Vec<(u8, Term)>);
 
 impl InputLayout {
-    pub(super) fn new(PixelInputs { address, enabled }: PixelInputs) -> Self {
+    pub(super) fn new(PixelInputs { address, enabled }: PixelInputs, program: &Program) -> Self {
         let allotted = (0..16).filter(|bit| address >> bit & 1 != 0).flat_map(|bit| {
             TERMS[bit].iter().map(move |&term| (enabled >> bit & 1 != 0).then_some(term))
         });
-        Self((0..).zip(allotted).filter_map(|(vgpr, term)| Some((vgpr, term?))).collect())
+        let filled = |(vgpr, term)| match term? {
+            Term::FrontFace(_) => {
+                Some((vgpr, Term::FrontFace(FrontFaceForm::expected_by(program, vgpr))))
+            }
+            term => Some((vgpr, term)),
+        };
+        Self((0..).zip(allotted).filter_map(filled).collect())
     }
 
     /// Fills every lane of the quads, helpers included.
@@ -98,8 +105,8 @@ impl Term {
             Self::W => each.plane(|p, at| divide([1.0; 4], p.one_over_w.at(at))),
             Self::X => each.lane(|quad, lane| centre(quad.pixel(lane).0)),
             Self::Y => each.lane(|quad, lane| centre(quad.pixel(lane).1)),
-            Self::FrontFace => {
-                each.lane(|quad, _| scene.primitive(quad.primitive).front_facing.into());
+            Self::FrontFace(form) => {
+                each.lane(|quad, _| form.word(scene.primitive(quad.primitive).front_facing));
             }
             Self::SampleCoverage => each.lane(|quad, lane| (quad.coverage >> lane & 1).into()),
             Self::PackedPosition => each.lane(|quad, lane| {

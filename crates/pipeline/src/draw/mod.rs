@@ -1,5 +1,6 @@
 //! Drawing triangles: each band of the picture is rasterised, shaded and blended by one thread.
 
+mod front_face;
 mod inputs;
 mod state;
 
@@ -70,7 +71,7 @@ impl Draw {
             draw: self,
             launch,
             scene: &scene,
-            inputs: InputLayout::new(self.inputs),
+            inputs: InputLayout::new(self.inputs, launch.program),
             merger: Merger::new(self, &scene, target.generation),
             explained,
             history: Mutex::default(),

@@ -32,6 +32,8 @@ const WITHOUT_EFFECT: &[&str] = &[
 const WORKGROUP_BARRIER: i8 = -1;
 const DEALLOCATE_VGPRS: u16 = 3;
 const ORDERED_PIXELS_DONE: u16 = 7;
+/// The bit of gfx12's `s_sleep` that makes a wave sleep until another wakes it.
+const SLEEP_FOREVER: u16 = 1 << 15;
 
 pub(super) fn build(
     instruction: &Instruction,
@@ -40,10 +42,19 @@ pub(super) fn build(
     builder: &mut Builder,
 ) -> Option<Built> {
     let operation = instruction.opcode.operation;
-    if WITHOUT_EFFECT.iter().any(|start| operation.starts_with(start)) {
+    let generation = builder.target.generation;
+    if operation == "s_sleep"
+        && generation >= Generation::Gfx12
+        && alu.immediate & SLEEP_FOREVER != 0
+    {
+        return Some(
+            Err("sleeping until another wave sends a wake-up is not supported".to_owned()),
+        );
+    }
+    let clears_halt = operation == "s_sethalt" && alu.immediate & 1 == 0;
+    if clears_halt || WITHOUT_EFFECT.iter().any(|start| operation.starts_with(start)) {
         return Some(Ok(()));
     }
-    let generation = builder.target.generation;
     let target = instruction.branch_target(builder.offset).unwrap_or(u32::MAX);
     let condition = condition(operation, builder);
     if condition.is_some() || matches!(operation, "s_branch" | "s_call_b64") {
@@ -77,7 +88,10 @@ pub(super) fn build(
         "s_barrier_signal_isfirst" if names_workgroup => barrier(Barrier::SignalIsFirst),
         "s_barrier_wait" if alu.immediate as i8 == WORKGROUP_BARRIER => barrier(Barrier::Wait),
         "s_sendmsg" if generation >= Generation::Gfx11 && alu.immediate == DEALLOCATE_VGPRS => {
-            return Some(Ok(()));
+            return Some(match builder.may_outlive_message {
+                true => Err("it frees the VGPRs, but a vector instruction follows".to_owned()),
+                false => Ok(()),
+            });
         }
         "s_sendmsg" if generation < Generation::Gfx11 && alu.immediate == ORDERED_PIXELS_DONE => {
             return Some(Ok(()));

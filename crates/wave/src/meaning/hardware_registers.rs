@@ -4,9 +4,17 @@ use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
 use quadwave_isa::Generation;
 
 use super::Built;
+use super::relative::INDEXING_ON;
 use super::scalar::Operands;
-use crate::Wave;
 use crate::step::Builder;
+use crate::{Stop, Wave};
+
+/// The fields of gfx12's MODE: FP_ROUND, FP_DENORM, FP16_OVFL, SCALAR_PREFETCH_EN and DISABLE_PERF.
+const GFX12_MODE_FIELDS: u32 = 0xff | 1 << 23 | 1 << 24 | 1 << 27;
+/// Before gfx12, the bits of MODE that enable a trap after each instruction, or on an exception.
+const TRAP_ENABLES: u32 = 0x7ff << 11;
+/// The bit of gfx9's MODE that skips vector instructions.
+const VSKIP: u32 = 1 << 28;
 
 #[derive(Clone, Copy)]
 enum Register {
@@ -16,13 +24,16 @@ enum Register {
 }
 
 impl Register {
-    fn numbered(id: u16, generation: Generation) -> Built<Self> {
-        match id {
-            1 => Ok(Self::Mode),
-            15 if generation < Generation::Gfx12 => Ok(Self::Apertures),
-            20 | 21 if generation > Generation::Gfx9 => Ok(Self::FlatScratch(usize::from(id - 20))),
-            _ => Err(format!("hardware register {id} is not modelled")),
-        }
+    /// `None` if a write is ignored.
+    fn numbered(id: u16, sets: bool, generation: Generation) -> Built<Option<Self>> {
+        Ok(Some(match id {
+            1 => Self::Mode,
+            15 if generation < Generation::Gfx12 => Self::Apertures,
+            20 | 21 if generation == Generation::Gfx10 => Self::FlatScratch(usize::from(id - 20)),
+            // From gfx11 the launch sets the scratch base, and only a trap handler can change it.
+            20 | 21 if generation > Generation::Gfx10 && sets => return Ok(None),
+            _ => return Err(format!("hardware register {id} is not modelled")),
+        }))
     }
 
     fn read(self, wave: &Wave) -> u32 {
@@ -35,10 +46,23 @@ impl Register {
 
     fn write(self, wave: &mut Wave, value: u32) {
         match self {
+            Self::Mode if wave.target().generation >= Generation::Gfx12 => {
+                wave.set_mode(value & GFX12_MODE_FIELDS);
+            }
             Self::Mode => wave.set_mode(value),
             Self::Apertures => {}
             Self::FlatScratch(half) => wave.memory.flat_scratch[half] = value,
         }
+    }
+}
+
+/// The bits of MODE whose effect is not modelled in this program.
+fn unsupported_mode_bits(builder: &Builder) -> u32 {
+    match builder.target.generation {
+        Generation::Gfx9 if builder.may_index => TRAP_ENABLES | VSKIP,
+        Generation::Gfx9 => TRAP_ENABLES | VSKIP | INDEXING_ON,
+        Generation::Gfx10 | Generation::Gfx11 => TRAP_ENABLES,
+        Generation::Gfx12 => 0,
     }
 }
 
@@ -62,11 +86,19 @@ pub(super) fn build(
     };
     let (shift, width) = (immediate >> 6 & 31, (immediate >> 11) + 1);
     let field = u32::MAX >> (32 - width) << shift;
-    Some(Register::numbered(immediate & 63, builder.target.generation).map(|register| {
+    Some(Register::numbered(immediate & 63, sets, builder.target.generation).map(|register| {
+        let Some(register) = register else { return };
+        let is_mode = matches!(register, Register::Mode);
+        let unsupported = if is_mode { unsupported_mode_bits(builder) } else { 0 };
         builder.action(move |wave, _| {
             let old = register.read(wave);
             if sets {
                 let value = (operands.sources[0].read(&wave.registers) as u32) << shift;
+                if let bits @ 1.. = value & field & unsupported & !old {
+                    return Err(Stop::Unsupported(format!(
+                        "it sets the bits {bits:#x} of MODE, whose effect is not modelled"
+                    )));
+                }
                 register.write(wave, old & !field | value & field);
             } else {
                 operands.destination.write(&mut wave.registers, ((old & field) >> shift).into());

@@ -2,12 +2,13 @@
 
 use half::f16;
 use quadwave_isa::{
-    Destination, Generation, Opcode, Operand, Parameter, Part, Registers, Source, ValueType,
-    VectorAlu, slot,
+    Destination, Generation, Opcode, Operand, Parameter, Part, Registers, Source, UnusedBits,
+    ValueType, VectorAlu, slot,
 };
 use quadwave_simd::spare;
 
 use super::plain::merge;
+use super::relative::refuse_while_indexing;
 use super::vector::{Place, Plan};
 use super::{Built, no_meaning};
 use crate::step::Builder;
@@ -24,6 +25,8 @@ static HALF_FIRST: Opcode =
 static HALF_SECOND: Opcode =
     Opcode { mnemonic: "v_interp_p2_f16_f32", operation: "v_interp_p2_f16_f32" };
 static MOVE: Opcode = Opcode { mnemonic: "v_mov_b32", operation: "v_mov_b32" };
+/// A move that has output modifiers.
+static FLOAT_MOVE: Opcode = Opcode { mnemonic: "v_interp_mov_f32", operation: "v_interp_mov_f32" };
 
 /// One channel of one attribute.
 #[derive(Clone, Copy)]
@@ -97,7 +100,12 @@ fn interpolate(
         "mov_f32" => {
             let term =
                 [P10, P20, P0].get(usize::from(parameter.selector)).ok_or_else(no_meaning)?;
-            (&MOVE, [word(ValueType::I32), None, None], [Some(*term), None])
+            let is_modified = parameter.clamp || parameter.output_modifier != 0;
+            (
+                if is_modified { &FLOAT_MOVE } else { &MOVE },
+                [single, None, None],
+                [Some(*term), None],
+            )
         }
         "p1_f32" => (&SINGLE, [single, weight, single], [Some(P10), Some(P0)]),
         "p2_f32" => (&SINGLE, [single, weight, single], [Some(P20), None]),
@@ -110,9 +118,10 @@ fn interpolate(
         "p2_f16" | "p2_legacy_f16" => (&HALF_SECOND, [half, weight, partial], [Some(P20), None]),
         _ => return Err(no_meaning()),
     };
-    if builder.target.generation == Generation::Gfx9 && *opcode != MOVE {
+    if builder.target.generation == Generation::Gfx9 && name != "v_interp_mov_f32" {
         builder.approximate("1 ULP, as the multiply-add may not be fused");
     }
+    refuse_while_indexing(builder);
     builder.action(move |wave, _| {
         for (term, staged) in terms.into_iter().flatten().zip(spare::STAGED_VECTORS..) {
             if !wave.exec().is_empty() {
@@ -122,13 +131,13 @@ fn interpolate(
         Ok(())
     });
     let value_type = if *opcode == HALF_SECOND { ValueType::F16 } else { ValueType::F32 };
+    let (part, unused) = match name {
+        "v_interp_p2_f16" if parameter.high_result => (Part::Word1, UnusedBits::Preserve),
+        "v_interp_p2_f16" => (Part::Word0, UnusedBits::Preserve),
+        _ => (Part::Whole, UnusedBits::Pad),
+    };
     let alu = VectorAlu {
-        destination: Some(Destination {
-            operand: written,
-            value_type,
-            part: Part::Whole,
-            unused: None,
-        }),
+        destination: Some(Destination { operand: written, value_type, part, unused: Some(unused) }),
         mask_destination: None,
         sources,
         mask_source: None,

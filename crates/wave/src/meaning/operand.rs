@@ -1,7 +1,7 @@
 //! Where operands lie in the register file.
 
 use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
-use quadwave_isa::{Operand, Registers, Special, ValueType, slot};
+use quadwave_isa::{Generation, Operand, Registers, Special, ValueType, slot};
 use quadwave_simd::{Pair, Sink, spare};
 
 use super::Built;
@@ -12,9 +12,15 @@ use crate::wave::mask_at;
 const VCCZ: u8 = spare::STAGED_SCALARS + 8;
 const EXECZ: u8 = VCCZ + 1;
 
-/// The slots that a scalar destination names.
+/// Whether a scalar slot is one of the sixteen trap temporaries.
+pub(super) fn is_ttmp(first: u8) -> bool {
+    (slot::TTMP..slot::TTMP + 16).contains(&first)
+}
+
+/// The slots that a scalar destination names. Only a trap handler can write a trap temporary.
 pub(crate) fn sink(operand: Option<Operand>) -> Built<Sink> {
     match operand {
+        Some(Operand::Scalar(registers)) if is_ttmp(registers.first) => Ok(Sink::NONE),
         Some(Operand::Scalar(Registers { first, count })) => Ok(Sink::slots(first, count)),
         Some(Operand::Null) | None => Ok(Sink::NONE),
         Some(_) => Err("its destination cannot be written".to_owned()),
@@ -33,6 +39,12 @@ impl Builder<'_> {
     /// Where to read any operand but a VGPR. This may add a step that prepares it.
     pub(crate) fn scalar(&mut self, operand: Operand, value_type: ValueType) -> Built<Pair> {
         let special = match operand {
+            // RDNA3 guide, 3.3.1.3: outside a trap handler these read as zero.
+            Operand::Scalar(registers)
+                if is_ttmp(registers.first) && self.target.generation == Generation::Gfx11 =>
+            {
+                return Ok(Pair::constant(0));
+            }
             Operand::Scalar(Registers { first, count }) => return Ok(Pair::slots(first, count)),
             Operand::Special(special) => special,
             _ => {

@@ -1,15 +1,16 @@
 //! Register numbers that M0 adds to.
 
-use quadwave_isa::{Operand, ScalarAlu, slot};
+use quadwave_isa::{Generation, Opcode, Operand, ScalarAlu, slot};
 use quadwave_simd::{Input, Pair, RegisterFile, Route, Sink, spare};
 
 use super::Built;
+use super::operand::is_ttmp;
 use super::scalar::Operands;
-use crate::Effects;
-use crate::step::Builder;
+use crate::step::{Builder, Detour};
+use crate::{Effects, Stop};
 
 /// The bit of MODE with which gfx9 indexes the VGPRs of every vector instruction.
-const INDEXING_ON: u32 = 1 << 27;
+pub(super) const INDEXING_ON: u32 = 1 << 27;
 
 /// Which of an instruction's registers M0 adds to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +22,8 @@ pub(super) enum Indexing {
     Separate,
     /// As `s_set_gpr_idx_on` chose.
     ByMode,
+    /// The same, but the third source is the destination and moves with it (Vega guide, 6.6.2).
+    ByModeAccumulating,
 }
 
 /// What is added to the number of each source and of the destination.
@@ -41,6 +44,16 @@ impl Indexing {
         })
     }
 
+    /// How gfx9's indexing mode applies to an operation, if the program may switch it on.
+    pub(super) fn by_mode(opcode: &Opcode, builder: &Builder) -> Option<Self> {
+        let accumulates = opcode.operation.starts_with("v_mac_");
+        builder.may_index.then_some(if accumulates {
+            Self::ByModeAccumulating
+        } else {
+            Self::ByMode
+        })
+    }
+
     pub(super) fn shifts(self, registers: &RegisterFile) -> Shifts {
         let m0 = registers.scalar(slot::M0);
         let chosen = |bit: u32| (m0 & 0xff) * (m0 >> (12 + bit) & 1);
@@ -49,7 +62,8 @@ impl Indexing {
             Self::Destination => ([0; 3], m0),
             Self::Both => ([m0, 0, 0], m0),
             Self::Separate => ([m0 & 0x3ff, 0, 0], m0 >> 16 & 0x3ff),
-            Self::ByMode if registers.mode & INDEXING_ON == 0 => ([0; 3], 0),
+            _ if registers.mode & INDEXING_ON == 0 => ([0; 3], 0),
+            Self::ByModeAccumulating => ([0, 1, 3].map(chosen), chosen(3)),
             Self::ByMode => ([0, 1, 2].map(chosen), chosen(3)),
         };
         Shifts { sources, destination }
@@ -61,6 +75,15 @@ impl Indexing {
             (effects.source_shift, effects.destination_shift) =
                 (shifts.sources, shifts.destination);
         });
+    }
+}
+
+/// Stops a wave that comes to the instruction with gfx9's indexing mode on.
+pub(super) fn refuse_while_indexing(builder: &mut Builder) {
+    if builder.may_index {
+        let stop = Stop::unsupported("VGPR indexing of this instruction is not supported");
+        builder
+            .either(Box::new(|registers| registers.mode & INDEXING_ON == 0), Detour::Leave(stop));
     }
 }
 
@@ -101,11 +124,22 @@ pub(super) fn build_scalar(
         _ => None,
     };
     let count = destination.count;
+    let generation = builder.target.generation;
+    if [source, Some(destination.first)].into_iter().flatten().any(is_ttmp) {
+        return Some(Err("indexing of trap temporaries is not supported".to_owned()));
+    }
+    // From gfx11 an index may reach VCC (RDNA3 and RDNA4 guides, 3.3.1.3).
+    let end = if generation >= Generation::Gfx11 { slot::TTMP } else { slot::VCC };
     let shifted = move |first: u8, shift: u32| match u64::from(first) + u64::from(shift) {
         _ if shift == 0 => Some(first),
-        moved => (moved + u64::from(count) <= slot::VCC.into()).then_some(moved as u8),
+        moved => (moved + u64::from(count) <= end.into()).then_some(moved as u8),
     };
     indexing.describe(builder);
+    if count == 2 {
+        let stop = Stop::unsupported("M0 is odd, and the guides allow only even indices here");
+        builder
+            .either(Box::new(|registers| registers.scalar(slot::M0) & 1 == 0), Detour::Leave(stop));
+    }
     builder.quick(move |registers| {
         let shifts = indexing.shifts(registers);
         let moved = |first| Pair::slots(shifted(first, shifts.sources[0]).unwrap_or(0), count);

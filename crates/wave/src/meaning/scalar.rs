@@ -1,13 +1,16 @@
 //! Scalar arithmetic, and the instructions that save and change EXEC.
 
 use quadwave_alu::{Mode, ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
-use quadwave_isa::{Instruction, Operand, ScalarAlu, slot};
+use quadwave_isa::{Generation, Instruction, Operand, ScalarAlu, slot};
 use quadwave_jit::Form;
 use quadwave_simd::{Pair, Sink, spare};
 
-use super::operand::sink;
+use super::operand::{is_ttmp, sink};
 use super::{Built, control, hardware_registers, no_meaning, relative};
 use crate::step::Builder;
+use crate::{Doubt, Reading};
+
+const EQUAL_MAXIMUM: &str = "whether s_max sets SCC when its operands are equal, on gfx12";
 
 /// Where a scalar instruction reads and writes.
 #[derive(Clone, Copy)]
@@ -19,6 +22,19 @@ pub(super) struct Operands {
 }
 
 pub(super) fn build(instruction: &Instruction, alu: &ScalarAlu, builder: &mut Builder) -> Built {
+    let writes_ttmp = matches!(alu.destination, Some(Operand::Scalar(to)) if is_ttmp(to.first));
+    if !writes_ttmp || builder.target.generation < Generation::Gfx11 {
+        return build_operation(instruction, alu, builder);
+    }
+    // RDNA3 and RDNA4 guides, 3.3.1.3: the failed write of a trap temporary leaves SCC alone too.
+    const SAVED_SCC: u8 = spare::STAGED_SCALARS + 2;
+    builder.quick(|registers| registers.set_scalar(SAVED_SCC, registers.scalar(spare::SCC)));
+    build_operation(instruction, alu, builder)?;
+    builder.quick(|registers| registers.set_scalar(spare::SCC, registers.scalar(SAVED_SCC)));
+    Ok(())
+}
+
+fn build_operation(instruction: &Instruction, alu: &ScalarAlu, builder: &mut Builder) -> Built {
     let mut sources = [Pair::constant(alu.immediate.into()); 3];
     for (pair, &(operand, value_type)) in sources.iter_mut().zip(alu.sources.iter().flatten()) {
         *pair = builder.scalar(operand, value_type)?;
@@ -29,6 +45,10 @@ pub(super) fn build(instruction: &Instruction, alu: &ScalarAlu, builder: &mut Bu
     };
     let operands = Operands { sources, old, destination: sink(alu.destination)? };
     let operation = instruction.opcode.operation;
+    if builder.may_read_max_scc {
+        maximum_with_open_scc(operation == "s_max_i32", operands, builder);
+        return Ok(());
+    }
     let is_arithmetic = bind_scalar(operation, Arithmetic { operands, builder }).is_some();
     if is_arithmetic || save_exec(operation, operands, builder).is_some() {
         builder.compiles_as(Form::Scalar(
@@ -71,6 +91,21 @@ impl ScalarBinder for Arithmetic<'_, '_> {
             }
         });
     }
+}
+
+/// gfx12's integer `s_max`. For equal operands the RDNA4 guide's pseudocode sets SCC, and its table
+/// in 6.4 clears it, as earlier guides do.
+fn maximum_with_open_scc(is_signed: bool, operands: Operands, builder: &mut Builder) {
+    let tripwire = builder.caveat(Doubt::Open(EQUAL_MAXIMUM));
+    let scc_if_equal = builder.settings.reading == Reading::Primary;
+    let sign = u64::from(is_signed) << 31;
+    builder.quick(move |registers| {
+        let [a, b, _] = operands.sources.map(|source| source.read(registers));
+        tripwire.trip_if(a == b);
+        let scc = if a == b { scc_if_equal } else { a ^ sign > b ^ sign };
+        operands.destination.write(registers, if scc { a } else { b });
+        registers.set_scalar(spare::SCC, scc.into());
+    });
 }
 
 /// The `saveexec` and `wrexec` families.

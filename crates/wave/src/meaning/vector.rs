@@ -1,13 +1,13 @@
 //! Vector arithmetic: where each half of a wave finds its operands, and which lanes it writes.
 
-use quadwave_alu::{Accuracy, MatrixOp, VectorOp, VectorOutputs, accuracy};
+use quadwave_alu::{Accuracy, MatrixOp, Mode, VectorOp, VectorOutputs, accuracy};
 use quadwave_isa::{DualHalf, Opcode, Operand, Part, ValueType, VectorAlu, WaveSize, slot};
 use quadwave_jit::Form;
 use quadwave_simd::{Input, Pair, RegisterFile, Route, Sink, spare};
 
 use super::operand::{sink, vgpr};
 use super::plain::{Plain, merge};
-use super::relative::Indexing;
+use super::relative::{Indexing, refuse_while_indexing};
 use super::{Built, cross_lane, no_meaning};
 use crate::step::{Builder, Detour};
 use crate::wave::mask_at;
@@ -43,22 +43,28 @@ pub(super) fn build(opcode: &Opcode, alu: &VectorAlu, builder: &mut Builder) -> 
         return built;
     }
     if opcode.operation.starts_with("v_swap") {
+        refuse_while_indexing(builder);
         return swap(opcode.operation, alu, builder);
     }
     if let Some(matrix) = MatrixOp::bind(opcode, alu, builder.target) {
+        refuse_while_indexing(builder);
         note_accuracy(opcode, builder);
         return multiply_matrices(matrix, alu, builder);
     }
     let indexing = Indexing::of(opcode.operation);
     let mut plan = Plan::new(if indexing.is_some() { &MOVE } else { opcode }, alu, builder)?;
-    let indexing = indexing.or(builder.may_index.then_some(Indexing::ByMode));
+    let indexing = match alu.dpp {
+        None => indexing.or(Indexing::by_mode(opcode, builder)),
+        Some(_) => indexing,
+    };
     if let Some(indexing) = indexing {
         indexing.describe(builder);
     }
     if let Some(dpp) = alu.dpp {
-        if !matches!(indexing, None | Some(Indexing::Destination | Indexing::ByMode)) {
+        if !matches!(indexing, None | Some(Indexing::Destination)) {
             return Err("DPP on an indexed source is not supported".to_owned());
         }
+        refuse_while_indexing(builder);
         cross_lane::stage_dpp(dpp, &mut plan, builder)?;
     } else if alu.wait_exp.is_some() {
         cross_lane::stage_quad_reads(&mut plan, builder)?;
@@ -297,11 +303,12 @@ fn multiply_matrices(matrix: MatrixOp, alu: &VectorAlu, builder: &mut Builder) -
     builder.quick(move |registers| {
         let lanes =
             if ignores_exec { u64::MAX } else { mask_at(registers, slot::EXEC, size).bits() };
-        let results =
-            matrix.run(&|number, lane| match number.checked_sub(MatrixOp::FIRST_SCALAR) {
-                Some(slot) => registers.scalars[slot],
-                None => registers.vectors[number][lane],
-            });
+        let results = matrix.run(Mode(registers.mode), &|number, lane| match number
+            .checked_sub(MatrixOp::FIRST_SCALAR)
+        {
+            Some(slot) => registers.scalars[slot],
+            None => registers.vectors[number][lane],
+        });
         for (vector, result) in registers.vectors[first..].iter_mut().zip(results) {
             merge(vector, &result[..size.lanes()], lanes);
         }

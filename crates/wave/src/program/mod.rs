@@ -145,7 +145,10 @@ impl Program {
             let mut builder = Builder::new(&mut steps, self.target, self.settings);
             (builder.offset, builder.may_index) = (at.offset, may_index);
             builder.next_address = code.address.wrapping_add(next.into());
-            builder.loads_halves = survey::loads_halves(&self.instructions[at.index..]);
+            let rest = &self.instructions[at.index..];
+            builder.loads_halves = survey::loads_halves(rest);
+            builder.may_read_max_scc = survey::may_read_max_scc(rest, self.target);
+            builder.may_outlive_message = survey::may_outlive_message(rest);
             if at.takes_turn {
                 builder.action(|wave, _| wave.has_turn.then_some(()).ok_or(Stop::OrderedAtomic));
             }

@@ -1,8 +1,13 @@
 //! Facts about a whole program that the steps of single instructions depend on.
 
-use quadwave_isa::{Body, Location, Operand, Registers, Target, slot};
+use quadwave_isa::{Body, Generation, Location, Operand, Registers, Target, slot};
 
 use super::Located;
+use super::discover::falls_through;
+
+/// How many instructions a search looks ahead. Compilers keep a value close to its use, and this
+/// bounds the time taken.
+const REACH: usize = 256;
 
 pub(super) fn may_index(instructions: &[Located]) -> bool {
     instructions.iter().any(|at| at.instruction.opcode.operation == "s_set_gpr_idx_on")
@@ -52,8 +57,6 @@ pub(super) fn replaces_launch_mask(from_entry: &[Located]) -> Option<usize> {
 /// Whether the first instruction loads a parameter that is then interpolated as a half. The
 /// hardware is told by a register of the driver's.
 pub(super) fn loads_halves(instructions: &[Located]) -> bool {
-    /// Compilers keep a parameter close to its use, and this bounds the time taken.
-    const REACH: usize = 256;
     let Body::Parameter(load) = &instructions[0].instruction.body else { return false };
     let loaded = Operand::Vector(Registers { first: load.destination, count: 1 });
     let interpolates = |at: &Located| {
@@ -63,4 +66,33 @@ pub(super) fn loads_halves(instructions: &[Located]) -> bool {
             .then(|| operation.starts_with("v_interp_") && operation.contains("_f16_"))
     };
     instructions.iter().take(REACH).find_map(interpolates).unwrap_or(false)
+}
+
+/// Whether the first instruction is gfx12's integer `s_max`, and its SCC may be read.
+pub(super) fn may_read_max_scc(instructions: &[Located], target: Target) -> bool {
+    let operation = instructions[0].instruction.opcode.operation;
+    if target.generation < Generation::Gfx12 || !matches!(operation, "s_max_i32" | "s_max_u32") {
+        return false;
+    }
+    for at in instructions[1..].iter().take(REACH) {
+        let (instruction, operation) = (&at.instruction, at.instruction.opcode.operation);
+        let jumps = instruction.branch_target(at.offset).is_some() || operation.contains("pc_b64");
+        if jumps || instruction.reads(target).contains(&Location::Scc) {
+            return true;
+        }
+        if operation == "s_endpgm" || instruction.writes(target).contains(&Location::Scc) {
+            return false;
+        }
+    }
+    true
+}
+
+/// Whether the first instruction is a message, and a vector instruction follows it before the end.
+pub(super) fn may_outlive_message(instructions: &[Located]) -> bool {
+    let operation = |at: &Located| at.instruction.opcode.operation;
+    let goes_on = |at: &&Located| falls_through(&at.instruction);
+    let is_scalar =
+        |at: &Located| matches!(at.instruction.body, Body::Scalar(_) | Body::ScalarMemory(_));
+    operation(&instructions[0]) == "s_sendmsg"
+        && !instructions.iter().take(REACH).take_while(goes_on).all(is_scalar)
 }

@@ -6,6 +6,7 @@ use quadwave_simd::{RegisterFile, Word};
 
 use crate::LaneMask;
 use crate::meaning::operand::{sink, vgpr};
+use crate::meaning::relative::Indexing;
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::wave::mask_at;
@@ -23,16 +24,32 @@ fn chooser(named: Option<Word>, size: WaveSize) -> impl Fn(&RegisterFile) -> usi
     }
 }
 
+/// What gfx9's indexing mode adds to the VGPR that is read, and to the one that is written (Vega
+/// guide, 6.6.2).
+fn index_shifts(may_index: bool, registers: &RegisterFile) -> (u32, u32) {
+    let shifts = may_index.then(|| Indexing::ByMode.shifts(registers));
+    shifts.map_or((0, 0), |shifts| (shifts.sources[0], shifts.destination))
+}
+
 pub(super) fn read(alu: &VectorAlu, builder: &mut Builder) -> Built {
     let source = vgpr(alu.sources[0].map(|it| it.operand))?;
     let destination = sink(alu.destination.map(|it| it.operand))?.0[0];
     let named = scalar_source(alu, 1, builder)?;
     let lane = chooser(named, builder.target.wave_size);
-    builder.describe(move |registers, effects| effects.lane_read = Some(lane(registers) as u8));
+    let may_index = builder.may_index;
+    builder.describe(move |registers, effects| {
+        effects.lane_read = Some(lane(registers) as u8);
+        effects.source_shift[0] = index_shifts(may_index, registers).0;
+    });
     builder.quick(move |registers| {
+        // A source past the last VGPR reads v0.
+        let source =
+            u8::try_from(u32::from(source) + index_shifts(may_index, registers).0).unwrap_or(0);
         registers.set_scalar(destination, registers.vectors[usize::from(source)][lane(registers)]);
     });
-    builder.compiles_as(Form::ReadLane(source, named, destination));
+    if !may_index {
+        builder.compiles_as(Form::ReadLane(source, named, destination));
+    }
     Ok(())
 }
 
@@ -41,10 +58,20 @@ pub(super) fn write(alu: &VectorAlu, builder: &mut Builder) -> Built {
     let value = scalar_source(alu, 0, builder)?.ok_or_else(no_meaning)?;
     let named = scalar_source(alu, 1, builder)?.ok_or_else(no_meaning)?;
     let lane = chooser(Some(named), builder.target.wave_size);
-    builder.describe(move |registers, effects| effects.written = LaneMask::only(lane(registers)));
-    builder.quick(move |registers| {
-        registers.vectors[usize::from(destination)][lane(registers)] = value.read(registers);
+    let may_index = builder.may_index;
+    builder.describe(move |registers, effects| {
+        effects.written = LaneMask::only(lane(registers));
+        effects.destination_shift = index_shifts(may_index, registers).1;
     });
-    builder.compiles_as(Form::WriteLane(destination, named, value));
+    builder.quick(move |registers| {
+        if let Ok(vgpr) =
+            u8::try_from(u32::from(destination) + index_shifts(may_index, registers).1)
+        {
+            registers.vectors[usize::from(vgpr)][lane(registers)] = value.read(registers);
+        }
+    });
+    if !may_index {
+        builder.compiles_as(Form::WriteLane(destination, named, value));
+    }
     Ok(())
 }

@@ -1,67 +1,10 @@
-//! What happens to a result before it is written.
+//! Where in its register a result is written.
 
 use quadwave_isa::{Destination, Generation, Part, UnusedBits};
 
 use super::Row;
-use super::definition::{Kind, Value};
+use super::definition::Kind;
 use super::source::extent;
-use crate::Mode;
-use crate::float::{Float, Half, arithmetic, order};
-
-/// The output modifier and the clamp of a float result.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Scaling {
-    kind: Kind,
-    /// The power of two that the output modifier multiplies by.
-    power: i64,
-    clamp: bool,
-}
-
-impl Scaling {
-    /// `None` if it would change nothing.
-    pub(super) fn new(kind: Kind, output_modifier: u8, clamp: bool) -> Option<Self> {
-        let power = [0, 1, 2, -1][usize::from(output_modifier % 4)];
-        let is_float = matches!(kind, Kind::F16 | Kind::F32 | Kind::F64);
-        (is_float && power != 0 || (is_float || kind == Kind::Pair) && clamp).then_some(Self {
-            kind,
-            power,
-            clamp,
-        })
-    }
-
-    pub(super) fn apply(&self, mode: Mode, value: &mut [Row; 2]) {
-        match self.kind {
-            Kind::F16 => self.scale::<Half>(mode, value),
-            Kind::F32 => self.scale::<f32>(mode, value),
-            Kind::F64 => self.scale::<f64>(mode, value),
-            _ => update(value, |pair: [Half; 2]| pair.map(|x| order::saturate(mode, x))),
-        }
-    }
-
-    fn scale<F: Float + Value>(&self, mode: Mode, value: &mut [Row; 2]) {
-        if self.power != 0 && !mode.has(Mode::IEEE) && !F::keeps_output_denormals(mode) {
-            let factor = F::FORMAT.one().wrapping_add_signed(self.power << F::FORMAT.fraction_bits);
-            update(value, |x: F| {
-                let scaled = arithmetic::mul(mode, x, F::with_bits(factor));
-                if scaled.is_zero() { F::with_bits(0) } else { scaled }
-            });
-        }
-        if self.clamp {
-            update(value, |x: F| order::saturate(mode, x));
-        }
-    }
-}
-
-#[inline]
-fn update<T: Value>([low, high]: &mut [Row; 2], function: impl Fn(T) -> T) {
-    for (low, high) in low.iter_mut().zip(high) {
-        let bits = function(T::from_words(*low, *high)).to_bits();
-        *low = bits as u32;
-        if T::KIND == Kind::F64 {
-            *high = (bits >> 32) as u32;
-        }
-    }
-}
 
 /// Puts a result into a part of its register.
 #[derive(Clone, Copy, Debug)]
@@ -120,7 +63,6 @@ fn keeps_upper_half(mnemonic: &str, generation: Generation) -> bool {
     match generation {
         Generation::Gfx9 => {
             !mnemonic.contains("legacy") && KEPT_ON_GFX9.iter().any(|&p| mnemonic.starts_with(p))
-                || mnemonic == "v_interp_p2_f16"
         }
         Generation::Gfx10 => mnemonic != "v_sat_pk_u8_i16",
         _ => !mnemonic.starts_with("v_s_"),

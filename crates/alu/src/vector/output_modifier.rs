@@ -1,0 +1,115 @@
+//! OMOD and CLAMP, which apply in that order to a float result that is already rounded.
+//!
+//! The sources are section 7.2.3.1 of the RDNA3 and RDNA4 guides, and rocjitsu's `output_modifier.h`.
+
+use quadwave_isa::{Generation, VectorAlu};
+
+use super::Row;
+use super::definition::{Kind, Value};
+use crate::float::{Float, Half, order};
+use crate::{Mode, Rounding};
+
+/// The output modifiers of one instruction.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OutputModifiers {
+    kind: Kind,
+    /// The power of two that OMOD multiplies by.
+    power: i32,
+    /// OMOD is ignored if MODE has any of these bits.
+    disabling_bits: u32,
+    /// The transcendental unit overflows to infinity in every rounding mode.
+    is_transcendental: bool,
+    clamp: bool,
+}
+
+impl OutputModifiers {
+    /// Those of the operation `name`, whose result is of this `kind`, unless they change nothing.
+    pub(super) fn new(
+        name: &str,
+        alu: &VectorAlu,
+        kind: Kind,
+        generation: Generation,
+    ) -> Option<Self> {
+        let is_float = matches!(kind, Kind::F16 | Kind::F32 | Kind::F64);
+        let packs_halves = matches!(name, "cvt_pk_rtz_f16_f32" | "pack_b32_f16");
+        let ignores_both = name.starts_with("dot") && generation >= Generation::Gfx11
+            || matches!(name, "cvt_f32_fp8" | "cvt_f32_bf8");
+        let power = if is_float { [0, 1, 2, -1][usize::from(alu.output_modifier % 4)] } else { 0 };
+        let clamp = alu.clamp && (is_float || packs_halves);
+        if ignores_both || power == 0 && !clamp {
+            return None;
+        }
+        let function = name.split('_').next().unwrap_or(name);
+        let is_transcendental =
+            matches!(function, "rcp" | "rsq" | "sqrt" | "exp" | "log" | "sin" | "cos");
+        let is_dx9_fma =
+            function.starts_with("fma") && (name.contains("dx9") || name.contains("legacy"));
+        let forces_flush = is_transcendental || is_dx9_fma || function.starts_with("cube");
+        let disabling_bits = match kind {
+            _ if generation >= Generation::Gfx12 => 0,
+            Kind::F32 if forces_flush => Mode::IEEE,
+            Kind::F32 => Mode::IEEE | Mode::OUTPUT_DENORMALS_32,
+            _ => Mode::IEEE | Mode::OUTPUT_DENORMALS_16_64,
+        };
+        Some(Self { kind, power, disabling_bits, is_transcendental, clamp })
+    }
+
+    fn scales(&self, mode: Mode) -> bool {
+        self.power != 0 && !mode.has(self.disabling_bits)
+    }
+
+    /// The mode in which the operation itself runs: OMOD makes it flush its result.
+    pub(super) fn operation_mode(&self, mode: Mode) -> Mode {
+        if self.scales(mode) { mode.without_output_denormals() } else { mode }
+    }
+
+    pub(super) fn apply(&self, mode: Mode, value: &mut [Row; 2]) {
+        match self.kind {
+            Kind::F16 => self.apply_to::<Half>(mode, value),
+            Kind::F32 => self.apply_to::<f32>(mode, value),
+            Kind::F64 => self.apply_to::<f64>(mode, value),
+            _ => update(value, |pair: [Half; 2]| pair.map(|x| order::saturate(mode, x))),
+        }
+    }
+
+    fn apply_to<F: Float + Value>(&self, mode: Mode, value: &mut [Row; 2]) {
+        if self.scales(mode) {
+            let mode = if self.is_transcendental {
+                mode.with_rounding(Rounding::NearestEven)
+            } else {
+                mode
+            };
+            update(value, |x: F| scale(mode, x, self.power));
+        }
+        if self.clamp {
+            update(value, |x: F| order::saturate(mode, x));
+        }
+    }
+}
+
+/// Multiplies by `2^power`. A zero or denormal becomes +0, but a normal number that underflows
+/// keeps its sign.
+#[inline]
+fn scale<F: Float>(mode: Mode, x: F, power: i32) -> F {
+    let scaled = x.magnitude().wrapping_add_signed(i64::from(power) << F::FORMAT.fraction_bits);
+    if !x.is_finite() {
+        x
+    } else if x.exponent_field() == 0 {
+        F::with_bits(0)
+    } else if scaled >= F::FORMAT.infinity() {
+        F::overflowed(mode, x.is_negative())
+    } else {
+        F::signed(x.is_negative(), scaled).flushed_unless(false)
+    }
+}
+
+#[inline]
+fn update<T: Value>([low, high]: &mut [Row; 2], function: impl Fn(T) -> T) {
+    for (low, high) in low.iter_mut().zip(high) {
+        let bits = function(T::from_words(*low, *high)).to_bits();
+        *low = bits as u32;
+        if T::KIND == Kind::F64 {
+            *high = (bits >> 32) as u32;
+        }
+    }
+}
