@@ -24,6 +24,9 @@ pub(super) fn build(export: &Export, builder: &mut Builder) -> Built {
             "exports of vertex, tessellation and geometry stages are not supported".to_owned()
         );
     }
+    if export.row || modern && target == NULL {
+        return Err("this chip's guide defines no such export from a pixel shader".to_owned());
+    }
     let enables = if compressed { [0x3, 0xc, 0, 0] } else { [1, 2, 4, 8] };
     let words: Words =
         std::array::from_fn(|it| (enabled & enables[it] != 0).then_some(sources[it]));
