@@ -51,8 +51,7 @@ pub(super) fn build(
             Err("sleeping until another wave sends a wake-up is not supported".to_owned()),
         );
     }
-    let clears_halt = operation == "s_sethalt" && alu.immediate & 1 == 0;
-    if clears_halt || WITHOUT_EFFECT.iter().any(|start| operation.starts_with(start)) {
+    if WITHOUT_EFFECT.iter().any(|start| operation.starts_with(start)) {
         return Some(Ok(()));
     }
     let target = instruction.branch_target(builder.offset).unwrap_or(u32::MAX);
