@@ -57,6 +57,18 @@ fn a_workgroup_that_polls_for_an_earlier_one_polls_once_on_any_number_of_threads
 }
 
 #[test]
+fn far_more_threads_than_cores_are_not_started() {
+    let mut options = quadwave::Options::default();
+    options.threads = std::num::NonZeroUsize::new(1024);
+    let mut scenario = quadwave::Scenario::demo(&options).unwrap();
+    let most = 8.max(2 * std::thread::available_parallelism().unwrap().get());
+    let (sender, counts) = std::sync::mpsc::channel();
+    scenario.on_progress(move |_, _| sender.send(rayon::current_num_threads()).unwrap());
+    scenario.run().unwrap();
+    assert_eq!(counts.try_recv(), Ok(most.min(1024)));
+}
+
+#[test]
 fn changes_to_a_buffer_of_several_blocks_are_found_and_recorded() {
     let code = "v_mov_b32 v2, 7\nv_mov_b32 v3, 8\nv_mov_b32 v1, 4194300\n\
                 buffer_store_b64 v[2:3], v1, s[0:3], 0 offen\ns_endpgm";

@@ -117,10 +117,13 @@ impl Options {
         })
     }
 
-    /// Does parallel work on as many threads as were asked for.
+    /// Does parallel work on as many threads as were asked for, up to two a core or 8.
     pub(crate) fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Error> {
         let Some(threads) = self.threads else { return Ok(work()) };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build();
+        // More would gain nothing, and their stacks alone could use up the memory.
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let threads = threads.get().min((2 * cores).max(8));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let refused = |error| Error::usage(format!("cannot start {threads} threads: {error}"));
         Ok(pool.map_err(refused)?.install(work))
     }
