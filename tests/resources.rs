@@ -81,7 +81,7 @@ fn images_of_each_shape_load_their_texels() {
             &format!(
                 r#"resources: {{"i": Image({shape}, format: R32Uint, data: {{0: Ramp(step: 1, count: {})}})}},
                 sgprs: {{0: Descriptor("i")}},
-                launch: Wave(exec: 3, vgprs: {{0: Words([3, 99]), 1: Words([1, 0]), 2: Words([1, 0])}}),
+                launch: Wave(exec: 3, vgprs: {{0: Words([3, 99]), 1: Words([1, 0]), 2: Words([1, 0]), 5: Words([0, 0])}}),
                 expect: [Registers(vgprs: {{4: Words([{texel}, 0]), 5: Words([0, 0])}})]"#,
                 texel + 1
             ),

@@ -1,5 +1,7 @@
 //! The local data share of one workgroup.
 
+use quadwave_isa::Generation;
+
 /// One workgroup's LDS. As on hardware, a read beyond its end gives zeros and a write is dropped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lds {
@@ -13,6 +15,20 @@ impl Lds {
     /// `size` zero bytes, rounded up to whole words and limited to [`MAX_SIZE`](Self::MAX_SIZE).
     pub fn new(size: u32) -> Self {
         Self { words: vec![0; size.min(Self::MAX_SIZE).div_ceil(4) as usize] }
+    }
+
+    /// What a workgroup gets when it asks for `size` bytes: whole blocks of 512 bytes on gfx9 (Vega
+    /// 3.6.5), and of 1024 on later chips (RDNA2 3.6.6).
+    pub fn allocate(generation: Generation, size: u32) -> Self {
+        let block = if generation == Generation::Gfx9 { 512 } else { 1024 };
+        Self::new(size.min(Self::MAX_SIZE).next_multiple_of(block))
+    }
+
+    /// Whether an access begins inside and ends outside. Generations differ on what it does.
+    #[inline]
+    pub fn straddles_end(&self, address: u64, size: usize) -> bool {
+        let end = u64::from(self.size());
+        address < end && address + size as u64 > end
     }
 
     /// The length in bytes.

@@ -3,16 +3,18 @@
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod descriptor;
+mod disputed;
 mod format;
 mod image;
 mod lds;
 mod memory;
 
 pub use descriptor::{
-    AddressMode, Border, BufferAddress, BufferDescriptor, Compare, DescriptorError, Filter,
-    ImageDescriptor, RangeCheck, Reduction, Sampler, Selects,
+    AddressMode, Border, BufferAddress, BufferDescriptor, Compare, Degamma, DescriptorError,
+    Filter, ImageDescriptor, RangeCheck, Reduction, Sampler, ScalarBuffer, Selects,
 };
-pub use format::{Format, Layout, Numeric, from_half, to_half};
+pub use disputed::Disputed;
+pub use format::{Conversion, Format, Layout, Numeric, StoredTexel, from_half, to_half};
 pub use image::{Gradients, Image, ImageError, Lod, Row, RowLod, Sample, TexelAddress};
 pub use lds::Lds;
 pub use memory::{

@@ -115,7 +115,7 @@ impl<'a, 'w> Group<'a, 'w> {
         };
         Self {
             members: std::iter::repeat_with(member).take(waves).collect(),
-            lds: Lds::new(launch.lds_size),
+            lds: Lds::allocate(launch.program.target().generation, launch.lds_size),
             quads: Vec::new(),
             place: 0,
             launch,

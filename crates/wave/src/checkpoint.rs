@@ -9,7 +9,7 @@ pub struct Checkpoint {
     vectors: Vec<u32>,
     scalars: Vec<u32>,
     mode: u32,
-    scratch: Vec<[u32; 64]>,
+    scratch: crate::memory::Scratch,
 }
 
 impl Checkpoint {

@@ -2,8 +2,8 @@
 
 use quadwave_isa::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
 
-use super::{DescriptorError, Field, Selects};
-use crate::{ADDRESS_MASK, Format};
+use super::{DescriptorError, Field, Selects, refuse};
+use crate::{ADDRESS_MASK, Conversion, Disputed, Format};
 
 const ADDRESS_HIGH: Field = Field(47, 32);
 const STRIDE: Field = Field(61, 48);
@@ -16,6 +16,7 @@ const GFX12_STRIDE_SCALE: Field = Field(115, 114);
 const INDEX_STRIDE: Field = Field(118, 117);
 const ADD_LANE: Field = Field(119, 119);
 const GFX10_RESOURCE_LEVEL: Field = Field(120, 120);
+const GFX12_COMPRESSION_ACCESS: Field = Field(123, 122);
 const OOB_SELECT: Field = Field(125, 124);
 const TYPE: Field = Field(127, 126);
 
@@ -68,6 +69,29 @@ pub struct BufferAddress {
     pub scalar_offset: u32,
     /// The lane's number in its wave.
     pub lane: u32,
+}
+
+/// What a scalar load takes from a V#. It ignores the type, format and STRIDE_SCALE (RDNA4 8.1.2).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScalarBuffer {
+    /// The 48-bit base address.
+    pub address: u64,
+    /// How many bytes from the base may be read. The rest read as zero.
+    pub size: u64,
+}
+
+impl ScalarBuffer {
+    /// Reads a descriptor's words.
+    #[inline]
+    pub fn decode(words: &[u32; 4]) -> Self {
+        let size = u64::from(STRIDE.get(words).max(1)) * u64::from(words[2]);
+        Self { address: base_address(words), size }
+    }
+}
+
+#[inline]
+fn base_address(words: &[u32; 4]) -> u64 {
+    u64::from(ADDRESS_HIGH.get(words)) << 32 | u64::from(words[0])
 }
 
 impl BufferDescriptor {
@@ -133,14 +157,22 @@ impl BufferDescriptor {
         Ok(descriptor)
     }
 
-    /// Reads a descriptor's words. Those of an image give an unbound buffer.
+    /// Reads a descriptor's words. Those of an image give `None` from gfx11, where the instruction
+    /// is then ignored (RDNA3 9.6), and an unbound buffer before.
     #[inline]
-    pub fn decode(generation: Generation, words: &[u32; 4]) -> Self {
-        let words = if TYPE.get(words) == 0 { words } else { &[0; 4] };
+    pub fn decode(
+        generation: Generation,
+        words: &[u32; 4],
+    ) -> Result<Option<Self>, DescriptorError> {
+        let words = match TYPE.get(words) {
+            0 => words,
+            _ if generation >= Gfx11 => return Ok(None),
+            _ => &[0; 4],
+        };
         let scale = if generation == Gfx12 { GFX12_STRIDE_SCALE.get(words) } else { 0 };
-        Self {
+        let descriptor = Self {
             generation,
-            address: u64::from(ADDRESS_HIGH.get(words)) << 32 | u64::from(words[0]),
+            address: base_address(words),
             stride: STRIDE.get(words) * [1, 4, 8, 32][scale as usize],
             records: words[2],
             format_code: match generation {
@@ -163,33 +195,65 @@ impl BufferDescriptor {
                 2 => RangeCheck::Empty,
                 _ => RangeCheck::Bytes,
             },
+        };
+        if descriptor.is_bound() {
+            refuse(&[
+                (generation >= Gfx11 && SWIZZLE.get(words) == 2, "reserved SWIZZLE_ENABLE values"),
+                (
+                    generation == Gfx12 && GFX12_COMPRESSION_ACCESS.get(words) >= 2,
+                    "accesses to compressed data or its metadata",
+                ),
+            ])?;
         }
+        Ok(Some(descriptor))
+    }
+
+    /// The descriptor as an instruction with no format sees it. On gfx9, ADD_TID_ENABLE makes the
+    /// data format the upper bits of the stride (Vega 8.1.5).
+    #[inline]
+    pub fn unformatted(mut self) -> Self {
+        if self.generation == Gfx9 && self.add_lane {
+            self.stride |= (self.format_code & 15) << 14;
+        }
+        self
     }
 
     /// Whether vector accesses reach memory at all. If not, every one is out of range.
     #[inline]
     pub fn is_bound(&self) -> bool {
-        let mask = if self.generation == Gfx9 { 15 } else { u32::MAX };
-        self.format_code & mask != 0 || self.add_lane
+        match self.generation {
+            Gfx9 => self.format_code & 15 != 0 || self.add_lane,
+            _ => self.format_code != 0,
+        }
     }
 
-    /// The format of `buffer_load_format` and `buffer_store_format`.
-    pub fn format(&self) -> Result<Format, DescriptorError> {
-        Format::from_buffer_code(self.generation, self.format_code)
-            .ok_or(DescriptorError::UnknownFormat(self.format_code))
+    /// How a formatted access converts its channels. A typed instruction states its own format.
+    pub fn conversion(&self, typed: Option<Format>) -> Result<Conversion, DescriptorError> {
+        let (format, selects) = match typed {
+            Some(format) => (format, Selects::typed(format)),
+            None if !self.is_bound() => (Format::R32_UINT, self.selects),
+            None => {
+                self.selects.validate()?;
+                let format = Format::from_buffer_code(self.generation, self.format_code);
+                (format.ok_or(DescriptorError::UnknownFormat(self.format_code))?, self.selects)
+            }
+        };
+        // RDNA3 9.4.2 forbids these.
+        let is_split = self.swizzle.is_some_and(|element| format.size() > element as usize);
+        refuse(&[(is_split && self.is_bound(), "formats wider than a swizzled element")])?;
+        Ok(Conversion { generation: self.generation, format, selects })
     }
 
     /// The address of `size` bytes, or `None` if they are out of range: a load then gives zero and
     /// a write is dropped. Plain accesses locate each word, the others their whole element.
     #[inline]
-    pub fn locate(&self, at: BufferAddress, size: u32) -> Option<u64> {
-        let index = at.index.unwrap_or(0).wrapping_add(if self.add_lane { at.lane } else { 0 });
-        if !self.is_bound() || !self.in_range(at, index, size) {
-            return None;
+    pub fn locate(&self, at: BufferAddress, size: u32) -> Disputed<Option<u64>> {
+        if !self.is_bound() {
+            return Disputed::settled(None);
         }
-        let [index, offset, stride, group] =
-            [index, at.offset, self.stride, self.index_stride].map(u64::from);
-        let within = match self.swizzle.map(u64::from) {
+        let (index, swizzle) = self.index_and_swizzle(at);
+        let [offset, stride, group] = [at.offset, self.stride, self.index_stride].map(u64::from);
+        let within = match swizzle.map(u64::from) {
             None => index * stride + offset,
             Some(element) => {
                 (index / group * stride + offset / element * element) * group
@@ -197,37 +261,65 @@ impl BufferDescriptor {
                     + offset % element
             }
         };
-        Some((self.address + u64::from(at.scalar_offset) + within) & ADDRESS_MASK)
+        let address = (self.address + u64::from(at.scalar_offset) + within) & ADDRESS_MASK;
+        self.in_range(at, size, within).map(|is_inside| is_inside.then_some(address))
     }
 
+    /// Whether the range check keeps every access within the first `records` bytes.
+    pub fn checks_bytes(&self, is_indexed: bool) -> bool {
+        self.check(is_indexed) == Some(RangeCheck::Bytes)
+            && self.swizzle.is_none()
+            && (self.stride == 0 || !is_indexed && !self.add_lane)
+    }
+
+    /// The record, and the size of a swizzled element. Captures from gfx1100 and gfx1201 (AMD's
+    /// rocjitsu emulator) show that IDXEN overrides ADD_TID_ENABLE, and that swizzling needs either.
     #[inline]
-    fn in_range(&self, at: BufferAddress, index: u32, size: u32) -> bool {
-        // Before gfx11 only the first byte is checked.
-        let end = u64::from(at.offset) + if self.generation >= Gfx11 { size.into() } else { 1 };
-        let indexed = self.stride != 0 && at.index.is_some();
-        let check = match self.generation {
-            Gfx9 if self.add_lane => return true,
-            Gfx9 if indexed => RangeCheck::Index,
-            Gfx9 => RangeCheck::Bytes,
-            _ => self.range_check,
-        };
-        let in_record = || index < self.records && end <= self.stride.into();
-        match check {
-            RangeCheck::IndexAndOffset => in_record(),
-            RangeCheck::Index => index < self.records,
-            RangeCheck::Empty => self.records != 0,
-            RangeCheck::Bytes
-                if self.generation >= Gfx11 && self.swizzle.is_some() && self.stride != 0 =>
-            {
-                in_record()
-            }
-            RangeCheck::Bytes => end + u64::from(at.scalar_offset) <= self.records.into(),
+    fn index_and_swizzle(&self, at: BufferAddress) -> (u64, Option<u32>) {
+        let lane = self.add_lane.then_some(at.lane);
+        if self.generation >= Gfx11 {
+            let index = at.index.or(lane);
+            return (index.unwrap_or(0).into(), index.and(self.swizzle));
+        }
+        (at.index.unwrap_or(0).wrapping_add(lane.unwrap_or(0)).into(), self.swizzle)
+    }
+
+    /// gfx9 chooses by the kind of access, and does not check a private buffer (Vega 8.1.5).
+    #[inline]
+    fn check(&self, is_indexed: bool) -> Option<RangeCheck> {
+        match self.generation {
+            Gfx9 if self.add_lane && !is_indexed => None,
+            Gfx9 if is_indexed && self.stride != 0 => Some(RangeCheck::Index),
+            _ => Some(self.range_check),
         }
     }
 
-    /// How many bytes from the base a scalar load may read. It gets zeros for the rest.
+    /// `within` is the access's distance from the base, without `soffset`.
     #[inline]
-    pub fn scalar_limit(&self) -> u64 {
-        u64::from(self.stride.max(1)) * u64::from(self.records)
+    fn in_range(&self, at: BufferAddress, size: u32, within: u64) -> Disputed<bool> {
+        let (index, swizzle) = self.index_and_swizzle(at);
+        let [start, stride, records] = [at.offset, self.stride, self.records].map(u64::from);
+        let end = start + u64::from(size);
+        let is_modern = self.generation >= Gfx11;
+        Disputed::settled(match self.check(at.index.is_some()) {
+            None => true,
+            Some(RangeCheck::IndexAndOffset) => {
+                index < records && if is_modern { end <= stride } else { start < stride }
+            }
+            Some(RangeCheck::Index) => index < records,
+            Some(RangeCheck::Empty) => records != 0,
+            Some(RangeCheck::Bytes) => {
+                let records = records.saturating_sub(at.scalar_offset.into());
+                let is_swizzled = swizzle.is_some() && self.generation != Gfx9;
+                let primary = match is_swizzled && stride != 0 {
+                    true => index < records && end <= stride,
+                    false => end <= records,
+                };
+                // Before gfx11, Vega 8.1.5 and Mesa check only the first byte.
+                let first_byte = if is_swizzled { within } else { start };
+                let alternative = if is_modern { primary } else { first_byte < records };
+                return Disputed { primary, alternative };
+            }
+        })
     }
 }

@@ -3,13 +3,22 @@
 use quadwave_isa::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
 use quadwave_isa::ImageKind;
 
-use super::{DescriptorError, Field, Selects};
+use super::{BufferDescriptor, DescriptorError, Field, Selects, refuse};
 use crate::{ADDRESS_MASK, Format};
 
 const ADDRESS_HIGH: Field = Field(39, 32);
 const GFX10_RESOURCE_LEVEL: Field = Field(95, 95);
+const GFX12_NO_EDGE_CLAMP: Field = Field(108, 108);
 const TILING: Field = Field(120, 116);
 const TYPE: Field = Field(127, 124);
+const CORNER_SAMPLES: Field = Field(183, 183);
+const LINKED_RESOURCE: Field = Field(184, 184);
+const COMPRESSION_ENABLE: Field = Field(213, 213);
+const GFX12_COMPRESSION_ACCESS: Field = Field(215, 214);
+
+/// For each BC_SWIZZLE, the channel of the border colour that each stored channel takes.
+const BORDER_SWIZZLES: [[u8; 4]; 6] =
+    [[0, 1, 2, 3], [0, 3, 1, 2], [3, 2, 1, 0], [3, 0, 1, 2], [2, 1, 0, 3], [1, 0, 3, 2]];
 
 /// The fields whose place depends on the generation.
 struct Fields {
@@ -23,6 +32,10 @@ struct Fields {
     last_level: Field,
     max_mip: Field,
     min_lod: Field,
+    min_lod_warning: Field,
+    border_swizzle: Field,
+    /// ARRAY_PITCH. In a 3D image its lowest bit is UAV3D, which is all that gfx12 has.
+    array_pitch: Field,
 }
 
 const GFX10_FIELDS: Fields = Fields {
@@ -36,6 +49,9 @@ const GFX10_FIELDS: Fields = Fields {
     last_level: Field(115, 112),
     max_mip: Field(167, 164),
     min_lod: Field(51, 40),
+    min_lod_warning: Field(179, 168),
+    border_swizzle: Field(123, 121),
+    array_pitch: Field(163, 160),
 };
 
 fn fields(generation: Generation) -> Fields {
@@ -46,6 +62,9 @@ fn fields(generation: Generation) -> Fields {
             pitch: Field(156, 141),
             base_layer: Field(172, 160),
             max_mip: Field(191, 188),
+            min_lod_warning: Field(203, 192),
+            border_swizzle: Field(159, 157),
+            array_pitch: Field(176, 173),
             ..GFX10_FIELDS
         },
         Gfx10 => GFX10_FIELDS,
@@ -65,6 +84,8 @@ fn fields(generation: Generation) -> Fields {
             last_level: Field(115, 111),
             max_mip: Field(48, 44),
             min_lod: Field(198, 186),
+            min_lod_warning: Field(177, 165),
+            array_pitch: Field(164, 164),
             ..GFX10_FIELDS
         },
     }
@@ -94,6 +115,10 @@ pub struct ImageDescriptor {
     pub base_layer: u32,
     /// The lowest stored level that is sampled, in 1/256 of a level.
     pub min_lod: u32,
+    /// MIN_LOD_WARN: a sample with `lwe` reports an LOD below this, in 1/256 of a level.
+    pub min_lod_warning: u32,
+    /// BC_SWIZZLE: the channel of the border colour that each stored channel takes.
+    pub border_swizzle: [u8; 4],
     /// The channels that shaders see.
     pub selects: Selects,
 }
@@ -111,6 +136,8 @@ impl ImageDescriptor {
             base_level: 0,
             base_layer: 0,
             min_lod: 0,
+            min_lod_warning: 0,
+            border_swizzle: BORDER_SWIZZLES[0],
             selects: Selects::of(format),
         }
     }
@@ -182,6 +209,11 @@ impl ImageDescriptor {
         fields.max_mip.set(words, last);
         fields.base_level.set(words, self.base_level);
         fields.min_lod.try_set(words, "minimum LOD", self.min_lod)?;
+        fields.min_lod_warning.try_set(words, "LOD warning", self.min_lod_warning)?;
+        let border_swizzle = BORDER_SWIZZLES.iter().position(|&order| order == self.border_swizzle);
+        let border_swizzle =
+            border_swizzle.ok_or(DescriptorError::Invalid("no BC_SWIZZLE has this order"))?;
+        fields.border_swizzle.set(words, border_swizzle as u32);
         Field::SELECTS.set(words, self.selects.bits());
         TYPE.set(words, 8 + self.kind as u32);
         match generation {
@@ -192,7 +224,21 @@ impl ImageDescriptor {
         Ok(descriptor)
     }
 
-    /// Reads a descriptor's words. An unbound image is `None`: it reads as zeros and drops writes.
+    /// What a load or sample returns where [`decode`](Self::decode) finds no image: zero, but for
+    /// channels selected as one. `None` means that the instruction is ignored, as it is from gfx11
+    /// with a buffer's descriptor (RDNA3 9.6).
+    pub fn unbound_values(generation: Generation, words: &[u32; 8]) -> Option<[u32; 4]> {
+        if TYPE.get(words) >= 8 {
+            return Some(
+                Selects::from_bits(Field::SELECTS.get(words)).load([0; 4], 1f32.to_bits()),
+            );
+        }
+        let buffer = BufferDescriptor::decode(generation, words.first_chunk()?);
+        let is_buffer = buffer.is_ok_and(|buffer| buffer.is_some_and(|buffer| buffer.is_bound()));
+        (generation < Gfx11 || !is_buffer).then_some([0; 4])
+    }
+
+    /// Reads a descriptor's words. An unbound image is `None`, and drops writes.
     pub fn decode(
         generation: Generation,
         words: &[u32; 8],
@@ -206,9 +252,9 @@ impl ImageDescriptor {
         let has_depth = kind.is_layered() || kind == ImageKind::D3;
         let width = fields.width.get(words) + 1;
         let has_pitch = generation == Gfx9 || !has_depth;
-        if TILING.get(words) != 0 || has_pitch && fields.pitch.get(words) >= width {
-            return Err(DescriptorError::Unsupported("tiled and padded images"));
-        }
+        let is_padded = has_pitch && fields.pitch.get(words) >= width;
+        refuse(&[(TILING.is_set(words) || is_padded, "tiled and padded images")])?;
+        refuse_features(generation, kind, words)?;
         let height = if kind.axes() > 1 { fields.height.get(words) + 1 } else { 1 };
         let last = fields.last_level.get(words);
         let descriptor = Self {
@@ -222,9 +268,42 @@ impl ImageDescriptor {
             base_level: fields.base_level.get(words),
             base_layer: if kind.is_layered() { fields.base_layer.get(words) } else { 0 },
             min_lod: fields.min_lod.get(words),
+            min_lod_warning: fields.min_lod_warning.get(words),
+            border_swizzle: *BORDER_SWIZZLES
+                .get(fields.border_swizzle.get(words) as usize)
+                .ok_or(DescriptorError::Unsupported("reserved BC_SWIZZLE values"))?,
             selects: Selects::from_bits(Field::SELECTS.get(words)),
         };
+        descriptor.selects.validate()?;
         descriptor.validate()?;
         Ok(Some(descriptor))
     }
+}
+
+/// Refuses the fields that change a result and are not simulated. The others that `decode` leaves
+/// out steer caches, or act only on texels that are not resident.
+fn refuse_features(
+    generation: Generation,
+    kind: ImageKind,
+    words: &[u32; 8],
+) -> Result<(), DescriptorError> {
+    let fields = fields(generation);
+    let array_pitch = fields.array_pitch.get(words);
+    // A UAV3D view counts its slices from BASE_ARRAY, and at its own level.
+    let is_partial = [fields.base_layer, fields.last_level].iter().any(|field| field.is_set(words));
+    let is_compressed = match generation {
+        Gfx12 => GFX12_COMPRESSION_ACCESS.get(words) >= 2,
+        _ => COMPRESSION_ENABLE.is_set(words),
+    };
+    refuse(&[
+        (
+            kind == ImageKind::D3 && array_pitch & 1 != 0 && is_partial,
+            "UAV3D views of some slices or levels",
+        ),
+        (kind.is_layered() && array_pitch != 0 && generation <= Gfx10, "quilts (ARRAY_PITCH)"),
+        (generation != Gfx9 && CORNER_SAMPLES.is_set(words), "images with CORNER_SAMPLES"),
+        (generation != Gfx9 && LINKED_RESOURCE.is_set(words), "residency maps (LINKED_RESOURCE)"),
+        (generation == Gfx12 && GFX12_NO_EDGE_CLAMP.is_set(words), "images with NO_EDGE_CLAMP"),
+        (is_compressed, "images with compression metadata"),
+    ])
 }

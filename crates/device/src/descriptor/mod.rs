@@ -3,10 +3,12 @@
 mod buffer;
 mod image;
 mod sampler;
+mod selects;
 
-pub use buffer::{BufferAddress, BufferDescriptor, RangeCheck};
+pub use buffer::{BufferAddress, BufferDescriptor, RangeCheck, ScalarBuffer};
 pub use image::ImageDescriptor;
-pub use sampler::{AddressMode, Border, Compare, Filter, Reduction, Sampler};
+pub use sampler::{AddressMode, Border, Compare, Degamma, Filter, Reduction, Sampler};
+pub use selects::Selects;
 
 use crate::Format;
 
@@ -26,43 +28,11 @@ pub enum DescriptorError {
     Unsupported(&'static str),
 }
 
-/// Where each channel of a result comes from: 0 is zero, 1 is one, and 4 to 7 are red to alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Selects(pub [u8; 4]);
-
-impl Selects {
-    /// Each channel is itself.
-    pub const IDENTITY: Self = Self([4, 5, 6, 7]);
-
-    /// What drivers choose for a format: absent colours are zero and an absent alpha is one.
-    pub fn of(format: Format) -> Self {
-        Self(std::array::from_fn(|i| {
-            if i < format.channels() { 4 + i as u8 } else { u8::from(i == 3) }
-        }))
-    }
-
-    /// What a load of these stored values returns.
-    #[inline]
-    pub fn load(self, values: [u32; 4], one: u32) -> [u32; 4] {
-        self.0.map(|select| match select {
-            1 => one,
-            4..=7 => values[usize::from(select - 4)],
-            _ => 0,
-        })
-    }
-
-    /// What a store of these values keeps, so that a load returns them. Other channels are zero.
-    pub fn store(self, values: [u32; 4]) -> [u32; 4] {
-        [4, 5, 6, 7]
-            .map(|channel| self.0.iter().position(|&s| s == channel).map_or(0, |i| values[i]))
-    }
-
-    fn from_bits(bits: u32) -> Self {
-        Self([0, 3, 6, 9].map(|shift| (bits >> shift & 7) as u8))
-    }
-
-    fn bits(self) -> u32 {
-        self.0.iter().rev().fold(0, |bits, &select| bits << 3 | u32::from(select & 7))
+/// Refuses the first feature that a descriptor uses. Each comes with its name, in the plural.
+fn refuse(features: &[(bool, &'static str)]) -> Result<(), DescriptorError> {
+    match features.iter().find(|(is_used, _)| *is_used) {
+        Some((_, name)) => Err(DescriptorError::Unsupported(name)),
+        None => Ok(()),
     }
 }
 
@@ -83,6 +53,11 @@ impl Field {
         let pair =
             u64::from(words[self.0 as usize / 32]) << 32 | u64::from(words[self.1 as usize / 32]);
         (pair >> (self.1 % 32)) as u32 & self.max()
+    }
+
+    #[inline]
+    fn is_set(self, words: &[u32]) -> bool {
+        self.get(words) != 0
     }
 
     /// Keeps the low bits of `value`. The field must be zero so far.

@@ -2,21 +2,37 @@
 
 use quadwave_isa::Generation;
 
-use super::{DescriptorError, Field};
+use super::{DescriptorError, Field, refuse};
+use crate::{Format, Layout, Numeric};
 
 const ADDRESS: [Field; 3] = [Field(2, 0), Field(5, 3), Field(8, 6)];
 const ANISOTROPY: Field = Field(11, 9);
 const COMPARE: Field = Field(14, 12);
 const UNNORMALIZED: Field = Field(15, 15);
+const MC_COORD_TRUNC: Field = Field(19, 19);
+const FORCE_DEGAMMA: Field = Field(20, 20);
 const TRUNCATE: Field = Field(27, 27);
 const DISABLE_CUBE_WRAP: Field = Field(28, 28);
 const REDUCTION: Field = Field(30, 29);
+const PERF_Z: Field = Field(63, 60);
 const LOD_BIAS: Field = Field(77, 64);
+const LOD_BIAS_SEC: Field = Field(83, 78);
 const MAG_FILTER: Field = Field(85, 84);
 const MIN_FILTER: Field = Field(87, 86);
 const Z_FILTER: Field = Field(89, 88);
 const MIP_FILTER: Field = Field(91, 90);
+/// Only before gfx11.
+const MIP_POINT_PRECLAMP: Field = Field(92, 92);
 const BORDER: Field = Field(127, 126);
+
+/// Vega's guide leaves this field out. Mesa's register list has it.
+fn skip_degamma_field(generation: Generation) -> Field {
+    if generation == Generation::Gfx9 { Field(108, 108) } else { Field(31, 31) }
+}
+
+fn aniso_override_field(generation: Generation) -> Field {
+    if generation == Generation::Gfx9 { Field(95, 95) } else { Field(93, 93) }
+}
 
 fn mip_snap_field(generation: Generation) -> Field {
     if generation == Generation::Gfx12 { Field(97, 94) } else { Field(59, 56) }
@@ -59,6 +75,34 @@ coded! {
     Border { TransparentBlack, OpaqueBlack, OpaqueWhite }
     /// What a linear filter makes of its texels.
     Reduction { WeightedAverage, Min, Max }
+}
+
+/// Which texels a sampler converts from sRGB to linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Degamma {
+    /// Those of an sRGB format.
+    ByFormat,
+    /// FORCE_DEGAMMA: those of any format that has an sRGB form.
+    Force,
+    /// SKIP_DEGAMMA: none.
+    Skip,
+}
+
+impl Degamma {
+    /// The format as which texels of `format` are sampled.
+    pub(crate) fn apply(self, format: Format) -> Result<Format, DescriptorError> {
+        let has_srgb_form = matches!(format.layout, Layout::R8 | Layout::Rg8 | Layout::Rgba8);
+        let numeric = match (self, format.numeric) {
+            (Self::Skip, Numeric::Srgb) => Numeric::Unorm,
+            (Self::Force, Numeric::Unorm | Numeric::Srgb) if has_srgb_form => Numeric::Srgb,
+            (Self::Force, _) if has_srgb_form => {
+                let name = "samples of signed, scaled or integer bytes with FORCE_DEGAMMA";
+                return Err(DescriptorError::Unsupported(name));
+            }
+            (_, numeric) => numeric,
+        };
+        Ok(Format { numeric, ..format })
+    }
 }
 
 impl Compare {
@@ -105,6 +149,10 @@ pub struct Sampler {
     pub max_lod: f32,
     /// log2 of the greatest anisotropy. Zero turns anisotropic filtering off.
     pub anisotropy: u32,
+    /// ANISO_OVERRIDE: an image with one level is not filtered anisotropically.
+    pub anisotropy_needs_levels: bool,
+    /// Which texels are converted from sRGB.
+    pub degamma: Degamma,
     /// PERF_MIP: how near to a level, in 1/32 of one, a linear mip filter takes that level alone.
     pub mip_snap: u32,
     /// Coordinates count texels.
@@ -131,6 +179,8 @@ impl Default for Sampler {
             min_lod: 0.0,
             max_lod: 15.0,
             anisotropy: 0,
+            anisotropy_needs_levels: false,
+            degamma: Degamma::ByFormat,
             mip_snap: 0,
             unnormalized: false,
             truncate: true,
@@ -162,6 +212,9 @@ impl Sampler {
         }
         ANISOTROPY.set(words, self.anisotropy.min(4));
         mip_snap_field(generation).set(words, self.mip_snap);
+        aniso_override_field(generation).set(words, self.anisotropy_needs_levels.into());
+        FORCE_DEGAMMA.set(words, (self.degamma == Degamma::Force).into());
+        skip_degamma_field(generation).set(words, (self.degamma == Degamma::Skip).into());
         UNNORMALIZED.set(words, self.unnormalized.into());
         TRUNCATE.set(words, self.truncate.into());
         DISABLE_CUBE_WRAP.set(words, (!self.seamless_cubes).into());
@@ -171,8 +224,21 @@ impl Sampler {
     /// Reads a descriptor's words.
     pub fn decode(generation: Generation, words: &[u32; 4]) -> Result<Self, DescriptorError> {
         let get = |field: Field| field.get(words) as usize;
-        let optional =
-            |field: Field| get(field).checked_sub(1).map(|code| Filter::ALL[code.min(1)]);
+        let skips_degamma = skip_degamma_field(generation).is_set(words);
+        let preclamps = generation < Generation::Gfx11 && MIP_POINT_PRECLAMP.is_set(words);
+        refuse(&[
+            (MC_COORD_TRUNC.is_set(words), "samplers with MC_COORD_TRUNC"),
+            (PERF_Z.is_set(words), "samplers with PERF_Z"),
+            (LOD_BIAS_SEC.is_set(words), "samplers with LOD_BIAS_SEC"),
+            (preclamps && get(MIP_FILTER) == 1, "samplers with MIP_POINT_PRECLAMP"),
+            (get(Z_FILTER) == 3 || get(MIP_FILTER) == 3, "reserved Z_FILTER and MIP_FILTER values"),
+            (
+                skips_degamma && FORCE_DEGAMMA.is_set(words),
+                "samplers with both FORCE_DEGAMMA and SKIP_DEGAMMA",
+            ),
+        ])?;
+        let optional = |field: Field| get(field).checked_sub(1).map(|code| Filter::ALL[code]);
+        let is_anisotropic = get(MIN_FILTER) >= 2 || get(MAG_FILTER) >= 2;
         let [min_lod, max_lod] = lod_fields(generation).map(|field| get(field) as f32 / 256.0);
         Ok(Self {
             address: ADDRESS.map(|field| AddressMode::ALL[get(field)]),
@@ -190,7 +256,13 @@ impl Sampler {
             lod_bias: ((get(LOD_BIAS) as i32) << 18 >> 18) as f32 / 256.0,
             min_lod,
             max_lod,
-            anisotropy: if get(MIN_FILTER) >= 2 { ANISOTROPY.get(words).min(4) } else { 0 },
+            anisotropy: if is_anisotropic { ANISOTROPY.get(words).min(4) } else { 0 },
+            anisotropy_needs_levels: aniso_override_field(generation).is_set(words),
+            degamma: match (FORCE_DEGAMMA.is_set(words), skips_degamma) {
+                (true, _) => Degamma::Force,
+                (_, true) => Degamma::Skip,
+                _ => Degamma::ByFormat,
+            },
             mip_snap: mip_snap_field(generation).get(words),
             unnormalized: get(UNNORMALIZED) != 0,
             truncate: get(TRUNCATE) != 0,

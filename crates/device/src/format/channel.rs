@@ -107,10 +107,22 @@ pub fn to_half(format: Format, value: u32) -> u16 {
         return encode(format.numeric, 16, value) as u16;
     }
     let float = f32::from_bits(value);
-    let nearest = f16::from_f32(float);
-    let truncates =
-        matches!(format.layout, Layout::R32 | Layout::Rg32 | Layout::Rgb32 | Layout::Rgba32);
-    nearest.to_bits() - u16::from(truncates && nearest.to_f32().abs() > float.abs())
+    match format.layout {
+        Layout::R32 | Layout::Rg32 | Layout::Rgb32 | Layout::Rgba32 if !float.is_nan() => {
+            truncate_to_half(float)
+        }
+        _ => f16::from_f32(float).to_bits(),
+    }
+}
+
+/// Rounds towards zero, so a finite value stays finite. A signalling NaN is not made quiet.
+pub(super) fn truncate_to_half(value: f32) -> u16 {
+    if value.is_nan() {
+        let bits = value.to_bits();
+        return (bits >> 16 & 0x8000 | 0x7c00 | (bits >> 13 & 0x3ff).max(1)) as u16;
+    }
+    let nearest = f16::from_f32(value);
+    nearest.to_bits() - u16::from(nearest.to_f32().abs() > value.abs())
 }
 
 /// The value that a 16-bit store to `format` supplies.

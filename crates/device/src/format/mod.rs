@@ -2,10 +2,14 @@
 
 mod channel;
 mod code;
+mod conversion;
 
 use std::fmt;
 
+use half::bf16;
+
 pub use channel::{from_half, to_half};
+pub use conversion::{Conversion, StoredTexel};
 
 /// The widths of a texel's channels, red first from bit 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -160,14 +164,31 @@ impl Format {
         values
     }
 
+    /// Like [`decode`](Self::decode), as the texture unit does it: sRGB colours keep only bf16's
+    /// precision. AMD's rocjitsu emulator reports that for gfx11 and gfx12, and AnyPS5 for gfx1035.
+    pub fn load(self, texel: u128) -> [u32; 4] {
+        let mut values = self.decode(texel);
+        if self.numeric == Numeric::Srgb {
+            for color in &mut values[..3] {
+                *color = bf16::from_f32(f32::from_bits(*color)).to_f32().to_bits();
+            }
+        }
+        values
+    }
+
     /// The texel nearest to these values, clamped to the format's range.
     pub fn encode(self, values: [u32; 4]) -> u128 {
+        self.encode_with(values, channel::encode)
+    }
+
+    /// `convert` gives a channel's bits from its numeric format, width and value.
+    #[inline]
+    fn encode_with(self, values: [u32; 4], convert: impl Fn(Numeric, u32, u32) -> u32) -> u128 {
         if self.layout == Layout::Rgb9E5 {
             return channel::encode_shared_exponent(values).into();
         }
         self.layout.widths().iter().enumerate().rev().fold(0, |texel, (index, &width)| {
-            let field = channel::encode(self.numeric_of(index), width, values[index]);
-            texel << width | u128::from(field)
+            texel << width | u128::from(convert(self.numeric_of(index), width, values[index]))
         })
     }
 

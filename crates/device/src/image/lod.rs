@@ -120,9 +120,10 @@ impl Image {
         if axes == 3 {
             return footprint::volume([axis(0), axis(1), axis(2)]);
         }
+        let anisotropy = self.anisotropy(sampler);
         match footprint::ellipse(axis(0), axis(1)) {
-            [major, _] if sampler.anisotropy == 0 || major == NO_EXTENT => major,
-            [major, minor] => minor.max(major - 256 * sampler.anisotropy as i32),
+            [major, _] if anisotropy == 0 || major == NO_EXTENT => major,
+            [major, minor] => minor.max(major - 256 * anisotropy as i32),
         }
     }
 }

@@ -12,7 +12,9 @@ pub use lod::{Gradients, Lod};
 pub use rows::{Row, RowLod};
 pub use sample::Sample;
 
-use crate::{DescriptorError, Fault, ImageDescriptor, ImageKind, Memory, Region};
+use crate::{
+    Conversion, DescriptorError, Fault, ImageDescriptor, ImageKind, Memory, Region, Sampler,
+};
 
 /// Why an image operation has no result.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,8 +49,8 @@ pub struct Image {
 }
 
 impl Image {
-    /// The image that a descriptor's words describe. An unbound one is `None`: every result is
-    /// zero, and writes are dropped.
+    /// The image that a descriptor's words describe. An unbound one is `None`; see
+    /// [`ImageDescriptor::unbound_values`].
     pub fn decode(
         generation: Generation,
         words: &[u32; 8],
@@ -118,7 +120,7 @@ impl Image {
     /// A texel's values. Out of range they are zero, but for channels selected as one.
     pub fn load(&self, memory: &Memory, at: TexelAddress) -> Result<[u32; 4], Fault> {
         let ImageDescriptor { format, selects, .. } = self.descriptor;
-        let values = self.load_packed(memory, at)?.map_or([0; 4], |texel| format.decode(texel));
+        let values = self.load_packed(memory, at)?.map_or([0; 4], |texel| format.load(texel));
         Ok(selects.load(values, format.one()))
     }
 
@@ -134,10 +136,14 @@ impl Image {
         })
     }
 
-    /// Sets a texel's values, unless it is out of range.
-    pub fn store(&self, memory: &Memory, at: TexelAddress, values: [u32; 4]) -> Result<(), Fault> {
-        let ImageDescriptor { format, selects, .. } = self.descriptor;
-        self.store_packed(memory, at, format.encode(selects.store(values)))
+    /// How a store converts its channels.
+    pub fn conversion(&self, generation: Generation) -> Conversion {
+        Conversion { generation, format: self.descriptor.format, selects: self.descriptor.selects }
+    }
+
+    /// log2 of the greatest anisotropy with which `sampler` filters this image.
+    fn anisotropy(&self, sampler: &Sampler) -> u32 {
+        if sampler.anisotropy_needs_levels && self.levels() == 1 { 0 } else { sampler.anisotropy }
     }
 
     /// What `image_get_resinfo` returns: a level's size, then the number of levels.

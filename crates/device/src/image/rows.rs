@@ -9,7 +9,9 @@ use super::Image;
 use super::footprint::{self, Axis};
 use super::lod::{LodRules, fixed};
 use super::sample::FARTHEST;
-use crate::{AddressMode, Fault, Filter, Format, ImageKind, Memory, Reduction, Region, Sampler};
+use crate::{
+    AddressMode, Degamma, Fault, Filter, Format, ImageKind, Memory, Reduction, Region, Sampler,
+};
 
 /// One 32-bit value for each of 32 lanes.
 pub type Row = [u32; 32];
@@ -36,6 +38,7 @@ impl Image {
             && simple(sampler.address[1])
             && sampler.reduction == Reduction::WeightedAverage
             && (sampler.anisotropy, sampler.mip_snap) == (0, 0)
+            && sampler.degamma != Degamma::Force
             && !sampler.unnormalized
     }
 

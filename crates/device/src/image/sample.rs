@@ -3,8 +3,8 @@
 use super::lod::LodRules;
 use super::{Image, ImageError, Lod, cube};
 use crate::{
-    AddressMode, Border, DescriptorError, Filter, ImageKind, Memory, Numeric, Reduction, Region,
-    Sampler,
+    AddressMode, Border, DescriptorError, Filter, Format, ImageKind, Memory, Numeric, Reduction,
+    Region, Sampler,
 };
 
 /// Positions, in 1/256 of a texel, are clamped to this. It lies far outside any image.
@@ -82,6 +82,8 @@ struct Taps<'a> {
     sample: &'a Sample,
     region: &'a Region,
     start: usize,
+    /// The image's format, after the sampler's choice of degamma.
+    format: Format,
     /// The layer, or a cube's first face.
     layer: u32,
     face: usize,
@@ -96,11 +98,13 @@ impl<'a> Taps<'a> {
         sampler: &'a Sampler,
         sample: &'a Sample,
     ) -> Result<Self, ImageError> {
-        let (kind, format) = (image.descriptor.kind, image.descriptor.format);
+        let (kind, format) =
+            (image.descriptor.kind, sampler.degamma.apply(image.descriptor.format)?);
         if kind.is_multisampled() {
             return Err(DescriptorError::Invalid("a multisample image cannot be sampled").into());
         }
-        if sampler.anisotropy > 0 || sampler.mip_snap > 0 {
+        let blends_levels = sampler.mip_filter == Some(Filter::Linear) && image.levels() > 1;
+        if image.anisotropy(sampler) > 0 || sampler.mip_snap > 0 && blends_levels {
             return Err(DescriptorError::Unsupported("anisotropic filters and PERF_MIP").into());
         }
         let (region, start) = image.storage(memory)?;
@@ -115,7 +119,7 @@ impl<'a> Taps<'a> {
         };
         let unorm_scale = (format.numeric == Numeric::Unorm && sample.reference.is_none())
             .then(|| format.split(u128::MAX).map(|max| max.max(1) as f32));
-        Ok(Self { image, sampler, sample, region, start, layer, face, unorm_scale })
+        Ok(Self { image, sampler, sample, region, start, format, layer, face, unorm_scale })
     }
 
     fn is_seamless(&self) -> bool {
@@ -236,7 +240,7 @@ impl<'a> Taps<'a> {
     }
 
     fn stored(&self, level: u32, slice: usize, [x, y]: [i32; 2]) -> Values {
-        let format = self.image.descriptor.format;
+        let format = self.format;
         let offset = self.image.offset(level, [x as u32, y as u32, self.layer + slice as u32], 0);
         let texel = self.image.read(self.region, self.start + offset);
         if self.unorm_scale.is_some() {
@@ -244,7 +248,7 @@ impl<'a> Taps<'a> {
             fields[3] |= u32::from(format.channels() < 4);
             return fields.map(|field| (field as f32).to_bits());
         }
-        let mut values = format.decode(texel);
+        let mut values = format.load(texel);
         if format.numeric == Numeric::Float {
             values = values.map(|v| if f32::from_bits(v).is_subnormal() { v & 1 << 31 } else { v });
         }
@@ -252,20 +256,19 @@ impl<'a> Taps<'a> {
     }
 
     fn border(&self) -> Values {
-        let lit = match self.sampler.border {
-            Border::TransparentBlack => 4,
-            Border::OpaqueBlack => 3,
-            Border::OpaqueWhite => 0,
+        let is_lit = |channel: u8| match self.sampler.border {
+            Border::TransparentBlack => false,
+            Border::OpaqueBlack => channel == 3,
+            Border::OpaqueWhite => true,
         };
-        let one = self.image.descriptor.format.one();
-        let mut values = self.unorm_scale.map_or([one; 4], |scale| scale.map(f32::to_bits));
-        values[..lit].fill(0);
-        self.compare(values)
+        let ones = self.unorm_scale.map_or([self.format.one(); 4], |scale| scale.map(f32::to_bits));
+        let order = self.image.descriptor.border_swizzle;
+        self.compare(std::array::from_fn(|i| if is_lit(order[i]) { ones[i] } else { 0 }))
     }
 
     fn compare(&self, values: Values) -> Values {
         let Some(reference) = self.sample.reference else { return values };
-        let format = self.image.descriptor.format;
+        let format = self.format;
         let reference =
             if format.numeric == Numeric::Unorm { reference.clamp(0.0, 1.0) } else { reference };
         let passes = self.sampler.compare.passes(reference, f32::from_bits(values[0]));

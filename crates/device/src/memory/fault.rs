@@ -23,6 +23,8 @@ pub enum FaultCause {
     ReadOnly(String),
     /// An atomic's address is not a multiple of its size.
     Misaligned,
+    /// A flat atomic of eight bytes reaches scratch.
+    WideScratchAtomic,
     /// The address, an offset into one lane's scratch, lies beyond this many bytes.
     BeyondScratch(u32),
 }
@@ -70,6 +72,9 @@ impl fmt::Display for Fault {
             ),
             FaultCause::ReadOnly(name) => write!(f, "is in `{name}`, which is read-only"),
             FaultCause::Misaligned => write!(f, "is an atomic that is not aligned to its size"),
+            FaultCause::WideScratchAtomic => {
+                write!(f, "of scratch is an atomic, which may have only 4 bytes there")
+            }
             FaultCause::BeyondScratch(size) => {
                 write!(f, "of scratch is beyond the {size} bytes that each lane has")
             }

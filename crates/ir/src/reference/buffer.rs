@@ -1,6 +1,8 @@
 //! The buffer intrinsics.
 
-use quadwave_device::{BufferAddress, BufferDescriptor, Format, Selects, from_half, to_half};
+use quadwave_device::{
+    BufferAddress, BufferDescriptor, Conversion, Format, ScalarBuffer, from_half, to_half,
+};
 use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
@@ -14,16 +16,17 @@ use crate::{Scalar, Type};
 struct Element {
     buffer: BufferDescriptor,
     at: BufferAddress,
-    is_scalar: bool,
+    /// What a scalar load sees of the descriptor.
+    scalar: Option<ScalarBuffer>,
 }
 
 impl Element {
     fn locate(&self, within: u64, size: usize) -> Option<Address> {
         let offset = self.at.offset + within as u32;
-        let address = match self.is_scalar {
-            true => (u64::from(offset) + size as u64 <= self.buffer.scalar_limit())
-                .then(|| self.buffer.address + u64::from(offset)),
-            false => self.buffer.locate(BufferAddress { offset, ..self.at }, size as u32),
+        let address = match self.scalar {
+            Some(buffer) => (u64::from(offset) + size as u64 <= buffer.size)
+                .then(|| buffer.address + u64::from(offset)),
+            None => self.buffer.locate(BufferAddress { offset, ..self.at }, size as u32).primary,
         };
         address.map(|address| (Space::Global, address))
     }
@@ -55,19 +58,32 @@ pub(super) fn from_channels(
         .collect()
 }
 
-/// The values of a formatted store, if they are all defined.
-pub(super) fn to_channels(value_type: &Type, format: Format, data: &[Scalar]) -> Option<Vec<u32>> {
-    data.iter()
-        .map(|it| {
-            it.word().map(|word| {
-                if value_type.bits() == 16 { from_half(format, word as u16) } else { word }
-            })
-        })
-        .collect()
+/// The texel that a formatted store writes. `data` has a value for each bit of `mask`.
+pub(super) fn stored_texel(
+    value_type: &Type,
+    conversion: Conversion,
+    mask: u8,
+    data: &[Scalar],
+) -> Scalar {
+    let (mut values, mut data) = ([0; 4], data.iter());
+    for channel in (0..4).filter(|channel| mask >> channel & 1 != 0) {
+        let Some(word) = data.next().and_then(|scalar| scalar.word()) else {
+            return Scalar::UNDEFINED;
+        };
+        let is_half = value_type.bits() == 16;
+        values[channel] = if is_half { from_half(conversion.format, word as u16) } else { word };
+    }
+    Scalar::maybe(Some(conversion.store(values, mask).bits.primary))
 }
 
-/// How a formatted access converts its channels.
-type Conversion = Option<(Format, Selects)>;
+/// Whether a load stays in mapped memory whatever its offsets are.
+fn is_confined(wave: &Wave, step: &Step, buffer: &BufferDescriptor) -> bool {
+    let start = (Space::Global, buffer.address);
+    !buffer.is_bound()
+        || buffer.records == 0
+        || buffer.checks_bytes(step.instruction.names("struct"))
+            && wave.storage.is_valid(start, buffer.records as usize)
+}
 
 impl Wave<'_> {
     pub(super) fn buffer_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
@@ -87,9 +103,7 @@ impl Wave<'_> {
         let is_modern = ["raw", "struct", "s"].iter().any(|it| instruction.names(it))
             && !instruction.names("lds");
         Some(match () {
-            () if !is_modern || matches!(instruction.stated, Type::Struct(..)) => {
-                Err(step.unsupported())
-            }
+            () if !is_modern => Err(step.unsupported()),
             () if instruction.names("load") => self.load_buffer(step, resource),
             () if instruction.names("store") => {
                 self.store_buffer(step, resource).map(|()| Row::new())
@@ -98,36 +112,52 @@ impl Wave<'_> {
         })
     }
 
-    /// `None` if the descriptor or the offset is undefined.
+    /// One lane's descriptor, and how the access converts its channels if it has a format.
+    fn buffer(
+        &self,
+        step: &Step,
+        resource: usize,
+        lane: usize,
+    ) -> Ran<(BufferDescriptor, Option<Conversion>)> {
+        let generation = self.launch.generation;
+        let buffer = descriptor(step, resource, lane)
+            .and_then(|words| BufferDescriptor::decode(generation, &words).ok().flatten())
+            .ok_or_else(|| step.undefined("a descriptor is undefined, or is not a buffer's"))?;
+        let conversion = if step.instruction.names("tbuffer") {
+            let code = step.immediate(step.operands.len() - 2)?;
+            Format::from_buffer_code(generation, code)
+                .and_then(|format| buffer.conversion(Some(format)).ok())
+        } else if step.instruction.names("format") {
+            buffer.conversion(None).ok()
+        } else {
+            return Ok((buffer.unformatted(), None));
+        };
+        Ok((buffer, Some(conversion.ok_or_else(|| step.undefined("the buffer has no format"))?)))
+    }
+
+    /// `None` if the access is undefined: its offset is undefined or misaligned, or it lies partly
+    /// out of range, or in range but outside mapped memory.
     fn element(
         &self,
         step: &Step,
         resource: usize,
         lane: usize,
+        buffer: BufferDescriptor,
         size: u64,
-    ) -> Ran<Option<Element>> {
+    ) -> Option<Element> {
         let (is_indexed, is_scalar) =
             (step.instruction.names("struct"), step.instruction.names("s"));
         let word =
             |after: usize| step.scalar(resource + after + usize::from(is_indexed), lane).word();
-        let located = || {
-            let index = if is_indexed { Some(word(0)?) } else { None };
-            let at = BufferAddress {
-                index,
-                offset: word(1)?,
-                scalar_offset: if is_scalar { 0 } else { word(2)? },
-                lane: lane as u32,
-            };
-            Some(Element {
-                buffer: BufferDescriptor::decode(
-                    self.launch.generation,
-                    &descriptor(step, resource, lane)?,
-                ),
-                at,
-                is_scalar,
-            })
+        let at = BufferAddress {
+            index: if is_indexed { Some(word(0)?) } else { None },
+            offset: word(1)?,
+            scalar_offset: if is_scalar { 0 } else { word(2)? },
+            lane: lane as u32,
         };
-        let Some(element) = located() else { return Ok(None) };
+        let scalar = descriptor(step, resource, lane).filter(|_| is_scalar);
+        let element = Element { buffer, at, scalar: scalar.as_ref().map(ScalarBuffer::decode) };
+        let size = size.max(1);
         let (offset, alignment) = (
             u64::from(element.at.offset) + u64::from(element.at.scalar_offset),
             size.next_power_of_two().min(4),
@@ -140,71 +170,47 @@ impl Wave<'_> {
             && (is_inside(0) || element.at.scalar_offset == 0);
         let is_mapped = is_plain
             && element.locate(0, 1).is_none_or(|place| self.storage.is_valid(place, size as usize));
-        Ok(Some(element).filter(|_| is_mapped))
-    }
-
-    fn format(&self, step: &Step, buffer: &BufferDescriptor) -> Ran<Option<(Format, Selects)>> {
-        let format = match () {
-            () if step.instruction.names("tbuffer") => {
-                let format = Format::from_buffer_code(
-                    self.launch.generation,
-                    step.immediate(step.operands.len() - 2)?,
-                );
-                format.map(|format| (format, Selects::of(format)))
-            }
-            () if step.instruction.names("format") => {
-                buffer.format().ok().map(|format| (format, buffer.selects))
-            }
-            () => return Ok(None),
-        };
-        format.map(Some).ok_or_else(|| step.undefined("the buffer has no format"))
-    }
-
-    /// The element and its format, for an access of this type.
-    fn formatted_element(
-        &self,
-        step: &Step,
-        resource: usize,
-        lane: usize,
-        value_type: &Type,
-    ) -> Ran<Option<(Element, Conversion)>> {
-        let Some(words) = descriptor(step, resource, lane) else { return Ok(None) };
-        let format =
-            self.format(step, &BufferDescriptor::decode(self.launch.generation, &words))?;
-        let size = format.map_or(value_type.stored_size(), |it| it.0.size() as u64);
-        Ok(self.element(step, resource, lane, size.max(1))?.map(|element| (element, format)))
+        is_mapped.then_some(element)
     }
 
     fn load_buffer(&mut self, step: &Step, resource: usize) -> Ran<Row> {
-        let (value_type, mut row) =
-            (&step.instruction.stated, vec![Datum::new(); self.launch.lanes]);
+        // With TFE, a status follows the value. It is zero, since all memory is resident.
+        let (value_type, status) = match &step.instruction.stated {
+            Type::Struct(fields, _) if fields.len() == 2 => (&fields[0], Some(Scalar::from(0u32))),
+            Type::Struct(..) => return Err(step.unsupported()),
+            plain => (plain, None),
+        };
+        let mut row = vec![Datum::new(); self.launch.lanes];
         for lane in lanes(step.lanes) {
+            let (buffer, conversion) = match self.buffer(step, resource, lane) {
+                Err(_) if !has(step.active, lane) => continue,
+                described => described?,
+            };
+            let size = conversion.map_or(value_type.stored_size(), |it| it.format.size() as u64);
+            let Some(element) = self.element(step, resource, lane, buffer, size) else {
+                if is_confined(self, step, &buffer) {
+                    continue;
+                }
+                return Err(step.undefined("a load's offset is undefined, misaligned or wraps"));
+            };
             let reader = Some((lane, has(self.live & step.active, lane)));
-            row[lane] = match self.formatted_element(step, resource, lane, value_type)? {
-                None if descriptor::<4>(step, resource, lane).is_none()
-                    && has(step.active, lane) =>
-                {
-                    return Err(step.undefined("a descriptor is undefined"));
-                }
-                None => Datum::new(),
-                Some((element, None)) => {
-                    self.read(value_type, |offset, size| element.locate(offset, size), reader)
-                }
-                Some((element, Some((format, selects)))) => {
-                    let texel = element.locate(0, format.size()).map(|place| {
-                        self.storage
-                            .load(place, format.size(), reader)
-                            .exact()
-                            .map(|it| format.decode(it))
-                    });
-                    let values = texel
-                        .unwrap_or(Some([0; 4]))
-                        .map(|values| selects.load(values, format.one()));
-                    values
-                        .map(|values| from_channels(value_type, format, values.into_iter()))
-                        .unwrap_or_default()
+            row[lane] = match conversion {
+                None => self.read(value_type, |offset, size| element.locate(offset, size), reader),
+                Some(conversion) => {
+                    let (format, size) = (conversion.format, size as usize);
+                    let texel = element.locate(0, size);
+                    let texel =
+                        match texel.map(|place| self.storage.load(place, size, reader).exact()) {
+                            Some(None) => continue,
+                            texel => texel.flatten(),
+                        };
+                    let values = conversion.load_element(texel).primary;
+                    from_channels(value_type, format, values.into_iter())
                 }
             };
+            if row[lane].len() == value_type.count() {
+                row[lane].extend(status);
+            }
         }
         Ok(row)
     }
@@ -212,24 +218,20 @@ impl Wave<'_> {
     fn store_buffer(&mut self, step: &Step, resource: usize) -> Ran {
         let (value_type, mut stores) = (&step.instruction.operands[0].value_type, Vec::new());
         for lane in lanes(step.active & self.live) {
-            let located = self.formatted_element(step, resource, lane, value_type)?;
-            let (element, format) = located.ok_or_else(|| {
-                step.undefined("a store's descriptor or offset is undefined, misaligned or wraps")
+            let (buffer, conversion) = self.buffer(step, resource, lane)?;
+            let size = conversion.map_or(value_type.stored_size(), |it| it.format.size() as u64);
+            let element = self.element(step, resource, lane, buffer, size).ok_or_else(|| {
+                step.undefined("a store's offset is undefined, misaligned or wraps")
             })?;
-            let pieces = match format {
+            let pieces = match conversion {
                 None => Self::pieces_to_store(value_type, step.datum(0, lane)),
-                Some((format, selects)) => {
-                    // What a store does to the channels that it leaves out differs between generations.
-                    let mut values = to_channels(value_type, format, step.datum(0, lane))
-                        .filter(|it| it.len() >= format.channels());
-                    values.iter_mut().for_each(|values| values.resize(4, 0));
-                    let texel = Scalar::maybe(
-                        values.map(|it| format.encode(selects.store([it[0], it[1], it[2], it[3]]))),
-                    );
-                    let unit = format.size().min(4);
+                Some(conversion) => {
+                    let mask = (1 << value_type.count().min(4)) - 1;
+                    let texel = stored_texel(value_type, conversion, mask, step.datum(0, lane));
+                    let unit = size.min(4) as usize;
                     (0..)
                         .step_by(unit)
-                        .zip(regroup(&[texel], 8 * format.size() as u32, 8 * unit as u32))
+                        .zip(regroup(&[texel], 8 * size as u32, 8 * unit as u32))
                         .map(|(at, word)| (at, unit, word))
                         .collect()
                 }
@@ -246,8 +248,9 @@ impl Wave<'_> {
         for lane in lanes(step.active & self.live) {
             // A merged atomic that is out of range returns zeros differently, so none may be.
             let size = value_type.stored_size();
+            let (buffer, _) = self.buffer(step, resource, lane)?;
             let place = self
-                .element(step, resource, lane, size.max(1))?
+                .element(step, resource, lane, buffer, size)
                 .and_then(|element| element.locate(0, size as usize));
             let place = place
                 .filter(|it| it.1.is_multiple_of(size))

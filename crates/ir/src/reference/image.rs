@@ -4,7 +4,7 @@ use quadwave_device::{Format, Image, ImageKind, Lod, Sample, Sampler, TexelAddre
 use quadwave_isa::Generation;
 use smallvec::ToSmallVec;
 
-use super::buffer::{descriptor, from_channels, to_channels};
+use super::buffer::{descriptor, from_channels, stored_texel};
 use super::control::Step;
 use super::memory::Update;
 use super::storage::Space;
@@ -233,6 +233,9 @@ impl Wave<'_> {
 
     fn store_image(&mut self, layout: &Layout) -> Ran {
         let (step, mut stores) = (layout.step, Vec::new());
+        if layout.mask & 15 == 0 {
+            return Err(step.undefined("a store has no channels"));
+        }
         for lane in lanes(step.active & self.live) {
             let (image, at) = (
                 self.image(layout, lane)?,
@@ -240,24 +243,16 @@ impl Wave<'_> {
                     .texel(lane)
                     .ok_or_else(|| step.undefined("a store's coordinates are undefined"))?,
             );
-            let (format, mut values) = (image.descriptor().format, [0; 4]);
-            let data =
-                to_channels(&step.instruction.operands[0].value_type, format, step.datum(0, lane))
-                    .filter(|it| it.len() >= layout.mask.count_ones() as usize);
-            let texel = data.map(|data| {
-                layout
-                    .chosen([0, 1, 2, 3])
-                    .zip(data)
-                    .for_each(|(channel, value)| values[channel] = value);
-                format.encode(image.descriptor().selects.store(values))
-            });
+            let conversion = image.conversion(self.launch.generation);
+            let (format, value_type) =
+                (conversion.format, &step.instruction.operands[0].value_type);
+            let texel =
+                stored_texel(value_type, conversion, layout.mask as u8, step.datum(0, lane));
             let place = image
                 .texel_address(at)
                 .map(|address| (Space::Global, address))
                 .filter(|&it| self.storage.is_valid(it, format.size()));
-            stores.extend(
-                place.map(|place| (lane, place, format.size(), crate::Scalar::maybe(texel))),
-            );
+            stores.extend(place.map(|place| (lane, place, format.size(), texel)));
         }
         self.commit(step, &stores)
     }

@@ -1,6 +1,6 @@
 //! What each atomic makes of the old value, the same in every address space.
 
-use half::{bf16, f16};
+use super::float_atomic::{Environment, Float};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Rule {
@@ -27,12 +27,7 @@ pub(super) enum Rule {
 pub(super) enum Number {
     Unsigned,
     Signed,
-    /// A signalling NaN wins a minimum or maximum.
-    Float,
-    /// No NaN wins over a number.
-    FloatOverNan,
-    Halves,
-    Bfloats,
+    Float(Float),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +35,8 @@ pub(super) struct Atomic {
     rule: Rule,
     number: Number,
     pub is_wide: bool,
-    is_lds: bool,
+    /// It belongs to a DS instruction.
+    pub is_ds: bool,
 }
 
 impl Atomic {
@@ -71,14 +67,26 @@ impl Atomic {
             _ => return None,
         };
         let number = match () {
-            () if has("f16") => Number::Halves,
-            () if has("bf16") => Number::Bfloats,
-            () if has("num") || has("flt") => Number::FloatOverNan,
-            () if has("f32") || has("f64") || verb.starts_with('f') => Number::Float,
+            () if has("f16") => Number::Float(Float::F16),
+            () if has("bf16") => Number::Float(Float::Bf16),
+            () if has("f64") => Number::Float(Float::F64),
+            () if has("f32") || has("flt") || verb.starts_with('f') => Number::Float(Float::F32),
             () if has("i32") || has("i64") || verb.starts_with("sm") => Number::Signed,
             () => Number::Unsigned,
         };
-        Some(Self { rule, number, is_wide: name.ends_with("64"), is_lds: lds_name.is_some() })
+        Some(Self { rule, number, is_wide: name.ends_with("64"), is_ds: lds_name.is_some() })
+    }
+
+    /// Its 64-bit form, which an image instruction chooses by its `dmask`.
+    pub(super) fn widened(self) -> Self {
+        let is_f32 = self.number == Number::Float(Float::F32);
+        let number = if is_f32 { Number::Float(Float::F64) } else { self.number };
+        Self { number, is_wide: true, ..self }
+    }
+
+    /// Whether the hardware has a 64-bit form. It has none for float sums.
+    pub(super) fn can_widen(self) -> bool {
+        self.rule != Rule::Add || !matches!(self.number, Number::Float(_))
     }
 
     /// Whether it takes a second value.
@@ -97,19 +105,16 @@ impl Atomic {
     }
 
     /// The new value. A 32-bit atomic's upper half is dropped later.
-    pub(super) fn apply(self, old: u64, [data, second]: [u64; 2], mode: u32) -> u64 {
+    pub(super) fn apply(self, old: u64, [data, second]: [u64; 2], setting: Environment) -> u64 {
+        if let Number::Float(float) = self.number {
+            return float.apply(self.rule, old, [data, second], setting);
+        }
         let order = |value: u64| match (self.number, self.is_wide) {
             (Number::Signed, false) => i128::from(value as i32),
             (Number::Signed, true) => i128::from(value as i64),
             _ => i128::from(value),
         };
         match self.rule {
-            _ if matches!(self.number, Number::Float | Number::FloatOverNan) => {
-                self.float(old, [data, second], mode)
-            }
-            Rule::Add if self.number != Number::Unsigned => {
-                self.add_pairs(old as u32, data as u32).into()
-            }
             Rule::Swap => data,
             Rule::CompareSwap if old == second => data,
             Rule::Add => old.wrapping_add(data),
@@ -134,78 +139,5 @@ impl Atomic {
             }
             Rule::CompareSwap | Rule::SubtractIfEnough | Rule::Min | Rule::Max => old,
         }
-    }
-
-    /// By chapter 13 of the RDNA3 guide.
-    fn float(self, old: u64, [data, compared]: [u64; 2], mode: u32) -> u64 {
-        let (sign, quiet, denormal_bit) =
-            if self.is_wide { (1 << 63, 1 << 51, 6) } else { (1 << 31, 1 << 22, 4) };
-        let flushed = |bits: u64| {
-            let is_denormal = bits & !sign < 2 * quiet;
-            if is_denormal && mode >> denormal_bit & 1 == 0 { bits & sign } else { bits }
-        };
-        let value = |bits| {
-            if self.is_wide {
-                f64::from_bits(flushed(bits))
-            } else {
-                f32::from_bits(flushed(bits) as u32).into()
-            }
-        };
-        let nan = |wanted: &dyn Fn(u64) -> bool| {
-            [old, data].into_iter().find(|&it| value(it).is_nan() && wanted(it))
-        };
-        match self.rule {
-            Rule::CompareSwap => flushed(if value(old) == value(compared) { data } else { old }),
-            Rule::Add => {
-                let keeps = if self.is_lds {
-                    mode & 0x30
-                } else if self.number == Number::FloatOverNan {
-                    0x30
-                } else {
-                    0
-                };
-                quadwave_alu::fma_f32(
-                    old as u32,
-                    1f32.to_bits(),
-                    data as u32,
-                    quadwave_alu::Mode(keeps),
-                )
-                .into()
-            }
-            _ if self.number == Number::Float
-                && let Some(signalling) = nan(&|it| it & quiet == 0) =>
-            {
-                signalling | quiet
-            }
-            _ if value(data).is_nan() => {
-                if value(old).is_nan() {
-                    old | quiet
-                } else {
-                    old
-                }
-            }
-            _ if value(old).is_nan() => data,
-            rule => {
-                if (rule == Rule::Min) == value(data).total_cmp(&value(old)).is_lt() {
-                    data
-                } else {
-                    old
-                }
-            }
-        }
-    }
-
-    /// Single precision is wide enough that rounding twice does no harm.
-    fn add_pairs(self, old: u32, data: u32) -> u32 {
-        let add = |a: u16, b: u16| match self.number {
-            Number::Halves => {
-                f16::from_f32(f16::from_bits(a).to_f32() + f16::from_bits(b).to_f32()).to_bits()
-            }
-            _ => {
-                bf16::from_f32(bf16::from_bits(a).to_f32() + bf16::from_bits(b).to_f32()).to_bits()
-            }
-        };
-        u32::from(add((old >> 16) as u16, (data >> 16) as u16)) << 16
-            | u32::from(add(old as u16, data as u16))
     }
 }

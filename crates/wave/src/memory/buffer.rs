@@ -1,8 +1,9 @@
 //! Buffer instructions.
 
-use quadwave_device::{BufferAddress, BufferDescriptor, Format, Selects};
-use quadwave_isa::{BufferAccess, Operand, ValueType};
+use quadwave_device::{BufferAddress, BufferDescriptor, Disputed, Format};
+use quadwave_isa::{BufferAccess, Generation, Operand, ValueType};
 
+use super::open::{OpenCase, StoreCaveats, choose};
 use super::port::{Place, Port, each_lane};
 use super::scalar_slot;
 use super::transfer::{Channels, Transfer};
@@ -11,12 +12,19 @@ use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::{Space, Stop};
 
+const RANGE: &str =
+    "the range check of an access across the end of a raw buffer, or in a swizzled one";
+const ALIGNMENT: &str = "where a formatted access goes when its address is not aligned";
+const ABSENT_CHANNEL: &str = "what a buffer load gives for a channel that its format lacks";
+
 /// One lane's part of a buffer.
 struct Element<'a> {
     buffer: &'a BufferDescriptor,
     at: BufferAddress,
     is_scratch: bool,
     lanes: u32,
+    /// Present before gfx11.
+    range_case: Option<&'a OpenCase>,
 }
 
 impl Element<'_> {
@@ -30,11 +38,18 @@ impl Element<'_> {
                 offset.wrapping_add(self.at.scalar_offset / self.lanes).into(),
             ));
         }
-        self.buffer.locate(BufferAddress { offset, ..self.at }, size as u32).map(Place::global)
+        let address = self.buffer.locate(BufferAddress { offset, ..self.at }, size as u32);
+        choose(self.range_case, address).map(Place::global)
     }
 }
 
 pub(super) fn build(operation: &str, access: &BufferAccess, builder: &mut Builder) -> Built {
+    if access.offset >> 23 != 0 {
+        return Err("its offset is negative, which the guides forbid".to_owned());
+    }
+    if access.lds && (access.tfe || operation.contains("_format_")) {
+        return Err("loads into LDS with a format or `tfe` are not supported".to_owned());
+    }
     if let Some((_, channels)) = operation.split_once("_format_") {
         return formatted(operation, channels.len(), access, builder);
     }
@@ -43,8 +58,8 @@ pub(super) fn build(operation: &str, access: &BufferAccess, builder: &mut Builde
         true => Transfer::to_lds(operation, access.offset)?,
         false => Transfer::named(operation, access.data, result)?,
     };
-    let words = Words::of(transfer, builder).filter(|_| access.index.is_none() && !access.tfe);
-    each_element(access, words, builder, move |port, element| match transfer {
+    let words = Words::of(transfer, builder).filter(|_| access.index.is_none());
+    each_element(operation, access, words, builder, move |port, element| match transfer {
         // Each word has its own range check.
         Transfer::Load(width, first) if width.bytes > 4 => {
             (0..width.words()).try_for_each(|word| {
@@ -71,30 +86,45 @@ fn formatted(operation: &str, count: usize, access: &BufferAccess, builder: &mut
         mask: (1 << count) - 1,
         halves: operation.contains("_d16").then_some(operation.contains("_hi").into()),
     };
-    each_element(access, None, builder, move |port, element| {
-        let buffer = element.buffer;
-        let (format, selects) = match stated {
-            Some(format) => (format, Selects::of(format)),
-            None if !buffer.is_bound() => (Format::R32_UINT, buffer.selects),
-            None => (buffer.format().map_err(Stop::unsupported)?, buffer.selects),
-        };
-        let (size, place) = (format.size(), element.place(0, format.size()));
-        if !loads {
-            let words: [u32; 4] =
-                bytemuck::cast(format.encode(selects.store(channels.take(port, format))));
-            return place.map_or(Ok(()), |place| port.write(place, &words, size, 0));
-        }
-        let mut values = [0; 4];
-        if let Some(place) = place {
-            port.read(place, &mut values, size, 0)?;
-            values = format.decode(bytemuck::cast(values));
-        }
-        channels.put(port, selects.load(values, format.one()), format);
+    let alignment_case = OpenCase::new(builder, ALIGNMENT);
+    // The guides demand alignment to the element or to a word, and do not say what happens without.
+    let locate = move |element: &Element, size: usize| {
+        element.place(0, size).map(|Place(space, address)| {
+            let alternative = address & !(size.min(4) as u64 - 1);
+            Place(space, alignment_case.choose(Disputed { primary: address, alternative }))
+        })
+    };
+    if !loads {
+        let caveats = StoreCaveats::new(builder);
+        return each_element(operation, access, None, builder, move |port, element| {
+            let conversion = element.buffer.conversion(stated).map_err(Stop::unsupported)?;
+            let size = conversion.format.size();
+            let Some(place) = locate(element, size) else { return Ok(()) };
+            let values = channels.take(port, conversion.format);
+            let words: [u32; 4] = bytemuck::cast(caveats.texel(conversion, values, channels.mask));
+            port.write(place, &words, size, 0)
+        });
+    }
+    let absent_case = OpenCase::new(builder, ABSENT_CHANNEL);
+    each_element(operation, access, None, builder, move |port, element| {
+        let conversion = element.buffer.conversion(stated).map_err(Stop::unsupported)?;
+        let (size, mut words) = (conversion.format.size(), [0; 4]);
+        let place = locate(element, size);
+        place.map_or(Ok(()), |place| port.read(place, &mut words, size, 0))?;
+        let values = conversion.load_element(place.map(|_| bytemuck::cast(words)));
+        let values = values.map(|mut values| {
+            values[count..].fill(0);
+            values
+        });
+        channels.put(port, absent_case.choose(values), conversion.format);
         Ok(())
     })
 }
 
+/// Calls `run` for each lane, unless `words` serves the whole wave. TFE's status word is written
+/// only on a fault (RDNA4 9.1), and all memory is resident here.
 fn each_element(
+    operation: &str,
     access: &BufferAccess,
     words: Option<Words>,
     builder: &mut Builder,
@@ -104,19 +134,27 @@ fn each_element(
     let scalar_offset =
         builder.scalar(access.scalar_offset.unwrap_or(Operand::Null), ValueType::I32)?.0[0];
     let BufferAccess { index, vector_offset, offset, .. } = *access;
-    let status = access.data.filter(|_| access.tfe).map(|data| data.first + (data.count - 1));
+    let is_formatted = operation.contains("_format_");
+    let range_case = (target.generation < Generation::Gfx11).then(|| OpenCase::new(builder, RANGE));
     builder.action(move |wave, surroundings| {
-        let buffer = &BufferDescriptor::decode(target.generation, &wave.sgprs(resource));
+        if wave.exec().is_empty() {
+            return Ok(());
+        }
+        let buffer = BufferDescriptor::decode(target.generation, &wave.sgprs(resource));
+        let Some(buffer) = buffer.map_err(Stop::unsupported)? else { return Ok(()) };
+        let buffer = &if is_formatted { buffer } else { buffer.unformatted() };
         let is_scratch = buffer.add_lane && buffer.records == u32::MAX;
         let scalar_offset = scalar_offset.read(&wave.registers);
         let is_linear = !buffer.add_lane && buffer.swizzle.is_none();
-        if let Some(words) = words.filter(|_| is_linear && !wave.exec().is_empty()) {
+        if let Some(words) = words.filter(|_| is_linear) {
             let offsets = &mut Spread::of(wave, vector_offset);
             offsets.add(offset);
-            // If the last word of all is in range, so is every other.
+            // If the last word of all is in range, so is every other. With no swizzle, the primary
+            // reading of the range check is the stricter.
             let furthest = offsets.words().iter().fold(0, |most, &offset| offset.max(most));
             let last = furthest.checked_add(words.size() - 4).and_then(|offset| {
-                buffer.locate(BufferAddress { offset, scalar_offset, ..Default::default() }, 4)
+                let at = BufferAddress { offset, scalar_offset, ..Default::default() };
+                buffer.locate(at, 4).primary
             });
             let start = (Space::Global, buffer.address + u64::from(scalar_offset));
             if last.is_some() && words.run(wave, surroundings, start, offsets) {
@@ -130,9 +168,8 @@ fn each_element(
                 scalar_offset,
                 lane: port.lane as u32,
             };
-            run(port, &Element { buffer, at, is_scratch, lanes: target.wave_size.lanes() as u32 })?;
-            status.into_iter().for_each(|vgpr| *port.vgpr_mut(vgpr, 0) = 0);
-            Ok(())
+            let (lanes, range_case) = (target.wave_size.lanes() as u32, range_case.as_ref());
+            run(port, &Element { buffer, at, is_scratch, lanes, range_case })
         })
     });
     Ok(())

@@ -28,6 +28,7 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
         return Err(no_meaning());
     }
     let base = builder.scalar(access.scalar_address.unwrap_or(Operand::Null), ValueType::U64)?;
+    let generation = builder.target.generation;
     let lane_stride = if operation.contains("addtid") { 4 } else { 0 };
     let words = Words::of(transfer, builder)
         .filter(|_| !is_block && lane_stride == 0 && segment != Segment::Flat);
@@ -57,7 +58,7 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
         each_lane(wave, surroundings, |port| {
             let address = address(port.wave, port.lane);
             let place = |offset: i32| match segment {
-                Segment::Flat => Place::flat(address, offset),
+                Segment::Flat => Place::flat(generation, address, offset),
                 Segment::Global => Place::global(address.wrapping_add_signed(offset.into())),
                 Segment::Scratch => {
                     Place(Space::Scratch, (address as u32).wrapping_add_signed(offset).into())

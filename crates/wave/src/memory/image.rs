@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use quadwave_device::{Format, Image, ImageKind, TexelAddress};
-use quadwave_isa::ImageAccess;
+use quadwave_device::{Format, Image, ImageDescriptor, ImageKind, TexelAddress};
+use quadwave_isa::{Generation, ImageAccess};
 
 use super::atomic::Atomic;
+use super::open::StoreCaveats;
 use super::port::{Place, Port, each_lane};
 use super::transfer::{Channels, Transfer};
 use super::{sample, scalar_slot};
@@ -19,8 +20,6 @@ pub(super) struct Operands {
     pub access: ImageAccess,
     pub channels: Channels,
     resource: u8,
-    /// The VGPR of TFE's or LWE's word.
-    status: Option<u8>,
     /// How many VGPRs hold data.
     words: usize,
 }
@@ -43,6 +42,11 @@ impl Shape {
             None => (kind, kind == ImageKind::Cube || access.array && kind != ImageKind::D3),
         };
         Self { axes: kind.axes(), is_layered, has_sample: kind.is_multisampled() }
+    }
+
+    /// How many coordinates there are, with the layer and the sample.
+    pub(super) fn components(self) -> usize {
+        self.axes + usize::from(self.is_layered) + usize::from(self.has_sample)
     }
 
     /// Reads x, y and z or the layer.
@@ -88,21 +92,38 @@ pub(super) fn address_vgpr(access: &ImageAccess, word: usize) -> u8 {
 }
 
 impl Operands {
-    /// An unbound image is `None`.
-    pub(super) fn image(&self, wave: &mut Wave) -> Result<Option<Arc<Image>>, Stop> {
+    fn descriptor(&self, wave: &Wave) -> [u32; 8] {
         let mut words: [u32; 8] = wave.sgprs(self.resource);
         if self.access.r128 {
             words[4..].fill(0);
         }
-        let generation = wave.target.generation;
+        words
+    }
+
+    /// An unbound image is `None`.
+    pub(super) fn image(&self, wave: &mut Wave) -> Result<Option<Arc<Image>>, Stop> {
+        let (generation, words) = (wave.target.generation, self.descriptor(wave));
         let decode = || Image::decode(generation, &words).map(|image| image.map(Arc::new));
         wave.memory.images.get_or_decode(words, decode).cloned().map_err(Stop::unsupported)
     }
 
-    /// Writes a result, and a status that says that every texel was present.
+    /// The texel of an unbound image, or `None` if the instruction is ignored.
+    pub(super) fn unbound_values(&self, wave: &Wave) -> Option<[u32; 4]> {
+        ImageDescriptor::unbound_values(wave.target.generation, &self.descriptor(wave))
+    }
+
+    /// Writes a result. The status word of TFE and LWE is written only on a fault or a warning
+    /// (RDNA4 10.1.1), which is why compilers clear it first.
     pub(super) fn put(&self, port: &mut Port, values: [u32; 4], format: Format) {
         self.channels.put(port, values, format);
-        self.status.into_iter().for_each(|vgpr| *port.vgpr_mut(vgpr, 0) = 0);
+    }
+
+    /// The one channel that a gather or `image_msaa_load` reads.
+    pub(super) fn chosen_channel(&self) -> Built<usize> {
+        match self.access.channel_mask {
+            mask if mask.is_power_of_two() => Ok(mask.trailing_zeros() as usize),
+            _ => Err("its `dmask` must choose one channel".to_owned()),
+        }
     }
 
     /// Makes the result four values, whatever the mask.
@@ -121,7 +142,6 @@ impl Operands {
     }
 }
 
-#[derive(Clone, Copy)]
 enum Kind {
     Load,
     /// The stored bits, with no conversion.
@@ -130,8 +150,11 @@ enum Kind {
     },
     /// One channel of four samples.
     LoadSamples(usize),
-    Store,
-    StorePacked,
+    Store {
+        caveats: StoreCaveats,
+        /// The stored bits, with no conversion.
+        is_packed: bool,
+    },
     Atomic(Transfer),
     Size,
 }
@@ -150,9 +173,20 @@ pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder
             halves: access.d16.then_some(0),
         },
         resource: scalar_slot(Some(access.resource))?,
-        status: has_status.then_some(data.first + (data.count - 1)),
         words: usize::from(data.count) - usize::from(has_status),
     };
+    let writes = operation.contains("_store") || operation.contains("_atomic_");
+    let converts = !["_pck", "_atomic_", "_get_"].iter().any(|part| operation.contains(part));
+    if access.d16 && !converts {
+        return Err("the guides do not allow `d16` on it".to_owned());
+    }
+    if access.channel_mask == 0 {
+        if writes {
+            return Err("the guides do not say what it stores with a `dmask` of 0".to_owned());
+        }
+        load_nothing(&operands, builder);
+        return Ok(());
+    }
     if access.sampler.is_some() {
         return sample::build(operation, operands, builder);
     }
@@ -163,42 +197,75 @@ pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder
         }
         "msaa_load" => {
             operands = operands.with_four_values();
-            Kind::LoadSamples(access.channel_mask.trailing_zeros() as usize % 4)
+            // gfx10 has only LLVM's `msaa.load.x`, whose `dmask` counts the samples.
+            let is_x = builder.target.generation == Generation::Gfx10;
+            match access.channel_mask {
+                0x1 | 0x3 | 0x7 | 0xf if is_x => Kind::LoadSamples(0),
+                _ if is_x => return Err("RDNA2's guide does not explain this `dmask`".to_owned()),
+                _ => Kind::LoadSamples(operands.chosen_channel()?),
+            }
         }
-        "store" => Kind::Store,
-        "store_pck" => Kind::StorePacked,
+        name @ ("store" | "store_pck") => {
+            Kind::Store { caveats: StoreCaveats::new(builder), is_packed: name != "store" }
+        }
         "get_resinfo" => Kind::Size,
         _ => {
-            let mut atomic = Atomic::named(operation).ok_or_else(no_meaning)?;
-            let values = 1 + usize::from(atomic.compares());
-            atomic.is_wide = operands.words == 2 * values;
-            if operands.words < values {
-                return Err("its `dmask` leaves out the compared value".to_owned());
-            }
+            let atomic = sized_atomic(operation, access.channel_mask)?;
             Kind::Atomic(Transfer::Atomic(atomic, data.first, access.returns.then_some(data.first)))
         }
     };
     let has_level = operation.contains("_mip");
     builder.action(move |wave, surroundings| {
-        let image = operands.image(wave)?;
-        each_lane(wave, surroundings, |port| match (&image, kind) {
-            (Some(image), _) => {
-                kind.run(port, &operands, image, operands.texel(port, image, has_level))
-            }
-            (None, Kind::Store | Kind::StorePacked) => Ok(()),
-            (None, Kind::Atomic(transfer)) => transfer.run(port, None),
-            (None, _) => {
-                operands.put(port, [0; 4], Format::R32_UINT);
-                Ok(())
-            }
+        if wave.exec().is_empty() {
+            return Ok(());
+        }
+        if let Some(image) = operands.image(wave)? {
+            return each_lane(wave, surroundings, |port| {
+                kind.run(port, &operands, &image, operands.texel(port, &image, has_level))
+            });
+        }
+        let Some(values) = operands.unbound_values(wave) else { return Ok(()) };
+        each_lane(wave, surroundings, |port| {
+            let values = match kind {
+                Kind::Store { .. } => return Ok(()),
+                Kind::Atomic(transfer) => return transfer.run(port, None),
+                Kind::Load => values,
+                Kind::LoadSamples(channel) => [values[channel]; 4],
+                Kind::LoadPacked { .. } | Kind::Size => [0; 4],
+            };
+            operands.put(port, values, Format::R32_FLOAT);
+            Ok(())
         })
     });
     Ok(())
 }
 
+/// With a `dmask` of 0 nothing is fetched, and the result is zeros and LWE's status (RDNA4 10.1).
+fn load_nothing(operands: &Operands, builder: &mut Builder) {
+    let first = operands.channels.first;
+    let has_status = operands.access.lwe && usize::from(first) + operands.words < 256;
+    let words = operands.words + usize::from(has_status);
+    builder.action(move |wave, surroundings| {
+        each_lane(wave, surroundings, |port| {
+            (0..words).for_each(|word| *port.vgpr_mut(first, word) = 0);
+            Ok(())
+        })
+    });
+}
+
+/// `dmask` counts the VGPRs of an atomic's values (RDNA4 10.4.2).
+fn sized_atomic(operation: &str, mask: u8) -> Built<Atomic> {
+    let atomic = Atomic::named(operation).ok_or_else(no_meaning)?;
+    match (mask, atomic.compares()) {
+        (0x1, false) | (0x3, true) => Ok(atomic),
+        (0x3, false) | (0xf, true) if atomic.can_widen() => Ok(atomic.widened()),
+        _ => Err(format!("the guides do not allow a `dmask` of {mask:#x} on it")),
+    }
+}
+
 impl Kind {
     fn run(
-        self,
+        &self,
         port: &mut Port,
         operands: &Operands,
         image: &Image,
@@ -208,16 +275,24 @@ impl Kind {
         let place = image.texel_address(at).map(Place::global);
         let mut note =
             |kind| place.into_iter().for_each(|place| port.note(place, format.size(), 0, kind));
-        let values = match self {
+        let values = match *self {
+            Self::Atomic(transfer) if transfer.bytes() != format.size() => {
+                let bytes = transfer.bytes();
+                let reason = format!("a {bytes}-byte atomic is not defined on texels of {format}");
+                return Err(Stop::Unsupported(reason));
+            }
             Self::Atomic(transfer) => return transfer.run(port, place),
-            Self::Store | Self::StorePacked => {
+            Self::Store { .. } if place.is_none() => return Ok(()),
+            Self::Store { ref caveats, is_packed } => {
                 note(AccessKind::Write);
-                let values = operands.channels.take(port, format);
-                let stored = match self {
-                    Self::Store => image.store(memory, at, values),
-                    _ => image.store_packed(memory, at, bytemuck::cast(values)),
+                let conversion = image.conversion(port.wave.target.generation);
+                let (values, mask) = (operands.channels.take(port, format), operands.channels.mask);
+                let texel = if is_packed {
+                    bytemuck::cast(caveats.conversion.choose(conversion.fill(values, mask)))
+                } else {
+                    caveats.texel(conversion, values, mask)
                 };
-                return stored.map_err(|fault| port.fault(fault));
+                return image.store_packed(memory, at, texel).map_err(|fault| port.fault(fault));
             }
             Self::Size => {
                 operands.put(port, image.resource_info(at.coordinates[0]), Format::R32_UINT);

@@ -1,14 +1,19 @@
 //! LDS instructions.
 
-use quadwave_isa::{LdsAccess, Registers, slot};
+use quadwave_device::Disputed;
+use quadwave_isa::{Generation, LdsAccess, Registers, slot};
 
 use super::atomic::Atomic;
+use super::open::{OpenCase, choose};
 use super::port::{Place, Port, each_lane};
 use super::transfer::{Transfer, Width};
 use super::words::{Spread, Words};
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
 use crate::{Space, Stop};
+
+const ONE_EXCHANGE: &str = "whether an exchange with two equal offsets takes place once or twice";
+const COUNTER_BASE: &str = "whether M0 is added to the address of `ds_append` and `ds_consume`";
 
 pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) -> Built {
     if access.gds || operation.contains("_gs_reg") {
@@ -20,34 +25,13 @@ pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) 
     if let "ds_append" | "ds_consume" = operation {
         return count_lanes(operation, access, builder);
     }
-    let first = |registers: Option<Registers>| registers.map(|it| it.first);
-    let (result, mut data) = (first(access.destination), access.data.map(first));
     if let Some(atomic) = Atomic::named(operation) {
-        // Before gfx11, the compared value came first.
-        if operation.starts_with("ds_cmpst_") {
-            data.reverse();
-        }
-        let (is_wide, words) = (atomic.is_wide, 1 + u8::from(atomic.is_wide));
-        return each_address(
-            operation,
-            access,
-            4 * usize::from(words),
-            None,
-            builder,
-            move |port, places| {
-                let lane = port.lane;
-                let data = data.map(|first| {
-                    first.map_or(0, |first| port.wave.lane_value(first, is_wide, lane))
-                });
-                for (index, &place) in places.iter().enumerate() {
-                    let old = port.atomic(place, atomic, [data[index], data[1]])?;
-                    result.into_iter().for_each(|first| {
-                        port.wave.set_lane_value(first + words * index as u8, is_wide, lane, old)
-                    });
-                }
-                Ok(())
-            },
-        );
+        return build_atomic(operation, atomic, access, builder);
+    }
+    let (result, mut data) = (first_vgpr(access.destination), access.data.map(first_vgpr));
+    // Equal offsets then make one write, of the first value (RDNA2 10.4.3).
+    if has_equal_offsets(operation, access) && builder.target.generation < Generation::Gfx11 {
+        data[1] = None;
     }
     let width = Width::named(operation)?;
     let is_plain = (operation.starts_with("ds_load_") || operation.starts_with("ds_store_"))
@@ -71,6 +55,53 @@ pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) 
             })
         },
     )
+}
+
+fn first_vgpr(registers: Option<Registers>) -> Option<u8> {
+    registers.map(|registers| registers.first)
+}
+
+fn has_equal_offsets(operation: &str, access: &LdsAccess) -> bool {
+    let [offset0, offset1] = access.offset.to_le_bytes();
+    operation.contains("_2addr") && offset0 == offset1
+}
+
+fn build_atomic(
+    operation: &str,
+    atomic: Atomic,
+    access: &LdsAccess,
+    builder: &mut Builder,
+) -> Built {
+    let (result, mut data) = (first_vgpr(access.destination), access.data.map(first_vgpr));
+    // Before gfx11, the compared value came first.
+    if operation.starts_with("ds_cmpst_") {
+        data.reverse();
+    }
+    let (is_wide, words) = (atomic.is_wide, 1 + u8::from(atomic.is_wide));
+    let repeats = has_equal_offsets(operation, access);
+    // RDNA2 10.4.3 makes one exchange of it, where AnyPS5 measured two on gfx1035.
+    let count_case = (repeats && builder.target.generation < Generation::Gfx11)
+        .then(|| OpenCase::new(builder, ONE_EXCHANGE));
+    // From gfx11, the pseudocode reads both places before it writes either.
+    let reads_first = repeats && count_case.is_none();
+    each_address(operation, access, 4 * usize::from(words), None, builder, move |port, places| {
+        let lane = port.lane;
+        let data =
+            data.map(|vgpr| vgpr.map_or(0, |vgpr| port.wave.lane_value(vgpr, is_wide, lane)));
+        let first = port.atomic(places[0], atomic, data)?;
+        let mut returned = [first; 2];
+        let is_made = choose(count_case.as_ref(), Disputed { primary: true, alternative: false });
+        if let Some(&place) = places.get(1).filter(|_| is_made) {
+            let second = port.atomic(place, atomic, [data[1]; 2])?;
+            returned[1] = if reads_first { first } else { second };
+        }
+        if let Some(result) = result {
+            for (index, &old) in (0..).zip(&returned[..places.len()]) {
+                port.wave.set_lane_value(result + words * index, is_wide, lane, old);
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Gives `run` each lane's one or two places, for elements of `size` bytes.
@@ -114,9 +145,14 @@ fn count_lanes(operation: &str, access: &LdsAccess, builder: &mut Builder) -> Bu
     let name = if operation == "ds_append" { "ds_add_u32" } else { "ds_sub_u32" };
     let (atomic, result) = Atomic::named(name).zip(access.destination).ok_or_else(no_meaning)?;
     let offset = u32::from(access.offset);
+    // LLVM puts the address in M0, and ACO leaves M0 unset. RDNA4's pseudocode has no M0.
+    let base_case = (builder.target.generation < Generation::Gfx12)
+        .then(|| OpenCase::new(builder, COUNTER_BASE));
     builder.action(move |wave, surroundings| {
         let (count, mut old) = (wave.exec().count() as u64, None);
-        let place = Place(Space::Lds, ((wave.sgpr(slot::M0) & 0xffff) + offset).into());
+        let base = Disputed { primary: wave.sgpr(slot::M0) & 0xffff, alternative: 0 };
+        let base = base_case.as_ref().map_or(0, |case| case.choose(base));
+        let place = Place(Space::Lds, (base + offset).into());
         each_lane(wave, surroundings, |port| {
             let value = old.map_or_else(|| port.atomic(place, atomic, [count, 0]), Ok)?;
             *port.vgpr_mut(result.first, 0) = *old.insert(value) as u32;

@@ -3,12 +3,15 @@
 mod atomic;
 mod buffer;
 mod flat;
+mod float_atomic;
 mod image;
 mod lds;
+mod open;
 mod port;
 mod recent;
 mod sample;
 mod scalar;
+mod scratch;
 mod stack;
 mod transfer;
 mod words;
@@ -20,13 +23,11 @@ use quadwave_isa::{Body, Instruction, Operand, Segment, Target};
 
 use self::atomic::Atomic;
 use self::recent::Recent;
-pub use self::sample::derivative_inputs;
+pub use self::sample::{address_vgprs, derivative_inputs};
+pub(crate) use self::scratch::Scratch;
 use crate::Wave;
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;
-
-/// What scratch holds until something is stored.
-const UNWRITTEN_SCRATCH: u32 = 0xcdcd_cdcd;
 
 /// What a wave keeps for its memory instructions.
 #[derive(Clone, Debug, Default)]
@@ -35,8 +36,7 @@ pub(crate) struct State {
     pub scratch_size: u32,
     /// The hardware registers FLAT_SCRATCH_LO and FLAT_SCRATCH_HI.
     pub flat_scratch: [u32; 2],
-    /// Each word of scratch for every lane. It grows as it is touched.
-    pub scratch: Vec<[u32; 64]>,
+    pub scratch: Scratch,
     images: Recent<8, Option<Arc<Image>>>,
     samplers: Recent<4, Sampler>,
 }
@@ -45,10 +45,6 @@ impl State {
     pub(crate) fn reset(&mut self) {
         self.flat_scratch = [0; 2];
         self.scratch.clear();
-    }
-
-    fn grow_scratch(&mut self, words: usize) {
-        self.scratch.resize(words.max(self.scratch.len()), [UNWRITTEN_SCRATCH; 64]);
     }
 }
 

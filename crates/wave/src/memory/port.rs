@@ -1,9 +1,13 @@
 //! One lane's way to each address space. It tells observers what was touched.
 
 use quadwave_device::{ADDRESS_MASK, Fault, FaultCause, PRIVATE_APERTURE, SHARED_APERTURE};
+use quadwave_isa::Generation::{self, Gfx11, Gfx12};
 
 use super::atomic::Atomic;
+use super::float_atomic::{Environment, Unit};
 use crate::{AccessKind, MemoryAccess, Space, Stop, Surroundings, Wave};
+
+const STRADDLES_LDS: &str = "the guides do not say what an access across the end of LDS does";
 
 /// A byte of an address space.
 #[derive(Clone, Copy)]
@@ -15,11 +19,12 @@ impl Place {
         Self(Space::Global, address & ADDRESS_MASK)
     }
 
-    /// The base address alone chooses the space.
+    /// The base address alone chooses the space. On gfx12, an LDS address has 17 bits (RDNA4 11.2).
     #[inline]
-    pub(super) fn flat(base: u64, offset: i32) -> Self {
-        let within = (base as u32).wrapping_add_signed(offset).into();
+    pub(super) fn flat(generation: Generation, base: u64, offset: i32) -> Self {
+        let within = u64::from((base as u32).wrapping_add_signed(offset));
         match base & !0xffff_ffff {
+            SHARED_APERTURE if generation == Gfx12 => Self(Space::Lds, within & 0x1_ffff),
             SHARED_APERTURE => Self(Space::Lds, within),
             PRIVATE_APERTURE => Self(Space::Scratch, within),
             _ => Self::global(base.wrapping_add_signed(offset.into())),
@@ -98,9 +103,27 @@ impl Port<'_, '_> {
         let memory = self.surroundings.memory;
         match place.0 {
             Space::Global if size >= 4 => memory.read_words(place.1, &mut words[..size / 4]),
+            Space::Lds if self.surroundings.lds.straddles_end(place.1, size) => {
+                return self.read_across_lds_end(place.1 as u32, words);
+            }
             _ => self.read_bytes(place, &mut bytemuck::cast_slice_mut(words)[..size]),
         }
         .map_err(|fault| self.fault(fault))
+    }
+
+    /// gfx11 reads zero for the whole load (RDNA3 3.3.4.1), and gfx12 for each word that is not
+    /// wholly inside (RDNA4 3.3.5.1).
+    #[cold]
+    fn read_across_lds_end(&self, address: u32, words: &mut [u32]) -> Result<(), Stop> {
+        let lds = &self.surroundings.lds;
+        let inside = match self.wave.target.generation {
+            Gfx12 => (lds.size() - address) as usize / 4,
+            Gfx11 => 0,
+            _ => return Err(Stop::unsupported(STRADDLES_LDS)),
+        };
+        words.fill(0);
+        lds.read(address, bytemuck::cast_slice_mut(&mut words[..inside]));
+        Ok(())
     }
 
     #[inline]
@@ -115,6 +138,13 @@ impl Port<'_, '_> {
         let memory = self.surroundings.memory;
         match place.0 {
             Space::Global if size >= 4 => memory.write_words(place.1, &words[..size / 4]),
+            // RDNA4 3.3.5.1 writes the bytes that fit.
+            Space::Lds
+                if self.surroundings.lds.straddles_end(place.1, size)
+                    && self.wave.target.generation != Gfx12 =>
+            {
+                return Err(Stop::unsupported(STRADDLES_LDS));
+            }
             _ => self.write_bytes(place, &bytemuck::cast_slice(words)[..size]),
         }
         .map_err(|fault| self.fault(fault))
@@ -129,13 +159,23 @@ impl Port<'_, '_> {
     ) -> Result<u64, Stop> {
         let size = if atomic.is_wide { 8 } else { 4 };
         self.note(place, size, 0, AccessKind::Atomic);
-        let (memory, mode) = (self.surroundings.memory, self.wave.mode());
-        let update = |old| atomic.apply(old, data, mode);
+        let (memory, generation) = (self.surroundings.memory, self.wave.target.generation);
+        let unit = match place.0 {
+            Space::Lds if atomic.is_ds => Unit::Lds,
+            Space::Lds => Unit::FlatLds,
+            Space::Global | Space::Scratch => Unit::Cache,
+        };
+        let setting = Environment { generation, unit, mode: self.wave.mode() };
+        let update = |old| atomic.apply(old, data, setting);
+        let violation = |cause| Err(Fault::new(place.1, size, true, cause));
         match place.0 {
             Space::Global if atomic.is_wide => memory.atomic64(place.1, update),
             Space::Global => {
                 memory.atomic32(place.1, |old| update(old.into()) as u32).map(u64::from)
             }
+            // Both are a MEMVIOL (RDNA3 3.3.3 and 11.1.1).
+            _ if !place.1.is_multiple_of(size as u64) => violation(FaultCause::Misaligned),
+            Space::Scratch if atomic.is_wide => violation(FaultCause::WideScratchAtomic),
             _ => {
                 let mut bytes = [0; 8];
                 let read =
@@ -153,9 +193,10 @@ impl Port<'_, '_> {
             Space::Global => self.surroundings.memory.read(address, bytes)?,
             Space::Lds => self.surroundings.lds.read(address as u32, bytes),
             Space::Scratch => {
-                self.reach_scratch(address, bytes.len(), false)?;
+                self.check_scratch(address, bytes.len(), false)?;
                 for (at, byte) in (address as usize..).zip(bytes) {
-                    *byte = *self.scratch_byte(at);
+                    let word = self.wave.memory.scratch.word(at / 4, self.lane);
+                    *byte = word.to_le_bytes()[at % 4];
                 }
             }
         }
@@ -167,30 +208,21 @@ impl Port<'_, '_> {
             Space::Global => self.surroundings.memory.write(address, bytes)?,
             Space::Lds => self.surroundings.lds.write(address as u32, bytes),
             Space::Scratch => {
-                self.reach_scratch(address, bytes.len(), true)?;
+                self.check_scratch(address, bytes.len(), true)?;
                 for (at, byte) in (address as usize..).zip(bytes) {
-                    *self.scratch_byte(at) = *byte;
+                    let word = &mut self.wave.memory.scratch.row_mut(at / 4)[self.lane];
+                    bytemuck::bytes_of_mut(word)[at % 4] = *byte;
                 }
             }
         }
         Ok(())
     }
 
-    fn reach_scratch(&mut self, address: u64, size: usize, write: bool) -> Result<(), Fault> {
-        let (state, words) = (&mut self.wave.memory, (address as usize + size).div_ceil(4));
-        if words > state.scratch_size.div_ceil(4) as usize {
-            return Err(Fault::new(
-                address,
-                size,
-                write,
-                FaultCause::BeyondScratch(state.scratch_size),
-            ));
+    fn check_scratch(&self, address: u64, size: usize, write: bool) -> Result<(), Fault> {
+        let limit = self.wave.memory.scratch_size;
+        if address + size as u64 > u64::from(limit).next_multiple_of(4) {
+            return Err(Fault::new(address, size, write, FaultCause::BeyondScratch(limit)));
         }
-        state.grow_scratch(words);
         Ok(())
-    }
-
-    fn scratch_byte(&mut self, at: usize) -> &mut u8 {
-        &mut bytemuck::bytes_of_mut(&mut self.wave.memory.scratch[at / 4][self.lane])[at % 4]
     }
 }

@@ -90,24 +90,40 @@ impl Items {
     }
 }
 
+/// The shape of an instruction's address. On gfx9 the descriptor decides, and a bad one counts as 1D.
+fn shape(access: &ImageAccess, wave: &Wave) -> Shape {
+    let described = || {
+        let words = wave.sgprs(scalar_slot(Some(access.resource)).ok()?);
+        Some(Image::decode(wave.target.generation, &words).ok()??.descriptor().kind)
+    };
+    Shape::of(access, access.dimension.or_else(described).unwrap_or(ImageKind::D1))
+}
+
 /// The VGPRs that an instruction reads in other lanes of each quad, to find their derivatives.
 pub fn derivative_inputs(instruction: &Instruction, wave: &Wave) -> Vec<u8> {
     let Body::Image(access) = &instruction.body else { return Vec::new() };
-    let generation = wave.target.generation;
-    let items = Items::named(instruction.opcode.operation, access, generation);
+    let items = Items::named(instruction.opcode.operation, access, wave.target.generation);
     if access.sampler.is_none() || items.detail != Detail::Implicit {
         return Vec::new();
     }
-    let described =
-        || Image::decode(generation, &wave.sgprs(scalar_slot(Some(access.resource)).ok()?)).ok()?;
-    let kind = access
-        .dimension
-        .is_none()
-        .then(described)
-        .flatten()
-        .map_or(ImageKind::D1, |it| it.descriptor().kind);
-    let words = Shape::of(access, kind).axes.div_ceil(1 + usize::from(access.a16));
+    let words = shape(access, wave).axes.div_ceil(1 + usize::from(access.a16));
     (0..words).map(|word| address_vgpr(access, items.extras() + word)).collect()
+}
+
+/// Every VGPR of an image instruction's address. gfx9 encodes only the first, and its descriptor
+/// decides how many follow.
+pub fn address_vgprs(instruction: &Instruction, wave: &Wave) -> Vec<u8> {
+    let Body::Image(access) = &instruction.body else { return Vec::new() };
+    let operation = instruction.opcode.operation;
+    if access.dimension.is_some() || operation == "image_get_resinfo" {
+        return access.address.clone();
+    }
+    let (items, shape) = (Items::named(operation, access, Generation::Gfx9), shape(access, wave));
+    let words = |count: usize| count.div_ceil(1 + usize::from(access.a16));
+    let gradients = if items.detail == Detail::Gradients { 2 * words(shape.axes) } else { 0 };
+    let has_level = items.detail == Detail::Stated || items.clamp || operation.contains("_mip");
+    let body = words(shape.components() + usize::from(has_level));
+    (0..items.extras() + gradients + body).map(|word| address_vgpr(access, word)).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -137,7 +153,7 @@ pub(super) fn build(operation: &str, mut operands: Operands, builder: &mut Build
         () if operation == "image_get_lod" => Query::Lod,
         () if operation.contains("gather4") => {
             operands = operands.with_four_values();
-            Query::Gather(operands.access.channel_mask.trailing_zeros() as usize % 4)
+            Query::Gather(operands.chosen_channel()?)
         }
         () => Query::Filter,
     };
@@ -145,7 +161,7 @@ pub(super) fn build(operation: &str, mut operands: Operands, builder: &mut Build
     let items = Items::named(operation, access, builder.target.generation);
     let is_simple = query == Query::Filter
         && !(items.offsets || items.reference || items.half_gradients || operation.contains("_cd"))
-        && !(items.clamp || access.a16 || access.d16 || access.tfe || access.lwe);
+        && !(items.clamp || access.a16 || access.d16);
     let (sampler, settings) = (scalar_slot(access.sampler)?, builder.settings);
     let tripwire = operation.contains("_cd").then(|| builder.caveat(Doubt::Open(COARSE)));
     let shares_gradients = tripwire.is_some() && settings.reading == Reading::Alternative;
@@ -167,8 +183,17 @@ impl Sampling {
             return Ok(());
         }
         let Some(image) = self.operands.image(wave)? else {
-            return self.put(wave, surroundings, &[[0; 4]; 64], Format::R32_FLOAT);
+            let Some(texel) = self.operands.unbound_values(wave) else { return Ok(()) };
+            let values = match self.query {
+                Query::Filter => texel,
+                Query::Gather(channel) => [texel[channel]; 4],
+                Query::Lod => [0; 4],
+            };
+            return self.put(wave, surroundings, &[values; 64], Format::R32_FLOAT);
         };
+        if self.operands.access.lwe && image.descriptor().min_lod_warning != 0 {
+            return Err(Stop::unsupported("LOD warnings (MIN_LOD_WARN) are not supported"));
+        }
         let (generation, words) = (wave.target.generation, wave.sgprs(self.sampler));
         let decode = || Sampler::decode(generation, &words).map_err(Stop::unsupported);
         let mut sampler = *wave.memory.samplers.get_or_decode(words, decode)?;

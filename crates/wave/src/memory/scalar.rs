@@ -1,8 +1,9 @@
 //! Scalar loads.
 
-use quadwave_device::{ADDRESS_MASK, BufferDescriptor, Fault, Memory};
-use quadwave_isa::{Operand, ScalarMemory, ValueType};
+use quadwave_device::{ADDRESS_MASK, Disputed, Fault, Memory, ScalarBuffer};
+use quadwave_isa::{Generation, Operand, ScalarMemory, ValueType, slot};
 
+use super::open::{OpenCase, choose};
 use super::scalar_slot;
 use super::transfer::Width;
 use crate::meaning::{Built, no_meaning};
@@ -12,6 +13,52 @@ use crate::{AccessKind, MemoryAccess, Space, Stop};
 /// Compilers widen a load as far as its alignment allows, so it may overhang a buffer within this.
 const LINE: u64 = 64;
 
+const BUFFER_SUM: &str = "how a scalar buffer load adds offsets that are unaligned or overflow";
+const NEGATIVE_SUM: &str = "what a scalar load reads when its offsets add up to less than zero";
+
+/// The parts of a scalar load's address that its instruction fixes.
+struct Addressing {
+    generation: Generation,
+    bytes: u64,
+    offset: i64,
+    /// How the two offsets add up, if this instruction can meet that case.
+    sum: Option<OpenCase>,
+}
+
+impl Addressing {
+    /// Each part of an address drops its low bits before the parts are added (RDNA4 8.1.1).
+    #[inline]
+    fn aligned(&self, part: u64) -> u64 {
+        part & !(self.bytes.min(4) - 1)
+    }
+
+    /// The address, and how many bytes are read there.
+    #[inline]
+    fn of_pointer(&self, pointer: u64, scalar_offset: u32) -> (u64, u64) {
+        let offset =
+            self.aligned(scalar_offset.into()).wrapping_add(self.aligned(self.offset as u64));
+        let alternative = if (offset as i64) < 0 { 0 } else { self.bytes };
+        let size = choose(self.sum.as_ref(), Disputed { primary: self.bytes, alternative });
+        (self.aligned(pointer).wrapping_add(offset), size)
+    }
+
+    /// The address, and how many bytes from there on are in range.
+    #[inline]
+    fn of_buffer(&self, buffer: ScalarBuffer, scalar_offset: u32) -> (u64, u64) {
+        let is_gfx12 = self.generation == Generation::Gfx12;
+        let (scalar_offset, offset) = (u64::from(scalar_offset), self.offset as u64);
+        let primary = self.aligned(scalar_offset) + self.aligned(offset);
+        // RDNA3 8.1.2 aligns the sum, where ACO counts on each part being aligned.
+        let alternative = if is_gfx12 { primary } else { self.aligned(scalar_offset + offset) };
+        let alternative = alternative & 0xffff_ffff;
+        let offset = choose(self.sum.as_ref(), Disputed { primary, alternative });
+        // A word that only begins inside is in range (RDNA3 8.4.1), but not on gfx12 (RDNA4 8.1.2).
+        let spare = if is_gfx12 { 0 } else { self.bytes.min(4) - 1 };
+        let in_range = self.aligned(buffer.size + spare).saturating_sub(offset);
+        (self.aligned(buffer.address) + offset, in_range.min(self.bytes))
+    }
+}
+
 pub(super) fn build(operation: &str, access: &ScalarMemory, builder: &mut Builder) -> Built {
     let is_buffer = operation.starts_with("s_buffer_load_");
     if !is_buffer && !operation.starts_with("s_load_") {
@@ -19,32 +66,38 @@ pub(super) fn build(operation: &str, access: &ScalarMemory, builder: &mut Builde
     }
     let (width, base, offset) =
         (Width::named(operation)?, scalar_slot(access.base)?, i64::from(access.offset));
-    let destination = scalar_slot(access.data).ok();
+    let destination = match scalar_slot(access.data) {
+        Ok(slot::M0..) => return Err("the guides forbid a load into M0 or EXEC".to_owned()),
+        // Only a trap handler can write TTMP registers (RDNA3 3.3.1.4).
+        Ok(slot::TTMP..) | Err(_) => None,
+        Ok(first) => Some(first),
+    };
     let scalar_offset =
         builder.scalar(access.scalar_offset.unwrap_or(Operand::Null), ValueType::I32)?.0[0];
-    let generation = builder.target.generation;
+    let has_register = access.scalar_offset.is_some_and(|operand| operand != Operand::Null);
+    if is_buffer && offset < 0 {
+        return Err("its offset is negative, which the guides forbid".to_owned());
+    }
+    let question = match is_buffer {
+        true => (has_register && offset > 0).then_some(BUFFER_SUM),
+        false => (offset < 0).then_some(NEGATIVE_SUM),
+    };
+    let addressing = Addressing {
+        generation: builder.target.generation,
+        bytes: width.bytes as u64,
+        offset,
+        sum: question.map(|question| OpenCase::new(builder, question)),
+    };
     builder.action(move |wave, surroundings| {
-        let aligned = |address: u64| address & !(width.bytes.min(4) as u64 - 1);
-        let offset = u64::from(scalar_offset.read(&wave.registers)).wrapping_add_signed(offset);
+        let scalar_offset = scalar_offset.read(&wave.registers);
         let (address, size) = if is_buffer {
-            let (buffer, offset) = (
-                BufferDescriptor::decode(generation, &wave.sgprs(base)),
-                aligned(offset & 0xffff_ffff),
-            );
-            let in_range = buffer.scalar_limit().saturating_sub(offset).min(width.bytes as u64);
-            (
-                aligned(buffer.address) + offset,
-                in_range.next_multiple_of(width.bytes.min(4) as u64) as usize,
-            )
+            addressing.of_buffer(ScalarBuffer::decode(&wave.sgprs(base)), scalar_offset)
         } else {
-            (
-                aligned(bytemuck::cast::<_, u64>(wave.sgprs::<2>(base)).wrapping_add(offset)),
-                width.bytes,
-            )
+            addressing.of_pointer(bytemuck::cast(wave.sgprs::<2>(base)), scalar_offset)
         };
         let (address, mut words) = (address & ADDRESS_MASK, [0; 16]);
         if size > 0 {
-            read(surroundings.memory, address, &mut words, size)
+            read(surroundings.memory, address, &mut words, size as usize)
                 .map_err(|fault| Stop::Fault { lane: None, fault })?;
             let (space, kind, size) = (Space::Global, AccessKind::Read, size as u32);
             wave.effects.accesses.extend(wave.observed.then_some(MemoryAccess {

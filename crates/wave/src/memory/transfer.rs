@@ -181,7 +181,7 @@ impl Channels {
         }
     }
 
-    /// Channels that take no part are zero.
+    /// Channels that take no part are left zero.
     pub(super) fn take(self, port: &Port, format: quadwave_device::Format) -> [u32; 4] {
         let mut values = [0; 4];
         for (at, channel) in self.each() {

@@ -119,12 +119,14 @@ impl Words {
                 }
             }
             _ => {
-                let last = indices.iter().fold(0, |last, &index| index.max(last));
-                wave.memory.grow_scratch(last as usize + self.count);
                 let mut scratch = std::mem::take(&mut wave.memory.scratch);
                 match self.stores {
-                    true => self.each(wave, indices, |word, at, lane| scratch[at][lane] = *word),
-                    false => self.each(wave, indices, |word, at, lane| *word = scratch[at][lane]),
+                    true => {
+                        self.each(wave, indices, |word, at, lane| scratch.row_mut(at)[lane] = *word)
+                    }
+                    false => {
+                        self.each(wave, indices, |word, at, lane| *word = scratch.word(at, lane))
+                    }
                 }
                 wave.memory.scratch = scratch;
             }

@@ -1,0 +1,134 @@
+//! What formatted buffer and image instructions make of a texel. Colour targets round differently.
+//!
+//! "rocjitsu" is AMD's emulator, whose `buffer_format.cpp` records captures from gfx1100 and gfx1201.
+
+use quadwave_isa::Generation::{self, Gfx9, Gfx11, Gfx12};
+
+use super::{Format, Layout, Numeric, channel};
+use crate::{Disputed, Selects};
+
+/// The format and DST_SEL of a formatted access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Conversion {
+    /// Whose rules apply.
+    pub generation: Generation,
+    /// The format in memory.
+    pub format: Format,
+    /// Which stored channel each of the shader's channels is.
+    pub selects: Selects,
+}
+
+/// What a formatted store writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StoredTexel {
+    /// The texel, in the low bits.
+    pub bits: Disputed<u128>,
+    /// A float was rounded up, where no capture shows that the hardware does not truncate.
+    pub is_approximate: bool,
+}
+
+/// The steps of a store that differ between generations or readings.
+#[derive(Clone, Copy)]
+struct Packing {
+    /// USCALED and SSCALED convert as UNORM and SNORM do.
+    normalizes_scaled: bool,
+    encodes_srgb: bool,
+    truncates_halves: bool,
+    /// 0.5 becomes 1 in a one-bit UNORM channel.
+    one_bit_tie_rounds_up: bool,
+}
+
+impl Conversion {
+    /// What a buffer load returns for this element, or for none if it is out of range.
+    ///
+    /// From gfx11, a select that names a channel past the format's last wraps round (rocjitsu).
+    pub fn load_element(self, texel: Option<u128>) -> Disputed<[u32; 4]> {
+        let filled = texel.map_or([0; 4], |texel| self.format.load(texel));
+        let channels = self.format.channels();
+        let wrapped = std::array::from_fn(|channel| filled[channel % channels]);
+        let primary = if self.generation >= Gfx11 { wrapped } else { filled };
+        Disputed { primary, alternative: wrapped }
+            .map(|values| self.selects.load(values, self.format.one()))
+    }
+
+    /// What a store writes. The shader supplies the channels of `values` that have a bit in `mask`.
+    pub fn store(self, values: [u32; 4], mask: u8) -> StoredTexel {
+        let Self { generation, format, selects } = self;
+        let filled = self.fill(values, mask);
+        let routed = selects.store(filled.primary, format);
+        let other_routed = match generation {
+            Gfx9 => selects.invert(filled.alternative, format.one()),
+            _ => selects.store(filled.alternative, format),
+        };
+        let packing = Packing {
+            normalizes_scaled: generation >= Gfx11,
+            encodes_srgb: true,
+            truncates_halves: generation >= Gfx11,
+            one_bit_tie_rounds_up: false,
+        };
+        let other_packing = Packing {
+            normalizes_scaled: true,
+            encodes_srgb: false,
+            one_bit_tie_rounds_up: true,
+            ..packing
+        };
+        let primary = packing.pack(format, routed);
+        let may_differ = routed[..format.channels()] != other_routed[..format.channels()]
+            || matches!(format.numeric, Numeric::Uscaled | Numeric::Sscaled | Numeric::Srgb)
+            || matches!(format.layout, Layout::Rgb5A1 | Layout::R1Gba5);
+        let alternative =
+            if may_differ { other_packing.pack(format, other_routed) } else { primary };
+        StoredTexel {
+            bits: Disputed { primary, alternative },
+            is_approximate: rounded_up(format, routed, primary),
+        }
+    }
+
+    /// Completes the channels that a store leaves out: with zeros, or on gfx12 with its first value
+    /// (RDNA4 10.4.2). RDNA4 9.3.2 and rocjitsu give zeros there too unless that value is X.
+    pub fn fill(self, values: [u32; 4], mask: u8) -> Disputed<[u32; 4]> {
+        let is_supplied = |channel: usize| mask >> channel & 1 != 0;
+        let first = (0..4).find(|&channel| is_supplied(channel) && self.generation == Gfx12);
+        Disputed { primary: first, alternative: first.filter(|&channel| channel == 0) }.map(
+            |source| {
+                let filler = source.map_or(0, |channel| values[channel]);
+                std::array::from_fn(|i| if is_supplied(i) { values[i] } else { filler })
+            },
+        )
+    }
+}
+
+impl Packing {
+    fn pack(self, format: Format, values: [u32; 4]) -> u128 {
+        format.encode_with(values, |numeric, width, value| self.channel(numeric, width, value))
+    }
+
+    fn channel(self, numeric: Numeric, width: u32, value: u32) -> u32 {
+        let numeric = match numeric {
+            Numeric::Uscaled if self.normalizes_scaled => Numeric::Unorm,
+            Numeric::Sscaled if self.normalizes_scaled => Numeric::Snorm,
+            Numeric::Srgb if !self.encodes_srgb => Numeric::Unorm,
+            numeric => numeric,
+        };
+        let float = f32::from_bits(value);
+        // Only 0.5 can tie, and in wider channels its even neighbour is the one further from zero.
+        let value = match (numeric, width) {
+            (Numeric::Float, 16) if self.truncates_halves => {
+                return channel::truncate_to_half(float).into();
+            }
+            (Numeric::Snorm, 2) if float.abs() == 0.5 => float.signum().to_bits(),
+            (Numeric::Unorm, 1) if float == 0.5 && self.one_bit_tie_rounds_up => 1f32.to_bits(),
+            _ => value,
+        };
+        channel::encode(numeric, width, value)
+    }
+}
+
+/// Whether a float of fewer than 32 bits came out further from zero than it went in.
+fn rounded_up(format: Format, values: [u32; 4], texel: u128) -> bool {
+    let magnitude = |value: u32| f32::from_bits(value).abs();
+    format.numeric == Numeric::Float
+        && format.layout.widths()[0] < 32
+        && (format.decode(texel).into_iter().zip(values).take(format.channels()))
+            .any(|(stored, given)| magnitude(stored) > magnitude(given))
+}

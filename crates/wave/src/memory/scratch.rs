@@ -1,0 +1,44 @@
+//! The contents of a wave's scratch.
+
+/// What scratch holds until something is stored.
+const UNWRITTEN: u32 = 0xcdcd_cdcd;
+/// How many words of each lane a page holds.
+const PAGE_WORDS: usize = 16;
+
+type Page = [[u32; 64]; PAGE_WORDS];
+
+/// Each word of scratch for every lane. Only pages that were written take memory.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scratch {
+    pages: Vec<Option<Box<Page>>>,
+}
+
+impl Scratch {
+    pub(crate) fn clear(&mut self) {
+        self.pages.clear();
+    }
+
+    /// One lane's word with this index.
+    #[inline]
+    pub(crate) fn word(&self, index: usize, lane: usize) -> u32 {
+        match self.pages.get(index / PAGE_WORDS) {
+            Some(Some(page)) => page[index % PAGE_WORDS][lane],
+            _ => UNWRITTEN,
+        }
+    }
+
+    /// Every lane's word with this index.
+    #[inline]
+    pub(crate) fn row_mut(&mut self, index: usize) -> &mut [u32; 64] {
+        let number = index / PAGE_WORDS;
+        if number >= self.pages.len() {
+            self.pages.resize(number + 1, None);
+        }
+        &mut self.pages[number].get_or_insert_with(unwritten_page)[index % PAGE_WORDS]
+    }
+}
+
+#[cold]
+fn unwritten_page() -> Box<Page> {
+    Box::new([[UNWRITTEN; 64]; PAGE_WORDS])
+}

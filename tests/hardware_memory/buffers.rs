@@ -1,0 +1,86 @@
+//! Buffer addressing and range checks.
+
+use super::*;
+
+/// Runs `code` on a buffer whose words are 100, 101 and so on. v0 is 1 and v1 is 77.
+fn counting(targets: &'static [Target], code: &str) -> Case {
+    on(targets, code).buffer("", &Vec::from_iter(100..164)).vgprs(&[1, 77, 77])
+}
+
+/// RDNA3 9.4.1 checks the whole word. The sources for earlier chips disagree.
+#[test]
+fn a_word_across_the_end_of_a_raw_buffer_is_out_of_range() {
+    let load =
+        |records| format!("s_mov_b32 s2, {records}; buffer_load_dword v1, off, s[0:3], 0 offset:4");
+    counting(FROM_GFX11, &load(6)).gives(1, &[0]);
+    counting(BEFORE_GFX11, &load(6)).is_inconclusive("across the end of a raw buffer");
+    counting(ALL, &load(4)).gives(1, &[0]);
+    counting(ALL, &load(8)).gives(1, &[101]);
+}
+
+/// Captures from gfx1100 and gfx1201, in AMD's rocjitsu emulator.
+#[test]
+fn swizzling_needs_an_index_from_gfx11() {
+    let swizzled = "s_or_b32 s1, s1, 0x40100000";
+    counting(FROM_GFX11, &format!("{swizzled}; buffer_load_dword v1, off, s[0:3], 0 offset:4"))
+        .gives(1, &[101]);
+    counting(
+        FROM_GFX11,
+        &format!("{swizzled}; buffer_load_dword v1, v0, s[0:3], 0 idxen offset:4"),
+    )
+    .gives(1, &[109]);
+}
+
+/// The same captures. Earlier guides add both.
+#[test]
+fn an_index_overrides_the_lane_from_gfx11() {
+    let code = "s_bitset1_b32 s1, 18; s_bitset1_b32 s3, 23; s_mov_b32 exec_lo, 4; v_mov_b32 v0, 1
+        buffer_load_dword v1, v0, s[0:3], 0 idxen; v_readlane_b32 s16, v1, 2; s_mov_b32 exec_lo, 1
+        v_mov_b32 v1, s16";
+    counting(FROM_GFX11, code).gives(1, &[101]);
+    counting(&[Gfx1030], code).gives(1, &[103]);
+}
+
+/// Vega 8.1.5: with ADD_TID_ENABLE, a data format of 1 adds 16384 to the stride.
+#[test]
+fn the_data_format_extends_a_private_stride_on_gfx9() {
+    let mut words = vec![0; 4097];
+    words[4096] = 5;
+    on(
+        &[Gfx900],
+        "s_mov_b32 s3, 0x808000; s_mov_b32 exec_lo, 2; buffer_load_dword v1, off, s[0:3], 0;
+        v_readlane_b32 s16, v1, 1; s_mov_b32 exec_lo, 1; v_mov_b32 v1, s16",
+    )
+    .buffer("", &words)
+    .gives(1, &[5]);
+}
+
+/// RDNA3 9.6, and for ADD_TID_ENABLE the captures in rocjitsu.
+#[test]
+fn other_descriptors_reach_no_memory() {
+    let load = "buffer_load_dword v1, off, s[0:3], 0";
+    counting(FROM_GFX11, &format!("s_bitset1_b32 s3, 31; {load}")).gives(1, &[77]);
+    counting(RDNA, &format!("s_mov_b32 s3, 0x30800fac; {load}")).gives(1, &[0]);
+}
+
+/// RDNA4 9.1: the status is written only on a fault.
+#[test]
+fn tfe_leaves_its_status_alone() {
+    counting(ALL, "buffer_load_dword v[1:2], off, s[0:3], 0 tfe").gives(1, &[100, 77]);
+}
+
+#[test]
+fn what_the_guides_reserve_or_forbid_is_inconclusive() {
+    let (load, formatted) =
+        ("buffer_load_dword v1, off, s[0:3], 0", "buffer_load_format_x v1, off, s[0:3], 0");
+    counting(FROM_GFX11, &format!("s_bitset1_b32 s1, 31; {load}"))
+        .is_inconclusive("SWIZZLE_ENABLE");
+    counting(&[Gfx1200], &format!("s_bitset1_b32 s3, 27; {load}"))
+        .is_inconclusive("compressed data");
+    counting(ALL, &format!("s_xor_b32 s3, s3, 6; {formatted}")).is_inconclusive("DST_SEL");
+    counting(ALL, &format!("{formatted} offset:2")).is_inconclusive("not aligned");
+    // With no lane on, the descriptor is not read.
+    let skipped =
+        format!("s_bitset1_b32 s1, 31; s_mov_b32 exec_lo, 0; {load}; s_mov_b32 exec_lo, 1");
+    counting(FROM_GFX11, &skipped).gives(1, &[77]);
+}
