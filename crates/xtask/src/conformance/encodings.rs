@@ -56,7 +56,8 @@ fn generation(generation: Generation) -> Result<()> {
         );
         let mut kinds: Vec<_> = kinds.into_values().collect();
         kinds.sort_unstable_by(|a, b| b.cmp(a));
-        let passes = valid > 0 && f64::from(valid - wrong) >= pass_mark * f64::from(valid);
+        // Most blocks round-trip. If few do, llvm-mc's output was misread.
+        let passes = valid as usize > others && f64::from(agreed) >= pass_mark * f64::from(valid);
         let shown = kinds.iter().take(14).map(|(count, case)| format!("  {count} like {case}\n"));
         print!("{}", shown.collect::<String>());
         ensure!(passes, "{generation} misses the pass mark");
