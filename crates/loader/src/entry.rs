@@ -7,7 +7,9 @@ use quadwave_isa::{TooLong, WaveSize};
 use crate::error::{Loaded, Problem};
 use crate::metadata::{self, Stated};
 use crate::object::Object;
-use crate::{Cause, Function, Location, Options, Origin, Shader, Stage, assumptions, usage};
+use crate::{
+    Cause, Driver, Function, Location, Options, Origin, Shader, Stage, assumptions, usage,
+};
 
 pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<Shader> {
     let entry = choose(object, options)?;
@@ -20,10 +22,7 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<
     abi.stage = abi.stage.or_else(|| usage::stage(object, entry.offset));
     let driver = object.metadata.driver;
     abi.mode = abi.mode.or(driver.map(|_| metadata::driver_mode(object.generation.0)));
-    // A driver's listing includes its epilog, and a compute shader with no metadata has none.
-    if object.metadata.dumped.is_some() || !is_stage_stated && abi.stage == Some(Stage::Compute) {
-        refuse_cut_off(object, entry.offset)?;
-    }
+    refuse_cut_off(object, entry.offset, abi.stage.as_ref().filter(|_| !is_stage_stated))?;
     let shown = object.wave_size.or_else(|| usage::wave_size(object, entry.offset));
     let choices =
         [(options.wave_size, Origin::Caller), (wave_size, Origin::File), (shown, Origin::Code)];
@@ -100,25 +99,40 @@ fn refuse_unresolved(object: &Object, entry: u32) -> Loaded<()> {
         own.is_some_and(|it| it.contains(&offset)) || usage::may_leave_function(object, entry)
     };
     if let Some((_, name)) = object.unresolved.iter().find(|symbol| is_used(symbol.0)) {
-        return Err(Cause::Unsupported(format!("linking with the outside symbol `{name}`")).into());
+        let cause = match object.metadata.driver {
+            Some(_) => format!("this dump lacks the data of `{name}`, and running without it"),
+            None => format!("linking with the outside symbol `{name}`"),
+        };
+        return Err(Cause::Unsupported(cause).into());
     }
     match object.missing_data.iter().find(|&&offset| is_used(offset)) {
-        Some(&offset) if object.metadata.driver.is_some() => {
+        Some(&offset)
+            if matches!(object.metadata.driver, Some(Driver::Radv | Driver::Radeonsi)) =>
+        {
             let cause = "the listing is cut off: it lacks the constant data that this points at";
             Err(problem_at(object, offset, Cause::Invalid(cause.to_owned())))
         }
         Some(&offset) => {
-            let cause = "this points at data that a disassembly lacks, so load the ELF file: \
-                         running without the data";
+            let cause = "a disassembly lacks the data that this points at, and running without it";
             Err(problem_at(object, offset, Cause::Unsupported(cause.to_owned())))
         }
         None => Ok(()),
     }
 }
 
-fn refuse_cut_off(object: &Object, entry: u32) -> Loaded<()> {
-    let cause = Cause::Invalid("the code is cut off: it ends here with no `s_endpgm`".to_owned());
-    usage::open_end(object, entry).map_or(Ok(()), |last| Err(problem_at(object, last, cause)))
+/// A compiler's function may stop short, for an epilog. The cases here have none to come.
+fn refuse_cut_off(object: &Object, entry: u32, guessed_stage: Option<&Stage>) -> Loaded<()> {
+    let must_end = object.metadata.dumped.is_some() || guessed_stage == Some(&Stage::Compute);
+    let is_disassembly = object.metadata.is_disassembly && guessed_stage.is_some();
+    let last = (must_end || is_disassembly).then(|| usage::open_end(object, entry)).flatten();
+    // In a disassembly, padding or another function shows that this one is whole.
+    match last.filter(|&last| must_end || object.listing.range(last + 1..).next().is_none()) {
+        Some(last) => {
+            let cause = "the code is cut off: it ends here with no `s_endpgm`";
+            Err(problem_at(object, last, Cause::Invalid(cause.to_owned())))
+        }
+        None => Ok(()),
+    }
 }
 
 fn problem_at(object: &Object, offset: u32, cause: Cause) -> Problem {

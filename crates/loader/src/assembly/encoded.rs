@@ -13,6 +13,9 @@ use super::assembler::Assembler;
 use super::line::Line;
 use crate::error::Loaded;
 
+/// Modifiers with a value. Where AMD's syntax leaves one out, LLVM's default need not be meant.
+const AMD_DEFAULTS: &[&str] = &["dmask:", "wait_exp:", "wait_v", "op_sel_hi:", "dst_unused:"];
+
 /// An instruction as the disassembler saw it.
 pub(super) struct Original {
     pub part: usize,
@@ -142,6 +145,12 @@ fn agree(line: &Line, code: &Assembled, encoding: &[u8], target: Target) -> bool
     let mut plain = ours.replace("lit(", "(");
     if !line.words().0.contains("_e32") {
         plain = plain.replacen("_e64 ", " ", 1);
+    }
+    if line.is_in_amd_syntax() {
+        let is_left_out = |word: &&str| {
+            AMD_DEFAULTS.iter().any(|name| word.starts_with(name) && !line.code.contains(name))
+        };
+        plain = Vec::from_iter(plain.split(' ').filter(|it| !is_left_out(it))).join(" ");
     }
     let spells = |text: &str| assemble(text, target, &|_| None).is_ok_and(|it| it == *code);
     has_short_literal || spells(&ours) || spells(&plain) || spells(&ours.replace("lit(", "("))

@@ -66,6 +66,11 @@ impl<'a> Line<'a> {
         !self.code.is_empty() && self.encoded_words().next().is_some()
     }
 
+    /// AMD's disassembler prints addresses as LLVM's does, but two spaces after a mnemonic.
+    pub(super) fn is_in_amd_syntax(&self) -> bool {
+        self.address().is_some() && self.code[self.words().0.len()..].starts_with("  ")
+    }
+
     /// Whether it begins as a mnemonic does, in text that is not all assembly.
     pub(super) fn looks_like_instruction(&self) -> bool {
         const FAMILIES: [&str; 11] = [

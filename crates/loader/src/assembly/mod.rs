@@ -21,7 +21,7 @@ use self::remark::Remark;
 use crate::error::{Loaded, Problem};
 use crate::object::Object;
 use crate::read::{LISTING_LINES, check_lines};
-use crate::{Driver, Options, Origin, Stage};
+use crate::{Options, Origin, Stage};
 
 /// Reads what `llc` printed, which needs no `llvm-mc`.
 pub(crate) fn object(text: &str, first_line: u32, options: &Options) -> Loaded<Object> {
@@ -39,7 +39,9 @@ pub(crate) fn source(
     options: &Options,
 ) -> Loaded<Object> {
     check_lines(text, LISTING_LINES)?;
-    let text = line::without_block_comments(text, first_line)?;
+    // A dump that was saved from a terminal may have its colours.
+    let uncoloured = text.contains('\x1b').then(|| anstream::adapter::strip_str(text).to_string());
+    let text = line::without_block_comments(uncoloured.as_deref().unwrap_or(text), first_line)?;
     let lines = dump::without_host_code(line::lines(&text, first_line))?;
     if let Some(dump) = dump::choose(&lines, options)? {
         let generation = chip::choose(&dump.lines, &lines, dump.chip.as_ref(), options)?;
@@ -71,10 +73,10 @@ pub(crate) fn source(
 
 /// Reads a listing with no headings.
 fn plain(lines: &[Line], generation: (Generation, Origin), options: &Options) -> Loaded<Object> {
-    let driver = dump::is_from_mesa(lines, generation.0).then_some(Driver::Radv);
-    let settings = Settings { driver, ..Settings::default() };
+    let settings = Settings { driver: dump::driver_of(lines, generation.0), ..Settings::default() };
     let mut object = assemble(lines, generation, None, settings, options)?;
     object.metadata.is_mesa = chip::triple(lines).is_some_and(|it| it.contains("mesa3d"));
+    object.metadata.is_disassembly = lines.iter().any(Line::has_encoding);
     Ok(object)
 }
 

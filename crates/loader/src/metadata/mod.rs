@@ -25,6 +25,8 @@ pub(crate) struct Metadata {
     pub descriptors: BTreeMap<String, Descriptor>,
     /// The MODE that `llc` states in a comment, by the function's name.
     pub modes: BTreeMap<String, u32>,
+    /// The listing has encodings.
+    pub is_disassembly: bool,
     /// Who printed the listing.
     pub driver: Option<Driver>,
     /// What a driver's dump says about the shader that was taken from it.

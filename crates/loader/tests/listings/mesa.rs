@@ -105,7 +105,7 @@ fn a_pixel_dump_gives_its_inputs() {
         let abi = load(&format!(
             "shader: MESA_SHADER_FRAGMENT\nimpl main {{\n{nir}\n}}\nAfter RA:\n\
              s2: %10:s[0-1],  s1: %11:s[2],  v2: %12:v[0-1],  v1: %13:v[2],  v1: %14:v[3],  \
-             v1: %15:v[4] = p_startpgm\nexp %13:v[2], %14:v[3]\n\n{}",
+             v1: %15:v[4] = p_startpgm\np_split_vector %12:v[0-1]\nexp %13:v[2], %14:v[3]\n\n{}",
             radv(GFX11_END)
         ))
         .abi;

@@ -71,3 +71,25 @@ fn an_offload_bundle_gives_its_code_object() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn what_amds_syntax_leaves_out_comes_from_the_encoding() {
+    let code = "v_interp_p2_f32  v0, v2, v1, v0 // 000000000000: CD010700 04020302\n\
+        s_endpgm // 000000000008: BFB00000";
+    assert_eq!(words(&load(code))[0], 0xcd01_0700);
+    assert_eq!(load(code).abi.mode, Some(0x1c0));
+    // In LLVM's syntax, someone has deleted `wait_exp:7`.
+    assert_eq!(words(&load(&code.replace("  ", " ")))[0], 0xcd01_0000);
+}
+
+#[test]
+fn a_disassembly_that_stops_early_is_refused() {
+    let code = "0000000000000000 <main>:\nlds_param_load v2, attr0.x // 000000000000: CE000002\n";
+    assert_refused(code, 2, "cut off");
+    assert_eq!(words(&load(&format!("{code}s_code_end // 000000000004: BF9F0000"))).len(), 2);
+}
+
+#[test]
+fn a_terminals_colours_are_dropped() {
+    assert_eq!(words(&load("\x1b[32ms_endpgm\x1b[0m\n")), [0xbfb0_0000]);
+}

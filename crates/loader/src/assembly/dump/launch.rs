@@ -64,7 +64,8 @@ fn number(lines: &[Line], name: &str) -> Option<u32> {
     lines.iter().find_map(|line| {
         let (key, value) = line.code.split_once([':', '='])?;
         (key.trim_end().rsplit('.').next() == Some(name)).then_some(())?;
-        let value = value.split_whitespace().next()?;
+        // Old releases count LDS in blocks whose size they do not print.
+        let value = value.split_whitespace().next().filter(|_| !value.ends_with("blocks"))?;
         value.strip_prefix("0x").map_or(value.parse(), |it| u32::from_str_radix(it, 16)).ok()
     })
 }
@@ -159,15 +160,15 @@ fn inputs_of_llvm(arguments: &Arguments) -> Option<u16> {
 fn inputs_of_aco(nir: &Nir, arguments: &Arguments) -> Option<u16> {
     let read = inputs_read(nir, arguments.sgprs.len());
     let fits = |mask: &u16| {
-        let mut bits = (0..16).filter(|bit| mask >> bit & 1 != 0);
-        let mut fits = |input: &Argument| {
-            let fits = |bit| INPUT_VGPRS[bit] == input.registers && !input.is_used;
-            let is_read = |bit| INPUT_VGPRS[bit] == input.registers && read >> bit & 1 != 0;
-            bits.next().is_some_and(|bit: usize| fits(bit) || is_read(bit))
+        let bits = (0..16).filter(|bit: &usize| mask >> bit & 1 != 0);
+        // ACO splits each vector argument, whether or not it is read.
+        let matches = |(bit, input): (usize, &Argument)| {
+            INPUT_VGPRS[bit] == input.registers
+                && (read >> bit & 1 != 0 || !input.is_used || input.registers > 1)
         };
-        mask.count_ones() as usize == arguments.vgprs.len() && arguments.vgprs.iter().all(&mut fits)
+        mask.count_ones() as usize == arguments.vgprs.len()
+            && bits.zip(&arguments.vgprs).all(matches)
     };
-    // All masks that fit put the inputs that are read in the same VGPRs.
     let likely = [0, PERSP_CENTER, ANCILLARY, PERSP_CENTER | ANCILLARY];
     likely.into_iter().chain(0..=u16::MAX).map(|more| read | more).find(fits)
 }

@@ -72,8 +72,17 @@ impl Dump<'_> {
     }
 }
 
-/// Whether a listing with no headings has encodings in the form that Mesa prints.
-pub(super) fn is_from_mesa(lines: &[Line], generation: Generation) -> bool {
+/// The driver that prints encodings in the form that a listing with no headings has.
+pub(super) fn driver_of(lines: &[Line], generation: Generation) -> Option<Driver> {
+    let has_operands = |line: &&Line| line.has_encoding() && !line.words().1.is_empty();
+    let mut samples = lines.iter().filter(has_operands).take(16).peekable();
+    match samples.peek().is_some() && samples.all(Line::is_in_amd_syntax) {
+        true => Some(Driver::Amd),
+        false => is_from_mesa(lines, generation).then_some(Driver::Radv),
+    }
+}
+
+fn is_from_mesa(lines: &[Line], generation: Generation) -> bool {
     let is_mesas = |line: &&Line| line.has_encoding() && line.address().is_none();
     let is_blocks_label = |line: &Line| matches!(line.code, "BB0:" | "BB0_0:");
     let mut encoded = lines.iter().filter(is_mesas).peekable();

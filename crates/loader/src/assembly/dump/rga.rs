@@ -79,7 +79,7 @@ fn set<'a>(shader: &mut Dump<'a>, name: &str, value: &str, line: &Line<'a>) -> L
 }
 
 fn chip(family: &str) -> String {
-    let chip = match family {
+    let chip = match &family.replace('.', "_")[..] {
         "SI" => "gfx6",
         "CI" => "gfx7",
         "VI" => "gfx8",
@@ -89,7 +89,7 @@ fn chip(family: &str) -> String {
         "GFX11" | "GFX11_0" => "gfx1100",
         "GFX11_5" => "gfx1150",
         "GFX12" | "GFX12_0" => "gfx1200",
-        other => other,
+        _ => family,
     };
     chip.to_ascii_lowercase()
 }
