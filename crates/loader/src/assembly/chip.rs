@@ -196,6 +196,10 @@ fn relative_by_operands(
         Generation::Gfx9 => {
             let has_carry = matches!(mnemonic, "v_add_u32" | "v_sub_u32" | "v_subrev_u32")
                 && line::arguments(operands).len() == 4;
+            // gfx9 added two upper bits to vmcnt, which are set where it is not waited for.
+            let has_short_count = mnemonic == "s_waitcnt"
+                && !operands.contains("vmcnt")
+                && encoding.as_ref().is_some_and(|it| it[0] & 0xf == 0xf && it[1] & 0xc0 == 0);
             // gfx9 kept gfx8's opcodes of `v_mad_f16` and the like under other names.
             let target = Target { generation, wave_size: WaveSize::W64 };
             let is_renamed = encoding.and_then(|it| decode(&it, target).ok()).is_some_and(|it| {
@@ -205,7 +209,7 @@ fn relative_by_operands(
             // Only before gfx9 does M0 bound LDS.
             let opens_lds = is_from_aco && line.code == "s_mov_b32 m0, -1";
             let has_scope = operands.split(' ').any(|it| matches!(it, "sc0" | "sc1" | "nt"));
-            (has_carry || is_renamed || opens_lds)
+            (has_carry || has_short_count || is_renamed || opens_lds)
                 .then_some("gfx8")
                 .or(has_scope.then_some("gfx942"))
         }

@@ -186,6 +186,7 @@ fn may_describe(line: &Line, encoding: &[u8], target: Target) -> bool {
             None => word.parse().ok(),
         };
         words(&ours).any(|it| it == word)
+            || encoded.contains(word)
             || number.is_some_and(is_in_encoding)
             || takes_any_word && number.is_none_or(|it| it <= 0xffff)
     })

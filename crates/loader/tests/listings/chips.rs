@@ -9,6 +9,7 @@ fn a_relative_is_refused_by_name() {
     let gfx11 = "\ts_endpgm ; bfb00000";
     for (sign, rest, chip) in [
         ("v_add_u32_e32 v0, vcc, s0, v0 ; 32000000", gfx9, "`gfx8`"),
+        ("s_waitcnt lgkmcnt(0) ; BF8C007F", gfx9, "`gfx8`"),
         ("v_fma_mix_f32 v0, v0, v0, v0 ; d3a00000 04020100", gfx9, "`gfx906`"),
         ("v_pk_add_f32 v[0:1], v[0:1], v[0:1] ; d3b24000 18020100", gfx9, "`gfx90a`"),
         ("s_load_dword s0, s[2:3], 0x0 ; c0000300", gfx10, "gfx7"),

@@ -41,6 +41,14 @@ fn text_that_is_not_understood_gives_way_to_its_encoding() {
 }
 
 #[test]
+fn an_image_instruction_that_llvm_printed_short_is_decoded() {
+    let load_line =
+        "image_load v9, v1, s[8:15] dmask:0x7 dim:SQ_RSRC_IMG_2D ; d1c00001 00001009 00000001";
+    let shader = load(&radv(&format!("\t{load_line}\n{END}")));
+    assert!(shader.listing[&0].text.starts_with("image_load v[9:11], [v1, v0]"));
+}
+
+#[test]
 fn an_invalid_line_takes_its_second_word_from_the_next() {
     let first = "(invalid instruction) ; d5030000";
     let shader = load(&radv(&format!("{first}\n\tv_sub_f32_e32 v1, v0, v1 ; 08020300\n{END}")));
