@@ -1,10 +1,12 @@
 //! The command, as users and scripts see it.
 
+mod against;
 mod bad_input;
 mod campaigns;
 #[cfg(unix)]
 mod children;
 mod files;
+mod guesses;
 mod hazards;
 mod large;
 mod listings;

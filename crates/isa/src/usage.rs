@@ -68,6 +68,14 @@ impl Instruction {
         )
     }
 
+    /// Whether it does nothing while EXEC is empty.
+    pub fn needs_a_lane(&self) -> bool {
+        let ignores_exec = ["v_readlane_b32", "v_writelane_b32", "v_readfirstlane_b32", "v_nop"];
+        self.is_per_lane()
+            && !matches!(self.body, Body::Export(_))
+            && !ignores_exec.contains(&self.opcode.operation)
+    }
+
     /// Whether EXEC decides which lanes it works for.
     pub fn is_per_lane(&self) -> bool {
         !matches!(self.body, Body::Scalar(_) | Body::ScalarMemory(_))

@@ -74,7 +74,7 @@ pub use picture::Picture;
 pub use policy::Policy;
 pub use reduce::{Reduced, reduce};
 pub use report::{Diagnostic, Report, Verdict};
-pub use run::{Run, Statistics};
+pub use run::{CodeCoverage, Run, Statistics};
 pub use scenario::Scenario;
 pub use time::{LaneCycles, TimeOptions, TimedInstruction, Timing, replay};
 pub use trace::{Explanation, Mode, Role, Trace, TraceOptions, TraceRow};

@@ -94,6 +94,9 @@ pub struct Options {
     pub budget: Option<u64>,
     /// Seeds the garbage in registers that nothing sets.
     pub garbage_seed: Option<u64>,
+    /// For a bare shader, the one set of guessed inputs to use, counted from 1. By default
+    /// [`Scenario::check`](crate::Scenario::check) tries them all, and the rest use the first.
+    pub guess: Option<NonZeroUsize>,
     /// How many threads run waves; by default, one for each core. Results do not depend on it.
     pub threads: Option<NonZeroUsize>,
     /// A machine file for the cycle model, in place of the target's own.

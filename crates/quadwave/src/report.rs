@@ -6,9 +6,9 @@ use std::path::Path;
 use annotate_snippets::Level;
 use serde::Serialize;
 
-use crate::Error;
 use crate::check::Difference;
 use crate::location::{Location, render};
+use crate::{CodeCoverage, Error};
 
 /// The answer to "is this shader right?".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -97,6 +97,28 @@ impl Diagnostic {
         self
     }
 
+    /// Whether it tells of a wave that stopped at `s_trap`.
+    pub(crate) fn is_trap(&self) -> bool {
+        self.location().is_some_and(|location| location.text().starts_with("s_trap"))
+    }
+
+    /// Whether two runs of one shader found the same thing, whatever their waves and lanes.
+    pub(crate) fn has_cause_of(&self, other: &Self) -> bool {
+        fn related<'a>(diagnostic: &'a Diagnostic, part: &str) -> Option<&'a serde_json::Value> {
+            diagnostic.detail("related")?.get(part)
+        }
+        let shares = |part| related(self, part).is_some_and(|it| Some(it) == related(other, part));
+        match self.kind {
+            _ if self.kind != other.kind => false,
+            "missing-wait" => shares("producer"),
+            "inactive-lane-read" | "empty-exec" => shares("read"),
+            "hazard" | "bad-export" => {
+                (&self.location, &self.message) == (&other.location, &other.message)
+            }
+            _ => self.location == other.location,
+        }
+    }
+
     /// A fixed name for scripts, such as `image` or `memory-fault`.
     pub fn kind(&self) -> &str {
         self.kind
@@ -151,6 +173,7 @@ pub struct Report {
     pub(crate) findings: Vec<Diagnostic>,
     pub(crate) unknowns: Vec<Diagnostic>,
     pub(crate) caveats: Vec<Diagnostic>,
+    pub(crate) code_coverage: Option<CodeCoverage>,
     pub(crate) difference: Option<Difference>,
 }
 
@@ -185,6 +208,11 @@ impl Report {
     /// relied on. They leave the verdict alone.
     pub fn caveats(&self) -> &[Diagnostic] {
         &self.caveats
+    }
+
+    /// How much of the code a [check](crate::Scenario::check) ran under the sanitizer.
+    pub fn code_coverage(&self) -> Option<&CodeCoverage> {
+        self.code_coverage.as_ref()
     }
 
     /// Writes a picture of the first `Image` expectation that failed: wrong pixels in red and
@@ -230,6 +258,9 @@ impl Serialize for Report {
         map.serialize_entry("findings", &self.findings)?;
         map.serialize_entry("unknowns", &self.unknowns)?;
         map.serialize_entry("caveats", &self.caveats)?;
+        if let Some(coverage) = &self.code_coverage {
+            map.serialize_entry("code_coverage", coverage)?;
+        }
         map.end()
     }
 }

@@ -46,7 +46,7 @@ impl Executed {
         let ran = |at: &Located| {
             let [empty, active] =
                 self.0[at.index].each_ref().map(|wave| wave.load(Relaxed) <= last_wave);
-            active || empty && !at.instruction.is_per_lane()
+            active || empty && !at.instruction.needs_a_lane()
         };
         program.instructions().iter().map(ran).collect()
     }

@@ -1,6 +1,7 @@
 //! Gives each input that the code uses a value or a resource.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use quadwave_isa::ImageKind as Dimension;
 
@@ -10,6 +11,9 @@ use crate::scenario::names::{AddressMode, Filter, Format, ImageKind};
 use crate::scenario::syntax::Extent;
 
 const BUFFER_BYTES: u64 = 1 << 18;
+
+/// For a buffer whose size the code takes from its descriptor, most likely to loop over it.
+const MEASURED_BUFFER_BYTES: u64 = 512;
 
 /// Small enough for a loop count, and aligned for an offset.
 pub(super) const INTEGER: u32 = 4;
@@ -25,8 +29,13 @@ impl Supplier<'_> {
     /// The data of the SGPRs, or of the words behind a pointer, by their index.
     pub(super) fn words_behind(&mut self, pointer: Option<&Source>) -> DataMap {
         let limit = if pointer.is_some() { (BUFFER_BYTES / 4) as u32 } else { 102 };
+        self.words_within(pointer, 0..limit)
+    }
+
+    /// The same, for the entries that lie wholly within a range of words.
+    pub(super) fn words_within(&mut self, pointer: Option<&Source>, range: Range<u32>) -> DataMap {
         let inputs = self.uses.inputs.iter().filter(|it| it.0.pointer.as_deref() == pointer);
-        let (mut map, mut free) = (DataMap::new(), 0);
+        let (mut map, mut free) = (DataMap::new(), range.start);
         for (source, &used_as) in inputs {
             let words = match used_as {
                 Use::Pointer => 2,
@@ -34,7 +43,7 @@ impl Supplier<'_> {
                 Use::Image { .. } => 8,
                 _ => 1,
             };
-            if source.index >= free && source.index.saturating_add(words) <= limit {
+            if source.index >= free && source.index.saturating_add(words) <= range.end {
                 map.insert(source.index, self.data(source, used_as));
                 free = source.index + words;
             }
@@ -45,13 +54,17 @@ impl Supplier<'_> {
     pub(super) fn data(&mut self, source: &Source, used_as: Use) -> Data {
         match used_as {
             Use::Integer => Data::Words(vec![INTEGER]),
+            Use::Index => Data::Words(vec![0]),
             Use::Float => Data::Floats(vec![FLOAT]),
             Use::PrimMask if source.pointer.is_none() => Data::PrimMask,
             Use::PrimMask => Data::Words(vec![0]),
-            Use::HalfPointer => Data::Address32(self.buffer(source, None)),
-            Use::Pointer => Data::Address(self.buffer(source, None)),
+            Use::HalfPointer => Data::Address32(self.buffer(source, BUFFER_BYTES, None)),
+            Use::Pointer => Data::Address(self.buffer(source, BUFFER_BYTES, None)),
             Use::Buffer { is_indexed } => {
-                Data::Descriptor(self.buffer(source, is_indexed.then_some(16)))
+                let records = Source { index: source.index + 2, ..source.clone() };
+                let is_measured = self.uses.counts.contains(&records);
+                let size = if is_measured { MEASURED_BUFFER_BYTES } else { BUFFER_BYTES };
+                Data::Descriptor(self.buffer(source, size, is_indexed.then_some(16)))
             }
             Use::Sampler => {
                 let (filter, address) = (Some(Filter::Linear), Some(AddressMode::Repeat));
@@ -64,17 +77,14 @@ impl Supplier<'_> {
         }
     }
 
-    fn buffer(&mut self, pointer: &Source, stride: Option<u32>) -> String {
+    fn buffer(&mut self, pointer: &Source, size: u64, stride: Option<u32>) -> String {
         let data: DataMap = self
-            .words_behind(Some(pointer))
+            .words_within(Some(pointer), 0..(size / 4) as u32)
             .into_iter()
             .map(|(word, data)| (4 * word, data))
             .collect();
         let kind = if data.is_empty() { "buffer" } else { "table" };
-        self.add(
-            kind,
-            Resource::Buffer(Buffer { size: Some(BUFFER_BYTES), stride, format: None, data }),
-        )
+        self.add(kind, Resource::Buffer(Buffer { size: Some(size), stride, format: None, data }))
     }
 
     fn add(&mut self, kind: &str, resource: Resource) -> String {

@@ -1,10 +1,11 @@
 //! Chooses a launch that gives a bare shader the VGPRs that it reads.
 
 use quadwave_isa::Generation;
-use quadwave_loader::{ArgumentKind, Kernel, KernelSgprs, Shader, Stage};
+use quadwave_loader::{PixelInputs, Shader, Stage};
 
-use super::inputs::{FLOAT, INTEGER, Supplier};
-use super::uses::{Source, Use, Uses};
+use super::arguments;
+use super::inputs::{INTEGER, Supplier};
+use super::uses::Uses;
 use crate::scenario::model::{
     self, Blend, BlendEquation, Data, Dispatch, Draw, Launch, Vertex, Wave,
 };
@@ -25,21 +26,12 @@ pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Optio
     let (abi, uses) = (&shader.abi, supplier.uses);
     let needed = uses.vgprs.last_key_value().map_or(0, |last| usize::from(*last.0) + 1);
     let id_vgprs = if shader.target.generation >= Generation::Gfx11 { 1 } else { 3 };
-    let group_size = abi.group_size.unwrap_or_else(|| {
-        [
-            abi.kernel
-                .as_ref()
-                .and_then(|kernel| kernel.max_group_size)
-                .map_or(64, |most| most.min(64)),
-            1,
-            1,
-        ]
-    });
+    let group_size = abi.group_size.unwrap_or([group_items(shader, uses), 1, 1]);
     let dispatch = |args| {
         Launch::Dispatch(Dispatch { groups: [1; 3], group_size, args, ..Dispatch::default() })
     };
     let guessed = guess_inputs(uses, needed);
-    let filled = |inputs: quadwave_loader::PixelInputs| {
+    let filled = |inputs: PixelInputs| {
         Vec::from_iter(Input::ALL.into_iter().filter(|&it| inputs.enabled >> it as u16 & 1 != 0))
     };
     let stated = abi.pixel_inputs.filter(|it| it.address == it.enabled || needed == 0).map(filled);
@@ -50,13 +42,22 @@ pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Optio
         && uses.vgprs.values().any(|is_float| !is_float);
     let partly_covered =
         || (wave(shader, uses, Some(COVERAGE >> (64 - shader.target.wave_size.lanes()))), None);
+    let is_compute = abi.stage == Some(Stage::Compute)
+        || abi.stage.is_none() && uses.stores && !uses.needs_quads && uses.exports.is_empty();
     match (&abi.stage, &abi.kernel) {
-        (_, Some(kernel)) => (dispatch(arguments(kernel, supplier)), None),
-        (Some(Stage::Compute), _) if needed <= id_vgprs && abi.compute.is_some() => {
+        (_, Some(kernel)) => {
+            (dispatch(arguments::guess(kernel, abi.lds_size.unwrap_or(0), supplier)), None)
+        }
+        (Some(Stage::Function), _) => (wave(shader, uses, None), None),
+        _ if is_compute
+            && (needed <= id_vgprs || abi.group_size.is_some() && shader.driver.is_some()) =>
+        {
             (dispatch(Vec::new()), None)
         }
-        (Some(Stage::Compute | Stage::Function), _) => (wave(shader, uses, None), None),
+        (Some(Stage::Compute), _) => (wave(shader, uses, None), None),
         _ if counts_inputs => partly_covered(),
+        // A driver's dump states every input, so a read of any other VGPR is a finding.
+        _ if stated.is_some() && shader.driver.is_some() => (draw(uses), None),
         _ if stated.is_some_and(|inputs| vgprs_of(&inputs) >= needed) => (draw(uses), None),
         _ if abi.pixel_inputs.is_none() && vgprs_of(&guessed) >= needed => {
             (draw(uses), Some(guessed))
@@ -66,12 +67,30 @@ pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Optio
     }
 }
 
-fn reads_only_enabled(shader: &Shader, uses: &Uses) -> bool {
-    let Some(inputs) = shader.abi.pixel_inputs else { return false };
+/// The size of a workgroup, where the file states none.
+fn group_items(shader: &Shader, uses: &Uses) -> u32 {
+    match shader.abi.kernel.as_ref().and_then(|kernel| kernel.max_group_size) {
+        // These are the compilers' defaults. Any other limit is the author's own launch bound.
+        Some(256 | 1024) => 64,
+        Some(bound) => bound.min(1024),
+        // Compilers drop the barriers of a workgroup that fits one wave.
+        None if shader.abi.compute.is_none() && !uses.has_barrier => {
+            shader.target.wave_size.lanes() as u32
+        }
+        None => 64,
+    }
+}
+
+/// The input that fills each VGPR of a pixel wave, from v0. None for one that is only allotted.
+pub(super) fn input_of_each_vgpr(inputs: PixelInputs) -> Vec<Option<Input>> {
     let allotted = (0..16).filter(|bit| inputs.address >> bit & 1 != 0);
-    let is_filled: Vec<_> =
-        allotted.flat_map(|bit| vec![inputs.enabled >> bit & 1 != 0; VGPRS[bit]]).collect();
-    uses.vgprs.keys().all(|&vgpr| is_filled.get(usize::from(vgpr)) == Some(&true))
+    let filled = |bit: usize| (inputs.enabled >> bit & 1 != 0).then_some(Input::ALL[bit]);
+    allotted.flat_map(|bit| vec![filled(bit); VGPRS[bit]]).collect()
+}
+
+fn reads_only_enabled(shader: &Shader, uses: &Uses) -> bool {
+    let Some(inputs) = shader.abi.pixel_inputs.map(input_of_each_vgpr) else { return false };
+    uses.vgprs.keys().all(|&vgpr| matches!(inputs.get(usize::from(vgpr)), Some(Some(_))))
 }
 
 /// Enough barycentrics for the interpolations, then the position and the rest.
@@ -136,38 +155,4 @@ fn wave(shader: &Shader, uses: &Uses, exec: Option<u64>) -> Launch {
         attributes: (0..uses.attributes).map(attribute).collect(),
         ..Wave::default()
     })
-}
-
-fn arguments(kernel: &Kernel, supplier: &mut Supplier) -> Vec<Data> {
-    let before = kernel.user_sgprs.iter().take_while(|&&it| it != KernelSgprs::ArgumentsPointer);
-    let pointer = Source::sgpr(before.map(|it| u32::from(it.count())).sum());
-    let at = |offset: u32| Source { pointer: Some(pointer.clone().into()), index: offset / 4 };
-    let Some(declared) = &kernel.arguments else {
-        let (mut arguments, mut next) = (Vec::new(), kernel.arguments_offset / 4);
-        for (word, data) in supplier.words_behind(Some(&pointer)).split_off(&next) {
-            arguments
-                .extend((word > next).then(|| Data::Words(vec![INTEGER; (word - next) as usize])));
-            next = word
-                + match data {
-                    Data::Address(_) => 2,
-                    Data::Descriptor(_) => 4,
-                    _ => 1,
-                };
-            arguments.push(data);
-        }
-        return arguments;
-    };
-    let argument = |argument: &quadwave_loader::Argument| {
-        let words = argument.size.div_ceil(4).min(1 << 16) as usize;
-        let is_float = supplier.uses.inputs.get(&at(argument.offset)) == Some(&Use::Float);
-        match argument.kind {
-            ArgumentKind::Hidden(_) => None,
-            ArgumentKind::Buffer => Some(supplier.data(&at(argument.offset), Use::Pointer)),
-            ArgumentKind::Value if is_float => Some(Data::Floats(vec![FLOAT; words])),
-            ArgumentKind::Value if words == 2 => Some(Data::Words(vec![INTEGER, 0])),
-            ArgumentKind::Value => Some(Data::Words(vec![INTEGER; words])),
-            _ => Some(Data::Words(vec![0; words])),
-        }
-    };
-    declared.iter().filter_map(argument).collect()
 }

@@ -1,12 +1,15 @@
 //! Reads the code in order, and notes what each input is used as.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use quadwave_isa::{
-    Body, ImageAccess, ImageKind, Instruction, Location, Operand, Registers, Segment, Target,
-    ValueType, slot,
+    Body, ImageAccess, ImageKind, Instruction, Location, Operand, Registers, Segment, ValueType,
+    slot,
 };
-use quadwave_wave::Program;
+use quadwave_loader::{Shader, Stage};
+
+use super::flow::{Joins, Register, State, Value};
+use crate::{Error, prepare};
 
 /// Where an input word comes from: an SGPR, or a word behind a pointer that is an input itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,26 +34,22 @@ impl Source {
 pub(super) enum Use {
     Integer,
     Float,
+    /// It chooses among descriptors or other scalar data, of which only the first is supplied.
+    Index,
     PrimMask,
     HalfPointer,
     Pointer,
-    Buffer { is_indexed: bool },
+    Buffer {
+        is_indexed: bool,
+    },
     Sampler,
-    Image { dimension: ImageKind, holds_integers: bool },
+    Image {
+        dimension: ImageKind,
+        holds_integers: bool,
+    },
 }
 
-#[derive(Clone, PartialEq)]
-enum Value {
-    /// An input, with the constant that was added to it.
-    Input(Source, i64),
-    Constant(u32),
-    Other,
-}
-
-/// A scalar slot, or 256 plus a VGPR's number.
-type Register = usize;
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Uses {
     pub inputs: BTreeMap<Source, Use>,
     /// The constant that the code puts above a half pointer.
@@ -63,7 +62,13 @@ pub(super) struct Uses {
     pub has_loop: bool,
     /// The export targets, and whether each gets pairs of halves.
     pub exports: BTreeMap<u8, bool>,
-    values: HashMap<Register, Value>,
+    /// The inputs that are multiplied, shifted or compared.
+    pub counts: BTreeSet<Source>,
+    pub has_barrier: bool,
+    pub stores: bool,
+    /// It interpolates, takes derivatives or enters whole quad mode.
+    pub needs_quads: bool,
+    state: State,
     packed: BTreeSet<Register>,
 }
 
@@ -84,22 +89,26 @@ fn located(location: Location) -> std::ops::Range<Register> {
 }
 
 impl Uses {
-    pub(super) fn of(program: &Program, end: u32) -> Self {
-        let mut uses = Self::default();
+    pub(super) fn of(shader: &Shader) -> Result<Self, Error> {
+        let program = prepare::program(shader, 0, Default::default())?;
+        let own = shader.image.code().iter().find(|range| range.contains(&shader.entry.offset));
+        let end = own.map_or(u32::MAX, |range| range.end);
+        let (mut uses, mut joins) = (Self::default(), Joins::new(&shader.abi));
         for at in program.instructions()[program.entry()..].iter().take_while(|at| at.offset < end)
         {
-            uses.follow(&at.instruction, program.target());
-            uses.has_loop |=
-                at.instruction.branch_target(at.offset).is_some_and(|it| it <= at.offset);
+            joins.arrive(at, &mut uses.state);
+            uses.follow(&at.instruction, shader);
+            joins.leave(at, &uses.state);
         }
-        uses
+        uses.has_loop = joins.has_loop;
+        Ok(uses)
     }
 
     fn value(&self, register: Register) -> Value {
         let is_user = register < slot::VCC.into();
         let unwritten =
             if is_user { Value::Input(Source::sgpr(register as u32), 0) } else { Value::Other };
-        self.values.get(&register).cloned().unwrap_or(unwritten)
+        self.state.values.get(&register).cloned().unwrap_or(unwritten)
     }
 
     fn word(&self, operand: Operand, word: usize) -> Value {
@@ -117,23 +126,35 @@ impl Uses {
         }
     }
 
-    fn follow(&mut self, instruction: &Instruction, target: Target) {
-        let name = instruction.opcode.operation;
+    fn follow(&mut self, instruction: &Instruction, shader: &Shader) {
+        let (name, target) = (instruction.opcode.operation, shader.target);
+        self.has_barrier |= name.starts_with("s_barrier");
+        self.stores |= name.contains("_store") || name.contains("_atomic");
+        self.needs_quads |= ["s_wqm", "image_sample", "interp", "param_load"]
+            .iter()
+            .any(|part| name.contains(part) && !name.contains("_l_") && !name.ends_with("_lz"));
+        // A write under a partial EXEC leaves the argument in the other lanes.
+        let argument_vgprs = if shader.abi.stage == Some(Stage::Function) { 32 } else { 0 };
         for register in instruction.reads(target).into_iter().flat_map(located) {
             self.note(self.value(register), Use::Integer);
-            if register >= 256 && !self.values.contains_key(&register) {
+            if self.state.maybe_unwritten.contains(&register) {
+                self.note(Value::Input(Source::sgpr(register as u32), 0), Use::Integer);
+            }
+            let is_unwritten = !self.state.values.contains_key(&register);
+            if register >= 256 && (is_unwritten || register < 256 + argument_vgprs) {
                 self.vgprs.entry((register - 256) as u8).or_default();
             }
         }
         let results = self.results(instruction);
         for register in instruction.writes(target).into_iter().flat_map(located) {
-            self.values.insert(register, Value::Other);
+            self.state.values.insert(register, Value::Other);
+            self.state.maybe_unwritten.remove(&register);
             self.packed.remove(&register);
             self.packed.extend(
                 (name.starts_with("v_cvt_pk") || name.starts_with("v_pack")).then_some(register),
             );
         }
-        self.values.extend(results);
+        self.state.values.extend(results);
     }
 
     /// Notes what the instruction uses its operands as, and returns what is known of its results.
@@ -171,6 +192,10 @@ impl Uses {
                 };
                 let offset = match load.scalar_offset.map(|it| self.word(it, 0)) {
                     Some(Value::Constant(offset)) => i64::from(offset),
+                    Some(Value::Input(index, added) | Value::Scaled(index, added)) => {
+                        self.note(Value::Input(index, 0), Use::Index);
+                        added
+                    }
                     _ => 0,
                 };
                 let Some((pointer, added)) = pointer else { return Vec::new() };
@@ -243,22 +268,50 @@ impl Uses {
         for &(operand, _) in sources.iter().filter(|it| it.1 == ValueType::F32) {
             self.note(self.word(operand, 0), Use::Float);
             if let Operand::Vector(vgprs) = operand
-                && !self.values.contains_key(&(256 + usize::from(vgprs.first)))
+                && !self.state.values.contains_key(&(256 + usize::from(vgprs.first)))
             {
                 self.vgprs.insert(vgprs.first, true);
             }
         }
         let verb = name.split('_').nth(1).unwrap_or(name);
+        if ["mul", "lshr", "lshrrev", "ashr", "cmp", "cmpx", "cvt"].contains(&verb) {
+            for &(operand, _) in sources {
+                if let Value::Input(source, _) = self.word(operand, 0) {
+                    self.counts.insert(source);
+                }
+            }
+        }
         let result = |word| {
             let mut values: Vec<_> =
                 sources.iter().map(|source| self.word(source.0, word)).collect();
             let constant = values.iter().find_map(|it| {
                 if let Value::Constant(it) = it { Some(i64::from(*it as i32)) } else { None }
             });
+            if let [Value::Constant(a), Value::Constant(b)] = values[..] {
+                // The first round of a loop over an array shows the types of its members.
+                match name {
+                    "s_add_u32" | "s_add_i32" => return Some(Value::Constant(a.wrapping_add(b))),
+                    "s_mul_i32" => return Some(Value::Constant(a.wrapping_mul(b))),
+                    "s_lshl_b32" => return Some(Value::Constant(a.wrapping_shl(b))),
+                    _ => {}
+                }
+            }
             match verb {
                 "mov" | "readfirstlane" | "mad" => values
                     .pop()
                     .filter(|it| verb != "mad" || *it != Value::Other && name.contains("64")),
+                "lshl" | "mul" | "mulk" if name.starts_with("s_") && word == 0 => {
+                    let factor = if verb == "lshl" { 1 << (constant? & 31) } else { constant? };
+                    values.into_iter().find_map(|value| value.scaled(factor))
+                }
+                "add" if !values.iter().any(|it| matches!(it, Value::Input(..))) => {
+                    values.into_iter().find_map(|value| match value {
+                        Value::Scaled(source, added) => {
+                            Some(Value::Scaled(source, added + constant.unwrap_or(0)))
+                        }
+                        _ => None,
+                    })
+                }
                 "add" | "addc" | "and" | "or" | "cselect" if !name.contains("_f") => {
                     values.into_iter().find_map(|value| match value {
                         Value::Input(source, added) => Some(Value::Input(
@@ -284,6 +337,12 @@ impl Uses {
             Value::Input(high, _) if Some(&high) == low.moved(1).as_ref() => Use::Pointer,
             Value::Constant(high) if registers(operand).len() == 2 => {
                 self.address_high.get_or_insert(high);
+                Use::HalfPointer
+            }
+            // A descriptor has 16 bits of the address there, and the stride above them.
+            Value::Constant(high) if registers(operand).len() == 4 => {
+                let sign_extended = i32::from(high as i16).cast_unsigned();
+                self.address_high.get_or_insert(sign_extended);
                 Use::HalfPointer
             }
             _ => Use::HalfPointer,
@@ -324,7 +383,7 @@ impl Uses {
         // gfx9 does not list every coordinate.
         if access.dimension.is_none() && !name.contains("resinfo") {
             let next = access.address[access.address.len() - 1].saturating_add(1);
-            if !self.values.contains_key(&(256 + usize::from(next))) {
+            if !self.state.values.contains_key(&(256 + usize::from(next))) {
                 self.vgprs.entry(next).or_default();
             }
         }

@@ -2,12 +2,15 @@
 
 mod cycles;
 mod findings;
+mod guesses;
 mod lanes;
 mod local_memory;
 mod memory;
 mod pixels;
 mod record;
 mod registers;
+
+use quadwave_wave::Reading;
 
 pub use self::findings::FINDING_KINDS;
 pub(crate) use self::pixels::Difference;
@@ -17,7 +20,7 @@ use crate::run::doubts;
 use crate::scenario::edit::Edit;
 use crate::scenario::model::Expectation;
 use crate::scenario::outline::Place;
-use crate::{Diagnostic, Error, Report, Scenario, sanitize};
+use crate::{CodeCoverage, Diagnostic, Error, Report, Scenario, sanitize};
 
 /// How many wrong values a message lists.
 const LISTED: usize = 5;
@@ -38,7 +41,8 @@ struct Judge<'a> {
 }
 
 impl Scenario {
-    /// Runs the scenario under the sanitizer, and tests its expectations.
+    /// Runs the scenario under the sanitizer, and tests its expectations. A bare shader is
+    /// run on further guessed inputs for as long as they reach more of its code.
     ///
     /// ```
     /// let scenario = quadwave::Scenario::open("shaders/edge-derivative.ron", &Default::default())?;
@@ -50,33 +54,101 @@ impl Scenario {
         self.options.on_threads(|| {
             findings::refuse_unknown_kinds(self)?;
             let prepared = Prepared::new(self)?;
-            let (execution, found) = match self.options.no_sanitize {
-                true => (prepared.execute(None)?, sanitize::Found::default()),
-                false => sanitize::execute(&prepared)?,
-            };
-            let mut report = doubts::report(&prepared, &execution)?;
-            let is_complete =
-                report.unknowns.is_empty() && execution.product.stopped_wave().is_none();
-            findings::add(
-                self,
-                found.findings,
-                is_complete && !self.options.no_sanitize,
-                &mut report,
-            );
-            report.caveats.extend(found.caveats);
-            if !is_complete {
-                return Ok(report);
-            }
-            for (judge, expectation) in judges(&prepared, &execution) {
-                let at = || self.source.locate(&judge.place);
-                match judge.test(expectation, &mut report.difference)? {
-                    Judgement::Met => {}
-                    Judgement::Unmet(failure, _) => report.failures.push(failure.at(at())),
-                    Judgement::Unknown(unknown) => report.unknowns.push(unknown.at(at())),
+            let Checked { mut report, ran, .. } = check_once(&prepared)?;
+            match (self.options.no_sanitize, self.is_bare()) {
+                (true, _) => {}
+                (false, true) => guesses::check_the_rest(&prepared, ran, &mut report)?,
+                (false, false) => {
+                    report.code_coverage = Some(CodeCoverage::new(&prepared, &ran, None))
                 }
             }
             Ok(report)
         })?
+    }
+}
+
+/// The result of checking one set of inputs.
+struct Checked {
+    report: Report,
+    /// For each instruction, whether it ran. Empty with no sanitizer.
+    ran: Vec<bool>,
+    /// Every wave ended, and no result depends on open behaviour.
+    is_complete: bool,
+}
+
+fn execute(prepared: &Prepared) -> Result<(Execution, sanitize::Found), Error> {
+    match prepared.scenario.options.no_sanitize {
+        true => Ok((prepared.execute(None)?, sanitize::Found::default())),
+        false => sanitize::execute(prepared),
+    }
+}
+
+fn check_once(prepared: &Prepared) -> Result<Checked, Error> {
+    let scenario = prepared.scenario;
+    let (execution, found) = execute(prepared)?;
+    let finish = |mut report: Report, findings| {
+        let is_complete = report.unknowns.is_empty() && execution.product.stopped_wave().is_none();
+        findings::add(
+            scenario,
+            findings,
+            is_complete && !scenario.options.no_sanitize,
+            &mut report,
+        );
+        (report, is_complete)
+    };
+    let (mut report, is_complete);
+    if let Some(question) = doubts::open_question(prepared) {
+        // A finding or an unmet expectation stands only if the other reading gives it too.
+        let other = Prepared::with_reading(scenario, Reading::Alternative)?;
+        let (other_execution, other_found) = execute(&other)?;
+        let both = [&execution, &other_execution];
+        let start = doubts::under_both_readings(prepared, both, question.clone());
+        (report, is_complete) = finish(start.clone(), found.findings);
+        let (mut second, _) = finish(start, other_found.findings);
+        if is_complete {
+            test_expectations(prepared, &execution, &mut report)?;
+            test_expectations(&other, &other_execution, &mut second)?;
+        }
+        keep_what_both_report(&mut report, &second, question);
+    } else {
+        (report, is_complete) = finish(doubts::certain(prepared, &execution), found.findings);
+        if is_complete {
+            test_expectations(prepared, &execution, &mut report)?;
+        }
+    }
+    report.caveats.extend(found.caveats);
+    Ok(Checked { is_complete: is_complete && report.unknowns.is_empty(), report, ran: found.ran })
+}
+
+fn test_expectations(
+    prepared: &Prepared,
+    execution: &Execution,
+    report: &mut Report,
+) -> Result<(), Error> {
+    for (judge, expectation) in judges(prepared, execution) {
+        let at = || prepared.scenario.source.locate(&judge.place);
+        match judge.test(expectation, &mut report.difference)? {
+            Judgement::Met => {}
+            Judgement::Unmet(failure, _) => report.failures.push(failure.at(at())),
+            Judgement::Unknown(unknown) => report.unknowns.push(unknown.at(at())),
+        }
+    }
+    Ok(())
+}
+
+/// Replaces the errors that only one reading of open behaviour gives with the open question.
+fn keep_what_both_report(report: &mut Report, other: &Report, question: Diagnostic) {
+    let is_in = |list: &[Diagnostic], one: &Diagnostic| {
+        !one.is_error() || list.iter().any(|known| known.has_cause_of(one))
+    };
+    let is_within = |a: &Report, b: &Report| {
+        a.failures.iter().all(|it| is_in(&b.failures, it))
+            && a.findings.iter().all(|it| is_in(&b.findings, it))
+    };
+    if !(is_within(report, other) && is_within(other, report)) {
+        report.failures.retain(|failure| is_in(&other.failures, failure));
+        report.findings.retain(|finding| is_in(&other.findings, finding));
+        report.unknowns.extend((!report.unknowns.contains(&question)).then_some(question));
     }
 }
 

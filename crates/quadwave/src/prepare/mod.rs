@@ -59,6 +59,21 @@ impl<'a> Prepared<'a> {
         Ok(Self { scenario, program, abi, work, resources, sgprs })
     }
 
+    /// Takes over the program of a scenario with the same shader and `address_high`. An error
+    /// leaves it where it is.
+    pub(crate) fn with_program(
+        scenario: &'a Scenario,
+        decoded: &mut Option<Program>,
+    ) -> Result<Self, Error> {
+        let Some(program) = decoded else { return Self::new(scenario) };
+        let mut resources = Resources::new(scenario)?;
+        let abi = abi(scenario, program)?;
+        let work = Work::new(scenario, &abi, &resources)?;
+        let sgprs = sgprs::resolve(scenario, &abi, program, &mut resources)?;
+        let program = decoded.take().expect("it was there above");
+        Ok(Self { scenario, program, abi, work, resources, sgprs })
+    }
+
     /// The code and every resource, as they are before a run.
     pub(crate) fn memory(&self) -> Memory {
         // Memory that nothing can write is much faster to read.

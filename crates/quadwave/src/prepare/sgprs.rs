@@ -149,6 +149,9 @@ fn from_user_data(
                 let halves = [address as u32, (address >> 32) as u32];
                 sgprs.extend((sgpr..).zip(halves.map(Sgpr::Word)));
             }
+            (UserData::WorkgroupCount(axis), Launch::Dispatch(dispatch)) => {
+                sgprs.insert(sgpr, Sgpr::Word(dispatch.groups[axis]));
+            }
             _ => {}
         }
     }

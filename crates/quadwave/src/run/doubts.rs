@@ -1,7 +1,11 @@
 //! What a run has to report by itself: a wave that stopped, and behaviour that is not certain.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
+use quadwave_device::{Access, Region};
+use quadwave_isa::slot;
+use quadwave_loader::Stage;
 use quadwave_pipeline::{Picture, Stopped};
 use quadwave_wave::{Doubt, Exports, Reading, Stop, Wave};
 
@@ -10,28 +14,45 @@ use crate::{Diagnostic, Error, Location, Report};
 
 /// The report on a run, with no expectation tested.
 pub(crate) fn report(prepared: &Prepared, execution: &Execution) -> Result<Report, Error> {
-    let mut report = Report { caveats: approximations(prepared), ..Report::default() };
-    let open =
-        prepared.program.caveats().iter().filter(|it| it.was_met()).find_map(|caveat| match caveat
-            .doubt
-        {
-            Doubt::Open(question) => Some((question, prepared.locate(caveat.instruction))),
-            Doubt::Approximate(_) => None,
-        });
-    if let Some((question, location)) = open {
-        let other =
-            Prepared::with_reading(prepared.scenario, Reading::Alternative)?.execute(None)?;
-        if !agree(execution, &other) {
-            let message =
-                format!("the result depends on behaviour that AMD's guides leave open: {question}");
-            report.unknowns.push(Diagnostic::new("open-behaviour", message).at(location));
-            return Ok(report);
-        }
+    let Some(question) = open_question(prepared) else { return Ok(certain(prepared, execution)) };
+    let other = Prepared::with_reading(prepared.scenario, Reading::Alternative)?.execute(None)?;
+    Ok(under_both_readings(prepared, [execution, &other], question))
+}
+
+/// What to report if a result turns out to depend on the open behaviour that the waves met.
+pub(crate) fn open_question(prepared: &Prepared) -> Option<Diagnostic> {
+    let mut met = prepared.program.caveats().iter().filter(|caveat| caveat.was_met());
+    met.find_map(|caveat| {
+        let Doubt::Open(question) = caveat.doubt else { return None };
+        let message =
+            format!("the result depends on behaviour that AMD's guides leave open: {question}");
+        Some(Diagnostic::new("open-behaviour", message).at(prepared.locate(caveat.instruction)))
+    })
+}
+
+/// The report on a run that was repeated under the alternative reading.
+pub(crate) fn under_both_readings(
+    prepared: &Prepared,
+    [execution, other]: [&Execution; 2],
+    question: Diagnostic,
+) -> Report {
+    match agree(prepared, execution, other) {
+        true => certain(prepared, execution),
+        false => Report {
+            unknowns: vec![question],
+            caveats: approximations(prepared),
+            ..Report::default()
+        },
     }
+}
+
+/// The report on a run whose result does not depend on open behaviour.
+pub(crate) fn certain(prepared: &Prepared, execution: &Execution) -> Report {
+    let mut report = Report { caveats: approximations(prepared), ..Report::default() };
     if let Product::Stopped(stopped) = &execution.product {
         add_stop(prepared, stopped, &mut report);
     }
-    Ok(report)
+    report
 }
 
 impl Prepared<'_> {
@@ -103,37 +124,80 @@ fn approximations(prepared: &Prepared) -> Vec<Diagnostic> {
 }
 
 /// Whether two runs have the same visible result.
-fn agree(a: &Execution, b: &Execution) -> bool {
-    let same_memory = || {
-        a.memory.regions().iter().zip(b.memory.regions()).all(|(a, b)| a.to_bytes() == b.to_bytes())
-    };
+fn agree(prepared: &Prepared, a: &Execution, b: &Execution) -> bool {
     let same_picture = |(a, b): (&Option<Picture>, &Option<Picture>)| {
         a.as_ref().map(Picture::bytes) == b.as_ref().map(Picture::bytes)
     };
+    // A function returns nothing in SGPRs, so those are temporaries.
+    let returns_sgprs = prepared.abi.stage != Some(Stage::Function);
+    let same_return = |a: &Wave, b: &Wave| {
+        let same_sgprs = || (0..slot::VCC).all(|sgpr| a.sgpr(sgpr) == b.sgpr(sgpr));
+        a.exec() == b.exec()
+            && active_vgprs(a).eq(active_vgprs(b))
+            && (!returns_sgprs || same_sgprs())
+    };
     let same_product = match (&a.product, &b.product) {
         (Product::Stopped(a), Product::Stopped(b)) => {
-            return (a.wave, a.position) == (b.wave, b.position);
+            let place = |it: &Stopped| (it.wave, it.position, std::mem::discriminant(&it.stop));
+            return place(a) == place(b);
         }
         (Product::Frame(a), Product::Frame(b)) => {
-            a.colors.iter().zip(&b.colors).chain([(&a.depth, &b.depth)]).all(same_picture)
+            let same_registers = match (&a.returned, &b.returned) {
+                (Some(a), Some(b)) => same_return(a, b),
+                (a, b) => a.is_none() && b.is_none(),
+            };
+            same_registers
+                && a.colors.iter().zip(&b.colors).chain([(&a.depth, &b.depth)]).all(same_picture)
         }
-        (Product::Wave(a), Product::Wave(b)) => visible_words(&a.wave) == visible_words(&b.wave),
+        (Product::Wave(a), Product::Wave(b)) => {
+            let exports = exported_words(&a.wave);
+            let same_registers = match a.returned {
+                true => same_return(&a.wave, &b.wave),
+                false => exports.is_some() || active_vgprs(&a.wave).eq(active_vgprs(&b.wave)),
+            };
+            a.returned == b.returned && same_registers && exports == exported_words(&b.wave)
+        }
         (Product::Grid(_), Product::Grid(_)) => true,
         _ => false,
     };
-    same_product && same_memory()
+    let mut regions = a.memory.regions().iter().zip(b.memory.regions());
+    same_product && regions.all(|(a, b)| differing_words(a, b).next().is_none())
 }
 
-/// What a lone wave exported or, with no export, the VGPRs of its lanes that are on.
-fn visible_words(wave: &Wave) -> Vec<(usize, u32)> {
-    let kept = wave.exports().valid() & wave.coverage();
-    let targets: Vec<_> =
-        (0..=Exports::DEPTH).filter_map(|target| wave.exports().target(target)).collect();
-    if targets.is_empty() {
-        return (0..=255)
-            .flat_map(|vgpr| wave.exec().lanes().map(move |lane| (lane, wave.vgpr(vgpr)[lane])))
-            .collect();
+/// The byte offset and both values of each word in which two regions of one size differ.
+pub(crate) fn differing_words<'a>(
+    a: &'a Region,
+    b: &'a Region,
+) -> impl Iterator<Item = (usize, [u32; 2])> + 'a {
+    const CHUNK: usize = 1024;
+    let is_written = [a, b].iter().any(|region| region.access() == Access::ReadWrite);
+    let words = if is_written { a.size().min(b.size()).div_ceil(4) as usize } else { 0 };
+    let chunks = (0..words).step_by(CHUNK).map(move |first| first..words.min(first + CHUNK));
+    let differs = move |chunk: &Range<usize>| {
+        let mut copies = [[0; CHUNK]; 2];
+        a.read_words(4 * chunk.start, &mut copies[0][..chunk.len()]);
+        b.read_words(4 * chunk.start, &mut copies[1][..chunk.len()]);
+        copies[0] != copies[1]
+    };
+    let pairs = chunks.filter(differs).flatten().map(move |at| (4 * at, [a.word(at), b.word(at)]));
+    pairs.filter(|(_, [a, b])| a != b)
+}
+
+/// Each lane that is on, with its word of each VGPR.
+fn active_vgprs(wave: &Wave) -> impl Iterator<Item = (usize, u32)> {
+    (0..=255)
+        .flat_map(move |vgpr| wave.exec().lanes().map(move |lane| (lane, wave.vgpr(vgpr)[lane])))
+}
+
+/// The target, channel, lane and value of each word that a live lane exported. None with no export.
+fn exported_words(wave: &Wave) -> Option<Vec<(usize, usize, usize, u32)>> {
+    let (kept, mut all) = (wave.exports().valid() & wave.coverage(), None);
+    for number in 0..=Exports::DEPTH {
+        let Some(target) = wave.exports().target(number) else { continue };
+        for (channel, (words, lanes)) in target.words.iter().zip(target.lanes).enumerate() {
+            let exported = (lanes & kept).lanes().map(|lane| (number, channel, lane, words[lane]));
+            all.get_or_insert_with(Vec::new).extend(exported);
+        }
     }
-    let rows = targets.into_iter().flat_map(|target| target.words.iter().zip(target.lanes));
-    rows.flat_map(|(words, lanes)| (lanes & kept).lanes().map(|lane| (lane, words[lane]))).collect()
+    all
 }

@@ -1,5 +1,6 @@
 //! Running a scenario for its results.
 
+pub(crate) mod coverage;
 pub(crate) mod doubts;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use quadwave_pipeline::exported_color;
 use quadwave_wave::Wave;
 use serde::Serialize;
 
+pub use self::coverage::CodeCoverage;
 use crate::prepare::{Prepared, Product, export_formats};
 use crate::{Error, Picture, Report, Scenario, words};
 

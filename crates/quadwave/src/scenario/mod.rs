@@ -10,6 +10,7 @@ pub(crate) mod source;
 pub(crate) mod syntax;
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -62,8 +63,22 @@ impl Scenario {
         }
         let shader =
             quadwave_loader::load_file(file, &options.for_loader()?).map_err(from_loader)?;
-        let bare::SetUp { scenario, assumptions } = bare::set_up(&shader)?;
-        Ok(Self { assumptions, ..Self::new(Source::unwritten(file), scenario, shader, options) })
+        let (source, guess) = (Source::unwritten(file), bare::set_up(&shader)?);
+        let assumptions = bare::assumptions::of(&shader, &guess);
+        let mut scenario = Self { assumptions, ..Self::new(source, guess, shader, options) };
+        if let Some(number) = options.guess.map(NonZeroUsize::get).filter(|&number| number > 1) {
+            let guesses = bare::search::guesses(&scenario)?;
+            let count = guesses.len();
+            let missing = || Error::in_file(file, format!("its last guess is number {count}"));
+            scenario.set_guess(guesses.into_iter().nth(number - 1).ok_or_else(missing)?);
+        }
+        Ok(scenario)
+    }
+
+    /// Gives a bare shader other inputs.
+    pub(crate) fn set_guess(&mut self, guess: model::Scenario) {
+        self.assumptions = bare::assumptions::of(&self.shader, &guess);
+        self.model = guess;
     }
 
     /// Reads a scenario from RON text. Its paths are relative to the current folder.
@@ -78,6 +93,10 @@ impl Scenario {
     }
 
     fn from_source(source: Source, options: &Options) -> Result<Self, Error> {
+        if options.guess.is_some() {
+            let cause = "this is a scenario, and only a bare shader's inputs are guessed";
+            return Err(Error::in_file(&source.path, cause));
+        }
         let model = source.parse()?;
         Self::from_model(source, model, options)
     }
@@ -163,7 +182,7 @@ impl Scenario {
             name if name.starts_with('-') => quoted(&format!("./{name}")),
             name => quoted(&name),
         };
-        let Options { target, wave_size, shader, entry, llc, budget, garbage_seed, .. } =
+        let Options { target, wave_size, shader, entry, llc, budget, garbage_seed, guess, .. } =
             &self.options;
         let options = [
             shader.as_ref().map(|file| format!("--shader {}", path(file))),
@@ -173,6 +192,7 @@ impl Scenario {
             llc.as_ref().map(|llc| format!("--llc {}", path(llc))),
             budget.map(|budget| format!("--budget {budget}")),
             garbage_seed.map(|seed| format!("--garbage-seed {seed}")),
+            guess.map(|number| format!("--guess {number}")),
             (!flags.is_empty()).then(|| flags.to_owned()),
         ];
         let start = format!("quadwave {subcommand} {}", path(self.file()));

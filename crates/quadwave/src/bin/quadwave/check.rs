@@ -95,8 +95,9 @@ fn check(file: &Path, options: &Options, args: &Args, json: bool) -> Outcome {
         };
         let written: String = written.map(|path| format!("wrote {}\n", path.display())).collect();
         let (assumed, details) = (common::assumptions(&scenario), report.render(true));
+        let ran = report.code_coverage().map(|it| format!("{it}\n")).unwrap_or_default();
         output::print(&format!(
-            "{assumed}{details}{written}{style}{verdict}{style:#} {}",
+            "{assumed}{details}{ran}{written}{style}{verdict}{style:#} {}",
             file.display()
         ))?;
     }

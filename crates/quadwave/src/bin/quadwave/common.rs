@@ -43,6 +43,10 @@ pub(crate) struct Common {
     #[arg(long, global = true, value_name = "N")]
     garbage_seed: Option<u64>,
 
+    /// Give a bare shader the Nth set of inputs that `check` guesses [default: the first]
+    #[arg(long, global = true, value_name = "N")]
+    guess: Option<NonZeroUsize>,
+
     /// A machine file for the cycle model
     #[arg(long, global = true, value_name = "FILE.ron")]
     machine: Option<PathBuf>,
@@ -67,6 +71,7 @@ impl Common {
         options.machine.clone_from(&self.machine);
         options.budget = self.budget;
         options.garbage_seed = self.garbage_seed;
+        options.guess = self.guess;
         options.threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
         options
     }

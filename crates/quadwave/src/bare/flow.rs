@@ -1,0 +1,101 @@
+//! What is known of each register along the forward branches of the code.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use quadwave_loader::Abi;
+use quadwave_wave::Located;
+
+use super::uses::Source;
+
+/// A scalar slot, or 256 plus a VGPR's number.
+pub(super) type Register = usize;
+
+/// How many SGPRs may be inputs, where the file does not say.
+const USER_SGPRS: usize = 32;
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Value {
+    /// An input, with the constant that was added to it.
+    Input(Source, i64),
+    /// A multiple of an input, with the constant that was added to that.
+    Scaled(Source, i64),
+    Constant(u32),
+    Other,
+}
+
+impl Value {
+    pub(super) fn scaled(self, factor: i64) -> Option<Self> {
+        let (Self::Input(source, added) | Self::Scaled(source, added)) = self else { return None };
+        Some(Self::Scaled(source, i64::from(added.wrapping_mul(factor) as i32)))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct State {
+    /// The registers that have been written.
+    pub values: HashMap<Register, Value>,
+    /// Those SGPRs among them that keep their value from the launch on some path.
+    pub maybe_unwritten: BTreeSet<Register>,
+}
+
+/// Carries the state from each forward branch to its target.
+pub(super) struct Joins {
+    pub has_loop: bool,
+    /// By target: the state at the branches to it, and whether the whole wave takes each of them.
+    pending: BTreeMap<u32, (State, bool)>,
+    falls_through: bool,
+    user_sgprs: usize,
+}
+
+impl State {
+    fn join(&mut self, other: Self, user_sgprs: usize) {
+        let is_one_sided =
+            |sgpr: &Register| self.values.contains_key(sgpr) != other.values.contains_key(sgpr);
+        let one_sided: Vec<_> = (0..user_sgprs).filter(is_one_sided).collect();
+        self.maybe_unwritten.extend(one_sided.into_iter().chain(other.maybe_unwritten));
+        for (register, value) in other.values {
+            self.values.entry(register).or_insert(value);
+        }
+    }
+}
+
+impl Joins {
+    pub(super) fn new(abi: &Abi) -> Self {
+        // The primitive mask follows the user SGPRs.
+        let user_sgprs = abi.user_sgprs.map_or(USER_SGPRS, |count| usize::from(count) + 1);
+        Self { has_loop: false, pending: BTreeMap::new(), falls_through: true, user_sgprs }
+    }
+
+    /// Changes `state`, that after the instruction above, to that before `at`.
+    pub(super) fn arrive(&mut self, at: &Located, state: &mut State) {
+        let Some((branched, is_uniform)) = self.pending.remove(&at.offset) else { return };
+        if self.falls_through {
+            return state.join(branched, self.user_sgprs);
+        }
+        let above = std::mem::replace(state, branched);
+        // Other lanes, or an earlier round of a loop, may have run the code above.
+        if !is_uniform || self.has_loop {
+            for (register, value) in above.values.into_iter().filter(|it| it.0 >= 256) {
+                state.values.entry(register).or_insert(value);
+            }
+        }
+    }
+
+    pub(super) fn leave(&mut self, at: &Located, state: &State) {
+        let name = at.instruction.opcode.operation;
+        self.falls_through = !matches!(name, "s_branch" | "s_endpgm" | "s_setpc_b64");
+        match at.instruction.branch_target(at.offset) {
+            Some(target) if target <= at.offset => self.has_loop = true,
+            Some(target) => {
+                let is_uniform = !name.contains("exec");
+                if let Some((known, were_uniform)) = self.pending.get_mut(&target) {
+                    known.join(state.clone(), self.user_sgprs);
+                    *were_uniform &= is_uniform;
+                } else {
+                    self.pending.insert(target, (state.clone(), is_uniform));
+                }
+            }
+            None => {}
+        }
+    }
+}

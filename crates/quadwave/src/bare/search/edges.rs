@@ -1,0 +1,138 @@
+//! Notes which instructions and which sides of each branch a launch runs.
+
+use std::collections::BTreeMap;
+
+use quadwave_wave::{Effects, LaneMask, Located, Observer, Program, Wave};
+
+use super::follow::Follower;
+
+/// What can happen at an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Event {
+    /// It runs, with a lane on if it needs one.
+    Runs,
+    Jumps,
+    FallsThrough,
+}
+
+/// An event at the instruction with this index.
+pub(super) type Goal = (usize, Event);
+
+/// A set of goals.
+#[derive(Clone)]
+pub(super) struct Reached(Vec<u8>);
+
+impl Reached {
+    pub(super) fn none(program: &Program) -> Self {
+        Self(vec![0; program.instructions().len()])
+    }
+
+    pub(super) fn contains(&self, (instruction, event): Goal) -> bool {
+        self.0.get(instruction).is_some_and(|events| events >> event as u8 & 1 != 0)
+    }
+
+    fn insert(&mut self, (instruction, event): Goal) {
+        self.0[instruction] |= 1 << event as u8;
+    }
+
+    pub(super) fn is_within(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(own, others)| own & !others == 0)
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, others)| *own |= others);
+    }
+}
+
+/// A lane whose values decided against a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Witness {
+    pub wave: u64,
+    pub lane: usize,
+}
+
+pub(super) struct Edges {
+    pub reached: Reached,
+    /// The goals that a wave came to and missed, with a lane of the first and of the last such wave.
+    pub missed: BTreeMap<Goal, [Witness; 2]>,
+    /// The first wave's first lane.
+    pub first_lane: Option<Witness>,
+    /// Instructions executed, over all waves.
+    pub executed: u64,
+    /// For each instruction: whether it is a conditional branch, and whether it needs a lane.
+    kinds: Vec<(bool, bool)>,
+    wave: u64,
+    /// The last EXEC that had a lane on.
+    last_lanes: LaneMask,
+    /// No vector instruction has been reached since EXEC became empty.
+    had_lanes: bool,
+}
+
+pub(super) fn is_conditional_branch(at: &Located) -> bool {
+    let condition = at.instruction.opcode.operation.strip_prefix("s_cbranch_");
+    condition.is_some_and(|it| ["scc", "vcc", "exec"].iter().any(|flag| it.starts_with(flag)))
+}
+
+impl Edges {
+    pub(super) fn new(program: &Program) -> Self {
+        let kind = |at: &Located| (is_conditional_branch(at), at.instruction.needs_a_lane());
+        Self {
+            reached: Reached::none(program),
+            missed: BTreeMap::new(),
+            first_lane: None,
+            executed: 0,
+            kinds: program.instructions().iter().map(kind).collect(),
+            wave: 0,
+            last_lanes: LaneMask::NONE,
+            had_lanes: false,
+        }
+    }
+
+    /// The lowest and the highest lane that was last on. Live lanes come before helpers.
+    fn witnesses(&self, wave: &Wave) -> Option<[Witness; 2]> {
+        let live = Some(self.last_lanes & wave.coverage()).filter(|live| !live.is_empty());
+        let bits = live.unwrap_or(self.last_lanes).bits();
+        let lanes = [bits.trailing_zeros(), bits.checked_ilog2()?];
+        Some(lanes.map(|lane| Witness { wave: self.wave, lane: lane as usize }))
+    }
+
+    fn miss(&mut self, goal: Goal, wave: &Wave) {
+        if !self.reached.contains(goal)
+            && let Some(witnesses) = self.witnesses(wave)
+        {
+            self.missed.entry(goal).or_insert(witnesses)[1] = witnesses[1];
+        }
+    }
+}
+
+impl Follower for Edges {
+    fn resume(&mut self, number: u64, wave: &Wave) -> bool {
+        (self.wave, self.last_lanes, self.had_lanes) = (number, wave.coverage(), true);
+        self.first_lane = self.first_lane.or(self.witnesses(wave).map(|[first, _]| first));
+        true
+    }
+}
+
+impl Observer for Edges {
+    fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+        let (is_branch, needs_a_lane) = self.kinds[at.index];
+        self.executed += 1;
+        if !effects.exec.is_empty() {
+            (self.last_lanes, self.had_lanes) = (effects.exec, true);
+        } else if needs_a_lane {
+            if std::mem::take(&mut self.had_lanes) {
+                self.miss((at.index, Event::Runs), wave);
+            }
+            return;
+        }
+        self.reached.insert((at.index, Event::Runs));
+        if is_branch {
+            let [happened, other] = match wave.has_branched(at) {
+                true => [Event::Jumps, Event::FallsThrough],
+                false => [Event::FallsThrough, Event::Jumps],
+            };
+            self.reached.insert((at.index, happened));
+            self.miss((at.index, other), wave);
+        }
+    }
+}

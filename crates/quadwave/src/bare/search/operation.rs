@@ -1,0 +1,178 @@
+//! An ALU instruction as a function of its operands, for 32 candidate inputs at a time.
+
+use std::array::from_fn;
+
+use quadwave_alu::{
+    Mode, Row, ScalarBinder, ScalarInputs, ScalarResult, VectorInputs, VectorOp, VectorOutputs,
+    bind_scalar,
+};
+use quadwave_isa::{Opcode, Part, Source, Target, VectorAlu};
+
+/// Operands 0 to 5 are the low and high words of three sources. The destination's old pair follows.
+pub(super) const OLD: usize = 6;
+/// The operand that holds SCC, or the word of a lane mask that has the traced lane's bit.
+pub(super) const FLAG_IN: usize = 8;
+pub(super) const OPERANDS: usize = 9;
+
+/// Outputs 0 and 1 are the result's words. The next two are SCC, or the words of a lane mask.
+pub(super) const FLAG_OUT: usize = 2;
+pub(super) type Outputs = [Row; 4];
+
+type ScalarFunction = Box<dyn Fn(ScalarInputs) -> ScalarResult + Send + Sync>;
+
+enum Function {
+    Scalar(ScalarFunction),
+    Vector(Box<VectorOp>),
+}
+
+pub(super) struct Operation {
+    pub name: &'static str,
+    function: Function,
+    /// The first two sources of a vector instruction, for their modifiers.
+    sources: [Option<Source>; 2],
+    /// For a compare of two numbers: the letter and the width of their type, as in `f32`.
+    compared: Option<(char, u32)>,
+}
+
+fn compared_type(name: &str) -> Option<(char, u32)> {
+    let is_compare = name.get(2..)?.starts_with("cmp") && !name.contains("class");
+    let mut suffix = name.rsplit('_').next().filter(|_| is_compare)?.chars();
+    Some((suffix.next()?, suffix.as_str().parse().ok()?))
+}
+
+/// The state of the wave when an operation ran.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    pub mode: u32,
+    /// The mask that a true flag gives: every active lane is taken to act as the traced one does.
+    pub true_mask: u64,
+}
+
+/// How the two sides of a compare differ.
+#[derive(Clone, Copy)]
+pub(super) struct Distance {
+    /// The first side less the second.
+    pub difference: f64,
+    pub differing_bits: u64,
+}
+
+struct Boxed;
+
+impl ScalarBinder for Boxed {
+    type Bound = ScalarFunction;
+
+    fn bind(
+        self,
+        operation: impl Fn(ScalarInputs) -> ScalarResult + Copy + Send + Sync + 'static,
+    ) -> ScalarFunction {
+        Box::new(operation)
+    }
+}
+
+impl Operation {
+    /// `name` is the instruction's, and `computes` the plain operation that gives its result.
+    pub(super) fn scalar(name: &'static str, computes: &str) -> Option<Self> {
+        let function = Function::Scalar(bind_scalar(computes, Boxed)?);
+        Some(Self { name, function, sources: [None; 2], compared: compared_type(name) })
+    }
+
+    pub(super) fn vector(opcode: &Opcode, alu: &VectorAlu, target: Target) -> Option<Self> {
+        // `v_mbcnt` depends on the lane's number, and here a row holds candidates, not lanes.
+        if opcode.operation.starts_with("v_mbcnt") {
+            return None;
+        }
+        let function = Function::Vector(VectorOp::bind(opcode, alu, target)?.into());
+        let (name, sources) = (opcode.operation, [alu.sources[0], alu.sources[1]]);
+        Some(Self { name, function, sources, compared: compared_type(name) })
+    }
+
+    /// The bits of a vector instruction's source, if it is a constant.
+    pub(super) fn constant(&self, source: usize) -> Option<u64> {
+        let Function::Vector(vector) = &self.function else { return None };
+        vector.constant(source)
+    }
+
+    /// `flag_bit` is the traced lane's bit in a word of a lane mask.
+    pub(super) fn run(&self, rows: [&Row; OPERANDS], context: Context, flag_bit: u32) -> Outputs {
+        let flag_in = |column: usize| rows[FLAG_IN][column] >> flag_bit & 1;
+        let (mode, mut outputs) = (Mode(context.mode), VectorOutputs::default());
+        match &self.function {
+            Function::Vector(vector) => {
+                let inputs = VectorInputs {
+                    sources: from_fn(|source| [rows[2 * source], rows[2 * source + 1]]),
+                    old: rows[OLD],
+                    mask: (0..32).map(|column| flag_in(column) << column).sum(),
+                    active: u32::MAX,
+                    first_lane: 0,
+                    mode,
+                };
+                vector.run(&inputs, &mut outputs);
+            }
+            Function::Scalar(scalar) => {
+                for column in 0..32 {
+                    let [a, b, c, old] = [0, 2, 4, OLD].map(|first| pair(rows, first, column));
+                    let scc = flag_in(column) != 0;
+                    let result = scalar(ScalarInputs { a, b, c, old, scc, mode });
+                    let value = result.value.unwrap_or(old);
+                    outputs.value[0][column] = value as u32;
+                    outputs.value[1][column] = (value >> 32) as u32;
+                    outputs.mask |= u32::from(result.scc.unwrap_or(scc)) << column;
+                }
+            }
+        }
+        context.with_flags(outputs.value, outputs.mask)
+    }
+
+    pub(super) fn compares_floats(&self) -> bool {
+        matches!(self.compared, Some(('f', _)))
+    }
+
+    /// None unless it compares two numbers.
+    pub(super) fn distance(&self, rows: [&Row; OPERANDS], column: usize) -> Option<Distance> {
+        let (kind, width) = self.compared?;
+        let side = |index: usize| {
+            let (bits, source) = (pair(rows, 2 * index, column), self.sources[index]);
+            let (shift, width) = match source.map_or(Part::Whole, |source| source.part) {
+                Part::Whole if index == 1 && self.name.starts_with("s_cmpk") => (0, 16),
+                Part::Whole => (0, width),
+                Part::Word0 => (0, 16),
+                Part::Word1 => (16, 16),
+                Part::Byte0 => (0, 8),
+                Part::Byte1 => (8, 8),
+                Part::Byte2 => (16, 8),
+                Part::Byte3 => (24, 8),
+            };
+            let top_aligned = bits >> shift << (64 - width);
+            match kind {
+                'i' => i128::from(top_aligned.cast_signed() >> (64 - width)),
+                _ => i128::from(top_aligned >> (64 - width)),
+            }
+        };
+        let float = |index: usize| {
+            let (bits, source) = (side(index) as u64, self.sources[index]);
+            let value = match width {
+                16 => half::f16::from_bits(bits as u16).to_f64(),
+                32 => f32::from_bits(bits as u32).into(),
+                _ => f64::from_bits(bits),
+            };
+            let value = if source.is_some_and(|it| it.absolute) { value.abs() } else { value };
+            if source.is_some_and(|it| it.negate) { -value } else { value }
+        };
+        Some(Distance {
+            difference: if kind == 'f' { float(0) - float(1) } else { (side(0) - side(1)) as f64 },
+            differing_bits: (side(0) ^ side(1)) as u64,
+        })
+    }
+}
+
+impl Context {
+    /// `flags` has a bit for each candidate.
+    pub(super) fn with_flags(self, [low, high]: [Row; 2], flags: u32) -> Outputs {
+        let mask_word = |word: u32| from_fn(|column| word * (flags >> column & 1));
+        [low, high, mask_word(self.true_mask as u32), mask_word((self.true_mask >> 32) as u32)]
+    }
+}
+
+fn pair(rows: [&Row; OPERANDS], first: usize, column: usize) -> u64 {
+    u64::from(rows[first + 1][column]) << 32 | u64::from(rows[first][column])
+}

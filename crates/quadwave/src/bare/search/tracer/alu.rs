@@ -1,0 +1,177 @@
+//! Adds ALU instructions to the graph.
+
+use std::sync::Arc;
+
+use quadwave_isa::{
+    Body, Instruction, Location, Operand, Part, Registers, ScalarAlu, Source, Target, ValueType,
+    VectorAlu, slot,
+};
+use quadwave_wave::{Located, Wave};
+
+use super::{Decoded, Register, Tracer};
+use crate::bare::search::graph::{NodeId, Output, Word};
+use crate::bare::search::operation::{Context, FLAG_IN, FLAG_OUT, OLD, OPERANDS, Operation};
+
+/// Splits the name of a `saveexec` or `wrexec` instruction into its logic and its width.
+fn exec_logic(name: &str) -> Option<(&str, &str)> {
+    name.split_once("_saveexec_").or(name.split_once("_wrexec_"))
+}
+
+pub(super) fn operations(instruction: &Instruction, target: Target) -> [Option<Arc<Operation>>; 2] {
+    let name = instruction.opcode.operation;
+    let operations = match &instruction.body {
+        Body::Scalar(_) if let Some((logic, width)) = exec_logic(name) => {
+            [Operation::scalar(name, &format!("{}_{width}", logic.replace("not0", "not1"))), None]
+        }
+        Body::Scalar(_) => [Operation::scalar(name, name), None],
+        Body::Vector(alu) => [Operation::vector(instruction.opcode, alu, target), None],
+        Body::Dual(halves) => {
+            halves.each_ref().map(|half| Operation::vector(half.opcode, &half.alu, target))
+        }
+        _ => [None, None],
+    };
+    operations.map(|operation| operation.map(Arc::new))
+}
+
+/// Two outputs of a node, from this one on.
+fn outputs(node: NodeId, first: usize) -> [Option<Output>; 2] {
+    [first, first + 1].map(|index| Some(Output { node, index }))
+}
+
+impl Tracer<'_> {
+    fn write(&mut self, operand: Option<Operand>, words: [Option<Output>; 2]) {
+        match operand {
+            Some(Operand::Scalar(slots)) => {
+                self.results.extend(slots.indices().map(Register::Scalar).zip(words));
+            }
+            Some(Operand::Vector(vgprs)) => {
+                self.results.extend(vgprs.indices().map(Register::Vector).zip(words));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn scalar_alu(
+        &mut self,
+        at: &Located,
+        alu: &ScalarAlu,
+        decoded: &Decoded,
+        wave: &Wave,
+    ) {
+        let Some(operation) = &decoded.operations[0] else { return };
+        let (name, immediate) = (operation.name, Word::constant(alu.immediate.into()));
+        let mut sources = [[immediate, Word::default()]; 3];
+        for (words, &(operand, value_type)) in sources.iter_mut().zip(alu.sources.iter().flatten())
+        {
+            *words = self.words(operand, value_type, wave);
+            self.mark_float(words[0].from.filter(|_| value_type == ValueType::F32));
+        }
+        if name.starts_with("s_mov_b") {
+            return self.write(alu.destination, sources[0].map(|word| word.from));
+        }
+        if name.starts_with("s_cmp") {
+            self.compared = [sources[0][0].bits, sources[1][0].bits];
+        }
+        let count = if name.ends_with("64") { 2 } else { 1 };
+        let exec =
+            exec_logic(name).map(|_| Operand::Scalar(Registers { first: slot::EXEC, count }));
+        let old_exec = exec.map(|exec| self.words(exec, ValueType::U64, wave));
+        if let Some(old_exec) = old_exec {
+            sources[1] = old_exec;
+            if name.contains("not0") {
+                sources.swap(0, 1);
+            }
+        }
+        let mut operands = [Word::default(); OPERANDS];
+        operands[..OLD].copy_from_slice(sources.as_flattened());
+        if let Some(destination @ Operand::Scalar(slots)) = alu.destination
+            && decoded.reads.contains(&Location::Scalar(slots))
+        {
+            operands[OLD..FLAG_IN].copy_from_slice(&self.words(destination, ValueType::U64, wave));
+        }
+        if decoded.reads.contains(&Location::Scc) {
+            operands[FLAG_IN] = self.scc(wave);
+        }
+        let context = Context { mode: wave.mode(), true_mask: u64::MAX };
+        let Some(node) = self.trace.graph.add_step(at.index, operation, context, operands) else {
+            return;
+        };
+        let saved = old_exec.filter(|_| name.contains("save")).map(|exec| exec.map(|it| it.from));
+        self.write(alu.destination, saved.unwrap_or(outputs(node, 0)));
+        self.write(exec, outputs(node, 0));
+        if decoded.writes.contains(&Location::Scc) {
+            self.results.push((Register::Scc, Some(Output { node, index: FLAG_OUT })));
+        }
+    }
+
+    pub(super) fn vector_alu(
+        &mut self,
+        at: &Located,
+        name: &str,
+        alu: &VectorAlu,
+        operation: Option<&Arc<Operation>>,
+        wave: &Wave,
+    ) {
+        let words = |source: Source| self.words(source.operand, source.value_type, wave);
+        let mut sources = alu.sources.map(|source| source.map(words).unwrap_or_default());
+        let destination = alu.destination.map(|destination| destination.operand);
+        if self.copy(name, alu, sources, wave) || !wave.exec().contains(self.witness.lane) {
+            return;
+        }
+        let Some(operation) = operation else { return };
+        for (index, words) in sources.iter_mut().enumerate() {
+            if let Some(bits) = operation.constant(index) {
+                *words = [bits as u32, (bits >> 32) as u32].map(Word::constant);
+            }
+            let is_float = alu.sources[index].is_some_and(|it| it.value_type == ValueType::F32);
+            self.mark_float(words[0].from.filter(|_| is_float && !name.contains("cndmask")));
+        }
+        if name.starts_with("v_cmp") {
+            self.compared = [sources[0][0].bits, sources[1][0].bits];
+        }
+        let mut operands = [Word::default(); OPERANDS];
+        operands[..OLD].copy_from_slice(sources.as_flattened());
+        if let Some(kept) = alu.destination.filter(|destination| destination.part != Part::Whole) {
+            operands[OLD] = self.words(kept.operand, ValueType::I32, wave)[0];
+        }
+        if let Some(Operand::Scalar(mask)) = alu.mask_source {
+            operands[FLAG_IN] = self.mask_word(mask.first, wave);
+        }
+        let context = Context { mode: wave.mode(), true_mask: wave.exec().bits() };
+        let Some(node) = self.trace.graph.add_step(at.index, operation, context, operands) else {
+            return;
+        };
+        let exec = Registers { first: slot::EXEC, count: wave.target().wave_size.mask_dwords() };
+        self.write(destination, outputs(node, 0));
+        self.write(alu.mask_destination, outputs(node, FLAG_OUT));
+        let exec = name.starts_with("v_cmpx").then_some(Operand::Scalar(exec));
+        self.write(exec, outputs(node, FLAG_OUT));
+    }
+
+    /// Handles an instruction whose result is taken to be its first source. False for any other.
+    fn copy(&mut self, name: &str, alu: &VectorAlu, sources: [[Word; 2]; 3], wave: &Wave) -> bool {
+        let (Some(source), Some(destination)) = (alu.sources[0], alu.destination) else {
+            return false;
+        };
+        let (mut from, lane) = (sources[0][0].from, sources[1][0].bits % wave.lanes() as u32);
+        match (name, source.operand, destination.operand) {
+            ("v_writelane_b32", _, Operand::Vector(vgpr)) => {
+                self.spills.insert((vgpr.first, lane), from);
+                from = self.vectors[usize::from(vgpr.first)];
+            }
+            ("v_readlane_b32", Operand::Vector(vgpr), _) => {
+                from = self.spills.get(&(vgpr.first, lane)).copied().unwrap_or(from);
+            }
+            // A changed attribute is the same at each vertex, so interpolation gives that value.
+            ("v_interp_p10_f32" | "v_interp_p2_f32", ..) => self.mark_float(from),
+            ("v_readfirstlane_b32", ..) => {}
+            ("v_mov_b32", ..)
+                if source == Source::plain(source.operand, source.value_type)
+                    && destination.part == Part::Whole => {}
+            _ if name.starts_with("v_permlane") => {}
+            _ => return false,
+        }
+        self.write(Some(destination.operand), [from, None]);
+        true
+    }
+}

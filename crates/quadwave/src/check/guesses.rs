@@ -1,0 +1,135 @@
+//! Checks a bare shader on the further inputs that the search finds.
+
+use std::num::NonZeroUsize;
+
+use super::{Checked, check_once};
+use crate::bare::search;
+use crate::prepare::Prepared;
+use crate::scenario::model::Launch;
+use crate::{CodeCoverage, Diagnostic, Error, Report, Scenario};
+
+/// How many of a guess's new assumptions a diagnostic repeats.
+const LISTED_ASSUMPTIONS: usize = 6;
+
+/// The findings that hold on a path, whatever values led there.
+const PATH_KINDS: [&str; 3] = ["missing-wait", "hazard", "bad-export"];
+
+/// Adds to the report on the first guess, which ran the instructions of `ran`.
+pub(super) fn check_the_rest(
+    prepared: &Prepared,
+    mut ran: Vec<bool>,
+    report: &mut Report,
+) -> Result<(), Error> {
+    let first = prepared.scenario;
+    doubt_scattered_races(first, report)?;
+    let guesses = match first.options.guess {
+        Some(_) => vec![first.model.clone()],
+        None => search::guesses(first)?,
+    };
+    let (count, mut scenario, mut incomplete) = (guesses.len(), first.clone(), Vec::new());
+    for (guess, number) in guesses.into_iter().zip(1..).skip(1) {
+        scenario.set_guess(guess);
+        scenario.options.guess = NonZeroUsize::new(number);
+        let Checked { report: mut own, ran: own_ran, is_complete } =
+            check_once(&Prepared::new(&scenario)?)?;
+        let is_new_code = adds_to(&own_ran, &ran);
+        own.findings.retain(|finding| {
+            let is_known = report.findings.iter().any(|known| known.has_cause_of(finding));
+            // Nothing says that the shader is meant for a larger workgroup, unless it has code for one.
+            let is_meant = finding.kind() != "race" || is_new_code || same_groups(first, &scenario);
+            !is_known && is_meant && (is_complete || PATH_KINDS.contains(&finding.kind()))
+        });
+        let stops = std::mem::take(&mut own.unknowns);
+        doubt_scattered_races(&scenario, &mut own)?;
+        let explain = |diagnostic| with_guess(diagnostic, first, &scenario, number);
+        report.findings.extend(own.findings.into_iter().map(explain));
+        add_new(&mut report.unknowns, own.unknowns.into_iter().map(explain));
+        for caveat in own.caveats {
+            if report.caveats.iter().all(|known| known.message() != caveat.message()) {
+                report.caveats.push(caveat);
+            }
+        }
+        match is_complete {
+            true => add_ran(&mut ran, &own_ran),
+            false => incomplete.push((Vec::from_iter(stops.into_iter().map(explain)), own_ran)),
+        }
+    }
+    // A guess that did not end is dropped only if the others ran all of its code.
+    let ran_to_the_end = ran.clone();
+    for (stops, own_ran) in incomplete.into_iter().filter(|it| adds_to(&it.1, &ran_to_the_end)) {
+        add_ran(&mut ran, &own_ran);
+        // A trap that only a steered guess reaches is an assertion, which has refused that input.
+        add_new(&mut report.unknowns, stops.into_iter().filter(|stop| !stop.is_trap()));
+    }
+    let coverage = CodeCoverage::new(prepared, &ran, Some(count));
+    if report.verdict() == crate::Verdict::Pass {
+        report.unknowns.extend(coverage.shortfall());
+    }
+    report.code_coverage = Some(coverage);
+    Ok(())
+}
+
+fn adds_to(ran: &[bool], known: &[bool]) -> bool {
+    ran.iter().zip(known).any(|(&ran, &known)| ran && !known)
+}
+
+fn add_ran(known: &mut [bool], ran: &[bool]) {
+    known.iter_mut().zip(ran).for_each(|(known, ran)| *known |= ran);
+}
+
+fn add_new(known: &mut Vec<Diagnostic>, diagnostics: impl Iterator<Item = Diagnostic>) {
+    for diagnostic in diagnostics {
+        if known.iter().all(|known| !known.has_cause_of(&diagnostic)) {
+            known.push(diagnostic);
+        }
+    }
+}
+
+fn same_groups(first: &Scenario, other: &Scenario) -> bool {
+    match (&first.model.launch, &other.model.launch) {
+        (Launch::Dispatch(first), Launch::Dispatch(other)) => first.group_size == other.group_size,
+        _ => true,
+    }
+}
+
+fn with_guess(
+    diagnostic: Diagnostic,
+    first: &Scenario,
+    guess: &Scenario,
+    number: usize,
+) -> Diagnostic {
+    let new = guess.assumptions().iter().filter(|it| !first.assumptions().contains(it));
+    let new: Vec<_> = new.map(String::as_str).collect();
+    let note = match new.split_at(new.len().min(LISTED_ASSUMPTIONS)) {
+        ([], _) => format!("this is on guess {number} of the inputs"),
+        (listed, []) => format!("guess {number} assumes: {}", listed.join("; ")),
+        (listed, rest) => {
+            format!("guess {number} assumes: {}; and {} more", listed.join("; "), rest.len())
+        }
+    };
+    diagnostic.with_notes([note]).with_detail("guess", number)
+}
+
+/// Real data may keep apart the stores that guessed data sends to one address, so such a race
+/// proves nothing.
+fn doubt_scattered_races(guess: &Scenario, report: &mut Report) -> Result<(), Error> {
+    let is_race = |finding: &Diagnostic| finding.kind() == "race" && finding.is_error();
+    let races = report.findings.iter().filter(|finding| is_race(finding));
+    let mut waves: Vec<_> = races.filter_map(|race| race.detail("wave")?.as_u64()).collect();
+    if waves.is_empty() {
+        return Ok(());
+    }
+    waves.push(0);
+    waves.sort_unstable();
+    waves.dedup();
+    let stores = search::scattering_stores(guess, &waves)?;
+    let is_scattered = |race: &mut Diagnostic| {
+        let other = race.detail("related").and_then(|it| it["other"]["offset"].as_u64());
+        let offsets = [race.location().and_then(|it| it.offset()), other.map(|it| it as u32)];
+        is_race(race) && offsets.into_iter().flatten().any(|offset| stores.contains(&offset))
+    };
+    let note = "the store's address comes from guessed data, so real data may avoid this";
+    let doubted = report.findings.extract_if(.., is_scattered);
+    report.unknowns.extend(doubted.map(|race| race.with_notes([note.to_owned()])));
+    Ok(())
+}

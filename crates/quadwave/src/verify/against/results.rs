@@ -1,0 +1,234 @@
+//! Gathers all that a launch leaves for others to see, and compares that of two listings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quadwave_device::ADDRESS_MASK;
+use quadwave_pipeline::{Selection, Watch, Watcher, WaveStart, exported_color};
+use quadwave_wave::{Exports, Observer, Program, Stop, Surroundings, Wave};
+
+use super::returned::{Register, Returned};
+use crate::prepare::{Execution, Prepared, Work, export_formats};
+use crate::run::doubts::differing_words;
+use crate::{Error, words};
+
+/// Compilers round differently, so floats this close, in parts of their size, count as equal.
+const NEAR: f32 = 1.0 / 1024.0;
+
+/// A pixel of a draw, or a lane of a wave.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Invocation {
+    Pixel { y: u32, x: u32 },
+    Lane(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Output {
+    /// 1 if the pixel was not discarded, or the lane is on at the return.
+    Live,
+    Export {
+        target: usize,
+        channel: usize,
+    },
+    Register(Register),
+}
+
+type Outputs = BTreeMap<(Invocation, Output), u32>;
+
+/// One run of one listing.
+pub(super) struct Results {
+    pub execution: Execution,
+    outputs: Outputs,
+    /// The address of each buffer and image.
+    addresses: BTreeMap<String, u64>,
+}
+
+/// The places in which two runs differ.
+#[derive(Default)]
+pub(super) struct Differences {
+    pub certain: Vec<String>,
+    /// In registers that may be temporaries.
+    pub possible: Vec<String>,
+}
+
+struct Collector<'a> {
+    prepared: &'a Prepared<'a>,
+    returned: &'a Returned,
+    /// For each lane that has one.
+    invocations: Vec<Invocation>,
+    outputs: Outputs,
+}
+
+impl Observer for Collector<'_> {}
+
+impl Watcher for Collector<'_> {
+    type Report = Outputs;
+
+    fn launched(&mut self, start: &WaveStart, wave: &Wave) {
+        let invocation = |lane| match start.pixel(lane) {
+            Some((x, y)) => Some(Invocation::Pixel { y, x }),
+            None => start.quads.is_empty().then_some(Invocation::Lane(lane)),
+        };
+        self.invocations = (0..wave.lanes()).map_while(invocation).collect();
+    }
+
+    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
+        wave.run(program, surroundings)
+    }
+
+    fn finished(&mut self, _member: usize, wave: &Wave, stop: &Stop) {
+        let has_returned = *stop == Stop::Returned;
+        let targets =
+            Vec::from_iter((0..=Exports::DEPTH).filter(|&it| wave.exports().target(it).is_some()));
+        let live = match has_returned && targets.is_empty() {
+            true => wave.exec(),
+            false => wave.exports().valid(),
+        };
+        let formats = export_formats(self.prepared.scenario);
+        let Returned { results, possible_results, preserved } = self.returned;
+        let register = |register: &Register, lane: usize| match *register {
+            Register::Vector(vgpr) => (Output::Register(*register), wave.vgpr(vgpr)[lane]),
+            Register::Scalar(sgpr) => (Output::Register(*register), wave.sgpr(sgpr)),
+        };
+        for (lane, &invocation) in self.invocations.iter().enumerate() {
+            let is_live = (live & wave.coverage()).contains(lane);
+            let mut outputs = Vec::new();
+            if has_returned {
+                outputs.extend(preserved.iter().map(|it| register(it, lane)));
+                let returned = results.iter().chain(possible_results).filter(|_| is_live);
+                outputs.extend(returned.map(|it| register(it, lane)));
+            }
+            // Whether a pixel with no output survives shows only in its exports.
+            if wave.coverage().contains(lane) && (has_returned || is_live) {
+                outputs.push((Output::Live, is_live.into()));
+            }
+            for &target in targets.iter().filter(|_| is_live) {
+                let exported = wave.exports().target(target).expect("it was just listed");
+                let raw =
+                    |at: usize| exported.lanes[at].contains(lane).then(|| exported.words[at][lane]);
+                let channels = match formats.get(target) {
+                    Some(&format) => {
+                        exported_color(wave, target, format, lane).map(|it| it.map(f32::to_bits))
+                    }
+                    None => [0, 1, 2, 3].map(raw),
+                };
+                let output = |(channel, word): (usize, Option<u32>)| {
+                    Some((Output::Export { target, channel }, word?))
+                };
+                outputs.extend(channels.into_iter().enumerate().filter_map(output));
+            }
+            self.outputs
+                .extend(outputs.into_iter().map(|(output, word)| ((invocation, output), word)));
+        }
+    }
+
+    fn report(&mut self) -> Option<Outputs> {
+        Some(std::mem::take(&mut self.outputs))
+    }
+}
+
+impl Results {
+    pub(super) fn of(prepared: &Prepared, returned: &Returned) -> Result<Self, Error> {
+        let mut outputs = Outputs::new();
+        let make =
+            || Collector { prepared, returned, invocations: Vec::new(), outputs: Outputs::new() };
+        // A dispatch leaves nothing but memory.
+        let watch = (!matches!(prepared.work, Work::Dispatch(_)))
+            .then(|| Watch::new(Selection::All, make, |mut own| outputs.append(&mut own)));
+        let execution = prepared.execute(watch)?;
+        let addresses =
+            prepared.resources.addresses().map(|(name, at)| (name.into(), at & ADDRESS_MASK));
+        Ok(Self { execution, outputs, addresses: addresses.collect() })
+    }
+
+    /// With `rounds`, words that are nearly equal as floats count as equal.
+    pub(super) fn differences(
+        &self,
+        other: &Self,
+        returned: &Returned,
+        rounds: bool,
+    ) -> Differences {
+        let agree =
+            |a: u32, b: u32| a == b || rounds && are_near(f32::from_bits(a), f32::from_bits(b));
+        let mut differences = Differences::default();
+        let places: BTreeSet<_> = self.outputs.keys().chain(other.outputs.keys()).collect();
+        let mut lost = None;
+        for place @ &(invocation, output) in places {
+            let words = [self, other].map(|results| results.outputs.get(place).copied());
+            let is_register = matches!(output, Output::Register(_));
+            let is_equal = match words {
+                [Some(a), Some(b)] => agree(a, b),
+                // A wave64 has lanes that a wave32 lacks.
+                _ => is_register && matches!(invocation, Invocation::Lane(32..)),
+            };
+            if is_equal || lost == Some(invocation) {
+                continue;
+            }
+            lost = (output == Output::Live).then_some(invocation);
+            let list = match output {
+                Output::Register(it) if returned.possible_results.contains(&it) => {
+                    &mut differences.possible
+                }
+                _ => &mut differences.certain,
+            };
+            list.push(describe(invocation, output, words));
+        }
+        for (name, &address) in &self.addresses {
+            let own = self.execution.memory.find(address);
+            let others = other.addresses.get(name).and_then(|&it| other.execution.memory.find(it));
+            let Some(((a, _), (b, _))) = own.zip(others) else { continue };
+            for (offset, [a, b]) in differing_words(a, b).filter(|(_, [a, b])| !agree(*a, *b)) {
+                let [a, b] = [a, b].map(words::word);
+                differences.certain.push(format!("byte {offset} of {name}: {a} against {b}"));
+            }
+        }
+        // LDS outlives a function, but no shader or kernel.
+        let lds =
+            [self, other].map(|it| it.execution.lds().filter(|_| !returned.preserved.is_empty()));
+        if let [Some(a), Some(b)] = lds {
+            let mut bytes = [a, b].map(|_| vec![0; a.size().max(b.size()) as usize]);
+            a.read(0, &mut bytes[0][..a.size() as usize]);
+            b.read(0, &mut bytes[1][..b.size() as usize]);
+            let [a, b] = bytes
+                .each_ref()
+                .map(|it| it.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)));
+            for (index, (a, b)) in a.zip(b).enumerate().filter(|(_, (a, b))| !agree(*a, *b)) {
+                let [a, b] = [a, b].map(words::word);
+                differences.certain.push(format!("byte {} of LDS: {a} against {b}", 4 * index));
+            }
+        }
+        differences
+    }
+}
+
+fn describe(invocation: Invocation, output: Output, words: [Option<u32>; 2]) -> String {
+    let who = match invocation {
+        Invocation::Pixel { y, x } => format!("pixel {x},{y}"),
+        Invocation::Lane(lane) => format!("lane {lane}"),
+    };
+    let [a, b] = words.map(|word| match (output, word) {
+        (Output::Live, Some(1)) => "live".to_owned(),
+        (Output::Live, _) => "discarded or off".to_owned(),
+        (_, word) => word.map_or("nothing".to_owned(), words::word),
+    });
+    let what = match output {
+        Output::Live => String::new(),
+        Output::Export { target: Exports::DEPTH, channel } => {
+            ["depth, ", "stencil, ", "sample mask, ", "coverage alpha, "][channel].to_owned()
+        }
+        Output::Export { target, channel } => {
+            format!("target {target}.{}, ", &"rgba"[channel..=channel])
+        }
+        Output::Register(Register::Vector(vgpr)) => format!("v{vgpr} at the return, "),
+        Output::Register(Register::Scalar(sgpr)) => format!("s{sgpr} at the return, "),
+    };
+    format!("{what}{who}: {a} against {b}")
+}
+
+/// Integers look like denormals and NaNs, so those must be equal, but for the payload of a NaN
+/// that arithmetic makes.
+fn are_near(a: f32, b: f32) -> bool {
+    let is_arithmetic_nan = |it: f32| it.is_nan() && it.to_bits() & 0x003f_0000 != 0x003f_0000;
+    let is_float = |it: f32| it.is_normal() || it == 0.0;
+    is_arithmetic_nan(a) && is_arithmetic_nan(b)
+        || is_float(a) && is_float(b) && (a - b).abs() <= NEAR * a.abs().min(b.abs()).max(0.125)
+}
