@@ -219,3 +219,23 @@ fn an_expectation_that_only_one_reading_meets_is_inconclusive() {
     );
     folder.run("check neither.ron", 1);
 }
+
+#[test]
+fn a_flat_attribute_may_choose_a_descriptor() {
+    let code = "s_mov_b32 m0, s2\nlds_param_load v8, attr0.x\ns_waitcnt expcnt(0)
+        v_mov_b32 v8, v8 quad_perm:[0,0,0,0] fi:1\nv_readfirstlane_b32 s4, v8\ns_lshl_b32 s4, s4, 4
+        s_load_b128 s[8:11], s[0:1], s4\ns_waitcnt lgkmcnt(0)\nbuffer_load_b32 v2, off, s[8:11], 0
+        s_waitcnt vmcnt(0)\nexp mrt0 v2, v2, v2, v2 done\ns_endpgm";
+    let folder = Folder::with(&[("a.s", format!("s_wqm_b32 exec_lo, exec_lo\n{code}"))]);
+    assert_mentions(&folder.run("check a.s", 0).stdout, &["attr0.x is 0 everywhere"]);
+}
+
+#[test]
+fn a_channel_that_aco_left_undefined_is_not_stored() {
+    let dump = "Pixel Shader\ndisasm:\nBB0:
+\tv_mov_b32_e32 v0, 1.0 ; 7e0002f2
+\texp mrt0 v0, v0, v0, v128 done vm ; c400180f 80000000
+\ts_endpgm ; bf810000\n";
+    let folder = Folder::with(&[("a.txt", dump)]);
+    assert_mentions(&folder.run("check a.txt", 0).stdout, &["target 0 stores only `rgb`"]);
+}

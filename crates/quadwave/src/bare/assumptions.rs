@@ -28,6 +28,11 @@ pub(crate) fn of(shader: &Shader, guess: &Scenario) -> Vec<String> {
             }
         }
         Launch::Draw(draw) => {
+            let masks = draw.targets.iter().map(|(&number, target)| (number, &target.write_mask));
+            for (number, mask) in [(0, &draw.write_mask)].into_iter().chain(masks) {
+                assumptions
+                    .extend(mask.iter().map(|it| format!("target {number} stores only `{it}`")));
+            }
             let at_vertices =
                 |number: usize| [0, 1, 2].map(|it| draw.vertices[it].attributes[number]);
             let attributes = (0..draw.vertices[0].attributes.len()).map(at_vertices);

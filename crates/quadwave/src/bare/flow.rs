@@ -20,6 +20,11 @@ pub(super) enum Value {
     /// A multiple of an input, with the constant that was added to that.
     Scaled(Source, i64),
     Constant(u32),
+    /// A channel of an attribute, not interpolated.
+    Attribute {
+        number: usize,
+        channel: usize,
+    },
     Other,
 }
 

@@ -110,10 +110,23 @@ fn guess_inputs(uses: &Uses, needed: usize) -> Vec<Input> {
     inputs
 }
 
-/// Each attribute differs from the others, and crosses zero and one within the triangle.
-fn attribute(number: usize) -> [[f32; 4]; 3] {
+/// Each attribute differs from the others, and crosses zero and one within the triangle. One that
+/// is used as an integer is zero, since a float's bits make a wild index.
+fn attribute(uses: &Uses, number: usize) -> [[f32; 4]; 3] {
     let corners = [[-0.25, 0.0, 0.25, 1.0], [1.25, 0.25, 0.75, 0.0], [0.25, 1.25, 0.0, 0.5]];
-    corners.map(|corner: [f32; 4]| corner.map(|value| value + number as f32 / 16.0))
+    corners.map(|corner: [f32; 4]| {
+        std::array::from_fn(|channel| match uses.integer_attributes.contains(&(number, channel)) {
+            true => 0.0,
+            false => corner[channel] + number as f32 / 16.0,
+        })
+    })
+}
+
+/// Leaves out the channels that the compiler left undefined.
+fn write_mask(uses: &Uses, target: u8) -> Option<String> {
+    let undefined = uses.undefined_channels.get(&target).filter(|&&channels| channels != 0)?;
+    let kept = "rgba".chars().enumerate().filter(|(channel, _)| undefined >> channel & 1 == 0);
+    Some(kept.map(|(_, letter)| letter).collect())
 }
 
 fn draw(uses: &Uses) -> Launch {
@@ -121,7 +134,7 @@ fn draw(uses: &Uses) -> Launch {
         [[-0.9375, -0.8125, 0.25, 1.0], [0.875, -0.4375, 0.5, 1.0], [-0.375, 0.9375, 0.75, 1.0]];
     let vertex = |corner: usize| Vertex {
         position: positions[corner],
-        attributes: (0..uses.attributes).map(|it| attribute(it)[corner]).collect(),
+        attributes: (0..uses.attributes).map(|it| attribute(uses, it)[corner]).collect(),
     };
     let mixed = BlendEquation {
         src: BlendFactor::Src1Color,
@@ -131,10 +144,16 @@ fn draw(uses: &Uses) -> Launch {
     let more_targets = uses.exports.keys().filter(|target| (1..8).contains(*target));
     Launch::Draw(Draw {
         size: (10, 8),
+        write_mask: write_mask(uses, 0),
         blend: uses.exports.contains_key(&21).then_some(Blend { color: mixed, alpha: mixed }),
         targets: more_targets
             .filter(|_| !uses.exports.contains_key(&21))
-            .map(|&it| (it.into(), model::ColorTarget::default()))
+            .map(|&it| {
+                (
+                    it.into(),
+                    model::ColorTarget { write_mask: write_mask(uses, it), ..Default::default() },
+                )
+            })
             .collect(),
         vertices: (0..3).map(vertex).collect(),
         ..Draw::default()
@@ -152,7 +171,7 @@ fn wave(shader: &Shader, uses: &Uses, exec: Option<u64>) -> Launch {
     Launch::Wave(Wave {
         exec,
         vgprs: uses.vgprs.iter().map(ramp).collect(),
-        attributes: (0..uses.attributes).map(attribute).collect(),
+        attributes: (0..uses.attributes).map(|number| attribute(uses, number)).collect(),
         ..Wave::default()
     })
 }

@@ -69,6 +69,7 @@ fn merged(own: &Uses, other: &Uses, renumber: &dyn Fn(u32) -> Option<u32>) -> Us
         *uses.vgprs.entry(vgpr).or_default() |= is_float;
     }
     uses.counts.extend(other.counts.iter().filter_map(|source| moved(source, renumber)));
+    uses.integer_attributes.extend(&other.integer_attributes);
     uses.barycentrics.extend(&other.barycentrics);
     uses.attributes = uses.attributes.max(other.attributes);
     uses.address_high = uses.address_high.or(other.address_high);

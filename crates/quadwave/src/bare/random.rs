@@ -31,15 +31,19 @@ pub(crate) fn vary(guess: &Scenario, seed: u64, one_in: u32) -> Scenario {
     match &mut varied.launch {
         Launch::Draw(draw) => {
             let (moves, size) = (source.changes(), [draw.size.0, draw.size.1]);
+            let is_integer = |channel: usize| {
+                draw.vertices.iter().all(|it| !it.attributes.as_flattened()[channel].is_normal())
+            };
+            let integers: Vec<_> =
+                (0..4 * draw.vertices[0].attributes.len()).map(is_integer).collect();
             for vertex in &mut draw.vertices {
                 for (position, pixels) in vertex.position.iter_mut().zip(size).filter(|_| moves) {
                     *position += source.random.i32(-8..=8) as f32 / 2.0 / pixels as f32;
                 }
-                vertex
-                    .attributes
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .for_each(|it| source.refill_float(it));
+                let channels = vertex.attributes.as_flattened_mut().iter_mut().zip(&integers);
+                channels
+                    .filter(|(_, is_integer)| !**is_integer)
+                    .for_each(|(it, _)| source.refill_float(it));
             }
         }
         Launch::Wave(wave) => {

@@ -6,10 +6,13 @@ use quadwave_isa::{
     Body, ImageAccess, ImageKind, Instruction, Location, Operand, Registers, Segment, ValueType,
     slot,
 };
-use quadwave_loader::{Shader, Stage};
+use quadwave_loader::{Driver, Shader, Stage};
 
 use super::flow::{Joins, Register, State, Value};
 use crate::{Error, prepare};
+
+/// ACO encodes an undefined operand as the constant 0, whose code an export reads as this VGPR.
+const ACO_UNDEFINED: u8 = 128;
 
 /// Where an input word comes from: an SGPR, or a word behind a pointer that is an input itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +62,10 @@ pub(super) struct Uses {
     /// Those among them that are used as barycentrics.
     pub barycentrics: BTreeSet<u8>,
     pub attributes: usize,
+    /// The number and channel of each flat attribute that is used as an integer.
+    pub integer_attributes: BTreeSet<(usize, usize)>,
+    /// By colour target: a bit for each channel that the compiler left undefined.
+    pub undefined_channels: BTreeMap<u8, u8>,
     pub has_loop: bool,
     /// The export targets, and whether each gets pairs of halves.
     pub exports: BTreeMap<u8, bool>,
@@ -135,7 +142,19 @@ impl Uses {
             .any(|part| name.contains(part) && !name.contains("_l_") && !name.ends_with("_lz"));
         // A write under a partial EXEC leaves the argument in the other lanes.
         let argument_vgprs = if shader.abi.stage == Some(Stage::Function) { 32 } else { 0 };
-        for register in instruction.reads(target).into_iter().flat_map(located) {
+        let mut undefined = None;
+        if let Body::Export(export) = &instruction.body
+            && shader.driver == Some(Driver::Radv)
+            && !export.compressed
+            && !self.state.values.contains_key(&(256 + usize::from(ACO_UNDEFINED)))
+        {
+            undefined = Some(256 + usize::from(ACO_UNDEFINED));
+            let channels = (0..4).filter(|&channel| export.sources[channel] == ACO_UNDEFINED);
+            *self.undefined_channels.entry(export.target).or_default() |=
+                channels.map(|channel| 1 << channel).sum::<u8>();
+        }
+        let reads = instruction.reads(target).into_iter().flat_map(located);
+        for register in reads.filter(|&register| Some(register) != undefined) {
             self.note(self.value(register), Use::Integer);
             if self.state.maybe_unwritten.contains(&register) {
                 self.note(Value::Input(Source::sgpr(register as u32), 0), Use::Integer);
@@ -183,6 +202,11 @@ impl Uses {
                 self.note(self.value(slot::M0.into()), Use::PrimMask);
                 self.attributes = self.attributes.max(usize::from(load.attribute) + 1);
                 self.barycentric(load.sources[0].map(|source| source.operand));
+                if name == "v_interp_mov_f32" || name.ends_with("param_load") {
+                    let (number, channel) = (load.attribute.into(), load.channel.into());
+                    let vgpr = 256 + usize::from(load.destination);
+                    return vec![(vgpr, Value::Attribute { number, channel })];
+                }
             }
             Body::ScalarMemory(load) if let Some(base) = load.base => {
                 let pointer = if name.starts_with("s_buffer") {
@@ -278,6 +302,14 @@ impl Uses {
             for &(operand, _) in sources {
                 if let Value::Input(source, _) = self.word(operand, 0) {
                     self.counts.insert(source);
+                }
+            }
+        }
+        let integer_verbs = ["add", "sub", "mul", "mad", "lshl", "lshlrev", "cmp", "cmpx"];
+        if integer_verbs.contains(&verb) && !name.contains("_f") {
+            for &(operand, _) in sources {
+                if let Value::Attribute { number, channel } = self.word(operand, 0) {
+                    self.integer_attributes.insert((number, channel));
                 }
             }
         }

@@ -334,7 +334,8 @@ fn longer_loops(trace: &Trace, decision: Decision) -> Vec<Assignment> {
     let bounds = bounds.filter(|(_, leaf)| !leaf.input.is_system_value()).take(3);
     let assignments = bounds.flat_map(|(node, leaf)| {
         let bits = |trips: u32| if leaf.is_float { (trips as f32).to_bits() } else { trips };
-        [count + 2, 4 * count + 70].map(|trips| Assignment::from([(node, bits(trips))]))
+        [count + 2, 4 * count + 70, count + 300]
+            .map(|trips| Assignment::from([(node, bits(trips))]))
     });
     assignments.collect()
 }

@@ -84,7 +84,7 @@ impl Watcher for Collector<'_> {
             false => wave.exports().valid(),
         };
         let formats = export_formats(self.prepared.scenario);
-        let Returned { results, possible_results, preserved } = self.returned;
+        let Returned { results, possible_results, preserved, .. } = self.returned;
         let register = |register: &Register, lane: usize| match *register {
             Register::Vector(vgpr) => (Output::Register(*register), wave.vgpr(vgpr)[lane]),
             Register::Scalar(sgpr) => (Output::Register(*register), wave.sgpr(sgpr)),
@@ -182,8 +182,7 @@ impl Results {
             }
         }
         // LDS outlives a function, but no shader or kernel.
-        let lds =
-            [self, other].map(|it| it.execution.lds().filter(|_| !returned.preserved.is_empty()));
+        let lds = [self, other].map(|it| it.execution.lds().filter(|_| returned.is_function));
         if let [Some(a), Some(b)] = lds {
             let mut bytes = [a, b].map(|_| vec![0; a.size().max(b.size()) as usize]);
             a.read(0, &mut bytes[0][..a.size() as usize]);

@@ -23,8 +23,9 @@ pub(super) struct Returned {
     pub results: BTreeSet<Register>,
     /// These may be results, or temporaries.
     pub possible_results: BTreeSet<Register>,
-    /// A function keeps these in every lane.
+    /// Those that either listing writes, and that a function must keep in every lane.
     pub preserved: BTreeSet<Register>,
+    pub is_function: bool,
 }
 
 fn registers(location: Location) -> Vec<Register> {
@@ -104,22 +105,22 @@ impl Returned {
                     .iter()
                     .any(|it| name.contains(it) && !name.starts_with("v_"))
         };
-        let writes_v0 = |listing: &&Prepared| {
-            let writes = own_code(listing)
-                .iter()
-                .flat_map(|at| at.instruction.writes(listing.program.target()));
-            writes.flat_map(registers).any(|register| register == Register::Vector(0))
+        let writes = |listing: &Prepared| {
+            let (code, target) = (listing.program.instructions(), listing.program.target());
+            Vec::from_iter(code.iter().flat_map(|at| at.instruction.writes(target)))
         };
+        let written: BTreeSet<_> =
+            listings.into_iter().flat_map(writes).flat_map(registers).collect();
         // Code with no other effect returns a value.
         if is_function && !listings.iter().any(|it| own_code(it).iter().any(has_effect)) {
-            results.extend(listings.iter().any(writes_v0).then_some(Register::Vector(0)));
+            results.extend(written.get(&Register::Vector(0)));
         }
         let mut possible_results = &first | &second;
         // Results fill the VGPRs from v0 up, although a member of a structure may be undefined.
         if let Some(&Register::Vector(last)) = results.range(..Register::Scalar(0)).next_back() {
             possible_results.extend((0..last).map(Register::Vector));
         }
-        let preserved = if is_function { callee_saved() } else { BTreeSet::new() };
-        Self { possible_results: &possible_results - &results, results, preserved }
+        let preserved = if is_function { &callee_saved() & &written } else { BTreeSet::new() };
+        Self { possible_results: &possible_results - &results, results, preserved, is_function }
     }
 }
