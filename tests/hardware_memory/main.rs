@@ -5,6 +5,7 @@ mod atomics;
 mod buffers;
 mod formats;
 mod images;
+mod intrinsics;
 mod lds;
 mod scalar;
 

@@ -76,6 +76,23 @@ pub(super) fn stored_texel(
     Scalar::maybe(Some(conversion.store(values, mask).bits.primary))
 }
 
+/// The operation of a buffer or image atomic, as `atomicrmw` names it where the two differ.
+pub(super) fn atomic_operation(intrinsic: &str) -> &str {
+    const RENAMED: [(&str, &str); 6] = [
+        ("cond.sub", "usub_cond"),
+        ("sub.clamp", "usub_sat"),
+        ("add.flt", "fadd"),
+        ("pk.add", "fadd"),
+        ("min.flt", "fmin"),
+        ("max.flt", "fmax"),
+    ];
+    let name = intrinsic.split_once("atomic.").map_or("", |(_, name)| name);
+    match RENAMED.iter().find(|(prefix, _)| name.starts_with(prefix)) {
+        Some((_, operation)) => operation,
+        None => name.split('.').next().unwrap_or(""),
+    }
+}
+
 /// Whether a load stays in mapped memory whatever its offsets are.
 fn is_confined(wave: &Wave, step: &Step, buffer: &BufferDescriptor) -> bool {
     let start = (Space::Global, buffer.address);
@@ -132,7 +149,13 @@ impl Wave<'_> {
         } else {
             return Ok((buffer.unformatted(), None));
         };
-        Ok((buffer, Some(conversion.ok_or_else(|| step.undefined("the buffer has no format"))?)))
+        Ok((
+            buffer,
+            Some(
+                conversion
+                    .ok_or_else(|| step.undefined("this chip's buffers have no such format"))?,
+            ),
+        ))
     }
 
     /// `None` if the access is undefined: its offset is undefined or misaligned, or it lies partly
@@ -262,11 +285,6 @@ impl Wave<'_> {
                 expected: (resource == 2).then(|| step.scalar(1, lane)),
             });
         }
-        self.apply_atomics(
-            step,
-            step.instruction.opcode.rsplit('.').next().unwrap_or(""),
-            value_type,
-            updates,
-        )
+        self.apply_atomics(step, atomic_operation(&step.instruction.opcode), value_type, updates)
     }
 }

@@ -4,7 +4,7 @@ use quadwave_device::{Format, Image, ImageKind, Lod, Sample, Sampler, TexelAddre
 use quadwave_isa::Generation;
 use smallvec::ToSmallVec;
 
-use super::buffer::{descriptor, from_channels, stored_texel};
+use super::buffer::{atomic_operation, descriptor, from_channels, stored_texel};
 use super::control::Step;
 use super::memory::Update;
 use super::storage::Space;
@@ -278,6 +278,6 @@ impl Wave<'_> {
                 expected: (layout.address == 2).then(|| step.scalar(1, lane)),
             });
         }
-        self.apply_atomics(step, name.split('.').nth(2).unwrap_or(""), value_type, updates)
+        self.apply_atomics(step, atomic_operation(name), value_type, updates)
     }
 }
