@@ -111,7 +111,9 @@ impl Pal<'_> {
                 .map(|it| (bits(it, 1, 5) | bits(it, 27, 1) << 5) as u8),
             ..Abi::default()
         };
-        Stated { abi, wave_size: self.register(0xa1b6).map(|it| wave_size(bits(it, 15, 1) != 0)) }
+        // LLVM lists SPI_PS_IN_CONTROL among the numbered registers only to ask for wave32.
+        let control = self.register(0xa1b6).or(self.register(0x2c0a).map(|_| 0));
+        Stated { abi, wave_size: control.map(|it| wave_size(bits(it, 15, 1) != 0)) }
     }
 
     fn compute(&self) -> Stated {

@@ -93,3 +93,15 @@ fn a_disassembly_that_stops_early_is_refused() {
 fn a_terminals_colours_are_dropped() {
     assert_eq!(words(&load("\x1b[32ms_endpgm\x1b[0m\n")), [0xbfb0_0000]);
 }
+
+#[test]
+fn pals_registers_mean_wave64_unless_they_ask_for_wave32() {
+    for (control, wave_size) in [("", WaveSize::W64), (", 0xa1b6: 0x8000", WaveSize::W32)] {
+        let shader = load(&format!(
+            ".type main,@function\nmain: s_endpgm\n.amdgpu_pal_metadata\namdpal.pipelines:\n\
+             - .hardware_stages: {{.ps: {{.entry_point_symbol: main}}}}\n  \
+             .registers: {{0x2c0a: 0{control}}}\n.end_amdgpu_pal_metadata"
+        ));
+        assert_eq!(shader.target.wave_size, wave_size);
+    }
+}
