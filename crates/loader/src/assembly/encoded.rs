@@ -58,6 +58,10 @@ impl Doubts {
 
 impl<'a> Assembler<'a> {
     pub(super) fn encoded_instruction(&mut self, line: Line<'a>, bytes: Vec<u8>) -> Loaded<()> {
+        if line.words().1 == "\"\"" {
+            let cause = "Mesa's LLVM printed no target for this branch; dump the shader with ACO";
+            return Err(line.invalid(line.code, cause));
+        }
         let address = line.address().unwrap_or(self.encoded_size);
         self.encoded_size += bytes.len() as u64;
         if let Some(mut unfinished) = self.unfinished.take() {

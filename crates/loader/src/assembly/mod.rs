@@ -43,8 +43,9 @@ pub(crate) fn source(
     let uncoloured = text.contains('\x1b').then(|| anstream::adapter::strip_str(text).to_string());
     let text = line::without_block_comments(uncoloured.as_deref().unwrap_or(text), first_line)?;
     let lines = dump::without_host_code(line::lines(&text, first_line))?;
-    if let Some(dump) = dump::choose(&lines, options)? {
+    if let Some(mut dump) = dump::choose(&lines, options)? {
         let generation = chip::choose(&dump.lines, &lines, dump.chip.as_ref(), options)?;
+        dump.wave_size = dump.wave_size.filter(|_| generation.0 > Generation::Gfx9);
         let settings = Settings {
             driver: Some(dump.driver),
             is_wave_size_stated: dump.wave_size.is_some(),

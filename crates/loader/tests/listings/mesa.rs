@@ -120,7 +120,7 @@ fn a_dump_of_llvm_gives_its_inputs_wave_size_and_labels() {
     let shader = load(&format!(
         "Pixel Shader LLVM IR:\n\
          define amdgpu_ps void @main(ptr addrspace(6) inreg dereferenceable(8) %0, i32 inreg %1, {}) #0 {{\n\
-         %20 = fadd float %10, 1.0\n}}\nattributes #0 = {{ \"target-features\"=\"+wavefrontsize32\" }}\n\n\
+         %20 = fadd float %10, 1.0\n}}\nattributes #0 = {{ \"target-features\"=\"+DumpCode\" }}\n\n\
          Pixel Shader\ndisasm:\nmain:\nBB0_0:\n\ts_branch .LBB0_2 ; BFA00000\n\
          \ts_mov_b32 s0, compute_lds@abs32@lo ; BE8000FF 00000000\nBB0_2:\n\ts_endpgm ; BFB00000\n",
         inputs.join(", ")
@@ -142,4 +142,19 @@ fn the_parts_of_a_radeonsi_shader_are_joined() {
     assert_eq!(words(&shader), [0xbfa0_0000, 0xbfa0_0000, 0xbfb0_0000]);
     assert_eq!((shader.driver, shader.abi.color_formats), (Some(Driver::Radeonsi), Some(0x94)));
     assert_eq!(shader.abi.pixel_inputs, Some(PixelInputs { address: 0xf077, enabled: 2 }));
+}
+
+#[test]
+fn the_primitive_mask_need_not_be_the_last_sgpr() {
+    let dump = format!(
+        "After RA:\ns2: %1:s[0-1],  s1: %2:s[2],  s1: %3:s[3],  v2: %4:v[0-1] = p_startpgm\n\
+         s1: %9:m0 = p_parallelcopy %2:s[2]\n\n{}",
+        radv(GFX11_END)
+    );
+    assert_eq!(load(&dump).abi.user_sgprs, Some(2));
+}
+
+#[test]
+fn a_branch_with_no_target_is_named() {
+    assert_refused(&radv(&format!("\ts_branch \"\" ; BFA00000\n{GFX11_END}")), 4, "no target");
 }

@@ -19,6 +19,8 @@ pub(super) struct Arguments {
     pub sgprs: Vec<Argument>,
     /// For a pixel shader, ACO lists those that are enabled, and LLVM all sixteen.
     pub vgprs: Vec<Argument>,
+    /// The last input SGPR that ACO copies to M0.
+    pub last_copied_to_m0: Option<u8>,
 }
 
 /// An argument's value, whether it is scalar, and its size in registers.
@@ -41,6 +43,12 @@ impl Arguments {
             }
         };
         let body = body.iter().take_while(|line| line.code != "}");
+        let copied_to_m0 = |line: &Line| {
+            let source = line.code.split_once(":m0 = p_parallelcopy ")?.1;
+            let value = words(source).next()?;
+            declared.iter().any(|it| it.0 == value).then(|| first_sgpr(source))?
+        };
+        let last_copied_to_m0 = body.clone().filter_map(copied_to_m0).max();
         let used: BTreeSet<_> = body.flat_map(|line| words(line.code)).collect();
         let of_file = |is_scalar| {
             let own = declared.iter().filter(|it| it.1 == is_scalar);
@@ -50,6 +58,7 @@ impl Arguments {
             is_from_aco: definitions.is_some(),
             sgprs: of_file(true),
             vgprs: of_file(false),
+            last_copied_to_m0,
         })
     }
 

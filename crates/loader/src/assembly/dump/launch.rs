@@ -48,7 +48,10 @@ pub(super) fn fill(abi: &mut Abi, dump: &Dump, generation: Generation) {
         }
         (Some(Stage::Pixel), _, Some(arguments)) => {
             let after_mask = usize::from(has_scratch_offset(&arguments, generation));
-            abi.user_sgprs = user_sgprs(&arguments, 1 + after_mask);
+            // The provoking vertex or the collision wave's ID may follow the primitive mask too.
+            let latest = user_sgprs(&arguments, 1 + after_mask);
+            let is_one_earlier = |sgpr: &u8| Some(sgpr + 1) == latest;
+            abi.user_sgprs = arguments.last_copied_to_m0.filter(is_one_earlier).or(latest);
             let inputs = match arguments.is_from_aco {
                 true => inputs_of_aco(&nir, &arguments),
                 false => inputs_of_llvm(&arguments),

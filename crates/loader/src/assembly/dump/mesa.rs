@@ -37,9 +37,12 @@ impl Context<'_> {
     pub(super) fn wave_size(&self) -> Option<WaveSize> {
         // ACO's own IR shows the size only through lane masks, as the code does.
         let features = self.ir.iter().find(|line| line.whole.contains("\"target-features\""))?;
-        let has =
-            |size: &WaveSize| features.whole.contains(&format!("+wavefrontsize{}", size.lanes()));
-        [WaveSize::W32, WaveSize::W64].into_iter().find(has)
+        // From gfx10, Mesa asks LLVM for wave64 or leaves it at its default.
+        Some(if features.whole.contains("+wavefrontsize64") {
+            WaveSize::W64
+        } else {
+            WaveSize::W32
+        })
     }
 }
 
