@@ -27,6 +27,8 @@ pub(crate) struct Object {
     pub generation: (Generation, Origin),
     /// The only size that a listing assembles for, if it is not the default.
     pub wave_size: Option<WaveSize>,
+    /// The size that a listing was assembled for, or else the generation's default.
+    pub working_wave_size: WaveSize,
 }
 
 impl Object {
@@ -43,14 +45,13 @@ impl Object {
             metadata: Metadata::default(),
             generation,
             wave_size: None,
+            working_wave_size: generation.0.default_wave_size(),
         }
     }
 
     pub(crate) fn target(&self, wave_size: Option<WaveSize>) -> Target {
         let generation = self.generation.0;
-        let wave_size = wave_size
-            .or(self.wave_size)
-            .unwrap_or(default_wave_size(generation, self.metadata.driver));
+        let wave_size = wave_size.or(self.wave_size).unwrap_or(self.working_wave_size);
         Target { generation, wave_size }
     }
 }

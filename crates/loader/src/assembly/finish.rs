@@ -28,6 +28,7 @@ impl<'a> Assembler<'a> {
     pub(super) fn finish(mut self, origin: Origin) -> Loaded<Object> {
         let missing_data = self.keep_distances()?;
         let mut object = Object::new((self.target.generation, origin));
+        object.working_wave_size = self.target.wave_size;
         object.assumptions = self.assumptions.drain(..).chain(self.doubts.assumptions()).collect();
         let starts = link::lay_out(&self.sections, &mut object)?;
         let offset = |(section, within): Place| starts[section] + within as u32;

@@ -1,5 +1,7 @@
 use quadwave_isa::WaveSize;
-use quadwave_loader::{ComputeRegisters, Driver, Origin, PixelInputs, UserData};
+use quadwave_loader::{
+    ComputeRegisters, Driver, Options, Origin, PixelInputs, UserData, load_text,
+};
 
 use crate::{assert_refused, assumes, load, radv, words};
 
@@ -157,4 +159,11 @@ fn the_primitive_mask_need_not_be_the_last_sgpr() {
 #[test]
 fn a_branch_with_no_target_is_named() {
     assert_refused(&radv(&format!("\ts_branch \"\" ; BFA00000\n{GFX11_END}")), 4, "no target");
+}
+
+#[test]
+fn a_wave32_dump_is_decoded_as_wave32_throughout() {
+    let dump = radv(&format!("\tv_cmp_eq_u32_e64 s1, v0, v1\n{GFX11_END}"));
+    let options = Options { wave_size: Some(WaveSize::W32), ..Options::default() };
+    assert_eq!(load_text(&dump, "in.txt".as_ref(), 1, &options).unwrap().listing.len(), 2);
 }
