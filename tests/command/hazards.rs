@@ -53,6 +53,7 @@ const CASES: &[Case] = &[
     ("sgpr-after-valu-read", "gfx1200 64", "v_mov_b32 v1, s0; v_readfirstlane_b32 s0, v0; s_wait_alu 0xfffd; +s_wait_alu 0xf1ff; v_mov_b32 v1, s0"),
     ("sgpr-after-valu-read", "gfx1200", "s_mov_b32 s8, 2; again:; s_sub_co_u32 s8, s8, 1; +s_wait_alu 0xfffe; v_mov_b32 v1, s8; s_cmp_lg_u32 s8, 0; s_cbranch_scc1 again"),
     ("sgpr-after-valu-read", "gfx1200", "v_mov_b32 v1, s0; ds_nop; ds_nop; ds_nop; +ds_nop; s_mov_b32 s0, 5; s_mov_b32 s8, s0"),
+    ("sgpr-after-valu-read", "gfx1200", "s_call_b64 s[30:31], callee; s_mov_b32 s8, 5; +s_wait_alu 0xfffe; s_mov_b32 s9, s8; s_endpgm; callee:; s_setpc_b64 s[30:31]"),
     ("setprio-then-getreg", "gfx1200", "s_setprio 1; +s_nop 0; s_getreg_b32 s8, hwreg(4)"),
     ("load-into-other-lanes", "gfx1100", "global_load_b32 v1, v0, s[0:1]; s_mov_b32 exec_lo, 2; +s_waitcnt vmcnt(0); v_mov_b32 v1, 5"),
     ("d16-other-half", "gfx1200", "global_load_d16_b16 v1, v0, s[0:1]; +s_wait_loadcnt 0; v_mov_b16 v1.h, 0"),
@@ -75,9 +76,7 @@ fn rules_broken(target: &str, code: &str) -> Vec<String> {
         .and_then(|scenario| scenario.check())
         .unwrap_or_else(|error| panic!("{error}"));
     let rules = report.findings().iter().filter_map(|finding| finding.detail("rule")?.as_str());
-    let mut rules = Vec::from_iter(rules.map(str::to_owned));
-    rules.dedup();
-    rules
+    rules.map(str::to_owned).collect()
 }
 
 /// The lines of a case that lack the mark `left_out`.
@@ -122,4 +121,15 @@ fn a_rule_keeps_to_its_targets() {
     assert_eq!(rules_broken("gfx900", code), ["valu-then-dpp"]);
     assert_eq!(rules_broken("gfx1100", code), ["transcendental-use"]);
     assert_eq!([rules_broken("gfx1030", code), rules_broken("gfx1200", code)], [[""; 0]; 2]);
+}
+
+#[test]
+fn a_function_must_assume_that_its_caller_read_every_sgpr() {
+    let code = |end| format!("s_mov_b32 s0, 5\nv_mov_b32 v0, s0\n{end}");
+    let folder = crate::Folder::with(&[
+        ("function.s", code("s_setpc_b64 s[30:31]")),
+        ("shader.s", code("s_endpgm")),
+    ]);
+    folder.run("check function.s --target gfx1200 --deny hazard", 1);
+    folder.run("check shader.s --target gfx1200 --deny hazard", 0);
 }

@@ -179,6 +179,24 @@ fn unusual_destinations_need_their_waits() {
 }
 
 #[test]
+fn an_image_on_gfx900_reads_the_vgprs_after_its_first_coordinate() {
+    let scenario = |wait| {
+        format!(
+            r#"(
+    shader: (target: "gfx900", stage: Compute, code: "global_load_dword v1, v0, s[8:9]\n{wait}\nimage_load v2, v0, s[0:7] dmask:1 unorm\ns_endpgm"),
+    resources: {{"data": Buffer(size: 4), "image": Image(size: (4, 4))}},
+    sgprs: {{0: Descriptor("image"), 8: Address("data")}},
+    launch: Wave(exec: 1, vgprs: {{0: Words([0])}}),
+)"#
+        )
+    };
+    let folder =
+        crate::Folder::with(&[("bad.ron", scenario("")), ("good.ron", scenario("s_waitcnt 0"))]);
+    crate::assert_mentions(&folder.run("check bad.ron", 1).stdout, &["v1 is read before a wait"]);
+    folder.run("check good.ron", 0);
+}
+
+#[test]
 fn only_a_count_of_zero_covers_a_flat_load_on_gfx900() {
     let code = "v_mov_b32 v4, s0; v_mov_b32 v5, s1; flat_load_dword v6, v[4:5]; \
                 flat_load_dword v7, v[4:5]; s_waitcnt vmcnt(1) lgkmcnt(1); v_mov_b32 v8, v6";

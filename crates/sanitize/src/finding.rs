@@ -167,7 +167,8 @@ impl Finding {
             }
             Problem::MissingWait { producer, .. } => (producer, ""),
             Problem::Race { other, .. } => (self.instruction.min(other), ""),
-            Problem::BadExport(rule) | Problem::Hazard { rule, .. } => (self.instruction, rule),
+            Problem::Hazard { rule, producer, .. } => (producer, rule),
+            Problem::BadExport(rule) => (self.instruction, rule),
             _ => (self.instruction, ""),
         };
         (self.problem.kind(), instruction, detail)

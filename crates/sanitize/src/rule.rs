@@ -19,6 +19,8 @@ pub struct Setting {
     pub is_pixel: bool,
     /// The inputs were guessed, so other waves and addresses prove nothing.
     pub is_guessed: bool,
+    /// The code is a function, whose caller has run before it.
+    pub is_callee: bool,
     /// The blend reads a second source.
     pub is_dual_source: bool,
     /// For each colour target and for depth, the exported words that reach a result.

@@ -13,8 +13,13 @@ use crate::program::program;
 /// The findings, and the picture.
 fn sanitized(code: &str, draw: &Draw, settings: Settings) -> (Vec<String>, Vec<u8>) {
     let program = decoded(code, WaveSize::W32, settings);
-    let setting =
-        Setting { is_pixel: true, is_guessed: false, is_dual_source: false, used_words: [0xf; 9] };
+    let setting = Setting {
+        is_pixel: true,
+        is_guessed: false,
+        is_callee: false,
+        is_dual_source: false,
+        used_words: [0xf; 9],
+    };
     let (plan, mut findings) = (Plan::new(&program, setting), Vec::new());
     let executed = Executed::new(&program);
     let collect =

@@ -5,6 +5,7 @@ mod story;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
+use quadwave_loader::Stage;
 use quadwave_pipeline::{ColorTarget, ExportFormat, Selection, Watch};
 use quadwave_sanitize::{
     Executed, Finding, FindingKey, GroupReport, MOST_FINDINGS, Omission, Plan, Races, Sanitizer,
@@ -83,7 +84,9 @@ impl Merged {
 
 fn setting(prepared: &Prepared) -> Setting {
     let (is_pixel, is_guessed) = (prepared.is_pixel(), prepared.scenario.is_bare());
-    let mut setting = Setting { is_pixel, is_guessed, is_dual_source: false, used_words: [0xf; 9] };
+    let is_callee = prepared.abi.stage == Some(Stage::Function);
+    let mut setting =
+        Setting { is_pixel, is_guessed, is_callee, is_dual_source: false, used_words: [0xf; 9] };
     if let Work::Draw(draw) = &prepared.work {
         setting.is_dual_source =
             draw.targets[0].and_then(|it| it.blend).is_some_and(|it| it.is_dual_source());

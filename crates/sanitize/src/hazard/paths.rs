@@ -25,6 +25,8 @@ pub(super) enum Step {
 pub(super) struct Paths<'a> {
     pub target: Target,
     pub ops: Vec<Op<'a>>,
+    /// The first instruction, if a caller has run before it.
+    callee_entry: Option<usize>,
     /// For each instruction, the first wave that executed it.
     first_waves: &'a [Option<u64>],
     /// The target of each executed branch, by the branch's index.
@@ -53,7 +55,18 @@ impl<'a> Paths<'a> {
         }
         let (exposures, gave_up) = Default::default();
         let steps_left = Cell::new(SPARE_STEPS);
-        Self { target, ops, first_waves, targets, branches, exposures, steps_left, gave_up }
+        let callee_entry = plan.setting.is_callee.then(|| program.entry());
+        Self {
+            target,
+            ops,
+            callee_entry,
+            first_waves,
+            targets,
+            branches,
+            exposures,
+            steps_left,
+            gave_up,
+        }
     }
 
     pub(super) fn is_executed(&self, index: usize) -> bool {
@@ -64,6 +77,13 @@ impl<'a> Paths<'a> {
     pub(super) fn falls_through(&self, index: usize) -> bool {
         let op = &self.ops[index];
         self.is_executed(index) && (op.pipe != Pipe::Branch || op.name().starts_with("s_cbranch"))
+    }
+
+    /// Whether another function runs just before this instruction: a caller, or a callee.
+    pub(super) fn follows_other_function(&self, index: usize) -> bool {
+        let is_call =
+            |index: usize| matches!(self.ops[index].name(), "s_swappc_b64" | "s_call_b64");
+        self.callee_entry == Some(index) || index.checked_sub(1).is_some_and(is_call)
     }
 
     pub(super) fn target_of(&self, branch: usize) -> Option<usize> {

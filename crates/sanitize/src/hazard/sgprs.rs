@@ -112,6 +112,10 @@ fn exposures(paths: &Paths) -> Vec<Exposure> {
         open.remove(&first);
         position = first + 1;
         let (mut state, mut nops) = (entry_states.get(&first).copied().unwrap_or_default(), 0);
+        // LLVM and ACO assume that other code has read every SGPR.
+        if paths.target.generation == Generation::Gfx12 && paths.follows_other_function(first) {
+            state.tracked = SGPR_BITS;
+        }
         for op in &paths.ops[first..] {
             exposures[op.index] = state.pass(op);
             nops = if op.name() == "ds_nop" { nops + 1 } else { 0 };

@@ -1,7 +1,7 @@
 //! Whether an instruction uses what an unfinished operation holds.
 
 use quadwave_isa::{Body, Generation, Operand, Pipe};
-use quadwave_wave::{AccessKind, LaneMask, Space, derivative_inputs};
+use quadwave_wave::{AccessKind, LaneMask, Space, address_vgprs};
 
 use super::{Order, Pending};
 use crate::hazard::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
@@ -30,9 +30,12 @@ pub(super) fn registers(Event { plan, rule, at, wave, effects }: Event) -> [Regi
                 RegisterSet { scalars: rule.writes.scalars, ..RegisterSet::of_vgprs(written) },
             ]
         }
-        // On gfx9, the descriptor says how many VGPRs follow the first of an address.
-        Body::Image(_) if wave.target().generation == Generation::Gfx9 => {
-            let address = derivative_inputs(&at.instruction, wave).into_iter().map(usize::from);
+        // On gfx9, the descriptor says how many VGPRs follow the first of an address. A guessed
+        // one may name too many.
+        Body::Image(_)
+            if wave.target().generation == Generation::Gfx9 && !plan.setting.is_guessed =>
+        {
+            let address = address_vgprs(&at.instruction, wave).into_iter().map(usize::from);
             [rule.reads.or(RegisterSet::of_vgprs(address)), rule.writes]
         }
         _ => [rule.reads, rule.writes],
@@ -41,10 +44,12 @@ pub(super) fn registers(Event { plan, rule, at, wave, effects }: Event) -> [Regi
 
 /// A missing wait if there is one, or else a hazard.
 pub(super) fn find(pending: &[Pending], event: Event, used: [RegisterSet; 2]) -> Option<Problem> {
-    let problems = pending.iter().filter_map(|pending| {
+    let mut problems = pending.iter().filter_map(|pending| {
         read_of_lds(pending, event).or_else(|| use_of_registers(pending, event, used))
     });
-    problems.min_by_key(|problem| matches!(problem, Problem::Hazard { .. }))
+    let is_missing_wait = |problem: &Problem| matches!(problem, Problem::MissingWait { .. });
+    let first = problems.next()?;
+    Some(first).filter(is_missing_wait).or_else(|| problems.find(is_missing_wait)).or(Some(first))
 }
 
 fn missing_wait(pending: &Pending, register: Register, is_read: bool) -> Problem {
