@@ -22,7 +22,6 @@ pub(crate) struct Found {
     /// What it could not look at.
     pub caveats: Vec<Diagnostic>,
     /// For each instruction, whether a wave ran it: a vector instruction with a lane on.
-    #[allow(dead_code)]
     pub ran: Vec<bool>,
 }
 
