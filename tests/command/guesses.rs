@@ -239,3 +239,13 @@ fn a_channel_that_aco_left_undefined_is_not_stored() {
     let folder = Folder::with(&[("a.txt", dump)]);
     assert_mentions(&folder.run("check a.txt", 0).stdout, &["target 0 stores only `rgb`"]);
 }
+
+#[test]
+fn an_unset_register_is_inconclusive_if_a_later_guess_skipped_its_write() {
+    let code = "s_cmp_eq_u32 s4, 99\ns_cbranch_scc1 join\nv_mov_b32 v3, 1
+        join: buffer_store_b32 v3, off, s[8:11], 0\ns_endpgm";
+    let folder = Folder::with(&[("later.s", code), ("first.s", &code.replace("99", "4"))]);
+    let report = folder.run("check later.s", 3).stdout;
+    assert_mentions(&report, &["v3, which nothing wrote", "skips code", "--guess 2"]);
+    folder.run("check first.s", 1);
+}

@@ -2,6 +2,8 @@
 
 use std::num::NonZeroUsize;
 
+use quadwave_isa::{Location, Operand, Registers, register_name};
+
 use super::{Checked, check_once};
 use crate::bare::search;
 use crate::prepare::Prepared;
@@ -22,6 +24,9 @@ pub(super) fn check_the_rest(
 ) -> Result<(), Error> {
     let first = prepared.scenario;
     doubt_scattered_races(first, report)?;
+    if first.options.guess.is_some_and(|number| number.get() > 1) {
+        doubt_skipped_writes(prepared, &ran, report);
+    }
     let guesses = match first.options.guess {
         Some(_) => vec![first.model.clone()],
         None => search::guesses(first)?,
@@ -41,6 +46,7 @@ pub(super) fn check_the_rest(
         });
         let stops = std::mem::take(&mut own.unknowns);
         doubt_scattered_races(&scenario, &mut own)?;
+        doubt_skipped_writes(prepared, &own_ran, &mut own);
         let explain = |diagnostic| with_guess(diagnostic, first, &scenario, number);
         report.findings.extend(own.findings.into_iter().map(explain));
         add_new(&mut report.unknowns, own.unknowns.into_iter().map(explain));
@@ -132,4 +138,30 @@ fn doubt_scattered_races(guess: &Scenario, report: &mut Report) -> Result<(), Er
     let doubted = report.findings.extract_if(.., is_scattered);
     report.unknowns.extend(doubted.map(|race| race.with_notes([note.to_owned()])));
     Ok(())
+}
+
+/// A steered guess may be one that real data never is. If it skipped the code that sets a register,
+/// real data may always run that code first.
+fn doubt_skipped_writes(prepared: &Prepared, ran: &[bool], report: &mut Report) {
+    let (code, target) = (prepared.program.instructions(), prepared.program.target());
+    let is_skipped = |finding: &mut Diagnostic| {
+        let register = finding.detail("related").and_then(|related| related["register"].as_str());
+        let Some(register) = register.filter(|_| finding.is_error()) else { return false };
+        let end = finding.location().and_then(|location| location.offset()).unwrap_or(0);
+        let names_it =
+            |operand| register_name(operand, target.generation).as_deref() == Some(register);
+        let one = |first: usize| Registers { first: first as u8, count: 1 };
+        let holds_it = |written| match written {
+            Location::Vector(vgprs) => vgprs.indices().any(|vgpr| register == format!("v{vgpr}")),
+            Location::Scalar(slots) => {
+                slots.indices().any(|slot| names_it(Operand::Scalar(one(slot))))
+            }
+            Location::Scc => false,
+        };
+        let skipped = code.iter().filter(|at| at.offset < end && !ran[at.index]);
+        skipped.flat_map(|at| at.instruction.writes(target)).any(holds_it)
+    };
+    let note = "this guess skips code that writes the register, and real data may always run that";
+    let doubted = report.findings.extract_if(.., is_skipped);
+    report.unknowns.extend(doubted.map(|finding| finding.with_notes([note.to_owned()])));
 }
