@@ -24,7 +24,8 @@ pub(super) fn check_the_rest(
 ) -> Result<(), Error> {
     let first = prepared.scenario;
     doubt_scattered_races(first, report)?;
-    if first.options.guess.is_some_and(|number| number.get() > 1) {
+    // In a dump, such a register is a variable that the source sets on some paths only.
+    if first.shader.driver.is_some() || first.options.guess.is_some_and(|number| number.get() > 1) {
         doubt_skipped_writes(prepared, &ran, report);
     }
     let guesses = match first.options.guess {
@@ -40,7 +41,7 @@ pub(super) fn check_the_rest(
         let is_new_code = adds_to(&own_ran, &ran);
         own.findings.retain(|finding| {
             let is_known = report.findings.iter().any(|known| known.has_cause_of(finding));
-            // Nothing says that the shader is meant for a larger workgroup, unless it has code for one.
+            // A shader is meant for a larger workgroup only if it has code for one.
             let is_meant = finding.kind() != "race" || is_new_code || same_groups(first, &scenario);
             !is_known && is_meant && (is_complete || PATH_KINDS.contains(&finding.kind()))
         });
@@ -140,7 +141,7 @@ fn doubt_scattered_races(guess: &Scenario, report: &mut Report) -> Result<(), Er
     Ok(())
 }
 
-/// A steered guess may be one that real data never is. If it skipped the code that sets a register,
+/// A guess may be one that real data never is. If it skipped the code that sets a register,
 /// real data may always run that code first.
 fn doubt_skipped_writes(prepared: &Prepared, ran: &[bool], report: &mut Report) {
     let (code, target) = (prepared.program.instructions(), prepared.program.target());

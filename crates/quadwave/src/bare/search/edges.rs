@@ -53,7 +53,7 @@ pub(super) struct Witness {
 
 pub(super) struct Edges {
     pub reached: Reached,
-    /// The goals that a wave came to and missed, with a lane of the first and of the last such wave.
+    /// The goals that a wave came to and missed, with a lane of the first and last such wave.
     pub missed: BTreeMap<Goal, [Witness; 2]>,
     /// The first wave's first lane.
     pub first_lane: Option<Witness>,

@@ -137,7 +137,8 @@ impl Graph {
         slice
     }
 
-    /// Recomputes those of `nodes`, which must be sorted, that have a changed operand. Returns how many.
+    /// Recomputes those of `nodes`, which must be sorted, that have a changed operand.
+    /// Returns how many.
     pub(super) fn propagate(&self, nodes: &[NodeId], changes: &mut Changes) -> usize {
         let before = changes.len();
         for &node in nodes {

@@ -102,8 +102,8 @@ pub(crate) fn guesses_and_compare_inputs(
     })
 }
 
-/// The offsets of the instructions with which the first or last lane of these waves stores to LDS at an address
-/// that depends on guessed data.
+/// The offsets of the instructions with which the first or last lane of these waves stores to
+/// LDS at an address that depends on guessed data.
 pub(crate) fn scattering_stores(guess: &Scenario, waves: &[u64]) -> Result<BTreeSet<u32>, Error> {
     on_one_thread(|| {
         let (mut runner, mut offsets) = (Runner::new(guess)?, BTreeSet::new());
@@ -182,7 +182,7 @@ impl Search {
             return BTreeMap::new();
         }
         self.tried.push(guess.clone());
-        // A guess that cannot be launched, such as a workgroup past the kernel's limit, is no input.
+        // A guess that cannot be launched, such as too large a workgroup, is no input.
         let Ok(trial) = self.runner.run(guess) else { return BTreeMap::new() };
         let known = if trial.has_ended { &self.reached_to_the_end } else { &self.reached };
         if trial.edges.reached.is_within(known) {
@@ -282,7 +282,7 @@ impl Search {
                 if inputs.len() >= COMPARE_INPUTS || !seen.insert(step.instruction) {
                     continue;
                 }
-                // Compilers round differently, so only floats that are compared as they come tie in both.
+                // Compilers round differently, so a computed float may tie in one listing only.
                 let mut sources = step.operands.iter().filter_map(|word| word.from);
                 let is_exact = !step.operation.compares_floats()
                     || sources.all(|from| graph.leaf(from.node).is_some());

@@ -21,6 +21,9 @@ const LONG_RUNS: usize = 3;
 /// Random inputs stop after this many instructions in all.
 const INSTRUCTIONS: u64 = 100_000_000;
 
+/// Decoding an instruction counts as running this many.
+const DECODE_COST: u64 = 30;
+
 /// They also stop after this many runs that outlast their budget.
 const ENDLESS_RUNS: u64 = 50;
 
@@ -192,6 +195,8 @@ impl Judge {
         let Self { listings, rules, tally, .. } = self;
         let prepared = both(|side| Prepared::new(&listings[side]))?;
         let results = both(|side| Results::of(&prepared[side], &rules.returned))?;
+        let sizes = prepared.iter().map(|it| it.program.instructions().len() as u64);
+        tally.executed += DECODE_COST * sizes.sum::<u64>();
         let stops = results.each_ref().map(stop);
         let stopped = stops.iter().position(Option::is_some);
         let is_one_sided = stops[0].is_some() != stops[1].is_some();
