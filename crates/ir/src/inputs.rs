@@ -7,7 +7,7 @@ use quadwave_isa::ImageKind;
 
 use crate::module::{Instruction, Operand, Value};
 use crate::scalar::signed;
-use crate::{Doubt, Function, Module, Type};
+use crate::{Attributes, Doubt, Function, Module, Type};
 
 /// A parameter, or memory that is reached from it through loads at these byte offsets.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +56,12 @@ pub struct Inputs {
     pub floats: BTreeSet<u64>,
     /// It loads floats from memory.
     pub loads_floats: bool,
+    /// The type and the attributes of a load whose metadata excludes some values, by its pointer.
+    pub restricted_loads: BTreeMap<Place, (Type, Attributes)>,
+    /// It, or a function that it calls, reads its work-item ID along y or z.
+    pub uses_item_rows: bool,
+    /// The same for the dispatch packet or the implicit arguments.
+    pub uses_runtime: bool,
     /// How many attributes it interpolates.
     pub attributes: usize,
 }
@@ -114,10 +120,17 @@ impl Inputs {
     pub fn of(module: &Module, function: &Function) -> Self {
         let mut inputs = Self::default();
         function.instructions().for_each(|instruction| inputs.note_uses(function, instruction));
-        let callees =
-            module.functions.iter().filter(|it| function.mentions().any(|name| name == it.name));
-        callees
-            .chain([function])
+        let (mut reached, mut next) = (vec![function], 0);
+        while let Some(caller) = reached.get(next) {
+            let names = BTreeSet::from_iter(caller.mentions());
+            let is_new = |it: &&Function| {
+                names.contains(&it.name[..]) && !reached.iter().any(|known| known.name == it.name)
+            };
+            reached.extend(Vec::from_iter(module.functions.iter().filter(is_new)));
+            next += 1;
+        }
+        reached
+            .into_iter()
             .flat_map(Function::instructions)
             .for_each(|instruction| inputs.note_constants(instruction));
         inputs.holes.sort_by_key(|hole| hole.0.start);
@@ -126,6 +139,10 @@ impl Inputs {
     }
 
     fn note_constants(&mut self, instruction: &Instruction) {
+        self.uses_runtime |=
+            instruction.calls("dispatch.ptr") || instruction.calls("implicitarg.ptr");
+        self.uses_item_rows |=
+            instruction.calls("workitem.id.y") || instruction.calls("workitem.id.z");
         self.loads_floats |=
             instruction.opcode.contains("load") && instruction.stated.real().is_some();
         let compares = matches!(&instruction.opcode[..], "icmp" | "fcmp" | "switch");
@@ -144,6 +161,23 @@ impl Inputs {
 
     fn note_uses(&mut self, function: &Function, instruction: &Instruction) {
         let operands = &instruction.operands;
+        if let Some(annotations) =
+            instruction.annotations.as_ref().filter(|it| it.result.restricts_values())
+            && let Some((pointer, added)) =
+                instruction.pointer().and_then(|it| place(function, it, 0))
+        {
+            match instruction.stated {
+                Type::Pointer(space) => {
+                    let loaded =
+                        Place { offsets: [&pointer.offsets[..], &[added]].concat(), ..pointer };
+                    self.demands.entry(loaded).or_insert(Demand::Pointer(space));
+                }
+                _ => drop(
+                    self.restricted_loads
+                        .insert(pointer, (instruction.stated.clone(), annotations.result.clone())),
+                ),
+            }
+        }
         let mut demand = |operand: Option<&Operand>, demand| {
             operand.into_iter().for_each(|it| self.demand(function, it, &demand))
         };

@@ -1,7 +1,7 @@
 //! The kinds of instruction that mask handling tells apart.
 
-use crate::Type;
 use crate::module::{Instruction, Operand};
+use crate::{Function, Parameter, Type};
 
 #[rustfmt::skip]
 const WAVE_WIDE: &[&str] = &[
@@ -109,6 +109,26 @@ impl Instruction {
 
     pub(crate) fn loads(&self) -> bool {
         self.opcode == "load" || self.names("load") && self.resource().is_some()
+    }
+
+    /// Whether this call has the callee's type and calling convention, and passes each argument its way.
+    pub(crate) fn suits(&self, callee: &Function) -> bool {
+        let convention = self.words.iter().rev().skip(1).find(|it| it.starts_with("amdgpu_"));
+        let arguments = self.annotations.as_ref().map_or(&[][..], |it| &it.arguments);
+        let is_passed_alike = |(number, parameter): (usize, &Parameter)| {
+            let agrees = |name: &&str| {
+                parameter.has(name) || arguments.get(number).is_none_or(|it| !it.has(name))
+            };
+            ["inreg", "byval"].iter().all(agrees)
+        };
+        convention.map_or("", String::as_str) == callee.convention
+            && self.stated == callee.result
+            && self
+                .operands
+                .iter()
+                .map(|it| &it.value_type)
+                .eq(callee.parameters.iter().map(|it| &it.value_type))
+            && callee.parameters.iter().enumerate().all(is_passed_alike)
     }
 
     pub(crate) fn discards(&self) -> bool {

@@ -4,6 +4,7 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod attributes;
 mod draft;
 mod flow;
 mod graph;
@@ -19,11 +20,15 @@ mod syntax;
 mod types;
 mod uniformity;
 
+pub use attributes::Attributes;
 pub use draft::{Draft, Edit};
 pub use inputs::{Demand, Inputs, Place};
 pub use module::{Function, Module, Parameter, Unreadable};
 pub use policy::{Assignment, Executed, GARBAGE, Masked, Mode, Plan, Policy, Rule};
 pub use real::Real;
-pub use reference::{Branches, Choices, Halt, Launch, Outcome, Reference};
+pub use reference::{
+    Branches, Choices, Field, Halt, Launch, LocalMemory, Outcome, Reference, Stored, StoredIn,
+    Workgroup,
+};
 pub use scalar::{Datum, Doubt, Scalar};
 pub use types::Type;

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::attributes::{Annotations, Effects};
 use crate::scalar::Datum;
-use crate::{Scalar, Type};
+use crate::{Attributes, Scalar, Type};
 
 /// The functions and variables of a file.
 #[derive(Debug, Default)]
 pub struct Module {
     /// Every definition, in order.
     pub functions: Vec<Function>,
-    pub(crate) globals: BTreeMap<String, Global>,
+    /// The first statement outside the functions that is not IR.
+    pub unreadable: Option<Unreadable>,
+    pub(crate) globals: BTreeMap<String, Result<Global, Unreadable>>,
 }
 
 /// What stopped the parser in one function.
@@ -28,6 +31,8 @@ pub(crate) struct Global {
     pub space: u32,
     pub value_type: Type,
     pub initial: Option<Operand>,
+    /// Code outside the module can read it.
+    pub is_exported: bool,
 }
 
 /// A function's definition.
@@ -43,7 +48,12 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     /// What it returns.
     pub result: Type,
-    /// Its quoted attributes.
+    /// Those of what it returns.
+    pub result_attributes: Attributes,
+    /// Its `!reqd_work_group_size`.
+    pub required_group_size: Option<[u32; 3]>,
+    pub(crate) effects: Effects,
+    /// Its function attributes, with their values.
     pub attributes: BTreeMap<String, String>,
     /// Why it has no body here.
     pub unreadable: Option<Unreadable>,
@@ -62,7 +72,7 @@ pub struct Parameter {
     /// Its type.
     pub value_type: Type,
     /// Such as `inreg`.
-    pub attributes: Vec<String>,
+    pub attributes: Attributes,
     /// Its bytes in the file.
     pub(crate) span: Range<usize>,
 }
@@ -93,6 +103,7 @@ pub(crate) struct Instruction {
     pub is_intrinsic: bool,
     /// Its name begins with `llvm.amdgcn.`.
     pub is_of_target: bool,
+    pub annotations: Option<Box<Annotations>>,
     pub span: Range<usize>,
 }
 
@@ -115,10 +126,22 @@ pub(crate) enum Value {
     Expression(Box<Instruction>),
 }
 
+impl Module {
+    /// Whether it has variables in LDS, which the compiler places from address 0.
+    pub fn has_lds_variables(&self) -> bool {
+        self.globals.values().flatten().any(|it| it.space == 3)
+    }
+}
+
 impl Parameter {
     /// Whether it has an attribute such as `inreg`.
     pub fn has(&self, attribute: &str) -> bool {
-        self.attributes.iter().any(|it| it == attribute)
+        self.attributes.has(attribute)
+    }
+
+    /// The type of what a launch passes for it: the pointee of `byval` and `byref`, or else its own.
+    pub fn passed_type(&self) -> &Type {
+        self.attributes.pointee.as_ref().unwrap_or(&self.value_type)
     }
 }
 
@@ -143,6 +166,16 @@ impl Operand {
         if let Value::Local(number) = self.value { Some(number) } else { None }
     }
 
+    /// The functions and variables that it names.
+    fn globals(&self) -> Vec<&str> {
+        match &self.value {
+            Value::Global(name) => vec![name],
+            Value::Aggregate(parts) => parts.iter().flat_map(Self::globals).collect(),
+            Value::Expression(it) => it.operands.iter().flat_map(Self::globals).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub(crate) fn constant(&self) -> Option<u128> {
         if let Value::Splat(scalar) = self.value { scalar.exact() } else { None }
     }
@@ -159,6 +192,33 @@ impl Function {
             .iter()
             .map(|block| block.instructions.last().map_or(&[][..], |it| &it.blocks))
             .collect()
+    }
+
+    /// The label of a block, without its `%`.
+    pub fn label(&self, block: usize) -> &str {
+        &self.blocks[block].label
+    }
+
+    /// For each block, whether some path from it ends in `ret`.
+    pub fn blocks_that_return(&self) -> Vec<bool> {
+        let (graph, mut returns) = (crate::graph::Graph::of(self), vec![false; self.blocks.len()]);
+        let mut open =
+            Vec::from_iter(self.instructions().filter(|it| it.opcode == "ret").map(|it| it.home));
+        while let Some(block) = open.pop() {
+            if !std::mem::replace(&mut returns[block], true) {
+                open.extend(&graph.predecessors[block]);
+            }
+        }
+        returns
+    }
+
+    /// For each parameter, whether any instruction names it.
+    pub fn mentioned_parameters(&self) -> Vec<bool> {
+        let mut is_mentioned = vec![false; self.parameters.len()];
+        for value in self.instructions().flat_map(|it| &it.operands).filter_map(Operand::local) {
+            is_mentioned.get_mut(value).into_iter().for_each(|it| *it = true);
+        }
+        is_mentioned
     }
 
     /// Whether a parameter is in SGPRs, where every lane sees it.
@@ -184,8 +244,6 @@ impl Function {
         let callees =
             self.instructions().filter(|it| it.opcode == "call").filter_map(|it| it.words.last());
         let operands = self.instructions().flat_map(|it| &it.operands);
-        let globals = operands
-            .filter_map(|it| if let Value::Global(name) = &it.value { Some(name) } else { None });
-        callees.chain(globals).map(String::as_str)
+        callees.map(String::as_str).chain(operands.flat_map(Operand::globals))
     }
 }

@@ -1,5 +1,7 @@
 //! Float formats. Arithmetic is done in double precision and rounded here.
 
+use crate::scalar::ones;
+
 /// A float format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "named as LLVM names them")]
@@ -29,14 +31,27 @@ impl Real {
     }
 
     pub(crate) fn least_normal(self) -> f64 {
-        2f64.powi(1 - self.bias())
+        power_of_two(1 - self.bias())
     }
 
     /// The distance between floats near `value`.
     pub(crate) fn ulp(self, value: f64) -> f64 {
         let exponent =
             ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(1 - self.bias(), self.bias());
-        2f64.powi(exponent) * 2f64.powi(-self.fraction_bits())
+        power_of_two(exponent) * power_of_two(-self.fraction_bits())
+    }
+
+    /// The bit of `llvm.is.fpclass`'s mask for the float with these bits.
+    pub(crate) fn class(self, bits: u128) -> u32 {
+        let value = self.value(bits);
+        let positive = match value.abs() {
+            _ if value.is_nan() => return (bits >> (self.fraction_bits() - 1) & 1) as u32,
+            0.0 => 6,
+            f64::INFINITY => 9,
+            magnitude if magnitude < self.least_normal() => 7,
+            _ => 8,
+        };
+        if value.is_sign_negative() { 11 - positive } else { positive }
     }
 
     /// The number that these bits stand for.
@@ -48,10 +63,10 @@ impl Real {
             Self::Half => {
                 let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f64);
                 let magnitude = match exponent {
-                    0 => fraction * 2f64.powi(-24),
+                    0 => fraction * power_of_two(-24),
                     31 if fraction == 0.0 => f64::INFINITY,
                     31 => f64::NAN,
-                    _ => (fraction + 1024.0) * 2f64.powi(exponent - 25),
+                    _ => (fraction + 1024.0) * power_of_two(exponent - 25),
                 };
                 if bits >> 15 & 1 == 0 { magnitude } else { -magnitude }
             }
@@ -61,6 +76,16 @@ impl Real {
     /// The bits of the nearest float.
     pub fn encode(self, value: f64) -> u128 {
         self.rounded(value, f64::round_ties_even)
+    }
+
+    /// The same for the bits of a double. A NaN keeps its payload, as in a constant of IR.
+    pub(crate) fn narrowed(self, bits: u64) -> u128 {
+        let (value, fraction) = (f64::from_bits(bits), self.fraction_bits() as u32);
+        let payload = u128::from(bits >> (52 - fraction)) & ones(fraction);
+        match value.is_nan() && payload != 0 {
+            true => self.encode(value) & !ones(fraction) | payload,
+            false => self.encode(value),
+        }
     }
 
     /// `round` takes a count of last places to a whole number.
@@ -78,6 +103,11 @@ impl Real {
         let binades = ((ulp / self.ulp(0.0)).to_bits() >> 52) as u128 - 1023;
         sign | (binades << fraction).saturating_add(round(value.abs() / ulp) as u128).min(infinity)
     }
+}
+
+/// The exponent must be that of a normal double.
+fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
 #[cfg(test)]

@@ -25,6 +25,9 @@ pub struct Scalar {
     pub doubt: Doubt,
 }
 
+/// The slack of a zero whose sign is open.
+pub(crate) const EITHER_ZERO: f64 = f64::MIN_POSITIVE;
+
 /// The scalars of one lane's value, in order.
 pub type Datum = smallvec::SmallVec<[Scalar; 1]>;
 
@@ -45,6 +48,11 @@ impl<T: Into<u128>> From<T> for Scalar {
 impl Scalar {
     pub(crate) const UNDEFINED: Self = Self { bits: 0, doubt: Doubt::Undefined };
 
+    /// A pointer to an object that the compiler places.
+    pub(crate) fn hidden(address: u64) -> Self {
+        Self { bits: address.into(), doubt: Doubt::Hidden }
+    }
+
     pub(crate) fn maybe(bits: Option<impl Into<u128>>) -> Self {
         bits.map_or(Self::UNDEFINED, Self::from)
     }
@@ -64,6 +72,7 @@ impl Scalar {
         let flushed = if value.abs() < real.least_normal() { value.abs() } else { 0.0 };
         match self.doubt {
             Doubt::None => Some((value, flushed)),
+            Doubt::Near(own, 0.0) if own == real && value == 0.0 => Some((value, EITHER_ZERO)),
             Doubt::Near(own, slack) if own == real => Some((value, slack + flushed)),
             _ => None,
         }

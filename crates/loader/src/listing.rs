@@ -27,9 +27,15 @@ impl Listing {
         self.object.labels.contains_key(name)
     }
 
-    /// One function or, with no name, the only one.
-    pub fn shader(&self, name: Option<&str>) -> Result<Shader, Error> {
-        let options = Options { entry: name.map(str::to_owned), ..self.options.clone() };
+    /// Whether it has PAL's metadata.
+    pub fn is_for_pal(&self) -> bool {
+        self.object.metadata.is_for_pal()
+    }
+
+    /// One function or, with no name, the only one. The options' wave size beats the given one.
+    pub fn shader(&self, name: Option<&str>, wave_size: Option<WaveSize>) -> Result<Shader, Error> {
+        let wave_size = self.options.wave_size.or(wave_size);
+        let options = Options { entry: name.map(str::to_owned), wave_size, ..self.options.clone() };
         entry::shader(&self.object, &self.file, &options)
             .map_err(|problem| problem.in_file(&self.file))
     }
@@ -64,6 +70,23 @@ impl Build {
             }
         }
         (builds, skipped)
+    }
+
+    /// Why none of these RUN lines gave a build.
+    pub fn why_none(skipped: &[String]) -> &'static str {
+        let is_for_our_chip =
+            |line: &String| Flags::of_any_line(line).is_some_and(|it| it.generation().is_some());
+        match skipped.iter().any(is_for_our_chip) {
+            true => {
+                "the RUN lines for supported chips make no machine code; name a chip with --target"
+            }
+            false => "no RUN line calls llc for a supported chip; name one with --target",
+        }
+    }
+
+    /// The major version of `llc`, if it tells.
+    pub fn llvm_major(&self) -> Option<u32> {
+        llc::version(&self.options).ok().map(|version| version.1)
     }
 
     /// What `llc` is given.
@@ -116,11 +139,23 @@ impl Build {
         Some(messages.lines().filter_map(name).collect())
     }
 
-    /// Whether `llc` may fuse and reorder float operations that have no flags.
-    pub fn loosens_floats(&self) -> bool {
-        self.flags.0.iter().any(|it| {
-            it.contains("fp-math") && it.contains("enable") || it.ends_with("fp-contract=fast")
-        })
+    /// The function attributes that its flags stand for.
+    pub fn attributes(&self) -> Vec<(String, String)> {
+        let attribute = |flag: &String| {
+            let flag = flag.trim_start_matches('-');
+            let (name, value) = flag.split_once('=').unwrap_or((flag, "true"));
+            let (name, value) = match (name, value) {
+                ("mattr", _) => ("target-features", value),
+                ("fp-contract", "fast") => (name, "true"),
+                ("denormal-fp-math" | "denormal-fp-math-f32", _) => (name, value),
+                (_, "true" | "1") if name.ends_with("fp-math") => {
+                    (name.strip_prefix("enable-")?, "true")
+                }
+                _ => return None,
+            };
+            Some((name.to_owned(), value.to_owned()))
+        };
+        self.flags.0.iter().filter_map(attribute).collect()
     }
 
     /// The machine code and its assembly. `file` is named in messages.

@@ -69,6 +69,7 @@ impl Plan<'_> {
             last_to_come: vec![0; self.function.blocks.len()],
             log: logs.then(Vec::new),
         };
+        machine.wave.calls.push(self.function);
         machine.wave.ignore_races();
         machine.wave.uses_whole_quads = false;
         let outcome = machine.run().map(|returned| machine.wave.finish(returned));
@@ -196,7 +197,7 @@ impl<'a> Machine<'a> {
     fn gather(&mut self, site: usize, present: u64) -> Ran<Step<'a>> {
         self.wave.outcome.steps += 1;
         if self.wave.outcome.steps > 2 * self.wave.launch.most_steps {
-            return Err(Halt::Endless);
+            return Err(Halt::Endless(Vec::new()));
         }
         let (instruction, decision) = (self.plan.sites.all[site], &self.plan.decisions[site]);
         let active = if decision.mode.has_helpers() { present } else { present & self.wave.live };

@@ -180,7 +180,6 @@ pub(super) fn compute(instruction: &Instruction, width: u32, scalars: &[Scalar])
                 let left = if name == "fshl" { count } else { width - count };
                 Some(a.unbounded_shl(left) | b.unbounded_shr(width - left))
             }
-            "ptrmask" => Some(a & b),
             "sffbh" => Some(if x == 0 || x == -1 {
                 all
             } else {

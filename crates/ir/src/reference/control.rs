@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, ToSmallVec, smallvec};
 use std::collections::BTreeMap;
 
-use super::{Halt, Ran, Row, Wave, arithmetic, has, lanes, plain, whole_quads};
+use super::{Halt, Ran, Row, Wave, arithmetic, attributes, has, lanes, plain, whole_quads};
 use crate::modes::{Modes, Need};
 use crate::module::{Instruction, Operand, Value};
 use crate::scalar::Datum;
@@ -73,25 +73,26 @@ struct Frame<'a> {
     is_shared: Vec<bool>,
 }
 
-impl Wave<'_> {
+impl<'a> Wave<'a> {
     pub(super) fn call(
         &mut self,
-        function: &Function,
-        arguments: Vec<Row>,
+        function: &'a Function,
+        mut arguments: Vec<Row>,
         callers: u64,
     ) -> Ran<BTreeMap<usize, Datum>> {
         if let Some(fault) = &function.unreadable {
             return Err(Halt::Unsupported(fault.span.clone(), fault.message.clone()));
         }
-        if self.depth == DEPTH {
-            return Err(Halt::Endless);
+        if self.calls.len() == DEPTH {
+            return Err(Halt::Endless(Vec::new()));
         }
-        self.depth += 1;
+        self.enter(function, &mut arguments, callers)?;
+        self.calls.push(function);
+        let is_outermost = self.calls.len() == 1;
         let (flow, modes) = self.reference.analysis(function);
-        let dead = Some(&self.choices.dead_blocks).filter(|it| self.depth == 1 && !it.is_empty());
+        let dead = Some(&self.choices.dead_blocks).filter(|it| is_outermost && !it.is_empty());
         let relaxed = dead.map(|dead| Modes::without(function, dead));
-        let (modes, mut was_entered) =
-            (relaxed.as_ref().unwrap_or(modes), vec![false; function.blocks.len()]);
+        let modes = relaxed.as_ref().unwrap_or(modes);
         let empty = vec![Row::new(); function.definitions.len()];
         let is_shared = function.parameters.iter().map(|it| function.is_shared(it)).collect();
         let mut frame = Frame { modes, is_shared, own: empty.clone(), wide: empty };
@@ -103,11 +104,13 @@ impl Wave<'_> {
             .for_each(|(own, argument)| *own = argument);
         let (mut waiting, mut came_from, mut returned) =
             (BTreeMap::from([((0, 0), (0, callers))]), [0; 64], BTreeMap::new());
-        let mut is_first = self.depth == 1;
+        let mut is_first = is_outermost;
         while let Some((_, (block, arrived))) = waiting.pop_first() {
             let instructions = &function.blocks[block].instructions;
             let mut active = arrived & self.running();
-            was_entered[block] |= active != 0 || is_first;
+            if is_outermost {
+                self.was_entered[block] |= active != 0 || is_first;
+            }
             let phis = instructions.iter().take_while(|it| it.opcode == "phi").count();
             self.take_phis(&instructions[..phis], &mut frame, active, &came_from)?;
             for instruction in &instructions[phis..] {
@@ -117,9 +120,11 @@ impl Wave<'_> {
                 }
                 let step = self.gather(instruction, &frame, active)?;
                 match &instruction.opcode[..] {
-                    "ret" => returned.extend(
-                        lanes(active).map(|lane| (lane, step.datum(0, lane).to_smallvec())),
-                    ),
+                    "ret" => {
+                        let row = self.returned_values(function, &step, &frame.own)?;
+                        let value = |lane| (lane, row.get(lane).cloned().unwrap_or_default());
+                        returned.extend(lanes(active).map(value));
+                    }
                     "br" | "switch" | "unreachable" => {
                         for (successor, mask) in self.branch(&step)? {
                             waiting
@@ -150,10 +155,9 @@ impl Wave<'_> {
             }
             is_first = false;
         }
-        self.depth -= 1;
-        // The outermost call ends last.
-        self.outcome.skipped_blocks =
-            (0..was_entered.len()).filter(|&it| !was_entered[it]).collect();
+        self.storage.objects.free_frame(self.calls.len());
+        self.storage.aliasing.scopes.pop();
+        self.calls.pop();
         Ok(returned)
     }
 
@@ -175,10 +179,10 @@ impl Wave<'_> {
                     .position(|&block| block == came_from[lane])
                     .ok_or_else(|| step.unsupported())
             };
-            frame.keep(
-                &step,
-                self.row(active, |lane| Ok(step.datum(incoming(lane)?, lane).to_smallvec()))?,
-            );
+            let mut row =
+                self.row(active, |lane| Ok(step.datum(incoming(lane)?, lane).to_smallvec()))?;
+            attributes::apply_flags(&step, &mut row);
+            frame.keep(&step, row);
         }
         Ok(())
     }
@@ -191,7 +195,7 @@ impl Wave<'_> {
     ) -> Ran<Step<'i>> {
         self.outcome.steps += 1;
         if self.outcome.steps > self.launch.most_steps {
-            return Err(Halt::Endless);
+            return Err(Halt::Endless(Vec::new()));
         }
         let need = frame.modes.need(instruction.result);
         // These look at the other lanes of a quad, whether or not control flow has them here.
@@ -244,11 +248,7 @@ impl Wave<'_> {
             Value::Aggregate(members) => all(members)?.into_iter().flatten().collect(),
             Value::Expression(expression) => {
                 let values = all(&expression.operands)?;
-                plain::compute(
-                    expression,
-                    &Vec::from_iter(values.iter().map(Datum::as_slice)),
-                    false,
-                )?
+                plain::compute(expression, &Vec::from_iter(values.iter().map(Datum::as_slice)))?
             }
             Value::Global(name) => smallvec![self.address_of(name, operand)?],
             Value::Local(_) => smallvec![Scalar::UNDEFINED; operand.value_type.count()],
@@ -288,6 +288,11 @@ impl Wave<'_> {
                 self.outcome.branches.entry(span.start).or_insert((0, blocks.len().min(64), false));
             record.0 |= if let [only] = taken[..] { 1 << only.min(63) } else { 0 };
             record.2 |= taken.len() > 1;
+            if taken.len() > 1
+                && step.instruction.annotations.as_ref().is_some_and(|it| it.is_uniform)
+            {
+                self.excuse(span, "a branch that is marked as uniform diverges");
+            }
         }
         Ok(blocks.iter().copied().zip(masks).filter(|it| it.1 != 0).collect())
     }
@@ -298,6 +303,16 @@ impl Wave<'_> {
     }
 
     pub(crate) fn execute(&mut self, step: &Step) -> Ran<Row> {
+        let mut row = self.execute_annotated(step)?;
+        attributes::apply_flags(step, &mut row);
+        if let Some(breach) = self.storage.aliasing.breach.take() {
+            self.excuse(&step.instruction.span, breach);
+        }
+        Ok(row)
+    }
+
+    /// What an instruction does, whatever its attributes say.
+    pub(super) fn operation(&mut self, step: &Step) -> Ran<Row> {
         let instruction = step.instruction;
         if instruction.opcode == "call" {
             let callee = self
@@ -310,11 +325,11 @@ impl Wave<'_> {
             let callee = callee.filter(|_| {
                 step.lanes & !self.live == 0 || !self.uses_whole_quads && step.lanes == step.active
             });
-            let mut returned = self.call(
-                callee.ok_or_else(|| step.unsupported())?,
-                step.operands.clone(),
-                step.active & self.live,
-            )?;
+            let callee = callee.ok_or_else(|| step.unsupported())?;
+            if !instruction.suits(callee) {
+                return Err(step.undefined("a call does not match its callee's type or convention"));
+            }
+            let mut returned = self.call(callee, step.operands.clone(), step.active & self.live)?;
             return self.row(step.lanes, |lane| Ok(returned.remove(&lane).unwrap_or_default()));
         }
         if let Some(row) = self.integer_operation(step) {
@@ -323,6 +338,7 @@ impl Wave<'_> {
         let families = [
             Self::mask_operation,
             Self::cross_lane_operation,
+            Self::implicit_input,
             Self::memory_operation,
             Self::buffer_operation,
             Self::image_operation,
@@ -339,7 +355,7 @@ impl Wave<'_> {
         self.row(if is_defined { step.lanes } else { 0 }, |lane| {
             let operands: SmallVec<[_; 4]> =
                 (0..step.operands.len()).map(|operand| step.datum(operand, lane)).collect();
-            match plain::compute(instruction, &operands, self.launch.loose_floats) {
+            match plain::compute(instruction, &operands) {
                 Err(Halt::Undefined(..)) if !has(self.live & step.active, lane) => Ok(Datum::new()),
                 result => result,
             }

@@ -99,15 +99,6 @@ impl Wave<'_> {
                 )])
             }),
             "wavefrontsize" => self.row(step.lanes, |_| Ok(smallvec![(count as u32).into()])),
-            "workitem.id.x" => {
-                self.row(step.lanes & self.covered, |lane| Ok(smallvec![(lane as u32).into()]))
-            }
-            "workitem.id.y" | "workitem.id.z" | "workgroup.id.x" | "workgroup.id.y"
-            | "workgroup.id.z"
-                if !self.is_pixel =>
-            {
-                self.row(step.lanes & self.covered, |_| Ok(smallvec![0u32.into()]))
-            }
             _ => return None,
         })
     }

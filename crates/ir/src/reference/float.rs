@@ -2,7 +2,7 @@
 
 use super::arithmetic;
 use crate::module::Instruction;
-use crate::scalar::{ones, signed};
+use crate::scalar::{EITHER_ZERO, ones, signed};
 use crate::{Doubt, Real, Scalar, Type};
 
 /// A number, and how far off it may be.
@@ -29,6 +29,27 @@ pub(super) fn apply(
         formula(a, b, c)
     };
     let (value, mut slack) = (at([0.0; 3]), 0.0);
+    let own_error = if ulps == 0.0 || !value.is_finite() { 0.0 } else { ulps * real.ulp(value) };
+    let is_either_zero = |range: &Range| *range == (0.0, EITHER_ZERO);
+    if ranges.iter().any(is_either_zero)
+        && ranges.iter().all(|it| it.1 == 0.0 || is_either_zero(it))
+    {
+        let with_signs = |corner: usize| {
+            let zero = |bit: usize| if corner >> bit & 1 == 0 { 0.0 } else { -0.0 };
+            let [a, b, c] =
+                [0, 1, 2].map(|it| if ranges[it].1 == 0.0 { ranges[it].0 } else { zero(it) });
+            formula(a, b, c)
+        };
+        let result = Scalar::float(real, value, own_error);
+        return match (0..8).map(with_signs).find(|it| it.to_bits() != value.to_bits()) {
+            None => result,
+            Some(0.0) if value == 0.0 && result.doubt == Doubt::None => {
+                Scalar { doubt: Doubt::Near(real, 0.0), ..result }
+            }
+            Some(other) if other == value || other.is_nan() && value.is_nan() => result,
+            Some(_) => Scalar::UNDEFINED,
+        };
+    }
     if ranges.iter().any(|range| range.1 != 0.0) {
         let distances = (0..8).map(|corner| {
             (at([0, 1, 2].map(|bit| if corner >> bit & 1 == 0 { -1.0 } else { 1.0 })) - value).abs()
@@ -38,11 +59,7 @@ pub(super) fn apply(
             if it.is_nan() { f64::INFINITY } else { most.max(it) }
         });
     }
-    Scalar::float(
-        real,
-        value,
-        slack + if ulps == 0.0 || !value.is_finite() { 0.0 } else { ulps * real.ulp(value) },
-    )
+    Scalar::float(real, value, slack + own_error)
 }
 
 /// A sum of a product, rounded once.
@@ -56,7 +73,9 @@ pub(super) fn fused(real: Real) -> Formula {
 
 pub(super) fn compare(predicate: &str, real: Real, a: Scalar, b: Scalar) -> Option<bool> {
     let ((x, x_slack), (y, y_slack)) = (a.number(real)?, b.number(real)?);
-    if x_slack + y_slack > 0.0 && (x - y).abs() <= x_slack + y_slack {
+    // Both zeros compare alike.
+    let slack: f64 = [x_slack, y_slack].iter().filter(|&&it| it != EITHER_ZERO).sum();
+    if slack > 0.0 && (x - y).abs() <= slack {
         return None;
     }
     Some(match (predicate, x.partial_cmp(&y)) {
@@ -164,7 +183,6 @@ pub(super) fn compute(
     instruction: &Instruction,
     first_type: &Type,
     scalars: &[Scalar],
-    is_loose: bool,
 ) -> Option<Scalar> {
     let (name, result) = (&instruction.opcode[..], instruction.stated.element());
     let Some(real) = first_type.real() else {
@@ -179,7 +197,7 @@ pub(super) fn compute(
     };
     let [a, b, c] = [0, 1, 2].map(|at| flagged(at).unwrap_or(Scalar::from(0u32)));
     let [x, y, z] = [a, b, c].map(|it| it.number(real));
-    let has = |flag| is_loose || instruction.has(flag) || instruction.has("fast");
+    let has = |flag| instruction.has(flag) || instruction.has("fast");
     let sign = 1 << (real.bits() - 1);
     let exact = |formula: Formula| apply(real, &[x, y, z], 0.0, formula);
     let near = |ulps: f64, formula: Formula| apply(real, &[x], ulps, formula);
@@ -200,12 +218,7 @@ pub(super) fn compute(
         |scalar: Scalar| if x.is_some_and(|x| x.1 == 0.0) { scalar } else { Scalar::UNDEFINED };
     let scalar = match name {
         "fcmp" => {
-            return Some(Scalar::maybe(compare(
-                instruction.words.iter().rfind(|it| *it != "afn")?,
-                real,
-                a,
-                b,
-            )));
+            return Some(Scalar::maybe(compare(instruction.words.last()?, real, a, b)));
         }
         "fptosi" | "fptoui" | "fptosi.sat" | "fptoui.sat" => {
             return Some(to_integer(name, result.bits(), x));
@@ -236,6 +249,14 @@ pub(super) fn compute(
         "fmul" => exact(|x, y, _| x * y),
         "fmul.legacy" => exact(|x, y, _| if x == 0.0 || y == 0.0 { 0.0 } else { x * y }),
         "fdiv" if y.is_some_and(|y| y.1 != 0.0 && y.0.abs() <= 2.0 * y.1) => Scalar::UNDEFINED,
+        // An approximate quotient of doubles refines a reciprocal, which makes a NaN of an infinity.
+        "fdiv"
+            if real == Real::Double
+                && has("afn")
+                && x.zip(y).is_some_and(|(x, y)| !(x.0 / y.0).is_finite() || !y.0.is_finite()) =>
+        {
+            Scalar::UNDEFINED
+        }
         "fdiv" => apply(
             real,
             &[x, y],
@@ -364,15 +385,7 @@ fn to_integer(name: &str, width: u32, range: Option<Range>) -> Scalar {
     )
 }
 
-/// The bit of a class test's mask.
+/// The bit of a class test's mask. A denormal may be flushed first.
 fn class(real: Real, scalar: Scalar) -> Option<u32> {
-    let value = real.value(scalar.exact()?);
-    let positive = match value.abs() {
-        _ if value.is_nan() => return Some((scalar.bits >> (real.fraction_bits() - 1) & 1) as u32),
-        0.0 => 6,
-        f64::INFINITY => 9,
-        magnitude if magnitude < real.least_normal() => return None,
-        _ => 8,
-    };
-    Some(if value.is_sign_negative() { 11 - positive } else { positive })
+    Some(real.class(scalar.exact()?)).filter(|class| !matches!(class, 4 | 7))
 }

@@ -122,7 +122,9 @@ impl Wave<'_> {
                 {
                     self.outcome.open_operations.push(site);
                 }
-                if self.choices.with_helpers.contains(&site) {
+                if self.choices.leaves_helpers_open {
+                    (live, unsure | step.active & !live)
+                } else if self.choices.with_helpers.contains(&site) {
                     (step.active, unsure)
                 } else {
                     (live, 0)

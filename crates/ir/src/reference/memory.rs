@@ -1,11 +1,10 @@
 //! Loads, stores and atomics through pointers, and what buffers share with them.
 
-use quadwave_device::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
 use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
-use super::storage::{Address, Space};
-use super::{Halt, Ran, Row, Wave, arithmetic, has, lanes};
+use super::objects::{Address, Owner, Space};
+use super::{Halt, Ran, Row, Wave, arithmetic, has, lanes, plain, pointer};
 use crate::module::{Operand, Value};
 use crate::scalar::{Datum, ones, regroup};
 use crate::{Doubt, Scalar, Type};
@@ -13,10 +12,10 @@ use crate::{Doubt, Scalar, Type};
 /// Each element's byte offset and size. Vectors of odd widths are stored as one integer.
 fn pieces(value_type: &Type) -> Vec<(u64, usize)> {
     let of_leaf = |(leaf, start): (&Type, u64)| {
-        let (count, size) = if leaf.bits().is_multiple_of(8) {
-            (leaf.count(), leaf.bits() as usize / 8)
-        } else {
-            (1, leaf.stored_size().min(16) as usize)
+        let (count, size) = match (leaf.bits().is_multiple_of(8), leaf.stored_size() as usize) {
+            (true, _) => (leaf.count(), leaf.bits() as usize / 8),
+            (false, bytes @ ..=16) => (1, bytes),
+            (false, bytes) => (bytes, 1),
         };
         (0..count).map(move |index| (start + (index * size) as u64, size))
     };
@@ -41,25 +40,13 @@ impl Wave<'_> {
                 Ok(Row::new())
             }
             _ if instruction.atomic_intrinsic().is_some() => self.atomic(step),
-            _ if instruction.is_intrinsic => return None,
-            "alloca" => {
-                let count = if step.operands.is_empty() {
-                    Some(1)
-                } else {
-                    instruction.operands[0].constant()
-                };
-                let address = count.and_then(|count| {
-                    self.storage.allocate(
-                        Space::Scratch(0),
-                        instruction.stated.size().checked_mul(count as u64)?,
-                    )
-                });
-                address.ok_or_else(|| step.unsupported()).and_then(|it| {
-                    self.row(step.lanes, |_| {
-                        Ok(smallvec![Scalar { bits: it.into(), doubt: Doubt::Hidden }])
-                    })
-                })
+            "lifetime.start" | "lifetime.end" => {
+                self.mark_lifetime(step);
+                Ok(Row::new())
             }
+            _ if instruction.is_intrinsic => return None,
+            "getelementptr" if instruction.has("inbounds") => self.offset_in_bounds(step),
+            "alloca" => self.alloca(step),
             "load" => self.load(step),
             "store" => self.store(step).map(|()| Row::new()),
             "atomicrmw" | "cmpxchg" => self.atomic(step),
@@ -67,16 +54,80 @@ impl Wave<'_> {
         })
     }
 
+    fn alloca(&mut self, step: &Step) -> Ran<Row> {
+        let instruction = step.instruction;
+        let count = instruction.operands.first().map_or(Some(1), Operand::constant);
+        let size =
+            count.and_then(|count| instruction.stated.size().checked_mul(count.try_into().ok()?));
+        let (objects, owner) = (&mut self.storage.objects, Owner::Frame(self.calls.len()));
+        let start = size.and_then(|size| objects.allocate(Space::Scratch(0), size, owner));
+        let start = start.ok_or_else(|| step.unsupported())?;
+        if let Some(slot) =
+            objects.holding_mut((Space::Scratch(0), start)).filter(|_| instruction.has("lifetime"))
+        {
+            slot.dead_lanes = u64::MAX;
+        }
+        self.row(step.lanes, |_| Ok(smallvec![Scalar::hidden(start)]))
+    }
+
+    /// Either marker leaves a stack slot's contents undefined.
+    fn mark_lifetime(&mut self, step: &Step) {
+        let Some(operand) = step.instruction.operands.last() else { return };
+        for lane in lanes(step.active) {
+            let slot = pointer::place(
+                &operand.value_type,
+                step.scalar(step.operands.len() - 1, lane),
+                lane,
+            );
+            let slot = slot.and_then(|place| self.storage.objects.holding_mut(place));
+            let Some(slot) = slot.filter(|it| matches!(it.owner, Owner::Frame(_))) else {
+                continue;
+            };
+            slot.dead_lanes = slot.dead_lanes & !(1 << lane)
+                | u64::from(step.instruction.calls("lifetime.end")) << lane;
+            let bytes = slot.bytes.clone();
+            self.storage.forget(Space::Scratch(lane), bytes);
+        }
+    }
+
+    /// An `inbounds` pointer is poison outside its object. Only a hidden object's size is the IR's own.
+    fn offset_in_bounds(&self, step: &Step) -> Ran<Row> {
+        let pointer_type = step.instruction.operands[0].value_type.element();
+        self.row(step.lanes, |lane| {
+            let operands = Vec::from_iter((0..step.operands.len()).map(|at| step.datum(at, lane)));
+            let mut results = plain::compute(step.instruction, &operands)?;
+            for result in results.iter_mut().filter(|it| it.doubt == Doubt::Hidden) {
+                let place = pointer::place(pointer_type, *result, lane);
+                if place.and_then(|place| self.storage.objects.holding(place, 0)).is_none() {
+                    *result = Scalar::UNDEFINED;
+                }
+            }
+            Ok(results)
+        })
+    }
+
     pub(super) fn address_of(&mut self, name: &str, user: &Operand) -> Ran<Scalar> {
-        let hidden = |address: u64| Scalar { bits: address.into(), doubt: Doubt::Hidden };
-        let Some(global) = self.reference.module.globals.get(name) else {
-            return Ok(Scalar::UNDEFINED);
+        let global = match self.reference.module.globals.get(name) {
+            Some(Ok(global)) => global,
+            Some(Err(fault)) => {
+                return Err(Halt::Unsupported(fault.span.clone(), fault.message.clone()));
+            }
+            // The address of a function.
+            None => return Ok(Scalar::UNDEFINED),
         };
-        if let Some(&address) = self.storage.variables.get(name) {
-            return Ok(hidden(address));
+        if let Some(address) = self.storage.objects.variable(name) {
+            return Ok(Scalar::hidden(address));
         }
         let (space, size) =
             (if global.space == 3 { Space::Lds } else { Space::Global }, global.value_type.size());
+        if space == Space::Lds
+            && self.calls.first().is_some_and(|it| matches!(&it.convention[..], "" | "amdgpu_gfx"))
+        {
+            self.excuse(
+                &user.span,
+                "only a kernel gives a function's LDS variables their addresses",
+            );
+        }
         let refusal = || {
             Halt::Unsupported(
                 user.span.clone(),
@@ -85,55 +136,42 @@ impl Wave<'_> {
         };
         let address = self
             .storage
-            .allocate(space, size)
-            .filter(|_| matches!(global.space, 0 | 1 | 3 | 4) && size < 1 << 18)
+            .objects
+            .allocate(space, size, Owner::Variable(name.to_owned()))
+            .filter(|_| matches!(global.space, 0 | 1 | 3 | 4))
             .ok_or_else(refusal)?;
-        self.storage.variables.insert(name.to_owned(), address);
         if let Some(initial) = global
             .initial
             .as_ref()
             .filter(|it| !matches!(it.value, Value::Splat(Scalar::UNDEFINED)))
         {
-            for ((offset, size), scalar) in
-                pieces(&global.value_type).into_iter().zip(self.constant(initial)?)
+            for (offset, size, scalar) in
+                Self::pieces_to_store(&global.value_type, &self.constant(initial)?)
             {
                 self.storage.put((space, address + offset), size, scalar);
             }
         }
-        Ok(hidden(address))
+        Ok(Scalar::hidden(address))
     }
 
     /// Where a lane's pointer leads, if it may access a value there.
     fn place(&self, step: &Step, operand: usize, lane: usize, value_type: &Type) -> Ran<Address> {
-        let (pointer, size) = (step.scalar(operand, lane), value_type.stored_size());
-        let address = pointer.bits as u64;
-        let place = match step.instruction.operands[operand].value_type {
-            Type::Pointer(0) if address >> 32 == SHARED_APERTURE >> 32 => {
-                (Space::Lds, address & 0xffff_ffff)
-            }
-            Type::Pointer(0) if address >> 32 == PRIVATE_APERTURE >> 32 => {
-                (Space::Scratch(lane), address & 0xffff_ffff)
-            }
-            Type::Pointer(0 | 1 | 4 | 6) if address <= ADDRESS_MASK => (Space::Global, address),
-            Type::Pointer(3) => (Space::Lds, address),
-            Type::Pointer(5) => (Space::Scratch(lane), address),
-            Type::Pointer(0 | 1 | 4) => {
-                return Err(step.undefined("an address lies outside every object"));
-            }
-            _ => return Err(step.unsupported()),
-        };
-        let is_known = pointer.doubt == Doubt::Hidden
-            || pointer.doubt == Doubt::None && !matches!(place.0, Space::Scratch(_));
+        let (pointer_type, size) =
+            (&step.instruction.operands[operand].value_type, value_type.stored_size());
+        if !matches!(pointer_type, Type::Pointer(0 | 1 | 3..=6)) {
+            return Err(step.unsupported());
+        }
+        let place = pointer::place(pointer_type, step.scalar(operand, lane), lane);
         let alignment = step
             .instruction
             .indices
             .first()
             .map_or(value_type.alignment(), |&it| it as u64)
             .clamp(1, 16);
-        match is_known && self.storage.is_valid(place, size as usize) {
-            true if place.1.is_multiple_of(alignment) => Ok(place),
-            true => Err(step.undefined("an address is not aligned")),
-            false => Err(step.undefined("an address is undefined, or lies outside every object")),
+        match place.filter(|&place| self.storage.is_valid(place, size as usize)) {
+            Some(place) if place.1.is_multiple_of(alignment) => Ok(place),
+            Some(_) => Err(step.undefined("an address is not aligned")),
+            None => Err(step.undefined("an address is undefined, or lies outside every object")),
         }
     }
 
@@ -141,6 +179,9 @@ impl Wave<'_> {
     fn load(&mut self, step: &Step) -> Ran<Row> {
         let (value_type, mut row) =
             (&step.instruction.stated, vec![Datum::new(); self.launch.lanes]);
+        let is_constant = matches!(step.instruction.operands[0].value_type, Type::Pointer(4 | 6));
+        let was_invariant = self.storage.aliasing.is_invariant;
+        self.storage.aliasing.is_invariant |= is_constant;
         for lane in lanes(step.lanes) {
             let place = match self.place(step, 0, lane, value_type) {
                 Err(Halt::Undefined(..))
@@ -157,6 +198,7 @@ impl Wave<'_> {
             row[lane] =
                 self.read(value_type, |offset, _| Some((place.0, place.1 + offset)), reader);
         }
+        self.storage.aliasing.is_invariant = was_invariant;
         Ok(row)
     }
 
@@ -170,38 +212,52 @@ impl Wave<'_> {
         let mut load = |(offset, size)| {
             locate(offset, size).map_or(0u32.into(), |place| self.storage.load(place, size, lane))
         };
-        let scalars: Datum = pieces(value_type).into_iter().map(&mut load).collect();
-        match value_type.bits() {
-            bits if bits.is_multiple_of(8) => scalars,
-            // Such a value is defined only if it was stored with this type, which leaves the rest zero.
-            bits => {
-                let total = value_type.count() as u32 * bits;
-                Datum::from_iter(
-                    scalars
-                        .first()
-                        .filter(|it| total <= 128 && it.bits <= ones(total))
-                        .into_iter()
-                        .flat_map(|it| regroup(&[*it], total, bits)),
-                )
+        let mut value = Datum::new();
+        for (leaf, start) in value_type.leaves() {
+            let scalars =
+                pieces(leaf).into_iter().map(|(offset, size)| load((start + offset, size)));
+            let (bits, count) = (leaf.bits(), leaf.count());
+            if bits.is_multiple_of(8) {
+                value.extend(scalars);
+                continue;
             }
+            // Such a value is defined only if it was stored with this type, which leaves the rest zero.
+            let total = count as u32 * bits;
+            let whole = scalars.last().filter(|it| total <= 128 && it.bits <= ones(total));
+            value.extend(
+                whole.map_or(smallvec![Scalar::UNDEFINED; count], |it| regroup(&[it], total, bits)),
+            );
         }
+        value
     }
 
-    /// One lane's part of a store.
+    /// One lane's part of a store. The bits that pad an odd width to bytes are undefined, and so
+    /// then is the whole.
     pub(super) fn pieces_to_store(
         value_type: &Type,
         value: &[Scalar],
     ) -> Vec<(u64, usize, Scalar)> {
-        let value: Datum = if value_type.bits().is_multiple_of(8) {
-            value.to_smallvec()
-        } else {
-            smallvec![Scalar::UNDEFINED]
-        };
-        pieces(value_type)
-            .into_iter()
-            .zip(value)
-            .map(|((offset, size), scalar)| (offset, size, scalar))
-            .collect()
+        let (mut all, mut first) = (Vec::new(), 0);
+        for (leaf, start) in value_type.leaves() {
+            let own = value.get(first..first + leaf.count()).unwrap_or_default();
+            let total = leaf.count() as u32 * leaf.bits();
+            let scalars = match leaf.bits().is_multiple_of(8) {
+                true => own.to_smallvec(),
+                false if total.is_multiple_of(8) && total <= 128 => {
+                    regroup(own, leaf.bits(), total)
+                }
+                false => Datum::new(),
+            };
+            let scalars = scalars.into_iter().chain(std::iter::repeat(Scalar::UNDEFINED));
+            all.extend(
+                pieces(leaf)
+                    .into_iter()
+                    .zip(scalars)
+                    .map(|((offset, size), it)| (start + offset, size, it)),
+            );
+            first += leaf.count();
+        }
+        all
     }
 
     fn store(&mut self, step: &Step) -> Ran {
@@ -297,7 +353,7 @@ impl Wave<'_> {
                             .ok_or_else(|| step.unsupported())?
                     }
                 };
-                self.storage.put((place.0, place.1 + offset), size, new);
+                self.storage.write((place.0, place.1 + offset), size, new);
             }
         }
         Ok(row)

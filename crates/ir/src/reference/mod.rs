@@ -1,17 +1,22 @@
 //! What each lane of a wave computes. There is no EXEC register here and no switching of modes:
 //! helpers run everything, and differ from live lanes only in having no effects.
 
+mod aliasing;
 mod arithmetic;
+mod attributes;
 mod buffer;
 mod control;
 mod cross_lane;
 mod float;
 mod image;
+mod implicit;
 mod intel;
 mod mask;
 mod memory;
+mod objects;
 mod pixel;
 mod plain;
+mod pointer;
 mod special;
 mod storage;
 
@@ -22,7 +27,9 @@ use quadwave_device::Memory;
 use quadwave_isa::Generation;
 
 pub(crate) use self::control::{Step, or_undefined};
+pub use self::implicit::{Field, Workgroup};
 use self::storage::Storage;
+pub use self::storage::{LocalMemory, Stored, StoredIn};
 use crate::flow::Flow;
 use crate::modes::Modes;
 use crate::scalar::Datum;
@@ -36,12 +43,14 @@ pub struct Launch {
     pub lanes: usize,
     /// The covered pixels or the work-items.
     pub coverage: u64,
-    /// For each parameter, each lane's value.
+    /// For each parameter, each lane's value of its [passed type](crate::Parameter::passed_type).
     pub arguments: Vec<Vec<Datum>>,
     /// Each attribute's value at the three vertices.
     pub attributes: Vec<[[f32; 4]; 3]>,
-    /// The compiler was told that it may fuse and reorder float operations.
-    pub loose_floats: bool,
+    /// What the implicit inputs describe.
+    pub workgroup: Workgroup,
+    /// The LDS and scratch that the caller owns.
+    pub local_memory: LocalMemory,
     /// Helpers and discarded lanes may run on although nothing needs them, as on Intel's GPUs.
     pub keeps_helpers: bool,
     /// A run of more instructions counts as endless.
@@ -54,6 +63,8 @@ pub struct Choices {
     /// The cross-lane operations in which helpers take part although they need not, by the offset
     /// of their text.
     pub with_helpers: Vec<usize>,
+    /// Instead, whatever depends on such a choice is undefined.
+    pub leaves_helpers_open: bool,
     /// The highest lane's atomic comes first.
     pub reverses_atomics: bool,
     /// Blocks that count as deleted, so that nothing needs helpers for their sake.
@@ -65,8 +76,8 @@ pub struct Choices {
 pub enum Halt {
     /// The IR's own behaviour is undefined on this input, at these bytes of the file.
     Undefined(Range<usize>, &'static str),
-    /// It did not end.
-    Endless,
+    /// It did not end, after entering these blocks of the outermost function.
+    Endless(Vec<usize>),
     /// The reference has no meaning for something.
     Unsupported(Range<usize>, String),
 }
@@ -90,6 +101,10 @@ pub struct Outcome {
     pub doubtful_memory: Vec<(u64, usize, Scalar)>,
     /// How many bytes of memory were stored with a certain value.
     pub exact_stores: usize,
+    /// What was stored to the caller's LDS and scratch, and what the exported variables hold.
+    pub stored: Vec<Stored>,
+    /// Where and why the IR may be undefined after all, so that a mismatch proves nothing.
+    pub excuse: Option<(Range<usize>, &'static str)>,
     /// The operations at which [`Choices::with_helpers`] could have mattered.
     pub open_operations: Vec<usize>,
     /// The blocks that no lane entered.
@@ -129,7 +144,12 @@ pub(crate) struct Wave<'a> {
     pub(crate) live: u64,
     /// Lanes that run no more here, although a machine may go on running them.
     pub(crate) gone: u64,
-    depth: usize,
+    /// The functions that are running, outermost first.
+    pub(crate) calls: Vec<&'a Function>,
+    /// The addresses of the dispatch packet and of the implicit arguments, once they are used.
+    runtime_structures: [Option<u64>; 2],
+    /// For each block of the outermost function.
+    was_entered: Vec<bool>,
     pub(crate) outcome: Outcome,
 }
 
@@ -182,8 +202,15 @@ impl<'m> Reference<'m> {
         memory: &Memory,
     ) -> Result<Outcome, Halt> {
         let mut wave = Wave::new(self, function, launch, choices, memory);
-        let returned = wave.call(function, launch.arguments.clone(), wave.running())?;
-        Ok(wave.finish(returned))
+        let returned = wave.call(function, launch.arguments.clone(), wave.running());
+        let blocks = |entered| {
+            (0..function.blocks.len()).filter(|&it| wave.was_entered[it] == entered).collect()
+        };
+        match returned {
+            Ok(returned) => Ok(Outcome { skipped_blocks: blocks(false), ..wave.finish(returned) }),
+            Err(Halt::Endless(_)) => Err(Halt::Endless(blocks(true))),
+            Err(halt) => Err(halt),
+        }
     }
 }
 
@@ -199,16 +226,15 @@ impl<'a> Wave<'a> {
             reference,
             launch,
             choices,
-            storage: Storage::new(
-                memory,
-                reference.module.globals.values().any(|it| it.space == 3),
-            ),
+            storage: Storage::new(memory, &launch.local_memory),
             is_pixel: function.convention == "amdgpu_ps",
             uses_whole_quads: reference.analysis(function).1.uses_whole_quads,
             covered: launch.coverage,
             live: launch.coverage,
             gone: 0,
-            depth: 0,
+            calls: Vec::new(),
+            runtime_structures: [None; 2],
+            was_entered: vec![false; function.blocks.len()],
             outcome: Outcome::default(),
         }
     }
@@ -218,6 +244,7 @@ impl<'a> Wave<'a> {
             live: self.live,
             returned,
             doubtful_memory: self.storage.doubtful(),
+            stored: self.storage.stored(self.reference.module),
             exact_stores: self.storage.exact_stores(),
             ..self.outcome
         }

@@ -1,17 +1,16 @@
 //! Instructions whose result in a lane depends only on that lane's operands.
 
-use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
 use smallvec::{SmallVec, ToSmallVec, smallvec};
 
-use super::{Halt, Ran, arithmetic, float, special};
+use super::{Halt, Ran, arithmetic, float, pointer, special};
 use crate::module::Instruction;
-use crate::scalar::{Datum, ones, regroup, signed};
+use crate::scalar::{Datum, regroup};
 use crate::{Doubt, Scalar, Type};
 
 /// These only guide the compiler or the scheduler.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
-    "dbg.", "lifetime.", "sched.", "iglp.", "s.waitcnt", "s.wait.", "s.sleep", "s.nop", "s.setprio", "donothing",
+    "dbg.", "sched.", "iglp.", "s.waitcnt", "s.wait.", "s.sleep", "s.nop", "s.setprio", "donothing",
     "experimental.convergence", "experimental.noalias", "wave.barrier", "s.dcache", "buffer.wbinvl1", "sideeffect",
 ];
 
@@ -26,11 +25,7 @@ pub(super) fn unsupported(instruction: &Instruction) -> Halt {
 }
 
 /// An empty result is undefined in every element.
-pub(super) fn compute(
-    instruction: &Instruction,
-    operands: &[&[Scalar]],
-    loose_floats: bool,
-) -> Ran<Datum> {
+pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Ran<Datum> {
     let (name, stated) = (&instruction.opcode[..], &instruction.stated);
     let first_type = instruction.operands.first().map_or(stated, |operand| &operand.value_type);
     let index = |operand: usize| {
@@ -124,7 +119,7 @@ pub(super) fn compute(
                     .iter()
                     .map(|it| it.get(at).or(it.first()).copied().unwrap_or(Scalar::UNDEFINED))
                     .collect();
-                elementwise(instruction, first_type.element(), &scalars, loose_floats)
+                elementwise(instruction, first_type.element(), &scalars)
             };
             (0..operands.iter().map(|it| it.len()).max().unwrap_or(1))
                 .map(element)
@@ -141,12 +136,7 @@ fn is_only_comments(code: &str) -> bool {
         .all(|line| line.is_empty() || line.starts_with("v_nop") || line.starts_with("s_nop"))
 }
 
-fn elementwise(
-    instruction: &Instruction,
-    first_type: &Type,
-    scalars: &[Scalar],
-    loose_floats: bool,
-) -> Ran<Scalar> {
+fn elementwise(instruction: &Instruction, first_type: &Type, scalars: &[Scalar]) -> Ran<Scalar> {
     let (name, stated) = (&instruction.opcode[..], instruction.stated.element());
     match (name, scalars) {
         ("select", &[condition, yes, no]) => {
@@ -159,20 +149,15 @@ fn elementwise(
             }))
         }
         ("getelementptr", [base, indices @ ..]) => {
-            let indices: Option<Vec<_>> = indices
-                .iter()
-                .zip(&instruction.operands[1..])
-                .map(|(index, it)| Some(signed(index.exact()?, it.value_type.bits())))
-                .collect();
-            let offset = indices
-                .filter(|_| matches!(base.doubt, Doubt::None | Doubt::Hidden))
-                .map(|it| instruction.stated.offset_of(it.into_iter()));
-            Ok(offset.map_or(Scalar::UNDEFINED, |offset| Scalar {
-                bits: base.bits.wrapping_add(offset.into()) & ones(first_type.bits()),
-                ..*base
-            }))
+            Ok(pointer::offset(instruction, first_type, *base, indices)
+                .unwrap_or(Scalar::UNDEFINED))
         }
-        ("addrspacecast", &[pointer]) => Ok(cast_pointer(pointer, first_type, stated)),
+        ("addrspacecast", &[from]) => {
+            Ok(pointer::cast(from, first_type, stated).unwrap_or(Scalar::UNDEFINED))
+        }
+        ("ptrmask", &[from, mask]) => {
+            Ok(pointer::mask(first_type, from, mask).unwrap_or(Scalar::UNDEFINED))
+        }
         ("icmp", [a, b])
             if a.doubt == Doubt::Hidden && b.doubt == Doubt::Hidden && a.bits == b.bits =>
         {
@@ -184,20 +169,8 @@ fn elementwise(
             )))
         }
         _ if first_type.real().is_some() || stated.real().is_some() => {
-            float::compute(instruction, first_type, scalars, loose_floats)
-                .ok_or_else(|| unsupported(instruction))
+            float::compute(instruction, first_type, scalars).ok_or_else(|| unsupported(instruction))
         }
         _ => arithmetic::compute(instruction, first_type.bits(), scalars),
     }
-}
-
-fn cast_pointer(pointer: Scalar, from: &Type, to: &Type) -> Scalar {
-    let bits = match (from, to) {
-        (Type::Pointer(3), Type::Pointer(0)) => u128::from(SHARED_APERTURE) | pointer.bits,
-        (Type::Pointer(5), Type::Pointer(0)) => u128::from(PRIVATE_APERTURE) | pointer.bits,
-        // The null pointers of the address spaces differ.
-        _ if pointer.bits == 0 && from.bits() != to.bits() => return Scalar::UNDEFINED,
-        _ => pointer.bits & ones(to.bits()),
-    };
-    Scalar { bits, ..pointer }
 }

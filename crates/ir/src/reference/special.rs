@@ -15,7 +15,9 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Opti
         "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" | "sudot4" | "sudot8" => {
             integer_dot(name, operands)
         }
-        "fdot2" => float_dot(operands),
+        "fdot2" | "fdot2.f16.f16" | "fdot2.bf16.bf16" | "fdot2.f32.bf16" => {
+            float_dot(real?, instruction.stated.real()?, operands)
+        }
         "cubeid" | "cubema" | "cubesc" | "cubetc" => cube(name, operands),
         "frexp" | "frexp.mant" | "frexp.exp" => {
             let width = instruction.stated.leaves().last()?.0.bits();
@@ -56,14 +58,15 @@ fn integer_dot(name: &str, operands: &[&[Scalar]]) -> Option<Datum> {
 }
 
 /// The order of its roundings differs between generations.
-fn float_dot(operands: &[&[Scalar]]) -> Option<Datum> {
-    let &[&[a, b], &[c, d], &[sum], &[clamps]] = operands else { return None };
+fn float_dot(factor: Real, result: Real, operands: &[&[Scalar]]) -> Option<Datum> {
+    let &[&[a, b], &[c, d], &[sum], ref clamp @ ..] = operands else { return None };
     let exact = |scalar: Scalar, real| scalar.number(real).filter(|it| it.1 == 0.0).map(|it| it.0);
-    let half = |scalar| exact(scalar, Real::Half);
-    let terms = [half(a)? * half(c)?, half(b)? * half(d)?, exact(sum, Real::Float)?];
+    let product = |a, b| Some(exact(a, factor)? * exact(b, factor)?);
+    let terms = [product(a, c)?, product(b, d)?, exact(sum, result)?];
     let (total, size) = (terms.iter().sum::<f64>(), terms.iter().map(|it| it.abs()).sum::<f64>());
-    let result = Scalar::float(Real::Float, total, 2.0 * Real::Float.ulp(size));
-    (clamps.exact()? == 0 && size.is_finite()).then(|| smallvec![result])
+    let value = Scalar::float(result, total, 2.0 * result.ulp(size) + result.least_normal());
+    let clamps = clamp.iter().any(|flag| flag.first().and_then(|it| it.exact()) != Some(0));
+    (!clamps && result.value(result.encode(size)).is_finite()).then(|| smallvec![value])
 }
 
 fn cube(name: &str, operands: &[&[Scalar]]) -> Option<Datum> {

@@ -6,23 +6,62 @@ use std::ops::Range;
 use quadwave_device::Memory;
 use rustc_hash::FxHashMap;
 
-use crate::{Doubt, Scalar};
+use super::aliasing::Aliasing;
+pub(super) use super::objects::{Address, Space};
+use super::objects::{Objects, Owner};
+use crate::{Doubt, Module, Scalar};
 
-/// LDS from here on belongs to the function's arguments. Its variables lie below.
-const ARGUMENT_LDS: Range<u64> = 0x8000..0x1_0000;
-
-/// Variables in the device's memory lie far from any buffer.
-const VARIABLES: u64 = 0x7000_0000_0000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Space {
-    Global,
-    Lds,
-    /// That of this lane.
-    Scratch(usize),
+/// The LDS and scratch that a function may reach by address, and what they hold at first.
+#[derive(Clone, Debug, Default)]
+pub struct LocalMemory {
+    /// The bytes of each object in LDS.
+    pub lds_objects: Vec<Range<u32>>,
+    /// By byte offset: runs of words.
+    pub lds: BTreeMap<u32, Vec<u32>>,
+    /// The bytes of each object on the caller's stack.
+    pub stack_objects: Vec<Range<u32>>,
+    /// By byte offset: one word for each lane.
+    pub stack: BTreeMap<u32, Vec<u32>>,
 }
 
-pub(super) type Address = (Space, u64);
+/// Memory outside the buffers that a caller can read afterwards.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StoredIn {
+    /// LDS.
+    Lds,
+    /// The scratch of this lane.
+    Stack(usize),
+    /// The variable with this name.
+    Variable(String),
+}
+
+/// One scalar in such memory.
+#[derive(Clone, Debug)]
+pub struct Stored {
+    /// Which memory.
+    pub memory: StoredIn,
+    /// In bytes.
+    pub offset: u64,
+    /// In bytes.
+    pub size: usize,
+    /// What is allowed there.
+    pub value: Scalar,
+}
+
+impl LocalMemory {
+    fn byte(&self, (space, address): Address) -> Option<u8> {
+        let address = u32::try_from(address).ok()?;
+        let word = match space {
+            Space::Global => None,
+            Space::Lds => {
+                let (start, words) = self.lds.range(..=address).next_back()?;
+                words.get((address - start) as usize / 4)
+            }
+            Space::Scratch(lane) => self.stack.get(&(address & !3))?.get(lane),
+        };
+        Some(word?.to_le_bytes()[address as usize % 4])
+    }
+}
 
 /// One byte.
 #[derive(Clone, Copy, Default)]
@@ -32,55 +71,57 @@ struct Cell {
     /// The lanes that have read and written it since the last barrier.
     readers: u64,
     writers: u64,
+    /// An instruction has stored it, and an invariant load has read it.
+    was_written: bool,
+    is_invariant: bool,
 }
 
 pub(super) struct Storage<'a> {
     pub memory: &'a Memory,
+    local: &'a LocalMemory,
     cells: FxHashMap<Address, Cell>,
-    /// The variables and stack slots, with the lane of scratch left out.
-    objects: Vec<(Space, Range<u64>)>,
-    pub variables: BTreeMap<String, u64>,
+    pub objects: Objects,
+    pub aliasing: Aliasing,
     pub ignores_races: bool,
 }
 
+const CHANGED_INVARIANT: &str = "memory that is loaded as constant is also stored to";
+
 impl<'a> Storage<'a> {
-    /// With no variables in LDS, the function may use all of it by address.
-    pub(super) fn new(memory: &'a Memory, has_lds_variables: bool) -> Self {
-        let start = if has_lds_variables { ARGUMENT_LDS.start } else { 0 };
-        Self {
-            memory,
-            cells: FxHashMap::default(),
-            objects: vec![(Space::Lds, start..ARGUMENT_LDS.end)],
-            variables: BTreeMap::new(),
-            ignores_races: false,
+    pub(super) fn new(memory: &'a Memory, local: &'a LocalMemory) -> Self {
+        let mut objects = Objects::default();
+        local.lds_objects.iter().for_each(|bytes| objects.add_callers(Space::Lds, bytes));
+        local.stack_objects.iter().for_each(|bytes| objects.add_callers(Space::Scratch(0), bytes));
+        let (cells, aliasing) = Default::default();
+        Self { memory, local, cells, objects, aliasing, ignores_races: false }
+    }
+
+    pub(super) fn is_valid(&self, place: Address, size: usize) -> bool {
+        self.objects.holding(place, size as u64).is_some()
+            || place.0 == Space::Global && self.memory.writable(place.1, size).is_ok()
+    }
+
+    /// The bytes of the object or buffer that holds this place.
+    pub(super) fn extent(&self, place: Address) -> Option<Range<u64>> {
+        self.objects.holding(place, 1).map(|it| it.bytes.clone()).or_else(|| {
+            let region = self.memory.find(place.1).filter(|_| place.0 == Space::Global)?.0;
+            Some(region.address()..region.address() + region.size())
+        })
+    }
+
+    /// Makes one lane's bytes of an object undefined.
+    pub(super) fn forget(&mut self, space: Space, bytes: Range<u64>) {
+        self.cells.retain(|place, _| place.0 != space || !bytes.contains(&place.1));
+    }
+
+    /// Copies bytes with their doubts, as `byval` does.
+    pub(super) fn copy(&mut self, from: Address, to: Address, size: u64) {
+        for offset in 0..size {
+            let source = (from.0, from.1 + offset);
+            let stored = self.cells.get(&source).and_then(|cell| cell.stored);
+            let stored = stored.or_else(|| Some((self.local.byte(source)?.into(), 1, 0)));
+            self.cells.insert((to.0, to.1 + offset), Cell { stored, ..Cell::default() });
         }
-    }
-
-    pub(super) fn allocate(&mut self, space: Space, size: u64) -> Option<u64> {
-        let (first, limit) = match space {
-            Space::Global => (VARIABLES, VARIABLES + (1 << 24)),
-            Space::Lds => (256, ARGUMENT_LDS.start),
-            Space::Scratch(_) => (256, 1 << 20),
-        };
-        let start = self.objects[1..]
-            .iter()
-            .filter(|it| it.0 == space)
-            .map(|it| (it.1.end + 1).next_multiple_of(256))
-            .max()
-            .unwrap_or(first);
-        self.objects.push((space, start..start.checked_add(size).filter(|&end| end <= limit)?));
-        Some(start)
-    }
-
-    pub(super) fn is_valid(&self, (space, address): Address, size: usize) -> bool {
-        let kind = if let Space::Scratch(_) = space { Space::Scratch(0) } else { space };
-        let holds = |object: &(Space, Range<u64>)| {
-            object.0 == kind
-                && object.1.start <= address
-                && address.saturating_add(size as u64) <= object.1.end
-        };
-        self.objects.iter().any(holds)
-            || space == Space::Global && self.memory.writable(address, size).is_ok()
     }
 
     fn is_shared(&self, (space, address): Address) -> bool {
@@ -95,12 +136,18 @@ impl<'a> Storage<'a> {
         lane: Option<(usize, bool)>,
     ) -> Scalar {
         let (mut bits, mut doubt) = (0, Doubt::None);
+        let object = self.objects.holding((space, address), size as u64);
+        let is_invariant = self.aliasing.check((space, address), size, object, false);
         for at in 0..size {
             let place = (space, address + at as u64);
             let mut initial = [0];
             let is_initial =
                 self.is_shared(place) && self.memory.read(place.1, &mut initial).is_ok();
             let cell = self.cells.entry(place).or_default();
+            cell.is_invariant |= is_invariant;
+            if is_invariant && cell.was_written {
+                self.aliasing.breach = Some(CHANGED_INVARIANT);
+            }
             let (byte, own) = match cell.stored {
                 Some((scalar, length, within))
                     if scalar.doubt == Doubt::None || (length, within) == (size, at) =>
@@ -108,6 +155,7 @@ impl<'a> Storage<'a> {
                     ((scalar.bits >> (8 * within)) as u8, scalar.doubt)
                 }
                 None if is_initial => (initial[0], Doubt::None),
+                None if let Some(byte) = self.local.byte(place) => (byte, Doubt::None),
                 // An atomic has to act on the machine's LDS, which begins as zeros.
                 None if space == Space::Lds && lane.is_none() => (0, Doubt::None),
                 _ => (0, Doubt::Undefined),
@@ -122,6 +170,20 @@ impl<'a> Storage<'a> {
         Scalar { bits, doubt }
     }
 
+    /// An instruction's store of one scalar.
+    pub(super) fn write(&mut self, place: Address, size: usize, scalar: Scalar) {
+        self.aliasing.check(place, size, self.objects.holding(place, size as u64), true);
+        self.put(place, size, scalar);
+        for address in place.1..place.1 + size as u64 {
+            let cell = self.cells.entry((place.0, address)).or_default();
+            cell.was_written = true;
+            if cell.is_invariant {
+                self.aliasing.breach = Some(CHANGED_INVARIANT);
+            }
+        }
+    }
+
+    /// Sets what memory holds, as an initialiser does.
     pub(super) fn put(&mut self, (space, address): Address, size: usize, scalar: Scalar) {
         for at in 0..size {
             self.cells.entry((space, address + at as u64)).or_default().stored =
@@ -157,7 +219,7 @@ impl<'a> Storage<'a> {
             .map(|it| bytes(it).all(|byte| writers[&byte].1 && !others(&byte, |cell| cell.writers)))
             .collect();
         for (store, is_agreed) in stores.iter().zip(values) {
-            self.put(store.1, store.2, if is_agreed { store.3 } else { Scalar::UNDEFINED });
+            self.write(store.1, store.2, if is_agreed { store.3 } else { Scalar::UNDEFINED });
         }
         writers
             .into_iter()
@@ -195,22 +257,47 @@ impl<'a> Storage<'a> {
         self.cells.iter().filter(|(place, cell)| is_exact(cell) && self.is_shared(**place)).count()
     }
 
+    /// The scalar that begins at this byte, with its size. Each byte of a partly overwritten one stands alone.
+    fn run_at(&self, place: Address, cell: &Cell) -> Option<(usize, Scalar)> {
+        let (scalar, size, within) = cell.stored?;
+        let start = place.1 - within as u64;
+        let holds =
+            |at: usize| self.cells.get(&(place.0, start + at as u64)).and_then(|it| it.stored);
+        match (0..size).all(|at| holds(at) == Some((scalar, size, at))) {
+            true => (within == 0).then_some((size, scalar)),
+            false => {
+                Some((1, Scalar::maybe(scalar.exact().map(|bits| (bits >> (8 * within)) as u8))))
+            }
+        }
+    }
+
     pub(super) fn doubtful(&self) -> Vec<(u64, usize, Scalar)> {
         let doubtful = |(&place, cell): (&Address, &Cell)| {
-            let (scalar, size, within) =
-                cell.stored.filter(|it| it.0.doubt != Doubt::None && self.is_shared(place))?;
-            let start = place.1 - within as u64;
-            let is_whole = (0..size).all(|at| {
-                self.cells[&(place.0, start + at as u64)].stored == Some((scalar, size, at))
-            });
-            if is_whole {
-                (within == 0).then_some((start, size, scalar))
-            } else {
-                Some((place.1, 1, Scalar::UNDEFINED))
-            }
+            cell.stored.filter(|it| it.0.doubt != Doubt::None && self.is_shared(place))?;
+            self.run_at(place, cell).map(|(size, scalar)| (place.1, size, scalar))
         };
         let mut runs: Vec<_> = self.cells.iter().filter_map(doubtful).collect();
         runs.sort_by_key(|run| run.0);
         runs
+    }
+
+    /// What the caller can see outside the buffers. LDS variables end with their workgroup.
+    pub(super) fn stored(&self, module: &Module) -> Vec<Stored> {
+        let is_exported = |name| matches!(module.globals.get(name), Some(Ok(it)) if it.is_exported);
+        let stored = |(&place, cell): (&Address, &Cell)| {
+            let object = self.objects.holding(place, 1).filter(|_| cell.was_written)?;
+            let (memory, offset) = match (&object.owner, place.0) {
+                (Owner::Caller, Space::Scratch(lane)) => (StoredIn::Stack(lane), place.1),
+                (Owner::Caller, _) => (StoredIn::Lds, place.1),
+                (Owner::Variable(name), Space::Global) if is_exported(name) => {
+                    (StoredIn::Variable(name.clone()), place.1 - object.bytes.start)
+                }
+                _ => return None,
+            };
+            self.run_at(place, cell).map(|(size, value)| Stored { memory, offset, size, value })
+        };
+        let mut all = Vec::from_iter(self.cells.iter().filter_map(stored));
+        all.sort_by(|a, b| (&a.memory, a.offset).cmp(&(&b.memory, b.offset)));
+        all
     }
 }

@@ -2,8 +2,9 @@
 
 use super::tokens::Kind;
 use super::{Parsed, Parser};
+use crate::attributes::Annotations;
 use crate::module::Instruction;
-use crate::{Type, Unreadable};
+use crate::{Attributes, Type, Unreadable};
 
 #[rustfmt::skip]
 const BINARY: &[&str] = &[
@@ -14,6 +15,18 @@ const BINARY: &[&str] = &[
 const CASTS: &[&str] = &[
     "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "bitcast",
     "addrspacecast", "inttoptr", "ptrtoint",
+];
+
+/// The words between an opcode and its operands. An unknown flag might make a result poison.
+#[rustfmt::skip]
+const KNOWN_WORDS: &[&str] = &[
+    "nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nusw", "inrange",
+    "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "fast",
+    "eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle",
+    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "une", "uno", "true",
+    "volatile", "atomic", "weak", "syncscope", "acquire", "release", "acq_rel", "seq_cst",
+    "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "fadd", "fsub", "fmax", "fmin",
+    "fmaximum", "fminimum", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat",
 ];
 
 /// The name of an intrinsic without its prefix and its suffixes of types.
@@ -29,6 +42,7 @@ fn intrinsic(callee: &str) -> Option<String> {
     let kept = match parts[..] {
         ["interp", "inreg", _, "f16", ..] => 4,
         ["interp", "inreg", ..] | ["interp", _, "f16", ..] | ["cvt", "pk" | "pknorm", ..] => 3,
+        ["fdot2", "f16" | "bf16" | "f32", "f16" | "bf16"] => 3,
         ["interp" | "mul" | "mulhi", ..] => 2,
         _ => 1,
     };
@@ -48,7 +62,7 @@ fn intrinsic(callee: &str) -> Option<String> {
 }
 
 impl Parser<'_, '_> {
-    /// One statement. What follows the operands, apart from an alignment and `!fpmath`, means nothing here.
+    /// One statement.
     pub(super) fn instruction(&mut self) -> Parsed<Instruction> {
         let start = self.peek().map_or(self.end, |token| token.span.start);
         let name = self.peek().filter(|token| token.kind == Kind::Local).map(|token| token.name());
@@ -66,20 +80,9 @@ impl Parser<'_, '_> {
             let name = self.named(name);
             instruction.result = Some(self.values.number(&name));
         }
-        instruction.words.extend(
-            self.rest
-                .iter()
-                .any(|token| token.text == "!fpmath")
-                .then(|| "afn".to_owned())
-                .filter(|_| instruction.opcode != "call"),
-        );
-        if instruction.pointer().is_some() {
-            let alignment = self.rest.windows(2).find(|pair| pair[0].text == "align");
-            instruction
-                .indices
-                .extend(alignment.and_then(|pair| pair[1].text.parse::<usize>().ok()));
-        }
+        // The reducer prints an instruction from its span, and keeps no metadata.
         instruction.span = start..self.end;
+        self.trailer(&mut instruction)?;
         Ok(instruction)
     }
 
@@ -126,6 +129,9 @@ impl Parser<'_, '_> {
                 ..Instruction::default()
             },
         );
+        if opcode == "call" {
+            return self.call(it);
+        }
         while let Some(word) = self.peek().filter(|word| word.kind == Kind::Word) {
             // A predicate or an atomic's operation may be spelled like the start of a value.
             let is_named = matches!(
@@ -135,8 +141,11 @@ impl Parser<'_, '_> {
             if !is_named && super::value::begins_type_or_value(word.text) {
                 break;
             }
+            if !KNOWN_WORDS.contains(&word.text) {
+                return Err(self.expected("a flag, a predicate or an operation that is supported"));
+            }
             it.words.push(self.take()?.text.to_owned());
-            if self.is_at("(") && !is_constant || matches!(word.text, "align" | "cc") {
+            if matches!(word.text, "syncscope" | "inrange") {
                 self.skip()?;
             }
         }
@@ -144,7 +153,6 @@ impl Parser<'_, '_> {
             self.expect("(")?;
         }
         let count = match opcode {
-            "call" => return self.call(it),
             "fence" | "unreachable" => 0,
             "ret" if self.eat("void") => 0,
             _ if BINARY.contains(&opcode) && !is_constant => {
@@ -211,9 +219,13 @@ impl Parser<'_, '_> {
     }
 
     fn call(&mut self, mut call: Instruction) -> Parsed<Instruction> {
+        let result = self.attributes()?;
+        call.words.clone_from(&result.names);
         call.stated = self.small_type()?;
         if self.eat("asm") {
-            self.words()?;
+            while self.peek().is_some_and(|it| it.kind == Kind::Word) {
+                self.take()?;
+            }
             call.opcode = "asm".to_owned();
             call.words.push(self.take()?.name().to_owned());
             self.expect(",")?;
@@ -234,7 +246,16 @@ impl Parser<'_, '_> {
             }
         }
         self.expect("(")?;
-        call.operands = self.list(")", Self::operand)?;
+        let arguments: Vec<_>;
+        (arguments, call.operands) = self.list(")", Self::argument)?.into_iter().unzip();
+        let is_restricted = |it: &Attributes| {
+            it.restricts_values()
+                || it.dereferenceable > 0
+                || ["noundef", "readonly", "readnone", "noalias"].iter().any(|name| it.has(name))
+        };
+        if call.opcode == "call" || arguments.iter().chain([&result]).any(is_restricted) {
+            call.annotations = Some(Annotations { result, arguments, ..Default::default() }.into());
+        }
         Ok(call)
     }
 }

@@ -1,14 +1,22 @@
 //! Parses IR as LLVM 14 to 22 print it, and as people type it.
 
+mod attributes;
 mod instruction;
+mod metadata;
 mod tokens;
 mod value;
 
 use std::collections::{BTreeMap, HashMap};
 
 use self::tokens::{Kind, Token, statements, tokenize};
+use crate::attributes::Effects;
 use crate::module::{Block, Global, Instruction};
 use crate::{Function, Module, Parameter, Type, Unreadable};
+
+/// The words that begin a statement outside the functions, and that change no result.
+#[rustfmt::skip]
+const OTHER_STATEMENTS: &[&str] =
+    &["declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
 
 type Parsed<T> = Result<T, Unreadable>;
 
@@ -17,6 +25,7 @@ type Parsed<T> = Result<T, Unreadable>;
 struct Tables<'t, 'a> {
     types: HashMap<&'a str, &'t [Token<'a>]>,
     groups: HashMap<&'a str, &'t [Token<'a>]>,
+    metadata: HashMap<&'a str, &'t [Token<'a>]>,
 }
 
 /// Numbers names in the order in which they are met.
@@ -64,17 +73,28 @@ impl Module {
                 [keyword, name, rest @ ..] if keyword.text == "attributes" => {
                     tables.groups.insert(name.text, rest);
                 }
+                [name, _, rest @ ..] if name.kind == Kind::Metadata => {
+                    tables.metadata.insert(name.text, rest);
+                }
                 _ => {}
             }
         }
         for statement in statements {
             let mut parser = Parser::new(&tables, statement);
-            if statement[0].text == "define" {
-                module.functions.push(parser.function());
-            } else if statement[0].kind == Kind::Global
-                && let Ok(global) = parser.global()
-            {
-                module.globals.insert(statement[0].name().to_owned(), global);
+            match (statement[0].kind, statement[0].text) {
+                (_, "define") => module.functions.push(parser.function()),
+                (Kind::Global, _) => {
+                    module.globals.insert(statement[0].name().to_owned(), parser.global());
+                }
+                // Types, metadata, comdats and summaries.
+                (Kind::Local | Kind::Metadata, _) | (_, "$" | "^")
+                    if statement.iter().any(|it| it.text == "=") => {}
+                (_, word) if OTHER_STATEMENTS.contains(&word) => {}
+                _ => {
+                    module
+                        .unreadable
+                        .get_or_insert_with(|| parser.expected("a definition or a declaration"));
+                }
             }
         }
         module
@@ -130,6 +150,14 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     fn number(&mut self) -> Parsed<u32> {
+        self.parsed_number()
+    }
+
+    fn large_number(&mut self) -> Parsed<u64> {
+        self.parsed_number()
+    }
+
+    fn parsed_number<T: std::str::FromStr>(&mut self) -> Parsed<T> {
         let number = self
             .peek()
             .and_then(|token| token.text.parse().ok())
@@ -160,33 +188,16 @@ impl<'t, 'a> Parser<'t, 'a> {
         Ok(items)
     }
 
-    /// Flags and attributes, without their arguments, up to a type or a value.
-    fn words(&mut self) -> Parsed<Vec<String>> {
-        let mut words = Vec::new();
-        while let Some(word) =
-            self.peek().filter(|it| it.kind == Kind::Word && !value::begins_type_or_value(it.text))
-        {
-            self.take()?;
-            words.push(word.text.to_owned());
-            if self.is_at("(") || matches!(word.text, "align" | "cc") {
-                self.skip()?;
-            }
-        }
-        Ok(words)
-    }
-
     fn global(&mut self) -> Parsed<Global> {
-        let mut space = 0;
+        let (mut space, mut is_exported, mut is_external) = (0, true, false);
         while !self.eat("global") && !self.eat("constant") {
+            is_exported &= !self.is_at("private") && !self.is_at("internal");
+            is_external |= self.is_at("external") || self.is_at("extern_weak");
             if self.is_at("addrspace") { space = self.address_space()? } else { self.skip()? }
         }
         let value_type = self.value_type()?;
-        let has_value = self.peek().is_some_and(|token| token.text != ",");
-        Ok(Global {
-            space,
-            initial: has_value.then(|| self.value(value_type.clone())).transpose()?,
-            value_type,
-        })
+        let initial = (!is_external).then(|| self.value(value_type.clone())).transpose()?;
+        Ok(Global { space, initial, value_type, is_exported })
     }
 
     fn function(&mut self) -> Function {
@@ -204,6 +215,8 @@ impl<'t, 'a> Parser<'t, 'a> {
         if function.unreadable.is_some() {
             function.blocks.clear();
         }
+        function.assume_own_float_options();
+        function.mark_lifetimes();
         // Intel's compiler marks a pixel shader in metadata, and has no convention for it.
         if function.convention.is_empty() && function.instructions().any(|it| it.names("GenISA")) {
             function.convention = "amdgpu_ps".to_owned();
@@ -219,20 +232,21 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     fn header(&mut self, function: &mut Function) -> Parsed<()> {
-        function.convention = self
-            .words()?
-            .into_iter()
-            .find(|word| word.starts_with("amdgpu_") || word == "spir_kernel")
+        function.result_attributes = self.attributes()?;
+        let is_convention = |word: &&String| word.starts_with("amdgpu_") || *word == "spir_kernel";
+        function.convention = function
+            .result_attributes
+            .names
+            .iter()
+            .find(is_convention)
+            .cloned()
             .unwrap_or_default();
         function.result = self.value_type()?;
         self.take()?;
         self.expect("(")?;
         function.parameters = self.list(")", |parser| {
             let start = parser.peek().map_or(parser.end, |token| token.span.start);
-            let (value_type, attributes) = (parser.value_type()?, parser.words()?);
-            while parser.peek().is_some_and(|it| it.kind == Kind::Text || it.text == "=") {
-                parser.take()?;
-            }
+            let (value_type, attributes) = (parser.value_type()?, parser.attributes()?);
             let name = parser
                 .peek()
                 .filter(|it| it.kind == Kind::Local)
@@ -248,8 +262,14 @@ impl<'t, 'a> Parser<'t, 'a> {
             .position(|pair| pair[1].text == "{" && pair[0].text != "!")
             .map_or(0, |at| at + 1);
         let (trailer, body) = self.rest.split_at(if self.is_at("{") { 0 } else { length });
-        let groups = trailer.iter().filter_map(|token| self.tables.groups.get(token.text).copied());
-        function.attributes = groups.chain([trailer]).flat_map(quoted_attributes).collect();
+        function.attributes = self.function_attributes(trailer);
+        function.effects = Effects::of(&function.attributes);
+        if let Some(at) = trailer.iter().position(|it| it.text == "!reqd_work_group_size") {
+            self.rest = &trailer[at + 1..];
+            let sizes = self.node()?.map(|node| self.integers(node)).unwrap_or_default();
+            function.required_group_size =
+                <[_; 3]>::try_from(sizes).ok().map(|it| it.map(|it| it as u32));
+        }
         self.rest = body;
         self.expect("{")
     }
@@ -263,18 +283,25 @@ impl<'t, 'a> Parser<'t, 'a> {
         let (mut blocks, mut current) = (BTreeMap::<usize, Block>::new(), None);
         for statement in statements(&self.rest[..close]) {
             self.rest = statement;
-            let label = self
-                .peek()
-                .filter(|it| it.kind == Kind::Label)
-                .and_then(|_| self.take().ok())
-                .map(Token::name);
-            if label.is_some() || current.is_none() && self.peek().is_some() {
-                let name = self.named(label);
-                current = Some(self.blocks.number(&name));
-            }
-            if let Some(block) =
-                current.filter(|_| self.peek().is_some_and(|it| it.kind != Kind::Group))
-            {
+            while let Some(first) = self.peek() {
+                // A debug record, such as `#dbg_value(…)`.
+                if first.kind == Kind::Group {
+                    self.take().and_then(|_| self.skip())?;
+                    continue;
+                }
+                let label = (first.kind == Kind::Label).then(|| first.name());
+                let block = match current.filter(|_| label.is_none()) {
+                    Some(block) => block,
+                    None => {
+                        let name = self.named(label);
+                        self.blocks.number(&name)
+                    }
+                };
+                current = Some(block);
+                if label.is_some() {
+                    self.take()?;
+                    continue;
+                }
                 let instruction = Instruction { home: block, ..self.instruction()? };
                 current = current.filter(|_| !instruction.is_terminator());
                 blocks.entry(block).or_default().instructions.push(instruction);
@@ -346,7 +373,16 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 }
 
-fn quoted_attributes(tokens: &[Token]) -> Vec<(String, String)> {
-    let pairs = tokens.windows(3).filter(|it| it[0].kind == Kind::Text && it[1].text == "=");
-    pairs.map(|it| (it[0].name().to_owned(), it[2].name().to_owned())).collect()
+impl Function {
+    /// Gives the word `lifetime` to each `alloca` that is dead until its `lifetime.start`.
+    fn mark_lifetimes(&mut self) {
+        let starts = self.instructions().filter(|it| it.calls("lifetime.start"));
+        let slots = starts.filter_map(|it| *self.definitions.get(it.operands.last()?.local()?)?);
+        for (block, index) in Vec::from_iter(slots) {
+            let slot = &mut self.blocks[block].instructions[index];
+            if slot.opcode == "alloca" && !slot.has("lifetime") {
+                slot.words.push("lifetime".to_owned());
+            }
+        }
+    }
 }

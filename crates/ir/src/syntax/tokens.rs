@@ -76,7 +76,8 @@ pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]
         depth += token.nesting();
         let next = tokens.get(at + 1).map(|it| it.text);
         let leads_on = at > start && matches!(tokens[at - 1].text, "," | "=")
-            || matches!(next, Some("{" | "," | "["));
+            || matches!(next, Some("{" | "," | "[" | "(" | "to"))
+            || tokens.get(at + 1).is_some_and(|it| it.kind == Kind::Text);
         if token.kind == Kind::Newline && (depth <= 0 && !leads_on || next == Some("define")) {
             statements.extend((at > start).then(|| &tokens[start..at]));
             (start, depth) = (at + 1, 0);

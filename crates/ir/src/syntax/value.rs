@@ -4,7 +4,7 @@ use super::tokens::Kind;
 use super::{Parsed, Parser};
 use crate::module::{Operand, Value};
 use crate::scalar::{Datum, ones};
-use crate::{Real, Scalar, Type, Unreadable};
+use crate::{Attributes, Real, Scalar, Type, Unreadable};
 
 /// The most scalars in one value.
 const LARGEST: usize = 1 << 16;
@@ -98,6 +98,12 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn operand(&mut self) -> Parsed<Operand> {
+        let value_type = self.small_type()?;
+        self.value(value_type)
+    }
+
+    /// An operand of a call.
+    pub(super) fn argument(&mut self) -> Parsed<(Attributes, Operand)> {
         let is_metadata = self.is_at("metadata");
         let value_type = self.small_type()?;
         let start = self.end;
@@ -105,14 +111,10 @@ impl Parser<'_, '_> {
             while !self.is_at(",") && !self.is_at(")") {
                 self.skip()?;
             }
-            return Ok(Operand {
-                value_type,
-                value: Value::Elements(Datum::new()),
-                span: start..self.end,
-            });
+            let (value, span) = (Value::Elements(Datum::new()), start..self.end);
+            return Ok((Attributes::default(), Operand { value_type, value, span }));
         }
-        self.words()?;
-        self.value(value_type)
+        Ok((self.attributes()?, self.value(value_type)?))
     }
 
     pub(super) fn value(&mut self, value_type: Type) -> Parsed<Operand> {
@@ -172,11 +174,15 @@ fn number(text: &str, value_type: &Type) -> Option<u128> {
         (Some(_), Some(digits)) if digits.starts_with(['H', 'R']) => {
             u128::from_str_radix(&digits[1..], 16).ok()
         }
-        (Some(real), Some(digits)) => {
-            Some(real.encode(f64::from_bits(u64::from_str_radix(digits, 16).ok()?)))
-        }
+        (Some(real), Some(digits)) => Some(real.narrowed(u64::from_str_radix(digits, 16).ok()?)),
         (Some(real), None) => Some(real.encode(text.parse().ok()?)),
-        (None, Some(digits)) => u128::from_str_radix(digits, 16).ok(),
+        // `s0x` takes its sign from its highest bit that is set.
+        (None, Some(digits)) => u128::from_str_radix(digits, 16).ok().map(|bits| {
+            match text.starts_with('s') && bits != 0 {
+                true => bits | !ones(128 - bits.leading_zeros()),
+                false => bits,
+            }
+        }),
         (None, None) => text.parse().ok().or(text.parse::<i128>().ok().map(|it| it as u128)),
     }
     .map(|bits| bits & ones(value_type.bits()))

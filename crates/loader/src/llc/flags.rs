@@ -10,7 +10,13 @@ const KEPT_FLAGS: &[&str] = &[
     "mtriple", "march", "mcpu", "mattr", "O", "global-isel", "new-reg-bank-select", "amdgpu-",
     "amdhsa-", "denormal-fp-math", "fp-contract", "enable-", "disable-", "structurizecfg-",
     "misched", "regalloc", "sgpr-regalloc", "vgpr-regalloc", "wwm-regalloc", "simplifycfg-",
+    "amdgcn-", "stress-regalloc", "stress-sched", "stress-early-ifcvt", "post-RA-scheduler", "pre-RA-sched",
+    "early-live-intervals", "regbankselect-", "mem-intrinsic-expand-size", "greedy-", "tailcallopt", "fast-isel",
+    "machine-sink-", "tail-dup-", "unroll-threshold", "spec-exec-", "memdep-", "combiner-", "relocation-model",
 ];
+
+/// The flags with which `llc` makes no machine code.
+const NO_CODE_FLAGS: &[&str] = &["stop-", "start-", "run-pass", "passes", "filetype=null"];
 
 /// The flags of one call of `llc`, each as `-name` or `-name=value`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -24,18 +30,30 @@ pub(crate) fn run_lines(ir: &str) -> Vec<String> {
     commands.lines().map(str::to_owned).collect()
 }
 
+/// The words of each command on the line that calls `llc`.
+fn llc_commands(line: &str) -> impl Iterator<Item = Vec<String>> {
+    let commands = line.split(['|', '&']).filter_map(shlex::split);
+    commands.filter(|words| words.iter().take(3).any(|word| word == "llc"))
+}
+
 impl Flags {
     /// Those of a RUN line that makes assembly.
     pub(crate) fn of_line(line: &str) -> Option<Self> {
-        line.split('|').find_map(Self::of_command)
+        let makes_code = |words: &Vec<String>| {
+            let is_stop = |word: &String| {
+                NO_CODE_FLAGS.iter().any(|flag| word.trim_start_matches('-').starts_with(flag))
+            };
+            words[0] == "llc" && !words.iter().any(|word| word.starts_with('-') && is_stop(word))
+        };
+        llc_commands(line).find(makes_code).map(|words| Self::of_words(&words))
     }
 
-    fn of_command(command: &str) -> Option<Self> {
-        let words = shlex::split(command)?;
-        let stops = ["-stop-", "-start-", "-run-pass", "-passes", "-filetype=null"];
-        if words.first()? != "llc" || stops.iter().any(|flag| command.contains(flag)) {
-            return None;
-        }
+    /// Those of any RUN line that calls `llc`, even to see it fail or to stop it early.
+    pub(crate) fn of_any_line(line: &str) -> Option<Self> {
+        llc_commands(line).next().map(|words| Self::of_words(&words))
+    }
+
+    fn of_words(words: &[String]) -> Self {
         let mut flags = Vec::new();
         for (word, next) in words.iter().zip(words.iter().skip(1).map(Some).chain([None])) {
             let name = word.trim_start_matches('-');
@@ -51,7 +69,7 @@ impl Flags {
                 _ => {}
             }
         }
-        Some(Self(flags))
+        Self(flags)
     }
 
     pub(crate) fn value(&self, name: &str) -> Option<&str> {
@@ -69,11 +87,8 @@ impl Flags {
     /// The wave size that `-mattr` asks for.
     pub(crate) fn wave_size(&self) -> Option<WaveSize> {
         let sizes = [("+wavefrontsize64", WaveSize::W64), ("+wavefrontsize32", WaveSize::W32)];
-        self.0
-            .iter()
-            .rev()
-            .find_map(|flag| sizes.iter().find(|size| flag.contains(size.0)))
-            .map(|size| size.1)
+        let mut features = self.0.iter().flat_map(|flag| flag.split([',', '='])).rev();
+        features.find_map(|feature| sizes.iter().find(|size| feature == size.0)).map(|size| size.1)
     }
 
     /// The first RUN line's for the chosen chip, completed by the options and the defaults.

@@ -33,6 +33,12 @@ pub(crate) struct Metadata {
     pub dumped: Option<Stated>,
 }
 
+impl Metadata {
+    pub(crate) fn is_for_pal(&self) -> bool {
+        !self.document.get("amdpal.pipelines").items().is_empty()
+    }
+}
+
 /// What the file states about one function.
 #[derive(Clone, Default)]
 pub(crate) struct Stated {

@@ -1,284 +1,325 @@
-//! Where LLVM's calling conventions put arguments and results.
+//! Where LLVM puts arguments and results, after `AMDGPUCallingConv.td` and `SIISelLowering.cpp`.
 
-use quadwave_ir::{Datum, Function, Scalar, Type};
-use quadwave_loader::{Abi, ArgumentKind, Stage};
+use std::collections::VecDeque;
+use std::ops::Range;
 
-use super::case::{Argument, Case};
-use crate::prepare::data::words_of;
-use crate::scenario::model::{Data, DataMap, Dispatch, Launch, Wave};
+use quadwave_ir::{Function, Real, Type};
+use quadwave_isa::Generation;
+use quadwave_loader::{Abi, KernelSgprs, Shader};
 
-/// Past this many words of arguments or results, some are passed on the stack.
-const REGISTERS: usize = 30;
+use super::convention::{Convention, feature};
+use super::supply;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Convention {
-    Pixel,
-    Compute,
-    Kernel,
-    Function,
-    /// `amdgpu_gfx`.
-    GraphicsFunction,
+/// The SGPRs of the C convention's implicit inputs, each with the attributes that together free it.
+pub(super) const IMPLICIT_SGPRS: [(Range<u8>, &[&str]); 8] = [
+    (4..6, &["amdgpu-no-dispatch-ptr"]),
+    (6..8, &["amdgpu-no-queue-ptr"]),
+    (8..10, &["amdgpu-no-implicitarg-ptr"]),
+    (10..12, &["amdgpu-no-dispatch-id"]),
+    (12..13, &["amdgpu-no-workgroup-id-x", "amdgpu-no-cluster-id-x"]),
+    (13..14, &["amdgpu-no-workgroup-id-y", "amdgpu-no-cluster-id-y"]),
+    (14..15, &["amdgpu-no-workgroup-id-z", "amdgpu-no-cluster-id-z"]),
+    (15..16, &["amdgpu-no-lds-kernel-id"]),
+];
+
+/// The stack pointer is a multiple of this, which suits any argument on the stack.
+const STACK_ALIGNMENT: u32 = 256;
+
+/// Where one word of an argument lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Slot {
+    Sgpr(u8),
+    Vgpr(u8),
+    /// At this byte of each lane's scratch.
+    Stack(u32),
+    /// A pixel shader's input that is not enabled.
+    Absent,
 }
 
-/// A register that holds part of a result.
+/// One scalar of a result.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Returned {
-    pub is_scalar: bool,
-    pub register: u8,
-    /// The scalar's number in the result, and the bits of it that lie here.
-    pub scalar: usize,
+    /// Where its first word lies, and its first bit there.
+    pub slot: Slot,
     pub shift: u32,
     pub bits: u32,
 }
 
-impl Convention {
-    pub(super) fn of(function: &Function) -> Result<Self, String> {
-        let convention = match &function.convention[..] {
-            "amdgpu_ps" => Self::Pixel,
-            "amdgpu_cs" => Self::Compute,
-            "amdgpu_kernel" | "spir_kernel" | "ptx_kernel" => Self::Kernel,
-            "" | "ccc" | "fastcc" | "coldcc" => Self::Function,
-            "amdgpu_gfx" => Self::GraphicsFunction,
-            other => {
-                return Err(format!(
-                    "`{other}` is not supported: geometry stages and chain calls are out of scope"
-                ));
+/// How one function receives its arguments and returns its result.
+#[derive(Clone)]
+pub(super) struct Layout<'a> {
+    pub function: &'a Function,
+    pub convention: Convention,
+    /// For each parameter, its words. A kernel has none.
+    pub arguments: Vec<Vec<Slot>>,
+    pub results: Vec<Returned>,
+    /// For a result that does not fit the registers: where its address is passed, and its bytes.
+    pub result_memory: Option<(Slot, Range<u32>)>,
+    /// In bytes of one lane's scratch. The arguments on the stack begin here.
+    pub stack_pointer: u32,
+    /// Scratch is reached without a descriptor, so the stack pointer counts the bytes of one lane.
+    pub has_flat_scratch: bool,
+    /// In place of those that the listing suggests.
+    pub kernel_sgprs: Option<Vec<KernelSgprs>>,
+}
+
+/// What a listing leaves open about the layout.
+#[derive(Clone, Copy)]
+struct Variant {
+    /// For each of a pixel shader's first 16 inputs, whether it has VGPRs.
+    pixel_inputs: u16,
+    /// LLVM reserves v0 and v1 in a pixel shader that uses no barycentrics.
+    first_vgpr: u8,
+    first_sgpr: u8,
+    /// The most words of a result in registers.
+    result_words: usize,
+}
+
+/// The registers and stack slots that are still free.
+struct Allocator {
+    convention: Convention,
+    sgprs: VecDeque<u8>,
+    vgprs: Range<u8>,
+    stack: u32,
+}
+
+impl Allocator {
+    fn word(&mut self, leaf: &Type, is_inreg: bool) -> Option<Slot> {
+        let register = match self.convention {
+            Convention::GraphicsFunction if *leaf == Type::Int(1) => None,
+            Convention::Function if is_inreg && self.sgprs.is_empty() => {
+                self.vgprs.next().map(Slot::Vgpr)
             }
+            _ if is_inreg => self.sgprs.pop_front().map(Slot::Sgpr),
+            _ => self.vgprs.next().map(Slot::Vgpr),
         };
-        let types = || function.parameters.iter().map(|it| &it.value_type);
-        if types().chain([&function.result]).any(|it| it.count() > 256) {
-            return Err("a parameter or result of more than 256 elements is not supported".into());
-        }
-        let in_memory = function
-            .parameters
-            .iter()
-            .any(|it| ["byval", "byref", "sret"].iter().any(|name| it.has(name)));
-        let most = if convention.is_called() { REGISTERS } else { 100 };
-        let is_long = types().map(words).sum::<usize>().max(words(&function.result)) > most;
-        if in_memory || is_long && convention != Self::Kernel {
-            return Err("arguments and results in memory are not supported".into());
-        }
-        Ok(convention)
+        register
+            .or_else(|| self.convention.is_called().then(|| Slot::Stack(self.stack_bytes(4, 4))))
     }
 
-    fn is_called(self) -> bool {
-        matches!(self, Self::Function | Self::GraphicsFunction)
-    }
-
-    pub(super) fn stage(self) -> Stage {
-        match self {
-            Self::Pixel => Stage::Pixel,
-            Self::Compute => Stage::Compute,
-            Self::Kernel => Stage::Kernel,
-            Self::Function | Self::GraphicsFunction => Stage::Function,
-        }
-    }
-
-    /// Shaders return integers and doubles in SGPRs.
-    pub(super) fn results(self, result: &Type) -> Vec<Returned> {
-        let (mut next, mut scalar, mut all) = ([0; 2], 0, Vec::new());
-        for (leaf, _) in result.leaves() {
-            let (is_scalar, bits) =
-                (!self.is_called() && leaf.real().is_none_or(|it| it.bits() == 64), leaf.bits());
-            let next = &mut next[usize::from(is_scalar)];
-            for (word, shift) in places(leaf) {
-                all.push(Returned {
-                    is_scalar,
-                    register: (*next + word) as u8,
-                    scalar,
-                    shift,
-                    bits,
-                });
-                scalar += 1;
-            }
-            *next += words(leaf);
-        }
-        all
+    fn stack_bytes(&mut self, size: u32, alignment: u32) -> u32 {
+        let start = self.stack.next_multiple_of(alignment.clamp(4, STACK_ALIGNMENT));
+        self.stack = start + size.next_multiple_of(4);
+        start
     }
 }
 
+impl<'a> Layout<'a> {
+    /// Each layout that agrees with what the listing states, the likeliest first. There is none if
+    /// a shader has more arguments than registers.
+    pub(super) fn candidates(
+        function: &'a Function,
+        convention: Convention,
+        shader: &Shader,
+        uses_flat_scratch: bool,
+    ) -> Vec<Self> {
+        let (abi, is_old) = (&shader.abi, shader.target.generation < Generation::Gfx11);
+        let has_flat_scratch = !is_old
+            || uses_flat_scratch
+            || ["enable-flat-scratch", "architected-flat-scratch"]
+                .iter()
+                .any(|it| feature(function, it) == Some(true));
+        let result_words = if convention == Convention::Function { 32 } else { 136 };
+        let plain = Variant {
+            pixel_inputs: u16::MAX,
+            first_vgpr: 0,
+            first_sgpr: abi.first_user_sgpr,
+            result_words,
+        };
+        let mut variants = match convention {
+            Convention::Pixel => pixel_variants(function, abi, plain),
+            // The VGPRs that the function may use depend on its occupancy.
+            Convention::GraphicsFunction => vec![plain, Variant { result_words: 32, ..plain }],
+            _ => vec![plain],
+        };
+        if is_old
+            && has_flat_scratch
+            && matches!(convention, Convention::Pixel | Convention::Compute)
+        {
+            // Outside PAL, two SGPRs for the start of flat scratch come before the arguments.
+            let shifted = |it: &Variant| Variant { first_sgpr: it.first_sgpr + 2, ..*it };
+            variants = variants.iter().map(shifted).chain(variants.iter().copied()).collect();
+        }
+        let mut layouts: Vec<Self> = Vec::new();
+        for layout in variants
+            .into_iter()
+            .filter_map(|it| Self::new(function, convention, it, has_flat_scratch))
+        {
+            if !layouts
+                .iter()
+                .any(|it| it.arguments == layout.arguments && it.results == layout.results)
+            {
+                layouts.push(layout);
+            }
+        }
+        // With no runtime named, a listing does not list a kernel's user SGPRs.
+        let own = kernel_sgprs(function);
+        let pointer_at = |sgprs: &[KernelSgprs]| {
+            sgprs.iter().position(|it| *it == KernelSgprs::ArgumentsPointer)
+        };
+        if abi.kernel.as_ref().is_some_and(|it| {
+            it.arguments_offset != 0 && pointer_at(&it.user_sgprs) != pointer_at(&own)
+        }) {
+            layouts.extend(
+                layouts.first().cloned().map(|first| Self { kernel_sgprs: Some(own), ..first }),
+            );
+        }
+        layouts
+    }
+
+    fn new(
+        function: &'a Function,
+        convention: Convention,
+        variant: Variant,
+        has_flat_scratch: bool,
+    ) -> Option<Self> {
+        let is_in_memory = convention.is_called() && words(&function.result) > variant.result_words;
+        let result_start =
+            supply::stack_objects(function).last().map_or(STACK_ALIGNMENT, |it| it.end);
+        let result_end =
+            result_start + if is_in_memory { function.result.size() as u32 } else { 0 };
+        let stack_pointer = result_end.next_multiple_of(STACK_ALIGNMENT);
+        let is_implicit = |sgpr: &u8| {
+            let is_kept =
+                |waivers: &[&str]| !waivers.iter().all(|it| function.attributes.contains_key(*it));
+            *sgpr < 4 && !has_flat_scratch
+                || IMPLICIT_SGPRS.iter().any(|it| it.0.contains(sgpr) && is_kept(it.1))
+        };
+        let (sgprs, vgprs) = match convention {
+            // v31 holds the work-item's ID.
+            Convention::Function => ((0..30).filter(|it| !is_implicit(it)).collect(), 0..31),
+            Convention::GraphicsFunction => ((4..30).collect(), 0..32),
+            _ => ((variant.first_sgpr..44).collect(), variant.first_vgpr..136),
+        };
+        let mut free = Allocator { convention, sgprs, vgprs, stack: stack_pointer };
+        let result_memory = is_in_memory.then(|| free.word(&Type::Pointer(5), false)).flatten();
+        let (mut arguments, mut pixel_input) = (Vec::new(), 0);
+        for parameter in function.parameters.iter().filter(|_| convention != Convention::Kernel) {
+            let (passed, is_inreg, mut slots) =
+                (parameter.passed_type(), parameter.has("inreg"), Vec::new());
+            if parameter.has("byval") {
+                let (size, alignment) = (
+                    passed.size() as u32,
+                    parameter.attributes.alignment.unwrap_or(passed.alignment()),
+                );
+                let start = free.stack_bytes(size, alignment as u32);
+                arguments.push((start..start + size).step_by(4).map(Slot::Stack).collect());
+                continue;
+            }
+            for (leaf, _) in passed.leaves() {
+                let is_absent =
+                    !is_inreg && pixel_input < 16 && variant.pixel_inputs >> pixel_input & 1 == 0;
+                pixel_input += usize::from(!is_inreg);
+                for _ in 0..words(leaf) {
+                    slots.push(if is_absent { Slot::Absent } else { free.word(leaf, is_inreg)? });
+                }
+            }
+            arguments.push(slots);
+        }
+        Some(Self {
+            function,
+            convention,
+            arguments,
+            results: if is_in_memory {
+                results_in_memory(&function.result, result_start)
+            } else {
+                results_in_registers(&function.result, convention)?
+            },
+            result_memory: result_memory.map(|slot| (slot, result_start..result_end)),
+            stack_pointer,
+            has_flat_scratch,
+            kernel_sgprs: None,
+        })
+    }
+}
+
+/// Metadata cannot tell the reserved v0 and v1 from a first input. With no metadata, an input
+/// that only dead code uses may or may not have its VGPRs.
+fn pixel_variants(function: &Function, abi: &Abi, plain: Variant) -> Vec<Variant> {
+    let mask_of = |is_used: Vec<bool>| {
+        let inputs = function.parameters.iter().zip(is_used).filter(|it| !it.0.has("inreg"));
+        let inputs = inputs
+            .flat_map(|(parameter, is_used)| vec![is_used; parameter.value_type.leaves().len()]);
+        inputs.take(16).enumerate().fold(0, |mask, (bit, is_used)| mask | u16::from(is_used) << bit)
+    };
+    let initial =
+        function.attributes.get("InitialPSInputAddr").and_then(|it| it.parse::<u32>().ok());
+    let [used, mentioned] = [function.used_values(), function.mentioned_parameters()]
+        .map(|it| mask_of(it) | initial.unwrap_or(0) as u16);
+    let with_inputs = |inputs: u16| {
+        let own = Variant { pixel_inputs: inputs, ..plain };
+        let reserved = Variant { pixel_inputs: inputs & !1, first_vgpr: 2, ..plain };
+        match inputs & 0x7e == 0 || inputs & 0x80e == 0x800 {
+            false => vec![own],
+            true if used & 1 != 0 => vec![own, reserved],
+            true if mentioned & 1 != 0 || abi.pixel_inputs.is_none() => vec![reserved, own],
+            true => vec![reserved],
+        }
+    };
+    match abi.pixel_inputs {
+        Some(stated) => with_inputs(stated.address),
+        None => [used, mentioned].into_iter().flat_map(with_inputs).collect(),
+    }
+}
+
+/// The user SGPRs that `llc` gives a kernel for no particular runtime.
+fn kernel_sgprs(function: &Function) -> Vec<KernelSgprs> {
+    let all = [
+        (KernelSgprs::DispatchPointer, "amdgpu-no-dispatch-ptr"),
+        (KernelSgprs::QueuePointer, "amdgpu-no-queue-ptr"),
+        (KernelSgprs::ArgumentsPointer, ""),
+    ];
+    all.into_iter().filter(|it| !function.attributes.contains_key(it.1)).map(|it| it.0).collect()
+}
+
+/// A shader returns in VGPRs only the floats that are not first split into integers.
+fn results_in_registers(result: &Type, convention: Convention) -> Option<Vec<Returned>> {
+    let (mut next_sgpr, mut next_vgpr, mut all) = (0, 0, Vec::new());
+    for (leaf, _) in result.leaves() {
+        let is_float = match leaf.real() {
+            None | Some(Real::Double) => false,
+            Some(real) => real != Real::Bfloat || !matches!(leaf, Type::Vector(..)),
+        };
+        let (next, slot, count): (_, fn(u8) -> Slot, _) = match is_float || convention.is_called() {
+            true => (&mut next_vgpr, Slot::Vgpr, 136),
+            false => (&mut next_sgpr, Slot::Sgpr, 44),
+        };
+        let first = std::mem::replace(next, *next + words(leaf));
+        if *next > count {
+            return None;
+        }
+        all.extend(places(leaf).map(|(word, shift)| Returned {
+            slot: slot((first + word) as u8),
+            shift,
+            bits: leaf.bits(),
+        }));
+    }
+    Some(all)
+}
+
+fn results_in_memory(result: &Type, start: u32) -> Vec<Returned> {
+    let of_leaf = |(leaf, offset): (&Type, u64)| {
+        let (first, bits) = (8 * (start + offset as u32), leaf.bits());
+        (0..leaf.count() as u32).map(move |index| {
+            let bit = first + index * bits;
+            Returned { slot: Slot::Stack(bit / 32 * 4), shift: bit % 32, bits }
+        })
+    };
+    result.leaves().into_iter().flat_map(of_leaf).collect()
+}
+
 /// The first register and bit of each element. Only 16-bit elements share a register.
-fn places(leaf: &Type) -> impl Iterator<Item = (usize, u32)> + use<> {
+pub(super) fn places(leaf: &Type) -> impl Iterator<Item = (usize, u32)> + use<> {
     let bits = leaf.bits() as usize;
     (0..leaf.count()).map(move |at| {
         if bits == 16 { (at / 2, 16 * (at as u32 % 2)) } else { (at * bits.div_ceil(32), 0) }
     })
 }
 
-fn words(value_type: &Type) -> usize {
+/// How many registers a value takes.
+pub(super) fn words(value_type: &Type) -> usize {
     let of_leaf = |leaf: &Type| {
         places(leaf).last().map_or(0, |last| last.0 + leaf.bits().div_ceil(32) as usize)
     };
     value_type.leaves().iter().map(|leaf| of_leaf(leaf.0)).sum()
-}
-
-fn in_registers(leaf: &Type, count: usize, scalars: &[Scalar], extends_sign: bool) -> Vec<u32> {
-    let (mut registers, unused) = (vec![0; count], 128 - leaf.bits());
-    for ((word, shift), scalar) in places(leaf).zip(scalars) {
-        let bits = if extends_sign {
-            ((scalar.bits << unused) as i128 >> unused) as u128
-        } else {
-            scalar.bits
-        };
-        for part in 0..leaf.bits().div_ceil(32) as usize {
-            registers[word + part] |= ((bits >> (32 * part)) as u32) << shift;
-        }
-    }
-    registers
-}
-
-/// How one function receives its arguments.
-#[derive(Clone, Copy)]
-pub(super) struct Layout<'a> {
-    pub function: &'a Function,
-    pub convention: Convention,
-    /// For each of a pixel shader's first 16 inputs, whether it has VGPRs.
-    pub allotted: u16,
-    /// LLVM reserves v0 and v1 in a pixel shader that uses no barycentrics.
-    pub has_dummy: bool,
-}
-
-impl<'a> Layout<'a> {
-    /// The likeliest first. Metadata cannot tell a reserved pair from a first input that is dead.
-    pub(super) fn candidates(
-        function: &'a Function,
-        convention: Convention,
-        abi: &Abi,
-    ) -> Vec<Self> {
-        let plain = Self { function, convention, allotted: u16::MAX, has_dummy: false };
-        if convention != Convention::Pixel {
-            return vec![plain];
-        }
-        let inputs =
-            function.parameters.iter().zip(function.used_values()).filter(|it| !it.0.has("inreg"));
-        let inputs = inputs
-            .flat_map(|(parameter, is_used)| vec![is_used; parameter.value_type.leaves().len()]);
-        let used = inputs
-            .take(16)
-            .enumerate()
-            .fold(0, |mask, (bit, is_used)| mask | u16::from(is_used) << bit);
-        let initial = function
-            .attributes
-            .get("InitialPSInputAddr")
-            .and_then(|it| it.parse().ok())
-            .unwrap_or(0);
-        let allotted = abi.pixel_inputs.map_or(used | initial, |it| it.address);
-        let [own, dummy] = [
-            Self { allotted, ..plain },
-            Self { allotted: allotted & !1, has_dummy: true, ..plain },
-        ];
-        match allotted & 0x7e == 0 || allotted & 0x80e == 0x800 {
-            false => vec![own],
-            true if (used | initial) & 1 != 0 => vec![own, dummy],
-            true => vec![dummy, own],
-        }
-    }
-
-    /// The SGPRs and the launch. `values` has each argument's scalars in each lane.
-    pub(super) fn place(
-        self,
-        abi: &Abi,
-        case: &Case,
-        values: &[Vec<Datum>],
-        lanes: usize,
-    ) -> (DataMap, Launch) {
-        if self.convention == Convention::Kernel {
-            let (group_size, args) =
-                ([case.coverage.count_ones(), 1, 1], self.kernel_arguments(abi, case, values));
-            return (
-                DataMap::new(),
-                Launch::Dispatch(Dispatch {
-                    groups: [1; 3],
-                    group_size,
-                    args,
-                    ..Dispatch::default()
-                }),
-            );
-        }
-        let (mut sgprs, mut vgprs) = (DataMap::new(), DataMap::new());
-        let mut sgpr = match self.convention {
-            Convention::GraphicsFunction => 4,
-            _ => u32::from(abi.first_user_sgpr),
-        };
-        let (mut vgpr, mut input) = (2 * u32::from(self.has_dummy), 0);
-        for ((parameter, argument), value) in
-            self.function.parameters.iter().zip(&case.arguments).zip(values)
-        {
-            let mut first = 0;
-            for (leaf, _) in parameter.value_type.leaves() {
-                let count = words(leaf);
-                let in_lane = |lane: &Datum| {
-                    in_registers(leaf, count, &lane[first..], parameter.has("signext"))
-                };
-                let holders = if parameter.has("inreg") { 1 } else { lanes };
-                let rows = Vec::from_iter(value.iter().take(holders).map(in_lane));
-                first += leaf.count();
-                if parameter.has("inreg") {
-                    sgprs.insert(
-                        sgpr,
-                        named(argument, count).unwrap_or(Data::Words(rows[0].clone())),
-                    );
-                    sgpr += count as u32;
-                    continue;
-                }
-                if input >= 16 || self.allotted >> input & 1 != 0 {
-                    let column =
-                        |word: usize| Data::Words(rows.iter().map(|row| row[word]).collect());
-                    vgprs.extend((vgpr..).zip((0..count).map(column)));
-                    vgpr += count as u32;
-                }
-                input += 1;
-            }
-        }
-        if self.convention == Convention::Function {
-            vgprs.insert(31, Data::Ramp { step: 1, count: lanes as u32 });
-        }
-        let attributes = case.attributes.clone();
-        (
-            sgprs,
-            Launch::Wave(Wave { exec: Some(case.coverage), vgprs, attributes, ..Wave::default() }),
-        )
-    }
-
-    /// One for each argument if the metadata lists them, and otherwise the whole segment.
-    fn kernel_arguments(self, abi: &Abi, case: &Case, values: &[Vec<Datum>]) -> Vec<Data> {
-        let declared = abi.kernel.as_ref().and_then(|kernel| kernel.arguments.as_ref());
-        let (mut segment, mut separate) = (Vec::new(), Vec::new());
-        for ((parameter, argument), value) in
-            self.function.parameters.iter().zip(&case.arguments).zip(values)
-        {
-            let (value_type, mut first) = (&parameter.value_type, 0);
-            let mut bytes = vec![0; value_type.size() as usize];
-            for (leaf, offset) in value_type.leaves() {
-                let packed = leaf.to_words(&value[0][first..][..leaf.count()]);
-                let packed = packed.iter().flat_map(|word| (word.bits as u32).to_le_bytes());
-                bytes[offset as usize..]
-                    .iter_mut()
-                    .zip(packed)
-                    .for_each(|(byte, value)| *byte = value);
-                first += leaf.count();
-            }
-            segment.resize(segment.len().next_multiple_of(value_type.alignment() as usize), 0);
-            segment.extend(&bytes);
-            separate
-                .push(named(argument, bytes.len() / 4).unwrap_or(Data::Words(words_of(&bytes))));
-        }
-        match declared {
-            Some(all) => {
-                separate.truncate(
-                    all.iter().filter(|it| !matches!(it.kind, ArgumentKind::Hidden(_))).count(),
-                );
-                separate
-            }
-            None => Vec::from_iter((!segment.is_empty()).then(|| Data::Words(words_of(&segment)))),
-        }
-    }
-}
-
-/// A resource by its name, which a reader can follow, if it takes this many words.
-fn named(argument: &Argument, words: usize) -> Option<Data> {
-    match (argument, words) {
-        (Argument::Handle(data @ Data::Descriptor(_), 0), 4 | 8)
-        | (Argument::Handle(data @ Data::Address(_), 0), 2) => Some(data.clone()),
-        _ => None,
-    }
 }

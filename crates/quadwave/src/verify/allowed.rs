@@ -6,7 +6,7 @@ use quadwave_ir::{Choices, Function, Halt, Launch, Outcome, Reference};
 use super::compare::Comparison;
 use crate::prepare::resources::Resources;
 
-/// With more operations whose helpers are open, a mismatch proves nothing.
+/// The most operations with optional helpers of which every combination is tried.
 const MOST_OPEN: usize = 7;
 
 /// One function on one input.
@@ -20,8 +20,26 @@ pub(super) struct Allowed<'a> {
 pub(super) struct Nearest {
     pub comparison: Comparison,
     pub outcome: Outcome,
-    /// Some execution is undefined, or there are too many to try.
-    pub is_unsure: bool,
+    pub unsure: Option<Unsure>,
+}
+
+/// Why a mismatch with every execution that was tried is no failure.
+pub(super) enum Unsure {
+    /// One of the allowed executions is undefined, and so allows anything.
+    Undefined(Halt),
+    /// Not all of them could be tried.
+    Open(&'static str),
+}
+
+impl From<Halt> for Unsure {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Undefined(..) => Self::Undefined(halt),
+            _ => {
+                Self::Open("an execution that the IR also allows could not be followed to its end")
+            }
+        }
+    }
 }
 
 impl Allowed<'_> {
@@ -55,10 +73,10 @@ impl Allowed<'_> {
             .map(|first| self.search(first, &choices.dead_blocks, has_stopped, &compare))
         {
             Ok(other) if !has_stopped && other.comparison.differences.is_empty() => other,
-            other => Nearest {
-                is_unsure: nearest.is_unsure || other.map_or(true, |it| it.is_unsure),
-                ..nearest
-            },
+            other => {
+                let unsure = other.map_or_else(|halt| Some(halt.into()), |it| it.unsure);
+                Nearest { unsure: nearest.unsure.or(unsure), ..nearest }
+            }
         }
     }
 
@@ -72,9 +90,13 @@ impl Allowed<'_> {
     ) -> Nearest {
         let (mut open, mut has_orders) =
             (outcome.open_operations.clone(), outcome.has_contended_atomics);
-        let is_unsure = outcome.lost_a_helper && has_stopped;
+        let lost_helper = |outcome: &Outcome| {
+            (outcome.lost_a_helper && has_stopped)
+                .then_some(Unsure::Open("a helper lane's path is undefined"))
+        };
+        let unsure = lost_helper(&outcome);
         let (mut nearest, mut next) =
-            (Nearest { comparison: compare(&outcome, &memory), outcome, is_unsure }, 0);
+            (Nearest { comparison: compare(&outcome, &memory), outcome, unsure }, 0);
         while (has_stopped || !nearest.comparison.differences.is_empty())
             && open.len() <= MOST_OPEN
             && next < 2 << open.len()
@@ -90,26 +112,59 @@ impl Allowed<'_> {
                 with_helpers,
                 reverses_atomics: next & 1 != 0,
                 dead_blocks: dead_blocks.to_vec(),
+                ..Choices::default()
             };
             next += 1;
             if choices.reverses_atomics && !has_orders {
                 continue;
             }
-            let Ok((outcome, memory)) = self.run(&choices) else {
-                nearest.is_unsure = true;
-                continue;
+            let (outcome, memory) = match self.run(&choices) {
+                Ok(run) => run,
+                Err(halt) => {
+                    nearest.unsure.get_or_insert(halt.into());
+                    continue;
+                }
             };
             open.extend(Vec::from_iter(
                 outcome.open_operations.iter().filter(|it| !open.contains(it)),
             ));
             has_orders |= outcome.has_contended_atomics;
-            nearest.is_unsure |= outcome.lost_a_helper && has_stopped;
+            nearest.unsure = nearest.unsure.or(lost_helper(&outcome));
             let comparison = compare(&outcome, &memory);
             if comparison.differences.len() < nearest.comparison.differences.len() {
                 (nearest.comparison, nearest.outcome) = (comparison, outcome);
             }
         }
-        nearest.is_unsure |= open.len() > MOST_OPEN;
+        if open.len() > MOST_OPEN && (has_stopped || !nearest.comparison.differences.is_empty()) {
+            return self.without_choosing(dead_blocks, has_orders, has_stopped, compare).unwrap_or_else(|| {
+                let cause = "they depend on more operations with optional helper lanes than can be tried";
+                Nearest { unsure: Some(Unsure::Open(cause)), ..nearest }
+            });
+        }
+        nearest
+    }
+
+    /// With too many choices to try, a difference still counts where no choice could change the result.
+    fn without_choosing(
+        &self,
+        dead_blocks: &[usize],
+        has_orders: bool,
+        has_stopped: bool,
+        compare: impl Fn(&Outcome, &Memory) -> Comparison,
+    ) -> Option<Nearest> {
+        let mut nearest = None;
+        for reverses_atomics in [true, false].into_iter().skip(usize::from(!has_orders)) {
+            let choices = Choices {
+                leaves_helpers_open: true,
+                reverses_atomics,
+                dead_blocks: dead_blocks.to_vec(),
+                ..Choices::default()
+            };
+            let (outcome, memory) = self.run(&choices).ok().filter(|it| !it.0.lost_a_helper)?;
+            let comparison = Some(compare(&outcome, &memory))
+                .filter(|it| has_stopped || !it.differences.is_empty())?;
+            nearest = Some(Nearest { comparison, outcome, unsure: None });
+        }
         nearest
     }
 }

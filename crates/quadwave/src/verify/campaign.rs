@@ -1,22 +1,20 @@
 //! Tries inputs on one function until one fails or enough have agreed.
 
-use quadwave_ir::{Branches, Function, Inputs};
+use quadwave_device::Lds;
+use quadwave_ir::{Function, Inputs};
 use quadwave_loader::Shader;
 
-use super::abi::{Convention, Layout};
+use super::abi::Layout;
 use super::case::{Case, Generator};
+use super::convention::{self, Convention};
+use super::tally::Tally;
 use super::trial::{Bench, Tried};
 use super::unit::Unit;
-use super::{Coverage, Verified, counterexample};
+use super::{Coverage, Verified, counterexample, supply};
 use crate::scenario::model::{self, Launch};
 use crate::scenario::names::Stage;
 use crate::scenario::source::Source;
-use crate::{Diagnostic, Error, Options, Policy, Report, Scenario, Verdict};
-
-/// Inputs for a function with no branch or discard.
-const ENOUGH: usize = 96;
-/// Instructions of IR for all the inputs of one function. Those of a discarded input count a quarter.
-const STEPS: u64 = 120_000;
+use crate::{Diagnostic, Error, Options, Policy, Report, Scenario, Verdict, limits};
 
 /// How hard to try.
 #[derive(Clone, Copy)]
@@ -44,22 +42,33 @@ pub(super) fn run(
     listing: Option<&str>,
     policy: Option<(&Policy, usize)>,
 ) -> Result<Verified, Error> {
-    let layouts = Layout::candidates(function, convention, &shader.abi);
-    let Some((mut bench, generator)) = set_up(unit, layouts[0], shader, listing, policy) else {
-        return Ok(unit.unknown(
-            function,
-            "unsupported",
-            "a workgroup that is not one row of one wave is not supported",
-        ));
-    };
+    let (mut bench, generator, others) =
+        match set_up(unit, function, convention, shader, listing, policy) {
+            Ok(prepared) => prepared,
+            Err(cause) => return Ok(unit.unknown(function, "unsupported", cause)),
+        };
     let mut verified = search(&mut bench, &generator)?;
-    if let Some(&other) =
-        layouts.get(1).filter(|_| policy.is_none() && verified.report.verdict() == Verdict::Fail)
-    {
-        bench.layout = other;
-        verified = Some(search(&mut bench, &generator)?)
-            .filter(|it| it.report.verdict() == Verdict::Pass)
-            .unwrap_or(verified);
+    // The code fails only if it fails under every layout that its listing allows.
+    for layout in others {
+        if verified.report.verdict() == Verdict::Pass {
+            break;
+        }
+        if let Some((kernel, sgprs)) =
+            bench.scenario.shader.abi.kernel.as_mut().zip(layout.kernel_sgprs.clone())
+        {
+            kernel.user_sgprs = sgprs;
+        }
+        bench.layout = layout;
+        let mut other = search(&mut bench, &generator)?;
+        let note = "the listing does not settle which registers hold the arguments and results; the code is right for one of the layouts that LLVM uses";
+        match (verified.report.verdict(), other.report.verdict()) {
+            (_, Verdict::Pass) => {
+                other.report.caveats.push(Diagnostic::new("assumed-layout", note));
+                verified = other;
+            }
+            (Verdict::Fail, Verdict::Inconclusive) => verified = other,
+            _ => {}
+        }
     }
     let note = "descriptors and addresses that the IR leaves undefined were given real resources";
     verified.report.caveats.extend(
@@ -68,29 +77,53 @@ pub(super) fn run(
     Ok(verified)
 }
 
+/// The bench has the likeliest layout. The others come last.
 pub(super) fn set_up<'a>(
     unit: &'a Unit,
-    layout: Layout<'a>,
+    function: &'a Function,
+    convention: Convention,
     mut shader: Shader,
     listing: Option<&str>,
     policy: Option<(&Policy, usize)>,
-) -> Option<(Bench<'a>, Generator<'a>)> {
-    let Layout { function, convention, .. } = layout;
-    let (lanes, abi) = (policy.map_or(shader.target.wave_size.lanes(), |it| it.1), &mut shader.abi);
+) -> Result<(Bench<'a>, Generator<'a>, Vec<Layout<'a>>), &'static str> {
+    let (lanes, generation) =
+        (policy.map_or(shader.target.wave_size.lanes(), |it| it.1), shader.target.generation);
+    let mut layouts =
+        Layout::candidates(function, convention, &shader, uses_flat_scratch(&shader)).into_iter();
+    let layout =
+        layouts.next().ok_or("the arguments or results do not fit a shader's registers")?;
+    let abi = &mut shader.abi;
     abi.stage = Some(convention.stage());
-    abi.dynamic_stack |= abi.stage == Some(quadwave_loader::Stage::Function);
-    let most = abi
-        .kernel
-        .as_ref()
-        .and_then(|it| it.max_group_size)
-        .map_or(lanes, |most| lanes.min(most.max(1) as usize));
-    let group_sizes = match abi.group_size.filter(|_| convention == Convention::Kernel) {
-        Some([size, 1, 1]) if (1..=lanes).contains(&(size as usize)) => {
-            size as usize..=size as usize
+    let required_group_size = function
+        .required_group_size
+        .or(abi.group_size.filter(|_| convention == Convention::Kernel));
+    let (least, most) = match required_group_size {
+        Some(size) => {
+            [size.iter().fold(1usize, |items, &it| items.saturating_mul(it as usize)); 2].into()
         }
-        Some(_) => return None,
-        None => 1..=most,
+        None => {
+            let (sizes, stated) = (
+                convention::flat_group_sizes(function),
+                abi.kernel.as_ref().and_then(|it| it.max_group_size),
+            );
+            (*sizes.start(), stated.map_or(*sizes.end(), |it| (it as usize).min(*sizes.end())))
+        }
     };
+    if most == 0
+        || most > lanes && convention == Convention::Kernel && required_group_size.is_some()
+    {
+        return Err("a workgroup that does not fit one wave is not supported");
+    }
+    let group_sizes = least.min(most).min(lanes)..=most.min(lanes);
+    let static_lds = match abi.lds_size.filter(|_| !convention.is_called()) {
+        _ if unit.module.has_lds_variables() => abi.lds_size.unwrap_or(0).max(supply::ARGUMENT_LDS),
+        stated => stated.unwrap_or(0),
+    };
+    // A caller sets a function's MODE. Where a file states that of an entry point, it is believed.
+    let mode = abi
+        .mode
+        .filter(|_| !convention.is_called())
+        .unwrap_or(convention.mode(function, generation));
     let stated = model::Shader {
         file: listing
             .is_none()
@@ -103,38 +136,47 @@ pub(super) fn set_up<'a>(
             .iter()
             .find(|it| it.0 == convention)
             .map(|it| it.1),
-        lds_size: Some(quadwave_device::Lds::MAX_SIZE),
+        mode: Some(mode).filter(|&it| it != abi.mode_or_default(generation)),
+        lds_size: Some(Lds::MAX_SIZE),
+        scratch_size: (convention.is_called() || abi.dynamic_stack || abi.scratch_size.is_none())
+            .then_some(limits::SCRATCH_BYTES),
         ..Default::default()
     };
     let inputs = Inputs::of(unit.module, function);
-    let generator =
-        Generator { function, convention, inputs, mended: unit.mended, lanes, group_sizes };
+    let needs_runtime = convention == Convention::Function && inputs.uses_runtime;
+    let generator = Generator {
+        function,
+        convention,
+        inputs,
+        mended: unit.mended,
+        lanes,
+        required_group_size,
+        group_sizes,
+        needs_runtime,
+    };
     let model = model::Scenario::new(stated, Launch::Wave(Default::default()));
     let scenario = Scenario::new(Source::unwritten(unit.file), model, shader, &Options::default());
     let plan = policy.map(|it| it.0.plan(function));
-    Some((Bench { unit, layout, scenario, lanes, plan }, generator))
+    let others = layouts.filter(|_| policy.is_none()).collect();
+    Ok((Bench { unit, layout, scenario, lanes, static_lds, plan }, generator, others))
+}
+
+/// Whether the listing has an instruction that only code for flat scratch has.
+fn uses_flat_scratch(shader: &Shader) -> bool {
+    let own = shader.image.code().iter().find(|it| it.contains(&shader.entry.offset));
+    own.is_some_and(|own| {
+        shader.listing.range(own.clone()).any(|it| it.1.text.starts_with("scratch_"))
+    })
 }
 
 fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
-    let (function, mut coverage, mut branches) =
-        (generator.function, Coverage::default(), Branches::new());
-    let (mut steps, mut defined, mut undefined, mut excuse) = (0, 0, 0, None);
-    let mut discards = false;
+    let (function, mut tally) = (generator.function, Tally::default());
     let first = bench.unit.options.garbage_seed.unwrap_or(0).wrapping_mul(Effort::FULL.inputs);
     let effort = bench.unit.effort;
     let cases = (0..effort.inputs).map(|number| generator.case(first.wrapping_add(number)));
     for case in effort.first.cloned().into_iter().chain(cases) {
         match bench.attempt(&case)? {
-            Tried::Agreed(outcome, comparison) => {
-                (steps, coverage.inputs) = (steps + outcome.steps, coverage.inputs + 1);
-                (defined, undefined) =
-                    (defined + comparison.defined, undefined + comparison.undefined);
-                discards |= outcome.live != case.coverage;
-                for (site, (taken, ways, parted)) in outcome.branches {
-                    let known = branches.entry(site).or_insert((0, ways, false));
-                    (known.0, known.2) = (known.0 | taken, known.2 | parted);
-                }
-            }
+            Tried::Agreed(agreement) => tally.agree(&case, *agreement),
             Tried::Failed(failure) if !effort.explains => {
                 let mismatch =
                     (!failure.differences.is_empty()).then(|| Diagnostic::new("mismatch", ""));
@@ -148,40 +190,25 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
                 });
             }
             Tried::Failed(failure) => {
-                coverage.inputs += 1;
+                let coverage = Coverage { inputs: tally.coverage.inputs + 1, ..tally.coverage };
                 return Ok(Verified {
                     coverage,
                     ..counterexample::explain(bench, case, *failure)?
                 });
             }
-            Tried::Discarded(cause, spent) => {
-                (steps, coverage.discarded) = (steps + spent / 4, coverage.discarded + 1);
-                // A difference that could not be judged says more than an undefined input.
-                if excuse.is_none() || cause.kind() == "open-behaviour" {
-                    excuse = Some(cause);
-                }
-            }
+            Tried::Undefined(cause) => tally.discard(cause),
+            Tried::Endless(entered) => tally.discard_endless(entered, effort.steps),
+            Tried::Unjudged(cause, steps) => tally.leave_unjudged(cause, steps),
             Tried::Unsupported(cause) => {
-                return Ok(Verified { coverage, ..Verified::unknown(function, cause) });
+                return Ok(Verified {
+                    coverage: tally.coverage,
+                    ..Verified::unknown(function, cause)
+                });
             }
         }
-
-        let is_hopeless = coverage.inputs == 0 && coverage.discarded >= 2 * ENOUGH;
-        if steps > STEPS
-            || is_hopeless
-            || coverage.inputs >= ENOUGH && branches.is_empty() && !discards
-        {
+        if tally.is_enough() {
             break;
         }
     }
-    coverage.branches = branches.len();
-    coverage.uniform = branches.values().filter(|it| it.0.count_ones() as usize == it.1).count();
-    coverage.divergent = branches.values().filter(|it| it.2).count();
-    let unknown = match excuse {
-        Some(excuse) if coverage.inputs == 0 => Some(excuse),
-        _ => (defined == 0 && undefined > 0)
-            .then(|| Diagnostic::new("undefined-source", "every result of the IR is undefined")),
-    };
-    let passed = || Verified { function: function.name.clone(), ..Verified::default() };
-    Ok(Verified { coverage, ..unknown.map_or_else(passed, |it| Verified::unknown(function, it)) })
+    Ok(tally.verdict(function))
 }

@@ -3,22 +3,32 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use quadwave_ir::{Datum, Demand, Function, Inputs, Place, Type};
+use quadwave_ir::{Attributes, Datum, Demand, Function, Inputs, Place, Scalar, Type, Workgroup};
 
-use super::abi::Convention;
+use super::convention::Convention;
 use super::holes::Mended;
-use super::supply;
+use super::{launch, supply};
+use crate::prepare::data::words_of;
 use crate::scenario::model::{Data, DataMap, Resource};
 
 /// How many words of each buffer are filled.
 const FILLED: u32 = 512;
 
+/// The same for an object in LDS, and for one on the stack.
+const FILLED_LDS: u32 = 1024;
+const FILLED_STACK: u32 = 32;
+
 /// One wave's inputs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Case {
     pub coverage: u64,
     pub arguments: Vec<Argument>,
     pub resources: BTreeMap<String, Resource>,
+    /// What the objects in LDS begin with.
+    pub lds: DataMap,
+    /// By byte offset into the caller's stack: one word for each lane.
+    pub stack: BTreeMap<u32, Vec<u32>>,
+    pub workgroup: Workgroup,
     pub attributes: Vec<[[f32; 4]; 3]>,
     pub garbage_seed: u64,
 }
@@ -37,42 +47,93 @@ pub(super) struct Generator<'a> {
     pub inputs: Inputs,
     pub mended: &'a Mended,
     pub lanes: usize,
-    /// The workgroup size that the code was compiled for, or else the largest.
+    /// The workgroup size that the code was compiled for.
+    pub required_group_size: Option<[u32; 3]>,
+    /// The numbers of work-items that one wave of it may have.
     pub group_sizes: std::ops::RangeInclusive<usize>,
+    /// It may read the dispatch packet or the implicit arguments through pointers in its SGPRs.
+    pub needs_runtime: bool,
+}
+
+/// A case that is being made.
+struct Draw {
+    random: Rng,
+    case: Case,
+    /// How many objects in LDS, and on the stack, have been handed out.
+    lds_objects: usize,
+    stack_objects: usize,
 }
 
 impl Generator<'_> {
     /// The same case for the same number.
     pub(super) fn case(&self, number: u64) -> Case {
-        let (random, mut resources) = (&mut Rng::with_seed(number), BTreeMap::new());
+        let case = Case { garbage_seed: number, ..Case::default() };
+        let draw =
+            &mut Draw { random: Rng::with_seed(number), case, lds_objects: 0, stack_objects: 0 };
         for (name, demand) in &self.mended.resources {
-            resources
-                .extend(self.resource(random, demand, DataMap::new()).map(|it| (name.clone(), it)));
+            let resource = self.resource(&mut draw.random, None, demand, DataMap::new());
+            draw.case.resources.extend(resource.map(|it| (name.clone(), it)));
+            if *demand == Demand::Pointer(3) {
+                self.lds_object(draw, None, DataMap::new());
+            }
         }
-        let arguments = (0..self.function.parameters.len())
-            .map(|it| self.argument(random, it, number % 16 == 15, &mut resources))
-            .collect();
+        let parameters = 0..self.function.parameters.len();
+        let arguments = parameters.map(|it| self.argument(draw, it, number % 16 == 15)).collect();
+        let (random, mut case) = (&mut draw.random, std::mem::take(&mut draw.case));
         let attribute = |_| [(); 3].map(|()| [(); 4].map(|()| random.i32(-16..32) as f32 / 16.0));
         let attributes = (0..self.inputs.attributes).map(attribute).collect();
-        Case {
-            coverage: self.coverage(random),
-            arguments,
-            resources,
-            attributes,
-            garbage_seed: number,
-        }
-    }
-
-    fn coverage(&self, random: &mut Rng) -> u64 {
-        let first = |count: usize| u64::MAX >> (64 - count);
-        if self.convention == Convention::Kernel {
+        let (coverage, workgroup) = if self.convention == Convention::Kernel {
             let sizes = [
                 *self.group_sizes.start(),
                 *self.group_sizes.end(),
                 random.usize(self.group_sizes.clone()),
             ];
-            return first(sizes[random.usize(..3)]);
+            let items = sizes[random.usize(..3)];
+            (
+                first_lanes(items),
+                Workgroup { size: self.group_size(random, items), ..Workgroup::default() },
+            )
+        } else {
+            let (coverage, size) =
+                (self.coverage(random), self.group_size(random, *self.group_sizes.end()));
+            (
+                coverage,
+                Workgroup {
+                    id: self.group_id(random),
+                    size,
+                    dispatch_id: random.u64(..),
+                    has_implicit_arguments: true,
+                },
+            )
+        };
+        if self.needs_runtime {
+            case.resources.extend(launch::runtime_resources(&workgroup));
         }
+        Case { coverage, arguments, workgroup, attributes, ..case }
+    }
+
+    /// A workgroup of so many work-items. It has several rows only for a function that can tell.
+    fn group_size(&self, random: &mut Rng, items: usize) -> [u32; 3] {
+        let mut size = [items as u32, 1, 1];
+        for axis in (1..3).filter(|_| self.inputs.uses_item_rows) {
+            size[axis] = random
+                .choice(Vec::from_iter((1..=4).filter(|&it| size[0].is_multiple_of(it))))
+                .unwrap_or(1);
+            size[0] /= size[axis];
+        }
+        self.required_group_size.unwrap_or(size)
+    }
+
+    fn group_id(&self, random: &mut Rng) -> [u32; 3] {
+        let stated = self.function.attributes.get("amdgpu-max-num-workgroups");
+        let mut counts = stated
+            .into_iter()
+            .flat_map(|it| it.split(','))
+            .map(|it| it.trim().parse().unwrap_or(0));
+        [(); 3].map(|()| random.u32(..counts.next().filter(|&it| it > 0).unwrap_or(8).min(8)))
+    }
+
+    fn coverage(&self, random: &mut Rng) -> u64 {
         let quads =
             (0..16).fold(0, |mask, quad| mask | if random.bool() { 0xf << (4 * quad) } else { 0 });
         // Many bugs show only if every live lane agrees on something, so small masks are common.
@@ -88,94 +149,182 @@ impl Generator<'_> {
             4 => random.u64(..) & random.u64(..) & quads,
             5 => random.u64(..) & quads,
             _ => random.u64(..),
-        } & first(self.lanes);
-        if mask == 0 { 1 << random.usize(..self.lanes) } else { mask }
+        } & first_lanes(*self.group_sizes.end());
+        if mask == 0 { 1 << random.usize(..*self.group_sizes.end()) } else { mask }
     }
 
-    fn argument(
-        &self,
-        random: &mut Rng,
-        number: usize,
-        lanes_agree: bool,
-        resources: &mut BTreeMap<String, Resource>,
-    ) -> Argument {
+    fn argument(&self, draw: &mut Draw, number: usize, lanes_agree: bool) -> Argument {
         let (parameter, place) =
             (&self.function.parameters[number], Place { parameter: number, offsets: Vec::new() });
+        let (passed, is_in_memory) =
+            (parameter.passed_type(), parameter.has("byval") || parameter.has("byref"));
         let is_uniform =
             lanes_agree || parameter.has("inreg") || self.convention == Convention::Kernel;
-        let demand = match (self.inputs.demands.get(&place), &parameter.value_type) {
-            (None, Type::Pointer(space)) => Some(Demand::Pointer(*space)),
+        let demand = match (self.inputs.demands.get(&place), passed) {
+            _ if is_in_memory => None,
+            // A cast may hide the address space in which the pointer arrives.
+            (None | Some(Demand::Pointer(_) | Demand::Offset), Type::Pointer(space)) => {
+                Some(Demand::Pointer(*space))
+            }
             (demand, _) => demand.cloned(),
         };
         if let Some(demand) = demand.as_ref().filter(|it| **it != Demand::Offset) {
-            let spreads =
-                !is_uniform && matches!(demand, Demand::Pointer(0..8)) && random.u8(..4) > 0;
-            return Argument::Handle(
-                self.handle(random, &place, demand, resources),
-                if spreads { 64 } else { 0 },
-            );
+            let spreads = !is_uniform
+                && matches!(demand, Demand::Pointer(0..=4 | 6))
+                && draw.random.u8(..4) > 0;
+            let step = if spreads && parameter.attributes.alignment.is_none_or(|it| it <= 64) {
+                64
+            } else {
+                0
+            };
+            return Argument::Handle(self.handle(draw, &place, demand), step);
         }
-        let mut lanes = vec![Datum::new(); self.lanes];
-        for (leaf, _) in parameter.value_type.leaves() {
+        let (random, mut lanes) = (&mut draw.random, vec![Datum::new(); self.lanes]);
+        for (leaf, _) in passed.leaves() {
             for _ in 0..leaf.count() {
-                let column = self.column(random, leaf.element(), demand.is_some(), is_uniform);
+                let mut column = self.column(random, leaf.element(), demand.is_some(), is_uniform);
+                if !is_in_memory {
+                    self.conform(random, leaf.element(), &parameter.attributes, &mut column);
+                }
                 lanes.iter_mut().zip(column).for_each(|(lane, bits)| lane.push(bits.into()));
             }
         }
         Argument::Values(lanes)
     }
 
-    /// Makes the resource for a place, and those that it leads to.
-    fn handle(
+    /// Replaces the values that the attributes would make poison. Equal values stay equal.
+    fn conform(
         &self,
         random: &mut Rng,
-        place: &Place,
-        demand: &Demand,
-        resources: &mut BTreeMap<String, Resource>,
-    ) -> Data {
-        let mut handles = DataMap::new();
+        element: &Type,
+        attributes: &Attributes,
+        values: &mut [u128],
+    ) {
+        let (mask, mut replacements) =
+            (u128::MAX.unbounded_shr(128 - element.bits()), BTreeMap::new());
+        for value in values.iter_mut().filter(|it| !attributes.admits(element, (**it).into())) {
+            let candidate = |_| match (random.choice(&attributes.ranges), element.real()) {
+                (Some(&(low, high)), _) => {
+                    let count = (high.wrapping_sub(low) & mask).max(1);
+                    low.wrapping_add([0, count - 1, random.u128(..count)][random.usize(..3)]) & mask
+                }
+                (None, Some(real)) if random.bool() => real.encode(
+                    [0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN][random.usize(..5)],
+                ),
+                _ => self.scalar(random, element) & mask,
+            };
+            let mut admitted =
+                (0..32).map(candidate).filter(|&it| attributes.admits(element, it.into()));
+            *value =
+                *replacements.entry(*value).or_insert_with(|| admitted.next().unwrap_or(*value));
+        }
+    }
+
+    /// Makes the resource for a place, and those that it leads to.
+    fn handle(&self, draw: &mut Draw, place: &Place, demand: &Demand) -> Data {
+        let (mut table, mut end) = (DataMap::new(), 0);
+        let size =
+            if *demand == Demand::Pointer(3) { 4 * FILLED_LDS } else { supply::BUFFER_BYTES };
         for (inner, demand) in &self.inputs.demands {
             if let Some((&offset, path)) = inner.offsets.split_last()
                 && (inner.parameter, path) == (place.parameter, &place.offsets[..])
                 && *demand != Demand::Offset
                 && offset.is_multiple_of(4)
-                && offset < supply::BUFFER_BYTES - 32
-                && handles
-                    .last_key_value()
-                    .is_none_or(|(&last, data)| last + 4 * length(data, resources) <= offset)
+                && (end..size - 32).contains(&offset)
             {
-                handles.insert(offset, self.handle(random, inner, demand, resources));
+                let handle = self.handle(draw, inner, demand);
+                table.extend(
+                    (end < offset)
+                        .then(|| (end, Data::Words(vec![0; (offset - end) as usize / 4]))),
+                );
+                end = offset + 4 * length(&handle, &draw.case.resources);
+                table.insert(offset, handle);
             }
+        }
+        match demand {
+            Demand::Pointer(3) => return self.lds_object(draw, Some(place), table),
+            Demand::Pointer(5) if let Some(handle) = self.stack_object(draw) => return handle,
+            _ => {}
         }
         let path: String = place.offsets.iter().map(|offset| format!("+{offset}")).collect();
         let name = format!("arg-{}{path}", self.function.parameters[place.parameter].name);
-        let mut data = DataMap::new();
-        let mut start = 0;
-        for (offset, handle) in handles {
-            data.extend(
-                (start < offset)
-                    .then(|| (start, Data::Words(vec![0; (offset - start) as usize / 4]))),
-            );
-            start = offset + 4 * length(&handle, resources);
-            data.insert(offset, handle);
+        let resource = self.resource(&mut draw.random, Some(place), demand, table);
+        draw.case.resources.extend(resource.map(|it| (name.clone(), it)));
+        supply::handle(demand, &name)
+    }
+
+    fn lds_object(&self, draw: &mut Draw, place: Option<&Place>, table: DataMap) -> Data {
+        let address = supply::lds_address(draw.lds_objects);
+        draw.lds_objects += 1;
+        if !draw.case.lds.contains_key(&address) {
+            let data = if table.is_empty() {
+                [(0, self.contents(&mut draw.random, place, FILLED_LDS))].into()
+            } else {
+                table
+            };
+            draw.case.lds.extend(data.into_iter().map(|(offset, data)| (address + offset, data)));
         }
-        resources.extend(self.resource(random, demand, data).map(|it| (name.clone(), it)));
-        supply::handle(demand, &name, place.parameter)
+        Data::Words(vec![address])
+    }
+
+    /// `None` if the function has no caller.
+    fn stack_object(&self, draw: &mut Draw) -> Option<Data> {
+        let objects = supply::stack_objects(self.function);
+        let address = objects[draw.stack_objects.checked_rem(objects.len())?].start;
+        draw.stack_objects += 1;
+        let element = self.element(&mut draw.random);
+        for offset in (address..).step_by(4).take(FILLED_STACK as usize) {
+            let column = self.column(&mut draw.random, &element, false, false);
+            draw.case.stack.insert(offset, column.into_iter().map(|it| it as u32).collect());
+        }
+        Some(Data::Words(vec![address]))
     }
 
     /// A table keeps the data that it is given. Anything else is filled at random.
-    fn resource(&self, random: &mut Rng, demand: &Demand, table: DataMap) -> Option<Resource> {
+    fn resource(
+        &self,
+        random: &mut Rng,
+        place: Option<&Place>,
+        demand: &Demand,
+        table: DataMap,
+    ) -> Option<Resource> {
         let mut resource = supply::empty_resource(demand)?;
         if let Resource::Buffer(buffer) = &mut resource {
-            let holds_floats = random.u8(..8) < if self.inputs.loads_floats { 7 } else { 1 };
-            let element =
-                if holds_floats { Type::Float(quadwave_ir::Real::Float) } else { Type::Int(32) };
-            let rows = (0..FILLED as usize / self.lanes)
-                .flat_map(|_| self.column(random, &element, false, false));
-            let words = Data::Words(rows.map(|it| it as u32).collect());
-            buffer.data = if table.is_empty() { [(0, words)].into() } else { table };
+            let contents = self.contents(random, place, FILLED);
+            buffer.data = if table.is_empty() { [(0, contents)].into() } else { table };
         }
         Some(resource)
+    }
+
+    /// The type of the words in one object.
+    fn element(&self, random: &mut Rng) -> Type {
+        let holds_floats = random.u8(..8) < if self.inputs.loads_floats { 7 } else { 1 };
+        if holds_floats { Type::Float(quadwave_ir::Real::Float) } else { Type::Int(32) }
+    }
+
+    /// So many words. Where a load's metadata excludes some values, they are mostly left out.
+    fn contents(&self, random: &mut Rng, place: Option<&Place>, words: u32) -> Data {
+        let restricted = place
+            .and_then(|it| self.inputs.restricted_loads.get(it))
+            .filter(|_| random.u8(..8) > 0);
+        let Some((loaded, attributes)) = restricted else {
+            let element = self.element(random);
+            let rows = (0..words as usize / self.lanes)
+                .flat_map(|_| self.column(random, &element, false, false));
+            return Data::Words(rows.map(|it| it as u32).collect());
+        };
+        // Lanes lie 64 bytes apart, so this reaches the last of them.
+        let (element, mut bytes) = (loaded.element(), Vec::new());
+        while bytes.len() < 64 * self.lanes && element.size() > 0 {
+            let mut column = self.column(random, element, false, false);
+            self.conform(random, element, attributes, &mut column);
+            bytes.extend(
+                column
+                    .into_iter()
+                    .flat_map(|bits| launch::in_memory(element, &[Scalar::from(bits)])),
+            );
+        }
+        Data::Words(words_of(&bytes))
     }
 
     /// One scalar for each lane.
@@ -226,6 +375,10 @@ impl Generator<'_> {
             _ => random.u128(..6),
         }
     }
+}
+
+fn first_lanes(count: usize) -> u64 {
+    u64::MAX >> (64 - count)
 }
 
 /// In words.

@@ -6,10 +6,11 @@ use quadwave_ir::{Doubt, GARBAGE, Real, Scalar, Type};
 use quadwave_wave::LaneMask;
 
 use super::Verified;
-use super::abi::Convention;
 use super::case::{Argument, Case};
 use super::compare::{Difference, Spot};
+use super::convention::Convention;
 use super::trial::{Bench, Failure, Tried};
+use crate::prepare::Prepared;
 use crate::scenario::model::{Data, DataMap, Expectation, Resource};
 use crate::scenario::names::ExportFormat;
 use crate::scenario::syntax;
@@ -25,12 +26,15 @@ pub(super) fn explain(bench: &mut Bench, case: Case, failure: Failure) -> Result
     bench.attempt(&case)?;
     let (function, inputs) = (bench.layout.function, inputs(bench, &case));
     let lane = failure.differences.iter().find_map(|it| it.spot.lane()).map(|it| it as u32);
+    // A lane's trace follows its exports and stores back, so it would leave out what is returned.
+    let is_returned = |it: &Difference| matches!(it.spot, Spot::Vgpr { .. } | Spot::Stack { .. });
+    let followed = lane.filter(|_| !failure.differences.iter().any(is_returned));
     let (trace, subject) = match &bench.plan {
         Some(_) => (bench.masked_trace(&case, lane).ok(), "the policy"),
         None => (
             bench
                 .scenario
-                .trace(&TraceOptions { lane, ..Default::default() })
+                .trace(&TraceOptions { lane: followed, ..Default::default() })
                 .ok()
                 .map(|it| it.render(false)),
             "the machine",
@@ -99,6 +103,10 @@ fn shrink(bench: &mut Bench, case: Case, failure: Failure) -> Result<(Case, Fail
             _ => false,
         })?;
     }
+    for offset in Vec::from_iter(best.0.lds.keys().copied()) {
+        offer(&mut best, &|case| case.lds.remove(&offset).is_some())?;
+    }
+    offer(&mut best, &|case| !std::mem::take(&mut case.stack).is_empty())?;
     let covered = LaneMask::new(best.0.coverage);
     let used = if is_pixel { covered.whole_quads() } else { covered };
     for (number, parameter) in function.parameters.iter().enumerate() {
@@ -128,6 +136,9 @@ fn describe(Difference { spot, expected, actual }: &Difference, subject: &str) -
         Spot::Result { scalar, lane } => format!("lane {lane}, element {scalar} of the result"),
         Spot::Survival(lane) => format!("lane {lane}, its bit of EXEC at the return"),
         Spot::Memory { resource, offset } => format!("byte {offset} of {resource}"),
+        Spot::Lds(offset) => format!("byte {offset} of LDS"),
+        Spot::Stack { offset, lane } => format!("lane {lane}, byte {offset} of scratch"),
+        Spot::Variable { name, offset } => format!("byte {offset} of @{name}"),
     };
     let [expected, actual] = [expected, actual].map(|it| match *it {
         None => "nothing".into(),
@@ -144,7 +155,7 @@ pub(super) fn inputs(bench: &Bench, case: &Case) -> Vec<String> {
     let parameters =
         bench.layout.function.parameters.iter().zip(bench.layout.function.used_values());
     for ((parameter, _), argument) in parameters.zip(&case.arguments).filter(|it| it.0.1) {
-        let value = |scalars: &[Scalar]| spell(&parameter.value_type, scalars);
+        let value = |scalars: &[Scalar]| spell(parameter.passed_type(), scalars);
         let text = match argument {
             Argument::Handle(handle, 0) => format!("{handle:?}"),
             Argument::Handle(handle, step) => format!("{handle:?} + {step} * lane"),
@@ -173,7 +184,9 @@ pub(super) fn spell(value_type: &Type, scalars: &[Scalar]) -> String {
 }
 
 fn scenario_text(bench: &Bench, failure: &Failure) -> Result<String, Error> {
-    let (mut model, wave) = (bench.scenario.model.clone(), bench.scenario.run()?);
+    let (mut model, execution) =
+        (bench.scenario.model.clone(), Prepared::new(&bench.scenario)?.execute(None)?);
+    let (mut lds, mut stack) = (DataMap::new(), BTreeMap::<u32, Vec<u32>>::new());
     let (mut targets, mut buffers) = (BTreeSet::new(), BTreeMap::<_, DataMap>::new());
     let (mut sgprs, mut rows) = (DataMap::new(), BTreeMap::<u8, Vec<u32>>::new());
     for Difference { spot, expected, .. } in &failure.differences {
@@ -190,12 +203,20 @@ fn scenario_text(bench: &Bench, failure: &Failure) -> Result<String, Error> {
             Spot::Vgpr { register, lane } => {
                 // An expectation begins at lane 0, so the lanes before keep what the machine left.
                 let known =
-                    wave.returned_registers().iter().find(|it| it.0 == format!("v{register}"));
+                    |lane| execution.product.wave().map_or(0, |it| it.vgpr(*register)[lane]);
                 let row = rows.entry(*register).or_default();
-                row.extend((row.len()..=*lane).map(|lane| known.map_or(0, |it| it.1[lane])));
+                row.extend((row.len()..=*lane).map(known));
                 row[*lane] = word;
             }
-            Spot::Survival(_) | Spot::Result { .. } => {}
+            Spot::Lds(offset) => drop(lds.insert(*offset, Data::Words(vec![word]))),
+            Spot::Stack { offset, lane } => {
+                let known =
+                    |lane| execution.product.wave().map_or(0, |it| it.scratch(*offset, lane));
+                let row = stack.entry(*offset).or_default();
+                row.extend((row.len()..=*lane).map(known));
+                row[*lane] = word;
+            }
+            Spot::Survival(_) | Spot::Result { .. } | Spot::Variable { .. } => {}
         }
     }
     let format = |is_packed| if is_packed { ExportFormat::Float16 } else { ExportFormat::Float32 };
@@ -211,6 +232,13 @@ fn scenario_text(bench: &Bench, failure: &Failure) -> Result<String, Error> {
         let vgprs =
             rows.into_iter().map(|(register, row)| (register.into(), Data::Words(row))).collect();
         model.expect.push(Expectation::Registers { sgprs, vgprs, tolerance: 0.0 });
+    }
+    model
+        .expect
+        .extend((!lds.is_empty()).then_some(Expectation::Lds { data: lds, tolerance: 0.0 }));
+    if !stack.is_empty() {
+        let data = stack.into_iter().map(|(offset, row)| (offset, Data::Words(row))).collect();
+        model.expect.push(Expectation::Scratch { data, tolerance: 0.0 });
     }
     syntax::print(&model).map_err(|error| Error::in_file(bench.unit.file, error))
 }

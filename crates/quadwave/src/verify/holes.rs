@@ -52,7 +52,7 @@ pub(super) fn mend(
     let reader = Reader { scenario: &scenario, resources: &Resources::new(&scenario)? };
     let mut text = text.to_owned();
     for (span, value_type, name, function) in holes.into_iter().rev() {
-        let words = supply::words(reader, &supply::handle(&mended.resources[&name], &name, 0))?;
+        let words = supply::words(reader, &supply::handle(&mended.resources[&name], &name))?;
         if let Some(constant) = constant(&value_type, &words) {
             text.replace_range(span, &constant);
             mended.functions.push(function.clone());

@@ -2,8 +2,8 @@
 
 use quadwave_ir::{Doubt, Executed, Function, Halt, Scalar, Type};
 
-use super::abi::{Convention, Layout};
 use super::case::{Argument, Case};
+use super::convention::Convention;
 use super::counterexample::inputs;
 use super::trial::Bench;
 use super::unit::{Request, Unit};
@@ -48,7 +48,7 @@ impl Bench<'_> {
         Ok(text
             + &match masked.outcome {
                 Ok(_) => String::new(),
-                Err(Halt::Endless) => "stopped: it does not end\n".to_owned(),
+                Err(Halt::Endless(_)) => "stopped: it does not end\n".to_owned(),
                 Err(Halt::Undefined(_, cause)) => format!("stopped: {cause}\n"),
                 Err(Halt::Unsupported(_, cause)) => format!("stopped: {cause}\n"),
             })
@@ -83,10 +83,9 @@ pub(crate) fn demonstrate(
         let convention =
             Convention::of(function).map_err(|cause| refused(&cause).inconclusive())?;
         let shader = supply::empty_shader(generation)?;
-        let layout = Layout::candidates(function, convention, &shader.abi)[0];
-        let (mut bench, generator) =
-            campaign::set_up(unit, layout, shader, None, Some((policy, lanes)))
-                .expect("an empty shader fixes no workgroup");
+        let (mut bench, generator, _) =
+            campaign::set_up(unit, function, convention, shader, None, Some((policy, lanes)))
+                .map_err(|cause| refused(cause).inconclusive())?;
         let mut case = Case {
             coverage: quad.coverage.into(),
             ..generator.case(request.options.garbage_seed.unwrap_or(0))
@@ -123,7 +122,7 @@ pub(crate) fn demonstrate(
             inputs(&bench, &case).join("\n")
         ))
     };
-    request.with_unit(Some(generation), false, |unit, functions| {
+    request.with_unit(Some(generation), &[], |unit, functions| {
         functions.iter().map(|it| run(unit, it)).collect()
     })
 }

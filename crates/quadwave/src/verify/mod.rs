@@ -6,13 +6,16 @@ mod allowed;
 mod campaign;
 mod case;
 mod compare;
+mod convention;
 mod counterexample;
 mod holes;
+mod launch;
 mod masked;
 mod policy;
 #[cfg(test)]
 mod properties;
 mod supply;
+mod tally;
 mod trial;
 mod unit;
 
@@ -52,6 +55,8 @@ pub struct Verification {
     pub functions: Vec<Verified>,
     /// The RUN lines that were not, such as those for other chips.
     pub skipped: Vec<String>,
+    /// If no RUN line was followed, why not.
+    pub why_empty: Option<String>,
 }
 
 /// The verdict on one build of one function. It serialises as `--json` prints it.
@@ -87,7 +92,7 @@ pub struct Verified {
 pub struct Coverage {
     /// Inputs on which the two were compared.
     pub inputs: usize,
-    /// Inputs on which the IR is undefined or endless, or that leave too much open.
+    /// Inputs on which the IR is undefined or endless, or whose difference could not be judged.
     pub discarded: usize,
     /// Conditional branches that were reached.
     pub branches: usize,
@@ -116,11 +121,19 @@ pub fn verify(
     let (file, wanted) = (file.as_ref(), how.function.as_deref().or(options.entry.as_deref()));
     let text = read(file, wanted)?;
     let (subjects, skipped) = Subject::all_of(&text, options, how)?;
+    // `llc` names what it cannot read. Without it, a damaged line could hide a function.
+    if !subjects.iter().any(|it| matches!(it, Subject::Build(_)))
+        && let Some(fault) = Module::parse(&text).unreadable.filter(|_| !subjects.is_empty())
+    {
+        return Err(Error::at(crate::Location::in_text(file, &text, fault.span), fault.message));
+    }
     let request = Request { file, text: &text, options, wanted, effort: Effort::FULL };
     let judged = options.on_threads(|| {
         subjects.par_iter().map(|it| request.judge(it)).collect::<Result<Vec<_>, _>>()
     })??;
-    Ok(Verification { functions: judged.concat(), skipped })
+    let why_empty =
+        subjects.is_empty().then(|| quadwave_loader::Build::why_none(&skipped).to_owned());
+    Ok(Verification { functions: judged.concat(), skipped, why_empty })
 }
 
 /// The text of a file of IR that defines the wanted function, or any.

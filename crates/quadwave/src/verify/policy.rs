@@ -4,9 +4,9 @@ use quadwave_device::Memory;
 use quadwave_ir::{Doubt, GARBAGE, Halt, Outcome, Plan, Scalar};
 use quadwave_wave::LaneMask;
 
-use super::allowed::{Allowed, Nearest};
+use super::allowed::Allowed;
 use super::compare::{Comparison, Spot};
-use super::trial::{Failure, Tried};
+use super::trial::{Failure, Tried, conclude};
 use super::unit::Unit;
 use crate::Diagnostic;
 
@@ -16,17 +16,19 @@ pub(super) fn attempt(
     allowed: &Allowed,
     first: (Outcome, Memory),
 ) -> Tried {
-    let (memory, steps) = (allowed.memory(), first.0.steps);
+    let memory = allowed.memory();
     let (masked, stop) = match plan.run(allowed.reference, allowed.launch, &memory, false).outcome {
         Ok(outcome) => (outcome, None),
         Err(Halt::Unsupported(span, cause)) => {
             return Tried::Unsupported(Diagnostic::new("unsupported", cause).at(unit.locate(span)));
         }
         // A lane that the reference has ended need not finish its loop.
-        Err(Halt::Endless) if plan.keeps_helpers() && first.0.live != allowed.launch.coverage => {
-            return Tried::too_open(steps);
+        Err(Halt::Endless(_))
+            if plan.keeps_helpers() && first.0.live != allowed.launch.coverage =>
+        {
+            return Tried::Endless(Vec::new());
         }
-        Err(Halt::Endless) => (
+        Err(Halt::Endless(_)) => (
             Outcome::default(),
             Some(Diagnostic::new("endless", "the IR ends, but runs on under the policy")),
         ),
@@ -38,18 +40,11 @@ pub(super) fn attempt(
     let compare = |outcome: &Outcome, reference: &Memory| {
         let mut comparison = lanes(&masked, outcome, allowed.launch.coverage);
         comparison.memory(allowed.resources, &memory, outcome, reference);
+        comparison.local_stores(&masked, outcome);
         comparison
     };
-    let Nearest { comparison, outcome, is_unsure } =
-        allowed.nearest(first, stop.is_some(), compare);
-    match stop {
-        None if comparison.differences.is_empty() => Tried::Agreed(outcome.into(), comparison),
-        _ if is_unsure => Tried::too_open(steps),
-        None => Tried::Failed(
-            Failure { outcome, differences: comparison.differences, ..Failure::default() }.into(),
-        ),
-        stop => Tried::Failed(Failure { outcome, stop, ..Failure::default() }.into()),
-    }
+    let nearest = allowed.nearest(first, stop.is_some(), compare);
+    conclude(unit, nearest, Failure { stop, ..Failure::default() }, None)
 }
 
 /// An uncovered lane may export, because the hardware drops its pixel.

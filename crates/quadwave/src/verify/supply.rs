@@ -1,6 +1,9 @@
 //! The resource that meets each demand of a function.
 
-use quadwave_ir::Demand;
+use std::ops::Range;
+
+use quadwave_device::Lds;
+use quadwave_ir::{Demand, Function, Type};
 use quadwave_isa::Generation;
 use quadwave_loader::Shader;
 
@@ -12,8 +15,36 @@ use crate::scenario::outline::Place;
 
 pub(super) const BUFFER_BYTES: u32 = 1 << 14;
 
-/// The reference keeps the upper half of LDS for arguments.
-const ARGUMENT_LDS: u32 = 0x8000;
+/// The upper half of LDS is for arguments, in objects of this many bytes.
+pub(super) const ARGUMENT_LDS: u32 = 0x8000;
+const LDS_OBJECT: u32 = 0x2000;
+
+/// Where the caller's objects begin on its stack, and the bytes in each.
+const CALLER_STACK: u32 = 0x100;
+const STACK_OBJECT: u32 = 0x400;
+
+/// The parts of LDS that a function may reach by address, above those that the compiler took.
+pub(super) fn lds_objects(static_lds: u32) -> Vec<Range<u32>> {
+    let arguments = (ARGUMENT_LDS..Lds::MAX_SIZE)
+        .step_by(LDS_OBJECT as usize)
+        .map(|start| start..start + LDS_OBJECT);
+    let all = std::iter::once(static_lds..ARGUMENT_LDS).chain(arguments);
+    all.filter(|bytes| bytes.start >= static_lds && !bytes.is_empty()).collect()
+}
+
+/// One object on the caller's stack for each parameter that points to scratch. Entry points have no caller.
+pub(super) fn stack_objects(function: &Function) -> Vec<Range<u32>> {
+    let is_called = matches!(&function.convention[..], "" | "amdgpu_gfx");
+    let pointers =
+        function.parameters.iter().filter(|it| is_called && *it.passed_type() == Type::Pointer(5));
+    let starts = (CALLER_STACK..).step_by(STACK_OBJECT as usize).take(pointers.count().min(16));
+    starts.map(|start| start..start + STACK_OBJECT).collect()
+}
+
+/// The address of an object in LDS. After the last, they are used again.
+pub(super) fn lds_address(number: usize) -> u32 {
+    ARGUMENT_LDS + number as u32 * LDS_OBJECT % (Lds::MAX_SIZE - ARGUMENT_LDS)
+}
 
 /// With no contents, unless it is an image.
 pub(super) fn empty_resource(demand: &Demand) -> Option<Resource> {
@@ -40,11 +71,11 @@ pub(super) fn empty_resource(demand: &Demand) -> Option<Resource> {
     })
 }
 
-/// What a function is given to reach the resource. `number` keeps parts of LDS apart.
-pub(super) fn handle(demand: &Demand, name: &str, number: usize) -> Data {
+/// What a function is given to reach the resource.
+pub(super) fn handle(demand: &Demand, name: &str) -> Data {
     match demand {
         Demand::Offset | Demand::PrimitiveMask | Demand::Pointer(2 | 5) => Data::Words(vec![0]),
-        Demand::Pointer(3) => Data::Words(vec![ARGUMENT_LDS + (number as u32 % 4) * 0x2000]),
+        Demand::Pointer(3) => Data::Words(vec![lds_address(0)]),
         Demand::Pointer(6) => Data::Address32(name.into()),
         Demand::Pointer(0..8) => Data::Address(name.into()),
         _ => Data::Descriptor(name.into()),

@@ -1,34 +1,41 @@
 //! Runs the IR and the machine code on one input.
 
-use quadwave_ir::{Choices, Halt, Launch, Outcome, Plan, Scalar};
+use quadwave_ir::{Choices, Datum, Halt, Launch, LocalMemory, Outcome, Plan, Scalar};
+use quadwave_loader::{ArgumentKind, HiddenArgument};
 use quadwave_wave::{Doubt, Reading, Stop};
 
 use super::abi::Layout;
-use super::allowed::{Allowed, Nearest};
+use super::allowed::{Allowed, Nearest, Unsure};
 use super::case::{Argument, Case};
 use super::compare::{Comparison, Difference};
+use super::convention::Convention;
 use super::unit::Unit;
 use super::{policy, supply};
-use crate::prepare::data::Reader;
+use crate::prepare::data::{Reader, words_of};
 use crate::prepare::resources::Resources;
 use crate::prepare::{Prepared, Product};
 use crate::run::doubts;
+use crate::scenario::outline::Place;
 use crate::{Diagnostic, Error, Scenario, sanitize};
 
 pub(super) enum Tried {
-    Agreed(Box<Outcome>, Comparison),
+    Agreed(Box<Agreement>),
     Failed(Box<Failure>),
-    /// This input has no answer, after so many steps.
-    Discarded(Diagnostic, u64),
-    /// No input is likely to have one.
+    /// The IR is undefined on this input.
+    Undefined(Diagnostic),
+    /// It runs too long, having entered these blocks.
+    Endless(Vec<usize>),
+    /// The results differ, but that may be allowed. The function can no longer pass.
+    Unjudged(Diagnostic, u64),
+    /// No input is likely to have an answer.
     Unsupported(Diagnostic),
 }
 
-impl Tried {
-    pub(super) fn too_open(steps: u64) -> Self {
-        let message = "the results differ where the IR or AMD's guides leave too much open";
-        Self::Discarded(Diagnostic::new("open-behaviour", message), steps)
-    }
+pub(super) struct Agreement {
+    pub outcome: Outcome,
+    pub comparison: Comparison,
+    /// Set if the machine code would disagree under the other reading of open behaviour.
+    pub reliance: Option<Diagnostic>,
 }
 
 #[derive(Default)]
@@ -43,6 +50,20 @@ pub(super) struct Failure {
     pub packed: [bool; 8],
 }
 
+impl Failure {
+    fn lacks_wait(&self) -> bool {
+        self.findings.iter().any(|it| it.kind() == "missing-wait")
+    }
+
+    /// Whether something is wrong in both.
+    fn overlaps(&self, other: &Self) -> bool {
+        let is_shared = |own: &Difference| other.differences.iter().any(|it| it.spot == own.spot);
+        self.stop.is_some() && other.stop.is_some()
+            || self.lacks_wait() && other.lacks_wait()
+            || self.differences.iter().any(is_shared)
+    }
+}
+
 /// One function and its machine code.
 pub(super) struct Bench<'a> {
     pub unit: &'a Unit<'a>,
@@ -50,6 +71,8 @@ pub(super) struct Bench<'a> {
     /// Holds the inputs of the last trial.
     pub scenario: Scenario,
     pub lanes: usize,
+    /// The bytes of LDS that the compiler has taken for variables and stack slots.
+    pub static_lds: u32,
     /// A policy that is judged in place of the machine code.
     pub plan: Option<Plan<'a>>,
 }
@@ -65,64 +88,83 @@ impl Bench<'_> {
             resources: &resources,
         };
         let with_helpers = self.plan.as_ref().map(Plan::with_helpers).unwrap_or_default();
-        let (outcome, memory) = match allowed.run(&Choices { with_helpers, ..Choices::default() }) {
+        let choices = Choices { with_helpers, ..Choices::default() };
+        let first = match allowed.run(&choices) {
             Ok(first) => first,
             Err(halt) => return Ok(halted(unit, halt)),
         };
         if let Some(plan) = &self.plan {
-            return Ok(policy::attempt(unit, plan, &allowed, (outcome, memory)));
+            return Ok(policy::attempt(unit, plan, &allowed, first));
         }
-        let steps = outcome.steps;
+        let steps = first.0.steps;
         self.scenario.model.budget = Some(unit.options.budget.unwrap_or(100_000 + 2_000 * steps));
+        let (tried, open) = self.run_machine(&allowed, first, Reading::Primary)?;
+        let (Tried::Failed(failure), Some(open)) = (&tried, open) else { return Ok(tried) };
+        // A failure stands only if the other reading of the open behaviour fails in the same place.
+        let again = allowed.run(&choices).expect("the reference repeats itself");
+        Ok(match self.run_machine(&allowed, again, Reading::Alternative)?.0 {
+            Tried::Failed(other) if failure.overlaps(&other) => tried,
+            _ => Tried::Unjudged(open, steps),
+        })
+    }
+
+    /// Also describes the first open behaviour that the run met.
+    fn run_machine(
+        &self,
+        allowed: &Allowed,
+        first: (Outcome, quadwave_device::Memory),
+        reading: Reading,
+    ) -> Result<(Tried, Option<Diagnostic>), Error> {
+        let steps = first.0.steps;
         let prepared =
-            Prepared::with_resources(&self.scenario, resources.clone(), Reading::Primary)?;
+            Prepared::with_resources(&self.scenario, allowed.resources.clone(), reading)?;
         let (execution, found) = sanitize::execute(&prepared)?;
         let mut report = doubts::report(&prepared, &execution)?;
+        let open = prepared.program.caveats().iter().filter(|it| it.was_met()).find_map(|caveat| {
+            let Doubt::Open(question) = caveat.doubt else { return None };
+            let message = format!("the results differ, and depend on behaviour that AMD's guides leave open: {question}");
+            Some(Diagnostic::new("open-behaviour", message).at(prepared.locate(caveat.instruction)))
+        });
+        let reliance = report.unknowns.pop_if(|it| it.kind() == "open-behaviour");
         let stop = match &execution.product {
-            Product::Stopped(stopped) if matches!(stopped.stop, Stop::Unsupported(_)) => {
-                return Ok(Tried::Unsupported(report.unknowns.remove(0).without_commands()));
-            }
-            Product::Stopped(stopped)
-                if stopped.stop == Stop::OutOfFuel && unit.options.budget.is_some() =>
-            {
-                return Ok(Tried::Unsupported(report.unknowns.remove(0).without_commands()));
-            }
-            Product::Stopped(stopped) if !matches!(stopped.stop, Stop::Fault { .. }) => {
-                let message =
-                    format!("the IR ends after {steps} instructions, but the machine code runs on");
-                Some(Diagnostic::new("endless", message).at(prepared.locate(stopped.position)))
-            }
-            Product::Stopped(_) => {
-                report.failures.pop().or(report.unknowns.pop()).map(Diagnostic::without_commands)
+            Product::Stopped(stopped) => {
+                let Some(cause) = report.failures.pop().or(report.unknowns.pop()) else {
+                    // The two readings stop in different places, or only this one stops.
+                    let cause = reliance.expect("a report names a stop, or why it does not");
+                    return Ok((Tried::Unjudged(cause, steps), None));
+                };
+                let cause = cause.without_commands();
+                Some(match stopped.stop {
+                    Stop::Fault { .. } => cause,
+                    Stop::OutOfFuel if self.unit.options.budget.is_none() => {
+                        let message = format!(
+                            "the IR ends after {steps} instructions, but the machine code runs on"
+                        );
+                        Diagnostic::new("endless", message).at(prepared.locate(stopped.position))
+                    }
+                    _ => return Ok((Tried::Unsupported(cause), None)),
+                })
             }
             _ => None,
         };
-        let findings: Vec<_> =
-            found.findings.into_iter().filter(|it| it.kind() != "hazard").collect();
-        // The IR cannot ask for a missing wait. Any other finding may be its own doing.
-        let is_sound = stop.is_none() && findings.iter().all(|it| it.kind() != "missing-wait");
         let compare = |outcome: &Outcome, memory: &_| {
-            Comparison::of(self.layout, &prepared, &execution, outcome, memory)
+            Comparison::of(
+                &self.layout,
+                &allowed.launch.local_memory,
+                &prepared,
+                &execution,
+                outcome,
+                memory,
+            )
         };
-        let Nearest { comparison, outcome, is_unsure } =
-            allowed.nearest((outcome, memory), stop.is_some(), compare);
-        if is_sound && comparison.differences.is_empty() {
-            return Ok(Tried::Agreed(outcome.into(), comparison));
-        }
-        let met_open = prepared
-            .program
-            .caveats()
-            .iter()
-            .any(|it| it.was_met() && matches!(it.doubt, Doubt::Open(_)));
-        if is_unsure || met_open {
-            return Ok(Tried::too_open(steps));
-        }
+        let nearest = allowed.nearest(first, stop.is_some(), compare);
         let exports = execution.product.wave().map(|wave| wave.exports());
         let packed = std::array::from_fn(|target| {
             exports.and_then(|it| it.target(target)).is_some_and(|it| it.compressed)
         });
-        let differences = if stop.is_some() { Vec::new() } else { comparison.differences };
-        Ok(Tried::Failed(Failure { outcome, differences, stop, findings, packed }.into()))
+        let findings = found.findings.into_iter().filter(|it| it.kind() != "hazard").collect();
+        let failure = Failure { stop, findings, packed, ..Failure::default() };
+        Ok((conclude(self.unit, nearest, failure, reliance), open))
     }
 
     /// Puts the case into the scenario, and returns the same for the reference.
@@ -130,64 +172,117 @@ impl Bench<'_> {
         let scenario = &mut self.scenario;
         scenario.model.resources.clone_from(&case.resources);
         scenario.model.garbage_seed = Some(case.garbage_seed);
-        let (resources, count) = (Resources::new(scenario)?, self.lanes);
-        let mut arguments = Vec::new();
-        for (parameter, argument) in self.layout.function.parameters.iter().zip(&case.arguments) {
-            arguments.push(match argument {
-                Argument::Values(values) => values.clone(),
-                Argument::Handle(handle, step) => {
-                    let mut words =
-                        supply::words(Reader { scenario, resources: &resources }, handle)?;
-                    words.resize(
-                        words.len().max(parameter.value_type.size().div_ceil(4) as usize),
-                        0,
-                    );
-                    let in_lane = |lane| {
-                        let word = |(at, word): (usize, &u32)| {
-                            Scalar::from(word + if at == 0 { step * lane } else { 0 })
-                        };
-                        parameter
-                            .value_type
-                            .of_words(&Vec::from_iter(words.iter().enumerate().map(word)))
-                    };
-                    (0..count as u32).map(in_lane).collect()
-                }
-            });
-        }
+        let resources = Resources::new(scenario)?;
+        let reader = Reader { scenario, resources: &resources };
+        let (function, place) = (self.layout.function, Place::top("launch"));
+        let arguments = function.parameters.iter().zip(&case.arguments);
+        let arguments = arguments
+            .map(|(parameter, argument)| lane_values(reader, parameter, argument, self.lanes));
+        let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+        let lds = reader.pieces(&case.lds, &place, quadwave_device::Lds::MAX_SIZE.into())?;
+        let local_memory = LocalMemory {
+            lds_objects: supply::lds_objects(self.static_lds),
+            lds: lds
+                .iter()
+                .map(|(at, contents)| (*at as u32, words_of(&contents.to_bytes())))
+                .collect(),
+            stack_objects: supply::stack_objects(function),
+            stack: case.stack.clone(),
+        };
         if self.plan.is_none() {
             (scenario.model.sgprs, scenario.model.launch) =
-                self.layout.place(&scenario.shader.abi, case, &arguments, count);
+                self.layout.launch(&scenario.shader, case, &arguments);
         }
+        // Only the metadata tells a launch where a kernel's implicit arguments go.
+        let declared =
+            scenario.shader.abi.kernel.iter().flat_map(|it| it.arguments.iter().flatten());
+        let has_implicit_arguments = self.layout.convention != Convention::Kernel
+            || declared
+                .into_iter()
+                .any(|it| it.kind == ArgumentKind::Hidden(HiddenArgument::BlockCount(0)));
         let launch = Launch {
             generation: scenario.shader.target.generation,
-            lanes: count,
+            lanes: self.lanes,
             coverage: case.coverage,
             arguments,
             attributes: case.attributes.clone(),
+            workgroup: quadwave_ir::Workgroup { has_implicit_arguments, ..case.workgroup },
+            local_memory,
             most_steps: self.unit.effort.steps,
             keeps_helpers: self.plan.as_ref().is_some_and(Plan::keeps_helpers),
-            loose_floats: self.unit.loose_floats
-                || self
-                    .layout
-                    .function
-                    .attributes
-                    .get("unsafe-fp-math")
-                    .is_some_and(|it| it == "true"),
         };
         Ok((launch, resources))
     }
+}
+
+/// An argument's value in each lane, now that the resources have their addresses.
+fn lane_values(
+    reader: Reader,
+    parameter: &quadwave_ir::Parameter,
+    argument: &Argument,
+    lanes: usize,
+) -> Result<Vec<Datum>, Error> {
+    let (handle, step) = match argument {
+        Argument::Values(values) => return Ok(values.clone()),
+        Argument::Handle(handle, step) => (handle, step),
+    };
+    let mut words = supply::words(reader, handle)?;
+    words.resize(words.len().max(parameter.value_type.size().div_ceil(4) as usize), 0);
+    let in_lane = |lane| {
+        let word =
+            |(at, word): (usize, &u32)| Scalar::from(word + if at == 0 { step * lane } else { 0 });
+        parameter.value_type.of_words(&Vec::from_iter(words.iter().enumerate().map(word)))
+    };
+    Ok((0..lanes as u32).map(in_lane).collect())
+}
+
+/// The verdict on one input. `seen` has what went wrong apart from the results.
+pub(super) fn conclude(
+    unit: &Unit,
+    nearest: Nearest,
+    seen: Failure,
+    reliance: Option<Diagnostic>,
+) -> Tried {
+    let Nearest { comparison, outcome, unsure } = nearest;
+    // The IR cannot ask for a missing wait. Any other finding may be its own doing.
+    let is_right = seen.stop.is_none() && comparison.differences.is_empty();
+    if is_right && !seen.lacks_wait() {
+        return Tried::Agreed(Agreement { outcome, comparison, reliance }.into());
+    }
+    let steps = outcome.steps;
+    let unjudged = |message: String| {
+        Diagnostic::new("open-behaviour", format!("the results differ, but {message}"))
+    };
+    match (&outcome.excuse, unsure) {
+        _ if seen.lacks_wait() && seen.stop.is_none() => {}
+        (Some((span, cause)), _) => {
+            let message = format!("the results differ, but the IR may be undefined: {cause}");
+            return Tried::Unjudged(
+                Diagnostic::new("undefined-source", message).at(unit.locate(span.clone())),
+                steps,
+            );
+        }
+        (_, Some(Unsure::Undefined(halt))) if seen.stop.is_none() => return halted(unit, halt),
+        (_, Some(Unsure::Undefined(_))) => {
+            return Tried::Unjudged(
+                unjudged("the IR is undefined if its helper lanes take part".into()),
+                steps,
+            );
+        }
+        (_, Some(Unsure::Open(cause))) => return Tried::Unjudged(unjudged(cause.into()), steps),
+        (None, None) => {}
+    }
+    let differences = if seen.stop.is_some() { Vec::new() } else { comparison.differences };
+    Tried::Failed(Failure { outcome, differences, ..seen }.into())
 }
 
 fn halted(unit: &Unit, halt: Halt) -> Tried {
     match halt {
         Halt::Undefined(span, cause) => {
             let message = format!("the IR is undefined on every input tried: {cause}");
-            Tried::Discarded(Diagnostic::new("undefined-source", message).at(unit.locate(span)), 0)
+            Tried::Undefined(Diagnostic::new("undefined-source", message).at(unit.locate(span)))
         }
-        Halt::Endless => {
-            let message = "the IR is endless on every input tried";
-            Tried::Discarded(Diagnostic::new("endless-source", message), unit.effort.steps)
-        }
+        Halt::Endless(entered) => Tried::Endless(entered),
         Halt::Unsupported(span, cause) => {
             Tried::Unsupported(Diagnostic::new("unsupported", cause).at(unit.locate(span)))
         }

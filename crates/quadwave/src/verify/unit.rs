@@ -8,11 +8,15 @@ use quadwave_isa::Generation;
 use quadwave_loader::{Build, Listing};
 use rayon::prelude::*;
 
-use super::abi::Convention;
+use super::convention::{self, Convention};
 use super::holes::{self, Mended};
 use super::{Effort, Verified, VerifyOptions, campaign, is_wanted, supply};
 use crate::error::from_loader;
-use crate::{Diagnostic, Error, Location, Options, Policy, Target};
+use crate::{Diagnostic, Error, Location, Options, Policy, Target, Verdict};
+
+/// The first release of LLVM whose SGPRs for a C function's `inreg` arguments are modelled. LLVM 19
+/// infers which implicit inputs a function needs, and reuses the SGPRs of the others.
+const FIXED_INREG_SINCE: u32 = 22;
 
 /// What is held against the IR.
 pub(crate) enum Subject {
@@ -67,17 +71,16 @@ pub(super) struct Unit<'a> {
     pub mended: &'a Mended,
     pub options: &'a Options,
     pub effort: Effort<'a>,
-    pub loose_floats: bool,
 }
 
 impl Request<'_> {
     pub(crate) fn judge(&self, subject: &Subject) -> Result<Vec<Verified>, Error> {
         match subject {
-            Subject::Listing(listing) => self.with_unit(None, false, |unit, functions| {
-                functions.par_iter().map(|it| unit.judge_code(it, listing, None, false)).collect()
+            Subject::Listing(listing) => self.with_unit(None, &[], |unit, functions| {
+                functions.par_iter().map(|it| unit.judge_code(it, listing, None, None)).collect()
             }),
             Subject::Policy(policy) => {
-                self.with_unit(Some(self.generation()), false, |unit, functions| {
+                self.with_unit(Some(self.generation()), &[], |unit, functions| {
                     functions
                         .par_iter()
                         .map(|it| unit.judge_policy(it, policy, self.generation()))
@@ -88,7 +91,7 @@ impl Request<'_> {
                 let generation =
                     build.generation().map_err(|cause| Error::in_file(self.file, cause))?;
                 let mut all =
-                    self.with_unit(Some(generation), build.loosens_floats(), |unit, functions| {
+                    self.with_unit(Some(generation), &build.attributes(), |unit, functions| {
                         unit.judge_build(build, functions)
                     })?;
                 all.iter_mut().for_each(|it| it.flags = build.flags().to_vec());
@@ -106,7 +109,7 @@ impl Request<'_> {
     pub(super) fn with_unit<T>(
         &self,
         mend_for: Option<Generation>,
-        loose_floats: bool,
+        attributes: &[(String, String)],
         work: impl FnOnce(&Unit, &[&Function]) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let Self { file, options, effort, .. } = *self;
@@ -118,6 +121,9 @@ impl Request<'_> {
         if !mended.functions.is_empty() {
             module = Module::parse(&text);
         }
+        for function in &mut module.functions {
+            attributes.iter().for_each(|(name, value)| add_attribute(function, name, value));
+        }
         let unit = Unit {
             file,
             text: &text,
@@ -126,12 +132,24 @@ impl Request<'_> {
             mended: &mended,
             options,
             effort,
-            loose_floats,
         };
         work(
             &unit,
             &Vec::from_iter(module.functions.iter().filter(|it| is_wanted(it, self.wanted))),
         )
+    }
+}
+
+/// Gives a function an attribute as `llc` does for its flags: features are appended, and any other
+/// attribute yields to the function's own.
+fn add_attribute(function: &mut Function, name: &str, value: &str) {
+    match function.attributes.get_mut(name) {
+        Some(own) if name == "target-features" => *own += &format!(",{value}"),
+        Some(_) => {}
+        None => drop(function.attributes.insert(name.to_owned(), value.to_owned())),
+    }
+    if value == "true" {
+        function.assume_float_option(name);
     }
 }
 
@@ -172,7 +190,7 @@ impl Unit<'_> {
         match (build.compile(&text, self.file).map_err(from_loader), functions) {
             (Ok((listing, text)), _) => functions
                 .par_iter()
-                .map(|it| self.judge_code(it, &listing, text.as_deref(), true))
+                .map(|it| self.judge_code(it, &listing, text.as_deref(), Some(build)))
                 .collect(),
             (Err(error), _) if !error.is_inconclusive() => Err(error),
             (Err(error), [only]) => Ok(vec![self.unknown(only, "compiler", error.cause())]),
@@ -204,31 +222,60 @@ impl Unit<'_> {
         function: &Function,
         listing: &Listing,
         text: Option<&str>,
-        is_compiled: bool,
+        build: Option<&Build>,
     ) -> Result<Verified, Error> {
         let convention = match self.convention(function) {
             Ok(convention) => convention,
             Err(verdict) => return Ok(*verdict),
         };
         let is_only = self.module.functions.len() == 1 && !listing.has_label(&function.name);
+        let name = (!is_only).then_some(&function.name[..]);
         let judged = listing
-            .shader((!is_only).then_some(&function.name[..]))
+            .shader(name, convention::wave_size(function))
             .map_err(from_loader)
-            .and_then(|shader| {
-                let own = function
-                    .attributes
-                    .get("target-cpu")
-                    .filter(|chip| is_compiled && chip.parse() != Ok(shader.target.generation));
-                match own {
-                    Some(chip) => Err(Error::usage(format!(
-                        "the function is compiled for its own chip, {chip}"
-                    ))),
-                    None => campaign::run(self, function, convention, shader, text, None),
+            .and_then(|mut shader| {
+                let generation = shader.target.generation;
+                let own_chip = function.attributes.get("target-cpu");
+                if let Some(chip) =
+                    own_chip.filter(|chip| build.is_some() && chip.parse() != Ok(generation))
+                {
+                    return Ok(self.unknown(
+                        function,
+                        "unsupported",
+                        &format!("the function is compiled for its own chip, {chip}"),
+                    ));
                 }
+                if convention::feature(function, "architected-sgprs")
+                    == Some(generation != Generation::Gfx12)
+                {
+                    let cause =
+                        format!("the feature `architected-sgprs` is not as {generation} has it");
+                    return Ok(self.unknown(function, "unsupported", &cause));
+                }
+                // PAL's metadata describes one function for each stage, and merges the others into it.
+                let rivals =
+                    self.module.functions.iter().filter(|it| it.convention == function.convention);
+                if listing.is_for_pal() && rivals.count() > 1 {
+                    (shader.abi.pixel_inputs, shader.abi.mode) = (None, None);
+                }
+                campaign::run(self, function, convention, shader, text, None)
             });
+        let has_inreg = convention == Convention::Function
+            && function.parameters.iter().any(|it| it.has("inreg"));
         match judged {
-            Err(error) if is_compiled || error.is_inconclusive() => {
+            Err(error) if build.is_some() || error.is_inconclusive() => {
                 Ok(self.unknown(function, "unsupported", error.cause()))
+            }
+            Ok(verified)
+                if has_inreg
+                    && verified.report.verdict() == Verdict::Fail
+                    && let Some(major) =
+                        build.and_then(Build::llvm_major).filter(|&it| it < FIXED_INREG_SINCE) =>
+            {
+                let cause = format!(
+                    "the registers in which LLVM {major} passes `inreg` arguments are not known"
+                );
+                Ok(self.unknown(function, "unsupported", &cause))
             }
             judged => judged,
         }

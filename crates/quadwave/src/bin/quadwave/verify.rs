@@ -118,8 +118,7 @@ fn print(
     for line in skipped.iter().filter(|_| !common.json) {
         output::print(&format!("skipped {}: {line}", file.display()))?;
     }
-    if functions.is_empty() && args.baseline_llc.is_none() {
-        let cause = "no RUN line is for a supported chip; name one with --target";
+    if let Some(cause) = &verification.why_empty {
         output::complain(&format!("{DOUBT}inconclusive{DOUBT:#} {}: {cause}", file.display()));
         return Ok(vec![Status::Inconclusive]);
     }

@@ -1,9 +1,12 @@
 //! Holds a machine's results against one outcome that the IR allows.
 
+mod local;
+mod results;
+
 use std::collections::BTreeMap;
 
 use quadwave_device::{ADDRESS_MASK, Memory};
-use quadwave_ir::{Doubt, Outcome, Scalar};
+use quadwave_ir::{Doubt, LocalMemory, Outcome, Scalar};
 use quadwave_pipeline::Finished;
 use quadwave_wave::{Exports, LaneMask};
 
@@ -35,6 +38,18 @@ pub(super) enum Spot {
         resource: String,
         offset: u32,
     },
+    /// The word of LDS at this byte.
+    Lds(u32),
+    /// A word of the caller's stack.
+    Stack {
+        offset: u32,
+        lane: usize,
+    },
+    /// A word of a global variable.
+    Variable {
+        name: String,
+        offset: u32,
+    },
 }
 
 /// `None` stands for no value at all.
@@ -59,15 +74,17 @@ impl Spot {
             Self::Export { lane, .. }
             | Self::Vgpr { lane, .. }
             | Self::Result { lane, .. }
+            | Self::Stack { lane, .. }
             | Self::Survival(lane) => Some(lane),
-            Self::Sgpr(_) | Self::Memory { .. } => None,
+            Self::Sgpr(_) | Self::Memory { .. } | Self::Lds(_) | Self::Variable { .. } => None,
         }
     }
 }
 
 impl Comparison {
     pub(super) fn of(
-        layout: Layout,
+        layout: &Layout,
+        before: &LocalMemory,
         prepared: &Prepared,
         execution: &Execution,
         outcome: &Outcome,
@@ -79,6 +96,7 @@ impl Comparison {
             comparison.returned(layout, finished, outcome);
         }
         comparison.memory(&prepared.resources, &execution.memory, outcome, memory);
+        comparison.local_memory(prepared, execution, before, outcome);
         comparison
     }
 
@@ -117,65 +135,6 @@ impl Comparison {
             {
                 if let Some(actual) = written(target, word, lane) {
                     self.differ(Spot::Export { target, word, lane }, None, Some(actual));
-                }
-            }
-        }
-    }
-
-    fn returned(&mut self, layout: Layout, finished: &Finished, outcome: &Outcome) {
-        let (wave, results) = (&finished.wave, layout.convention.results(&layout.function.result));
-        if results.is_empty() {
-            return;
-        }
-        let (live, on) = (
-            LaneMask::new(outcome.live),
-            if finished.returned { wave.exec() } else { LaneMask::NONE },
-        );
-        for lane in wave.coverage().lanes().filter(|&lane| live.contains(lane) != on.contains(lane))
-        {
-            self.differ(
-                Spot::Survival(lane),
-                Some(live.contains(lane).into()),
-                Some(on.contains(lane).into()),
-            );
-        }
-        for result in results {
-            let of_lane =
-                |lane| outcome.returned.get(&lane).and_then(|it| it.get(result.scalar)).copied();
-            // An SGPR has the value of whichever lane is first.
-            let is_uniform = outcome
-                .returned
-                .keys()
-                .all(|&lane| of_lane(lane) == live.lanes().next().and_then(of_lane));
-            for lane in (live & on).lanes().take(if result.is_scalar { 1 } else { 64 }) {
-                let Some(scalar) = of_lane(lane).filter(|_| is_uniform || !result.is_scalar) else {
-                    self.undefined += 1;
-                    continue;
-                };
-                let word = |part: u8| {
-                    if result.is_scalar {
-                        wave.sgpr(result.register + part)
-                    } else {
-                        wave.vgpr(result.register + part)[lane]
-                    }
-                };
-                let parts = 0..result.bits.div_ceil(32) as u8;
-                let mask = u128::MAX >> (128 - result.bits) << result.shift;
-                let whole =
-                    parts.clone().rev().fold(0, |high, part| high << 32 | u128::from(word(part)));
-                self.count(scalar);
-                let wanted = whole & !mask | scalar.bits << result.shift;
-                for part in parts.filter(|_| !scalar.allows((whole & mask) >> result.shift)) {
-                    let (register, expected) =
-                        (result.register + part, (wanted >> (32 * part)) as u32);
-                    let spot = if result.is_scalar {
-                        Spot::Sgpr(register)
-                    } else {
-                        Spot::Vgpr { register, lane }
-                    };
-                    if expected != word(part) {
-                        self.differ(spot, Some(expected), Some(word(part)));
-                    }
                 }
             }
         }

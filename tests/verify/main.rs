@@ -1,5 +1,9 @@
 //! `verify` on machine code that is written out, so that no compiler is needed.
 
+mod attributes;
+mod conventions;
+mod earned;
+
 use std::path::PathBuf;
 
 use quadwave::{Options, Scenario, Verdict, Verified, VerifyOptions};
@@ -39,6 +43,33 @@ fn verify(folder: &tempfile::TempDir, ir: &str, code: &str) -> Verified {
         .unwrap()
         .functions
         .remove(0)
+}
+
+/// The first function of `ir` against `code`, whose instructions are separated by semicolons.
+fn judge(chip: &str, ir: &str, code: &str) -> Verified {
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), Options::default());
+    let mut how = VerifyOptions::default();
+    options.target = Some(chip.parse().unwrap());
+    how.function = Some("f".into());
+    how.asm = Some(write(&folder, "a.s", &format!("f:\n{}", code.replace("; ", "\n"))));
+    let verified =
+        quadwave::verify(write(&folder, "a.ll", ir), &options, &how).unwrap().functions.remove(0);
+    // A scenario cannot expect a variable's contents, or the EXEC of a return.
+    if let Some(text) = verified.counterexample.as_ref().filter(|it| it.contains("expect")) {
+        let replay = Scenario::parse(text, &Options::default()).unwrap().check().unwrap();
+        assert!(!replay.failures().is_empty(), "{text}\n{replay}");
+    }
+    verified
+}
+
+/// Asserts that a function passes with the right code, and fails once `right` is replaced by `wrong`.
+#[track_caller]
+fn tells_apart(chip: &str, ir: &str, body: &str, (right, wrong): (&str, &str)) {
+    assert!(body.contains(right));
+    for (body, verdict) in [(body, Verdict::Pass), (&body.replace(right, wrong), Verdict::Fail)] {
+        let report = judge(chip, ir, &format!("{body}; s_setpc_b64 s[30:31]")).report;
+        assert_eq!(report.verdict(), verdict, "{body}\n{report}");
+    }
 }
 
 #[test]

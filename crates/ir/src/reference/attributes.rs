@@ -1,0 +1,287 @@
+//! Applies attributes and metadata to values and calls.
+
+use super::aliasing::Scope;
+use super::control::Step;
+use super::objects::{Owner, Space};
+use super::{Halt, Ran, Row, Wave, float, has, lanes};
+use crate::attributes::Effects;
+use crate::scalar::Datum;
+use crate::{Attributes, Doubt, Function, Scalar, Type};
+
+impl Wave<'_> {
+    /// Notes the first reason for which a mismatch on this input would prove nothing.
+    pub(super) fn excuse(&mut self, span: &std::ops::Range<usize>, cause: &'static str) {
+        self.outcome.excuse.get_or_insert_with(|| (span.clone(), cause));
+    }
+
+    /// Makes poison of the values that the attributes exclude. Only these lanes can cause undefined behaviour.
+    pub(super) fn restrict(
+        &mut self,
+        attributes: &Attributes,
+        value_type: &Type,
+        row: &mut [Datum],
+        mask: u64,
+        span: &std::ops::Range<usize>,
+    ) -> Ran {
+        let is_noundef = attributes.has("noundef") || attributes.dereferenceable > 0;
+        if !is_noundef && !attributes.restricts_values() {
+            return Ok(());
+        }
+        let leaves = value_type.leaves();
+        let elements =
+            Vec::from_iter(leaves.iter().flat_map(|it| vec![it.0.element(); it.0.count()]));
+        for (lane, datum) in row.iter_mut().enumerate() {
+            let counts = is_noundef && has(mask & self.live, lane);
+            if counts && datum.len() < elements.len() {
+                self.excuse(span, "a `noundef` value may be undefined");
+            }
+            for (scalar, element) in datum.iter_mut().zip(&elements) {
+                if scalar.doubt == Doubt::Undefined {
+                    if counts {
+                        self.excuse(span, "a `noundef` value may be undefined");
+                    }
+                } else if !attributes.admits(element, *scalar) {
+                    if counts {
+                        let cause = "a `noundef` value breaks its other attributes";
+                        return Err(Halt::Undefined(span.clone(), cause));
+                    }
+                    *scalar = Scalar::UNDEFINED;
+                } else if counts && !self.is_dereferenceable(attributes, element, *scalar, lane) {
+                    self.excuse(span, "a `dereferenceable` pointer leads to fewer bytes");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_dereferenceable(
+        &self,
+        attributes: &Attributes,
+        element: &Type,
+        pointer: Scalar,
+        lane: usize,
+    ) -> bool {
+        let size = attributes.dereferenceable;
+        size == 0
+            || pointer.bits == 0 && attributes.has("dereferenceable_or_null")
+            || super::pointer::place(element, pointer, lane)
+                .is_some_and(|place| self.storage.is_valid(place, size as usize))
+    }
+
+    /// Runs an instruction that has attributes or metadata.
+    pub(super) fn execute_annotated(&mut self, step: &Step) -> Ran<Row> {
+        let instruction = step.instruction;
+        let Some(annotations) = &instruction.annotations else { return self.operation(step) };
+        let mut operands = step.operands.clone();
+        for ((attributes, row), operand) in
+            annotations.arguments.iter().zip(&mut operands).zip(&instruction.operands)
+        {
+            self.restrict(attributes, &operand.value_type, row, step.active, &instruction.span)?;
+        }
+        let step = &Step { operands, ..*step };
+        let is_call = instruction.opcode == "call";
+        if is_call && annotations.aliasing != Default::default() {
+            self.excuse(&instruction.span, "alias metadata on a call is not checked");
+        }
+        self.check_spaces(step, &annotations.excluded_spaces)?;
+        let attributes =
+            annotations.arguments.iter().zip(instruction.operands.iter().map(|it| &it.value_type));
+        self.open_scope(annotations.effects, attributes, &step.operands, step.active);
+        if !is_call {
+            self.storage.aliasing.info.clone_from(&annotations.aliasing);
+            self.storage.aliasing.is_invariant = annotations.is_invariant;
+        }
+        let mut row = self.operation(step)?;
+        let aliasing = &mut self.storage.aliasing;
+        (aliasing.info, aliasing.is_invariant) = Default::default();
+        aliasing.scopes.pop();
+        if annotations.effects.never_returns && step.active & self.live != 0 {
+            return Err(step.undefined("a `noreturn` call returns"));
+        }
+        if annotations.is_uniform
+            && lanes(step.lanes)
+                .any(|lane| row.get(lane) != row.get(step.lanes.trailing_zeros() as usize))
+        {
+            self.excuse(
+                &instruction.span,
+                "a value that is marked as uniform differs between lanes",
+            );
+        }
+        if let Some(value_type) = instruction.result_type() {
+            self.restrict(
+                &annotations.result,
+                value_type,
+                &mut row,
+                step.active,
+                &instruction.span,
+            )?;
+        }
+        Ok(row)
+    }
+
+    /// `!noalias.addrspace` says where a flat pointer does not lead.
+    fn check_spaces(&self, step: &Step, excluded: &[(u128, u128)]) -> Ran {
+        let instruction = step.instruction;
+        let Some(pointer) = instruction.pointer().filter(|_| !excluded.is_empty()) else {
+            return Ok(());
+        };
+        let (operand, excluded) = (
+            usize::from(instruction.opcode == "store"),
+            Attributes { ranges: excluded.into(), ..Default::default() },
+        );
+        for lane in lanes(step.active & self.live) {
+            let number: u32 = match super::pointer::place(
+                &pointer.value_type,
+                step.scalar(operand, lane),
+                lane,
+            ) {
+                Some((Space::Lds, _)) => 3,
+                Some((Space::Scratch(_), _)) => 5,
+                _ => 1,
+            };
+            if excluded.admits(&Type::Int(32), number.into()) {
+                return Err(
+                    step.undefined("a pointer leads to a space that `!noalias.addrspace` excludes")
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Begins a call's restrictions on memory. The caller pops the scope.
+    fn open_scope<'p>(
+        &mut self,
+        effects: Effects,
+        parameters: impl Iterator<Item = (&'p Attributes, &'p Type)>,
+        arguments: &[Row],
+        mask: u64,
+    ) {
+        let mut pointees = Vec::new();
+        for (number, ((attributes, value_type), row)) in parameters.zip(arguments).enumerate() {
+            for lane in lanes(mask)
+                .filter(|_| matches!(value_type, Type::Pointer(_)) && attributes.pointee.is_none())
+            {
+                let pointer = row.get(lane).and_then(|it| it.first());
+                let place = pointer.and_then(|&it| super::pointer::place(value_type, it, lane));
+                let extent =
+                    place.and_then(|it| Some((it.0.without_lane(), self.storage.extent(it)?)));
+                if let Some(extent) = extent.filter(|it| {
+                    pointees.last().is_none_or(|last: &(_, _, _)| (last.0, &last.2) != (number, it))
+                }) {
+                    pointees.push((number, attributes, extent));
+                }
+            }
+        }
+        let is_unwritable = |(number, attributes, extent): &&(usize, &Attributes, _)| {
+            let is_shared = pointees.iter().any(|other| other.0 != *number && other.2 == *extent);
+            attributes.has("readonly")
+                || attributes.has("readnone")
+                || attributes.has("noalias") && is_shared
+        };
+        let unwritable = pointees.iter().filter(is_unwritable).map(|it| it.2.clone()).collect();
+        self.storage.aliasing.scopes.push(Scope {
+            effects,
+            depth: self.calls.len() + 1,
+            unwritable,
+        });
+    }
+
+    /// Applies a function's attributes to its arguments, before its frame is pushed.
+    pub(super) fn enter(&mut self, function: &Function, arguments: &mut [Row], mask: u64) -> Ran {
+        let attributes = function.parameters.iter().map(|it| (&it.attributes, &it.value_type));
+        self.open_scope(function.effects, attributes, arguments, mask);
+        for (parameter, row) in function.parameters.iter().zip(arguments) {
+            if let Some(pointee) = &parameter.attributes.pointee
+                && (self.calls.is_empty() || parameter.has("byval"))
+            {
+                *row = self.copy_argument(parameter, pointee, row, mask)?;
+            } else {
+                self.restrict(
+                    &parameter.attributes,
+                    &parameter.value_type,
+                    row,
+                    mask,
+                    &parameter.span,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a `byval` or `byref` argument memory of its own. The outermost call is given the values
+    /// themselves, and an inner one their address.
+    fn copy_argument(
+        &mut self,
+        parameter: &crate::Parameter,
+        pointee: &Type,
+        row: &Row,
+        mask: u64,
+    ) -> Ran<Row> {
+        let refusal = |message: &str| Halt::Unsupported(parameter.span.clone(), message.into());
+        let is_private = parameter.value_type == Type::Pointer(5);
+        let (space, owner) = match is_private {
+            true => (Space::Scratch(0), Owner::Frame(self.calls.len() + 1)),
+            false if self.calls.is_empty() && parameter.has("byref") => {
+                (Space::Global, Owner::Runtime)
+            }
+            false => return Err(refusal("an argument in this address space is not supported")),
+        };
+        let start = self
+            .storage
+            .objects
+            .allocate(space, pointee.size(), owner)
+            .ok_or_else(|| refusal("the argument is too large"))?;
+        for lane in lanes(mask) {
+            let to = if is_private { Space::Scratch(lane) } else { space };
+            if self.calls.is_empty() {
+                for (offset, size, scalar) in Self::pieces_to_store(pointee, &row[lane]) {
+                    self.storage.put((to, start + offset), size, scalar);
+                }
+                continue;
+            }
+            let from = row[lane]
+                .first()
+                .and_then(|&it| super::pointer::place(&parameter.value_type, it, lane));
+            let from = from.filter(|&it| self.storage.is_valid(it, pointee.size() as usize));
+            let cause = "a `byval` argument lies outside every object";
+            self.storage.copy(
+                from.ok_or(Halt::Undefined(parameter.span.clone(), cause))?,
+                (to, start),
+                pointee.size(),
+            );
+        }
+        self.row(mask, |_| Ok(Datum::from_buf([Scalar::hidden(start)])))
+    }
+
+    /// Applies a function's attributes to what `ret` returns.
+    pub(super) fn returned_values(
+        &mut self,
+        function: &Function,
+        step: &Step,
+        arguments: &[Row],
+    ) -> Ran<Row> {
+        let (mut row, span) =
+            (step.operands.first().cloned().unwrap_or_default(), &step.instruction.span);
+        if function.effects.never_returns && step.active & self.live != 0 {
+            return Err(step.undefined("a `noreturn` function returns"));
+        }
+        if let Some((_, own)) =
+            function.parameters.iter().zip(arguments).find(|it| it.0.has("returned"))
+            && lanes(step.active).any(|lane| row.get(lane) != own.get(lane))
+        {
+            self.excuse(span, "a `returned` argument is not what is returned");
+        }
+        self.restrict(&function.result_attributes, &function.result, &mut row, step.active, span)?;
+        Ok(row)
+    }
+}
+
+/// Applies an instruction's fast-math flags to its result.
+pub(super) fn apply_flags(step: &Step, row: &mut Row) {
+    let instruction = step.instruction;
+    if let Some(real) = instruction.stated.real().filter(|_| !instruction.words.is_empty()) {
+        row.iter_mut()
+            .flatten()
+            .for_each(|it| *it = float::with_flags(instruction, Some(real), *it));
+    }
+}

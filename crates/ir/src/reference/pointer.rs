@@ -1,0 +1,98 @@
+//! Pointer arithmetic, casts and address spaces.
+
+use quadwave_device::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
+
+use super::objects::{Address, Space};
+use crate::module::Instruction;
+use crate::scalar::{ones, signed};
+use crate::{Doubt, Scalar, Type};
+
+/// Where a lane's pointer leads, if it is defined and in an address space that holds memory.
+pub(super) fn place(pointer_type: &Type, pointer: Scalar, lane: usize) -> Option<Address> {
+    let address = pointer.bits as u64;
+    let (aperture, offset) = (address & !0xffff_ffff, address & 0xffff_ffff);
+    Some(match pointer_type {
+        _ if !matches!(pointer.doubt, Doubt::None | Doubt::Hidden) => return None,
+        Type::Pointer(0) if aperture == SHARED_APERTURE => (Space::Lds, offset),
+        Type::Pointer(0) if aperture == PRIVATE_APERTURE => (Space::Scratch(lane), offset),
+        Type::Pointer(0 | 1 | 4 | 6) if address <= ADDRESS_MASK => (Space::Global, address),
+        Type::Pointer(3) => (Space::Lds, address),
+        Type::Pointer(5) => (Space::Scratch(lane), address),
+        _ => return None,
+    })
+}
+
+/// The low bits of a pointer, on which arithmetic acts. A buffer resource keeps its other fields.
+fn index_bits(pointer_type: &Type) -> u32 {
+    if *pointer_type == Type::Pointer(8) { 48 } else { pointer_type.bits() }
+}
+
+/// `getelementptr`. It is poison if it wraps in a way that its flags exclude.
+pub(super) fn offset(
+    instruction: &Instruction,
+    pointer_type: &Type,
+    base: Scalar,
+    indices: &[Scalar],
+) -> Option<Scalar> {
+    let width = index_bits(pointer_type);
+    let (is_nusw, is_nuw) =
+        (instruction.has("inbounds") || instruction.has("nusw"), instruction.has("nuw"));
+    let fits = |value: i128| signed(value as u128 & ones(width), width) == value;
+    let (mut address, mut total) = (base.bits & ones(width), 0i128);
+    let mut outer: Option<&Type> = None;
+    for (index, operand) in indices.iter().zip(&instruction.operands[1..]) {
+        let stated = signed(index.exact()?, operand.value_type.bits());
+        let index = signed(stated as u128 & ones(width), width);
+        let (inner, step, unsigned_step) = match outer {
+            Some(outer @ Type::Struct(..)) => {
+                let (member, offset, _) = outer.member(index as usize);
+                (member, i128::from(offset), u128::from(offset))
+            }
+            _ => {
+                let element = outer.map_or(&instruction.stated, |it| it.member(0).0);
+                let size = element.size();
+                (
+                    element,
+                    index.wrapping_mul(size.into()),
+                    (index as u128 & ones(width)) * u128::from(size),
+                )
+            }
+        };
+        total = total.wrapping_add(step);
+        let next = (address as i128).wrapping_add(step);
+        // The real address of a hidden object is not known, so only its offset can be judged.
+        let leaves_space = base.doubt == Doubt::None && !(0..=ones(width) as i128).contains(&next);
+        if is_nusw && (stated != index || !fits(step) || !fits(total) || leaves_space)
+            || is_nuw && address.saturating_add(unsigned_step) > ones(width)
+        {
+            return None;
+        }
+        (address, outer) = (next as u128 & ones(width), Some(inner));
+    }
+    matches!(base.doubt, Doubt::None | Doubt::Hidden)
+        .then_some(Scalar { bits: base.bits & !ones(width) | address, ..base })
+}
+
+/// `llvm.ptrmask`.
+pub(super) fn mask(pointer_type: &Type, pointer: Scalar, mask: Scalar) -> Option<Scalar> {
+    Some((pointer.exact()? & (mask.exact()? | !ones(index_bits(pointer_type)))).into())
+}
+
+/// `addrspacecast`. The null pointers of LDS and scratch are all ones.
+pub(super) fn cast(pointer: Scalar, from: &Type, to: &Type) -> Option<Scalar> {
+    let (&Type::Pointer(source), &Type::Pointer(target)) = (from, to) else { return None };
+    let aperture = |space| u128::from(if space == 3 { SHARED_APERTURE } else { PRIVATE_APERTURE });
+    let bits = match (source, target) {
+        (3 | 5, 0) if pointer.bits == ones(32) => 0,
+        (3 | 5, 0) => aperture(source) | pointer.bits,
+        (0, 3 | 5) if pointer.bits & !ones(32) == aperture(target) => pointer.bits & ones(32),
+        (0, 3 | 5) if pointer.bits == 0 => ones(32),
+        // Any other flat address has no counterpart there, and LLVM keeps its low half.
+        (0, 3 | 5) => pointer.bits & ones(32),
+        (0 | 1 | 4 | 6, 0 | 1 | 4 | 6) if target != 6 || pointer.doubt == Doubt::None => {
+            pointer.bits & ones(to.bits())
+        }
+        _ => return None,
+    };
+    Some(Scalar { bits, ..pointer })
+}

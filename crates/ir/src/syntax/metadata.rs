@@ -1,0 +1,159 @@
+//! What follows an instruction's operands: its alignment, attributes and metadata.
+
+use super::tokens::{Kind, Token};
+use super::{Parsed, Parser};
+use crate::attributes::{Effects, TbaaTag};
+use crate::module::Instruction;
+
+/// The longest chain of TBAA types that is followed. A damaged file may have a cycle.
+const TBAA_DEPTH: usize = 64;
+
+/// The words that commonly begin an instruction with no named result.
+const UNNAMED_OPCODES: &[&str] =
+    &["store", "call", "tail", "br", "switch", "ret", "unreachable", "fence"];
+
+/// A metadata tuple.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'t, 'a> {
+    /// The byte of the file at which its `!{` stands.
+    id: usize,
+    /// The tokens between its braces.
+    contents: &'t [Token<'a>],
+}
+
+impl<'t, 'a> Parser<'t, 'a> {
+    /// Reads a reference to a node, or a node in place. Strings and debug information give `None`.
+    pub(super) fn node(&mut self) -> Parsed<Option<Node<'t, 'a>>> {
+        self.eat("distinct");
+        let first = self.peek().filter(|it| it.kind == Kind::Metadata);
+        let first = first.ok_or_else(|| self.expected("metadata"))?;
+        let (refusal, _) = (self.expected("metadata that is defined"), self.take()?);
+        if first.text == "!" || self.is_at("(") {
+            let (is_tuple, before) = (self.is_at("{"), self.rest);
+            self.skip()?;
+            let contents = before.get(1..(before.len() - self.rest.len()).saturating_sub(1));
+            return Ok(contents
+                .filter(|_| is_tuple)
+                .map(|contents| Node { id: first.span.start, contents }));
+        }
+        let definition = self.tables.metadata.get(first.text).ok_or(refusal)?;
+        let mut parser = Parser { depth: self.depth, ..Parser::new(self.tables, definition) };
+        parser.nested(Self::node)
+    }
+
+    /// The integers of a node.
+    pub(super) fn integers(&self, node: Node) -> Vec<u128> {
+        let integer = |tokens| Parser::new(self.tables, tokens).operand().ok()?.constant();
+        node.contents.split(|it| it.text == ",").filter_map(integer).collect()
+    }
+
+    /// For each element of a node, the node that it refers to.
+    fn children(&self, node: Node<'t, 'a>) -> Vec<Option<Node<'t, 'a>>> {
+        let (mut parser, mut children) = (Parser::new(self.tables, node.contents), Vec::new());
+        while let Some(first) = parser.peek() {
+            children.push((first.kind == Kind::Metadata).then(|| parser.node().ok()?).flatten());
+            while !parser.eat(",") && parser.skip().is_ok() {}
+        }
+        children
+    }
+
+    /// Reads the rest of an instruction's statement.
+    pub(super) fn trailer(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        let is_call = instruction.is_intrinsic || matches!(&instruction.opcode[..], "call" | "asm");
+        if is_call {
+            self.call_attributes(instruction)?;
+        }
+        while let Some(token) = self.peek() {
+            match (token.kind, token.text) {
+                (Kind::Metadata, kind) => {
+                    self.take()?;
+                    if let Some(node) = self.node()? {
+                        self.attach(instruction, &kind[1..], node);
+                    }
+                }
+                (_, "align") => {
+                    self.take()?;
+                    let alignment = self.large_number()? as usize;
+                    instruction.indices.extend(instruction.pointer().map(|_| alignment));
+                }
+                (_, "addrspace" | "syncscope") => self.take().and_then(|_| self.skip())?,
+                (
+                    _,
+                    "," | "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst",
+                ) => {
+                    self.take()?;
+                }
+                // Another instruction may follow on the same line.
+                (Kind::Local | Kind::Label, _) => break,
+                (_, word) if UNNAMED_OPCODES.contains(&word) => break,
+                _ => return Err(self.expected("the end of the instruction")),
+            }
+        }
+        Ok(())
+    }
+
+    fn call_attributes(&mut self, call: &mut Instruction) -> Parsed<()> {
+        let before = self.rest;
+        while self.peek().filter(|it| !UNNAMED_OPCODES.contains(&it.text)).is_some_and(|it| {
+            matches!(it.kind, Kind::Word | Kind::Text | Kind::Group) || matches!(it.text, "=" | "(")
+        }) {
+            self.skip()?;
+        }
+        let tokens = &before[..before.len() - self.rest.len()];
+        let effects = Effects::of(&self.function_attributes(tokens));
+        if effects != Effects::default() {
+            call.annotations.get_or_insert_default().effects = effects;
+        }
+        if self.eat("[") {
+            self.list("]", |parser| {
+                parser.expect("\"convergencectrl\"").and_then(|()| parser.skip())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The kinds that are left out only guide optimisation, or mean nothing to LLVM.
+    fn attach(&self, instruction: &mut Instruction, kind: &str, node: Node<'t, 'a>) {
+        let numbers = self.integers(node);
+        let ranges = || numbers.as_chunks().0.iter().map(|&[low, high]| (low, high)).collect();
+        let first = numbers.first().copied().unwrap_or(0);
+        let ids = || self.children(node).into_iter().flatten().map(|it| it.id).collect();
+        let mut annotations = instruction.annotations.take().unwrap_or_default();
+        match kind {
+            "fpmath" if instruction.opcode != "call" => instruction.words.insert(0, "afn".into()),
+            "range" => annotations.result.ranges = ranges(),
+            "nofpclass" => annotations.result.excluded_classes = first as u32,
+            "align" => annotations.result.alignment = Some(first as u64),
+            "nonnull" | "noundef" => annotations.result.names.push(kind.to_owned()),
+            "dereferenceable" | "dereferenceable_or_null" => {
+                annotations.result.dereferenceable = first as u64;
+                annotations.result.names.push(kind.to_owned());
+            }
+            "invariant.load" | "invariant.group" | "amdgpu.noclobber" => {
+                annotations.is_invariant = true;
+            }
+            "amdgpu.uniform" | "structurizecfg.uniform" => annotations.is_uniform = true,
+            "noalias.addrspace" => annotations.excluded_spaces = ranges(),
+            "alias.scope" => annotations.aliasing.scopes = ids(),
+            "noalias" => annotations.aliasing.noalias = ids(),
+            "tbaa" => {
+                annotations.aliasing.tbaa = Some(self.tbaa_tag(node));
+                // After the offset comes the flag for constant memory.
+                annotations.is_invariant |= numbers.get(1) == Some(&1);
+            }
+            _ => {}
+        }
+        instruction.annotations = Some(annotations);
+    }
+
+    /// A tag is a base type, an access type and an offset. In the old format it is the type itself.
+    fn tbaa_tag(&self, tag: Node<'t, 'a>) -> TbaaTag {
+        let (access, has_path) = match self.children(tag)[..] {
+            [Some(base), Some(access), ..] => (access, base.id != access.id),
+            _ => (tag, false),
+        };
+        let parent = |node: &Node<'t, 'a>| self.children(*node).into_iter().flatten().next();
+        let types = std::iter::successors(Some(access), parent).take(TBAA_DEPTH);
+        TbaaTag { node: tag.id, types: types.map(|it| it.id).collect(), has_path }
+    }
+}

@@ -1,0 +1,132 @@
+//! Compares LDS, the caller's stack and the module's variables.
+
+use std::collections::BTreeMap;
+
+use quadwave_ir::{Doubt, LocalMemory, Outcome, Stored, StoredIn};
+use quadwave_wave::Wave;
+
+use super::{Comparison, Spot};
+use crate::prepare::{Execution, Prepared};
+
+/// A word of such memory.
+type Word = (StoredIn, u32);
+
+impl Comparison {
+    /// A word that the IR does not store to must keep what it held.
+    pub(super) fn local_memory(
+        &mut self,
+        prepared: &Prepared,
+        execution: &Execution,
+        before: &LocalMemory,
+        outcome: &Outcome,
+    ) {
+        let (lds, wave) =
+            (execution.lds().map_or(&[][..], |it| it.words()), execution.product.wave());
+        let actual = |(memory, offset): &Word| match memory {
+            StoredIn::Lds => lds.get(*offset as usize / 4).copied(),
+            StoredIn::Stack(lane) => wave.map(|wave: &Wave| wave.scratch(*offset, *lane)),
+            StoredIn::Variable(name) => {
+                let start = prepared.resources.code_address()
+                    + u64::from(*prepared.scenario.shader.labels.get(name)?);
+                let mut bytes = [0; 4];
+                // A variable's last word may be cut short by the end of its section.
+                for (address, byte) in (start + u64::from(*offset)..).zip(&mut bytes) {
+                    execution.memory.read(address, std::slice::from_mut(byte)).unwrap_or_default();
+                }
+                Some(u32::from_le_bytes(bytes))
+            }
+        };
+        // The machine's LDS begins as zeros, apart from what the launch fills.
+        let mut lds_before = vec![0; lds.len()];
+        for (&offset, words) in &before.lds {
+            lds_before
+                .iter_mut()
+                .skip(offset as usize / 4)
+                .zip(words)
+                .for_each(|(word, &given)| *word = given);
+        }
+        let initial = |word: &Word| match word.0 {
+            StoredIn::Lds => lds_before.get(word.1 as usize / 4).copied(),
+            StoredIn::Stack(lane) => before.stack.get(&word.1).map(|row| row[lane]),
+            StoredIn::Variable(_) => None,
+        };
+        let mut expected = BTreeMap::new();
+        for bytes in &before.lds_objects {
+            let words =
+                (bytes.start as usize / 4).min(lds.len())..(bytes.end as usize / 4).min(lds.len());
+            if lds[words.clone()] != lds_before[words.clone()] {
+                let changed = words.filter(|&at| lds[at] != lds_before[at]);
+                expected.extend(changed.map(|at| ((StoredIn::Lds, 4 * at as u32), lds_before[at])));
+            }
+        }
+        for (&offset, row) in before.stack.iter().filter(|_| wave.is_some()) {
+            let words =
+                row.iter().enumerate().map(|(lane, &word)| ((StoredIn::Stack(lane), offset), word));
+            expected.extend(words.filter(|(word, given)| actual(word) != Some(*given)));
+        }
+        for stored in &outcome.stored {
+            let bytes = Vec::from_iter(bytes_of(stored));
+            let found = bytes.iter().rev().try_fold(0, |high: u128, (word, at)| {
+                Some(high << 8 | u128::from(actual(word)?.to_le_bytes()[*at]))
+            });
+            let Some(found) = found else {
+                self.undefined += 1;
+                continue;
+            };
+            self.count(stored.value);
+            let wanted = if stored.value.allows(found) { found } else { stored.value.bits };
+            for ((word, at), byte) in bytes.into_iter().zip(wanted.to_le_bytes()) {
+                let unchanged = initial(&word).or(actual(&word)).unwrap_or(0);
+                let whole = expected.entry(word).or_insert(unchanged);
+                *whole = *whole & !(0xff << (8 * at)) | u32::from(byte) << (8 * at);
+            }
+        }
+        for (word, expected) in expected {
+            let actual = actual(&word);
+            if actual != Some(expected) {
+                self.differ(spot(word), Some(expected), actual);
+            }
+        }
+    }
+
+    /// The same for a run under a mask policy.
+    pub(in crate::verify) fn local_stores(&mut self, masked: &Outcome, outcome: &Outcome) {
+        let by_place = |outcome: &Outcome| {
+            BTreeMap::from_iter(
+                outcome.stored.iter().map(|it| ((it.memory.clone(), it.offset as u32), it.value)),
+            )
+        };
+        let (mut actual, expected) = (by_place(masked), by_place(outcome));
+        for (place, expected) in expected {
+            let actual = actual.remove(&place).filter(|it| it.doubt != Doubt::Undefined);
+            self.count(expected);
+            if expected.doubt != Doubt::Undefined
+                && actual.is_none_or(|it| !expected.allows(it.bits))
+            {
+                self.differ(
+                    spot(place),
+                    Some(expected.bits as u32),
+                    actual.map(|it| it.bits as u32),
+                );
+            }
+        }
+        actual
+            .into_iter()
+            .for_each(|(place, it)| self.differ(spot(place), None, Some(it.bits as u32)));
+    }
+}
+
+/// For each byte, its word and its place in that.
+fn bytes_of(stored: &Stored) -> impl Iterator<Item = (Word, usize)> {
+    (stored.offset as u32..)
+        .take(stored.size)
+        .map(|byte| ((stored.memory.clone(), byte & !3), byte as usize % 4))
+}
+
+fn spot((memory, offset): Word) -> Spot {
+    match memory {
+        StoredIn::Lds => Spot::Lds(offset),
+        StoredIn::Stack(lane) => Spot::Stack { offset, lane },
+        StoredIn::Variable(name) => Spot::Variable { name, offset },
+    }
+}
