@@ -199,12 +199,6 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
             Tried::Undefined(cause) => tally.discard(cause),
             Tried::Endless(entered) => tally.discard_endless(entered, effort.steps),
             Tried::Unjudged(cause, steps) => tally.leave_unjudged(cause, steps),
-            Tried::Unsupported(cause) => {
-                return Ok(Verified {
-                    coverage: tally.coverage,
-                    ..Verified::unknown(function, cause)
-                });
-            }
         }
         if tally.is_enough() {
             break;

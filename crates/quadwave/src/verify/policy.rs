@@ -20,7 +20,10 @@ pub(super) fn attempt(
     let (masked, stop) = match plan.run(allowed.reference, allowed.launch, &memory, false).outcome {
         Ok(outcome) => (outcome, None),
         Err(Halt::Unsupported(span, cause)) => {
-            return Tried::Unsupported(Diagnostic::new("unsupported", cause).at(unit.locate(span)));
+            return Tried::Unjudged(
+                Diagnostic::new("unsupported", cause).at(unit.locate(span)),
+                first.0.steps,
+            );
         }
         // A lane that the reference has ended need not finish its loop.
         Err(Halt::Endless(_))

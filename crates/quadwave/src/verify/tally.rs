@@ -12,6 +12,9 @@ use crate::{Diagnostic, Report};
 /// Inputs for a function with no branch or discard.
 const ENOUGH: usize = 96;
 
+/// The search for a failure ends once this many inputs were unjudged, and more than were compared.
+const UNJUDGED: usize = 16;
+
 /// Instructions of IR for all the inputs of one function. Those of an endless input count a quarter.
 const STEPS: u64 = 120_000;
 
@@ -31,6 +34,7 @@ pub(super) struct Tally {
     unentered: Option<BTreeSet<usize>>,
     first_discard: Option<Diagnostic>,
     entered_while_endless: BTreeSet<usize>,
+    unjudged: usize,
     first_unjudged: Option<Diagnostic>,
     reliance: Option<Diagnostic>,
 }
@@ -67,6 +71,7 @@ impl Tally {
     pub(super) fn leave_unjudged(&mut self, cause: Diagnostic, steps: u64) {
         self.coverage.discarded += 1;
         self.steps += steps;
+        self.unjudged += 1;
         self.first_unjudged.get_or_insert(cause);
     }
 
@@ -74,6 +79,7 @@ impl Tally {
         let Coverage { inputs, discarded, .. } = self.coverage;
         let is_straight = self.branches.is_empty() && !self.has_discarded_lanes;
         self.steps > STEPS
+            || self.unjudged >= UNJUDGED.max(inputs)
             || inputs == 0 && discarded >= 2 * ENOUGH
             || inputs >= ENOUGH && is_straight
     }

@@ -25,10 +25,9 @@ pub(super) enum Tried {
     Undefined(Diagnostic),
     /// It runs too long, having entered these blocks.
     Endless(Vec<usize>),
-    /// The results differ, but that may be allowed. The function can no longer pass.
+    /// After so many steps, something is unsupported, or the results differ in a way that may be
+    /// allowed. The function can no longer pass, but another input may still fail.
     Unjudged(Diagnostic, u64),
-    /// No input is likely to have an answer.
-    Unsupported(Diagnostic),
 }
 
 pub(super) struct Agreement {
@@ -142,7 +141,7 @@ impl Bench<'_> {
                         );
                         Diagnostic::new("endless", message).at(prepared.locate(stopped.position))
                     }
-                    _ => return Ok((Tried::Unsupported(cause), None)),
+                    _ => return Ok((Tried::Unjudged(cause, steps), None)),
                 })
             }
             _ => None,
@@ -284,7 +283,7 @@ fn halted(unit: &Unit, halt: Halt) -> Tried {
         }
         Halt::Endless(entered) => Tried::Endless(entered),
         Halt::Unsupported(span, cause) => {
-            Tried::Unsupported(Diagnostic::new("unsupported", cause).at(unit.locate(span)))
+            Tried::Unjudged(Diagnostic::new("unsupported", cause).at(unit.locate(span)), 0)
         }
     }
 }

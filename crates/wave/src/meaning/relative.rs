@@ -130,12 +130,15 @@ pub(super) fn build_scalar(
     }
     // From gfx11 an index may reach VCC (RDNA3 and RDNA4 guides, 3.3.1.3).
     let end = if generation >= Generation::Gfx11 { slot::TTMP } else { slot::VCC };
-    let shifted = move |first: u8, shift: u32| match u64::from(first) + u64::from(shift) {
+    // Only gfx11 defines an odd index of a pair: its low bit is ignored (RDNA3 guide, 3.3.1.2).
+    let ignored = u32::from(count == 2 && generation == Generation::Gfx11);
+    let shifted = move |first: u8, shift: u32| match u64::from(first) + u64::from(shift & !ignored)
+    {
         _ if shift == 0 => Some(first),
         moved => (moved + u64::from(count) <= end.into()).then_some(moved as u8),
     };
     indexing.describe(builder);
-    if count == 2 {
+    if count == 2 && ignored == 0 {
         let stop = Stop::unsupported("M0 is odd, and the guides allow only even indices here");
         builder
             .either(Box::new(|registers| registers.scalar(slot::M0) & 1 == 0), Detour::Leave(stop));
