@@ -10,6 +10,9 @@ use crate::prepare::Prepared;
 use crate::scenario::model::Launch;
 use crate::{CodeCoverage, Diagnostic, Error, Report, Scenario};
 
+/// A longer program gets one guess, since the search decodes a second copy of it.
+const SEARCHED_INSTRUCTIONS: usize = 250_000;
+
 /// How many of a guess's new assumptions a diagnostic repeats.
 const LISTED_ASSUMPTIONS: usize = 6;
 
@@ -28,27 +31,31 @@ pub(super) fn check_the_rest(
     if first.shader.driver.is_some() || first.options.guess.is_some_and(|number| number.get() > 1) {
         doubt_skipped_writes(prepared, &ran, report);
     }
-    let guesses = match first.options.guess {
-        Some(_) => vec![first.model.clone()],
-        None => search::guesses(first)?,
-    };
-    let (count, mut scenario, mut incomplete) = (guesses.len(), first.clone(), Vec::new());
+    let code = prepared.program.instructions();
+    let branches = code.iter().any(|at| at.instruction.opcode.operation.starts_with("s_cbranch"));
+    let is_searched = first.options.guess.is_none()
+        && code.len() <= SEARCHED_INSTRUCTIONS
+        && (branches || ran.contains(&false));
+    let guesses = if is_searched { search::guesses(first)? } else { vec![first.model.clone()] };
+    let (count, mut copy, mut incomplete) = (guesses.len(), None, Vec::new());
     for (guess, number) in guesses.into_iter().zip(1..).skip(1) {
+        let scenario = copy.get_or_insert_with(|| first.clone());
         scenario.set_guess(guess);
         scenario.options.guess = NonZeroUsize::new(number);
+        let scenario = &*scenario;
         let Checked { report: mut own, ran: own_ran, is_complete } =
-            check_once(&Prepared::new(&scenario)?)?;
+            check_once(&Prepared::new(scenario)?)?;
         let is_new_code = adds_to(&own_ran, &ran);
         own.findings.retain(|finding| {
             let is_known = report.findings.iter().any(|known| known.has_cause_of(finding));
             // A shader is meant for a larger workgroup only if it has code for one.
-            let is_meant = finding.kind() != "race" || is_new_code || same_groups(first, &scenario);
+            let is_meant = finding.kind() != "race" || is_new_code || same_groups(first, scenario);
             !is_known && is_meant && (is_complete || PATH_KINDS.contains(&finding.kind()))
         });
         let stops = std::mem::take(&mut own.unknowns);
-        doubt_scattered_races(&scenario, &mut own)?;
+        doubt_scattered_races(scenario, &mut own)?;
         doubt_skipped_writes(prepared, &own_ran, &mut own);
-        let explain = |diagnostic| with_guess(diagnostic, first, &scenario, number);
+        let explain = |diagnostic| with_guess(diagnostic, first, scenario, number);
         report.findings.extend(own.findings.into_iter().map(explain));
         add_new(&mut report.unknowns, own.unknowns.into_iter().map(explain));
         for caveat in own.caveats {
