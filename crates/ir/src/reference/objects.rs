@@ -9,6 +9,9 @@ const SPACING: u64 = 0x10_3000;
 const FIRST_LOCAL: u64 = 0x1000_0000;
 const FIRST_GLOBAL: u64 = 0x7000_0000_0000;
 
+/// The most objects in one run, which keeps their addresses within 32 bits.
+const MOST: u64 = 2000;
+
 /// The most bytes in one variable, and in all live stack slots of a lane.
 const LARGEST: u64 = 192 << 10;
 
@@ -69,7 +72,7 @@ impl Objects {
         let used: u64 =
             self.live.iter().filter(on_stack).map(|it| it.bytes.end - it.bytes.start).sum();
         let offset = self.allocated * SPACING;
-        if size > LARGEST - used || offset > 1 << 31 {
+        if size > LARGEST - used || self.allocated == MOST {
             return None;
         }
         let start = offset + if space == Space::Global { FIRST_GLOBAL } else { FIRST_LOCAL };

@@ -130,7 +130,7 @@ pub(super) fn build_scalar(
     }
     // From gfx11 an index may reach VCC (RDNA3 and RDNA4 guides, 3.3.1.3).
     let end = if generation >= Generation::Gfx11 { slot::TTMP } else { slot::VCC };
-    // Only gfx11 defines an odd index of a pair: its low bit is ignored (RDNA3 guide, 3.3.1.2).
+    // Only gfx11 defines an odd index of a pair: its low bit is ignored (RDNA3 guide, 3.3.1.3).
     let ignored = u32::from(count == 2 && generation == Generation::Gfx11);
     let shifted = move |first: u8, shift: u32| match u64::from(first) + u64::from(shift & !ignored)
     {
