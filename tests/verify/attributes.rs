@@ -122,3 +122,22 @@ fn an_unknown_attribute_or_flag_is_inconclusive() {
         assert!(report.unknowns()[0].message().contains("novel"), "{report}");
     }
 }
+
+#[test]
+fn metadata_on_a_load_of_an_array_is_honoured() {
+    let ir = "define [1 x float] @f(ptr addrspace(1) %p) {
+        %v = load [1 x float], ptr addrspace(1) %p, !nofpclass !{i32 3}
+        ret [1 x float] %v
+    }";
+    tells_apart("gfx1100", ir, LOAD, ("off", "off offset:4"));
+}
+
+#[test]
+fn a_scalar_load_through_a_wild_descriptor_is_undefined() {
+    let ir = "define float @f() {
+        %v = call float @llvm.amdgcn.s.buffer.load.f32(<4 x i32> <i32 0, i32 1, i32 2, i32 3>, i32 0, i32 0)
+        ret float %v
+    }";
+    let code = "s_mov_b32 s0, 0; s_mov_b32 s1, 1; s_mov_b32 s2, 2; s_mov_b32 s3, 3; s_buffer_load_b32 s0, s[0:3], 0; s_waitcnt lgkmcnt(0); v_mov_b32 v0, s0; s_setpc_b64 s[30:31]";
+    assert_eq!(judge("gfx1100", ir, code).report.unknowns()[0].kind(), "undefined-source");
+}

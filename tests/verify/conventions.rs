@@ -149,3 +149,25 @@ fn a_function_runs_in_the_mode_that_its_attributes_name() {
     }"#;
     tells_apart("gfx1030", ir, "v_add_f32_e64 v0, v0, 1.0 mul:2", ("mul:2", "mul:4"));
 }
+
+#[test]
+fn a_kernel_is_not_always_the_first_workgroup() {
+    let ir = "define amdgpu_kernel void @f(ptr addrspace(1) %p) {
+        %id = call i32 @llvm.amdgcn.workgroup.id.y()
+        store i32 %id, ptr addrspace(1) %p
+        ret void
+    }";
+    let descriptor = ".rodata; .amdhsa_kernel f; .amdhsa_kernarg_size 8; .amdhsa_user_sgpr_kernarg_segment_ptr 1; .amdhsa_system_sgpr_workgroup_id_y 1; .end_amdhsa_kernel";
+    for (id, verdict) in [("s3", Verdict::Pass), ("s2", Verdict::Fail)] {
+        let code = format!(
+            "s_load_b64 s[0:1], s[0:1], 0; v_mov_b32 v0, 0; v_mov_b32 v1, {id}; s_waitcnt lgkmcnt(0); global_store_b32 v0, v1, s[0:1]; s_endpgm; {descriptor}"
+        );
+        assert_eq!(judge("gfx1100", ir, &code).report.verdict(), verdict);
+    }
+}
+
+#[test]
+fn a_graphics_function_returns_an_inreg_result_in_memory() {
+    let ir = "define amdgpu_gfx inreg i32 @f(i32 %v) {\nret i32 %v\n}";
+    tells_apart("gfx1100", ir, "scratch_store_b32 v0, v1, off", ("v1", "v0"));
+}

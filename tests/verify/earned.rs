@@ -2,7 +2,7 @@
 
 use quadwave::{Options, Verdict, VerifyOptions};
 
-use crate::{DERIVATIVE, judge, tells_apart, write};
+use crate::{CODE, DERIVATIVE, judge, tells_apart, write};
 
 #[test]
 fn open_behaviour_elsewhere_hides_no_mismatch() {
@@ -47,6 +47,8 @@ fn lds_and_the_callers_stack_are_compared() {
         tells_apart("gfx1100", &store(3), "ds_store_b32 v0, v1", ("ds_store_b32 v0, v1", wrong));
     }
     tells_apart("gfx1100", &store(5), "scratch_store_b32 v0, v1, off", ("b32", "b16"));
+    let stray = "off; scratch_store_b32 v0, v1, off offset:512";
+    tells_apart("gfx1100", &store(5), "scratch_store_b32 v0, v1, off", ("off", stray));
     let ir =
         "define i32 @f(ptr addrspace(3) %p) {\n%v = load i32, ptr addrspace(3) %p\nret i32 %v\n}";
     tells_apart(
@@ -58,7 +60,7 @@ fn lds_and_the_callers_stack_are_compared() {
 }
 
 #[test]
-fn an_exported_variable_is_compared() {
+fn a_variable_that_other_code_can_read_is_compared() {
     let ir = "@g = protected addrspace(1) global i32 0
         define void @f(i32 inreg %v) {\nstore i32 %v, ptr addrspace(1) @g\nret void\n}";
     let code = |value| {
@@ -68,6 +70,15 @@ fn an_exported_variable_is_compared() {
     };
     assert_eq!(judge("gfx1100", ir, &code("s0")).report.verdict(), Verdict::Pass);
     assert_eq!(judge("gfx1100", ir, &code("s1")).report.verdict(), Verdict::Fail);
+    let narrow = ir.replace("store i32 %v", "%byte = trunc i32 %v to i8\nstore i8 %byte");
+    assert_eq!(judge("gfx1100", &narrow, &code("s0")).report.verdict(), Verdict::Fail);
+    let internal = ir.replace("protected", "internal");
+    assert_eq!(judge("gfx1100", &internal, &code("s1")).report.verdict(), Verdict::Pass);
+    let read =
+        internal + "\ndefine i32 @get() {\n%v = load i32, ptr addrspace(1) @g\nret i32 %v\n}";
+    assert_eq!(judge("gfx1100", &read, &code("s1")).report.verdict(), Verdict::Fail);
+    let constant = ir.replace("global", "constant");
+    assert_eq!(judge("gfx1100", &constant, &code("s0")).report.verdict(), Verdict::Inconclusive);
 }
 
 #[test]
@@ -113,4 +124,21 @@ fn a_run_line_that_makes_no_code_is_named_as_such() {
             quadwave::verify(write(&folder, "a.ll", &ir), &Options::default(), &Default::default());
         assert!(verification.unwrap().why_empty.unwrap().contains(cause));
     }
+}
+
+#[test]
+fn an_export_that_the_ir_does_not_make_is_a_mismatch() {
+    let code = CODE.replace("exp mrt0", "exp mrtz v0, off, off, off; exp mrt0");
+    let report = judge("gfx1100", &DERIVATIVE.replace("@main", "@f"), &code).report;
+    assert!(report.failures()[0].notes()[0].contains("export 8"), "{report}");
+}
+
+#[test]
+fn a_function_with_no_instructions_does_not_run_into_the_next() {
+    let (folder, mut how) = (tempfile::tempdir().unwrap(), VerifyOptions::default());
+    let code = ".type f,@function\nf:\n.Lfunc_end0:\n.size f, .Lfunc_end0-f\n.type g,@function\ng:\nv_mov_b32 v0, 0\n.Lfunc_end1:\n.size g, .Lfunc_end1-g";
+    how.asm = Some(write(&folder, "a.s", code));
+    let ir = write(&folder, "a.ll", "define amdgpu_cs float @f(float %v) {\nret float %v\n}");
+    let error = quadwave::verify(ir, &Options::default(), &how).unwrap_err();
+    assert!(error.to_string().contains("`f` has no instruction"), "{error}");
 }

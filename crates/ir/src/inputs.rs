@@ -172,6 +172,7 @@ impl Inputs {
                         Place { offsets: [&pointer.offsets[..], &[added]].concat(), ..pointer };
                     self.demands.entry(loaded).or_insert(Demand::Pointer(space));
                 }
+                Type::Array(..) | Type::Struct(..) => {}
                 _ => drop(
                     self.restricted_loads
                         .insert(pointer, (instruction.stated.clone(), annotations.result.clone())),

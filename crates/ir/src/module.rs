@@ -1,6 +1,6 @@
 //! A parsed module.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::attributes::{Annotations, Effects};
@@ -15,6 +15,8 @@ pub struct Module {
     /// The first statement outside the functions that is not IR.
     pub unreadable: Option<Unreadable>,
     pub(crate) globals: BTreeMap<String, Result<Global, Unreadable>>,
+    /// What the initialisers, aliases and metadata name.
+    pub(crate) named_by_globals: BTreeSet<String>,
 }
 
 /// What stopped the parser in one function.
@@ -33,6 +35,7 @@ pub(crate) struct Global {
     pub initial: Option<Operand>,
     /// Code outside the module can read it.
     pub is_exported: bool,
+    pub is_constant: bool,
 }
 
 /// A function's definition.
@@ -53,6 +56,8 @@ pub struct Function {
     /// Its `!reqd_work_group_size`.
     pub required_group_size: Option<[u32; 3]>,
     pub(crate) effects: Effects,
+    /// Every `@name` in its text, apart from that of its definition.
+    pub(crate) mentions: BTreeSet<String>,
     /// Its function attributes, with their values.
     pub attributes: BTreeMap<String, String>,
     /// Why it has no body here.
@@ -127,6 +132,11 @@ pub(crate) enum Value {
 }
 
 impl Module {
+    /// Whether anything outside the functions names this function or variable.
+    pub fn is_named_by_global(&self, name: &str) -> bool {
+        self.named_by_globals.contains(name)
+    }
+
     /// Whether it has variables in LDS, which the compiler places from address 0.
     pub fn has_lds_variables(&self) -> bool {
         self.globals.values().flatten().any(|it| it.space == 3)
@@ -164,16 +174,6 @@ impl Instruction {
 impl Operand {
     pub(crate) fn local(&self) -> Option<usize> {
         if let Value::Local(number) = self.value { Some(number) } else { None }
-    }
-
-    /// The functions and variables that it names.
-    fn globals(&self) -> Vec<&str> {
-        match &self.value {
-            Value::Global(name) => vec![name],
-            Value::Aggregate(parts) => parts.iter().flat_map(Self::globals).collect(),
-            Value::Expression(it) => it.operands.iter().flat_map(Self::globals).collect(),
-            _ => Vec::new(),
-        }
     }
 
     pub(crate) fn constant(&self) -> Option<u128> {
@@ -241,9 +241,6 @@ impl Function {
 
     /// The names of the functions that it calls or takes the address of, and of its variables.
     pub fn mentions(&self) -> impl Iterator<Item = &str> {
-        let callees =
-            self.instructions().filter(|it| it.opcode == "call").filter_map(|it| it.words.last());
-        let operands = self.instructions().flat_map(|it| &it.operands);
-        callees.map(String::as_str).chain(operands.flat_map(Operand::globals))
+        self.mentions.iter().map(String::as_str)
     }
 }

@@ -118,8 +118,8 @@ impl Type {
     pub fn leaves(&self) -> Vec<(&Self, u64)> {
         let members = match self {
             Self::Struct(fields, _) => fields.len(),
-            Self::Array(count, _) => *count as usize,
-            Self::Void => 0,
+            Self::Array(count, _) if self.count() > 0 => *count as usize,
+            Self::Void | Self::Array(..) => 0,
             _ => return vec![(self, 0)],
         };
         let within = |(member, start, _): (_, u64, _)| {

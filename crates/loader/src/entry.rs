@@ -72,6 +72,9 @@ fn choose(object: &Object, options: &Options) -> Loaded<Function> {
             format!("; there are {}", list(&candidates))
         };
         let missing = || Problem::invalid(format!("no function or label is named `{name}`{known}"));
+        if object.functions.windows(2).any(|pair| pair[0].1 == *name && pair[0].0 == pair[1].0) {
+            return Err(Problem::invalid(format!("`{name}` has no instruction to run")));
+        }
         return Ok(function(&(*object.labels.get(name).ok_or_else(missing)?, name.clone())));
     }
     // Callees and stages that cannot run give way to an entry point that can.

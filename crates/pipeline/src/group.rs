@@ -91,6 +91,8 @@ pub(crate) struct Group<'a, 'w> {
     pub quads: Vec<Quad>,
     /// The number of its first wave within its part of the launch.
     pub place: u64,
+    /// It is the first workgroup of a dispatch.
+    pub is_first: bool,
     launch: &'a Launch<'a>,
     workgroup: Option<Workgroup>,
     /// The member to run next.
@@ -118,6 +120,7 @@ impl<'a, 'w> Group<'a, 'w> {
             lds: Lds::allocate(launch.program.target().generation, launch.lds_size),
             quads: Vec::new(),
             place: 0,
+            is_first: false,
             launch,
             workgroup: None,
             current: 0,
@@ -192,9 +195,7 @@ impl<'a, 'w> Group<'a, 'w> {
             };
             let mut order = (self.current..count).chain(0..self.current);
             let Some(index) = order.find(|&index| can_run(&self.members[index])) else {
-                if let Some(first_lds) = self.launch.first_lds
-                    && self.workgroup.is_some_and(|group| group.id == [0; 3])
-                {
+                if let Some(first_lds) = self.launch.first_lds.filter(|_| self.is_first) {
                     first_lds.get_or_init(|| self.lds.clone());
                 }
                 return Progress::Done;

@@ -25,7 +25,7 @@ pub use checkpoint::Checkpoint;
 pub use exports::{ExportedWords, Exports};
 pub use mask::LaneMask;
 pub use meaning::{Support, support};
-pub use memory::{address_vgprs, derivative_inputs, scratch_descriptor};
+pub use memory::{UNWRITTEN_SCRATCH, address_vgprs, derivative_inputs, scratch_descriptor};
 pub use observer::{AccessKind, Effects, MemoryAccess, Movement, Observer, Space};
 pub use parameters::Attribute;
 pub use program::{Code, Compiling, Located, Program, ProgramError, RETURN_ADDRESS, Settings};

@@ -55,7 +55,9 @@ impl Aliasing {
                 .any(|it| it.0 == place.0.without_lane() && it.1.contains(&place.1));
             is_invariant |= effects.never_reads || is_excluded;
             if is_write && (effects.never_writes || is_excluded || is_protected) {
-                self.breach = Some("a store breaks a `readonly`, `noalias` or `memory` attribute");
+                self.breach = Some(
+                    "a store breaks a `readonly`, `noalias`, `dead_on_return` or `memory` attribute",
+                );
             }
         }
         if self.info != AliasInfo::default() {

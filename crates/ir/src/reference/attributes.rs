@@ -65,7 +65,7 @@ impl Wave<'_> {
         size == 0
             || pointer.bits == 0 && attributes.has("dereferenceable_or_null")
             || super::pointer::place(element, pointer, lane)
-                .is_some_and(|place| self.storage.is_valid(place, size as usize))
+                .is_some_and(|place| self.storage.is_valid(place, size.min(1 << 32) as usize))
     }
 
     /// Runs an instruction that has attributes or metadata.
@@ -175,6 +175,7 @@ impl Wave<'_> {
         let is_unwritable = |(number, attributes, extent): &&(usize, &Attributes, _)| {
             let is_shared = pointees.iter().any(|other| other.0 != *number && other.2 == *extent);
             attributes.has("readonly")
+                || attributes.has("dead_on_return")
                 || attributes.has("readnone")
                 || attributes.has("noalias") && is_shared
         };

@@ -96,6 +96,11 @@ pub(super) fn atomic_operation(intrinsic: &str) -> &str {
 /// Whether a load stays in mapped memory whatever its offsets are.
 fn is_confined(wave: &Wave, step: &Step, buffer: &BufferDescriptor) -> bool {
     let start = (Space::Global, buffer.address);
+    // A scalar load ignores the fields that unbind a descriptor.
+    if step.instruction.names("s") {
+        let size = u64::from(buffer.stride.max(1)) * u64::from(buffer.records);
+        return size == 0 || wave.storage.is_valid(start, size as usize);
+    }
     !buffer.is_bound()
         || buffer.records == 0
         || buffer.checks_bytes(step.instruction.names("struct"))

@@ -45,7 +45,7 @@ impl Workgroup {
 
     /// The sizes of the workgroup and of the grid in HSA's dispatch packet.
     pub fn packet(&self) -> Vec<Field> {
-        let grid = std::array::from_fn(|axis| (self.id[axis] + 1) * self.size[axis]);
+        let grid = std::array::from_fn(|axis| self.size[axis].wrapping_mul(self.id[axis] + 1));
         triple(4, 2, self.size).chain(triple(12, 4, grid)).collect()
     }
 

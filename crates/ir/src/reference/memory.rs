@@ -9,6 +9,8 @@ use crate::module::{Operand, Value};
 use crate::scalar::{Datum, ones, regroup};
 use crate::{Doubt, Scalar, Type};
 
+const STORE_TO_CONSTANT: &str = "a lane stores to a `constant` variable";
+
 /// Each element's byte offset and size. Vectors of odd widths are stored as one integer.
 fn pieces(value_type: &Type) -> Vec<(u64, usize)> {
     let of_leaf = |(leaf, start): (&Type, u64)| {
@@ -283,11 +285,23 @@ impl Wave<'_> {
         step: &Step,
         stores: &[(usize, Address, usize, Scalar)],
     ) -> Ran {
+        if stores.iter().any(|store| self.is_constant(store.1)) {
+            return Err(step.undefined(STORE_TO_CONSTANT));
+        }
         if self.storage.store(stores) {
             Ok(())
         } else {
             Err(step.undefined("a lane stores to a place that another reads"))
         }
+    }
+
+    fn is_constant(&self, place: Address) -> bool {
+        let Some(Owner::Variable(name)) =
+            self.storage.objects.holding(place, 1).map(|it| &it.owner)
+        else {
+            return false;
+        };
+        matches!(self.reference.module.globals.get(name), Some(Ok(global)) if global.is_constant)
     }
 
     fn atomic(&mut self, step: &Step) -> Ran<Row> {
@@ -335,6 +349,9 @@ impl Wave<'_> {
                 .iter()
                 .filter(|it| it.place == *place)
                 .fold(0, |lanes, it| lanes | 1 << it.lane);
+            if self.is_constant(*place) {
+                return Err(step.undefined(STORE_TO_CONSTANT));
+            }
             if self.storage.is_contested(*place, rivals) {
                 return Err(step.undefined("an atomic meets another lane's plain access"));
             }

@@ -101,8 +101,10 @@ pub struct Outcome {
     pub doubtful_memory: Vec<(u64, usize, Scalar)>,
     /// How many bytes of memory were stored with a certain value.
     pub exact_stores: usize,
-    /// What was stored to the caller's LDS and scratch, and what the exported variables hold.
+    /// What was stored to the caller's LDS and scratch, and to `variables`.
     pub stored: Vec<Stored>,
+    /// The name and size of each variable that it names and that other code can read.
+    pub variables: Vec<(String, u64)>,
     /// Where and why the IR may be undefined after all, so that a mismatch proves nothing.
     pub excuse: Option<(Range<usize>, &'static str)>,
     /// The operations at which [`Choices::with_helpers`] could have mattered.
@@ -240,14 +242,33 @@ impl<'a> Wave<'a> {
     }
 
     pub(crate) fn finish(self, returned: BTreeMap<usize, Datum>) -> Outcome {
+        let variables = self.visible_variables();
         Outcome {
             live: self.live,
             returned,
             doubtful_memory: self.storage.doubtful(),
-            stored: self.storage.stored(self.reference.module),
+            stored: self.storage.stored(&variables),
+            variables,
             exact_stores: self.storage.exact_stores(),
             ..self.outcome
         }
+    }
+
+    /// A compiler may delete the stores to an internal variable that only one function names.
+    fn visible_variables(&self) -> Vec<(String, u64)> {
+        let module = self.reference.module;
+        let visible = |name: &str| {
+            let global = module
+                .globals
+                .get(name)?
+                .as_ref()
+                .ok()
+                .filter(|it| it.space != 3 && !it.is_constant)?;
+            let mut users = module.functions.iter().filter(|it| it.mentions.contains(name));
+            (global.is_exported || users.nth(1).is_some())
+                .then(|| (name.to_owned(), global.value_type.size()))
+        };
+        self.storage.objects.variables().filter_map(visible).collect()
     }
 
     /// Makes every store visible to every lane at once, as on a machine.

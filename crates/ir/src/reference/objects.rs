@@ -94,6 +94,12 @@ impl Objects {
         self.live.iter_mut().find(|it| it.holds(place, 0))
     }
 
+    pub(super) fn variables(&self) -> impl Iterator<Item = &str> {
+        self.live.iter().filter_map(|it| {
+            if let Owner::Variable(name) = &it.owner { Some(&name[..]) } else { None }
+        })
+    }
+
     pub(super) fn variable(&self, name: &str) -> Option<u64> {
         let is_named = |it: &&Object| matches!(&it.owner, Owner::Variable(own) if own == name);
         self.live.iter().find(is_named).map(|it| it.bytes.start)

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::aliasing::Aliasing;
 pub(super) use super::objects::{Address, Space};
 use super::objects::{Objects, Owner};
-use crate::{Doubt, Module, Scalar};
+use crate::{Doubt, Scalar};
 
 /// The LDS and scratch that a function may reach by address, and what they hold at first.
 #[derive(Clone, Debug, Default)]
@@ -111,7 +111,13 @@ impl<'a> Storage<'a> {
 
     /// Makes one lane's bytes of an object undefined.
     pub(super) fn forget(&mut self, space: Space, bytes: Range<u64>) {
-        self.cells.retain(|place, _| place.0 != space || !bytes.contains(&place.1));
+        if bytes.end - bytes.start < self.cells.len() as u64 {
+            for address in bytes {
+                self.cells.remove(&(space, address));
+            }
+        } else {
+            self.cells.retain(|place, _| place.0 != space || !bytes.contains(&place.1));
+        }
     }
 
     /// Copies bytes with their doubts, as `byval` does.
@@ -282,14 +288,15 @@ impl<'a> Storage<'a> {
     }
 
     /// What the caller can see outside the buffers. LDS variables end with their workgroup.
-    pub(super) fn stored(&self, module: &Module) -> Vec<Stored> {
-        let is_exported = |name| matches!(module.globals.get(name), Some(Ok(it)) if it.is_exported);
+    pub(super) fn stored(&self, variables: &[(String, u64)]) -> Vec<Stored> {
         let stored = |(&place, cell): (&Address, &Cell)| {
             let object = self.objects.holding(place, 1).filter(|_| cell.was_written)?;
             let (memory, offset) = match (&object.owner, place.0) {
                 (Owner::Caller, Space::Scratch(lane)) => (StoredIn::Stack(lane), place.1),
                 (Owner::Caller, _) => (StoredIn::Lds, place.1),
-                (Owner::Variable(name), Space::Global) if is_exported(name) => {
+                (Owner::Variable(name), Space::Global)
+                    if variables.iter().any(|it| it.0 == *name) =>
+                {
                     (StoredIn::Variable(name.clone()), place.1 - object.bytes.start)
                 }
                 _ => return None,

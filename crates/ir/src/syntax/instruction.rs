@@ -251,7 +251,9 @@ impl Parser<'_, '_> {
         let is_restricted = |it: &Attributes| {
             it.restricts_values()
                 || it.dereferenceable > 0
-                || ["noundef", "readonly", "readnone", "noalias"].iter().any(|name| it.has(name))
+                || ["noundef", "readonly", "readnone", "noalias", "dead_on_return"]
+                    .iter()
+                    .any(|name| it.has(name))
         };
         if call.opcode == "call" || arguments.iter().chain([&result]).any(is_restricted) {
             call.annotations = Some(Annotations { result, arguments, ..Default::default() }.into());

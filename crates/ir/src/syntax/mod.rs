@@ -81,6 +81,9 @@ impl Module {
         }
         for statement in statements {
             let mut parser = Parser::new(&tables, statement);
+            if matches!(statement[0].kind, Kind::Global | Kind::Metadata) {
+                module.named_by_globals.extend(global_names(&statement[1..]));
+            }
             match (statement[0].kind, statement[0].text) {
                 (_, "define") => module.functions.push(parser.function()),
                 (Kind::Global, _) => {
@@ -190,14 +193,14 @@ impl<'t, 'a> Parser<'t, 'a> {
 
     fn global(&mut self) -> Parsed<Global> {
         let (mut space, mut is_exported, mut is_external) = (0, true, false);
-        while !self.eat("global") && !self.eat("constant") {
+        while !self.is_at("global") && !self.is_at("constant") {
             is_exported &= !self.is_at("private") && !self.is_at("internal");
             is_external |= self.is_at("external") || self.is_at("extern_weak");
             if self.is_at("addrspace") { space = self.address_space()? } else { self.skip()? }
         }
-        let value_type = self.value_type()?;
+        let (is_constant, value_type) = (self.take()?.text == "constant", self.value_type()?);
         let initial = (!is_external).then(|| self.value(value_type.clone())).transpose()?;
-        Ok(Global { space, initial, value_type, is_exported })
+        Ok(Global { space, initial, value_type, is_exported, is_constant })
     }
 
     fn function(&mut self) -> Function {
@@ -209,7 +212,12 @@ impl<'t, 'a> Parser<'t, 'a> {
                 .iter()
                 .rfind(|token| token.kind != Kind::Newline)
                 .map_or(self.end, |last| last.span.end);
-        let mut function = Function { name: name.to_owned(), span, ..Function::default() };
+        let mut function = Function {
+            name: name.to_owned(),
+            mentions: global_names(self.rest).skip(1).collect(),
+            span,
+            ..Function::default()
+        };
         function.unreadable =
             self.header(&mut function).and_then(|()| self.body(&mut function)).err();
         if function.unreadable.is_some() {
@@ -371,6 +379,10 @@ impl<'t, 'a> Parser<'t, 'a> {
         let definition = self.tables.types.get(token.name()).ok_or_else(missing)?;
         Parser { depth: self.depth, ..Parser::new(self.tables, definition) }.value_type()
     }
+}
+
+fn global_names(tokens: &[Token]) -> impl Iterator<Item = String> {
+    tokens.iter().filter(|it| it.kind == Kind::Global).map(|it| it.name().to_owned())
 }
 
 impl Function {

@@ -48,8 +48,17 @@ impl<'a> Assembler<'a> {
             .iter()
             .filter_map(|&name| Some((*object.labels.get(name)?, name.into())));
         object.functions = defined.collect();
-        object.functions.sort();
-        object.functions.dedup_by_key(|function| function.0);
+        // A shader that returns its inputs has no instructions, and shares its offset with the next
+        // function. It stays in the list, which metadata is matched with by position.
+        let is_empty = |(entry, name): &(u32, String)| {
+            self.ends.get(&name[..]).is_some_and(|&end| offset(end) == *entry)
+        };
+        object
+            .functions
+            .sort_by_cached_key(|function| (function.0, !is_empty(function), function.1.clone()));
+        object.functions.dedup_by(|later, earlier| {
+            *later == *earlier || later.0 == earlier.0 && !is_empty(earlier)
+        });
         self.mark_code(&starts, &mut object);
 
         let symbols = [0, TRIAL_BASE].map(|base| self.symbols(base, &starts));

@@ -48,7 +48,7 @@ pub(crate) struct Stated {
 
 pub(crate) fn of_function(object: &Object, offset: u32) -> Stated {
     let (metadata, generation) = (&object.metadata, object.generation.0);
-    let index = object.functions.iter().position(|function| function.0 == offset);
+    let index = object.functions.iter().rposition(|function| function.0 == offset);
     let name = index.map_or("", |index| &object.functions[index].1);
     let mut stated = hsa::read(metadata, name, generation)
         .or_else(|| pal::read(&metadata.document, name, generation))

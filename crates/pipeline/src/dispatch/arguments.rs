@@ -90,12 +90,12 @@ impl Dispatch {
 
     /// What precedes the arguments of a kernel for no particular runtime.
     fn legacy_header(&self) -> Vec<u8> {
-        bytemuck::cast_slice(&[self.groups, self.grid_size(), self.group_size]).to_vec()
+        bytemuck::cast_slice(&[self.grid_groups(), self.grid_size(), self.group_size]).to_vec()
     }
 
     fn hidden(&self, argument: &HiddenArgument, launch: &Launch, queue: u64) -> u64 {
         match *argument {
-            HiddenArgument::BlockCount(axis) => self.groups[axis].into(),
+            HiddenArgument::BlockCount(axis) => self.grid_groups()[axis].into(),
             HiddenArgument::GroupSize(axis) => self.group_size[axis].into(),
             HiddenArgument::GridDimensions => self.dimensions().into(),
             HiddenArgument::DynamicLdsSize => {
@@ -128,7 +128,7 @@ impl Dispatch {
 
     /// Work-items along each axis.
     fn grid_size(&self) -> [u32; 3] {
-        std::array::from_fn(|axis| self.groups[axis] * self.group_size[axis])
+        std::array::from_fn(|axis| self.grid_groups()[axis] * self.group_size[axis])
     }
 
     fn dimensions(&self) -> u32 {

@@ -27,6 +27,8 @@ const MAX_GROUPS: u128 = 1 << 32;
 pub struct Dispatch {
     /// Workgroups along each axis.
     pub groups: [u32; 3],
+    /// The ID of the first, as in `vkCmdDispatchBase`. The grid includes those before it.
+    pub first_group: [u32; 3],
     /// Work-items of a workgroup along each axis.
     pub group_size: [u32; 3],
     /// The registers and arguments that the code expects. Where it names no system registers,
@@ -69,6 +71,11 @@ impl Dispatch {
         schedule::run(plan, launch, memory, watch)
     }
 
+    /// Workgroups along each axis of the grid, whether or not they run.
+    fn grid_groups(&self) -> [u32; 3] {
+        std::array::from_fn(|axis| self.first_group[axis].wrapping_add(self.groups[axis]))
+    }
+
     fn validate(&self, generation: Generation) -> Result<(), Error> {
         let Self { groups, group_size, abi, .. } = self;
         let (count, items) = (product(*groups), product(*group_size));
@@ -77,8 +84,11 @@ impl Dispatch {
             "a workgroup has from 1 to {MAX_GROUP_SIZE} work-items, not {items}"
         );
         require!(count <= MAX_GROUPS, "the grid has {count} workgroups; the limit is {MAX_GROUPS}");
+        let groups = self.grid_groups();
         require!(
-            (0..3).all(|axis| groups[axis].checked_mul(group_size[axis]).is_some()),
+            (0..3).all(|axis| groups[axis]
+                .checked_mul(group_size[axis])
+                .is_some_and(|_| groups[axis] >= self.groups[axis])),
             "the number of work-items along an axis must fit in 32 bits"
         );
         require!(
@@ -131,8 +141,10 @@ impl Part for Slice<'_> {
 
     fn start(&mut self, group: &mut Group) -> bool {
         let Some(index) = self.remaining.next() else { return false };
-        let id = coordinates(index, self.dispatch.groups);
+        let within = coordinates(index, self.dispatch.groups);
+        let id = std::array::from_fn(|axis| self.dispatch.first_group[axis] + within[axis]);
         group.begin(Some(Workgroup { id, waves: self.waves }), &[]);
+        group.is_first = index == 0;
         group.preset_lds(&self.dispatch.lds);
         self.registers.set_up(&mut group.members, id);
         true

@@ -161,6 +161,7 @@ fn dispatch(reader: Reader, abi: &Abi, stated: &model::Dispatch) -> Result<Dispa
     };
     Ok(Dispatch {
         groups: stated.groups,
+        first_group: stated.first_group,
         group_size: stated.group_size,
         lds: lds(reader, &stated.lds)?,
         // The file's own size of LDS tells a kernel how much the launch added.

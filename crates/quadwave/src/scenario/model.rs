@@ -293,6 +293,9 @@ pub(crate) struct Wave {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Dispatch {
     pub groups: [u32; 3],
+    /// The ID of the first workgroup.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub first_group: [u32; 3],
     pub group_size: [u32; 3],
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Data>,

@@ -7,7 +7,7 @@ use quadwave_ir::{Function, Real, Type};
 use quadwave_isa::Generation;
 use quadwave_loader::{Abi, KernelSgprs, Shader};
 
-use super::convention::{Convention, feature};
+use super::convention::{Convention, STACK_ALIGNMENT, feature};
 use super::supply;
 
 /// The SGPRs of the C convention's implicit inputs, each with the attributes that together free it.
@@ -21,9 +21,6 @@ pub(super) const IMPLICIT_SGPRS: [(Range<u8>, &[&str]); 8] = [
     (14..15, &["amdgpu-no-workgroup-id-z", "amdgpu-no-cluster-id-z"]),
     (15..16, &["amdgpu-no-lds-kernel-id"]),
 ];
-
-/// The stack pointer is a multiple of this, which suits any argument on the stack.
-const STACK_ALIGNMENT: u32 = 256;
 
 /// Where one word of an argument lies.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,7 +170,11 @@ impl<'a> Layout<'a> {
         variant: Variant,
         has_flat_scratch: bool,
     ) -> Option<Self> {
-        let is_in_memory = convention.is_called() && words(&function.result) > variant.result_words;
+        // `amdgpu_gfx` has no registers for an `inreg` result.
+        let is_inreg =
+            convention == Convention::GraphicsFunction && function.result_attributes.has("inreg");
+        let is_in_memory = convention.is_called()
+            && words(&function.result) > if is_inreg { 0 } else { variant.result_words };
         let result_start =
             supply::stack_objects(function).last().map_or(STACK_ALIGNMENT, |it| it.end);
         let result_end =

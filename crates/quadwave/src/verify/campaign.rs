@@ -70,6 +70,12 @@ pub(super) fn run(
             _ => {}
         }
     }
+    let least = *convention::flat_group_sizes(function).start();
+    if convention == Convention::Kernel && least > bench.lanes {
+        let note =
+            format!("the kernel asks for at least {least} work-items, but only one wave ran");
+        verified.report.caveats.push(Diagnostic::new("one-wave", note));
+    }
     let note = "descriptors and addresses that the IR leaves undefined were given real resources";
     verified.report.caveats.extend(
         unit.mended.functions.contains(&function.name).then(|| Diagnostic::new("mended", note)),

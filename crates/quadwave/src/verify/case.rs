@@ -91,7 +91,11 @@ impl Generator<'_> {
             let items = sizes[random.usize(..3)];
             (
                 first_lanes(items),
-                Workgroup { size: self.group_size(random, items), ..Workgroup::default() },
+                Workgroup {
+                    size: self.group_size(random, items),
+                    id: self.group_id(random),
+                    ..Workgroup::default()
+                },
             )
         } else {
             let (coverage, size) =
@@ -130,7 +134,9 @@ impl Generator<'_> {
             .into_iter()
             .flat_map(|it| it.split(','))
             .map(|it| it.trim().parse().unwrap_or(0));
-        [(); 3].map(|()| random.u32(..counts.next().filter(|&it| it > 0).unwrap_or(8).min(8)))
+        // An ID is often part of an index, which must stay inside a buffer.
+        let most = if random.bool() { 8 } else { 1 };
+        [(); 3].map(|()| random.u32(..counts.next().filter(|&it| it > 0).unwrap_or(most).min(most)))
     }
 
     fn coverage(&self, random: &mut Rng) -> u64 {

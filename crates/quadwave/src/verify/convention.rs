@@ -9,6 +9,9 @@ use quadwave_loader::Stage;
 /// The most scalars in one parameter or result.
 const MOST_ELEMENTS: usize = 256;
 
+/// The stack pointer is a multiple of this, which no argument on the stack may exceed.
+pub(super) const STACK_ALIGNMENT: u32 = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Convention {
     Pixel,
@@ -39,7 +42,11 @@ impl Convention {
         }
         let has_parameter = |name| function.parameters.iter().any(|it| it.has(name));
         let high_bits = function.attributes.get("amdgpu-32bit-address-high-bits");
+        let is_overaligned = |it: &quadwave_ir::Parameter| {
+            it.has("byval") && it.attributes.alignment > Some(STACK_ALIGNMENT.into())
+        };
         let unsupported = [
+            ("align", function.parameters.iter().any(is_overaligned)),
             ("byval", has_parameter("byval") && convention != Self::Function),
             ("byref", has_parameter("byref") && convention != Self::Kernel),
             ("amdgpu-hidden-argument", has_parameter("amdgpu-hidden-argument")),

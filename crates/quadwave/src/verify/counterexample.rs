@@ -54,7 +54,7 @@ pub(super) fn explain(bench: &mut Bench, case: Case, failure: Failure) -> Result
     let counterexample =
         bench.plan.is_none().then(|| scenario_text(bench, &failure)).transpose()?;
     let findings = failure.findings.into_iter().map(Diagnostic::without_commands).collect();
-    let report = Report { failures, findings, ..Report::default() };
+    let report = Report { failures, findings, caveats: failure.caveats, ..Report::default() };
     Ok(Verified {
         function: function.name.clone(),
         report,

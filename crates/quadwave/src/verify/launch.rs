@@ -66,7 +66,13 @@ impl Layout<'_> {
     ) -> (DataMap, Launch) {
         if self.convention == Convention::Kernel {
             let (args, lds) = (self.kernel_arguments(shader, case, values), case.lds.clone());
-            let dispatch = Dispatch { groups: [1; 3], group_size: case.workgroup.size, args, lds };
+            let dispatch = Dispatch {
+                groups: [1; 3],
+                first_group: case.workgroup.id,
+                group_size: case.workgroup.size,
+                args,
+                lds,
+            };
             return (DataMap::new(), Launch::Dispatch(dispatch));
         }
         let (lanes, mut registers) = (shader.target.wave_size.lanes(), Registers::default());

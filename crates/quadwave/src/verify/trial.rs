@@ -45,6 +45,8 @@ pub(super) struct Failure {
     /// A memory fault or an endless loop.
     pub stop: Option<Diagnostic>,
     pub findings: Vec<Diagnostic>,
+    /// The approximate operations that ran, on which the hardware may differ.
+    pub caveats: Vec<Diagnostic>,
     /// For each target, whether the machine exported packed words.
     pub packed: [bool; 8],
 }
@@ -162,7 +164,8 @@ impl Bench<'_> {
             exports.and_then(|it| it.target(target)).is_some_and(|it| it.compressed)
         });
         let findings = found.findings.into_iter().filter(|it| it.kind() != "hazard").collect();
-        let failure = Failure { stop, findings, packed, ..Failure::default() };
+        let failure =
+            Failure { stop, findings, caveats: report.caveats, packed, ..Failure::default() };
         Ok((conclude(self.unit, nearest, failure, reliance), open))
     }
 

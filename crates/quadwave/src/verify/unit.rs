@@ -164,6 +164,10 @@ pub(crate) fn context(
         BTreeSet::from_iter(functions.iter().filter(|_| keeps_own).map(|it| &it.name[..])),
         functions.to_vec(),
     );
+    // A variable's initialiser or an alias may name a function.
+    let named =
+        module.functions.iter().filter(|it| keeps_own && module.is_named_by_global(&it.name));
+    open.extend(named.filter(|it| needed.insert(&it.name)));
     while let Some(user) = open.pop() {
         let new = user.mentions().filter(|name| needed.insert(name));
         open.extend(new.filter_map(|name| module.functions.iter().find(|it| it.name == name)));

@@ -25,6 +25,7 @@ use self::atomic::Atomic;
 use self::recent::Recent;
 pub use self::sample::{address_vgprs, derivative_inputs};
 pub(crate) use self::scratch::Scratch;
+pub use self::scratch::UNWRITTEN_SCRATCH;
 use crate::Wave;
 use crate::meaning::{Built, no_meaning};
 use crate::step::Builder;

@@ -1,7 +1,7 @@
 //! The contents of a wave's scratch.
 
 /// What scratch holds until something is stored.
-const UNWRITTEN: u32 = 0xcdcd_cdcd;
+pub const UNWRITTEN_SCRATCH: u32 = 0xcdcd_cdcd;
 /// How many words of each lane a page holds.
 const PAGE_WORDS: usize = 16;
 
@@ -23,7 +23,7 @@ impl Scratch {
     pub(crate) fn word(&self, index: usize, lane: usize) -> u32 {
         match self.pages.get(index / PAGE_WORDS) {
             Some(Some(page)) => page[index % PAGE_WORDS][lane],
-            _ => UNWRITTEN,
+            _ => UNWRITTEN_SCRATCH,
         }
     }
 
@@ -40,5 +40,5 @@ impl Scratch {
 
 #[cold]
 fn unwritten_page() -> Box<Page> {
-    Box::new([[UNWRITTEN; 64]; PAGE_WORDS])
+    Box::new([[UNWRITTEN_SCRATCH; 64]; PAGE_WORDS])
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use quadwave_ir::{Doubt, LocalMemory, Outcome, Stored, StoredIn};
-use quadwave_wave::Wave;
+use quadwave_wave::{UNWRITTEN_SCRATCH, Wave};
 
 use super::{Comparison, Spot};
 use crate::prepare::{Execution, Prepared};
@@ -22,19 +22,25 @@ impl Comparison {
     ) {
         let (lds, wave) =
             (execution.lds().map_or(&[][..], |it| it.words()), execution.product.wave());
+        let (shader, code_address) = (&prepared.scenario.shader, prepared.resources.code_address());
+        // A variable's last word may be cut short by the end of its section.
+        let variable = |name: &str, offset: u32, byte_at: &dyn Fn(u32) -> Option<u8>| {
+            let start = shader.labels.get(name)? + offset;
+            Some(u32::from_le_bytes(std::array::from_fn(|byte| {
+                byte_at(start + byte as u32).unwrap_or(0)
+            })))
+        };
         let actual = |(memory, offset): &Word| match memory {
             StoredIn::Lds => lds.get(*offset as usize / 4).copied(),
-            StoredIn::Stack(lane) => wave.map(|wave: &Wave| wave.scratch(*offset, *lane)),
-            StoredIn::Variable(name) => {
-                let start = prepared.resources.code_address()
-                    + u64::from(*prepared.scenario.shader.labels.get(name)?);
-                let mut bytes = [0; 4];
-                // A variable's last word may be cut short by the end of its section.
-                for (address, byte) in (start + u64::from(*offset)..).zip(&mut bytes) {
-                    execution.memory.read(address, std::slice::from_mut(byte)).unwrap_or_default();
-                }
-                Some(u32::from_le_bytes(bytes))
-            }
+            StoredIn::Stack(lane) => wave.map(|wave| wave.scratch(*offset, *lane)),
+            StoredIn::Variable(name) => variable(name, *offset, &|at| {
+                let mut byte = [0];
+                execution
+                    .memory
+                    .read(code_address + u64::from(at), &mut byte)
+                    .ok()
+                    .map(|()| byte[0])
+            }),
         };
         // The machine's LDS begins as zeros, apart from what the launch fills.
         let mut lds_before = vec![0; lds.len()];
@@ -45,25 +51,44 @@ impl Comparison {
                 .zip(words)
                 .for_each(|(word, &given)| *word = given);
         }
-        let initial = |word: &Word| match word.0 {
-            StoredIn::Lds => lds_before.get(word.1 as usize / 4).copied(),
-            StoredIn::Stack(lane) => before.stack.get(&word.1).map(|row| row[lane]),
-            StoredIn::Variable(_) => None,
+        let image = if outcome.variables.is_empty() {
+            Vec::new()
+        } else {
+            shader.image.relocated(code_address)
         };
-        let mut expected = BTreeMap::new();
+        let initial = |(memory, offset): &Word| match memory {
+            StoredIn::Lds => lds_before.get(*offset as usize / 4).copied(),
+            StoredIn::Stack(lane) => {
+                Some(before.stack.get(offset).map_or(UNWRITTEN_SCRATCH, |row| row[*lane]))
+            }
+            StoredIn::Variable(name) => {
+                variable(name, *offset, &|at| image.get(at as usize).copied())
+            }
+        };
+        let mut suspects = Vec::new();
         for bytes in &before.lds_objects {
             let words =
                 (bytes.start as usize / 4).min(lds.len())..(bytes.end as usize / 4).min(lds.len());
             if lds[words.clone()] != lds_before[words.clone()] {
-                let changed = words.filter(|&at| lds[at] != lds_before[at]);
-                expected.extend(changed.map(|at| ((StoredIn::Lds, 4 * at as u32), lds_before[at])));
+                suspects.extend(
+                    words
+                        .filter(|&at| lds[at] != lds_before[at])
+                        .map(|at| (StoredIn::Lds, 4 * at as u32)),
+                );
             }
         }
-        for (&offset, row) in before.stack.iter().filter(|_| wave.is_some()) {
-            let words =
-                row.iter().enumerate().map(|(lane, &word)| ((StoredIn::Stack(lane), offset), word));
-            expected.extend(words.filter(|(word, given)| actual(word) != Some(*given)));
-        }
+        let stack = before.stack_objects.iter().flat_map(|bytes| bytes.clone().step_by(4));
+        let lanes = wave.map_or(0, Wave::lanes);
+        let stack =
+            stack.flat_map(|offset| (0..lanes).map(move |lane| (StoredIn::Stack(lane), offset)));
+        let variables = outcome.variables.iter().flat_map(|(name, size)| {
+            (0..*size as u32).step_by(4).map(|offset| (StoredIn::Variable(name.clone()), offset))
+        });
+        let changed = suspects.into_iter().chain(stack).chain(variables).filter_map(|word| {
+            let before = initial(&word).filter(|&it| actual(&word) != Some(it))?;
+            Some((word, before))
+        });
+        let mut expected = BTreeMap::from_iter(changed);
         for stored in &outcome.stored {
             let bytes = Vec::from_iter(bytes_of(stored));
             let found = bytes.iter().rev().try_fold(0, |high: u128, (word, at)| {
@@ -76,13 +101,21 @@ impl Comparison {
             self.count(stored.value);
             let wanted = if stored.value.allows(found) { found } else { stored.value.bits };
             for ((word, at), byte) in bytes.into_iter().zip(wanted.to_le_bytes()) {
-                let unchanged = initial(&word).or(actual(&word)).unwrap_or(0);
+                let unchanged = initial(&word).unwrap_or(0);
                 let whole = expected.entry(word).or_insert(unchanged);
                 *whole = *whole & !(0xff << (8 * at)) | u32::from(byte) << (8 * at);
             }
         }
         for (word, expected) in expected {
-            let actual = actual(&word);
+            // The bytes past a variable's end may be another's.
+            let size = outcome
+                .variables
+                .iter()
+                .find(|it| matches!(&word.0, StoredIn::Variable(name) if *name == it.0));
+            let own = size.map_or(u32::MAX, |it| {
+                u32::MAX >> (8 * (u64::from(word.1) + 4).saturating_sub(it.1))
+            });
+            let actual = actual(&word).map(|it| it & own | expected & !own);
             if actual != Some(expected) {
                 self.differ(spot(word), Some(expected), actual);
             }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use quadwave_device::{ADDRESS_MASK, Memory};
 use quadwave_ir::{Doubt, LocalMemory, Outcome, Scalar};
 use quadwave_pipeline::Finished;
-use quadwave_wave::{Exports, LaneMask};
+use quadwave_wave::Exports;
 
 use super::abi::Layout;
 use crate::prepare::resources::Resources;
@@ -129,11 +129,13 @@ impl Comparison {
             }
         }
         let at_any = outcome.export_masks.iter().fold(0, |any, mask| any | mask);
-        for lane in (covered & exports.valid() & !LaneMask::new(at_any)).lanes() {
+        let targets = std::collections::BTreeSet::from_iter(outcome.exports.keys().map(|it| it.0));
+        for lane in (covered & exports.valid()).lanes() {
             for (target, word) in
                 (0..=Exports::DEPTH).flat_map(|target| (0..4).map(move |word| (target, word)))
             {
-                if let Some(actual) = written(target, word, lane) {
+                let is_unasked = at_any >> lane & 1 == 0 || !targets.contains(&target);
+                if let Some(actual) = written(target, word, lane).filter(|_| is_unasked) {
                     self.differ(Spot::Export { target, word, lane }, None, Some(actual));
                 }
             }
