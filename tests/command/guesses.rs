@@ -249,3 +249,43 @@ fn an_unset_register_is_inconclusive_if_a_later_guess_skipped_its_write() {
     assert_mentions(&report, &["v3, which nothing wrote", "skips code", "--guess 2"]);
     folder.run("check first.s", 1);
 }
+
+#[test]
+fn conditions_that_go_through_src_scc_are_solved() {
+    for guard in [
+        "s_cmp_eq_u32 s8, 1234\ns_mov_b32 s9, src_scc\ns_cmp_eq_u32 s10, 777
+         s_and_b32 s9, src_scc, s9\ns_cbranch_scc0 end",
+        "s_cmp_eq_u32 s8, 1234\nv_mov_b32 v1, src_scc\nv_cmpx_eq_u32 1, v1\ns_cbranch_execz end",
+    ] {
+        assert_reached(compute, guard);
+    }
+}
+
+#[test]
+fn a_condition_that_only_some_lanes_test_is_solved() {
+    // ACO's `if (id >= 4 || s8 != 12345) return;`
+    let guard = "v_cmp_le_u32 s[4:5], 4, v0\ns_not_b64 exec, s[4:5]\nv_cmp_ne_u32 vcc, s8, 12345
+        s_andn2_b64 exec, -1, exec\ns_andn2_b64 s[6:7], vcc, exec\ns_and_b64 s[4:5], s[4:5], exec
+        s_or_b64 vcc, s[6:7], s[4:5]\ns_not_b64 exec, vcc\ns_cbranch_execz end";
+    assert_reached(compute, guard);
+    // Here the later waves skip the second test.
+    let skipping = guard
+        .replace("\nv_cmp_ne", "\ns_cbranch_execz join\nv_cmp_ne")
+        .replace("s_andn2_b64 exec", "join: s_andn2_b64 exec");
+    let with_barrier = |guard: &str, body: &str| compute(&format!("s_barrier\n{guard}"), body);
+    assert_reached(with_barrier, &skipping);
+}
+
+#[test]
+fn workgroup_counts_in_a_table_are_steered() {
+    let dump = "shader: MESA_SHADER_COMPUTE\nworkgroup-size: 64, 1, 1
+        vec3 32 ssa_8 = intrinsic load_num_workgroups () ()\nAfter RA:
+        s2: %22:s[0-1],  s1: %23:s[2],  s1: %24:s[3],  s1: %25:s[4],  s1: %26:s[5],\
+         v3: %29:v[0-2] = p_startpgm
+        Compute Shader\ndisasm:\nBB0:
+        s_mov_b32 s8, s3\ns_mov_b32 s9, s4\ns_load_dword s10, s[8:9], 0x4\ns_waitcnt lgkmcnt(0)
+        s_cmpk_eq_u32 s10, 37\ns_cbranch_scc0 BB1
+        s_load_dword s11, s[8:9], 0x0\nv_mov_b32 v1, s11\nBB1:\ns_endpgm\n";
+    let folder = Folder::with(&[("dump.txt", dump.to_owned())]);
+    assert_mentions(&folder.run("check dump.txt --target gfx900", 1).stdout, &["missing-wait"]);
+}

@@ -51,19 +51,33 @@ pub(super) struct Witness {
     pub lane: usize,
 }
 
+#[derive(Clone, Copy)]
+struct Kind {
+    is_branch: bool,
+    is_compare: bool,
+    needs_a_lane: bool,
+}
+
 pub(super) struct Edges {
     pub reached: Reached,
-    /// The goals that a wave came to and missed, with a lane of the first and last such wave.
+    /// The goals that a wave came to and missed, with a lane of the first such wave, and one of the
+    /// last among those whose last compare lies furthest into the code.
     pub missed: BTreeMap<Goal, [Witness; 2]>,
     /// The first wave's first lane.
     pub first_lane: Option<Witness>,
     /// Instructions executed, over all waves.
     pub executed: u64,
-    /// For each instruction: whether it is a conditional branch, and whether it needs a lane.
-    kinds: Vec<(bool, bool)>,
+    /// For each instruction.
+    kinds: Vec<Kind>,
     wave: u64,
     /// The last EXEC that had a lane on.
     last_lanes: LaneMask,
+    /// EXEC at the last compare that had a lane on.
+    compared_lanes: LaneMask,
+    /// The index of that compare.
+    last_compare: usize,
+    /// For each missed goal, the `last_compare` of its second witness.
+    furthest_compares: BTreeMap<Goal, usize>,
     /// No vector instruction has been reached since EXEC became empty.
     had_lanes: bool,
 }
@@ -75,7 +89,13 @@ pub(super) fn is_conditional_branch(at: &Located) -> bool {
 
 impl Edges {
     pub(super) fn new(program: &Program) -> Self {
-        let kind = |at: &Located| (is_conditional_branch(at), at.instruction.needs_a_lane());
+        let kind = |at: &Located| Kind {
+            is_branch: is_conditional_branch(at),
+            is_compare: ["v_cmp", "s_cmp", "s_bitcmp"]
+                .iter()
+                .any(|it| at.instruction.opcode.operation.starts_with(it)),
+            needs_a_lane: at.instruction.needs_a_lane(),
+        };
         Self {
             reached: Reached::none(program),
             missed: BTreeMap::new(),
@@ -84,23 +104,39 @@ impl Edges {
             kinds: program.instructions().iter().map(kind).collect(),
             wave: 0,
             last_lanes: LaneMask::NONE,
+            compared_lanes: LaneMask::NONE,
+            last_compare: 0,
+            furthest_compares: BTreeMap::new(),
             had_lanes: false,
         }
     }
 
     /// The lowest and the highest lane that was last on. Live lanes come before helpers.
     fn witnesses(&self, wave: &Wave) -> Option<[Witness; 2]> {
-        let live = Some(self.last_lanes & wave.coverage()).filter(|live| !live.is_empty());
-        let bits = live.unwrap_or(self.last_lanes).bits();
-        let lanes = [bits.trailing_zeros(), bits.checked_ilog2()?];
-        Some(lanes.map(|lane| Witness { wave: self.wave, lane: lane as usize }))
+        let ends = |lanes: LaneMask| {
+            let live = Some(lanes & wave.coverage()).filter(|live| !live.is_empty());
+            let bits = live.unwrap_or(lanes).bits();
+            Some([bits.trailing_zeros(), bits.checked_ilog2()?].map(|lane| lane as usize))
+        };
+        let mut lanes = ends(self.last_lanes)?;
+        // After `a || b`, the lanes that were last on may be those that skipped the test of `b`.
+        if !lanes.iter().any(|&lane| self.compared_lanes.contains(lane))
+            && let Some([_, highest]) = ends(self.compared_lanes)
+        {
+            lanes[1] = highest;
+        }
+        Some(lanes.map(|lane| Witness { wave: self.wave, lane }))
     }
 
     fn miss(&mut self, goal: Goal, wave: &Wave) {
         if !self.reached.contains(goal)
             && let Some(witnesses) = self.witnesses(wave)
         {
-            self.missed.entry(goal).or_insert(witnesses)[1] = witnesses[1];
+            let known = self.missed.entry(goal).or_insert(witnesses);
+            let furthest = self.furthest_compares.entry(goal).or_default();
+            if self.last_compare >= *furthest {
+                (known[1], *furthest) = (witnesses[1], self.last_compare);
+            }
         }
     }
 }
@@ -108,6 +144,7 @@ impl Edges {
 impl Follower for Edges {
     fn resume(&mut self, number: u64, wave: &Wave) -> bool {
         (self.wave, self.last_lanes, self.had_lanes) = (number, wave.coverage(), true);
+        (self.compared_lanes, self.last_compare) = (LaneMask::NONE, 0);
         self.first_lane = self.first_lane.or(self.witnesses(wave).map(|[first, _]| first));
         true
     }
@@ -115,10 +152,13 @@ impl Follower for Edges {
 
 impl Observer for Edges {
     fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
-        let (is_branch, needs_a_lane) = self.kinds[at.index];
+        let Kind { is_branch, is_compare, needs_a_lane } = self.kinds[at.index];
         self.executed += 1;
         if !effects.exec.is_empty() {
             (self.last_lanes, self.had_lanes) = (effects.exec, true);
+            if is_compare {
+                (self.compared_lanes, self.last_compare) = (effects.exec, at.index);
+            }
         } else if needs_a_lane {
             if std::mem::take(&mut self.had_lanes) {
                 self.miss((at.index, Event::Runs), wave);

@@ -96,8 +96,14 @@ impl<'a> Sources<'a> {
 
     /// Where a kernel's argument segment lies, given a wave at its launch.
     pub(super) fn argument_segment(&self, wave: &Wave) -> Option<u64> {
-        let first = arguments::pointer_sgpr(self.kernel()?)?;
-        Some((u64::from(wave.sgpr(first + 1)) << 32 | u64::from(wave.sgpr(first))) & ADDRESS_MASK)
+        Some(address_in(wave, arguments::pointer_sgpr(self.kernel()?)?))
+    }
+
+    /// Where the driver's table of workgroup counts lies, given a wave at its launch.
+    pub(super) fn count_table(&self, wave: &Wave) -> Option<u64> {
+        let mut user_data = self.prepared.abi.user_data.iter();
+        let (&first, _) = user_data.find(|(_, data)| matches!(data, UserData::WorkgroupCounts))?;
+        Some(address_in(wave, first))
     }
 
     /// The region and byte offset of an address that holds a guessed number.
@@ -137,6 +143,16 @@ impl<'a> Sources<'a> {
             .find(|(name, resource)| matches!(resource, Resource::Image(_)) && has_descriptor(name))
             .map(|(name, _)| name.as_str())
     }
+}
+
+/// The workgroup count at an address, if it lies in the table that begins at `table`.
+pub(super) fn count_in_table(table: u64, address: u64) -> Option<Input> {
+    let axis = offset_from(table, address & ADDRESS_MASK)? as usize / 4;
+    (axis < 3).then_some(Input::GroupCount(axis))
+}
+
+fn address_in(wave: &Wave, first: u8) -> u64 {
+    (u64::from(wave.sgpr(first + 1)) << 32 | u64::from(wave.sgpr(first))) & ADDRESS_MASK
 }
 
 fn offset_from(start: u64, address: u64) -> Option<u32> {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use quadwave_isa::{
-    Body, Instruction, Location, Operand, Part, Registers, ScalarAlu, Source, Target, ValueType,
-    VectorAlu, slot,
+    Body, Instruction, Location, Operand, Part, Registers, ScalarAlu, Source, Special, Target,
+    ValueType, VectorAlu, slot,
 };
 use quadwave_wave::{Located, Wave};
 
@@ -51,6 +51,27 @@ impl Tracer<'_> {
         }
     }
 
+    /// The words of a source. `src_scc` is 1 or 0, so it enters the graph as a select on SCC.
+    fn source(
+        &mut self,
+        at: &Located,
+        operand: Operand,
+        value_type: ValueType,
+        wave: &Wave,
+    ) -> [Word; 2] {
+        if operand != Operand::Special(Special::Scc) {
+            return self.words(operand, value_type, wave);
+        }
+        let select =
+            Operation::scalar("s_cselect_b32", "s_cselect_b32").expect("every chip has it");
+        let mut operands = [Word::default(); OPERANDS];
+        (operands[0], operands[FLAG_IN]) = (Word::constant(1), self.scc(wave));
+        let context = Context { mode: wave.mode(), true_mask: u64::MAX };
+        let node = self.trace.graph.add_step(at.index, &select.into(), context, operands);
+        let from = node.map(|node| Output { node, index: 0 });
+        [Word { bits: wave.scc().into(), from }, Word::default()]
+    }
+
     pub(super) fn scalar_alu(
         &mut self,
         at: &Located,
@@ -63,7 +84,7 @@ impl Tracer<'_> {
         let mut sources = [[immediate, Word::default()]; 3];
         for (words, &(operand, value_type)) in sources.iter_mut().zip(alu.sources.iter().flatten())
         {
-            *words = self.words(operand, value_type, wave);
+            *words = self.source(at, operand, value_type, wave);
             self.mark_float(words[0].from.filter(|_| value_type == ValueType::F32));
         }
         if name.starts_with("s_mov_b") {
@@ -112,8 +133,8 @@ impl Tracer<'_> {
         operation: Option<&Arc<Operation>>,
         wave: &Wave,
     ) {
-        let words = |source: Source| self.words(source.operand, source.value_type, wave);
-        let mut sources = alu.sources.map(|source| source.map(words).unwrap_or_default());
+        let mut words = |source: Source| self.source(at, source.operand, source.value_type, wave);
+        let mut sources = alu.sources.map(|source| source.map(&mut words).unwrap_or_default());
         let destination = alu.destination.map(|destination| destination.operand);
         if self.copy(name, alu, sources, wave) || !wave.exec().contains(self.witness.lane) {
             return;

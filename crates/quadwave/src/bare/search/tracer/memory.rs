@@ -7,6 +7,7 @@ use super::{Register, Tracer};
 use crate::bare::data::Field;
 use crate::bare::search::graph::Output;
 use crate::bare::search::input::Input;
+use crate::bare::search::sources::count_in_table;
 
 /// How many nodes behind an address are searched for guessed data.
 const ADDRESS_SLICE: usize = 256;
@@ -111,8 +112,9 @@ impl Tracer<'_> {
         let address = |access: &MemoryAccess| access.address + 4 * u64::from(word);
         let locate = |access| self.sources.locate(address(access), self.argument_segment);
         let Some((region, offset)) = locate(access) else {
-            let count = self.sources.group_count(address(access), self.argument_segment)?;
-            return self.leaf(count, value);
+            let in_table = self.count_table.and_then(|it| count_in_table(it, address(access)));
+            let hidden = self.sources.group_count(address(access), self.argument_segment);
+            return self.leaf(in_table.or(hidden)?, value);
         };
         let field = Field {
             bits: 8 * access.size.min(4),

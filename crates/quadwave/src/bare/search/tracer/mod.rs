@@ -79,6 +79,8 @@ pub(super) struct Tracer<'a> {
     /// The traced lane was on at the last vector instruction.
     was_on: bool,
     argument_segment: Option<u64>,
+    /// The address of the driver's table of workgroup counts.
+    count_table: Option<u64>,
     /// The first word of the present image instruction's descriptor.
     image_word: u32,
 }
@@ -102,6 +104,7 @@ impl<'a> Tracer<'a> {
             compared: [0; 2],
             was_on: true,
             argument_segment: None,
+            count_table: None,
             image_word: 0,
         }
     }
@@ -180,6 +183,7 @@ impl Follower for Tracer<'_> {
     fn resume(&mut self, number: u64, wave: &Wave) -> bool {
         if number == self.witness.wave && self.trace.executed == 0 {
             self.argument_segment = self.sources.argument_segment(wave);
+            self.count_table = self.sources.count_table(wave);
             for (slot, input) in self.sources.sgprs() {
                 self.scalars[usize::from(slot)] = self.leaf(input, wave.sgpr(slot));
             }
