@@ -83,3 +83,24 @@ fn each_listing_keeps_its_own_wave_size() {
     let folder = Folder::with(&[("a.s", code), ("b.s", &wide)]);
     folder.run("verify a.s --against b.s", 0);
 }
+
+#[test]
+fn descriptors_of_two_chips_are_no_results() {
+    let code = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1030\"\nv_lshlrev_b32 v0, 2, v0
+        s_load_dwordx4 s[4:7], s[0:1], 0\ns_waitcnt lgkmcnt(0)
+        buffer_store_dword v0, v0, s[4:7], 0 offen\ns_endpgm";
+    compare(code, ("gfx1030", "gfx1100"), 0);
+    let overwrite = "v_mov_b32 v1, 0\nglobal_store_dword v1, v1, s[0:1] offset:12\ns_endpgm";
+    assert_mentions(&compare(code, ("s_endpgm", overwrite), 1), &["byte 12 of"]);
+}
+
+#[test]
+fn stored_words_that_are_near_only_as_floats_do_not_pass() {
+    let store = |value: &str| {
+        format!("v_add_f32 v1, 1.0, v1\n{value}\nbuffer_store_b32 v2, off, s[0:3], 0\ns_endpgm")
+    };
+    let integer = compare(&store("v_mov_b32 v2, 0x200000ff"), ("0x200000ff", "0x20ff0000"), 3);
+    assert_mentions(&integer, &["the type of these words is not known"]);
+    compare(&store("v_cvt_pk_rtz_f16_f32 v2, 0x3c000000, 1.0"), ("0x3c000000", "0"), 3);
+    compare(&store("v_mov_b32 v2, 0x33000000"), ("0x33000000", "0"), 0);
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::scenario::model::{Data, Resource};
 
-pub(super) type Resources = BTreeMap<String, Resource>;
+pub(crate) type Resources = BTreeMap<String, Resource>;
 
 /// The part of a word of memory that a load takes, and where it puts it in the register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,7 +81,7 @@ fn entry_at(resources: &Resources, name: &str, offset: u32) -> Option<(u32, bool
 }
 
 /// Whether this byte of a buffer is no part of an address or a descriptor.
-pub(super) fn is_numeric_at(resources: &Resources, name: &str, offset: u32) -> bool {
+pub(crate) fn is_numeric_at(resources: &Resources, name: &str, offset: u32) -> bool {
     let Some(Resource::Buffer(buffer)) = resources.get(name) else { return false };
     entry_at(resources, name, offset)
         .is_none_or(|(start, holds)| !holds || is_numeric(&buffer.data[&start]))

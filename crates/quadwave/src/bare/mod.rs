@@ -14,6 +14,7 @@ mod uses;
 use quadwave_isa::Generation;
 use quadwave_loader::{Shader, Stage, UserData};
 
+pub(crate) use self::data::is_numeric_at;
 use self::inputs::Supplier;
 pub(crate) use self::inputs::image;
 use self::uses::Uses;

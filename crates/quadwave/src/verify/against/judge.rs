@@ -5,6 +5,7 @@ use quadwave_wave::{Reading, Stop};
 
 use super::results::{Differences, Results};
 use super::returned::Returned;
+use super::tolerance::Tolerance;
 use crate::prepare::{Prepared, Product};
 use crate::run::doubts;
 use crate::scenario::model::{self, Launch};
@@ -36,8 +37,7 @@ const UNDEFINED_KINDS: [&str; 4] = ["undefined-value", "inactive-lane-read", "em
 /// What is the same for every input.
 struct Rules {
     returned: Returned,
-    /// Either listing does float arithmetic.
-    rounds: bool,
+    tolerance: Tolerance,
     /// Why both may be right although they differ.
     excuse: Option<String>,
     /// What else a mismatch may come from.
@@ -111,18 +111,13 @@ impl Rules {
                 _ => hint = Some(format!("both got the same attributes, but {moved}")),
             }
         }
-        let is_float = |name: &str| {
-            ["_f16", "_f32", "_f64", "_bf16", "sample"].iter().any(|it| name.contains(it))
-        };
-        let rounds = any(&|instruction| match &instruction.body {
-            Body::Dual(halves) => halves.iter().any(|half| is_float(half.opcode.operation)),
-            _ => is_float(instruction.opcode.operation),
-        });
-        Ok(Self { returned: Returned::of(prepared.each_ref()), rounds, excuse, hint })
+        let code = prepared.iter().flat_map(|it| it.program.instructions());
+        let tolerance = Tolerance::of(code.map(|at| &at.instruction));
+        Ok(Self { returned: Returned::of(prepared.each_ref()), tolerance, excuse, hint })
     }
 
     fn differences(&self, [a, b]: &[Results; 2]) -> Differences {
-        a.differences(b, &self.returned, self.rounds)
+        a.differences(b, &self.returned, self.tolerance)
     }
 }
 
@@ -130,7 +125,7 @@ fn both<T>(mut make: impl FnMut(usize) -> Result<T, Error>) -> Result<[T; 2], Er
     Ok([make(0)?, make(1)?])
 }
 
-fn stop(results: &Results) -> Option<&Stop> {
+fn stop<'a>(results: &'a Results) -> Option<&'a Stop> {
     if let Product::Stopped(stopped) = &results.execution.product {
         Some(&stopped.stop)
     } else {
@@ -257,6 +252,9 @@ impl Judge {
         };
         let doubt = if depends_on_reading {
             question
+        } else if places.is_empty() && !differences.by_type.is_empty() {
+            let remark = ", but that may be rounding: the type of these words is not known";
+            Some(mismatch("unknown-results", &differences.by_type, remark))
         } else if places.is_empty() {
             let remark = ", but these registers may be temporaries and not results";
             (!differences.possible.is_empty())

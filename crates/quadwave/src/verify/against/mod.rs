@@ -3,6 +3,7 @@
 mod judge;
 mod results;
 mod returned;
+mod tolerance;
 
 use std::path::Path;
 

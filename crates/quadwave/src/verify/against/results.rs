@@ -1,18 +1,18 @@
 //! Gathers all that a launch leaves for others to see, and compares that of two listings.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use quadwave_device::ADDRESS_MASK;
+use quadwave_device::{ADDRESS_MASK, Access, Memory};
 use quadwave_pipeline::{Selection, Watch, Watcher, WaveStart, exported_color};
 use quadwave_wave::{Exports, Observer, Program, Stop, Surroundings, Wave};
 
 use super::returned::{Register, Returned};
+use super::tolerance::{Agreement, Tolerance};
 use crate::prepare::{Execution, Prepared, Work, export_formats};
 use crate::run::doubts::differing_words;
-use crate::{Error, words};
-
-/// Compilers round differently, so floats this close, in parts of their size, count as equal.
-const NEAR: f32 = 1.0 / 1024.0;
+use crate::scenario::model::Resource;
+use crate::{Error, bare, words};
 
 /// A pixel of a draw, or a lane of a wave.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,10 @@ enum Output {
 type Outputs = BTreeMap<(Invocation, Output), u32>;
 
 /// One run of one listing.
-pub(super) struct Results {
+pub(super) struct Results<'a> {
+    prepared: &'a Prepared<'a>,
+    /// Memory as it was at the launch, made when it is first needed.
+    initial: OnceCell<Memory>,
     pub execution: Execution,
     outputs: Outputs,
     /// The address of each buffer and image.
@@ -48,6 +51,20 @@ pub(super) struct Differences {
     pub certain: Vec<String>,
     /// In registers that may be temporaries.
     pub possible: Vec<String>,
+    /// In words of memory that are equal as one type and not as another.
+    pub by_type: Vec<String>,
+}
+
+impl Differences {
+    fn add_stored(&mut self, tolerance: Tolerance, name: &str, offset: usize, [a, b]: [u32; 2]) {
+        let list = match tolerance.of_stored(a, b) {
+            Agreement::Equal => return,
+            Agreement::DependsOnType => &mut self.by_type,
+            Agreement::Different => &mut self.certain,
+        };
+        let [a, b] = [a, b].map(words::word);
+        list.push(format!("byte {offset} of {name}: {a} against {b}"));
+    }
 }
 
 struct Collector<'a> {
@@ -126,8 +143,8 @@ impl Watcher for Collector<'_> {
     }
 }
 
-impl Results {
-    pub(super) fn of(prepared: &Prepared, returned: &Returned) -> Result<Self, Error> {
+impl<'a> Results<'a> {
+    pub(super) fn of(prepared: &'a Prepared<'a>, returned: &Returned) -> Result<Self, Error> {
         let mut outputs = Outputs::new();
         let make =
             || Collector { prepared, returned, invocations: Vec::new(), outputs: Outputs::new() };
@@ -137,18 +154,35 @@ impl Results {
         let execution = prepared.execute(watch)?;
         let addresses =
             prepared.resources.addresses().map(|(name, at)| (name.into(), at & ADDRESS_MASK));
-        Ok(Self { execution, outputs, addresses: addresses.collect() })
+        Ok(Self {
+            prepared,
+            initial: OnceCell::new(),
+            execution,
+            outputs,
+            addresses: addresses.collect(),
+        })
     }
 
-    /// With `rounds`, words that are nearly equal as floats count as equal.
+    /// Whether a word is part of a guessed descriptor or address, and still as it was at the launch.
+    /// Those differ between chips, and are no results.
+    fn is_untouched_pointer(&self, name: &str, offset: usize, word: u32) -> bool {
+        let resources = &self.prepared.scenario.model.resources;
+        if !matches!(resources.get(name), Some(Resource::Buffer(_)))
+            || bare::is_numeric_at(resources, name, offset as u32)
+        {
+            return false;
+        }
+        let make = || self.prepared.resources.memory(Access::ReadOnly, Access::ReadOnly);
+        let found = self.initial.get_or_init(make).find(self.addresses[name]);
+        found.is_some_and(|(region, _)| region.word(offset / 4) == word)
+    }
+
     pub(super) fn differences(
         &self,
         other: &Self,
         returned: &Returned,
-        rounds: bool,
+        tolerance: Tolerance,
     ) -> Differences {
-        let agree =
-            |a: u32, b: u32| a == b || rounds && are_near(f32::from_bits(a), f32::from_bits(b));
         let mut differences = Differences::default();
         let places: BTreeSet<_> = self.outputs.keys().chain(other.outputs.keys()).collect();
         let mut lost = None;
@@ -156,7 +190,7 @@ impl Results {
             let words = [self, other].map(|results| results.outputs.get(place).copied());
             let is_register = matches!(output, Output::Register(_));
             let is_equal = match words {
-                [Some(a), Some(b)] => agree(a, b),
+                [Some(a), Some(b)] => tolerance.accepts(a, b),
                 // A wave64 has lanes that a wave32 lacks.
                 _ => is_register && matches!(invocation, Invocation::Lane(32..)),
             };
@@ -176,9 +210,12 @@ impl Results {
             let own = self.execution.memory.find(address);
             let others = other.addresses.get(name).and_then(|&it| other.execution.memory.find(it));
             let Some(((a, _), (b, _))) = own.zip(others) else { continue };
-            for (offset, [a, b]) in differing_words(a, b).filter(|(_, [a, b])| !agree(*a, *b)) {
-                let [a, b] = [a, b].map(words::word);
-                differences.certain.push(format!("byte {offset} of {name}: {a} against {b}"));
+            for (offset, [a, b]) in differing_words(a, b) {
+                if !self.is_untouched_pointer(name, offset, a)
+                    || !other.is_untouched_pointer(name, offset, b)
+                {
+                    differences.add_stored(tolerance, name, offset, [a, b]);
+                }
             }
         }
         // LDS outlives a function, but no shader or kernel.
@@ -190,9 +227,8 @@ impl Results {
             let [a, b] = bytes
                 .each_ref()
                 .map(|it| it.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)));
-            for (index, (a, b)) in a.zip(b).enumerate().filter(|(_, (a, b))| !agree(*a, *b)) {
-                let [a, b] = [a, b].map(words::word);
-                differences.certain.push(format!("byte {} of LDS: {a} against {b}", 4 * index));
+            for (index, (a, b)) in a.zip(b).enumerate().filter(|(_, (a, b))| a != b) {
+                differences.add_stored(tolerance, "LDS", 4 * index, [a, b]);
             }
         }
         differences
@@ -221,13 +257,4 @@ fn describe(invocation: Invocation, output: Output, words: [Option<u32>; 2]) -> 
         Output::Register(Register::Scalar(sgpr)) => format!("s{sgpr} at the return, "),
     };
     format!("{what}{who}: {a} against {b}")
-}
-
-/// Integers look like denormals and NaNs, so those must be equal, but for the payload of a NaN
-/// that arithmetic makes.
-fn are_near(a: f32, b: f32) -> bool {
-    let is_arithmetic_nan = |it: f32| it.is_nan() && it.to_bits() & 0x003f_0000 != 0x003f_0000;
-    let is_float = |it: f32| it.is_normal() || it == 0.0;
-    is_arithmetic_nan(a) && is_arithmetic_nan(b)
-        || is_float(a) && is_float(b) && (a - b).abs() <= NEAR * a.abs().min(b.abs()).max(0.125)
 }
