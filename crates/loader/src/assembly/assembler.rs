@@ -8,12 +8,11 @@ use quadwave_isa::{Assembled, Expr, FixupKind, Target};
 use super::encoded::{Doubts, Original, Unfinished};
 use super::line::{self, Line};
 use super::remark::{self, Remark};
+use crate::Driver;
 use crate::error::Loaded;
 use crate::link::{self, Contents, Section};
 use crate::metadata::Metadata;
-use crate::object::Object;
 use crate::read::{MAX_BYTES, too_large};
-use crate::{Driver, Origin};
 
 /// A section's index and an offset into it.
 pub(super) type Place = (usize, usize);
@@ -140,7 +139,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    pub(super) fn run(mut self, lines: &[Line<'a>], origin: Origin) -> Loaded<Object> {
+    pub(super) fn read(mut self, lines: &[Line<'a>]) -> Loaded<Self> {
         let mut rest = lines.iter();
         while let Some(&line) = rest.next() {
             self.statement(line, &mut rest).map_err(|problem| match problem.location {
@@ -149,7 +148,7 @@ impl<'a> Assembler<'a> {
             })?;
         }
         self.expect_whole_instructions()?;
-        self.finish(origin)
+        Ok(self)
     }
 
     fn statement(&mut self, mut line: Line<'a>, rest: &mut Iter<Line<'a>>) -> Loaded<()> {

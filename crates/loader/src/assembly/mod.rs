@@ -18,7 +18,7 @@ use quadwave_isa::{Generation, MAX_INSTRUCTIONS, Target, TooLong, WaveSize};
 use self::assembler::{Assembler, Settings};
 use self::line::Line;
 use self::remark::Remark;
-use crate::error::{Loaded, Problem};
+use crate::error::Loaded;
 use crate::object::Object;
 use crate::read::{LISTING_LINES, check_lines};
 use crate::{Options, Origin, Stage};
@@ -43,6 +43,7 @@ pub(crate) fn source(
     let uncoloured = text.contains('\x1b').then(|| anstream::adapter::strip_str(text).to_string());
     let text = line::without_block_comments(uncoloured.as_deref().unwrap_or(text), first_line)?;
     let lines = dump::without_host_code(line::lines(&text, first_line))?;
+    let lines = dump::without_object_data(lines);
     if let Some(mut dump) = dump::choose(&lines, options)? {
         let generation = chip::choose(&dump.lines, &lines, dump.chip.as_ref(), options)?;
         dump.wave_size = dump.wave_size.filter(|_| generation.0 > Generation::Gfx9);
@@ -90,23 +91,25 @@ fn assemble(
     options: &Options,
 ) -> Loaded<Object> {
     check_length(lines)?;
-    let attempt =
-        |wave_size| Assembler::new(Target { generation, wave_size }, settings).run(lines, origin);
+    // A failure comes with the line that it reached. A missing label shows only after the last.
+    let attempt = |wave_size| {
+        let read = Assembler::new(Target { generation, wave_size }, settings).read(lines);
+        let read = read.map_err(|it| (it.location.as_ref().map_or(u32::MAX, |at| at.line), it))?;
+        read.finish(origin).map_err(|problem| (u32::MAX, problem))
+    };
     if let Some(wave_size) = options.wave_size.or(stated) {
-        return attempt(wave_size);
+        return attempt(wave_size).map_err(|(_, problem)| problem);
     }
     let usual = crate::object::default_wave_size(generation, settings.driver);
     let other = if usual == WaveSize::W32 { WaveSize::W64 } else { WaveSize::W32 };
     match attempt(usual) {
         Err(first) if generation > Generation::Gfx9 => {
             // The size that reads further is the one that was meant.
-            let reach =
-                |problem: &Problem| problem.location.as_ref().map_or(u32::MAX, |at| at.line);
             let object = attempt(other)
-                .map_err(|second| if reach(&second) > reach(&first) { second } else { first })?;
+                .map_err(|second| if second.0 > first.0 { second.1 } else { first.1 })?;
             Ok(Object { wave_size: Some(other), ..object })
         }
-        result => result,
+        result => result.map_err(|(_, problem)| problem),
     }
 }
 

@@ -1,8 +1,10 @@
 //! Distances that a disassembler printed as numbers. They are kept right when an edit moves code.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use quadwave_isa::{Body, Instruction, Location, Operand, ScalarAlu, Target, decode};
+use quadwave_isa::{
+    Body, Instruction, Location, Operand, Registers, ScalarAlu, Target, ValueType, decode,
+};
 
 use super::assembler::{Assembler, Output, Place, Placed};
 use crate::error::Loaded;
@@ -19,6 +21,14 @@ const SEARCH_DISTANCE: usize = 256;
 struct Reference {
     getpc: usize,
     add: usize,
+}
+
+/// What an SGPR is known to hold.
+#[derive(Clone, Copy)]
+enum Known {
+    Number(u32),
+    /// The low half of the constant data's address, from the addition at this place.
+    Address(Place),
 }
 
 /// The constant that an `s_add_u32` adds.
@@ -53,7 +63,8 @@ impl Assembler<'_> {
         }
         self.keep_branches(&places)?;
         if !self.constant_data.is_empty() {
-            return self.place_constant_data(&references).map(|()| Vec::new());
+            self.place_constant_data(&references)?;
+            return Ok(self.past_constant_data(&references));
         }
         let mut missing = Vec::new();
         for reference in references {
@@ -152,6 +163,53 @@ impl Assembler<'_> {
             self.sections[section].bytes[start..][..2].copy_from_slice(&words.to_le_bytes());
         }
         Ok(())
+    }
+
+    /// The additions whose address goes into a buffer descriptor that is larger than the constant
+    /// data. ACO never makes it larger, so the listing has lost the end of the data.
+    fn past_constant_data(&self, references: &[Reference]) -> Vec<Place> {
+        let additions: BTreeSet<_> = references.iter().map(|it| it.add).collect();
+        let (mut sgprs, mut cut_off) = (BTreeMap::new(), Vec::new());
+        for (index, placed) in self.instructions.iter().enumerate() {
+            let Some(instruction) = self.decoded(index) else { continue };
+            let name = instruction.opcode.operation;
+            for location in instruction.reads(self.target) {
+                if let Location::Scalar(Registers { first, count: 4 }) = location
+                    && name.contains("buffer_load")
+                    && let Some(&Known::Address(add)) = sgprs.get(&first)
+                    && let Some(&Known::Number(size)) = sgprs.get(&(first + 2))
+                    && size.cast_signed() > 0
+                    && size as usize > self.constant_data.len()
+                {
+                    cut_off.push(add);
+                }
+            }
+            let is_edited = placed.original.as_ref().is_none_or(|it| it.is_edited);
+            let result = match &instruction.body {
+                _ if additions.contains(&index) => Some(Known::Address(placed.place)),
+                Body::Scalar(alu) if !is_edited => match (name, alu.sources[0]) {
+                    ("s_movk_i32", _) => Some(Known::Number(alu.immediate as i16 as u32)),
+                    ("s_mov_b32" | "s_mov_b64", Some((Operand::Scalar(from), _))) => {
+                        sgprs.get(&from.first).copied()
+                    }
+                    ("s_mov_b32", Some((from, _))) => {
+                        from.constant(ValueType::I32).map(|it| Known::Number(it as u32))
+                    }
+                    _ => None,
+                },
+                _ => None,
+            };
+            for location in instruction.writes(self.target) {
+                if let Location::Scalar(written) = location {
+                    sgprs.retain(|&sgpr, _| !written.indices().contains(&usize::from(sgpr)));
+                    sgprs.extend(result.map(|known| (written.first, known)));
+                }
+            }
+            if matches!(name, "s_branch" | "s_endpgm" | "s_setpc_b64") {
+                sgprs.clear();
+            }
+        }
+        cut_off
     }
 
     /// The listing leaves out the padding before the data, which differs between Mesa's releases.

@@ -111,3 +111,31 @@ fn a_branch_by_a_number_follows_its_target_through_an_edit() {
     assert_eq!(words(&load(&listing.replace("scc1 1", "scc1 0")))[0], 0xbfa2_0000);
     assert_refused(listing.split("s_endpgm").next().unwrap(), 2, "cut off");
 }
+
+#[test]
+fn constant_data_must_fill_its_descriptor() {
+    let dump = |size: u32| {
+        radv(&format!(
+            "\ts_getpc_b64 s[0:1] ; be804700\n\ts_add_u32 s0, s0, 0x60 ; 8000ff00 00000060\n\
+             \ts_mov_b64 s[4:5], s[0:1] ; be840100\n\ts_movk_i32 s6, {size} ; b006{size:04x}\n\
+             \ts_buffer_load_b32 s0, s[4:7], null ; f4200002 f8000000\n{END}\n\n\
+             /* constant data */\n[000000] 11111111 22222222"
+        ))
+    };
+    assert_eq!(words(&load(&dump(8))).last(), Some(&0x2222_2222));
+    assert_refused(&dump(12), 5, "lacks the constant data");
+}
+
+#[test]
+fn symbol_tables_and_data_sections_of_a_disassembly_are_skipped() {
+    let listing = "SYMBOL TABLE:\n0000000000000100 g F .text 0000000000000004 k\n\n\
+        Disassembly of section .strtab:\n0000000000000000 <.strtab>:\n.byte 0 // 000000000000: 00\n\
+        Disassembly of section .text:\n0000000000000100 <k>:\ns_endpgm // 000000000100: BFB00000\n\
+        Disassembly of section .rodata:\n0000000000000200 <k.kd>:\ns_nop 0 // 000000000200: BF800000\n";
+    assert_eq!(words(&load(listing)), [0xbfb0_0000]);
+}
+
+#[test]
+fn a_missing_label_is_not_blamed_on_the_wave_size() {
+    assert_refused("s_cbranch_execz lost\nv_add_co_u32 v0, vcc_lo, s0, v0\ns_endpgm", 1, "lost");
+}

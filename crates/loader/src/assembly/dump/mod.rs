@@ -121,3 +121,23 @@ pub(super) fn without_host_code(mut lines: Vec<Line>) -> Loaded<Vec<Line>> {
     }
     Ok(lines)
 }
+
+/// Blanks the symbol table of `llvm-objdump -t`, and the data that `-D` prints as instructions.
+pub(super) fn without_object_data(mut lines: Vec<Line>) -> Vec<Line> {
+    #[rustfmt::skip]
+    const DATA_SECTIONS: &[&str] = &[
+        ".AMDGPU.", ".bss", ".comment", ".data", ".debug", ".dyn", ".eh_frame", ".gnu", ".got",
+        ".group", ".hash", ".llvm", ".note", ".rel", ".rodata", ".shstrtab", ".strtab", ".symtab",
+    ];
+    let mut is_data = false;
+    for line in &mut lines {
+        if let Some(section) = line.code.strip_prefix("Disassembly of section ") {
+            is_data = DATA_SECTIONS.iter().any(|name| section.starts_with(name));
+        }
+        is_data |= line.code == "SYMBOL TABLE:";
+        if is_data {
+            *line = Line { whole: "", code: "", comment: "", ..*line };
+        }
+    }
+    lines
+}
