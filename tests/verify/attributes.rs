@@ -141,3 +141,10 @@ fn a_scalar_load_through_a_wild_descriptor_is_undefined() {
     let code = "s_mov_b32 s0, 0; s_mov_b32 s1, 1; s_mov_b32 s2, 2; s_mov_b32 s3, 3; s_buffer_load_b32 s0, s[0:3], 0; s_waitcnt lgkmcnt(0); v_mov_b32 v0, s0; s_setpc_b64 s[30:31]";
     assert_eq!(judge("gfx1100", ir, code).report.unknowns()[0].kind(), "undefined-source");
 }
+
+#[test]
+fn a_swap_of_halves_is_undefined_in_wave32() {
+    let ir = "define i32 @f(i32 %unused, i32 %v) {\n%r = call i32 @llvm.amdgcn.permlane64.i32(i32 %v)\nret i32 %r\n}";
+    let report = judge("gfx1100", ir, "v_permlane64_b32 v0, v1; s_setpc_b64 s[30:31]").report;
+    assert_eq!(report.unknowns()[0].kind(), "undefined-source");
+}

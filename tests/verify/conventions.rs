@@ -171,3 +171,23 @@ fn a_graphics_function_returns_an_inreg_result_in_memory() {
     let ir = "define amdgpu_gfx inreg i32 @f(i32 %v) {\nret i32 %v\n}";
     tells_apart("gfx1100", ir, "scratch_store_b32 v0, v1, off", ("v1", "v0"));
 }
+
+#[test]
+fn a_pixel_shader_may_count_an_aggregate_as_one_input() {
+    let ir = "define amdgpu_ps float @f(<2 x float> %first, {float, float} %unused, float %v) {\nret float %v\n}";
+    // SelectionDAG and GlobalISel number the last input differently, but put it in the same VGPR.
+    for inputs in [8, 4] {
+        let config = format!(
+            ".section .AMDGPU.config; .long 45096; .long 0; .long 165580; .long {inputs}; .long 165584; .long {inputs}; .long 8; .long 0"
+        );
+        let verdict = |body: &str| {
+            judge("gfx1100", ir, &format!("{body}; .Lfunc_end0:; .type f,@function; {config}"))
+                .report
+                .verdict()
+        };
+        assert_eq!(
+            [verdict("s_nop 0"), verdict("v_mov_b32 v0, v3")],
+            [Verdict::Pass, Verdict::Fail]
+        );
+    }
+}

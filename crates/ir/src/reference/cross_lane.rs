@@ -75,9 +75,9 @@ impl Wave<'_> {
                 })
             }
             "ds.permute" => self.scatter(step),
-            "permlane64" => {
-                self.fetch(step, 0, Fallback::Undefined, |lane| Some(Some((lane ^ 32) % count)))
-            }
+            // In wave32 the instruction writes nothing.
+            "permlane64" if count < 64 => self.row(0, |_| Ok(Datum::new())),
+            "permlane64" => self.fetch(step, 0, Fallback::Undefined, |lane| Some(Some(lane ^ 32))),
             "permlane16" | "permlanex16" | "permlane16.var" | "permlanex16.var" => {
                 self.permlane(step)
             }

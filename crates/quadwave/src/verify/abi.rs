@@ -65,6 +65,8 @@ pub(super) struct Layout<'a> {
 struct Variant {
     /// For each of a pixel shader's first 16 inputs, whether it has VGPRs.
     pixel_inputs: u16,
+    /// GlobalISel counts an aggregate as one input, and SelectionDAG each of its members.
+    counts_members: bool,
     /// LLVM reserves v0 and v1 in a pixel shader that uses no barycentrics.
     first_vgpr: u8,
     first_sgpr: u8,
@@ -119,12 +121,18 @@ impl<'a> Layout<'a> {
         let result_words = if convention == Convention::Function { 32 } else { 136 };
         let plain = Variant {
             pixel_inputs: u16::MAX,
+            counts_members: true,
             first_vgpr: 0,
             first_sgpr: abi.first_user_sgpr,
             result_words,
         };
         let mut variants = match convention {
-            Convention::Pixel => pixel_variants(function, abi, plain),
+            Convention::Pixel => [true, false]
+                .into_iter()
+                .flat_map(|counts_members| {
+                    pixel_variants(function, abi, Variant { counts_members, ..plain })
+                })
+                .collect(),
             // The VGPRs that the function may use depend on its occupancy.
             Convention::GraphicsFunction => vec![plain, Variant { result_words: 32, ..plain }],
             _ => vec![plain],
@@ -210,11 +218,12 @@ impl<'a> Layout<'a> {
             for (leaf, _) in passed.leaves() {
                 let is_absent =
                     !is_inreg && pixel_input < 16 && variant.pixel_inputs >> pixel_input & 1 == 0;
-                pixel_input += usize::from(!is_inreg);
+                pixel_input += usize::from(!is_inreg && variant.counts_members);
                 for _ in 0..words(leaf) {
                     slots.push(if is_absent { Slot::Absent } else { free.word(leaf, is_inreg)? });
                 }
             }
+            pixel_input += usize::from(!is_inreg && !variant.counts_members);
             arguments.push(slots);
         }
         Some(Self {
@@ -239,8 +248,12 @@ impl<'a> Layout<'a> {
 fn pixel_variants(function: &Function, abi: &Abi, plain: Variant) -> Vec<Variant> {
     let mask_of = |is_used: Vec<bool>| {
         let inputs = function.parameters.iter().zip(is_used).filter(|it| !it.0.has("inreg"));
-        let inputs = inputs
-            .flat_map(|(parameter, is_used)| vec![is_used; parameter.value_type.leaves().len()]);
+        let inputs = inputs.flat_map(|(parameter, is_used)| {
+            vec![
+                is_used;
+                if plain.counts_members { parameter.value_type.leaves().len() } else { 1 }
+            ]
+        });
         inputs.take(16).enumerate().fold(0, |mask, (bit, is_used)| mask | u16::from(is_used) << bit)
     };
     let initial =
