@@ -148,3 +148,25 @@ fn a_swap_of_halves_is_undefined_in_wave32() {
     let report = judge("gfx1100", ir, "v_permlane64_b32 v0, v1; s_setpc_b64 s[30:31]").report;
     assert_eq!(report.unknowns()[0].kind(), "undefined-source");
 }
+
+#[test]
+fn a_constant_nan_that_is_selected_may_be_any() {
+    let ir = "define float @f(float %v) {
+        %root = call float @llvm.amdgcn.sqrt.f32(float %v)
+        %negative = fcmp olt float %v, 0.0
+        %r = select i1 %negative, float 0x7FF8000000000000, float %root
+        ret float %r
+    }";
+    tells_apart("gfx1100", ir, "v_sqrt_f32_e64 v0, v0", ("v0, v0", "v0, |v0|"));
+}
+
+#[test]
+fn a_load_through_a_32_bit_constant_pointer_is_uniform() {
+    let ir = "define i32 @f(ptr addrspace(6) %p, i32 %index) {
+        %element = getelementptr i32, ptr addrspace(6) %p, i32 %index
+        %v = load i32, ptr addrspace(6) %element
+        ret i32 %v
+    }";
+    let code = "v_lshl_add_u32 v0, v1, 2, v0; v_readfirstlane_b32 s0, v0; s_mov_b32 s1, 0; s_load_b32 s0, s[0:1], 0x0; s_waitcnt lgkmcnt(0); v_mov_b32 v0, s0";
+    tells_apart("gfx1100", ir, code, ("0x0", "0x4"));
+}

@@ -191,3 +191,11 @@ fn a_pixel_shader_may_count_an_aggregate_as_one_input() {
         );
     }
 }
+
+#[test]
+fn a_vector_with_no_consistent_layout_is_not_judged() {
+    let ir = "define <2 x i33> @f(<2 x i33> %a, <2 x i33> %b) {\nret <2 x i33> %b\n}";
+    let report =
+        judge("gfx1100", ir, "v_mov_b32 v0, v4; v_mov_b32 v1, v5; s_setpc_b64 s[30:31]").report;
+    assert_eq!(report.unknowns()[0].kind(), "unsupported");
+}

@@ -181,6 +181,15 @@ impl Wave<'_> {
     fn load(&mut self, step: &Step) -> Ran<Row> {
         let (value_type, mut row) =
             (&step.instruction.stated, vec![Datum::new(); self.launch.lanes]);
+        // LLVM takes every load through a 32-bit constant pointer for uniform (`isUniformMMO`).
+        let mut pointers = lanes(step.lanes & self.live).map(|lane| step.scalar(0, lane));
+        if step.instruction.operands[0].value_type == Type::Pointer(6)
+            && pointers.next().is_some_and(|first| pointers.any(|it| it != first))
+        {
+            return Err(
+                step.undefined("a load through a 32-bit constant pointer differs between lanes")
+            );
+        }
         let is_constant = matches!(step.instruction.operands[0].value_type, Type::Pointer(4 | 6));
         let was_invariant = self.storage.aliasing.is_invariant;
         self.storage.aliasing.is_invariant |= is_constant;

@@ -140,13 +140,18 @@ fn elementwise(instruction: &Instruction, first_type: &Type, scalars: &[Scalar])
     let (name, stated) = (&instruction.opcode[..], instruction.stated.element());
     match (name, scalars) {
         ("select", &[condition, yes, no]) => {
-            Ok(condition.exact().map_or(Scalar::UNDEFINED, |it| {
-                float::with_flags(
-                    instruction,
-                    instruction.operands[1].value_type.real(),
-                    if it != 0 { yes } else { no },
-                )
-            }))
+            let Some(condition) = condition.exact() else { return Ok(Scalar::UNDEFINED) };
+            let (operand, mut chosen) = if condition != 0 { (1, yes) } else { (2, no) };
+            let operand = &instruction.operands[operand];
+            // LLVM folds a choice of a constant NaN into an operation that makes a NaN of its own.
+            if let Some(real) = operand
+                .value_type
+                .real()
+                .filter(|it| operand.local().is_none() && it.value(chosen.bits).is_nan())
+            {
+                chosen.doubt = Doubt::Near(real, 0.0);
+            }
+            Ok(float::with_flags(instruction, operand.value_type.real(), chosen))
         }
         ("getelementptr", [base, indices @ ..]) => {
             Ok(pointer::offset(instruction, first_type, *base, indices)

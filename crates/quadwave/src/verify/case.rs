@@ -175,9 +175,8 @@ impl Generator<'_> {
             (demand, _) => demand.cloned(),
         };
         if let Some(demand) = demand.as_ref().filter(|it| **it != Demand::Offset) {
-            let spreads = !is_uniform
-                && matches!(demand, Demand::Pointer(0..=4 | 6))
-                && draw.random.u8(..4) > 0;
+            let spreads =
+                !is_uniform && matches!(demand, Demand::Pointer(0..=4)) && draw.random.u8(..4) > 0;
             let step = if spreads && parameter.attributes.alignment.is_none_or(|it| it <= 64) {
                 64
             } else {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use quadwave_ir::Function;
+use quadwave_ir::{Function, Type};
 use quadwave_isa::{Generation, WaveSize};
 use quadwave_loader::Stage;
 
@@ -39,6 +39,16 @@ impl Convention {
             return Err(format!(
                 "a parameter or result of more than {MOST_ELEMENTS} elements is not supported"
             ));
+        }
+        // LLVM 22 gives such an element several registers, but passes only its low word.
+        let is_uneven = |leaf: &Type| {
+            matches!(leaf, Type::Vector(..)) && leaf.bits() > 32 && !leaf.bits().is_multiple_of(32)
+        };
+        let types = function.parameters.iter().map(|it| &it.value_type).chain([&function.result]);
+        if convention != Self::Kernel && types.flat_map(Type::leaves).any(|it| is_uneven(it.0)) {
+            return Err(
+                "a vector whose elements end inside a second register has no known layout".into()
+            );
         }
         let has_parameter = |name| function.parameters.iter().any(|it| it.has(name));
         let high_bits = function.attributes.get("amdgpu-32bit-address-high-bits");
