@@ -102,7 +102,7 @@ fn code_that_only_overlong_inputs_reach_is_not_passed() {
 
 #[test]
 fn the_whole_file_is_read() {
-    let ir = "define i32 @f(i32 %v) {\n%a = add i32 %v, 1 %b = add i32 %a, 2 ret i32 %b\n}";
+    let ir = "define i32 @f(i32 %v)\n; a comment\n\n{\n%a = add i32 %v, 1 %b = add i32 %a, 2 ret i32 %b\n}";
     tells_apart("gfx1100", ir, "v_add_nc_u32 v0, 3, v0", (" 3,", " 1,"));
     let (folder, mut how) = (tempfile::tempdir().unwrap(), VerifyOptions::default());
     how.asm = Some(write(&folder, "a.s", "f:\ns_setpc_b64 s[30:31]"));

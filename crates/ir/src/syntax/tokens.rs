@@ -71,16 +71,22 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
 /// Splits at each line's end outside brackets, unless a comma, a sign or a body leads on. A
 /// definition at the start of a line always begins a statement, so one fault spoils only its own.
 pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
-    let (mut statements, mut start, mut depth) = (Vec::new(), 0, 0);
+    let (mut statements, mut start, mut depth, mut last) = (Vec::new(), 0, 0, "");
     for (at, token) in tokens.iter().enumerate() {
-        depth += token.nesting();
-        let next = tokens.get(at + 1).map(|it| it.text);
-        let leads_on = at > start && matches!(tokens[at - 1].text, "," | "=")
-            || matches!(next, Some("{" | "," | "[" | "(" | "to"))
-            || tokens.get(at + 1).is_some_and(|it| it.kind == Kind::Text);
-        if token.kind == Kind::Newline && (depth <= 0 && !leads_on || next == Some("define")) {
+        if token.kind != Kind::Newline {
+            (depth, last) = (depth + token.nesting(), token.text);
+            continue;
+        }
+        let next = tokens.get(at + 1);
+        // Of several line ends in a row, as after comments, the last decides.
+        let leads_on = matches!(last, "," | "=")
+            || next.is_some_and(|it| {
+                matches!(it.kind, Kind::Text | Kind::Newline)
+                    || matches!(it.text, "{" | "," | "[" | "(" | "to")
+            });
+        if at == start || depth <= 0 && !leads_on || next.is_some_and(|it| it.text == "define") {
             statements.extend((at > start).then(|| &tokens[start..at]));
-            (start, depth) = (at + 1, 0);
+            (start, depth, last) = (at + 1, 0, "");
         }
     }
     statements.extend((start < tokens.len()).then(|| &tokens[start..]));
