@@ -104,3 +104,11 @@ fn stored_words_that_are_near_only_as_floats_do_not_pass() {
     compare(&store("v_cvt_pk_rtz_f16_f32 v2, 0x3c000000, 1.0"), ("0x3c000000", "0"), 3);
     compare(&store("v_mov_b32 v2, 0x33000000"), ("0x33000000", "0"), 0);
 }
+
+#[test]
+fn a_pixel_shader_that_takes_integers_is_given_small_ones() {
+    let code = ".section .AMDGPU.config\n.long 45096, 0, 165580, 1, 165584, 1, 8, 0\n.text
+        .type main,@function\nmain: v_mul_lo_u32 v0, v0, v1\nv_cmp_eq_u32 vcc_lo, 12, v0
+        v_cndmask_b32 v0, 2.0, 4.0, vcc_lo\nexp mrt0 v0, v0, v0, v0 done\ns_endpgm";
+    assert_mentions(&compare(code, ("12, v0", "15, v0"), 1), &["lane"]);
+}

@@ -37,7 +37,7 @@ pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Optio
     let stated = abi.pixel_inputs.filter(|it| it.address == it.enabled || needed == 0).map(filled);
     // Tests of `llc` take integers where hardware gives floats, whose bits would make endless loops.
     let counts_inputs = abi.pixel_inputs.is_some()
-        && uses.has_loop
+        && (uses.has_loop || uses.prefers_integers && shader.driver.is_none())
         && uses.attributes == 0
         && uses.vgprs.values().any(|is_float| !is_float);
     let partly_covered =

@@ -107,8 +107,9 @@ fn stated_difference([a, b]: [&Shader; 2]) -> Option<&'static str> {
 }
 
 impl Pair {
-    pub(crate) fn new(shaders: [&Shader; 2]) -> Result<Self, Error> {
-        let uses = [Uses::of(shaders[0])?, Uses::of(shaders[1])?];
+    pub(crate) fn new(shaders: [&Shader; 2], prefers_integers: bool) -> Result<Self, Error> {
+        let mut uses = [Uses::of(shaders[0])?, Uses::of(shaders[1])?];
+        uses.iter_mut().for_each(|it| it.prefers_integers = prefers_integers);
         let layouts = [0, 1].map(|side| user_sgprs(shaders[side], &uses[side]));
         let mut abi_difference = stated_difference(shaders).map(String::from);
         let mut sgprs = BTreeMap::from_iter((0..128).map(|sgpr| (sgpr, sgpr)));

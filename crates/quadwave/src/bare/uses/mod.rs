@@ -68,6 +68,8 @@ pub(super) struct Uses {
     /// By colour target: a bit for each channel that the compiler left undefined.
     pub undefined_channels: BTreeMap<u8, u8>,
     pub has_loop: bool,
+    /// A pixel shader that uses its inputs as integers gets one wave of small ones, and no draw.
+    pub prefers_integers: bool,
     /// The export targets, and whether each gets pairs of halves.
     pub exports: BTreeMap<u8, bool>,
     /// The inputs that are multiplied, shifted or compared.

@@ -16,7 +16,7 @@ use super::Verified;
 use crate::bare::pair::Pair;
 use crate::bare::{random, search};
 use crate::prepare::Prepared;
-use crate::{Error, Options, Scenario};
+use crate::{Error, Options, Scenario, Verdict};
 
 /// How many random inputs are made from the first guess, and from all the steered ones together.
 const RANDOM_INPUTS: u64 = 200;
@@ -43,8 +43,24 @@ pub fn verify_against(
     options: &Options,
 ) -> Result<Verified, Error> {
     let options = Options { shader: None, guess: None, no_sanitize: false, ..options.clone() };
-    let mut listings = open_both([file.as_ref(), other.as_ref()], &options)?;
-    let pair = Pair::new([&listings[0].shader, &listings[1].shader])?;
+    let open = || open_both([file.as_ref(), other.as_ref()], &options);
+    let listings = open()?;
+    let shaders = [&listings[0].shader, &listings[1].shader];
+    let (usual, with_integers) = (Pair::new(shaders, false)?, Pair::new(shaders, true)?);
+    let has_second_launch = usual.guesses != with_integers.guesses;
+    let verified = compare(listings, &usual, &options)?;
+    // Barycentrics seldom meet the small constants that a test of `llc` compares its inputs with.
+    if has_second_launch && verified.report.verdict() == Verdict::Pass {
+        let second = compare(open()?, &with_integers, &options)?;
+        if second.report.verdict() != Verdict::Pass {
+            return Ok(second);
+        }
+    }
+    Ok(verified)
+}
+
+/// Compares the listings on inputs that start from the pair's guesses.
+fn compare(mut listings: [Scenario; 2], pair: &Pair, options: &Options) -> Result<Verified, Error> {
     let lanes = listings[0].wave_size().min(listings[1].wave_size());
     let (mut guesses, mut at_compares) = (Vec::new(), Vec::new());
     for (side, listing) in listings.iter_mut().enumerate() {
