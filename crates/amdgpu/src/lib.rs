@@ -1,0 +1,3 @@
+//! The kernel driver's side of the GPU.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.

@@ -1,0 +1,3 @@
+//! The GPU's address space.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.

@@ -1,0 +1,3 @@
+//! The command processor.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.

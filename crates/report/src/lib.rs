@@ -1,0 +1,3 @@
+//! Diagnostics and verdicts.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.

@@ -1,0 +1,3 @@
+//! Running, checking, tracing, timing and viewing a workload.
+//!
+//! Internal to `quadwave`: nothing here is a stable API.
