@@ -11,11 +11,11 @@ mod memory;
 
 pub use descriptor::{
     AddressMode, Border, BufferAddress, BufferDescriptor, Compare, Degamma, DescriptorError,
-    Filter, ImageDescriptor, RangeCheck, Reduction, Sampler, ScalarBuffer, Selects,
+    DstSel, Filter, ImageDescriptor, RangeCheck, Reduction, Sampler, ScalarBuffer,
 };
 pub use disputed::Disputed;
-pub use format::{Conversion, Format, Layout, Numeric, StoredTexel, from_half, to_half};
-pub use image::{Gradients, Image, ImageError, Lod, Row, RowLod, Sample, TexelAddress};
+pub use format::{Conversion, DataFormat, Format, NumFormat, StoredTexel, from_half, to_half};
+pub use image::{Gradients, Image, ImageError, LaneRow, Lod, RowLod, SampleRequest, TexelAddress};
 pub use lds::Lds;
 pub use memory::{
     ADDRESS_MASK, Access, Fault, FaultCause, MapError, Memory, Neighbour, PRIVATE_APERTURE, Region,

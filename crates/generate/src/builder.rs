@@ -7,7 +7,7 @@ pub(crate) type Value = String;
 
 /// A shader as IR.
 #[derive(Clone, Debug)]
-pub struct Printed {
+pub struct ShaderIr {
     /// Its function.
     pub definition: String,
     /// The intrinsics that it calls.
@@ -16,7 +16,7 @@ pub struct Printed {
     pub features: BTreeSet<&'static str>,
 }
 
-impl Printed {
+impl ShaderIr {
     /// A file that holds these shaders.
     pub fn module<'a>(shaders: impl IntoIterator<Item = &'a Self>) -> String {
         let (mut text, mut declarations) = (String::new(), BTreeSet::new());
@@ -28,7 +28,7 @@ impl Printed {
     }
 }
 
-struct Line {
+struct Instruction {
     block: usize,
     text: String,
     has_result: bool,
@@ -39,7 +39,7 @@ struct Line {
 
 #[derive(Default)]
 pub(crate) struct Builder {
-    lines: Vec<Line>,
+    lines: Vec<Instruction>,
     /// Phis that turned out to have one value.
     aliases: BTreeMap<usize, Value>,
     blocks: usize,
@@ -65,7 +65,7 @@ impl Builder {
         has_effect: bool,
         declaration: Option<String>,
     ) -> Value {
-        self.lines.push(Line {
+        self.lines.push(Instruction {
             block: self.block,
             text,
             has_result,
@@ -124,7 +124,7 @@ impl Builder {
     }
 
     /// `parameters` are those that it may use, each ending in its name.
-    pub(crate) fn print(&self, head: &str, parameters: &[&str], attributes: &str) -> Printed {
+    pub(crate) fn print(&self, head: &str, parameters: &[&str], attributes: &str) -> ShaderIr {
         let mut open =
             Vec::from_iter((0..self.lines.len()).filter(|&it| self.lines[it].has_effect));
         let mut kept = BTreeMap::new();
@@ -150,7 +150,7 @@ impl Builder {
             .iter()
             .filter(|it| it.rsplit(' ').next().is_some_and(|name| words.contains(name)));
         let lines = || kept.keys().map(|key| &self.lines[key.1]);
-        Printed {
+        ShaderIr {
             definition: format!(
                 "{head}({}){attributes} {{\n{body}}}\n",
                 Vec::from_iter(used.copied()).join(", ")

@@ -4,8 +4,8 @@ use quadwave_isa::Generation;
 
 use crate::builder::{Value, label};
 use crate::lower::{Lowering, VARIABLES, Variables, type_of};
-use crate::odds;
-use crate::shader::{Ending, Kind, Picks, Shape, Statement};
+use crate::shader::{ControlShape, Ending, Selectors, Statement, StatementKind};
+use crate::weights;
 
 /// The block that a jump leaves, and the variables there.
 pub(crate) type Edge = (usize, Variables);
@@ -55,27 +55,27 @@ impl Lowering<'_> {
     }
 
     fn side(&mut self, block: usize, edges: &[Edge], body: &[Statement], join: usize) -> Edge {
-        let was_shared = self.is_shared_side;
-        self.is_shared_side |= edges.len() > 1;
+        let was_shared = self.is_in_unstructured_arm;
+        self.is_in_unstructured_arm |= edges.len() > 1;
         self.enter(block, edges);
         self.statements(body);
-        self.is_shared_side = was_shared;
+        self.is_in_unstructured_arm = was_shared;
         self.go_to(join)
     }
 
     pub(crate) fn nested(
         &mut self,
-        shape: Shape,
-        picks: Picks,
+        shape: ControlShape,
+        selectors: Selectors,
         [first, second]: &[Vec<Statement>; 2],
     ) {
         self.code.feature = shape.into();
         self.depth += 1;
         let [yes, no, join] = [(); 3].map(|()| self.code.new_block());
         let edges = match shape {
-            Shape::Loop => self.repeat(picks, [first, second], [yes, no, join]),
-            Shape::Switch => {
-                let key = self.code.int("and", &self.sure(picks.first), 3);
+            ControlShape::Loop => self.repeat(selectors, [first, second], [yes, no, join]),
+            ControlShape::Switch => {
+                let key = self.code.int("and", &self.defined_word(selectors.first), 3);
                 let [to_yes, to_no, to_join] = [yes, no, join].map(label);
                 self.code.effect(format!("switch i32 {key}, label {to_join} [ i32 1, label {to_yes} i32 2, label {to_no} ]"));
                 let from = [self.edge()];
@@ -85,8 +85,8 @@ impl Lowering<'_> {
                     from[0].clone(),
                 ]
             }
-            Shape::Branch => {
-                let condition = self.condition(picks);
+            ControlShape::Branch => {
+                let condition = self.condition(selectors);
                 let from =
                     [self.branch(&condition, yes, if second.is_empty() { join } else { no })];
                 let other = |this: &mut Self| {
@@ -98,14 +98,17 @@ impl Lowering<'_> {
                 };
                 vec![self.side(yes, &from, first, join), other(self)]
             }
-            Shape::ShortCircuit => {
-                let (condition, middle) = (self.condition(picks), self.code.new_block());
+            ControlShape::ShortCircuit => {
+                let (condition, middle) = (self.condition(selectors), self.code.new_block());
                 let early = self.branch(&condition, middle, no);
                 self.code.block = middle;
                 let (before, after) = first.split_at(first.len().div_ceil(2));
                 self.statements(before);
-                let condition =
-                    self.condition(Picks { first: picks.second, form: picks.target, ..picks });
+                let condition = self.condition(Selectors {
+                    first: selectors.second,
+                    form: selectors.target,
+                    ..selectors
+                });
                 let late = self.branch(&condition, yes, no);
                 vec![
                     self.side(yes, std::slice::from_ref(&late), after, join),
@@ -120,16 +123,17 @@ impl Lowering<'_> {
     /// Returns the edges that leave the loop.
     fn repeat(
         &mut self,
-        picks: Picks,
+        selectors: Selectors,
         bodies: [&[Statement]; 2],
         [header, latch, exit]: [usize; 3],
     ) -> Vec<Edge> {
-        let more = self.code.int("and", &self.sure(picks.first), odds::MORE_TURNS);
+        let more =
+            self.code.int("and", &self.defined_word(selectors.first), weights::EXTRA_ITERATIONS);
         let before = self.go_to(header);
         let (phis, turn) = (self.open_phis(header), self.code.value("phi i32 ".to_owned()));
-        if picks.form.is_multiple_of(2) {
-            let shifted = self.code.int("add", &self.sure(picks.target), &turn);
-            self.assign(picks, shifted, true);
+        if selectors.form.is_multiple_of(2) {
+            let shifted = self.code.int("add", &self.defined_word(selectors.target), &turn);
+            self.assign(selectors, shifted, true);
         }
         self.loops.push([(latch, Vec::new()), (exit, Vec::new())]);
         bodies.into_iter().for_each(|body| self.statements(body));
@@ -145,24 +149,24 @@ impl Lowering<'_> {
         breaks
     }
 
-    pub(crate) fn jump(&mut self, kind: Kind, picks: Picks) -> Option<()> {
-        let way = usize::from(kind == Kind::Break);
+    pub(crate) fn jump(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
+        let way = usize::from(kind == StatementKind::Break);
         let target = match kind {
-            Kind::Leave if self.shader.ending == Ending::Stores => self.code.new_block(),
-            Kind::Leave => self.exit.0,
+            StatementKind::Leave if self.shader.ending == Ending::Stores => self.code.new_block(),
+            StatementKind::Leave => self.exit.0,
             _ => self.loops.last()?[way].0,
         };
-        let (condition, next) = (self.condition(picks), self.code.new_block());
+        let (condition, next) = (self.condition(selectors), self.code.new_block());
         let edge = self.branch(&condition, target, next);
         match kind {
-            Kind::Leave if self.shader.ending == Ending::Stores => {
+            StatementKind::Leave if self.shader.ending == Ending::Stores => {
                 self.code.block = target;
                 self.code.effect("ret void".to_owned());
             }
-            Kind::Leave => self.exit.1.push(edge),
+            StatementKind::Leave => self.exit.1.push(edge),
             _ => self.loops.last_mut()?[way].1.push(edge),
         }
-        self.may_lack_lanes |= kind == Kind::Leave;
+        self.may_lack_lanes |= kind == StatementKind::Leave;
         self.code.block = next;
         Some(())
     }

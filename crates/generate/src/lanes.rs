@@ -4,8 +4,8 @@ use quadwave_isa::Generation;
 
 use crate::builder::Value;
 use crate::lower::{Lowering, pick};
-use crate::odds;
-use crate::shader::{Kind, Picks};
+use crate::shader::{Selectors, StatementKind};
+use crate::weights;
 
 /// DPP controls: swaps within a quad, and shifts, a rotation and a mirror within a row.
 const QUAD_SWAPS: [u32; 3] = [0xb1, 0x4e, 0x1b];
@@ -18,58 +18,60 @@ fn word(value: impl std::fmt::Display) -> String {
 }
 
 impl Lowering<'_> {
-    pub(crate) fn lanes(&mut self, kind: Kind, picks: Picks) -> Option<()> {
+    pub(crate) fn lanes(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
         let has_quads = self.depth == 0 && !self.may_lack_lanes;
-        let (value, is_sure) = match kind {
-            Kind::Demote | Kind::Kill => return self.discard(kind, picks),
-            Kind::LiveMask => {
+        let (value, is_defined) = match kind {
+            StatementKind::Demote | StatementKind::Kill => return self.discard(kind, selectors),
+            StatementKind::LiveMask => {
                 let is_live = self.code.call("i1", "amdgcn.live.mask", &[]);
-                self.set_flag(picks, is_live);
+                self.set_flag(selectors, is_live);
                 return Some(());
             }
-            _ if self.is_shared_side => return None,
-            Kind::Derivative => (self.derivative(picks), has_quads),
-            Kind::Sample => (self.sample(picks, has_quads), has_quads),
-            Kind::StrictQuad => (self.strict_quad(picks), true),
-            Kind::Ballot => (self.ballot(picks)?, true),
-            Kind::FirstLane => (self.first_lane(&self.sure(picks.first))?, true),
-            Kind::Reduce => (self.reduce(picks)?, true),
-            Kind::Shuffle => (self.shuffle(picks)?, false),
-            Kind::WholeWave => (self.whole_wave(picks)?, false),
+            _ if self.is_in_unstructured_arm => return None,
+            StatementKind::Derivative => (self.derivative(selectors), has_quads),
+            StatementKind::Sample => (self.sample(selectors, has_quads), has_quads),
+            StatementKind::StrictQuad => (self.strict_quad(selectors), true),
+            StatementKind::Ballot => (self.ballot(selectors)?, true),
+            StatementKind::FirstLane => {
+                (self.first_lane(&self.defined_word(selectors.first))?, true)
+            }
+            StatementKind::Reduce => (self.reduce(selectors)?, true),
+            StatementKind::Shuffle => (self.shuffle(selectors)?, false),
+            StatementKind::WholeWave => (self.whole_wave(selectors)?, false),
             _ => {
-                self.count_open()?;
-                let condition = format!("i1 {}", self.condition(picks));
+                self.reserve_cross_lane_op()?;
+                let condition = format!("i1 {}", self.condition(selectors));
                 let vote = self.code.call("i1", "amdgcn.wqm.vote", &[&condition]);
                 (self.code.value(format!("zext i1 {vote} to i32")), false)
             }
         };
-        self.assign(picks, value, is_sure);
+        self.assign(selectors, value, is_defined);
         Some(())
     }
 
-    fn count_open(&mut self) -> Option<()> {
-        (self.open_operations < odds::MOST_OPEN && !self.is_shared_side)
-            .then(|| self.open_operations += 1)
+    fn reserve_cross_lane_op(&mut self) -> Option<()> {
+        (self.cross_lane_ops < weights::MAX_CROSS_LANE_OPS && !self.is_in_unstructured_arm)
+            .then(|| self.cross_lane_ops += 1)
     }
 
     /// Half of the time, the helper-lane mode for one of Intel's intrinsics.
-    fn helper_mode(&self, picks: Picks) -> Option<String> {
-        Some(picks.second / 8 % 6).filter(|&mode| self.dialect.has_genisa && mode < 3).map(word)
+    fn helper_mode(&self, selectors: Selectors) -> Option<String> {
+        Some(selectors.second / 8 % 6).filter(|&mode| self.dialect.has_genisa && mode < 3).map(word)
     }
 
-    fn discard(&mut self, kind: Kind, picks: Picks) -> Option<()> {
-        let is_unconditional = self.depth > 0 && picks.second.is_multiple_of(5);
+    fn discard(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
+        let is_unconditional = self.depth > 0 && selectors.second.is_multiple_of(5);
         let condition = format!(
             "i1 {}",
-            if is_unconditional { "false".to_owned() } else { self.condition(picks) }
+            if is_unconditional { "false".to_owned() } else { self.condition(selectors) }
         );
         let name = match kind {
-            Kind::Kill => "amdgcn.kill",
-            _ if self.helper_mode(picks).is_some() => "genx.GenISA.discard",
+            StatementKind::Kill => "amdgcn.kill",
+            _ if self.helper_mode(selectors).is_some() => "genx.GenISA.discard",
             _ => "amdgcn.wqm.demote",
         };
         self.code.call("void", name, &[&condition]);
-        self.may_lack_lanes |= kind == Kind::Kill;
+        self.may_lack_lanes |= kind == StatementKind::Kill;
         Some(())
     }
 
@@ -81,26 +83,30 @@ impl Lowering<'_> {
         )
     }
 
-    fn derivative(&mut self, picks: Picks) -> Value {
-        let own = self.sure(picks.first);
-        if self.helper_mode(picks).is_some() {
+    fn derivative(&mut self, selectors: Selectors) -> Value {
+        let own = self.defined_word(selectors.first);
+        if self.helper_mode(selectors).is_some() {
             let name = format!(
                 "genx.GenISA.Gradient{}.f32",
-                pick(&["X", "Y", "Xfine", "Yfine"], picks.form)
+                pick(&["X", "Y", "Xfine", "Yfine"], selectors.form)
             );
             let number = format!("float {}", self.float(&own));
             let slope = self.code.call("float", &name, &[&number]);
             return self.code.value(format!("fptosi float {slope} to i32"));
         }
-        let other = self.dpp(&own, pick(&QUAD_SWAPS, picks.form));
+        let other = self.dpp(&own, pick(&QUAD_SWAPS, selectors.form));
         let difference = self.code.int("sub", &other, &own);
         self.code.call("i32", "amdgcn.wqm.i32", &[&word(difference)])
     }
 
-    fn sample(&mut self, picks: Picks, has_quads: bool) -> Value {
+    fn sample(&mut self, selectors: Selectors, has_quads: bool) -> Value {
         let sources = [
-            self.sure(picks.first),
-            if has_quads { self.sure(picks.second) } else { self.any(picks.second) },
+            self.defined_word(selectors.first),
+            if has_quads {
+                self.defined_word(selectors.second)
+            } else {
+                self.any(selectors.second)
+            },
         ];
         let [u, v] = sources.map(|source| {
             let whole = self.float(&source);
@@ -121,27 +127,34 @@ impl Lowering<'_> {
     }
 
     /// It starts from an argument, because a strict region cannot reach back through a phi.
-    fn strict_quad(&mut self, picks: Picks) -> Value {
-        let own =
-            self.code.int("add", pick(&["%x", "%y", "%z"], picks.first), picks.constant as i32);
-        let other = self.dpp(&own, pick(&QUAD_SWAPS, picks.form));
+    fn strict_quad(&mut self, selectors: Selectors) -> Value {
+        let own = self.code.int(
+            "add",
+            pick(&["%x", "%y", "%z"], selectors.first),
+            selectors.constant as i32,
+        );
+        let other = self.dpp(&own, pick(&QUAD_SWAPS, selectors.form));
         self.code.call("i32", "amdgcn.strict.wqm.i32", &[&word(other)])
     }
 
-    fn ballot(&mut self, picks: Picks) -> Option<Value> {
-        self.count_open()?;
+    fn ballot(&mut self, selectors: Selectors) -> Option<Value> {
+        self.reserve_cross_lane_op()?;
         let condition = format!(
             "i1 {}",
-            if picks.second.is_multiple_of(5) { "true".to_owned() } else { self.condition(picks) }
+            if selectors.second.is_multiple_of(5) {
+                "true".to_owned()
+            } else {
+                self.condition(selectors)
+            }
         );
-        if let Some(mode) = self.helper_mode(picks) {
+        if let Some(mode) = self.helper_mode(selectors) {
             return Some(self.code.call("i32", "genx.GenISA.WaveBallot", &[&condition, &mode]));
         }
         if self.dialect.lanes < 64 {
             return Some(self.code.call("i32", "amdgcn.ballot.i32", &[&condition]));
         }
         let mask = self.code.call("i64", "amdgcn.ballot.i64", &[&condition]);
-        let kept = if (picks.form / 2).is_multiple_of(2) {
+        let kept = if (selectors.form / 2).is_multiple_of(2) {
             mask
         } else {
             self.code.call("i64", "ctpop.i64", &[&format!("i64 {mask}")])
@@ -150,20 +163,20 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn first_lane(&mut self, value: &str) -> Option<Value> {
-        self.count_open()?;
+        self.reserve_cross_lane_op()?;
         Some(self.code.call("i32", "amdgcn.readfirstlane", &[&word(value)]))
     }
 
-    fn reduce(&mut self, picks: Picks) -> Option<Value> {
-        self.count_open()?;
-        let value = word(if picks.second.is_multiple_of(4) {
+    fn reduce(&mut self, selectors: Selectors) -> Option<Value> {
+        self.reserve_cross_lane_op()?;
+        let value = word(if selectors.second.is_multiple_of(4) {
             "3".to_owned()
         } else {
-            self.sure(picks.first)
+            self.defined_word(selectors.first)
         });
-        if let Some(mode) = self.helper_mode(picks) {
-            let operation = format!("i8 {}", picks.form % 9);
-            return Some(match picks.form / 9 % 3 {
+        if let Some(mode) = self.helper_mode(selectors) {
+            let operation = format!("i8 {}", selectors.form % 9);
+            return Some(match selectors.form / 9 % 3 {
                 0 => self.code.call(
                     "i32",
                     "genx.GenISA.WavePrefix.i32",
@@ -178,8 +191,8 @@ impl Lowering<'_> {
         }
         let operation = match self.dialect.llvm {
             ..17 => return None,
-            17..21 => pick(&["umin", "umax"], picks.form),
-            _ => pick(&["umin", "umax", "add", "xor", "or", "min"], picks.form),
+            17..21 => pick(&["umin", "umax"], selectors.form),
+            _ => pick(&["umin", "umax", "add", "xor", "or", "min"], selectors.form),
         };
         Some(self.code.call(
             "i32",
@@ -189,11 +202,12 @@ impl Lowering<'_> {
     }
 
     /// Arithmetic follows, which the compiler may merge with the move.
-    fn shuffle(&mut self, picks: Picks) -> Option<Value> {
-        self.count_open()?;
-        let (own, other) = (self.sure(picks.first), self.sure(picks.second));
+    fn shuffle(&mut self, selectors: Selectors) -> Option<Value> {
+        self.reserve_cross_lane_op()?;
+        let (own, other) =
+            (self.defined_word(selectors.first), self.defined_word(selectors.second));
         let (source, is_rdna) = (word(&own), self.dialect.generation >= Generation::Gfx10);
-        let moved = match (self.helper_mode(picks), picks.form % 8) {
+        let moved = match (self.helper_mode(selectors), selectors.form % 8) {
             (Some(_), 0..3) => self.code.call(
                 "i32",
                 "genx.GenISA.simdShuffleDown.i32",
@@ -202,7 +216,7 @@ impl Lowering<'_> {
             (Some(mode), _) => self.code.call(
                 "i32",
                 "genx.GenISA.WaveShuffleIndex.i32",
-                &[&source, &word(picks.constant % 4), &mode],
+                &[&source, &word(selectors.constant % 4), &mode],
             ),
             (_, 0) if is_rdna => {
                 self.code.call("i32", "amdgcn.mov.dpp8.i32", &[&source, &word(PAIR_SWAP)])
@@ -220,10 +234,10 @@ impl Lowering<'_> {
                 let address = self.code.int("and", &other, 28);
                 self.code.call("i32", "amdgcn.ds.bpermute", &[&word(address), &source])
             }
-            (_, 4 | 5) => self.dpp(&own, pick(&ROW_MOVES, picks.form / 8)),
-            _ => self.dpp(&own, pick(&QUAD_SWAPS, picks.form / 8)),
+            (_, 4 | 5) => self.dpp(&own, pick(&ROW_MOVES, selectors.form / 8)),
+            _ => self.dpp(&own, pick(&QUAD_SWAPS, selectors.form / 8)),
         };
-        Some(match picks.form / 32 % 5 {
+        Some(match selectors.form / 32 % 5 {
             0 => self.code.int("sub", &other, moved),
             1 => self.code.int("sub", &moved, other),
             2 => self.code.int("xor", &moved, other),
@@ -232,18 +246,18 @@ impl Lowering<'_> {
     }
 
     /// A step or two of a scan.
-    fn whole_wave(&mut self, picks: Picks) -> Option<Value> {
-        self.count_open()?;
+    fn whole_wave(&mut self, selectors: Selectors) -> Option<Value> {
+        self.reserve_cross_lane_op()?;
         let mut sum = self.code.call(
             "i32",
             "amdgcn.set.inactive.i32",
-            &[&word(self.sure(picks.first)), "i32 0"],
+            &[&word(self.defined_word(selectors.first)), "i32 0"],
         );
-        for shift in 1..=1 + picks.form as u32 % 2 {
+        for shift in 1..=1 + selectors.form as u32 % 2 {
             let earlier = self.dpp(&sum, 0x110 + shift);
             sum = self.code.int("add", &sum, earlier);
         }
-        if picks.second.is_multiple_of(2) {
+        if selectors.second.is_multiple_of(2) {
             sum = self.code.call("i32", "amdgcn.readlane", &[&word(sum), "i32 3"]);
         }
         Some(self.code.call("i32", "amdgcn.strict.wwm.i32", &[&word(sum)]))

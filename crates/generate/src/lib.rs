@@ -11,9 +11,9 @@ mod flow;
 mod lanes;
 mod lower;
 mod memory;
-mod odds;
 mod shader;
+mod weights;
 
-pub use builder::Printed;
+pub use builder::ShaderIr;
 pub use lower::Dialect;
 pub use shader::{Shader, shaders};

@@ -2,10 +2,10 @@
 
 use quadwave_isa::Generation;
 
-use crate::builder::{Builder, Printed, Value};
+use crate::builder::{Builder, ShaderIr, Value};
 use crate::flow::{Edge, Loop};
-use crate::odds;
-use crate::shader::{Ending, Kind, Picks, Shader, Statement};
+use crate::shader::{Ending, Selectors, Shader, Statement, StatementKind};
+use crate::weights;
 
 /// What the reader of the IR understands. A statement that it does not becomes a near one.
 #[derive(Clone, Copy, Debug)]
@@ -28,11 +28,11 @@ const PARAMETERS: [&str; 11] = [
 ];
 
 /// The variables are words that are always defined, words that may not be, and flags, in this order.
-const SURE: usize = 5;
+const DEFINED_WORDS: usize = 5;
 const WORDS: usize = 8;
 pub(crate) const VARIABLES: usize = 11;
 /// These words and the last flag begin uniform, and mostly stay so.
-const UNIFORM: std::ops::Range<usize> = 3..SURE;
+const UNIFORM: std::ops::Range<usize> = 3..DEFINED_WORDS;
 
 pub(crate) type Variables = [Value; VARIABLES];
 
@@ -59,8 +59,8 @@ pub(crate) struct Lowering<'a> {
     /// Some lane of a quad may be missing from here on.
     pub may_lack_lanes: bool,
     /// The IR does not say whether the lanes that come here have met again.
-    pub is_shared_side: bool,
-    pub open_operations: usize,
+    pub is_in_unstructured_arm: bool,
+    pub cross_lane_ops: usize,
     /// Each store and atomic has memory of its own.
     pub sites: u32,
     /// What register pressure keeps alive to the end.
@@ -69,7 +69,7 @@ pub(crate) struct Lowering<'a> {
 
 impl Shader {
     /// Its IR, as a function of this name.
-    pub fn print(&self, name: &str, dialect: Dialect) -> Printed {
+    pub fn print(&self, name: &str, dialect: Dialect) -> ShaderIr {
         let mut code = Builder::default();
         if self.sets_coverage {
             code.feature = "init-exec";
@@ -100,8 +100,8 @@ impl Shader {
             loops: Vec::new(),
             depth: 0,
             may_lack_lanes: false,
-            is_shared_side: false,
-            open_operations: 0,
+            is_in_unstructured_arm: false,
+            cross_lane_ops: 0,
             sites: 0,
             held: Vec::new(),
         };
@@ -109,7 +109,7 @@ impl Shader {
         let attributes = if lowering.held.is_empty() {
             String::new()
         } else {
-            format!(" \"amdgpu-num-vgpr\"=\"{}\"", odds::PRESSED_VGPRS)
+            format!(" \"amdgpu-num-vgpr\"=\"{}\"", weights::PRESSED_VGPRS)
         };
         lowering.end();
         let result = if self.ending == Ending::Return { "<4 x float>" } else { "void" };
@@ -121,38 +121,47 @@ impl Lowering<'_> {
     pub(crate) fn statements(&mut self, statements: &[Statement]) {
         for statement in statements {
             match *statement {
-                Statement::Nested(shape, picks, ref bodies) => self.nested(shape, picks, bodies),
-                Statement::Plain(kind, picks) if self.shader.is_muted[kind as usize] => {
-                    self.plain(pick(&self.shader.favourites, picks.form / 7), picks)
+                Statement::Nested(shape, selectors, ref bodies) => {
+                    self.nested(shape, selectors, bodies)
                 }
-                Statement::Plain(kind, picks) => self.plain(kind, picks),
+                Statement::Plain(kind, selectors) if self.shader.is_disabled[kind as usize] => {
+                    self.plain(pick(&self.shader.substitutes, selectors.form / 7), selectors)
+                }
+                Statement::Plain(kind, selectors) => self.plain(kind, selectors),
             }
         }
     }
 
-    fn plain(&mut self, kind: Kind, picks: Picks) {
+    fn plain(&mut self, kind: StatementKind, selectors: Selectors) {
         self.code.feature = kind.into();
         let was_lowered = match kind {
-            Kind::Compute | Kind::Compare | Kind::Logic | Kind::Select | Kind::Index => {
-                self.arithmetic(kind, picks)
+            StatementKind::Compute
+            | StatementKind::Compare
+            | StatementKind::Logic
+            | StatementKind::Select
+            | StatementKind::Index => self.arithmetic(kind, selectors),
+            StatementKind::Load
+            | StatementKind::ScalarLoad
+            | StatementKind::Store
+            | StatementKind::PointerStore
+            | StatementKind::Atomic
+            | StatementKind::Pressure => self.access(kind, selectors),
+            StatementKind::Break | StatementKind::Continue | StatementKind::Leave => {
+                self.jump(kind, selectors)
             }
-            Kind::Load
-            | Kind::ScalarLoad
-            | Kind::Store
-            | Kind::PointerStore
-            | Kind::Atomic
-            | Kind::Pressure => self.access(kind, picks),
-            Kind::Break | Kind::Continue | Kind::Leave => self.jump(kind, picks),
-            _ => self.lanes(kind, picks),
+            _ => self.lanes(kind, selectors),
         };
         if was_lowered.is_none() {
-            self.plain(pick(&[Kind::Compute, Kind::Compare], picks.second), picks);
+            self.plain(
+                pick(&[StatementKind::Compute, StatementKind::Compare], selectors.second),
+                selectors,
+            );
         }
     }
 
     /// A word that is defined in every live lane.
-    pub(crate) fn sure(&self, number: usize) -> Value {
-        self.variables[number % SURE].clone()
+    pub(crate) fn defined_word(&self, number: usize) -> Value {
+        self.variables[number % DEFINED_WORDS].clone()
     }
 
     pub(crate) fn any(&self, number: usize) -> Value {
@@ -164,41 +173,47 @@ impl Lowering<'_> {
     }
 
     /// Keeps a value where branches can see it if it is sure to be defined, and else for the output.
-    pub(crate) fn assign(&mut self, picks: Picks, value: Value, is_sure: bool) {
-        self.variables
-            [if is_sure { picks.target % WORDS } else { SURE + picks.target % (WORDS - SURE) }] =
-            value;
+    pub(crate) fn assign(&mut self, selectors: Selectors, value: Value, is_defined: bool) {
+        self.variables[if is_defined {
+            selectors.target % WORDS
+        } else {
+            DEFINED_WORDS + selectors.target % (WORDS - DEFINED_WORDS)
+        }] = value;
     }
 
-    pub(crate) fn set_flag(&mut self, picks: Picks, value: Value) {
-        self.variables[WORDS + picks.target % (VARIABLES - WORDS)] = value;
+    pub(crate) fn set_flag(&mut self, selectors: Selectors, value: Value) {
+        self.variables[WORDS + selectors.target % (VARIABLES - WORDS)] = value;
     }
 
     /// A flag, or a new comparison.
-    pub(crate) fn condition(&mut self, picks: Picks) -> Value {
-        if picks.form.is_multiple_of(2) { self.flag(picks.first) } else { self.comparison(picks) }
+    pub(crate) fn condition(&mut self, selectors: Selectors) -> Value {
+        if selectors.form.is_multiple_of(2) {
+            self.flag(selectors.first)
+        } else {
+            self.comparison(selectors)
+        }
     }
 
-    fn comparison(&mut self, picks: Picks) -> Value {
-        let (first, form) = (self.sure(picks.first), picks.form / 2);
+    fn comparison(&mut self, selectors: Selectors) -> Value {
+        let (first, form) = (self.defined_word(selectors.first), selectors.form / 2);
         let predicate = pick(&["icmp eq", "icmp ne", "icmp ult", "icmp ugt", "icmp slt"], form);
         match form / 5 % 5 {
             0 => {
-                let bit = self.code.int("and", &first, 1 << (picks.second % 3));
+                let bit = self.code.int("and", &first, 1 << (selectors.second % 3));
                 self.code.int("icmp ne", &bit, 0)
             }
-            1 if first != self.sure(picks.second) => {
-                self.code.int(predicate, &first, self.sure(picks.second))
+            1 if first != self.defined_word(selectors.second) => {
+                self.code.int(predicate, &first, self.defined_word(selectors.second))
             }
             2 => {
                 let number = self.float(&first);
                 self.code.value(format!(
                     "fcmp {} float {number}, {}.5",
                     pick(&["ogt", "ole"], form),
-                    picks.constant % odds::SMALL
+                    selectors.constant % weights::SMALL
                 ))
             }
-            _ => self.code.int(predicate, &first, 1 + picks.constant % odds::SMALL),
+            _ => self.code.int(predicate, &first, 1 + selectors.constant % weights::SMALL),
         }
     }
 
@@ -208,33 +223,33 @@ impl Lowering<'_> {
         self.code.value(format!("uitofp i32 {byte} to float"))
     }
 
-    fn arithmetic(&mut self, kind: Kind, picks: Picks) -> Option<()> {
-        let target = picks.target % WORDS;
+    fn arithmetic(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
+        let target = selectors.target % WORDS;
         let operand = |number: usize| match target {
             _ if UNIFORM.contains(&target) => {
                 self.variables[UNIFORM.start + number % UNIFORM.len()].clone()
             }
-            ..SURE => self.sure(number),
+            ..DEFINED_WORDS => self.defined_word(number),
             _ => self.any(number),
         };
-        let (first, second) = (operand(picks.first), operand(picks.second));
+        let (first, second) = (operand(selectors.first), operand(selectors.second));
         // An operand that cancels out would let the compiler drop what it depends on.
-        let second = if first == second || picks.form.is_multiple_of(3) {
-            (picks.constant.max(1) as i32).to_string()
+        let second = if first == second || selectors.form.is_multiple_of(3) {
+            (selectors.constant.max(1) as i32).to_string()
         } else {
             second
         };
-        let (flag, other) = (self.flag(picks.first), self.flag(picks.second));
+        let (flag, other) = (self.flag(selectors.first), self.flag(selectors.second));
         let value = match kind {
-            Kind::Compute => self.code.int(
-                pick(&["add", "sub", "xor", "add", "mul"], picks.form),
+            StatementKind::Compute => self.code.int(
+                pick(&["add", "sub", "xor", "add", "mul"], selectors.form),
                 &first,
                 second,
             ),
-            Kind::Select => {
+            StatementKind::Select => {
                 self.code.value(format!("select i1 {other}, i32 {first}, i32 {second}"))
             }
-            Kind::Index => {
+            StatementKind::Index => {
                 let index = self.code.int("and", &first, 3);
                 let vector = self.code.value(format!(
                     "insertelement <4 x i32> <i32 5, i32 2, i32 7, i32 1>, i32 {second}, i32 1"
@@ -243,25 +258,25 @@ impl Lowering<'_> {
             }
             _ => {
                 let value = match kind {
-                    Kind::Compare => self.comparison(picks),
+                    StatementKind::Compare => self.comparison(selectors),
                     _ if flag == other => self.code.value(format!("xor i1 {flag}, true")),
                     _ => self.code.value(format!(
                         "{} i1 {flag}, {other}",
-                        pick(&["and", "or", "xor"], picks.form)
+                        pick(&["and", "or", "xor"], selectors.form)
                     )),
                 };
-                self.set_flag(picks, value);
+                self.set_flag(selectors, value);
                 return Some(());
             }
         };
-        self.assign(picks, value, true);
+        self.assign(selectors, value, true);
         Some(())
     }
 
     /// The words that may be undefined stay apart, so that each spoils only itself.
     pub(crate) fn results(&mut self) -> [Value; 4] {
         let mut digest = self.variables[0].clone();
-        for variable in (1..SURE).chain(WORDS..VARIABLES) {
+        for variable in (1..DEFINED_WORDS).chain(WORDS..VARIABLES) {
             let value = self.variables[variable].clone();
             if value == self.initial[variable] {
                 continue;
@@ -274,6 +289,6 @@ impl Lowering<'_> {
             let scaled = self.code.int("mul", &digest, 31);
             digest = self.code.int("add", &scaled, word);
         }
-        [digest, self.any(SURE), self.any(SURE + 1), self.any(SURE + 2)]
+        [digest, self.any(DEFINED_WORDS), self.any(DEFINED_WORDS + 1), self.any(DEFINED_WORDS + 2)]
     }
 }

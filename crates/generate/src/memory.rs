@@ -2,47 +2,47 @@
 
 use crate::builder::Value;
 use crate::lower::{Lowering, pick};
-use crate::odds;
-use crate::shader::{Kind, Picks};
+use crate::shader::{Selectors, StatementKind};
+use crate::weights;
 
 /// The bytes of each store's or atomic's own memory, and how many there is room for.
 const SITE: u32 = 256;
 const SITES: u32 = 60;
 
 impl Lowering<'_> {
-    pub(crate) fn access(&mut self, kind: Kind, picks: Picks) -> Option<()> {
+    pub(crate) fn access(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
         // The last sites are for the ending.
         let (has_room, has_pointers) = (self.sites + 4 < SITES, self.dialect.llvm >= 15);
         match kind {
-            Kind::Load => {
-                let offset = self.code.int("and", &self.sure(picks.first), 0xfc);
+            StatementKind::Load => {
+                let offset = self.code.int("and", &self.defined_word(selectors.first), 0xfc);
                 let word = self.load("i32", &offset);
-                self.assign(picks, word, true);
+                self.assign(selectors, word, true);
             }
-            Kind::ScalarLoad if has_pointers => {
-                let index = self.code.int("and", &self.sure(picks.first), 63);
+            StatementKind::ScalarLoad if has_pointers => {
+                let index = self.code.int("and", &self.defined_word(selectors.first), 63);
                 let first = self.first_lane(&index)?;
                 let address = self
                     .code
                     .value(format!("getelementptr i32, ptr addrspace(4) %table, i32 {first}"));
                 let word = self.code.value(format!("load i32, ptr addrspace(4) {address}"));
-                self.assign(picks, word, false);
+                self.assign(selectors, word, false);
             }
-            Kind::Store if has_room => self.store(&self.any(picks.first)),
-            Kind::PointerStore if has_room && has_pointers => {
+            StatementKind::Store if has_room => self.store(&self.any(selectors.first)),
+            StatementKind::PointerStore if has_room && has_pointers => {
                 let offset = self.own_word();
                 let address = self
                     .code
                     .value(format!("getelementptr i8, ptr addrspace(1) %memory, i32 {offset}"));
                 self.code.effect(format!(
                     "store i32 {}, ptr addrspace(1) {address}",
-                    self.any(picks.first)
+                    self.any(selectors.first)
                 ));
             }
-            Kind::Atomic if has_room => self.atomic(picks),
-            Kind::Pressure if self.depth == 0 && self.held.is_empty() => {
+            StatementKind::Atomic if has_room => self.atomic(selectors),
+            StatementKind::Pressure if self.depth == 0 && self.held.is_empty() => {
                 let start = self.code.int("shl", &self.lane.clone(), 4);
-                for number in 0..odds::HELD_VECTORS {
+                for number in 0..weights::HELD_VECTORS {
                     let offset = self.code.int("add", &start, 16 * number);
                     let vector = self.load("<4 x i32>", &offset);
                     self.held.push(vector);
@@ -83,27 +83,33 @@ impl Lowering<'_> {
     }
 
     /// Only operations that commute, so that memory ends the same in any order.
-    fn atomic(&mut self, picks: Picks) {
-        let offset =
-            if picks.second.is_multiple_of(4) { self.own_word() } else { self.site().to_string() };
-        let data =
-            if picks.form.is_multiple_of(2) { "1".to_owned() } else { self.sure(picks.first) };
+    fn atomic(&mut self, selectors: Selectors) {
+        let offset = if selectors.second.is_multiple_of(4) {
+            self.own_word()
+        } else {
+            self.site().to_string()
+        };
+        let data = if selectors.form.is_multiple_of(2) {
+            "1".to_owned()
+        } else {
+            self.defined_word(selectors.first)
+        };
         let name = format!(
             "amdgcn.raw.buffer.atomic.{}.i32",
-            pick(&["add", "add", "add", "sub", "umax", "xor", "smin"], picks.form)
+            pick(&["add", "add", "add", "sub", "umax", "xor", "smin"], selectors.form)
         );
         let old = self.code.call(
             "i32",
             &name,
             &[&format!("i32 {data}"), "<4 x i32> %out", &format!("i32 {offset}"), "i32 0", "i32 0"],
         );
-        if picks.constant.is_multiple_of(3) && !self.is_shared_side {
-            self.assign(picks, old, false);
+        if selectors.constant.is_multiple_of(3) && !self.is_in_unstructured_arm {
+            self.assign(selectors, old, false);
         }
     }
 
     pub(crate) fn release_held(&mut self) {
-        self.code.feature = Kind::Pressure.into();
+        self.code.feature = StatementKind::Pressure.into();
         let held = std::mem::take(&mut self.held).into_iter();
         let Some(sum) =
             held.reduce(|sum, it| self.code.value(format!("xor <4 x i32> {sum}, {it}")))
@@ -111,6 +117,6 @@ impl Lowering<'_> {
             return;
         };
         let word = self.code.call("i32", "vector.reduce.add.v4i32", &[&format!("<4 x i32> {sum}")]);
-        self.variables[0] = self.code.int("add", &self.sure(0), word);
+        self.variables[0] = self.code.int("add", &self.defined_word(0), word);
     }
 }

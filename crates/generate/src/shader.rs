@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::strategy::{Union, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use crate::odds;
+use crate::weights;
 
 /// A generated shader. [`print`](Self::print) gives its IR.
 #[derive(Clone, Debug)]
@@ -13,19 +13,19 @@ pub struct Shader {
     pub(crate) ending: Ending,
     pub(crate) sets_coverage: bool,
     /// By the number of each kind. These vary the mix of features from shader to shader.
-    pub(crate) is_muted: Vec<bool>,
-    pub(crate) favourites: Vec<Kind>,
+    pub(crate) is_disabled: Vec<bool>,
+    pub(crate) substitutes: Vec<StatementKind>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Statement {
-    Plain(Kind, Picks),
-    Nested(Shape, Picks, [Vec<Statement>; 2]),
+    Plain(StatementKind, Selectors),
+    Nested(ControlShape, Selectors, [Vec<Statement>; 2]),
 }
 
 /// Each is taken modulo the number of things to pick from.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Picks {
+pub(crate) struct Selectors {
     pub target: usize,
     pub first: usize,
     pub second: usize,
@@ -35,7 +35,7 @@ pub(crate) struct Picks {
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub(crate) enum Kind {
+pub(crate) enum StatementKind {
     Compute,
     Compare,
     Logic,
@@ -66,7 +66,7 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub(crate) enum Shape {
+pub(crate) enum ControlShape {
     Branch,
     /// `if a && b`, whose other side is reached in two ways.
     ShortCircuit,
@@ -87,42 +87,42 @@ fn weighted<T: Copy + std::fmt::Debug>(table: &[(u32, T)]) -> Union<Just<T>> {
     Union::new_weighted(table.iter().map(|&(weight, it)| (weight, Just(it))).collect())
 }
 
-fn picks() -> impl Strategy<Value = Picks> {
-    let constant =
-        prop_oneof![odds::CONSTANTS[0] => 0..odds::SMALL, odds::CONSTANTS[1] => any::<u32>()];
+fn selectors() -> impl Strategy<Value = Selectors> {
+    let constant = prop_oneof![weights::CONSTANTS[0] => 0..weights::SMALL, weights::CONSTANTS[1] => any::<u32>()];
     (any::<[u16; 4]>(), constant).prop_map(|(numbers, constant)| {
         let [target, first, second, form] = numbers.map(usize::from);
-        Picks { target, first, second, form, constant }
+        Selectors { target, first, second, form, constant }
     })
 }
 
 fn statement(depth: u32) -> BoxedStrategy<Statement> {
-    let plain =
-        (weighted(&odds::KINDS), picks()).prop_map(|(kind, picks)| Statement::Plain(kind, picks));
+    let plain = (weighted(&weights::KINDS), selectors())
+        .prop_map(|(kind, selectors)| Statement::Plain(kind, selectors));
     if depth == 0 {
         return plain.boxed();
     }
-    let body = prop::collection::vec(statement(depth - 1), odds::INNER_STATEMENTS);
-    let nested = (weighted(&odds::SHAPES), picks(), [body.clone(), body]);
-    let nested = nested.prop_map(|(shape, picks, bodies)| Statement::Nested(shape, picks, bodies));
-    prop_oneof![odds::NESTING[0] => plain, odds::NESTING[1] => nested].boxed()
+    let body = prop::collection::vec(statement(depth - 1), weights::INNER_STATEMENTS);
+    let nested = (weighted(&weights::SHAPES), selectors(), [body.clone(), body]);
+    let nested =
+        nested.prop_map(|(shape, selectors, bodies)| Statement::Nested(shape, selectors, bodies));
+    prop_oneof![weights::NESTING[0] => plain, weights::NESTING[1] => nested].boxed()
 }
 
 /// Any shader. It shrinks towards fewer and plainer statements.
 pub fn shaders() -> impl Strategy<Value = Shader> {
     let parts = (
-        prop::collection::vec(statement(odds::DEPTH), odds::OUTER_STATEMENTS),
-        weighted(&odds::ENDINGS),
-        prop::bool::weighted(odds::INIT_EXEC),
-        prop::collection::vec(prop::bool::weighted(odds::MUTED), odds::KINDS.len()),
-        prop::collection::vec(weighted(&odds::KINDS), odds::FAVOURITES),
+        prop::collection::vec(statement(weights::DEPTH), weights::OUTER_STATEMENTS),
+        weighted(&weights::ENDINGS),
+        prop::bool::weighted(weights::INIT_EXEC),
+        prop::collection::vec(prop::bool::weighted(weights::DISABLED_CHANCE), weights::KINDS.len()),
+        prop::collection::vec(weighted(&weights::KINDS), weights::SUBSTITUTES),
     );
-    parts.prop_map(|(statements, ending, sets_coverage, is_muted, favourites)| Shader {
+    parts.prop_map(|(statements, ending, sets_coverage, is_disabled, substitutes)| Shader {
         statements,
         ending,
         sets_coverage,
-        is_muted,
-        favourites,
+        is_disabled,
+        substitutes,
     })
 }
 

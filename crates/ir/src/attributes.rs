@@ -1,6 +1,6 @@
 //! The attributes and metadata that make a value poison, or an access undefined.
 
-use crate::{Doubt, Real, Scalar, Type};
+use crate::{FloatFormat, Scalar, Tolerance, Type};
 
 /// The attributes of a parameter, an argument or a result. Metadata such as `!range` is kept here too.
 #[derive(Clone, Debug, Default)]
@@ -53,11 +53,15 @@ impl Attributes {
 }
 
 /// A bit for each class that the float may have. A denormal may be flushed to either zero.
-fn possible_classes(real: Real, scalar: Scalar) -> u32 {
+fn possible_classes(real: FloatFormat, scalar: Scalar) -> u32 {
     const NANS: u32 = 0b11;
     const ZEROS: u32 = 0b11 << 5;
     let Some((value, slack)) = scalar.number(real).filter(|it| !it.0.is_nan()) else {
-        return if scalar.doubt == Doubt::None { 1 << real.class(scalar.bits) } else { NANS };
+        return if scalar.tolerance == Tolerance::None {
+            1 << real.class(scalar.bits)
+        } else {
+            NANS
+        };
     };
     let [low, high] = [value - slack, value + slack].map(|it| real.class(real.encode(it)));
     match slack {

@@ -3,14 +3,14 @@
 
 use crate::Function;
 
-pub(crate) struct Flow {
+pub(crate) struct BlockOrder {
     /// Each block's place. The blocks of a loop are consecutive.
     rank: Vec<usize>,
     /// For a loop's header, the place of the loop's last block.
     last: Vec<usize>,
 }
 
-impl Flow {
+impl BlockOrder {
     pub(crate) fn of(function: &Function) -> Self {
         let successors = function.successors();
         let mut flow = Self { rank: vec![0; successors.len()], last: vec![0; successors.len()] };

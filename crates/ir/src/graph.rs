@@ -3,22 +3,22 @@
 use std::ops::RangeInclusive;
 
 use crate::Function;
-use crate::flow::Flow;
+use crate::flow::BlockOrder;
 use crate::module::{Instruction, Operand};
 
-pub(crate) struct Graph<'f> {
-    pub flow: Flow,
+pub(crate) struct Cfg<'f> {
+    pub flow: BlockOrder,
     pub successors: Vec<&'f [usize]>,
     pub predecessors: Vec<Vec<usize>>,
-    /// The blocks that the entry leads to, in the order of [`Flow`].
+    /// The blocks that the entry leads to, in the order of [`BlockOrder`].
     pub order: Vec<usize>,
     /// Each loop, as the places of its blocks in that order.
     pub loops: Vec<RangeInclusive<usize>>,
 }
 
-impl<'f> Graph<'f> {
+impl<'f> Cfg<'f> {
     pub(crate) fn of(function: &'f Function) -> Self {
-        let (flow, successors) = (Flow::of(function), function.successors());
+        let (flow, successors) = (BlockOrder::of(function), function.successors());
         let predecessors = vec![Vec::new(); successors.len()];
         let mut graph =
             Self { flow, successors, predecessors, order: Vec::new(), loops: Vec::new() };
@@ -74,7 +74,7 @@ impl<'f> Graph<'f> {
     ) -> bool {
         function
             .definition(operand)
-            .is_some_and(|it| self.loops_left(it.home, user.home).next().is_some())
+            .is_some_and(|it| self.loops_left(it.parent_block, user.parent_block).next().is_some())
     }
 
     /// The loops that a value leaves on its way from one block to another.

@@ -7,11 +7,11 @@ use quadwave_isa::ImageKind;
 
 use crate::module::{Instruction, Operand, Value};
 use crate::scalar::signed;
-use crate::{Attributes, Doubt, Function, Module, Type};
+use crate::{Attributes, Function, Module, Tolerance, Type};
 
 /// A parameter, or memory that is reached from it through loads at these byte offsets.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct InputPath {
     /// The parameter's number.
     pub parameter: usize,
     /// One for each load.
@@ -20,7 +20,7 @@ pub struct Place {
 
 /// What an input must be, from the weakest evidence to the strongest.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Demand {
+pub enum InputUse {
     /// Part of an address, which should differ between lanes and stay small.
     Offset,
     /// The primitive mask.
@@ -47,9 +47,9 @@ pub enum Demand {
 #[derive(Debug, Default)]
 pub struct Inputs {
     /// What each input is used as.
-    pub demands: BTreeMap<Place, Demand>,
+    pub uses: BTreeMap<InputPath, InputUse>,
     /// The `undef` and `poison` operands that stand for resources, by their bytes in the file.
-    pub holes: Vec<(Range<usize>, Type, Demand)>,
+    pub poison_resources: Vec<(Range<usize>, Type, InputUse)>,
     /// The integers that it compares with.
     pub integers: BTreeSet<i64>,
     /// The floats that it compares with, as the bits of doubles.
@@ -57,7 +57,7 @@ pub struct Inputs {
     /// It loads floats from memory.
     pub loads_floats: bool,
     /// The type and the attributes of a load whose metadata excludes some values, by its pointer.
-    pub restricted_loads: BTreeMap<Place, (Type, Attributes)>,
+    pub restricted_loads: BTreeMap<InputPath, (Type, Attributes)>,
     /// It, or a function that it calls, reads its work-item ID along y or z.
     pub uses_item_rows: bool,
     /// The same for the dispatch packet or the implicit arguments.
@@ -133,8 +133,8 @@ impl Inputs {
             .into_iter()
             .flat_map(Function::instructions)
             .for_each(|instruction| inputs.note_constants(instruction));
-        inputs.holes.sort_by_key(|hole| hole.0.start);
-        inputs.holes.dedup_by_key(|hole| hole.0.start);
+        inputs.poison_resources.sort_by_key(|hole| hole.0.start);
+        inputs.poison_resources.dedup_by_key(|hole| hole.0.start);
         inputs
     }
 
@@ -144,7 +144,7 @@ impl Inputs {
         self.uses_item_rows |=
             instruction.calls("workitem.id.y") || instruction.calls("workitem.id.z");
         self.loads_floats |=
-            instruction.opcode.contains("load") && instruction.stated.real().is_some();
+            instruction.opcode.contains("load") && instruction.explicit_type.real().is_some();
         let compares = matches!(&instruction.opcode[..], "icmp" | "fcmp" | "switch");
         for (operand, bits) in instruction
             .operands
@@ -166,17 +166,17 @@ impl Inputs {
             && let Some((pointer, added)) =
                 instruction.pointer().and_then(|it| place(function, it, 0))
         {
-            match instruction.stated {
+            match instruction.explicit_type {
                 Type::Pointer(space) => {
                     let loaded =
-                        Place { offsets: [&pointer.offsets[..], &[added]].concat(), ..pointer };
-                    self.demands.entry(loaded).or_insert(Demand::Pointer(space));
+                        InputPath { offsets: [&pointer.offsets[..], &[added]].concat(), ..pointer };
+                    self.uses.entry(loaded).or_insert(InputUse::Pointer(space));
                 }
                 Type::Array(..) | Type::Struct(..) => {}
-                _ => drop(
-                    self.restricted_loads
-                        .insert(pointer, (instruction.stated.clone(), annotations.result.clone())),
-                ),
+                _ => drop(self.restricted_loads.insert(
+                    pointer,
+                    (instruction.explicit_type.clone(), annotations.result.clone()),
+                )),
             }
         }
         let mut demand = |operand: Option<&Operand>, demand| {
@@ -185,35 +185,39 @@ impl Inputs {
         if let Some(pointer) = instruction.pointer()
             && let Type::Pointer(space) = pointer.value_type
         {
-            demand(Some(pointer), Demand::Pointer(space));
+            demand(Some(pointer), InputUse::Pointer(space));
         } else if let Some((at, dimension)) = instruction.resource().zip(instruction.dimension()) {
             demand(
                 operands.get(at),
-                Demand::Image { dimension, holds_integers: instruction.names("atomic") },
+                InputUse::Image { dimension, holds_integers: instruction.names("atomic") },
             );
-            demand(operands.get(at + 1).filter(|it| it.value_type.count() == 4), Demand::Sampler);
+            demand(operands.get(at + 1).filter(|it| it.value_type.count() == 4), InputUse::Sampler);
         } else if let Some(at) = instruction.resource() {
-            demand(operands.get(at), Demand::Buffer { is_indexed: instruction.names("struct") });
-            operands[at + 1..].iter().for_each(|offset| demand(Some(offset), Demand::Offset));
+            demand(operands.get(at), InputUse::Buffer { is_indexed: instruction.names("struct") });
+            operands[at + 1..].iter().for_each(|offset| demand(Some(offset), InputUse::Offset));
         } else if instruction.opcode == "getelementptr" {
-            operands[1..].iter().for_each(|index| demand(Some(index), Demand::Offset));
+            operands[1..].iter().for_each(|index| demand(Some(index), InputUse::Offset));
         } else if let Some(attribute) = instruction.attribute() {
-            demand(operands.last(), Demand::PrimitiveMask);
+            demand(operands.last(), InputUse::PrimitiveMask);
             self.attributes = self.attributes.max(attribute.0.min(63) + 1);
         }
     }
 
-    fn demand(&mut self, function: &Function, operand: &Operand, demand: &Demand) {
+    fn demand(&mut self, function: &Function, operand: &Operand, demand: &InputUse) {
         let (mut open, mut seen) = (vec![operand], BTreeSet::new());
         while let Some(operand) = open.pop() {
-            if matches!(operand.value, Value::Splat(it) if it.doubt == Doubt::Undefined) {
-                self.holes.push((operand.span.clone(), operand.value_type.clone(), demand.clone()));
+            if matches!(operand.value, Value::Splat(it) if it.tolerance == Tolerance::Undefined) {
+                self.poison_resources.push((
+                    operand.span.clone(),
+                    operand.value_type.clone(),
+                    demand.clone(),
+                ));
             }
             if !operand.local().is_some_and(|value| seen.len() < REACH && seen.insert(value)) {
                 continue;
             }
             if let Some((place, _)) = place(function, operand, 0) {
-                let known = self.demands.entry(place).or_insert(demand.clone());
+                let known = self.uses.entry(place).or_insert(demand.clone());
                 *known = demand.clone().max(known.clone());
             }
             let Some(definition) = function.definition(operand) else { continue };
@@ -224,7 +228,7 @@ impl Inputs {
                 }
                 "getelementptr" => &definition.operands[..1],
                 "add" | "mul" | "shl" | "or" | "zext" | "sext" | "trunc" | "extractelement"
-                    if *demand == Demand::Offset =>
+                    if *demand == InputUse::Offset =>
                 {
                     &definition.operands[..]
                 }
@@ -249,9 +253,9 @@ impl Instruction {
 }
 
 /// Where a value comes from, and the constant that was added to it as a pointer.
-fn place(function: &Function, operand: &Operand, depth: usize) -> Option<(Place, u32)> {
+fn place(function: &Function, operand: &Operand, depth: usize) -> Option<(InputPath, u32)> {
     let Some(definition) = function.definition(operand) else {
-        return Some((Place { parameter: operand.local()?, offsets: Vec::new() }, 0));
+        return Some((InputPath { parameter: operand.local()?, offsets: Vec::new() }, 0));
     };
     let (mut place, added) =
         place(function, definition.operands.first().filter(|_| depth < REACH)?, depth + 1)?;
@@ -261,7 +265,7 @@ fn place(function: &Function, operand: &Operand, depth: usize) -> Option<(Place,
             let indices = definition.operands[1..]
                 .iter()
                 .map(|it| signed(it.constant().unwrap_or(0), it.value_type.bits()));
-            Some((place, added.wrapping_add(definition.stated.offset_of(indices) as u32)))
+            Some((place, added.wrapping_add(definition.explicit_type.offset_of(indices) as u32)))
         }
         "load" => {
             place.offsets.push(added);

@@ -99,7 +99,7 @@ impl Instruction {
         let operand = |at: usize| self.operands.get(at).map(|it| &it.value_type);
         match &self.opcode[..] {
             "alloca" | "getelementptr" | "extractvalue" | "cmpxchg" => None,
-            _ if self.stated != Type::Void => Some(&self.stated),
+            _ if self.explicit_type != Type::Void => Some(&self.explicit_type),
             "icmp" | "fcmp" => Some(&Type::Int(1)),
             "select" | "atomicrmw" => operand(1),
             "extractelement" => operand(0).map(Type::element),
@@ -112,7 +112,7 @@ impl Instruction {
     }
 
     /// Whether this call has the callee's type and calling convention, and passes each argument its way.
-    pub(crate) fn suits(&self, callee: &Function) -> bool {
+    pub(crate) fn matches_callee(&self, callee: &Function) -> bool {
         let convention = self.words.iter().rev().skip(1).find(|it| it.starts_with("amdgpu_"));
         let arguments = self.annotations.as_ref().map_or(&[][..], |it| &it.arguments);
         let is_passed_alike = |(number, parameter): (usize, &Parameter)| {
@@ -122,7 +122,7 @@ impl Instruction {
             ["inreg", "byval"].iter().all(agrees)
         };
         convention.map_or("", String::as_str) == callee.convention
-            && self.stated == callee.result
+            && self.explicit_type == callee.result
             && self
                 .operands
                 .iter()

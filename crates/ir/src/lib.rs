@@ -21,14 +21,16 @@ mod types;
 mod uniformity;
 
 pub use attributes::Attributes;
-pub use draft::{Draft, Edit};
-pub use inputs::{Demand, Inputs, Place};
-pub use module::{Function, Module, Parameter, Unreadable};
-pub use policy::{Assignment, Executed, GARBAGE, Masked, Mode, Plan, Policy, Rule};
-pub use real::Real;
-pub use reference::{
-    Branches, Choices, Field, Halt, Launch, LocalMemory, Outcome, Reference, Stored, StoredIn,
-    Workgroup,
+pub use draft::{Edit, EditableFunction};
+pub use inputs::{InputPath, InputUse, Inputs};
+pub use module::{Function, Module, Parameter, ParseError};
+pub use policy::{
+    Assignment, ExecMode, ExecutedInstruction, GARBAGE, MaskPlan, Policy, PolicyRule, PolicyRun,
 };
-pub use scalar::{Datum, Doubt, Scalar};
+pub use real::FloatFormat;
+pub use reference::{
+    BranchStats, Choices, Halt, Launch, LocalMemory, LocalSpace, LocalStore, Outcome, Reference,
+    RuntimeField, Workgroup,
+};
+pub use scalar::{LaneValue, Scalar, Tolerance};
 pub use types::Type;

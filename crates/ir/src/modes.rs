@@ -1,12 +1,12 @@
 //! Which lanes the IR requires each value to be computed in.
 
 use crate::Function;
-use crate::graph::Graph;
+use crate::graph::Cfg;
 use crate::module::{Instruction, Operand};
 
 /// In order of the lanes that they take in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Need {
+pub(crate) enum LaneRequirement {
     /// Helpers may take part or not.
     #[default]
     Open,
@@ -16,9 +16,9 @@ pub(crate) enum Need {
     WholeWave,
 }
 
-pub(crate) struct Modes {
+pub(crate) struct LaneRequirements {
     /// For each value.
-    needs: Vec<Need>,
+    needs: Vec<LaneRequirement>,
     pub uses_whole_quads: bool,
 }
 
@@ -49,20 +49,20 @@ impl Instruction {
     }
 
     /// What it asks of its operands.
-    pub(crate) fn demand(&self) -> Need {
+    pub(crate) fn demand(&self) -> LaneRequirement {
         let is_derivative = self.takes_derivatives() || self.takes_gradient();
         match () {
-            () if self.calls("wwm") || self.calls("strict.wwm") => Need::WholeWave,
-            () if self.calls("strict.wqm") || self.exports_pair() => Need::StrictQuad,
+            () if self.calls("wwm") || self.calls("strict.wwm") => LaneRequirement::WholeWave,
+            () if self.calls("strict.wqm") || self.exports_pair() => LaneRequirement::StrictQuad,
             () if self.calls("wqm") || is_derivative || self.helper_mode() == Some(1) => {
-                Need::WholeQuad
+                LaneRequirement::WholeQuad
             }
-            () => Need::Open,
+            () => LaneRequirement::Open,
         }
     }
 }
 
-impl Modes {
+impl LaneRequirements {
     pub(crate) fn of(function: &Function) -> Self {
         Self::without(function, &[])
     }
@@ -70,28 +70,30 @@ impl Modes {
     /// As if these blocks were dead code, whose need of helpers optimisation may delete.
     pub(crate) fn without(function: &Function, dead: &[usize]) -> Self {
         let (is_pixel, is_used) = (function.convention == "amdgpu_ps", function.used_values());
-        let mut needs = vec![Need::Open; function.definitions.len()];
-        let is_dead = |it: &Instruction, need| need == Need::WholeQuad && dead.contains(&it.home);
+        let mut needs = vec![LaneRequirement::Open; function.definitions.len()];
+        let is_dead = |it: &Instruction, need| {
+            need == LaneRequirement::WholeQuad && dead.contains(&it.parent_block)
+        };
         // A demand that optimisation may delete settles nothing.
-        let demands = function
+        let uses = function
             .instructions()
             .filter(|it| it.result.is_none_or(|result| is_used[result]))
             .map(|it| (it, it.demand()));
         let mut open: Vec<_> =
-            demands.filter(|it| it.1 > Need::Open && !is_dead(it.0, it.1)).collect();
+            uses.filter(|it| it.1 > LaneRequirement::Open && !is_dead(it.0, it.1)).collect();
         let uses_whole_quads =
-            is_pixel && function.instructions().any(|it| it.demand() == Need::WholeQuad);
-        if is_pixel && open.iter().any(|it| it.1 == Need::WholeQuad) {
+            is_pixel && function.instructions().any(|it| it.demand() == LaneRequirement::WholeQuad);
+        if is_pixel && open.iter().any(|it| it.1 == LaneRequirement::WholeQuad) {
             open.extend(
                 function
                     .instructions()
                     .filter(|it| it.calls("softwqm"))
-                    .map(|it| (it, Need::WholeQuad)),
+                    .map(|it| (it, LaneRequirement::WholeQuad)),
             );
         }
-        let graph = Graph::of(function);
+        let graph = Cfg::of(function);
         while let Some((user, need)) = open.pop() {
-            let is_strict = need > Need::WholeQuad;
+            let is_strict = need > LaneRequirement::WholeQuad;
             let stays =
                 |operand: &&Operand| !is_strict || !graph.carries_out(function, operand, user);
             for definition in user
@@ -117,8 +119,8 @@ impl Modes {
         Self { needs, uses_whole_quads }
     }
 
-    pub(crate) fn need(&self, value: Option<usize>) -> Need {
-        value.map_or(Need::Open, |value| self.needs[value])
+    pub(crate) fn need(&self, value: Option<usize>) -> LaneRequirement {
+        value.map_or(LaneRequirement::Open, |value| self.needs[value])
     }
 }
 

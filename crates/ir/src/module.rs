@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::attributes::{Annotations, Effects};
-use crate::scalar::Datum;
+use crate::scalar::LaneValue;
 use crate::{Attributes, Scalar, Type};
 
 /// The functions and variables of a file.
@@ -13,15 +13,15 @@ pub struct Module {
     /// Every definition, in order.
     pub functions: Vec<Function>,
     /// The first statement outside the functions that is not IR.
-    pub unreadable: Option<Unreadable>,
-    pub(crate) globals: BTreeMap<String, Result<Global, Unreadable>>,
+    pub unreadable: Option<ParseError>,
+    pub(crate) globals: BTreeMap<String, Result<Global, ParseError>>,
     /// What the initialisers, aliases and metadata name.
     pub(crate) named_by_globals: BTreeSet<String>,
 }
 
 /// What stopped the parser in one function.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unreadable {
+pub struct ParseError {
     /// The bytes of the file.
     pub span: Range<usize>,
     /// The cause.
@@ -61,7 +61,7 @@ pub struct Function {
     /// Its function attributes, with their values.
     pub attributes: BTreeMap<String, String>,
     /// Why it has no body here.
-    pub unreadable: Option<Unreadable>,
+    pub unreadable: Option<ParseError>,
     pub(crate) blocks: Vec<Block>,
     /// For each value, without its `%`.
     pub(crate) names: Vec<String>,
@@ -95,7 +95,7 @@ pub(crate) struct Instruction {
     /// For a call of an intrinsic, the name after `llvm.` or `llvm.amdgcn.`.
     pub opcode: String,
     /// The result's type where it is written, or what an `alloca` or `getelementptr` counts in.
-    pub stated: Type,
+    pub explicit_type: Type,
     pub operands: Vec<Operand>,
     /// Flags, predicates and orderings. For `call`, the callee comes last.
     pub words: Vec<String>,
@@ -104,10 +104,10 @@ pub(crate) struct Instruction {
     /// The successors, or the predecessors of a phi.
     pub blocks: Vec<usize>,
     /// The block that it is in.
-    pub home: usize,
+    pub parent_block: usize,
     pub is_intrinsic: bool,
     /// Its name begins with `llvm.amdgcn.`.
-    pub is_of_target: bool,
+    pub is_amdgcn: bool,
     pub annotations: Option<Box<Annotations>>,
     pub span: Range<usize>,
 }
@@ -126,7 +126,7 @@ pub(crate) enum Value {
     Global(String),
     /// The same in every element.
     Splat(Scalar),
-    Elements(Datum),
+    Elements(LaneValue),
     Aggregate(Vec<Operand>),
     Expression(Box<Instruction>),
 }
@@ -201,9 +201,10 @@ impl Function {
 
     /// For each block, whether some path from it ends in `ret`.
     pub fn blocks_that_return(&self) -> Vec<bool> {
-        let (graph, mut returns) = (crate::graph::Graph::of(self), vec![false; self.blocks.len()]);
-        let mut open =
-            Vec::from_iter(self.instructions().filter(|it| it.opcode == "ret").map(|it| it.home));
+        let (graph, mut returns) = (crate::graph::Cfg::of(self), vec![false; self.blocks.len()]);
+        let mut open = Vec::from_iter(
+            self.instructions().filter(|it| it.opcode == "ret").map(|it| it.parent_block),
+        );
         while let Some(block) = open.pop() {
             if !std::mem::replace(&mut returns[block], true) {
                 open.extend(&graph.predecessors[block]);
@@ -228,7 +229,7 @@ impl Function {
 
     /// The opcode or intrinsic of each instruction, with `loop` for each loop and `dual-source` for such an export.
     pub fn operations(&self) -> impl Iterator<Item = &str> {
-        let loops = crate::graph::Graph::of(self).loops.into_iter().map(|_| "loop");
+        let loops = crate::graph::Cfg::of(self).loops.into_iter().map(|_| "loop");
         self.instructions()
             .map(|it| if it.exports_pair() { "dual-source" } else { &it.opcode[..] })
             .chain(loops)

@@ -5,14 +5,14 @@ use crate::scalar::ones;
 /// A float format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "named as LLVM names them")]
-pub enum Real {
+pub enum FloatFormat {
     Half,
     Bfloat,
     Float,
     Double,
 }
 
-impl Real {
+impl FloatFormat {
     /// Its width.
     pub fn bits(self) -> u32 {
         match self {
@@ -112,7 +112,7 @@ fn power_of_two(exponent: i32) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::Real;
+    use super::FloatFormat;
 
     #[test]
     fn rounding_agrees_with_the_host() {
@@ -121,14 +121,18 @@ mod tests {
         for value in
             scrambled.chain([0.0, 1e-45, 7e-46, 3.402_823_6e38, 1e300, 1.0 + 2f64.powi(-24)])
         {
-            assert_eq!(Real::Float.encode(-value), (-value as f32).to_bits().into(), "{value}");
+            assert_eq!(
+                FloatFormat::Float.encode(-value),
+                (-value as f32).to_bits().into(),
+                "{value}"
+            );
         }
     }
 
     #[test]
     fn every_half_survives_a_round_trip() {
         for bits in (0..=0xffff).filter(|bits| bits & 0x7fff <= 0x7c00) {
-            assert_eq!(Real::Half.encode(Real::Half.value(bits)), bits);
+            assert_eq!(FloatFormat::Half.encode(FloatFormat::Half.value(bits)), bits);
         }
     }
 }

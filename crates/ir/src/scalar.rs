@@ -1,15 +1,15 @@
 //! One element of one lane's value, with how much of it the IR fixes.
 
-use crate::{Real, Type};
+use crate::{FloatFormat, Type};
 
 /// How far an element may differ from its bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Doubt {
+pub enum Tolerance {
     /// Not at all.
     #[default]
     None,
     /// It is a float of this format within this distance. A NaN may be any NaN.
-    Near(Real, f64),
+    Near(FloatFormat, f64),
     /// It points at an object that the compiler places where it likes.
     Hidden,
     /// It is undef or poison.
@@ -22,14 +22,14 @@ pub struct Scalar {
     /// Zero above its width.
     pub bits: u128,
     /// What else it may be.
-    pub doubt: Doubt,
+    pub tolerance: Tolerance,
 }
 
 /// The slack of a zero whose sign is open.
 pub(crate) const EITHER_ZERO: f64 = f64::MIN_POSITIVE;
 
 /// The scalars of one lane's value, in order.
-pub type Datum = smallvec::SmallVec<[Scalar; 1]>;
+pub type LaneValue = smallvec::SmallVec<[Scalar; 1]>;
 
 pub(crate) fn ones(bits: u32) -> u128 {
     u128::MAX.unbounded_shr(128 - bits)
@@ -41,16 +41,16 @@ pub(crate) fn signed(bits: u128, width: u32) -> i128 {
 
 impl<T: Into<u128>> From<T> for Scalar {
     fn from(bits: T) -> Self {
-        Self { bits: bits.into(), doubt: Doubt::None }
+        Self { bits: bits.into(), tolerance: Tolerance::None }
     }
 }
 
 impl Scalar {
-    pub(crate) const UNDEFINED: Self = Self { bits: 0, doubt: Doubt::Undefined };
+    pub(crate) const UNDEFINED: Self = Self { bits: 0, tolerance: Tolerance::Undefined };
 
     /// A pointer to an object that the compiler places.
     pub(crate) fn hidden(address: u64) -> Self {
-        Self { bits: address.into(), doubt: Doubt::Hidden }
+        Self { bits: address.into(), tolerance: Tolerance::Hidden }
     }
 
     pub(crate) fn maybe(bits: Option<impl Into<u128>>) -> Self {
@@ -59,7 +59,7 @@ impl Scalar {
 
     /// Its bits, if they are certain.
     pub fn exact(self) -> Option<u128> {
-        (self.doubt == Doubt::None).then_some(self.bits)
+        (self.tolerance == Tolerance::None).then_some(self.bits)
     }
 
     pub(crate) fn word(self) -> Option<u32> {
@@ -67,51 +67,51 @@ impl Scalar {
     }
 
     /// Its number and how far off that may be. A denormal may be flushed.
-    pub(crate) fn number(self, real: Real) -> Option<(f64, f64)> {
+    pub(crate) fn number(self, real: FloatFormat) -> Option<(f64, f64)> {
         let value = real.value(self.bits);
         let flushed = if value.abs() < real.least_normal() { value.abs() } else { 0.0 };
-        match self.doubt {
-            Doubt::None => Some((value, flushed)),
-            Doubt::Near(own, 0.0) if own == real && value == 0.0 => Some((value, EITHER_ZERO)),
-            Doubt::Near(own, slack) if own == real => Some((value, slack + flushed)),
+        match self.tolerance {
+            Tolerance::None => Some((value, flushed)),
+            Tolerance::Near(own, 0.0) if own == real && value == 0.0 => Some((value, EITHER_ZERO)),
+            Tolerance::Near(own, slack) if own == real => Some((value, slack + flushed)),
             _ => None,
         }
     }
 
     /// The float nearest to `value`, which may be off by `slack`.
-    pub(crate) fn float(real: Real, value: f64, slack: f64) -> Self {
+    pub(crate) fn float(real: FloatFormat, value: f64, slack: f64) -> Self {
         let bits = real.encode(value);
         let rounded = real.value(bits);
         let flushed = if value.abs() < real.least_normal() { rounded.abs() } else { 0.0 };
-        let doubt = match slack + flushed {
-            0.0 if !rounded.is_nan() => Doubt::None,
-            0.0 => Doubt::Near(real, 0.0),
+        let tolerance = match slack + flushed {
+            0.0 if !rounded.is_nan() => Tolerance::None,
+            0.0 => Tolerance::Near(real, 0.0),
             slack if real.value(real.encode(value.abs() + slack)).is_finite() => {
-                Doubt::Near(real, slack + real.ulp(value.abs() + slack))
+                Tolerance::Near(real, slack + real.ulp(value.abs() + slack))
             }
-            _ => Doubt::Undefined,
+            _ => Tolerance::Undefined,
         };
-        Self { bits, doubt }
+        Self { bits, tolerance }
     }
 
     /// Whether a machine may give these bits for it.
     pub fn allows(self, bits: u128) -> bool {
-        match self.doubt {
-            Doubt::None => self.bits == bits,
-            Doubt::Near(real, slack) => {
+        match self.tolerance {
+            Tolerance::None => self.bits == bits,
+            Tolerance::Near(real, slack) => {
                 let (expected, actual) = (real.value(self.bits), real.value(bits));
                 expected == actual
                     || expected.is_nan() && actual.is_nan()
                     || (expected - actual).abs() <= slack
             }
-            Doubt::Hidden | Doubt::Undefined => true,
+            Tolerance::Hidden | Tolerance::Undefined => true,
         }
     }
 }
 
 /// Cuts elements of one width into elements of another, lowest bits first. A short last one is
 /// padded with zeros.
-pub(crate) fn regroup(elements: &[Scalar], from: u32, to: u32) -> Datum {
+pub(crate) fn regroup(elements: &[Scalar], from: u32, to: u32) -> LaneValue {
     if from == to || from == 0 || to == 0 {
         return elements.into();
     }
@@ -134,12 +134,12 @@ pub(crate) fn regroup(elements: &[Scalar], from: u32, to: u32) -> Datum {
 
 impl Type {
     /// A value as 32-bit words, packed tightly.
-    pub fn to_words(&self, value: &[Scalar]) -> Datum {
+    pub fn to_words(&self, value: &[Scalar]) -> LaneValue {
         regroup(value, self.bits(), 32)
     }
 
     /// The inverse of [`to_words`](Self::to_words).
-    pub fn of_words(&self, words: &[Scalar]) -> Datum {
+    pub fn of_words(&self, words: &[Scalar]) -> LaneValue {
         let mut value = regroup(words, 32, self.bits());
         value.resize(self.count(), Scalar::UNDEFINED);
         value

@@ -1,6 +1,6 @@
 //! Types, and their layout on AMD GPUs.
 
-use crate::Real;
+use crate::FloatFormat;
 
 /// The type of a value.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,7 +11,7 @@ pub enum Type {
     /// An integer of up to 128 bits.
     Int(u32),
     /// A float.
-    Float(Real),
+    Float(FloatFormat),
     /// A pointer into this address space.
     Pointer(u32),
     /// A vector.
@@ -41,7 +41,7 @@ impl Type {
     }
 
     /// The format of a float or of a vector's floats.
-    pub fn real(&self) -> Option<Real> {
+    pub fn real(&self) -> Option<FloatFormat> {
         if let Self::Float(real) = self.element() { Some(*real) } else { None }
     }
 

@@ -1,7 +1,7 @@
 //! Which values are the same in every lane, and which outlive their loop.
 
 use crate::Function;
-use crate::graph::Graph;
+use crate::graph::Cfg;
 use crate::module::{Instruction, Operand};
 
 pub(crate) struct Uniformity {
@@ -12,17 +12,17 @@ pub(crate) struct Uniformity {
     /// For each block, whether lanes that parted may meet in it.
     is_join: Vec<bool>,
     /// For each loop, whether lanes may leave it on different turns.
-    is_ragged: Vec<bool>,
+    has_divergent_exit: Vec<bool>,
 }
 
 impl Uniformity {
-    pub(crate) fn of(function: &Function, graph: &Graph) -> Self {
+    pub(crate) fn of(function: &Function, graph: &Cfg) -> Self {
         let count = function.definitions.len();
         let mut this = Self {
             is_divergent: vec![false; count],
             leaves_loop: vec![false; count],
             is_join: vec![false; function.blocks.len()],
-            is_ragged: vec![false; graph.loops.len()],
+            has_divergent_exit: vec![false; graph.loops.len()],
         };
         for (number, parameter) in function.parameters.iter().enumerate() {
             this.is_divergent[number] = !function.is_shared(parameter);
@@ -58,26 +58,27 @@ impl Uniformity {
     pub(crate) fn reads_uniform(
         &self,
         function: &Function,
-        graph: &Graph,
+        graph: &Cfg,
         block: usize,
         operand: &Operand,
     ) -> bool {
         operand.local().is_none_or(|value| {
-            let home = function.definitions[value].map_or(block, |it| it.0);
-            !self.is_divergent[value] && graph.loops_left(home, block).all(|it| !self.is_ragged[it])
+            let parent_block = function.definitions[value].map_or(block, |it| it.0);
+            !self.is_divergent[value]
+                && graph.loops_left(parent_block, block).all(|it| !self.has_divergent_exit[it])
         })
     }
 
     fn diverges(
         &mut self,
         function: &Function,
-        graph: &Graph,
+        graph: &Cfg,
         block: usize,
         instruction: &Instruction,
     ) -> bool {
         for value in instruction.operands.iter().filter_map(Operand::local) {
-            let home = function.definitions[value].map_or(block, |it| it.0);
-            self.leaves_loop[value] |= graph.loops_left(home, block).next().is_some();
+            let parent_block = function.definitions[value].map_or(block, |it| it.0);
+            self.leaves_loop[value] |= graph.loops_left(parent_block, block).next().is_some();
         }
         let is_uniform = |operand| self.reads_uniform(function, graph, block, operand);
         !instruction.is_wave_wide()
@@ -87,7 +88,7 @@ impl Uniformity {
     }
 
     /// Sends a party of lanes down each edge, and notes where different parties meet.
-    fn part(&mut self, graph: &Graph, seeds: Vec<(usize, usize)>) {
+    fn part(&mut self, graph: &Cfg, seeds: Vec<(usize, usize)>) {
         let origins = Vec::from_iter(seeds.iter().map(|edge| edge.0));
         let mut party = vec![None; self.is_join.len()];
         let mut edges =
@@ -114,9 +115,10 @@ impl Uniformity {
                 graph.holds(number, from) && graph.flow.rank(to) == *graph.loops[number].start()
             };
             let mut exits = edges.iter().filter(|edge| leaves(edge.0, edge.1));
-            let is_ragged = exits
+            let has_divergent_exit = exits
                 .any(|exit| edges.iter().any(|back| repeats(back.0, back.1) && back.2 != exit.2));
-            if is_ragged && !std::mem::replace(&mut self.is_ragged[number], true) {
+            if has_divergent_exit && !std::mem::replace(&mut self.has_divergent_exit[number], true)
+            {
                 let all = graph
                     .order
                     .iter()

@@ -6,12 +6,12 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
-mod form;
+mod micro_op;
 mod path;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use form::{Form, Jump, Shuffle};
+pub use micro_op::{Jump, MicroOp, Shuffle};
 pub use path::Path;
 #[cfg(target_arch = "x86_64")]
 pub use x86::Compiled;
@@ -50,7 +50,7 @@ pub enum Compiled {}
 #[cfg(not(target_arch = "x86_64"))]
 impl Compiled {
     /// Always `None`.
-    pub fn new(_: &[Form], _: Conditions) -> Option<Self> {
+    pub fn new(_: &[MicroOp], _: Conditions) -> Option<Self> {
         None
     }
 

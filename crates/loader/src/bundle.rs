@@ -2,7 +2,7 @@
 
 use quadwave_isa::Generation;
 
-use crate::error::{Loaded, Problem};
+use crate::error::{LoadResult, Problem};
 use crate::object::{self, Object};
 use crate::{Options, elf};
 
@@ -14,7 +14,7 @@ pub(crate) fn is_bundle(bytes: &[u8]) -> bool {
 }
 
 /// The code object for the chosen chip, or else for the default chip or the first supported one.
-pub(crate) fn object(bytes: &[u8], options: &Options) -> Loaded<Object> {
+pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
     if bytes.starts_with(COMPRESSED_MAGIC) {
         return Err(Problem::invalid(
             "this offload bundle is compressed; compile with --no-offload-compress, or take the \

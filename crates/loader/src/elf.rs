@@ -8,8 +8,8 @@ use object::{
     Relocation, RelocationFlags, RelocationTarget, SectionKind, SymbolKind,
 };
 
-use crate::error::{Loaded, Problem};
-use crate::link::{self, Contents, OffsetTable, Section};
+use crate::error::{LoadResult, Problem};
+use crate::link::{self, OffsetTable, Section, SectionContents};
 use crate::metadata::{Descriptor, LEGACY_HEADER_SIZE};
 use crate::object::Object;
 use crate::read::{MAX_BYTES, too_large};
@@ -50,7 +50,7 @@ pub(crate) fn is_for_gpu(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x7fELF") && bytes.get(18..20) == Some(&MACHINE.to_le_bytes())
 }
 
-pub(crate) fn object(bytes: &[u8], options: &Options) -> Loaded<Object> {
+pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
     if bytes.get(18..20).is_some_and(|machine| machine != MACHINE.to_le_bytes()) {
         // A HIP program keeps its GPU code in a section.
         let host = Elf::parse(bytes).ok();
@@ -77,16 +77,16 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> Loaded<Object> {
 }
 
 /// Returns each section's offset in the image, by its index.
-fn place_sections(elf: &Elf, object: &mut Object) -> Loaded<Vec<Option<u32>>> {
+fn place_sections(elf: &Elf, object: &mut Object) -> LoadResult<Vec<Option<u32>>> {
     let (mut sections, mut indices, mut total) = (Vec::new(), Vec::new(), 0u64);
     let is_linked = elf.kind() != ObjectKind::Relocatable;
     let first_code =
         elf.sections().find(|it| it.kind() == SectionKind::Text).map(|it| it.address());
     for section in elf.sections() {
         let contents = match section.kind() {
-            SectionKind::Text => Contents::Code,
-            SectionKind::ReadOnlyData | SectionKind::ReadOnlyString => Contents::Constants,
-            SectionKind::Data | SectionKind::UninitializedData => Contents::Variables,
+            SectionKind::Text => SectionContents::Code,
+            SectionKind::ReadOnlyData | SectionKind::ReadOnlyString => SectionContents::Constants,
+            SectionKind::Data | SectionKind::UninitializedData => SectionContents::Variables,
             _ => continue,
         };
         total = total.saturating_add(section.size());
@@ -120,15 +120,15 @@ fn keep_addresses(
         image.bytes.resize(image.bytes.len().max(end.next_multiple_of(4)), 0);
         image.bytes[start..end].copy_from_slice(&section.bytes);
         match section.contents {
-            Contents::Code => object.code_size = object.code_size.max(end),
-            Contents::Variables if image.writable.is_empty() => {
+            SectionContents::Code => object.code_size = object.code_size.max(end),
+            SectionContents::Variables if image.writable.is_empty() => {
                 image.writable = start as u32..end as u32
             }
-            Contents::Variables => {
+            SectionContents::Variables => {
                 let Range { start: first, end: last } = image.writable;
                 image.writable = first.min(start as u32)..last.max(end as u32);
             }
-            Contents::Constants => {}
+            SectionContents::Constants => {}
         }
     }
     places.iter().map(|place| place.1 as u32).collect()
@@ -149,7 +149,7 @@ impl<'a> Linker<'a> {
         )
     }
 
-    fn read_symbols(&self, object: &mut Object) -> Loaded<()> {
+    fn read_symbols(&self, object: &mut Object) -> LoadResult<()> {
         let mut symbols: Vec<_> = self.elf.symbols().collect();
         if symbols.is_empty() {
             symbols.extend(self.elf.dynamic_symbols());
@@ -196,7 +196,7 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    fn relocate(&self, object: &mut Object) -> Loaded<()> {
+    fn relocate(&self, object: &mut Object) -> LoadResult<()> {
         let mut table = OffsetTable::default();
         if self.elf.kind() != ObjectKind::Relocatable {
             for (place, relocation) in self.elf.dynamic_relocations().into_iter().flatten() {
@@ -219,7 +219,7 @@ impl<'a> Linker<'a> {
         relocation: &Relocation,
         object: &mut Object,
         table: &mut OffsetTable,
-    ) -> Loaded<()> {
+    ) -> LoadResult<()> {
         let RelocationFlags::Elf { r_type } = relocation.flags() else { return Ok(()) };
         let number = r_type.0;
         let part = match number {
@@ -270,7 +270,7 @@ impl<'a> Linker<'a> {
     }
 }
 
-fn read_metadata(elf: &Elf, bytes: &[u8], object: &mut Object) -> Loaded<()> {
+fn read_metadata(elf: &Elf, bytes: &[u8], object: &mut Object) -> LoadResult<()> {
     if let Some(config) = elf.section_by_name(".AMDGPU.config") {
         let words = config.data()?.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
         object.metadata.config = words.collect();
@@ -283,14 +283,14 @@ fn read_metadata(elf: &Elf, bytes: &[u8], object: &mut Object) -> Loaded<()> {
 }
 
 /// Code object v2 may name its chip only in a note: two sizes, then the version.
-fn legacy_chip(elf: &Elf, bytes: &[u8]) -> Loaded<Option<String>> {
+fn legacy_chip(elf: &Elf, bytes: &[u8]) -> LoadResult<Option<String>> {
     let words = note(elf, bytes, b"AMD", LEGACY_ISA_NOTE)?.unwrap_or_default().as_chunks().0;
     let version = words.get(1..).and_then(<[_]>::first_chunk);
     Ok(version.map(|it| crate::object::chip_of_version(it.map(u32::from_le_bytes))))
 }
 
 /// The contents of the last note with this name and type.
-fn note<'a>(elf: &Elf, bytes: &'a [u8], name: &[u8], kind: u32) -> Loaded<Option<&'a [u8]>> {
+fn note<'a>(elf: &Elf, bytes: &'a [u8], name: &[u8], kind: u32) -> LoadResult<Option<&'a [u8]>> {
     let (endian, mut found) = (elf.elf_header().endian()?, None);
     for section in elf.elf_section_table().iter() {
         let Some(mut notes) = section.notes(endian, bytes)? else { continue };

@@ -4,20 +4,20 @@ use std::path::Path;
 
 use quadwave_isa::{TooLong, WaveSize};
 
-use crate::error::{Loaded, Problem};
-use crate::metadata::{self, Stated};
+use crate::error::{LoadResult, Problem};
+use crate::metadata::{self, StatedAbi};
 use crate::object::Object;
 use crate::{
     Cause, Driver, Function, Location, Options, Origin, Shader, Stage, assumptions, usage,
 };
 
-pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<Shader> {
+pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> LoadResult<Shader> {
     let entry = choose(object, options)?;
     if usage::is_too_long(object, entry.offset) {
         return Err(Problem::invalid(TooLong));
     }
     refuse_unresolved(object, entry.offset)?;
-    let Stated { mut abi, wave_size } = metadata::of_function(object, entry.offset);
+    let StatedAbi { mut abi, wave_size } = metadata::of_function(object, entry.offset);
     let (is_stage_stated, is_mode_stated) = (abi.stage.is_some(), abi.mode.is_some());
     abi.stage = abi.stage.or_else(|| usage::stage(object, entry.offset));
     let driver = object.metadata.driver;
@@ -48,7 +48,7 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> Loaded<
     Ok(shader)
 }
 
-fn stated(object: &Object, offset: u32) -> Stated {
+fn stated(object: &Object, offset: u32) -> StatedAbi {
     let mut stated = metadata::of_function(object, offset);
     stated.abi.stage = stated.abi.stage.or_else(|| usage::stage(object, offset));
     stated
@@ -58,7 +58,7 @@ pub(crate) fn stated_wave_size(object: &Object, offset: u32) -> Option<WaveSize>
     metadata::of_function(object, offset).wave_size
 }
 
-fn choose(object: &Object, options: &Options) -> Loaded<Function> {
+fn choose(object: &Object, options: &Options) -> LoadResult<Function> {
     let function =
         |(offset, name): &(u32, String)| Function { name: Some(name.clone()), offset: *offset };
     let list = |functions: &[&(u32, String)]| {
@@ -96,7 +96,7 @@ fn choose(object: &Object, options: &Options) -> Loaded<Function> {
     }
 }
 
-fn refuse_unresolved(object: &Object, entry: u32) -> Loaded<()> {
+fn refuse_unresolved(object: &Object, entry: u32) -> LoadResult<()> {
     let own = object.image.code.iter().find(|range| range.contains(&entry));
     let is_used = |offset| {
         own.is_some_and(|it| it.contains(&offset)) || usage::may_leave_function(object, entry)
@@ -124,7 +124,7 @@ fn refuse_unresolved(object: &Object, entry: u32) -> Loaded<()> {
 }
 
 /// A compiler's function may stop short, for an epilog. The cases here have none to come.
-fn refuse_cut_off(object: &Object, entry: u32, guessed_stage: Option<&Stage>) -> Loaded<()> {
+fn refuse_cut_off(object: &Object, entry: u32, guessed_stage: Option<&Stage>) -> LoadResult<()> {
     let must_end = object.metadata.dumped.is_some() || guessed_stage == Some(&Stage::Compute);
     let is_disassembly = object.metadata.is_disassembly && guessed_stage.is_some();
     let last = (must_end || is_disassembly).then(|| usage::open_end(object, entry)).flatten();

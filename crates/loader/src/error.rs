@@ -72,7 +72,7 @@ pub(crate) struct Problem {
     pub cause: Cause,
 }
 
-pub(crate) type Loaded<T> = Result<T, Problem>;
+pub(crate) type LoadResult<T> = Result<T, Problem>;
 
 impl Problem {
     pub(crate) fn invalid(cause: impl ToString) -> Self {

@@ -44,7 +44,7 @@ pub struct Options {
     /// Further flags for `llc`.
     pub llc_flags: Vec<String>,
     /// How long `llc` may take, if not a minute.
-    pub llc_patience: Option<std::time::Duration>,
+    pub llc_timeout: Option<std::time::Duration>,
     /// When to kill `llc`, and to start it no more.
     pub cancel: Cancel,
 }

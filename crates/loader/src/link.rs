@@ -4,27 +4,27 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::Image;
-use crate::error::Loaded;
+use crate::error::LoadResult;
 use crate::object::Object;
 use crate::read::{MAX_BYTES, too_large};
 use crate::shader::StoredAddress;
 
 /// In the order of the layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Contents {
+pub(crate) enum SectionContents {
     Code,
     Constants,
     Variables,
 }
 
 pub(crate) struct Section {
-    pub contents: Contents,
+    pub contents: SectionContents,
     pub bytes: Vec<u8>,
     pub alignment: u64,
 }
 
 /// Copies the sections into the object's image, and returns where each begins.
-pub(crate) fn lay_out(sections: &[Section], object: &mut Object) -> Loaded<Vec<u32>> {
+pub(crate) fn lay_out(sections: &[Section], object: &mut Object) -> LoadResult<Vec<u32>> {
     let mut order: Vec<_> = (0..sections.len()).collect();
     order.sort_by_key(|&index| sections[index].contents);
     let (mut starts, image) = (vec![0; sections.len()], &mut object.image);
@@ -41,12 +41,12 @@ pub(crate) fn lay_out(sections: &[Section], object: &mut Object) -> Loaded<Vec<u
         image.bytes.resize(end, 0);
         starts[index] = start as u32;
         match contents {
-            Contents::Code => object.code_size = end,
-            Contents::Variables if image.writable.is_empty() => {
+            SectionContents::Code => object.code_size = end,
+            SectionContents::Variables if image.writable.is_empty() => {
                 image.writable = start as u32..end as u32
             }
-            Contents::Variables => image.writable.end = end as u32,
-            Contents::Constants => {}
+            SectionContents::Variables => image.writable.end = end as u32,
+            SectionContents::Constants => {}
         }
     }
     Ok(starts)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quadwave_isa::{Generation, Target, UnknownChip, WaveSize};
 
-use crate::error::{Loaded, Problem};
+use crate::error::{LoadResult, Problem};
 use crate::metadata::Metadata;
 use crate::{Driver, Image, Options, Origin, SourceLine};
 
@@ -85,7 +85,10 @@ pub(crate) fn generation_of(chip: &str) -> Result<Generation, UnknownChip> {
 }
 
 /// The instruction set to read a file as, given the chip that it names.
-pub(crate) fn generation(chip: Option<&str>, options: &Options) -> Loaded<(Generation, Origin)> {
+pub(crate) fn generation(
+    chip: Option<&str>,
+    options: &Options,
+) -> LoadResult<(Generation, Origin)> {
     let chosen = match (options.generation, chip) {
         (Some(generation), _) => (generation, Origin::Caller),
         (None, Some(chip)) => (generation_of(chip).map_err(Problem::invalid)?, Origin::File),

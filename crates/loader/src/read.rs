@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::error::{Loaded, Problem};
+use crate::error::{LoadResult, Problem};
 use crate::object::{self, Object};
 use crate::{Error, Options, assembly, bundle, elf, llc};
 
@@ -22,14 +22,14 @@ pub(crate) fn too_large() -> Problem {
     Problem::invalid(format!("this is past the limit of {} MiB", MAX_BYTES >> 20))
 }
 
-pub(crate) fn check_lines(text: &str, most: usize) -> Loaded<()> {
+pub(crate) fn check_lines(text: &str, most: usize) -> LoadResult<()> {
     match text.len() > most && text.lines().nth(most).is_some() {
         true => Err(Problem::invalid(format!("this is past the limit of {most} lines"))),
         false => Ok(()),
     }
 }
 
-fn bytes(path: &Path) -> Loaded<Vec<u8>> {
+fn bytes(path: &Path) -> LoadResult<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
@@ -41,7 +41,7 @@ fn bytes(path: &Path) -> Loaded<Vec<u8>> {
     }
 }
 
-fn text(bytes: &[u8]) -> Loaded<String> {
+fn text(bytes: &[u8]) -> LoadResult<String> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
     if text.contains('\0') {
         return Err(Problem::invalid(
@@ -52,7 +52,7 @@ fn text(bytes: &[u8]) -> Loaded<String> {
     Ok(Vec::from_iter(text.split("\r\n").map(|it| it.replace('\r', "\n"))).join("\r\n"))
 }
 
-fn ir(bytes: &[u8]) -> Loaded<String> {
+fn ir(bytes: &[u8]) -> LoadResult<String> {
     let (text, mut depth) = (text(bytes)?, 0);
     check_lines(&text, IR_LINES)?;
     for (number, line) in text.lines().enumerate() {
@@ -80,7 +80,7 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     bytes(path).and_then(|bytes| text(&bytes)).map_err(|problem| problem.in_file(path))
 }
 
-pub(crate) fn object(path: &Path, options: &Options) -> Loaded<Object> {
+pub(crate) fn object(path: &Path, options: &Options) -> LoadResult<Object> {
     let bytes = bytes(path)?;
     match &path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()[..] {
         _ if bytes.starts_with(b"\x7fELF") => elf::object(&bytes, options),
@@ -92,7 +92,7 @@ pub(crate) fn object(path: &Path, options: &Options) -> Loaded<Object> {
     }
 }
 
-fn raw(bytes: Vec<u8>, options: &Options) -> Loaded<Object> {
+fn raw(bytes: Vec<u8>, options: &Options) -> LoadResult<Object> {
     let size = bytes.len();
     if !size.is_multiple_of(4) {
         return Err(Problem::invalid(format!(

@@ -2,7 +2,7 @@
 
 use quadwave_device::{Lds, Memory};
 use quadwave_isa::slot;
-use quadwave_wave::{Attribute, Barrier, LaneMask, Stop, Surroundings, Wave};
+use quadwave_wave::{Attribute, Barrier, ExecContext, LaneMask, Stop, Wave};
 
 use crate::launch::require;
 use crate::watch::{AnyWatcher, Report, Watchers};
@@ -237,13 +237,13 @@ impl<'a, 'w> Group<'a, 'w> {
         if has_turn {
             wave.grant_turn();
         }
-        let surroundings = &mut Surroundings { memory, lds: &mut self.lds };
+        let context = &mut ExecContext { memory, lds: &mut self.lds };
         match self.watcher.as_mut().filter(|_| self.is_watched) {
             Some(watcher) => {
                 watcher.switched(self.current);
-                watcher.run(wave, self.launch.program, surroundings)
+                watcher.run(wave, self.launch.program, context)
             }
-            None => wave.run(self.launch.program, surroundings),
+            None => wave.run(self.launch.program, context),
         }
     }
 

@@ -51,7 +51,7 @@ pub(crate) fn run<P: Part>(
         watchers: watchers.as_ref(),
         waves_per_group: plan.waves_per_group,
         most_groups: most_groups(launch, plan.waves_per_group),
-        ledger: Mutex::new(Ledger {
+        reorder_buffer: Mutex::new(ReorderBuffer {
             early: BTreeMap::new(),
             settled: 0,
             part_count: plan.part_count,
@@ -66,8 +66,8 @@ pub(crate) fn run<P: Part>(
     } else {
         scheduler.run_freely(parts, plan.part_count);
     }
-    let ledger = scheduler.ledger.into_inner().expect(NO_PANIC);
-    ledger.stopped.map_or(Ok(ledger.totals), |stopped| Err(Error::Stopped(stopped)))
+    let reorder_buffer = scheduler.reorder_buffer.into_inner().expect(NO_PANIC);
+    reorder_buffer.stopped.map_or(Ok(reorder_buffer.totals), |stopped| Err(Error::Stopped(stopped)))
 }
 
 /// How many groups may be under way at once.
@@ -85,7 +85,7 @@ struct Scheduler<'a, 'w> {
     watchers: Option<&'a Watchers<'w>>,
     waves_per_group: usize,
     most_groups: usize,
-    ledger: Mutex<Ledger<'w>>,
+    reorder_buffer: Mutex<ReorderBuffer<'w>>,
 }
 
 /// What became of one part.
@@ -117,7 +117,7 @@ impl<'w> Scheduler<'_, 'w> {
                         first_stopped.fetch_min(index, Relaxed);
                     }
                 }
-                self.ledger.lock().expect(NO_PANIC).enter(index, outcome, self.launch);
+                self.reorder_buffer.lock().expect(NO_PANIC).enter(index, outcome, self.launch);
                 if index >= first_stopped.load(Relaxed) {
                     return;
                 }
@@ -140,7 +140,7 @@ impl<'w> Scheduler<'_, 'w> {
             let mut outcome = Outcome::default();
             while self.run_batch(&mut part, &mut batch, &mut outcome) {}
             let stopped = outcome.stopped.is_some();
-            self.ledger.lock().expect(NO_PANIC).enter(index, outcome, self.launch);
+            self.reorder_buffer.lock().expect(NO_PANIC).enter(index, outcome, self.launch);
             if stopped {
                 return;
             }
@@ -221,7 +221,7 @@ fn retire(part: &mut impl Part, group: &mut Group, progress: Progress, sum: &mut
 }
 
 /// Puts the outcomes of parts back in launch order.
-struct Ledger<'w> {
+struct ReorderBuffer<'w> {
     /// Outcomes that wait for an earlier one.
     early: BTreeMap<usize, Outcome>,
     settled: usize,
@@ -231,7 +231,7 @@ struct Ledger<'w> {
     collect: Option<Box<dyn FnMut(Report) + Send + 'w>>,
 }
 
-impl Ledger<'_> {
+impl ReorderBuffer<'_> {
     fn enter(&mut self, index: usize, outcome: Outcome, launch: &Launch) {
         self.early.insert(index, outcome);
         while self.stopped.is_none()

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use quadwave_wave::{Observer, Program, Stop, Surroundings, Wave};
+use quadwave_wave::{ExecContext, Observer, Program, Stop, Wave};
 
 use crate::Quad;
 
@@ -17,11 +17,11 @@ pub trait Watcher: Observer + Send {
     fn launched(&mut self, start: &WaveStart, wave: &Wave);
 
     /// Runs a wave under its own eye. One that must be fast overrides this, to get a loop of its own.
-    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop
+    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop
     where
         Self: Sized,
     {
-        wave.run_observed(program, surroundings, self as &mut dyn Observer)
+        wave.run_observed(program, context, self as &mut dyn Observer)
     }
 
     /// The instructions that follow are this member's.
@@ -44,13 +44,13 @@ pub fn observe_while<O: Observer>(
     wants_more: impl Fn(&mut O) -> bool,
     wave: &mut Wave,
     program: &Program,
-    surroundings: &mut Surroundings,
+    context: &mut ExecContext,
 ) -> Option<Stop> {
     const INTERVAL: u64 = 4096;
     let fuel = wave.fuel();
     while wants_more(observer) {
         wave.set_fuel(fuel.min(wave.executed() + INTERVAL));
-        let stop = wave.run_observed(program, surroundings, observer);
+        let stop = wave.run_observed(program, context, observer);
         wave.set_fuel(fuel);
         if !matches!(stop, Stop::OutOfFuel) || wave.executed() >= fuel {
             return Some(stop);
@@ -163,7 +163,7 @@ pub(crate) type Report = Box<dyn Any + Send>;
 
 /// A [`Watcher`] without its report's type, so that the schedulers are compiled once.
 pub(crate) trait AnyWatcher: Send {
-    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop;
+    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop;
     fn launched(&mut self, start: &WaveStart, wave: &Wave);
     fn switched(&mut self, member: usize);
     fn barrier(&mut self);
@@ -174,8 +174,8 @@ pub(crate) trait AnyWatcher: Send {
 struct Erased<W>(W);
 
 impl<W: Watcher> AnyWatcher for Erased<W> {
-    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
-        self.0.run(wave, program, surroundings)
+    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
+        self.0.run(wave, program, context)
     }
 
     fn launched(&mut self, start: &WaveStart, wave: &Wave) {

@@ -6,7 +6,7 @@ use std::path::Path;
 use quadwave_ir::{Function, Module};
 use serde::Serialize;
 
-use crate::verify::{self, Effort, Request};
+use crate::verify::{self, Request, SearchBudget};
 use crate::{Error, Location, Options, Policy};
 
 /// One function under one or more policies. It prints as a table.
@@ -141,7 +141,7 @@ pub fn run_policy(
     let (file, wanted) = (file.as_ref(), options.entry.as_deref());
     let text = &verify::read(file, wanted)?;
     verify::demonstrate(
-        &Request { file, text, options, wanted, effort: Effort::FULL },
+        &Request { file, text, options, wanted, effort: SearchBudget::FULL },
         policy,
         quad,
     )

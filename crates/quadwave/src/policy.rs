@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use quadwave_ir::{Function, Plan, Rule};
+use quadwave_ir::{Function, MaskPlan, PolicyRule};
 
 use crate::{Error, Options, Target};
 
@@ -18,7 +18,7 @@ use crate::{Error, Options, Target};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Policy {
     policy: quadwave_ir::Policy,
-    without: Vec<Rule>,
+    without: Vec<PolicyRule>,
     pub(crate) simd: Option<u32>,
 }
 
@@ -87,8 +87,8 @@ impl Policy {
         )
     }
 
-    pub(crate) fn plan<'f>(&self, function: &'f Function) -> Plan<'f> {
-        Plan::new(function, self.policy, &self.without)
+    pub(crate) fn plan<'f>(&self, function: &'f Function) -> MaskPlan<'f> {
+        MaskPlan::new(function, self.policy, &self.without)
     }
 }
 

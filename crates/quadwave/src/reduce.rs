@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use quadwave_ir::{Draft, Edit, Function, Module};
+use quadwave_ir::{Edit, EditableFunction, Function, Module};
 use quadwave_loader::Cancel;
 
-use crate::verify::{self, Case, Effort, Request, Subject};
+use crate::verify::{self, Request, SearchBudget, Subject, TestInput};
 use crate::{Diagnostic, Error, Options, Verdict, Verified, VerifyOptions};
 
 /// Instructions in one call of `llc`. They take about as long as its start-up.
@@ -53,8 +53,13 @@ pub fn reduce(
         ));
     }
     let text = &verify::read(file, wanted)?;
-    let request =
-        Request { file, text, options, wanted, effort: Effort { explains: false, ..Effort::FULL } };
+    let request = Request {
+        file,
+        text,
+        options,
+        wanted,
+        effort: SearchBudget { explains: false, ..SearchBudget::FULL },
+    };
     options.on_threads(|| {
         let mut failing = Vec::new();
         let subjects = Subject::all_of(text, options, how)?.0;
@@ -138,9 +143,9 @@ pub(crate) struct Reducer<'a> {
     context: String,
     pub symptom: Symptom,
     /// The failing input, and how many instructions the IR ran on it.
-    witness: Option<(Case, u64)>,
+    witness: Option<(TestInput, u64)>,
     /// Each fails, and each is smaller than the one before.
-    history: Vec<Draft<'a>>,
+    history: Vec<EditableFunction<'a>>,
     cancel: &'a Cancel,
 }
 
@@ -166,12 +171,12 @@ impl<'a> Reducer<'a> {
             context: lines.flat_map(|line| [line, "\n"]).collect(),
             symptom: Symptom::of(&verified).expect("it failed"),
             witness: verified.witness,
-            history: vec![Draft::new(request.text, function)],
+            history: vec![EditableFunction::new(request.text, function)],
             cancel,
         }
     }
 
-    fn draft(&self) -> &Draft<'a> {
+    fn draft(&self) -> &EditableFunction<'a> {
         self.history.last().expect("it begins with the whole function")
     }
 
@@ -217,7 +222,7 @@ impl<'a> Reducer<'a> {
         let Some((edit, draft, verified)) = good.next() else { return settled };
         settled.push(edit);
         self.accept(draft, verified);
-        let mut together: Vec<Draft> = Vec::new();
+        let mut together: Vec<EditableFunction> = Vec::new();
         for (edit, ..) in good {
             let last = together.last().unwrap_or(self.draft());
             together.extend(Some(last.apply(edit)).filter(|it| it.size() < last.size()));
@@ -234,14 +239,14 @@ impl<'a> Reducer<'a> {
         settled
     }
 
-    fn accept(&mut self, draft: Draft<'a>, verified: Verified) {
+    fn accept(&mut self, draft: EditableFunction<'a>, verified: Verified) {
         self.symptom = Symptom::of(&verified).expect("it failed");
         self.witness = verified.witness;
         self.history.push(draft);
     }
 
     /// The verdict on each draft that fails in the same way.
-    fn judge(&self, drafts: &[Draft]) -> Vec<Option<Verified>> {
+    fn judge(&self, drafts: &[EditableFunction]) -> Vec<Option<Verified>> {
         let name = |number| format!("draft.{number}");
         let is_apart = matches!(self.symptom, Symptom::Crash(_));
         let mut verdicts = vec![None; drafts.len()];
@@ -250,7 +255,7 @@ impl<'a> Reducer<'a> {
             let text = part
                 .iter()
                 .fold(self.context.clone(), |text, &it| text + &drafts[it].print(&name(it)));
-            let effort = Effort {
+            let effort = SearchBudget {
                 inputs: if is_apart { 0 } else { INPUTS },
                 explains: false,
                 first: self.witness.as_ref().map(|it| &it.0),
@@ -275,7 +280,7 @@ impl<'a> Reducer<'a> {
 
     /// Whether the smallest draft also fails under another subject.
     pub(crate) fn fails_under(&self, subject: &Subject) -> bool {
-        let effort = Effort {
+        let effort = SearchBudget {
             inputs: INPUTS,
             explains: false,
             first: self.witness.as_ref().map(|it| &it.0),
@@ -296,7 +301,7 @@ impl<'a> Reducer<'a> {
         self.print(self.draft())
     }
 
-    fn print(&self, draft: &Draft) -> String {
+    fn print(&self, draft: &EditableFunction) -> String {
         let definition = draft.print(&self.function.name);
         let is_declaration = |line: &str| line.starts_with("declare") && line.contains(')');
         let users = self
@@ -335,7 +340,7 @@ impl<'a> Reducer<'a> {
             let request = Request {
                 text: &text,
                 wanted: Some(&self.function.name),
-                effort: Effort::FULL,
+                effort: SearchBudget::FULL,
                 ..self.request
             };
             let is_same = |it: &Verified| {

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_trace::{Masks, Moment};
+use quadwave_trace::{MaskTracker, StepId};
 use quadwave_wave::{AccessKind, LaneMask, Space, Wave};
 
-use crate::rule::Flow;
+use crate::candidates::Candidate;
+use crate::info::Flow;
 use crate::shadow::Event;
-use crate::suspicions::Suspicion;
 use crate::{MOST_FINDINGS, Problem};
 
 /// Kept only for shaders that store.
 pub(crate) struct Discards {
-    pub masks: Masks,
+    pub masks: MaskTracker,
     /// Each covered lane that is discarded, and by what.
-    losses: Vec<(usize, Moment)>,
+    losses: Vec<(usize, StepId)>,
     /// By instruction, the last store of each lane. No lane is in two entries.
     stores: BTreeMap<usize, Vec<Store>>,
 }
@@ -26,14 +26,14 @@ struct Store {
 
 impl Discards {
     pub(crate) fn at_launch() -> Self {
-        Self { masks: Masks::at_launch(), losses: Vec::new(), stores: BTreeMap::new() }
+        Self { masks: MaskTracker::at_launch(), losses: Vec::new(), stores: BTreeMap::new() }
     }
 
-    pub(crate) fn follow(&mut self, step: usize, Event { rule, at, wave, effects, .. }: Event) {
-        if rule.moves_masks() {
+    pub(crate) fn follow(&mut self, step: usize, Event { info, at, wave, effects, .. }: Event) {
+        if info.moves_masks() {
             self.masks.after(step, at, wave);
         }
-        if rule.flow == Flow::Export {
+        if info.flow == Flow::Export {
             self.note_losses(wave.exports().valid(), wave);
         }
         let lanes = (effects.accesses.iter())
@@ -54,24 +54,24 @@ impl Discards {
         self.masks.note_losses(kept, wave, &mut self.losses);
     }
 
-    pub(crate) fn lost_at(&self, lane: usize) -> Option<Moment> {
+    pub(crate) fn lost_at(&self, lane: usize) -> Option<StepId> {
         self.losses.iter().find(|loss| loss.0 == lane).map(|loss| loss.1)
     }
 
     /// The stores of helper and discarded lanes.
-    pub(crate) fn side_effects(&self, coverage: LaneMask) -> impl Iterator<Item = Suspicion> {
+    pub(crate) fn side_effects(&self, coverage: LaneMask) -> impl Iterator<Item = Candidate> {
         let dead_lanes = move |store: &Store| {
             let lost = self.losses.iter().filter(|(_, moment)| moment.step < store.step);
             store.lanes & lost.fold(!coverage.bits(), |dead, (lane, _)| dead | 1 << lane)
         };
-        let suspicions = self.stores.iter().filter_map(move |(&instruction, stores)| {
+        let candidates = self.stores.iter().filter_map(move |(&instruction, stores)| {
             let lanes = stores.iter().fold(0, |lanes, store| lanes | dead_lanes(store));
             let first_lane = LaneMask::new(lanes).lanes().next()?;
             let discarded_by = self.lost_at(first_lane).map(|moment| moment.instruction);
             let problem = Problem::SideEffect { discarded_by };
-            Some(Suspicion { problem, instruction, lanes, step: 0 })
+            Some(Candidate { problem, instruction, lanes, step: 0 })
         });
         // The one past the limit shows that there are more.
-        suspicions.take(MOST_FINDINGS + 1)
+        candidates.take(MOST_FINDINGS + 1)
     }
 }

@@ -47,7 +47,7 @@ pub struct Finding {
 /// A place that holds a value: a VGPR, a scalar slot, SCC or a byte of LDS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each holds its number")]
-pub enum Register {
+pub enum Storage {
     Vector(u8),
     Scalar(u8),
     Scc,
@@ -58,7 +58,7 @@ pub enum Register {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Problem {
     /// A value that cannot be trusted decides something.
-    Tainted(Usage, Taint),
+    Tainted(Usage, TaintOrigin),
     /// Lanes that are not live change memory.
     SideEffect {
         /// The instruction that demoted or killed the first of them, unless it is a helper.
@@ -67,7 +67,7 @@ pub enum Problem {
     /// A register is used while an earlier instruction is not finished with it.
     MissingWait {
         /// The register.
-        register: Register,
+        register: Storage,
         /// The earlier instruction.
         producer: usize,
         /// The counter to wait for.
@@ -111,9 +111,9 @@ pub enum Usage {
 
 /// Why a value cannot be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Taint {
+pub enum TaintOrigin {
     /// Nothing wrote this register.
-    Unset(Register),
+    Unset(Storage),
     /// This instruction read a word of LDS that nothing wrote.
     UnsetLds(usize),
     /// It came from a lane that had no such value.
@@ -141,9 +141,9 @@ impl Problem {
     /// The name that reports and scenarios use.
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::Tainted(_, Taint::Unset(_) | Taint::UnsetLds(_)) => "undefined-value",
-            Self::Tainted(_, Taint::Inactive(_)) => "inactive-lane-read",
-            Self::Tainted(_, Taint::EmptyExec(_)) => "empty-exec",
+            Self::Tainted(_, TaintOrigin::Unset(_) | TaintOrigin::UnsetLds(_)) => "undefined-value",
+            Self::Tainted(_, TaintOrigin::Inactive(_)) => "inactive-lane-read",
+            Self::Tainted(_, TaintOrigin::EmptyExec(_)) => "empty-exec",
             Self::SideEffect { .. } => "helper-side-effect",
             Self::MissingWait { .. } => "missing-wait",
             Self::BadExport(_) => "bad-export",
@@ -162,7 +162,7 @@ impl Finding {
     /// Findings with equal keys have one cause, whatever their waves and lanes.
     pub fn key(&self) -> FindingKey {
         let (instruction, detail) = match self.problem {
-            Problem::Tainted(_, Taint::Inactive(source) | Taint::EmptyExec(source)) => {
+            Problem::Tainted(_, TaintOrigin::Inactive(source) | TaintOrigin::EmptyExec(source)) => {
                 (source.reader, "")
             }
             Problem::MissingWait { producer, .. } => (producer, ""),

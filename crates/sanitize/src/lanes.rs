@@ -3,13 +3,13 @@
 
 use std::collections::VecDeque;
 
-use crate::rule::Switch;
+use crate::info::ExecWrite;
 
 /// How many switches are remembered for messages.
 const REMEMBERED: usize = 512;
 
 #[derive(Default)]
-pub(crate) struct Lanes {
+pub(crate) struct ExecHistory {
     /// Went off because the wave entered exact mode, or never was on.
     dropped: u64,
     /// On only for a strict region, although a branch has them off.
@@ -22,14 +22,14 @@ pub(crate) struct Lanes {
 }
 
 /// What a write of EXEC means for the lanes' values.
-pub(crate) struct Change {
+pub(crate) struct LaneChange {
     /// These are back from a branch, so the writes that they missed were not meant for them.
     pub rejoined: u64,
     /// These enter a branch with what they missed in exact mode, which rejoining will not mend.
     pub settled: u64,
 }
 
-impl Lanes {
+impl ExecHistory {
     pub(crate) fn launch(&mut self, coverage: u64) {
         (self.dropped, self.borrowed, self.in_whole_wave, self.clock) = (!coverage, 0, false, 0);
         self.switches.clear();
@@ -39,14 +39,14 @@ impl Lanes {
     pub(crate) fn switch(
         &mut self,
         instruction: usize,
-        switch: Switch,
+        switch: ExecWrite,
         [old, new]: [u64; 2],
         enters_exact: bool,
-    ) -> Change {
+    ) -> LaneChange {
         let (on, off) = (new & !old, old & !new);
         let was_whole_wave = self.in_whole_wave;
         self.in_whole_wave =
-            switch == Switch::WholeWave || switch == Switch::Flip && !was_whole_wave;
+            switch == ExecWrite::WholeWave || switch == ExecWrite::Flip && !was_whole_wave;
         if off != 0 {
             if self.switches.len() == REMEMBERED {
                 self.switches.pop_front();
@@ -54,11 +54,11 @@ impl Lanes {
             self.switches.push_back((instruction as u32, off));
             self.clock = self.clock.wrapping_add(1);
         }
-        let is_strict = switch == Switch::WholeQuad || self.in_whole_wave;
+        let is_strict = switch == ExecWrite::WholeQuad || self.in_whole_wave;
         let leaving = off & !self.borrowed;
         self.borrowed = (self.borrowed | if is_strict { on & !self.dropped } else { 0 }) & !off;
         let mut change =
-            Change { rejoined: if is_strict { 0 } else { on & !self.dropped }, settled: 0 };
+            LaneChange { rejoined: if is_strict { 0 } else { on & !self.dropped }, settled: 0 };
         match () {
             () if was_whole_wave || self.in_whole_wave => {}
             () if enters_exact => self.dropped |= leaving,

@@ -2,28 +2,28 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod block;
+mod candidates;
+mod clean_paths;
 mod discards;
 mod executed;
 mod exports;
-mod familiar;
 mod finding;
 mod halves;
 mod hazard;
+mod info;
 mod lanes;
 mod race;
 mod registers;
-mod rule;
+mod sanitizer;
 mod shadow;
-mod stretch;
-mod suspicions;
 mod waits;
-mod watcher;
 
 pub use executed::Executed;
 pub use finding::{
-    Finding, FindingKey, MOST_FINDINGS, Omission, Problem, Register, Source, Taint, Usage,
+    Finding, FindingKey, MOST_FINDINGS, Omission, Problem, Source, Storage, TaintOrigin, Usage,
 };
 pub use hazard::{HazardRule, hazard_rules, hazards};
+pub use info::{LaunchInfo, ProgramAnalysis};
 pub use race::Races;
-pub use rule::{Plan, Setting};
-pub use watcher::{GroupReport, Sanitizer};
+pub use sanitizer::{GroupReport, Sanitizer};

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use crate::operation::{Binder, Modifiers, Operands, Operation};
-use crate::words::Words;
-use crate::{Primitive, Route, Shape, table};
+use crate::words::LaneWords;
+use crate::{OperandMap, Primitive, Signature, table};
 
 /// A value in a formula.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ pub enum Term {
 #[derive(Clone, Debug)]
 pub struct Formula {
     /// What it reads and writes.
-    pub shape: Shape,
+    pub signature: Signature,
     /// Each value.
     pub terms: Vec<Term>,
     /// The result's words.
@@ -34,34 +34,34 @@ pub struct Formula {
     /// The lane's bit of the resulting mask.
     pub mask: usize,
     /// Whether the lane needs the plain definition for another reason.
-    pub doubtful: usize,
+    pub needs_fallback: usize,
 }
 
 impl Formula {
-    /// That of an operation with the modifiers of `route`, if it has a fast path.
-    pub fn of(operation: &str, route: &Route) -> Option<Self> {
-        table::find(operation, Recorder(route))
+    /// That of an operation with the modifiers of `operand_map`, if it has a fast path.
+    pub fn of(operation: &str, operand_map: &OperandMap) -> Option<Self> {
+        table::find(operation, Recorder(operand_map))
     }
 }
 
-struct Recorder<'a>(&'a Route);
+struct Recorder<'a>(&'a OperandMap);
 
 impl Binder for Recorder<'_> {
     type Bound = Formula;
 
     fn bind<O: Operation>(self) -> Option<Formula> {
         let terms = RefCell::default();
-        let input = |term| Words(Symbol::new(&terms, term));
+        let input = |term| LaneWords(Symbol::new(&terms, term));
         let [a, b, c] = [0, 1, 2].map(|source| input(Term::Source(source, 0)));
-        let high = input(Term::Source(O::SHAPE.wide_source.unwrap_or(0), 1));
+        let high = input(Term::Source(O::SIGNATURE.wide_source.unwrap_or(0), 1));
         let operands = Operands { a, b, c, high, mask: input(Term::Mask) };
-        let (results, unclamped) = Modifiers::of(self.0, O::SHAPE)?.apply::<O, _>(operands);
+        let (results, unclamped) = Modifiers::of(self.0, O::SIGNATURE)?.apply::<O, _>(operands);
         Some(Formula {
-            shape: O::SHAPE,
+            signature: O::SIGNATURE,
             words: results.words.map(|it| it.0.number),
             unclamped: unclamped.0.number,
             mask: results.mask.0.number,
-            doubtful: results.doubtful.0.number,
+            needs_fallback: results.needs_fallback.0.number,
             terms: terms.take(),
         })
     }

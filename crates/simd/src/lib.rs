@@ -18,7 +18,7 @@ mod words;
 pub use formula::{Formula, Term};
 pub use kernel::{Kernel, kernel};
 pub use level::SimdLevel;
-pub use operation::{Input, Route, Shape};
+pub use operation::{Input, OperandMap, Signature};
 pub use registers::{Pair, RegisterFile, Sink, Word, spare};
 pub use shuffle::RowShuffle;
 pub use words::{Primitive, denormal};

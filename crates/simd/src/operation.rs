@@ -1,7 +1,7 @@
 //! What all fast paths share: where their operands are, and their modifiers.
 
 use crate::Word;
-use crate::words::{Lanes, Words};
+use crate::words::{LaneWords, Lanes};
 
 /// One word of a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub enum Input {
 
 /// Where 32 lanes of an instruction find their operands and put their results.
 #[derive(Clone, Copy, Debug)]
-pub struct Route {
+pub struct OperandMap {
     /// The low and high word of each source.
     pub sources: [[Input; 2]; 3],
     /// Which sources lose their sign.
@@ -33,7 +33,7 @@ pub struct Route {
     pub mask_destinations: [u8; 2],
 }
 
-impl Route {
+impl OperandMap {
     /// From the first two sources to the destinations, with no modifier and no lane mask.
     pub fn between(sources: [u16; 2], destination: [u16; 2], active: u8) -> Self {
         Self {
@@ -51,7 +51,7 @@ impl Route {
 
 /// What an operation reads and writes.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct Signature {
     /// How many sources it has.
     pub sources: usize,
     /// The source whose high word is read too.
@@ -68,7 +68,7 @@ pub struct Shape {
     pub float_result: bool,
 }
 
-impl Shape {
+impl Signature {
     /// Whether MODE rounds its result as the host does.
     #[inline(always)]
     pub fn suits(self, mode: u32) -> bool {
@@ -84,23 +84,23 @@ impl Shape {
 
 /// Some lanes of each operand.
 pub(crate) struct Operands<L> {
-    pub a: Words<L>,
-    pub b: Words<L>,
-    pub c: Words<L>,
-    pub high: Words<L>,
-    pub mask: Words<L>,
+    pub a: LaneWords<L>,
+    pub b: LaneWords<L>,
+    pub c: LaneWords<L>,
+    pub high: LaneWords<L>,
+    pub mask: LaneWords<L>,
 }
 
 /// Some lanes of each result.
 pub(crate) struct Results<L> {
-    pub words: [Words<L>; 2],
-    pub mask: Words<L>,
+    pub words: [LaneWords<L>; 2],
+    pub mask: LaneWords<L>,
     /// Lanes that need the plain definition, besides those with NaN results and flushed denormals.
-    pub doubtful: Words<L>,
+    pub needs_fallback: LaneWords<L>,
 }
 
 pub(crate) trait Operation: 'static {
-    const SHAPE: Shape;
+    const SIGNATURE: Signature;
 
     fn apply<L: Lanes>(operands: Operands<L>) -> Results<L>;
 }
@@ -121,13 +121,19 @@ pub(crate) struct Modifiers {
 
 impl Modifiers {
     /// `None` if they do not apply to such an operation.
-    pub(crate) fn of(route: &Route, shape: Shape) -> Option<Self> {
+    pub(crate) fn of(operand_map: &OperandMap, signature: Signature) -> Option<Self> {
         let sign = |source: usize| {
-            [u32::MAX >> u32::from(route.absolute[source]), u32::from(route.negate[source]) << 31]
+            [
+                u32::MAX >> u32::from(operand_map.absolute[source]),
+                u32::from(operand_map.negate[source]) << 31,
+            ]
         };
-        let has_signs = route.absolute.contains(&true) || route.negate.contains(&true);
-        (has_signs <= shape.takes_modifiers && route.clamp <= shape.float_result)
-            .then(|| Self { signs: has_signs.then(|| [0, 1, 2].map(sign)), clamp: route.clamp })
+        let has_signs = operand_map.absolute.contains(&true) || operand_map.negate.contains(&true);
+        (has_signs <= signature.takes_modifiers && operand_map.clamp <= signature.float_result)
+            .then(|| Self {
+                signs: has_signs.then(|| [0, 1, 2].map(sign)),
+                clamp: operand_map.clamp,
+            })
     }
 
     /// The results, and the first word as it was before the clamp.
@@ -135,8 +141,8 @@ impl Modifiers {
     pub(crate) fn apply<O: Operation, L: Lanes>(
         &self,
         mut operands: Operands<L>,
-    ) -> (Results<L>, Words<L>) {
-        if let Some(signs) = self.signs.as_ref().filter(|_| O::SHAPE.takes_modifiers) {
+    ) -> (Results<L>, LaneWords<L>) {
+        if let Some(signs) = self.signs.as_ref().filter(|_| O::SIGNATURE.takes_modifiers) {
             let sources = [&mut operands.a, &mut operands.b, &mut operands.c];
             for (source, &[keep, flip]) in sources.into_iter().zip(signs) {
                 *source = (*source & keep) ^ flip;
@@ -144,7 +150,7 @@ impl Modifiers {
         }
         let mut results = O::apply(operands);
         let unclamped = results.words[0];
-        if O::SHAPE.float_result && self.clamp {
+        if O::SIGNATURE.float_result && self.clamp {
             results.words[0] = unclamped.greatest_signed(0).least_signed(1f32.to_bits());
         }
         (results, unclamped)

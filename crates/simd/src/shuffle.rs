@@ -8,12 +8,12 @@ use crate::{RegisterFile, SimdLevel};
 #[derive(Clone, Debug)]
 pub struct RowShuffle {
     level: SimdLevel,
-    rows: Vec<Row>,
+    rows: Vec<RowPermutation>,
 }
 
 #[derive(Clone, Debug)]
 #[repr(align(64))]
-struct Row {
+struct RowPermutation {
     /// The source of each byte, within the source row.
     bytes: [u8; 64],
     source_row: u8,
@@ -25,7 +25,7 @@ impl RowShuffle {
     pub fn new(sources: &[Option<u8>], level: SimdLevel) -> Option<Self> {
         let row = |lanes: &[Option<u8>]| {
             let source_row = lanes.iter().flatten().next().map_or(0, |lane| lane / 16);
-            lanes.iter().flatten().all(|lane| lane / 16 == source_row).then(|| Row {
+            lanes.iter().flatten().all(|lane| lane / 16 == source_row).then(|| RowPermutation {
                 bytes: std::array::from_fn(|at| lanes[at / 4].unwrap_or(0) % 16 * 4 + at as u8 % 4),
                 source_row,
                 has_source: (0..16).map(|lane| u16::from(lanes[lane].is_some()) << lane).sum(),

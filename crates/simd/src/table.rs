@@ -1,11 +1,11 @@
 //! The operations that have a fast path.
 
-use crate::Shape;
+use crate::Signature;
 use crate::operation::{Binder, Operands, Operation, Results};
-use crate::words::{Lanes, Words};
+use crate::words::{LaneWords, Lanes};
 
-const fn integer(sources: usize) -> Shape {
-    Shape {
+const fn integer(sources: usize) -> Signature {
+    Signature {
         sources,
         wide_source: None,
         result_words: 1,
@@ -16,31 +16,32 @@ const fn integer(sources: usize) -> Shape {
     }
 }
 
-const fn float(sources: usize) -> Shape {
-    Shape { takes_modifiers: true, float_sources: true, float_result: true, ..integer(sources) }
+const fn float(sources: usize) -> Signature {
+    Signature { takes_modifiers: true, float_sources: true, float_result: true, ..integer(sources) }
 }
 
-const SELECT: Shape = Shape { takes_modifiers: true, ..integer(2) };
-const SWAP: Shape = Shape { result_words: 2, ..integer(2) };
-const CARRY: Shape = Shape { writes_mask: true, ..integer(2) };
-const COMPARE: Shape = Shape { result_words: 0, ..CARRY };
-const FLOAT_COMPARE: Shape = Shape { takes_modifiers: true, float_sources: true, ..COMPARE };
-const TO_FLOAT: Shape = Shape { float_result: true, ..integer(1) };
-const FROM_FLOAT: Shape = Shape { float_result: false, ..float(1) };
-const TO_HALVES: Shape = Shape { sources: 2, ..FROM_FLOAT };
-const SHIFT_64: Shape = Shape { wide_source: Some(1), result_words: 2, ..integer(2) };
-const MAD_64: Shape = Shape { sources: 3, wide_source: Some(2), result_words: 2, ..CARRY };
+const SELECT: Signature = Signature { takes_modifiers: true, ..integer(2) };
+const SWAP: Signature = Signature { result_words: 2, ..integer(2) };
+const CARRY: Signature = Signature { writes_mask: true, ..integer(2) };
+const COMPARE: Signature = Signature { result_words: 0, ..CARRY };
+const FLOAT_COMPARE: Signature =
+    Signature { takes_modifiers: true, float_sources: true, ..COMPARE };
+const TO_FLOAT: Signature = Signature { float_result: true, ..integer(1) };
+const FROM_FLOAT: Signature = Signature { float_result: false, ..float(1) };
+const TO_HALVES: Signature = Signature { sources: 2, ..FROM_FLOAT };
+const SHIFT_64: Signature = Signature { wide_source: Some(1), result_words: 2, ..integer(2) };
+const MAD_64: Signature = Signature { sources: 3, wide_source: Some(2), result_words: 2, ..CARRY };
 
 const ONE: u32 = 1f32.to_bits();
 
 macro_rules! fast_paths {
-    ($x:ident; $($names:pat, $shape:expr => $results:expr;)*) => {
+    ($x:ident; $($names:pat, $signature:expr => $results:expr;)*) => {
         pub(crate) fn find<B: Binder>(operation: &str, binder: B) -> Option<B::Bound> {
             match &*operation.replace("v_cmpx_", "v_cmp_") {
                 $($names => {
                     struct This;
                     impl Operation for This {
-                        const SHAPE: Shape = $shape;
+                        const SIGNATURE: Signature = $signature;
 
                         #[inline(always)]
                         fn apply<L: Lanes>($x: Operands<L>) -> Results<L> {
@@ -137,7 +138,7 @@ fast_paths! { x;
     "v_rndne_f32", float(1) => word(x.a.nearest());
     "v_fract_f32", float(1) => {
         let fraction = x.a.float_minus(x.a.floor());
-        Results { doubtful: fraction.unordered(fraction), ..word(fraction.least(ONE - 1)) }
+        Results { needs_fallback: fraction.unordered(fraction), ..word(fraction.least(ONE - 1)) }
     };
     "v_cvt_f32_i32", TO_FLOAT => word(x.a.as_float());
     // Both parts are exact, so the sum rounds once.
@@ -149,7 +150,7 @@ fast_paths! { x;
     "v_cvt_f32_ubyte3", TO_FLOAT => word((x.a >> 24).as_float());
     "v_cvt_pk_rtz_f16_f32", TO_HALVES => {
         let (low, high) = (truncated_half(x.a), truncated_half(x.b));
-        Results { doubtful: low.doubtful | high.doubtful, ..word(low.words[0] | (high.words[0] << 16)) }
+        Results { needs_fallback: low.needs_fallback | high.needs_fallback, ..word(low.words[0] | (high.words[0] << 16)) }
     };
     "v_cvt_i32_f32", FROM_FLOAT => within_range(x.a, x.a.as_integer());
     "v_cvt_u32_f32", FROM_FLOAT => within_range(x.a, x.a.as_integer().greatest_signed(0));
@@ -177,36 +178,40 @@ fast_paths! { x;
 }
 
 #[inline(always)]
-fn pair<L: Lanes>(words: [Words<L>; 2]) -> Results<L> {
+fn pair<L: Lanes>(words: [LaneWords<L>; 2]) -> Results<L> {
     let none = words[0].splat(0);
-    Results { words, mask: none, doubtful: none }
+    Results { words, mask: none, needs_fallback: none }
 }
 
 #[inline(always)]
-fn word<L: Lanes>(value: Words<L>) -> Results<L> {
+fn word<L: Lanes>(value: LaneWords<L>) -> Results<L> {
     pair([value; 2])
 }
 
 #[inline(always)]
-fn test<L: Lanes>(mask: Words<L>) -> Results<L> {
+fn test<L: Lanes>(mask: LaneWords<L>) -> Results<L> {
     Results { mask, ..word(mask) }
 }
 
 #[inline(always)]
-fn add<L: Lanes>(a: Words<L>, b: Words<L>, carry: Words<L>) -> Results<L> {
+fn add<L: Lanes>(a: LaneWords<L>, b: LaneWords<L>, carry: LaneWords<L>) -> Results<L> {
     let partial = a + b;
     Results { mask: a.exceeds(partial) | (carry & partial.equals(!0)), ..word(partial - carry) }
 }
 
 #[inline(always)]
-fn add_64<L: Lanes>(a: [Words<L>; 2], b: [Words<L>; 2]) -> Results<L> {
+fn add_64<L: Lanes>(a: [LaneWords<L>; 2], b: [LaneWords<L>; 2]) -> Results<L> {
     let low = a[0] + b[0];
     let high = add(a[1], b[1], a[0].exceeds(low));
     Results { words: [low, high.words[0]], ..high }
 }
 
 #[inline(always)]
-fn shift_left_64<L: Lanes>(low: Words<L>, high: Words<L>, count: Words<L>) -> [Words<L>; 2] {
+fn shift_left_64<L: Lanes>(
+    low: LaneWords<L>,
+    high: LaneWords<L>,
+    count: LaneWords<L>,
+) -> [LaneWords<L>; 2] {
     let (within, short) = (count & 31, (count & 32).equals(0));
     // Two shifts, because one by 32 is out of range.
     let (low, high) = (low << within, (high << within) | ((low >> 1) >> (within ^ 31)));
@@ -214,62 +219,70 @@ fn shift_left_64<L: Lanes>(low: Words<L>, high: Words<L>, count: Words<L>) -> [W
 }
 
 #[inline(always)]
-fn shift_right_64<L: Lanes>(low: Words<L>, high: Words<L>, count: Words<L>) -> [Words<L>; 2] {
+fn shift_right_64<L: Lanes>(
+    low: LaneWords<L>,
+    high: LaneWords<L>,
+    count: LaneWords<L>,
+) -> [LaneWords<L>; 2] {
     let (within, short) = (count & 31, (count & 32).equals(0));
     let (low, high) = ((low >> within) | ((high << 1) << (within ^ 31)), high >> within);
     [short.choose(low, high), short & high]
 }
 
 #[inline(always)]
-fn signed_24<L: Lanes>(value: Words<L>) -> Words<L> {
+fn signed_24<L: Lanes>(value: LaneWords<L>) -> LaneWords<L> {
     (value << 8).shift_signed(8)
 }
 
 /// Equal floats differ at most in the sign of zero, and -0 is the lesser.
 #[inline(always)]
-fn lesser<L: Lanes>(a: Words<L>, b: Words<L>) -> Words<L> {
+fn lesser<L: Lanes>(a: LaneWords<L>, b: LaneWords<L>) -> LaneWords<L> {
     a.float_equals(b).choose(a | b, a.float_below(b).choose(a, b))
 }
 
 #[inline(always)]
-fn greater<L: Lanes>(a: Words<L>, b: Words<L>) -> Words<L> {
+fn greater<L: Lanes>(a: LaneWords<L>, b: LaneWords<L>) -> LaneWords<L> {
     a.float_equals(b).choose(a & b, b.float_below(a).choose(a, b))
 }
 
 #[inline(always)]
-fn any_nan<L: Lanes>(x: &Operands<L>) -> Words<L> {
+fn any_nan<L: Lanes>(x: &Operands<L>) -> LaneWords<L> {
     x.a.unordered(x.b) | x.c.unordered(x.c)
 }
 
 #[inline(always)]
-fn choice<L: Lanes>(chosen: Words<L>, doubtful: Words<L>) -> Results<L> {
-    Results { doubtful, ..word(chosen) }
+fn choice<L: Lanes>(chosen: LaneWords<L>, needs_fallback: LaneWords<L>) -> Results<L> {
+    Results { needs_fallback, ..word(chosen) }
 }
 
 /// It leaves infinities, NaNs and results that are denormal to the definition.
 #[inline(always)]
-fn truncated_half<L: Lanes>(float: Words<L>) -> Results<L> {
+fn truncated_half<L: Lanes>(float: LaneWords<L>) -> Results<L> {
     const REBIAS: u32 = (127 - 15) << 10;
     let rebiased = ((float & 0x7fff_ffff) >> 13) - REBIAS;
     let is_normal = rebiased.exceeds_signed(0x3ff);
     let vanishes = float.splat((-9i32 << 10) as u32).exceeds_signed(rebiased);
-    let doubtful = !(is_normal | vanishes) | rebiased.exceeds_signed((0xff << 10) - REBIAS - 1);
+    let needs_fallback =
+        !(is_normal | vanishes) | rebiased.exceeds_signed((0xff << 10) - REBIAS - 1);
     let magnitude = rebiased.least_signed(0x7bff) & is_normal;
-    Results { doubtful, ..word(magnitude | ((float >> 16) & 0x8000)) }
+    Results { needs_fallback, ..word(magnitude | ((float >> 16) & 0x8000)) }
 }
 
 /// The result of an operation that has no denormals, whatever MODE says.
 #[inline(always)]
-fn always_flushed<L: Lanes, const N: usize>(result: Words<L>, others: [Words<L>; N]) -> Results<L> {
+fn always_flushed<L: Lanes, const N: usize>(
+    result: LaneWords<L>,
+    others: [LaneWords<L>; N],
+) -> Results<L> {
     let mut rank = result.denormal_rank();
     for other in others {
         rank = rank.greatest(other.denormal_rank());
     }
-    Results { doubtful: rank.ranks_as_denormal(), ..word(result) }
+    Results { needs_fallback: rank.ranks_as_denormal(), ..word(result) }
 }
 
 #[inline(always)]
-fn within_range<L: Lanes>(float: Words<L>, integer: Words<L>) -> Results<L> {
+fn within_range<L: Lanes>(float: LaneWords<L>, integer: LaneWords<L>) -> Results<L> {
     let largest = (i32::MAX as f32).to_bits() - 1;
-    Results { doubtful: (float & 0x7fff_ffff).exceeds_signed(largest), ..word(integer) }
+    Results { needs_fallback: (float & 0x7fff_ffff).exceeds_signed(largest), ..word(integer) }
 }

@@ -18,14 +18,14 @@ pub mod denormal {
 
 /// A word in each of several lanes, with the usual operators.
 #[derive(Clone, Copy)]
-pub(crate) struct Words<L>(pub L);
+pub(crate) struct LaneWords<L>(pub L);
 
 /// Words, or a constant for every lane.
 pub(crate) trait Operand<L> {
     fn beside(self, like: L) -> L;
 }
 
-impl<L> Operand<L> for Words<L> {
+impl<L> Operand<L> for LaneWords<L> {
     #[inline(always)]
     fn beside(self, _: L) -> L {
         self.0
@@ -76,7 +76,7 @@ macro_rules! primitives {
             })*
         }
 
-        impl<L: Lanes> Words<L> {
+        impl<L: Lanes> LaneWords<L> {
             $(#[inline(always)]
             pub(crate) fn $name(self $(, $other: impl Operand<L>)*) -> Self {
                 Self(L::$name(self.0 $(, $other.beside(self.0))*))
@@ -130,7 +130,7 @@ primitives! {
 
 macro_rules! operators {
     ($($trait:ident $method:ident $name:ident),*) => {$(
-        impl<L: Lanes, O: Operand<L>> $trait<O> for Words<L> {
+        impl<L: Lanes, O: Operand<L>> $trait<O> for LaneWords<L> {
             type Output = Self;
 
             #[inline(always)]
@@ -144,7 +144,7 @@ macro_rules! operators {
 operators!(BitAnd bitand and, BitOr bitor or, BitXor bitxor xor, Shl shl shift_left, Shr shr shift_right);
 operators!(Add add plus, Sub sub minus, Mul mul times);
 
-impl<L: Lanes> Not for Words<L> {
+impl<L: Lanes> Not for LaneWords<L> {
     type Output = Self;
 
     #[inline(always)]
@@ -153,7 +153,7 @@ impl<L: Lanes> Not for Words<L> {
     }
 }
 
-impl<L: Lanes> Words<L> {
+impl<L: Lanes> LaneWords<L> {
     #[inline(always)]
     pub(crate) fn splat(self, value: u32) -> Self {
         Self(L::constant(self.0, value))

@@ -4,8 +4,8 @@ use std::hint::select_unpredictable;
 
 use quadwave_isa::Pipe;
 
-use crate::course::Bound;
-use crate::op::Control;
+use crate::instr::Control;
+use crate::stream::ReadyTime;
 
 pub(crate) const NEVER: u64 = 1 << 56;
 
@@ -49,14 +49,14 @@ impl Port {
 }
 
 /// The earliest cycle that a wave allows for its next instruction, and the port that it wants.
-pub(crate) type Wish = (u64, Port);
+pub(crate) type IssueRequest = (u64, Port);
 
 #[derive(Clone)]
 pub(crate) struct Arbiter {
     /// Oldest wave first.
-    pub wishes: Vec<Wish>,
+    pub requests: Vec<IssueRequest>,
     /// When each port is free.
-    pub ports: [Bound; PORTS.len()],
+    pub ports: [ReadyTime; PORTS.len()],
     /// The cycle of the next issue, and the wave.
     pub next: (u64, usize),
     /// The cycle that the last search found.
@@ -71,21 +71,21 @@ pub(crate) struct Arbiter {
 
 impl Default for Arbiter {
     fn default() -> Self {
-        let (wishes, ports, wanting, start, ready, open) = Default::default();
-        Self { wishes, ports, next: (NEVER, 0), start, due: [0; _], wanting, ready, open }
+        let (requests, ports, wanting, start, ready, open) = Default::default();
+        Self { requests, ports, next: (NEVER, 0), start, due: [0; _], wanting, ready, open }
     }
 }
 
 impl Arbiter {
-    /// Follows any change of `wishes` or `ports`.
+    /// Follows any change of `requests` or `ports`.
     #[inline(never)]
     pub(crate) fn search(&mut self) {
-        let cycles = self.wishes.iter().map(|it| it.0.max(self.ports[it.1 as usize].cycle()));
+        let cycles = self.requests.iter().map(|it| it.0.max(self.ports[it.1 as usize].cycle()));
         self.next = cycles.zip(0..).min_by_key(|it| it.0).unwrap_or((NEVER, 0));
         (self.start, self.wanting) = (self.next.0, [0; _]);
         self.due.fill(0);
-        for wave in 0..self.wishes.len().min(WAVES) {
-            self.file(wave, self.wishes[wave]);
+        for wave in 0..self.requests.len().min(WAVES) {
+            self.file(wave, self.requests[wave]);
         }
         self.ready = self.due[0];
         self.open = self.open_in(self.start);
@@ -93,15 +93,15 @@ impl Arbiter {
 
     /// The wave that was chosen has taken its port, and now has this wish.
     #[inline(always)]
-    pub(crate) fn go_on(&mut self, wish: Wish) {
+    pub(crate) fn go_on(&mut self, request: IssueRequest) {
         let (mut cycle, wave) = self.next;
-        let (_, taken) = std::mem::replace(&mut self.wishes[wave], wish);
-        if wish.0 <= cycle || self.wishes.len() > WAVES {
+        let (_, taken) = std::mem::replace(&mut self.requests[wave], request);
+        if request.0 <= cycle || self.requests.len() > WAVES {
             return self.search();
         }
         self.ready &= !(1 << wave);
         self.wanting[taken as usize] &= !(1 << wave);
-        self.file(wave, wish);
+        self.file(wave, request);
         let beside = if taken == Port::Vector { Port::Slow } else { Port::Vector };
         self.open &= self.ready & !self.shut_out(taken, cycle) & !self.shut_out(beside, cycle);
         while self.open == 0 {
@@ -118,7 +118,7 @@ impl Arbiter {
     }
 
     #[inline(always)]
-    fn file(&mut self, wave: usize, (cycle, port): Wish) {
+    fn file(&mut self, wave: usize, (cycle, port): IssueRequest) {
         self.wanting[port as usize] |= 1 << wave;
         if let Some(due) = self.due.get_mut(cycle.saturating_sub(self.start) as usize) {
             *due |= 1 << wave;
@@ -153,14 +153,14 @@ mod tests {
             waves in 1..70usize,
             issues in prop::collection::vec((prop_oneof![9 => 0..6u64, 1 => 0..300u64], 0..4u64, 0..PORTS.len()), 300),
         ) {
-            let mut arbiter = Arbiter { wishes: vec![(0, Port::Vector); waves], ..Arbiter::default() };
+            let mut arbiter = Arbiter { requests: vec![(0, Port::Vector); waves], ..Arbiter::default() };
             arbiter.search();
             for (wait, busy, port) in issues {
                 let (cycle, wave) = arbiter.next;
-                let taken: &[Port] = match arbiter.wishes[wave].1 {
+                let taken: &[Port] = match arbiter.requests[wave].1 {
                     Port::Sequencer => &[],
                     Port::Vector | Port::Slow => &[Port::Vector, Port::Slow],
-                    _ => &[arbiter.wishes[wave].1],
+                    _ => &[arbiter.requests[wave].1],
                 };
                 taken.iter().for_each(|&it| arbiter.ports[it as usize].raise(cycle + busy, Cause::Queue));
                 arbiter.go_on((cycle + wait, PORTS[port]));

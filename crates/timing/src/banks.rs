@@ -1,8 +1,8 @@
 //! The banks of the VGPRs. Each gives one register a cycle to a small cache, from which the vector
 //! pipe takes its operands.
 
-use crate::Figure::*;
 use crate::Machine;
+use crate::Param::*;
 
 const BANKS: usize = 4;
 const LINES: usize = 4;
@@ -28,7 +28,7 @@ impl Default for Bank {
 pub(crate) struct Banks([Bank; BANKS]);
 
 /// One instruction's request for its operands.
-pub(crate) struct Request<'a> {
+pub(crate) struct OperandRequest<'a> {
     pub wave: u64,
     pub registers: &'a [u8],
     /// The earliest cycle of a read.
@@ -45,7 +45,7 @@ impl Banks {
     pub(crate) fn read(
         &mut self,
         machine: &Machine,
-        Request { wave, registers, from, mut start, is_kept }: Request,
+        OperandRequest { wave, registers, from, mut start, is_kept }: OperandRequest,
         is_forwarded: impl Fn(u8) -> bool,
     ) -> u64 {
         let first = start;

@@ -4,8 +4,8 @@
 use quadwave_alu::{ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
 use quadwave_isa::{Body, Instruction, Operand, ValueType};
 
-use crate::Op;
-use crate::op::SCC;
+use crate::InstrTiming;
+use crate::instr::SCC;
 
 /// The scalar slots and SCC, where they are known.
 pub(crate) struct Constants([Option<u32>; SCC as usize + 1]);
@@ -34,9 +34,9 @@ impl Constants {
         }
     }
 
-    pub(crate) fn follow(&mut self, instruction: &Instruction, op: &Op) {
-        let result = self.evaluate(instruction, op);
-        for &slot in &op.registers.scalar_writes {
+    pub(crate) fn follow(&mut self, instruction: &Instruction, instr: &InstrTiming) {
+        let result = self.evaluate(instruction, instr);
+        for &slot in &instr.registers.scalar_writes {
             let own = |it: ScalarResult| {
                 if slot == SCC { it.scc.map(u32::from) } else { it.value.map(|it| it as u32) }
             };
@@ -45,10 +45,10 @@ impl Constants {
     }
 
     /// Only operations on single words.
-    fn evaluate(&self, instruction: &Instruction, op: &Op) -> Option<ScalarResult> {
+    fn evaluate(&self, instruction: &Instruction, instr: &InstrTiming) -> Option<ScalarResult> {
         let Body::Scalar(alu) = &instruction.body else { return None };
         if instruction.opcode.operation.ends_with("64")
-            || op.registers.scalar_reads.iter().any(|&it| self.0[usize::from(it)].is_none())
+            || instr.registers.scalar_reads.iter().any(|&it| self.0[usize::from(it)].is_none())
         {
             return None;
         }

@@ -1,12 +1,12 @@
 //! Two levels of direct-mapped cache. Accesses go through them in launch order, so hits and
 //! misses do not depend on timing.
 
-use crate::Figure::*;
 use crate::Machine;
+use crate::Param::*;
 
 /// What an access costs beyond a hit on one line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Cost {
+pub(crate) struct AccessCost {
     /// That of its slowest line, or zero if all hit the first level.
     pub latency: u32,
     /// How many lines it touches or, in LDS, the most words that it has in one bank.
@@ -23,7 +23,7 @@ pub(crate) struct Caches {
 impl Caches {
     /// Empty ones.
     pub(crate) fn new(machine: &Machine) -> Self {
-        let level = |figure| vec![0; machine[figure].div_ceil(machine[LineBytes]) as usize];
+        let level = |param| vec![0; machine[param].div_ceil(machine[LineBytes]) as usize];
         Self {
             near: vec![level(L0Bytes); machine[ComputeUnits] as usize],
             shared: level(L2Bytes),
@@ -32,7 +32,7 @@ impl Caches {
     }
 
     /// An access by a compute unit to these lines, each its address divided by the size of one.
-    pub(crate) fn access(&mut self, unit: usize, lines: &[u64]) -> Cost {
+    pub(crate) fn access(&mut self, unit: usize, lines: &[u64]) -> AccessCost {
         let hits = |level: &mut [u64], line: u64| {
             let place = (line % level.len() as u64) as usize;
             std::mem::replace(&mut level[place], line + 1) == line + 1
@@ -44,6 +44,9 @@ impl Caches {
                 self.latencies[usize::from(!hits(&mut self.shared, line))]
             }
         };
-        Cost { latency: lines.iter().map(latency).max().unwrap_or(0), lines: lines.len() as u32 }
+        AccessCost {
+            latency: lines.iter().map(latency).max().unwrap_or(0),
+            lines: lines.len() as u32,
+        }
     }
 }

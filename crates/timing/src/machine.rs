@@ -6,7 +6,7 @@ use std::ops::Index;
 use quadwave_isa::Generation;
 use serde::Deserialize;
 
-use crate::Figure;
+use crate::Param;
 
 const FORMAT: u32 = 1;
 const BUILT_IN: [&str; 4] = [
@@ -18,7 +18,7 @@ const BUILT_IN: [&str; 4] = [
 
 /// A number, and where it comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum Source {
+pub enum SourcedValue {
     /// From recordings or published measurements of this generation.
     Measured(u32),
     /// From AMD's guides or a compiler's model.
@@ -32,16 +32,16 @@ pub enum Source {
 struct File {
     format: u32,
     target: String,
-    figures: BTreeMap<Figure, Source>,
+    figures: BTreeMap<Param, SourcedValue>,
 }
 
-/// Every number of the model, by [`Figure`].
+/// Every number of the model, by [`Param`].
 #[derive(Clone, Debug)]
 pub struct Machine {
     /// The generation that it models.
     pub generation: Generation,
-    values: [u64; Figure::ALL.len()],
-    sources: BTreeMap<Figure, Source>,
+    values: [u64; Param::ALL.len()],
+    sources: BTreeMap<Param, SourcedValue>,
 }
 
 impl Machine {
@@ -72,13 +72,15 @@ impl Machine {
             file.target.parse().map_err(|error| (None, format!("{error}")))?;
         let mut sources = read(Self::built_in_text(generation))?.figures;
         sources.extend(file.figures);
-        let mut values = [0; Figure::ALL.len()];
+        let mut values = [0; Param::ALL.len()];
         for (
-            &figure,
-            &(Source::Measured(value) | Source::Documented(value) | Source::Assumed(value)),
+            &param,
+            &(SourcedValue::Measured(value)
+            | SourcedValue::Documented(value)
+            | SourcedValue::Assumed(value)),
         ) in &sources
         {
-            let (name, range): (&str, _) = (figure.into(), range(figure));
+            let (name, range): (&str, _) = (param.into(), range(param));
             if !range.contains(&value) {
                 let line = text
                     .lines()
@@ -92,21 +94,21 @@ impl Machine {
                     ),
                 ));
             }
-            values[figure as usize] = value.into();
+            values[param as usize] = value.into();
         }
         Ok(Self { generation, values, sources })
     }
 
     /// Whether a figure is a guess.
-    pub fn assumes(&self, figure: Figure) -> bool {
-        matches!(self.sources[&figure], Source::Assumed(_))
+    pub fn assumes(&self, param: Param) -> bool {
+        matches!(self.sources[&param], SourcedValue::Assumed(_))
     }
 }
 
 /// What the model can hold.
-fn range(figure: Figure) -> std::ops::RangeInclusive<u32> {
-    use Figure::*;
-    match figure {
+fn range(param: Param) -> std::ops::RangeInclusive<u32> {
+    use Param::*;
+    match param {
         ComputeUnits => 1..=512,
         Simds => 1..=8,
         WaveSlots | ScalarQueue | VectorQueue | SlowQueue | MemoryQueue | MaskQueue | MaskStage => {
@@ -126,11 +128,11 @@ fn range(figure: Figure) -> std::ops::RangeInclusive<u32> {
     }
 }
 
-impl Index<Figure> for Machine {
+impl Index<Param> for Machine {
     type Output = u64;
 
     #[inline(always)]
-    fn index(&self, figure: Figure) -> &u64 {
-        &self.values[figure as usize]
+    fn index(&self, param: Param) -> &u64 {
+        &self.values[param as usize]
     }
 }

@@ -2,8 +2,8 @@
 
 use quadwave_isa::Pipe;
 
-use crate::Figure::*;
-use crate::{Cost, Machine, Op};
+use crate::Param::*;
+use crate::{AccessCost, InstrTiming, Machine};
 
 /// Each field is the cycle from which that part is free.
 #[derive(Clone, Default)]
@@ -12,29 +12,29 @@ pub(crate) struct MemoryPaths {
     lds: u64,
     memory_unit: u64,
     export_unit: u64,
-    pub twins: Option<Twins>,
+    pub unseen_simd: Option<UnseenSimd>,
 }
 
 /// The waves of the other SIMD, which a replay is not shown. While they are in step with these,
 /// they use the bus as much. They start in step, and loads scatter them as they do these.
 #[derive(Clone, Default)]
-pub(crate) struct Twins {
+pub(crate) struct UnseenSimd {
     has_loaded: bool,
     wave: u64,
     /// When the wave before that one left the bus.
     earlier: u64,
 }
 
-impl Twins {
+impl UnseenSimd {
     /// Waves within so many cycles count as in step. From 10 to 100, the scores hardly change.
     const CLOSE: u64 = 40;
 
-    fn are_in_step(&mut self, op: &Op, wave: u64, issue: u64, bus_free: u64) -> bool {
+    fn are_in_step(&mut self, instr: &InstrTiming, wave: u64, issue: u64, bus_free: u64) -> bool {
         if std::mem::replace(&mut self.wave, wave) != wave {
             self.earlier = bus_free;
         }
         let are_in_step = !self.has_loaded || self.earlier + Self::CLOSE > issue;
-        self.has_loaded |= op.pipe == Pipe::VectorMemory && !op.stores;
+        self.has_loaded |= instr.pipe == Pipe::VectorMemory && !instr.stores;
         are_in_step
     }
 }
@@ -54,21 +54,23 @@ impl MemoryPaths {
     pub(crate) fn run(
         &mut self,
         machine: &Machine,
-        op: &Op,
+        instr: &InstrTiming,
         (wave, issue, halves): (u64, u64, u64),
-        cost: Cost,
+        cost: AccessCost,
     ) -> Transfer {
         let (start, words) =
-            (self.bus.max(issue + machine[BusDelay]), u64::from(op.passes) * halves);
-        let is_shared =
-            self.twins.as_mut().is_some_and(|it| it.are_in_step(op, wave, issue, self.bus));
+            (self.bus.max(issue + machine[BusDelay]), u64::from(instr.passes) * halves);
+        let is_shared = self
+            .unseen_simd
+            .as_mut()
+            .is_some_and(|it| it.are_in_step(instr, wave, issue, self.bus));
         self.bus = start + (words << u8::from(is_shared));
-        let (unit, first, busy, latency) = match op.pipe {
+        let (unit, first, busy, latency) = match instr.pipe {
             Pipe::Lds => (
                 &mut self.lds,
                 start,
                 words.max(cost.lines.into()),
-                machine[LdsLatency] + if op.stores { machine[LdsStore] } else { 0 },
+                machine[LdsLatency] + if instr.stores { machine[LdsStore] } else { 0 },
             ),
             Pipe::Export => (
                 &mut self.export_unit,
@@ -77,7 +79,7 @@ impl MemoryPaths {
                 machine[ExportLatency],
             ),
             _ => {
-                let (least, filtering) = if op.is_sample {
+                let (least, filtering) = if instr.is_sample {
                     (machine[SampleInterval] * halves, machine[SampleLatency])
                 } else {
                     (words, 0)

@@ -1,11 +1,11 @@
 //! How many workgroups fit a compute unit.
 
-use crate::Figure::*;
 use crate::Machine;
+use crate::Param::*;
 
 /// What each workgroup of a launch takes up. A pixel wave is a group of one.
 #[derive(Clone, Copy, Debug)]
-pub struct Needs {
+pub struct GroupResources {
     /// Its waves.
     pub waves: u64,
     /// The rows of 32 lanes of each wave's VGPRs.
@@ -23,7 +23,7 @@ pub struct Occupancy {
     pub limit: &'static str,
 }
 
-impl Needs {
+impl GroupResources {
     /// How many such groups fit.
     pub fn occupancy(&self, machine: &Machine) -> Occupancy {
         let by_waves = |waves: u64| waves * machine[Simds] / self.waves.max(1);

@@ -4,7 +4,7 @@ use quadwave_isa::Pipe;
 
 /// Consecutive instructions under one EXEC.
 #[derive(Clone, Copy, Default)]
-pub struct Run {
+pub struct InstrRun {
     /// The index of the first.
     pub first: u32,
     /// How many there are.
@@ -15,7 +15,7 @@ pub struct Run {
     pub is_taken: bool,
 }
 
-impl Run {
+impl InstrRun {
     /// One half of a wave64 has no lane on. That is always so in a wave32.
     pub(crate) fn has_empty_half(&self) -> bool {
         (self.exec as u32 == 0) | (self.exec >> 32 == 0)
@@ -32,7 +32,7 @@ pub struct WavePath {
     /// Those that are not discarded.
     pub kept: u64,
     /// What it executed.
-    pub runs: Vec<Run>,
+    pub runs: Vec<InstrRun>,
     /// For each access to memory, how many of `lines` are its own. For one to LDS, its turns.
     pub accesses: Vec<(Pipe, u32)>,
     /// The cache lines that it touched.
@@ -46,7 +46,7 @@ impl WavePath {
 
     /// Appends a run, or lengthens the last.
     #[inline]
-    pub fn add(&mut self, run: Run) {
+    pub fn add(&mut self, run: InstrRun) {
         match self.runs.last_mut() {
             Some(last)
                 if !last.is_taken

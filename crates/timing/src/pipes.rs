@@ -3,11 +3,11 @@
 
 use quadwave_isa::{Pipe, slot};
 
-use crate::Figure::*;
-use crate::banks::{Banks, Request};
-use crate::board::{Board, Place};
-use crate::pace::Pace;
-use crate::{Machine, Op};
+use crate::Param::*;
+use crate::banks::{Banks, OperandRequest};
+use crate::scoreboard::{Scoreboard, ScoreboardEntry};
+use crate::vector_timing::VectorTiming;
+use crate::{InstrTiming, Machine};
 
 /// The most instructions in a queue.
 pub(crate) const DEEPEST: usize = 64;
@@ -52,18 +52,25 @@ pub(crate) struct ScalarPipe {
 impl ScalarPipe {
     /// Returns the cycle of its execution.
     #[inline(always)]
-    pub(crate) fn run(&mut self, machine: &Machine, op: &Op, issue: u64, board: &mut Board) -> u64 {
+    pub(crate) fn run(
+        &mut self,
+        machine: &Machine,
+        instr: &InstrTiming,
+        issue: u64,
+        scoreboard: &mut Scoreboard,
+    ) -> u64 {
         let earliest = issue + machine[ScalarDelay];
         let (mut start, mut oldest) = (earliest.max(self.free), u64::MAX);
-        op.sources
-            .each(|place| (start, oldest) = (start.max(board[place]), oldest.min(board[place])));
+        instr.sources.each(|place| {
+            (start, oldest) = (start.max(scoreboard[place]), oldest.min(scoreboard[place]))
+        });
         // A result that is no longer in the pipe has to be read.
         start = start.max(std::hint::select_unpredictable(
-            (oldest < earliest) & !op.registers.scalar_reads.is_empty(),
+            (oldest < earliest) & !instr.registers.scalar_reads.is_empty(),
             earliest + machine[ScalarRead],
             0,
         ));
-        op.results.each(|place| board[place] = start + machine[ScalarLatency]);
+        instr.results.each(|place| scoreboard[place] = start + machine[ScalarLatency]);
         self.queue.enter(machine[ScalarQueue], start + machine[ScalarRelease]);
         self.free = start + 1;
         start
@@ -87,38 +94,42 @@ impl VectorPipe {
     pub(crate) fn run(
         &mut self,
         machine: &Machine,
-        (op, pace): (&Op, &Pace),
+        (instr, vector_timing): (&InstrTiming, &VectorTiming),
         (wave, mut issue): (u64, u64),
         is_first: bool,
-        board: &mut Board,
+        scoreboard: &mut Scoreboard,
     ) -> u64 {
-        let masks = &op.registers.scalar_writes;
+        let masks = &instr.registers.scalar_writes;
         if !masks.is_empty() {
             issue = issue.max(self.masks.room());
             self.queue.hold(machine[MaskStage], issue + machine[MaskStage]);
         }
-        let fetched = self.fetch(machine, op, (wave, issue), is_first, board);
+        let fetched = self.fetch(machine, instr, (wave, issue), is_first, scoreboard);
         // Results are waited for in the last place of the queue, and banks in the one before.
         let released = (fetched + machine[VectorRelease]).saturating_sub(1);
         self.queue.hold(machine[VectorQueue] - 1, released);
         let mut start = fetched;
-        op.sources.each(|place| start = start.max(board[place]));
+        instr.sources.each(|place| start = start.max(scoreboard[place]));
 
-        let (last, ready) = (start + pace.last, start + pace.ready);
+        let (last, ready) = (start + vector_timing.last, start + vector_timing.ready);
         self.free = last + 1;
-        if op.pipe == Pipe::Transcendental {
-            self.transcendental_free = start + pace.passes;
+        if instr.pipe == Pipe::Transcendental {
+            self.transcendental_free = start + vector_timing.passes;
         }
-        op.results.each(|place| board[place] = ready);
+        instr.results.each(|place| scoreboard[place] = ready);
         if !masks.is_empty() {
             for &written in masks {
-                let counter =
-                    if written & !1 == slot::VCC { Place::VECTOR_VCC } else { Place::VECTOR_MASKS };
-                (board[Place::mask(written)], board[counter]) = (ready, last + machine[MaskRetire]);
+                let counter = if written & !1 == slot::VCC {
+                    ScoreboardEntry::VECTOR_VCC
+                } else {
+                    ScoreboardEntry::VECTOR_MASKS
+                };
+                (scoreboard[ScoreboardEntry::mask(written)], scoreboard[counter]) =
+                    (ready, last + machine[MaskRetire]);
             }
             self.masks.enter(machine[MaskQueue], start + machine[MaskRelease]);
         }
-        self.queue.enter(pace.queue[0], start + pace.queue[1]);
+        self.queue.enter(vector_timing.queue[0], start + vector_timing.queue[1]);
         start
     }
 
@@ -127,24 +138,25 @@ impl VectorPipe {
     fn fetch(
         &mut self,
         machine: &Machine,
-        op: &Op,
+        instr: &InstrTiming,
         (wave, issue): (u64, u64),
         is_first: bool,
-        board: &Board,
+        scoreboard: &Scoreboard,
     ) -> u64 {
         let earliest = issue + machine[VectorDelay];
-        let side = if op.pipe == Pipe::Transcendental { self.transcendental_free } else { 0 };
+        let side = if instr.pipe == Pipe::Transcendental { self.transcendental_free } else { 0 };
         let (slot, read) = (earliest.max(self.free).max(side), earliest + machine[VectorRead]);
         let (registers, first) =
-            (&op.registers.vector_reads, if is_first { machine[FirstRead] } else { 0 });
-        let is_forwarded =
-            |register: u8| board[Place::vgpr(register)] + machine[Forwarding] >= earliest;
+            (&instr.registers.vector_reads, if is_first { machine[FirstRead] } else { 0 });
+        let is_forwarded = |register: u8| {
+            scoreboard[ScoreboardEntry::vgpr(register)] + machine[Forwarding] >= earliest
+        };
         let needs_read = !registers.iter().all(|&it| is_forwarded(it));
         let start = slot.max(if needs_read { read + first } else { 0 });
-        if machine[BankLookahead] == 0 || op.pipe == Pipe::Matrix {
+        if machine[BankLookahead] == 0 || instr.pipe == Pipe::Matrix {
             return start;
         }
-        let request = Request {
+        let request = OperandRequest {
             wave,
             registers,
             from: read.max(slot.saturating_sub(machine[BankLookahead])),

@@ -3,8 +3,8 @@
 use quadwave_isa::{Instruction, Pipe, Target};
 
 use crate::branches::Constants;
-use crate::op::Control;
-use crate::{Course, Issue, Machine, Op, Ops, Step, Unit};
+use crate::instr::Control;
+use crate::{ComputeUnit, InstrStream, InstrTiming, Instrs, Issue, Machine, StreamInstr};
 
 /// One wave of a traced SIMD.
 pub struct RecordedWave {
@@ -23,17 +23,17 @@ enum Record {
     Given(u64),
 }
 
-struct Replayed {
+struct ReplayStream {
     number: usize,
-    steps: Vec<(Step, Record)>,
+    steps: Vec<(StreamInstr, Record)>,
     next: usize,
     cycles: Vec<u64>,
 }
 
-impl Course for Replayed {
+impl InstrStream for ReplayStream {
     type Log = ();
 
-    fn next(&mut self) -> Option<Step> {
+    fn next(&mut self) -> Option<StreamInstr> {
         self.next += 1;
         self.steps.get(self.next - 1).map(|it| it.0)
     }
@@ -54,21 +54,23 @@ pub fn replay(
     code: &[(u32, Instruction)],
     waves: &[RecordedWave],
 ) -> Result<Vec<Vec<u64>>, u32> {
-    let ops = Vec::from_iter(
-        code.iter().map(|(offset, instruction)| Op::new(instruction, *offset, target, machine)),
+    let instrs = Vec::from_iter(
+        code.iter()
+            .map(|(offset, instruction)| InstrTiming::new(instruction, *offset, target, machine)),
     );
-    let (mut unit, mut order) = (Unit::new(machine, &ops), Vec::from_iter(0..waves.len()));
-    unit.memory.twins = (waves.len() > 1).then(Default::default);
+    let (mut unit, mut order) =
+        (ComputeUnit::new(machine, &instrs), Vec::from_iter(0..waves.len()));
+    unit.memory.unseen_simd = (waves.len() > 1).then(Default::default);
     order.sort_by_key(|&number| waves[number].age);
     for number in order {
-        let course = Replayed {
+        let stream = ReplayStream {
             number,
-            steps: path(code, &ops, &waves[number])?,
+            steps: path(code, &instrs, &waves[number])?,
             next: 0,
             cycles: Vec::new(),
         };
         // The cycle after each barrier is given, so no wave needs to know its group.
-        unit.place(course, 0, number as u64, waves[number].age.0.unwrap_or(0), &mut ());
+        unit.place(stream, 0, number as u64, waves[number].age.0.unwrap_or(0), &mut ());
     }
     unit.drain(&mut ());
     let mut cycles = vec![Vec::new(); waves.len()];
@@ -79,40 +81,40 @@ pub fn replay(
 /// The recorded instructions, and between them those that leave no record.
 fn path(
     code: &[(u32, Instruction)],
-    ops: &Ops,
+    instrs: &Instrs,
     wave: &RecordedWave,
-) -> Result<Vec<(Step, Record)>, u32> {
-    let index = |offset: u32| ops.binary_search_by_key(&offset, |op| op.offset).map_err(|_| offset);
+) -> Result<Vec<(StreamInstr, Record)>, u32> {
+    let index = |offset: u32| {
+        instrs.binary_search_by_key(&offset, |instr| instr.offset).map_err(|_| offset)
+    };
     let leads = |from: usize, to: usize| {
         from <= to
-            && ops[from..to]
+            && instrs[from..to]
                 .iter()
-                .all(|op| matches!(op.control, Control::Folded | Control::BarrierWait))
+                .all(|instr| matches!(instr.control, Control::Folded | Control::BarrierWait))
     };
-    let (mut steps, mut constants) = (Vec::<(Step, Record)>::new(), Constants::new());
+    let (mut steps, mut constants) = (Vec::<(StreamInstr, Record)>::new(), Constants::new());
     for &(offset, known) in &wave.issue {
         let own = index(offset)?;
         let mut from = own;
         if let Some((last, _)) = steps.last_mut() {
-            let (before, op) = (last.op as usize, &ops[last.op as usize]);
-            let target = op.target.and_then(|it| index(it).ok()).filter(|&it| leads(it, own));
-            let is_next = op.target == Some(op.offset + u32::from(op.size));
-            last.is_taken = op.pipe == Pipe::Branch
+            let (before, instr) = (last.instr as usize, &instrs[last.instr as usize]);
+            let target = instr.target.and_then(|it| index(it).ok()).filter(|&it| leads(it, own));
+            let is_next = instr.target == Some(instr.offset + u32::from(instr.size));
+            last.is_taken = instr.pipe == Pipe::Branch
                 && if is_next { constants.takes(&code[before].1) } else { !leads(before + 1, own) };
             from =
                 if last.is_taken { target } else { Some(before + 1).filter(|&it| leads(it, own)) }
                     .unwrap_or(own);
         }
-        steps.extend(
-            (from..own)
-                .filter(|&it| ops[it].control == Control::Folded)
-                .map(|op| (Step { op: op as u32, ..Step::default() }, Record::None)),
-        );
+        steps.extend((from..own).filter(|&it| instrs[it].control == Control::Folded).map(
+            |instr| (StreamInstr { instr: instr as u32, ..StreamInstr::default() }, Record::None),
+        ));
         steps.push((
-            Step { op: own as u32, ..Step::default() },
+            StreamInstr { instr: own as u32, ..StreamInstr::default() },
             known.map_or(Record::Asked, Record::Given),
         ));
-        constants.follow(&code[own].1, &ops[own]);
+        constants.follow(&code[own].1, &instrs[own]);
     }
     Ok(steps)
 }

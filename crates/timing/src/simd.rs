@@ -2,15 +2,15 @@
 
 use quadwave_isa::Pipe;
 
-use crate::Figure::*;
+use crate::Param::*;
 use crate::arbiter::{Arbiter, Port};
-use crate::board::Place;
-use crate::course::Bound;
+use crate::instr::Control;
 use crate::memory::MemoryPaths;
-use crate::op::Control;
 use crate::pipes::{Queue, ScalarPipe, VectorPipe};
-use crate::slot::Slot;
-use crate::{Cause, Cost, Course, Issue, Machine, Op, Ops};
+use crate::scoreboard::ScoreboardEntry;
+use crate::slot::WaveSlot;
+use crate::stream::ReadyTime;
+use crate::{AccessCost, Cause, InstrStream, InstrTiming, Instrs, Issue, Machine};
 
 /// Why a SIMD stopped issuing.
 pub(crate) enum Pause {
@@ -26,7 +26,7 @@ pub(crate) enum Pause {
 pub(crate) struct Simd<C> {
     number: usize,
     /// Oldest first.
-    pub slots: Vec<Slot<C>>,
+    pub slots: Vec<WaveSlot<C>>,
     arbiter: Arbiter,
     pipes: Pipes,
 }
@@ -38,7 +38,7 @@ struct Pipes {
     memory: Queue,
 }
 
-impl<C: Course> Simd<C> {
+impl<C: InstrStream> Simd<C> {
     pub(crate) fn new(number: usize) -> Self {
         Self { number, slots: Vec::new(), arbiter: Arbiter::default(), pipes: Pipes::default() }
     }
@@ -49,41 +49,43 @@ impl<C: Course> Simd<C> {
     }
 
     /// Follows a change of its slots.
-    pub(crate) fn arbitrate(&mut self, ops: &Ops) {
-        let wishes = self.slots.iter().map(|slot| slot.wish(ops[slot.step.op as usize].port));
-        self.arbiter.wishes.clear();
-        self.arbiter.wishes.extend(wishes);
+    pub(crate) fn arbitrate(&mut self, instrs: &Instrs) {
+        let requests =
+            self.slots.iter().map(|slot| slot.request(instrs[slot.step.instr as usize].port));
+        self.arbiter.requests.clear();
+        self.arbiter.requests.extend(requests);
         self.arbiter.search();
     }
 
     /// Issues the next instruction. If it may lead, it goes on while other SIMDs cannot notice.
     pub(crate) fn run(
         &mut self,
-        (machine, ops): (&Machine, &Ops),
+        (machine, instrs): (&Machine, &Instrs),
         paths: &mut MemoryPaths,
         log: &mut C::Log,
-        may_lead: bool,
+        may_run_ahead: bool,
     ) -> Pause {
         let Self { number, slots, arbiter, pipes } = self;
         loop {
             let (cycle, index) = arbiter.next;
             let slot = &mut slots[index];
-            let (op, after) = (&ops[slot.step.op as usize], slot.after);
-            let why = slot.bound.later(arbiter.ports[op.port as usize]).cause();
-            let (busy, held) = pipes.take(machine, op, slot, (cycle, &mut arbiter.ports), paths);
-            slot.note_issue(machine, op, cycle, held);
+            let (instr, after) = (&instrs[slot.step.instr as usize], slot.after);
+            let why = slot.bound.later(arbiter.ports[instr.port as usize]).cause();
+            let (busy, held) = pipes.take(machine, instr, slot, (cycle, &mut arbiter.ports), paths);
+            slot.note_issue(machine, instr, cycle, held);
             let stall = (cycle.saturating_sub(after), why);
-            let issue = Issue { op: slot.step.op as usize, cycle, stall, busy, simd: *number };
-            slot.course.issued(log, issue);
+            let issue =
+                Issue { instr: slot.step.instr as usize, cycle, stall, busy, simd: *number };
+            slot.stream.issued(log, issue);
 
-            let Some(next) = slot.advance((machine, ops), *number, log) else {
+            let Some(next) = slot.advance((machine, instrs), *number, log) else {
                 return Pause::End(index);
             };
-            arbiter.go_on(slot.wish(next.port));
-            if op.port == Port::Barrier || slot.awaits_barrier {
+            arbiter.go_on(slot.request(next.port));
+            if instr.port == Port::Barrier || slot.awaits_barrier {
                 return Pause::Barrier(index);
             }
-            if !(may_lead && arbiter.wishes[arbiter.next.1].1.is_private()) {
+            if !(may_run_ahead && arbiter.requests[arbiter.next.1].1.is_private()) {
                 return Pause::Turn;
             }
         }
@@ -93,71 +95,82 @@ impl<C: Course> Simd<C> {
 impl Pipes {
     /// Returns the cycles that the instruction takes of its pipe, and how long it keeps the wave.
     #[inline(always)]
-    fn take<C: Course>(
+    fn take<C: InstrStream>(
         &mut self,
         machine: &Machine,
-        op: &Op,
-        slot: &mut Slot<C>,
-        (cycle, ports): (u64, &mut [Bound]),
+        instr: &InstrTiming,
+        slot: &mut WaveSlot<C>,
+        (cycle, ports): (u64, &mut [ReadyTime]),
         paths: &mut MemoryPaths,
-    ) -> (u64, Bound) {
+    ) -> (u64, ReadyTime) {
         let mut occupy = |port: Port, cycles: u64, room: u64| {
-            let free =
-                Bound::new(cycle + cycles, Cause::OtherWave).later(Bound::new(room, Cause::Queue));
+            let free = ReadyTime::new(cycle + cycles, Cause::OtherWave)
+                .later(ReadyTime::new(room, Cause::Queue));
             ports[port as usize] = ports[port as usize].later(free);
         };
         let (half, mut busy, mut held) =
-            (usize::from(slot.step.has_empty_half), 1, Bound::default());
-        match op.port {
+            (usize::from(slot.step.has_empty_half), 1, ReadyTime::default());
+        match instr.port {
             Port::Vector | Port::Slow => {
-                let (pace, is_first) =
-                    (&op.pace[half], !std::mem::replace(&mut slot.has_begun, true));
+                let (vector_timing, is_first) =
+                    (&instr.vector_timing[half], !std::mem::replace(&mut slot.has_begun, true));
                 let start = self.vector.run(
                     machine,
-                    (op, pace),
+                    (instr, vector_timing),
                     (slot.age, cycle),
                     is_first,
-                    &mut slot.board,
+                    &mut slot.scoreboard,
                 );
-                slot.ran_vector(machine, op, cycle, pace, start + pace.ready);
-                occupy(Port::Vector, pace.issue[0], self.vector.queue.room());
-                occupy(Port::Slow, pace.issue[1], self.vector.queue.room());
-                (busy, held) = (pace.passes, Bound::new(cycle + pace.issue[0], Cause::Issue));
-                if op.pipe == Pipe::Matrix {
-                    held.raise(slot.ran_matrix(machine, start + pace.last), Cause::Queue);
+                slot.ran_vector(machine, instr, cycle, vector_timing, start + vector_timing.ready);
+                occupy(Port::Vector, vector_timing.issue[0], self.vector.queue.room());
+                occupy(Port::Slow, vector_timing.issue[1], self.vector.queue.room());
+                (busy, held) = (
+                    vector_timing.passes,
+                    ReadyTime::new(cycle + vector_timing.issue[0], Cause::Issue),
+                );
+                if instr.pipe == Pipe::Matrix {
+                    held.raise(slot.ran_matrix(machine, start + vector_timing.last), Cause::Queue);
                 }
             }
             Port::Scalar => {
-                let executed = self.scalar.run(machine, op, cycle, &mut slot.board);
-                if op.pipe == Pipe::Scalar {
-                    slot.ran_scalar(machine, op, cycle, executed);
+                let executed = self.scalar.run(machine, instr, cycle, &mut slot.scoreboard);
+                if instr.pipe == Pipe::Scalar {
+                    slot.ran_scalar(machine, instr, cycle, executed);
                 } else {
-                    let latency = machine[ScalarCache].max(slot.course.cost().latency.into());
-                    slot.count(op, cycle + latency);
+                    let latency = machine[ScalarCache].max(slot.stream.cost().latency.into());
+                    slot.count(instr, cycle + latency);
                 }
                 occupy(Port::Scalar, 1, self.scalar.queue.room());
             }
             Port::Branch => {
-                held = Bound::new(cycle + branch(machine, op, slot.step.is_taken), Cause::Branch);
+                held = ReadyTime::new(
+                    cycle + branch(machine, instr, slot.step.is_taken),
+                    Cause::Branch,
+                );
                 occupy(Port::Branch, 1, 0);
             }
-            Port::Memory if op.pipe == Pipe::LdsDirect => {
-                slot.count(op, cycle + machine[ParameterLatency]);
+            Port::Memory if instr.pipe == Pipe::LdsDirect => {
+                slot.count(instr, cycle + machine[ParameterLatency]);
                 occupy(Port::Memory, 1, 0);
             }
             Port::Memory => {
-                let cost = if op.accesses_memory() { slot.course.cost() } else { Cost::default() };
-                let halves = op.repeats[half].into();
-                let transfer = paths.run(machine, op, (slot.age, cycle, halves), cost);
-                slot.board[Place::MEMORY_SOURCES] = transfer.read + machine[BusRelease];
-                (slot.last_memory, busy) = (op.pipe, transfer.busy);
-                slot.count(op, transfer.end);
+                let cost = if instr.accesses_memory() {
+                    slot.stream.cost()
+                } else {
+                    AccessCost::default()
+                };
+                let halves = instr.repeats[half].into();
+                let transfer = paths.run(machine, instr, (slot.age, cycle, halves), cost);
+                slot.scoreboard[ScoreboardEntry::MEMORY_SOURCES] =
+                    transfer.read + machine[BusRelease];
+                (slot.last_memory, busy) = (instr.pipe, transfer.busy);
+                slot.count(instr, transfer.end);
                 self.memory.enter(machine[MemoryQueue], transfer.start + machine[MemoryRelease]);
                 occupy(Port::Memory, halves, self.memory.room());
             }
             Port::Barrier => {
                 (slot.signals, slot.awaits_barrier) =
-                    (slot.signals + 1, op.control == Control::Barrier);
+                    (slot.signals + 1, instr.control == Control::Barrier);
                 occupy(Port::Barrier, machine[BarrierInterval], 0);
             }
             Port::Sequencer => {}
@@ -166,9 +179,9 @@ impl Pipes {
     }
 }
 
-fn branch(machine: &Machine, op: &Op, is_taken: bool) -> u64 {
+fn branch(machine: &Machine, instr: &InstrTiming, is_taken: bool) -> u64 {
     let is_far =
-        op.target.is_none_or(|to| u64::from(to.abs_diff(op.offset)) > machine[BranchReach]);
+        instr.target.is_none_or(|to| u64::from(to.abs_diff(instr.offset)) > machine[BranchReach]);
     if is_taken {
         machine[BranchTaken] + if is_far { machine[BranchRefill] } else { 0 }
     } else {

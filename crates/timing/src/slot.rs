@@ -4,21 +4,21 @@ use std::collections::VecDeque;
 
 use quadwave_isa::{Counter, Dependency, Pipe};
 
-use crate::Figure::*;
-use crate::arbiter::{NEVER, Port, Wish};
-use crate::board::{Board, Place};
-use crate::course::Bound;
-use crate::op::Control;
-use crate::pace::Pace;
-use crate::{Cause, Course, Issue, Machine, Op, Ops, Step};
+use crate::Param::*;
+use crate::arbiter::{IssueRequest, NEVER, Port};
+use crate::instr::Control;
+use crate::scoreboard::{Scoreboard, ScoreboardEntry};
+use crate::stream::ReadyTime;
+use crate::vector_timing::VectorTiming;
+use crate::{Cause, InstrStream, InstrTiming, Instrs, Issue, Machine, StreamInstr};
 
 /// The cycles in which the latest things of one kind are done, newest first.
 #[derive(Clone, Copy, Default)]
-struct Latest<const N: usize = 4>([u64; N], usize)
+struct RecentCycles<const N: usize = 4>([u64; N], usize)
 where
     [u64; N]: Default;
 
-impl<const N: usize> Latest<N>
+impl<const N: usize> RecentCycles<N>
 where
     [u64; N]: Default,
 {
@@ -35,32 +35,32 @@ where
 /// The parts of a slot that are used again, for one wave after another.
 #[derive(Clone, Default)]
 pub(crate) struct Storage {
-    board: Board,
-    counters: [VecDeque<Bound>; Counter::ALL.len()],
+    scoreboard: Scoreboard,
+    counters: [VecDeque<ReadyTime>; Counter::ALL.len()],
 }
 
 #[derive(Clone)]
-pub(crate) struct Slot<C> {
-    pub course: C,
+pub(crate) struct WaveSlot<C> {
+    pub stream: C,
     /// Lower is older, and goes first.
     pub age: u64,
     pub group: u64,
-    pub step: Step,
+    pub step: StreamInstr,
     /// What the wave itself allows for `step`.
-    pub bound: Bound,
-    pub board: Board,
+    pub bound: ReadyTime,
+    pub scoreboard: Scoreboard,
     /// The cycle after its last issue, and the earliest for the next.
     pub after: u64,
     /// For `s_delay_alu`.
-    vectors: Latest,
-    transcendentals: Latest,
+    vectors: RecentCycles,
+    transcendentals: RecentCycles,
     last_scalar: u64,
     /// The second dependency of an `s_delay_alu`, and the instructions until it applies.
     delayed: Option<(u8, Dependency)>,
-    products: Latest<16>,
-    vector_results: Latest<16>,
+    products: RecentCycles<16>,
+    vector_results: RecentCycles<16>,
     /// For each counter, when each operation in flight ends, and its kind.
-    counters: [VecDeque<Bound>; Counter::ALL.len()],
+    counters: [VecDeque<ReadyTime>; Counter::ALL.len()],
     /// The pipe of its last memory instruction. A change waits until the registers are read.
     pub last_memory: Pipe,
     pub signals: u64,
@@ -70,28 +70,28 @@ pub(crate) struct Slot<C> {
     pub has_begun: bool,
 }
 
-impl<C: Course> Slot<C> {
+impl<C: InstrStream> WaveSlot<C> {
     pub(crate) fn new(
-        course: C,
+        stream: C,
         age: u64,
         group: u64,
         start: u64,
-        Storage { board, counters }: Storage,
+        Storage { scoreboard, counters }: Storage,
     ) -> Self {
         Self {
-            course,
+            stream,
             age,
             group,
-            step: Step::default(),
-            bound: Bound::new(start, Cause::Issue),
-            board,
+            step: StreamInstr::default(),
+            bound: ReadyTime::new(start, Cause::Issue),
+            scoreboard,
             after: start,
-            vectors: Latest::default(),
-            transcendentals: Latest::default(),
+            vectors: RecentCycles::default(),
+            transcendentals: RecentCycles::default(),
             last_scalar: 0,
             delayed: None,
-            products: Latest::default(),
-            vector_results: Latest::default(),
+            products: RecentCycles::default(),
+            vector_results: RecentCycles::default(),
             counters,
             last_memory: Pipe::Lds,
             signals: 0,
@@ -101,43 +101,45 @@ impl<C: Course> Slot<C> {
     }
 
     /// Gives back the course, and storage that is blank if the wave wrote only these places.
-    pub(crate) fn vacate(self, written: &[Place]) -> (C, Storage) {
-        let Self { course, mut board, mut counters, .. } = self;
-        written.iter().for_each(|&place| board[place] = 0);
+    pub(crate) fn vacate(self, written: &[ScoreboardEntry]) -> (C, Storage) {
+        let Self { stream, mut scoreboard, mut counters, .. } = self;
+        written.iter().for_each(|&place| scoreboard[place] = 0);
         counters.iter_mut().for_each(VecDeque::clear);
-        (course, Storage { board, counters })
+        (stream, Storage { scoreboard, counters })
     }
 
     /// Goes on to the next instruction that takes a cycle, if the path has one.
     #[inline(always)]
     pub(crate) fn advance<'a>(
         &mut self,
-        (machine, ops): (&Machine, &'a Ops),
+        (machine, instrs): (&Machine, &'a Instrs),
         simd: usize,
         log: &mut C::Log,
-    ) -> Option<&'a Op> {
+    ) -> Option<&'a InstrTiming> {
         loop {
-            self.step = self.course.next()?;
-            let op = &ops[self.step.op as usize];
+            self.step = self.stream.next()?;
+            let instr = &instrs[self.step.instr as usize];
             let mut bound = self.bound;
-            op.holds.each(|hold| bound = bound.later(hold.bound.from(self.board[hold.place])));
-            if op.is_simple && self.delayed.is_none() {
+            instr.interlocks.each(|interlock| {
+                bound = bound.later(interlock.bound.from(self.scoreboard[interlock.place]))
+            });
+            if instr.is_simple && self.delayed.is_none() {
                 self.bound = bound;
-                return Some(op);
+                return Some(instr);
             }
-            self.wait(machine, op, bound);
-            if op.control != Control::Folded {
-                return Some(op);
+            self.wait(machine, instr, bound);
+            if instr.control != Control::Folded {
+                return Some(instr);
             }
-            let (op, stall) = (self.step.op as usize, (0, Cause::Issue));
-            self.course.issued(log, Issue { op, cycle: self.after, stall, busy: 0, simd });
+            let (instr, stall) = (self.step.instr as usize, (0, Cause::Issue));
+            self.stream.issued(log, Issue { instr, cycle: self.after, stall, busy: 0, simd });
         }
     }
 
     /// What the arbiter needs to know, once it has come to an instruction for this port.
     #[inline(always)]
-    pub(crate) fn wish(&self, port: Port) -> Wish {
-        match self.course.known() {
+    pub(crate) fn request(&self, port: Port) -> IssueRequest {
+        match self.stream.known() {
             Some(cycle) => (cycle, Port::Sequencer),
             None => (if self.awaits_barrier { NEVER } else { self.bound.cycle() }, port),
         }
@@ -145,13 +147,15 @@ impl<C: Course> Slot<C> {
 
     /// Waits for the instruction's holds, which end at `held`, and for everything else.
     #[inline(never)]
-    fn wait(&mut self, machine: &Machine, op: &Op, held: Bound) {
-        if op.control == Control::Folded {
+    fn wait(&mut self, machine: &Machine, instr: &InstrTiming, held: ReadyTime) {
+        if instr.control == Control::Folded {
             // It is decoded beside an instruction that goes to a pipe, and else takes the cycle after.
-            if self.board[Place::CONTROL] <= self.after && !self.bound.is_after(self.after) {
+            if self.scoreboard[ScoreboardEntry::CONTROL] <= self.after
+                && !self.bound.is_after(self.after)
+            {
                 self.bound.raise(self.after + 1, Cause::Dependency);
             }
-            if let Some(delay) = op.delay {
+            if let Some(delay) = instr.delay {
                 self.delay(machine, delay.first);
                 self.delayed = Some((delay.skip, delay.second));
             }
@@ -162,24 +166,24 @@ impl<C: Course> Slot<C> {
             }
         }
         self.bound = self.bound.later(held);
-        for wait in &op.waits {
+        for wait in &instr.waits {
             let pending = &mut self.counters[wait.counter as usize];
             while pending.len() > wait.count.into() {
                 self.bound = self.bound.later(pending.pop_front().unwrap_or_default());
             }
         }
-        if let Some(left) = op.results_left {
+        if let Some(left) = instr.results_left {
             self.bound.raise(self.vector_results.back(left), Cause::VectorResult);
         }
-        if op.uses_bus() && op.pipe != self.last_memory {
-            self.bound.raise(self.board[Place::MEMORY_SOURCES] + 1, Cause::Source);
+        if instr.uses_bus() && instr.pipe != self.last_memory {
+            self.bound.raise(self.scoreboard[ScoreboardEntry::MEMORY_SOURCES] + 1, Cause::Source);
         }
-        if let Control::Idle(cycles) = op.control {
-            self.bound.raise(self.board[Place::MEMORY_SOURCES], Cause::Source);
+        if let Control::Idle(cycles) = instr.control {
+            self.bound.raise(self.scoreboard[ScoreboardEntry::MEMORY_SOURCES], Cause::Source);
             let end = self.bound.cycle() + u64::from(cycles) * machine[IssueInterval];
             self.bound.raise(end, Cause::Idle);
         }
-        self.awaits_barrier |= op.control == Control::BarrierWait;
+        self.awaits_barrier |= instr.control == Control::BarrierWait;
     }
 
     fn delay(&mut self, machine: &Machine, dependency: Dependency) {
@@ -195,10 +199,16 @@ impl<C: Course> Slot<C> {
 
     /// Notes an issue that keeps the wave until that bound.
     #[inline(always)]
-    pub(crate) fn note_issue(&mut self, machine: &Machine, op: &Op, cycle: u64, held: Bound) {
+    pub(crate) fn note_issue(
+        &mut self,
+        machine: &Machine,
+        instr: &InstrTiming,
+        cycle: u64,
+        held: ReadyTime,
+    ) {
         self.after = cycle + machine[IssueInterval];
-        self.bound = Bound::new(self.after, Cause::Issue).later(held);
-        self.board[op.delays_control] = cycle + machine[ControlDelay];
+        self.bound = ReadyTime::new(self.after, Cause::Issue).later(held);
+        self.scoreboard[instr.delays_control] = cycle + machine[ControlDelay];
     }
 
     /// The last wave of its group came to the barrier in this cycle.
@@ -208,29 +218,36 @@ impl<C: Course> Slot<C> {
     }
 
     #[inline(always)]
-    pub(crate) fn ran_scalar(&mut self, machine: &Machine, op: &Op, issue: u64, executed: u64) {
+    pub(crate) fn ran_scalar(
+        &mut self,
+        machine: &Machine,
+        instr: &InstrTiming,
+        issue: u64,
+        executed: u64,
+    ) {
         self.last_scalar = issue;
-        self.board[op.counted] = executed + machine[ScalarRetire];
+        self.scoreboard[instr.counted] = executed + machine[ScalarRetire];
     }
 
     #[inline(always)]
     pub(crate) fn ran_vector(
         &mut self,
         machine: &Machine,
-        op: &Op,
+        instr: &InstrTiming,
         issue: u64,
-        pace: &Pace,
+        vector_timing: &VectorTiming,
         ready: u64,
     ) {
-        let soonest = issue + pace.delay;
-        match op.pipe {
+        let soonest = issue + vector_timing.delay;
+        match instr.pipe {
             Pipe::Transcendental => self.transcendentals.push(soonest),
             _ => self.vectors.push(soonest.max(ready.saturating_sub(machine[DelayLead]))),
         }
-        let retired = self.board[Place::VECTOR_RESULTS].max(ready + machine[VectorRetire]);
+        let retired =
+            self.scoreboard[ScoreboardEntry::VECTOR_RESULTS].max(ready + machine[VectorRetire]);
         self.vector_results.push(retired);
-        self.board[Place::VECTOR_RESULTS] = retired;
-        self.board[op.counted] = issue + machine[ScalarSource];
+        self.scoreboard[ScoreboardEntry::VECTOR_RESULTS] = retired;
+        self.scoreboard[instr.counted] = issue + machine[ScalarSource];
     }
 
     /// Returns the cycle from which it has few enough matrix products in flight to go on.
@@ -240,19 +257,19 @@ impl<C: Course> Slot<C> {
     }
 
     /// An operation that its counters count ends then.
-    pub(crate) fn count(&mut self, op: &Op, end: u64) {
+    pub(crate) fn count(&mut self, instr: &InstrTiming, end: u64) {
         // One counter serves several kinds: `lgkmcnt` has scalar loads, and `expcnt` LDS loads.
-        let cause = match op.pipe {
+        let cause = match instr.pipe {
             Pipe::Lds | Pipe::LdsDirect => Cause::Lds,
             Pipe::Export => Cause::Export,
             _ => Cause::Memory,
         };
-        for &counter in &op.counters {
+        for &counter in &instr.counters {
             let pending = &mut self.counters[counter as usize];
             if pending.len() > 64 {
                 pending.pop_front();
             }
-            pending.push_back(Bound::new(end, cause));
+            pending.push_back(ReadyTime::new(end, cause));
         }
     }
 

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use crate::Figure::*;
+use crate::Param::*;
 use crate::arbiter::NEVER;
-use crate::board::Place;
+use crate::instr::Control;
 use crate::memory::MemoryPaths;
-use crate::op::Control;
+use crate::scoreboard::ScoreboardEntry;
 use crate::simd::{Pause, Simd};
-use crate::slot::{Slot, Storage};
-use crate::{Course, Machine, Op, Ops};
+use crate::slot::{Storage, WaveSlot};
+use crate::{InstrStream, InstrTiming, Instrs, Machine};
 
 /// A compute unit that runs waves along their courses.
 #[derive(Clone)]
-pub(crate) struct Unit<'a, C> {
+pub(crate) struct ComputeUnit<'a, C> {
     machine: &'a Machine,
-    ops: &'a Ops,
+    instrs: &'a Instrs,
     simds: Vec<Simd<C>>,
     pub(crate) memory: MemoryPaths,
     /// Each group that it holds, with its waves that have not ended and when the last did.
@@ -28,16 +28,16 @@ pub(crate) struct Unit<'a, C> {
     spare: Vec<Storage>,
     has_barriers: bool,
     /// The places of a scoreboard that the program writes.
-    written: Vec<Place>,
+    written: Vec<ScoreboardEntry>,
 }
 
-impl<'a, C: Course> Unit<'a, C> {
+impl<'a, C: InstrStream> ComputeUnit<'a, C> {
     /// An idle one.
-    pub(crate) fn new(machine: &'a Machine, ops: &'a Ops) -> Self {
+    pub(crate) fn new(machine: &'a Machine, instrs: &'a Instrs) -> Self {
         let simds = (0..machine[Simds]).map(|number| Simd::new(number as usize)).collect();
         Self {
             machine,
-            ops,
+            instrs,
             simds,
             memory: MemoryPaths::default(),
             groups: Vec::new(),
@@ -46,11 +46,11 @@ impl<'a, C: Course> Unit<'a, C> {
             end: 0,
             finished: Vec::new(),
             spare: Vec::new(),
-            has_barriers: ops
+            has_barriers: instrs
                 .iter()
-                .any(|op| matches!(op.control, Control::Barrier | Control::BarrierWait)),
+                .any(|instr| matches!(instr.control, Control::Barrier | Control::BarrierWait)),
             written: Vec::from_iter(BTreeSet::from_iter(
-                ops.iter().flat_map(Op::written).chain(Place::named()),
+                instrs.iter().flat_map(InstrTiming::written).chain(ScoreboardEntry::named()),
             )),
         }
     }
@@ -60,29 +60,29 @@ impl<'a, C: Course> Unit<'a, C> {
         if self.groups.len() as u64 >= most {
             // Where each wave that ends is replaced on its own SIMD, the others need not keep in step.
             let each = self.simds[0].slots.len();
-            let may_lead = !self.has_barriers
+            let may_run_ahead = !self.has_barriers
                 && self.groups.len() as u64 == most
                 && self.groups.len() == each * self.simds.len()
                 && self.simds.iter().all(|it| it.slots.len() == each)
                 && waves.len() == 1;
-            while self.groups.len() as u64 >= most && self.issue(may_lead, log) {}
+            while self.groups.len() as u64 >= most && self.issue(may_run_ahead, log) {}
             self.next_launch = self.next_launch.max(self.end);
         }
         let (group, first) = (self.launched, self.launched as usize);
-        for course in waves {
+        for stream in waves {
             let count = self.simds.len();
             let simd = (first..first + count)
                 .map(|it| it % count)
                 .min_by_key(|&it| self.simds[it].slots.len())
                 .unwrap_or(0);
-            self.place(course, simd, group, self.next_launch, log);
+            self.place(stream, simd, group, self.next_launch, log);
             self.next_launch += self.machine[LaunchInterval];
         }
     }
 
     pub(crate) fn place(
         &mut self,
-        course: C,
+        stream: C,
         simd: usize,
         group: u64,
         start: u64,
@@ -94,10 +94,10 @@ impl<'a, C: Course> Unit<'a, C> {
             None => self.groups.push((group, 1, 0)),
         }
         let storage = self.spare.pop().unwrap_or_default();
-        let mut slot = Slot::new(course, self.launched, group, start, storage);
-        if slot.advance((self.machine, self.ops), simd, log).is_some() {
+        let mut slot = WaveSlot::new(stream, self.launched, group, start, storage);
+        if slot.advance((self.machine, self.instrs), simd, log).is_some() {
             self.simds[simd].slots.push(slot);
-            self.simds[simd].arbitrate(self.ops);
+            self.simds[simd].arbitrate(self.instrs);
         } else {
             self.end_wave(slot);
         }
@@ -115,28 +115,28 @@ impl<'a, C: Course> Unit<'a, C> {
     }
 
     /// Issues the earliest instruction, if there is one, and perhaps more of that SIMD's.
-    fn issue(&mut self, may_lead: bool, log: &mut C::Log) -> bool {
+    fn issue(&mut self, may_run_ahead: bool, log: &mut C::Log) -> bool {
         let Some(simd) =
             self.simds.iter_mut().min_by_key(|it| it.next()).filter(|it| it.next() != NEVER)
         else {
             return false;
         };
-        match simd.run((self.machine, self.ops), &mut self.memory, log, may_lead) {
+        match simd.run((self.machine, self.instrs), &mut self.memory, log, may_run_ahead) {
             Pause::Turn => {}
             Pause::Barrier(index) => {
-                let Slot { group, after, .. } = simd.slots[index];
+                let WaveSlot { group, after, .. } = simd.slots[index];
                 self.release(group, after);
             }
             Pause::End(index) => {
                 let slot = simd.slots.remove(index);
-                simd.arbitrate(self.ops);
+                simd.arbitrate(self.instrs);
                 self.end_wave(slot);
             }
         }
         true
     }
 
-    fn end_wave(&mut self, slot: Slot<C>) {
+    fn end_wave(&mut self, slot: WaveSlot<C>) {
         // It may be the last that others wait for.
         if self.has_barriers {
             self.release(slot.group, slot.after);
@@ -147,8 +147,8 @@ impl<'a, C: Course> Unit<'a, C> {
         if *waves == 0 {
             self.end = self.end.max(self.groups.remove(place).2);
         }
-        let (course, storage) = slot.vacate(&self.written);
-        self.finished.push(course);
+        let (stream, storage) = slot.vacate(&self.written);
+        self.finished.push(stream);
         self.spare.push(storage);
     }
 
@@ -164,7 +164,7 @@ impl<'a, C: Course> Unit<'a, C> {
                 .peekable();
             if waiting.peek().is_some() {
                 waiting.for_each(|slot| slot.release(self.machine, now));
-                simd.arbitrate(self.ops);
+                simd.arbitrate(self.instrs);
             }
         }
     }

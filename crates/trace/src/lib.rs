@@ -2,14 +2,14 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
-mod crossing;
+mod cross_lane;
 mod masks;
 mod record;
 mod roles;
 mod slice;
 
-pub use crossing::{Crossing, CrossingKind, crossings};
-pub use masks::{Masks, Mode, Moment};
-pub use record::{Keeping, Recorder, Recording, Sample, Step};
-pub use roles::{Death, Role, Roles};
+pub use cross_lane::{CrossLaneKind, CrossLaneRead, cross_lane_reads};
+pub use masks::{MaskTracker, Mode, StepId};
+pub use record::{Recorder, Recording, RegisterSample, Retention, Step};
+pub use roles::{Discard, Role, Roles};
 pub use slice::deciding_steps;

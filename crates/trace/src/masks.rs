@@ -21,7 +21,7 @@ pub enum Mode {
 
 /// An executed instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment {
+pub struct StepId {
     /// Its number among those that the wave executed.
     pub step: usize,
     /// Its index in the program.
@@ -32,14 +32,14 @@ pub struct Moment {
 #[derive(Clone, Copy, Default)]
 struct Cleared {
     /// The step that first cleared it, in this copy or in one that this was made from.
-    cause: Moment,
+    cause: StepId,
     /// The step at which this copy lost it.
-    when: Moment,
+    when: StepId,
 }
 
 /// What is known about 32 bits of a scalar register.
 #[derive(Clone, Default)]
-struct Mask {
+struct MaskInfo {
     mode: Option<Mode>,
     /// The mode of the mask that this one is the complement of.
     complement_of: Option<Mode>,
@@ -57,29 +57,32 @@ enum Logic {
 /// An operand's word before the instruction.
 struct Input {
     bits: u32,
-    mask: Mask,
+    mask: MaskInfo,
     slot: Option<u8>,
 }
 
 /// What is known about the lane masks of one wave.
 #[derive(Default)]
-pub struct Masks {
-    slots: Vec<Mask>,
+pub struct MaskTracker {
+    slots: Vec<MaskInfo>,
     /// Masks that were spilled to a lane of a VGPR.
-    spilled: HashMap<(u8, u32), Mask>,
+    spilled: HashMap<(u8, u32), MaskInfo>,
     /// The scalar registers and SCC before the present instruction.
     old: Vec<u32>,
     old_scc: bool,
     /// The copy that last became empty, for each half. Early exits test it, and then clear EXEC.
-    emptied: [Mask; 2],
+    emptied: [MaskInfo; 2],
 }
 
-impl Masks {
+impl MaskTracker {
     /// EXEC is the launch mask, and nothing else is known.
     pub fn at_launch() -> Self {
-        let mut slots = vec![Mask::default(); slot::COUNT];
-        let launch =
-            Mask { mode: Some(Mode::Exact), complement_of: None, history: Some(Arc::default()) };
+        let mut slots = vec![MaskInfo::default(); slot::COUNT];
+        let launch = MaskInfo {
+            mode: Some(Mode::Exact),
+            complement_of: None,
+            history: Some(Arc::default()),
+        };
         slots[usize::from(slot::EXEC)..].fill(launch);
         Self { slots, ..Self::default() }
     }
@@ -89,7 +92,7 @@ impl Masks {
     }
 
     /// Adds the covered lanes outside `kept` that are not listed yet, and drops those inside it.
-    pub fn note_losses(&self, kept: LaneMask, wave: &Wave, losses: &mut Vec<(usize, Moment)>) {
+    pub fn note_losses(&self, kept: LaneMask, wave: &Wave, losses: &mut Vec<(usize, StepId)>) {
         losses.retain(|loss| !kept.contains(loss.0));
         for lane in (wave.coverage() & !kept).lanes() {
             if let Some(history) = &self.slots[usize::from(slot::EXEC) + lane / 32].history
@@ -109,7 +112,7 @@ impl Masks {
 
     /// Called after each instruction, with its number among those executed.
     pub fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
-        let (now, name) = (Moment { step, instruction: at.index }, at.instruction.opcode.operation);
+        let (now, name) = (StepId { step, instruction: at.index }, at.instruction.opcode.operation);
         let writes = at.instruction.writes(wave.target());
         let writes_scalars = writes.iter().any(|it| matches!(it, Location::Scalar(_)));
         if !writes_scalars && name != "v_writelane_b32" {
@@ -142,10 +145,10 @@ impl Masks {
             Operand::Scalar(slots) if half < slots.count => self.slot(slots.first + half),
             Operand::Integer(-1) => Input {
                 bits: u32::MAX,
-                mask: Mask { mode: Some(Mode::WholeWave), ..Mask::default() },
+                mask: MaskInfo { mode: Some(Mode::WholeWave), ..MaskInfo::default() },
                 slot: None,
             },
-            _ => Input { bits: 0, mask: Mask::default(), slot: None },
+            _ => Input { bits: 0, mask: MaskInfo::default(), slot: None },
         }
     }
 
@@ -157,7 +160,7 @@ impl Masks {
         }
     }
 
-    fn scalar(&self, now: Moment, name: &str, alu: &ScalarAlu, wave: &Wave) -> Vec<(u8, Mask)> {
+    fn scalar(&self, now: StepId, name: &str, alu: &ScalarAlu, wave: &Wave) -> Vec<(u8, MaskInfo)> {
         let words: Vec<_> = name.split('_').collect();
         let has = |word| words.contains(&word);
         let rewrites_exec = has("saveexec") || has("wrexec");
@@ -187,7 +190,7 @@ impl Masks {
             let mask = match words[1] {
                 "mov" => inputs.swap_remove(0).mask,
                 "cselect" => inputs.swap_remove(usize::from(!self.old_scc)).mask,
-                "wqm" => Mask {
+                "wqm" => MaskInfo {
                     mode: inputs[0].mask.mode.max(Some(Mode::WholeQuad)),
                     ..inputs.swap_remove(0).mask
                 },
@@ -207,7 +210,13 @@ impl Masks {
         results
     }
 
-    fn vector(&mut self, now: Moment, name: &str, alu: &VectorAlu, wave: &Wave) -> Vec<(u8, Mask)> {
+    fn vector(
+        &mut self,
+        now: StepId,
+        name: &str,
+        alu: &VectorAlu,
+        wave: &Wave,
+    ) -> Vec<(u8, MaskInfo)> {
         let operand = |number: usize| alu.sources[number].map(|source| source.operand);
         let lane = match operand(1) {
             Some(Operand::Integer(lane)) => lane as u32,
@@ -233,7 +242,10 @@ impl Masks {
                     halves.clone().map(|half| narrowed(slot::EXEC + half)).collect();
                 if let Some(Operand::Scalar(slots)) = alu.mask_destination {
                     results.extend(halves.map(|half| {
-                        (slots.first + half, Mask { mode: Some(self.mode()), ..Mask::default() })
+                        (
+                            slots.first + half,
+                            MaskInfo { mode: Some(self.mode()), ..MaskInfo::default() },
+                        )
                     }));
                 }
                 results
@@ -242,7 +254,7 @@ impl Masks {
     }
 
     /// EXEC always has a mode and a history, even if it was set from something that has none.
-    fn as_exec(&self, now: Moment, slot: u8, mask: Mask, wave: &Wave) -> Mask {
+    fn as_exec(&self, now: StepId, slot: u8, mask: MaskInfo, wave: &Wave) -> MaskInfo {
         let (exec, coverage) = (wave.exec(), wave.coverage());
         let least = match () {
             () if exec.is_within(coverage) => Mode::Exact,
@@ -257,7 +269,7 @@ impl Masks {
             .filter(|_| exec.is_empty());
         let narrowed =
             || combine(now, Logic::And, &[self.slot(slot)], slot, wave.sgpr(slot)).history;
-        Mask {
+        MaskInfo {
             mode: if sets_coverage { Some(Mode::Exact) } else { mask.mode.max(Some(least)) },
             complement_of: mask.complement_of,
             history: mask.history.or(emptied).or_else(narrowed),
@@ -265,20 +277,20 @@ impl Masks {
     }
 }
 
-fn complement(mask: &Mask) -> Mask {
+fn complement(mask: &MaskInfo) -> MaskInfo {
     let history = mask
         .history
         .clone()
         .filter(|_| mask.complement_of.is_some() || mask.mode < Some(Mode::WholeWave));
     match mask.complement_of {
-        Some(mode) => Mask { mode: Some(mode), complement_of: None, history },
+        Some(mode) => MaskInfo { mode: Some(mode), complement_of: None, history },
         None => {
-            Mask { mode: mask.mode.map(|_| Mode::WholeWave), complement_of: mask.mode, history }
+            MaskInfo { mode: mask.mode.map(|_| Mode::WholeWave), complement_of: mask.mode, history }
         }
     }
 }
 
-fn combine(now: Moment, logic: Logic, inputs: &[Input], target: u8, result: u32) -> Mask {
+fn combine(now: StepId, logic: Logic, inputs: &[Input], target: u8, result: u32) -> MaskInfo {
     let modes = inputs.iter().filter_map(|input| input.mask.mode);
     let mode = if logic == Logic::And { modes.min() } else { modes.max() };
     let copies: Vec<_> = inputs
@@ -307,7 +319,7 @@ fn combine(now: Moment, logic: Logic, inputs: &[Input], target: u8, result: u32)
         };
         inherited.unwrap_or(here)
     };
-    Mask {
+    MaskInfo {
         mode,
         complement_of: None,
         history: (!copies.is_empty()).then(|| Arc::new(std::array::from_fn(cleared))),

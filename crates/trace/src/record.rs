@@ -3,13 +3,13 @@
 use quadwave_isa::{Body, Location, Operand, Registers, slot};
 use quadwave_pipeline::{Quad, Watcher, WaveStart, observe_while};
 use quadwave_wave::{
-    AccessKind, Effects, LaneMask, Located, MemoryAccess, Observer, Program, Space, Stop,
-    Surroundings, Wave,
+    AccessKind, Effects, ExecContext, LaneMask, Located, MemoryAccess, Observer, Program, Space,
+    Stop, Wave,
 };
 
-use crate::masks::{Masks, Mode, Moment};
+use crate::masks::{MaskTracker, Mode, StepId};
 use crate::roles::Activity;
-use crate::{Crossing, crossings};
+use crate::{CrossLaneRead, cross_lane_reads};
 
 /// One executed instruction.
 #[derive(Clone, Debug)]
@@ -31,14 +31,14 @@ pub struct Step {
     /// The mode after it.
     pub mode: Mode,
     /// What it read in other lanes.
-    pub crossings: Vec<Crossing>,
+    pub cross_lane_reads: Vec<CrossLaneRead>,
     /// The chosen registers that it wrote.
-    pub samples: Vec<Sample>,
+    pub samples: Vec<RegisterSample>,
 }
 
 /// The contents of a chosen register.
 #[derive(Clone, Debug)]
-pub struct Sample {
+pub struct RegisterSample {
     /// Its place among the chosen ones.
     pub register: usize,
     /// Each lane of a VGPR, or each word of scalar registers.
@@ -55,7 +55,7 @@ pub struct Recording {
     /// Its covered pixels or work-items.
     pub coverage: LaneMask,
     /// The chosen registers at launch.
-    pub samples: Vec<Sample>,
+    pub samples: Vec<RegisterSample>,
     /// Its first instructions.
     pub steps: Vec<Step>,
     /// How many it executed in all.
@@ -63,30 +63,30 @@ pub struct Recording {
     /// It ended after the recorder had stopped following it, so its discards are not known.
     pub lacks_ending: bool,
     /// For each covered lane that exports nothing in the end, the step that decided so.
-    pub(crate) losses: Vec<(usize, Moment)>,
+    pub(crate) losses: Vec<(usize, StepId)>,
     pub(crate) activity: Activity,
 }
 
 /// What becomes of a wave's steps.
 #[derive(Clone, Copy)]
-pub enum Keeping<'a> {
+pub enum Retention<'a> {
     /// The recording keeps so many.
     First(usize),
     /// Each is handed on, until this returns `false`.
-    HandedOn(&'a (dyn Fn(Step) -> bool + Sync)),
+    Streamed(&'a (dyn Fn(Step) -> bool + Sync)),
 }
 
 /// Makes [`Recording`]s.
 pub struct Recorder<'a> {
     wanted: &'a [u64],
     registers: &'a [Operand],
-    keeping: Keeping<'a>,
+    retention: Retention<'a>,
     /// After about so many instructions, a wave runs on unobserved.
     horizon: usize,
     member: Option<usize>,
     is_current: bool,
     recording: Recording,
-    masks: Masks,
+    masks: MaskTracker,
 }
 
 impl<'a> Recorder<'a> {
@@ -95,14 +95,14 @@ impl<'a> Recorder<'a> {
     pub fn new(
         wanted: &'a [u64],
         registers: &'a [Operand],
-        keeping: Keeping<'a>,
+        retention: Retention<'a>,
         horizon: usize,
     ) -> Self {
         let (recording, masks) = Default::default();
         Self {
             wanted,
             registers,
-            keeping,
+            retention,
             horizon,
             member: None,
             is_current: false,
@@ -115,14 +115,16 @@ impl<'a> Recorder<'a> {
         self.is_current && self.recording.executed < self.horizon
     }
 
-    fn samples(&self, wave: &Wave, is_wanted: impl Fn(Operand) -> bool) -> Vec<Sample> {
+    fn samples(&self, wave: &Wave, is_wanted: impl Fn(Operand) -> bool) -> Vec<RegisterSample> {
         let words = |operand| match operand {
             Operand::Vector(vgprs) => wave.vgpr(vgprs.first).to_vec(),
             Operand::Scalar(slots) => slots.indices().map(|slot| wave.sgpr(slot as u8)).collect(),
             _ => vec![wave.scc().into()],
         };
         let chosen = self.registers.iter().enumerate().filter(|it| is_wanted(*it.1));
-        chosen.map(|(register, &operand)| Sample { register, words: words(operand) }).collect()
+        chosen
+            .map(|(register, &operand)| RegisterSample { register, words: words(operand) })
+            .collect()
     }
 }
 
@@ -158,7 +160,7 @@ impl Observer for Recorder<'_> {
             .filter(|it| it.kind != AccessKind::Read && it.space != Space::Scratch);
         let written = at.instruction.writes(wave.target());
         let is_kept =
-            !matches!(self.keeping, Keeping::First(most) if self.recording.executed >= most);
+            !matches!(self.retention, Retention::First(most) if self.recording.executed >= most);
         let is_written = |chosen| written.iter().any(|&it| overlaps(it, chosen));
         let (samples, accesses) = match is_kept {
             true => (self.samples(wave, is_written), effects.accesses.clone()),
@@ -173,16 +175,16 @@ impl Observer for Recorder<'_> {
             accesses,
             is_taken: wave.has_branched(at),
             mode: self.masks.mode(),
-            crossings: crossings(at, wave, effects),
+            cross_lane_reads: cross_lane_reads(at, wave, effects),
             samples,
         };
         let recording = &mut self.recording;
         recording.activity.add(recording.executed, &step, &at.instruction, &written);
         recording.executed += 1;
-        match self.keeping {
-            Keeping::First(_) if is_kept => recording.steps.push(step),
-            Keeping::First(_) => {}
-            Keeping::HandedOn(take) => {
+        match self.retention {
+            Retention::First(_) if is_kept => recording.steps.push(step),
+            Retention::First(_) => {}
+            Retention::Streamed(take) => {
                 if !take(step) {
                     (self.member, self.is_current) = (None, false);
                 }
@@ -213,22 +215,20 @@ impl Watcher for Recorder<'_> {
                 coverage: wave.coverage(),
                 ..Recording::default()
             };
-            (self.member, self.masks) = (Some(start.member), Masks::at_launch());
+            (self.member, self.masks) = (Some(start.member), MaskTracker::at_launch());
         }
     }
 
-    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
-        observe_while(self, |it| it.is_following(), wave, program, surroundings).unwrap_or_else(
-            || {
-                let before = wave.executed();
-                let stop = wave.run(program, surroundings);
-                if self.is_current {
-                    self.recording.executed += (wave.executed() - before) as usize;
-                    self.recording.lacks_ending = matches!(stop, Stop::Ended | Stop::Returned);
-                }
-                stop
-            },
-        )
+    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
+        observe_while(self, |it| it.is_following(), wave, program, context).unwrap_or_else(|| {
+            let before = wave.executed();
+            let stop = wave.run(program, context);
+            if self.is_current {
+                self.recording.executed += (wave.executed() - before) as usize;
+                self.recording.lacks_ending = matches!(stop, Stop::Ended | Stop::Returned);
+            }
+            stop
+        })
     }
 
     fn switched(&mut self, member: usize) {

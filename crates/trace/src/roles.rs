@@ -3,7 +3,7 @@
 use quadwave_isa::{Body, Instruction, Location, slot};
 use quadwave_wave::LaneMask;
 
-use crate::{Mode, Moment, Recording, Step};
+use crate::{Mode, Recording, Step, StepId};
 
 /// What a lane is for. Whether it is on is a separate matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub enum Role {
 
 /// The end of a covered lane's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Death {
+pub struct Discard {
     /// The lane.
     pub lane: usize,
     /// The step that cleared its bit in the mask that gates its export.
@@ -37,7 +37,7 @@ pub struct Roles {
     coverage: LaneMask,
     helpers: LaneMask,
     /// In the order of their lanes.
-    pub deaths: Vec<Death>,
+    pub discards: Vec<Discard>,
 }
 
 impl Roles {
@@ -45,38 +45,38 @@ impl Roles {
     pub fn of(recording: &Recording, is_pixel: bool) -> Self {
         let (coverage, losses) = (recording.coverage, &recording.losses);
         let goes_on =
-            |loss: &&(usize, Moment)| recording.activity.runs_after[loss.0] >= Some(loss.1.step);
+            |loss: &&(usize, StepId)| recording.activity.runs_after[loss.0] >= Some(loss.1.step);
         // A quad stops once it has no live lane, so its last demotion looks like a kill.
         let demoting: Vec<_> = losses.iter().filter(goes_on).map(|it| it.1.instruction).collect();
-        let death = |&(lane, Moment { step, instruction }): &(usize, Moment)| Death {
+        let discard = |&(lane, StepId { step, instruction }): &(usize, StepId)| Discard {
             lane,
             step,
             role: if demoting.contains(&instruction) { Role::Demoted } else { Role::Killed },
         };
-        let mut deaths: Vec<_> = losses.iter().filter(|_| is_pixel).map(death).collect();
-        deaths.sort_by_key(|death| death.lane);
+        let mut discards: Vec<_> = losses.iter().filter(|_| is_pixel).map(discard).collect();
+        discards.sort_by_key(|discard| discard.lane);
         Self {
             coverage,
             helpers: if is_pixel { coverage.whole_quads() & !coverage } else { LaneMask::NONE },
-            deaths,
+            discards,
         }
     }
 
     /// The lanes that have a role once `done` steps are over.
     pub fn lanes(&self, role: Role, done: usize) -> LaneMask {
-        let dead = self.deaths.iter().filter(|death| death.step < done);
+        let dead = self.discards.iter().filter(|discard| discard.step < done);
         match role {
-            Role::Live => self.coverage & !dead.map(|death| death.lane).collect::<LaneMask>(),
+            Role::Live => self.coverage & !dead.map(|discard| discard.lane).collect::<LaneMask>(),
             Role::Helper => self.helpers,
             Role::Empty => !(self.coverage | self.helpers),
-            _ => dead.filter(|death| death.role == role).map(|death| death.lane).collect(),
+            _ => dead.filter(|discard| discard.role == role).map(|discard| discard.lane).collect(),
         }
     }
 
     /// A lane's role once `done` steps are over.
     pub fn role(&self, lane: usize, done: usize) -> Role {
-        match self.deaths.iter().find(|death| death.lane == lane && death.step < done) {
-            Some(death) => death.role,
+        match self.discards.iter().find(|discard| discard.lane == lane && discard.step < done) {
+            Some(discard) => discard.role,
             None if self.coverage.contains(lane) => Role::Live,
             None if self.helpers.contains(lane) => Role::Helper,
             None => Role::Empty,
@@ -110,7 +110,8 @@ impl Activity {
     ) {
         let computes = instruction.is_per_lane() && !matches!(instruction.body, Body::Export(_));
         if computes && step.mode != Mode::WholeWave {
-            let since = if step.crossings.is_empty() { self.last_exec_write } else { Some(number) };
+            let since =
+                if step.cross_lane_reads.is_empty() { self.last_exec_write } else { Some(number) };
             step.exec
                 .lanes()
                 .for_each(|lane| self.runs_after[lane] = since.max(self.runs_after[lane]));

@@ -3,10 +3,10 @@
 use quadwave_isa::{Body, Instruction, Location, slot};
 use quadwave_wave::{LaneMask, Program};
 
-use crate::{CrossingKind, Recording, Roles, Step};
+use crate::{CrossLaneKind, Recording, Roles, Step};
 
 /// The values that later instructions depend on.
-struct Needs {
+struct LiveSet {
     vgprs: [LaneMask; 256],
     /// By slot, with SCC after the last.
     scalars: [bool; slot::COUNT + 1],
@@ -31,32 +31,32 @@ pub fn deciding_steps(
     lane: usize,
 ) -> Vec<usize> {
     let own = LaneMask::only(lane);
-    let mut needs =
-        Needs { vgprs: [LaneMask::NONE; 256], scalars: [false; slot::COUNT + 1], lanes: own };
+    let mut live =
+        LiveSet { vgprs: [LaneMask::NONE; 256], scalars: [false; slot::COUNT + 1], lanes: own };
     let mut chosen = Vec::new();
     for (number, step) in recording.steps.iter().enumerate().rev() {
         let instruction = &program.instructions()[step.instruction].instruction;
         let is_export = matches!(instruction.body, Body::Export(_));
         let mut lanes = own & if is_export { step.exec } else { step.stored };
         let mut matters = is_export
-            || roles.deaths.iter().any(|death| (death.lane, death.step) == (lane, number))
-            || !((step.exec ^ step.exec_after) & needs.lanes).is_empty();
+            || roles.discards.iter().any(|discard| (discard.lane, discard.step) == (lane, number))
+            || !((step.exec ^ step.exec_after) & live.lanes).is_empty();
         for written in instruction.writes(program.target()) {
             if let Location::Vector(vgprs) = written {
-                for needed in &mut needs.vgprs[vgprs.indices()] {
+                for needed in &mut live.vgprs[vgprs.indices()] {
                     matters |= !(*needed & !own).is_empty();
                     lanes |= *needed & step.written;
                     *needed &= !step.written;
                 }
             }
             matters |= scalar_indices(written)
-                .fold(false, |any, it| std::mem::take(&mut needs.scalars[it]) | any);
+                .fold(false, |any, it| std::mem::take(&mut live.scalars[it]) | any);
         }
         if matters && writes_only_scalars(instruction) {
-            lanes = needs.lanes & step.exec;
+            lanes = live.lanes & step.exec;
         }
         if !lanes.is_empty() || matters && !instruction.is_per_lane() {
-            needs.add_reads(instruction, step, lanes, program);
+            live.add_reads(instruction, step, lanes, program);
         }
         chosen.extend((matters || !lanes.is_empty()).then_some(number));
     }
@@ -68,7 +68,7 @@ fn writes_only_scalars(instruction: &Instruction) -> bool {
     matches!(&instruction.body, Body::Vector(alu) if alu.destination.is_none())
 }
 
-impl Needs {
+impl LiveSet {
     fn add_reads(
         &mut self,
         instruction: &Instruction,
@@ -83,22 +83,22 @@ impl Needs {
             });
             let Location::Vector(vgprs) = read else { continue };
             let is_moved = |vgpr| {
-                step.crossings
+                step.cross_lane_reads
                     .iter()
-                    .any(|it| usize::from(it.register) == vgpr && it.kind == CrossingKind::Scalar)
+                    .any(|it| usize::from(it.register) == vgpr && it.kind == CrossLaneKind::Scalar)
             };
             vgprs
                 .indices()
                 .filter(|&vgpr| !is_moved(vgpr))
                 .for_each(|vgpr| self.vgprs[vgpr] |= lanes);
         }
-        for crossing in &step.crossings {
+        for cross_lane in &step.cross_lane_reads {
             let is_used = |read: &&(u8, u8)| {
-                crossing.kind == CrossingKind::Scalar || lanes.contains(read.0.into())
+                cross_lane.kind == CrossLaneKind::Scalar || lanes.contains(read.0.into())
             };
             let sources: LaneMask =
-                crossing.reads.iter().filter(is_used).map(|read| usize::from(read.1)).collect();
-            self.vgprs[usize::from(crossing.register)] |= sources;
+                cross_lane.reads.iter().filter(is_used).map(|read| usize::from(read.1)).collect();
+            self.vgprs[usize::from(cross_lane.register)] |= sources;
             self.lanes |= sources;
         }
     }

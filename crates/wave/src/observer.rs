@@ -11,12 +11,12 @@ pub trait Observer {
     fn after(&mut self, _at: &Located, _wave: &Wave, _effects: &Effects) {}
 
     /// How many instructions from `at` on the wave should run unseen. Only the last may jump.
-    fn leap(&mut self, _at: &Located, _wave: &Wave) -> usize {
+    fn skip_block(&mut self, _at: &Located, _wave: &Wave) -> usize {
         0
     }
 
     /// The wave has leapt from an instruction at which it had this EXEC.
-    fn landed(&mut self, _from: &Located, _exec: LaneMask, _wave: &Wave) {}
+    fn after_block(&mut self, _from: &Located, _exec: LaneMask, _wave: &Wave) {}
 }
 
 /// What an instruction did that its operands do not show.
@@ -26,7 +26,7 @@ pub struct Effects {
     pub exec: LaneMask,
     /// The lanes of its vector destination that it wrote. Mostly the same as `exec`.
     pub written: LaneMask,
-    /// The lanes whose result depends on the program's [`Reading`](crate::Reading).
+    /// The lanes whose result depends on the program's [`Interpretation`](crate::Interpretation).
     pub unknown: LaneMask,
     /// Where the lanes of one source came from: DPP, permlanes, swizzles and permutes.
     pub movement: Option<Movement>,

@@ -5,14 +5,14 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use quadwave_device::{ADDRESS_MASK, Lds, Memory};
 use quadwave_jit::{Compiled, Path, Purpose};
 
-use crate::step::Detour;
+use crate::step::SlowPath;
 use crate::{Observer, Program, RETURN_ADDRESS, Stop, Wave};
 
 /// After so many instructions, a wave looks again for compiled code.
-const SPELL: u64 = 4096;
+const JIT_CHECK_INTERVAL: u64 = 4096;
 
 /// What a wave shares with others.
-pub struct Surroundings<'a> {
+pub struct ExecContext<'a> {
     /// The device's memory.
     pub memory: &'a Memory,
     /// The workgroup's LDS.
@@ -28,25 +28,25 @@ enum Flow {
 
 impl Wave {
     /// Runs at full speed.
-    pub fn run(&mut self, program: &Program, surroundings: &mut Surroundings) -> Stop {
-        self.run_unwatched(program, surroundings, None).expect("only a path can be full")
+    pub fn run(&mut self, program: &Program, context: &mut ExecContext) -> Stop {
+        self.run_unwatched(program, context, None).expect("only a path can be full")
     }
 
     /// Runs at nearly that speed, and marks its way. It gives up when `path` is full.
-    pub fn run_marking(
+    pub fn run_recording_path(
         &mut self,
         program: &Program,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
         path: &mut Path,
     ) -> Option<Stop> {
-        self.run_unwatched(program, surroundings, Some(path))
+        self.run_unwatched(program, context, Some(path))
     }
 
     #[inline(always)]
     fn run_unwatched(
         &mut self,
         program: &Program,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
         mut path: Option<&mut Path>,
     ) -> Option<Stop> {
         let purpose = if path.is_some() { Purpose::Marking } else { Purpose::Speed };
@@ -54,14 +54,14 @@ impl Wave {
             let (code, start) = (program.compiled(purpose, self.mode()), self.executed);
             let mut flow = Continue(Flow::Next);
             // `position` stays at the start of a straight run, which is counted when it ends.
-            while flow.is_continue() && self.executed < start + SPELL {
+            while flow.is_continue() && self.executed < start + JIT_CHECK_INTERVAL {
                 if let Some(code) = code {
                     self.run_compiled(code, program, path.as_deref_mut());
                 }
                 if let Some(path) = &mut path {
                     path.mark(self.step, &self.registers, self.target.wave_size).then_some(())?;
                 }
-                flow = self.take_step(program, surroundings);
+                flow = self.take_step(program, context);
             }
             program.warm(purpose, self.executed.saturating_sub(start));
             if let Break(stop) = flow {
@@ -78,7 +78,7 @@ impl Wave {
         let mut allowance = given;
         let reached = code.run(self.step, &mut self.registers, &mut allowance, path);
         if (reached, allowance) != (self.step, given) {
-            let index = program.steps.detours[reached].0;
+            let index = program.steps.slow_paths[reached].0;
             let more = given - allowance + index as i64 - self.position as i64;
             self.executed = self.executed.wrapping_add_signed(more);
             (self.position, self.step) = (index, reached);
@@ -89,12 +89,12 @@ impl Wave {
     pub fn run_observed(
         &mut self,
         program: &Program,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
         observer: &mut (impl Observer + ?Sized),
     ) -> Stop {
         // A barrier may have steps left that lead on to the next instruction.
         if let Break(stop) =
-            self.run_until(program.steps.first[self.position], program, None, surroundings)
+            self.run_until(program.steps.first[self.position], program, None, context)
         {
             return stop;
         }
@@ -102,8 +102,8 @@ impl Wave {
         let stop = loop {
             let (code, start) = (program.compiled(Purpose::Leaping, self.mode()), self.executed);
             let mut flow = Continue(());
-            while flow.is_continue() && self.executed < start + SPELL {
-                flow = self.observe_one(program, code, surroundings, observer);
+            while flow.is_continue() && self.executed < start + JIT_CHECK_INTERVAL {
+                flow = self.observe_one(program, code, context, observer);
             }
             program.warm(Purpose::Leaping, self.executed.saturating_sub(start));
             if let Break(stop) = flow {
@@ -119,17 +119,17 @@ impl Wave {
         &mut self,
         program: &Program,
         code: Option<&Compiled>,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
         observer: &mut (impl Observer + ?Sized),
     ) -> ControlFlow<Stop> {
         let at = &program.instructions()[self.position];
         if at.takes_turn && !self.has_turn {
             return Break(Stop::OrderedAtomic);
         }
-        if let count @ 1.. = observer.leap(at, self) {
+        if let count @ 1.. = observer.skip_block(at, self) {
             let exec = self.exec();
-            let flow = self.run_up_to(at.index + count, program, code, surroundings);
-            observer.landed(at, exec, self);
+            let flow = self.run_up_to(at.index + count, program, code, context);
+            observer.after_block(at, exec, self);
             return flow;
         }
         observer.before(at, self);
@@ -137,7 +137,7 @@ impl Wave {
         if let Some(describe) = &program.steps.describers[at.index] {
             describe(&self.registers, &mut self.effects);
         }
-        let flow = self.run_up_to(at.index + 1, program, None, surroundings);
+        let flow = self.run_up_to(at.index + 1, program, None, context);
         observer.after(at, self, &self.effects);
         flow
     }
@@ -149,9 +149,9 @@ impl Wave {
         index: usize,
         program: &Program,
         code: Option<&Compiled>,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
     ) -> ControlFlow<Stop> {
-        if self.run_until(program.steps.first[index], program, code, surroundings)? == Flow::Next {
+        if self.run_until(program.steps.first[index], program, code, context)? == Flow::Next {
             self.count_to(index);
         }
         Continue(())
@@ -163,7 +163,7 @@ impl Wave {
         end: usize,
         program: &Program,
         code: Option<&Compiled>,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
     ) -> ControlFlow<Stop, Flow> {
         while self.step < end {
             if let Some(code) = code.filter(|it| it.block_end(self.step) <= end) {
@@ -172,7 +172,7 @@ impl Wave {
                     continue;
                 }
             }
-            if self.take_step(program, surroundings)? == Flow::Jumped {
+            if self.take_step(program, context)? == Flow::Jumped {
                 return Continue(Flow::Jumped);
             }
         }
@@ -183,26 +183,28 @@ impl Wave {
     fn take_step(
         &mut self,
         program: &Program,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
     ) -> ControlFlow<Stop, Flow> {
-        if !program.steps.quick[self.step].as_ref().is_some_and(|quick| quick(&mut self.registers))
+        if !program.steps.fast_path[self.step]
+            .as_ref()
+            .is_some_and(|fast_path| fast_path(&mut self.registers))
         {
-            return self.take_detour(program, surroundings);
+            return self.take_slow_path(program, context);
         }
         self.step += 1;
         Continue(Flow::Next)
     }
 
     #[inline(always)]
-    fn take_detour(
+    fn take_slow_path(
         &mut self,
         program: &Program,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
     ) -> ControlFlow<Stop, Flow> {
-        let &(index, ref detour) = &program.steps.detours[self.step];
-        let target = match detour {
-            Detour::Jump(target) => Ok(*target),
-            Detour::Act(action) => match action(self, surroundings) {
+        let &(index, ref slow_path) = &program.steps.slow_paths[self.step];
+        let target = match slow_path {
+            SlowPath::Jump(target) => Ok(*target),
+            SlowPath::Act(action) => match action(self, context) {
                 Ok(()) => {
                     self.step += 1;
                     return Continue(Flow::Next);
@@ -239,10 +241,10 @@ impl Wave {
 
 /// Kept apart, since a jump table for every detour costs more than two tests.
 #[inline(never)]
-fn rare_target(detour: &Detour, program: &Program, wave: &Wave) -> Result<usize, Stop> {
-    match detour {
-        Detour::JumpTo(address) => locate(program, address.read(&wave.registers)),
-        Detour::Leave(stop) => Err(stop.clone()),
+fn rare_target(slow_path: &SlowPath, program: &Program, wave: &Wave) -> Result<usize, Stop> {
+    match slow_path {
+        SlowPath::JumpTo(address) => locate(program, address.read(&wave.registers)),
+        SlowPath::Leave(stop) => Err(stop.clone()),
         _ => unreachable!("a step with no detour always goes on"),
     }
 }

@@ -1,22 +1,21 @@
 //! The form in which instructions run: each becomes no, one or a few steps.
 
 use quadwave_isa::Target;
-use quadwave_jit::{Form, Jump};
+use quadwave_jit::{Jump, MicroOp};
 use quadwave_simd::{Kernel, Pair, RegisterFile};
 
-use crate::caveat::Tripwire;
+use crate::caveat::HitFlag;
 
-use crate::{Caveat, Doubt, Effects, Settings, Stop, Surroundings, Wave};
+use crate::{Caveat, Effects, ExecContext, Inexactness, Settings, Stop, Wave};
 
 /// A step that may use the whole wave and what surrounds it.
-pub(crate) type Action =
-    Box<dyn Fn(&mut Wave, &mut Surroundings) -> Result<(), Stop> + Send + Sync>;
+pub(crate) type Action = Box<dyn Fn(&mut Wave, &mut ExecContext) -> Result<(), Stop> + Send + Sync>;
 
 /// Tells observers what an instruction is about to do.
 pub(crate) type Describer = Box<dyn Fn(&RegisterFile, &mut Effects) + Send + Sync>;
 
 /// What a step does when its quick part returns `false`.
-pub(crate) enum Detour {
+pub(crate) enum SlowPath {
     /// The quick part never does.
     None,
     Act(Action),
@@ -31,11 +30,11 @@ pub(crate) enum Detour {
 #[derive(Default)]
 pub(crate) struct Steps {
     /// A wave calls these in turn, and takes the detour where there is none or it returns `false`.
-    pub quick: Vec<Option<Kernel>>,
+    pub fast_path: Vec<Option<Kernel>>,
     /// For each step, with the index of its instruction.
-    pub detours: Vec<(usize, Detour)>,
+    pub slow_paths: Vec<(usize, SlowPath)>,
     /// For each step, what the compiler is told.
-    pub forms: Vec<Form>,
+    pub forms: Vec<MicroOp>,
     /// For each instruction, and for the end.
     pub first: Vec<usize>,
     /// For each instruction.
@@ -44,7 +43,7 @@ pub(crate) struct Steps {
 }
 
 /// Adds the steps of one instruction.
-pub(crate) struct Builder<'a> {
+pub(crate) struct StepBuilder<'a> {
     pub target: Target,
     pub settings: Settings,
     /// The instruction's offset in the code.
@@ -63,11 +62,11 @@ pub(crate) struct Builder<'a> {
     steps: &'a mut Steps,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> StepBuilder<'a> {
     /// Begins the next instruction.
     pub(crate) fn new(steps: &'a mut Steps, target: Target, settings: Settings) -> Self {
         let index = steps.first.len();
-        steps.first.push(steps.quick.len());
+        steps.first.push(steps.fast_path.len());
         steps.describers.push(None);
         Self {
             target,
@@ -83,55 +82,55 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// A step that takes `detour` when `quick` returns `false`.
-    pub(crate) fn either(&mut self, quick: Kernel, detour: Detour) {
-        self.push(Some(quick), detour);
+    /// A step that takes `slow_path` when `fast_path` returns `false`.
+    pub(crate) fn guarded(&mut self, fast_path: Kernel, slow_path: SlowPath) {
+        self.push(Some(fast_path), slow_path);
     }
 
-    fn push(&mut self, quick: Option<Kernel>, detour: Detour) {
-        self.steps.quick.push(quick);
-        self.steps.detours.push((self.index, detour));
-        self.steps.forms.push(Form::Opaque);
+    fn push(&mut self, fast_path: Option<Kernel>, slow_path: SlowPath) {
+        self.steps.fast_path.push(fast_path);
+        self.steps.slow_paths.push((self.index, slow_path));
+        self.steps.forms.push(MicroOp::Opaque);
     }
 
     /// Tells the compiler what the last step does.
-    pub(crate) fn compiles_as(&mut self, form: Form) {
+    pub(crate) fn compiles_as(&mut self, form: MicroOp) {
         *self.steps.forms.last_mut().expect("there is a step") = form;
     }
 
     /// A step that goes to the instruction at an offset. With a value to test, it does so if that is
     /// zero, or else if it is not.
     pub(crate) fn jump(&mut self, offset: u32, condition: Option<(Pair, bool)>) {
-        let jump = Detour::Jump(offset as usize);
+        let jump = SlowPath::Jump(offset as usize);
         match condition {
-            None => self.detour(jump),
+            None => self.slow_path(jump),
             Some((tested, if_zero)) => {
-                self.either(Box::new(move |it| (tested.read(it) == 0) != if_zero), jump);
+                self.guarded(Box::new(move |it| (tested.read(it) == 0) != if_zero), jump);
             }
         }
-        self.compiles_as(Form::Jump(Jump { condition, from: 0, to: 0, step: 0 }));
+        self.compiles_as(MicroOp::Jump(Jump { condition, from: 0, to: 0, step: 0 }));
     }
 
-    /// A step that always takes `detour`.
-    pub(crate) fn detour(&mut self, detour: Detour) {
-        self.push(None, detour);
+    /// A step that always takes `slow_path`.
+    pub(crate) fn slow_path(&mut self, slow_path: SlowPath) {
+        self.push(None, slow_path);
     }
 
     /// A step that needs only the registers.
-    pub(crate) fn quick(&mut self, run: impl Fn(&mut RegisterFile) + Send + Sync + 'static) {
-        let quick = move |registers: &mut RegisterFile| {
+    pub(crate) fn fast_path(&mut self, run: impl Fn(&mut RegisterFile) + Send + Sync + 'static) {
+        let fast_path = move |registers: &mut RegisterFile| {
             run(registers);
             true
         };
-        self.either(Box::new(quick), Detour::None);
+        self.guarded(Box::new(fast_path), SlowPath::None);
     }
 
     /// A step that needs more, or may stop the wave.
     pub(crate) fn action(
         &mut self,
-        run: impl Fn(&mut Wave, &mut Surroundings) -> Result<(), Stop> + Send + Sync + 'static,
+        run: impl Fn(&mut Wave, &mut ExecContext) -> Result<(), Stop> + Send + Sync + 'static,
     ) {
-        self.detour(Detour::Act(Box::new(run)));
+        self.slow_path(SlowPath::Act(Box::new(run)));
     }
 
     /// In observed runs, `describe` is called before the instruction's first step.
@@ -143,28 +142,28 @@ impl<'a> Builder<'a> {
     }
 
     /// Records a doubt about the instruction. Its steps trip the wire when the doubt applies.
-    pub(crate) fn caveat(&mut self, doubt: Doubt) -> Tripwire {
-        let tripwire = Tripwire::default();
-        let caveat = Caveat { instruction: self.index, doubt, tripwire: tripwire.clone() };
+    pub(crate) fn caveat(&mut self, inexactness: Inexactness) -> HitFlag {
+        let hit_flag = HitFlag::default();
+        let caveat = Caveat { instruction: self.index, inexactness, hit_flag: hit_flag.clone() };
         self.steps.caveats.push(caveat);
-        tripwire
+        hit_flag
     }
 
     /// Records that the instruction's result is always approximate.
     pub(crate) fn approximate(&mut self, bound: &'static str) {
-        let tripwire = self.caveat(Doubt::Approximate(bound));
-        let form = tripwire.form();
-        self.quick(move |_| tripwire.trip_if(true));
+        let hit_flag = self.caveat(Inexactness::Approximate(bound));
+        let form = hit_flag.form();
+        self.fast_path(move |_| hit_flag.set_if(true));
         self.compiles_as(form);
     }
 
     /// Replaces whatever steps the instruction has with one that stops the wave.
     pub(crate) fn refuse(&mut self, reason: String) {
         let first = self.steps.first[self.index];
-        self.steps.quick.truncate(first);
-        self.steps.detours.truncate(first);
+        self.steps.fast_path.truncate(first);
+        self.steps.slow_paths.truncate(first);
         self.steps.forms.truncate(first);
         self.steps.describers[self.index] = None;
-        self.detour(Detour::Leave(Stop::Unsupported(reason)));
+        self.slow_path(SlowPath::Leave(Stop::Unsupported(reason)));
     }
 }

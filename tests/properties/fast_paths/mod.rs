@@ -8,8 +8,8 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use quadwave_device::{Lds, Memory};
 use quadwave_isa::{Generation, Target, WaveSize, assemble, slot};
-use quadwave_wave::{Code, Compiling, LaneMask, Located, Observer, Path, Program};
-use quadwave_wave::{Settings, SimdLevel, Stop, Surroundings, Wave};
+use quadwave_wave::{Code, JitPolicy, LaneMask, Located, Observer, Path, Program};
+use quadwave_wave::{ExecContext, Settings, SimdLevel, Stop, Wave};
 
 /// The programs name no VGPR from this one on.
 const VGPRS: u8 = 16;
@@ -82,7 +82,7 @@ enum Way {
 struct Leaper<'a>(&'a Program);
 
 impl Observer for Leaper<'_> {
-    fn leap(&mut self, at: &Located, _wave: &Wave) -> usize {
+    fn skip_block(&mut self, at: &Located, _wave: &Wave) -> usize {
         let rest = &self.0.instructions()[at.index..];
         rest.iter().position(|it| it.instruction.branch_target(it.offset).is_some()).unwrap_or(0)
     }
@@ -94,11 +94,11 @@ impl Case<'_> {
         let assembled =
             |line: &String| bytes(line, self.target).unwrap_or_else(|| panic!("{line}"));
         let code: Vec<_> = self.lines.iter().flat_map(assembled).collect();
-        let interpreted = Settings { compiling: Compiling::Never, ..Settings::default() };
+        let interpreted = Settings { jit: JitPolicy::Never, ..Settings::default() };
         let settings = match way {
             Way::Plain => Settings { fast_paths: false, ..interpreted },
             Way::Kernels(simd) => Settings { simd, ..interpreted },
-            _ => Settings { compiling: Compiling::AtOnce, ..interpreted },
+            _ => Settings { jit: JitPolicy::AtOnce, ..interpreted },
         };
         let whole = 0..code.len() as u32;
         let code = Code { bytes: &code, ranges: &[whole], entry: 0, address: 0 };
@@ -106,11 +106,13 @@ impl Case<'_> {
         let (mut wave, memory, mut lds) =
             (Wave::new(&program, 1), self.memory.clone(), Lds::new(1024));
         (self.launch)(&mut wave);
-        let surroundings = &mut Surroundings { memory: &memory, lds: &mut lds };
+        let context = &mut ExecContext { memory: &memory, lds: &mut lds };
         let stop = match way {
-            Way::Marking => wave.run_marking(&program, surroundings, &mut Path::new(4096)).unwrap(),
-            Way::Leaping => wave.run_observed(&program, surroundings, &mut Leaper(&program)),
-            _ => wave.run(&program, surroundings),
+            Way::Marking => {
+                wave.run_recording_path(&program, context, &mut Path::new(4096)).unwrap()
+            }
+            Way::Leaping => wave.run_observed(&program, context, &mut Leaper(&program)),
+            _ => wave.run(&program, context),
         };
         #[cfg(target_arch = "x86_64")]
         assert_eq!(

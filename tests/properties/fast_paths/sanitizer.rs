@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use quadwave_device::Memory;
 use quadwave_isa::WaveSize;
 use quadwave_pipeline::{Draw, Launch, Selection, Watch};
-use quadwave_sanitize::{Executed, GroupReport, Plan, Sanitizer, Setting};
-use quadwave_wave::{Compiling, Settings};
+use quadwave_sanitize::{Executed, GroupReport, LaunchInfo, ProgramAnalysis, Sanitizer};
+use quadwave_wave::{JitPolicy, Settings};
 
 use crate::draws::{decoded, draw, triangles};
 use crate::program::program;
@@ -13,18 +13,18 @@ use crate::program::program;
 /// The findings, and the picture.
 fn sanitized(code: &str, draw: &Draw, settings: Settings) -> (Vec<String>, Vec<u8>) {
     let program = decoded(code, WaveSize::W32, settings);
-    let setting = Setting {
+    let launch_info = LaunchInfo {
         is_pixel: true,
         is_guessed: false,
         is_callee: false,
         is_dual_source: false,
         used_words: [0xf; 9],
     };
-    let (plan, mut findings) = (Plan::new(&program, setting), Vec::new());
+    let (analysis, mut findings) = (ProgramAnalysis::new(&program, launch_info), Vec::new());
     let executed = Executed::new(&program);
     let collect =
         |report: GroupReport| findings.extend(report.findings.iter().map(|it| format!("{it:?}")));
-    let watch = Watch::new(Selection::All, || Sanitizer::new(&plan, &executed), collect);
+    let watch = Watch::new(Selection::All, || Sanitizer::new(&analysis, &executed), collect);
     let frame = draw.run(&Launch::new(&program), &Memory::new(0), Some(watch)).unwrap();
     findings.push(format!("{executed:?}"));
     (findings, frame.colors[0].as_ref().unwrap().bytes().to_vec())
@@ -43,8 +43,8 @@ proptest! {
         }
         let (code, draw) = (code.join("\n"), draw((48, 40), &corners));
         let plain = sanitized(&code, &draw, Settings { fast_paths: false, ..Settings::default() });
-        for compiling in [Compiling::Never, Compiling::AtOnce] {
-            prop_assert_eq!(&sanitized(&code, &draw, Settings { compiling, ..Settings::default() }), &plain, "{}", code);
+        for jit in [JitPolicy::Never, JitPolicy::AtOnce] {
+            prop_assert_eq!(&sanitized(&code, &draw, Settings { jit, ..Settings::default() }), &plain, "{}", code);
         }
     }
 }

@@ -19,7 +19,7 @@ pub struct MatrixOp(Operation);
 #[derive(Clone, Debug)]
 enum Operation {
     Product(Product),
-    Differences { sources: [Words; 3], clamp: bool },
+    Differences { sources: [WordSource; 3], clamp: bool },
 }
 
 impl MatrixOp {
@@ -31,7 +31,7 @@ impl MatrixOp {
         if opcode.operation != "v_mqsad_u32_u8" {
             return Product::new(opcode.operation, alu, target).map(Operation::Product).map(Self);
         }
-        let [a, b, c] = alu.sources.map(|source| Words::of(source?));
+        let [a, b, c] = alu.sources.map(|source| WordSource::of(source?));
         Some(Self(Operation::Differences { sources: [a?, b?, c?], clamp: alu.clamp }))
     }
 
@@ -62,13 +62,13 @@ impl MatrixOp {
 
 /// Where the words of an operand come from.
 #[derive(Clone, Copy, Debug)]
-enum Words {
+enum WordSource {
     Registers(usize),
     /// Its two words, repeated.
     Constant(u64),
 }
 
-impl Words {
+impl WordSource {
     fn of(source: Source) -> Option<Self> {
         Self::registers(source.operand)
             .or_else(|| source.operand.constant(source.value_type).map(Self::Constant))

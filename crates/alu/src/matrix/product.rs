@@ -6,7 +6,7 @@
 use quadwave_isa::{Generation, Source, Target, VectorAlu};
 
 use super::element::Element;
-use super::{Read, Words};
+use super::{Read, WordSource};
 use crate::Mode;
 use crate::bits::ones;
 
@@ -14,12 +14,12 @@ use crate::bits::ones;
 pub(super) struct Product {
     factors: [Factor; 2],
     result: Element,
-    destination: Words,
-    addend: Words,
+    destination: WordSource,
+    addend: WordSource,
     /// The bits of each element of C that `abs` clears and `neg` flips.
     addend_signs: [u32; 2],
     /// Where a sparse A has its indices.
-    indices: Option<Words>,
+    indices: Option<WordSource>,
     /// The length of a row of A as it is stored.
     depth: usize,
     /// On gfx11 the half that holds 16-bit results, on gfx12 the set of indices.
@@ -32,7 +32,7 @@ pub(super) struct Product {
 
 #[derive(Clone, Debug)]
 struct Factor {
-    words: Words,
+    words: WordSource,
     element: Element,
     source: Source,
 }
@@ -44,7 +44,7 @@ impl Factor {
     }
 }
 
-fn bits_at(words: Words, read: Read, lane: usize, position: usize, width: usize) -> u32 {
+fn bits_at(words: WordSource, read: Read, lane: usize, position: usize, width: usize) -> u32 {
     let first = position * width;
     words.read(read, first / 32, lane) >> (first % 32) & ones(width as u32) as u32
 }
@@ -64,13 +64,13 @@ impl Product {
         let [a, b, c] = alu.sources;
         let (a, b, c) = (a?, b?, c?);
         let factor = |source: Source, element| {
-            Some(Factor { words: Words::registers(source.operand)?, element, source })
+            Some(Factor { words: WordSource::registers(source.operand)?, element, source })
         };
-        let third = Words::registers(c.operand).or_else(|| {
+        let third = WordSource::registers(c.operand).or_else(|| {
             let bits = c.operand.constant(result.value_type())? & ones(result.width() as u32);
-            Some(Words::Constant(bits * (u64::MAX / ones(result.width() as u32))))
+            Some(WordSource::Constant(bits * (u64::MAX / ones(result.width() as u32))))
         })?;
-        let destination = Words::registers(alu.destination?.operand)?;
+        let destination = WordSource::registers(alu.destination?.operand)?;
         let has_signs = !sparse && !matches!(result, Element::Integer(_));
         let sign = u32::from(has_signs) << (result.width() - 1);
         Some(Self {

@@ -9,7 +9,7 @@ use crate::float::{Bfloat, Float, Half};
 
 /// What the modifiers need to know of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum OperandKind {
     /// No register: the result of a compare, or a source that is not there.
     None,
     Bits16,
@@ -24,7 +24,7 @@ pub(super) enum Kind {
 
 /// A value that lives in one or two registers.
 pub(super) trait Value: Copy + 'static {
-    const KIND: Kind;
+    const KIND: OperandKind;
 
     fn from_words(low: u32, high: u32) -> Self;
 
@@ -34,7 +34,7 @@ pub(super) trait Value: Copy + 'static {
 macro_rules! values {
     ($($type:ty, $kind:ident, |$bits:ident| $from:expr, |$value:ident| $to:expr;)*) => {$(
         impl Value for $type {
-            const KIND: Kind = Kind::$kind;
+            const KIND: OperandKind = OperandKind::$kind;
 
             #[inline(always)]
             fn from_words(low: u32, high: u32) -> Self {
@@ -65,7 +65,7 @@ values! {
 }
 
 impl<T: Value> Value for [T; 2] {
-    const KIND: Kind = Kind::Pair;
+    const KIND: OperandKind = OperandKind::Pair;
 
     #[inline(always)]
     fn from_words(low: u32, _: u32) -> Self {
@@ -93,13 +93,13 @@ pub(super) struct Old(pub(super) u32);
 /// A parameter of a lane's function.
 pub(super) trait Parameter {
     /// `None` unless it stands for the next source.
-    const SOURCE: Kind = Kind::None;
+    const SOURCE: OperandKind = OperandKind::None;
 
     fn read(inputs: &VectorInputs, source: usize, lane: usize) -> Self;
 }
 
 impl<T: Value> Parameter for T {
-    const SOURCE: Kind = T::KIND;
+    const SOURCE: OperandKind = T::KIND;
 
     #[inline(always)]
     fn read(inputs: &VectorInputs, source: usize, lane: usize) -> Self {
@@ -138,13 +138,13 @@ impl Parameter for Old {
 
 /// What a lane's function returns: a value, its bit of a lane mask, or both.
 pub(super) trait Outcome {
-    const RESULT: Kind;
+    const RESULT: OperandKind;
 
     fn split(self) -> (u64, bool);
 }
 
 impl<T: Value> Outcome for T {
-    const RESULT: Kind = T::KIND;
+    const RESULT: OperandKind = T::KIND;
 
     #[inline(always)]
     fn split(self) -> (u64, bool) {
@@ -153,7 +153,7 @@ impl<T: Value> Outcome for T {
 }
 
 impl<T: Value> Outcome for (T, bool) {
-    const RESULT: Kind = T::KIND;
+    const RESULT: OperandKind = T::KIND;
 
     #[inline(always)]
     fn split(self) -> (u64, bool) {
@@ -162,7 +162,7 @@ impl<T: Value> Outcome for (T, bool) {
 }
 
 impl Outcome for bool {
-    const RESULT: Kind = Kind::None;
+    const RESULT: OperandKind = OperandKind::None;
 
     #[inline(always)]
     fn split(self) -> (u64, bool) {
@@ -172,8 +172,8 @@ impl Outcome for bool {
 
 /// A function of one lane. `Signature` only tells the implementations apart.
 pub(super) trait LaneFunction<Signature>: Send + Sync + 'static {
-    const PARAMETERS: &[Kind];
-    const RESULT: Kind;
+    const PARAMETERS: &[OperandKind];
+    const RESULT: OperandKind;
 
     fn call(&self, inputs: &VectorInputs, lane: usize) -> (u64, bool);
 }
@@ -184,14 +184,14 @@ macro_rules! lane_functions {
         where
             F: Fn($($parameter),*) -> R + Send + Sync + 'static,
         {
-            const PARAMETERS: &[Kind] = &[$($parameter::SOURCE),*];
-            const RESULT: Kind = R::RESULT;
+            const PARAMETERS: &[OperandKind] = &[$($parameter::SOURCE),*];
+            const RESULT: OperandKind = R::RESULT;
 
             #[inline(always)]
             fn call(&self, inputs: &VectorInputs, lane: usize) -> (u64, bool) {
                 let mut sources = 0;
                 self($({
-                    sources += usize::from(!matches!($parameter::SOURCE, Kind::None));
+                    sources += usize::from(!matches!($parameter::SOURCE, OperandKind::None));
                     $parameter::read(inputs, sources.wrapping_sub(1), lane)
                 }),*)
                 .split()
@@ -207,8 +207,8 @@ type Rows = dyn Fn(&VectorInputs, &mut VectorOutputs) + Send + Sync;
 /// An operation without its modifiers.
 #[derive(Clone)]
 pub(super) struct Definition {
-    pub(super) sources: [Kind; 3],
-    pub(super) result: Kind,
+    pub(super) sources: [OperandKind; 3],
+    pub(super) result: OperandKind,
     pub(super) run: Arc<Rows>,
 }
 
@@ -224,10 +224,10 @@ pub(super) fn define<S, F: LaneFunction<S>>(function: F) -> Definition {
         let mut mask = 0;
         for lane in 0..32 {
             let (bits, flag) = function.call(inputs, lane);
-            if !matches!(F::RESULT, Kind::None) {
+            if !matches!(F::RESULT, OperandKind::None) {
                 outputs.value[0][lane] = bits as u32;
             }
-            if matches!(F::RESULT, Kind::Bits64 | Kind::F64) {
+            if matches!(F::RESULT, OperandKind::Bits64 | OperandKind::F64) {
                 outputs.value[1][lane] = (bits >> 32) as u32;
             }
             mask |= u32::from(flag) << lane;
@@ -237,7 +237,7 @@ pub(super) fn define<S, F: LaneFunction<S>>(function: F) -> Definition {
     Definition { sources: sources_among(F::PARAMETERS), result: F::RESULT, run: Arc::new(run) }
 }
 
-fn sources_among(parameters: &[Kind]) -> [Kind; 3] {
-    let mut sources = parameters.iter().filter(|&&kind| kind != Kind::None);
-    std::array::from_fn(|_| sources.next().copied().unwrap_or(Kind::None))
+fn sources_among(parameters: &[OperandKind]) -> [OperandKind; 3] {
+    let mut sources = parameters.iter().filter(|&&kind| kind != OperandKind::None);
+    std::array::from_fn(|_| sources.next().copied().unwrap_or(OperandKind::None))
 }

@@ -5,14 +5,14 @@
 use quadwave_isa::{Generation, VectorAlu};
 
 use super::Row;
-use super::definition::{Kind, Value};
+use super::definition::{OperandKind, Value};
 use crate::float::{Float, Half, order};
 use crate::{Mode, Rounding};
 
 /// The output modifiers of one instruction.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OutputModifiers {
-    kind: Kind,
+    kind: OperandKind,
     /// The power of two that OMOD multiplies by.
     power: i32,
     /// OMOD is ignored if MODE has any of these bits.
@@ -27,10 +27,10 @@ impl OutputModifiers {
     pub(super) fn new(
         name: &str,
         alu: &VectorAlu,
-        kind: Kind,
+        kind: OperandKind,
         generation: Generation,
     ) -> Option<Self> {
-        let is_float = matches!(kind, Kind::F16 | Kind::F32 | Kind::F64);
+        let is_float = matches!(kind, OperandKind::F16 | OperandKind::F32 | OperandKind::F64);
         let packs_halves = matches!(name, "cvt_pk_rtz_f16_f32" | "pack_b32_f16");
         let ignores_both = name.starts_with("dot") && generation >= Generation::Gfx11
             || matches!(name, "cvt_f32_fp8" | "cvt_f32_bf8");
@@ -47,8 +47,8 @@ impl OutputModifiers {
         let forces_flush = is_transcendental || is_dx9_fma || function.starts_with("cube");
         let disabling_bits = match kind {
             _ if generation >= Generation::Gfx12 => 0,
-            Kind::F32 if forces_flush => Mode::IEEE,
-            Kind::F32 => Mode::IEEE | Mode::OUTPUT_DENORMALS_32,
+            OperandKind::F32 if forces_flush => Mode::IEEE,
+            OperandKind::F32 => Mode::IEEE | Mode::OUTPUT_DENORMALS_32,
             _ => Mode::IEEE | Mode::OUTPUT_DENORMALS_16_64,
         };
         Some(Self { kind, power, disabling_bits, is_transcendental, clamp })
@@ -65,9 +65,9 @@ impl OutputModifiers {
 
     pub(super) fn apply(&self, mode: Mode, value: &mut [Row; 2]) {
         match self.kind {
-            Kind::F16 => self.apply_to::<Half>(mode, value),
-            Kind::F32 => self.apply_to::<f32>(mode, value),
-            Kind::F64 => self.apply_to::<f64>(mode, value),
+            OperandKind::F16 => self.apply_to::<Half>(mode, value),
+            OperandKind::F32 => self.apply_to::<f32>(mode, value),
+            OperandKind::F64 => self.apply_to::<f64>(mode, value),
             _ => update(value, |pair: [Half; 2]| pair.map(|x| order::saturate(mode, x))),
         }
     }
@@ -108,7 +108,7 @@ fn update<T: Value>([low, high]: &mut [Row; 2], function: impl Fn(T) -> T) {
     for (low, high) in low.iter_mut().zip(high) {
         let bits = function(T::from_words(*low, *high)).to_bits();
         *low = bits as u32;
-        if T::KIND == Kind::F64 {
+        if T::KIND == OperandKind::F64 {
             *high = (bits >> 32) as u32;
         }
     }

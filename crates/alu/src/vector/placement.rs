@@ -3,7 +3,7 @@
 use quadwave_isa::{Destination, Generation, Part, UnusedBits};
 
 use super::Row;
-use super::definition::Kind;
+use super::definition::OperandKind;
 use super::source::extent;
 
 /// Puts a result into a part of its register.
@@ -18,7 +18,7 @@ impl Placement {
     pub(super) fn new(
         mnemonic: &str,
         destination: Destination,
-        kind: Kind,
+        kind: OperandKind,
         generation: Generation,
     ) -> Option<Self> {
         let part = destination.part;
@@ -26,10 +26,14 @@ impl Placement {
             return (part != Part::Whole).then_some(Self { part, unused });
         }
         let part = match kind {
-            Kind::Bits16 | Kind::F16 if part == Part::Word1 || mnemonic.contains("mixhi") => {
+            OperandKind::Bits16 | OperandKind::F16
+                if part == Part::Word1 || mnemonic.contains("mixhi") =>
+            {
                 Part::Word1
             }
-            Kind::Bits16 | Kind::F16 if keeps_upper_half(mnemonic, generation) => Part::Word0,
+            OperandKind::Bits16 | OperandKind::F16 if keeps_upper_half(mnemonic, generation) => {
+                Part::Word0
+            }
             _ => return None,
         };
         Some(Self { part, unused: UnusedBits::Preserve })

@@ -3,7 +3,7 @@
 use quadwave_isa::{Generation, Operand, Part, Source, ValueType};
 
 use super::Row;
-use super::definition::Kind;
+use super::definition::OperandKind;
 use crate::Mode;
 use crate::float::{Half, convert};
 
@@ -45,32 +45,32 @@ pub(super) struct SourceStage {
 
 impl SourceStage {
     /// The stage of source number `index` of the operation `name`, unless it would change nothing.
-    pub(super) fn new(name: &str, index: usize, source: Source, kind: Kind) -> Option<Self> {
+    pub(super) fn new(name: &str, index: usize, source: Source, kind: OperandKind) -> Option<Self> {
         let low = extent(source.part).0;
         let mut absolute = source.absolute;
         let field = Selection::Field { part: source.part, signed: source.sign_extend };
         let whole = Selection::Field { part: Part::Whole, signed: false };
         let (selection, signs) = match kind {
-            Kind::None => return None,
-            Kind::Pair if selects_both_halves(name) => {
+            OperandKind::None => return None,
+            OperandKind::Pair if selects_both_halves(name) => {
                 let flip = u32::from(source.negate) << 15 | u32::from(source.negate_high) << 31;
                 let selection = Selection::Pair([low, 16 * u32::from(source.select_high)]);
                 return Some(Self { selection, clear: 0, flip });
             }
-            Kind::Pair => (whole, 0x8000_8000),
+            OperandKind::Pair => (whole, 0x8000_8000),
             _ if name.contains("_mix") => {
                 absolute |= source.negate_high;
                 (if source.select_high { Selection::Widened(low) } else { whole }, 1 << 31)
             }
             // `neg` on packed bytes and nibbles means something else, or nothing.
-            Kind::Bits32 if name.starts_with("dot") => return None,
-            Kind::F32 if index == 2 && name.starts_with("dot") => {
+            OperandKind::Bits32 if name.starts_with("dot") => return None,
+            OperandKind::F32 if index == 2 && name.starts_with("dot") => {
                 absolute |= source.negate_high;
                 (whole, 1 << 31)
             }
-            Kind::Bits16 | Kind::F16 => (field, 1 << 15),
-            Kind::Bits32 | Kind::F32 => (field, 1 << 31),
-            Kind::Bits64 | Kind::F64 => (Selection::HighWord, 1 << 31),
+            OperandKind::Bits16 | OperandKind::F16 => (field, 1 << 15),
+            OperandKind::Bits32 | OperandKind::F32 => (field, 1 << 31),
+            OperandKind::Bits64 | OperandKind::F64 => (Selection::HighWord, 1 << 31),
         };
         let (clear, flip) = (signs * u32::from(absolute), signs * u32::from(source.negate));
         let selects = match selection {
@@ -122,10 +122,10 @@ fn selects_both_halves(name: &str) -> bool {
 pub(super) fn constant(
     name: &str,
     source: Source,
-    kind: Kind,
+    kind: OperandKind,
     generation: Generation,
 ) -> Option<u64> {
-    let is_dot = kind == Kind::Pair && name.starts_with("dot2");
+    let is_dot = kind == OperandKind::Pair && name.starts_with("dot2");
     let value_type = match source.value_type {
         _ if name.contains("_mix") && source.select_high => ValueType::F16,
         _ if name.contains("_mix") => ValueType::F32,
@@ -139,6 +139,6 @@ pub(super) fn constant(
         _ => is_dot && name.ends_with("f16") && generation >= Generation::Gfx11,
     };
     let is_inline = !matches!(source.operand, Operand::Literal(_));
-    let replicates = is_inline && fills_both_halves && kind != Kind::F32;
+    let replicates = is_inline && fills_both_halves && kind != OperandKind::F32;
     Some(if replicates { (bits & 0xffff) * 0x1_0001 } else { bits })
 }

@@ -2,7 +2,7 @@
 
 use quadwave_isa::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
 
-use super::{DescriptorError, Field, Selects, refuse};
+use super::{DescriptorError, DstSel, Field, refuse};
 use crate::{ADDRESS_MASK, Conversion, Disputed, Format};
 
 const ADDRESS_HIGH: Field = Field(47, 32);
@@ -47,7 +47,7 @@ pub struct BufferDescriptor {
     /// The format, as [`Format::buffer_code`] numbers it.
     pub format_code: u32,
     /// The channels of formatted accesses.
-    pub selects: Selects,
+    pub selects: DstSel,
     /// If records are interleaved, the bytes that stay together: 4, or from gfx11 also 16.
     pub swizzle: Option<u32>,
     /// How many records are interleaved: 8, 16, 32 or 64.
@@ -103,7 +103,7 @@ impl BufferDescriptor {
             stride: 0,
             records: size,
             format_code: Format::R32_FLOAT.buffer_code(generation).unwrap_or_default(),
-            selects: Selects::IDENTITY,
+            selects: DstSel::IDENTITY,
             swizzle: None,
             index_stride: 8,
             add_lane: false,
@@ -120,7 +120,7 @@ impl BufferDescriptor {
     pub fn with_format(self, format: Format) -> Result<Self, DescriptorError> {
         let format_code =
             format.buffer_code(self.generation).ok_or(DescriptorError::Format(format))?;
-        Ok(Self { format_code, selects: Selects::of(format), ..self })
+        Ok(Self { format_code, selects: DstSel::of(format), ..self })
     }
 
     /// The descriptor's words.
@@ -180,7 +180,7 @@ impl BufferDescriptor {
                 Gfx10 => GFX10_FORMAT.get(words),
                 Gfx11 | Gfx12 => GFX11_FORMAT.get(words),
             },
-            selects: Selects::from_bits(Field::SELECTS.get(words)),
+            selects: DstSel::from_bits(Field::SELECTS.get(words)),
             swizzle: match (SWIZZLE.get(words), generation) {
                 (0, _) | (1, Gfx9 | Gfx10) => None,
                 (3, Gfx11 | Gfx12) => Some(16),
@@ -230,7 +230,7 @@ impl BufferDescriptor {
     /// How a formatted access converts its channels. A typed instruction states its own format.
     pub fn conversion(&self, typed: Option<Format>) -> Result<Conversion, DescriptorError> {
         let (format, selects) = match typed {
-            Some(format) => (format, Selects::typed(format)),
+            Some(format) => (format, DstSel::typed(format)),
             None if !self.is_bound() => (Format::R32_UINT, self.selects),
             None => {
                 self.selects.validate()?;

@@ -3,7 +3,7 @@
 use quadwave_isa::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
 use quadwave_isa::ImageKind;
 
-use super::{BufferDescriptor, DescriptorError, Field, Selects, refuse};
+use super::{BufferDescriptor, DescriptorError, DstSel, Field, refuse};
 use crate::{ADDRESS_MASK, Format};
 
 const ADDRESS_HIGH: Field = Field(39, 32);
@@ -21,7 +21,7 @@ const BORDER_SWIZZLES: [[u8; 4]; 6] =
     [[0, 1, 2, 3], [0, 3, 1, 2], [3, 2, 1, 0], [3, 0, 1, 2], [2, 1, 0, 3], [1, 0, 3, 2]];
 
 /// The fields whose place depends on the generation.
-struct Fields {
+struct ImageFields {
     format: Field,
     width: Field,
     height: Field,
@@ -38,7 +38,7 @@ struct Fields {
     array_pitch: Field,
 }
 
-const GFX10_FIELDS: Fields = Fields {
+const GFX10_FIELDS: ImageFields = ImageFields {
     format: Field(60, 52),
     width: Field(75, 62),
     height: Field(91, 78),
@@ -54,9 +54,9 @@ const GFX10_FIELDS: Fields = Fields {
     array_pitch: Field(163, 160),
 };
 
-fn fields(generation: Generation) -> Fields {
+fn fields(generation: Generation) -> ImageFields {
     match generation {
-        Gfx9 => Fields {
+        Gfx9 => ImageFields {
             format: Field(61, 52),
             width: Field(77, 64),
             pitch: Field(156, 141),
@@ -68,13 +68,13 @@ fn fields(generation: Generation) -> Fields {
             ..GFX10_FIELDS
         },
         Gfx10 => GFX10_FIELDS,
-        Gfx11 => Fields {
+        Gfx11 => ImageFields {
             format: Field(59, 52),
             max_mip: Field(51, 48),
             min_lod: Field(198, 187),
             ..GFX10_FIELDS
         },
-        Gfx12 => Fields {
+        Gfx12 => ImageFields {
             format: Field(56, 49),
             width: Field(77, 62),
             height: Field(93, 78),
@@ -120,7 +120,7 @@ pub struct ImageDescriptor {
     /// BC_SWIZZLE: the channel of the border colour that each stored channel takes.
     pub border_swizzle: [u8; 4],
     /// The channels that shaders see.
-    pub selects: Selects,
+    pub selects: DstSel,
 }
 
 impl ImageDescriptor {
@@ -138,7 +138,7 @@ impl ImageDescriptor {
             min_lod: 0,
             min_lod_warning: 0,
             border_swizzle: BORDER_SWIZZLES[0],
-            selects: Selects::of(format),
+            selects: DstSel::of(format),
         }
     }
 
@@ -229,9 +229,7 @@ impl ImageDescriptor {
     /// with a buffer's descriptor (RDNA3 9.6).
     pub fn unbound_values(generation: Generation, words: &[u32; 8]) -> Option<[u32; 4]> {
         if TYPE.get(words) >= 8 {
-            return Some(
-                Selects::from_bits(Field::SELECTS.get(words)).load([0; 4], 1f32.to_bits()),
-            );
+            return Some(DstSel::from_bits(Field::SELECTS.get(words)).load([0; 4], 1f32.to_bits()));
         }
         let buffer = BufferDescriptor::decode(generation, words.first_chunk()?);
         let is_buffer = buffer.is_ok_and(|buffer| buffer.is_some_and(|buffer| buffer.is_bound()));
@@ -272,7 +270,7 @@ impl ImageDescriptor {
             border_swizzle: *BORDER_SWIZZLES
                 .get(fields.border_swizzle.get(words) as usize)
                 .ok_or(DescriptorError::Unsupported("reserved BC_SWIZZLE values"))?,
-            selects: Selects::from_bits(Field::SELECTS.get(words)),
+            selects: DstSel::from_bits(Field::SELECTS.get(words)),
         };
         descriptor.selects.validate()?;
         descriptor.validate()?;

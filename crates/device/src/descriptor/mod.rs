@@ -8,7 +8,7 @@ mod selects;
 pub use buffer::{BufferAddress, BufferDescriptor, RangeCheck, ScalarBuffer};
 pub use image::ImageDescriptor;
 pub use sampler::{AddressMode, Border, Compare, Degamma, Filter, Reduction, Sampler};
-pub use selects::Selects;
+pub use selects::DstSel;
 
 use crate::Format;
 

@@ -3,7 +3,7 @@
 use quadwave_isa::Generation;
 
 use super::{DescriptorError, Field, refuse};
-use crate::{Format, Layout, Numeric};
+use crate::{DataFormat, Format, NumFormat};
 
 const ADDRESS: [Field; 3] = [Field(2, 0), Field(5, 3), Field(8, 6)];
 const ANISOTROPY: Field = Field(11, 9);
@@ -91,10 +91,11 @@ pub enum Degamma {
 impl Degamma {
     /// The format as which texels of `format` are sampled.
     pub(crate) fn apply(self, format: Format) -> Result<Format, DescriptorError> {
-        let has_srgb_form = matches!(format.layout, Layout::R8 | Layout::Rg8 | Layout::Rgba8);
+        let has_srgb_form =
+            matches!(format.layout, DataFormat::R8 | DataFormat::Rg8 | DataFormat::Rgba8);
         let numeric = match (self, format.numeric) {
-            (Self::Skip, Numeric::Srgb) => Numeric::Unorm,
-            (Self::Force, Numeric::Unorm | Numeric::Srgb) if has_srgb_form => Numeric::Srgb,
+            (Self::Skip, NumFormat::Srgb) => NumFormat::Unorm,
+            (Self::Force, NumFormat::Unorm | NumFormat::Srgb) if has_srgb_form => NumFormat::Srgb,
             (Self::Force, _) if has_srgb_form => {
                 let name = "samples of signed, scaled or integer bytes with FORCE_DEGAMMA";
                 return Err(DescriptorError::Unsupported(name));
@@ -150,11 +151,11 @@ pub struct Sampler {
     /// log2 of the greatest anisotropy. Zero turns anisotropic filtering off.
     pub anisotropy: u32,
     /// ANISO_OVERRIDE: an image with one level is not filtered anisotropically.
-    pub anisotropy_needs_levels: bool,
+    pub aniso_override: bool,
     /// Which texels are converted from sRGB.
     pub degamma: Degamma,
     /// PERF_MIP: how near to a level, in 1/32 of one, a linear mip filter takes that level alone.
-    pub mip_snap: u32,
+    pub perf_mip: u32,
     /// Coordinates count texels.
     pub unnormalized: bool,
     /// A nearest filter takes its coordinates as they are, not rounded to 1/256 of a texel.
@@ -179,9 +180,9 @@ impl Default for Sampler {
             min_lod: 0.0,
             max_lod: 15.0,
             anisotropy: 0,
-            anisotropy_needs_levels: false,
+            aniso_override: false,
             degamma: Degamma::ByFormat,
-            mip_snap: 0,
+            perf_mip: 0,
             unnormalized: false,
             truncate: true,
             seamless_cubes: true,
@@ -211,8 +212,8 @@ impl Sampler {
             field.set(words, ((lod * 256.0) as u32).min(field.max()));
         }
         ANISOTROPY.set(words, self.anisotropy.min(4));
-        mip_snap_field(generation).set(words, self.mip_snap);
-        aniso_override_field(generation).set(words, self.anisotropy_needs_levels.into());
+        mip_snap_field(generation).set(words, self.perf_mip);
+        aniso_override_field(generation).set(words, self.aniso_override.into());
         FORCE_DEGAMMA.set(words, (self.degamma == Degamma::Force).into());
         skip_degamma_field(generation).set(words, (self.degamma == Degamma::Skip).into());
         UNNORMALIZED.set(words, self.unnormalized.into());
@@ -257,13 +258,13 @@ impl Sampler {
             min_lod,
             max_lod,
             anisotropy: if is_anisotropic { ANISOTROPY.get(words).min(4) } else { 0 },
-            anisotropy_needs_levels: aniso_override_field(generation).is_set(words),
+            aniso_override: aniso_override_field(generation).is_set(words),
             degamma: match (FORCE_DEGAMMA.is_set(words), skips_degamma) {
                 (true, _) => Degamma::Force,
                 (_, true) => Degamma::Skip,
                 _ => Degamma::ByFormat,
             },
-            mip_snap: mip_snap_field(generation).get(words),
+            perf_mip: mip_snap_field(generation).get(words),
             unnormalized: get(UNNORMALIZED) != 0,
             truncate: get(TRUNCATE) != 0,
             seamless_cubes: get(DISABLE_CUBE_WRAP) == 0,

@@ -9,9 +9,9 @@ const W: u8 = 7;
 
 /// Where each channel of a result comes from: 0 is zero, 1 is one, and 4 to 7 are red to alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Selects(pub [u8; 4]);
+pub struct DstSel(pub [u8; 4]);
 
-impl Selects {
+impl DstSel {
     /// Each channel is itself.
     pub const IDENTITY: Self = Self([4, 5, 6, 7]);
 

@@ -4,27 +4,27 @@ use std::sync::LazyLock;
 
 use half::f16;
 
-use super::{Format, Layout, Numeric};
+use super::{DataFormat, Format, NumFormat};
 
-pub(super) fn decode(numeric: Numeric, width: u32, field: u32) -> u32 {
+pub(super) fn decode(numeric: NumFormat, width: u32, field: u32) -> u32 {
     let max = u32::MAX >> (32 - width);
     let signed = (field << (32 - width)) as i32 >> (32 - width);
     let value = match numeric {
-        Numeric::Uint => return field,
-        Numeric::Sint => return signed as u32,
-        Numeric::Float if width == 32 => return field,
-        Numeric::Float if width == 16 => f16::from_bits(field as u16).to_f32(),
-        Numeric::Float => f16::from_bits((field << (15 - width)) as u16).to_f32(),
-        Numeric::Unorm => field as f32 / max as f32,
-        Numeric::Snorm => (signed as f32 / (max >> 1) as f32).max(-1.0),
-        Numeric::Uscaled => field as f32,
-        Numeric::Sscaled => signed as f32,
-        Numeric::Srgb => SRGB.linear[usize::from(field as u8)],
+        NumFormat::Uint => return field,
+        NumFormat::Sint => return signed as u32,
+        NumFormat::Float if width == 32 => return field,
+        NumFormat::Float if width == 16 => f16::from_bits(field as u16).to_f32(),
+        NumFormat::Float => f16::from_bits((field << (15 - width)) as u16).to_f32(),
+        NumFormat::Unorm => field as f32 / max as f32,
+        NumFormat::Snorm => (signed as f32 / (max >> 1) as f32).max(-1.0),
+        NumFormat::Uscaled => field as f32,
+        NumFormat::Sscaled => signed as f32,
+        NumFormat::Srgb => SRGB.linear[usize::from(field as u8)],
     };
     value.to_bits()
 }
 
-pub(super) fn encode(numeric: Numeric, width: u32, value: u32) -> u32 {
+pub(super) fn encode(numeric: NumFormat, width: u32, value: u32) -> u32 {
     let max = u32::MAX >> (32 - width);
     let float = f32::from_bits(value);
     let signed_max = (max >> 1) as i32;
@@ -33,16 +33,16 @@ pub(super) fn encode(numeric: Numeric, width: u32, value: u32) -> u32 {
     let scaled =
         |low: f32, by: u32| (f64::from(float.clamp(low, 1.0)) * f64::from(by)).round_ties_even();
     match numeric {
-        Numeric::Uint => value.min(max),
-        Numeric::Sint => signed(value as i32),
-        Numeric::Float if width == 32 => value,
-        Numeric::Float if width == 16 => f16::from_f32(float).to_bits().into(),
-        Numeric::Float => encode_unsigned_float(width - 5, float),
-        Numeric::Unorm => scaled(0.0, max) as u32,
-        Numeric::Snorm => signed(scaled(-1.0, max >> 1) as i32),
-        Numeric::Uscaled => (float as u32).min(max),
-        Numeric::Sscaled => signed(float as i32),
-        Numeric::Srgb => SRGB.thresholds.partition_point(|&t| t <= f64::from(float)) as u32,
+        NumFormat::Uint => value.min(max),
+        NumFormat::Sint => signed(value as i32),
+        NumFormat::Float if width == 32 => value,
+        NumFormat::Float if width == 16 => f16::from_f32(float).to_bits().into(),
+        NumFormat::Float => encode_unsigned_float(width - 5, float),
+        NumFormat::Unorm => scaled(0.0, max) as u32,
+        NumFormat::Snorm => signed(scaled(-1.0, max >> 1) as i32),
+        NumFormat::Uscaled => (float as u32).min(max),
+        NumFormat::Sscaled => signed(float as i32),
+        NumFormat::Srgb => SRGB.thresholds.partition_point(|&t| t <= f64::from(float)) as u32,
     }
 }
 
@@ -108,7 +108,9 @@ pub fn to_half(format: Format, value: u32) -> u16 {
     }
     let float = f32::from_bits(value);
     match format.layout {
-        Layout::R32 | Layout::Rg32 | Layout::Rgb32 | Layout::Rgba32 if !float.is_nan() => {
+        DataFormat::R32 | DataFormat::Rg32 | DataFormat::Rgb32 | DataFormat::Rgba32
+            if !float.is_nan() =>
+        {
             truncate_to_half(float)
         }
         _ => f16::from_f32(float).to_bits(),
@@ -127,5 +129,5 @@ pub(super) fn truncate_to_half(value: f32) -> u16 {
 
 /// The value that a 16-bit store to `format` supplies.
 pub fn from_half(format: Format, half: u16) -> u32 {
-    decode(if format.is_integer() { format.numeric } else { Numeric::Float }, 16, half.into())
+    decode(if format.is_integer() { format.numeric } else { NumFormat::Float }, 16, half.into())
 }

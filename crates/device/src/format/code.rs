@@ -2,17 +2,17 @@
 
 use quadwave_isa::Generation;
 
-use super::Layout::*;
-use super::Numeric::*;
-use super::{Format, Layout, Numeric};
+use super::DataFormat::*;
+use super::NumFormat::*;
+use super::{DataFormat, Format, NumFormat};
 
-const FIXED: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint];
-const ANY: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float];
-const WIDE: &[Numeric] = &[Uint, Sint, Float];
+const FIXED: &[NumFormat] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint];
+const ANY: &[NumFormat] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float];
+const WIDE: &[NumFormat] = &[Uint, Sint, Float];
 
 /// From gfx10, a layout's formats have consecutive codes. Each row gives the first code on gfx10,
 /// then on gfx11 and gfx12.
-const UNIFIED: &[(Layout, &[Numeric], u32, u32)] = &[
+const UNIFIED: &[(DataFormat, &[NumFormat], u32, u32)] = &[
     (R8, FIXED, 1, 1),
     (R16, ANY, 7, 7),
     (Rg8, FIXED, 14, 14),
@@ -39,7 +39,7 @@ const UNIFIED: &[(Layout, &[Numeric], u32, u32)] = &[
 ];
 
 /// gfx9's data formats.
-const DATA_FORMATS: &[(Layout, u32)] = &[
+const DATA_FORMATS: &[(DataFormat, u32)] = &[
     (R8, 1),
     (R16, 2),
     (Rg8, 3),
@@ -62,7 +62,7 @@ const DATA_FORMATS: &[(Layout, u32)] = &[
 ];
 
 /// gfx9's numeric formats.
-const NUMERIC_FORMATS: &[(Numeric, u32)] = &[
+const NUMERIC_FORMATS: &[(NumFormat, u32)] = &[
     (Unorm, 0),
     (Snorm, 1),
     (Uscaled, 2),

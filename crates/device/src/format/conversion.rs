@@ -4,8 +4,8 @@
 
 use quadwave_isa::Generation::{self, Gfx9, Gfx11, Gfx12};
 
-use super::{Format, Layout, Numeric, channel};
-use crate::{Disputed, Selects};
+use super::{DataFormat, Format, NumFormat, channel};
+use crate::{Disputed, DstSel};
 
 /// The format and DST_SEL of a formatted access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub struct Conversion {
     /// The format in memory.
     pub format: Format,
     /// Which stored channel each of the shader's channels is.
-    pub selects: Selects,
+    pub selects: DstSel,
 }
 
 /// What a formatted store writes.
@@ -74,8 +74,8 @@ impl Conversion {
         };
         let primary = packing.pack(format, routed);
         let may_differ = routed[..format.channels()] != other_routed[..format.channels()]
-            || matches!(format.numeric, Numeric::Uscaled | Numeric::Sscaled | Numeric::Srgb)
-            || matches!(format.layout, Layout::Rgb5A1 | Layout::R1Gba5);
+            || matches!(format.numeric, NumFormat::Uscaled | NumFormat::Sscaled | NumFormat::Srgb)
+            || matches!(format.layout, DataFormat::Rgb5A1 | DataFormat::R1Gba5);
         let alternative =
             if may_differ { other_packing.pack(format, other_routed) } else { primary };
         StoredTexel {
@@ -103,21 +103,21 @@ impl Packing {
         format.encode_with(values, |numeric, width, value| self.channel(numeric, width, value))
     }
 
-    fn channel(self, numeric: Numeric, width: u32, value: u32) -> u32 {
+    fn channel(self, numeric: NumFormat, width: u32, value: u32) -> u32 {
         let numeric = match numeric {
-            Numeric::Uscaled if self.normalizes_scaled => Numeric::Unorm,
-            Numeric::Sscaled if self.normalizes_scaled => Numeric::Snorm,
-            Numeric::Srgb if !self.encodes_srgb => Numeric::Unorm,
+            NumFormat::Uscaled if self.normalizes_scaled => NumFormat::Unorm,
+            NumFormat::Sscaled if self.normalizes_scaled => NumFormat::Snorm,
+            NumFormat::Srgb if !self.encodes_srgb => NumFormat::Unorm,
             numeric => numeric,
         };
         let float = f32::from_bits(value);
         // Only 0.5 can tie, and in wider channels its even neighbour is the one further from zero.
         let value = match (numeric, width) {
-            (Numeric::Float, 16) if self.truncates_halves => {
+            (NumFormat::Float, 16) if self.truncates_halves => {
                 return channel::truncate_to_half(float).into();
             }
-            (Numeric::Snorm, 2) if float.abs() == 0.5 => float.signum().to_bits(),
-            (Numeric::Unorm, 1) if float == 0.5 && self.one_bit_tie_rounds_up => 1f32.to_bits(),
+            (NumFormat::Snorm, 2) if float.abs() == 0.5 => float.signum().to_bits(),
+            (NumFormat::Unorm, 1) if float == 0.5 && self.one_bit_tie_rounds_up => 1f32.to_bits(),
             _ => value,
         };
         channel::encode(numeric, width, value)
@@ -127,7 +127,7 @@ impl Packing {
 /// Whether a float of fewer than 32 bits came out further from zero than it went in.
 fn rounded_up(format: Format, values: [u32; 4], texel: u128) -> bool {
     let magnitude = |value: u32| f32::from_bits(value).abs();
-    format.numeric == Numeric::Float
+    format.numeric == NumFormat::Float
         && format.layout.widths()[0] < 32
         && (format.decode(texel).into_iter().zip(values).take(format.channels()))
             .any(|(stored, given)| magnitude(stored) > magnitude(given))

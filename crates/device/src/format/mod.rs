@@ -14,7 +14,7 @@ pub use conversion::{Conversion, StoredTexel};
 /// The widths of a texel's channels, red first from bit 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "each name lists its channels")]
-pub enum Layout {
+pub enum DataFormat {
     R8,
     Rg8,
     Rgba8,
@@ -39,7 +39,7 @@ pub enum Layout {
 
 /// What a channel's bits mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Numeric {
+pub enum NumFormat {
     /// 0 to 1.
     Unorm,
     /// -1 to 1.
@@ -64,12 +64,12 @@ pub enum Numeric {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Format {
     /// The channels' widths.
-    pub layout: Layout,
+    pub layout: DataFormat,
     /// The channels' meaning.
-    pub numeric: Numeric,
+    pub numeric: NumFormat,
 }
 
-impl Layout {
+impl DataFormat {
     /// The width of each channel.
     pub const fn widths(self) -> &'static [u32] {
         match self {
@@ -98,15 +98,15 @@ impl Layout {
 
 #[allow(missing_docs, reason = "each name is its value")]
 impl Format {
-    pub const RGBA8_UNORM: Self = Self::new(Layout::Rgba8, Numeric::Unorm);
-    pub const RGBA32_FLOAT: Self = Self::new(Layout::Rgba32, Numeric::Float);
-    pub const R32_FLOAT: Self = Self::new(Layout::R32, Numeric::Float);
-    pub const R32_UINT: Self = Self::new(Layout::R32, Numeric::Uint);
+    pub const RGBA8_UNORM: Self = Self::new(DataFormat::Rgba8, NumFormat::Unorm);
+    pub const RGBA32_FLOAT: Self = Self::new(DataFormat::Rgba32, NumFormat::Float);
+    pub const R32_FLOAT: Self = Self::new(DataFormat::R32, NumFormat::Float);
+    pub const R32_UINT: Self = Self::new(DataFormat::R32, NumFormat::Uint);
 }
 
 impl Format {
     /// A format. Descriptors can name only those of [`all`](Self::all).
-    pub const fn new(layout: Layout, numeric: Numeric) -> Self {
+    pub const fn new(layout: DataFormat, numeric: NumFormat) -> Self {
         Self { layout, numeric }
     }
 
@@ -127,7 +127,7 @@ impl Format {
 
     /// Whether shaders see integers.
     pub fn is_integer(self) -> bool {
-        matches!(self.numeric, Numeric::Uint | Numeric::Sint)
+        matches!(self.numeric, NumFormat::Uint | NumFormat::Sint)
     }
 
     /// The value 1 as shaders see it.
@@ -135,8 +135,12 @@ impl Format {
         if self.is_integer() { 1 } else { 1f32.to_bits() }
     }
 
-    fn numeric_of(self, channel: usize) -> Numeric {
-        if channel == 3 && self.numeric == Numeric::Srgb { Numeric::Unorm } else { self.numeric }
+    fn numeric_of(self, channel: usize) -> NumFormat {
+        if channel == 3 && self.numeric == NumFormat::Srgb {
+            NumFormat::Unorm
+        } else {
+            self.numeric
+        }
     }
 
     /// The stored bits of each channel. Absent channels are zero.
@@ -153,7 +157,7 @@ impl Format {
     /// The values of a texel whose bytes are the low ones of `texel`. Absent colours are 0, and an
     /// absent alpha is 1.
     pub fn decode(self, texel: u128) -> [u32; 4] {
-        if self.layout == Layout::Rgb9E5 {
+        if self.layout == DataFormat::Rgb9E5 {
             return channel::decode_shared_exponent(texel as u32);
         }
         let fields = self.split(texel);
@@ -168,7 +172,7 @@ impl Format {
     /// precision. AMD's rocjitsu emulator reports that for gfx11 and gfx12, and AnyPS5 for gfx1035.
     pub fn load(self, texel: u128) -> [u32; 4] {
         let mut values = self.decode(texel);
-        if self.numeric == Numeric::Srgb {
+        if self.numeric == NumFormat::Srgb {
             for color in &mut values[..3] {
                 *color = bf16::from_f32(f32::from_bits(*color)).to_f32().to_bits();
             }
@@ -183,8 +187,8 @@ impl Format {
 
     /// `convert` gives a channel's bits from its numeric format, width and value.
     #[inline]
-    fn encode_with(self, values: [u32; 4], convert: impl Fn(Numeric, u32, u32) -> u32) -> u128 {
-        if self.layout == Layout::Rgb9E5 {
+    fn encode_with(self, values: [u32; 4], convert: impl Fn(NumFormat, u32, u32) -> u32) -> u128 {
+        if self.layout == DataFormat::Rgb9E5 {
             return channel::encode_shared_exponent(values).into();
         }
         self.layout.widths().iter().enumerate().rev().fold(0, |texel, (index, &width)| {
@@ -195,8 +199,8 @@ impl Format {
     /// Like [`decode`](Self::decode), with integers converted to floats.
     pub fn decode_color(self, texel: u128) -> [f32; 4] {
         self.decode(texel).map(|value| match self.numeric {
-            Numeric::Uint => value as f32,
-            Numeric::Sint => value as i32 as f32,
+            NumFormat::Uint => value as f32,
+            NumFormat::Sint => value as i32 as f32,
             _ => f32::from_bits(value),
         })
     }
@@ -204,8 +208,8 @@ impl Format {
     /// Like [`encode`](Self::encode), with floats converted for integer formats.
     pub fn encode_color(self, color: [f32; 4]) -> u128 {
         self.encode(color.map(|value| match self.numeric {
-            Numeric::Uint => value as u32,
-            Numeric::Sint => value as i32 as u32,
+            NumFormat::Uint => value as u32,
+            NumFormat::Sint => value as i32 as u32,
             _ => value.to_bits(),
         }))
     }

@@ -4,7 +4,7 @@
 //! captures from gfx1100 and gfx1201. Nothing here branches, so loops over quads vectorise.
 
 /// The LOD of a footprint with no extent, in 1/256 of a level.
-pub(super) const NO_EXTENT: i32 = -32 * 256;
+pub(super) const ZERO_FOOTPRINT_LOD: i32 = -32 * 256;
 
 /// Unit vectors times 256. The longest projection onto them stands in for a Euclidean length.
 const DIRECTIONS: [(i32, i32); 5] = [(256, 16), (250, 56), (238, 96), (221, 130), (197, 164)];
@@ -15,12 +15,12 @@ const LOG_PIECES: [(i32, i32); 8] =
 
 /// One coordinate's two derivatives in texels, as 11-bit integers times 2^(exponent - 11).
 #[derive(Clone, Copy)]
-pub(super) struct Axis {
+pub(super) struct AxisDerivatives {
     derivatives: [i32; 2],
     exponent: i32,
 }
 
-impl Axis {
+impl AxisDerivatives {
     /// From a coordinate's derivatives along the screen's x and y, and the texels that 1.0 spans.
     #[inline(always)]
     pub(super) fn new(along_x: f32, along_y: f32, extent: u32) -> Self {
@@ -81,12 +81,16 @@ fn log2(length: i32, exponent: i32) -> i32 {
         }
     }
     let fraction = shift_rounding((start << 20) + rise * (bits & 0xf_ffff), 22);
-    if length == 0 { NO_EXTENT } else { ((bits >> 23) - 127 + exponent - 11) * 256 + fraction }
+    if length == 0 {
+        ZERO_FOOTPRINT_LOD
+    } else {
+        ((bits >> 23) - 127 + exponent - 11) * 256 + fraction
+    }
 }
 
 /// The LODs of the major and minor axes of the ellipse that a pixel covers.
 #[inline(always)]
-pub(super) fn ellipse(u: Axis, v: Axis) -> [i32; 2] {
+pub(super) fn ellipse(u: AxisDerivatives, v: AxisDerivatives) -> [i32; 2] {
     let exponent = u.exponent.max(v.exponent);
     let ([ux, uy], [vx, vy]) = (u.aligned(exponent), v.aligned(exponent));
     // The singular values of a 2x2 matrix are the half sum and half difference of these lengths.
@@ -98,7 +102,7 @@ pub(super) fn ellipse(u: Axis, v: Axis) -> [i32; 2] {
 }
 
 /// The LOD of the longer derivative in a volume.
-pub(super) fn volume(axes: [Axis; 3]) -> i32 {
+pub(super) fn volume(axes: [AxisDerivatives; 3]) -> i32 {
     let exponent = axes[0].exponent.max(axes[1].exponent).max(axes[2].exponent);
     let [u, v, w] = axes.map(|axis| axis.aligned(exponent));
     let [x, y] = [0, 1].map(|along| length(length(u[along], v[along]), w[along]));

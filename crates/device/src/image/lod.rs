@@ -1,7 +1,7 @@
 //! From derivatives, biases and clamps to mip levels. LODs here count 1/256 of a level.
 
-use super::footprint::{self, Axis, NO_EXTENT};
-use super::{Image, Sample, cube};
+use super::footprint::{self, AxisDerivatives, ZERO_FOOTPRINT_LOD};
+use super::{Image, SampleRequest, cube};
 use crate::{Filter, ImageKind, Sampler};
 
 /// The derivatives of the coordinates along the screen's x, then along its y.
@@ -89,15 +89,20 @@ impl Image {
     pub fn query_lod(&self, sampler: &Sampler, gradients: &Gradients) -> [f32; 2] {
         let rules = LodRules::new(self, sampler);
         let lod = self.gradient_lod(sampler, gradients);
-        let unclamped = if lod == NO_EXTENT { 0 } else { lod + rules.bias };
+        let unclamped = if lod == ZERO_FOOTPRINT_LOD { 0 } else { lod + rules.bias };
         let level = rules.level(rules.clamp(lod + rules.bias));
         let nearest = (level + 128) & !255;
-        let snaps = (level - nearest).abs() < 8 * sampler.mip_snap as i32;
+        let snaps = (level - nearest).abs() < 8 * sampler.perf_mip as i32;
         [if snaps { nearest } else { level }, unclamped].map(|lod| lod as f32 / 256.0)
     }
 
     /// A sample's LOD with every bias and clamp applied.
-    pub(super) fn sample_lod(&self, sampler: &Sampler, rules: LodRules, sample: &Sample) -> i32 {
+    pub(super) fn sample_lod(
+        &self,
+        sampler: &Sampler,
+        rules: LodRules,
+        sample: &SampleRequest,
+    ) -> i32 {
         let lod = match &sample.lod {
             Lod::Explicit(lod) => fixed(*lod),
             Lod::Gradients(gradients) => self.gradient_lod(sampler, gradients),
@@ -112,9 +117,9 @@ impl Image {
         let extents = if sampler.unnormalized { [1; 3] } else { self.size(0) };
         let axis = |index: usize| {
             if index < axes {
-                Axis::new(along_x[index], along_y[index], extents[index])
+                AxisDerivatives::new(along_x[index], along_y[index], extents[index])
             } else {
-                Axis::new(0.0, 0.0, 1)
+                AxisDerivatives::new(0.0, 0.0, 1)
             }
         };
         if axes == 3 {
@@ -122,7 +127,7 @@ impl Image {
         }
         let anisotropy = self.anisotropy(sampler);
         match footprint::ellipse(axis(0), axis(1)) {
-            [major, _] if anisotropy == 0 || major == NO_EXTENT => major,
+            [major, _] if anisotropy == 0 || major == ZERO_FOOTPRINT_LOD => major,
             [major, minor] => minor.max(major - 256 * anisotropy as i32),
         }
     }

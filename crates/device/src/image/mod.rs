@@ -9,8 +9,8 @@ mod sample;
 use quadwave_isa::Generation;
 
 pub use lod::{Gradients, Lod};
-pub use rows::{Row, RowLod};
-pub use sample::Sample;
+pub use rows::{LaneRow, RowLod};
+pub use sample::SampleRequest;
 
 use crate::{
     Conversion, DescriptorError, Fault, ImageDescriptor, ImageKind, Memory, Region, Sampler,
@@ -143,7 +143,7 @@ impl Image {
 
     /// log2 of the greatest anisotropy with which `sampler` filters this image.
     fn anisotropy(&self, sampler: &Sampler) -> u32 {
-        if sampler.anisotropy_needs_levels && self.levels() == 1 { 0 } else { sampler.anisotropy }
+        if sampler.aniso_override && self.levels() == 1 { 0 } else { sampler.anisotropy }
     }
 
     /// What `image_get_resinfo` returns: a level's size, then the number of levels.

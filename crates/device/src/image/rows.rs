@@ -6,25 +6,25 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, u16x32, u32x16};
 
 use super::Image;
-use super::footprint::{self, Axis};
+use super::footprint::{self, AxisDerivatives};
 use super::lod::{LodRules, fixed};
-use super::sample::FARTHEST;
+use super::sample::MAX_POSITION;
 use crate::{
     AddressMode, Degamma, Fault, Filter, Format, ImageKind, Memory, Reduction, Region, Sampler,
 };
 
 /// One 32-bit value for each of 32 lanes.
-pub type Row = [u32; 32];
+pub type LaneRow = [u32; 32];
 
 /// Where the LODs of a row of samples come from.
 #[derive(Clone, Copy, Debug)]
 pub enum RowLod<'a> {
     /// Each quad's coarse derivatives, with any bias for each lane.
-    Implicit(Option<&'a Row>),
+    Implicit(Option<&'a LaneRow>),
     /// Each lane's derivatives of both coordinates along the screen's x, and then along its y.
-    Gradients([&'a Row; 4]),
+    Gradients([&'a LaneRow; 4]),
     /// Each lane's float.
-    Explicit(&'a Row),
+    Explicit(&'a LaneRow),
 }
 
 impl Image {
@@ -37,7 +37,7 @@ impl Image {
             && simple(sampler.address[0])
             && simple(sampler.address[1])
             && sampler.reduction == Reduction::WeightedAverage
-            && (sampler.anisotropy, sampler.mip_snap) == (0, 0)
+            && (sampler.anisotropy, sampler.perf_mip) == (0, 0)
             && sampler.degamma != Degamma::Force
             && !sampler.unnormalized
     }
@@ -49,16 +49,16 @@ impl Image {
         simd: Level,
         memory: &Memory,
         sampler: &Sampler,
-        coordinates: [&Row; 2],
+        coordinates: [&LaneRow; 2],
         lod: RowLod<'_>,
-        channels: &mut [Row; 4],
+        channels: &mut [LaneRow; 4],
     ) -> Result<(), Fault> {
         debug_assert!(self.samples_rows(sampler));
         let (region, start) = self.storage(memory)?;
-        let rows = Rows { image: self, sampler, region, start: start / 4 };
+        let rows = RowSampler { image: self, sampler, region, start: start / 4 };
         dispatch!(simd, simd => rows.sample(simd, coordinates, lod, channels));
         let selects = self.descriptor.selects;
-        if selects != crate::Selects::IDENTITY {
+        if selects != crate::DstSel::IDENTITY {
             for lane in 0..32 {
                 let values = selects.load([0, 1, 2, 3].map(|i| channels[i][lane]), 1f32.to_bits());
                 for (channel, value) in channels.iter_mut().zip(values) {
@@ -70,7 +70,7 @@ impl Image {
     }
 }
 
-struct Rows<'a> {
+struct RowSampler<'a> {
     image: &'a Image,
     sampler: &'a Sampler,
     region: &'a Region,
@@ -78,14 +78,14 @@ struct Rows<'a> {
     start: usize,
 }
 
-impl Rows<'_> {
+impl RowSampler<'_> {
     #[inline(always)]
     fn sample<S: Simd>(
         &self,
         simd: S,
-        [u, v]: [&Row; 2],
+        [u, v]: [&LaneRow; 2],
         lod: RowLod<'_>,
-        channels: &mut [Row; 4],
+        channels: &mut [LaneRow; 4],
     ) {
         let levels = self.levels(u, v, lod);
         for first in [0, 16] {
@@ -111,7 +111,7 @@ impl Rows<'_> {
 
     /// Each lane's level, above eight bits that weigh the next one.
     #[inline(always)]
-    fn levels(&self, u: &Row, v: &Row, lod: RowLod<'_>) -> [i32; 32] {
+    fn levels(&self, u: &LaneRow, v: &LaneRow, lod: RowLod<'_>) -> [i32; 32] {
         let rules = LodRules::new(self.image, self.sampler);
         let chosen = |lod: i32| rules.level(rules.clamp(lod + rules.bias));
         let mut levels = [0; 32];
@@ -149,7 +149,10 @@ impl Rows<'_> {
     fn lods<const N: usize>(&self, [ux, vx, uy, vy]: [&[f32; N]; 4]) -> [i32; N] {
         let ([width, height, _], mut lods) = (self.image.size(0), [0; N]);
         for (at, lod) in lods.iter_mut().enumerate() {
-            let (u, v) = (Axis::new(ux[at], uy[at], width), Axis::new(vx[at], vy[at], height));
+            let (u, v) = (
+                AxisDerivatives::new(ux[at], uy[at], width),
+                AxisDerivatives::new(vx[at], vy[at], height),
+            );
             *lod = footprint::ellipse(u, v)[0];
         }
         lods
@@ -228,7 +231,7 @@ fn line<S: Simd>(simd: S, texels: [&[u32; 16]; 2], weight: i32x16<S>) -> [f32x16
 
 /// Each quad's coarse differences along the screen's x and y.
 #[inline(always)]
-fn differences(row: &Row) -> [[f32; 8]; 2] {
+fn differences(row: &LaneRow) -> [[f32; 8]; 2] {
     let mut differences = [[0.0; 8]; 2];
     for (quad, lanes) in row.as_chunks::<4>().0.iter().enumerate() {
         differences[0][quad] = f32::from_bits(lanes[1]) - f32::from_bits(lanes[0]);
@@ -248,7 +251,7 @@ fn neighbours<S: Simd>(
 ) -> (i32x16<S>, i32x16<S>, i32x16<S>) {
     let repeats = sampler.address[axis] == AddressMode::Repeat;
     let at = if repeats { at - at.floor() } else { at } * (size << 8).to_float::<f32x16<S>>();
-    let at = at.is_nan().select(f32x16::splat(simd, 0.0), at).max(-FARTHEST).min(FARTHEST);
+    let at = at.is_nan().select(f32x16::splat(simd, 0.0), at).max(-MAX_POSITION).min(MAX_POSITION);
     let at = match sampler.min_filter {
         Filter::Linear => at.round_ties_even().to_int::<i32x16<S>>() - 128,
         Filter::Nearest if sampler.truncate => at.floor().to_int::<i32x16<S>>() & !255,

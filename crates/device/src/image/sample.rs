@@ -3,16 +3,16 @@
 use super::lod::LodRules;
 use super::{Image, ImageError, Lod, cube};
 use crate::{
-    AddressMode, Border, DescriptorError, Filter, Format, ImageKind, Memory, Numeric, Reduction,
+    AddressMode, Border, DescriptorError, Filter, Format, ImageKind, Memory, NumFormat, Reduction,
     Region, Sampler,
 };
 
 /// Positions, in 1/256 of a texel, are clamped to this. It lies far outside any image.
-pub(super) const FARTHEST: f32 = (1 << 30) as f32;
+pub(super) const MAX_POSITION: f32 = (1 << 30) as f32;
 
 /// What one lane supplies to a sample or gather. Parts that the image does not have are ignored.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sample {
+pub struct SampleRequest {
     /// x, y, and then z or the layer. For a cube, x and y run from 1 to 2 and the last is the face
     /// plus eight times the cube.
     pub coordinates: [f32; 3],
@@ -37,7 +37,7 @@ impl Image {
         &self,
         memory: &Memory,
         sampler: &Sampler,
-        sample: &Sample,
+        sample: &SampleRequest,
     ) -> Result<[u32; 4], ImageError> {
         let taps = Taps::new(self, memory, sampler, sample)?;
         let rules = LodRules::new(self, sampler);
@@ -61,7 +61,7 @@ impl Image {
         &self,
         memory: &Memory,
         sampler: &Sampler,
-        sample: &Sample,
+        sample: &SampleRequest,
         channel: usize,
     ) -> Result<[u32; 4], ImageError> {
         let taps = Taps::new(self, memory, sampler, sample)?;
@@ -79,7 +79,7 @@ impl Image {
 struct Taps<'a> {
     image: &'a Image,
     sampler: &'a Sampler,
-    sample: &'a Sample,
+    sample: &'a SampleRequest,
     region: &'a Region,
     start: usize,
     /// The image's format, after the sampler's choice of degamma.
@@ -96,7 +96,7 @@ impl<'a> Taps<'a> {
         image: &'a Image,
         memory: &'a Memory,
         sampler: &'a Sampler,
-        sample: &'a Sample,
+        sample: &'a SampleRequest,
     ) -> Result<Self, ImageError> {
         let (kind, format) =
             (image.descriptor.kind, sampler.degamma.apply(image.descriptor.format)?);
@@ -104,7 +104,7 @@ impl<'a> Taps<'a> {
             return Err(DescriptorError::Invalid("a multisample image cannot be sampled").into());
         }
         let blends_levels = sampler.mip_filter == Some(Filter::Linear) && image.levels() > 1;
-        if image.anisotropy(sampler) > 0 || sampler.mip_snap > 0 && blends_levels {
+        if image.anisotropy(sampler) > 0 || sampler.perf_mip > 0 && blends_levels {
             return Err(DescriptorError::Unsupported("anisotropic filters and PERF_MIP").into());
         }
         let (region, start) = image.storage(memory)?;
@@ -117,7 +117,7 @@ impl<'a> Taps<'a> {
             ImageKind::D3 => (0, 0),
             _ => ((sample.coordinates[2].round_ties_even() as u32).min(layers - 1), 0),
         };
-        let unorm_scale = (format.numeric == Numeric::Unorm && sample.reference.is_none())
+        let unorm_scale = (format.numeric == NumFormat::Unorm && sample.reference.is_none())
             .then(|| format.split(u128::MAX).map(|max| max.max(1) as f32));
         Ok(Self { image, sampler, sample, region, start, format, layer, face, unorm_scale })
     }
@@ -157,7 +157,7 @@ impl<'a> Taps<'a> {
             _ => at,
         };
         let steps = 256 * if self.sampler.unnormalized { 1 } else { size };
-        let at = (at * steps as f32).clamp(-FARTHEST, FARTHEST);
+        let at = (at * steps as f32).clamp(-MAX_POSITION, MAX_POSITION);
         let truncates = filter == Filter::Nearest && self.sampler.truncate;
         let offset = (self.sample.offsets << (26 - 8 * axis)) as i32 >> 26;
         let at = (if truncates { at.floor() } else { at.round_ties_even() }) as i32 + 256 * offset;
@@ -249,7 +249,7 @@ impl<'a> Taps<'a> {
             return fields.map(|field| (field as f32).to_bits());
         }
         let mut values = format.load(texel);
-        if format.numeric == Numeric::Float {
+        if format.numeric == NumFormat::Float {
             values = values.map(|v| if f32::from_bits(v).is_subnormal() { v & 1 << 31 } else { v });
         }
         self.compare(values)
@@ -270,7 +270,7 @@ impl<'a> Taps<'a> {
         let Some(reference) = self.sample.reference else { return values };
         let format = self.format;
         let reference =
-            if format.numeric == Numeric::Unorm { reference.clamp(0.0, 1.0) } else { reference };
+            if format.numeric == NumFormat::Unorm { reference.clamp(0.0, 1.0) } else { reference };
         let passes = self.sampler.compare.passes(reference, f32::from_bits(values[0]));
         [if passes { format.one() } else { 0 }; 4]
     }

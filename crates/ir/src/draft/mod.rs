@@ -9,26 +9,26 @@ use crate::{Function, Type};
 
 /// A function that is being reduced. Values and blocks keep their numbers, so edits combine.
 #[derive(Clone)]
-pub struct Draft<'f> {
+pub struct EditableFunction<'f> {
     text: &'f str,
     function: &'f Function,
     /// An empty block has been removed.
-    blocks: Vec<Vec<Line<'f>>>,
+    blocks: Vec<Vec<EditableInstruction<'f>>>,
     drops_parameters: bool,
     /// Instructions are selected block by block, so some faults need a needless branch.
     pub keeps_blocks: bool,
 }
 
 #[derive(Clone)]
-struct Line<'f> {
+struct EditableInstruction<'f> {
     instruction: &'f Instruction,
-    terms: Vec<Term<'f>>,
+    terms: Vec<EditableOperand<'f>>,
     /// The successors, or the predecessors of a phi.
     blocks: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Term<'f> {
+enum EditableOperand<'f> {
     Value(usize),
     Constant(&'f str),
 }
@@ -48,12 +48,14 @@ pub enum Edit {
     DropParameters,
 }
 
-impl<'f> Draft<'f> {
+impl<'f> EditableFunction<'f> {
     /// `text` is the whole file.
     pub fn new(text: &'f str, function: &'f Function) -> Self {
-        let term =
-            |it: &Operand| it.local().map_or(Term::Constant(&text[it.span.clone()]), Term::Value);
-        let line = |instruction: &'f Instruction| Line {
+        let term = |it: &Operand| {
+            it.local()
+                .map_or(EditableOperand::Constant(&text[it.span.clone()]), EditableOperand::Value)
+        };
+        let line = |instruction: &'f Instruction| EditableInstruction {
             instruction,
             terms: instruction.operands.iter().map(term).collect(),
             blocks: instruction.blocks.clone(),
@@ -66,7 +68,7 @@ impl<'f> Draft<'f> {
         Self { text, function, blocks, drops_parameters: false, keeps_blocks: false }
     }
 
-    fn lines(&self) -> impl DoubleEndedIterator<Item = &Line<'f>> {
+    fn lines(&self) -> impl DoubleEndedIterator<Item = &EditableInstruction<'f>> {
         self.blocks.iter().flatten()
     }
 
@@ -78,7 +80,7 @@ impl<'f> Draft<'f> {
     /// The edits that remove effects and branches, and then those that remove values.
     pub fn edits(&self) -> [Vec<Edit>; 3] {
         let (mut coarse, mut fixing, mut forwarding) = (Vec::new(), Vec::new(), Vec::new());
-        for Line { instruction, terms, blocks } in self.lines().rev() {
+        for EditableInstruction { instruction, terms, blocks } in self.lines().rev() {
             let at = instruction.span.start;
             if instruction.is_terminator() {
                 coarse.extend(
@@ -102,7 +104,7 @@ impl<'f> Draft<'f> {
             }
             for (term, operand) in terms.iter().zip(&instruction.operands) {
                 // A phi's operand may not be defined on every path to its uses.
-                if let Term::Value(other) = *term
+                if let EditableOperand::Value(other) = *term
                     && operand.value_type == *own
                     && (instruction.opcode != "phi" || self.is_in_entry(other))
                 {
@@ -121,8 +123,9 @@ impl<'f> Draft<'f> {
     fn type_in_use(&self, value: usize) -> Option<&'f Type> {
         self.lines().find_map(|line| {
             Some(
-                &line.instruction.operands
-                    [line.origin(line.terms.iter().position(|it| *it == Term::Value(value))?)]
+                &line.instruction.operands[line.origin(
+                    line.terms.iter().position(|it| *it == EditableOperand::Value(value))?,
+                )]
                 .value_type,
             )
         })
@@ -146,7 +149,7 @@ impl<'f> Draft<'f> {
                     .for_each(|line| (line.terms, line.blocks) = (Vec::new(), vec![to]));
             }
             Edit::Delete(at) => {
-                let stays = |it: &Line| {
+                let stays = |it: &EditableInstruction| {
                     it.instruction.span.start != at
                         || it
                             .instruction
@@ -162,10 +165,10 @@ impl<'f> Draft<'f> {
                     Some(Type::Float(_)) => "0.0",
                     _ => "zeroinitializer",
                 };
-                draft.replace(value, Term::Constant(constant));
+                draft.replace(value, EditableOperand::Constant(constant));
             }
             Edit::Forward(value, other) if is_defined(other) => {
-                draft.replace(value, Term::Value(other))
+                draft.replace(value, EditableOperand::Value(other))
             }
             Edit::Forward(..) => {}
             Edit::DropParameters => draft.drops_parameters = true,
@@ -179,9 +182,9 @@ impl<'f> Draft<'f> {
         draft
     }
 
-    fn replace(&mut self, value: usize, with: Term<'f>) {
+    fn replace(&mut self, value: usize, with: EditableOperand<'f>) {
         let terms = self.blocks.iter_mut().flatten().flat_map(|line| &mut line.terms);
-        terms.filter(|it| **it == Term::Value(value)).for_each(|it| *it = with);
+        terms.filter(|it| **it == EditableOperand::Value(value)).for_each(|it| *it = with);
     }
 
     fn successors(&self, block: usize) -> &[usize] {
@@ -191,7 +194,7 @@ impl<'f> Draft<'f> {
     fn fold_constant_branches(&mut self) -> bool {
         let mut has_changed = false;
         for line in self.blocks.iter_mut().filter_map(|block| block.last_mut()) {
-            if let ([Term::Constant(condition @ ("true" | "false"))], "br") =
+            if let ([EditableOperand::Constant(condition @ ("true" | "false"))], "br") =
                 (&line.terms[..], &line.instruction.opcode[..])
             {
                 (line.blocks, line.terms, has_changed) =
@@ -224,9 +227,9 @@ impl<'f> Draft<'f> {
     }
 
     fn remove_plain_phis(&mut self) -> bool {
-        let plain = |line: &Line<'f>| {
+        let plain = |line: &EditableInstruction<'f>| {
             let value = line.instruction.result.filter(|_| line.is_phi())?;
-            let mut others = line.terms.iter().filter(|it| **it != Term::Value(value));
+            let mut others = line.terms.iter().filter(|it| **it != EditableOperand::Value(value));
             let first = *others.next()?;
             others.all(|it| *it == first).then_some((value, first))
         };
@@ -248,10 +251,9 @@ impl<'f> Draft<'f> {
             Vec::from_iter(self.lines().filter(|it| it.instruction.has_effect())),
         );
         while let Some(line) = open.pop() {
-            let values = line
-                .terms
-                .iter()
-                .filter_map(|it| if let Term::Value(value) = *it { Some(value) } else { None });
+            let values = line.terms.iter().filter_map(|it| {
+                if let EditableOperand::Value(value) = *it { Some(value) } else { None }
+            });
             open.extend(values.filter(|&it| used.insert(it)).filter_map(|it| definitions[it]));
         }
         used
@@ -259,7 +261,7 @@ impl<'f> Draft<'f> {
 
     fn remove_unused(&mut self) -> bool {
         let (used, before) = (self.used(), self.size());
-        let stays = |it: &Line| {
+        let stays = |it: &EditableInstruction| {
             it.instruction.has_effect()
                 || it.instruction.result.is_some_and(|it| used.contains(&it))
         };
@@ -291,7 +293,7 @@ impl<'f> Draft<'f> {
     }
 }
 
-impl Line<'_> {
+impl EditableInstruction<'_> {
     fn is_phi(&self) -> bool {
         self.instruction.opcode == "phi"
     }

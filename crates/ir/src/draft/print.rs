@@ -1,9 +1,9 @@
 //! Prints a draft as IR.
 
-use super::{Draft, Line, Term};
+use super::{EditableFunction, EditableInstruction, EditableOperand};
 use crate::Function;
 
-impl Draft<'_> {
+impl EditableFunction<'_> {
     /// Its definition, under another name.
     pub fn print(&self, name: &str) -> String {
         let Function { parameters, span, .. } = self.function;
@@ -27,7 +27,11 @@ impl Draft<'_> {
             let unnamed = text
                 .strip_suffix(&format!("%{}", it.name))
                 .or(text.strip_suffix(&format!("%\"{}\"", it.name)));
-            format!("{} {}", unnamed.unwrap_or(text).trim_end(), self.term(Term::Value(number)))
+            format!(
+                "{} {}",
+                unnamed.unwrap_or(text).trim_end(),
+                self.term(EditableOperand::Value(number))
+            )
         });
         let header =
             format!("{}@{name}({}) {trailer}", &source[..sigil], Vec::from_iter(kept).join(", "));
@@ -42,10 +46,10 @@ impl Draft<'_> {
         text + "}\n"
     }
 
-    fn term(&self, term: Term) -> String {
+    fn term(&self, term: EditableOperand) -> String {
         match term {
-            Term::Value(value) => spell(&self.function.names[value], "v"),
-            Term::Constant(text) => text.to_owned(),
+            EditableOperand::Value(value) => spell(&self.function.names[value], "v"),
+            EditableOperand::Constant(text) => text.to_owned(),
         }
     }
 
@@ -53,15 +57,17 @@ impl Draft<'_> {
         spell(&self.function.blocks[block].label, "b")
     }
 
-    fn line(&self, line: &Line) -> String {
-        let Line { instruction, terms, blocks } = line;
+    fn line(&self, line: &EditableInstruction) -> String {
+        let EditableInstruction { instruction, terms, blocks } = line;
         let (whole, operands) = (&self.text[instruction.span.clone()], &instruction.operands);
         let start = match whole.split_once('=').filter(|_| whole.starts_with('%')) {
             Some((_, rest)) => instruction.span.end - rest.trim_start().len(),
             None => instruction.span.start,
         };
-        let mut text =
-            instruction.result.map(|it| self.term(Term::Value(it)) + " = ").unwrap_or_default();
+        let mut text = instruction
+            .result
+            .map(|it| self.term(EditableOperand::Value(it)) + " = ")
+            .unwrap_or_default();
         let entries =
             || terms.iter().zip(blocks).map(|(&term, &block)| (self.term(term), self.label(block)));
         match (&instruction.opcode[..], &blocks[..]) {

@@ -1,56 +1,59 @@
 //! Intel's policies: one mask for the whole shader, and NoMask for what feeds a derivative.
 
-use super::marks::{Link, Marker, seeds};
-use super::{Cause, Mode, Plan, Policy, Rule};
-use crate::modes::{Modes, Need};
+use super::marks::{MarkReason, Marks, seeds};
+use super::{ExecMode, MaskPlan, ModeReason, Policy, PolicyRule};
+use crate::modes::{LaneRequirement, LaneRequirements};
 
-impl Plan<'_> {
+impl MaskPlan<'_> {
     pub(super) fn assign_intel(&mut self) {
         let is_pixel = self.function.convention == "amdgpu_ps";
-        let mut sources = Marker::new(self.decisions.len());
+        let mut sources = Marks::new(self.decisions.len());
         if is_pixel {
             self.ask_for_helpers_in_wave_operations();
         }
-        if is_pixel && self.follows(Rule::SubspanUse) {
+        if is_pixel && self.follows(PolicyRule::SubspanUse) {
             sources = self.mark_subspan_uses();
         }
         let is_asked = self.policy == Policy::IntelVmask
-            || self.decisions.iter().any(|it| matches!(it.cause, Cause::NeedsVectorMask(_)));
-        let shader = if is_pixel && is_asked && self.follows(Rule::VectorMask) {
-            Mode::VMask
+            || self.decisions.iter().any(|it| matches!(it.cause, ModeReason::NeedsVectorMask(_)));
+        let shader = if is_pixel && is_asked && self.follows(PolicyRule::VectorMask) {
+            ExecMode::VMask
         } else {
-            Mode::DMask
+            ExecMode::DMask
         };
         for site in 0..self.decisions.len() {
             let instruction = self.sites.all[site];
-            let block = instruction.home;
+            let block = instruction.parent_block;
             let is_unconditional = || self.graph.post_dominates_entry(block);
             let is_in_flow =
                 || self.graph.loops_around(block).next().is_some() || !is_unconditional();
             let own = self.decisions[site].cause;
             let (mode, cause) = match () {
-                () if self.follows(Rule::ScalarAtomic) && self.is_scalar_atomic(site) => {
-                    (Mode::Once, Cause::Stated("every lane adds at one address"))
+                () if self.follows(PolicyRule::ScalarAtomic) && self.is_scalar_atomic(site) => {
+                    (ExecMode::Once, ModeReason::Stated("every lane adds at one address"))
                 }
-                () if instruction.has_side_effect() && self.follows(Rule::DispatchMask) => {
-                    (Mode::DMask, Cause::Stated("helpers must have no side effects"))
+                () if instruction.has_side_effect() && self.follows(PolicyRule::DispatchMask) => {
+                    (ExecMode::DMask, ModeReason::Stated("helpers must have no side effects"))
                 }
                 () if self.helper_mode(site) == Some(2) => {
-                    (Mode::DMask, Cause::Stated("its helper-lane mode is 2"))
+                    (ExecMode::DMask, ModeReason::Stated("its helper-lane mode is 2"))
                 }
-                () if own != Cause::Default => (shader, own),
-                () if !self.helped.has(site) => (shader, Cause::Default),
-                () if shader == Mode::VMask
-                    && self.follows(Rule::SampleSources)
+                () if own != ModeReason::Default => (shader, own),
+                () if !self.helper_marks.has(site) => (shader, ModeReason::Default),
+                () if shader == ExecMode::VMask
+                    && self.follows(PolicyRule::SampleSources)
                     && sources.has(site)
                     && !is_in_flow() =>
                 {
-                    (shader, Cause::Stated("VMask covers a sample's source outside control flow"))
+                    (
+                        shader,
+                        ModeReason::Stated("VMask covers a sample's source outside control flow"),
+                    )
                 }
-                () if instruction.loads() => (Mode::Predicated, Cause::Marked),
-                () => (Mode::NoMask, Cause::Marked),
+                () if instruction.loads() => (ExecMode::Predicated, ModeReason::Marked),
+                () => (ExecMode::NoMask, ModeReason::Marked),
             };
-            let is_zeroed = self.follows(Rule::EarlyReturn)
+            let is_zeroed = self.follows(PolicyRule::EarlyReturn)
                 && instruction.opcode == "phi"
                 && sources.has(site)
                 && !is_unconditional();
@@ -60,29 +63,29 @@ impl Plan<'_> {
     }
 
     fn helper_mode(&self, site: usize) -> Option<u128> {
-        self.sites.all[site].helper_mode().filter(|_| self.follows(Rule::HelperLaneMode))
+        self.sites.all[site].helper_mode().filter(|_| self.follows(PolicyRule::HelperLaneMode))
     }
 
     /// AMD's cross-lane intrinsics have no mode, but say the same by feeding `wqm`.
     fn ask_for_helpers_in_wave_operations(&mut self) {
-        let modes = Modes::of(self.function);
+        let modes = LaneRequirements::of(self.function);
         for (site, instruction) in self.sites.all.iter().enumerate() {
             let why = match self.helper_mode(site) {
                 _ if !instruction.crosses_lanes() || instruction.only_fetches() => continue,
                 Some(1) => "its helper-lane mode is 1",
                 Some(2) => continue,
-                _ if modes.need(instruction.result) == Need::WholeQuad => {
+                _ if modes.need(instruction.result) == LaneRequirement::WholeQuad => {
                     "it is a wave operation that feeds a derivative"
                 }
                 _ => continue,
             };
-            self.decisions[site].cause = Cause::NeedsVectorMask(why);
+            self.decisions[site].cause = ModeReason::NeedsVectorMask(why);
         }
     }
 
     /// Returns those of them that are sources of samples.
-    fn mark_subspan_uses(&mut self) -> Marker {
-        let mut roots = self.sites.demanding(Need::WholeQuad);
+    fn mark_subspan_uses(&mut self) -> Marks {
+        let mut roots = self.sites.demanding(LaneRequirement::WholeQuad);
         roots.retain(|&it| match self.sites.all[it].helper_mode() {
             Some(_) => self.helper_mode(it).is_some() && self.sites.all[it].only_fetches(),
             None => true,
@@ -104,16 +107,16 @@ impl Plan<'_> {
             }
             _ => Some(true),
         };
-        let (mut all, mut sources) = (Marker::new(stops.len()), Marker::new(stops.len()));
+        let (mut all, mut sources) = (Marks::new(stops.len()), Marks::new(stops.len()));
         let first =
-            shuffles.into_iter().map(|it| (it, Link::Root)).chain(seeds(&self.sites, &uses));
+            shuffles.into_iter().map(|it| (it, MarkReason::Root)).chain(seeds(&self.sites, &uses));
         all.spread(&self.sites, first.collect(), admits);
         sources.spread(&self.sites, seeds(&self.sites, &samples), admits);
         for (site, why) in stops.iter().enumerate().filter(|it| all.has(it.0)) {
             self.decisions[site].cause =
-                why.map_or(self.decisions[site].cause, Cause::NeedsVectorMask);
+                why.map_or(self.decisions[site].cause, ModeReason::NeedsVectorMask);
         }
-        self.helped = all;
+        self.helper_marks = all;
         sources
     }
 
@@ -144,7 +147,7 @@ impl Plan<'_> {
 
     fn is_scalar_atomic(&self, site: usize) -> bool {
         let instruction = self.sites.all[site];
-        let block = instruction.home;
+        let block = instruction.parent_block;
         let is_uniform =
             |operand| self.uniformity.reads_uniform(self.function, &self.graph, block, operand);
         instruction.addend().is_some_and(|addend| {

@@ -1,12 +1,12 @@
 //! Marks that spread backwards from a use to what feeds it.
 
-use super::{Mode, Plan, Rule};
-use crate::modes::Need;
+use super::{ExecMode, MaskPlan, PolicyRule};
+use crate::modes::LaneRequirement;
 use crate::module::{Instruction, Operand};
 use crate::{Function, Type};
 
 /// Every instruction of a function. A site is its number, counted block by block.
-pub(super) struct Sites<'f> {
+pub(super) struct InstructionList<'f> {
     function: &'f Function,
     pub all: Vec<&'f Instruction>,
     /// For each block, and for the end.
@@ -15,7 +15,7 @@ pub(super) struct Sites<'f> {
     pub is_used: Vec<bool>,
 }
 
-impl<'f> Sites<'f> {
+impl<'f> InstructionList<'f> {
     pub(super) fn of(function: &'f Function) -> Self {
         let (mut all, mut first) = (Vec::new(), vec![0]);
         for block in &function.blocks {
@@ -43,12 +43,12 @@ impl<'f> Sites<'f> {
     }
 
     /// The sites that ask this of their operands, unless optimisation would delete them.
-    pub(super) fn demanding(&self, need: Need) -> Vec<usize> {
+    pub(super) fn demanding(&self, need: LaneRequirement) -> Vec<usize> {
         let asks = |it: &Instruction| {
             it.demand() == need && it.result.is_none_or(|result| self.is_used[result])
         };
         let mut roots = Vec::from_iter((0..self.all.len()).filter(|&site| asks(self.all[site])));
-        if need == Need::WholeQuad && !roots.is_empty() {
+        if need == LaneRequirement::WholeQuad && !roots.is_empty() {
             roots.extend((0..self.all.len()).filter(|&site| self.all[site].calls("softwqm")));
         }
         roots
@@ -57,7 +57,7 @@ impl<'f> Sites<'f> {
 
 /// Why a site is marked.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Link {
+pub(super) enum MarkReason {
     /// It asks for the mark itself.
     Root,
     /// It feeds a site that asks for the mark.
@@ -68,12 +68,12 @@ pub(super) enum Link {
     Precedes(usize),
 }
 
-pub(super) struct Marker {
+pub(super) struct Marks {
     /// For each site.
-    pub links: Vec<Option<Link>>,
+    pub links: Vec<Option<MarkReason>>,
 }
 
-impl Marker {
+impl Marks {
     pub(super) fn new(sites: usize) -> Self {
         Self { links: vec![None; sites] }
     }
@@ -86,9 +86,9 @@ impl Marker {
     /// `admits` says whether a site takes it and, if so, whether it passes it on.
     pub(super) fn spread(
         &mut self,
-        sites: &Sites,
-        seeds: Vec<(usize, Link)>,
-        mut admits: impl FnMut(usize, Link) -> Option<bool>,
+        sites: &InstructionList,
+        seeds: Vec<(usize, MarkReason)>,
+        mut admits: impl FnMut(usize, MarkReason) -> Option<bool>,
     ) {
         let mut open = std::collections::VecDeque::from(seeds);
         while let Some((site, link)) = open.pop_front() {
@@ -97,36 +97,42 @@ impl Marker {
             };
             self.links[site] = Some(link);
             open.extend(
-                sites.feeding(site, false).filter(|_| passes_on).map(|it| (it, Link::Feeds(site))),
+                sites
+                    .feeding(site, false)
+                    .filter(|_| passes_on)
+                    .map(|it| (it, MarkReason::Feeds(site))),
             );
         }
     }
 }
 
 /// The first links of the chains that begin at these sites.
-pub(super) fn seeds(sites: &Sites, roots: &[usize]) -> Vec<(usize, Link)> {
+pub(super) fn seeds(sites: &InstructionList, roots: &[usize]) -> Vec<(usize, MarkReason)> {
     roots
         .iter()
-        .flat_map(|&root| sites.feeding(root, true).map(move |it| (it, Link::Serves(root))))
+        .flat_map(|&root| sites.feeding(root, true).map(move |it| (it, MarkReason::Serves(root))))
         .collect()
 }
 
-impl Plan<'_> {
+impl MaskPlan<'_> {
     /// A strict region begins at `set.inactive`, and cannot reach back through a phi, an effect or a loop's exit.
     pub(super) fn mark_strict_regions(&mut self) {
-        for (need, mode) in
-            [(Need::WholeWave, Mode::WholeWave), (Need::StrictQuad, Mode::StrictQuad)]
-        {
+        for (need, mode) in [
+            (LaneRequirement::WholeWave, ExecMode::WholeWave),
+            (LaneRequirement::StrictQuad, ExecMode::StrictQuad),
+        ] {
             let mut roots = self.sites.demanding(need);
             roots.retain(|&it| {
-                self.follows(Rule::StrictWqmExport) || !self.sites.all[it].exports_pair()
+                self.follows(PolicyRule::StrictWqmExport) || !self.sites.all[it].exports_pair()
             });
             self.strict.spread(&self.sites, seeds(&self.sites, &roots), |site, link| {
                 let instruction = self.sites.all[site];
-                let (Link::Serves(user) | Link::Feeds(user)) = link else { return None };
+                let (MarkReason::Serves(user) | MarkReason::Feeds(user)) = link else {
+                    return None;
+                };
                 let leaves_loop = self
                     .graph
-                    .loops_left(instruction.home, self.sites.all[user].home)
+                    .loops_left(instruction.parent_block, self.sites.all[user].parent_block)
                     .next()
                     .is_some();
                 let is_inside =

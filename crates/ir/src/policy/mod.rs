@@ -9,10 +9,10 @@ mod special;
 
 use std::ops::Range;
 
-use self::marks::{Marker, Sites};
-pub use self::run::{Executed, GARBAGE, Masked};
+use self::marks::{InstructionList, Marks};
+pub use self::run::{ExecutedInstruction, GARBAGE, PolicyRun};
 use crate::Function;
-use crate::graph::Graph;
+use crate::graph::Cfg;
 use crate::uniformity::Uniformity;
 
 /// A compiler's way with masks.
@@ -33,7 +33,7 @@ pub enum Policy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 #[allow(missing_docs, reason = "the manual has them")]
-pub enum Rule {
+pub enum PolicyRule {
     WholeQuad,
     ExactSideEffects,
     DemoteTracking,
@@ -54,8 +54,8 @@ impl Policy {
     pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     /// Its rules.
-    pub fn rules(self) -> &'static [Rule] {
-        use Rule::*;
+    pub fn rules(self) -> &'static [PolicyRule] {
+        use PolicyRule::*;
         match self {
             Self::Amd => {
                 &[WholeQuad, ExactSideEffects, DemoteTracking, StrictWqmExport, LaneMaskMerge]
@@ -76,7 +76,7 @@ impl Policy {
 
 /// The lanes that run an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-pub enum Mode {
+pub enum ExecMode {
     /// The live lanes that control flow brought here.
     #[strum(serialize = "exact")]
     Exact,
@@ -103,7 +103,7 @@ pub enum Mode {
     Once,
 }
 
-impl Mode {
+impl ExecMode {
     fn has_helpers(self) -> bool {
         !matches!(self, Self::Exact | Self::DMask | Self::Once)
     }
@@ -115,9 +115,9 @@ pub struct Assignment {
     /// Its bytes in the file.
     pub span: Range<usize>,
     /// The mode that comes before it, if that is another.
-    pub after: Option<Mode>,
+    pub after: Option<ExecMode>,
     /// Its mode.
-    pub mode: Mode,
+    pub mode: ExecMode,
     /// Why, as a clause that follows "because".
     pub reason: Option<String>,
 }
@@ -125,17 +125,17 @@ pub struct Assignment {
 /// The decision for one instruction, as a run uses it.
 #[derive(Clone, Debug)]
 struct Decision {
-    mode: Mode,
+    mode: ExecMode,
     /// The strict region that it lies in, which widens the lanes of `mode`.
-    strict: Option<Mode>,
-    cause: Cause,
+    strict: Option<ExecMode>,
+    cause: ModeReason,
     /// A phi whose register is zeroed in every lane beforehand.
     is_zeroed: bool,
 }
 
 /// Why an instruction has its mode.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Cause {
+enum ModeReason {
     /// It has the mode of its surroundings.
     Default,
     Stated(&'static str),
@@ -146,28 +146,32 @@ enum Cause {
 }
 
 /// One function under one policy.
-pub struct Plan<'f> {
+pub struct MaskPlan<'f> {
     function: &'f Function,
     policy: Policy,
-    without: Vec<Rule>,
-    graph: Graph<'f>,
+    without: Vec<PolicyRule>,
+    graph: Cfg<'f>,
     uniformity: Uniformity,
-    sites: Sites<'f>,
+    sites: InstructionList<'f>,
     /// For each site.
     decisions: Vec<Decision>,
     /// What must be computed in helper lanes, and what in a strict region.
-    helped: Marker,
-    strict: Marker,
+    helper_marks: Marks,
+    strict: Marks,
 }
 
-impl<'f> Plan<'f> {
+impl<'f> MaskPlan<'f> {
     /// Analyses a function that could be read.
-    pub fn new(function: &'f Function, policy: Policy, without: &[Rule]) -> Self {
-        let (graph, sites) = (Graph::of(function), Sites::of(function));
+    pub fn new(function: &'f Function, policy: Policy, without: &[PolicyRule]) -> Self {
+        let (graph, sites) = (Cfg::of(function), InstructionList::of(function));
         let (uniformity, count) = (Uniformity::of(function, &graph), sites.all.len());
-        let plain =
-            Decision { mode: Mode::Exact, strict: None, cause: Cause::Default, is_zeroed: false };
-        let (helped, strict) = (Marker::new(count), Marker::new(count));
+        let plain = Decision {
+            mode: ExecMode::Exact,
+            strict: None,
+            cause: ModeReason::Default,
+            is_zeroed: false,
+        };
+        let (helper_marks, strict) = (Marks::new(count), Marks::new(count));
         let without = without.to_vec();
         let mut plan = Self {
             function,
@@ -177,7 +181,7 @@ impl<'f> Plan<'f> {
             uniformity,
             sites,
             decisions: vec![plain; count],
-            helped,
+            helper_marks,
             strict,
         };
         plan.mark_strict_regions();
@@ -189,7 +193,7 @@ impl<'f> Plan<'f> {
         plan
     }
 
-    fn follows(&self, rule: Rule) -> bool {
+    fn follows(&self, rule: PolicyRule) -> bool {
         !self.without.contains(&rule)
     }
 

@@ -1,24 +1,24 @@
 //! Says why each instruction has its mode.
 
-use super::marks::{Link, Marker};
-use super::{Assignment, Cause, Mode, Plan, Policy, Rule};
+use super::marks::{MarkReason, Marks};
+use super::{Assignment, ExecMode, MaskPlan, ModeReason, Policy, PolicyRule};
 
 /// A longer chain loses its middle.
 const LINKS: usize = 4;
 
-impl Plan<'_> {
+impl MaskPlan<'_> {
     /// Every instruction, in the order of the text. `line` gives the line of a byte of the file.
     pub fn assignments(&self, line: &dyn Fn(usize) -> usize) -> Vec<Assignment> {
         let assignment = |(site, decision): (usize, &super::Decision)| {
             let mut clauses = Vec::from_iter(match decision.cause {
                 _ if decision.strict.is_some() => Some(self.chain(&self.strict, site, line)),
-                Cause::Default => None,
-                Cause::Stated(why) => Some(why.to_owned()),
-                Cause::Marked => Some(self.chain(&self.helped, site, line)),
-                Cause::NeedsVectorMask(why) if self.helped.has(site) => {
-                    Some(format!("{why}: {}", self.chain(&self.helped, site, line)))
+                ModeReason::Default => None,
+                ModeReason::Stated(why) => Some(why.to_owned()),
+                ModeReason::Marked => Some(self.chain(&self.helper_marks, site, line)),
+                ModeReason::NeedsVectorMask(why) if self.helper_marks.has(site) => {
+                    Some(format!("{why}: {}", self.chain(&self.helper_marks, site, line)))
                 }
-                Cause::NeedsVectorMask(why) => Some(why.to_owned()),
+                ModeReason::NeedsVectorMask(why) => Some(why.to_owned()),
             });
             clauses.extend(
                 self.copies_unmasked(site)
@@ -44,39 +44,41 @@ impl Plan<'_> {
     fn copies_unmasked(&self, site: usize) -> bool {
         self.sites.all[site].calls("GenISA.simdShuffleDown")
             && self.policy != Policy::Amd
-            && self.follows(Rule::ShuffleDown)
+            && self.follows(PolicyRule::ShuffleDown)
     }
 
-    fn mode(&self, site: usize) -> Mode {
+    fn mode(&self, site: usize) -> ExecMode {
         let decision = &self.decisions[site];
         decision.strict.unwrap_or(if self.copies_unmasked(site) {
-            Mode::NoMask
+            ExecMode::NoMask
         } else {
             decision.mode
         })
     }
 
     /// Those of the instructions that may run just before a site. An AMD wave is launched exact.
-    fn modes_before(&self, site: usize) -> impl Iterator<Item = Mode> {
-        let block = self.sites.all[site].home;
+    fn modes_before(&self, site: usize) -> impl Iterator<Item = ExecMode> {
+        let block = self.sites.all[site].parent_block;
         let ends = self.graph.predecessors[block].iter().map(|&it| self.sites.in_block(it).end);
         let ends =
             if site == self.sites.in_block(block).start { ends.collect() } else { vec![site] };
         ends.into_iter()
             .map(|end| self.mode(end - 1))
-            .chain((site == 0 && self.policy == Policy::Amd).then_some(Mode::Exact))
+            .chain((site == 0 && self.policy == Policy::Amd).then_some(ExecMode::Exact))
     }
 
     /// Such as "it feeds %coord, which feeds the sample on line 12".
-    fn chain(&self, marker: &Marker, mut site: usize, line: &dyn Fn(usize) -> usize) -> String {
+    fn chain(&self, marker: &Marks, mut site: usize, line: &dyn Fn(usize) -> usize) -> String {
         let mut links = Vec::new();
         while let Some(link) = marker.links[site] {
             let (verb, next, is_last) = match link {
-                Link::Root => break,
-                Link::Serves(root) => ("feeds", root, true),
-                Link::Feeds(user) => ("feeds", user, marker.links[user] == Some(Link::Root)),
-                Link::Precedes(later) => {
-                    ("comes before", later, marker.links[later] == Some(Link::Root))
+                MarkReason::Root => break,
+                MarkReason::Serves(root) => ("feeds", root, true),
+                MarkReason::Feeds(user) => {
+                    ("feeds", user, marker.links[user] == Some(MarkReason::Root))
+                }
+                MarkReason::Precedes(later) => {
+                    ("comes before", later, marker.links[later] == Some(MarkReason::Root))
                 }
             };
             links.push(format!("{verb} {}", self.name(next, is_last, line)));

@@ -6,18 +6,20 @@ use std::ops::Range;
 
 use quadwave_device::Memory;
 
-use super::{Mode, Plan, Policy, Rule};
-use crate::modes::Need;
+use super::{ExecMode, MaskPlan, Policy, PolicyRule};
+use crate::modes::LaneRequirement;
 use crate::module::Instruction;
-use crate::reference::{Ran, Row, Step, Wave, has, lanes, or_undefined, whole_quads};
-use crate::{Choices, Datum, Doubt, Halt, Launch, Outcome, Reference, Scalar, Type};
+use crate::reference::{
+    ExecResult, Step, WaveState, WaveValue, has, lanes, or_undefined, whole_quads,
+};
+use crate::{Choices, Halt, LaneValue, Launch, Outcome, Reference, Scalar, Tolerance, Type};
 
 /// Stands in memory for bytes that come from a register that nothing wrote.
 pub const GARBAGE: u32 = 0xbaad_f00d;
 
 /// One execution of one instruction.
 #[derive(Clone, Debug)]
-pub struct Executed {
+pub struct ExecutedInstruction {
     /// Its bytes in the file.
     pub span: Range<usize>,
     /// The lanes that ran it.
@@ -29,28 +31,28 @@ pub struct Executed {
 }
 
 /// What a wave did under a policy.
-pub struct Masked {
+pub struct PolicyRun {
     /// As the reference states one.
     pub outcome: Result<Outcome, Halt>,
     /// Its instructions, if they were asked for.
-    pub log: Vec<Executed>,
+    pub log: Vec<ExecutedInstruction>,
 }
 
-pub(super) struct Machine<'a> {
-    pub plan: &'a Plan<'a>,
+pub(super) struct PolicyInterpreter<'a> {
+    pub plan: &'a MaskPlan<'a>,
     /// Its `live` is the live mask as the compiled code holds it.
-    pub wave: Wave<'a>,
+    pub wave: WaveState<'a>,
     /// For each value.
-    registers: Vec<Row>,
+    registers: Vec<WaveValue>,
     /// Strict regions have registers of their own, so that they spoil no lane that is off.
-    strict_registers: Vec<Row>,
+    strict_registers: Vec<WaveValue>,
     /// The block that each lane came from, and the lane that came last.
     came_from: [usize; 64],
     last_to_come: Vec<usize>,
-    log: Option<Vec<Executed>>,
+    log: Option<Vec<ExecutedInstruction>>,
 }
 
-impl Plan<'_> {
+impl MaskPlan<'_> {
     /// Runs the function on one wave. `memory` must be writable, and receives the stores.
     pub fn run(
         &self,
@@ -58,13 +60,13 @@ impl Plan<'_> {
         launch: &Launch,
         memory: &Memory,
         logs: bool,
-    ) -> Masked {
+    ) -> PolicyRun {
         let (choices, values) = (Choices::default(), self.function.definitions.len());
-        let mut machine = Machine {
+        let mut machine = PolicyInterpreter {
             plan: self,
-            wave: Wave::new(reference, self.function, launch, &choices, memory),
-            registers: vec![Row::new(); values],
-            strict_registers: vec![Row::new(); values],
+            wave: WaveState::new(reference, self.function, launch, &choices, memory),
+            registers: vec![WaveValue::new(); values],
+            strict_registers: vec![WaveValue::new(); values],
             came_from: [0; 64],
             last_to_come: vec![0; self.function.blocks.len()],
             log: logs.then(Vec::new),
@@ -75,19 +77,19 @@ impl Plan<'_> {
         let outcome = machine.run().map(|returned| machine.wave.finish(returned));
         let garbage = outcome
             .iter()
-            .flat_map(|it| &it.doubtful_memory)
-            .filter(|it| it.2.doubt == Doubt::Undefined);
+            .flat_map(|it| &it.inexact_memory)
+            .filter(|it| it.2.tolerance == Tolerance::Undefined);
         for &(address, size, _) in garbage {
             memory
                 .write(address, &GARBAGE.to_le_bytes().repeat(4)[..size])
                 .expect("it was stored to");
         }
-        Masked { outcome, log: machine.log.unwrap_or_default() }
+        PolicyRun { outcome, log: machine.log.unwrap_or_default() }
     }
 }
 
-impl<'a> Machine<'a> {
-    fn run(&mut self) -> Ran<BTreeMap<usize, Datum>> {
+impl<'a> PolicyInterpreter<'a> {
+    fn run(&mut self) -> ExecResult<BTreeMap<usize, LaneValue>> {
         let (plan, launched) = (self.plan, self.wave.with_inputs());
         self.preset();
         let (mut waiting, mut returned) =
@@ -141,13 +143,13 @@ impl<'a> Machine<'a> {
                 if function.is_shared(parameter) { u64::MAX } else { self.wave.with_inputs() };
             let argument = launch.arguments[number].iter().enumerate();
             self.registers[number] = argument
-                .map(|(lane, it)| if has(filled, lane) { it.clone() } else { Datum::new() })
+                .map(|(lane, it)| if has(filled, lane) { it.clone() } else { LaneValue::new() })
                 .collect();
         }
         for (site, _) in
             self.plan.sites.all.iter().zip(&self.plan.decisions).filter(|it| it.1.is_zeroed)
         {
-            let zero = Datum::from_elem(0u32.into(), site.stated.count());
+            let zero = LaneValue::from_elem(0u32.into(), site.explicit_type.count());
             site.result
                 .into_iter()
                 .for_each(|it| self.registers[it] = vec![zero.clone(); launch.lanes]);
@@ -156,8 +158,8 @@ impl<'a> Machine<'a> {
 
     /// The lanes that the shader's widest ordinary mask holds.
     fn running(&self) -> u64 {
-        let Wave { live, gone, is_pixel, .. } = self.wave;
-        !gone
+        let WaveState { live, killed, is_pixel, .. } = self.wave;
+        !killed
             & match self.plan.policy {
                 _ if !is_pixel => live,
                 Policy::Amd => whole_quads(live),
@@ -168,18 +170,18 @@ impl<'a> Machine<'a> {
     }
 
     fn begin_block(&mut self) {
-        if !self.plan.follows(Rule::DemoteTracking) {
-            self.wave.live = self.wave.covered & !self.wave.gone;
+        if !self.plan.follows(PolicyRule::DemoteTracking) {
+            self.wave.live = self.wave.covered & !self.wave.killed;
         }
     }
 
     /// All phis of a block read their operands before any is written.
-    fn take_phis(&mut self, block: usize, sites: Range<usize>, present: u64) -> Ran {
+    fn take_phis(&mut self, block: usize, sites: Range<usize>, present: u64) -> ExecResult {
         let steps =
-            sites.clone().map(|site| self.gather(site, present)).collect::<Ran<Vec<_>>>()?;
+            sites.clone().map(|site| self.gather(site, present)).collect::<ExecResult<Vec<_>>>()?;
         for (site, step) in sites.zip(steps) {
-            let is_copied_whole =
-                step.instruction.stated == Type::Int(1) && !self.plan.follows(Rule::LaneMaskMerge);
+            let is_copied_whole = step.instruction.explicit_type == Type::Int(1)
+                && !self.plan.follows(PolicyRule::LaneMaskMerge);
             let incoming = |lane: usize| {
                 let from =
                     if is_copied_whole { self.last_to_come[block] } else { self.came_from[lane] };
@@ -194,17 +196,17 @@ impl<'a> Machine<'a> {
     }
 
     /// Works out the mask, and reads the operands' registers.
-    fn gather(&mut self, site: usize, present: u64) -> Ran<Step<'a>> {
+    fn gather(&mut self, site: usize, present: u64) -> ExecResult<Step<'a>> {
         self.wave.outcome.steps += 1;
-        if self.wave.outcome.steps > 2 * self.wave.launch.most_steps {
+        if self.wave.outcome.steps > 2 * self.wave.launch.max_steps {
             return Err(Halt::Endless(Vec::new()));
         }
         let (instruction, decision) = (self.plan.sites.all[site], &self.plan.decisions[site]);
         let active = if decision.mode.has_helpers() { present } else { present & self.wave.live };
         let exec = match decision.strict.unwrap_or(decision.mode) {
-            Mode::WholeWave | Mode::NoMask => self.wave.all_lanes(),
-            Mode::Predicated => self.wave.with_inputs(),
-            Mode::StrictQuad => whole_quads(active),
+            ExecMode::WholeWave | ExecMode::NoMask => self.wave.all_lanes(),
+            ExecMode::Predicated => self.wave.with_inputs(),
+            ExecMode::StrictQuad => whole_quads(active),
             _ if instruction.calls("lds.param.load") => whole_quads(active),
             _ => active,
         };
@@ -236,7 +238,7 @@ impl<'a> Machine<'a> {
             operands,
             active,
             lanes: computing,
-            need: Need::Open,
+            need: LaneRequirement::Open,
             // A strict region gives helpers the result, but does not make them count.
             participants: Some(
                 if decision.strict.is_some() && instruction.helper_mode() == Some(2) {
@@ -252,22 +254,22 @@ impl<'a> Machine<'a> {
     fn lanes_read(&self, instruction: &Instruction, exec: u64) -> u64 {
         match &instruction.opcode[..] {
             _ if !instruction.is_intrinsic => exec,
-            "GenISA.simdShuffleDown" if !self.plan.follows(Rule::ShuffleDown) => exec,
+            "GenISA.simdShuffleDown" if !self.plan.follows(PolicyRule::ShuffleDown) => exec,
             "GenISA.simdShuffleDown" | "GenISA.WaveShuffleIndex" => u64::MAX,
             _ => whole_quads(exec),
         }
     }
 
-    fn write(&mut self, site: usize, step: &Step, mut row: Row) {
+    fn write(&mut self, site: usize, step: &Step, mut row: WaveValue) {
         let Some(value) = step.instruction.result else { return };
-        row.resize_with(self.wave.launch.lanes, Datum::new);
+        row.resize_with(self.wave.launch.lanes, LaneValue::new);
         let (plan, mut written) = (self.plan, step.lanes);
         if plan.decisions[site].strict.is_some() {
             self.strict_registers[value].clone_from(&row);
             written = step.active;
         }
         // A scalar register and a lane mask are written whole, unless lanes that left a loop need theirs.
-        let is_kept = plan.uniformity.leaves_loop[value] && plan.follows(Rule::LaneMaskMerge);
+        let is_kept = plan.uniformity.leaves_loop[value] && plan.follows(PolicyRule::LaneMaskMerge);
         let is_mask = plan.policy == Policy::Amd
             && step.instruction.result_type() == Some(&Type::Int(1))
             && step.instruction.opcode != "phi"
@@ -275,14 +277,14 @@ impl<'a> Machine<'a> {
         let elsewhere = match lanes(step.lanes).next() {
             _ if is_kept => None,
             Some(first) if plan.uniformity.is_uniform(value) => Some(row[first].clone()),
-            _ => is_mask.then(|| Datum::from_buf([false.into()])),
+            _ => is_mask.then(|| LaneValue::from_buf([false.into()])),
         };
         let register = &mut self.registers[value];
-        register.resize_with(row.len(), Datum::new);
+        register.resize_with(row.len(), LaneValue::new);
         for (lane, (held, new)) in register.iter_mut().zip(row).enumerate() {
             match &elsewhere {
                 _ if has(written, lane) => *held = new,
-                Some(other) => *held = Datum::from_slice(other),
+                Some(other) => *held = LaneValue::from_slice(other),
                 None => {}
             }
         }
@@ -303,10 +305,10 @@ impl<'a> Machine<'a> {
             },
         );
         let mut exec = step.participants.unwrap_or(step.lanes);
-        if self.plan.decisions[site].mode == Mode::Once {
+        if self.plan.decisions[site].mode == ExecMode::Once {
             exec &= exec.wrapping_neg();
         }
-        log.push(Executed {
+        log.push(ExecutedInstruction {
             span: step.instruction.span.clone(),
             exec,
             live: self.wave.live,

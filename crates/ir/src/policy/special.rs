@@ -1,18 +1,19 @@
 //! The instructions that act on the masks themselves, or that a policy does in a way of its own.
 
-use super::run::Machine;
-use super::{Mode, Policy};
-use crate::reference::{Ran, Row, Step, has, lanes, whole_quads};
+use super::run::PolicyInterpreter;
+use super::{ExecMode, Policy};
+use crate::reference::{ExecResult, Step, WaveValue, has, lanes, whole_quads};
 use crate::scalar::ones;
-use crate::{Datum, Scalar};
+use crate::{LaneValue, Scalar};
 
-impl Machine<'_> {
-    pub(super) fn execute(&mut self, site: usize, step: &Step) -> Ran<Row> {
+impl PolicyInterpreter<'_> {
+    pub(super) fn execute(&mut self, site: usize, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
-        let bits =
-            |mask| self.wave.row(step.lanes, |lane| Ok(Datum::from_buf([has(mask, lane).into()])));
+        let bits = |mask| {
+            self.wave.row(step.lanes, |lane| Ok(LaneValue::from_buf([has(mask, lane).into()])))
+        };
         match &instruction.opcode[..] {
-            _ if self.plan.decisions[site].mode == Mode::Once => self.add_once(step),
+            _ if self.plan.decisions[site].mode == ExecMode::Once => self.add_once(step),
             _ if instruction.has_side_effect() => self.act(step),
             _ if !instruction.is_intrinsic => self.wave.execute(step),
             "live.mask" => bits(self.wave.live),
@@ -21,7 +22,7 @@ impl Machine<'_> {
             "set.inactive" => self.wave.row(step.lanes, |lane| {
                 Ok(step.datum(usize::from(!has(step.active, lane)), lane).into())
             }),
-            _ if instruction.discards() => self.discard(step).map(|()| Row::new()),
+            _ if instruction.discards() => self.discard(step).map(|()| WaveValue::new()),
             _ if instruction.takes_derivatives() => self.wave.execute(&Step {
                 lanes: whole_quads(step.lanes),
                 operands: step.operands.clone(),
@@ -32,14 +33,14 @@ impl Machine<'_> {
     }
 
     /// A machine cannot tell a helper from a live lane: whatever is on has the effect.
-    fn act(&mut self, step: &Step) -> Ran<Row> {
+    fn act(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let live = std::mem::replace(&mut self.wave.live, step.active);
         let row = self.wave.execute(step);
         self.wave.live = live & !(step.active & !self.wave.live);
         row
     }
 
-    fn discard(&mut self, step: &Step) -> Ran {
+    fn discard(&mut self, step: &Step) -> ExecResult {
         let removes = step.instruction.calls("kill") && self.plan.policy == Policy::Amd;
         for lane in lanes(step.active) {
             match step.keeps(lane) {
@@ -49,7 +50,7 @@ impl Machine<'_> {
                 }
                 _ => {
                     self.wave.live &= !(1 << lane);
-                    self.wave.gone |= u64::from(removes) << lane;
+                    self.wave.killed |= u64::from(removes) << lane;
                 }
             }
         }
@@ -57,9 +58,9 @@ impl Machine<'_> {
     }
 
     /// The first lane adds the sum. Each lane's result is the old value and the addends before its own.
-    fn add_once(&mut self, step: &Step) -> Ran<Row> {
+    fn add_once(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let Some((first, addend)) = lanes(step.active).next().zip(step.instruction.addend()) else {
-            return Ok(Row::new());
+            return Ok(WaveValue::new());
         };
         let all = ones(step.instruction.operands[addend].value_type.bits());
         let add = |a: Scalar, b: Scalar| {
@@ -67,13 +68,13 @@ impl Machine<'_> {
         };
         let mut operands = step.operands.clone();
         operands[addend][first] =
-            Datum::from_buf([lanes(step.active)
+            LaneValue::from_buf([lanes(step.active)
                 .fold(0u32.into(), |sum, lane| add(sum, step.scalar(addend, lane)))]);
         let old = self.act(&Step { operands, active: 1 << first, lanes: 1 << first, ..*step })?;
         let mut sum = old[first].first().copied().unwrap_or(Scalar::UNDEFINED);
         self.wave.row(step.active, |lane| {
             let next = add(sum, step.scalar(addend, lane));
-            Ok(Datum::from_buf([std::mem::replace(&mut sum, next)]))
+            Ok(LaneValue::from_buf([std::mem::replace(&mut sum, next)]))
         })
     }
 }

@@ -11,7 +11,7 @@ use super::objects::{Address, Object, Owner, Space};
 use crate::attributes::{AliasInfo, Effects};
 
 /// What holds while one call runs.
-pub(super) struct Scope {
+pub(super) struct CallScope {
     pub effects: Effects,
     /// Objects of frames from this depth on are its own.
     pub depth: usize,
@@ -21,13 +21,13 @@ pub(super) struct Scope {
 
 #[derive(Default)]
 pub(super) struct Aliasing {
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<CallScope>,
     /// Those of the instruction that is running.
     pub info: AliasInfo,
     pub is_invariant: bool,
     /// For each byte, the accesses that had alias metadata, and whether they wrote.
     history: FxHashMap<Address, Vec<(AliasInfo, bool)>>,
-    pub breach: Option<&'static str>,
+    pub violation: Option<&'static str>,
 }
 
 impl Aliasing {
@@ -43,9 +43,9 @@ impl Aliasing {
         if let (Space::Scratch(lane), Some(object)) = (place.0, object)
             && object.dead_lanes >> lane & 1 != 0
         {
-            self.breach = Some("a stack slot is used outside its lifetime");
+            self.violation = Some("a stack slot is used outside its lifetime");
         }
-        for Scope { effects, depth, unwritable } in &self.scopes {
+        for CallScope { effects, depth, unwritable } in &self.scopes {
             if matches!(owner, Some(Owner::Frame(own)) if own >= depth) {
                 continue;
             }
@@ -55,7 +55,7 @@ impl Aliasing {
                 .any(|it| it.0 == place.0.without_lane() && it.1.contains(&place.1));
             is_invariant |= effects.never_reads || is_excluded;
             if is_write && (effects.never_writes || is_excluded || is_protected) {
-                self.breach = Some(
+                self.violation = Some(
                     "a store breaks a `readonly`, `noalias`, `dead_on_return` or `memory` attribute",
                 );
             }
@@ -64,7 +64,7 @@ impl Aliasing {
             for byte in place.1..place.1 + size as u64 {
                 let earlier = self.history.entry((place.0, byte)).or_default();
                 if earlier.iter().any(|it| (it.1 || is_write) && it.0.may_exclude(&self.info)) {
-                    self.breach =
+                    self.violation =
                         Some("two accesses overlap although their metadata may say otherwise");
                 }
                 if !earlier.iter().any(|it| it.0 == self.info && it.1 == is_write) {

@@ -1,6 +1,6 @@
 //! Integer operations.
 
-use super::{Halt, Ran, float, plain};
+use super::{ExecResult, Halt, float, plain};
 use crate::module::Instruction;
 use crate::scalar::{ones, signed};
 use crate::{Scalar, Type};
@@ -95,13 +95,20 @@ pub(super) fn update(
     Some(Scalar::maybe(old.exact().and(data.exact()).map(|_| bits & ones(width))))
 }
 
-pub(super) fn compute(instruction: &Instruction, width: u32, scalars: &[Scalar]) -> Ran<Scalar> {
+pub(super) fn compute(
+    instruction: &Instruction,
+    width: u32,
+    scalars: &[Scalar],
+) -> ExecResult<Scalar> {
     let name = &instruction.opcode[..];
     let [a, b, c] = [0, 1, 2].map(|at| scalars.get(at).map_or(0, |it| it.bits));
     let (x, y, all) = (signed(a, width), signed(b, width), ones(width));
     let is_known = scalars.iter().all(|it| it.exact().is_some());
-    let result_width =
-        if instruction.stated == Type::Void { width } else { instruction.stated.bits() };
+    let result_width = if instruction.explicit_type == Type::Void {
+        width
+    } else {
+        instruction.explicit_type.bits()
+    };
     let unless = |flag: &str, is_poison: bool| !(is_poison && instruction.has(flag));
     let is_lowest = x == signed(!(all >> 1) & all, width);
     let result =

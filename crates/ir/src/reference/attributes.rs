@@ -1,17 +1,17 @@
 //! Applies attributes and metadata to values and calls.
 
-use super::aliasing::Scope;
+use super::aliasing::CallScope;
 use super::control::Step;
 use super::objects::{Owner, Space};
-use super::{Halt, Ran, Row, Wave, float, has, lanes};
+use super::{ExecResult, Halt, WaveState, WaveValue, float, has, lanes};
 use crate::attributes::Effects;
-use crate::scalar::Datum;
-use crate::{Attributes, Doubt, Function, Scalar, Type};
+use crate::scalar::LaneValue;
+use crate::{Attributes, Function, Scalar, Tolerance, Type};
 
-impl Wave<'_> {
+impl WaveState<'_> {
     /// Notes the first reason for which a mismatch on this input would prove nothing.
-    pub(super) fn excuse(&mut self, span: &std::ops::Range<usize>, cause: &'static str) {
-        self.outcome.excuse.get_or_insert_with(|| (span.clone(), cause));
+    pub(super) fn possible_ub(&mut self, span: &std::ops::Range<usize>, cause: &'static str) {
+        self.outcome.possible_ub.get_or_insert_with(|| (span.clone(), cause));
     }
 
     /// Makes poison of the values that the attributes exclude. Only these lanes can cause undefined behaviour.
@@ -19,10 +19,10 @@ impl Wave<'_> {
         &mut self,
         attributes: &Attributes,
         value_type: &Type,
-        row: &mut [Datum],
+        row: &mut [LaneValue],
         mask: u64,
         span: &std::ops::Range<usize>,
-    ) -> Ran {
+    ) -> ExecResult {
         let is_noundef = attributes.has("noundef") || attributes.dereferenceable > 0;
         if !is_noundef && !attributes.restricts_values() {
             return Ok(());
@@ -33,12 +33,12 @@ impl Wave<'_> {
         for (lane, datum) in row.iter_mut().enumerate() {
             let counts = is_noundef && has(mask & self.live, lane);
             if counts && datum.len() < elements.len() {
-                self.excuse(span, "a `noundef` value may be undefined");
+                self.possible_ub(span, "a `noundef` value may be undefined");
             }
             for (scalar, element) in datum.iter_mut().zip(&elements) {
-                if scalar.doubt == Doubt::Undefined {
+                if scalar.tolerance == Tolerance::Undefined {
                     if counts {
-                        self.excuse(span, "a `noundef` value may be undefined");
+                        self.possible_ub(span, "a `noundef` value may be undefined");
                     }
                 } else if !attributes.admits(element, *scalar) {
                     if counts {
@@ -47,7 +47,7 @@ impl Wave<'_> {
                     }
                     *scalar = Scalar::UNDEFINED;
                 } else if counts && !self.is_dereferenceable(attributes, element, *scalar, lane) {
-                    self.excuse(span, "a `dereferenceable` pointer leads to fewer bytes");
+                    self.possible_ub(span, "a `dereferenceable` pointer leads to fewer bytes");
                 }
             }
         }
@@ -69,7 +69,7 @@ impl Wave<'_> {
     }
 
     /// Runs an instruction that has attributes or metadata.
-    pub(super) fn execute_annotated(&mut self, step: &Step) -> Ran<Row> {
+    pub(super) fn execute_annotated(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
         let Some(annotations) = &instruction.annotations else { return self.operation(step) };
         let mut operands = step.operands.clone();
@@ -81,7 +81,7 @@ impl Wave<'_> {
         let step = &Step { operands, ..*step };
         let is_call = instruction.opcode == "call";
         if is_call && annotations.aliasing != Default::default() {
-            self.excuse(&instruction.span, "alias metadata on a call is not checked");
+            self.possible_ub(&instruction.span, "alias metadata on a call is not checked");
         }
         self.check_spaces(step, &annotations.excluded_spaces)?;
         let attributes =
@@ -102,7 +102,7 @@ impl Wave<'_> {
             && lanes(step.lanes)
                 .any(|lane| row.get(lane) != row.get(step.lanes.trailing_zeros() as usize))
         {
-            self.excuse(
+            self.possible_ub(
                 &instruction.span,
                 "a value that is marked as uniform differs between lanes",
             );
@@ -120,7 +120,7 @@ impl Wave<'_> {
     }
 
     /// `!noalias.addrspace` says where a flat pointer does not lead.
-    fn check_spaces(&self, step: &Step, excluded: &[(u128, u128)]) -> Ran {
+    fn check_spaces(&self, step: &Step, excluded: &[(u128, u128)]) -> ExecResult {
         let instruction = step.instruction;
         let Some(pointer) = instruction.pointer().filter(|_| !excluded.is_empty()) else {
             return Ok(());
@@ -153,7 +153,7 @@ impl Wave<'_> {
         &mut self,
         effects: Effects,
         parameters: impl Iterator<Item = (&'p Attributes, &'p Type)>,
-        arguments: &[Row],
+        arguments: &[WaveValue],
         mask: u64,
     ) {
         let mut pointees = Vec::new();
@@ -180,7 +180,7 @@ impl Wave<'_> {
                 || attributes.has("noalias") && is_shared
         };
         let unwritable = pointees.iter().filter(is_unwritable).map(|it| it.2.clone()).collect();
-        self.storage.aliasing.scopes.push(Scope {
+        self.storage.aliasing.scopes.push(CallScope {
             effects,
             depth: self.calls.len() + 1,
             unwritable,
@@ -188,7 +188,12 @@ impl Wave<'_> {
     }
 
     /// Applies a function's attributes to its arguments, before its frame is pushed.
-    pub(super) fn enter(&mut self, function: &Function, arguments: &mut [Row], mask: u64) -> Ran {
+    pub(super) fn enter(
+        &mut self,
+        function: &Function,
+        arguments: &mut [WaveValue],
+        mask: u64,
+    ) -> ExecResult {
         let attributes = function.parameters.iter().map(|it| (&it.attributes, &it.value_type));
         self.open_scope(function.effects, attributes, arguments, mask);
         for (parameter, row) in function.parameters.iter().zip(arguments) {
@@ -215,9 +220,9 @@ impl Wave<'_> {
         &mut self,
         parameter: &crate::Parameter,
         pointee: &Type,
-        row: &Row,
+        row: &WaveValue,
         mask: u64,
-    ) -> Ran<Row> {
+    ) -> ExecResult<WaveValue> {
         let refusal = |message: &str| Halt::Unsupported(parameter.span.clone(), message.into());
         let is_private = parameter.value_type == Type::Pointer(5);
         let (space, owner) = match is_private {
@@ -251,7 +256,7 @@ impl Wave<'_> {
                 pointee.size(),
             );
         }
-        self.row(mask, |_| Ok(Datum::from_buf([Scalar::hidden(start)])))
+        self.row(mask, |_| Ok(LaneValue::from_buf([Scalar::hidden(start)])))
     }
 
     /// Applies a function's attributes to what `ret` returns.
@@ -259,8 +264,8 @@ impl Wave<'_> {
         &mut self,
         function: &Function,
         step: &Step,
-        arguments: &[Row],
-    ) -> Ran<Row> {
+        arguments: &[WaveValue],
+    ) -> ExecResult<WaveValue> {
         let (mut row, span) =
             (step.operands.first().cloned().unwrap_or_default(), &step.instruction.span);
         if function.effects.never_returns && step.active & self.live != 0 {
@@ -270,7 +275,7 @@ impl Wave<'_> {
             function.parameters.iter().zip(arguments).find(|it| it.0.has("returned"))
             && lanes(step.active).any(|lane| row.get(lane) != own.get(lane))
         {
-            self.excuse(span, "a `returned` argument is not what is returned");
+            self.possible_ub(span, "a `returned` argument is not what is returned");
         }
         self.restrict(&function.result_attributes, &function.result, &mut row, step.active, span)?;
         Ok(row)
@@ -278,9 +283,9 @@ impl Wave<'_> {
 }
 
 /// Applies an instruction's fast-math flags to its result.
-pub(super) fn apply_flags(step: &Step, row: &mut Row) {
+pub(super) fn apply_flags(step: &Step, row: &mut WaveValue) {
     let instruction = step.instruction;
-    if let Some(real) = instruction.stated.real().filter(|_| !instruction.words.is_empty()) {
+    if let Some(real) = instruction.explicit_type.real().filter(|_| !instruction.words.is_empty()) {
         row.iter_mut()
             .flatten()
             .for_each(|it| *it = float::with_flags(instruction, Some(real), *it));

@@ -6,21 +6,21 @@ use quadwave_device::{
 use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
-use super::memory::Update;
+use super::memory::AtomicUpdate;
 use super::storage::{Address, Space};
-use super::{Ran, Row, Wave, has, lanes};
-use crate::scalar::{Datum, regroup};
+use super::{ExecResult, WaveState, WaveValue, has, lanes};
+use crate::scalar::{LaneValue, regroup};
 use crate::{Scalar, Type};
 
 /// One lane's part of a buffer.
-struct Element {
+struct BufferElement {
     buffer: BufferDescriptor,
     at: BufferAddress,
     /// What a scalar load sees of the descriptor.
     scalar: Option<ScalarBuffer>,
 }
 
-impl Element {
+impl BufferElement {
     fn locate(&self, within: u64, size: usize) -> Option<Address> {
         let offset = self.at.offset + within as u32;
         let address = match self.scalar {
@@ -48,7 +48,7 @@ pub(super) fn from_channels(
     value_type: &Type,
     format: Format,
     values: impl Iterator<Item = u32>,
-) -> Datum {
+) -> LaneValue {
     let scalar =
         |value| if value_type.bits() == 16 { to_half(format, value).into() } else { value.into() };
     values
@@ -94,7 +94,7 @@ pub(super) fn atomic_operation(intrinsic: &str) -> &str {
 }
 
 /// Whether a load stays in mapped memory whatever its offsets are.
-fn is_confined(wave: &Wave, step: &Step, buffer: &BufferDescriptor) -> bool {
+fn is_confined(wave: &WaveState, step: &Step, buffer: &BufferDescriptor) -> bool {
     let start = (Space::Global, buffer.address);
     // A scalar load ignores the fields that unbind a descriptor.
     if step.instruction.names("s") {
@@ -107,8 +107,8 @@ fn is_confined(wave: &Wave, step: &Step, buffer: &BufferDescriptor) -> bool {
             && wave.storage.is_valid(start, buffer.records as usize)
 }
 
-impl Wave<'_> {
-    pub(super) fn buffer_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+impl WaveState<'_> {
+    pub(super) fn buffer_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let instruction = step.instruction;
         if instruction.calls("make.buffer.rsrc") {
             let words = |lane| {
@@ -128,7 +128,7 @@ impl Wave<'_> {
             () if !is_modern => Err(step.unsupported()),
             () if instruction.names("load") => self.load_buffer(step, resource),
             () if instruction.names("store") => {
-                self.store_buffer(step, resource).map(|()| Row::new())
+                self.store_buffer(step, resource).map(|()| WaveValue::new())
             }
             () => self.update_buffer(step, resource),
         })
@@ -140,7 +140,7 @@ impl Wave<'_> {
         step: &Step,
         resource: usize,
         lane: usize,
-    ) -> Ran<(BufferDescriptor, Option<Conversion>)> {
+    ) -> ExecResult<(BufferDescriptor, Option<Conversion>)> {
         let generation = self.launch.generation;
         let buffer = descriptor(step, resource, lane)
             .and_then(|words| BufferDescriptor::decode(generation, &words).ok().flatten())
@@ -172,7 +172,7 @@ impl Wave<'_> {
         lane: usize,
         buffer: BufferDescriptor,
         size: u64,
-    ) -> Option<Element> {
+    ) -> Option<BufferElement> {
         let (is_indexed, is_scalar) =
             (step.instruction.names("struct"), step.instruction.names("s"));
         let word =
@@ -184,7 +184,8 @@ impl Wave<'_> {
             lane: lane as u32,
         };
         let scalar = descriptor(step, resource, lane).filter(|_| is_scalar);
-        let element = Element { buffer, at, scalar: scalar.as_ref().map(ScalarBuffer::decode) };
+        let element =
+            BufferElement { buffer, at, scalar: scalar.as_ref().map(ScalarBuffer::decode) };
         let size = size.max(1);
         let (offset, alignment) = (
             u64::from(element.at.offset) + u64::from(element.at.scalar_offset),
@@ -201,14 +202,14 @@ impl Wave<'_> {
         is_mapped.then_some(element)
     }
 
-    fn load_buffer(&mut self, step: &Step, resource: usize) -> Ran<Row> {
+    fn load_buffer(&mut self, step: &Step, resource: usize) -> ExecResult<WaveValue> {
         // With TFE, a status follows the value. It is zero, since all memory is resident.
-        let (value_type, status) = match &step.instruction.stated {
+        let (value_type, status) = match &step.instruction.explicit_type {
             Type::Struct(fields, _) if fields.len() == 2 => (&fields[0], Some(Scalar::from(0u32))),
             Type::Struct(..) => return Err(step.unsupported()),
             plain => (plain, None),
         };
-        let mut row = vec![Datum::new(); self.launch.lanes];
+        let mut row = vec![LaneValue::new(); self.launch.lanes];
         for lane in lanes(step.lanes) {
             let (buffer, conversion) = match self.buffer(step, resource, lane) {
                 Err(_) if !has(step.active, lane) => continue,
@@ -243,7 +244,7 @@ impl Wave<'_> {
         Ok(row)
     }
 
-    fn store_buffer(&mut self, step: &Step, resource: usize) -> Ran {
+    fn store_buffer(&mut self, step: &Step, resource: usize) -> ExecResult {
         let (value_type, mut stores) = (&step.instruction.operands[0].value_type, Vec::new());
         for lane in lanes(step.active & self.live) {
             let (buffer, conversion) = self.buffer(step, resource, lane)?;
@@ -271,7 +272,7 @@ impl Wave<'_> {
         self.commit(step, &stores)
     }
 
-    fn update_buffer(&mut self, step: &Step, resource: usize) -> Ran<Row> {
+    fn update_buffer(&mut self, step: &Step, resource: usize) -> ExecResult<WaveValue> {
         let (value_type, mut updates) = (&step.instruction.operands[0].value_type, Vec::new());
         for lane in lanes(step.active & self.live) {
             // A merged atomic that is out of range returns zeros differently, so none may be.
@@ -283,7 +284,7 @@ impl Wave<'_> {
             let place = place
                 .filter(|it| it.1.is_multiple_of(size))
                 .ok_or_else(|| step.undefined("an atomic's place is undefined or out of range"))?;
-            updates.push(Update {
+            updates.push(AtomicUpdate {
                 lane,
                 place,
                 data: step.datum(0, lane).to_smallvec(),

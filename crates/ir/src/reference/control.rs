@@ -3,10 +3,12 @@
 use smallvec::{SmallVec, ToSmallVec, smallvec};
 use std::collections::BTreeMap;
 
-use super::{Halt, Ran, Row, Wave, arithmetic, attributes, has, lanes, plain, whole_quads};
-use crate::modes::{Modes, Need};
+use super::{
+    ExecResult, Halt, WaveState, WaveValue, arithmetic, attributes, has, lanes, plain, whole_quads,
+};
+use crate::modes::{LaneRequirement, LaneRequirements};
 use crate::module::{Instruction, Operand, Value};
-use crate::scalar::Datum;
+use crate::scalar::LaneValue;
 use crate::{Function, Scalar, Type};
 
 /// The deepest calls.
@@ -16,12 +18,12 @@ const DEPTH: usize = 32;
 pub(crate) struct Step<'a> {
     pub instruction: &'a Instruction,
     /// For each operand.
-    pub operands: Vec<Row>,
+    pub operands: Vec<WaveValue>,
     /// The lanes that control flow has brought here.
     pub active: u64,
     /// The lanes that compute it: those, or more in a strict region.
     pub lanes: u64,
-    pub need: Need,
+    pub need: LaneRequirement,
     /// Under a real mask, the lanes that take part in a cross-lane operation.
     pub participants: Option<u64>,
 }
@@ -33,7 +35,7 @@ impl Step<'_> {
     }
 
     pub(crate) fn datum(&self, operand: usize, lane: usize) -> &[Scalar] {
-        self.operands.get(operand).and_then(|row| row.get(lane)).map_or(&[], Datum::as_slice)
+        self.operands.get(operand).and_then(|row| row.get(lane)).map_or(&[], LaneValue::as_slice)
     }
 
     /// Whether a kill, a demotion or a discard leaves a lane alive.
@@ -42,7 +44,7 @@ impl Step<'_> {
     }
 
     /// An operand that must be a constant.
-    pub(super) fn immediate(&self, operand: usize) -> Ran<u32> {
+    pub(super) fn immediate(&self, operand: usize) -> ExecResult<u32> {
         let constant = self.instruction.operands.get(operand).and_then(Operand::constant);
         constant.map(|bits| bits as u32).ok_or_else(|| self.unsupported())
     }
@@ -64,22 +66,22 @@ impl Step<'_> {
 
 /// The values of one call.
 struct Frame<'a> {
-    modes: &'a Modes,
+    modes: &'a LaneRequirements,
     /// Each lane's own, from the last time that it came to the definition.
-    own: Vec<Row>,
+    own: Vec<WaveValue>,
     /// Those of a strict region, which other lanes may have computed since.
-    wide: Vec<Row>,
+    wide: Vec<WaveValue>,
     /// For each parameter, whether it is in SGPRs, where every lane sees it.
     is_shared: Vec<bool>,
 }
 
-impl<'a> Wave<'a> {
+impl<'a> WaveState<'a> {
     pub(super) fn call(
         &mut self,
         function: &'a Function,
-        mut arguments: Vec<Row>,
+        mut arguments: Vec<WaveValue>,
         callers: u64,
-    ) -> Ran<BTreeMap<usize, Datum>> {
+    ) -> ExecResult<BTreeMap<usize, LaneValue>> {
         if let Some(fault) = &function.unreadable {
             return Err(Halt::Unsupported(fault.span.clone(), fault.message.clone()));
         }
@@ -91,9 +93,9 @@ impl<'a> Wave<'a> {
         let is_outermost = self.calls.len() == 1;
         let (flow, modes) = self.reference.analysis(function);
         let dead = Some(&self.choices.dead_blocks).filter(|it| is_outermost && !it.is_empty());
-        let relaxed = dead.map(|dead| Modes::without(function, dead));
+        let relaxed = dead.map(|dead| LaneRequirements::without(function, dead));
         let modes = relaxed.as_ref().unwrap_or(modes);
-        let empty = vec![Row::new(); function.definitions.len()];
+        let empty = vec![WaveValue::new(); function.definitions.len()];
         let is_shared = function.parameters.iter().map(|it| function.is_shared(it)).collect();
         let mut frame = Frame { modes, is_shared, own: empty.clone(), wide: empty };
         frame
@@ -168,9 +170,11 @@ impl<'a> Wave<'a> {
         frame: &mut Frame,
         active: u64,
         came_from: &[usize; 64],
-    ) -> Ran {
-        let steps =
-            phis.iter().map(|phi| self.gather(phi, frame, active)).collect::<Ran<Vec<_>>>()?;
+    ) -> ExecResult {
+        let steps = phis
+            .iter()
+            .map(|phi| self.gather(phi, frame, active))
+            .collect::<ExecResult<Vec<_>>>()?;
         for step in steps {
             let incoming = |lane| {
                 step.instruction
@@ -192,9 +196,9 @@ impl<'a> Wave<'a> {
         instruction: &'i Instruction,
         frame: &Frame,
         active: u64,
-    ) -> Ran<Step<'i>> {
+    ) -> ExecResult<Step<'i>> {
         self.outcome.steps += 1;
-        if self.outcome.steps > self.launch.most_steps {
+        if self.outcome.steps > self.launch.max_steps {
             return Err(Halt::Endless(Vec::new()));
         }
         let need = frame.modes.need(instruction.result);
@@ -202,8 +206,8 @@ impl<'a> Wave<'a> {
         let looks_around = instruction.is_intrinsic
             && (instruction.opcode.starts_with("interp.inreg") || instruction.opcode == "exp");
         let computing = match need {
-            Need::WholeWave => self.all_lanes(),
-            Need::StrictQuad => whole_quads(active),
+            LaneRequirement::WholeWave => self.all_lanes(),
+            LaneRequirement::StrictQuad => whole_quads(active),
             _ if instruction.calls("lds.param.load") => whole_quads(active),
             _ => active,
         };
@@ -220,13 +224,13 @@ impl<'a> Wave<'a> {
             let (own, wide, count) =
                 (&frame.own[local], &frame.wide[local], operand.value_type.count());
             // Helpers that nothing needs on the way to a phi may never have run it.
-            let is_unrun = need > Need::WholeQuad
-                && frame.modes.need(Some(local)) == Need::Open
+            let is_unrun = need > LaneRequirement::WholeQuad
+                && frame.modes.need(Some(local)) == LaneRequirement::Open
                 && !instruction.calls("set.inactive");
             let holders = if is_unrun { active & self.live } else { active };
             let value = |lane: usize| match frame.is_shared.get(local) {
                 Some(&is_shared) => own.get(lane).filter(|_| is_shared || has(has_inputs, lane)),
-                None if has(active, lane) && need <= Need::WholeQuad => own.get(lane),
+                None if has(active, lane) && need <= LaneRequirement::WholeQuad => own.get(lane),
                 None if has(active & self.live, lane) => own.get(lane),
                 None => wide
                     .get(lane)
@@ -238,9 +242,9 @@ impl<'a> Wave<'a> {
         Ok(Step { instruction, operands, active, lanes: computing, need, participants: None })
     }
 
-    pub(crate) fn constant(&mut self, operand: &Operand) -> Ran<Datum> {
+    pub(crate) fn constant(&mut self, operand: &Operand) -> ExecResult<LaneValue> {
         let mut all = |operands: &[Operand]| {
-            operands.iter().map(|it| self.constant(it)).collect::<Ran<Vec<_>>>()
+            operands.iter().map(|it| self.constant(it)).collect::<ExecResult<Vec<_>>>()
         };
         Ok(match &operand.value {
             Value::Splat(scalar) => smallvec![*scalar; operand.value_type.count()],
@@ -248,7 +252,7 @@ impl<'a> Wave<'a> {
             Value::Aggregate(members) => all(members)?.into_iter().flatten().collect(),
             Value::Expression(expression) => {
                 let values = all(&expression.operands)?;
-                plain::compute(expression, &Vec::from_iter(values.iter().map(Datum::as_slice)))?
+                plain::compute(expression, &Vec::from_iter(values.iter().map(LaneValue::as_slice)))?
             }
             Value::Global(name) => smallvec![self.address_of(name, operand)?],
             Value::Local(_) => smallvec![Scalar::UNDEFINED; operand.value_type.count()],
@@ -256,7 +260,7 @@ impl<'a> Wave<'a> {
     }
 
     /// The lanes that go to each successor.
-    pub(crate) fn branch(&mut self, step: &Step) -> Ran<Vec<(usize, u64)>> {
+    pub(crate) fn branch(&mut self, step: &Step) -> ExecResult<Vec<(usize, u64)>> {
         let Instruction { blocks, operands, span, opcode, .. } = step.instruction;
         let mut masks = vec![0; blocks.len()];
         for lane in lanes(step.active) {
@@ -291,28 +295,28 @@ impl<'a> Wave<'a> {
             if taken.len() > 1
                 && step.instruction.annotations.as_ref().is_some_and(|it| it.is_uniform)
             {
-                self.excuse(span, "a branch that is marked as uniform diverges");
+                self.possible_ub(span, "a branch that is marked as uniform diverges");
             }
         }
         Ok(blocks.iter().copied().zip(masks).filter(|it| it.1 != 0).collect())
     }
 
     pub(super) fn lose_helper(&mut self, lane: usize) {
-        self.gone |= 1 << lane;
+        self.killed |= 1 << lane;
         self.outcome.lost_a_helper = true;
     }
 
-    pub(crate) fn execute(&mut self, step: &Step) -> Ran<Row> {
+    pub(crate) fn execute(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let mut row = self.execute_annotated(step)?;
         attributes::apply_flags(step, &mut row);
-        if let Some(breach) = self.storage.aliasing.breach.take() {
-            self.excuse(&step.instruction.span, breach);
+        if let Some(violation) = self.storage.aliasing.violation.take() {
+            self.possible_ub(&step.instruction.span, violation);
         }
         Ok(row)
     }
 
     /// What an instruction does, whatever its attributes say.
-    pub(super) fn operation(&mut self, step: &Step) -> Ran<Row> {
+    pub(super) fn operation(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
         if instruction.opcode == "call" {
             let callee = self
@@ -326,7 +330,7 @@ impl<'a> Wave<'a> {
                 step.lanes & !self.live == 0 || !self.uses_whole_quads && step.lanes == step.active
             });
             let callee = callee.ok_or_else(|| step.unsupported())?;
-            if !instruction.suits(callee) {
+            if !instruction.matches_callee(callee) {
                 return Err(step.undefined("a call does not match its callee's type or convention"));
             }
             let mut returned = self.call(callee, step.operands.clone(), step.active & self.live)?;
@@ -356,14 +360,16 @@ impl<'a> Wave<'a> {
             let operands: SmallVec<[_; 4]> =
                 (0..step.operands.len()).map(|operand| step.datum(operand, lane)).collect();
             match plain::compute(instruction, &operands) {
-                Err(Halt::Undefined(..)) if !has(self.live & step.active, lane) => Ok(Datum::new()),
+                Err(Halt::Undefined(..)) if !has(self.live & step.active, lane) => {
+                    Ok(LaneValue::new())
+                }
                 result => result,
             }
         })
     }
 
     /// The commonest instructions need none of the general handling of vectors and structures.
-    fn integer_operation(&self, step: &Step) -> Option<Ran<Row>> {
+    fn integer_operation(&self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let Instruction { opcode, operands, .. } = step.instruction;
         let Type::Int(width) = operands.first()?.value_type else { return None };
         let is_total = matches!(
@@ -374,14 +380,14 @@ impl<'a> Wave<'a> {
             arithmetic::compute(step.instruction, width, &[0, 1].map(|at| step.scalar(at, lane)))
         };
         (is_total && !step.instruction.is_intrinsic)
-            .then(|| self.row(step.lanes, |lane| Ok(Datum::from_buf([in_lane(lane)?]))))
+            .then(|| self.row(step.lanes, |lane| Ok(LaneValue::from_buf([in_lane(lane)?]))))
     }
 }
 
 impl Frame<'_> {
-    fn keep(&mut self, step: &Step, row: Row) {
+    fn keep(&mut self, step: &Step, row: WaveValue) {
         let Some(result) = step.instruction.result else { return };
-        if step.need > Need::WholeQuad || step.lanes != step.active {
+        if step.need > LaneRequirement::WholeQuad || step.lanes != step.active {
             self.wide[result].clone_from(&row);
         }
         let own = &mut self.own[result];
@@ -389,7 +395,7 @@ impl Frame<'_> {
             *own = row;
             return;
         }
-        own.resize_with(own.len().max(row.len()), Datum::new);
+        own.resize_with(own.len().max(row.len()), LaneValue::new);
         for (lane, value) in row.into_iter().enumerate().filter(|it| has(step.active, it.0)) {
             own[lane] = value;
         }
@@ -397,9 +403,9 @@ impl Frame<'_> {
 }
 
 /// A value of `count` scalars, which are undefined if a lane has none.
-pub(crate) fn or_undefined(value: Option<&Datum>, count: usize) -> Datum {
+pub(crate) fn or_undefined(value: Option<&LaneValue>, count: usize) -> LaneValue {
     match value.filter(|it| it.len() == count) {
-        Some(value) => Datum::from_slice(value),
-        None => Datum::from_elem(Scalar::UNDEFINED, count),
+        Some(value) => LaneValue::from_slice(value),
+        None => LaneValue::from_elem(Scalar::UNDEFINED, count),
     }
 }

@@ -4,9 +4,9 @@ use quadwave_isa::Generation;
 use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
-use super::{Ran, Row, Wave, arithmetic, float, has, lanes};
-use crate::modes::Need;
-use crate::scalar::{Datum, ones};
+use super::{ExecResult, WaveState, WaveValue, arithmetic, float, has, lanes};
+use crate::modes::LaneRequirement;
+use crate::scalar::{LaneValue, ones};
 use crate::{Scalar, Type};
 
 /// What a lane gets whose source does not exist or takes no part.
@@ -54,8 +54,8 @@ fn swizzle_source(offset: usize, lane: usize) -> Option<usize> {
     })
 }
 
-impl Wave<'_> {
-    pub(super) fn cross_lane_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+impl WaveState<'_> {
+    pub(super) fn cross_lane_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let (name, count) = (&step.instruction.opcode[..], self.launch.lanes);
         let select =
             |lane: usize, at: usize| step.scalar(at, lane).word().map(|word| word as usize);
@@ -76,7 +76,7 @@ impl Wave<'_> {
             }
             "ds.permute" => self.scatter(step),
             // In wave32 the instruction writes nothing.
-            "permlane64" if count < 64 => self.row(0, |_| Ok(Datum::new())),
+            "permlane64" if count < 64 => self.row(0, |_| Ok(LaneValue::new())),
             "permlane64" => self.fetch(step, 0, Fallback::Undefined, |lane| Some(Some(lane ^ 32))),
             "permlane16" | "permlanex16" | "permlane16.var" | "permlanex16.var" => {
                 self.permlane(step)
@@ -113,7 +113,11 @@ impl Wave<'_> {
 
     /// Only `wqm` promises that a helper holds the value that its neighbour reads.
     fn unasked_helpers(&self, step: &Step) -> u64 {
-        if step.need == Need::Open && step.participants.is_none() { !self.live } else { 0 }
+        if step.need == LaneRequirement::Open && step.participants.is_none() {
+            !self.live
+        } else {
+            0
+        }
     }
 
     /// Gives each lane an operand's value in its source. The outer `None` is an undefined source.
@@ -123,32 +127,34 @@ impl Wave<'_> {
         operand: usize,
         fallback: Fallback,
         source: impl Fn(usize) -> Option<Option<usize>>,
-    ) -> Ran<Row> {
-        let (taking_part, unsure) = self.taking_part(step, step.need);
+    ) -> ExecResult<WaveValue> {
+        let (participants_of, maybe_active) = self.participants_of(step, step.need);
         let unasked = self.unasked_helpers(step);
-        self.row(taking_part, |lane| {
+        self.row(participants_of, |lane| {
             // A derivative is undefined if part of its quad took another branch or was killed.
             let is_derivative = |from: usize| {
                 self.is_pixel
                     && from / 4 == lane / 4
-                    && (step.need == Need::WholeQuad || has(self.gone, from))
+                    && (step.need == LaneRequirement::WholeQuad || has(self.killed, from))
             };
             Ok(match (source(lane), fallback) {
-                (Some(Some(from)), _) if has(taking_part & unasked, from) => Datum::new(),
-                (Some(Some(from)), _) if has(taking_part, from) => {
+                (Some(Some(from)), _) if has(participants_of & unasked, from) => LaneValue::new(),
+                (Some(Some(from)), _) if has(participants_of, from) => {
                     step.datum(operand, from).to_smallvec()
                 }
-                (Some(Some(from)), _) if has(unsure, from) || is_derivative(from) => Datum::new(),
+                (Some(Some(from)), _) if has(maybe_active, from) || is_derivative(from) => {
+                    LaneValue::new()
+                }
                 (Some(_), Fallback::Zero) => {
-                    smallvec![0u32.into(); step.instruction.stated.count()]
+                    smallvec![0u32.into(); step.instruction.explicit_type.count()]
                 }
                 (Some(_), Fallback::Operand(old)) => step.datum(old, lane).to_smallvec(),
-                _ => Datum::new(),
+                _ => LaneValue::new(),
             })
         })
     }
 
-    fn dpp(&mut self, step: &Step) -> Ran<Row> {
+    fn dpp(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let value = usize::from(step.instruction.opcode == "update.dpp");
         let [control, rows, banks, fills] = [1, 2, 3, 4].map(|at| step.immediate(value + at));
         let (control, rows, banks) = (control?, rows?, banks?);
@@ -164,12 +170,13 @@ impl Wave<'_> {
         for lane in
             lanes(step.lanes).filter(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 0)
         {
-            row[lane] = if value == 1 { step.datum(0, lane).to_smallvec() } else { Datum::new() };
+            row[lane] =
+                if value == 1 { step.datum(0, lane).to_smallvec() } else { LaneValue::new() };
         }
         Ok(row)
     }
 
-    fn permlane(&mut self, step: &Step) -> Ran<Row> {
+    fn permlane(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let (name, count) = (&step.instruction.opcode, step.operands.len());
         let fallback = match (step.immediate(count.wrapping_sub(2))?, step.immediate(count - 1)?) {
             (0, 0) => Fallback::Operand(0),
@@ -187,71 +194,71 @@ impl Wave<'_> {
         })
     }
 
-    fn scatter(&mut self, step: &Step) -> Ran<Row> {
-        let ((taking_part, unsure), reach) =
-            (self.taking_part(step, step.need), self.permute_reach());
+    fn scatter(&mut self, step: &Step) -> ExecResult<WaveValue> {
+        let ((participants_of, maybe_active), reach) =
+            (self.participants_of(step, step.need), self.permute_reach());
         let unasked = self.unasked_helpers(step);
         let target = |lane: usize| {
             Some((lane, lane / reach * reach + step.scalar(0, lane).word()? as usize / 4 % reach))
         };
-        let sent: Option<Vec<_>> = lanes(taking_part).map(target).collect();
-        self.row(taking_part, |lane| {
+        let sent: Option<Vec<_>> = lanes(participants_of).map(target).collect();
+        self.row(participants_of, |lane| {
             let senders = sent
                 .as_ref()
-                .filter(|_| unsure == 0)
+                .filter(|_| maybe_active == 0)
                 .map(|sent| Vec::from_iter(sent.iter().filter(|it| it.1 == lane)));
             Ok(match senders.as_deref() {
                 Some([]) => smallvec![0u32.into()],
                 Some([only]) if !has(unasked, only.0) => step.datum(1, only.0).to_smallvec(),
-                _ => Datum::new(),
+                _ => LaneValue::new(),
             })
         })
     }
 
     /// Operations with one result for the whole wave, and `writelane`.
-    fn wave_wide(&mut self, step: &Step) -> Ran<Row> {
-        let ((taking_part, unsure), name) =
-            (self.taking_part(step, step.need), &step.instruction.opcode[..]);
+    fn wave_wide(&mut self, step: &Step) -> ExecResult<WaveValue> {
+        let ((participants_of, maybe_active), name) =
+            (self.participants_of(step, step.need), &step.instruction.opcode[..]);
         let named_lane = || {
-            step.uniform(1, taking_part)
+            step.uniform(1, participants_of)
                 .map(|lane| lane as usize)
                 .filter(|&lane| lane < self.launch.lanes)
         };
-        let result: Option<Datum> = match name {
+        let result: Option<LaneValue> = match name {
             "writelane" => {
-                let is_uniform = lanes(taking_part).all(|lane| {
+                let is_uniform = lanes(participants_of).all(|lane| {
                     Some(step.datum(0, lane))
-                        == lanes(taking_part).next().map(|first| step.datum(0, first))
+                        == lanes(participants_of).next().map(|first| step.datum(0, first))
                 });
                 let value = |lane| {
                     named_lane().filter(|_| is_uniform).map(|named| {
                         step.datum(if lane == named { 0 } else { 2 }, lane).to_smallvec()
                     })
                 };
-                return self.row(taking_part, |lane| Ok(value(lane).unwrap_or_default()));
+                return self.row(participants_of, |lane| Ok(value(lane).unwrap_or_default()));
             }
             "readlane" => named_lane()
-                .filter(|&lane| has(taking_part, lane))
+                .filter(|&lane| has(participants_of, lane))
                 .map(|lane| step.datum(0, lane).to_smallvec()),
-            "readfirstlane" => lanes(taking_part | unsure)
+            "readfirstlane" => lanes(participants_of | maybe_active)
                 .next()
-                .filter(|&lane| has(taking_part, lane))
+                .filter(|&lane| has(participants_of, lane))
                 .map(|lane| step.datum(0, lane).to_smallvec()),
-            _ if unsure != 0 => None,
+            _ if maybe_active != 0 => None,
             "ballot" | "icmp" | "fcmp" => {
                 let vote = |lane| Some(vote(step, lane)? << lane);
-                lanes(taking_part)
-                    .map(vote)
-                    .sum::<Option<u128>>()
-                    .map(|mask| smallvec![(mask & ones(step.instruction.stated.bits())).into()])
+                lanes(participants_of).map(vote).sum::<Option<u128>>().map(|mask| {
+                    smallvec![(mask & ones(step.instruction.explicit_type.bits())).into()]
+                })
             }
             _ => {
                 let (operation, value_type) =
-                    (&name["wave.reduce.".len()..], &step.instruction.stated);
+                    (&name["wave.reduce.".len()..], &step.instruction.explicit_type);
                 // A subtraction starts from zero.
                 let start = operation.ends_with("sub").then(|| Scalar::from(0u32));
-                let mut values =
-                    start.into_iter().chain(lanes(taking_part).map(|lane| step.scalar(0, lane)));
+                let mut values = start
+                    .into_iter()
+                    .chain(lanes(participants_of).map(|lane| step.scalar(0, lane)));
                 let first = values.next().unwrap_or(Scalar::UNDEFINED);
                 Some(smallvec![
                     values

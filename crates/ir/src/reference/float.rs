@@ -3,18 +3,18 @@
 use super::arithmetic;
 use crate::module::Instruction;
 use crate::scalar::{EITHER_ZERO, ones, signed};
-use crate::{Doubt, Real, Scalar, Type};
+use crate::{FloatFormat, Scalar, Tolerance, Type};
 
 /// A number, and how far off it may be.
-type Range = (f64, f64);
+type Interval = (f64, f64);
 
 /// An operation on up to three numbers.
 type Formula = fn(f64, f64, f64) -> f64;
 
 /// Applies a formula at the middle and at the corners of its operands' ranges. `ulps` is its own error.
 pub(super) fn apply(
-    real: Real,
-    operands: &[Option<Range>],
+    real: FloatFormat,
+    operands: &[Option<Interval>],
     ulps: f64,
     formula: impl Fn(f64, f64, f64) -> f64,
 ) -> Scalar {
@@ -30,7 +30,7 @@ pub(super) fn apply(
     };
     let (value, mut slack) = (at([0.0; 3]), 0.0);
     let own_error = if ulps == 0.0 || !value.is_finite() { 0.0 } else { ulps * real.ulp(value) };
-    let is_either_zero = |range: &Range| *range == (0.0, EITHER_ZERO);
+    let is_either_zero = |range: &Interval| *range == (0.0, EITHER_ZERO);
     if ranges.iter().any(is_either_zero)
         && ranges.iter().all(|it| it.1 == 0.0 || is_either_zero(it))
     {
@@ -43,8 +43,8 @@ pub(super) fn apply(
         let result = Scalar::float(real, value, own_error);
         return match (0..8).map(with_signs).find(|it| it.to_bits() != value.to_bits()) {
             None => result,
-            Some(0.0) if value == 0.0 && result.doubt == Doubt::None => {
-                Scalar { doubt: Doubt::Near(real, 0.0), ..result }
+            Some(0.0) if value == 0.0 && result.tolerance == Tolerance::None => {
+                Scalar { tolerance: Tolerance::Near(real, 0.0), ..result }
             }
             Some(other) if other == value || other.is_nan() && value.is_nan() => result,
             Some(_) => Scalar::UNDEFINED,
@@ -63,15 +63,15 @@ pub(super) fn apply(
 }
 
 /// A sum of a product, rounded once.
-pub(super) fn fused(real: Real) -> Formula {
-    if real == Real::Float {
+pub(super) fn fused(real: FloatFormat) -> Formula {
+    if real == FloatFormat::Float {
         |a, b, c| (a as f32).mul_add(b as f32, c as f32).into()
     } else {
         f64::mul_add
     }
 }
 
-pub(super) fn compare(predicate: &str, real: Real, a: Scalar, b: Scalar) -> Option<bool> {
+pub(super) fn compare(predicate: &str, real: FloatFormat, a: Scalar, b: Scalar) -> Option<bool> {
     let ((x, x_slack), (y, y_slack)) = (a.number(real)?, b.number(real)?);
     // Both zeros compare alike.
     let slack: f64 = [x_slack, y_slack].iter().filter(|&&it| it != EITHER_ZERO).sum();
@@ -88,10 +88,10 @@ pub(super) fn compare(predicate: &str, real: Real, a: Scalar, b: Scalar) -> Opti
     })
 }
 
-fn extreme(name: &str, real: Real, a: Scalar, b: Scalar) -> Scalar {
+fn extreme(name: &str, real: FloatFormat, a: Scalar, b: Scalar) -> Scalar {
     let is_signalling = |it: Scalar| {
         real.value(it.bits).is_nan()
-            && (it.bits >> (real.fraction_bits() - 1) & 1 == 0 || it.doubt != Doubt::None)
+            && (it.bits >> (real.fraction_bits() - 1) & 1 == 0 || it.tolerance != Tolerance::None)
     };
     let [x, y] = [a, b].map(|it| it.number(real).filter(|_| !is_signalling(it)));
     let zeros_tie = x.zip(y).is_some_and(|(x, y)| x.0 == 0.0 && y.0 == 0.0 && a.bits != b.bits);
@@ -108,7 +108,7 @@ fn extreme(name: &str, real: Real, a: Scalar, b: Scalar) -> Scalar {
 /// One step of an atomic or a reduction. A sum that may be regrouped is exact only while it is small.
 pub(super) fn update(
     operation: &str,
-    real: Real,
+    real: FloatFormat,
     old: Scalar,
     data: Scalar,
     may_regroup: bool,
@@ -136,7 +136,11 @@ pub(super) fn update(
 }
 
 /// What fast-math flags make of an operand or a result.
-pub(super) fn with_flags(instruction: &Instruction, real: Option<Real>, scalar: Scalar) -> Scalar {
+pub(super) fn with_flags(
+    instruction: &Instruction,
+    real: Option<FloatFormat>,
+    scalar: Scalar,
+) -> Scalar {
     let (has, Some(real)) = (|flag| instruction.has(flag) || instruction.has("fast"), real) else {
         return scalar;
     };
@@ -144,8 +148,8 @@ pub(super) fn with_flags(instruction: &Instruction, real: Option<Real>, scalar: 
         value if value.is_nan() && has("nnan") || value.is_infinite() && has("ninf") => {
             Scalar::UNDEFINED
         }
-        0.0 if has("nsz") && scalar.doubt == Doubt::None => {
-            Scalar { doubt: Doubt::Near(real, 0.0), ..scalar }
+        0.0 if has("nsz") && scalar.tolerance == Tolerance::None => {
+            Scalar { tolerance: Tolerance::Near(real, 0.0), ..scalar }
         }
         _ => scalar,
     }
@@ -153,7 +157,7 @@ pub(super) fn with_flags(instruction: &Instruction, real: Option<Real>, scalar: 
 
 /// One half of a packing conversion.
 pub(super) fn pack(name: &str, scalar: Scalar) -> Scalar {
-    let number = scalar.number(Real::Float);
+    let number = scalar.number(FloatFormat::Float);
     let normalised = |low: f64, scale: f64| {
         number
             .filter(|it| it.1 == 0.0 && !it.0.is_nan())
@@ -169,9 +173,9 @@ pub(super) fn pack(name: &str, scalar: Scalar) -> Scalar {
         (_, Some((value, slack))) => {
             let limited = if value.is_finite() { value.clamp(-65504.0, 65504.0) } else { value };
             Scalar::float(
-                Real::Half,
-                Real::Half.value(Real::Half.rounded(limited, f64::trunc)),
-                if slack == 0.0 { 0.0 } else { slack + Real::Half.ulp(value) },
+                FloatFormat::Half,
+                FloatFormat::Half.value(FloatFormat::Half.rounded(limited, f64::trunc)),
+                if slack == 0.0 { 0.0 } else { slack + FloatFormat::Half.ulp(value) },
             )
         }
         _ => Scalar::UNDEFINED,
@@ -184,7 +188,7 @@ pub(super) fn compute(
     first_type: &Type,
     scalars: &[Scalar],
 ) -> Option<Scalar> {
-    let (name, result) = (&instruction.opcode[..], instruction.stated.element());
+    let (name, result) = (&instruction.opcode[..], instruction.explicit_type.element());
     let Some(real) = first_type.real() else {
         return from_integer(instruction, first_type.bits(), *scalars.first()?);
     };
@@ -251,7 +255,7 @@ pub(super) fn compute(
         "fdiv" if y.is_some_and(|y| y.1 != 0.0 && y.0.abs() <= 2.0 * y.1) => Scalar::UNDEFINED,
         // An approximate quotient of doubles refines a reciprocal, which makes a NaN of an infinity.
         "fdiv"
-            if real == Real::Double
+            if real == FloatFormat::Double
                 && has("afn")
                 && x.zip(y).is_some_and(|(x, y)| !(x.0 / y.0).is_finite() || !y.0.is_finite()) =>
         {
@@ -304,11 +308,13 @@ pub(super) fn compute(
             })
         }),
         // The hardware's double-precision reciprocals have only single precision.
-        "rcp" | "rsq" | "sqrt" if real == Real::Double => near(2f64.powi(30), root(name)),
+        "rcp" | "rsq" | "sqrt" if real == FloatFormat::Double => near(2f64.powi(30), root(name)),
         "rcp" | "rsq" | "sqrt" => steady(near(2.0, root(name))),
         "fma.legacy" => {
             exact(
-                |x, y, z| if x == 0.0 || y == 0.0 { z + 0.0 } else { fused(Real::Float)(x, y, z) },
+                |x, y, z| {
+                    if x == 0.0 || y == 0.0 { z + 0.0 } else { fused(FloatFormat::Float)(x, y, z) }
+                },
             )
         }
         // With its flag set, the result is scaled for a step of division.
@@ -317,12 +323,12 @@ pub(super) fn compute(
         // These have one name and two meanings: LLVM's own count in radians and use base e.
         "sin" | "cos" if x.is_none_or(|x| x.0.abs() > 64.0) => Scalar::UNDEFINED,
         "sin" | "cos" => {
-            let scale = if instruction.is_of_target { std::f64::consts::TAU } else { 1.0 };
+            let scale = if instruction.is_amdgcn { std::f64::consts::TAU } else { 1.0 };
             let wave = if name == "sin" { f64::sin } else { f64::cos };
             let error = x.map(|x| real.ulp(1.0) * 8.0 * (2.0 + x.0.abs()));
             steady(loosened(apply(real, &[x], 0.0, |x, _, _| wave(x * scale)), error))
         }
-        "log" if instruction.is_of_target => {
+        "log" if instruction.is_amdgcn => {
             loosened(near(4.0, |x, _, _| x.log2()), Some(real.ulp(1.0)))
         }
         "log" => loosened(near(8.0, |x, _, _| x.ln()), Some(real.ulp(1.0))),
@@ -353,11 +359,12 @@ fn root(name: &str) -> Formula {
 }
 
 fn from_integer(instruction: &Instruction, width: u32, scalar: Scalar) -> Option<Scalar> {
-    let (real, is_signed) = (instruction.stated.real()?, instruction.opcode == "sitofp");
+    let (real, is_signed) = (instruction.explicit_type.real()?, instruction.opcode == "sitofp");
     let is_negative = signed(scalar.bits, width) < 0;
     let magnitude = if is_signed { signed(scalar.bits, width).unsigned_abs() } else { scalar.bits };
     // Going through a double would round twice.
-    let value = if real == Real::Float { f64::from(magnitude as f32) } else { magnitude as f64 };
+    let value =
+        if real == FloatFormat::Float { f64::from(magnitude as f32) } else { magnitude as f64 };
     let is_defined = scalar.exact().is_some() && !(is_negative && instruction.has("nneg"));
     let converted = Scalar::float(real, if is_signed && is_negative { -value } else { value }, 0.0);
     (is_signed || instruction.opcode == "uitofp").then_some(if is_defined {
@@ -367,7 +374,7 @@ fn from_integer(instruction: &Instruction, width: u32, scalar: Scalar) -> Option
     })
 }
 
-fn to_integer(name: &str, width: u32, range: Option<Range>) -> Scalar {
+fn to_integer(name: &str, width: u32, range: Option<Interval>) -> Scalar {
     let is_signed = name.starts_with("fptosi");
     let (low, high) = if is_signed {
         (!(ones(width - 1) as i128), ones(width - 1) as i128)
@@ -377,7 +384,7 @@ fn to_integer(name: &str, width: u32, range: Option<Range>) -> Scalar {
     let whole = range.filter(|(value, slack)| {
         *slack == 0.0 || (value - slack) as i128 == (value + slack) as i128
     });
-    let fits = |range: &Range| {
+    let fits = |range: &Interval| {
         name.ends_with("sat") || range.0.is_finite() && (low..=high).contains(&(range.0 as i128))
     };
     Scalar::maybe(
@@ -386,6 +393,6 @@ fn to_integer(name: &str, width: u32, range: Option<Range>) -> Scalar {
 }
 
 /// The bit of a class test's mask. A denormal may be flushed first.
-fn class(real: Real, scalar: Scalar) -> Option<u32> {
+fn class(real: FloatFormat, scalar: Scalar) -> Option<u32> {
     Some(real.class(scalar.exact()?)).filter(|class| !matches!(class, 4 | 7))
 }

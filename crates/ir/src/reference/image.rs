@@ -1,19 +1,19 @@
 //! The image intrinsics.
 
-use quadwave_device::{Format, Image, ImageKind, Lod, Sample, Sampler, TexelAddress};
+use quadwave_device::{Format, Image, ImageKind, Lod, SampleRequest, Sampler, TexelAddress};
 use quadwave_isa::Generation;
 use smallvec::ToSmallVec;
 
 use super::buffer::{atomic_operation, descriptor, from_channels, stored_texel};
 use super::control::Step;
-use super::memory::Update;
+use super::memory::AtomicUpdate;
 use super::storage::Space;
-use super::{Ran, Row, Wave, has, lanes, whole_quads};
+use super::{ExecResult, WaveState, WaveValue, has, lanes, whole_quads};
 use crate::Type;
-use crate::scalar::Datum;
+use crate::scalar::LaneValue;
 
 /// The operands of an image intrinsic.
-struct Layout<'a> {
+struct ImageOperands<'a> {
     step: &'a Step<'a>,
     resource: usize,
     /// The first operand of the address.
@@ -22,7 +22,7 @@ struct Layout<'a> {
     kind: ImageKind,
 }
 
-impl Layout<'_> {
+impl ImageOperands<'_> {
     fn chosen<T: Copy>(&self, values: [T; 4]) -> impl Iterator<Item = T> {
         (0..4).filter(|channel| self.mask >> channel & 1 != 0).map(move |channel| values[channel])
     }
@@ -51,7 +51,7 @@ impl Layout<'_> {
         })
     }
 
-    fn sample(&self, lane: usize) -> Option<Sample> {
+    fn sample(&self, lane: usize) -> Option<SampleRequest> {
         let (step, names) = (self.step, |part| self.step.instruction.names(part));
         let offsets = if names("o") { step.scalar(self.address, lane).word()? } else { 0 };
         let float = |at: usize| {
@@ -80,7 +80,7 @@ impl Layout<'_> {
             () if names("lz") => Lod::Explicit(0.0),
             () => Lod::Gradients(gradients),
         };
-        Some(Sample {
+        Some(SampleRequest {
             coordinates,
             lod,
             bias,
@@ -91,23 +91,23 @@ impl Layout<'_> {
     }
 }
 
-impl Wave<'_> {
-    pub(super) fn image_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+impl WaveState<'_> {
+    pub(super) fn image_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let instruction = step.instruction;
         let (resource, kind) = instruction.resource().zip(instruction.dimension())?;
         let (is_atomic, stores) = (instruction.names("atomic"), instruction.names("store"));
         let address = 1 + usize::from(stores || instruction.names("cmpswap"));
         let mask = if is_atomic { Ok(1) } else { step.immediate(address - 1) };
-        Some(mask.map(|mask| Layout { step, resource, address, mask, kind }).and_then(|layout| {
-            match () {
+        Some(mask.map(|mask| ImageOperands { step, resource, address, mask, kind }).and_then(
+            |layout| match () {
                 () if is_atomic => self.update_image(&layout),
-                () if stores => self.store_image(&layout).map(|()| Row::new()),
+                () if stores => self.store_image(&layout).map(|()| WaveValue::new()),
                 () => self.row(step.lanes, |lane| self.read_image(&layout, lane)),
-            }
-        }))
+            },
+        ))
     }
 
-    fn image(&self, layout: &Layout, lane: usize) -> Ran<Image> {
+    fn image(&self, layout: &ImageOperands, lane: usize) -> ExecResult<Image> {
         let words = descriptor(layout.step, layout.resource, lane);
         let image =
             words.and_then(|words| Image::decode(self.launch.generation, &words).ok().flatten());
@@ -120,16 +120,17 @@ impl Wave<'_> {
         })
     }
 
-    fn read_image(&self, layout: &Layout, lane: usize) -> Ran<Datum> {
+    fn read_image(&self, layout: &ImageOperands, lane: usize) -> ExecResult<LaneValue> {
         let (instruction, memory) = (layout.step.instruction, self.storage.memory);
         let image = match self.image(layout, lane) {
-            Err(_) if !has(layout.step.active, lane) => return Ok(Datum::new()),
+            Err(_) if !has(layout.step.active, lane) => return Ok(LaneValue::new()),
             image => image?,
         };
         let (mut format, channel) =
             (image.descriptor().format, layout.mask.trailing_zeros() as usize % 4);
-        let load =
-            |at| self.is_settled(&image, at, lane).then(|| image.load(memory, at).ok()).flatten();
+        let load = |at| {
+            self.is_texel_stable(&image, at, lane).then(|| image.load(memory, at).ok()).flatten()
+        };
         let values = match () {
             () if instruction.names("getresinfo") => {
                 format = Format::R32_UINT;
@@ -163,13 +164,13 @@ impl Wave<'_> {
                 self.filter(layout, &image, lane)?
             }
         };
-        let (value_type, status) = match &instruction.stated {
+        let (value_type, status) = match &instruction.explicit_type {
             Type::Struct(fields, _) if fields.len() == 2 => (&fields[0], Some(0u32.into())),
             plain => (plain, None),
         };
         let gives_four =
             instruction.names("gather4") || instruction.names("msaa") && !instruction.names("x");
-        let Some(values) = values.filter(|_| layout.mask != 0) else { return Ok(Datum::new()) };
+        let Some(values) = values.filter(|_| layout.mask != 0) else { return Ok(LaneValue::new()) };
         let values: Vec<_> =
             if gives_four { values.into() } else { layout.chosen(values).collect() };
         Ok(from_channels(value_type, format, values.into_iter())
@@ -179,13 +180,18 @@ impl Wave<'_> {
     }
 
     /// Whether no other lane's store, and no undefined one, has touched a texel.
-    fn is_settled(&self, image: &Image, at: TexelAddress, lane: usize) -> bool {
+    fn is_texel_stable(&self, image: &Image, at: TexelAddress, lane: usize) -> bool {
         image
             .texel_address(at)
-            .is_none_or(|address| !self.storage.is_unsettled((Space::Global, address), lane))
+            .is_none_or(|address| !self.storage.is_racy_or_inexact((Space::Global, address), lane))
     }
 
-    fn filter(&self, layout: &Layout, image: &Image, lane: usize) -> Ran<Option<[u32; 4]>> {
+    fn filter(
+        &self,
+        layout: &ImageOperands,
+        image: &Image,
+        lane: usize,
+    ) -> ExecResult<Option<[u32; 4]>> {
         let (step, instruction) = (layout.step, layout.step.instruction);
         let sampler = descriptor(step, layout.resource + 1, lane)
             .and_then(|words| Sampler::decode(self.launch.generation, &words).ok());
@@ -231,7 +237,7 @@ impl Wave<'_> {
             .map_err(|_| step.undefined("the image cannot be sampled with this sampler"))
     }
 
-    fn store_image(&mut self, layout: &Layout) -> Ran {
+    fn store_image(&mut self, layout: &ImageOperands) -> ExecResult {
         let (step, mut stores) = (layout.step, Vec::new());
         if layout.mask & 15 == 0 {
             return Err(step.undefined("a store has no channels"));
@@ -257,9 +263,9 @@ impl Wave<'_> {
         self.commit(step, &stores)
     }
 
-    fn update_image(&mut self, layout: &Layout) -> Ran<Row> {
+    fn update_image(&mut self, layout: &ImageOperands) -> ExecResult<WaveValue> {
         let (step, mut updates) = (layout.step, Vec::new());
-        let (value_type, name) = (&step.instruction.stated, &step.instruction.opcode);
+        let (value_type, name) = (&step.instruction.explicit_type, &step.instruction.opcode);
         for lane in lanes(step.active & self.live) {
             let image = self.image(layout, lane)?;
             let address = layout
@@ -271,7 +277,7 @@ impl Wave<'_> {
                 .filter(|&it| self.storage.is_valid(it, value_type.stored_size() as usize));
             let place = place
                 .ok_or_else(|| step.undefined("an atomic's texel is undefined or out of range"))?;
-            updates.push(Update {
+            updates.push(AtomicUpdate {
                 lane,
                 place,
                 data: step.datum(0, lane).to_smallvec(),

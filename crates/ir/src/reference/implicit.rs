@@ -5,7 +5,7 @@ use smallvec::smallvec;
 
 use super::control::Step;
 use super::objects::{Owner, Space};
-use super::{Ran, Row, Wave};
+use super::{ExecResult, WaveState, WaveValue};
 use crate::Scalar;
 
 /// The workgroup that a wave begins. It is the last of its grid along each axis.
@@ -22,7 +22,7 @@ pub struct Workgroup {
 }
 
 /// One field of a structure that the runtime fills.
-pub struct Field {
+pub struct RuntimeField {
     /// In bytes.
     pub offset: usize,
     /// In bytes.
@@ -44,13 +44,13 @@ impl Workgroup {
     }
 
     /// The sizes of the workgroup and of the grid in HSA's dispatch packet.
-    pub fn packet(&self) -> Vec<Field> {
+    pub fn packet(&self) -> Vec<RuntimeField> {
         let grid = std::array::from_fn(|axis| self.size[axis].wrapping_mul(self.id[axis] + 1));
         triple(4, 2, self.size).chain(triple(12, 4, grid)).collect()
     }
 
     /// The counts of workgroups, their size, the remainders and the global offsets.
-    pub fn implicit_arguments(&self) -> Vec<Field> {
+    pub fn implicit_arguments(&self) -> Vec<RuntimeField> {
         let counts = triple(0, 4, self.id.map(|it| it + 1));
         counts
             .chain(triple(12, 2, self.size))
@@ -60,13 +60,17 @@ impl Workgroup {
     }
 }
 
-fn triple(first: usize, size: usize, values: [u32; 3]) -> impl Iterator<Item = Field> {
-    (0..3).map(move |axis| Field { offset: first + axis * size, size, value: values[axis].into() })
+fn triple(first: usize, size: usize, values: [u32; 3]) -> impl Iterator<Item = RuntimeField> {
+    (0..3).map(move |axis| RuntimeField {
+        offset: first + axis * size,
+        size,
+        value: values[axis].into(),
+    })
 }
 
-impl Wave<'_> {
-    pub(super) fn implicit_input(&mut self, step: &Step) -> Option<Ran<Row>> {
-        let name = Some(&step.instruction.opcode[..]).filter(|_| step.instruction.is_of_target)?;
+impl WaveState<'_> {
+    pub(super) fn implicit_input(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
+        let name = Some(&step.instruction.opcode[..]).filter(|_| step.instruction.is_amdgcn)?;
         let (input, axis) = match name.rsplit_once('.')? {
             (input @ ("workitem.id" | "workgroup.id"), axis) => (input, "xyz".find(axis)?),
             _ if matches!(name, "dispatch.id" | "dispatch.ptr" | "implicitarg.ptr") => (name, 0),
@@ -114,12 +118,12 @@ impl Wave<'_> {
         &mut self,
         number: usize,
         size: usize,
-        fields: Vec<Field>,
+        fields: Vec<RuntimeField>,
     ) -> Option<Scalar> {
         if self.runtime_structures[number].is_none() {
             let start =
                 self.storage.objects.allocate(Space::Global, size as u64, Owner::Runtime)?;
-            for Field { offset, size, value } in fields {
+            for RuntimeField { offset, size, value } in fields {
                 self.storage.put((Space::Global, start + offset as u64), size, value.into());
             }
             self.runtime_structures[number] = Some(start);

@@ -3,9 +3,9 @@
 use smallvec::smallvec;
 
 use super::control::Step;
-use super::{Ran, Row, Wave, arithmetic, float, has, lanes};
-use crate::modes::Need;
-use crate::scalar::{Datum, ones};
+use super::{ExecResult, WaveState, WaveValue, arithmetic, float, has, lanes};
+use crate::modes::LaneRequirement;
+use crate::scalar::{LaneValue, ones};
 use crate::{Scalar, Type};
 
 /// By the number that `WaveAll` and `WavePrefix` take.
@@ -14,11 +14,11 @@ const OPERATIONS: [&str; 13] = [
     "add", "mul", "umin", "umax", "smin", "smax", "or", "xor", "and", "fadd", "fmul", "fmin", "fmax",
 ];
 
-impl Wave<'_> {
-    pub(super) fn intel_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+impl WaveState<'_> {
+    pub(super) fn intel_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let name = step.instruction.opcode.strip_prefix("GenISA.")?;
         Some(match name {
-            "discard" => self.discard(step).map(|()| Row::new()),
+            "discard" => self.discard(step).map(|()| WaveValue::new()),
             "simdLaneId" => self.row(step.lanes, |lane| Ok(smallvec![(lane as u32).into()])),
             "simdSize" => {
                 self.row(step.lanes, |_| Ok(smallvec![(self.launch.lanes as u32).into()]))
@@ -32,8 +32,8 @@ impl Wave<'_> {
         })
     }
 
-    fn gradient(&self, step: &Step, name: &str) -> Ran<Row> {
-        let real = step.instruction.stated.real().ok_or_else(|| step.unsupported())?;
+    fn gradient(&self, step: &Step, name: &str) -> ExecResult<WaveValue> {
+        let real = step.instruction.explicit_type.real().ok_or_else(|| step.unsupported())?;
         let axis = if name.contains('X') { 1 } else { 2 };
         self.row(step.lanes, |lane| {
             let origin = lane & !if name.ends_with("fine") { axis } else { 3 };
@@ -42,18 +42,18 @@ impl Wave<'_> {
         })
     }
 
-    /// As [`taking_part`](Self::taking_part), after the helper-lane mode.
-    fn taking_part_by_mode(&mut self, step: &Step) -> (u64, u64) {
+    /// As [`participants_of`](Self::participants_of), after the helper-lane mode.
+    fn participants_by_mode(&mut self, step: &Step) -> (u64, u64) {
         match step.instruction.helper_mode() {
             Some(2) if step.participants.is_none() => (step.active & self.live, 0),
-            Some(1) => self.taking_part(step, step.need.max(Need::WholeQuad)),
-            _ => self.taking_part(step, step.need),
+            Some(1) => self.participants_of(step, step.need.max(LaneRequirement::WholeQuad)),
+            _ => self.participants_of(step, step.need),
         }
     }
 
     /// A shuffle reads a register whether or not its lane is on.
-    fn shuffle(&mut self, step: &Step) -> Ran<Row> {
-        let ((taking_part, _), count) = (self.taking_part_by_mode(step), self.launch.lanes);
+    fn shuffle(&mut self, step: &Step) -> ExecResult<WaveValue> {
+        let ((participants_of, _), count) = (self.participants_by_mode(step), self.launch.lanes);
         let operands = &step.instruction.operands;
         let source = |lane: usize| match step.instruction.helper_mode() {
             Some(_) => {
@@ -66,27 +66,28 @@ impl Wave<'_> {
             }
         };
         let is_there = |&(operand, from): &(usize, usize)| {
-            has(taking_part, from)
+            has(participants_of, from)
                 || step.participants.is_some()
                 || operands[operand].local().is_none()
         };
-        self.row(taking_part, |lane| {
+        self.row(participants_of, |lane| {
             let source = source(lane).filter(is_there);
             Ok(source.map(|(operand, from)| step.datum(operand, from).into()).unwrap_or_default())
         })
     }
 
-    fn combine(&mut self, step: &Step, name: &str) -> Ran<Row> {
-        let (taking_part, unsure) = self.taking_part_by_mode(step);
-        if unsure != 0 {
-            return self.row(0, |_| Ok(Datum::new()));
+    fn combine(&mut self, step: &Step, name: &str) -> ExecResult<WaveValue> {
+        let (participants_of, maybe_active) = self.participants_by_mode(step);
+        if maybe_active != 0 {
+            return self.row(0, |_| Ok(LaneValue::new()));
         }
         if name == "WaveBallot" {
-            let votes = lanes(taking_part).map(|lane| Some(step.scalar(0, lane).exact()? << lane));
+            let votes =
+                lanes(participants_of).map(|lane| Some(step.scalar(0, lane).exact()? << lane));
             let ballot = Scalar::maybe(votes.sum::<Option<u128>>().map(|it| it & ones(32)));
             return self.row(step.lanes, |_| Ok(smallvec![ballot]));
         }
-        let value_type = &step.instruction.stated;
+        let value_type = &step.instruction.explicit_type;
         let operation =
             *OPERATIONS.get(step.immediate(1)? as usize).ok_or_else(|| step.unsupported())?;
         let add = |sum, value| {
@@ -95,11 +96,12 @@ impl Wave<'_> {
         };
         let mut sum = identity(operation, value_type);
         if name == "WaveAll" {
-            sum = lanes(taking_part).try_fold(sum, |sum, lane| add(sum, step.scalar(0, lane)))?;
+            sum =
+                lanes(participants_of).try_fold(sum, |sum, lane| add(sum, step.scalar(0, lane)))?;
             return self.row(step.lanes, |_| Ok(smallvec![sum]));
         }
         let is_inclusive = step.immediate(2)? != 0;
-        self.row(taking_part, |lane| {
+        self.row(participants_of, |lane| {
             let before = sum;
             sum = match step.scalar(3, lane).exact() {
                 Some(0) => sum,

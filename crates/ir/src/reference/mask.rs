@@ -3,13 +3,13 @@
 use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
-use super::{Ran, Row, Wave, has, lanes, whole_quads};
+use super::{ExecResult, WaveState, WaveValue, has, lanes, whole_quads};
 use crate::Scalar;
-use crate::modes::Need;
-use crate::scalar::Datum;
+use crate::modes::LaneRequirement;
+use crate::scalar::LaneValue;
 
-impl Wave<'_> {
-    pub(super) fn mask_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+impl WaveState<'_> {
+    pub(super) fn mask_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let flag = |value: &dyn Fn(usize) -> Option<bool>| {
             self.row(step.lanes, |lane| Ok(smallvec![Scalar::maybe(value(lane))]))
         };
@@ -23,27 +23,28 @@ impl Wave<'_> {
             "ps.live" => {
                 flag(&|lane| Some(has(self.live, lane)).filter(|&it| it == has(self.covered, lane)))
             }
-            "kill" | "wqm.demote" => self.discard(step).map(|()| Row::new()),
+            "kill" | "wqm.demote" => self.discard(step).map(|()| WaveValue::new()),
             "init.exec" | "init.exec.from.input" => {
-                self.replace_coverage(step).map(|()| Row::new())
+                self.replace_coverage(step).map(|()| WaveValue::new())
             }
             "set.inactive" => {
-                let (taking_part, unsure) = self.taking_part(step, Need::Open);
+                let (participants_of, maybe_active) =
+                    self.participants_of(step, LaneRequirement::Open);
                 self.row(step.lanes, |lane| {
-                    Ok(if has(unsure, lane) {
-                        Datum::new()
+                    Ok(if has(maybe_active, lane) {
+                        LaneValue::new()
                     } else {
-                        step.datum(usize::from(!has(taking_part, lane)), lane).to_smallvec()
+                        step.datum(usize::from(!has(participants_of, lane)), lane).to_smallvec()
                     })
                 })
             }
             "wqm.vote" => {
-                let (taking_part, _) = self.taking_part(step, step.need);
+                let (participants_of, _) = self.participants_of(step, step.need);
                 self.row(step.lanes, |lane| {
-                    let votes = Vec::from_iter(
-                        lanes(whole_quads(1 << lane))
-                            .map(|it| step.scalar(0, it).exact().filter(|_| has(taking_part, it))),
-                    );
+                    let votes =
+                        Vec::from_iter(lanes(whole_quads(1 << lane)).map(|it| {
+                            step.scalar(0, it).exact().filter(|_| has(participants_of, it))
+                        }));
                     // A lane that takes no part may still have its bit set in the mask.
                     Ok(smallvec![Scalar::maybe(if votes.contains(&Some(1)) {
                         Some(true)
@@ -56,7 +57,7 @@ impl Wave<'_> {
         })
     }
 
-    pub(super) fn discard(&mut self, step: &Step) -> Ran {
+    pub(super) fn discard(&mut self, step: &Step) -> ExecResult {
         let (kills, before) = (step.instruction.opcode == "kill", self.running());
         for lane in lanes(step.active) {
             match step.keeps(lane) {
@@ -65,16 +66,16 @@ impl Wave<'_> {
                     return Err(step.undefined("a discard depends on an undefined value"));
                 }
                 _ => {
-                    (self.live, self.gone) =
-                        (self.live & !(1 << lane), self.gone | u64::from(kills) << lane)
+                    (self.live, self.killed) =
+                        (self.live & !(1 << lane), self.killed | u64::from(kills) << lane)
                 }
             }
         }
-        self.gone |= before & !self.running();
+        self.killed |= before & !self.running();
         Ok(())
     }
 
-    pub(crate) fn replace_coverage(&mut self, step: &Step) -> Ran {
+    pub(crate) fn replace_coverage(&mut self, step: &Step) -> ExecResult {
         let operand = |at: usize| {
             step.instruction.operands.get(at).and_then(|it| it.constant()).or_else(|| {
                 self.launch.arguments.get(step.instruction.operands.get(at)?.local()?)?[0]
@@ -98,34 +99,37 @@ impl Wave<'_> {
     }
 
     /// The lanes that count as active in a cross-lane operation, and those that may or may not.
-    pub(super) fn taking_part(&mut self, step: &Step, need: Need) -> (u64, u64) {
+    pub(super) fn participants_of(&mut self, step: &Step, need: LaneRequirement) -> (u64, u64) {
         if let Some(participants) = step.participants {
             return (participants, 0);
         }
         let (site, live) = (step.instruction.span.start, step.active & self.live);
-        let unsure = if self.uses_whole_quads || self.launch.keeps_helpers { self.gone } else { 0 };
+        let maybe_active =
+            if self.uses_whole_quads || self.launch.keeps_helpers { self.killed } else { 0 };
         match need {
-            Need::WholeWave => (step.lanes, 0),
+            LaneRequirement::WholeWave => (step.lanes, 0),
             // A quad that has only helpers here is woken or not as they are.
-            Need::StrictQuad => (
+            LaneRequirement::StrictQuad => (
                 step.lanes & whole_quads(live),
-                step.lanes & !whole_quads(live) | unsure & !step.lanes,
+                step.lanes & !whole_quads(live) | maybe_active & !step.lanes,
             ),
-            Need::WholeQuad if self.is_pixel && !self.outcome.lost_a_helper => {
-                (step.active, unsure)
+            LaneRequirement::WholeQuad if self.is_pixel && !self.outcome.lost_a_helper => {
+                (step.active, maybe_active)
             }
             // With no live lane here, the result matters only if helpers compute it.
-            _ if live == 0 && step.need < Need::StrictQuad => (step.active, unsure),
+            _ if live == 0 && step.need < LaneRequirement::StrictQuad => {
+                (step.active, maybe_active)
+            }
             _ => {
-                if (live != step.active || unsure != 0)
-                    && !self.outcome.open_operations.contains(&site)
+                if (live != step.active || maybe_active != 0)
+                    && !self.outcome.helper_dependent_ops.contains(&site)
                 {
-                    self.outcome.open_operations.push(site);
+                    self.outcome.helper_dependent_ops.push(site);
                 }
-                if self.choices.leaves_helpers_open {
-                    (live, unsure | step.active & !live)
+                if self.choices.poisons_helper_dependent {
+                    (live, maybe_active | step.active & !live)
                 } else if self.choices.with_helpers.contains(&site) {
-                    (step.active, unsure)
+                    (step.active, maybe_active)
                 } else {
                     (live, 0)
                 }

@@ -4,10 +4,10 @@ use smallvec::{ToSmallVec, smallvec};
 
 use super::control::Step;
 use super::objects::{Address, Owner, Space};
-use super::{Halt, Ran, Row, Wave, arithmetic, has, lanes, plain, pointer};
+use super::{ExecResult, Halt, WaveState, WaveValue, arithmetic, has, lanes, plain, pointer};
 use crate::module::{Operand, Value};
-use crate::scalar::{Datum, ones, regroup};
-use crate::{Doubt, Scalar, Type};
+use crate::scalar::{LaneValue, ones, regroup};
+use crate::{Scalar, Tolerance, Type};
 
 const STORE_TO_CONSTANT: &str = "a lane stores to a `constant` variable";
 
@@ -25,42 +25,42 @@ fn pieces(value_type: &Type) -> Vec<(u64, usize)> {
 }
 
 /// What one lane does at one place with an atomic.
-pub(super) struct Update {
+pub(super) struct AtomicUpdate {
     pub lane: usize,
     pub place: Address,
-    pub data: Datum,
+    pub data: LaneValue,
     /// For a compare-and-swap.
     pub expected: Option<Scalar>,
 }
 
-impl Wave<'_> {
-    pub(super) fn memory_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+impl WaveState<'_> {
+    pub(super) fn memory_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let instruction = step.instruction;
         Some(match &instruction.opcode[..] {
             "fence" | "s.barrier" | "s.barrier.signal" | "s.barrier.wait" => {
                 self.storage.synchronize();
-                Ok(Row::new())
+                Ok(WaveValue::new())
             }
             _ if instruction.atomic_intrinsic().is_some() => self.atomic(step),
             "lifetime.start" | "lifetime.end" => {
                 self.mark_lifetime(step);
-                Ok(Row::new())
+                Ok(WaveValue::new())
             }
             _ if instruction.is_intrinsic => return None,
             "getelementptr" if instruction.has("inbounds") => self.offset_in_bounds(step),
             "alloca" => self.alloca(step),
             "load" => self.load(step),
-            "store" => self.store(step).map(|()| Row::new()),
+            "store" => self.store(step).map(|()| WaveValue::new()),
             "atomicrmw" | "cmpxchg" => self.atomic(step),
             _ => return None,
         })
     }
 
-    fn alloca(&mut self, step: &Step) -> Ran<Row> {
+    fn alloca(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
         let count = instruction.operands.first().map_or(Some(1), Operand::constant);
-        let size =
-            count.and_then(|count| instruction.stated.size().checked_mul(count.try_into().ok()?));
+        let size = count
+            .and_then(|count| instruction.explicit_type.size().checked_mul(count.try_into().ok()?));
         let (objects, owner) = (&mut self.storage.objects, Owner::Frame(self.calls.len()));
         let start = size.and_then(|size| objects.allocate(Space::Scratch(0), size, owner));
         let start = start.ok_or_else(|| step.unsupported())?;
@@ -93,12 +93,12 @@ impl Wave<'_> {
     }
 
     /// An `inbounds` pointer is poison outside its object. Only a hidden object's size is the IR's own.
-    fn offset_in_bounds(&self, step: &Step) -> Ran<Row> {
+    fn offset_in_bounds(&self, step: &Step) -> ExecResult<WaveValue> {
         let pointer_type = step.instruction.operands[0].value_type.element();
         self.row(step.lanes, |lane| {
             let operands = Vec::from_iter((0..step.operands.len()).map(|at| step.datum(at, lane)));
             let mut results = plain::compute(step.instruction, &operands)?;
-            for result in results.iter_mut().filter(|it| it.doubt == Doubt::Hidden) {
+            for result in results.iter_mut().filter(|it| it.tolerance == Tolerance::Hidden) {
                 let place = pointer::place(pointer_type, *result, lane);
                 if place.and_then(|place| self.storage.objects.holding(place, 0)).is_none() {
                     *result = Scalar::UNDEFINED;
@@ -108,7 +108,7 @@ impl Wave<'_> {
         })
     }
 
-    pub(super) fn address_of(&mut self, name: &str, user: &Operand) -> Ran<Scalar> {
+    pub(super) fn address_of(&mut self, name: &str, user: &Operand) -> ExecResult<Scalar> {
         let global = match self.reference.module.globals.get(name) {
             Some(Ok(global)) => global,
             Some(Err(fault)) => {
@@ -125,7 +125,7 @@ impl Wave<'_> {
         if space == Space::Lds
             && self.calls.first().is_some_and(|it| matches!(&it.convention[..], "" | "amdgpu_gfx"))
         {
-            self.excuse(
+            self.possible_ub(
                 &user.span,
                 "only a kernel gives a function's LDS variables their addresses",
             );
@@ -157,7 +157,13 @@ impl Wave<'_> {
     }
 
     /// Where a lane's pointer leads, if it may access a value there.
-    fn place(&self, step: &Step, operand: usize, lane: usize, value_type: &Type) -> Ran<Address> {
+    fn place(
+        &self,
+        step: &Step,
+        operand: usize,
+        lane: usize,
+        value_type: &Type,
+    ) -> ExecResult<Address> {
         let (pointer_type, size) =
             (&step.instruction.operands[operand].value_type, value_type.stored_size());
         if !matches!(pointer_type, Type::Pointer(0 | 1 | 3..=6)) {
@@ -178,9 +184,9 @@ impl Wave<'_> {
     }
 
     /// A helper may load too, so its address must be valid as well.
-    fn load(&mut self, step: &Step) -> Ran<Row> {
+    fn load(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let (value_type, mut row) =
-            (&step.instruction.stated, vec![Datum::new(); self.launch.lanes]);
+            (&step.instruction.explicit_type, vec![LaneValue::new(); self.launch.lanes]);
         // LLVM takes every load through a 32-bit constant pointer for uniform (`isUniformMMO`).
         let mut pointers = lanes(step.lanes & self.live).map(|lane| step.scalar(0, lane));
         if step.instruction.operands[0].value_type == Type::Pointer(6)
@@ -219,11 +225,11 @@ impl Wave<'_> {
         value_type: &Type,
         locate: impl Fn(u64, usize) -> Option<Address>,
         lane: Option<(usize, bool)>,
-    ) -> Datum {
+    ) -> LaneValue {
         let mut load = |(offset, size)| {
             locate(offset, size).map_or(0u32.into(), |place| self.storage.load(place, size, lane))
         };
-        let mut value = Datum::new();
+        let mut value = LaneValue::new();
         for (leaf, start) in value_type.leaves() {
             let scalars =
                 pieces(leaf).into_iter().map(|(offset, size)| load((start + offset, size)));
@@ -257,7 +263,7 @@ impl Wave<'_> {
                 false if total.is_multiple_of(8) && total <= 128 => {
                     regroup(own, leaf.bits(), total)
                 }
-                false => Datum::new(),
+                false => LaneValue::new(),
             };
             let scalars = scalars.into_iter().chain(std::iter::repeat(Scalar::UNDEFINED));
             all.extend(
@@ -271,7 +277,7 @@ impl Wave<'_> {
         all
     }
 
-    fn store(&mut self, step: &Step) -> Ran {
+    fn store(&mut self, step: &Step) -> ExecResult {
         let (value_type, mut stores) = (&step.instruction.operands[0].value_type, Vec::new());
         for lane in lanes(step.active) {
             let place = match (self.place(step, 1, lane, value_type), has(self.live, lane)) {
@@ -293,7 +299,7 @@ impl Wave<'_> {
         &mut self,
         step: &Step,
         stores: &[(usize, Address, usize, Scalar)],
-    ) -> Ran {
+    ) -> ExecResult {
         if stores.iter().any(|store| self.is_constant(store.1)) {
             return Err(step.undefined(STORE_TO_CONSTANT));
         }
@@ -313,7 +319,7 @@ impl Wave<'_> {
         matches!(self.reference.module.globals.get(name), Some(Ok(global)) if global.is_constant)
     }
 
-    fn atomic(&mut self, step: &Step) -> Ran<Row> {
+    fn atomic(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
         let data = if instruction.opcode == "cmpxchg" { 2 } else { 1 };
         let operation =
@@ -321,14 +327,14 @@ impl Wave<'_> {
         let value_type = &instruction.operands[data].value_type;
         let update = |lane| {
             let expected = (data == 2).then(|| step.scalar(1, lane));
-            Ok(Update {
+            Ok(AtomicUpdate {
                 lane,
                 place: self.place(step, 0, lane, value_type)?,
                 data: step.datum(data, lane).to_smallvec(),
                 expected,
             })
         };
-        let updates = lanes(step.active & self.live).map(update).collect::<Ran<_>>()?;
+        let updates = lanes(step.active & self.live).map(update).collect::<ExecResult<_>>()?;
         let mut row = self.apply_atomics(step, operation.unwrap_or(""), value_type, updates)?;
         for (lane, old) in row.iter_mut().enumerate().filter(|it| data == 2 && !it.1.is_empty()) {
             old.push(Scalar::maybe(
@@ -347,13 +353,13 @@ impl Wave<'_> {
         step: &Step,
         operation: &str,
         value_type: &Type,
-        mut updates: Vec<Update>,
-    ) -> Ran<Row> {
+        mut updates: Vec<AtomicUpdate>,
+    ) -> ExecResult<WaveValue> {
         if self.choices.reverses_atomics {
             updates.reverse();
         }
-        let mut row = vec![Datum::new(); self.launch.lanes];
-        for Update { lane, place, data, expected } in &updates {
+        let mut row = vec![LaneValue::new(); self.launch.lanes];
+        for AtomicUpdate { lane, place, data, expected } in &updates {
             let rivals = updates
                 .iter()
                 .filter(|it| it.place == *place)
@@ -361,7 +367,7 @@ impl Wave<'_> {
             if self.is_constant(*place) {
                 return Err(step.undefined(STORE_TO_CONSTANT));
             }
-            if self.storage.is_contested(*place, rivals) {
+            if self.storage.has_conflicting_access(*place, rivals) {
                 return Err(step.undefined("an atomic meets another lane's plain access"));
             }
             self.outcome.has_contended_atomics |= rivals != 1 << lane;

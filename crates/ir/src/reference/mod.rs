@@ -27,12 +27,12 @@ use quadwave_device::Memory;
 use quadwave_isa::Generation;
 
 pub(crate) use self::control::{Step, or_undefined};
-pub use self::implicit::{Field, Workgroup};
+pub use self::implicit::{RuntimeField, Workgroup};
 use self::storage::Storage;
-pub use self::storage::{LocalMemory, Stored, StoredIn};
-use crate::flow::Flow;
-use crate::modes::Modes;
-use crate::scalar::Datum;
+pub use self::storage::{LocalMemory, LocalSpace, LocalStore};
+use crate::flow::BlockOrder;
+use crate::modes::LaneRequirements;
+use crate::scalar::LaneValue;
 use crate::{Function, Module, Scalar};
 
 /// One wave's inputs.
@@ -44,7 +44,7 @@ pub struct Launch {
     /// The covered pixels or the work-items.
     pub coverage: u64,
     /// For each parameter, each lane's value of its [passed type](crate::Parameter::passed_type).
-    pub arguments: Vec<Vec<Datum>>,
+    pub arguments: Vec<Vec<LaneValue>>,
     /// Each attribute's value at the three vertices.
     pub attributes: Vec<[[f32; 4]; 3]>,
     /// What the implicit inputs describe.
@@ -54,7 +54,7 @@ pub struct Launch {
     /// Helpers and discarded lanes may run on although nothing needs them, as on Intel's GPUs.
     pub keeps_helpers: bool,
     /// A run of more instructions counts as endless.
-    pub most_steps: u64,
+    pub max_steps: u64,
 }
 
 /// One way to settle what the IR leaves open.
@@ -64,7 +64,7 @@ pub struct Choices {
     /// of their text.
     pub with_helpers: Vec<usize>,
     /// Instead, whatever depends on such a choice is undefined.
-    pub leaves_helpers_open: bool,
+    pub poisons_helper_dependent: bool,
     /// The highest lane's atomic comes first.
     pub reverses_atomics: bool,
     /// Blocks that count as deleted, so that nothing needs helpers for their sake.
@@ -84,7 +84,7 @@ pub enum Halt {
 
 /// For each conditional branch, by the offset of its text: a bit for each successor that all live
 /// lanes took together, how many successors there are, and whether live lanes ever parted.
-pub type Branches = BTreeMap<usize, (u64, usize, bool)>;
+pub type BranchStats = BTreeMap<usize, (u64, usize, bool)>;
 
 /// What a wave did.
 #[derive(Default)]
@@ -96,19 +96,19 @@ pub struct Outcome {
     /// The live lanes at each export.
     pub export_masks: Vec<u64>,
     /// What each lane returned, helpers included.
-    pub returned: BTreeMap<usize, Datum>,
+    pub returned: BTreeMap<usize, LaneValue>,
     /// The runs of memory that are not fixed bit for bit: the address, the size and what is allowed.
-    pub doubtful_memory: Vec<(u64, usize, Scalar)>,
+    pub inexact_memory: Vec<(u64, usize, Scalar)>,
     /// How many bytes of memory were stored with a certain value.
     pub exact_stores: usize,
     /// What was stored to the caller's LDS and scratch, and to `variables`.
-    pub stored: Vec<Stored>,
+    pub stored: Vec<LocalStore>,
     /// The name and size of each variable that it names and that other code can read.
     pub variables: Vec<(String, u64)>,
     /// Where and why the IR may be undefined after all, so that a mismatch proves nothing.
-    pub excuse: Option<(Range<usize>, &'static str)>,
+    pub possible_ub: Option<(Range<usize>, &'static str)>,
     /// The operations at which [`Choices::with_helpers`] could have mattered.
-    pub open_operations: Vec<usize>,
+    pub helper_dependent_ops: Vec<usize>,
     /// The blocks that no lane entered.
     pub skipped_blocks: Vec<usize>,
     /// Several lanes did an atomic on one place.
@@ -116,7 +116,7 @@ pub struct Outcome {
     /// A helper's path was undefined, so a machine may do anything with that lane but store.
     pub lost_a_helper: bool,
     /// How its branches went.
-    pub branches: Branches,
+    pub branches: BranchStats,
     /// How many instructions it executed.
     pub steps: u64,
 }
@@ -125,16 +125,16 @@ pub struct Outcome {
 pub struct Reference<'m> {
     module: &'m Module,
     /// For each function.
-    analyses: Vec<std::sync::OnceLock<(Flow, Modes)>>,
+    analyses: Vec<std::sync::OnceLock<(BlockOrder, LaneRequirements)>>,
 }
 
-pub(crate) type Ran<T = ()> = Result<T, Halt>;
+pub(crate) type ExecResult<T = ()> = Result<T, Halt>;
 
 /// A value for each lane.
-pub(crate) type Row = Vec<Datum>;
+pub(crate) type WaveValue = Vec<LaneValue>;
 
 /// The state of a wave that outlives a call.
-pub(crate) struct Wave<'a> {
+pub(crate) struct WaveState<'a> {
     reference: &'a Reference<'a>,
     pub(crate) launch: &'a Launch,
     choices: &'a Choices,
@@ -145,7 +145,7 @@ pub(crate) struct Wave<'a> {
     pub(crate) covered: u64,
     pub(crate) live: u64,
     /// Lanes that run no more here, although a machine may go on running them.
-    pub(crate) gone: u64,
+    pub(crate) killed: u64,
     /// The functions that are running, outermost first.
     pub(crate) calls: Vec<&'a Function>,
     /// The addresses of the dispatch packet and of the implicit arguments, once they are used.
@@ -177,19 +177,20 @@ impl<'m> Reference<'m> {
         Self { module, analyses: module.functions.iter().map(|_| Default::default()).collect() }
     }
 
-    pub(crate) fn analysis(&self, function: &Function) -> &(Flow, Modes) {
+    pub(crate) fn analysis(&self, function: &Function) -> &(BlockOrder, LaneRequirements) {
         let index = self
             .module
             .functions
             .iter()
             .position(|it| std::ptr::eq(it, function))
             .expect("a function of this module");
-        self.analyses[index].get_or_init(|| (Flow::of(function), Modes::of(function)))
+        self.analyses[index]
+            .get_or_init(|| (BlockOrder::of(function), LaneRequirements::of(function)))
     }
 
     /// Whether some cross-lane operation needs its helpers only for the sake of these blocks.
     pub fn needs_helpers_for(&self, function: &Function, blocks: &[usize]) -> bool {
-        let (all, rest) = (&self.analysis(function).1, Modes::without(function, blocks));
+        let (all, rest) = (&self.analysis(function).1, LaneRequirements::without(function, blocks));
         function
             .instructions()
             .any(|it| it.crosses_lanes() && all.need(it.result) != rest.need(it.result))
@@ -203,7 +204,7 @@ impl<'m> Reference<'m> {
         choices: &Choices,
         memory: &Memory,
     ) -> Result<Outcome, Halt> {
-        let mut wave = Wave::new(self, function, launch, choices, memory);
+        let mut wave = WaveState::new(self, function, launch, choices, memory);
         let returned = wave.call(function, launch.arguments.clone(), wave.running());
         let blocks = |entered| {
             (0..function.blocks.len()).filter(|&it| wave.was_entered[it] == entered).collect()
@@ -216,7 +217,7 @@ impl<'m> Reference<'m> {
     }
 }
 
-impl<'a> Wave<'a> {
+impl<'a> WaveState<'a> {
     pub(crate) fn new(
         reference: &'a Reference<'a>,
         function: &Function,
@@ -233,7 +234,7 @@ impl<'a> Wave<'a> {
             uses_whole_quads: reference.analysis(function).1.uses_whole_quads,
             covered: launch.coverage,
             live: launch.coverage,
-            gone: 0,
+            killed: 0,
             calls: Vec::new(),
             runtime_structures: [None; 2],
             was_entered: vec![false; function.blocks.len()],
@@ -241,12 +242,12 @@ impl<'a> Wave<'a> {
         }
     }
 
-    pub(crate) fn finish(self, returned: BTreeMap<usize, Datum>) -> Outcome {
+    pub(crate) fn finish(self, returned: BTreeMap<usize, LaneValue>) -> Outcome {
         let variables = self.visible_variables();
         Outcome {
             live: self.live,
             returned,
-            doubtful_memory: self.storage.doubtful(),
+            inexact_memory: self.storage.inexact(),
             stored: self.storage.stored(&variables),
             variables,
             exact_stores: self.storage.exact_stores(),
@@ -287,13 +288,17 @@ impl<'a> Wave<'a> {
 
     /// The live lanes and their helpers.
     fn running(&self) -> u64 {
-        (if self.is_pixel { whole_quads(self.live) } else { self.live }) & !self.gone
+        (if self.is_pixel { whole_quads(self.live) } else { self.live }) & !self.killed
     }
 
     /// A row that holds `value(lane)` in these lanes.
-    pub(crate) fn row(&self, mask: u64, mut value: impl FnMut(usize) -> Ran<Datum>) -> Ran<Row> {
-        let mut row = Row::new();
-        row.resize_with(self.launch.lanes, Datum::new);
+    pub(crate) fn row(
+        &self,
+        mask: u64,
+        mut value: impl FnMut(usize) -> ExecResult<LaneValue>,
+    ) -> ExecResult<WaveValue> {
+        let mut row = WaveValue::new();
+        row.resize_with(self.launch.lanes, LaneValue::new);
         for lane in lanes(mask & self.all_lanes()) {
             row[lane] = value(lane)?;
         }

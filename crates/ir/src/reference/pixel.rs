@@ -4,19 +4,19 @@ use smallvec::smallvec;
 
 use super::control::Step;
 use super::float::{apply, fused};
-use super::{Ran, Row, Wave, lanes};
-use crate::{Real, Scalar};
+use super::{ExecResult, WaveState, WaveValue, lanes};
+use crate::{FloatFormat, Scalar};
 
 const DEPTH: u32 = 8;
 
-impl Wave<'_> {
-    pub(super) fn pixel_operation(&mut self, step: &Step) -> Option<Ran<Row>> {
+impl WaveState<'_> {
+    pub(super) fn pixel_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let instruction = step.instruction;
         Some(match &instruction.opcode[..] {
             _ if !instruction.is_intrinsic => return None,
             // `llvm.exp` has one operand.
             "exp" | "exp.compr" if step.operands.len() > 1 => {
-                self.export(step).map(|()| Row::new())
+                self.export(step).map(|()| WaveValue::new())
             }
             "interp.inreg.p10"
             | "interp.inreg.p2"
@@ -31,7 +31,7 @@ impl Wave<'_> {
         })
     }
 
-    fn interpolate(&self, step: &Step, attribute: usize, channel: usize) -> Ran<Row> {
+    fn interpolate(&self, step: &Step, attribute: usize, channel: usize) -> ExecResult<WaveValue> {
         if step.uniform(step.operands.len() - 1, step.active) != Some(0) {
             return Err(step.undefined("the operand for M0 is not the wave's primitive mask"));
         }
@@ -43,9 +43,9 @@ impl Wave<'_> {
             .map(|vertex| vertex[channel % 4]);
         let [p0, p10, p20] = [p0, p1 - p0, p2 - p0];
         let (name, term) = (&step.instruction.opcode[..], |term: f32| Some((term.into(), 0.0)));
-        let result = step.instruction.stated.real().ok_or_else(|| step.unsupported())?;
+        let result = step.instruction.explicit_type.real().ok_or_else(|| step.unsupported())?;
         self.row(step.lanes, |lane| {
-            let number = |operand| step.scalar(operand, lane).number(Real::Float);
+            let number = |operand| step.scalar(operand, lane).number(FloatFormat::Float);
             let fma = |operands: [_; 3]| {
                 apply(result, &operands, f64::from(name.ends_with("f16")), fused(result))
             };
@@ -62,7 +62,7 @@ impl Wave<'_> {
         })
     }
 
-    fn export(&mut self, step: &Step) -> Ran {
+    fn export(&mut self, step: &Step) -> ExecResult {
         let (target, enabled, is_packed) =
             (step.immediate(0)?, step.immediate(1)?, step.instruction.opcode == "exp.compr");
         let live = step.active & self.live;
@@ -105,11 +105,11 @@ impl Wave<'_> {
 /// The terms lie in the first three lanes of the quad. The forms for halves are not followed,
 /// because their terms are packed by a driver's register.
 fn interpolate_in_registers(step: &Step, lane: usize) -> Scalar {
-    let number = |operand, lane| step.scalar(operand, lane).number(Real::Float);
+    let number = |operand, lane| step.scalar(operand, lane).number(FloatFormat::Float);
     let operands = match &step.instruction.opcode[..] {
         "interp.inreg.p10" => [number(0, lane & !3 | 1), number(1, lane), number(2, lane & !3)],
         "interp.inreg.p2" => [number(0, lane & !3 | 2), number(1, lane), number(2, lane)],
         _ => return Scalar::UNDEFINED,
     };
-    apply(Real::Float, &operands, 0.0, fused(Real::Float))
+    apply(FloatFormat::Float, &operands, 0.0, fused(FloatFormat::Float))
 }

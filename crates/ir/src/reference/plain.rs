@@ -2,10 +2,10 @@
 
 use smallvec::{SmallVec, ToSmallVec, smallvec};
 
-use super::{Halt, Ran, arithmetic, float, pointer, special};
+use super::{ExecResult, Halt, arithmetic, float, pointer, special};
 use crate::module::Instruction;
-use crate::scalar::{Datum, regroup};
-use crate::{Doubt, Scalar, Type};
+use crate::scalar::{LaneValue, regroup};
+use crate::{Scalar, Tolerance, Type};
 
 /// These only guide the compiler or the scheduler.
 #[rustfmt::skip]
@@ -25,9 +25,10 @@ pub(super) fn unsupported(instruction: &Instruction) -> Halt {
 }
 
 /// An empty result is undefined in every element.
-pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Ran<Datum> {
-    let (name, stated) = (&instruction.opcode[..], &instruction.stated);
-    let first_type = instruction.operands.first().map_or(stated, |operand| &operand.value_type);
+pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> ExecResult<LaneValue> {
+    let (name, explicit_type) = (&instruction.opcode[..], &instruction.explicit_type);
+    let first_type =
+        instruction.operands.first().map_or(explicit_type, |operand| &operand.value_type);
     let index = |operand: usize| {
         operands[operand]
             .first()
@@ -38,18 +39,18 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Ran<
     let undefined = |cause| Err(Halt::Undefined(instruction.span.clone(), cause));
     Ok(match name {
         _ if instruction.is_intrinsic && HINTS.iter().any(|hint| name.starts_with(hint)) => {
-            Datum::new()
+            LaneValue::new()
         }
         "asm" if instruction.words.last().is_some_and(|code| is_only_comments(code)) => {
-            Datum::new()
+            LaneValue::new()
         }
         "assume" if operands.first().and_then(|it| it.first()?.exact()) != Some(1) => {
             return undefined("an assumption does not hold");
         }
-        "assume" => Datum::new(),
+        "assume" => LaneValue::new(),
         "unreachable" | "trap" => return undefined("a lane reaches a trap"),
         "freeze" | "expect" if !operands.is_empty() => operands[0].to_smallvec(),
-        "bitcast" => regroup(operands[0], first_type.bits(), stated.bits()),
+        "bitcast" => regroup(operands[0], first_type.bits(), explicit_type.bits()),
         "extractelement" => index(1).map(|at| smallvec![operands[0][at]]).unwrap_or_default(),
         "insertelement" => index(2)
             .map(|at| [&operands[0][..at], operands[1], &operands[0][at + 1..]].concat().into())
@@ -109,7 +110,13 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Ran<
             let first = elements.next().unwrap_or(Scalar::UNDEFINED);
             smallvec![
                 elements
-                    .try_fold(first, |sum, it| arithmetic::update(operation, stated, sum, it, true))
+                    .try_fold(first, |sum, it| arithmetic::update(
+                        operation,
+                        explicit_type,
+                        sum,
+                        it,
+                        true
+                    ))
                     .ok_or_else(|| unsupported(instruction))?,
             ]
         }
@@ -123,7 +130,7 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Ran<
             };
             (0..operands.iter().map(|it| it.len()).max().unwrap_or(1))
                 .map(element)
-                .collect::<Ran<_>>()?
+                .collect::<ExecResult<_>>()?
         }
     })
 }
@@ -136,8 +143,12 @@ fn is_only_comments(code: &str) -> bool {
         .all(|line| line.is_empty() || line.starts_with("v_nop") || line.starts_with("s_nop"))
 }
 
-fn elementwise(instruction: &Instruction, first_type: &Type, scalars: &[Scalar]) -> Ran<Scalar> {
-    let (name, stated) = (&instruction.opcode[..], instruction.stated.element());
+fn elementwise(
+    instruction: &Instruction,
+    first_type: &Type,
+    scalars: &[Scalar],
+) -> ExecResult<Scalar> {
+    let (name, explicit_type) = (&instruction.opcode[..], instruction.explicit_type.element());
     match (name, scalars) {
         ("select", &[condition, yes, no]) => {
             let Some(condition) = condition.exact() else { return Ok(Scalar::UNDEFINED) };
@@ -149,7 +160,7 @@ fn elementwise(instruction: &Instruction, first_type: &Type, scalars: &[Scalar])
                 .real()
                 .filter(|it| operand.local().is_none() && it.value(chosen.bits).is_nan())
             {
-                chosen.doubt = Doubt::Near(real, 0.0);
+                chosen.tolerance = Tolerance::Near(real, 0.0);
             }
             Ok(float::with_flags(instruction, operand.value_type.real(), chosen))
         }
@@ -158,13 +169,15 @@ fn elementwise(instruction: &Instruction, first_type: &Type, scalars: &[Scalar])
                 .unwrap_or(Scalar::UNDEFINED))
         }
         ("addrspacecast", &[from]) => {
-            Ok(pointer::cast(from, first_type, stated).unwrap_or(Scalar::UNDEFINED))
+            Ok(pointer::cast(from, first_type, explicit_type).unwrap_or(Scalar::UNDEFINED))
         }
         ("ptrmask", &[from, mask]) => {
             Ok(pointer::mask(first_type, from, mask).unwrap_or(Scalar::UNDEFINED))
         }
         ("icmp", [a, b])
-            if a.doubt == Doubt::Hidden && b.doubt == Doubt::Hidden && a.bits == b.bits =>
+            if a.tolerance == Tolerance::Hidden
+                && b.tolerance == Tolerance::Hidden
+                && a.bits == b.bits =>
         {
             Ok(Scalar::maybe(arithmetic::compare(
                 instruction.words.last().map_or("", |it| it),
@@ -173,7 +186,7 @@ fn elementwise(instruction: &Instruction, first_type: &Type, scalars: &[Scalar])
                 0,
             )))
         }
-        _ if first_type.real().is_some() || stated.real().is_some() => {
+        _ if first_type.real().is_some() || explicit_type.real().is_some() => {
             float::compute(instruction, first_type, scalars).ok_or_else(|| unsupported(instruction))
         }
         _ => arithmetic::compute(instruction, first_type.bits(), scalars),

@@ -5,14 +5,14 @@ use quadwave_device::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::objects::{Address, Space};
 use crate::module::Instruction;
 use crate::scalar::{ones, signed};
-use crate::{Doubt, Scalar, Type};
+use crate::{Scalar, Tolerance, Type};
 
 /// Where a lane's pointer leads, if it is defined and in an address space that holds memory.
 pub(super) fn place(pointer_type: &Type, pointer: Scalar, lane: usize) -> Option<Address> {
     let address = pointer.bits as u64;
     let (aperture, offset) = (address & !0xffff_ffff, address & 0xffff_ffff);
     Some(match pointer_type {
-        _ if !matches!(pointer.doubt, Doubt::None | Doubt::Hidden) => return None,
+        _ if !matches!(pointer.tolerance, Tolerance::None | Tolerance::Hidden) => return None,
         Type::Pointer(0) if aperture == SHARED_APERTURE => (Space::Lds, offset),
         Type::Pointer(0) if aperture == PRIVATE_APERTURE => (Space::Scratch(lane), offset),
         Type::Pointer(0 | 1 | 4 | 6) if address <= ADDRESS_MASK => (Space::Global, address),
@@ -41,15 +41,15 @@ pub(super) fn offset(
     let (mut address, mut total) = (base.bits & ones(width), 0i128);
     let mut outer: Option<&Type> = None;
     for (index, operand) in indices.iter().zip(&instruction.operands[1..]) {
-        let stated = signed(index.exact()?, operand.value_type.bits());
-        let index = signed(stated as u128 & ones(width), width);
+        let explicit_type = signed(index.exact()?, operand.value_type.bits());
+        let index = signed(explicit_type as u128 & ones(width), width);
         let (inner, step, unsigned_step) = match outer {
             Some(outer @ Type::Struct(..)) => {
                 let (member, offset, _) = outer.member(index as usize);
                 (member, i128::from(offset), u128::from(offset))
             }
             _ => {
-                let element = outer.map_or(&instruction.stated, |it| it.member(0).0);
+                let element = outer.map_or(&instruction.explicit_type, |it| it.member(0).0);
                 let size = element.size();
                 (
                     element,
@@ -61,15 +61,16 @@ pub(super) fn offset(
         total = total.wrapping_add(step);
         let next = (address as i128).wrapping_add(step);
         // The real address of a hidden object is not known, so only its offset can be judged.
-        let leaves_space = base.doubt == Doubt::None && !(0..=ones(width) as i128).contains(&next);
-        if is_nusw && (stated != index || !fits(step) || !fits(total) || leaves_space)
+        let leaves_space =
+            base.tolerance == Tolerance::None && !(0..=ones(width) as i128).contains(&next);
+        if is_nusw && (explicit_type != index || !fits(step) || !fits(total) || leaves_space)
             || is_nuw && address.saturating_add(unsigned_step) > ones(width)
         {
             return None;
         }
         (address, outer) = (next as u128 & ones(width), Some(inner));
     }
-    matches!(base.doubt, Doubt::None | Doubt::Hidden)
+    matches!(base.tolerance, Tolerance::None | Tolerance::Hidden)
         .then_some(Scalar { bits: base.bits & !ones(width) | address, ..base })
 }
 
@@ -89,7 +90,7 @@ pub(super) fn cast(pointer: Scalar, from: &Type, to: &Type) -> Option<Scalar> {
         (0, 3 | 5) if pointer.bits == 0 => ones(32),
         // Any other flat address has no counterpart there, and LLVM keeps its low half.
         (0, 3 | 5) => pointer.bits & ones(32),
-        (0 | 1 | 4 | 6, 0 | 1 | 4 | 6) if target != 6 || pointer.doubt == Doubt::None => {
+        (0 | 1 | 4 | 6, 0 | 1 | 4 | 6) if target != 6 || pointer.tolerance == Tolerance::None => {
             pointer.bits & ones(to.bits())
         }
         _ => return None,

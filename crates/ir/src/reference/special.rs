@@ -4,11 +4,11 @@ use smallvec::smallvec;
 
 use super::float::apply;
 use crate::module::Instruction;
-use crate::scalar::{Datum, ones, signed};
-use crate::{Real, Scalar};
+use crate::scalar::{LaneValue, ones, signed};
+use crate::{FloatFormat, Scalar};
 
 /// `None` for any other instruction. An empty result is undefined.
-pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Option<Datum> {
+pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Option<LaneValue> {
     let name = &instruction.opcode[..];
     let real = instruction.operands.first()?.value_type.real();
     let result = match name {
@@ -16,11 +16,11 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Opti
             integer_dot(name, operands)
         }
         "fdot2" | "fdot2.f16.f16" | "fdot2.bf16.bf16" | "fdot2.f32.bf16" => {
-            float_dot(real?, instruction.stated.real()?, operands)
+            float_dot(real?, instruction.explicit_type.real()?, operands)
         }
         "cubeid" | "cubema" | "cubesc" | "cubetc" => cube(name, operands),
         "frexp" | "frexp.mant" | "frexp.exp" => {
-            let width = instruction.stated.leaves().last()?.0.bits();
+            let width = instruction.explicit_type.leaves().last()?.0.bits();
             let parts = operands[0].iter().map(|&it| split(real?, it, width));
             parts.collect::<Option<Vec<_>>>().map(|parts| {
                 let fractions = parts.iter().map(|it| it.0).filter(|_| name != "frexp.exp");
@@ -33,7 +33,7 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Opti
     Some(result.unwrap_or_default())
 }
 
-fn integer_dot(name: &str, operands: &[&[Scalar]]) -> Option<Datum> {
+fn integer_dot(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
     let packed = |elements: &&[Scalar]| {
         elements.iter().rev().try_fold(0, |high: u128, it| Some(high << 16 | it.exact()?))
     };
@@ -58,7 +58,11 @@ fn integer_dot(name: &str, operands: &[&[Scalar]]) -> Option<Datum> {
 }
 
 /// The order of its roundings differs between generations.
-fn float_dot(factor: Real, result: Real, operands: &[&[Scalar]]) -> Option<Datum> {
+fn float_dot(
+    factor: FloatFormat,
+    result: FloatFormat,
+    operands: &[&[Scalar]],
+) -> Option<LaneValue> {
     let &[&[a, b], &[c, d], &[sum], ref clamp @ ..] = operands else { return None };
     let exact = |scalar: Scalar, real| scalar.number(real).filter(|it| it.1 == 0.0).map(|it| it.0);
     let product = |a, b| Some(exact(a, factor)? * exact(b, factor)?);
@@ -69,9 +73,9 @@ fn float_dot(factor: Real, result: Real, operands: &[&[Scalar]]) -> Option<Datum
     (!clamps && result.value(result.encode(size)).is_finite()).then(|| smallvec![value])
 }
 
-fn cube(name: &str, operands: &[&[Scalar]]) -> Option<Datum> {
+fn cube(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
     let axis = |at: usize| {
-        let (value, slack) = operands.get(at)?.first()?.number(Real::Float)?;
+        let (value, slack) = operands.get(at)?.first()?.number(FloatFormat::Float)?;
         (slack == 0.0 && !value.is_nan()).then_some(value)
     };
     let (x, y, z) = (axis(0)?, axis(1)?, axis(2)?);
@@ -86,11 +90,11 @@ fn cube(name: &str, operands: &[&[Scalar]]) -> Option<Datum> {
         "cubesc" => s,
         _ => t,
     };
-    (major != 0.0).then(|| smallvec![apply(Real::Float, &[], 0.0, |_, _, _| value)])
+    (major != 0.0).then(|| smallvec![apply(FloatFormat::Float, &[], 0.0, |_, _, _| value)])
 }
 
 /// A fraction from a half up to one, and an exponent of `width` bits.
-fn split(real: Real, scalar: Scalar, width: u32) -> Option<(Scalar, Scalar)> {
+fn split(real: FloatFormat, scalar: Scalar, width: u32) -> Option<(Scalar, Scalar)> {
     let (value, _) = scalar.number(real).filter(|it| it.1 == 0.0 && it.0.is_finite())?;
     let exponent = if value == 0.0 { 0 } else { (value.to_bits() >> 52 & 0x7ff) as i32 - 1022 };
     let fraction = Scalar::float(real, value / 2f64.powi(exponent - 1) / 2.0, 0.0);

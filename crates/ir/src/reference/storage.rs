@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::aliasing::Aliasing;
 pub(super) use super::objects::{Address, Space};
 use super::objects::{Objects, Owner};
-use crate::{Doubt, Scalar};
+use crate::{Scalar, Tolerance};
 
 /// The LDS and scratch that a function may reach by address, and what they hold at first.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +26,7 @@ pub struct LocalMemory {
 
 /// Memory outside the buffers that a caller can read afterwards.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum StoredIn {
+pub enum LocalSpace {
     /// LDS.
     Lds,
     /// The scratch of this lane.
@@ -37,9 +37,9 @@ pub enum StoredIn {
 
 /// One scalar in such memory.
 #[derive(Clone, Debug)]
-pub struct Stored {
+pub struct LocalStore {
     /// Which memory.
-    pub memory: StoredIn,
+    pub memory: LocalSpace,
     /// In bytes.
     pub offset: u64,
     /// In bytes.
@@ -65,7 +65,7 @@ impl LocalMemory {
 
 /// One byte.
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct ByteState {
     /// The scalar that was last stored over it, the scalar's size, and this byte's place in it.
     stored: Option<(Scalar, usize, usize)>,
     /// The lanes that have read and written it since the last barrier.
@@ -79,7 +79,7 @@ struct Cell {
 pub(super) struct Storage<'a> {
     pub memory: &'a Memory,
     local: &'a LocalMemory,
-    cells: FxHashMap<Address, Cell>,
+    cells: FxHashMap<Address, ByteState>,
     pub objects: Objects,
     pub aliasing: Aliasing,
     pub ignores_races: bool,
@@ -126,7 +126,7 @@ impl<'a> Storage<'a> {
             let source = (from.0, from.1 + offset);
             let stored = self.cells.get(&source).and_then(|cell| cell.stored);
             let stored = stored.or_else(|| Some((self.local.byte(source)?.into(), 1, 0)));
-            self.cells.insert((to.0, to.1 + offset), Cell { stored, ..Cell::default() });
+            self.cells.insert((to.0, to.1 + offset), ByteState { stored, ..ByteState::default() });
         }
     }
 
@@ -141,7 +141,7 @@ impl<'a> Storage<'a> {
         size: usize,
         lane: Option<(usize, bool)>,
     ) -> Scalar {
-        let (mut bits, mut doubt) = (0, Doubt::None);
+        let (mut bits, mut tolerance) = (0, Tolerance::None);
         let object = self.objects.holding((space, address), size as u64);
         let is_invariant = self.aliasing.check((space, address), size, object, false);
         for at in 0..size {
@@ -152,28 +152,29 @@ impl<'a> Storage<'a> {
             let cell = self.cells.entry(place).or_default();
             cell.is_invariant |= is_invariant;
             if is_invariant && cell.was_written {
-                self.aliasing.breach = Some(CHANGED_INVARIANT);
+                self.aliasing.violation = Some(CHANGED_INVARIANT);
             }
             let (byte, own) = match cell.stored {
                 Some((scalar, length, within))
-                    if scalar.doubt == Doubt::None || (length, within) == (size, at) =>
+                    if scalar.tolerance == Tolerance::None || (length, within) == (size, at) =>
                 {
-                    ((scalar.bits >> (8 * within)) as u8, scalar.doubt)
+                    ((scalar.bits >> (8 * within)) as u8, scalar.tolerance)
                 }
-                None if is_initial => (initial[0], Doubt::None),
-                None if let Some(byte) = self.local.byte(place) => (byte, Doubt::None),
+                None if is_initial => (initial[0], Tolerance::None),
+                None if let Some(byte) = self.local.byte(place) => (byte, Tolerance::None),
                 // An atomic has to act on the machine's LDS, which begins as zeros.
-                None if space == Space::Lds && lane.is_none() => (0, Doubt::None),
-                _ => (0, Doubt::Undefined),
+                None if space == Space::Lds && lane.is_none() => (0, Tolerance::None),
+                _ => (0, Tolerance::Undefined),
             };
             let is_racy =
                 lane.is_some_and(|(lane, _)| cell.writers != 0 && cell.writers >> lane & 1 == 0);
             cell.readers |=
                 lane.map_or(0, |(lane, is_live)| u64::from(is_live && !self.ignores_races) << lane);
             bits |= u128::from(byte) << (8 * at);
-            doubt = if is_racy || at > 0 && own != doubt { Doubt::Undefined } else { own };
+            tolerance =
+                if is_racy || at > 0 && own != tolerance { Tolerance::Undefined } else { own };
         }
-        Scalar { bits, doubt }
+        Scalar { bits, tolerance }
     }
 
     /// An instruction's store of one scalar.
@@ -184,7 +185,7 @@ impl<'a> Storage<'a> {
             let cell = self.cells.entry((place.0, address)).or_default();
             cell.was_written = true;
             if cell.is_invariant {
-                self.aliasing.breach = Some(CHANGED_INVARIANT);
+                self.aliasing.violation = Some(CHANGED_INVARIANT);
             }
         }
     }
@@ -216,7 +217,7 @@ impl<'a> Storage<'a> {
                     (entry.0 | 1 << store.0, entry.1 && entry.2 == (store.1.1, store.3));
             }
         }
-        let others = |byte: &Address, of: fn(&Cell) -> u64| {
+        let others = |byte: &Address, of: fn(&ByteState) -> u64| {
             self.cells.get(byte).map_or(0, of) & !writers[byte].0 != 0
         };
         let is_ordered = !writers.keys().any(|byte| others(byte, |cell| cell.readers));
@@ -235,15 +236,15 @@ impl<'a> Storage<'a> {
     }
 
     /// Whether a lane other than these has made a plain access since the last barrier.
-    pub(super) fn is_contested(&self, place: Address, lanes: u64) -> bool {
+    pub(super) fn has_conflicting_access(&self, place: Address, lanes: u64) -> bool {
         self.cells.get(&place).is_some_and(|cell| (cell.readers | cell.writers) & !lanes != 0)
     }
 
     /// Whether another lane has stored a byte, or what was stored is not certain.
-    pub(super) fn is_unsettled(&self, place: Address, lane: usize) -> bool {
+    pub(super) fn is_racy_or_inexact(&self, place: Address, lane: usize) -> bool {
         self.cells.get(&place).is_some_and(|cell| {
             cell.writers & !(1 << lane) != 0
-                || cell.stored.is_some_and(|it| it.0.doubt != Doubt::None)
+                || cell.stored.is_some_and(|it| it.0.tolerance != Tolerance::None)
         })
     }
 
@@ -259,12 +260,13 @@ impl<'a> Storage<'a> {
     }
 
     pub(super) fn exact_stores(&self) -> usize {
-        let is_exact = |cell: &Cell| cell.stored.is_some_and(|it| it.0.doubt == Doubt::None);
+        let is_exact =
+            |cell: &ByteState| cell.stored.is_some_and(|it| it.0.tolerance == Tolerance::None);
         self.cells.iter().filter(|(place, cell)| is_exact(cell) && self.is_shared(**place)).count()
     }
 
     /// The scalar that begins at this byte, with its size. Each byte of a partly overwritten one stands alone.
-    fn run_at(&self, place: Address, cell: &Cell) -> Option<(usize, Scalar)> {
+    fn run_at(&self, place: Address, cell: &ByteState) -> Option<(usize, Scalar)> {
         let (scalar, size, within) = cell.stored?;
         let start = place.1 - within as u64;
         let holds =
@@ -277,31 +279,31 @@ impl<'a> Storage<'a> {
         }
     }
 
-    pub(super) fn doubtful(&self) -> Vec<(u64, usize, Scalar)> {
-        let doubtful = |(&place, cell): (&Address, &Cell)| {
-            cell.stored.filter(|it| it.0.doubt != Doubt::None && self.is_shared(place))?;
+    pub(super) fn inexact(&self) -> Vec<(u64, usize, Scalar)> {
+        let inexact = |(&place, cell): (&Address, &ByteState)| {
+            cell.stored.filter(|it| it.0.tolerance != Tolerance::None && self.is_shared(place))?;
             self.run_at(place, cell).map(|(size, scalar)| (place.1, size, scalar))
         };
-        let mut runs: Vec<_> = self.cells.iter().filter_map(doubtful).collect();
+        let mut runs: Vec<_> = self.cells.iter().filter_map(inexact).collect();
         runs.sort_by_key(|run| run.0);
         runs
     }
 
     /// What the caller can see outside the buffers. LDS variables end with their workgroup.
-    pub(super) fn stored(&self, variables: &[(String, u64)]) -> Vec<Stored> {
-        let stored = |(&place, cell): (&Address, &Cell)| {
+    pub(super) fn stored(&self, variables: &[(String, u64)]) -> Vec<LocalStore> {
+        let stored = |(&place, cell): (&Address, &ByteState)| {
             let object = self.objects.holding(place, 1).filter(|_| cell.was_written)?;
             let (memory, offset) = match (&object.owner, place.0) {
-                (Owner::Caller, Space::Scratch(lane)) => (StoredIn::Stack(lane), place.1),
-                (Owner::Caller, _) => (StoredIn::Lds, place.1),
+                (Owner::Caller, Space::Scratch(lane)) => (LocalSpace::Stack(lane), place.1),
+                (Owner::Caller, _) => (LocalSpace::Lds, place.1),
                 (Owner::Variable(name), Space::Global)
                     if variables.iter().any(|it| it.0 == *name) =>
                 {
-                    (StoredIn::Variable(name.clone()), place.1 - object.bytes.start)
+                    (LocalSpace::Variable(name.clone()), place.1 - object.bytes.start)
                 }
                 _ => return None,
             };
-            self.run_at(place, cell).map(|(size, value)| Stored { memory, offset, size, value })
+            self.run_at(place, cell).map(|(size, value)| LocalStore { memory, offset, size, value })
         };
         let mut all = Vec::from_iter(self.cells.iter().filter_map(stored));
         all.sort_by(|a, b| (&a.memory, a.offset).cmp(&(&b.memory, b.offset)));

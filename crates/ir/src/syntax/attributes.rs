@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::tokens::{Kind, Token};
-use super::{Parsed, Parser, value};
+use super::tokens::{Token, TokenKind};
+use super::{ParseResult, Parser, value};
 use crate::attributes::Effects;
-use crate::{Attributes, Function, Unreadable};
+use crate::{Attributes, Function, ParseError};
 
 /// Every word that LLVM 22 allows before a type or a value, apart from the conventions `amdgpu_*`.
 /// Any other might make a value poison in a way that the reference does not know.
@@ -43,11 +43,13 @@ const FLOAT_OPTIONS: &[(&str, &[&str])] = &[
 
 impl Parser<'_, '_> {
     /// Those that stand before a type or a value.
-    pub(super) fn attributes(&mut self) -> Parsed<Attributes> {
+    pub(super) fn attributes(&mut self) -> ParseResult<Attributes> {
         let mut attributes = Attributes::default();
         while let Some(token) = self.peek() {
-            let is_quoted = token.kind == Kind::Text && !token.text.starts_with('c');
-            if !is_quoted && (token.kind != Kind::Word || value::begins_type_or_value(token.text)) {
+            let is_quoted = token.kind == TokenKind::Text && !token.text.starts_with('c');
+            if !is_quoted
+                && (token.kind != TokenKind::Word || value::begins_type_or_value(token.text))
+            {
                 break;
             }
             self.take()?;
@@ -61,7 +63,11 @@ impl Parser<'_, '_> {
         Ok(attributes)
     }
 
-    fn attribute_arguments(&mut self, name: &Token, attributes: &mut Attributes) -> Parsed<()> {
+    fn attribute_arguments(
+        &mut self,
+        name: &Token,
+        attributes: &mut Attributes,
+    ) -> ParseResult<()> {
         let has_brackets = self.is_at("(");
         match name.text {
             "align" if !has_brackets => attributes.alignment = Some(self.large_number()?),
@@ -95,13 +101,13 @@ impl Parser<'_, '_> {
             }
             word => {
                 let message = format!("the attribute or convention `{word}` is not supported");
-                return Err(Unreadable { span: name.span.clone(), message });
+                return Err(ParseError { span: name.span.clone(), message });
             }
         }
         Ok(())
     }
 
-    fn classes(&mut self) -> Parsed<u32> {
+    fn classes(&mut self) -> ParseResult<u32> {
         let mut mask = 0;
         while !self.is_at(")") {
             mask |= match CLASSES.iter().find(|class| self.is_at(class.0)) {
@@ -124,10 +130,10 @@ impl Parser<'_, '_> {
                     Some("(") => after.iter().position(|it| it.text == ")").unwrap_or(0),
                     _ => 0,
                 };
-                if matches!(name.kind, Kind::Word | Kind::Text) {
+                if matches!(name.kind, TokenKind::Word | TokenKind::Text) {
                     let value =
                         Vec::from_iter(after[..length].iter().skip(1).map(|it| match it.kind {
-                            Kind::Text => it.name(),
+                            TokenKind::Text => it.name(),
                             _ => it.text,
                         }));
                     attributes.insert(name.name().to_owned(), value.join(" "));
@@ -178,7 +184,7 @@ impl Function {
         let Some((_, flags)) = FLOAT_OPTIONS.iter().find(|it| it.0 == option) else { return };
         for instruction in self.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
             let types = instruction.operands.iter().map(|it| &it.value_type);
-            if types.chain([&instruction.stated]).any(|it| it.real().is_some())
+            if types.chain([&instruction.explicit_type]).any(|it| it.real().is_some())
                 && !matches!(&instruction.opcode[..], "load" | "phi" | "bitcast" | "call" | "asm")
             {
                 // A predicate or an atomic's operation stays the last word.

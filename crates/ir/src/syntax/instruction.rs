@@ -1,10 +1,10 @@
 //! Instructions.
 
-use super::tokens::Kind;
-use super::{Parsed, Parser};
+use super::tokens::TokenKind;
+use super::{ParseResult, Parser};
 use crate::attributes::Annotations;
 use crate::module::Instruction;
-use crate::{Attributes, Type, Unreadable};
+use crate::{Attributes, ParseError, Type};
 
 #[rustfmt::skip]
 const BINARY: &[&str] = &[
@@ -63,9 +63,10 @@ fn intrinsic(callee: &str) -> Option<String> {
 
 impl Parser<'_, '_> {
     /// One statement.
-    pub(super) fn instruction(&mut self) -> Parsed<Instruction> {
+    pub(super) fn instruction(&mut self) -> ParseResult<Instruction> {
         let start = self.peek().map_or(self.end, |token| token.span.start);
-        let name = self.peek().filter(|token| token.kind == Kind::Local).map(|token| token.name());
+        let name =
+            self.peek().filter(|token| token.kind == TokenKind::Local).map(|token| token.name());
         if name.is_some() {
             self.take()?;
             self.expect("=")?;
@@ -76,7 +77,7 @@ impl Parser<'_, '_> {
             &instruction.opcode[..],
             "store" | "fence" | "br" | "switch" | "ret" | "unreachable"
         );
-        if name.is_some() || has_result && !(is_call && instruction.stated == Type::Void) {
+        if name.is_some() || has_result && !(is_call && instruction.explicit_type == Type::Void) {
             let name = self.named(name);
             instruction.result = Some(self.values.number(&name));
         }
@@ -86,28 +87,28 @@ impl Parser<'_, '_> {
         Ok(instruction)
     }
 
-    fn label(&mut self) -> Parsed<usize> {
+    fn label(&mut self) -> ParseResult<usize> {
         self.eat("label");
         let token = self
             .peek()
-            .filter(|token| token.kind == Kind::Local)
+            .filter(|token| token.kind == TokenKind::Local)
             .ok_or_else(|| self.expected("a label"))?;
         self.take().map(|_| self.blocks.number(token.name()))
     }
 
     /// Takes a comma if an operand follows it.
     fn has_more(&mut self) -> bool {
-        let mut next = self.rest.iter().filter(|token| token.kind != Kind::Newline).skip(1);
+        let mut next = self.rest.iter().filter(|token| token.kind != TokenKind::Newline).skip(1);
         let is_operand = next.next().is_some_and(|it| {
-            it.kind != Kind::Metadata && !matches!(it.text, "align" | "addrspace")
+            it.kind != TokenKind::Metadata && !matches!(it.text, "align" | "addrspace")
         });
         is_operand && self.eat(",")
     }
 
-    fn operands(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+    fn operands(&mut self, instruction: &mut Instruction) -> ParseResult<()> {
         loop {
             match self.peek().map(|token| token.kind) {
-                Some(Kind::Number) => instruction.indices.push(self.number()? as usize),
+                Some(TokenKind::Number) => instruction.indices.push(self.number()? as usize),
                 _ if self.is_at("label") => instruction.blocks.push(self.label()?),
                 _ => instruction.operands.push(self.operand()?),
             }
@@ -118,7 +119,7 @@ impl Parser<'_, '_> {
     }
 
     /// A constant expression has its operands in brackets.
-    pub(super) fn operation(&mut self, is_constant: bool) -> Parsed<Instruction> {
+    pub(super) fn operation(&mut self, is_constant: bool) -> ParseResult<Instruction> {
         let _ = self.eat("tail") || self.eat("musttail") || self.eat("notail");
         let token = self.take()?;
         let (opcode, mut it) = (
@@ -132,7 +133,7 @@ impl Parser<'_, '_> {
         if opcode == "call" {
             return self.call(it);
         }
-        while let Some(word) = self.peek().filter(|word| word.kind == Kind::Word) {
+        while let Some(word) = self.peek().filter(|word| word.kind == TokenKind::Word) {
             // A predicate or an atomic's operation may be spelled like the start of a value.
             let is_named = matches!(
                 (opcode, word.text),
@@ -162,9 +163,9 @@ impl Parser<'_, '_> {
                 2
             }
             "phi" => {
-                it.stated = self.small_type()?;
+                it.explicit_type = self.small_type()?;
                 while self.eat("[") {
-                    it.operands.push(self.value(it.stated.clone())?);
+                    it.operands.push(self.value(it.explicit_type.clone())?);
                     self.expect(",")?;
                     it.blocks.push(self.label()?);
                     self.expect("]")?;
@@ -181,7 +182,8 @@ impl Parser<'_, '_> {
                 it.blocks.len().max(1)
             }
             "alloca" | "load" | "getelementptr" => {
-                it.stated = if opcode == "load" { self.small_type()? } else { self.value_type()? };
+                it.explicit_type =
+                    if opcode == "load" { self.small_type()? } else { self.value_type()? };
                 if self.has_more() {
                     self.operands(&mut it)?;
                 }
@@ -195,7 +197,7 @@ impl Parser<'_, '_> {
                     "store" | "atomicrmw" | "extractelement" | "insertvalue" | "add" | "sub" => 2,
                     "select" | "insertelement" | "shufflevector" | "cmpxchg" => 3,
                     _ => {
-                        return Err(Unreadable {
+                        return Err(ParseError {
                             span: it.span,
                             message: format!("the instruction `{opcode}` is not supported"),
                         });
@@ -204,7 +206,7 @@ impl Parser<'_, '_> {
                 self.operands(&mut it)?;
                 if CASTS.contains(&opcode) {
                     self.expect("to")?;
-                    it.stated = self.small_type()?;
+                    it.explicit_type = self.small_type()?;
                 }
                 count
             }
@@ -218,12 +220,12 @@ impl Parser<'_, '_> {
         if is_constant { self.expect(")").map(|()| it) } else { Ok(it) }
     }
 
-    fn call(&mut self, mut call: Instruction) -> Parsed<Instruction> {
+    fn call(&mut self, mut call: Instruction) -> ParseResult<Instruction> {
         let result = self.attributes()?;
         call.words.clone_from(&result.names);
-        call.stated = self.small_type()?;
+        call.explicit_type = self.small_type()?;
         if self.eat("asm") {
-            while self.peek().is_some_and(|it| it.kind == Kind::Word) {
+            while self.peek().is_some_and(|it| it.kind == TokenKind::Word) {
                 self.take()?;
             }
             call.opcode = "asm".to_owned();
@@ -233,13 +235,13 @@ impl Parser<'_, '_> {
         } else {
             let callee = self
                 .peek()
-                .filter(|it| it.kind == Kind::Global)
+                .filter(|it| it.kind == TokenKind::Global)
                 .ok_or_else(|| {
                     self.expected("the name of a function, as indirect calls are not supported")
                 })?
                 .name();
             self.take()?;
-            call.is_of_target = callee.starts_with("llvm.amdgcn.");
+            call.is_amdgcn = callee.starts_with("llvm.amdgcn.");
             match intrinsic(callee) {
                 Some(name) => (call.opcode, call.is_intrinsic) = (name, true),
                 None => call.words.push(callee.to_owned()),

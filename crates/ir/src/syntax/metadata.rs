@@ -1,7 +1,7 @@
 //! What follows an instruction's operands: its alignment, attributes and metadata.
 
-use super::tokens::{Kind, Token};
-use super::{Parsed, Parser};
+use super::tokens::{Token, TokenKind};
+use super::{ParseResult, Parser};
 use crate::attributes::{Effects, TbaaTag};
 use crate::module::Instruction;
 
@@ -23,9 +23,9 @@ pub(super) struct Node<'t, 'a> {
 
 impl<'t, 'a> Parser<'t, 'a> {
     /// Reads a reference to a node, or a node in place. Strings and debug information give `None`.
-    pub(super) fn node(&mut self) -> Parsed<Option<Node<'t, 'a>>> {
+    pub(super) fn node(&mut self) -> ParseResult<Option<Node<'t, 'a>>> {
         self.eat("distinct");
-        let first = self.peek().filter(|it| it.kind == Kind::Metadata);
+        let first = self.peek().filter(|it| it.kind == TokenKind::Metadata);
         let first = first.ok_or_else(|| self.expected("metadata"))?;
         let (refusal, _) = (self.expected("metadata that is defined"), self.take()?);
         if first.text == "!" || self.is_at("(") {
@@ -51,21 +51,22 @@ impl<'t, 'a> Parser<'t, 'a> {
     fn children(&self, node: Node<'t, 'a>) -> Vec<Option<Node<'t, 'a>>> {
         let (mut parser, mut children) = (Parser::new(self.tables, node.contents), Vec::new());
         while let Some(first) = parser.peek() {
-            children.push((first.kind == Kind::Metadata).then(|| parser.node().ok()?).flatten());
+            children
+                .push((first.kind == TokenKind::Metadata).then(|| parser.node().ok()?).flatten());
             while !parser.eat(",") && parser.skip().is_ok() {}
         }
         children
     }
 
     /// Reads the rest of an instruction's statement.
-    pub(super) fn trailer(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+    pub(super) fn trailer(&mut self, instruction: &mut Instruction) -> ParseResult<()> {
         let is_call = instruction.is_intrinsic || matches!(&instruction.opcode[..], "call" | "asm");
         if is_call {
             self.call_attributes(instruction)?;
         }
         while let Some(token) = self.peek() {
             match (token.kind, token.text) {
-                (Kind::Metadata, kind) => {
+                (TokenKind::Metadata, kind) => {
                     self.take()?;
                     if let Some(node) = self.node()? {
                         self.attach(instruction, &kind[1..], node);
@@ -84,7 +85,7 @@ impl<'t, 'a> Parser<'t, 'a> {
                     self.take()?;
                 }
                 // Another instruction may follow on the same line.
-                (Kind::Local | Kind::Label, _) => break,
+                (TokenKind::Local | TokenKind::Label, _) => break,
                 (_, word) if UNNAMED_OPCODES.contains(&word) => break,
                 _ => return Err(self.expected("the end of the instruction")),
             }
@@ -92,10 +93,11 @@ impl<'t, 'a> Parser<'t, 'a> {
         Ok(())
     }
 
-    fn call_attributes(&mut self, call: &mut Instruction) -> Parsed<()> {
+    fn call_attributes(&mut self, call: &mut Instruction) -> ParseResult<()> {
         let before = self.rest;
         while self.peek().filter(|it| !UNNAMED_OPCODES.contains(&it.text)).is_some_and(|it| {
-            matches!(it.kind, Kind::Word | Kind::Text | Kind::Group) || matches!(it.text, "=" | "(")
+            matches!(it.kind, TokenKind::Word | TokenKind::Text | TokenKind::Group)
+                || matches!(it.text, "=" | "(")
         }) {
             self.skip()?;
         }

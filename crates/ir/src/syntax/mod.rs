@@ -8,17 +8,17 @@ mod value;
 
 use std::collections::{BTreeMap, HashMap};
 
-use self::tokens::{Kind, Token, statements, tokenize};
+use self::tokens::{Token, TokenKind, statements, tokenize};
 use crate::attributes::Effects;
 use crate::module::{Block, Global, Instruction};
-use crate::{Function, Module, Parameter, Type, Unreadable};
+use crate::{Function, Module, Parameter, ParseError, Type};
 
 /// The words that begin a statement outside the functions, and that change no result.
 #[rustfmt::skip]
 const OTHER_STATEMENTS: &[&str] =
     &["declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
 
-type Parsed<T> = Result<T, Unreadable>;
+type ParseResult<T> = Result<T, ParseError>;
 
 /// The statements of a file that others refer to, by name.
 #[derive(Default)]
@@ -66,14 +66,14 @@ impl Module {
         for statement in &statements {
             match statement {
                 [name, _, keyword, rest @ ..]
-                    if name.kind == Kind::Local && keyword.text == "type" =>
+                    if name.kind == TokenKind::Local && keyword.text == "type" =>
                 {
                     tables.types.insert(name.name(), rest);
                 }
                 [keyword, name, rest @ ..] if keyword.text == "attributes" => {
                     tables.groups.insert(name.text, rest);
                 }
-                [name, _, rest @ ..] if name.kind == Kind::Metadata => {
+                [name, _, rest @ ..] if name.kind == TokenKind::Metadata => {
                     tables.metadata.insert(name.text, rest);
                 }
                 _ => {}
@@ -81,16 +81,16 @@ impl Module {
         }
         for statement in statements {
             let mut parser = Parser::new(&tables, statement);
-            if matches!(statement[0].kind, Kind::Global | Kind::Metadata) {
+            if matches!(statement[0].kind, TokenKind::Global | TokenKind::Metadata) {
                 module.named_by_globals.extend(global_names(&statement[1..]));
             }
             match (statement[0].kind, statement[0].text) {
                 (_, "define") => module.functions.push(parser.function()),
-                (Kind::Global, _) => {
+                (TokenKind::Global, _) => {
                     module.globals.insert(statement[0].name().to_owned(), parser.global());
                 }
                 // Types, metadata, comdats and summaries.
-                (Kind::Local | Kind::Metadata, _) | (_, "$" | "^")
+                (TokenKind::Local | TokenKind::Metadata, _) | (_, "$" | "^")
                     if statement.iter().any(|it| it.text == "=") => {}
                 (_, word) if OTHER_STATEMENTS.contains(&word) => {}
                 _ => {
@@ -119,18 +119,18 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     fn peek(&self) -> Option<&'t Token<'a>> {
-        self.rest.iter().find(|token| token.kind != Kind::Newline)
+        self.rest.iter().find(|token| token.kind != TokenKind::Newline)
     }
 
     fn is_at(&self, text: &str) -> bool {
         self.peek().is_some_and(|token| token.text == text)
     }
 
-    fn take(&mut self) -> Parsed<&'t Token<'a>> {
+    fn take(&mut self) -> ParseResult<&'t Token<'a>> {
         let at = self
             .rest
             .iter()
-            .position(|token| token.kind != Kind::Newline)
+            .position(|token| token.kind != TokenKind::Newline)
             .ok_or_else(|| self.expected("more"))?;
         let token = &self.rest[at];
         (self.rest, self.end) = (&self.rest[at + 1..], token.span.end);
@@ -141,26 +141,26 @@ impl<'t, 'a> Parser<'t, 'a> {
         self.is_at(text) && self.take().is_ok()
     }
 
-    fn expect(&mut self, text: &str) -> Parsed<()> {
+    fn expect(&mut self, text: &str) -> ParseResult<()> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
-    fn expected(&self, what: &str) -> Unreadable {
+    fn expected(&self, what: &str) -> ParseError {
         let (span, found) = self.peek().map_or((self.end..self.end, "the end".to_owned()), |it| {
             (it.span.clone(), format!("`{}`", it.text))
         });
-        Unreadable { span, message: format!("expected {what}, found {found}") }
+        ParseError { span, message: format!("expected {what}, found {found}") }
     }
 
-    fn number(&mut self) -> Parsed<u32> {
+    fn number(&mut self) -> ParseResult<u32> {
         self.parsed_number()
     }
 
-    fn large_number(&mut self) -> Parsed<u64> {
+    fn large_number(&mut self) -> ParseResult<u64> {
         self.parsed_number()
     }
 
-    fn parsed_number<T: std::str::FromStr>(&mut self) -> Parsed<T> {
+    fn parsed_number<T: std::str::FromStr>(&mut self) -> ParseResult<T> {
         let number = self
             .peek()
             .and_then(|token| token.text.parse().ok())
@@ -169,7 +169,7 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     /// Takes one token or, if it opens a bracket, everything up to its partner.
-    fn skip(&mut self) -> Parsed<()> {
+    fn skip(&mut self) -> ParseResult<()> {
         let mut depth = self.take()?.nesting();
         while depth > 0 {
             depth += self.take()?.nesting();
@@ -181,8 +181,8 @@ impl<'t, 'a> Parser<'t, 'a> {
     fn list<T>(
         &mut self,
         close: &str,
-        mut item: impl FnMut(&mut Self) -> Parsed<T>,
-    ) -> Parsed<Vec<T>> {
+        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(close) {
             items.push(item(self)?);
@@ -191,7 +191,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         Ok(items)
     }
 
-    fn global(&mut self) -> Parsed<Global> {
+    fn global(&mut self) -> ParseResult<Global> {
         let (mut space, mut is_exported, mut is_external) = (0, true, false);
         while !self.is_at("global") && !self.is_at("constant") {
             is_exported &= !self.is_at("private") && !self.is_at("internal");
@@ -205,12 +205,12 @@ impl<'t, 'a> Parser<'t, 'a> {
 
     fn function(&mut self) -> Function {
         let name =
-            self.rest.iter().find(|token| token.kind == Kind::Global).map_or("", Token::name);
+            self.rest.iter().find(|token| token.kind == TokenKind::Global).map_or("", Token::name);
         let span = self.end
             ..self
                 .rest
                 .iter()
-                .rfind(|token| token.kind != Kind::Newline)
+                .rfind(|token| token.kind != TokenKind::Newline)
                 .map_or(self.end, |last| last.span.end);
         let mut function = Function {
             name: name.to_owned(),
@@ -239,7 +239,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         name
     }
 
-    fn header(&mut self, function: &mut Function) -> Parsed<()> {
+    fn header(&mut self, function: &mut Function) -> ParseResult<()> {
         function.result_attributes = self.attributes()?;
         let is_convention = |word: &&String| word.starts_with("amdgpu_") || *word == "spir_kernel";
         function.convention = function
@@ -257,7 +257,7 @@ impl<'t, 'a> Parser<'t, 'a> {
             let (value_type, attributes) = (parser.value_type()?, parser.attributes()?);
             let name = parser
                 .peek()
-                .filter(|it| it.kind == Kind::Local)
+                .filter(|it| it.kind == TokenKind::Local)
                 .and_then(|_| parser.take().ok())
                 .map(Token::name);
             let name = parser.named(name);
@@ -282,7 +282,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         self.expect("{")
     }
 
-    fn body(&mut self, function: &mut Function) -> Parsed<()> {
+    fn body(&mut self, function: &mut Function) -> ParseResult<()> {
         let close = self
             .rest
             .iter()
@@ -293,11 +293,11 @@ impl<'t, 'a> Parser<'t, 'a> {
             self.rest = statement;
             while let Some(first) = self.peek() {
                 // A debug record, such as `#dbg_value(…)`.
-                if first.kind == Kind::Group {
+                if first.kind == TokenKind::Group {
                     self.take().and_then(|_| self.skip())?;
                     continue;
                 }
-                let label = (first.kind == Kind::Label).then(|| first.name());
+                let label = (first.kind == TokenKind::Label).then(|| first.name());
                 let block = match current.filter(|_| label.is_none()) {
                     Some(block) => block,
                     None => {
@@ -310,7 +310,7 @@ impl<'t, 'a> Parser<'t, 'a> {
                     self.take()?;
                     continue;
                 }
-                let instruction = Instruction { home: block, ..self.instruction()? };
+                let instruction = Instruction { parent_block: block, ..self.instruction()? };
                 current = current.filter(|_| !instruction.is_terminator());
                 blocks.entry(block).or_default().instructions.push(instruction);
             }
@@ -333,7 +333,7 @@ impl<'t, 'a> Parser<'t, 'a> {
                 function.definitions[result] = Some((number, index));
             }
         }
-        let fault = |message: String| Err(Unreadable { span: function.span.clone(), message });
+        let fault = |message: String| Err(ParseError { span: function.span.clone(), message });
         let is_missing = |value: &(&String, &usize)| {
             *value.1 >= function.parameters.len() && function.definitions[*value.1].is_none()
         };
@@ -351,7 +351,7 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     /// Guards against types and constants that nest without end.
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         const DEEPEST: usize = 24;
         if self.depth == DEEPEST {
             return Err(self.expected(&format!("at most {DEEPEST} levels of nesting")));
@@ -362,7 +362,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         parsed
     }
 
-    fn address_space(&mut self) -> Parsed<u32> {
+    fn address_space(&mut self) -> ParseResult<u32> {
         if !self.eat("addrspace") {
             return Ok(0);
         }
@@ -371,8 +371,8 @@ impl<'t, 'a> Parser<'t, 'a> {
         self.expect(")").map(|()| space)
     }
 
-    fn named_type(&mut self, token: &Token) -> Parsed<Type> {
-        let missing = || Unreadable {
+    fn named_type(&mut self, token: &Token) -> ParseResult<Type> {
+        let missing = || ParseError {
             span: token.span.clone(),
             message: format!("the type `{}` is not defined", token.text),
         };
@@ -382,7 +382,7 @@ impl<'t, 'a> Parser<'t, 'a> {
 }
 
 fn global_names(tokens: &[Token]) -> impl Iterator<Item = String> {
-    tokens.iter().filter(|it| it.kind == Kind::Global).map(|it| it.name().to_owned())
+    tokens.iter().filter(|it| it.kind == TokenKind::Global).map(|it| it.name().to_owned())
 }
 
 impl Function {

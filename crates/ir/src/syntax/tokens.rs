@@ -7,7 +7,7 @@ use logos::Logos;
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(skip r"[ \t\r\f]+")]
 #[logos(skip(r";[^\n]*", allow_greedy = true))]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     #[token("\n")]
     Newline,
     #[regex(r#"%([-a-zA-Z$._0-9]+|"[^"\n]*")"#)]
@@ -33,7 +33,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Debug)]
 pub(super) struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub span: Range<usize>,
 }
@@ -42,8 +42,8 @@ impl<'a> Token<'a> {
     /// Without its sigil, colon or quotes.
     pub(super) fn name(&self) -> &'a str {
         let bare = match self.kind {
-            Kind::Local | Kind::Global => &self.text[1..],
-            Kind::Label => &self.text[..self.text.len() - 1],
+            TokenKind::Local | TokenKind::Global => &self.text[1..],
+            TokenKind::Label => &self.text[..self.text.len() - 1],
             _ => self.text,
         };
         bare.trim_matches('"')
@@ -60,12 +60,12 @@ impl<'a> Token<'a> {
 }
 
 pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
-    let token = |(kind, span): (Result<Kind, ()>, Range<usize>)| Token {
-        kind: kind.unwrap_or(Kind::Unknown),
+    let token = |(kind, span): (Result<TokenKind, ()>, Range<usize>)| Token {
+        kind: kind.unwrap_or(TokenKind::Unknown),
         text: text.get(span.clone()).unwrap_or(""),
         span,
     };
-    Kind::lexer(text).spanned().map(token).collect()
+    TokenKind::lexer(text).spanned().map(token).collect()
 }
 
 /// Splits at each line's end outside brackets, unless a comma, a sign or a body leads on. A
@@ -73,7 +73,7 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
 pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
     let (mut statements, mut start, mut depth, mut last) = (Vec::new(), 0, 0, "");
     for (at, token) in tokens.iter().enumerate() {
-        if token.kind != Kind::Newline {
+        if token.kind != TokenKind::Newline {
             (depth, last) = (depth + token.nesting(), token.text);
             continue;
         }
@@ -81,7 +81,7 @@ pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]
         // Of several line ends in a row, as after comments, the last decides.
         let leads_on = matches!(last, "," | "=")
             || next.is_some_and(|it| {
-                matches!(it.kind, Kind::Text | Kind::Newline)
+                matches!(it.kind, TokenKind::Text | TokenKind::Newline)
                     || matches!(it.text, "{" | "," | "[" | "(" | "to")
             });
         if at == start || depth <= 0 && !leads_on || next.is_some_and(|it| it.text == "define") {

@@ -1,10 +1,10 @@
 //! Types, constants and operands.
 
-use super::tokens::Kind;
-use super::{Parsed, Parser};
+use super::tokens::TokenKind;
+use super::{ParseResult, Parser};
 use crate::module::{Operand, Value};
-use crate::scalar::{Datum, ones};
-use crate::{Attributes, Real, Scalar, Type, Unreadable};
+use crate::scalar::{LaneValue, ones};
+use crate::{Attributes, FloatFormat, ParseError, Scalar, Type};
 
 /// The most scalars in one value.
 const LARGEST: usize = 1 << 16;
@@ -26,10 +26,10 @@ pub(super) fn begins_type_or_value(word: &str) -> bool {
 }
 
 impl Parser<'_, '_> {
-    pub(super) fn value_type(&mut self) -> Parsed<Type> {
+    pub(super) fn value_type(&mut self) -> ParseResult<Type> {
         // What a typed pointer points at does not matter, and may be the type that holds it.
         let start = (self.rest, self.end);
-        let is_pointee = self.peek().is_some_and(|it| it.kind == Kind::Local)
+        let is_pointee = self.peek().is_some_and(|it| it.kind == TokenKind::Local)
             && self.take().is_ok()
             && (self.is_at("*") || self.is_at("addrspace"));
         let mut parsed = Type::Void;
@@ -49,14 +49,14 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn plain_type(&mut self) -> Parsed<Type> {
+    fn plain_type(&mut self) -> ParseResult<Type> {
         let (refusal, token) = (self.expected("a type that is supported"), self.take()?);
         Ok(match token.text {
             "void" | "label" | "metadata" | "token" | "opaque" => Type::Void,
-            "half" => Type::Float(Real::Half),
-            "bfloat" => Type::Float(Real::Bfloat),
-            "float" => Type::Float(Real::Float),
-            "double" => Type::Float(Real::Double),
+            "half" => Type::Float(FloatFormat::Half),
+            "bfloat" => Type::Float(FloatFormat::Bfloat),
+            "float" => Type::Float(FloatFormat::Float),
+            "double" => Type::Float(FloatFormat::Double),
             "ptr" => Type::Pointer(
                 Some(self.address_space()?)
                     .filter(|space| !matches!(space, 7 | 9))
@@ -83,7 +83,7 @@ impl Parser<'_, '_> {
                     _ => return Err(refusal),
                 }
             }
-            _ if token.kind == Kind::Local => self.named_type(token)?,
+            _ if token.kind == TokenKind::Local => self.named_type(token)?,
             word => Type::Int(
                 integer_width(word).filter(|bits| (1..=128).contains(bits)).ok_or(refusal)?,
             ),
@@ -91,19 +91,19 @@ impl Parser<'_, '_> {
     }
 
     /// A type that a value can have.
-    pub(super) fn small_type(&mut self) -> Parsed<Type> {
+    pub(super) fn small_type(&mut self) -> ParseResult<Type> {
         let (refusal, parsed) =
             (self.expected(&format!("a type of at most {LARGEST} elements")), self.value_type()?);
         if parsed.count() > LARGEST { Err(refusal) } else { Ok(parsed) }
     }
 
-    pub(super) fn operand(&mut self) -> Parsed<Operand> {
+    pub(super) fn operand(&mut self) -> ParseResult<Operand> {
         let value_type = self.small_type()?;
         self.value(value_type)
     }
 
     /// An operand of a call.
-    pub(super) fn argument(&mut self) -> Parsed<(Attributes, Operand)> {
+    pub(super) fn argument(&mut self) -> ParseResult<(Attributes, Operand)> {
         let is_metadata = self.is_at("metadata");
         let value_type = self.small_type()?;
         let start = self.end;
@@ -111,13 +111,13 @@ impl Parser<'_, '_> {
             while !self.is_at(",") && !self.is_at(")") {
                 self.skip()?;
             }
-            let (value, span) = (Value::Elements(Datum::new()), start..self.end);
+            let (value, span) = (Value::Elements(LaneValue::new()), start..self.end);
             return Ok((Attributes::default(), Operand { value_type, value, span }));
         }
         Ok((self.attributes()?, self.value(value_type)?))
     }
 
-    pub(super) fn value(&mut self, value_type: Type) -> Parsed<Operand> {
+    pub(super) fn value(&mut self, value_type: Type) -> ParseResult<Operand> {
         let start = self.peek().map_or(self.end, |token| token.span.start);
         let value = self.nested(|parser| parser.plain_value(&value_type))?;
         let count = match &value {
@@ -128,7 +128,7 @@ impl Parser<'_, '_> {
             _ => value_type.count(),
         };
         if count != value_type.count() {
-            return Err(Unreadable {
+            return Err(ParseError {
                 span: start..self.end,
                 message: "this constant does not fit its type".to_owned(),
             });
@@ -136,16 +136,18 @@ impl Parser<'_, '_> {
         Ok(Operand { value_type, value, span: start..self.end })
     }
 
-    fn plain_value(&mut self, value_type: &Type) -> Parsed<Value> {
+    fn plain_value(&mut self, value_type: &Type) -> ParseResult<Value> {
         if self.peek().is_some_and(|token| EXPRESSIONS.contains(&token.text)) {
             return Ok(Value::Expression(self.operation(true)?.into()));
         }
         let (refusal, token) = (self.expected("a value"), self.take()?);
         Ok(match (token.kind, token.text) {
-            (Kind::Local, _) => Value::Local(self.values.number(token.name())),
-            (Kind::Global, _) => Value::Global(token.name().to_owned()),
-            (Kind::Number, text) => Value::Splat(number(text, value_type).ok_or(refusal)?.into()),
-            (Kind::Text, text) => Value::Elements(string(text).ok_or(refusal)?),
+            (TokenKind::Local, _) => Value::Local(self.values.number(token.name())),
+            (TokenKind::Global, _) => Value::Global(token.name().to_owned()),
+            (TokenKind::Number, text) => {
+                Value::Splat(number(text, value_type).ok_or(refusal)?.into())
+            }
+            (TokenKind::Text, text) => Value::Elements(string(text).ok_or(refusal)?),
             (_, "true") => Value::Splat(true.into()),
             (_, "false" | "null" | "zeroinitializer" | "none") => Value::Splat(false.into()),
             (_, "undef" | "poison") => Value::Splat(Scalar::UNDEFINED),
@@ -188,7 +190,7 @@ fn number(text: &str, value_type: &Type) -> Option<u128> {
     .map(|bits| bits & ones(value_type.bits()))
 }
 
-fn string(text: &str) -> Option<Datum> {
+fn string(text: &str) -> Option<LaneValue> {
     let (mut rest, mut bytes) = (text.strip_prefix("c\"")?.strip_suffix('"')?, Vec::new());
     while let Some((plain, escape)) = rest.split_once('\\') {
         let (byte, length) = if escape.starts_with('\\') {

@@ -6,7 +6,7 @@ use super::{Field, Fields};
 use crate::Generation;
 
 /// The words of the longest instruction.
-pub(crate) type Words = [u32; 5];
+pub(crate) type EncodedWords = [u32; 5];
 
 /// An encoding, named as the ISA guides name it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
@@ -99,7 +99,7 @@ impl Piece {
         (1 << self.width()) - 1
     }
 
-    fn read(self, words: &Words) -> u32 {
+    fn read(self, words: &EncodedWords) -> u32 {
         match self {
             Self::Bits { low, inverted, .. } => {
                 (words[low / 32] >> (low % 32) ^ u32::from(inverted)) & self.mask()
@@ -108,7 +108,7 @@ impl Piece {
         }
     }
 
-    fn write(self, words: &mut Words, value: u32) {
+    fn write(self, words: &mut EncodedWords, value: u32) {
         if let Self::Bits { low, inverted, .. } = self {
             words[low / 32] |= ((value ^ u32::from(inverted)) & self.mask()) << (low % 32);
         }
@@ -179,12 +179,12 @@ impl Layout {
     }
 
     /// Whether the words have its fixed bits.
-    pub fn matches(&self, words: &Words) -> bool {
+    pub fn matches(&self, words: &EncodedWords) -> bool {
         self.fixed.iter().all(|&(piece, value)| piece.read(words) == value)
     }
 
     /// The value of each field.
-    pub fn unpack(&self, words: &Words) -> Fields {
+    pub fn unpack(&self, words: &EncodedWords) -> Fields {
         let mut fields = Fields::default();
         for (field, pieces) in &self.fields {
             fields[*field] = pieces.iter().fold(0, |high, p| high << p.width() | p.read(words));
@@ -193,8 +193,8 @@ impl Layout {
     }
 
     /// Drops the bits that do not fit. Fields that overlap are or-ed.
-    pub fn pack(&self, fields: &Fields) -> Words {
-        let mut words = Words::default();
+    pub fn pack(&self, fields: &Fields) -> EncodedWords {
+        let mut words = EncodedWords::default();
         self.fixed.iter().for_each(|&(piece, value)| piece.write(&mut words, value));
         for (field, pieces) in &self.fields {
             let mut rest = fields[*field];
@@ -221,7 +221,7 @@ impl Layout {
 }
 
 /// The first words of `bytes`, padded with zeros.
-pub fn words_of(bytes: &[u8]) -> Words {
+pub fn words_of(bytes: &[u8]) -> EncodedWords {
     let (words, _) = bytes.as_chunks();
     std::array::from_fn(|index| words.get(index).map_or(0, |word| u32::from_le_bytes(*word)))
 }

@@ -8,7 +8,7 @@ mod table;
 
 pub use field::{Field, Fields};
 pub use layout::{Family, Form, Layout, words_of};
-pub(crate) use table::{Row, Slot, Style, Table, Value};
+pub(crate) use table::{OpcodeRow, Slot, Style, Table, Value};
 
 use crate::{DecodeError, Generation, Opcode, Operand, Target, ValueType};
 
@@ -16,7 +16,7 @@ use crate::{DecodeError, Generation, Opcode, Operand, Target, ValueType};
 #[derive(Clone, Debug)]
 pub(crate) struct Encoded {
     pub target: Target,
-    pub row: &'static Row,
+    pub row: &'static OpcodeRow,
     pub layout: &'static Layout,
     pub fields: Fields,
     pub literal: Option<u32>,
@@ -24,7 +24,7 @@ pub(crate) struct Encoded {
 
 impl Encoded {
     /// The opcode with no operand set.
-    pub(crate) fn blank(target: Target, row: &'static Row, layout: &'static Layout) -> Self {
+    pub(crate) fn blank(target: Target, row: &'static OpcodeRow, layout: &'static Layout) -> Self {
         let mut fields = Fields::default();
         row.presets.iter().for_each(|&(field, value)| fields[field] = value);
         fields[Field::Op] = row.number;
@@ -95,7 +95,7 @@ impl Encoded {
     }
 }
 
-impl Row {
+impl OpcodeRow {
     pub(crate) fn has_form(&self, form: Form) -> bool {
         match form {
             Form::Plain | Form::Nsa => true,
@@ -113,7 +113,7 @@ pub struct TableEntry {
     /// The encoding.
     pub family: Family,
     generation: Generation,
-    row: &'static Row,
+    row: &'static OpcodeRow,
 }
 
 impl TableEntry {
@@ -153,7 +153,7 @@ impl TableEntry {
 
 /// Every opcode of a generation. One with a short and a VOP3 encoding comes twice.
 pub fn opcodes(generation: Generation) -> impl Iterator<Item = TableEntry> {
-    let entry = move |row: &'static Row| TableEntry {
+    let entry = move |row: &'static OpcodeRow| TableEntry {
         opcode: &row.opcode,
         family: row.family,
         generation,

@@ -10,7 +10,7 @@ use crate::{Generation, Opcode, ValueType};
 
 /// One opcode of one family.
 #[derive(Debug)]
-pub(crate) struct Row {
+pub(crate) struct OpcodeRow {
     pub family: Family,
     pub number: u32,
     pub opcode: Opcode,
@@ -23,7 +23,7 @@ pub(crate) struct Row {
     pub presets: Vec<(Field, u32)>,
 }
 
-impl Row {
+impl OpcodeRow {
     pub(crate) fn modifier(&self, name: &str) -> Option<&'static str> {
         self.modifiers.iter().find(|modifier| modifier.0 == name).map(|modifier| modifier.1)
     }
@@ -96,7 +96,7 @@ pub(crate) enum Style {
 #[derive(Debug)]
 pub(crate) struct Table {
     pub layouts: Vec<Layout>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<OpcodeRow>,
     by_number: FxHashMap<(Family, u32), usize>,
     /// A kind, a value and its text.
     names: Vec<(&'static str, u32, &'static str)>,
@@ -131,7 +131,7 @@ impl Table {
         Self { layouts: Layout::all(generation), rows, by_number, names }
     }
 
-    pub(crate) fn row(&self, family: Family, number: u32) -> Option<&Row> {
+    pub(crate) fn row(&self, family: Family, number: u32) -> Option<&OpcodeRow> {
         self.by_number.get(&(family, number)).map(|&at| &self.rows[at])
     }
 
@@ -152,11 +152,11 @@ fn number(text: &str) -> u32 {
 /// Operands by their text.
 type Slots = FxHashMap<&'static str, Slot>;
 
-fn row(family: Family, opcode_number: u32, text: &'static str, slots: &mut Slots) -> Row {
+fn row(family: Family, opcode_number: u32, text: &'static str, slots: &mut Slots) -> OpcodeRow {
     let mut words = text.split_ascii_whitespace();
     let printed = words.next().expect("a mnemonic");
     let mnemonic = printed.strip_suffix("_e32").or(printed.strip_suffix("_e64")).unwrap_or(printed);
-    let mut row = Row {
+    let mut row = OpcodeRow {
         family,
         number: opcode_number,
         opcode: Opcode { mnemonic, operation: mnemonic },

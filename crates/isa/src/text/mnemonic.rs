@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::lexer::Token;
-use crate::encoding::{Family, Row, Table};
+use crate::encoding::{Family, OpcodeRow, Table};
 use crate::{AsmError, Generation};
 
 /// The start of an alias, the generation from which it holds, and the start that it stands for.
@@ -42,8 +42,11 @@ const ALIASES: &[(&str, Generation, &str)] = {
 };
 
 /// Each generation's rows by mnemonic, short encodings first.
-fn rows_by_name(generation: Generation) -> &'static FxHashMap<&'static str, Vec<&'static Row>> {
-    static INDEXES: [OnceLock<FxHashMap<&str, Vec<&Row>>>; 4] = [const { OnceLock::new() }; 4];
+fn rows_by_name(
+    generation: Generation,
+) -> &'static FxHashMap<&'static str, Vec<&'static OpcodeRow>> {
+    static INDEXES: [OnceLock<FxHashMap<&str, Vec<&OpcodeRow>>>; 4] =
+        [const { OnceLock::new() }; 4];
     INDEXES[generation as usize].get_or_init(|| {
         let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
         Table::of(generation)
@@ -77,14 +80,14 @@ pub(super) fn split_suffix(mnemonic: &str) -> (&str, &str) {
 }
 
 /// From gfx11, the older names of an operation work too.
-pub(super) fn rows_named(name: &str, generation: Generation) -> Option<Vec<&'static Row>> {
+pub(super) fn rows_named(name: &str, generation: Generation) -> Option<Vec<&'static OpcodeRow>> {
     let renamed = || {
         let older = Generation::ALL
             .into_iter()
             .filter(|&older| older < generation && generation >= Generation::Gfx11);
         let old_row = older.rev().find_map(|older| rows_by_name(older).get(name))?[0];
-        let is_dual = |row: &Row| matches!(row.family, Family::VopdX | Family::VopdY);
-        let key = |row: &Row| (row.opcode.operation.replace("_num_", "_"), is_dual(row));
+        let is_dual = |row: &OpcodeRow| matches!(row.family, Family::VopdX | Family::VopdY);
+        let key = |row: &OpcodeRow| (row.opcode.operation.replace("_num_", "_"), is_dual(row));
         let rows = Table::of(generation).rows.iter().filter(|row| key(row) == key(old_row));
         Some(rows.collect::<Vec<_>>()).filter(|rows| !rows.is_empty())
     };

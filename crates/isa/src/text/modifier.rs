@@ -12,7 +12,7 @@ const UNUSED: &[&str] = &["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
 const OUTPUT: [&str; 4] = ["mul:1", "mul:2", "mul:4", "div:2"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
+enum ModifierKind {
     Flag,
     /// `name:1`.
     One,
@@ -39,22 +39,22 @@ enum Kind {
 pub(super) struct Modifier {
     name: &'static str,
     field: Field,
-    kind: Kind,
+    kind: ModifierKind,
     default: u32,
     /// Printed even when it has its default.
     always: bool,
 }
 
-fn modifier(field: Field, kind: Kind) -> Modifier {
+fn modifier(field: Field, kind: ModifierKind) -> Modifier {
     Modifier { name: field.name(), field, kind, default: 0, always: false }
 }
 
-fn named(name: &'static str, field: Field, kind: Kind) -> Modifier {
+fn named(name: &'static str, field: Field, kind: ModifierKind) -> Modifier {
     Modifier { name, ..modifier(field, kind) }
 }
 
 fn flags<const N: usize>(fields: [Field; N]) -> [Modifier; N] {
-    fields.map(|field| modifier(field, Kind::Flag))
+    fields.map(|field| modifier(field, ModifierKind::Flag))
 }
 
 /// The modifiers of an instruction, in the order that they are printed.
@@ -62,7 +62,7 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
     use Field::*;
     let (family, name) = (e.row.family, e.row.opcode.operation);
     let gfx12 = e.generation() == Generation::Gfx12;
-    let policy = [modifier(Th, Kind::Hint), modifier(Scope, Kind::Choice(SCOPES))];
+    let policy = [modifier(Th, ModifierKind::Hint), modifier(Scope, ModifierKind::Choice(SCOPES))];
     let policy = [&flags([Glc, Slc, Dlc])[..], &policy, &flags([Nv])].concat();
     let offset = |kind| [modifier(Offset, kind)];
     let mut all = match family {
@@ -71,35 +71,54 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
             Vec::new()
         }
         _ if family.is_flat() => {
-            let kind = if family == Family::Flat && !gfx12 { Kind::Decimal } else { Kind::Signed };
+            let kind = if family == Family::Flat && !gfx12 {
+                ModifierKind::Decimal
+            } else {
+                ModifierKind::Signed
+            };
             [&offset(kind)[..], &policy, &flags([Lds])].concat()
         }
         _ if family.is_buffer() => {
-            let format = [Modifier { default: DEFAULT_FORMAT, ..modifier(Format, Kind::Format) }];
+            let format =
+                [Modifier { default: DEFAULT_FORMAT, ..modifier(Format, ModifierKind::Format) }];
             let typed = usize::from(name.starts_with("tbuffer"));
-            let offset = offset(if gfx12 { Kind::Signed } else { Kind::Decimal });
+            let offset = offset(if gfx12 { ModifierKind::Signed } else { ModifierKind::Decimal });
             [&format[..typed], &flags([Idxen, Offen]), &offset, &policy, &flags([Lds, Tfe])]
                 .concat()
         }
         _ if e.traces_rays() => [&policy[..], &flags([A16])].concat(),
         _ if family.is_image() => {
-            let dimension = modifier(Dim, Kind::Dimension).always(0);
-            let first = [modifier(Dmask, Kind::Hex), dimension, modifier(Unorm, Kind::Flag)];
+            let dimension = modifier(Dim, ModifierKind::Dimension).always(0);
+            let first = [
+                modifier(Dmask, ModifierKind::Hex),
+                dimension,
+                modifier(Unorm, ModifierKind::Flag),
+            ];
             [&first[..], &policy, &flags([R128, A16, Tfe, Lwe, Da, D16])].concat()
         }
         Family::Ds if name.contains("_2addr") => {
-            let offsets =
-                [named("offset0", Offset, Kind::Byte(0)), named("offset1", Offset, Kind::Byte(8))];
+            let offsets = [
+                named("offset0", Offset, ModifierKind::Byte(0)),
+                named("offset1", Offset, ModifierKind::Byte(8)),
+            ];
             [&offsets[..], &flags([Gds])].concat()
         }
         Family::Ds => [
-            offset(if name.contains("swizzle") { Kind::Swizzle } else { Kind::Decimal }),
+            offset(if name.contains("swizzle") {
+                ModifierKind::Swizzle
+            } else {
+                ModifierKind::Decimal
+            }),
             flags([Gds]),
         ]
         .concat(),
         Family::Ldsdir => {
-            let wait = named(if gfx12 { "wait_va_vdst" } else { "wait_vdst" }, Wait, Kind::Decimal);
-            vec![wait.always(0), modifier(WaitVmVsrc, Kind::Decimal).always(0)]
+            let wait = named(
+                if gfx12 { "wait_va_vdst" } else { "wait_vdst" },
+                Wait,
+                ModifierKind::Decimal,
+            );
+            vec![wait.always(0), modifier(WaitVmVsrc, ModifierKind::Decimal).always(0)]
         }
         Family::Exp => flags([Done, Compr, Vm, RowEn]).to_vec(),
         _ => policy,
@@ -112,24 +131,24 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
 
 fn arithmetic(e: &Encoded) -> Vec<Modifier> {
     use Field::*;
-    let listed = |name, field, kind: fn(&'static str) -> Kind| {
+    let listed = |name, field, kind: fn(&'static str) -> ModifierKind| {
         // Packed operations take upper halves from upper halves; mixed ones read 32 bits.
         let all_ones = field == OpSelHi && !e.row.opcode.operation.contains("_mix");
         let default = if all_ones { u32::MAX } else { 0 };
         e.row.modifier(name).map(|bits| Modifier { default, ..named(name, field, kind(bits)) })
     };
-    let clamp = listed("clamp", Clamp, |_| Kind::Flag);
-    let selects = listed("op_sel", OpSel, Kind::Bits);
+    let clamp = listed("clamp", Clamp, |_| ModifierKind::Flag);
+    let selects = listed("op_sel", OpSel, ModifierKind::Bits);
     let mut all = match e.layout.form {
         _ if e.row.family == Family::Vinterp => {
-            vec![clamp, selects, Some(named("wait_exp", Wait, Kind::Decimal).always(0))]
+            vec![clamp, selects, Some(named("wait_exp", Wait, ModifierKind::Decimal).always(0))]
         }
         Form::Sdwa => {
-            let part = |field| modifier(field, Kind::Choice(PARTS)).always(6);
-            let unused = modifier(DstUnused, Kind::Choice(UNUSED)).always(2);
+            let part = |field| modifier(field, ModifierKind::Choice(PARTS)).always(6);
+            let unused = modifier(DstUnused, ModifierKind::Choice(UNUSED)).always(2);
             let all = [
-                modifier(Clamp, Kind::Flag),
-                modifier(Omod, Kind::Output),
+                modifier(Clamp, ModifierKind::Flag),
+                modifier(Omod, ModifierKind::Output),
                 part(DstSel),
                 unused,
                 part(Src0Sel),
@@ -139,26 +158,28 @@ fn arithmetic(e: &Encoded) -> Vec<Modifier> {
         }
         _ => vec![
             selects,
-            listed("op_sel_hi", OpSelHi, Kind::Bits),
-            listed("index_key", OpSel, Kind::Gathered),
-            listed("neg_lo", Neg, Kind::Bits),
-            listed("neg_hi", Abs, Kind::Bits),
-            listed("byte_sel", OpSel, Kind::Gathered),
-            listed("high", High, |_| Kind::Flag),
+            listed("op_sel_hi", OpSelHi, ModifierKind::Bits),
+            listed("index_key", OpSel, ModifierKind::Gathered),
+            listed("neg_lo", Neg, ModifierKind::Bits),
+            listed("neg_hi", Abs, ModifierKind::Bits),
+            listed("byte_sel", OpSel, ModifierKind::Gathered),
+            listed("high", High, |_| ModifierKind::Flag),
             clamp,
-            listed("omod", Omod, |_| Kind::Output),
+            listed("omod", Omod, |_| ModifierKind::Output),
         ],
     };
-    let mask = |field| modifier(field, Kind::Hex).always(15);
+    let mask = |field| modifier(field, ModifierKind::Hex).always(15);
     let lanes = match e.layout.form {
         Form::Dpp => &[
-            modifier(Dpp, Kind::Dpp).always(0),
+            modifier(Dpp, ModifierKind::Dpp).always(0),
             mask(RowMask),
             mask(BankMask),
-            modifier(BoundCtrl, Kind::One),
-            modifier(Fi, Kind::One),
+            modifier(BoundCtrl, ModifierKind::One),
+            modifier(Fi, ModifierKind::One),
         ][..],
-        Form::Dpp8 => &[modifier(Dpp, Kind::Dpp8).always(0), modifier(Fi, Kind::One)],
+        Form::Dpp8 => {
+            &[modifier(Dpp, ModifierKind::Dpp8).always(0), modifier(Fi, ModifierKind::One)]
+        }
         _ => &[],
     };
     all.extend(lanes.iter().copied().map(Some));
@@ -178,8 +199,8 @@ impl Modifier {
     /// What an instruction is told that lacks it, if it must be given.
     pub(super) fn required(&self) -> Option<&'static str> {
         match self.kind {
-            Kind::Dpp | Kind::Dpp8 => Some("a DPP control"),
-            Kind::Dimension => Some("`dim:`"),
+            ModifierKind::Dpp | ModifierKind::Dpp8 => Some("a DPP control"),
+            ModifierKind::Dimension => Some("`dim:`"),
             _ => None,
         }
     }
@@ -187,8 +208,8 @@ impl Modifier {
     /// The bits of the field that it stands for.
     fn mask(&self) -> u32 {
         match self.kind {
-            Kind::Byte(first) => 0xff << first,
-            Kind::Bits(digits) | Kind::Gathered(digits) => {
+            ModifierKind::Byte(first) => 0xff << first,
+            ModifierKind::Bits(digits) | ModifierKind::Gathered(digits) => {
                 places(digits).flatten().map(|bit| 1 << bit).sum()
             }
             _ => u32::MAX,
@@ -206,23 +227,23 @@ impl Modifier {
         }
         let bits = |digits| places(digits).map(|bit| bit.map_or(0, |bit| value >> bit & 1));
         let text = match self.kind {
-            Kind::Flag => return Some(self.name.to_owned()),
-            Kind::Output => return Some(OUTPUT[value as usize].to_owned()),
-            Kind::Dpp => return Some(lanes::print_dpp(value)),
-            Kind::Dpp8 => return Some(lanes::print_dpp8(value)),
-            Kind::One | Kind::Decimal => value.to_string(),
-            Kind::Signed => e.signed(self.field).to_string(),
-            Kind::Hex => format!("{value:#x}"),
-            Kind::Choice(names) => (*names.get(value as usize)?).to_owned(),
-            Kind::Byte(first) => (value >> first & 0xff).to_string(),
-            Kind::Bits(digits) => format!("[{}]", join(bits(digits), ",")),
-            Kind::Gathered(digits) => {
+            ModifierKind::Flag => return Some(self.name.to_owned()),
+            ModifierKind::Output => return Some(OUTPUT[value as usize].to_owned()),
+            ModifierKind::Dpp => return Some(lanes::print_dpp(value)),
+            ModifierKind::Dpp8 => return Some(lanes::print_dpp8(value)),
+            ModifierKind::One | ModifierKind::Decimal => value.to_string(),
+            ModifierKind::Signed => e.signed(self.field).to_string(),
+            ModifierKind::Hex => format!("{value:#x}"),
+            ModifierKind::Choice(names) => (*names.get(value as usize)?).to_owned(),
+            ModifierKind::Byte(first) => (value >> first & 0xff).to_string(),
+            ModifierKind::Bits(digits) => format!("[{}]", join(bits(digits), ",")),
+            ModifierKind::Gathered(digits) => {
                 bits(digits).zip(0..).map(|(bit, at)| bit << at).sum::<u32>().to_string()
             }
-            Kind::Swizzle => lanes::print_swizzle(value),
-            Kind::Format => memory::print_format(value, e.generation()),
-            Kind::Dimension => format!("SQ_RSRC_IMG_{}", DIMENSIONS[value as usize]),
-            Kind::Hint => memory::print_hint(e),
+            ModifierKind::Swizzle => lanes::print_swizzle(value),
+            ModifierKind::Format => memory::print_format(value, e.generation()),
+            ModifierKind::Dimension => format!("SQ_RSRC_IMG_{}", DIMENSIONS[value as usize]),
+            ModifierKind::Hint => memory::print_hint(e),
         };
         Some(format!("{}:{text}", self.name))
     }
@@ -230,11 +251,11 @@ impl Modifier {
     /// Takes it if it comes next.
     pub(super) fn parse(&self, reader: &mut Reader, e: &mut Encoded) -> Parsed<bool> {
         let value = match self.kind {
-            Kind::Flag if reader.cursor.eat(&format!("no{}", self.name)) => Some(0),
-            Kind::Flag => reader.cursor.eat(self.name).then_some(1),
-            Kind::Dpp => reader.dpp(e.generation())?,
-            Kind::Dpp8 => reader.dpp8()?,
-            Kind::Output => output_modifier(reader)?,
+            ModifierKind::Flag if reader.cursor.eat(&format!("no{}", self.name)) => Some(0),
+            ModifierKind::Flag => reader.cursor.eat(self.name).then_some(1),
+            ModifierKind::Dpp => reader.dpp(e.generation())?,
+            ModifierKind::Dpp8 => reader.dpp8()?,
+            ModifierKind::Output => output_modifier(reader)?,
             _ if reader.cursor.eat_pair(self.name, ":") => Some(self.argument(reader, e)?),
             _ => None,
         };
@@ -253,21 +274,25 @@ impl Modifier {
         };
         Ok(match self.kind {
             // Before gfx11, `bound_ctrl:0` sets the bit too.
-            Kind::One if self.field == Field::BoundCtrl && e.generation() < Generation::Gfx11 => {
+            ModifierKind::One
+                if self.field == Field::BoundCtrl && e.generation() < Generation::Gfx11 =>
+            {
                 reader.within(0..=1)? | 1
             }
-            Kind::Signed => reader.within(!(largest / 2)..=largest / 2)? & largest as u32,
-            Kind::Choice(names) => reader.position(names)?,
-            Kind::Byte(first) => reader.within(0..=0xff)? << first,
-            Kind::Bits(digits) => scatter(digits, &reader.list(1..=digits.len().max(4), 1)?),
-            Kind::Gathered(digits) => {
+            ModifierKind::Signed => reader.within(!(largest / 2)..=largest / 2)? & largest as u32,
+            ModifierKind::Choice(names) => reader.position(names)?,
+            ModifierKind::Byte(first) => reader.within(0..=0xff)? << first,
+            ModifierKind::Bits(digits) => {
+                scatter(digits, &reader.list(1..=digits.len().max(4), 1)?)
+            }
+            ModifierKind::Gathered(digits) => {
                 let value = reader.within(0..=(1 << digits.len()) - 1)?;
                 scatter(digits, &[value & 1, value >> 1])
             }
-            Kind::Swizzle if reader.cursor.eat_pair("swizzle", "(") => reader.swizzle()?,
-            Kind::Format => reader.format(e.generation())?,
-            Kind::Dimension => reader.dimension()?,
-            Kind::Hint => reader.hint(e)?,
+            ModifierKind::Swizzle if reader.cursor.eat_pair("swizzle", "(") => reader.swizzle()?,
+            ModifierKind::Format => reader.format(e.generation())?,
+            ModifierKind::Dimension => reader.dimension()?,
+            ModifierKind::Hint => reader.hint(e)?,
             _ => reader.within(0..=largest)?,
         })
     }

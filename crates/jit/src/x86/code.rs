@@ -61,13 +61,14 @@ pub(super) struct Code {
     /// The way out for each step that needs one.
     exits: FxHashMap<usize, DynamicLabel>,
     /// The current step needed more registers than there are.
-    pub is_spoilt: bool,
+    pub is_out_of_registers: bool,
 }
 
 impl Code {
     pub(super) fn new() -> Self {
         let (constants, exits) = Default::default();
-        let mut code = Self { assembler: VecAssembler::new(0), constants, exits, is_spoilt: false };
+        let mut code =
+            Self { assembler: VecAssembler::new(0), constants, exits, is_out_of_registers: false };
         asm!(code
             ; ->leave:
             ; pop rsi

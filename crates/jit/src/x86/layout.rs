@@ -14,110 +14,114 @@ use super::Entry;
 use super::code::{Code, place};
 use super::scalar::{self, Operation};
 use super::vector::Vectors;
-use crate::{Conditions, Form, Jump, Purpose};
+use crate::{Conditions, Jump, MicroOp, Purpose};
 
 /// The most steps of a block that must fit within an observer's leap.
-const LONGEST_LEAP: usize = 16;
+const LONGEST_OBSERVED_BLOCK: usize = 16;
 
 /// What a step's code is made from, besides its form.
-enum Recipe {
+enum Lowering {
     Interpreted,
     Vector(Formula),
     Scalar(Operation),
-    FormAlone,
+    Direct,
 }
 
-impl Recipe {
-    fn of(form: &Form, Conditions { mode, purpose, .. }: Conditions) -> Self {
-        let found = match form {
-            Form::Opaque => None,
-            Form::Flag(flag) => flag.load(Relaxed).then_some(Self::FormAlone),
-            Form::Vector(operation, route) => {
-                Formula::of(operation, route).filter(|it| it.shape.suits(mode)).map(Self::Vector)
-            }
-            Form::Scalar(operation, ..) => Operation::named(operation).map(Self::Scalar),
-            _ => (purpose != Purpose::Leaping).then_some(Self::FormAlone),
+impl Lowering {
+    fn of(micro_op: &MicroOp, Conditions { mode, purpose, .. }: Conditions) -> Self {
+        let found = match micro_op {
+            MicroOp::Opaque => None,
+            MicroOp::Flag(flag) => flag.load(Relaxed).then_some(Self::Direct),
+            MicroOp::Vector(operation, operand_map) => Formula::of(operation, operand_map)
+                .filter(|it| it.signature.suits(mode))
+                .map(Self::Vector),
+            MicroOp::Scalar(operation, ..) => Operation::named(operation).map(Self::Scalar),
+            _ => (purpose != Purpose::Leaping).then_some(Self::Direct),
         };
         found.unwrap_or(Self::Interpreted)
     }
 }
 
-fn ends_block(form: &Form, recipe: &Recipe) -> bool {
+fn ends_block(micro_op: &MicroOp, lowering: &Lowering) -> bool {
     let is_exec = |slot: &u8| slot & !1 == slot::EXEC;
-    match (form, recipe) {
-        (_, Recipe::Interpreted) | (Form::Jump(_), _) => true,
-        (Form::Vector(_, route), _) => route.mask_destinations.iter().any(is_exec),
-        (Form::Scalar(_, _, sink), Recipe::Scalar(operation)) => {
+    match (micro_op, lowering) {
+        (_, Lowering::Interpreted) | (MicroOp::Jump(_), _) => true,
+        (MicroOp::Vector(_, operand_map), _) => operand_map.mask_destinations.iter().any(is_exec),
+        (MicroOp::Scalar(_, _, sink), Lowering::Scalar(operation)) => {
             operation.saves_exec() || sink.0.iter().any(is_exec)
         }
-        (Form::ReadLane(_, _, slot), _) => is_exec(slot),
+        (MicroOp::ReadLane(_, _, slot), _) => is_exec(slot),
         _ => false,
     }
 }
 
 struct Layout<'a> {
     code: Code,
-    forms: &'a [Form],
-    recipes: &'a [Recipe],
+    micro_ops: &'a [MicroOp],
+    lowerings: &'a [Lowering],
     /// For each step that begins a block, and for the end.
     labels: Vec<Option<DynamicLabel>>,
     conditions: Conditions,
     /// The steps that needed more registers than there are.
-    spoilt: Vec<usize>,
+    out_of_registers: Vec<usize>,
 }
 
 /// Returns the code, and the way into it at each step.
-pub(super) fn compile(forms: &[Form], conditions: Conditions) -> (Code, Vec<Entry>) {
-    let mut recipes: Vec<_> = forms.iter().map(|it| Recipe::of(it, conditions)).collect();
+pub(super) fn compile(micro_ops: &[MicroOp], conditions: Conditions) -> (Code, Vec<Entry>) {
+    let mut lowerings: Vec<_> = micro_ops.iter().map(|it| Lowering::of(it, conditions)).collect();
     loop {
-        match attempt(forms, &recipes, conditions) {
+        match attempt(micro_ops, &lowerings, conditions) {
             Ok(compiled) => return compiled,
-            Err(spoilt) => spoilt.into_iter().for_each(|it| recipes[it] = Recipe::Interpreted),
+            Err(out_of_registers) => {
+                out_of_registers.into_iter().for_each(|it| lowerings[it] = Lowering::Interpreted)
+            }
         }
     }
 }
 
 /// An error names the steps that must be left to the interpreter.
 fn attempt(
-    forms: &[Form],
-    recipes: &[Recipe],
+    micro_ops: &[MicroOp],
+    lowerings: &[Lowering],
     conditions: Conditions,
 ) -> Result<(Code, Vec<Entry>), Vec<usize>> {
-    let (mut code, mut labels) = (Code::new(), vec![None; forms.len() + 1]);
+    let (mut code, mut labels) = (Code::new(), vec![None; micro_ops.len() + 1]);
     let mut begin = |step: usize| labels[step] = Some(code.label());
-    [0, forms.len()].into_iter().for_each(&mut begin);
-    for (step, (form, recipe)) in forms.iter().zip(recipes).enumerate() {
-        if let Form::Jump(jump) = form {
+    [0, micro_ops.len()].into_iter().for_each(&mut begin);
+    for (step, (micro_op, lowering)) in micro_ops.iter().zip(lowerings).enumerate() {
+        if let MicroOp::Jump(jump) = micro_op {
             begin(jump.step as usize);
         }
-        if ends_block(form, recipe) {
+        if ends_block(micro_op, lowering) {
             begin(step + 1);
         }
-        let is_cut = matches!(recipe, Recipe::Interpreted) || step % LONGEST_LEAP == 0;
+        let is_cut =
+            matches!(lowering, Lowering::Interpreted) || step % LONGEST_OBSERVED_BLOCK == 0;
         if conditions.purpose == Purpose::Leaping && is_cut {
             begin(step);
         }
     }
     let starts: Vec<_> = (0..labels.len()).filter(|&step| labels[step].is_some()).collect();
-    let mut layout = Layout { code, forms, recipes, labels, conditions, spoilt: Vec::new() };
+    let mut layout =
+        Layout { code, micro_ops, lowerings, labels, conditions, out_of_registers: Vec::new() };
     let (blocks, mut masked) = (starts.windows(2).map(|pair| pair[0]..pair[1]), Vec::new());
     for block in blocks.clone() {
         masked.extend(layout.begin(block.clone()).map(|label| (label, block.clone())));
         layout.steps(block, true);
     }
-    layout.place(forms.len());
-    layout.code.leave(forms.len());
+    layout.place(micro_ops.len());
+    layout.code.leave(micro_ops.len());
     for (label, block) in masked {
         let next = layout.label(block.end);
         asm!(layout.code; =>label);
         layout.steps(block, false);
         asm!(layout.code; jmp =>next);
     }
-    if !layout.spoilt.is_empty() {
-        return Err(layout.spoilt);
+    if !layout.out_of_registers.is_empty() {
+        return Err(layout.out_of_registers);
     }
-    let mut entries = vec![Entry::default(); forms.len()];
-    for block in blocks.filter(|it| !matches!(layout.recipes[it.start], Recipe::Interpreted)) {
+    let mut entries = vec![Entry::default(); micro_ops.len()];
+    for block in blocks.filter(|it| !matches!(layout.lowerings[it.start], Lowering::Interpreted)) {
         let label = layout.labels[block.start].expect("a block begins there");
         entries[block.start] = Entry { offset: layout.code.entry(label), end: block.end as u32 };
     }
@@ -148,8 +152,8 @@ impl Layout<'_> {
             asm!(self.code; add r9, 4 + 4 * words);
         }
         let needs_lanes = |step: usize| {
-            matches!(self.recipes[step], Recipe::Vector(_))
-                || matches!(self.forms[step], Form::Shuffle(_))
+            matches!(self.lowerings[step], Lowering::Vector(_))
+                || matches!(self.micro_ops[step], MicroOp::Shuffle(_))
         };
         let masked = block.into_iter().any(needs_lanes).then(|| self.code.label())?;
         for word in 0..words {
@@ -162,30 +166,31 @@ impl Layout<'_> {
         let (size, mut vectors) = (self.conditions.size, Vectors::new(self.conditions, is_full));
         for step in block.clone() {
             let code = &mut self.code;
-            match (&self.forms[step], &self.recipes[step]) {
-                (_, Recipe::Interpreted) => code.leave(step),
-                (Form::Vector(_, route), Recipe::Vector(formula)) => {
-                    vectors.operate(code, step, formula, route);
+            match (&self.micro_ops[step], &self.lowerings[step]) {
+                (_, Lowering::Interpreted) => code.leave(step),
+                (MicroOp::Vector(_, operand_map), Lowering::Vector(formula)) => {
+                    vectors.operate(code, step, formula, operand_map);
                 }
-                (&Form::Scalar(_, sources, sink), Recipe::Scalar(operation)) => {
+                (&MicroOp::Scalar(_, sources, sink), Lowering::Scalar(operation)) => {
                     operation.emit(code, sources, sink);
                 }
-                (Form::Shuffle(shuffle), _) => vectors.shuffle(code, shuffle),
-                (&Form::ReadLane(vgpr, lane, slot), _) => {
+                (MicroOp::Shuffle(shuffle), _) => vectors.shuffle(code, shuffle),
+                (&MicroOp::ReadLane(vgpr, lane, slot), _) => {
                     scalar::choose_lane(code, lane, size);
                     asm!(code; mov eax, [rdi + rcx * 4 + place::vgpr(vgpr)]);
                     asm!(code; mov [rdi + place::scalar(slot)], eax);
                 }
-                (&Form::WriteLane(vgpr, lane, value), _) => {
+                (&MicroOp::WriteLane(vgpr, lane, value), _) => {
                     scalar::choose_lane(code, Some(lane), size);
                     scalar::load(code, scalar::EAX, value);
                     asm!(code; mov [rdi + rcx * 4 + place::vgpr(vgpr)], eax);
                     vectors.forget(vgpr.into());
                 }
-                (&Form::Jump(jump), _) => self.jump(step, jump),
+                (&MicroOp::Jump(jump), _) => self.jump(step, jump),
                 _ => {}
             }
-            self.spoilt.extend(std::mem::take(&mut self.code.is_spoilt).then_some(step));
+            self.out_of_registers
+                .extend(std::mem::take(&mut self.code.is_out_of_registers).then_some(step));
         }
         if self.conditions.purpose == Purpose::Leaping {
             self.code.leave(block.end);

@@ -16,8 +16,8 @@ macro_rules! asm {
 }
 
 mod code;
-mod doubts;
 mod graph;
+mod guards;
 mod layout;
 mod scalar;
 mod schedule;
@@ -26,7 +26,7 @@ mod vector;
 use dynasmrt::ExecutableBuffer;
 use quadwave_simd::RegisterFile;
 
-use crate::{Conditions, Form, Path};
+use crate::{Conditions, MicroOp, Path};
 
 /// A program as the host's machine code.
 pub struct Compiled {
@@ -57,7 +57,7 @@ type Enter = unsafe extern "sysv64" fn(*mut RegisterFile, *mut Context) -> u32;
 
 impl Compiled {
     /// `None` if the host lacks the instructions, or lets no program make code.
-    pub fn new(steps: &[Form], conditions: Conditions) -> Option<Self> {
+    pub fn new(steps: &[MicroOp], conditions: Conditions) -> Option<Self> {
         // That level includes FMA and BMI.
         conditions.simd.level().as_avx2()?;
         let (code, entries) = layout::compile(steps, conditions);

@@ -23,7 +23,7 @@ enum Gate {
 
 /// The host's condition that becomes SCC.
 #[derive(Clone, Copy)]
-enum Flag {
+enum HostCondition {
     Equal,
     Unequal,
     Below,
@@ -38,26 +38,26 @@ enum Flag {
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum ScalarOpKind {
     Move,
     Select,
     WholeQuad,
     Not,
     /// With whether it inverts its first source, its second, and its result.
     Logic(Gate, [bool; 3]),
-    Add(Flag),
-    Subtract(Flag),
+    Add(HostCondition),
+    Subtract(HostCondition),
     AddWithCarry,
     Multiply,
     ShiftLeft,
     ShiftRight,
     ShiftSigned,
-    Compare(Flag),
+    Compare(HostCondition),
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Operation {
-    kind: Kind,
+    kind: ScalarOpKind,
     words: usize,
     /// EXEC is its second source and takes its result. The destination takes the old EXEC.
     saves_exec: bool,
@@ -70,21 +70,21 @@ impl Operation {
         let (verb, value_type) = name.strip_prefix("s_")?.rsplit_once('_')?;
         let saving = verb.strip_suffix("_saveexec");
         let kind = match (saving.unwrap_or(verb), value_type) {
-            ("mov", "b32" | "b64") | ("movk", "i32") => Kind::Move,
-            ("cselect", "b32" | "b64") => Kind::Select,
-            ("wqm", "b32" | "b64") => Kind::WholeQuad,
-            ("not", "b32" | "b64") => Kind::Not,
-            ("add" | "add_co", "u32") => Kind::Add(Flag::Below),
-            ("add" | "add_co", "i32") => Kind::Add(Flag::Overflow),
-            ("sub" | "sub_co", "u32") => Kind::Subtract(Flag::Below),
-            ("sub" | "sub_co", "i32") => Kind::Subtract(Flag::Overflow),
-            ("addc" | "add_co_ci", "u32") => Kind::AddWithCarry,
-            ("mul", "i32") => Kind::Multiply,
-            ("lshl", "b32") => Kind::ShiftLeft,
-            ("lshr", "b32") => Kind::ShiftRight,
-            ("ashr", "i32") => Kind::ShiftSigned,
+            ("mov", "b32" | "b64") | ("movk", "i32") => ScalarOpKind::Move,
+            ("cselect", "b32" | "b64") => ScalarOpKind::Select,
+            ("wqm", "b32" | "b64") => ScalarOpKind::WholeQuad,
+            ("not", "b32" | "b64") => ScalarOpKind::Not,
+            ("add" | "add_co", "u32") => ScalarOpKind::Add(HostCondition::Below),
+            ("add" | "add_co", "i32") => ScalarOpKind::Add(HostCondition::Overflow),
+            ("sub" | "sub_co", "u32") => ScalarOpKind::Subtract(HostCondition::Below),
+            ("sub" | "sub_co", "i32") => ScalarOpKind::Subtract(HostCondition::Overflow),
+            ("addc" | "add_co_ci", "u32") => ScalarOpKind::AddWithCarry,
+            ("mul", "i32") => ScalarOpKind::Multiply,
+            ("lshl", "b32") => ScalarOpKind::ShiftLeft,
+            ("lshr", "b32") => ScalarOpKind::ShiftRight,
+            ("ashr", "i32") => ScalarOpKind::ShiftSigned,
             (verb, "b32" | "b64") => logic(verb)?,
-            (verb, "u32" | "i32") => Kind::Compare(comparison(verb, value_type == "i32")?),
+            (verb, "u32" | "i32") => ScalarOpKind::Compare(comparison(verb, value_type == "i32")?),
             _ => return None,
         };
         let short = match value_type {
@@ -107,7 +107,8 @@ impl Operation {
         if self.saves_exec {
             sources[1] = Pair::slots(slot::EXEC, self.words as u8);
         }
-        let has_second = !matches!(self.kind, Kind::Move | Kind::WholeQuad | Kind::Not);
+        let has_second =
+            !matches!(self.kind, ScalarOpKind::Move | ScalarOpKind::WholeQuad | ScalarOpKind::Not);
         for word in 0..self.words {
             load(code, FIRST[word], sources[0].0[word]);
             if has_second {
@@ -119,16 +120,18 @@ impl Operation {
             sink = Sink::slots(slot::EXEC, self.words as u8);
         }
         (0..self.words).for_each(|word| self.compute(code, FIRST[word], SECOND[word]));
-        if !matches!(self.kind, Kind::Compare(_)) {
+        if !matches!(self.kind, ScalarOpKind::Compare(_)) {
             self.store(code, FIRST, sink);
         }
         match self.kind {
-            Kind::Move | Kind::Select | Kind::Multiply => {}
-            Kind::Add(flag) | Kind::Subtract(flag) | Kind::Compare(flag) => set_scc(code, flag),
-            Kind::AddWithCarry => set_scc(code, Flag::Below),
+            ScalarOpKind::Move | ScalarOpKind::Select | ScalarOpKind::Multiply => {}
+            ScalarOpKind::Add(flag)
+            | ScalarOpKind::Subtract(flag)
+            | ScalarOpKind::Compare(flag) => set_scc(code, flag),
+            ScalarOpKind::AddWithCarry => set_scc(code, HostCondition::Below),
             _ => {
                 asm!(code; or eax, Rd(FIRST[self.words - 1]));
-                set_scc(code, Flag::Unequal);
+                set_scc(code, HostCondition::Unequal);
             }
         }
     }
@@ -141,9 +144,9 @@ impl Operation {
             }
         };
         match self.kind {
-            Kind::Move => {}
-            Kind::Select => asm!(code; cmp BYTE [rdi + scc], 0; cmovz Rd(a), Rd(b)),
-            Kind::WholeQuad => asm!(code
+            ScalarOpKind::Move => {}
+            ScalarOpKind::Select => asm!(code; cmp BYTE [rdi + scc], 0; cmovz Rd(a), Rd(b)),
+            ScalarOpKind::WholeQuad => asm!(code
                 ; rorx Rd(b), Rd(a), 1
                 ; or Rd(a), Rd(b)
                 ; rorx Rd(b), Rd(a), 2
@@ -151,8 +154,8 @@ impl Operation {
                 ; and Rd(a), 0x1111_1111
                 ; imul Rd(a), Rd(a), 15
             ),
-            Kind::Not => invert(code, a, true),
-            Kind::Logic(gate, inverts) => {
+            ScalarOpKind::Not => invert(code, a, true),
+            ScalarOpKind::Logic(gate, inverts) => {
                 invert(code, a, inverts[0]);
                 invert(code, b, inverts[1]);
                 match gate {
@@ -162,13 +165,15 @@ impl Operation {
                 }
                 invert(code, a, inverts[2]);
             }
-            Kind::Add(_) => asm!(code; add eax, ecx),
-            Kind::Subtract(_) | Kind::Compare(_) => asm!(code; sub eax, ecx),
-            Kind::AddWithCarry => asm!(code; movzx esi, BYTE [rdi + scc]; neg esi; adc eax, ecx),
-            Kind::Multiply => asm!(code; imul eax, ecx),
-            Kind::ShiftLeft => asm!(code; shlx eax, eax, ecx),
-            Kind::ShiftRight => asm!(code; shrx eax, eax, ecx),
-            Kind::ShiftSigned => asm!(code; sarx eax, eax, ecx),
+            ScalarOpKind::Add(_) => asm!(code; add eax, ecx),
+            ScalarOpKind::Subtract(_) | ScalarOpKind::Compare(_) => asm!(code; sub eax, ecx),
+            ScalarOpKind::AddWithCarry => {
+                asm!(code; movzx esi, BYTE [rdi + scc]; neg esi; adc eax, ecx)
+            }
+            ScalarOpKind::Multiply => asm!(code; imul eax, ecx),
+            ScalarOpKind::ShiftLeft => asm!(code; shlx eax, eax, ecx),
+            ScalarOpKind::ShiftRight => asm!(code; shrx eax, eax, ecx),
+            ScalarOpKind::ShiftSigned => asm!(code; sarx eax, eax, ecx),
         }
     }
 
@@ -179,7 +184,7 @@ impl Operation {
     }
 }
 
-fn logic(verb: &str) -> Option<Kind> {
+fn logic(verb: &str) -> Option<ScalarOpKind> {
     let (gate, inverted) = verb.split_once("_not").unwrap_or((verb, ""));
     let (gate, inverts_result) = match gate {
         "and" | "nand" => (Gate::And, gate == "nand"),
@@ -188,37 +193,37 @@ fn logic(verb: &str) -> Option<Kind> {
         _ => return None,
     };
     matches!(inverted, "" | "0" | "1")
-        .then_some(Kind::Logic(gate, [inverted == "0", inverted == "1", inverts_result]))
+        .then_some(ScalarOpKind::Logic(gate, [inverted == "0", inverted == "1", inverts_result]))
 }
 
-fn comparison(verb: &str, is_signed: bool) -> Option<Flag> {
+fn comparison(verb: &str, is_signed: bool) -> Option<HostCondition> {
     let flags = match verb.strip_prefix("cmp_").or(verb.strip_prefix("cmpk_"))? {
-        "eq" => [Flag::Equal; 2],
-        "lg" => [Flag::Unequal; 2],
-        "lt" => [Flag::Below, Flag::Less],
-        "le" => [Flag::BelowOrEqual, Flag::LessOrEqual],
-        "gt" => [Flag::Above, Flag::Greater],
-        "ge" => [Flag::AboveOrEqual, Flag::GreaterOrEqual],
+        "eq" => [HostCondition::Equal; 2],
+        "lg" => [HostCondition::Unequal; 2],
+        "lt" => [HostCondition::Below, HostCondition::Less],
+        "le" => [HostCondition::BelowOrEqual, HostCondition::LessOrEqual],
+        "gt" => [HostCondition::Above, HostCondition::Greater],
+        "ge" => [HostCondition::AboveOrEqual, HostCondition::GreaterOrEqual],
         _ => return None,
     };
     Some(flags[usize::from(is_signed)])
 }
 
 /// The slot's other bytes are always zero.
-fn set_scc(code: &mut Code, flag: Flag) {
+fn set_scc(code: &mut Code, flag: HostCondition) {
     let scc = place::scalar(spare::SCC);
     match flag {
-        Flag::Equal => asm!(code; sete BYTE [rdi + scc]),
-        Flag::Unequal => asm!(code; setne BYTE [rdi + scc]),
-        Flag::Below => asm!(code; setb BYTE [rdi + scc]),
-        Flag::BelowOrEqual => asm!(code; setbe BYTE [rdi + scc]),
-        Flag::Above => asm!(code; seta BYTE [rdi + scc]),
-        Flag::AboveOrEqual => asm!(code; setae BYTE [rdi + scc]),
-        Flag::Less => asm!(code; setl BYTE [rdi + scc]),
-        Flag::LessOrEqual => asm!(code; setle BYTE [rdi + scc]),
-        Flag::Greater => asm!(code; setg BYTE [rdi + scc]),
-        Flag::GreaterOrEqual => asm!(code; setge BYTE [rdi + scc]),
-        Flag::Overflow => asm!(code; seto BYTE [rdi + scc]),
+        HostCondition::Equal => asm!(code; sete BYTE [rdi + scc]),
+        HostCondition::Unequal => asm!(code; setne BYTE [rdi + scc]),
+        HostCondition::Below => asm!(code; setb BYTE [rdi + scc]),
+        HostCondition::BelowOrEqual => asm!(code; setbe BYTE [rdi + scc]),
+        HostCondition::Above => asm!(code; seta BYTE [rdi + scc]),
+        HostCondition::AboveOrEqual => asm!(code; setae BYTE [rdi + scc]),
+        HostCondition::Less => asm!(code; setl BYTE [rdi + scc]),
+        HostCondition::LessOrEqual => asm!(code; setle BYTE [rdi + scc]),
+        HostCondition::Greater => asm!(code; setg BYTE [rdi + scc]),
+        HostCondition::GreaterOrEqual => asm!(code; setge BYTE [rdi + scc]),
+        HostCondition::Overflow => asm!(code; seto BYTE [rdi + scc]),
     }
 }
 

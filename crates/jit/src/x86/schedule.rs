@@ -24,7 +24,7 @@ pub(super) enum Use {
 
 /// The last operand of an instruction.
 #[derive(Clone, Copy)]
-enum Source {
+enum RegisterOrMemory {
     Register(u8),
     File(i32),
     Constant(DynamicLabel),
@@ -34,9 +34,9 @@ macro_rules! with_source {
     ($code:expr, $source:expr; $($start:tt)*) => { with_source!(@ $code, $source; [$($start)*] []) };
     (@ $code:expr, $source:expr; [$($start:tt)*] [$($end:tt)*]) => {
         match $source {
-            Source::Register(number) => asm!($code; $($start)*, Ry(number) $($end)*),
-            Source::File(offset) => asm!($code; $($start)*, [rdi + offset] $($end)*),
-            Source::Constant(label) => asm!($code; $($start)*, [=>label] $($end)*),
+            RegisterOrMemory::Register(number) => asm!($code; $($start)*, Ry(number) $($end)*),
+            RegisterOrMemory::File(offset) => asm!($code; $($start)*, [rdi + offset] $($end)*),
+            RegisterOrMemory::Constant(label) => asm!($code; $($start)*, [=>label] $($end)*),
         }
     };
 }
@@ -104,7 +104,7 @@ impl Schedule<'_> {
         if self.free == 0 {
             self.evict();
         }
-        self.code.is_spoilt |= self.free == 0;
+        self.code.is_out_of_registers |= self.free == 0;
         let register = self.free.trailing_zeros() as u8 % 16;
         self.free &= !(1 << register);
         register
@@ -127,19 +127,19 @@ impl Schedule<'_> {
     }
 
     /// Where a node lies in memory, if an instruction can read it there.
-    fn in_memory(&mut self, id: Id) -> Option<Source> {
+    fn in_memory(&mut self, id: Id) -> Option<RegisterOrMemory> {
         match self.nodes[id] {
             _ if self.registers[id].is_some() => None,
-            Node::Constant(words) => Some(Source::Constant(self.code.constant(words))),
+            Node::Constant(words) => Some(RegisterOrMemory::Constant(self.code.constant(words))),
             Node::Stored(row, slice) if self.uses[id] == 1 => {
-                Some(Source::File(place::slice(row, slice)))
+                Some(RegisterOrMemory::File(place::slice(row, slice)))
             }
             _ => None,
         }
     }
 
-    fn source(&mut self, id: Id) -> Source {
-        self.in_memory(id).unwrap_or_else(|| Source::Register(self.register(id)))
+    fn source(&mut self, id: Id) -> RegisterOrMemory {
+        self.in_memory(id).unwrap_or_else(|| RegisterOrMemory::Register(self.register(id)))
     }
 
     fn register(&mut self, id: Id) -> u8 {
@@ -232,7 +232,12 @@ fn sign_bits(code: &mut Code, to: u8, from: u8) {
     code.assembler.extend([0xc4, 0xe1 ^ (from / 8) << 5, 0x7c, 0x50, 0xc0 | to << 3 | (from % 8)]);
 }
 
-fn instruction(code: &mut Code, operator: Operator, [to, first, condition]: [u8; 3], last: Source) {
+fn instruction(
+    code: &mut Code,
+    operator: Operator,
+    [to, first, condition]: [u8; 3],
+    last: RegisterOrMemory,
+) {
     macro_rules! one {
         ($name:ident $($end:tt)*) => { with_source!(@ code, last; [$name Ry(to)] [$($end)*]) };
     }

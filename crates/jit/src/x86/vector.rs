@@ -2,11 +2,11 @@
 
 use quadwave_isa::slot;
 use quadwave_simd::Primitive::*;
-use quadwave_simd::{Formula, Input, RegisterFile, Route, Term, Word, spare};
+use quadwave_simd::{Formula, Input, OperandMap, RegisterFile, Term, Word, spare};
 
 use super::code::{Code, lane_mask, place};
-use super::doubts::Doubts;
 use super::graph::{Graph, Id, Node, Operator};
+use super::guards::Guards;
 use super::schedule::{self, Use};
 use crate::{Conditions, Shuffle};
 
@@ -60,12 +60,20 @@ impl Vectors {
     }
 
     /// The node of each term, for one quarter of the row.
-    fn terms(&self, graph: &mut Graph, formula: &Formula, route: &Route, slice: u8) -> Vec<Id> {
+    fn terms(
+        &self,
+        graph: &mut Graph,
+        formula: &Formula,
+        operand_map: &OperandMap,
+        slice: u8,
+    ) -> Vec<Id> {
         let mut ids: Vec<Id> = Vec::with_capacity(formula.terms.len());
         for term in &formula.terms {
             ids.push(match *term {
-                Term::Source(source, word) => self.input(graph, route.sources[source][word], slice),
-                Term::Mask => self.lanes(graph, route.mask_source, slice),
+                Term::Source(source, word) => {
+                    self.input(graph, operand_map.sources[source][word], slice)
+                }
+                Term::Mask => self.lanes(graph, operand_map.mask_source, slice),
                 Term::Constant(word) => graph.splat(word),
                 Term::Apply(primitive, operands) => {
                     graph.apply(primitive, operands.map(|it| ids[it]))
@@ -76,10 +84,10 @@ impl Vectors {
     }
 
     /// The sources that may be denormals which MODE flushes.
-    fn unchecked_sources(&self, formula: &Formula, route: &Route) -> Vec<Input> {
-        let shape = formula.shape;
-        let count = if shape.float_sources && shape.flushes(self.conditions.mode) {
-            shape.sources
+    fn unchecked_sources(&self, formula: &Formula, operand_map: &OperandMap) -> Vec<Input> {
+        let signature = formula.signature;
+        let count = if signature.float_sources && signature.flushes(self.conditions.mode) {
+            signature.sources
         } else {
             0
         };
@@ -89,7 +97,7 @@ impl Vectors {
                 word.slot == spare::ZERO && !f32::from_bits(word.constant).is_subnormal()
             }
         };
-        let mut inputs: Vec<_> = route.sources[..count].iter().map(|it| it[0]).collect();
+        let mut inputs: Vec<_> = operand_map.sources[..count].iter().map(|it| it[0]).collect();
         inputs.retain(|input| !is_normal(input));
         inputs.dedup();
         inputs
@@ -100,49 +108,52 @@ impl Vectors {
         code: &mut Code,
         step: usize,
         formula: &Formula,
-        route: &Route,
+        operand_map: &OperandMap,
     ) {
-        let (shape, graph) = (formula.shape, &mut Graph::default());
-        let unchecked = self.unchecked_sources(formula, route);
-        let checks_result = shape.float_result && shape.flushes(self.conditions.mode);
-        let writes_mask = shape.writes_mask && route.mask_destinations != [spare::SINK; 2];
-        let (mut uses, mut results, mut doubts) = (Vec::new(), Vec::new(), Doubts::new(graph));
+        let (signature, graph) = (formula.signature, &mut Graph::default());
+        let unchecked = self.unchecked_sources(formula, operand_map);
+        let checks_result = signature.float_result && signature.flushes(self.conditions.mode);
+        let writes_mask =
+            signature.writes_mask && operand_map.mask_destinations != [spare::SINK; 2];
+        let (mut uses, mut results, mut guards) = (Vec::new(), Vec::new(), Guards::new(graph));
         for slice in 0..4 {
-            let ids = self.terms(graph, formula, route, slice);
-            let active = self.lanes(graph, Word::slot(route.active), slice);
+            let ids = self.terms(graph, formula, operand_map, slice);
+            let active = self.lanes(graph, Word::slot(operand_map.active), slice);
             let mut flushed: Vec<_> =
                 unchecked.iter().map(|&it| self.input(graph, it, slice)).collect();
             flushed.extend(checks_result.then_some(ids[formula.unclamped]));
-            let rounded = shape.float_result.then_some(ids[formula.unclamped]);
-            doubts.add(graph, active, (ids[formula.doubtful], rounded, &flushed));
-            let words = (0..shape.result_words).map(|word| {
-                let old = self.input(graph, Input::Row(route.destination[word]), slice);
+            let rounded = signature.float_result.then_some(ids[formula.unclamped]);
+            guards.add(graph, active, (ids[formula.needs_fallback], rounded, &flushed));
+            let words = (0..signature.result_words).map(|word| {
+                let old = self.input(graph, Input::Row(operand_map.destination[word]), slice);
                 graph.apply(Choose, [active, ids[formula.words[word]], old])
             });
             let words: Vec<_> = words.collect();
             uses.extend(
-                words.iter().copied().chain(doubts.so_far(graph)).map(|it| (it, Use::Prepare)),
+                words.iter().copied().chain(guards.so_far(graph)).map(|it| (it, Use::Prepare)),
             );
             uses.extend(writes_mask.then_some((ids[formula.mask], Use::Bits(slice))));
             // No operation with two words has doubts, and there are too few registers to hold both.
-            uses.extend(words.get(1).map(|&high| (high, Use::Store(route.destination[1], slice))));
+            uses.extend(
+                words.get(1).map(|&high| (high, Use::Store(operand_map.destination[1], slice))),
+            );
             results.extend(words.first());
         }
-        uses.extend(doubts.verdict(graph).map(|it| (it, Use::Guard(code.exit(step)))));
-        self.finish(code, graph, uses, (route.destination[0], &results));
+        uses.extend(guards.verdict(graph).map(|it| (it, Use::Guard(code.exit(step)))));
+        self.finish(code, graph, uses, (operand_map.destination[0], &results));
         if writes_mask {
-            if !self.full.contains(&route.active) {
-                asm!(code; and edx, [rdi + place::scalar(route.active)]);
+            if !self.full.contains(&operand_map.active) {
+                asm!(code; and edx, [rdi + place::scalar(operand_map.active)]);
             }
-            for slot in route.mask_destinations.into_iter().filter(|&it| it != spare::SINK) {
+            for slot in operand_map.mask_destinations.into_iter().filter(|&it| it != spare::SINK) {
                 asm!(code; mov [rdi + place::scalar(slot)], edx);
             }
         }
-        let covers_exec = route.active & !1 == slot::EXEC;
+        let covers_exec = operand_map.active & !1 == slot::EXEC;
         let row = |input| if let Input::Row(row) = input { Some(row) } else { None };
         self.normal.extend(unchecked.into_iter().filter_map(row).filter(|_| covers_exec));
-        self.normal.retain(|row| !route.destination[..shape.result_words].contains(row));
-        self.normal.extend((checks_result && covers_exec).then_some(route.destination[0]));
+        self.normal.retain(|row| !operand_map.destination[..signature.result_words].contains(row));
+        self.normal.extend((checks_result && covers_exec).then_some(operand_map.destination[0]));
     }
 
     /// Emits the uses, stores the quarters of a row if there are any, and keeps them at hand.

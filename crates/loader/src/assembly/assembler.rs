@@ -5,21 +5,21 @@ use std::slice::Iter;
 
 use quadwave_isa::{Assembled, Expr, FixupKind, Target};
 
-use super::encoded::{Doubts, Original, Unfinished};
+use super::annotation::{self, Annotation};
+use super::encoded::{EncodingMismatches, OriginalEncoding, PartialInstruction};
 use super::line::{self, Line};
-use super::remark::{self, Remark};
 use crate::Driver;
-use crate::error::Loaded;
-use crate::link::{self, Contents, Section};
+use crate::error::LoadResult;
+use crate::link::{self, Section, SectionContents};
 use crate::metadata::Metadata;
 use crate::read::{MAX_BYTES, too_large};
 
 /// A section's index and an offset into it.
-pub(super) type Place = (usize, usize);
+pub(super) type SectionOffset = (usize, usize);
 
 /// What is known about a listing from outside it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Settings {
+pub(super) struct ListingHints {
     pub driver: Option<Driver>,
     /// The dump states the wave size, so the width of a lane mask in the text proves nothing.
     pub is_wave_size_stated: bool,
@@ -29,7 +29,7 @@ pub(super) struct Settings {
 
 /// A field that waits for the layout.
 pub(super) struct Fixup<'a> {
-    pub place: Place,
+    pub place: SectionOffset,
     /// Bytes of data, or `None` for a branch.
     pub size: Option<usize>,
     pub expr: Expr,
@@ -40,13 +40,13 @@ pub(super) struct Fixup<'a> {
 
 /// An instruction that has its place.
 pub(super) struct Placed<'a> {
-    pub place: Place,
+    pub place: SectionOffset,
     pub size: usize,
     pub line: Line<'a>,
     /// Our own disassembly, if the line's text was of no use.
     pub text: Option<String>,
     /// Present if the line has an encoding.
-    pub original: Option<Original>,
+    pub original: Option<OriginalEncoding>,
     /// An operand is a symbol.
     pub has_fixup: bool,
 }
@@ -62,7 +62,7 @@ pub(super) enum Output {
 
 pub(super) struct Assembler<'a> {
     pub target: Target,
-    pub settings: Settings,
+    pub hints: ListingHints,
     pub sections: Vec<Section>,
     pub section_names: Vec<&'a str>,
     pub output: Output,
@@ -73,21 +73,21 @@ pub(super) struct Assembler<'a> {
     size: usize,
     /// How many shader parts, or sections of `llvm-objdump`, have begun.
     pub part: usize,
-    pub labels: BTreeMap<&'a str, Place>,
+    pub labels: BTreeMap<&'a str, SectionOffset>,
     /// The same by part, since each part numbers its blocks afresh.
-    pub part_labels: BTreeMap<(usize, &'a str), Place>,
+    pub part_labels: BTreeMap<(usize, &'a str), SectionOffset>,
     /// Labels such as `1:`, by name and line.
-    pub numbered_labels: BTreeMap<(&'a str, u32), Place>,
+    pub numbered_labels: BTreeMap<(&'a str, u32), SectionOffset>,
     /// Symbols of `.set` whose value is known.
     pub constants: BTreeMap<&'a str, i64>,
     /// The others.
     pub formulas: BTreeMap<&'a str, Expr>,
     pub functions: Vec<&'a str>,
     /// Functions whose end `.size` marks.
-    pub ends: BTreeMap<&'a str, Place>,
+    pub ends: BTreeMap<&'a str, SectionOffset>,
     pub instructions: Vec<Placed<'a>>,
     pub fixups: Vec<Fixup<'a>>,
-    pub unresolved: Vec<(Place, &'a str)>,
+    pub unresolved: Vec<(SectionOffset, &'a str)>,
     /// Words of `.AMDGPU.config` that depend on later symbols, by their index.
     pub late_config: Vec<(usize, Expr)>,
     /// The fields of each kernel's descriptor.
@@ -97,19 +97,23 @@ pub(super) struct Assembler<'a> {
     pub constant_data: Vec<u8>,
     /// The bytes in all the encodings so far.
     pub encoded_size: u64,
-    pub unfinished: Option<Unfinished<'a>>,
-    pub doubts: Doubts,
+    pub unfinished: Option<PartialInstruction<'a>>,
+    pub mismatches: EncodingMismatches,
     pub assumptions: Vec<String>,
     /// The line that `(then repeated 3 times)` would mean.
     last_instruction: Option<Line<'a>>,
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn new(target: Target, settings: Settings) -> Self {
+    pub(super) fn new(target: Target, hints: ListingHints) -> Self {
         Self {
             target,
-            settings,
-            sections: vec![Section { contents: Contents::Code, bytes: Vec::new(), alignment: 4 }],
+            hints,
+            sections: vec![Section {
+                contents: SectionContents::Code,
+                bytes: Vec::new(),
+                alignment: 4,
+            }],
             section_names: vec![".text"],
             output: Output::Section(0),
             previous_output: Output::Section(0),
@@ -120,7 +124,7 @@ impl<'a> Assembler<'a> {
             part_labels: BTreeMap::new(),
             numbered_labels: BTreeMap::new(),
             // Mesa links a compute shader's one LDS variable at zero.
-            constants: settings.driver.map(|_| ("compute_lds", 0)).into_iter().collect(),
+            constants: hints.driver.map(|_| ("compute_lds", 0)).into_iter().collect(),
             formulas: BTreeMap::new(),
             functions: Vec::new(),
             ends: BTreeMap::new(),
@@ -129,17 +133,17 @@ impl<'a> Assembler<'a> {
             unresolved: Vec::new(),
             late_config: Vec::new(),
             kernels: BTreeMap::new(),
-            metadata: Metadata { driver: settings.driver, ..Metadata::default() },
+            metadata: Metadata { driver: hints.driver, ..Metadata::default() },
             constant_data: Vec::new(),
             encoded_size: 0,
             unfinished: None,
-            doubts: Doubts::default(),
+            mismatches: EncodingMismatches::default(),
             assumptions: Vec::new(),
             last_instruction: None,
         }
     }
 
-    pub(super) fn read(mut self, lines: &[Line<'a>]) -> Loaded<Self> {
+    pub(super) fn read(mut self, lines: &[Line<'a>]) -> LoadResult<Self> {
         let mut rest = lines.iter();
         while let Some(&line) = rest.next() {
             self.statement(line, &mut rest).map_err(|problem| match problem.location {
@@ -151,9 +155,9 @@ impl<'a> Assembler<'a> {
         Ok(self)
     }
 
-    fn statement(&mut self, mut line: Line<'a>, rest: &mut Iter<Line<'a>>) -> Loaded<()> {
-        if let Some(remark) = remark::of(&line) {
-            return self.remark(remark, line);
+    fn statement(&mut self, mut line: Line<'a>, rest: &mut Iter<Line<'a>>) -> LoadResult<()> {
+        if let Some(annotation) = annotation::of(&line) {
+            return self.annotation(annotation, line);
         }
         while let Some(label) = line.take_label() {
             // Compiler Explorer hides `.type`, so only the name or the comment shows a function.
@@ -181,12 +185,12 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    pub(super) fn place(&self) -> Option<Place> {
+    pub(super) fn place(&self) -> Option<SectionOffset> {
         let Output::Section(index) = self.output else { return None };
         Some((index, self.sections[index].bytes.len()))
     }
 
-    pub(super) fn label(&mut self, name: &'a str, line: Line<'a>) -> Loaded<()> {
+    pub(super) fn label(&mut self, name: &'a str, line: Line<'a>) -> LoadResult<()> {
         self.expect_whole_instructions()?;
         let Some(place) = self.place() else { return Ok(()) };
         if name.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -200,7 +204,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Appends `count` copies of `bytes`.
-    pub(super) fn emit(&mut self, bytes: &[u8], count: usize) -> Loaded<()> {
+    pub(super) fn emit(&mut self, bytes: &[u8], count: usize) -> LoadResult<()> {
         self.size = self.size.saturating_add(bytes.len().saturating_mul(count));
         match self.output {
             _ if self.size > MAX_BYTES => return Err(too_large()),
@@ -217,12 +221,12 @@ impl<'a> Assembler<'a> {
         self.constants.get(name).copied().or_else(|| link::driver_symbol(name))
     }
 
-    pub(super) fn assemble(&self, line: &Line, target: Target) -> Loaded<Assembled> {
+    pub(super) fn assemble(&self, line: &Line, target: Target) -> LoadResult<Assembled> {
         quadwave_isa::assemble(line.code, target, &|name| self.constant(name))
             .map_err(|error| line.invalid_at(line.code, error.span, error.message))
     }
 
-    fn instruction(&mut self, line: Line<'a>) -> Loaded<()> {
+    fn instruction(&mut self, line: Line<'a>) -> LoadResult<()> {
         self.last_instruction = Some(line);
         if let Some(encoding) = line.encoding() {
             return self.encoded_instruction(line, encoding);
@@ -236,9 +240,10 @@ impl<'a> Assembler<'a> {
         line: Line<'a>,
         code: Assembled,
         text: Option<String>,
-        original: Option<Original>,
-    ) -> Loaded<()> {
-        let place = self.place().filter(|place| self.sections[place.0].contents == Contents::Code);
+        original: Option<OriginalEncoding>,
+    ) -> LoadResult<()> {
+        let place =
+            self.place().filter(|place| self.sections[place.0].contents == SectionContents::Code);
         let place =
             place.ok_or_else(|| line.invalid(line.code, "an instruction belongs in `.text`"))?;
         if !place.1.is_multiple_of(4) {
@@ -259,26 +264,26 @@ impl<'a> Assembler<'a> {
         self.emit(&code.bytes, 1)
     }
 
-    fn remark(&mut self, remark: Remark<'a>, line: Line<'a>) -> Loaded<()> {
+    fn annotation(&mut self, annotation: Annotation<'a>, line: Line<'a>) -> LoadResult<()> {
         let no_instruction = || line.invalid(line.code, "no instruction comes before this");
-        match remark {
-            Remark::Heading => {}
-            Remark::Part => self.part += 1,
-            Remark::Symbol(name) => {
+        match annotation {
+            Annotation::Heading => {}
+            Annotation::Part => self.part += 1,
+            Annotation::Symbol(name) => {
                 let is_local = name.starts_with(".L")
                     || name.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
                 self.functions.extend((!is_local).then_some(name));
                 self.label(name, line)?;
             }
-            Remark::Relocation(name) => {
+            Annotation::Relocation(name) => {
                 let place = self.instructions.last().ok_or_else(no_instruction)?.place;
                 self.unresolved.push((place, name));
             }
-            Remark::Repeat(count) => {
+            Annotation::Repeat(count) => {
                 let repeated = self.last_instruction.ok_or_else(no_instruction)?;
                 (0..count).try_for_each(|_| self.instruction(repeated))?;
             }
-            Remark::Constants(offset, words) => {
+            Annotation::Constants(offset, words) => {
                 let expected = self.constant_data.len();
                 if offset != expected {
                     let cause = format!("expected the constant data from byte {expected}");

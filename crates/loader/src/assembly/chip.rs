@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use quadwave_isa::{Generation, Target, UnknownChip, WaveSize, assemble, decode, has_mnemonic};
 
 use super::line::{self, Line};
-use crate::error::Loaded;
+use crate::error::LoadResult;
 use crate::{Options, Origin, object};
 
 /// How many lines, each with another mnemonic, have a vote.
@@ -45,7 +45,7 @@ const RELATIVES: &[(Generation, &str, &[&str])] = &[
 ];
 
 /// A chip's name, and the line that states it.
-pub(super) struct Named<'a> {
+pub(super) struct NamedChip<'a> {
     pub chip: String,
     pub line: Line<'a>,
 }
@@ -60,7 +60,7 @@ fn triple_of<'a>(line: &Line<'a>) -> Option<&'a str> {
     matches!(directive, ".amdgcn_target" | ".amd_amdgpu_isa").then(|| operands.trim_matches('"'))
 }
 
-fn named_by_directive<'a>(line: &Line<'a>) -> Option<Named<'a>> {
+fn named_by_directive<'a>(line: &Line<'a>) -> Option<NamedChip<'a>> {
     let chip = match (triple_of(line), line.words()) {
         (Some(triple), _) => triple[triple.find("gfx")?..].split([':', '+']).next()?.to_owned(),
         (_, (".hsa_code_object_isa", operands)) => {
@@ -70,17 +70,17 @@ fn named_by_directive<'a>(line: &Line<'a>) -> Option<Named<'a>> {
         }
         _ => return None,
     };
-    Some(Named { chip, line: *line })
+    Some(NamedChip { chip, line: *line })
 }
 
 /// The generation of `lines`, which are all or a part of `file`. A heading may have `named` it.
 pub(super) fn choose(
     lines: &[Line],
     file: &[Line],
-    named: Option<&Named>,
+    named: Option<&NamedChip>,
     options: &Options,
-) -> Loaded<(Generation, Origin)> {
-    let of_name = |Named { chip, line }: &Named| {
+) -> LoadResult<(Generation, Origin)> {
+    let of_name = |NamedChip { chip, line }: &NamedChip| {
         let part = line.code.find(chip).map_or(line.code, |at| &line.code[at..][..chip.len()]);
         object::generation(Some(chip), options).map_err(|it| line.problem(part, it.cause))
     };
@@ -151,7 +151,7 @@ fn by_mnemonics(lines: &[Line]) -> Option<Generation> {
     elect(&voters, |line, generation| has_mnemonic(generation, mnemonic(line)))
 }
 
-fn refuse_relatives(lines: &[Line], generation: Generation) -> Loaded<()> {
+fn refuse_relatives(lines: &[Line], generation: Generation) -> LoadResult<()> {
     let is_from_aco = lines.iter().any(|line| line.code == "BB0:");
     let has_encodings = lines.iter().any(Line::has_encoding);
     // In a dump, a line with no encoding is the user's own.

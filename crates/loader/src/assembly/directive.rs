@@ -7,8 +7,8 @@ use quadwave_isa::Expr;
 use super::assembler::{Assembler, Fixup, Output};
 use super::line::{self, Line};
 use crate::Cause;
-use crate::error::{Loaded, Problem};
-use crate::link::{Contents, Section};
+use crate::error::{LoadResult, Problem};
+use crate::link::{Section, SectionContents};
 use crate::metadata::{Descriptor, LEGACY_HEADER_SIZE};
 
 const NOP: u32 = 0xbf80_0000;
@@ -22,7 +22,7 @@ const IGNORED: &[&str] = &[
     ".no_dead_strip", ".extern",
 ];
 
-fn parse(text: &str, line: &Line) -> Loaded<Expr> {
+fn parse(text: &str, line: &Line) -> LoadResult<Expr> {
     Expr::parse(text).map_err(|error| line.invalid_at(text, error.span, error.message))
 }
 
@@ -31,7 +31,7 @@ fn unquoted(name: &str) -> &str {
 }
 
 /// The lines up to the directive that ends a block.
-fn block<'a>(opening: &Line, rest: &mut Iter<Line<'a>>) -> Loaded<Vec<Line<'a>>> {
+fn block<'a>(opening: &Line, rest: &mut Iter<Line<'a>>) -> LoadResult<Vec<Line<'a>>> {
     let end = format!(".end_{}", &opening.words().0[1..]);
     let lines = rest.as_slice();
     let length = rest.position(|line| line.code == end);
@@ -39,7 +39,11 @@ fn block<'a>(opening: &Line, rest: &mut Iter<Line<'a>>) -> Loaded<Vec<Line<'a>>>
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn directive(&mut self, line: Line<'a>, rest: &mut Iter<Line<'a>>) -> Loaded<()> {
+    pub(super) fn directive(
+        &mut self,
+        line: Line<'a>,
+        rest: &mut Iter<Line<'a>>,
+    ) -> LoadResult<()> {
         let (name, operands) = line.words();
         match (name, &line::arguments(operands)[..]) {
             _ if IGNORED.contains(&name) || name.starts_with(".cfi_") => {}
@@ -107,7 +111,7 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    fn data(&mut self, name: &str, arguments: &[&'a str], line: Line<'a>) -> Loaded<()> {
+    fn data(&mut self, name: &str, arguments: &[&'a str], line: Line<'a>) -> LoadResult<()> {
         let optional = |at: usize, default| match arguments.get(at) {
             Some(text) if !text.is_empty() => self.value(text, &line),
             _ => Ok(default),
@@ -148,8 +152,9 @@ impl<'a> Assembler<'a> {
             (".p2align" | ".p2alignl" | ".align" | ".balign", [amount, ..]) => {
                 let amount = self.count(amount, &line)?;
                 let alignment = if name.starts_with(".p2") { 1 << amount.min(31) } else { amount };
-                let in_code =
-                    self.place().is_some_and(|it| self.sections[it.0].contents == Contents::Code);
+                let in_code = self
+                    .place()
+                    .is_some_and(|it| self.sections[it.0].contents == SectionContents::Code);
                 let offset = self.place().map_or(0, |place| place.1);
                 let gap = offset.next_multiple_of(alignment.max(1)) - offset;
                 if gap as i64 > optional(2, i64::MAX)? {
@@ -198,10 +203,12 @@ impl<'a> Assembler<'a> {
                 || is(".hsatext")
                 || flags.contains('x') && flags.starts_with('"') =>
             {
-                Contents::Code
+                SectionContents::Code
             }
-            () if is(".data") || is(".bss") || flags.contains("aw") => Contents::Variables,
-            () if is(".rodata") || flags.starts_with("\"a") && !is(".note") => Contents::Constants,
+            () if is(".data") || is(".bss") || flags.contains("aw") => SectionContents::Variables,
+            () if is(".rodata") || flags.starts_with("\"a") && !is(".note") => {
+                SectionContents::Constants
+            }
             () => {
                 return self.output =
                     if name == ".AMDGPU.config" { Output::Config } else { Output::Nowhere };
@@ -216,7 +223,7 @@ impl<'a> Assembler<'a> {
         self.output = Output::Section(index);
     }
 
-    fn align(&mut self, alignment: usize, fill: &[u8]) -> Loaded<()> {
+    fn align(&mut self, alignment: usize, fill: &[u8]) -> LoadResult<()> {
         let Some((index, offset)) = self.place() else { return Ok(()) };
         let section = &mut self.sections[index];
         section.alignment = section.alignment.max(alignment.next_power_of_two() as u64);
@@ -229,18 +236,18 @@ impl<'a> Assembler<'a> {
         expr.evaluate(&|symbol| self.constant(&symbol.name)).ok()
     }
 
-    fn value(&self, text: &str, line: &Line) -> Loaded<i64> {
+    fn value(&self, text: &str, line: &Line) -> LoadResult<i64> {
         parse(text, line)?
             .evaluate(&|symbol| self.constant(&symbol.name))
             .map_err(|error| line.invalid(text, error))
     }
 
-    fn count(&self, text: &str, line: &Line) -> Loaded<usize> {
+    fn count(&self, text: &str, line: &Line) -> LoadResult<usize> {
         let count = u32::try_from(self.value(text, line)?);
         count.map(|it| it as usize).map_err(|_| line.invalid(text, "this count is out of range"))
     }
 
-    pub(super) fn set(&mut self, name: &'a str, text: &str, line: Line) -> Loaded<()> {
+    pub(super) fn set(&mut self, name: &'a str, text: &str, line: Line) -> LoadResult<()> {
         let expr = parse(text, &line)?;
         let value = self.evaluate(&expr);
         // A formula is evaluated once, at the end, so it cannot have one value here and another there.
@@ -257,7 +264,7 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    fn kernel(&mut self, name: &'a str, lines: &[Line<'a>]) -> Loaded<()> {
+    fn kernel(&mut self, name: &'a str, lines: &[Line<'a>]) -> LoadResult<()> {
         let fields = self.kernels.entry(name).or_default();
         for line in lines.iter().filter(|line| !line.code.is_empty()) {
             let (field, value) = line.code.split_once([' ', '\t', '=']).unwrap_or((line.code, ""));

@@ -11,13 +11,13 @@ use quadwave_isa::{
 
 use super::assembler::Assembler;
 use super::line::Line;
-use crate::error::Loaded;
+use crate::error::LoadResult;
 
 /// Modifiers with a value. Where AMD's syntax leaves one out, LLVM's default need not be meant.
 const AMD_DEFAULTS: &[&str] = &["dmask:", "wait_exp:", "wait_v", "op_sel_hi:", "dst_unused:"];
 
 /// An instruction as the disassembler saw it.
-pub(super) struct Original {
+pub(super) struct OriginalEncoding {
     pub part: usize,
     /// The one that the line states, or else the size of the encodings before it.
     pub address: u64,
@@ -27,7 +27,7 @@ pub(super) struct Original {
 
 /// The first words of an instruction that goes on in the next line's encoding. A disassembler that
 /// lacks an opcode skips one word, and prints the rest as other instructions.
-pub(super) struct Unfinished<'a> {
+pub(super) struct PartialInstruction<'a> {
     line: Line<'a>,
     address: u64,
     bytes: Vec<u8>,
@@ -35,12 +35,12 @@ pub(super) struct Unfinished<'a> {
 
 /// The numbers of the lines whose text and encoding could not both be used.
 #[derive(Default)]
-pub(super) struct Doubts {
+pub(super) struct EncodingMismatches {
     unread: Vec<u32>,
     edited: Vec<u32>,
 }
 
-impl Doubts {
+impl EncodingMismatches {
     pub(super) fn assumptions(&self) -> impl Iterator<Item = String> {
         let lines = |numbers: &[u32]| match numbers {
             [] => None,
@@ -57,7 +57,7 @@ impl Doubts {
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn encoded_instruction(&mut self, line: Line<'a>, bytes: Vec<u8>) -> Loaded<()> {
+    pub(super) fn encoded_instruction(&mut self, line: Line<'a>, bytes: Vec<u8>) -> LoadResult<()> {
         if line.words().1 == "\"\"" {
             let cause = "Mesa's LLVM printed no target for this branch; dump the shader with ACO";
             return Err(line.invalid(line.code, cause));
@@ -72,21 +72,21 @@ impl<'a> Assembler<'a> {
             Ok(mut code) => {
                 let is_edited = code.fixup.is_none() && !agree(&line, &code, &bytes, self.target);
                 if is_edited {
-                    self.doubts.edited.push(line.number);
+                    self.mismatches.edited.push(line.number);
                 } else if code.fixup.is_none() {
                     code.bytes.clone_from(&bytes);
                 }
-                let original = Original { part: self.part, address, bytes, is_edited };
+                let original = OriginalEncoding { part: self.part, address, bytes, is_edited };
                 self.append(line, code, None, Some(original))
             }
             Err(problem) => {
                 let is_wrong_size =
-                    !self.settings.is_wave_size_stated && self.fits_other_wave_size(&line);
+                    !self.hints.is_wave_size_stated && self.fits_other_wave_size(&line);
                 if is_wrong_size || !may_describe(&line, &bytes, self.target) {
                     return Err(problem);
                 }
-                self.doubts.unread.push(line.number);
-                self.append_decoded(Unfinished { line, address, bytes }, line)
+                self.mismatches.unread.push(line.number);
+                self.append_decoded(PartialInstruction { line, address, bytes }, line)
             }
         }
     }
@@ -98,13 +98,18 @@ impl<'a> Assembler<'a> {
     }
 
     /// Appends each whole instruction in the bytes, which end on `last_line`, and keeps the rest.
-    fn append_decoded(&mut self, words: Unfinished<'a>, last_line: Line<'a>) -> Loaded<()> {
+    fn append_decoded(
+        &mut self,
+        words: PartialInstruction<'a>,
+        last_line: Line<'a>,
+    ) -> LoadResult<()> {
         let (mut line, mut address, mut rest) = (words.line, words.address, &words.bytes[..]);
         while !rest.is_empty() {
             let (text, size) = match disassemble(rest, self.target) {
                 Ok(instruction) => instruction,
                 Err(DecodeError::Truncated) => {
-                    self.unfinished = Some(Unfinished { line, address, bytes: rest.to_vec() });
+                    self.unfinished =
+                        Some(PartialInstruction { line, address, bytes: rest.to_vec() });
                     break;
                 }
                 Err(DecodeError::Invalid) => {
@@ -114,16 +119,16 @@ impl<'a> Assembler<'a> {
             };
             let bytes = rest[..size].to_vec();
             let code = Assembled { bytes: bytes.clone(), fixup: None };
-            let original = Original { part: self.part, address, bytes, is_edited: false };
+            let original = OriginalEncoding { part: self.part, address, bytes, is_edited: false };
             self.append(line, code, Some(text), Some(original))?;
             (line, address, rest) = (last_line, address.wrapping_add(size as u64), &rest[size..]);
         }
         Ok(())
     }
 
-    pub(super) fn expect_whole_instructions(&self) -> Loaded<()> {
+    pub(super) fn expect_whole_instructions(&self) -> LoadResult<()> {
         match &self.unfinished {
-            Some(Unfinished { line, .. }) => {
+            Some(PartialInstruction { line, .. }) => {
                 Err(line.invalid(line.comment, "this encoding stops within an instruction"))
             }
             None => Ok(()),

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use quadwave_isa::{EvalError, Expr, Symbol};
 
-use super::assembler::{Assembler, Fixup, Place};
-use crate::error::Loaded;
-use crate::link::{self, Contents, OffsetTable};
+use super::assembler::{Assembler, Fixup, SectionOffset};
+use crate::error::LoadResult;
+use crate::link::{self, OffsetTable, SectionContents};
 use crate::metadata::Descriptor;
 use crate::object::Object;
 use crate::{Cause, Origin, SourceLine};
@@ -25,13 +25,14 @@ struct Symbols<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn finish(mut self, origin: Origin) -> Loaded<Object> {
-        let missing_data = self.keep_distances()?;
+    pub(super) fn finish(mut self, origin: Origin) -> LoadResult<Object> {
+        let missing_data = self.fix_pc_relative_offsets()?;
         let mut object = Object::new((self.target.generation, origin));
         object.working_wave_size = self.target.wave_size;
-        object.assumptions = self.assumptions.drain(..).chain(self.doubts.assumptions()).collect();
+        object.assumptions =
+            self.assumptions.drain(..).chain(self.mismatches.assumptions()).collect();
         let starts = link::lay_out(&self.sections, &mut object)?;
-        let offset = |(section, within): Place| starts[section] + within as u32;
+        let offset = |(section, within): SectionOffset| starts[section] + within as u32;
         object.metadata = std::mem::take(&mut self.metadata);
         object.labels =
             self.labels.iter().map(|(&name, &place)| (name.into(), offset(place))).collect();
@@ -104,14 +105,14 @@ impl<'a> Assembler<'a> {
 
     /// Each function is a range of its own. With no `.size`, it ends with its last instruction.
     fn mark_code(&self, starts: &[u32], object: &mut Object) {
-        let offset = |(section, within): Place| starts[section] + within as u32;
+        let offset = |(section, within): SectionOffset| starts[section] + within as u32;
         let ends: BTreeMap<_, _> = self
             .instructions
             .iter()
             .map(|it| (offset(it.place), offset(it.place) + it.size as u32))
             .collect();
         for (section, &start) in
-            self.sections.iter().zip(starts).filter(|it| it.0.contents == Contents::Code)
+            self.sections.iter().zip(starts).filter(|it| it.0.contents == SectionContents::Code)
         {
             let end = start + section.bytes.len() as u32;
             let functions = object.functions.iter().filter(|it| (start..end).contains(&it.0));
@@ -140,7 +141,8 @@ impl<'a> Assembler<'a> {
     }
 
     fn symbols(&self, base: i64, starts: &[u32]) -> Symbols<'a> {
-        let address = |(section, within): Place| base + i64::from(starts[section]) + within as i64;
+        let address =
+            |(section, within): SectionOffset| base + i64::from(starts[section]) + within as i64;
         let mut values: BTreeMap<_, _> =
             self.labels.iter().map(|(&name, &place)| (name, address(place))).collect();
         values.extend(&self.constants);
@@ -158,7 +160,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// The label that a name such as `.`, `1b` or `BB2` means at a fixup.
-    fn nearby(&self, name: &str, fixup: &Fixup) -> Option<Place> {
+    fn nearby(&self, name: &str, fixup: &Fixup) -> Option<SectionOffset> {
         let line = fixup.line.number;
         let numbered = match name.split_at_checked(name.len().saturating_sub(1)) {
             _ if name == "." => return Some(fixup.place),
@@ -186,8 +188,8 @@ impl<'a> Assembler<'a> {
         symbols: &[Symbols; 2],
         object: &mut Object,
         table: &mut OffsetTable,
-    ) -> Loaded<()> {
-        let offset = |(section, within): Place| i64::from(starts[section]) + within as i64;
+    ) -> LoadResult<()> {
+        let offset = |(section, within): SectionOffset| i64::from(starts[section]) + within as i64;
         let place = offset(fixup.place);
         let used = fixup.expr.symbols();
         let is = |symbol: &Symbol, kind: &str| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{Loaded, Problem};
+use crate::error::{LoadResult, Problem};
 use crate::{Cause, Location};
 
 /// One line of a listing.
@@ -148,7 +148,7 @@ pub(super) fn arguments(text: &str) -> Vec<&str> {
 }
 
 /// Replaces `/* … */` with spaces, which keeps every line and column.
-pub(super) fn without_block_comments(text: &str, first_line: u32) -> Loaded<String> {
+pub(super) fn without_block_comments(text: &str, first_line: u32) -> LoadResult<String> {
     if !text.contains("/*") {
         return Ok(text.to_owned());
     }

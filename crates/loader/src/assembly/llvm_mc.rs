@@ -8,7 +8,7 @@ use quadwave_isa::{Generation, WaveSize};
 
 use super::chip;
 use super::line::{self, Line};
-use crate::error::{Loaded, Problem};
+use crate::error::{LoadResult, Problem};
 use crate::read::{LISTING_LINES, check_lines};
 use crate::{Cause, Options, child};
 
@@ -76,7 +76,7 @@ pub(super) fn expand(
     file: &Path,
     generation: Generation,
     options: &Options,
-) -> Loaded<Expansion> {
+) -> LoadResult<Expansion> {
     let (input, sources) = marked(lines);
     let mut best: Option<Problem> = None;
     'programs: for program in programs() {
@@ -100,7 +100,7 @@ pub(super) fn expand(
                 return Ok(Expansion(text));
             }
             let first = output.stderr.lines().next().unwrap_or("no message");
-            let problem = complaint(&output.stderr, &sources)
+            let problem = first_error(&output.stderr, &sources)
                 .ok_or_else(|| failed(&format_args!("failed ({status}): {first}")))?;
             let reach = |problem: &Problem| problem.location.as_ref().map(|at| at.line);
             best = best.filter(|best| reach(best) >= reach(&problem)).or(Some(problem));
@@ -188,7 +188,7 @@ fn command(program: &Path) -> Command {
 }
 
 /// The first error. One within a macro is blamed on the line that calls the macro.
-fn complaint(messages: &str, sources: &[Line]) -> Option<Problem> {
+fn first_error(messages: &str, sources: &[Line]) -> Option<Problem> {
     let mut rest = messages.lines().skip_while(|it| !it.contains(": error: ")).peekable();
     let (place, cause) = rest.peek()?.split_once(": error: ")?;
     let source = rest.find_map(|message| {

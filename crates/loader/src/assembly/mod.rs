@@ -1,5 +1,6 @@
 //! Assembly files: labels, directives and instructions, and the dumps that hold them.
 
+mod annotation;
 mod assembler;
 mod chip;
 mod directive;
@@ -9,22 +10,21 @@ mod finish;
 mod line;
 mod llvm_mc;
 mod relative;
-mod remark;
 
 use std::path::Path;
 
 use quadwave_isa::{Generation, MAX_INSTRUCTIONS, Target, TooLong, WaveSize};
 
-use self::assembler::{Assembler, Settings};
+use self::annotation::Annotation;
+use self::assembler::{Assembler, ListingHints};
 use self::line::Line;
-use self::remark::Remark;
-use crate::error::Loaded;
+use crate::error::LoadResult;
 use crate::object::Object;
 use crate::read::{LISTING_LINES, check_lines};
 use crate::{Options, Origin, Stage};
 
 /// Reads what `llc` printed, which needs no `llvm-mc`.
-pub(crate) fn object(text: &str, first_line: u32, options: &Options) -> Loaded<Object> {
+pub(crate) fn object(text: &str, first_line: u32, options: &Options) -> LoadResult<Object> {
     check_lines(text, LISTING_LINES)?;
     let text = line::without_block_comments(text, first_line)?;
     let lines = line::lines(&text, first_line);
@@ -37,7 +37,7 @@ pub(crate) fn source(
     file: &Path,
     first_line: u32,
     options: &Options,
-) -> Loaded<Object> {
+) -> LoadResult<Object> {
     check_lines(text, LISTING_LINES)?;
     // A dump that was saved from a terminal may have its colours.
     let uncoloured = text.contains('\x1b').then(|| anstream::adapter::strip_str(text).to_string());
@@ -47,12 +47,12 @@ pub(crate) fn source(
     if let Some(mut dump) = dump::choose(&lines, options)? {
         let generation = chip::choose(&dump.lines, &lines, dump.chip.as_ref(), options)?;
         dump.wave_size = dump.wave_size.filter(|_| generation.0 > Generation::Gfx9);
-        let settings = Settings {
+        let hints = ListingHints {
             driver: Some(dump.driver),
             is_wave_size_stated: dump.wave_size.is_some(),
             is_merged: matches!(dump.stage, Some(Stage::Unsupported(_))),
         };
-        let mut object = assemble(&dump.lines, generation, dump.wave_size, settings, options)?;
+        let mut object = assemble(&dump.lines, generation, dump.wave_size, hints, options)?;
         dump.describe(&mut object);
         return Ok(object);
     }
@@ -74,9 +74,14 @@ pub(crate) fn source(
 }
 
 /// Reads a listing with no headings.
-fn plain(lines: &[Line], generation: (Generation, Origin), options: &Options) -> Loaded<Object> {
-    let settings = Settings { driver: dump::driver_of(lines, generation.0), ..Settings::default() };
-    let mut object = assemble(lines, generation, None, settings, options)?;
+fn plain(
+    lines: &[Line],
+    generation: (Generation, Origin),
+    options: &Options,
+) -> LoadResult<Object> {
+    let hints =
+        ListingHints { driver: dump::driver_of(lines, generation.0), ..ListingHints::default() };
+    let mut object = assemble(lines, generation, None, hints, options)?;
     object.metadata.is_mesa = chip::triple(lines).is_some_and(|it| it.contains("mesa3d"));
     object.metadata.is_disassembly = lines.iter().any(Line::has_encoding);
     Ok(object)
@@ -87,20 +92,20 @@ fn assemble(
     lines: &[Line],
     (generation, origin): (Generation, Origin),
     stated: Option<WaveSize>,
-    settings: Settings,
+    hints: ListingHints,
     options: &Options,
-) -> Loaded<Object> {
+) -> LoadResult<Object> {
     check_length(lines)?;
     // A failure comes with the line that it reached. A missing label shows only after the last.
     let attempt = |wave_size| {
-        let read = Assembler::new(Target { generation, wave_size }, settings).read(lines);
+        let read = Assembler::new(Target { generation, wave_size }, hints).read(lines);
         let read = read.map_err(|it| (it.location.as_ref().map_or(u32::MAX, |at| at.line), it))?;
         read.finish(origin).map_err(|problem| (u32::MAX, problem))
     };
     if let Some(wave_size) = options.wave_size.or(stated) {
         return attempt(wave_size).map_err(|(_, problem)| problem);
     }
-    let usual = crate::object::default_wave_size(generation, settings.driver);
+    let usual = crate::object::default_wave_size(generation, hints.driver);
     let other = if usual == WaveSize::W32 { WaveSize::W64 } else { WaveSize::W32 };
     match attempt(usual) {
         Err(first) if generation > Generation::Gfx9 => {
@@ -114,11 +119,11 @@ fn assemble(
 }
 
 /// Counting first is much quicker than assembling up to the limit.
-fn check_length(lines: &[Line]) -> Loaded<()> {
+fn check_length(lines: &[Line]) -> LoadResult<()> {
     let mut count = 0_usize;
     for &(mut line) in lines {
-        count = count.saturating_add(match remark::of(&line) {
-            Some(Remark::Repeat(times)) => times,
+        count = count.saturating_add(match annotation::of(&line) {
+            Some(Annotation::Repeat(times)) => times,
             Some(_) => 0,
             None => {
                 while line.take_label().is_some() {}

@@ -6,8 +6,8 @@ use quadwave_isa::{
     Body, Instruction, Location, Operand, Registers, ScalarAlu, Target, ValueType, decode,
 };
 
-use super::assembler::{Assembler, Output, Place, Placed};
-use crate::error::Loaded;
+use super::assembler::{Assembler, Output, Placed, SectionOffset};
+use crate::error::LoadResult;
 
 const CODE_END: u32 = 0xbf9f_0000;
 /// The bytes between code and constant data from Mesa 23 on. Mesa 22 has from none to 316.
@@ -18,17 +18,17 @@ const SEARCH_DISTANCE: usize = 256;
 
 /// An `s_getpc_b64` and the `s_add_u32` that makes an address of it, by their indices.
 #[derive(Clone, Copy)]
-struct Reference {
+struct PcRelativeAddress {
     getpc: usize,
     add: usize,
 }
 
 /// What an SGPR is known to hold.
 #[derive(Clone, Copy)]
-enum Known {
+enum KnownValue {
     Number(u32),
     /// The low half of the constant data's address, from the addition at this place.
-    Address(Place),
+    Address(SectionOffset),
 }
 
 /// The constant that an `s_add_u32` adds.
@@ -49,7 +49,7 @@ fn addend(bytes: &[u8], target: Target) -> Option<i64> {
 impl Assembler<'_> {
     /// Places ACO's constant data and mends the distances. Returns the additions that give the
     /// address of something that the listing lacks.
-    pub(super) fn keep_distances(&mut self) -> Loaded<Vec<Place>> {
+    pub(super) fn fix_pc_relative_offsets(&mut self) -> LoadResult<Vec<SectionOffset>> {
         if self.encoded_size == 0 && self.constant_data.is_empty() {
             return Ok(Vec::new());
         }
@@ -61,7 +61,7 @@ impl Assembler<'_> {
                 places.entry((original.part, original.address)).or_insert(placed.place);
             }
         }
-        self.keep_branches(&places)?;
+        self.fix_branch_offsets(&places)?;
         if !self.constant_data.is_empty() {
             self.place_constant_data(&references)?;
             return Ok(self.past_constant_data(&references));
@@ -80,7 +80,9 @@ impl Assembler<'_> {
             match places.get(&(original.part, target)) {
                 _ if original.is_edited => {}
                 _ if !is_linked || !is_within => missing.push(add.place),
-                Some(&place) if add.line.address().is_some() => self.aim(reference, place.1)?,
+                Some(&place) if add.line.address().is_some() => {
+                    self.retarget(reference, place.1)?
+                }
                 _ => {}
             }
         }
@@ -95,7 +97,7 @@ impl Assembler<'_> {
         decode(self.bytes(self.instructions.get(index)?), self.target).ok()
     }
 
-    fn reference(&self, getpc: usize) -> Option<Reference> {
+    fn reference(&self, getpc: usize) -> Option<PcRelativeAddress> {
         let placed = &self.instructions[getpc];
         placed.text.as_deref().unwrap_or(placed.line.code).strip_prefix("s_getpc_b64")?;
         let Location::Scalar(pair) = *self.decoded(getpc)?.writes(self.target).first()? else {
@@ -109,22 +111,22 @@ impl Assembler<'_> {
             (getpc + 1..self.instructions.len()).take(SEARCH_DISTANCE).find(writes_low_half)?;
         let placed = &self.instructions[add];
         let has_number = !placed.has_fixup && addend(self.bytes(placed), self.target).is_some();
-        has_number.then_some(Reference { getpc, add })
+        has_number.then_some(PcRelativeAddress { getpc, add })
     }
 
     /// The address that the encodings give.
-    fn original_target(&self, Reference { getpc, add }: Reference) -> Option<u64> {
+    fn original_target(&self, PcRelativeAddress { getpc, add }: PcRelativeAddress) -> Option<u64> {
         let [getpc, add] = [getpc, add].map(|index| self.instructions[index].original.as_ref());
         Some(getpc?.address.wrapping_add_signed(4 + addend(&add?.bytes, self.target)?))
     }
 
     /// The offset in its section that the assembled code gives.
-    fn present_target(&self, Reference { getpc, add }: Reference) -> Option<usize> {
+    fn present_target(&self, PcRelativeAddress { getpc, add }: PcRelativeAddress) -> Option<usize> {
         let addend = addend(self.bytes(&self.instructions[add]), self.target)?;
         usize::try_from(self.instructions[getpc].place.1 as i64 + 4 + addend).ok()
     }
 
-    fn aim(&mut self, reference: Reference, offset: usize) -> Loaded<()> {
+    fn retarget(&mut self, reference: PcRelativeAddress, offset: usize) -> LoadResult<()> {
         if self.present_target(reference) == Some(offset) {
             return Ok(());
         }
@@ -141,7 +143,10 @@ impl Assembler<'_> {
     }
 
     /// A branch by a number still goes to the line with the address that it went to.
-    fn keep_branches(&mut self, places: &BTreeMap<(usize, u64), Place>) -> Loaded<()> {
+    fn fix_branch_offsets(
+        &mut self,
+        places: &BTreeMap<(usize, u64), SectionOffset>,
+    ) -> LoadResult<()> {
         for index in 0..self.instructions.len() {
             let Placed { place, line, original: Some(original), has_fixup: false, .. } =
                 &self.instructions[index]
@@ -167,7 +172,7 @@ impl Assembler<'_> {
 
     /// The additions whose address goes into a buffer descriptor that is larger than the constant
     /// data. ACO never makes it larger, so the listing has lost the end of the data.
-    fn past_constant_data(&self, references: &[Reference]) -> Vec<Place> {
+    fn past_constant_data(&self, references: &[PcRelativeAddress]) -> Vec<SectionOffset> {
         let additions: BTreeSet<_> = references.iter().map(|it| it.add).collect();
         let (mut sgprs, mut cut_off) = (BTreeMap::new(), Vec::new());
         for (index, placed) in self.instructions.iter().enumerate() {
@@ -176,8 +181,8 @@ impl Assembler<'_> {
             for location in instruction.reads(self.target) {
                 if let Location::Scalar(Registers { first, count: 4 }) = location
                     && name.contains("buffer_load")
-                    && let Some(&Known::Address(add)) = sgprs.get(&first)
-                    && let Some(&Known::Number(size)) = sgprs.get(&(first + 2))
+                    && let Some(&KnownValue::Address(add)) = sgprs.get(&first)
+                    && let Some(&KnownValue::Number(size)) = sgprs.get(&(first + 2))
                     && size.cast_signed() > 0
                     && size as usize > self.constant_data.len()
                 {
@@ -186,14 +191,14 @@ impl Assembler<'_> {
             }
             let is_edited = placed.original.as_ref().is_none_or(|it| it.is_edited);
             let result = match &instruction.body {
-                _ if additions.contains(&index) => Some(Known::Address(placed.place)),
+                _ if additions.contains(&index) => Some(KnownValue::Address(placed.place)),
                 Body::Scalar(alu) if !is_edited => match (name, alu.sources[0]) {
-                    ("s_movk_i32", _) => Some(Known::Number(alu.immediate as i16 as u32)),
+                    ("s_movk_i32", _) => Some(KnownValue::Number(alu.immediate as i16 as u32)),
                     ("s_mov_b32" | "s_mov_b64", Some((Operand::Scalar(from), _))) => {
                         sgprs.get(&from.first).copied()
                     }
                     ("s_mov_b32", Some((from, _))) => {
-                        from.constant(ValueType::I32).map(|it| Known::Number(it as u32))
+                        from.constant(ValueType::I32).map(|it| KnownValue::Number(it as u32))
                     }
                     _ => None,
                 },
@@ -214,10 +219,10 @@ impl Assembler<'_> {
 
     /// The listing leaves out the padding before the data, which differs between Mesa's releases.
     /// Within one stage, every address that ACO takes is that of the data's first byte.
-    fn place_constant_data(&mut self, references: &[Reference]) -> Loaded<()> {
+    fn place_constant_data(&mut self, references: &[PcRelativeAddress]) -> LoadResult<()> {
         self.output = Output::Section(0);
         let end = self.sections[0].bytes.len();
-        let start_for = |&reference: &Reference| {
+        let start_for = |&reference: &PcRelativeAddress| {
             let (target, code_size) = match self.original_target(reference) {
                 Some(target) => (target, self.encoded_size),
                 None => (self.present_target(reference)? as u64, end as u64),
@@ -231,8 +236,8 @@ impl Assembler<'_> {
         self.emit(&self.constant_data.clone(), 1)?;
         for &reference in references {
             let original = self.instructions[reference.add].original.as_ref();
-            if !self.settings.is_merged && !original.is_some_and(|it| it.is_edited) {
-                self.aim(reference, start)?;
+            if !self.hints.is_merged && !original.is_some_and(|it| it.is_edited) {
+                self.retarget(reference, start)?;
             }
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::process::Command;
 
 pub(crate) use self::flags::{Flags, run_lines};
 use crate::child::{self, Killed};
-use crate::error::{Loaded, Problem};
+use crate::error::{LoadResult, Problem};
 use crate::object::Object;
 use crate::{Cause, Location, Options, assembly, elf};
 
@@ -15,7 +15,7 @@ use crate::{Cause, Location, Options, assembly, elf};
 const MESSAGE_LENGTH: usize = 400;
 
 /// The one that was named, or else `llc` or the newest `llc-NN` on PATH.
-pub(crate) fn find(options: &Options) -> Loaded<PathBuf> {
+pub(crate) fn find(options: &Options) -> LoadResult<PathBuf> {
     if let Some(named) = &options.llc {
         return Ok(which::which(named).unwrap_or(named.clone()));
     }
@@ -26,12 +26,12 @@ pub(crate) fn find(options: &Options) -> Loaded<PathBuf> {
 }
 
 /// What `llc` prints when it is given these flags and this input, and its messages.
-pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> Loaded<(Vec<u8>, String)> {
+pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> LoadResult<(Vec<u8>, String)> {
     let llc = find(options)?;
     let mut command = Command::new(&llc);
     // Naming the frames of a crash takes seconds.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1").args(&flags.0);
-    let timeout = options.llc_patience.unwrap_or(child::TIMEOUT);
+    let timeout = options.llc_timeout.unwrap_or(child::TIMEOUT);
     let child::Output { status, stdout, stderr: messages } =
         child::run(command, ir.as_bytes(), timeout, &options.cancel)
             .map_err(|error| Problem::invalid(format!("cannot run {}: {error}", llc.display())))?;
@@ -48,7 +48,7 @@ pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> Loaded<(Vec<u8
             llc.display()
         )));
     }
-    if status.success() { Ok((stdout, messages)) } else { Err(complaint(&messages, status, ir)) }
+    if status.success() { Ok((stdout, messages)) } else { Err(first_error(&messages, status, ir)) }
 }
 
 fn shortened(message: &str) -> &str {
@@ -56,7 +56,7 @@ fn shortened(message: &str) -> &str {
 }
 
 /// `llc` points at a line of IR that it cannot parse. Anything else is its own failure.
-fn complaint(messages: &str, status: std::process::ExitStatus, ir: &str) -> Problem {
+fn first_error(messages: &str, status: std::process::ExitStatus, ir: &str) -> Problem {
     let located = messages.lines().find_map(|message| {
         let mut parts = message.split_once("<stdin>:")?.1.splitn(3, ':');
         let line: u32 = parts.next()?.parse().ok()?;
@@ -86,7 +86,7 @@ fn complaint(messages: &str, status: std::process::ExitStatus, ir: &str) -> Prob
     })
 }
 
-pub(crate) fn object(ir: &str, options: &Options) -> Loaded<Object> {
+pub(crate) fn object(ir: &str, options: &Options) -> LoadResult<Object> {
     object_with(ir, &Flags::for_file(ir, options), options).map(|compiled| compiled.0)
 }
 
@@ -98,7 +98,7 @@ pub(crate) fn object_with(
     ir: &str,
     flags: &Flags,
     options: &Options,
-) -> Loaded<(Object, Option<String>)> {
+) -> LoadResult<(Object, Option<String>)> {
     let listing = String::from_utf8_lossy(&call(ir, flags, options)?.0).into_owned();
     let options = Options { wave_size: flags.wave_size(), ..options.clone() };
     let (mut object, listing) = match assembly::object(&listing, 1, &options) {
@@ -122,7 +122,7 @@ pub(crate) fn object_with(
 }
 
 /// The first line of `llc --version` that has a version, and its major number.
-pub(crate) fn version(options: &Options) -> Loaded<(String, u32)> {
+pub(crate) fn version(options: &Options) -> LoadResult<(String, u32)> {
     let printed = call("", &Flags(vec!["--version".to_owned()]), options)?.0;
     let numbered = |line: &str| {
         let major = line.split_once("version ")?.1.split('.').next()?.parse().ok()?;

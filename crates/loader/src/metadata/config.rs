@@ -2,7 +2,7 @@
 
 use quadwave_isa::Generation;
 
-use super::{Stated, bits, compute_abi};
+use super::{StatedAbi, bits, compute_abi};
 use crate::object::Object;
 use crate::{Abi, Kernel, KernelSgprs, PixelInputs, Stage, usage};
 
@@ -25,7 +25,7 @@ const OTHER_STAGES: [(u32, &str); 5] = [
 /// With no runtime named, the grid's sizes precede a kernel's arguments.
 const ARGUMENTS_OFFSET: u32 = 36;
 
-pub(super) fn read(object: &Object, function: Option<usize>) -> Option<Stated> {
+pub(super) fn read(object: &Object, function: Option<usize>) -> Option<StatedAbi> {
     let generation = object.generation.0;
     let pairs = object.metadata.config.as_chunks::<2>().0;
     let runs: Vec<_> = pairs.split_inclusive(|pair| pair[0] == SPILLED_VGPRS).collect();
@@ -59,7 +59,7 @@ pub(super) fn read(object: &Object, function: Option<usize>) -> Option<Stated> {
     abi.scratch_size =
         SCRATCH_RINGS.into_iter().find_map(register).map(|it| bits(it, 12, 13) * unit / 32);
     abi.dynamic_stack = true;
-    Some(Stated { abi, wave_size: None })
+    Some(StatedAbi { abi, wave_size: None })
 }
 
 /// The registers do not list the user SGPRs, but their order is fixed.

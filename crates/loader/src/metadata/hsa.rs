@@ -3,7 +3,7 @@
 use quadwave_isa::Generation;
 
 use super::tree::Tree;
-use super::{Metadata, Stated, bits, compute_abi, wave_size};
+use super::{Metadata, StatedAbi, bits, compute_abi, wave_size};
 use crate::{Argument, ArgumentKind, HiddenArgument, Kernel, KernelSgprs, Stage};
 
 /// `amd_kernel_code_t`, which precedes the code of a mesa3d kernel.
@@ -129,7 +129,7 @@ impl Descriptor {
     }
 }
 
-pub(super) fn read(metadata: &Metadata, name: &str, generation: Generation) -> Option<Stated> {
+pub(super) fn read(metadata: &Metadata, name: &str, generation: Generation) -> Option<StatedAbi> {
     let descriptor = metadata.descriptors.get(name)?;
     let kernels = metadata.document.get("amdhsa.kernels").items();
     let listed =
@@ -148,7 +148,7 @@ pub(super) fn read(metadata: &Metadata, name: &str, generation: Generation) -> O
             .and_then(|kernel| kernel.get(".args").items().iter().map(argument).collect()),
         max_group_size: listed.and_then(|kernel| kernel.get(".max_flat_workgroup_size").number()),
     });
-    Some(Stated { abi, wave_size: Some(wave_size(has(10) && generation > Generation::Gfx9)) })
+    Some(StatedAbi { abi, wave_size: Some(wave_size(has(10) && generation > Generation::Gfx9)) })
 }
 
 fn argument(listed: &Tree) -> Option<Argument> {

@@ -30,7 +30,7 @@ pub(crate) struct Metadata {
     /// Who printed the listing.
     pub driver: Option<Driver>,
     /// What a driver's dump says about the shader that was taken from it.
-    pub dumped: Option<Stated>,
+    pub dumped: Option<StatedAbi>,
 }
 
 impl Metadata {
@@ -41,12 +41,12 @@ impl Metadata {
 
 /// What the file states about one function.
 #[derive(Clone, Default)]
-pub(crate) struct Stated {
+pub(crate) struct StatedAbi {
     pub abi: Abi,
     pub wave_size: Option<WaveSize>,
 }
 
-pub(crate) fn of_function(object: &Object, offset: u32) -> Stated {
+pub(crate) fn of_function(object: &Object, offset: u32) -> StatedAbi {
     let (metadata, generation) = (&object.metadata, object.generation.0);
     let index = object.functions.iter().rposition(|function| function.0 == offset);
     let name = index.map_or("", |index| &object.functions[index].1);

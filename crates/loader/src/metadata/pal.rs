@@ -3,7 +3,7 @@
 use quadwave_isa::{Generation, WaveSize};
 
 use super::tree::Tree;
-use super::{Stated, bits, compute_abi, known_bits, mode_of, wave_size};
+use super::{StatedAbi, bits, compute_abi, known_bits, mode_of, wave_size};
 use crate::{Abi, ComputeRegisters, PixelInputs, Stage, UserData};
 
 #[rustfmt::skip]
@@ -17,7 +17,7 @@ const INPUTS: [&str; 16] = [
 const OTHER_STAGES: [(&str, &str); 5] =
     [(".vs", "vertex"), (".gs", "geometry"), (".es", "export"), (".hs", "hull"), (".ls", "local")];
 
-pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> Option<Stated> {
+pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> Option<StatedAbi> {
     let pipeline = document.get("amdpal.pipelines").items().first()?;
     let names = |stage: &Tree| {
         let symbol = stage.get(".entry_point_symbol").text().or(stage.get(".entry_point").text());
@@ -31,7 +31,7 @@ pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> O
         other => {
             let name = OTHER_STAGES.iter().find(|it| it.0 == other).map_or(other, |it| it.1);
             let abi = Abi { stage: Some(Stage::Unsupported(name.to_owned())), ..Abi::default() };
-            return Some(Stated { abi, wave_size: None });
+            return Some(StatedAbi { abi, wave_size: None });
         }
     };
     let (abi, field) = (&mut stated.abi, |name| stage.get(name).number());
@@ -82,7 +82,7 @@ impl Pal<'_> {
             .number()
     }
 
-    fn pixel(&self) -> Stated {
+    fn pixel(&self) -> StatedAbi {
         let named = self.pipeline.get(".graphics_registers");
         let packed = |group: &str, width: usize, names: Vec<String>| {
             let fields = Some(named.get(group)).filter(|fields| **fields != Tree::Absent)?;
@@ -113,10 +113,10 @@ impl Pal<'_> {
         };
         // LLVM lists SPI_PS_IN_CONTROL among the numbered registers only to ask for wave32.
         let control = self.register(0xa1b6).or(self.register(0x2c0a).map(|_| 0));
-        Stated { abi, wave_size: control.map(|it| wave_size(bits(it, 15, 1) != 0)) }
+        StatedAbi { abi, wave_size: control.map(|it| wave_size(bits(it, 15, 1) != 0)) }
     }
 
-    fn compute(&self) -> Stated {
+    fn compute(&self) -> StatedAbi {
         let named = self.pipeline.get(".compute_registers");
         let flag = |name| named.get(name).number() == Some(1);
         let mut abi = match self.register(0x2e12).zip(self.register(0x2e13)) {
@@ -134,6 +134,9 @@ impl Pal<'_> {
         }
         let threads = [0x2e07, 0x2e08, 0x2e09].map(|it| self.register(it));
         abi.group_size = threads.into_iter().flatten().collect::<Vec<_>>().try_into().ok();
-        Stated { abi, wave_size: self.register(0x2e00).map(|it| wave_size(bits(it, 15, 1) != 0)) }
+        StatedAbi {
+            abi,
+            wave_size: self.register(0x2e00).map(|it| wave_size(bits(it, 15, 1) != 0)),
+        }
     }
 }

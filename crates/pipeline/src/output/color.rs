@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use quadwave_device::{Format, Numeric};
+use quadwave_device::{Format, NumFormat};
 
 use super::blend::{Channels, Operands};
 use super::export::Exported;
@@ -37,8 +37,8 @@ impl ColorWriter {
             dual_source: state.blend.as_ref().is_some_and(Blend::is_dual_source),
             constants: draw.blend_constants,
             range: match state.format.numeric {
-                Numeric::Unorm | Numeric::Srgb => Some((0.0, 1.0)),
-                Numeric::Snorm => Some((-1.0, 1.0)),
+                NumFormat::Unorm | NumFormat::Srgb => Some((0.0, 1.0)),
+                NumFormat::Snorm => Some((-1.0, 1.0)),
                 _ => None,
             },
             reads: from_fn(|channel| state.blend.map_or(replaced(channel), |it| it.reads(channel))),

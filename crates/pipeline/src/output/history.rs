@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use quadwave_device::Numeric;
+use quadwave_device::NumFormat;
 use quadwave_wave::Wave;
 
 use super::export::{self, DEPTH_EXPORT, Exported};
@@ -109,8 +109,8 @@ impl Merger<'_> {
             let mut sources = [Exported::EMPTY; 2];
             self.unpack(writer, wave, &mut sources);
             let number = |word: u32| match strip.format.numeric {
-                Numeric::Uint => word as f32,
-                Numeric::Sint => word as i32 as f32,
+                NumFormat::Uint => word as f32,
+                NumFormat::Sint => word as i32 as f32,
                 _ => f32::from_bits(word),
             };
             let before = color_at(strip, pixel);

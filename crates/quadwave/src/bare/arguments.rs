@@ -3,8 +3,8 @@
 use quadwave_loader::{ArgumentKind, Kernel, KernelSgprs};
 
 use super::data;
-use super::inputs::{INTEGER, Supplier};
-use super::uses::{Source, Use};
+use super::inputs::{INTEGER, InputBuilder};
+use super::uses::{InputSource, Use};
 use crate::scenario::model::{Data, DataMap};
 
 /// The most words of arguments that are laid out, and of one entry among them.
@@ -22,8 +22,8 @@ pub(crate) fn pointer_sgpr(kernel: &Kernel) -> Option<u8> {
 
 /// The words of the arguments in order, padding included. The code's use of a word comes before
 /// the metadata's kind, since a structure may hold pointers, and a "buffer" may be a descriptor.
-pub(super) fn guess(kernel: &Kernel, static_lds: u32, supplier: &mut Supplier) -> Vec<Data> {
-    let pointer = pointer_sgpr(kernel).map(|sgpr| Source::sgpr(sgpr.into()));
+pub(super) fn guess(kernel: &Kernel, static_lds: u32, builder: &mut InputBuilder) -> Vec<Data> {
+    let pointer = pointer_sgpr(kernel).map(|sgpr| InputSource::sgpr(sgpr.into()));
     let first = kernel.arguments_offset / 4;
     let explicit = kernel.arguments.iter().flatten();
     let explicit: Vec<_> =
@@ -34,23 +34,23 @@ pub(super) fn guess(kernel: &Kernel, static_lds: u32, supplier: &mut Supplier) -
 
     let range = first..end.unwrap_or(WORDS);
     let mut words =
-        pointer.as_ref().map_or(DataMap::new(), |it| supplier.words_within(Some(it), range));
+        pointer.as_ref().map_or(DataMap::new(), |it| builder.words_within(Some(it), range));
     let mut free_lds = static_lds;
     for argument in explicit.into_iter().filter(|argument| argument.offset / 4 < WORDS) {
         let word = argument.offset / 4;
         let is_number = |word: u32| words.get(&word).is_some_and(data::is_numeric);
         let is_free = |word: u32| {
             let before = words.range(..=word).next_back();
-            before.is_none_or(|(start, it)| start + data::length(it, &supplier.resources) <= word)
+            before.is_none_or(|(start, it)| start + data::length(it, &builder.resources) <= word)
         };
         match argument.kind {
             ArgumentKind::Buffer
                 if argument.size == 8
                     && [word, word + 1].iter().all(|&it| is_number(it) || is_free(it)) =>
             {
-                let source = Source { pointer: pointer.clone().map(Box::new), index: word };
+                let source = InputSource { pointer: pointer.clone().map(Box::new), index: word };
                 words.remove(&(word + 1));
-                words.insert(word, supplier.data(&source, Use::Pointer));
+                words.insert(word, builder.data(&source, Use::Pointer));
             }
             ArgumentKind::DynamicLds { .. } if is_number(word) => {
                 let start = free_lds.next_multiple_of(256);
@@ -77,7 +77,7 @@ pub(super) fn guess(kernel: &Kernel, static_lds: u32, supplier: &mut Supplier) -
         // An address is placed at a multiple of eight bytes, so none can be given elsewhere.
         if word >= next && !(matches!(data, Data::Address(_)) && (word - first) % 2 == 1) {
             pad(&mut arguments, next, word);
-            next = word + data::length(&data, &supplier.resources);
+            next = word + data::length(&data, &builder.resources);
             arguments.push(data);
         }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use quadwave_loader::Abi;
 use quadwave_wave::Located;
 
-use super::uses::Source;
+use super::uses::InputSource;
 
 /// A scalar slot, or 256 plus a VGPR's number.
 pub(super) type Register = usize;
@@ -16,9 +16,9 @@ const USER_SGPRS: usize = 32;
 #[derive(Clone, PartialEq)]
 pub(super) enum Value {
     /// An input, with the constant that was added to it.
-    Input(Source, i64),
+    Input(InputSource, i64),
     /// A multiple of an input, with the constant that was added to that.
-    Scaled(Source, i64),
+    Scaled(InputSource, i64),
     Constant(u32),
     /// A channel of an attribute, not interpolated.
     Attribute {

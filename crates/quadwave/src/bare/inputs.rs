@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use quadwave_isa::ImageKind as Dimension;
 
-use super::uses::{Source, Use, Uses};
+use super::uses::{InputSource, Use, Uses};
 use crate::scenario::model::{Buffer, Data, DataMap, Image, Resource, Sampler};
 use crate::scenario::names::{AddressMode, Filter, Format, ImageKind};
 use crate::scenario::syntax::Extent;
@@ -20,20 +20,24 @@ pub(super) const INTEGER: u32 = 4;
 pub(super) const FLOAT: f32 = 0.75;
 
 /// The resources made so far.
-pub(super) struct Supplier<'a> {
+pub(super) struct InputBuilder<'a> {
     pub uses: &'a Uses,
     pub resources: BTreeMap<String, Resource>,
 }
 
-impl Supplier<'_> {
+impl InputBuilder<'_> {
     /// The data of the SGPRs, or of the words behind a pointer, by their index.
-    pub(super) fn words_behind(&mut self, pointer: Option<&Source>) -> DataMap {
+    pub(super) fn words_behind(&mut self, pointer: Option<&InputSource>) -> DataMap {
         let limit = if pointer.is_some() { (BUFFER_BYTES / 4) as u32 } else { 102 };
         self.words_within(pointer, 0..limit)
     }
 
     /// The same, for the entries that lie wholly within a range of words.
-    pub(super) fn words_within(&mut self, pointer: Option<&Source>, range: Range<u32>) -> DataMap {
+    pub(super) fn words_within(
+        &mut self,
+        pointer: Option<&InputSource>,
+        range: Range<u32>,
+    ) -> DataMap {
         let inputs = self.uses.inputs.iter().filter(|it| it.0.pointer.as_deref() == pointer);
         let (mut map, mut free) = (DataMap::new(), range.start);
         for (source, &used_as) in inputs {
@@ -51,7 +55,7 @@ impl Supplier<'_> {
         map
     }
 
-    pub(super) fn data(&mut self, source: &Source, used_as: Use) -> Data {
+    pub(super) fn data(&mut self, source: &InputSource, used_as: Use) -> Data {
         match used_as {
             Use::Integer => Data::Words(vec![INTEGER]),
             Use::Index => Data::Words(vec![0]),
@@ -61,7 +65,7 @@ impl Supplier<'_> {
             Use::HalfPointer => Data::Address32(self.buffer(source, BUFFER_BYTES, None)),
             Use::Pointer => Data::Address(self.buffer(source, BUFFER_BYTES, None)),
             Use::Buffer { is_indexed } => {
-                let records = Source { index: source.index + 2, ..source.clone() };
+                let records = InputSource { index: source.index + 2, ..source.clone() };
                 let is_measured = self.uses.counts.contains(&records);
                 let size = if is_measured { MEASURED_BUFFER_BYTES } else { BUFFER_BYTES };
                 Data::Descriptor(self.buffer(source, size, is_indexed.then_some(16)))
@@ -77,7 +81,7 @@ impl Supplier<'_> {
         }
     }
 
-    fn buffer(&mut self, pointer: &Source, size: u64, stride: Option<u32>) -> String {
+    fn buffer(&mut self, pointer: &InputSource, size: u64, stride: Option<u32>) -> String {
         let data: DataMap = self
             .words_within(Some(pointer), 0..(size / 4) as u32)
             .into_iter()

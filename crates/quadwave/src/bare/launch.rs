@@ -4,7 +4,7 @@ use quadwave_isa::Generation;
 use quadwave_loader::{PixelInputs, Shader, Stage};
 
 use super::arguments;
-use super::inputs::{INTEGER, Supplier};
+use super::inputs::{INTEGER, InputBuilder};
 use super::uses::Uses;
 use crate::scenario::model::{
     self, Blend, BlendEquation, Data, Dispatch, Draw, Launch, Vertex, Wave,
@@ -22,8 +22,8 @@ fn vgprs_of(inputs: &[Input]) -> usize {
 }
 
 /// The launch, and the pixel inputs if the file names none.
-pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Option<Vec<Input>>) {
-    let (abi, uses) = (&shader.abi, supplier.uses);
+pub(super) fn choose(shader: &Shader, builder: &mut InputBuilder) -> (Launch, Option<Vec<Input>>) {
+    let (abi, uses) = (&shader.abi, builder.uses);
     let needed = uses.vgprs.last_key_value().map_or(0, |last| usize::from(*last.0) + 1);
     let id_vgprs = if shader.target.generation >= Generation::Gfx11 { 1 } else { 3 };
     let group_size = abi.group_size.unwrap_or([group_items(shader, uses), 1, 1]);
@@ -46,7 +46,7 @@ pub(super) fn choose(shader: &Shader, supplier: &mut Supplier) -> (Launch, Optio
         || abi.stage.is_none() && uses.stores && !uses.needs_quads && uses.exports.is_empty();
     match (&abi.stage, &abi.kernel) {
         (_, Some(kernel)) => {
-            (dispatch(arguments::guess(kernel, abi.lds_size.unwrap_or(0), supplier)), None)
+            (dispatch(arguments::guess(kernel, abi.lds_size.unwrap_or(0), builder)), None)
         }
         (Some(Stage::Function), _) => (wave(shader, uses, None), None),
         _ if is_compute

@@ -15,7 +15,7 @@ use quadwave_isa::Generation;
 use quadwave_loader::{Shader, Stage, UserData};
 
 pub(crate) use self::data::is_numeric_at;
-use self::inputs::Supplier;
+use self::inputs::InputBuilder;
 pub(crate) use self::inputs::image;
 use self::uses::Uses;
 use crate::Error;
@@ -29,9 +29,9 @@ pub(crate) fn set_up(shader: &Shader) -> Result<Scenario, Error> {
 
 fn set_up_for(shader: &Shader, uses: &Uses) -> Scenario {
     let abi = &shader.abi;
-    let mut supplier = Supplier { uses, resources: Default::default() };
-    let (launch, inputs) = launch::choose(shader, &mut supplier);
-    let mut sgprs = if abi.kernel.is_some() { DataMap::new() } else { supplier.words_behind(None) };
+    let mut builder = InputBuilder { uses, resources: Default::default() };
+    let (launch, inputs) = launch::choose(shader, &mut builder);
+    let mut sgprs = if abi.kernel.is_some() { DataMap::new() } else { builder.words_behind(None) };
     sgprs.retain(|&sgpr, _| !is_supplied(shader, &launch, sgpr));
 
     let format = |target| match uses.exports.get(&target).or(uses.exports.get(&21)) {
@@ -55,7 +55,7 @@ fn set_up_for(shader: &Shader, uses: &Uses) -> Scenario {
         ..Default::default()
     };
     let address_high = uses.address_high.unwrap_or(0);
-    Scenario { resources: supplier.resources, address_high, sgprs, ..Scenario::new(stated, launch) }
+    Scenario { resources: builder.resources, address_high, sgprs, ..Scenario::new(stated, launch) }
 }
 
 /// Whether the launch itself sets this SGPR.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quadwave_loader::Shader;
 
-use super::uses::{Source, Use, Uses};
+use super::uses::{InputSource, Use, Uses};
 use super::{arguments, data, set_up_for};
 use crate::Error;
 use crate::scenario::model::{Data, Launch, Scenario};
@@ -24,7 +24,7 @@ fn user_sgprs(shader: &Shader, uses: &Uses) -> Vec<(u32, Use)> {
         return Vec::from_iter(arguments::pointer_sgpr(kernel).map(|it| (it.into(), Use::Pointer)));
     }
     let sgprs = set_up_for(shader, uses).sgprs;
-    let used_as = |sgpr: u32| match uses.inputs[&Source::sgpr(sgpr)] {
+    let used_as = |sgpr: u32| match uses.inputs[&InputSource::sgpr(sgpr)] {
         Use::Float | Use::Index => Use::Integer,
         other => other,
     };
@@ -49,13 +49,13 @@ fn layouts_differ(shaders: [&Shader; 2], [first, second]: &[Vec<(u32, Use)>; 2])
 
 /// Adds what another listing uses, with its SGPRs renumbered.
 fn merged(own: &Uses, other: &Uses, renumber: &dyn Fn(u32) -> Option<u32>) -> Uses {
-    fn moved(source: &Source, renumber: &dyn Fn(u32) -> Option<u32>) -> Option<Source> {
+    fn moved(source: &InputSource, renumber: &dyn Fn(u32) -> Option<u32>) -> Option<InputSource> {
         match &source.pointer {
-            Some(pointer) => Some(Source {
+            Some(pointer) => Some(InputSource {
                 pointer: Some(moved(pointer, renumber)?.into()),
                 index: source.index,
             }),
-            None => renumber(source.index).map(Source::sgpr),
+            None => renumber(source.index).map(InputSource::sgpr),
         }
     }
     let mut uses = own.clone();

@@ -1,10 +1,10 @@
 //! The expectation on cycles.
 
-use super::{Judge, Judgement};
+use super::{Evaluation, Evaluator};
 use crate::{Diagnostic, Error, TimeOptions, Timing, time};
 
-impl Judge<'_> {
-    pub(super) fn cycles(&self, min: u64, max: Option<u64>) -> Result<Judgement, Error> {
+impl Evaluator<'_> {
+    pub(super) fn cycles(&self, min: u64, max: Option<u64>) -> Result<Evaluation, Error> {
         let wanted = match max {
             None if min == 0 => return Err(self.refuse("max", "give `min`, `max` or both")),
             Some(max) if max < min => return Err(self.refuse("max", "`max` is below `min`")),
@@ -15,16 +15,16 @@ impl Judge<'_> {
         let Timing { cycles, report, .. } = time::launch(self.prepared, &TimeOptions::default())?;
         // This second run can stop although the first one ended: by a race, or the model's limit.
         if let Some(stop) = report.failures.into_iter().chain(report.unknowns).next() {
-            return Ok(Judgement::Unknown(Diagnostic::new("cycles", stop.message())));
+            return Ok(Evaluation::Unknown(Diagnostic::new("cycles", stop.message())));
         }
         if (min..=max.unwrap_or(u64::MAX)).contains(&cycles) {
-            return Ok(Judgement::Met);
+            return Ok(Evaluation::Met);
         }
         let failure = Diagnostic::new(
             "cycles",
             format!("the launch takes {cycles} cycles, expected {wanted}"),
         );
         let note = format!("time it: {}", self.scenario().command("time", ""));
-        Ok(Judgement::Unmet(failure.with_notes([note]).with_detail("cycles", cycles), Vec::new()))
+        Ok(Evaluation::Unmet(failure.with_notes([note]).with_detail("cycles", cycles), Vec::new()))
     }
 }

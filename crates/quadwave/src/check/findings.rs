@@ -1,7 +1,7 @@
 //! Sorts the sanitizer's findings by what the scenario expects and allows.
 
 use crate::scenario::model::Expectation;
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::{Diagnostic, Error, Report, Scenario};
 
 /// Every kind of finding.
@@ -21,9 +21,9 @@ pub const FINDING_KINDS: [&str; 8] = [
 ];
 
 /// The kinds that a scenario expects, each with its place.
-fn expected(scenario: &Scenario) -> impl Iterator<Item = (&String, Place)> {
+fn expected(scenario: &Scenario) -> impl Iterator<Item = (&String, ValuePath)> {
     scenario.model.expect.iter().enumerate().filter_map(|(index, expectation)| match expectation {
-        Expectation::Finding { kind } => Some((kind, Place::top("expect").item(index))),
+        Expectation::Finding { kind } => Some((kind, ValuePath::top("expect").item(index))),
         _ => None,
     })
 }
@@ -38,7 +38,7 @@ pub(super) fn refuse_unknown_kinds(scenario: &Scenario) -> Result<(), Error> {
         .allow
         .iter()
         .enumerate()
-        .map(|(index, kind)| (kind, Place::top("allow").item(index)));
+        .map(|(index, kind)| (kind, ValuePath::top("allow").item(index)));
     if let Some((kind, place)) = expected(scenario).chain(allowed).find(|it| is_unknown(it.0)) {
         return Err(scenario.source.error(&place, cause(kind)));
     }

@@ -26,10 +26,10 @@ pub(super) fn check_the_rest(
     report: &mut Report,
 ) -> Result<(), Error> {
     let first = prepared.scenario;
-    doubt_scattered_races(first, report)?;
+    demote_data_dependent_races(first, report)?;
     // In a dump, such a register is a variable that the source sets on some paths only.
     if first.shader.driver.is_some() || first.options.guess.is_some_and(|number| number.get() > 1) {
-        doubt_skipped_writes(prepared, &ran, report);
+        demote_skipped_writes(prepared, &ran, report);
     }
     let code = prepared.program.instructions();
     let branches = code.iter().any(|at| at.instruction.opcode.operation.starts_with("s_cbranch"));
@@ -53,8 +53,8 @@ pub(super) fn check_the_rest(
             !is_known && is_meant && (is_complete || PATH_KINDS.contains(&finding.kind()))
         });
         let stops = std::mem::take(&mut own.unknowns);
-        doubt_scattered_races(scenario, &mut own)?;
-        doubt_skipped_writes(prepared, &own_ran, &mut own);
+        demote_data_dependent_races(scenario, &mut own)?;
+        demote_skipped_writes(prepared, &own_ran, &mut own);
         let explain = |diagnostic| with_guess(diagnostic, first, scenario, number);
         report.findings.extend(own.findings.into_iter().map(explain));
         add_new(&mut report.unknowns, own.unknowns.into_iter().map(explain));
@@ -126,7 +126,7 @@ fn with_guess(
 
 /// Real data may keep apart the stores that guessed data sends to one address, so such a race
 /// proves nothing.
-fn doubt_scattered_races(guess: &Scenario, report: &mut Report) -> Result<(), Error> {
+fn demote_data_dependent_races(guess: &Scenario, report: &mut Report) -> Result<(), Error> {
     let is_race = |finding: &Diagnostic| finding.kind() == "race" && finding.is_error();
     let races = report.findings.iter().filter(|finding| is_race(finding));
     let mut waves: Vec<_> = races.filter_map(|race| race.detail("wave")?.as_u64()).collect();
@@ -136,21 +136,21 @@ fn doubt_scattered_races(guess: &Scenario, report: &mut Report) -> Result<(), Er
     waves.push(0);
     waves.sort_unstable();
     waves.dedup();
-    let stores = search::scattering_stores(guess, &waves)?;
+    let stores = search::data_dependent_lds_stores(guess, &waves)?;
     let is_scattered = |race: &mut Diagnostic| {
         let other = race.detail("related").and_then(|it| it["other"]["offset"].as_u64());
         let offsets = [race.location().and_then(|it| it.offset()), other.map(|it| it as u32)];
         is_race(race) && offsets.into_iter().flatten().any(|offset| stores.contains(&offset))
     };
     let note = "the store's address comes from guessed data, so real data may avoid this";
-    let doubted = report.findings.extract_if(.., is_scattered);
-    report.unknowns.extend(doubted.map(|race| race.with_notes([note.to_owned()])));
+    let demoted = report.findings.extract_if(.., is_scattered);
+    report.unknowns.extend(demoted.map(|race| race.with_notes([note.to_owned()])));
     Ok(())
 }
 
 /// A guess may be one that real data never is. If it skipped the code that sets a register,
 /// real data may always run that code first.
-fn doubt_skipped_writes(prepared: &Prepared, ran: &[bool], report: &mut Report) {
+fn demote_skipped_writes(prepared: &Prepared, ran: &[bool], report: &mut Report) {
     let (code, target) = (prepared.program.instructions(), prepared.program.target());
     let is_skipped = |finding: &mut Diagnostic| {
         let register = finding.detail("related").and_then(|related| related["register"].as_str());
@@ -170,6 +170,6 @@ fn doubt_skipped_writes(prepared: &Prepared, ran: &[bool], report: &mut Report) 
         skipped.flat_map(|at| at.instruction.writes(target)).any(holds_it)
     };
     let note = "this guess skips code that writes the register, and real data may always run that";
-    let doubted = report.findings.extract_if(.., is_skipped);
-    report.unknowns.extend(doubted.map(|finding| finding.with_notes([note.to_owned()])));
+    let demoted = report.findings.extract_if(.., is_skipped);
+    report.unknowns.extend(demoted.map(|finding| finding.with_notes([note.to_owned()])));
 }

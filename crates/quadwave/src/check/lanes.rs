@@ -3,13 +3,13 @@
 use quadwave_trace::{Role, Roles};
 use quadwave_wave::LaneMask;
 
-use super::{Judge, Judgement};
+use super::{Evaluation, Evaluator};
 use crate::scenario::edit::Edit;
 use crate::scenario::model::Lanes;
 use crate::{Diagnostic, Error, trace, words};
 
-impl Judge<'_> {
-    pub(super) fn lanes(&self, expected: &Lanes) -> Result<Judgement, Error> {
+impl Evaluator<'_> {
+    pub(super) fn lanes(&self, expected: &Lanes) -> Result<Evaluation, Error> {
         let Lanes { at: label, visit, wave, exec, live, helper, demoted, killed } = expected;
         let offset = self.scenario().shader.labels.get(label);
         let offset = offset
@@ -29,9 +29,9 @@ impl Judge<'_> {
             let diagnostic = Diagnostic::new("lanes", message).with_notes([trace]);
             let is_whole = recording.executed == recording.steps.len();
             return Ok(if is_whole {
-                Judgement::Unmet(diagnostic, Vec::new())
+                Evaluation::Unmet(diagnostic, Vec::new())
             } else {
-                Judgement::Unknown(diagnostic)
+                Evaluation::Unknown(diagnostic)
             });
         };
         let roles = Roles::of(&recording, self.prepared.is_pixel());
@@ -52,9 +52,9 @@ impl Judge<'_> {
             }
         }
         if notes.is_empty() {
-            return Ok(Judgement::Met);
+            return Ok(Evaluation::Met);
         }
         let failure = Diagnostic::new("lanes", format!("the lanes at `{label}` differ"));
-        Ok(Judgement::Unmet(failure.with_notes(notes).with_notes([trace]), edits))
+        Ok(Evaluation::Unmet(failure.with_notes(notes).with_notes([trace]), edits))
     }
 }

@@ -1,6 +1,6 @@
 //! Expectations on LDS and scratch.
 
-use super::{Judge, Judgement, data_text, spelled, words_match};
+use super::{Evaluation, Evaluator, data_text, format_word, words_match};
 use crate::prepare::data::words_of;
 use crate::scenario::edit::Edit;
 use crate::scenario::model::{Data, DataMap};
@@ -13,8 +13,8 @@ struct Entry {
     actual: Vec<u32>,
 }
 
-impl Judge<'_> {
-    pub(super) fn lds(&self, data: &DataMap, tolerance: f64) -> Result<Judgement, Error> {
+impl Evaluator<'_> {
+    pub(super) fn lds(&self, data: &DataMap, tolerance: f64) -> Result<Evaluation, Error> {
         let needs = "`Lds` needs a `Wave` or `Dispatch` launch";
         let lds = self.execution.lds().ok_or_else(|| self.refuse("data", needs))?;
         let pieces = self.reader().pieces(data, &self.place.field("data"), lds.size().into())?;
@@ -28,7 +28,7 @@ impl Judge<'_> {
         self.compare_entries("lds", data, entries, tolerance, name)
     }
 
-    pub(super) fn scratch(&self, data: &DataMap, tolerance: f64) -> Result<Judgement, Error> {
+    pub(super) fn scratch(&self, data: &DataMap, tolerance: f64) -> Result<Evaluation, Error> {
         let needs = "`Scratch` needs a `Wave` launch";
         let wave = self.execution.product.wave().ok_or_else(|| self.refuse("data", needs))?;
         let size = self.prepared.abi.scratch_size.unwrap_or(0);
@@ -49,7 +49,7 @@ impl Judge<'_> {
         entries: impl Iterator<Item = Entry>,
         tolerance: f64,
         name: impl Fn(u32, usize) -> String,
-    ) -> Result<Judgement, Error> {
+    ) -> Result<Evaluation, Error> {
         if data.is_empty() {
             return Err(self.refuse("data", "this expects nothing: give `data`"));
         }
@@ -58,7 +58,8 @@ impl Judge<'_> {
             let (are_floats, before) = (matches!(data[&offset], Data::Floats(_)), notes.len());
             for (index, (&actual, &expected)) in actual.iter().zip(&expected).enumerate() {
                 if !words_match(actual, expected, are_floats, tolerance) {
-                    let [actual, expected] = [actual, expected].map(|it| spelled(it, are_floats));
+                    let [actual, expected] =
+                        [actual, expected].map(|it| format_word(it, are_floats));
                     notes.push(format!(
                         "{} holds {actual}, expected {expected}",
                         name(offset, index)
@@ -71,6 +72,6 @@ impl Judge<'_> {
             }
         }
         let message = format!("{kind} has {}", words::count(notes.len(), "wrong word"));
-        Ok(self.judgement(Diagnostic::new(kind, message), notes, edits))
+        Ok(self.evaluation(Diagnostic::new(kind, message), notes, edits))
     }
 }

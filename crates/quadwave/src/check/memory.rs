@@ -6,7 +6,7 @@ use std::ops::Range;
 use quadwave_device::{ADDRESS_MASK, Region};
 use sha2::{Digest, Sha256};
 
-use super::{Judge, Judgement, LISTED, data_text, spelled, words_match};
+use super::{Evaluation, Evaluator, LISTED, data_text, format_word, words_match};
 use crate::prepare::data::{Contents, words_of};
 use crate::scenario::edit::Edit;
 use crate::scenario::model::{Data, DataMap};
@@ -86,7 +86,7 @@ fn compare_listed(
         for (byte, (found, expected)) in block.step_by(4).zip(pairs) {
             if !words_match(found, expected, are_floats, tolerance) {
                 mismatches.add(|| {
-                    let [found, expected] = [found, expected].map(|it| spelled(it, are_floats));
+                    let [found, expected] = [found, expected].map(|it| format_word(it, are_floats));
                     format!("byte {byte} holds {found}, expected {expected}")
                 });
             }
@@ -123,7 +123,7 @@ fn compare_rest(
         let pairs = words_of(&before).into_iter().zip(words_of(&found));
         for (byte, (before, found)) in block.step_by(4).zip(pairs).filter(|(_, it)| it.0 != it.1) {
             mismatches.add(|| {
-                let [before, found] = [before, found].map(|it| spelled(it, false));
+                let [before, found] = [before, found].map(|it| format_word(it, false));
                 format!("byte {byte} changed from {before} to {found}")
             });
             match runs.last_entry() {
@@ -138,7 +138,7 @@ fn compare_rest(
     runs
 }
 
-impl Judge<'_> {
+impl Evaluator<'_> {
     fn region(&self, name: &str) -> Result<&Region, Error> {
         let planned =
             self.prepared.resources.region(name).map_err(|cause| self.refuse("buffer", cause))?;
@@ -157,7 +157,7 @@ impl Judge<'_> {
         data: &DataMap,
         rest_unchanged: bool,
         tolerance: f64,
-    ) -> Result<Judgement, Error> {
+    ) -> Result<Evaluation, Error> {
         let (region, place) = (self.region(name)?, self.place.field("data"));
         let listed = self.reader().pieces(data, &place, region.size())?;
         if !rest_unchanged && listed.iter().all(|(_, contents)| contents.len() == 0) {
@@ -192,7 +192,7 @@ impl Judge<'_> {
         }
         let Mismatches { count, mut notes } = mismatches;
         if count == 0 {
-            return Ok(Judgement::Met);
+            return Ok(Evaluation::Met);
         }
         if count.max(edited_words) > RECORDED_WORDS {
             edits.clear();
@@ -202,21 +202,21 @@ impl Judge<'_> {
             "memory",
             format!("`{name}` has {}", words::count(count, "wrong word")),
         );
-        Ok(Judgement::Unmet(
+        Ok(Evaluation::Unmet(
             failure.with_notes(notes).with_notes([self.trace_note("")]).with_detail("words", count),
             edits,
         ))
     }
 
-    pub(super) fn hash(&self, name: &str, digest: &str) -> Result<Judgement, Error> {
+    pub(super) fn hash(&self, name: &str, digest: &str) -> Result<Evaluation, Error> {
         let mut hasher = Sha256::new();
         self.region(name)?.for_each_chunk(|chunk| hasher.update(chunk));
         let actual = hex::encode(hasher.finalize());
         if actual.eq_ignore_ascii_case(digest.trim()) {
-            return Ok(Judgement::Met);
+            return Ok(Evaluation::Met);
         }
         let failure = Diagnostic::new("sha256", format!("`{name}` has the hash {actual}"));
-        Ok(Judgement::Unmet(
+        Ok(Evaluation::Unmet(
             failure,
             vec![Edit::Set(self.place.field("digest"), format!("{actual:?}"))],
         ))

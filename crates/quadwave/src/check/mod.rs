@@ -10,23 +10,23 @@ mod pixels;
 mod record;
 mod registers;
 
-use quadwave_wave::Reading;
+use quadwave_wave::Interpretation;
 
 pub use self::findings::FINDING_KINDS;
 pub(crate) use self::pixels::Difference;
-use crate::prepare::data::Reader;
+use crate::prepare::data::DataReader;
 use crate::prepare::{Execution, Prepared};
-use crate::run::doubts;
+use crate::run::diagnostics;
 use crate::scenario::edit::Edit;
 use crate::scenario::model::Expectation;
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::{CodeCoverage, Diagnostic, Error, Report, Scenario, sanitize};
 
 /// How many wrong values a message lists.
 const LISTED: usize = 5;
 
 /// What became of one expectation.
-enum Judgement {
+enum Evaluation {
     Met,
     /// With the edits that would make the scenario expect the present result.
     Unmet(Diagnostic, Vec<Edit>),
@@ -34,10 +34,10 @@ enum Judgement {
 }
 
 /// A finished run, and the expectation that it is held against.
-struct Judge<'a> {
+struct Evaluator<'a> {
     prepared: &'a Prepared<'a>,
     execution: &'a Execution,
-    place: Place,
+    place: ValuePath,
 }
 
 impl Scenario {
@@ -76,9 +76,9 @@ struct Checked {
     is_complete: bool,
 }
 
-fn execute(prepared: &Prepared) -> Result<(Execution, sanitize::Found), Error> {
+fn execute(prepared: &Prepared) -> Result<(Execution, sanitize::SanitizerOutput), Error> {
     match prepared.scenario.options.no_sanitize {
-        true => Ok((prepared.execute(None)?, sanitize::Found::default())),
+        true => Ok((prepared.execute(None)?, sanitize::SanitizerOutput::default())),
         false => sanitize::execute(prepared),
     }
 }
@@ -97,12 +97,12 @@ fn check_once(prepared: &Prepared) -> Result<Checked, Error> {
         (report, is_complete)
     };
     let (mut report, is_complete);
-    if let Some(question) = doubts::open_question(prepared) {
+    if let Some(question) = diagnostics::open_question(prepared) {
         // A finding or an unmet expectation stands only if the other reading gives it too.
-        let other = Prepared::with_reading(scenario, Reading::Alternative)?;
+        let other = Prepared::with_interpretation(scenario, Interpretation::Alternative)?;
         let (other_execution, other_found) = execute(&other)?;
         let both = [&execution, &other_execution];
-        let start = doubts::under_both_readings(prepared, both, question.clone());
+        let start = diagnostics::under_both_interpretations(prepared, both, question.clone());
         (report, is_complete) = finish(start.clone(), found.findings);
         let (mut second, _) = finish(start, other_found.findings);
         if is_complete {
@@ -111,7 +111,8 @@ fn check_once(prepared: &Prepared) -> Result<Checked, Error> {
         }
         keep_what_both_report(&mut report, &second, question);
     } else {
-        (report, is_complete) = finish(doubts::certain(prepared, &execution), found.findings);
+        (report, is_complete) =
+            finish(diagnostics::of_settled_run(prepared, &execution), found.findings);
         if is_complete {
             test_expectations(prepared, &execution, &mut report)?;
         }
@@ -125,12 +126,12 @@ fn test_expectations(
     execution: &Execution,
     report: &mut Report,
 ) -> Result<(), Error> {
-    for (judge, expectation) in judges(prepared, execution) {
-        let at = || prepared.scenario.source.locate(&judge.place);
-        match judge.test(expectation, &mut report.difference)? {
-            Judgement::Met => {}
-            Judgement::Unmet(failure, _) => report.failures.push(failure.at(at())),
-            Judgement::Unknown(unknown) => report.unknowns.push(unknown.at(at())),
+    for (evaluator, expectation) in evaluators(prepared, execution) {
+        let at = || prepared.scenario.source.locate(&evaluator.place);
+        match evaluator.test(expectation, &mut report.difference)? {
+            Evaluation::Met => {}
+            Evaluation::Unmet(failure, _) => report.failures.push(failure.at(at())),
+            Evaluation::Unknown(unknown) => report.unknowns.push(unknown.at(at())),
         }
     }
     Ok(())
@@ -152,20 +153,21 @@ fn keep_what_both_report(report: &mut Report, other: &Report, question: Diagnost
     }
 }
 
-fn judges<'a>(
+fn evaluators<'a>(
     prepared: &'a Prepared,
     execution: &'a Execution,
-) -> impl Iterator<Item = (Judge<'a>, &'a Expectation)> {
-    let judge = move |index| Judge { prepared, execution, place: Place::top("expect").item(index) };
-    (0..).map(judge).zip(&prepared.scenario.model.expect)
+) -> impl Iterator<Item = (Evaluator<'a>, &'a Expectation)> {
+    let evaluator =
+        move |index| Evaluator { prepared, execution, place: ValuePath::top("expect").item(index) };
+    (0..).map(evaluator).zip(&prepared.scenario.model.expect)
 }
 
-impl Judge<'_> {
+impl Evaluator<'_> {
     fn test(
         &self,
         expectation: &Expectation,
         difference: &mut Option<Difference>,
-    ) -> Result<Judgement, Error> {
+    ) -> Result<Evaluation, Error> {
         match expectation {
             Expectation::Image { file, tolerance, target } => {
                 self.image(file, self.tolerance(*tolerance)?, *target, difference)
@@ -193,7 +195,7 @@ impl Judge<'_> {
             Expectation::Cycles { min, max } => self.cycles(*min, *max),
             Expectation::Lanes(lanes) => self.lanes(lanes),
             // The sanitizer's findings are sorted before this.
-            Expectation::Finding { .. } => Ok(Judgement::Met),
+            Expectation::Finding { .. } => Ok(Evaluation::Met),
         }
     }
 
@@ -201,8 +203,8 @@ impl Judge<'_> {
         self.prepared.scenario
     }
 
-    fn reader(&self) -> Reader<'_> {
-        Reader { scenario: self.scenario(), resources: &self.prepared.resources }
+    fn reader(&self) -> DataReader<'_> {
+        DataReader { scenario: self.scenario(), resources: &self.prepared.resources }
     }
 
     /// Blames a field of the expectation or, if that is not written, all of it.
@@ -238,7 +240,7 @@ fn words_match(actual: u32, expected: u32, are_floats: bool, tolerance: f64) -> 
         || are_floats && distance(f32::from_bits(actual), f32::from_bits(expected)) <= tolerance
 }
 
-fn spelled(word: u32, is_float: bool) -> String {
+fn format_word(word: u32, is_float: bool) -> String {
     if is_float { format!("{:?}", f32::from_bits(word)) } else { format!("{word} ({word:#x})") }
 }
 

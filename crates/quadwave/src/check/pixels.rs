@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::{Judge, Judgement, LISTED, distance};
-use crate::picture::file::{self, Kind, Raster};
+use super::{Evaluation, Evaluator, LISTED, distance};
+use crate::picture::file::{self, FileType, Raster};
 use crate::picture::pixel_for;
-use crate::prepare::Product;
+use crate::prepare::JobOutput;
 use crate::scenario::edit::Edit;
 use crate::{Diagnostic, Error, words};
 
@@ -34,9 +34,9 @@ fn error(picture: &Picture, (x, y): (u32, u32), actual: [f32; 4], expected: [f32
     defined.map(|channel| distance(actual[channel], expected[channel])).fold(0.0, f64::max)
 }
 
-impl Judge<'_> {
+impl Evaluator<'_> {
     pub(super) fn target(&self, target: u32) -> Result<&Picture, Error> {
-        let Product::Frame(frame) = &self.execution.product else {
+        let JobOutput::Frame(frame) = &self.execution.product else {
             return Err(self.refuse("target", "only a `Draw` makes a picture"));
         };
         let picture = frame.colors.get(target as usize).and_then(Option::as_ref);
@@ -45,18 +45,18 @@ impl Judge<'_> {
     }
 
     /// Why the picture cannot be judged, if the shader's colours stay in registers.
-    fn lacks_epilog(&self) -> Option<Judgement> {
+    fn lacks_epilog(&self) -> Option<Evaluation> {
         let message = "the shader returns its colours to an epilog, so nothing was drawn; expect `Registers` instead";
         (self.execution.product.totals().returned_waves > 0)
-            .then(|| Judgement::Unknown(Diagnostic::new("returned", message)))
+            .then(|| Evaluation::Unknown(Diagnostic::new("returned", message)))
     }
 
-    fn undefined(&self, count: usize, (x, y): (u32, u32)) -> Judgement {
+    fn undefined(&self, count: usize, (x, y): (u32, u32)) -> Evaluation {
         let message = format!(
             "the shader did not export a channel that is written or blended, in {}",
             words::count(count, "pixel")
         );
-        Judgement::Unknown(
+        Evaluation::Unknown(
             Diagnostic::new("undefined-pixel", message).about_pixel(self.scenario(), (x, y)),
         )
     }
@@ -67,10 +67,10 @@ impl Judge<'_> {
         tolerance: f64,
         target: u32,
         difference: &mut Option<Difference>,
-    ) -> Result<Judgement, Error> {
+    ) -> Result<Evaluation, Error> {
         let (picture, file) = (self.target(target)?, self.scenario().source.resolve(file));
         let (size @ (width, height), kind) =
-            (picture.size(), Kind::of(&file).map_err(|cause| self.refuse("file", cause))?);
+            (picture.size(), FileType::of(&file).map_err(|cause| self.refuse("file", cause))?);
         let expected =
             Raster::read(&file, Some(size)).map_err(|cause| self.refuse("file", cause))?;
         if expected.size != size {
@@ -84,7 +84,7 @@ impl Judge<'_> {
             return Ok(unknown);
         }
         let pixels = || (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-        let is_rounded = kind == Kind::Png && expected.format.size() <= 4;
+        let is_rounded = kind == FileType::Png && expected.format.size() <= 4;
         let error_at = |at @ (x, y)| {
             let (actual, expected) = (pixel_for(picture, kind, x, y), expected.pixel(x, y));
             // A PNG can hold no more than the nearest of its 256 steps.
@@ -102,7 +102,7 @@ impl Judge<'_> {
         }
         if wrong.is_empty() {
             let first = picture.undefined_pixels().next();
-            return Ok(first.map_or(Judgement::Met, |at| {
+            return Ok(first.map_or(Evaluation::Met, |at| {
                 self.undefined(picture.undefined_pixels().count(), at)
             }));
         }
@@ -133,13 +133,13 @@ impl Judge<'_> {
         let mut failure =
             Diagnostic::new("image", message).with_notes(notes).with_detail("pixels", count);
         failure.pixel = Some(wrong[0].1);
-        Ok(Judgement::Unmet(failure.with_detail("worst", Vec::from_iter(data)), Vec::new()))
+        Ok(Evaluation::Unmet(failure.with_detail("worst", Vec::from_iter(data)), Vec::new()))
     }
 
     fn within(&self, picture: &Picture, (x, y): (u32, u32)) -> Result<[f32; 4], Error> {
         let (width, height) = picture.size();
         match x < width && y < height {
-            true => Ok(pixel_for(picture, Kind::Floats, x, y)),
+            true => Ok(pixel_for(picture, FileType::Floats, x, y)),
             false => {
                 Err(self
                     .refuse("at", format!("pixel {x},{y} is outside the {width}x{height} picture")))
@@ -153,7 +153,7 @@ impl Judge<'_> {
         expected: [f32; 4],
         tolerance: f64,
         target: u32,
-    ) -> Result<Judgement, Error> {
+    ) -> Result<Evaluation, Error> {
         let picture = self.target(target)?;
         let actual = self.within(picture, at)?;
         Ok(self.lacks_epilog().unwrap_or_else(|| {
@@ -165,14 +165,14 @@ impl Judge<'_> {
                 );
                 let failure =
                     Diagnostic::new("pixel", message).about_pixel(self.scenario(), (x, y));
-                Judgement::Unmet(
+                Evaluation::Unmet(
                     failure,
                     vec![Edit::Set(self.place.field("color"), words::color(&actual))],
                 )
             } else if picture.undefined(x, y) != 0 {
                 self.undefined(1, at)
             } else {
-                Judgement::Met
+                Evaluation::Met
             }
         }))
     }
@@ -182,8 +182,8 @@ impl Judge<'_> {
         at @ (x, y): (u32, u32),
         expected: f32,
         tolerance: f64,
-    ) -> Result<Judgement, Error> {
-        let picture = if let Product::Frame(frame) = &self.execution.product {
+    ) -> Result<Evaluation, Error> {
+        let picture = if let JobOutput::Frame(frame) = &self.execution.product {
             frame.depth.as_ref()
         } else {
             None
@@ -196,13 +196,13 @@ impl Judge<'_> {
             return Ok(unknown);
         }
         if distance(actual, expected) <= tolerance {
-            return Ok(Judgement::Met);
+            return Ok(Evaluation::Met);
         }
         let failure = Diagnostic::new(
             "depth",
             format!("the depth at {x},{y} is {actual:?}, expected {expected:?}"),
         );
         let edit = Edit::Set(self.place.field("value"), format!("{actual:?}"));
-        Ok(Judgement::Unmet(failure.about_pixel(self.scenario(), (x, y)), vec![edit]))
+        Ok(Evaluation::Unmet(failure.about_pixel(self.scenario(), (x, y)), vec![edit]))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::{Judge, Judgement, judges};
-use crate::prepare::{Prepared, Product};
-use crate::run::doubts;
+use super::{Evaluation, Evaluator, evaluators};
+use crate::prepare::{JobOutput, Prepared};
+use crate::run::diagnostics;
 use crate::scenario::edit::{self, Edit};
 use crate::scenario::model::{Expectation, Resource};
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::{Error, Scenario, Verdict, is_same_file, picture, write_atomically};
 
 impl Scenario {
@@ -31,10 +31,10 @@ impl Scenario {
         if !self.model.expect.is_empty() {
             return self.options.on_threads(|| self.record_as(&self.source.text))?;
         }
-        let (list, entries) = (Place::top("expect"), self.first_expectations().join(", "));
+        let (list, entries) = (ValuePath::top("expect"), self.first_expectations().join(", "));
         let edit = match self.source.is_written(&list) {
             true => Edit::Add(list, entries),
-            false => Edit::Add(Place::default(), format!("expect: [{entries}]")),
+            false => Edit::Add(ValuePath::default(), format!("expect: [{entries}]")),
         };
         let mut seeded = self.clone();
         seeded.source.text = self.edited(&[edit])?;
@@ -69,34 +69,33 @@ impl Scenario {
     fn record_as(&self, stored: &str) -> Result<Vec<PathBuf>, Error> {
         let prepared = Prepared::new(self)?;
         let execution = prepared.execute(None)?;
-        if doubts::report(&prepared, &execution)?.verdict() != Verdict::Pass
-            || matches!(execution.product, Product::Stopped(_))
+        if diagnostics::report(&prepared, &execution)?.verdict() != Verdict::Pass
+            || matches!(execution.product, JobOutput::Stopped(_))
         {
             return Ok(Vec::new());
         }
         let (mut edits, mut pictures) = (Vec::new(), Vec::new());
-        for (judge, expectation) in judges(&prepared, &execution) {
-            match (expectation, judge.test(expectation, &mut None)) {
-                (_, Ok(Judgement::Met | Judgement::Unknown(_))) => {}
+        for (evaluator, expectation) in evaluators(&prepared, &execution) {
+            match (expectation, evaluator.test(expectation, &mut None)) {
+                (_, Ok(Evaluation::Met | Evaluation::Unknown(_))) => {}
                 // A picture that is missing or has another size is replaced too.
                 (Expectation::Image { file, target, .. }, _) => {
-                    Judge::target(&judge, *target)?;
+                    Evaluator::target(&evaluator, *target)?;
                     let file = self.source.resolve(file);
                     if self.inputs_but_expected_pictures().iter().any(|it| is_same_file(it, &file))
                     {
-                        return Err(
-                            judge.refuse("file", "recording this picture would overwrite an input")
-                        );
+                        return Err(evaluator
+                            .refuse("file", "recording this picture would overwrite an input"));
                     }
-                    pictures.push((file, judge, *target));
+                    pictures.push((file, evaluator, *target));
                 }
-                (_, Ok(Judgement::Unmet(_, more))) => edits.extend(more),
+                (_, Ok(Evaluation::Unmet(_, more))) => edits.extend(more),
                 (_, Err(error)) => return Err(error),
             }
         }
         let (text, mut changed) = (self.edited(&edits)?, Vec::new());
-        for (file, judge, target) in pictures {
-            picture::save(judge.target(target)?, &file)?;
+        for (file, evaluator, target) in pictures {
+            picture::save(evaluator.target(target)?, &file)?;
             changed.push(file);
         }
         if text != stored {

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 
 use quadwave_pipeline::{COLOR_TARGETS, Sgpr};
 
-use super::{Judge, Judgement, LISTED, data_text, distance, spelled, words_match};
-use crate::prepare::{Product, sgprs};
+use super::{Evaluation, Evaluator, LISTED, data_text, distance, format_word, words_match};
+use crate::prepare::{JobOutput, sgprs};
 use crate::scenario::edit::Edit;
 use crate::scenario::model::{Data, DataMap};
 use crate::{Diagnostic, Error, run, words};
 
-impl Judge<'_> {
+impl Evaluator<'_> {
     pub(super) fn exports(
         &self,
         target: u32,
         expected: &BTreeMap<u32, Vec<f32>>,
         tolerance: f64,
-    ) -> Result<Judgement, Error> {
-        let Product::Wave(finished) = &self.execution.product else {
+    ) -> Result<Evaluation, Error> {
+        let JobOutput::Wave(finished) = &self.execution.product else {
             return Err(self.refuse("lanes", "`Exports` needs a `Wave` launch"));
         };
         let lanes = self.scenario().wave_size();
@@ -65,7 +65,7 @@ impl Judge<'_> {
             self.place.field("lanes"),
             format!("{{{}}}", Vec::from_iter(actual.iter().map(entry)).join(", ")),
         );
-        Ok(self.judgement(Diagnostic::new("exports", message), notes, vec![edit]))
+        Ok(self.evaluation(Diagnostic::new("exports", message), notes, vec![edit]))
     }
 
     pub(super) fn registers(
@@ -73,7 +73,7 @@ impl Judge<'_> {
         sgprs: &DataMap,
         vgprs: &DataMap,
         tolerance: f64,
-    ) -> Result<Judgement, Error> {
+    ) -> Result<Evaluation, Error> {
         let needs = "`Registers` needs a `Wave` launch, or a shader that returns to an epilog";
         let wave = self.execution.product.wave().ok_or_else(|| self.refuse("vgprs", needs))?;
         let (mut compared, mut notes, mut edits) = (0, Vec::new(), Vec::new());
@@ -87,8 +87,8 @@ impl Judge<'_> {
             notes.extend(wrong.map(|(name, found, wanted)| {
                 format!(
                     "{name} holds {}, expected {}",
-                    spelled(*found, are_floats),
-                    spelled(*wanted, are_floats)
+                    format_word(*found, are_floats),
+                    format_word(*wanted, are_floats)
                 )
             }));
             let found: Vec<_> = pairs.iter().map(|pair| pair.1).collect();
@@ -125,20 +125,20 @@ impl Judge<'_> {
             return Err(self.refuse("vgprs", "this expects nothing: give `sgprs` or `vgprs`"));
         }
         let message = format!("the registers have {}", words::count(notes.len(), "wrong word"));
-        Ok(self.judgement(Diagnostic::new("registers", message), notes, edits))
+        Ok(self.evaluation(Diagnostic::new("registers", message), notes, edits))
     }
 
     /// Met if no difference is noted.
-    pub(super) fn judgement(
+    pub(super) fn evaluation(
         &self,
         failure: Diagnostic,
         notes: Vec<String>,
         edits: Vec<Edit>,
-    ) -> Judgement {
+    ) -> Evaluation {
         if notes.is_empty() {
-            return Judgement::Met;
+            return Evaluation::Met;
         }
-        Judgement::Unmet(
+        Evaluation::Unmet(
             failure.with_notes(notes.into_iter().take(LISTED).chain([self.trace_note("")])),
             edits,
         )

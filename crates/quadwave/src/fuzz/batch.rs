@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
-use quadwave_generate::{Printed, Shader};
+use quadwave_generate::{Shader, ShaderIr};
 use quadwave_ir::Module;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use super::cause::Cause;
 use super::finding;
 use super::setting::Campaign;
 use crate::reduce::{Reducer, Symptom};
-use crate::verify::{Effort, Request, Subject};
+use crate::verify::{Request, SearchBudget, Subject};
 use crate::{Error, Verdict, Verified};
 
 /// Inputs for each shader that was compiled, and for each under a policy, which costs less to
@@ -21,7 +21,7 @@ const INPUTS: [u64; 2] = [8, 3];
 
 /// What became of a batch. It is a line of the journal, so its names are part of the format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct BatchRecord {
     pub shaders: Range<u64>,
     pub fail: u64,
     pub reasons: BTreeMap<String, u64>,
@@ -32,33 +32,33 @@ pub(super) struct Record {
     pub unreduced: Vec<u64>,
 }
 
-impl Record {
+impl BatchRecord {
     /// A batch whose finding has been deleted is run again.
     pub(super) fn is_saved_in(&self, out: &Path) -> bool {
         self.findings.iter().all(|it| out.join(&it.1).is_dir())
     }
 }
 
-pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Error> {
+pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<BatchRecord, Error> {
     let shaders = Vec::from_iter(
         indices.clone().map(|index| (index, Shader::numbered(campaign.fuzz.seed, index))),
     );
     campaign.triage.count(indices.end - indices.start);
-    let mut record = Record { shaders: indices.clone(), ..Record::default() };
+    let mut record = BatchRecord { shaders: indices.clone(), ..BatchRecord::default() };
     let (mut failed, mut reasons, mut features) =
         (BTreeSet::new(), BTreeMap::new(), BTreeSet::new());
     for (subject, dialect, options) in campaign.subjects(indices.start)? {
         let printed = Vec::from_iter(
             shaders.iter().map(|(index, shader)| shader.print(&format!("shader{index}"), dialect)),
         );
-        let effort = Effort {
+        let effort = SearchBudget {
             inputs: INPUTS[usize::from(campaign.compiler.is_none())],
             explains: false,
-            ..Effort::FULL
+            ..SearchBudget::FULL
         };
         let request = Request {
             file: "shader.ll".as_ref(),
-            text: &Printed::module(&printed),
+            text: &ShaderIr::module(&printed),
             options: &options,
             wanted: None,
             effort,
@@ -80,12 +80,12 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<Record, Er
                 }
             }
             if let Some(symptom) = Symptom::of(&verified).filter(|_| !campaign.cancel.is_due()) {
-                let text = &Printed::module([own]);
-                let look = Cause::first_look(symptom, text, &subject);
-                if campaign.triage.admits(&look) {
+                let text = &ShaderIr::module([own]);
+                let signature = Cause::signature_of(symptom, text, &subject);
+                if campaign.triage.admits(&signature) {
                     let name =
                         file(campaign, Request { text, ..request }, &subject, verified, *index)?;
-                    campaign.triage.note(look, &name);
+                    campaign.triage.note(signature, &name);
                     record.findings.push((*index, name));
                 } else {
                     record.unreduced.push(*index);

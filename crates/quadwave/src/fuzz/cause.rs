@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use quadwave_ir::Module;
 use quadwave_loader::Build;
 
-use super::triage::Look;
+use super::triage::FailureSignature;
 use crate::reduce::{Reducer, Symptom};
 use crate::verify::Subject;
 
 /// What a reduced shader may have, by the start of an operation's name. The rarer come first.
 #[rustfmt::skip]
-const TRAITS: &[(&str, &[&str])] = &[
+const SHAPES: &[(&str, &[&str])] = &[
     ("init-exec", &["init.exec"]),
     ("dual-source", &["dual-source"]),
     ("global-store", &["store"]),
@@ -40,7 +40,11 @@ pub(super) struct Cause {
 
 impl Cause {
     /// What can be told of a failure before it is reduced.
-    pub(super) fn first_look(symptom: Symptom, text: &str, subject: &Subject) -> Look {
+    pub(super) fn signature_of(
+        symptom: Symptom,
+        text: &str,
+        subject: &Subject,
+    ) -> FailureSignature {
         let flags = if let Subject::Build(build) = subject { build.flags() } else { &[] };
         let is_told =
             matches!(&symptom, Symptom::Wrong(_, findings) if side_effect(findings).is_some());
@@ -108,7 +112,7 @@ fn shape(text: &str) -> &'static str {
     let has = |starts: &[&str]| {
         operations.iter().any(|it| starts.iter().any(|start| it.starts_with(start)))
     };
-    TRAITS.iter().find(|it| has(it.1)).map_or("plain", |it| it.0)
+    SHAPES.iter().find(|it| has(it.1)).map_or("plain", |it| it.0)
 }
 
 /// `None` if it fails with no optional pass at all.

@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::batch::Record;
+use super::batch::BatchRecord;
 use super::setting::Campaign;
 use crate::{Error, Location};
 
@@ -19,7 +19,7 @@ pub(super) const FOLDER: &str = ".journal";
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Heading {
+struct JournalHeader {
     format: u32,
     campaign: String,
 }
@@ -38,8 +38,8 @@ impl Journal {
     pub(super) fn open(
         campaign: &Campaign,
         shard: (u64, u64),
-    ) -> Result<(Self, Vec<Record>), Error> {
-        let heading = Heading { format: FORMAT, campaign: campaign.identity() };
+    ) -> Result<(Self, Vec<BatchRecord>), Error> {
+        let heading = JournalHeader { format: FORMAT, campaign: campaign.identity() };
         let built =
             campaign.compiler.as_ref().and_then(|it| fs::metadata(&it.0).ok()?.modified().ok());
         let digest = Sha256::digest(format!("{} {built:?}", heading.campaign));
@@ -72,7 +72,7 @@ impl Journal {
 }
 
 /// The length of its whole lines, its campaign and its records. A kill may have cut the last line.
-fn read(path: &Path) -> Result<(usize, String, Vec<Record>), Error> {
+fn read(path: &Path) -> Result<(usize, String, Vec<BatchRecord>), Error> {
     let text = fs::read_to_string(path).map_err(failed(path))?;
     let length = text.rfind('\n').map_or(0, |end| end + 1);
     let (mut campaign, mut records) = (String::new(), Vec::new());
@@ -84,13 +84,14 @@ fn read(path: &Path) -> Result<(usize, String, Vec<Record>), Error> {
             )
         };
         if number == 1 {
-            let heading: Heading = serde_json::from_str(line).map_err(|error| refused(&error))?;
+            let heading: JournalHeader =
+                serde_json::from_str(line).map_err(|error| refused(&error))?;
             campaign = Some(heading.campaign)
                 .filter(|_| heading.format == FORMAT)
                 .ok_or_else(|| refused(&"a later release wrote this"))?;
             continue;
         }
-        let record: Record = serde_json::from_str(line).map_err(|error| refused(&error))?;
+        let record: BatchRecord = serde_json::from_str(line).map_err(|error| refused(&error))?;
         let is_inside =
             |name: &str| Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
         if record.shaders.is_empty() || !record.findings.iter().all(|it| is_inside(&it.1)) {
@@ -113,7 +114,7 @@ fn all_in(out: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 /// Every batch that a folder's journals record, once.
-pub(super) fn records(out: &Path) -> Result<Vec<Record>, Error> {
+pub(super) fn records(out: &Path) -> Result<Vec<BatchRecord>, Error> {
     let mut batches = BTreeMap::new();
     for path in all_in(out)? {
         let (_, campaign, mut records) = read(&path)?;

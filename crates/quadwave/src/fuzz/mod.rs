@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::batch::Record;
+use self::batch::BatchRecord;
 use self::journal::Journal;
 use self::setting::Campaign;
 use crate::{Error, Options, VerifyOptions};
@@ -96,7 +96,7 @@ pub struct Discovery {
 }
 
 impl Summary {
-    fn add(&mut self, record: &Record) {
+    fn add(&mut self, record: &BatchRecord) {
         let (count, inconclusive) =
             (record.shaders.end - record.shaders.start, record.reasons.values().sum::<u64>());
         (self.shaders, self.remaining) =

@@ -15,9 +15,9 @@ use crate::verify::Subject;
 use crate::{Error, Options, Target, VerifyOptions};
 
 /// A batch takes `llc` well under a second.
-const PATIENCE: Duration = Duration::from_secs(15);
+const LLC_TIMEOUT: Duration = Duration::from_secs(15);
 /// After the time limit, how long the batches that are under way have to finish.
-const OVERTIME: Duration = Duration::from_secs(10);
+const GRACE_PERIOD: Duration = Duration::from_secs(10);
 /// Each is as likely as the others.
 const LEVELS: [&str; 8] = ["-O0", "-O1", "-O2", "-O2", "-O2", "-O2", "-O3", "-O3"];
 const GLOBAL_ISEL: [bool; 6] = [true, false, false, false, false, false];
@@ -46,10 +46,10 @@ impl<'a> Campaign<'a> {
         }
         let deadline = fuzz
             .time_limit
-            .and_then(|limit| Instant::now().checked_add(limit.saturating_add(OVERTIME)));
+            .and_then(|limit| Instant::now().checked_add(limit.saturating_add(GRACE_PERIOD)));
         let cancel = Cancel { flag: fuzz.stop.clone(), deadline };
         let chosen =
-            quadwave_loader::Options { llc_patience: Some(PATIENCE), ..options.for_loader()? };
+            quadwave_loader::Options { llc_timeout: Some(LLC_TIMEOUT), ..options.for_loader()? };
         let compiler = how
             .policies
             .is_empty()
@@ -124,7 +124,7 @@ impl<'a> Campaign<'a> {
             options.wave_size.filter(|_| !flags.iter().any(|it| it.contains("wavefrontsize")));
         let chosen = quadwave_loader::Options {
             llc_flags: flags,
-            llc_patience: Some(PATIENCE),
+            llc_timeout: Some(LLC_TIMEOUT),
             cancel: self.cancel.clone(),
             ..options.for_loader()?
         };

@@ -7,14 +7,14 @@ use std::sync::{Mutex, MutexGuard};
 use crate::reduce::Symptom;
 
 /// The symptom, the rarest trait, and whether GlobalISel and `-O0` were used.
-pub(super) type Look = (Symptom, &'static str, bool, bool);
+pub(super) type FailureSignature = (Symptom, &'static str, bool, bool);
 
 #[derive(Default)]
 pub(super) struct Triage(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    looks: BTreeMap<Look, History>,
+    signatures: BTreeMap<FailureSignature, History>,
     shaders: u64,
     reductions: u64,
 }
@@ -38,23 +38,23 @@ impl Triage {
     }
 
     /// A new look is always reduced. Known ones share what is left of the square root of the shaders so far.
-    pub(super) fn admits(&self, look: &Look) -> bool {
+    pub(super) fn admits(&self, signature: &FailureSignature) -> bool {
         let state = &mut *self.state();
-        if matches!(look.0, Symptom::Crash(_)) {
+        if matches!(signature.0, Symptom::Crash(_)) {
             return true;
         }
         let has_room = state.reductions < state.shaders.isqrt();
-        let is_new = !state.looks.contains_key(look);
-        let history = state.looks.entry(look.clone()).or_default();
+        let is_new = !state.signatures.contains_key(signature);
+        let history = state.signatures.entry(signature.clone()).or_default();
         let is_due = is_new || has_room && history.skipped >= history.repeats * history.repeats;
         history.skipped = if is_due { 0 } else { history.skipped + 1 };
         state.reductions += u64::from(is_due);
         is_due
     }
 
-    pub(super) fn note(&self, look: Look, group: &str) {
+    pub(super) fn note(&self, signature: FailureSignature, group: &str) {
         let state = &mut *self.state();
-        let history = state.looks.entry(look).or_default();
+        let history = state.signatures.entry(signature).or_default();
         history.repeats = if history.groups.insert(group.to_owned()) {
             history.repeats / 2
         } else {

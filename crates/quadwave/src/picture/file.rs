@@ -4,19 +4,19 @@ use std::io::{self, Cursor};
 use std::path::Path;
 
 use exr::prelude::{ReadChannels, ReadLayers, SpecificChannels, Vec2, WritableImage};
-use quadwave_device::{Format, Layout, Numeric};
+use quadwave_device::{DataFormat, Format, NumFormat};
 
 use crate::{Error, files, limits};
 
 /// The kind of a picture file, which its extension gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum FileType {
     Png,
     Exr,
     Floats,
 }
 
-impl Kind {
+impl FileType {
     pub(crate) fn of(path: &Path) -> Result<Self, &'static str> {
         match files::extension(path).as_str() {
             "png" => Ok(Self::Png),
@@ -38,12 +38,12 @@ impl Raster {
     /// `size` is needed only for `.f32`, which has no header.
     pub(crate) fn read(path: &Path, size: Option<(u32, u32)>) -> Result<Self, String> {
         let read = || {
-            let kind = Kind::of(path)?;
+            let kind = FileType::of(path)?;
             let bytes = files::read(path, limits::MEMORY_BYTES).map_err(|e| e.to_string())?;
             match kind {
-                Kind::Png => decode_png(&bytes),
-                Kind::Exr => decode_exr(&bytes),
-                Kind::Floats => decode_floats(bytes, size),
+                FileType::Png => decode_png(&bytes),
+                FileType::Exr => decode_exr(&bytes),
+                FileType::Floats => decode_floats(bytes, size),
             }
         };
         read().map_err(|cause| files::unreadable(path, cause))
@@ -69,7 +69,8 @@ fn decode_png(file: &[u8]) -> Result<Raster, String> {
     decoder.set_transformations(png::Transformations::ALPHA);
     let header = decoder.read_header_info().map_err(invalid)?;
     let (size, is_deep) = (header.size(), header.bit_depth == png::BitDepth::Sixteen);
-    let format = Format::new(if is_deep { Layout::Rgba16 } else { Layout::Rgba8 }, Numeric::Unorm);
+    let format =
+        Format::new(if is_deep { DataFormat::Rgba16 } else { DataFormat::Rgba8 }, NumFormat::Unorm);
     limits::check_decoded_size(size.0, size.1, format.size() as u64)?;
     let mut reader = decoder.read_info().map_err(invalid)?;
     let mut bytes = vec![0; size.0 as usize * size.1 as usize * format.size()];
@@ -137,11 +138,11 @@ pub(crate) fn write(
     (width, height): (u32, u32),
     pixel: &(dyn Fn(u32, u32) -> [f32; 4] + Sync),
 ) -> Result<(), Error> {
-    let kind = Kind::of(path).map_err(|cause| Error::in_file(path, cause))?;
+    let kind = FileType::of(path).map_err(|cause| Error::in_file(path, cause))?;
     let mut pixels = (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y)));
     files::write_atomically(path, |out| match kind {
-        Kind::Png => write_png(out, (width, height), &Vec::from_iter(pixels.map(to_bytes))),
-        Kind::Exr => {
+        FileType::Png => write_png(out, (width, height), &Vec::from_iter(pixels.map(to_bytes))),
+        FileType::Exr => {
             let channels = SpecificChannels::rgba(|Vec2(x, y): Vec2<usize>| {
                 <(f32, f32, f32, f32)>::from(pixel(x as u32, y as u32))
             });
@@ -151,7 +152,7 @@ pub(crate) fn write(
             image.write().to_buffered(&mut file).map_err(io::Error::other)?;
             out.write_all(file.get_ref())
         }
-        Kind::Floats => {
+        FileType::Floats => {
             pixels.try_for_each(|color| out.write_all(color.map(f32::to_le_bytes).as_flattened()))
         }
     })

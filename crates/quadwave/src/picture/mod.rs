@@ -5,9 +5,9 @@ pub(crate) mod file;
 use std::fmt;
 use std::path::Path;
 
-use quadwave_device::Numeric;
+use quadwave_device::NumFormat;
 
-use self::file::Kind;
+use self::file::FileType;
 use crate::Error;
 
 /// A colour target or the depth target after a draw.
@@ -38,7 +38,7 @@ impl Picture {
     /// If the pixel lies outside the picture.
     pub fn pixel(&self, x: u32, y: u32) -> [f32; 4] {
         self.assert_holds(x, y);
-        pixel_for(&self.0, Kind::Floats, x, y)
+        pixel_for(&self.0, FileType::Floats, x, y)
     }
 
     /// False if a channel of the pixel was written or blended from one that the shader did not
@@ -71,20 +71,20 @@ impl fmt::Debug for Picture {
 }
 
 pub(crate) fn save(picture: &quadwave_pipeline::Picture, path: &Path) -> Result<(), Error> {
-    let kind = Kind::of(path).map_err(|cause| Error::in_file(path, cause))?;
+    let kind = FileType::of(path).map_err(|cause| Error::in_file(path, cause))?;
     file::write(path, picture.size(), &|x, y| pixel_for(picture, kind, x, y))
 }
 
 /// A pixel in the colour space of a kind of file. An undefined channel is NaN.
 pub(crate) fn pixel_for(
     picture: &quadwave_pipeline::Picture,
-    kind: Kind,
+    kind: FileType,
     x: u32,
     y: u32,
 ) -> [f32; 4] {
     let mut format = picture.format();
-    if kind == Kind::Png && format.numeric == Numeric::Srgb {
-        format.numeric = Numeric::Unorm;
+    if kind == FileType::Png && format.numeric == NumFormat::Srgb {
+        format.numeric = NumFormat::Unorm;
     }
     let size = format.size();
     let start = (y as usize * picture.size().0 as usize + x as usize) * size;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::resources::Resources;
 use crate::scenario::model::{Data, DataMap, Resource};
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::{Error, Scenario, files, limits};
 
 /// A run of bytes. A ramp stays a formula, because it can be as large as its buffer.
@@ -51,13 +51,13 @@ impl Contents {
 
 /// Turns the data of one scenario into bytes, and blames the right line if it cannot.
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'a> {
+pub(crate) struct DataReader<'a> {
     pub scenario: &'a Scenario,
     pub resources: &'a Resources,
 }
 
-impl Reader<'_> {
-    pub(crate) fn contents(self, data: &Data, place: &Place) -> Result<Contents, Error> {
+impl DataReader<'_> {
+    pub(crate) fn contents(self, data: &Data, place: &ValuePath) -> Result<Contents, Error> {
         let source = &self.scenario.source;
         let refused = |cause: String| source.error(place, cause);
         let find = |name| self.resources.find(name).map_err(refused);
@@ -86,7 +86,7 @@ impl Reader<'_> {
     pub(crate) fn words(
         self,
         data: &Data,
-        place: &Place,
+        place: &ValuePath,
         most: usize,
         room: &str,
     ) -> Result<Vec<u32>, Error> {
@@ -99,7 +99,11 @@ impl Reader<'_> {
     }
 
     /// The words of a VGPR's lanes, for each entry of a map.
-    pub(crate) fn vgprs(self, map: &DataMap, place: &Place) -> Result<Vec<(u8, Vec<u32>)>, Error> {
+    pub(crate) fn vgprs(
+        self,
+        map: &DataMap,
+        place: &ValuePath,
+    ) -> Result<Vec<(u8, Vec<u32>)>, Error> {
         let lanes = self.scenario.wave_size() as usize;
         let entry = |(&number, data)| {
             let place = place.number(number);
@@ -114,7 +118,7 @@ impl Reader<'_> {
     pub(crate) fn scratch(
         self,
         map: &DataMap,
-        place: &Place,
+        place: &ValuePath,
         size: u32,
     ) -> Result<Vec<(u32, Vec<u32>)>, Error> {
         let lanes = self.scenario.wave_size() as usize;
@@ -135,7 +139,7 @@ impl Reader<'_> {
     pub(crate) fn pieces(
         self,
         map: &DataMap,
-        place: &Place,
+        place: &ValuePath,
         size: u64,
     ) -> Result<Vec<(u64, Contents)>, Error> {
         let mut pieces = Vec::new();
@@ -170,7 +174,7 @@ pub(crate) fn words_of(bytes: &[u8]) -> Vec<u32> {
 pub(super) fn extents(
     scenario: &Scenario,
     map: &DataMap,
-    place: &Place,
+    place: &ValuePath,
 ) -> Result<Vec<Range<u64>>, Error> {
     let mut extents: Vec<Range<u64>> = Vec::new();
     for (&offset, data) in map {
@@ -185,7 +189,7 @@ pub(super) fn extents(
 }
 
 /// The length of data in bytes, which is known before any resource has an address.
-fn length(scenario: &Scenario, data: &Data, place: &Place) -> Result<u64, Error> {
+fn length(scenario: &Scenario, data: &Data, place: &ValuePath) -> Result<u64, Error> {
     let words = match data {
         Data::Words(words) => words.len() as u64,
         Data::Floats(floats) => floats.len() as u64,

@@ -9,10 +9,10 @@ use quadwave_wave::Wave;
 
 use super::{Prepared, Work};
 use crate::Error;
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 
 /// What a launch leaves, besides memory.
-pub(crate) enum Product {
+pub(crate) enum JobOutput {
     Frame(Box<Frame>),
     Wave(Box<Finished>),
     Grid(Totals),
@@ -23,7 +23,7 @@ pub(crate) enum Product {
 /// One run of a launch.
 pub(crate) struct Execution {
     pub memory: Memory,
-    pub product: Product,
+    pub product: JobOutput,
     /// Those of the pixel that was asked about.
     pub fragments: Vec<Fragment>,
     /// That of a dispatch's first workgroup.
@@ -34,13 +34,13 @@ impl Execution {
     /// What a lone wave, or the first workgroup of a dispatch, left in LDS.
     pub(crate) fn lds(&self) -> Option<&Lds> {
         match &self.product {
-            Product::Wave(finished) => Some(&finished.lds),
+            JobOutput::Wave(finished) => Some(&finished.lds),
             _ => self.first_lds.as_ref(),
         }
     }
 }
 
-impl Product {
+impl JobOutput {
     pub(crate) fn totals(&self) -> Totals {
         match self {
             Self::Frame(frame) => frame.totals,
@@ -84,7 +84,7 @@ impl Prepared<'_> {
         watch: Option<Watch>,
         pixel: Option<(u32, u32)>,
     ) -> Result<Execution, Error> {
-        let refused = |cause: &str| self.scenario.source.error(&Place::top("launch"), cause);
+        let refused = |cause: &str| self.scenario.source.error(&ValuePath::top("launch"), cause);
         let (first_lds, mut memory, mut fragments) = (OnceLock::new(), self.memory(), Vec::new());
         let launch = Launch { first_lds: Some(&first_lds), ..self.launch() };
         let product = match (&self.work, pixel) {
@@ -97,22 +97,22 @@ impl Prepared<'_> {
             (Work::Draw(draw), Some(pixel)) => {
                 draw.explain(pixel, &launch, &memory, watch).map(|(frame, history)| {
                     fragments = history;
-                    Product::Frame(frame.into())
+                    JobOutput::Frame(frame.into())
                 })
             }
             (Work::Draw(draw), None) => {
-                draw.run(&launch, &memory, watch).map(|it| Product::Frame(it.into()))
+                draw.run(&launch, &memory, watch).map(|it| JobOutput::Frame(it.into()))
             }
             (Work::Wave(wave), _) => {
-                wave.run(&launch, &memory, watch).map(|it| Product::Wave(it.into()))
+                wave.run(&launch, &memory, watch).map(|it| JobOutput::Wave(it.into()))
             }
             (Work::Dispatch(dispatch), _) => {
-                dispatch.run(&launch, &mut memory, watch).map(Product::Grid)
+                dispatch.run(&launch, &mut memory, watch).map(JobOutput::Grid)
             }
         };
         let product = match product {
             Ok(product) => product,
-            Err(quadwave_pipeline::Error::Stopped(stopped)) => Product::Stopped(stopped),
+            Err(quadwave_pipeline::Error::Stopped(stopped)) => JobOutput::Stopped(stopped),
             Err(quadwave_pipeline::Error::Invalid(cause)) => return Err(refused(&cause)),
         };
         Ok(Execution { memory, product, fragments, first_lds: first_lds.into_inner() })

@@ -1,35 +1,36 @@
 //! The shape and texels of a scenario's image.
 
-use quadwave_device::{Format, ImageDescriptor, ImageKind, Numeric};
+use quadwave_device::{Format, ImageDescriptor, ImageKind, NumFormat};
 
-use crate::picture::file::{Kind, Raster, decode_texel};
+use crate::picture::file::{FileType, Raster, decode_texel};
 use crate::scenario::model::Image;
 use crate::scenario::names;
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::{Error, Scenario, files, limits};
 
 /// An image whose size is known, so that it can be refused before its texels are made.
-pub(super) struct Plan<'a> {
+pub(super) struct ImageSource<'a> {
     pub descriptor: ImageDescriptor,
     scenario: &'a Scenario,
     stated: &'a Image,
-    place: &'a Place,
+    place: &'a ValuePath,
     /// The pixels of a PNG or OpenEXR file.
     picture: Option<Raster>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ImageSource<'a> {
     pub(super) fn new(
         scenario: &'a Scenario,
         stated: &'a Image,
-        place: &'a Place,
+        place: &'a ValuePath,
     ) -> Result<Self, Error> {
         let source = &scenario.source;
         if stated.file.is_some() && stated.texels.is_some() {
             return Err(source.error(&place.field("texels"), "give `file` or `texels`, not both"));
         }
-        let kind = stated.file.as_deref().and_then(|file| Kind::of(file).ok());
-        let picture = stated.file.as_ref().filter(|_| matches!(kind, Some(Kind::Png | Kind::Exr)));
+        let kind = stated.file.as_deref().and_then(|file| FileType::of(file).ok());
+        let picture =
+            stated.file.as_ref().filter(|_| matches!(kind, Some(FileType::Png | FileType::Exr)));
         let picture = picture.map(|file| Raster::read(&source.resolve(file), None)).transpose();
         let picture = picture.map_err(|cause| source.error(&place.field("file"), cause))?;
         let is_raw = stated.file.is_some() && kind.is_none();
@@ -110,13 +111,15 @@ fn describe(
 
 /// A picture's numbers are taken as stored where they fit the format, as they do an sRGB one.
 fn convert(picture: Raster, format: Format) -> Vec<u8> {
-    let is_float = |format: Format| format.numeric == Numeric::Float;
+    let is_float = |format: Format| format.numeric == NumFormat::Float;
     if picture.format.layout == format.layout && is_float(picture.format) == is_float(format) {
         return picture.bytes;
     }
     let texels = picture.bytes.chunks_exact(picture.format.size());
     let stored = match format.numeric {
-        Numeric::Srgb if !is_float(picture.format) => Format::new(format.layout, Numeric::Unorm),
+        NumFormat::Srgb if !is_float(picture.format) => {
+            Format::new(format.layout, NumFormat::Unorm)
+        }
         _ => format,
     };
     encode(texels.map(|texel| decode_texel(picture.format, texel)), stored)

@@ -11,12 +11,12 @@ mod work;
 use quadwave_device::{Access, Lds, Memory};
 use quadwave_loader::{Abi, ArgumentKind, Shader, Stage};
 use quadwave_pipeline::{Launch, Sgpr};
-use quadwave_wave::{Code, Program, Reading, Settings};
+use quadwave_wave::{Code, Interpretation, Program, Settings};
 
-pub(crate) use self::execute::{Execution, Product};
+pub(crate) use self::execute::{Execution, JobOutput};
 use self::resources::Resources;
 pub(crate) use self::work::{Work, export_formats};
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::scenario::{model, names};
 use crate::{Error, Location, Scenario, limits};
 
@@ -39,19 +39,22 @@ pub(crate) struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     pub(crate) fn new(scenario: &'a Scenario) -> Result<Self, Error> {
-        Self::with_reading(scenario, Reading::Primary)
+        Self::with_interpretation(scenario, Interpretation::Primary)
     }
 
-    pub(crate) fn with_reading(scenario: &'a Scenario, reading: Reading) -> Result<Self, Error> {
-        Self::with_resources(scenario, Resources::new(scenario)?, reading)
+    pub(crate) fn with_interpretation(
+        scenario: &'a Scenario,
+        interpretation: Interpretation,
+    ) -> Result<Self, Error> {
+        Self::with_resources(scenario, Resources::new(scenario)?, interpretation)
     }
 
     pub(crate) fn with_resources(
         scenario: &'a Scenario,
         mut resources: Resources,
-        reading: Reading,
+        interpretation: Interpretation,
     ) -> Result<Self, Error> {
-        let settings = Settings { reading, ..scenario.settings };
+        let settings = Settings { interpretation, ..scenario.settings };
         let program = program(&scenario.shader, resources.code_address(), settings)?;
         let abi = abi(scenario, &program)?;
         let work = Work::new(scenario, &abi, &resources)?;
@@ -135,7 +138,7 @@ pub(crate) fn program(shader: &Shader, address: u64, settings: Settings) -> Resu
 
 fn abi(scenario: &Scenario, program: &Program) -> Result<Abi, Error> {
     let (stated, mut abi) = (&scenario.model.shader, scenario.shader.abi.clone());
-    let place = Place::top("shader");
+    let place = ValuePath::top("shader");
     abi.stage = match (stated.stage, abi.stage) {
         (Some(names::Stage::Pixel), _) => Some(Stage::Pixel),
         (Some(names::Stage::Compute), Some(Stage::Kernel)) => Some(Stage::Kernel),

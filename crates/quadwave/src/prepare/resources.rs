@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use quadwave_device::{Access, BufferDescriptor, ImageDescriptor, Memory};
 use quadwave_isa::Generation;
 
-use super::data::{self, Contents, Reader};
+use super::data::{self, Contents, DataReader};
 use super::{image, sampler};
 use crate::scenario::model::{Buffer, Resource};
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::{Error, Scenario, limits};
 
 /// The alignment of every region, and the least unmapped space between two.
@@ -22,7 +22,7 @@ const RESOURCES_OFFSET: u64 = 1 << 27;
 
 /// One of the scenario's resources.
 #[derive(Clone)]
-pub(crate) struct Entry {
+pub(crate) struct PlacedResource {
     /// A sampler has none.
     pub address: Option<u64>,
     pub descriptor: Vec<u32>,
@@ -32,23 +32,23 @@ pub(crate) struct Entry {
 
 /// A stretch of memory before a run.
 #[derive(Clone)]
-pub(crate) struct Region {
+pub(crate) struct PlannedRegion {
     pub name: String,
     pub address: u64,
     pub size: u64,
     /// By byte offset. The rest is zero.
     pub pieces: Vec<(u64, Contents)>,
-    kind: Kind,
+    kind: RegionUse,
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum RegionUse {
     Buffer,
     Image,
     Constant,
 }
 
-impl Region {
+impl PlannedRegion {
     fn for_each_chunk(&self, mut visit: impl FnMut(u64, &[u8])) {
         for (offset, contents) in &self.pieces {
             contents.for_each_chunk(|within, chunk| visit(offset + within, chunk));
@@ -60,8 +60,8 @@ impl Region {
 #[derive(Clone)]
 pub(crate) struct Resources {
     address_high: u32,
-    entries: BTreeMap<String, Entry>,
-    regions: Vec<Region>,
+    entries: BTreeMap<String, PlacedResource>,
+    regions: Vec<PlannedRegion>,
     next_offset: u64,
 }
 
@@ -78,7 +78,7 @@ impl Resources {
         // Data can name any resource, so all have their addresses before any is filled.
         let mut total = 0;
         for (name, resource) in &scenario.model.resources {
-            let place = Place::top("resources").name(name);
+            let place = ValuePath::top("resources").name(name);
             let entry = resources.lay_out(scenario, name, resource, &place, &mut total)?;
             resources.entries.insert(name.clone(), entry);
         }
@@ -89,8 +89,8 @@ impl Resources {
                 Resource::Image(image) => &image.data,
                 Resource::Sampler(_) => continue,
             };
-            let place = Place::top("resources").name(name).field("data");
-            let reader = Reader { scenario, resources: &resources };
+            let place = ValuePath::top("resources").name(name).field("data");
+            let reader = DataReader { scenario, resources: &resources };
             let pieces = reader.pieces(data, &place, resources.regions[index].size)?;
             resources.regions[index].pieces.extend(pieces);
         }
@@ -102,7 +102,7 @@ impl Resources {
         self.address_of(CODE_OFFSET)
     }
 
-    pub(crate) fn find(&self, name: &str) -> Result<&Entry, String> {
+    pub(crate) fn find(&self, name: &str) -> Result<&PlacedResource, String> {
         self.entries.get(name).ok_or_else(|| {
             let names: Vec<_> = self.entries.keys().take(8).map(|it| format!("`{it}`")).collect();
             match names.is_empty() {
@@ -113,7 +113,7 @@ impl Resources {
     }
 
     /// The memory of a buffer or image.
-    pub(crate) fn region(&self, name: &str) -> Result<&Region, String> {
+    pub(crate) fn region(&self, name: &str) -> Result<&PlannedRegion, String> {
         let index = self.find(name)?.region;
         Ok(&self.regions[index.ok_or(format!("the sampler `{name}` has no memory"))?])
     }
@@ -126,7 +126,7 @@ impl Resources {
     /// Adds a table that a driver would supply, and returns its address.
     pub(super) fn add_table(&mut self, name: &str, words: &[u32]) -> u64 {
         let bytes: &[u8] = bytemuck::cast_slice(words);
-        let region = self.add_region(name, bytes.len() as u64, Kind::Constant);
+        let region = self.add_region(name, bytes.len() as u64, RegionUse::Constant);
         region.pieces.push((0, Contents::Bytes(bytes.to_vec())));
         region.address
     }
@@ -135,9 +135,9 @@ impl Resources {
         let mut memory = Memory::new(self.address_high);
         for region in &self.regions {
             let access = match region.kind {
-                Kind::Buffer => buffers,
-                Kind::Image => images,
-                Kind::Constant => Access::ReadOnly,
+                RegionUse::Buffer => buffers,
+                RegionUse::Image => images,
+                RegionUse::Constant => Access::ReadOnly,
             };
             let mapped = memory.map_zeroed_at(&region.name, region.address, region.size, access);
             mapped.expect("regions are laid out apart");
@@ -152,17 +152,24 @@ impl Resources {
         u64::from(self.address_high) << 32 | offset
     }
 
-    fn add_region(&mut self, name: &str, size: u64, kind: Kind) -> &mut Region {
+    fn add_region(&mut self, name: &str, size: u64, kind: RegionUse) -> &mut PlannedRegion {
         let address = self.address_of(self.next_offset);
         self.next_offset = (self.next_offset + size).next_multiple_of(GAP) + GAP;
-        self.regions.push_mut(Region { name: name.into(), address, size, pieces: Vec::new(), kind })
+        self.regions.push_mut(PlannedRegion {
+            name: name.into(),
+            address,
+            size,
+            pieces: Vec::new(),
+            kind,
+        })
     }
 
     /// The shader's variables share its region, because one load may span them and its constants.
     fn add_code(&mut self, scenario: &Scenario) {
         let image = &scenario.shader.image;
         let bytes = image.relocated(self.code_address());
-        let kind = if image.writable().is_empty() { Kind::Constant } else { Kind::Buffer };
+        let kind =
+            if image.writable().is_empty() { RegionUse::Constant } else { RegionUse::Buffer };
         let region = self.add_region("the shader's code", bytes.len() as u64, kind);
         region.pieces.push((0, Contents::Bytes(bytes)));
     }
@@ -172,9 +179,9 @@ impl Resources {
         scenario: &Scenario,
         name: &str,
         resource: &Resource,
-        place: &Place,
+        place: &ValuePath,
         total: &mut u64,
-    ) -> Result<Entry, Error> {
+    ) -> Result<PlacedResource, Error> {
         let generation = scenario.shader.target.generation;
         let refused = |cause: String| scenario.source.error(place, cause);
         if self.entries.len() == limits::RESOURCES {
@@ -197,25 +204,29 @@ impl Resources {
         let (address, descriptor) = match resource {
             Resource::Sampler(stated) => {
                 let descriptor = sampler::sampler(stated).encode(generation).into();
-                return Ok(Entry { address: None, descriptor, region: None });
+                return Ok(PlacedResource { address: None, descriptor, region: None });
             }
             Resource::Buffer(buffer) => {
                 let extents = data::extents(scenario, &buffer.data, &place.field("data"))?;
                 let size = admit(buffer.size.unwrap_or(extents.last().map_or(0, |last| last.end)))?;
-                let address = self.add_region(name, size, Kind::Buffer).address;
+                let address = self.add_region(name, size, RegionUse::Buffer).address;
                 (address, describe(buffer, generation, address, size as u32).map(Vec::from))
             }
             Resource::Image(stated) => {
-                let image = image::Plan::new(scenario, stated, place)?;
+                let image = image::ImageSource::new(scenario, stated, place)?;
                 let descriptor = image.descriptor;
-                let region = self.add_region(name, admit(descriptor.bytes())?, Kind::Image);
+                let region = self.add_region(name, admit(descriptor.bytes())?, RegionUse::Image);
                 region.pieces.push((0, Contents::Bytes(image.texels()?)));
                 let address = region.address;
                 let words = ImageDescriptor { address, ..descriptor }.encode(generation);
                 (address, words.map(Vec::from).map_err(|error| error.to_string()))
             }
         };
-        Ok(Entry { address: Some(address), descriptor: descriptor.map_err(refused)?, region })
+        Ok(PlacedResource {
+            address: Some(address),
+            descriptor: descriptor.map_err(refused)?,
+            region,
+        })
     }
 }
 

@@ -7,10 +7,10 @@ use quadwave_loader::{Abi, Stage, UserData};
 use quadwave_pipeline::Sgpr;
 use quadwave_wave::{Program, RETURN_ADDRESS, scratch_descriptor};
 
-use super::data::Reader;
+use super::data::DataReader;
 use super::resources::Resources;
 use crate::scenario::model::{Data, DataMap, Launch};
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::{Error, Scenario};
 
 /// The most words of user data that PAL has.
@@ -30,8 +30,11 @@ pub(super) fn resolve(
     if abi.stage == Some(Stage::Pixel) {
         sgprs.extend(abi.user_sgprs.map(|after_the_users| (after_the_users, Sgpr::PrimMask)));
     }
-    let stated =
-        by_sgpr(Reader { scenario, resources }, &scenario.model.sgprs, &Place::top("sgprs"));
+    let stated = by_sgpr(
+        DataReader { scenario, resources },
+        &scenario.model.sgprs,
+        &ValuePath::top("sgprs"),
+    );
     sgprs.extend(stated?);
     Ok(sgprs.into_iter().collect())
 }
@@ -77,9 +80,9 @@ fn for_the_stack(scenario: &Scenario, abi: &Abi, resources: &mut Resources) -> B
 
 /// The value of each SGPR that a map fills.
 pub(crate) fn by_sgpr(
-    reader: Reader,
+    reader: DataReader,
     map: &DataMap,
-    place: &Place,
+    place: &ValuePath,
 ) -> Result<BTreeMap<u8, Sgpr>, Error> {
     let is_gfx9 = reader.scenario.shader.target.generation == Generation::Gfx9;
     let count = u32::from(slot::VCC) - if is_gfx9 { 4 } else { 0 };
@@ -87,9 +90,9 @@ pub(crate) fn by_sgpr(
 }
 
 fn by_word(
-    reader: Reader,
+    reader: DataReader,
     map: &DataMap,
-    place: &Place,
+    place: &ValuePath,
     count: u32,
     room: &str,
 ) -> Result<BTreeMap<u8, Sgpr>, Error> {
@@ -121,13 +124,14 @@ fn from_user_data(
     abi: &Abi,
     resources: &mut Resources,
 ) -> Result<BTreeMap<u8, Sgpr>, Error> {
-    let (stated, place) = (&scenario.model.user_data, Place::top("user_data"));
+    let (stated, place) = (&scenario.model.user_data, ValuePath::top("user_data"));
     if !stated.is_empty() && abi.user_data.is_empty() {
         let cause = "the shader has no PAL user-data map; set its `sgprs` instead";
         return Err(scenario.source.error(&place, cause));
     }
     let room = format!("there are {USER_DATA_WORDS} words of user data");
-    let entries = by_word(Reader { scenario, resources }, stated, &place, USER_DATA_WORDS, &room)?;
+    let entries =
+        by_word(DataReader { scenario, resources }, stated, &place, USER_DATA_WORDS, &room)?;
     let entry = |number: u32| entries.get(&u8::try_from(number).ok()?).copied();
     let mut sgprs = BTreeMap::new();
     for (&sgpr, &source) in &abi.user_data {

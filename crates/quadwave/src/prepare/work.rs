@@ -4,13 +4,13 @@ use quadwave_device::{Format, Lds};
 use quadwave_loader::{Abi, Stage};
 use quadwave_pipeline::{
     Blend, BlendEquation, COLOR_TARGETS, ColorTarget, DepthTest, Dispatch, Draw, ExportFormat,
-    KernelArgument, LoneWave, Vertex,
+    KernelArgument, SingleWave, Vertex,
 };
 
-use super::data::{Reader, words_of};
+use super::data::{DataReader, words_of};
 use super::resources::Resources;
 use crate::scenario::model::{self, Data};
-use crate::scenario::outline::Place;
+use crate::scenario::outline::ValuePath;
 use crate::{Error, Scenario, limits};
 
 /// The most words in one kernel argument.
@@ -20,7 +20,7 @@ const ARGUMENT_WORDS: usize = 1 << 16;
 #[derive(Clone, Debug)]
 pub(crate) enum Work {
     Draw(Draw),
-    Wave(LoneWave),
+    Wave(SingleWave),
     Dispatch(Dispatch),
 }
 
@@ -30,9 +30,9 @@ impl Work {
         abi: &Abi,
         resources: &Resources,
     ) -> Result<Self, Error> {
-        let reader = Reader { scenario, resources };
+        let reader = DataReader { scenario, resources };
         if scenario.model.shader.exports.as_ref().is_some_and(|list| list.len() > COLOR_TARGETS) {
-            let place = Place::top("shader").field("exports");
+            let place = ValuePath::top("shader").field("exports");
             return Err(scenario.source.error(&place, "there are only eight colour targets"));
         }
         match &scenario.model.launch {
@@ -44,7 +44,8 @@ impl Work {
 
     /// The bytes of LDS that the launch itself fills.
     pub(super) fn lds_needed(&self) -> u32 {
-        let (Self::Wave(LoneWave { lds, .. }) | Self::Dispatch(Dispatch { lds, .. })) = self else {
+        let (Self::Wave(SingleWave { lds, .. }) | Self::Dispatch(Dispatch { lds, .. })) = self
+        else {
             return 0;
         };
         lds.iter().map(|(offset, words)| offset + 4 * words.len() as u32).max().unwrap_or(0)
@@ -61,7 +62,7 @@ pub(crate) fn export_formats(scenario: &Scenario) -> [ExportFormat; COLOR_TARGET
 }
 
 fn draw(scenario: &Scenario, abi: &Abi, stated: &model::Draw) -> Result<Draw, Error> {
-    let (source, place) = (&scenario.source, Place::top("launch"));
+    let (source, place) = (&scenario.source, ValuePath::top("launch"));
     let (width, height) = stated.size;
     let refused_size = |cause| source.error(&place.field("size"), cause);
     limits::check_picture_size(width, height).map_err(refused_size)?;
@@ -103,7 +104,7 @@ fn draw(scenario: &Scenario, abi: &Abi, stated: &model::Draw) -> Result<Draw, Er
 fn color_target(
     scenario: &Scenario,
     stated: &model::ColorTarget,
-    place: &Place,
+    place: &ValuePath,
 ) -> Result<ColorTarget, Error> {
     let channel = |letter: char| {
         let cause = || format!("`{letter}` is no channel; use r, g, b and a");
@@ -126,15 +127,15 @@ fn color_target(
     })
 }
 
-fn wave(reader: Reader, abi: &Abi, stated: &model::Wave) -> Result<LoneWave, Error> {
-    let (scenario, place) = (reader.scenario, Place::top("launch"));
+fn wave(reader: DataReader, abi: &Abi, stated: &model::Wave) -> Result<SingleWave, Error> {
+    let (scenario, place) = (reader.scenario, ValuePath::top("launch"));
     let lanes = scenario.wave_size();
     if let Some(exec) = stated.exec.filter(|exec| exec.unbounded_shr(lanes) != 0) {
         let cause = format!("{exec:#x} does not fit a wave of {lanes} lanes");
         return Err(scenario.source.error(&place.field("exec"), cause));
     }
     let scratch_size = abi.scratch_size.unwrap_or(0);
-    Ok(LoneWave {
+    Ok(SingleWave {
         exec: stated.exec,
         compute: matches!(abi.stage, Some(Stage::Compute | Stage::Kernel | Stage::Function)),
         vgprs: reader.vgprs(&stated.vgprs, &place.field("vgprs"))?,
@@ -145,16 +146,16 @@ fn wave(reader: Reader, abi: &Abi, stated: &model::Wave) -> Result<LoneWave, Err
     })
 }
 
-fn lds(reader: Reader, stated: &model::DataMap) -> Result<Vec<(u32, Vec<u32>)>, Error> {
+fn lds(reader: DataReader, stated: &model::DataMap) -> Result<Vec<(u32, Vec<u32>)>, Error> {
     let size = reader.scenario.model.shader.lds_size.unwrap_or(Lds::MAX_SIZE);
-    let pieces = reader.pieces(stated, &Place::top("launch").field("lds"), size.into())?;
+    let pieces = reader.pieces(stated, &ValuePath::top("launch").field("lds"), size.into())?;
     Ok(pieces.iter().map(|(at, contents)| (*at as u32, words_of(&contents.to_bytes()))).collect())
 }
 
-fn dispatch(reader: Reader, abi: &Abi, stated: &model::Dispatch) -> Result<Dispatch, Error> {
+fn dispatch(reader: DataReader, abi: &Abi, stated: &model::Dispatch) -> Result<Dispatch, Error> {
     let room = format!("the limit for one argument is {ARGUMENT_WORDS}");
     let argument = |(index, data)| {
-        let place = Place::top("launch").field("args").item(index);
+        let place = ValuePath::top("launch").field("args").item(index);
         let words = reader.words(data, &place, ARGUMENT_WORDS, &room)?;
         let alignment = if matches!(data, Data::Address(_)) { 8 } else { 4 };
         Ok(KernelArgument { bytes: bytemuck::cast_slice(&words).to_vec(), alignment })

@@ -1,7 +1,7 @@
 //! Running a scenario for its results.
 
 pub(crate) mod coverage;
-pub(crate) mod doubts;
+pub(crate) mod diagnostics;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,7 +13,7 @@ use quadwave_wave::Wave;
 use serde::Serialize;
 
 pub use self::coverage::CodeCoverage;
-use crate::prepare::{Prepared, Product, export_formats};
+use crate::prepare::{JobOutput, Prepared, export_formats};
 use crate::{Error, Picture, Report, Scenario, words};
 
 /// Sums over the waves of a run.
@@ -88,7 +88,7 @@ impl Scenario {
             let totals = execution.product.totals();
             let returned = execution.product.wave().filter(|_| totals.returned_waves > 0);
             let mut run = Run {
-                report: doubts::report(&prepared, &execution)?,
+                report: diagnostics::report(&prepared, &execution)?,
                 statistics: Statistics {
                     waves: totals.waves,
                     instructions: totals.instructions,
@@ -109,17 +109,17 @@ impl Scenario {
                     .unwrap_or_default(),
             };
             match execution.product {
-                Product::Frame(frame) => {
+                JobOutput::Frame(frame) => {
                     (run.pictures, run.depth) =
                         (frame.colors.map(|it| it.map(Picture)).into(), frame.depth.map(Picture));
                 }
-                Product::Wave(finished) => {
+                JobOutput::Wave(finished) => {
                     let targets =
                         (0..8).map(|target| (target, exports(self, &finished.wave, target)));
                     run.exports = targets.filter(|target| !target.1.is_empty()).collect();
                 }
-                Product::Grid(_) => {}
-                Product::Stopped(_) => run.addresses.clear(),
+                JobOutput::Grid(_) => {}
+                JobOutput::Stopped(_) => run.addresses.clear(),
             }
             Ok(run)
         })?

@@ -1,6 +1,6 @@
 //! Runs a launch under the sanitizer, and merges what its waves found.
 
-mod story;
+mod render;
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
@@ -8,8 +8,8 @@ use std::collections::{BTreeSet, HashMap};
 use quadwave_loader::Stage;
 use quadwave_pipeline::{ColorTarget, ExportFormat, Selection, Watch};
 use quadwave_sanitize::{
-    Executed, Finding, FindingKey, GroupReport, MOST_FINDINGS, Omission, Plan, Races, Sanitizer,
-    Setting,
+    Executed, Finding, FindingKey, GroupReport, LaunchInfo, MOST_FINDINGS, Omission,
+    ProgramAnalysis, Races, Sanitizer,
 };
 
 use crate::prepare::{Execution, Prepared, Work};
@@ -17,7 +17,7 @@ use crate::{Diagnostic, Error};
 
 /// What the sanitizer has to say about a run.
 #[derive(Default)]
-pub(crate) struct Found {
+pub(crate) struct SanitizerOutput {
     pub findings: Vec<Diagnostic>,
     /// What it could not look at.
     pub caveats: Vec<Diagnostic>,
@@ -25,24 +25,25 @@ pub(crate) struct Found {
     pub ran: Vec<bool>,
 }
 
-pub(crate) fn execute(prepared: &Prepared) -> Result<(Execution, Found), Error> {
+pub(crate) fn execute(prepared: &Prepared) -> Result<(Execution, SanitizerOutput), Error> {
     let program = &prepared.program;
-    let (plan, executed) = (Plan::new(program, setting(prepared)), Executed::new(program));
+    let (analysis, executed) =
+        (ProgramAnalysis::new(program, launch_info(prepared)), Executed::new(program));
     let (mut merged, mut races) = (Merged::default(), Races::default());
     let collect = |report: GroupReport| {
         races.add(&report);
         merged.add(report);
     };
-    let watch = Watch::new(Selection::All, || Sanitizer::new(&plan, &executed), collect);
+    let watch = Watch::new(Selection::All, || Sanitizer::new(&analysis, &executed), collect);
     let execution = prepared.execute(Some(watch))?;
     // Which waves ran beyond one that stopped depends on the threads.
     let last_wave = execution.product.stopped_wave().unwrap_or(u64::MAX - 1);
     merged.add(races.find());
-    merged.add(quadwave_sanitize::hazards(&plan, &executed.first_waves(last_wave)));
-    let tell = |(finding, waves): &(Finding, u64)| story::tell(prepared, finding, *waves);
-    let found = Found {
+    merged.add(quadwave_sanitize::hazards(&analysis, &executed.first_waves(last_wave)));
+    let tell = |(finding, waves): &(Finding, u64)| render::tell(prepared, finding, *waves);
+    let found = SanitizerOutput {
         findings: merged.findings.iter().map(tell).collect(),
-        caveats: merged.omissions.into_iter().map(story::caveat).collect(),
+        caveats: merged.omissions.into_iter().map(render::caveat).collect(),
         ran: executed.ran(program, last_wave),
     };
     Ok((execution, found))
@@ -81,21 +82,21 @@ impl Merged {
     }
 }
 
-fn setting(prepared: &Prepared) -> Setting {
+fn launch_info(prepared: &Prepared) -> LaunchInfo {
     let (is_pixel, is_guessed) = (prepared.is_pixel(), prepared.scenario.is_bare());
     let is_callee = prepared.abi.stage == Some(Stage::Function);
-    let mut setting =
-        Setting { is_pixel, is_guessed, is_callee, is_dual_source: false, used_words: [0xf; 9] };
+    let mut launch_info =
+        LaunchInfo { is_pixel, is_guessed, is_callee, is_dual_source: false, used_words: [0xf; 9] };
     if let Work::Draw(draw) = &prepared.work {
-        setting.is_dual_source =
+        launch_info.is_dual_source =
             draw.targets[0].and_then(|it| it.blend).is_some_and(|it| it.is_dual_source());
         for (number, target) in draw.targets.iter().enumerate() {
-            let unbound = if number == 1 && setting.is_dual_source { 0xf } else { 0 };
-            setting.used_words[number] =
+            let unbound = if number == 1 && launch_info.is_dual_source { 0xf } else { 0 };
+            launch_info.used_words[number] =
                 target.map_or(unbound, |it| used_words(it, draw.exports[number]));
         }
     }
-    setting
+    launch_info
 }
 
 /// A blend may read any channel. Without one, only those that are stored matter.

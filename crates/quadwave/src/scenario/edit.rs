@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::outline::{Node, Place};
+use super::outline::{Node, ValuePath};
 
 /// One change to a scenario's text.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Edit {
     /// Replaces a value.
-    Set(Place, String),
+    Set(ValuePath, String),
     /// Adds an entry at the end of a map, list or structure.
-    Add(Place, String),
+    Add(ValuePath, String),
 }
 
 /// The text with the edits made. `None` if one of them names a value that is not written.
@@ -81,8 +81,8 @@ fn addition(text: &str, parent: &Node, entry: &str) -> Vec<(Range<usize>, String
 mod tests {
     use super::*;
 
-    fn lanes() -> Place {
-        Place::top("lanes")
+    fn lanes() -> ValuePath {
+        ValuePath::top("lanes")
     }
 
     #[test]

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use quadwave_loader::Shader;
 use quadwave_wave::Settings;
 
-use self::source::Source;
+use self::source::ScenarioText;
 use crate::error::from_loader;
 use crate::{Error, Options, Target, bare, files};
 
@@ -40,7 +40,7 @@ pub(crate) type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 /// ```
 #[derive(Clone)]
 pub struct Scenario {
-    pub(crate) source: Source,
+    pub(crate) source: ScenarioText,
     pub(crate) model: model::Scenario,
     pub(crate) shader: Shader,
     pub(crate) options: Options,
@@ -55,7 +55,7 @@ impl Scenario {
     pub fn open(file: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         let file = file.as_ref();
         if files::extension(file) == "ron" {
-            return Self::from_source(Source::read(file)?, options);
+            return Self::from_source(ScenarioText::read(file)?, options);
         }
         if options.shader.is_some() {
             let cause = "this is a shader itself, and only a scenario's shader can be replaced";
@@ -63,7 +63,7 @@ impl Scenario {
         }
         let shader =
             quadwave_loader::load_file(file, &options.for_loader()?).map_err(from_loader)?;
-        let (source, guess) = (Source::unwritten(file), bare::set_up(&shader)?);
+        let (source, guess) = (ScenarioText::unwritten(file), bare::set_up(&shader)?);
         let assumptions = bare::assumptions::of(&shader, &guess);
         let mut scenario = Self { assumptions, ..Self::new(source, guess, shader, options) };
         if let Some(number) = options.guess.map(NonZeroUsize::get).filter(|&number| number > 1) {
@@ -83,16 +83,16 @@ impl Scenario {
 
     /// Reads a scenario from RON text. Its paths are relative to the current folder.
     pub fn parse(text: &str, options: &Options) -> Result<Self, Error> {
-        Self::from_source(Source { path: "<scenario>".into(), text: text.into() }, options)
+        Self::from_source(ScenarioText { path: "<scenario>".into(), text: text.into() }, options)
     }
 
     /// The built-in demo: a draw that shows helper lanes at work.
     pub fn demo(options: &Options) -> Result<Self, Error> {
         let text = include_str!("../../../../shaders/demo.ron").into();
-        Self::from_source(Source { path: "<demo>".into(), text }, options)
+        Self::from_source(ScenarioText { path: "<demo>".into(), text }, options)
     }
 
-    fn from_source(source: Source, options: &Options) -> Result<Self, Error> {
+    fn from_source(source: ScenarioText, options: &Options) -> Result<Self, Error> {
         if options.guess.is_some() {
             let cause = "this is a scenario, and only a bare shader's inputs are guessed";
             return Err(Error::in_file(&source.path, cause));
@@ -102,7 +102,7 @@ impl Scenario {
     }
 
     pub(crate) fn from_model(
-        source: Source,
+        source: ScenarioText,
         model: model::Scenario,
         options: &Options,
     ) -> Result<Self, Error> {
@@ -112,7 +112,7 @@ impl Scenario {
 
     /// A scenario for a shader that is loaded already.
     pub(crate) fn new(
-        source: Source,
+        source: ScenarioText,
         model: model::Scenario,
         shader: Shader,
         options: &Options,

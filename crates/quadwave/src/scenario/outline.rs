@@ -7,7 +7,7 @@ use logos::{Lexer, Logos};
 
 /// The way from the top of a scenario to one of its values.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Place(Vec<Step>);
+pub(crate) struct ValuePath(Vec<Step>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Step {
@@ -17,7 +17,7 @@ enum Step {
     Item(usize),
 }
 
-impl Place {
+impl ValuePath {
     /// A field of the scenario itself.
     pub(crate) fn top(field: &'static str) -> Self {
         Self(vec![Step::Field(field)])
@@ -104,7 +104,7 @@ impl Node {
     }
 
     /// Only the values on the way to `place`, since a list can have millions.
-    pub(crate) fn outline_towards(text: &str, place: &Place) -> Self {
+    pub(crate) fn outline_towards(text: &str, place: &ValuePath) -> Self {
         let way = [&[Step::Item(0)], &place.0[..]].concat();
         read_values(&mut Token::lexer(text), Some(&way)).pop().unwrap_or_default()
     }
@@ -114,12 +114,12 @@ impl Node {
         self.key.as_ref().unwrap_or(&self.span).start..self.span.end
     }
 
-    pub(crate) fn find(&self, text: &str, place: &Place) -> Option<&Node> {
+    pub(crate) fn find(&self, text: &str, place: &ValuePath) -> Option<&Node> {
         place.0.iter().try_fold(self, |node, step| node.child(text, step))
     }
 
     /// The value at `place` or, where the text leaves it to a default, the one around it.
-    pub(crate) fn nearest(&self, text: &str, place: &Place) -> &Node {
+    pub(crate) fn nearest(&self, text: &str, place: &ValuePath) -> &Node {
         let mut node = self;
         for step in &place.0 {
             let Some(child) = node.child(text, step) else { break };
@@ -205,7 +205,7 @@ mod tests {
           resources: {"é": Buffer(data: {0x10: Words([1, -2]), 4: PrimMask})},
         )"##;
 
-    fn text_at(place: &Place) -> &'static str {
+    fn text_at(place: &ValuePath) -> &'static str {
         let [whole, part] = [Node::outline(TEXT), Node::outline_towards(TEXT, place)]
             .map(|outline| outline.nearest(TEXT, place).span.clone());
         assert_eq!(whole, part);
@@ -214,19 +214,19 @@ mod tests {
 
     #[test]
     fn sees_through_comments_and_strings() {
-        assert_eq!(text_at(&Place::top("shader").field("entry")), r#""a\"),""#);
+        assert_eq!(text_at(&ValuePath::top("shader").field("entry")), r#""a\"),""#);
     }
 
     #[test]
     fn compares_keys_by_value() {
-        let data = Place::top("resources").name("é").field("data");
+        let data = ValuePath::top("resources").name("é").field("data");
         assert_eq!(text_at(&data.number(16)), "Words([1, -2])");
         assert_eq!(text_at(&data.number(16).item(0).item(1)), "-2");
     }
 
     #[test]
     fn an_absent_field_gives_the_value_around_it() {
-        let size = Place::top("resources").name("é").field("size");
+        let size = ValuePath::top("resources").name("é").field("size");
         assert!(text_at(&size).starts_with("Buffer("));
         assert!(Node::outline(TEXT).find(TEXT, &size).is_none());
     }

@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use quadwave_loader::Shader;
 
 use super::model;
-use super::outline::Place;
-use super::source::Source;
+use super::outline::ValuePath;
+use super::source::ScenarioText;
 use crate::error::from_loader;
 use crate::{Error, Options, files, options};
 
 pub(super) fn load(
-    source: &Source,
+    source: &ScenarioText,
     stated: &model::Shader,
     options: &Options,
 ) -> Result<Shader, Error> {
-    let place = Place::top("shader");
+    let place = ValuePath::top("shader");
     let generation = stated.target.as_deref().map(str::parse).transpose();
     let generation = generation.map_err(|error| source.error(&place.field("target"), error))?;
     let wave_size = stated.wave_size.map(options::wave_size).transpose();

@@ -6,20 +6,20 @@ use quadwave_loader::MAX_NESTING;
 use ron::error::{Position, SpannedError};
 
 use super::model;
-use super::outline::{Node, Place, bracket_deeper_than};
+use super::outline::{Node, ValuePath, bracket_deeper_than};
 use crate::error::from_loader;
 use crate::{Error, Location};
 
 /// Where a scenario came from.
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
+pub(crate) struct ScenarioText {
     /// Paths in the scenario are relative to this file's folder.
     pub path: PathBuf,
     /// Empty if the scenario was worked out or built, not written.
     pub text: String,
 }
 
-impl Source {
+impl ScenarioText {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         Ok(Self { path: path.into(), text: quadwave_loader::read_text(path).map_err(from_loader)? })
     }
@@ -61,7 +61,7 @@ impl Source {
         self.path.parent().unwrap_or(Path::new("")).join(file)
     }
 
-    pub(crate) fn locate(&self, place: &Place) -> Location {
+    pub(crate) fn locate(&self, place: &ValuePath) -> Location {
         if self.text.is_empty() {
             return Location::whole_file(&self.path);
         }
@@ -70,18 +70,18 @@ impl Source {
     }
 
     /// Whether the text has a value at `place`, and does not leave it to a default.
-    pub(crate) fn is_written(&self, place: &Place) -> bool {
+    pub(crate) fn is_written(&self, place: &ValuePath) -> bool {
         Node::outline_towards(&self.text, place).find(&self.text, place).is_some()
     }
 
     /// Blames the value at `place`.
-    pub(crate) fn error(&self, place: &Place, cause: impl ToString) -> Error {
+    pub(crate) fn error(&self, place: &ValuePath, cause: impl ToString) -> Error {
         Error::at(self.locate(place), cause)
     }
 
     /// The line on which the string at `place` starts, if its lines are lines of the file. They
     /// are not if it spells them as `\n`.
-    pub(crate) fn first_line_of(&self, place: &Place, string: &str) -> Option<u32> {
+    pub(crate) fn first_line_of(&self, place: &ValuePath, string: &str) -> Option<u32> {
         let span = Node::outline_towards(&self.text, place).find(&self.text, place)?.span.clone();
         let newlines = |text: &str| text.matches('\n').count() as u32;
         (newlines(&self.text[span.clone()]) == newlines(string))

@@ -11,15 +11,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use quadwave_pipeline::{Selection, Watch};
-use quadwave_timing::{Chip, Figure, Issue, Needs};
+use quadwave_timing::{Gpu, GroupResources, Issue, Param};
 use serde::Serialize;
 
-pub(crate) use self::model::{Model, Stopwatch};
-use self::path::Route;
+pub(crate) use self::model::{CycleModel, WaveTimer};
+use self::path::PathBuilder;
 use self::recorder::{GroupPaths, PathRecorder, Quota};
 pub use self::replay::replay;
-use crate::prepare::{Prepared, Product};
-use crate::run::doubts;
+use crate::prepare::{JobOutput, Prepared};
+use crate::run::diagnostics;
 use crate::{Diagnostic, Error, Location, Report, Scenario, files};
 
 /// The most instructions in a timeline.
@@ -141,12 +141,12 @@ fn launch_within(
     entries: usize,
     group_steps: u64,
 ) -> Result<Timing, Error> {
-    let (Model { machine, ops }, quota) = (Model::new(prepared)?, Quota::new(entries));
-    let route = Route::new(&prepared.program, &ops, &machine);
-    let mut chip = Chip::new(&machine, &ops, if options.timeline { TIMELINE } else { 0 });
-    let mut needs = Needs {
+    let (CycleModel { machine, ops }, quota) = (CycleModel::new(prepared)?, Quota::new(entries));
+    let builder = PathBuilder::new(&prepared.program, &ops, &machine);
+    let mut gpu = Gpu::new(&machine, &ops, if options.timeline { TIMELINE } else { 0 });
+    let mut needs = GroupResources {
         waves: 1,
-        vgpr_rows: route.vgpr_rows,
+        vgpr_rows: builder.vgpr_rows,
         lds_bytes: prepared
             .scenario
             .model
@@ -161,16 +161,16 @@ fn launch_within(
         was_cut_off = is_cut_off;
         if !quota.is_exceeded() && !is_cut_off {
             needs.waves = waves.len() as u64;
-            chip.launch(waves, needs.occupancy(&machine).groups);
+            gpu.launch(waves, needs.occupancy(&machine).groups);
             quota.give_back(charged);
         }
     };
     let execution = prepared.execute(Some(Watch::new(
         Selection::All,
-        || PathRecorder::new(&route, &quota, group_steps),
+        || PathRecorder::new(&builder, &quota, group_steps),
         collect,
     )))?;
-    if let (Product::Stopped(stopped), true) = (&execution.product, was_cut_off) {
+    if let (JobOutput::Stopped(stopped), true) = (&execution.product, was_cut_off) {
         let message = format!(
             "wave {} is still running after its workgroup's waves made {group_steps} jumps and memory accesses together; if the loop ends, raise --budget above that",
             stopped.wave
@@ -182,15 +182,15 @@ fn launch_within(
             ..Timing::default()
         });
     }
-    let (report, totals) = (doubts::report(prepared, &execution)?, execution.product.totals());
+    let (report, totals) = (diagnostics::report(prepared, &execution)?, execution.product.totals());
     if execution.product.stopped_wave().is_some() {
         return Ok(Timing { report, ..Timing::default() });
     }
     if quota.is_exceeded() {
-        drop((execution, chip));
+        drop((execution, gpu));
         return launch_within(prepared, options, usize::MAX, group_steps);
     }
-    let (cycles, compute_units) = chip.drain();
+    let (cycles, compute_units) = gpu.drain();
     let (occupancy, texts) = (
         needs.occupancy(&machine),
         (0..ops.len()).filter(|_| options.timeline).map(|it| prepared.locate(it).text().to_owned()),
@@ -200,14 +200,14 @@ fn launch_within(
         waves: totals.waves,
         instructions: totals.instructions,
         compute_units,
-        occupancy: (occupancy.groups * needs.waves) as f64 / machine[Figure::Simds] as f64,
+        occupancy: (occupancy.groups * needs.waves) as f64 / machine[Param::Simds] as f64,
         occupancy_limit: occupancy.limit,
         report,
-        timeline: chip.timeline,
+        timeline: gpu.timeline,
         texts: texts.collect(),
         ..Timing::default()
     };
-    sums::fill(&mut timing, &chip.tally, prepared, &machine, &ops);
+    sums::fill(&mut timing, &gpu.totals, prepared, &machine, &ops);
     Ok(timing)
 }
 
@@ -223,13 +223,13 @@ impl Timing {
                 named("thread_name", format!("wave {wave}")),
             ]);
             let slice = |name: &str, category, start: u64, length: u64| serde_json::json!({ "ph": "X", "name": name, "cat": category, "pid": simd + 1, "tid": wave + 1, "ts": start, "dur": length });
-            for &Issue { op, cycle, stall: (stall, cause), .. } in
+            for &Issue { instr, cycle, stall: (stall, cause), .. } in
                 issues.iter().filter(|it| it.busy > 0)
             {
                 events.extend((stall > 0).then(|| {
                     slice(&format!("stall: {}", <&str>::from(cause)), "stall", cycle - stall, stall)
                 }));
-                events.push(slice(&self.texts[op], "issue", cycle, 1));
+                events.push(slice(&self.texts[instr], "issue", cycle, 1));
             }
         }
         files::write_atomically(path.as_ref(), |out| {

@@ -1,45 +1,46 @@
 //! The machine that times a scenario, and its view of the program.
 
 use quadwave_isa::Generation;
-use quadwave_timing::{Issue, Machine, Op, Solo};
+use quadwave_timing::{InstrTiming, Issue, Machine, SingleWaveTimer};
 use quadwave_trace::Step;
 use quadwave_wave::Program;
 
-use super::path::Route;
+use super::path::PathBuilder;
 use crate::error::from_loader;
 use crate::prepare::Prepared;
 use crate::{Error, Location, Options};
 
-pub(crate) struct Model {
+pub(crate) struct CycleModel {
     pub(super) machine: Machine,
-    pub(super) ops: Vec<Op>,
+    pub(super) ops: Vec<InstrTiming>,
 }
 
-impl Model {
+impl CycleModel {
     pub(crate) fn new(prepared: &Prepared) -> Result<Self, Error> {
         let (target, instructions) = (prepared.program.target(), prepared.program.instructions());
         let machine = machine(&prepared.scenario.options, target.generation)?;
-        let op =
-            |at: &quadwave_wave::Located| Op::new(&at.instruction, at.offset, target, &machine);
+        let op = |at: &quadwave_wave::Located| {
+            InstrTiming::new(&at.instruction, at.offset, target, &machine)
+        };
         Ok(Self { ops: instructions.iter().map(op).collect(), machine })
     }
 
     /// Times one wave's steps as they come, on a compute unit of its own with cold caches.
-    pub(crate) fn stopwatch<'a>(&'a self, program: &'a Program, wave: u64) -> Stopwatch<'a> {
-        let route = Route::new(program, &self.ops, &self.machine);
-        Stopwatch { route, wave, solo: Solo::new(&self.machine, &self.ops) }
+    pub(crate) fn wave_timer<'a>(&'a self, program: &'a Program, wave: u64) -> WaveTimer<'a> {
+        let builder = PathBuilder::new(program, &self.ops, &self.machine);
+        WaveTimer { builder, wave, solo: SingleWaveTimer::new(&self.machine, &self.ops) }
     }
 }
 
-pub(crate) struct Stopwatch<'a> {
-    route: Route<'a>,
+pub(crate) struct WaveTimer<'a> {
+    builder: PathBuilder<'a>,
     wave: u64,
-    solo: Solo<'a>,
+    solo: SingleWaveTimer<'a>,
 }
 
-impl Stopwatch<'_> {
+impl WaveTimer<'_> {
     pub(crate) fn issues(&mut self, steps: &[Step]) -> Vec<Issue> {
-        self.solo.run(self.route.of_steps(self.wave, steps))
+        self.solo.run(self.builder.of_steps(self.wave, steps))
     }
 }
 

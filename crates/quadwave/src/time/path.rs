@@ -1,7 +1,7 @@
 //! The way that a wave takes, as straight runs under one EXEC.
 
 use quadwave_isa::{Location, Pipe};
-use quadwave_timing::{Figure, Machine, Op, Run, WavePath};
+use quadwave_timing::{InstrRun, InstrTiming, Machine, Param, WavePath};
 use quadwave_trace::Step;
 use quadwave_wave::{LaneMask, MemoryAccess, Program, Space};
 
@@ -9,20 +9,20 @@ use quadwave_wave::{LaneMask, MemoryAccess, Program, Space};
 const SCRATCH: u64 = 1 << 56;
 
 /// What every wave of a program has in common.
-pub(super) struct Route<'a> {
+pub(super) struct PathBuilder<'a> {
     pub program: &'a Program,
-    pub ops: &'a [Op],
+    pub ops: &'a [InstrTiming],
     /// From each instruction, how many can run unseen: up to a branch or a change of EXEC.
-    pub leaps: Vec<u32>,
+    pub block_lengths: Vec<u32>,
     line_bytes: u64,
     banks: u64,
     pub has_exports: bool,
     pub vgpr_rows: u64,
 }
 
-impl<'a> Route<'a> {
-    pub(super) fn new(program: &'a Program, ops: &'a [Op], machine: &Machine) -> Self {
-        let (mut leaps, target, instructions) =
+impl<'a> PathBuilder<'a> {
+    pub(super) fn new(program: &'a Program, ops: &'a [InstrTiming], machine: &Machine) -> Self {
+        let (mut block_lengths, target, instructions) =
             (vec![0; ops.len() + 1], program.target(), program.instructions());
         for (index, op) in ops.iter().enumerate().rev() {
             let at = &instructions[index];
@@ -32,10 +32,10 @@ impl<'a> Route<'a> {
             let may_stop = is_last
                 || op.pipe == Pipe::Message
                 || at.instruction.opcode.operation.contains("barrier");
-            leaps[index] = match () {
+            block_lengths[index] = match () {
                 () if op.accesses_memory() => 0,
                 () if may_stop || op.pipe == Pipe::Branch || op.writes_exec() => 1,
-                () => leaps[index + 1] + 1,
+                () => block_lengths[index + 1] + 1,
             };
         }
         let used = instructions
@@ -51,10 +51,10 @@ impl<'a> Route<'a> {
         Self {
             program,
             ops,
-            leaps,
+            block_lengths,
             has_exports,
-            line_bytes: machine[Figure::LineBytes],
-            banks: machine[Figure::LdsBanks],
+            line_bytes: machine[Param::LineBytes],
+            banks: machine[Param::LdsBanks],
             vgpr_rows,
         }
     }
@@ -74,10 +74,10 @@ impl<'a> Route<'a> {
         (exec, is_taken): (LaneMask, bool),
         accesses: &[MemoryAccess],
     ) {
-        path.add(Run { first: index as u32, count: 1, exec: exec.bits(), is_taken });
+        path.add(InstrRun { first: index as u32, count: 1, exec: exec.bits(), is_taken });
         let (op, start) = (&self.ops[index], path.lines.len());
         if op.pipe == Pipe::Lds {
-            path.accesses.push((op.pipe, self.turns(accesses)));
+            path.accesses.push((op.pipe, self.bank_conflicts(accesses)));
         } else if op.accesses_memory() {
             for access in accesses.iter().filter(|it| it.space != Space::Lds) {
                 let spilled = SCRATCH
@@ -94,16 +94,16 @@ impl<'a> Route<'a> {
     }
 
     /// The most words in one bank. Lanes that read one word share a turn.
-    fn turns(&self, accesses: &[MemoryAccess]) -> u32 {
-        let (mut turns, mut last) = ([0; 64], [u64::MAX; 64]);
+    fn bank_conflicts(&self, accesses: &[MemoryAccess]) -> u32 {
+        let (mut bank_conflicts, mut last) = ([0; 64], [u64::MAX; 64]);
         for access in accesses {
             for word in access.address / 4..(access.address + u64::from(access.size)).div_ceil(4) {
                 let bank = (word % self.banks) as usize;
                 let is_shared = std::mem::replace(&mut last[bank], word) == word
                     && access.kind != quadwave_wave::AccessKind::Atomic;
-                turns[bank] += u32::from(!is_shared);
+                bank_conflicts[bank] += u32::from(!is_shared);
             }
         }
-        turns.into_iter().max().unwrap_or(0)
+        bank_conflicts.into_iter().max().unwrap_or(0)
     }
 }

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use quadwave_isa::Pipe;
 use quadwave_pipeline::{Watcher, WaveStart, observe_while};
-use quadwave_timing::{Run, WavePath};
-use quadwave_wave::{Effects, LaneMask, Located, Observer, Program, Stop, Surroundings, Wave};
+use quadwave_timing::{InstrRun, WavePath};
+use quadwave_wave::{Effects, ExecContext, LaneMask, Located, Observer, Program, Stop, Wave};
 
-use super::path::Route;
+use super::path::PathBuilder;
 
 /// A limit on the runs and cache lines that all recorders hold, and that the model has yet to take.
 pub(super) struct Quota {
@@ -48,7 +48,7 @@ pub(super) struct GroupPaths {
 }
 
 pub(super) struct PathRecorder<'a> {
-    route: &'a Route<'a>,
+    builder: &'a PathBuilder<'a>,
     quota: &'a Quota,
     /// The entries of this group that were taken from the quota, and those still to take.
     charged: usize,
@@ -67,9 +67,9 @@ pub(super) struct PathRecorder<'a> {
 }
 
 impl<'a> PathRecorder<'a> {
-    pub(super) fn new(route: &'a Route<'a>, quota: &'a Quota, most_steps: u64) -> Self {
+    pub(super) fn new(builder: &'a PathBuilder<'a>, quota: &'a Quota, most_steps: u64) -> Self {
         Self {
-            route,
+            builder,
             quota,
             charged: 0,
             uncharged: 0,
@@ -96,21 +96,21 @@ impl<'a> PathRecorder<'a> {
 }
 
 impl Observer for PathRecorder<'_> {
-    fn leap(&mut self, at: &Located, _wave: &Wave) -> usize {
-        self.route.leaps[at.index] as usize
+    fn skip_block(&mut self, at: &Located, _wave: &Wave) -> usize {
+        self.builder.block_lengths[at.index] as usize
     }
 
-    fn landed(&mut self, from: &Located, exec: LaneMask, wave: &Wave) {
+    fn after_block(&mut self, from: &Located, exec: LaneMask, wave: &Wave) {
         self.steps += 1;
         if !self.is_storing {
             return;
         }
-        let count = self.route.leaps[from.index];
+        let count = self.builder.block_lengths[from.index];
         let last = from.index + count as usize - 1;
-        let is_taken = self.route.ops[last].pipe == Pipe::Branch
-            && wave.has_branched(&self.route.program.instructions()[last]);
+        let is_taken = self.builder.ops[last].pipe == Pipe::Branch
+            && wave.has_branched(&self.builder.program.instructions()[last]);
         self.uncharged += 1;
-        self.paths[self.current].add(Run {
+        self.paths[self.current].add(InstrRun {
             first: from.index as u32,
             count,
             exec: exec.bits(),
@@ -125,7 +125,7 @@ impl Observer for PathRecorder<'_> {
         }
         let path = &mut self.paths[self.current];
         let lines = path.lines.len();
-        self.route.add_one(path, at.index, (effects.exec, false), &effects.accesses);
+        self.builder.add_one(path, at.index, (effects.exec, false), &effects.accesses);
         self.uncharged += 1 + path.lines.len() - lines;
     }
 }
@@ -138,8 +138,8 @@ impl Watcher for PathRecorder<'_> {
         self.paths.push(WavePath { number: start.number, runs, ..WavePath::default() });
     }
 
-    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
-        let stop = observe_while(self, Self::may_go_on, wave, program, surroundings);
+    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
+        let stop = observe_while(self, Self::may_go_on, wave, program, context);
         self.is_cut_off = stop.is_none();
         stop.unwrap_or(Stop::OutOfFuel)
     }
@@ -149,7 +149,7 @@ impl Watcher for PathRecorder<'_> {
     }
 
     fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
-        let kept = if self.route.has_exports && *stop == Stop::Ended {
+        let kept = if self.builder.has_exports && *stop == Stop::Ended {
             wave.exports().valid() & wave.coverage()
         } else {
             wave.coverage()

@@ -3,23 +3,23 @@
 use std::collections::BTreeSet;
 
 use quadwave_isa::Pipe;
-use quadwave_timing::{Cause, Figure, Machine, Op, Part, Row, Tally};
+use quadwave_timing::{Cause, InstrTiming, InstrTotals, LaunchTotals, Machine, Param, Subsystem};
 
 use super::{LaneCycles, TimedInstruction, Timing};
 use crate::prepare::Prepared;
 
 pub(super) fn fill(
     timing: &mut Timing,
-    tally: &Tally,
+    tally: &LaunchTotals,
     prepared: &Prepared,
     machine: &Machine,
-    ops: &[Op],
+    ops: &[InstrTiming],
 ) {
     let [live, helper, discarded, off] = tally.lane_cycles;
-    let (mut transitions, mut parts) = (0, BTreeSet::from([Part::Issue, Part::Launch]));
-    let simds = timing.waves.min(timing.compute_units * machine[Figure::Simds]);
+    let (mut transitions, mut parts) = (0, BTreeSet::from([Subsystem::Issue, Subsystem::Launch]));
+    let simds = timing.waves.min(timing.compute_units * machine[Param::Simds]);
     for (index, op) in ops.iter().enumerate() {
-        let Row { count: count @ 1.., busy, stalls } = tally.rows[index] else { continue };
+        let InstrTotals { count: count @ 1.., busy, stalls } = tally.rows[index] else { continue };
         if op.writes_exec() {
             transitions +=
                 u64::from(prepared.scenario.wave_size()) * (count + stalls.iter().sum::<u64>());
@@ -41,7 +41,7 @@ pub(super) fn fill(
     }
     timing.lane_cycles = LaneCycles { live, helper, discarded, off, transitions };
     for &figure in
-        Figure::ALL.iter().filter(|&&it| machine.assumes(it) && parts.contains(&it.part()))
+        Param::ALL.iter().filter(|&&it| machine.assumes(it) && parts.contains(&it.part()))
     {
         timing.assumed.entry(figure.part().into()).or_default().push(figure.into());
     }

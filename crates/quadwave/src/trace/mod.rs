@@ -1,10 +1,10 @@
 //! Watching one wave, lane by lane.
 
-mod narrator;
 mod pages;
 mod record;
 mod registers;
 mod render;
+mod row_builder;
 mod rows;
 mod why;
 
@@ -13,15 +13,15 @@ use std::fmt;
 use quadwave_trace::Recording;
 use serde::Serialize;
 
-pub(crate) use self::narrator::Narrator;
-use self::record::Chosen;
+use self::record::ChosenWave;
 pub(crate) use self::record::{AT_ONCE, pixels, record, record_wave};
-use self::registers::Shown;
+use self::registers::ShownRegisters;
 pub(crate) use self::registers::shown_name;
+pub(crate) use self::row_builder::RowBuilder;
 pub use self::rows::{Mode, Role, TraceRow};
 pub use self::why::Explanation;
 use crate::prepare::Prepared;
-use crate::time::Model;
+use crate::time::CycleModel;
 use crate::{Error, Report, Scenario, words};
 
 /// Which wave to trace, and what to show of it.
@@ -47,7 +47,7 @@ pub struct Trace {
     /// The pixel of each lane, in a draw.
     pixels: Vec<(u32, u32)>,
     /// The chosen registers at launch.
-    registers: Vec<registers::Contents>,
+    registers: Vec<registers::RegisterValue>,
     executed: usize,
     #[serde(skip)]
     rows: Vec<TraceRow>,
@@ -85,7 +85,7 @@ impl Scenario {
         self.options.on_threads(|| {
             let tracer = Tracer::new(self, options)?;
             let chosen =
-                Chosen::record(&tracer.prepared, options, &tracer.shown.operands, AT_ONCE)?;
+                ChosenWave::record(&tracer.prepared, options, &tracer.shown.operands, AT_ONCE)?;
             Ok(tracer.whole(chosen, options))
         })?
     }
@@ -94,18 +94,22 @@ impl Scenario {
 /// What every trace of a scenario is made with.
 struct Tracer<'a> {
     prepared: Prepared<'a>,
-    model: Model,
-    shown: Shown,
+    model: CycleModel,
+    shown: ShownRegisters,
 }
 
 impl<'a> Tracer<'a> {
     fn new(scenario: &'a Scenario, options: &TraceOptions) -> Result<Self, Error> {
         let (prepared, shown) =
-            (Prepared::new(scenario)?, Shown::parse(scenario, &options.registers)?);
-        Ok(Self { model: Model::new(&prepared)?, prepared, shown })
+            (Prepared::new(scenario)?, ShownRegisters::parse(scenario, &options.registers)?);
+        Ok(Self { model: CycleModel::new(&prepared)?, prepared, shown })
     }
 
-    fn whole(&self, Chosen { recording, lane, report }: Chosen, options: &TraceOptions) -> Trace {
+    fn whole(
+        &self,
+        ChosenWave { recording, lane, report }: ChosenWave,
+        options: &TraceOptions,
+    ) -> Trace {
         let trace = self.trace(&recording, options.lane.map(|lane| lane as usize));
         Trace { marked_lane: lane, report, ..trace }
     }
@@ -113,17 +117,17 @@ impl<'a> Tracer<'a> {
     /// With a lane, it keeps only the instructions that decided that lane's result.
     fn trace(&self, recording: &Recording, lane: Option<usize>) -> Trace {
         let Self { prepared, model, shown } = self;
-        let (program, mut narrator) =
-            (&prepared.program, Narrator::new(prepared, model, recording));
-        let mut rows = narrator.rows(&recording.steps, shown);
+        let (program, mut row_builder) =
+            (&prepared.program, RowBuilder::new(prepared, model, recording));
+        let mut rows = row_builder.rows(&recording.steps, shown);
         if let Some(lane) = lane {
             let deciding =
-                quadwave_trace::deciding_steps(recording, &narrator.roles, program, lane);
+                quadwave_trace::deciding_steps(recording, &row_builder.roles, program, lane);
             rows.retain(|row| deciding.binary_search(&row.step).is_ok());
         }
         let counts = [
             (recording.coverage, "live lane"),
-            (narrator.roles.lanes(quadwave_trace::Role::Helper, 0), "helper"),
+            (row_builder.roles.lanes(quadwave_trace::Role::Helper, 0), "helper"),
         ];
         let counts = counts.map(|(lanes, noun)| words::count(lanes.count(), noun)).join(", ");
         Trace {

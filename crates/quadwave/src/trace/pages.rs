@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use quadwave_trace::{Keeping, Step};
+use quadwave_trace::{Retention, Step};
 
-use super::record::{AT_ONCE, Chosen, only, record};
-use super::{Narrator, Trace, TraceOptions, Tracer};
+use super::record::{AT_ONCE, ChosenWave, only, record};
+use super::{RowBuilder, Trace, TraceOptions, Tracer};
 use crate::{Error, Scenario};
 
 /// The most rows of a page.
@@ -43,9 +43,9 @@ impl Tracer<'_> {
         each: &mut (dyn FnMut(&Trace) -> ControlFlow<()> + Send),
     ) -> Result<(), Error> {
         let (prepared, registers) = (&self.prepared, &self.shown.operands);
-        let keeping = if options.lane.is_some() { AT_ONCE } else { Keeping::First(ROWS) };
-        let chosen = Chosen::record(prepared, options, registers, keeping)?;
-        let narrator = Narrator::new(prepared, &self.model, &chosen.recording);
+        let retention = if options.lane.is_some() { AT_ONCE } else { Retention::First(ROWS) };
+        let chosen = ChosenWave::record(prepared, options, registers, retention)?;
+        let row_builder = RowBuilder::new(prepared, &self.model, &chosen.recording);
         let page = self.whole(chosen, options);
         if page.unrecorded == 0 || options.lane.is_some() {
             let _ = each(&page);
@@ -54,24 +54,24 @@ impl Tracer<'_> {
         let (wave, page) = (page.wave, Trace { unrecorded: 0, is_last: false, ..page });
         let pager = Mutex::new(Pager {
             tracer: self,
-            narrator,
+            row_builder,
             page,
             steps: Vec::new(),
             each,
             is_wanted: true,
         });
         let take = |step| pager.lock().expect("no thread panics").add(step);
-        record(prepared, only(wave), registers, Keeping::HandedOn(&take))?;
+        record(prepared, only(wave), registers, Retention::Streamed(&take))?;
         let mut pager = pager.into_inner().expect("no thread panics");
         pager.page.is_last = true;
-        pager.turn();
+        pager.flush();
         Ok(())
     }
 }
 
 struct Pager<'a> {
     tracer: &'a Tracer<'a>,
-    narrator: Narrator<'a>,
+    row_builder: RowBuilder<'a>,
     page: Trace,
     /// Those of the next page.
     steps: Vec<Step>,
@@ -83,14 +83,15 @@ impl Pager<'_> {
     /// Returns whether more steps are wanted.
     fn add(&mut self, step: Step) -> bool {
         if self.steps.len() == ROWS {
-            self.turn();
+            self.flush();
         }
         self.steps.push(step);
         self.is_wanted
     }
 
-    fn turn(&mut self) {
-        self.page.rows = self.narrator.rows(&std::mem::take(&mut self.steps), &self.tracer.shown);
+    fn flush(&mut self) {
+        self.page.rows =
+            self.row_builder.rows(&std::mem::take(&mut self.steps), &self.tracer.shown);
         self.is_wanted = self.is_wanted && (self.each)(&self.page).is_continue();
         self.page.is_first = false;
     }

@@ -4,33 +4,33 @@ use std::sync::Mutex;
 
 use quadwave_isa::Operand;
 use quadwave_pipeline::{Selection, Watch};
-use quadwave_trace::{Keeping, Recorder, Recording};
+use quadwave_trace::{Recorder, Recording, Retention};
 
 use super::TraceOptions;
-use crate::prepare::{Execution, Prepared, Product, Work};
-use crate::run::doubts;
+use crate::prepare::{Execution, JobOutput, Prepared, Work};
+use crate::run::diagnostics;
 use crate::{Error, Report, words};
 
 /// The most steps that are held of one wave.
 const KEPT_STEPS: usize = 200_000;
 
 /// What is kept of a wave whose steps are all needed at once.
-pub(crate) const AT_ONCE: Keeping = Keeping::First(KEPT_STEPS);
+pub(crate) const AT_ONCE: Retention = Retention::First(KEPT_STEPS);
 
 /// The wave that a trace's options choose.
-pub(super) struct Chosen {
+pub(super) struct ChosenWave {
     pub recording: Recording,
     /// The lane that they name, or that shades their pixel.
     pub lane: Option<usize>,
     pub report: Report,
 }
 
-impl Chosen {
+impl ChosenWave {
     pub(super) fn record(
         prepared: &Prepared,
         options: &TraceOptions,
         registers: &[Operand],
-        keeping: Keeping,
+        retention: Retention,
     ) -> Result<Self, Error> {
         let lanes = prepared.scenario.wave_size();
         if options.lane.is_some_and(|lane| lane >= lanes) {
@@ -38,14 +38,14 @@ impl Chosen {
         }
         let selection =
             options.pixel.map_or(only(options.wave.unwrap_or(0)), |(x, y)| Selection::Pixel(x, y));
-        let (execution, mut recordings) = record(prepared, selection, registers, keeping)?;
+        let (execution, mut recordings) = record(prepared, selection, registers, retention)?;
         let lane_of = |recording: &Recording| {
             pixels(recording).iter().rposition(|&it| Some(it) == options.pixel)
         };
         recordings.sort_by_key(|recording| {
             lane_of(recording).map(|lane| recording.coverage.contains(lane))
         });
-        let report = doubts::report(prepared, &execution)?;
+        let report = diagnostics::report(prepared, &execution)?;
         let recording =
             recordings.pop().ok_or_else(|| no_such_wave(&execution, &report, options))?;
         let lane = options.lane.map(|lane| lane as usize).or(lane_of(&recording));
@@ -60,7 +60,7 @@ pub(super) fn only(wave: u64) -> Selection {
 fn no_such_wave(execution: &Execution, report: &Report, options: &TraceOptions) -> Error {
     let stop = report.failures.iter().chain(&report.unknowns).next();
     match (&execution.product, stop, options.pixel) {
-        (Product::Stopped(stopped), Some(stop), _) => Error::usage(format!(
+        (JobOutput::Stopped(stopped), Some(stop), _) => Error::usage(format!(
             "wave {} stops the launch before that wave: {}",
             stopped.wave,
             stop.message()
@@ -80,7 +80,7 @@ pub(crate) fn record(
     prepared: &Prepared,
     selection: Selection,
     registers: &[Operand],
-    keeping: Keeping,
+    retention: Retention,
 ) -> Result<(Execution, Vec<Recording>), Error> {
     let (wanted, pixel) = match selection {
         Selection::Waves(ref waves) => (vec![waves.start], None),
@@ -93,14 +93,14 @@ pub(crate) fn record(
     let follow = |horizon| {
         let recordings = Mutex::new(Vec::<Recording>::new());
         let keep = |recording| recordings.lock().expect("no thread panics").push(recording);
-        let recorder = || Recorder::new(&wanted, registers, keeping, horizon);
+        let recorder = || Recorder::new(&wanted, registers, retention, horizon);
         let execution = prepared
             .execute_and_explain(Some(Watch::new(selection.clone(), recorder, keep)), pixel)?;
         Ok::<_, Error>((execution, recordings.into_inner().expect("no thread panics")))
     };
     // Only its exports show which pixels a wave discards, but following it there is slow. So that
     // waits until the wave is known to end.
-    if matches!(keeping, Keeping::First(_)) {
+    if matches!(retention, Retention::First(_)) {
         let (execution, recordings) = follow(KEPT_STEPS)?;
         if !prepared.is_pixel() || recordings.iter().all(|it| !it.lacks_ending) {
             return Ok((execution, recordings));

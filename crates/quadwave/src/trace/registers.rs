@@ -1,14 +1,14 @@
 //! The registers that a trace shows.
 
 use quadwave_isa::{Generation, Operand, Registers, Special, parse_register, register_name};
-use quadwave_trace::Sample;
+use quadwave_trace::RegisterSample;
 use serde::Serialize;
 
 use crate::{Error, Scenario, words};
 
 /// The chosen registers. Each VGPR stands alone.
 #[derive(Default)]
-pub(super) struct Shown {
+pub(super) struct ShownRegisters {
     pub operands: Vec<Operand>,
     /// With the letter of its format.
     names: Vec<(String, Option<char>)>,
@@ -16,7 +16,7 @@ pub(super) struct Shown {
 
 /// What a chosen register held.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(super) struct Contents {
+pub(super) struct RegisterValue {
     pub name: String,
     /// Each lane of a VGPR, or each word of scalar registers.
     pub words: Vec<u32>,
@@ -24,7 +24,7 @@ pub(super) struct Contents {
     format: Option<char>,
 }
 
-impl Shown {
+impl ShownRegisters {
     pub(super) fn parse(scenario: &Scenario, names: &[String]) -> Result<Self, Error> {
         let (mut shown, generation) = (Self::default(), scenario.shader.target.generation);
         for text in names.iter().map(|text| text.trim()) {
@@ -56,10 +56,10 @@ impl Shown {
         Ok(shown)
     }
 
-    pub(super) fn contents(&self, samples: &[Sample]) -> Vec<Contents> {
-        let contents = |sample: &Sample| {
+    pub(super) fn contents(&self, samples: &[RegisterSample]) -> Vec<RegisterValue> {
+        let contents = |sample: &RegisterSample| {
             let (name, format) = self.names[sample.register].clone();
-            Contents { name, words: sample.words.clone(), format }
+            RegisterValue { name, words: sample.words.clone(), format }
         };
         samples.iter().map(contents).collect()
     }
@@ -72,12 +72,12 @@ pub(crate) fn shown_name(register: Operand, generation: Generation) -> String {
         .unwrap_or("scc".to_owned())
 }
 
-impl Contents {
+impl RegisterValue {
     pub(super) fn is_vector(&self) -> bool {
         self.words.len() >= 32
     }
 
-    pub(super) fn spell(&self, word: u32) -> String {
+    pub(super) fn format_word(&self, word: u32) -> String {
         match self.format {
             Some('f') => words::short_float(f32::from_bits(word)),
             Some('i') => (word as i32).to_string(),

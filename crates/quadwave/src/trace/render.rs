@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::registers::Contents;
+use super::registers::RegisterValue;
 use super::{Mode, Role, Trace, TraceRow};
 
 const COLUMNS: usize = 120;
@@ -11,7 +11,7 @@ pub(super) const LEGEND: &str = "\n\
 L live, H helper, D demoted, K killed; lower case is off in EXEC. An empty lane is + when on and . when off.\n\
 Lanes and mode are as the instruction left them. * marks a change of the mode or of the live mask.\n";
 
-struct Table<'a> {
+struct TableWriter<'a> {
     trace: &'a Trace,
     color: bool,
     /// The width of the cycles, and of those with the line numbers.
@@ -26,7 +26,7 @@ pub(super) fn table(trace: &Trace, color: bool) -> String {
     let cycles = trace.rows.last().map_or(0, |row| row.cycle.to_string().len()).max(least[0]);
     let margin = trace.rows.iter().map(|row| place(row).len()).fold(least[1], usize::max);
     let mut table =
-        Table { trace, color, cycles, margin: cycles + 1 + margin, text: String::new() };
+        TableWriter { trace, color, cycles, margin: cycles + 1 + margin, text: String::new() };
     if trace.is_first {
         table.heading();
         trace.registers.iter().for_each(|contents| table.contents(contents));
@@ -45,7 +45,7 @@ fn place(row: &TraceRow) -> String {
         .map_or_else(|| format!("{:#x}", location.offset().unwrap_or(0)), |line| line.to_string())
 }
 
-impl Table<'_> {
+impl TableWriter<'_> {
     fn paint(&self, text: impl ToString, style: Style) -> String {
         if self.color { format!("{style}{}{style:#}", text.to_string()) } else { text.to_string() }
     }
@@ -188,11 +188,11 @@ impl Table<'_> {
         self.aside("from lane", sources.chunks(4).map(quad), Style::new());
     }
 
-    fn contents(&mut self, contents: &Contents) {
+    fn contents(&mut self, contents: &RegisterValue) {
         if !contents.is_vector() {
             return self.aside(
                 &format!("{} =", contents.name),
-                contents.words.iter().map(|&it| contents.spell(it)),
+                contents.words.iter().map(|&it| contents.format_word(it)),
                 Style::new(),
             );
         }
@@ -200,7 +200,7 @@ impl Table<'_> {
             let quad = |words: &[u32]| {
                 words
                     .iter()
-                    .map(|&word| format!("{:>11}", contents.spell(word)))
+                    .map(|&word| format!("{:>11}", contents.format_word(word)))
                     .collect::<String>()
             };
             let line = format!(

@@ -3,7 +3,7 @@
 use quadwave_timing::Cause;
 use serde::Serialize;
 
-use super::registers::Contents;
+use super::registers::RegisterValue;
 use crate::Location;
 
 /// What a lane is for. Whether it is on is a separate matter.
@@ -76,7 +76,7 @@ pub struct TraceRow {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) sources: Vec<Option<u8>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) registers: Vec<Contents>,
+    pub(super) registers: Vec<RegisterValue>,
 }
 
 impl TraceRow {

@@ -6,10 +6,10 @@ use quadwave_pipeline::{Blend, Draw, Fragment, Selection};
 use serde::Serialize;
 
 use super::{AT_ONCE, Role, Trace, TraceOptions, Tracer, record, render};
-use crate::picture::file::Kind;
+use crate::picture::file::FileType;
 use crate::picture::pixel_for;
-use crate::prepare::{Product, Work};
-use crate::run::doubts;
+use crate::prepare::{JobOutput, Work};
+use crate::run::diagnostics;
 use crate::{Error, Report, Scenario, words};
 
 /// What covered, discarded and coloured one pixel.
@@ -17,7 +17,7 @@ use crate::{Error, Report, Scenario, words};
 pub struct Explanation {
     pixel: (u32, u32),
     clear: [f32; 4],
-    fragments: Vec<Story>,
+    fragments: Vec<FragmentHistory>,
     /// Absent if a wave could not finish.
     color: Option<[f32; 4]>,
     #[serde(skip)]
@@ -26,7 +26,7 @@ pub struct Explanation {
 
 /// One lane that shaded the pixel.
 #[derive(Clone, Debug, Serialize)]
-struct Story {
+struct FragmentHistory {
     triangle: u32,
     wave: u64,
     lane: usize,
@@ -67,14 +67,14 @@ impl Scenario {
             let Work::Draw(draw) = &prepared.work else {
                 unreachable!("only a draw records pixels")
             };
-            let story = |fragment: &Fragment| {
+            let history = |fragment: &Fragment| {
                 let recording = recordings
                     .iter()
                     .find(|it| it.number == fragment.wave)
                     .filter(|_| fragment.covered);
                 let trace = recording.map(|recording| tracer.trace(recording, Some(fragment.lane)));
                 let Fragment { primitive: triangle, wave, lane, covered, written, .. } = *fragment;
-                Story {
+                FragmentHistory {
                     triangle,
                     wave,
                     lane,
@@ -84,7 +84,7 @@ impl Scenario {
                     trace,
                 }
             };
-            let picture = if let Product::Frame(frame) = &execution.product {
+            let picture = if let JobOutput::Frame(frame) = &execution.product {
                 frame.colors[0].as_ref()
             } else {
                 None
@@ -92,9 +92,9 @@ impl Scenario {
             Ok(Explanation {
                 pixel,
                 clear: draw.targets[0].map_or([0.0; 4], |target| target.clear),
-                fragments: execution.fragments.iter().map(story).collect(),
-                color: picture.map(|picture| pixel_for(picture, Kind::Floats, x, y)),
-                report: doubts::report(prepared, &execution)?,
+                fragments: execution.fragments.iter().map(history).collect(),
+                color: picture.map(|picture| pixel_for(picture, FileType::Floats, x, y)),
+                report: diagnostics::report(prepared, &execution)?,
             })
         })?
     }
@@ -178,21 +178,22 @@ impl Explanation {
     pub fn render(&self, color: bool) -> String {
         let (x, y) = self.pixel;
         let mut text = format!("pixel {x},{y} starts as {}\n", words::color(&self.clear));
-        for Story { triangle, wave, lane, covered, events, trace, .. } in &self.fragments {
+        for FragmentHistory { triangle, wave, lane, covered, events, trace, .. } in &self.fragments
+        {
             let relation =
                 if *covered { "covers it" } else { "covers only other pixels of its quad" };
             text += &format!("\ntriangle {triangle} {relation}: lane {lane} of wave {wave}\n");
             text.extend(trace.iter().map(|trace| render::table(trace, color) + "\n"));
             text.extend(events.iter().map(|event| format!("  {event}\n")));
         }
-        if self.color.is_some() && self.fragments.iter().all(|story| !story.covered) {
+        if self.color.is_some() && self.fragments.iter().all(|history| !history.covered) {
             text += "no triangle covers it\n";
         }
         text.extend(
             self.color.map(|last| format!("\npixel {x},{y} ends as {}\n", words::color(&last))),
         );
         text.extend(
-            self.fragments.iter().any(|story| story.trace.is_some()).then_some(render::LEGEND),
+            self.fragments.iter().any(|history| history.trace.is_some()).then_some(render::LEGEND),
         );
         text
     }

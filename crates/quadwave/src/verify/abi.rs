@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use quadwave_ir::{Function, Real, Type};
+use quadwave_ir::{FloatFormat, Function, Type};
 use quadwave_isa::Generation;
 use quadwave_loader::{Abi, KernelSgprs, Shader};
 
+use super::bindings;
 use super::convention::{Convention, STACK_ALIGNMENT, feature};
-use super::supply;
 
 /// The SGPRs of the C convention's implicit inputs, each with the attributes that together free it.
 pub(super) const IMPLICIT_SGPRS: [(Range<u8>, &[&str]); 8] = [
@@ -35,7 +35,7 @@ pub(super) enum Slot {
 
 /// One scalar of a result.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Returned {
+pub(super) struct ResultSlot {
     /// Where its first word lies, and its first bit there.
     pub slot: Slot,
     pub shift: u32,
@@ -49,7 +49,7 @@ pub(super) struct Layout<'a> {
     pub convention: Convention,
     /// For each parameter, its words. A kernel has none.
     pub arguments: Vec<Vec<Slot>>,
-    pub results: Vec<Returned>,
+    pub results: Vec<ResultSlot>,
     /// For a result that does not fit the registers: where its address is passed, and its bytes.
     pub result_memory: Option<(Slot, Range<u32>)>,
     /// In bytes of one lane's scratch. The arguments on the stack begin here.
@@ -184,7 +184,7 @@ impl<'a> Layout<'a> {
         let is_in_memory = convention.is_called()
             && words(&function.result) > if is_inreg { 0 } else { variant.result_words };
         let result_start =
-            supply::stack_objects(function).last().map_or(STACK_ALIGNMENT, |it| it.end);
+            bindings::stack_objects(function).last().map_or(STACK_ALIGNMENT, |it| it.end);
         let result_end =
             result_start + if is_in_memory { function.result.size() as u32 } else { 0 };
         let stack_pointer = result_end.next_multiple_of(STACK_ALIGNMENT);
@@ -287,12 +287,12 @@ fn kernel_sgprs(function: &Function) -> Vec<KernelSgprs> {
 }
 
 /// A shader returns in VGPRs only the floats that are not first split into integers.
-fn results_in_registers(result: &Type, convention: Convention) -> Option<Vec<Returned>> {
+fn results_in_registers(result: &Type, convention: Convention) -> Option<Vec<ResultSlot>> {
     let (mut next_sgpr, mut next_vgpr, mut all) = (0, 0, Vec::new());
     for (leaf, _) in result.leaves() {
         let is_float = match leaf.real() {
-            None | Some(Real::Double) => false,
-            Some(real) => real != Real::Bfloat || !matches!(leaf, Type::Vector(..)),
+            None | Some(FloatFormat::Double) => false,
+            Some(real) => real != FloatFormat::Bfloat || !matches!(leaf, Type::Vector(..)),
         };
         let (next, slot, count): (_, fn(u8) -> Slot, _) = match is_float || convention.is_called() {
             true => (&mut next_vgpr, Slot::Vgpr, 136),
@@ -302,7 +302,7 @@ fn results_in_registers(result: &Type, convention: Convention) -> Option<Vec<Ret
         if *next > count {
             return None;
         }
-        all.extend(places(leaf).map(|(word, shift)| Returned {
+        all.extend(places(leaf).map(|(word, shift)| ResultSlot {
             slot: slot((first + word) as u8),
             shift,
             bits: leaf.bits(),
@@ -311,12 +311,12 @@ fn results_in_registers(result: &Type, convention: Convention) -> Option<Vec<Ret
     Some(all)
 }
 
-fn results_in_memory(result: &Type, start: u32) -> Vec<Returned> {
+fn results_in_memory(result: &Type, start: u32) -> Vec<ResultSlot> {
     let of_leaf = |(leaf, offset): (&Type, u64)| {
         let (first, bits) = (8 * (start + offset as u32), leaf.bits());
         (0..leaf.count() as u32).map(move |index| {
             let bit = first + index * bits;
-            Returned { slot: Slot::Stack(bit / 32 * 4), shift: bit % 32, bits }
+            ResultSlot { slot: Slot::Stack(bit / 32 * 4), shift: bit % 32, bits }
         })
     };
     result.leaves().into_iter().flat_map(of_leaf).collect()

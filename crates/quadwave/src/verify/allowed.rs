@@ -7,10 +7,10 @@ use super::compare::Comparison;
 use crate::prepare::resources::Resources;
 
 /// The most operations with optional helpers of which every combination is tried.
-const MOST_OPEN: usize = 7;
+const MAX_HELPER_DEPENDENT_OPS: usize = 7;
 
 /// One function on one input.
-pub(super) struct Allowed<'a> {
+pub(super) struct AllowedOutcomes<'a> {
     pub reference: &'a Reference<'a>,
     pub function: &'a Function,
     pub launch: &'a Launch,
@@ -20,18 +20,18 @@ pub(super) struct Allowed<'a> {
 pub(super) struct Nearest {
     pub comparison: Comparison,
     pub outcome: Outcome,
-    pub unsure: Option<Unsure>,
+    pub uncertainty: Option<Uncertainty>,
 }
 
 /// Why a mismatch with every execution that was tried is no failure.
-pub(super) enum Unsure {
+pub(super) enum Uncertainty {
     /// One of the allowed executions is undefined, and so allows anything.
     Undefined(Halt),
     /// Not all of them could be tried.
     Open(&'static str),
 }
 
-impl From<Halt> for Unsure {
+impl From<Halt> for Uncertainty {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::Undefined(..) => Self::Undefined(halt),
@@ -42,7 +42,7 @@ impl From<Halt> for Unsure {
     }
 }
 
-impl Allowed<'_> {
+impl AllowedOutcomes<'_> {
     pub(super) fn memory(&self) -> Memory {
         self.resources.memory(Access::ReadWrite, Access::ReadWrite)
     }
@@ -74,8 +74,8 @@ impl Allowed<'_> {
         {
             Ok(other) if !has_stopped && other.comparison.differences.is_empty() => other,
             other => {
-                let unsure = other.map_or_else(|halt| Some(halt.into()), |it| it.unsure);
-                Nearest { unsure: nearest.unsure.or(unsure), ..nearest }
+                let uncertainty = other.map_or_else(|halt| Some(halt.into()), |it| it.uncertainty);
+                Nearest { uncertainty: nearest.uncertainty.or(uncertainty), ..nearest }
             }
         }
     }
@@ -89,16 +89,16 @@ impl Allowed<'_> {
         compare: impl Fn(&Outcome, &Memory) -> Comparison,
     ) -> Nearest {
         let (mut open, mut has_orders) =
-            (outcome.open_operations.clone(), outcome.has_contended_atomics);
+            (outcome.helper_dependent_ops.clone(), outcome.has_contended_atomics);
         let lost_helper = |outcome: &Outcome| {
             (outcome.lost_a_helper && has_stopped)
-                .then_some(Unsure::Open("a helper lane's path is undefined"))
+                .then_some(Uncertainty::Open("a helper lane's path is undefined"))
         };
-        let unsure = lost_helper(&outcome);
+        let uncertainty = lost_helper(&outcome);
         let (mut nearest, mut next) =
-            (Nearest { comparison: compare(&outcome, &memory), outcome, unsure }, 0);
+            (Nearest { comparison: compare(&outcome, &memory), outcome, uncertainty }, 0);
         while (has_stopped || !nearest.comparison.differences.is_empty())
-            && open.len() <= MOST_OPEN
+            && open.len() <= MAX_HELPER_DEPENDENT_OPS
             && next < 2 << open.len()
         {
             // The lowest bit is the order of atomics, and the others are the open operations.
@@ -121,24 +121,26 @@ impl Allowed<'_> {
             let (outcome, memory) = match self.run(&choices) {
                 Ok(run) => run,
                 Err(halt) => {
-                    nearest.unsure.get_or_insert(halt.into());
+                    nearest.uncertainty.get_or_insert(halt.into());
                     continue;
                 }
             };
             open.extend(Vec::from_iter(
-                outcome.open_operations.iter().filter(|it| !open.contains(it)),
+                outcome.helper_dependent_ops.iter().filter(|it| !open.contains(it)),
             ));
             has_orders |= outcome.has_contended_atomics;
-            nearest.unsure = nearest.unsure.or(lost_helper(&outcome));
+            nearest.uncertainty = nearest.uncertainty.or(lost_helper(&outcome));
             let comparison = compare(&outcome, &memory);
             if comparison.differences.len() < nearest.comparison.differences.len() {
                 (nearest.comparison, nearest.outcome) = (comparison, outcome);
             }
         }
-        if open.len() > MOST_OPEN && (has_stopped || !nearest.comparison.differences.is_empty()) {
+        if open.len() > MAX_HELPER_DEPENDENT_OPS
+            && (has_stopped || !nearest.comparison.differences.is_empty())
+        {
             return self.without_choosing(dead_blocks, has_orders, has_stopped, compare).unwrap_or_else(|| {
                 let cause = "they depend on more operations with optional helper lanes than can be tried";
-                Nearest { unsure: Some(Unsure::Open(cause)), ..nearest }
+                Nearest { uncertainty: Some(Uncertainty::Open(cause)), ..nearest }
             });
         }
         nearest
@@ -155,7 +157,7 @@ impl Allowed<'_> {
         let mut nearest = None;
         for reverses_atomics in [true, false].into_iter().skip(usize::from(!has_orders)) {
             let choices = Choices {
-                leaves_helpers_open: true,
+                poisons_helper_dependent: true,
                 reverses_atomics,
                 dead_blocks: dead_blocks.to_vec(),
                 ..Choices::default()
@@ -163,7 +165,7 @@ impl Allowed<'_> {
             let (outcome, memory) = self.run(&choices).ok().filter(|it| !it.0.lost_a_helper)?;
             let comparison = Some(compare(&outcome, &memory))
                 .filter(|it| has_stopped || !it.differences.is_empty())?;
-            nearest = Some(Nearest { comparison, outcome, unsure: None });
+            nearest = Some(Nearest { comparison, outcome, uncertainty: None });
         }
         nearest
     }

@@ -5,20 +5,20 @@ use quadwave_ir::{Function, Inputs};
 use quadwave_loader::Shader;
 
 use super::abi::Layout;
-use super::case::{Case, Generator};
+use super::case::{InputGenerator, TestInput};
 use super::convention::{self, Convention};
 use super::tally::Tally;
-use super::trial::{Bench, Tried};
-use super::unit::Unit;
-use super::{Coverage, Verified, counterexample, supply};
+use super::trial::{Harness, TrialResult};
+use super::unit::ParsedFile;
+use super::{Coverage, Verified, bindings, counterexample};
 use crate::scenario::model::{self, Launch};
 use crate::scenario::names::Stage;
-use crate::scenario::source::Source;
+use crate::scenario::source::ScenarioText;
 use crate::{Diagnostic, Error, Options, Policy, Report, Scenario, Verdict, limits};
 
 /// How hard to try.
 #[derive(Clone, Copy)]
-pub(crate) struct Effort<'a> {
+pub(crate) struct SearchBudget<'a> {
     /// The most inputs.
     pub inputs: u64,
     /// A failure is shrunk and told. Otherwise it gives only its kind and its input.
@@ -26,40 +26,40 @@ pub(crate) struct Effort<'a> {
     /// An input on which the IR runs more instructions counts as endless.
     pub steps: u64,
     /// An input to try before the others.
-    pub first: Option<&'a Case>,
+    pub first: Option<&'a TestInput>,
 }
 
-impl Effort<'_> {
+impl SearchBudget<'_> {
     pub(crate) const FULL: Self = Self { inputs: 1024, steps: 6000, explains: true, first: None };
 }
 
 /// Judges machine code or, given a policy and its number of lanes, that policy.
 pub(super) fn run(
-    unit: &Unit,
+    unit: &ParsedFile,
     function: &Function,
     convention: Convention,
     shader: Shader,
     listing: Option<&str>,
     policy: Option<(&Policy, usize)>,
 ) -> Result<Verified, Error> {
-    let (mut bench, generator, others) =
+    let (mut harness, generator, others) =
         match set_up(unit, function, convention, shader, listing, policy) {
             Ok(prepared) => prepared,
             Err(cause) => return Ok(unit.unknown(function, "unsupported", cause)),
         };
-    let mut verified = search(&mut bench, &generator)?;
+    let mut verified = search(&mut harness, &generator)?;
     // The code fails only if it fails under every layout that its listing allows.
     for layout in others {
         if verified.report.verdict() == Verdict::Pass {
             break;
         }
         if let Some((kernel, sgprs)) =
-            bench.scenario.shader.abi.kernel.as_mut().zip(layout.kernel_sgprs.clone())
+            harness.scenario.shader.abi.kernel.as_mut().zip(layout.kernel_sgprs.clone())
         {
             kernel.user_sgprs = sgprs;
         }
-        bench.layout = layout;
-        let mut other = search(&mut bench, &generator)?;
+        harness.layout = layout;
+        let mut other = search(&mut harness, &generator)?;
         let note = "the listing does not settle which registers hold the arguments and results; the code is right for one of the layouts that LLVM uses";
         match (verified.report.verdict(), other.report.verdict()) {
             (_, Verdict::Pass) => {
@@ -71,27 +71,30 @@ pub(super) fn run(
         }
     }
     let least = *convention::flat_group_sizes(function).start();
-    if convention == Convention::Kernel && least > bench.lanes {
+    if convention == Convention::Kernel && least > harness.lanes {
         let note =
             format!("the kernel asks for at least {least} work-items, but only one wave ran");
         verified.report.caveats.push(Diagnostic::new("one-wave", note));
     }
     let note = "descriptors and addresses that the IR leaves undefined were given real resources";
     verified.report.caveats.extend(
-        unit.mended.functions.contains(&function.name).then(|| Diagnostic::new("mended", note)),
+        unit.poison_bindings
+            .functions
+            .contains(&function.name)
+            .then(|| Diagnostic::new("mended", note)),
     );
     Ok(verified)
 }
 
 /// The bench has the likeliest layout. The others come last.
 pub(super) fn set_up<'a>(
-    unit: &'a Unit,
+    unit: &'a ParsedFile,
     function: &'a Function,
     convention: Convention,
     mut shader: Shader,
     listing: Option<&str>,
     policy: Option<(&Policy, usize)>,
-) -> Result<(Bench<'a>, Generator<'a>, Vec<Layout<'a>>), &'static str> {
+) -> Result<(Harness<'a>, InputGenerator<'a>, Vec<Layout<'a>>), &'static str> {
     let (lanes, generation) =
         (policy.map_or(shader.target.wave_size.lanes(), |it| it.1), shader.target.generation);
     let mut layouts =
@@ -122,7 +125,9 @@ pub(super) fn set_up<'a>(
     }
     let group_sizes = least.min(most).min(lanes)..=most.min(lanes);
     let static_lds = match abi.lds_size.filter(|_| !convention.is_called()) {
-        _ if unit.module.has_lds_variables() => abi.lds_size.unwrap_or(0).max(supply::ARGUMENT_LDS),
+        _ if unit.module.has_lds_variables() => {
+            abi.lds_size.unwrap_or(0).max(bindings::ARGUMENT_LDS)
+        }
         stated => stated.unwrap_or(0),
     };
     // A caller sets a function's MODE. Where a file states that of an entry point, it is believed.
@@ -150,21 +155,22 @@ pub(super) fn set_up<'a>(
     };
     let inputs = Inputs::of(unit.module, function);
     let needs_runtime = convention == Convention::Function && inputs.uses_runtime;
-    let generator = Generator {
+    let generator = InputGenerator {
         function,
         convention,
         inputs,
-        mended: unit.mended,
+        poison_bindings: unit.poison_bindings,
         lanes,
         required_group_size,
         group_sizes,
         needs_runtime,
     };
     let model = model::Scenario::new(stated, Launch::Wave(Default::default()));
-    let scenario = Scenario::new(Source::unwritten(unit.file), model, shader, &Options::default());
+    let scenario =
+        Scenario::new(ScenarioText::unwritten(unit.file), model, shader, &Options::default());
     let plan = policy.map(|it| it.0.plan(function));
     let others = layouts.filter(|_| policy.is_none()).collect();
-    Ok((Bench { unit, layout, scenario, lanes, static_lds, plan }, generator, others))
+    Ok((Harness { unit, layout, scenario, lanes, static_lds, plan }, generator, others))
 }
 
 /// Whether the listing has an instruction that only code for flat scratch has.
@@ -175,15 +181,16 @@ fn uses_flat_scratch(shader: &Shader) -> bool {
     })
 }
 
-fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
+fn search(harness: &mut Harness, generator: &InputGenerator) -> Result<Verified, Error> {
     let (function, mut tally) = (generator.function, Tally::default());
-    let first = bench.unit.options.garbage_seed.unwrap_or(0).wrapping_mul(Effort::FULL.inputs);
-    let effort = bench.unit.effort;
+    let first =
+        harness.unit.options.garbage_seed.unwrap_or(0).wrapping_mul(SearchBudget::FULL.inputs);
+    let effort = harness.unit.effort;
     let cases = (0..effort.inputs).map(|number| generator.case(first.wrapping_add(number)));
     for case in effort.first.cloned().into_iter().chain(cases) {
-        match bench.attempt(&case)? {
-            Tried::Agreed(agreement) => tally.agree(&case, *agreement),
-            Tried::Failed(failure) if !effort.explains => {
+        match harness.attempt(&case)? {
+            TrialResult::Agreed(agreement) => tally.agree(&case, *agreement),
+            TrialResult::Failed(failure) if !effort.explains => {
                 let mismatch =
                     (!failure.differences.is_empty()).then(|| Diagnostic::new("mismatch", ""));
                 let failures = Vec::from_iter(failure.stop.or(mismatch));
@@ -195,16 +202,16 @@ fn search(bench: &mut Bench, generator: &Generator) -> Result<Verified, Error> {
                     ..Verified::default()
                 });
             }
-            Tried::Failed(failure) => {
+            TrialResult::Failed(failure) => {
                 let coverage = Coverage { inputs: tally.coverage.inputs + 1, ..tally.coverage };
                 return Ok(Verified {
                     coverage,
-                    ..counterexample::explain(bench, case, *failure)?
+                    ..counterexample::explain(harness, case, *failure)?
                 });
             }
-            Tried::Undefined(cause) => tally.discard(cause),
-            Tried::Endless(entered) => tally.discard_endless(entered, effort.steps),
-            Tried::Unjudged(cause, steps) => tally.leave_unjudged(cause, steps),
+            TrialResult::Undefined(cause) => tally.discard(cause),
+            TrialResult::Endless(entered) => tally.discard_endless(entered, effort.steps),
+            TrialResult::Inconclusive(cause, steps) => tally.leave_unjudged(cause, steps),
         }
         if tally.is_enough() {
             break;

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use quadwave_ir::{Attributes, Datum, Demand, Function, Inputs, Place, Scalar, Type, Workgroup};
+use quadwave_ir::{
+    Attributes, Function, InputPath, InputUse, Inputs, LaneValue, Scalar, Type, Workgroup,
+};
 
 use super::convention::Convention;
-use super::holes::Mended;
-use super::{launch, supply};
+use super::poison::PoisonBindings;
+use super::{bindings, launch};
 use crate::prepare::data::words_of;
 use crate::scenario::model::{Data, DataMap, Resource};
 
@@ -20,7 +22,7 @@ const FILLED_STACK: u32 = 32;
 
 /// One wave's inputs.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Case {
+pub(crate) struct TestInput {
     pub coverage: u64,
     pub arguments: Vec<Argument>,
     pub resources: BTreeMap<String, Resource>,
@@ -36,16 +38,16 @@ pub(crate) struct Case {
 #[derive(Clone, Debug)]
 pub(crate) enum Argument {
     /// The scalars of each lane.
-    Values(Vec<Datum>),
+    Values(Vec<LaneValue>),
     /// A descriptor or an address, and what each lane adds to that of the lane before.
     Handle(Data, u32),
 }
 
-pub(super) struct Generator<'a> {
+pub(super) struct InputGenerator<'a> {
     pub function: &'a Function,
     pub convention: Convention,
     pub inputs: Inputs,
-    pub mended: &'a Mended,
+    pub poison_bindings: &'a PoisonBindings,
     pub lanes: usize,
     /// The workgroup size that the code was compiled for.
     pub required_group_size: Option<[u32; 3]>,
@@ -56,30 +58,35 @@ pub(super) struct Generator<'a> {
 }
 
 /// A case that is being made.
-struct Draw {
+struct InputBuilder {
     random: Rng,
-    case: Case,
+    case: TestInput,
     /// How many objects in LDS, and on the stack, have been handed out.
     lds_objects: usize,
     stack_objects: usize,
 }
 
-impl Generator<'_> {
+impl InputGenerator<'_> {
     /// The same case for the same number.
-    pub(super) fn case(&self, number: u64) -> Case {
-        let case = Case { garbage_seed: number, ..Case::default() };
-        let draw =
-            &mut Draw { random: Rng::with_seed(number), case, lds_objects: 0, stack_objects: 0 };
-        for (name, demand) in &self.mended.resources {
-            let resource = self.resource(&mut draw.random, None, demand, DataMap::new());
-            draw.case.resources.extend(resource.map(|it| (name.clone(), it)));
-            if *demand == Demand::Pointer(3) {
-                self.lds_object(draw, None, DataMap::new());
+    pub(super) fn case(&self, number: u64) -> TestInput {
+        let case = TestInput { garbage_seed: number, ..TestInput::default() };
+        let builder = &mut InputBuilder {
+            random: Rng::with_seed(number),
+            case,
+            lds_objects: 0,
+            stack_objects: 0,
+        };
+        for (name, demand) in &self.poison_bindings.resources {
+            let resource = self.resource(&mut builder.random, None, demand, DataMap::new());
+            builder.case.resources.extend(resource.map(|it| (name.clone(), it)));
+            if *demand == InputUse::Pointer(3) {
+                self.lds_object(builder, None, DataMap::new());
             }
         }
         let parameters = 0..self.function.parameters.len();
-        let arguments = parameters.map(|it| self.argument(draw, it, number % 16 == 15)).collect();
-        let (random, mut case) = (&mut draw.random, std::mem::take(&mut draw.case));
+        let arguments =
+            parameters.map(|it| self.argument(builder, it, number % 16 == 15)).collect();
+        let (random, mut case) = (&mut builder.random, std::mem::take(&mut builder.case));
         let attribute = |_| [(); 3].map(|()| [(); 4].map(|()| random.i32(-16..32) as f32 / 16.0));
         let attributes = (0..self.inputs.attributes).map(attribute).collect();
         let (coverage, workgroup) = if self.convention == Convention::Kernel {
@@ -113,7 +120,7 @@ impl Generator<'_> {
         if self.needs_runtime {
             case.resources.extend(launch::runtime_resources(&workgroup));
         }
-        Case { coverage, arguments, workgroup, attributes, ..case }
+        TestInput { coverage, arguments, workgroup, attributes, ..case }
     }
 
     /// A workgroup of so many work-items. It has several rows only for a function that can tell.
@@ -159,32 +166,35 @@ impl Generator<'_> {
         if mask == 0 { 1 << random.usize(..*self.group_sizes.end()) } else { mask }
     }
 
-    fn argument(&self, draw: &mut Draw, number: usize, lanes_agree: bool) -> Argument {
-        let (parameter, place) =
-            (&self.function.parameters[number], Place { parameter: number, offsets: Vec::new() });
+    fn argument(&self, builder: &mut InputBuilder, number: usize, lanes_agree: bool) -> Argument {
+        let (parameter, place) = (
+            &self.function.parameters[number],
+            InputPath { parameter: number, offsets: Vec::new() },
+        );
         let (passed, is_in_memory) =
             (parameter.passed_type(), parameter.has("byval") || parameter.has("byref"));
         let is_uniform =
             lanes_agree || parameter.has("inreg") || self.convention == Convention::Kernel;
-        let demand = match (self.inputs.demands.get(&place), passed) {
+        let demand = match (self.inputs.uses.get(&place), passed) {
             _ if is_in_memory => None,
             // A cast may hide the address space in which the pointer arrives.
-            (None | Some(Demand::Pointer(_) | Demand::Offset), Type::Pointer(space)) => {
-                Some(Demand::Pointer(*space))
+            (None | Some(InputUse::Pointer(_) | InputUse::Offset), Type::Pointer(space)) => {
+                Some(InputUse::Pointer(*space))
             }
             (demand, _) => demand.cloned(),
         };
-        if let Some(demand) = demand.as_ref().filter(|it| **it != Demand::Offset) {
-            let spreads =
-                !is_uniform && matches!(demand, Demand::Pointer(0..=4)) && draw.random.u8(..4) > 0;
+        if let Some(demand) = demand.as_ref().filter(|it| **it != InputUse::Offset) {
+            let spreads = !is_uniform
+                && matches!(demand, InputUse::Pointer(0..=4))
+                && builder.random.u8(..4) > 0;
             let step = if spreads && parameter.attributes.alignment.is_none_or(|it| it <= 64) {
                 64
             } else {
                 0
             };
-            return Argument::Handle(self.handle(draw, &place, demand), step);
+            return Argument::Handle(self.handle(builder, &place, demand), step);
         }
-        let (random, mut lanes) = (&mut draw.random, vec![Datum::new(); self.lanes]);
+        let (random, mut lanes) = (&mut builder.random, vec![LaneValue::new(); self.lanes]);
         for (leaf, _) in passed.leaves() {
             for _ in 0..leaf.count() {
                 let mut column = self.column(random, leaf.element(), demand.is_some(), is_uniform);
@@ -226,61 +236,69 @@ impl Generator<'_> {
     }
 
     /// Makes the resource for a place, and those that it leads to.
-    fn handle(&self, draw: &mut Draw, place: &Place, demand: &Demand) -> Data {
+    fn handle(&self, builder: &mut InputBuilder, place: &InputPath, demand: &InputUse) -> Data {
         let (mut table, mut end) = (DataMap::new(), 0);
         let size =
-            if *demand == Demand::Pointer(3) { 4 * FILLED_LDS } else { supply::BUFFER_BYTES };
-        for (inner, demand) in &self.inputs.demands {
+            if *demand == InputUse::Pointer(3) { 4 * FILLED_LDS } else { bindings::BUFFER_BYTES };
+        for (inner, demand) in &self.inputs.uses {
             if let Some((&offset, path)) = inner.offsets.split_last()
                 && (inner.parameter, path) == (place.parameter, &place.offsets[..])
-                && *demand != Demand::Offset
+                && *demand != InputUse::Offset
                 && offset.is_multiple_of(4)
                 && (end..size - 32).contains(&offset)
             {
-                let handle = self.handle(draw, inner, demand);
+                let handle = self.handle(builder, inner, demand);
                 table.extend(
                     (end < offset)
                         .then(|| (end, Data::Words(vec![0; (offset - end) as usize / 4]))),
                 );
-                end = offset + 4 * length(&handle, &draw.case.resources);
+                end = offset + 4 * length(&handle, &builder.case.resources);
                 table.insert(offset, handle);
             }
         }
         match demand {
-            Demand::Pointer(3) => return self.lds_object(draw, Some(place), table),
-            Demand::Pointer(5) if let Some(handle) = self.stack_object(draw) => return handle,
+            InputUse::Pointer(3) => return self.lds_object(builder, Some(place), table),
+            InputUse::Pointer(5) if let Some(handle) = self.stack_object(builder) => return handle,
             _ => {}
         }
         let path: String = place.offsets.iter().map(|offset| format!("+{offset}")).collect();
         let name = format!("arg-{}{path}", self.function.parameters[place.parameter].name);
-        let resource = self.resource(&mut draw.random, Some(place), demand, table);
-        draw.case.resources.extend(resource.map(|it| (name.clone(), it)));
-        supply::handle(demand, &name)
+        let resource = self.resource(&mut builder.random, Some(place), demand, table);
+        builder.case.resources.extend(resource.map(|it| (name.clone(), it)));
+        bindings::handle(demand, &name)
     }
 
-    fn lds_object(&self, draw: &mut Draw, place: Option<&Place>, table: DataMap) -> Data {
-        let address = supply::lds_address(draw.lds_objects);
-        draw.lds_objects += 1;
-        if !draw.case.lds.contains_key(&address) {
+    fn lds_object(
+        &self,
+        builder: &mut InputBuilder,
+        place: Option<&InputPath>,
+        table: DataMap,
+    ) -> Data {
+        let address = bindings::lds_address(builder.lds_objects);
+        builder.lds_objects += 1;
+        if !builder.case.lds.contains_key(&address) {
             let data = if table.is_empty() {
-                [(0, self.contents(&mut draw.random, place, FILLED_LDS))].into()
+                [(0, self.contents(&mut builder.random, place, FILLED_LDS))].into()
             } else {
                 table
             };
-            draw.case.lds.extend(data.into_iter().map(|(offset, data)| (address + offset, data)));
+            builder
+                .case
+                .lds
+                .extend(data.into_iter().map(|(offset, data)| (address + offset, data)));
         }
         Data::Words(vec![address])
     }
 
     /// `None` if the function has no caller.
-    fn stack_object(&self, draw: &mut Draw) -> Option<Data> {
-        let objects = supply::stack_objects(self.function);
-        let address = objects[draw.stack_objects.checked_rem(objects.len())?].start;
-        draw.stack_objects += 1;
-        let element = self.element(&mut draw.random);
+    fn stack_object(&self, builder: &mut InputBuilder) -> Option<Data> {
+        let objects = bindings::stack_objects(self.function);
+        let address = objects[builder.stack_objects.checked_rem(objects.len())?].start;
+        builder.stack_objects += 1;
+        let element = self.element(&mut builder.random);
         for offset in (address..).step_by(4).take(FILLED_STACK as usize) {
-            let column = self.column(&mut draw.random, &element, false, false);
-            draw.case.stack.insert(offset, column.into_iter().map(|it| it as u32).collect());
+            let column = self.column(&mut builder.random, &element, false, false);
+            builder.case.stack.insert(offset, column.into_iter().map(|it| it as u32).collect());
         }
         Some(Data::Words(vec![address]))
     }
@@ -289,11 +307,11 @@ impl Generator<'_> {
     fn resource(
         &self,
         random: &mut Rng,
-        place: Option<&Place>,
-        demand: &Demand,
+        place: Option<&InputPath>,
+        demand: &InputUse,
         table: DataMap,
     ) -> Option<Resource> {
-        let mut resource = supply::empty_resource(demand)?;
+        let mut resource = bindings::empty_resource(demand)?;
         if let Resource::Buffer(buffer) = &mut resource {
             let contents = self.contents(random, place, FILLED);
             buffer.data = if table.is_empty() { [(0, contents)].into() } else { table };
@@ -304,11 +322,11 @@ impl Generator<'_> {
     /// The type of the words in one object.
     fn element(&self, random: &mut Rng) -> Type {
         let holds_floats = random.u8(..8) < if self.inputs.loads_floats { 7 } else { 1 };
-        if holds_floats { Type::Float(quadwave_ir::Real::Float) } else { Type::Int(32) }
+        if holds_floats { Type::Float(quadwave_ir::FloatFormat::Float) } else { Type::Int(32) }
     }
 
     /// So many words. Where a load's metadata excludes some values, they are mostly left out.
-    fn contents(&self, random: &mut Rng, place: Option<&Place>, words: u32) -> Data {
+    fn contents(&self, random: &mut Rng, place: Option<&InputPath>, words: u32) -> Data {
         let restricted = place
             .and_then(|it| self.inputs.restricted_loads.get(it))
             .filter(|_| random.u8(..8) > 0);

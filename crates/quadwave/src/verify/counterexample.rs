@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quadwave_ir::{Doubt, GARBAGE, Real, Scalar, Type};
+use quadwave_ir::{FloatFormat, GARBAGE, Scalar, Tolerance, Type};
 use quadwave_wave::LaneMask;
 
 use super::Verified;
-use super::case::{Argument, Case};
-use super::compare::{Difference, Spot};
+use super::case::{Argument, TestInput};
+use super::compare::{Difference, ResultLocation};
 use super::convention::Convention;
-use super::trial::{Bench, Failure, Tried};
+use super::trial::{Failure, Harness, TrialResult};
 use crate::prepare::Prepared;
 use crate::scenario::model::{Data, DataMap, Expectation, Resource};
 use crate::scenario::names::ExportFormat;
@@ -21,18 +21,24 @@ const ATTEMPTS: usize = 200;
 const LISTED: usize = 8;
 const TRACED: usize = 24;
 
-pub(super) fn explain(bench: &mut Bench, case: Case, failure: Failure) -> Result<Verified, Error> {
-    let (case, failure) = shrink(bench, case, failure)?;
-    bench.attempt(&case)?;
-    let (function, inputs) = (bench.layout.function, inputs(bench, &case));
-    let lane = failure.differences.iter().find_map(|it| it.spot.lane()).map(|it| it as u32);
+pub(super) fn explain(
+    harness: &mut Harness,
+    case: TestInput,
+    failure: Failure,
+) -> Result<Verified, Error> {
+    let (case, failure) = shrink(harness, case, failure)?;
+    harness.attempt(&case)?;
+    let (function, inputs) = (harness.layout.function, inputs(harness, &case));
+    let lane = failure.differences.iter().find_map(|it| it.location.lane()).map(|it| it as u32);
     // A lane's trace follows its exports and stores back, so it would leave out what is returned.
-    let is_returned = |it: &Difference| matches!(it.spot, Spot::Vgpr { .. } | Spot::Stack { .. });
+    let is_returned = |it: &Difference| {
+        matches!(it.location, ResultLocation::Vgpr { .. } | ResultLocation::Stack { .. })
+    };
     let followed = lane.filter(|_| !failure.differences.iter().any(is_returned));
-    let (trace, subject) = match &bench.plan {
-        Some(_) => (bench.masked_trace(&case, lane).ok(), "the policy"),
+    let (trace, subject) = match &harness.plan {
+        Some(_) => (harness.masked_trace(&case, lane).ok(), "the policy"),
         None => (
-            bench
+            harness
                 .scenario
                 .trace(&TraceOptions { lane: followed, ..Default::default() })
                 .ok()
@@ -42,17 +48,17 @@ pub(super) fn explain(bench: &mut Bench, case: Case, failure: Failure) -> Result
     };
     let message = format!(
         "{subject}{} differs from the IR in {}",
-        if bench.plan.is_some() { "" } else { " code" },
+        if harness.plan.is_some() { "" } else { " code" },
         words::count(failure.differences.len(), "word")
     );
     let notes = failure.differences.iter().take(LISTED).map(|it| describe(it, subject));
     let mismatch = Diagnostic::new("mismatch", message)
-        .at(bench.unit.locate(function.span.clone()))
+        .at(harness.unit.locate(function.span.clone()))
         .with_notes(notes);
     let failures = failure.stop.clone().or((!failure.differences.is_empty()).then_some(mismatch));
     let failures = Vec::from_iter(failures.map(|it| it.with_notes(inputs)));
     let counterexample =
-        bench.plan.is_none().then(|| scenario_text(bench, &failure)).transpose()?;
+        harness.plan.is_none().then(|| scenario_text(harness, &failure)).transpose()?;
     let findings = failure.findings.into_iter().map(Diagnostic::without_commands).collect();
     let report = Report { failures, findings, caveats: failure.caveats, ..Report::default() };
     Ok(Verified {
@@ -72,17 +78,21 @@ fn tail(trace: &str) -> String {
 }
 
 /// Lanes first, then the contents of buffers, then arguments.
-fn shrink(bench: &mut Bench, case: Case, failure: Failure) -> Result<(Case, Failure), Error> {
+fn shrink(
+    harness: &mut Harness,
+    case: TestInput,
+    failure: Failure,
+) -> Result<(TestInput, Failure), Error> {
     let (is_kernel, is_pixel) = (
-        bench.layout.convention == Convention::Kernel,
-        bench.layout.convention == Convention::Pixel,
+        harness.layout.convention == Convention::Kernel,
+        harness.layout.convention == Convention::Pixel,
     );
-    let (function, mut best, mut attempts) = (bench.layout.function, (case, failure), 0);
-    let mut offer = |best: &mut (Case, Failure), change: &dyn Fn(&mut Case) -> bool| {
+    let (function, mut best, mut attempts) = (harness.layout.function, (case, failure), 0);
+    let mut offer = |best: &mut (TestInput, Failure), change: &dyn Fn(&mut TestInput) -> bool| {
         let mut case = best.0.clone();
         if attempts < ATTEMPTS && change(&mut case) {
             attempts += 1;
-            if let Tried::Failed(failure) = bench.attempt(&case)? {
+            if let TrialResult::Failed(failure) = harness.attempt(&case)? {
                 *best = (case, *failure);
             }
         }
@@ -128,17 +138,21 @@ fn shrink(bench: &mut Bench, case: Case, failure: Failure) -> Result<(Case, Fail
     Ok(best)
 }
 
-fn describe(Difference { spot, expected, actual }: &Difference, subject: &str) -> String {
-    let place = match spot {
-        Spot::Export { target, word, lane } => format!("lane {lane}, export {target}, word {word}"),
-        Spot::Vgpr { register, lane } => format!("lane {lane}, returned v{register}"),
-        Spot::Sgpr(register) => format!("returned s{register}"),
-        Spot::Result { scalar, lane } => format!("lane {lane}, element {scalar} of the result"),
-        Spot::Survival(lane) => format!("lane {lane}, its bit of EXEC at the return"),
-        Spot::Memory { resource, offset } => format!("byte {offset} of {resource}"),
-        Spot::Lds(offset) => format!("byte {offset} of LDS"),
-        Spot::Stack { offset, lane } => format!("lane {lane}, byte {offset} of scratch"),
-        Spot::Variable { name, offset } => format!("byte {offset} of @{name}"),
+fn describe(Difference { location, expected, actual }: &Difference, subject: &str) -> String {
+    let place = match location {
+        ResultLocation::Export { target, word, lane } => {
+            format!("lane {lane}, export {target}, word {word}")
+        }
+        ResultLocation::Vgpr { register, lane } => format!("lane {lane}, returned v{register}"),
+        ResultLocation::Sgpr(register) => format!("returned s{register}"),
+        ResultLocation::Result { scalar, lane } => {
+            format!("lane {lane}, element {scalar} of the result")
+        }
+        ResultLocation::Survival(lane) => format!("lane {lane}, its bit of EXEC at the return"),
+        ResultLocation::Memory { resource, offset } => format!("byte {offset} of {resource}"),
+        ResultLocation::Lds(offset) => format!("byte {offset} of LDS"),
+        ResultLocation::Stack { offset, lane } => format!("lane {lane}, byte {offset} of scratch"),
+        ResultLocation::Variable { name, offset } => format!("byte {offset} of @{name}"),
     };
     let [expected, actual] = [expected, actual].map(|it| match *it {
         None => "nothing".into(),
@@ -148,12 +162,12 @@ fn describe(Difference { spot, expected, actual }: &Difference, subject: &str) -
     format!("{place}: the IR gives {expected}, {subject} {actual}")
 }
 
-pub(super) fn inputs(bench: &Bench, case: &Case) -> Vec<String> {
-    let (convention, covered) = (bench.layout.convention, LaneMask::new(case.coverage));
+pub(super) fn inputs(harness: &Harness, case: &TestInput) -> Vec<String> {
+    let (convention, covered) = (harness.layout.convention, LaneMask::new(case.coverage));
     let lanes = if convention == Convention::Pixel { covered.whole_quads() } else { covered };
     let mut notes = vec![format!("the live lanes at launch are {:#x}", case.coverage)];
     let parameters =
-        bench.layout.function.parameters.iter().zip(bench.layout.function.used_values());
+        harness.layout.function.parameters.iter().zip(harness.layout.function.used_values());
     for ((parameter, _), argument) in parameters.zip(&case.arguments).filter(|it| it.0.1) {
         let value = |scalars: &[Scalar]| spell(parameter.passed_type(), scalars);
         let text = match argument {
@@ -183,24 +197,28 @@ pub(super) fn spell(value_type: &Type, scalars: &[Scalar]) -> String {
     if scalars.len() == 1 { elements } else { format!("<{elements}>") }
 }
 
-fn scenario_text(bench: &Bench, failure: &Failure) -> Result<String, Error> {
+fn scenario_text(harness: &Harness, failure: &Failure) -> Result<String, Error> {
     let (mut model, execution) =
-        (bench.scenario.model.clone(), Prepared::new(&bench.scenario)?.execute(None)?);
+        (harness.scenario.model.clone(), Prepared::new(&harness.scenario)?.execute(None)?);
     let (mut lds, mut stack) = (DataMap::new(), BTreeMap::<u32, Vec<u32>>::new());
     let (mut targets, mut buffers) = (BTreeSet::new(), BTreeMap::<_, DataMap>::new());
     let (mut sgprs, mut rows) = (DataMap::new(), BTreeMap::<u8, Vec<u32>>::new());
-    for Difference { spot, expected, .. } in &failure.differences {
+    for Difference { location, expected, .. } in &failure.differences {
         let word = expected.unwrap_or(0);
-        match spot {
-            Spot::Export { target, .. } => targets.extend(Some(*target).filter(|&it| it < 8)),
-            Spot::Memory { resource, offset } => drop(
+        match location {
+            ResultLocation::Export { target, .. } => {
+                targets.extend(Some(*target).filter(|&it| it < 8))
+            }
+            ResultLocation::Memory { resource, offset } => drop(
                 buffers
                     .entry(resource.clone())
                     .or_default()
                     .insert(*offset, Data::Words(vec![word])),
             ),
-            Spot::Sgpr(register) => drop(sgprs.insert((*register).into(), Data::Words(vec![word]))),
-            Spot::Vgpr { register, lane } => {
+            ResultLocation::Sgpr(register) => {
+                drop(sgprs.insert((*register).into(), Data::Words(vec![word])))
+            }
+            ResultLocation::Vgpr { register, lane } => {
                 // An expectation begins at lane 0, so the lanes before keep what the machine left.
                 let known =
                     |lane| execution.product.wave().map_or(0, |it| it.vgpr(*register)[lane]);
@@ -208,15 +226,17 @@ fn scenario_text(bench: &Bench, failure: &Failure) -> Result<String, Error> {
                 row.extend((row.len()..=*lane).map(known));
                 row[*lane] = word;
             }
-            Spot::Lds(offset) => drop(lds.insert(*offset, Data::Words(vec![word]))),
-            Spot::Stack { offset, lane } => {
+            ResultLocation::Lds(offset) => drop(lds.insert(*offset, Data::Words(vec![word]))),
+            ResultLocation::Stack { offset, lane } => {
                 let known =
                     |lane| execution.product.wave().map_or(0, |it| it.scratch(*offset, lane));
                 let row = stack.entry(*offset).or_default();
                 row.extend((row.len()..=*lane).map(known));
                 row[*lane] = word;
             }
-            Spot::Survival(_) | Spot::Result { .. } | Spot::Variable { .. } => {}
+            ResultLocation::Survival(_)
+            | ResultLocation::Result { .. }
+            | ResultLocation::Variable { .. } => {}
         }
     }
     let format = |is_packed| if is_packed { ExportFormat::Float16 } else { ExportFormat::Float32 };
@@ -240,7 +260,7 @@ fn scenario_text(bench: &Bench, failure: &Failure) -> Result<String, Error> {
         let data = stack.into_iter().map(|(offset, row)| (offset, Data::Words(row))).collect();
         model.expect.push(Expectation::Scratch { data, tolerance: 0.0 });
     }
-    syntax::print(&model).map_err(|error| Error::in_file(bench.unit.file, error))
+    syntax::print(&model).map_err(|error| Error::in_file(harness.unit.file, error))
 }
 
 /// Each lane's channels, up to the first that the IR leaves undefined.
@@ -250,17 +270,17 @@ fn exports(failure: &Failure, target: usize) -> Expectation {
     for lane in LaneMask::new(outcome.live).lanes() {
         let words = [0, 1, 2, 3].map(|word| outcome.exports.get(&(target, word, lane)));
         let mut channels = Vec::new();
-        for scalar in words
-            .iter()
-            .map_while(|it| it.filter(|it| matches!(it.doubt, Doubt::None | Doubt::Near(..))))
-        {
-            if let Doubt::Near(_, slack) = scalar.doubt {
+        for scalar in words.iter().map_while(|it| {
+            it.filter(|it| matches!(it.tolerance, Tolerance::None | Tolerance::Near(..)))
+        }) {
+            if let Tolerance::Near(_, slack) = scalar.tolerance {
                 tolerance = tolerance.max(slack);
             }
             match failure.packed[target] {
-                true => channels.extend(
-                    [0, 16].map(|shift| Real::Half.value(scalar.bits >> shift & 0xffff) as f32),
-                ),
+                true => channels
+                    .extend([0, 16].map(|shift| {
+                        FloatFormat::Half.value(scalar.bits >> shift & 0xffff) as f32
+                    })),
                 false => channels.push(f32::from_bits(scalar.bits as u32)),
             }
         }

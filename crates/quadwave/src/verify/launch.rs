@@ -1,12 +1,12 @@
 //! Puts one input into the registers and memory of a scenario.
 
 use fastrand::Rng;
-use quadwave_ir::{Datum, Field, Parameter, Scalar, Type, Workgroup};
+use quadwave_ir::{LaneValue, Parameter, RuntimeField, Scalar, Type, Workgroup};
 use quadwave_isa::Generation;
 use quadwave_loader::{ArgumentKind, Shader};
 
 use super::abi::{self, Layout, Slot};
-use super::case::{Argument, Case};
+use super::case::{Argument, TestInput};
 use super::convention::Convention;
 use crate::prepare::data::words_of;
 use crate::scenario::model::{Buffer, Data, DataMap, Dispatch, Launch, Resource, Wave};
@@ -37,9 +37,9 @@ impl Registers {
 
 /// What the runtime would have put in memory for the kernel that calls a function.
 pub(super) fn runtime_resources(group: &Workgroup) -> [(String, Resource); 2] {
-    let buffer = |size, fields: Vec<Field>| {
+    let buffer = |size, fields: Vec<RuntimeField>| {
         let mut bytes = vec![0; size];
-        for Field { offset, size, value } in fields {
+        for RuntimeField { offset, size, value } in fields {
             bytes[offset..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
         }
         Resource::Buffer(Buffer {
@@ -61,8 +61,8 @@ impl Layout<'_> {
     pub(super) fn launch(
         &self,
         shader: &Shader,
-        case: &Case,
-        values: &[Vec<Datum>],
+        case: &TestInput,
+        values: &[Vec<LaneValue>],
     ) -> (DataMap, Launch) {
         if self.convention == Convention::Kernel {
             let (args, lds) = (self.kernel_arguments(shader, case, values), case.lds.clone());
@@ -122,7 +122,7 @@ impl Layout<'_> {
     }
 
     /// The fixed registers of the C convention, where no argument has taken them.
-    fn implicit_inputs(&self, case: &Case, lanes: usize, registers: &mut Registers) {
+    fn implicit_inputs(&self, case: &TestInput, lanes: usize, registers: &mut Registers) {
         let group = &case.workgroup;
         let pointer =
             |name: &str| case.resources.contains_key(name).then(|| Data::Address(name.into()));
@@ -141,7 +141,12 @@ impl Layout<'_> {
     }
 
     /// One for each argument if the metadata lists them, and otherwise the whole segment.
-    fn kernel_arguments(&self, shader: &Shader, case: &Case, values: &[Vec<Datum>]) -> Vec<Data> {
+    fn kernel_arguments(
+        &self,
+        shader: &Shader,
+        case: &TestInput,
+        values: &[Vec<LaneValue>],
+    ) -> Vec<Data> {
         let (mut segment, mut separate) = (Vec::new(), Vec::new());
         for ((parameter, argument), value) in
             self.function.parameters.iter().zip(&case.arguments).zip(values)

@@ -1,18 +1,22 @@
 //! Shows one quad's way through IR under a mask policy.
 
-use quadwave_ir::{Doubt, Executed, Function, Halt, Scalar, Type};
+use quadwave_ir::{ExecutedInstruction, Function, Halt, Scalar, Tolerance, Type};
 
-use super::case::{Argument, Case};
+use super::case::{Argument, TestInput};
 use super::convention::Convention;
 use super::counterexample::inputs;
-use super::trial::Bench;
-use super::unit::{Request, Unit};
-use super::{campaign, supply};
+use super::trial::Harness;
+use super::unit::{ParsedFile, Request};
+use super::{bindings, campaign};
 use crate::{Error, Policy, Quad, words};
 
-impl Bench<'_> {
+impl Harness<'_> {
     /// Each instruction with the lanes that ran it, and its register afterwards.
-    pub(super) fn masked_trace(&mut self, case: &Case, lane: Option<u32>) -> Result<String, Error> {
+    pub(super) fn masked_trace(
+        &mut self,
+        case: &TestInput,
+        lane: Option<u32>,
+    ) -> Result<String, Error> {
         let (launch, resources) = self.set_up(case)?;
         let Some(plan) = &self.plan else { return Ok(String::new()) };
         let access = quadwave_device::Access::ReadWrite;
@@ -24,7 +28,7 @@ impl Bench<'_> {
             first + 3,
             "register afterwards"
         );
-        for Executed { span, exec, live, register } in masked.log {
+        for ExecutedInstruction { span, exec, live, register } in masked.log {
             let letter = |lane: usize| {
                 [['h', 'H'], ['l', 'L']][(live >> lane & 1) as usize][(exec >> lane & 1) as usize]
             };
@@ -56,7 +60,7 @@ impl Bench<'_> {
 }
 
 fn spell(element: &Type, scalar: Option<&Scalar>) -> String {
-    match (scalar.filter(|it| it.doubt != Doubt::Undefined), element.real()) {
+    match (scalar.filter(|it| it.tolerance != Tolerance::Undefined), element.real()) {
         (None, _) => "garbage".to_owned(),
         (Some(scalar), Some(real)) => words::short_float(real.value(scalar.bits) as f32),
         (Some(scalar), None) => words::word(scalar.bits as u32),
@@ -78,15 +82,15 @@ pub(crate) fn demonstrate(
     quad: &Quad,
 ) -> Result<String, Error> {
     let (lanes, generation) = (policy.lanes(request.options)?, request.generation());
-    let run = |unit: &Unit, function: &Function| {
+    let run = |unit: &ParsedFile, function: &Function| {
         let refused = |cause: &str| Error::at(unit.locate(function.span.clone()), cause);
         let convention =
             Convention::of(function).map_err(|cause| refused(&cause).inconclusive())?;
-        let shader = supply::empty_shader(generation)?;
-        let (mut bench, generator, _) =
+        let shader = bindings::empty_shader(generation)?;
+        let (mut harness, generator, _) =
             campaign::set_up(unit, function, convention, shader, None, Some((policy, lanes)))
                 .map_err(|cause| refused(cause).inconclusive())?;
-        let mut case = Case {
+        let mut case = TestInput {
             coverage: quad.coverage.into(),
             ..generator.case(request.options.garbage_seed.unwrap_or(0))
         };
@@ -114,12 +118,12 @@ pub(crate) fn demonstrate(
                 .zip(values[..used].iter().cycle())
                 .for_each(|(lane, &value)| lane.fill(bits(value).into()));
         }
-        let trace = bench.masked_trace(&case, None)?;
+        let trace = harness.masked_trace(&case, None)?;
         Ok(format!(
             "@{} under {}\n{}\n{trace}",
             function.name,
             policy.describe(lanes),
-            inputs(&bench, &case).join("\n")
+            inputs(&harness, &case).join("\n")
         ))
     };
     request.with_unit(Some(generation), &[], |unit, functions| {

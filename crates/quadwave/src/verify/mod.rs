@@ -3,18 +3,18 @@
 mod abi;
 mod against;
 mod allowed;
+mod bindings;
 mod campaign;
 mod case;
 mod compare;
 mod convention;
 mod counterexample;
-mod holes;
 mod launch;
 mod masked;
+mod poison;
 mod policy;
 #[cfg(test)]
 mod properties;
-mod supply;
 mod tally;
 mod trial;
 mod unit;
@@ -26,8 +26,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::against::verify_against;
-pub(crate) use self::campaign::Effort;
-pub(crate) use self::case::Case;
+pub(crate) use self::campaign::SearchBudget;
+pub(crate) use self::case::TestInput;
 pub(crate) use self::masked::demonstrate;
 pub(crate) use self::unit::{Request, Subject, context};
 use crate::error::from_loader;
@@ -83,7 +83,7 @@ pub struct Verified {
     pub trace: Option<String>,
     /// The input of a failure that was not explained, and how many instructions the IR ran on it.
     #[serde(skip)]
-    pub(crate) witness: Option<(Case, u64)>,
+    pub(crate) witness: Option<(TestInput, u64)>,
 }
 
 /// Counts of the inputs that were tried, and of the branches that they met.
@@ -127,7 +127,7 @@ pub fn verify(
     {
         return Err(Error::at(crate::Location::in_text(file, &text, fault.span), fault.message));
     }
-    let request = Request { file, text: &text, options, wanted, effort: Effort::FULL };
+    let request = Request { file, text: &text, options, wanted, effort: SearchBudget::FULL };
     let judged = options.on_threads(|| {
         subjects.par_iter().map(|it| request.judge(it)).collect::<Result<Vec<_>, _>>()
     })??;

@@ -1,26 +1,26 @@
 //! Holds a run under a mask policy against the reference.
 
 use quadwave_device::Memory;
-use quadwave_ir::{Doubt, GARBAGE, Halt, Outcome, Plan, Scalar};
+use quadwave_ir::{GARBAGE, Halt, MaskPlan, Outcome, Scalar, Tolerance};
 use quadwave_wave::LaneMask;
 
-use super::allowed::Allowed;
-use super::compare::{Comparison, Spot};
-use super::trial::{Failure, Tried, conclude};
-use super::unit::Unit;
+use super::allowed::AllowedOutcomes;
+use super::compare::{Comparison, ResultLocation};
+use super::trial::{Failure, TrialResult, conclude};
+use super::unit::ParsedFile;
 use crate::Diagnostic;
 
 pub(super) fn attempt(
-    unit: &Unit,
-    plan: &Plan,
-    allowed: &Allowed,
+    unit: &ParsedFile,
+    plan: &MaskPlan,
+    allowed: &AllowedOutcomes,
     first: (Outcome, Memory),
-) -> Tried {
+) -> TrialResult {
     let memory = allowed.memory();
     let (masked, stop) = match plan.run(allowed.reference, allowed.launch, &memory, false).outcome {
         Ok(outcome) => (outcome, None),
         Err(Halt::Unsupported(span, cause)) => {
-            return Tried::Unjudged(
+            return TrialResult::Inconclusive(
                 Diagnostic::new("unsupported", cause).at(unit.locate(span)),
                 first.0.steps,
             );
@@ -29,7 +29,7 @@ pub(super) fn attempt(
         Err(Halt::Endless(_))
             if plan.keeps_helpers() && first.0.live != allowed.launch.coverage =>
         {
-            return Tried::Endless(Vec::new());
+            return TrialResult::Endless(Vec::new());
         }
         Err(Halt::Endless(_)) => (
             Outcome::default(),
@@ -53,24 +53,26 @@ pub(super) fn attempt(
 /// An uncovered lane may export, because the hardware drops its pixel.
 fn lanes(masked: &Outcome, outcome: &Outcome, coverage: u64) -> Comparison {
     let (mut comparison, live) = (Comparison::default(), LaneMask::new(outcome.live));
-    let word = |it: &Scalar| if it.doubt == Doubt::Undefined { GARBAGE } else { it.bits as u32 };
-    let mut hold = |spot, expected: &Scalar, actual: Option<&Scalar>| {
+    let word =
+        |it: &Scalar| if it.tolerance == Tolerance::Undefined { GARBAGE } else { it.bits as u32 };
+    let mut hold = |location, expected: &Scalar, actual: Option<&Scalar>| {
         comparison.count(*expected);
-        if expected.doubt != Doubt::Undefined
-            && actual.is_none_or(|it| it.doubt == Doubt::Undefined || !expected.allows(it.bits))
+        if expected.tolerance != Tolerance::Undefined
+            && actual
+                .is_none_or(|it| it.tolerance == Tolerance::Undefined || !expected.allows(it.bits))
         {
-            comparison.differ(spot, Some(word(expected)), actual.map(word));
+            comparison.differ(location, Some(word(expected)), actual.map(word));
         }
     };
     for (key @ &(target, word, lane), expected) in
         outcome.exports.iter().filter(|it| live.contains(it.0.2))
     {
-        hold(Spot::Export { target, word, lane }, expected, masked.exports.get(key));
+        hold(ResultLocation::Export { target, word, lane }, expected, masked.exports.get(key));
     }
     for (&lane, result) in outcome.returned.iter().filter(|it| live.contains(*it.0)) {
         for (scalar, expected) in result.iter().enumerate() {
             hold(
-                Spot::Result { scalar, lane },
+                ResultLocation::Result { scalar, lane },
                 expected,
                 masked.returned.get(&lane).and_then(|it| it.get(scalar)),
             );
@@ -78,12 +80,16 @@ fn lanes(masked: &Outcome, outcome: &Outcome, coverage: u64) -> Comparison {
     }
     for (key @ &(target, own, lane), actual) in &masked.exports {
         if coverage >> lane & 1 != 0 && !outcome.exports.contains_key(key) {
-            comparison.differ(Spot::Export { target, word: own, lane }, None, Some(word(actual)));
+            comparison.differ(
+                ResultLocation::Export { target, word: own, lane },
+                None,
+                Some(word(actual)),
+            );
         }
     }
     for lane in LaneMask::new(outcome.live ^ masked.live).lanes() {
         comparison.differ(
-            Spot::Survival(lane),
+            ResultLocation::Survival(lane),
             Some(live.contains(lane).into()),
             Some((!live.contains(lane)).into()),
         );

@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use quadwave_generate::{Dialect, Printed, Shader, shaders};
+use quadwave_generate::{Dialect, Shader, ShaderIr, shaders};
 use quadwave_isa::Generation;
 
-use super::{Effort, Request, Subject};
+use super::{Request, SearchBudget, Subject};
 use crate::{Options, Policy, Report, Verdict};
 
 /// Intel's other rules only change how a result is reached, or define what the IR leaves open.
@@ -31,8 +31,8 @@ fn judge(shader: &Shader, policy: &Policy) -> (String, Report) {
         llvm: 22,
         has_genisa: policy.is_intel(),
     };
-    let text = Printed::module(&[shader.print("main", dialect)]);
-    let effort = Effort { inputs: 12, explains: false, ..Effort::FULL };
+    let text = ShaderIr::module(&[shader.print("main", dialect)]);
+    let effort = SearchBudget { inputs: 12, explains: false, ..SearchBudget::FULL };
     let request = Request {
         file: "shader.ll".as_ref(),
         text: &text,

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use quadwave_ir::{Branches, Function};
+use quadwave_ir::{BranchStats, Function};
 
-use super::case::Case;
+use super::case::TestInput;
 use super::trial::Agreement;
 use super::{Coverage, Verified};
 use crate::{Diagnostic, Report};
@@ -24,7 +24,7 @@ const LISTED: usize = 6;
 #[derive(Default)]
 pub(super) struct Tally {
     pub coverage: Coverage,
-    branches: Branches,
+    branches: BranchStats,
     steps: u64,
     /// How many results the IR fixed, and how many it left undefined.
     defined: usize,
@@ -40,7 +40,7 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn agree(&mut self, case: &Case, agreement: Agreement) {
+    pub(super) fn agree(&mut self, case: &TestInput, agreement: Agreement) {
         let Agreement { outcome, comparison, reliance } = agreement;
         self.coverage.inputs += 1;
         self.steps += outcome.steps;

@@ -1,24 +1,24 @@
 //! Runs the IR and the machine code on one input.
 
-use quadwave_ir::{Choices, Datum, Halt, Launch, LocalMemory, Outcome, Plan, Scalar};
+use quadwave_ir::{Choices, Halt, LaneValue, Launch, LocalMemory, MaskPlan, Outcome, Scalar};
 use quadwave_loader::{ArgumentKind, HiddenArgument};
-use quadwave_wave::{Doubt, Reading, Stop};
+use quadwave_wave::{Inexactness, Interpretation, Stop};
 
 use super::abi::Layout;
-use super::allowed::{Allowed, Nearest, Unsure};
-use super::case::{Argument, Case};
+use super::allowed::{AllowedOutcomes, Nearest, Uncertainty};
+use super::case::{Argument, TestInput};
 use super::compare::{Comparison, Difference};
 use super::convention::Convention;
-use super::unit::Unit;
-use super::{policy, supply};
-use crate::prepare::data::{Reader, words_of};
+use super::unit::ParsedFile;
+use super::{bindings, policy};
+use crate::prepare::data::{DataReader, words_of};
 use crate::prepare::resources::Resources;
-use crate::prepare::{Prepared, Product};
-use crate::run::doubts;
-use crate::scenario::outline::Place;
+use crate::prepare::{JobOutput, Prepared};
+use crate::run::diagnostics;
+use crate::scenario::outline::ValuePath;
 use crate::{Diagnostic, Error, Scenario, sanitize};
 
-pub(super) enum Tried {
+pub(super) enum TrialResult {
     Agreed(Box<Agreement>),
     Failed(Box<Failure>),
     /// The IR is undefined on this input.
@@ -27,7 +27,7 @@ pub(super) enum Tried {
     Endless(Vec<usize>),
     /// After so many steps, something is unsupported, or the results differ in a way that may be
     /// allowed. The function can no longer pass, but another input may still fail.
-    Unjudged(Diagnostic, u64),
+    Inconclusive(Diagnostic, u64),
 }
 
 pub(super) struct Agreement {
@@ -58,7 +58,8 @@ impl Failure {
 
     /// Whether something is wrong in both.
     fn overlaps(&self, other: &Self) -> bool {
-        let is_shared = |own: &Difference| other.differences.iter().any(|it| it.spot == own.spot);
+        let is_shared =
+            |own: &Difference| other.differences.iter().any(|it| it.location == own.location);
         self.stop.is_some() && other.stop.is_some()
             || self.lacks_wait() && other.lacks_wait()
             || self.differences.iter().any(is_shared)
@@ -66,8 +67,8 @@ impl Failure {
 }
 
 /// One function and its machine code.
-pub(super) struct Bench<'a> {
-    pub unit: &'a Unit<'a>,
+pub(super) struct Harness<'a> {
+    pub unit: &'a ParsedFile<'a>,
     pub layout: Layout<'a>,
     /// Holds the inputs of the last trial.
     pub scenario: Scenario,
@@ -75,20 +76,20 @@ pub(super) struct Bench<'a> {
     /// The bytes of LDS that the compiler has taken for variables and stack slots.
     pub static_lds: u32,
     /// A policy that is judged in place of the machine code.
-    pub plan: Option<Plan<'a>>,
+    pub plan: Option<MaskPlan<'a>>,
 }
 
-impl Bench<'_> {
-    pub(super) fn attempt(&mut self, case: &Case) -> Result<Tried, Error> {
+impl Harness<'_> {
+    pub(super) fn attempt(&mut self, case: &TestInput) -> Result<TrialResult, Error> {
         let (launch, resources) = self.set_up(case)?;
         let unit = self.unit;
-        let allowed = Allowed {
+        let allowed = AllowedOutcomes {
             reference: &unit.reference,
             function: self.layout.function,
             launch: &launch,
             resources: &resources,
         };
-        let with_helpers = self.plan.as_ref().map(Plan::with_helpers).unwrap_or_default();
+        let with_helpers = self.plan.as_ref().map(MaskPlan::with_helpers).unwrap_or_default();
         let choices = Choices { with_helpers, ..Choices::default() };
         let first = match allowed.run(&choices) {
             Ok(first) => first,
@@ -99,40 +100,40 @@ impl Bench<'_> {
         }
         let steps = first.0.steps;
         self.scenario.model.budget = Some(unit.options.budget.unwrap_or(100_000 + 2_000 * steps));
-        let (tried, open) = self.run_machine(&allowed, first, Reading::Primary)?;
-        let (Tried::Failed(failure), Some(open)) = (&tried, open) else { return Ok(tried) };
+        let (tried, open) = self.run_machine(&allowed, first, Interpretation::Primary)?;
+        let (TrialResult::Failed(failure), Some(open)) = (&tried, open) else { return Ok(tried) };
         // A failure stands only if the other reading of the open behaviour fails in the same place.
         let again = allowed.run(&choices).expect("the reference repeats itself");
-        Ok(match self.run_machine(&allowed, again, Reading::Alternative)?.0 {
-            Tried::Failed(other) if failure.overlaps(&other) => tried,
-            _ => Tried::Unjudged(open, steps),
+        Ok(match self.run_machine(&allowed, again, Interpretation::Alternative)?.0 {
+            TrialResult::Failed(other) if failure.overlaps(&other) => tried,
+            _ => TrialResult::Inconclusive(open, steps),
         })
     }
 
     /// Also describes the first open behaviour that the run met.
     fn run_machine(
         &self,
-        allowed: &Allowed,
+        allowed: &AllowedOutcomes,
         first: (Outcome, quadwave_device::Memory),
-        reading: Reading,
-    ) -> Result<(Tried, Option<Diagnostic>), Error> {
+        interpretation: Interpretation,
+    ) -> Result<(TrialResult, Option<Diagnostic>), Error> {
         let steps = first.0.steps;
         let prepared =
-            Prepared::with_resources(&self.scenario, allowed.resources.clone(), reading)?;
+            Prepared::with_resources(&self.scenario, allowed.resources.clone(), interpretation)?;
         let (execution, found) = sanitize::execute(&prepared)?;
-        let mut report = doubts::report(&prepared, &execution)?;
-        let open = prepared.program.caveats().iter().filter(|it| it.was_met()).find_map(|caveat| {
-            let Doubt::Open(question) = caveat.doubt else { return None };
+        let mut report = diagnostics::report(&prepared, &execution)?;
+        let open = prepared.program.caveats().iter().filter(|it| it.was_hit()).find_map(|caveat| {
+            let Inexactness::Open(question) = caveat.inexactness else { return None };
             let message = format!("the results differ, and depend on behaviour that AMD's guides leave open: {question}");
             Some(Diagnostic::new("open-behaviour", message).at(prepared.locate(caveat.instruction)))
         });
         let reliance = report.unknowns.pop_if(|it| it.kind() == "open-behaviour");
         let stop = match &execution.product {
-            Product::Stopped(stopped) => {
+            JobOutput::Stopped(stopped) => {
                 let Some(cause) = report.failures.pop().or(report.unknowns.pop()) else {
                     // The two readings stop in different places, or only this one stops.
                     let cause = reliance.expect("a report names a stop, or why it does not");
-                    return Ok((Tried::Unjudged(cause, steps), None));
+                    return Ok((TrialResult::Inconclusive(cause, steps), None));
                 };
                 let cause = cause.without_commands();
                 Some(match stopped.stop {
@@ -143,7 +144,7 @@ impl Bench<'_> {
                         );
                         Diagnostic::new("endless", message).at(prepared.locate(stopped.position))
                     }
-                    _ => return Ok((Tried::Unjudged(cause, steps), None)),
+                    _ => return Ok((TrialResult::Inconclusive(cause, steps), None)),
                 })
             }
             _ => None,
@@ -170,25 +171,25 @@ impl Bench<'_> {
     }
 
     /// Puts the case into the scenario, and returns the same for the reference.
-    pub(super) fn set_up(&mut self, case: &Case) -> Result<(Launch, Resources), Error> {
+    pub(super) fn set_up(&mut self, case: &TestInput) -> Result<(Launch, Resources), Error> {
         let scenario = &mut self.scenario;
         scenario.model.resources.clone_from(&case.resources);
         scenario.model.garbage_seed = Some(case.garbage_seed);
         let resources = Resources::new(scenario)?;
-        let reader = Reader { scenario, resources: &resources };
-        let (function, place) = (self.layout.function, Place::top("launch"));
+        let reader = DataReader { scenario, resources: &resources };
+        let (function, place) = (self.layout.function, ValuePath::top("launch"));
         let arguments = function.parameters.iter().zip(&case.arguments);
         let arguments = arguments
             .map(|(parameter, argument)| lane_values(reader, parameter, argument, self.lanes));
         let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
         let lds = reader.pieces(&case.lds, &place, quadwave_device::Lds::MAX_SIZE.into())?;
         let local_memory = LocalMemory {
-            lds_objects: supply::lds_objects(self.static_lds),
+            lds_objects: bindings::lds_objects(self.static_lds),
             lds: lds
                 .iter()
                 .map(|(at, contents)| (*at as u32, words_of(&contents.to_bytes())))
                 .collect(),
-            stack_objects: supply::stack_objects(function),
+            stack_objects: bindings::stack_objects(function),
             stack: case.stack.clone(),
         };
         if self.plan.is_none() {
@@ -210,8 +211,8 @@ impl Bench<'_> {
             attributes: case.attributes.clone(),
             workgroup: quadwave_ir::Workgroup { has_implicit_arguments, ..case.workgroup },
             local_memory,
-            most_steps: self.unit.effort.steps,
-            keeps_helpers: self.plan.as_ref().is_some_and(Plan::keeps_helpers),
+            max_steps: self.unit.effort.steps,
+            keeps_helpers: self.plan.as_ref().is_some_and(MaskPlan::keeps_helpers),
         };
         Ok((launch, resources))
     }
@@ -219,16 +220,16 @@ impl Bench<'_> {
 
 /// An argument's value in each lane, now that the resources have their addresses.
 fn lane_values(
-    reader: Reader,
+    reader: DataReader,
     parameter: &quadwave_ir::Parameter,
     argument: &Argument,
     lanes: usize,
-) -> Result<Vec<Datum>, Error> {
+) -> Result<Vec<LaneValue>, Error> {
     let (handle, step) = match argument {
         Argument::Values(values) => return Ok(values.clone()),
         Argument::Handle(handle, step) => (handle, step),
     };
-    let mut words = supply::words(reader, handle)?;
+    let mut words = bindings::words(reader, handle)?;
     words.resize(words.len().max(parameter.value_type.size().div_ceil(4) as usize), 0);
     let in_lane = |lane| {
         let word =
@@ -240,53 +241,60 @@ fn lane_values(
 
 /// The verdict on one input. `seen` has what went wrong apart from the results.
 pub(super) fn conclude(
-    unit: &Unit,
+    unit: &ParsedFile,
     nearest: Nearest,
     seen: Failure,
     reliance: Option<Diagnostic>,
-) -> Tried {
-    let Nearest { comparison, outcome, unsure } = nearest;
+) -> TrialResult {
+    let Nearest { comparison, outcome, uncertainty } = nearest;
     // The IR cannot ask for a missing wait. Any other finding may be its own doing.
     let is_right = seen.stop.is_none() && comparison.differences.is_empty();
     if is_right && !seen.lacks_wait() {
-        return Tried::Agreed(Agreement { outcome, comparison, reliance }.into());
+        return TrialResult::Agreed(Agreement { outcome, comparison, reliance }.into());
     }
     let steps = outcome.steps;
     let unjudged = |message: String| {
         Diagnostic::new("open-behaviour", format!("the results differ, but {message}"))
     };
-    match (&outcome.excuse, unsure) {
+    match (&outcome.possible_ub, uncertainty) {
         _ if seen.lacks_wait() && seen.stop.is_none() => {}
         (Some((span, cause)), _) => {
             let message = format!("the results differ, but the IR may be undefined: {cause}");
-            return Tried::Unjudged(
+            return TrialResult::Inconclusive(
                 Diagnostic::new("undefined-source", message).at(unit.locate(span.clone())),
                 steps,
             );
         }
-        (_, Some(Unsure::Undefined(halt))) if seen.stop.is_none() => return halted(unit, halt),
-        (_, Some(Unsure::Undefined(_))) => {
-            return Tried::Unjudged(
+        (_, Some(Uncertainty::Undefined(halt))) if seen.stop.is_none() => {
+            return halted(unit, halt);
+        }
+        (_, Some(Uncertainty::Undefined(_))) => {
+            return TrialResult::Inconclusive(
                 unjudged("the IR is undefined if its helper lanes take part".into()),
                 steps,
             );
         }
-        (_, Some(Unsure::Open(cause))) => return Tried::Unjudged(unjudged(cause.into()), steps),
+        (_, Some(Uncertainty::Open(cause))) => {
+            return TrialResult::Inconclusive(unjudged(cause.into()), steps);
+        }
         (None, None) => {}
     }
     let differences = if seen.stop.is_some() { Vec::new() } else { comparison.differences };
-    Tried::Failed(Failure { outcome, differences, ..seen }.into())
+    TrialResult::Failed(Failure { outcome, differences, ..seen }.into())
 }
 
-fn halted(unit: &Unit, halt: Halt) -> Tried {
+fn halted(unit: &ParsedFile, halt: Halt) -> TrialResult {
     match halt {
         Halt::Undefined(span, cause) => {
             let message = format!("the IR is undefined on every input tried: {cause}");
-            Tried::Undefined(Diagnostic::new("undefined-source", message).at(unit.locate(span)))
+            TrialResult::Undefined(
+                Diagnostic::new("undefined-source", message).at(unit.locate(span)),
+            )
         }
-        Halt::Endless(entered) => Tried::Endless(entered),
-        Halt::Unsupported(span, cause) => {
-            Tried::Unjudged(Diagnostic::new("unsupported", cause).at(unit.locate(span)), 0)
-        }
+        Halt::Endless(entered) => TrialResult::Endless(entered),
+        Halt::Unsupported(span, cause) => TrialResult::Inconclusive(
+            Diagnostic::new("unsupported", cause).at(unit.locate(span)),
+            0,
+        ),
     }
 }

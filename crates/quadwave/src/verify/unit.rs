@@ -9,8 +9,8 @@ use quadwave_loader::{Build, Listing};
 use rayon::prelude::*;
 
 use super::convention::{self, Convention};
-use super::holes::{self, Mended};
-use super::{Effort, Verified, VerifyOptions, campaign, is_wanted, supply};
+use super::poison::{self, PoisonBindings};
+use super::{SearchBudget, Verified, VerifyOptions, bindings, campaign, is_wanted};
 use crate::error::from_loader;
 use crate::{Diagnostic, Error, Location, Options, Policy, Target, Verdict};
 
@@ -59,18 +59,18 @@ pub(crate) struct Request<'a> {
     pub options: &'a Options,
     /// The one function to judge.
     pub wanted: Option<&'a str>,
-    pub effort: Effort<'a>,
+    pub effort: SearchBudget<'a>,
 }
 
 /// The same, parsed for one target.
-pub(super) struct Unit<'a> {
+pub(super) struct ParsedFile<'a> {
     pub file: &'a Path,
     text: &'a str,
     pub module: &'a Module,
     pub reference: Reference<'a>,
-    pub mended: &'a Mended,
+    pub poison_bindings: &'a PoisonBindings,
     pub options: &'a Options,
-    pub effort: Effort<'a>,
+    pub effort: SearchBudget<'a>,
 }
 
 impl Request<'_> {
@@ -108,28 +108,28 @@ impl Request<'_> {
     /// With a generation, the resources that the IR leaves undefined are mended for it.
     pub(super) fn with_unit<T>(
         &self,
-        mend_for: Option<Generation>,
+        bind_for: Option<Generation>,
         attributes: &[(String, String)],
-        work: impl FnOnce(&Unit, &[&Function]) -> Result<T, Error>,
+        work: impl FnOnce(&ParsedFile, &[&Function]) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let Self { file, options, effort, .. } = *self;
         let mut module = Module::parse(self.text);
-        let (text, mended) = match mend_for {
-            Some(generation) => holes::mend(self.text, &module, generation)?,
-            None => (self.text.to_owned(), Mended::default()),
+        let (text, poison_bindings) = match bind_for {
+            Some(generation) => poison::bind_poison_resources(self.text, &module, generation)?,
+            None => (self.text.to_owned(), PoisonBindings::default()),
         };
-        if !mended.functions.is_empty() {
+        if !poison_bindings.functions.is_empty() {
             module = Module::parse(&text);
         }
         for function in &mut module.functions {
             attributes.iter().for_each(|(name, value)| add_attribute(function, name, value));
         }
-        let unit = Unit {
+        let unit = ParsedFile {
             file,
             text: &text,
             module: &module,
             reference: Reference::new(&module),
-            mended: &mended,
+            poison_bindings: &poison_bindings,
             options,
             effort,
         };
@@ -183,7 +183,7 @@ pub(crate) fn context(
     text
 }
 
-impl Unit<'_> {
+impl ParsedFile<'_> {
     fn judge_build(&self, build: &Build, functions: &[&Function]) -> Result<Vec<Verified>, Error> {
         let is_whole = functions.len() == self.module.functions.len();
         let text = if is_whole {
@@ -297,7 +297,7 @@ impl Unit<'_> {
                 self,
                 function,
                 convention,
-                supply::empty_shader(generation)?,
+                bindings::empty_shader(generation)?,
                 None,
                 Some((policy, lanes)),
             )?,

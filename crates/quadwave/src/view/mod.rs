@@ -1,8 +1,8 @@
 //! A lane viewer as one page of HTML. The user's text reaches it only as JSON, and the script puts
 //! that only into text nodes.
 
-mod census;
 mod steps;
+mod wave_index;
 
 use std::collections::BTreeSet;
 
@@ -13,11 +13,11 @@ use quadwave_timing::Cause;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use self::census::Census;
 use self::steps::{Line, Listing};
+use self::wave_index::WaveIndex;
 use crate::picture::file;
-use crate::prepare::{Prepared, Product};
-use crate::time::Model;
+use crate::prepare::{JobOutput, Prepared};
+use crate::time::CycleModel;
 use crate::{Diagnostic, Error, Picture, Report, Scenario, Verified, trace, words};
 
 /// The most waves that a page holds for its problems, and the most others.
@@ -77,35 +77,36 @@ fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<D
         options.pixels.iter().copied().chain(problems.iter().filter_map(|it| it.pixel)),
     );
     let endless = report.unknowns.iter().find(|it| it.kind() == "budget");
-    let (census, product) =
-        Census::take(prepared, &pixels, endless.and_then(|it| it.detail("wave")?.as_u64()))?;
+    let (wave_index, product) =
+        WaveIndex::take(prepared, &pixels, endless.and_then(|it| it.detail("wave")?.as_u64()))?;
     let wave_of = |problem: &Diagnostic| match (problem.detail("wave"), problem.pixel) {
         (Some(number), _) => number.as_u64(),
-        (_, Some(pixel)) => census.wave_at(pixel),
-        _ => (census.waves == 1).then_some(0),
+        (_, Some(pixel)) => wave_index.wave_at(pixel),
+        _ => (wave_index.waves == 1).then_some(0),
     };
     let mut asked = options.waves.clone();
-    if let Some(number) = asked.iter().find(|&&it| it >= census.waves) {
+    if let Some(number) = asked.iter().find(|&&it| it >= wave_index.waves) {
         return Err(Error::usage(format!(
             "there is no wave {number}: the launch has {}",
-            words::count(census.waves, "wave")
+            words::count(wave_index.waves, "wave")
         )));
     }
     for &(x, y) in &options.pixels {
-        asked.push(census.wave_at((x, y)).ok_or_else(|| {
+        asked.push(wave_index.wave_at((x, y)).ok_or_else(|| {
             Error::usage(format!("no triangle touches the quad of pixel {x},{y}"))
         })?);
     }
     let needed = BTreeSet::from_iter(problems.iter().filter_map(|it| wave_of(it)));
-    let others = (STEPS * census.waves / census.instructions.max(1))
+    let others = (STEPS * wave_index.waves / wave_index.instructions.max(1))
         .clamp(u64::from(needed.is_empty() && asked.is_empty()), OTHERS)
-        .min(census.waves);
-    let spread = (0..others).map(|it| it * census.waves / others);
+        .min(wave_index.waves);
+    let spread = (0..others).map(|it| it * wave_index.waves / others);
     let mut wanted = BTreeSet::from_iter(
         asked.iter().copied().chain(needed.into_iter().take(NEEDED)).chain(spread),
     );
 
-    let (listing, model, mut waves) = (Listing::new(prepared), Model::new(prepared)?, Vec::new());
+    let (listing, model, mut waves) =
+        (Listing::new(prepared), CycleModel::new(prepared)?, Vec::new());
     // A run records one wave of each workgroup.
     while !wanted.is_empty() {
         let selection = Selection::Listed(Vec::from_iter(wanted.iter().copied()));
@@ -140,24 +141,24 @@ fn data(prepared: &Prepared, report: &Report, options: &ViewOptions) -> Result<D
     };
     let rest = json!({
         "title": source.to_string_lossy(),
-        "summary": format!("{}, {}", prepared.program.target(), words::count(census.waves, "wave")),
+        "summary": format!("{}, {}", prepared.program.target(), words::count(wave_index.waves, "wave")),
         "verdict": report.verdict(),
         "command": scenario.command("view", "-o lanes.html"),
         "assumptions": scenario.assumptions(),
         "lanes": scenario.wave_size(),
-        "total": census.waves,
+        "total": wave_index.waves,
         "opens": asked.first(),
         "causes": Vec::from_iter(Cause::ALL.iter().map(<&str>::from)),
         "problems": Vec::from_iter(problems.iter().map(problem)),
-        "picture": picture(product, &census, report),
+        "picture": picture(product, &wave_index, report),
         "registers": listing.names,
     });
     let waves = waves.into_iter().map(|it| it.1).collect();
     Ok(Data { rest, instructions: listing.instructions, waves })
 }
 
-fn picture(product: Product, census: &Census, report: &Report) -> Option<Value> {
-    let Product::Frame(frame) = product else { return None };
+fn picture(product: JobOutput, wave_index: &WaveIndex, report: &Report) -> Option<Value> {
+    let JobOutput::Frame(frame) = product else { return None };
     let color = Picture(frame.colors.into_iter().flatten().next()?);
     let size @ (width, height) = color.size();
     let address = |size, pixels: &[[u8; 4]]| {
@@ -171,7 +172,7 @@ fn picture(product: Product, census: &Census, report: &Report) -> Option<Value> 
     };
     let colors = Vec::from_iter((0..height).flat_map(|y| (0..width).map(move |x| opaque(x, y))));
     let helpers = Vec::from_iter(
-        census.has_helper.iter().map(|&it| if it { [86, 180, 233, 200] } else { [0; 4] }),
+        wave_index.has_helper.iter().map(|&it| if it { [86, 180, 233, 200] } else { [0; 4] }),
     );
     let difference = report.difference.as_ref().map(|it| address(it.size, &it.pixels));
     Some(

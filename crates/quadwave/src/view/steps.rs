@@ -9,13 +9,13 @@ use base64::engine::general_purpose::STANDARD;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use quadwave_isa::{Location, Operand, Registers, Special};
-use quadwave_trace::{CrossingKind, Recording, Sample, Step};
+use quadwave_trace::{CrossLaneKind, Recording, RegisterSample, Step};
 use quadwave_wave::Located;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::prepare::Prepared;
-use crate::time::Model;
+use crate::time::CycleModel;
 use crate::trace;
 
 pub(super) struct Listing {
@@ -35,9 +35,9 @@ pub(super) struct Line {
 }
 
 /// Numbers values as they are first met.
-struct Table<T>(HashMap<T, u32>, Vec<T>);
+struct Interner<T>(HashMap<T, u32>, Vec<T>);
 
-impl<T: Clone + Eq + Hash> Table<T> {
+impl<T: Clone + Eq + Hash> Interner<T> {
     fn new() -> Self {
         Self(HashMap::new(), Vec::new())
     }
@@ -94,12 +94,17 @@ impl Listing {
     }
 
     /// Its words are eight for each step, and then each step's writes. `viewer.js` names them.
-    pub(super) fn wave(&self, prepared: &Prepared, model: &Model, recording: &Recording) -> Value {
-        let rows = trace::Narrator::new(prepared, model, recording).plain_rows(&recording.steps);
+    pub(super) fn wave(
+        &self,
+        prepared: &Prepared,
+        model: &CycleModel,
+        recording: &Recording,
+    ) -> Value {
+        let rows = trace::RowBuilder::new(prepared, model, recording).plain_rows(&recording.steps);
         let lanes = prepared.scenario.wave_size();
         let (mut strips, mut remarks, mut words, mut values) =
-            (Table::new(), Table::new(), Vec::new(), Vec::new());
-        let mut add = |samples: &[Sample], written: u64| {
+            (Interner::new(), Interner::new(), Vec::new(), Vec::new());
+        let mut add = |samples: &[RegisterSample], written: u64| {
             let start = values.len() as u32;
             values.extend([samples.len() as u32, written as u32, (written >> 32) as u32]);
             samples.iter().for_each(|sample| {
@@ -141,7 +146,9 @@ impl Listing {
 
 /// For each lane, the other lanes that it read.
 fn sources(step: &Step, lanes: u32) -> Vec<Vec<u8>> {
-    let Some(crossing) = step.crossings.first().filter(|it| it.kind != CrossingKind::Scalar) else {
+    let Some(crossing) =
+        step.cross_lane_reads.first().filter(|it| it.kind != CrossLaneKind::Scalar)
+    else {
         return Vec::new();
     };
     let mut sources = vec![Vec::new(); lanes as usize];

@@ -3,7 +3,7 @@
 //!
 //! Where the sources differ, a rule fires only if each of them asks for a wait.
 
-mod op;
+mod instr;
 mod paths;
 mod rules;
 mod sgprs;
@@ -12,10 +12,10 @@ mod wait_states;
 
 use quadwave_isa::{Generation, Target, WaveSize};
 
-use self::op::Op;
+use self::instr::HazardInstr;
 use self::paths::Paths;
 pub(crate) use self::rules::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
-use crate::{Finding, GroupReport, MOST_FINDINGS, Omission, Plan, Problem};
+use crate::{Finding, GroupReport, MOST_FINDINGS, Omission, Problem, ProgramAnalysis};
 
 /// One hazard of the hardware.
 pub struct HazardRule {
@@ -32,7 +32,7 @@ pub struct HazardRule {
 
 enum Check {
     /// Given any instruction, returns the index of a producer that comes too soon before it.
-    OnPaths(fn(&Op, &Paths) -> Option<usize>),
+    OnPaths(fn(&HazardInstr, &Paths) -> Option<usize>),
     /// It depends on the counters, and is checked with the waits.
     WithWaits,
 }
@@ -56,14 +56,14 @@ pub fn hazard_rules() -> &'static [HazardRule] {
 
 /// The hazards among the executed instructions. `first_waves` has, for each instruction, the first
 /// wave that executed it.
-pub fn hazards(plan: &Plan, first_waves: &[Option<u64>]) -> GroupReport {
-    let (paths, mut report) = (Paths::new(plan, first_waves), GroupReport::default());
-    let rules = rules::RULES.iter().filter(|rule| rule.applies_to(plan.program.target()));
+pub fn hazards(analysis: &ProgramAnalysis, first_waves: &[Option<u64>]) -> GroupReport {
+    let (paths, mut report) = (Paths::new(analysis, first_waves), GroupReport::default());
+    let rules = rules::RULES.iter().filter(|rule| rule.applies_to(analysis.program.target()));
     let searches = Vec::from_iter(rules.filter_map(|rule| match rule.check {
         Check::OnPaths(search) => Some((rule, search)),
         Check::WithWaits => None,
     }));
-    for (consumer, wave) in paths.ops.iter().zip(first_waves) {
+    for (consumer, wave) in paths.instrs.iter().zip(first_waves) {
         let Some(wave) = *wave else { continue };
         for (rule, search) in &searches {
             if let Some(producer) = search(consumer, &paths) {

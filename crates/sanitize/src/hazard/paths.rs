@@ -6,16 +6,16 @@ use std::hash::Hash;
 use quadwave_isa::{Pipe, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::op::Op;
+use super::instr::HazardInstr;
 use super::sgprs::Exposure;
-use crate::Plan;
+use crate::ProgramAnalysis;
 
 /// All searches together may take these steps, so that their time is linear in the code's length.
 const SPARE_STEPS: u64 = 1 << 24;
 const STEPS_PER_SEARCH: u64 = 64;
 
 /// What a search makes of an earlier instruction.
-pub(super) enum Step {
+pub(super) enum Visit {
     Producer,
     /// Nothing before it on this path matters.
     Expired,
@@ -24,7 +24,7 @@ pub(super) enum Step {
 
 pub(super) struct Paths<'a> {
     pub target: Target,
-    pub ops: Vec<Op<'a>>,
+    pub instrs: Vec<HazardInstr<'a>>,
     /// The first instruction, if a caller has run before it.
     callee_entry: Option<usize>,
     /// For each instruction, the first wave that executed it.
@@ -40,10 +40,10 @@ pub(super) struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    pub(super) fn new(plan: &'a Plan, first_waves: &'a [Option<u64>]) -> Self {
-        let (program, target) = (plan.program, plan.program.target());
-        let ops = (program.instructions().iter().zip(&plan.rules))
-            .map(|(at, rule)| Op::new(at, rule, target.generation))
+    pub(super) fn new(analysis: &'a ProgramAnalysis, first_waves: &'a [Option<u64>]) -> Self {
+        let (program, target) = (analysis.program, analysis.program.target());
+        let instrs = (program.instructions().iter().zip(&analysis.infos))
+            .map(|(at, info)| HazardInstr::new(at, info, target.generation))
             .collect();
         let (mut targets, mut branches) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
         for at in program.instructions().iter().filter(|at| first_waves[at.index].is_some()) {
@@ -55,10 +55,10 @@ impl<'a> Paths<'a> {
         }
         let (exposures, gave_up) = Default::default();
         let steps_left = Cell::new(SPARE_STEPS);
-        let callee_entry = plan.setting.is_callee.then(|| program.entry());
+        let callee_entry = analysis.launch_info.is_callee.then(|| program.entry());
         Self {
             target,
-            ops,
+            instrs,
             callee_entry,
             first_waves,
             targets,
@@ -75,14 +75,15 @@ impl<'a> Paths<'a> {
 
     /// Whether the instruction was executed, and may go on to the next.
     pub(super) fn falls_through(&self, index: usize) -> bool {
-        let op = &self.ops[index];
-        self.is_executed(index) && (op.pipe != Pipe::Branch || op.name().starts_with("s_cbranch"))
+        let instr = &self.instrs[index];
+        self.is_executed(index)
+            && (instr.pipe != Pipe::Branch || instr.name().starts_with("s_cbranch"))
     }
 
     /// Whether another function runs just before this instruction: a caller, or a callee.
     pub(super) fn follows_other_function(&self, index: usize) -> bool {
         let is_call =
-            |index: usize| matches!(self.ops[index].name(), "s_swappc_b64" | "s_call_b64");
+            |index: usize| matches!(self.instrs[index].name(), "s_swappc_b64" | "s_call_b64");
         self.callee_entry == Some(index) || index.checked_sub(1).is_some_and(is_call)
     }
 
@@ -103,9 +104,9 @@ impl<'a> Paths<'a> {
     /// producer. Each path has its own copy of `state`.
     pub(super) fn search<State: Copy + Eq + Hash>(
         &self,
-        consumer: &Op,
+        consumer: &HazardInstr,
         state: State,
-        visit: impl Fn(&mut State, &Op) -> Step,
+        visit: impl Fn(&mut State, &HazardInstr) -> Visit,
     ) -> Option<usize> {
         self.steps_left.update(|steps| steps + STEPS_PER_SEARCH);
         let (mut open, mut joined) = (Vec::new(), FxHashSet::default());
@@ -125,10 +126,10 @@ impl<'a> Paths<'a> {
             }
             let (index, mut state) = next.or_else(|| open.pop())?;
             self.spend(1)?;
-            passed = match visit(&mut state, &self.ops[index]) {
-                Step::Producer => return Some(index),
-                Step::Expired => None,
-                Step::Continue => Some((index, state)),
+            passed = match visit(&mut state, &self.instrs[index]) {
+                Visit::Producer => return Some(index),
+                Visit::Expired => None,
+                Visit::Continue => Some((index, state)),
             };
         }
     }

@@ -2,7 +2,7 @@
 
 use quadwave_isa::Generation;
 
-use super::op::Op;
+use super::instr::HazardInstr;
 use super::paths::Paths;
 use super::{Check, HazardRule, sgprs, valu, wait_states};
 
@@ -15,7 +15,7 @@ const FROM_GFX11: &[Generation] = &[Generation::Gfx11, Generation::Gfx12];
 const fn rule(
     name: &'static str,
     generations: &'static [Generation],
-    search: fn(&Op, &Paths) -> Option<usize>,
+    search: fn(&HazardInstr, &Paths) -> Option<usize>,
     source: &'static str,
     remedy: &'static str,
 ) -> HazardRule {

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use quadwave_isa::{Body, Generation, Operand, WaveSize};
 use rustc_hash::FxHashMap;
 
-use super::op::{Op, SGPR_BITS, VCC_BITS, registers_of};
-use super::paths::{Paths, Step};
+use super::instr::{HazardInstr, SGPR_BITS, VCC_BITS, registers_of};
+use super::paths::{Paths, Visit};
 use crate::registers::{EXEC_BITS, SCC};
 
 /// What the forward pass knows about one instruction.
@@ -41,36 +41,38 @@ impl State {
         }
     }
 
-    fn pass(&mut self, op: &Op) -> Exposure {
-        let (reads, writes) = (op.reads().scalars & SGPR_BITS, op.writes().scalars & SGPR_BITS);
+    fn pass(&mut self, instr: &HazardInstr) -> Exposure {
+        let (reads, writes) =
+            (instr.reads().scalars & SGPR_BITS, instr.writes().scalars & SGPR_BITS);
         let (reads_salu_write, reads_valu_write) =
             (reads & self.by_salu != 0, reads & self.by_valu != 0);
-        self.by_salu &= !(salu_writes_covered(op) | writes);
-        self.by_valu &= !(valu_writes_covered(op) | writes);
-        let exposed = match op.generation {
-            Generation::Gfx11 => self.track_masks(op, writes),
+        self.by_salu &= !(salu_writes_covered(instr) | writes);
+        self.by_valu &= !(valu_writes_covered(instr) | writes);
+        let exposed = match instr.generation {
+            Generation::Gfx11 => self.track_masks(instr, writes),
             _ => {
-                self.tracked |= if op.is_valu() { whole_pairs(reads) } else { 0 };
+                self.tracked |= if instr.is_valu() { whole_pairs(reads) } else { 0 };
                 self.tracked & writes
             }
         };
-        self.by_salu |= if op.is_salu() { exposed } else { 0 };
-        self.by_valu |= if op.is_valu() { exposed } else { 0 };
+        self.by_salu |= if instr.is_salu() { exposed } else { 0 };
+        self.by_valu |= if instr.is_valu() { exposed } else { 0 };
         Exposure { writes: exposed, reads_salu_write, reads_valu_write }
     }
 
     /// gfx11 tracks only the last lane mask read. Returns the slots of it that are written.
-    fn track_masks(&mut self, op: &Op, writes: u128) -> u128 {
-        let has_literal = || op.sources().iter().any(|it| matches!(it, Some(Operand::Literal(_))));
-        let reads_scalar = || op.reads().scalars & !(EXEC_BITS | 1 << SCC) != 0 || has_literal();
+    fn track_masks(&mut self, instr: &HazardInstr, writes: u128) -> u128 {
+        let has_literal =
+            || instr.sources().iter().any(|it| matches!(it, Some(Operand::Literal(_))));
+        let reads_scalar = || instr.reads().scalars & !(EXEC_BITS | 1 << SCC) != 0 || has_literal();
         // LLVM up to 21 relies on a literal, an earlier wait and any VALU write of an SGPR, too.
-        let is_wait = op.name() == "s_waitcnt_depctr" && op.waits.sa_sdst == Some(0);
-        if is_wait || op.is_valu() && reads_scalar() {
+        let is_wait = instr.name() == "s_waitcnt_depctr" && instr.waits.sa_sdst == Some(0);
+        if is_wait || instr.is_valu() && reads_scalar() {
             self.tracked = 0;
         }
         let exposed = self.tracked & writes;
-        self.tracked &= if op.is_valu() && writes != 0 { 0 } else { !writes };
-        if let Body::Vector(alu) = &op.instruction.body {
+        self.tracked &= if instr.is_valu() && writes != 0 { 0 } else { !writes };
+        if let Body::Vector(alu) = &instr.instruction.body {
             self.tracked |= registers_of(alu.mask_source).scalars & SGPR_BITS;
         }
         exposed
@@ -83,25 +85,25 @@ fn whole_pairs(slots: u128) -> u128 {
 }
 
 /// The slots in which the instruction waits for earlier SALU writes.
-fn salu_writes_covered(op: &Op) -> u128 {
-    if op.waits.sa_sdst == Some(0) { SGPR_BITS } else { 0 }
+fn salu_writes_covered(instr: &HazardInstr) -> u128 {
+    if instr.waits.sa_sdst == Some(0) { SGPR_BITS } else { 0 }
 }
 
 /// The slots in which it waits for earlier VALU writes.
-fn valu_writes_covered(op: &Op) -> u128 {
-    let all = op.generation == Generation::Gfx11 && op.drains_valu();
-    let sgprs = if all || op.waits.va_sdst == Some(0) { SGPR_BITS & !VCC_BITS } else { 0 };
-    sgprs | if all || op.waits.va_vcc == Some(0) { VCC_BITS } else { 0 }
+fn valu_writes_covered(instr: &HazardInstr) -> u128 {
+    let all = instr.generation == Generation::Gfx11 && instr.drains_valu();
+    let sgprs = if all || instr.waits.va_sdst == Some(0) { SGPR_BITS & !VCC_BITS } else { 0 };
+    sgprs | if all || instr.waits.va_vcc == Some(0) { VCC_BITS } else { 0 }
 }
 
 /// Runs the forward pass to its fixed point.
 fn exposures(paths: &Paths) -> Vec<Exposure> {
     // So many `ds_nop`s in a row make gfx12 forget every read.
     let cull = if paths.target.wave_size == WaveSize::W64 { 8 } else { 4 };
-    let mut exposures = vec![Exposure::default(); paths.ops.len()];
+    let mut exposures = vec![Exposure::default(); paths.instrs.len()];
     let begins_block =
         |index: usize| index == 0 || !paths.falls_through(index - 1) || paths.is_target(index);
-    let mut open: BTreeSet<_> = (0..paths.ops.len())
+    let mut open: BTreeSet<_> = (0..paths.instrs.len())
         .filter(|&index| paths.is_executed(index) && begins_block(index))
         .collect();
     let mut entry_states = FxHashMap::<usize, State>::default();
@@ -116,16 +118,16 @@ fn exposures(paths: &Paths) -> Vec<Exposure> {
         if paths.target.generation == Generation::Gfx12 && paths.follows_other_function(first) {
             state.tracked = SGPR_BITS;
         }
-        for op in &paths.ops[first..] {
-            exposures[op.index] = state.pass(op);
-            nops = if op.name() == "ds_nop" { nops + 1 } else { 0 };
-            if nops >= cull && op.generation == Generation::Gfx12 {
+        for instr in &paths.instrs[first..] {
+            exposures[instr.index] = state.pass(instr);
+            nops = if instr.name() == "ds_nop" { nops + 1 } else { 0 };
+            if nops >= cull && instr.generation == Generation::Gfx12 {
                 state.tracked = 0;
             }
-            let next = op.index + 1;
+            let next = instr.index + 1;
             let ends_block = !paths.is_executed(next) || begins_block(next);
-            let next_block = (ends_block && paths.falls_through(op.index)).then_some(next);
-            let successors = paths.target_of(op.index).into_iter().chain(next_block);
+            let next_block = (ends_block && paths.falls_through(instr.index)).then_some(next);
+            let successors = paths.target_of(instr.index).into_iter().chain(next_block);
             for successor in successors.filter(|&index| paths.is_executed(index)) {
                 let known = entry_states.entry(successor).or_default();
                 if known.join(state) != *known {
@@ -141,12 +143,12 @@ fn exposures(paths: &Paths) -> Vec<Exposure> {
     exposures
 }
 
-fn exposure(op: &Op, paths: &Paths) -> Exposure {
-    paths.exposures.get_or_init(|| exposures(paths))[op.index]
+fn exposure(instr: &HazardInstr, paths: &Paths) -> Exposure {
+    paths.exposures.get_or_init(|| exposures(paths))[instr.index]
 }
 
 /// A SALU write that the consumer reads too soon.
-pub(super) fn salu_write_then_read(consumer: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn salu_write_then_read(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     // A branch on VCC waits by itself.
     let is_reader =
         consumer.is_valu() || consumer.is_salu() && !consumer.name().starts_with("s_cbranch");
@@ -156,36 +158,36 @@ pub(super) fn salu_write_then_read(consumer: &Op, paths: &Paths) -> Option<usize
     // On gfx12, ACO takes a write as finished after so many more SALU operations.
     let expiry = 10 + u8::from(consumer.is_valu());
     let expires = consumer.generation == Generation::Gfx12;
-    paths.search(consumer, (consumer.reads().scalars & SGPR_BITS, 0), |(slots, salus), op| {
-        if op.is_salu() && exposure(op, paths).writes & *slots != 0 {
-            return Step::Producer;
+    paths.search(consumer, (consumer.reads().scalars & SGPR_BITS, 0), |(slots, salus), instr| {
+        if instr.is_salu() && exposure(instr, paths).writes & *slots != 0 {
+            return Visit::Producer;
         }
-        *slots &= !(op.writes().scalars | salu_writes_covered(op));
-        *salus += u8::from(expires && op.is_salu() && !is_sopp(op));
-        if *slots == 0 || *salus == expiry { Step::Expired } else { Step::Continue }
+        *slots &= !(instr.writes().scalars | salu_writes_covered(instr));
+        *salus += u8::from(expires && instr.is_salu() && !is_sopp(instr));
+        if *slots == 0 || *salus == expiry { Visit::Expired } else { Visit::Continue }
     })
 }
 
 /// Whether a scalar instruction has no operand but its immediate.
-fn is_sopp(op: &Op) -> bool {
-    matches!(&op.instruction.body, Body::Scalar(alu)
+fn is_sopp(instr: &HazardInstr) -> bool {
+    matches!(&instr.instruction.body, Body::Scalar(alu)
         if alu.destination.is_none() && alu.sources[0].is_none())
 }
 
 /// A VALU write that the consumer, a VALU instruction, reads too soon.
-pub(super) fn valu_write_then_read(consumer: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn valu_write_then_read(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     if !consumer.is_valu() || !exposure(consumer, paths).reads_valu_write {
         return None;
     }
-    paths.search(consumer, consumer.reads().scalars & SGPR_BITS, |slots, op| {
-        if op.is_valu() && exposure(op, paths).writes & *slots != 0 {
-            return Step::Producer;
+    paths.search(consumer, consumer.reads().scalars & SGPR_BITS, |slots, instr| {
+        if instr.is_valu() && exposure(instr, paths).writes & *slots != 0 {
+            return Visit::Producer;
         }
-        *slots &= !(op.writes().scalars | valu_writes_covered(op));
-        if *slots == 0 { Step::Expired } else { Step::Continue }
+        *slots &= !(instr.writes().scalars | valu_writes_covered(instr));
+        if *slots == 0 { Visit::Expired } else { Visit::Continue }
     })
 }
 
-pub(super) fn any_write_then_read(consumer: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn any_write_then_read(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     salu_write_then_read(consumer, paths).or_else(|| valu_write_then_read(consumer, paths))
 }

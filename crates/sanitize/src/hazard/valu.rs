@@ -2,25 +2,30 @@
 
 use quadwave_isa::{Body, Operand, Pipe};
 
-use super::op::{Op, registers_of};
-use super::paths::{Paths, Step};
+use super::instr::{HazardInstr, registers_of};
+use super::paths::{Paths, Visit};
 use crate::registers::{EXEC_BITS, RegisterSet};
 
 /// The previous VALU instruction, if it is a producer.
-fn previous_valu(consumer: &Op, paths: &Paths, is_producer: impl Fn(&Op) -> bool) -> Option<usize> {
-    paths.search(consumer, (), |_, op| match op.is_valu() {
-        true if is_producer(op) => Step::Producer,
-        true => Step::Expired,
-        false => Step::Continue,
+fn previous_valu(
+    consumer: &HazardInstr,
+    paths: &Paths,
+    is_producer: impl Fn(&HazardInstr) -> bool,
+) -> Option<usize> {
+    paths.search(consumer, (), |_, instr| match instr.is_valu() {
+        true if is_producer(instr) => Visit::Producer,
+        true => Visit::Expired,
+        false => Visit::Continue,
     })
 }
 
-pub(super) fn cmpx_then_permlane(consumer: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn cmpx_then_permlane(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     let is_consumer = consumer.name().starts_with("v_permlane");
-    is_consumer.then(|| previous_valu(consumer, paths, |op| op.name().starts_with("v_cmpx")))?
+    is_consumer
+        .then(|| previous_valu(consumer, paths, |instr| instr.name().starts_with("v_cmpx")))?
 }
 
-pub(super) fn wmma_then_wmma(consumer: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn wmma_then_wmma(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     if consumer.pipe != Pipe::Matrix {
         return None;
     }
@@ -28,26 +33,26 @@ pub(super) fn wmma_then_wmma(consumer: &Op, paths: &Paths) -> Option<usize> {
     let count = if consumer.name().starts_with("v_swmmac") { 3 } else { 2 };
     let inputs = (0..count).map(|position| registers_of(consumer.source(position)));
     let inputs = inputs.fold(RegisterSet::default(), RegisterSet::or);
-    previous_valu(consumer, paths, |op| {
-        op.pipe == Pipe::Matrix && !op.writes().and(inputs).is_empty()
+    previous_valu(consumer, paths, |instr| {
+        instr.pipe == Pipe::Matrix && !instr.writes().and(inputs).is_empty()
     })
 }
 
-pub(super) fn transcendental_use(consumer: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn transcendental_use(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     const VALUS: u8 = 6;
     const TRANSCENDENTALS: u8 = 2;
-    if !consumer.is_valu() || consumer.rule.vector_reads.is_empty() {
+    if !consumer.is_valu() || consumer.info.vector_reads.is_empty() {
         return None;
     }
-    paths.search(consumer, (0, 0), |(valus, transcendentals), op| {
-        let is_transcendental = op.is_transcendental();
-        if is_transcendental && op.feeds(consumer, consumer.reads()) {
-            return Step::Producer;
+    paths.search(consumer, (0, 0), |(valus, transcendentals), instr| {
+        let is_transcendental = instr.is_transcendental();
+        if is_transcendental && instr.feeds(consumer, consumer.reads()) {
+            return Visit::Producer;
         }
-        *valus += u8::from(op.is_valu());
+        *valus += u8::from(instr.is_valu());
         *transcendentals += u8::from(is_transcendental);
         let is_far = *valus == VALUS || *transcendentals == TRANSCENDENTALS;
-        if is_far || op.drains_valu() { Step::Expired } else { Step::Continue }
+        if is_far || instr.drains_valu() { Visit::Expired } else { Visit::Continue }
     })
 }
 
@@ -62,32 +67,32 @@ struct Forwarding {
     has_exec_write: bool,
 }
 
-pub(super) fn partial_forwarding(consumer: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn partial_forwarding(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     /// The most VALU instructions between the later write and the read, and between the writes.
     const BEFORE_READ: u8 = 4;
     const BETWEEN_WRITES: u8 = 2;
-    if !consumer.is_valu() || consumer.rule.vector_reads.len() < 2 {
+    if !consumer.is_valu() || consumer.info.vector_reads.len() < 2 {
         return None;
     }
     let sources = consumer.sources().map(registers_of);
-    paths.search(consumer, Forwarding::default(), |state, op| {
-        if !op.is_valu() {
-            state.has_exec_write |= state.written != 0 && op.writes().scalars & EXEC_BITS != 0;
-            return if op.drains_valu() { Step::Expired } else { Step::Continue };
+    paths.search(consumer, Forwarding::default(), |state, instr| {
+        if !instr.is_valu() {
+            state.has_exec_write |= state.written != 0 && instr.writes().scalars & EXEC_BITS != 0;
+            return if instr.drains_valu() { Visit::Expired } else { Visit::Continue };
         }
-        let fed = (0..sources.len()).filter(|&position| op.feeds(consumer, sources[position]));
+        let fed = (0..sources.len()).filter(|&position| instr.feeds(consumer, sources[position]));
         let new = fed.fold(0, |bits, position| bits | 1 << position) & !state.written;
         if new != 0 && state.has_exec_write {
-            return Step::Producer;
+            return Visit::Producer;
         }
         state.valus = if new != 0 && state.written == 0 { 0 } else { state.valus + 1 };
         state.written |= new;
         let most = if state.written == 0 { BEFORE_READ } else { BETWEEN_WRITES };
-        if state.valus > most { Step::Expired } else { Step::Continue }
+        if state.valus > most { Visit::Expired } else { Visit::Continue }
     })
 }
 
-pub(super) fn vopd_interlock(consumer: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn vopd_interlock(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     /// The report gives no distance. This is how far `s_delay_alu` follows a dependency.
     const VALUS: u8 = 4;
     let Body::Dual(_) = consumer.instruction.body else { return None };
@@ -102,12 +107,12 @@ pub(super) fn vopd_interlock(consumer: &Op, paths: &Paths) -> Option<usize> {
     if exposed.is_empty() {
         return None;
     }
-    paths.search(consumer, 0, |valus, op| {
-        *valus += u8::from(op.is_valu());
+    paths.search(consumer, 0, |valus, instr| {
+        *valus += u8::from(instr.is_valu());
         match () {
-            () if op.is_valu() && !op.writes().and(exposed).is_empty() => Step::Producer,
-            () if *valus == VALUS || op.drains_valu() => Step::Expired,
-            () => Step::Continue,
+            () if instr.is_valu() && !instr.writes().and(exposed).is_empty() => Visit::Producer,
+            () if *valus == VALUS || instr.drains_valu() => Visit::Expired,
+            () => Visit::Continue,
         }
     })
 }
@@ -123,7 +128,7 @@ struct Outstanding {
     has_transcendental: bool,
 }
 
-pub(super) fn parameter_load_overwrite(load: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn parameter_load_overwrite(load: &HazardInstr, paths: &Paths) -> Option<usize> {
     /// The most VALU instructions that can be outstanding.
     const VALUS: u8 = 15;
     if load.pipe != Pipe::LdsDirect || load.drains_valu() {
@@ -131,38 +136,38 @@ pub(super) fn parameter_load_overwrite(load: &Op, paths: &Paths) -> Option<usize
     }
     let finished_from = load.waits.va_vdst.unwrap_or(VALUS);
     let start = Outstanding { valus: 0, finished_from, has_transcendental: false };
-    paths.search(load, start, |state, op| {
-        if let Some(count) = op.waits.va_vdst {
+    paths.search(load, start, |state, instr| {
+        if let Some(count) = instr.waits.va_vdst {
             state.finished_from = state.finished_from.min(state.valus + count);
         }
-        state.has_transcendental |= op.is_transcendental();
+        state.has_transcendental |= instr.is_transcendental();
         let is_finished = state.valus >= state.finished_from && !state.has_transcendental;
-        if op.drains_valu() || state.valus == VALUS || is_finished {
-            return Step::Expired;
+        if instr.drains_valu() || state.valus == VALUS || is_finished {
+            return Visit::Expired;
         }
-        state.valus += u8::from(op.is_valu());
-        let uses_it = op.is_valu() && !op.rule.touches().and(load.writes()).is_empty();
-        if uses_it { Step::Producer } else { Step::Continue }
+        state.valus += u8::from(instr.is_valu());
+        let uses_it = instr.is_valu() && !instr.info.touches().and(load.writes()).is_empty();
+        if uses_it { Visit::Producer } else { Visit::Continue }
     })
 }
 
-pub(super) fn vmem_then_parameter_load(load: &Op, paths: &Paths) -> Option<usize> {
+pub(super) fn vmem_then_parameter_load(load: &HazardInstr, paths: &Paths) -> Option<usize> {
     if load.pipe != Pipe::LdsDirect || load.waits.vm_vsrc == Some(0) {
         return None;
     }
     // The state has a bit for each counter that a later wait brings to zero.
-    paths.search(load, 0_u8, |drained, op| {
-        if op.is_valu() || op.pipe == Pipe::Export || op.waits.vm_vsrc == Some(0) {
-            return Step::Expired;
+    paths.search(load, 0_u8, |drained, instr| {
+        if instr.is_valu() || instr.pipe == Pipe::Export || instr.waits.vm_vsrc == Some(0) {
+            return Visit::Expired;
         }
-        let zero_waits = op.rule.waits.iter().filter(|wait| wait.count == 0);
+        let zero_waits = instr.info.waits.iter().filter(|wait| wait.count == 0);
         zero_waits.for_each(|wait| *drained |= 1 << wait.counter as u8);
-        let is_reader = matches!(op.pipe, Pipe::VectorMemory | Pipe::Lds)
-            && !op.reads().and(load.writes()).is_empty();
+        let is_reader = matches!(instr.pipe, Pipe::VectorMemory | Pipe::Lds)
+            && !instr.reads().and(load.writes()).is_empty();
         let is_drained = || {
-            let counters = op.instruction.counters(op.generation);
+            let counters = instr.instruction.counters(instr.generation);
             counters.into_iter().all(|counter| *drained >> counter as u8 & 1 != 0)
         };
-        if is_reader && !is_drained() { Step::Producer } else { Step::Continue }
+        if is_reader && !is_drained() { Visit::Producer } else { Visit::Continue }
     })
 }

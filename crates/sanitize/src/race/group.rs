@@ -3,7 +3,7 @@
 use quadwave_isa::{Body, Generation};
 use quadwave_wave::{AccessKind, Barrier, Space};
 
-use super::log::{Kind, LDS, Log, Run};
+use super::log::{AccessRange, LDS, Log, RaceKind};
 use super::search;
 use crate::shadow::Event;
 use crate::{GroupReport, Omission};
@@ -48,45 +48,49 @@ impl GroupAccesses {
         lds_size: u32,
         report: &mut GroupReport,
     ) {
-        let (plan, accesses) = (event.plan, &event.effects.accesses[..]);
+        let (analysis, accesses) = (event.analysis, &event.effects.accesses[..]);
         let (kind, number) = (kind_of(event), self.first_wave.wrapping_add(member as u32));
         let (limit, shares_lds) = (MOST_RUNS / self.waves.len(), self.waves.len() > 1);
         let wave = &mut self.waves[member];
-        if kind == Kind::Atomic {
+        if kind == RaceKind::Atomic {
             wave.log.release();
             self.earlier.release();
         }
         // A compare-and-swap checks the plain load with which compilers begin its loop.
         let name = event.at.instruction.opcode.operation;
         wave.has_acquired |=
-            kind == Kind::Atomic && (name.contains("cmpswap") || name.contains("cmpst"));
+            kind == RaceKind::Atomic && (name.contains("cmpswap") || name.contains("cmpst"));
         let (acquired, is_after_signal) = (wave.has_acquired, wave.has_signalled);
-        let mut keep = |run: Option<Run>| {
+        let mut keep = |run: Option<AccessRange>| {
             if run.is_some_and(|run| !wave.log.push(run, limit)) {
                 report.omissions.insert(Omission::RaceLimit);
             }
         };
-        let (mut open, mut skips_store): (Option<Run>, _) = (None, false);
+        let (mut open, mut skips_store): (Option<AccessRange>, _) = (None, false);
         for access in accesses {
             let start = match access.space {
                 Space::Lds if shares_lds && access.address < lds_size.into() => {
                     access.address | LDS
                 }
-                Space::Global if plan.setting.is_guessed => {
+                Space::Global if analysis.launch_info.is_guessed => {
                     skips_store |= access.kind == AccessKind::Write;
                     continue;
                 }
-                Space::Global if plan.has_global_stores => access.address,
+                Space::Global if analysis.has_global_stores => access.address,
                 _ => continue,
             };
-            let run = Run {
+            let run = AccessRange {
                 start,
                 wave: number,
                 instruction: event.at.index as u32,
                 size: access.size,
                 group: self.first_wave,
                 // A load into LDS is also a store.
-                kind: if access.kind == AccessKind::Write { kind.max(Kind::Store) } else { kind },
+                kind: if access.kind == AccessKind::Write {
+                    kind.max(RaceKind::Store)
+                } else {
+                    kind
+                },
                 acquired,
                 released: false,
                 is_after_signal,
@@ -100,8 +104,8 @@ impl GroupAccesses {
             report.omissions.insert(Omission::GuessedAddresses);
         }
         // Only an atomic whose result is seen can tell a wave that another is finished.
-        wave.has_acquired |=
-            matches!(kind, Kind::Atomic | Kind::AtomicLoad) && !event.rule.writes.is_empty();
+        wave.has_acquired |= matches!(kind, RaceKind::Atomic | RaceKind::AtomicLoad)
+            && !event.info.writes.is_empty();
     }
 
     pub(crate) fn arrive(&mut self, member: usize, barrier: Barrier) {
@@ -138,7 +142,7 @@ impl GroupAccesses {
                 if std::mem::take(&mut run.is_after_signal) && !is_last {
                     return true;
                 }
-                let run = Run { acquired: run.acquired || self.has_acquired, ..*run };
+                let run = AccessRange { acquired: run.acquired || self.has_acquired, ..*run };
                 if run.place().0 == Space::Global && !self.earlier.push(run, MOST_RUNS) {
                     report.omissions.insert(Omission::RaceLimit);
                 }
@@ -152,7 +156,7 @@ impl GroupAccesses {
 }
 
 /// The kind of an instruction's first access.
-fn kind_of(event: Event) -> Kind {
+fn kind_of(event: Event) -> RaceKind {
     const GLC: u8 = 1;
     const SCOPE: u8 = 3 << 3;
     let cache_policy = match &event.at.instruction.body {
@@ -166,9 +170,9 @@ fn kind_of(event: Event) -> Kind {
     let has_scopes = event.wave.target().generation >= Generation::Gfx12;
     let is_coherent = cache_policy & if has_scopes { SCOPE } else { GLC } != 0;
     match event.effects.accesses[0].kind {
-        AccessKind::Read if is_coherent => Kind::AtomicLoad,
-        AccessKind::Read => Kind::Load,
-        AccessKind::Write if !(is_coherent && has_scopes) => Kind::Store,
-        AccessKind::Write | AccessKind::Atomic => Kind::Atomic,
+        AccessKind::Read if is_coherent => RaceKind::AtomicLoad,
+        AccessKind::Read => RaceKind::Load,
+        AccessKind::Write if !(is_coherent && has_scopes) => RaceKind::Store,
+        AccessKind::Write | AccessKind::Atomic => RaceKind::Atomic,
     }
 }

@@ -7,7 +7,7 @@ pub(super) const LDS: u64 = 1 << 63;
 
 /// What an access does, as far as races go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum RaceKind {
     Load,
     /// A load that bypasses the caches, which is how compilers make an atomic one.
     AtomicLoad,
@@ -16,7 +16,7 @@ pub(super) enum Kind {
     Atomic,
 }
 
-impl Kind {
+impl RaceKind {
     pub(super) fn writes(self) -> bool {
         matches!(self, Self::Store | Self::Atomic)
     }
@@ -32,14 +32,14 @@ impl Kind {
 
 /// Consecutive bytes that one instruction of one wave touched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Run {
+pub(crate) struct AccessRange {
     pub(super) start: u64,
     pub(super) wave: u32,
     pub(super) instruction: u32,
     pub(super) size: u32,
     /// The number of the first wave of its workgroup.
     pub(super) group: u32,
-    pub(super) kind: Kind,
+    pub(super) kind: RaceKind,
     /// It follows an atomic whose result its wave saw.
     pub(super) acquired: bool,
     /// An atomic follows it.
@@ -48,7 +48,7 @@ pub(crate) struct Run {
     pub(super) is_after_signal: bool,
 }
 
-impl Run {
+impl AccessRange {
     pub(super) fn end(&self) -> u64 {
         self.start + u64::from(self.size)
     }
@@ -77,7 +77,7 @@ impl Run {
 
 #[derive(Default)]
 pub(super) struct Log {
-    runs: Vec<Run>,
+    runs: Vec<AccessRange>,
     /// The runs before this index are all released.
     released: usize,
     /// Merging freed too little room to be tried again.
@@ -85,13 +85,13 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub(super) fn runs(&self) -> &[Run] {
+    pub(super) fn runs(&self) -> &[AccessRange] {
         &self.runs
     }
 
     /// Returns false if there is no room, with `limit` runs at most.
     #[inline]
-    pub(super) fn push(&mut self, run: Run, limit: usize) -> bool {
+    pub(super) fn push(&mut self, run: AccessRange, limit: usize) -> bool {
         if self.runs.len() >= limit && !self.is_dense {
             self.merge();
             self.is_dense = self.runs.len() > limit / 2;
@@ -115,12 +115,12 @@ impl Log {
         self.released = self.runs.len();
     }
 
-    pub(super) fn retain(&mut self, keep: impl FnMut(&mut Run) -> bool) {
+    pub(super) fn retain(&mut self, keep: impl FnMut(&mut AccessRange) -> bool) {
         self.runs.retain_mut(keep);
         (self.released, self.is_dense) = (0, false);
     }
 
-    pub(super) fn take(&mut self) -> Vec<Run> {
+    pub(super) fn take(&mut self) -> Vec<AccessRange> {
         std::mem::take(self).runs
     }
 }

@@ -7,7 +7,7 @@ mod log;
 mod search;
 
 pub(crate) use self::group::GroupAccesses;
-pub(crate) use self::log::Run;
+pub(crate) use self::log::AccessRange;
 use crate::{GroupReport, Omission};
 
 /// The most runs of bytes that are kept for a launch.
@@ -16,7 +16,7 @@ const MOST_RUNS: usize = 1 << 23;
 /// Gathers the accesses of a whole launch to the device's memory.
 #[derive(Default)]
 pub struct Races {
-    runs: Vec<Run>,
+    runs: Vec<AccessRange>,
     groups: usize,
     is_truncated: bool,
 }

@@ -3,9 +3,9 @@
 use quadwave_isa::{Body, Registers};
 use quadwave_wave::{AccessKind, MemoryAccess, Space, derivative_inputs};
 
-use super::{Doubts, Event, Shadow};
+use super::{Event, LaneTaint, Shadow};
 use crate::registers::bits;
-use crate::{Taint, Usage};
+use crate::{TaintOrigin, Usage};
 
 /// What can be trusted in a workgroup's LDS.
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(crate) struct LdsShadow {
 enum LdsWord {
     Unset,
     Sound,
-    Tainted(Taint),
+    Tainted(TaintOrigin),
 }
 
 fn word_range(access: &MemoryAccess) -> std::ops::Range<usize> {
@@ -53,7 +53,7 @@ impl LdsShadow {
     }
 
     #[inline]
-    fn load(&mut self, index: usize, reader: usize) -> Option<Taint> {
+    fn load(&mut self, index: usize, reader: usize) -> Option<TaintOrigin> {
         match self.words.get(index).unwrap_or(&LdsWord::Unset) {
             LdsWord::Sound => None,
             _ if 4 * index >= self.size as usize => None,
@@ -61,46 +61,46 @@ impl LdsShadow {
                 self.trusted_unset = true;
                 None
             }
-            LdsWord::Unset => Some(Taint::UnsetLds(reader)),
-            LdsWord::Tainted(taint) => Some(*taint),
+            LdsWord::Unset => Some(TaintOrigin::UnsetLds(reader)),
+            LdsWord::Tainted(origin) => Some(*origin),
         }
     }
 }
 
 impl Shadow {
     pub(super) fn memory(&mut self, event: Event, lds: &mut LdsShadow) {
-        let (rule, exec, accesses) = (event.rule, event.effects.exec, &event.effects.accesses[..]);
+        let (info, exec, accesses) = (event.info, event.effects.exec, &event.effects.accesses[..]);
         if !event.at.instruction.is_per_lane() {
-            self.depend(event, Usage::Address, self.uniform(rule.reads.scalars), None);
-            self.is_exact[usize::from(rule.mask_written)] = false;
-            return self.bad_slots &= !rule.writes.scalars;
+            self.check_use(event, Usage::Address, self.uniform(info.reads.scalars), None);
+            self.is_exact[usize::from(info.mask_written)] = false;
+            return self.poisoned_slots &= !info.writes.scalars;
         }
         let is_image = matches!(event.at.instruction.body, Body::Image(_));
-        let is_clean = self.is_clean(rule, if is_image { exec.whole_quads() } else { exec }.bits());
+        let is_clean = self.is_clean(info, if is_image { exec.whole_quads() } else { exec }.bits());
         let is_gfx9_image =
             is_image && event.wave.target().generation == quadwave_isa::Generation::Gfx9;
         let (address, data) = if is_clean && !is_gfx9_image {
-            (Doubts::NONE, Vec::new())
+            (LaneTaint::NONE, Vec::new())
         } else {
             self.check_operands(event)
         };
         self.write_results(event);
-        rule.vector_writes
+        info.vector_writes
             .iter()
-            .for_each(|&vgpr| self.add_doubts(vgpr.into(), address.within(exec.bits())));
-        let stored = |word: usize| data.get(word).copied().unwrap_or(Doubts::NONE);
+            .for_each(|&vgpr| self.add_taint(vgpr.into(), address.within(exec.bits())));
+        let stored = |word: usize| data.get(word).copied().unwrap_or(LaneTaint::NONE);
         for access in accesses.iter().filter(|access| access.space != Space::Global) {
             let lane = 1 << access.lane.unwrap_or(0);
             for (index, word) in word_range(access).zip(usize::from(access.word)..) {
                 let found = match access.space {
                     _ if access.kind == AccessKind::Write => None,
-                    Space::Lds => {
-                        lds.load(index, event.at.index).map(|taint| Doubts::bad(lane, taint))
-                    }
-                    _ => self.scratch.get(&index).map(|doubts| doubts.within(lane)),
+                    Space::Lds => lds
+                        .load(index, event.at.index)
+                        .map(|origin| LaneTaint::poisoned(lane, origin)),
+                    _ => self.scratch.get(&index).map(|taint| taint.within(lane)),
                 };
-                if let Some((found, &vgpr)) = found.zip(rule.vector_writes.get(word)) {
-                    self.add_doubts(vgpr.into(), found);
+                if let Some((found, &vgpr)) = found.zip(info.vector_writes.get(word)) {
+                    self.add_taint(vgpr.into(), found);
                 }
                 // Bytes are not told apart, and a byte that is stored may be all that is read.
                 let new = stored(word).within(if access.size < 4 { 0 } else { lane });
@@ -108,7 +108,11 @@ impl Shadow {
                     (AccessKind::Read, _) => {}
                     (_, Space::Lds) => lds.set(
                         index,
-                        if new.bad == 0 { LdsWord::Sound } else { LdsWord::Tainted(new.taint) },
+                        if new.poisoned == 0 {
+                            LdsWord::Sound
+                        } else {
+                            LdsWord::Tainted(new.origin)
+                        },
                     ),
                     _ => self.store_to_scratch(index, lane, new),
                 }
@@ -117,10 +121,10 @@ impl Shadow {
     }
 
     #[inline]
-    fn store_to_scratch(&mut self, index: usize, lane: u64, stored: Doubts) {
+    fn store_to_scratch(&mut self, index: usize, lane: u64, stored: LaneTaint) {
         let kept = self.scratch.get(&index).map(|old| old.within(!lane));
-        let word = stored.or(kept.unwrap_or(Doubts::NONE));
-        if word.bad | word.stale != 0 {
+        let word = stored.or(kept.unwrap_or(LaneTaint::NONE));
+        if word.poisoned | word.stale != 0 {
             self.scratch.insert(index, word);
         } else if kept.is_some() {
             self.scratch.remove(&index);
@@ -128,7 +132,7 @@ impl Shadow {
     }
 
     /// Reports what live lanes depend on, and returns the doubts of the address and of each word of data.
-    fn check_operands(&mut self, event: Event) -> (Doubts, Vec<Doubts>) {
+    fn check_operands(&mut self, event: Event) -> (LaneTaint, Vec<LaneTaint>) {
         let (instruction, exec) = (&event.at.instruction, event.effects.exec);
         let one = |first: Option<u8>| first.map(|first| Registers { first, count: 1 });
         let name = instruction.opcode.operation;
@@ -147,18 +151,18 @@ impl Shadow {
         };
         let words = |runs: Vec<Option<Registers>>| {
             Vec::from_iter(
-                runs.into_iter().flatten().flat_map(Registers::indices).map(|it| self.doubts(it)),
+                runs.into_iter().flatten().flat_map(Registers::indices).map(|it| self.taint(it)),
             )
         };
         let (own, data) = (words(addresses), words(data));
         let mut address = own
             .into_iter()
-            .fold(self.uniform(event.rule.reads.scalars), Doubts::or)
+            .fold(self.uniform(event.info.reads.scalars), LaneTaint::or)
             .within(exec.bits());
         for vgpr in derivative_inputs(instruction, event.wave) {
             let corners =
                 exec.lanes().flat_map(|lane| (0..3).map(move |corner| (lane, lane & !3 | corner)));
-            address = address.or(self.cross(event, vgpr, corners));
+            address = address.or(self.read_across_lanes(event, vgpr, corners));
         }
         let live = event.wave.coverage().bits();
         let changed = event
@@ -171,16 +175,16 @@ impl Shadow {
             event.effects.accesses.first().is_some_and(|it| it.space == Space::Scratch);
         // A descriptor or LDS bounds a load, so there only its result is in doubt.
         if writes || !data.is_empty() || matches!(instruction.body, Body::Flat(_)) && !is_private {
-            self.depend(event, Usage::Address, address, Some(live));
+            self.check_use(event, Usage::Address, address, Some(live));
         }
-        self.depend(
+        self.check_use(
             event,
             Usage::Store,
-            data.iter().copied().fold(Doubts::NONE, Doubts::or),
+            data.iter().copied().fold(LaneTaint::NONE, LaneTaint::or),
             Some(live & changed),
         );
         if writes && !is_private && !name.starts_with("scratch") {
-            self.depend(event, Usage::Store, self.exec(event), Some(live));
+            self.check_use(event, Usage::Store, self.exec(event), Some(live));
         }
         (address, data)
     }
@@ -188,12 +192,12 @@ impl Shadow {
     pub(super) fn export(&mut self, event: Event) {
         let Body::Export(export) = &event.at.instruction.body else { return };
         let (exec, is_pair) = (event.effects.exec, export.target > 20);
-        if self.is_clean(event.rule, if is_pair { exec.whole_quads() } else { exec }.bits()) {
+        if self.is_clean(event.info, if is_pair { exec.whole_quads() } else { exec }.bits()) {
             return;
         }
         let used = event
-            .plan
-            .setting
+            .analysis
+            .launch_info
             .used_words
             .get(if is_pair { 0 } else { usize::from(export.target) })
             .copied()
@@ -203,21 +207,21 @@ impl Shadow {
         } else {
             export.enabled
         };
-        let mut doubts = Doubts::NONE;
+        let mut taint = LaneTaint::NONE;
         for vgpr in bits((enabled & used).into()).map(|word| export.sources[word]) {
             let pixels =
                 exec.lanes().filter(|lane| is_pair && lane % 2 == usize::from(export.target - 21));
-            doubts = doubts.or(match is_pair {
-                true => self.cross(
+            taint = taint.or(match is_pair {
+                true => self.read_across_lanes(
                     event,
                     vgpr,
                     pixels.flat_map(|lane| [(lane, lane), (lane, lane ^ 1)]),
                 ),
-                false => self.doubts(vgpr.into()).within(exec.bits()),
+                false => self.taint(vgpr.into()).within(exec.bits()),
             });
         }
         let live = event.wave.coverage().bits();
-        self.depend(event, Usage::Export, doubts.within(live), Some(live));
-        self.depend(event, Usage::Branch, self.exec(event), Some(live));
+        self.check_use(event, Usage::Export, taint.within(live), Some(live));
+        self.check_use(event, Usage::Branch, self.exec(event), Some(live));
     }
 }

@@ -4,10 +4,10 @@
 use quadwave_isa::{Operand, ValueType, slot};
 use quadwave_wave::{LaneMask, Wave};
 
-use super::{Doubts, Event, Shadow};
+use super::{Event, LaneTaint, Shadow};
+use crate::info::{Exactness, Gate, Logic};
 use crate::registers::{EXEC, EXEC_BITS, SCC, bits};
-use crate::rule::{Exactness, Gate, Logic};
-use crate::{Taint, Usage};
+use crate::{TaintOrigin, Usage};
 
 impl Shadow {
     pub(super) fn value(&self, operand: Operand, wave: &Wave) -> u64 {
@@ -21,39 +21,39 @@ impl Shadow {
 
     #[inline(always)]
     pub(super) fn scalar(&mut self, event: Event) {
-        let (reads, writes) = (event.rule.reads.scalars, event.rule.writes.scalars);
-        self.is_exact[usize::from(event.rule.mask_written)] = false;
-        if reads & self.bad_slots == 0 {
-            self.bad_slots &= !writes;
+        let (reads, writes) = (event.info.reads.scalars, event.info.writes.scalars);
+        self.is_exact[usize::from(event.info.mask_written)] = false;
+        if reads & self.poisoned_slots == 0 {
+            self.poisoned_slots &= !writes;
         } else {
-            self.doubtful_scalar(event);
+            self.tainted_scalar(event);
         }
     }
 
     #[cold]
-    fn doubtful_scalar(&mut self, event: Event) {
-        let (reads, writes) = (event.rule.reads.scalars, event.rule.writes.scalars);
+    fn tainted_scalar(&mut self, event: Event) {
+        let (reads, writes) = (event.info.reads.scalars, event.info.writes.scalars);
         let name = event.at.instruction.opcode.operation;
         // These may use only part of an operand, or another register than they name.
         let is_partial =
             ["s_pack", "s_movrel", "s_cmov", "s_bitset"].iter().any(|it| name.starts_with(it))
                 || name.ends_with("64") && !name.starts_with("s_cmp");
-        let doubts = self.uniform(reads);
-        let is_excused = is_partial
-            && matches!(doubts.taint, Taint::Unset(_))
-            && (reads & !self.bad_slots != 0 || name.starts_with("s_movrel"));
+        let taint = self.uniform(reads);
+        let is_forgiven = is_partial
+            && matches!(taint.origin, TaintOrigin::Unset(_))
+            && (reads & !self.poisoned_slots != 0 || name.starts_with("s_movrel"));
         bits(writes).for_each(|slot| {
-            self.set_slot(slot, if is_excused { 0 } else { u32::MAX }, doubts.taint)
+            self.set_slot(slot, if is_forgiven { 0 } else { u32::MAX }, taint.origin)
         });
     }
 
     #[inline(always)]
     pub(super) fn logic(&mut self, logic: &Logic, event: Event) {
         self.follow_exactness(logic);
-        if event.rule.reads.scalars & self.bad_slots == 0 {
-            self.bad_slots &= !event.rule.writes.scalars;
+        if event.info.reads.scalars & self.poisoned_slots == 0 {
+            self.poisoned_slots &= !event.info.writes.scalars;
         } else {
-            self.doubtful_logic(logic, event);
+            self.tainted_logic(logic, event);
         }
     }
 
@@ -69,14 +69,14 @@ impl Shadow {
     }
 
     #[cold]
-    fn doubtful_logic(&mut self, logic: &Logic, event: Event) {
+    fn tainted_logic(&mut self, logic: &Logic, event: Event) {
         let (values, old_scc) = self.old_inputs;
         self.saw_values.set(true);
         let [a, b] = logic.inputs.map(|input| {
             if let Operand::Scalar(slots) = input.0 {
                 self.mask(slots.first.into(), logic.words)
             } else {
-                Doubts::NONE
+                LaneTaint::NONE
             }
         });
         let [x, y] = [0, 1].map(|at| if logic.inputs[at].1 { !values[at] } else { values[at] });
@@ -84,68 +84,71 @@ impl Shadow {
         let result = match logic.gate {
             Gate::Copy => a,
             Gate::Select => (if old_scc { a } else { b })
-                .or(self.uniform(1 << SCC).within(x ^ y | a.bad | b.bad)),
-            Gate::WholeQuad => Doubts::bad(whole_quads(a.bad) & !whole_quads(x & !a.bad), a.taint),
-            Gate::And => a.within(y | b.bad).or(b.within(x | a.bad)),
-            Gate::Or => a.within(!y | b.bad).or(b.within(!x | a.bad)),
-            Gate::Xor if logic.inputs[0] == logic.inputs[1] => Doubts::NONE,
+                .or(self.uniform(1 << SCC).within(x ^ y | a.poisoned | b.poisoned)),
+            Gate::WholeQuad => LaneTaint::poisoned(
+                whole_quads(a.poisoned) & !whole_quads(x & !a.poisoned),
+                a.origin,
+            ),
+            Gate::And => a.within(y | b.poisoned).or(b.within(x | a.poisoned)),
+            Gate::Or => a.within(!y | b.poisoned).or(b.within(!x | a.poisoned)),
+            Gate::Xor if logic.inputs[0] == logic.inputs[1] => LaneTaint::NONE,
             Gate::Xor => a.or(b),
         };
         let result = result.within(u64::MAX >> (64 - 32 * logic.words));
         let copy = logic.copy.map(|(slot, is_old)| {
             (slot, if is_old { self.mask(EXEC, logic.words) } else { result })
         });
-        for (first, doubts) in [(logic.target, result)].into_iter().chain(copy) {
+        for (first, taint) in [(logic.target, result)].into_iter().chain(copy) {
             (0..logic.words).for_each(|half| {
-                self.set_slot(first + half, (doubts.bad >> (32 * half)) as u32, doubts.taint)
+                self.set_slot(first + half, (taint.poisoned >> (32 * half)) as u32, taint.origin)
             });
         }
-        if event.rule.writes.scalars >> SCC & 1 != 0 {
-            let is_mask = event.rule.touches().scalars & EXEC_BITS != 0;
+        if event.info.writes.scalars >> SCC & 1 != 0 {
+            let is_mask = event.info.touches().scalars & EXEC_BITS != 0;
             let counted = if is_mask { event.wave.coverage().bits() } else { u64::MAX };
             let is_open =
-                self.is_zero_open(logic.target, logic.words, event.wave).bad & counted != 0;
-            self.set_slot(SCC, is_open.into(), result.taint);
+                self.zero_test_taint(logic.target, logic.words, event.wave).poisoned & counted != 0;
+            self.set_slot(SCC, is_open.into(), result.origin);
         }
     }
 
     /// The bad bits of a mask, unless a sound bit settles that it is not zero.
-    fn is_zero_open(&self, first: usize, words: usize, wave: &Wave) -> Doubts {
-        let doubts = self.mask(first, words);
+    fn zero_test_taint(&self, first: usize, words: usize, wave: &Wave) -> LaneTaint {
+        let taint = self.mask(first, words);
         let value = self.value(
             Operand::Scalar(quadwave_isa::Registers { first: first as u8, count: words as u8 }),
             wave,
         );
-        if value & !doubts.bad == 0 { doubts } else { Doubts::NONE }
+        if value & !taint.poisoned == 0 { taint } else { LaneTaint::NONE }
     }
 
     #[inline(always)]
     pub(super) fn branch(&mut self, event: Event) {
-        if event.rule.reads.scalars & self.bad_slots != 0 {
-            self.doubtful_branch(event);
+        if event.info.reads.scalars & self.poisoned_slots != 0 {
+            self.tainted_branch(event);
         }
-        self.bad_slots &= !event.rule.writes.scalars;
+        self.poisoned_slots &= !event.info.writes.scalars;
     }
 
     #[cold]
-    fn doubtful_branch(&mut self, event: Event) {
-        let reads = event.rule.reads.scalars;
+    fn tainted_branch(&mut self, event: Event) {
+        let reads = event.info.reads.scalars;
         let first = reads.trailing_zeros() as usize;
         let tests_mask = event.at.instruction.opcode.operation.starts_with("s_cbranch")
             && (first == EXEC || first == slot::VCC.into());
-        let doubts = if tests_mask {
-            self.is_zero_open(first, event.wave.lanes() / 32, event.wave)
+        let taint = if tests_mask {
+            self.zero_test_taint(first, event.wave.lanes() / 32, event.wave)
         } else {
             self.uniform(reads)
         };
         // With no lane on, compilers let a branch go either way.
-        if !matches!(doubts.taint, Taint::EmptyExec(_))
+        if !matches!(taint.origin, TaintOrigin::EmptyExec(_))
             && (tests_mask || !event.effects.exec.is_empty())
         {
-            self.depend(
+            self.check_use(
                 event,
                 Usage::Branch,
-                doubts,
+                taint,
                 tests_mask.then_some(event.wave.coverage().bits()),
             );
         }

@@ -2,10 +2,10 @@
 
 use quadwave_isa::{Body, Operand, Part, ValueType, VectorAlu};
 
-use super::{Doubts, Event, Shadow};
-use crate::Taint;
+use super::{Event, LaneTaint, Shadow};
+use crate::TaintOrigin;
+use crate::info::InstrInfo;
 use crate::registers::{EXEC, EXEC_BITS, bits};
-use crate::rule::Rule;
 
 /// These put a word together from parts of their sources, and compilers leave unused ones unset.
 const PIECING: &[&str] =
@@ -14,31 +14,31 @@ const PIECING: &[&str] =
 impl Shadow {
     #[inline(always)]
     pub(super) fn vector(&mut self, event: Event) {
-        if self.is_clean(event.rule, event.effects.exec.bits()) && !event.plan.indexes {
+        if self.is_clean(event.info, event.effects.exec.bits()) && !event.analysis.indexes {
             self.write_results(event);
         } else {
-            self.doubtful_vector(event, &[]);
+            self.tainted_vector(event, &[]);
         }
     }
 
     /// Marks everything that an instruction writes as sound.
     #[inline(always)]
     pub(super) fn write_results(&mut self, event: Event) {
-        for &vgpr in &event.rule.vector_writes {
+        for &vgpr in &event.info.vector_writes {
             self.write_clean(vgpr, event.effects.written.bits(), event.at.index);
         }
-        self.write_masks(event.rule);
+        self.write_masks(event.info);
     }
 
     #[inline(always)]
-    fn write_masks(&mut self, rule: &Rule) {
-        self.bad_slots &= !rule.writes.scalars;
-        self.is_exact[usize::from(rule.mask_written)] = self.is_exact[EXEC];
+    fn write_masks(&mut self, info: &InstrInfo) {
+        self.poisoned_slots &= !info.writes.scalars;
+        self.is_exact[usize::from(info.mask_written)] = self.is_exact[EXEC];
     }
 
     /// `moved` gives the doubts of those sources that come from other lanes, by their position.
-    pub(super) fn doubtful_vector(&mut self, event: Event, moved: &[(usize, Doubts)]) {
-        let (rule, written) = (event.rule, event.effects.written.bits());
+    pub(super) fn tainted_vector(&mut self, event: Event, moved: &[(usize, LaneTaint)]) {
+        let (info, written) = (event.info, event.effects.written.bits());
         let results = match &event.at.instruction.body {
             Body::Vector(alu) if !event.at.instruction.opcode.operation.contains("mma") => {
                 self.results(event.at.instruction.opcode.operation, alu, event, moved)
@@ -48,43 +48,43 @@ impl Shadow {
                 .flat_map(|half| self.results(half.opcode.operation, &half.alu, event, &[]))
                 .collect(),
             _ => {
-                let doubts =
-                    self.all_operands(event).or(moved.first().map_or(Doubts::NONE, |it| it.1));
-                rule.vector_writes.iter().map(|&vgpr| (Some(vgpr.into()), doubts)).collect()
+                let taint =
+                    self.all_operands(event).or(moved.first().map_or(LaneTaint::NONE, |it| it.1));
+                info.vector_writes.iter().map(|&vgpr| (Some(vgpr.into()), taint)).collect()
             }
         };
         let exec = self.exec(event);
-        self.write_masks(rule);
-        for (vgpr, doubts) in results {
-            let doubts = doubts.within(written & !event.effects.unknown.bits()).or(exec);
+        self.write_masks(info);
+        for (vgpr, taint) in results {
+            let taint = taint.within(written & !event.effects.unknown.bits()).or(exec);
             match vgpr {
                 Some(vgpr) if vgpr < 256 => {
-                    self.write(vgpr, written, doubts, event.at.index);
-                    self.add_doubts(vgpr, exec);
+                    self.write(vgpr, written, taint, event.at.index);
+                    self.add_taint(vgpr, exec);
                 }
                 Some(_) => {}
-                None => self.set_masks(rule.writes.scalars, doubts, event),
+                None => self.set_masks(info.writes.scalars, taint, event),
             }
         }
     }
 
-    fn set_masks(&mut self, slots: u128, doubts: Doubts, event: Event) {
+    fn set_masks(&mut self, slots: u128, taint: LaneTaint, event: Event) {
         let is_uniform = event.at.instruction.opcode.operation.starts_with("v_s_");
         for group in [slots & !EXEC_BITS, slots & EXEC_BITS] {
             for (half, slot) in bits(group).enumerate() {
-                let bad = if is_uniform {
-                    u32::from(doubts.bad != 0) * u32::MAX
+                let poisoned = if is_uniform {
+                    u32::from(taint.poisoned != 0) * u32::MAX
                 } else {
-                    (doubts.bad >> (32 * half)) as u32
+                    (taint.poisoned >> (32 * half)) as u32
                 };
-                self.set_slot(slot, bad, doubts.taint);
+                self.set_slot(slot, poisoned, taint.origin);
             }
         }
     }
 
-    pub(super) fn all_operands(&self, event: Event) -> Doubts {
-        let vgprs = event.rule.vector_reads.iter().map(|&vgpr| self.doubts(vgpr.into()));
-        vgprs.fold(self.uniform(event.rule.reads.scalars), Doubts::or)
+    pub(super) fn all_operands(&self, event: Event) -> LaneTaint {
+        let vgprs = event.info.vector_reads.iter().map(|&vgpr| self.taint(vgpr.into()));
+        vgprs.fold(self.uniform(event.info.reads.scalars), LaneTaint::or)
     }
 
     /// The doubts of each VGPR written, and of the lane mask, which has no number.
@@ -93,15 +93,15 @@ impl Shadow {
         name: &str,
         alu: &VectorAlu,
         event: Event,
-        moved: &[(usize, Doubts)],
-    ) -> Vec<(Option<usize>, Doubts)> {
+        moved: &[(usize, LaneTaint)],
+    ) -> Vec<(Option<usize>, LaneTaint)> {
         let (exec, shifts) = (event.effects.exec.bits(), event.effects.source_shift);
         let word = |position: usize, word: usize| match alu.sources[position]
             .map(|source| source.operand)
         {
             _ if let Some(moved) = moved.iter().find(|it| it.0 == position && word == 0) => moved.1,
             Some(Operand::Vector(vgprs)) if word < vgprs.count.into() => {
-                self.doubts(usize::from(vgprs.first) + word + shifts[position] as usize)
+                self.taint(usize::from(vgprs.first) + word + shifts[position] as usize)
             }
             Some(Operand::Scalar(slots)) if word < slots.count.into() => {
                 // A 16-bit operand may lie beside bits that nothing set.
@@ -109,20 +109,20 @@ impl Shadow {
                     alu.sources[position].map(|it| it.value_type),
                     Some(ValueType::I16 | ValueType::F16)
                 );
-                let (bits, taint) = self.slot(usize::from(slots.first) + word);
-                Doubts::bad(
+                let (bits, origin) = self.slot(usize::from(slots.first) + word);
+                LaneTaint::poisoned(
                     if bits << (16 * u32::from(is_half)) == 0 { 0 } else { u64::MAX },
-                    taint,
+                    origin,
                 )
             }
-            _ => Doubts::NONE,
+            _ => LaneTaint::NONE,
         };
         let [low, high] =
             [0, 1].map(|at| [0, 1, 2].map(|position| word(position, at).within(exec)));
-        let all = |doubts: [Doubts; 3]| doubts.into_iter().fold(Doubts::NONE, Doubts::or);
+        let all = |taint: [LaneTaint; 3]| taint.into_iter().fold(LaneTaint::NONE, LaneTaint::or);
         let mask = match alu.mask_source {
             Some(Operand::Scalar(slots)) => self.mask(slots.first.into(), slots.count.into()),
-            _ => Doubts::NONE,
+            _ => LaneTaint::NONE,
         };
         let operand = |position: usize| alu.sources[position].map(|source| source.operand);
         let amount = || {
@@ -149,23 +149,26 @@ impl Shadow {
                         + event.effects.destination_shift as usize,
                     vgpr(operand(0)) + shifts[0] as usize,
                 );
-                return vec![(Some(a), self.doubts(b)), (Some(b), self.doubts(a))];
+                return vec![(Some(a), self.taint(b)), (Some(b), self.taint(a))];
             }
-            "v_xor_b32" if operand(0) == operand(1) && moved.is_empty() => [Doubts::NONE; 2],
+            "v_xor_b32" if operand(0) == operand(1) && moved.is_empty() => [LaneTaint::NONE; 2],
             "v_and_b32" | "v_mul_lo_u32"
                 if (0..2).any(|it| operand(it) == Some(Operand::Integer(0))) =>
             {
-                [Doubts::NONE; 2]
+                [LaneTaint::NONE; 2]
             }
             "v_lshlrev_b64" if amount() >= Some(32) => [low[0], all(low)],
             "v_lshrrev_b64" | "v_ashrrev_i64" if amount() >= Some(32) => [low[0].or(high[1]); 2],
-            "v_lshrrev_b64" | "v_ashrrev_i64" => [excuse(whole, low[1]), low[0].or(high[1])],
+            "v_lshrrev_b64" | "v_ashrrev_i64" => [forgive_unset(whole, low[1]), low[0].or(high[1])],
             "v_lshlrev_b64" | "v_mad_u64_u32" | "v_mad_i64_i32" => [all(low), whole],
             _ if PIECING.iter().any(|it| name.starts_with(it)) => {
                 let registers = (0..3)
                     .filter(|&it| matches!(operand(it), Some(Operand::Vector(_))))
                     .map(|it| low[it]);
-                [excuse(whole, registers.reduce(|a, b| a.within(b.bad)).unwrap_or(whole)); 2]
+                [forgive_unset(
+                    whole,
+                    registers.reduce(|a, b| a.within(b.poisoned)).unwrap_or(whole),
+                ); 2]
             }
             _ => [whole; 2],
         };
@@ -177,7 +180,8 @@ impl Shadow {
             let words = if part == Part::Whole {
                 words
             } else {
-                words.map(|it| excuse(it, self.doubts(vgprs.first.into()).within(it.bad)))
+                words
+                    .map(|it| forgive_unset(it, self.taint(vgprs.first.into()).within(it.poisoned)))
             };
             results.extend(vgprs.indices().enumerate().map(|(word, vgpr)| {
                 (Some(vgpr + event.effects.destination_shift as usize), words[word.min(1)])
@@ -187,11 +191,11 @@ impl Shadow {
     }
 }
 
-/// Keeps the lanes of `doubts` that are merely unset only where `decisive` is bad.
-fn excuse(doubts: Doubts, decisive: Doubts) -> Doubts {
-    if matches!(doubts.taint, Taint::Unset(_)) {
-        Doubts { bad: doubts.bad & decisive.bad, ..doubts }
+/// Keeps the lanes of `taint` that are merely unset only where `decisive` is bad.
+fn forgive_unset(taint: LaneTaint, decisive: LaneTaint) -> LaneTaint {
+    if matches!(taint.origin, TaintOrigin::Unset(_)) {
+        LaneTaint { poisoned: taint.poisoned & decisive.poisoned, ..taint }
     } else {
-        doubts
+        taint
     }
 }

@@ -5,16 +5,16 @@ use quadwave_wave::{AccessKind, LaneMask, Space, address_vgprs};
 
 use super::{Order, Pending};
 use crate::hazard::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
+use crate::info::Flow;
 use crate::registers::{RegisterSet, SCC};
-use crate::rule::Flow;
 use crate::shadow::Event;
-use crate::{Problem, Register, halves};
+use crate::{Problem, Storage, halves};
 
 /// The registers that an instruction reads and writes, with those that only its run shows.
 #[inline]
-pub(super) fn registers(Event { plan, rule, at, wave, effects }: Event) -> [RegisterSet; 2] {
+pub(super) fn registers(Event { analysis, info, at, wave, effects }: Event) -> [RegisterSet; 2] {
     match &at.instruction.body {
-        Body::Vector(alu) if plan.indexes => {
+        Body::Vector(alu) if analysis.indexes => {
             let sources = alu.sources.iter().zip(effects.source_shift);
             let read = sources.flat_map(|(source, shift)| {
                 let numbers = match source.map(|source| source.operand) {
@@ -23,22 +23,22 @@ pub(super) fn registers(Event { plan, rule, at, wave, effects }: Event) -> [Regi
                 };
                 numbers.map(move |number| number + shift as usize)
             });
-            let written = (rule.vector_writes.iter())
+            let written = (info.vector_writes.iter())
                 .map(|&number| usize::from(number) + effects.destination_shift as usize);
             [
-                RegisterSet { scalars: rule.reads.scalars, ..RegisterSet::of_vgprs(read) },
-                RegisterSet { scalars: rule.writes.scalars, ..RegisterSet::of_vgprs(written) },
+                RegisterSet { scalars: info.reads.scalars, ..RegisterSet::of_vgprs(read) },
+                RegisterSet { scalars: info.writes.scalars, ..RegisterSet::of_vgprs(written) },
             ]
         }
         // On gfx9, the descriptor says how many VGPRs follow the first of an address. A guessed
         // one may name too many.
         Body::Image(_)
-            if wave.target().generation == Generation::Gfx9 && !plan.setting.is_guessed =>
+            if wave.target().generation == Generation::Gfx9 && !analysis.launch_info.is_guessed =>
         {
             let address = address_vgprs(&at.instruction, wave).into_iter().map(usize::from);
-            [rule.reads.or(RegisterSet::of_vgprs(address)), rule.writes]
+            [info.reads.or(RegisterSet::of_vgprs(address)), info.writes]
         }
-        _ => [rule.reads, rule.writes],
+        _ => [info.reads, info.writes],
     }
 }
 
@@ -52,7 +52,7 @@ pub(super) fn find(pending: &[Pending], event: Event, used: [RegisterSet; 2]) ->
     Some(first).filter(is_missing_wait).or_else(|| problems.find(is_missing_wait)).or(Some(first))
 }
 
-fn missing_wait(pending: &Pending, register: Register, is_read: bool) -> Problem {
+fn missing_wait(pending: &Pending, register: Storage, is_read: bool) -> Problem {
     let (producer, counter) = (pending.instruction, pending.issue.counter);
     Problem::MissingWait { register, producer, counter, is_read }
 }
@@ -67,7 +67,7 @@ fn read_of_lds(pending: &Pending, event: Event) -> Option<Problem> {
         .filter(|access| access.space == Space::Lds && access.kind != AccessKind::Write)
         .flat_map(|access| (access.address..access.address + u64::from(access.size)).step_by(4))
         .find(is_loading)?;
-    Some(missing_wait(pending, Register::Lds(address as u32), true))
+    Some(missing_wait(pending, Storage::Lds(address as u32), true))
 }
 
 fn use_of_registers(
@@ -85,7 +85,7 @@ fn use_of_registers(
     for (used, is_read) in [(read, true), (written, false)] {
         if used.scalars != 0 {
             let slot = used.scalars.trailing_zeros() as usize;
-            let register = if slot == SCC { Register::Scc } else { Register::Scalar(slot as u8) };
+            let register = if slot == SCC { Storage::Scc } else { Storage::Scalar(slot as u8) };
             return Some(missing_wait(pending, register, is_read));
         }
         let Some(vgpr) = used.vgprs().next() else { continue };
@@ -100,18 +100,18 @@ fn use_of_registers(
                 hazard = hazard.or(Some(&LOAD_INTO_OTHER_LANES));
             }
         } else if halves & pending.issue.halves != 0 {
-            return Some(missing_wait(pending, Register::Vector(vgpr), is_read));
+            return Some(missing_wait(pending, Storage::Vector(vgpr), is_read));
         } else if matches!(instruction.body, Body::Vector(_)) {
             hazard = Some(&D16_OTHER_HALF);
         }
     }
-    let hazard = hazard.filter(|rule| rule.applies_to(event.wave.target()))?;
+    let hazard = hazard.filter(|info| info.applies_to(event.wave.target()))?;
     Some(hazard.problem(pending.instruction))
 }
 
-fn lanes_read(Event { rule, at, effects, .. }: Event) -> u64 {
+fn lanes_read(Event { info, at, effects, .. }: Event) -> u64 {
     let own = effects.exec;
-    match (rule.flow, &effects.movement, effects.lane_read) {
+    match (info.flow, &effects.movement, effects.lane_read) {
         (_, _, Some(lane)) => 1 << lane,
         (_, Some(movement), _) => {
             let fetched = (own & movement.fetched).lanes().filter_map(|lane| movement.from[lane]);
@@ -124,9 +124,9 @@ fn lanes_read(Event { rule, at, effects, .. }: Event) -> u64 {
 }
 
 /// The lanes in which the instruction's result may arrive before the pending one.
-fn lanes_overtaking(pending: &Pending, Event { rule, wave, effects, .. }: Event) -> u64 {
+fn lanes_overtaking(pending: &Pending, Event { info, wave, effects, .. }: Event) -> u64 {
     let lanes = effects.written.bits();
-    let Some(next) = rule.issue else { return lanes };
+    let Some(next) = info.issue else { return lanes };
     let (lds_lanes, is_alike) = (next.lds_lanes(effects), next.order == pending.issue.order);
     match pending.issue.order {
         Order::Memory | Order::Sampler

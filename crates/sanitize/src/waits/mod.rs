@@ -5,8 +5,8 @@ mod conflict;
 use quadwave_isa::{Body, Counter, Generation, Instruction, Segment, Wait};
 use quadwave_wave::{AccessKind, Barrier, Effects, Space};
 
+use crate::info::loads_into_lds;
 use crate::registers::{EXEC_BITS, RegisterSet, SCC};
-use crate::rule::loads_into_lds;
 use crate::shadow::Event;
 use crate::{Problem, halves};
 
@@ -35,7 +35,7 @@ impl Order {
 
 /// What an instruction leaves unfinished.
 #[derive(Clone, Copy)]
-pub(crate) struct Issue {
+pub(crate) struct AsyncOp {
     counter: Counter,
     order: Order,
     is_flat: bool,
@@ -44,7 +44,7 @@ pub(crate) struct Issue {
     halves: u8,
 }
 
-impl Issue {
+impl AsyncOp {
     pub(crate) fn of(instruction: &Instruction, generation: Generation) -> Option<Self> {
         let counter = *instruction.counters(generation).first()?;
         let is_flat =
@@ -81,7 +81,7 @@ impl Issue {
 /// An operation that may not be finished.
 #[derive(Clone, Copy)]
 struct Pending {
-    issue: Issue,
+    issue: AsyncOp,
     instruction: usize,
     /// Its results, or the operands of an export.
     registers: RegisterSet,
@@ -122,7 +122,7 @@ impl Waits {
     #[inline]
     pub(crate) fn follow(&mut self, event: Event) -> Option<Problem> {
         let problem = if self.is_idle() { None } else { self.check(event) };
-        if let Some(issue) = event.rule.issue {
+        if let Some(issue) = event.info.issue {
             self.issue(issue, event);
         }
         problem
@@ -130,14 +130,14 @@ impl Waits {
 
     #[inline]
     fn check(&mut self, event: Event) -> Option<Problem> {
-        let rule = event.rule;
-        for &Wait { counter, count, register } in &rule.waits {
+        let info = event.info;
+        for &Wait { counter, count, register } in &info.waits {
             let most = counter.maximum(event.wave.target().generation);
             let added = register.map_or(0, |slot| event.wave.sgpr(slot) as u8 & most);
             self.wait(counter, (count + added) & most);
         }
         // A barrier's wait also covers the SCC of its `s_barrier_signal_isfirst`.
-        if rule.barrier == Some(Barrier::Wait) {
+        if info.barrier == Some(Barrier::Wait) {
             self.retain(|pending| pending.registers.scalars != 1 << SCC);
         }
         let [reads, writes] = conflict::registers(event);
@@ -147,10 +147,10 @@ impl Waits {
         conflict::find(&self.pending, event, [reads, writes])
     }
 
-    fn issue(&mut self, issue: Issue, Event { rule, at, wave, effects, .. }: Event) {
+    fn issue(&mut self, issue: AsyncOp, Event { info, at, wave, effects, .. }: Event) {
         let registers = match issue.order {
-            Order::Export => RegisterSet { scalars: EXEC_BITS, ..rule.reads },
-            _ => rule.writes,
+            Order::Export => RegisterSet { scalars: EXEC_BITS, ..info.reads },
+            _ => info.writes,
         };
         let lds_start = (effects.accesses.iter().filter(|_| issue.loads_into_lds).take(2))
             .find(|access| access.kind == AccessKind::Write)
@@ -167,7 +167,7 @@ impl Waits {
         }
         let lds_lanes = issue.lds_lanes(effects);
         let lds_order = if issue.order == Order::None { Order::None } else { Order::Lds };
-        let to_lds = Issue { counter: Counter::Lds.on(generation), order: lds_order, ..issue };
+        let to_lds = AsyncOp { counter: Counter::Lds.on(generation), order: lds_order, ..issue };
         for (issue, lanes) in [(issue, lanes & !lds_lanes), (to_lds, lds_lanes)] {
             let registers = if lanes == 0 { RegisterSet::default() } else { registers };
             self.push(Pending { issue, registers, lanes, ..whole }, generation);

@@ -1,6 +1,6 @@
 //! What each atomic makes of the old value, the same in every address space.
 
-use super::float_atomic::{Environment, Float};
+use super::float_atomic::{Float, FloatAtomicRules};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Rule {
@@ -105,7 +105,12 @@ impl Atomic {
     }
 
     /// The new value. A 32-bit atomic's upper half is dropped later.
-    pub(super) fn apply(self, old: u64, [data, second]: [u64; 2], setting: Environment) -> u64 {
+    pub(super) fn apply(
+        self,
+        old: u64,
+        [data, second]: [u64; 2],
+        setting: FloatAtomicRules,
+    ) -> u64 {
         if let Number::Float(float) = self.number {
             return float.apply(self.rule, old, [data, second], setting);
         }

@@ -3,13 +3,13 @@
 use quadwave_device::{BufferAddress, BufferDescriptor, Disputed, Format};
 use quadwave_isa::{BufferAccess, Generation, Operand, ValueType};
 
-use super::open::{OpenCase, StoreCaveats, choose};
-use super::port::{Place, Port, each_lane};
+use super::disputed::{DisputedCase, StoreCaveats, choose};
+use super::port::{ByteAddress, LanePort, each_lane};
 use super::scalar_slot;
 use super::transfer::{Channels, Transfer};
-use super::words::{Spread, Words};
-use crate::meaning::{Built, no_meaning};
-use crate::step::Builder;
+use super::words::{DwordAccess, LaneValues};
+use crate::semantics::{BuildResult, unsupported_operation};
+use crate::step::StepBuilder;
 use crate::{Space, Stop};
 
 const RANGE: &str =
@@ -24,26 +24,30 @@ struct Element<'a> {
     is_scratch: bool,
     lanes: u32,
     /// Present before gfx11.
-    range_case: Option<&'a OpenCase>,
+    range_case: Option<&'a DisputedCase>,
 }
 
 impl Element<'_> {
     #[inline]
-    fn place(&self, within: usize, size: usize) -> Option<Place> {
+    fn place(&self, within: usize, size: usize) -> Option<ByteAddress> {
         let offset = self.at.offset.wrapping_add(within as u32);
         if self.is_scratch {
             // The scalar offset counts the bytes of the whole wave.
-            return Some(Place(
+            return Some(ByteAddress(
                 Space::Scratch,
                 offset.wrapping_add(self.at.scalar_offset / self.lanes).into(),
             ));
         }
         let address = self.buffer.locate(BufferAddress { offset, ..self.at }, size as u32);
-        choose(self.range_case, address).map(Place::global)
+        choose(self.range_case, address).map(ByteAddress::global)
     }
 }
 
-pub(super) fn build(operation: &str, access: &BufferAccess, builder: &mut Builder) -> Built {
+pub(super) fn build(
+    operation: &str,
+    access: &BufferAccess,
+    builder: &mut StepBuilder,
+) -> BuildResult {
     if access.offset >> 23 != 0 {
         return Err("its offset is negative, which the guides forbid".to_owned());
     }
@@ -58,7 +62,7 @@ pub(super) fn build(operation: &str, access: &BufferAccess, builder: &mut Builde
         true => Transfer::to_lds(operation, access.offset)?,
         false => Transfer::named(operation, access.data, result)?,
     };
-    let words = Words::of(transfer, builder).filter(|_| access.index.is_none());
+    let words = DwordAccess::of(transfer, builder).filter(|_| access.index.is_none());
     each_element(operation, access, words, builder, move |port, element| match transfer {
         // Each word has its own range check.
         Transfer::Load(width, first) if width.bytes > 4 => {
@@ -75,23 +79,28 @@ pub(super) fn build(operation: &str, access: &BufferAccess, builder: &mut Builde
     })
 }
 
-fn formatted(operation: &str, count: usize, access: &BufferAccess, builder: &mut Builder) -> Built {
+fn formatted(
+    operation: &str,
+    count: usize,
+    access: &BufferAccess,
+    builder: &mut StepBuilder,
+) -> BuildResult {
     let stated = access.format.map(|code| {
         Format::from_buffer_code(builder.target.generation, code.into())
             .ok_or(format!("format {code} is not supported"))
     });
     let (stated, loads) = (stated.transpose()?, operation.contains("_load_"));
     let channels = Channels {
-        first: access.data.ok_or_else(no_meaning)?.first,
+        first: access.data.ok_or_else(unsupported_operation)?.first,
         mask: (1 << count) - 1,
         halves: operation.contains("_d16").then_some(operation.contains("_hi").into()),
     };
-    let alignment_case = OpenCase::new(builder, ALIGNMENT);
+    let alignment_case = DisputedCase::new(builder, ALIGNMENT);
     // The guides demand alignment to the element or to a word, and do not say what happens without.
     let locate = move |element: &Element, size: usize| {
-        element.place(0, size).map(|Place(space, address)| {
+        element.place(0, size).map(|ByteAddress(space, address)| {
             let alternative = address & !(size.min(4) as u64 - 1);
-            Place(space, alignment_case.choose(Disputed { primary: address, alternative }))
+            ByteAddress(space, alignment_case.choose(Disputed { primary: address, alternative }))
         })
     };
     if !loads {
@@ -105,7 +114,7 @@ fn formatted(operation: &str, count: usize, access: &BufferAccess, builder: &mut
             port.write(place, &words, size, 0)
         });
     }
-    let absent_case = OpenCase::new(builder, ABSENT_CHANNEL);
+    let absent_case = DisputedCase::new(builder, ABSENT_CHANNEL);
     each_element(operation, access, None, builder, move |port, element| {
         let conversion = element.buffer.conversion(stated).map_err(Stop::unsupported)?;
         let (size, mut words) = (conversion.format.size(), [0; 4]);
@@ -126,17 +135,18 @@ fn formatted(operation: &str, count: usize, access: &BufferAccess, builder: &mut
 fn each_element(
     operation: &str,
     access: &BufferAccess,
-    words: Option<Words>,
-    builder: &mut Builder,
-    run: impl Fn(&mut Port, &Element) -> Result<(), Stop> + Send + Sync + 'static,
-) -> Built {
+    words: Option<DwordAccess>,
+    builder: &mut StepBuilder,
+    run: impl Fn(&mut LanePort, &Element) -> Result<(), Stop> + Send + Sync + 'static,
+) -> BuildResult {
     let (resource, target) = (scalar_slot(access.resource)?, builder.target);
     let scalar_offset =
         builder.scalar(access.scalar_offset.unwrap_or(Operand::Null), ValueType::I32)?.0[0];
     let BufferAccess { index, vector_offset, offset, .. } = *access;
     let is_formatted = operation.contains("_format_");
-    let range_case = (target.generation < Generation::Gfx11).then(|| OpenCase::new(builder, RANGE));
-    builder.action(move |wave, surroundings| {
+    let range_case =
+        (target.generation < Generation::Gfx11).then(|| DisputedCase::new(builder, RANGE));
+    builder.action(move |wave, context| {
         if wave.exec().is_empty() {
             return Ok(());
         }
@@ -147,7 +157,7 @@ fn each_element(
         let scalar_offset = scalar_offset.read(&wave.registers);
         let is_linear = !buffer.add_lane && buffer.swizzle.is_none();
         if let Some(words) = words.filter(|_| is_linear) {
-            let offsets = &mut Spread::of(wave, vector_offset);
+            let offsets = &mut LaneValues::of(wave, vector_offset);
             offsets.add(offset);
             // If the last word of all is in range, so is every other. With no swizzle, the primary
             // reading of the range check is the stricter.
@@ -157,11 +167,11 @@ fn each_element(
                 buffer.locate(at, 4).primary
             });
             let start = (Space::Global, buffer.address + u64::from(scalar_offset));
-            if last.is_some() && words.run(wave, surroundings, start, offsets) {
+            if last.is_some() && words.run(wave, context, start, offsets) {
                 return Ok(());
             }
         }
-        each_lane(wave, surroundings, |port| {
+        each_lane(wave, context, |port| {
             let at = BufferAddress {
                 index: index.map(|vgpr| port.vgpr(vgpr, 0)),
                 offset: vector_offset.map_or(0, |vgpr| port.vgpr(vgpr, 0)).wrapping_add(offset),

@@ -2,14 +2,18 @@
 
 use quadwave_isa::{FlatAccess, Operand, Segment, ValueType, slot};
 
-use super::port::{Place, each_lane};
+use super::port::{ByteAddress, each_lane};
 use super::transfer::{Transfer, Width};
-use super::words::{Spread, Words};
-use crate::meaning::{Built, no_meaning};
-use crate::step::Builder;
+use super::words::{DwordAccess, LaneValues};
+use crate::semantics::{BuildResult, unsupported_operation};
+use crate::step::StepBuilder;
 use crate::{Space, Wave};
 
-pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder) -> Built {
+pub(super) fn build(
+    operation: &str,
+    access: &FlatAccess,
+    builder: &mut StepBuilder,
+) -> BuildResult {
     if operation.contains("_tr_") {
         return Err(
             "the guides do not say which lane a transposing load gives each element".to_owned()
@@ -25,14 +29,14 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
         }
     };
     if is_block && access.data.or(access.destination).is_none_or(|it| it.count != 32) {
-        return Err(no_meaning());
+        return Err(unsupported_operation());
     }
     let base = builder.scalar(access.scalar_address.unwrap_or(Operand::Null), ValueType::U64)?;
     let generation = builder.target.generation;
     let lane_stride = if operation.contains("addtid") { 4 } else { 0 };
-    let words = Words::of(transfer, builder)
+    let words = DwordAccess::of(transfer, builder)
         .filter(|_| !is_block && lane_stride == 0 && segment != Segment::Flat);
-    builder.action(move |wave, surroundings| {
+    builder.action(move |wave, context| {
         let (base, block) = (base.read(&wave.registers), wave.sgpr(slot::M0));
         let address = |wave: &Wave, lane: usize| {
             let own = vector_address.map_or(0, |it| wave.lane_value(it.first, it.count > 1, lane));
@@ -40,28 +44,28 @@ pub(super) fn build(operation: &str, access: &FlatAccess, builder: &mut Builder)
         };
         if let Some(words) = words.filter(|_| !wave.exec().is_empty()) {
             let base = base.wrapping_add_signed(offset.into());
-            let mut low = Spread::of(wave, vector_address.map(|it| it.first));
+            let mut low = LaneValues::of(wave, vector_address.map(|it| it.first));
             let start = match vector_address.filter(|it| it.count > 1) {
                 _ if segment == Segment::Scratch => {
                     low.add(base as u32);
                     Some((Space::Scratch, 0))
                 }
                 None => Some((Space::Global, base)),
-                Some(pair) => Spread::of(wave, Some(pair.first + 1))
+                Some(pair) => LaneValues::of(wave, Some(pair.first + 1))
                     .uniform()
                     .map(|high| (Space::Global, base.wrapping_add(u64::from(high) << 32))),
             };
-            if start.is_some_and(|start| words.run(wave, surroundings, start, &mut low)) {
+            if start.is_some_and(|start| words.run(wave, context, start, &mut low)) {
                 return Ok(());
             }
         }
-        each_lane(wave, surroundings, |port| {
+        each_lane(wave, context, |port| {
             let address = address(port.wave, port.lane);
             let place = |offset: i32| match segment {
-                Segment::Flat => Place::flat(generation, address, offset),
-                Segment::Global => Place::global(address.wrapping_add_signed(offset.into())),
+                Segment::Flat => ByteAddress::flat(generation, address, offset),
+                Segment::Global => ByteAddress::global(address.wrapping_add_signed(offset.into())),
                 Segment::Scratch => {
-                    Place(Space::Scratch, (address as u32).wrapping_add_signed(offset).into())
+                    ByteAddress(Space::Scratch, (address as u32).wrapping_add_signed(offset).into())
                 }
             };
             let (access, width, first): (fn(Width, &mut _, _, _, _) -> _, _, _) = match transfer {

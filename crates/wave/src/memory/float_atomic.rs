@@ -21,7 +21,7 @@ pub(super) enum Unit {
 
 /// What decides how a float atomic treats denormals and NaNs.
 #[derive(Clone, Copy)]
-pub(super) struct Environment {
+pub(super) struct FloatAtomicRules {
     pub generation: Generation,
     pub unit: Unit,
     /// The MODE register.
@@ -82,7 +82,13 @@ impl Float {
     }
 
     /// The new contents of memory. The 16-bit types come in pairs.
-    pub(super) fn apply(self, rule: Rule, old: u64, data: [u64; 2], setting: Environment) -> u64 {
+    pub(super) fn apply(
+        self,
+        rule: Rule,
+        old: u64,
+        data: [u64; 2],
+        setting: FloatAtomicRules,
+    ) -> u64 {
         if matches!(self, Self::F32 | Self::F64) {
             return self.element(rule, old, data, setting);
         }
@@ -94,7 +100,7 @@ impl Float {
     }
 
     /// Whether denormal inputs, and then results, are flushed.
-    fn flushes(self, rule: Rule, setting: Environment) -> [bool; 2] {
+    fn flushes(self, rule: Rule, setting: FloatAtomicRules) -> [bool; 2] {
         let fp_denorm = setting.mode >> if self == Self::F32 { 4 } else { 6 };
         match (setting.generation, setting.unit) {
             (Gfx12, Unit::Cache | Unit::FlatLds) => [false; 2],
@@ -108,7 +114,7 @@ impl Float {
         rule: Rule,
         old: u64,
         [data, compared]: [u64; 2],
-        setting: Environment,
+        setting: FloatAtomicRules,
     ) -> u64 {
         let [flushes_inputs, flushes_result] = self.flushes(rule, setting);
         let value = |bits| self.value(self.flush_if(flushes_inputs, bits));

@@ -6,17 +6,17 @@ use quadwave_device::{Format, Image, ImageDescriptor, ImageKind, TexelAddress};
 use quadwave_isa::{Generation, ImageAccess};
 
 use super::atomic::Atomic;
-use super::open::StoreCaveats;
-use super::port::{Place, Port, each_lane};
+use super::disputed::StoreCaveats;
+use super::port::{ByteAddress, LanePort, each_lane};
 use super::transfer::{Channels, Transfer};
 use super::{sample, scalar_slot};
-use crate::meaning::{Built, no_meaning};
-use crate::step::Builder;
+use crate::semantics::{BuildResult, unsupported_operation};
+use crate::step::StepBuilder;
 use crate::{AccessKind, Stop, Wave};
 
 /// The operands of an image instruction.
 #[derive(Clone)]
-pub(super) struct Operands {
+pub(super) struct ImageOperands {
     pub access: ImageAccess,
     pub channels: Channels,
     resource: u8,
@@ -26,7 +26,7 @@ pub(super) struct Operands {
 
 /// Which coordinates an address has.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct CoordinateLayout {
     /// Those that have gradients.
     pub axes: usize,
     /// A layer or a face follows them.
@@ -34,7 +34,7 @@ pub(super) struct Shape {
     has_sample: bool,
 }
 
-impl Shape {
+impl CoordinateLayout {
     /// gfx9 takes it from the descriptor.
     pub(super) fn of(access: &ImageAccess, kind: ImageKind) -> Self {
         let (kind, is_layered) = match access.dimension {
@@ -91,7 +91,7 @@ pub(super) fn address_vgpr(access: &ImageAccess, word: usize) -> u8 {
     access.address.get(word).copied().unwrap_or(access.address[0].wrapping_add(word as u8))
 }
 
-impl Operands {
+impl ImageOperands {
     fn descriptor(&self, wave: &Wave) -> [u32; 8] {
         let mut words: [u32; 8] = wave.sgprs(self.resource);
         if self.access.r128 {
@@ -114,12 +114,12 @@ impl Operands {
 
     /// Writes a result. The status word of TFE and LWE is written only on a fault or a warning
     /// (RDNA4 10.1.1), which is why compilers clear it first.
-    pub(super) fn put(&self, port: &mut Port, values: [u32; 4], format: Format) {
+    pub(super) fn put(&self, port: &mut LanePort, values: [u32; 4], format: Format) {
         self.channels.put(port, values, format);
     }
 
     /// The one channel that a gather or `image_msaa_load` reads.
-    pub(super) fn chosen_channel(&self) -> Built<usize> {
+    pub(super) fn chosen_channel(&self) -> BuildResult<usize> {
         match self.access.channel_mask {
             mask if mask.is_power_of_two() => Ok(mask.trailing_zeros() as usize),
             _ => Err("its `dmask` must choose one channel".to_owned()),
@@ -132,8 +132,8 @@ impl Operands {
         self
     }
 
-    fn texel(&self, port: &Port, image: &Image, has_level: bool) -> TexelAddress {
-        let shape = Shape::of(&self.access, image.descriptor().kind);
+    fn texel(&self, port: &LanePort, image: &Image, has_level: bool) -> TexelAddress {
+        let shape = CoordinateLayout::of(&self.access, image.descriptor().kind);
         let mut reader = AddressReader::new(port.wave, &self.access, port.lane);
         let mut next = || reader.next(self.access.a16);
         let coordinates = shape.coordinates(&mut next);
@@ -142,7 +142,7 @@ impl Operands {
     }
 }
 
-enum Kind {
+enum ImageOperation {
     Load,
     /// The stored bits, with no conversion.
     LoadPacked {
@@ -159,13 +159,17 @@ enum Kind {
     Size,
 }
 
-pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder) -> Built {
+pub(super) fn build(
+    operation: &str,
+    access: &ImageAccess,
+    builder: &mut StepBuilder,
+) -> BuildResult {
     if operation.contains("_bvh") {
         return Err("ray tracing is not supported".to_owned());
     }
-    let data = access.data.ok_or_else(no_meaning)?;
+    let data = access.data.ok_or_else(unsupported_operation)?;
     let has_status = (access.tfe || access.lwe) && data.count > 1;
-    let mut operands = Operands {
+    let mut operands = ImageOperands {
         access: access.clone(),
         channels: Channels {
             first: data.first,
@@ -191,47 +195,52 @@ pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder
         return sample::build(operation, operands, builder);
     }
     let kind = match &operation.replace("_mip", "")["image_".len()..] {
-        "load" => Kind::Load,
+        "load" => ImageOperation::Load,
         name @ ("load_pck" | "load_pck_sgn") => {
-            Kind::LoadPacked { is_signed: name.ends_with("sgn") }
+            ImageOperation::LoadPacked { is_signed: name.ends_with("sgn") }
         }
         "msaa_load" => {
             operands = operands.with_four_values();
             // gfx10 has only LLVM's `msaa.load.x`, whose `dmask` counts the samples.
             let is_x = builder.target.generation == Generation::Gfx10;
             match access.channel_mask {
-                0x1 | 0x3 | 0x7 | 0xf if is_x => Kind::LoadSamples(0),
+                0x1 | 0x3 | 0x7 | 0xf if is_x => ImageOperation::LoadSamples(0),
                 _ if is_x => return Err("RDNA2's guide does not explain this `dmask`".to_owned()),
-                _ => Kind::LoadSamples(operands.chosen_channel()?),
+                _ => ImageOperation::LoadSamples(operands.chosen_channel()?),
             }
         }
-        name @ ("store" | "store_pck") => {
-            Kind::Store { caveats: StoreCaveats::new(builder), is_packed: name != "store" }
-        }
-        "get_resinfo" => Kind::Size,
+        name @ ("store" | "store_pck") => ImageOperation::Store {
+            caveats: StoreCaveats::new(builder),
+            is_packed: name != "store",
+        },
+        "get_resinfo" => ImageOperation::Size,
         _ => {
             let atomic = sized_atomic(operation, access.channel_mask)?;
-            Kind::Atomic(Transfer::Atomic(atomic, data.first, access.returns.then_some(data.first)))
+            ImageOperation::Atomic(Transfer::Atomic(
+                atomic,
+                data.first,
+                access.returns.then_some(data.first),
+            ))
         }
     };
     let has_level = operation.contains("_mip");
-    builder.action(move |wave, surroundings| {
+    builder.action(move |wave, context| {
         if wave.exec().is_empty() {
             return Ok(());
         }
         if let Some(image) = operands.image(wave)? {
-            return each_lane(wave, surroundings, |port| {
+            return each_lane(wave, context, |port| {
                 kind.run(port, &operands, &image, operands.texel(port, &image, has_level))
             });
         }
         let Some(values) = operands.unbound_values(wave) else { return Ok(()) };
-        each_lane(wave, surroundings, |port| {
+        each_lane(wave, context, |port| {
             let values = match kind {
-                Kind::Store { .. } => return Ok(()),
-                Kind::Atomic(transfer) => return transfer.run(port, None),
-                Kind::Load => values,
-                Kind::LoadSamples(channel) => [values[channel]; 4],
-                Kind::LoadPacked { .. } | Kind::Size => [0; 4],
+                ImageOperation::Store { .. } => return Ok(()),
+                ImageOperation::Atomic(transfer) => return transfer.run(port, None),
+                ImageOperation::Load => values,
+                ImageOperation::LoadSamples(channel) => [values[channel]; 4],
+                ImageOperation::LoadPacked { .. } | ImageOperation::Size => [0; 4],
             };
             operands.put(port, values, Format::R32_FLOAT);
             Ok(())
@@ -241,12 +250,12 @@ pub(super) fn build(operation: &str, access: &ImageAccess, builder: &mut Builder
 }
 
 /// With a `dmask` of 0 nothing is fetched, and the result is zeros and LWE's status (RDNA4 10.1).
-fn load_nothing(operands: &Operands, builder: &mut Builder) {
+fn load_nothing(operands: &ImageOperands, builder: &mut StepBuilder) {
     let first = operands.channels.first;
     let has_status = operands.access.lwe && usize::from(first) + operands.words < 256;
     let words = operands.words + usize::from(has_status);
-    builder.action(move |wave, surroundings| {
-        each_lane(wave, surroundings, |port| {
+    builder.action(move |wave, context| {
+        each_lane(wave, context, |port| {
             (0..words).for_each(|word| *port.vgpr_mut(first, word) = 0);
             Ok(())
         })
@@ -254,8 +263,8 @@ fn load_nothing(operands: &Operands, builder: &mut Builder) {
 }
 
 /// `dmask` counts the VGPRs of an atomic's values (RDNA4 10.4.2).
-fn sized_atomic(operation: &str, mask: u8) -> Built<Atomic> {
-    let atomic = Atomic::named(operation).ok_or_else(no_meaning)?;
+fn sized_atomic(operation: &str, mask: u8) -> BuildResult<Atomic> {
+    let atomic = Atomic::named(operation).ok_or_else(unsupported_operation)?;
     match (mask, atomic.compares()) {
         (0x1, false) | (0x3, true) => Ok(atomic),
         (0x3, false) | (0xf, true) if atomic.can_widen() => Ok(atomic.widened()),
@@ -263,16 +272,16 @@ fn sized_atomic(operation: &str, mask: u8) -> Built<Atomic> {
     }
 }
 
-impl Kind {
+impl ImageOperation {
     fn run(
         &self,
-        port: &mut Port,
-        operands: &Operands,
+        port: &mut LanePort,
+        operands: &ImageOperands,
         image: &Image,
         at: TexelAddress,
     ) -> Result<(), Stop> {
-        let (memory, format) = (port.surroundings.memory, image.descriptor().format);
-        let place = image.texel_address(at).map(Place::global);
+        let (memory, format) = (port.context.memory, image.descriptor().format);
+        let place = image.texel_address(at).map(ByteAddress::global);
         let mut note =
             |kind| place.into_iter().for_each(|place| port.note(place, format.size(), 0, kind));
         let values = match *self {

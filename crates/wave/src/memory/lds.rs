@@ -4,18 +4,18 @@ use quadwave_device::Disputed;
 use quadwave_isa::{Generation, LdsAccess, Registers, slot};
 
 use super::atomic::Atomic;
-use super::open::{OpenCase, choose};
-use super::port::{Place, Port, each_lane};
+use super::disputed::{DisputedCase, choose};
+use super::port::{ByteAddress, LanePort, each_lane};
 use super::transfer::{Transfer, Width};
-use super::words::{Spread, Words};
-use crate::meaning::{Built, no_meaning};
-use crate::step::Builder;
+use super::words::{DwordAccess, LaneValues};
+use crate::semantics::{BuildResult, unsupported_operation};
+use crate::step::StepBuilder;
 use crate::{Space, Stop};
 
 const ONE_EXCHANGE: &str = "whether an exchange with two equal offsets takes place once or twice";
 const COUNTER_BASE: &str = "whether M0 is added to the address of `ds_append` and `ds_consume`";
 
-pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) -> Built {
+pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut StepBuilder) -> BuildResult {
     if access.gds || operation.contains("_gs_reg") {
         return Err("GDS is not supported".to_owned());
     }
@@ -37,14 +37,14 @@ pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut Builder) 
     let is_plain = (operation.starts_with("ds_load_") || operation.starts_with("ds_store_"))
         && !operation.contains("src2");
     if !is_plain {
-        return Err(no_meaning());
+        return Err(unsupported_operation());
     }
     let transfer = Transfer::named(operation, access.data[0], access.destination)?;
     each_address(
         operation,
         access,
         width.bytes,
-        Words::of(transfer, builder),
+        DwordAccess::of(transfer, builder),
         builder,
         move |port, places| {
             places.iter().enumerate().try_for_each(|(index, &place)| match (result, data[index]) {
@@ -70,8 +70,8 @@ fn build_atomic(
     operation: &str,
     atomic: Atomic,
     access: &LdsAccess,
-    builder: &mut Builder,
-) -> Built {
+    builder: &mut StepBuilder,
+) -> BuildResult {
     let (result, mut data) = (first_vgpr(access.destination), access.data.map(first_vgpr));
     // Before gfx11, the compared value came first.
     if operation.starts_with("ds_cmpst_") {
@@ -81,7 +81,7 @@ fn build_atomic(
     let repeats = has_equal_offsets(operation, access);
     // RDNA2 10.4.3 makes one exchange of it, where AnyPS5 measured two on gfx1035.
     let count_case = (repeats && builder.target.generation < Generation::Gfx11)
-        .then(|| OpenCase::new(builder, ONE_EXCHANGE));
+        .then(|| DisputedCase::new(builder, ONE_EXCHANGE));
     // From gfx11, the pseudocode reads both places before it writes either.
     let reads_first = repeats && count_case.is_none();
     each_address(operation, access, 4 * usize::from(words), None, builder, move |port, places| {
@@ -109,10 +109,10 @@ fn each_address(
     operation: &str,
     access: &LdsAccess,
     size: usize,
-    words: Option<Words>,
-    builder: &mut Builder,
-    run: impl Fn(&mut Port, &[Place]) -> Result<(), Stop> + Send + Sync + 'static,
-) -> Built {
+    words: Option<DwordAccess>,
+    builder: &mut StepBuilder,
+    run: impl Fn(&mut LanePort, &[ByteAddress]) -> Result<(), Stop> + Send + Sync + 'static,
+) -> BuildResult {
     let stride = size as u32 * if operation.contains("stride64") { 64 } else { 1 };
     let (offsets, count) = match operation.contains("_2addr") {
         true => (access.offset.to_le_bytes().map(|offset| u32::from(offset) * stride), 2),
@@ -120,20 +120,21 @@ fn each_address(
     };
     let address = access.address;
     let words = words.zip(address).filter(|_| count == 1);
-    builder.action(move |wave, surroundings| {
+    builder.action(move |wave, context| {
         if let Some((words, vgpr)) = words.filter(|_| !wave.exec().is_empty()) {
-            let addresses = &mut Spread::of(wave, Some(vgpr));
+            let addresses = &mut LaneValues::of(wave, Some(vgpr));
             addresses.add(offsets[0]);
-            if words.run(wave, surroundings, (Space::Lds, 0), addresses) {
+            if words.run(wave, context, (Space::Lds, 0), addresses) {
                 return Ok(());
             }
         }
         let start = wave.sgpr(slot::M0) & 0xffff;
-        each_lane(wave, surroundings, |port| {
+        each_lane(wave, context, |port| {
             let base = address.map_or(start + 4 * port.lane as u32, |vgpr| port.vgpr(vgpr, 0));
             run(
                 port,
-                &offsets.map(|offset| Place(Space::Lds, base.wrapping_add(offset).into()))[..count],
+                &offsets.map(|offset| ByteAddress(Space::Lds, base.wrapping_add(offset).into()))
+                    [..count],
             )
         })
     });
@@ -141,19 +142,20 @@ fn each_address(
 }
 
 /// One atomic for the wave, by the number of lanes that are on.
-fn count_lanes(operation: &str, access: &LdsAccess, builder: &mut Builder) -> Built {
+fn count_lanes(operation: &str, access: &LdsAccess, builder: &mut StepBuilder) -> BuildResult {
     let name = if operation == "ds_append" { "ds_add_u32" } else { "ds_sub_u32" };
-    let (atomic, result) = Atomic::named(name).zip(access.destination).ok_or_else(no_meaning)?;
+    let (atomic, result) =
+        Atomic::named(name).zip(access.destination).ok_or_else(unsupported_operation)?;
     let offset = u32::from(access.offset);
     // LLVM puts the address in M0, and ACO leaves M0 unset. RDNA4's pseudocode has no M0.
     let base_case = (builder.target.generation < Generation::Gfx12)
-        .then(|| OpenCase::new(builder, COUNTER_BASE));
-    builder.action(move |wave, surroundings| {
+        .then(|| DisputedCase::new(builder, COUNTER_BASE));
+    builder.action(move |wave, context| {
         let (count, mut old) = (wave.exec().count() as u64, None);
         let base = Disputed { primary: wave.sgpr(slot::M0) & 0xffff, alternative: 0 };
         let base = base_case.as_ref().map_or(0, |case| case.choose(base));
-        let place = Place(Space::Lds, (base + offset).into());
-        each_lane(wave, surroundings, |port| {
+        let place = ByteAddress(Space::Lds, (base + offset).into());
+        each_lane(wave, context, |port| {
             let value = old.map_or_else(|| port.atomic(place, atomic, [count, 0]), Ok)?;
             *port.vgpr_mut(result.first, 0) = *old.insert(value) as u32;
             Ok(())

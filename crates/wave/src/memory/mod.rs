@@ -2,13 +2,13 @@
 
 mod atomic;
 mod buffer;
+mod descriptor_cache;
+mod disputed;
 mod flat;
 mod float_atomic;
 mod image;
 mod lds;
-mod open;
 mod port;
-mod recent;
 mod sample;
 mod scalar;
 mod scratch;
@@ -22,13 +22,13 @@ use quadwave_device::{BufferDescriptor, Image, RangeCheck, Sampler};
 use quadwave_isa::{Body, Instruction, Operand, Segment, Target};
 
 use self::atomic::Atomic;
-use self::recent::Recent;
+use self::descriptor_cache::DescriptorCache;
 pub use self::sample::{address_vgprs, derivative_inputs};
 pub(crate) use self::scratch::Scratch;
 pub use self::scratch::UNWRITTEN_SCRATCH;
 use crate::Wave;
-use crate::meaning::{Built, no_meaning};
-use crate::step::Builder;
+use crate::semantics::{BuildResult, unsupported_operation};
+use crate::step::StepBuilder;
 
 /// What a wave keeps for its memory instructions.
 #[derive(Clone, Debug, Default)]
@@ -38,8 +38,8 @@ pub(crate) struct State {
     /// The hardware registers FLAT_SCRATCH_LO and FLAT_SCRATCH_HI.
     pub flat_scratch: [u32; 2],
     pub scratch: Scratch,
-    images: Recent<8, Option<Arc<Image>>>,
-    samplers: Recent<4, Sampler>,
+    images: DescriptorCache<8, Option<Arc<Image>>>,
+    samplers: DescriptorCache<4, Sampler>,
 }
 
 impl State {
@@ -62,7 +62,7 @@ pub fn scratch_descriptor(target: Target) -> [u32; 4] {
 }
 
 /// Adds the steps of a memory instruction. Swizzles and permutes do not come here.
-pub(crate) fn build(instruction: &Instruction, builder: &mut Builder) -> Built {
+pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> BuildResult {
     let operation = instruction.opcode.operation;
     // There are no caches to manage.
     let hints = ["_inv", "_wb", "prefetch", "atc_probe", "ds_nop"];
@@ -75,7 +75,7 @@ pub(crate) fn build(instruction: &Instruction, builder: &mut Builder) -> Built {
         Body::Flat(access) => flat::build(operation, access, builder),
         Body::Lds(access) => lds::build(operation, access, builder),
         Body::Image(access) => image::build(operation, access, builder),
-        _ => Err(no_meaning()),
+        _ => Err(unsupported_operation()),
     }
 }
 
@@ -101,7 +101,7 @@ pub(crate) fn order_matters<'a>(instructions: impl Iterator<Item = &'a Instructi
 }
 
 /// The first slot of a descriptor or pointer.
-fn scalar_slot(operand: Option<Operand>) -> Built<u8> {
+fn scalar_slot(operand: Option<Operand>) -> BuildResult<u8> {
     match operand {
         Some(Operand::Scalar(registers)) => Ok(registers.first),
         _ => Err("its descriptor or address must be in SGPRs".to_owned()),

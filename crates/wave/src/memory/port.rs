@@ -4,16 +4,16 @@ use quadwave_device::{ADDRESS_MASK, Fault, FaultCause, PRIVATE_APERTURE, SHARED_
 use quadwave_isa::Generation::{self, Gfx11, Gfx12};
 
 use super::atomic::Atomic;
-use super::float_atomic::{Environment, Unit};
-use crate::{AccessKind, MemoryAccess, Space, Stop, Surroundings, Wave};
+use super::float_atomic::{FloatAtomicRules, Unit};
+use crate::{AccessKind, ExecContext, MemoryAccess, Space, Stop, Wave};
 
 const STRADDLES_LDS: &str = "the guides do not say what an access across the end of LDS does";
 
 /// A byte of an address space.
 #[derive(Clone, Copy)]
-pub(super) struct Place(pub Space, pub u64);
+pub(super) struct ByteAddress(pub Space, pub u64);
 
-impl Place {
+impl ByteAddress {
     #[inline]
     pub(super) fn global(address: u64) -> Self {
         Self(Space::Global, address & ADDRESS_MASK)
@@ -32,9 +32,9 @@ impl Place {
     }
 }
 
-pub(super) struct Port<'a, 's> {
+pub(super) struct LanePort<'a, 's> {
     pub wave: &'a mut Wave,
-    pub surroundings: &'a mut Surroundings<'s>,
+    pub context: &'a mut ExecContext<'s>,
     pub lane: usize,
 }
 
@@ -42,11 +42,11 @@ pub(super) struct Port<'a, 's> {
 #[inline(always)]
 pub(super) fn each_lane(
     wave: &mut Wave,
-    surroundings: &mut Surroundings,
-    mut access: impl FnMut(&mut Port) -> Result<(), Stop>,
+    context: &mut ExecContext,
+    mut access: impl FnMut(&mut LanePort) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
     let lanes = wave.exec().lanes();
-    let mut port = Port { wave, surroundings, lane: 0 };
+    let mut port = LanePort { wave, context, lane: 0 };
     for lane in lanes {
         port.lane = lane;
         access(&mut port)?;
@@ -54,7 +54,7 @@ pub(super) fn each_lane(
     Ok(())
 }
 
-impl Port<'_, '_> {
+impl LanePort<'_, '_> {
     #[inline]
     pub(super) fn vgpr(&self, first: u8, word: usize) -> u32 {
         self.wave.lane(first, word, self.lane)
@@ -72,7 +72,7 @@ impl Port<'_, '_> {
     #[inline]
     pub(super) fn note(
         &mut self,
-        Place(space, address): Place,
+        ByteAddress(space, address): ByteAddress,
         size: usize,
         word: usize,
         kind: AccessKind,
@@ -94,16 +94,16 @@ impl Port<'_, '_> {
     #[inline]
     pub(super) fn read(
         &mut self,
-        place: Place,
+        place: ByteAddress,
         words: &mut [u32],
         size: usize,
         word: usize,
     ) -> Result<(), Stop> {
         self.note(place, size, word, AccessKind::Read);
-        let memory = self.surroundings.memory;
+        let memory = self.context.memory;
         match place.0 {
             Space::Global if size >= 4 => memory.read_words(place.1, &mut words[..size / 4]),
-            Space::Lds if self.surroundings.lds.straddles_end(place.1, size) => {
+            Space::Lds if self.context.lds.straddles_end(place.1, size) => {
                 return self.read_across_lds_end(place.1 as u32, words);
             }
             _ => self.read_bytes(place, &mut bytemuck::cast_slice_mut(words)[..size]),
@@ -115,7 +115,7 @@ impl Port<'_, '_> {
     /// wholly inside (RDNA4 3.3.5.1).
     #[cold]
     fn read_across_lds_end(&self, address: u32, words: &mut [u32]) -> Result<(), Stop> {
-        let lds = &self.surroundings.lds;
+        let lds = &self.context.lds;
         let inside = match self.wave.target.generation {
             Gfx12 => (lds.size() - address) as usize / 4,
             Gfx11 => 0,
@@ -129,18 +129,18 @@ impl Port<'_, '_> {
     #[inline]
     pub(super) fn write(
         &mut self,
-        place: Place,
+        place: ByteAddress,
         words: &[u32],
         size: usize,
         word: usize,
     ) -> Result<(), Stop> {
         self.note(place, size, word, AccessKind::Write);
-        let memory = self.surroundings.memory;
+        let memory = self.context.memory;
         match place.0 {
             Space::Global if size >= 4 => memory.write_words(place.1, &words[..size / 4]),
             // RDNA4 3.3.5.1 writes the bytes that fit.
             Space::Lds
-                if self.surroundings.lds.straddles_end(place.1, size)
+                if self.context.lds.straddles_end(place.1, size)
                     && self.wave.target.generation != Gfx12 =>
             {
                 return Err(Stop::unsupported(STRADDLES_LDS));
@@ -153,19 +153,19 @@ impl Port<'_, '_> {
     /// Returns the old value.
     pub(super) fn atomic(
         &mut self,
-        place: Place,
+        place: ByteAddress,
         atomic: Atomic,
         data: [u64; 2],
     ) -> Result<u64, Stop> {
         let size = if atomic.is_wide { 8 } else { 4 };
         self.note(place, size, 0, AccessKind::Atomic);
-        let (memory, generation) = (self.surroundings.memory, self.wave.target.generation);
+        let (memory, generation) = (self.context.memory, self.wave.target.generation);
         let unit = match place.0 {
             Space::Lds if atomic.is_ds => Unit::Lds,
             Space::Lds => Unit::FlatLds,
             Space::Global | Space::Scratch => Unit::Cache,
         };
-        let setting = Environment { generation, unit, mode: self.wave.mode() };
+        let setting = FloatAtomicRules { generation, unit, mode: self.wave.mode() };
         let update = |old| atomic.apply(old, data, setting);
         let violation = |cause| Err(Fault::new(place.1, size, true, cause));
         match place.0 {
@@ -188,10 +188,14 @@ impl Port<'_, '_> {
         .map_err(|fault| self.fault(fault))
     }
 
-    fn read_bytes(&mut self, Place(space, address): Place, bytes: &mut [u8]) -> Result<(), Fault> {
+    fn read_bytes(
+        &mut self,
+        ByteAddress(space, address): ByteAddress,
+        bytes: &mut [u8],
+    ) -> Result<(), Fault> {
         match space {
-            Space::Global => self.surroundings.memory.read(address, bytes)?,
-            Space::Lds => self.surroundings.lds.read(address as u32, bytes),
+            Space::Global => self.context.memory.read(address, bytes)?,
+            Space::Lds => self.context.lds.read(address as u32, bytes),
             Space::Scratch => {
                 self.check_scratch(address, bytes.len(), false)?;
                 for (at, byte) in (address as usize..).zip(bytes) {
@@ -203,10 +207,14 @@ impl Port<'_, '_> {
         Ok(())
     }
 
-    fn write_bytes(&mut self, Place(space, address): Place, bytes: &[u8]) -> Result<(), Fault> {
+    fn write_bytes(
+        &mut self,
+        ByteAddress(space, address): ByteAddress,
+        bytes: &[u8],
+    ) -> Result<(), Fault> {
         match space {
-            Space::Global => self.surroundings.memory.write(address, bytes)?,
-            Space::Lds => self.surroundings.lds.write(address as u32, bytes),
+            Space::Global => self.context.memory.write(address, bytes)?,
+            Space::Lds => self.context.lds.write(address as u32, bytes),
             Space::Scratch => {
                 self.check_scratch(address, bytes.len(), true)?;
                 for (at, byte) in (address as usize..).zip(bytes) {

@@ -3,11 +3,11 @@
 use quadwave_device::{ADDRESS_MASK, Disputed, Fault, Memory, ScalarBuffer};
 use quadwave_isa::{Generation, Operand, ScalarMemory, ValueType, slot};
 
-use super::open::{OpenCase, choose};
+use super::disputed::{DisputedCase, choose};
 use super::scalar_slot;
 use super::transfer::Width;
-use crate::meaning::{Built, no_meaning};
-use crate::step::Builder;
+use crate::semantics::{BuildResult, unsupported_operation};
+use crate::step::StepBuilder;
 use crate::{AccessKind, MemoryAccess, Space, Stop};
 
 /// Compilers widen a load as far as its alignment allows, so it may overhang a buffer within this.
@@ -22,7 +22,7 @@ struct Addressing {
     bytes: u64,
     offset: i64,
     /// How the two offsets add up, if this instruction can meet that case.
-    sum: Option<OpenCase>,
+    sum: Option<DisputedCase>,
 }
 
 impl Addressing {
@@ -59,10 +59,14 @@ impl Addressing {
     }
 }
 
-pub(super) fn build(operation: &str, access: &ScalarMemory, builder: &mut Builder) -> Built {
+pub(super) fn build(
+    operation: &str,
+    access: &ScalarMemory,
+    builder: &mut StepBuilder,
+) -> BuildResult {
     let is_buffer = operation.starts_with("s_buffer_load_");
     if !is_buffer && !operation.starts_with("s_load_") {
-        return Err(no_meaning());
+        return Err(unsupported_operation());
     }
     let (width, base, offset) =
         (Width::named(operation)?, scalar_slot(access.base)?, i64::from(access.offset));
@@ -86,9 +90,9 @@ pub(super) fn build(operation: &str, access: &ScalarMemory, builder: &mut Builde
         generation: builder.target.generation,
         bytes: width.bytes as u64,
         offset,
-        sum: question.map(|question| OpenCase::new(builder, question)),
+        sum: question.map(|question| DisputedCase::new(builder, question)),
     };
-    builder.action(move |wave, surroundings| {
+    builder.action(move |wave, context| {
         let scalar_offset = scalar_offset.read(&wave.registers);
         let (address, size) = if is_buffer {
             addressing.of_buffer(ScalarBuffer::decode(&wave.sgprs(base)), scalar_offset)
@@ -97,7 +101,7 @@ pub(super) fn build(operation: &str, access: &ScalarMemory, builder: &mut Builde
         };
         let (address, mut words) = (address & ADDRESS_MASK, [0; 16]);
         if size > 0 {
-            read(surroundings.memory, address, &mut words, size as usize)
+            read(context.memory, address, &mut words, size as usize)
                 .map_err(|fault| Stop::Fault { lane: None, fault })?;
             let (space, kind, size) = (Space::Global, AccessKind::Read, size as u32);
             wave.effects.accesses.extend(wave.observed.then_some(MemoryAccess {

@@ -3,9 +3,9 @@
 use quadwave_isa::Registers;
 
 use super::atomic::Atomic;
-use super::port::{Place, Port};
+use super::port::{ByteAddress, LanePort};
 use crate::Stop;
-use crate::meaning::{Built, no_meaning};
+use crate::semantics::{BuildResult, unsupported_operation};
 
 /// The bytes of a load or store, and the part of a register that they fill.
 #[derive(Clone, Copy)]
@@ -18,14 +18,15 @@ pub(super) struct Width {
 
 impl Width {
     /// From the type in a name such as `buffer_load_d16_hi_i8`.
-    pub(super) fn named(operation: &str) -> Built<Self> {
+    pub(super) fn named(operation: &str) -> BuildResult<Self> {
         let sized = |word: &str| {
             Some((
                 word.strip_prefix(['b', 'u', 'i'])?.parse::<usize>().ok()?,
                 word.starts_with('i'),
             ))
         };
-        let (bits, is_signed) = operation.split('_').find_map(sized).ok_or_else(no_meaning)?;
+        let (bits, is_signed) =
+            operation.split('_').find_map(sized).ok_or_else(unsupported_operation)?;
         let half =
             operation.contains("_d16").then_some(if operation.contains("_hi") { 16 } else { 0 });
         Ok(Self { bytes: bits / 8, is_signed, half })
@@ -53,8 +54,8 @@ impl Width {
     #[inline]
     pub(super) fn load(
         self,
-        port: &mut Port,
-        place: Option<Place>,
+        port: &mut LanePort,
+        place: Option<ByteAddress>,
         first: u8,
         word: usize,
     ) -> Result<(), Stop> {
@@ -70,8 +71,8 @@ impl Width {
     #[inline]
     pub(super) fn store(
         self,
-        port: &mut Port,
-        place: Option<Place>,
+        port: &mut LanePort,
+        place: Option<ByteAddress>,
         first: u8,
         word: usize,
     ) -> Result<(), Stop> {
@@ -99,9 +100,10 @@ impl Transfer {
         operation: &str,
         data: Option<Registers>,
         result: Option<Registers>,
-    ) -> Built<Self> {
-        let first =
-            |registers: Option<Registers>| registers.map(|it| it.first).ok_or_else(no_meaning);
+    ) -> BuildResult<Self> {
+        let first = |registers: Option<Registers>| {
+            registers.map(|it| it.first).ok_or_else(unsupported_operation)
+        };
         Ok(match Atomic::named(operation) {
             Some(atomic) => Self::Atomic(atomic, first(data)?, first(result).ok()),
             None if operation.contains("_load_") => {
@@ -110,14 +112,14 @@ impl Transfer {
             None if operation.contains("_store_") => {
                 Self::Store(Width::named(operation)?, first(data)?)
             }
-            None => return Err(no_meaning()),
+            None => return Err(unsupported_operation()),
         })
     }
 
-    pub(super) fn to_lds(operation: &str, offset: u32) -> Built<Self> {
+    pub(super) fn to_lds(operation: &str, offset: u32) -> BuildResult<Self> {
         let width =
             Width::named(operation).ok().filter(|it| it.bytes <= 4 && operation.contains("_load_"));
-        Ok(Self::ToLds(width.ok_or_else(no_meaning)?, offset))
+        Ok(Self::ToLds(width.ok_or_else(unsupported_operation)?, offset))
     }
 
     pub(super) fn bytes(self) -> usize {
@@ -129,7 +131,7 @@ impl Transfer {
 
     /// With no place, the access is out of range: it reads zeros and writes nothing.
     #[inline]
-    pub(super) fn run(self, port: &mut Port, place: Option<Place>) -> Result<(), Stop> {
+    pub(super) fn run(self, port: &mut LanePort, place: Option<ByteAddress>) -> Result<(), Stop> {
         match self {
             Self::Load(width, first) => width.load(port, place, first, 0),
             Self::Store(width, first) => width.store(port, place, first, 0),
@@ -148,7 +150,12 @@ impl Transfer {
                 place.map_or(Ok(()), |place| port.read(place, &mut word, width.bytes, 0))?;
                 let start = (port.wave.sgpr(quadwave_isa::slot::M0) & 0xffff).wrapping_add(offset);
                 let address = u64::from(start) + 4 * port.lane as u64;
-                port.write(Place(crate::Space::Lds, address), &[width.widen(word[0], 0)], 4, 0)
+                port.write(
+                    ByteAddress(crate::Space::Lds, address),
+                    &[width.widen(word[0], 0)],
+                    4,
+                    0,
+                )
             }
         }
     }
@@ -170,7 +177,12 @@ impl Channels {
             .zip((0..4).filter(move |channel| self.mask >> channel & 1 != 0))
     }
 
-    pub(super) fn put(self, port: &mut Port, values: [u32; 4], format: quadwave_device::Format) {
+    pub(super) fn put(
+        self,
+        port: &mut LanePort,
+        values: [u32; 4],
+        format: quadwave_device::Format,
+    ) {
         for (at, channel) in self.each() {
             if self.halves.is_none() {
                 *port.vgpr_mut(self.first, at) = values[channel];
@@ -182,7 +194,7 @@ impl Channels {
     }
 
     /// Channels that take no part are left zero.
-    pub(super) fn take(self, port: &Port, format: quadwave_device::Format) -> [u32; 4] {
+    pub(super) fn take(self, port: &LanePort, format: quadwave_device::Format) -> [u32; 4] {
         let mut values = [0; 4];
         for (at, channel) in self.each() {
             values[channel] = match self.halves {

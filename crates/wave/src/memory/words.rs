@@ -4,17 +4,17 @@
 use quadwave_device::Region;
 
 use super::transfer::Transfer;
-use crate::meaning::merge;
-use crate::step::Builder;
-use crate::{AccessKind, MemoryAccess, Space, Surroundings, Wave};
+use crate::semantics::merge;
+use crate::step::StepBuilder;
+use crate::{AccessKind, ExecContext, MemoryAccess, Space, Wave};
 
 /// A word for each lane. Lanes that are off repeat the first that is on, so checks need no mask.
-pub(super) struct Spread {
+pub(super) struct LaneValues {
     words: [u32; 64],
     lanes: usize,
 }
 
-impl Spread {
+impl LaneValues {
     /// Those of a VGPR, or zeros. A lane must be on.
     #[inline(always)]
     pub(super) fn of(wave: &Wave, vgpr: Option<u8>) -> Self {
@@ -48,14 +48,14 @@ impl Spread {
 
 /// A load or store of whole words.
 #[derive(Clone, Copy)]
-pub(super) struct Words {
+pub(super) struct DwordAccess {
     first: usize,
     count: usize,
     stores: bool,
 }
 
-impl Words {
-    pub(super) fn of(transfer: Transfer, builder: &Builder) -> Option<Self> {
+impl DwordAccess {
+    pub(super) fn of(transfer: Transfer, builder: &StepBuilder) -> Option<Self> {
         let (width, first, stores) = match transfer {
             Transfer::Load(width, first) => (width, first, false),
             Transfer::Store(width, first) => (width, first, true),
@@ -78,19 +78,19 @@ impl Words {
     pub(super) fn run(
         self,
         wave: &mut Wave,
-        surroundings: &mut Surroundings,
+        context: &mut ExecContext,
         (space, base): (Space, u64),
-        offsets: &mut Spread,
+        offsets: &mut LaneValues,
     ) -> bool {
         let (size, indices) = (self.size(), &mut offsets.words[..offsets.lanes]);
         let first = base.wrapping_add(indices[0].into());
         let region = match space {
-            Space::Global if self.stores => surroundings.memory.writable(first, 4).ok(),
-            Space::Global => surroundings.memory.readable(first, 4).ok(),
+            Space::Global if self.stores => context.memory.writable(first, 4).ok(),
+            Space::Global => context.memory.readable(first, 4).ok(),
             _ => None,
         };
         let (start, length) = match (space, region) {
-            (Space::Lds, _) => (0, surroundings.lds.size().into()),
+            (Space::Lds, _) => (0, context.lds.size().into()),
             (Space::Scratch, _) => (0, wave.memory.scratch_size.into()),
             (_, Some((region, offset))) => (first - offset as u64, region.size()),
             (_, None) => return false,
@@ -112,7 +112,7 @@ impl Words {
         match (space, region) {
             (_, Some((region, _))) => self.in_region(wave, region, indices),
             (Space::Lds, _) => {
-                let words = surroundings.lds.words_mut();
+                let words = context.lds.words_mut();
                 match self.stores {
                     true => self.each(wave, indices, |word, index, _| words[index] = *word),
                     false => self.each(wave, indices, |word, index, _| *word = words[index]),

@@ -1,21 +1,21 @@
 //! Machine code, decoded and ready to run.
 
+mod analysis;
 mod discover;
-mod survey;
+mod ordering;
 mod tier;
-mod turns;
 
 use std::ops::Range;
 
 use quadwave_isa::{DecodeError, Instruction, Target, TooLong, slot};
-use quadwave_jit::Form;
+use quadwave_jit::MicroOp;
 use quadwave_simd::SimdLevel;
 
 use self::discover::falls_through;
-pub use self::tier::Compiling;
+pub use self::tier::JitPolicy;
 use self::tier::Tier;
-use crate::step::{Builder, Detour, Steps};
-use crate::{Caveat, Reading, Stop, meaning};
+use crate::step::{SlowPath, StepBuilder, Steps};
+use crate::{Caveat, Interpretation, Stop, semantics};
 
 /// A wave that jumps here has [returned](Stop::Returned). Launchers of functions put it in
 /// `s[30:31]`.
@@ -42,9 +42,9 @@ pub struct Settings {
     /// Without them, every operation runs its plain definition.
     pub fast_paths: bool,
     /// When the fast paths are compiled to the host's machine code.
-    pub compiling: Compiling,
+    pub jit: JitPolicy,
     /// The side taken where the sources disagree.
-    pub reading: Reading,
+    pub interpretation: Interpretation,
 }
 
 impl Default for Settings {
@@ -52,8 +52,8 @@ impl Default for Settings {
         Self {
             simd: SimdLevel::best(),
             fast_paths: true,
-            compiling: Compiling::WhenHot,
-            reading: Reading::Primary,
+            jit: JitPolicy::WhenHot,
+            interpretation: Interpretation::Primary,
         }
     }
 }
@@ -119,12 +119,12 @@ impl Program {
     /// until a wave gets to it.
     pub fn new(code: Code, target: Target, settings: Settings) -> Result<Self, ProgramError> {
         let mut instructions = discover::instructions(code, target)?;
-        let has_ordered_atomics = turns::mark(&mut instructions, target.generation);
+        let has_ordered_atomics = ordering::mark(&mut instructions, target.generation);
         let mut program = Self {
             steps: Steps::default(),
             entry: instructions.partition_point(|at| at.offset < code.entry),
             address: code.address,
-            written_vgprs: survey::written_vgprs(&instructions, target),
+            written_vgprs: analysis::written_vgprs(&instructions, target),
             target,
             settings,
             instructions,
@@ -138,21 +138,21 @@ impl Program {
 
     fn build(&mut self, code: Code) -> Steps {
         let mut steps = Steps::default();
-        let may_index = survey::may_index(&self.instructions);
-        let new_coverage = survey::replaces_launch_mask(&self.instructions[self.entry..]);
+        let may_index = analysis::may_index(&self.instructions);
+        let new_coverage = analysis::replaces_launch_mask(&self.instructions[self.entry..]);
         for at in &self.instructions {
             let next = at.offset + u32::from(at.instruction.size);
-            let mut builder = Builder::new(&mut steps, self.target, self.settings);
+            let mut builder = StepBuilder::new(&mut steps, self.target, self.settings);
             (builder.offset, builder.may_index) = (at.offset, may_index);
             builder.next_address = code.address.wrapping_add(next.into());
             let rest = &self.instructions[at.index..];
-            builder.loads_halves = survey::loads_halves(rest);
-            builder.may_read_max_scc = survey::may_read_max_scc(rest, self.target);
-            builder.may_outlive_message = survey::may_outlive_message(rest);
+            builder.loads_halves = analysis::loads_halves(rest);
+            builder.may_read_max_scc = analysis::may_read_max_scc(rest, self.target);
+            builder.may_outlive_message = analysis::may_outlive_message(rest);
             if at.takes_turn {
                 builder.action(|wave, _| wave.has_turn.then_some(()).ok_or(Stop::OrderedAtomic));
             }
-            if let Err(reason) = meaning::build(&at.instruction, &mut builder) {
+            if let Err(reason) = semantics::build(&at.instruction, &mut builder) {
                 builder.refuse(reason);
             }
             if new_coverage == Some(at.index) {
@@ -162,7 +162,7 @@ impl Program {
                 });
             }
             if code.range_of(at.offset).is_some_and(|range| range.end == next) {
-                builder.detour(Detour::Leave(Stop::Returned));
+                builder.slow_path(SlowPath::Leave(Stop::Returned));
                 if at.index >= self.entry && falls_through(&at.instruction) {
                     self.open_end.get_or_insert(at.index);
                 }
@@ -170,24 +170,25 @@ impl Program {
                 builder.jump(next, None);
             }
         }
-        steps.first.push(steps.quick.len());
+        steps.first.push(steps.fast_path.len());
         self.link(&mut steps, code);
         steps
     }
 
     /// Turns the offsets of jumps into indices.
     fn link(&self, steps: &mut Steps, code: Code) {
-        for ((from, detour), form) in steps.detours.iter_mut().zip(&mut steps.forms) {
-            let (&mut Detour::Jump(offset), Form::Jump(jump)) = (&mut *detour, &mut *form) else {
+        for ((from, slow_path), form) in steps.slow_paths.iter_mut().zip(&mut steps.forms) {
+            let (&mut SlowPath::Jump(offset), MicroOp::Jump(jump)) = (&mut *slow_path, &mut *form)
+            else {
                 continue;
             };
             if let Some(index) = self.index_of(offset as u32) {
                 (jump.from, jump.to) = (*from as u32 + 1, index as u32);
-                (jump.step, *detour) = (steps.first[index] as u32, Detour::Jump(index));
+                (jump.step, *slow_path) = (steps.first[index] as u32, SlowPath::Jump(index));
                 continue;
             }
-            *form = Form::Opaque;
-            *detour = Detour::Leave(match code.ends_at(offset as u32) {
+            *form = MicroOp::Opaque;
+            *slow_path = SlowPath::Leave(match code.ends_at(offset as u32) {
                 true => Stop::Returned,
                 false => Stop::unsupported("it leads to no valid instruction"),
             });

@@ -19,7 +19,7 @@ const MOST_STEPS: usize = 100_000;
 
 /// When a program is compiled to the host's machine code, if the host has a compiler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Compiling {
+pub enum JitPolicy {
     /// It is always interpreted.
     Never,
     /// Once that is likely to save time.
@@ -44,9 +44,9 @@ impl Program {
             return code.as_ref();
         }
         let is_wanted = self.settings.fast_paths && steps.len() <= MOST_STEPS;
-        let threshold = match self.settings.compiling {
-            Compiling::WhenHot if is_wanted => RUNS_PER_STEP * (steps.len() as u64 + OVERHEAD),
-            Compiling::AtOnce if is_wanted => 0,
+        let threshold = match self.settings.jit {
+            JitPolicy::WhenHot if is_wanted => RUNS_PER_STEP * (steps.len() as u64 + OVERHEAD),
+            JitPolicy::AtOnce if is_wanted => 0,
             _ => return tier.code.get_or_init(|| None).as_ref(),
         };
         let (size, simd) = (self.target.wave_size, self.settings.simd);

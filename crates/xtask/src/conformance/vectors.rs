@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use quadwave_device::{Access, Lds, Memory};
 use quadwave_isa::{Operand, Target, WaveSize, parse_register, slot};
 use quadwave_wave::{
-    Code, Compiling, LaneMask, Program, Settings, SimdLevel, Stop, Surroundings, Wave,
+    Code, ExecContext, JitPolicy, LaneMask, Program, Settings, SimdLevel, Stop, Wave,
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -68,7 +68,7 @@ pub(super) fn run() -> Result<()> {
             let levels = SimdLevel::available()
                 .into_iter()
                 .map(|simd| Settings { simd, ..Settings::default() });
-            let compiled = Settings { compiling: Compiling::AtOnce, ..Settings::default() };
+            let compiled = Settings { jit: JitPolicy::AtOnce, ..Settings::default() };
             let outcome =
                 levels.chain([plain, compiled]).try_for_each(|settings| vector.check(settings));
             outcomes.push(outcome.context(vector.name));
@@ -126,10 +126,9 @@ impl Vector {
             Ok(wave)
         };
         let mut waves = (0..self.lanes).step_by(32).map(launch).collect::<Result<Vec<_>>>()?;
-        let surroundings = &mut Surroundings { memory: &memory, lds: &mut Lds::new(Lds::MAX_SIZE) };
+        let context = &mut ExecContext { memory: &memory, lds: &mut Lds::new(Lds::MAX_SIZE) };
         loop {
-            let stops: Vec<_> =
-                waves.iter_mut().map(|wave| wave.run(&program, surroundings)).collect();
+            let stops: Vec<_> = waves.iter_mut().map(|wave| wave.run(&program, context)).collect();
             match &stops[0] {
                 Stop::Ended => return Ok(waves),
                 Stop::Barrier(_) => {}

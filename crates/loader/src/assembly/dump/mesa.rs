@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use quadwave_isa::WaveSize;
 
 use super::Dump;
+use crate::assembly::annotation::{self, Annotation};
 use crate::assembly::line::Line;
-use crate::assembly::remark::{self, Remark};
-use crate::error::Loaded;
+use crate::error::LoadResult;
 use crate::{Driver, Stage};
 
 /// The first words of `radv_get_shader_name`, `si_get_shader_name` and the names of shader parts.
@@ -59,10 +59,10 @@ fn is_heading(line: &Line) -> bool {
 }
 
 fn begins_listing(line: &Line) -> bool {
-    line.code == "disasm:" || remark::is_shader_part(line)
+    line.code == "disasm:" || annotation::is_shader_part(line)
 }
 
-pub(super) fn shaders<'a>(lines: &'a [Line<'a>]) -> Loaded<Vec<Dump<'a>>> {
+pub(super) fn shaders<'a>(lines: &'a [Line<'a>]) -> LoadResult<Vec<Dump<'a>>> {
     let Some(first_heading) = lines.iter().find(|line| is_heading(line)) else {
         return Ok(Vec::new());
     };
@@ -120,7 +120,7 @@ fn listing<'a>(section: &'a [Line<'a>]) -> Option<&'a [Line<'a>]> {
         line.has_encoding()
             || line.looks_like_instruction()
             || begins_listing(line)
-            || matches!(remark::of(line), Some(Remark::Constants(_, words)) if is_data(words))
+            || matches!(annotation::of(line), Some(Annotation::Constants(_, words)) if is_data(words))
     };
     let last = section.iter().rposition(is_code).unwrap_or(start).max(start);
     let more = section[last..].iter().take_while(|line| !line.whole.trim().is_empty()).count();
@@ -138,7 +138,7 @@ fn shader<'a>(name: Option<String>, lines: &[Line<'a>], context: Context<'a>) ->
         other => Stage::Unsupported(other.to_owned()),
     });
     Dump {
-        driver: if remark::is_shader_part(&lines[0]) { Driver::Radeonsi } else { Driver::Radv },
+        driver: if annotation::is_shader_part(&lines[0]) { Driver::Radeonsi } else { Driver::Radv },
         name: name.unwrap_or_else(|| "untitled".to_owned()),
         stage,
         lines: lines.to_vec(),
@@ -149,7 +149,7 @@ fn shader<'a>(name: Option<String>, lines: &[Line<'a>], context: Context<'a>) ->
 }
 
 /// ACO prints its own IR, or nothing, if Mesa's LLVM is missing or does not know the chip.
-pub(super) fn require_disassembly(shader: &Dump) -> Loaded<()> {
+pub(super) fn require_disassembly(shader: &Dump) -> LoadResult<()> {
     let is_excuse = |line: &&Line| {
         line.code.starts_with("Shader disassembly is not supported")
             || line.code == "clrxdisasm not found"

@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use quadwave_isa::{Generation, WaveSize};
 
 use self::mesa::Context;
-use super::chip::{self, Named};
+use super::chip::{self, NamedChip};
 use super::line::Line;
-use crate::error::{Loaded, Problem};
-use crate::metadata::Stated;
+use crate::error::{LoadResult, Problem};
+use crate::metadata::StatedAbi;
 use crate::object::Object;
 use crate::{Abi, Driver, Options, Stage};
 
@@ -25,13 +25,13 @@ pub(super) struct Dump<'a> {
     name: String,
     pub stage: Option<Stage>,
     pub lines: Vec<Line<'a>>,
-    pub chip: Option<Named<'a>>,
+    pub chip: Option<NamedChip<'a>>,
     pub wave_size: Option<WaveSize>,
     context: Context<'a>,
 }
 
 /// Picks a shader out of a dump, if the text is one.
-pub(super) fn choose<'a>(lines: &'a [Line<'a>], options: &Options) -> Loaded<Option<Dump<'a>>> {
+pub(super) fn choose<'a>(lines: &'a [Line<'a>], options: &Options) -> LoadResult<Option<Dump<'a>>> {
     refuse_umr(lines)?;
     let mut shaders = rga::shaders(lines)?;
     if shaders.is_empty() {
@@ -66,7 +66,7 @@ impl Dump<'_> {
     pub(super) fn describe(self, object: &mut Object) {
         let mut abi = Abi { stage: self.stage.clone(), ..Abi::default() };
         launch::fill(&mut abi, &self, object.generation.0);
-        object.metadata.dumped = Some(Stated { abi, wave_size: self.wave_size });
+        object.metadata.dumped = Some(StatedAbi { abi, wave_size: self.wave_size });
         object.labels.insert(self.name.clone(), 0);
         object.functions = vec![(0, self.name)];
     }
@@ -92,7 +92,7 @@ fn is_from_mesa(lines: &[Line], generation: Generation) -> bool {
 }
 
 /// umr prints only some words around each wave's program counter.
-fn refuse_umr(lines: &[Line]) -> Loaded<()> {
+fn refuse_umr(lines: &[Line]) -> LoadResult<()> {
     let is_umrs = |line: &&Line| line.code.contains("pgm[") && line.code.contains("] = 0x");
     match lines.iter().find(is_umrs) {
         Some(line) => Err(line.invalid(
@@ -105,7 +105,7 @@ fn refuse_umr(lines: &[Line]) -> Loaded<()> {
 }
 
 /// `clang -S` bundles a GPU's assembly with the host's, between comments.
-pub(super) fn without_host_code(mut lines: Vec<Line>) -> Loaded<Vec<Line>> {
+pub(super) fn without_host_code(mut lines: Vec<Line>) -> LoadResult<Vec<Line>> {
     let (mut is_kept, mut has_device_code) = (true, false);
     for line in &mut lines {
         if let Some(target) = line.comment.strip_prefix("__CLANG_OFFLOAD_BUNDLE____START__") {

@@ -3,9 +3,9 @@
 use quadwave_isa::WaveSize;
 
 use super::Dump;
-use crate::assembly::chip::Named;
+use crate::assembly::chip::NamedChip;
 use crate::assembly::line::Line;
-use crate::error::Loaded;
+use crate::error::LoadResult;
 use crate::{Driver, Stage};
 
 /// The name and the value of a line such as `wave_size(64)`.
@@ -20,7 +20,7 @@ fn is_opening(line: &Line) -> bool {
 }
 
 /// Each shader runs from `shader NAME` to `end`.
-pub(super) fn shaders<'a>(lines: &[Line<'a>]) -> Loaded<Vec<Dump<'a>>> {
+pub(super) fn shaders<'a>(lines: &[Line<'a>]) -> LoadResult<Vec<Dump<'a>>> {
     if !lines.iter().any(|line| property(line).is_some_and(|it| it.0 == "asic")) {
         return Ok(Vec::new());
     }
@@ -53,9 +53,9 @@ pub(super) fn shaders<'a>(lines: &[Line<'a>]) -> Loaded<Vec<Dump<'a>>> {
     Ok(shaders)
 }
 
-fn set<'a>(shader: &mut Dump<'a>, name: &str, value: &str, line: &Line<'a>) -> Loaded<()> {
+fn set<'a>(shader: &mut Dump<'a>, name: &str, value: &str, line: &Line<'a>) -> LoadResult<()> {
     match name {
-        "asic" => shader.chip = Some(Named { chip: chip(value), line: *line }),
+        "asic" => shader.chip = Some(NamedChip { chip: chip(value), line: *line }),
         "wave_size" => {
             let size = value.parse().ok().and_then(WaveSize::from_lanes);
             shader.wave_size = Some(size.ok_or_else(|| line.invalid(value, "expected 32 or 64"))?);

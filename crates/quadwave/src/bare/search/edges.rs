@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quadwave_wave::{Effects, LaneMask, Located, Observer, Program, Wave};
 
-use super::follow::Follower;
+use super::observe::LaunchObserver;
 
 /// What can happen at an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,13 +52,13 @@ pub(super) struct Witness {
 }
 
 #[derive(Clone, Copy)]
-struct Kind {
+struct InstrKind {
     is_branch: bool,
     is_compare: bool,
     needs_a_lane: bool,
 }
 
-pub(super) struct Edges {
+pub(super) struct EdgeCoverage {
     pub reached: Reached,
     /// The goals that a wave came to and missed, with a lane of the first such wave, and one of the
     /// last among those whose last compare lies furthest into the code.
@@ -68,7 +68,7 @@ pub(super) struct Edges {
     /// Instructions executed, over all waves.
     pub executed: u64,
     /// For each instruction.
-    kinds: Vec<Kind>,
+    kinds: Vec<InstrKind>,
     wave: u64,
     /// The last EXEC that had a lane on.
     last_lanes: LaneMask,
@@ -87,9 +87,9 @@ pub(super) fn is_conditional_branch(at: &Located) -> bool {
     condition.is_some_and(|it| ["scc", "vcc", "exec"].iter().any(|flag| it.starts_with(flag)))
 }
 
-impl Edges {
+impl EdgeCoverage {
     pub(super) fn new(program: &Program) -> Self {
-        let kind = |at: &Located| Kind {
+        let kind = |at: &Located| InstrKind {
             is_branch: is_conditional_branch(at),
             is_compare: ["v_cmp", "s_cmp", "s_bitcmp"]
                 .iter()
@@ -141,7 +141,7 @@ impl Edges {
     }
 }
 
-impl Follower for Edges {
+impl LaunchObserver for EdgeCoverage {
     fn resume(&mut self, number: u64, wave: &Wave) -> bool {
         (self.wave, self.last_lanes, self.had_lanes) = (number, wave.coverage(), true);
         (self.compared_lanes, self.last_compare) = (LaneMask::NONE, 0);
@@ -150,9 +150,9 @@ impl Follower for Edges {
     }
 }
 
-impl Observer for Edges {
+impl Observer for EdgeCoverage {
     fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
-        let Kind { is_branch, is_compare, needs_a_lane } = self.kinds[at.index];
+        let InstrKind { is_branch, is_compare, needs_a_lane } = self.kinds[at.index];
         self.executed += 1;
         if !effects.exec.is_empty() {
             (self.last_lanes, self.had_lanes) = (effects.exec, true);

@@ -8,7 +8,7 @@ use quadwave_alu::Row;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::Input;
-use super::operation::{Context, FLAG_OUT, OPERANDS, Operation, Outputs};
+use super::operation::{FLAG_OUT, OPERANDS, Operation, Outputs, WaveContext};
 
 /// A node's place in the graph. Its operands come before it.
 pub(super) type NodeId = usize;
@@ -22,7 +22,7 @@ pub(super) struct Output {
 
 /// A word as the traced run had it, and the node that gave it if it depends on an input.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Word {
+pub(super) struct TracedWord {
     pub bits: u32,
     pub from: Option<Output>,
 }
@@ -35,22 +35,22 @@ pub(super) struct Leaf {
 }
 
 /// One execution of an ALU instruction.
-pub(super) struct Step {
+pub(super) struct AluNode {
     pub instruction: usize,
     pub operation: Arc<Operation>,
-    pub context: Context,
-    pub operands: [Word; OPERANDS],
+    pub context: WaveContext,
+    pub operands: [TracedWord; OPERANDS],
     /// It depends on inputs only through flags, as the logic on lane masks does.
     pub is_boolean: bool,
 }
 
-enum Kind {
+enum NodeKind {
     Leaf(Leaf),
-    Step(Box<Step>),
+    AluNode(Box<AluNode>),
 }
 
 struct Node {
-    kind: Kind,
+    kind: NodeKind,
     /// A Bloom filter of the leaves that it depends on.
     leaves: u64,
 }
@@ -74,7 +74,7 @@ impl Graph {
 
     pub(super) fn add_leaf(&mut self, input: Input, value: u32) -> Output {
         let (node, leaf) = (self.nodes.len(), Leaf { input, value, is_float: false });
-        self.nodes.push(Node { kind: Kind::Leaf(leaf), leaves: 1 << (node % 64) });
+        self.nodes.push(Node { kind: NodeKind::Leaf(leaf), leaves: 1 << (node % 64) });
         Output { node, index: 0 }
     }
 
@@ -83,16 +83,16 @@ impl Graph {
         &mut self,
         instruction: usize,
         operation: &Arc<Operation>,
-        context: Context,
-        operands: [Word; OPERANDS],
+        context: WaveContext,
+        operands: [TracedWord; OPERANDS],
     ) -> Option<NodeId> {
         let sources = || operands.iter().filter_map(|word| word.from);
         let leaves = sources().map(|from| self.nodes[from.node].leaves).reduce(|a, b| a | b)?;
         let (node, is_boolean) = (self.nodes.len(), sources().all(|from| self.is_boolean(from)));
         self.compares.extend((!is_boolean && operation.name.contains("cmp")).then_some(node));
         let operation = operation.clone();
-        let step = Step { instruction, operation, context, operands, is_boolean };
-        self.nodes.push(Node { kind: Kind::Step(step.into()), leaves });
+        let step = AluNode { instruction, operation, context, operands, is_boolean };
+        self.nodes.push(Node { kind: NodeKind::AluNode(step.into()), leaves });
         Some(node)
     }
 
@@ -100,16 +100,16 @@ impl Graph {
         output.index >= FLAG_OUT || self.step(output.node).is_some_and(|step| step.is_boolean)
     }
 
-    pub(super) fn step(&self, node: NodeId) -> Option<&Step> {
-        if let Kind::Step(step) = &self.nodes[node].kind { Some(step) } else { None }
+    pub(super) fn step(&self, node: NodeId) -> Option<&AluNode> {
+        if let NodeKind::AluNode(step) = &self.nodes[node].kind { Some(step) } else { None }
     }
 
     pub(super) fn leaf(&self, node: NodeId) -> Option<&Leaf> {
-        if let Kind::Leaf(leaf) = &self.nodes[node].kind { Some(leaf) } else { None }
+        if let NodeKind::Leaf(leaf) = &self.nodes[node].kind { Some(leaf) } else { None }
     }
 
     pub(super) fn leaf_mut(&mut self, node: NodeId) -> Option<&mut Leaf> {
-        if let Kind::Leaf(leaf) = &mut self.nodes[node].kind { Some(leaf) } else { None }
+        if let NodeKind::Leaf(leaf) = &mut self.nodes[node].kind { Some(leaf) } else { None }
     }
 
     /// False only if `node` does not depend on `leaf`.
@@ -123,7 +123,7 @@ impl Graph {
         &self,
         roots: &[NodeId],
         limit: usize,
-        enters: impl Fn(&Step) -> bool,
+        enters: impl Fn(&AluNode) -> bool,
     ) -> Vec<NodeId> {
         let (mut slice, mut seen) = (Vec::new(), FxHashSet::default());
         let mut pending = VecDeque::from_iter(roots.iter().copied());
@@ -153,7 +153,7 @@ impl Graph {
         changes.len() - before
     }
 
-    fn run(&self, step: &Step, changes: &Changes) -> Outputs {
+    fn run(&self, step: &AluNode, changes: &Changes) -> Outputs {
         step.operation.run(step.rows(changes).each_ref(), step.context, self.flag_bit)
     }
 
@@ -171,13 +171,13 @@ impl Graph {
     }
 }
 
-impl Step {
+impl AluNode {
     pub(super) fn rows(&self, changes: &Changes) -> [Row; OPERANDS] {
         from_fn(|operand| self.operands[operand].row(changes))
     }
 }
 
-impl Word {
+impl TracedWord {
     pub(super) fn constant(bits: u32) -> Self {
         Self { bits, from: None }
     }

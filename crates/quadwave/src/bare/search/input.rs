@@ -67,7 +67,7 @@ pub(super) enum Input {
 
 /// Which lanes get a new value, where each lane has its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Spread {
+pub(super) enum LaneScope {
     TracedLane,
     AllLanes,
 }
@@ -114,21 +114,21 @@ impl Input {
         &self,
         scenario: &mut Scenario,
         [old, new]: [u32; 2],
-        spread: Spread,
+        scope: LaneScope,
     ) -> Option<()> {
         let Scenario { sgprs, resources, launch, .. } = scenario;
         match (self, launch) {
             (&Self::Sgpr(sgpr), _) => data::set_word(sgprs.get_mut(&sgpr.into())?, 0, |_| new)?,
             (&Self::Vgpr { number, lane }, Launch::Wave(wave)) => {
                 let vgpr = wave.vgprs.get_mut(&number.into())?;
-                let lanes = match spread {
-                    Spread::TracedLane => lane..lane + 1,
-                    Spread::AllLanes => 0..data::length(vgpr, resources) as usize,
+                let lanes = match scope {
+                    LaneScope::TracedLane => lane..lane + 1,
+                    LaneScope::AllLanes => 0..data::length(vgpr, resources) as usize,
                 };
                 lanes.into_iter().try_for_each(|lane| data::set_word(vgpr, lane, |_| new))?;
             }
             (Self::Memory { region, offsets, field }, launch) => {
-                let count = if spread == Spread::AllLanes { offsets.len() } else { 1 };
+                let count = if scope == LaneScope::AllLanes { offsets.len() } else { 1 };
                 for &offset in &offsets[..count] {
                     let update = |word| field.stored(word, offset, new);
                     match (region, &mut *launch) {

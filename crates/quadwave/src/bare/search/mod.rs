@@ -5,9 +5,9 @@
 //! The search runs on one thread and counts its work, so a guess has the same number every time.
 
 mod edges;
-mod follow;
 mod graph;
 mod input;
+mod observe;
 mod operation;
 mod runner;
 mod solve;
@@ -21,11 +21,11 @@ use std::num::NonZeroUsize;
 
 use self::edges::{Event, Goal, Reached, Witness};
 use self::graph::Graph;
-use self::input::Spread;
+use self::input::LaneScope;
 use self::runner::{Runner, Trial};
 use self::solve::{Assignment, Solver};
 use self::tracer::{Decision, Trace};
-use self::values::Want;
+use self::values::CompareGoal;
 use super::random;
 use crate::scenario::model;
 use crate::{Error, Options, Scenario};
@@ -69,7 +69,7 @@ impl Fuel {
 
 /// A goal that some guess came to and missed.
 #[derive(Default)]
-struct Pending {
+struct PendingGoal {
     attempts: usize,
     /// The guesses that missed it.
     near_misses: Vec<usize>,
@@ -81,7 +81,7 @@ struct Search {
     /// What any kept guess reached, and what those reached whose waves all ended.
     reached: Reached,
     reached_to_the_end: Reached,
-    pending: BTreeMap<Goal, Pending>,
+    pending: BTreeMap<Goal, PendingGoal>,
     tried: Vec<model::Scenario>,
 }
 
@@ -104,7 +104,10 @@ pub(crate) fn guesses_and_compare_inputs(
 
 /// The offsets of the instructions with which the first or last lane of these waves stores to
 /// LDS at an address that depends on guessed data.
-pub(crate) fn scattering_stores(guess: &Scenario, waves: &[u64]) -> Result<BTreeSet<u32>, Error> {
+pub(crate) fn data_dependent_lds_stores(
+    guess: &Scenario,
+    waves: &[u64],
+) -> Result<BTreeSet<u32>, Error> {
     on_one_thread(|| {
         let (mut runner, mut offsets) = (Runner::new(guess)?, BTreeSet::new());
         for &wave in waves {
@@ -113,7 +116,9 @@ pub(crate) fn scattering_stores(guess: &Scenario, waves: &[u64]) -> Result<BTree
                     continue;
                 };
                 let instructions = runner.program().instructions();
-                offsets.extend(trace.scattering_stores.iter().map(|&at| instructions[at].offset));
+                offsets.extend(
+                    trace.data_dependent_lds_stores.iter().map(|&at| instructions[at].offset),
+                );
             }
         }
         Ok(offsets)
@@ -211,7 +216,7 @@ impl Search {
     /// Goals that lead to new code come first, and among those the least attempted.
     fn next_goal(&mut self) -> Option<Goal> {
         self.runner.fuel.spend(self.pending.len() as u64);
-        let priority = |(&goal, pending): (&Goal, &Pending)| {
+        let priority = |(&goal, pending): (&Goal, &PendingGoal)| {
             let is_new = self.leads_to_new_code(goal);
             let attempts = if is_new { ATTEMPTS_FOR_CODE } else { ATTEMPTS_FOR_EDGE };
             let is_late = !is_new || pending.attempts >= 2;
@@ -251,16 +256,17 @@ impl Search {
         let jumps_if_set = name.ends_with("nz") || name.ends_with("scc1");
         let wanted = goal.1 == Event::Runs || (goal.1 == Event::Jumps) == jumps_if_set;
         let (graph, fuel) = (&trace.graph, &mut self.runner.fuel);
-        let mut assignments = Solver { graph, fuel, rotation: attempt }.turn(decision.flag, wanted);
+        let mut assignments =
+            Solver { graph, fuel, rotation: attempt }.solve_flag(decision.flag, wanted);
         if attempt < 2 && self.leads_to_new_code(goal) {
             assignments.extend(longer_loops(&trace, decision));
         }
         for assignment in assignments {
-            for spread in [Spread::AllLanes, Spread::TracedLane] {
+            for scope in [LaneScope::AllLanes, LaneScope::TracedLane] {
                 if self.reached_to_the_end.contains(goal) {
                     return;
                 }
-                if let Some(guess) = assign(&guess, graph, &assignment, spread) {
+                if let Some(guess) = assign(&guess, graph, &assignment, scope) {
                     self.try_guess(guess);
                 }
             }
@@ -286,11 +292,11 @@ impl Search {
                 let mut sources = step.operands.iter().filter_map(|word| word.from);
                 let is_exact = !step.operation.compares_floats()
                     || sources.all(|from| graph.leaf(from.node).is_some());
-                let wants = [Want::Outcome(!graph.outcome(compare)), Want::Tie];
+                let wants = [CompareGoal::Outcome(!graph.outcome(compare)), CompareGoal::Tie];
                 for want in wants.into_iter().take(if is_exact { 2 } else { 1 }) {
                     let (mut assignment, fuel) = (Assignment::new(), &mut self.runner.fuel);
                     Solver { graph, fuel, rotation: 0 }.solve(compare, want, &[], &mut assignment);
-                    let input = assign(&trial.guess, graph, &assignment, Spread::AllLanes);
+                    let input = assign(&trial.guess, graph, &assignment, LaneScope::AllLanes);
                     inputs.extend(
                         input.filter(|it| !self.tried.contains(it) && !inputs.contains(it)),
                     );
@@ -305,12 +311,12 @@ fn assign(
     guess: &model::Scenario,
     graph: &Graph,
     assignment: &Assignment,
-    spread: Spread,
+    scope: LaneScope,
 ) -> Option<model::Scenario> {
     let mut guess = guess.clone();
     for (&node, &value) in assignment {
         let leaf = graph.leaf(node)?;
-        leaf.input.assign(&mut guess, [leaf.value, leaf.input.possible(value)], spread)?;
+        leaf.input.assign(&mut guess, [leaf.value, leaf.input.possible(value)], scope)?;
     }
     Some(guess)
 }

@@ -42,7 +42,7 @@ fn compared_type(name: &str) -> Option<(char, u32)> {
 
 /// The state of the wave when an operation ran.
 #[derive(Clone, Copy)]
-pub(super) struct Context {
+pub(super) struct WaveContext {
     pub mode: u32,
     /// The mask that a true flag gives: every active lane is taken to act as the traced one does.
     pub true_mask: u64,
@@ -93,7 +93,12 @@ impl Operation {
     }
 
     /// `flag_bit` is the traced lane's bit in a word of a lane mask.
-    pub(super) fn run(&self, rows: [&Row; OPERANDS], context: Context, flag_bit: u32) -> Outputs {
+    pub(super) fn run(
+        &self,
+        rows: [&Row; OPERANDS],
+        context: WaveContext,
+        flag_bit: u32,
+    ) -> Outputs {
         let flag_in = |column: usize| rows[FLAG_IN][column] >> flag_bit & 1;
         let (mode, mut outputs) = (Mode(context.mode), VectorOutputs::default());
         match &self.function {
@@ -165,7 +170,7 @@ impl Operation {
     }
 }
 
-impl Context {
+impl WaveContext {
     /// `flags` has a bit for each candidate.
     pub(super) fn with_flags(self, [low, high]: [Row; 2], flags: u32) -> Outputs {
         let mask_word = |word: u32| from_fn(|column| word * (flags >> column & 1));

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use quadwave_pipeline::Selection;
 use quadwave_wave::Program;
 
-use super::edges::{Edges, Witness};
-use super::follow::follow;
-use super::sources::Sources;
+use super::edges::{EdgeCoverage, Witness};
+use super::observe::observe;
+use super::sources::InputMap;
 use super::tracer::{Trace, Tracer};
 use super::{FUEL, Fuel};
 use crate::prepare::Prepared;
@@ -32,7 +32,7 @@ const CACHED_TRACES: usize = 4;
 /// A guess, and what it ran.
 pub(super) struct Trial {
     pub guess: model::Scenario,
-    pub edges: Edges,
+    pub edges: EdgeCoverage,
     /// No wave faulted, ran out of budget or met an unsupported instruction.
     pub has_ended: bool,
     /// In units of fuel.
@@ -95,7 +95,7 @@ impl Runner {
 
     pub(super) fn run(&mut self, mut guess: model::Scenario) -> Result<Trial, Error> {
         let ((edges, product), cost) = self.launch(&guess, |prepared| {
-            follow(prepared, Selection::All, Edges::new(&prepared.program))
+            observe(prepared, Selection::All, EdgeCoverage::new(&prepared.program))
         })?;
         self.fuel.spend(edges.executed);
         let (has_ended, cost) = (product.stopped_wave().is_none(), cost + edges.executed);
@@ -110,9 +110,9 @@ impl Runner {
             return Some(trace.clone());
         }
         let traced = self.launch(guess, |prepared| {
-            let (waves, sources) = (witness.wave..witness.wave + 1, Sources::new(prepared));
+            let (waves, sources) = (witness.wave..witness.wave + 1, InputMap::new(prepared));
             let (tracer, product) =
-                follow(prepared, Selection::Waves(waves), Tracer::new(sources, witness))?;
+                observe(prepared, Selection::Waves(waves), Tracer::new(sources, witness))?;
             Ok((Rc::new(tracer.trace), product.totals().instructions))
         });
         let ((trace, instructions), _) = traced.ok()?;

@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 
 use super::Fuel;
-use super::graph::{Changes, Graph, NodeId, Word};
-use super::values::{Problem, Want};
+use super::graph::{Changes, Graph, NodeId, TracedWord};
+use super::values::{CompareGoal, ValueSearch};
 
 /// The most nodes of mask logic, and of arithmetic, that are followed back.
 const LOGIC_SLICE: usize = 128;
@@ -37,7 +37,7 @@ pub(super) struct Solver<'a> {
 
 impl Solver<'_> {
     /// Assignments that should give `flag` the wanted value, the simplest first.
-    pub(super) fn turn(&mut self, flag: Word, wanted: bool) -> Vec<Assignment> {
+    pub(super) fn solve_flag(&mut self, flag: TracedWord, wanted: bool) -> Vec<Assignment> {
         let (graph, Some(root)) = (self.graph, flag.from) else { return Vec::new() };
         let mut logic = graph.slice(&[root.node], LOGIC_SLICE, |step| step.is_boolean);
         let is_compare = |node: &NodeId| graph.step(*node).is_some_and(|step| !step.is_boolean);
@@ -80,7 +80,12 @@ impl Solver<'_> {
             let (mut assignment, all) = (Assignment::new(), 0..compares.len());
             for bit in all.clone().filter(|&bit| flips(bit)) {
                 let others: Vec<_> = all.clone().filter(|&other| other != bit).map(wants).collect();
-                self.solve(compares[bit], Want::Outcome(!outcomes[bit]), &others, &mut assignment);
+                self.solve(
+                    compares[bit],
+                    CompareGoal::Outcome(!outcomes[bit]),
+                    &others,
+                    &mut assignment,
+                );
             }
             assignment
         };
@@ -93,7 +98,7 @@ impl Solver<'_> {
     pub(super) fn solve(
         &mut self,
         compare: NodeId,
-        want: Want,
+        want: CompareGoal,
         others: &[(NodeId, bool)],
         assignment: &mut Assignment,
     ) {
@@ -115,7 +120,7 @@ impl Solver<'_> {
                 if self.fuel.is_spent() {
                     return;
                 }
-                let problem = Problem { graph, slice: &slice, compare, want, leaf, assignment };
+                let problem = ValueSearch { graph, slice: &slice, compare, want, leaf, assignment };
                 let values = problem.search(self.fuel);
                 let constraints = self.constraints(compare, leaf, others);
                 match self.least_disturbing(&problem, &values.solutions, &constraints) {
@@ -164,7 +169,7 @@ impl Solver<'_> {
     /// The first of the values that breaks the fewest constraints, and how many it breaks.
     fn least_disturbing(
         &mut self,
-        problem: &Problem,
+        problem: &ValueSearch,
         values: &[u32],
         constraints: &[(NodeId, bool)],
     ) -> Option<(usize, u32)> {
@@ -173,7 +178,7 @@ impl Solver<'_> {
         slice.sort_unstable();
         let mut best: Option<(usize, u32)> = None;
         for batch in values.chunks(32) {
-            let changes = Problem { slice: &slice, ..*problem }.evaluate(batch, self.fuel);
+            let changes = ValueSearch { slice: &slice, ..*problem }.evaluate(batch, self.fuel);
             let broken_by = |&(node, wanted): &(NodeId, bool)| {
                 self.graph.flags(node, &changes) ^ u32::from(wanted).wrapping_neg()
             };

@@ -14,14 +14,14 @@ use crate::scenario::names::Input as PixelInput;
 /// The most work-items that a workgroup can have.
 const GROUP_SIZE: u32 = 1024;
 
-pub(super) struct Sources<'a> {
+pub(super) struct InputMap<'a> {
     prepared: &'a Prepared<'a>,
     scenario: &'a Scenario,
     /// Each buffer's first address, with its name, in rising order.
     buffers: Vec<(u64, &'a str)>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> InputMap<'a> {
     pub(super) fn new(prepared: &'a Prepared<'a>) -> Self {
         let addresses = prepared.resources.addresses();
         let mut buffers: Vec<_> = addresses.map(|(name, at)| (at & ADDRESS_MASK, name)).collect();

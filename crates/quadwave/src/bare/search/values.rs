@@ -14,19 +14,19 @@ const CONSTANTS: usize = 8;
 const RANGES: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Want {
+pub(super) enum CompareGoal {
     Outcome(bool),
     /// Both sides are equal, which tells `<` from `<=`.
     Tie,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Problem<'a> {
+pub(super) struct ValueSearch<'a> {
     pub graph: &'a Graph,
     /// What the compare depends on, sorted.
     pub slice: &'a [NodeId],
     pub compare: NodeId,
-    pub want: Want,
+    pub want: CompareGoal,
     pub leaf: NodeId,
     /// The other leaves that have changed.
     pub assignment: &'a Assignment,
@@ -52,7 +52,7 @@ impl Sample {
     }
 }
 
-impl Problem<'_> {
+impl ValueSearch<'_> {
     fn leaf(&self) -> &Leaf {
         self.graph.leaf(self.leaf).expect("a problem's input is a leaf")
     }
@@ -81,8 +81,8 @@ impl Problem<'_> {
             samples.extend(batch.iter().enumerate().map(|(column, &value)| {
                 let distance = step.operation.distance(rows.each_ref(), column);
                 let is_solution = match self.want {
-                    Want::Outcome(wanted) => (flags >> column & 1 != 0) == wanted,
-                    Want::Tie => distance.is_some_and(|it| it.difference == 0.0),
+                    CompareGoal::Outcome(wanted) => (flags >> column & 1 != 0) == wanted,
+                    CompareGoal::Tie => distance.is_some_and(|it| it.difference == 0.0),
                 };
                 Sample { value, is_solution, distance }
             }));

@@ -2,11 +2,11 @@
 
 use quadwave_isa::{ImageAccess, ImageKind, Operand};
 
-use super::{Source, Use, Uses, registers};
+use super::{InputSource, Use, Uses, registers};
 use crate::bare::flow::Value;
 
 impl Uses {
-    pub(super) fn pointer(&mut self, operand: Operand) -> Option<(Source, i64)> {
+    pub(super) fn pointer(&mut self, operand: Operand) -> Option<(InputSource, i64)> {
         let Value::Input(low, added) = self.word(operand, 0) else { return None };
         let used_as = match self.word(operand, 1) {
             Value::Input(high, _) if Some(&high) == low.moved(1).as_ref() => Use::Pointer,
@@ -26,7 +26,11 @@ impl Uses {
         Some((low, added))
     }
 
-    pub(super) fn buffer(&mut self, operand: Operand, is_indexed: bool) -> Option<(Source, i64)> {
+    pub(super) fn buffer(
+        &mut self,
+        operand: Operand,
+        is_indexed: bool,
+    ) -> Option<(InputSource, i64)> {
         // The code may build a descriptor around a pointer, and builds that of scratch itself.
         match self.word(operand, 3) {
             Value::Constant(flags) if flags & 1 << 23 != 0 => None,
@@ -38,7 +42,7 @@ impl Uses {
     }
 
     /// The last word is the least likely to be patched.
-    fn descriptor(&mut self, operand: Operand, used_as: Use) -> Option<Source> {
+    fn descriptor(&mut self, operand: Operand, used_as: Use) -> Option<InputSource> {
         let start = (0..registers(operand).len()).rev().find_map(|word| {
             match self.word(operand, word) {
                 Value::Input(source, _) => source.moved(-(word as i64)),

@@ -17,13 +17,13 @@ const ACO_UNDEFINED: u8 = 128;
 
 /// Where an input word comes from: an SGPR, or a word behind a pointer that is an input itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Source {
-    pub pointer: Option<Box<Source>>,
+pub(super) struct InputSource {
+    pub pointer: Option<Box<InputSource>>,
     /// The SGPR's number, or the word's.
     pub index: u32,
 }
 
-impl Source {
+impl InputSource {
     pub(super) fn sgpr(index: u32) -> Self {
         Self { pointer: None, index }
     }
@@ -55,7 +55,7 @@ pub(super) enum Use {
 
 #[derive(Clone, Default)]
 pub(super) struct Uses {
-    pub inputs: BTreeMap<Source, Use>,
+    pub inputs: BTreeMap<InputSource, Use>,
     /// The constant that the code puts above a half pointer.
     pub address_high: Option<u32>,
     /// The VGPRs that are read before they are written, and whether as floats.
@@ -73,7 +73,7 @@ pub(super) struct Uses {
     /// The export targets, and whether each gets pairs of halves.
     pub exports: BTreeMap<u8, bool>,
     /// The inputs that are multiplied, shifted or compared.
-    pub counts: BTreeSet<Source>,
+    pub counts: BTreeSet<InputSource>,
     pub has_barrier: bool,
     pub stores: bool,
     /// It interpolates, takes derivatives or enters whole quad mode.
@@ -116,8 +116,11 @@ impl Uses {
 
     fn value(&self, register: Register) -> Value {
         let is_user = register < slot::VCC.into();
-        let unwritten =
-            if is_user { Value::Input(Source::sgpr(register as u32), 0) } else { Value::Other };
+        let unwritten = if is_user {
+            Value::Input(InputSource::sgpr(register as u32), 0)
+        } else {
+            Value::Other
+        };
         self.state.values.get(&register).cloned().unwrap_or(unwritten)
     }
 
@@ -160,7 +163,7 @@ impl Uses {
         for register in reads.filter(|&register| Some(register) != undefined) {
             self.note(self.value(register), Use::Integer);
             if self.state.maybe_unwritten.contains(&register) {
-                self.note(Value::Input(Source::sgpr(register as u32), 0), Use::Integer);
+                self.note(Value::Input(InputSource::sgpr(register as u32), 0), Use::Integer);
             }
             let is_unwritten = !self.state.values.contains_key(&register);
             if register >= 256 && (is_unwritten || register < 256 + argument_vgprs) {
@@ -226,7 +229,7 @@ impl Uses {
                     _ => 0,
                 };
                 let Some((pointer, added)) = pointer else { return Vec::new() };
-                let first = Source { pointer: Some(pointer.into()), index: 0 };
+                let first = InputSource { pointer: Some(pointer.into()), index: 0 };
                 let loaded = |(register, word)| {
                     Some((
                         register,

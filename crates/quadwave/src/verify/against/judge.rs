@@ -1,13 +1,13 @@
 //! Runs both listings on each input, and decides what their differences mean.
 
 use quadwave_isa::{Body, DppPattern, Instruction};
-use quadwave_wave::{Reading, Stop};
+use quadwave_wave::{Interpretation, Stop};
 
-use super::results::{Differences, Results};
-use super::returned::Returned;
-use super::tolerance::Tolerance;
-use crate::prepare::{Prepared, Product};
-use crate::run::doubts;
+use super::results::{Differences, RunResults};
+use super::returned::ReturnRegisters;
+use super::tolerance::FloatTolerance;
+use crate::prepare::{JobOutput, Prepared};
+use crate::run::diagnostics;
 use crate::scenario::model::{self, Launch};
 use crate::scenario::syntax;
 use crate::verify::{Coverage, Verified};
@@ -35,18 +35,18 @@ const LISTED: usize = 8;
 const UNDEFINED_KINDS: [&str; 4] = ["undefined-value", "inactive-lane-read", "empty-exec", "race"];
 
 /// What is the same for every input.
-struct Rules {
-    returned: Returned,
-    tolerance: Tolerance,
+struct ComparisonRules {
+    returned: ReturnRegisters,
+    tolerance: FloatTolerance,
     /// Why both may be right although they differ.
-    excuse: Option<String>,
+    abi_difference: Option<String>,
     /// What else a mismatch may come from.
     hint: Option<String>,
 }
 
-pub(super) struct Judge {
+pub(super) struct Comparator {
     listings: [Scenario; 2],
-    rules: Rules,
+    rules: ComparisonRules,
     tally: Tally,
     long_runs: usize,
 }
@@ -88,8 +88,8 @@ fn vertex_shader(listing: &Scenario) -> Option<Vec<u8>> {
     Some(quadwave_loader::load_file(listing.file(), &options).ok()?.image.bytes().to_vec())
 }
 
-impl Rules {
-    fn new(listings: &[Scenario; 2], mut excuse: Option<String>) -> Result<Self, Error> {
+impl ComparisonRules {
+    fn new(listings: &[Scenario; 2], mut abi_difference: Option<String>) -> Result<Self, Error> {
         let prepared = [Prepared::new(&listings[0])?, Prepared::new(&listings[1])?];
         let any = |is_such: &dyn Fn(&Instruction) -> bool| {
             prepared
@@ -98,7 +98,8 @@ impl Rules {
                 .any(|at| is_such(&at.instruction))
         };
         if listings[0].wave_size() != listings[1].wave_size() && any(&sees_wave_size) {
-            excuse.get_or_insert("their wave sizes differ, and the code looks across lanes".into());
+            abi_difference
+                .get_or_insert("their wave sizes differ, and the code looks across lanes".into());
         }
         let mut hint = None;
         if any(&|instruction| matches!(instruction.body, Body::Parameter(_))) {
@@ -106,17 +107,23 @@ impl Rules {
             match listings.each_ref().map(vertex_shader) {
                 [Some(a), Some(b)] if a == b => {}
                 [Some(_), Some(_)] => {
-                    excuse.get_or_insert(format!("their vertex shaders differ too, and {moved}"));
+                    abi_difference
+                        .get_or_insert(format!("their vertex shaders differ too, and {moved}"));
                 }
                 _ => hint = Some(format!("both got the same attributes, but {moved}")),
             }
         }
         let code = prepared.iter().flat_map(|it| it.program.instructions());
-        let tolerance = Tolerance::of(code.map(|at| &at.instruction));
-        Ok(Self { returned: Returned::of(prepared.each_ref()), tolerance, excuse, hint })
+        let tolerance = FloatTolerance::of(code.map(|at| &at.instruction));
+        Ok(Self {
+            returned: ReturnRegisters::of(prepared.each_ref()),
+            tolerance,
+            abi_difference,
+            hint,
+        })
     }
 
-    fn differences(&self, [a, b]: &[Results; 2]) -> Differences {
+    fn differences(&self, [a, b]: &[RunResults; 2]) -> Differences {
         a.differences(b, &self.returned, self.tolerance)
     }
 }
@@ -125,8 +132,8 @@ fn both<T>(mut make: impl FnMut(usize) -> Result<T, Error>) -> Result<[T; 2], Er
     Ok([make(0)?, make(1)?])
 }
 
-fn stop<'a>(results: &'a Results) -> Option<&'a Stop> {
-    if let Product::Stopped(stopped) = &results.execution.product {
+fn stop<'a>(results: &'a RunResults) -> Option<&'a Stop> {
+    if let JobOutput::Stopped(stopped) = &results.execution.product {
         Some(&stopped.stop)
     } else {
         None
@@ -139,12 +146,13 @@ fn mismatch(kind: &'static str, places: &[String], remark: &str) -> Diagnostic {
     Diagnostic::new(kind, message).with_notes(places.iter().take(LISTED).cloned())
 }
 
-impl Judge {
+impl Comparator {
     pub(super) fn new(
         listings: [Scenario; 2],
         abi_difference: Option<String>,
     ) -> Result<Self, Error> {
-        let (rules, mut tally) = (Rules::new(&listings, abi_difference)?, Tally::default());
+        let (rules, mut tally) =
+            (ComparisonRules::new(&listings, abi_difference)?, Tally::default());
         tally.verified.function = listings[0].shader.entry.name.clone().unwrap_or_default();
         for listing in &listings {
             for assumption in &listing.shader.assumptions {
@@ -159,7 +167,7 @@ impl Judge {
         self.tally.verified.report.verdict() == crate::Verdict::Fail
     }
 
-    pub(super) fn is_tired(&self) -> bool {
+    pub(super) fn is_out_of_budget(&self) -> bool {
         self.tally.executed > INSTRUCTIONS
     }
 
@@ -189,7 +197,7 @@ impl Judge {
     fn judge(&mut self, is_sanitized: bool, may_retry: bool) -> Result<Option<usize>, Error> {
         let Self { listings, rules, tally, .. } = self;
         let prepared = both(|side| Prepared::new(&listings[side]))?;
-        let results = both(|side| Results::of(&prepared[side], &rules.returned))?;
+        let results = both(|side| RunResults::of(&prepared[side], &rules.returned))?;
         let sizes = prepared.iter().map(|it| it.program.instructions().len() as u64);
         tally.executed += DECODE_COST * sizes.sum::<u64>();
         let stops = results.each_ref().map(stop);
@@ -205,7 +213,8 @@ impl Judge {
         }
         let differences =
             if stopped.is_none() { rules.differences(&results) } else { Differences::default() };
-        let found = match is_sanitized || !differences.certain.is_empty() && rules.excuse.is_none()
+        let found = match is_sanitized
+            || !differences.of_settled_run.is_empty() && rules.abi_difference.is_none()
         {
             true => both(|side| Ok(sanitize::execute(&prepared[side])?.1))?,
             false => Default::default(),
@@ -220,7 +229,7 @@ impl Judge {
         }
 
         if let Some(side) = stopped {
-            let mut report = doubts::certain(&prepared[side], &results[side].execution);
+            let mut report = diagnostics::of_settled_run(&prepared[side], &results[side].execution);
             let stop = report.unknowns.remove(0).without_commands();
             tally.verified.coverage.discarded += 1;
             if is_one_sided {
@@ -239,15 +248,17 @@ impl Judge {
             known.iter_mut().zip(&found.ran).for_each(|(known, ran)| *known |= ran);
         }
 
-        let places = &differences.certain;
-        let question = prepared.iter().find_map(doubts::open_question);
+        let places = &differences.of_settled_run;
+        let question = prepared.iter().find_map(diagnostics::open_question);
         let depends_on_reading = question.is_some() && {
-            let other = both(|side| Prepared::with_reading(&listings[side], Reading::Alternative))?;
-            let other = both(|side| Results::of(&other[side], &rules.returned))?;
+            let other = both(|side| {
+                Prepared::with_interpretation(&listings[side], Interpretation::Alternative)
+            })?;
+            let other = both(|side| RunResults::of(&other[side], &rules.returned))?;
             other.iter().any(|it| stop(it).is_some())
-                || rules.differences(&other).certain.is_empty() != places.is_empty()
+                || rules.differences(&other).of_settled_run.is_empty() != places.is_empty()
         };
-        let is_undefined = |found: &sanitize::Found| {
+        let is_undefined = |found: &sanitize::SanitizerOutput| {
             found.findings.iter().any(|finding| UNDEFINED_KINDS.contains(&finding.kind()))
         };
         let doubt = if depends_on_reading {
@@ -259,8 +270,12 @@ impl Judge {
             let remark = ", but these registers may be temporaries and not results";
             (!differences.possible.is_empty())
                 .then(|| mismatch("unknown-results", &differences.possible, remark))
-        } else if let Some(excuse) = &rules.excuse {
-            Some(mismatch("different-abi", places, &format!(", but both may be right: {excuse}")))
+        } else if let Some(abi_difference) = &rules.abi_difference {
+            Some(mismatch(
+                "different-abi",
+                places,
+                &format!(", but both may be right: {abi_difference}"),
+            ))
         } else if found.iter().all(is_undefined) {
             Some(mismatch(
                 "undefined-source",

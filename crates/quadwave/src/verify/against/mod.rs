@@ -11,7 +11,7 @@ use quadwave_isa::{Location, Registers, slot};
 use quadwave_loader::Origin;
 use quadwave_wave::Located;
 
-use self::judge::Judge;
+use self::judge::Comparator;
 use super::Verified;
 use crate::bare::pair::Pair;
 use crate::bare::{random, search};
@@ -89,12 +89,12 @@ fn compare(mut listings: [Scenario; 2], pair: &Pair, options: &Options) -> Resul
     });
 
     options.on_threads(|| {
-        let mut judge = Judge::new(listings, pair.abi_difference.clone())?;
+        let mut judge = Comparator::new(listings, pair.abi_difference.clone())?;
         let sanitized = guesses.iter().map(|both| (both.clone(), true));
         let plain = at_compares.iter().cloned().chain(varied).map(|both| (both, false));
         for (inputs, is_sanitized) in sanitized.chain(plain) {
             // Every steered guess is judged. The rest stop once they have cost enough.
-            if judge.has_failed() || !is_sanitized && judge.is_tired() {
+            if judge.has_failed() || !is_sanitized && judge.is_out_of_budget() {
                 break;
             }
             judge.compare(inputs, is_sanitized)?;

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use quadwave_device::{ADDRESS_MASK, Access, Memory};
 use quadwave_pipeline::{Selection, Watch, Watcher, WaveStart, exported_color};
-use quadwave_wave::{Exports, Observer, Program, Stop, Surroundings, Wave};
+use quadwave_wave::{ExecContext, Exports, Observer, Program, Stop, Wave};
 
-use super::returned::{Register, Returned};
-use super::tolerance::{Agreement, Tolerance};
+use super::returned::{Register, ReturnRegisters};
+use super::tolerance::{Agreement, FloatTolerance};
 use crate::prepare::{Execution, Prepared, Work, export_formats};
-use crate::run::doubts::differing_words;
+use crate::run::diagnostics::differing_words;
 use crate::scenario::model::Resource;
 use crate::{Error, bare, words};
 
@@ -35,7 +35,7 @@ enum Output {
 type Outputs = BTreeMap<(Invocation, Output), u32>;
 
 /// One run of one listing.
-pub(super) struct Results<'a> {
+pub(super) struct RunResults<'a> {
     prepared: &'a Prepared<'a>,
     /// Memory as it was at the launch, made when it is first needed.
     initial: OnceCell<Memory>,
@@ -48,7 +48,7 @@ pub(super) struct Results<'a> {
 /// The places in which two runs differ.
 #[derive(Default)]
 pub(super) struct Differences {
-    pub certain: Vec<String>,
+    pub of_settled_run: Vec<String>,
     /// In registers that may be temporaries.
     pub possible: Vec<String>,
     /// In words of memory that are equal as one type and not as another.
@@ -56,11 +56,17 @@ pub(super) struct Differences {
 }
 
 impl Differences {
-    fn add_stored(&mut self, tolerance: Tolerance, name: &str, offset: usize, [a, b]: [u32; 2]) {
+    fn add_stored(
+        &mut self,
+        tolerance: FloatTolerance,
+        name: &str,
+        offset: usize,
+        [a, b]: [u32; 2],
+    ) {
         let list = match tolerance.of_stored(a, b) {
             Agreement::Equal => return,
             Agreement::DependsOnType => &mut self.by_type,
-            Agreement::Different => &mut self.certain,
+            Agreement::Different => &mut self.of_settled_run,
         };
         let [a, b] = [a, b].map(words::word);
         list.push(format!("byte {offset} of {name}: {a} against {b}"));
@@ -69,7 +75,7 @@ impl Differences {
 
 struct Collector<'a> {
     prepared: &'a Prepared<'a>,
-    returned: &'a Returned,
+    returned: &'a ReturnRegisters,
     /// For each lane that has one.
     invocations: Vec<Invocation>,
     outputs: Outputs,
@@ -88,8 +94,8 @@ impl Watcher for Collector<'_> {
         self.invocations = (0..wave.lanes()).map_while(invocation).collect();
     }
 
-    fn run(&mut self, wave: &mut Wave, program: &Program, surroundings: &mut Surroundings) -> Stop {
-        wave.run(program, surroundings)
+    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
+        wave.run(program, context)
     }
 
     fn finished(&mut self, _member: usize, wave: &Wave, stop: &Stop) {
@@ -101,7 +107,7 @@ impl Watcher for Collector<'_> {
             false => wave.exports().valid(),
         };
         let formats = export_formats(self.prepared.scenario);
-        let Returned { results, possible_results, preserved, .. } = self.returned;
+        let ReturnRegisters { results, possible_results, preserved, .. } = self.returned;
         let register = |register: &Register, lane: usize| match *register {
             Register::Vector(vgpr) => (Output::Register(*register), wave.vgpr(vgpr)[lane]),
             Register::Scalar(sgpr) => (Output::Register(*register), wave.sgpr(sgpr)),
@@ -143,8 +149,11 @@ impl Watcher for Collector<'_> {
     }
 }
 
-impl<'a> Results<'a> {
-    pub(super) fn of(prepared: &'a Prepared<'a>, returned: &Returned) -> Result<Self, Error> {
+impl<'a> RunResults<'a> {
+    pub(super) fn of(
+        prepared: &'a Prepared<'a>,
+        returned: &ReturnRegisters,
+    ) -> Result<Self, Error> {
         let mut outputs = Outputs::new();
         let make =
             || Collector { prepared, returned, invocations: Vec::new(), outputs: Outputs::new() };
@@ -180,8 +189,8 @@ impl<'a> Results<'a> {
     pub(super) fn differences(
         &self,
         other: &Self,
-        returned: &Returned,
-        tolerance: Tolerance,
+        returned: &ReturnRegisters,
+        tolerance: FloatTolerance,
     ) -> Differences {
         let mut differences = Differences::default();
         let places: BTreeSet<_> = self.outputs.keys().chain(other.outputs.keys()).collect();
@@ -202,7 +211,7 @@ impl<'a> Results<'a> {
                 Output::Register(it) if returned.possible_results.contains(&it) => {
                     &mut differences.possible
                 }
-                _ => &mut differences.certain,
+                _ => &mut differences.of_settled_run,
             };
             list.push(describe(invocation, output, words));
         }

@@ -19,7 +19,7 @@ pub(super) enum Register {
 
 /// The registers to compare after a return.
 #[derive(Default)]
-pub(super) struct Returned {
+pub(super) struct ReturnRegisters {
     pub results: BTreeSet<Register>,
     /// These may be results, or temporaries.
     pub possible_results: BTreeSet<Register>,
@@ -87,7 +87,7 @@ fn callee_saved() -> BTreeSet<Register> {
     vgprs.chain(sgprs).collect()
 }
 
-impl Returned {
+impl ReturnRegisters {
     pub(super) fn of(listings: [&Prepared; 2]) -> Self {
         let is_function = listings.iter().all(|it| it.abi.stage == Some(Stage::Function));
         let [mut first, mut second] = listings.map(unread);

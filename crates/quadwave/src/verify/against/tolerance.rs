@@ -20,7 +20,7 @@ const STEPS: u32 = 4;
 
 /// The kinds of float that the two listings compute.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tolerance {
+pub(super) struct FloatTolerance {
     has_floats: bool,
     has_packed_halves: bool,
 }
@@ -33,7 +33,7 @@ pub(super) enum Agreement {
     Different,
 }
 
-impl Tolerance {
+impl FloatTolerance {
     pub(super) fn of<'a>(instructions: impl Iterator<Item = &'a Instruction>) -> Self {
         let mut tolerance = Self::default();
         let mut add = |name: &str| {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_ir::{Doubt, LocalMemory, Outcome, Stored, StoredIn};
+use quadwave_ir::{LocalMemory, LocalSpace, LocalStore, Outcome, Tolerance};
 use quadwave_wave::{UNWRITTEN_SCRATCH, Wave};
 
-use super::{Comparison, Spot};
+use super::{Comparison, ResultLocation};
 use crate::prepare::{Execution, Prepared};
 
 /// A word of such memory.
-type Word = (StoredIn, u32);
+type Word = (LocalSpace, u32);
 
 impl Comparison {
     /// A word that the IR does not store to must keep what it held.
@@ -31,9 +31,9 @@ impl Comparison {
             })))
         };
         let actual = |(memory, offset): &Word| match memory {
-            StoredIn::Lds => lds.get(*offset as usize / 4).copied(),
-            StoredIn::Stack(lane) => wave.map(|wave| wave.scratch(*offset, *lane)),
-            StoredIn::Variable(name) => variable(name, *offset, &|at| {
+            LocalSpace::Lds => lds.get(*offset as usize / 4).copied(),
+            LocalSpace::Stack(lane) => wave.map(|wave| wave.scratch(*offset, *lane)),
+            LocalSpace::Variable(name) => variable(name, *offset, &|at| {
                 let mut byte = [0];
                 execution
                     .memory
@@ -57,11 +57,11 @@ impl Comparison {
             shader.image.relocated(code_address)
         };
         let initial = |(memory, offset): &Word| match memory {
-            StoredIn::Lds => lds_before.get(*offset as usize / 4).copied(),
-            StoredIn::Stack(lane) => {
+            LocalSpace::Lds => lds_before.get(*offset as usize / 4).copied(),
+            LocalSpace::Stack(lane) => {
                 Some(before.stack.get(offset).map_or(UNWRITTEN_SCRATCH, |row| row[*lane]))
             }
-            StoredIn::Variable(name) => {
+            LocalSpace::Variable(name) => {
                 variable(name, *offset, &|at| image.get(at as usize).copied())
             }
         };
@@ -73,16 +73,16 @@ impl Comparison {
                 suspects.extend(
                     words
                         .filter(|&at| lds[at] != lds_before[at])
-                        .map(|at| (StoredIn::Lds, 4 * at as u32)),
+                        .map(|at| (LocalSpace::Lds, 4 * at as u32)),
                 );
             }
         }
         let stack = before.stack_objects.iter().flat_map(|bytes| bytes.clone().step_by(4));
         let lanes = wave.map_or(0, Wave::lanes);
         let stack =
-            stack.flat_map(|offset| (0..lanes).map(move |lane| (StoredIn::Stack(lane), offset)));
+            stack.flat_map(|offset| (0..lanes).map(move |lane| (LocalSpace::Stack(lane), offset)));
         let variables = outcome.variables.iter().flat_map(|(name, size)| {
-            (0..*size as u32).step_by(4).map(|offset| (StoredIn::Variable(name.clone()), offset))
+            (0..*size as u32).step_by(4).map(|offset| (LocalSpace::Variable(name.clone()), offset))
         });
         let changed = suspects.into_iter().chain(stack).chain(variables).filter_map(|word| {
             let before = initial(&word).filter(|&it| actual(&word) != Some(it))?;
@@ -111,13 +111,13 @@ impl Comparison {
             let size = outcome
                 .variables
                 .iter()
-                .find(|it| matches!(&word.0, StoredIn::Variable(name) if *name == it.0));
+                .find(|it| matches!(&word.0, LocalSpace::Variable(name) if *name == it.0));
             let own = size.map_or(u32::MAX, |it| {
                 u32::MAX >> (8 * (u64::from(word.1) + 4).saturating_sub(it.1))
             });
             let actual = actual(&word).map(|it| it & own | expected & !own);
             if actual != Some(expected) {
-                self.differ(spot(word), Some(expected), actual);
+                self.differ(location(word), Some(expected), actual);
             }
         }
     }
@@ -131,13 +131,13 @@ impl Comparison {
         };
         let (mut actual, expected) = (by_place(masked), by_place(outcome));
         for (place, expected) in expected {
-            let actual = actual.remove(&place).filter(|it| it.doubt != Doubt::Undefined);
+            let actual = actual.remove(&place).filter(|it| it.tolerance != Tolerance::Undefined);
             self.count(expected);
-            if expected.doubt != Doubt::Undefined
+            if expected.tolerance != Tolerance::Undefined
                 && actual.is_none_or(|it| !expected.allows(it.bits))
             {
                 self.differ(
-                    spot(place),
+                    location(place),
                     Some(expected.bits as u32),
                     actual.map(|it| it.bits as u32),
                 );
@@ -145,21 +145,21 @@ impl Comparison {
         }
         actual
             .into_iter()
-            .for_each(|(place, it)| self.differ(spot(place), None, Some(it.bits as u32)));
+            .for_each(|(place, it)| self.differ(location(place), None, Some(it.bits as u32)));
     }
 }
 
 /// For each byte, its word and its place in that.
-fn bytes_of(stored: &Stored) -> impl Iterator<Item = (Word, usize)> {
+fn bytes_of(stored: &LocalStore) -> impl Iterator<Item = (Word, usize)> {
     (stored.offset as u32..)
         .take(stored.size)
         .map(|byte| ((stored.memory.clone(), byte & !3), byte as usize % 4))
 }
 
-fn spot((memory, offset): Word) -> Spot {
+fn location((memory, offset): Word) -> ResultLocation {
     match memory {
-        StoredIn::Lds => Spot::Lds(offset),
-        StoredIn::Stack(lane) => Spot::Stack { offset, lane },
-        StoredIn::Variable(name) => Spot::Variable { name, offset },
+        LocalSpace::Lds => ResultLocation::Lds(offset),
+        LocalSpace::Stack(lane) => ResultLocation::Stack { offset, lane },
+        LocalSpace::Variable(name) => ResultLocation::Variable { name, offset },
     }
 }

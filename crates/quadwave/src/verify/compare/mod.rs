@@ -6,17 +6,17 @@ mod results;
 use std::collections::BTreeMap;
 
 use quadwave_device::{ADDRESS_MASK, Memory};
-use quadwave_ir::{Doubt, LocalMemory, Outcome, Scalar};
+use quadwave_ir::{LocalMemory, Outcome, Scalar, Tolerance};
 use quadwave_pipeline::Finished;
 use quadwave_wave::Exports;
 
 use super::abi::Layout;
 use crate::prepare::resources::Resources;
-use crate::prepare::{Execution, Prepared, Product};
+use crate::prepare::{Execution, JobOutput, Prepared};
 
 /// Where a result lies.
 #[derive(Clone, PartialEq)]
-pub(super) enum Spot {
+pub(super) enum ResultLocation {
     Export {
         target: usize,
         word: usize,
@@ -55,7 +55,7 @@ pub(super) enum Spot {
 /// `None` stands for no value at all.
 #[derive(Clone)]
 pub(super) struct Difference {
-    pub spot: Spot,
+    pub location: ResultLocation,
     pub expected: Option<u32>,
     pub actual: Option<u32>,
 }
@@ -68,7 +68,7 @@ pub(super) struct Comparison {
     pub undefined: usize,
 }
 
-impl Spot {
+impl ResultLocation {
     pub(super) fn lane(&self) -> Option<usize> {
         match *self {
             Self::Export { lane, .. }
@@ -91,7 +91,7 @@ impl Comparison {
         memory: &Memory,
     ) -> Self {
         let mut comparison = Self::default();
-        if let Product::Wave(finished) = &execution.product {
+        if let JobOutput::Wave(finished) = &execution.product {
             comparison.exports(finished, outcome);
             comparison.returned(layout, finished, outcome);
         }
@@ -101,12 +101,17 @@ impl Comparison {
     }
 
     pub(super) fn count(&mut self, scalar: Scalar) {
-        let is_open = matches!(scalar.doubt, Doubt::Undefined | Doubt::Hidden);
+        let is_open = matches!(scalar.tolerance, Tolerance::Undefined | Tolerance::Hidden);
         *if is_open { &mut self.undefined } else { &mut self.defined } += 1;
     }
 
-    pub(super) fn differ(&mut self, spot: Spot, expected: Option<u32>, actual: Option<u32>) {
-        self.differences.push(Difference { spot, expected, actual });
+    pub(super) fn differ(
+        &mut self,
+        location: ResultLocation,
+        expected: Option<u32>,
+        actual: Option<u32>,
+    ) {
+        self.differences.push(Difference { location, expected, actual });
     }
 
     fn exports(&mut self, finished: &Finished, outcome: &Outcome) {
@@ -123,9 +128,14 @@ impl Comparison {
             let actual = written(target, word, lane)
                 .filter(|_| at_all >> lane & 1 == 0 || exports.valid().contains(lane));
             self.count(scalar);
-            if scalar.doubt != Doubt::Undefined && actual.is_none_or(|it| !scalar.allows(it.into()))
+            if scalar.tolerance != Tolerance::Undefined
+                && actual.is_none_or(|it| !scalar.allows(it.into()))
             {
-                self.differ(Spot::Export { target, word, lane }, Some(scalar.bits as u32), actual);
+                self.differ(
+                    ResultLocation::Export { target, word, lane },
+                    Some(scalar.bits as u32),
+                    actual,
+                );
             }
         }
         let at_any = outcome.export_masks.iter().fold(0, |any, mask| any | mask);
@@ -136,7 +146,7 @@ impl Comparison {
             {
                 let is_unasked = at_any >> lane & 1 == 0 || !targets.contains(&target);
                 if let Some(actual) = written(target, word, lane).filter(|_| is_unasked) {
-                    self.differ(Spot::Export { target, word, lane }, None, Some(actual));
+                    self.differ(ResultLocation::Export { target, word, lane }, None, Some(actual));
                 }
             }
         }
@@ -149,12 +159,12 @@ impl Comparison {
         outcome: &Outcome,
         reference: &Memory,
     ) {
-        let doubtful: BTreeMap<_, _> = outcome
-            .doubtful_memory
+        let inexact: BTreeMap<_, _> = outcome
+            .inexact_memory
             .iter()
             .map(|&(address, size, scalar)| (address, (size, scalar)))
             .collect();
-        doubtful.values().for_each(|it| self.count(it.1));
+        inexact.values().for_each(|it| self.count(it.1));
         self.defined += outcome.exact_stores;
         for (name, address) in resources.addresses() {
             let address = address & ADDRESS_MASK;
@@ -162,7 +172,7 @@ impl Comparison {
                 memory.find(address).map(|it| it.0.to_bytes()).unwrap_or_default()
             };
             let (mut expected, actual) = (bytes(reference), bytes(machine));
-            for (start, &(size, scalar)) in doubtful.range(address..address + actual.len() as u64) {
+            for (start, &(size, scalar)) in inexact.range(address..address + actual.len() as u64) {
                 let run = (start - address) as usize..(start - address) as usize + size;
                 if scalar.allows(
                     actual[run.clone()]
@@ -180,9 +190,10 @@ impl Comparison {
                 expected.as_chunks().0.iter().zip(actual.as_chunks().0).enumerate()
             {
                 if expected != actual {
-                    let spot = Spot::Memory { resource: name.into(), offset: 4 * index as u32 };
+                    let location =
+                        ResultLocation::Memory { resource: name.into(), offset: 4 * index as u32 };
                     self.differ(
-                        spot,
+                        location,
                         Some(u32::from_le_bytes(*expected)),
                         Some(u32::from_le_bytes(*actual)),
                     );

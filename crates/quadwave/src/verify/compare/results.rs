@@ -4,8 +4,8 @@ use quadwave_ir::{Outcome, Type};
 use quadwave_pipeline::Finished;
 use quadwave_wave::{LaneMask, Wave};
 
-use super::{Comparison, Spot};
-use crate::verify::abi::{Layout, Returned, Slot};
+use super::{Comparison, ResultLocation};
+use crate::verify::abi::{Layout, ResultSlot, Slot};
 
 impl Comparison {
     pub(super) fn returned(&mut self, layout: &Layout, finished: &Finished, outcome: &Outcome) {
@@ -19,7 +19,7 @@ impl Comparison {
             if layout.convention.is_called() { wave.coverage() | on } else { wave.coverage() };
         for lane in judged.lanes().filter(|&lane| live.contains(lane) != on.contains(lane)) {
             self.differ(
-                Spot::Survival(lane),
+                ResultLocation::Survival(lane),
                 Some(live.contains(lane).into()),
                 Some(on.contains(lane).into()),
             );
@@ -57,10 +57,10 @@ impl Comparison {
                     continue;
                 }
                 let wanted = whole & !mask | scalar.bits << result.shift;
-                for (part, (spot, actual)) in parts.into_iter().enumerate() {
+                for (part, (location, actual)) in parts.into_iter().enumerate() {
                     let expected = (wanted >> (32 * part)) as u32;
                     if expected != actual {
-                        self.differ(spot, Some(expected), Some(actual));
+                        self.differ(location, Some(expected), Some(actual));
                     }
                 }
             }
@@ -69,16 +69,18 @@ impl Comparison {
 }
 
 /// One word of a result in one lane, and where it lies.
-fn word(wave: &Wave, result: &Returned, part: u32, lane: usize) -> (Spot, u32) {
+fn word(wave: &Wave, result: &ResultSlot, part: u32, lane: usize) -> (ResultLocation, u32) {
     match result.slot {
-        Slot::Sgpr(first) => (Spot::Sgpr(first + part as u8), wave.sgpr(first + part as u8)),
+        Slot::Sgpr(first) => {
+            (ResultLocation::Sgpr(first + part as u8), wave.sgpr(first + part as u8))
+        }
         Slot::Vgpr(first) => {
             let register = first + part as u8;
-            (Spot::Vgpr { register, lane }, wave.vgpr(register)[lane])
+            (ResultLocation::Vgpr { register, lane }, wave.vgpr(register)[lane])
         }
         Slot::Stack(first) => {
             let offset = first + 4 * part;
-            (Spot::Stack { offset, lane }, wave.scratch(offset, lane))
+            (ResultLocation::Stack { offset, lane }, wave.scratch(offset, lane))
         }
         Slot::Absent => unreachable!("only an argument can be absent"),
     }

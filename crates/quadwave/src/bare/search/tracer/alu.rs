@@ -9,8 +9,8 @@ use quadwave_isa::{
 use quadwave_wave::{Located, Wave};
 
 use super::{Decoded, Register, Tracer};
-use crate::bare::search::graph::{NodeId, Output, Word};
-use crate::bare::search::operation::{Context, FLAG_IN, FLAG_OUT, OLD, OPERANDS, Operation};
+use crate::bare::search::graph::{NodeId, Output, TracedWord};
+use crate::bare::search::operation::{FLAG_IN, FLAG_OUT, OLD, OPERANDS, Operation, WaveContext};
 
 /// Splits the name of a `saveexec` or `wrexec` instruction into its logic and its width.
 fn exec_logic(name: &str) -> Option<(&str, &str)> {
@@ -58,18 +58,18 @@ impl Tracer<'_> {
         operand: Operand,
         value_type: ValueType,
         wave: &Wave,
-    ) -> [Word; 2] {
+    ) -> [TracedWord; 2] {
         if operand != Operand::Special(Special::Scc) {
             return self.words(operand, value_type, wave);
         }
         let select =
             Operation::scalar("s_cselect_b32", "s_cselect_b32").expect("every chip has it");
-        let mut operands = [Word::default(); OPERANDS];
-        (operands[0], operands[FLAG_IN]) = (Word::constant(1), self.scc(wave));
-        let context = Context { mode: wave.mode(), true_mask: u64::MAX };
+        let mut operands = [TracedWord::default(); OPERANDS];
+        (operands[0], operands[FLAG_IN]) = (TracedWord::constant(1), self.scc(wave));
+        let context = WaveContext { mode: wave.mode(), true_mask: u64::MAX };
         let node = self.trace.graph.add_step(at.index, &select.into(), context, operands);
         let from = node.map(|node| Output { node, index: 0 });
-        [Word { bits: wave.scc().into(), from }, Word::default()]
+        [TracedWord { bits: wave.scc().into(), from }, TracedWord::default()]
     }
 
     pub(super) fn scalar_alu(
@@ -80,8 +80,8 @@ impl Tracer<'_> {
         wave: &Wave,
     ) {
         let Some(operation) = &decoded.operations[0] else { return };
-        let (name, immediate) = (operation.name, Word::constant(alu.immediate.into()));
-        let mut sources = [[immediate, Word::default()]; 3];
+        let (name, immediate) = (operation.name, TracedWord::constant(alu.immediate.into()));
+        let mut sources = [[immediate, TracedWord::default()]; 3];
         for (words, &(operand, value_type)) in sources.iter_mut().zip(alu.sources.iter().flatten())
         {
             *words = self.source(at, operand, value_type, wave);
@@ -103,7 +103,7 @@ impl Tracer<'_> {
                 sources.swap(0, 1);
             }
         }
-        let mut operands = [Word::default(); OPERANDS];
+        let mut operands = [TracedWord::default(); OPERANDS];
         operands[..OLD].copy_from_slice(sources.as_flattened());
         if let Some(destination @ Operand::Scalar(slots)) = alu.destination
             && decoded.reads.contains(&Location::Scalar(slots))
@@ -113,7 +113,7 @@ impl Tracer<'_> {
         if decoded.reads.contains(&Location::Scc) {
             operands[FLAG_IN] = self.scc(wave);
         }
-        let context = Context { mode: wave.mode(), true_mask: u64::MAX };
+        let context = WaveContext { mode: wave.mode(), true_mask: u64::MAX };
         let Some(node) = self.trace.graph.add_step(at.index, operation, context, operands) else {
             return;
         };
@@ -142,7 +142,7 @@ impl Tracer<'_> {
         let Some(operation) = operation else { return };
         for (index, words) in sources.iter_mut().enumerate() {
             if let Some(bits) = operation.constant(index) {
-                *words = [bits as u32, (bits >> 32) as u32].map(Word::constant);
+                *words = [bits as u32, (bits >> 32) as u32].map(TracedWord::constant);
             }
             let is_float = alu.sources[index].is_some_and(|it| it.value_type == ValueType::F32);
             self.mark_float(words[0].from.filter(|_| is_float && !name.contains("cndmask")));
@@ -150,7 +150,7 @@ impl Tracer<'_> {
         if name.starts_with("v_cmp") {
             self.compared = [sources[0][0].bits, sources[1][0].bits];
         }
-        let mut operands = [Word::default(); OPERANDS];
+        let mut operands = [TracedWord::default(); OPERANDS];
         operands[..OLD].copy_from_slice(sources.as_flattened());
         if let Some(kept) = alu.destination.filter(|destination| destination.part != Part::Whole) {
             operands[OLD] = self.words(kept.operand, ValueType::I32, wave)[0];
@@ -158,7 +158,7 @@ impl Tracer<'_> {
         if let Some(Operand::Scalar(mask)) = alu.mask_source {
             operands[FLAG_IN] = self.mask_word(mask.first, wave);
         }
-        let context = Context { mode: wave.mode(), true_mask: wave.exec().bits() };
+        let context = WaveContext { mode: wave.mode(), true_mask: wave.exec().bits() };
         let Some(node) = self.trace.graph.add_step(at.index, operation, context, operands) else {
             return;
         };
@@ -170,7 +170,13 @@ impl Tracer<'_> {
     }
 
     /// Handles an instruction whose result is taken to be its first source. False for any other.
-    fn copy(&mut self, name: &str, alu: &VectorAlu, sources: [[Word; 2]; 3], wave: &Wave) -> bool {
+    fn copy(
+        &mut self,
+        name: &str,
+        alu: &VectorAlu,
+        sources: [[TracedWord; 2]; 3],
+        wave: &Wave,
+    ) -> bool {
         let (Some(source), Some(destination)) = (alu.sources[0], alu.destination) else {
             return false;
         };

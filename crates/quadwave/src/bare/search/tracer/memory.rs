@@ -29,10 +29,10 @@ impl Tracer<'_> {
             }
             Body::Lds(access)
                 if access.data[0].is_some()
-                    && !self.trace.scattering_stores.contains(&at.index)
+                    && !self.trace.data_dependent_lds_stores.contains(&at.index)
                     && access.address.is_some_and(|vgpr| self.holds_guessed_data(vgpr)) =>
             {
-                self.trace.scattering_stores.insert(at.index);
+                self.trace.data_dependent_lds_stores.insert(at.index);
             }
             _ => {}
         }

@@ -13,11 +13,11 @@ use quadwave_wave::{Effects, Located, Observer, Space, Wave};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::{Witness, is_conditional_branch};
-use super::follow::Follower;
-use super::graph::{Graph, Output, Word};
+use super::graph::{Graph, Output, TracedWord};
 use super::input::Input;
+use super::observe::LaunchObserver;
 use super::operation::Operation;
-use super::sources::Sources;
+use super::sources::InputMap;
 
 /// The graph stops growing at this many nodes.
 const NODES: usize = 1 << 16;
@@ -26,7 +26,7 @@ const NODES: usize = 1 << 16;
 #[derive(Clone, Copy)]
 pub(super) struct Decision {
     /// SCC, or the word of VCC or EXEC that has the traced lane's bit.
-    pub flag: Word,
+    pub flag: TracedWord,
     /// The two sides of the last compare before it.
     pub compared: [u32; 2],
 }
@@ -38,7 +38,7 @@ pub(super) struct Trace {
     /// By instruction: its first and its last decision.
     pub decisions: FxHashMap<usize, [Decision; 2]>,
     /// The instructions that stored to LDS at an address that depends on guessed data.
-    pub scattering_stores: FxHashSet<usize>,
+    pub data_dependent_lds_stores: FxHashSet<usize>,
     /// Instructions executed.
     pub executed: u64,
 }
@@ -62,7 +62,7 @@ struct Decoded {
 
 pub(super) struct Tracer<'a> {
     pub trace: Trace,
-    sources: Sources<'a>,
+    sources: InputMap<'a>,
     witness: Witness,
     decoded: FxHashMap<usize, Arc<Decoded>>,
     scalars: [Option<Output>; slot::COUNT],
@@ -86,7 +86,7 @@ pub(super) struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub(super) fn new(sources: Sources<'a>, witness: Witness) -> Self {
+    pub(super) fn new(sources: InputMap<'a>, witness: Witness) -> Self {
         let mut trace = Trace::default();
         trace.graph.flag_bit = witness.lane as u32 % 32;
         Self {
@@ -124,29 +124,34 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn scalar(&self, slot: u8, wave: &Wave) -> Word {
-        Word { bits: wave.sgpr(slot), from: self.scalars[usize::from(slot)] }
+    fn scalar(&self, slot: u8, wave: &Wave) -> TracedWord {
+        TracedWord { bits: wave.sgpr(slot), from: self.scalars[usize::from(slot)] }
     }
 
-    fn vector(&self, vgpr: u8, wave: &Wave) -> Word {
-        Word { bits: wave.vgpr(vgpr)[self.witness.lane], from: self.vectors[usize::from(vgpr)] }
+    fn vector(&self, vgpr: u8, wave: &Wave) -> TracedWord {
+        TracedWord {
+            bits: wave.vgpr(vgpr)[self.witness.lane],
+            from: self.vectors[usize::from(vgpr)],
+        }
     }
 
-    fn scc(&self, wave: &Wave) -> Word {
-        Word { bits: u32::from(wave.scc()).wrapping_neg(), from: self.scc }
+    fn scc(&self, wave: &Wave) -> TracedWord {
+        TracedWord { bits: u32::from(wave.scc()).wrapping_neg(), from: self.scc }
     }
 
     /// The low and high word of an operand.
-    fn words(&self, operand: Operand, value_type: ValueType, wave: &Wave) -> [Word; 2] {
+    fn words(&self, operand: Operand, value_type: ValueType, wave: &Wave) -> [TracedWord; 2] {
         [0, 1].map(|half| match operand {
             Operand::Scalar(slots) if half < slots.count => self.scalar(slots.first + half, wave),
             Operand::Vector(vgprs) if half < vgprs.count => self.vector(vgprs.first + half, wave),
-            _ => Word::constant((operand.constant(value_type).unwrap_or(0) >> (32 * half)) as u32),
+            _ => TracedWord::constant(
+                (operand.constant(value_type).unwrap_or(0) >> (32 * half)) as u32,
+            ),
         })
     }
 
     /// The word of the lane mask at `first` that has the traced lane's bit.
-    fn mask_word(&self, first: u8, wave: &Wave) -> Word {
+    fn mask_word(&self, first: u8, wave: &Wave) -> TracedWord {
         self.scalar(first + (self.witness.lane / 32) as u8, wave)
     }
 
@@ -161,7 +166,7 @@ impl<'a> Tracer<'a> {
         self.decoded.entry(at.index).or_insert_with(|| decode().into()).clone()
     }
 
-    fn decide(&mut self, at: &Located, flag: Word) {
+    fn decide(&mut self, at: &Located, flag: TracedWord) {
         let decision = Decision { flag, compared: self.compared };
         self.trace.decisions.entry(at.index).or_insert([decision; 2])[1] = decision;
     }
@@ -179,7 +184,7 @@ impl<'a> Tracer<'a> {
     }
 }
 
-impl Follower for Tracer<'_> {
+impl LaunchObserver for Tracer<'_> {
     fn resume(&mut self, number: u64, wave: &Wave) -> bool {
         if number == self.witness.wave && self.trace.executed == 0 {
             self.argument_segment = self.sources.argument_segment(wave);

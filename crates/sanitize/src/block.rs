@@ -1,0 +1,86 @@
+//! A straight run of plain instructions. If what it reads is sound, so is all that it writes, and
+//! the wave can run it unwatched.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use quadwave_isa::{Body, Pipe};
+
+use crate::info::{Flow, ProgramAnalysis};
+use crate::registers::{EXEC_BITS, RegisterSet};
+
+const LONGEST: usize = 48;
+
+/// Bounds the memory of a program's stretches. Code without one is watched, with the same result.
+const MOST_BLOCKS: usize = 1 << 16;
+
+#[derive(Default)]
+pub(crate) struct BasicBlock {
+    /// How many instructions. Only the last may branch or write EXEC.
+    pub length: usize,
+    /// What it reads before it has written it, and EXEC.
+    pub scalar_reads: u128,
+    pub vector_reads: Box<[u8]>,
+    pub scalar_writes: u128,
+    /// Each VGPR, with the last instruction that writes it.
+    pub vector_writes: Vec<(u8, usize)>,
+    /// The instructions that may write a lane mask.
+    pub mask_writers: Vec<usize>,
+}
+
+impl BasicBlock {
+    /// The longest that begins with this instruction, if there is room for it. It may be empty.
+    #[inline]
+    pub(crate) fn cached<'a>(analysis: &'a ProgramAnalysis, first: usize) -> Option<&'a Self> {
+        let cell = &analysis.infos[first].block;
+        let build = || {
+            let has_room = analysis.blocks.fetch_add(1, Relaxed) < MOST_BLOCKS;
+            has_room.then(|| cell.get_or_init(|| Self::starting_at(analysis, first).into()))
+        };
+        cell.get().or_else(build).map(Box::as_ref)
+    }
+
+    fn starting_at(analysis: &ProgramAnalysis, first: usize) -> Self {
+        let (mut block, mut reads, mut writes) =
+            (Self::default(), RegisterSet::default(), RegisterSet::default());
+        for (at, info) in
+            analysis.program.instructions().iter().zip(&analysis.infos).skip(first).take(LONGEST)
+        {
+            let (instruction, name) = (&at.instruction, at.instruction.opcode.operation);
+            let branches = name == "s_branch" || name.starts_with("s_cbranch");
+            let is_plain = match info.flow {
+                Flow::None => {
+                    branches
+                        || ["s_nop", "s_delay_alu", "s_wait"].iter().any(|it| name.starts_with(it))
+                }
+                Flow::Branch => branches,
+                Flow::Scalar | Flow::Logic(_) => instruction.pipe() != Pipe::Branch,
+                Flow::Vector => {
+                    !matches!(instruction.body, Body::Parameter(_))
+                        && instruction.pipe() != Pipe::Matrix
+                }
+                _ => false,
+            };
+            if !is_plain
+                || analysis.indexes
+                || info.issue.is_some()
+                || analysis.program.has_hidden_effects(at.index)
+            {
+                break;
+            }
+            (reads, writes) = (reads.or(info.reads.without(writes)), writes.or(info.writes));
+            block.vector_writes.retain(|write| !info.vector_writes.contains(&write.0));
+            block.vector_writes.extend(info.vector_writes.iter().map(|&vgpr| (vgpr, at.index)));
+            block.mask_writers.extend(info.may_write_mask().then_some(at.index));
+            block.length += 1;
+            if branches || info.switch.is_some() {
+                break;
+            }
+        }
+        Self {
+            scalar_reads: reads.scalars | EXEC_BITS,
+            vector_reads: reads.vgprs().collect(),
+            scalar_writes: writes.scalars,
+            ..block
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The problems of one wave, kept until its end shows which lanes matter.
+
+use rustc_hash::FxHashMap;
+
+use crate::{MOST_FINDINGS, Problem};
+
+/// A problem that may yet turn out to concern only lanes that are discarded.
+pub(crate) struct Candidate {
+    pub problem: Problem,
+    pub instruction: usize,
+    /// Zero for a scalar matter.
+    pub lanes: u64,
+    pub step: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Candidates {
+    list: Vec<Candidate>,
+    by_kind: FxHashMap<&'static str, SeenLanes>,
+}
+
+/// Where one kind of problem has been seen.
+#[derive(Default)]
+struct SeenLanes {
+    lanes_by_instruction: FxHashMap<usize, u64>,
+    /// An instruction was left out.
+    is_full: bool,
+}
+
+impl Candidates {
+    /// Keeps the first sighting of each kind at each instruction in each lane.
+    pub(crate) fn add(&mut self, problem: Problem, instruction: usize, lanes: u64, step: usize) {
+        let seen = self.by_kind.entry(problem.kind()).or_default();
+        let known = seen.lanes_by_instruction.get(&instruction).copied();
+        if known.is_none() && seen.lanes_by_instruction.len() == MOST_FINDINGS {
+            seen.is_full = true;
+        } else if known.is_none_or(|known| lanes & !known != 0) {
+            seen.lanes_by_instruction.insert(instruction, lanes | known.unwrap_or(0));
+            self.list.push(Candidate { problem, instruction, lanes, step });
+        }
+    }
+
+    /// The kinds of which some were left out.
+    pub(crate) fn full_kinds(&self) -> impl Iterator<Item = &'static str> {
+        self.by_kind.iter().filter(|(_, seen)| seen.is_full).map(|(&kind, _)| kind)
+    }
+
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = Candidate> {
+        self.list.drain(..)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.list.clear();
+        self.by_kind.clear();
+    }
+}

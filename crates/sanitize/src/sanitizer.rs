@@ -1,0 +1,272 @@
+//! Follows the waves of a group, and decides with hindsight which suspicions are findings.
+
+use std::collections::BTreeSet;
+
+use quadwave_isa::Body;
+use quadwave_pipeline::{Quad, Watcher, WaveStart};
+use quadwave_wave::{Effects, ExecContext, LaneMask, Located, Observer, Program, Stop, Wave};
+use rustc_hash::FxHashSet;
+
+use crate::block::BasicBlock;
+use crate::candidates::Candidate;
+use crate::clean_paths::CleanPathCache;
+use crate::discards::Discards;
+use crate::exports::ExportLog;
+use crate::info::Flow;
+use crate::race::{AccessRange, GroupAccesses};
+use crate::shadow::{Event, LdsShadow, Shadow};
+use crate::waits::Waits;
+use crate::{Executed, Finding, FindingKey, Omission, Problem, ProgramAnalysis, Usage};
+
+/// What one group did wrong, and which memory it touched.
+#[derive(Default)]
+pub struct GroupReport {
+    /// At most one with each key for each wave.
+    pub findings: Vec<Finding>,
+    /// What could not be judged.
+    pub omissions: BTreeSet<Omission>,
+    pub(crate) runs: Vec<AccessRange>,
+    /// The wave and key of each finding.
+    keys: FxHashSet<(u64, FindingKey)>,
+}
+
+impl GroupReport {
+    pub(crate) fn add(&mut self, finding: Finding) {
+        if self.keys.insert((finding.wave, finding.key())) {
+            self.findings.push(finding);
+        }
+    }
+}
+
+struct WaveState {
+    number: u64,
+    shadow: Shadow,
+    waits: Waits,
+    exports: ExportLog,
+    discards: Option<Discards>,
+}
+
+/// Watches one group at a time.
+pub struct Sanitizer<'a> {
+    analysis: &'a ProgramAnalysis<'a>,
+    executed: &'a Executed,
+    members: Vec<WaveState>,
+    current: usize,
+    /// The stretch that the current wave is running without per-instruction checks.
+    block: Option<&'a BasicBlock>,
+    quads: Vec<Quad>,
+    lds: LdsShadow,
+    accesses: GroupAccesses,
+    report: GroupReport,
+    /// Made for the second wave, if the plan lets waves run twice.
+    clean_paths: Option<CleanPathCache>,
+    /// The present wave has run without being watched.
+    took_clean_path: bool,
+}
+
+impl<'a> Sanitizer<'a> {
+    /// Notes in `executed` which instructions its waves run.
+    pub fn new(analysis: &'a ProgramAnalysis<'a>, executed: &'a Executed) -> Self {
+        let (members, quads, lds, accesses, report) = Default::default();
+        Self {
+            analysis,
+            executed,
+            members,
+            current: 0,
+            block: None,
+            quads,
+            lds,
+            accesses,
+            report,
+            clean_paths: None,
+            took_clean_path: false,
+        }
+    }
+
+    fn follow(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+        let (analysis, member) = (self.analysis, &mut self.members[self.current]);
+        let event = Event { analysis, info: &analysis.infos[at.index], at, wave, effects };
+        if event.info.is_value_dependent {
+            member.shadow.saw_values.set(true);
+        }
+        if let Some(problem) = member.waits.follow(event) {
+            member.shadow.add_candidate(problem, at.index, 0);
+        }
+        if let Some(discards) = &mut member.discards {
+            discards.follow(member.shadow.step, event);
+        }
+        if let Body::Export(export) = &at.instruction.body
+            && let Some(broken) =
+                member.exports.add(export, at.index, effects.exec.bits(), wave.target().generation)
+        {
+            member.shadow.add_candidate(Problem::BadExport(broken), at.index, 0);
+        }
+        member.shadow.after(event, &mut self.lds);
+        if !effects.accesses.is_empty() && analysis.has_stores {
+            self.accesses.add(self.current, event, self.lds.size, &mut self.report);
+        }
+        if let Some(barrier) = event.info.barrier {
+            self.accesses.arrive(self.current, barrier);
+        }
+    }
+}
+
+impl Observer for Sanitizer<'_> {
+    #[inline(always)]
+    fn before(&mut self, at: &Located, wave: &Wave) {
+        let (member, info) = (&mut self.members[self.current], &self.analysis.infos[at.index]);
+        member.shadow.before(info, wave);
+        if let Some(discards) = member.discards.as_mut().filter(|_| info.moves_masks()) {
+            discards.masks.before(wave);
+        }
+    }
+
+    #[inline(never)]
+    fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+        self.executed.note(at.index, self.members[self.current].number, effects.exec);
+        self.follow(at, wave, effects);
+    }
+
+    #[inline(always)]
+    fn skip_block(&mut self, at: &Located, wave: &Wave) -> usize {
+        let (analysis, member) = (self.analysis, &self.members[self.current]);
+        // The first wave to come here is watched, so that each instruction learns of it.
+        if !member.waits.is_idle()
+            || member.discards.is_some()
+            || self.executed.is_first(at.index, member.number, wave.exec())
+        {
+            return 0;
+        }
+        self.block = BasicBlock::cached(analysis, at.index);
+        self.block
+            .filter(|it| member.shadow.can_skip_block(it, wave.exec()))
+            .map_or(0, |it| it.length)
+    }
+
+    #[inline(always)]
+    fn after_block(&mut self, from: &Located, exec: LaneMask, wave: &Wave) {
+        if let Some(block) = self.block {
+            self.members[self.current].shadow.after_block(
+                self.analysis,
+                block,
+                from.index,
+                [exec, wave.exec()],
+            );
+        }
+    }
+}
+
+impl Watcher for Sanitizer<'_> {
+    type Report = GroupReport;
+
+    fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
+        if start.member == 0 {
+            self.accesses.launch(start.number, start.group.map_or(1, |group| group.waves));
+            start.quads.clone_into(&mut self.quads);
+            self.lds.launch(&start.preset.lds, self.analysis.launch_info.is_guessed);
+        }
+        if self.analysis.is_repeatable && !self.members.is_empty() {
+            self.clean_paths.get_or_insert_with(CleanPathCache::new);
+        }
+        if start.member == self.members.len() {
+            let (waits, exports) = Default::default();
+            self.members.push(WaveState {
+                number: 0,
+                shadow: Shadow::new(),
+                waits,
+                exports,
+                discards: None,
+            });
+        }
+        let member = &mut self.members[start.member];
+        (member.number, member.exports) = (start.number, ExportLog::default());
+        member.shadow.launch(self.analysis, start.preset, start.coverage);
+        member.waits.clear();
+        member.discards = (self.analysis.launch_info.is_pixel && self.analysis.has_stores)
+            .then(Discards::at_launch);
+    }
+
+    #[inline(never)]
+    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
+        self.lds.size = context.lds.size();
+        let stop = self.clean_paths.as_mut().and_then(|it| it.run(wave, program, context));
+        self.took_clean_path = stop.is_some();
+        stop.unwrap_or_else(|| wave.run_observed(program, context, self))
+    }
+
+    fn switched(&mut self, member: usize) {
+        self.current = member;
+        self.accesses.resume(member, &mut self.report);
+    }
+
+    fn barrier(&mut self) {
+        self.accesses.complete_barrier();
+    }
+
+    fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
+        if self.took_clean_path {
+            return;
+        }
+        let WaveState { number, shadow, exports, discards, .. } = &mut self.members[member];
+        let (number, coverage) = (*number, wave.coverage());
+        if let Some(broken) = exports
+            .at_end(wave.target().generation, self.analysis.launch_info.is_dual_source)
+            .filter(|_| *stop == Stop::Ended)
+        {
+            shadow.add_candidate(
+                Problem::BadExport(broken),
+                exports.last.map_or(0, |last| last.0),
+                0,
+            );
+        }
+        if let Some(discards) = discards.as_mut().filter(|_| *stop == Stop::Returned) {
+            discards.note_losses(wave.exec(), wave);
+        }
+        let survivors = if exports.last.is_some() { wave.exports().valid() } else { coverage };
+        let lanes_that_matter = |candidate: &Candidate| -> LaneMask {
+            let was_live = |lane: &usize| match (candidate.problem, discards.as_ref()) {
+                (Problem::Tainted(Usage::Store | Usage::Address, _), Some(discards)) => {
+                    discards.lost_at(*lane).is_none_or(|lost| lost.step > candidate.step)
+                }
+                // A lane that an unsound mask discards would otherwise excuse it.
+                (Problem::Tainted(Usage::Branch, _), _)
+                    if self.analysis.infos[candidate.instruction].flow == Flow::Export =>
+                {
+                    true
+                }
+                (Problem::Tainted(..), _) => survivors.contains(*lane),
+                _ => true,
+            };
+            LaneMask::new(candidate.lanes).lanes().filter(was_live).collect()
+        };
+        let finding = |candidate: Candidate| {
+            let (Candidate { problem, instruction, .. }, lanes) =
+                (&candidate, lanes_that_matter(&candidate));
+            let stands = candidate.lanes == 0 || !lanes.is_empty();
+            stands.then(|| Finding {
+                problem: *problem,
+                instruction: *instruction,
+                wave: number,
+                lanes,
+                coverage,
+                quads: self.quads.clone(),
+            })
+        };
+        let side_effects = discards.iter().flat_map(|it| it.side_effects(coverage));
+        self.report.omissions.extend(shadow.candidates.full_kinds().map(Omission::FindingLimit));
+        let findings: Vec<_> =
+            shadow.candidates.drain().chain(side_effects).filter_map(finding).collect();
+        if findings.is_empty() && !shadow.saw_values.get() {
+            self.clean_paths.iter_mut().for_each(CleanPathCache::learn);
+        }
+        findings.into_iter().for_each(|finding| self.report.add(finding));
+    }
+
+    fn report(&mut self) -> Option<GroupReport> {
+        self.accesses.finish(&mut self.report);
+        self.report.omissions.extend(self.lds.trusted_unset.then_some(Omission::GuessedLds));
+        let GroupReport { findings, omissions, runs, .. } = &self.report;
+        let is_empty = findings.is_empty() && omissions.is_empty() && runs.is_empty();
+        (!is_empty).then(|| std::mem::take(&mut self.report))
+    }
+}

@@ -1,0 +1,190 @@
+//! Reads of other lanes, where a stale value becomes a wrong one.
+
+use quadwave_isa::{Body, Operand};
+use quadwave_wave::LaneMask;
+
+use super::{Event, LaneTaint, Shadow};
+use crate::registers::bits;
+use crate::{Source, TaintOrigin};
+
+impl Shadow {
+    /// The doubts that each reader gets from the lane that it reads.
+    pub(super) fn read_across_lanes(
+        &self,
+        event: Event,
+        vgpr: u8,
+        reads: impl Iterator<Item = (usize, usize)>,
+    ) -> LaneTaint {
+        let source = self.taint(vgpr.into());
+        let read = |(reader, lane): (usize, usize)| match (
+            source.stale >> lane & 1 != 0,
+            source.poisoned >> lane & 1 != 0,
+        ) {
+            (true, _) if reader != lane => LaneTaint::poisoned(
+                1 << reader,
+                TaintOrigin::Inactive(self.stale_read(event, source, lane)),
+            ),
+            (false, false) => LaneTaint::NONE,
+            _ if reader == lane => source.within(1 << lane),
+            _ => LaneTaint::poisoned(1 << reader, source.origin),
+        };
+        // The story of a live reader is the one to tell.
+        let [mut live, mut others] = [LaneTaint::NONE; 2];
+        for pair in reads.filter(|pair| (source.stale | source.poisoned) >> pair.1 & 1 != 0) {
+            let all = if event.wave.coverage().contains(pair.0) { &mut live } else { &mut others };
+            *all = all.or(read(pair));
+        }
+        live.or(others)
+    }
+
+    fn stale_read(&self, event: Event, source: LaneTaint, lane: usize) -> Source {
+        let (skip, reader) = (source.skip, event.at.index);
+        let switched_off_by = self.lanes.switched_off_by(lane, skip.time);
+        Source {
+            reader,
+            lane: lane as u8,
+            vgpr: skip.vgpr,
+            skipped_by: Some(skip.instruction as usize),
+            switched_off_by,
+        }
+    }
+
+    pub(super) fn move_lanes(&mut self, event: Event, fetches_inactive: bool) {
+        let Some(movement) = &event.effects.movement else { return self.vector(event) };
+        let (exec, fetched) = (event.effects.exec, movement.fetched);
+        let asks_in_quad = |lane: &usize| {
+            movement.from[*lane].is_some_and(|from| usize::from(from) / 4 == lane / 4)
+        };
+        // A reduction may count on the zero that an inactive lane gives. A quad operation cannot.
+        let is_quad_operation =
+            || event.analysis.launch_info.is_pixel && exec.lanes().all(|lane| asks_in_quad(&lane));
+        let starved = Some(exec & !fetched & !event.effects.unknown)
+            .filter(|it| !it.is_empty() && is_quad_operation());
+        if starved.is_none()
+            && self.is_clean(event.info, if fetches_inactive { u64::MAX } else { exec.bits() })
+        {
+            return self.keep_unwritten(event, Self::write_results);
+        }
+        let reads =
+            (exec & fetched).lanes().filter_map(|lane| Some((lane, movement.from[lane]?.into())));
+        let mut taint = self.read_across_lanes(event, movement.register, reads);
+        let starved = starved.unwrap_or(LaneMask::NONE);
+        if let Some(lane) = (starved & event.wave.coverage())
+            .lanes()
+            .chain(starved.lanes())
+            .find_map(|lane| movement.from[lane])
+        {
+            let switched_off_by = self.lanes.switched_off_by(lane.into(), self.lanes.clock);
+            let source = Source {
+                reader: event.at.index,
+                lane,
+                vgpr: movement.register,
+                skipped_by: None,
+                switched_off_by,
+            };
+            taint = taint.or(LaneTaint::poisoned(starved.bits(), TaintOrigin::Inactive(source)));
+        }
+        self.keep_unwritten(event, |shadow, event| match &event.at.instruction.body {
+            Body::Vector(alu) => {
+                let is_moved = |source: &Option<quadwave_isa::Source>| matches!(source.map(|it| it.operand), Some(Operand::Vector(it)) if it.first == movement.register);
+                shadow.tainted_vector(event, &[(alu.sources.iter().position(is_moved).unwrap_or(0), taint)]);
+            }
+            _ => {
+                let others = event.info.vector_reads.iter().filter(|&&vgpr| vgpr != movement.register);
+                let taint = others.map(|&vgpr| shadow.taint(vgpr.into())).fold(taint, LaneTaint::or);
+                event.info.vector_writes.iter().for_each(|&vgpr| shadow.write(vgpr.into(), exec.bits(), taint, event.at.index));
+            }
+        });
+    }
+
+    /// A lane that is on, and that DPP does not write, keeps its value by design.
+    #[inline]
+    fn keep_unwritten(&mut self, event: Event, write: impl FnOnce(&mut Self, Event)) {
+        let kept = (event.effects.exec & !event.effects.written).bits();
+        let destination =
+            event.info.vector_writes.first().map(|&vgpr| usize::from(vgpr)).filter(|_| kept != 0);
+        let missed = destination.map(|vgpr| (vgpr, self.vgprs[vgpr].missed));
+        write(self, event);
+        if let Some((vgpr, missed)) = missed {
+            self.vgprs[vgpr].missed &= !kept | missed;
+        }
+    }
+
+    pub(super) fn interpolate(&mut self, event: Event) {
+        let exec = event.effects.exec;
+        let Body::Vector(alu) = &event.at.instruction.body else { return };
+        if self.is_clean(event.info, exec.whole_quads().bits()) {
+            return self.write_results(event);
+        }
+        let corners: &[_] = if event.at.instruction.opcode.operation.contains("p10") {
+            &[(0, 1), (2, 0)]
+        } else {
+            &[(0, 2)]
+        };
+        let moved = |&(position, corner): &(usize, usize)| match alu.sources[position]?.operand {
+            Operand::Vector(vgprs) => Some((
+                position,
+                self.read_across_lanes(
+                    event,
+                    vgprs.first,
+                    exec.lanes().map(|lane| (lane, lane & !3 | corner)),
+                ),
+            )),
+            _ => None,
+        };
+        let moved: Vec<_> = corners.iter().filter_map(moved).collect();
+        self.tainted_vector(event, &moved);
+    }
+
+    pub(super) fn read_lane(&mut self, event: Event) {
+        let (Some(lane), Some(&vgpr)) = (event.effects.lane_read, event.info.vector_reads.first())
+        else {
+            return;
+        };
+        let source = self.taint(vgpr.into()).within(1 << lane);
+        let has_no_lane = event.effects.exec.is_empty()
+            && event.at.instruction.opcode.operation == "v_readfirstlane_b32";
+        let stale_read = || match source.stale {
+            0 => Source {
+                reader: event.at.index,
+                lane,
+                vgpr,
+                skipped_by: None,
+                switched_off_by: self.lanes.switched_off_by(0, self.lanes.clock),
+            },
+            _ => self.stale_read(event, source, lane.into()),
+        };
+        let taint = match () {
+            () if has_no_lane => LaneTaint::poisoned(1, TaintOrigin::EmptyExec(stale_read())),
+            () if source.stale != 0 => LaneTaint::poisoned(1, TaintOrigin::Inactive(stale_read())),
+            () => source.or(self.uniform(event.info.reads.scalars)),
+        };
+        let poisoned = if taint.poisoned == 0 { 0 } else { u32::MAX };
+        bits(event.info.writes.scalars)
+            .for_each(|slot| self.set_slot(slot, poisoned, taint.origin));
+        self.is_exact[usize::from(event.info.mask_written)] = false;
+    }
+
+    pub(super) fn write_lane(&mut self, event: Event) {
+        let (Some(&number), Body::Vector(alu)) =
+            (event.info.vector_writes.first(), &event.at.instruction.body)
+        else {
+            return;
+        };
+        let (lanes, vgpr) = (event.effects.written.bits(), &mut self.vgprs[usize::from(number)]);
+        (vgpr.poisoned, vgpr.stale, vgpr.missed, vgpr.pinned) = (
+            vgpr.poisoned & !lanes,
+            vgpr.stale & !lanes,
+            vgpr.missed & !lanes,
+            vgpr.pinned | lanes,
+        );
+        if let Some(Operand::Scalar(slots)) = alu.sources[0].map(|source| source.operand) {
+            let (bits, origin) = self.slot(slots.first.into());
+            // Spills move between VGPRs and scratch, where single bits cannot be followed.
+            self.add_taint(
+                number.into(),
+                LaneTaint::poisoned(if bits == u32::MAX { lanes } else { 0 }, origin),
+            );
+        }
+    }
+}

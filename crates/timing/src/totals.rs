@@ -1,0 +1,76 @@
+//! Sums over the issues of a launch.
+
+use crate::{Cause, InstrRun, InstrTiming, Issue, WavePath};
+
+/// The sums of one instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct InstrTotals {
+    /// How often it ran.
+    pub count: u64,
+    /// The cycles that it took of its pipe.
+    pub busy: u64,
+    /// Its stalls, by cause.
+    pub stalls: [u64; Cause::ALL.len()],
+}
+
+/// What the waves of a launch did, in sum.
+pub struct LaunchTotals {
+    /// For each instruction.
+    pub rows: Vec<InstrTotals>,
+    /// Of live, helper, discarded and switched-off lanes.
+    pub lane_cycles: [u64; 4],
+    /// How many issues each one stands for.
+    pub(crate) weight: u64,
+    /// The cycles that each lane takes for all instructions before each one.
+    cycles_before: Vec<u64>,
+}
+
+impl LaunchTotals {
+    pub(crate) fn new(instrs: &[InstrTiming]) -> Self {
+        let mut cycles_before = vec![0; instrs.len() + 1];
+        for (index, instr) in instrs.iter().enumerate() {
+            cycles_before[index + 1] = cycles_before[index] + instr.lane_cycles();
+        }
+        Self {
+            rows: vec![InstrTotals::default(); instrs.len()],
+            lane_cycles: [0; 4],
+            weight: 1,
+            cycles_before,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, issue: &Issue) {
+        let row = &mut self.rows[issue.instr];
+        row.count += self.weight;
+        row.busy += self.weight * issue.busy;
+        row.stalls[issue.stall.1 as usize] += self.weight * issue.stall.0;
+    }
+
+    pub(crate) fn add_lanes(&mut self, path: &WavePath) {
+        // Counting lanes is slow, so it waits until EXEC changes.
+        let (mut last, mut cycles) = (InstrRun::default(), 0);
+        for run in &path.runs {
+            let [from, to] =
+                [run.first, run.first + run.count].map(|it| self.cycles_before[it as usize]);
+            if to > from && run.exec != last.exec {
+                self.add_under(
+                    path,
+                    std::mem::replace(&mut last, *run),
+                    std::mem::take(&mut cycles),
+                );
+            }
+            cycles += to - from;
+        }
+        self.add_under(path, last, cycles);
+    }
+
+    fn add_under(&mut self, path: &WavePath, run: InstrRun, cycles: u64) {
+        let [live, helper, discarded] = [path.kept, !path.coverage, path.coverage & !path.kept]
+            .map(|lanes| (run.exec & lanes).count_ones());
+        let off = if run.has_empty_half() { 32 } else { 64 } - live - helper - discarded;
+        for (sum, lanes) in self.lane_cycles.iter_mut().zip([live, helper, discarded, off]) {
+            *sum += cycles * u64::from(lanes);
+        }
+    }
+}

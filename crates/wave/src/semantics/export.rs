@@ -1,0 +1,93 @@
+//! Exports, and each generation's rule for the valid mask.
+
+use quadwave_isa::{Export, Generation};
+
+use super::BuildResult;
+use super::plain::merge;
+use crate::step::StepBuilder;
+use crate::{Exports, Inexactness, Interpretation, LaneMask, Wave};
+
+const NULL: u8 = 9;
+const DUAL_SOURCE: [u8; 2] = [21, 22];
+
+const DIFFERING_MASKS: &str = "which pixels survive when EXEC differs between exports, from gfx11";
+
+/// The VGPR of each word that is exported.
+type ExportSources = [Option<u8>; 4];
+
+pub(super) fn build(export: &Export, builder: &mut StepBuilder) -> BuildResult {
+    let Export { target, sources, enabled, compressed, done, valid_mask, .. } = *export;
+    let modern = builder.target.generation >= Generation::Gfx11;
+    let pixel_of_pair = DUAL_SOURCE.iter().position(|&it| modern && it == target);
+    if usize::from(target) > Exports::DEPTH && target != NULL && pixel_of_pair.is_none() {
+        return Err(
+            "exports of vertex, tessellation and geometry stages are not supported".to_owned()
+        );
+    }
+    if export.row || modern && target == NULL {
+        return Err("this chip's guide defines no such export from a pixel shader".to_owned());
+    }
+    let enables = if compressed { [0x3, 0xc, 0, 0] } else { [1, 2, 4, 8] };
+    let words: ExportSources =
+        std::array::from_fn(|it| (enabled & enables[it] != 0).then_some(sources[it]));
+    let hit_flag = modern.then(|| builder.caveat(Inexactness::Open(DIFFERING_MASKS)));
+    let interpretation = builder.settings.interpretation;
+    builder.action(move |wave, _| {
+        let exec = wave.exec();
+        if modern && exec.is_empty() && !done {
+            return Ok(());
+        }
+        let exports = &mut wave.exports;
+        exports.exporting |= exec;
+        exports.stated_valid = match (&hit_flag, exports.stated_valid) {
+            (None, earlier) if !valid_mask => earlier,
+            (None, _) | (_, None) => Some(exec),
+            (Some(hit_flag), Some(earlier)) => {
+                hit_flag.set_if(!((earlier ^ exec) & wave.coverage).is_empty());
+                Some(if interpretation == Interpretation::Primary {
+                    earlier & exec
+                } else {
+                    earlier | exec
+                })
+            }
+        };
+        match pixel_of_pair {
+            Some(pixel) => export_pairs(wave, words, pixel),
+            None if target == NULL => {}
+            None => export_own(wave, words, target.into(), compressed),
+        }
+        Ok(())
+    });
+    Ok(())
+}
+
+fn export_own(wave: &mut Wave, words: ExportSources, target: usize, compressed: bool) {
+    let (exec, lanes) = (wave.exec(), wave.lanes());
+    let exported = wave.exports.target_mut(target);
+    for (word, vgpr) in words.into_iter().enumerate() {
+        let Some(vgpr) = vgpr else { continue };
+        let source = &wave.registers.vectors[usize::from(vgpr)][..lanes];
+        // Lanes that have exported nothing may hold anything, so the first export copies all.
+        let replaced = if exported.lanes[word].is_empty() { u64::MAX } else { exec.bits() };
+        merge(&mut exported.words[word], source, replaced);
+        exported.lanes[word] |= exec;
+        exported.compressed = compressed;
+    }
+}
+
+/// Each pair of lanes carries both sources of one of its two pixels, even if the other is off.
+fn export_pairs(wave: &mut Wave, words: ExportSources, pixel: usize) {
+    let pixels = wave.exec() & LaneMask::new(0x5555_5555_5555_5555 << pixel);
+    for source in 0..2 {
+        let exported = wave.exports.target_mut(source);
+        exported.compressed = false;
+        for (word, vgpr) in words.into_iter().enumerate() {
+            let Some(vgpr) = vgpr else { continue };
+            let vector = &wave.registers.vectors[usize::from(vgpr)];
+            for lane in pixels.lanes() {
+                exported.words[word][lane] = vector[lane & !1 | source];
+            }
+            exported.lanes[word] |= pixels;
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Where operands lie in the register file.
+
+use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
+use quadwave_isa::{Generation, Operand, Registers, Special, ValueType, slot};
+use quadwave_simd::{Pair, Sink, spare};
+
+use super::BuildResult;
+use crate::step::StepBuilder;
+use crate::wave::mask_at;
+
+/// The slots in which VCCZ and EXECZ are worked out for an instruction that reads them.
+const VCCZ: u8 = spare::STAGED_SCALARS + 8;
+const EXECZ: u8 = VCCZ + 1;
+
+/// Whether a scalar slot is one of the sixteen trap temporaries.
+pub(super) fn is_ttmp(first: u8) -> bool {
+    (slot::TTMP..slot::TTMP + 16).contains(&first)
+}
+
+/// The slots that a scalar destination names. Only a trap handler can write a trap temporary.
+pub(crate) fn sink(operand: Option<Operand>) -> BuildResult<Sink> {
+    match operand {
+        Some(Operand::Scalar(registers)) if is_ttmp(registers.first) => Ok(Sink::NONE),
+        Some(Operand::Scalar(Registers { first, count })) => Ok(Sink::slots(first, count)),
+        Some(Operand::Null) | None => Ok(Sink::NONE),
+        Some(_) => Err("its destination cannot be written".to_owned()),
+    }
+}
+
+/// The number of a VGPR operand's first register.
+pub(crate) fn vgpr(operand: Option<Operand>) -> BuildResult<u8> {
+    match operand {
+        Some(Operand::Vector(registers)) => Ok(registers.first),
+        _ => Err("one of its operands must be a VGPR".to_owned()),
+    }
+}
+
+impl StepBuilder<'_> {
+    /// Where to read any operand but a VGPR. This may add a step that prepares it.
+    pub(crate) fn scalar(&mut self, operand: Operand, value_type: ValueType) -> BuildResult<Pair> {
+        let special = match operand {
+            // RDNA3 guide, 3.3.1.3: outside a trap handler these read as zero.
+            Operand::Scalar(registers)
+                if is_ttmp(registers.first) && self.target.generation == Generation::Gfx11 =>
+            {
+                return Ok(Pair::constant(0));
+            }
+            Operand::Scalar(Registers { first, count }) => return Ok(Pair::slots(first, count)),
+            Operand::Special(special) => special,
+            _ => {
+                let constant = operand.constant(value_type).map(Pair::constant);
+                return constant.ok_or_else(|| "one of its operands must be scalar".to_owned());
+            }
+        };
+        let wide = matches!(value_type, ValueType::I64 | ValueType::U64 | ValueType::F64);
+        let aperture =
+            |address: u64| Pair::constant(if wide { address } else { address & 0xffff_ffff });
+        Ok(match special {
+            Special::SharedBase => aperture(SHARED_APERTURE),
+            Special::SharedLimit => aperture(SHARED_APERTURE | 0xffff_ffff),
+            Special::PrivateBase => aperture(PRIVATE_APERTURE),
+            Special::PrivateLimit => aperture(PRIVATE_APERTURE | 0xffff_ffff),
+            Special::Scc => Pair::slots(spare::SCC, 1),
+            Special::Vccz => self.is_zero(slot::VCC, VCCZ),
+            Special::Execz => self.is_zero(slot::EXEC, EXECZ),
+            Special::PopsExitingWaveId | Special::LdsDirect => {
+                return Err("its source is not supported".to_owned());
+            }
+        })
+    }
+
+    fn is_zero(&mut self, mask: u8, flag: u8) -> Pair {
+        let size = self.target.wave_size;
+        self.fast_path(move |registers| {
+            registers.set_scalar(flag, mask_at(registers, mask, size).is_empty().into());
+        });
+        Pair::slots(flag, 1)
+    }
+}

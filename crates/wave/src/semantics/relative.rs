@@ -1,0 +1,184 @@
+//! Register numbers that M0 adds to.
+
+use quadwave_isa::{Generation, Opcode, Operand, ScalarAlu, slot};
+use quadwave_simd::{Input, OperandMap, Pair, RegisterFile, Sink, spare};
+
+use super::BuildResult;
+use super::operand::is_ttmp;
+use super::scalar::ScalarOperands;
+use crate::step::{SlowPath, StepBuilder};
+use crate::{Effects, Stop};
+
+/// The bit of MODE with which gfx9 indexes the VGPRs of every vector instruction.
+pub(super) const INDEXING_ON: u32 = 1 << 27;
+
+/// Which of an instruction's registers M0 adds to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Indexing {
+    Source,
+    Destination,
+    Both,
+    /// M0 has a field for each.
+    Separate,
+    /// As `s_set_gpr_idx_on` chose.
+    ByMode,
+    /// The same, but the third source is the destination and moves with it (Vega guide, 6.6.2).
+    ByModeAccumulating,
+}
+
+/// What is added to the number of each source and of the destination.
+#[derive(Clone, Copy)]
+pub(super) struct Shifts {
+    pub sources: [u32; 3],
+    pub destination: u32,
+}
+
+impl Indexing {
+    pub(super) fn of(operation: &str) -> Option<Self> {
+        Some(match operation.get(2..)?.rsplit_once('_')?.0 {
+            "movrels" => Self::Source,
+            "movreld" => Self::Destination,
+            "movrelsd" => Self::Both,
+            "movrelsd_2" | "swaprel" => Self::Separate,
+            _ => return None,
+        })
+    }
+
+    /// How gfx9's indexing mode applies to an operation, if the program may switch it on.
+    pub(super) fn by_mode(opcode: &Opcode, builder: &StepBuilder) -> Option<Self> {
+        let accumulates = opcode.operation.starts_with("v_mac_");
+        builder.may_index.then_some(if accumulates {
+            Self::ByModeAccumulating
+        } else {
+            Self::ByMode
+        })
+    }
+
+    pub(super) fn shifts(self, registers: &RegisterFile) -> Shifts {
+        let m0 = registers.scalar(slot::M0);
+        let chosen = |bit: u32| (m0 & 0xff) * (m0 >> (12 + bit) & 1);
+        let (sources, destination) = match self {
+            Self::Source => ([m0, 0, 0], 0),
+            Self::Destination => ([0; 3], m0),
+            Self::Both => ([m0, 0, 0], m0),
+            Self::Separate => ([m0 & 0x3ff, 0, 0], m0 >> 16 & 0x3ff),
+            _ if registers.mode & INDEXING_ON == 0 => ([0; 3], 0),
+            Self::ByModeAccumulating => ([0, 1, 3].map(chosen), chosen(3)),
+            Self::ByMode => ([0, 1, 2].map(chosen), chosen(3)),
+        };
+        Shifts { sources, destination }
+    }
+
+    pub(super) fn describe(self, builder: &mut StepBuilder) {
+        builder.describe(move |registers, effects: &mut Effects| {
+            let shifts = self.shifts(registers);
+            (effects.source_shift, effects.destination_shift) =
+                (shifts.sources, shifts.destination);
+        });
+    }
+}
+
+/// Stops a wave that comes to the instruction with gfx9's indexing mode on.
+pub(super) fn refuse_while_indexing(builder: &mut StepBuilder) {
+    if builder.may_index {
+        let stop = Stop::unsupported("VGPR indexing of this instruction is not supported");
+        builder.guarded(
+            Box::new(|registers| registers.mode & INDEXING_ON == 0),
+            SlowPath::Leave(stop),
+        );
+    }
+}
+
+impl Shifts {
+    /// A source past the last VGPR reads v0, and such a destination is not written.
+    pub(super) fn apply(self, mut route: OperandMap) -> OperandMap {
+        let end = RegisterFile::row_of(spare::STAGED_VECTORS, 0);
+        let shifted = |row: u16, shift: u32| match u64::from(row) + 2 * u64::from(shift) {
+            _ if row >= end => Some(row),
+            moved => (moved < end.into()).then_some(moved as u16),
+        };
+        for (source, shift) in route.sources.iter_mut().zip(self.sources) {
+            for input in source {
+                if let Input::Row(row) = input {
+                    *row = shifted(*row, shift).unwrap_or(*row % 2);
+                }
+            }
+        }
+        route.destination =
+            route.destination.map(|row| shifted(row, self.destination).unwrap_or(end));
+        route
+    }
+}
+
+pub(super) fn build_scalar(
+    operation: &str,
+    alu: &ScalarAlu,
+    operands: ScalarOperands,
+    builder: &mut StepBuilder,
+) -> Option<BuildResult> {
+    if let Some(change) = operation.strip_prefix("s_set_gpr_idx_") {
+        return set_indexing(change, operands, builder).map(Ok);
+    }
+    let indexing = Indexing::of(operation)?;
+    let Some(Operand::Scalar(destination)) = alu.destination else { return None };
+    let source = match alu.sources[0] {
+        Some((Operand::Scalar(source), _)) => Some(source.first),
+        _ => None,
+    };
+    let count = destination.count;
+    let generation = builder.target.generation;
+    if [source, Some(destination.first)].into_iter().flatten().any(is_ttmp) {
+        return Some(Err("indexing of trap temporaries is not supported".to_owned()));
+    }
+    // From gfx11 an index may reach VCC (RDNA3 and RDNA4 guides, 3.3.1.3).
+    let end = if generation >= Generation::Gfx11 { slot::TTMP } else { slot::VCC };
+    // Only gfx11 defines an odd index of a pair: its low bit is ignored (RDNA3 guide, 3.3.1.3).
+    let ignored = u32::from(count == 2 && generation == Generation::Gfx11);
+    let shifted = move |first: u8, shift: u32| match u64::from(first) + u64::from(shift & !ignored)
+    {
+        _ if shift == 0 => Some(first),
+        moved => (moved + u64::from(count) <= end.into()).then_some(moved as u8),
+    };
+    indexing.describe(builder);
+    if count == 2 && ignored == 0 {
+        let stop = Stop::unsupported("M0 is odd, and the guides allow only even indices here");
+        builder.guarded(
+            Box::new(|registers| registers.scalar(slot::M0) & 1 == 0),
+            SlowPath::Leave(stop),
+        );
+    }
+    builder.fast_path(move |registers| {
+        let shifts = indexing.shifts(registers);
+        let moved = |first| Pair::slots(shifted(first, shifts.sources[0]).unwrap_or(0), count);
+        let value = source.map_or(operands.sources[0], moved).read(registers);
+        if let Some(first) = shifted(destination.first, shifts.destination) {
+            Sink::slots(first, count).write(registers, value);
+        }
+    });
+    Some(Ok(()))
+}
+
+/// M0 holds the index in bits 7:0, and the operands that it applies to in bits 15:12.
+fn set_indexing(change: &str, operands: ScalarOperands, builder: &mut StepBuilder) -> Option<()> {
+    let [first, second, _] = operands.sources;
+    let (index, choice, on) = match change {
+        "on" => (Some(first), Some(second), Some(true)),
+        "idx" => (Some(first), None, None),
+        "mode" => (None, Some(first), None),
+        "off" => (None, None, Some(false)),
+        _ => return None,
+    };
+    builder.fast_path(move |registers| {
+        let mut m0 = registers.scalar(slot::M0);
+        for (value, field, shift) in [(index, 0xff, 0), (choice, 0xf, 12)] {
+            if let Some(value) = value {
+                m0 = m0 & !(field << shift) | (value.read(registers) as u32 & field) << shift;
+            }
+        }
+        registers.set_scalar(slot::M0, m0);
+        if let Some(on) = on {
+            registers.mode = registers.mode & !INDEXING_ON | (INDEXING_ON * u32::from(on));
+        }
+    });
+    Some(())
+}
