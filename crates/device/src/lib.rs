@@ -7,7 +7,6 @@ mod disputed;
 mod format;
 mod image;
 mod lds;
-mod memory;
 
 pub use descriptor::{
     AddressMode, Border, BufferAddress, BufferDescriptor, Compare, Degamma, DescriptorError,
@@ -17,8 +16,8 @@ pub use disputed::Disputed;
 pub use format::{Conversion, DataFormat, Format, NumFormat, StoredTexel, from_half, to_half};
 pub use image::{Gradients, Image, ImageError, LaneRow, Lod, RowLod, SampleRequest, TexelAddress};
 pub use lds::Lds;
-pub use memory::{
-    ADDRESS_MASK, Access, Fault, FaultCause, MapError, Memory, Neighbour, PRIVATE_APERTURE, Region,
-    SHARED_APERTURE, ramp,
-};
 pub use quadwave_isa::ImageKind;
+pub use quadwave_memory::{
+    ADDRESS_MASK, Access, AddressSpace, AddressSpace as Memory, Fault, FaultCause, MapError,
+    Neighbour, PRIVATE_APERTURE, Region, SHARED_APERTURE, ramp,
+};

@@ -17,13 +17,16 @@ struct Details {
 /// Why an access was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FaultCause {
-    /// Some byte lies in no region. With any region mapped, this names the nearest.
+    /// Some byte lies in no region. Holds the nearest region, unless nothing is mapped.
     Unmapped(Option<Neighbour>),
     /// The region with this name cannot be written.
     ReadOnly(String),
+    /// Every byte is mapped, but by several regions, and the caller needs them in one. This is a
+    /// limit of the simulator, not an error in the shader.
+    Discontiguous,
     /// An atomic's address is not a multiple of its size.
     Misaligned,
-    /// A flat atomic of eight bytes reaches scratch.
+    /// A 64-bit flat atomic addresses scratch, which has only 32-bit atomics.
     WideScratchAtomic,
     /// The address, an offset into one lane's scratch, lies beyond this many bytes.
     BeyondScratch(u32),
@@ -34,7 +37,7 @@ pub enum FaultCause {
 pub struct Neighbour {
     /// The region's name.
     pub name: String,
-    /// From the region's start to the access.
+    /// The distance in bytes from the region's start to the access.
     pub offset: i64,
     /// The region's length in bytes.
     pub size: u64,
@@ -71,6 +74,7 @@ impl fmt::Display for Fault {
                  `{name}`, which has {size} bytes"
             ),
             FaultCause::ReadOnly(name) => write!(f, "is in `{name}`, which is read-only"),
+            FaultCause::Discontiguous => write!(f, "spans several separately mapped regions"),
             FaultCause::Misaligned => write!(f, "is an atomic that is not aligned to its size"),
             FaultCause::WideScratchAtomic => {
                 write!(f, "of scratch is an atomic, which may have only 4 bytes there")
@@ -94,4 +98,10 @@ pub enum MapError {
     Overlap { name: String, other: String },
     #[error("`{name}` cannot start at {address:#x}, which is not a multiple of 4")]
     Misaligned { name: String, address: u64 },
+    #[error("`{name}` cannot start at {address:#x}, which differs from its offset modulo 8")]
+    MisalignedView { name: String, address: u64 },
+    #[error("`{name}` ({size} bytes at {address:#x}) passes the end of the 48-bit address space")]
+    PastLastAddress { name: String, address: u64, size: u64 },
+    #[error("the contents of `{name}` do not lie inside its storage")]
+    OutsideStorage { name: String },
 }
