@@ -1,17 +1,13 @@
 //! A straight run of plain instructions. If what it reads is sound, so is all that it writes, and
 //! the wave can run it unwatched.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use quadwave_isa::{Body, Pipe};
+use quadwave_wave::Program;
 
-use crate::info::{Flow, ProgramAnalysis};
+use crate::info::{Flow, InstrInfo};
 use crate::registers::{EXEC_BITS, RegisterSet};
 
-const LONGEST: usize = 48;
-
-/// Bounds the memory of a program's stretches. Code without one is watched, with the same result.
-const MOST_BLOCKS: usize = 1 << 16;
+const MOST_INSTRUCTIONS: usize = 48;
 
 #[derive(Default)]
 pub(crate) struct BasicBlock {
@@ -28,22 +24,12 @@ pub(crate) struct BasicBlock {
 }
 
 impl BasicBlock {
-    /// The longest that begins with this instruction, if there is room for it. It may be empty.
-    #[inline]
-    pub(crate) fn cached<'a>(analysis: &'a ProgramAnalysis, first: usize) -> Option<&'a Self> {
-        let cell = &analysis.infos[first].block;
-        let build = || {
-            let has_room = analysis.blocks.fetch_add(1, Relaxed) < MOST_BLOCKS;
-            has_room.then(|| cell.get_or_init(|| Self::starting_at(analysis, first).into()))
-        };
-        cell.get().or_else(build).map(Box::as_ref)
-    }
-
-    fn starting_at(analysis: &ProgramAnalysis, first: usize) -> Self {
+    /// The longest block that begins at instruction `first`. It may be empty.
+    pub(crate) fn starting_at(program: &Program, infos: &[InstrInfo], first: usize) -> Self {
         let (mut block, mut reads, mut writes) =
             (Self::default(), RegisterSet::default(), RegisterSet::default());
         for (at, info) in
-            analysis.program.instructions().iter().zip(&analysis.infos).skip(first).take(LONGEST)
+            program.instructions().iter().zip(infos).skip(first).take(MOST_INSTRUCTIONS)
         {
             let (instruction, name) = (&at.instruction, at.instruction.opcode.operation);
             let branches = name == "s_branch" || name.starts_with("s_cbranch");
@@ -61,9 +47,9 @@ impl BasicBlock {
                 _ => false,
             };
             if !is_plain
-                || analysis.indexes
-                || info.issue.is_some()
-                || analysis.program.has_hidden_effects(at.index)
+                || info.rules != 0
+                || info.async_op.is_some()
+                || program.has_hidden_effects(at.index)
             {
                 break;
             }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{MOST_FINDINGS, Problem};
+use crate::finding::{MOST_FINDINGS, Problem};
+use crate::kinds::FindingKind;
 
 /// A problem that may yet turn out to concern only lanes that are discarded.
 pub(crate) struct Candidate {
@@ -16,7 +17,7 @@ pub(crate) struct Candidate {
 #[derive(Default)]
 pub(crate) struct Candidates {
     list: Vec<Candidate>,
-    by_kind: FxHashMap<&'static str, SeenLanes>,
+    by_kind: FxHashMap<FindingKind, SeenLanes>,
 }
 
 /// Where one kind of problem has been seen.
@@ -41,7 +42,7 @@ impl Candidates {
     }
 
     /// The kinds of which some were left out.
-    pub(crate) fn full_kinds(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn full_kinds(&self) -> impl Iterator<Item = FindingKind> {
         self.by_kind.iter().filter(|(_, seen)| seen.is_full).map(|(&kind, _)| kind)
     }
 

@@ -6,9 +6,9 @@ use quadwave_trace::{MaskTracker, StepId};
 use quadwave_wave::{AccessKind, LaneMask, Space, Wave};
 
 use crate::candidates::Candidate;
+use crate::event::Event;
+use crate::finding::{MOST_FINDINGS, Problem};
 use crate::info::Flow;
-use crate::shadow::Event;
-use crate::{MOST_FINDINGS, Problem};
 
 /// Kept only for shaders that store.
 pub(crate) struct Discards {

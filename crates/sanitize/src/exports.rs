@@ -1,36 +1,51 @@
 //! The rules on the order and flags of a pixel wave's exports.
 
-use quadwave_isa::{Export, Generation};
+use quadwave_isa::{Body, Generation};
 
+use crate::analysis::ProgramAnalysis;
+use crate::event::Event;
+use crate::finding::Violation;
+use crate::kinds::FindingKind;
+use crate::wave_rule::WaveRule;
+
+/// The export target `mrtz`.
 const DEPTH: u8 = 8;
-const DUAL_SOURCE: [u8; 2] = [21, 22];
+/// The targets `dual_src_blend0` and `dual_src_blend1`. Before gfx11, `mrt0` and `mrt1` serve.
+pub(crate) const DUAL_SOURCE: [u8; 2] = [21, 22];
 
 /// What a wave has exported so far.
 #[derive(Default)]
-pub(crate) struct ExportLog {
-    /// The instruction, target and EXEC of the last export.
-    pub last: Option<(usize, u8, u64)>,
+pub(crate) struct ExportRule {
+    last: Option<LastExport>,
     /// A bit for each target that received data.
     targets: u64,
     is_done: bool,
     has_valid_mask: bool,
 }
 
-impl ExportLog {
-    /// Adds an export, and returns the rule that it breaks.
-    pub(crate) fn add(
-        &mut self,
-        export: &Export,
-        instruction: usize,
-        exec: u64,
-        generation: Generation,
-    ) -> Option<&'static str> {
-        let (target, has_data, is_modern) =
-            (export.target, export.enabled != 0, generation >= Generation::Gfx11);
-        let previous = self.last.map(|last| last.1);
-        let awaits_partner =
-            previous.is_some_and(|it| DUAL_SOURCE.contains(&it)) && self.targets >> 21 & 3 != 3;
-        let rules = [
+#[derive(Clone, Copy)]
+struct LastExport {
+    instruction: usize,
+    target: u8,
+    exec: u64,
+}
+
+/// The first of the rules, each given as whether it is broken and its message, that is broken.
+fn first_broken(rules: &[(bool, &'static str)]) -> Option<Violation> {
+    let &(_, message) = rules.iter().find(|(is_broken, _)| *is_broken)?;
+    Some(Violation::new(FindingKind::BadExport, message))
+}
+
+impl WaveRule for ExportRule {
+    fn after(&mut self, event: Event) -> Option<Violation> {
+        let Body::Export(export) = &event.at.instruction.body else { return None };
+        let generation = event.wave.target().generation;
+        let is_modern = generation >= Generation::Gfx11;
+        let (target, has_data, exec) =
+            (export.target, export.enabled != 0, event.effects.exec.bits());
+        let awaits_partner = self.last.is_some_and(|last| DUAL_SOURCE.contains(&last.target))
+            && self.targets >> DUAL_SOURCE[0] & 3 != 3;
+        let violation = first_broken(&[
             (self.is_done && export.done, "`done` is set on more than one export"),
             (self.is_done, "this export follows the one with `done`"),
             (
@@ -48,33 +63,28 @@ impl ExportLog {
             (
                 generation == Generation::Gfx12
                     && has_data
-                    && self.last.is_some_and(|last| last.2 != exec),
+                    && self.last.is_some_and(|last| last.exec != exec),
                 "on gfx12, EXEC must be the same at every export",
             ),
-        ];
-        self.last = Some((instruction, target, exec));
+        ]);
+        self.last = Some(LastExport { instruction: event.at.index, target, exec });
         self.targets |= u64::from(has_data) << target;
         self.is_done |= export.done;
         self.has_valid_mask |= export.valid_mask;
-        rules.into_iter().find(|rule| rule.0).map(|rule| rule.1)
+        violation
     }
 
-    /// The rule that the exports break if the wave ends here.
-    pub(crate) fn at_end(
-        &self,
-        generation: Generation,
-        is_dual_source: bool,
-    ) -> Option<&'static str> {
-        let is_modern = generation >= Generation::Gfx11;
-        let pair = if is_modern { self.targets >> 21 & 3 } else { self.targets & 3 };
-        let rules = [
+    fn at_end(&self, analysis: &ProgramAnalysis) -> Option<(usize, Violation)> {
+        let is_modern = analysis.program.target().generation >= Generation::Gfx11;
+        let pair = if is_modern { self.targets >> DUAL_SOURCE[0] & 3 } else { self.targets & 3 };
+        let violation = first_broken(&[
             (!self.is_done, "the last export lacks `done`"),
             (!is_modern && !self.has_valid_mask, "before gfx11, one export must have `vm`"),
             (
-                (is_modern || is_dual_source) && pair.count_ones() == 1,
+                (is_modern || analysis.launch_info.is_dual_source) && pair.count_ones() == 1,
                 "only one of the two dual-source exports is made",
             ),
-        ];
-        self.last.and(rules.into_iter().find(|rule| rule.0)).map(|rule| rule.1)
+        ]);
+        Some((self.last?.instruction, violation?))
     }
 }

@@ -4,86 +4,64 @@ use quadwave_isa::Counter;
 use quadwave_pipeline::Quad;
 use quadwave_wave::{LaneMask, Space};
 
+use crate::kinds::{FindingKind, MergeBy};
+
 /// The most instructions for which one kind of finding is kept.
 pub const MOST_FINDINGS: usize = 1000;
-
-/// Something that the sanitizer could not judge, and that the user must be told of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Omission {
-    /// There were too many accesses to search them all for races.
-    RaceLimit,
-    /// Conflicting accesses were taken to be ordered by atomics.
-    RaceOrder,
-    /// Several waves ran with guessed addresses, so memory was not searched for races.
-    GuessedAddresses,
-    /// LDS that nothing wrote was taken as set, because the launch is guessed.
-    GuessedLds,
-    /// More than [`MOST_FINDINGS`] instructions may have a finding of this kind.
-    FindingLimit(&'static str),
-    /// A search for a hazard's producer ran out of steps.
-    HazardLimit,
-}
-
-/// The kind of a finding, the instruction that causes it, and the rule that it breaks.
-pub type FindingKey = (&'static str, usize, &'static str);
 
 /// One problem in one wave.
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// What is wrong.
     pub problem: Problem,
-    /// The instruction at which it shows.
+    /// The instruction at which the problem shows.
     pub instruction: usize,
-    /// The wave's number.
+    /// The wave's number in launch order.
     pub wave: u64,
-    /// The lanes concerned. None for a scalar matter.
+    /// The lanes concerned. Empty if the problem concerns the wave as a whole.
     pub lanes: LaneMask,
-    /// The wave's covered lanes.
+    /// The lanes that the wave was launched with, which excludes helpers.
     pub coverage: LaneMask,
     /// The wave's quads, in a draw.
     pub quads: Vec<Quad>,
 }
 
-/// A place that holds a value: a VGPR, a scalar slot, SCC or a byte of LDS.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each holds its number")]
-pub enum Storage {
-    Vector(u8),
-    Scalar(u8),
-    Scc,
-    Lds(u32),
+/// Findings with equal keys have one cause, whatever their waves and lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FindingKey {
+    kind: FindingKind,
+    instruction: usize,
+    rule: &'static str,
 }
 
 /// What is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Problem {
-    /// A value that cannot be trusted decides something.
+    /// An export, store, address or branch depends on a poisoned value.
     Tainted(Usage, TaintOrigin),
-    /// Lanes that are not live change memory.
+    /// Helper or discarded lanes write memory.
     SideEffect {
-        /// The instruction that demoted or killed the first of them, unless it is a helper.
+        /// The instruction that demoted or killed the first of the lanes, unless it is a helper.
         discarded_by: Option<usize>,
     },
     /// A register is used while an earlier instruction is not finished with it.
     MissingWait {
-        /// The register.
+        /// The register, or the byte of LDS.
         register: Storage,
         /// The earlier instruction.
         producer: usize,
         /// The counter to wait for.
         counter: Counter,
-        /// It is read, and not overwritten.
+        /// True if the register is read, and false if it is overwritten.
         is_read: bool,
     },
-    /// An export breaks this rule.
-    BadExport(&'static str),
     /// Nothing orders an access against one of another wave.
     Race {
-        /// The other instruction.
+        /// The other wave's instruction.
         other: usize,
-        /// The other wave.
+        /// The other wave's number.
         other_wave: u64,
-        /// Where they meet.
+        /// The address space and the first byte that both access.
         place: (Space, u64),
     },
     /// A rule about the distance between instructions is broken.
@@ -92,16 +70,55 @@ pub enum Problem {
         rule: &'static str,
         /// What the rule asks for.
         remedy: &'static str,
-        /// Who states the rule.
+        /// The guide or compiler that states the rule.
         source: &'static str,
         /// The earlier instruction.
         producer: usize,
     },
+    /// Any other rule is broken.
+    Violation(Violation),
 }
 
-/// What a value decides.
+/// A problem that carries its own kind and wording, so that a new rule needs no new variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each names what depends on the value")]
+pub struct Violation {
+    /// The kind to report it as.
+    pub kind: FindingKind,
+    /// One lower-case clause, printed after the kind's name.
+    pub message: &'static str,
+    /// The lanes concerned. Empty if it concerns the wave as a whole.
+    pub lanes: LaneMask,
+    /// An earlier instruction that the report should point at.
+    pub related: Option<Related>,
+}
+
+/// Another instruction that plays a part in a [`Violation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Related {
+    /// Its index in the program.
+    pub instruction: usize,
+    /// Its key under `related` in the JSON form, such as `producer`.
+    pub role: &'static str,
+    /// What it did, printed after its line number, such as `wrote the register`.
+    pub note: &'static str,
+}
+
+/// A place that holds a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// A VGPR, by number.
+    Vector(u8),
+    /// A scalar register, by its [slot](quadwave_isa::slot).
+    Scalar(u8),
+    /// The scalar condition code.
+    Scc,
+    /// A byte of LDS, by address.
+    Lds(u32),
+}
+
+/// What depends on a poisoned value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it all")]
 pub enum Usage {
     Export,
     Store,
@@ -109,68 +126,113 @@ pub enum Usage {
     Branch,
 }
 
-/// Why a value cannot be trusted.
+/// How a value came to be poisoned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TaintOrigin {
     /// Nothing wrote this register.
     Unset(Storage),
-    /// This instruction read a word of LDS that nothing wrote.
+    /// The instruction with this index read a word of LDS that nothing wrote.
     UnsetLds(usize),
-    /// It came from a lane that had no such value.
-    Inactive(Source),
-    /// It came from lane 0, because no lane was on.
-    EmptyExec(Source),
+    /// The value was read from a lane that had not computed it.
+    Inactive(LaneRead),
+    /// `v_readfirstlane_b32` read lane 0, because EXEC was zero.
+    EmptyExec(LaneRead),
 }
 
-/// A read of another lane.
+/// A read of another lane's VGPR, and why that lane lacked the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Source {
-    /// The instruction that read it.
+pub struct LaneRead {
+    /// The instruction that read the lane.
     pub reader: usize,
-    /// The lane read.
+    /// The lane that was read.
     pub lane: u8,
     /// The VGPR that lacks the value.
     pub vgpr: u8,
-    /// The write that skipped the lane. With none, the lane was off at the read itself.
+    /// The write that skipped the lane. `None` if the lane was off at the read itself.
     pub skipped_by: Option<usize>,
-    /// The instruction that had switched the lane off. With none, it was off from the launch.
+    /// The instruction that had cleared the lane's EXEC bit. `None` if it was off from the launch.
     pub switched_off_by: Option<usize>,
 }
 
+impl Violation {
+    /// A violation that concerns the whole wave, and no other instruction.
+    pub fn new(kind: FindingKind, message: &'static str) -> Self {
+        Self { kind, message, lanes: LaneMask::NONE, related: None }
+    }
+}
+
 impl Problem {
-    /// The name that reports and scenarios use.
-    pub fn kind(&self) -> &'static str {
+    pub(crate) fn kind(&self) -> FindingKind {
         match self {
-            Self::Tainted(_, TaintOrigin::Unset(_) | TaintOrigin::UnsetLds(_)) => "undefined-value",
-            Self::Tainted(_, TaintOrigin::Inactive(_)) => "inactive-lane-read",
-            Self::Tainted(_, TaintOrigin::EmptyExec(_)) => "empty-exec",
-            Self::SideEffect { .. } => "helper-side-effect",
-            Self::MissingWait { .. } => "missing-wait",
-            Self::BadExport(_) => "bad-export",
-            Self::Race { .. } => "race",
-            Self::Hazard { .. } => "hazard",
+            Self::Tainted(_, TaintOrigin::Unset(_) | TaintOrigin::UnsetLds(_)) => {
+                FindingKind::UndefinedValue
+            }
+            Self::Tainted(_, TaintOrigin::Inactive(_)) => FindingKind::InactiveLaneRead,
+            Self::Tainted(_, TaintOrigin::EmptyExec(_)) => FindingKind::EmptyExec,
+            Self::SideEffect { .. } => FindingKind::HelperSideEffect,
+            Self::MissingWait { .. } => FindingKind::MissingWait,
+            Self::Race { .. } => FindingKind::Race,
+            Self::Hazard { .. } => FindingKind::Hazard,
+            Self::Violation(violation) => violation.kind,
+        }
+    }
+
+    /// The other instruction that the problem blames, if there is one.
+    fn origin(&self) -> Option<usize> {
+        match *self {
+            Self::Tainted(_, TaintOrigin::Unset(_)) => None,
+            Self::Tainted(_, TaintOrigin::UnsetLds(reader)) => Some(reader),
+            Self::Tainted(_, TaintOrigin::Inactive(read) | TaintOrigin::EmptyExec(read)) => {
+                Some(read.reader)
+            }
+            Self::SideEffect { discarded_by } => discarded_by,
+            Self::MissingWait { producer, .. } | Self::Hazard { producer, .. } => Some(producer),
+            Self::Race { other, .. } => Some(other),
+            Self::Violation(violation) => violation.related.map(|related| related.instruction),
+        }
+    }
+
+    /// Tells apart the rules of one kind. Empty for a kind that has only one.
+    fn rule(&self) -> &'static str {
+        match self {
+            Self::Hazard { rule, .. } => rule,
+            Self::Violation(violation) => violation.message,
+            _ => "",
         }
     }
 }
 
 impl Finding {
-    pub(crate) fn of_no_lane(problem: Problem, instruction: usize, wave: u64) -> Self {
+    /// A finding that is made after its wave has ended, when no lanes are known.
+    pub(crate) fn without_lanes(problem: Problem, instruction: usize, wave: u64) -> Self {
         let none = LaneMask::NONE;
         Self { problem, instruction, wave, lanes: none, coverage: none, quads: Vec::new() }
     }
 
-    /// Findings with equal keys have one cause, whatever their waves and lanes.
+    /// The kind to report it as.
+    pub fn kind(&self) -> FindingKind {
+        self.problem.kind()
+    }
+
+    /// Identifies the finding among those of the waves of one launch.
     pub fn key(&self) -> FindingKey {
-        let (instruction, detail) = match self.problem {
-            Problem::Tainted(_, TaintOrigin::Inactive(source) | TaintOrigin::EmptyExec(source)) => {
-                (source.reader, "")
-            }
-            Problem::MissingWait { producer, .. } => (producer, ""),
-            Problem::Race { other, .. } => (self.instruction.min(other), ""),
-            Problem::Hazard { rule, producer, .. } => (producer, rule),
-            Problem::BadExport(rule) => (self.instruction, rule),
-            _ => (self.instruction, ""),
+        self.key_by(self.kind().row().merge_waves)
+    }
+
+    /// Identifies the finding among those of other launches of the same program.
+    pub fn cause(&self) -> FindingKey {
+        self.key_by(self.kind().row().merge_launches)
+    }
+
+    fn key_by(&self, merge_by: MergeBy) -> FindingKey {
+        let origin = self.problem.origin().unwrap_or(self.instruction);
+        let (instruction, rule) = match merge_by {
+            MergeBy::Instruction => (self.instruction, ""),
+            MergeBy::InstructionAndRule => (self.instruction, self.problem.rule()),
+            MergeBy::Origin => (origin, ""),
+            MergeBy::OriginAndRule => (origin, self.problem.rule()),
+            MergeBy::FirstOfPair => (self.instruction.min(origin), ""),
         };
-        (self.problem.kind(), instruction, detail)
+        FindingKey { kind: self.kind(), instruction, rule }
     }
 }

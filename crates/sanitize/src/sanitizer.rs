@@ -1,49 +1,63 @@
 //! Follows the waves of a group, and decides with hindsight which suspicions are findings.
 
-use std::collections::BTreeSet;
-
-use quadwave_isa::Body;
 use quadwave_pipeline::{Quad, Watcher, WaveStart};
 use quadwave_wave::{Effects, ExecContext, LaneMask, Located, Observer, Program, Stop, Wave};
-use rustc_hash::FxHashSet;
 
+use crate::analysis::{LaunchInfo, ProgramAnalysis};
 use crate::block::BasicBlock;
 use crate::candidates::Candidate;
 use crate::clean_paths::CleanPathCache;
 use crate::discards::Discards;
-use crate::exports::ExportLog;
+use crate::event::Event;
+use crate::executed::Executed;
+use crate::finding::{Finding, Problem, Usage, Violation};
 use crate::info::Flow;
-use crate::race::{AccessRange, GroupAccesses};
-use crate::shadow::{Event, LdsShadow, Shadow};
+use crate::omission::Omission;
+use crate::race::group::GroupAccesses;
+use crate::registers::bits;
+use crate::report::GroupReport;
+use crate::rules::RULES;
+use crate::shadow::lds::LdsShadow;
+use crate::shadow::state::Shadow;
 use crate::waits::Waits;
-use crate::{Executed, Finding, FindingKey, Omission, Problem, ProgramAnalysis, Usage};
+use crate::wave_rule::WaveRule;
 
-/// What one group did wrong, and which memory it touched.
-#[derive(Default)]
-pub struct GroupReport {
-    /// At most one with each key for each wave.
-    pub findings: Vec<Finding>,
-    /// What could not be judged.
-    pub omissions: BTreeSet<Omission>,
-    pub(crate) runs: Vec<AccessRange>,
-    /// The wave and key of each finding.
-    keys: FxHashSet<(u64, FindingKey)>,
-}
-
-impl GroupReport {
-    pub(crate) fn add(&mut self, finding: Finding) {
-        if self.keys.insert((finding.wave, finding.key())) {
-            self.findings.push(finding);
-        }
+impl<'a> ProgramAnalysis<'a> {
+    /// Studies a program.
+    pub fn new(program: &'a Program, launch_info: LaunchInfo) -> Self {
+        const { assert!(RULES.len() <= u32::BITS as usize) };
+        Self::with_rules(program, launch_info, |instruction, info| {
+            for (row, rule) in RULES.iter().enumerate() {
+                let is_watched = (rule.watches)(instruction);
+                info.rules |= u32::from(is_watched) << row;
+                info.is_value_dependent |= is_watched && rule.reads_values;
+            }
+        })
     }
 }
 
+/// The state of every check for one wave of the workgroup.
 struct WaveState {
+    /// The wave's number in launch order.
     number: u64,
     shadow: Shadow,
     waits: Waits,
-    exports: ExportLog,
+    /// For each row of [`RULES`]. Made on first use, so that unchecked waves allocate nothing.
+    rules: [Option<Box<dyn WaveRule>>; RULES.len()],
+    has_exported: bool,
+    /// Only for pixel shaders that store.
     discards: Option<Discards>,
+}
+
+impl WaveState {
+    fn rule(&mut self, row: usize) -> &mut dyn WaveRule {
+        self.rules[row].get_or_insert_with(RULES[row].new).as_mut()
+    }
+
+    fn add_violation(&mut self, instruction: usize, violation: Violation) {
+        let lanes = violation.lanes.bits();
+        self.shadow.add_candidate(Problem::Violation(violation), instruction, lanes);
+    }
 }
 
 /// Watches one group at a time.
@@ -95,12 +109,12 @@ impl<'a> Sanitizer<'a> {
         if let Some(discards) = &mut member.discards {
             discards.follow(member.shadow.step, event);
         }
-        if let Body::Export(export) = &at.instruction.body
-            && let Some(broken) =
-                member.exports.add(export, at.index, effects.exec.bits(), wave.target().generation)
-        {
-            member.shadow.add_candidate(Problem::BadExport(broken), at.index, 0);
+        for row in bits(event.info.rules.into()) {
+            if let Some(violation) = member.rule(row).after(event) {
+                member.add_violation(at.index, violation);
+            }
         }
+        member.has_exported |= event.info.flow == Flow::Export;
         member.shadow.after(event, &mut self.lds);
         if !effects.accesses.is_empty() && analysis.has_stores {
             self.accesses.add(self.current, event, self.lds.size, &mut self.report);
@@ -137,7 +151,7 @@ impl Observer for Sanitizer<'_> {
         {
             return 0;
         }
-        self.block = BasicBlock::cached(analysis, at.index);
+        self.block = analysis.block_at(at.index);
         self.block
             .filter(|it| member.shadow.can_skip_block(it, wave.exec()))
             .map_or(0, |it| it.length)
@@ -169,17 +183,18 @@ impl Watcher for Sanitizer<'_> {
             self.clean_paths.get_or_insert_with(CleanPathCache::new);
         }
         if start.member == self.members.len() {
-            let (waits, exports) = Default::default();
             self.members.push(WaveState {
                 number: 0,
                 shadow: Shadow::new(),
-                waits,
-                exports,
+                waits: Waits::default(),
+                rules: [const { None }; _],
+                has_exported: false,
                 discards: None,
             });
         }
         let member = &mut self.members[start.member];
-        (member.number, member.exports) = (start.number, ExportLog::default());
+        (member.number, member.has_exported) = (start.number, false);
+        member.rules = [const { None }; _];
         member.shadow.launch(self.analysis, start.preset, start.coverage);
         member.waits.clear();
         member.discards = (self.analysis.launch_info.is_pixel && self.analysis.has_stores)
@@ -207,22 +222,20 @@ impl Watcher for Sanitizer<'_> {
         if self.took_clean_path {
             return;
         }
-        let WaveState { number, shadow, exports, discards, .. } = &mut self.members[member];
-        let (number, coverage) = (*number, wave.coverage());
-        if let Some(broken) = exports
-            .at_end(wave.target().generation, self.analysis.launch_info.is_dual_source)
-            .filter(|_| *stop == Stop::Ended)
-        {
-            shadow.add_candidate(
-                Problem::BadExport(broken),
-                exports.last.map_or(0, |last| last.0),
-                0,
-            );
+        let member = &mut self.members[member];
+        if *stop == Stop::Ended {
+            for row in 0..RULES.len() {
+                if let Some((instruction, violation)) = member.rule(row).at_end(self.analysis) {
+                    member.add_violation(instruction, violation);
+                }
+            }
         }
+        let WaveState { number, shadow, has_exported, discards, .. } = member;
+        let (number, coverage) = (*number, wave.coverage());
         if let Some(discards) = discards.as_mut().filter(|_| *stop == Stop::Returned) {
             discards.note_losses(wave.exec(), wave);
         }
-        let survivors = if exports.last.is_some() { wave.exports().valid() } else { coverage };
+        let survivors = if *has_exported { wave.exports().valid() } else { coverage };
         let lanes_that_matter = |candidate: &Candidate| -> LaneMask {
             let was_live = |lane: &usize| match (candidate.problem, discards.as_ref()) {
                 (Problem::Tainted(Usage::Store | Usage::Address, _), Some(discards)) => {
@@ -253,7 +266,8 @@ impl Watcher for Sanitizer<'_> {
             })
         };
         let side_effects = discards.iter().flat_map(|it| it.side_effects(coverage));
-        self.report.omissions.extend(shadow.candidates.full_kinds().map(Omission::FindingLimit));
+        let truncated = shadow.candidates.full_kinds();
+        self.report.omissions.extend(truncated.map(|kind| Omission::FindingLimit(kind.name())));
         let findings: Vec<_> =
             shadow.candidates.drain().chain(side_effects).filter_map(finding).collect();
         if findings.is_empty() && !shadow.saw_values.get() {
@@ -265,8 +279,6 @@ impl Watcher for Sanitizer<'_> {
     fn report(&mut self) -> Option<GroupReport> {
         self.accesses.finish(&mut self.report);
         self.report.omissions.extend(self.lds.trusted_unset.then_some(Omission::GuessedLds));
-        let GroupReport { findings, omissions, runs, .. } = &self.report;
-        let is_empty = findings.is_empty() && omissions.is_empty() && runs.is_empty();
-        (!is_empty).then(|| std::mem::take(&mut self.report))
+        (!self.report.is_empty()).then(|| std::mem::take(&mut self.report))
     }
 }

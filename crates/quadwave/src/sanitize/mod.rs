@@ -64,7 +64,7 @@ impl Merged {
     fn add(&mut self, report: GroupReport) {
         self.omissions.extend(report.omissions);
         for finding in report.findings {
-            let kind = finding.problem.kind();
+            let kind = finding.kind().name();
             match self.by_key.entry(finding.key()) {
                 Entry::Occupied(known) => self.findings[*known.get()].1 += 1,
                 Entry::Vacant(entry) => {

@@ -2,7 +2,7 @@
 
 use quadwave_isa::{Operand, Registers, register_name};
 use quadwave_sanitize::{
-    Finding, MOST_FINDINGS, Omission, Problem, Source, Storage, TaintOrigin, Usage,
+    Finding, LaneRead, Omission, Problem, Related, Storage, TaintOrigin, Usage,
 };
 use quadwave_wave::{LaneMask, Space};
 
@@ -20,7 +20,7 @@ struct FindingRenderer<'a> {
 pub(super) fn tell(prepared: &Prepared, finding: &Finding, waves: u64) -> Diagnostic {
     let mut renderer =
         FindingRenderer { prepared, finding, notes: Vec::new(), related: Default::default() };
-    let (kind, message, wave) = (finding.problem.kind(), renderer.message(), finding.wave);
+    let (kind, message, wave) = (finding.kind().name(), renderer.message(), finding.wave);
     let lane = finding.lanes.lanes().next();
     renderer.notes.extend(lane.filter(|_| prepared.is_pixel()).map(|lane| renderer.quad(lane)));
     let others = (waves > 1).then(|| format!("{waves} waves do this; the first is wave {wave}"));
@@ -59,32 +59,7 @@ pub(super) fn tell(prepared: &Prepared, finding: &Finding, waves: u64) -> Diagno
 }
 
 pub(super) fn caveat(omission: Omission) -> Diagnostic {
-    let (kind, message) = match omission {
-        Omission::RaceLimit => (
-            "race-limit",
-            "the launch makes too many accesses to memory, so only the first were searched for races",
-        ),
-        Omission::RaceOrder => (
-            "race-order",
-            "waves that write and touch the same bytes are taken to be ordered by their atomics",
-        ),
-        Omission::GuessedAddresses => {
-            ("guessed-addresses", "the addresses are guessed, so memory was not searched for races")
-        }
-        Omission::GuessedLds => (
-            "guessed-lds",
-            "LDS that nothing wrote is taken as set, since the guessed launch may lack its writer",
-        ),
-        Omission::HazardLimit => {
-            ("hazard-limit", "the code has too many long paths to search them all for hazards")
-        }
-        Omission::FindingLimit(kind) => {
-            let message =
-                format!("the search for `{kind}` stopped after {MOST_FINDINGS} instructions");
-            return Diagnostic::new("finding-limit", message);
-        }
-    };
-    Diagnostic::new(kind, message)
+    Diagnostic::new(omission.name(), omission.to_string())
 }
 
 impl FindingRenderer<'_> {
@@ -164,7 +139,15 @@ impl FindingRenderer<'_> {
                     if is_read { "read" } else { "overwritten" }
                 )
             }
-            Problem::BadExport(rule) => rule.to_owned(),
+            Problem::Violation(violation) => {
+                if let Some(Related { instruction, role, note }) = violation.related {
+                    self.point(role, instruction, note);
+                }
+                match lanes.is_empty() {
+                    true => violation.message.to_owned(),
+                    false => format!("{}, in {}", violation.message, words::lanes(lanes)),
+                }
+            }
             Problem::Race { other, other_wave, place: (space, address) } => {
                 self.point("other", other, format!("touches it in wave {other_wave}"));
                 format!(
@@ -224,7 +207,7 @@ impl FindingRenderer<'_> {
 
     fn explain_cross_lane_read(
         &mut self,
-        Source { reader, lane, vgpr, skipped_by, switched_off_by }: Source,
+        LaneRead { reader, lane, vgpr, skipped_by, switched_off_by }: LaneRead,
         reason: &str,
     ) {
         let state =

@@ -3,51 +3,22 @@
 //!
 //! Where the sources differ, a rule fires only if each of them asks for a wait.
 
+mod exposure;
 mod instr;
 mod paths;
-mod rules;
+mod rule;
+pub(crate) mod rules;
 mod sgprs;
 mod valu;
 mod wait_states;
 
-use quadwave_isa::{Generation, Target, WaveSize};
-
-use self::instr::HazardInstr;
 use self::paths::Paths;
-pub(crate) use self::rules::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
-use crate::{Finding, GroupReport, MOST_FINDINGS, Omission, Problem, ProgramAnalysis};
-
-/// One hazard of the hardware.
-pub struct HazardRule {
-    /// What findings call it.
-    pub name: &'static str,
-    /// Who states it.
-    pub source: &'static str,
-    generations: &'static [Generation],
-    only_wave64: bool,
-    /// What it asks for.
-    remedy: &'static str,
-    check: Check,
-}
-
-enum Check {
-    /// Given any instruction, returns the index of a producer that comes too soon before it.
-    OnPaths(fn(&HazardInstr, &Paths) -> Option<usize>),
-    /// It depends on the counters, and is checked with the waits.
-    WithWaits,
-}
-
-impl HazardRule {
-    /// Whether this target has the hazard.
-    pub fn applies_to(&self, target: Target) -> bool {
-        self.generations.contains(&target.generation)
-            && (!self.only_wave64 || target.wave_size == WaveSize::W64)
-    }
-
-    pub(crate) fn problem(&self, producer: usize) -> Problem {
-        Problem::Hazard { rule: self.name, remedy: self.remedy, source: self.source, producer }
-    }
-}
+use self::rule::Check;
+pub use self::rule::HazardRule;
+use crate::analysis::ProgramAnalysis;
+use crate::finding::{Finding, MOST_FINDINGS};
+use crate::omission::Omission;
+use crate::report::GroupReport;
 
 /// Every rule.
 pub fn hazard_rules() -> &'static [HazardRule] {
@@ -67,7 +38,7 @@ pub fn hazards(analysis: &ProgramAnalysis, first_waves: &[Option<u64>]) -> Group
         let Some(wave) = *wave else { continue };
         for (rule, search) in &searches {
             if let Some(producer) = search(consumer, &paths) {
-                report.add(Finding::of_no_lane(rule.problem(producer), consumer.index, wave));
+                report.add(Finding::without_lanes(rule.problem(producer), consumer.index, wave));
             }
         }
         // The one past the limit shows that there are more.

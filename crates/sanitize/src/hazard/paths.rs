@@ -6,9 +6,9 @@ use std::hash::Hash;
 use quadwave_isa::{Pipe, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exposure::Exposure;
 use super::instr::HazardInstr;
-use super::sgprs::Exposure;
-use crate::ProgramAnalysis;
+use crate::analysis::ProgramAnalysis;
 
 /// All searches together may take these steps, so that their time is linear in the code's length.
 const SPARE_STEPS: u64 = 1 << 24;

@@ -4,7 +4,8 @@ use quadwave_isa::Generation;
 
 use super::instr::HazardInstr;
 use super::paths::Paths;
-use super::{Check, HazardRule, sgprs, valu, wait_states};
+use super::rule::{Check, HazardRule};
+use super::{sgprs, valu, wait_states};
 
 const GFX9: &[Generation] = &[Generation::Gfx9];
 const GFX10: &[Generation] = &[Generation::Gfx10];

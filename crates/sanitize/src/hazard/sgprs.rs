@@ -8,19 +8,10 @@ use std::collections::BTreeSet;
 use quadwave_isa::{Body, Generation, Operand, WaveSize};
 use rustc_hash::FxHashMap;
 
+use super::exposure::Exposure;
 use super::instr::{HazardInstr, SGPR_BITS, VCC_BITS, registers_of};
 use super::paths::{Paths, Visit};
 use crate::registers::{EXEC_BITS, SCC};
-
-/// What the forward pass knows about one instruction.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Exposure {
-    /// The slots that it writes after a VALU instruction has read them.
-    writes: u128,
-    /// It may read such a write with no wait: one of the SALU, and one of the VALU.
-    reads_salu_write: bool,
-    reads_valu_write: bool,
-}
 
 /// Scalar slots between two instructions, over all paths.
 #[derive(Clone, Copy, Default, PartialEq)]

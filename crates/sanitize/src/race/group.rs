@@ -3,18 +3,19 @@
 use quadwave_isa::{Body, Generation};
 use quadwave_wave::{AccessKind, Barrier, Space};
 
-use super::log::{AccessRange, LDS, Log, RaceKind};
 use super::search;
-use crate::shadow::Event;
-use crate::{GroupReport, Omission};
+use crate::access_log::{AccessLog, AccessRange, LDS, RaceKind};
+use crate::event::Event;
+use crate::omission::Omission;
+use crate::report::GroupReport;
 
-/// The most runs that are kept for a workgroup: between two barriers, and to memory in all.
-const MOST_RUNS: usize = 1 << 21;
+/// The most ranges that are kept for a workgroup: between two barriers, and to memory in all.
+const MOST_RANGES: usize = 1 << 21;
 
 /// One wave since the last barrier.
 #[derive(Default)]
 struct WaveAccesses {
-    log: Log,
+    log: AccessLog,
     has_acquired: bool,
     /// It has signalled a split barrier, and not yet waited for it.
     has_signalled: bool,
@@ -25,7 +26,7 @@ pub(crate) struct GroupAccesses {
     first_wave: u32,
     waves: Vec<WaveAccesses>,
     /// The accesses to memory before the last barrier.
-    earlier: Log,
+    earlier: AccessLog,
     /// A wave acquired before the last barrier, and so for all of them.
     has_acquired: bool,
     /// Every wave has signalled, but none has passed the barrier.
@@ -50,7 +51,7 @@ impl GroupAccesses {
     ) {
         let (analysis, accesses) = (event.analysis, &event.effects.accesses[..]);
         let (kind, number) = (kind_of(event), self.first_wave.wrapping_add(member as u32));
-        let (limit, shares_lds) = (MOST_RUNS / self.waves.len(), self.waves.len() > 1);
+        let (limit, shares_lds) = (MOST_RANGES / self.waves.len(), self.waves.len() > 1);
         let wave = &mut self.waves[member];
         if kind == RaceKind::Atomic {
             wave.log.release();
@@ -61,8 +62,8 @@ impl GroupAccesses {
         wave.has_acquired |=
             kind == RaceKind::Atomic && (name.contains("cmpswap") || name.contains("cmpst"));
         let (acquired, is_after_signal) = (wave.has_acquired, wave.has_signalled);
-        let mut keep = |run: Option<AccessRange>| {
-            if run.is_some_and(|run| !wave.log.push(run, limit)) {
+        let mut keep = |range: Option<AccessRange>| {
+            if range.is_some_and(|range| !wave.log.push(range, limit)) {
                 report.omissions.insert(Omission::RaceLimit);
             }
         };
@@ -79,7 +80,7 @@ impl GroupAccesses {
                 Space::Global if analysis.has_global_stores => access.address,
                 _ => continue,
             };
-            let run = AccessRange {
+            let range = AccessRange {
                 start,
                 wave: number,
                 instruction: event.at.index as u32,
@@ -95,8 +96,8 @@ impl GroupAccesses {
                 released: false,
                 is_after_signal,
             };
-            if !open.as_mut().is_some_and(|open| open.absorb(&run)) {
-                keep(open.replace(run));
+            if !open.as_mut().is_some_and(|open| open.absorb(&range)) {
+                keep(open.replace(range));
             }
         }
         keep(open);
@@ -128,22 +129,22 @@ impl GroupAccesses {
     /// Searches the rest, and puts the accesses to memory in the report.
     pub(crate) fn finish(&mut self, report: &mut GroupReport) {
         self.search(true, report);
-        report.runs = self.earlier.take();
+        report.ranges = self.earlier.take();
     }
 
     /// Compares the waves' accesses since the last barrier, and retires those that this one orders.
     fn search(&mut self, is_last: bool, report: &mut GroupReport) {
-        let runs = || self.waves.iter().flat_map(|wave| wave.log.runs());
-        if self.waves.len() > 1 && runs().any(|run| run.kind.writes()) {
-            search::races(&mut Vec::from_iter(runs().copied()), |run| run.wave, report);
+        let ranges = || self.waves.iter().flat_map(|wave| wave.log.ranges());
+        if self.waves.len() > 1 && ranges().any(|range| range.kind.writes()) {
+            search::races(&mut Vec::from_iter(ranges().copied()), |range| range.wave, report);
         }
         for wave in &mut self.waves {
-            wave.log.retain(|run| {
-                if std::mem::take(&mut run.is_after_signal) && !is_last {
+            wave.log.retain(|range| {
+                if std::mem::take(&mut range.is_after_signal) && !is_last {
                     return true;
                 }
-                let run = AccessRange { acquired: run.acquired || self.has_acquired, ..*run };
-                if run.place().0 == Space::Global && !self.earlier.push(run, MOST_RUNS) {
+                let range = AccessRange { acquired: range.acquired || self.has_acquired, ..*range };
+                if range.place().0 == Space::Global && !self.earlier.push(range, MOST_RANGES) {
                     report.omissions.insert(Omission::RaceLimit);
                 }
                 false

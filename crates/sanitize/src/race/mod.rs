@@ -2,21 +2,20 @@
 //!
 //! The waves of a workgroup are compared at each barrier, and the workgroups at the launch's end.
 
-mod group;
-mod log;
+pub(crate) mod group;
 mod search;
 
-pub(crate) use self::group::GroupAccesses;
-pub(crate) use self::log::AccessRange;
-use crate::{GroupReport, Omission};
+use crate::access_log::AccessRange;
+use crate::omission::Omission;
+use crate::report::GroupReport;
 
-/// The most runs of bytes that are kept for a launch.
-const MOST_RUNS: usize = 1 << 23;
+/// The most ranges of bytes that are kept for a launch.
+const MOST_RANGES: usize = 1 << 23;
 
 /// Gathers the accesses of a whole launch to the device's memory.
 #[derive(Default)]
 pub struct Races {
-    runs: Vec<AccessRange>,
+    ranges: Vec<AccessRange>,
     groups: usize,
     is_truncated: bool,
 }
@@ -24,10 +23,10 @@ pub struct Races {
 impl Races {
     /// Takes those of one group.
     pub fn add(&mut self, report: &GroupReport) {
-        let room = MOST_RUNS - self.runs.len();
-        self.is_truncated |= report.runs.len() > room;
-        self.groups += usize::from(!report.runs.is_empty());
-        self.runs.extend(report.runs.iter().take(room));
+        let room = MOST_RANGES - self.ranges.len();
+        self.is_truncated |= report.ranges.len() > room;
+        self.groups += usize::from(!report.ranges.is_empty());
+        self.ranges.extend(report.ranges.iter().take(room));
     }
 
     /// The races between groups.
@@ -35,7 +34,7 @@ impl Races {
         let mut report = GroupReport::default();
         report.omissions.extend(self.is_truncated.then_some(Omission::RaceLimit));
         if self.groups > 1 {
-            search::races(&mut self.runs, |run| run.group, &mut report);
+            search::races(&mut self.ranges, |range| range.group, &mut report);
         }
         report
     }

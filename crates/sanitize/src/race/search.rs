@@ -2,66 +2,71 @@
 
 use rustc_hash::FxHashSet;
 
-use super::log::AccessRange;
+use crate::access_log::AccessRange;
+use crate::finding::{Finding, MOST_FINDINGS, Problem};
+use crate::kinds::FindingKind;
+use crate::omission::Omission;
 use crate::registers::bits;
-use crate::{Finding, GroupReport, MOST_FINDINGS, Omission, Problem};
+use crate::report::GroupReport;
 
-/// Runs of one class conflict with the same runs, apart from their owners and bytes.
+/// Runs of one class conflict with the same ranges, apart from their owners and bytes.
 const CLASSES: usize = 16;
 
-fn class_of(run: &AccessRange) -> usize {
-    4 * run.kind as usize + 2 * usize::from(run.acquired) + usize::from(run.released)
+fn class_of(range: &AccessRange) -> usize {
+    4 * range.kind as usize + 2 * usize::from(range.acquired) + usize::from(range.released)
 }
 
-/// Reports the runs that race with one of another `owner`, once for each instruction.
+/// Reports the ranges that race with one of another `owner`, once for each instruction.
 pub(super) fn races(
-    runs: &mut [AccessRange],
+    ranges: &mut [AccessRange],
     owner: impl Fn(&AccessRange) -> u32,
     report: &mut GroupReport,
 ) {
-    runs.sort_unstable_by_key(|run| (run.start, *run));
-    // For each class, the run that reaches furthest, and the furthest of any other owner. If some
-    // earlier run of the class races with a new one, so does one of these two.
+    ranges.sort_unstable_by_key(|range| (range.start, *range));
+    // For each class, the range that reaches furthest, and the furthest of any other owner. If some
+    // earlier range of the class races with a new one, so does one of these two.
     let mut furthest: [[Option<&AccessRange>; 2]; CLASSES] = [[None; 2]; CLASSES];
     let (mut open_classes, mut reported) = (0, FxHashSet::default());
-    for run in runs.iter() {
+    for range in ranges.iter() {
         for class in bits(open_classes) {
-            let overlaps = |other: &&AccessRange| other.end() > run.start;
+            let overlaps = |other: &&AccessRange| other.end() > range.start;
             if furthest[class][0].filter(overlaps).is_none() {
                 open_classes &= !(1 << class);
                 continue;
             }
-            let rival = (furthest[class].into_iter().flatten().filter(overlaps))
-                .find(|other| owner(other) != owner(run) && other.kind.conflicts_with(run.kind));
+            let rival = (furthest[class].into_iter().flatten().filter(overlaps)).find(|other| {
+                owner(other) != owner(range) && other.kind.conflicts_with(range.kind)
+            });
             let Some(other) = rival else { continue };
-            if run.released && other.acquired || other.released && run.acquired {
+            if range.released && other.acquired || other.released && range.acquired {
                 report.omissions.insert(Omission::RaceOrder);
                 continue;
             }
-            let [earlier, later] = if other.wave < run.wave { [other, run] } else { [run, other] };
+            let [earlier, later] =
+                if other.wave < range.wave { [other, range] } else { [range, other] };
             if reported.len() == MOST_FINDINGS {
-                report.omissions.insert(Omission::FindingLimit("race"));
+                report.omissions.insert(Omission::FindingLimit(FindingKind::Race.name()));
                 return;
             }
             if reported.insert(later.instruction) {
                 let problem = Problem::Race {
                     other: earlier.instruction as usize,
                     other_wave: earlier.wave.into(),
-                    place: run.place(),
+                    place: range.place(),
                 };
                 let (instruction, wave) = (later.instruction as usize, later.wave.into());
-                report.add(Finding::of_no_lane(problem, instruction, wave));
+                report.add(Finding::without_lanes(problem, instruction, wave));
             }
         }
-        open_classes |= 1 << class_of(run);
-        let [first, second] = &mut furthest[class_of(run)];
+        open_classes |= 1 << class_of(range);
+        let [first, second] = &mut furthest[class_of(range)];
         let is_beyond =
-            |other: &Option<&AccessRange>| other.is_none_or(|other| run.end() > other.end());
-        let has_first_owner = first.is_some_and(|first| owner(first) == owner(run));
+            |other: &Option<&AccessRange>| other.is_none_or(|other| range.end() > other.end());
+        let has_first_owner = first.is_some_and(|first| owner(first) == owner(range));
         match (is_beyond(first), has_first_owner) {
-            (true, true) => *first = Some(run),
-            (true, false) => *second = first.replace(run),
-            (false, false) if is_beyond(second) => *second = Some(run),
+            (true, true) => *first = Some(range),
+            (true, false) => *second = first.replace(range),
+            (false, false) if is_beyond(second) => *second = Some(range),
             (false, _) => {}
         }
     }

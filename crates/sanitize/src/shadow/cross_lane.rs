@@ -3,9 +3,11 @@
 use quadwave_isa::{Body, Operand};
 use quadwave_wave::LaneMask;
 
-use super::{Event, LaneTaint, Shadow};
+use super::state::Shadow;
+use super::taint::LaneTaint;
+use crate::event::Event;
+use crate::finding::{LaneRead, TaintOrigin};
 use crate::registers::bits;
-use crate::{Source, TaintOrigin};
 
 impl Shadow {
     /// The doubts that each reader gets from the lane that it reads.
@@ -37,10 +39,10 @@ impl Shadow {
         live.or(others)
     }
 
-    fn stale_read(&self, event: Event, source: LaneTaint, lane: usize) -> Source {
+    fn stale_read(&self, event: Event, source: LaneTaint, lane: usize) -> LaneRead {
         let (skip, reader) = (source.skip, event.at.index);
-        let switched_off_by = self.lanes.switched_off_by(lane, skip.time);
-        Source {
+        let switched_off_by = self.exec_history.switched_off_by(lane, skip.time);
+        LaneRead {
             reader,
             lane: lane as u8,
             vgpr: skip.vgpr,
@@ -74,8 +76,9 @@ impl Shadow {
             .chain(starved.lanes())
             .find_map(|lane| movement.from[lane])
         {
-            let switched_off_by = self.lanes.switched_off_by(lane.into(), self.lanes.clock);
-            let source = Source {
+            let switched_off_by =
+                self.exec_history.switched_off_by(lane.into(), self.exec_history.clock);
+            let source = LaneRead {
                 reader: event.at.index,
                 lane,
                 vgpr: movement.register,
@@ -145,12 +148,12 @@ impl Shadow {
         let has_no_lane = event.effects.exec.is_empty()
             && event.at.instruction.opcode.operation == "v_readfirstlane_b32";
         let stale_read = || match source.stale {
-            0 => Source {
+            0 => LaneRead {
                 reader: event.at.index,
                 lane,
                 vgpr,
                 skipped_by: None,
-                switched_off_by: self.lanes.switched_off_by(0, self.lanes.clock),
+                switched_off_by: self.exec_history.switched_off_by(0, self.exec_history.clock),
             },
             _ => self.stale_read(event, source, lane.into()),
         };

@@ -3,68 +3,17 @@
 use quadwave_isa::{Body, Registers};
 use quadwave_wave::{AccessKind, MemoryAccess, Space, derivative_inputs};
 
-use super::{Event, LaneTaint, Shadow};
+use super::lds::{LdsShadow, LdsWord};
+use super::state::Shadow;
+use super::taint::LaneTaint;
+use crate::event::Event;
+use crate::exports::DUAL_SOURCE;
+use crate::finding::Usage;
 use crate::registers::bits;
-use crate::{TaintOrigin, Usage};
 
-/// What can be trusted in a workgroup's LDS.
-#[derive(Default)]
-pub(crate) struct LdsShadow {
-    /// By word. Those past the end were never written.
-    words: Vec<LdsWord>,
-    /// Waves that are not run may have written it.
-    is_trusted: bool,
-    /// A word that nothing wrote was read, and passed only because of `is_trusted`.
-    pub trusted_unset: bool,
-    /// The bytes allocated. A store past them is dropped, and a load gives zero.
-    pub size: u32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum LdsWord {
-    Unset,
-    Sound,
-    Tainted(TaintOrigin),
-}
-
+/// The indices of the 32-bit words that an access touches.
 fn word_range(access: &MemoryAccess) -> std::ops::Range<usize> {
     (access.address / 4) as usize..(access.address + u64::from(access.size)).div_ceil(4) as usize
-}
-
-impl LdsShadow {
-    /// The most words that LDS has.
-    const WORDS: usize = 1 << 14;
-
-    pub(crate) fn launch(&mut self, preset: &[std::ops::Range<u32>], is_trusted: bool) {
-        self.words.clear();
-        (self.is_trusted, self.trusted_unset) = (is_trusted, false);
-        preset
-            .iter()
-            .flat_map(|bytes| bytes.start / 4..bytes.end.div_ceil(4))
-            .for_each(|word| self.set(word as usize, LdsWord::Sound));
-    }
-
-    #[inline]
-    fn set(&mut self, index: usize, word: LdsWord) {
-        if index >= self.words.len() && index < Self::WORDS {
-            self.words.resize(index + 1, LdsWord::Unset);
-        }
-        self.words.get_mut(index).into_iter().for_each(|it| *it = word);
-    }
-
-    #[inline]
-    fn load(&mut self, index: usize, reader: usize) -> Option<TaintOrigin> {
-        match self.words.get(index).unwrap_or(&LdsWord::Unset) {
-            LdsWord::Sound => None,
-            _ if 4 * index >= self.size as usize => None,
-            LdsWord::Unset if self.is_trusted => {
-                self.trusted_unset = true;
-                None
-            }
-            LdsWord::Unset => Some(TaintOrigin::UnsetLds(reader)),
-            LdsWord::Tainted(origin) => Some(*origin),
-        }
-    }
 }
 
 impl Shadow {
@@ -109,7 +58,7 @@ impl Shadow {
                     (_, Space::Lds) => lds.set(
                         index,
                         if new.poisoned == 0 {
-                            LdsWord::Sound
+                            LdsWord::Clean
                         } else {
                             LdsWord::Tainted(new.origin)
                         },
@@ -191,7 +140,7 @@ impl Shadow {
 
     pub(super) fn export(&mut self, event: Event) {
         let Body::Export(export) = &event.at.instruction.body else { return };
-        let (exec, is_pair) = (event.effects.exec, export.target > 20);
+        let (exec, is_pair) = (event.effects.exec, export.target >= DUAL_SOURCE[0]);
         if self.is_clean(event.info, if is_pair { exec.whole_quads() } else { exec }.bits()) {
             return;
         }
@@ -209,8 +158,9 @@ impl Shadow {
         };
         let mut taint = LaneTaint::NONE;
         for vgpr in bits((enabled & used).into()).map(|word| export.sources[word]) {
-            let pixels =
-                exec.lanes().filter(|lane| is_pair && lane % 2 == usize::from(export.target - 21));
+            let pixels = exec
+                .lanes()
+                .filter(|lane| is_pair && lane % 2 == usize::from(export.target - DUAL_SOURCE[0]));
             taint = taint.or(match is_pair {
                 true => self.read_across_lanes(
                     event,

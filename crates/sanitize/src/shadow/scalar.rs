@@ -4,10 +4,12 @@
 use quadwave_isa::{Operand, ValueType, slot};
 use quadwave_wave::{LaneMask, Wave};
 
-use super::{Event, LaneTaint, Shadow};
-use crate::info::{Exactness, Gate, Logic};
+use super::state::Shadow;
+use super::taint::LaneTaint;
+use crate::event::Event;
+use crate::finding::{TaintOrigin, Usage};
+use crate::logic::{Exactness, Gate, Logic};
 use crate::registers::{EXEC, EXEC_BITS, SCC, bits};
-use crate::{TaintOrigin, Usage};
 
 impl Shadow {
     pub(super) fn value(&self, operand: Operand, wave: &Wave) -> u64 {

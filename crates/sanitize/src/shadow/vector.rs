@@ -2,8 +2,10 @@
 
 use quadwave_isa::{Body, Operand, Part, ValueType, VectorAlu};
 
-use super::{Event, LaneTaint, Shadow};
-use crate::TaintOrigin;
+use super::state::Shadow;
+use super::taint::LaneTaint;
+use crate::event::Event;
+use crate::finding::TaintOrigin;
 use crate::info::InstrInfo;
 use crate::registers::{EXEC, EXEC_BITS, bits};
 

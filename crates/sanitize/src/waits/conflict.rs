@@ -3,12 +3,14 @@
 use quadwave_isa::{Body, Generation, Operand, Pipe};
 use quadwave_wave::{AccessKind, LaneMask, Space, address_vgprs};
 
-use super::{Order, Pending};
-use crate::hazard::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
+use super::pending::Pending;
+use crate::async_op::Order;
+use crate::event::Event;
+use crate::finding::{Problem, Storage};
+use crate::halves;
+use crate::hazard::rules::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
 use crate::info::Flow;
 use crate::registers::{RegisterSet, SCC};
-use crate::shadow::Event;
-use crate::{Problem, Storage, halves};
 
 /// The registers that an instruction reads and writes, with those that only its run shows.
 #[inline]
@@ -53,7 +55,7 @@ pub(super) fn find(pending: &[Pending], event: Event, used: [RegisterSet; 2]) ->
 }
 
 fn missing_wait(pending: &Pending, register: Storage, is_read: bool) -> Problem {
-    let (producer, counter) = (pending.instruction, pending.issue.counter);
+    let (producer, counter) = (pending.instruction, pending.async_op.counter);
     Problem::MissingWait { register, producer, counter, is_read }
 }
 
@@ -77,7 +79,7 @@ fn use_of_registers(
 ) -> Option<Problem> {
     let (instruction, generation) = (&event.at.instruction, event.wave.target().generation);
     let (mut read, mut written) = (pending.registers.and(reads), pending.registers.and(writes));
-    if pending.issue.order == Order::Export {
+    if pending.async_op.order == Order::Export {
         read = RegisterSet::default();
         written.scalars &= if event.wave.exec() == event.effects.exec { 0 } else { u128::MAX };
     }
@@ -95,17 +97,17 @@ fn use_of_registers(
         };
         if lanes & pending.lanes == 0 {
             let is_load =
-                matches!(pending.issue.order, Order::Memory | Order::Sampler | Order::Lds);
+                matches!(pending.async_op.order, Order::Memory | Order::Sampler | Order::Lds);
             if is_load && lanes != 0 && pending.lanes != 0 {
                 hazard = hazard.or(Some(&LOAD_INTO_OTHER_LANES));
             }
-        } else if halves & pending.issue.halves != 0 {
+        } else if halves & pending.async_op.halves != 0 {
             return Some(missing_wait(pending, Storage::Vector(vgpr), is_read));
         } else if matches!(instruction.body, Body::Vector(_)) {
             hazard = Some(&D16_OTHER_HALF);
         }
     }
-    let hazard = hazard.filter(|info| info.applies_to(event.wave.target()))?;
+    let hazard = hazard.filter(|rule| rule.applies_to(event.wave.target()))?;
     Some(hazard.problem(pending.instruction))
 }
 
@@ -126,9 +128,9 @@ fn lanes_read(Event { info, at, effects, .. }: Event) -> u64 {
 /// The lanes in which the instruction's result may arrive before the pending one.
 fn lanes_overtaking(pending: &Pending, Event { info, wave, effects, .. }: Event) -> u64 {
     let lanes = effects.written.bits();
-    let Some(next) = info.issue else { return lanes };
-    let (lds_lanes, is_alike) = (next.lds_lanes(effects), next.order == pending.issue.order);
-    match pending.issue.order {
+    let Some(next) = info.async_op else { return lanes };
+    let (lds_lanes, is_alike) = (next.lds_lanes(effects), next.order == pending.async_op.order);
+    match pending.async_op.order {
         Order::Memory | Order::Sampler
             if is_alike && wave.target().generation < Generation::Gfx12 =>
         {

@@ -6,14 +6,14 @@ use std::collections::VecDeque;
 use crate::info::ExecWrite;
 
 /// How many switches are remembered for messages.
-const REMEMBERED: usize = 512;
+const HISTORY_LENGTH: usize = 512;
 
 #[derive(Default)]
 pub(crate) struct ExecHistory {
     /// Went off because the wave entered exact mode, or never was on.
-    dropped: u64,
+    off_for_exact: u64,
     /// On only for a strict region, although a branch has them off.
-    borrowed: u64,
+    on_for_strict: u64,
     pub in_whole_wave: bool,
     /// Each instruction that switched lanes off, with those lanes.
     switches: VecDeque<(u32, u64)>,
@@ -26,12 +26,13 @@ pub(crate) struct LaneChange {
     /// These are back from a branch, so the writes that they missed were not meant for them.
     pub rejoined: u64,
     /// These enter a branch with what they missed in exact mode, which rejoining will not mend.
-    pub settled: u64,
+    pub gone_stale: u64,
 }
 
 impl ExecHistory {
     pub(crate) fn launch(&mut self, coverage: u64) {
-        (self.dropped, self.borrowed, self.in_whole_wave, self.clock) = (!coverage, 0, false, 0);
+        (self.off_for_exact, self.on_for_strict, self.in_whole_wave, self.clock) =
+            (!coverage, 0, false, 0);
         self.switches.clear();
     }
 
@@ -48,23 +49,26 @@ impl ExecHistory {
         self.in_whole_wave =
             switch == ExecWrite::WholeWave || switch == ExecWrite::Flip && !was_whole_wave;
         if off != 0 {
-            if self.switches.len() == REMEMBERED {
+            if self.switches.len() == HISTORY_LENGTH {
                 self.switches.pop_front();
             }
             self.switches.push_back((instruction as u32, off));
             self.clock = self.clock.wrapping_add(1);
         }
         let is_strict = switch == ExecWrite::WholeQuad || self.in_whole_wave;
-        let leaving = off & !self.borrowed;
-        self.borrowed = (self.borrowed | if is_strict { on & !self.dropped } else { 0 }) & !off;
-        let mut change =
-            LaneChange { rejoined: if is_strict { 0 } else { on & !self.dropped }, settled: 0 };
+        let leaving = off & !self.on_for_strict;
+        self.on_for_strict =
+            (self.on_for_strict | if is_strict { on & !self.off_for_exact } else { 0 }) & !off;
+        let mut change = LaneChange {
+            rejoined: if is_strict { 0 } else { on & !self.off_for_exact },
+            gone_stale: 0,
+        };
         match () {
             () if was_whole_wave || self.in_whole_wave => {}
-            () if enters_exact => self.dropped |= leaving,
+            () if enters_exact => self.off_for_exact |= leaving,
             () => {
-                change.settled = leaving & self.dropped;
-                self.dropped &= !leaving;
+                change.gone_stale = leaving & self.off_for_exact;
+                self.off_for_exact &= !leaving;
             }
         }
         change

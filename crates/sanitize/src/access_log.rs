@@ -3,11 +3,11 @@
 use quadwave_wave::Space;
 
 /// Set in the addresses of LDS, so that one search covers both spaces.
-pub(super) const LDS: u64 = 1 << 63;
+pub(crate) const LDS: u64 = 1 << 63;
 
 /// What an access does, as far as races go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum RaceKind {
+pub(crate) enum RaceKind {
     Load,
     /// A load that bypasses the caches, which is how compilers make an atomic one.
     AtomicLoad,
@@ -17,7 +17,7 @@ pub(super) enum RaceKind {
 }
 
 impl RaceKind {
-    pub(super) fn writes(self) -> bool {
+    pub(crate) fn writes(self) -> bool {
         matches!(self, Self::Store | Self::Atomic)
     }
 
@@ -25,7 +25,7 @@ impl RaceKind {
         matches!(self, Self::AtomicLoad | Self::Atomic)
     }
 
-    pub(super) fn conflicts_with(self, other: Self) -> bool {
+    pub(crate) fn conflicts_with(self, other: Self) -> bool {
         (self.writes() || other.writes()) && !(self.is_atomic() && other.is_atomic())
     }
 }
@@ -33,33 +33,33 @@ impl RaceKind {
 /// Consecutive bytes that one instruction of one wave touched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct AccessRange {
-    pub(super) start: u64,
-    pub(super) wave: u32,
-    pub(super) instruction: u32,
-    pub(super) size: u32,
+    pub(crate) start: u64,
+    pub(crate) wave: u32,
+    pub(crate) instruction: u32,
+    pub(crate) size: u32,
     /// The number of the first wave of its workgroup.
-    pub(super) group: u32,
-    pub(super) kind: RaceKind,
+    pub(crate) group: u32,
+    pub(crate) kind: RaceKind,
     /// It follows an atomic whose result its wave saw.
-    pub(super) acquired: bool,
+    pub(crate) acquired: bool,
     /// An atomic follows it.
-    pub(super) released: bool,
+    pub(crate) released: bool,
     /// It lies between the signal and the wait of a split barrier.
-    pub(super) is_after_signal: bool,
+    pub(crate) is_after_signal: bool,
 }
 
 impl AccessRange {
-    pub(super) fn end(&self) -> u64 {
+    pub(crate) fn end(&self) -> u64 {
         self.start + u64::from(self.size)
     }
 
-    pub(super) fn place(&self) -> (Space, u64) {
+    pub(crate) fn place(&self) -> (Space, u64) {
         (if self.start & LDS == 0 { Space::Global } else { Space::Lds }, self.start & !LDS)
     }
 
     /// Grows to include `other`, if the two touch.
     #[inline]
-    pub(super) fn absorb(&mut self, other: &Self) -> bool {
+    pub(crate) fn absorb(&mut self, other: &Self) -> bool {
         let (start, end) = (self.start.min(other.start), self.end().max(other.end()));
         let size = u32::try_from(end - start).ok();
         let size = size.filter(|_| other.start <= self.end() && self.start <= other.end());
@@ -76,51 +76,51 @@ impl AccessRange {
 }
 
 #[derive(Default)]
-pub(super) struct Log {
-    runs: Vec<AccessRange>,
-    /// The runs before this index are all released.
+pub(crate) struct AccessLog {
+    ranges: Vec<AccessRange>,
+    /// The ranges before this index are all released.
     released: usize,
     /// Merging freed too little room to be tried again.
     is_dense: bool,
 }
 
-impl Log {
-    pub(super) fn runs(&self) -> &[AccessRange] {
-        &self.runs
+impl AccessLog {
+    pub(crate) fn ranges(&self) -> &[AccessRange] {
+        &self.ranges
     }
 
-    /// Returns false if there is no room, with `limit` runs at most.
+    /// Returns false if there is no room, with `limit` ranges at most.
     #[inline]
-    pub(super) fn push(&mut self, run: AccessRange, limit: usize) -> bool {
-        if self.runs.len() >= limit && !self.is_dense {
+    pub(crate) fn push(&mut self, range: AccessRange, limit: usize) -> bool {
+        if self.ranges.len() >= limit && !self.is_dense {
             self.merge();
-            self.is_dense = self.runs.len() > limit / 2;
+            self.is_dense = self.ranges.len() > limit / 2;
         }
-        let has_room = self.runs.len() < limit;
-        self.runs.extend(has_room.then_some(run));
+        let has_room = self.ranges.len() < limit;
+        self.ranges.extend(has_room.then_some(range));
         has_room
     }
 
-    /// Joins the runs that a loop has repeated or continued.
+    /// Joins the ranges that a loop has repeated or continued.
     #[cold]
     fn merge(&mut self) {
-        self.runs.sort_unstable_by_key(|run| (run.origin(), run.start));
-        self.runs.dedup_by(|next, run| next.origin() == run.origin() && run.absorb(next));
+        self.ranges.sort_unstable_by_key(|range| (range.origin(), range.start));
+        self.ranges.dedup_by(|next, range| next.origin() == range.origin() && range.absorb(next));
         self.released = 0;
     }
 
     /// An atomic may publish every access so far.
-    pub(super) fn release(&mut self) {
-        self.runs[self.released..].iter_mut().for_each(|run| run.released = true);
-        self.released = self.runs.len();
+    pub(crate) fn release(&mut self) {
+        self.ranges[self.released..].iter_mut().for_each(|range| range.released = true);
+        self.released = self.ranges.len();
     }
 
-    pub(super) fn retain(&mut self, keep: impl FnMut(&mut AccessRange) -> bool) {
-        self.runs.retain_mut(keep);
+    pub(crate) fn retain(&mut self, keep: impl FnMut(&mut AccessRange) -> bool) {
+        self.ranges.retain_mut(keep);
         (self.released, self.is_dense) = (0, false);
     }
 
-    pub(super) fn take(&mut self) -> Vec<AccessRange> {
-        std::mem::take(self).runs
+    pub(crate) fn take(&mut self) -> Vec<AccessRange> {
+        std::mem::take(self).ranges
     }
 }

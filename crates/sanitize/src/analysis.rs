@@ -1,0 +1,110 @@
+//! What the sanitizer works out once for a program, and shares between threads.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use quadwave_isa::{Body, Instruction};
+use quadwave_wave::Program;
+
+use crate::async_op::loads_into_lds;
+use crate::block::BasicBlock;
+use crate::info::{InstrInfo, changes_memory};
+
+/// Bounds the memory of cached blocks. Code without a block is checked one instruction at a time,
+/// with the same result.
+const MOST_BLOCKS: usize = 1 << 16;
+
+/// What the launch says about the shader's surroundings.
+#[derive(Clone, Copy, Debug)]
+pub struct LaunchInfo {
+    /// Uncovered lanes of a quad are helpers.
+    pub is_pixel: bool,
+    /// The inputs were guessed, so other waves and addresses prove nothing.
+    pub is_guessed: bool,
+    /// The code is a function, whose caller has run before it.
+    pub is_callee: bool,
+    /// The blend reads a second source.
+    pub is_dual_source: bool,
+    /// For each colour target and for depth, the exported words that reach a result.
+    pub used_words: [u8; 9],
+}
+
+/// What all the sanitizers of a launch share.
+pub struct ProgramAnalysis<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) launch_info: LaunchInfo,
+    pub(crate) infos: Vec<InstrInfo>,
+    /// No instruction names a VGPR from this one on.
+    pub(crate) vgprs: usize,
+    /// Some instruction writes LDS or memory.
+    pub(crate) has_stores: bool,
+    pub(crate) has_global_stores: bool,
+    /// Register numbers may be offset at run time.
+    pub(crate) indexes: bool,
+    /// Each wave is alone, runs to its end in one go, and leaves nothing behind.
+    pub(crate) is_repeatable: bool,
+    /// The block that begins at each instruction, once a wave has asked for it.
+    blocks: Vec<OnceLock<Box<BasicBlock>>>,
+    block_count: AtomicUsize,
+}
+
+impl<'a> ProgramAnalysis<'a> {
+    /// `mark_watched` notes in each instruction's info which rules watch it.
+    pub(crate) fn with_rules(
+        program: &'a Program,
+        launch_info: LaunchInfo,
+        mark_watched: fn(&Instruction, &mut InstrInfo),
+    ) -> Self {
+        let instructions = || program.instructions().iter().map(|at| &at.instruction);
+        let info_of = |instruction| {
+            let mut info = InstrInfo::new(instruction, program.target());
+            mark_watched(instruction, &mut info);
+            info
+        };
+        let infos: Vec<_> = instructions().map(info_of).collect();
+        let indexes = instructions().any(|it| {
+            ["v_movrel", "v_swaprel", "s_set_gpr_idx_on"]
+                .iter()
+                .any(|name| it.opcode.operation.starts_with(name))
+        });
+        // On gfx9, an image address runs on past the registers that are listed.
+        let named = infos
+            .iter()
+            .filter_map(|info| info.touches().vgprs().last())
+            .max()
+            .map_or(0, |last| usize::from(last) + 4);
+        let stores = || instructions().filter(|it| changes_memory(it));
+        let has_barrier = instructions().any(|it| it.opcode.operation.contains("barrier"));
+        let is_shared = stores().next().is_some() || has_barrier || program.has_ordered_atomics();
+        Self {
+            program,
+            launch_info,
+            is_repeatable: launch_info.is_pixel
+                && program.settings().fast_paths
+                && !is_shared
+                && !indexes,
+            vgprs: if indexes { 256 } else { named.min(256) },
+            has_stores: stores().next().is_some(),
+            has_global_stores: stores()
+                .any(|it| !matches!(it.body, Body::Lds(_)) && !loads_into_lds(it)),
+            indexes,
+            blocks: infos.iter().map(|_| OnceLock::new()).collect(),
+            block_count: AtomicUsize::new(0),
+            infos,
+        }
+    }
+
+    /// The longest skippable block that begins at instruction `first`, which may be empty. `None`
+    /// once the cache is full.
+    #[inline]
+    pub(crate) fn block_at(&self, first: usize) -> Option<&BasicBlock> {
+        let cell = &self.blocks[first];
+        let build = || match self.indexes {
+            true => Box::default(),
+            false => BasicBlock::starting_at(self.program, &self.infos, first).into(),
+        };
+        let has_room = || self.block_count.fetch_add(1, Relaxed) < MOST_BLOCKS;
+        cell.get().or_else(|| has_room().then(|| cell.get_or_init(build))).map(Box::as_ref)
+    }
+}

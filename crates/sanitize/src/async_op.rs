@@ -1,0 +1,84 @@
+//! Instructions that finish after they issue, and that a wait counter such as `vmcnt` counts.
+
+use quadwave_isa::{Body, Counter, Generation, Instruction, Segment};
+use quadwave_wave::{Effects, Space};
+
+use crate::halves;
+
+/// Operations of one order write their results in the order of their issue.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    Memory,
+    Sampler,
+    Lds,
+    Parameter,
+    Export,
+    /// Only a count of zero covers it: scalar loads, and flat instructions on gfx9.
+    None,
+}
+
+impl Order {
+    /// Operations of one queue lower their counter in the order of their issue.
+    pub(crate) fn queue(self) -> Option<usize> {
+        match self {
+            Self::None => None,
+            Self::Export => Some(0),
+            _ => Some(1),
+        }
+    }
+}
+
+/// What an instruction leaves unfinished.
+#[derive(Clone, Copy)]
+pub(crate) struct AsyncOp {
+    pub counter: Counter,
+    pub order: Order,
+    pub is_flat: bool,
+    pub loads_into_lds: bool,
+    /// The halves of its VGPRs that it writes.
+    pub halves: u8,
+}
+
+impl AsyncOp {
+    pub(crate) fn of(instruction: &Instruction, generation: Generation) -> Option<Self> {
+        let counter = *instruction.counters(generation).first()?;
+        let is_flat =
+            matches!(&instruction.body, Body::Flat(access) if access.segment == Segment::Flat);
+        let order = match &instruction.body {
+            Body::Export(_) => Order::Export,
+            Body::Parameter(_) => Order::Parameter,
+            Body::Lds(_) => Order::Lds,
+            Body::Scalar(_) | Body::ScalarMemory(_) => Order::None,
+            Body::Flat(_) if is_flat && generation == Generation::Gfx9 => Order::None,
+            Body::Image(access)
+                if access.sampler.is_some()
+                    || instruction.opcode.operation == "image_msaa_load" =>
+            {
+                Order::Sampler
+            }
+            _ => Order::Memory,
+        };
+        let (loads_into_lds, halves) =
+            (loads_into_lds(instruction), halves::written(instruction, generation));
+        Some(Self { counter, order, is_flat, loads_into_lds, halves })
+    }
+
+    /// The lanes of a flat instruction that go to LDS, and so count on the other counter.
+    pub(crate) fn lds_lanes(self, effects: &Effects) -> u64 {
+        if !self.is_flat {
+            return 0;
+        }
+        let to_lds = effects.accesses.iter().filter(|access| access.space == Space::Lds);
+        to_lds.fold(0, |lanes, access| lanes | 1 << access.lane.unwrap_or(0))
+    }
+}
+
+/// Whether it is a vector memory load whose destination is LDS (LDS DMA).
+pub(crate) fn loads_into_lds(instruction: &Instruction) -> bool {
+    let has_lds_bit = match &instruction.body {
+        Body::Buffer(access) => access.lds,
+        Body::Flat(access) => access.lds,
+        _ => false,
+    };
+    has_lds_bit && instruction.opcode.operation.contains("_load")
+}

@@ -1,0 +1,224 @@
+//! The shadow of one wave's registers and scratch, and the operations that read and write it.
+
+use std::cell::Cell;
+
+use quadwave_isa::slot;
+use quadwave_pipeline::Preset;
+use rustc_hash::FxHashMap;
+
+use super::taint::{LaneTaint, PartialWrite};
+use crate::analysis::ProgramAnalysis;
+use crate::candidates::Candidates;
+use crate::event::Event;
+use crate::exec_history::ExecHistory;
+use crate::finding::{Problem, Storage, TaintOrigin, Usage};
+use crate::info::InstrInfo;
+use crate::registers::{EXEC, EXEC_BITS, SCC, bits};
+
+/// The part of a VGPR's state that every instruction looks at.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Vgpr {
+    pub(super) poisoned: u64,
+    pub(super) stale: u64,
+    /// Lanes that its last write skipped, and that have not come back from a branch since.
+    pub(super) missed: u64,
+    /// Lanes that were set on purpose while they were not live, as `set.inactive` does.
+    pub(super) pinned: u64,
+    pub(super) last_write: PartialWrite,
+}
+
+pub(crate) struct Shadow {
+    pub(super) vgprs: [Vgpr; 256],
+    /// Why each VGPR's lanes are bad or stale.
+    pub(super) reasons: [(TaintOrigin, PartialWrite); 256],
+    /// The scalar slots with bad bits. The other entries of `scalars` mean nothing.
+    pub(super) poisoned_slots: u128,
+    pub(super) scalars: [(u32, Option<TaintOrigin>); slot::COUNT],
+    /// The entries of `scalars` that differ from their state at launch.
+    pub(super) dirty_slots: u128,
+    /// The operands of a scalar logic instruction before it ran, and SCC.
+    pub(super) old_inputs: ([u64; 2], bool),
+    /// The words of scratch that have a doubtful lane, by index.
+    pub(super) scratch: FxHashMap<usize, LaneTaint>,
+    pub(super) exec_history: ExecHistory,
+    /// For each scalar slot, whether a mask of live lanes only begins there.
+    pub(super) is_exact: [bool; 256],
+    pub candidates: Candidates,
+    /// How many instructions have run.
+    pub step: usize,
+    /// What it has concluded depends on more than the wave's path.
+    pub saw_values: Cell<bool>,
+}
+
+impl Shadow {
+    pub(crate) fn new() -> Self {
+        Self {
+            vgprs: [Vgpr::default(); 256],
+            reasons: [(LaneTaint::NONE.origin, PartialWrite::default()); 256],
+            poisoned_slots: 0,
+            scalars: [(u32::MAX, None); slot::COUNT],
+            dirty_slots: 0,
+            old_inputs: ([0; 2], false),
+            scratch: FxHashMap::default(),
+            exec_history: ExecHistory::default(),
+            is_exact: [false; 256],
+            candidates: Candidates::default(),
+            step: 0,
+            saw_values: Cell::default(),
+        }
+    }
+
+    pub(crate) fn launch(&mut self, analysis: &ProgramAnalysis, preset: &Preset, coverage: u64) {
+        self.vgprs[..analysis.vgprs].fill(Vgpr { poisoned: u64::MAX, ..Vgpr::default() });
+        for (number, reason) in self.reasons[..analysis.vgprs].iter_mut().enumerate() {
+            reason.0 = TaintOrigin::Unset(Storage::Vector(number as u8));
+        }
+        for &(vgpr, lanes) in &preset.vgprs {
+            self.vgprs[usize::from(vgpr)].poisoned &= !lanes;
+        }
+        self.poisoned_slots = !(preset.sgprs | EXEC_BITS);
+        bits(std::mem::take(&mut self.dirty_slots))
+            .for_each(|slot| self.scalars[slot] = (u32::MAX, None));
+        self.scratch.clear();
+        self.candidates.clear();
+        self.exec_history.launch(coverage);
+        self.is_exact.fill(false);
+        self.is_exact[EXEC] = true;
+        self.step = 0;
+        self.saw_values.set(false);
+    }
+
+    pub(super) fn mark_stale(&mut self, number: usize, lanes: u64) {
+        let vgpr = &mut self.vgprs[number];
+        if vgpr.missed & lanes != 0 {
+            vgpr.stale |= vgpr.missed & lanes;
+            self.reasons[number].1 = vgpr.last_write;
+        }
+    }
+
+    /// Whether the instruction's scalar operands are sound, and its VGPRs in these lanes.
+    #[inline(always)]
+    pub(super) fn is_clean(&self, info: &InstrInfo, lanes: u64) -> bool {
+        (info.reads.scalars | EXEC_BITS) & self.poisoned_slots == 0
+            && self.are_vgprs_clean(&info.vector_reads, lanes)
+    }
+
+    #[inline(always)]
+    pub(super) fn are_vgprs_clean(&self, vgprs: &[u8], lanes: u64) -> bool {
+        let tainted = |all, &number: &u8| {
+            let vgpr = &self.vgprs[usize::from(number)];
+            all | vgpr.poisoned | vgpr.stale | vgpr.missed
+        };
+        vgprs.iter().fold(0, tainted) & lanes == 0
+    }
+
+    pub(super) fn taint(&self, number: usize) -> LaneTaint {
+        let Some((vgpr, &(origin, skip))) = self.vgprs.get(number).zip(self.reasons.get(number))
+        else {
+            return LaneTaint::NONE;
+        };
+        LaneTaint {
+            poisoned: vgpr.poisoned,
+            stale: vgpr.stale | vgpr.missed,
+            origin,
+            skip: if vgpr.stale == 0 { vgpr.last_write } else { skip },
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn write_clean(&mut self, number: u8, written: u64, instruction: usize) {
+        let vgpr = &mut self.vgprs[usize::from(number)];
+        vgpr.poisoned &= !written;
+        vgpr.stale &= !written;
+        if self.exec_history.in_whole_wave {
+            vgpr.pinned |= written;
+            vgpr.missed &= !written;
+        } else {
+            vgpr.pinned &= !written;
+            vgpr.missed = !written & !vgpr.pinned;
+            vgpr.last_write = PartialWrite {
+                instruction: instruction as u32,
+                time: self.exec_history.clock,
+                vgpr: number,
+            };
+        }
+    }
+
+    pub(super) fn write(
+        &mut self,
+        number: usize,
+        written: u64,
+        taint: LaneTaint,
+        instruction: usize,
+    ) {
+        let Ok(vgpr) = u8::try_from(number) else { return };
+        self.write_clean(vgpr, written, instruction);
+        self.add_taint(number, taint.within(written));
+    }
+
+    pub(super) fn add_taint(&mut self, number: usize, taint: LaneTaint) {
+        let (vgpr, reason) = (&mut self.vgprs[number], &mut self.reasons[number]);
+        (vgpr.poisoned, vgpr.stale) = (vgpr.poisoned | taint.poisoned, vgpr.stale | taint.stale);
+        *reason = (
+            if taint.poisoned == 0 { reason.0 } else { taint.origin },
+            if taint.stale == 0 { reason.1 } else { taint.skip },
+        );
+    }
+
+    /// The bad bits of a scalar slot, and why.
+    pub(super) fn slot(&self, slot: usize) -> (u32, TaintOrigin) {
+        let (bits, origin) = self.scalars[slot];
+        let unset = TaintOrigin::Unset(if slot == SCC {
+            Storage::Scc
+        } else {
+            Storage::Scalar(slot as u8)
+        });
+        (if self.poisoned_slots >> slot & 1 != 0 { bits } else { 0 }, origin.unwrap_or(unset))
+    }
+
+    pub(super) fn set_slot(&mut self, slot: usize, bits: u32, origin: TaintOrigin) {
+        self.poisoned_slots = self.poisoned_slots & !(1 << slot) | u128::from(bits != 0) << slot;
+        self.dirty_slots |= 1 << slot;
+        self.scalars[slot] = (bits, Some(origin));
+    }
+
+    /// A lane mask's bad bits, as lanes.
+    pub(super) fn mask(&self, slot: usize, words: usize) -> LaneTaint {
+        let word = |half: usize| {
+            let (bits, origin) = self.slot(slot + half);
+            LaneTaint::poisoned(u64::from(bits) << (32 * half), origin)
+        };
+        (0..words).map(word).fold(LaneTaint::NONE, LaneTaint::or)
+    }
+
+    pub(super) fn exec(&self, event: Event) -> LaneTaint {
+        self.mask(EXEC, event.wave.lanes() / 32)
+    }
+
+    /// Any bad bit in these slots spoils every lane.
+    pub(super) fn uniform(&self, slots: u128) -> LaneTaint {
+        bits(slots & self.poisoned_slots)
+            .next()
+            .map_or(LaneTaint::NONE, |slot| LaneTaint::poisoned(u64::MAX, self.slot(slot).1))
+    }
+
+    pub(super) fn check_use(
+        &mut self,
+        event: Event,
+        usage: Usage,
+        taint: LaneTaint,
+        lanes: Option<u64>,
+    ) {
+        if taint.poisoned & lanes.unwrap_or(u64::MAX) != 0 {
+            self.add_candidate(
+                Problem::Tainted(usage, taint.origin),
+                event.at.index,
+                taint.poisoned & lanes.unwrap_or(0),
+            );
+        }
+    }
+
+    pub(crate) fn add_candidate(&mut self, problem: Problem, instruction: usize, lanes: u64) {
+        self.candidates.add(problem, instruction, lanes, self.step);
+    }
+}

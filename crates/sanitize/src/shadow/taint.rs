@@ -1,0 +1,56 @@
+//! The untrustworthy lanes of one value.
+
+use crate::finding::{Storage, TaintOrigin};
+
+/// A write that passed over some lanes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PartialWrite {
+    pub instruction: u32,
+    /// The clock of `ExecHistory`.
+    pub time: u32,
+    pub vgpr: u8,
+}
+
+/// The lanes of one value that cannot be trusted.
+#[derive(Clone, Copy)]
+pub(super) struct LaneTaint {
+    /// Undefined, or taken from a lane that lacked it.
+    pub poisoned: u64,
+    /// Left over from before a write that was meant for the lane too. Only a neighbour minds.
+    pub stale: u64,
+    pub origin: TaintOrigin,
+    pub skip: PartialWrite,
+}
+
+impl LaneTaint {
+    pub(super) const NONE: Self = Self {
+        poisoned: 0,
+        stale: 0,
+        origin: TaintOrigin::Unset(Storage::Scc),
+        skip: PartialWrite { instruction: 0, time: 0, vgpr: 0 },
+    };
+
+    pub(super) fn poisoned(lanes: u64, origin: TaintOrigin) -> Self {
+        Self { poisoned: lanes, origin, ..Self::NONE }
+    }
+
+    pub(super) fn within(self, lanes: u64) -> Self {
+        Self { poisoned: self.poisoned & lanes, stale: self.stale & lanes, ..self }
+    }
+
+    /// A read across lanes explains more than a register that nothing wrote.
+    pub(super) fn or(self, other: Self) -> Self {
+        let keeps_origin = other.poisoned == 0
+            || self.poisoned != 0
+                && !matches!(
+                    (self.origin, other.origin),
+                    (TaintOrigin::Unset(_), TaintOrigin::Inactive(_))
+                );
+        Self {
+            poisoned: self.poisoned | other.poisoned,
+            stale: self.stale | other.stale,
+            origin: if keeps_origin { self.origin } else { other.origin },
+            skip: if self.stale == 0 { other.skip } else { self.skip },
+        }
+    }
+}
