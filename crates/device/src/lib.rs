@@ -1,23 +1,34 @@
-//! Memory, descriptors, formats and texture sampling.
+//! Formats, descriptors, surfaces and their tiling, and texture sampling.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod descriptor;
 mod disputed;
+mod error;
 mod format;
 mod image;
 mod lds;
+mod surface;
+mod texture_state;
 
-pub use descriptor::{
-    AddressMode, Border, BufferAddress, BufferDescriptor, Compare, Degamma, DescriptorError,
-    DstSel, Filter, ImageDescriptor, RangeCheck, Reduction, Sampler, ScalarBuffer,
-};
+pub use descriptor::buffer::{BufferAddress, BufferDescriptor, RangeCheck, ScalarBuffer};
+pub use descriptor::image::ImageDescriptor;
+pub use descriptor::sampler::{AddressMode, Border, Compare, Degamma, Filter, Reduction, Sampler};
 pub use disputed::Disputed;
-pub use format::{Conversion, DataFormat, Format, NumFormat, StoredTexel, from_half, to_half};
-pub use image::{Gradients, Image, ImageError, LaneRow, Lod, RowLod, SampleRequest, TexelAddress};
+pub use error::{DescriptorError, ImageError};
+pub use format::conversion::{Conversion, StoredTexel};
+pub use format::d16::{from_half, to_half};
+pub use format::dst_sel::DstSel;
+pub use format::parts::{DataFormat, NumFormat};
+pub use format::texel::Format;
+pub use image::{Gradients, Image, LaneRow, Lod, RowLod, SampleRequest, TexelAddress};
 pub use lds::Lds;
 pub use quadwave_isa::ImageKind;
 pub use quadwave_memory::{
     ADDRESS_MASK, Access, AddressSpace, AddressSpace as Memory, Fault, FaultCause, MapError,
     Neighbour, PRIVATE_APERTURE, Region, SHARED_APERTURE, ramp,
 };
+pub use surface::description::Surface;
+pub use surface::plane::{Plane, TexelOffset};
+pub use surface::tiling::{AddrConfig, Tiling};
+pub use texture_state::TextureState;

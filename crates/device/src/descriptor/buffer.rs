@@ -1,9 +1,14 @@
 //! Buffer descriptors, with their addressing and range checks.
 
 use quadwave_isa::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
+use quadwave_memory::ADDRESS_MASK;
 
-use super::{DescriptorError, DstSel, Field, refuse};
-use crate::{ADDRESS_MASK, Conversion, Disputed, Format};
+use super::field::Field;
+use crate::disputed::Disputed;
+use crate::error::{DescriptorError, refuse};
+use crate::format::conversion::Conversion;
+use crate::format::dst_sel::DstSel;
+use crate::format::texel::Format;
 
 const ADDRESS_HIGH: Field = Field(47, 32);
 const STRIDE: Field = Field(61, 48);
@@ -129,7 +134,7 @@ impl BufferDescriptor {
         let words = &mut descriptor;
         ADDRESS_HIGH.set(words, (self.address >> 32) as u32);
         STRIDE.try_set(words, "stride", self.stride)?;
-        Field::SELECTS.set(words, self.selects.bits());
+        Field::DST_SEL.set(words, self.selects.bits());
         INDEX_STRIDE.set(words, self.index_stride.max(8).ilog2() - 3);
         ADD_LANE.set(words, self.add_lane.into());
         let swizzle = match (self.swizzle, self.generation) {
@@ -180,7 +185,7 @@ impl BufferDescriptor {
                 Gfx10 => GFX10_FORMAT.get(words),
                 Gfx11 | Gfx12 => GFX11_FORMAT.get(words),
             },
-            selects: DstSel::from_bits(Field::SELECTS.get(words)),
+            selects: DstSel::from_bits(Field::DST_SEL.get(words)),
             swizzle: match (SWIZZLE.get(words), generation) {
                 (0, _) | (1, Gfx9 | Gfx10) => None,
                 (3, Gfx11 | Gfx12) => Some(16),

@@ -2,9 +2,13 @@
 
 use quadwave_isa::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
 use quadwave_isa::ImageKind;
+use quadwave_memory::ADDRESS_MASK;
 
-use super::{BufferDescriptor, DescriptorError, DstSel, Field, refuse};
-use crate::{ADDRESS_MASK, Format};
+use super::buffer::BufferDescriptor;
+use super::field::Field;
+use crate::error::{DescriptorError, refuse};
+use crate::format::dst_sel::DstSel;
+use crate::format::texel::Format;
 
 const ADDRESS_HIGH: Field = Field(39, 32);
 const GFX10_RESOURCE_LEVEL: Field = Field(95, 95);
@@ -214,7 +218,7 @@ impl ImageDescriptor {
         let border_swizzle =
             border_swizzle.ok_or(DescriptorError::Invalid("no BC_SWIZZLE has this order"))?;
         fields.border_swizzle.set(words, border_swizzle as u32);
-        Field::SELECTS.set(words, self.selects.bits());
+        Field::DST_SEL.set(words, self.selects.bits());
         TYPE.set(words, 8 + self.kind as u32);
         match generation {
             Gfx9 => fields.pitch.set(words, self.size[0] - 1),
@@ -229,7 +233,7 @@ impl ImageDescriptor {
     /// with a buffer's descriptor (RDNA3 9.6).
     pub fn unbound_values(generation: Generation, words: &[u32; 8]) -> Option<[u32; 4]> {
         if TYPE.get(words) >= 8 {
-            return Some(DstSel::from_bits(Field::SELECTS.get(words)).load([0; 4], 1f32.to_bits()));
+            return Some(DstSel::from_bits(Field::DST_SEL.get(words)).load([0; 4], 1f32.to_bits()));
         }
         let buffer = BufferDescriptor::decode(generation, words.first_chunk()?);
         let is_buffer = buffer.is_ok_and(|buffer| buffer.is_some_and(|buffer| buffer.is_bound()));
@@ -270,7 +274,7 @@ impl ImageDescriptor {
             border_swizzle: *BORDER_SWIZZLES
                 .get(fields.border_swizzle.get(words) as usize)
                 .ok_or(DescriptorError::Unsupported("reserved BC_SWIZZLE values"))?,
-            selects: DstSel::from_bits(Field::SELECTS.get(words)),
+            selects: DstSel::from_bits(Field::DST_SEL.get(words)),
         };
         descriptor.selects.validate()?;
         descriptor.validate()?;

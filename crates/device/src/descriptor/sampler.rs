@@ -2,8 +2,10 @@
 
 use quadwave_isa::Generation;
 
-use super::{DescriptorError, Field, refuse};
-use crate::{DataFormat, Format, NumFormat};
+use super::field::Field;
+use crate::error::{DescriptorError, refuse};
+use crate::format::parts::{DataFormat, NumFormat};
+use crate::format::texel::Format;
 
 const ADDRESS: [Field; 3] = [Field(2, 0), Field(5, 3), Field(8, 6)];
 const ANISOTROPY: Field = Field(11, 9);

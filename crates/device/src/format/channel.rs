@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use half::f16;
 
-use super::{DataFormat, Format, NumFormat};
+use super::parts::NumFormat;
 
+/// The value of a channel whose `width` stored bits are `field`.
 pub(super) fn decode(numeric: NumFormat, width: u32, field: u32) -> u32 {
     let max = u32::MAX >> (32 - width);
     let signed = (field << (32 - width)) as i32 >> (32 - width);
@@ -24,6 +25,7 @@ pub(super) fn decode(numeric: NumFormat, width: u32, field: u32) -> u32 {
     value.to_bits()
 }
 
+/// The `width` stored bits nearest to a value, clamped to the channel's range.
 pub(super) fn encode(numeric: NumFormat, width: u32, value: u32) -> u32 {
     let max = u32::MAX >> (32 - width);
     let float = f32::from_bits(value);
@@ -47,6 +49,7 @@ pub(super) fn encode(numeric: NumFormat, width: u32, value: u32) -> u32 {
 }
 
 struct SrgbTables {
+    /// The linear value of each code.
     linear: [f32; 256],
     /// The least linear value that rounds to each code from 1 on.
     thresholds: [f64; 255],
@@ -63,7 +66,8 @@ static SRGB: LazyLock<SrgbTables> = LazyLock::new(|| {
     }
 });
 
-/// Five exponent bits above the mantissa, and no sign. Finite values stay finite.
+/// Encodes a 10- or 11-bit float: five exponent bits above the mantissa, and no sign. A finite
+/// value that is too large becomes the largest finite one.
 fn encode_unsigned_float(mantissa_bits: u32, value: f32) -> u32 {
     let infinity = 31 << mantissa_bits;
     if value.is_nan() {
@@ -100,23 +104,6 @@ pub(super) fn encode_shared_exponent(values: [u32; 4]) -> u32 {
     r | g << 9 | b << 18 | (exponent as u32) << 27
 }
 
-/// A value of `format` as a 16-bit load returns it. Integers saturate. 32-bit floats are truncated,
-/// and other formats round to nearest even.
-pub fn to_half(format: Format, value: u32) -> u16 {
-    if format.is_integer() {
-        return encode(format.numeric, 16, value) as u16;
-    }
-    let float = f32::from_bits(value);
-    match format.layout {
-        DataFormat::R32 | DataFormat::Rg32 | DataFormat::Rgb32 | DataFormat::Rgba32
-            if !float.is_nan() =>
-        {
-            truncate_to_half(float)
-        }
-        _ => f16::from_f32(float).to_bits(),
-    }
-}
-
 /// Rounds towards zero, so a finite value stays finite. A signalling NaN is not made quiet.
 pub(super) fn truncate_to_half(value: f32) -> u16 {
     if value.is_nan() {
@@ -125,9 +112,4 @@ pub(super) fn truncate_to_half(value: f32) -> u16 {
     }
     let nearest = f16::from_f32(value);
     nearest.to_bits() - u16::from(nearest.to_f32().abs() > value.abs())
-}
-
-/// The value that a 16-bit store to `format` supplies.
-pub fn from_half(format: Format, half: u16) -> u32 {
-    decode(if format.is_integer() { format.numeric } else { NumFormat::Float }, 16, half.into())
 }

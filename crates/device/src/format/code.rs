@@ -2,9 +2,9 @@
 
 use quadwave_isa::Generation;
 
-use super::DataFormat::*;
-use super::NumFormat::*;
-use super::{DataFormat, Format, NumFormat};
+use super::parts::DataFormat::{self, *};
+use super::parts::NumFormat::{self, *};
+use super::texel::Format;
 
 const FIXED: &[NumFormat] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint];
 const ANY: &[NumFormat] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float];
@@ -38,7 +38,7 @@ const UNIFIED: &[(DataFormat, &[NumFormat], u32, u32)] = &[
     (Rgba4, &[Unorm], 136, 71),
 ];
 
-/// gfx9's data formats.
+/// gfx9's DATA_FORMAT. Colour targets use the same numbers on every generation.
 const DATA_FORMATS: &[(DataFormat, u32)] = &[
     (R8, 1),
     (R16, 2),
@@ -58,10 +58,12 @@ const DATA_FORMATS: &[(DataFormat, u32)] = &[
     (Rgb5A1, 17),
     (R1Gba5, 18),
     (Rgba4, 19),
+    (R24G8, 20),
+    (R8G24, 21),
     (Rgb9E5, 24),
 ];
 
-/// gfx9's numeric formats.
+/// gfx9's NUM_FORMAT.
 const NUMERIC_FORMATS: &[(NumFormat, u32)] = &[
     (Unorm, 0),
     (Snorm, 1),
@@ -92,6 +94,24 @@ impl Format {
     /// Every format that an image descriptor can name, on any generation.
     pub fn all() -> impl Iterator<Item = Self> {
         unified(Generation::Gfx11).map(|row| row.0)
+    }
+
+    /// The format that prints as `name`, such as `Rgba8Unorm` or `Rg11B10Float`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::all().find(|format| format.to_string() == name)
+    }
+
+    /// The format of a colour target, from the FORMAT and NUMBER_TYPE of its CB_COLOR_INFO.
+    pub fn from_color_buffer(format: u32, number_type: u32) -> Option<Self> {
+        let layout = with_code(DATA_FORMATS.iter().copied(), format)?;
+        let numeric = match number_type {
+            6 => Srgb,
+            0..8 => with_code(NUMERIC_FORMATS.iter().copied(), number_type)?,
+            _ => return None,
+        };
+        let format = Self::new(layout, numeric);
+        let is_depth = matches!((layout, numeric), (R24G8 | R8G24, Unorm | Uint));
+        (is_depth || layout != Rgb32 && Self::all().any(|known| known == format)).then_some(format)
     }
 
     /// The format field of an image descriptor. On gfx9 the numeric format lies above six bits of

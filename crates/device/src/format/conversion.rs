@@ -4,8 +4,11 @@
 
 use quadwave_isa::Generation::{self, Gfx9, Gfx11, Gfx12};
 
-use super::{DataFormat, Format, NumFormat, channel};
-use crate::{Disputed, DstSel};
+use super::channel;
+use super::dst_sel::DstSel;
+use super::parts::{DataFormat, NumFormat};
+use super::texel::Format;
+use crate::disputed::Disputed;
 
 /// The format and DST_SEL of a formatted access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,17 +16,6 @@ use crate::{
     Conversion, DescriptorError, Fault, ImageDescriptor, ImageKind, Memory, Region, Sampler,
 };
 
-/// Why an image operation has no result.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ImageError {
-    /// The descriptor names memory that cannot be accessed.
-    #[error(transparent)]
-    Fault(#[from] Fault),
-    /// The descriptors ask for something with no meaning here.
-    #[error(transparent)]
-    Descriptor(#[from] DescriptorError),
-}
-
 /// Where a load, store or atomic goes. Parts that the image does not have are ignored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TexelAddress {

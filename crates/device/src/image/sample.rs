@@ -1,7 +1,8 @@
 //! Filtered samples and gathers: the definition that the fast path must equal.
 
 use super::lod::LodRules;
-use super::{Image, ImageError, Lod, cube};
+use super::{Image, Lod, cube};
+use crate::ImageError;
 use crate::{
     AddressMode, Border, DescriptorError, Filter, Format, ImageKind, Memory, NumFormat, Reduction,
     Region, Sampler,

@@ -18,7 +18,7 @@ mod words;
 
 use std::sync::Arc;
 
-use quadwave_device::{BufferDescriptor, Image, RangeCheck, Sampler};
+use quadwave_device::{BufferDescriptor, Image, RangeCheck, Sampler, TextureState};
 use quadwave_isa::{Body, Instruction, Operand, Segment, Target};
 
 use self::atomic::Atomic;
@@ -38,6 +38,8 @@ pub(crate) struct State {
     /// The hardware registers FLAT_SCRATCH_LO and FLAT_SCRATCH_HI.
     pub flat_scratch: [u32; 2],
     pub scratch: Scratch,
+    /// The state under which `images` and `samplers` were decoded.
+    textures: TextureState,
     images: DescriptorCache<8, Option<Arc<Image>>>,
     samplers: DescriptorCache<4, Sampler>,
 }
@@ -46,6 +48,17 @@ impl State {
     pub(crate) fn reset(&mut self) {
         self.flat_scratch = [0; 2];
         self.scratch.clear();
+    }
+}
+
+impl Wave {
+    /// Says how image and sampler descriptors are to be read. It lasts through a reset.
+    pub fn set_texture_state(&mut self, textures: TextureState) {
+        if self.memory.textures != textures {
+            self.memory.textures = textures;
+            self.memory.images = DescriptorCache::default();
+            self.memory.samplers = DescriptorCache::default();
+        }
     }
 }
 

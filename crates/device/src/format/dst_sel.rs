@@ -1,7 +1,7 @@
 //! DST_SEL: how a descriptor maps stored channels to the shader's.
 
-use super::{DescriptorError, refuse};
-use crate::Format;
+use super::texel::Format;
+use crate::error::{DescriptorError, refuse};
 
 const X: u8 = 4;
 const Y: u8 = 5;
@@ -68,15 +68,15 @@ impl DstSel {
         })
     }
 
-    pub(super) fn validate(self) -> Result<(), DescriptorError> {
+    pub(crate) fn validate(self) -> Result<(), DescriptorError> {
         refuse(&[(self.0.iter().any(|select| matches!(select, 2 | 3)), "reserved DST_SEL values")])
     }
 
-    pub(super) fn from_bits(bits: u32) -> Self {
+    pub(crate) fn from_bits(bits: u32) -> Self {
         Self([0, 3, 6, 9].map(|shift| (bits >> shift & 7) as u8))
     }
 
-    pub(super) fn bits(self) -> u32 {
+    pub(crate) fn bits(self) -> u32 {
         self.0.iter().rev().fold(0, |bits, &select| bits << 3 | u32::from(select & 7))
     }
 }

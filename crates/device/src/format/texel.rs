@@ -1,0 +1,147 @@
+//! Formats, and the conversions between a texel's stored bits and the values that shaders see.
+
+use std::fmt;
+
+use half::bf16;
+
+use super::channel;
+use super::parts::{DataFormat, NumFormat};
+
+/// An uncompressed format of a buffer element, texel or colour target.
+///
+/// Shaders see four 32-bit *values* per texel: integers for `Uint` and `Sint`, otherwise floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Format {
+    /// The channels' widths.
+    pub layout: DataFormat,
+    /// The channels' meaning.
+    pub numeric: NumFormat,
+}
+
+#[allow(missing_docs, reason = "each name is its value")]
+impl Format {
+    pub const RGBA8_UNORM: Self = Self::new(DataFormat::Rgba8, NumFormat::Unorm);
+    pub const RGBA32_FLOAT: Self = Self::new(DataFormat::Rgba32, NumFormat::Float);
+    pub const R32_FLOAT: Self = Self::new(DataFormat::R32, NumFormat::Float);
+    pub const R32_UINT: Self = Self::new(DataFormat::R32, NumFormat::Uint);
+    pub const R8_UINT: Self = Self::new(DataFormat::R8, NumFormat::Uint);
+    pub const D16_UNORM: Self = Self::new(DataFormat::R16, NumFormat::Unorm);
+    pub const D24_UNORM: Self = Self::new(DataFormat::R24G8, NumFormat::Unorm);
+}
+
+impl Format {
+    /// Any combination. [`all`](Self::all) lists those that a scenario can use.
+    pub const fn new(layout: DataFormat, numeric: NumFormat) -> Self {
+        Self { layout, numeric }
+    }
+
+    /// Bytes per texel.
+    pub fn size(self) -> usize {
+        self.layout.widths().iter().sum::<u32>().div_ceil(8) as usize
+    }
+
+    /// How many channels are stored.
+    pub fn channels(self) -> usize {
+        self.layout.widths().len()
+    }
+
+    /// Whether shaders see integers.
+    pub fn is_integer(self) -> bool {
+        matches!(self.numeric, NumFormat::Uint | NumFormat::Sint)
+    }
+
+    /// The value 1 as shaders see it.
+    pub fn one(self) -> u32 {
+        if self.is_integer() { 1 } else { 1f32.to_bits() }
+    }
+
+    fn numeric_of(self, channel: usize) -> NumFormat {
+        if channel == 3 && self.numeric == NumFormat::Srgb {
+            NumFormat::Unorm
+        } else {
+            self.numeric
+        }
+    }
+
+    /// The stored bits of each channel. Absent channels are zero.
+    pub fn split(self, texel: u128) -> [u32; 4] {
+        let mut rest = texel;
+        let mut fields = [0; 4];
+        for (field, &width) in fields.iter_mut().zip(self.layout.widths()) {
+            *field = rest as u32 & (u32::MAX >> (32 - width));
+            rest >>= width;
+        }
+        fields
+    }
+
+    /// The values of a texel whose bytes are the low ones of `texel`. Absent colours are 0, and an
+    /// absent alpha is 1.
+    pub fn decode(self, texel: u128) -> [u32; 4] {
+        if self.layout == DataFormat::Rgb9E5 {
+            return channel::decode_shared_exponent(texel as u32);
+        }
+        let fields = self.split(texel);
+        let mut values = [0, 0, 0, self.one()];
+        for (index, &width) in self.layout.widths().iter().enumerate() {
+            values[index] = channel::decode(self.numeric_of(index), width, fields[index]);
+        }
+        values
+    }
+
+    /// Like [`decode`](Self::decode), as the texture unit does it: sRGB colours keep only bf16's
+    /// precision. AMD's rocjitsu emulator reports that for gfx11 and gfx12, and AnyPS5 for gfx1035.
+    pub fn load(self, texel: u128) -> [u32; 4] {
+        let mut values = self.decode(texel);
+        if self.numeric == NumFormat::Srgb {
+            for color in &mut values[..3] {
+                *color = bf16::from_f32(f32::from_bits(*color)).to_f32().to_bits();
+            }
+        }
+        values
+    }
+
+    /// The texel nearest to these values, clamped to the format's range.
+    pub fn encode(self, values: [u32; 4]) -> u128 {
+        self.encode_with(values, channel::encode)
+    }
+
+    /// Packs a texel with the caller's rounding: `convert` gives a channel's bits from its numeric
+    /// format, width and value.
+    #[inline]
+    pub(super) fn encode_with(
+        self,
+        values: [u32; 4],
+        convert: impl Fn(NumFormat, u32, u32) -> u32,
+    ) -> u128 {
+        if self.layout == DataFormat::Rgb9E5 {
+            return channel::encode_shared_exponent(values).into();
+        }
+        self.layout.widths().iter().enumerate().rev().fold(0, |texel, (index, &width)| {
+            texel << width | u128::from(convert(self.numeric_of(index), width, values[index]))
+        })
+    }
+
+    /// Like [`decode`](Self::decode), with integers converted to floats.
+    pub fn decode_color(self, texel: u128) -> [f32; 4] {
+        self.decode(texel).map(|value| match self.numeric {
+            NumFormat::Uint => value as f32,
+            NumFormat::Sint => value as i32 as f32,
+            _ => f32::from_bits(value),
+        })
+    }
+
+    /// Like [`encode`](Self::encode), with floats converted for integer formats.
+    pub fn encode_color(self, color: [f32; 4]) -> u128 {
+        self.encode(color.map(|value| match self.numeric {
+            NumFormat::Uint => value as u32,
+            NumFormat::Sint => value as i32 as u32,
+            _ => value.to_bits(),
+        }))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}{:?}", self.layout, self.numeric)
+    }
+}
