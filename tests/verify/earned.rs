@@ -108,7 +108,7 @@ fn the_whole_file_is_read() {
     how.asm = Some(write(&folder, "a.s", "f:\ns_setpc_b64 s[30:31]"));
     let damaged = write(&folder, "a.ll", &format!("{ir}\ndefin void @g() {{\nret void\n}}"));
     let error = quadwave::verify(damaged, &Options::default(), &how).unwrap_err();
-    assert!(error.to_string().contains("a.ll:4"), "{error}");
+    assert!(error.to_string().contains("a.ll:7:1"), "{error}");
 }
 
 #[test]
