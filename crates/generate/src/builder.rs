@@ -1,30 +1,30 @@
-//! Collects instructions, and prints those that matter.
+//! Builds a function's IR as text, and prints it without its dead instructions.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A constant, a parameter, or `%` and the number of an instruction.
+/// An operand as text: a constant, a parameter, or `%N` for the result of instruction number N.
 pub(crate) type Value = String;
 
-/// A shader as IR.
+/// A generated shader as LLVM IR.
 #[derive(Clone, Debug)]
 pub struct ShaderIr {
-    /// Its function.
+    /// The text of the function's `define`.
     pub definition: String,
-    /// The intrinsics that it calls.
+    /// A `declare` line for each intrinsic that the function calls.
     pub declarations: BTreeSet<String>,
-    /// The kinds of statement that are left in it.
+    /// The kinds of statement that survived dead-code removal, for the campaign's statistics.
     pub features: BTreeSet<&'static str>,
 }
 
 impl ShaderIr {
-    /// A file that holds these shaders.
+    /// The text of a module that defines all of `shaders`.
     pub fn module<'a>(shaders: impl IntoIterator<Item = &'a Self>) -> String {
         let (mut text, mut declarations) = (String::new(), BTreeSet::new());
         for shader in shaders {
             text += &shader.definition;
             declarations.extend(&shader.declarations);
         }
-        declarations.into_iter().fold(text, |text, it| text + it + "\n")
+        declarations.into_iter().fold(text, |text, declaration| text + declaration + "\n")
     }
 }
 
@@ -40,11 +40,12 @@ struct Instruction {
 #[derive(Default)]
 pub(crate) struct Builder {
     lines: Vec<Instruction>,
-    /// Phis that turned out to have one value.
+    /// Replacements for phis whose incoming values are all equal, by instruction number.
     aliases: BTreeMap<usize, Value>,
     blocks: usize,
+    /// The block that new instructions are appended to.
     pub block: usize,
-    /// What the instructions that follow are part of.
+    /// The kind of statement being lowered. New instructions are tagged with it.
     pub feature: &'static str,
 }
 
@@ -76,21 +77,26 @@ impl Builder {
         format!("%{}", self.lines.len() - 1)
     }
 
+    /// Appends an instruction that has a result and no side effect.
     pub(crate) fn value(&mut self, text: String) -> Value {
         self.add(text, true, false, None)
     }
 
+    /// Appends an instruction that has no result and must be kept.
     pub(crate) fn effect(&mut self, text: String) {
         self.add(text, false, true, None);
     }
 
+    /// Appends a binary `i32` operation.
     pub(crate) fn int(&mut self, operation: &str, a: &str, b: impl std::fmt::Display) -> Value {
         self.value(format!("{operation} i32 {a}, {b}"))
     }
 
     /// Calls `llvm.NAME`. Each argument is a type, a space and a value.
     pub(crate) fn call(&mut self, result: &str, name: &str, arguments: &[&str]) -> Value {
-        let types = Vec::from_iter(arguments.iter().filter_map(|it| Some(it.rsplit_once(' ')?.0)));
+        let types = Vec::from_iter(
+            arguments.iter().filter_map(|argument| Some(argument.rsplit_once(' ')?.0)),
+        );
         let declaration = format!("declare {result} @llvm.{name}({})", types.join(", "));
         let text = format!("call {result} @llvm.{name}({})", arguments.join(", "));
         self.add(
@@ -101,12 +107,13 @@ impl Builder {
         )
     }
 
-    /// Completes a phi that was begun with [`value`](Self::value).
+    /// Adds the incoming blocks and values to a phi that was begun with [`value`](Self::value).
     pub(crate) fn close_phi(&mut self, phi: &str, entries: &[(usize, &Value)]) {
         let number = numbers(phi).next().expect("a phi is an instruction");
         let entries =
             Vec::from_iter(entries.iter().map(|&(block, value)| (block, self.resolve(value))));
-        let others = BTreeSet::from_iter(entries.iter().map(|it| &it.1).filter(|it| *it != phi));
+        let others =
+            BTreeSet::from_iter(entries.iter().map(|entry| &entry.1).filter(|value| *value != phi));
         if let (Some(&only), 1) = (others.first(), others.len()) {
             self.aliases.insert(number, only.clone());
         }
@@ -116,17 +123,18 @@ impl Builder {
         self.lines[number].text += &entries.join(", ");
     }
 
-    /// The text with no alias in it.
+    /// Replaces each redundant phi in `text` with its only incoming value.
     fn resolve(&self, text: &str) -> String {
         rename(text, |number| {
-            self.aliases.get(&number).map_or(format!("%{number}"), |it| self.resolve(it))
+            self.aliases.get(&number).map_or(format!("%{number}"), |alias| self.resolve(alias))
         })
     }
 
-    /// `parameters` are those that it may use, each ending in its name.
+    /// Prints the live instructions as a function. `parameters` lists the available parameters,
+    /// each as `TYPE %name`; only the used ones are declared.
     pub(crate) fn print(&self, head: &str, parameters: &[&str], attributes: &str) -> ShaderIr {
         let mut open =
-            Vec::from_iter((0..self.lines.len()).filter(|&it| self.lines[it].has_effect));
+            Vec::from_iter((0..self.lines.len()).filter(|&index| self.lines[index].has_effect));
         let mut kept = BTreeMap::new();
         while let Some(number) = open.pop() {
             kept.entry((self.lines[number].block, number)).or_insert_with(|| {
@@ -146,31 +154,35 @@ impl Builder {
             body += &format!("  {result}{}\n", rename(text, |number| format!("%v{number}")));
         }
         let words = BTreeSet::from_iter(body.split([' ', ',', ')', '\n']));
-        let used = parameters
-            .iter()
-            .filter(|it| it.rsplit(' ').next().is_some_and(|name| words.contains(name)));
+        let used = parameters.iter().filter(|parameter| {
+            parameter.rsplit(' ').next().is_some_and(|name| words.contains(name))
+        });
         let lines = || kept.keys().map(|key| &self.lines[key.1]);
         ShaderIr {
             definition: format!(
                 "{head}({}){attributes} {{\n{body}}}\n",
                 Vec::from_iter(used.copied()).join(", ")
             ),
-            declarations: lines().filter_map(|it| it.declaration.clone()).collect(),
-            features: lines().map(|it| it.feature).filter(|it| !it.is_empty()).collect(),
+            declarations: lines().filter_map(|line| line.declaration.clone()).collect(),
+            features: lines()
+                .map(|line| line.feature)
+                .filter(|feature| !feature.is_empty())
+                .collect(),
         }
     }
 }
 
-/// Each part of a text after a `%`: the number that it begins with, if any, and the rest.
+/// For each `%` in `text`: the instruction number that follows, if any, and the text from there to
+/// the next `%`.
 fn references(text: &str) -> impl Iterator<Item = (Option<usize>, &str)> {
     text.split('%').skip(1).map(|part| {
-        let rest = part.trim_start_matches(|it: char| it.is_ascii_digit());
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
         (part[..part.len() - rest.len()].parse().ok(), rest)
     })
 }
 
 fn numbers(text: &str) -> impl Iterator<Item = usize> {
-    references(text).filter_map(|it| it.0)
+    references(text).filter_map(|reference| reference.0)
 }
 
 fn rename(text: &str, name: impl Fn(usize) -> String) -> String {

@@ -1,17 +1,11 @@
-//! Branches, loops, jumps and the end of a shader.
+//! Lowers control flow: branches, loops, jumps and the shader's exit.
 
 use quadwave_isa::Generation;
 
 use crate::builder::{Value, label};
-use crate::lower::{Lowering, VARIABLES, Variables, type_of};
-use crate::shader::{ControlShape, Ending, Selectors, Statement, StatementKind};
+use crate::lower::{Edge, Lowering, VARIABLES, Variables, type_of};
+use crate::tree::{ControlShape, Ending, Selectors, Statement, StatementKind};
 use crate::weights;
-
-/// The block that a jump leaves, and the variables there.
-pub(crate) type Edge = (usize, Variables);
-
-/// The blocks that `continue` and `break` go to, each with the edges so far.
-pub(crate) type Loop = [(usize, Vec<Edge>); 2];
 
 impl Lowering<'_> {
     fn edge(&self) -> Edge {
@@ -44,16 +38,18 @@ impl Lowering<'_> {
         }
     }
 
+    /// Starts `block`, with phis that merge the variables of its incoming `edges`.
     fn enter(&mut self, block: usize, edges: &[Edge]) {
         let phis = self.open_phis(block);
         self.close_phis(&phis, edges);
-        for variable in
-            (0..VARIABLES).filter(|&it| edges.iter().all(|edge| edge.1[it] == edges[0].1[it]))
+        for variable in (0..VARIABLES)
+            .filter(|&index| edges.iter().all(|edge| edge.1[index] == edges[0].1[index]))
         {
             self.variables[variable].clone_from(&edges[0].1[variable]);
         }
     }
 
+    /// Lowers one arm of a branch, and returns its edge to `join`.
     fn side(&mut self, block: usize, edges: &[Edge], body: &[Statement], join: usize) -> Edge {
         let was_shared = self.is_in_unstructured_arm;
         self.is_in_unstructured_arm |= edges.len() > 1;
@@ -120,7 +116,7 @@ impl Lowering<'_> {
         self.enter(join, &edges);
     }
 
-    /// Returns the edges that leave the loop.
+    /// Lowers a counted loop, and returns its exit edges.
     fn repeat(
         &mut self,
         selectors: Selectors,
@@ -149,6 +145,8 @@ impl Lowering<'_> {
         breaks
     }
 
+    /// Lowers a conditional `break`, `continue` or early return. `None` if no loop encloses a
+    /// `break` or `continue`.
     pub(crate) fn jump(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
         let way = usize::from(kind == StatementKind::Break);
         let target = match kind {
@@ -171,6 +169,7 @@ impl Lowering<'_> {
         Some(())
     }
 
+    /// Lowers the exit block, which outputs the variables as the shader's [`Ending`] says.
     pub(crate) fn end(&mut self) {
         self.release_held();
         self.code.feature = "";

@@ -1,16 +1,16 @@
-//! The statements that change the masks, or that look at other lanes.
+//! Lowers the statements that change the execution masks or read other lanes.
 
 use quadwave_isa::Generation;
 
 use crate::builder::Value;
 use crate::lower::{Lowering, pick};
-use crate::shader::{Selectors, StatementKind};
+use crate::tree::{Selectors, StatementKind};
 use crate::weights;
 
-/// DPP controls: swaps within a quad, and shifts, a rotation and a mirror within a row.
+/// `DPP_CTRL` values: quad_perm swaps, and then a row's shifts, rotation and half mirror.
 const QUAD_SWAPS: [u32; 3] = [0xb1, 0x4e, 0x1b];
 const ROW_MOVES: [u32; 4] = [0x111, 0x102, 0x123, 0x141];
-/// DPP8's selectors for a swap of neighbours.
+/// DPP8 lane selectors that swap each pair of neighbouring lanes.
 const PAIR_SWAP: u32 = 0xde_54c1;
 
 fn word(value: impl std::fmt::Display) -> String {
@@ -18,6 +18,7 @@ fn word(value: impl std::fmt::Display) -> String {
 }
 
 impl Lowering<'_> {
+    /// `None` if the statement cannot be used here or in this dialect.
     pub(crate) fn lanes(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
         let has_quads = self.depth == 0 && !self.may_lack_lanes;
         let (value, is_defined) = match kind {
@@ -49,12 +50,15 @@ impl Lowering<'_> {
         Some(())
     }
 
+    /// `None` if the shader has its share of cross-lane operations, or reconvergence is unspecified
+    /// here.
     fn reserve_cross_lane_op(&mut self) -> Option<()> {
         (self.cross_lane_ops < weights::MAX_CROSS_LANE_OPS && !self.is_in_unstructured_arm)
             .then(|| self.cross_lane_ops += 1)
     }
 
-    /// Half of the time, the helper-lane mode for one of Intel's intrinsics.
+    /// The helper-lane mode argument if the statement is to use a GenISA intrinsic. In a dialect
+    /// with GenISA, half of all statements do.
     fn helper_mode(&self, selectors: Selectors) -> Option<String> {
         Some(selectors.second / 8 % 6).filter(|&mode| self.dialect.has_genisa && mode < 3).map(word)
     }
@@ -126,7 +130,8 @@ impl Lowering<'_> {
         self.code.value(format!("bitcast float {red} to i32"))
     }
 
-    /// It starts from an argument, because a strict region cannot reach back through a phi.
+    /// Lowers a strict WQM region. Its input is a parameter, because such a region cannot extend
+    /// back through a phi.
     fn strict_quad(&mut self, selectors: Selectors) -> Value {
         let own = self.code.int(
             "add",
@@ -201,7 +206,7 @@ impl Lowering<'_> {
         ))
     }
 
-    /// Arithmetic follows, which the compiler may merge with the move.
+    /// Lowers a cross-lane move, often followed by arithmetic that the compiler may fold it into.
     fn shuffle(&mut self, selectors: Selectors) -> Option<Value> {
         self.reserve_cross_lane_op()?;
         let (own, other) =
@@ -245,7 +250,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// A step or two of a scan.
+    /// Lowers one or two steps of a prefix sum in whole-wave mode.
     fn whole_wave(&mut self, selectors: Selectors) -> Option<Value> {
         self.reserve_cross_lane_op()?;
         let mut sum = self.code.call(
@@ -263,11 +268,13 @@ impl Lowering<'_> {
         Some(self.code.call("i32", "amdgcn.strict.wwm.i32", &[&word(sum)]))
     }
 
-    /// Each export carries both colours of one pixel of each pair.
+    /// Lowers a dual-source export. Target 21 carries both colours of the even pixel of each pair,
+    /// and target 22 those of the odd pixel.
     pub(crate) fn export_pair(&mut self, first: &str, second: &str) {
         self.code.feature = "dual-source";
         let is_odd = self.code.value(format!("trunc i32 {} to i1", self.lane));
-        let [their_first, their_second] = [first, second].map(|it| self.dpp(it, QUAD_SWAPS[0]));
+        let [their_first, their_second] =
+            [first, second].map(|colour| self.dpp(colour, QUAD_SWAPS[0]));
         for (target, odd, even) in [(21, &their_second[..], first), (22, second, &their_first[..])]
         {
             let bits = self.code.value(format!("select i1 {is_odd}, i32 {odd}, i32 {even}"));

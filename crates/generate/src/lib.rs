@@ -1,8 +1,8 @@
-//! Well-defined pixel shaders in LLVM IR, as a `proptest` strategy.
+//! Generates well-defined pixel shaders in LLVM IR, as a `proptest` strategy.
 //!
-//! A [`Shader`] is structured code over a few variables, so any part can be cut and the rest stays
-//! valid. Values that the rules of helper lanes may leave undefined reach only outputs, and never
-//! a branch or an address.
+//! A [`Shader`] is structured code over a few variables, so any statement can be removed and the
+//! rest stays valid. Values that the rules for helper lanes may leave undefined flow only into
+//! outputs, never into a branch condition or an address.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
@@ -11,9 +11,11 @@ mod flow;
 mod lanes;
 mod lower;
 mod memory;
-mod shader;
+mod strategy;
+mod tree;
 mod weights;
 
 pub use builder::ShaderIr;
 pub use lower::Dialect;
-pub use shader::{Shader, shaders};
+pub use strategy::shaders;
+pub use tree::Shader;

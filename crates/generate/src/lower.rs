@@ -1,22 +1,21 @@
-//! Turns a shader's variables and plain statements into IR.
+//! Lowers a shader to IR: its variables, conditions and arithmetic statements.
 
 use quadwave_isa::Generation;
 
 use crate::builder::{Builder, ShaderIr, Value};
-use crate::flow::{Edge, Loop};
-use crate::shader::{Ending, Selectors, Shader, Statement, StatementKind};
+use crate::tree::{Ending, Selectors, Shader, Statement, StatementKind};
 use crate::weights;
 
-/// What the reader of the IR understands. A statement that it does not becomes a near one.
+/// What the consumer of the IR supports. An unsupported statement is replaced with a similar one.
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     /// The instruction set.
     pub generation: Generation,
-    /// The size of a wave.
+    /// Lanes in a wave.
     pub lanes: usize,
     /// LLVM's major version.
     pub llvm: u32,
-    /// Intel's intrinsics stand in for some of AMD's.
+    /// Whether Intel's GenISA intrinsics may replace some `llvm.amdgcn` ones.
     pub has_genisa: bool,
 }
 
@@ -27,14 +26,22 @@ const PARAMETERS: [&str; 11] = [
     "i32 %x", "i32 %y", "i32 %z",
 ];
 
-/// The variables are words that are always defined, words that may not be, and flags, in this order.
+/// Variables below `DEFINED_WORDS` are `i32`s that are always defined. Those from there to `WORDS`
+/// are `i32`s that may be undefined, and the rest are `i1` flags.
 const DEFINED_WORDS: usize = 5;
 const WORDS: usize = 8;
 pub(crate) const VARIABLES: usize = 11;
-/// These words and the last flag begin uniform, and mostly stay so.
+/// The `i32` variables that start uniform and mostly stay so, as the last flag also does.
 const UNIFORM: std::ops::Range<usize> = 3..DEFINED_WORDS;
 
 pub(crate) type Variables = [Value; VARIABLES];
+
+/// A control-flow edge: its source block, and the variables' values at the end of that block.
+pub(crate) type Edge = (usize, Variables);
+
+/// The targets of `continue` (`[0]`) and `break` (`[1]`), each with the edges that lead to it so
+/// far.
+pub(crate) type Loop = [(usize, Vec<Edge>); 2];
 
 pub(crate) fn type_of(variable: usize) -> &'static str {
     if variable < WORDS { "i32" } else { "i1" }
@@ -44,31 +51,36 @@ pub(crate) fn pick<T: Copy>(options: &[T], number: usize) -> T {
     options[number % options.len()]
 }
 
+/// The state of lowering one shader.
 pub(crate) struct Lowering<'a> {
     pub shader: &'a Shader,
     pub dialect: Dialect,
     pub code: Builder,
+    /// Each variable's current SSA value.
     pub variables: Variables,
     initial: Variables,
+    /// The lane's index in its wave.
     pub lane: Value,
     pub loops: Vec<Loop>,
-    /// The last block, and the early returns that lead to it.
+    /// The exit block, and the edges of the early returns that lead to it.
     pub exit: (usize, Vec<Edge>),
-    /// The branches and loops around this statement.
+    /// How many branches and loops enclose the current statement.
     pub depth: usize,
-    /// Some lane of a quad may be missing from here on.
+    /// A kill or an early return may have removed lanes from a quad, so derivatives may be
+    /// undefined.
     pub may_lack_lanes: bool,
-    /// The IR does not say whether the lanes that come here have met again.
+    /// The current arm has several predecessors, so the IR does not say whether its lanes have
+    /// reconverged.
     pub is_in_unstructured_arm: bool,
     pub cross_lane_ops: usize,
-    /// Each store and atomic has memory of its own.
+    /// How many stores and atomics there are so far. Each gets its own range of memory.
     pub sites: u32,
-    /// What register pressure keeps alive to the end.
+    /// Vectors that stay live until the exit, to raise register pressure.
     pub held: Vec<Value>,
 }
 
 impl Shader {
-    /// Its IR, as a function of this name.
+    /// Lowers the shader to a function called `name`.
     pub fn print(&self, name: &str, dialect: Dialect) -> ShaderIr {
         let mut code = Builder::default();
         if self.sets_coverage {
@@ -83,7 +95,7 @@ impl Shader {
             low
         };
         let flags = [("ult", "%x", 3), ("ugt", "%y", 1), ("ne", "%s", 2)]
-            .map(|(how, it, bound)| code.int(&format!("icmp {how}"), it, bound));
+            .map(|(how, parameter, bound)| code.int(&format!("icmp {how}"), parameter, bound));
         let mut start = ["%x", "%y", "%z", "%s", "%t", "%x", "0", "1"]
             .map(Value::from)
             .into_iter()
@@ -159,11 +171,12 @@ impl Lowering<'_> {
         }
     }
 
-    /// A word that is defined in every live lane.
+    /// An `i32` variable that is defined in every live lane.
     pub(crate) fn defined_word(&self, number: usize) -> Value {
         self.variables[number % DEFINED_WORDS].clone()
     }
 
+    /// Any `i32` variable, which may be undefined.
     pub(crate) fn any(&self, number: usize) -> Value {
         self.variables[number % WORDS].clone()
     }
@@ -172,7 +185,8 @@ impl Lowering<'_> {
         self.variables[WORDS + number % (VARIABLES - WORDS)].clone()
     }
 
-    /// Keeps a value where branches can see it if it is sure to be defined, and else for the output.
+    /// Assigns `value` to a variable. A value that may be undefined goes to one that only reaches
+    /// outputs.
     pub(crate) fn assign(&mut self, selectors: Selectors, value: Value, is_defined: bool) {
         self.variables[if is_defined {
             selectors.target % WORDS
@@ -185,7 +199,7 @@ impl Lowering<'_> {
         self.variables[WORDS + selectors.target % (VARIABLES - WORDS)] = value;
     }
 
-    /// A flag, or a new comparison.
+    /// A branch condition: an existing flag, or a new comparison.
     pub(crate) fn condition(&mut self, selectors: Selectors) -> Value {
         if selectors.form.is_multiple_of(2) {
             self.flag(selectors.first)
@@ -217,7 +231,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// A small whole number, on which float arithmetic is exact.
+    /// Converts the low byte of `word` to a float. Arithmetic on such small integers is exact.
     pub(crate) fn float(&mut self, word: &str) -> Value {
         let byte = self.code.int("and", word, 255);
         self.code.value(format!("uitofp i32 {byte} to float"))
@@ -233,7 +247,8 @@ impl Lowering<'_> {
             _ => self.any(number),
         };
         let (first, second) = (operand(selectors.first), operand(selectors.second));
-        // An operand that cancels out would let the compiler drop what it depends on.
+        // With equal operands, `x - x` or `x ^ x` would let the compiler delete the code that
+        // computes `x`.
         let second = if first == second || selectors.form.is_multiple_of(3) {
             (selectors.constant.max(1) as i32).to_string()
         } else {
@@ -273,7 +288,8 @@ impl Lowering<'_> {
         Some(())
     }
 
-    /// The words that may be undefined stay apart, so that each spoils only itself.
+    /// The four output words: a hash of the defined variables, and then each variable that may be
+    /// undefined. Those stay separate so that they cannot poison the hash.
     pub(crate) fn results(&mut self) -> [Value; 4] {
         let mut digest = self.variables[0].clone();
         for variable in (1..DEFINED_WORDS).chain(WORDS..VARIABLES) {

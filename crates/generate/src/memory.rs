@@ -1,17 +1,18 @@
-//! Loads, stores and atomics. No two lanes race: each store has a word for each lane.
+//! Lowers loads, stores and atomics. Lanes never race, because each store gives every lane its own
+//! word.
 
 use crate::builder::Value;
 use crate::lower::{Lowering, pick};
-use crate::shader::{Selectors, StatementKind};
+use crate::tree::{Selectors, StatementKind};
 use crate::weights;
 
-/// The bytes of each store's or atomic's own memory, and how many there is room for.
+/// Bytes of memory for each store or atomic, and how many such sites fit in the buffer.
 const SITE: u32 = 256;
 const SITES: u32 = 60;
 
 impl Lowering<'_> {
     pub(crate) fn access(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
-        // The last sites are for the ending.
+        // Four sites are reserved for the stores of the exit block.
         let (has_room, has_pointers) = (self.sites + 4 < SITES, self.dialect.llvm >= 15);
         match kind {
             StatementKind::Load => {
@@ -68,6 +69,7 @@ impl Lowering<'_> {
         SITE * (self.sites - 1)
     }
 
+    /// The byte offset of this lane's word in a new site.
     fn own_word(&mut self) -> Value {
         let (within, start) = (self.code.int("shl", &self.lane.clone(), 2), self.site());
         if start == 0 { within } else { self.code.int("add", &within, start) }
@@ -82,7 +84,8 @@ impl Lowering<'_> {
         );
     }
 
-    /// Only operations that commute, so that memory ends the same in any order.
+    /// Lowers an atomic. Only commutative operations are used, so the lanes' order does not affect
+    /// memory.
     fn atomic(&mut self, selectors: Selectors) {
         let offset = if selectors.second.is_multiple_of(4) {
             self.own_word()
@@ -108,11 +111,12 @@ impl Lowering<'_> {
         }
     }
 
+    /// Uses the vectors that were kept live for register pressure, by adding them into variable 0.
     pub(crate) fn release_held(&mut self) {
         self.code.feature = StatementKind::Pressure.into();
         let held = std::mem::take(&mut self.held).into_iter();
         let Some(sum) =
-            held.reduce(|sum, it| self.code.value(format!("xor <4 x i32> {sum}, {it}")))
+            held.reduce(|sum, vector| self.code.value(format!("xor <4 x i32> {sum}, {vector}")))
         else {
             return;
         };

@@ -1,22 +1,22 @@
-//! Every range and every chance of the generator.
+//! All the ranges and probabilities that the generator uses.
 
 use std::ops::RangeInclusive;
 
-use crate::shader::{ControlShape, Ending, StatementKind};
+use crate::tree::{ControlShape, Ending, StatementKind};
 
-/// Statements at the top level, and in a branch or loop.
+/// How many statements there are at the top level, and in the body of a branch or loop.
 pub(crate) const OUTER_STATEMENTS: RangeInclusive<usize> = 2..=8;
 pub(crate) const INNER_STATEMENTS: RangeInclusive<usize> = 0..=3;
 /// How deep branches and loops nest.
 pub(crate) const DEPTH: u32 = 3;
-/// A loop runs once, and then up to this many more times. It serves as a bit mask.
+/// A loop runs once, and then up to this many more times. The value is used as a bit mask.
 pub(crate) const EXTRA_ITERATIONS: u32 = 3;
-/// Constants are mostly below this, as the inputs are.
+/// Most constants are below this bound, as most generated inputs are.
 pub(crate) const SMALL: u32 = 8;
-/// The weights of a small constant, and of any.
+/// The weights of a small constant and of an arbitrary one.
 pub(crate) const CONSTANTS: [u32; 2] = [5, 1];
 
-/// The weights of a plain statement, and of one that holds others.
+/// The weights of a simple statement and of a branch or loop.
 pub(crate) const NESTING: [u32; 2] = [8, 3];
 pub(crate) const SHAPES: [(u32, ControlShape); 4] = [
     (10, ControlShape::Branch),
@@ -56,13 +56,15 @@ pub(crate) const KINDS: [(u32, StatementKind); 26] = [
     (6, StatementKind::Leave),
 ];
 
-/// The chance that a shader does without a kind of statement, and has one of its favourites there.
+/// The probability that a shader disables a kind of statement, and uses one of its `SUBSTITUTES`
+/// substitute kinds in its place.
 pub(crate) const DISABLED_CHANCE: f64 = 0.4;
 pub(crate) const SUBSTITUTES: usize = 4;
-/// The chance that a shader sets its own coverage.
+/// The probability that a shader starts with `llvm.amdgcn.init.exec`.
 pub(crate) const INIT_EXEC: f64 = 0.01;
-/// Cross-lane operations in one shader. The reference tries each with and without helpers.
+/// The most cross-lane operations in one shader. `verify` tries each with and without helper lanes,
+/// which takes exponential time.
 pub(crate) const MAX_CROSS_LANE_OPS: usize = 5;
-/// Vectors of four words that register pressure keeps alive, and the VGPRs that it allows.
+/// For register pressure: how many `<4 x i32>` values stay live, and the `amdgpu-num-vgpr` limit.
 pub(crate) const HELD_VECTORS: u32 = 6;
 pub(crate) const PRESSED_VGPRS: u32 = 24;

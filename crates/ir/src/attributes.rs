@@ -1,17 +1,19 @@
 //! The attributes and metadata that make a value poison, or an access undefined.
 
-use crate::{FloatFormat, Scalar, Tolerance, Type};
+use crate::float_format::FloatFormat;
+use crate::scalar::{Interval, Scalar, Tolerance};
+use crate::types::Type;
 
 /// The attributes of a parameter, an argument or a result. Metadata such as `!range` is kept here too.
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
-    /// The name of each, such as `inreg` or `noundef`.
+    /// The attributes' names, such as `inreg` or `noundef`.
     pub(crate) names: Vec<String>,
-    /// Each from its first value up to, but not including, its second. It may wrap.
+    /// The allowed values, from `range` or `!range`, as half-open ranges that may wrap.
     pub ranges: Vec<(u128, u128)>,
     /// The mask of `nofpclass`, with the bits of `llvm.is.fpclass`.
     pub(crate) excluded_classes: u32,
-    /// In bytes.
+    /// The value of `align`, in bytes.
     pub alignment: Option<u64>,
     /// The bytes of `dereferenceable` or `dereferenceable_or_null`.
     pub(crate) dereferenceable: u64,
@@ -20,12 +22,12 @@ pub struct Attributes {
 }
 
 impl Attributes {
-    /// Whether it has an attribute such as `inreg`.
+    /// Whether there is an attribute called `name`, such as `inreg`.
     pub fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|it| it == name)
+        self.names.iter().any(|own| own == name)
     }
 
-    /// Whether some values of its type would be poison.
+    /// Whether these attributes make some values poison.
     pub fn restricts_values(&self) -> bool {
         !self.ranges.is_empty()
             || self.excluded_classes != 0
@@ -33,7 +35,7 @@ impl Attributes {
             || self.has("nonnull")
     }
 
-    /// Whether this element of a value is certainly not made poison.
+    /// Whether `scalar`, of type `element`, certainly satisfies these attributes.
     pub fn admits(&self, element: &Type, scalar: Scalar) -> bool {
         let bits = scalar.bits;
         let holds = |&(low, high): &(u128, u128)| match low <= high {
@@ -45,25 +47,28 @@ impl Attributes {
             Type::Float(real) => possible_classes(*real, scalar) & self.excluded_classes == 0,
             Type::Pointer(_) => {
                 !(bits == 0 && self.has("nonnull"))
-                    && self.alignment.is_none_or(|it| bits.is_multiple_of(it.into()))
+                    && self.alignment.is_none_or(|alignment| bits.is_multiple_of(alignment.into()))
             }
             _ => true,
         }
     }
 }
 
-/// A bit for each class that the float may have. A denormal may be flushed to either zero.
+/// The `llvm.is.fpclass` bits of every class that `scalar` may have within its tolerance. A
+/// denormal may be flushed to either zero.
 fn possible_classes(real: FloatFormat, scalar: Scalar) -> u32 {
     const NANS: u32 = 0b11;
     const ZEROS: u32 = 0b11 << 5;
-    let Some((value, slack)) = scalar.number(real).filter(|it| !it.0.is_nan()) else {
+    let Some(Interval { value, slack }) =
+        scalar.number(real).filter(|interval| !interval.value.is_nan())
+    else {
         return if scalar.tolerance == Tolerance::None {
             1 << real.class(scalar.bits)
         } else {
             NANS
         };
     };
-    let [low, high] = [value - slack, value + slack].map(|it| real.class(real.encode(it)));
+    let [low, high] = [value - slack, value + slack].map(|bound| real.class(real.encode(bound)));
     match slack {
         0.0 => 1 << real.class(scalar.bits),
         _ if value.abs() <= slack => ((2 << high) - (1 << low)) | ZEROS,
@@ -71,17 +76,19 @@ fn possible_classes(real: FloatFormat, scalar: Scalar) -> u32 {
     }
 }
 
-/// What a function or a call says that it does not do.
+/// The promises that the attributes of a function or call make about memory and returning.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Effects {
     pub never_reads: bool,
     pub never_writes: bool,
-    /// `argmemonly`, or a `memory` attribute that restricts other memory than its arguments'.
+    /// Global variables are not accessed: `argmemonly`, or a `memory` attribute that allows less
+    /// for other memory than for `argmem`.
     pub avoids_variables: bool,
     pub never_returns: bool,
 }
 
-/// An access's `!tbaa`, `!alias.scope` and `!noalias`. Nodes are told apart by where they are defined.
+/// An access's `!tbaa`, `!alias.scope` and `!noalias`. A metadata node is identified by the byte
+/// offset of its definition.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct AliasInfo {
     pub tbaa: Option<TbaaTag>,
@@ -94,16 +101,17 @@ pub(crate) struct TbaaTag {
     pub node: usize,
     /// The access type, and then its ancestors.
     pub types: Vec<usize>,
-    /// It names a member of a structure.
+    /// The tag is a struct-path tag: its base type differs from its access type.
     pub has_path: bool,
 }
 
 impl AliasInfo {
     /// Whether a compiler might conclude that the two accesses touch different bytes.
     pub(crate) fn may_exclude(&self, other: &Self) -> bool {
-        let by_scope = |a: &Self, b: &Self| a.noalias.iter().any(|it| b.scopes.contains(it));
-        let descends =
-            |a: &TbaaTag, b: &TbaaTag| b.types.first().is_some_and(|it| a.types.contains(it));
+        let by_scope = |a: &Self, b: &Self| a.noalias.iter().any(|scope| b.scopes.contains(scope));
+        let descends = |a: &TbaaTag, b: &TbaaTag| {
+            b.types.first().is_some_and(|access| a.types.contains(access))
+        };
         let by_type = self.tbaa.as_ref().zip(other.tbaa.as_ref()).is_some_and(|(a, b)| {
             a.node != b.node && (a.has_path && b.has_path || !descends(a, b) && !descends(b, a))
         });
@@ -119,9 +127,9 @@ pub(crate) struct Annotations {
     pub arguments: Vec<Attributes>,
     pub effects: Effects,
     pub aliasing: AliasInfo,
-    /// Nothing stores to the bytes that it loads.
+    /// The load promises that its memory never changes, as `!invariant.load` does.
     pub is_invariant: bool,
-    /// Its result, or its branch's condition, is the same in every lane.
+    /// The result or branch condition is promised to be uniform, as by `!amdgpu.uniform`.
     pub is_uniform: bool,
     /// The ranges of `!noalias.addrspace`.
     pub excluded_spaces: Vec<(u128, u128)>,

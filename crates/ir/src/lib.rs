@@ -1,20 +1,22 @@
-//! Textual LLVM IR, a reference for what it means on a wave, and the mask policies of compilers.
+//! A parser for textual LLVM IR, a reference interpreter that says what the IR means on a wave, and
+//! models of how compilers assign execution masks.
 //!
 //! The reference shares no mask or arithmetic code with the executor that it judges.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod attributes;
+mod bits;
+mod block_order;
+mod cfg;
+mod classify;
 mod draft;
-mod flow;
-mod graph;
+mod float_format;
 mod inputs;
-mod kinds;
-mod modes;
 mod module;
 mod policy;
-mod real;
 mod reference;
+mod requirements;
 mod scalar;
 mod syntax;
 mod types;
@@ -22,15 +24,14 @@ mod uniformity;
 
 pub use attributes::Attributes;
 pub use draft::{Edit, EditableFunction};
+pub use float_format::FloatFormat;
 pub use inputs::{InputPath, InputUse, Inputs};
 pub use module::{Function, Module, Parameter, ParseError};
 pub use policy::{
     Assignment, ExecMode, ExecutedInstruction, GARBAGE, MaskPlan, Policy, PolicyRule, PolicyRun,
 };
-pub use real::FloatFormat;
-pub use reference::{
-    BranchStats, Choices, Halt, Launch, LocalMemory, LocalSpace, LocalStore, Outcome, Reference,
-    RuntimeField, Workgroup,
-};
+pub use reference::launch::{Choices, Launch, LocalMemory, RuntimeField, Workgroup};
+pub use reference::outcome::{BranchStats, Halt, LocalSpace, LocalStore, Outcome};
+pub use reference::state::Reference;
 pub use scalar::{LaneValue, Scalar, Tolerance};
 pub use types::Type;

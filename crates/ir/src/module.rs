@@ -1,28 +1,28 @@
-//! A parsed module.
+//! The parsed form of a module. Values and blocks are identified by their index in the function.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use crate::attributes::{Annotations, Effects};
-use crate::scalar::LaneValue;
-use crate::{Attributes, Scalar, Type};
+use crate::attributes::{Annotations, Attributes, Effects};
+use crate::scalar::{LaneValue, Scalar};
+use crate::types::Type;
 
 /// The functions and variables of a file.
 #[derive(Debug, Default)]
 pub struct Module {
     /// Every definition, in order.
     pub functions: Vec<Function>,
-    /// The first statement outside the functions that is not IR.
+    /// The first top-level statement that could not be parsed.
     pub unreadable: Option<ParseError>,
     pub(crate) globals: BTreeMap<String, Result<Global, ParseError>>,
-    /// What the initialisers, aliases and metadata name.
+    /// The `@names` that initialisers, aliases and metadata refer to.
     pub(crate) named_by_globals: BTreeSet<String>,
 }
 
-/// What stopped the parser in one function.
+/// Why a function or a top-level statement could not be parsed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseError {
-    /// The bytes of the file.
+    /// The byte range of the offending text.
     pub span: Range<usize>,
     /// The cause.
     pub message: String,
@@ -33,7 +33,7 @@ pub(crate) struct Global {
     pub space: u32,
     pub value_type: Type,
     pub initial: Option<Operand>,
-    /// Code outside the module can read it.
+    /// The variable's linkage lets other modules read it.
     pub is_exported: bool,
     pub is_constant: bool,
 }
@@ -41,44 +41,46 @@ pub(crate) struct Global {
 /// A function's definition.
 #[derive(Debug, Default)]
 pub struct Function {
-    /// Without its `@`.
+    /// The function's name, without the `@`.
     pub name: String,
-    /// Such as `amdgpu_ps`. Empty for an ordinary function.
+    /// The calling convention, such as `amdgpu_ps`. Empty for the C convention, `fastcc` and
+    /// `coldcc`.
     pub convention: String,
-    /// Its bytes in the file.
+    /// The byte range of the definition in the file.
     pub span: Range<usize>,
-    /// Its parameters are its first values.
+    /// The parameters. They are the function's first values.
     pub parameters: Vec<Parameter>,
-    /// What it returns.
+    /// The return type.
     pub result: Type,
-    /// Those of what it returns.
+    /// The attributes of the return value.
     pub result_attributes: Attributes,
-    /// Its `!reqd_work_group_size`.
+    /// The value of `!reqd_work_group_size`.
     pub required_group_size: Option<[u32; 3]>,
     pub(crate) effects: Effects,
-    /// Every `@name` in its text, apart from that of its definition.
+    /// Every `@name` that the definition refers to.
     pub(crate) mentions: BTreeSet<String>,
-    /// Its function attributes, with their values.
+    /// The function attributes, with their values.
     pub attributes: BTreeMap<String, String>,
-    /// Why it has no body here.
+    /// Set if the function could not be parsed. It then has no blocks.
     pub unreadable: Option<ParseError>,
     pub(crate) blocks: Vec<Block>,
-    /// For each value, without its `%`.
+    /// Each value's name, without the `%`.
     pub(crate) names: Vec<String>,
-    /// For each value that an instruction defines, its block and its place there.
+    /// For each value, the block and the index there of its defining instruction. `None` for a
+    /// parameter.
     pub(crate) definitions: Vec<Option<(usize, usize)>>,
 }
 
 /// A parameter.
 #[derive(Debug)]
 pub struct Parameter {
-    /// Without its `%`.
+    /// The parameter's name, without the `%`.
     pub name: String,
-    /// Its type.
+    /// The declared type.
     pub value_type: Type,
-    /// Such as `inreg`.
+    /// The parameter's attributes, such as `inreg`.
     pub attributes: Attributes,
-    /// Its bytes in the file.
+    /// The byte range of the parameter in the file.
     pub(crate) span: Range<usize>,
 }
 
@@ -92,21 +94,23 @@ pub(crate) struct Block {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Instruction {
     pub result: Option<usize>,
-    /// For a call of an intrinsic, the name after `llvm.` or `llvm.amdgcn.`.
+    /// The LLVM opcode or, for an intrinsic call, the name without `llvm.`, `llvm.amdgcn.` and type
+    /// suffixes.
     pub opcode: String,
-    /// The result's type where it is written, or what an `alloca` or `getelementptr` counts in.
+    /// The result type where the text states one, or the element type of an `alloca` or
+    /// `getelementptr`. Otherwise `Void`.
     pub explicit_type: Type,
     pub operands: Vec<Operand>,
     /// Flags, predicates and orderings. For `call`, the callee comes last.
     pub words: Vec<String>,
-    /// Those of `extractvalue` and `insertvalue`, or the alignment of an access.
+    /// The indices of `extractvalue` and `insertvalue`, or the alignment of a memory access in
+    /// bytes.
     pub indices: Vec<usize>,
-    /// The successors, or the predecessors of a phi.
+    /// A terminator's successors, or a phi's incoming blocks.
     pub blocks: Vec<usize>,
-    /// The block that it is in.
     pub parent_block: usize,
     pub is_intrinsic: bool,
-    /// Its name begins with `llvm.amdgcn.`.
+    /// The intrinsic's name begins with `llvm.amdgcn.`.
     pub is_amdgcn: bool,
     pub annotations: Option<Box<Annotations>>,
     pub span: Range<usize>,
@@ -116,7 +120,7 @@ pub(crate) struct Instruction {
 pub(crate) struct Operand {
     pub value_type: Type,
     pub value: Value,
-    /// The value's bytes in the file, without its type.
+    /// The byte range of the operand in the file, without its type.
     pub span: Range<usize>,
 }
 
@@ -124,7 +128,7 @@ pub(crate) struct Operand {
 pub(crate) enum Value {
     Local(usize),
     Global(String),
-    /// The same in every element.
+    /// A constant with the same value in every element.
     Splat(Scalar),
     Elements(LaneValue),
     Aggregate(Vec<Operand>),
@@ -132,24 +136,25 @@ pub(crate) enum Value {
 }
 
 impl Module {
-    /// Whether anything outside the functions names this function or variable.
+    /// Whether an initialiser, an alias or metadata refers to `@name`.
     pub fn is_named_by_global(&self, name: &str) -> bool {
         self.named_by_globals.contains(name)
     }
 
-    /// Whether it has variables in LDS, which the compiler places from address 0.
+    /// Whether the module has variables in LDS, which the compiler allocates from address 0.
     pub fn has_lds_variables(&self) -> bool {
-        self.globals.values().flatten().any(|it| it.space == 3)
+        self.globals.values().flatten().any(|global| global.space == 3)
     }
 }
 
 impl Parameter {
-    /// Whether it has an attribute such as `inreg`.
+    /// Whether the parameter has an attribute such as `inreg`.
     pub fn has(&self, attribute: &str) -> bool {
         self.attributes.has(attribute)
     }
 
-    /// The type of what a launch passes for it: the pointee of `byval` and `byref`, or else its own.
+    /// The type of the data that the caller passes: the pointee of `byval` and `byref`, and
+    /// otherwise the declared type.
     pub fn passed_type(&self) -> &Type {
         self.attributes.pointee.as_ref().unwrap_or(&self.value_type)
     }
@@ -157,17 +162,17 @@ impl Parameter {
 
 impl Instruction {
     pub(crate) fn has(&self, word: &str) -> bool {
-        self.words.iter().any(|it| it == word)
+        self.words.iter().any(|own| own == word)
     }
 
-    /// Whether it calls this intrinsic, with any suffixes of types.
+    /// Whether this calls the intrinsic `name`, with any type suffixes.
     pub(crate) fn calls(&self, name: &str) -> bool {
         self.is_intrinsic && self.opcode == name
     }
 
-    /// Whether a part of an intrinsic's name, between its dots, is this.
+    /// Whether this calls an intrinsic whose dotted name has the component `part`.
     pub(crate) fn names(&self, part: &str) -> bool {
-        self.is_intrinsic && self.opcode.split('.').any(|it| it == part)
+        self.is_intrinsic && self.opcode.split('.').any(|own| own == part)
     }
 }
 
@@ -186,11 +191,11 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.instructions)
     }
 
-    /// For each block.
+    /// The successors of each block.
     pub(crate) fn successors(&self) -> Vec<&[usize]> {
         self.blocks
             .iter()
-            .map(|block| block.instructions.last().map_or(&[][..], |it| &it.blocks))
+            .map(|block| block.instructions.last().map_or(&[][..], |terminator| &terminator.blocks))
             .collect()
     }
 
@@ -199,40 +204,22 @@ impl Function {
         &self.blocks[block].label
     }
 
-    /// For each block, whether some path from it ends in `ret`.
-    pub fn blocks_that_return(&self) -> Vec<bool> {
-        let (graph, mut returns) = (crate::graph::Cfg::of(self), vec![false; self.blocks.len()]);
-        let mut open = Vec::from_iter(
-            self.instructions().filter(|it| it.opcode == "ret").map(|it| it.parent_block),
-        );
-        while let Some(block) = open.pop() {
-            if !std::mem::replace(&mut returns[block], true) {
-                open.extend(&graph.predecessors[block]);
-            }
-        }
-        returns
-    }
-
-    /// For each parameter, whether any instruction names it.
+    /// For each parameter, whether any instruction has it as an operand, even a dead one.
     pub fn mentioned_parameters(&self) -> Vec<bool> {
         let mut is_mentioned = vec![false; self.parameters.len()];
-        for value in self.instructions().flat_map(|it| &it.operands).filter_map(Operand::local) {
-            is_mentioned.get_mut(value).into_iter().for_each(|it| *it = true);
+        for value in self
+            .instructions()
+            .flat_map(|instruction| &instruction.operands)
+            .filter_map(Operand::local)
+        {
+            is_mentioned.get_mut(value).into_iter().for_each(|flag| *flag = true);
         }
         is_mentioned
     }
 
-    /// Whether a parameter is in SGPRs, where every lane sees it.
+    /// Whether `parameter` is passed in SGPRs, so that inactive lanes can read it too.
     pub(crate) fn is_shared(&self, parameter: &Parameter) -> bool {
         parameter.has("inreg") || self.convention.ends_with("kernel")
-    }
-
-    /// The opcode or intrinsic of each instruction, with `loop` for each loop and `dual-source` for such an export.
-    pub fn operations(&self) -> impl Iterator<Item = &str> {
-        let loops = crate::graph::Cfg::of(self).loops.into_iter().map(|_| "loop");
-        self.instructions()
-            .map(|it| if it.exports_pair() { "dual-source" } else { &it.opcode[..] })
-            .chain(loops)
     }
 
     pub(crate) fn definition(&self, operand: &Operand) -> Option<&Instruction> {
@@ -240,7 +227,7 @@ impl Function {
             .map(|(block, index)| &self.blocks[block].instructions[index])
     }
 
-    /// The names of the functions that it calls or takes the address of, and of its variables.
+    /// The names of the functions and global variables that this function refers to.
     pub fn mentions(&self) -> impl Iterator<Item = &str> {
         self.mentions.iter().map(String::as_str)
     }

@@ -1,43 +1,50 @@
-//! One element of one lane's value, with how much of it the IR fixes.
+//! Scalar values, each with how precisely the IR determines it.
 
-use crate::{FloatFormat, Type};
+use crate::bits::ones;
+use crate::float_format::FloatFormat;
+use crate::types::Type;
 
-/// How far an element may differ from its bits.
+/// How far a correct result may differ from a scalar's `bits`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tolerance {
-    /// Not at all.
+    /// The bits are exact.
     #[default]
     None,
-    /// It is a float of this format within this distance. A NaN may be any NaN.
+    /// A float of the given format within the given absolute distance. A NaN may be any NaN.
     Near(FloatFormat, f64),
-    /// It points at an object that the compiler places where it likes.
+    /// A pointer to an object whose address the compiler chooses, so any bits are correct.
     Hidden,
-    /// It is undef or poison.
+    /// `undef` or poison.
     Undefined,
 }
 
 /// An integer, a float or a pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Scalar {
-    /// Zero above its width.
+    /// The value, zero-extended.
     pub bits: u128,
-    /// What else it may be.
+    /// Which other values are also correct.
     pub tolerance: Tolerance,
 }
 
-/// The slack of a zero whose sign is open.
+/// The slack that stands for a zero of either sign.
 pub(crate) const EITHER_ZERO: f64 = f64::MIN_POSITIVE;
+
+/// A float, and a bound on its absolute error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Interval {
+    pub value: f64,
+    pub slack: f64,
+}
+
+impl Interval {
+    pub(crate) fn exact(value: f64) -> Self {
+        Self { value, slack: 0.0 }
+    }
+}
 
 /// The scalars of one lane's value, in order.
 pub type LaneValue = smallvec::SmallVec<[Scalar; 1]>;
-
-pub(crate) fn ones(bits: u32) -> u128 {
-    u128::MAX.unbounded_shr(128 - bits)
-}
-
-pub(crate) fn signed(bits: u128, width: u32) -> i128 {
-    (bits.unbounded_shl(128 - width) as i128).unbounded_shr(128 - width)
-}
 
 impl<T: Into<u128>> From<T> for Scalar {
     fn from(bits: T) -> Self {
@@ -57,7 +64,7 @@ impl Scalar {
         bits.map_or(Self::UNDEFINED, Self::from)
     }
 
-    /// Its bits, if they are certain.
+    /// The bits, if they are exact.
     pub fn exact(self) -> Option<u128> {
         (self.tolerance == Tolerance::None).then_some(self.bits)
     }
@@ -66,14 +73,19 @@ impl Scalar {
         self.exact().map(|bits| bits as u32)
     }
 
-    /// Its number and how far off that may be. A denormal may be flushed.
-    pub(crate) fn number(self, real: FloatFormat) -> Option<(f64, f64)> {
+    /// The scalar as a float with its error bound, which allows for a flushed denormal. `None` if
+    /// it is undefined or of another format.
+    pub(crate) fn number(self, real: FloatFormat) -> Option<Interval> {
         let value = real.value(self.bits);
         let flushed = if value.abs() < real.least_normal() { value.abs() } else { 0.0 };
         match self.tolerance {
-            Tolerance::None => Some((value, flushed)),
-            Tolerance::Near(own, 0.0) if own == real && value == 0.0 => Some((value, EITHER_ZERO)),
-            Tolerance::Near(own, slack) if own == real => Some((value, slack + flushed)),
+            Tolerance::None => Some(Interval { value, slack: flushed }),
+            Tolerance::Near(own, 0.0) if own == real && value == 0.0 => {
+                Some(Interval { value, slack: EITHER_ZERO })
+            }
+            Tolerance::Near(own, slack) if own == real => {
+                Some(Interval { value, slack: slack + flushed })
+            }
             _ => None,
         }
     }
@@ -94,7 +106,7 @@ impl Scalar {
         Self { bits, tolerance }
     }
 
-    /// Whether a machine may give these bits for it.
+    /// Whether `bits` is a correct result for this scalar.
     pub fn allows(self, bits: u128) -> bool {
         match self.tolerance {
             Tolerance::None => self.bits == bits,
@@ -109,8 +121,8 @@ impl Scalar {
     }
 }
 
-/// Cuts elements of one width into elements of another, lowest bits first. A short last one is
-/// padded with zeros.
+/// Reinterprets elements of `from` bits as elements of `to` bits, little-endian. A partial last
+/// element is padded with zeros.
 pub(crate) fn regroup(elements: &[Scalar], from: u32, to: u32) -> LaneValue {
     if from == to || from == 0 || to == 0 {
         return elements.into();

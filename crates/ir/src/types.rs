@@ -1,6 +1,6 @@
 //! Types, and their layout on AMD GPUs.
 
-use crate::FloatFormat;
+use crate::float_format::FloatFormat;
 
 /// The type of a value.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,6 +20,15 @@ pub enum Type {
     Array(u32, Box<Type>),
     /// A structure, and whether it is packed.
     Struct(Vec<Type>, bool),
+}
+
+/// One member of a structure, array or vector.
+pub(crate) struct Member<'a> {
+    pub value_type: &'a Type,
+    /// The byte offset in the aggregate.
+    pub offset: u64,
+    /// How many scalars precede the member.
+    pub first_scalar: usize,
 }
 
 impl Type {
@@ -45,7 +54,7 @@ impl Type {
         if let Self::Float(real) = self.element() { Some(*real) } else { None }
     }
 
-    /// How many scalars a value has.
+    /// The number of scalars in a value of this type.
     pub fn count(&self) -> usize {
         match self {
             Self::Void => 0,
@@ -59,7 +68,7 @@ impl Type {
         }
     }
 
-    /// In bytes.
+    /// The ABI alignment in bytes.
     pub fn alignment(&self) -> u64 {
         match self {
             Self::Array(_, element) => element.alignment(),
@@ -71,24 +80,24 @@ impl Type {
         }
     }
 
-    /// The bytes that a load or store touches.
+    /// The store size: the bytes that a load or store touches.
     pub fn stored_size(&self) -> u64 {
         match self {
             Self::Array(count, element) => element.size().saturating_mul((*count).into()),
             Self::Struct(fields, _) => fields
                 .last()
-                .map_or(0, |last| self.member(fields.len() - 1).1.saturating_add(last.size())),
+                .map_or(0, |last| self.member(fields.len() - 1).offset.saturating_add(last.size())),
             _ => (self.count() as u64 * u64::from(self.bits())).div_ceil(8),
         }
     }
 
-    /// The distance between two in an array.
+    /// The allocation size: the distance in bytes between array elements.
     pub fn size(&self) -> u64 {
         self.stored_size().checked_next_multiple_of(self.alignment()).unwrap_or(u64::MAX)
     }
 
-    /// A member's type, its byte offset, and how many scalars come before it.
-    pub(crate) fn member(&self, index: usize) -> (&Self, u64, usize) {
+    /// Member `index` of a structure, array or vector.
+    pub(crate) fn member(&self, index: usize) -> Member<'_> {
         match self {
             Self::Struct(fields, is_packed) if index < fields.len() => {
                 let aligned = |offset: u64, field: &Self| {
@@ -99,22 +108,22 @@ impl Type {
                 let end = fields[..index]
                     .iter()
                     .fold(0, |end, field| aligned(end, field).saturating_add(field.size()));
-                (
-                    &fields[index],
-                    aligned(end, &fields[index]),
-                    fields[..index].iter().map(Self::count).sum(),
-                )
+                Member {
+                    value_type: &fields[index],
+                    offset: aligned(end, &fields[index]),
+                    first_scalar: fields[..index].iter().map(Self::count).sum(),
+                }
             }
-            Self::Vector(_, element) | Self::Array(_, element) => (
-                element,
-                element.size().wrapping_mul(index as u64),
-                element.count().wrapping_mul(index),
-            ),
-            _ => (&Self::Void, 0, 0),
+            Self::Vector(_, element) | Self::Array(_, element) => Member {
+                value_type: element,
+                offset: element.size().wrapping_mul(index as u64),
+                first_scalar: element.count().wrapping_mul(index),
+            },
+            _ => Member { value_type: &Self::Void, offset: 0, first_scalar: 0 },
         }
     }
 
-    /// The scalars and vectors that it is made of, each with its byte offset.
+    /// The scalar and vector types that make up this type, each with its byte offset.
     pub fn leaves(&self) -> Vec<(&Self, u64)> {
         let members = match self {
             Self::Struct(fields, _) => fields.len(),
@@ -122,9 +131,20 @@ impl Type {
             Self::Void | Self::Array(..) => 0,
             _ => return vec![(self, 0)],
         };
-        let within = |(member, start, _): (_, u64, _)| {
-            Self::leaves(member).into_iter().map(move |(leaf, at)| (leaf, start + at))
+        let of_member = |index| {
+            let Member { value_type, offset, .. } = self.member(index);
+            value_type.leaves().into_iter().map(move |(leaf, within)| (leaf, offset + within))
         };
-        (0..members).flat_map(|index| within(self.member(index))).collect()
+        (0..members).flat_map(of_member).collect()
+    }
+
+    /// The byte offset that a `getelementptr` over this type adds for `indices`.
+    pub(crate) fn offset_of(&self, mut indices: impl Iterator<Item = i128>) -> u64 {
+        let start = self.size().wrapping_mul(indices.next().unwrap_or(0) as u64);
+        let step = |(outer, offset): (_, u64), index: i128| {
+            let member = Self::member(outer, index as usize);
+            (member.value_type, offset.wrapping_add(member.offset))
+        };
+        indices.fold((self, start), step).1
     }
 }

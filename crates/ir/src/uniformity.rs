@@ -1,17 +1,17 @@
-//! Which values are the same in every lane, and which outlive their loop.
+//! Uniformity analysis: which values are the same in every lane, and which are used outside their
+//! loop.
 
-use crate::Function;
-use crate::graph::Cfg;
-use crate::module::{Instruction, Operand};
+use crate::cfg::Cfg;
+use crate::module::{Function, Instruction, Operand};
 
 pub(crate) struct Uniformity {
-    /// For each value. It errs towards divergence.
+    /// For each value, whether it may be divergent. The analysis is conservative.
     is_divergent: Vec<bool>,
     /// For each value, whether it is used outside a loop that defines it.
     pub leaves_loop: Vec<bool>,
-    /// For each block, whether lanes that parted may meet in it.
+    /// For each block, whether lanes that diverged may reconverge in it.
     is_join: Vec<bool>,
-    /// For each loop, whether lanes may leave it on different turns.
+    /// For each loop, whether lanes may exit it in different iterations.
     has_divergent_exit: Vec<bool>,
 }
 
@@ -63,9 +63,11 @@ impl Uniformity {
         operand: &Operand,
     ) -> bool {
         operand.local().is_none_or(|value| {
-            let parent_block = function.definitions[value].map_or(block, |it| it.0);
+            let parent_block = function.definitions[value].map_or(block, |definition| definition.0);
             !self.is_divergent[value]
-                && graph.loops_left(parent_block, block).all(|it| !self.has_divergent_exit[it])
+                && graph
+                    .loops_left(parent_block, block)
+                    .all(|number| !self.has_divergent_exit[number])
         })
     }
 
@@ -77,7 +79,7 @@ impl Uniformity {
         instruction: &Instruction,
     ) -> bool {
         for value in instruction.operands.iter().filter_map(Operand::local) {
-            let parent_block = function.definitions[value].map_or(block, |it| it.0);
+            let parent_block = function.definitions[value].map_or(block, |definition| definition.0);
             self.leaves_loop[value] |= graph.loops_left(parent_block, block).next().is_some();
         }
         let is_uniform = |operand| self.reads_uniform(function, graph, block, operand);
@@ -87,7 +89,8 @@ impl Uniformity {
                 || !instruction.operands.iter().all(is_uniform))
     }
 
-    /// Sends a party of lanes down each edge, and notes where different parties meet.
+    /// Propagates a divergent branch. Each edge of `seeds` starts its own group of lanes, and a
+    /// block that different groups reach is a join.
     fn part(&mut self, graph: &Cfg, seeds: Vec<(usize, usize)>) {
         let origins = Vec::from_iter(seeds.iter().map(|edge| edge.0));
         let mut party = vec![None; self.is_join.len()];
@@ -107,8 +110,8 @@ impl Uniformity {
         for &(_, to, own) in edges.iter().filter(|edge| !is_forward(edge.0, edge.1)) {
             self.arrive(&mut party[to], to, own, first + to);
         }
-        for number in
-            (0..graph.loops.len()).filter(|&it| origins.iter().any(|&from| graph.holds(it, from)))
+        for number in (0..graph.loops.len())
+            .filter(|&number| origins.iter().any(|&from| graph.holds(number, from)))
         {
             let leaves = |from, to| graph.holds(number, from) && !graph.holds(number, to);
             let repeats = |from, to| {
@@ -128,6 +131,8 @@ impl Uniformity {
         }
     }
 
+    /// Records that group `own` reaches `block`. If another group does too, they continue as group
+    /// `merged`.
     fn arrive(&mut self, party: &mut Option<usize>, block: usize, own: usize, merged: usize) {
         let meets = party.is_some_and(|other| other != own);
         self.is_join[block] |= meets;

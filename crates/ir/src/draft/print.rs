@@ -1,32 +1,32 @@
-//! Prints a draft as IR.
+//! Prints an edited function as IR.
 
-use super::{EditableFunction, EditableInstruction, EditableOperand};
-use crate::Function;
+use super::edit::{EditableFunction, EditableInstruction, EditableOperand};
+use crate::module::Function;
 
 impl EditableFunction<'_> {
-    /// Its definition, under another name.
+    /// The function's `define`, renamed to `name`.
     pub fn print(&self, name: &str) -> String {
         let Function { parameters, span, .. } = self.function;
         let (source, used) = (&self.text[span.clone()], self.used());
         let sigil = source.find('@').unwrap_or(0);
-        let end = parameters.last().map_or(sigil, |it| it.span.end - span.start);
+        let end = parameters.last().map_or(sigil, |last| last.span.end - span.start);
         let first = self
             .function
             .instructions()
-            .map(|it| it.span.start - span.start)
+            .map(|instruction| instruction.span.start - span.start)
             .min()
             .unwrap_or(source.len());
-        let trailer = source[end..first].split_once(')').map_or("", |it| it.1);
+        let trailer = source[end..first].split_once(')').map_or("", |halves| halves.1);
         let trailer = trailer.split(['!', '{']).next().unwrap_or("").trim();
         let kept = parameters
             .iter()
             .enumerate()
-            .filter(|it| !self.drops_parameters || used.contains(&it.0));
-        let kept = kept.map(|(number, it)| {
-            let text = &self.text[it.span.clone()];
+            .filter(|(index, _)| !self.drops_parameters || used.contains(index));
+        let kept = kept.map(|(number, parameter)| {
+            let text = &self.text[parameter.span.clone()];
             let unnamed = text
-                .strip_suffix(&format!("%{}", it.name))
-                .or(text.strip_suffix(&format!("%\"{}\"", it.name)));
+                .strip_suffix(&format!("%{}", parameter.name))
+                .or(text.strip_suffix(&format!("%\"{}\"", parameter.name)));
             format!(
                 "{} {}",
                 unnamed.unwrap_or(text).trim_end(),
@@ -37,8 +37,8 @@ impl EditableFunction<'_> {
             format!("{}@{name}({}) {trailer}", &source[..sigil], Vec::from_iter(kept).join(", "));
         let mut text = format!("{} {{\n", header.trim_end());
         let mut order =
-            Vec::from_iter((0..self.blocks.len()).filter(|&it| !self.blocks[it].is_empty()));
-        order.sort_by_key(|&it| self.function.blocks[it].instructions[0].span.start);
+            Vec::from_iter((0..self.blocks.len()).filter(|&block| !self.blocks[block].is_empty()));
+        order.sort_by_key(|&block| self.function.blocks[block].instructions[0].span.start);
         for block in order {
             text += &format!("{}:\n", &self.label(block)[1..]);
             text.extend(self.blocks[block].iter().map(|line| format!("  {}\n", self.line(line))));
@@ -66,7 +66,7 @@ impl EditableFunction<'_> {
         };
         let mut text = instruction
             .result
-            .map(|it| self.term(EditableOperand::Value(it)) + " = ")
+            .map(|result| self.term(EditableOperand::Value(result)) + " = ")
             .unwrap_or_default();
         let entries =
             || terms.iter().zip(blocks).map(|(&term, &block)| (self.term(term), self.label(block)));
@@ -111,10 +111,11 @@ impl EditableFunction<'_> {
     }
 }
 
-/// Numbered values must be consecutive, so they get names.
+/// Prints a local name. LLVM requires numbered values to be consecutive, which edits break, so
+/// numbers get `prefix`.
 fn spell(name: &str, prefix: &str) -> String {
-    match name.chars().all(|it| it.is_ascii_alphanumeric() || "-$._".contains(it)) {
-        true if name.starts_with(|it: char| it.is_ascii_digit()) => format!("%{prefix}.{name}"),
+    match name.chars().all(|c| c.is_ascii_alphanumeric() || "-$._".contains(c)) {
+        true if name.starts_with(|c: char| c.is_ascii_digit()) => format!("%{prefix}.{name}"),
         true => format!("%{name}"),
         false => format!("%\"{name}\""),
     }

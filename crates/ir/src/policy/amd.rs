@@ -1,9 +1,10 @@
-//! AMD's policy: exact mode, with stretches of whole quad mode where helpers are needed.
+//! AMD's policy: exact mode, with regions of whole quad mode (WQM) where helper lanes are needed.
 
 use super::marks::{MarkReason, seeds};
-use super::{ExecMode, MaskPlan, ModeReason, PolicyRule};
-use crate::modes::LaneRequirement;
+use super::plan::{MaskPlan, ModeReason};
+use super::rules::{ExecMode, PolicyRule};
 use crate::module::Instruction;
+use crate::requirements::LaneRequirement;
 
 impl MaskPlan<'_> {
     pub(super) fn assign_amd(&mut self) {
@@ -28,6 +29,7 @@ impl MaskPlan<'_> {
         self.bridge_gaps();
     }
 
+    /// Why `instruction` must not run in WQM, if it must not.
     fn insists_on_exact(&self, instruction: &Instruction) -> Option<&'static str> {
         match () {
             () if instruction.helper_mode() == Some(2) => Some("its helper-lane mode is 2"),
@@ -40,22 +42,25 @@ impl MaskPlan<'_> {
 
     fn mark_whole_quads(&mut self) {
         let roots = self.sites.demanding(LaneRequirement::WholeQuad);
-        // A sample or a gradient reads lanes that are off, so only its operands need helpers.
-        let is_copy = |it: &Instruction| !it.takes_derivatives() && !it.takes_gradient();
+        // A sample or a gradient reads inactive lanes, so it needs WQM only for its operands.
+        let is_copy = |instruction: &Instruction| {
+            !instruction.takes_derivatives() && !instruction.takes_gradient()
+        };
         let (copies, derivatives): (Vec<usize>, Vec<usize>) =
-            roots.iter().partition(|&&it| is_copy(self.sites.all[it]));
+            roots.iter().partition(|&&site| is_copy(self.sites.all[site]));
         self.spread_whole_quads(
             copies
                 .into_iter()
-                .map(|it| (it, MarkReason::Root))
+                .map(|site| (site, MarkReason::Root))
                 .chain(seeds(&self.sites, &derivatives))
                 .collect(),
         );
 
-        // Helpers get to a marked site only if they take every branch and kill on the way.
+        // Helper lanes reach a marked instruction only if they also run each branch and kill before
+        // it. `ahead` has a marked instruction that each block leads to.
         let mut ahead = Vec::from_iter(
             (0..self.function.blocks.len())
-                .map(|block| self.sites.in_block(block).find(|&it| self.helper_marks.has(it))),
+                .map(|block| self.sites.in_block(block).find(|&site| self.helper_marks.has(site))),
         );
         let mut open = Vec::from_iter(
             self.graph.order.iter().copied().filter(|&block| ahead[block].is_some()),
@@ -70,7 +75,8 @@ impl MaskPlan<'_> {
         }
         let mut steering = Vec::new();
         for &block in &self.graph.order {
-            let mut next = self.graph.successors[block].iter().find_map(|&it| ahead[it]);
+            let mut next =
+                self.graph.successors[block].iter().find_map(|&successor| ahead[successor]);
             for site in self.sites.in_block(block).rev() {
                 let instruction = self.sites.all[site];
                 let steers = instruction.is_terminator()
@@ -78,19 +84,21 @@ impl MaskPlan<'_> {
                     || instruction.uses_private_memory() && !instruction.loads();
                 steering
                     .extend(next.filter(|_| steers).map(|next| (site, MarkReason::Precedes(next))));
-                next = Some(site).filter(|&it| self.helper_marks.has(it)).or(next);
+                next = Some(site).filter(|&site| self.helper_marks.has(site)).or(next);
             }
         }
         self.spread_whole_quads(steering);
     }
 
     fn spread_whole_quads(&mut self, seeds: Vec<(usize, MarkReason)>) {
-        let is_free =
-            Vec::from_iter(self.sites.all.iter().map(|it| self.insists_on_exact(it).is_none()));
+        let is_free = Vec::from_iter(
+            self.sites.all.iter().map(|instruction| self.insists_on_exact(instruction).is_none()),
+        );
         self.helper_marks.spread(&self.sites, seeds, |site, _| is_free[site].then_some(true));
     }
 
-    /// What has no need of its own stays in WQM between two stretches of it, to save two switches.
+    /// Keeps unconstrained instructions between two WQM instructions in WQM, which saves two mode
+    /// switches.
     fn bridge_gaps(&mut self) {
         for &block in &self.graph.order {
             let is_entered_helped =
@@ -103,7 +111,7 @@ impl MaskPlan<'_> {
                     if was_helped && is_helped {
                         self.decisions[gap..site]
                             .iter_mut()
-                            .for_each(|it| it.mode = ExecMode::WholeQuad);
+                            .for_each(|decision| decision.mode = ExecMode::WholeQuad);
                     }
                     (was_helped, gap) = (is_helped, site + 1);
                 }

@@ -1,8 +1,9 @@
 //! Intel's policies: one mask for the whole shader, and NoMask for what feeds a derivative.
 
 use super::marks::{MarkReason, Marks, seeds};
-use super::{ExecMode, MaskPlan, ModeReason, Policy, PolicyRule};
-use crate::modes::{LaneRequirement, LaneRequirements};
+use super::plan::{MaskPlan, ModeReason};
+use super::rules::{ExecMode, Policy, PolicyRule};
+use crate::requirements::{LaneRequirement, LaneRequirements};
 
 impl MaskPlan<'_> {
     pub(super) fn assign_intel(&mut self) {
@@ -15,7 +16,10 @@ impl MaskPlan<'_> {
             sources = self.mark_subspan_uses();
         }
         let is_asked = self.policy == Policy::IntelVmask
-            || self.decisions.iter().any(|it| matches!(it.cause, ModeReason::NeedsVectorMask(_)));
+            || self
+                .decisions
+                .iter()
+                .any(|decision| matches!(decision.cause, ModeReason::NeedsVectorMask(_)));
         let shader = if is_pixel && is_asked && self.follows(PolicyRule::VectorMask) {
             ExecMode::VMask
         } else {
@@ -66,7 +70,8 @@ impl MaskPlan<'_> {
         self.sites.all[site].helper_mode().filter(|_| self.follows(PolicyRule::HelperLaneMode))
     }
 
-    /// AMD's cross-lane intrinsics have no mode, but say the same by feeding `wqm`.
+    /// Requests VMask for the wave operations that include helper lanes. AMD's intrinsics have no
+    /// helper-lane mode, and express the same by feeding `wqm`.
     fn ask_for_helpers_in_wave_operations(&mut self) {
         let modes = LaneRequirements::of(self.function);
         for (site, instruction) in self.sites.all.iter().enumerate() {
@@ -83,36 +88,40 @@ impl MaskPlan<'_> {
         }
     }
 
-    /// Returns those of them that are sources of samples.
+    /// Marks the subspan uses: the instructions that feed a derivative. Returns the subset that
+    /// feeds a sample.
     fn mark_subspan_uses(&mut self) -> Marks {
         let mut roots = self.sites.demanding(LaneRequirement::WholeQuad);
-        roots.retain(|&it| match self.sites.all[it].helper_mode() {
-            Some(_) => self.helper_mode(it).is_some() && self.sites.all[it].only_fetches(),
+        roots.retain(|&site| match self.sites.all[site].helper_mode() {
+            Some(_) => self.helper_mode(site).is_some() && self.sites.all[site].only_fetches(),
             None => true,
         });
         let (shuffles, uses): (Vec<usize>, Vec<usize>) =
-            roots.iter().partition(|&&it| self.helper_mode(it).is_some());
+            roots.iter().partition(|&&site| self.helper_mode(site).is_some());
         let samples = Vec::from_iter(
-            uses.iter().copied().filter(|&it| self.sites.all[it].takes_derivatives()),
+            uses.iter().copied().filter(|&site| self.sites.all[site].takes_derivatives()),
         );
         let stops =
             Vec::from_iter((0..self.decisions.len()).map(|site| self.stops_subspan_use(site)));
         let admits = |site: usize, _| match self.sites.all[site] {
             _ if stops[site].is_some() => Some(false),
-            it if it.has_side_effect()
-                || self.uniformity.is_uniform(it.result?)
-                || it.helper_mode() == Some(2) =>
+            instruction
+                if instruction.has_side_effect()
+                    || self.uniformity.is_uniform(instruction.result?)
+                    || instruction.helper_mode() == Some(2) =>
             {
                 None
             }
             _ => Some(true),
         };
         let (mut all, mut sources) = (Marks::new(stops.len()), Marks::new(stops.len()));
-        let first =
-            shuffles.into_iter().map(|it| (it, MarkReason::Root)).chain(seeds(&self.sites, &uses));
+        let first = shuffles
+            .into_iter()
+            .map(|site| (site, MarkReason::Root))
+            .chain(seeds(&self.sites, &uses));
         all.spread(&self.sites, first.collect(), admits);
         sources.spread(&self.sites, seeds(&self.sites, &samples), admits);
-        for (site, why) in stops.iter().enumerate().filter(|it| all.has(it.0)) {
+        for (site, why) in stops.iter().enumerate().filter(|&(site, _)| all.has(site)) {
             self.decisions[site].cause =
                 why.map_or(self.decisions[site].cause, ModeReason::NeedsVectorMask);
         }
@@ -120,7 +129,8 @@ impl MaskPlan<'_> {
         sources
     }
 
-    /// Why a site cannot run NoMask, so that the helpers must really get to it.
+    /// Why the instruction cannot run NoMask, if it cannot. Helper lanes must then reach it through
+    /// control flow, under VMask.
     fn stops_subspan_use(&self, site: usize) -> Option<&'static str> {
         let instruction = self.sites.all[site];
         let result = instruction.result?;
@@ -151,7 +161,11 @@ impl MaskPlan<'_> {
         let is_uniform =
             |operand| self.uniformity.reads_uniform(self.function, &self.graph, block, operand);
         instruction.addend().is_some_and(|addend| {
-            instruction.operands.iter().enumerate().all(|(at, it)| at == addend || is_uniform(it))
+            instruction
+                .operands
+                .iter()
+                .enumerate()
+                .all(|(at, operand)| at == addend || is_uniform(operand))
         })
     }
 }

@@ -1,17 +1,16 @@
-//! Marks that spread backwards from a use to what feeds it.
+//! Propagates marks backwards from a use to the instructions that compute its operands.
 
-use super::{ExecMode, MaskPlan, PolicyRule};
-use crate::modes::LaneRequirement;
-use crate::module::{Instruction, Operand};
-use crate::{Function, Type};
+use crate::module::{Function, Instruction, Operand};
+use crate::requirements::LaneRequirement;
+use crate::types::Type;
 
-/// Every instruction of a function. A site is its number, counted block by block.
+/// A function's instructions in one list, block by block. An index into the list is called a site.
 pub(super) struct InstructionList<'f> {
     function: &'f Function,
     pub all: Vec<&'f Instruction>,
-    /// For each block, and for the end.
+    /// The first site of each block, followed by the number of sites.
     first: Vec<usize>,
-    /// For each value.
+    /// For each value, whether an instruction with an effect depends on it.
     pub is_used: Vec<bool>,
 }
 
@@ -33,19 +32,22 @@ impl<'f> InstructionList<'f> {
         self.function.definitions[operand.local()?].map(|(block, index)| self.first[block] + index)
     }
 
-    /// The sites that define a site's operands. Only a sample's coordinates feed its derivatives.
+    /// The sites that define the operands of `site`. For a sample that is the root of a chain, only
+    /// the coordinates count.
     pub(super) fn feeding(&self, site: usize, is_root: bool) -> impl Iterator<Item = usize> {
         let instruction = self.all[site];
-        let is_coordinate = |it: &&Operand| matches!(it.value_type, Type::Float(_));
-        let counts =
-            move |it: &&Operand| !(is_root && instruction.takes_derivatives()) || is_coordinate(it);
-        instruction.operands.iter().filter(counts).filter_map(|it| self.defining(it))
+        let is_coordinate = |operand: &&Operand| matches!(operand.value_type, Type::Float(_));
+        let counts = move |operand: &&Operand| {
+            !(is_root && instruction.takes_derivatives()) || is_coordinate(operand)
+        };
+        instruction.operands.iter().filter(counts).filter_map(|operand| self.defining(operand))
     }
 
-    /// The sites that ask this of their operands, unless optimisation would delete them.
+    /// The sites that have this requirement of their operands, apart from dead ones.
     pub(super) fn demanding(&self, need: LaneRequirement) -> Vec<usize> {
-        let asks = |it: &Instruction| {
-            it.demand() == need && it.result.is_none_or(|result| self.is_used[result])
+        let asks = |instruction: &Instruction| {
+            instruction.demand() == need
+                && instruction.result.is_none_or(|result| self.is_used[result])
         };
         let mut roots = Vec::from_iter((0..self.all.len()).filter(|&site| asks(self.all[site])));
         if need == LaneRequirement::WholeQuad && !roots.is_empty() {
@@ -58,18 +60,18 @@ impl<'f> InstructionList<'f> {
 /// Why a site is marked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum MarkReason {
-    /// It asks for the mark itself.
+    /// The site itself requires the mark.
     Root,
-    /// It feeds a site that asks for the mark.
+    /// The site computes an operand of the given site, which requires the mark of its operands.
     Serves(usize),
-    /// It feeds a site that is marked.
+    /// The site computes an operand of the given marked site.
     Feeds(usize),
-    /// It decides which lanes come to a site that is marked.
+    /// The site controls which lanes reach the given marked site.
     Precedes(usize),
 }
 
 pub(super) struct Marks {
-    /// For each site.
+    /// For each site, why it is marked, if it is.
     pub links: Vec<Option<MarkReason>>,
 }
 
@@ -82,8 +84,9 @@ impl Marks {
         self.links[site].is_some()
     }
 
-    /// Offers the mark to the seeds and to what feeds them, nearest first, so that chains are short.
-    /// `admits` says whether a site takes it and, if so, whether it passes it on.
+    /// Marks `seeds` and their transitive operands, breadth first so that the explanations are
+    /// short. `admits` returns `None` to leave a site unmarked, and otherwise whether to go on to
+    /// its operands.
     pub(super) fn spread(
         &mut self,
         sites: &InstructionList,
@@ -100,46 +103,18 @@ impl Marks {
                 sites
                     .feeding(site, false)
                     .filter(|_| passes_on)
-                    .map(|it| (it, MarkReason::Feeds(site))),
+                    .map(|source| (source, MarkReason::Feeds(site))),
             );
         }
     }
 }
 
-/// The first links of the chains that begin at these sites.
+/// The sites that directly feed `roots`, as seeds for [`Marks::spread`].
 pub(super) fn seeds(sites: &InstructionList, roots: &[usize]) -> Vec<(usize, MarkReason)> {
     roots
         .iter()
-        .flat_map(|&root| sites.feeding(root, true).map(move |it| (it, MarkReason::Serves(root))))
+        .flat_map(|&root| {
+            sites.feeding(root, true).map(move |source| (source, MarkReason::Serves(root)))
+        })
         .collect()
-}
-
-impl MaskPlan<'_> {
-    /// A strict region begins at `set.inactive`, and cannot reach back through a phi, an effect or a loop's exit.
-    pub(super) fn mark_strict_regions(&mut self) {
-        for (need, mode) in [
-            (LaneRequirement::WholeWave, ExecMode::WholeWave),
-            (LaneRequirement::StrictQuad, ExecMode::StrictQuad),
-        ] {
-            let mut roots = self.sites.demanding(need);
-            roots.retain(|&it| {
-                self.follows(PolicyRule::StrictWqmExport) || !self.sites.all[it].exports_pair()
-            });
-            self.strict.spread(&self.sites, seeds(&self.sites, &roots), |site, link| {
-                let instruction = self.sites.all[site];
-                let (MarkReason::Serves(user) | MarkReason::Feeds(user)) = link else {
-                    return None;
-                };
-                let leaves_loop = self
-                    .graph
-                    .loops_left(instruction.parent_block, self.sites.all[user].parent_block)
-                    .next()
-                    .is_some();
-                let is_inside =
-                    instruction.opcode != "phi" && !instruction.has_side_effect() && !leaves_loop;
-                self.decisions[site].strict = is_inside.then_some(mode);
-                is_inside.then(|| !instruction.calls("set.inactive"))
-            });
-        }
-    }
 }

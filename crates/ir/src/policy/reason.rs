@@ -1,15 +1,32 @@
 //! Says why each instruction has its mode.
 
-use super::marks::{MarkReason, Marks};
-use super::{Assignment, ExecMode, MaskPlan, ModeReason, Policy, PolicyRule};
+use std::ops::Range;
 
-/// A longer chain loses its middle.
+use super::marks::{MarkReason, Marks};
+use super::plan::{Decision, MaskPlan, ModeReason};
+use super::rules::{ExecMode, Policy, PolicyRule};
+
+/// An explanation with more steps than this omits the middle ones.
 const LINKS: usize = 4;
 
+/// What a policy decided for one instruction.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    /// The instruction's byte range in the file.
+    pub span: Range<usize>,
+    /// The preceding instruction's mode, if it differs.
+    pub after: Option<ExecMode>,
+    /// The instruction's mode.
+    pub mode: ExecMode,
+    /// The reason for the mode, as a clause that can follow "because".
+    pub reason: Option<String>,
+}
+
 impl MaskPlan<'_> {
-    /// Every instruction, in the order of the text. `line` gives the line of a byte of the file.
+    /// The mode of every instruction, in source order. `line` maps a byte offset to its line
+    /// number.
     pub fn assignments(&self, line: &dyn Fn(usize) -> usize) -> Vec<Assignment> {
-        let assignment = |(site, decision): (usize, &super::Decision)| {
+        let assignment = |(site, decision): (usize, &Decision)| {
             let mut clauses = Vec::from_iter(match decision.cause {
                 _ if decision.strict.is_some() => Some(self.chain(&self.strict, site, line)),
                 ModeReason::Default => None,
@@ -31,13 +48,13 @@ impl MaskPlan<'_> {
             );
             Assignment {
                 span: self.sites.all[site].span.clone(),
-                after: self.modes_before(site).find(|&it| it != self.mode(site)),
+                after: self.modes_before(site).find(|&mode| mode != self.mode(site)),
                 mode: self.mode(site),
                 reason: (!clauses.is_empty()).then(|| clauses.join("; ")),
             }
         };
         let mut all = Vec::from_iter(self.decisions.iter().enumerate().map(assignment));
-        all.sort_by_key(|it| it.span.start);
+        all.sort_by_key(|assignment| assignment.span.start);
         all
     }
 
@@ -56,10 +73,13 @@ impl MaskPlan<'_> {
         })
     }
 
-    /// Those of the instructions that may run just before a site. An AMD wave is launched exact.
+    /// The modes of the instructions that may run just before `site`. An AMD wave starts in exact
+    /// mode.
     fn modes_before(&self, site: usize) -> impl Iterator<Item = ExecMode> {
         let block = self.sites.all[site].parent_block;
-        let ends = self.graph.predecessors[block].iter().map(|&it| self.sites.in_block(it).end);
+        let ends = self.graph.predecessors[block]
+            .iter()
+            .map(|&predecessor| self.sites.in_block(predecessor).end);
         let ends =
             if site == self.sites.in_block(block).start { ends.collect() } else { vec![site] };
         ends.into_iter()
@@ -67,7 +87,7 @@ impl MaskPlan<'_> {
             .chain((site == 0 && self.policy == Policy::Amd).then_some(ExecMode::Exact))
     }
 
-    /// Such as "it feeds %coord, which feeds the sample on line 12".
+    /// Explains a mark, as in "it feeds %coord, which feeds the sample on line 12".
     fn chain(&self, marker: &Marks, mut site: usize, line: &dyn Fn(usize) -> usize) -> String {
         let mut links = Vec::new();
         while let Some(link) = marker.links[site] {

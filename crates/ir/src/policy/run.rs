@@ -1,53 +1,59 @@
-//! Runs IR under real masks. Each value has a register, and a lane that is off keeps what it held.
-//! The operations themselves are the reference's; the masks and the registers are not.
+//! Runs IR under a policy's execution masks. Each value has a register, and an inactive lane keeps
+//! its old contents. The reference interpreter computes the operations; the masks and registers are
+//! modelled here.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use quadwave_device::Memory;
 
-use super::{ExecMode, MaskPlan, Policy, PolicyRule};
-use crate::modes::LaneRequirement;
+use super::plan::MaskPlan;
+use super::rules::{ExecMode, Policy, PolicyRule};
 use crate::module::Instruction;
-use crate::reference::{
-    ExecResult, Step, WaveState, WaveValue, has, lanes, or_undefined, whole_quads,
-};
-use crate::{Choices, Halt, LaneValue, Launch, Outcome, Reference, Scalar, Tolerance, Type};
+use crate::reference::lane_mask::{has, lanes, whole_quads};
+use crate::reference::launch::{Choices, Launch};
+use crate::reference::outcome::{ExecResult, Halt, Outcome};
+use crate::reference::state::{Reference, WaveState};
+use crate::reference::step::{Step, WaveValue, or_undefined};
+use crate::requirements::LaneRequirement;
+use crate::scalar::{LaneValue, Scalar, Tolerance};
+use crate::types::Type;
 
-/// Stands in memory for bytes that come from a register that nothing wrote.
+/// The word that is stored to memory in place of an uninitialised register's contents.
 pub const GARBAGE: u32 = 0xbaad_f00d;
 
 /// One execution of one instruction.
 #[derive(Clone, Debug)]
 pub struct ExecutedInstruction {
-    /// Its bytes in the file.
+    /// The instruction's byte range in the file.
     pub span: Range<usize>,
-    /// The lanes that ran it.
+    /// The lanes that executed the instruction.
     pub exec: u64,
-    /// The lanes that were live after it.
+    /// The lanes that were live afterwards.
     pub live: u64,
-    /// The first element of its register in each lane afterwards, and that element's type.
+    /// The result's element type, and its first element in each lane afterwards.
     pub register: Option<(Type, Vec<Scalar>)>,
 }
 
 /// What a wave did under a policy.
 pub struct PolicyRun {
-    /// As the reference states one.
+    /// The results, in the same form as the reference interpreter's.
     pub outcome: Result<Outcome, Halt>,
-    /// Its instructions, if they were asked for.
+    /// The executed instructions, if logging was requested.
     pub log: Vec<ExecutedInstruction>,
 }
 
 pub(super) struct PolicyInterpreter<'a> {
     pub plan: &'a MaskPlan<'a>,
-    /// Its `live` is the live mask as the compiled code holds it.
+    /// Here `wave.live` is the live mask that the compiled code would maintain.
     pub wave: WaveState<'a>,
-    /// For each value.
+    /// Indexed by value number.
     registers: Vec<WaveValue>,
-    /// Strict regions have registers of their own, so that they spoil no lane that is off.
+    /// Separate registers for strict regions, so that they do not clobber inactive lanes.
     strict_registers: Vec<WaveValue>,
-    /// The block that each lane came from, and the lane that came last.
+    /// The block that each lane last branched from.
     came_from: [usize; 64],
+    /// For each block, the predecessor from which lanes arrived last.
     last_to_come: Vec<usize>,
     log: Option<Vec<ExecutedInstruction>>,
 }
@@ -77,8 +83,8 @@ impl MaskPlan<'_> {
         let outcome = machine.run().map(|returned| machine.wave.finish(returned));
         let garbage = outcome
             .iter()
-            .flat_map(|it| &it.inexact_memory)
-            .filter(|it| it.2.tolerance == Tolerance::Undefined);
+            .flat_map(|outcome| &outcome.inexact_memory)
+            .filter(|run| run.2.tolerance == Tolerance::Undefined);
         for &(address, size, _) in garbage {
             memory
                 .write(address, &GARBAGE.to_le_bytes().repeat(4)[..size])
@@ -96,8 +102,10 @@ impl<'a> PolicyInterpreter<'a> {
             (BTreeMap::from([((0, 0), (0, launched))]), BTreeMap::new());
         while let Some((_, (block, mut arrived))) = waiting.pop_first() {
             let sites = plan.sites.in_block(block);
-            let body =
-                sites.clone().find(|&it| plan.sites.all[it].opcode != "phi").unwrap_or(sites.end);
+            let body = sites
+                .clone()
+                .find(|&site| plan.sites.all[site].opcode != "phi")
+                .unwrap_or(sites.end);
             self.begin_block();
             self.take_phis(block, sites.start..body, arrived & self.running())?;
             for site in body..sites.end {
@@ -135,7 +143,7 @@ impl<'a> PolicyInterpreter<'a> {
         Ok(returned)
     }
 
-    /// Fills the registers of the arguments, and of the phis that are zeroed.
+    /// Initialises the registers of the parameters, and of the phis that start as zero.
     fn preset(&mut self) {
         let (function, launch) = (self.plan.function, self.wave.launch);
         for (number, parameter) in function.parameters.iter().enumerate() {
@@ -143,20 +151,29 @@ impl<'a> PolicyInterpreter<'a> {
                 if function.is_shared(parameter) { u64::MAX } else { self.wave.with_inputs() };
             let argument = launch.arguments[number].iter().enumerate();
             self.registers[number] = argument
-                .map(|(lane, it)| if has(filled, lane) { it.clone() } else { LaneValue::new() })
+                .map(
+                    |(lane, value)| {
+                        if has(filled, lane) { value.clone() } else { LaneValue::new() }
+                    },
+                )
                 .collect();
         }
-        for (site, _) in
-            self.plan.sites.all.iter().zip(&self.plan.decisions).filter(|it| it.1.is_zeroed)
+        for (site, _) in self
+            .plan
+            .sites
+            .all
+            .iter()
+            .zip(&self.plan.decisions)
+            .filter(|(_, decision)| decision.is_zeroed)
         {
             let zero = LaneValue::from_elem(0u32.into(), site.explicit_type.count());
             site.result
                 .into_iter()
-                .for_each(|it| self.registers[it] = vec![zero.clone(); launch.lanes]);
+                .for_each(|result| self.registers[result] = vec![zero.clone(); launch.lanes]);
         }
     }
 
-    /// The lanes that the shader's widest ordinary mask holds.
+    /// The lanes that can still run outside strict regions: the live lanes and their helpers.
     fn running(&self) -> u64 {
         let WaveState { live, killed, is_pixel, .. } = self.wave;
         !killed
@@ -185,7 +202,8 @@ impl<'a> PolicyInterpreter<'a> {
             let incoming = |lane: usize| {
                 let from =
                     if is_copied_whole { self.last_to_come[block] } else { self.came_from[lane] };
-                let operand = step.instruction.blocks.iter().position(|&it| it == from);
+                let operand =
+                    step.instruction.blocks.iter().position(|&predecessor| predecessor == from);
                 Ok(step.datum(operand.ok_or_else(|| step.unsupported())?, lane).into())
             };
             let row = self.wave.row(step.active, incoming)?;
@@ -195,7 +213,7 @@ impl<'a> PolicyInterpreter<'a> {
         Ok(())
     }
 
-    /// Works out the mask, and reads the operands' registers.
+    /// Computes the instruction's execution mask, and reads its operands' registers.
     fn gather(&mut self, site: usize, present: u64) -> ExecResult<Step<'a>> {
         self.wave.outcome.steps += 1;
         if self.wave.outcome.steps > 2 * self.wave.launch.max_steps {
@@ -210,7 +228,7 @@ impl<'a> PolicyInterpreter<'a> {
             _ if instruction.calls("lds.param.load") => whole_quads(active),
             _ => active,
         };
-        // A scalar unit gives its result even if no lane is on.
+        // A wave-wide result comes from the scalar unit, which runs even if EXEC is empty.
         let computing = if instruction.is_wave_wide() { exec | present } else { exec };
         let is_strict = decision.strict.is_some() || instruction.exports_pair();
         let read = self.lanes_read(instruction, computing);
@@ -219,7 +237,7 @@ impl<'a> PolicyInterpreter<'a> {
             operands.push(match operand.local() {
                 Some(value) => {
                     let strict = Some(&self.strict_registers[value])
-                        .filter(|it| is_strict && !it.is_empty());
+                        .filter(|register| is_strict && !register.is_empty());
                     let register = |lane| {
                         strict.filter(|_| !has(active, lane)).unwrap_or(&self.registers[value])
                     };
@@ -239,7 +257,8 @@ impl<'a> PolicyInterpreter<'a> {
             active,
             lanes: computing,
             need: LaneRequirement::Open,
-            // A strict region gives helpers the result, but does not make them count.
+            // With helper-lane mode 2, helpers in a strict region receive the result but do not
+            // contribute to it.
             participants: Some(
                 if decision.strict.is_some() && instruction.helper_mode() == Some(2) {
                     active
@@ -250,7 +269,7 @@ impl<'a> PolicyInterpreter<'a> {
         })
     }
 
-    /// Some instructions read the registers of lanes that are off.
+    /// The lanes whose operands `instruction` reads. Intrinsics may read inactive lanes.
     fn lanes_read(&self, instruction: &Instruction, exec: u64) -> u64 {
         match &instruction.opcode[..] {
             _ if !instruction.is_intrinsic => exec,
@@ -268,12 +287,13 @@ impl<'a> PolicyInterpreter<'a> {
             self.strict_registers[value].clone_from(&row);
             written = step.active;
         }
-        // A scalar register and a lane mask are written whole, unless lanes that left a loop need theirs.
+        // A write to an SGPR or a lane mask also changes inactive lanes, unless the compiler
+        // preserves the value for lanes that have left a loop.
         let is_kept = plan.uniformity.leaves_loop[value] && plan.follows(PolicyRule::LaneMaskMerge);
         let is_mask = plan.policy == Policy::Amd
             && step.instruction.result_type() == Some(&Type::Int(1))
             && step.instruction.opcode != "phi"
-            && row.iter().all(|it| it.len() <= 1);
+            && row.iter().all(|value| value.len() <= 1);
         let elsewhere = match lanes(step.lanes).next() {
             _ if is_kept => None,
             Some(first) if plan.uniformity.is_uniform(value) => Some(row[first].clone()),
@@ -299,8 +319,9 @@ impl<'a> PolicyInterpreter<'a> {
         };
         let register = step.instruction.result.zip(step.instruction.result_type()).map(
             |(value, value_type)| {
-                let firsts =
-                    file[value].iter().map(|it| it.first().copied().unwrap_or(Scalar::UNDEFINED));
+                let firsts = file[value]
+                    .iter()
+                    .map(|value| value.first().copied().unwrap_or(Scalar::UNDEFINED));
                 (value_type.element().clone(), firsts.collect())
             },
         );

@@ -1,10 +1,13 @@
-//! The instructions that act on the masks themselves, or that a policy does in a way of its own.
+//! Runs the instructions that change the masks, or that behave differently under a policy than in
+//! the reference interpreter.
 
+use super::rules::{ExecMode, Policy};
 use super::run::PolicyInterpreter;
-use super::{ExecMode, Policy};
-use crate::reference::{ExecResult, Step, WaveValue, has, lanes, whole_quads};
-use crate::scalar::ones;
-use crate::{LaneValue, Scalar};
+use crate::bits::ones;
+use crate::reference::lane_mask::{has, lanes, whole_quads};
+use crate::reference::outcome::ExecResult;
+use crate::reference::step::{Step, WaveValue};
+use crate::scalar::{LaneValue, Scalar};
 
 impl PolicyInterpreter<'_> {
     pub(super) fn execute(&mut self, site: usize, step: &Step) -> ExecResult<WaveValue> {
@@ -17,7 +20,7 @@ impl PolicyInterpreter<'_> {
             _ if instruction.has_side_effect() => self.act(step),
             _ if !instruction.is_intrinsic => self.wave.execute(step),
             "live.mask" => bits(self.wave.live),
-            // It is free to move, and ends up at the entry.
+            // `ps.live` may be moved, and ends up at the function's entry.
             "ps.live" => bits(self.wave.covered),
             "set.inactive" => self.wave.row(step.lanes, |lane| {
                 Ok(step.datum(usize::from(!has(step.active, lane)), lane).into())
@@ -32,7 +35,8 @@ impl PolicyInterpreter<'_> {
         }
     }
 
-    /// A machine cannot tell a helper from a live lane: whatever is on has the effect.
+    /// Runs an instruction with a side effect. Hardware does not know helper lanes, so every
+    /// enabled lane has the effect.
     fn act(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let live = std::mem::replace(&mut self.wave.live, step.active);
         let row = self.wave.execute(step);
@@ -57,7 +61,8 @@ impl PolicyInterpreter<'_> {
         Ok(())
     }
 
-    /// The first lane adds the sum. Each lane's result is the old value and the addends before its own.
+    /// Runs an atomic add once: the first lane adds the sum of all addends. Each lane receives the
+    /// old value plus the addends of the lanes before it.
     fn add_once(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let Some((first, addend)) = lanes(step.active).next().zip(step.instruction.addend()) else {
             return Ok(WaveValue::new());

@@ -1,7 +1,7 @@
-//! Checks each access against what attributes and metadata say about memory.
+//! Checks each memory access against the promises of attributes and alias metadata.
 //!
-//! The checks err towards a breach, because they know no pointer's provenance. A breach therefore
-//! only keeps a mismatch from being a failure.
+//! Pointer provenance is not tracked, so a reported violation may be spurious. A violation
+//! therefore only turns a mismatch from a failure into an inconclusive result.
 
 use std::ops::Range;
 
@@ -10,28 +10,29 @@ use rustc_hash::FxHashMap;
 use super::objects::{Address, Object, Owner, Space};
 use crate::attributes::{AliasInfo, Effects};
 
-/// What holds while one call runs.
+/// The promises about memory that hold for the duration of one call.
 pub(super) struct CallScope {
     pub effects: Effects,
-    /// Objects of frames from this depth on are its own.
+    /// Stack objects at this call depth or deeper belong to the call, and are exempt.
     pub depth: usize,
-    /// What a `readonly` parameter points into, or a `noalias` one shares with another.
+    /// Memory that the call must not write: what a `readonly` parameter points into, or what a
+    /// `noalias` parameter shares with another.
     pub unwritable: Vec<(Space, Range<u64>)>,
 }
 
 #[derive(Default)]
 pub(super) struct Aliasing {
     pub scopes: Vec<CallScope>,
-    /// Those of the instruction that is running.
+    /// The alias metadata of the current instruction.
     pub info: AliasInfo,
     pub is_invariant: bool,
-    /// For each byte, the accesses that had alias metadata, and whether they wrote.
+    /// For each byte, the metadata of earlier annotated accesses, and whether each was a write.
     history: FxHashMap<Address, Vec<(AliasInfo, bool)>>,
     pub violation: Option<&'static str>,
 }
 
 impl Aliasing {
-    /// Returns whether the access counts as an invariant load.
+    /// Checks one access of `size` bytes, and returns whether it counts as an invariant load.
     pub(super) fn check(
         &mut self,
         place: Address,
@@ -39,8 +40,8 @@ impl Aliasing {
         object: Option<&Object>,
         is_write: bool,
     ) -> bool {
-        let (owner, mut is_invariant) = (object.map(|it| &it.owner), self.is_invariant);
-        if let (Space::Scratch(lane), Some(object)) = (place.0, object)
+        let (owner, mut is_invariant) = (object.map(|object| &object.owner), self.is_invariant);
+        if let (Space::Scratch(lane), Some(object)) = (place.space, object)
             && object.dead_lanes >> lane & 1 != 0
         {
             self.violation = Some("a stack slot is used outside its lifetime");
@@ -50,9 +51,9 @@ impl Aliasing {
                 continue;
             }
             let is_excluded = effects.avoids_variables && matches!(owner, Some(Owner::Variable(_)));
-            let is_protected = unwritable
-                .iter()
-                .any(|it| it.0 == place.0.without_lane() && it.1.contains(&place.1));
+            let is_protected = unwritable.iter().any(|(space, bytes)| {
+                *space == place.space.without_lane() && bytes.contains(&place.offset)
+            });
             is_invariant |= effects.never_reads || is_excluded;
             if is_write && (effects.never_writes || is_excluded || is_protected) {
                 self.violation = Some(
@@ -61,13 +62,16 @@ impl Aliasing {
             }
         }
         if self.info != AliasInfo::default() {
-            for byte in place.1..place.1 + size as u64 {
-                let earlier = self.history.entry((place.0, byte)).or_default();
-                if earlier.iter().any(|it| (it.1 || is_write) && it.0.may_exclude(&self.info)) {
+            for byte in place.offset..place.offset + size as u64 {
+                let earlier = self.history.entry(place.space.at(byte)).or_default();
+                if earlier
+                    .iter()
+                    .any(|(info, wrote)| (*wrote || is_write) && info.may_exclude(&self.info))
+                {
                     self.violation =
                         Some("two accesses overlap although their metadata may say otherwise");
                 }
-                if !earlier.iter().any(|it| it.0 == self.info && it.1 == is_write) {
+                if !earlier.iter().any(|(info, wrote)| *info == self.info && *wrote == is_write) {
                     earlier.push((self.info.clone(), is_write));
                 }
             }

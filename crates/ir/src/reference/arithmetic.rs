@@ -1,9 +1,13 @@
 //! Integer operations.
 
-use super::{ExecResult, Halt, float, plain};
+use super::lane_mask::whole_quads;
+use super::outcome::{ExecResult, Halt};
+use super::step::unsupported;
+use super::{float, predicate};
+use crate::bits::{ones, signed};
 use crate::module::Instruction;
-use crate::scalar::{ones, signed};
-use crate::{Scalar, Type};
+use crate::scalar::Scalar;
+use crate::types::Type;
 
 pub(super) fn compare(predicate: &str, width: u32, a: u128, b: u128) -> Option<bool> {
     let order = if predicate.starts_with('s') {
@@ -11,15 +15,7 @@ pub(super) fn compare(predicate: &str, width: u32, a: u128, b: u128) -> Option<b
     } else {
         a.cmp(&b)
     };
-    Some(match predicate.trim_start_matches(['s', 'u']) {
-        "eq" => order.is_eq(),
-        "ne" => order.is_ne(),
-        "gt" => order.is_gt(),
-        "ge" => order.is_ge(),
-        "lt" => order.is_lt(),
-        "le" => order.is_le(),
-        _ => return None,
-    })
+    predicate::holds(predicate.trim_start_matches(['s', 'u']), order)
 }
 
 /// The wrapped result of `add`, `sub` or `mul`, and whether it overflowed.
@@ -47,7 +43,8 @@ pub(super) fn overflowing(
     )
 }
 
-/// What an atomic or a reduction makes of a value so far and the next. `None` has no meaning.
+/// One step of an atomic or a reduction: combines `old` with `data`. `None` if `operation` is
+/// unknown.
 pub(super) fn update(
     operation: &str,
     value_type: &Type,
@@ -101,9 +98,9 @@ pub(super) fn compute(
     scalars: &[Scalar],
 ) -> ExecResult<Scalar> {
     let name = &instruction.opcode[..];
-    let [a, b, c] = [0, 1, 2].map(|at| scalars.get(at).map_or(0, |it| it.bits));
+    let [a, b, c] = [0, 1, 2].map(|at| scalars.get(at).map_or(0, |scalar| scalar.bits));
     let (x, y, all) = (signed(a, width), signed(b, width), ones(width));
-    let is_known = scalars.iter().all(|it| it.exact().is_some());
+    let is_known = scalars.iter().all(|scalar| scalar.exact().is_some());
     let result_width = if instruction.explicit_type == Type::Void {
         width
     } else {
@@ -142,8 +139,8 @@ pub(super) fn compute(
             "or" => unless("disjoint", a & b != 0).then_some(a | b),
             "xor" => Some(a ^ b),
             "icmp" => {
-                let holds = compare(instruction.words.last().map_or("", |it| it), width, a, b)
-                    .ok_or_else(|| plain::unsupported(instruction))?;
+                let holds = compare(instruction.words.last().map_or("", |word| word), width, a, b)
+                    .ok_or_else(|| unsupported(instruction))?;
                 unless("samesign", (x < 0) != (y < 0)).then_some(holds.into())
             }
             "trunc" => (unless("nuw", a > ones(result_width))
@@ -151,9 +148,9 @@ pub(super) fn compute(
             .then_some(a),
             "zext" | "inttoptr" | "ptrtoint" => unless("nneg", x < 0).then_some(a),
             "sext" => Some(x as u128),
-            _ if !instruction.is_intrinsic => return Err(plain::unsupported(instruction)),
+            _ if !instruction.is_intrinsic => return Err(unsupported(instruction)),
             "umin" | "umax" | "smin" | "smax" => {
-                update(name, &Type::Int(width), a.into(), b.into(), false).map(|it| it.bits)
+                update(name, &Type::Int(width), a.into(), b.into(), false).map(|result| result.bits)
             }
             "abs" => (!is_lowest || b == 0).then_some(x.unsigned_abs()),
             "ucmp" => Some(a.cmp(&b) as i128 as u128),
@@ -219,12 +216,12 @@ pub(super) fn compute(
                 Some(c + (sum << if name == "sad.hi.u8" { 16 } else { 0 }))
             }
             "sad.u16" => Some(c + (a & 0xffff).abs_diff(b & 0xffff) + (a >> 16).abs_diff(b >> 16)),
-            "s.wqm" => Some(super::whole_quads(a as u64).into()),
+            "s.wqm" => Some(whole_quads(a as u64).into()),
             "s.quadmask" => {
                 Some((0..width / 4).map(|quad| u128::from(a >> (4 * quad) & 15 != 0) << quad).sum())
             }
             "s.bitreplicate" => Some((0..32).map(|bit| (a >> bit & 1) * (3 << (2 * bit))).sum()),
-            _ => return Err(plain::unsupported(instruction)),
+            _ => return Err(unsupported(instruction)),
         };
     Ok(Scalar::maybe(result.filter(|_| is_known).map(|bits| bits & ones(result_width))))
 }

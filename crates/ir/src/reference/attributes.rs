@@ -1,20 +1,26 @@
 //! Applies attributes and metadata to values and calls.
 
 use super::aliasing::CallScope;
-use super::control::Step;
-use super::objects::{Owner, Space};
-use super::{ExecResult, Halt, WaveState, WaveValue, float, has, lanes};
-use crate::attributes::Effects;
-use crate::scalar::LaneValue;
-use crate::{Attributes, Function, Scalar, Tolerance, Type};
+use super::lane_mask::{has, lanes};
+use super::objects::{Address, Owner, Space};
+use super::outcome::{ExecResult, Halt};
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use super::{float, pointer};
+use crate::attributes::{Attributes, Effects};
+use crate::module::{Function, Parameter};
+use crate::scalar::{LaneValue, Scalar, Tolerance};
+use crate::types::Type;
 
 impl WaveState<'_> {
-    /// Notes the first reason for which a mismatch on this input would prove nothing.
+    /// Records that the IR may be undefined on this input, so that a mismatch would prove nothing.
+    /// The first cause is kept.
     pub(super) fn possible_ub(&mut self, span: &std::ops::Range<usize>, cause: &'static str) {
         self.outcome.possible_ub.get_or_insert_with(|| (span.clone(), cause));
     }
 
-    /// Makes poison of the values that the attributes exclude. Only these lanes can cause undefined behaviour.
+    /// Replaces the values that violate `attributes` with poison. With `noundef`, a violation in a
+    /// live lane of `mask` is undefined behaviour.
     pub(super) fn restrict(
         &mut self,
         attributes: &Attributes,
@@ -29,7 +35,7 @@ impl WaveState<'_> {
         }
         let leaves = value_type.leaves();
         let elements =
-            Vec::from_iter(leaves.iter().flat_map(|it| vec![it.0.element(); it.0.count()]));
+            Vec::from_iter(leaves.iter().flat_map(|(leaf, _)| vec![leaf.element(); leaf.count()]));
         for (lane, datum) in row.iter_mut().enumerate() {
             let counts = is_noundef && has(mask & self.live, lane);
             if counts && datum.len() < elements.len() {
@@ -64,7 +70,7 @@ impl WaveState<'_> {
         let size = attributes.dereferenceable;
         size == 0
             || pointer.bits == 0 && attributes.has("dereferenceable_or_null")
-            || super::pointer::place(element, pointer, lane)
+            || pointer::place(element, pointer, lane)
                 .is_some_and(|place| self.storage.is_valid(place, size.min(1 << 32) as usize))
     }
 
@@ -84,8 +90,10 @@ impl WaveState<'_> {
             self.possible_ub(&instruction.span, "alias metadata on a call is not checked");
         }
         self.check_spaces(step, &annotations.excluded_spaces)?;
-        let attributes =
-            annotations.arguments.iter().zip(instruction.operands.iter().map(|it| &it.value_type));
+        let attributes = annotations
+            .arguments
+            .iter()
+            .zip(instruction.operands.iter().map(|operand| &operand.value_type));
         self.open_scope(annotations.effects, attributes, &step.operands, step.active);
         if !is_call {
             self.storage.aliasing.info.clone_from(&annotations.aliasing);
@@ -119,7 +127,7 @@ impl WaveState<'_> {
         Ok(row)
     }
 
-    /// `!noalias.addrspace` says where a flat pointer does not lead.
+    /// Checks that a flat pointer avoids the address spaces that `!noalias.addrspace` excludes.
     fn check_spaces(&self, step: &Step, excluded: &[(u128, u128)]) -> ExecResult {
         let instruction = step.instruction;
         let Some(pointer) = instruction.pointer().filter(|_| !excluded.is_empty()) else {
@@ -130,15 +138,12 @@ impl WaveState<'_> {
             Attributes { ranges: excluded.into(), ..Default::default() },
         );
         for lane in lanes(step.active & self.live) {
-            let number: u32 = match super::pointer::place(
-                &pointer.value_type,
-                step.scalar(operand, lane),
-                lane,
-            ) {
-                Some((Space::Lds, _)) => 3,
-                Some((Space::Scratch(_), _)) => 5,
-                _ => 1,
-            };
+            let number: u32 =
+                match pointer::place(&pointer.value_type, step.scalar(operand, lane), lane) {
+                    Some(Address { space: Space::Lds, .. }) => 3,
+                    Some(Address { space: Space::Scratch(_), .. }) => 5,
+                    _ => 1,
+                };
             if excluded.admits(&Type::Int(32), number.into()) {
                 return Err(
                     step.undefined("a pointer leads to a space that `!noalias.addrspace` excludes")
@@ -148,7 +153,7 @@ impl WaveState<'_> {
         Ok(())
     }
 
-    /// Begins a call's restrictions on memory. The caller pops the scope.
+    /// Pushes the scope of a call's promises about memory. The caller pops it.
     fn open_scope<'p>(
         &mut self,
         effects: Effects,
@@ -161,12 +166,15 @@ impl WaveState<'_> {
             for lane in lanes(mask)
                 .filter(|_| matches!(value_type, Type::Pointer(_)) && attributes.pointee.is_none())
             {
-                let pointer = row.get(lane).and_then(|it| it.first());
-                let place = pointer.and_then(|&it| super::pointer::place(value_type, it, lane));
-                let extent =
-                    place.and_then(|it| Some((it.0.without_lane(), self.storage.extent(it)?)));
-                if let Some(extent) = extent.filter(|it| {
-                    pointees.last().is_none_or(|last: &(_, _, _)| (last.0, &last.2) != (number, it))
+                let pointer = row.get(lane).and_then(|value| value.first());
+                let place = pointer.and_then(|&pointer| pointer::place(value_type, pointer, lane));
+                let extent = place.and_then(|place| {
+                    Some((place.space.without_lane(), self.storage.extent(place)?))
+                });
+                if let Some(extent) = extent.filter(|extent| {
+                    pointees
+                        .last()
+                        .is_none_or(|last: &(_, _, _)| (last.0, &last.2) != (number, extent))
                 }) {
                     pointees.push((number, attributes, extent));
                 }
@@ -179,7 +187,8 @@ impl WaveState<'_> {
                 || attributes.has("readnone")
                 || attributes.has("noalias") && is_shared
         };
-        let unwritable = pointees.iter().filter(is_unwritable).map(|it| it.2.clone()).collect();
+        let unwritable =
+            pointees.iter().filter(is_unwritable).map(|pointee| pointee.2.clone()).collect();
         self.storage.aliasing.scopes.push(CallScope {
             effects,
             depth: self.calls.len() + 1,
@@ -194,7 +203,10 @@ impl WaveState<'_> {
         arguments: &mut [WaveValue],
         mask: u64,
     ) -> ExecResult {
-        let attributes = function.parameters.iter().map(|it| (&it.attributes, &it.value_type));
+        let attributes = function
+            .parameters
+            .iter()
+            .map(|parameter| (&parameter.attributes, &parameter.value_type));
         self.open_scope(function.effects, attributes, arguments, mask);
         for (parameter, row) in function.parameters.iter().zip(arguments) {
             if let Some(pointee) = &parameter.attributes.pointee
@@ -214,11 +226,11 @@ impl WaveState<'_> {
         Ok(())
     }
 
-    /// Gives a `byval` or `byref` argument memory of its own. The outermost call is given the values
-    /// themselves, and an inner one their address.
+    /// Copies a `byval` or `byref` argument into a new object, and returns its address. For the
+    /// outermost call `row` holds the values themselves, and for a nested call their address.
     fn copy_argument(
         &mut self,
-        parameter: &crate::Parameter,
+        parameter: &Parameter,
         pointee: &Type,
         row: &WaveValue,
         mask: u64,
@@ -241,18 +253,18 @@ impl WaveState<'_> {
             let to = if is_private { Space::Scratch(lane) } else { space };
             if self.calls.is_empty() {
                 for (offset, size, scalar) in Self::pieces_to_store(pointee, &row[lane]) {
-                    self.storage.put((to, start + offset), size, scalar);
+                    self.storage.put(to.at(start + offset), size, scalar);
                 }
                 continue;
             }
             let from = row[lane]
                 .first()
-                .and_then(|&it| super::pointer::place(&parameter.value_type, it, lane));
-            let from = from.filter(|&it| self.storage.is_valid(it, pointee.size() as usize));
+                .and_then(|&pointer| pointer::place(&parameter.value_type, pointer, lane));
+            let from = from.filter(|&place| self.storage.is_valid(place, pointee.size() as usize));
             let cause = "a `byval` argument lies outside every object";
             self.storage.copy(
                 from.ok_or(Halt::Undefined(parameter.span.clone(), cause))?,
-                (to, start),
+                to.at(start),
                 pointee.size(),
             );
         }
@@ -271,8 +283,11 @@ impl WaveState<'_> {
         if function.effects.never_returns && step.active & self.live != 0 {
             return Err(step.undefined("a `noreturn` function returns"));
         }
-        if let Some((_, own)) =
-            function.parameters.iter().zip(arguments).find(|it| it.0.has("returned"))
+        if let Some((_, own)) = function
+            .parameters
+            .iter()
+            .zip(arguments)
+            .find(|(parameter, _)| parameter.has("returned"))
             && lanes(step.active).any(|lane| row.get(lane) != own.get(lane))
         {
             self.possible_ub(span, "a `returned` argument is not what is returned");
@@ -288,6 +303,6 @@ pub(super) fn apply_flags(step: &Step, row: &mut WaveValue) {
     if let Some(real) = instruction.explicit_type.real().filter(|_| !instruction.words.is_empty()) {
         row.iter_mut()
             .flatten()
-            .for_each(|it| *it = float::with_flags(instruction, Some(real), *it));
+            .for_each(|scalar| *scalar = float::with_flags(instruction, Some(real), *scalar));
     }
 }

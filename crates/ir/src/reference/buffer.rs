@@ -5,22 +5,27 @@ use quadwave_device::{
 };
 use smallvec::{ToSmallVec, smallvec};
 
-use super::control::Step;
+use super::lane_mask::{has, lanes};
 use super::memory::AtomicUpdate;
-use super::storage::{Address, Space};
-use super::{ExecResult, WaveState, WaveValue, has, lanes};
-use crate::scalar::{LaneValue, regroup};
-use crate::{Scalar, Type};
+use super::objects::{Address, Space};
+use super::outcome::ExecResult;
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use super::storage::LaneStore;
+use crate::scalar::{LaneValue, Scalar, regroup};
+use crate::types::Type;
 
-/// One lane's part of a buffer.
+/// The buffer and the position in it that one lane accesses.
 struct BufferElement {
     buffer: BufferDescriptor,
     at: BufferAddress,
-    /// What a scalar load sees of the descriptor.
+    /// For `s.buffer.load`, the descriptor as the scalar unit interprets it.
     scalar: Option<ScalarBuffer>,
 }
 
 impl BufferElement {
+    /// The address of `size` bytes at offset `within` of the element, or `None` if they are out of
+    /// range.
     fn locate(&self, within: u64, size: usize) -> Option<Address> {
         let offset = self.at.offset + within as u32;
         let address = match self.scalar {
@@ -28,7 +33,7 @@ impl BufferElement {
                 .then(|| buffer.address + u64::from(offset)),
             None => self.buffer.locate(BufferAddress { offset, ..self.at }, size as u32).primary,
         };
-        address.map(|address| (Space::Global, address))
+        address.map(|address| Space::Global.at(address))
     }
 }
 
@@ -43,7 +48,7 @@ pub(super) fn descriptor<const N: usize>(
     words.into_iter().map(Scalar::word).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-/// A result from the values of a formatted access.
+/// Converts the channels of a formatted load to a value of `value_type`.
 pub(super) fn from_channels(
     value_type: &Type,
     format: Format,
@@ -95,8 +100,8 @@ pub(super) fn atomic_operation(intrinsic: &str) -> &str {
 
 /// Whether a load stays in mapped memory whatever its offsets are.
 fn is_confined(wave: &WaveState, step: &Step, buffer: &BufferDescriptor) -> bool {
-    let start = (Space::Global, buffer.address);
-    // A scalar load ignores the fields that unbind a descriptor.
+    let start = Space::Global.at(buffer.address);
+    // A scalar load ignores the fields that mark a descriptor as unbound.
     if step.instruction.names("s") {
         let size = u64::from(buffer.stride.max(1)) * u64::from(buffer.records);
         return size == 0 || wave.storage.is_valid(start, size as usize);
@@ -122,7 +127,7 @@ impl WaveState<'_> {
             return Some(self.row(step.lanes, |lane| Ok(smallvec![Scalar::maybe(words(lane))])));
         }
         let resource = instruction.resource().filter(|_| !instruction.names("image"))?;
-        let is_modern = ["raw", "struct", "s"].iter().any(|it| instruction.names(it))
+        let is_modern = ["raw", "struct", "s"].iter().any(|part| instruction.names(part))
             && !instruction.names("lds");
         Some(match () {
             () if !is_modern => Err(step.unsupported()),
@@ -134,7 +139,7 @@ impl WaveState<'_> {
         })
     }
 
-    /// One lane's descriptor, and how the access converts its channels if it has a format.
+    /// One lane's descriptor and, for a formatted access, its format conversion.
     fn buffer(
         &self,
         step: &Step,
@@ -163,8 +168,8 @@ impl WaveState<'_> {
         ))
     }
 
-    /// `None` if the access is undefined: its offset is undefined or misaligned, or it lies partly
-    /// out of range, or in range but outside mapped memory.
+    /// The element that one lane accesses. `None` if the access is undefined: its offset is
+    /// undefined or misaligned, it is only partly in range, or it is in range but unmapped.
     fn element(
         &self,
         step: &Step,
@@ -191,7 +196,8 @@ impl WaveState<'_> {
             u64::from(element.at.offset) + u64::from(element.at.scalar_offset),
             size.next_power_of_two().min(4),
         );
-        // Whether such an offset wraps or is in range depends on how the compiler splits it.
+        // Whether a huge or out-of-range offset wraps depends on how the compiler splits it between
+        // the instruction's offset fields.
         let is_inside = |within: u64| element.locate(within, 1).is_some();
         let is_plain = offset < 1 << 30
             && offset.is_multiple_of(alignment)
@@ -203,7 +209,7 @@ impl WaveState<'_> {
     }
 
     fn load_buffer(&mut self, step: &Step, resource: usize) -> ExecResult<WaveValue> {
-        // With TFE, a status follows the value. It is zero, since all memory is resident.
+        // With TFE, a status word follows the value. It is zero, since all memory is resident.
         let (value_type, status) = match &step.instruction.explicit_type {
             Type::Struct(fields, _) if fields.len() == 2 => (&fields[0], Some(Scalar::from(0u32))),
             Type::Struct(..) => return Err(step.unsupported()),
@@ -215,7 +221,8 @@ impl WaveState<'_> {
                 Err(_) if !has(step.active, lane) => continue,
                 described => described?,
             };
-            let size = conversion.map_or(value_type.stored_size(), |it| it.format.size() as u64);
+            let size = conversion
+                .map_or(value_type.stored_size(), |conversion| conversion.format.size() as u64);
             let Some(element) = self.element(step, resource, lane, buffer, size) else {
                 if is_confined(self, step, &buffer) {
                     continue;
@@ -248,7 +255,8 @@ impl WaveState<'_> {
         let (value_type, mut stores) = (&step.instruction.operands[0].value_type, Vec::new());
         for lane in lanes(step.active & self.live) {
             let (buffer, conversion) = self.buffer(step, resource, lane)?;
-            let size = conversion.map_or(value_type.stored_size(), |it| it.format.size() as u64);
+            let size = conversion
+                .map_or(value_type.stored_size(), |conversion| conversion.format.size() as u64);
             let element = self.element(step, resource, lane, buffer, size).ok_or_else(|| {
                 step.undefined("a store's offset is undefined, misaligned or wraps")
             })?;
@@ -266,7 +274,7 @@ impl WaveState<'_> {
                 }
             };
             stores.extend(pieces.into_iter().filter_map(|(offset, size, scalar)| {
-                Some((lane, element.locate(offset, size)?, size, scalar))
+                Some(LaneStore { lane, place: element.locate(offset, size)?, size, scalar })
             }));
         }
         self.commit(step, &stores)
@@ -275,14 +283,15 @@ impl WaveState<'_> {
     fn update_buffer(&mut self, step: &Step, resource: usize) -> ExecResult<WaveValue> {
         let (value_type, mut updates) = (&step.instruction.operands[0].value_type, Vec::new());
         for lane in lanes(step.active & self.live) {
-            // A merged atomic that is out of range returns zeros differently, so none may be.
+            // The atomic optimizer changes what out-of-range lanes receive, so such an atomic
+            // counts as undefined.
             let size = value_type.stored_size();
             let (buffer, _) = self.buffer(step, resource, lane)?;
             let place = self
                 .element(step, resource, lane, buffer, size)
                 .and_then(|element| element.locate(0, size as usize));
             let place = place
-                .filter(|it| it.1.is_multiple_of(size))
+                .filter(|place| place.offset.is_multiple_of(size))
                 .ok_or_else(|| step.undefined("an atomic's place is undefined or out of range"))?;
             updates.push(AtomicUpdate {
                 lane,

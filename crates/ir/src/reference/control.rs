@@ -1,81 +1,36 @@
 //! Calls, blocks and branches, and which lanes each instruction is computed in.
 
-use smallvec::{SmallVec, ToSmallVec, smallvec};
 use std::collections::BTreeMap;
 
-use super::{
-    ExecResult, Halt, WaveState, WaveValue, arithmetic, attributes, has, lanes, plain, whole_quads,
-};
-use crate::modes::{LaneRequirement, LaneRequirements};
-use crate::module::{Instruction, Operand, Value};
-use crate::scalar::LaneValue;
-use crate::{Function, Scalar, Type};
+use smallvec::{SmallVec, ToSmallVec, smallvec};
 
-/// The deepest calls.
+use super::lane_mask::{has, lanes, whole_quads};
+use super::outcome::{ExecResult, Halt};
+use super::state::WaveState;
+use super::step::{Step, WaveValue, or_undefined};
+use super::{arithmetic, attributes, plain};
+use crate::module::{Function, Instruction, Operand, Value};
+use crate::requirements::{LaneRequirement, LaneRequirements};
+use crate::scalar::{LaneValue, Scalar};
+use crate::types::Type;
+
+/// The deepest nesting of calls. A deeper one counts as non-terminating.
 const DEPTH: usize = 32;
 
-/// One instruction, with its operands' values.
-pub(crate) struct Step<'a> {
-    pub instruction: &'a Instruction,
-    /// For each operand.
-    pub operands: Vec<WaveValue>,
-    /// The lanes that control flow has brought here.
-    pub active: u64,
-    /// The lanes that compute it: those, or more in a strict region.
-    pub lanes: u64,
-    pub need: LaneRequirement,
-    /// Under a real mask, the lanes that take part in a cross-lane operation.
-    pub participants: Option<u64>,
-}
-
-impl Step<'_> {
-    /// The first scalar of an operand.
-    pub(crate) fn scalar(&self, operand: usize, lane: usize) -> Scalar {
-        self.datum(operand, lane).first().copied().unwrap_or(Scalar::UNDEFINED)
-    }
-
-    pub(crate) fn datum(&self, operand: usize, lane: usize) -> &[Scalar] {
-        self.operands.get(operand).and_then(|row| row.get(lane)).map_or(&[], LaneValue::as_slice)
-    }
-
-    /// Whether a kill, a demotion or a discard leaves a lane alive.
-    pub(crate) fn keeps(&self, lane: usize) -> Option<bool> {
-        Some((self.scalar(0, lane).exact()? != 0) != self.instruction.calls("GenISA.discard"))
-    }
-
-    /// An operand that must be a constant.
-    pub(super) fn immediate(&self, operand: usize) -> ExecResult<u32> {
-        let constant = self.instruction.operands.get(operand).and_then(Operand::constant);
-        constant.map(|bits| bits as u32).ok_or_else(|| self.unsupported())
-    }
-
-    /// An operand that must be the same in these lanes.
-    pub(super) fn uniform(&self, operand: usize, mask: u64) -> Option<u128> {
-        let first = self.scalar(operand, lanes(mask).next()?).exact()?;
-        lanes(mask).all(|lane| self.scalar(operand, lane).exact() == Some(first)).then_some(first)
-    }
-
-    pub(crate) fn undefined(&self, cause: &'static str) -> Halt {
-        Halt::Undefined(self.instruction.span.clone(), cause)
-    }
-
-    pub(crate) fn unsupported(&self) -> Halt {
-        plain::unsupported(self.instruction)
-    }
-}
-
-/// The values of one call.
+/// The SSA values of one call.
 struct Frame<'a> {
     modes: &'a LaneRequirements,
-    /// Each lane's own, from the last time that it came to the definition.
+    /// For each value, what each lane computed when it last reached the definition.
     own: Vec<WaveValue>,
-    /// Those of a strict region, which other lanes may have computed since.
+    /// For each value of a strict region, its latest result in all the lanes that the region
+    /// enables.
     wide: Vec<WaveValue>,
-    /// For each parameter, whether it is in SGPRs, where every lane sees it.
+    /// For each parameter, whether it is in SGPRs, so that inactive lanes can read it too.
     is_shared: Vec<bool>,
 }
 
 impl<'a> WaveState<'a> {
+    /// Runs `function` in the lanes of `callers`, and returns each lane's result.
     pub(super) fn call(
         &mut self,
         function: &'a Function,
@@ -92,11 +47,13 @@ impl<'a> WaveState<'a> {
         self.calls.push(function);
         let is_outermost = self.calls.len() == 1;
         let (flow, modes) = self.reference.analysis(function);
-        let dead = Some(&self.choices.dead_blocks).filter(|it| is_outermost && !it.is_empty());
+        let dead =
+            Some(&self.choices.dead_blocks).filter(|blocks| is_outermost && !blocks.is_empty());
         let relaxed = dead.map(|dead| LaneRequirements::without(function, dead));
         let modes = relaxed.as_ref().unwrap_or(modes);
         let empty = vec![WaveValue::new(); function.definitions.len()];
-        let is_shared = function.parameters.iter().map(|it| function.is_shared(it)).collect();
+        let is_shared =
+            function.parameters.iter().map(|parameter| function.is_shared(parameter)).collect();
         let mut frame = Frame { modes, is_shared, own: empty.clone(), wide: empty };
         frame
             .own
@@ -113,10 +70,12 @@ impl<'a> WaveState<'a> {
             if is_outermost {
                 self.was_entered[block] |= active != 0 || is_first;
             }
-            let phis = instructions.iter().take_while(|it| it.opcode == "phi").count();
+            let phis =
+                instructions.iter().take_while(|instruction| instruction.opcode == "phi").count();
             self.take_phis(&instructions[..phis], &mut frame, active, &came_from)?;
             for instruction in &instructions[phis..] {
-                // With no lane launched, the first block may still switch some on.
+                // The entry block runs even with no active lane, because `init.exec` may enable
+                // some.
                 if active == 0 && !is_first {
                     break;
                 }
@@ -191,6 +150,7 @@ impl<'a> WaveState<'a> {
         Ok(())
     }
 
+    /// Works out which lanes compute `instruction`, and reads its operands.
     fn gather<'i>(
         &mut self,
         instruction: &'i Instruction,
@@ -202,7 +162,7 @@ impl<'a> WaveState<'a> {
             return Err(Halt::Endless(Vec::new()));
         }
         let need = frame.modes.need(instruction.result);
-        // These look at the other lanes of a quad, whether or not control flow has them here.
+        // These read the other lanes of a quad, even those that control flow has disabled.
         let looks_around = instruction.is_intrinsic
             && (instruction.opcode.starts_with("interp.inreg") || instruction.opcode == "exp");
         let computing = match need {
@@ -223,7 +183,8 @@ impl<'a> WaveState<'a> {
             };
             let (own, wide, count) =
                 (&frame.own[local], &frame.wide[local], operand.value_type.count());
-            // Helpers that nothing needs on the way to a phi may never have run it.
+            // A strict region cannot rely on helper lanes having computed a value that nothing
+            // requires of them.
             let is_unrun = need > LaneRequirement::WholeQuad
                 && frame.modes.need(Some(local)) == LaneRequirement::Open
                 && !instruction.calls("set.inactive");
@@ -234,7 +195,7 @@ impl<'a> WaveState<'a> {
                 None if has(active & self.live, lane) => own.get(lane),
                 None => wide
                     .get(lane)
-                    .filter(|it| !it.is_empty())
+                    .filter(|value| !value.is_empty())
                     .or(own.get(lane).filter(|_| has(holders, lane))),
             };
             operands.push(self.row(read, |lane| Ok(or_undefined(value(lane), count)))?);
@@ -244,7 +205,7 @@ impl<'a> WaveState<'a> {
 
     pub(crate) fn constant(&mut self, operand: &Operand) -> ExecResult<LaneValue> {
         let mut all = |operands: &[Operand]| {
-            operands.iter().map(|it| self.constant(it)).collect::<ExecResult<Vec<_>>>()
+            operands.iter().map(|operand| self.constant(operand)).collect::<ExecResult<Vec<_>>>()
         };
         Ok(match &operand.value {
             Value::Splat(scalar) => smallvec![*scalar; operand.value_type.count()],
@@ -259,7 +220,7 @@ impl<'a> WaveState<'a> {
         })
     }
 
-    /// The lanes that go to each successor.
+    /// Runs a terminator, and returns each successor with the lanes that go there.
     pub(crate) fn branch(&mut self, step: &Step) -> ExecResult<Vec<(usize, u64)>> {
         let Instruction { blocks, operands, span, opcode, .. } = step.instruction;
         let mut masks = vec![0; blocks.len()];
@@ -287,20 +248,26 @@ impl<'a> WaveState<'a> {
             }
         }
         if blocks.len() > 1 {
-            let taken: Vec<_> = (0..masks.len()).filter(|&it| masks[it] & self.live != 0).collect();
+            let taken: Vec<_> =
+                (0..masks.len()).filter(|&successor| masks[successor] & self.live != 0).collect();
             let record =
                 self.outcome.branches.entry(span.start).or_insert((0, blocks.len().min(64), false));
             record.0 |= if let [only] = taken[..] { 1 << only.min(63) } else { 0 };
             record.2 |= taken.len() > 1;
             if taken.len() > 1
-                && step.instruction.annotations.as_ref().is_some_and(|it| it.is_uniform)
+                && step
+                    .instruction
+                    .annotations
+                    .as_ref()
+                    .is_some_and(|annotations| annotations.is_uniform)
             {
                 self.possible_ub(span, "a branch that is marked as uniform diverges");
             }
         }
-        Ok(blocks.iter().copied().zip(masks).filter(|it| it.1 != 0).collect())
+        Ok(blocks.iter().copied().zip(masks).filter(|&(_, mask)| mask != 0).collect())
     }
 
+    /// Removes a helper lane that branched on an undefined value.
     pub(super) fn lose_helper(&mut self, lane: usize) {
         self.killed |= 1 << lane;
         self.outcome.lost_a_helper = true;
@@ -315,7 +282,7 @@ impl<'a> WaveState<'a> {
         Ok(row)
     }
 
-    /// What an instruction does, whatever its attributes say.
+    /// Runs an instruction, ignoring its attributes and metadata.
     pub(super) fn operation(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
         if instruction.opcode == "call" {
@@ -324,8 +291,9 @@ impl<'a> WaveState<'a> {
                 .module
                 .functions
                 .iter()
-                .find(|it| instruction.words.last() == Some(&it.name));
-            // Compiled callees know nothing of helpers.
+                .find(|function| instruction.words.last() == Some(&function.name));
+            // A compiled callee treats all its lanes as live, so a call with required helper lanes
+            // is unsupported.
             let callee = callee.filter(|_| {
                 step.lanes & !self.live == 0 || !self.uses_whole_quads && step.lanes == step.active
             });
@@ -354,7 +322,7 @@ impl<'a> WaveState<'a> {
         }
         // These run on the scalar unit, so their operand must be the same in every lane.
         let is_scalar =
-            ["s.wqm", "s.quadmask", "s.bitreplicate"].iter().any(|it| instruction.calls(it));
+            ["s.wqm", "s.quadmask", "s.bitreplicate"].iter().any(|name| instruction.calls(name));
         let is_defined = !is_scalar || step.uniform(0, step.lanes).is_some();
         self.row(if is_defined { step.lanes } else { 0 }, |lane| {
             let operands: SmallVec<[_; 4]> =
@@ -368,7 +336,8 @@ impl<'a> WaveState<'a> {
         })
     }
 
-    /// The commonest instructions need none of the general handling of vectors and structures.
+    /// A fast path for common scalar integer instructions, which skips the handling of vectors and
+    /// structures.
     fn integer_operation(&self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let Instruction { opcode, operands, .. } = step.instruction;
         let Type::Int(width) = operands.first()?.value_type else { return None };
@@ -396,16 +365,9 @@ impl Frame<'_> {
             return;
         }
         own.resize_with(own.len().max(row.len()), LaneValue::new);
-        for (lane, value) in row.into_iter().enumerate().filter(|it| has(step.active, it.0)) {
+        for (lane, value) in row.into_iter().enumerate().filter(|&(lane, _)| has(step.active, lane))
+        {
             own[lane] = value;
         }
-    }
-}
-
-/// A value of `count` scalars, which are undefined if a lane has none.
-pub(crate) fn or_undefined(value: Option<&LaneValue>, count: usize) -> LaneValue {
-    match value.filter(|it| it.len() == count) {
-        Some(value) => LaneValue::from_slice(value),
-        None => LaneValue::from_elem(Scalar::UNDEFINED, count),
     }
 }

@@ -3,22 +3,27 @@
 use quadwave_isa::Generation;
 use smallvec::{ToSmallVec, smallvec};
 
-use super::control::Step;
-use super::{ExecResult, WaveState, WaveValue, arithmetic, float, has, lanes};
-use crate::modes::LaneRequirement;
-use crate::scalar::{LaneValue, ones};
-use crate::{Scalar, Type};
+use super::lane_mask::{has, lanes};
+use super::outcome::ExecResult;
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use super::{arithmetic, float};
+use crate::bits::ones;
+use crate::requirements::LaneRequirement;
+use crate::scalar::{LaneValue, Scalar};
+use crate::types::Type;
 
-/// What a lane gets whose source does not exist or takes no part.
+/// What a lane receives if its source lane is out of range or inactive.
 #[derive(Clone, Copy)]
 enum Fallback {
     Zero,
-    /// Its own value of this operand.
+    /// The lane's own value of the given operand.
     Operand(usize),
     Undefined,
 }
 
-/// The source lane of a DPP control, unless it is out of range. `Err` is a control with no meaning.
+/// The lane that `lane` reads under this `DPP_CTRL`, or `None` if that is out of range. `Err` if
+/// the control is invalid.
 fn dpp_source(control: u32, lane: usize) -> Result<Option<usize>, ()> {
     let (row, place, count) = (lane & !15, lane & 15, control as usize & 15);
     Ok(match control {
@@ -40,6 +45,8 @@ fn dpp_source(control: u32, lane: usize) -> Result<Option<usize>, ()> {
     })
 }
 
+/// The lane that `lane` reads for this offset of `ds_swizzle_b32`. `None` for the FFT mode, which
+/// is not modelled.
 fn swizzle_source(offset: usize, lane: usize) -> Option<usize> {
     let (half, place, mask) = (lane & 32, lane & 31, offset & 31);
     Some(match offset {
@@ -75,7 +82,7 @@ impl WaveState<'_> {
                 })
             }
             "ds.permute" => self.scatter(step),
-            // In wave32 the instruction writes nothing.
+            // In wave32, `v_permlane64_b32` writes nothing.
             "permlane64" if count < 64 => self.row(0, |_| Ok(LaneValue::new())),
             "permlane64" => self.fetch(step, 0, Fallback::Undefined, |lane| Some(Some(lane ^ 32))),
             "permlane16" | "permlanex16" | "permlane16.var" | "permlanex16.var" => {
@@ -103,6 +110,7 @@ impl WaveState<'_> {
         })
     }
 
+    /// The size of the groups of lanes within which `ds.permute` and `ds.bpermute` move data.
     fn permute_reach(&self) -> usize {
         if matches!(self.launch.generation, Generation::Gfx10 | Generation::Gfx11) {
             32
@@ -111,7 +119,8 @@ impl WaveState<'_> {
         }
     }
 
-    /// Only `wqm` promises that a helper holds the value that its neighbour reads.
+    /// The helper lanes whose values are undefined for this operation. Only `wqm` guarantees that a
+    /// helper has computed what its neighbour reads.
     fn unasked_helpers(&self, step: &Step) -> u64 {
         if step.need == LaneRequirement::Open && step.participants.is_none() {
             !self.live
@@ -120,7 +129,8 @@ impl WaveState<'_> {
         }
     }
 
-    /// Gives each lane an operand's value in its source. The outer `None` is an undefined source.
+    /// Gives each lane the value of `operand` in its source lane. `source` returns `None` if the
+    /// choice of lane is undefined, and `Some(None)` if the lane is out of range.
     fn fetch(
         &mut self,
         step: &Step,
@@ -194,6 +204,7 @@ impl WaveState<'_> {
         })
     }
 
+    /// `ds.permute`. A lane with several senders gets an undefined value.
     fn scatter(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let ((participants_of, maybe_active), reach) =
             (self.participants_of(step, step.need), self.permute_reach());
@@ -206,7 +217,7 @@ impl WaveState<'_> {
             let senders = sent
                 .as_ref()
                 .filter(|_| maybe_active == 0)
-                .map(|sent| Vec::from_iter(sent.iter().filter(|it| it.1 == lane)));
+                .map(|sent| Vec::from_iter(sent.iter().filter(|transfer| transfer.1 == lane)));
             Ok(match senders.as_deref() {
                 Some([]) => smallvec![0u32.into()],
                 Some([only]) if !has(unasked, only.0) => step.datum(1, only.0).to_smallvec(),
@@ -254,7 +265,7 @@ impl WaveState<'_> {
             _ => {
                 let (operation, value_type) =
                     (&name["wave.reduce.".len()..], &step.instruction.explicit_type);
-                // A subtraction starts from zero.
+                // A `sub` reduction starts from zero.
                 let start = operation.ends_with("sub").then(|| Scalar::from(0u32));
                 let mut values = start
                     .into_iter()

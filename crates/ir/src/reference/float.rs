@@ -1,17 +1,18 @@
-//! Float operations. Where the IR allows a range of results, each value carries how far off it may be.
+//! Float operations. Where the IR allows a range of results, each value carries an absolute error
+//! bound, called its slack.
 
-use super::arithmetic;
+use super::predicate;
+use crate::bits::{ones, signed};
+use crate::float_format::FloatFormat;
 use crate::module::Instruction;
-use crate::scalar::{EITHER_ZERO, ones, signed};
-use crate::{FloatFormat, Scalar, Tolerance, Type};
+use crate::scalar::{EITHER_ZERO, Interval, Scalar, Tolerance};
+use crate::types::Type;
 
-/// A number, and how far off it may be.
-type Interval = (f64, f64);
-
-/// An operation on up to three numbers.
+/// An operation on up to three operands.
 type Formula = fn(f64, f64, f64) -> f64;
 
-/// Applies a formula at the middle and at the corners of its operands' ranges. `ulps` is its own error.
+/// Evaluates `formula`, and bounds its error by also evaluating it at the ends of each operand's
+/// interval. `ulps` is the operation's own error.
 pub(super) fn apply(
     real: FloatFormat,
     operands: &[Option<Interval>],
@@ -21,27 +22,32 @@ pub(super) fn apply(
     let Some(mut ranges) = operands.iter().copied().collect::<Option<Vec<_>>>() else {
         return Scalar::UNDEFINED;
     };
-    ranges.resize(3, (0.0, 0.0));
+    ranges.resize(3, Interval::exact(0.0));
     let at = |signs: [f64; 3]| {
-        let [a, b, c] = [0, 1, 2].map(|it| {
-            if ranges[it].1 == 0.0 { ranges[it].0 } else { ranges[it].0 + signs[it] * ranges[it].1 }
+        let [a, b, c] = [0, 1, 2].map(|index| {
+            if ranges[index].slack == 0.0 {
+                ranges[index].value
+            } else {
+                ranges[index].value + signs[index] * ranges[index].slack
+            }
         });
         formula(a, b, c)
     };
     let (value, mut slack) = (at([0.0; 3]), 0.0);
     let own_error = if ulps == 0.0 || !value.is_finite() { 0.0 } else { ulps * real.ulp(value) };
-    let is_either_zero = |range: &Interval| *range == (0.0, EITHER_ZERO);
+    let is_either_zero = |range: &Interval| *range == Interval { value: 0.0, slack: EITHER_ZERO };
     if ranges.iter().any(is_either_zero)
-        && ranges.iter().all(|it| it.1 == 0.0 || is_either_zero(it))
+        && ranges.iter().all(|range| range.slack == 0.0 || is_either_zero(range))
     {
         let with_signs = |corner: usize| {
             let zero = |bit: usize| if corner >> bit & 1 == 0 { 0.0 } else { -0.0 };
-            let [a, b, c] =
-                [0, 1, 2].map(|it| if ranges[it].1 == 0.0 { ranges[it].0 } else { zero(it) });
+            let [a, b, c] = [0, 1, 2].map(|index| {
+                if ranges[index].slack == 0.0 { ranges[index].value } else { zero(index) }
+            });
             formula(a, b, c)
         };
         let result = Scalar::float(real, value, own_error);
-        return match (0..8).map(with_signs).find(|it| it.to_bits() != value.to_bits()) {
+        return match (0..8).map(with_signs).find(|other| other.to_bits() != value.to_bits()) {
             None => result,
             Some(0.0) if value == 0.0 && result.tolerance == Tolerance::None => {
                 Scalar { tolerance: Tolerance::Near(real, 0.0), ..result }
@@ -50,19 +56,19 @@ pub(super) fn apply(
             Some(_) => Scalar::UNDEFINED,
         };
     }
-    if ranges.iter().any(|range| range.1 != 0.0) {
+    if ranges.iter().any(|range| range.slack != 0.0) {
         let distances = (0..8).map(|corner| {
             (at([0, 1, 2].map(|bit| if corner >> bit & 1 == 0 { -1.0 } else { 1.0 })) - value).abs()
         });
-        // The least slack still lets the sign of a zero differ.
-        slack = distances.fold(f64::MIN_POSITIVE, |most, it| {
-            if it.is_nan() { f64::INFINITY } else { most.max(it) }
+        // Even the smallest slack allows a zero of either sign.
+        slack = distances.fold(f64::MIN_POSITIVE, |most, distance| {
+            if distance.is_nan() { f64::INFINITY } else { most.max(distance) }
         });
     }
     Scalar::float(real, value, slack + own_error)
 }
 
-/// A sum of a product, rounded once.
+/// A fused multiply-add in the given format.
 pub(super) fn fused(real: FloatFormat) -> Formula {
     if real == FloatFormat::Float {
         |a, b, c| (a as f32).mul_add(b as f32, c as f32).into()
@@ -72,40 +78,44 @@ pub(super) fn fused(real: FloatFormat) -> Formula {
 }
 
 pub(super) fn compare(predicate: &str, real: FloatFormat, a: Scalar, b: Scalar) -> Option<bool> {
-    let ((x, x_slack), (y, y_slack)) = (a.number(real)?, b.number(real)?);
-    // Both zeros compare alike.
-    let slack: f64 = [x_slack, y_slack].iter().filter(|&&it| it != EITHER_ZERO).sum();
-    if slack > 0.0 && (x - y).abs() <= slack {
+    let (x, y) = (a.number(real)?, b.number(real)?);
+    // +0 and -0 compare equal, so an unknown sign of zero is no error here.
+    let slack: f64 = [x.slack, y.slack].iter().filter(|&&slack| slack != EITHER_ZERO).sum();
+    if slack > 0.0 && (x.value - y.value).abs() <= slack {
         return None;
     }
-    Some(match (predicate, x.partial_cmp(&y)) {
+    Some(match (predicate, x.value.partial_cmp(&y.value)) {
         ("true" | "false", _) => predicate == "true",
         (_, None) => predicate.starts_with('u'),
         ("ord" | "uno", _) => predicate == "ord",
-        (_, Some(order)) => {
-            arithmetic::compare(predicate.get(1..)?, 2, (order as i8 + 1) as u128, 1)?
-        }
+        (_, Some(order)) => predicate::holds(predicate.get(1..)?, order)?,
     })
 }
 
+/// The minimum or maximum, as the intrinsic `name` defines it.
 fn extreme(name: &str, real: FloatFormat, a: Scalar, b: Scalar) -> Scalar {
-    let is_signalling = |it: Scalar| {
-        real.value(it.bits).is_nan()
-            && (it.bits >> (real.fraction_bits() - 1) & 1 == 0 || it.tolerance != Tolerance::None)
+    let is_signalling = |scalar: Scalar| {
+        real.value(scalar.bits).is_nan()
+            && (scalar.bits >> (real.fraction_bits() - 1) & 1 == 0
+                || scalar.tolerance != Tolerance::None)
     };
-    let [x, y] = [a, b].map(|it| it.number(real).filter(|_| !is_signalling(it)));
-    let zeros_tie = x.zip(y).is_some_and(|(x, y)| x.0 == 0.0 && y.0 == 0.0 && a.bits != b.bits);
+    let [x, y] = [a, b].map(|scalar| scalar.number(real).filter(|_| !is_signalling(scalar)));
+    let zeros_tie =
+        x.zip(y).is_some_and(|(x, y)| x.value == 0.0 && y.value == 0.0 && a.bits != b.bits);
     let pick = if name.contains("min") { f64::min } else { f64::max };
-    // Denormals may compare as zeros, and the one that is kept is not flushed.
-    let tie =
-        x.zip(y).map(|(x, y)| x.0.abs().max(y.0.abs())).filter(|&it| it < real.least_normal());
+    // Denormals may compare as zeros, while the chosen operand is returned unflushed.
+    let tie = x
+        .zip(y)
+        .map(|(x, y)| x.value.abs().max(y.value.abs()))
+        .filter(|&size| size < real.least_normal());
     let ulps = tie.map_or(0.0, |size| 2.0 * size / real.ulp(0.0)) + f64::from(zeros_tie);
     apply(real, &[x, y], ulps, |x, y, _| {
         if name.ends_with("imum") && (x.is_nan() || y.is_nan()) { f64::NAN } else { pick(x, y) }
     })
 }
 
-/// One step of an atomic or a reduction. A sum that may be regrouped is exact only while it is small.
+/// One step of a float atomic or reduction. With `may_regroup`, the order of the steps is
+/// unspecified, which adds one ULP of slack.
 pub(super) fn update(
     operation: &str,
     real: FloatFormat,
@@ -113,7 +123,7 @@ pub(super) fn update(
     data: Scalar,
     may_regroup: bool,
 ) -> Option<Scalar> {
-    let operands = [old, data].map(|it| it.number(real));
+    let operands = [old, data].map(|scalar| scalar.number(real));
     let formula: Formula = match operation {
         "fadd" => |a, b, _| a + b,
         "fsub" => |a, b, _| a - b,
@@ -124,18 +134,20 @@ pub(super) fn update(
     let largest = operands
         .iter()
         .flatten()
-        .map(|it| it.0.abs())
-        .filter(|it| it.is_finite())
+        .map(|operand| operand.value.abs())
+        .filter(|size| size.is_finite())
         .fold(0.0, f64::max);
     let sum = apply(real, &operands, 0.0, formula);
     Some(
         sum.number(real)
-            .filter(|it| may_regroup && it.0.is_finite())
-            .map_or(sum, |(value, slack)| Scalar::float(real, value, slack + real.ulp(largest))),
+            .filter(|sum| may_regroup && sum.value.is_finite())
+            .map_or(sum, |Interval { value, slack }| {
+                Scalar::float(real, value, slack + real.ulp(largest))
+            }),
     )
 }
 
-/// What fast-math flags make of an operand or a result.
+/// Applies the flags `nnan`, `ninf` and `nsz` to an operand or a result.
 pub(super) fn with_flags(
     instruction: &Instruction,
     real: Option<FloatFormat>,
@@ -155,22 +167,22 @@ pub(super) fn with_flags(
     }
 }
 
-/// One half of a packing conversion.
+/// Converts one of the two operands of a `cvt.pk*` intrinsic.
 pub(super) fn pack(name: &str, scalar: Scalar) -> Scalar {
     let number = scalar.number(FloatFormat::Float);
     let normalised = |low: f64, scale: f64| {
         number
-            .filter(|it| it.1 == 0.0 && !it.0.is_nan())
-            .map(|it| (it.0.clamp(low, 1.0) * scale).round_ties_even() as i32 as u16)
+            .filter(|number| number.slack == 0.0 && !number.value.is_nan())
+            .map(|number| (number.value.clamp(low, 1.0) * scale).round_ties_even() as i32 as u16)
     };
     match (name, number) {
         ("cvt.pk.i16", _) => {
-            Scalar::maybe(scalar.word().map(|it| (it as i32).clamp(-32768, 32767) as u16))
+            Scalar::maybe(scalar.word().map(|word| (word as i32).clamp(-32768, 32767) as u16))
         }
-        ("cvt.pk.u16", _) => Scalar::maybe(scalar.word().map(|it| it.min(65535))),
+        ("cvt.pk.u16", _) => Scalar::maybe(scalar.word().map(|word| word.min(65535))),
         ("cvt.pknorm.i16", _) => Scalar::maybe(normalised(-1.0, 32767.0)),
         ("cvt.pknorm.u16", _) => Scalar::maybe(normalised(0.0, 65535.0)),
-        (_, Some((value, slack))) => {
+        (_, Some(Interval { value, slack })) => {
             let limited = if value.is_finite() { value.clamp(-65504.0, 65504.0) } else { value };
             Scalar::float(
                 FloatFormat::Half,
@@ -182,7 +194,7 @@ pub(super) fn pack(name: &str, scalar: Scalar) -> Scalar {
     }
 }
 
-/// `None` has no meaning here.
+/// Computes one element of a float instruction. `None` if the instruction is unsupported.
 pub(super) fn compute(
     instruction: &Instruction,
     first_type: &Type,
@@ -200,26 +212,31 @@ pub(super) fn compute(
         ))
     };
     let [a, b, c] = [0, 1, 2].map(|at| flagged(at).unwrap_or(Scalar::from(0u32)));
-    let [x, y, z] = [a, b, c].map(|it| it.number(real));
+    let [x, y, z] = [a, b, c].map(|scalar| scalar.number(real));
     let has = |flag| instruction.has(flag) || instruction.has("fast");
     let sign = 1 << (real.bits() - 1);
     let exact = |formula: Formula| apply(real, &[x, y, z], 0.0, formula);
     let near = |ulps: f64, formula: Formula| apply(real, &[x], ulps, formula);
-    // What a product loses by rounding, which fusing would keep.
+    // The rounding error of the product, which a fused operation would not have.
     let rounding = || {
         x.zip(y)
-            .map(|(x, y)| x.0.mul_add(y.0, -real.value(real.encode(x.0 * y.0))).abs())
-            .filter(|it| it.is_finite())
+            .map(|(x, y)| {
+                x.value.mul_add(y.value, -real.value(real.encode(x.value * y.value))).abs()
+            })
+            .filter(|error| error.is_finite())
     };
     let loosened = |scalar: Scalar, extra: Option<f64>| match scalar.number(real).zip(extra) {
         _ if extra == Some(0.0) => scalar,
-        Some(((value, slack), extra)) => Scalar::float(real, value, slack + extra),
+        Some((Interval { value, slack }, extra)) => Scalar::float(real, value, slack + extra),
         None => Scalar::UNDEFINED,
     };
-    let regrouping =
-        || Some(if has("reassoc") { 4.0 * real.ulp(x?.0.abs().max(y?.0.abs())) } else { 0.0 });
+    let regrouping = || {
+        Some(if has("reassoc") { 4.0 * real.ulp(x?.value.abs().max(y?.value.abs())) } else { 0.0 })
+    };
+    // For functions that are not monotonic or not continuous, the ends of an interval bound
+    // nothing.
     let steady =
-        |scalar: Scalar| if x.is_some_and(|x| x.1 == 0.0) { scalar } else { Scalar::UNDEFINED };
+        |scalar: Scalar| if x.is_some_and(|x| x.slack == 0.0) { scalar } else { Scalar::UNDEFINED };
     let scalar = match name {
         "fcmp" => {
             return Some(Scalar::maybe(compare(instruction.words.last()?, real, a, b)));
@@ -252,12 +269,16 @@ pub(super) fn compute(
         ),
         "fmul" => exact(|x, y, _| x * y),
         "fmul.legacy" => exact(|x, y, _| if x == 0.0 || y == 0.0 { 0.0 } else { x * y }),
-        "fdiv" if y.is_some_and(|y| y.1 != 0.0 && y.0.abs() <= 2.0 * y.1) => Scalar::UNDEFINED,
-        // An approximate quotient of doubles refines a reciprocal, which makes a NaN of an infinity.
+        "fdiv" if y.is_some_and(|y| y.slack != 0.0 && y.value.abs() <= 2.0 * y.slack) => {
+            Scalar::UNDEFINED
+        }
+        // An approximate f64 division refines a reciprocal, which turns an infinity into a NaN.
         "fdiv"
             if real == FloatFormat::Double
                 && has("afn")
-                && x.zip(y).is_some_and(|(x, y)| !(x.0 / y.0).is_finite() || !y.0.is_finite()) =>
+                && x.zip(y).is_some_and(|(x, y)| {
+                    !(x.value / y.value).is_finite() || !y.value.is_finite()
+                }) =>
         {
             Scalar::UNDEFINED
         }
@@ -267,14 +288,17 @@ pub(super) fn compute(
             if has("afn") || has("arcp") || real.bits() == 16 { 4.0 } else { 0.0 },
             |x, y, _| x / y,
         ),
-        // Older releases compute it from the rounded quotient, which is right only for plain operands.
+        // Older LLVM releases derive `frem` from the rounded quotient, which is accurate only for
+        // small, finite quotients.
         "frem" => steady(
-            if y.is_some_and(|y| y.1 == 0.0)
+            if y.is_some_and(|y| y.slack == 0.0)
                 && x.zip(y).is_some_and(|(x, y)| {
-                    (x.0 / y.0).abs() < 1024.0 && x.0 % y.0 != 0.0 && y.0.is_finite()
+                    (x.value / y.value).abs() < 1024.0
+                        && x.value % y.value != 0.0
+                        && y.value.is_finite()
                 })
             {
-                loosened(exact(|x, y, _| x % y), x.map(|x| real.ulp(x.0)))
+                loosened(exact(|x, y, _| x % y), x.map(|x| real.ulp(x.value)))
             } else {
                 Scalar::UNDEFINED
             },
@@ -286,7 +310,9 @@ pub(super) fn compute(
         "minnum" | "maxnum" | "minimum" | "maximum" | "minimumnum" | "maximumnum" => {
             extreme(name, real, a, b)
         }
-        "fmed3" if [x, y, z].iter().flatten().any(|it| it.0.is_nan()) => Scalar::UNDEFINED,
+        "fmed3" if [x, y, z].iter().flatten().any(|operand| operand.value.is_nan()) => {
+            Scalar::UNDEFINED
+        }
         "fmed3" => extreme(
             "max",
             real,
@@ -300,9 +326,9 @@ pub(super) fn compute(
         "round" => exact(|x, _, _| x.round()),
         "rint" | "nearbyint" | "roundeven" => exact(|x, _, _| x.round_ties_even()),
         "fract" => steady(near(1.0, |x, _, _| x - x.floor())),
-        "ldexp" => scalars.get(1)?.exact().map_or(Scalar::UNDEFINED, |it| {
-            let power =
-                signed(it, instruction.operands[1].value_type.bits()).clamp(-2000, 2000) as i32;
+        "ldexp" => scalars.get(1)?.exact().map_or(Scalar::UNDEFINED, |exponent| {
+            let power = signed(exponent, instruction.operands[1].value_type.bits())
+                .clamp(-2000, 2000) as i32;
             apply(real, &[x], 0.0, |x, _, _| {
                 x * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
             })
@@ -317,15 +343,17 @@ pub(super) fn compute(
                 },
             )
         }
-        // With its flag set, the result is scaled for a step of division.
+        // With its flag set, `div.fmas` scales its result as a step of division, which is not
+        // modelled.
         "div.fmas" if scalars.get(3)?.exact() == Some(0) => exact(fused(real)),
         "div.fmas" => Scalar::UNDEFINED,
-        // These have one name and two meanings: LLVM's own count in radians and use base e.
-        "sin" | "cos" if x.is_none_or(|x| x.0.abs() > 64.0) => Scalar::UNDEFINED,
+        // `llvm.sin` takes radians and `llvm.log` has base e, but `llvm.amdgcn.sin` takes
+        // revolutions and `llvm.amdgcn.log` has base 2.
+        "sin" | "cos" if x.is_none_or(|x| x.value.abs() > 64.0) => Scalar::UNDEFINED,
         "sin" | "cos" => {
             let scale = if instruction.is_amdgcn { std::f64::consts::TAU } else { 1.0 };
             let wave = if name == "sin" { f64::sin } else { f64::cos };
-            let error = x.map(|x| real.ulp(1.0) * 8.0 * (2.0 + x.0.abs()));
+            let error = x.map(|x| real.ulp(1.0) * 8.0 * (2.0 + x.value.abs()));
             steady(loosened(apply(real, &[x], 0.0, |x, _, _| wave(x * scale)), error))
         }
         "log" if instruction.is_amdgcn => {
@@ -334,10 +362,10 @@ pub(super) fn compute(
         "log" => loosened(near(8.0, |x, _, _| x.ln()), Some(real.ulp(1.0))),
         "log10" => loosened(near(8.0, |x, _, _| x.log10()), Some(real.ulp(1.0))),
         "exp10" => near(256.0, |x, _, _| 10f64.powf(x)),
-        // It is computed from the logarithm of its base.
+        // `pow` is lowered to `exp2(y * log2(x))`, so its base must be positive.
         "pow"
-            if x.is_none_or(|x| x.0 <= x.1 || !x.0.is_finite())
-                || y.is_none_or(|y| y.0.abs() > 64.0) =>
+            if x.is_none_or(|x| x.value <= x.slack || !x.value.is_finite())
+                || y.is_none_or(|y| y.value.abs() > 64.0) =>
         {
             Scalar::UNDEFINED
         }
@@ -381,18 +409,22 @@ fn to_integer(name: &str, width: u32, range: Option<Interval>) -> Scalar {
     } else {
         (0, ones(width.min(127)) as i128)
     };
-    let whole = range.filter(|(value, slack)| {
+    let whole = range.filter(|Interval { value, slack }| {
         *slack == 0.0 || (value - slack) as i128 == (value + slack) as i128
     });
     let fits = |range: &Interval| {
-        name.ends_with("sat") || range.0.is_finite() && (low..=high).contains(&(range.0 as i128))
+        name.ends_with("sat")
+            || range.value.is_finite() && (low..=high).contains(&(range.value as i128))
     };
     Scalar::maybe(
-        whole.filter(fits).map(|range| (range.0 as i128).clamp(low, high) as u128 & ones(width)),
+        whole
+            .filter(fits)
+            .map(|range| (range.value as i128).clamp(low, high) as u128 & ones(width)),
     )
 }
 
-/// The bit of a class test's mask. A denormal may be flushed first.
+/// The bit of `scalar` in the mask of `llvm.is.fpclass`. `None` for a denormal, which may be
+/// flushed first.
 fn class(real: FloatFormat, scalar: Scalar) -> Option<u32> {
     Some(real.class(scalar.exact()?)).filter(|class| !matches!(class, 4 | 7))
 }

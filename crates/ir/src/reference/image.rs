@@ -5,19 +5,24 @@ use quadwave_isa::Generation;
 use smallvec::ToSmallVec;
 
 use super::buffer::{atomic_operation, descriptor, from_channels, stored_texel};
-use super::control::Step;
+use super::lane_mask::{has, lanes, whole_quads};
 use super::memory::AtomicUpdate;
-use super::storage::Space;
-use super::{ExecResult, WaveState, WaveValue, has, lanes, whole_quads};
-use crate::Type;
+use super::objects::Space;
+use super::outcome::ExecResult;
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use super::storage::LaneStore;
 use crate::scalar::LaneValue;
+use crate::types::Type;
 
-/// The operands of an image intrinsic.
+/// Where an image intrinsic has its operands.
 struct ImageOperands<'a> {
     step: &'a Step<'a>,
+    /// The index of the image descriptor.
     resource: usize,
-    /// The first operand of the address.
+    /// The index of the first address operand.
     address: usize,
+    /// The `dmask` operand.
     mask: u32,
     kind: ImageKind,
 }
@@ -70,7 +75,7 @@ impl ImageOperands<'_> {
         for slope in gradients
             .iter_mut()
             .filter(|_| names("d") || names("cd"))
-            .flat_map(|it| &mut it[..self.kind.axes()])
+            .flat_map(|gradient| &mut gradient[..self.kind.axes()])
         {
             *slope = next()?;
         }
@@ -111,7 +116,8 @@ impl WaveState<'_> {
         let words = descriptor(layout.step, layout.resource, lane);
         let image =
             words.and_then(|words| Image::decode(self.launch.generation, &words).ok().flatten());
-        // gfx9 takes the shape from the descriptor alone.
+        // gfx9's instructions have no DIM field, so the descriptor must have the intrinsic's
+        // dimension.
         let fits = |image: &Image| {
             image.descriptor().kind == layout.kind || self.launch.generation != Generation::Gfx9
         };
@@ -152,7 +158,7 @@ impl WaveState<'_> {
                     .texel(lane)
                     .filter(|at| at.sample.is_multiple_of(4))
                     .and_then(samples)
-                    .and_then(|it| it.try_into().ok())
+                    .and_then(|values| values.try_into().ok())
             }
             () if instruction.names("load") => layout.texel(lane).and_then(load),
             () => {
@@ -179,11 +185,11 @@ impl WaveState<'_> {
             .collect())
     }
 
-    /// Whether no other lane's store, and no undefined one, has touched a texel.
+    /// Whether the texel is free of other lanes' stores and of inexact values.
     fn is_texel_stable(&self, image: &Image, at: TexelAddress, lane: usize) -> bool {
         image
             .texel_address(at)
-            .is_none_or(|address| !self.storage.is_racy_or_inexact((Space::Global, address), lane))
+            .is_none_or(|address| !self.storage.is_racy_or_inexact(Space::Global.at(address), lane))
     }
 
     fn filter(
@@ -214,7 +220,8 @@ impl WaveState<'_> {
                 ]));
             }
             // The guides do not say which lane's gradients serve a whole quad.
-            let agrees = |other| layout.sample(other).is_some_and(|it| it.lod == sample.lod);
+            let agrees =
+                |other| layout.sample(other).is_some_and(|theirs| theirs.lod == sample.lod);
             (!instruction.names("cd") || lanes(whole_quads(1 << lane) & step.lanes).all(agrees))
                 .then_some(sample)
         };
@@ -256,9 +263,14 @@ impl WaveState<'_> {
                 stored_texel(value_type, conversion, layout.mask as u8, step.datum(0, lane));
             let place = image
                 .texel_address(at)
-                .map(|address| (Space::Global, address))
-                .filter(|&it| self.storage.is_valid(it, format.size()));
-            stores.extend(place.map(|place| (lane, place, format.size(), texel)));
+                .map(|address| Space::Global.at(address))
+                .filter(|&place| self.storage.is_valid(place, format.size()));
+            stores.extend(place.map(|place| LaneStore {
+                lane,
+                place,
+                size: format.size(),
+                scalar: texel,
+            }));
         }
         self.commit(step, &stores)
     }
@@ -273,8 +285,8 @@ impl WaveState<'_> {
                 .and_then(|at| image.texel_address(at))
                 .filter(|_| image.descriptor().format.size() as u64 == value_type.stored_size());
             let place = address
-                .map(|it| (Space::Global, it))
-                .filter(|&it| self.storage.is_valid(it, value_type.stored_size() as usize));
+                .map(|address| Space::Global.at(address))
+                .filter(|&place| self.storage.is_valid(place, value_type.stored_size() as usize));
             let place = place
                 .ok_or_else(|| step.undefined("an atomic's texel is undefined or out of range"))?;
             updates.push(AtomicUpdate {

@@ -1,72 +1,15 @@
-//! The inputs that a function gets without a parameter: its IDs, and what the runtime says of the grid.
+//! The implicit inputs: work-item and workgroup IDs, the dispatch packet and the implicit kernel
+//! arguments.
 
 use quadwave_isa::Generation;
 use smallvec::smallvec;
 
-use super::control::Step;
+use super::launch::{RuntimeField, Workgroup};
 use super::objects::{Owner, Space};
-use super::{ExecResult, WaveState, WaveValue};
-use crate::Scalar;
-
-/// The workgroup that a wave begins. It is the last of its grid along each axis.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Workgroup {
-    /// Its place in the grid.
-    pub id: [u32; 3],
-    /// Work-items along each axis.
-    pub size: [u32; 3],
-    /// The number of the dispatch.
-    pub dispatch_id: u64,
-    /// The implicit arguments are those of code object version 5.
-    pub has_implicit_arguments: bool,
-}
-
-/// One field of a structure that the runtime fills.
-pub struct RuntimeField {
-    /// In bytes.
-    pub offset: usize,
-    /// In bytes.
-    pub size: usize,
-    /// What it holds.
-    pub value: u64,
-}
-
-impl Workgroup {
-    /// The bytes in a dispatch packet, and in the implicit arguments.
-    pub const PACKET_BYTES: usize = 64;
-    /// See [`PACKET_BYTES`](Self::PACKET_BYTES).
-    pub const IMPLICIT_ARGUMENT_BYTES: usize = 256;
-
-    /// The ID of the work-item in a lane.
-    pub fn item_id(&self, lane: usize) -> [u32; 3] {
-        let ([width, height, _], lane) = (self.size.map(|it| it.max(1)), lane as u32);
-        [lane % width, lane / width % height, lane / width / height]
-    }
-
-    /// The sizes of the workgroup and of the grid in HSA's dispatch packet.
-    pub fn packet(&self) -> Vec<RuntimeField> {
-        let grid = std::array::from_fn(|axis| self.size[axis].wrapping_mul(self.id[axis] + 1));
-        triple(4, 2, self.size).chain(triple(12, 4, grid)).collect()
-    }
-
-    /// The counts of workgroups, their size, the remainders and the global offsets.
-    pub fn implicit_arguments(&self) -> Vec<RuntimeField> {
-        let counts = triple(0, 4, self.id.map(|it| it + 1));
-        counts
-            .chain(triple(12, 2, self.size))
-            .chain(triple(18, 2, [0; 3]))
-            .chain(triple(40, 8, [0; 3]))
-            .collect()
-    }
-}
-
-fn triple(first: usize, size: usize, values: [u32; 3]) -> impl Iterator<Item = RuntimeField> {
-    (0..3).map(move |axis| RuntimeField {
-        offset: first + axis * size,
-        size,
-        value: values[axis].into(),
-    })
-}
+use super::outcome::ExecResult;
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use crate::scalar::Scalar;
 
 impl WaveState<'_> {
     pub(super) fn implicit_input(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
@@ -109,11 +52,12 @@ impl WaveState<'_> {
         Some(
             value
                 .ok_or_else(|| step.unsupported())
-                .and_then(|it| self.row(step.lanes, |_| Ok(smallvec![it]))),
+                .and_then(|value| self.row(step.lanes, |_| Ok(smallvec![value]))),
         )
     }
 
-    /// A pointer to it. Its other fields are undefined.
+    /// A pointer to a structure that the runtime fills, allocated on first use. Bytes outside
+    /// `fields` are undefined.
     fn runtime_structure(
         &mut self,
         number: usize,
@@ -124,7 +68,7 @@ impl WaveState<'_> {
             let start =
                 self.storage.objects.allocate(Space::Global, size as u64, Owner::Runtime)?;
             for RuntimeField { offset, size, value } in fields {
-                self.storage.put((Space::Global, start + offset as u64), size, value.into());
+                self.storage.put(Space::Global.at(start + offset as u64), size, value.into());
             }
             self.runtime_structures[number] = Some(start);
         }

@@ -2,13 +2,17 @@
 
 use smallvec::smallvec;
 
-use super::control::Step;
-use super::{ExecResult, WaveState, WaveValue, arithmetic, float, has, lanes};
-use crate::modes::LaneRequirement;
-use crate::scalar::{LaneValue, ones};
-use crate::{Scalar, Type};
+use super::lane_mask::{has, lanes};
+use super::outcome::ExecResult;
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use super::{arithmetic, float};
+use crate::bits::ones;
+use crate::requirements::LaneRequirement;
+use crate::scalar::{LaneValue, Scalar};
+use crate::types::Type;
 
-/// By the number that `WaveAll` and `WavePrefix` take.
+/// The operations of `WaveAll` and `WavePrefix`, indexed by their operation argument.
 #[rustfmt::skip]
 const OPERATIONS: [&str; 13] = [
     "add", "mul", "umin", "umax", "smin", "smax", "or", "xor", "and", "fadd", "fmul", "fmin", "fmax",
@@ -37,12 +41,12 @@ impl WaveState<'_> {
         let axis = if name.contains('X') { 1 } else { 2 };
         self.row(step.lanes, |lane| {
             let origin = lane & !if name.ends_with("fine") { axis } else { 3 };
-            let ends = [origin | axis, origin].map(|it| step.scalar(0, it).number(real));
+            let ends = [origin | axis, origin].map(|end| step.scalar(0, end).number(real));
             Ok(smallvec![float::apply(real, &ends, 0.0, |far, near, _| far - near)])
         })
     }
 
-    /// As [`participants_of`](Self::participants_of), after the helper-lane mode.
+    /// As [`participants_of`](Self::participants_of), but obeying the intrinsic's helper-lane mode.
     fn participants_by_mode(&mut self, step: &Step) -> (u64, u64) {
         match step.instruction.helper_mode() {
             Some(2) if step.participants.is_none() => (step.active & self.live, 0),
@@ -51,7 +55,8 @@ impl WaveState<'_> {
         }
     }
 
-    /// A shuffle reads a register whether or not its lane is on.
+    /// Runs a shuffle. Under a mask policy it reads the source lane's register even if that lane is
+    /// inactive.
     fn shuffle(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let ((participants_of, _), count) = (self.participants_by_mode(step), self.launch.lanes);
         let operands = &step.instruction.operands;
@@ -84,7 +89,7 @@ impl WaveState<'_> {
         if name == "WaveBallot" {
             let votes =
                 lanes(participants_of).map(|lane| Some(step.scalar(0, lane).exact()? << lane));
-            let ballot = Scalar::maybe(votes.sum::<Option<u128>>().map(|it| it & ones(32)));
+            let ballot = Scalar::maybe(votes.sum::<Option<u128>>().map(|mask| mask & ones(32)));
             return self.row(step.lanes, |_| Ok(smallvec![ballot]));
         }
         let value_type = &step.instruction.explicit_type;

@@ -2,11 +2,12 @@
 
 use smallvec::{ToSmallVec, smallvec};
 
-use super::control::Step;
-use super::{ExecResult, WaveState, WaveValue, has, lanes, whole_quads};
-use crate::Scalar;
-use crate::modes::LaneRequirement;
-use crate::scalar::LaneValue;
+use super::lane_mask::{has, lanes, whole_quads};
+use super::outcome::ExecResult;
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use crate::requirements::LaneRequirement;
+use crate::scalar::{LaneValue, Scalar};
 
 impl WaveState<'_> {
     pub(super) fn mask_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
@@ -19,10 +20,10 @@ impl WaveState<'_> {
                 self.row(step.lanes, |lane| Ok(step.datum(0, lane).to_smallvec()))
             }
             "live.mask" => flag(&|lane| Some(has(self.live, lane))),
-            // It may move across a demotion.
-            "ps.live" => {
-                flag(&|lane| Some(has(self.live, lane)).filter(|&it| it == has(self.covered, lane)))
-            }
+            // `ps.live` may be moved across a demote, so it is undefined in a demoted lane.
+            "ps.live" => flag(&|lane| {
+                Some(has(self.live, lane)).filter(|&is_live| is_live == has(self.covered, lane))
+            }),
             "kill" | "wqm.demote" => self.discard(step).map(|()| WaveValue::new()),
             "init.exec" | "init.exec.from.input" => {
                 self.replace_coverage(step).map(|()| WaveValue::new())
@@ -41,11 +42,11 @@ impl WaveState<'_> {
             "wqm.vote" => {
                 let (participants_of, _) = self.participants_of(step, step.need);
                 self.row(step.lanes, |lane| {
-                    let votes =
-                        Vec::from_iter(lanes(whole_quads(1 << lane)).map(|it| {
-                            step.scalar(0, it).exact().filter(|_| has(participants_of, it))
-                        }));
-                    // A lane that takes no part may still have its bit set in the mask.
+                    let votes = Vec::from_iter(lanes(whole_quads(1 << lane)).map(|voter| {
+                        step.scalar(0, voter).exact().filter(|_| has(participants_of, voter))
+                    }));
+                    // An inactive lane's bit may still be set in the condition's mask, so its vote
+                    // is unknown.
                     Ok(smallvec![Scalar::maybe(if votes.contains(&Some(1)) {
                         Some(true)
                     } else {
@@ -75,9 +76,10 @@ impl WaveState<'_> {
         Ok(())
     }
 
+    /// Runs `init.exec` or `init.exec.from.input`.
     pub(crate) fn replace_coverage(&mut self, step: &Step) -> ExecResult {
         let operand = |at: usize| {
-            step.instruction.operands.get(at).and_then(|it| it.constant()).or_else(|| {
+            step.instruction.operands.get(at).and_then(|operand| operand.constant()).or_else(|| {
                 self.launch.arguments.get(step.instruction.operands.get(at)?.local()?)?[0]
                     .first()?
                     .exact()
@@ -98,7 +100,8 @@ impl WaveState<'_> {
         Ok(())
     }
 
-    /// The lanes that count as active in a cross-lane operation, and those that may or may not.
+    /// Two masks for a cross-lane operation: the lanes that certainly take part, and those that may
+    /// or may not.
     pub(super) fn participants_of(&mut self, step: &Step, need: LaneRequirement) -> (u64, u64) {
         if let Some(participants) = step.participants {
             return (participants, 0);
@@ -108,7 +111,8 @@ impl WaveState<'_> {
             if self.uses_whole_quads || self.launch.keeps_helpers { self.killed } else { 0 };
         match need {
             LaneRequirement::WholeWave => (step.lanes, 0),
-            // A quad that has only helpers here is woken or not as they are.
+            // A quad with only helper lanes here is enabled only if those helpers are, which is
+            // unspecified.
             LaneRequirement::StrictQuad => (
                 step.lanes & whole_quads(live),
                 step.lanes & !whole_quads(live) | maybe_active & !step.lanes,

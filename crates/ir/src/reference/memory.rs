@@ -1,17 +1,24 @@
-//! Loads, stores and atomics through pointers, and what buffers share with them.
+//! Loads, stores and atomics through pointers, and the parts of them that the buffer and image
+//! intrinsics share.
 
 use smallvec::{ToSmallVec, smallvec};
 
-use super::control::Step;
+use super::lane_mask::{has, lanes};
 use super::objects::{Address, Owner, Space};
-use super::{ExecResult, Halt, WaveState, WaveValue, arithmetic, has, lanes, plain, pointer};
+use super::outcome::{ExecResult, Halt};
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use super::storage::LaneStore;
+use super::{arithmetic, plain, pointer};
+use crate::bits::ones;
 use crate::module::{Operand, Value};
-use crate::scalar::{LaneValue, ones, regroup};
-use crate::{Scalar, Tolerance, Type};
+use crate::scalar::{LaneValue, Scalar, Tolerance, regroup};
+use crate::types::Type;
 
 const STORE_TO_CONSTANT: &str = "a lane stores to a `constant` variable";
 
-/// Each element's byte offset and size. Vectors of odd widths are stored as one integer.
+/// The byte offset and size of each element. A vector whose elements are not whole bytes is stored
+/// as one integer.
 fn pieces(value_type: &Type) -> Vec<(u64, usize)> {
     let of_leaf = |(leaf, start): (&Type, u64)| {
         let (count, size) = match (leaf.bits().is_multiple_of(8), leaf.stored_size() as usize) {
@@ -24,12 +31,12 @@ fn pieces(value_type: &Type) -> Vec<(u64, usize)> {
     value_type.leaves().into_iter().flat_map(of_leaf).collect()
 }
 
-/// What one lane does at one place with an atomic.
+/// One lane's part of an atomic instruction.
 pub(super) struct AtomicUpdate {
     pub lane: usize,
     pub place: Address,
     pub data: LaneValue,
-    /// For a compare-and-swap.
+    /// The value that a compare-and-swap expects.
     pub expected: Option<Scalar>,
 }
 
@@ -65,14 +72,14 @@ impl WaveState<'_> {
         let start = size.and_then(|size| objects.allocate(Space::Scratch(0), size, owner));
         let start = start.ok_or_else(|| step.unsupported())?;
         if let Some(slot) =
-            objects.holding_mut((Space::Scratch(0), start)).filter(|_| instruction.has("lifetime"))
+            objects.holding_mut(Space::Scratch(0).at(start)).filter(|_| instruction.has("lifetime"))
         {
             slot.dead_lanes = u64::MAX;
         }
         self.row(step.lanes, |_| Ok(smallvec![Scalar::hidden(start)]))
     }
 
-    /// Either marker leaves a stack slot's contents undefined.
+    /// Runs `lifetime.start` or `lifetime.end`. Both leave the stack slot's contents undefined.
     fn mark_lifetime(&mut self, step: &Step) {
         let Some(operand) = step.instruction.operands.last() else { return };
         for lane in lanes(step.active) {
@@ -82,7 +89,7 @@ impl WaveState<'_> {
                 lane,
             );
             let slot = slot.and_then(|place| self.storage.objects.holding_mut(place));
-            let Some(slot) = slot.filter(|it| matches!(it.owner, Owner::Frame(_))) else {
+            let Some(slot) = slot.filter(|slot| matches!(slot.owner, Owner::Frame(_))) else {
                 continue;
             };
             slot.dead_lanes = slot.dead_lanes & !(1 << lane)
@@ -92,13 +99,15 @@ impl WaveState<'_> {
         }
     }
 
-    /// An `inbounds` pointer is poison outside its object. Only a hidden object's size is the IR's own.
+    /// Runs `getelementptr inbounds`, which is poison outside its object. Only allocas and globals
+    /// are checked, since the IR does not fix the size of other objects.
     fn offset_in_bounds(&self, step: &Step) -> ExecResult<WaveValue> {
         let pointer_type = step.instruction.operands[0].value_type.element();
         self.row(step.lanes, |lane| {
             let operands = Vec::from_iter((0..step.operands.len()).map(|at| step.datum(at, lane)));
             let mut results = plain::compute(step.instruction, &operands)?;
-            for result in results.iter_mut().filter(|it| it.tolerance == Tolerance::Hidden) {
+            for result in results.iter_mut().filter(|result| result.tolerance == Tolerance::Hidden)
+            {
                 let place = pointer::place(pointer_type, *result, lane);
                 if place.and_then(|place| self.storage.objects.holding(place, 0)).is_none() {
                     *result = Scalar::UNDEFINED;
@@ -108,13 +117,14 @@ impl WaveState<'_> {
         })
     }
 
+    /// The address of the global `name`, which is allocated and initialised on first use.
     pub(super) fn address_of(&mut self, name: &str, user: &Operand) -> ExecResult<Scalar> {
         let global = match self.reference.module.globals.get(name) {
             Some(Ok(global)) => global,
             Some(Err(fault)) => {
                 return Err(Halt::Unsupported(fault.span.clone(), fault.message.clone()));
             }
-            // The address of a function.
+            // `name` is a function, whose address is unknown.
             None => return Ok(Scalar::UNDEFINED),
         };
         if let Some(address) = self.storage.objects.variable(name) {
@@ -123,7 +133,10 @@ impl WaveState<'_> {
         let (space, size) =
             (if global.space == 3 { Space::Lds } else { Space::Global }, global.value_type.size());
         if space == Space::Lds
-            && self.calls.first().is_some_and(|it| matches!(&it.convention[..], "" | "amdgpu_gfx"))
+            && self
+                .calls
+                .first()
+                .is_some_and(|function| matches!(&function.convention[..], "" | "amdgpu_gfx"))
         {
             self.possible_ub(
                 &user.span,
@@ -145,18 +158,18 @@ impl WaveState<'_> {
         if let Some(initial) = global
             .initial
             .as_ref()
-            .filter(|it| !matches!(it.value, Value::Splat(Scalar::UNDEFINED)))
+            .filter(|initial| !matches!(initial.value, Value::Splat(Scalar::UNDEFINED)))
         {
             for (offset, size, scalar) in
                 Self::pieces_to_store(&global.value_type, &self.constant(initial)?)
             {
-                self.storage.put((space, address + offset), size, scalar);
+                self.storage.put(space.at(address + offset), size, scalar);
             }
         }
         Ok(Scalar::hidden(address))
     }
 
-    /// Where a lane's pointer leads, if it may access a value there.
+    /// The address in a lane's pointer operand, if a value of `value_type` may be accessed there.
     fn place(
         &self,
         step: &Step,
@@ -174,23 +187,25 @@ impl WaveState<'_> {
             .instruction
             .indices
             .first()
-            .map_or(value_type.alignment(), |&it| it as u64)
+            .map_or(value_type.alignment(), |&bytes| bytes as u64)
             .clamp(1, 16);
         match place.filter(|&place| self.storage.is_valid(place, size as usize)) {
-            Some(place) if place.1.is_multiple_of(alignment) => Ok(place),
+            Some(place) if place.offset.is_multiple_of(alignment) => Ok(place),
             Some(_) => Err(step.undefined("an address is not aligned")),
             None => Err(step.undefined("an address is undefined, or lies outside every object")),
         }
     }
 
-    /// A helper may load too, so its address must be valid as well.
+    /// Runs a load. Helper lanes may execute it too, so in a shader that uses WQM their addresses
+    /// must also be valid.
     fn load(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let (value_type, mut row) =
             (&step.instruction.explicit_type, vec![LaneValue::new(); self.launch.lanes]);
-        // LLVM takes every load through a 32-bit constant pointer for uniform (`isUniformMMO`).
+        // LLVM assumes that every load through a 32-bit constant pointer is uniform
+        // (`isUniformMMO`).
         let mut pointers = lanes(step.lanes & self.live).map(|lane| step.scalar(0, lane));
         if step.instruction.operands[0].value_type == Type::Pointer(6)
-            && pointers.next().is_some_and(|first| pointers.any(|it| it != first))
+            && pointers.next().is_some_and(|first| pointers.any(|pointer| pointer != first))
         {
             return Err(
                 step.undefined("a load through a 32-bit constant pointer differs between lanes")
@@ -212,14 +227,14 @@ impl WaveState<'_> {
             };
             let reader = Some((lane, has(self.live & step.active, lane)))
                 .filter(|_| !step.instruction.has("atomic"));
-            row[lane] =
-                self.read(value_type, |offset, _| Some((place.0, place.1 + offset)), reader);
+            row[lane] = self.read(value_type, |offset, _| Some(place.plus(offset)), reader);
         }
         self.storage.aliasing.is_invariant = was_invariant;
         Ok(row)
     }
 
-    /// `locate` gives the place of each element from its offset and size. With none, it reads as zero.
+    /// Reads one lane's value. `locate` maps each element's offset and size to its address; an
+    /// element with none reads as zero. `lane` is as for `Storage::load`.
     pub(super) fn read(
         &mut self,
         value_type: &Type,
@@ -238,18 +253,19 @@ impl WaveState<'_> {
                 value.extend(scalars);
                 continue;
             }
-            // Such a value is defined only if it was stored with this type, which leaves the rest zero.
+            // A value that is not whole bytes is defined only if it was stored with this type,
+            // which leaves the padding zero.
             let total = count as u32 * bits;
-            let whole = scalars.last().filter(|it| total <= 128 && it.bits <= ones(total));
-            value.extend(
-                whole.map_or(smallvec![Scalar::UNDEFINED; count], |it| regroup(&[it], total, bits)),
-            );
+            let whole = scalars.last().filter(|whole| total <= 128 && whole.bits <= ones(total));
+            value.extend(whole.map_or(smallvec![Scalar::UNDEFINED; count], |whole| {
+                regroup(&[whole], total, bits)
+            }));
         }
         value
     }
 
-    /// One lane's part of a store. The bits that pad an odd width to bytes are undefined, and so
-    /// then is the whole.
+    /// Splits a value into the byte offset, size and scalar of each element to store. A type that
+    /// needs padding to whole bytes stores undefined bytes.
     pub(super) fn pieces_to_store(
         value_type: &Type,
         value: &[Scalar],
@@ -270,7 +286,7 @@ impl WaveState<'_> {
                 pieces(leaf)
                     .into_iter()
                     .zip(scalars)
-                    .map(|((offset, size), it)| (start + offset, size, it)),
+                    .map(|((offset, size), scalar)| (start + offset, size, scalar)),
             );
             first += leaf.count();
         }
@@ -282,25 +298,23 @@ impl WaveState<'_> {
         for lane in lanes(step.active) {
             let place = match (self.place(step, 1, lane, value_type), has(self.live, lane)) {
                 (place, true) => place?,
-                (Ok(place @ (Space::Scratch(_), _)), false) => place,
+                (Ok(place @ Address { space: Space::Scratch(_), .. }), false) => place,
                 _ => continue,
             };
             let pieces = Self::pieces_to_store(value_type, step.datum(0, lane));
-            stores.extend(
-                pieces.into_iter().map(|(offset, size, scalar)| {
-                    (lane, (place.0, place.1 + offset), size, scalar)
-                }),
-            );
+            stores.extend(pieces.into_iter().map(|(offset, size, scalar)| LaneStore {
+                lane,
+                place: place.plus(offset),
+                size,
+                scalar,
+            }));
         }
         self.commit(step, &stores)
     }
 
-    pub(super) fn commit(
-        &mut self,
-        step: &Step,
-        stores: &[(usize, Address, usize, Scalar)],
-    ) -> ExecResult {
-        if stores.iter().any(|store| self.is_constant(store.1)) {
+    /// Performs the stores of one instruction, unless they race or write to a constant.
+    pub(super) fn commit(&mut self, step: &Step, stores: &[LaneStore]) -> ExecResult {
+        if stores.iter().any(|store| self.is_constant(store.place)) {
             return Err(step.undefined(STORE_TO_CONSTANT));
         }
         if self.storage.store(stores) {
@@ -312,7 +326,7 @@ impl WaveState<'_> {
 
     fn is_constant(&self, place: Address) -> bool {
         let Some(Owner::Variable(name)) =
-            self.storage.objects.holding(place, 1).map(|it| &it.owner)
+            self.storage.objects.holding(place, 1).map(|object| &object.owner)
         else {
             return false;
         };
@@ -323,7 +337,7 @@ impl WaveState<'_> {
         let instruction = step.instruction;
         let data = if instruction.opcode == "cmpxchg" { 2 } else { 1 };
         let operation =
-            instruction.atomic_intrinsic().or(instruction.words.last().map(|it| &it[..]));
+            instruction.atomic_intrinsic().or(instruction.words.last().map(|word| &word[..]));
         let value_type = &instruction.operands[data].value_type;
         let update = |lane| {
             let expected = (data == 2).then(|| step.scalar(1, lane));
@@ -336,7 +350,9 @@ impl WaveState<'_> {
         };
         let updates = lanes(step.active & self.live).map(update).collect::<ExecResult<_>>()?;
         let mut row = self.apply_atomics(step, operation.unwrap_or(""), value_type, updates)?;
-        for (lane, old) in row.iter_mut().enumerate().filter(|it| data == 2 && !it.1.is_empty()) {
+        for (lane, old) in
+            row.iter_mut().enumerate().filter(|(_, old)| data == 2 && !old.is_empty())
+        {
             old.push(Scalar::maybe(
                 old[0]
                     .exact()
@@ -347,7 +363,8 @@ impl WaveState<'_> {
         Ok(row)
     }
 
-    /// Returns each lane's old value. A helper gets none.
+    /// Applies the atomics in lane order, or in reverse if the choices say so. Returns each lane's
+    /// old value; a helper lane's is undefined.
     pub(super) fn apply_atomics(
         &mut self,
         step: &Step,
@@ -362,8 +379,8 @@ impl WaveState<'_> {
         for AtomicUpdate { lane, place, data, expected } in &updates {
             let rivals = updates
                 .iter()
-                .filter(|it| it.place == *place)
-                .fold(0, |lanes, it| lanes | 1 << it.lane);
+                .filter(|update| update.place == *place)
+                .fold(0, |lanes, update| lanes | 1 << update.lane);
             if self.is_constant(*place) {
                 return Err(step.undefined(STORE_TO_CONSTANT));
             }
@@ -371,7 +388,7 @@ impl WaveState<'_> {
                 return Err(step.undefined("an atomic meets another lane's plain access"));
             }
             self.outcome.has_contended_atomics |= rivals != 1 << lane;
-            row[*lane] = self.read(value_type, |offset, _| Some((place.0, place.1 + offset)), None);
+            row[*lane] = self.read(value_type, |offset, _| Some(place.plus(offset)), None);
             for ((offset, size, data), old) in
                 Self::pieces_to_store(value_type, data).into_iter().zip(&row[*lane])
             {
@@ -385,7 +402,7 @@ impl WaveState<'_> {
                             .ok_or_else(|| step.unsupported())?
                     }
                 };
-                self.storage.write((place.0, place.1 + offset), size, new);
+                self.storage.write(place.plus(offset), size, new);
             }
         }
         Ok(row)

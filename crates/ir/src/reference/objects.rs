@@ -2,31 +2,49 @@
 
 use std::ops::Range;
 
-/// Objects that the compiler places lie this far apart, so that no wild index reaches another.
+/// The distance in bytes between allocated objects, large enough that a stray index cannot reach
+/// another.
 const SPACING: u64 = 0x10_3000;
 
-/// Where the first such object lies in LDS and scratch, and in the device's memory.
+/// The address of the first allocated object in LDS or scratch, and in global memory.
 const FIRST_LOCAL: u64 = 0x1000_0000;
 const FIRST_GLOBAL: u64 = 0x7000_0000_0000;
 
 /// The most objects in one run, which keeps their addresses within 32 bits.
 const MOST: u64 = 2000;
 
-/// The most bytes in one variable, and in all live stack slots of a lane.
+/// The size limit in bytes for one variable, and for all of a lane's live stack slots together.
 const LARGEST: u64 = 192 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Space {
     Global,
     Lds,
-    /// That of this lane.
+    /// The scratch memory of the given lane.
     Scratch(usize),
 }
 
-pub(super) type Address = (Space, u64);
+/// The address of one byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Address {
+    pub space: Space,
+    pub offset: u64,
+}
+
+impl Address {
+    /// The address `bytes` further on.
+    pub(super) fn plus(self, bytes: u64) -> Self {
+        self.space.at(self.offset + bytes)
+    }
+}
 
 impl Space {
-    /// An object in scratch has the same address in every lane.
+    pub(super) fn at(self, offset: u64) -> Address {
+        Address { space: self, offset }
+    }
+
+    /// Maps every lane's scratch to that of lane 0, since a stack object has the same address in
+    /// all lanes.
     pub(super) fn without_lane(self) -> Self {
         if let Self::Scratch(_) = self { Self::Scratch(0) } else { self }
     }
@@ -34,13 +52,13 @@ impl Space {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Owner {
-    /// The caller, which knows its address and sees it afterwards.
+    /// The caller, which chose the object's address and can read it afterwards.
     Caller,
-    /// The module, under this name.
+    /// The module, as the global variable of this name.
     Variable(String),
     /// The call at this depth, as an `alloca` or a `byval` argument.
     Frame(usize),
-    /// The runtime, such as the dispatch packet.
+    /// The runtime, as for the dispatch packet.
     Runtime,
 }
 
@@ -48,14 +66,14 @@ pub(super) struct Object {
     pub space: Space,
     pub bytes: Range<u64>,
     pub owner: Owner,
-    /// The lanes in which it is outside its `lifetime` markers.
+    /// The lanes in which the object is outside its `lifetime` markers.
     pub dead_lanes: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Objects {
     live: Vec<Object>,
-    /// How many were ever allocated. No address is used twice.
+    /// How many objects were ever allocated. Addresses are never reused.
     allocated: u64,
 }
 
@@ -65,12 +83,17 @@ impl Objects {
         self.live.push(Object { space, bytes, owner: Owner::Caller, dead_lanes: 0 });
     }
 
-    /// `None` if it is too large, or there are too many.
+    /// Returns the new object's address, or `None` if it is too large or there are too many.
     pub(super) fn allocate(&mut self, space: Space, size: u64, owner: Owner) -> Option<u64> {
-        let on_stack =
-            |it: &&Object| matches!((&it.owner, &owner), (Owner::Frame(_), Owner::Frame(_)));
-        let used: u64 =
-            self.live.iter().filter(on_stack).map(|it| it.bytes.end - it.bytes.start).sum();
+        let on_stack = |object: &&Object| {
+            matches!((&object.owner, &owner), (Owner::Frame(_), Owner::Frame(_)))
+        };
+        let used: u64 = self
+            .live
+            .iter()
+            .filter(on_stack)
+            .map(|object| object.bytes.end - object.bytes.start)
+            .sum();
         let offset = self.allocated * SPACING;
         if size > LARGEST - used || self.allocated == MOST {
             return None;
@@ -82,32 +105,34 @@ impl Objects {
     }
 
     pub(super) fn free_frame(&mut self, depth: usize) {
-        self.live.retain(|it| it.owner != Owner::Frame(depth));
+        self.live.retain(|object| object.owner != Owner::Frame(depth));
     }
 
-    /// The object that holds these bytes. With a size of zero, the address may be its end.
+    /// The object that contains `size` bytes at `place`. With a size of zero, `place` may be one
+    /// past its end.
     pub(super) fn holding(&self, place: Address, size: u64) -> Option<&Object> {
-        self.live.iter().find(|it| it.holds(place, size))
+        self.live.iter().find(|object| object.holds(place, size))
     }
 
     pub(super) fn holding_mut(&mut self, place: Address) -> Option<&mut Object> {
-        self.live.iter_mut().find(|it| it.holds(place, 0))
+        self.live.iter_mut().find(|object| object.holds(place, 0))
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = &str> {
-        self.live.iter().filter_map(|it| {
-            if let Owner::Variable(name) = &it.owner { Some(&name[..]) } else { None }
+        self.live.iter().filter_map(|object| {
+            if let Owner::Variable(name) = &object.owner { Some(&name[..]) } else { None }
         })
     }
 
     pub(super) fn variable(&self, name: &str) -> Option<u64> {
-        let is_named = |it: &&Object| matches!(&it.owner, Owner::Variable(own) if own == name);
-        self.live.iter().find(is_named).map(|it| it.bytes.start)
+        let is_named =
+            |object: &&Object| matches!(&object.owner, Owner::Variable(own) if own == name);
+        self.live.iter().find(is_named).map(|object| object.bytes.start)
     }
 }
 
 impl Object {
-    fn holds(&self, (space, address): Address, size: u64) -> bool {
+    fn holds(&self, Address { space, offset: address }: Address, size: u64) -> bool {
         self.space == space.without_lane()
             && self.bytes.start <= address
             && address.saturating_add(size) <= self.bytes.end

@@ -2,11 +2,15 @@
 
 use smallvec::smallvec;
 
-use super::control::Step;
 use super::float::{apply, fused};
-use super::{ExecResult, WaveState, WaveValue, lanes};
-use crate::{FloatFormat, Scalar};
+use super::lane_mask::lanes;
+use super::outcome::ExecResult;
+use super::state::WaveState;
+use super::step::{Step, WaveValue};
+use crate::float_format::FloatFormat;
+use crate::scalar::{Interval, Scalar};
 
+/// The export target MRTZ. The null target follows it.
 const DEPTH: u32 = 8;
 
 impl WaveState<'_> {
@@ -14,7 +18,7 @@ impl WaveState<'_> {
         let instruction = step.instruction;
         Some(match &instruction.opcode[..] {
             _ if !instruction.is_intrinsic => return None,
-            // `llvm.exp` has one operand.
+            // `llvm.amdgcn.exp` shares its short name with `llvm.exp`, which has one operand.
             "exp" | "exp.compr" if step.operands.len() > 1 => {
                 self.export(step).map(|()| WaveValue::new())
             }
@@ -42,7 +46,8 @@ impl WaveState<'_> {
             .ok_or_else(|| step.unsupported())?
             .map(|vertex| vertex[channel % 4]);
         let [p0, p10, p20] = [p0, p1 - p0, p2 - p0];
-        let (name, term) = (&step.instruction.opcode[..], |term: f32| Some((term.into(), 0.0)));
+        let (name, term) =
+            (&step.instruction.opcode[..], |term: f32| Some(Interval::exact(term.into())));
         let result = step.instruction.explicit_type.real().ok_or_else(|| step.unsupported())?;
         self.row(step.lanes, |lane| {
             let number = |operand| step.scalar(operand, lane).number(FloatFormat::Float);
@@ -51,10 +56,10 @@ impl WaveState<'_> {
             };
             Ok(smallvec![match name {
                 "lds.param.load" => {
-                    Scalar::maybe([p0, p10, p20].get(lane % 4).map(|it| it.to_bits()))
+                    Scalar::maybe([p0, p10, p20].get(lane % 4).map(|term| term.to_bits()))
                 }
                 "interp.mov" => Scalar::maybe(
-                    [p10, p20, p0].get(step.immediate(0)? as usize).map(|it| it.to_bits()),
+                    [p10, p20, p0].get(step.immediate(0)? as usize).map(|term| term.to_bits()),
                 ),
                 "interp.p1" | "interp.p1.f16" => fma([term(p10), number(0), term(p0)]),
                 _ => fma([term(p20), number(1), number(0)]),
@@ -89,7 +94,8 @@ impl WaveState<'_> {
             };
             for lane in lanes(live) {
                 match target as usize {
-                    // Each export carries both sources of the even or of the odd pixel of each pair.
+                    // A dual-source export carries both sources of the even pixel (target 21) or of
+                    // the odd pixel (22) of each pair.
                     pair @ (21 | 22) if lane % 2 == pair - 21 => self.outcome.exports.extend(
                         [0, 1].map(|source| ((source, word, lane), value(lane & !1 | source))),
                     ),
@@ -102,8 +108,9 @@ impl WaveState<'_> {
     }
 }
 
-/// The terms lie in the first three lanes of the quad. The forms for halves are not followed,
-/// because their terms are packed by a driver's register.
+/// Runs `interp.inreg.*`, which reads P0, P10 and P20 from the first three lanes of the quad. The
+/// f16 forms give an undefined value, because a driver's register decides how their terms are
+/// packed.
 fn interpolate_in_registers(step: &Step, lane: usize) -> Scalar {
     let number = |operand, lane| step.scalar(operand, lane).number(FloatFormat::Float);
     let operands = match &step.instruction.opcode[..] {

@@ -2,29 +2,21 @@
 
 use smallvec::{SmallVec, ToSmallVec, smallvec};
 
-use super::{ExecResult, Halt, arithmetic, float, pointer, special};
+use super::outcome::{ExecResult, Halt};
+use super::step::unsupported;
+use super::{arithmetic, float, pointer, special};
 use crate::module::Instruction;
-use crate::scalar::{LaneValue, regroup};
-use crate::{Scalar, Tolerance, Type};
+use crate::scalar::{LaneValue, Scalar, Tolerance, regroup};
+use crate::types::Type;
 
-/// These only guide the compiler or the scheduler.
+/// Prefixes of the intrinsics that only guide the compiler or the scheduler, and compute nothing.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
     "dbg.", "sched.", "iglp.", "s.waitcnt", "s.wait.", "s.sleep", "s.nop", "s.setprio", "donothing",
     "experimental.convergence", "experimental.noalias", "wave.barrier", "s.dcache", "buffer.wbinvl1", "sideeffect",
 ];
 
-pub(super) fn unsupported(instruction: &Instruction) -> Halt {
-    let what = match (instruction.is_intrinsic, &instruction.opcode[..]) {
-        (true, name) => format!("the intrinsic `{name}` in this form"),
-        (_, "asm") => "inline assembly".to_owned(),
-        (_, "call") => "a call of an outside function, or one with helper lanes on,".to_owned(),
-        (_, name) => format!("`{name}` in this form"),
-    };
-    Halt::Unsupported(instruction.span.clone(), format!("{what} is not supported"))
-}
-
-/// An empty result is undefined in every element.
+/// Computes one lane's result. An empty result is undefined in every element.
 pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> ExecResult<LaneValue> {
     let (name, explicit_type) = (&instruction.opcode[..], &instruction.explicit_type);
     let first_type =
@@ -32,9 +24,9 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
     let index = |operand: usize| {
         operands[operand]
             .first()
-            .and_then(|it| it.exact())
-            .map(|it| it as usize)
-            .filter(|&it| it < operands[0].len())
+            .and_then(|scalar| scalar.exact())
+            .map(|bits| bits as usize)
+            .filter(|&index| index < operands[0].len())
     };
     let undefined = |cause| Err(Halt::Undefined(instruction.span.clone(), cause));
     Ok(match name {
@@ -44,7 +36,7 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
         "asm" if instruction.words.last().is_some_and(|code| is_only_comments(code)) => {
             LaneValue::new()
         }
-        "assume" if operands.first().and_then(|it| it.first()?.exact()) != Some(1) => {
+        "assume" if operands.first().and_then(|operand| operand.first()?.exact()) != Some(1) => {
             return undefined("an assumption does not hold");
         }
         "assume" => LaneValue::new(),
@@ -69,7 +61,8 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
         "extractvalue" | "insertvalue" => {
             let (member, start) =
                 instruction.indices.iter().fold((first_type, 0usize), |(outer, start), &at| {
-                    (outer.member(at).0, start.saturating_add(outer.member(at).2))
+                    let member = outer.member(at);
+                    (member.value_type, start.saturating_add(member.first_scalar))
                 });
             let (before, rest) =
                 operands[0].split_at_checked(start).ok_or_else(|| unsupported(instruction))?;
@@ -81,9 +74,11 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
                 [before, operands[1], after].concat().into()
             }
         }
-        "cvt.pkrtz" | "cvt.pk.i16" | "cvt.pk.u16" | "cvt.pknorm.i16" | "cvt.pknorm.u16" => {
-            operands.iter().flat_map(|it| it.iter()).map(|&it| float::pack(name, it)).collect()
-        }
+        "cvt.pkrtz" | "cvt.pk.i16" | "cvt.pk.u16" | "cvt.pknorm.i16" | "cvt.pknorm.u16" => operands
+            .iter()
+            .flat_map(|operand| operand.iter())
+            .map(|&scalar| float::pack(name, scalar))
+            .collect(),
         _ if instruction.is_intrinsic
             && let Some(result) = special::compute(instruction, operands) =>
         {
@@ -101,20 +96,20 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
             });
             pairs
                 .clone()
-                .map(|it| Scalar::maybe(it.map(|it| it.0)))
-                .chain(pairs.map(|it| Scalar::maybe(it.map(|it| it.1))))
+                .map(|pair| Scalar::maybe(pair.map(|(wrapped, _)| wrapped)))
+                .chain(pairs.map(|pair| Scalar::maybe(pair.map(|(_, overflowed)| overflowed))))
                 .collect()
         }
         _ if let Some(operation) = name.strip_prefix("vector.reduce.") => {
-            let mut elements = operands.iter().flat_map(|it| it.iter().copied());
+            let mut elements = operands.iter().flat_map(|operand| operand.iter().copied());
             let first = elements.next().unwrap_or(Scalar::UNDEFINED);
             smallvec![
                 elements
-                    .try_fold(first, |sum, it| arithmetic::update(
+                    .try_fold(first, |sum, element| arithmetic::update(
                         operation,
                         explicit_type,
                         sum,
-                        it,
+                        element,
                         true
                     ))
                     .ok_or_else(|| unsupported(instruction))?,
@@ -124,18 +119,21 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
             let element = |at: usize| {
                 let scalars: SmallVec<[_; 3]> = operands
                     .iter()
-                    .map(|it| it.get(at).or(it.first()).copied().unwrap_or(Scalar::UNDEFINED))
+                    .map(|operand| {
+                        operand.get(at).or(operand.first()).copied().unwrap_or(Scalar::UNDEFINED)
+                    })
                     .collect();
                 elementwise(instruction, first_type.element(), &scalars)
             };
-            (0..operands.iter().map(|it| it.len()).max().unwrap_or(1))
+            (0..operands.iter().map(|operand| operand.len()).max().unwrap_or(1))
                 .map(element)
                 .collect::<ExecResult<_>>()?
         }
     })
 }
 
-/// Tests use such assembly to keep a value alive or a block apart.
+/// Whether inline assembly holds only comments and no-ops. LLVM's tests use that to keep a value
+/// live or a block separate.
 fn is_only_comments(code: &str) -> bool {
     code.split("\\0A")
         .flat_map(str::lines)
@@ -154,11 +152,11 @@ fn elementwise(
             let Some(condition) = condition.exact() else { return Ok(Scalar::UNDEFINED) };
             let (operand, mut chosen) = if condition != 0 { (1, yes) } else { (2, no) };
             let operand = &instruction.operands[operand];
-            // LLVM folds a choice of a constant NaN into an operation that makes a NaN of its own.
+            // LLVM may fold a select of a constant NaN into an operation that produces another NaN.
             if let Some(real) = operand
                 .value_type
                 .real()
-                .filter(|it| operand.local().is_none() && it.value(chosen.bits).is_nan())
+                .filter(|format| operand.local().is_none() && format.value(chosen.bits).is_nan())
             {
                 chosen.tolerance = Tolerance::Near(real, 0.0);
             }
@@ -180,7 +178,7 @@ fn elementwise(
                 && a.bits == b.bits =>
         {
             Ok(Scalar::maybe(arithmetic::compare(
-                instruction.words.last().map_or("", |it| it),
+                instruction.words.last().map_or("", |word| word),
                 1,
                 0,
                 0,

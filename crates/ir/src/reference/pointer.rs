@@ -3,31 +3,32 @@
 use quadwave_device::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
 
 use super::objects::{Address, Space};
+use crate::bits::{ones, signed};
 use crate::module::Instruction;
-use crate::scalar::{ones, signed};
-use crate::{Scalar, Tolerance, Type};
+use crate::scalar::{Scalar, Tolerance};
+use crate::types::{Member, Type};
 
-/// Where a lane's pointer leads, if it is defined and in an address space that holds memory.
+/// The address that a lane's pointer holds, if it is defined and its address space is memory.
 pub(super) fn place(pointer_type: &Type, pointer: Scalar, lane: usize) -> Option<Address> {
     let address = pointer.bits as u64;
     let (aperture, offset) = (address & !0xffff_ffff, address & 0xffff_ffff);
     Some(match pointer_type {
         _ if !matches!(pointer.tolerance, Tolerance::None | Tolerance::Hidden) => return None,
-        Type::Pointer(0) if aperture == SHARED_APERTURE => (Space::Lds, offset),
-        Type::Pointer(0) if aperture == PRIVATE_APERTURE => (Space::Scratch(lane), offset),
-        Type::Pointer(0 | 1 | 4 | 6) if address <= ADDRESS_MASK => (Space::Global, address),
-        Type::Pointer(3) => (Space::Lds, address),
-        Type::Pointer(5) => (Space::Scratch(lane), address),
+        Type::Pointer(0) if aperture == SHARED_APERTURE => Space::Lds.at(offset),
+        Type::Pointer(0) if aperture == PRIVATE_APERTURE => Space::Scratch(lane).at(offset),
+        Type::Pointer(0 | 1 | 4 | 6) if address <= ADDRESS_MASK => Space::Global.at(address),
+        Type::Pointer(3) => Space::Lds.at(address),
+        Type::Pointer(5) => Space::Scratch(lane).at(address),
         _ => return None,
     })
 }
 
-/// The low bits of a pointer, on which arithmetic acts. A buffer resource keeps its other fields.
+/// How many low bits of a pointer its arithmetic changes. A buffer resource keeps its other fields.
 fn index_bits(pointer_type: &Type) -> u32 {
     if *pointer_type == Type::Pointer(8) { 48 } else { pointer_type.bits() }
 }
 
-/// `getelementptr`. It is poison if it wraps in a way that its flags exclude.
+/// Computes `getelementptr`. `None` means poison, as when it wraps in a way that its flags exclude.
 pub(super) fn offset(
     instruction: &Instruction,
     pointer_type: &Type,
@@ -45,11 +46,12 @@ pub(super) fn offset(
         let index = signed(explicit_type as u128 & ones(width), width);
         let (inner, step, unsigned_step) = match outer {
             Some(outer @ Type::Struct(..)) => {
-                let (member, offset, _) = outer.member(index as usize);
-                (member, i128::from(offset), u128::from(offset))
+                let Member { value_type, offset, .. } = outer.member(index as usize);
+                (value_type, i128::from(offset), u128::from(offset))
             }
             _ => {
-                let element = outer.map_or(&instruction.explicit_type, |it| it.member(0).0);
+                let element = outer
+                    .map_or(&instruction.explicit_type, |aggregate| aggregate.member(0).value_type);
                 let size = element.size();
                 (
                     element,
@@ -60,7 +62,8 @@ pub(super) fn offset(
         };
         total = total.wrapping_add(step);
         let next = (address as i128).wrapping_add(step);
-        // The real address of a hidden object is not known, so only its offset can be judged.
+        // The compiler chooses the address of an alloca or a global, so only the offset can be
+        // checked.
         let leaves_space =
             base.tolerance == Tolerance::None && !(0..=ones(width) as i128).contains(&next);
         if is_nusw && (explicit_type != index || !fits(step) || !fits(total) || leaves_space)
@@ -88,7 +91,7 @@ pub(super) fn cast(pointer: Scalar, from: &Type, to: &Type) -> Option<Scalar> {
         (3 | 5, 0) => aperture(source) | pointer.bits,
         (0, 3 | 5) if pointer.bits & !ones(32) == aperture(target) => pointer.bits & ones(32),
         (0, 3 | 5) if pointer.bits == 0 => ones(32),
-        // Any other flat address has no counterpart there, and LLVM keeps its low half.
+        // Any other flat address is outside the aperture. LLVM keeps its low half.
         (0, 3 | 5) => pointer.bits & ones(32),
         (0 | 1 | 4 | 6, 0 | 1 | 4 | 6) if target != 6 || pointer.tolerance == Tolerance::None => {
             pointer.bits & ones(to.bits())

@@ -3,11 +3,13 @@
 use smallvec::smallvec;
 
 use super::float::apply;
+use crate::bits::{ones, signed};
+use crate::float_format::FloatFormat;
 use crate::module::Instruction;
-use crate::scalar::{LaneValue, ones, signed};
-use crate::{FloatFormat, Scalar};
+use crate::scalar::{Interval, LaneValue, Scalar};
 
-/// `None` for any other instruction. An empty result is undefined.
+/// Computes one lane's result, which is empty if undefined. `None` if `instruction` is not one of
+/// these intrinsics.
 pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Option<LaneValue> {
     let name = &instruction.opcode[..];
     let real = instruction.operands.first()?.value_type.real();
@@ -21,10 +23,10 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Opti
         "cubeid" | "cubema" | "cubesc" | "cubetc" => cube(name, operands),
         "frexp" | "frexp.mant" | "frexp.exp" => {
             let width = instruction.explicit_type.leaves().last()?.0.bits();
-            let parts = operands[0].iter().map(|&it| split(real?, it, width));
+            let parts = operands[0].iter().map(|&scalar| split(real?, scalar, width));
             parts.collect::<Option<Vec<_>>>().map(|parts| {
-                let fractions = parts.iter().map(|it| it.0).filter(|_| name != "frexp.exp");
-                let exponents = parts.iter().map(|it| it.1).filter(|_| name != "frexp.mant");
+                let fractions = parts.iter().map(|part| part.0).filter(|_| name != "frexp.exp");
+                let exponents = parts.iter().map(|part| part.1).filter(|_| name != "frexp.mant");
                 fractions.chain(exponents).collect()
             })
         }
@@ -35,7 +37,7 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Opti
 
 fn integer_dot(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
     let packed = |elements: &&[Scalar]| {
-        elements.iter().rev().try_fold(0, |high: u128, it| Some(high << 16 | it.exact()?))
+        elements.iter().rev().try_fold(0, |high: u128, element| Some(high << 16 | element.exact()?))
     };
     let words = operands.iter().map(packed).collect::<Option<Vec<_>>>()?;
     let is_signed = name.starts_with('s');
@@ -49,33 +51,37 @@ fn integer_dot(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
         let bits = word >> (at * width) & ones(width);
         if is_signed { signed(bits, width) } else { bits as i128 }
     };
-    let products =
-        (0..count).map(|at| factors.map(|it| field(it, at, 32 / count))).map(|[a, b]| a * b);
+    let products = (0..count)
+        .map(|at| factors.map(|factor| field(factor, at, 32 / count)))
+        .map(|[a, b]| a * b);
     let total = products.sum::<i128>() + field((sum, is_signed), 0, 32);
     let (low, high) =
         if is_signed { (i32::MIN.into(), i32::MAX.into()) } else { (0, u32::MAX.into()) };
     Some(smallvec![(if clamps != 0 { total.clamp(low, high) } else { total } as u32).into()])
 }
 
-/// The order of its roundings differs between generations.
+/// A float dot product. Generations round in different orders, so the result has slack.
 fn float_dot(
     factor: FloatFormat,
     result: FloatFormat,
     operands: &[&[Scalar]],
 ) -> Option<LaneValue> {
     let &[&[a, b], &[c, d], &[sum], ref clamp @ ..] = operands else { return None };
-    let exact = |scalar: Scalar, real| scalar.number(real).filter(|it| it.1 == 0.0).map(|it| it.0);
+    let exact = |scalar: Scalar, real| {
+        scalar.number(real).filter(|number| number.slack == 0.0).map(|number| number.value)
+    };
     let product = |a, b| Some(exact(a, factor)? * exact(b, factor)?);
     let terms = [product(a, c)?, product(b, d)?, exact(sum, result)?];
-    let (total, size) = (terms.iter().sum::<f64>(), terms.iter().map(|it| it.abs()).sum::<f64>());
+    let (total, size) =
+        (terms.iter().sum::<f64>(), terms.iter().map(|term| term.abs()).sum::<f64>());
     let value = Scalar::float(result, total, 2.0 * result.ulp(size) + result.least_normal());
-    let clamps = clamp.iter().any(|flag| flag.first().and_then(|it| it.exact()) != Some(0));
+    let clamps = clamp.iter().any(|flag| flag.first().and_then(|scalar| scalar.exact()) != Some(0));
     (!clamps && result.value(result.encode(size)).is_finite()).then(|| smallvec![value])
 }
 
 fn cube(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
     let axis = |at: usize| {
-        let (value, slack) = operands.get(at)?.first()?.number(FloatFormat::Float)?;
+        let Interval { value, slack } = operands.get(at)?.first()?.number(FloatFormat::Float)?;
         (slack == 0.0 && !value.is_nan()).then_some(value)
     };
     let (x, y, z) = (axis(0)?, axis(1)?, axis(2)?);
@@ -93,9 +99,10 @@ fn cube(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
     (major != 0.0).then(|| smallvec![apply(FloatFormat::Float, &[], 0.0, |_, _, _| value)])
 }
 
-/// A fraction from a half up to one, and an exponent of `width` bits.
+/// `frexp`: a fraction whose magnitude is in [0.5, 1), and an exponent of `width` bits.
 fn split(real: FloatFormat, scalar: Scalar, width: u32) -> Option<(Scalar, Scalar)> {
-    let (value, _) = scalar.number(real).filter(|it| it.1 == 0.0 && it.0.is_finite())?;
+    let Interval { value, .. } =
+        scalar.number(real).filter(|number| number.slack == 0.0 && number.value.is_finite())?;
     let exponent = if value == 0.0 { 0 } else { (value.to_bits() >> 52 & 0x7ff) as i32 - 1022 };
     let fraction = Scalar::float(real, value / 2f64.powi(exponent - 1) / 2.0, 0.0);
     Some((fraction, (exponent as u128 & ones(width)).into()))

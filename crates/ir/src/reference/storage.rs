@@ -1,55 +1,18 @@
 //! Memory as the IR sees it: with undefined bytes, and with races between lanes.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use quadwave_device::Memory;
 use rustc_hash::FxHashMap;
 
 use super::aliasing::Aliasing;
-pub(super) use super::objects::{Address, Space};
-use super::objects::{Objects, Owner};
-use crate::{Scalar, Tolerance};
-
-/// The LDS and scratch that a function may reach by address, and what they hold at first.
-#[derive(Clone, Debug, Default)]
-pub struct LocalMemory {
-    /// The bytes of each object in LDS.
-    pub lds_objects: Vec<Range<u32>>,
-    /// By byte offset: runs of words.
-    pub lds: BTreeMap<u32, Vec<u32>>,
-    /// The bytes of each object on the caller's stack.
-    pub stack_objects: Vec<Range<u32>>,
-    /// By byte offset: one word for each lane.
-    pub stack: BTreeMap<u32, Vec<u32>>,
-}
-
-/// Memory outside the buffers that a caller can read afterwards.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LocalSpace {
-    /// LDS.
-    Lds,
-    /// The scratch of this lane.
-    Stack(usize),
-    /// The variable with this name.
-    Variable(String),
-}
-
-/// One scalar in such memory.
-#[derive(Clone, Debug)]
-pub struct LocalStore {
-    /// Which memory.
-    pub memory: LocalSpace,
-    /// In bytes.
-    pub offset: u64,
-    /// In bytes.
-    pub size: usize,
-    /// What is allowed there.
-    pub value: Scalar,
-}
+use super::launch::LocalMemory;
+use super::objects::{Address, Objects, Owner, Space};
+use super::outcome::{LocalSpace, LocalStore};
+use crate::scalar::{Scalar, Tolerance};
 
 impl LocalMemory {
-    fn byte(&self, (space, address): Address) -> Option<u8> {
+    fn byte(&self, Address { space, offset: address }: Address) -> Option<u8> {
         let address = u32::try_from(address).ok()?;
         let word = match space {
             Space::Global => None,
@@ -63,17 +26,45 @@ impl LocalMemory {
     }
 }
 
-/// One byte.
+/// What is known about one byte of memory.
 #[derive(Clone, Copy, Default)]
 struct ByteState {
-    /// The scalar that was last stored over it, the scalar's size, and this byte's place in it.
-    stored: Option<(Scalar, usize, usize)>,
-    /// The lanes that have read and written it since the last barrier.
+    /// The last store that covered this byte.
+    stored: Option<StoredByte>,
+    /// The lanes that have read the byte, and those that have written it, since the last barrier.
     readers: u64,
     writers: u64,
-    /// An instruction has stored it, and an invariant load has read it.
+    /// An instruction, as opposed to an initialiser, has written the byte.
     was_written: bool,
+    /// An invariant load has read the byte.
     is_invariant: bool,
+}
+
+/// One byte of a stored scalar.
+#[derive(Clone, Copy, PartialEq)]
+struct StoredByte {
+    scalar: Scalar,
+    /// The scalar's size in bytes.
+    size: usize,
+    /// Which of the scalar's bytes this is.
+    index: usize,
+}
+
+/// One lane's non-atomic store of one scalar.
+pub(super) struct LaneStore {
+    pub lane: usize,
+    pub place: Address,
+    /// In bytes.
+    pub size: usize,
+    pub scalar: Scalar,
+}
+
+/// The stores of one instruction to one byte.
+struct ByteWriters<'a> {
+    lanes: u64,
+    first: &'a LaneStore,
+    /// Every store has the address and value of the first.
+    agree: bool,
 }
 
 pub(super) struct Storage<'a> {
@@ -98,13 +89,13 @@ impl<'a> Storage<'a> {
 
     pub(super) fn is_valid(&self, place: Address, size: usize) -> bool {
         self.objects.holding(place, size as u64).is_some()
-            || place.0 == Space::Global && self.memory.writable(place.1, size).is_ok()
+            || place.space == Space::Global && self.memory.writable(place.offset, size).is_ok()
     }
 
-    /// The bytes of the object or buffer that holds this place.
+    /// The address range of the object or buffer that contains `place`.
     pub(super) fn extent(&self, place: Address) -> Option<Range<u64>> {
-        self.objects.holding(place, 1).map(|it| it.bytes.clone()).or_else(|| {
-            let region = self.memory.find(place.1).filter(|_| place.0 == Space::Global)?.0;
+        self.objects.holding(place, 1).map(|object| object.bytes.clone()).or_else(|| {
+            let region = self.memory.find(place.offset).filter(|_| place.space == Space::Global)?.0;
             Some(region.address()..region.address() + region.size())
         })
     }
@@ -113,56 +104,62 @@ impl<'a> Storage<'a> {
     pub(super) fn forget(&mut self, space: Space, bytes: Range<u64>) {
         if bytes.end - bytes.start < self.cells.len() as u64 {
             for address in bytes {
-                self.cells.remove(&(space, address));
+                self.cells.remove(&space.at(address));
             }
         } else {
-            self.cells.retain(|place, _| place.0 != space || !bytes.contains(&place.1));
+            self.cells.retain(|place, _| place.space != space || !bytes.contains(&place.offset));
         }
     }
 
-    /// Copies bytes with their doubts, as `byval` does.
+    /// Copies bytes together with their tolerances, as `byval` does.
     pub(super) fn copy(&mut self, from: Address, to: Address, size: u64) {
         for offset in 0..size {
-            let source = (from.0, from.1 + offset);
+            let source = from.plus(offset);
             let stored = self.cells.get(&source).and_then(|cell| cell.stored);
-            let stored = stored.or_else(|| Some((self.local.byte(source)?.into(), 1, 0)));
-            self.cells.insert((to.0, to.1 + offset), ByteState { stored, ..ByteState::default() });
+            let stored = stored.or_else(|| {
+                Some(StoredByte { scalar: self.local.byte(source)?.into(), size: 1, index: 0 })
+            });
+            self.cells.insert(to.plus(offset), ByteState { stored, ..ByteState::default() });
         }
     }
 
-    fn is_shared(&self, (space, address): Address) -> bool {
+    /// Whether the address lies in a buffer or image of the launch, as opposed to an object of the
+    /// interpreter.
+    fn is_shared(&self, Address { space, offset: address }: Address) -> bool {
         space == Space::Global && self.memory.find(address).is_some()
     }
 
-    /// With a lane, it is a plain load, which may not see what other lanes stored.
+    /// Loads `size` bytes. For a non-atomic load, `lane` has the reading lane and whether it is
+    /// live, and bytes that only other lanes have written since the last barrier are undefined.
     pub(super) fn load(
         &mut self,
-        (space, address): Address,
+        Address { space, offset: address }: Address,
         size: usize,
         lane: Option<(usize, bool)>,
     ) -> Scalar {
         let (mut bits, mut tolerance) = (0, Tolerance::None);
-        let object = self.objects.holding((space, address), size as u64);
-        let is_invariant = self.aliasing.check((space, address), size, object, false);
+        let object = self.objects.holding(space.at(address), size as u64);
+        let is_invariant = self.aliasing.check(space.at(address), size, object, false);
         for at in 0..size {
-            let place = (space, address + at as u64);
+            let place = space.at(address + at as u64);
             let mut initial = [0];
             let is_initial =
-                self.is_shared(place) && self.memory.read(place.1, &mut initial).is_ok();
+                self.is_shared(place) && self.memory.read(place.offset, &mut initial).is_ok();
             let cell = self.cells.entry(place).or_default();
             cell.is_invariant |= is_invariant;
             if is_invariant && cell.was_written {
                 self.aliasing.violation = Some(CHANGED_INVARIANT);
             }
             let (byte, own) = match cell.stored {
-                Some((scalar, length, within))
-                    if scalar.tolerance == Tolerance::None || (length, within) == (size, at) =>
+                Some(stored @ StoredByte { scalar, index, .. })
+                    if scalar.tolerance == Tolerance::None
+                        || (stored.size, index) == (size, at) =>
                 {
-                    ((scalar.bits >> (8 * within)) as u8, scalar.tolerance)
+                    ((scalar.bits >> (8 * index)) as u8, scalar.tolerance)
                 }
                 None if is_initial => (initial[0], Tolerance::None),
                 None if let Some(byte) = self.local.byte(place) => (byte, Tolerance::None),
-                // An atomic has to act on the machine's LDS, which begins as zeros.
+                // An atomic on uninitialised LDS sees zeros, as it does in the executor.
                 None if space == Space::Lds && lane.is_none() => (0, Tolerance::None),
                 _ => (0, Tolerance::Undefined),
             };
@@ -177,12 +174,12 @@ impl<'a> Storage<'a> {
         Scalar { bits, tolerance }
     }
 
-    /// An instruction's store of one scalar.
+    /// Stores one scalar for an instruction, and checks the access against alias promises.
     pub(super) fn write(&mut self, place: Address, size: usize, scalar: Scalar) {
         self.aliasing.check(place, size, self.objects.holding(place, size as u64), true);
         self.put(place, size, scalar);
-        for address in place.1..place.1 + size as u64 {
-            let cell = self.cells.entry((place.0, address)).or_default();
+        for address in place.offset..place.offset + size as u64 {
+            let cell = self.cells.entry(place.space.at(address)).or_default();
             cell.was_written = true;
             if cell.is_invariant {
                 self.aliasing.violation = Some(CHANGED_INVARIANT);
@@ -190,88 +187,99 @@ impl<'a> Storage<'a> {
         }
     }
 
-    /// Sets what memory holds, as an initialiser does.
-    pub(super) fn put(&mut self, (space, address): Address, size: usize, scalar: Scalar) {
+    /// Stores one scalar without any checks, as an initialiser does.
+    pub(super) fn put(
+        &mut self,
+        Address { space, offset: address }: Address,
+        size: usize,
+        scalar: Scalar,
+    ) {
         for at in 0..size {
-            self.cells.entry((space, address + at as u64)).or_default().stored =
-                Some((scalar, size, at));
+            self.cells.entry(space.at(address + at as u64)).or_default().stored =
+                Some(StoredByte { scalar, size, index: at });
         }
-        if self.is_shared((space, address)) {
+        if self.is_shared(space.at(address)) {
             self.memory
                 .write(address, &scalar.bits.to_le_bytes()[..size])
                 .expect("the place was checked");
         }
     }
 
-    /// The plain stores of one instruction. Where lanes disagree, the bytes become undefined.
-    /// Returns `false` if a lane that does not store there has read one of the bytes.
-    pub(super) fn store(&mut self, stores: &[(usize, Address, usize, Scalar)]) -> bool {
-        let bytes = |&(_, (space, address), size, _): &(usize, Address, usize, Scalar)| {
-            (address..address + size as u64).map(move |it| (space, it))
-        };
-        let mut writers: FxHashMap<Address, (u64, bool, (u64, Scalar))> = FxHashMap::default();
+    /// Performs the non-atomic stores of one instruction. Bytes on which lanes disagree become
+    /// undefined. Returns `false` on a race: a lane that does not store to a byte has read it.
+    pub(super) fn store(&mut self, stores: &[LaneStore]) -> bool {
+        let bytes = |&LaneStore { place, size, .. }| (0..size as u64).map(move |at| place.plus(at));
+        let mut writers = FxHashMap::default();
         for store in stores {
             for byte in bytes(store) {
-                let entry = writers.entry(byte).or_insert((0, true, (store.1.1, store.3)));
-                (entry.0, entry.1) =
-                    (entry.0 | 1 << store.0, entry.1 && entry.2 == (store.1.1, store.3));
+                let ByteWriters { lanes, first, agree } = writers
+                    .entry(byte)
+                    .or_insert(ByteWriters { lanes: 0, first: store, agree: true });
+                *lanes |= 1 << store.lane;
+                *agree &= first.place == store.place && first.scalar == store.scalar;
             }
         }
-        let others = |byte: &Address, of: fn(&ByteState) -> u64| {
-            self.cells.get(byte).map_or(0, of) & !writers[byte].0 != 0
+        let has_other = |byte: &Address, lanes_of: fn(&ByteState) -> u64| {
+            self.cells.get(byte).map_or(0, lanes_of) & !writers[byte].lanes != 0
         };
-        let is_ordered = !writers.keys().any(|byte| others(byte, |cell| cell.readers));
-        let values: Vec<_> = stores
-            .iter()
-            .map(|it| bytes(it).all(|byte| writers[&byte].1 && !others(&byte, |cell| cell.writers)))
-            .collect();
-        for (store, is_agreed) in stores.iter().zip(values) {
-            self.write(store.1, store.2, if is_agreed { store.3 } else { Scalar::UNDEFINED });
+        let is_ordered = !writers.keys().any(|byte| has_other(byte, |cell| cell.readers));
+        let is_defined = |byte| writers[&byte].agree && !has_other(&byte, |cell| cell.writers);
+        let values = Vec::from_iter(stores.iter().map(|store| {
+            if bytes(store).all(is_defined) { store.scalar } else { Scalar::UNDEFINED }
+        }));
+        for (store, value) in stores.iter().zip(values) {
+            self.write(store.place, store.size, value);
         }
-        writers
-            .into_iter()
-            .filter(|_| !self.ignores_races)
-            .for_each(|(byte, writers)| self.cells.entry(byte).or_default().writers |= writers.0);
+        if !self.ignores_races {
+            for (byte, ByteWriters { lanes, .. }) in writers {
+                self.cells.entry(byte).or_default().writers |= lanes;
+            }
+        }
         is_ordered
     }
 
-    /// Whether a lane other than these has made a plain access since the last barrier.
+    /// Whether a lane outside `lanes` has accessed the byte non-atomically since the last barrier.
     pub(super) fn has_conflicting_access(&self, place: Address, lanes: u64) -> bool {
         self.cells.get(&place).is_some_and(|cell| (cell.readers | cell.writers) & !lanes != 0)
     }
 
-    /// Whether another lane has stored a byte, or what was stored is not certain.
+    /// Whether a lane other than `lane` has written the byte, or its value is inexact.
     pub(super) fn is_racy_or_inexact(&self, place: Address, lane: usize) -> bool {
         self.cells.get(&place).is_some_and(|cell| {
             cell.writers & !(1 << lane) != 0
-                || cell.stored.is_some_and(|it| it.0.tolerance != Tolerance::None)
+                || cell.stored.is_some_and(|stored| stored.scalar.tolerance != Tolerance::None)
         })
     }
 
     pub(super) fn has_stores_in(&self, start: u64, size: u64) -> bool {
         self.cells.iter().any(|(place, cell)| {
-            cell.stored.is_some() && place.0 == Space::Global && place.1.wrapping_sub(start) < size
+            cell.stored.is_some()
+                && place.space == Space::Global
+                && place.offset.wrapping_sub(start) < size
         })
     }
 
-    /// Everything before is visible to every lane after.
+    /// Runs a barrier or fence: all earlier accesses become visible to every lane.
     pub(super) fn synchronize(&mut self) {
         self.cells.values_mut().for_each(|cell| (cell.readers, cell.writers) = (0, 0));
     }
 
     pub(super) fn exact_stores(&self) -> usize {
-        let is_exact =
-            |cell: &ByteState| cell.stored.is_some_and(|it| it.0.tolerance == Tolerance::None);
+        let is_exact = |cell: &ByteState| {
+            cell.stored.is_some_and(|stored| stored.scalar.tolerance == Tolerance::None)
+        };
         self.cells.iter().filter(|(place, cell)| is_exact(cell) && self.is_shared(**place)).count()
     }
 
-    /// The scalar that begins at this byte, with its size. Each byte of a partly overwritten one stands alone.
+    /// The size and value of the stored scalar that begins at this byte. If a scalar was partly
+    /// overwritten, each remaining byte is its own scalar.
     fn run_at(&self, place: Address, cell: &ByteState) -> Option<(usize, Scalar)> {
-        let (scalar, size, within) = cell.stored?;
-        let start = place.1 - within as u64;
-        let holds =
-            |at: usize| self.cells.get(&(place.0, start + at as u64)).and_then(|it| it.stored);
-        match (0..size).all(|at| holds(at) == Some((scalar, size, at))) {
+        let StoredByte { scalar, size, index: within } = cell.stored?;
+        let start = place.offset - within as u64;
+        let holds = |at: usize| {
+            self.cells.get(&place.space.at(start + at as u64)).and_then(|cell| cell.stored)
+        };
+        match (0..size).all(|at| holds(at) == Some(StoredByte { scalar, size, index: at })) {
             true => (within == 0).then_some((size, scalar)),
             false => {
                 Some((1, Scalar::maybe(scalar.exact().map(|bits| (bits >> (8 * within)) as u8))))
@@ -281,25 +289,28 @@ impl<'a> Storage<'a> {
 
     pub(super) fn inexact(&self) -> Vec<(u64, usize, Scalar)> {
         let inexact = |(&place, cell): (&Address, &ByteState)| {
-            cell.stored.filter(|it| it.0.tolerance != Tolerance::None && self.is_shared(place))?;
-            self.run_at(place, cell).map(|(size, scalar)| (place.1, size, scalar))
+            cell.stored.filter(|stored| {
+                stored.scalar.tolerance != Tolerance::None && self.is_shared(place)
+            })?;
+            self.run_at(place, cell).map(|(size, scalar)| (place.offset, size, scalar))
         };
         let mut runs: Vec<_> = self.cells.iter().filter_map(inexact).collect();
-        runs.sort_by_key(|run| run.0);
+        runs.sort_by_key(|&(address, ..)| address);
         runs
     }
 
-    /// What the caller can see outside the buffers. LDS variables end with their workgroup.
+    /// The stores outside buffers and images that the caller can observe. LDS variables are left
+    /// out, since they end with their workgroup.
     pub(super) fn stored(&self, variables: &[(String, u64)]) -> Vec<LocalStore> {
         let stored = |(&place, cell): (&Address, &ByteState)| {
             let object = self.objects.holding(place, 1).filter(|_| cell.was_written)?;
-            let (memory, offset) = match (&object.owner, place.0) {
-                (Owner::Caller, Space::Scratch(lane)) => (LocalSpace::Stack(lane), place.1),
-                (Owner::Caller, _) => (LocalSpace::Lds, place.1),
+            let (memory, offset) = match (&object.owner, place.space) {
+                (Owner::Caller, Space::Scratch(lane)) => (LocalSpace::Stack(lane), place.offset),
+                (Owner::Caller, _) => (LocalSpace::Lds, place.offset),
                 (Owner::Variable(name), Space::Global)
-                    if variables.iter().any(|it| it.0 == *name) =>
+                    if variables.iter().any(|(variable, _)| variable == name) =>
                 {
-                    (LocalSpace::Variable(name.clone()), place.1 - object.bytes.start)
+                    (LocalSpace::Variable(name.clone()), place.offset - object.bytes.start)
                 }
                 _ => return None,
             };

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use super::parser::{ParseResult, Parser};
 use super::tokens::{Token, TokenKind};
-use super::{ParseResult, Parser, value};
-use crate::attributes::Effects;
-use crate::{Attributes, Function, ParseError};
+use super::value;
+use crate::attributes::{Attributes, Effects};
+use crate::module::{Function, ParseError};
 
-/// Every word that LLVM 22 allows before a type or a value, apart from the conventions `amdgpu_*`.
-/// Any other might make a value poison in a way that the reference does not know.
+/// Every keyword that LLVM 22 allows before a type or a value, apart from the `amdgpu_*`
+/// conventions. Any other is refused, since it might make a value poison in a way that the
+/// interpreter does not know.
 #[rustfmt::skip]
 const KNOWN_WORDS: &[&str] = &[
     "define", "private", "internal", "external", "available_externally", "linkonce", "linkonce_odr", "weak",
@@ -42,7 +44,7 @@ const FLOAT_OPTIONS: &[(&str, &[&str])] = &[
 ];
 
 impl Parser<'_, '_> {
-    /// Those that stand before a type or a value.
+    /// Parses the attributes that precede a type or a value.
     pub(super) fn attributes(&mut self) -> ParseResult<Attributes> {
         let mut attributes = Attributes::default();
         while let Some(token) = self.peek() {
@@ -118,24 +120,26 @@ impl Parser<'_, '_> {
         Ok(mask)
     }
 
-    /// The function attributes among these tokens and in the groups that they name. A keyword's
-    /// value is the text in its brackets.
+    /// Collects the function attributes in `tokens` and in the attribute groups that they name. The
+    /// value of a keyword such as `memory(read)` is the text in its brackets.
     pub(super) fn function_attributes(&self, tokens: &[Token]) -> BTreeMap<String, String> {
         let groups = tokens.iter().filter_map(|token| self.tables.groups.get(token.text).copied());
         let mut attributes = BTreeMap::new();
         for mut rest in groups.chain([tokens]) {
             while let [name, after @ ..] = rest {
-                let length = match after.first().map(|it| it.text) {
+                let length = match after.first().map(|token| token.text) {
                     Some("=") => after.len().min(2),
-                    Some("(") => after.iter().position(|it| it.text == ")").unwrap_or(0),
+                    Some("(") => after.iter().position(|token| token.text == ")").unwrap_or(0),
                     _ => 0,
                 };
                 if matches!(name.kind, TokenKind::Word | TokenKind::Text) {
                     let value =
-                        Vec::from_iter(after[..length].iter().skip(1).map(|it| match it.kind {
-                            TokenKind::Text => it.name(),
-                            _ => it.text,
-                        }));
+                        Vec::from_iter(after[..length].iter().skip(1).map(
+                            |token| match token.kind {
+                                TokenKind::Text => token.name(),
+                                _ => token.text,
+                            },
+                        ));
                     attributes.insert(name.name().to_owned(), value.join(" "));
                 }
                 rest = &after[length..];
@@ -167,9 +171,13 @@ impl Effects {
         };
         if let Some(memory) = attributes.get("memory") {
             let entries = Vec::from_iter(memory.split(',').map(str::trim));
-            let default = entries.iter().copied().find(|it| !it.contains(':')).unwrap_or("none");
-            let of_arguments =
-                entries.iter().find_map(|it| it.strip_prefix("argmem:")).unwrap_or(default).trim();
+            let default =
+                entries.iter().copied().find(|entry| !entry.contains(':')).unwrap_or("none");
+            let of_arguments = entries
+                .iter()
+                .find_map(|entry| entry.strip_prefix("argmem:"))
+                .unwrap_or(default)
+                .trim();
             effects.never_reads = !of_arguments.contains("read");
             effects.never_writes = !of_arguments.contains("write");
             effects.avoids_variables = !default.contains(of_arguments) && of_arguments != "none";
@@ -181,13 +189,16 @@ impl Effects {
 impl Function {
     /// Gives every float instruction the fast-math flags that an option such as `no-nans-fp-math` implies.
     pub fn assume_float_option(&mut self, option: &str) {
-        let Some((_, flags)) = FLOAT_OPTIONS.iter().find(|it| it.0 == option) else { return };
+        let Some((_, flags)) = FLOAT_OPTIONS.iter().find(|entry| entry.0 == option) else { return };
         for instruction in self.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
-            let types = instruction.operands.iter().map(|it| &it.value_type);
-            if types.chain([&instruction.explicit_type]).any(|it| it.real().is_some())
+            let types = instruction.operands.iter().map(|operand| &operand.value_type);
+            if types
+                .chain([&instruction.explicit_type])
+                .any(|value_type| value_type.real().is_some())
                 && !matches!(&instruction.opcode[..], "load" | "phi" | "bitcast" | "call" | "asm")
             {
-                // A predicate or an atomic's operation stays the last word.
+                // The flags go first, because a predicate or an atomic's operation must stay the
+                // last word.
                 instruction.words.splice(..0, flags.iter().map(|&flag| flag.to_owned()));
             }
         }

@@ -1,10 +1,11 @@
-//! Instructions.
+//! Parses instructions.
 
+use super::parser::{ParseResult, Parser};
 use super::tokens::TokenKind;
-use super::{ParseResult, Parser};
-use crate::attributes::Annotations;
-use crate::module::Instruction;
-use crate::{Attributes, ParseError, Type};
+use super::value;
+use crate::attributes::{Annotations, Attributes};
+use crate::module::{Instruction, ParseError};
+use crate::types::Type;
 
 #[rustfmt::skip]
 const BINARY: &[&str] = &[
@@ -17,7 +18,8 @@ const CASTS: &[&str] = &[
     "addrspacecast", "inttoptr", "ptrtoint",
 ];
 
-/// The words between an opcode and its operands. An unknown flag might make a result poison.
+/// The keywords that may stand between an opcode and its operands. Any other is refused, since it
+/// might make a result poison.
 #[rustfmt::skip]
 const KNOWN_WORDS: &[&str] = &[
     "nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nusw", "inrange",
@@ -32,13 +34,13 @@ const KNOWN_WORDS: &[&str] = &[
 /// The name of an intrinsic without its prefix and its suffixes of types.
 fn intrinsic(callee: &str) -> Option<String> {
     if let Some((_, name)) =
-        callee.split_once("GenISA").filter(|it| matches!(it.0, "" | "llvm.genx." | "genx."))
+        callee.split_once("GenISA").filter(|halves| matches!(halves.0, "" | "llvm.genx." | "genx."))
     {
         return Some(format!("GenISA.{}", name.get(1..)?.split('.').next()?));
     }
     let name = callee.strip_prefix("llvm.")?;
     let mut parts: Vec<_> = name.strip_prefix("amdgcn.").unwrap_or(name).split('.').collect();
-    // These end in what looks like a type.
+    // Some names end in a component that looks like a type suffix. `kept` components always stay.
     let kept = match parts[..] {
         ["interp", "inreg", _, "f16", ..] => 4,
         ["interp", "inreg", ..] | ["interp", _, "f16", ..] | ["cvt", "pk" | "pknorm", ..] => 3,
@@ -47,13 +49,14 @@ fn intrinsic(callee: &str) -> Option<String> {
         _ => 1,
     };
     let is_type = |part: &str| {
-        let element =
-            part.strip_prefix('v').map_or(part, |it| it.trim_start_matches(char::is_numeric));
+        let element = part
+            .strip_prefix('v')
+            .map_or(part, |vector| vector.trim_start_matches(char::is_numeric));
         part.starts_with("sl_")
             || ["i", "f", "bf", "p"]
                 .iter()
-                .filter_map(|it| element.strip_prefix(it))
-                .any(|it| it.starts_with(char::is_numeric))
+                .filter_map(|prefix| element.strip_prefix(prefix))
+                .any(|width| width.starts_with(char::is_numeric))
     };
     while parts.len() > kept && parts.last().is_some_and(|part| is_type(part)) {
         parts.pop();
@@ -62,7 +65,7 @@ fn intrinsic(callee: &str) -> Option<String> {
 }
 
 impl Parser<'_, '_> {
-    /// One statement.
+    /// Parses one instruction, with its result name and metadata.
     pub(super) fn instruction(&mut self) -> ParseResult<Instruction> {
         let start = self.peek().map_or(self.end, |token| token.span.start);
         let name =
@@ -81,7 +84,7 @@ impl Parser<'_, '_> {
             let name = self.named(name);
             instruction.result = Some(self.values.number(&name));
         }
-        // The reducer prints an instruction from its span, and keeps no metadata.
+        // The span leaves out metadata, which the reducer drops when it prints the instruction.
         instruction.span = start..self.end;
         self.trailer(&mut instruction)?;
         Ok(instruction)
@@ -96,11 +99,11 @@ impl Parser<'_, '_> {
         self.take().map(|_| self.blocks.number(token.name()))
     }
 
-    /// Takes a comma if an operand follows it.
+    /// Consumes a comma if another operand follows it, and returns whether it did.
     fn has_more(&mut self) -> bool {
         let mut next = self.rest.iter().filter(|token| token.kind != TokenKind::Newline).skip(1);
-        let is_operand = next.next().is_some_and(|it| {
-            it.kind != TokenKind::Metadata && !matches!(it.text, "align" | "addrspace")
+        let is_operand = next.next().is_some_and(|token| {
+            token.kind != TokenKind::Metadata && !matches!(token.text, "align" | "addrspace")
         });
         is_operand && self.eat(",")
     }
@@ -118,11 +121,12 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// A constant expression has its operands in brackets.
+    /// Parses an opcode and its operands. With `is_constant` it is a constant expression, whose
+    /// operands are in brackets.
     pub(super) fn operation(&mut self, is_constant: bool) -> ParseResult<Instruction> {
         let _ = self.eat("tail") || self.eat("musttail") || self.eat("notail");
         let token = self.take()?;
-        let (opcode, mut it) = (
+        let (opcode, mut instruction) = (
             token.text,
             Instruction {
                 opcode: token.text.to_owned(),
@@ -131,7 +135,7 @@ impl Parser<'_, '_> {
             },
         );
         if opcode == "call" {
-            return self.call(it);
+            return self.call(instruction);
         }
         while let Some(word) = self.peek().filter(|word| word.kind == TokenKind::Word) {
             // A predicate or an atomic's operation may be spelled like the start of a value.
@@ -139,13 +143,13 @@ impl Parser<'_, '_> {
                 (opcode, word.text),
                 ("fcmp", "true" | "false") | ("atomicrmw", "add" | "sub")
             );
-            if !is_named && super::value::begins_type_or_value(word.text) {
+            if !is_named && value::begins_type_or_value(word.text) {
                 break;
             }
             if !KNOWN_WORDS.contains(&word.text) {
                 return Err(self.expected("a flag, a predicate or an operation that is supported"));
             }
-            it.words.push(self.take()?.text.to_owned());
+            instruction.words.push(self.take()?.text.to_owned());
             if matches!(word.text, "syncscope" | "inrange") {
                 self.skip()?;
             }
@@ -159,33 +163,33 @@ impl Parser<'_, '_> {
             _ if BINARY.contains(&opcode) && !is_constant => {
                 let first = self.operand()?;
                 self.expect(",")?;
-                it.operands = vec![first.clone(), self.value(first.value_type)?];
+                instruction.operands = vec![first.clone(), self.value(first.value_type)?];
                 2
             }
             "phi" => {
-                it.explicit_type = self.small_type()?;
+                instruction.explicit_type = self.small_type()?;
                 while self.eat("[") {
-                    it.operands.push(self.value(it.explicit_type.clone())?);
+                    instruction.operands.push(self.value(instruction.explicit_type.clone())?);
                     self.expect(",")?;
-                    it.blocks.push(self.label()?);
+                    instruction.blocks.push(self.label()?);
                     self.expect("]")?;
                     self.has_more();
                 }
                 0
             }
             "switch" => {
-                self.operands(&mut it)?;
+                self.operands(&mut instruction)?;
                 self.expect("[")?;
                 while !self.eat("]") {
-                    self.operands(&mut it)?;
+                    self.operands(&mut instruction)?;
                 }
-                it.blocks.len().max(1)
+                instruction.blocks.len().max(1)
             }
             "alloca" | "load" | "getelementptr" => {
-                it.explicit_type =
+                instruction.explicit_type =
                     if opcode == "load" { self.small_type()? } else { self.value_type()? };
                 if self.has_more() {
-                    self.operands(&mut it)?;
+                    self.operands(&mut instruction)?;
                 }
                 usize::from(opcode != "alloca")
             }
@@ -198,26 +202,26 @@ impl Parser<'_, '_> {
                     "select" | "insertelement" | "shufflevector" | "cmpxchg" => 3,
                     _ => {
                         return Err(ParseError {
-                            span: it.span,
+                            span: instruction.span,
                             message: format!("the instruction `{opcode}` is not supported"),
                         });
                     }
                 };
-                self.operands(&mut it)?;
+                self.operands(&mut instruction)?;
                 if CASTS.contains(&opcode) {
                     self.expect("to")?;
-                    it.explicit_type = self.small_type()?;
+                    instruction.explicit_type = self.small_type()?;
                 }
                 count
             }
         };
-        if it.operands.len() < count
-            || opcode == "br" && it.blocks.len() != it.operands.len() + 1
-            || opcode == "switch" && it.blocks.len() != it.operands.len()
+        if instruction.operands.len() < count
+            || opcode == "br" && instruction.blocks.len() != instruction.operands.len() + 1
+            || opcode == "switch" && instruction.blocks.len() != instruction.operands.len()
         {
             return Err(self.expected("another operand"));
         }
-        if is_constant { self.expect(")").map(|()| it) } else { Ok(it) }
+        if is_constant { self.expect(")").map(|()| instruction) } else { Ok(instruction) }
     }
 
     fn call(&mut self, mut call: Instruction) -> ParseResult<Instruction> {
@@ -225,7 +229,7 @@ impl Parser<'_, '_> {
         call.words.clone_from(&result.names);
         call.explicit_type = self.small_type()?;
         if self.eat("asm") {
-            while self.peek().is_some_and(|it| it.kind == TokenKind::Word) {
+            while self.peek().is_some_and(|token| token.kind == TokenKind::Word) {
                 self.take()?;
             }
             call.opcode = "asm".to_owned();
@@ -235,7 +239,7 @@ impl Parser<'_, '_> {
         } else {
             let callee = self
                 .peek()
-                .filter(|it| it.kind == TokenKind::Global)
+                .filter(|token| token.kind == TokenKind::Global)
                 .ok_or_else(|| {
                     self.expected("the name of a function, as indirect calls are not supported")
                 })?
@@ -250,12 +254,12 @@ impl Parser<'_, '_> {
         self.expect("(")?;
         let arguments: Vec<_>;
         (arguments, call.operands) = self.list(")", Self::argument)?.into_iter().unzip();
-        let is_restricted = |it: &Attributes| {
-            it.restricts_values()
-                || it.dereferenceable > 0
+        let is_restricted = |attributes: &Attributes| {
+            attributes.restricts_values()
+                || attributes.dereferenceable > 0
                 || ["noundef", "readonly", "readnone", "noalias", "dead_on_return"]
                     .iter()
-                    .any(|name| it.has(name))
+                    .any(|name| attributes.has(name))
         };
         if call.opcode == "call" || arguments.iter().chain([&result]).any(is_restricted) {
             call.annotations = Some(Annotations { result, arguments, ..Default::default() }.into());

@@ -1,7 +1,7 @@
 //! What follows an instruction's operands: its alignment, attributes and metadata.
 
+use super::parser::{ParseResult, Parser};
 use super::tokens::{Token, TokenKind};
-use super::{ParseResult, Parser};
 use crate::attributes::{Effects, TbaaTag};
 use crate::module::Instruction;
 
@@ -15,17 +15,17 @@ const UNNAMED_OPCODES: &[&str] =
 /// A metadata tuple.
 #[derive(Clone, Copy)]
 pub(super) struct Node<'t, 'a> {
-    /// The byte of the file at which its `!{` stands.
+    /// The byte offset of the node's `!{`, which identifies it.
     id: usize,
     /// The tokens between its braces.
     contents: &'t [Token<'a>],
 }
 
 impl<'t, 'a> Parser<'t, 'a> {
-    /// Reads a reference to a node, or a node in place. Strings and debug information give `None`.
+    /// Parses a reference to a node, or an inline node. Strings and debug information give `None`.
     pub(super) fn node(&mut self) -> ParseResult<Option<Node<'t, 'a>>> {
         self.eat("distinct");
-        let first = self.peek().filter(|it| it.kind == TokenKind::Metadata);
+        let first = self.peek().filter(|token| token.kind == TokenKind::Metadata);
         let first = first.ok_or_else(|| self.expected("metadata"))?;
         let (refusal, _) = (self.expected("metadata that is defined"), self.take()?);
         if first.text == "!" || self.is_at("(") {
@@ -44,7 +44,7 @@ impl<'t, 'a> Parser<'t, 'a> {
     /// The integers of a node.
     pub(super) fn integers(&self, node: Node) -> Vec<u128> {
         let integer = |tokens| Parser::new(self.tables, tokens).operand().ok()?.constant();
-        node.contents.split(|it| it.text == ",").filter_map(integer).collect()
+        node.contents.split(|token| token.text == ",").filter_map(integer).collect()
     }
 
     /// For each element of a node, the node that it refers to.
@@ -95,10 +95,12 @@ impl<'t, 'a> Parser<'t, 'a> {
 
     fn call_attributes(&mut self, call: &mut Instruction) -> ParseResult<()> {
         let before = self.rest;
-        while self.peek().filter(|it| !UNNAMED_OPCODES.contains(&it.text)).is_some_and(|it| {
-            matches!(it.kind, TokenKind::Word | TokenKind::Text | TokenKind::Group)
-                || matches!(it.text, "=" | "(")
-        }) {
+        while self.peek().filter(|token| !UNNAMED_OPCODES.contains(&token.text)).is_some_and(
+            |token| {
+                matches!(token.kind, TokenKind::Word | TokenKind::Text | TokenKind::Group)
+                    || matches!(token.text, "=" | "(")
+            },
+        ) {
             self.skip()?;
         }
         let tokens = &before[..before.len() - self.rest.len()];
@@ -114,12 +116,12 @@ impl<'t, 'a> Parser<'t, 'a> {
         Ok(())
     }
 
-    /// The kinds that are left out only guide optimisation, or mean nothing to LLVM.
+    /// Applies one metadata attachment. The kinds that are not listed cannot affect a result.
     fn attach(&self, instruction: &mut Instruction, kind: &str, node: Node<'t, 'a>) {
         let numbers = self.integers(node);
         let ranges = || numbers.as_chunks().0.iter().map(|&[low, high]| (low, high)).collect();
         let first = numbers.first().copied().unwrap_or(0);
-        let ids = || self.children(node).into_iter().flatten().map(|it| it.id).collect();
+        let ids = || self.children(node).into_iter().flatten().map(|child| child.id).collect();
         let mut annotations = instruction.annotations.take().unwrap_or_default();
         match kind {
             "fpmath" if instruction.opcode != "call" => instruction.words.insert(0, "afn".into()),
@@ -140,7 +142,7 @@ impl<'t, 'a> Parser<'t, 'a> {
             "noalias" => annotations.aliasing.noalias = ids(),
             "tbaa" => {
                 annotations.aliasing.tbaa = Some(self.tbaa_tag(node));
-                // After the offset comes the flag for constant memory.
+                // A tag's second integer, after the offset, marks constant memory.
                 annotations.is_invariant |= numbers.get(1) == Some(&1);
             }
             _ => {}
@@ -148,7 +150,8 @@ impl<'t, 'a> Parser<'t, 'a> {
         instruction.annotations = Some(annotations);
     }
 
-    /// A tag is a base type, an access type and an offset. In the old format it is the type itself.
+    /// Parses a TBAA tag: a base type, an access type and an offset. In the old scalar format, the
+    /// tag is the type itself.
     fn tbaa_tag(&self, tag: Node<'t, 'a>) -> TbaaTag {
         let (access, has_path) = match self.children(tag)[..] {
             [Some(base), Some(access), ..] => (access, base.id != access.id),
@@ -156,6 +159,6 @@ impl<'t, 'a> Parser<'t, 'a> {
         };
         let parent = |node: &Node<'t, 'a>| self.children(*node).into_iter().flatten().next();
         let types = std::iter::successors(Some(access), parent).take(TBAA_DEPTH);
-        TbaaTag { node: tag.id, types: types.map(|it| it.id).collect(), has_path }
+        TbaaTag { node: tag.id, types: types.map(|ancestor| ancestor.id).collect(), has_path }
     }
 }

@@ -1,4 +1,4 @@
-//! Tokens, and the statements that they make.
+//! The lexer, and the splitting of tokens into statements.
 
 use std::ops::Range;
 
@@ -39,7 +39,7 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// Without its sigil, colon or quotes.
+    /// The token's text without its sigil, colon or quotes.
     pub(super) fn name(&self) -> &'a str {
         let bare = match self.kind {
             TokenKind::Local | TokenKind::Global => &self.text[1..],
@@ -49,7 +49,7 @@ impl<'a> Token<'a> {
         bare.trim_matches('"')
     }
 
-    /// How it changes the depth of brackets.
+    /// 1 for an opening bracket, -1 for a closing one, and otherwise 0.
     pub(super) fn nesting(&self) -> i32 {
         match self.text {
             "(" | "[" | "<" | "{" => 1,
@@ -68,8 +68,9 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
     TokenKind::lexer(text).spanned().map(token).collect()
 }
 
-/// Splits at each line's end outside brackets, unless a comma, a sign or a body leads on. A
-/// definition at the start of a line always begins a statement, so one fault spoils only its own.
+/// Splits tokens into statements at each newline outside brackets, unless the tokens around it show
+/// that the statement continues. A `define` at the start of a line always begins a statement, so a
+/// syntax error affects only one function.
 pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
     let (mut statements, mut start, mut depth, mut last) = (Vec::new(), 0, 0, "");
     for (at, token) in tokens.iter().enumerate() {
@@ -78,13 +79,17 @@ pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]
             continue;
         }
         let next = tokens.get(at + 1);
-        // Of several line ends in a row, as after comments, the last decides.
+        // Of several newlines in a row, as after comment lines, only the last can end the
+        // statement.
         let leads_on = matches!(last, "," | "=")
-            || next.is_some_and(|it| {
-                matches!(it.kind, TokenKind::Text | TokenKind::Newline)
-                    || matches!(it.text, "{" | "," | "[" | "(" | "to")
+            || next.is_some_and(|token| {
+                matches!(token.kind, TokenKind::Text | TokenKind::Newline)
+                    || matches!(token.text, "{" | "," | "[" | "(" | "to")
             });
-        if at == start || depth <= 0 && !leads_on || next.is_some_and(|it| it.text == "define") {
+        if at == start
+            || depth <= 0 && !leads_on
+            || next.is_some_and(|token| token.text == "define")
+        {
             statements.extend((at > start).then(|| &tokens[start..at]));
             (start, depth, last) = (at + 1, 0, "");
         }

@@ -1,10 +1,13 @@
-//! Types, constants and operands.
+//! Parses types, constants and operands.
 
+use super::parser::{ParseResult, Parser};
 use super::tokens::TokenKind;
-use super::{ParseResult, Parser};
-use crate::module::{Operand, Value};
-use crate::scalar::{LaneValue, ones};
-use crate::{Attributes, FloatFormat, ParseError, Scalar, Type};
+use crate::attributes::Attributes;
+use crate::bits::ones;
+use crate::float_format::FloatFormat;
+use crate::module::{Operand, ParseError, Value};
+use crate::scalar::{LaneValue, Scalar};
+use crate::types::Type;
 
 /// The most scalars in one value.
 const LARGEST: usize = 1 << 16;
@@ -27,9 +30,9 @@ pub(super) fn begins_type_or_value(word: &str) -> bool {
 
 impl Parser<'_, '_> {
     pub(super) fn value_type(&mut self) -> ParseResult<Type> {
-        // What a typed pointer points at does not matter, and may be the type that holds it.
+        // A typed pointer's named pointee is skipped: it does not matter, and may be recursive.
         let start = (self.rest, self.end);
-        let is_pointee = self.peek().is_some_and(|it| it.kind == TokenKind::Local)
+        let is_pointee = self.peek().is_some_and(|token| token.kind == TokenKind::Local)
             && self.take().is_ok()
             && (self.is_at("*") || self.is_at("addrspace"));
         let mut parsed = Type::Void;
@@ -90,7 +93,7 @@ impl Parser<'_, '_> {
         })
     }
 
-    /// A type that a value can have.
+    /// Parses a type that is small enough for an SSA value.
     pub(super) fn small_type(&mut self) -> ParseResult<Type> {
         let (refusal, parsed) =
             (self.expected(&format!("a type of at most {LARGEST} elements")), self.value_type()?);
@@ -178,14 +181,16 @@ fn number(text: &str, value_type: &Type) -> Option<u128> {
         }
         (Some(real), Some(digits)) => Some(real.narrowed(u64::from_str_radix(digits, 16).ok()?)),
         (Some(real), None) => Some(real.encode(text.parse().ok()?)),
-        // `s0x` takes its sign from its highest bit that is set.
+        // In an `s0x` literal, the highest set bit is the sign.
         (None, Some(digits)) => u128::from_str_radix(digits, 16).ok().map(|bits| {
             match text.starts_with('s') && bits != 0 {
                 true => bits | !ones(128 - bits.leading_zeros()),
                 false => bits,
             }
         }),
-        (None, None) => text.parse().ok().or(text.parse::<i128>().ok().map(|it| it as u128)),
+        (None, None) => {
+            text.parse().ok().or(text.parse::<i128>().ok().map(|number| number as u128))
+        }
     }
     .map(|bits| bits & ones(value_type.bits()))
 }

@@ -1,6 +1,6 @@
 //! Float formats. Arithmetic is done in double precision and rounded here.
 
-use crate::scalar::ones;
+use crate::bits::ones;
 
 /// A float format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub enum FloatFormat {
 }
 
 impl FloatFormat {
-    /// Its width.
+    /// The format's width in bits.
     pub fn bits(self) -> u32 {
         match self {
             Self::Half | Self::Bfloat => 16,
@@ -34,7 +34,7 @@ impl FloatFormat {
         power_of_two(1 - self.bias())
     }
 
-    /// The distance between floats near `value`.
+    /// The unit in the last place at `value`.
     pub(crate) fn ulp(self, value: f64) -> f64 {
         let exponent =
             ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(1 - self.bias(), self.bias());
@@ -54,7 +54,7 @@ impl FloatFormat {
         if value.is_sign_negative() { 11 - positive } else { positive }
     }
 
-    /// The number that these bits stand for.
+    /// Decodes `bits`.
     pub fn value(self, bits: u128) -> f64 {
         match self {
             Self::Double => f64::from_bits(bits as u64),
@@ -73,12 +73,12 @@ impl FloatFormat {
         }
     }
 
-    /// The bits of the nearest float.
+    /// Encodes `value`, rounding to nearest even.
     pub fn encode(self, value: f64) -> u128 {
         self.rounded(value, f64::round_ties_even)
     }
 
-    /// The same for the bits of a double. A NaN keeps its payload, as in a constant of IR.
+    /// Converts the bits of a double to this format. A NaN keeps its payload, as in an IR constant.
     pub(crate) fn narrowed(self, bits: u64) -> u128 {
         let (value, fraction) = (f64::from_bits(bits), self.fraction_bits() as u32);
         let payload = u128::from(bits >> (52 - fraction)) & ones(fraction);
@@ -88,7 +88,7 @@ impl FloatFormat {
         }
     }
 
-    /// `round` takes a count of last places to a whole number.
+    /// Encodes `value`. `round` rounds its magnitude, measured in ULPs, to an integer.
     pub(crate) fn rounded(self, value: f64, round: fn(f64) -> f64) -> u128 {
         if self == Self::Double {
             return value.to_bits().into();
@@ -105,7 +105,7 @@ impl FloatFormat {
     }
 }
 
-/// The exponent must be that of a normal double.
+/// `exponent` must lie in the range of normal doubles.
 fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
@@ -116,8 +116,9 @@ mod tests {
 
     #[test]
     fn rounding_agrees_with_the_host() {
-        let scrambled = (0..200_000u64)
-            .map(|it| f64::from_bits(it.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 4 | 0x3 << 60));
+        let scrambled = (0..200_000u64).map(|index| {
+            f64::from_bits(index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 4 | 0x3 << 60)
+        });
         for value in
             scrambled.chain([0.0, 1e-45, 7e-46, 3.402_823_6e38, 1e300, 1.0 + 2f64.powi(-24)])
         {

@@ -1,18 +1,17 @@
-//! The shape of a function's control flow.
+//! A function's control-flow graph and its loops.
 
 use std::ops::RangeInclusive;
 
-use crate::Function;
-use crate::flow::BlockOrder;
-use crate::module::{Instruction, Operand};
+use crate::block_order::BlockOrder;
+use crate::module::{Function, Instruction, Operand};
 
 pub(crate) struct Cfg<'f> {
     pub flow: BlockOrder,
     pub successors: Vec<&'f [usize]>,
     pub predecessors: Vec<Vec<usize>>,
-    /// The blocks that the entry leads to, in the order of [`BlockOrder`].
+    /// The reachable blocks, sorted by [`BlockOrder`].
     pub order: Vec<usize>,
-    /// Each loop, as the places of its blocks in that order.
+    /// Each loop, as the range of its blocks' ranks.
     pub loops: Vec<RangeInclusive<usize>>,
 }
 
@@ -37,7 +36,7 @@ impl<'f> Cfg<'f> {
         graph
     }
 
-    /// For each block, whether the entry leads to it without passing `avoided`.
+    /// For each block, whether it is reachable from the entry without passing through `avoided`.
     fn reach(&self, avoided: Option<usize>) -> Vec<bool> {
         let mut is_reached = vec![false; self.successors.len()];
         let mut open = Vec::from_iter((!is_reached.is_empty()).then_some(0));
@@ -56,29 +55,60 @@ impl<'f> Cfg<'f> {
             .all(|(&is_reached, next)| !is_reached || !next.is_empty())
     }
 
-    /// The numbers of the loops that hold a block.
+    /// The indices of the loops that contain `block`.
     pub(crate) fn loops_around(&self, block: usize) -> impl Iterator<Item = usize> {
         (0..self.loops.len()).filter(move |&number| self.holds(number, block))
     }
 
+    /// Whether loop `number` contains `block`.
     pub(crate) fn holds(&self, number: usize, block: usize) -> bool {
         self.loops[number].contains(&self.flow.rank(block))
     }
 
-    /// Whether an operand comes out of a loop that its user is not in.
+    /// Whether `operand` is defined in a loop that does not contain `user`.
     pub(crate) fn carries_out(
         &self,
         function: &Function,
         operand: &Operand,
         user: &Instruction,
     ) -> bool {
-        function
-            .definition(operand)
-            .is_some_and(|it| self.loops_left(it.parent_block, user.parent_block).next().is_some())
+        function.definition(operand).is_some_and(|definition| {
+            self.loops_left(definition.parent_block, user.parent_block).next().is_some()
+        })
     }
 
-    /// The loops that a value leaves on its way from one block to another.
+    /// The loops that contain block `from` but not block `to`.
     pub(crate) fn loops_left(&self, from: usize, to: usize) -> impl Iterator<Item = usize> {
         self.loops_around(from).filter(move |&number| !self.holds(number, to))
+    }
+}
+
+impl Function {
+    /// For each block, whether some path from it ends in `ret`.
+    pub fn blocks_that_return(&self) -> Vec<bool> {
+        let (graph, mut returns) = (Cfg::of(self), vec![false; self.blocks.len()]);
+        let mut open = Vec::from_iter(
+            self.instructions()
+                .filter(|instruction| instruction.opcode == "ret")
+                .map(|instruction| instruction.parent_block),
+        );
+        while let Some(block) = open.pop() {
+            if !std::mem::replace(&mut returns[block], true) {
+                open.extend(&graph.predecessors[block]);
+            }
+        }
+        returns
+    }
+
+    /// The opcode or intrinsic of each instruction, with `loop` for each loop and `dual-source` for such an export.
+    pub fn operations(&self) -> impl Iterator<Item = &str> {
+        let loops = Cfg::of(self).loops.into_iter().map(|_| "loop");
+        self.instructions()
+            .map(
+                |instruction| {
+                    if instruction.exports_pair() { "dual-source" } else { &instruction.opcode[..] }
+                },
+            )
+            .chain(loops)
     }
 }

@@ -1,90 +1,14 @@
-//! A shader before it is IR, and the strategy that makes one.
+//! The strategy that generates a shader's syntax tree.
 
 use proptest::prelude::*;
 use proptest::strategy::{Union, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
+use crate::tree::{Selectors, Shader, Statement};
 use crate::weights;
 
-/// A generated shader. [`print`](Self::print) gives its IR.
-#[derive(Clone, Debug)]
-pub struct Shader {
-    pub(crate) statements: Vec<Statement>,
-    pub(crate) ending: Ending,
-    pub(crate) sets_coverage: bool,
-    /// By the number of each kind. These vary the mix of features from shader to shader.
-    pub(crate) is_disabled: Vec<bool>,
-    pub(crate) substitutes: Vec<StatementKind>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Statement {
-    Plain(StatementKind, Selectors),
-    Nested(ControlShape, Selectors, [Vec<Statement>; 2]),
-}
-
-/// Each is taken modulo the number of things to pick from.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Selectors {
-    pub target: usize,
-    pub first: usize,
-    pub second: usize,
-    pub form: usize,
-    pub constant: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
-pub(crate) enum StatementKind {
-    Compute,
-    Compare,
-    Logic,
-    Select,
-    Index,
-    Load,
-    ScalarLoad,
-    Store,
-    PointerStore,
-    Atomic,
-    Pressure,
-    Demote,
-    Kill,
-    LiveMask,
-    Derivative,
-    Sample,
-    Ballot,
-    FirstLane,
-    Shuffle,
-    Reduce,
-    Vote,
-    WholeWave,
-    StrictQuad,
-    Break,
-    Continue,
-    Leave,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
-pub(crate) enum ControlShape {
-    Branch,
-    /// `if a && b`, whose other side is reached in two ways.
-    ShortCircuit,
-    Switch,
-    Loop,
-}
-
-/// How the variables leave the shader.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Ending {
-    Export,
-    DualSource,
-    Stores,
-    Return,
-}
-
 fn weighted<T: Copy + std::fmt::Debug>(table: &[(u32, T)]) -> Union<Just<T>> {
-    Union::new_weighted(table.iter().map(|&(weight, it)| (weight, Just(it))).collect())
+    Union::new_weighted(table.iter().map(|&(weight, choice)| (weight, Just(choice))).collect())
 }
 
 fn selectors() -> impl Strategy<Value = Selectors> {
@@ -108,7 +32,7 @@ fn statement(depth: u32) -> BoxedStrategy<Statement> {
     prop_oneof![weights::NESTING[0] => plain, weights::NESTING[1] => nested].boxed()
 }
 
-/// Any shader. It shrinks towards fewer and plainer statements.
+/// A strategy for arbitrary shaders. It shrinks towards fewer and simpler statements.
 pub fn shaders() -> impl Strategy<Value = Shader> {
     let parts = (
         prop::collection::vec(statement(weights::DEPTH), weights::OUTER_STATEMENTS),
@@ -127,7 +51,7 @@ pub fn shaders() -> impl Strategy<Value = Shader> {
 }
 
 impl Shader {
-    /// The same shader for the same numbers, on any machine.
+    /// Shader number `index` of the campaign with this `seed`. It is the same on every machine.
     pub fn numbered(seed: u64, index: u64) -> Self {
         let key = [seed, index, 0, 0].map(u64::to_le_bytes);
         let random = TestRng::from_seed(RngAlgorithm::ChaCha, key.as_flattened());

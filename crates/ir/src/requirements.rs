@@ -1,54 +1,30 @@
-//! Which lanes the IR requires each value to be computed in.
+//! Works out in which lanes the IR requires each value to be computed.
 
-use crate::Function;
-use crate::graph::Cfg;
-use crate::module::{Instruction, Operand};
+use crate::cfg::Cfg;
+use crate::module::{Function, Instruction, Operand};
 
-/// In order of the lanes that they take in.
+/// The lanes that must compute a value. Later variants include more lanes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum LaneRequirement {
-    /// Helpers may take part or not.
+    /// The live lanes. Helper lanes are optional.
     #[default]
     Open,
+    /// The live lanes and the helper lanes that control flow brings here (WQM).
     WholeQuad,
-    /// Every lane of each quad that has one here, whatever the control flow did.
+    /// All lanes of every quad with an active lane, regardless of control flow (strict WQM).
     StrictQuad,
+    /// All lanes of the wave (WWM).
     WholeWave,
 }
 
 pub(crate) struct LaneRequirements {
-    /// For each value.
+    /// Indexed by value number.
     needs: Vec<LaneRequirement>,
     pub uses_whole_quads: bool,
 }
 
 impl Instruction {
-    pub(crate) fn takes_derivatives(&self) -> bool {
-        let is_sample =
-            self.names("image") && ["sample", "gather4", "getlod"].iter().any(|it| self.names(it));
-        is_sample && !["l", "lz", "d", "cd"].iter().any(|it| self.names(it))
-    }
-
-    pub(crate) fn takes_gradient(&self) -> bool {
-        self.is_intrinsic && self.opcode.starts_with("GenISA.Gradient")
-    }
-
-    pub(crate) fn exports_pair(&self) -> bool {
-        self.calls("exp")
-            && self
-                .operands
-                .first()
-                .and_then(Operand::constant)
-                .is_some_and(|it| matches!(it, 21 | 22))
-    }
-
-    /// The last argument of Intel's wave intrinsics: 1 includes helper lanes, and 2 excludes them.
-    pub(crate) fn helper_mode(&self) -> Option<u128> {
-        let is_wave = self.is_intrinsic && self.opcode.starts_with("GenISA.Wave");
-        self.operands.last().filter(|_| is_wave)?.constant()
-    }
-
-    /// What it asks of its operands.
+    /// The lanes in which this instruction requires its operands.
     pub(crate) fn demand(&self) -> LaneRequirement {
         let is_derivative = self.takes_derivatives() || self.takes_gradient();
         match () {
@@ -67,28 +43,32 @@ impl LaneRequirements {
         Self::without(function, &[])
     }
 
-    /// As if these blocks were dead code, whose need of helpers optimisation may delete.
+    /// The requirements if the `dead` blocks were deleted, so that nothing needs helper lanes for
+    /// their sake.
     pub(crate) fn without(function: &Function, dead: &[usize]) -> Self {
         let (is_pixel, is_used) = (function.convention == "amdgpu_ps", function.used_values());
         let mut needs = vec![LaneRequirement::Open; function.definitions.len()];
-        let is_dead = |it: &Instruction, need| {
-            need == LaneRequirement::WholeQuad && dead.contains(&it.parent_block)
+        let is_dead = |instruction: &Instruction, need| {
+            need == LaneRequirement::WholeQuad && dead.contains(&instruction.parent_block)
         };
-        // A demand that optimisation may delete settles nothing.
-        let uses = function
+        // An unused instruction may be deleted, so it requires nothing.
+        let demands = function
             .instructions()
-            .filter(|it| it.result.is_none_or(|result| is_used[result]))
-            .map(|it| (it, it.demand()));
-        let mut open: Vec<_> =
-            uses.filter(|it| it.1 > LaneRequirement::Open && !is_dead(it.0, it.1)).collect();
-        let uses_whole_quads =
-            is_pixel && function.instructions().any(|it| it.demand() == LaneRequirement::WholeQuad);
-        if is_pixel && open.iter().any(|it| it.1 == LaneRequirement::WholeQuad) {
+            .filter(|instruction| instruction.result.is_none_or(|result| is_used[result]))
+            .map(|instruction| (instruction, instruction.demand()));
+        let mut open: Vec<_> = demands
+            .filter(|&(user, need)| need > LaneRequirement::Open && !is_dead(user, need))
+            .collect();
+        let uses_whole_quads = is_pixel
+            && function
+                .instructions()
+                .any(|instruction| instruction.demand() == LaneRequirement::WholeQuad);
+        if is_pixel && open.iter().any(|&(_, need)| need == LaneRequirement::WholeQuad) {
             open.extend(
                 function
                     .instructions()
-                    .filter(|it| it.calls("softwqm"))
-                    .map(|it| (it, LaneRequirement::WholeQuad)),
+                    .filter(|instruction| instruction.calls("softwqm"))
+                    .map(|instruction| (instruction, LaneRequirement::WholeQuad)),
             );
         }
         let graph = Cfg::of(function);
@@ -101,12 +81,13 @@ impl LaneRequirements {
                 .iter()
                 .filter(stays)
                 .filter_map(|operand| function.definition(operand))
-                .filter(|it| !is_dead(it, need))
+                .filter(|definition| !is_dead(definition, need))
             {
                 let Some(result) = definition.result.filter(|&result| needs[result] < need) else {
                     continue;
                 };
-                // A strict region begins at `set.inactive`, and cannot reach back through a phi or into a loop.
+                // A strict region begins at `set.inactive`, and does not extend back through a phi
+                // or into a loop.
                 if !(is_strict && definition.opcode == "phi") {
                     needs[result] = need;
                     open.extend(
@@ -125,11 +106,11 @@ impl LaneRequirements {
 }
 
 impl Function {
-    /// For each value, parameters first, whether anything with an effect depends on it.
+    /// For each value, parameters first, whether an instruction with an effect depends on it.
     pub fn used_values(&self) -> Vec<bool> {
         let (mut is_used, mut open) = (
             vec![false; self.definitions.len()],
-            Vec::from_iter(self.instructions().filter(|it| it.has_effect())),
+            Vec::from_iter(self.instructions().filter(|instruction| instruction.has_effect())),
         );
         while let Some(user) = open.pop() {
             for operand in &user.operands {

@@ -1,12 +1,12 @@
-//! The order in which a wave runs the blocks that its lanes wait at. Lanes meet again as early as
-//! they can: at each join, at the end of each turn of a loop, and after the loop.
+//! The order in which a wave runs the blocks at which its lanes wait. It makes lanes reconverge as
+//! early as possible: at each join, at the end of each loop iteration, and after each loop.
 
-use crate::Function;
+use crate::module::Function;
 
 pub(crate) struct BlockOrder {
-    /// Each block's place. The blocks of a loop are consecutive.
+    /// Each block's position in a topological order in which the blocks of a loop are consecutive.
     rank: Vec<usize>,
-    /// For a loop's header, the place of the loop's last block.
+    /// For a loop header, the rank of the loop's last block. For any other block, its own rank.
     last: Vec<usize>,
 }
 
@@ -20,17 +20,18 @@ impl BlockOrder {
         flow
     }
 
-    /// Each block's place in the order.
+    /// The position of `block` in the order.
     pub(crate) fn rank(&self, block: usize) -> usize {
         self.rank[block]
     }
 
-    /// The places of the blocks of the loop that a header begins.
+    /// The ranks of the blocks of the loop with this `header`.
     pub(crate) fn span(&self, header: usize) -> std::ops::RangeInclusive<usize> {
         self.rank[header]..=self.last[header]
     }
 
-    /// When lanes that go from one block to another run it. Lower goes first.
+    /// The sort key of lanes that take the edge `from` to `to`; the lowest runs first. A back edge
+    /// sorts after the loop's last block.
     pub(crate) fn priority(&self, from: usize, to: usize) -> (usize, usize) {
         if self.rank[to] <= self.rank[from] {
             (self.last[to].max(self.rank[from]), usize::MAX - self.rank[to])
@@ -39,7 +40,7 @@ impl BlockOrder {
         }
     }
 
-    /// Places the `inside` blocks, given that edges back to `header` do not count.
+    /// Ranks the blocks marked `inside`, from `*next` on, ignoring back edges to `header`.
     fn arrange(
         &mut self,
         successors: &[&[usize]],
@@ -53,7 +54,7 @@ impl BlockOrder {
         let mut predecessors = vec![Vec::new(); inside.len()];
         let order = reverse_postorder(header, inside.len(), &|block| edges(block).collect());
         order.iter().for_each(|&block| edges(block).for_each(|to| predecessors[to].push(block)));
-        // Kosaraju's method gives the strongly connected parts in topological order.
+        // Kosaraju's algorithm yields the strongly connected components in topological order.
         let mut is_placed = vec![false; inside.len()];
         for first in order {
             if std::mem::replace(&mut is_placed[first], true) {
@@ -63,12 +64,12 @@ impl BlockOrder {
             while let Some(block) = open.pop() {
                 part[block] = true;
                 open.extend(
-                    predecessors[block]
-                        .iter()
-                        .filter(|&&it| !std::mem::replace(&mut is_placed[it], true)),
+                    predecessors[block].iter().filter(|&&predecessor| {
+                        !std::mem::replace(&mut is_placed[predecessor], true)
+                    }),
                 );
             }
-            if part.iter().filter(|&&it| it).count() > 1 {
+            if part.iter().filter(|&&is_member| is_member).count() > 1 {
                 self.arrange(successors, &part, first, next);
             } else {
                 self.rank[first] = *next;

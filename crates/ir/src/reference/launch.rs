@@ -1,0 +1,119 @@
+//! The inputs of one run of the interpreter.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use quadwave_isa::Generation;
+
+use crate::scalar::LaneValue;
+
+/// One wave's inputs.
+pub struct Launch {
+    /// The chip, which decides the layout of descriptors and the reach of permutes.
+    pub generation: Generation,
+    /// Lanes in the wave: a multiple of four, up to 64.
+    pub lanes: usize,
+    /// A bit for each covered pixel or launched work-item.
+    pub coverage: u64,
+    /// For each parameter, each lane's value of its [passed type](crate::Parameter::passed_type).
+    pub arguments: Vec<Vec<LaneValue>>,
+    /// Each attribute's value at the three vertices.
+    pub attributes: Vec<[[f32; 4]; 3]>,
+    /// The workgroup that the implicit inputs describe.
+    pub workgroup: Workgroup,
+    /// The LDS and scratch that the caller owns.
+    pub local_memory: LocalMemory,
+    /// Helpers and discarded lanes may run on although nothing needs them, as on Intel's GPUs.
+    pub keeps_helpers: bool,
+    /// A run that exceeds this many IR instructions counts as non-terminating.
+    pub max_steps: u64,
+}
+
+/// One way to resolve the behaviour that the IR leaves unspecified.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    /// The cross-lane operations, by byte offset in the file, in which optional helper lanes take
+    /// part.
+    pub with_helpers: Vec<usize>,
+    /// Ignores `with_helpers`, and makes every value that depends on such a choice undefined.
+    pub poisons_helper_dependent: bool,
+    /// Atomics are applied from the highest lane down.
+    pub reverses_atomics: bool,
+    /// Blocks that are treated as deleted, so that they require no helper lanes.
+    pub dead_blocks: Vec<usize>,
+}
+
+/// The LDS and scratch that the caller passes pointers to, with their initial contents.
+#[derive(Clone, Debug, Default)]
+pub struct LocalMemory {
+    /// The byte range of each object in LDS.
+    pub lds_objects: Vec<Range<u32>>,
+    /// The initial contents of LDS: runs of words, by byte offset.
+    pub lds: BTreeMap<u32, Vec<u32>>,
+    /// The byte range of each object on the caller's stack.
+    pub stack_objects: Vec<Range<u32>>,
+    /// The initial contents of the stack: one word for each lane, by byte offset.
+    pub stack: BTreeMap<u32, Vec<u32>>,
+}
+
+/// The workgroup whose first wave is run. The grid ends with this workgroup along each axis.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Workgroup {
+    /// The workgroup ID.
+    pub id: [u32; 3],
+    /// Work-items along each axis.
+    pub size: [u32; 3],
+    /// The value of `llvm.amdgcn.dispatch.id`.
+    pub dispatch_id: u64,
+    /// Whether implicit kernel arguments are passed, in the layout of code object version 5.
+    pub has_implicit_arguments: bool,
+}
+
+/// One field of a structure that the runtime fills.
+pub struct RuntimeField {
+    /// The field's byte offset.
+    pub offset: usize,
+    /// The field's size in bytes.
+    pub size: usize,
+    /// The field's value.
+    pub value: u64,
+}
+
+impl Workgroup {
+    /// The size of an HSA dispatch packet.
+    pub const PACKET_BYTES: usize = 64;
+    /// The size of the implicit kernel arguments.
+    pub const IMPLICIT_ARGUMENT_BYTES: usize = 256;
+
+    /// The ID of the work-item in a lane.
+    pub fn item_id(&self, lane: usize) -> [u32; 3] {
+        let ([width, height, _], lane) = (self.size.map(|extent| extent.max(1)), lane as u32);
+        [lane % width, lane / width % height, lane / width / height]
+    }
+
+    /// The fields of the HSA dispatch packet that are modelled: the workgroup size and the grid
+    /// size.
+    pub fn packet(&self) -> Vec<RuntimeField> {
+        let grid = std::array::from_fn(|axis| self.size[axis].wrapping_mul(self.id[axis] + 1));
+        triple(4, 2, self.size).chain(triple(12, 4, grid)).collect()
+    }
+
+    /// The implicit arguments that are modelled: block counts, group sizes, remainders and global
+    /// offsets.
+    pub fn implicit_arguments(&self) -> Vec<RuntimeField> {
+        let counts = triple(0, 4, self.id.map(|id| id + 1));
+        counts
+            .chain(triple(12, 2, self.size))
+            .chain(triple(18, 2, [0; 3]))
+            .chain(triple(40, 8, [0; 3]))
+            .collect()
+    }
+}
+
+fn triple(first: usize, size: usize, values: [u32; 3]) -> impl Iterator<Item = RuntimeField> {
+    (0..3).map(move |axis| RuntimeField {
+        offset: first + axis * size,
+        size,
+        value: values[axis].into(),
+    })
+}
