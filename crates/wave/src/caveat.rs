@@ -49,9 +49,10 @@ pub(crate) struct HitFlag(Arc<AtomicBool>);
 
 impl HitFlag {
     /// The form of a step that trips it.
-    pub(crate) fn form(&self) -> MicroOp {
+    pub(crate) fn micro_op(&self) -> MicroOp {
         MicroOp::Flag(self.0.clone())
     }
+
     #[inline]
     pub(crate) fn set_if(&self, condition: bool) {
         // Reading first keeps the cache line shared.

@@ -1,6 +1,8 @@
 //! Running a wave a second time.
 
-use crate::{Program, Wave};
+use crate::program::Program;
+use crate::scratch::Scratch;
+use crate::wave::Wave;
 
 /// The registers and scratch that a wave was launched with.
 #[derive(Default)]
@@ -9,7 +11,7 @@ pub struct Checkpoint {
     vectors: Vec<u32>,
     scalars: Vec<u32>,
     mode: u32,
-    scratch: crate::memory::Scratch,
+    scratch: Scratch,
 }
 
 impl Checkpoint {

@@ -1,51 +1,68 @@
-//! What a pixel wave has exported.
+//! What a wave has exported.
 
-use crate::LaneMask;
+use std::ops::Range;
 
-/// The exports of one wave, the same on every generation: the two sources of dual-source blending
-/// are targets 0 and 1, each in its pixel's own lane.
+use crate::mask::LaneMask;
+
+/// The exports of one wave, in a form that is the same on every chip. In particular, the two
+/// sources of dual-source blending are colour targets 0 and 1, each in its pixel's own lane.
 #[derive(Clone, Debug)]
 pub struct Exports {
-    targets: Box<[ExportedWords; Self::DEPTH + 1]>,
-    /// A bit for each target that holds this wave's words.
-    used: u16,
-    /// The valid mask, once an export has stated it.
+    /// Indexed by EXP's TARGET field, and grown on demand.
+    targets: Vec<ExportedWords>,
+    /// A bit for each target that this wave has exported to. The others hold stale words.
+    used: u64,
+    /// The pixel valid mask, once an export has set it.
     pub(crate) stated_valid: Option<LaneMask>,
-    /// The lanes that were on at any export.
+    /// The lanes that were on at any pixel export.
     pub(crate) exporting: LaneMask,
+    pub(crate) allocation: Option<Allocation>,
 }
 
-/// The words exported to one target. A packed export has two channels in each of the first two.
+/// The words exported to one target. A packed export has two 16-bit channels in each of the first
+/// two words.
 #[derive(Clone, Debug)]
 pub struct ExportedWords {
-    /// Each word of each lane.
+    /// Indexed by word, then by lane.
     pub words: [[u32; 64]; 4],
-    /// The lanes that exported each word.
+    /// For each word, the lanes that exported it. The other lanes hold no meaningful value.
     pub lanes: [LaneMask; 4],
-    /// The instruction said that the words are packed, as it does before gfx11.
+    /// The instruction had the `compr` bit, which marks packed words before gfx11.
     pub compressed: bool,
 }
 
+/// How much an NGG group will export, as its first wave states with the message GS_ALLOC_REQ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allocation {
+    /// The number of vertices of the whole group.
+    pub vertices: u32,
+    /// The number of primitives of the whole group.
+    pub primitives: u32,
+}
+
 impl Exports {
-    /// The target of depth, stencil and the sample mask.
+    /// The target MRTZ, which takes depth, stencil and the sample mask.
     pub const DEPTH: usize = 8;
+    /// The targets `pos0` to `pos4`.
+    pub(crate) const POSITIONS: Range<usize> = 12..17;
+    /// The target `prim`.
+    pub(crate) const PRIMITIVE: usize = 20;
+    /// The targets `param0` to `param31`.
+    pub(crate) const PARAMETERS: Range<usize> = 32..64;
 
     pub(crate) fn new() -> Self {
-        let empty = |_| ExportedWords {
-            words: [[0; 64]; 4],
-            lanes: [LaneMask::NONE; 4],
-            compressed: false,
-        };
         Self {
-            targets: Box::new(std::array::from_fn(empty)),
+            targets: Vec::new(),
             used: 0,
             stated_valid: None,
             exporting: LaneMask::NONE,
+            allocation: None,
         }
     }
 
     pub(crate) fn clear(&mut self) {
-        (self.used, self.stated_valid, self.exporting) = (0, None, LaneMask::NONE);
+        (self.used, self.exporting) = (0, LaneMask::NONE);
+        (self.stated_valid, self.allocation) = (None, None);
     }
 
     /// What went to a colour target or to [`DEPTH`](Self::DEPTH), helper lanes included.
@@ -54,19 +71,51 @@ impl Exports {
         self.targets.get(target).filter(|_| self.used >> target & 1 != 0)
     }
 
-    /// The lanes that were not killed. A pixel is written if it is covered too.
+    /// The pixels that were not killed. Of these, the covered ones are written.
     #[inline]
     pub fn valid(&self) -> LaneMask {
         self.stated_valid.unwrap_or(self.exporting)
     }
 
+    /// What a vertex wave exported to `pos0`, `pos1` and so on.
+    pub fn position(&self, number: usize) -> Option<&ExportedWords> {
+        self.target(Self::POSITIONS.clone().nth(number)?)
+    }
+
+    /// What a vertex wave exported to `prim`. The first word has each primitive's packed indices.
+    pub fn primitive(&self) -> Option<&ExportedWords> {
+        self.target(Self::PRIMITIVE)
+    }
+
+    /// What a vertex wave exported to `param0`, `param1` and so on. From gfx11 there are none,
+    /// because shaders store their attributes to memory.
+    pub fn parameter(&self, number: usize) -> Option<&ExportedWords> {
+        self.target(Self::PARAMETERS.clone().nth(number)?)
+    }
+
+    /// What a vertex wave asked for with GS_ALLOC_REQ, if it sent that message.
+    pub fn allocation(&self) -> Option<Allocation> {
+        self.allocation
+    }
+
+    /// Marks a target below 64 as used, and returns its words.
     #[inline]
     pub(crate) fn target_mut(&mut self, target: usize) -> &mut ExportedWords {
+        if target >= self.targets.len() {
+            self.grow(target + 1);
+        }
         let words = &mut self.targets[target];
         if self.used >> target & 1 == 0 {
             self.used |= 1 << target;
             words.lanes = [LaneMask::NONE; 4];
         }
         words
+    }
+
+    #[cold]
+    fn grow(&mut self, targets: usize) {
+        let empty =
+            ExportedWords { words: [[0; 64]; 4], lanes: [LaneMask::NONE; 4], compressed: false };
+        self.targets.resize(targets, empty);
     }
 }

@@ -1,6 +1,6 @@
 //! The attributes that a pixel wave interpolates.
 
-use crate::Stop;
+use crate::stop::Stop;
 
 /// P0, P10 and P20, with four channels each.
 pub type Attribute = [[f32; 4]; 3];
@@ -13,6 +13,8 @@ const CENTROID_FLAG: u32 = 1 << 31;
 pub(crate) struct Parameters {
     pub attributes: Vec<Attribute>,
     pub primitives: usize,
+    /// A bit for each attribute that holds pairs of 16-bit floats, if the launch states them.
+    pub packed_halves: Option<u32>,
 }
 
 impl Parameters {

@@ -2,22 +2,21 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use quadwave_device::{ADDRESS_MASK, Lds, Memory};
+use quadwave_isa::slot;
 use quadwave_jit::{Compiled, Path, Purpose};
+use quadwave_memory::ADDRESS_MASK;
 
+use crate::code::{Linkage, RETURN_ADDRESS};
+use crate::context::ExecContext;
+use crate::located::Located;
+use crate::observer::Observer;
+use crate::program::Program;
 use crate::step::SlowPath;
-use crate::{Observer, Program, RETURN_ADDRESS, Stop, Wave};
+use crate::stop::Stop;
+use crate::wave::Wave;
 
 /// After so many instructions, a wave looks again for compiled code.
 const JIT_CHECK_INTERVAL: u64 = 4096;
-
-/// What a wave shares with others.
-pub struct ExecContext<'a> {
-    /// The device's memory.
-    pub memory: &'a Memory,
-    /// The workgroup's LDS.
-    pub lds: &'a mut Lds,
-}
 
 /// Where a wave goes after a detour.
 #[derive(PartialEq)]
@@ -92,6 +91,9 @@ impl Wave {
         context: &mut ExecContext,
         observer: &mut (impl Observer + ?Sized),
     ) -> Stop {
+        if !observer.enter_program(program) {
+            return Stop::unsupported("this tool cannot follow a jump into another program");
+        }
         // A barrier may have steps left that lead on to the next instruction.
         if let Break(stop) =
             self.run_until(program.steps.first[self.position], program, None, context)
@@ -222,6 +224,21 @@ impl Wave {
         if self.executed >= self.fuel { Break(Stop::OutOfFuel) } else { Continue(Flow::Jumped) }
     }
 
+    /// Whether the instruction that it has just executed is a branch that was taken.
+    pub fn has_branched(&self, at: &Located) -> bool {
+        match at.instruction.opcode.operation {
+            // These may be taken and still lead to the next instruction.
+            "s_branch" => true,
+            "s_cbranch_scc0" => !self.scc(),
+            "s_cbranch_scc1" => self.scc(),
+            "s_cbranch_execz" => self.exec().is_empty(),
+            "s_cbranch_execnz" => !self.exec().is_empty(),
+            "s_cbranch_vccz" => self.mask(slot::VCC).is_empty(),
+            "s_cbranch_vccnz" => !self.mask(slot::VCC).is_empty(),
+            _ => self.position > at.index + 1 || self.position < at.index,
+        }
+    }
+
     /// Counts the straight run up to the instruction with this index.
     #[inline(always)]
     fn count_to(&mut self, index: usize) {
@@ -249,13 +266,16 @@ fn rare_target(slow_path: &SlowPath, program: &Program, wave: &Wave) -> Result<u
     }
 }
 
-/// The index of the instruction at an address.
+/// The index of the instruction that a jump through a register leads to.
 fn locate(program: &Program, address: u64) -> Result<usize, Stop> {
-    if address & ADDRESS_MASK == RETURN_ADDRESS {
+    let is_file = program.linkage == Linkage::File;
+    if is_file && address & ADDRESS_MASK == RETURN_ADDRESS {
         return Err(Stop::Returned);
     }
-    let offset = address.wrapping_sub(program.address) & ADDRESS_MASK;
-    u32::try_from(offset).ok().and_then(|offset| program.index_of(offset)).ok_or_else(|| {
-        Stop::Unsupported(format!("it jumps to {address:#x}, where the program has no instruction"))
+    program.index_at(address).ok_or_else(|| match is_file {
+        true => Stop::Unsupported(format!(
+            "it jumps to {address:#x}, where the program has no instruction"
+        )),
+        false => Stop::LeftProgram(address),
     })
 }

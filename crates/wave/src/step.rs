@@ -4,9 +4,21 @@ use quadwave_isa::Target;
 use quadwave_jit::{Jump, MicroOp};
 use quadwave_simd::{Kernel, Pair, RegisterFile};
 
-use crate::caveat::HitFlag;
+use crate::caveat::{Caveat, HitFlag, Inexactness};
+use crate::code::Linkage;
+use crate::context::ExecContext;
+use crate::effects::Effects;
+use crate::settings::Settings;
+use crate::stop::Stop;
+use crate::wave::Wave;
 
-use crate::{Caveat, Effects, ExecContext, Inexactness, Settings, Stop, Wave};
+/// The error says why an instruction has no meaning here.
+pub(crate) type BuildResult<T = ()> = Result<T, String>;
+
+/// The reason to give when there is none more precise.
+pub(crate) fn unsupported_operation() -> String {
+    "this operation is not supported".to_owned()
+}
 
 /// A step that may use the whole wave and what surrounds it.
 pub(crate) type Action = Box<dyn Fn(&mut Wave, &mut ExecContext) -> Result<(), Stop> + Send + Sync>;
@@ -34,7 +46,7 @@ pub(crate) struct Steps {
     /// For each step, with the index of its instruction.
     pub slow_paths: Vec<(usize, SlowPath)>,
     /// For each step, what the compiler is told.
-    pub forms: Vec<MicroOp>,
+    pub micro_ops: Vec<MicroOp>,
     /// For each instruction, and for the end.
     pub first: Vec<usize>,
     /// For each instruction.
@@ -46,6 +58,7 @@ pub(crate) struct Steps {
 pub(crate) struct StepBuilder<'a> {
     pub target: Target,
     pub settings: Settings,
+    pub linkage: Linkage,
     /// The instruction's offset in the code.
     pub offset: u32,
     /// The address of the next instruction.
@@ -71,6 +84,7 @@ impl<'a> StepBuilder<'a> {
         Self {
             target,
             settings,
+            linkage: Linkage::File,
             offset: 0,
             next_address: 0,
             may_index: false,
@@ -90,12 +104,12 @@ impl<'a> StepBuilder<'a> {
     fn push(&mut self, fast_path: Option<Kernel>, slow_path: SlowPath) {
         self.steps.fast_path.push(fast_path);
         self.steps.slow_paths.push((self.index, slow_path));
-        self.steps.forms.push(MicroOp::Opaque);
+        self.steps.micro_ops.push(MicroOp::Opaque);
     }
 
     /// Tells the compiler what the last step does.
-    pub(crate) fn compiles_as(&mut self, form: MicroOp) {
-        *self.steps.forms.last_mut().expect("there is a step") = form;
+    pub(crate) fn compiles_as(&mut self, micro_op: MicroOp) {
+        *self.steps.micro_ops.last_mut().expect("there is a step") = micro_op;
     }
 
     /// A step that goes to the instruction at an offset. With a value to test, it does so if that is
@@ -152,9 +166,9 @@ impl<'a> StepBuilder<'a> {
     /// Records that the instruction's result is always approximate.
     pub(crate) fn approximate(&mut self, bound: &'static str) {
         let hit_flag = self.caveat(Inexactness::Approximate(bound));
-        let form = hit_flag.form();
+        let micro_op = hit_flag.micro_op();
         self.fast_path(move |_| hit_flag.set_if(true));
-        self.compiles_as(form);
+        self.compiles_as(micro_op);
     }
 
     /// Replaces whatever steps the instruction has with one that stops the wave.
@@ -162,7 +176,7 @@ impl<'a> StepBuilder<'a> {
         let first = self.steps.first[self.index];
         self.steps.fast_path.truncate(first);
         self.steps.slow_paths.truncate(first);
-        self.steps.forms.truncate(first);
+        self.steps.micro_ops.truncate(first);
         self.steps.describers[self.index] = None;
         self.slow_path(SlowPath::Leave(Stop::Unsupported(reason)));
     }

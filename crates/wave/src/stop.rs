@@ -1,6 +1,6 @@
 //! Why a wave stops running.
 
-use quadwave_device::Fault;
+use quadwave_memory::Fault;
 
 /// Why a wave stopped running.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,6 +9,8 @@ pub enum Stop {
     Ended,
     /// It left its code for an epilog or a caller, so its registers are its result.
     Returned,
+    /// The wave jumped to this address, outside its program. A `Linker` takes it there.
+    LeftProgram(u64),
     /// It executed a barrier instruction. Running it again goes on after that.
     Barrier(Barrier),
     /// Its next instruction must wait until [`Wave::grant_turn`](crate::Wave::grant_turn).
@@ -33,7 +35,7 @@ impl Stop {
 
     /// Whether the instruction that gave it ran to its end.
     pub(crate) fn completes(&self) -> bool {
-        matches!(self, Self::Ended | Self::Returned | Self::Barrier(_))
+        matches!(self, Self::Ended | Self::Returned | Self::LeftProgram(_) | Self::Barrier(_))
     }
 }
 

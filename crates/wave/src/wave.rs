@@ -1,63 +1,71 @@
 //! The state of one wave.
 
+use quadwave_device::TextureState;
 use quadwave_isa::{Target, WaveSize, slot};
 use quadwave_simd::{RegisterFile, spare};
 
+use crate::effects::Effects;
+use crate::exports::Exports;
 use crate::garbage::Garbage;
-use crate::parameters::Parameters;
-use crate::{Attribute, Effects, Exports, LaneMask, Located, Program, memory};
+use crate::mask::LaneMask;
+use crate::memory_state::MemoryState;
+use crate::parameters::{Attribute, Parameters};
 
 /// Everything that one wave owns. It belongs to the program that it was made for.
 #[derive(Clone, Debug)]
 pub struct Wave {
     pub(crate) target: Target,
     pub(crate) registers: Box<RegisterFile>,
-    pub(crate) memory: memory::State,
+    pub(crate) memory: MemoryState,
     pub(crate) parameters: Parameters,
     pub(crate) exports: Exports,
     /// Gathered only while `observed`.
     pub(crate) effects: Effects,
     pub(crate) observed: bool,
+    /// Which of its linker's continuations the wave is in. `None` is the launched program.
+    pub(crate) continuation: Option<usize>,
     pub(crate) position: usize,
     pub(crate) step: usize,
     pub(crate) executed: u64,
     pub(crate) fuel: u64,
     pub(crate) has_turn: bool,
+    pub(crate) is_vertex_stage: bool,
     pub(crate) coverage: LaneMask,
     launch_mask: LaneMask,
     garbage: Garbage,
     /// No VGPR from this one on has been written.
-    dirty_vgprs: usize,
+    pub(crate) dirty_vgprs: usize,
 }
 
 impl Wave {
-    /// A wave at the program's entry, with no lane on and garbage in every register.
-    pub fn new(program: &Program, garbage_seed: u64) -> Self {
-        let mut wave = Self {
-            target: program.target(),
+    /// A wave whose every register is dirty, so that [`fill_with_garbage`](Self::fill_with_garbage)
+    /// sets them all.
+    pub(crate) fn allocate(target: Target, garbage_seed: u64) -> Self {
+        Self {
+            target,
             registers: RegisterFile::zeroed(),
-            memory: memory::State::default(),
+            memory: MemoryState::default(),
             parameters: Parameters::default(),
             exports: Exports::new(),
             effects: Effects::default(),
             observed: false,
+            continuation: None,
             position: 0,
             step: 0,
             executed: 0,
             fuel: 0,
             has_turn: false,
+            is_vertex_stage: false,
             coverage: LaneMask::NONE,
             launch_mask: LaneMask::NONE,
             garbage: Garbage::new(garbage_seed),
             dirty_vgprs: 256,
-        };
-        wave.reset(program);
-        wave
+        }
     }
 
-    /// Makes it what [`new`](Self::new) gave, at little cost.
-    pub fn reset(&mut self, program: &Program) {
-        let dirty = std::mem::replace(&mut self.dirty_vgprs, program.written_vgprs);
+    /// Refills the scalar registers, and the VGPRs that may have been written, with garbage.
+    pub(crate) fn fill_with_garbage(&mut self) {
+        let dirty = std::mem::take(&mut self.dirty_vgprs);
         for (number, vector) in self.registers.vectors[..dirty].iter_mut().enumerate() {
             let garbage = self.garbage.vector(number);
             match self.target.wave_size {
@@ -66,20 +74,6 @@ impl Wave {
             }
         }
         self.registers.scalars[..slot::COUNT].copy_from_slice(self.garbage.scalars());
-        self.set_scc(self.sgpr(slot::EXEC) & 1 != 0);
-        self.set_mode(0xf0);
-        self.launch(LaneMask::NONE);
-        self.set_parameters(std::iter::empty::<[Attribute; 0]>());
-        (self.memory.scratch_size, self.fuel, self.has_turn) = (0, u64::MAX, false);
-        self.rewind(program);
-    }
-
-    /// Undoes a run, but for its registers.
-    pub(crate) fn rewind(&mut self, program: &Program) {
-        self.memory.reset();
-        self.exports.clear();
-        (self.position, self.step) = (program.entry, program.steps.first[program.entry]);
-        (self.executed, self.coverage) = (0, self.launch_mask);
     }
 
     /// Switches on the covered pixels, or the work-items.
@@ -180,9 +174,29 @@ impl Wave {
         self.fuel
     }
 
+    /// Sets how image and sampler descriptors are read. The state lasts through a reset.
+    pub fn set_texture_state(&mut self, textures: TextureState) {
+        if self.memory.textures != textures {
+            self.memory.textures = textures;
+            self.memory.images = Default::default();
+            self.memory.samplers = Default::default();
+        }
+    }
+
     /// Gives each lane this many bytes of scratch.
     pub fn set_scratch_size(&mut self, bytes: u32) {
         self.memory.scratch_size = bytes;
+    }
+
+    /// One lane's word of scratch at this byte offset, which is rounded down to a word.
+    pub fn scratch(&self, offset: u32, lane: usize) -> u32 {
+        self.memory.scratch.word(offset as usize / 4, lane)
+    }
+
+    /// Each lane's word of scratch at this byte offset, for a launcher to set.
+    pub fn scratch_mut(&mut self, offset: u32) -> &mut [u32] {
+        let (index, lanes) = (offset as usize / 4, self.lanes());
+        &mut self.memory.scratch.row_mut(index)[..lanes]
     }
 
     /// Gives it the attributes of each of its primitives. Each has the same number.
@@ -196,6 +210,19 @@ impl Wave {
             self.parameters.attributes.extend(attributes);
             self.parameters.primitives += 1;
         }
+    }
+
+    /// States which attributes hold pairs of 16-bit floats, a bit for each, as FP16_INTERP_MODE of
+    /// SPI_PS_INPUT_CNTL does. Their words are used as given. Unless this is called after a reset,
+    /// all attributes are 32-bit floats, and are rounded wherever the code reads them as halves.
+    pub fn set_packed_half_attributes(&mut self, attributes: u32) {
+        self.parameters.packed_halves = Some(attributes);
+    }
+
+    /// Until the next reset, makes this a wave of an NGG group, which may export positions,
+    /// primitives and parameters, and send GS_ALLOC_REQ.
+    pub fn set_vertex_stage(&mut self) {
+        self.is_vertex_stage = true;
     }
 
     /// Lets it run its ordered atomics from now on.
@@ -214,24 +241,43 @@ impl Wave {
         self.executed
     }
 
-    /// Whether the instruction that it has just executed is a branch that was taken.
-    pub fn has_branched(&self, at: &Located) -> bool {
-        match at.instruction.opcode.operation {
-            // These may be taken and still lead to the next instruction.
-            "s_branch" => true,
-            "s_cbranch_scc0" => !self.scc(),
-            "s_cbranch_scc1" => self.scc(),
-            "s_cbranch_execz" => self.exec().is_empty(),
-            "s_cbranch_execnz" => !self.exec().is_empty(),
-            "s_cbranch_vccz" => self.mask(slot::VCC).is_empty(),
-            "s_cbranch_vccnz" => !self.mask(slot::VCC).is_empty(),
-            _ => self.position > at.index + 1 || self.position < at.index,
-        }
-    }
-
     /// The index of the instruction that it stopped at.
     pub fn position(&self) -> usize {
         self.position
+    }
+}
+
+/// Register access for memory instructions.
+impl Wave {
+    #[inline]
+    pub(crate) fn sgprs<const N: usize>(&self, first: u8) -> [u32; N] {
+        *self.registers.scalars[usize::from(first)..].first_chunk().expect("spare slots follow")
+    }
+
+    /// One lane of the `word`th VGPR from `first`.
+    #[inline]
+    pub(crate) fn lane(&self, first: u8, word: usize, lane: usize) -> u32 {
+        self.registers.vectors[usize::from(first) + word][lane]
+    }
+
+    #[inline]
+    pub(crate) fn lane_mut(&mut self, first: u8, word: usize, lane: usize) -> &mut u32 {
+        &mut self.registers.vectors[usize::from(first) + word][lane]
+    }
+
+    /// One lane of one VGPR or of two.
+    #[inline]
+    pub(crate) fn lane_value(&self, first: u8, is_wide: bool, lane: usize) -> u64 {
+        let high = if is_wide { self.lane(first, 1, lane) } else { 0 };
+        u64::from(high) << 32 | u64::from(self.lane(first, 0, lane))
+    }
+
+    #[inline]
+    pub(crate) fn set_lane_value(&mut self, first: u8, is_wide: bool, lane: usize, value: u64) {
+        *self.lane_mut(first, 0, lane) = value as u32;
+        if is_wide {
+            *self.lane_mut(first, 1, lane) = (value >> 32) as u32;
+        }
     }
 }
 

@@ -4,13 +4,13 @@ use quadwave_device::{BufferAddress, BufferDescriptor, Disputed, Format};
 use quadwave_isa::{BufferAccess, Generation, Operand, ValueType};
 
 use super::disputed::{DisputedCase, StoreCaveats, choose};
+use super::dword_access::{DwordAccess, LaneValues};
 use super::port::{ByteAddress, LanePort, each_lane};
-use super::scalar_slot;
 use super::transfer::{Channels, Transfer};
-use super::words::{DwordAccess, LaneValues};
-use crate::semantics::{BuildResult, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{Space, Stop};
+use crate::effects::Space;
+use crate::operand::scalar_slot;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::stop::Stop;
 
 const RANGE: &str =
     "the range check of an access across the end of a raw buffer, or in a swizzled one";

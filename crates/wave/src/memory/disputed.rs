@@ -2,9 +2,8 @@
 
 use quadwave_device::{Conversion, Disputed};
 
-use crate::caveat::HitFlag;
+use crate::caveat::{HitFlag, Inexactness, Interpretation};
 use crate::step::StepBuilder;
-use crate::{Inexactness, Interpretation};
 
 /// One instruction's meeting with a case that the errata list as open.
 #[derive(Clone)]

@@ -2,12 +2,12 @@
 
 use quadwave_isa::{FlatAccess, Operand, Segment, ValueType, slot};
 
+use super::dword_access::{DwordAccess, LaneValues};
 use super::port::{ByteAddress, each_lane};
 use super::transfer::{Transfer, Width};
-use super::words::{DwordAccess, LaneValues};
-use crate::semantics::{BuildResult, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{Space, Wave};
+use crate::effects::Space;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::wave::Wave;
 
 pub(super) fn build(
     operation: &str,

@@ -8,11 +8,13 @@ use quadwave_isa::{Generation, ImageAccess};
 use super::atomic::Atomic;
 use super::disputed::StoreCaveats;
 use super::port::{ByteAddress, LanePort, each_lane};
+use super::sample;
 use super::transfer::{Channels, Transfer};
-use super::{sample, scalar_slot};
-use crate::semantics::{BuildResult, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{AccessKind, Stop, Wave};
+use crate::effects::AccessKind;
+use crate::operand::scalar_slot;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::stop::Stop;
+use crate::wave::Wave;
 
 /// The operands of an image instruction.
 #[derive(Clone)]

@@ -5,12 +5,12 @@ use quadwave_isa::{Generation, LdsAccess, Registers, slot};
 
 use super::atomic::Atomic;
 use super::disputed::{DisputedCase, choose};
+use super::dword_access::{DwordAccess, LaneValues};
 use super::port::{ByteAddress, LanePort, each_lane};
 use super::transfer::{Transfer, Width};
-use super::words::{DwordAccess, LaneValues};
-use crate::semantics::{BuildResult, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{Space, Stop};
+use crate::effects::Space;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::stop::Stop;
 
 const ONE_EXCHANGE: &str = "whether an exchange with two equal offsets takes place once or twice";
 const COUNTER_BASE: &str = "whether M0 is added to the address of `ds_append` and `ds_consume`";

@@ -1,11 +1,14 @@
 //! One lane's way to each address space. It tells observers what was touched.
 
-use quadwave_device::{ADDRESS_MASK, Fault, FaultCause, PRIVATE_APERTURE, SHARED_APERTURE};
 use quadwave_isa::Generation::{self, Gfx11, Gfx12};
+use quadwave_memory::{ADDRESS_MASK, Fault, FaultCause, PRIVATE_APERTURE, SHARED_APERTURE};
 
 use super::atomic::Atomic;
 use super::float_atomic::{FloatAtomicRules, Unit};
-use crate::{AccessKind, ExecContext, MemoryAccess, Space, Stop, Wave};
+use crate::context::ExecContext;
+use crate::effects::{AccessKind, MemoryAccess, Space};
+use crate::stop::Stop;
+use crate::wave::Wave;
 
 const STRADDLES_LDS: &str = "the guides do not say what an access across the end of LDS does";
 

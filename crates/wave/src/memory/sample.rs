@@ -9,10 +9,14 @@ use quadwave_simd::RegisterFile;
 
 use super::image::{AddressReader, CoordinateLayout, ImageOperands, address_vgpr};
 use super::port::each_lane;
-use super::scalar_slot;
-use crate::semantics::{BuildResult, merge, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{ExecContext, Inexactness, Interpretation, Settings, Stop, Wave};
+use crate::caveat::{Inexactness, Interpretation};
+use crate::context::ExecContext;
+use crate::merge::merge;
+use crate::operand::scalar_slot;
+use crate::settings::Settings;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::stop::Stop;
+use crate::wave::Wave;
 
 const ACCURACY: &str = "1/256 in filter weights and in the level of detail";
 const COARSE: &str = "which lane's gradients a coarse sample uses, where those of a quad differ";

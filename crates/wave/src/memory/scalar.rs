@@ -1,14 +1,15 @@
 //! Scalar loads.
 
-use quadwave_device::{ADDRESS_MASK, Disputed, Fault, Memory, ScalarBuffer};
+use quadwave_device::{Disputed, ScalarBuffer};
 use quadwave_isa::{Generation, Operand, ScalarMemory, ValueType, slot};
+use quadwave_memory::{ADDRESS_MASK, AddressSpace, Fault};
 
 use super::disputed::{DisputedCase, choose};
-use super::scalar_slot;
 use super::transfer::Width;
-use crate::semantics::{BuildResult, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{AccessKind, MemoryAccess, Space, Stop};
+use crate::effects::{AccessKind, MemoryAccess, Space};
+use crate::operand::scalar_slot;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::stop::Stop;
 
 /// Compilers widen a load as far as its alignment allows, so it may overhang a buffer within this.
 const LINE: u64 = 64;
@@ -124,7 +125,12 @@ pub(super) fn build(
 }
 
 #[inline]
-fn read(memory: &Memory, address: u64, words: &mut [u32; 16], size: usize) -> Result<(), Fault> {
+fn read(
+    memory: &AddressSpace,
+    address: u64,
+    words: &mut [u32; 16],
+    size: usize,
+) -> Result<(), Fault> {
     if size < 4 {
         return memory.read(address, &mut bytemuck::cast_slice_mut(words)[..size]);
     }

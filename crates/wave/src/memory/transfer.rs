@@ -4,8 +4,9 @@ use quadwave_isa::Registers;
 
 use super::atomic::Atomic;
 use super::port::{ByteAddress, LanePort};
-use crate::Stop;
-use crate::semantics::{BuildResult, unsupported_operation};
+use crate::effects::Space;
+use crate::step::{BuildResult, unsupported_operation};
+use crate::stop::Stop;
 
 /// The bytes of a load or store, and the part of a register that they fill.
 #[derive(Clone, Copy)]
@@ -150,12 +151,7 @@ impl Transfer {
                 place.map_or(Ok(()), |place| port.read(place, &mut word, width.bytes, 0))?;
                 let start = (port.wave.sgpr(quadwave_isa::slot::M0) & 0xffff).wrapping_add(offset);
                 let address = u64::from(start) + 4 * port.lane as u64;
-                port.write(
-                    ByteAddress(crate::Space::Lds, address),
-                    &[width.widen(word[0], 0)],
-                    4,
-                    0,
-                )
+                port.write(ByteAddress(Space::Lds, address), &[width.widen(word[0], 0)], 4, 0)
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use quadwave_isa::{Body, Generation, Location, Operand, Registers, Target, slot};
 
-use super::Located;
 use super::discover::falls_through;
+use crate::located::Located;
 
 /// How many instructions a search looks ahead. Compilers keep a value close to its use, and this
 /// bounds the time taken.

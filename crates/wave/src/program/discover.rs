@@ -5,22 +5,27 @@ use std::ops::Range;
 
 use quadwave_isa::{DecodeError, Instruction, MAX_INSTRUCTIONS, Target, decode};
 
-use super::{Code, Located, ProgramError};
+use crate::code::{Code, ProgramError};
+use crate::located::Located;
 
-impl Code<'_> {
-    pub(super) fn range_of(&self, offset: u32) -> Option<&Range<u32>> {
-        let index = self.ranges.partition_point(|range| range.end <= offset);
-        self.ranges.get(index).filter(|range| range.contains(&offset))
-    }
+/// The range that contains `offset`, among ranges in ascending order.
+pub(super) fn range_of(ranges: &[Range<u32>], offset: u32) -> Option<&Range<u32>> {
+    let index = ranges.partition_point(|range| range.end <= offset);
+    ranges.get(index).filter(|range| range.contains(&offset))
+}
 
-    pub(super) fn ends_at(&self, offset: u32) -> bool {
-        self.ranges.binary_search_by_key(&offset, |range| range.end).is_ok()
-    }
+/// The index of the instruction that starts at a byte offset.
+pub(super) fn index_of(instructions: &[Located], offset: u32) -> Option<usize> {
+    instructions.binary_search_by_key(&offset, |at| at.offset).ok()
+}
 
-    fn decode(&self, bytes: Range<u32>, target: Target) -> Result<Instruction, DecodeError> {
-        let bytes = self.bytes.get(bytes.start as usize..bytes.end as usize);
-        decode(bytes.ok_or(DecodeError::Truncated)?, target)
-    }
+fn decode_at(code: Code, bytes: Range<u32>, target: Target) -> Result<Instruction, DecodeError> {
+    let bytes = code.bytes.get(bytes.start as usize..bytes.end as usize);
+    decode(bytes.ok_or(DecodeError::Truncated)?, target)
+}
+
+pub(super) fn jumps_through_register(instruction: &Instruction) -> bool {
+    matches!(instruction.opcode.operation, "s_setpc_b64" | "s_swappc_b64")
 }
 
 /// Whether a wave may go on to the instruction that follows.
@@ -32,12 +37,9 @@ pub(super) fn falls_through(instruction: &Instruction) -> bool {
 
 pub(super) fn instructions(code: Code, target: Target) -> Result<Vec<Located>, ProgramError> {
     let mut found = follow_branches(code, target)?;
-    let computes_jumps = |instruction: &Instruction| {
-        matches!(instruction.opcode.operation, "s_setpc_b64" | "s_swappc_b64")
-    };
     let has = |operation| found.values().any(|it| it.opcode.operation == operation);
     // With no call and no address of its own, all that a jump can do is return.
-    if has("s_swappc_b64") || has("s_getpc_b64") && found.values().any(computes_jumps) {
+    if has("s_swappc_b64") || has("s_getpc_b64") && found.values().any(jumps_through_register) {
         sweep(code, target, &mut found)?;
     }
     let locate =
@@ -55,17 +57,16 @@ fn add(found: &mut Found, offset: u32, instruction: Instruction) -> Result<(), P
 
 fn follow_branches(code: Code, target: Target) -> Result<Found, ProgramError> {
     let mut found = Found::new();
-    let range = code.range_of(code.entry).ok_or(ProgramError::Empty(code.entry))?;
+    let range = range_of(code.ranges, code.entry).ok_or(ProgramError::Empty(code.entry))?;
     let mut pending = Vec::from_iter(Some(code.entry..range.end));
     while let Some(Range { start: offset, end }) = pending.pop() {
         if offset == end || found.contains_key(&offset) {
             continue;
         }
-        let instruction = code
-            .decode(offset..end, target)
+        let instruction = decode_at(code, offset..end, target)
             .map_err(|cause| ProgramError::Decode(offset, cause))?;
         if let Some(branch) = instruction.branch_target(offset).filter(|&branch| branch != end) {
-            let range = code.range_of(branch).ok_or(ProgramError::BranchOutside(offset))?;
+            let range = range_of(code.ranges, branch).ok_or(ProgramError::BranchOutside(offset))?;
             pending.push(branch..range.end);
         }
         if falls_through(&instruction) {
@@ -81,7 +82,7 @@ fn sweep(code: Code, target: Target, found: &mut Found) -> Result<(), ProgramErr
     for range in code.ranges {
         let mut offset = range.start;
         while offset < range.end {
-            let Ok(instruction) = code.decode(offset..range.end, target) else {
+            let Ok(instruction) = decode_at(code, offset..range.end, target) else {
                 offset += 4;
                 continue;
             };

@@ -1,9 +1,9 @@
 //! Finds the instructions through which workgroups may talk to each other. Each waits for its
 //! wave's turn in launch order, so that no result depends on the host's threads.
 
-use quadwave_isa::{Body, Generation, Instruction, Segment};
+use quadwave_isa::{Body, Generation, Instruction, Segment, Target};
 
-use super::Located;
+use crate::located::Located;
 use crate::memory;
 
 // Bits of `cache_policy`.
@@ -12,8 +12,12 @@ const DLC: u8 = 4;
 const SCOPE: u8 = 3 << 3;
 const SCOPE_DEV: u8 = 2 << 3;
 
-/// Marks the instructions that take turns. Returns whether there can be any.
-pub(super) fn mark(instructions: &mut [Located], generation: Generation) -> bool {
+/// Sets `takes_turn` on the instructions that need it, and returns whether there are any.
+///
+/// A program `is_partial` if its waves may run other programs too, whose atomics need not commute
+/// with its own.
+pub(super) fn mark(instructions: &mut [Located], target: Target, is_partial: bool) -> bool {
+    let generation = target.generation;
     let all = || instructions.iter().map(|at| &at.instruction);
     // Primitive-ordered shading begins with this wait.
     let waits = |it: &Instruction| it.opcode.operation == "s_wait_event";
@@ -25,7 +29,9 @@ pub(super) fn mark(instructions: &mut [Located], generation: Generation) -> bool
             && global_load_policy(it)
                 .is_some_and(|policy| invalidates || skips_cache(policy, generation))
     };
-    let is_ordered = all().any(|it| waits(it) || may_poll(it)) || memory::order_matters(all());
+    let is_ordered = all().any(|it| waits(it) || may_poll(it))
+        || memory::order_matters(all())
+        || is_partial && all().any(memory::is_global_atomic);
     for at in instructions.iter_mut().filter(|_| is_ordered) {
         let instruction = &at.instruction;
         at.takes_turn =

@@ -1,13 +1,15 @@
 //! Branches, calls, barriers, and the instructions that affect only timing.
 
-use quadwave_device::ADDRESS_MASK;
 use quadwave_isa::{Generation, Instruction, Operand, ScalarAlu, slot};
+use quadwave_memory::ADDRESS_MASK;
 use quadwave_simd::{Pair, Sink, spare};
 
-use super::BuildResult;
-use super::scalar::ScalarOperands;
-use crate::step::{SlowPath, StepBuilder};
-use crate::{Barrier, Stop};
+use crate::code::Linkage;
+use crate::exports::Allocation;
+use crate::operand::ScalarOperands;
+use crate::step::{BuildResult, SlowPath, StepBuilder};
+use crate::stop::{Barrier, Stop};
+use crate::wave::Wave;
 
 /// Operations that change no register and no memory, by how their names begin.
 const WITHOUT_EFFECT: &[&str] = &[
@@ -32,6 +34,7 @@ const WITHOUT_EFFECT: &[&str] = &[
 const WORKGROUP_BARRIER: i8 = -1;
 const DEALLOCATE_VGPRS: u16 = 3;
 const ORDERED_PIXELS_DONE: u16 = 7;
+const GS_ALLOC_REQ: u16 = 9;
 /// The bit of gfx12's `s_sleep` that makes a wave sleep until another wakes it.
 const SLEEP_FOREVER: u16 = 1 << 15;
 
@@ -67,7 +70,8 @@ pub(super) fn build(
     let names_workgroup = matches!(alu.sources[0], Some((Operand::Integer(WORKGROUP_BARRIER), _)));
     let slow_path = match operation {
         "s_endpgm" | "s_endpgm_ordered_ps_done" => SlowPath::Leave(Stop::Ended),
-        "s_code_end" => SlowPath::Leave(Stop::Returned),
+        "s_code_end" if builder.linkage == Linkage::File => SlowPath::Leave(Stop::Returned),
+        "s_code_end" => return Some(Err("the wave has run past the end of its code".to_owned())),
         "s_setpc_b64" => SlowPath::JumpTo(operands.sources[0]),
         "s_getpc_b64" => {
             link(operands.destination, builder);
@@ -95,10 +99,28 @@ pub(super) fn build(
         "s_sendmsg" if generation < Generation::Gfx11 && alu.immediate == ORDERED_PIXELS_DONE => {
             return Some(Ok(()));
         }
+        "s_sendmsg" if alu.immediate == GS_ALLOC_REQ => {
+            builder.action(|wave, _| request_allocation(wave));
+            return Some(Ok(()));
+        }
         _ => return refusal(operation).map(|what| Err(format!("{what} are not supported"))),
     };
     builder.slow_path(slow_path);
     Some(Ok(()))
+}
+
+/// Records GS_ALLOC_REQ. M0 has the vertices in bits 9:0 and the primitives in bits 22:12 (the
+/// table of messages in the RDNA2, RDNA3 and RDNA4 guides).
+fn request_allocation(wave: &mut Wave) -> Result<(), Stop> {
+    if !wave.is_vertex_stage {
+        return Err(Stop::unsupported("messages to other hardware are not supported"));
+    }
+    let m0 = wave.sgpr(slot::M0);
+    let allocation = Allocation { vertices: m0 & 0x3ff, primitives: m0 >> 12 & 0x7ff };
+    match wave.exports.allocation.replace(allocation) {
+        None => Ok(()),
+        Some(_) => Err(Stop::unsupported("the guides do not say what a second GS_ALLOC_REQ does")),
+    }
 }
 
 /// What a conditional branch tests, and whether it is taken when that is zero.

@@ -2,14 +2,18 @@
 
 use quadwave_isa::{Export, Generation};
 
-use super::BuildResult;
-use super::plain::merge;
-use crate::step::StepBuilder;
-use crate::{Exports, Inexactness, Interpretation, LaneMask, Wave};
+use crate::caveat::{Inexactness, Interpretation};
+use crate::exports::Exports;
+use crate::mask::LaneMask;
+use crate::merge::merge;
+use crate::step::{BuildResult, StepBuilder};
+use crate::stop::Stop;
+use crate::wave::Wave;
 
 const NULL: u8 = 9;
 const DUAL_SOURCE: [u8; 2] = [21, 22];
 
+const OTHER_STAGES: &str = "exports of vertex, tessellation and geometry stages are not supported";
 const DIFFERING_MASKS: &str = "which pixels survive when EXEC differs between exports, from gfx11";
 
 /// The VGPR of each word that is exported.
@@ -19,20 +23,21 @@ pub(super) fn build(export: &Export, builder: &mut StepBuilder) -> BuildResult {
     let Export { target, sources, enabled, compressed, done, valid_mask, .. } = *export;
     let modern = builder.target.generation >= Generation::Gfx11;
     let pixel_of_pair = DUAL_SOURCE.iter().position(|&it| modern && it == target);
+    let enables = if compressed { [0x3, 0xc, 0, 0] } else { [1, 2, 4, 8] };
+    let words: ExportSources =
+        std::array::from_fn(|word| (enabled & enables[word] != 0).then_some(sources[word]));
     if usize::from(target) > Exports::DEPTH && target != NULL && pixel_of_pair.is_none() {
-        return Err(
-            "exports of vertex, tessellation and geometry stages are not supported".to_owned()
-        );
+        return build_vertex(export, words, builder);
     }
     if export.row || modern && target == NULL {
         return Err("this chip's guide defines no such export from a pixel shader".to_owned());
     }
-    let enables = if compressed { [0x3, 0xc, 0, 0] } else { [1, 2, 4, 8] };
-    let words: ExportSources =
-        std::array::from_fn(|it| (enabled & enables[it] != 0).then_some(sources[it]));
     let hit_flag = modern.then(|| builder.caveat(Inexactness::Open(DIFFERING_MASKS)));
     let interpretation = builder.settings.interpretation;
     builder.action(move |wave, _| {
+        if wave.is_vertex_stage {
+            return Err(Stop::unsupported("a vertex shader cannot export to a pixel's targets"));
+        }
         let exec = wave.exec();
         if modern && exec.is_empty() && !done {
             return Ok(());
@@ -56,6 +61,27 @@ pub(super) fn build(export: &Export, builder: &mut StepBuilder) -> BuildResult {
             None if target == NULL => {}
             None => export_own(wave, words, target.into(), compressed),
         }
+        Ok(())
+    });
+    Ok(())
+}
+
+/// An export to `pos`, `prim` or `param`. Only a wave of the vertex stage may execute it.
+fn build_vertex(export: &Export, words: ExportSources, builder: &mut StepBuilder) -> BuildResult {
+    let (target, compressed) = (usize::from(export.target), export.compressed);
+    let has_parameters = builder.target.generation < Generation::Gfx11;
+    let is_known = Exports::POSITIONS.contains(&target)
+        || target == Exports::PRIMITIVE
+        || has_parameters && Exports::PARAMETERS.contains(&target);
+    // Only mesh shaders export rows.
+    if !is_known || export.row {
+        return Err(OTHER_STAGES.to_owned());
+    }
+    builder.action(move |wave, _| {
+        if !wave.is_vertex_stage {
+            return Err(Stop::unsupported(OTHER_STAGES));
+        }
+        export_own(wave, words, target, compressed);
         Ok(())
     });
     Ok(())

@@ -1,13 +1,13 @@
 //! MODE and the other hardware registers.
 
-use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
 use quadwave_isa::Generation;
+use quadwave_memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 
-use super::BuildResult;
 use super::relative::INDEXING_ON;
-use super::scalar::ScalarOperands;
-use crate::step::StepBuilder;
-use crate::{Stop, Wave};
+use crate::operand::ScalarOperands;
+use crate::step::{BuildResult, StepBuilder};
+use crate::stop::Stop;
+use crate::wave::Wave;
 
 /// The fields of gfx12's MODE: FP_ROUND, FP_DENORM, FP16_OVFL, SCALAR_PREFETCH_EN and DISABLE_PERF.
 const GFX12_MODE_FIELDS: u32 = 0xff | 1 << 23 | 1 << 24 | 1 << 27;

@@ -7,12 +7,12 @@ use quadwave_isa::{
 };
 use quadwave_simd::spare;
 
-use super::plain::merge;
+use super::lowering::{SourceLocation, VectorLowering};
 use super::relative::refuse_while_indexing;
-use super::vector::{SourceLocation, VectorLowering};
-use super::{BuildResult, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{Stop, Wave};
+use crate::merge::merge;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::stop::Stop;
+use crate::wave::Wave;
 
 const P0: usize = 0;
 const P10: usize = 1;
@@ -33,8 +33,10 @@ static FLOAT_MOVE: Opcode = Opcode { mnemonic: "v_interp_mov_f32", operation: "v
 struct Channel {
     attribute: u8,
     channel: u8,
-    /// Each term is rounded to a half, which fills both halves of its word.
-    halves: bool,
+    /// The instruction is one of VINTRP's 16-bit forms.
+    is_f16: bool,
+    /// The instruction is a parameter load whose result the code interpolates as halves.
+    feeds_f16: bool,
 }
 
 impl Channel {
@@ -47,11 +49,16 @@ impl Channel {
         lanes: impl Fn([u32; 3]) -> [u32; 4],
     ) -> Result<(), Stop> {
         let (m0, quads) = (wave.sgpr(slot::M0), wave.lanes() / 4);
+        // An attribute that is given as 32-bit floats is rounded into both halves of each word.
+        let rounds = match wave.parameters.packed_halves {
+            Some(packed) => self.is_f16 && packed.unbounded_shr(self.attribute.into()) & 1 == 0,
+            None => self.is_f16 || self.feeds_f16,
+        };
         let terms = wave.parameters.by_quad(m0, quads, self.attribute, self.channel)?;
         let as_halves = |term| u32::from(f16::from_f32(f32::from_bits(term)).to_bits()) * 0x1_0001;
         let words = wave.registers.vectors[usize::from(staged)].as_chunks_mut().0;
         for (words, terms) in words.iter_mut().zip(terms) {
-            *words = lanes(if self.halves { terms.map(as_halves) } else { terms });
+            *words = lanes(if rounds { terms.map(as_halves) } else { terms });
         }
         Ok(())
     }
@@ -62,8 +69,12 @@ pub(super) fn build(
     parameter: &Parameter,
     builder: &mut StepBuilder,
 ) -> BuildResult {
-    let halves = operation.ends_with("f16") || builder.loads_halves;
-    let channel = Channel { attribute: parameter.attribute, channel: parameter.channel, halves };
+    let channel = Channel {
+        attribute: parameter.attribute,
+        channel: parameter.channel,
+        is_f16: operation.ends_with("f16"),
+        feeds_f16: builder.loads_halves,
+    };
     if operation.ends_with("param_load") {
         load(channel, parameter.destination, builder);
         return Ok(());
@@ -98,7 +109,9 @@ fn interpolate(
     let written = Operand::Vector(Registers { first: parameter.destination, count: 1 });
     // Stands for a term until the plan is pointed at the staged one.
     let word = |value_type| Some(Source::plain(written, value_type));
-    let (single, half) = (word(ValueType::F32), word(ValueType::F16));
+    let part = if parameter.high { Part::Word1 } else { Part::Word0 };
+    let single = word(ValueType::F32);
+    let half = word(ValueType::F16).map(|source| Source { part, ..source });
     let [weight, partial] = parameter.sources;
     let (opcode, sources, terms) = match name.trim_start_matches("v_interp_") {
         "mov_f32" => {
@@ -116,7 +129,6 @@ fn interpolate(
         "p2_f32" => (&SINGLE, [single, weight, single], [Some(P20), None]),
         "p1ll_f16" => (&HALF_FIRST, [half, weight, half], [Some(P10), Some(P0)]),
         "p1lv_f16" => {
-            let part = if parameter.high { Part::Word1 } else { Part::Word0 };
             let p0 = partial.map(|it| Source { value_type: ValueType::F16, part, ..it });
             (&HALF_FIRST, [half, weight, p0], [Some(P10), None])
         }

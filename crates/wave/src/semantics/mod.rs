@@ -3,27 +3,20 @@
 mod control;
 mod cross_lane;
 mod export;
+mod generic;
 mod hardware_registers;
 mod interpolation;
-mod operand;
-mod plain;
-mod relative;
+mod lowering;
+pub(crate) mod relative;
 mod scalar;
 mod vector;
 
 use quadwave_isa::{Body, Instruction, Target};
 
-pub(crate) use self::plain::merge;
-use crate::step::{StepBuilder, Steps};
-use crate::{Inexactness, Settings, memory};
-
-/// The error says why an instruction has no meaning here.
-pub(crate) type BuildResult<T = ()> = Result<T, String>;
-
-/// The reason to give when there is none more precise.
-pub(crate) fn unsupported_operation() -> String {
-    "this operation is not supported".to_owned()
-}
+use crate::caveat::Inexactness;
+use crate::memory;
+use crate::settings::Settings;
+use crate::step::{BuildResult, StepBuilder, Steps};
 
 pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> BuildResult {
     let operation = instruction.opcode.operation;

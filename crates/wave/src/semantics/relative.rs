@@ -3,14 +3,13 @@
 use quadwave_isa::{Generation, Opcode, Operand, ScalarAlu, slot};
 use quadwave_simd::{Input, OperandMap, Pair, RegisterFile, Sink, spare};
 
-use super::BuildResult;
-use super::operand::is_ttmp;
-use super::scalar::ScalarOperands;
-use crate::step::{SlowPath, StepBuilder};
-use crate::{Effects, Stop};
+use crate::effects::Effects;
+use crate::operand::{ScalarOperands, is_ttmp};
+use crate::step::{BuildResult, SlowPath, StepBuilder};
+use crate::stop::Stop;
 
 /// The bit of MODE with which gfx9 indexes the VGPRs of every vector instruction.
-pub(super) const INDEXING_ON: u32 = 1 << 27;
+pub(crate) const INDEXING_ON: u32 = 1 << 27;
 
 /// Which of an instruction's registers M0 adds to.
 #[derive(Clone, Copy, PartialEq, Eq)]

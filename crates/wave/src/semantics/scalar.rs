@@ -5,21 +5,12 @@ use quadwave_isa::{Generation, Instruction, Operand, ScalarAlu, slot};
 use quadwave_jit::MicroOp;
 use quadwave_simd::{Pair, Sink, spare};
 
-use super::operand::{is_ttmp, sink};
-use super::{BuildResult, control, hardware_registers, relative, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{Inexactness, Interpretation};
+use super::{control, hardware_registers, relative};
+use crate::caveat::{Inexactness, Interpretation};
+use crate::operand::{ScalarOperands, is_ttmp, sink};
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 
 const EQUAL_MAXIMUM: &str = "whether s_max sets SCC when its operands are equal, on gfx12";
-
-/// Where a scalar instruction reads and writes.
-#[derive(Clone, Copy)]
-pub(super) struct ScalarOperands {
-    /// The immediate follows the listed sources.
-    pub sources: [Pair; 3],
-    pub old: Pair,
-    pub destination: Sink,
-}
 
 pub(super) fn build(
     instruction: &Instruction,

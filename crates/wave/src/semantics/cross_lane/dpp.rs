@@ -4,11 +4,11 @@ use quadwave_isa::{Dpp, DppPattern, Generation, Opcode};
 use quadwave_simd::spare;
 
 use super::gather::{LaneGather, pattern};
-use crate::semantics::BuildResult;
-use crate::semantics::operand::vgpr;
-use crate::semantics::vector::{SourceLocation, VectorLowering};
-use crate::step::StepBuilder;
-use crate::{Inexactness, Interpretation, LaneMask};
+use crate::caveat::{Inexactness, Interpretation};
+use crate::mask::LaneMask;
+use crate::operand::vgpr;
+use crate::semantics::lowering::{SourceLocation, VectorLowering};
+use crate::step::{BuildResult, StepBuilder};
 
 const INACTIVE_SOURCE: &str =
     "whether DPP without bound_ctrl writes a lane whose source is off, before gfx11";

@@ -4,10 +4,11 @@ use quadwave_isa::{WaveSize, slot};
 use quadwave_jit::{MicroOp, Shuffle};
 use quadwave_simd::{RegisterFile, RowShuffle, Sink, spare};
 
-use crate::semantics::vector::copy;
+use crate::effects::{Effects, Movement};
+use crate::mask::LaneMask;
+use crate::semantics::lowering::copy;
 use crate::step::StepBuilder;
 use crate::wave::mask_at;
-use crate::{Effects, LaneMask, Movement};
 
 /// The lane that each lane asks for.
 pub(super) type LanePattern = [Option<u8>; 64];

@@ -9,8 +9,7 @@ use quadwave_isa::VectorAlu;
 
 pub(super) use self::dpp::{stage_dpp, stage_quad_reads};
 pub(super) use self::permute::{build_permute, is_permute};
-use super::BuildResult;
-use crate::step::StepBuilder;
+use crate::step::{BuildResult, StepBuilder};
 
 /// Builds a vector instruction that does nothing but move words between lanes.
 pub(super) fn build_vector(

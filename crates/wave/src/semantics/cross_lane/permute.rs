@@ -4,10 +4,10 @@ use quadwave_isa::{Generation, LdsAccess, VectorAlu, WaveSize};
 use quadwave_simd::{Pair, RegisterFile, spare};
 
 use super::gather::{LaneGather, LanePattern, pattern};
-use crate::semantics::operand::vgpr;
-use crate::semantics::{BuildResult, unsupported_operation};
-use crate::step::StepBuilder;
-use crate::{Inexactness, Interpretation, LaneMask};
+use crate::caveat::{Inexactness, Interpretation};
+use crate::mask::LaneMask;
+use crate::operand::vgpr;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 
 const COLLISION: &str = "which lane wins when ds_permute_b32 sends several to one";
 

@@ -4,11 +4,10 @@ use quadwave_isa::{VectorAlu, WaveSize, slot};
 use quadwave_jit::MicroOp;
 use quadwave_simd::{RegisterFile, Word};
 
-use crate::LaneMask;
-use crate::semantics::operand::{sink, vgpr};
+use crate::mask::LaneMask;
+use crate::operand::{sink, vgpr};
 use crate::semantics::relative::Indexing;
-use crate::semantics::{BuildResult, unsupported_operation};
-use crate::step::StepBuilder;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 use crate::wave::mask_at;
 
 fn scalar_source(

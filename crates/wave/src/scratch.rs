@@ -1,5 +1,8 @@
 //! The contents of a wave's scratch.
 
+use quadwave_device::{BufferDescriptor, RangeCheck};
+use quadwave_isa::Target;
+
 /// What scratch holds until something is stored.
 pub const UNWRITTEN_SCRATCH: u32 = 0xcdcd_cdcd;
 /// How many words of each lane a page holds.
@@ -41,4 +44,16 @@ impl Scratch {
 #[cold]
 fn unwritten_page() -> Box<Page> {
     Box::new([[UNWRITTEN_SCRATCH; 64]; PAGE_WORDS])
+}
+
+/// The buffer descriptor through which gfx9 and gfx10 reach scratch, with a wave offset of zero.
+pub fn scratch_descriptor(target: Target) -> [u32; 4] {
+    let descriptor = BufferDescriptor {
+        swizzle: Some(4),
+        index_stride: target.wave_size.lanes() as u32,
+        add_lane: true,
+        range_check: RangeCheck::Bytes,
+        ..BufferDescriptor::raw(target.generation, 0, u32::MAX)
+    };
+    descriptor.encode().expect("every field fits")
 }

@@ -1,12 +1,14 @@
 //! Loads and stores of aligned words, for a whole wave at once. They give the same result as the
 //! lanes would one by one, or decline.
 
-use quadwave_device::Region;
+use quadwave_memory::Region;
 
 use super::transfer::Transfer;
-use crate::semantics::merge;
+use crate::context::ExecContext;
+use crate::effects::{AccessKind, MemoryAccess, Space};
+use crate::merge::merge;
 use crate::step::StepBuilder;
-use crate::{AccessKind, ExecContext, MemoryAccess, Space, Wave};
+use crate::wave::Wave;
 
 /// A word for each lane. Lanes that are off repeat the first that is on, so checks need no mask.
 pub(super) struct LaneValues {

@@ -1,19 +1,35 @@
 //! Where operands lie in the register file.
 
-use quadwave_device::{PRIVATE_APERTURE, SHARED_APERTURE};
 use quadwave_isa::{Generation, Operand, Registers, Special, ValueType, slot};
+use quadwave_memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use quadwave_simd::{Pair, Sink, spare};
 
-use super::BuildResult;
-use crate::step::StepBuilder;
+use crate::step::{BuildResult, StepBuilder};
 use crate::wave::mask_at;
 
 /// The slots in which VCCZ and EXECZ are worked out for an instruction that reads them.
 const VCCZ: u8 = spare::STAGED_SCALARS + 8;
 const EXECZ: u8 = VCCZ + 1;
 
+/// Where a scalar instruction reads and writes.
+#[derive(Clone, Copy)]
+pub(crate) struct ScalarOperands {
+    /// The immediate follows the listed sources.
+    pub sources: [Pair; 3],
+    pub old: Pair,
+    pub destination: Sink,
+}
+
+/// The first slot of a descriptor or pointer.
+pub(crate) fn scalar_slot(operand: Option<Operand>) -> BuildResult<u8> {
+    match operand {
+        Some(Operand::Scalar(registers)) => Ok(registers.first),
+        _ => Err("its descriptor or address must be in SGPRs".to_owned()),
+    }
+}
+
 /// Whether a scalar slot is one of the sixteen trap temporaries.
-pub(super) fn is_ttmp(first: u8) -> bool {
+pub(crate) fn is_ttmp(first: u8) -> bool {
     (slot::TTMP..slot::TTMP + 16).contains(&first)
 }
 

@@ -5,7 +5,7 @@ const CAPACITY: usize = 16;
 
 /// Each with its words.
 #[derive(Clone, Debug)]
-pub(super) struct DescriptorCache<const WORDS: usize, T>(Vec<([u32; WORDS], T)>);
+pub(crate) struct DescriptorCache<const WORDS: usize, T>(Vec<([u32; WORDS], T)>);
 
 impl<const WORDS: usize, T> Default for DescriptorCache<WORDS, T> {
     fn default() -> Self {
@@ -15,7 +15,7 @@ impl<const WORDS: usize, T> Default for DescriptorCache<WORDS, T> {
 
 impl<const WORDS: usize, T> DescriptorCache<WORDS, T> {
     #[inline]
-    pub(super) fn get_or_decode<E>(
+    pub(crate) fn get_or_decode<E>(
         &mut self,
         words: [u32; WORDS],
         decode: impl FnOnce() -> Result<T, E>,

@@ -1,0 +1,125 @@
+//! Keeps decoded and compiled programs from one launch to the next.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use quadwave_isa::Target;
+use quadwave_memory::AddressSpace;
+
+use crate::code::{CodeAddress, Linkage, ProgramError};
+use crate::program::Program;
+use crate::program::fetch::FetchedWords;
+use crate::settings::Settings;
+
+/// The most programs that a cache holds.
+const MAX_PROGRAMS: usize = 4096;
+/// By default, the most instructions in all of them. Each takes a few hundred bytes of host memory.
+const DEFAULT_CAPACITY: usize = 1 << 19;
+
+/// Programs by the address of their code.
+///
+/// Drivers free shaders and reuse their addresses, so every lookup compares the code in memory with
+/// the words that were decoded. When the cache is full, the least recently used programs go.
+///
+/// A program's caveats record the hits of every launch that has shared it.
+pub struct ProgramCache {
+    /// The most recently used entry is last.
+    entries: Mutex<Vec<Arc<Entry>>>,
+    /// In instructions.
+    capacity: usize,
+}
+
+#[derive(PartialEq)]
+struct Key {
+    code: CodeAddress,
+    linkage: Linkage,
+    target: Target,
+    settings: Settings,
+}
+
+struct Entry {
+    key: Key,
+    fetched: FetchedWords,
+    program: Arc<Program>,
+}
+
+impl Default for ProgramCache {
+    fn default() -> Self {
+        Self::with_capacity(DEFAULT_CAPACITY)
+    }
+}
+
+impl ProgramCache {
+    /// A cache that holds programs of up to `instructions` instructions in all. The latest program
+    /// is kept whatever its length.
+    pub fn with_capacity(instructions: usize) -> Self {
+        Self { entries: Mutex::default(), capacity: instructions }
+    }
+
+    /// The program that a launch at `code` runs, as `memory` holds it now.
+    pub fn get(
+        &self,
+        memory: &AddressSpace,
+        code: &CodeAddress,
+        target: Target,
+        settings: Settings,
+    ) -> Result<Arc<Program>, ProgramError> {
+        let linkage = if code.file.is_some() { Linkage::File } else { Linkage::Launched };
+        self.get_or_decode(memory, Key { code: code.clone(), linkage, target, settings })
+    }
+
+    /// The program in which a wave of `from` continues when it jumps to `code`.
+    pub(crate) fn continuation(
+        &self,
+        memory: &AddressSpace,
+        code: &CodeAddress,
+        from: &Program,
+    ) -> Result<Arc<Program>, ProgramError> {
+        let (target, settings, linkage) = (from.target(), from.settings(), Linkage::Continuation);
+        self.get_or_decode(memory, Key { code: code.clone(), linkage, target, settings })
+    }
+
+    /// Comparing and decoding happen outside the lock, so that threads do not wait for each other.
+    fn get_or_decode(&self, memory: &AddressSpace, key: Key) -> Result<Arc<Program>, ProgramError> {
+        if let Some(entry) = self.touch(&key).filter(|entry| entry.fetched.are_in(memory)) {
+            return Ok(entry.program.clone());
+        }
+        let (program, fetched) =
+            Program::fetch(memory, &key.code, key.linkage, key.target, key.settings)?;
+        Ok(self.insert(Entry { key, fetched, program: Arc::new(program) }))
+    }
+
+    /// Finds an entry, and marks it as the most recently used.
+    fn touch(&self, key: &Key) -> Option<Arc<Entry>> {
+        let mut entries = self.lock();
+        let index = entries.iter().rposition(|entry| entry.key == *key)?;
+        entries[index..].rotate_left(1);
+        entries.last().cloned()
+    }
+
+    /// Returns the program to use, which is another thread's if that decoded the same code first.
+    fn insert(&self, new: Entry) -> Arc<Program> {
+        let mut entries = self.lock();
+        if let Some(index) = entries.iter().rposition(|entry| entry.key == new.key) {
+            if entries[index].fetched == new.fetched {
+                return entries[index].program.clone();
+            }
+            entries.remove(index);
+        }
+        let program = new.program.clone();
+        let mut instructions = program.instructions().len();
+        let fits = |entry: &&Arc<Entry>| {
+            instructions += entry.program.instructions().len();
+            instructions <= self.capacity
+        };
+        let kept = entries.iter().rev().take(MAX_PROGRAMS - 1).take_while(fits).count();
+        let evicted = entries.len() - kept;
+        entries.drain(..evicted);
+        entries.push(Arc::new(new));
+        program
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<Arc<Entry>>> {
+        // The list is valid between any two of its updates, so a panic elsewhere does no harm.
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
