@@ -1,6 +1,6 @@
 //! A decoded instruction, in one shape for all four generations.
 
-use crate::{ImageKind, Operand, Registers, ValueType};
+use crate::{ImageKind, Op, OpInfo, Operand, Registers, ValueType};
 
 /// One row of a generation's table.
 #[derive(Debug, PartialEq, Eq)]
@@ -12,6 +12,20 @@ pub struct Opcode {
     pub operation: &'static str,
 }
 
+impl Opcode {
+    /// What the opcode does. Each half of a VOPD pair has the operation of the single instruction.
+    pub fn op(&self) -> Op {
+        Op::named(self.operation).expect("`cargo xtask tables` gives every opcode an `Op`")
+    }
+}
+
+/// Prints the chip's own mnemonic.
+impl std::fmt::Display for Opcode {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.mnemonic)
+    }
+}
+
 /// A decoded instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -21,6 +35,20 @@ pub struct Instruction {
     pub size: u8,
     /// Operands and modifiers.
     pub body: Body,
+}
+
+impl Instruction {
+    /// The operation. For a VOPD pair, that of its first half.
+    #[inline]
+    pub fn op(&self) -> Op {
+        self.opcode.op()
+    }
+
+    /// The properties of [`Self::op`].
+    #[inline]
+    pub fn info(&self) -> &'static OpInfo {
+        self.op().info()
+    }
 }
 
 /// The operands and modifiers of each kind of instruction.

@@ -2,7 +2,9 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod chip;
 mod constant;
+mod counter;
 mod decode;
 pub mod encoding;
 mod error;
@@ -10,12 +12,17 @@ mod expr;
 mod image;
 mod instruction;
 mod limit;
+mod op;
 mod operand;
 mod target;
 mod text;
 mod usage;
 mod waits;
 
+pub use chip::features::*;
+pub use chip::generation::Generation;
+pub use chip::rows::*;
+pub use counter::Counter;
 pub use decode::decode;
 pub use encoding::{TableEntry, opcodes};
 pub use error::{AsmError, DecodeError};
@@ -23,6 +30,14 @@ pub use expr::{EvalError, Expr, Symbol};
 pub use image::ImageKind;
 pub use instruction::*;
 pub use limit::{MAX_INSTRUCTIONS, TooLong};
+pub use op::alu::*;
+pub use op::class::Class;
+pub use op::control::*;
+pub use op::data_type::DataType;
+pub use op::generated::Op;
+pub use op::info::{OpInfo, Pipe};
+pub use op::lookup::IntoOp;
+pub use op::memory::*;
 pub use operand::*;
 pub use target::*;
 pub use text::{

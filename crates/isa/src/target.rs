@@ -3,33 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// A family of chips with the same instructions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Generation {
-    /// Vega: gfx900.
-    Gfx9,
-    /// RDNA2: gfx1030.
-    Gfx10,
-    /// RDNA3: gfx1100.
-    Gfx11,
-    /// RDNA4: gfx1200.
-    Gfx12,
-}
+use crate::chip::features::Chip;
+use crate::chip::generation::Generation;
+use crate::chip::rows::UnknownChip;
 
 impl Generation {
     /// Every generation, oldest first.
     pub const ALL: [Self; 4] = [Self::Gfx9, Self::Gfx10, Self::Gfx11, Self::Gfx12];
 
-    /// The chips that run exactly this generation's instructions. The first names the generation.
-    pub fn chips(self) -> &'static [&'static str] {
-        match self {
-            Self::Gfx9 => &["gfx900", "gfx902", "gfx909", "gfx90c"],
-            Self::Gfx10 => {
-                &["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"]
-            }
-            Self::Gfx11 => &["gfx1100", "gfx1101", "gfx1102", "gfx1103"],
-            Self::Gfx12 => &["gfx1200", "gfx1201"],
-        }
+    /// The first chip of the generation. This is going away: hold a chip instead.
+    #[inline]
+    pub fn chip(self) -> &'static Chip {
+        Chip::ALL[self as usize]
     }
 
     /// The wave size used when nothing names one.
@@ -40,26 +25,28 @@ impl Generation {
 
 impl fmt::Display for Generation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.chips()[0])
+        f.pad(self.chip().name)
     }
 }
 
-/// A chip name outside the four generations.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "`{0}` is not a supported chip; use gfx900, gfx1030, gfx1100, gfx1200 \
-     or a chip with the same instructions"
-)]
-pub struct UnknownChip(pub String);
+impl From<&Chip> for Generation {
+    fn from(chip: &Chip) -> Self {
+        chip.generation
+    }
+}
+
+impl Chip {
+    /// The wave size used when nothing names one.
+    pub fn default_wave_size(&self) -> WaveSize {
+        if self.has_wave32 { WaveSize::W32 } else { WaveSize::W64 }
+    }
+}
 
 impl FromStr for Generation {
     type Err = UnknownChip;
 
     fn from_str(name: &str) -> Result<Self, UnknownChip> {
-        Self::ALL
-            .into_iter()
-            .find(|generation| generation.chips().iter().any(|c| c.eq_ignore_ascii_case(name)))
-            .ok_or_else(|| UnknownChip(name.to_owned()))
+        Chip::named(name).map(|chip| chip.generation)
     }
 }
 
@@ -105,6 +92,19 @@ pub struct Target {
     pub generation: Generation,
     /// Decides the width of lane-mask operands.
     pub wave_size: WaveSize,
+}
+
+impl Target {
+    /// Code for `chip` with waves of this size.
+    pub fn new(chip: &'static Chip, wave_size: WaveSize) -> Self {
+        Self { generation: chip.generation, wave_size }
+    }
+
+    /// The chip.
+    #[inline]
+    pub fn chip(self) -> &'static Chip {
+        self.generation.chip()
+    }
 }
 
 impl fmt::Display for Target {

@@ -1,67 +1,6 @@
 //! Counters, waits and delays: what orders an instruction against earlier ones.
 
-use crate::{Body, Generation, Instruction, Operand, Segment};
-
-/// A counter of unfinished operations, named as gfx12 names it. Earlier generations merge some.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Counter {
-    /// `loadcnt` or `vmcnt`. Before gfx12 it counts samples too, and on gfx9 stores.
-    Load,
-    /// `storecnt` or `vscnt`, from gfx10.
-    Store,
-    /// `samplecnt`, on gfx12.
-    Sample,
-    /// `bvhcnt`, on gfx12.
-    Bvh,
-    /// `dscnt` or `lgkmcnt`. Before gfx12 it counts scalar loads and messages too.
-    Lds,
-    /// `kmcnt`, on gfx12.
-    Scalar,
-    /// `expcnt`.
-    Export,
-}
-
-impl Counter {
-    /// Every counter, in the order of `counter as usize`.
-    pub const ALL: [Self; 7] =
-        [Self::Load, Self::Store, Self::Sample, Self::Bvh, Self::Lds, Self::Scalar, Self::Export];
-
-    /// The counter that does this one's work on `generation`.
-    pub fn on(self, generation: Generation) -> Self {
-        match (self, generation) {
-            (_, Generation::Gfx12) => self,
-            (Self::Sample | Self::Bvh, _) | (Self::Store, Generation::Gfx9) => Self::Load,
-            (Self::Scalar, _) => Self::Lds,
-            _ => self,
-        }
-    }
-
-    /// The assembler's name for it.
-    pub fn name(self, generation: Generation) -> &'static str {
-        match (self.on(generation), generation == Generation::Gfx12) {
-            (Self::Load, false) => "vmcnt",
-            (Self::Store, false) => "vscnt",
-            (Self::Lds, false) => "lgkmcnt",
-            (Self::Load, _) => "loadcnt",
-            (Self::Store, _) => "storecnt",
-            (Self::Sample, _) => "samplecnt",
-            (Self::Bvh, _) => "bvhcnt",
-            (Self::Lds, _) => "dscnt",
-            (Self::Scalar, _) => "kmcnt",
-            (Self::Export, _) => "expcnt",
-        }
-    }
-
-    /// The most that it can count. A wait for this count waits for nothing.
-    pub fn maximum(self, generation: Generation) -> u8 {
-        match (self.on(generation), generation) {
-            (Self::Export | Self::Bvh, _) => 7,
-            (Self::Lds, Generation::Gfx9) => 15,
-            (Self::Scalar, _) => 31,
-            _ => 63,
-        }
-    }
-}
+use crate::{Body, Counter, Generation, Instruction, Operand, Pipe, Segment};
 
 /// An instruction does not start until `counter` is at most `count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,40 +53,10 @@ pub struct Depctr {
     pub sa_sdst: Option<u8>,
 }
 
-/// The unit that runs an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Pipe {
-    /// Scalar arithmetic.
-    Scalar,
-    /// Branches, jumps, calls and `s_endpgm`.
-    Branch,
-    /// Waits, delays, barriers, `s_nop`, `s_clause` and other hints.
-    Control,
-    /// `s_sendmsg*` and `s_ttracedata*`.
-    Message,
-    /// Vector arithmetic that is none of the next three: VOPD and interpolation included.
-    Vector,
-    /// Reciprocals, roots, logarithms, exponentials, sines and cosines of up to 32 bits.
-    Transcendental,
-    /// Every f64 operation.
-    Double,
-    /// WMMA.
-    Matrix,
-    /// SMEM.
-    ScalarMemory,
-    /// Buffer, flat, global, scratch and image instructions.
-    VectorMemory,
-    /// DS.
-    Lds,
-    /// LDSDIR: parameter and direct loads.
-    LdsDirect,
-    /// EXP.
-    Export,
-}
-
 impl Instruction {
     /// The counters that it increments.
-    pub fn counters(&self, generation: Generation) -> Vec<Counter> {
+    pub fn counters(&self, generation: impl Into<Generation>) -> Vec<Counter> {
+        let generation = generation.into();
         let name = self.opcode.operation;
         let memory = |returns: bool| {
             let stores = name.contains("_store") || name.contains("_atomic");
@@ -181,7 +90,8 @@ impl Instruction {
     }
 
     /// The counters that it waits for, VINTERP's `wait_exp` included.
-    pub fn waits(&self, generation: Generation) -> Vec<Wait> {
+    pub fn waits(&self, generation: impl Into<Generation>) -> Vec<Wait> {
+        let generation = generation.into();
         use Counter::{Bvh, Export, Lds, Load, Sample, Scalar, Store};
         let (value, register) = match &self.body {
             Body::Scalar(alu) => match alu.sources[0] {
@@ -241,7 +151,8 @@ impl Instruction {
     }
 
     /// The fields of `s_waitcnt_depctr` and `s_wait_alu`, or the like waits of a parameter load.
-    pub fn depctr(&self, generation: Generation) -> Option<Depctr> {
+    pub fn depctr(&self, generation: impl Into<Generation>) -> Option<Depctr> {
+        let generation = generation.into();
         if let (Body::Parameter(load), Pipe::LdsDirect) = (&self.body, self.pipe()) {
             return Some(Depctr {
                 va_vdst: Some(load.wait_va_vdst).filter(|&count| count < 15),

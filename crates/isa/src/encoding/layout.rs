@@ -130,7 +130,8 @@ pub struct Layout {
 
 impl Layout {
     /// The layouts of a generation, each family's plain one after its other forms.
-    pub fn all(generation: Generation) -> Vec<Self> {
+    pub fn all(generation: impl Into<Generation>) -> Vec<Self> {
+        let generation = generation.into();
         let number = 9 + generation as u8;
         let mut layouts: Vec<Self> = Vec::new();
         for line in super::content_lines(include_str!("../../tables/layouts.txt")) {

@@ -152,7 +152,8 @@ impl TableEntry {
 }
 
 /// Every opcode of a generation. One with a short and a VOP3 encoding comes twice.
-pub fn opcodes(generation: Generation) -> impl Iterator<Item = TableEntry> {
+pub fn opcodes(generation: impl Into<Generation>) -> impl Iterator<Item = TableEntry> {
+    let generation = generation.into();
     let entry = move |row: &'static OpcodeRow| TableEntry {
         opcode: &row.opcode,
         family: row.family,

@@ -109,12 +109,7 @@ impl Table {
     }
 
     fn read(generation: Generation) -> Self {
-        let text = match generation {
-            Generation::Gfx9 => include_str!("../../tables/gfx900.txt"),
-            Generation::Gfx10 => include_str!("../../tables/gfx1030.txt"),
-            Generation::Gfx11 => include_str!("../../tables/gfx1100.txt"),
-            Generation::Gfx12 => include_str!("../../tables/gfx1200.txt"),
-        };
+        let text = generation.chip().opcode_table;
         // Every run pays for this, and few operands differ, so each is parsed once.
         let (mut rows, mut names, mut slots) = (Vec::new(), Vec::new(), Slots::default());
         for line in super::content_lines(text) {

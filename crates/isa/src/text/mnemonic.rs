@@ -59,12 +59,17 @@ fn rows_by_name(
 }
 
 /// Whether the generation prints this mnemonic, which has no suffix such as `_e32`.
-pub fn has_mnemonic(generation: Generation, name: &str) -> bool {
+pub fn has_mnemonic(generation: impl Into<Generation>, name: &str) -> bool {
+    let generation = generation.into();
     rows_by_name(generation).contains_key(name)
 }
 
 /// The operation that someone means by a mnemonic: of this generation, of another, or misspelt.
-pub fn intended_operation(mnemonic: &str, generation: Generation) -> Option<&'static str> {
+pub fn intended_operation(
+    mnemonic: &str,
+    generation: impl Into<Generation>,
+) -> Option<&'static str> {
+    let generation = generation.into();
     let name = split_suffix(mnemonic).0;
     let rows = ([generation].into_iter().chain(Generation::ALL))
         .find_map(|generation| rows_named(name, generation))

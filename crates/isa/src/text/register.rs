@@ -14,7 +14,8 @@ fn pairs(generation: Generation) -> impl Iterator<Item = (&'static str, u8)> {
 }
 
 /// The name of registers, `null` or a special source. Constants have none.
-pub fn register_name(operand: Operand, generation: Generation) -> Option<String> {
+pub fn register_name(operand: Operand, generation: impl Into<Generation>) -> Option<String> {
+    let generation = generation.into();
     let range = |prefix: &str, first: u8, count: u8| match count {
         1 => format!("{prefix}{first}"),
         _ => format!("{prefix}[{first}:{}]", usize::from(first) + usize::from(count) - 1),
@@ -37,7 +38,8 @@ pub fn register_name(operand: Operand, generation: Generation) -> Option<String>
 }
 
 /// The registers that the whole of `text` names, such as `v3`, `s[4:5]` or `exec_lo`.
-pub fn parse_register(text: &str, generation: Generation) -> Result<Operand, AsmError> {
+pub fn parse_register(text: &str, generation: impl Into<Generation>) -> Result<Operand, AsmError> {
+    let generation = generation.into();
     let tokens = tokenize(text)?;
     let mut reader = Reader::new(&tokens, &|_| None);
     match reader.register(generation)? {

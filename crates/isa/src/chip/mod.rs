@@ -1,0 +1,5 @@
+//! The chips that are modelled, each as a row of features and sizes.
+
+pub(crate) mod features;
+pub(crate) mod generation;
+pub(crate) mod rows;
