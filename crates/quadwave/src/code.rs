@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::error::from_loader;
-use crate::{Error, Options};
+use crate::error::Error;
+use crate::options::Options;
 
 /// The raw code of a shader file.
 ///
@@ -16,7 +16,8 @@ use crate::{Error, Options};
 /// # Ok::<(), quadwave::Error>(())
 /// ```
 pub fn assemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<u8>, Error> {
-    quadwave_loader::assemble_file(file.as_ref(), &options.for_loader()?).map_err(from_loader)
+    quadwave_loader::assemble_file(file.as_ref(), &options.for_loader()?)
+        .map_err(|error| Error(error.into()))
 }
 
 /// Every instruction of a shader file, as `llvm-mc` 22 spells it.
@@ -29,5 +30,6 @@ pub fn assemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<u8>, Er
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn disassemble(file: impl AsRef<Path>, options: &Options) -> Result<Vec<String>, Error> {
-    quadwave_loader::disassemble_file(file.as_ref(), &options.for_loader()?).map_err(from_loader)
+    quadwave_loader::disassemble_file(file.as_ref(), &options.for_loader()?)
+        .map_err(|error| Error(error.into()))
 }

@@ -1,11 +1,10 @@
 //! Why nothing could be run.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use annotate_snippets::Level;
-
-use crate::location::{Location, render};
+use crate::internal::wrap_ref;
+use crate::location::Location;
 
 /// Input that is wrong, or that needs something unsupported. It prints as `file:line:column: cause`.
 ///
@@ -19,75 +18,43 @@ use crate::location::{Location, render};
 /// assert!(error.cause().contains("shadr"));
 /// ```
 #[derive(Clone)]
-pub struct Error(Box<Details>);
-
-#[derive(Clone)]
-struct Details {
-    location: Option<Location>,
-    cause: String,
-    inconclusive: bool,
-}
+pub struct Error(pub(crate) quadwave_report::Error);
 
 impl Error {
     /// A request that makes no sense, whatever the files hold.
     pub(crate) fn usage(cause: impl ToString) -> Self {
-        Self(Box::new(Details { location: None, cause: cause.to_string(), inconclusive: false }))
-    }
-
-    /// Bad input at one place.
-    pub(crate) fn at(location: Location, cause: impl ToString) -> Self {
-        let mut error = Self::usage(cause);
-        error.0.location = Some(location);
-        error
-    }
-
-    /// Bad input for which no one line is to blame.
-    pub(crate) fn in_file(file: impl Into<PathBuf>, cause: impl ToString) -> Self {
-        Self::at(Location::whole_file(file), cause)
-    }
-
-    /// Marks the input as possibly fine.
-    pub(crate) fn inconclusive(mut self) -> Self {
-        self.0.inconclusive = true;
-        self
+        Self(quadwave_report::Error::usage(cause))
     }
 
     /// Whether the input may be fine: a compiler crashed, or something is unsupported.
     pub fn is_inconclusive(&self) -> bool {
-        self.0.inconclusive
+        self.0.is_inconclusive()
     }
 
     /// The file at fault, and the line where one is to blame.
     pub fn location(&self) -> Option<&Location> {
-        self.0.location.as_ref()
+        self.0.location().map(wrap_ref)
     }
 
     /// The file at fault.
     pub fn file(&self) -> Option<&Path> {
-        self.location().map(Location::file)
+        self.0.file()
     }
 
     /// What is wrong, without the place.
     pub fn cause(&self) -> &str {
-        &self.0.cause
+        self.0.cause()
     }
 
     /// The message with the offending line underlined, in ANSI colours if `color` is set.
     pub fn render(&self, color: bool) -> String {
-        let level = match self.is_inconclusive() {
-            true => Level::WARNING.with_name("inconclusive"),
-            false => Level::ERROR,
-        };
-        render(level, self.cause(), self.location(), &[], color)
+        self.0.render(color)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.location() {
-            Some(location) => write!(f, "{location}: {}", self.cause()),
-            None => f.write_str(self.cause()),
-        }
+        self.0.fmt(f)
     }
 }
 
@@ -99,14 +66,3 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// A function and not `From`, which would put the loader's type in the public API.
-pub(crate) fn from_loader(error: quadwave_loader::Error) -> Error {
-    let inconclusive = error.is_inconclusive();
-    let location = match error.location {
-        Some(at) => Location::in_line(error.file, at.line, at.text, at.span),
-        None => Location::whole_file(error.file),
-    };
-    let error = Error::at(location, error.cause);
-    if inconclusive { error.inconclusive() } else { error }
-}

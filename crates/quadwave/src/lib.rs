@@ -38,44 +38,40 @@
 //! # Ok::<(), quadwave::Error>(())
 //! ```
 
-mod bare;
-mod check;
 mod code;
 mod error;
 mod files;
 mod fuzz;
-mod limits;
+mod internal;
 mod location;
 mod modes;
 mod options;
 mod picture;
 mod policy;
-mod prepare;
 mod reduce;
 mod report;
 mod run;
-mod sanitize;
 mod scenario;
+mod target;
 mod time;
 mod trace;
 mod verify;
 mod view;
-mod words;
 
-pub use check::FINDING_KINDS;
 pub use code::{assemble, disassemble};
 pub use error::Error;
 pub use files::{is_same_file, write_atomically};
 pub use fuzz::{Discovery, FuzzOptions, Summary, fuzz, merge_campaigns};
 pub use location::Location;
 pub use modes::{Decision, Modes, ModesRow, Quad, modes, run_policy};
-pub use options::{Options, Target};
+pub use options::Options;
 pub use picture::Picture;
 pub use policy::Policy;
 pub use reduce::{Reduced, reduce};
-pub use report::{Diagnostic, Report, Verdict};
-pub use run::{CodeCoverage, Run, Statistics};
+pub use report::{CodeCoverage, Diagnostic, FINDING_KINDS, Report, Verdict, finding_kinds};
+pub use run::{Run, Statistics};
 pub use scenario::Scenario;
+pub use target::Target;
 pub use time::{LaneCycles, TimeOptions, TimedInstruction, Timing, replay};
 pub use trace::{Explanation, Mode, Role, Trace, TraceOptions, TraceRow};
 pub use verify::{Coverage, Verification, Verified, VerifyOptions, verify, verify_against};

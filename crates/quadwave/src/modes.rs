@@ -3,11 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
-use quadwave_ir::{Function, Module};
+use quadwave_verify as inner;
 use serde::Serialize;
 
-use crate::verify::{self, Request, SearchBudget};
-use crate::{Error, Location, Options, Policy};
+use crate::error::Error;
+use crate::options::Options;
+use crate::policy::Policy;
 
 /// One function under one or more policies. It prints as a table.
 #[derive(Clone, Debug)]
@@ -62,6 +63,45 @@ impl Default for Quad {
     }
 }
 
+impl Modes {
+    fn from_inner(inner::Modes { function, rows, policies }: inner::Modes) -> Self {
+        let decision = |inner::Decision { policy, mode, from, reason }| Decision {
+            policy,
+            mode,
+            from,
+            reason,
+        };
+        let row = |inner::ModesRow { line, text, modes }| ModesRow {
+            line,
+            text,
+            modes: modes.into_iter().map(decision).collect(),
+        };
+        Self { function, rows: rows.into_iter().map(row).collect(), policies }
+    }
+
+    fn into_inner(self) -> inner::Modes {
+        let Self { function, rows, policies } = self;
+        let decision = |Decision { policy, mode, from, reason }| inner::Decision {
+            policy,
+            mode,
+            from,
+            reason,
+        };
+        let row = |ModesRow { line, text, modes }| inner::ModesRow {
+            line,
+            text,
+            modes: modes.into_iter().map(decision).collect(),
+        };
+        inner::Modes { function, rows: rows.into_iter().map(row).collect(), policies }
+    }
+}
+
+impl fmt::Display for Modes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.clone().into_inner().fmt(f)
+    }
+}
+
 /// Analyses each function of a file of IR, or the one that [`Options::entry`] names.
 ///
 /// ```
@@ -76,46 +116,8 @@ pub fn modes(
     options: &Options,
     policies: &[Policy],
 ) -> Result<Vec<Modes>, Error> {
-    let (file, wanted) = (file.as_ref(), options.entry.as_deref());
-    let text = verify::read(file, wanted)?;
-    let module = Module::parse(&text);
-    let (lines, ends) =
-        (Vec::from_iter(text.lines()), Vec::from_iter(text.match_indices('\n').map(|it| it.0)));
-    let line_of = |byte: usize| ends.partition_point(|&end| end < byte) + 1;
-    let analyse = |function: &Function| {
-        if let Some(fault) = &function.unreadable {
-            return Err(Error::at(
-                Location::in_text(file, &text, fault.span.clone()),
-                &fault.message,
-            ));
-        }
-        let first = line_of(function.span.start);
-        let row = |line: usize| ModesRow {
-            line,
-            text: lines[line - 1].trim_end().to_owned(),
-            modes: Vec::new(),
-        };
-        let mut rows =
-            Vec::from_iter((first..=line_of(function.span.end).min(lines.len())).map(row));
-        for (number, policy) in policies.iter().enumerate() {
-            for it in policy.plan(function).assignments(&line_of) {
-                let modes = &mut rows[line_of(it.span.start) - first].modes;
-                modes.truncate(number);
-                modes.push(Decision {
-                    policy: policy.to_string(),
-                    mode: it.mode.into(),
-                    from: it.after.map(Into::into),
-                    reason: it.reason,
-                });
-            }
-        }
-        Ok(Modes {
-            function: function.name.clone(),
-            rows,
-            policies: policies.iter().map(Policy::to_string).collect(),
-        })
-    };
-    module.functions.iter().filter(|it| verify::is_wanted(it, wanted)).map(analyse).collect()
+    let functions = inner::modes(file, &options.to_inner(), &Policy::to_inner(policies));
+    Ok(functions.map_err(Error)?.into_iter().map(Modes::from_inner).collect())
 }
 
 /// Runs one quad under a policy, and returns a table of each instruction's mask and register.
@@ -132,55 +134,6 @@ pub fn run_policy(
     policy: &Policy,
     quad: &Quad,
 ) -> Result<String, Error> {
-    if !(1..16).contains(&quad.coverage) {
-        return Err(Error::usage(format!(
-            "a quad's coverage is from 1 to 0xf, not {:#x}",
-            quad.coverage
-        )));
-    }
-    let (file, wanted) = (file.as_ref(), options.entry.as_deref());
-    let text = &verify::read(file, wanted)?;
-    verify::demonstrate(
-        &Request { file, text, options, wanted, effort: SearchBudget::FULL },
-        policy,
-        quad,
-    )
-}
-
-impl fmt::Display for Modes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cell =
-            |it: &Decision| format!("{} {}", if it.from.is_some() { '*' } else { ' ' }, it.mode);
-        let width = |(number, policy): (usize, &String)| {
-            self.rows
-                .iter()
-                .filter_map(|row| row.modes.get(number))
-                .map(|it| cell(it).len())
-                .fold(policy.len() + 2, usize::max)
-        };
-        let widths = Vec::from_iter(self.policies.iter().enumerate().map(width));
-        let mut print = |line: &str, cells: Vec<String>, text: &str| {
-            let padded = widths
-                .iter()
-                .enumerate()
-                .map(|(at, width)| format!("{:width$} ", cells.get(at).map_or("", |it| it)));
-            writeln!(f, "{}", format!("{line:>4} {} {text}", String::from_iter(padded)).trim_end())
-        };
-        print("line", self.policies.iter().map(|it| format!("  {it}")).collect(), "")?;
-        for ModesRow { line, text, modes } in &self.rows {
-            print(&line.to_string(), modes.iter().map(cell).collect(), text)?;
-            for Decision { policy, mode, from, reason } in
-                modes.iter().filter(|it| it.reason.is_some())
-            {
-                let (policy, from) = (
-                    Some(format!("{policy}: ")).filter(|_| modes.len() > 1),
-                    from.map(|it| format!("{it} -> ")),
-                );
-                let [policy, from, reason] =
-                    [policy, from, reason.clone()].map(Option::unwrap_or_default);
-                print("", Vec::new(), &format!("      ; {policy}{from}{mode}, because {reason}"))?;
-            }
-        }
-        Ok(())
-    }
+    let quad = inner::Quad { coverage: quad.coverage, arguments: quad.arguments.clone() };
+    inner::run_policy(file, &options.to_inner(), &policy.0, &quad).map_err(Error)
 }

@@ -1,76 +1,12 @@
-//! What the caller knows better than the files.
+//! The caller's choices that override the files.
 
-use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use quadwave_isa::{Generation, WaveSize};
+use crate::error::Error;
+use crate::target::Target;
 
-use crate::Error;
-
-/// An instruction set, named after its first chip.
-///
-/// ```
-/// use quadwave::Target;
-///
-/// assert_eq!("gfx1102".parse::<Target>()?, Target::Gfx1100);
-/// assert!("gfx1150".parse::<Target>().is_err());
-/// # Ok::<(), quadwave::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Target {
-    /// Vega: also gfx902, gfx909 and gfx90c.
-    Gfx900,
-    /// RDNA2: also gfx1031 to gfx1036.
-    Gfx1030,
-    /// RDNA3: also gfx1101 to gfx1103.
-    Gfx1100,
-    /// RDNA4: also gfx1201.
-    Gfx1200,
-}
-
-impl Target {
-    pub(crate) fn of(generation: Generation) -> Self {
-        match generation {
-            Generation::Gfx9 => Self::Gfx900,
-            Generation::Gfx10 => Self::Gfx1030,
-            Generation::Gfx11 => Self::Gfx1100,
-            Generation::Gfx12 => Self::Gfx1200,
-        }
-    }
-
-    /// The text of its machine file, to copy and edit for [`Options::machine`].
-    pub fn machine_file(self) -> &'static str {
-        quadwave_timing::Machine::built_in_text(self.generation())
-    }
-
-    pub(crate) fn generation(self) -> Generation {
-        match self {
-            Self::Gfx900 => Generation::Gfx9,
-            Self::Gfx1030 => Generation::Gfx10,
-            Self::Gfx1100 => Generation::Gfx11,
-            Self::Gfx1200 => Generation::Gfx12,
-        }
-    }
-}
-
-impl FromStr for Target {
-    type Err = Error;
-
-    fn from_str(chip: &str) -> Result<Self, Error> {
-        chip.parse().map(Self::of).map_err(Error::usage)
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.generation().fmt(f)
-    }
-}
-
-/// Choices that beat the scenario, which beats the shader file's own metadata.
+/// Choices that override the scenario, which overrides the shader file's own metadata.
 ///
 /// ```
 /// let mut options = quadwave::Options::default();
@@ -103,35 +39,45 @@ pub struct Options {
     pub machine: Option<PathBuf>,
     /// Makes [`Scenario::check`](crate::Scenario::check) test the expectations alone.
     pub no_sanitize: bool,
-    /// The [kinds of finding](crate::FINDING_KINDS) that are not reported.
+    /// The [kinds of finding](crate::finding_kinds) that are not reported.
     pub allow: Vec<String>,
     /// The kinds that fail a check, even if they are warnings or allowed.
     pub deny: Vec<String>,
 }
 
 impl Options {
-    pub(crate) fn for_loader(&self) -> Result<quadwave_loader::Options, Error> {
-        Ok(quadwave_loader::Options {
-            entry: self.entry.clone(),
+    pub(crate) fn to_inner(&self) -> quadwave_scenario::Options {
+        quadwave_scenario::Options {
             generation: self.target.map(Target::generation),
-            wave_size: self.wave_size.map(wave_size).transpose().map_err(Error::usage)?,
+            wave_size: self.wave_size,
+            shader: self.shader.clone(),
+            entry: self.entry.clone(),
             llc: self.llc.clone(),
-            ..Default::default()
-        })
+            budget: self.budget,
+            garbage_seed: self.garbage_seed,
+            guess: self.guess,
+            machine: self.machine.clone(),
+            no_sanitize: self.no_sanitize,
+            allow: self.allow.clone(),
+            deny: self.deny.clone(),
+        }
+    }
+
+    pub(crate) fn for_loader(&self) -> Result<quadwave_loader::Options, Error> {
+        self.to_inner().for_loader().map_err(Error)
     }
 
     /// Does parallel work on as many threads as were asked for, up to two a core or 8.
-    pub(crate) fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Error> {
-        let Some(threads) = self.threads else { return Ok(work()) };
+    pub(crate) fn on_threads<T: Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, quadwave_report::Error> + Send,
+    ) -> Result<T, Error> {
+        let Some(threads) = self.threads else { return work().map_err(Error) };
         // More would gain nothing, and their stacks alone could use up the memory.
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let threads = threads.get().min((2 * cores).max(8));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let refused = |error| Error::usage(format!("cannot start {threads} threads: {error}"));
-        Ok(pool.map_err(refused)?.install(work))
+        pool.map_err(refused)?.install(work).map_err(Error)
     }
-}
-
-pub(crate) fn wave_size(lanes: u32) -> Result<WaveSize, String> {
-    WaveSize::from_lanes(lanes).ok_or(format!("a wave has 32 or 64 lanes, not {lanes}"))
 }

@@ -3,9 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use quadwave_ir::{Function, MaskPlan, PolicyRule};
-
-use crate::{Error, Options, Target};
+use crate::error::Error;
 
 /// A mask policy, perhaps with some of its rules switched off.
 ///
@@ -16,79 +14,31 @@ use crate::{Error, Options, Target};
 /// # Ok::<(), quadwave::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Policy {
-    policy: quadwave_ir::Policy,
-    without: Vec<PolicyRule>,
-    pub(crate) simd: Option<u32>,
-}
+pub struct Policy(pub(crate) quadwave_verify::Policy);
 
 impl Policy {
     /// `amd`, `intel-dispatch` and `intel-vmask`, each with all its rules.
     pub fn all() -> Vec<Self> {
-        quadwave_ir::Policy::ALL
-            .iter()
-            .map(|&policy| Self { policy, without: Vec::new(), simd: None })
-            .collect()
+        quadwave_verify::Policy::all().into_iter().map(Self).collect()
     }
 
     /// The names of its rules.
     pub fn rules(&self) -> Vec<&'static str> {
-        self.policy.rules().iter().map(Into::into).collect()
+        self.0.rules()
     }
 
     /// Switches a rule off.
-    pub fn without(mut self, rule: &str) -> Result<Self, Error> {
-        let unknown = || {
-            Error::usage(format!(
-                "`{rule}` is no rule of {}; it has {}",
-                self.policy,
-                self.rules().join(", ")
-            ))
-        };
-        let number = self.rules().iter().position(|it| *it == rule).ok_or_else(unknown)?;
-        self.without.push(self.policy.rules()[number]);
-        Ok(self)
+    pub fn without(self, rule: &str) -> Result<Self, Error> {
+        self.0.without(rule).map(Self).map_err(Error)
     }
 
     /// Gives one of Intel's policies 8, 16 or 32 lanes. It has 16 otherwise. AMD's keeps the wave size.
     pub fn with_simd(self, lanes: u32) -> Result<Self, Error> {
-        match lanes {
-            8 | 16 | 32 => Ok(Self { simd: self.is_intel().then_some(lanes), ..self }),
-            _ => Err(Error::usage(format!("Intel's policies have 8, 16 or 32 lanes, not {lanes}"))),
-        }
+        self.0.with_simd(lanes).map(Self).map_err(Error)
     }
 
-    pub(crate) fn is_intel(&self) -> bool {
-        self.policy != quadwave_ir::Policy::Amd
-    }
-
-    pub(crate) fn lanes(&self, options: &Options) -> Result<usize, Error> {
-        let wave = options.for_loader()?.wave_size.map(|it| it.lanes());
-        Ok(match self.simd {
-            Some(lanes) => lanes as usize,
-            None if self.is_intel() => wave.filter(|&it| it == 32).unwrap_or(16),
-            None if options.target == Some(Target::Gfx900) => 64,
-            None => wave.unwrap_or(32),
-        })
-    }
-
-    pub(crate) fn describe(&self, lanes: usize) -> String {
-        format!("{self}, {}{lanes}", if self.is_intel() { "SIMD" } else { "wave" })
-    }
-
-    /// The options of the command that choose it.
-    pub(crate) fn flags(&self, lanes: usize) -> String {
-        let without = self.without.iter().map(|rule| format!(" --without {}", <&str>::from(rule)));
-        format!(
-            "--policy {}{} --{} {lanes}",
-            self.policy,
-            String::from_iter(without),
-            if self.is_intel() { "simd" } else { "wave-size" }
-        )
-    }
-
-    pub(crate) fn plan<'f>(&self, function: &'f Function) -> MaskPlan<'f> {
-        MaskPlan::new(function, self.policy, &self.without)
+    pub(crate) fn to_inner(policies: &[Self]) -> Vec<quadwave_verify::Policy> {
+        policies.iter().map(|policy| policy.0.clone()).collect()
     }
 }
 
@@ -96,18 +46,12 @@ impl FromStr for Policy {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known = Vec::from_iter(Self::all().iter().map(Self::to_string)).join(", ");
-        let policy = name
-            .to_ascii_lowercase()
-            .parse()
-            .map_err(|_| Error::usage(format!("`{name}` is no policy; there are {known}")))?;
-        Ok(Self { policy, without: Vec::new(), simd: None })
+        name.parse().map(Self).map_err(Error)
     }
 }
 
 impl fmt::Display for Policy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.policy)?;
-        self.without.iter().try_for_each(|rule| write!(f, " without {}", <&str>::from(rule)))
+        self.0.fmt(f)
     }
 }

@@ -1,3 +1,19 @@
-//! Diagnostics and verdicts.
+//! What quadwave tells its user: errors, typed diagnostics, verdicts and the files that it writes.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
+
+mod coverage;
+mod diagnostic;
+mod error;
+pub mod files;
+mod kind;
+mod location;
+mod report;
+pub mod words;
+
+pub use coverage::CodeCoverage;
+pub use diagnostic::{Diagnostic, FindingDetails, Severity};
+pub use error::Error;
+pub use kind::DiagnosticKind;
+pub use location::Location;
+pub use report::{DifferenceImage, Report, Verdict};

@@ -1,3 +1,25 @@
-//! Running, checking, tracing, timing and viewing a workload.
+//! The tools: each takes a [`Workload`] and runs, checks, traces, times or shows it.
+//!
+//! They run on the current rayon pool, and know nothing of where a workload came from.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
+
+mod agreement;
+pub mod check;
+mod coverage;
+pub mod diagnostics;
+mod execution;
+mod names;
+pub mod picture;
+pub mod run;
+pub mod sanitize;
+pub mod time;
+pub mod trace;
+pub mod view;
+mod workload;
+
+pub use agreement::differing_words;
+pub use coverage::code_coverage;
+pub use execution::{Execution, JobOutput};
+pub use names::{Invocation, Names};
+pub use workload::{Progress, RunSettings, ShaderUse, Work, Workload, decode, wave_size};

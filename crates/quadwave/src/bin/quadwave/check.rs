@@ -25,11 +25,11 @@ pub(crate) struct Args {
     no_sanitize: bool,
 
     /// Fail on this kind of finding, such as `hazard`, which is otherwise a warning
-    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::FINDING_KINDS)]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::finding_kinds())]
     deny: Vec<String>,
 
     /// Do not report this kind of finding
-    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::FINDING_KINDS)]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::finding_kinds())]
     allow: Vec<String>,
 
     /// Save a picture of the wrong pixels of one scenario

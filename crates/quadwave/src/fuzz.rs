@@ -1,0 +1,146 @@
+//! Campaigns that verify generated shaders.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use quadwave_verify as inner;
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::options::Options;
+use crate::verify::VerifyOptions;
+
+/// What [`fuzz`] needs besides the options of [`verify`](crate::verify).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FuzzOptions {
+    /// With an index, it decides a shader.
+    pub seed: u64,
+    /// Shaders in the campaign, over all its shards.
+    pub count: u64,
+    /// Which part of how many to run. Part 0 is the same as the last.
+    pub shard: (u64, u64),
+    /// The folder for findings, and for the journal that a campaign resumes from.
+    pub out: PathBuf,
+    /// No batch begins after this long. Ten seconds later, the campaign stops.
+    pub time_limit: Option<Duration>,
+    /// Forgets what an earlier run of this campaign did.
+    pub restart: bool,
+    /// Set it to stop the campaign. Batches that are under way are left for the next run.
+    pub stop: Arc<AtomicBool>,
+}
+
+impl Default for FuzzOptions {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            count: 1000,
+            shard: (1, 1),
+            out: "findings".into(),
+            time_limit: None,
+            restart: false,
+            stop: Arc::default(),
+        }
+    }
+}
+
+/// What a campaign has done. It serialises as `--json` prints it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Shaders that were judged, in this run or an earlier one.
+    pub shaders: u64,
+    /// Those that passed.
+    pub pass: u64,
+    /// Those that failed.
+    pub fail: u64,
+    /// The rest: the compiler crashed, or every input was discarded.
+    pub inconclusive: u64,
+    /// Failures that looked so like many others that they were not reduced. They are in no group.
+    pub unreduced: u64,
+    /// How many shaders an earlier run judged.
+    pub resumed: u64,
+    /// Shaders that are still to do.
+    pub remaining: u64,
+    /// How many shaders were inconclusive for each reason.
+    pub reasons: BTreeMap<String, u64>,
+    /// How many had each kind of statement.
+    pub features: BTreeMap<String, u64>,
+    /// The groups of failures, by the names of their folders. Crashes begin with `crashes/`.
+    pub findings: BTreeMap<String, Discovery>,
+}
+
+/// The shaders that fail in one way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Discovery {
+    /// How many there are.
+    pub shaders: u64,
+    /// The lowest index among them.
+    pub first: u64,
+}
+
+impl Summary {
+    fn from_inner(summary: inner::Summary) -> Self {
+        let group =
+            |(name, inner::Discovery { shaders, first })| (name, Discovery { shaders, first });
+        Self {
+            shaders: summary.shaders,
+            pass: summary.pass,
+            fail: summary.fail,
+            inconclusive: summary.inconclusive,
+            unreduced: summary.unreduced,
+            resumed: summary.resumed,
+            remaining: summary.remaining,
+            reasons: summary.reasons,
+            features: summary.features,
+            findings: summary.findings.into_iter().map(group).collect(),
+        }
+    }
+}
+
+/// Runs a campaign, or the rest of one. `progress` is told the summary after each batch.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// let (mut how, mut campaign) = (quadwave::VerifyOptions::default(), quadwave::FuzzOptions::default());
+/// how.policies = vec!["amd".parse()?];
+/// (campaign.count, campaign.out) = (10, folder.path().into());
+/// let summary = quadwave::fuzz(&Default::default(), &how, &campaign, |_| {})?;
+/// assert_eq!((summary.shaders, summary.fail), (10, 0));
+/// # Ok::<(), quadwave::Error>(())
+/// ```
+pub fn fuzz(
+    options: &Options,
+    how: &VerifyOptions,
+    campaign: &FuzzOptions,
+    progress: impl Fn(&Summary) + Sync,
+) -> Result<Summary, Error> {
+    let FuzzOptions { seed, count, shard, out, time_limit, restart, stop } = campaign.clone();
+    let campaign = inner::FuzzOptions { seed, count, shard, out, time_limit, restart, stop };
+    let progress = |summary: &inner::Summary| progress(&Summary::from_inner(summary.clone()));
+    options
+        .on_threads(|| inner::fuzz(&options.to_inner(), &how.to_inner(), &campaign, progress))
+        .map(Summary::from_inner)
+}
+
+/// Gathers the findings and journals of several folders in `out`, and sums up all that it then holds.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let (mut how, mut campaign) = (quadwave::VerifyOptions::default(), quadwave::FuzzOptions::default());
+/// (how.policies, campaign.count, campaign.out) = (vec!["amd".parse()?], 2, folder.path().join("one"));
+/// quadwave::fuzz(&Default::default(), &how, &campaign, |_| {})?;
+/// let summary = quadwave::merge_campaigns(&[campaign.out], folder.path().join("all"))?;
+/// assert_eq!(summary.shaders, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn merge_campaigns(
+    folders: &[impl AsRef<Path>],
+    out: impl AsRef<Path>,
+) -> Result<Summary, Error> {
+    inner::merge_campaigns(folders, out).map(Summary::from_inner).map_err(Error)
+}

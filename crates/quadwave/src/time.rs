@@ -1,0 +1,182 @@
+//! Cycles and stalls.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use quadwave_tools::time as inner;
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::internal::wrap;
+use crate::location::Location;
+use crate::options::Options;
+use crate::report::Report;
+
+/// What [`Scenario::time`](crate::Scenario::time) keeps besides its sums.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TimeOptions {
+    /// Keeps each issue of the first compute unit's first waves, for [`Timing::save_timeline`].
+    pub timeline: bool,
+}
+
+/// How long a launch takes, and why. It prints as a report, and serialises as `--json` prints it.
+///
+/// ```
+/// # let scenario = quadwave::Scenario::demo(&Default::default())?;
+/// # let folder = tempfile::tempdir()?;
+/// let mut options = quadwave::TimeOptions::default();
+/// options.timeline = true;
+/// let timing = scenario.time(&options)?;
+/// assert_eq!(timing.listing.iter().map(|it| it.count).sum::<u64>(), timing.instructions);
+/// assert!(timing.compare(&timing).contains("cycles"));
+/// timing.save_timeline(folder.path().join("waves.json"))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Timing {
+    /// From the first wave's launch to the last wave's end.
+    pub cycles: u64,
+    /// Waves launched.
+    pub waves: u64,
+    /// Instructions executed, counted once for a wave.
+    pub instructions: u64,
+    /// The compute units that had work.
+    pub compute_units: u64,
+    /// The waves that a SIMD can hold.
+    pub occupancy: f64,
+    /// What keeps it from holding more.
+    pub occupancy_limit: &'static str,
+    /// The share of the cycles for which each kind of pipe was busy.
+    pub pipes: BTreeMap<&'static str, f64>,
+    /// The cycles for which waves waited, by cause.
+    pub stalls: BTreeMap<&'static str, u64>,
+    /// What the lanes of the vector pipes did.
+    pub lane_cycles: LaneCycles,
+    /// The figures of the machine file that are guesses and that the launch used, by their part.
+    pub assumed: BTreeMap<&'static str, Vec<&'static str>>,
+    /// Each instruction that ran.
+    pub listing: Vec<TimedInstruction>,
+    /// Whether the launch ran to its end. If not, the rest is empty.
+    #[serde(flatten)]
+    pub report: Report,
+    #[serde(skip)]
+    timeline: inner::Timeline,
+}
+
+/// Lanes times the passes of their instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LaneCycles {
+    /// Pixels that are written in the end, and work-items.
+    pub live: u64,
+    /// Lanes that were on although nothing covers them.
+    pub helper: u64,
+    /// Covered pixels that the shader discards, before and after it does so.
+    pub discarded: u64,
+    /// Lanes that were off, in the halves of the wave that ran.
+    pub off: u64,
+    /// A whole wave's lanes for the issue and the stall of each instruction that writes EXEC.
+    pub transitions: u64,
+}
+
+/// One instruction, summed over all waves.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TimedInstruction {
+    /// The instruction, and where it is.
+    pub location: Location,
+    /// How often it ran.
+    pub count: u64,
+    /// The cycles for which waves waited to issue it, by cause.
+    pub stalls: BTreeMap<&'static str, u64>,
+}
+
+impl Timing {
+    pub(crate) fn from_inner(timing: inner::Timing) -> Self {
+        let inner::LaneCycles { live, helper, discarded, off, transitions } = timing.lane_cycles;
+        let row = |inner::TimedInstruction { location, count, stalls }| TimedInstruction {
+            location: wrap(location),
+            count,
+            stalls,
+        };
+        Self {
+            cycles: timing.cycles,
+            waves: timing.waves,
+            instructions: timing.instructions,
+            compute_units: timing.compute_units,
+            occupancy: timing.occupancy,
+            occupancy_limit: timing.occupancy_limit,
+            pipes: timing.pipes,
+            stalls: timing.stalls,
+            assumed: timing.assumed,
+            timeline: timing.timeline,
+            lane_cycles: LaneCycles { live, helper, discarded, off, transitions },
+            listing: timing.listing.into_iter().map(row).collect(),
+            report: wrap(timing.report),
+        }
+    }
+
+    /// The fields that are printed, as they are now: the caller may have changed them.
+    fn to_inner(&self) -> inner::Timing {
+        let LaneCycles { live, helper, discarded, off, transitions } = self.lane_cycles;
+        let row = |TimedInstruction { location, count, stalls }| inner::TimedInstruction {
+            location: location.0.0,
+            count,
+            stalls,
+        };
+        inner::Timing {
+            cycles: self.cycles,
+            waves: self.waves,
+            instructions: self.instructions,
+            compute_units: self.compute_units,
+            occupancy: self.occupancy,
+            occupancy_limit: self.occupancy_limit,
+            pipes: self.pipes.clone(),
+            stalls: self.stalls.clone(),
+            assumed: self.assumed.clone(),
+            lane_cycles: inner::LaneCycles { live, helper, discarded, off, transitions },
+            listing: self.listing.iter().cloned().map(row).collect(),
+            ..Default::default()
+        }
+    }
+
+    /// A table of this timing's sums beside another's.
+    pub fn compare(&self, other: &Self) -> String {
+        self.to_inner().compare(&other.to_inner())
+    }
+
+    /// Writes the timeline in Chrome's trace format, which Perfetto opens. A cycle shows as a microsecond.
+    pub fn save_timeline(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.timeline.save(path.as_ref()).map_err(Error)
+    }
+}
+
+impl fmt::Display for Timing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_inner().fmt(f)
+    }
+}
+
+/// Predicts the cycle of each instruction, for each wave of each run of a task.
+///
+/// A task gives the byte offsets that each wave of one SIMD ran, and the cycles that memory decided.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let [shader, task] = ["a.s", "task.json"].map(|name| folder.path().join(name));
+/// std::fs::write(&shader, "s_mov_b32 s0, 1\ns_mov_b32 s1, 2\ns_endpgm")?;
+/// std::fs::write(&task, r#"{"runs": [{"waves": [{"issue": [[0, 100], [4, null]]}]}]}"#)?;
+/// assert_eq!(quadwave::replay(shader, task, &Default::default())?, [[[100, 101]]]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn replay(
+    shader: impl AsRef<Path>,
+    task: impl AsRef<Path>,
+    options: &Options,
+) -> Result<Vec<Vec<Vec<u64>>>, Error> {
+    let machine = options.machine.as_deref();
+    inner::replay(shader.as_ref(), task.as_ref(), options.for_loader()?, machine).map_err(Error)
+}

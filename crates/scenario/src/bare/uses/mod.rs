@@ -1,0 +1,372 @@
+//! Reads the code in order, and notes what each input is used as.
+
+mod addresses;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quadwave_isa::{
+    Body, ImageKind, Instruction, Location, Operand, Registers, Segment, ValueType, slot,
+};
+use quadwave_loader::{Driver, Shader, Stage};
+use quadwave_report::Error;
+
+use super::flow::{Joins, Register, State, Value};
+
+/// ACO encodes an undefined operand as the constant 0, whose code an export reads as this VGPR.
+const ACO_UNDEFINED: u8 = 128;
+
+/// Where an input word comes from: an SGPR, or a word behind a pointer that is an input itself.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct InputSource {
+    pub pointer: Option<Box<InputSource>>,
+    /// The SGPR's number, or the word's.
+    pub index: u32,
+}
+
+impl InputSource {
+    pub(super) fn sgpr(index: u32) -> Self {
+        Self { pointer: None, index }
+    }
+
+    fn moved(&self, words: i64) -> Option<Self> {
+        Some(Self { index: (i64::from(self.index) + words).try_into().ok()?, ..self.clone() })
+    }
+}
+
+/// What an input is used as, from the weakest evidence to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Use {
+    Integer,
+    Float,
+    /// It chooses among descriptors or other scalar data, of which only the first is supplied.
+    Index,
+    PrimMask,
+    HalfPointer,
+    Pointer,
+    Buffer {
+        is_indexed: bool,
+    },
+    Sampler,
+    Image {
+        dimension: ImageKind,
+        holds_integers: bool,
+    },
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Uses {
+    pub inputs: BTreeMap<InputSource, Use>,
+    /// The constant that the code puts above a half pointer.
+    pub address_high: Option<u32>,
+    /// The VGPRs that are read before they are written, and whether as floats.
+    pub vgprs: BTreeMap<u8, bool>,
+    /// Those among them that are used as barycentrics.
+    pub barycentrics: BTreeSet<u8>,
+    pub attributes: usize,
+    /// The number and channel of each flat attribute that is used as an integer.
+    pub integer_attributes: BTreeSet<(usize, usize)>,
+    /// By colour target: a bit for each channel that the compiler left undefined.
+    pub undefined_channels: BTreeMap<u8, u8>,
+    pub has_loop: bool,
+    /// A pixel shader that uses its inputs as integers gets one wave of small ones, and no draw.
+    pub prefers_integers: bool,
+    /// The export targets, and whether each gets pairs of halves.
+    pub exports: BTreeMap<u8, bool>,
+    /// The inputs that are multiplied, shifted or compared.
+    pub counts: BTreeSet<InputSource>,
+    pub has_barrier: bool,
+    pub stores: bool,
+    /// It interpolates, takes derivatives or enters whole quad mode.
+    pub needs_quads: bool,
+    state: State,
+    packed: BTreeSet<Register>,
+}
+
+fn registers(operand: Operand) -> std::ops::Range<Register> {
+    match operand {
+        Operand::Scalar(slots) => slots.indices(),
+        Operand::Vector(vgprs) => 256 + vgprs.indices().start..256 + vgprs.indices().end,
+        _ => 0..0,
+    }
+}
+
+fn located(location: Location) -> std::ops::Range<Register> {
+    match location {
+        Location::Scalar(slots) => registers(Operand::Scalar(slots)),
+        Location::Vector(vgprs) => registers(Operand::Vector(vgprs)),
+        Location::Scc => 0..0,
+    }
+}
+
+impl Uses {
+    pub(super) fn of(shader: &Shader) -> Result<Self, Error> {
+        let program = quadwave_tools::decode(shader, 0, Default::default())?;
+        let own = shader.image.code().iter().find(|range| range.contains(&shader.entry.offset));
+        let end = own.map_or(u32::MAX, |range| range.end);
+        let (mut uses, mut joins) = (Self::default(), Joins::new(&shader.abi));
+        for at in program.instructions()[program.entry()..].iter().take_while(|at| at.offset < end)
+        {
+            joins.arrive(at, &mut uses.state);
+            uses.follow(&at.instruction, shader);
+            joins.leave(at, &uses.state);
+        }
+        uses.has_loop = joins.has_loop;
+        Ok(uses)
+    }
+
+    fn value(&self, register: Register) -> Value {
+        let is_user = register < slot::VCC.into();
+        let unwritten = if is_user {
+            Value::Input(InputSource::sgpr(register as u32), 0)
+        } else {
+            Value::Other
+        };
+        self.state.values.get(&register).cloned().unwrap_or(unwritten)
+    }
+
+    fn word(&self, operand: Operand, word: usize) -> Value {
+        match (registers(operand).nth(word), operand.constant(ValueType::I32)) {
+            (Some(register), _) => self.value(register),
+            (None, Some(constant)) if word == 0 => Value::Constant(constant as u32),
+            _ => Value::Other,
+        }
+    }
+
+    fn note(&mut self, value: Value, used_as: Use) {
+        if let Value::Input(source, _) = value {
+            let known = self.inputs.entry(source).or_insert(used_as);
+            *known = used_as.max(*known);
+        }
+    }
+
+    fn follow(&mut self, instruction: &Instruction, shader: &Shader) {
+        let (name, target) = (instruction.opcode.operation, shader.target);
+        self.has_barrier |= name.starts_with("s_barrier");
+        self.stores |= name.contains("_store") || name.contains("_atomic");
+        self.needs_quads |= ["s_wqm", "image_sample", "interp", "param_load"]
+            .iter()
+            .any(|part| name.contains(part) && !name.contains("_l_") && !name.ends_with("_lz"));
+        // A write under a partial EXEC leaves the argument in the other lanes.
+        let argument_vgprs = if shader.abi.stage == Some(Stage::Function) { 32 } else { 0 };
+        let mut undefined = None;
+        if let Body::Export(export) = &instruction.body
+            && shader.driver == Some(Driver::Radv)
+            && !export.compressed
+            && !self.state.values.contains_key(&(256 + usize::from(ACO_UNDEFINED)))
+        {
+            undefined = Some(256 + usize::from(ACO_UNDEFINED));
+            let channels = (0..4).filter(|&channel| export.sources[channel] == ACO_UNDEFINED);
+            *self.undefined_channels.entry(export.target).or_default() |=
+                channels.map(|channel| 1 << channel).sum::<u8>();
+        }
+        let reads = instruction.reads(target).into_iter().flat_map(located);
+        for register in reads.filter(|&register| Some(register) != undefined) {
+            self.note(self.value(register), Use::Integer);
+            if self.state.maybe_unwritten.contains(&register) {
+                self.note(Value::Input(InputSource::sgpr(register as u32), 0), Use::Integer);
+            }
+            let is_unwritten = !self.state.values.contains_key(&register);
+            if register >= 256 && (is_unwritten || register < 256 + argument_vgprs) {
+                self.vgprs.entry((register - 256) as u8).or_default();
+            }
+        }
+        let results = self.results(instruction);
+        for register in instruction.writes(target).into_iter().flat_map(located) {
+            self.state.values.insert(register, Value::Other);
+            self.state.maybe_unwritten.remove(&register);
+            self.packed.remove(&register);
+            self.packed.extend(
+                (name.starts_with("v_cvt_pk") || name.starts_with("v_pack")).then_some(register),
+            );
+        }
+        self.state.values.extend(results);
+    }
+
+    /// Notes what the instruction uses its operands as, and returns what is known of its results.
+    fn results(&mut self, instruction: &Instruction) -> Vec<(Register, Value)> {
+        let name = instruction.opcode.operation;
+        match &instruction.body {
+            Body::Scalar(alu) => {
+                let sources: Vec<_> = alu.sources.iter().flatten().copied().collect();
+                return match name {
+                    "s_movk_i32" => Vec::from_iter(
+                        alu.destination
+                            .and_then(|it| registers(it).next())
+                            .map(|it| (it, Value::Constant(alu.immediate as i16 as u32))),
+                    ),
+                    _ => self.arithmetic(name, alu.destination, &sources),
+                };
+            }
+            Body::Vector(alu) => return self.vector(name, alu),
+            Body::Dual(halves) => {
+                return halves
+                    .iter()
+                    .flat_map(|half| self.vector(half.opcode.operation, &half.alu))
+                    .collect();
+            }
+            Body::Parameter(load) if name != "lds_direct_load" => {
+                self.note(self.value(slot::M0.into()), Use::PrimMask);
+                self.attributes = self.attributes.max(usize::from(load.attribute) + 1);
+                self.barycentric(load.sources[0].map(|source| source.operand));
+                if name == "v_interp_mov_f32" || name.ends_with("param_load") {
+                    let (number, channel) = (load.attribute.into(), load.channel.into());
+                    let vgpr = 256 + usize::from(load.destination);
+                    return vec![(vgpr, Value::Attribute { number, channel })];
+                }
+            }
+            Body::ScalarMemory(load) if let Some(base) = load.base => {
+                let pointer = if name.starts_with("s_buffer") {
+                    self.buffer(base, false)
+                } else {
+                    self.pointer(base)
+                };
+                let offset = match load.scalar_offset.map(|it| self.word(it, 0)) {
+                    Some(Value::Constant(offset)) => i64::from(offset),
+                    Some(Value::Input(index, added) | Value::Scaled(index, added)) => {
+                        self.note(Value::Input(index, 0), Use::Index);
+                        added
+                    }
+                    _ => 0,
+                };
+                let Some((pointer, added)) = pointer else { return Vec::new() };
+                let first = InputSource { pointer: Some(pointer.into()), index: 0 };
+                let loaded = |(register, word)| {
+                    Some((
+                        register,
+                        Value::Input(
+                            first.moved((added + offset + i64::from(load.offset)) / 4 + word)?,
+                            0,
+                        ),
+                    ))
+                };
+                return load
+                    .data
+                    .into_iter()
+                    .flat_map(registers)
+                    .zip(0..)
+                    .filter_map(loaded)
+                    .collect();
+            }
+            Body::Buffer(access) if let Some(resource) = access.resource => {
+                drop(self.buffer(resource, access.index.is_some()))
+            }
+            Body::Flat(access) if access.segment != Segment::Scratch => {
+                access
+                    .scalar_address
+                    .or(access.vector_address.map(Operand::Vector))
+                    .and_then(|address| self.pointer(address));
+            }
+            Body::Image(access) => self.image(name, access),
+            Body::Export(export) => {
+                let is_packed = export.enabled & 1 != 0
+                    && self.packed.contains(&(256 + usize::from(export.sources[0])));
+                *self.exports.entry(export.target).or_default() |= is_packed || export.compressed;
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    fn vector(&mut self, name: &str, alu: &quadwave_isa::VectorAlu) -> Vec<(Register, Value)> {
+        let sources: Vec<_> = alu
+            .sources
+            .iter()
+            .flatten()
+            .map(|source| (source.operand, source.value_type))
+            .collect();
+        if alu.wait_exp.is_some() {
+            self.barycentric(sources.get(1).map(|source| source.0));
+        }
+        self.arithmetic(name, alu.destination.map(|it| it.operand), &sources)
+    }
+
+    fn barycentric(&mut self, operand: Option<Operand>) {
+        if let Some(Operand::Vector(Registers { first, .. })) = operand
+            && self.vgprs.contains_key(&first)
+        {
+            self.barycentrics.insert(first);
+        }
+    }
+
+    /// Copies keep their source. So do the sums that make addresses and the masks that patch
+    /// descriptors.
+    fn arithmetic(
+        &mut self,
+        name: &str,
+        destination: Option<Operand>,
+        sources: &[(Operand, ValueType)],
+    ) -> Vec<(Register, Value)> {
+        for &(operand, _) in sources.iter().filter(|it| it.1 == ValueType::F32) {
+            self.note(self.word(operand, 0), Use::Float);
+            if let Operand::Vector(vgprs) = operand
+                && !self.state.values.contains_key(&(256 + usize::from(vgprs.first)))
+            {
+                self.vgprs.insert(vgprs.first, true);
+            }
+        }
+        let verb = name.split('_').nth(1).unwrap_or(name);
+        if ["mul", "lshr", "lshrrev", "ashr", "cmp", "cmpx", "cvt"].contains(&verb) {
+            for &(operand, _) in sources {
+                if let Value::Input(source, _) = self.word(operand, 0) {
+                    self.counts.insert(source);
+                }
+            }
+        }
+        let integer_verbs = ["add", "sub", "mul", "mad", "lshl", "lshlrev", "cmp", "cmpx"];
+        if integer_verbs.contains(&verb) && !name.contains("_f") {
+            for &(operand, _) in sources {
+                if let Value::Attribute { number, channel } = self.word(operand, 0) {
+                    self.integer_attributes.insert((number, channel));
+                }
+            }
+        }
+        let result = |word| {
+            let mut values: Vec<_> =
+                sources.iter().map(|source| self.word(source.0, word)).collect();
+            let constant = values.iter().find_map(|it| {
+                if let Value::Constant(it) = it { Some(i64::from(*it as i32)) } else { None }
+            });
+            if let [Value::Constant(a), Value::Constant(b)] = values[..] {
+                // The first round of a loop over an array shows the types of its members.
+                match name {
+                    "s_add_u32" | "s_add_i32" => return Some(Value::Constant(a.wrapping_add(b))),
+                    "s_mul_i32" => return Some(Value::Constant(a.wrapping_mul(b))),
+                    "s_lshl_b32" => return Some(Value::Constant(a.wrapping_shl(b))),
+                    _ => {}
+                }
+            }
+            match verb {
+                "mov" | "readfirstlane" | "mad" => values
+                    .pop()
+                    .filter(|it| verb != "mad" || *it != Value::Other && name.contains("64")),
+                "lshl" | "mul" | "mulk" if name.starts_with("s_") && word == 0 => {
+                    let factor = if verb == "lshl" { 1 << (constant? & 31) } else { constant? };
+                    values.into_iter().find_map(|value| value.scaled(factor))
+                }
+                "add" if !values.iter().any(|it| matches!(it, Value::Input(..))) => {
+                    values.into_iter().find_map(|value| match value {
+                        Value::Scaled(source, added) => {
+                            Some(Value::Scaled(source, added + constant.unwrap_or(0)))
+                        }
+                        _ => None,
+                    })
+                }
+                "add" | "addc" | "and" | "or" | "cselect" if !name.contains("_f") => {
+                    values.into_iter().find_map(|value| match value {
+                        Value::Input(source, added) => Some(Value::Input(
+                            source,
+                            added + constant.filter(|_| verb == "add").unwrap_or(0),
+                        )),
+                        _ => None,
+                    })
+                }
+                _ => None,
+            }
+        };
+        let written = destination
+            .into_iter()
+            .flat_map(registers)
+            .filter(|&it| it < slot::EXEC.into() || it >= 256);
+        written.enumerate().filter_map(|(word, register)| Some((register, result(word)?))).collect()
+    }
+}

@@ -1,0 +1,227 @@
+//! Expectations on buffers. A buffer may be half of the host's memory, so none is copied whole.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use quadwave_device::{ADDRESS_MASK, Region};
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, words};
+use sha2::{Digest, Sha256};
+
+use super::evaluator::{Evaluation, Evaluator, LISTED};
+use super::values::{data_text, format_word, words_match};
+use crate::edit::Edit;
+use crate::model::{Data, DataMap};
+use crate::prepare::Contents;
+use crate::prepare::data::words_of;
+
+/// Bytes that are compared at once.
+const BLOCK: u64 = 4 << 20;
+
+/// The most words that `--record` writes for one expectation. More could not be read back.
+const RECORDED_WORDS: u64 = 4 << 20;
+
+/// Wrong words: how many there are, and notes on the first.
+#[derive(Default)]
+struct Mismatches {
+    count: u64,
+    notes: Vec<String>,
+}
+
+impl Mismatches {
+    fn add(&mut self, note: impl FnOnce() -> String) {
+        self.count += 1;
+        if self.notes.len() < LISTED {
+            self.notes.push(note());
+        }
+    }
+}
+
+fn blocks(bytes: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    bytes.clone().step_by(BLOCK as usize).map(move |start| start..bytes.end.min(start + BLOCK))
+}
+
+fn bytes_of(region: &Region, bytes: Range<u64>) -> Vec<u8> {
+    covering_words(bytes, |first, words| region.read_words(4 * first as usize, words))
+}
+
+/// A range of bytes, from a source of whole words that is told the index of the first.
+fn covering_words(bytes: Range<u64>, fill: impl FnOnce(u64, &mut [u32])) -> Vec<u8> {
+    let mut words = vec![0; (bytes.end.div_ceil(4) - bytes.start / 4) as usize];
+    fill(bytes.start / 4, &mut words);
+    let length = (bytes.end - bytes.start) as usize;
+    bytemuck::cast_slice(&words)[(bytes.start % 4) as usize..][..length].to_vec()
+}
+
+/// What data that begins at `offset` puts in these bytes, which lie inside it.
+fn part_of(offset: u64, contents: &Contents, bytes: Range<u64>) -> Vec<u8> {
+    let within = bytes.start - offset..bytes.end - offset;
+    match *contents {
+        Contents::Bytes(ref all) => all[within.start as usize..within.end as usize].to_vec(),
+        Contents::Ramp { step, .. } => covering_words(within, |first, words| {
+            quadwave_device::ramp(words, (first as u32).wrapping_mul(step), step);
+        }),
+    }
+}
+
+/// The bytes of `block` that data at `offset` covers.
+fn overlap(offset: u64, contents: &Contents, block: &Range<u64>) -> Option<Range<u64>> {
+    Some(offset.max(block.start)..block.end.min(offset + contents.len()))
+        .filter(|it| !it.is_empty())
+}
+
+/// Returns whether the buffer holds this data.
+fn compare_listed(
+    region: &Region,
+    (offset, contents): &(u64, Contents),
+    are_floats: bool,
+    tolerance: f64,
+    mismatches: &mut Mismatches,
+) -> bool {
+    let before = mismatches.count;
+    for block in blocks(*offset..offset + contents.len()) {
+        let (found, expected) =
+            (bytes_of(region, block.clone()), part_of(*offset, contents, block.clone()));
+        if found == expected {
+            continue;
+        }
+        let pairs = words_of(&found).into_iter().zip(words_of(&expected));
+        for (byte, (found, expected)) in block.step_by(4).zip(pairs) {
+            if !words_match(found, expected, are_floats, tolerance) {
+                mismatches.add(|| {
+                    let [found, expected] = [found, expected].map(|it| format_word(it, are_floats));
+                    format!("byte {byte} holds {found}, expected {expected}")
+                });
+            }
+        }
+    }
+    mismatches.count == before
+}
+
+/// Compares what is not `listed` with the buffer's `initial` data. Returns the runs of changed
+/// words by byte offset, up to [`RECORDED_WORDS`].
+fn compare_rest(
+    region: &Region,
+    initial: &[(u64, Contents)],
+    listed: &[(u64, Contents)],
+    mismatches: &mut Mismatches,
+) -> BTreeMap<u64, Vec<u32>> {
+    let mut runs = BTreeMap::<u64, Vec<u32>>::new();
+    for block in blocks(0..region.size()) {
+        let found = bytes_of(region, block.clone());
+        let mut before = vec![0; found.len()];
+        let local =
+            |it: &Range<u64>| (it.start - block.start) as usize..(it.end - block.start) as usize;
+        for (offset, contents) in initial {
+            if let Some(bytes) = overlap(*offset, contents, &block) {
+                before[local(&bytes)].copy_from_slice(&part_of(*offset, contents, bytes));
+            }
+        }
+        for bytes in listed.iter().filter_map(|(offset, it)| overlap(*offset, it, &block)) {
+            before[local(&bytes)].copy_from_slice(&found[local(&bytes)]);
+        }
+        if found == before {
+            continue;
+        }
+        let pairs = words_of(&before).into_iter().zip(words_of(&found));
+        for (byte, (before, found)) in block.step_by(4).zip(pairs).filter(|(_, it)| it.0 != it.1) {
+            mismatches.add(|| {
+                let [before, found] = [before, found].map(|it| format_word(it, false));
+                format!("byte {byte} changed from {before} to {found}")
+            });
+            match runs.last_entry() {
+                _ if mismatches.count > RECORDED_WORDS => {}
+                Some(mut run) if run.key() + 4 * run.get().len() as u64 == byte => {
+                    run.get_mut().push(found);
+                }
+                _ => drop(runs.insert(byte, vec![found])),
+            }
+        }
+    }
+    runs
+}
+
+impl Evaluator<'_> {
+    fn region(&self, name: &str) -> Result<&Region, Error> {
+        let planned =
+            self.prepared.resources.region(name).map_err(|cause| self.refuse("buffer", cause))?;
+        let mapped = self
+            .execution
+            .memory
+            .regions()
+            .iter()
+            .find(|it| it.address() == planned.address & ADDRESS_MASK);
+        Ok(mapped.expect("every planned region is mapped"))
+    }
+
+    pub(super) fn memory(
+        &self,
+        name: &str,
+        data: &DataMap,
+        rest_unchanged: bool,
+        tolerance: f64,
+    ) -> Result<Evaluation, Error> {
+        let (region, place) = (self.region(name)?, self.place.field("data"));
+        let listed = self.reader().pieces(data, &place, region.size())?;
+        if !rest_unchanged && listed.iter().all(|(_, contents)| contents.len() == 0) {
+            return Err(
+                self.refuse("data", "this expects nothing: give `data` or `rest_unchanged: true`")
+            );
+        }
+        let (mut mismatches, mut edits, mut edited_words) = (Mismatches::default(), Vec::new(), 0);
+        for piece @ (offset, contents) in &listed {
+            let are_floats = matches!(data[&(*offset as u32)], Data::Floats(_));
+            if compare_listed(region, piece, are_floats, tolerance, &mut mismatches) {
+                continue;
+            }
+            edited_words += contents.len().div_ceil(4);
+            if edited_words <= RECORDED_WORDS {
+                let found = words_of(&bytes_of(region, *offset..offset + contents.len()));
+                edits.push(Edit::Set(place.number(*offset as u32), data_text(&found, are_floats)));
+            }
+        }
+        if rest_unchanged {
+            let initial = &self.prepared.resources.region(name).map_err(Error::usage)?.pieces;
+            let runs = compare_rest(region, initial, &listed, &mut mismatches);
+            let entries =
+                runs.iter().map(|(byte, run)| format!("{byte}: {}", data_text(run, false)));
+            let entries = Vec::from_iter(entries).join(", ");
+            edits.extend((!runs.is_empty()).then(
+                || match self.scenario().source.is_written(&place) {
+                    true => Edit::Add(place, entries),
+                    false => Edit::Add(self.place.clone(), format!("data: {{{entries}}}")),
+                },
+            ));
+        }
+        let Mismatches { count, mut notes } = mismatches;
+        if count == 0 {
+            return Ok(Evaluation::Met);
+        }
+        if count.max(edited_words) > RECORDED_WORDS {
+            edits.clear();
+            notes.push("this is too much for --record; `Sha256` suits a large buffer".to_owned());
+        }
+        let failure = Diagnostic::new(
+            DiagnosticKind::Memory,
+            format!("`{name}` has {}", words::count(count, "wrong word")),
+        );
+        Ok(Evaluation::Unmet(
+            failure.with_notes(notes).with_notes([self.trace_note("")]).with_detail("words", count),
+            edits,
+        ))
+    }
+
+    pub(super) fn hash(&self, name: &str, digest: &str) -> Result<Evaluation, Error> {
+        let mut hasher = Sha256::new();
+        self.region(name)?.for_each_chunk(|chunk| hasher.update(chunk));
+        let actual = hex::encode(hasher.finalize());
+        if actual.eq_ignore_ascii_case(digest.trim()) {
+            return Ok(Evaluation::Met);
+        }
+        let failure =
+            Diagnostic::new(DiagnosticKind::Sha256, format!("`{name}` has the hash {actual}"));
+        Ok(Evaluation::Unmet(
+            failure,
+            vec![Edit::Set(self.place.field("digest"), format!("{actual:?}"))],
+        ))
+    }
+}

@@ -1,0 +1,175 @@
+//! The bytes that a scenario's data stands for.
+
+use std::ops::Range;
+
+use quadwave_report::{Error, files};
+
+use super::contents::Contents;
+use super::layout::Resources;
+use crate::limits;
+use crate::model::{Data, DataMap, Resource};
+use crate::outline::ValuePath;
+use crate::scenario::Scenario;
+
+/// Turns the data of one scenario into bytes, and blames the right line if it cannot.
+#[derive(Clone, Copy)]
+pub struct DataReader<'a> {
+    /// The scenario that holds the data.
+    pub scenario: &'a Scenario,
+    /// Its layout, for addresses and descriptors.
+    pub resources: &'a Resources,
+}
+
+impl DataReader<'_> {
+    /// The bytes of the data at `place`.
+    pub fn contents(self, data: &Data, place: &ValuePath) -> Result<Contents, Error> {
+        let source = &self.scenario.source;
+        let refused = |cause: String| source.error(place, cause);
+        let find = |name| self.resources.find(name).map_err(refused);
+        let address = |name| {
+            find(name)?
+                .address
+                .ok_or_else(|| refused(format!("the sampler `{name}` has no address")))
+        };
+        Ok(match data {
+            Data::Words(words) => Contents::of_words(words),
+            Data::Floats(floats) => Contents::of_words(bytemuck::cast_slice(floats)),
+            &Data::Ramp { step, count } => Contents::Ramp { step, count },
+            Data::File(file) => {
+                let file = source.resolve(file);
+                let bytes = files::read(&file, limits::MEMORY_BYTES);
+                Contents::Bytes(bytes.map_err(|error| refused(files::unreadable(&file, error)))?)
+            }
+            Data::Descriptor(name) => Contents::of_words(&find(name)?.descriptor),
+            Data::Address(name) => Contents::Bytes(address(name)?.to_le_bytes().into()),
+            Data::Address32(name) => Contents::of_words(&[address(name)? as u32]),
+            Data::PrimMask => return Err(refused("only an SGPR can hold `PrimMask`".into())),
+        })
+    }
+
+    /// The words of data that has room for `most`, which `room` describes.
+    pub fn words(
+        self,
+        data: &Data,
+        place: &ValuePath,
+        most: usize,
+        room: &str,
+    ) -> Result<Vec<u32>, Error> {
+        let count = length(self.scenario, data, place)?.div_ceil(4);
+        if count > most as u64 {
+            let cause = format!("{count} words do not fit: {room}");
+            return Err(self.scenario.source.error(place, cause));
+        }
+        Ok(words_of(&self.contents(data, place)?.to_bytes()))
+    }
+
+    /// The words of a VGPR's lanes, for each entry of a map.
+    pub(crate) fn vgprs(
+        self,
+        map: &DataMap,
+        place: &ValuePath,
+    ) -> Result<Vec<(u8, Vec<u32>)>, Error> {
+        let lanes = self.scenario.wave_size() as usize;
+        let entry = |(&number, data)| {
+            let place = place.number(number);
+            let past_the_end = |_| self.scenario.source.error(&place, "the last VGPR is v255");
+            let vgpr = u8::try_from(number).map_err(past_the_end)?;
+            Ok((vgpr, self.words(data, &place, lanes, &format!("a VGPR has {lanes} lanes"))?))
+        };
+        map.iter().map(entry).collect()
+    }
+
+    /// The words of the lanes, for each entry of a map by byte offset into `size` bytes of scratch.
+    pub(crate) fn scratch(
+        self,
+        map: &DataMap,
+        place: &ValuePath,
+        size: u32,
+    ) -> Result<Vec<(u32, Vec<u32>)>, Error> {
+        let lanes = self.scenario.wave_size() as usize;
+        let room = format!("a word of scratch has {lanes} lanes");
+        let entry = |(&offset, data): (&u32, _)| {
+            let place = place.number(offset);
+            if !offset.is_multiple_of(4) || offset >= size {
+                let cause =
+                    format!("this must be a multiple of 4 below the {size} bytes of scratch");
+                return Err(self.scenario.source.error(&place, cause));
+            }
+            Ok((offset, self.words(data, &place, lanes, &room)?))
+        };
+        map.iter().map(entry).collect()
+    }
+
+    /// Each entry of a map by byte offset, for a place of `size` bytes.
+    pub fn pieces(
+        self,
+        map: &DataMap,
+        place: &ValuePath,
+        size: u64,
+    ) -> Result<Vec<(u64, Contents)>, Error> {
+        let mut pieces = Vec::new();
+        for ((&offset, data), range) in map.iter().zip(extents(self.scenario, map, place)?) {
+            let place = place.number(offset);
+            let too_long = |end| {
+                let cause = format!("the data ends at byte {end}, but there are only {size}");
+                self.scenario.source.error(&place, cause)
+            };
+            if range.end > size {
+                return Err(too_long(range.end));
+            }
+            let contents = self.contents(data, &place)?;
+            // A pipe states no length before it is read.
+            if range.start + contents.len() > size {
+                return Err(too_long(range.start + contents.len()));
+            }
+            pieces.push((range.start, contents));
+        }
+        Ok(pieces)
+    }
+}
+
+/// Little-endian words. The last is padded with zeros.
+pub fn words_of(bytes: &[u8]) -> Vec<u32> {
+    let mut words = vec![0; bytes.len().div_ceil(4)];
+    bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
+    words
+}
+
+/// The bytes that each entry of a map by byte offset takes up.
+pub(super) fn extents(
+    scenario: &Scenario,
+    map: &DataMap,
+    place: &ValuePath,
+) -> Result<Vec<Range<u64>>, Error> {
+    let mut extents: Vec<Range<u64>> = Vec::new();
+    for (&offset, data) in map {
+        let (place, start) = (place.number(offset), u64::from(offset));
+        if let Some(Range { start, end }) = extents.last().filter(|earlier| earlier.end > start) {
+            let cause = format!("this overlaps the data at byte {start}, which ends at {end}");
+            return Err(scenario.source.error(&place, cause));
+        }
+        extents.push(start..start + length(scenario, data, &place)?);
+    }
+    Ok(extents)
+}
+
+/// The length of data in bytes, which is known before any resource has an address.
+fn length(scenario: &Scenario, data: &Data, place: &ValuePath) -> Result<u64, Error> {
+    let words = match data {
+        Data::Words(words) => words.len() as u64,
+        Data::Floats(floats) => floats.len() as u64,
+        Data::Ramp { count, .. } => u64::from(*count),
+        Data::File(file) => {
+            let file = scenario.source.resolve(file);
+            let unreadable = |error| scenario.source.error(place, files::unreadable(&file, error));
+            return Ok(std::fs::metadata(&file).map_err(unreadable)?.len());
+        }
+        Data::Descriptor(name) => match scenario.model.resources.get(name) {
+            Some(Resource::Image(_)) => 8,
+            _ => 4,
+        },
+        Data::Address(_) => 2,
+        Data::Address32(_) | Data::PrimMask => 1,
+    };
+    Ok(4 * words)
+}

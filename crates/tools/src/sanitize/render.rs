@@ -1,0 +1,237 @@
+//! Words a finding, with the lines of the user's listing.
+
+use std::collections::BTreeMap;
+
+use quadwave_isa::{Operand, Registers, register_name};
+use quadwave_report::{Diagnostic, DiagnosticKind, FindingDetails, words};
+use quadwave_sanitize::{
+    Finding, LaneRead, Omission, Problem, Related, Storage, TaintOrigin, Usage,
+};
+use quadwave_wave::{LaneMask, Space};
+
+use crate::workload::Workload;
+
+struct FindingRenderer<'a> {
+    workload: &'a Workload,
+    finding: &'a Finding,
+    notes: Vec<String>,
+    details: FindingDetails,
+}
+
+/// The diagnostic for a finding that `waves` waves have.
+pub(super) fn finding(workload: &Workload, finding: &Finding, waves: u64) -> Diagnostic {
+    let details = FindingDetails {
+        cause: finding.cause(),
+        lanes: finding.lanes,
+        source_lane: None,
+        related: BTreeMap::new(),
+        unset_register: None,
+    };
+    let mut renderer = FindingRenderer { workload, finding, notes: Vec::new(), details };
+    let (kind, wave) = (DiagnosticKind::Finding(finding.kind()), finding.wave);
+    let message = format!("{kind}: {}", renderer.message());
+
+    let first_lane = finding.lanes.lanes().next();
+    let quad = first_lane.filter(|_| workload.is_pixel()).map(|lane| renderer.quad(lane));
+    let others = (waves > 1).then(|| format!("{waves} waves do this; the first is wave {wave}"));
+    let flags = match first_lane.filter(|&lane| finding.coverage.contains(lane)) {
+        Some(lane) => format!("--wave {wave} --lane {lane}"),
+        None => format!("--wave {wave}"),
+    };
+    let pixels = Vec::from_iter(finding.lanes.lanes().filter_map(|lane| renderer.pixel(lane)));
+    let diagnostic = Diagnostic::new(kind, message)
+        .at(workload.locate(finding.instruction))
+        .with_notes(renderer.notes.into_iter().chain(quad).chain(others))
+        .with_notes([workload.names.invocation.trace_note(&flags)])
+        .in_wave(wave)
+        .with_finding(renderer.details)
+        .with_detail("count", waves)
+        .with_detail("pixels", serde_json::json!(pixels));
+    match finding.problem {
+        Problem::Hazard { rule, source, .. } => {
+            diagnostic.with_detail("rule", rule).with_detail("rule_source", source)
+        }
+        _ => diagnostic,
+    }
+}
+
+pub(super) fn caveat(omission: Omission) -> Diagnostic {
+    Diagnostic::new(DiagnosticKind::Omission(omission), omission.to_string())
+}
+
+impl FindingRenderer<'_> {
+    /// Adds a note that points at another instruction.
+    fn point(&mut self, part: &'static str, instruction: usize, what: impl std::fmt::Display) {
+        let location = self.workload.locate(instruction);
+        let text = Vec::from_iter(location.text().split_whitespace()).join(" ");
+        self.notes.push(format!("{} {what}: `{text}`", location.short()));
+        self.details.related.insert(part, location);
+    }
+
+    fn name(&self, register: Storage) -> String {
+        let scalar = |first| {
+            register_name(
+                Operand::Scalar(Registers { first, count: 1 }),
+                self.workload.program.target().generation,
+            )
+        };
+        match register {
+            Storage::Vector(number) => format!("v{number}"),
+            Storage::Scalar(slot) => scalar(slot).unwrap_or_default(),
+            Storage::Scc => "SCC".to_owned(),
+            Storage::Lds(address) => self.place(Space::Lds, address.into()),
+        }
+    }
+
+    fn pixel(&self, lane: usize) -> Option<(u32, u32)> {
+        self.finding.quads.get(lane / 4).map(|quad| quad.pixel(lane % 4))
+    }
+
+    fn quad(&self, lane: usize) -> String {
+        let describe = |lane: usize| {
+            let pixel = self.pixel(lane).map(|(x, y)| format!(" at {x},{y}")).unwrap_or_default();
+            format!(
+                "{lane}{pixel} {}",
+                if self.finding.coverage.contains(lane) { "covered" } else { "helper" }
+            )
+        };
+        format!(
+            "the lanes of the quad: {}",
+            Vec::from_iter((lane & !3..=lane | 3).map(describe)).join("; ")
+        )
+    }
+
+    fn message(&mut self) -> String {
+        let (lanes, generation) = (self.finding.lanes, self.workload.program.target().generation);
+        match self.finding.problem {
+            Problem::Tainted(usage, taint) => {
+                format!("{} depends on {}", subject(usage, lanes), self.origin(taint))
+            }
+            Problem::SideEffect { discarded_by } => {
+                let first = lanes.lanes().next().unwrap_or(0);
+                discarded_by
+                    .into_iter()
+                    .for_each(|it| self.point("discard", it, format!("discarded lane {first}")));
+                let who = if lanes.is_within(!self.finding.coverage) {
+                    "helper"
+                } else if lanes.is_within(self.finding.coverage) {
+                    "discarded"
+                } else {
+                    "helper and discarded"
+                };
+                self.notes.push(
+                    "a store or atomic needs exact mode: EXEC may hold only live lanes".to_owned(),
+                );
+                format!("memory is written by {who} {}", words::lanes(lanes))
+            }
+            Problem::MissingWait { register, producer, counter, is_read } => {
+                let (name, counter) = (self.name(register), counter.name(generation));
+                self.point(
+                    "producer",
+                    producer,
+                    format!("may not be finished with {name}, and counts on {counter}"),
+                );
+                format!(
+                    "{name} is {} before a wait for {counter}",
+                    if is_read { "read" } else { "overwritten" }
+                )
+            }
+            Problem::Violation(violation) => {
+                if let Some(Related { instruction, role, note }) = violation.related {
+                    self.point(role, instruction, note);
+                }
+                match lanes.is_empty() {
+                    true => violation.message.to_owned(),
+                    false => format!("{}, in {}", violation.message, words::lanes(lanes)),
+                }
+            }
+            Problem::Race { other, other_wave, place: (space, address) } => {
+                self.point("other", other, format!("touches it in wave {other_wave}"));
+                format!(
+                    "waves {other_wave} and {} touch {} with no barrier or atomic between them, and one writes",
+                    self.finding.wave,
+                    self.place(space, address)
+                )
+            }
+            Problem::Hazard { rule, remedy, source, producer } => {
+                self.point("producer", producer, "comes too soon before it");
+                self.notes.push(format!("the rule's source: {source}"));
+                format!("the rule `{rule}` of {generation} asks for {remedy}")
+            }
+        }
+    }
+
+    fn place(&self, space: Space, address: u64) -> String {
+        let buffers = self.workload.names.buffers.iter();
+        let starts = buffers.map(|(name, start)| (name, start & quadwave_device::ADDRESS_MASK));
+        let below = starts.filter(|&(_, start)| start <= address).max_by_key(|&(_, start)| start);
+        match (space, below) {
+            (Space::Lds, _) => format!("byte {address} of LDS"),
+            (_, Some((name, start))) => format!("byte {} of `{name}`", address - start),
+            _ => format!("the address {address:#x}"),
+        }
+    }
+
+    fn origin(&mut self, taint: TaintOrigin) -> String {
+        match taint {
+            TaintOrigin::Unset(register) => {
+                self.details.unset_register = Some(self.name(register));
+                format!("{}, which nothing wrote", self.name(register))
+            }
+            TaintOrigin::UnsetLds(reader) => {
+                self.point("read", reader, "reads that word");
+                "a word of LDS that nothing wrote".to_owned()
+            }
+            TaintOrigin::Inactive(source) => {
+                self.details.source_lane = Some(source.lane);
+                self.explain_cross_lane_read(source, "");
+                let helper = self.workload.is_pixel()
+                    && (self.finding.coverage.whole_quads() & !self.finding.coverage)
+                        .contains(source.lane.into());
+                format!(
+                    "{}lane {}, which was off when its value was needed",
+                    if helper { "helper " } else { "" },
+                    source.lane
+                )
+            }
+            TaintOrigin::EmptyExec(source) => {
+                self.explain_cross_lane_read(source, ", because EXEC is empty");
+                "a value that was read while no lane was on".to_owned()
+            }
+        }
+    }
+
+    fn explain_cross_lane_read(
+        &mut self,
+        LaneRead { reader, lane, vgpr, skipped_by, switched_off_by }: LaneRead,
+        reason: &str,
+    ) {
+        let state =
+            if skipped_by.is_none() && reason.is_empty() { " while it is off" } else { reason };
+        self.point("read", reader, format!("reads lane {lane}{state}"));
+        skipped_by
+            .into_iter()
+            .for_each(|it| self.point("write", it, format!("wrote v{vgpr} and skipped that lane")));
+        match switched_off_by {
+            Some(switch) => self.point("switch", switch, "had switched it off"),
+            None if !self.finding.coverage.contains(lane.into()) => self
+                .notes
+                .push("it had been off since the launch: no `s_wqm` had turned it on".to_owned()),
+            None => {}
+        }
+    }
+}
+
+fn subject(usage: Usage, lanes: LaneMask) -> String {
+    let what = match usage {
+        Usage::Export => "export",
+        Usage::Store => "store",
+        Usage::Address => "address",
+        Usage::Branch => "control flow",
+    };
+    if lanes.is_empty() {
+        format!("the {what}")
+    } else {
+        format!("the {what} of {}", words::lanes(lanes))
+    }
+}

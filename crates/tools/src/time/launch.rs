@@ -1,0 +1,101 @@
+//! Runs a launch, and gives each wave's path to the cycle model.
+
+use quadwave_pipeline::{Selection, Watch};
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, Report};
+use quadwave_timing::{Gpu, GroupResources, Param};
+
+use super::model::CycleModel;
+use super::path::PathBuilder;
+use super::recorder::{GroupPaths, PathRecorder, Quota};
+use super::sums;
+use super::timeline::Timeline;
+use super::timing::Timing;
+use crate::diagnostics;
+use crate::execution::JobOutput;
+use crate::workload::Workload;
+
+/// The most instructions in a timeline.
+const TIMELINE: usize = 200_000;
+
+/// How many path entries, of at most 24 bytes each, may be held before the launch is known to end.
+const PATH_ENTRIES: usize = 1 << 23;
+
+/// The most straight runs and memory instructions in all waves of one workgroup, unless the budget
+/// is greater. The model holds a workgroup's paths all at once.
+const GROUP_STEPS: u64 = 1 << 25;
+
+/// Runs the workload under the cycle model.
+pub fn time(workload: &Workload, keeps_timeline: bool) -> Result<Timing, Error> {
+    time_within(workload, keeps_timeline, PATH_ENTRIES, GROUP_STEPS.max(workload.settings.budget))
+}
+
+/// An endless loop would fill the host's memory with its path. So past `entries`, the launch runs
+/// on unrecorded, and is recorded again only if it ends.
+fn time_within(
+    workload: &Workload,
+    keeps_timeline: bool,
+    entries: usize,
+    group_steps: u64,
+) -> Result<Timing, Error> {
+    let (CycleModel { machine, ops }, quota) = (CycleModel::new(workload)?, Quota::new(entries));
+    let builder = PathBuilder::new(&workload.program, &ops, &machine);
+    let mut gpu = Gpu::new(&machine, &ops, if keeps_timeline { TIMELINE } else { 0 });
+    let mut needs = GroupResources {
+        waves: 1,
+        vgpr_rows: builder.vgpr_rows,
+        lds_bytes: workload.shader_use.declared_lds_size.into(),
+    };
+    let mut was_cut_off = false;
+    let collect = |GroupPaths { waves, charged, is_cut_off }| {
+        was_cut_off = is_cut_off;
+        if !quota.is_exceeded() && !is_cut_off {
+            needs.waves = waves.len() as u64;
+            gpu.launch(waves, needs.occupancy(&machine).groups);
+            quota.give_back(charged);
+        }
+    };
+    let execution = workload.execute(Some(Watch::new(
+        Selection::All,
+        || PathRecorder::new(&builder, &quota, group_steps),
+        collect,
+    )))?;
+    if let (JobOutput::Stopped(stopped), true) = (&execution.output, was_cut_off) {
+        let message = format!(
+            "wave {} is still running after its workgroup's waves made {group_steps} jumps and memory accesses together; if the loop ends, raise --budget above that",
+            stopped.wave
+        );
+        let unknown =
+            Diagnostic::new(DiagnosticKind::Budget, message).at(workload.locate(stopped.position));
+        let unknowns = vec![unknown.in_wave(stopped.wave)];
+        return Ok(Timing {
+            report: Report { unknowns, ..Report::default() },
+            ..Timing::default()
+        });
+    }
+    let (report, totals) = (diagnostics::report(workload, &execution)?, execution.output.totals());
+    if execution.output.stopped_wave().is_some() {
+        return Ok(Timing { report, ..Timing::default() });
+    }
+    if quota.is_exceeded() {
+        drop((execution, gpu));
+        return time_within(workload, keeps_timeline, usize::MAX, group_steps);
+    }
+    let (cycles, compute_units) = gpu.drain();
+    let (occupancy, texts) = (
+        needs.occupancy(&machine),
+        (0..ops.len()).filter(|_| keeps_timeline).map(|it| workload.locate(it).text().to_owned()),
+    );
+    let mut timing = Timing {
+        cycles,
+        waves: totals.waves,
+        instructions: totals.instructions,
+        compute_units,
+        occupancy: (occupancy.groups * needs.waves) as f64 / machine[Param::Simds] as f64,
+        occupancy_limit: occupancy.limit,
+        report,
+        timeline: Timeline { waves: gpu.timeline, texts: texts.collect() },
+        ..Timing::default()
+    };
+    sums::fill(&mut timing, &gpu.totals, workload, &machine, &ops);
+    Ok(timing)
+}

@@ -1,0 +1,64 @@
+//! The results of timing a launch.
+
+use std::collections::BTreeMap;
+
+use quadwave_report::{Location, Report};
+
+use super::timeline::Timeline;
+
+/// How long a launch takes, and why. It prints as a report.
+#[derive(Clone, Debug, Default)]
+pub struct Timing {
+    /// From the first wave's launch to the last wave's end.
+    pub cycles: u64,
+    /// Waves launched.
+    pub waves: u64,
+    /// Instructions executed, counted once for a wave.
+    pub instructions: u64,
+    /// The compute units that had work.
+    pub compute_units: u64,
+    /// The waves that a SIMD can hold.
+    pub occupancy: f64,
+    /// What keeps it from holding more.
+    pub occupancy_limit: &'static str,
+    /// The share of the cycles for which each kind of pipe was busy.
+    pub pipes: BTreeMap<&'static str, f64>,
+    /// The cycles for which waves waited, by cause.
+    pub stalls: BTreeMap<&'static str, u64>,
+    /// What the lanes of the vector pipes did.
+    pub lane_cycles: LaneCycles,
+    /// The figures of the machine file that are guesses and that the launch used, by their part.
+    pub assumed: BTreeMap<&'static str, Vec<&'static str>>,
+    /// Each instruction that ran.
+    pub listing: Vec<TimedInstruction>,
+    /// Whether the launch ran to its end. If not, the rest is empty.
+    pub report: Report,
+    /// Empty unless it was asked for.
+    pub timeline: Timeline,
+}
+
+/// Lanes times the passes of their instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LaneCycles {
+    /// Pixels that are written in the end, and work-items.
+    pub live: u64,
+    /// Lanes that were on although nothing covers them.
+    pub helper: u64,
+    /// Covered pixels that the shader discards, before and after it does so.
+    pub discarded: u64,
+    /// Lanes that were off, in the halves of the wave that ran.
+    pub off: u64,
+    /// A whole wave's lanes for the issue and the stall of each instruction that writes EXEC.
+    pub transitions: u64,
+}
+
+/// One instruction, summed over all waves.
+#[derive(Clone, Debug)]
+pub struct TimedInstruction {
+    /// The instruction, and where it is.
+    pub location: Location,
+    /// How often it ran.
+    pub count: u64,
+    /// The cycles for which waves waited to issue it, by cause.
+    pub stalls: BTreeMap<&'static str, u64>,
+}

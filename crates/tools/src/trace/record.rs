@@ -1,0 +1,120 @@
+//! Runs a launch, and records chosen waves.
+
+use std::sync::Mutex;
+
+use quadwave_isa::Operand;
+use quadwave_pipeline::{Selection, Watch};
+use quadwave_report::{Error, Report, words};
+use quadwave_trace::{Recorder, Recording, Retention};
+
+use super::options::TraceOptions;
+use crate::diagnostics;
+use crate::execution::{Execution, JobOutput};
+use crate::workload::{Work, Workload};
+
+/// The most steps that are held of one wave.
+const KEPT_STEPS: usize = 200_000;
+
+/// What is kept of a wave whose steps are all needed at once.
+pub(crate) const AT_ONCE: Retention = Retention::First(KEPT_STEPS);
+
+/// The wave that a trace's options choose.
+pub(super) struct ChosenWave {
+    pub recording: Recording,
+    /// The lane that they name, or that shades their pixel.
+    pub lane: Option<usize>,
+    pub report: Report,
+}
+
+impl ChosenWave {
+    pub(super) fn record(
+        workload: &Workload,
+        options: &TraceOptions,
+        registers: &[Operand],
+        retention: Retention,
+    ) -> Result<Self, Error> {
+        let lanes = workload.wave_size();
+        if options.lane.is_some_and(|lane| lane >= lanes) {
+            return Err(Error::usage(format!("the wave's lanes are 0 to {}", lanes - 1)));
+        }
+        let selection =
+            options.pixel.map_or(only(options.wave.unwrap_or(0)), |(x, y)| Selection::Pixel(x, y));
+        let (execution, mut recordings) = record(workload, selection, registers, retention)?;
+        let lane_of = |recording: &Recording| {
+            pixels(recording).iter().rposition(|&it| Some(it) == options.pixel)
+        };
+        recordings.sort_by_key(|recording| {
+            lane_of(recording).map(|lane| recording.coverage.contains(lane))
+        });
+        let report = diagnostics::report(workload, &execution)?;
+        let recording =
+            recordings.pop().ok_or_else(|| no_such_wave(&execution, &report, options))?;
+        let lane = options.lane.map(|lane| lane as usize).or(lane_of(&recording));
+        Ok(Self { recording, lane, report })
+    }
+}
+
+pub(super) fn only(wave: u64) -> Selection {
+    Selection::Waves(wave..wave.saturating_add(1))
+}
+
+fn no_such_wave(execution: &Execution, report: &Report, options: &TraceOptions) -> Error {
+    let stop = report.failures.iter().chain(&report.unknowns).next();
+    match (&execution.output, stop, options.pixel) {
+        (JobOutput::Stopped(stopped), Some(stop), _) => Error::usage(format!(
+            "wave {} stops the launch before that wave: {}",
+            stopped.wave,
+            stop.message()
+        ))
+        .inconclusive(),
+        (.., Some((x, y))) => {
+            Error::usage(format!("no triangle touches the quad of pixel {x},{y}"))
+        }
+        (output, ..) => Error::usage(format!(
+            "there is no such wave: the launch has {}",
+            words::count(output.totals().waves, "wave")
+        )),
+    }
+}
+
+pub(crate) fn record(
+    workload: &Workload,
+    selection: Selection,
+    registers: &[Operand],
+    retention: Retention,
+) -> Result<(Execution, Vec<Recording>), Error> {
+    let (wanted, pixel) = match selection {
+        Selection::Waves(ref waves) => (vec![waves.start], None),
+        Selection::Listed(ref waves) => (waves.clone(), None),
+        Selection::Pixel(x, y) if matches!(workload.work, Work::Draw(_)) => {
+            (Vec::new(), Some((x, y)))
+        }
+        _ => return Err(Error::usage("only a `Draw` has pixels; choose a wave or a lane instead")),
+    };
+    let follow = |horizon| {
+        let recordings = Mutex::new(Vec::<Recording>::new());
+        let keep = |recording| recordings.lock().expect("no thread panics").push(recording);
+        let recorder = || Recorder::new(&wanted, registers, retention, horizon);
+        let execution = workload
+            .execute_and_explain(Some(Watch::new(selection.clone(), recorder, keep)), pixel)?;
+        Ok::<_, Error>((execution, recordings.into_inner().expect("no thread panics")))
+    };
+    // Only a wave's exports show which pixels it discards, but following a long wave to its end is
+    // slow. So the first run stops following early, and shows whether the wave ends at all.
+    if matches!(retention, Retention::First(_)) {
+        let (execution, recordings) = follow(KEPT_STEPS)?;
+        if !workload.is_pixel() || recordings.iter().all(|it| !it.lacks_ending) {
+            return Ok((execution, recordings));
+        }
+    }
+    follow(usize::MAX)
+}
+
+/// Runs the workload and records one wave, if it has one with this number.
+pub fn record_wave(workload: &Workload, number: u64) -> Result<Option<Recording>, Error> {
+    Ok(record(workload, only(number), &[], AT_ONCE)?.1.pop())
+}
+
+pub(crate) fn pixels(recording: &Recording) -> Vec<(u32, u32)> {
+    recording.quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane))).collect()
+}

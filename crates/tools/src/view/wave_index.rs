@@ -1,0 +1,99 @@
+//! Which waves a launch has, and where their helper lanes lie.
+
+use quadwave_pipeline::{Quad, Selection, Watch, Watcher, WaveStart};
+use quadwave_report::Error;
+use quadwave_wave::{ExecContext, Observer, Program, Stop, Wave};
+
+use crate::execution::JobOutput;
+use crate::workload::{Work, Workload};
+
+type Pixel = (u32, u32);
+
+pub(super) struct WaveIndex {
+    pub waves: u64,
+    /// Those of all waves, also in a launch that stops.
+    pub instructions: u64,
+    /// For each pixel of a draw, whether it is a helper in some wave.
+    pub has_helper: Vec<bool>,
+    /// Each pixel that was asked about, and the last wave that covers it or else has it as a helper.
+    found: Vec<(Pixel, Option<(bool, u64)>)>,
+}
+
+/// Notes each launch, and lets the wave run at full speed.
+#[derive(Default)]
+struct Counter {
+    /// The number, coverage and quads of each wave.
+    waves: Vec<(u64, u64, Vec<Quad>)>,
+    instructions: u64,
+    /// A wave that is known to use up its budget. Its group is not run again.
+    endless: Option<u64>,
+}
+
+impl Observer for Counter {}
+
+impl Watcher for Counter {
+    type Report = Self;
+
+    fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
+        self.waves.push((start.number, start.coverage, start.quads.to_vec()));
+    }
+
+    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
+        if self.endless.is_some_and(|endless| self.waves.iter().any(|it| it.0 == endless)) {
+            self.instructions = wave.fuel().saturating_mul(self.waves.len() as u64);
+            return Stop::OutOfFuel;
+        }
+        let before = wave.executed();
+        let stop = wave.run(program, context);
+        self.instructions += wave.executed() - before;
+        stop
+    }
+
+    fn report(&mut self) -> Option<Self::Report> {
+        Some(std::mem::replace(self, Self { endless: self.endless, ..Self::default() }))
+    }
+}
+
+impl WaveIndex {
+    pub(super) fn take(
+        workload: &Workload,
+        pixels: &[(u32, u32)],
+        endless: Option<u64>,
+    ) -> Result<(Self, JobOutput), Error> {
+        let (width, height) =
+            if let Work::Draw(draw) = &workload.work { draw.size } else { (0, 0) };
+        let found = pixels.iter().map(|&pixel| (pixel, None)).collect();
+        let mut wave_index = Self {
+            waves: 0,
+            instructions: 0,
+            has_helper: vec![false; width as usize * height as usize],
+            found,
+        };
+        let collect = |Counter { waves, instructions, .. }| {
+            wave_index.instructions = wave_index.instructions.saturating_add(instructions);
+            for (number, coverage, quads) in waves {
+                wave_index.waves = number + 1;
+                for (lane, (x, y)) in
+                    quads.iter().flat_map(|quad| (0..4).map(|it| quad.pixel(it))).enumerate()
+                {
+                    let is_covered = coverage >> lane & 1 != 0;
+                    if !is_covered && x < width && y < height {
+                        wave_index.has_helper[y as usize * width as usize + x as usize] = true;
+                    }
+                    wave_index
+                        .found
+                        .iter_mut()
+                        .filter(|it| it.0 == (x, y))
+                        .for_each(|it| it.1 = it.1.max(Some((is_covered, number))));
+                }
+            }
+        };
+        let counter = || Counter { endless, ..Counter::default() };
+        let output = workload.execute(Some(Watch::new(Selection::All, counter, collect)))?.output;
+        Ok((wave_index, output))
+    }
+
+    pub(super) fn wave_at(&self, pixel: (u32, u32)) -> Option<u64> {
+        Some(self.found.iter().find(|it| it.0 == pixel)?.1?.1)
+    }
+}

@@ -1,0 +1,125 @@
+//! LLVM's calling conventions, and what a function's attributes say about the state it begins in.
+
+use std::ops::RangeInclusive;
+
+use quadwave_ir::{Function, Type};
+use quadwave_isa::{Generation, WaveSize};
+use quadwave_loader::Stage;
+
+/// The most scalars in one parameter or result.
+const MOST_ELEMENTS: usize = 256;
+
+/// The stack pointer is a multiple of this, which no argument on the stack may exceed.
+pub(crate) const STACK_ALIGNMENT: u32 = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Convention {
+    Pixel,
+    Compute,
+    Kernel,
+    /// The C convention, `fastcc` and `coldcc`.
+    Function,
+    /// `amdgpu_gfx`.
+    GraphicsFunction,
+}
+
+impl Convention {
+    /// The function's convention, or why it cannot be run.
+    pub(crate) fn of(function: &Function) -> Result<Self, String> {
+        let convention = match &function.convention[..] {
+            "amdgpu_ps" => Self::Pixel,
+            "amdgpu_cs" => Self::Compute,
+            "amdgpu_kernel" | "spir_kernel" => Self::Kernel,
+            "" => Self::Function,
+            "amdgpu_gfx" => Self::GraphicsFunction,
+            other => return Err(format!("the calling convention `{other}` is not supported")),
+        };
+        let types = function.parameters.iter().map(|it| it.passed_type());
+        if types.chain([&function.result]).any(|it| it.count() > MOST_ELEMENTS) {
+            return Err(format!(
+                "a parameter or result of more than {MOST_ELEMENTS} elements is not supported"
+            ));
+        }
+        // LLVM 22 gives such an element several registers, but passes only its low word.
+        let is_uneven = |leaf: &Type| {
+            matches!(leaf, Type::Vector(..)) && leaf.bits() > 32 && !leaf.bits().is_multiple_of(32)
+        };
+        let types = function.parameters.iter().map(|it| &it.value_type).chain([&function.result]);
+        if convention != Self::Kernel && types.flat_map(Type::leaves).any(|it| is_uneven(it.0)) {
+            return Err(
+                "a vector whose elements end inside a second register has no known layout".into()
+            );
+        }
+        let has_parameter = |name| function.parameters.iter().any(|it| it.has(name));
+        let high_bits = function.attributes.get("amdgpu-32bit-address-high-bits");
+        let is_overaligned = |it: &quadwave_ir::Parameter| {
+            it.has("byval") && it.attributes.alignment > Some(STACK_ALIGNMENT.into())
+        };
+        let unsupported = [
+            ("align", function.parameters.iter().any(is_overaligned)),
+            ("byval", has_parameter("byval") && convention != Self::Function),
+            ("byref", has_parameter("byref") && convention != Self::Kernel),
+            ("amdgpu-hidden-argument", has_parameter("amdgpu-hidden-argument")),
+            ("naked", function.attributes.contains_key("naked")),
+            ("amdgpu-32bit-address-high-bits", high_bits.is_some_and(|it| it != "0")),
+        ];
+        match unsupported.iter().find(|it| it.1) {
+            Some((name, _)) => Err(format!("the attribute `{name}` is not supported here")),
+            None => Ok(convention),
+        }
+    }
+
+    /// Whether it returns to a caller, and has that caller's stack.
+    pub(crate) fn is_called(self) -> bool {
+        matches!(self, Self::Function | Self::GraphicsFunction)
+    }
+
+    pub(crate) fn stage(self) -> Stage {
+        match self {
+            Self::Pixel => Stage::Pixel,
+            Self::Compute => Stage::Compute,
+            Self::Kernel => Stage::Kernel,
+            Self::Function | Self::GraphicsFunction => Stage::Function,
+        }
+    }
+
+    /// The MODE register that the function's code counts on (`SIModeRegisterDefaults`).
+    pub(crate) fn mode(self, function: &Function, generation: Generation) -> u32 {
+        let attribute = |name| function.attributes.get(name).map(String::as_str);
+        // The attribute names the treatment of results, and then that of operands.
+        let denormals = |mode: Option<&str>| {
+            let mode = mode.unwrap_or("ieee");
+            let (output, input) = mode.split_once(',').unwrap_or((mode, mode));
+            u32::from(input != "preserve-sign") | u32::from(output != "preserve-sign") << 1
+        };
+        let general = attribute("denormal-fp-math");
+        let flag = |name, default| attribute(name).map_or(default, |value| value == "true");
+        let is_shader = matches!(self, Self::Pixel | Self::Compute);
+        let flags = u32::from(flag("amdgpu-dx10-clamp", true))
+            | u32::from(flag("amdgpu-ieee", !is_shader)) << 1;
+        denormals(attribute("denormal-fp-math-f32").or(general)) << 4
+            | denormals(general) << 6
+            | if generation == Generation::Gfx12 { 0 } else { flags << 8 }
+    }
+}
+
+/// Whether the last mention of a feature in `target-features` switches it on.
+pub(crate) fn feature(function: &Function, name: &str) -> Option<bool> {
+    let features = function.attributes.get("target-features")?.split(',');
+    features.rev().find(|it| it.get(1..) == Some(name)).map(|it| it.starts_with('+'))
+}
+
+/// The wave size that the function's features ask for.
+pub(crate) fn wave_size(function: &Function) -> Option<WaveSize> {
+    let sizes = [("wavefrontsize32", WaveSize::W32), ("wavefrontsize64", WaveSize::W64)];
+    sizes.into_iter().find(|size| feature(function, size.0) == Some(true)).map(|size| size.1)
+}
+
+/// The numbers of work-items that the function allows in a workgroup.
+pub(crate) fn flat_group_sizes(function: &Function) -> RangeInclusive<usize> {
+    let stated = function.attributes.get("amdgpu-flat-work-group-size").and_then(|sizes| {
+        let (least, most) = sizes.split_once(',')?;
+        Some(least.trim().parse().ok()?..=most.trim().parse().ok()?)
+    });
+    stated.filter(|it| !it.is_empty() && *it.start() > 0).unwrap_or(1..=1024)
+}

@@ -1,0 +1,354 @@
+//! Shrinks a function of IR while it stays well defined and fails in the same way.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use quadwave_ir::{Edit, EditableFunction, Function, Module};
+use quadwave_loader::Cancel;
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, Verdict};
+use quadwave_sanitize::FindingKind;
+use quadwave_scenario::Options;
+
+use crate::campaign::SearchBudget;
+use crate::case::TestInput;
+use crate::unit::{Request, Subject};
+use crate::verification::{self, Verified, VerifyOptions};
+
+/// Instructions in one call of `llc`. They take about as long as its start-up.
+const BATCH: usize = 500;
+/// The fewest and the most candidates in a call.
+const CANDIDATES: (usize, usize) = (4, 32);
+/// Inputs for a candidate that passes the input on which the last one failed.
+const INPUTS: u64 = 1;
+/// A function of so few instructions is worth no second way of reducing it.
+const SMALL: usize = 20;
+
+/// A small shader that still fails.
+#[derive(Clone, Debug)]
+pub struct Reduced {
+    /// A file of IR. Its RUN line has the flags for `llc`.
+    pub text: String,
+    /// The verdict on it.
+    pub verified: Verified,
+    /// How many instructions the function had, and how many it has.
+    pub instructions: (usize, usize),
+}
+
+/// Shrinks the first function of a file that [`verify`](crate::verify) fails or, if there is none,
+/// the first that breaks `llc`.
+pub fn reduce(
+    file: impl AsRef<Path>,
+    options: &Options,
+    how: &VerifyOptions,
+) -> Result<Reduced, Error> {
+    let (file, wanted) = (file.as_ref(), how.function.as_deref().or(options.entry.as_deref()));
+    if how.asm.is_some() || options.shader.is_some() {
+        return Err(Error::usage(
+            "each smaller shader must be compiled, so a listing cannot stand in for llc",
+        ));
+    }
+    let text = &verification::read(file, wanted)?;
+    let request = Request {
+        file,
+        text,
+        options,
+        wanted,
+        effort: SearchBudget { explains: false, ..SearchBudget::FULL },
+    };
+    let mut failing = Vec::new();
+    let subjects = Subject::all_of(text, options, how)?.0;
+    for subject in &subjects {
+        failing.extend(
+            request
+                .judge(subject)?
+                .into_iter()
+                .filter(|it| Symptom::of(it).is_some())
+                .map(|it| (subject, it)),
+        );
+    }
+    let first = failing.into_iter().min_by_key(|it| it.1.report.verdict() != Verdict::Fail);
+    let (subject, verified) = first.ok_or_else(|| {
+        Error::in_file(file, "`verify` does not fail this, so there is nothing to reduce")
+    })?;
+    let (module, never) = (Module::parse(text), Cancel::default());
+    let mut reducer = Reducer::new(request, &module, subject, verified, &never);
+    reducer.shrink();
+    reducer.confirm()?.ok_or_else(|| {
+        Error::in_file(file, "the function fails only beside the others of its file").inconclusive()
+    })
+}
+
+/// The way in which a shader fails.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Symptom {
+    /// The kind of failure, and the kinds of the sanitizer's findings. That of a helper's side
+    /// effect ends in the kind of memory.
+    Wrong(String, BTreeSet<String>),
+    /// The compiler's message, without what varies.
+    Crash(String),
+}
+
+impl Symptom {
+    pub(crate) fn of(verified: &Verified) -> Option<Self> {
+        let report = &verified.report;
+        if report.verdict() == Verdict::Fail {
+            let kind =
+                report.failures.first().map_or("missing-wait", |failure| failure.kind().name());
+            return Some(Self::Wrong(
+                kind.to_owned(),
+                report.findings.iter().map(describe).collect(),
+            ));
+        }
+        let message =
+            report.unknowns.first().filter(|it| it.kind() == DiagnosticKind::Compiler)?.message();
+        // Names of functions, registers and nodes all have digits.
+        let message = message.replace(&format!(" {} ", verified.function), " ");
+        let (message, pass) = message.rsplit_once(" (in ").unwrap_or((&message, ""));
+        let words = message
+            .split([' ', ':'])
+            .filter(|it| !it.is_empty() && !it.contains(|it: char| it.is_ascii_digit()));
+        Some(Self::Crash(Vec::from_iter(words.take(10).chain([pass])).join(" ")))
+    }
+
+    /// A new kind of finding would mean that another bug has taken over.
+    fn is_kept_by(&self, verified: &Verified) -> bool {
+        match (self, Self::of(verified)) {
+            (Self::Wrong(kind, findings), Some(Self::Wrong(own, found))) => {
+                *kind == own && found.is_subset(findings)
+            }
+            (_, own) => own.as_ref() == Some(self),
+        }
+    }
+}
+
+fn describe(finding: &Diagnostic) -> String {
+    let memory = finding
+        .location()
+        .and_then(|it| it.text().trim().split('_').next())
+        .filter(|_| finding.finding_kind() == Some(FindingKind::HelperSideEffect));
+    memory.map_or(finding.kind().name().to_owned(), |memory| format!("{} {memory}", finding.kind()))
+}
+
+pub(crate) struct Reducer<'a> {
+    request: Request<'a>,
+    function: &'a Function,
+    subject: &'a Subject,
+    /// What the function needs of its file.
+    context: String,
+    pub symptom: Symptom,
+    /// The failing input, and how many instructions the IR ran on it.
+    witness: Option<(TestInput, u64)>,
+    /// Each fails, and each is smaller than the one before.
+    history: Vec<EditableFunction<'a>>,
+    cancel: &'a Cancel,
+}
+
+impl<'a> Reducer<'a> {
+    /// `verified` has a symptom.
+    pub(crate) fn new(
+        request: Request<'a>,
+        module: &'a Module,
+        subject: &'a Subject,
+        verified: Verified,
+        cancel: &'a Cancel,
+    ) -> Self {
+        let function =
+            module.functions.iter().find(|it| it.name == verified.function).expect("it was judged");
+        let context = crate::unit::context(request.text, module, &[function], false);
+        let lines = context
+            .lines()
+            .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(';'));
+        Self {
+            request,
+            function,
+            subject,
+            context: lines.flat_map(|line| [line, "\n"]).collect(),
+            symptom: Symptom::of(&verified).expect("it failed"),
+            witness: verified.witness,
+            history: vec![EditableFunction::new(request.text, function)],
+            cancel,
+        }
+    }
+
+    fn draft(&self) -> &EditableFunction<'a> {
+        self.history.last().expect("it begins with the whole function")
+    }
+
+    /// An edit may take the bound off a loop.
+    fn steps(&self) -> u64 {
+        self.witness.as_ref().map_or(0, |it| 2 * it.1 + 50)
+    }
+
+    /// Coarse edits go first, and all are tried again while that helps.
+    pub(crate) fn shrink(&mut self) {
+        let (mut tried, mut size) = (BTreeSet::new(), self.draft().size());
+        while !self.cancel.is_due() {
+            let count = (BATCH / self.draft().size()).clamp(CANDIDATES.0, CANDIDATES.1);
+            let untried = self.draft().edits().into_iter().map(|edits| {
+                Vec::from_iter(edits.into_iter().filter(|it| !tried.contains(it)).take(count))
+            });
+            match untried.into_iter().find(|edits| !edits.is_empty()) {
+                Some(edits) => tried.extend(self.try_edits(&edits)),
+                None if self.draft().size() < size => {
+                    (tried, size) = (BTreeSet::new(), self.draft().size())
+                }
+                None if size > SMALL && !self.draft().keeps_blocks => {
+                    tried.clear();
+                    self.history.last_mut().into_iter().for_each(|it| it.keeps_blocks = true);
+                }
+                None => break,
+            }
+        }
+    }
+
+    /// Tries each edit alone, and then those that worked together. Returns the ones that are settled.
+    fn try_edits(&mut self, edits: &[Edit]) -> Vec<Edit> {
+        let alone = Vec::from_iter(edits.iter().map(|&edit| self.draft().apply(edit)));
+        let (mut good, mut settled) = (Vec::new(), Vec::new());
+        for ((&edit, verdict), draft) in edits.iter().zip(self.judge(&alone)).zip(alone) {
+            match verdict {
+                Some(verified) => good.push((edit, draft, verified)),
+                None => settled.push(edit),
+            }
+        }
+        good.sort_by_key(|it| it.1.size());
+        let mut good = good.into_iter();
+        let Some((edit, draft, verified)) = good.next() else { return settled };
+        settled.push(edit);
+        self.accept(draft, verified);
+        let mut together: Vec<EditableFunction> = Vec::new();
+        for (edit, ..) in good {
+            let last = together.last().unwrap_or(self.draft());
+            together.extend(Some(last.apply(edit)).filter(|it| it.size() < last.size()));
+        }
+        let verdicts = self.judge(&together);
+        if let Some((draft, verified)) = together
+            .into_iter()
+            .zip(verdicts)
+            .filter_map(|(draft, it)| Some((draft, it?)))
+            .next_back()
+        {
+            self.accept(draft, verified);
+        }
+        settled
+    }
+
+    fn accept(&mut self, draft: EditableFunction<'a>, verified: Verified) {
+        self.symptom = Symptom::of(&verified).expect("it failed");
+        self.witness = verified.witness;
+        self.history.push(draft);
+    }
+
+    /// The verdict on each draft that fails in the same way.
+    fn judge(&self, drafts: &[EditableFunction]) -> Vec<Option<Verified>> {
+        let name = |number| format!("draft.{number}");
+        let is_apart = matches!(self.symptom, Symptom::Crash(_));
+        let mut verdicts = vec![None; drafts.len()];
+        for part in Vec::from_iter(0..drafts.len()).chunks(if is_apart { 1 } else { CANDIDATES.1 })
+        {
+            let text = part
+                .iter()
+                .fold(self.context.clone(), |text, &it| text + &drafts[it].print(&name(it)));
+            let effort = SearchBudget {
+                inputs: if is_apart { 0 } else { INPUTS },
+                explains: false,
+                first: self.witness.as_ref().map(|it| &it.0),
+                steps: self.steps(),
+            };
+            // An edit may leave an operand that `llc` refuses, which only rules its batch out.
+            let judged = Request { text: &text, wanted: None, effort, ..self.request }
+                .judge(self.subject)
+                .unwrap_or_default();
+            // The drafts follow the functions that they call.
+            for (&number, verified) in part
+                .iter()
+                .rev()
+                .zip(judged.into_iter().rev())
+                .filter(|it| self.symptom.is_kept_by(&it.1))
+            {
+                verdicts[number] = Some(verified);
+            }
+        }
+        verdicts
+    }
+
+    /// Whether the smallest draft also fails under another subject.
+    pub(crate) fn fails_under(&self, subject: &Subject) -> bool {
+        let effort = SearchBudget {
+            inputs: INPUTS,
+            explains: false,
+            first: self.witness.as_ref().map(|it| &it.0),
+            steps: self.steps(),
+        };
+        let judged = Request {
+            text: &self.text(),
+            wanted: Some(&self.function.name),
+            effort,
+            ..self.request
+        }
+        .judge(subject);
+        judged.is_ok_and(|all| all.iter().any(|it| it.report.verdict() == Verdict::Fail))
+    }
+
+    /// The smallest draft as a file.
+    pub(crate) fn text(&self) -> String {
+        self.print(self.draft())
+    }
+
+    fn print(&self, draft: &EditableFunction) -> String {
+        let definition = draft.print(&self.function.name);
+        let is_declaration = |line: &str| line.starts_with("declare") && line.contains(')');
+        let users = self
+            .context
+            .lines()
+            .filter(|it| !is_declaration(it))
+            .fold(definition.clone(), |text, line| text + line);
+        let is_called = |line: &str| {
+            line.find('@')
+                .and_then(|at| line[at..].split_inclusive('(').next())
+                .is_none_or(|name| users.contains(name))
+        };
+        let rest = self.context.lines().filter(|line| !is_declaration(line) || is_called(line));
+        let run = match self.subject {
+            Subject::Build(build) => format!("; RUN: llc {} < %s\n", build.flags().join(" ")),
+            _ => String::new(),
+        };
+        let (before, after): (Vec<_>, Vec<_>) = rest.partition(|line| {
+            line.starts_with("target ") || line.starts_with('%') && line.ends_with(['}', '>'])
+        });
+        let lines =
+            |lines: Vec<&str>| String::from_iter(lines.into_iter().flat_map(|line| [line, "\n"]));
+        run + &lines(before) + &definition + &lines(after)
+    }
+
+    /// The smallest draft that `verify` fails with its own inputs.
+    pub(crate) fn confirm(&self) -> Result<Option<Reduced>, Error> {
+        for draft in self
+            .history
+            .iter()
+            .rev()
+            .flat_map(|draft| [draft.apply(Edit::DropParameters), draft.clone()])
+            .take_while(|_| !self.cancel.is_due())
+        {
+            let text = self.print(&draft);
+            let request = Request {
+                text: &text,
+                wanted: Some(&self.function.name),
+                effort: SearchBudget::FULL,
+                ..self.request
+            };
+            let is_same = |it: &Verified| {
+                it.report.verdict() == Verdict::Fail && matches!(self.symptom, Symptom::Wrong(..))
+                    || self.symptom.is_kept_by(it)
+            };
+            if let Some(verified) = request.judge(self.subject)?.into_iter().find(is_same) {
+                return Ok(Some(Reduced {
+                    text,
+                    verified,
+                    instructions: (self.history[0].size(), draft.size()),
+                }));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,141 @@
+//! Sums up the inputs of one function that did not fail, and says whether they earn a pass.
+
+use std::collections::BTreeSet;
+
+use quadwave_ir::{BranchStats, Function};
+use quadwave_report::{Diagnostic, DiagnosticKind, Report};
+
+use crate::case::TestInput;
+use crate::trial::Agreement;
+use crate::verification::{Coverage, Verified};
+
+/// Inputs for a function with no branch or discard.
+const ENOUGH: usize = 96;
+
+/// The search for a failure ends once this many inputs were unjudged, and more than were compared.
+const UNJUDGED: usize = 16;
+
+/// Instructions of IR for all the inputs of one function. Those of an endless input count a quarter.
+const STEPS: u64 = 120_000;
+
+/// The most labels in a message.
+const LISTED: usize = 6;
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub coverage: Coverage,
+    branches: BranchStats,
+    steps: u64,
+    /// How many results the IR fixed, and how many it left undefined.
+    defined: usize,
+    undefined: usize,
+    has_discarded_lanes: bool,
+    /// The blocks that no compared input entered.
+    unentered: Option<BTreeSet<usize>>,
+    first_discard: Option<Diagnostic>,
+    entered_while_endless: BTreeSet<usize>,
+    unjudged: usize,
+    first_unjudged: Option<Diagnostic>,
+    reliance: Option<Diagnostic>,
+}
+
+impl Tally {
+    pub(crate) fn agree(&mut self, case: &TestInput, agreement: Agreement) {
+        let Agreement { outcome, comparison, reliance } = agreement;
+        self.coverage.inputs += 1;
+        self.steps += outcome.steps;
+        self.defined += comparison.defined;
+        self.undefined += comparison.undefined;
+        self.has_discarded_lanes |= outcome.live != case.coverage;
+        self.reliance = self.reliance.take().or(reliance);
+        let skipped = BTreeSet::from_iter(outcome.skipped_blocks);
+        self.unentered =
+            Some(self.unentered.take().map_or(skipped.clone(), |before| &before & &skipped));
+        for (site, (taken, ways, parted)) in outcome.branches {
+            let known = self.branches.entry(site).or_insert((0, ways, false));
+            (known.0, known.2) = (known.0 | taken, known.2 | parted);
+        }
+    }
+
+    pub(crate) fn discard(&mut self, cause: Diagnostic) {
+        self.coverage.discarded += 1;
+        self.first_discard.get_or_insert(cause);
+    }
+
+    pub(crate) fn discard_endless(&mut self, entered: Vec<usize>, steps: u64) {
+        self.steps += steps / 4;
+        self.entered_while_endless.extend(entered);
+        self.discard(Diagnostic::new(
+            DiagnosticKind::EndlessSource,
+            "the IR is endless on every input tried",
+        ));
+    }
+
+    pub(crate) fn leave_unjudged(&mut self, cause: Diagnostic, steps: u64) {
+        self.coverage.discarded += 1;
+        self.steps += steps;
+        self.unjudged += 1;
+        self.first_unjudged.get_or_insert(cause);
+    }
+
+    pub(crate) fn is_enough(&self) -> bool {
+        let Coverage { inputs, discarded, .. } = self.coverage;
+        let is_straight = self.branches.is_empty() && !self.has_discarded_lanes;
+        self.steps > STEPS
+            || self.unjudged >= UNJUDGED.max(inputs)
+            || inputs == 0 && discarded >= 2 * ENOUGH
+            || inputs >= ENOUGH && is_straight
+    }
+
+    pub(crate) fn verdict(mut self, function: &Function) -> Verified {
+        let branches = || self.branches.values();
+        self.coverage.branches = branches().count();
+        self.coverage.uniform = branches().filter(|it| it.0.count_ones() as usize == it.1).count();
+        self.coverage.divergent = branches().filter(|it| it.2).count();
+        // A block from which no path returns is undefined or endless, so no input could compare it.
+        let returns = function.blocks_that_return();
+        let unentered = self.unentered.iter().flatten().filter(|&&block| returns[block]);
+        let is_gap_endless =
+            unentered.clone().any(|block| self.entered_while_endless.contains(block));
+        let labels = Vec::from_iter(unentered.map(|&block| format!("%{}", function.label(block))));
+        let more = if labels.len() > LISTED {
+            format!(" and {} more", labels.len() - LISTED)
+        } else {
+            String::new()
+        };
+        let gap = (!labels.is_empty()).then(|| {
+            format!(
+                "no input that was compared enters {}{more}",
+                labels[..labels.len().min(LISTED)].join(", ")
+            )
+        });
+        let unknown = match &gap {
+            _ if self.first_unjudged.is_some() => self.first_unjudged,
+            _ if self.coverage.inputs == 0 => self.first_discard,
+            _ if self.defined == 0 && self.undefined > 0 => Some(Diagnostic::new(
+                DiagnosticKind::UndefinedSource,
+                "every result of the IR is undefined",
+            )),
+            Some(gap) if is_gap_endless => Some(Diagnostic::new(
+                DiagnosticKind::EndlessSource,
+                format!("some inputs run too long, and {gap}"),
+            )),
+            _ => None,
+        };
+        let mut report = Report { unknowns: Vec::from_iter(unknown), ..Report::default() };
+        if report.unknowns.is_empty() {
+            let nothing = "the IR has no result and no visible store, so the pass says only that the code ends and changes nothing";
+            report.caveats.extend(gap.map(|gap| Diagnostic::new(DiagnosticKind::NotReached, gap)));
+            report.caveats.extend(
+                (self.defined == 0).then(|| Diagnostic::new(DiagnosticKind::NoResult, nothing)),
+            );
+            report.caveats.extend(self.reliance);
+        }
+        Verified {
+            function: function.name.clone(),
+            report,
+            coverage: self.coverage,
+            ..Verified::default()
+        }
+    }
+}
