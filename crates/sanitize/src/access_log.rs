@@ -1,15 +1,15 @@
-//! A bounded record of accesses.
+//! A bounded record of memory accesses, for the search for races.
 
 use quadwave_wave::Space;
 
-/// Set in the addresses of LDS, so that one search covers both spaces.
+/// A bit that is set in LDS addresses, so that one search covers both address spaces.
 pub(crate) const LDS: u64 = 1 << 63;
 
-/// What an access does, as far as races go.
+/// The kind of an access, as far as races are concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum RaceKind {
     Load,
-    /// A load that bypasses the caches, which is how compilers make an atomic one.
+    /// A load that bypasses the caches, which is how compilers lower an atomic load.
     AtomicLoad,
     Store,
     /// A read-modify-write, or an atomic store.
@@ -30,21 +30,23 @@ impl RaceKind {
     }
 }
 
-/// Consecutive bytes that one instruction of one wave touched.
+/// Consecutive bytes that one instruction of one wave accessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct AccessRange {
+    /// The first byte's address, with [`LDS`] set for LDS.
     pub(crate) start: u64,
     pub(crate) wave: u32,
     pub(crate) instruction: u32,
+    /// In bytes.
     pub(crate) size: u32,
-    /// The number of the first wave of its workgroup.
+    /// Identifies the workgroup: the number of its first wave.
     pub(crate) group: u32,
     pub(crate) kind: RaceKind,
-    /// It follows an atomic whose result its wave saw.
+    /// The access follows an atomic whose result the wave saw, which may be an acquire.
     pub(crate) acquired: bool,
-    /// An atomic follows it.
+    /// An atomic follows the access, which may be a release.
     pub(crate) released: bool,
-    /// It lies between the signal and the wait of a split barrier.
+    /// The access lies between the signal and the wait of a split barrier.
     pub(crate) is_after_signal: bool,
 }
 
@@ -57,7 +59,7 @@ impl AccessRange {
         (if self.start & LDS == 0 { Space::Global } else { Space::Lds }, self.start & !LDS)
     }
 
-    /// Grows to include `other`, if the two touch.
+    /// Grows the range to include `other`, and returns true, if the two overlap or are adjacent.
     #[inline]
     pub(crate) fn absorb(&mut self, other: &Self) -> bool {
         let (start, end) = (self.start.min(other.start), self.end().max(other.end()));
@@ -69,7 +71,7 @@ impl AccessRange {
         size.is_some()
     }
 
-    /// Everything but the bytes.
+    /// A key that is equal for ranges that differ only in their bytes, and so can be merged.
     fn origin(&self) -> impl Ord + use<> {
         (self.wave, self.instruction, self.kind, self.acquired, self.released, self.is_after_signal)
     }
@@ -78,9 +80,9 @@ impl AccessRange {
 #[derive(Default)]
 pub(crate) struct AccessLog {
     ranges: Vec<AccessRange>,
-    /// The ranges before this index are all released.
+    /// The ranges before this index are all marked as released.
     released: usize,
-    /// Merging freed too little room to be tried again.
+    /// The last [`merge`](Self::merge) freed too little room for another to be worth its time.
     is_dense: bool,
 }
 
@@ -89,7 +91,8 @@ impl AccessLog {
         &self.ranges
     }
 
-    /// Returns false if there is no room, with `limit` ranges at most.
+    /// Adds a range, unless the log already holds `limit` of them even after merging. Returns
+    /// whether it was added.
     #[inline]
     pub(crate) fn push(&mut self, range: AccessRange, limit: usize) -> bool {
         if self.ranges.len() >= limit && !self.is_dense {
@@ -101,7 +104,7 @@ impl AccessLog {
         has_room
     }
 
-    /// Joins the ranges that a loop has repeated or continued.
+    /// Joins the ranges that the iterations of a loop have repeated or continued.
     #[cold]
     fn merge(&mut self) {
         self.ranges.sort_unstable_by_key(|range| (range.origin(), range.start));
@@ -109,7 +112,7 @@ impl AccessLog {
         self.released = 0;
     }
 
-    /// An atomic may publish every access so far.
+    /// Marks every access so far as released, since an atomic may publish them all.
     pub(crate) fn release(&mut self) {
         self.ranges[self.released..].iter_mut().for_each(|range| range.released = true);
         self.released = self.ranges.len();

@@ -15,34 +15,37 @@ use crate::info::{InstrInfo, changes_memory};
 /// with the same result.
 const MOST_BLOCKS: usize = 1 << 16;
 
-/// What the launch says about the shader's surroundings.
+/// What the sanitizer must know about the launch, beyond its code.
 #[derive(Clone, Copy, Debug)]
 pub struct LaunchInfo {
-    /// Uncovered lanes of a quad are helpers.
+    /// The shader is a pixel shader, so the uncovered lanes of a quad are helpers.
     pub is_pixel: bool,
-    /// The inputs were guessed, so other waves and addresses prove nothing.
+    /// The inputs were guessed. Colliding addresses may then be an accident of the guess, and waves
+    /// that the guess lacks may have written LDS.
     pub is_guessed: bool,
     /// The code is a function, whose caller has run before it.
     pub is_callee: bool,
-    /// The blend reads a second source.
+    /// Dual-source blending is on.
     pub is_dual_source: bool,
-    /// For each colour target and for depth, the exported words that reach a result.
+    /// For `mrt0` to `mrt7` and `mrtz`, a bit for each of the export's four VGPRs that affects the
+    /// picture.
     pub used_words: [u8; 9],
 }
 
-/// What all the sanitizers of a launch share.
+/// A program's per-instruction tables, which all the sanitizers of a launch share.
 pub struct ProgramAnalysis<'a> {
     pub(crate) program: &'a Program,
     pub(crate) launch_info: LaunchInfo,
     pub(crate) infos: Vec<InstrInfo>,
-    /// No instruction names a VGPR from this one on.
+    /// How many VGPRs need a shadow. No instruction uses a higher one.
     pub(crate) vgprs: usize,
-    /// Some instruction writes LDS or memory.
+    /// Some instruction writes LDS or global memory.
     pub(crate) has_stores: bool,
     pub(crate) has_global_stores: bool,
-    /// Register numbers may be offset at run time.
+    /// The program indexes VGPRs at run time, as `v_movrels_b32` does.
     pub(crate) indexes: bool,
-    /// Each wave is alone, runs to its end in one go, and leaves nothing behind.
+    /// Running a wave twice is harmless, since it has no barrier and writes no memory. That allows
+    /// the clean-path cache.
     pub(crate) is_repeatable: bool,
     /// The block that begins at each instruction, once a wave has asked for it.
     blocks: Vec<OnceLock<Box<BasicBlock>>>,
@@ -68,7 +71,8 @@ impl<'a> ProgramAnalysis<'a> {
                 .iter()
                 .any(|name| it.opcode.operation.starts_with(name))
         });
-        // On gfx9, an image address runs on past the registers that are listed.
+        // A gfx9 image instruction names only the first VGPR of its address, so leave room for
+        // three more.
         let named = infos
             .iter()
             .filter_map(|info| info.touches().vgprs().last())

@@ -5,7 +5,7 @@ use quadwave_wave::{Effects, Space};
 
 use crate::halves;
 
-/// Operations of one order write their results in the order of their issue.
+/// A class of operations that write their results in the order in which they issued.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Order {
     Memory,
@@ -13,12 +13,14 @@ pub(crate) enum Order {
     Lds,
     Parameter,
     Export,
-    /// Only a count of zero covers it: scalar loads, and flat instructions on gfx9.
+    /// Finishes in any order, so only a wait for zero covers it: scalar loads, and flat
+    /// instructions on gfx9.
     None,
 }
 
 impl Order {
-    /// Operations of one queue lower their counter in the order of their issue.
+    /// Operations with the same queue number decrement their counter in the order in which they
+    /// issued. `None` if the order is unknown.
     pub(crate) fn queue(self) -> Option<usize> {
         match self {
             Self::None => None,
@@ -28,14 +30,14 @@ impl Order {
     }
 }
 
-/// What an instruction leaves unfinished.
+/// What an instruction leaves in flight after it has issued.
 #[derive(Clone, Copy)]
 pub(crate) struct AsyncOp {
     pub counter: Counter,
     pub order: Order,
     pub is_flat: bool,
     pub loads_into_lds: bool,
-    /// The halves of its VGPRs that it writes.
+    /// Which 16-bit halves of its VGPRs the operation writes, as in [`halves`].
     pub halves: u8,
 }
 
@@ -63,7 +65,7 @@ impl AsyncOp {
         Some(Self { counter, order, is_flat, loads_into_lds, halves })
     }
 
-    /// The lanes of a flat instruction that go to LDS, and so count on the other counter.
+    /// The lanes of a flat instruction whose addresses lie in LDS, and so use the LDS counter.
     pub(crate) fn lds_lanes(self, effects: &Effects) -> u64 {
         if !self.is_flat {
             return 0;
@@ -73,7 +75,7 @@ impl AsyncOp {
     }
 }
 
-/// Whether it is a vector memory load whose destination is LDS (LDS DMA).
+/// Whether the instruction is a vector memory load whose destination is LDS (LDS DMA).
 pub(crate) fn loads_into_lds(instruction: &Instruction) -> bool {
     let has_lds_bit = match &instruction.body {
         Body::Buffer(access) => access.lds,

@@ -1,5 +1,6 @@
-//! A straight run of plain instructions. If what it reads is sound, so is all that it writes, and
-//! the wave can run it unwatched.
+//! A fast path for straight runs of ALU instructions. If nothing that such a block reads is
+//! tainted, neither is anything that it writes, so a wave can run it without per-instruction
+//! checks.
 
 use quadwave_isa::{Body, Pipe};
 use quadwave_wave::Program;
@@ -9,17 +10,19 @@ use crate::registers::{EXEC_BITS, RegisterSet};
 
 const MOST_INSTRUCTIONS: usize = 48;
 
+/// The combined reads and writes of consecutive instructions.
 #[derive(Default)]
 pub(crate) struct BasicBlock {
-    /// How many instructions. Only the last may branch or write EXEC.
+    /// The number of instructions. Only the last may branch or write EXEC.
     pub length: usize,
-    /// What it reads before it has written it, and EXEC.
+    /// EXEC, and a bit for each scalar slot that the block reads before writing it.
     pub scalar_reads: u128,
+    /// The VGPRs that the block reads before writing them.
     pub vector_reads: Box<[u8]>,
     pub scalar_writes: u128,
-    /// Each VGPR, with the last instruction that writes it.
+    /// Each VGPR that is written, with the index of the last instruction that writes it.
     pub vector_writes: Vec<(u8, usize)>,
-    /// The instructions that may write a lane mask.
+    /// The indices of the instructions that may write a lane mask.
     pub mask_writers: Vec<usize>,
 }
 

@@ -5,12 +5,13 @@ use rustc_hash::FxHashMap;
 use crate::finding::{MOST_FINDINGS, Problem};
 use crate::kinds::FindingKind;
 
-/// A problem that may yet turn out to concern only lanes that are discarded.
+/// A problem that becomes a finding unless all its lanes turn out to be discarded.
 pub(crate) struct Candidate {
     pub problem: Problem,
     pub instruction: usize,
-    /// Zero for a scalar matter.
+    /// A lane mask. Zero if the problem concerns the wave as a whole.
     pub lanes: u64,
+    /// How many instructions the wave had executed before.
     pub step: usize,
 }
 
@@ -20,16 +21,16 @@ pub(crate) struct Candidates {
     by_kind: FxHashMap<FindingKind, SeenLanes>,
 }
 
-/// Where one kind of problem has been seen.
+/// The instructions and lanes at which one kind of problem has been seen.
 #[derive(Default)]
 struct SeenLanes {
     lanes_by_instruction: FxHashMap<usize, u64>,
-    /// An instruction was left out.
+    /// The limit of [`MOST_FINDINGS`] instructions made it drop a candidate.
     is_full: bool,
 }
 
 impl Candidates {
-    /// Keeps the first sighting of each kind at each instruction in each lane.
+    /// Adds a candidate, unless this kind has been seen at this instruction in all these lanes.
     pub(crate) fn add(&mut self, problem: Problem, instruction: usize, lanes: u64, step: usize) {
         let seen = self.by_kind.entry(problem.kind()).or_default();
         let known = seen.lanes_by_instruction.get(&instruction).copied();
@@ -41,7 +42,7 @@ impl Candidates {
         }
     }
 
-    /// The kinds of which some were left out.
+    /// The kinds for which candidates were dropped.
     pub(crate) fn full_kinds(&self) -> impl Iterator<Item = FindingKind> {
         self.by_kind.iter().filter(|(_, seen)| seen.is_full).map(|(&kind, _)| kind)
     }

@@ -1,25 +1,27 @@
-//! Spares the sanitizer the waves that repeat an earlier one.
+//! A fast path that skips the checks for a wave that repeats an earlier wave's path.
 //!
-//! What it finds in a wave follows from the instructions that ran and the lanes that ran them,
-//! except where it has to look at a value. A wave that stores nothing can therefore run at full
-//! speed first, and needs a second, watched run only if no sound wave has taken its path.
+//! A wave's findings follow from the instructions that ran and their EXEC masks, unless a check had
+//! to look at a value. A wave that stores nothing can therefore run at full speed first. It is
+//! rewound and run under the sanitizer only if no wave without findings has taken the same path.
 
 use quadwave_wave::{Checkpoint, ExecContext, Path, Program, Stop, Wave};
 use rustc_hash::FxHashSet;
 
-/// The most words of one path.
+/// The most 32-bit words in the encoding of one path.
 const LONGEST: usize = 1 << 16;
 
-/// The most words of all paths. Past that, they are forgotten.
+/// The most words of all paths together. When they are exceeded, the cache is emptied.
 const ROOM: usize = 1 << 21;
 
-/// The paths of waves in which there was nothing to find.
+/// The paths of waves that had no finding.
 pub(crate) struct CleanPathCache {
     known: FxHashSet<Box<[u32]>>,
+    /// The total length of `known`.
     words: usize,
+    /// The current wave's state at launch, for rewinding it.
     start: Checkpoint,
     path: Path,
-    /// `path` is the whole path of the wave that is being watched.
+    /// `path` holds the current wave's path up to its end, and so may be cached.
     is_whole: bool,
 }
 
@@ -29,7 +31,8 @@ impl CleanPathCache {
         Self { known, words: 0, start, path: Path::new(LONGEST), is_whole: false }
     }
 
-    /// Runs a wave that takes a known path. Any other is left at its start.
+    /// Runs the wave unchecked, and returns how it stopped if its path is known to be clean.
+    /// Otherwise rewinds the wave and returns `None`.
     pub(crate) fn run(
         &mut self,
         wave: &mut Wave,
@@ -47,7 +50,7 @@ impl CleanPathCache {
         None
     }
 
-    /// Remembers the path of the wave that [`run`](Self::run) left at its start.
+    /// Records as clean the path of the wave that [`run`](Self::run) last rewound.
     pub(crate) fn learn(&mut self) {
         if !std::mem::take(&mut self.is_whole) {
             return;

@@ -1,4 +1,4 @@
-//! When a pixel wave discards its lanes, to tell which stores came from lanes that were not live.
+//! Tracks when a pixel wave discards each lane, to find stores by lanes that were no longer live.
 
 use std::collections::BTreeMap;
 
@@ -10,12 +10,14 @@ use crate::event::Event;
 use crate::finding::{MOST_FINDINGS, Problem};
 use crate::info::Flow;
 
-/// Kept only for shaders that store.
+/// The discards and stores of one wave. They are compared at its end, since only the export shows
+/// whether a cleared mask bit was a discard.
 pub(crate) struct Discards {
     pub masks: MaskTracker,
-    /// Each covered lane that is discarded, and by what.
+    /// Each covered lane that is discarded, with the step that discarded it.
     losses: Vec<(usize, StepId)>,
-    /// By instruction, the last store of each lane. No lane is in two entries.
+    /// For each store instruction, when each lane last ran it. No lane is in two entries of one
+    /// instruction.
     stores: BTreeMap<usize, Vec<Store>>,
 }
 
@@ -49,7 +51,7 @@ impl Discards {
         }
     }
 
-    /// Covered lanes outside `kept` are discarded.
+    /// Records that the covered lanes outside `kept` are discarded.
     pub(crate) fn note_losses(&mut self, kept: LaneMask, wave: &Wave) {
         self.masks.note_losses(kept, wave, &mut self.losses);
     }
@@ -58,7 +60,7 @@ impl Discards {
         self.losses.iter().find(|loss| loss.0 == lane).map(|loss| loss.1)
     }
 
-    /// The stores of helper and discarded lanes.
+    /// A candidate for each instruction with which a helper or discarded lane stored.
     pub(crate) fn side_effects(&self, coverage: LaneMask) -> impl Iterator<Item = Candidate> {
         let dead_lanes = move |store: &Store| {
             let lost = self.losses.iter().filter(|(_, moment)| moment.step < store.step);
@@ -71,7 +73,7 @@ impl Discards {
             let problem = Problem::SideEffect { discarded_by };
             Some(Candidate { problem, instruction, lanes, step: 0 })
         });
-        // The one past the limit shows that there are more.
+        // One more than the limit, so that the caller can tell that it was exceeded.
         candidates.take(MOST_FINDINGS + 1)
     }
 }

@@ -1,31 +1,37 @@
-//! Why each lane is off. A lane that a branch switched off keeps its own values through the writes
-//! that skip it. One that is off because the wave is in exact mode falls behind.
+//! Tracks why each lane is off in EXEC, which decides whether the writes that it misses matter.
+//!
+//! A lane that a divergent branch switched off is meant to keep its values. A lane that is off
+//! because the wave is in exact mode goes stale, since its neighbours may yet need its values for a
+//! derivative. A *strict* region turns lanes on whatever the control flow, for whole quads or the
+//! whole wave.
 
 use std::collections::VecDeque;
 
 use crate::info::ExecWrite;
 
-/// How many switches are remembered for messages.
+/// How many writes of EXEC are remembered, for messages.
 const HISTORY_LENGTH: usize = 512;
 
 #[derive(Default)]
 pub(crate) struct ExecHistory {
-    /// Went off because the wave entered exact mode, or never was on.
+    /// The lanes that went off when the wave entered exact mode, or that were never on.
     off_for_exact: u64,
-    /// On only for a strict region, although a branch has them off.
+    /// The lanes that are on only for a strict region, although a branch has them off.
     on_for_strict: u64,
+    /// The wave is in whole wave mode (WWM).
     pub in_whole_wave: bool,
-    /// Each instruction that switched lanes off, with those lanes.
+    /// The latest instructions that switched lanes off, oldest first, each with those lanes.
     switches: VecDeque<(u32, u64)>,
-    /// How many there have been.
+    /// How many instructions have switched lanes off since the launch.
     pub clock: u32,
 }
 
-/// What a write of EXEC means for the lanes' values.
+/// What a write of EXEC means for the values that lanes have missed.
 pub(crate) struct LaneChange {
-    /// These are back from a branch, so the writes that they missed were not meant for them.
+    /// Lanes that are back from a branch, so the writes that they missed were not meant for them.
     pub rejoined: u64,
-    /// These enter a branch with what they missed in exact mode, which rejoining will not mend.
+    /// Lanes that a branch switches off after they missed writes in exact mode. Those values stay
+    /// stale when the lanes come back.
     pub gone_stale: u64,
 }
 
@@ -36,6 +42,8 @@ impl ExecHistory {
         self.switches.clear();
     }
 
+    /// Follows an instruction that changed EXEC from `old` to `new`. `enters_exact` says that EXEC
+    /// now holds only live lanes, and did not before.
     #[inline]
     pub(crate) fn switch(
         &mut self,
@@ -74,7 +82,7 @@ impl ExecHistory {
         change
     }
 
-    /// The last instruction to switch a lane off before the clock read `time`.
+    /// The last instruction that switched `lane` off before [`clock`](Self::clock) reached `time`.
     pub(crate) fn switched_off_by(&self, lane: usize, time: u32) -> Option<usize> {
         let mut earlier = self.switches.iter().rev().skip(self.clock.wrapping_sub(time) as usize);
         earlier.find(|switch| switch.1 >> lane & 1 != 0).map(|switch| switch.0 as usize)

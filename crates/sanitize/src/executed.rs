@@ -5,12 +5,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use quadwave_wave::{LaneMask, Located, Program};
 
-/// For each instruction, the first wave to run it: `[0]` with EXEC empty, `[1]` with a lane on.
+/// For each instruction, the lowest number of a wave that ran it: `[0]` with EXEC zero, and `[1]`
+/// with a lane on.
 #[derive(Debug)]
 pub struct Executed(Vec<[AtomicU64; 2]>);
 
 impl Executed {
-    /// No wave has run yet.
+    /// A record in which no instruction has run.
     pub fn new(program: &Program) -> Self {
         Self(program.instructions().iter().map(|_| [u64::MAX; 2].map(AtomicU64::new)).collect())
     }
@@ -20,6 +21,8 @@ impl Executed {
         &self.0[instruction][usize::from(!exec.is_empty())]
     }
 
+    /// Whether `wave` is earlier than every wave that is known to have run the instruction in this
+    /// state of EXEC.
     #[inline(always)]
     pub(crate) fn is_first(&self, instruction: usize, wave: u64, exec: LaneMask) -> bool {
         self.entry(instruction, exec).load(Relaxed) > wave

@@ -1,16 +1,16 @@
-//! Which 16-bit halves of a VGPR an instruction reads and writes. Where in doubt, it is both.
+//! Which 16-bit halves of a VGPR an instruction reads and writes. An unclear case counts as both.
 
 use quadwave_isa::{
     Body, Destination, Generation, Instruction, Operand, Part, Registers, Source, UnusedBits,
     ValueType,
 };
 
-/// Halves, as bits.
+/// Bits 15:0. A set of halves is a mask of `LOW` and `HIGH`.
 pub(crate) const LOW: u8 = 1;
 pub(crate) const HIGH: u8 = 2;
 pub(crate) const BOTH: u8 = LOW | HIGH;
 
-/// The halves that it reads of `vgpr`, which must be among its sources.
+/// The halves that the instruction reads of `vgpr`, which must be among its sources.
 pub(crate) fn read(instruction: &Instruction, vgpr: u8) -> u8 {
     let name = instruction.opcode.operation;
     let holds = |run: Registers| run.indices().contains(&vgpr.into());
@@ -36,7 +36,7 @@ pub(crate) fn read(instruction: &Instruction, vgpr: u8) -> u8 {
     }
 }
 
-/// The halves that it writes of each VGPR of its result.
+/// The halves that the instruction writes of each VGPR of its result.
 pub(crate) fn written(instruction: &Instruction, generation: Generation) -> u8 {
     let name = instruction.opcode.operation;
     match &instruction.body {

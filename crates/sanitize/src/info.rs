@@ -10,7 +10,7 @@ use crate::registers::{EXEC_BITS, RegisterSet, SCC, bits};
 /// How values flow through an instruction.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Flow {
-    /// It has no operand to follow.
+    /// The instruction writes no register, as with `s_nop` and `s_waitcnt`.
     None,
     Scalar,
     /// A scalar operation that works bit by bit, as those on lane masks do.
@@ -18,7 +18,7 @@ pub(crate) enum Flow {
     Branch,
     /// Each lane's results depend on its own operands.
     Vector,
-    /// VINTERP, which reads fixed lanes of each quad.
+    /// VINTERP, which reads fixed lanes of each quad for P0, P10 and P20.
     Interpolation,
     /// DPP, permlanes, swizzles and permutes.
     Move {
@@ -33,27 +33,34 @@ pub(crate) enum Flow {
 /// What a write of EXEC means for the lanes that it turns on.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ExecWrite {
-    /// They come back from a branch, or from exact mode.
+    /// The lanes come back from a branch, or from exact mode.
     Restore,
+    /// `s_wqm`: helpers come on.
     WholeQuad,
+    /// EXEC becomes all ones.
     WholeWave,
-    /// The complement, which begins or ends a whole-wave region.
+    /// EXEC is complemented, which begins or ends a whole-wave region, as around `set.inactive`.
     Flip,
 }
 
+/// One instruction's registers and data flow.
 pub(crate) struct InstrInfo {
     pub flow: Flow,
+    /// `Some` if the instruction writes EXEC.
     pub switch: Option<ExecWrite>,
     pub vector_reads: Box<[u8]>,
-    /// Without the status VGPR of `tfe` and `lwe`, which is written only on a fault.
+    /// The VGPRs written, except the status VGPR of `tfe` and `lwe`, which is written only on a
+    /// fault.
     pub vector_writes: Box<[u8]>,
     pub reads: RegisterSet,
     pub writes: RegisterSet,
-    /// The first scalar slot that it writes, other than SCC.
+    /// The first scalar slot written, other than SCC, where a lane mask would begin. [`UNREAD`] if
+    /// there is none.
     pub mask_written: u8,
     pub waits: Box<[Wait]>,
     pub async_op: Option<AsyncOp>,
-    /// Values decide which lanes, registers or words of private memory it touches.
+    /// Register values decide which lanes, registers or words of LDS or scratch the instruction
+    /// uses, so a wave's path alone does not prove it clean.
     pub is_value_dependent: bool,
     pub barrier: Option<Barrier>,
     /// A bit for each row of `RULES` that watches the instruction.
@@ -83,7 +90,7 @@ fn is_value_dependent(instruction: &Instruction, target: Target) -> bool {
         Body::Lds(_) => name != "ds_swizzle_b32",
         Body::Flat(access) => access.segment != Segment::Global || access.lds,
         Body::Buffer(access) => access.lds,
-        // There the descriptor says how many coordinates an address has.
+        // On gfx9, the descriptor says how many coordinates an address has.
         Body::Image(_) => target.generation == Generation::Gfx9,
         _ => false,
     }
@@ -177,7 +184,8 @@ impl InstrInfo {
         self.reads.or(self.writes)
     }
 
-    /// A mask may also be spilled to a lane of a VGPR.
+    /// Whether the instruction may write or copy a lane mask, which includes spilling it to a lane
+    /// of a VGPR.
     pub(crate) fn moves_masks(&self) -> bool {
         self.writes.scalars != 0 || self.flow == Flow::WriteLane
     }

@@ -4,6 +4,7 @@ use quadwave_isa::{Operand, ScalarAlu, slot};
 
 use crate::registers::EXEC;
 
+/// The operation on each pair of bits.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Gate {
     Copy,
@@ -14,32 +15,41 @@ pub(crate) enum Gate {
     Xor,
 }
 
+/// A bitwise scalar instruction, with the implicit operands of `saveexec` and `wrexec` spelt out.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Logic {
     pub gate: Gate,
-    /// Each with whether it is complemented.
+    /// Each operand, and whether it is complemented first.
     pub inputs: [(Operand, bool); 2],
     pub complements_result: bool,
+    /// 1 for `_b32`, and 2 for `_b64`.
     pub words: usize,
     /// The first slot of the result.
     pub target: usize,
-    /// The first slot that receives the old EXEC or, with `false`, the new one.
+    /// For `saveexec` and `wrexec`, the first slot of the named destination, and true if it gets
+    /// the old EXEC rather than the new one.
     pub copy: Option<(usize, bool)>,
     pub exactness: Exactness,
 }
 
-/// How a logic instruction passes on the property of holding live lanes only, by first slots.
+/// How the instruction propagates exactness. A mask is *exact* if it holds only live lanes, as EXEC
+/// does at launch.
+///
+/// Each `u8` is the first slot of a mask. Absent ones are [`INEXACT`] or [`UNREAD`], so that
+/// propagation needs no branches.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Exactness {
     pub inputs: [u8; 2],
+    /// The result is exact only if both inputs are. Otherwise one is enough.
     pub needs_both: bool,
     pub target: u8,
     pub copy: u8,
     pub copies_old: bool,
 }
 
-/// Slots past the registers: one that is never exact, and one that nothing reads.
+/// A slot past the real registers that is never exact.
 const INEXACT: u8 = 254;
+/// A slot past the real registers that absorbs writes, and that nothing reads.
 pub(crate) const UNREAD: u8 = 255;
 
 pub(crate) fn logic(name: &str, alu: &ScalarAlu) -> Option<Logic> {

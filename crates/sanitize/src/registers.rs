@@ -2,12 +2,12 @@
 
 use quadwave_isa::{Location, slot};
 
-/// SCC takes the place of `null`, which is no register.
+/// SCC's bit in a set of scalar slots. It borrows the slot of `null`, which is no register.
 pub(crate) const SCC: usize = 124;
 pub(crate) const EXEC: usize = slot::EXEC as usize;
 pub(crate) const EXEC_BITS: u128 = 3 << EXEC;
 
-/// A set of registers.
+/// A set of registers: a bit for each VGPR, and for each scalar slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct RegisterSet {
     pub vectors: [u128; 2],

@@ -1,4 +1,5 @@
-//! Follows the waves of a group, and decides with hindsight which suspicions are findings.
+//! The observer. It passes each instruction of a workgroup's waves to the checks and, when a wave
+//! ends, decides which candidates are findings.
 
 use quadwave_pipeline::{Quad, Watcher, WaveStart};
 use quadwave_wave::{Effects, ExecContext, LaneMask, Located, Observer, Program, Stop, Wave};
@@ -60,26 +61,27 @@ impl WaveState {
     }
 }
 
-/// Watches one group at a time.
+/// Checks one workgroup at a time. A pixel wave is a workgroup of one.
 pub struct Sanitizer<'a> {
     analysis: &'a ProgramAnalysis<'a>,
     executed: &'a Executed,
     members: Vec<WaveState>,
+    /// The index in `members` of the wave that is running.
     current: usize,
-    /// The stretch that the current wave is running without per-instruction checks.
+    /// The basic block now running without per-instruction checks.
     block: Option<&'a BasicBlock>,
     quads: Vec<Quad>,
     lds: LdsShadow,
     accesses: GroupAccesses,
     report: GroupReport,
-    /// Made for the second wave, if the plan lets waves run twice.
+    /// Made when the second wave launches, if the program lets a wave run twice.
     clean_paths: Option<CleanPathCache>,
-    /// The present wave has run without being watched.
+    /// The current wave ran unchecked, along a path that is known to be clean.
     took_clean_path: bool,
 }
 
 impl<'a> Sanitizer<'a> {
-    /// Notes in `executed` which instructions its waves run.
+    /// A sanitizer that records in `executed` which instructions its waves run.
     pub fn new(analysis: &'a ProgramAnalysis<'a>, executed: &'a Executed) -> Self {
         let (members, quads, lds, accesses, report) = Default::default();
         Self {
@@ -144,7 +146,8 @@ impl Observer for Sanitizer<'_> {
     #[inline(always)]
     fn skip_block(&mut self, at: &Located, wave: &Wave) -> usize {
         let (analysis, member) = (self.analysis, &self.members[self.current]);
-        // The first wave to come here is watched, so that each instruction learns of it.
+        // The first wave to reach a block runs it step by step, so that `executed` records every
+        // instruction in it.
         if !member.waits.is_idle()
             || member.discards.is_some()
             || self.executed.is_first(at.index, member.number, wave.exec())
@@ -241,7 +244,8 @@ impl Watcher for Sanitizer<'_> {
                 (Problem::Tainted(Usage::Store | Usage::Address, _), Some(discards)) => {
                     discards.lost_at(*lane).is_none_or(|lost| lost.step > candidate.step)
                 }
-                // A lane that an unsound mask discards would otherwise excuse it.
+                // EXEC itself was poisoned at the export, so it proves nothing about which lanes
+                // were discarded.
                 (Problem::Tainted(Usage::Branch, _), _)
                     if self.analysis.infos[candidate.instruction].flow == Flow::Export =>
                 {

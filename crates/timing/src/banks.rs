@@ -1,19 +1,21 @@
-//! The banks of the VGPRs. Each gives one register a cycle to a small cache, from which the vector
-//! pipe takes its operands.
+//! VGPR bank conflicts. Each of four banks delivers one register a cycle to a small operand cache,
+//! from which the vector pipe reads. The rule was fitted to recordings; see `docs/errata.md`.
 
-use crate::Machine;
-use crate::Param::*;
+use crate::machine::Machine;
+use crate::param::Param::*;
 
 const BANKS: usize = 4;
+/// The registers that each bank's operand cache holds.
 const LINES: usize = 4;
-/// A line's age is the cycle of its use, then the operand's position, then the line's number.
+/// A line's age packs the cycle of its last use above these bits, then the operand's position, then
+/// the line's index. The smallest age thus names the least recently used line.
 const ORDER_BITS: u32 = 8;
 
 #[derive(Clone, Copy)]
 struct Bank {
-    /// The cycle from which it can be read.
+    /// The cycle from which the bank can be read again.
     free: u64,
-    /// The wave and register in each line.
+    /// The wave and VGPR that each line holds. Zero if it is empty.
     tags: [u32; LINES],
     ages: [u64; LINES],
 }
@@ -31,11 +33,11 @@ pub(crate) struct Banks([Bank; BANKS]);
 pub(crate) struct OperandRequest<'a> {
     pub wave: u64,
     pub registers: &'a [u8],
-    /// The earliest cycle of a read.
+    /// The earliest cycle in which a bank may be read for it.
     pub from: u64,
-    /// The earliest cycle of its execution, if the banks are left aside.
+    /// The cycle in which it would execute if there were no bank conflicts.
     pub start: u64,
-    /// What it reads stays in the cache for later instructions.
+    /// Whether the operands stay in the cache for later instructions.
     pub is_kept: bool,
 }
 
@@ -70,7 +72,8 @@ impl Banks {
             bank.ages[line] = first << ORDER_BITS | position | line as u64;
         }
         if start > first {
-            // No earlier instruction can have used a line in that cycle.
+            // The lines were stamped with the cycle `first`, which no earlier instruction can have
+            // used. Restamp them with the real cycle.
             let ages = self.0.iter_mut().flat_map(|bank| &mut bank.ages);
             ages.filter(|age| **age >> ORDER_BITS == first)
                 .for_each(|age| *age += (start - first) << ORDER_BITS);

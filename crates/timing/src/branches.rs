@@ -1,13 +1,14 @@
-//! A branch to the next instruction has one path and two costs. Its condition is worked out from
-//! the constants on the way to it.
+//! Decides whether a branch to the very next instruction was taken, in a replay. The recorded path
+//! is the same either way, but the cost is not, so the condition is worked out by propagating
+//! scalar constants.
 
 use quadwave_alu::{ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
 use quadwave_isa::{Body, Instruction, Operand, ValueType};
 
-use crate::InstrTiming;
-use crate::instr::SCC;
+use crate::instr::InstrTiming;
+use crate::registers::SCC;
 
-/// The scalar slots and SCC, where they are known.
+/// The value of each scalar slot, and of SCC, where it is known.
 pub(crate) struct Constants([Option<u32>; SCC as usize + 1]);
 
 struct Apply(ScalarInputs);
@@ -25,7 +26,8 @@ impl Constants {
         Self([None; _])
     }
 
-    /// With an unknown condition, the wave is taken to have lanes on and to fall through.
+    /// Whether the branch is taken. If its condition is unknown, the wave is assumed to have lanes
+    /// on, and otherwise to fall through.
     pub(crate) fn takes(&self, branch: &Instruction) -> bool {
         match branch.opcode.operation {
             "s_cbranch_scc0" => self.0[usize::from(SCC)] == Some(0),
@@ -44,7 +46,7 @@ impl Constants {
         }
     }
 
-    /// Only operations on single words.
+    /// The result of a 32-bit scalar instruction whose inputs are all known.
     fn evaluate(&self, instruction: &Instruction, instr: &InstrTiming) -> Option<ScalarResult> {
         let Body::Scalar(alu) = &instruction.body else { return None };
         if instruction.opcode.operation.ends_with("64")

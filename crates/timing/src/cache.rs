@@ -1,27 +1,30 @@
 //! Two levels of direct-mapped cache. Accesses go through them in launch order, so hits and
 //! misses do not depend on timing.
 
-use crate::Machine;
-use crate::Param::*;
+use crate::machine::Machine;
+use crate::param::Param::*;
 
 /// What an access costs beyond a hit on one line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct AccessCost {
-    /// That of its slowest line, or zero if all hit the first level.
+    /// In cycles, the latency of the slowest line. Zero if all lines hit L0.
     pub latency: u32,
-    /// How many lines it touches or, in LDS, the most words that it has in one bank.
+    /// How many cache lines the access touches or, for LDS, the most words that it has in one bank.
     pub lines: u32,
 }
 
-/// The line that each place holds, plus one.
+/// The tags of the caches. Each entry holds a line's number plus one, or zero if it is empty.
 pub(crate) struct Caches {
+    /// The L0 of each compute unit.
     near: Vec<Vec<u64>>,
+    /// The L2.
     shared: Vec<u64>,
+    /// In cycles: of a hit in L2, and of a miss.
     latencies: [u32; 2],
 }
 
 impl Caches {
-    /// Empty ones.
+    /// Cold caches.
     pub(crate) fn new(machine: &Machine) -> Self {
         let level = |param| vec![0; machine[param].div_ceil(machine[LineBytes]) as usize];
         Self {
@@ -31,7 +34,8 @@ impl Caches {
         }
     }
 
-    /// An access by a compute unit to these lines, each its address divided by the size of one.
+    /// Sends one access of compute unit `unit` through the caches. Each of `lines` is an address
+    /// divided by the line size.
     pub(crate) fn access(&mut self, unit: usize, lines: &[u64]) -> AccessCost {
         let hits = |level: &mut [u64], line: u64| {
             let place = (line % level.len() as u64) as usize;

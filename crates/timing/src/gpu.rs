@@ -1,45 +1,58 @@
 //! The compute units of a GPU, and the caches behind them.
 
+use crate::cache::Caches;
+use crate::instr::Instrs;
+use crate::machine::Machine;
+use crate::param::Param;
+use crate::path::WavePath;
 use crate::path_stream::PathStream;
-use crate::{Caches, ComputeUnit, Instrs, Issue, LaunchTotals, Machine, Param, WavePath};
+use crate::stream::Issue;
+use crate::totals::LaunchTotals;
+use crate::unit::ComputeUnit;
 
-/// A unit takes on about so many instructions at once, to keep its state in the host's cache.
+/// Workgroups are held back until each compute unit has about this many instructions to run, so
+/// that a unit's state stays in the host's cache while it runs them.
 const BATCH: usize = 8_000;
 
-/// What setting a wave up counts as, so that short waves do not pile up.
-const SET_UP: usize = 200;
+/// Each wave counts as this many more instructions of a batch, so that short waves do not pile up
+/// in memory.
+const WAVE_WEIGHT: usize = 200;
 
 /// The workgroups that wait for a compute unit.
 type Backlog = Vec<Vec<PathStream>>;
 
-/// Compute units that have had the same work so far, and so are run as one.
+/// Compute units that have had identical work so far, and so are simulated only once.
 struct UnitClass<'a> {
     unit: ComputeUnit<'a, PathStream>,
-    /// In rising order.
+    /// The numbers of those compute units, in ascending order.
     members: Vec<usize>,
 }
 
-/// Workgroups go to its compute units in turn, so the cycles do not depend on any threads.
+/// A whole GPU. Workgroups go to its compute units in round-robin order, so the cycles do not
+/// depend on the host's threads.
 pub struct Gpu<'a> {
-    /// The first has compute unit 0.
+    /// The first class contains compute unit 0.
     classes: Vec<UnitClass<'a>>,
+    /// One for each compute unit.
     backlogs: Vec<Backlog>,
-    /// Of all backlogs.
+    /// The instructions in all backlogs, with [`WAVE_WEIGHT`] for each wave.
     instructions: usize,
-    most: u64,
+    /// How many workgroups fit a compute unit at once.
+    most_groups: u64,
     caches: Caches,
+    /// How many workgroups have been launched.
     groups: usize,
-    /// How many more issues the timeline takes.
-    room: usize,
-    /// The number and the issues of the first compute unit's first waves.
+    /// How many more issues the timeline may keep.
+    timeline_room: usize,
+    /// For the first waves of compute unit 0, each wave's number and its issues.
     pub timeline: Vec<(u64, Vec<Issue>)>,
-    /// It is complete once the chip is drained.
+    /// The sums over all waves. They are complete after [`drain`](Self::drain).
     pub totals: LaunchTotals,
 }
 
 impl<'a> Gpu<'a> {
-    /// An idle one with cold caches, whose timeline keeps so many issues.
-    pub fn new(machine: &'a Machine, instrs: &'a Instrs, room: usize) -> Self {
+    /// An idle GPU with cold caches, whose timeline keeps at most `timeline_room` issues.
+    pub fn new(machine: &'a Machine, instrs: &'a Instrs, timeline_room: usize) -> Self {
         let units = machine[Param::ComputeUnits] as usize;
         Self {
             classes: vec![UnitClass {
@@ -48,47 +61,47 @@ impl<'a> Gpu<'a> {
             }],
             backlogs: vec![Backlog::new(); units],
             instructions: 0,
-            most: 1,
+            most_groups: 1,
             caches: Caches::new(machine),
             groups: 0,
-            room,
+            timeline_room,
             timeline: Vec::new(),
             totals: LaunchTotals::new(instrs),
         }
     }
 
-    /// Launches a workgroup once its compute unit holds fewer than `most`.
-    pub fn launch(&mut self, waves: Vec<WavePath>, most: u64) {
+    /// Launches a workgroup as soon as its compute unit holds fewer than `most_groups`.
+    pub fn launch(&mut self, waves: Vec<WavePath>, most_groups: u64) {
         let number = self.groups % self.backlogs.len();
-        (self.groups, self.most) = (self.groups + 1, most);
+        (self.groups, self.most_groups) = (self.groups + 1, most_groups);
         let streams = waves.into_iter().map(|path| {
             let instructions = path.instructions();
-            let kept = if number == 0 { self.room.min(instructions) } else { 0 };
-            (self.room, self.instructions) =
-                (self.room - kept, self.instructions + instructions + SET_UP);
+            let kept = if number == 0 { self.timeline_room.min(instructions) } else { 0 };
+            (self.timeline_room, self.instructions) =
+                (self.timeline_room - kept, self.instructions + instructions + WAVE_WEIGHT);
             self.totals.add_lanes(&path);
             PathStream::new(path, &mut self.caches, number, kept)
         });
         self.backlogs[number].push(streams.collect());
         if number + 1 == self.backlogs.len() && self.instructions >= BATCH * self.backlogs.len() {
-            self.catch_up();
+            self.run_backlogs();
         }
     }
 
-    /// Runs every wave to its end. Returns that cycle, and how many compute units had work.
+    /// Runs every wave to its end. Returns the last cycle, and how many compute units had work.
     pub fn drain(&mut self) -> (u64, u64) {
-        self.catch_up();
+        self.run_backlogs();
         let ends = (0..self.classes.len()).map(|class| self.run(class, ComputeUnit::drain));
         (ends.max().unwrap_or(0), self.groups.min(self.backlogs.len()) as u64)
     }
 
-    fn catch_up(&mut self) {
-        let (mut class, most) = (0, self.most);
+    fn run_backlogs(&mut self) {
+        let (mut class, most_groups) = (0, self.most_groups);
         while class < self.classes.len() {
             self.split(class);
             let backlog = std::mem::take(&mut self.backlogs[self.classes[class].members[0]]);
             self.run(class, |unit, totals| {
-                backlog.into_iter().for_each(|streams| unit.launch(streams, most, totals))
+                backlog.into_iter().for_each(|streams| unit.launch(streams, most_groups, totals))
             });
             class += 1;
         }
@@ -96,7 +109,7 @@ impl<'a> Gpu<'a> {
         self.instructions = 0;
     }
 
-    /// Makes a new class of the members whose work differs from the first one's.
+    /// Moves the compute units whose backlog differs from that of the class's first to a new class.
     fn split(&mut self, class: usize) {
         let UnitClass { unit, members } = &mut self.classes[class];
         let first = &self.backlogs[members[0]];
@@ -132,7 +145,8 @@ mod tests {
     use quadwave_isa::{Generation, Target, assemble, decode};
 
     use super::*;
-    use crate::{InstrRun, InstrTiming};
+    use crate::instr::InstrTiming;
+    use crate::path::InstrRun;
 
     const CODE: [&str; 6] = [
         "v_mul_f32 v1, v0, v4",
@@ -155,7 +169,7 @@ mod tests {
         #[test]
         fn classes_and_leading_simds_change_no_sum(
             rounds in prop::collection::vec(prop_oneof![200 => Just(3), 1 => 1..9u32], 1..500),
-            most in 1..9u64,
+            most_groups in 1..9u64,
         ) {
             let generation = Generation::Gfx11;
             let target = Target { generation, wave_size: generation.default_wave_size() };
@@ -167,15 +181,15 @@ mod tests {
             };
             let instrs = CODE.map(instr);
             let mut gpu = Gpu::new(&machine, &instrs, 0);
-            rounds.iter().for_each(|&it| gpu.launch(vec![path(it)], most));
+            rounds.iter().for_each(|&it| gpu.launch(vec![path(it)], most_groups));
 
-            // A barrier that is never reached keeps the SIMDs in step.
+            // An unreachable barrier stops each SIMD from running ahead of the others.
             let barred = [&instrs[..], &[instr("s_barrier")]].concat();
             let (mut totals, mut caches, mut cycles) = (LaunchTotals::new(&instrs), Caches::new(&machine), 0);
             for number in 0..4 {
                 let mut unit = ComputeUnit::new(&machine, &barred);
                 for &it in rounds.iter().skip(number).step_by(4) {
-                    unit.launch(vec![PathStream::new(path(it), &mut caches, number, 0)], most, &mut totals);
+                    unit.launch(vec![PathStream::new(path(it), &mut caches, number, 0)], most_groups, &mut totals);
                 }
                 cycles = cycles.max(unit.drain(&mut totals));
             }

@@ -1,81 +1,65 @@
 //! What the model needs to know about each instruction, worked out once.
 
-use quadwave_isa::{
-    Body, Counter, Delay, Instruction, Location, Operand, Pipe, Target, VectorAlu, Wait, WaveSize,
-    slot,
-};
+use quadwave_isa::{Body, Counter, Delay, Instruction, Pipe, Target, Wait, WaveSize, slot};
 
-use crate::arbiter::Port;
+use crate::control::{Control, control};
 use crate::interlock::{self, Interlock};
-use crate::scoreboard::{Padded, ScoreboardEntry};
+use crate::machine::Machine;
+use crate::padded::Padded;
+use crate::param::Subsystem;
+use crate::port::Port;
+use crate::registers::RegisterUse;
+use crate::scoreboard::ScoreboardEntry;
 use crate::vector_timing::{self, VectorTiming};
-use crate::{Machine, Subsystem};
 
-/// Stands for SCC among the scalar slots.
-pub(crate) const SCC: u8 = slot::COUNT as u8;
-
-/// A mask that is written to `null` takes the same path as any other.
-const NULL: u8 = slot::M0 - 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Control {
-    None,
-    /// `s_delay_alu` and `s_wait_alu` take no cycle of their own.
-    Folded,
-    /// `s_nop` and `s_sleep`, with the cycles that they add.
-    Idle(u16),
-    Signal,
-    BarrierWait,
-    Barrier,
-}
-
-/// The VGPRs and the scalar slots of an instruction.
-#[derive(Clone, Debug)]
-pub(crate) struct RegisterUse {
-    /// In the order in which they are fetched.
-    pub vector_reads: Vec<u8>,
-    pub vector_writes: Vec<u8>,
-    pub scalar_reads: Vec<u8>,
-    pub scalar_writes: Vec<u8>,
-}
-
-/// One instruction.
+/// The static timing properties of one instruction.
 #[derive(Clone, Debug)]
 pub struct InstrTiming {
-    /// Its byte offset.
+    /// The instruction's byte offset in the program.
     pub offset: u32,
     /// The unit that runs it.
     pub pipe: Pipe,
-    /// Where it goes, if it is a branch.
+    /// The byte offset that it goes to, if it is a direct branch.
     pub target: Option<u32>,
+    /// In bytes.
     pub(crate) size: u8,
     pub(crate) control: Control,
-    /// For 32 lanes. For a memory instruction, the VGPRs that it reads.
+    /// The passes that it takes for 32 lanes. For a memory instruction, the number of VGPRs that it
+    /// reads.
     pub(crate) passes: u16,
-    /// How many times that it takes with both halves of a wave on, and with one empty.
+    /// Multiplier on `passes`: `[0]` if both wave64 halves have active lanes, `[1]` if one is
+    /// empty.
     pub(crate) repeats: [u16; 2],
+    /// Indexed as `repeats` is. Used only for vector instructions.
     pub(crate) vector_timing: [VectorTiming; 2],
     pub(crate) registers: RegisterUse,
-    /// The results that its pipe waits for, and those that it gives.
+    /// The scoreboard entries that it waits for inside its pipe, after it has issued.
     pub(crate) sources: Padded<ScoreboardEntry, 3>,
+    /// The scoreboard entries that it sets to the cycle of its result.
     pub(crate) results: Padded<ScoreboardEntry, 2>,
+    /// The scoreboard entries that it waits for before it issues.
     pub(crate) interlocks: Padded<Interlock, 3>,
     /// Nothing but `interlocks` keeps it from issuing.
     pub(crate) is_simple: bool,
-    /// The dependency counter of its SGPRs: of the scalar pipe's results or the vector pipe's sources.
+    /// The dependency counter that covers its SGPRs: `sa_sdst` for a scalar instruction's results,
+    /// `va_ssrc` for a vector instruction's sources, or `SINK` if it has none.
     pub(crate) counted: ScoreboardEntry,
+    /// `CONTROL` if a following wait or hint must keep its distance from it, and otherwise `SINK`.
     pub(crate) delays_control: ScoreboardEntry,
+    /// The wait counters that it increments.
     pub(crate) counters: Vec<Counter>,
     pub(crate) waits: Vec<Wait>,
+    /// The fields of `s_delay_alu`.
     pub(crate) delay: Option<Delay>,
-    /// It waits until no more than so many vector results are in flight.
+    /// `va_vdst`: it waits until at most this many vector results are in flight.
     pub(crate) results_left: Option<u8>,
     pub(crate) port: Port,
     pub(crate) is_sample: bool,
+    /// For a memory instruction, whether it is anything but a load, swizzle or permute.
     pub(crate) stores: bool,
 }
 
-/// The instructions of a program, by offset.
+/// The instructions of a program, in order of offset.
 pub type Instrs = [InstrTiming];
 
 impl InstrTiming {
@@ -83,34 +67,25 @@ impl InstrTiming {
     pub fn new(instruction: &Instruction, offset: u32, target: Target, machine: &Machine) -> Self {
         let (name, pipe, generation) =
             (instruction.opcode.operation, instruction.pipe(), target.generation);
-        let ((vgprs, scalar_reads), (vector_writes, mut scalar_writes)) =
-            (split(instruction.reads(target)), split(instruction.writes(target)));
-        let vector_reads = match &instruction.body {
-            Body::Vector(alu) if pipe != Pipe::Matrix => operands(alu, name),
-            Body::Dual(halves) => {
-                halves.iter().flat_map(|it| operands(&it.alu, it.opcode.operation)).collect()
-            }
-            _ => vgprs.clone(),
-        };
-        let discards_mask = matches!(&instruction.body, Body::Vector(alu) if alu.mask_destination == Some(Operand::Null));
-        scalar_writes.extend(discards_mask.then_some(NULL));
+        let registers = RegisterUse::of(instruction, target);
         let is_wide = target.wave_size == WaveSize::W64;
         let (passes, repeats) = match pipe {
             Pipe::Vector | Pipe::Transcendental | Pipe::Double | Pipe::Matrix => {
                 vector_timing::passes(name, pipe, machine)
             }
-            Pipe::VectorMemory | Pipe::Lds | Pipe::Export => (vgprs.len().max(1) as u64, 2),
+            Pipe::VectorMemory | Pipe::Lds | Pipe::Export => {
+                (registers.vector_reads.len().max(1) as u64, 2)
+            }
             _ => (1, 1),
         };
         let whole = if is_wide { repeats } else { 1 };
         let repeats = [whole, if whole == 2 { 1 } else { whole }];
-        let registers = RegisterUse { vector_reads, vector_writes, scalar_reads, scalar_writes };
         let (control, depctr) = (control(instruction), instruction.depctr(generation));
         let mut interlocks = depctr.map_or(Vec::new(), interlock::of_counters);
         if control != Control::Folded {
             interlocks.extend(interlock::of_pipe(pipe, &registers, machine));
         }
-        let (sources, results, counted) = places(name, pipe, &registers);
+        let (sources, results, counted) = scoreboard_entries(name, pipe, &registers);
         let is_sequenced =
             matches!(pipe, Pipe::Control | Pipe::Message) && control != Control::Signal;
         let mut instr = Self {
@@ -153,12 +128,13 @@ impl InstrTiming {
         instr
     }
 
-    /// The cycles that it takes of each lane that it runs for: none, unless it is a vector instruction.
+    /// The ALU cycles that the instruction costs for each lane. Zero unless it is a vector
+    /// instruction.
     pub(crate) fn lane_cycles(&self) -> u64 {
         if self.is_vector() { self.passes.into() } else { 0 }
     }
 
-    /// The places of a scoreboard that it writes, besides the named ones.
+    /// The scoreboard entries of the registers that the instruction writes.
     pub(crate) fn written(&self) -> impl Iterator<Item = ScoreboardEntry> {
         let scalars = self.registers.scalar_writes.iter();
         (self.registers.vector_writes.iter().map(|&it| ScoreboardEntry::vgpr(it)))
@@ -184,7 +160,7 @@ impl InstrTiming {
         matches!(self.pipe, Pipe::Vector | Pipe::Transcendental | Pipe::Double | Pipe::Matrix)
     }
 
-    /// The parts of the model that its timing rests on.
+    /// The subsystems whose parameters the instruction's timing depends on.
     pub fn parts(&self) -> &'static [Subsystem] {
         match self.pipe {
             _ if matches!(
@@ -212,14 +188,14 @@ impl InstrTiming {
 }
 
 /// An instruction's `sources`, `results` and `counted`.
-fn places(
+fn scoreboard_entries(
     name: &str,
     pipe: Pipe,
     registers: &RegisterUse,
 ) -> (Vec<ScoreboardEntry>, Vec<ScoreboardEntry>, ScoreboardEntry) {
     let RegisterUse { vector_reads, vector_writes, scalar_reads, scalar_writes } = registers;
-    let all = |numbers: &[u8], place: fn(u8) -> ScoreboardEntry| {
-        Vec::from_iter(numbers.iter().copied().map(place))
+    let all = |numbers: &[u8], entry: fn(u8) -> ScoreboardEntry| {
+        Vec::from_iter(numbers.iter().copied().map(entry))
     };
     let counted =
         |slots: &[u8], counter| if slots.is_empty() { ScoreboardEntry::SINK } else { counter };
@@ -232,7 +208,7 @@ fn places(
         );
     }
     let mut sources = all(vector_reads, ScoreboardEntry::vgpr);
-    // A lane mask is passed on with no delay.
+    // A carry or a select's mask is forwarded with no delay.
     if !name.contains("_co_ci_") && !name.contains("cndmask") {
         sources.extend(all(scalar_reads, ScoreboardEntry::mask));
     }
@@ -241,43 +217,4 @@ fn places(
         all(vector_writes, ScoreboardEntry::vgpr),
         counted(scalar_reads, ScoreboardEntry::VECTOR_SOURCES),
     )
-}
-
-/// The VGPRs and the scalar slots.
-fn split(locations: Vec<Location>) -> (Vec<u8>, Vec<u8>) {
-    let (mut vectors, mut scalars) = (Vec::new(), Vec::new());
-    for location in locations {
-        match location {
-            Location::Vector(registers) => vectors.extend(registers.indices().map(|it| it as u8)),
-            Location::Scalar(registers) => scalars.extend(registers.indices().map(|it| it as u8)),
-            Location::Scc => scalars.push(SCC),
-        }
-    }
-    (vectors, scalars)
-}
-
-/// A reversed operation takes its second operand in the first place.
-fn operands(alu: &VectorAlu, name: &str) -> Vec<u8> {
-    let mut sources = alu.sources;
-    if name.contains("rev_") && !name.starts_with("v_bfrev") {
-        sources.swap(0, 1);
-    }
-    let vgprs = sources.into_iter().flatten().filter_map(|source| match source.operand {
-        Operand::Vector(vgprs) => Some(vgprs.indices()),
-        _ => None,
-    });
-    vgprs.flatten().map(|it| it as u8).collect()
-}
-
-fn control(instruction: &Instruction) -> Control {
-    let immediate = if let Body::Scalar(alu) = &instruction.body { alu.immediate } else { 0 };
-    match instruction.opcode.operation {
-        _ if matches!(instruction.opcode.mnemonic, "s_delay_alu" | "s_wait_alu") => Control::Folded,
-        "s_nop" => Control::Idle(immediate & 0x7f),
-        "s_sleep" => Control::Idle(64 * (immediate & 0x7f)),
-        "s_barrier" => Control::Barrier,
-        "s_barrier_wait" => Control::BarrierWait,
-        name if name.starts_with("s_barrier_signal") => Control::Signal,
-        _ => Control::None,
-    }
 }

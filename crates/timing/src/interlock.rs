@@ -1,26 +1,26 @@
-//! What keeps an instruction from issuing. The pipes are ordered against each other by counts,
-//! and not by registers.
+//! What keeps an instruction from issuing. The hardware orders one pipe against another by counters
+//! of outstanding work, such as `va_sdst`, and not register by register.
 
 use quadwave_isa::{Depctr, Pipe, slot};
 
-use crate::Param::*;
-use crate::instr::{RegisterUse, SCC};
+use crate::machine::Machine;
+use crate::param::Param::*;
+use crate::ready_time::{Cause, ReadyTime};
+use crate::registers::{RegisterUse, SCC};
 use crate::scoreboard::ScoreboardEntry;
-use crate::stream::ReadyTime;
-use crate::{Cause, Machine};
 
-/// An instruction issues no earlier than so many cycles after a place's.
+/// An instruction issues no earlier than `bound` cycles after the cycle in a scoreboard entry.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Interlock {
-    pub place: ScoreboardEntry,
+    pub entry: ScoreboardEntry,
     pub bound: ReadyTime,
 }
 
 impl Interlock {
     pub(crate) const NONE: Self = Self::on(ScoreboardEntry::ZERO, Cause::Issue);
 
-    const fn on(place: ScoreboardEntry, cause: Cause) -> Self {
-        Self { place, bound: ReadyTime::relative(0, cause) }
+    const fn on(entry: ScoreboardEntry, cause: Cause) -> Self {
+        Self { entry, bound: ReadyTime::relative(0, cause) }
     }
 }
 
@@ -31,13 +31,14 @@ const SCALARS: Interlock = Interlock::on(ScoreboardEntry::SCALAR_RESULTS, Cause:
 const VECTOR_SOURCES: Interlock = Interlock::on(ScoreboardEntry::VECTOR_SOURCES, Cause::Source);
 const MEMORY_SOURCES: Interlock = Interlock::on(ScoreboardEntry::MEMORY_SOURCES, Cause::Source);
 
-fn those(candidates: &[(bool, Interlock)]) -> Vec<Interlock> {
+fn applicable(candidates: &[(bool, Interlock)]) -> Vec<Interlock> {
     candidates.iter().filter(|it| it.0).map(|it| it.1).collect()
 }
 
-/// All but `va_vdst`, which can leave some results in flight.
+/// The interlocks that `s_waitcnt_depctr` or `s_wait_alu` asks for. `va_vdst` is handled apart,
+/// since it can leave some results in flight.
 pub(crate) fn of_counters(depctr: Depctr) -> Vec<Interlock> {
-    those(&[
+    applicable(&[
         (depctr.va_sdst.is_some(), MASKS),
         (depctr.va_vcc.is_some(), VCC),
         (depctr.va_ssrc.is_some(), VECTOR_SOURCES),
@@ -46,6 +47,7 @@ pub(crate) fn of_counters(depctr: Depctr) -> Vec<Interlock> {
     ])
 }
 
+/// The interlocks that the hardware applies by itself to an instruction of this pipe.
 pub(crate) fn of_pipe(pipe: Pipe, registers: &RegisterUse, machine: &Machine) -> Vec<Interlock> {
     let RegisterUse { vector_reads, scalar_reads, scalar_writes, .. } = registers;
     let uses_vcc = scalar_reads.iter().chain(scalar_writes).any(|it| it & !1 == slot::VCC);
@@ -53,13 +55,13 @@ pub(crate) fn of_pipe(pipe: Pipe, registers: &RegisterUse, machine: &Machine) ->
         Pipe::Control | Pipe::Message => {
             vec![Interlock::on(ScoreboardEntry::CONTROL, Cause::Issue)]
         }
-        Pipe::Scalar | Pipe::ScalarMemory => those(&[
+        Pipe::Scalar | Pipe::ScalarMemory => applicable(&[
             (true, MASKS),
             (uses_vcc, VCC),
             (true, VECTOR_SOURCES),
             (pipe == Pipe::ScalarMemory, SCALARS),
         ]),
-        Pipe::Branch => those(&[
+        Pipe::Branch => applicable(&[
             (
                 !scalar_reads.is_empty(),
                 Interlock { bound: SCALARS.bound.from(machine[BranchCondition]), ..SCALARS },
@@ -69,17 +71,17 @@ pub(crate) fn of_pipe(pipe: Pipe, registers: &RegisterUse, machine: &Machine) ->
         ]),
         Pipe::Vector | Pipe::Transcendental | Pipe::Double | Pipe::Matrix => {
             let mut interlocks =
-                those(&[(true, MEMORY_SOURCES), (!scalar_writes.is_empty(), SCALARS)]);
+                applicable(&[(true, MEMORY_SOURCES), (!scalar_writes.is_empty(), SCALARS)]);
             let lead = (machine[VectorDelay] + machine[VectorRead]) as i64;
             let bound = ReadyTime::relative(-lead, Cause::Dependency);
-            let interlock = |&it| Interlock { place: ScoreboardEntry::vgpr(it), bound };
+            let interlock = |&it| Interlock { entry: ScoreboardEntry::vgpr(it), bound };
             interlocks
                 .extend(vector_reads.iter().filter(|_| machine[Interlocks] != 0).map(interlock));
             interlocks
         }
         Pipe::LdsDirect => Vec::new(),
         Pipe::VectorMemory | Pipe::Lds | Pipe::Export => {
-            those(&[(true, RESULTS), (!scalar_reads.is_empty(), SCALARS)])
+            applicable(&[(true, RESULTS), (!scalar_reads.is_empty(), SCALARS)])
         }
     }
 }

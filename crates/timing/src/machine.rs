@@ -1,4 +1,5 @@
-//! Machine files: the numbers of the model, each with its source.
+//! Machine files: the parameters of the model, each with its provenance. The format calls them
+//! `figures`.
 
 use std::collections::BTreeMap;
 use std::ops::Index;
@@ -6,7 +7,7 @@ use std::ops::Index;
 use quadwave_isa::Generation;
 use serde::Deserialize;
 
-use crate::Param;
+use crate::param::{MAX_QUEUE_DEPTH, Param};
 
 const FORMAT: u32 = 1;
 const BUILT_IN: [&str; 4] = [
@@ -16,8 +17,9 @@ const BUILT_IN: [&str; 4] = [
     include_str!("../machines/gfx1200.ron"),
 ];
 
-/// A number, and where it comes from.
+/// A parameter's value, and where it comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename = "Source")]
 pub enum SourcedValue {
     /// From recordings or published measurements of this generation.
     Measured(u32),
@@ -35,7 +37,7 @@ struct File {
     figures: BTreeMap<Param, SourcedValue>,
 }
 
-/// Every number of the model, by [`Param`].
+/// A value for every parameter of the model. Index it with a [`Param`].
 #[derive(Clone, Debug)]
 pub struct Machine {
     /// The generation that it models.
@@ -55,7 +57,8 @@ impl Machine {
         Self::parse(Self::built_in_text(generation)).expect("the built-in files are valid")
     }
 
-    /// Reads a machine file. An error has its line, where one is to blame.
+    /// Reads a machine file. A parameter that it leaves out keeps its built-in value. An error is a
+    /// line number, if one line is to blame, and a message.
     pub fn parse(text: &str) -> Result<Self, (Option<usize>, String)> {
         let read = |text| {
             ron::from_str::<File>(text)
@@ -99,20 +102,20 @@ impl Machine {
         Ok(Self { generation, values, sources })
     }
 
-    /// Whether a figure is a guess.
+    /// Whether a parameter's value is a guess.
     pub fn assumes(&self, param: Param) -> bool {
         matches!(self.sources[&param], SourcedValue::Assumed(_))
     }
 }
 
-/// What the model can hold.
+/// The values of a parameter that the model can work with.
 fn range(param: Param) -> std::ops::RangeInclusive<u32> {
     use Param::*;
     match param {
         ComputeUnits => 1..=512,
         Simds => 1..=8,
         WaveSlots | ScalarQueue | VectorQueue | SlowQueue | MemoryQueue | MaskQueue | MaskStage => {
-            1..=crate::pipes::DEEPEST as u32
+            1..=MAX_QUEUE_DEPTH as u32
         }
         Vgprs | LdsBytes | L0Bytes => 1..=1 << 20,
         L2Bytes => 1..=1 << 28,

@@ -1,32 +1,39 @@
-//! What the SIMDs of a compute unit share: the path from their VGPRs, and the units at its end.
+//! What the SIMDs of a compute unit share: the bus that carries addresses and data from their
+//! VGPRs, and the LDS, memory and export units at its end.
 
 use quadwave_isa::Pipe;
 
-use crate::Param::*;
-use crate::{AccessCost, InstrTiming, Machine};
+use crate::cache::AccessCost;
+use crate::instr::InstrTiming;
+use crate::machine::Machine;
+use crate::param::Param::*;
 
-/// Each field is the cycle from which that part is free.
+/// Each `u64` is the cycle from which that part is free.
 #[derive(Clone, Default)]
 pub(crate) struct MemoryPaths {
     bus: u64,
     lds: u64,
     memory_unit: u64,
     export_unit: u64,
+    /// Only in a replay.
     pub unseen_simd: Option<UnseenSimd>,
 }
 
-/// The waves of the other SIMD, which a replay is not shown. While they are in step with these,
-/// they use the bus as much. They start in step, and loads scatter them as they do these.
+/// Estimates the bus traffic of the compute unit's other SIMD, which a recording does not show. Its
+/// waves are assumed to use the bus as much as the recorded ones, for as long as those run in step
+/// with each other. All start in step, and the first load scatters them.
 #[derive(Clone, Default)]
 pub(crate) struct UnseenSimd {
+    /// Some recorded wave has issued a vector memory load.
     has_loaded: bool,
+    /// The wave that last used the bus.
     wave: u64,
-    /// When the wave before that one left the bus.
+    /// The cycle in which the bus became free of the wave before `wave`.
     earlier: u64,
 }
 
 impl UnseenSimd {
-    /// Waves within so many cycles count as in step. From 10 to 100, the scores hardly change.
+    /// Waves within this many cycles count as in step. Values from 10 to 100 score nearly the same.
     const CLOSE: u64 = 40;
 
     fn are_in_step(&mut self, instr: &InstrTiming, wave: u64, issue: u64, bus_free: u64) -> bool {
@@ -39,18 +46,21 @@ impl UnseenSimd {
     }
 }
 
-/// The course of one memory, LDS or export instruction.
+/// The cycles of one memory, LDS or export instruction.
 pub(crate) struct Transfer {
-    /// When its first VGPR is read, and when all are.
+    /// When its first VGPR is read.
     pub start: u64,
+    /// When all its VGPRs have been read.
     pub read: u64,
-    /// The cycles that it takes of its unit.
+    /// For how many cycles it occupies its unit.
     pub busy: u64,
-    /// When its counter falls.
+    /// When its wait counter is decremented.
     pub end: u64,
 }
 
 impl MemoryPaths {
+    /// Sends an instruction that `wave` issued in cycle `issue` over the bus and through its unit.
+    /// `halves` is 2 if both halves of a wave64 are active, and otherwise 1.
     pub(crate) fn run(
         &mut self,
         machine: &Machine,

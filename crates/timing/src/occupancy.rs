@@ -1,25 +1,25 @@
 //! How many workgroups fit a compute unit.
 
-use crate::Machine;
-use crate::Param::*;
+use crate::machine::Machine;
+use crate::param::Param::*;
 
 /// What each workgroup of a launch takes up. A pixel wave is a group of one.
 #[derive(Clone, Copy, Debug)]
 pub struct GroupResources {
-    /// Its waves.
+    /// The number of waves.
     pub waves: u64,
-    /// The rows of 32 lanes of each wave's VGPRs.
+    /// Each wave's VGPRs, in rows of 32 lanes. A wave64 VGPR takes two.
     pub vgpr_rows: u64,
-    /// Its LDS.
+    /// Bytes of LDS.
     pub lds_bytes: u64,
 }
 
 /// How many groups fit a compute unit.
 #[derive(Clone, Copy, Debug)]
 pub struct Occupancy {
-    /// At least one.
+    /// The number of workgroups. It is at least one.
     pub groups: u64,
-    /// What runs out first.
+    /// The resource that runs out first, as reports name it.
     pub limit: &'static str,
 }
 

@@ -1,6 +1,9 @@
-//! The names of a machine's numbers. The machine files say what each means.
+//! The names of the model's parameters. The files in `machines/` say what each means.
 
-/// One number of a machine. Its name is part of the file format.
+/// The greatest depth that a machine file may give a queue.
+pub(crate) const MAX_QUEUE_DEPTH: usize = 64;
+
+/// One parameter of a machine. Its name is part of the file format.
 #[derive(
     Clone,
     Copy,
@@ -13,7 +16,7 @@
     strum::IntoStaticStr,
     strum::VariantArray,
 )]
-#[serde(rename_all = "snake_case")]
+#[serde(rename = "Figure", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[allow(missing_docs, reason = "the machine files explain them")]
 pub enum Param {
@@ -93,7 +96,7 @@ pub enum Param {
     ExportLatency,
 }
 
-/// A part of the model, which a shader may or may not use.
+/// A group of parameters. `time` lists the assumed parameters of the groups that a shader used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 #[allow(missing_docs, reason = "each groups some figures")]
@@ -117,10 +120,10 @@ pub enum Subsystem {
 }
 
 impl Param {
-    /// Every figure, in the order of `figure as usize`.
+    /// Every parameter, in the order of `param as usize`.
     pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
-    /// The part of the model that uses it.
+    /// The subsystem that the parameter belongs to.
     pub fn part(self) -> Subsystem {
         use Param::*;
         match self {

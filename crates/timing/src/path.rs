@@ -1,22 +1,22 @@
-//! The way that a wave took.
+//! The path that a wave executed, which is the model's input.
 
 use quadwave_isa::Pipe;
 
 /// Consecutive instructions under one EXEC.
 #[derive(Clone, Copy, Default)]
 pub struct InstrRun {
-    /// The index of the first.
+    /// The index in the program of the first instruction.
     pub first: u32,
-    /// How many there are.
+    /// The number of instructions.
     pub count: u32,
-    /// EXEC before each.
+    /// EXEC before each of the instructions.
     pub exec: u64,
-    /// It ends in a branch that is taken.
+    /// The last instruction is a branch that is taken.
     pub is_taken: bool,
 }
 
 impl InstrRun {
-    /// One half of a wave64 has no lane on. That is always so in a wave32.
+    /// Whether one half of a wave64 has no active lane. Always true in a wave32.
     pub(crate) fn has_empty_half(&self) -> bool {
         (self.exec as u32 == 0) | (self.exec >> 32 == 0)
     }
@@ -25,17 +25,18 @@ impl InstrRun {
 /// Everything that the model knows about one wave.
 #[derive(Default)]
 pub struct WavePath {
-    /// Its number in the launch.
+    /// The wave's number in launch order.
     pub number: u64,
-    /// The lanes that it was launched with.
+    /// The mask of the lanes that it was launched with, which excludes helpers.
     pub coverage: u64,
-    /// Those that are not discarded.
+    /// The mask of the covered lanes that are never discarded.
     pub kept: u64,
-    /// What it executed.
+    /// The instructions that it executed, in order.
     pub runs: Vec<InstrRun>,
-    /// For each access to memory, how many of `lines` are its own. For one to LDS, its turns.
+    /// For each memory instruction, its pipe and how many entries of `lines` it owns. For LDS, the
+    /// count is instead the most words in one bank.
     pub accesses: Vec<(Pipe, u32)>,
-    /// The cache lines that it touched.
+    /// The numbers of the cache lines that it touched, in order.
     pub lines: Vec<u64>,
 }
 

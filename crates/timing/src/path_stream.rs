@@ -1,18 +1,20 @@
-//! Walks a recorded path for the cycle model.
+//! Feeds a [`WavePath`] to the model, one instruction at a time.
 
 use quadwave_isa::Pipe;
 
-use crate::{
-    AccessCost, Caches, InstrRun, InstrStream, Issue, LaunchTotals, StreamInstr, WavePath,
-};
+use crate::cache::{AccessCost, Caches};
+use crate::path::{InstrRun, WavePath};
+use crate::stream::{InstrStream, Issue, StreamInstr};
+use crate::totals::LaunchTotals;
 
-/// Consecutive instructions. It holds only what their timing depends on.
+/// Consecutive instructions. Unlike an [`InstrRun`], it holds only what their timing depends on, so
+/// that waves with different masks can compare equal.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Segment {
     first: u32,
     end: u32,
     has_empty_half: bool,
-    /// It ends in a branch that is taken.
+    /// The last instruction is a branch that is taken.
     is_taken: bool,
 }
 
@@ -39,15 +41,15 @@ pub(crate) struct PathStream {
     number: u64,
     segments: std::vec::IntoIter<Segment>,
     costs: std::vec::IntoIter<AccessCost>,
-    /// What is left of the leg that it is on.
+    /// The rest of the current segment.
     segment: Segment,
     pub issues: Vec<Issue>,
-    /// How many of its issues it keeps.
+    /// How many issues to keep in `issues`, for a timeline.
     kept: usize,
 }
 
 impl PathStream {
-    /// Sends the wave's accesses through the caches of a compute unit.
+    /// Sends the wave's accesses through the caches of compute unit `unit`, and stores their costs.
     pub(crate) fn new(path: WavePath, caches: &mut Caches, unit: usize, kept: usize) -> Self {
         let WavePath { number, runs, accesses, lines, .. } = path;
         let mut rest = &lines[..];
@@ -59,7 +61,7 @@ impl PathStream {
         Self { number, segments: segments(&runs).into_iter(), costs, kept, ..Self::default() }
     }
 
-    /// Whether the model cannot tell two walks apart that have not begun.
+    /// Whether two streams that have not begun would be timed the same.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         self.costs.as_slice() == other.costs.as_slice()
             && self.segments.as_slice() == other.segments.as_slice()

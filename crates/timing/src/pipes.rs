@@ -3,40 +3,40 @@
 
 use quadwave_isa::{Pipe, slot};
 
-use crate::Param::*;
 use crate::banks::{Banks, OperandRequest};
+use crate::instr::InstrTiming;
+use crate::machine::Machine;
+use crate::param::{MAX_QUEUE_DEPTH, Param::*};
 use crate::scoreboard::{Scoreboard, ScoreboardEntry};
 use crate::vector_timing::VectorTiming;
-use crate::{InstrTiming, Machine};
 
-/// The most instructions in a queue.
-pub(crate) const DEEPEST: usize = 64;
-
-/// When the instructions that are still to come find room.
+/// A pipe's queue, as a ring that holds the cycle from which each coming instruction finds room.
 #[derive(Clone)]
 pub(crate) struct Queue {
-    room: [u64; DEEPEST],
+    room: [u64; MAX_QUEUE_DEPTH],
     next: usize,
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { room: [0; DEEPEST], next: 0 }
+        Self { room: [0; MAX_QUEUE_DEPTH], next: 0 }
     }
 }
 
 impl Queue {
+    /// The cycle from which the next instruction finds room.
     pub(crate) fn room(&self) -> u64 {
-        self.room[self.next % DEEPEST]
+        self.room[self.next % MAX_QUEUE_DEPTH]
     }
 
-    /// The instruction `depth` after this one must wait until it is released.
+    /// Keeps the instruction `depth` places after the present one out of the queue until cycle
+    /// `released`.
     fn hold(&mut self, depth: u64, released: u64) {
-        let later = &mut self.room[(self.next + depth as usize) % DEEPEST];
+        let later = &mut self.room[(self.next + depth as usize) % MAX_QUEUE_DEPTH];
         *later = released.max(*later);
     }
 
-    /// Does the same, and goes on to the next instruction.
+    /// Calls [`hold`](Self::hold), and moves on to the next instruction.
     pub(crate) fn enter(&mut self, depth: u64, released: u64) {
         self.hold(depth, released);
         self.next += 1;
@@ -50,7 +50,7 @@ pub(crate) struct ScalarPipe {
 }
 
 impl ScalarPipe {
-    /// Returns the cycle of its execution.
+    /// Runs an instruction that issued in cycle `issue`. Returns the cycle in which it executes.
     #[inline(always)]
     pub(crate) fn run(
         &mut self,
@@ -61,16 +61,16 @@ impl ScalarPipe {
     ) -> u64 {
         let earliest = issue + machine[ScalarDelay];
         let (mut start, mut oldest) = (earliest.max(self.free), u64::MAX);
-        instr.sources.each(|place| {
-            (start, oldest) = (start.max(scoreboard[place]), oldest.min(scoreboard[place]))
+        instr.sources.each(|entry| {
+            (start, oldest) = (start.max(scoreboard[entry]), oldest.min(scoreboard[entry]))
         });
-        // A result that is no longer in the pipe has to be read.
+        // An operand that is too old to be forwarded has to be read from the register file.
         start = start.max(std::hint::select_unpredictable(
             (oldest < earliest) & !instr.registers.scalar_reads.is_empty(),
             earliest + machine[ScalarRead],
             0,
         ));
-        instr.results.each(|place| scoreboard[place] = start + machine[ScalarLatency]);
+        instr.results.each(|entry| scoreboard[entry] = start + machine[ScalarLatency]);
         self.queue.enter(machine[ScalarQueue], start + machine[ScalarRelease]);
         self.free = start + 1;
         start
@@ -81,20 +81,21 @@ impl ScalarPipe {
 pub(crate) struct VectorPipe {
     pub queue: Queue,
     free: u64,
-    /// Transcendentals run beside the rest.
+    /// The cycle from which the transcendental ALU, which runs beside the main one, is free.
     transcendental_free: u64,
     banks: Banks,
-    /// Its writes of SGPRs.
+    /// The queue of the vector pipe's writes of SGPRs.
     masks: Queue,
 }
 
 impl VectorPipe {
-    /// `wave` tells the registers of different waves apart. Returns the cycle of its first pass.
+    /// Runs an instruction that `wave` issued in cycle `issue`, and returns the cycle of its first
+    /// pass. `is_first` marks the wave's first vector instruction.
     #[inline(always)]
     pub(crate) fn run(
         &mut self,
         machine: &Machine,
-        (instr, vector_timing): (&InstrTiming, &VectorTiming),
+        (instr, timing): (&InstrTiming, &VectorTiming),
         (wave, mut issue): (u64, u64),
         is_first: bool,
         scoreboard: &mut Scoreboard,
@@ -105,18 +106,19 @@ impl VectorPipe {
             self.queue.hold(machine[MaskStage], issue + machine[MaskStage]);
         }
         let fetched = self.fetch(machine, instr, (wave, issue), is_first, scoreboard);
-        // Results are waited for in the last place of the queue, and banks in the one before.
+        // An instruction waits for earlier results in the queue's last stage, and for register
+        // banks in the stage before.
         let released = (fetched + machine[VectorRelease]).saturating_sub(1);
         self.queue.hold(machine[VectorQueue] - 1, released);
         let mut start = fetched;
-        instr.sources.each(|place| start = start.max(scoreboard[place]));
+        instr.sources.each(|entry| start = start.max(scoreboard[entry]));
 
-        let (last, ready) = (start + vector_timing.last, start + vector_timing.ready);
+        let (last, ready) = (start + timing.last, start + timing.ready);
         self.free = last + 1;
         if instr.pipe == Pipe::Transcendental {
-            self.transcendental_free = start + vector_timing.passes;
+            self.transcendental_free = start + timing.passes;
         }
-        instr.results.each(|place| scoreboard[place] = ready);
+        instr.results.each(|entry| scoreboard[entry] = ready);
         if !masks.is_empty() {
             for &written in masks {
                 let counter = if written & !1 == slot::VCC {
@@ -129,7 +131,7 @@ impl VectorPipe {
             }
             self.masks.enter(machine[MaskQueue], start + machine[MaskRelease]);
         }
-        self.queue.enter(vector_timing.queue[0], start + vector_timing.queue[1]);
+        self.queue.enter(timing.queue_depth, start + timing.queue_release);
         start
     }
 

@@ -1,25 +1,31 @@
-//! Drives the model along recorded paths, with no register values.
+//! Drives the model along paths that were recorded on hardware, to score it against their cycles.
 
 use quadwave_isa::{Instruction, Pipe, Target};
 
 use crate::branches::Constants;
-use crate::instr::Control;
-use crate::{ComputeUnit, InstrStream, InstrTiming, Instrs, Issue, Machine, StreamInstr};
+use crate::control::Control;
+use crate::instr::{InstrTiming, Instrs};
+use crate::machine::Machine;
+use crate::stream::{InstrStream, Issue, StreamInstr};
+use crate::unit::ComputeUnit;
 
 /// One wave of a traced SIMD.
 pub struct RecordedWave {
-    /// Lower is older.
+    /// The cycle in which the wave started, if known, and a number that breaks ties. Lower is
+    /// older.
     pub age: (Option<u64>, u64),
-    /// Each instruction's byte offset and, where it is given, its cycle.
+    /// Each instruction's byte offset, and its cycle of issue where the task gives that away.
     pub issue: Vec<(u32, Option<u64>)>,
 }
 
-/// What the task says of a step.
+/// What the scorer's task says about an instruction's cycle.
 #[derive(Clone, Copy, PartialEq)]
 enum Record {
-    /// The recording leaves it out.
+    /// The instruction leaves no record, as with `s_delay_alu`.
     None,
+    /// The model must predict the cycle.
     Asked,
+    /// The cycle is given, as it is after a wait for memory.
     Given(u64),
 }
 
@@ -47,7 +53,8 @@ impl InstrStream for ReplayStream {
     }
 }
 
-/// The cycle of each recorded instruction of each wave. An error is an offset with no instruction.
+/// Predicts the cycle of each recorded instruction of each wave. An error is a recorded offset at
+/// which `code` has no instruction.
 pub fn replay(
     machine: &Machine,
     target: Target,
@@ -78,7 +85,7 @@ pub fn replay(
     Ok(cycles)
 }
 
-/// The recorded instructions, and between them those that leave no record.
+/// The wave's path: the recorded instructions and, between them, those that leave no record.
 fn path(
     code: &[(u32, Instruction)],
     instrs: &Instrs,
@@ -87,7 +94,7 @@ fn path(
     let index = |offset: u32| {
         instrs.binary_search_by_key(&offset, |instr| instr.offset).map_err(|_| offset)
     };
-    let leads = |from: usize, to: usize| {
+    let is_unrecorded_between = |from: usize, to: usize| {
         from <= to
             && instrs[from..to]
                 .iter()
@@ -95,26 +102,36 @@ fn path(
     };
     let (mut steps, mut constants) = (Vec::<(StreamInstr, Record)>::new(), Constants::new());
     for &(offset, known) in &wave.issue {
-        let own = index(offset)?;
-        let mut from = own;
+        let recorded = index(offset)?;
+        let mut from = recorded;
         if let Some((last, _)) = steps.last_mut() {
             let (before, instr) = (last.instr as usize, &instrs[last.instr as usize]);
-            let target = instr.target.and_then(|it| index(it).ok()).filter(|&it| leads(it, own));
+            let target = instr
+                .target
+                .and_then(|it| index(it).ok())
+                .filter(|&it| is_unrecorded_between(it, recorded));
             let is_next = instr.target == Some(instr.offset + u32::from(instr.size));
             last.is_taken = instr.pipe == Pipe::Branch
-                && if is_next { constants.takes(&code[before].1) } else { !leads(before + 1, own) };
-            from =
-                if last.is_taken { target } else { Some(before + 1).filter(|&it| leads(it, own)) }
-                    .unwrap_or(own);
+                && if is_next {
+                    constants.takes(&code[before].1)
+                } else {
+                    !is_unrecorded_between(before + 1, recorded)
+                };
+            from = if last.is_taken {
+                target
+            } else {
+                Some(before + 1).filter(|&it| is_unrecorded_between(it, recorded))
+            }
+            .unwrap_or(recorded);
         }
-        steps.extend((from..own).filter(|&it| instrs[it].control == Control::Folded).map(
+        steps.extend((from..recorded).filter(|&it| instrs[it].control == Control::Folded).map(
             |instr| (StreamInstr { instr: instr as u32, ..StreamInstr::default() }, Record::None),
         ));
         steps.push((
-            StreamInstr { instr: own as u32, ..StreamInstr::default() },
+            StreamInstr { instr: recorded as u32, ..StreamInstr::default() },
             known.map_or(Record::Asked, Record::Given),
         ));
-        constants.follow(&code[own].1, &instrs[own]);
+        constants.follow(&code[recorded].1, &instrs[recorded]);
     }
     Ok(steps)
 }

@@ -4,18 +4,19 @@ use std::ops::{Index, IndexMut};
 
 const ENTRIES: usize = 1024;
 
-/// One cycle of a scoreboard.
+/// An index into a [`Scoreboard`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ScoreboardEntry(u16);
 
 impl ScoreboardEntry {
-    /// It is never written.
+    /// Never written, so waiting for it costs nothing. It pads lists of sources.
     pub(crate) const ZERO: Self = Self(0);
-    /// It is never read.
+    /// Never read. It pads lists of results.
     pub(crate) const SINK: Self = Self(1);
-    /// The earliest for an instruction that the sequencer runs itself.
+    /// The earliest cycle for an instruction that uses no pipe, such as a wait or `s_nop`.
     pub(crate) const CONTROL: Self = Self(2);
-    // When what the dependency counters count is over.
+    // The cycles in which the dependency counters reach zero. In order: `va_vdst`, `va_sdst`,
+    // `va_vcc`, `va_ssrc`, `sa_sdst` and `vm_vsrc`.
     pub(crate) const VECTOR_RESULTS: Self = Self(3);
     pub(crate) const VECTOR_MASKS: Self = Self(4);
     pub(crate) const VECTOR_VCC: Self = Self(5);
@@ -56,41 +57,14 @@ impl Index<ScoreboardEntry> for Scoreboard {
     type Output = u64;
 
     #[inline(always)]
-    fn index(&self, place: ScoreboardEntry) -> &u64 {
-        &self.0[usize::from(place.0) % ENTRIES]
+    fn index(&self, entry: ScoreboardEntry) -> &u64 {
+        &self.0[usize::from(entry.0) % ENTRIES]
     }
 }
 
 impl IndexMut<ScoreboardEntry> for Scoreboard {
     #[inline(always)]
-    fn index_mut(&mut self, place: ScoreboardEntry) -> &mut u64 {
-        &mut self.0[usize::from(place.0) % ENTRIES]
-    }
-}
-
-/// A list that is padded to its usual length. Waves take turns, so the host could not predict
-/// the length of a loop.
-#[derive(Clone, Debug)]
-pub(crate) struct Padded<T, const USUAL: usize> {
-    usual: [T; USUAL],
-    rest: Box<[T]>,
-}
-
-impl<T: Copy, const USUAL: usize> Padded<T, USUAL> {
-    pub(crate) fn new(items: impl IntoIterator<Item = T>, padding: T) -> Self {
-        let mut items = items.into_iter().fuse();
-        let usual = std::array::from_fn(|_| items.next().unwrap_or(padding));
-        Self { usual, rest: items.collect() }
-    }
-
-    #[inline(always)]
-    pub(crate) fn each(&self, mut visit: impl FnMut(T)) {
-        for &item in &self.usual {
-            visit(item);
-        }
-        if !self.rest.is_empty() {
-            std::hint::cold_path();
-            self.rest.iter().copied().for_each(visit);
-        }
+    fn index_mut(&mut self, entry: ScoreboardEntry) -> &mut u64 {
+        &mut self.0[usize::from(entry.0) % ENTRIES]
     }
 }

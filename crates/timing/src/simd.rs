@@ -2,30 +2,34 @@
 
 use quadwave_isa::Pipe;
 
-use crate::Param::*;
-use crate::arbiter::{Arbiter, Port};
-use crate::instr::Control;
+use crate::arbiter::Arbiter;
+use crate::cache::AccessCost;
+use crate::control::Control;
+use crate::instr::{InstrTiming, Instrs};
+use crate::machine::Machine;
 use crate::memory::MemoryPaths;
+use crate::param::Param::*;
 use crate::pipes::{Queue, ScalarPipe, VectorPipe};
+use crate::port::Port;
+use crate::ready_time::{Cause, ReadyTime};
 use crate::scoreboard::ScoreboardEntry;
 use crate::slot::WaveSlot;
-use crate::stream::ReadyTime;
-use crate::{AccessCost, Cause, InstrStream, InstrTiming, Instrs, Issue, Machine};
+use crate::stream::{InstrStream, Issue};
 
 /// Why a SIMD stopped issuing.
 pub(crate) enum Pause {
-    /// Another may be due first.
+    /// Another SIMD may have to issue first.
     Turn,
     /// The wave in this slot signalled a barrier, or waits at one.
     Barrier(usize),
-    /// Its path is at an end.
+    /// The wave in this slot has reached the end of its path.
     End(usize),
 }
 
 #[derive(Clone)]
 pub(crate) struct Simd<C> {
     number: usize,
-    /// Oldest first.
+    /// The resident waves, oldest first.
     pub slots: Vec<WaveSlot<C>>,
     arbiter: Arbiter,
     pipes: Pipes,
@@ -48,7 +52,7 @@ impl<C: InstrStream> Simd<C> {
         self.arbiter.next.0
     }
 
-    /// Follows a change of its slots.
+    /// Chooses the next wave afresh. Call it after any change to `slots`.
     pub(crate) fn arbitrate(&mut self, instrs: &Instrs) {
         let requests =
             self.slots.iter().map(|slot| slot.request(instrs[slot.step.instr as usize].port));
@@ -57,7 +61,8 @@ impl<C: InstrStream> Simd<C> {
         self.arbiter.search();
     }
 
-    /// Issues the next instruction. If it may lead, it goes on while other SIMDs cannot notice.
+    /// Issues the next instruction. With `may_run_ahead`, goes on issuing for as long as the
+    /// instructions use nothing that other SIMDs share.
     pub(crate) fn run(
         &mut self,
         (machine, instrs): (&Machine, &Instrs),
@@ -85,7 +90,7 @@ impl<C: InstrStream> Simd<C> {
             if instr.port == Port::Barrier || slot.awaits_barrier {
                 return Pause::Barrier(index);
             }
-            if !(may_run_ahead && arbiter.requests[arbiter.next.1].1.is_private()) {
+            if !(may_run_ahead && arbiter.requests[arbiter.next.1].port.is_private()) {
                 return Pause::Turn;
             }
         }
@@ -93,7 +98,8 @@ impl<C: InstrStream> Simd<C> {
 }
 
 impl Pipes {
-    /// Returns the cycles that the instruction takes of its pipe, and how long it keeps the wave.
+    /// Sends an instruction that issues in `cycle` to its pipe. Returns for how many cycles it
+    /// occupies the pipe, and when its wave may issue again.
     #[inline(always)]
     fn take<C: InstrStream>(
         &mut self,
@@ -112,24 +118,22 @@ impl Pipes {
             (usize::from(slot.step.has_empty_half), 1, ReadyTime::default());
         match instr.port {
             Port::Vector | Port::Slow => {
-                let (vector_timing, is_first) =
+                let (timing, is_first) =
                     (&instr.vector_timing[half], !std::mem::replace(&mut slot.has_begun, true));
                 let start = self.vector.run(
                     machine,
-                    (instr, vector_timing),
+                    (instr, timing),
                     (slot.age, cycle),
                     is_first,
                     &mut slot.scoreboard,
                 );
-                slot.ran_vector(machine, instr, cycle, vector_timing, start + vector_timing.ready);
-                occupy(Port::Vector, vector_timing.issue[0], self.vector.queue.room());
-                occupy(Port::Slow, vector_timing.issue[1], self.vector.queue.room());
-                (busy, held) = (
-                    vector_timing.passes,
-                    ReadyTime::new(cycle + vector_timing.issue[0], Cause::Issue),
-                );
+                slot.ran_vector(machine, instr, cycle, timing, start + timing.ready);
+                occupy(Port::Vector, timing.next_issue, self.vector.queue.room());
+                occupy(Port::Slow, timing.next_slow_issue, self.vector.queue.room());
+                (busy, held) =
+                    (timing.passes, ReadyTime::new(cycle + timing.next_issue, Cause::Issue));
                 if instr.pipe == Pipe::Matrix {
-                    held.raise(slot.ran_matrix(machine, start + vector_timing.last), Cause::Queue);
+                    held.raise(slot.ran_matrix(machine, start + timing.last), Cause::Queue);
                 }
             }
             Port::Scalar => {
@@ -138,7 +142,7 @@ impl Pipes {
                     slot.ran_scalar(machine, instr, cycle, executed);
                 } else {
                     let latency = machine[ScalarCache].max(slot.stream.cost().latency.into());
-                    slot.count(instr, cycle + latency);
+                    slot.add_in_flight(instr, cycle + latency);
                 }
                 occupy(Port::Scalar, 1, self.scalar.queue.room());
             }
@@ -150,7 +154,7 @@ impl Pipes {
                 occupy(Port::Branch, 1, 0);
             }
             Port::Memory if instr.pipe == Pipe::LdsDirect => {
-                slot.count(instr, cycle + machine[ParameterLatency]);
+                slot.add_in_flight(instr, cycle + machine[ParameterLatency]);
                 occupy(Port::Memory, 1, 0);
             }
             Port::Memory => {
@@ -164,7 +168,7 @@ impl Pipes {
                 slot.scoreboard[ScoreboardEntry::MEMORY_SOURCES] =
                     transfer.read + machine[BusRelease];
                 (slot.last_memory, busy) = (instr.pipe, transfer.busy);
-                slot.count(instr, transfer.end);
+                slot.add_in_flight(instr, transfer.end);
                 self.memory.enter(machine[MemoryQueue], transfer.start + machine[MemoryRelease]);
                 occupy(Port::Memory, halves, self.memory.room());
             }
@@ -179,6 +183,7 @@ impl Pipes {
     }
 }
 
+/// The cycles from a branch's issue to that of the next instruction.
 fn branch(machine: &Machine, instr: &InstrTiming, is_taken: bool) -> u64 {
     let is_far =
         instr.target.is_none_or(|to| u64::from(to.abs_diff(instr.offset)) > machine[BranchReach]);

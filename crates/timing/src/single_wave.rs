@@ -1,10 +1,15 @@
-//! One wave with a compute unit to itself, timed a part of its path at a time.
+//! Times one wave that has a compute unit to itself. Its path may be given in parts.
 
+use crate::cache::Caches;
+use crate::instr::Instrs;
+use crate::machine::Machine;
 use crate::memory::MemoryPaths;
+use crate::path::WavePath;
 use crate::path_stream::PathStream;
 use crate::simd::{Pause, Simd};
 use crate::slot::{Storage, WaveSlot};
-use crate::{Caches, Instrs, Issue, LaunchTotals, Machine, WavePath};
+use crate::stream::Issue;
+use crate::totals::LaunchTotals;
 
 /// A wave that starts in cycle 0, with cold caches.
 pub struct SingleWaveTimer<'a> {
@@ -24,7 +29,7 @@ impl<'a> SingleWaveTimer<'a> {
         Self { model: (machine, instrs), totals, caches, memory: MemoryPaths::default(), simd }
     }
 
-    /// The issue of each instruction in the next part of its path.
+    /// Runs the next part of the wave's path, and returns the issue of each of its instructions.
     pub fn run(&mut self, part: WavePath) -> Vec<Issue> {
         let Self { model, totals, caches, memory, simd } = self;
         simd.slots[0].stream = PathStream::new(part, caches, 0, usize::MAX);

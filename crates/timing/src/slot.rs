@@ -4,35 +4,43 @@ use std::collections::VecDeque;
 
 use quadwave_isa::{Counter, Dependency, Pipe};
 
-use crate::Param::*;
-use crate::arbiter::{IssueRequest, NEVER, Port};
-use crate::instr::Control;
+use crate::arbiter::{IssueRequest, NEVER};
+use crate::control::Control;
+use crate::instr::{InstrTiming, Instrs};
+use crate::machine::Machine;
+use crate::param::Param::*;
+use crate::port::Port;
+use crate::ready_time::{Cause, ReadyTime};
 use crate::scoreboard::{Scoreboard, ScoreboardEntry};
-use crate::stream::ReadyTime;
+use crate::stream::{InstrStream, Issue, StreamInstr};
 use crate::vector_timing::VectorTiming;
-use crate::{Cause, InstrStream, InstrTiming, Instrs, Issue, Machine, StreamInstr};
 
-/// The cycles in which the latest things of one kind are done, newest first.
+/// A ring of the cycles of the last `N` events of one kind.
 #[derive(Clone, Copy, Default)]
-struct RecentCycles<const N: usize = 4>([u64; N], usize)
+struct RecentCycles<const N: usize = 4>
 where
-    [u64; N]: Default;
+    [u64; N]: Default,
+{
+    cycles: [u64; N],
+    newest: usize,
+}
 
 impl<const N: usize> RecentCycles<N>
 where
     [u64; N]: Default,
 {
     fn push(&mut self, cycle: u64) {
-        self.1 = (self.1 + N - 1) % N;
-        self.0[self.1] = cycle;
+        self.newest = (self.newest + N - 1) % N;
+        self.cycles[self.newest] = cycle;
     }
 
+    /// The cycle of the event that has `newer` events after it. 0 gives the newest.
     fn back(&self, newer: u8) -> u64 {
-        self.0[(self.1 + usize::from(newer)) % N]
+        self.cycles[(self.newest + usize::from(newer)) % N]
     }
 }
 
-/// The parts of a slot that are used again, for one wave after another.
+/// The allocations of a slot, which are reused for one wave after another.
 #[derive(Clone, Default)]
 pub(crate) struct Storage {
     scoreboard: Scoreboard,
@@ -45,28 +53,36 @@ pub(crate) struct WaveSlot<C> {
     /// Lower is older, and goes first.
     pub age: u64,
     pub group: u64,
+    /// The instruction that the wave issues next.
     pub step: StreamInstr,
-    /// What the wave itself allows for `step`.
+    /// The earliest issue of `step`, as far as the wave's own dependencies go.
     pub bound: ReadyTime,
     pub scoreboard: Scoreboard,
-    /// The cycle after its last issue, and the earliest for the next.
+    /// One issue interval after the wave's last issue. A stall is counted from here.
     pub after: u64,
-    /// For `s_delay_alu`.
+    /// When an `s_delay_alu` that names each recent VALU instruction lets the wave go on.
     vectors: RecentCycles,
+    /// As `vectors`, for transcendental instructions.
     transcendentals: RecentCycles,
+    /// The cycle in which the last SALU instruction issued.
     last_scalar: u64,
-    /// The second dependency of an `s_delay_alu`, and the instructions until it applies.
+    /// How many instructions remain until the second dependency of an `s_delay_alu` applies, and
+    /// that dependency.
     delayed: Option<(u8, Dependency)>,
+    /// When each recent matrix instruction stops counting as in flight.
     products: RecentCycles<16>,
+    /// When each recent VALU result is written, for `va_vdst`.
     vector_results: RecentCycles<16>,
-    /// For each counter, when each operation in flight ends, and its kind.
+    /// For each wait counter, when each operation in flight ends, oldest first.
     counters: [VecDeque<ReadyTime>; Counter::ALL.len()],
-    /// The pipe of its last memory instruction. A change waits until the registers are read.
+    /// The pipe of the last instruction that used the bus. One for another pipe waits until that
+    /// has read its VGPRs.
     pub last_memory: Pipe,
+    /// How many barriers the wave has signalled.
     pub signals: u64,
-    /// It has issued a barrier, or comes to a wait for one.
+    /// The wave has issued `s_barrier` or reached `s_barrier_wait`, and has not been released.
     pub awaits_barrier: bool,
-    /// It has issued a vector instruction.
+    /// The wave has issued a vector instruction.
     pub has_begun: bool,
 }
 
@@ -100,15 +116,17 @@ impl<C: InstrStream> WaveSlot<C> {
         }
     }
 
-    /// Gives back the course, and storage that is blank if the wave wrote only these places.
+    /// Returns the stream, and storage for the next wave. `written` lists the scoreboard entries to
+    /// clear.
     pub(crate) fn vacate(self, written: &[ScoreboardEntry]) -> (C, Storage) {
         let Self { stream, mut scoreboard, mut counters, .. } = self;
-        written.iter().for_each(|&place| scoreboard[place] = 0);
+        written.iter().for_each(|&entry| scoreboard[entry] = 0);
         counters.iter_mut().for_each(VecDeque::clear);
         (stream, Storage { scoreboard, counters })
     }
 
-    /// Goes on to the next instruction that takes a cycle, if the path has one.
+    /// Moves to the next instruction that takes a cycle of its own, and works out when it may
+    /// issue. `None` at the end of the path.
     #[inline(always)]
     pub(crate) fn advance<'a>(
         &mut self,
@@ -121,7 +139,7 @@ impl<C: InstrStream> WaveSlot<C> {
             let instr = &instrs[self.step.instr as usize];
             let mut bound = self.bound;
             instr.interlocks.each(|interlock| {
-                bound = bound.later(interlock.bound.from(self.scoreboard[interlock.place]))
+                bound = bound.later(interlock.bound.from(self.scoreboard[interlock.entry]))
             });
             if instr.is_simple && self.delayed.is_none() {
                 self.bound = bound;
@@ -136,20 +154,25 @@ impl<C: InstrStream> WaveSlot<C> {
         }
     }
 
-    /// What the arbiter needs to know, once it has come to an instruction for this port.
+    /// The request to the arbiter for the next instruction, which needs `port`.
     #[inline(always)]
     pub(crate) fn request(&self, port: Port) -> IssueRequest {
         match self.stream.known() {
-            Some(cycle) => (cycle, Port::Sequencer),
-            None => (if self.awaits_barrier { NEVER } else { self.bound.cycle() }, port),
+            Some(cycle) => IssueRequest { cycle, port: Port::Sequencer },
+            None => {
+                let cycle = if self.awaits_barrier { NEVER } else { self.bound.cycle() };
+                IssueRequest { cycle, port }
+            }
         }
     }
 
-    /// Waits for the instruction's holds, which end at `held`, and for everything else.
+    /// Raises `bound` to `held`, when the instruction's interlocks end, and past any delay, counter
+    /// wait or idle time.
     #[inline(never)]
     fn wait(&mut self, machine: &Machine, instr: &InstrTiming, held: ReadyTime) {
         if instr.control == Control::Folded {
-            // It is decoded beside an instruction that goes to a pipe, and else takes the cycle after.
+            // It is free if it follows an instruction that went to a pipe, or if the wave is
+            // stalled anyway. Otherwise it costs one cycle.
             if self.scoreboard[ScoreboardEntry::CONTROL] <= self.after
                 && !self.bound.is_after(self.after)
             {
@@ -197,7 +220,7 @@ impl<C: InstrStream> WaveSlot<C> {
         self.bound.raise(cycle, Cause::Dependency);
     }
 
-    /// Notes an issue that keeps the wave until that bound.
+    /// Records an issue in `cycle`, after which the wave cannot issue again until `held`.
     #[inline(always)]
     pub(crate) fn note_issue(
         &mut self,
@@ -211,7 +234,7 @@ impl<C: InstrStream> WaveSlot<C> {
         self.scoreboard[instr.delays_control] = cycle + machine[ControlDelay];
     }
 
-    /// The last wave of its group came to the barrier in this cycle.
+    /// Releases the wave from a barrier at which the last wave of its workgroup arrived in `cycle`.
     pub(crate) fn release(&mut self, machine: &Machine, cycle: u64) {
         self.awaits_barrier = false;
         self.bound.raise(cycle + machine[Barrier].saturating_sub(1), Cause::Barrier);
@@ -235,10 +258,10 @@ impl<C: InstrStream> WaveSlot<C> {
         machine: &Machine,
         instr: &InstrTiming,
         issue: u64,
-        vector_timing: &VectorTiming,
+        timing: &VectorTiming,
         ready: u64,
     ) {
-        let soonest = issue + vector_timing.delay;
+        let soonest = issue + timing.delay;
         match instr.pipe {
             Pipe::Transcendental => self.transcendentals.push(soonest),
             _ => self.vectors.push(soonest.max(ready.saturating_sub(machine[DelayLead]))),
@@ -250,15 +273,17 @@ impl<C: InstrStream> WaveSlot<C> {
         self.scoreboard[instr.counted] = issue + machine[ScalarSource];
     }
 
-    /// Returns the cycle from which it has few enough matrix products in flight to go on.
+    /// Records a matrix instruction. Returns the cycle from which the wave has few enough of them
+    /// in flight to issue again.
     pub(crate) fn ran_matrix(&mut self, machine: &Machine, last_pass: u64) -> u64 {
         self.products.push(last_pass + machine[MatrixRelease]);
         self.products.back(machine[MatrixQueue] as u8 - 1)
     }
 
-    /// An operation that its counters count ends then.
-    pub(crate) fn count(&mut self, instr: &InstrTiming, end: u64) {
-        // One counter serves several kinds: `lgkmcnt` has scalar loads, and `expcnt` LDS loads.
+    /// Records that `instr` decrements its wait counters (such as `vmcnt`) at cycle `end`.
+    pub(crate) fn add_in_flight(&mut self, instr: &InstrTiming, end: u64) {
+        // The cause comes from the pipe, since a counter serves several: `lgkmcnt` also counts
+        // scalar loads, and `expcnt` parameter loads.
         let cause = match instr.pipe {
             Pipe::Lds | Pipe::LdsDirect => Cause::Lds,
             Pipe::Export => Cause::Export,
@@ -273,7 +298,7 @@ impl<C: InstrStream> WaveSlot<C> {
         }
     }
 
-    /// When everything that it began is over.
+    /// The cycle in which everything that the wave has issued is finished.
     pub(crate) fn end(&self) -> u64 {
         self.counters
             .iter()

@@ -1,27 +1,31 @@
 //! Sums over the issues of a launch.
 
-use crate::{Cause, InstrRun, InstrTiming, Issue, WavePath};
+use crate::instr::InstrTiming;
+use crate::path::{InstrRun, WavePath};
+use crate::ready_time::Cause;
+use crate::stream::Issue;
 
 /// The sums of one instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct InstrTotals {
     /// How often it ran.
     pub count: u64,
-    /// The cycles that it took of its pipe.
+    /// For how many cycles it occupied its pipe.
     pub busy: u64,
-    /// Its stalls, by cause.
+    /// The cycles for which waves stalled before it, indexed by [`Cause`].
     pub stalls: [u64; Cause::ALL.len()],
 }
 
 /// What the waves of a launch did, in sum.
 pub struct LaunchTotals {
-    /// For each instruction.
+    /// One for each instruction of the program.
     pub rows: Vec<InstrTotals>,
-    /// Of live, helper, discarded and switched-off lanes.
+    /// The vector ALU's cycles times lanes, for live, helper, discarded and inactive lanes in that
+    /// order.
     pub lane_cycles: [u64; 4],
-    /// How many issues each one stands for.
+    /// How many compute units each reported issue stands for.
     pub(crate) weight: u64,
-    /// The cycles that each lane takes for all instructions before each one.
+    /// Prefix sums of [`InstrTiming::lane_cycles`] over the program.
     cycles_before: Vec<u64>,
 }
 
@@ -48,7 +52,7 @@ impl LaunchTotals {
     }
 
     pub(crate) fn add_lanes(&mut self, path: &WavePath) {
-        // Counting lanes is slow, so it waits until EXEC changes.
+        // Counting lanes is slow, so cycles are summed until EXEC changes.
         let (mut last, mut cycles) = (InstrRun::default(), 0);
         for run in &path.runs {
             let [from, to] =

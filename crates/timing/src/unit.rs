@@ -2,37 +2,51 @@
 
 use std::collections::BTreeSet;
 
-use crate::Param::*;
 use crate::arbiter::NEVER;
-use crate::instr::Control;
+use crate::control::Control;
+use crate::instr::{InstrTiming, Instrs};
+use crate::machine::Machine;
 use crate::memory::MemoryPaths;
+use crate::param::Param::*;
 use crate::scoreboard::ScoreboardEntry;
 use crate::simd::{Pause, Simd};
 use crate::slot::{Storage, WaveSlot};
-use crate::{InstrStream, InstrTiming, Instrs, Machine};
+use crate::stream::InstrStream;
 
-/// A compute unit that runs waves along their courses.
+/// A workgroup that has waves on the compute unit.
+#[derive(Clone)]
+struct ResidentGroup {
+    id: u64,
+    /// How many of its waves have not ended.
+    waves: usize,
+    /// The latest cycle in which one of its waves ended.
+    end: u64,
+}
+
+/// A compute unit, whose waves take their instructions from streams of type `C`.
 #[derive(Clone)]
 pub(crate) struct ComputeUnit<'a, C> {
     machine: &'a Machine,
     instrs: &'a Instrs,
     simds: Vec<Simd<C>>,
     pub(crate) memory: MemoryPaths,
-    /// Each group that it holds, with its waves that have not ended and when the last did.
-    groups: Vec<(u64, usize, u64)>,
+    /// The workgroups that it holds.
+    groups: Vec<ResidentGroup>,
+    /// How many waves it has launched.
     launched: u64,
+    /// The earliest cycle in which it can launch another wave.
     next_launch: u64,
-    /// When the last group to end did so.
+    /// The latest cycle in which a workgroup ended.
     end: u64,
     finished: Vec<C>,
     spare: Vec<Storage>,
     has_barriers: bool,
-    /// The places of a scoreboard that the program writes.
+    /// The scoreboard entries that the program can write, which must be cleared between waves.
     written: Vec<ScoreboardEntry>,
 }
 
 impl<'a, C: InstrStream> ComputeUnit<'a, C> {
-    /// An idle one.
+    /// An idle compute unit.
     pub(crate) fn new(machine: &'a Machine, instrs: &'a Instrs) -> Self {
         let simds = (0..machine[Simds]).map(|number| Simd::new(number as usize)).collect();
         Self {
@@ -55,17 +69,19 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
         }
     }
 
-    /// Runs until fewer than `most` groups are left, and then launches one on the emptiest SIMDs.
-    pub(crate) fn launch(&mut self, waves: Vec<C>, most: u64, log: &mut C::Log) {
-        if self.groups.len() as u64 >= most {
-            // Where each wave that ends is replaced on its own SIMD, the others need not keep in step.
+    /// Runs until fewer than `most_groups` workgroups are left, and then launches one on the
+    /// emptiest SIMDs.
+    pub(crate) fn launch(&mut self, waves: Vec<C>, most_groups: u64, log: &mut C::Log) {
+        if self.groups.len() as u64 >= most_groups {
+            // If every wave that ends is replaced on its own SIMD, the order in which SIMDs finish
+            // waves does not matter, so one may run ahead.
             let each = self.simds[0].slots.len();
             let may_run_ahead = !self.has_barriers
-                && self.groups.len() as u64 == most
+                && self.groups.len() as u64 == most_groups
                 && self.groups.len() == each * self.simds.len()
                 && self.simds.iter().all(|it| it.slots.len() == each)
                 && waves.len() == 1;
-            while self.groups.len() as u64 >= most && self.issue(may_run_ahead, log) {}
+            while self.groups.len() as u64 >= most_groups && self.issue(may_run_ahead, log) {}
             self.next_launch = self.next_launch.max(self.end);
         }
         let (group, first) = (self.launched, self.launched as usize);
@@ -80,6 +96,7 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
         }
     }
 
+    /// Puts a wave of workgroup `group` on a SIMD, from cycle `start`.
     pub(crate) fn place(
         &mut self,
         stream: C,
@@ -89,9 +106,9 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
         log: &mut C::Log,
     ) {
         self.launched += 1;
-        match self.groups.iter_mut().find(|it| it.0 == group) {
-            Some(known) => known.1 += 1,
-            None => self.groups.push((group, 1, 0)),
+        match self.groups.iter_mut().find(|resident| resident.id == group) {
+            Some(known) => known.waves += 1,
+            None => self.groups.push(ResidentGroup { id: group, waves: 1, end: 0 }),
         }
         let storage = self.spare.pop().unwrap_or_default();
         let mut slot = WaveSlot::new(stream, self.launched, group, start, storage);
@@ -109,12 +126,13 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
         self.end
     }
 
-    /// Takes the courses of the waves that have ended.
+    /// Takes the streams of the waves that have ended.
     pub(crate) fn finished(&mut self) -> impl Iterator<Item = C> {
         self.finished.drain(..)
     }
 
-    /// Issues the earliest instruction, if there is one, and perhaps more of that SIMD's.
+    /// Issues the instruction that is due first, and with `may_run_ahead` perhaps more of its
+    /// SIMD's. Returns false if no wave can issue.
     fn issue(&mut self, may_run_ahead: bool, log: &mut C::Log) -> bool {
         let Some(simd) =
             self.simds.iter_mut().min_by_key(|it| it.next()).filter(|it| it.next() != NEVER)
@@ -137,22 +155,24 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
     }
 
     fn end_wave(&mut self, slot: WaveSlot<C>) {
-        // It may be the last that others wait for.
+        // The other waves of the workgroup may be waiting at a barrier for this one alone.
         if self.has_barriers {
             self.release(slot.group, slot.after);
         }
-        let place = self.groups.iter().position(|it| it.0 == slot.group).expect("it was launched");
-        let (_, waves, end) = &mut self.groups[place];
+        let index =
+            self.groups.iter().position(|group| group.id == slot.group).expect("it was launched");
+        let ResidentGroup { waves, end, .. } = &mut self.groups[index];
         (*waves, *end) = (*waves - 1, slot.end().max(*end));
         if *waves == 0 {
-            self.end = self.end.max(self.groups.remove(place).2);
+            self.end = self.end.max(self.groups.remove(index).end);
         }
         let (stream, storage) = slot.vacate(&self.written);
         self.finished.push(stream);
         self.spare.push(storage);
     }
 
-    /// Lets go of the waves whose barrier every wave that is left has signalled.
+    /// Releases the waves of `group` that wait at a barrier which all its remaining waves have
+    /// signalled.
     fn release(&mut self, group: u64, now: u64) {
         let members = self.simds.iter().flat_map(|it| &it.slots).filter(|it| it.group == group);
         let signalled = members.map(|it| it.signals).min().unwrap_or(0);

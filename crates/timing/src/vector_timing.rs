@@ -1,9 +1,9 @@
-//! How long an instruction takes of the vector pipe.
+//! How long an instruction occupies the vector pipe.
 
 use quadwave_isa::Pipe;
 
-use crate::Machine;
-use crate::Param::*;
+use crate::machine::Machine;
+use crate::param::Param::*;
 
 /// The operations that both ALUs of RDNA3 have, so that a wave64 needs one pass.
 #[rustfmt::skip]
@@ -13,54 +13,63 @@ const ON_BOTH_ALUS: &[&str] = &[
     "v_mul_f16", "v_fma_f16", "v_fmac_f16", "v_and_b32", "v_or_b32", "v_xor_b32", "v_add_nc_u32", "v_sub_nc_u32",
 ];
 
-/// In cycles, for the lanes that are on.
+/// A vector instruction's timing for one number of active wave halves. Times are in cycles.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct VectorTiming {
     pub passes: u64,
-    /// From its issue to that of the next vector instruction, and of the next of several passes.
-    pub issue: [u64; 2],
-    /// From its first pass to the last that the main unit takes part in, and to its result.
+    /// From its issue until the next vector instruction may issue.
+    pub next_issue: u64,
+    /// From its issue until the next multi-pass instruction may issue.
+    pub next_slow_issue: u64,
+    /// From its first pass to the last one that occupies the main ALU.
     pub last: u64,
+    /// From its first pass until a dependent instruction can execute.
     pub ready: u64,
-    /// From its issue until `s_delay_alu` lets go, at the least.
+    /// From its issue until an `s_delay_alu` that names it can release the wave, at the earliest.
     pub delay: u64,
-    /// The depth of the queue behind it, and when it leaves that after its first pass.
-    pub queue: [u64; 2],
+    /// How many instructions can queue up behind it.
+    pub queue_depth: u64,
+    /// From its first pass until its place in the queue is free.
+    pub queue_release: u64,
 }
 
 impl VectorTiming {
-    /// It takes so many passes for 32 lanes, so many times.
+    /// The timing of an instruction that takes `each` passes for 32 lanes, `repeats` times over.
     pub(crate) fn new(machine: &Machine, pipe: Pipe, each: u64, repeats: u64) -> Self {
         let passes = each * repeats;
-        let is_beside = pipe == Pipe::Transcendental && machine[TranscendentalLatency] > 1;
-        // Longer operations wait in the queue, and not at issue.
+        let has_own_alu = pipe == Pipe::Transcendental && machine[TranscendentalLatency] > 1;
+        // An instruction blocks issue for no longer than a multiply or a transcendental does.
+        // Behind a longer one, instructions wait in the queue.
         let issued = each.min(machine[MultiplyPasses].max(machine[TranscendentalPasses]));
-        // A dependent instruction begins with the first half, whose result comes first.
-        let (last, latency) = match is_beside {
+        // A dependent wave64 instruction starts on the low half, whose result is ready first.
+        let (last, latency) = match has_own_alu {
             true => (passes - each, machine[TranscendentalLatency]),
             false => (passes - 1, machine[VectorLatency]),
         };
-        let queue =
+        let [queue_depth, queue_release] =
             if passes == 1 { [VectorQueue, VectorRelease] } else { [SlowQueue, SlowRelease] };
+        let [next_issue, next_slow_issue] = match pipe {
+            Pipe::Matrix => [1, 1],
+            _ if has_own_alu => [issued * (repeats - 1) + 1, issued * repeats],
+            _ => [issued * repeats; 2],
+        };
         Self {
             passes,
-            issue: match pipe {
-                Pipe::Matrix => [1, 1],
-                _ if is_beside => [issued * (repeats - 1) + 1, issued * repeats],
-                _ => [issued * repeats; 2],
-            },
+            next_issue,
+            next_slow_issue,
             last,
             ready: last + latency,
             delay: match pipe {
                 Pipe::Transcendental => machine[TranscendentalLatency],
                 _ => passes - 1 + machine[VectorLatency],
             },
-            queue: queue.map(|it| machine[it]),
+            queue_depth: machine[queue_depth],
+            queue_release: machine[queue_release],
         }
     }
 }
 
-/// The passes of a vector operation for 32 lanes, and how many times a wave64 takes them.
+/// The passes that a vector operation takes for 32 lanes, and the multiplier on them for a wave64.
 pub(crate) fn passes(name: &str, pipe: Pipe, machine: &Machine) -> (u64, u64) {
     let is_product = ["v_mul_lo_", "v_mul_hi_", "v_mad_u64_", "v_mad_i64_"]
         .iter()

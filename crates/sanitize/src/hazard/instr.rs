@@ -17,7 +17,7 @@ pub(super) struct HazardInstr<'a> {
     pub generation: Generation,
     pub pipe: Pipe,
     pub info: &'a InstrInfo,
-    /// What it waits for, be it stated or implied.
+    /// The dependency counters that the instruction waits for, explicitly or implicitly.
     pub waits: Depctr,
 }
 
@@ -76,7 +76,7 @@ impl<'a> HazardInstr<'a> {
             || matches!(self.name(), "v_rcp_f64" | "v_rsq_f64" | "v_sqrt_f64")
     }
 
-    /// Whether it waits for every earlier VALU result.
+    /// Whether the instruction waits for every earlier VALU result.
     pub(super) fn drains_valu(&self) -> bool {
         self.waits.va_vdst == Some(0)
     }
@@ -102,7 +102,7 @@ impl<'a> HazardInstr<'a> {
         std::array::from_fn(|at| Some(halves[at / 3]?.sources[at % 3]?.operand))
     }
 
-    /// Whether it writes a half of one of `vgprs` that `reader` reads.
+    /// Whether this instruction writes a 16-bit half of one of `vgprs` that `reader` reads.
     pub(super) fn feeds(&self, reader: &Self, vgprs: RegisterSet) -> bool {
         let written = || halves::written(self.instruction, self.generation);
         let mut shared = self.writes().and(vgprs).vgprs();

@@ -1,7 +1,9 @@
-//! Rules about the distance between two instructions. Most depend on no value, so they are checked
-//! on the paths of the code, among the instructions that some wave executed.
+//! Hazards: pairs of instructions that the hardware does not interlock, so that the compiler must
+//! keep them apart. The earlier is the *producer*, and the later the *consumer*.
 //!
-//! Where the sources differ, a rule fires only if each of them asks for a wait.
+//! Most rules depend on no value, so they are checked once after the launch, along the control flow
+//! among the instructions that some wave executed. Where AMD's guides, LLVM and ACO differ, a rule
+//! fires only if each of them asks for a wait.
 
 mod exposure;
 mod instr;
@@ -41,7 +43,7 @@ pub fn hazards(analysis: &ProgramAnalysis, first_waves: &[Option<u64>]) -> Group
                 report.add(Finding::without_lanes(rule.problem(producer), consumer.index, wave));
             }
         }
-        // The one past the limit shows that there are more.
+        // One more than the limit, so that the caller can tell that it was exceeded.
         if report.findings.len() > MOST_FINDINGS {
             break;
         }

@@ -10,22 +10,26 @@ use super::exposure::Exposure;
 use super::instr::HazardInstr;
 use crate::analysis::ProgramAnalysis;
 
-/// All searches together may take these steps, so that their time is linear in the code's length.
+/// Each search adds `STEPS_PER_SEARCH` to a shared budget that starts at this, so the total time is
+/// linear in the code's length.
 const SPARE_STEPS: u64 = 1 << 24;
 const STEPS_PER_SEARCH: u64 = 64;
 
-/// What a search makes of an earlier instruction.
+/// A rule's answer for an earlier instruction that a search has come to.
 pub(super) enum Visit {
+    /// The instruction causes the hazard.
     Producer,
-    /// Nothing before it on this path matters.
+    /// The hazard has expired, so nothing earlier on this path matters.
     Expired,
+    /// Go on to the instructions before this one.
     Continue,
 }
 
+/// The control-flow graph of the executed instructions.
 pub(super) struct Paths<'a> {
     pub target: Target,
     pub instrs: Vec<HazardInstr<'a>>,
-    /// The first instruction, if a caller has run before it.
+    /// The entry point, if the code is a function whose caller has run before it.
     callee_entry: Option<usize>,
     /// For each instruction, the first wave that executed it.
     first_waves: &'a [Option<u64>],
@@ -33,7 +37,7 @@ pub(super) struct Paths<'a> {
     targets: FxHashMap<usize, usize>,
     /// The executed branches to each target.
     branches: FxHashMap<usize, Vec<usize>>,
-    /// For each instruction, worked out when a rule first needs it.
+    /// One for each instruction, computed when a rule in `sgprs.rs` first needs them.
     pub exposures: OnceCell<Vec<Exposure>>,
     steps_left: Cell<u64>,
     gave_up: Cell<bool>,
@@ -110,7 +114,8 @@ impl<'a> Paths<'a> {
     ) -> Option<usize> {
         self.steps_left.update(|steps| steps + STEPS_PER_SEARCH);
         let (mut open, mut joined) = (Vec::new(), FxHashSet::default());
-        // An instruction that has been passed, and the state in front of it.
+        // The instruction that was just visited, whose predecessors come next, and the state to
+        // give them.
         let mut passed = Some((consumer.index, state));
         loop {
             let mut next = None;

@@ -8,13 +8,13 @@ use crate::finding::Problem;
 
 /// One hazard of the hardware.
 pub struct HazardRule {
-    /// What findings call it.
+    /// The name in findings and in the manual.
     pub name: &'static str,
-    /// Who states it.
+    /// The guide or compiler that states the rule.
     pub source: &'static str,
     pub(super) generations: &'static [Generation],
     pub(super) only_wave64: bool,
-    /// What it asks for.
+    /// Completes the message "the rule asks for ...".
     pub(super) remedy: &'static str,
     pub(super) check: Check,
 }
@@ -22,7 +22,8 @@ pub struct HazardRule {
 pub(super) enum Check {
     /// Given any instruction, returns the index of a producer that comes too soon before it.
     OnPaths(fn(&HazardInstr, &Paths) -> Option<usize>),
-    /// It depends on the counters, and is checked with the waits.
+    /// The rule depends on which loads are in flight, so `waits/conflict.rs` checks it as the wave
+    /// runs.
     WithWaits,
 }
 

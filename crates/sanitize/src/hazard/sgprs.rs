@@ -13,13 +13,15 @@ use super::instr::{HazardInstr, SGPR_BITS, VCC_BITS, registers_of};
 use super::paths::{Paths, Visit};
 use crate::registers::{EXEC_BITS, SCC};
 
-/// Scalar slots between two instructions, over all paths.
+/// The data-flow state between two instructions, joined over all paths. Each field has a bit for
+/// each scalar slot.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct State {
-    /// Read by a VALU instruction.
+    /// Slots that a VALU instruction has read.
     tracked: u128,
-    /// Written since, and not waited for.
+    /// Tracked slots that the SALU has written since, with no wait.
     by_salu: u128,
+    /// Tracked slots that the VALU has written since, with no wait.
     by_valu: u128,
 }
 
@@ -32,6 +34,7 @@ impl State {
         }
     }
 
+    /// The transfer function: moves the state past an instruction.
     fn pass(&mut self, instr: &HazardInstr) -> Exposure {
         let (reads, writes) =
             (instr.reads().scalars & SGPR_BITS, instr.writes().scalars & SGPR_BITS);
@@ -51,12 +54,14 @@ impl State {
         Exposure { writes: exposed, reads_salu_write, reads_valu_write }
     }
 
-    /// gfx11 tracks only the last lane mask read. Returns the slots of it that are written.
+    /// On gfx11, only the lane mask that the VALU read last is at risk. Returns those of its slots
+    /// that are in `writes`.
     fn track_masks(&mut self, instr: &HazardInstr, writes: u128) -> u128 {
         let has_literal =
             || instr.sources().iter().any(|it| matches!(it, Some(Operand::Literal(_))));
         let reads_scalar = || instr.reads().scalars & !(EXEC_BITS | 1 << SCC) != 0 || has_literal();
-        // LLVM up to 21 relies on a literal, an earlier wait and any VALU write of an SGPR, too.
+        // LLVM up to 21 also takes the hazard to end at a literal, at an earlier wait and at any
+        // VALU write of an SGPR.
         let is_wait = instr.name() == "s_waitcnt_depctr" && instr.waits.sa_sdst == Some(0);
         if is_wait || instr.is_valu() && reads_scalar() {
             self.tracked = 0;
@@ -70,6 +75,7 @@ impl State {
     }
 }
 
+/// Adds the other half of each aligned pair of slots.
 fn whole_pairs(slots: u128) -> u128 {
     const EVEN: u128 = u128::MAX / 3;
     slots | (slots & EVEN) << 1 | slots >> 1 & EVEN
@@ -80,7 +86,7 @@ fn salu_writes_covered(instr: &HazardInstr) -> u128 {
     if instr.waits.sa_sdst == Some(0) { SGPR_BITS } else { 0 }
 }
 
-/// The slots in which it waits for earlier VALU writes.
+/// The slots in which the instruction waits for earlier VALU writes.
 fn valu_writes_covered(instr: &HazardInstr) -> u128 {
     let all = instr.generation == Generation::Gfx11 && instr.drains_valu();
     let sgprs = if all || instr.waits.va_sdst == Some(0) { SGPR_BITS & !VCC_BITS } else { 0 };
@@ -89,7 +95,7 @@ fn valu_writes_covered(instr: &HazardInstr) -> u128 {
 
 /// Runs the forward pass to its fixed point.
 fn exposures(paths: &Paths) -> Vec<Exposure> {
-    // So many `ds_nop`s in a row make gfx12 forget every read.
+    // This many `ds_nop`s in a row make gfx12 forget every read (LLVM's AMDGPUWaitSGPRHazards).
     let cull = if paths.target.wave_size == WaveSize::W64 { 8 } else { 4 };
     let mut exposures = vec![Exposure::default(); paths.instrs.len()];
     let begins_block =
@@ -98,8 +104,8 @@ fn exposures(paths: &Paths) -> Vec<Exposure> {
         .filter(|&index| paths.is_executed(index) && begins_block(index))
         .collect();
     let mut entry_states = FxHashMap::<usize, State>::default();
-    // Blocks are taken in rounds from first to last, so that an inner loop is not run to its end
-    // for each turn of an outer one.
+    // Blocks are taken in sweeps from first to last, so that an inner loop does not reach its fixed
+    // point again for each iteration of an outer one.
     let mut position = 0;
     while let Some(&first) = open.range(position..).next().or(open.first()) {
         open.remove(&first);
@@ -146,7 +152,8 @@ pub(super) fn salu_write_then_read(consumer: &HazardInstr, paths: &Paths) -> Opt
     if !is_reader || !exposure(consumer, paths).reads_salu_write {
         return None;
     }
-    // On gfx12, ACO takes a write as finished after so many more SALU operations.
+    // On gfx12, ACO takes a write as finished after 10 more SALU instructions, or 11 for a VALU
+    // reader.
     let expiry = 10 + u8::from(consumer.is_valu());
     let expires = consumer.generation == Generation::Gfx12;
     paths.search(consumer, (consumer.reads().scalars & SGPR_BITS, 0), |(slots, salus), instr| {

@@ -6,7 +6,7 @@ use super::instr::{HazardInstr, registers_of};
 use super::paths::{Paths, Visit};
 use crate::registers::{EXEC_BITS, RegisterSet};
 
-/// The previous VALU instruction, if it is a producer.
+/// The VALU instruction just before `consumer` on some path, if `is_producer` accepts it.
 fn previous_valu(
     consumer: &HazardInstr,
     paths: &Paths,
@@ -56,14 +56,15 @@ pub(super) fn transcendental_use(consumer: &HazardInstr, paths: &Paths) -> Optio
     })
 }
 
-/// How far a search for partial forwarding has got, going back.
+/// The state of the backward search for partial forwarding.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Forwarding {
-    /// The sources whose write has been passed, as bits.
+    /// A bit for each of the consumer's sources whose write the search has passed.
     written: u8,
-    /// VALU instructions since the consumer, or since the first of those writes.
+    /// VALU instructions passed since the consumer or, once there is one, since the first of those
+    /// writes.
     valus: u8,
-    /// A scalar write of EXEC comes before that write.
+    /// The search has passed a scalar write of EXEC since the first of those writes.
     has_exec_write: bool,
 }
 
@@ -93,7 +94,8 @@ pub(super) fn partial_forwarding(consumer: &HazardInstr, paths: &Paths) -> Optio
 }
 
 pub(super) fn vopd_interlock(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
-    /// The report gives no distance. This is how far `s_delay_alu` follows a dependency.
+    /// The pull request gives no distance. This is how far back `s_delay_alu` can name a
+    /// dependency.
     const VALUS: u8 = 4;
     let Body::Dual(_) = consumer.instruction.body else { return None };
     let sources = consumer.sources();
@@ -117,14 +119,16 @@ pub(super) fn vopd_interlock(consumer: &HazardInstr, paths: &Paths) -> Option<us
     })
 }
 
-/// How far a search for a parameter load's VALU producer has got, going back.
+/// The state of the backward search for a VALU instruction that uses a parameter load's
+/// destination.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Outstanding {
-    /// VALU instructions passed.
+    /// How many VALU instructions the search has passed.
     valus: u8,
-    /// Those from this number on are finished, by some `va_vdst` count.
+    /// A `va_vdst` wait proves that the VALU instructions at least this far back have finished.
     finished_from: u8,
-    /// A transcendental runs beside the others, so that only a count of zero says anything.
+    /// The search has passed a transcendental. Those finish out of order, so only `va_vdst(0)`
+    /// proves anything.
     has_transcendental: bool,
 }
 

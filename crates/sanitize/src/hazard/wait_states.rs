@@ -1,4 +1,5 @@
-//! Hazards that enough wait states cure. An instruction is one, and `s_nop N` is N + 1.
+//! Hazards that enough wait states cure. Each instruction counts as one wait state, and `s_nop N`
+//! as N + 1.
 
 use quadwave_isa::{Body, Operand, Pipe, Registers, Special, slot};
 
@@ -6,12 +7,15 @@ use super::instr::{HazardInstr, VCC_BITS, registers_of, scalars};
 use super::paths::{Paths, Visit};
 use crate::registers::{EXEC_BITS, RegisterSet};
 
+/// The ID of the hardware register MODE, for `s_setreg` and `s_getreg`.
 const MODE: u16 = 1;
 const VSKIP_BIT: u16 = 28;
+/// The ID of gfx12's hardware register STATE_PRIV.
 const STATE_PRIV: u16 = 4;
+/// The immediate of `s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)`.
 const DEALLOC_VGPRS: u16 = 3;
 
-/// Visits the instructions that have fewer than `states` wait states after them.
+/// Searches back from `consumer` until `states` wait states have been passed.
 fn search_within<State: Copy + Eq + std::hash::Hash>(
     states: u16,
     consumer: &HazardInstr,
@@ -28,6 +32,8 @@ fn search_within<State: Copy + Eq + std::hash::Hash>(
     })
 }
 
+/// An instruction that `is_producer` accepts, with fewer than `states` wait states between it and
+/// `consumer`.
 fn within(
     states: u16,
     consumer: &HazardInstr,
@@ -40,7 +46,8 @@ fn within(
     search_within(states, consumer, paths, (), visit)
 }
 
-/// A VALU instruction within `states` whose result the consumer finds in `registers`.
+/// A VALU instruction within `states` wait states that is the last to write one of `registers`
+/// before `consumer`.
 fn valu_write(
     states: u16,
     consumer: &HazardInstr,
@@ -69,7 +76,7 @@ fn has_dpp(instr: &HazardInstr) -> bool {
     matches!(&instr.instruction.body, Body::Vector(alu) if alu.dpp.is_some())
 }
 
-/// The number of the register of `s_getreg` and `s_setreg`.
+/// The ID of the hardware register that an `s_getreg` or `s_setreg` names.
 fn hardware_register(instr: &HazardInstr) -> Option<u16> {
     (instr.is_salu() && instr.name().contains("etreg_")).then(|| instr.immediate() & 63)
 }
@@ -115,7 +122,8 @@ pub(super) fn valu_vcc_then_div_fmas(consumer: &HazardInstr, paths: &Paths) -> O
     is_consumer.then(|| valu_write(4, consumer, paths, scalars(VCC_BITS)))?
 }
 
-/// The data that a store or atomic reads late, which it does if there are more than 64 bits.
+/// The data VGPRs of a store or atomic that reads them after it has issued, as it does for more
+/// than 64 bits (Vega ISA guide 4.5).
 fn late_store_data(instr: &HazardInstr) -> Option<Registers> {
     let data = match &instr.instruction.body {
         Body::Flat(access) => access.data,

@@ -9,15 +9,17 @@ use crate::event::Event;
 use crate::omission::Omission;
 use crate::report::GroupReport;
 
-/// The most ranges that are kept for a workgroup: between two barriers, and to memory in all.
+/// The most ranges that are kept for a workgroup: between two barriers, and of global memory in
+/// all.
 const MOST_RANGES: usize = 1 << 21;
 
-/// One wave since the last barrier.
+/// One wave's accesses since the last barrier.
 #[derive(Default)]
 struct WaveAccesses {
     log: AccessLog,
+    /// The wave has run an atomic that may be an acquire.
     has_acquired: bool,
-    /// It has signalled a split barrier, and not yet waited for it.
+    /// The wave has signalled a split barrier, and not yet waited for it.
     has_signalled: bool,
 }
 
@@ -25,9 +27,9 @@ struct WaveAccesses {
 pub(crate) struct GroupAccesses {
     first_wave: u32,
     waves: Vec<WaveAccesses>,
-    /// The accesses to memory before the last barrier.
+    /// The accesses to global memory before the last barrier.
     earlier: AccessLog,
-    /// A wave acquired before the last barrier, and so for all of them.
+    /// Some wave acquired before the last barrier, which counts for all of them.
     has_acquired: bool,
     /// Every wave has signalled, but none has passed the barrier.
     is_barrier_complete: bool,
@@ -41,7 +43,7 @@ impl GroupAccesses {
         self.waves.iter_mut().for_each(|wave| wave.has_signalled = false);
     }
 
-    /// Records the accesses of an instruction, which has at least one.
+    /// Records the accesses of an instruction, which must have made at least one.
     pub(crate) fn add(
         &mut self,
         member: usize,
@@ -57,7 +59,8 @@ impl GroupAccesses {
             wave.log.release();
             self.earlier.release();
         }
-        // A compare-and-swap checks the plain load with which compilers begin its loop.
+        // Compilers begin a compare-and-swap loop with a plain load, whose value the swap
+        // validates. The swap itself therefore counts as acquired.
         let name = event.at.instruction.opcode.operation;
         wave.has_acquired |=
             kind == RaceKind::Atomic && (name.contains("cmpswap") || name.contains("cmpst"));
@@ -109,6 +112,7 @@ impl GroupAccesses {
             && !event.info.writes.is_empty();
     }
 
+    /// A wave has executed a barrier instruction.
     pub(crate) fn arrive(&mut self, member: usize, barrier: Barrier) {
         self.waves[member].has_signalled =
             matches!(barrier, Barrier::Signal | Barrier::SignalIsFirst);
@@ -118,7 +122,8 @@ impl GroupAccesses {
         self.is_barrier_complete = true;
     }
 
-    /// A wave goes on. A barrier orders nothing for it until it has waited.
+    /// A wave resumes. A completed barrier takes effect only when a wave that has waited for it
+    /// goes on.
     pub(crate) fn resume(&mut self, member: usize, report: &mut GroupReport) {
         if self.is_barrier_complete && !self.waves[member].has_signalled {
             self.is_barrier_complete = false;
@@ -126,13 +131,15 @@ impl GroupAccesses {
         }
     }
 
-    /// Searches the rest, and puts the accesses to memory in the report.
+    /// Searches the accesses since the last barrier, and puts all those to global memory in the
+    /// report.
     pub(crate) fn finish(&mut self, report: &mut GroupReport) {
         self.search(true, report);
         report.ranges = self.earlier.take();
     }
 
-    /// Compares the waves' accesses since the last barrier, and retires those that this one orders.
+    /// Searches the accesses since the last barrier for races. Then retires those that the present
+    /// barrier orders, keeping the global ones in `earlier`.
     fn search(&mut self, is_last: bool, report: &mut GroupReport) {
         let ranges = || self.waves.iter().flat_map(|wave| wave.log.ranges());
         if self.waves.len() > 1 && ranges().any(|range| range.kind.writes()) {

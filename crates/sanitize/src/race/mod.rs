@@ -21,7 +21,7 @@ pub struct Races {
 }
 
 impl Races {
-    /// Takes those of one group.
+    /// Adds the accesses of one workgroup.
     pub fn add(&mut self, report: &GroupReport) {
         let room = MOST_RANGES - self.ranges.len();
         self.is_truncated |= report.ranges.len() > room;

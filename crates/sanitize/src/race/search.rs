@@ -1,4 +1,4 @@
-//! One sweep over accesses by address, which misses no racing access.
+//! A sweep over accesses in order of address, which finds every access that takes part in a race.
 
 use rustc_hash::FxHashSet;
 
@@ -9,22 +9,24 @@ use crate::omission::Omission;
 use crate::registers::bits;
 use crate::report::GroupReport;
 
-/// Runs of one class conflict with the same ranges, apart from their owners and bytes.
+/// A class is a combination of kind, `acquired` and `released`. Within one, only owners and bytes
+/// decide what a range races with.
 const CLASSES: usize = 16;
 
 fn class_of(range: &AccessRange) -> usize {
     4 * range.kind as usize + 2 * usize::from(range.acquired) + usize::from(range.released)
 }
 
-/// Reports the ranges that race with one of another `owner`, once for each instruction.
+/// Reports the ranges that race with a range of another `owner` (a wave or a workgroup), once for
+/// each instruction.
 pub(super) fn races(
     ranges: &mut [AccessRange],
     owner: impl Fn(&AccessRange) -> u32,
     report: &mut GroupReport,
 ) {
     ranges.sort_unstable_by_key(|range| (range.start, *range));
-    // For each class, the range that reaches furthest, and the furthest of any other owner. If some
-    // earlier range of the class races with a new one, so does one of these two.
+    // For each class, the range that ends last, and the one that ends last among those of other
+    // owners. If any earlier range of the class races with a new range, so does one of these two.
     let mut furthest: [[Option<&AccessRange>; 2]; CLASSES] = [[None; 2]; CLASSES];
     let (mut open_classes, mut reported) = (0, FxHashSet::default());
     for range in ranges.iter() {

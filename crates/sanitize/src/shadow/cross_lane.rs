@@ -1,4 +1,4 @@
-//! Reads of other lanes, where a stale value becomes a wrong one.
+//! Instructions that read other lanes, where a stale value becomes a poisoned one.
 
 use quadwave_isa::{Body, Operand};
 use quadwave_wave::LaneMask;
@@ -10,7 +10,8 @@ use crate::finding::{LaneRead, TaintOrigin};
 use crate::registers::bits;
 
 impl Shadow {
-    /// The doubts that each reader gets from the lane that it reads.
+    /// The taint that lanes get by reading `vgpr` in other lanes. `reads` gives each reading lane
+    /// with the lane that it reads.
     pub(super) fn read_across_lanes(
         &self,
         event: Event,
@@ -30,7 +31,7 @@ impl Shadow {
             _ if reader == lane => source.within(1 << lane),
             _ => LaneTaint::poisoned(1 << reader, source.origin),
         };
-        // The story of a live reader is the one to tell.
+        // Only one origin is kept, so prefer that of a covered lane to a helper's.
         let [mut live, mut others] = [LaneTaint::NONE; 2];
         for pair in reads.filter(|pair| (source.stale | source.poisoned) >> pair.1 & 1 != 0) {
             let all = if event.wave.coverage().contains(pair.0) { &mut live } else { &mut others };
@@ -39,6 +40,7 @@ impl Shadow {
         live.or(others)
     }
 
+    /// Describes the present instruction's read of `lane`, which is stale in `source`.
     fn stale_read(&self, event: Event, source: LaneTaint, lane: usize) -> LaneRead {
         let (skip, reader) = (source.skip, event.at.index);
         let switched_off_by = self.exec_history.switched_off_by(lane, skip.time);
@@ -51,13 +53,15 @@ impl Shadow {
         }
     }
 
+    /// Follows DPP, a permlane, a swizzle or a permute.
     pub(super) fn move_lanes(&mut self, event: Event, fetches_inactive: bool) {
         let Some(movement) = &event.effects.movement else { return self.vector(event) };
         let (exec, fetched) = (event.effects.exec, movement.fetched);
         let asks_in_quad = |lane: &usize| {
             movement.from[*lane].is_some_and(|from| usize::from(from) / 4 == lane / 4)
         };
-        // A reduction may count on the zero that an inactive lane gives. A quad operation cannot.
+        // A reduction may rely on the zero that an inactive lane gives, but an operation within
+        // quads, such as a derivative, may not.
         let is_quad_operation =
             || event.analysis.launch_info.is_pixel && exec.lanes().all(|lane| asks_in_quad(&lane));
         let starved = Some(exec & !fetched & !event.effects.unknown)
@@ -100,7 +104,8 @@ impl Shadow {
         });
     }
 
-    /// A lane that is on, and that DPP does not write, keeps its value by design.
+    /// Calls `write`, but does not count as missed the active lanes that DPP leaves unwritten,
+    /// which keep their values by design.
     #[inline]
     fn keep_unwritten(&mut self, event: Event, write: impl FnOnce(&mut Self, Event)) {
         let kept = (event.effects.exec & !event.effects.written).bits();
@@ -183,7 +188,8 @@ impl Shadow {
         );
         if let Some(Operand::Scalar(slots)) = alu.sources[0].map(|source| source.operand) {
             let (bits, origin) = self.slot(slots.first.into());
-            // Spills move between VGPRs and scratch, where single bits cannot be followed.
+            // A spilled SGPR has one shadow bit for its lane, so it counts as poisoned only if all
+            // its bits are.
             self.add_taint(
                 number.into(),
                 LaneTaint::poisoned(if bits == u32::MAX { lanes } else { 0 }, origin),

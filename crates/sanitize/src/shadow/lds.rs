@@ -2,12 +2,12 @@
 
 use crate::finding::TaintOrigin;
 
-/// What can be trusted in a workgroup's LDS.
+/// Which 32-bit words of a workgroup's LDS are unset or poisoned.
 #[derive(Default)]
 pub(crate) struct LdsShadow {
-    /// By word. Those past the end were never written.
+    /// Indexed by word. Words past the end were never written.
     words: Vec<LdsWord>,
-    /// Waves that are not run may have written it.
+    /// The launch is guessed and may lack the waves that write LDS, so unset words count as set.
     is_trusted: bool,
     /// A word that nothing wrote was read, and passed only because of `is_trusted`.
     pub trusted_unset: bool,
@@ -26,6 +26,8 @@ impl LdsShadow {
     /// The most words that LDS has.
     const WORDS: usize = 1 << 14;
 
+    /// Resets the shadow for a new workgroup, in which only the byte ranges of `preset` are
+    /// defined.
     pub(crate) fn launch(&mut self, preset: &[std::ops::Range<u32>], is_trusted: bool) {
         self.words.clear();
         (self.is_trusted, self.trusted_unset) = (is_trusted, false);
@@ -43,6 +45,7 @@ impl LdsShadow {
         self.words.get_mut(index).into_iter().for_each(|it| *it = word);
     }
 
+    /// Why the word at `index` is poisoned for the instruction `reader`, if it is.
     #[inline]
     pub(super) fn load(&mut self, index: usize, reader: usize) -> Option<TaintOrigin> {
         match self.words.get(index).unwrap_or(&LdsWord::Unset) {

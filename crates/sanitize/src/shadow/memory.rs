@@ -1,4 +1,5 @@
-//! Memory instructions and exports, where values become results.
+//! Memory instructions and exports: where a poisoned value becomes a finding, and where taint
+//! passes through LDS and scratch.
 
 use quadwave_isa::{Body, Registers};
 use quadwave_wave::{AccessKind, MemoryAccess, Space, derivative_inputs};
@@ -51,7 +52,8 @@ impl Shadow {
                 if let Some((found, &vgpr)) = found.zip(info.vector_writes.get(word)) {
                     self.add_taint(vgpr.into(), found);
                 }
-                // Bytes are not told apart, and a byte that is stored may be all that is read.
+                // The shadow is per word. A narrower store counts as clean, since the clean byte
+                // may be all that is read later.
                 let new = stored(word).within(if access.size < 4 { 0 } else { lane });
                 match (access.kind, access.space) {
                     (AccessKind::Read, _) => {}
@@ -80,7 +82,8 @@ impl Shadow {
         }
     }
 
-    /// Reports what live lanes depend on, and returns the doubts of the address and of each word of data.
+    /// Adds candidates for poisoned addresses and data in live lanes. Returns the taint of the
+    /// address, and of each word of data.
     fn check_operands(&mut self, event: Event) -> (LaneTaint, Vec<LaneTaint>) {
         let (instruction, exec) = (&event.at.instruction, event.effects.exec);
         let one = |first: Option<u8>| first.map(|first| Registers { first, count: 1 });
@@ -122,7 +125,8 @@ impl Shadow {
         let changed = changed.fold(0, |lanes, access| lanes | 1 << access.lane.unwrap_or(0));
         let is_private =
             event.effects.accesses.first().is_some_and(|it| it.space == Space::Scratch);
-        // A descriptor or LDS bounds a load, so there only its result is in doubt.
+        // A load through a descriptor or from LDS is range-checked, so a poisoned address cannot
+        // fault, and only poisons the result.
         if writes || !data.is_empty() || matches!(instruction.body, Body::Flat(_)) && !is_private {
             self.check_use(event, Usage::Address, address, Some(live));
         }

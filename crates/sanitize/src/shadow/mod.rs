@@ -25,6 +25,8 @@ use crate::info::{Flow, InstrInfo};
 use crate::registers::EXEC;
 
 impl Shadow {
+    /// Saves the operands of a bitwise instruction with poisoned inputs, since it may overwrite
+    /// them.
     #[inline(always)]
     pub(crate) fn before(&mut self, info: &InstrInfo, wave: &Wave) {
         if let Flow::Logic(logic) = &info.flow
@@ -34,14 +36,15 @@ impl Shadow {
         }
     }
 
-    /// Whether all that a stretch reads is sound.
+    /// Whether nothing that the block reads is tainted.
     #[inline(always)]
     pub(crate) fn can_skip_block(&self, block: &BasicBlock, exec: LaneMask) -> bool {
         block.scalar_reads & self.poisoned_slots == 0
             && self.are_vgprs_clean(&block.vector_reads, exec.bits())
     }
 
-    /// Follows a whole stretch that began at `first`. `masks` are EXEC before and after it.
+    /// Applies a skipped block that began at instruction `first`. `masks` are EXEC before and after
+    /// the block.
     #[inline(always)]
     pub(crate) fn after_block(
         &mut self,
@@ -68,6 +71,7 @@ impl Shadow {
         self.end_step(analysis, &analysis.infos[last], last, masks, was_exact);
     }
 
+    /// Propagates taint through an executed instruction, and notes what depends on poison.
     pub(crate) fn after(&mut self, event: Event, lds: &mut LdsShadow) {
         let (info, was_exact) = (event.info, self.is_exact[EXEC]);
         match &info.flow {
@@ -87,7 +91,8 @@ impl Shadow {
         self.end_step(event.analysis, info, event.at.index, masks, was_exact);
     }
 
-    /// `masks` are EXEC before and after the instruction.
+    /// Counts the instruction, and follows its write of EXEC if it has one. `masks` are EXEC before
+    /// and after it.
     #[inline(always)]
     fn end_step(
         &mut self,

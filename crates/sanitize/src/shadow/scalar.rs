@@ -1,5 +1,5 @@
-//! Scalar instructions. Lane masks are often built from unset registers whose bad bits are then
-//! masked off, so logic is followed bit by bit.
+//! Taint through scalar instructions. Compilers often build a lane mask from an unset register and
+//! then mask off the undefined bits, so bitwise instructions are followed bit by bit.
 
 use quadwave_isa::{Operand, ValueType, slot};
 use quadwave_wave::{LaneMask, Wave};
@@ -12,6 +12,7 @@ use crate::logic::{Exactness, Gate, Logic};
 use crate::registers::{EXEC, EXEC_BITS, SCC, bits};
 
 impl Shadow {
+    /// The present value of a scalar operand or constant. Reading a register sets `saw_values`.
     pub(super) fn value(&self, operand: Operand, wave: &Wave) -> u64 {
         let Operand::Scalar(slots) = operand else {
             return operand.constant(ValueType::U64).unwrap_or(0);
@@ -36,7 +37,8 @@ impl Shadow {
     fn tainted_scalar(&mut self, event: Event) {
         let (reads, writes) = (event.info.reads.scalars, event.info.writes.scalars);
         let name = event.at.instruction.opcode.operation;
-        // These may use only part of an operand, or another register than they name.
+        // These may use only part of an operand, or another register than they name, so an unset
+        // input need not matter.
         let is_partial =
             ["s_pack", "s_movrel", "s_cmov", "s_bitset"].iter().any(|it| name.starts_with(it))
                 || name.ends_with("64") && !name.starts_with("s_cmp");
@@ -59,7 +61,8 @@ impl Shadow {
         }
     }
 
-    /// Tracks which masks hold live lanes only, to tell a switch to exact mode from a branch.
+    /// Tracks which masks hold only live lanes, to tell a switch to exact mode from a divergent
+    /// branch.
     #[inline(always)]
     pub(super) fn follow_exactness(&mut self, logic: &Logic) {
         let Exactness { inputs: [first, second], needs_both, target, copy, copies_old } =
@@ -114,7 +117,8 @@ impl Shadow {
         }
     }
 
-    /// The bad bits of a mask, unless a sound bit settles that it is not zero.
+    /// The taint of testing a mask for zero: its poisoned bits, unless a defined bit is set and so
+    /// decides the test.
     fn zero_test_taint(&self, first: usize, words: usize, wave: &Wave) -> LaneTaint {
         let taint = self.mask(first, words);
         let value = self.value(
@@ -143,7 +147,7 @@ impl Shadow {
         } else {
             self.uniform(reads)
         };
-        // With no lane on, compilers let a branch go either way.
+        // While EXEC is zero, compilers let a branch go either way.
         if !matches!(taint.origin, TaintOrigin::EmptyExec(_))
             && (tests_mask || !event.effects.exec.is_empty())
         {

@@ -15,38 +15,44 @@ use crate::finding::{Problem, Storage, TaintOrigin, Usage};
 use crate::info::InstrInfo;
 use crate::registers::{EXEC, EXEC_BITS, SCC, bits};
 
-/// The part of a VGPR's state that every instruction looks at.
+/// The part of a VGPR's shadow that every instruction looks at. The `u64`s are lane masks.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Vgpr {
     pub(super) poisoned: u64,
     pub(super) stale: u64,
-    /// Lanes that its last write skipped, and that have not come back from a branch since.
+    /// Lanes that the last write skipped, and that have not come back from a branch since. Other
+    /// lanes see them as stale.
     pub(super) missed: u64,
-    /// Lanes that were set on purpose while they were not live, as `set.inactive` does.
+    /// Lanes that were set on purpose in whole wave mode or by `v_writelane_b32`. Later writes may
+    /// skip them without making them stale.
     pub(super) pinned: u64,
     pub(super) last_write: PartialWrite,
 }
 
 pub(crate) struct Shadow {
     pub(super) vgprs: [Vgpr; 256],
-    /// Why each VGPR's lanes are bad or stale.
+    /// For each VGPR, why its lanes are poisoned, and why they are stale.
     pub(super) reasons: [(TaintOrigin, PartialWrite); 256],
-    /// The scalar slots with bad bits. The other entries of `scalars` mean nothing.
+    /// A bit for each scalar slot that has poisoned bits. The other entries of `scalars` mean
+    /// nothing.
     pub(super) poisoned_slots: u128,
+    /// For each scalar slot, its poisoned bits and their origin. `None` means that nothing wrote
+    /// it.
     pub(super) scalars: [(u32, Option<TaintOrigin>); slot::COUNT],
-    /// The entries of `scalars` that differ from their state at launch.
+    /// A bit for each entry of `scalars` that must be reset for the next wave.
     pub(super) dirty_slots: u128,
     /// The operands of a scalar logic instruction before it ran, and SCC.
     pub(super) old_inputs: ([u64; 2], bool),
-    /// The words of scratch that have a doubtful lane, by index.
+    /// The words of scratch that have a tainted lane, by their index in a lane's scratch.
     pub(super) scratch: FxHashMap<usize, LaneTaint>,
     pub(super) exec_history: ExecHistory,
-    /// For each scalar slot, whether a mask of live lanes only begins there.
+    /// For each scalar slot, whether an exact mask, which holds only live lanes, begins there.
     pub(super) is_exact: [bool; 256],
     pub candidates: Candidates,
     /// How many instructions have run.
     pub step: usize,
-    /// What it has concluded depends on more than the wave's path.
+    /// Some check looked at a register's value, so another wave with the same path may have other
+    /// findings.
     pub saw_values: Cell<bool>,
 }
 
@@ -68,6 +74,7 @@ impl Shadow {
         }
     }
 
+    /// Resets the shadow for a new wave, in which only EXEC and the `preset` registers are defined.
     pub(crate) fn launch(&mut self, analysis: &ProgramAnalysis, preset: &Preset, coverage: u64) {
         self.vgprs[..analysis.vgprs].fill(Vgpr { poisoned: u64::MAX, ..Vgpr::default() });
         for (number, reason) in self.reasons[..analysis.vgprs].iter_mut().enumerate() {
@@ -88,6 +95,7 @@ impl Shadow {
         self.saw_values.set(false);
     }
 
+    /// Makes lasting the staleness of those of `lanes` that missed the last write of VGPR `number`.
     pub(super) fn mark_stale(&mut self, number: usize, lanes: u64) {
         let vgpr = &mut self.vgprs[number];
         if vgpr.missed & lanes != 0 {
@@ -96,7 +104,8 @@ impl Shadow {
         }
     }
 
-    /// Whether the instruction's scalar operands are sound, and its VGPRs in these lanes.
+    /// Whether EXEC, the instruction's scalar sources and these lanes of its VGPR sources are all
+    /// free of taint.
     #[inline(always)]
     pub(super) fn is_clean(&self, info: &InstrInfo, lanes: u64) -> bool {
         (info.reads.scalars | EXEC_BITS) & self.poisoned_slots == 0
@@ -112,6 +121,7 @@ impl Shadow {
         vgprs.iter().fold(0, tainted) & lanes == 0
     }
 
+    /// The taint of VGPR `number`. One past the last VGPR has none.
     pub(super) fn taint(&self, number: usize) -> LaneTaint {
         let Some((vgpr, &(origin, skip))) = self.vgprs.get(number).zip(self.reasons.get(number))
         else {
@@ -125,6 +135,7 @@ impl Shadow {
         }
     }
 
+    /// Records that `instruction` wrote an untainted value to the `written` lanes of VGPR `number`.
     #[inline(always)]
     pub(super) fn write_clean(&mut self, number: u8, written: u64, instruction: usize) {
         let vgpr = &mut self.vgprs[usize::from(number)];
@@ -165,7 +176,7 @@ impl Shadow {
         );
     }
 
-    /// The bad bits of a scalar slot, and why.
+    /// The poisoned bits of a scalar slot, and their origin.
     pub(super) fn slot(&self, slot: usize) -> (u32, TaintOrigin) {
         let (bits, origin) = self.scalars[slot];
         let unset = TaintOrigin::Unset(if slot == SCC {
@@ -182,7 +193,7 @@ impl Shadow {
         self.scalars[slot] = (bits, Some(origin));
     }
 
-    /// A lane mask's bad bits, as lanes.
+    /// The poisoned bits of the lane mask that begins at `slot`, as lanes.
     pub(super) fn mask(&self, slot: usize, words: usize) -> LaneTaint {
         let word = |half: usize| {
             let (bits, origin) = self.slot(slot + half);
@@ -195,13 +206,16 @@ impl Shadow {
         self.mask(EXEC, event.wave.lanes() / 32)
     }
 
-    /// Any bad bit in these slots spoils every lane.
+    /// The taint of a value that is computed from these scalar slots: any poisoned bit poisons
+    /// every lane.
     pub(super) fn uniform(&self, slots: u128) -> LaneTaint {
         bits(slots & self.poisoned_slots)
             .next()
             .map_or(LaneTaint::NONE, |slot| LaneTaint::poisoned(u64::MAX, self.slot(slot).1))
     }
 
+    /// Adds a candidate if a value that decides `usage` is poisoned in one of `lanes`. With `None`,
+    /// the use is the whole wave's.
     pub(super) fn check_use(
         &mut self,
         event: Event,

@@ -2,11 +2,11 @@
 
 use crate::finding::{Storage, TaintOrigin};
 
-/// A write that passed over some lanes.
+/// A write of a VGPR that skipped some lanes, because they were off.
 #[derive(Clone, Copy, Default)]
 pub(super) struct PartialWrite {
     pub instruction: u32,
-    /// The clock of `ExecHistory`.
+    /// The value of `ExecHistory::clock` at the write.
     pub time: u32,
     pub vgpr: u8,
 }
@@ -14,11 +14,13 @@ pub(super) struct PartialWrite {
 /// The lanes of one value that cannot be trusted.
 #[derive(Clone, Copy)]
 pub(super) struct LaneTaint {
-    /// Undefined, or taken from a lane that lacked it.
+    /// Lanes whose value is undefined, or was read from a lane that lacked it.
     pub poisoned: u64,
-    /// Left over from before a write that was meant for the lane too. Only a neighbour minds.
+    /// Lanes that hold an old value, because they missed a write that was meant for them too.
     pub stale: u64,
+    /// Explains `poisoned`, and means nothing if that is zero.
     pub origin: TaintOrigin,
+    /// Explains `stale`, and means nothing if that is zero.
     pub skip: PartialWrite,
 }
 
@@ -38,7 +40,8 @@ impl LaneTaint {
         Self { poisoned: self.poisoned & lanes, stale: self.stale & lanes, ..self }
     }
 
-    /// A read across lanes explains more than a register that nothing wrote.
+    /// The union. It keeps `self`'s origin, except that a read of an inactive lane is preferred to
+    /// an unset register, since it explains more.
     pub(super) fn or(self, other: Self) -> Self {
         let keeps_origin = other.poisoned == 0
             || self.poisoned != 0

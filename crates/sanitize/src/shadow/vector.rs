@@ -1,4 +1,4 @@
-//! Vector arithmetic within each lane.
+//! Taint through vector arithmetic, within each lane.
 
 use quadwave_isa::{Body, Operand, Part, ValueType, VectorAlu};
 
@@ -23,7 +23,7 @@ impl Shadow {
         }
     }
 
-    /// Marks everything that an instruction writes as sound.
+    /// Marks everything that an instruction writes as untainted.
     #[inline(always)]
     pub(super) fn write_results(&mut self, event: Event) {
         for &vgpr in &event.info.vector_writes {
@@ -38,7 +38,8 @@ impl Shadow {
         self.is_exact[usize::from(info.mask_written)] = self.is_exact[EXEC];
     }
 
-    /// `moved` gives the doubts of those sources that come from other lanes, by their position.
+    /// The slow path, for an instruction with tainted sources. `moved` gives the position and taint
+    /// of each source that is read from other lanes.
     pub(super) fn tainted_vector(&mut self, event: Event, moved: &[(usize, LaneTaint)]) {
         let (info, written) = (event.info, event.effects.written.bits());
         let results = match &event.at.instruction.body {
@@ -89,7 +90,7 @@ impl Shadow {
         vgprs.fold(self.uniform(event.info.reads.scalars), LaneTaint::or)
     }
 
-    /// The doubts of each VGPR written, and of the lane mask, which has no number.
+    /// The taint of each result: `Some` VGPR by number, or `None` for the scalar destination.
     fn results(
         &self,
         name: &str,
@@ -178,7 +179,8 @@ impl Shadow {
         if let Some((Operand::Vector(vgprs), part)) =
             alu.destination.map(|it| (it.operand, it.part))
         {
-            // Halves are not told apart, and the other one may be all that is used.
+            // The shadow is per word, and the half that is not written may be all that is used
+            // later.
             let words = if part == Part::Whole {
                 words
             } else {
@@ -193,7 +195,8 @@ impl Shadow {
     }
 }
 
-/// Keeps the lanes of `taint` that are merely unset only where `decisive` is bad.
+/// If `taint` comes only from unset registers, keeps just those of its lanes that are poisoned in
+/// `decisive`.
 fn forgive_unset(taint: LaneTaint, decisive: LaneTaint) -> LaneTaint {
     if matches!(taint.origin, TaintOrigin::Unset(_)) {
         LaneTaint { poisoned: taint.poisoned & decisive.poisoned, ..taint }

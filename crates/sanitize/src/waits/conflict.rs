@@ -12,7 +12,8 @@ use crate::hazard::rules::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
 use crate::info::Flow;
 use crate::registers::{RegisterSet, SCC};
 
-/// The registers that an instruction reads and writes, with those that only its run shows.
+/// The registers that an instruction reads, and those that it writes, with relative indexing and
+/// gfx9's image addresses resolved.
 #[inline]
 pub(super) fn registers(Event { analysis, info, at, wave, effects }: Event) -> [RegisterSet; 2] {
     match &at.instruction.body {
@@ -44,7 +45,7 @@ pub(super) fn registers(Event { analysis, info, at, wave, effects }: Event) -> [
     }
 }
 
-/// A missing wait if there is one, or else a hazard.
+/// The instruction's conflict with a pending operation. A missing wait is preferred to a hazard.
 pub(super) fn find(pending: &[Pending], event: Event, used: [RegisterSet; 2]) -> Option<Problem> {
     let mut problems = pending.iter().filter_map(|pending| {
         read_of_lds(pending, event).or_else(|| use_of_registers(pending, event, used))
@@ -59,6 +60,7 @@ fn missing_wait(pending: &Pending, register: Storage, is_read: bool) -> Problem 
     Problem::MissingWait { register, producer, counter, is_read }
 }
 
+/// A read of a word of LDS that `pending` is still loading.
 fn read_of_lds(pending: &Pending, event: Event) -> Option<Problem> {
     let start = pending.lds_start?;
     let is_loading = |address: &u64| {
@@ -111,6 +113,7 @@ fn use_of_registers(
     Some(hazard.problem(pending.instruction))
 }
 
+/// The lanes in which the instruction reads its VGPR sources.
 fn lanes_read(Event { info, at, effects, .. }: Event) -> u64 {
     let own = effects.exec;
     match (info.flow, &effects.movement, effects.lane_read) {

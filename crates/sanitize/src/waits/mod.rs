@@ -1,4 +1,5 @@
-//! Follows the counters, to tell whether a result has been waited for.
+//! Models the wait counters (`vmcnt`, `lgkmcnt` and so on), to tell whether a result has been
+//! waited for.
 
 mod conflict;
 mod pending;
@@ -12,13 +13,14 @@ use crate::event::Event;
 use crate::finding::Problem;
 use crate::registers::{EXEC_BITS, RegisterSet, SCC};
 
+/// The operations that one wave has in flight.
 #[derive(Default)]
 pub(crate) struct Waits {
     /// Oldest first. The counters' sizes and the number of registers bound its length.
     pending: Vec<Pending>,
-    /// The registers of all of them.
+    /// The union of their registers.
     busy: RegisterSet,
-    /// One of them loads into LDS.
+    /// Some pending operation loads into LDS.
     is_lds_busy: bool,
 }
 
@@ -33,7 +35,8 @@ impl Waits {
         (self.busy, self.is_lds_busy) = Default::default();
     }
 
-    /// Follows an executed instruction, and returns what it did too early.
+    /// Applies an executed instruction's waits, and adds what it leaves in flight. Returns a
+    /// problem if it used something that was still busy.
     #[inline]
     pub(crate) fn follow(&mut self, event: Event) -> Option<Problem> {
         let problem = if self.is_idle() { None } else { self.check(event) };
@@ -72,7 +75,7 @@ impl Waits {
             .map(|access| access.address.wrapping_sub(4 * u64::from(access.lane.unwrap_or(0))));
         let lanes = effects.written.bits();
         let whole = Pending { async_op, instruction: at.index, registers, lanes, lds_start };
-        // With nothing older to count from, an operation with no result cannot matter.
+        // An operation with no result matters only for counting how far older ones have got.
         if self.is_idle() && !whole.holds_anything() {
             return;
         }
@@ -111,13 +114,14 @@ impl Waits {
         self.pending.push(new);
         self.busy = self.busy.or(new.registers);
         self.is_lds_busy |= new.lds_start.is_some();
-        // A counter that is full stalls the wave.
+        // The hardware stalls a wave whose counter is full, which acts as a wait.
         let most = counter.maximum(generation);
         if self.pending.len() > most.into() {
             self.wait(counter, most);
         }
     }
 
+    /// Retires the operations that a wait until `counter` is at most `count` proves finished.
     #[inline]
     fn wait(&mut self, counter: Counter, count: u8) {
         let queue = |pending: &Pending| {

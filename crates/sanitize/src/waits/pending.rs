@@ -8,7 +8,7 @@ use crate::registers::RegisterSet;
 pub(super) struct Pending {
     pub async_op: AsyncOp,
     pub instruction: usize,
-    /// Its results, or the operands of an export.
+    /// The registers that it holds: its results or, for an export, its sources and EXEC.
     pub registers: RegisterSet,
     pub lanes: u64,
     /// For a load into LDS, the address of lane 0's word.
@@ -16,7 +16,7 @@ pub(super) struct Pending {
 }
 
 impl Pending {
-    /// Whether anything can be wrong about it. The others only take a place in a counter.
+    /// Whether a later instruction can conflict with it. If not, it only adds to a counter.
     pub(super) fn holds_anything(&self) -> bool {
         !self.registers.is_empty() || self.lds_start.is_some()
     }
