@@ -1,5 +1,7 @@
 //! How closely each operation follows the hardware.
 
+use quadwave_isa::{AluKind, Class, DataType, IntoOp, Op, Transcendental};
+
 /// How closely an operation's result follows the hardware's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Accuracy {
@@ -9,16 +11,21 @@ pub enum Accuracy {
     Approximate(&'static str),
 }
 
-/// The accuracy of an operation that has a meaning here.
-pub fn accuracy(operation: &str) -> Accuracy {
-    let name = operation.strip_prefix("v_s_").or(operation.strip_prefix("v_")).unwrap_or_default();
-    let Some((function, types)) = name.split_once('_') else { return Accuracy::Exact };
-    let sums_products = ["dot", "wmma", "swmmac"].iter().any(|sum| function.starts_with(sum));
-    Accuracy::Approximate(match (function, types) {
-        ("rcp" | "rsq" | "sqrt", "f64") => "2^29 ULP",
-        ("rcp" | "rsq" | "sqrt" | "exp" | "log", _) => "1 ULP",
-        ("sin" | "cos", _) => "7 ULP",
-        _ if sums_products && types.starts_with(['f', 'b']) => "one rounding per term of the sum",
-        _ => return Accuracy::Exact,
-    })
+/// The accuracy of an operation that this crate defines.
+pub fn accuracy(op: impl IntoOp) -> Accuracy {
+    use Transcendental::*;
+    let Some(info) = op.into_op().map(Op::info) else { return Accuracy::Exact };
+    let family = info.alu_kind();
+    let sums_products = family == Some(AluKind::Dot) || matches!(info.class, Class::Matrix(_));
+    if let Some(AluKind::Transcendental(function)) = family {
+        Accuracy::Approximate(match function {
+            Rcp | Rsq | Sqrt if info.has_type(DataType::F64) => "2^29 ULP",
+            Rcp | Rsq | Sqrt | Exp | Log => "1 ULP",
+            Sin | Cos => "7 ULP",
+        })
+    } else if sums_products && info.result_type().is_some_and(DataType::is_float) {
+        Accuracy::Approximate("one rounding per term of the sum")
+    } else {
+        Accuracy::Exact
+    }
 }

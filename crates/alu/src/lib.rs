@@ -1,7 +1,7 @@
 //! What each scalar and vector arithmetic operation computes.
 //!
-//! Operations are named as `Opcode::operation` names them. Nothing here knows of EXEC, other lanes
-//! or registers: the executor gathers the operands and writes the results back.
+//! `scalar/table.rs` and `vector/table.rs` have an arm for each `Op`. Nothing here knows of EXEC,
+//! other lanes or registers: the executor gathers the operands and writes the results back.
 //!
 //! Results are the same on every host: only its correctly rounded operations are used, never its
 //! NaNs, and its float mode is left alone.
@@ -18,10 +18,12 @@ mod scalar;
 mod vector;
 
 pub use accuracy::{Accuracy, accuracy};
-pub use matrix::MatrixOp;
+pub use matrix::op::MatrixOp;
 pub use mode::{Mode, Rounding};
-pub use scalar::{ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
-pub use vector::{Row, VectorInputs, VectorOp, VectorOutputs};
+pub use scalar::binder::{ScalarBinder, ScalarInputs, ScalarResult};
+pub use scalar::table::bind_scalar;
+pub use vector::op::VectorOp;
+pub use vector::rows::{Row, VectorInputs, VectorOutputs};
 
 /// `a * b + c` on single-precision bits, rounded once under `mode`. A NaN is made quiet.
 #[inline]

@@ -2,32 +2,46 @@
 
 use std::cmp::Ordering;
 
-/// The outcomes of a comparison that make it true.
+use quadwave_isa::Predicate;
+
+/// The outcomes of a comparison for which a predicate holds.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Predicate {
+pub(crate) struct Outcomes {
     less: bool,
     equal: bool,
     greater: bool,
     unordered: bool,
 }
 
-impl Predicate {
-    /// Splits the end of a mnemonic, such as `nlt_f32`, into its condition and its type.
-    pub(crate) fn parse(suffix: &str) -> Option<(Self, &str)> {
-        // A name's position has a bit for each outcome.
-        const NAMES: [&str; 16] = [
-            "f", "lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq",
-            "nlt", "t",
-        ];
-        let (name, operand_type) = suffix.split_once('_')?;
-        let name = match name {
-            "ne" => "lg",
-            "tru" => "t",
-            name => name,
+impl Outcomes {
+    /// `None` for the class test, which does not compare two numbers.
+    pub(crate) fn of(predicate: Predicate) -> Option<Self> {
+        const LESS: u8 = 1;
+        const EQUAL: u8 = 2;
+        const GREATER: u8 = 4;
+        const UNORDERED: u8 = 8;
+        let bits = match predicate {
+            Predicate::Never => 0,
+            Predicate::Lt => LESS,
+            Predicate::Eq => EQUAL,
+            Predicate::Le => LESS | EQUAL,
+            Predicate::Gt => GREATER,
+            Predicate::Lg => LESS | GREATER,
+            Predicate::Ge => GREATER | EQUAL,
+            Predicate::Ordered => !UNORDERED,
+            Predicate::Unordered => UNORDERED,
+            Predicate::Nge => !(GREATER | EQUAL),
+            Predicate::Nlg => !(LESS | GREATER),
+            Predicate::Ngt => !GREATER,
+            Predicate::Nle => !(LESS | EQUAL),
+            Predicate::Neq => !EQUAL,
+            Predicate::Nlt => !LESS,
+            Predicate::Always => !0,
+            Predicate::FloatClass => return None,
         };
-        let outcomes = NAMES.iter().position(|&known| known == name)?;
-        let [less, equal, greater, unordered] = [1, 2, 4, 8].map(|bit| outcomes & bit != 0);
-        Some((Self { less, equal, greater, unordered }, operand_type))
+        let [less, equal, greater, unordered] =
+            [LESS, EQUAL, GREATER, UNORDERED].map(|outcome| bits & outcome != 0);
+        Some(Self { less, equal, greater, unordered })
     }
 
     #[inline]

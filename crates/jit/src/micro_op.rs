@@ -3,27 +3,41 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use quadwave_isa::Op;
 use quadwave_simd::{OperandMap, Pair, Sink, Word};
 
 /// What a step does.
 #[derive(Clone, Debug)]
 pub enum MicroOp {
-    /// Only the interpreter can do it.
+    /// Only the interpreter can run the step.
     Opaque,
-    /// It sets a flag.
+    /// The step sets this flag. If the flag is already set, compiled code skips the step.
     Flag(Arc<AtomicBool>),
     /// A vector operation on 32 lanes.
-    Vector(&'static str, Box<OperandMap>),
-    /// A scalar operation, with its sources.
-    Scalar(&'static str, [Pair; 2], Sink),
+    Vector(Op, Box<OperandMap>),
+    /// A scalar operation, with its sources and its destination.
+    Scalar(Op, [Pair; 2], Sink),
     /// A read across lanes.
     Shuffle(Box<Shuffle>),
-    /// Reads a lane of a vector into a slot. With no lane named, it is the first that is on.
+    /// `v_readlane_b32`: the VGPR, the lane and the destination slot. With no lane, this is
+    /// `v_readfirstlane_b32`.
     ReadLane(u8, Option<Word>, u8),
-    /// Sets the named lane of a vector to a value.
+    /// `v_writelane_b32`: the VGPR, the lane and the value.
     WriteLane(u8, Word, Word),
     /// A branch.
     Jump(Jump),
+}
+
+impl MicroOp {
+    /// A vector operation on the 32 lanes that `operand_map` names.
+    pub fn vector(op: Op, operand_map: OperandMap) -> Self {
+        Self::Vector(op, operand_map.into())
+    }
+
+    /// A scalar operation.
+    pub fn scalar(op: Op, sources: [Pair; 2], destination: Sink) -> Self {
+        Self::Scalar(op, sources, destination)
+    }
 }
 
 /// Fills a spare vector from other lanes, and sets the spare write mask.
@@ -33,9 +47,9 @@ pub struct Shuffle {
     pub source: u16,
     /// The vector that is filled. Lanes that get no value are zero.
     pub staged: u16,
-    /// The lane that each lane asks for.
+    /// The source lane of each lane.
     pub from: [Option<u8>; 64],
-    /// Lanes that are off can be read.
+    /// Lanes that are off in EXEC can be read.
     pub fetch_inactive: bool,
     /// The lanes that are written even if they get no value.
     pub zero_fills: u64,
@@ -43,15 +57,15 @@ pub struct Shuffle {
     pub writable: u64,
 }
 
-/// A branch to a known place.
+/// A branch with a fixed target.
 #[derive(Clone, Copy, Debug)]
 pub struct Jump {
-    /// What it tests, and whether it is taken when that is zero.
+    /// The value that is tested, and whether the branch is taken when that value is zero.
     pub condition: Option<(Pair, bool)>,
-    /// The index of the instruction that follows it.
+    /// The index of the instruction that follows the branch.
     pub from: u32,
-    /// The index of the instruction that it goes to.
+    /// The index of the target instruction.
     pub to: u32,
-    /// The first step there.
+    /// The first step of the target instruction.
     pub step: u32,
 }

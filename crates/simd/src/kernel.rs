@@ -1,19 +1,23 @@
-//! A fast path as a function: it loads operands, spots floats that need care, and writes back.
+//! A fast path as a function: it loads operands, detects special floats, and writes back.
 
 use fearless_simd::{dispatch, mask32x16, prelude::*, u32x16};
 
-use crate::operation::{Binder, Modifiers, Operands, Operation};
+use crate::level::SimdLevel;
+use crate::operation::{Binder, Input, Modifiers, OperandMap, Operands, Operation};
+use crate::registers::RegisterFile;
+use crate::table::FastPath;
 use crate::words::{LaneWords, condition, holds};
-use crate::{Input, OperandMap, RegisterFile, SimdLevel, table};
 
 /// Runs one operation on 32 lanes. It returns `false`, having written nothing, when the float mode
-/// or the values need the plain definition.
+/// or the values need the fallback, which is `quadwave-alu`'s definition.
 pub type Kernel = Box<dyn Fn(&mut RegisterFile) -> bool + Send + Sync>;
 
-/// The kernel of an operation, if it has one. The instruction must have no modifier that `operand_map`
-/// cannot express.
-pub fn kernel(operation: &str, operand_map: OperandMap, level: SimdLevel) -> Option<Kernel> {
-    table::find(operation, Builder { operand_map, level })
+impl FastPath {
+    /// The kernel for these operands, unless their modifiers do not suit the computation. The
+    /// instruction must have no modifier that `operand_map` cannot express.
+    pub fn kernel(self, operand_map: OperandMap, level: SimdLevel) -> Option<Kernel> {
+        self.bind(Builder { operand_map, level })
+    }
 }
 
 struct Builder {
@@ -25,11 +29,11 @@ impl Binder for Builder {
     type Bound = Kernel;
 
     fn bind<O: Operation>(self) -> Option<Kernel> {
-        let plan = KernelSetup {
+        let setup = KernelSetup {
             operand_map: self.operand_map,
             modifiers: Modifiers::of(&self.operand_map, O::SIGNATURE)?,
         };
-        Some(dispatch!(self.level.0, simd => boxed::<O, _>(simd, plan)))
+        Some(dispatch!(self.level.0, simd => boxed::<O, _>(simd, setup)))
     }
 }
 
@@ -39,28 +43,28 @@ struct KernelSetup {
     modifiers: Modifiers,
 }
 
-fn boxed<O: Operation, S: Simd>(simd: S, plan: KernelSetup) -> Kernel {
+fn boxed<O: Operation, S: Simd>(simd: S, setup: KernelSetup) -> Kernel {
     Box::new(move |registers| {
-        let plan = &plan;
+        let setup = &setup;
         simd.vectorize(
             #[inline(always)]
-            move || run::<O, S>(simd, plan, registers),
+            move || run::<O, S>(simd, setup, registers),
         )
     })
 }
 
 #[inline(always)]
-fn run<O: Operation, S: Simd>(simd: S, plan: &KernelSetup, registers: &mut RegisterFile) -> bool {
-    let (signature, operand_map) = (O::SIGNATURE, &plan.operand_map);
+fn run<O: Operation, S: Simd>(simd: S, setup: &KernelSetup, registers: &mut RegisterFile) -> bool {
+    let (signature, operand_map) = (O::SIGNATURE, &setup.operand_map);
     if !signature.suits(registers.mode) {
         return false;
     }
     // One half at a time, because AVX2 has too few registers for the operands of both.
     let active_bits = registers.scalar(operand_map.active);
-    let Some((lower, lower_bits)) = half::<O, S>(simd, plan, registers, 0, active_bits) else {
+    let Some((lower, lower_bits)) = half::<O, S>(simd, setup, registers, 0, active_bits) else {
         return false;
     };
-    let Some((upper, upper_bits)) = half::<O, S>(simd, plan, registers, 1, active_bits) else {
+    let Some((upper, upper_bits)) = half::<O, S>(simd, setup, registers, 1, active_bits) else {
         return false;
     };
     for word in 0..signature.result_words {
@@ -76,17 +80,18 @@ fn run<O: Operation, S: Simd>(simd: S, plan: &KernelSetup, registers: &mut Regis
     true
 }
 
-/// What sixteen lanes of the destination become, and their bits of the lane mask.
+/// The new destination words of lanes 0 to 15 or 16 to 31, and their bits of the resulting lane
+/// mask. `None` if an active lane needs the fallback.
 #[inline(always)]
 fn half<O: Operation, S: Simd>(
     simd: S,
-    plan: &KernelSetup,
+    setup: &KernelSetup,
     registers: &RegisterFile,
     half: usize,
     active_bits: u32,
 ) -> Option<([u32x16<S>; 2], u32)> {
     let (signature, operand_map, zero) =
-        (O::SIGNATURE, &plan.operand_map, LaneWords(u32x16::splat(simd, 0)));
+        (O::SIGNATURE, &setup.operand_map, LaneWords(u32x16::splat(simd, 0)));
     let mut sources = [zero; 3];
     for (source, [low, _]) in sources.iter_mut().zip(&operand_map.sources).take(signature.sources) {
         *source = LaneWords(load(simd, low, registers, half));
@@ -97,7 +102,7 @@ fn half<O: Operation, S: Simd>(
     };
     let [a, b, c] = sources;
     let mask = LaneWords(condition(lanes(simd, operand_map.mask_source.read(registers), half)));
-    let (results, unclamped) = plan.modifiers.apply::<O, _>(Operands { a, b, c, high, mask });
+    let (results, unclamped) = setup.modifiers.apply::<O, _>(Operands { a, b, c, high, mask });
     let (mut needs_fallback, active) = (results.needs_fallback, lanes(simd, active_bits, half));
     if signature.float_result {
         needs_fallback = needs_fallback | unclamped.unordered(unclamped);

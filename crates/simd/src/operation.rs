@@ -1,6 +1,6 @@
 //! What all fast paths share: where their operands are, and their modifiers.
 
-use crate::Word;
+use crate::registers::{Word, spare};
 use crate::words::{LaneWords, Lanes};
 
 /// One word of a source.
@@ -17,15 +17,15 @@ pub enum Input {
 pub struct OperandMap {
     /// The low and high word of each source.
     pub sources: [[Input; 2]; 3],
-    /// Which sources lose their sign.
+    /// Which sources have the `abs` modifier.
     pub absolute: [bool; 3],
-    /// Which sources are negated, after that.
+    /// Which sources have the `neg` modifier, which applies after `abs`.
     pub negate: [bool; 3],
     /// The result is limited to the range from 0 to 1.
     pub clamp: bool,
     /// The lane mask that the instruction reads.
     pub mask_source: Word,
-    /// The slot of the lanes to write.
+    /// The scalar slot that holds the mask of the lanes to write.
     pub active: u8,
     /// The rows of the result's low and high word.
     pub destination: [u16; 2],
@@ -34,7 +34,7 @@ pub struct OperandMap {
 }
 
 impl OperandMap {
-    /// From the first two sources to the destinations, with no modifier and no lane mask.
+    /// Two source rows and two destination rows, with no modifier and no lane mask.
     pub fn between(sources: [u16; 2], destination: [u16; 2], active: u8) -> Self {
         Self {
             sources: [0, 1, 1].map(|source| [Input::Row(sources[source]); 2]),
@@ -44,7 +44,7 @@ impl OperandMap {
             mask_source: Word::constant(0),
             active,
             destination,
-            mask_destinations: [crate::spare::SINK; 2],
+            mask_destinations: [spare::SINK; 2],
         }
     }
 }
@@ -52,15 +52,15 @@ impl OperandMap {
 /// What an operation reads and writes.
 #[derive(Clone, Copy, Debug)]
 pub struct Signature {
-    /// How many sources it has.
+    /// The number of sources.
     pub sources: usize,
     /// The source whose high word is read too.
     pub wide_source: Option<usize>,
-    /// How many rows it writes.
+    /// The number of rows that are written: 0 to 2.
     pub result_words: usize,
-    /// Whether it writes a lane mask.
+    /// Whether a lane mask is written.
     pub writes_mask: bool,
-    /// Whether its sources have signs to modify.
+    /// Whether the sources accept `abs` and `neg`.
     pub takes_modifiers: bool,
     /// Denormal sources are flushed if MODE says so.
     pub float_sources: bool,
@@ -69,13 +69,13 @@ pub struct Signature {
 }
 
 impl Signature {
-    /// Whether MODE rounds its result as the host does.
+    /// Whether the fast path applies under this MODE: a float result must round to nearest even.
     #[inline(always)]
     pub fn suits(self, mode: u32) -> bool {
         !self.float_result || mode & 0x03 == 0
     }
 
-    /// Whether it must decline denormals.
+    /// Whether this MODE flushes f32 denormals, so that a denormal needs the fallback.
     #[inline(always)]
     pub fn flushes(self, mode: u32) -> bool {
         (self.float_sources || self.float_result) && mode & 0x30 != 0x30
@@ -95,7 +95,7 @@ pub(crate) struct Operands<L> {
 pub(crate) struct Results<L> {
     pub words: [LaneWords<L>; 2],
     pub mask: LaneWords<L>,
-    /// Lanes that need the plain definition, besides those with NaN results and flushed denormals.
+    /// Lanes that need the fallback, besides those with NaN results and flushed denormals.
     pub needs_fallback: LaneWords<L>,
 }
 
@@ -105,7 +105,7 @@ pub(crate) trait Operation: 'static {
     fn apply<L: Lanes>(operands: Operands<L>) -> Results<L>;
 }
 
-/// Receives an operation as a type of its own.
+/// Receives an operation as a type of its own, so that its formula can be inlined.
 pub(crate) trait Binder {
     type Bound;
 
@@ -114,13 +114,13 @@ pub(crate) trait Binder {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Modifiers {
-    /// For each source, the bits to keep and those to flip then.
+    /// For each source, an AND mask for `abs` and then an XOR mask for `neg`.
     signs: Option<[[u32; 2]; 3]>,
     clamp: bool,
 }
 
 impl Modifiers {
-    /// `None` if they do not apply to such an operation.
+    /// `None` if an operation with this signature does not accept the modifiers.
     pub(crate) fn of(operand_map: &OperandMap, signature: Signature) -> Option<Self> {
         let sign = |source: usize| {
             [

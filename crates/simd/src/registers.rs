@@ -8,7 +8,7 @@ pub mod spare {
     pub const SINK: u8 = 129;
     /// The scalar condition code, as 0 or 1.
     pub const SCC: u8 = 130;
-    /// Two slots for the lanes that a cross-lane stage lets the instruction write.
+    /// Two slots for the mask of the lanes that an instruction with DPP may write.
     pub const WRITE_MASK: u8 = 132;
     /// The first of the scalar slots that hold copies of an instruction's sources.
     pub const STAGED_SCALARS: u8 = 134;
@@ -31,7 +31,7 @@ pub struct RegisterFile {
 }
 
 impl RegisterFile {
-    /// How many rows it has.
+    /// The number of rows. A row is 32 lanes of a vector register.
     pub const ROWS: u16 = 2 * VECTOR_COUNT as u16;
 
     /// A file of zeros.
@@ -91,7 +91,7 @@ impl Word {
         Self { slot: spare::ZERO, constant }
     }
 
-    /// Its present value.
+    /// The current value.
     #[inline(always)]
     pub fn read(self, registers: &RegisterFile) -> u32 {
         registers.scalar(self.slot) | self.constant
@@ -113,7 +113,7 @@ impl Pair {
         Self([Word::slot(first), if count > 1 { Word::slot(first + 1) } else { Word::constant(0) }])
     }
 
-    /// Its present value.
+    /// The current value.
     #[inline(always)]
     pub fn read(self, registers: &RegisterFile) -> u64 {
         u64::from(self.0[1].read(registers)) << 32 | u64::from(self.0[0].read(registers))
@@ -125,7 +125,7 @@ impl Pair {
 pub struct Sink(pub [u8; 2]);
 
 impl Sink {
-    /// It keeps nothing.
+    /// A destination that discards the result.
     pub const NONE: Self = Self([spare::SINK; 2]);
 
     /// The registers from `first`, of which there are one or two.
@@ -133,7 +133,7 @@ impl Sink {
         Self([first, if count > 1 { first + 1 } else { spare::SINK }])
     }
 
-    /// Sets them.
+    /// Writes both words of `value`.
     #[inline(always)]
     pub fn write(self, registers: &mut RegisterFile, value: u64) {
         registers.set_scalar(self.0[0], value as u32);

@@ -2,7 +2,8 @@
 
 use fearless_simd::{dispatch, mask32x16, prelude::*, u8x64, u32x16};
 
-use crate::{RegisterFile, SimdLevel};
+use crate::level::SimdLevel;
+use crate::registers::RegisterFile;
 
 /// A fixed choice of a source lane for every lane.
 #[derive(Clone, Debug)]
@@ -21,7 +22,7 @@ struct RowPermutation {
 }
 
 impl RowShuffle {
-    /// The shuffle in which each lane reads the lane given, unless a row reads two rows.
+    /// The shuffle in which lane `n` reads lane `sources[n]`. `None` if a row reads from two rows.
     pub fn new(sources: &[Option<u8>], level: SimdLevel) -> Option<Self> {
         let row = |lanes: &[Option<u8>]| {
             let source_row = lanes.iter().flatten().next().map_or(0, |lane| lane / 16);
@@ -35,7 +36,7 @@ impl RowShuffle {
     }
 
     /// Fills the vector `destination`, which must not be `source`. Lanes whose source is missing or
-    /// not in `readable` get zero. Returns the other lanes.
+    /// not in `readable` get zero. Returns the mask of the lanes that got a value.
     #[inline]
     pub fn run(
         &self,

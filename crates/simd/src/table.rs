@@ -1,7 +1,6 @@
-//! The operations that have a fast path.
+//! The formula of each fast path. `quadwave_jit::fast_path` says which operations use it.
 
-use crate::Signature;
-use crate::operation::{Binder, Operands, Operation, Results};
+use crate::operation::{Binder, Operands, Operation, Results, Signature};
 use crate::words::{LaneWords, Lanes};
 
 const fn integer(sources: usize) -> Signature {
@@ -35,146 +34,153 @@ const MAD_64: Signature = Signature { sources: 3, wide_source: Some(2), result_w
 const ONE: u32 = 1f32.to_bits();
 
 macro_rules! fast_paths {
-    ($x:ident; $($names:pat, $signature:expr => $results:expr;)*) => {
-        pub(crate) fn find<B: Binder>(operation: &str, binder: B) -> Option<B::Bound> {
-            match &*operation.replace("v_cmpx_", "v_cmp_") {
-                $($names => {
-                    struct This;
-                    impl Operation for This {
-                        const SIGNATURE: Signature = $signature;
+    ($x:ident; $($variant:ident, $signature:expr => $results:expr;)*) => {
+        /// A computation that has a fast path. Several operations may share one.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(missing_docs, reason = "named after a vector operation that computes it")]
+        pub enum FastPath {
+            $($variant,)*
+        }
 
-                        #[inline(always)]
-                        fn apply<L: Lanes>($x: Operands<L>) -> Results<L> {
-                            $results
+        impl FastPath {
+            pub(crate) fn bind<B: Binder>(self, binder: B) -> Option<B::Bound> {
+                match self {
+                    $(Self::$variant => {
+                        struct This;
+                        impl Operation for This {
+                            const SIGNATURE: Signature = $signature;
+
+                            #[inline(always)]
+                            fn apply<L: Lanes>($x: Operands<L>) -> Results<L> {
+                                $results
+                            }
                         }
-                    }
-                    binder.bind::<This>()
-                })*
-                _ => None,
+                        binder.bind::<This>()
+                    })*
+                }
             }
         }
     };
 }
 
 fast_paths! { x;
-    "v_mov_b32", integer(1) => word(x.a);
-    "v_swap_b32", SWAP => pair([x.b, x.a]);
-    "v_cndmask_b32", SELECT => word(x.mask.choose(x.b, x.a));
+    MovB32, integer(1) => word(x.a);
+    SwapB32, SWAP => pair([x.b, x.a]);
+    CndmaskB32, SELECT => word(x.mask.choose(x.b, x.a));
 
-    "v_not_b32", integer(1) => word(!x.a);
-    "v_and_b32", integer(2) => word(x.a & x.b);
-    "v_or_b32", integer(2) => word(x.a | x.b);
-    "v_xor_b32", integer(2) => word(x.a ^ x.b);
-    "v_and_or_b32", integer(3) => word((x.a & x.b) | x.c);
-    "v_or3_b32", integer(3) => word(x.a | x.b | x.c);
-    "v_xor3_b32", integer(3) => word(x.a ^ x.b ^ x.c);
-    "v_bfi_b32", integer(3) => word((x.a & x.b) | (!x.a & x.c));
-    "v_lshlrev_b32", integer(2) => word(x.b << (x.a & 31));
-    "v_lshrrev_b32", integer(2) => word(x.b >> (x.a & 31));
-    "v_ashrrev_i32", integer(2) => word(x.b.shift_signed(x.a & 31));
-    "v_lshl_or_b32", integer(3) => word((x.a << (x.b & 31)) | x.c);
-    "v_lshl_add_u32", integer(3) => word((x.a << (x.b & 31)) + x.c);
-    "v_add_lshl_u32", integer(3) => word((x.a + x.b) << (x.c & 31));
-    "v_bfe_u32", integer(3) => word((x.a >> (x.b & 31)) & !(x.a.splat(!0) << (x.c & 31)));
-    "v_bfe_i32", integer(3) => {
+    NotB32, integer(1) => word(!x.a);
+    AndB32, integer(2) => word(x.a & x.b);
+    OrB32, integer(2) => word(x.a | x.b);
+    XorB32, integer(2) => word(x.a ^ x.b);
+    AndOrB32, integer(3) => word((x.a & x.b) | x.c);
+    Or3B32, integer(3) => word(x.a | x.b | x.c);
+    Xor3B32, integer(3) => word(x.a ^ x.b ^ x.c);
+    BfiB32, integer(3) => word((x.a & x.b) | (!x.a & x.c));
+    LshlrevB32, integer(2) => word(x.b << (x.a & 31));
+    LshrrevB32, integer(2) => word(x.b >> (x.a & 31));
+    AshrrevI32, integer(2) => word(x.b.shift_signed(x.a & 31));
+    LshlOrB32, integer(3) => word((x.a << (x.b & 31)) | x.c);
+    LshlAddU32, integer(3) => word((x.a << (x.b & 31)) + x.c);
+    AddLshlU32, integer(3) => word((x.a + x.b) << (x.c & 31));
+    BfeU32, integer(3) => word((x.a >> (x.b & 31)) & !(x.a.splat(!0) << (x.c & 31)));
+    BfeI32, integer(3) => {
         let unused = (x.c.splat(0) - x.c) & 31;
         word((x.a.shift_signed(x.b & 31) << unused).shift_signed(unused) & !unused.equals(0))
     };
-    "v_alignbit_b32", integer(3) => word(shift_right_64(x.b, x.a, x.c & 31)[0]);
-    "v_lshlrev_b64", SHIFT_64 => pair(shift_left_64(x.b, x.high, x.a));
-    "v_lshrrev_b64", SHIFT_64 => pair(shift_right_64(x.b, x.high, x.a));
+    AlignbitB32, integer(3) => word(shift_right_64(x.b, x.a, x.c & 31)[0]);
+    LshlrevB64, SHIFT_64 => pair(shift_left_64(x.b, x.high, x.a));
+    LshrrevB64, SHIFT_64 => pair(shift_right_64(x.b, x.high, x.a));
 
-    "v_add_nc_u32", integer(2) => word(x.a + x.b);
-    "v_sub_nc_u32", integer(2) => word(x.a - x.b);
-    "v_subrev_nc_u32", integer(2) => word(x.b - x.a);
-    "v_add3_u32", integer(3) => word(x.a + x.b + x.c);
-    "v_xad_u32", integer(3) => word((x.a ^ x.b) + x.c);
-    "v_mul_lo_u32", integer(2) => word(x.a * x.b);
-    "v_mul_u32_u24", integer(2) => word((x.a & 0xff_ffff) * (x.b & 0xff_ffff));
-    "v_mad_u32_u24", integer(3) => word((x.a & 0xff_ffff) * (x.b & 0xff_ffff) + x.c);
-    "v_mul_i32_i24", integer(2) => word(signed_24(x.a) * signed_24(x.b));
-    "v_mad_i32_i24", integer(3) => word(signed_24(x.a) * signed_24(x.b) + x.c);
-    "v_mul_hi_u32", integer(2) => word(x.a.times_high(x.b));
-    "v_mul_hi_i32", integer(2) =>
+    AddNcU32, integer(2) => word(x.a + x.b);
+    SubNcU32, integer(2) => word(x.a - x.b);
+    SubrevNcU32, integer(2) => word(x.b - x.a);
+    Add3U32, integer(3) => word(x.a + x.b + x.c);
+    XadU32, integer(3) => word((x.a ^ x.b) + x.c);
+    MulLoU32, integer(2) => word(x.a * x.b);
+    MulU32U24, integer(2) => word((x.a & 0xff_ffff) * (x.b & 0xff_ffff));
+    MadU32U24, integer(3) => word((x.a & 0xff_ffff) * (x.b & 0xff_ffff) + x.c);
+    MulI32I24, integer(2) => word(signed_24(x.a) * signed_24(x.b));
+    MadI32I24, integer(3) => word(signed_24(x.a) * signed_24(x.b) + x.c);
+    MulHiU32, integer(2) => word(x.a.times_high(x.b));
+    MulHiI32, integer(2) =>
         word(x.a.times_high(x.b) - (x.a.shift_signed(31) & x.b) - (x.b.shift_signed(31) & x.a));
-    "v_mad_u64_u32" | "v_mad_co_u64_u32", MAD_64 =>
+    MadU64U32, MAD_64 =>
         add_64([x.a * x.b, x.a.times_high(x.b)], [x.c, x.high]);
-    "v_add_co_u32", CARRY => Results { mask: x.a.exceeds(x.a + x.b), ..word(x.a + x.b) };
-    "v_add_co_ci_u32", CARRY => add(x.a, x.b, x.mask);
-    "v_sub_co_u32", CARRY => Results { mask: x.b.exceeds(x.a), ..word(x.a - x.b) };
-    "v_sub_co_ci_u32", CARRY => {
+    AddCoU32, CARRY => Results { mask: x.a.exceeds(x.a + x.b), ..word(x.a + x.b) };
+    AddCoCiU32, CARRY => add(x.a, x.b, x.mask);
+    SubCoU32, CARRY => Results { mask: x.b.exceeds(x.a), ..word(x.a - x.b) };
+    SubCoCiU32, CARRY => {
         let sum = add(x.a, !x.b, !x.mask);
         Results { mask: !sum.mask, ..sum }
     };
-    "v_min_u32", integer(2) => word(x.a.least(x.b));
-    "v_max_u32", integer(2) => word(x.a.greatest(x.b));
-    "v_min_i32", integer(2) => word(x.a.least_signed(x.b));
-    "v_max_i32", integer(2) => word(x.a.greatest_signed(x.b));
-    "v_med3_i32", integer(3) =>
+    MinU32, integer(2) => word(x.a.least(x.b));
+    MaxU32, integer(2) => word(x.a.greatest(x.b));
+    MinI32, integer(2) => word(x.a.least_signed(x.b));
+    MaxI32, integer(2) => word(x.a.greatest_signed(x.b));
+    Med3I32, integer(3) =>
         word(x.a.least_signed(x.b).greatest_signed(x.a.greatest_signed(x.b).least_signed(x.c)));
 
-    "v_add_f32", float(2) => word(x.a.float_plus(x.b));
-    "v_sub_f32", float(2) => word(x.a.float_minus(x.b));
-    "v_subrev_f32", float(2) => word(x.b.float_minus(x.a));
-    "v_mul_f32", float(2) => word(x.a.float_times(x.b));
-    "v_fma_f32" | "v_fmac_f32" | "v_fmaak_f32" | "v_fmamk_f32" | "v_interp_p10_f32"
-        | "v_interp_p2_f32", float(3) => word(x.a.fused(x.b, x.c));
-    "v_mad_f32" | "v_mac_f32" | "v_madak_f32" | "v_madmk_f32", float(3) => {
+    AddF32, float(2) => word(x.a.float_plus(x.b));
+    SubF32, float(2) => word(x.a.float_minus(x.b));
+    SubrevF32, float(2) => word(x.b.float_minus(x.a));
+    MulF32, float(2) => word(x.a.float_times(x.b));
+    FmaF32, float(3) => word(x.a.fused(x.b, x.c));
+    MadF32, float(3) => {
         let product = x.a.float_times(x.b);
         always_flushed(product.float_plus(x.c), [x.a, x.b, x.c, product])
     };
-    "v_rcp_f32" | "v_rcp_iflag_f32", float(1) =>
+    RcpF32, float(1) =>
         always_flushed(x.a.splat(ONE).float_over(x.a), [x.a]);
-    "v_sqrt_f32", float(1) => always_flushed(x.a.square_root(), [x.a]);
-    "v_min_f32" | "v_min_num_f32", float(2) => choice(lesser(x.a, x.b), x.a.unordered(x.b));
-    "v_max_f32" | "v_max_num_f32", float(2) => choice(greater(x.a, x.b), x.a.unordered(x.b));
-    "v_min3_f32" | "v_min3_num_f32", float(3) => choice(lesser(lesser(x.a, x.b), x.c), any_nan(&x));
-    "v_max3_f32" | "v_max3_num_f32", float(3) => choice(greater(greater(x.a, x.b), x.c), any_nan(&x));
-    "v_med3_f32" | "v_med3_num_f32", float(3) =>
+    SqrtF32, float(1) => always_flushed(x.a.square_root(), [x.a]);
+    MinF32, float(2) => choice(lesser(x.a, x.b), x.a.unordered(x.b));
+    MaxF32, float(2) => choice(greater(x.a, x.b), x.a.unordered(x.b));
+    Min3F32, float(3) => choice(lesser(lesser(x.a, x.b), x.c), any_nan(&x));
+    Max3F32, float(3) => choice(greater(greater(x.a, x.b), x.c), any_nan(&x));
+    Med3F32, float(3) =>
         choice(greater(lesser(x.a, x.b), lesser(greater(x.a, x.b), x.c)), any_nan(&x));
-    "v_floor_f32", float(1) => word(x.a.floor());
-    "v_ceil_f32", float(1) => word(x.a.ceiling());
-    "v_trunc_f32", float(1) => word(x.a.truncated());
-    "v_rndne_f32", float(1) => word(x.a.nearest());
-    "v_fract_f32", float(1) => {
+    FloorF32, float(1) => word(x.a.floor());
+    CeilF32, float(1) => word(x.a.ceiling());
+    TruncF32, float(1) => word(x.a.truncated());
+    RndneF32, float(1) => word(x.a.nearest());
+    FractF32, float(1) => {
         let fraction = x.a.float_minus(x.a.floor());
         Results { needs_fallback: fraction.unordered(fraction), ..word(fraction.least(ONE - 1)) }
     };
-    "v_cvt_f32_i32", TO_FLOAT => word(x.a.as_float());
+    CvtF32I32, TO_FLOAT => word(x.a.as_float());
     // Both parts are exact, so the sum rounds once.
-    "v_cvt_f32_u32", TO_FLOAT =>
+    CvtF32U32, TO_FLOAT =>
         word((x.a >> 16).as_float().float_times(65536f32.to_bits()).float_plus((x.a & 0xffff).as_float()));
-    "v_cvt_f32_ubyte0", TO_FLOAT => word((x.a & 0xff).as_float());
-    "v_cvt_f32_ubyte1", TO_FLOAT => word(((x.a >> 8) & 0xff).as_float());
-    "v_cvt_f32_ubyte2", TO_FLOAT => word(((x.a >> 16) & 0xff).as_float());
-    "v_cvt_f32_ubyte3", TO_FLOAT => word((x.a >> 24).as_float());
-    "v_cvt_pk_rtz_f16_f32", TO_HALVES => {
+    CvtF32Ubyte0, TO_FLOAT => word((x.a & 0xff).as_float());
+    CvtF32Ubyte1, TO_FLOAT => word(((x.a >> 8) & 0xff).as_float());
+    CvtF32Ubyte2, TO_FLOAT => word(((x.a >> 16) & 0xff).as_float());
+    CvtF32Ubyte3, TO_FLOAT => word((x.a >> 24).as_float());
+    CvtPkRtzF16F32, TO_HALVES => {
         let (low, high) = (truncated_half(x.a), truncated_half(x.b));
         Results { needs_fallback: low.needs_fallback | high.needs_fallback, ..word(low.words[0] | (high.words[0] << 16)) }
     };
-    "v_cvt_i32_f32", FROM_FLOAT => within_range(x.a, x.a.as_integer());
-    "v_cvt_u32_f32", FROM_FLOAT => within_range(x.a, x.a.as_integer().greatest_signed(0));
+    CvtI32F32, FROM_FLOAT => within_range(x.a, x.a.as_integer());
+    CvtU32F32, FROM_FLOAT => within_range(x.a, x.a.as_integer().greatest_signed(0));
 
-    "v_cmp_eq_u32" | "v_cmp_eq_i32", COMPARE => test(x.a.equals(x.b));
-    "v_cmp_ne_u32" | "v_cmp_ne_i32", COMPARE => test(!x.a.equals(x.b));
-    "v_cmp_lt_u32", COMPARE => test(x.b.exceeds(x.a));
-    "v_cmp_le_u32", COMPARE => test(x.a.least(x.b).equals(x.a));
-    "v_cmp_gt_u32", COMPARE => test(x.a.exceeds(x.b));
-    "v_cmp_ge_u32", COMPARE => test(x.a.least(x.b).equals(x.b));
-    "v_cmp_lt_i32", COMPARE => test(x.b.exceeds_signed(x.a));
-    "v_cmp_le_i32", COMPARE => test(!x.a.exceeds_signed(x.b));
-    "v_cmp_gt_i32", COMPARE => test(x.a.exceeds_signed(x.b));
-    "v_cmp_ge_i32", COMPARE => test(!x.b.exceeds_signed(x.a));
-    "v_cmp_eq_f32", FLOAT_COMPARE => test(x.a.float_equals(x.b));
-    "v_cmp_lt_f32", FLOAT_COMPARE => test(x.a.float_below(x.b));
-    "v_cmp_le_f32", FLOAT_COMPARE => test(x.a.float_at_most(x.b));
-    "v_cmp_gt_f32", FLOAT_COMPARE => test(x.b.float_below(x.a));
-    "v_cmp_ge_f32", FLOAT_COMPARE => test(x.b.float_at_most(x.a));
-    "v_cmp_neq_f32", FLOAT_COMPARE => test(!x.a.float_equals(x.b));
-    "v_cmp_nlt_f32", FLOAT_COMPARE => test(!x.a.float_below(x.b));
-    "v_cmp_nle_f32", FLOAT_COMPARE => test(!x.a.float_at_most(x.b));
-    "v_cmp_ngt_f32", FLOAT_COMPARE => test(!x.b.float_below(x.a));
-    "v_cmp_nge_f32", FLOAT_COMPARE => test(!x.b.float_at_most(x.a));
+    CmpEqU32, COMPARE => test(x.a.equals(x.b));
+    CmpNeU32, COMPARE => test(!x.a.equals(x.b));
+    CmpLtU32, COMPARE => test(x.b.exceeds(x.a));
+    CmpLeU32, COMPARE => test(x.a.least(x.b).equals(x.a));
+    CmpGtU32, COMPARE => test(x.a.exceeds(x.b));
+    CmpGeU32, COMPARE => test(x.a.least(x.b).equals(x.b));
+    CmpLtI32, COMPARE => test(x.b.exceeds_signed(x.a));
+    CmpLeI32, COMPARE => test(!x.a.exceeds_signed(x.b));
+    CmpGtI32, COMPARE => test(x.a.exceeds_signed(x.b));
+    CmpGeI32, COMPARE => test(!x.b.exceeds_signed(x.a));
+    CmpEqF32, FLOAT_COMPARE => test(x.a.float_equals(x.b));
+    CmpLtF32, FLOAT_COMPARE => test(x.a.float_below(x.b));
+    CmpLeF32, FLOAT_COMPARE => test(x.a.float_at_most(x.b));
+    CmpGtF32, FLOAT_COMPARE => test(x.b.float_below(x.a));
+    CmpGeF32, FLOAT_COMPARE => test(x.b.float_at_most(x.a));
+    CmpNeqF32, FLOAT_COMPARE => test(!x.a.float_equals(x.b));
+    CmpNltF32, FLOAT_COMPARE => test(!x.a.float_below(x.b));
+    CmpNleF32, FLOAT_COMPARE => test(!x.a.float_at_most(x.b));
+    CmpNgtF32, FLOAT_COMPARE => test(!x.b.float_below(x.a));
+    CmpNgeF32, FLOAT_COMPARE => test(!x.b.float_at_most(x.a));
 }
 
 #[inline(always)]
@@ -193,6 +199,7 @@ fn test<L: Lanes>(mask: LaneWords<L>) -> Results<L> {
     Results { mask, ..word(mask) }
 }
 
+/// `carry` is a condition, so subtracting it adds one.
 #[inline(always)]
 fn add<L: Lanes>(a: LaneWords<L>, b: LaneWords<L>, carry: LaneWords<L>) -> Results<L> {
     let partial = a + b;
@@ -255,7 +262,7 @@ fn choice<L: Lanes>(chosen: LaneWords<L>, needs_fallback: LaneWords<L>) -> Resul
     Results { needs_fallback, ..word(chosen) }
 }
 
-/// It leaves infinities, NaNs and results that are denormal to the definition.
+/// Converts an f32 to an f16, towards zero. Infinities, NaNs and denormal results need the fallback.
 #[inline(always)]
 fn truncated_half<L: Lanes>(float: LaneWords<L>) -> Results<L> {
     const REBIAS: u32 = (127 - 15) << 10;
@@ -268,7 +275,8 @@ fn truncated_half<L: Lanes>(float: LaneWords<L>) -> Results<L> {
     Results { needs_fallback, ..word(magnitude | ((float >> 16) & 0x8000)) }
 }
 
-/// The result of an operation that has no denormals, whatever MODE says.
+/// The result of an operation that flushes denormals whatever MODE says. A denormal in `result` or
+/// `others` needs the fallback.
 #[inline(always)]
 fn always_flushed<L: Lanes, const N: usize>(
     result: LaneWords<L>,
@@ -281,6 +289,7 @@ fn always_flushed<L: Lanes, const N: usize>(
     Results { needs_fallback: rank.ranks_as_denormal(), ..word(result) }
 }
 
+/// The conversion `integer` of `float`, which needs the fallback if it does not fit an `i32`.
 #[inline(always)]
 fn within_range<L: Lanes>(float: LaneWords<L>, integer: LaneWords<L>) -> Results<L> {
     let largest = (i32::MAX as f32).to_bits() - 1;

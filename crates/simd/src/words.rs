@@ -1,18 +1,18 @@
 //! The primitives that fast paths are made of. A condition is a word of all ones or all zeros.
 
+use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
 
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u8x64, u32x16, u64x8};
 
-use crate::formula::Symbol;
-
-/// A float's *rank* is its bits times a factor that drops the sign, keeps zero at the bottom, and
-/// wraps denormals to the top.
+/// A test for denormals in one multiplication and one unsigned compare. A float's *rank* is its bits
+/// times -2, which drops the sign, leaves zero at 0, and gives denormals the highest ranks. The
+/// maximum of several ranks so tests several floats at once.
 pub mod denormal {
-    /// The factor.
+    /// What the bits are multiplied by.
     pub const FACTOR: u32 = 2u32.wrapping_neg();
-    /// The least rank at which to decline. It is that of the smallest normal number, to which the
-    /// host rounds some results that the GPU flushes.
+    /// The least rank that needs the fallback. It is the rank of the smallest normal number,
+    /// because the host rounds some results up to that number which the GPU flushes.
     pub const LEAST_RANK: u32 = f32::MIN_POSITIVE.to_bits().wrapping_mul(FACTOR);
 }
 
@@ -20,7 +20,7 @@ pub mod denormal {
 #[derive(Clone, Copy)]
 pub(crate) struct LaneWords<L>(pub L);
 
-/// Words, or a constant for every lane.
+/// A word for each lane, or one constant for every lane.
 pub(crate) trait Operand<L> {
     fn beside(self, like: L) -> L;
 }
@@ -36,6 +36,46 @@ impl<L: Lanes> Operand<L> for u32 {
     #[inline(always)]
     fn beside(self, like: L) -> L {
         L::constant(like, self)
+    }
+}
+
+/// A value in a formula.
+#[derive(Clone, Copy, Debug)]
+pub enum Term {
+    /// The number of a source, and 0 for its low word or 1 for its high one.
+    Source(usize, usize),
+    /// The lane's bit of the mask that the instruction reads, as a condition.
+    Mask,
+    /// The same word in every lane.
+    Constant(u32),
+    /// A primitive, and the indices of the earlier terms that are its operands. One with fewer than
+    /// three operands repeats the first.
+    Apply(Primitive, [usize; 3]),
+}
+
+/// A term of the formula that is being recorded.
+#[derive(Clone, Copy)]
+pub(crate) struct Symbol<'a> {
+    terms: &'a RefCell<Vec<Term>>,
+    pub(crate) number: usize,
+}
+
+impl<'a> Symbol<'a> {
+    #[inline(never)]
+    pub(crate) fn new(terms: &'a RefCell<Vec<Term>>, term: Term) -> Self {
+        let number = terms.borrow().len();
+        terms.borrow_mut().push(term);
+        Self { terms, number }
+    }
+
+    fn constant(self, value: u32) -> Self {
+        Self::new(self.terms, Term::Constant(value))
+    }
+
+    #[inline(never)]
+    fn apply(self, primitive: Primitive, others: &[Self]) -> Self {
+        let other = |index: usize| others.get(index).unwrap_or(&self).number;
+        Self::new(self.terms, Term::Apply(primitive, [self.number, other(0), other(1)]))
     }
 }
 
@@ -89,7 +129,7 @@ primitives! {
     And: and(a, b) = a & b;
     Or: or(a, b) = a | b;
     Xor: xor(a, b) = a ^ b;
-    /// By less than 32, as are the other shifts.
+    /// The count must be less than 32, as in the other shifts.
     ShiftLeft: shift_left(a, b) = a << b;
     ShiftRight: shift_right(a, b) = a >> b;
     ShiftSigned: shift_signed(a, b) = signed(a) >> signed(b);
@@ -120,7 +160,7 @@ primitives! {
     FloatEquals: float_equals(a, b) = condition(real(a).simd_eq(real(b)));
     FloatBelow: float_below(a, b) = condition(real(a).simd_lt(real(b)));
     FloatAtMost: float_at_most(a, b) = condition(real(a).simd_le(real(b)));
-    /// Whether either is a NaN.
+    /// Whether either operand is a NaN.
     Unordered: unordered(a, b) = condition(real(a).is_nan() | real(b).is_nan());
     /// From a signed integer.
     AsFloat: as_float(a) = signed(a).to_float::<f32x16<S>>();

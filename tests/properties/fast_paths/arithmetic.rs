@@ -6,7 +6,6 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use quadwave_isa::encoding::Family;
 use quadwave_isa::{Generation, TableEntry, Target, WaveSize, disassemble, opcodes, slot};
-use quadwave_simd::{Formula, OperandMap};
 use quadwave_wave::Wave;
 
 use super::{Case, VGPRS, bytes, exec, pick, target, word};
@@ -19,7 +18,7 @@ static OPCODES: LazyLock<[Vec<TableEntry>; 4]> = LazyLock::new(|| {
             matches!(entry.family, Family::Sop1 | Family::Sop2 | Family::Sopc | Family::Sopk)
                 && ["_b32", "_b64", "_i32", "_u32"].iter().any(|it| name.ends_with(it))
                 && !["pc_", "reg", "rel", "call", "rfe", "msg"].iter().any(|it| name.contains(it));
-        let has_formula = Formula::of(name, &OperandMap::between([0; 2], [0; 2], 0)).is_some();
+        let has_formula = quadwave_jit::fast_path(entry.opcode.op()).is_some();
         let crosses = name.starts_with("v_") && name.contains("lane");
         is_arithmetic
             || crosses

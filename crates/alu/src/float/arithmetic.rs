@@ -3,10 +3,11 @@
 //! Rounding to nearest goes through the host's doubles. A sum or product of two narrower floats
 //! may be rounded to a double first, because a double has more than twice their precision.
 
+use super::convert;
 use super::format::Format;
 use super::fused::{multiply_add, nan_candidates};
-use super::{Float, Half, convert};
-use crate::{Mode, Rounding};
+use super::number::{Float, Half};
+use crate::mode::{Mode, Rounding};
 
 #[inline]
 pub(crate) fn add<F: Float>(mode: Mode, a: F, b: F) -> F {

@@ -1,8 +1,8 @@
 //! Conversions between floats of different widths, integers and normalised integers.
 
+use super::number::{Float, Half};
 use super::parts::whole;
-use super::{Float, Half};
-use crate::{Mode, Rounding};
+use crate::mode::{Mode, Rounding};
 
 /// A NaN keeps its sign and the top of its payload. Narrowing always makes it quiet.
 #[inline]

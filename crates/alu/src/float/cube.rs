@@ -1,7 +1,8 @@
 //! From a direction to a cube map's face and the coordinates on it.
 
-use super::{Float, arithmetic};
-use crate::Mode;
+use super::arithmetic;
+use super::number::Float;
+use crate::mode::Mode;
 
 /// Where a direction meets the cube. The coordinates are not yet divided by the major axis.
 pub(crate) struct CubePoint {

@@ -4,8 +4,9 @@
 
 use super::format::{Format, Unpacked};
 use super::fused::multiply_add;
-use super::{Float, arithmetic, parts};
-use crate::Mode;
+use super::number::Float;
+use super::{arithmetic, parts};
+use crate::mode::Mode;
 
 /// The power of two by which operands are moved away from the ends of the range.
 fn step<F: Float>() -> i32 {

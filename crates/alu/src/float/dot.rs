@@ -3,8 +3,8 @@
 use super::arithmetic::sum_to_odd;
 use super::format::Format;
 use super::fp8::Float8;
-use super::{Bfloat, Float, Half};
-use crate::Mode;
+use super::number::{Bfloat, Float, Half};
+use crate::mode::Mode;
 
 /// Rounds to nearest, keeps denormals and quiets NaNs.
 const SUM_MODE: u32 = 0xf0 | Mode::IEEE;

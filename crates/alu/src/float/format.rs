@@ -1,6 +1,6 @@
 //! Binary float layouts, and rounding into them with integer arithmetic.
 
-use crate::Rounding;
+use crate::mode::Rounding;
 
 /// The layout of a float with a sign, a biased exponent and denormals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

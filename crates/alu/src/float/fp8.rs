@@ -1,8 +1,8 @@
 //! The two 8-bit float formats of the Open Compute Project.
 
 use super::format::Format;
-use super::{Float, power_of_two};
-use crate::{Mode, Rounding};
+use super::number::{Float, power_of_two};
+use crate::mode::{Mode, Rounding};
 
 /// An 8-bit format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,14 +23,6 @@ pub(crate) const BF8: Float8 =
     Float8 { format: Format { exponent_bits: 5, fraction_bits: 2 }, largest: 0x7b, nan: 0xfe };
 
 impl Float8 {
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        match name {
-            "fp8" => Some(FP8),
-            "bf8" => Some(BF8),
-            _ => None,
-        }
-    }
-
     pub(crate) fn decode(self, byte: u8) -> f32 {
         let value = self.format.unpack(byte.into());
         let magnitude = match byte & 0x7f {

@@ -1,8 +1,8 @@
 //! Multiply-add in integer arithmetic, for the roundings that the host cannot do.
 
-use super::Float;
 use super::format::Unpacked;
-use crate::{Mode, Rounding};
+use super::number::Float;
+use crate::mode::{Mode, Rounding};
 
 /// A term of a sum. Its top bit is bit 126, which leaves room for a carry.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Minima, maxima, clamping and classes. Here -0 is below +0.
 
-use super::Float;
-use crate::Mode;
+use super::number::Float;
+use crate::mode::Mode;
 
 /// A way to choose one of two floats.
 pub(crate) trait Choice {

@@ -1,8 +1,9 @@
 //! Whole and fractional parts, exponents and significands.
 
+use super::arithmetic;
 use super::format::{Format, Unpacked};
-use super::{Float, arithmetic};
-use crate::{Mode, Rounding};
+use super::number::Float;
+use crate::mode::{Mode, Rounding};
 
 /// The whole number that `x` rounds to, with the sign of `x`.
 #[inline]

@@ -5,10 +5,10 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, TAU};
 
-use super::Float;
 use super::format::Format;
+use super::number::Float;
 use super::parts::whole;
-use crate::{Mode, Rounding};
+use crate::mode::{Mode, Rounding};
 
 #[inline]
 fn nearest<F: Float>(mode: Mode, x: F, function: impl Fn(f64) -> f64) -> F {

@@ -1,12 +1,12 @@
 //! The types of matrix elements.
 
-use quadwave_isa::{Source, ValueType};
+use quadwave_isa::{DataType, Source, ValueType};
 
-use crate::Mode;
 use crate::bits::sign_extend;
 use crate::float::dot::accumulate;
-use crate::float::fp8::Float8;
-use crate::float::{Bfloat, Float, Half};
+use crate::float::fp8::{BF8, FP8, Float8};
+use crate::float::number::{Bfloat, Float, Half};
+use crate::mode::Mode;
 use crate::vector::integer::Narrow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,23 +15,24 @@ pub(super) enum Element {
     F16,
     Bf16,
     Float8(Float8),
-    /// With its width.
+    /// An integer of so many bits.
     Integer(u32),
 }
 
 impl Element {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "f32" => Self::F32,
-            "f16" => Self::F16,
-            "bf16" => Self::Bf16,
-            "i32" => Self::Integer(32),
-            "iu8" => Self::Integer(8),
-            "iu4" => Self::Integer(4),
-            _ => Self::Float8(Float8::named(name)?),
+    pub(super) fn of(data_type: DataType) -> Option<Self> {
+        Some(match data_type {
+            DataType::F32 => Self::F32,
+            DataType::F16 => Self::F16,
+            DataType::Bf16 => Self::Bf16,
+            DataType::Fp8 => Self::Float8(FP8),
+            DataType::Bf8 => Self::Float8(BF8),
+            DataType::I32 | DataType::Iu8 | DataType::Iu4 => Self::Integer(data_type.bits()),
+            _ => return None,
         })
     }
 
+    /// The width in bits.
     pub(super) fn width(self) -> usize {
         match self {
             Self::F32 => 32,

@@ -3,12 +3,12 @@
 //! Lane `n` of each group of 16 lanes holds part of row `n` of A and of column `n` of B, C and D.
 //! A and B order their common dimension alike, so only positions within lanes matter here.
 
-use quadwave_isa::{Generation, Source, Target, VectorAlu};
+use quadwave_isa::{Class, Matrix, OpInfo, Source, Target, VectorAlu};
 
 use super::element::Element;
-use super::{Read, WordSource};
-use crate::Mode;
+use super::words::{Read, WordSource};
 use crate::bits::ones;
+use crate::mode::Mode;
 
 #[derive(Clone, Debug)]
 pub(super) struct Product {
@@ -25,8 +25,9 @@ pub(super) struct Product {
     /// On gfx11 the half that holds 16-bit results, on gfx12 the set of indices.
     op_sel: usize,
     clamp: bool,
-    /// gfx11: every group of lanes has its own copy of A and B.
+    /// As on gfx11, every group of lanes has its own copy of A and B.
     replicated: bool,
+    /// How many groups of 16 lanes the wave has.
     groups: usize,
 }
 
@@ -50,17 +51,12 @@ fn bits_at(words: WordSource, read: Read, lane: usize, position: usize, width: u
 }
 
 impl Product {
-    pub(super) fn new(operation: &str, alu: &VectorAlu, target: Target) -> Option<Self> {
-        let mut words = operation.split('_').skip(1);
-        let sparse = match words.next()? {
-            "wmma" => false,
-            "swmmac" => true,
-            _ => return None,
-        };
-        let result = Element::named(words.next()?)?;
-        let depth: usize = words.next()?.strip_prefix("16x16x")?.parse().ok()?;
-        let left = Element::named(words.next()?)?;
-        let right = words.next().map_or(Some(left), Element::named)?;
+    pub(super) fn new(info: &OpInfo, alu: &VectorAlu, target: Target) -> Option<Self> {
+        let Class::Matrix(Matrix { is_sparse: sparse, depth }) = info.class else { return None };
+        let depth = usize::from(depth);
+        let result = Element::of(info.result_type()?)?;
+        let left = Element::of(*info.types.get(1)?)?;
+        let right = Element::of(info.source_type()?)?;
         let [a, b, c] = alu.sources;
         let (a, b, c) = (a?, b?, c?);
         let factor = |source: Source, element| {
@@ -83,7 +79,7 @@ impl Product {
             depth: if sparse { depth / 2 } else { depth },
             op_sel: alu.op_sel.into(),
             clamp: alu.clamp,
-            replicated: target.generation < Generation::Gfx12,
+            replicated: target.chip().has_wmma_256b,
             groups: target.wave_size.lanes() / 16,
         })
     }
@@ -120,7 +116,7 @@ impl Product {
         }
     }
 
-    /// The row of the result number `index` in a group of lanes.
+    /// The row of D that the lanes of `group` hold as their element number `index`.
     fn row(&self, group: usize, index: usize) -> usize {
         if self.replicated {
             index * self.groups + group

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{VectorInputs, VectorOutputs};
-use crate::Mode;
-use crate::float::{Bfloat, Float, Half};
+use super::rows::{VectorInputs, VectorOutputs};
+use crate::float::number::{Bfloat, Float, Half};
+use crate::mode::Mode;
 
 /// What the modifiers need to know of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,12 +2,13 @@
 //!
 //! The sources are section 7.2.3.1 of the RDNA3 and RDNA4 guides, and rocjitsu's `output_modifier.h`.
 
-use quadwave_isa::{Generation, VectorAlu};
+use quadwave_isa::{AluKind, Chip, Op, VectorAlu};
 
-use super::Row;
 use super::definition::{OperandKind, Value};
-use crate::float::{Float, Half, order};
-use crate::{Mode, Rounding};
+use super::rows::Row;
+use crate::float::number::{Float, Half};
+use crate::float::order;
+use crate::mode::{Mode, Rounding};
 
 /// The output modifiers of one instruction.
 #[derive(Clone, Copy, Debug)]
@@ -23,30 +24,24 @@ pub(super) struct OutputModifiers {
 }
 
 impl OutputModifiers {
-    /// Those of the operation `name`, whose result is of this `kind`, unless they change nothing.
-    pub(super) fn new(
-        name: &str,
-        alu: &VectorAlu,
-        kind: OperandKind,
-        generation: Generation,
-    ) -> Option<Self> {
+    /// The modifiers of `alu` for a result of this `kind`, or `None` if they change nothing.
+    pub(super) fn new(op: Op, alu: &VectorAlu, kind: OperandKind, chip: &Chip) -> Option<Self> {
         let is_float = matches!(kind, OperandKind::F16 | OperandKind::F32 | OperandKind::F64);
-        let packs_halves = matches!(name, "cvt_pk_rtz_f16_f32" | "pack_b32_f16");
-        let ignores_both = name.starts_with("dot") && generation >= Generation::Gfx11
-            || matches!(name, "cvt_f32_fp8" | "cvt_f32_bf8");
+        let family = op.info().alu_kind();
+        let packs_halves = matches!(op, Op::V_CVT_PK_RTZ_F16_F32 | Op::V_PACK_B32_F16);
+        let ignores_both = family == Some(AluKind::Dot) && chip.dot_ignores_output_modifiers
+            || matches!(op, Op::V_CVT_F32_FP8 | Op::V_CVT_F32_BF8);
         let power = if is_float { [0, 1, 2, -1][usize::from(alu.output_modifier % 4)] } else { 0 };
         let clamp = alu.clamp && (is_float || packs_halves);
         if ignores_both || power == 0 && !clamp {
             return None;
         }
-        let function = name.split('_').next().unwrap_or(name);
-        let is_transcendental =
-            matches!(function, "rcp" | "rsq" | "sqrt" | "exp" | "log" | "sin" | "cos");
-        let is_dx9_fma =
-            function.starts_with("fma") && (name.contains("dx9") || name.contains("legacy"));
-        let forces_flush = is_transcendental || is_dx9_fma || function.starts_with("cube");
+        let is_transcendental = matches!(family, Some(AluKind::Transcendental(_)));
+        let is_dx9_fma = (op.info().valu())
+            .is_some_and(|valu| valu.kind == AluKind::FusedMultiplyAdd && valu.is_legacy);
+        let forces_flush = is_transcendental || is_dx9_fma || family == Some(AluKind::Cube);
         let disabling_bits = match kind {
-            _ if generation >= Generation::Gfx12 => 0,
+            _ if !chip.has_ieee_mode => 0,
             OperandKind::F32 if forces_flush => Mode::IEEE,
             OperandKind::F32 => Mode::IEEE | Mode::OUTPUT_DENORMALS_32,
             _ => Mode::IEEE | Mode::OUTPUT_DENORMALS_16_64,

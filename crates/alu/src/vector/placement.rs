@@ -1,9 +1,9 @@
 //! Where in its register a result is written.
 
-use quadwave_isa::{Destination, Generation, Part, UnusedBits};
+use quadwave_isa::{AluKind, Chip, Destination, HighHalf, Mix, Op, Part, UnusedBits};
 
-use super::Row;
 use super::definition::OperandKind;
+use super::rows::Row;
 use super::source::extent;
 
 /// Puts a result into a part of its register.
@@ -16,24 +16,21 @@ pub(super) struct Placement {
 impl Placement {
     /// `None` if the result fills the register.
     pub(super) fn new(
-        mnemonic: &str,
+        op: Op,
         destination: Destination,
         kind: OperandKind,
-        generation: Generation,
+        chip: &Chip,
     ) -> Option<Self> {
         let part = destination.part;
         if let Some(unused) = destination.unused {
             return (part != Part::Whole).then_some(Self { part, unused });
         }
+        let is_mix_high = op.info().valu().is_some_and(|valu| valu.mix == Some(Mix::High));
         let part = match kind {
-            OperandKind::Bits16 | OperandKind::F16
-                if part == Part::Word1 || mnemonic.contains("mixhi") =>
-            {
+            OperandKind::Bits16 | OperandKind::F16 if part == Part::Word1 || is_mix_high => {
                 Part::Word1
             }
-            OperandKind::Bits16 | OperandKind::F16 if keeps_upper_half(mnemonic, generation) => {
-                Part::Word0
-            }
+            OperandKind::Bits16 | OperandKind::F16 if keeps_upper_half(op, chip) => Part::Word0,
             _ => return None,
         };
         Some(Self { part, unused: UnusedBits::Preserve })
@@ -52,23 +49,19 @@ impl Placement {
 }
 
 /// Whether a 16-bit result in the lower half leaves the upper half alone, rather than clearing it.
-fn keeps_upper_half(mnemonic: &str, generation: Generation) -> bool {
-    const KEPT_ON_GFX9: [&str; 9] = [
-        "v_mad",
-        "v_mac",
-        "v_fma",
-        "v_div",
-        "v_min3",
-        "v_max3",
-        "v_med3",
-        "v_add_i16",
-        "v_sub_i16",
-    ];
-    match generation {
-        Generation::Gfx9 => {
-            !mnemonic.contains("legacy") && KEPT_ON_GFX9.iter().any(|&p| mnemonic.starts_with(p))
+fn keeps_upper_half(op: Op, chip: &Chip) -> bool {
+    use AluKind::{DivideFixup, FusedMultiplyAdd, MultiplyAdd};
+    use Op::*;
+    let valu = op.info().valu();
+    match chip.high_half {
+        HighHalf::MostlyCleared => {
+            valu.is_some_and(|valu| {
+                matches!(valu.kind, MultiplyAdd | FusedMultiplyAdd | DivideFixup) && !valu.is_legacy
+            }) || matches!(op, V_MIN3_F16 | V_MIN3_I16 | V_MIN3_U16 | V_ADD_I16 | V_SUB_I16)
+                || matches!(op, V_MAX3_F16 | V_MAX3_I16 | V_MAX3_U16)
+                || matches!(op, V_MED3_F16 | V_MED3_I16 | V_MED3_U16)
         }
-        Generation::Gfx10 => mnemonic != "v_sat_pk_u8_i16",
-        _ => !mnemonic.starts_with("v_s_"),
+        HighHalf::MostlyKept => op != V_SAT_PK_U8_I16,
+        HighHalf::Kept => !valu.is_some_and(|valu| valu.is_pseudo_scalar),
     }
 }

@@ -1,11 +1,12 @@
 //! What happens to a source before the operation sees it.
 
-use quadwave_isa::{Generation, Operand, Part, Source, ValueType};
+use quadwave_isa::{AluKind, Chip, DataType, Op, Operand, Part, Source, ValueType};
 
-use super::Row;
 use super::definition::OperandKind;
-use crate::Mode;
-use crate::float::{Half, convert};
+use super::rows::Row;
+use crate::float::convert;
+use crate::float::number::Half;
+use crate::mode::Mode;
 
 /// The first bit and the width of a part.
 pub(super) fn extent(part: Part) -> (u32, u32) {
@@ -44,27 +45,27 @@ pub(super) struct SourceStage {
 }
 
 impl SourceStage {
-    /// The stage of source number `index` of the operation `name`, unless it would change nothing.
-    pub(super) fn new(name: &str, index: usize, source: Source, kind: OperandKind) -> Option<Self> {
+    /// The stage of source number `index` of `op`, unless it would change nothing.
+    pub(super) fn new(op: Op, index: usize, source: Source, kind: OperandKind) -> Option<Self> {
         let low = extent(source.part).0;
         let mut absolute = source.absolute;
         let field = Selection::Field { part: source.part, signed: source.sign_extend };
         let whole = Selection::Field { part: Part::Whole, signed: false };
         let (selection, signs) = match kind {
             OperandKind::None => return None,
-            OperandKind::Pair if selects_both_halves(name) => {
+            OperandKind::Pair if selects_both_halves(op) => {
                 let flip = u32::from(source.negate) << 15 | u32::from(source.negate_high) << 31;
                 let selection = Selection::Pair([low, 16 * u32::from(source.select_high)]);
                 return Some(Self { selection, clear: 0, flip });
             }
             OperandKind::Pair => (whole, 0x8000_8000),
-            _ if name.contains("_mix") => {
+            _ if is_mix(op) => {
                 absolute |= source.negate_high;
                 (if source.select_high { Selection::Widened(low) } else { whole }, 1 << 31)
             }
             // `neg` on packed bytes and nibbles means something else, or nothing.
-            OperandKind::Bits32 if name.starts_with("dot") => return None,
-            OperandKind::F32 if index == 2 && name.starts_with("dot") => {
+            OperandKind::Bits32 if is_dot(op) => return None,
+            OperandKind::F32 if index == 2 && is_dot(op) => {
                 absolute |= source.negate_high;
                 (whole, 1 << 31)
             }
@@ -114,29 +115,32 @@ impl SourceStage {
 }
 
 /// Whether the operation has `op_sel_hi` and `neg_hi` for its pairs.
-fn selects_both_halves(name: &str) -> bool {
-    matches!(name, "dot2_f32_f16" | "dot2_f32_bf16" | "dot2_i32_i16" | "dot2_u32_u16")
+fn selects_both_halves(op: Op) -> bool {
+    matches!(op, Op::V_DOT2_F32_F16 | Op::V_DOT2_F32_BF16 | Op::V_DOT2_I32_I16 | Op::V_DOT2_U32_U16)
 }
 
-/// The bits of a constant source of the operation `name`.
-pub(super) fn constant(
-    name: &str,
-    source: Source,
-    kind: OperandKind,
-    generation: Generation,
-) -> Option<u64> {
-    let is_dot = kind == OperandKind::Pair && name.starts_with("dot2");
+fn is_mix(op: Op) -> bool {
+    op.info().valu().is_some_and(|valu| valu.mix.is_some())
+}
+
+fn is_dot(op: Op) -> bool {
+    op.info().alu_kind() == Some(AluKind::Dot)
+}
+
+/// The bits of a constant source of `op`.
+pub(super) fn constant(op: Op, source: Source, kind: OperandKind, chip: &Chip) -> Option<u64> {
+    let factor = op.info().source_type().filter(|_| kind == OperandKind::Pair && is_dot(op));
     let value_type = match source.value_type {
-        _ if name.contains("_mix") && source.select_high => ValueType::F16,
-        _ if name.contains("_mix") => ValueType::F32,
-        _ if is_dot && name.ends_with("_bf16") => ValueType::PackedBf16,
+        _ if is_mix(op) && source.select_high => ValueType::F16,
+        _ if is_mix(op) => ValueType::F32,
+        _ if factor == Some(DataType::Bf16) => ValueType::PackedBf16,
         value_type => value_type,
     };
     let bits = source.operand.constant(value_type)?;
-    let fills_both_halves = match name {
-        "dot2_f32_f16" => generation >= Generation::Gfx12,
-        "pk_fmac_f16" => generation >= Generation::Gfx11,
-        _ => is_dot && name.ends_with("f16") && generation >= Generation::Gfx11,
+    let fills_both_halves = match op {
+        Op::V_DOT2_F32_F16 => chip.dot2_f32_f16_replicates_constants,
+        Op::V_PK_FMAC_F16 => chip.replicates_packed_constants,
+        _ => factor.is_some_and(DataType::is_float) && chip.replicates_packed_constants,
     };
     let is_inline = !matches!(source.operand, Operand::Literal(_));
     let replicates = is_inline && fills_both_halves && kind != OperandKind::F32;

@@ -1,4 +1,4 @@
-//! Machine code in the making, with its constants and its ways in and out.
+//! The buffer that machine code is emitted into, with its constants, entries and exits.
 
 use std::mem::offset_of;
 
@@ -7,13 +7,20 @@ use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, ExecutableBuffer, VecAssembler};
 use rustc_hash::FxHashMap;
 
-use super::Context;
+/// The values that compiled code keeps in `r8`, `r9` and `r11`. It loads them on entry, and stores
+/// the first two on exit.
+#[repr(C)]
+pub(super) struct Context {
+    pub allowance: i64,
+    pub next_mark: *mut u32,
+    pub last_mark: *mut u32,
+}
 
 const ALLOWANCE: i32 = offset_of!(Context, allowance) as i32;
 const NEXT_MARK: i32 = offset_of!(Context, next_mark) as i32;
 const LAST_MARK: i32 = offset_of!(Context, last_mark) as i32;
 
-/// The eight lanes of a host's vector.
+/// The eight lanes of one AVX2 register: a quarter of a row.
 pub(super) type Slice = [u32; 8];
 
 /// Byte offsets in the register file.
@@ -31,13 +38,13 @@ pub(super) mod place {
         offset_of!(RegisterFile, vectors) as i32 + 128 * i32::from(row) + 32 * i32::from(slice)
     }
 
-    /// All 64 lanes follow it.
+    /// The offset of a VGPR's lane 0. Its 64 lanes are contiguous.
     pub(in crate::x86) fn vgpr(number: u8) -> i32 {
         slice(RegisterFile::row_of(number.into(), 0), 0)
     }
 }
 
-/// For each pattern of eight lanes, all ones in those that it has.
+/// For each 8-bit lane mask, a vector with all ones in the lanes whose bits are set.
 #[repr(align(64))]
 struct LaneMasks([Slice; 256]);
 
@@ -58,7 +65,7 @@ pub(super) fn lane_mask(lanes: u8) -> Slice {
 pub(super) struct Code {
     pub assembler: VecAssembler<X64Relocation>,
     constants: FxHashMap<Slice, DynamicLabel>,
-    /// The way out for each step that needs one.
+    /// For each step that may be handed to the interpreter, the label that does so.
     exits: FxHashMap<usize, DynamicLabel>,
     /// The current step needed more registers than there are.
     pub is_out_of_registers: bool,

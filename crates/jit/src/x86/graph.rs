@@ -5,13 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Slice, lane_mask};
 
-/// A node's number.
+/// A node's index in `Graph::nodes`.
 pub(super) type Id = usize;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Operator {
     Each(Primitive),
-    /// The lanes of the second operand that the first names.
+    /// `vpermd`: the first operand holds indices into the lanes of the second.
     Permute,
     /// The 64-bit products of the even lanes.
     EvenProducts,
@@ -28,9 +28,9 @@ pub(super) enum Node {
     Constant(Slice),
     /// A scalar slot, in every lane.
     Uniform(u8),
-    /// A scalar slot, and the quarter of it that becomes a condition.
+    /// A lane mask in a scalar slot, and which of its bytes is expanded to a condition.
     Lanes(u8, u8),
-    /// Only the first operands count.
+    /// An operator with fewer than three operands ignores the last ones.
     Apply(Operator, [Id; 3]),
 }
 

@@ -1,16 +1,17 @@
-//! The reasons to hand a vector step to the interpreter.
+//! The run-time tests that hand a vector step to the interpreter.
 
 use quadwave_simd::Primitive::*;
 use quadwave_simd::denormal;
 
 use super::graph::{Graph, Id};
 
-/// They are gathered over the quarters of a row.
+/// One step's tests, accumulated over the four quarters of a row.
 pub(super) struct Guards {
+    /// The OR of all conditions so far.
     any: Id,
-    /// A result that waits for a second, since one instruction tests two for NaNs.
+    /// A result whose NaN test is put off, because one `vcmpunordps` can test two results.
     untested: Option<Id>,
-    /// The greatest so far.
+    /// The greatest denormal rank so far (see `quadwave_simd::denormal`).
     rank: Option<Id>,
 }
 
@@ -19,12 +20,15 @@ impl Guards {
         Self { any: graph.splat(0), untested: None, rank: None }
     }
 
-    /// Adds a condition, a value that must be no NaN, and values that must be no denormals.
+    /// Adds the tests of one quarter: in the `active` lanes, `condition` must not hold, `rounded`
+    /// must not be a NaN, and none of `flushed` may be a denormal.
     pub(super) fn add(
         &mut self,
         graph: &mut Graph,
         active: Id,
-        (condition, rounded, flushed): (Id, Option<Id>, &[Id]),
+        condition: Id,
+        rounded: Option<Id>,
+        flushed: &[Id],
     ) {
         let condition = graph.binary(And, condition, active);
         self.any = graph.binary(Or, self.any, condition);
@@ -49,7 +53,7 @@ impl Guards {
         [any, self.untested, self.rank].into_iter().flatten()
     }
 
-    /// The condition under which to decline, unless it cannot hold.
+    /// The condition under which the step needs the interpreter, or `None` if it never does.
     pub(super) fn verdict(mut self, graph: &mut Graph) -> Option<Id> {
         if let Some(rank) = self.rank {
             let least = graph.splat(denormal::LEAST_RANK);

@@ -1,7 +1,7 @@
 //! Cuts a program into blocks, and joins them with its branches.
 //!
 //! A block runs under one EXEC. If it has vector steps, it is compiled twice: for a full EXEC, and,
-//! out of the way, for any other.
+//! after all other blocks, for a partial one.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,20 +10,32 @@ use dynasmrt::DynamicLabel;
 use quadwave_isa::slot;
 use quadwave_simd::Formula;
 
-use super::Entry;
 use super::code::{Code, place};
 use super::scalar::{self, Operation};
 use super::vector::Vectors;
-use crate::{Conditions, Jump, MicroOp, Purpose};
+use crate::conditions::{Conditions, Purpose};
+use crate::fast_path::fast_path;
+use crate::micro_op::{Jump, MicroOp};
 
-/// The most steps of a block that must fit within an observer's leap.
+/// The most steps in a block for `Purpose::Leaping`. An observer can use only a block that ends
+/// within the steps that it skips, so blocks are short.
 const LONGEST_OBSERVED_BLOCK: usize = 16;
 
-/// What a step's code is made from, besides its form.
+/// The entry to the block that begins at a step. Both fields are zero if no block begins there.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    /// The byte offset of the function that enters the block.
+    pub offset: u32,
+    /// The step after the block.
+    pub end: u32,
+}
+
+/// How a step is compiled.
 enum Lowering {
     Interpreted,
     Vector(Formula),
     Scalar(Operation),
+    /// The `MicroOp` says all that is needed.
     Direct,
 }
 
@@ -32,10 +44,11 @@ impl Lowering {
         let found = match micro_op {
             MicroOp::Opaque => None,
             MicroOp::Flag(flag) => flag.load(Relaxed).then_some(Self::Direct),
-            MicroOp::Vector(operation, operand_map) => Formula::of(operation, operand_map)
-                .filter(|it| it.signature.suits(mode))
+            MicroOp::Vector(op, operand_map) => fast_path(*op)
+                .and_then(|fast_path| Formula::new(fast_path, operand_map))
+                .filter(|formula| formula.signature.suits(mode))
                 .map(Self::Vector),
-            MicroOp::Scalar(operation, ..) => Operation::named(operation).map(Self::Scalar),
+            MicroOp::Scalar(op, ..) => Operation::of(*op).map(Self::Scalar),
             _ => (purpose != Purpose::Leaping).then_some(Self::Direct),
         };
         found.unwrap_or(Self::Interpreted)
@@ -59,14 +72,14 @@ struct Layout<'a> {
     code: Code,
     micro_ops: &'a [MicroOp],
     lowerings: &'a [Lowering],
-    /// For each step that begins a block, and for the end.
+    /// A label for each step that begins a block, and one for the end of the program.
     labels: Vec<Option<DynamicLabel>>,
     conditions: Conditions,
     /// The steps that needed more registers than there are.
     out_of_registers: Vec<usize>,
 }
 
-/// Returns the code, and the way into it at each step.
+/// Returns the code, and an entry for each step.
 pub(super) fn compile(micro_ops: &[MicroOp], conditions: Conditions) -> (Code, Vec<Entry>) {
     let mut lowerings: Vec<_> = micro_ops.iter().map(|it| Lowering::of(it, conditions)).collect();
     loop {
@@ -79,7 +92,7 @@ pub(super) fn compile(micro_ops: &[MicroOp], conditions: Conditions) -> (Code, V
     }
 }
 
-/// An error names the steps that must be left to the interpreter.
+/// The error lists the steps that ran out of host registers, which must be left to the interpreter.
 fn attempt(
     micro_ops: &[MicroOp],
     lowerings: &[Lowering],
@@ -138,7 +151,8 @@ impl Layout<'_> {
         asm!(self.code; =>label);
     }
 
-    /// Returns the label of the block's other version, if it needs one.
+    /// Emits the start of a block. Returns the label of its version for a partial EXEC, if it has
+    /// vector steps.
     fn begin(&mut self, block: Range<usize>) -> Option<DynamicLabel> {
         self.place(block.start);
         let words = i32::from(self.conditions.size.mask_dwords());

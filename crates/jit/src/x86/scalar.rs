@@ -1,6 +1,8 @@
 //! The common scalar operations. Their results are those of `quadwave-alu`.
 
-use quadwave_isa::{WaveSize, slot};
+use quadwave_isa::{
+    AluKind, Class, Compare, CompareType, Gate, Logic, Op, Predicate, SaveExec, WaveSize, slot,
+};
 use quadwave_simd::{Pair, Sink, Word, spare};
 
 use super::code::{Code, place};
@@ -10,16 +12,9 @@ const ECX: u8 = 1;
 pub(super) const EDX: u8 = 2;
 const ESI: u8 = 6;
 
-/// The registers of each word of the first source, which becomes the result, and of the second.
+/// The host registers for the low and high word of each source. The result replaces the first.
 const FIRST: [u8; 2] = [EAX, EDX];
 const SECOND: [u8; 2] = [ECX, ESI];
-
-#[derive(Clone, Copy)]
-enum Gate {
-    And,
-    Or,
-    Xor,
-}
 
 /// The host's condition that becomes SCC.
 #[derive(Clone, Copy)]
@@ -43,8 +38,7 @@ enum ScalarOpKind {
     Select,
     WholeQuad,
     Not,
-    /// With whether it inverts its first source, its second, and its result.
-    Logic(Gate, [bool; 3]),
+    Logic(Logic),
     Add(HostCondition),
     Subtract(HostCondition),
     AddWithCarry,
@@ -59,41 +53,29 @@ enum ScalarOpKind {
 pub(super) struct Operation {
     kind: ScalarOpKind,
     words: usize,
-    /// EXEC is its second source and takes its result. The destination takes the old EXEC.
+    /// EXEC is the second source and takes the result. The destination takes the old EXEC.
     saves_exec: bool,
     /// The source that is a signed 16-bit immediate.
     short: Option<usize>,
 }
 
 impl Operation {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        let (verb, value_type) = name.strip_prefix("s_")?.rsplit_once('_')?;
-        let saving = verb.strip_suffix("_saveexec");
-        let kind = match (saving.unwrap_or(verb), value_type) {
-            ("mov", "b32" | "b64") | ("movk", "i32") => ScalarOpKind::Move,
-            ("cselect", "b32" | "b64") => ScalarOpKind::Select,
-            ("wqm", "b32" | "b64") => ScalarOpKind::WholeQuad,
-            ("not", "b32" | "b64") => ScalarOpKind::Not,
-            ("add" | "add_co", "u32") => ScalarOpKind::Add(HostCondition::Below),
-            ("add" | "add_co", "i32") => ScalarOpKind::Add(HostCondition::Overflow),
-            ("sub" | "sub_co", "u32") => ScalarOpKind::Subtract(HostCondition::Below),
-            ("sub" | "sub_co", "i32") => ScalarOpKind::Subtract(HostCondition::Overflow),
-            ("addc" | "add_co_ci", "u32") => ScalarOpKind::AddWithCarry,
-            ("mul", "i32") => ScalarOpKind::Multiply,
-            ("lshl", "b32") => ScalarOpKind::ShiftLeft,
-            ("lshr", "b32") => ScalarOpKind::ShiftRight,
-            ("ashr", "i32") => ScalarOpKind::ShiftSigned,
-            (verb, "b32" | "b64") => logic(verb)?,
-            (verb, "u32" | "i32") => ScalarOpKind::Compare(comparison(verb, value_type == "i32")?),
+    /// `None` if the operation is left to the interpreter.
+    pub(super) fn of(op: Op) -> Option<Self> {
+        let info = op.info();
+        let (kind, short) = match info.class {
+            Class::Salu(salu) => (arithmetic(op, salu.kind)?, (op == Op::S_MOVK_I32).then_some(0)),
+            Class::ScalarCompare(compare) => {
+                let is_short = compare.has_immediate && compare.operands == CompareType::I32;
+                (ScalarOpKind::Compare(comparison(compare)?), is_short.then_some(1))
+            }
+            Class::SaveExec(SaveExec { logic, saves_old: true }) => {
+                (ScalarOpKind::Logic(logic), None)
+            }
             _ => return None,
         };
-        let short = match value_type {
-            "i32" if verb == "movk" => Some(0),
-            "i32" if verb.starts_with("cmpk") => Some(1),
-            _ => None,
-        };
-        let words = 1 + usize::from(value_type == "b64");
-        Some(Self { kind, words, saves_exec: saving.is_some(), short })
+        let saves_exec = matches!(info.class, Class::SaveExec(_));
+        Some(Self { kind, words: 1 + usize::from(info.is_64_bit()), saves_exec, short })
     }
 
     pub(super) fn saves_exec(self) -> bool {
@@ -155,15 +137,15 @@ impl Operation {
                 ; imul Rd(a), Rd(a), 15
             ),
             ScalarOpKind::Not => invert(code, a, true),
-            ScalarOpKind::Logic(gate, inverts) => {
-                invert(code, a, inverts[0]);
-                invert(code, b, inverts[1]);
+            ScalarOpKind::Logic(Logic { gate, inverts_inputs, inverts_result }) => {
+                invert(code, a, inverts_inputs[0]);
+                invert(code, b, inverts_inputs[1]);
                 match gate {
                     Gate::And => asm!(code; and Rd(a), Rd(b)),
                     Gate::Or => asm!(code; or Rd(a), Rd(b)),
                     Gate::Xor => asm!(code; xor Rd(a), Rd(b)),
                 }
-                invert(code, a, inverts[2]);
+                invert(code, a, inverts_result);
             }
             ScalarOpKind::Add(_) => asm!(code; add eax, ecx),
             ScalarOpKind::Subtract(_) | ScalarOpKind::Compare(_) => asm!(code; sub eax, ecx),
@@ -184,32 +166,44 @@ impl Operation {
     }
 }
 
-fn logic(verb: &str) -> Option<ScalarOpKind> {
-    let (gate, inverted) = verb.split_once("_not").unwrap_or((verb, ""));
-    let (gate, inverts_result) = match gate {
-        "and" | "nand" => (Gate::And, gate == "nand"),
-        "or" | "nor" => (Gate::Or, gate == "nor"),
-        "xor" | "xnor" => (Gate::Xor, gate == "xnor"),
+fn arithmetic(op: Op, family: AluKind) -> Option<ScalarOpKind> {
+    Some(match (op, family) {
+        (_, AluKind::Move) => ScalarOpKind::Move,
+        (_, AluKind::Select) => ScalarOpKind::Select,
+        (_, AluKind::WholeQuad) => ScalarOpKind::WholeQuad,
+        (_, AluKind::Not) => ScalarOpKind::Not,
+        (_, AluKind::Logic(logic)) => ScalarOpKind::Logic(logic),
+        (Op::S_ADD_U32, _) => ScalarOpKind::Add(HostCondition::Below),
+        (Op::S_ADD_I32, _) => ScalarOpKind::Add(HostCondition::Overflow),
+        (Op::S_SUB_U32, _) => ScalarOpKind::Subtract(HostCondition::Below),
+        (Op::S_SUB_I32, _) => ScalarOpKind::Subtract(HostCondition::Overflow),
+        (Op::S_ADDC_U32, _) => ScalarOpKind::AddWithCarry,
+        (Op::S_MUL_I32, _) => ScalarOpKind::Multiply,
+        (Op::S_LSHL_B32, _) => ScalarOpKind::ShiftLeft,
+        (Op::S_LSHR_B32, _) => ScalarOpKind::ShiftRight,
+        (Op::S_ASHR_I32, _) => ScalarOpKind::ShiftSigned,
         _ => return None,
-    };
-    matches!(inverted, "" | "0" | "1")
-        .then_some(ScalarOpKind::Logic(gate, [inverted == "0", inverted == "1", inverts_result]))
+    })
 }
 
-fn comparison(verb: &str, is_signed: bool) -> Option<HostCondition> {
-    let flags = match verb.strip_prefix("cmp_").or(verb.strip_prefix("cmpk_"))? {
-        "eq" => [HostCondition::Equal; 2],
-        "lg" => [HostCondition::Unequal; 2],
-        "lt" => [HostCondition::Below, HostCondition::Less],
-        "le" => [HostCondition::BelowOrEqual, HostCondition::LessOrEqual],
-        "gt" => [HostCondition::Above, HostCondition::Greater],
-        "ge" => [HostCondition::AboveOrEqual, HostCondition::GreaterOrEqual],
+fn comparison(compare: Compare) -> Option<HostCondition> {
+    use CompareType::{I32, U32};
+    Some(match (compare.predicate, compare.operands) {
+        (Predicate::Eq, U32 | I32) => HostCondition::Equal,
+        (Predicate::Lg, U32 | I32) => HostCondition::Unequal,
+        (Predicate::Lt, U32) => HostCondition::Below,
+        (Predicate::Le, U32) => HostCondition::BelowOrEqual,
+        (Predicate::Gt, U32) => HostCondition::Above,
+        (Predicate::Ge, U32) => HostCondition::AboveOrEqual,
+        (Predicate::Lt, I32) => HostCondition::Less,
+        (Predicate::Le, I32) => HostCondition::LessOrEqual,
+        (Predicate::Gt, I32) => HostCondition::Greater,
+        (Predicate::Ge, I32) => HostCondition::GreaterOrEqual,
         _ => return None,
-    };
-    Some(flags[usize::from(is_signed)])
+    })
 }
 
-/// The slot's other bytes are always zero.
+/// Writes only the low byte of SCC's slot, because its other bytes are always zero.
 fn set_scc(code: &mut Code, flag: HostCondition) {
     let scc = place::scalar(spare::SCC);
     match flag {
@@ -235,7 +229,7 @@ pub(super) fn load(code: &mut Code, register: u8, word: Word) {
     }
 }
 
-/// Sets the host's zero flag by a value.
+/// Sets the host's zero flag if a 64-bit value is zero.
 pub(super) fn test(code: &mut Code, Pair([low, high]): Pair) {
     load(code, EAX, low);
     if high == Word::constant(0) {
@@ -246,7 +240,7 @@ pub(super) fn test(code: &mut Code, Pair([low, high]): Pair) {
     }
 }
 
-/// Puts in `rcx` the lane that is named, or else the first that is on, or else lane 0.
+/// Puts in `rcx` the lane `named`, or else the first active lane, or else lane 0.
 pub(super) fn choose_lane(code: &mut Code, named: Option<Word>, size: WaveSize) {
     let exec = place::scalar(slot::EXEC);
     match (named, size) {

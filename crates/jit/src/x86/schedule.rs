@@ -10,15 +10,15 @@ use super::scalar::{EAX, EDX};
 /// What is done with a value.
 #[derive(Clone, Copy)]
 pub(super) enum Use {
-    /// It is computed now, for a later use.
+    /// The value is computed now, for a later use.
     Prepare,
     /// The code leaves for this label if the condition holds in any lane.
     Guard(DynamicLabel),
-    /// It goes to a quarter of a row.
+    /// The value is stored to this row and quarter.
     Store(u16, u8),
-    /// The condition becomes a quarter of `edx`. The lowest comes first.
+    /// The condition's eight bits become this byte of `edx`. Byte 0 must come first.
     Bits(u8),
-    /// It stays in its register.
+    /// The value stays in its register for the next step.
     Keep,
 }
 
@@ -47,7 +47,7 @@ struct Schedule<'a> {
     /// For each node, how many of its uses are still to come.
     uses: Vec<u32>,
     registers: Vec<Option<u8>>,
-    /// A bit for each register.
+    /// A bit for each AVX2 register that is free.
     free: u16,
     /// The operands of the instruction that is being emitted.
     in_use: Vec<Id>,
@@ -178,7 +178,7 @@ impl Schedule<'_> {
         to
     }
 
-    /// Computes the operands that take work, so that the others need no register meanwhile.
+    /// Emits the computed operands first, so that the loaded ones occupy no register meanwhile.
     fn prepare(&mut self, operands: &[Id]) {
         for &operand in operands.iter().filter(|&&it| matches!(self.nodes[it], Node::Apply(..))) {
             self.register(operand);
@@ -186,7 +186,7 @@ impl Schedule<'_> {
         operands.clone_into(&mut self.in_use);
     }
 
-    /// The one that can stay in memory goes last.
+    /// Orders two commuting operands so that one which can be read from memory is the second.
     fn commute(&mut self, a: Id, b: Id) -> (Id, Id) {
         if self.in_memory(b).is_none() && self.in_memory(a).is_some() { (b, a) } else { (a, b) }
     }

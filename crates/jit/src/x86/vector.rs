@@ -8,16 +8,17 @@ use super::code::{Code, lane_mask, place};
 use super::graph::{Graph, Id, Node, Operator};
 use super::guards::Guards;
 use super::schedule::{self, Use};
-use crate::{Conditions, Shuffle};
+use crate::conditions::Conditions;
+use crate::micro_op::Shuffle;
 
-/// What the steps so far have made known.
+/// What is known about the registers after the block's steps so far.
 pub(super) struct Vectors {
     conditions: Conditions,
-    /// The slots that are all ones.
+    /// The scalar slots that are known to hold all ones.
     full: Vec<u8>,
     /// The row that was written last, and the host's registers that still hold its quarters.
     held: Option<(u16, Vec<u8>)>,
-    /// The rows with no denormal in a lane that is on.
+    /// The rows with no denormal in any active lane.
     normal: Vec<u16>,
 }
 
@@ -28,7 +29,7 @@ impl Vectors {
         Self { conditions, full, held: None, normal: Vec::new() }
     }
 
-    /// A vector has been written by other means.
+    /// Drops what is known about a vector register that other code has written.
     pub(super) fn forget(&mut self, vector: u16) {
         (0..2).for_each(|half| self.forget_row(RegisterFile::row_of(vector, half)));
     }
@@ -123,7 +124,7 @@ impl Vectors {
                 unchecked.iter().map(|&it| self.input(graph, it, slice)).collect();
             flushed.extend(checks_result.then_some(ids[formula.unclamped]));
             let rounded = signature.float_result.then_some(ids[formula.unclamped]);
-            guards.add(graph, active, (ids[formula.needs_fallback], rounded, &flushed));
+            guards.add(graph, active, ids[formula.needs_fallback], rounded, &flushed);
             let words = (0..signature.result_words).map(|word| {
                 let old = self.input(graph, Input::Row(operand_map.destination[word]), slice);
                 graph.apply(Choose, [active, ids[formula.words[word]], old])
@@ -133,14 +134,14 @@ impl Vectors {
                 words.iter().copied().chain(guards.so_far(graph)).map(|it| (it, Use::Prepare)),
             );
             uses.extend(writes_mask.then_some((ids[formula.mask], Use::Bits(slice))));
-            // No operation with two words has doubts, and there are too few registers to hold both.
+            // No operation with two words has guards, and there are too few registers to hold both.
             uses.extend(
                 words.get(1).map(|&high| (high, Use::Store(operand_map.destination[1], slice))),
             );
             results.extend(words.first());
         }
         uses.extend(guards.verdict(graph).map(|it| (it, Use::Guard(code.exit(step)))));
-        self.finish(code, graph, uses, (operand_map.destination[0], &results));
+        self.finish(code, graph, uses, operand_map.destination[0], &results);
         if writes_mask {
             if !self.full.contains(&operand_map.active) {
                 asm!(code; and edx, [rdi + place::scalar(operand_map.active)]);
@@ -156,13 +157,14 @@ impl Vectors {
         self.normal.extend((checks_result && covers_exec).then_some(operand_map.destination[0]));
     }
 
-    /// Emits the uses, stores the quarters of a row if there are any, and keeps them at hand.
+    /// Emits `uses`, then stores `quarters` to `row` and keeps them in host registers.
     fn finish(
         &mut self,
         code: &mut Code,
         graph: &Graph,
         mut uses: Vec<(Id, Use)>,
-        (row, quarters): (u16, &[Id]),
+        row: u16,
+        quarters: &[Id],
     ) {
         uses.extend((0..).zip(quarters).map(|(slice, &id)| (id, Use::Store(row, slice))));
         uses.extend(quarters.iter().map(|&id| (id, Use::Keep)));
@@ -190,7 +192,7 @@ impl Vectors {
                 uses.push((moved, Use::Prepare));
                 quarters.push(moved);
             }
-            self.finish(code, graph, uses, (RegisterFile::row_of(shuffle.staged, half), &quarters));
+            self.finish(code, graph, uses, RegisterFile::row_of(shuffle.staged, half), &quarters);
 
             let [zero_fills, writable] =
                 [shuffle.zero_fills, shuffle.writable].map(|it| (it >> (32 * half)) as u32);
@@ -208,7 +210,8 @@ impl Vectors {
     }
 }
 
-/// What eight lanes ask for, or zero. `read` gives a quarter of a half of the wave.
+/// The words that eight lanes read from the lanes in `from`, with zero where that is `None`.
+/// `read(graph, half, quarter)` gives eight lanes of the source.
 fn gather(
     graph: &mut Graph,
     from: &[Option<u8>; 8],

@@ -2,8 +2,8 @@
 //! lanes it writes.
 
 use quadwave_alu::{Accuracy, VectorOp, VectorOutputs, accuracy};
-use quadwave_isa::{Opcode, Operand, Part, ValueType, VectorAlu, slot};
-use quadwave_jit::MicroOp;
+use quadwave_isa::{Op, Opcode, Operand, Part, ValueType, VectorAlu, slot};
+use quadwave_jit::{MicroOp, fast_path};
 use quadwave_simd::{Input, OperandMap, Pair, RegisterFile, Sink, spare};
 
 use super::generic::GenericOp;
@@ -174,7 +174,7 @@ impl<'a> VectorLowering<'a> {
             });
         }
         let kernel = (builder.settings.fast_paths && self.fits_kernel())
-            .then(|| quadwave_simd::kernel(self.opcode.operation, route, builder.settings.simd));
+            .then(|| fast_path(self.opcode.op())?.kernel(route, builder.settings.simd));
         let Some(kernel) = kernel.flatten() else {
             return builder.fast_path(move |registers| plain.run(&route, registers));
         };
@@ -183,7 +183,7 @@ impl<'a> VectorLowering<'a> {
             Ok(())
         }));
         builder.guarded(kernel, by_definition);
-        builder.compiles_as(MicroOp::Vector(self.opcode.operation, route.into()));
+        builder.compiles_as(MicroOp::vector(self.opcode.op(), route));
     }
 
     /// Whether a route says all that there is to say about the instruction.
@@ -197,20 +197,15 @@ impl<'a> VectorLowering<'a> {
 
 /// Copies the lanes of the mask at `active` from one vector to another.
 pub(super) fn copy(from: u16, to: u16, active: u8, builder: &mut StepBuilder) {
-    move_rows(MOVE.operation, [[from; 2], [to; 2]], active, builder);
+    move_rows(Op::V_MOV_B32, [[from; 2], [to; 2]], active, builder);
 }
 
-pub(super) fn move_rows(
-    operation: &'static str,
-    vectors: [[u16; 2]; 2],
-    active: u8,
-    builder: &mut StepBuilder,
-) {
+pub(super) fn move_rows(op: Op, vectors: [[u16; 2]; 2], active: u8, builder: &mut StepBuilder) {
     for half in 0..builder.target.wave_size.mask_dwords() {
         let [from, to] = vectors.map(|pair| pair.map(|vector| RegisterFile::row_of(vector, half)));
         let route = OperandMap::between(from, to, active + half);
-        let kernel = quadwave_simd::kernel(operation, route, builder.settings.simd);
+        let kernel = fast_path(op).and_then(|path| path.kernel(route, builder.settings.simd));
         builder.guarded(kernel.expect("moves have kernels that never decline"), SlowPath::None);
-        builder.compiles_as(MicroOp::Vector(operation, route.into()));
+        builder.compiles_as(MicroOp::vector(op, route));
     }
 }

@@ -50,8 +50,8 @@ fn build_operation(
     }
     let is_arithmetic = bind_scalar(operation, Arithmetic { operands, builder }).is_some();
     if is_arithmetic || save_exec(operation, operands, builder).is_some() {
-        builder.compiles_as(MicroOp::Scalar(
-            operation,
+        builder.compiles_as(MicroOp::scalar(
+            instruction.op(),
             [sources[0], sources[1]],
             operands.destination,
         ));

@@ -87,7 +87,7 @@ fn swap(operation: &str, alu: &VectorAlu, builder: &mut StepBuilder) -> BuildRes
     }
     if builder.settings.fast_paths && indexing.is_none() && field == u32::MAX {
         let vectors = vectors.map(|vector| vector as u16);
-        move_rows("v_swap_b32", [vectors; 2], slot::EXEC, builder);
+        move_rows(quadwave_isa::Op::V_SWAP_B32, [vectors; 2], slot::EXEC, builder);
         return Ok(());
     }
     builder.fast_path(move |registers| {
