@@ -1,22 +1,23 @@
 //! Results on which the sources disagree.
 
-/// A result under each of the two readings that the errata list for its case.
+/// A result under both interpretations of a case on which the sources disagree. `docs/errata.md`
+/// lists the cases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Disputed<T> {
-    /// The first reading.
+    /// The result that compilers count on.
     pub primary: T,
-    /// The other reading.
+    /// The result under the other interpretation.
     pub alternative: T,
 }
 
 impl<T: Copy> Disputed<T> {
-    /// A result that both readings give.
+    /// A result on which both interpretations agree.
     #[inline]
     pub fn settled(value: T) -> Self {
         Self { primary: value, alternative: value }
     }
 
-    /// Applies `convert` to both readings.
+    /// Applies `convert` to both results.
     #[inline]
     pub fn map<U>(self, convert: impl Fn(T) -> U) -> Disputed<U> {
         Disputed { primary: convert(self.primary), alternative: convert(self.alternative) }

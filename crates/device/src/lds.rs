@@ -1,7 +1,5 @@
 //! The local data share of one workgroup.
 
-use quadwave_isa::Generation;
-
 /// One workgroup's LDS. As on hardware, a read beyond its end gives zeros and a write is dropped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lds {
@@ -17,11 +15,10 @@ impl Lds {
         Self { words: vec![0; size.min(Self::MAX_SIZE).div_ceil(4) as usize] }
     }
 
-    /// What a workgroup gets when it asks for `size` bytes: whole blocks of 512 bytes on gfx9 (Vega
-    /// 3.6.5), and of 1024 on later chips (RDNA2 3.6.6).
-    pub fn allocate(generation: Generation, size: u32) -> Self {
-        let block = if generation == Generation::Gfx9 { 512 } else { 1024 };
-        Self::new(size.min(Self::MAX_SIZE).next_multiple_of(block))
+    /// What a workgroup gets when it asks for `size` bytes: whole granules of the chip's size.
+    pub fn allocate(chip: impl crate::AsChip, size: u32) -> Self {
+        let chip = chip.chip();
+        Self::new(size.min(Self::MAX_SIZE).next_multiple_of(chip.lds_granule))
     }
 
     /// Whether an access begins inside and ends outside. Generations differ on what it does.
@@ -37,7 +34,7 @@ impl Lds {
         4 * self.words.len() as u32
     }
 
-    /// The contents.
+    /// The contents, as words.
     #[inline]
     pub fn words(&self) -> &[u32] {
         &self.words

@@ -2,6 +2,7 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod as_chip;
 mod descriptor;
 mod disputed;
 mod error;
@@ -11,6 +12,7 @@ mod lds;
 mod surface;
 mod texture_state;
 
+pub use as_chip::AsChip;
 pub use descriptor::buffer::{BufferAddress, BufferDescriptor, RangeCheck, ScalarBuffer};
 pub use descriptor::image::ImageDescriptor;
 pub use descriptor::sampler::{AddressMode, Border, Compare, Degamma, Filter, Reduction, Sampler};
@@ -19,9 +21,12 @@ pub use error::{DescriptorError, ImageError};
 pub use format::conversion::{Conversion, StoredTexel};
 pub use format::d16::{from_half, to_half};
 pub use format::dst_sel::DstSel;
+pub use format::encoding::TexelEncoding;
 pub use format::parts::{DataFormat, NumFormat};
 pub use format::texel::Format;
-pub use image::{Gradients, Image, LaneRow, Lod, RowLod, SampleRequest, TexelAddress};
+pub use image::request::{Gradients, Lod, SampleRequest, TexelAddress};
+pub use image::rows::{LaneRow, RowLod};
+pub use image::view::Image;
 pub use lds::Lds;
 pub use quadwave_isa::ImageKind;
 pub use quadwave_memory::{

@@ -1,6 +1,7 @@
 //! Buffer descriptors, with their addressing and range checks.
 
-use quadwave_isa::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
+use quadwave_isa::Chip;
+use quadwave_isa::DescriptorLayout::{Gfx9, Gfx10, Gfx11, Gfx12};
 use quadwave_memory::ADDRESS_MASK;
 
 use super::field::Field;
@@ -41,23 +42,24 @@ pub enum RangeCheck {
 /// A buffer descriptor (V#).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BufferDescriptor {
-    /// Whose layout and rules apply.
-    pub generation: Generation,
+    /// The chip whose bit layout and range checks apply.
+    pub chip: &'static Chip,
     /// The 48-bit base address.
     pub address: u64,
     /// Bytes from one record to the next.
     pub stride: u32,
-    /// The length, in records or bytes.
+    /// NUM_RECORDS: the length, in records or in bytes as `range_check` says.
     pub records: u32,
     /// The format, as [`Format::buffer_code`] numbers it.
     pub format_code: u32,
-    /// The channels of formatted accesses.
+    /// DST_SEL, for formatted accesses.
     pub selects: DstSel,
-    /// If records are interleaved, the bytes that stay together: 4, or from gfx11 also 16.
+    /// SWIZZLE_ENABLE: records are interleaved in elements of this many bytes: 4, or from gfx11 also
+    /// 16.
     pub swizzle: Option<u32>,
-    /// How many records are interleaved: 8, 16, 32 or 64.
+    /// INDEX_STRIDE: how many records are interleaved: 8, 16, 32 or 64.
     pub index_stride: u32,
-    /// The lane's number is added to the index.
+    /// ADD_TID_ENABLE: the lane's number is added to the index.
     pub add_lane: bool,
     /// Which accesses are out of range.
     pub range_check: RangeCheck,
@@ -70,7 +72,7 @@ pub struct BufferAddress {
     pub index: Option<u32>,
     /// The vector offset plus the immediate one.
     pub offset: u32,
-    /// `soffset`.
+    /// The value of the `soffset` operand.
     pub scalar_offset: u32,
     /// The lane's number in its wave.
     pub lane: u32,
@@ -101,13 +103,14 @@ fn base_address(words: &[u32; 4]) -> u64 {
 
 impl BufferDescriptor {
     /// `size` bytes addressed by offset, as drivers describe a storage buffer.
-    pub fn raw(generation: Generation, address: u64, size: u32) -> Self {
+    pub fn raw(chip: impl crate::AsChip, address: u64, size: u32) -> Self {
+        let chip = chip.chip();
         Self {
-            generation,
+            chip,
             address: address & ADDRESS_MASK,
             stride: 0,
             records: size,
-            format_code: Format::R32_FLOAT.buffer_code(generation).unwrap_or_default(),
+            format_code: Format::R32_FLOAT.buffer_code(chip).unwrap_or_default(),
             selects: DstSel::IDENTITY,
             swizzle: None,
             index_stride: 8,
@@ -116,15 +119,15 @@ impl BufferDescriptor {
         }
     }
 
-    /// Records addressed by index.
-    pub fn structured(generation: Generation, address: u64, stride: u32, records: u32) -> Self {
-        Self { stride, range_check: RangeCheck::Index, ..Self::raw(generation, address, records) }
+    /// `records` records of `stride` bytes, addressed by index.
+    pub fn structured(chip: impl crate::AsChip, address: u64, stride: u32, records: u32) -> Self {
+        let chip = chip.chip();
+        Self { stride, range_check: RangeCheck::Index, ..Self::raw(chip, address, records) }
     }
 
     /// Gives formatted loads and stores this format.
     pub fn with_format(self, format: Format) -> Result<Self, DescriptorError> {
-        let format_code =
-            format.buffer_code(self.generation).ok_or(DescriptorError::Format(format))?;
+        let format_code = format.buffer_code(self.chip).ok_or(DescriptorError::Format(format))?;
         Ok(Self { format_code, selects: DstSel::of(format), ..self })
     }
 
@@ -137,7 +140,7 @@ impl BufferDescriptor {
         Field::DST_SEL.set(words, self.selects.bits());
         INDEX_STRIDE.set(words, self.index_stride.max(8).ilog2() - 3);
         ADD_LANE.set(words, self.add_lane.into());
-        let swizzle = match (self.swizzle, self.generation) {
+        let swizzle = match (self.swizzle, self.chip.descriptors) {
             (None, _) => 0,
             (Some(4), Gfx9 | Gfx10) => 2,
             (Some(4), Gfx11 | Gfx12) => 1,
@@ -145,7 +148,7 @@ impl BufferDescriptor {
             (Some(_), _) => return Err(DescriptorError::TooLarge { field: "swizzled element" }),
         };
         SWIZZLE.set(words, swizzle);
-        match self.generation {
+        match self.chip.descriptors {
             Gfx9 => {
                 GFX9_DATA_FORMAT.set(words, self.format_code);
                 GFX9_NUMERIC_FORMAT.set(words, self.format_code >> 4);
@@ -156,37 +159,39 @@ impl BufferDescriptor {
             }
             Gfx11 | Gfx12 => GFX11_FORMAT.set(words, self.format_code),
         }
-        if self.generation != Gfx9 {
+        if self.chip.buffer_oob_select {
             OOB_SELECT.set(words, self.range_check as u32);
         }
         Ok(descriptor)
     }
 
-    /// Reads a descriptor's words. Those of an image give `None` from gfx11, where the instruction
-    /// is then ignored (RDNA3 9.6), and an unbound buffer before.
+    /// Reads a descriptor's words. If they describe an image, the result is `None` from gfx11, which
+    /// ignores the instruction (RDNA3 9.6), and an unbound buffer on earlier chips.
     #[inline]
     pub fn decode(
-        generation: Generation,
+        chip: impl crate::AsChip,
         words: &[u32; 4],
     ) -> Result<Option<Self>, DescriptorError> {
+        let chip = chip.chip();
         let words = match TYPE.get(words) {
             0 => words,
-            _ if generation >= Gfx11 => return Ok(None),
+            _ if chip.ignores_mismatched_descriptor => return Ok(None),
             _ => &[0; 4],
         };
-        let scale = if generation == Gfx12 { GFX12_STRIDE_SCALE.get(words) } else { 0 };
+        let layout = chip.descriptors;
+        let scale = if layout == Gfx12 { GFX12_STRIDE_SCALE.get(words) } else { 0 };
         let descriptor = Self {
-            generation,
+            chip,
             address: base_address(words),
             stride: STRIDE.get(words) * [1, 4, 8, 32][scale as usize],
             records: words[2],
-            format_code: match generation {
+            format_code: match layout {
                 Gfx9 => GFX9_DATA_FORMAT.get(words) | GFX9_NUMERIC_FORMAT.get(words) << 4,
                 Gfx10 => GFX10_FORMAT.get(words),
                 Gfx11 | Gfx12 => GFX11_FORMAT.get(words),
             },
             selects: DstSel::from_bits(Field::DST_SEL.get(words)),
-            swizzle: match (SWIZZLE.get(words), generation) {
+            swizzle: match (SWIZZLE.get(words), layout) {
                 (0, _) | (1, Gfx9 | Gfx10) => None,
                 (3, Gfx11 | Gfx12) => Some(16),
                 _ => Some(4),
@@ -194,7 +199,7 @@ impl BufferDescriptor {
             index_stride: 8 << INDEX_STRIDE.get(words),
             add_lane: ADD_LANE.get(words) != 0,
             range_check: match OOB_SELECT.get(words) {
-                _ if generation == Gfx9 => RangeCheck::Bytes,
+                _ if !chip.buffer_oob_select => RangeCheck::Bytes,
                 0 => RangeCheck::IndexAndOffset,
                 1 => RangeCheck::Index,
                 2 => RangeCheck::Empty,
@@ -203,9 +208,12 @@ impl BufferDescriptor {
         };
         if descriptor.is_bound() {
             refuse(&[
-                (generation >= Gfx11 && SWIZZLE.get(words) == 2, "reserved SWIZZLE_ENABLE values"),
                 (
-                    generation == Gfx12 && GFX12_COMPRESSION_ACCESS.get(words) >= 2,
+                    matches!(layout, Gfx11 | Gfx12) && SWIZZLE.get(words) == 2,
+                    "reserved SWIZZLE_ENABLE values",
+                ),
+                (
+                    layout == Gfx12 && GFX12_COMPRESSION_ACCESS.get(words) >= 2,
                     "accesses to compressed data or its metadata",
                 ),
             ])?;
@@ -217,7 +225,7 @@ impl BufferDescriptor {
     /// data format the upper bits of the stride (Vega 8.1.5).
     #[inline]
     pub fn unformatted(mut self) -> Self {
-        if self.generation == Gfx9 && self.add_lane {
+        if self.chip.descriptors == Gfx9 && self.add_lane {
             self.stride |= (self.format_code & 15) << 14;
         }
         self
@@ -226,9 +234,9 @@ impl BufferDescriptor {
     /// Whether vector accesses reach memory at all. If not, every one is out of range.
     #[inline]
     pub fn is_bound(&self) -> bool {
-        match self.generation {
+        match self.chip.descriptors {
             Gfx9 => self.format_code & 15 != 0 || self.add_lane,
-            _ => self.format_code != 0,
+            Gfx10 | Gfx11 | Gfx12 => self.format_code != 0,
         }
     }
 
@@ -239,18 +247,19 @@ impl BufferDescriptor {
             None if !self.is_bound() => (Format::R32_UINT, self.selects),
             None => {
                 self.selects.validate()?;
-                let format = Format::from_buffer_code(self.generation, self.format_code);
+                let format = Format::from_buffer_code(self.chip, self.format_code);
                 (format.ok_or(DescriptorError::UnknownFormat(self.format_code))?, self.selects)
             }
         };
-        // RDNA3 9.4.2 forbids these.
+        // RDNA3 9.4.2 forbids a format that spans several swizzled elements.
         let is_split = self.swizzle.is_some_and(|element| format.size() > element as usize);
         refuse(&[(is_split && self.is_bound(), "formats wider than a swizzled element")])?;
-        Ok(Conversion { generation: self.generation, format, selects })
+        Ok(Conversion { chip: self.chip, format, selects })
     }
 
     /// The address of `size` bytes, or `None` if they are out of range: a load then gives zero and
-    /// a write is dropped. Plain accesses locate each word, the others their whole element.
+    /// a write is dropped. Call it for each word of an unformatted access, and once for the whole
+    /// element of any other.
     #[inline]
     pub fn locate(&self, at: BufferAddress, size: u32) -> Disputed<Option<u64>> {
         if !self.is_bound() {
@@ -277,52 +286,58 @@ impl BufferDescriptor {
             && (self.stride == 0 || !is_indexed && !self.add_lane)
     }
 
-    /// The record, and the size of a swizzled element. Captures from gfx1100 and gfx1201 (AMD's
-    /// rocjitsu emulator) show that IDXEN overrides ADD_TID_ENABLE, and that swizzling needs either.
+    /// The record's index, and the element size if the access is swizzled. Captures from gfx1100 and
+    /// gfx1201 (AMD's rocjitsu emulator) show that IDXEN overrides ADD_TID_ENABLE, and that an access
+    /// with neither is not swizzled.
     #[inline]
     fn index_and_swizzle(&self, at: BufferAddress) -> (u64, Option<u32>) {
         let lane = self.add_lane.then_some(at.lane);
-        if self.generation >= Gfx11 {
+        if self.chip.buffer_idxen_overrides_add_tid {
             let index = at.index.or(lane);
             return (index.unwrap_or(0).into(), index.and(self.swizzle));
         }
         (at.index.unwrap_or(0).wrapping_add(lane.unwrap_or(0)).into(), self.swizzle)
     }
 
-    /// gfx9 chooses by the kind of access, and does not check a private buffer (Vega 8.1.5).
+    /// The range check of an access, if it has one. gfx9 chooses by the kind of access, and does not
+    /// check a private buffer (Vega 8.1.5).
     #[inline]
     fn check(&self, is_indexed: bool) -> Option<RangeCheck> {
-        match self.generation {
-            Gfx9 if self.add_lane && !is_indexed => None,
-            Gfx9 if is_indexed && self.stride != 0 => Some(RangeCheck::Index),
+        if self.chip.buffer_oob_select {
+            return Some(self.range_check);
+        }
+        match is_indexed {
+            false if self.add_lane => None,
+            true if self.stride != 0 => Some(RangeCheck::Index),
             _ => Some(self.range_check),
         }
     }
 
-    /// `within` is the access's distance from the base, without `soffset`.
+    /// Whether an access passes the range check. `within` is its distance in bytes from the base,
+    /// without `soffset`.
     #[inline]
     fn in_range(&self, at: BufferAddress, size: u32, within: u64) -> Disputed<bool> {
         let (index, swizzle) = self.index_and_swizzle(at);
         let [start, stride, records] = [at.offset, self.stride, self.records].map(u64::from);
         let end = start + u64::from(size);
-        let is_modern = self.generation >= Gfx11;
+        let checks_last_byte = self.chip.buffer_checks_last_byte;
         Disputed::settled(match self.check(at.index.is_some()) {
             None => true,
             Some(RangeCheck::IndexAndOffset) => {
-                index < records && if is_modern { end <= stride } else { start < stride }
+                index < records && if checks_last_byte { end <= stride } else { start < stride }
             }
             Some(RangeCheck::Index) => index < records,
             Some(RangeCheck::Empty) => records != 0,
             Some(RangeCheck::Bytes) => {
                 let records = records.saturating_sub(at.scalar_offset.into());
-                let is_swizzled = swizzle.is_some() && self.generation != Gfx9;
+                let is_swizzled = swizzle.is_some() && self.chip.buffer_oob_select;
                 let primary = match is_swizzled && stride != 0 {
                     true => index < records && end <= stride,
                     false => end <= records,
                 };
                 // Before gfx11, Vega 8.1.5 and Mesa check only the first byte.
                 let first_byte = if is_swizzled { within } else { start };
-                let alternative = if is_modern { primary } else { first_byte < records };
+                let alternative = if checks_last_byte { primary } else { first_byte < records };
                 return Disputed { primary, alternative };
             }
         })

@@ -1,11 +1,12 @@
 //! Sampler descriptors.
 
-use quadwave_isa::Generation;
+use quadwave_isa::{Chip, DescriptorLayout};
 
 use super::field::Field;
 use crate::error::{DescriptorError, refuse};
 use crate::format::parts::{DataFormat, NumFormat};
 use crate::format::texel::Format;
+use crate::texture_state::TextureState;
 
 const ADDRESS: [Field; 3] = [Field(2, 0), Field(5, 3), Field(8, 6)];
 const ANISOTROPY: Field = Field(11, 9);
@@ -23,28 +24,46 @@ const MAG_FILTER: Field = Field(85, 84);
 const MIN_FILTER: Field = Field(87, 86);
 const Z_FILTER: Field = Field(89, 88);
 const MIP_FILTER: Field = Field(91, 90);
-/// Only before gfx11.
-const MIP_POINT_PRECLAMP: Field = Field(92, 92);
 const BORDER: Field = Field(127, 126);
 
-/// Vega's guide leaves this field out. Mesa's register list has it.
-fn skip_degamma_field(generation: Generation) -> Field {
-    if generation == Generation::Gfx9 { Field(108, 108) } else { Field(31, 31) }
+/// The fields whose position depends on the chip.
+struct SamplerFields {
+    /// MIN_LOD and MAX_LOD.
+    lod_bounds: [Field; 2],
+    skip_degamma: Field,
+    aniso_override: Field,
+    perf_mip: Field,
+    mip_point_preclamp: Option<Field>,
+    border_color_ptr: Field,
 }
 
-fn aniso_override_field(generation: Generation) -> Field {
-    if generation == Generation::Gfx9 { Field(95, 95) } else { Field(93, 93) }
-}
+const GFX10_FIELDS: SamplerFields = SamplerFields {
+    lod_bounds: [Field(43, 32), Field(55, 44)],
+    skip_degamma: Field(31, 31),
+    aniso_override: Field(93, 93),
+    perf_mip: Field(59, 56),
+    mip_point_preclamp: Some(Field(92, 92)),
+    border_color_ptr: Field(107, 96),
+};
 
-fn mip_snap_field(generation: Generation) -> Field {
-    if generation == Generation::Gfx12 { Field(97, 94) } else { Field(59, 56) }
-}
+const GFX11_FIELDS: SamplerFields =
+    SamplerFields { mip_point_preclamp: None, border_color_ptr: Field(125, 114), ..GFX10_FIELDS };
 
-fn lod_fields(generation: Generation) -> [Field; 2] {
-    if generation == Generation::Gfx12 {
-        [Field(44, 32), Field(57, 45)]
-    } else {
-        [Field(43, 32), Field(55, 44)]
+fn fields(chip: &Chip) -> SamplerFields {
+    match chip.descriptors {
+        DescriptorLayout::Gfx9 => SamplerFields {
+            // Vega's guide leaves this field out. Mesa's register list has it.
+            skip_degamma: Field(108, 108),
+            aniso_override: Field(95, 95),
+            ..GFX10_FIELDS
+        },
+        DescriptorLayout::Gfx10 => GFX10_FIELDS,
+        DescriptorLayout::Gfx11 => GFX11_FIELDS,
+        DescriptorLayout::Gfx12 => SamplerFields {
+            lod_bounds: [Field(44, 32), Field(57, 45)],
+            perf_mip: Field(97, 94),
+            ..GFX11_FIELDS
+        },
     }
 }
 
@@ -75,7 +94,7 @@ coded! {
     Compare { Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always }
     /// The colour of the border.
     Border { TransparentBlack, OpaqueBlack, OpaqueWhite }
-    /// What a linear filter makes of its texels.
+    /// How a linear filter combines its texels.
     Reduction { WeightedAverage, Min, Max }
 }
 
@@ -128,27 +147,30 @@ impl Compare {
 /// A sampler descriptor (S#). Its LODs have eight fraction bits once encoded.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sampler {
-    /// For each axis.
+    /// CLAMP_X, CLAMP_Y and CLAMP_Z.
     pub address: [AddressMode; 3],
-    /// Used at LOD 0 and below.
+    /// The filter within a level at LOD 0 and below.
     pub mag_filter: Filter,
-    /// Used above LOD 0.
+    /// The filter within a level above LOD 0.
     pub min_filter: Filter,
-    /// Used between the slices of a 3D image. `None` follows the other two.
+    /// The filter between the slices of a 3D image. With `None` it is the one used within them.
     pub z_filter: Option<Filter>,
-    /// `None` always samples level 0.
+    /// The filter between levels. With `None`, level 0 is always sampled.
     pub mip_filter: Option<Filter>,
-    /// What filters make of their texels.
+    /// FILTER_MODE: whether a filter averages its texels or takes the least or greatest.
     pub reduction: Reduction,
-    /// Used by the instructions that take a reference value.
+    /// The depth comparison of the instructions that take a reference value.
     pub compare: Compare,
     /// The colour of the border.
     pub border: Border,
+    /// The address of four words that replace `border`: the entry of the launch's table that
+    /// BORDER_COLOR_PTR selects. [`encode`](Self::encode) leaves it out.
+    pub border_address: Option<u64>,
     /// Added to every LOD.
     pub lod_bias: f32,
-    /// The least LOD.
+    /// The lower bound on the LOD.
     pub min_lod: f32,
-    /// The greatest LOD.
+    /// The upper bound on the LOD.
     pub max_lod: f32,
     /// log2 of the greatest anisotropy. Zero turns anisotropic filtering off.
     pub anisotropy: u32,
@@ -156,11 +178,11 @@ pub struct Sampler {
     pub aniso_override: bool,
     /// Which texels are converted from sRGB.
     pub degamma: Degamma,
-    /// PERF_MIP: how near to a level, in 1/32 of one, a linear mip filter takes that level alone.
+    /// PERF_MIP: a linear mip filter reads only one level if the LOD is within this many 32nds of it.
     pub perf_mip: u32,
-    /// Coordinates count texels.
+    /// FORCE_UNNORMALIZED: coordinates count texels, instead of running from 0 to 1.
     pub unnormalized: bool,
-    /// A nearest filter takes its coordinates as they are, not rounded to 1/256 of a texel.
+    /// TRUNC_COORD: a nearest filter does not first round its coordinates to 1/256 of a texel.
     pub truncate: bool,
     /// Filters reach across the edges of a cube's faces.
     pub seamless_cubes: bool,
@@ -178,6 +200,7 @@ impl Default for Sampler {
             reduction: Reduction::WeightedAverage,
             compare: Compare::Never,
             border: Border::TransparentBlack,
+            border_address: None,
             lod_bias: 0.0,
             min_lod: 0.0,
             max_lod: 15.0,
@@ -194,7 +217,9 @@ impl Default for Sampler {
 
 impl Sampler {
     /// The descriptor's words. LODs are clamped to what their fields hold.
-    pub fn encode(&self, generation: Generation) -> [u32; 4] {
+    pub fn encode(&self, chip: impl crate::AsChip) -> [u32; 4] {
+        let chip = chip.chip();
+        let fields = fields(chip);
         let mut descriptor = [0; 4];
         let words = &mut descriptor;
         for (field, mode) in ADDRESS.into_iter().zip(self.address) {
@@ -210,25 +235,37 @@ impl Sampler {
         COMPARE.set(words, self.compare as u32);
         BORDER.set(words, self.border as u32);
         LOD_BIAS.set(words, ((self.lod_bias * 256.0) as i32).clamp(-8192, 8191) as u32);
-        for (field, lod) in lod_fields(generation).into_iter().zip([self.min_lod, self.max_lod]) {
+        for (field, lod) in fields.lod_bounds.into_iter().zip([self.min_lod, self.max_lod]) {
             field.set(words, ((lod * 256.0) as u32).min(field.max()));
         }
         ANISOTROPY.set(words, self.anisotropy.min(4));
-        mip_snap_field(generation).set(words, self.perf_mip);
-        aniso_override_field(generation).set(words, self.aniso_override.into());
+        fields.perf_mip.set(words, self.perf_mip);
+        fields.aniso_override.set(words, self.aniso_override.into());
         FORCE_DEGAMMA.set(words, (self.degamma == Degamma::Force).into());
-        skip_degamma_field(generation).set(words, (self.degamma == Degamma::Skip).into());
+        fields.skip_degamma.set(words, (self.degamma == Degamma::Skip).into());
         UNNORMALIZED.set(words, self.unnormalized.into());
         TRUNCATE.set(words, self.truncate.into());
         DISABLE_CUBE_WRAP.set(words, (!self.seamless_cubes).into());
         descriptor
     }
 
-    /// Reads a descriptor's words.
-    pub fn decode(generation: Generation, words: &[u32; 4]) -> Result<Self, DescriptorError> {
+    /// Reads a descriptor's words, where there is no table of border colours.
+    pub fn decode(chip: impl crate::AsChip, words: &[u32; 4]) -> Result<Self, DescriptorError> {
+        let chip = chip.chip();
+        Self::decode_with(chip, TextureState::default(), words)
+    }
+
+    /// Reads a descriptor's words under a launch's state.
+    pub fn decode_with(
+        chip: impl crate::AsChip,
+        state: TextureState,
+        words: &[u32; 4],
+    ) -> Result<Self, DescriptorError> {
+        let chip = chip.chip();
+        let fields = fields(chip);
         let get = |field: Field| field.get(words) as usize;
-        let skips_degamma = skip_degamma_field(generation).is_set(words);
-        let preclamps = generation < Generation::Gfx11 && MIP_POINT_PRECLAMP.is_set(words);
+        let skips_degamma = fields.skip_degamma.is_set(words);
+        let preclamps = fields.mip_point_preclamp.is_some_and(|field| field.is_set(words));
         refuse(&[
             (MC_COORD_TRUNC.is_set(words), "samplers with MC_COORD_TRUNC"),
             (PERF_Z.is_set(words), "samplers with PERF_Z"),
@@ -242,7 +279,12 @@ impl Sampler {
         ])?;
         let optional = |field: Field| get(field).checked_sub(1).map(|code| Filter::ALL[code]);
         let is_anisotropic = get(MIN_FILTER) >= 2 || get(MAG_FILTER) >= 2;
-        let [min_lod, max_lod] = lod_fields(generation).map(|field| get(field) as f32 / 256.0);
+        let [min_lod, max_lod] = fields.lod_bounds.map(|field| get(field) as f32 / 256.0);
+        let border = Border::ALL.get(get(BORDER)).copied();
+        let table_entry = || match state.border_colors {
+            Some(table) => Ok(table.wrapping_add(16 * get(fields.border_color_ptr) as u64)),
+            None => Err(DescriptorError::Unsupported("border colours from a table")),
+        };
         Ok(Self {
             address: ADDRESS.map(|field| AddressMode::ALL[get(field)]),
             mag_filter: Filter::ALL[get(MAG_FILTER) & 1],
@@ -253,20 +295,19 @@ impl Sampler {
                 .get(get(REDUCTION))
                 .ok_or(DescriptorError::Invalid("the sampler's filter mode is reserved"))?,
             compare: Compare::ALL[get(COMPARE)],
-            border: *Border::ALL
-                .get(get(BORDER))
-                .ok_or(DescriptorError::Unsupported("border colours from a table"))?,
+            border: border.unwrap_or(Border::TransparentBlack),
+            border_address: border.is_none().then(table_entry).transpose()?,
             lod_bias: ((get(LOD_BIAS) as i32) << 18 >> 18) as f32 / 256.0,
             min_lod,
             max_lod,
             anisotropy: if is_anisotropic { ANISOTROPY.get(words).min(4) } else { 0 },
-            aniso_override: aniso_override_field(generation).is_set(words),
+            aniso_override: fields.aniso_override.is_set(words),
             degamma: match (FORCE_DEGAMMA.is_set(words), skips_degamma) {
                 (true, _) => Degamma::Force,
                 (_, true) => Degamma::Skip,
                 _ => Degamma::ByFormat,
             },
-            perf_mip: mip_snap_field(generation).get(words),
+            perf_mip: fields.perf_mip.get(words),
             unnormalized: get(UNNORMALIZED) != 0,
             truncate: get(TRUNCATE) != 0,
             seamless_cubes: get(DISABLE_CUBE_WRAP) == 0,

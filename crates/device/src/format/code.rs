@@ -1,7 +1,10 @@
 //! The numbers that descriptors and typed instructions give to formats.
 
-use quadwave_isa::Generation;
+use std::ops::RangeInclusive;
 
+use quadwave_isa::{Chip, DescriptorLayout};
+
+use super::encoding::TexelEncoding::{self, *};
 use super::parts::DataFormat::{self, *};
 use super::parts::NumFormat::{self, *};
 use super::texel::Format;
@@ -10,8 +13,8 @@ const FIXED: &[NumFormat] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint];
 const ANY: &[NumFormat] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float];
 const WIDE: &[NumFormat] = &[Uint, Sint, Float];
 
-/// From gfx10, a layout's formats have consecutive codes. Each row gives the first code on gfx10,
-/// then on gfx11 and gfx12.
+/// From gfx10, one code names both parts of a format. A row gives a data format, the numeric formats
+/// that it has in the order of their codes, the first code on gfx10, and that on gfx11 and gfx12.
 const UNIFIED: &[(DataFormat, &[NumFormat], u32, u32)] = &[
     (R8, FIXED, 1, 1),
     (R16, ANY, 7, 7),
@@ -37,6 +40,27 @@ const UNIFIED: &[(DataFormat, &[NumFormat], u32, u32)] = &[
     (R1Gba5, &[Unorm], 135, 70),
     (Rgba4, &[Unorm], 136, 71),
 ];
+
+/// The image formats that drivers use and scenarios cannot. The rows are as in [`UNIFIED`], after
+/// the encoding. The format is that of a decoded texel.
+const DRIVER_FORMATS: &[(TexelEncoding, DataFormat, &[NumFormat], u32, u32)] = &[
+    (ClampedDepth, R32, &[Float], 140, 75),
+    (Plain, R24G8, &[Unorm, Uint], 141, 76),
+    (Plain, R8G24, &[Unorm, Uint], 143, 78),
+    (GbGr, Rgba8, &[Unorm], 147, 82),
+    (BgRg, Rgba8, &[Unorm], 151, 86),
+    (Bc1, Rgba8, &[Unorm, Srgb], 169, 109),
+    (Bc2, Rgba8, &[Unorm, Srgb], 171, 111),
+    (Bc3, Rgba8, &[Unorm, Srgb], 173, 113),
+    (Bc4, R16, &[Unorm, Snorm], 175, 115),
+    (Bc5, Rg16, &[Unorm, Snorm], 177, 117),
+    (Bc6Unsigned, Rgba16, &[Float], 179, 119),
+    (Bc6Signed, Rgba16, &[Float], 180, 120),
+    (Bc7, Rgba8, &[Unorm, Srgb], 181, 121),
+];
+
+/// gfx10's formats for FMASK, the compression metadata of multisampled images.
+pub(crate) const FMASK_CODES: RangeInclusive<u32> = 156..=168;
 
 /// gfx9's DATA_FORMAT. Colour targets use the same numbers on every generation.
 const DATA_FORMATS: &[(DataFormat, u32)] = &[
@@ -75,25 +99,52 @@ const NUMERIC_FORMATS: &[(NumFormat, u32)] = &[
     (Srgb, 9),
 ];
 
-fn unified(generation: Generation) -> impl Iterator<Item = (Format, u32)> {
+/// Whether a format's code is a DATA_FORMAT and a NUM_FORMAT side by side.
+fn has_split_codes(chip: &Chip) -> bool {
+    chip.descriptors == DescriptorLayout::Gfx9
+}
+
+/// Chooses a table row's first code. gfx9 has the formats of gfx11, under other codes.
+fn first_code(descriptors: DescriptorLayout, gfx10: u32, gfx11: u32) -> u32 {
+    match descriptors {
+        DescriptorLayout::Gfx10 => gfx10,
+        DescriptorLayout::Gfx9 | DescriptorLayout::Gfx11 | DescriptorLayout::Gfx12 => gfx11,
+    }
+}
+
+/// The formats of [`UNIFIED`], each with its code.
+fn unified(descriptors: DescriptorLayout) -> impl Iterator<Item = (Format, u32)> {
     UNIFIED.iter().flat_map(move |&(layout, numerics, gfx10, gfx11)| {
-        let first = if generation == Generation::Gfx10 { gfx10 } else { gfx11 };
-        numerics.iter().map(move |&numeric| Format::new(layout, numeric)).zip(first..)
+        let formats = numerics.iter().map(move |&numeric| Format::new(layout, numeric));
+        formats.zip(first_code(descriptors, gfx10, gfx11)..)
     })
 }
 
-fn code_of<T: PartialEq>(table: impl IntoIterator<Item = (T, u32)>, item: T) -> Option<u32> {
+/// The formats that only a driver's image descriptors name, each with its code.
+pub(crate) fn driver_formats(
+    descriptors: DescriptorLayout,
+) -> impl Iterator<Item = ((Format, TexelEncoding), u32)> {
+    DRIVER_FORMATS.iter().flat_map(move |&(encoding, layout, numerics, gfx10, gfx11)| {
+        let formats = numerics.iter().map(move |&numeric| (Format::new(layout, numeric), encoding));
+        formats.zip(first_code(descriptors, gfx10, gfx11)..)
+    })
+}
+
+pub(crate) fn code_of<T: PartialEq>(
+    table: impl IntoIterator<Item = (T, u32)>,
+    item: T,
+) -> Option<u32> {
     table.into_iter().find(|row| row.0 == item).map(|row| row.1)
 }
 
-fn with_code<T>(table: impl IntoIterator<Item = (T, u32)>, code: u32) -> Option<T> {
+pub(crate) fn with_code<T>(table: impl IntoIterator<Item = (T, u32)>, code: u32) -> Option<T> {
     table.into_iter().find(|row| row.1 == code).map(|row| row.0)
 }
 
 impl Format {
-    /// Every format that an image descriptor can name, on any generation.
+    /// Every format that a scenario's image can have. Each generation has them all.
     pub fn all() -> impl Iterator<Item = Self> {
-        unified(Generation::Gfx11).map(|row| row.0)
+        unified(DescriptorLayout::Gfx11).map(|row| row.0)
     }
 
     /// The format that prints as `name`, such as `Rgba8Unorm` or `Rg11B10Float`.
@@ -116,18 +167,18 @@ impl Format {
 
     /// The format field of an image descriptor. On gfx9 the numeric format lies above six bits of
     /// data format.
-    pub(crate) fn image_code(self, generation: Generation) -> Option<u32> {
-        let code = code_of(unified(generation), self)?;
-        if generation != Generation::Gfx9 {
+    pub(crate) fn image_code(self, chip: &Chip) -> Option<u32> {
+        let code = code_of(unified(chip.descriptors), self)?;
+        if !has_split_codes(chip) {
             return Some(code);
         }
         let data = code_of(DATA_FORMATS.iter().copied(), self.layout)?;
         Some(data | code_of(NUMERIC_FORMATS.iter().copied(), self.numeric)? << 6)
     }
 
-    pub(crate) fn from_image_code(generation: Generation, code: u32) -> Option<Self> {
-        if generation != Generation::Gfx9 {
-            return with_code(unified(generation), code);
+    pub(crate) fn from_image_code(chip: &Chip, code: u32) -> Option<Self> {
+        if !has_split_codes(chip) {
+            return with_code(unified(chip.descriptors), code);
         }
         let layout = with_code(DATA_FORMATS.iter().copied(), code & 63)?;
         let numeric = with_code(NUMERIC_FORMATS.iter().copied(), code >> 6)?;
@@ -136,17 +187,18 @@ impl Format {
 
     /// The format field of a typed buffer instruction, if buffers can have this format. On gfx9 the
     /// numeric format lies above four bits of data format.
-    pub fn buffer_code(self, generation: Generation) -> Option<u32> {
-        code_of(unified(Generation::Gfx11), self).filter(|&code| code < 64)?;
-        let code = self.image_code(generation)?;
-        Some(if generation == Generation::Gfx9 { code & 15 | code >> 6 << 4 } else { code })
+    pub fn buffer_code(self, chip: impl crate::AsChip) -> Option<u32> {
+        let chip = chip.chip();
+        code_of(unified(DescriptorLayout::Gfx11), self).filter(|&code| code < 64)?;
+        let code = self.image_code(chip)?;
+        Some(if has_split_codes(chip) { code & 15 | code >> 6 << 4 } else { code })
     }
 
     /// The inverse of [`buffer_code`](Self::buffer_code).
-    pub fn from_buffer_code(generation: Generation, code: u32) -> Option<Self> {
-        let image_code =
-            if generation == Generation::Gfx9 { code & 15 | code >> 4 << 6 } else { code };
-        Self::from_image_code(generation, image_code)
-            .filter(|format| format.buffer_code(generation) == Some(code))
+    pub fn from_buffer_code(chip: impl crate::AsChip, code: u32) -> Option<Self> {
+        let chip = chip.chip();
+        let image_code = if has_split_codes(chip) { code & 15 | code >> 4 << 6 } else { code };
+        Self::from_image_code(chip, image_code)
+            .filter(|format| format.buffer_code(chip) == Some(code))
     }
 }

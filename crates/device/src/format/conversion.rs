@@ -2,7 +2,7 @@
 //!
 //! "rocjitsu" is AMD's emulator, whose `buffer_format.cpp` records captures from gfx1100 and gfx1201.
 
-use quadwave_isa::Generation::{self, Gfx9, Gfx11, Gfx12};
+use quadwave_isa::Chip;
 
 use super::channel;
 use super::dst_sel::DstSel;
@@ -13,8 +13,8 @@ use crate::disputed::Disputed;
 /// The format and DST_SEL of a formatted access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Conversion {
-    /// Whose rules apply.
-    pub generation: Generation,
+    /// The chip whose rounding and filling apply.
+    pub chip: &'static Chip,
     /// The format in memory.
     pub format: Format,
     /// Which stored channel each of the shader's channels is.
@@ -30,43 +30,45 @@ pub struct StoredTexel {
     pub is_approximate: bool,
 }
 
-/// The steps of a store that differ between generations or readings.
+/// The steps of a store that differ between chips, or on which the sources disagree.
 #[derive(Clone, Copy)]
 struct Packing {
     /// USCALED and SSCALED convert as UNORM and SNORM do.
     normalizes_scaled: bool,
+    /// An sRGB format gets its curve, instead of being stored as UNORM.
     encodes_srgb: bool,
+    /// 16-bit floats are rounded towards zero.
     truncates_halves: bool,
     /// 0.5 becomes 1 in a one-bit UNORM channel.
     one_bit_tie_rounds_up: bool,
 }
 
 impl Conversion {
-    /// What a buffer load returns for this element, or for none if it is out of range.
+    /// What a buffer load returns for an element's bits. `None` is an element that is out of range.
     ///
     /// From gfx11, a select that names a channel past the format's last wraps round (rocjitsu).
     pub fn load_element(self, texel: Option<u128>) -> Disputed<[u32; 4]> {
         let filled = texel.map_or([0; 4], |texel| self.format.load(texel));
         let channels = self.format.channels();
         let wrapped = std::array::from_fn(|channel| filled[channel % channels]);
-        let primary = if self.generation >= Gfx11 { wrapped } else { filled };
+        let primary = if self.chip.format_load_wraps_channels { wrapped } else { filled };
         Disputed { primary, alternative: wrapped }
             .map(|values| self.selects.load(values, self.format.one()))
     }
 
     /// What a store writes. The shader supplies the channels of `values` that have a bit in `mask`.
     pub fn store(self, values: [u32; 4], mask: u8) -> StoredTexel {
-        let Self { generation, format, selects } = self;
+        let Self { chip, format, selects } = self;
         let filled = self.fill(values, mask);
         let routed = selects.store(filled.primary, format);
-        let other_routed = match generation {
-            Gfx9 => selects.invert(filled.alternative, format.one()),
-            _ => selects.store(filled.alternative, format),
+        let other_routed = match chip.format_store_inverts_dst_sel {
+            true => selects.invert(filled.alternative, format.one()),
+            false => selects.store(filled.alternative, format),
         };
         let packing = Packing {
-            normalizes_scaled: generation >= Gfx11,
+            normalizes_scaled: chip.format_store_normalizes_scaled,
             encodes_srgb: true,
-            truncates_halves: generation >= Gfx11,
+            truncates_halves: chip.format_store_truncates_f16,
             one_bit_tie_rounds_up: false,
         };
         let other_packing = Packing {
@@ -91,7 +93,8 @@ impl Conversion {
     /// (RDNA4 10.4.2). RDNA4 9.3.2 and rocjitsu give zeros there too unless that value is X.
     pub fn fill(self, values: [u32; 4], mask: u8) -> Disputed<[u32; 4]> {
         let is_supplied = |channel: usize| mask >> channel & 1 != 0;
-        let first = (0..4).find(|&channel| is_supplied(channel) && self.generation == Gfx12);
+        let first =
+            (0..4).find(|&channel| is_supplied(channel) && self.chip.format_store_replicates_first);
         Disputed { primary: first, alternative: first.filter(|&channel| channel == 0) }.map(
             |source| {
                 let filler = source.map_or(0, |channel| values[channel]);
@@ -114,7 +117,8 @@ impl Packing {
             numeric => numeric,
         };
         let float = f32::from_bits(value);
-        // Only 0.5 can tie, and in wider channels its even neighbour is the one further from zero.
+        // Only ±0.5 lies halfway between two codes. In wider channels, rounding to even already takes
+        // it away from zero, so only the narrowest need a rule.
         let value = match (numeric, width) {
             (NumFormat::Float, 16) if self.truncates_halves => {
                 return channel::truncate_to_half(float).into();

@@ -12,7 +12,7 @@ const W: u8 = 7;
 pub struct DstSel(pub [u8; 4]);
 
 impl DstSel {
-    /// Each channel is itself.
+    /// Each of the shader's channels is the stored channel of the same name.
     pub const IDENTITY: Self = Self([4, 5, 6, 7]);
 
     /// What drivers choose for a format: absent colours are zero and an absent alpha is one.
@@ -27,7 +27,7 @@ impl DstSel {
         Self(std::array::from_fn(|i| if i < format.channels() { X + i as u8 } else { 0 }))
     }
 
-    /// What a load of these stored values returns.
+    /// What a load of these stored values returns. `one` is the format's value 1.
     #[inline]
     pub fn load(self, values: [u32; 4], one: u32) -> [u32; 4] {
         self.0.map(|select| match select {
@@ -58,8 +58,8 @@ impl DstSel {
         }
     }
 
-    /// The stored values from which a load would return these. An alpha that no select names is
-    /// one if the load's is, and any other such channel is zero.
+    /// The stored values from which a load would return `values`. A stored channel that no select
+    /// names is zero, except that alpha is one if DST_SEL_W is 1.
     pub(crate) fn invert(self, values: [u32; 4], one: u32) -> [u32; 4] {
         Self::IDENTITY.0.map(|channel| match self.0.iter().position(|&select| select == channel) {
             Some(index) => values[index],

@@ -1,9 +1,9 @@
 //! How the faces of a cube meet.
 //!
-//! A sample names a face's point by two coordinates from 1 to 2, and then the face plus eight
-//! times the cube.
+//! A cube sample has two coordinates from 1 to 2 within a face. Its third is the face plus eight
+//! times the cube's number in the array.
 
-/// For each face, the directions of its x, of its y and out through its centre.
+/// Each face's basis in the cube's space: its x axis, its y axis and its outward normal.
 const FACES: [[[i32; 3]; 3]; 6] = [
     [[0, 0, -1], [0, -1, 0], [1, 0, 0]],
     [[0, 0, 1], [0, -1, 0], [-1, 0, 0]],
@@ -19,7 +19,7 @@ pub(super) fn face_and_cube(coordinate: f32) -> (usize, u32) {
     ((index & 7).min(5) as usize, index >> 3)
 }
 
-/// A point given along the directions of one face, along those of another.
+/// Converts a point from the basis of face `from` to that of face `to`.
 fn change_face(point: [f32; 3], from: usize, to: usize) -> [f32; 3] {
     let cosine = |a: [i32; 3], b: [i32; 3]| (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) as f32;
     FACES[to].map(|axis| (0..3).map(|i| point[i] * cosine(FACES[from][i], axis)).sum())
@@ -33,14 +33,15 @@ pub(super) fn project([s, t, face]: [f32; 3], onto: f32) -> [f32; 3] {
         return [s, t, onto];
     }
     let [x, y, out] = change_face([s - 1.5, t - 1.5, 0.5], from, to);
-    // A direction that misses the plane is as far away as any can be.
+    // A direction that never meets the plane gets the largest coordinates, and so the coarsest level.
     let [s, t] = [x, y].map(|along| if out > 0.0 { 1.5 + 0.5 * along / out } else { f32::MAX });
     [s, t, onto]
 }
 
 /// The face and texel reached by stepping one texel over one edge of `face`.
 pub(super) fn across_edge(face: usize, [x, y]: [i32; 2], size: i32) -> (usize, [i32; 2]) {
-    // In half texels from the centre, the step folds round the edge to lie just under the face.
+    // Count in half texels from the cube's centre. The step folds round the edge, so it ends on the
+    // neighbouring face, half a texel below this face's plane.
     let [x, y] = [x, y].map(|at| (2 * at + 1 - size).clamp(-size, size) as f32);
     let point = [x, y, (size - 1) as f32];
     let neighbour =

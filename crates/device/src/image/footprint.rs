@@ -9,7 +9,8 @@ pub(super) const ZERO_FOOTPRINT_LOD: i32 = -32 * 256;
 /// Unit vectors times 256. The longest projection onto them stands in for a Euclidean length.
 const DIRECTIONS: [(i32, i32); 5] = [(256, 16), (250, 56), (238, 96), (221, 130), (197, 164)];
 
-/// log2 from 1 to 2 in eight straight pieces: each one's start and rise, times 1024.
+/// log2 on the range from 1 to 2, as eight line segments: each one's first value and its rise, times
+/// 1024.
 const LOG_PIECES: [(i32, i32); 8] =
     [(0, 176), (175, 155), (330, 142), (471, 129), (599, 119), (717, 110), (827, 102), (929, 95)];
 
@@ -21,7 +22,8 @@ pub(super) struct AxisDerivatives {
 }
 
 impl AxisDerivatives {
-    /// From a coordinate's derivatives along the screen's x and y, and the texels that 1.0 spans.
+    /// Scales a coordinate's derivatives along the screen's x and y by `extent`, the number of texels
+    /// that the range from 0 to 1 spans.
     #[inline(always)]
     pub(super) fn new(along_x: f32, along_y: f32, extent: u32) -> Self {
         let exponent = biased_exponent(along_x).max(biased_exponent(along_y));
@@ -32,6 +34,7 @@ impl AxisDerivatives {
         Self { derivatives: [x, y], exponent: exponent - 126 + extent_exponent as i32 }
     }
 
+    /// The two derivatives, rescaled to a larger exponent.
     #[inline(always)]
     fn aligned(self, exponent: i32) -> [i32; 2] {
         let [x, y] = self.derivatives;
@@ -39,7 +42,7 @@ impl AxisDerivatives {
     }
 }
 
-/// Zero for a NaN, which counts as no change.
+/// The exponent field of a float. It is zero for a NaN, so that a NaN derivative counts as zero.
 #[inline(always)]
 fn biased_exponent(value: f32) -> i32 {
     if value.is_nan() { 0 } else { (value.to_bits() >> 23 & 255) as i32 }
@@ -60,6 +63,7 @@ fn shift_rounding(value: i32, shift: i32) -> i32 {
     (value + (1 << shift >> 1)) >> shift
 }
 
+/// The approximate length of the vector (a, b).
 #[inline(always)]
 fn length(a: i32, b: i32) -> i32 {
     let (long, short) = (a.abs().max(b.abs()), a.abs().min(b.abs()));

@@ -1,34 +1,20 @@
-//! From derivatives, biases and clamps to mip levels. LODs here count 1/256 of a level.
+//! From derivatives, biases and clamps to mip levels. An `i32` LOD counts 1/256 of a level.
 
+use quadwave_isa::ImageKind;
+
+use super::cube;
 use super::footprint::{self, AxisDerivatives, ZERO_FOOTPRINT_LOD};
-use super::{Image, SampleRequest, cube};
-use crate::{Filter, ImageKind, Sampler};
+use super::request::{Gradients, Lod, SampleRequest};
+use super::view::Image;
+use crate::descriptor::sampler::{Filter, Sampler};
 
-/// The derivatives of the coordinates along the screen's x, then along its y.
-pub type Gradients = [[f32; 3]; 2];
-
-/// Where a sample's level of detail comes from.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lod {
-    /// The shader states it.
-    Explicit(f32),
-    /// From derivatives: the shader's own, or those of [`Image::quad_gradients`].
-    Gradients(Gradients),
-}
-
-impl Default for Lod {
-    fn default() -> Self {
-        Self::Explicit(0.0)
-    }
-}
-
-/// The nearest step. A NaN is zero.
+/// Rounds an LOD to the nearest 1/256 of a level. A NaN becomes zero.
 #[inline(always)]
 pub(super) fn fixed(lod: f32) -> i32 {
     (lod.clamp(-1024.0, 1024.0) * 256.0).round_ties_even() as i32
 }
 
-/// What an image and a sampler do to every LOD.
+/// The bias, clamps and rounding that an image and a sampler apply to every LOD.
 #[derive(Clone, Copy)]
 pub(super) struct LodRules {
     pub bias: i32,
@@ -37,7 +23,7 @@ pub(super) struct LodRules {
     last_level: i32,
     /// Added before `kept` is applied, to round to the nearest level.
     rounding: i32,
-    /// The bits of an LOD that the mip filter uses.
+    /// A mask of the bits of an LOD that the mip filter uses.
     kept: i32,
 }
 
@@ -61,13 +47,13 @@ impl LodRules {
         }
     }
 
-    /// The biased LOD within the sampler's range. Above zero, the texture is minified.
+    /// Clamps a biased LOD to the sampler's range. A result above zero selects the minifying filter.
     #[inline(always)]
     pub(super) fn clamp(self, biased: i32) -> i32 {
         biased.min(self.max).max(self.min)
     }
 
-    /// The level to sample, above eight bits that weigh the next one.
+    /// The level to sample, in fixed point: its eight fraction bits are the weight of the next level.
     #[inline(always)]
     pub(super) fn level(self, clamped: i32) -> i32 {
         (clamped.min(self.last_level) + self.rounding) & self.kept
@@ -88,7 +74,7 @@ impl Image {
     /// What `image_get_lod` returns: the LOD that would be sampled, and the unclamped one.
     pub fn query_lod(&self, sampler: &Sampler, gradients: &Gradients) -> [f32; 2] {
         let rules = LodRules::new(self, sampler);
-        let lod = self.gradient_lod(sampler, gradients);
+        let lod = self.footprint_lods(sampler, gradients)[1];
         let unclamped = if lod == ZERO_FOOTPRINT_LOD { 0 } else { lod + rules.bias };
         let level = rules.level(rules.clamp(lod + rules.bias));
         let nearest = (level + 128) & !255;
@@ -105,16 +91,27 @@ impl Image {
     ) -> i32 {
         let lod = match &sample.lod {
             Lod::Explicit(lod) => fixed(*lod),
-            Lod::Gradients(gradients) => self.gradient_lod(sampler, gradients),
+            Lod::Gradients(gradients) => self.footprint_lods(sampler, gradients)[1],
         };
         rules.clamp(
             (lod + fixed(sample.bias) + rules.bias).max(sample.min_lod.map_or(i32::MIN, fixed)),
         )
     }
 
-    fn gradient_lod(&self, sampler: &Sampler, [along_x, along_y]: &Gradients) -> i32 {
+    /// How many texels of level 0 a coordinate's range from 0 to 1 spans, on each axis.
+    pub(super) fn texels_per_unit(&self, sampler: &Sampler) -> [u32; 3] {
+        if sampler.unnormalized { [1; 3] } else { self.size(0) }
+    }
+
+    /// The LOD of the footprint's longest axis, and then the LOD to sample at, before any bias. An
+    /// anisotropic filter samples at a finer level, because several probes share that axis.
+    pub(super) fn footprint_lods(
+        &self,
+        sampler: &Sampler,
+        [along_x, along_y]: &Gradients,
+    ) -> [i32; 2] {
         let axes = self.descriptor.kind.axes();
-        let extents = if sampler.unnormalized { [1; 3] } else { self.size(0) };
+        let extents = self.texels_per_unit(sampler);
         let axis = |index: usize| {
             if index < axes {
                 AxisDerivatives::new(along_x[index], along_y[index], extents[index])
@@ -123,12 +120,12 @@ impl Image {
             }
         };
         if axes == 3 {
-            return footprint::volume([axis(0), axis(1), axis(2)]);
+            return [footprint::volume([axis(0), axis(1), axis(2)]); 2];
         }
         let anisotropy = self.anisotropy(sampler);
         match footprint::ellipse(axis(0), axis(1)) {
-            [major, _] if anisotropy == 0 || major == ZERO_FOOTPRINT_LOD => major,
-            [major, minor] => minor.max(major - 256 * anisotropy as i32),
+            [major, _] if anisotropy == 0 || major == ZERO_FOOTPRINT_LOD => [major; 2],
+            [major, minor] => [major, minor.max(major - 256 * anisotropy as i32)],
         }
     }
 }

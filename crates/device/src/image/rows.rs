@@ -4,14 +4,16 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, u16x32, u32x16};
+use quadwave_isa::ImageKind;
+use quadwave_memory::{AddressSpace, Fault, Region};
 
-use super::Image;
 use super::footprint::{self, AxisDerivatives};
 use super::lod::{LodRules, fixed};
 use super::sample::MAX_POSITION;
-use crate::{
-    AddressMode, Degamma, Fault, Filter, Format, ImageKind, Memory, Reduction, Region, Sampler,
-};
+use super::view::Image;
+use crate::descriptor::sampler::{AddressMode, Degamma, Filter, Reduction, Sampler};
+use crate::format::dst_sel::DstSel;
+use crate::format::texel::Format;
 
 /// One 32-bit value for each of 32 lanes.
 pub type LaneRow = [u32; 32];
@@ -23,13 +25,13 @@ pub enum RowLod<'a> {
     Implicit(Option<&'a LaneRow>),
     /// Each lane's derivatives of both coordinates along the screen's x, and then along its y.
     Gradients([&'a LaneRow; 4]),
-    /// Each lane's float.
+    /// Each lane's stated LOD, as a float.
     Explicit(&'a LaneRow),
 }
 
 impl Image {
     /// Whether [`sample_rows`](Self::sample_rows) can stand in for [`sample`](Self::sample).
-    pub fn samples_rows(&self, sampler: &Sampler) -> bool {
+    pub fn samples_rows(&self, memory: &AddressSpace, sampler: &Sampler) -> bool {
         let simple = |mode| matches!(mode, AddressMode::Repeat | AddressMode::ClampToEdge);
         self.descriptor.kind == ImageKind::D2
             && self.descriptor.format == Format::RGBA8_UNORM
@@ -40,6 +42,8 @@ impl Image {
             && (sampler.anisotropy, sampler.perf_mip) == (0, 0)
             && sampler.degamma != Degamma::Force
             && !sampler.unnormalized
+            && !self.descriptor.encoding.has_blocks()
+            && !self.is_sparse(memory)
     }
 
     /// Samples at 32 pairs of float coordinates and gives a row for each channel.
@@ -47,18 +51,18 @@ impl Image {
     pub fn sample_rows(
         &self,
         simd: Level,
-        memory: &Memory,
+        memory: &AddressSpace,
         sampler: &Sampler,
         coordinates: [&LaneRow; 2],
         lod: RowLod<'_>,
         channels: &mut [LaneRow; 4],
     ) -> Result<(), Fault> {
-        debug_assert!(self.samples_rows(sampler));
+        debug_assert!(self.samples_rows(memory, sampler));
         let (region, start) = self.storage(memory)?;
         let rows = RowSampler { image: self, sampler, region, start: start / 4 };
         dispatch!(simd, simd => rows.sample(simd, coordinates, lod, channels));
         let selects = self.descriptor.selects;
-        if selects != crate::DstSel::IDENTITY {
+        if selects != DstSel::IDENTITY {
             for lane in 0..32 {
                 let values = selects.load([0, 1, 2, 3].map(|i| channels[i][lane]), 1f32.to_bits());
                 for (channel, value) in channels.iter_mut().zip(values) {
@@ -74,7 +78,7 @@ struct RowSampler<'a> {
     image: &'a Image,
     sampler: &'a Sampler,
     region: &'a Region,
-    /// The index of the image's first word.
+    /// The index in `region` of the word at the surface's base.
     start: usize,
 }
 
@@ -103,13 +107,14 @@ impl RowSampler<'_> {
                 }
             }
             for (channel, value) in channels.iter_mut().zip(values) {
-                // The weights' 16 fraction bits go with the same division, which rounds alike.
+                // One division also removes the weights' 16 fraction bits. A power of two does not
+                // change its rounding, so the result equals the scalar definition's.
                 (value / (255.0 * 65536.0)).to_bits().store_slice(&mut channel[first..][..16]);
             }
         }
     }
 
-    /// Each lane's level, above eight bits that weigh the next one.
+    /// Each lane's level, in fixed point: its eight fraction bits are the weight of the next level.
     #[inline(always)]
     fn levels(&self, u: &LaneRow, v: &LaneRow, lod: RowLod<'_>) -> [i32; 32] {
         let rules = LodRules::new(self.image, self.sampler);
@@ -145,6 +150,7 @@ impl RowSampler<'_> {
         levels
     }
 
+    /// The unbiased LODs of `N` sets of derivatives.
     #[inline(always)]
     fn lods<const N: usize>(&self, [ux, vx, uy, vy]: [&[f32; N]; 4]) -> [i32; N] {
         let ([width, height, _], mut lods) = (self.image.size(0), [0; N]);
@@ -158,7 +164,7 @@ impl RowSampler<'_> {
         lods
     }
 
-    /// Each channel's bytes, filtered within one level and times 65536.
+    /// Filters within each lane's level. The results are channel bytes times 65536.
     #[inline(always)]
     fn bilinear<S: Simd>(
         &self,
@@ -171,24 +177,33 @@ impl RowSampler<'_> {
         let level = level + descriptor.base_level as i32;
         let width = (i32x16::splat(simd, descriptor.size[0] as i32) >> level).max(1);
         let height = (i32x16::splat(simd, descriptor.size[1] as i32) >> level).max(1);
-        let start = if level.simd_eq(level[0]).all_true() {
-            i32x16::splat(simd, self.level_start(level[0]))
-        } else {
-            i32x16::from_fn(
-                simd,
-                #[inline(always)]
-                |lane| self.level_start(level[lane]),
-            )
-        };
         let (left, right, x_weight) = neighbours(simd, self.sampler, 0, u, width);
         let (top, bottom, y_weight) = neighbours(simd, self.sampler, 1, v, height);
-        let (top, bottom) = (start + top * width, start + bottom * width);
-        // One gather for all, since a vector cannot be loaded until its words have been stored.
+        // One gather fetches all four taps, because a vector load stalls until the scalar stores
+        // that filled its words have finished.
         let mut taps = [[0; 16]; 4];
-        for (tap, at) in
-            taps.iter_mut().zip([top + left, top + right, bottom + left, bottom + right])
-        {
-            at.cast_unsigned().store_array(tap);
+        if self.image.is_packed() {
+            let start = if level.simd_eq(level[0]).all_true() {
+                i32x16::splat(simd, self.level_start(level[0]))
+            } else {
+                i32x16::from_fn(
+                    simd,
+                    #[inline(always)]
+                    |lane| self.level_start(level[lane]),
+                )
+            };
+            let (top, bottom) = (start + top * width, start + bottom * width);
+            for (tap, at) in
+                taps.iter_mut().zip([top + left, top + right, bottom + left, bottom + right])
+            {
+                at.cast_unsigned().store_array(tap);
+            }
+        } else {
+            let mut rows = [[0; 16]; 5];
+            for (row, vector) in rows.iter_mut().zip([level, left, right, top, bottom]) {
+                vector.cast_unsigned().store_array(row);
+            }
+            self.locate_taps(&rows, &mut taps);
         }
         match self.sampler.min_filter {
             Filter::Linear => self.region.gather(taps.as_flattened_mut()),
@@ -204,13 +219,32 @@ impl RowSampler<'_> {
         values
     }
 
+    /// The index of the first word of a packed image's level.
     #[inline(always)]
     fn level_start(&self, stored_level: i32) -> i32 {
-        (self.start + self.image.level_offsets[stored_level as usize & 31] as usize / 4) as i32
+        (self.start + self.image.layout.levels[stored_level as usize].start as usize / 4) as i32
+    }
+
+    /// The word indices of each lane's four taps in a driver's layout, from the lanes' stored
+    /// levels and their left, right, top and bottom texels.
+    #[inline(never)]
+    fn locate_taps(
+        &self,
+        [levels, left, right, top, bottom]: &[[u32; 16]; 5],
+        taps: &mut [[u32; 16]; 4],
+    ) {
+        let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
+        let used = if self.sampler.min_filter == Filter::Linear { 4 } else { 1 };
+        for (tap, (x, y)) in taps[..used].iter_mut().zip(corners) {
+            for (lane, index) in tap.iter_mut().enumerate() {
+                let layout = &self.image.layout.levels[levels[lane] as usize];
+                *index = (self.start as u64 + layout.offset([x[lane], y[lane], 0]) / 4) as u32;
+            }
+        }
     }
 }
 
-/// Each channel's bytes, filtered along one line of texels and times 256.
+/// Filters each lane's left and right texel. The results are channel bytes times 256.
 #[inline(always)]
 fn line<S: Simd>(simd: S, texels: [&[u32; 16]; 2], weight: i32x16<S>) -> [f32x16<S>; 4] {
     let (left, right) =
@@ -240,7 +274,7 @@ fn differences(row: &LaneRow) -> [[f32; 8]; 2] {
     differences
 }
 
-/// The two texels that a filter blends along one axis, and the second one's weight.
+/// The two texels that a filter blends along one axis, and the second one's weight in 1/256.
 #[inline(always)]
 fn neighbours<S: Simd>(
     simd: S,

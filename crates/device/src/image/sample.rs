@@ -1,42 +1,33 @@
-//! Filtered samples and gathers: the definition that the fast path must equal.
+//! Filtered samples and gathers, one lane at a time. This is the definition that the row sampler
+//! must match bit for bit.
 
+use quadwave_isa::ImageKind;
+use quadwave_memory::AddressSpace;
+
+use super::anisotropy::Probes;
+use super::cube;
 use super::lod::LodRules;
-use super::{Image, Lod, cube};
-use crate::ImageError;
-use crate::{
-    AddressMode, Border, DescriptorError, Filter, Format, ImageKind, Memory, NumFormat, Reduction,
-    Region, Sampler,
-};
+use super::reader::TexelReader;
+use super::request::SampleRequest;
+use super::view::Image;
+use crate::descriptor::sampler::{AddressMode, Border, Filter, Reduction, Sampler};
+use crate::error::{DescriptorError, ImageError};
+use crate::format::encoding::TexelEncoding;
+use crate::format::parts::{DataFormat, NumFormat};
+use crate::format::texel::Format;
 
-/// Positions, in 1/256 of a texel, are clamped to this. It lies far outside any image.
+/// The bound on a position's magnitude, in 1/256 of a texel. It lies far outside any image, and
+/// keeps integer arithmetic from overflowing.
 pub(super) const MAX_POSITION: f32 = (1 << 30) as f32;
 
-/// What one lane supplies to a sample or gather. Parts that the image does not have are ignored.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SampleRequest {
-    /// x, y, and then z or the layer. For a cube, x and y run from 1 to 2 and the last is the face
-    /// plus eight times the cube.
-    pub coordinates: [f32; 3],
-    /// The level of detail.
-    pub lod: Lod,
-    /// Added to the LOD.
-    pub bias: f32,
-    /// The least LOD.
-    pub min_lod: Option<f32>,
-    /// The texel offsets: signed six-bit fields at bits 0, 8 and 16.
-    pub offsets: u32,
-    /// Texels become 1 or 0 by comparison with this.
-    pub reference: Option<f32>,
-}
-
-/// Texel values on their way through a filter.
+/// The four channels of a texel or of a partly filtered result, as the bits of floats or integers.
 type Values = [u32; 4];
 
 impl Image {
     /// The filtered values at a point.
     pub fn sample(
         &self,
-        memory: &Memory,
+        memory: &AddressSpace,
         sampler: &Sampler,
         sample: &SampleRequest,
     ) -> Result<[u32; 4], ImageError> {
@@ -53,14 +44,35 @@ impl Image {
             return Err(DescriptorError::Unsupported("linear filters on integer formats").into());
         }
         let filters = [filter, filter, z_filter];
-        Ok(taps.finish(taps.blend(weight, |next| taps.filter(level + next as u32, filters))))
+        let probe = |coordinates| {
+            taps.blend(weight, |next| taps.filter(coordinates, level + next as u32, filters))
+        };
+        let [x, y, z] = sample.coordinates;
+        let values = match Probes::new(self, sampler, &sample.lod) {
+            None => probe(sample.coordinates),
+            Some(probes) => {
+                let numbered = |index| {
+                    let [dx, dy] = probes.offset(index);
+                    probe([x + dx, y + dy, z])
+                };
+                (1..probes.count).fold(numbered(0), |mean, index| {
+                    // Rounding must not change a flat colour.
+                    match numbered(index) {
+                        same if same == mean => mean,
+                        next => taps.reduce(mean, next, 1.0 / (index + 1) as f32),
+                    }
+                })
+            }
+        };
+        taps.reader.finish()?;
+        Ok(taps.finish(values))
     }
 
     /// One channel of the four texels that a linear filter would blend, anticlockwise from the
     /// lower left.
     pub fn gather(
         &self,
-        memory: &Memory,
+        memory: &AddressSpace,
         sampler: &Sampler,
         sample: &SampleRequest,
         channel: usize,
@@ -69,33 +81,37 @@ impl Image {
         let rules = LodRules::new(self, sampler);
         let level = rules.level(self.sample_lod(sampler, rules, sample)) as u32 >> 8;
         let [x, y, z] = taps
-            .positions(level, [Filter::Linear, Filter::Linear, Filter::Nearest])
+            .positions(sample.coordinates, level, [Filter::Linear, Filter::Linear, Filter::Nearest])
             .map(|at| at >> 8);
-        Ok([[x, y + 1, z], [x + 1, y + 1, z], [x + 1, y, z], [x, y, z]]
-            .map(|at| taps.finish(taps.texel(level, at))[channel & 3]))
+        let values = [[x, y + 1, z], [x + 1, y + 1, z], [x + 1, y, z], [x, y, z]]
+            .map(|at| taps.finish(taps.texel(level, at))[channel & 3]);
+        taps.reader.finish()?;
+        Ok(values)
     }
 }
 
-/// The texels around one sample.
+/// Fetches and filters the texels of one lane's sample. A tap is one texel that a filter reads.
 struct Taps<'a> {
     image: &'a Image,
     sampler: &'a Sampler,
     sample: &'a SampleRequest,
-    region: &'a Region,
-    start: usize,
+    reader: TexelReader<'a>,
+    /// The sampler's entry in the table of border colours, if it has one.
+    table_border: Option<Values>,
     /// The image's format, after the sampler's choice of degamma.
     format: Format,
-    /// The layer, or a cube's first face.
+    /// The array layer. For a cube it is that of face 0.
     layer: u32,
     face: usize,
-    /// Unorm channels are filtered as whole numbers, which is exact, and divided by these last.
+    /// UNORM channels are filtered as whole numbers, which is exact. The result is then divided by
+    /// these, each channel's largest number.
     unorm_scale: Option<[f32; 4]>,
 }
 
 impl<'a> Taps<'a> {
     fn new(
         image: &'a Image,
-        memory: &'a Memory,
+        memory: &'a AddressSpace,
         sampler: &'a Sampler,
         sample: &'a SampleRequest,
     ) -> Result<Self, ImageError> {
@@ -104,11 +120,15 @@ impl<'a> Taps<'a> {
         if kind.is_multisampled() {
             return Err(DescriptorError::Invalid("a multisample image cannot be sampled").into());
         }
-        let blends_levels = sampler.mip_filter == Some(Filter::Linear) && image.levels() > 1;
-        if image.anisotropy(sampler) > 0 || sampler.perf_mip > 0 && blends_levels {
+        // A scenario's expectations are about exact values, which such a filter cannot promise.
+        if image.is_packed() && image.has_undocumented_filter(sampler) {
             return Err(DescriptorError::Unsupported("anisotropic filters and PERF_MIP").into());
         }
-        let (region, start) = image.storage(memory)?;
+        let reader = TexelReader::new(image, memory)?;
+        let mut table_border = None;
+        if let Some(address) = sampler.border_address {
+            memory.read_words(address, table_border.insert([0; 4]))?;
+        }
         let layers = image.size(0)[2];
         let (layer, face) = match kind {
             ImageKind::Cube => {
@@ -120,7 +140,7 @@ impl<'a> Taps<'a> {
         };
         let unorm_scale = (format.numeric == NumFormat::Unorm && sample.reference.is_none())
             .then(|| format.split(u128::MAX).map(|max| max.max(1) as f32));
-        Ok(Self { image, sampler, sample, region, start, format, layer, face, unorm_scale })
+        Ok(Self { image, sampler, sample, reader, table_border, format, layer, face, unorm_scale })
     }
 
     fn is_seamless(&self) -> bool {
@@ -138,19 +158,21 @@ impl<'a> Taps<'a> {
         }
     }
 
-    /// On each axis, the first texel above eight bits that weigh the next one.
-    fn positions(&self, level: u32, filters: [Filter; 3]) -> [i32; 3] {
+    /// The first tap on each axis, in fixed point: its eight fraction bits are the weight of the
+    /// next texel.
+    fn positions(&self, coordinates: [f32; 3], level: u32, filters: [Filter; 3]) -> [i32; 3] {
         let size = self.image.size(level);
         let mut positions = [0; 3];
         for axis in 0..self.image.descriptor.kind.axes() {
-            positions[axis] = self.position(axis, size[axis] as i32, filters[axis]);
+            positions[axis] =
+                self.position(axis, coordinates[axis], size[axis] as i32, filters[axis]);
         }
         positions
     }
 
-    fn position(&self, axis: usize, size: i32, filter: Filter) -> i32 {
+    fn position(&self, axis: usize, coordinate: f32, size: i32, filter: Filter) -> i32 {
         let is_cube = self.image.descriptor.kind == ImageKind::Cube;
-        let at = self.sample.coordinates[axis] - if is_cube { 1.0 } else { 0.0 };
+        let at = coordinate - if is_cube { 1.0 } else { 0.0 };
         let mode = self.address_mode(axis);
         let at = match mode {
             AddressMode::Repeat => at - at.floor(),
@@ -172,8 +194,9 @@ impl<'a> Taps<'a> {
         if filter == Filter::Linear { at - 128 } else { at & !255 }
     }
 
-    fn filter(&self, level: u32, filters: [Filter; 3]) -> Values {
-        let [x, y, z] = self.positions(level, filters);
+    /// The filtered values at a point of one level.
+    fn filter(&self, coordinates: [f32; 3], level: u32, filters: [Filter; 3]) -> Values {
+        let [x, y, z] = self.positions(coordinates, level, filters);
         self.blend(z & 255, |k| {
             self.blend(y & 255, |j| {
                 self.blend(x & 255, |i| {
@@ -183,13 +206,18 @@ impl<'a> Taps<'a> {
         })
     }
 
-    /// Combines tap 0 with tap 1, which has `weight` in 256. A tap with no weight is not read.
+    /// Combines tap 0 with tap 1, whose weight is `weight`/256. A tap with no weight is not read.
     fn blend(&self, weight: i32, tap: impl Fn(i32) -> Values) -> Values {
         let first = tap(0);
         if weight == 0 {
             return first;
         }
-        let (second, weight) = (tap(1), weight as f32 / 256.0);
+        self.reduce(first, tap(1), weight as f32 / 256.0)
+    }
+
+    /// Combines two values as the sampler's FILTER_MODE says. `weight` is that of the second.
+    #[inline]
+    fn reduce(&self, first: Values, second: Values, weight: f32) -> Values {
         std::array::from_fn(|channel| {
             let (a, b) = (f32::from_bits(first[channel]), f32::from_bits(second[channel]));
             let value = match self.sampler.reduction {
@@ -220,6 +248,7 @@ impl<'a> Taps<'a> {
         self.stored(level, self.face + at[2] as usize, [at[0], at[1]])
     }
 
+    /// A texel of the sample's face, or of a neighbouring face if it lies past an edge.
     fn cube_texel(&self, level: u32, [x, y]: [i32; 2], size: i32) -> Values {
         let [near_x, near_y] = [x, y].map(|at| at.clamp(0, size - 1));
         let across = |at| {
@@ -240,10 +269,10 @@ impl<'a> Taps<'a> {
         })
     }
 
+    /// A texel inside the image, ready to be filtered. `slice` is its face or its z.
     fn stored(&self, level: u32, slice: usize, [x, y]: [i32; 2]) -> Values {
         let format = self.format;
-        let offset = self.image.offset(level, [x as u32, y as u32, self.layer + slice as u32], 0);
-        let texel = self.image.read(self.region, self.start + offset);
+        let texel = self.reader.texel(level, [x as u32, y as u32, self.layer + slice as u32]);
         if self.unorm_scale.is_some() {
             let mut fields = format.split(texel);
             fields[3] |= u32::from(format.channels() < 4);
@@ -256,26 +285,48 @@ impl<'a> Taps<'a> {
         self.compare(values)
     }
 
+    /// The border colour, ready to be filtered.
     fn border(&self) -> Values {
-        let is_lit = |channel: u8| match self.sampler.border {
-            Border::TransparentBlack => false,
-            Border::OpaqueBlack => channel == 3,
-            Border::OpaqueWhite => true,
+        let one = self.format.one();
+        let color = match (self.table_border, self.sampler.border) {
+            (Some(color), _) => color.map(|value| self.clamp_to_format(value)),
+            (None, Border::TransparentBlack) => [0; 4],
+            (None, Border::OpaqueBlack) => [0, 0, 0, one],
+            (None, Border::OpaqueWhite) => [one; 4],
         };
-        let ones = self.unorm_scale.map_or([self.format.one(); 4], |scale| scale.map(f32::to_bits));
-        let order = self.image.descriptor.border_swizzle;
-        self.compare(std::array::from_fn(|i| if is_lit(order[i]) { ones[i] } else { 0 }))
+        let stored =
+            self.image.descriptor.border_swizzle.map(|channel| color[usize::from(channel)]);
+        match self.unorm_scale {
+            Some(scale) => {
+                std::array::from_fn(|i| (f32::from_bits(stored[i]) * scale[i]).to_bits())
+            }
+            None => self.compare(stored),
+        }
     }
 
+    /// Limits a border colour's channel to the range of a normalised format. OpenGL requires that,
+    /// and radeonsi leaves it to the hardware.
+    fn clamp_to_format(&self, value: u32) -> u32 {
+        match self.format.numeric {
+            NumFormat::Unorm | NumFormat::Srgb => f32::from_bits(value).clamp(0.0, 1.0).to_bits(),
+            NumFormat::Snorm => f32::from_bits(value).clamp(-1.0, 1.0).to_bits(),
+            _ => value,
+        }
+    }
+
+    /// Replaces a texel with the result of the depth comparison, if the sample has one.
     fn compare(&self, values: Values) -> Values {
         let Some(reference) = self.sample.reference else { return values };
         let format = self.format;
-        let reference =
-            if format.numeric == NumFormat::Unorm { reference.clamp(0.0, 1.0) } else { reference };
-        let passes = self.sampler.compare.passes(reference, f32::from_bits(values[0]));
+        let is_clamped = format.numeric == NumFormat::Unorm
+            || self.image.descriptor.encoding == TexelEncoding::ClampedDepth;
+        let reference = if is_clamped { reference.clamp(0.0, 1.0) } else { reference };
+        let depth = values[usize::from(format.layout == DataFormat::R8G24)];
+        let passes = self.sampler.compare.passes(reference, f32::from_bits(depth));
         [if passes { format.one() } else { 0 }; 4]
     }
 
+    /// Turns filtered values into the shader's: scales UNORM channels and applies DST_SEL.
     fn finish(&self, mut values: Values) -> [u32; 4] {
         if let Some(scale) = self.unorm_scale {
             values = std::array::from_fn(|i| (f32::from_bits(values[i]) / scale[i]).to_bits());
@@ -284,7 +335,7 @@ impl<'a> Taps<'a> {
     }
 }
 
-/// The texel that stands for `at`, or `None` for the border.
+/// Applies an address mode to the texel index `at`. `None` means the border.
 fn wrap(mode: AddressMode, at: i32, size: i32) -> Option<i32> {
     if (0..size).contains(&at) {
         return Some(at);

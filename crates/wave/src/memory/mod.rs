@@ -9,14 +9,13 @@ mod float_atomic;
 mod image;
 mod lds;
 mod port;
-mod sample;
 mod scalar;
 mod transfer;
 
 use quadwave_isa::{Body, Instruction, Segment};
 
 use self::atomic::Atomic;
-pub use self::sample::{address_vgprs, derivative_inputs};
+pub use self::image::{address_vgprs, derivative_inputs};
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 
 /// Adds the steps of a memory instruction. Swizzles and permutes do not come here.
@@ -32,7 +31,7 @@ pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> Bui
         Body::Buffer(access) => buffer::build(operation, access, builder),
         Body::Flat(access) => flat::build(operation, access, builder),
         Body::Lds(access) => lds::build(operation, access, builder),
-        Body::Image(access) => image::build(operation, access, builder),
+        Body::Image(access) => image::build(instruction, access, builder),
         _ => Err(unsupported_operation()),
     }
 }

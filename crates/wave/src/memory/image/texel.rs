@@ -1,0 +1,182 @@
+//! The image instructions that have no sampler: loads, stores, atomics and size queries.
+
+use quadwave_device::{Format, Image, TexelAddress};
+use quadwave_isa::{Chip, Instruction};
+
+use super::address::CoordinateLayout;
+use super::operands::{ImageOperands, block_caveat};
+use crate::caveat::HitFlag;
+use crate::effects::AccessKind;
+use crate::memory::atomic::Atomic;
+use crate::memory::disputed::StoreCaveats;
+use crate::memory::port::{ByteAddress, LanePort, each_lane};
+use crate::memory::transfer::Transfer;
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::stop::Stop;
+
+/// What each lane does with its texel.
+pub(super) enum TexelOperation {
+    Load {
+        /// Set when a block-compressed texel is decoded approximately.
+        approximated: HitFlag,
+    },
+    /// Loads the stored bits, with no conversion.
+    LoadPacked {
+        is_signed: bool,
+    },
+    /// Loads this channel of four samples.
+    LoadSamples(usize),
+    Store {
+        caveats: StoreCaveats,
+        /// The data are the stored bits, and need no conversion.
+        is_packed: bool,
+    },
+    Atomic(Transfer),
+    /// `image_get_resinfo`, whose only coordinate is a level.
+    Size,
+}
+
+impl TexelOperation {
+    pub(super) fn load(builder: &mut StepBuilder) -> Self {
+        Self::Load { approximated: block_caveat(builder) }
+    }
+
+    pub(super) fn store(is_packed: bool, builder: &mut StepBuilder) -> Self {
+        Self::Store { caveats: StoreCaveats::new(builder), is_packed }
+    }
+
+    pub(super) fn load_samples(chip: &Chip, operands: &ImageOperands) -> BuildResult<Self> {
+        if !chip.msaa_load_x_only {
+            return operands.chosen_channel().map(Self::LoadSamples);
+        }
+        // This is LLVM's `msaa.load.x`, whose `dmask` counts the samples.
+        match operands.access.channel_mask {
+            0x1 | 0x3 | 0x7 | 0xf => Ok(Self::LoadSamples(0)),
+            _ => Err("RDNA2's guide does not explain this `dmask`".to_owned()),
+        }
+    }
+
+    /// An atomic's `dmask` counts the VGPRs of its values, and so gives its size (RDNA4 10.4.2).
+    pub(super) fn atomic(instruction: &Instruction, operands: &ImageOperands) -> BuildResult<Self> {
+        let atomic =
+            Atomic::named(instruction.opcode.operation).ok_or_else(unsupported_operation)?;
+        let atomic = match (operands.access.channel_mask, atomic.compares()) {
+            (0x1, false) | (0x3, true) => atomic,
+            (0x3, false) | (0xf, true) if atomic.can_widen() => atomic.widened(),
+            (mask, _) => {
+                return Err(format!("the guides do not allow a `dmask` of {mask:#x} on it"));
+            }
+        };
+        let data = operands.channels.first;
+        Ok(Self::Atomic(Transfer::Atomic(atomic, data, operands.access.returns.then_some(data))))
+    }
+
+    /// Adds the instruction's step. With `has_level`, a mip level ends its address.
+    pub(super) fn build(self, operands: ImageOperands, has_level: bool, builder: &mut StepBuilder) {
+        builder.action(move |wave, context| {
+            if wave.exec().is_empty() {
+                return Ok(());
+            }
+            let Some(image) = operands.image(wave, context.memory)? else {
+                let Some(values) = operands.unbound_values(wave) else { return Ok(()) };
+                return each_lane(wave, context, |port| self.run_unbound(port, &operands, values));
+            };
+            self.check_encoding(&image)?;
+            let shape = CoordinateLayout::of(&operands.access, image.descriptor().kind);
+            each_lane(wave, context, |port| {
+                let at = shape.read_texel(port.wave, &operands.access, has_level, port.lane);
+                self.run(port, &operands, &image, at)
+            })
+        });
+    }
+
+    /// Texels that are stored in blocks can only be loaded, and converted on the way.
+    fn check_encoding(&self, image: &Image) -> Result<(), Stop> {
+        let encoding = image.descriptor().encoding;
+        match self {
+            Self::Load { approximated } => approximated.set_if(encoding.is_approximate()),
+            Self::Size => {}
+            _ if encoding.has_blocks() => {
+                return Err(Stop::Unsupported(format!("it is not defined on {encoding:?} blocks")));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Runs one lane on an unbound image, whose every texel has `values`.
+    fn run_unbound(
+        &self,
+        port: &mut LanePort,
+        operands: &ImageOperands,
+        values: [u32; 4],
+    ) -> Result<(), Stop> {
+        let values = match *self {
+            Self::Store { .. } => return Ok(()),
+            Self::Atomic(transfer) => return transfer.run(port, None),
+            Self::Load { .. } => values,
+            Self::LoadSamples(channel) => [values[channel]; 4],
+            Self::LoadPacked { .. } | Self::Size => [0; 4],
+        };
+        operands.put(port, values, Format::R32_FLOAT);
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        port: &mut LanePort,
+        operands: &ImageOperands,
+        image: &Image,
+        at: TexelAddress,
+    ) -> Result<(), Stop> {
+        let (memory, format) = (port.context.memory, image.descriptor().format);
+        let place = image.texel_address(at).map(ByteAddress::global);
+        let mut note = |kind| {
+            place.into_iter().for_each(|place| port.note(place, image.access_bytes(), 0, kind))
+        };
+        let values = match *self {
+            Self::Atomic(transfer) if transfer.bytes() != format.size() => {
+                let bytes = transfer.bytes();
+                let reason = format!("a {bytes}-byte atomic is not defined on texels of {format}");
+                return Err(Stop::Unsupported(reason));
+            }
+            Self::Atomic(transfer) => return transfer.run(port, place),
+            Self::Store { .. } if place.is_none() => return Ok(()),
+            Self::Store { ref caveats, is_packed } => {
+                note(AccessKind::Write);
+                let conversion = image.conversion(port.wave.target.chip());
+                let (values, mask) = (operands.channels.take(port, format), operands.channels.mask);
+                let texel = if is_packed {
+                    bytemuck::cast(caveats.conversion.choose(conversion.fill(values, mask)))
+                } else {
+                    caveats.texel(conversion, values, mask)
+                };
+                return image.store_packed(memory, at, texel).map_err(|fault| port.fault(fault));
+            }
+            Self::Size => {
+                operands.put(port, image.resource_info(at.coordinates[0]), Format::R32_UINT);
+                return Ok(());
+            }
+            Self::Load { .. } => {
+                note(AccessKind::Read);
+                image.load(memory, at)
+            }
+            Self::LoadPacked { is_signed } => {
+                note(AccessKind::Read);
+                let unused = if is_signed { 32 - 8 * format.size().min(4) } else { 0 };
+                let words = image
+                    .load_packed(memory, at)
+                    .map(|texel| bytemuck::cast::<_, [u32; 4]>(texel.unwrap_or(0)));
+                words.map(|words| words.map(|word| ((word << unused) as i32 >> unused) as u32))
+            }
+            Self::LoadSamples(channel) => (0..4).try_fold([0; 4], |mut values, index| {
+                values[index] = image
+                    .load(memory, TexelAddress { sample: at.sample & !3 | index as u32, ..at })?
+                    [channel];
+                Ok(values)
+            }),
+        };
+        operands.put(port, values.map_err(|fault| port.fault(fault))?, format);
+        Ok(())
+    }
+}
