@@ -9,6 +9,8 @@ use crate::region::{Access, Region};
 
 /// Named regions of bytes. Any thread may read and write them; only mapping needs `&mut self`.
 ///
+/// A region with an empty name is *unlisted*: no fault names it as the nearest region.
+///
 /// A clone has its own copy of each private region, and shares the [`Pages`] of the others.
 #[derive(Clone, Debug, Default)]
 pub struct AddressSpace {
@@ -296,12 +298,15 @@ impl AddressSpace {
         Fault::new(address, size, write, cause)
     }
 
-    /// The region closest to a byte. Of two that are equally close, the lower.
+    /// The listed region closest to a byte. Of two that are equally close, the lower.
     fn nearest(&self, byte: u64) -> Option<Neighbour> {
         let end = |region: &Region| region.address() + region.size();
-        let first = self.regions.partition_point(|region| end(region) < byte).saturating_sub(1);
+        let (below, above) =
+            self.regions.split_at(self.regions.partition_point(|region| end(region) < byte));
+        let is_listed = |region: &&Region| !region.name().is_empty();
+        let candidates = [below.iter().rfind(is_listed), above.iter().find(is_listed)];
         let distance = |region: &&Region| byte.abs_diff(byte.clamp(region.address(), end(region)));
-        let region = self.regions[first..].iter().take(2).min_by_key(distance)?;
+        let region = candidates.into_iter().flatten().min_by_key(distance)?;
         Some(Neighbour {
             name: region.name().to_owned(),
             offset: byte as i64 - region.address() as i64,

@@ -20,7 +20,7 @@ fn a_fault_names_the_nearest_region() {
     let mut memory = AddressSpace::new(0);
     let message = |memory: &AddressSpace, at| memory.write(at, &[0; 4]).unwrap_err().to_string();
     assert_eq!(message(&memory, 8), "a 4-byte write at 0x8 is outside mapped memory");
-    for (name, address) in [("low", 0x100), ("middle", 0x200), ("high", 0x300)] {
+    for (name, address) in [("low", 0x100), ("middle", 0x200), ("", 0x290), ("high", 0x300)] {
         memory.map_at(name, address, &[0; 16], ReadOnly).unwrap();
     }
     assert_eq!(
