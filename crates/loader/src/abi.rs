@@ -1,4 +1,4 @@
-//! What a file says about how its entry is launched. `None` means that it does not say.
+//! How a file says that its entry point is launched. A field is `None` if the file does not say.
 
 use std::collections::BTreeMap;
 
@@ -38,8 +38,9 @@ pub struct Abi {
 }
 
 impl Abi {
-    /// The MODE register that the file states, or else LLVM's default for the stage: round to
-    /// nearest and keep denormals; before gfx12 also DX10_CLAMP, and IEEE outside shaders.
+    /// The MODE register that the file states, or else LLVM's default for the stage. That rounds to
+    /// nearest and keeps denormals. Chips with the bits also get DX10_CLAMP, and IEEE in kernels
+    /// and functions.
     pub fn mode_or_default(&self, generation: Generation) -> u32 {
         self.mode.unwrap_or(match (generation, &self.stage) {
             (Generation::Gfx12, _) => 0xf0,
@@ -69,7 +70,7 @@ pub enum Stage {
 pub struct PixelInputs {
     /// SPI_PS_INPUT_ADDR: the inputs that take up VGPRs.
     pub address: u16,
-    /// SPI_PS_INPUT_ENA: those among them that are filled.
+    /// SPI_PS_INPUT_ENA: the inputs among `address` that the hardware fills in.
     pub enabled: u16,
 }
 
@@ -79,7 +80,7 @@ pub struct PixelInputs {
 pub struct ComputeRegisters {
     /// The workgroup's ID in x, y and z. gfx12 has them in `ttmp9` and `ttmp7`.
     pub group_id: [bool; 3],
-    /// The workgroup information word.
+    /// TG_SIZE_EN: an SGPR holds the wave's index in its workgroup, and the number of waves.
     pub group_info: bool,
     /// Scratch is enabled. Before gfx11, an SGPR then holds the wave's offset into it.
     pub scratch: bool,
@@ -90,7 +91,7 @@ pub struct ComputeRegisters {
 /// An entry of PAL's user-data map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UserData {
-    /// This word of the client's user data.
+    /// The dword with this index in the client's user data.
     Entry(u32),
     /// The low half of the address of PAL's global table.
     GlobalTable,
@@ -119,7 +120,7 @@ pub struct Kernel {
     pub max_group_size: Option<u32>,
 }
 
-/// A run of a kernel's user SGPRs.
+/// One of the values that a kernel descriptor can ask for in user SGPRs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KernelSgprs {
     /// The buffer descriptor of scratch.
@@ -139,7 +140,7 @@ pub enum KernelSgprs {
 }
 
 impl KernelSgprs {
-    /// How many SGPRs the run takes.
+    /// How many SGPRs the value takes.
     pub fn count(self) -> u8 {
         match self {
             Self::PrivateSegmentBuffer => 4,
@@ -152,15 +153,15 @@ impl KernelSgprs {
 /// One argument of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Argument {
-    /// Its name in the source.
+    /// The argument's name in the source.
     pub name: Option<String>,
-    /// Its type in the source, such as `float`.
+    /// The argument's type in the source, such as `float`.
     pub type_name: Option<String>,
-    /// Its byte offset in the argument segment.
+    /// The byte offset in the argument segment.
     pub offset: u32,
-    /// Its size in bytes.
+    /// The size in bytes.
     pub size: u32,
-    /// What it holds.
+    /// What the argument holds.
     pub kind: ArgumentKind,
 }
 

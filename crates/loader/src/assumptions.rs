@@ -1,9 +1,12 @@
-//! Puts into words what a file leaves open about a shader.
+//! Describes what the loader had to assume about a shader.
 
+use crate::abi::Stage;
 use crate::object::Object;
-use crate::{Driver, Origin, Shader, Stage, usage};
+use crate::shader::{Driver, Origin, Shader};
+use crate::usage;
 
-/// `is_stage_stated` and `is_mode_stated` tell what the file itself says.
+/// The phrases of `Shader::assumptions`. The flags tell whether the file itself states the stage
+/// and the MODE register.
 pub(crate) fn of(
     shader: &Shader,
     object: &Object,

@@ -3,8 +3,9 @@
 use quadwave_isa::Generation;
 
 use crate::error::{LoadResult, Problem};
-use crate::object::{self, Object};
-use crate::{Options, elf};
+use crate::object::Object;
+use crate::options::Options;
+use crate::{elf, object};
 
 const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
@@ -23,7 +24,7 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
     }
     let (entries, end) =
         entries(bytes).ok_or_else(|| Problem::invalid("the offload bundle is damaged"))?;
-    if bytes[end..].windows(MAGIC.len()).any(|it| it == MAGIC) {
+    if bytes[end..].windows(MAGIC.len()).any(|window| window == MAGIC) {
         return Err(Problem::invalid(
             "there is an offload bundle for each of several source files; compile one of them \
              with --cuda-device-only",
@@ -31,13 +32,14 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
     }
     let generation = |entry: &Entry| object::generation_of(entry.chip).ok();
     let wanted = options.generation.unwrap_or(Generation::Gfx11);
-    let fallback = || entries.iter().find(|it| generation(it).is_some());
-    let chosen = entries.iter().find(|it| generation(it) == Some(wanted));
+    let fallback = || entries.iter().find(|entry| generation(entry).is_some());
+    let chosen = entries.iter().find(|entry| generation(entry) == Some(wanted));
     let Some(chosen) = chosen.or_else(|| fallback().filter(|_| options.generation.is_none()))
     else {
-        let chips: Vec<_> = entries.iter().take(12).map(|it| it.chip).collect();
+        let chips: Vec<_> = entries.iter().take(12).map(|entry| entry.chip).collect();
         let chips = if chips.is_empty() { "no AMD GPU".to_owned() } else { chips.join(", ") };
-        let wanted = options.generation.map_or("a supported chip".to_owned(), |it| it.to_string());
+        let wanted =
+            options.generation.map_or("a supported chip".to_owned(), |chip| chip.to_string());
         return Err(Problem::invalid(format!("the bundle has code for {chips}, not for {wanted}")));
     };
     if !elf::is_for_gpu(chosen.bytes) {

@@ -8,12 +8,13 @@ use object::{
     Relocation, RelocationFlags, RelocationTarget, SectionKind, SymbolKind,
 };
 
-use crate::error::{LoadResult, Problem};
-use crate::link::{self, OffsetTable, Section, SectionContents};
-use crate::metadata::{Descriptor, LEGACY_HEADER_SIZE};
+use crate::error::{Cause, LoadResult, Problem};
+use crate::limits::{MAX_BYTES, too_large};
+use crate::link;
+use crate::link::{OffsetTable, Section, SectionContents};
+use crate::metadata::descriptor::{Descriptor, LEGACY_HEADER_SIZE};
 use crate::object::Object;
-use crate::read::{MAX_BYTES, too_large};
-use crate::{Cause, Options, bundle};
+use crate::options::Options;
 
 type Elf<'a> = ElfFile64<'a, Endianness>;
 
@@ -50,16 +51,18 @@ pub(crate) fn is_for_gpu(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x7fELF") && bytes.get(18..20) == Some(&MACHINE.to_le_bytes())
 }
 
+/// Whether the file's header names a machine other than an AMD GPU.
+pub(crate) fn is_for_host(bytes: &[u8]) -> bool {
+    bytes.get(18..20).is_some_and(|machine| machine != MACHINE.to_le_bytes())
+}
+
+/// The section in which a HIP program keeps its GPU code.
+pub(crate) fn hip_fatbin(bytes: &[u8]) -> Option<&[u8]> {
+    Elf::parse(bytes).ok()?.section_by_name(".hip_fatbin")?.data().ok()
+}
+
+/// Loads and links an ELF file for an AMD GPU.
 pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
-    if bytes.get(18..20).is_some_and(|machine| machine != MACHINE.to_le_bytes()) {
-        // A HIP program keeps its GPU code in a section.
-        let host = Elf::parse(bytes).ok();
-        let embedded = host.and_then(|it| it.section_by_name(".hip_fatbin")?.data().ok());
-        return match embedded.filter(|it| bundle::is_bundle(it)) {
-            Some(embedded) => bundle::object(embedded, options),
-            None => Err(Problem::invalid("this ELF file is not for an AMD GPU")),
-        };
-    }
     let elf = Elf::parse(bytes)?;
     let (os_abi, machine) = (bytes[7], bytes[48]);
     let chip = CHIPS.iter().find(|chip| chip.0 == machine).map(|chip| chip.1.to_owned());
@@ -76,12 +79,14 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
     Ok(object)
 }
 
-/// Returns each section's offset in the image, by its index.
+/// Copies the sections into the image. Returns each one's offset there, by ELF section index.
 fn place_sections(elf: &Elf, object: &mut Object) -> LoadResult<Vec<Option<u32>>> {
     let (mut sections, mut indices, mut total) = (Vec::new(), Vec::new(), 0u64);
     let is_linked = elf.kind() != ObjectKind::Relocatable;
-    let first_code =
-        elf.sections().find(|it| it.kind() == SectionKind::Text).map(|it| it.address());
+    let first_code = elf
+        .sections()
+        .find(|section| section.kind() == SectionKind::Text)
+        .map(|section| section.address());
     for section in elf.sections() {
         let contents = match section.kind() {
             SectionKind::Text => SectionContents::Code,
@@ -108,7 +113,8 @@ fn place_sections(elf: &Elf, object: &mut Object) -> LoadResult<Vec<Option<u32>>
     Ok(starts)
 }
 
-/// A linker has already fixed the distances between the sections.
+/// Places the sections of a linked file at their own addresses, since its code has the distances
+/// between them built in.
 fn keep_addresses(
     sections: &[Section],
     places: &[(usize, usize)],
@@ -145,7 +151,7 @@ impl<'a> Linker<'a> {
         let within = symbol.address().checked_sub(section.address())?;
         Some(
             self.starts[section.index().0]?
-                + Some(within).filter(|&it| it <= section.size())? as u32,
+                + Some(within).filter(|&within| within <= section.size())? as u32,
         )
     }
 
@@ -165,7 +171,7 @@ impl<'a> Linker<'a> {
                 object
                     .metadata
                     .descriptors
-                    .extend(Descriptor::read(bytes).map(|it| (kernel.into(), it)));
+                    .extend(Descriptor::read(bytes).map(|descriptor| (kernel.into(), descriptor)));
             } else if is_legacy && let Some(descriptor) = Descriptor::read_legacy(bytes) {
                 object.metadata.descriptors.insert(name.into(), descriptor);
                 entry += LEGACY_HEADER_SIZE as u32;
@@ -182,10 +188,9 @@ impl<'a> Linker<'a> {
         if object.image.code.is_empty() {
             let text = self.elf.sections().filter(|section| section.kind() == SectionKind::Text);
             let range = |start: u32, size: u64| start..start + size as u32;
-            object
-                .image
-                .code
-                .extend(text.filter_map(|it| Some(range(self.starts[it.index().0]?, it.size()))));
+            object.image.code.extend(text.filter_map(|section| {
+                Some(range(self.starts[section.index().0]?, section.size()))
+            }));
         }
         // A function with no size runs up to the next.
         let mut next = object.code_size as u32;
@@ -282,11 +287,11 @@ fn read_metadata(elf: &Elf, bytes: &[u8], object: &mut Object) -> LoadResult<()>
     Ok(())
 }
 
-/// Code object v2 may name its chip only in a note: two sizes, then the version.
+/// The chip in a code object v2 ISA note, which holds two string sizes and then the version.
 fn legacy_chip(elf: &Elf, bytes: &[u8]) -> LoadResult<Option<String>> {
     let words = note(elf, bytes, b"AMD", LEGACY_ISA_NOTE)?.unwrap_or_default().as_chunks().0;
     let version = words.get(1..).and_then(<[_]>::first_chunk);
-    Ok(version.map(|it| crate::object::chip_of_version(it.map(u32::from_le_bytes))))
+    Ok(version.map(|words| crate::object::chip_of_version(words.map(u32::from_le_bytes))))
 }
 
 /// The contents of the last note with this name and type.

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use quadwave_isa::{TooLong, WaveSize};
 
-use crate::error::{LoadResult, Problem};
-use crate::metadata::{self, StatedAbi};
+use crate::abi::Stage;
+use crate::error::{Cause, LoadResult, Location, Problem};
+use crate::metadata::raw::StatedAbi;
+use crate::metadata::registers::driver_mode;
 use crate::object::Object;
-use crate::{
-    Cause, Driver, Function, Location, Options, Origin, Shader, Stage, assumptions, usage,
-};
+use crate::options::Options;
+use crate::shader::{Driver, Function, Origin, Shader};
+use crate::{assumptions, metadata, usage};
 
 pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> LoadResult<Shader> {
     let entry = choose(object, options)?;
@@ -21,7 +23,7 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> LoadRes
     let (is_stage_stated, is_mode_stated) = (abi.stage.is_some(), abi.mode.is_some());
     abi.stage = abi.stage.or_else(|| usage::stage(object, entry.offset));
     let driver = object.metadata.driver;
-    abi.mode = abi.mode.or(driver.map(|_| metadata::driver_mode(object.generation.0)));
+    abi.mode = abi.mode.or(driver.map(|_| driver_mode(object.generation.0)));
     refuse_cut_off(object, entry.offset, abi.stage.as_ref().filter(|_| !is_stage_stated))?;
     let shown = object.wave_size.or_else(|| usage::wave_size(object, entry.offset));
     let choices =
@@ -62,7 +64,12 @@ fn choose(object: &Object, options: &Options) -> LoadResult<Function> {
     let function =
         |(offset, name): &(u32, String)| Function { name: Some(name.clone()), offset: *offset };
     let list = |functions: &[&(u32, String)]| {
-        functions.iter().take(12).map(|it| format!("`{}`", it.1)).collect::<Vec<_>>().join(", ")
+        functions
+            .iter()
+            .take(12)
+            .map(|function| format!("`{}`", function.1))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let mut candidates: Vec<_> = object.functions.iter().collect();
     if let Some(name) = &options.entry {
@@ -77,7 +84,7 @@ fn choose(object: &Object, options: &Options) -> LoadResult<Function> {
         }
         return Ok(function(&(*object.labels.get(name).ok_or_else(missing)?, name.clone())));
     }
-    // Callees and stages that cannot run give way to an entry point that can.
+    // Prefer a runnable entry point to an unsupported stage, and either to an ordinary function.
     let rank = |function: &&(u32, String)| match stated(object, function.0).abi.stage {
         Some(Stage::Function) => 2,
         Some(Stage::Unsupported(_)) => 1,
@@ -96,10 +103,11 @@ fn choose(object: &Object, options: &Options) -> LoadResult<Function> {
     }
 }
 
+/// Fails if the entry may use a symbol or data that the file lacks.
 fn refuse_unresolved(object: &Object, entry: u32) -> LoadResult<()> {
     let own = object.image.code.iter().find(|range| range.contains(&entry));
     let is_used = |offset| {
-        own.is_some_and(|it| it.contains(&offset)) || usage::may_leave_function(object, entry)
+        own.is_some_and(|range| range.contains(&offset)) || usage::may_leave_function(object, entry)
     };
     if let Some((_, name)) = object.unresolved.iter().find(|symbol| is_used(symbol.0)) {
         let cause = match object.metadata.driver {
@@ -123,7 +131,8 @@ fn refuse_unresolved(object: &Object, entry: u32) -> LoadResult<()> {
     }
 }
 
-/// A compiler's function may stop short, for an epilog. The cases here have none to come.
+/// Fails on code that ends without `s_endpgm` where no epilog can follow: in a driver's dump, in a
+/// compute shader, or at the very end of a disassembly.
 fn refuse_cut_off(object: &Object, entry: u32, guessed_stage: Option<&Stage>) -> LoadResult<()> {
     let must_end = object.metadata.dumped.is_some() || guessed_stage == Some(&Stage::Compute);
     let is_disassembly = object.metadata.is_disassembly && guessed_stage.is_some();

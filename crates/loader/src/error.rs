@@ -32,7 +32,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// A stretch of one line.
+/// A span of one line of text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     /// Counted from 1.

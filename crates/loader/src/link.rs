@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::Image;
 use crate::error::LoadResult;
+use crate::limits::{MAX_BYTES, too_large};
 use crate::object::Object;
-use crate::read::{MAX_BYTES, too_large};
-use crate::shader::StoredAddress;
+use crate::shader::{Image, StoredAddress};
 
-/// In the order of the layout.
+/// What a section holds. Sections are laid out in the order of these variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SectionContents {
     Code,
@@ -78,7 +77,8 @@ impl OffsetTable {
 }
 
 impl Image {
-    /// Writes these bytes of `value`. An address moves with the image.
+    /// Writes the bytes `part` of `value` at `offset`. If `is_address`, the field is also recorded
+    /// for relocation.
     pub(crate) fn put(&mut self, offset: usize, part: Range<usize>, value: i64, is_address: bool) {
         self.bytes[offset..][..part.len()].copy_from_slice(&value.to_le_bytes()[part.clone()]);
         self.addresses.extend(is_address.then_some(StoredAddress {

@@ -1,12 +1,15 @@
-//! A file that is assembled once, and the calls of `llc` that make one.
+//! Files with several functions, and the ways to compile IR into one with `llc`.
 
 use std::path::{Path, PathBuf};
 
 use quadwave_isa::{Generation, WaveSize};
 
-use crate::llc::{self, Flags};
+use crate::error::Error;
+use crate::llc::flags::{Flags, run_lines};
 use crate::object::Object;
-use crate::{Error, Options, Shader, entry, read};
+use crate::options::Options;
+use crate::shader::Shader;
+use crate::{entry, llc, read};
 
 /// A file of machine code, from which each function can be taken as a shader.
 pub struct Listing {
@@ -22,17 +25,18 @@ impl Listing {
         Ok(Self { object, file: path.into(), options: options.clone() })
     }
 
-    /// Whether it defines this symbol.
+    /// Whether the file defines this symbol.
     pub fn has_label(&self, name: &str) -> bool {
         self.object.labels.contains_key(name)
     }
 
-    /// Whether it has PAL's metadata.
+    /// Whether the file has PAL's metadata.
     pub fn is_for_pal(&self) -> bool {
         self.object.metadata.is_for_pal()
     }
 
-    /// One function or, with no name, the only one. The options' wave size beats the given one.
+    /// The named function or, with no name, the only one. A wave size in the options overrides
+    /// `wave_size`.
     pub fn shader(&self, name: Option<&str>, wave_size: Option<WaveSize>) -> Result<Shader, Error> {
         let wave_size = self.options.wave_size.or(wave_size);
         let options = Options { entry: name.map(str::to_owned), wave_size, ..self.options.clone() };
@@ -49,22 +53,23 @@ pub struct Build {
 }
 
 impl Build {
-    /// Those of the file's RUN lines, or the one for the chosen chip, and the lines that were skipped.
+    /// One build for each distinct RUN line, and the RUN lines that gave none. If the options
+    /// choose a chip, or there are no RUN lines, there is a single build.
     pub fn all_of(ir: &str, options: &Options) -> (Vec<Self>, Vec<String>) {
         let build = |flags| Self { flags, options: options.clone() };
-        let is_chosen =
-            options.generation.is_some() || options.llc_flags.iter().any(|it| it.contains("-mcpu"));
-        let lines = llc::run_lines(ir);
+        let is_chosen = options.generation.is_some()
+            || options.llc_flags.iter().any(|flag| flag.contains("-mcpu"));
+        let lines = run_lines(ir);
         if is_chosen || lines.is_empty() {
             return (vec![build(Flags::for_file(ir, options))], Vec::new());
         }
         let (mut builds, mut skipped) = (Vec::<Self>::new(), Vec::new());
         for line in lines {
             match Flags::of_line(&line)
-                .filter(|it| it.generation().is_some())
-                .map(|it| it.completed(ir, options))
+                .filter(|flags| flags.generation().is_some())
+                .map(|flags| flags.completed(ir, options))
             {
-                Some(flags) if builds.iter().any(|it| it.flags == flags) => {}
+                Some(flags) if builds.iter().any(|build| build.flags == flags) => {}
                 Some(flags) => builds.push(build(flags)),
                 None => skipped.push(line),
             }
@@ -74,8 +79,9 @@ impl Build {
 
     /// Why none of these RUN lines gave a build.
     pub fn why_none(skipped: &[String]) -> &'static str {
-        let is_for_our_chip =
-            |line: &String| Flags::of_any_line(line).is_some_and(|it| it.generation().is_some());
+        let is_for_our_chip = |line: &String| {
+            Flags::of_any_line(line).is_some_and(|flags| flags.generation().is_some())
+        };
         match skipped.iter().any(is_for_our_chip) {
             true => {
                 "the RUN lines for supported chips make no machine code; name a chip with --target"
@@ -84,12 +90,12 @@ impl Build {
         }
     }
 
-    /// The major version of `llc`, if it tells.
+    /// The major version of `llc`, if it reports one.
     pub fn llvm_major(&self) -> Option<u32> {
         llc::version(&self.options).ok().map(|version| version.1)
     }
 
-    /// What `llc` is given.
+    /// The flags that `llc` is given.
     pub fn flags(&self) -> &[String] {
         &self.flags.0
     }
@@ -108,14 +114,14 @@ impl Build {
         self.flags.wave_size()
     }
 
-    /// The same, with only so many of the passes that `llc` may skip.
+    /// This build with `-opt-bisect-limit`, so that only the first `passes` optional passes run.
     pub fn limited_to(&self, passes: usize) -> Self {
         let mut build = self.clone();
         build.flags.0.push(format!("-opt-bisect-limit={passes}"));
         build
     }
 
-    /// The same, without the flags whose names begin like this.
+    /// This build without the flags whose names begin with `start`.
     pub fn without(&self, start: &str) -> Self {
         let mut build = self.clone();
         build.flags.0.retain(|flag| !flag.trim_start_matches('-').starts_with(start));
@@ -139,7 +145,7 @@ impl Build {
         Some(messages.lines().filter_map(name).collect())
     }
 
-    /// The function attributes that its flags stand for.
+    /// The LLVM function attributes that are equivalent to the flags, as names and values.
     pub fn attributes(&self) -> Vec<(String, String)> {
         let attribute = |flag: &String| {
             let flag = flag.trim_start_matches('-');
@@ -158,7 +164,8 @@ impl Build {
         self.flags.0.iter().filter_map(attribute).collect()
     }
 
-    /// The machine code and its assembly. `file` is named in messages.
+    /// Compiles `ir`, and returns the code and, if it could be read, the assembly text. `file` is
+    /// only named in messages.
     pub fn compile(&self, ir: &str, file: &Path) -> Result<(Listing, Option<String>), Error> {
         let (object, text) = llc::object_with(ir, &self.flags, &self.options)
             .map_err(|problem| problem.in_file(file))?;

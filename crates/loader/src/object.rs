@@ -1,20 +1,21 @@
-//! What every form of file is read into, before an entry is chosen.
+//! The common form that every kind of file is read into, before an entry point is chosen.
 
 use std::collections::BTreeMap;
 
 use quadwave_isa::{Generation, Target, UnknownChip, WaveSize};
 
 use crate::error::{LoadResult, Problem};
-use crate::metadata::Metadata;
-use crate::{Driver, Image, Options, Origin, SourceLine};
+use crate::metadata::raw::Metadata;
+use crate::options::Options;
+use crate::shader::{Driver, Image, Origin, SourceLine};
 
 /// A linked file.
 pub(crate) struct Object {
     pub image: Image,
-    /// The code sections end here.
+    /// The offset at which the code sections end.
     pub code_size: usize,
     pub labels: BTreeMap<String, u32>,
-    /// By offset.
+    /// Each function's offset and name, in ascending order of offset.
     pub functions: Vec<(u32, String)>,
     pub listing: BTreeMap<u32, SourceLine>,
     /// Where the code uses a symbol that the file does not define.
@@ -25,9 +26,9 @@ pub(crate) struct Object {
     pub assumptions: Vec<String>,
     pub metadata: Metadata,
     pub generation: (Generation, Origin),
-    /// The only size that a listing assembles for, if it is not the default.
+    /// The wave size, if the listing assembles only for the one that is not the default.
     pub wave_size: Option<WaveSize>,
-    /// The size that a listing was assembled for, or else the generation's default.
+    /// The wave size that a listing was assembled for, or else the chip's default.
     pub working_wave_size: WaveSize,
 }
 
@@ -67,7 +68,7 @@ pub(crate) fn default_wave_size(generation: Generation, driver: Option<Driver>) 
 /// The chip that code object v2 means by its major, minor and stepping numbers.
 pub(crate) fn chip_of_version(version: [u32; 3]) -> String {
     match version {
-        // These steppings are the chips before them with XNACK on.
+        // Each of these steppings is the preceding one's chip with XNACK on.
         [9, 0, stepping @ (1 | 3 | 5 | 7 | 13)] => format!("gfx90{:x}", stepping - 1),
         [major, minor, stepping] => format!("gfx{major}{minor}{stepping:x}"),
     }

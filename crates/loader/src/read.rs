@@ -1,33 +1,14 @@
-//! Tells the forms of file apart.
+//! Reads a file, and hands it to the reader of its format.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::error::{LoadResult, Problem};
-use crate::object::{self, Object};
-use crate::{Error, Options, assembly, bundle, elf, llc};
-
-/// The most bytes in a shader file, and in its code and data.
-pub(crate) const MAX_BYTES: usize = 64 << 20;
-
-/// The most lines in a listing, and in IR, whose lines take more memory.
-pub(crate) const LISTING_LINES: usize = 4_000_000;
-const IR_LINES: usize = 1_000_000;
-
-/// The deepest brackets in IR or a scenario. `llc` recurses on them until it crashes.
-pub const MAX_NESTING: u16 = 256;
-
-pub(crate) fn too_large() -> Problem {
-    Problem::invalid(format!("this is past the limit of {} MiB", MAX_BYTES >> 20))
-}
-
-pub(crate) fn check_lines(text: &str, most: usize) -> LoadResult<()> {
-    match text.len() > most && text.lines().nth(most).is_some() {
-        true => Err(Problem::invalid(format!("this is past the limit of {most} lines"))),
-        false => Ok(()),
-    }
-}
+use crate::error::{Error, LoadResult, Problem};
+use crate::limits::{IR_LINES, MAX_BYTES, MAX_NESTING, check_lines, too_large};
+use crate::object::Object;
+use crate::options::Options;
+use crate::{assembly, bundle, elf, llc, object};
 
 fn bytes(path: &Path) -> LoadResult<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -48,8 +29,9 @@ fn text(bytes: &[u8]) -> LoadResult<String> {
             "this is not text; raw machine code needs the extension .bin",
         ));
     }
-    // A lone CR ends a line too, or a comment would swallow the rest. CRLF stays for `--record`.
-    Ok(Vec::from_iter(text.split("\r\n").map(|it| it.replace('\r', "\n"))).join("\r\n"))
+    // A lone CR becomes LF, or else a comment would swallow the rest of the file. CRLF is kept, so
+    // that `--record` writes a scenario back with its own line ends.
+    Ok(Vec::from_iter(text.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n"))
 }
 
 fn ir(bytes: &[u8]) -> LoadResult<String> {
@@ -57,7 +39,7 @@ fn ir(bytes: &[u8]) -> LoadResult<String> {
     check_lines(&text, IR_LINES)?;
     for (number, line) in text.lines().enumerate() {
         let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
-        for byte in unquoted.take_while(|&it| it != b';') {
+        for byte in unquoted.take_while(|&byte| byte != b';') {
             depth += i32::from(b"([{<".contains(&byte)) - i32::from(b")]}>".contains(&byte));
             if depth > i32::from(MAX_NESTING) {
                 return Err(Problem::invalid(format!(
@@ -82,8 +64,14 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
 
 pub(crate) fn object(path: &Path, options: &Options) -> LoadResult<Object> {
     let bytes = bytes(path)?;
+    let is_elf = bytes.starts_with(b"\x7fELF");
     match &path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()[..] {
-        _ if bytes.starts_with(b"\x7fELF") => elf::object(&bytes, options),
+        _ if is_elf && elf::is_for_host(&bytes) => {
+            let embedded = elf::hip_fatbin(&bytes).filter(|section| bundle::is_bundle(section));
+            let missing = || Problem::invalid("this ELF file is not for an AMD GPU");
+            bundle::object(embedded.ok_or_else(missing)?, options)
+        }
+        _ if is_elf => elf::object(&bytes, options),
         _ if bundle::is_bundle(&bytes) => bundle::object(&bytes, options),
         "bin" => raw(bytes, options),
         "ll" => llc::object(&ir(&bytes)?, options),

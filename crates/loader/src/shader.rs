@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use quadwave_isa::Target;
 
-use crate::Abi;
+use crate::abi::Abi;
 
 /// One entry point of a file, with all of the file's code and data.
 #[derive(Clone, Debug)]
@@ -19,9 +19,9 @@ pub struct Shader {
     pub entry: Function,
     /// The instruction set and wave size.
     pub target: Target,
-    /// Who chose the instruction set.
+    /// Where the choice of chip came from.
     pub generation_origin: Origin,
-    /// Who chose the wave size.
+    /// Where the choice of wave size came from.
     pub wave_size_origin: Origin,
     /// The offset of every label and symbol.
     pub labels: BTreeMap<String, u32>,
@@ -55,7 +55,7 @@ pub enum Origin {
     File,
     /// The instructions show it.
     Code,
-    /// Nothing says.
+    /// Nothing states or shows it, so a default was taken.
     Default,
 }
 
@@ -86,11 +86,11 @@ pub struct Image {
     pub(crate) addresses: Vec<StoredAddress>,
 }
 
-/// Bytes that hold part of an address within the image.
+/// A field of the image that holds all or part of an absolute address, and so needs relocating.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct StoredAddress {
     pub offset: usize,
-    /// Which bytes of the address.
+    /// Which of the address's eight bytes the field holds.
     pub part: Range<usize>,
     pub target: u64,
 }

@@ -1,10 +1,10 @@
-//! What a function's instructions show where the file says nothing.
+//! Infers from a function's instructions what its file does not state.
 
 use quadwave_isa::{
     Body, Instruction, Location, MAX_INSTRUCTIONS, Operand, Registers, WaveSize, decode, slot,
 };
 
-use crate::Stage;
+use crate::abi::Stage;
 use crate::object::Object;
 
 /// The instructions from `offset` to the end of its function, or to the first that is invalid.
@@ -30,7 +30,7 @@ fn has(object: &Object, offset: u32, operation: &str) -> bool {
 }
 
 pub(crate) fn returns_to_caller(object: &Object, offset: u32) -> bool {
-    // A long branch jumps through another pair.
+    // A return jumps through `s[30:31]`. A long branch uses another pair.
     let link = Location::Scalar(Registers { first: 30, count: 2 });
     let returns = |it: Instruction| {
         it.opcode.operation == "s_setpc_b64" && it.reads(object.target(None)).contains(&link)
@@ -79,7 +79,7 @@ pub(crate) fn open_end(object: &Object, offset: u32) -> Option<u32> {
     (!stops.iter().any(|it| operation.starts_with(it))).then_some(last)
 }
 
-/// The size that `s_version` states, or that the uses of EXEC show.
+/// The wave size that `s_version` states, or that the uses of EXEC show.
 pub(crate) fn wave_size(object: &Object, offset: u32) -> Option<WaveSize> {
     let target = object.target(None);
     let (mut uses_low_half, mut uses_high_half) = (false, false);
@@ -107,7 +107,8 @@ pub(crate) fn wave_size(object: &Object, offset: u32) -> Option<WaveSize> {
             }
         }
     }
-    // Where wave32 is the default, code that is written for either size shows nothing.
+    // Using only EXEC's low half is evidence of wave32 only if a driver's default of wave64
+    // applies. Elsewhere the code may be written for either size.
     let could_be_narrow = target.wave_size != target.generation.default_wave_size();
     (could_be_narrow && uses_low_half && !uses_high_half).then_some(WaveSize::W32)
 }

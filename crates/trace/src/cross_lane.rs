@@ -19,17 +19,17 @@ pub enum CrossLaneKind {
 /// One register read across lanes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CrossLaneRead {
-    /// The reason.
+    /// The kind of instruction that reads.
     pub kind: CrossLaneKind,
-    /// The VGPR.
+    /// The VGPR that is read.
     pub register: u8,
-    /// Each reading lane with a lane that it asked for.
+    /// Pairs of a reading lane and a lane that it asked for.
     pub reads: Vec<(u8, u8)>,
-    /// The reading lanes that got the value. The source of the others was off.
+    /// The reading lanes that got the value. For the others, the source lane was off.
     pub served: LaneMask,
 }
 
-/// What an instruction that has just run read in other lanes.
+/// The cross-lane reads of an instruction that has just run.
 pub fn cross_lane_reads(at: &Located, wave: &Wave, effects: &Effects) -> Vec<CrossLaneRead> {
     let cross_lane = |kind, register, sources: &dyn Fn(u8) -> Vec<u8>, readers: LaneMask| {
         let pairs =

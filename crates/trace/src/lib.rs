@@ -2,14 +2,19 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod activity;
 mod cross_lane;
 mod masks;
-mod record;
+mod recorder;
+mod recording;
 mod roles;
 mod slice;
+mod step;
 
 pub use cross_lane::{CrossLaneKind, CrossLaneRead, cross_lane_reads};
 pub use masks::{MaskTracker, Mode, StepId};
-pub use record::{Recorder, Recording, RegisterSample, Retention, Step};
+pub use recorder::{Recorder, Retention};
+pub use recording::Recording;
 pub use roles::{Discard, Role, Roles};
 pub use slice::deciding_steps;
+pub use step::{RegisterSample, Step};

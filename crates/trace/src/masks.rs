@@ -1,5 +1,5 @@
-//! Follows lane masks through the scalar registers: which mode each stands for, and which
-//! instruction cleared each of its bits.
+//! Tracks lane masks through the scalar registers: whether each is an exact, whole-quad or
+//! whole-wave mask, and which instruction cleared each of its bits.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,33 +7,33 @@ use std::sync::Arc;
 use quadwave_isa::{Body, Location, Operand, ScalarAlu, VectorAlu, slot};
 use quadwave_wave::{LaneMask, Located, Wave};
 
-/// Which lanes EXEC is allowed to hold.
+/// Which lanes a mask may hold, as LLVM's SIWholeQuadMode distinguishes them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
     /// Live lanes only.
     #[default]
     Exact,
-    /// Their helpers too.
+    /// WQM: live lanes and the helper lanes of their quads.
     WholeQuad,
-    /// Any lane.
+    /// WWM: any lane.
     WholeWave,
 }
 
-/// An executed instruction.
+/// One execution of an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StepId {
-    /// Its number among those that the wave executed.
+    /// How many instructions the wave had executed before it.
     pub step: usize,
-    /// Its index in the program.
+    /// The instruction's index in the program.
     pub instruction: usize,
 }
 
-/// Why a bit is clear.
+/// When and why a bit of a mask became zero.
 #[derive(Clone, Copy, Default)]
 struct Cleared {
-    /// The step that first cleared it, in this copy or in one that this was made from.
+    /// The step that first cleared the bit, in this register or in a mask that it was derived from.
     cause: StepId,
-    /// The step at which this copy lost it.
+    /// The step at which the bit became zero in this register.
     when: StepId,
 }
 
@@ -43,7 +43,7 @@ struct MaskInfo {
     mode: Option<Mode>,
     /// The mode of the mask that this one is the complement of.
     complement_of: Option<Mode>,
-    /// Present if it descends from the launch mask.
+    /// For each bit, why it is clear. Only masks derived from the launch mask have a history.
     history: Option<Arc<[Cleared; 32]>>,
 }
 
@@ -54,7 +54,7 @@ enum Logic {
     Xor,
 }
 
-/// An operand's word before the instruction.
+/// One 32-bit word of a source operand, as it was before the instruction.
 struct Input {
     bits: u32,
     mask: MaskInfo,
@@ -65,17 +65,18 @@ struct Input {
 #[derive(Default)]
 pub struct MaskTracker {
     slots: Vec<MaskInfo>,
-    /// Masks that were spilled to a lane of a VGPR.
+    /// Masks that `v_writelane_b32` spilled, by VGPR and lane.
     spilled: HashMap<(u8, u32), MaskInfo>,
     /// The scalar registers and SCC before the present instruction.
     old: Vec<u32>,
     old_scc: bool,
-    /// The copy that last became empty, for each half. Early exits test it, and then clear EXEC.
+    /// For each half of the wave, the tracked mask that last became empty. An early exit tests such
+    /// a mask and then sets EXEC to the constant 0, which inherits this history.
     emptied: [MaskInfo; 2],
 }
 
 impl MaskTracker {
-    /// EXEC is the launch mask, and nothing else is known.
+    /// The state at launch: EXEC is the launch mask, and nothing else is known.
     pub fn at_launch() -> Self {
         let mut slots = vec![MaskInfo::default(); slot::COUNT];
         let launch = MaskInfo {
@@ -91,7 +92,8 @@ impl MaskTracker {
         self.slots[usize::from(slot::EXEC)].mode.unwrap_or_default()
     }
 
-    /// Adds the covered lanes outside `kept` that are not listed yet, and drops those inside it.
+    /// Updates `losses`, the covered lanes that will export nothing, each with the step that
+    /// cleared its bit of EXEC. Lanes in `kept` are removed, and the other covered lanes are added.
     pub fn note_losses(&self, kept: LaneMask, wave: &Wave, losses: &mut Vec<(usize, StepId)>) {
         losses.retain(|loss| !kept.contains(loss.0));
         for lane in (wave.coverage() & !kept).lanes() {
@@ -103,14 +105,14 @@ impl MaskTracker {
         }
     }
 
-    /// Called before each instruction.
+    /// Must be called before each instruction.
     pub fn before(&mut self, wave: &Wave) {
         self.old.clear();
         self.old.extend((0..slot::COUNT).map(|slot| wave.sgpr(slot as u8)));
         self.old_scc = wave.scc();
     }
 
-    /// Called after each instruction, with its number among those executed.
+    /// Must be called after each instruction. `step` counts the instructions executed before it.
     pub fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
         let (now, name) = (StepId { step, instruction: at.index }, at.instruction.opcode.operation);
         let writes = at.instruction.writes(wave.target());
@@ -253,7 +255,8 @@ impl MaskTracker {
         }
     }
 
-    /// EXEC always has a mode and a history, even if it was set from something that has none.
+    /// Completes a value that is written to EXEC. EXEC always has a mode and a history, even if its
+    /// source has neither.
     fn as_exec(&self, now: StepId, slot: u8, mask: MaskInfo, wave: &Wave) -> MaskInfo {
         let (exec, coverage) = (wave.exec(), wave.coverage());
         let least = match () {
@@ -290,6 +293,7 @@ fn complement(mask: &MaskInfo) -> MaskInfo {
     }
 }
 
+/// What is known about `result`, which a logic operation on `inputs` wrote to the slot `target`.
 fn combine(now: StepId, logic: Logic, inputs: &[Input], target: u8, result: u32) -> MaskInfo {
     let modes = inputs.iter().filter_map(|input| input.mask.mode);
     let mode = if logic == Logic::And { modes.min() } else { modes.max() };
@@ -305,7 +309,8 @@ fn combine(now: StepId, logic: Logic, inputs: &[Input], target: u8, result: u32)
             copies.iter().filter(|copy| copy.0.bits >> bit & 1 == 0).map(|copy| copy.1[bit]);
         let inherited = match logic {
             _ if result >> bit & 1 != 0 => None,
-            // Narrowing a saved copy in place is how a live mask loses a lane.
+            // A kill or demote clears bits of the saved live mask in place, so this step is the
+            // cause.
             Logic::And
                 if target < slot::EXEC && set.clone().any(|copy| copy.0.slot == Some(target)) =>
             {

@@ -1,16 +1,19 @@
-//! Picks out the instructions that decided one lane's result.
+//! Computes a backward slice: the steps that decided one lane's result.
 
 use quadwave_isa::{Body, Instruction, Location, slot};
 use quadwave_wave::{LaneMask, Program};
 
-use crate::{CrossLaneKind, Recording, Roles, Step};
+use crate::cross_lane::CrossLaneKind;
+use crate::recording::Recording;
+use crate::roles::Roles;
+use crate::step::Step;
 
 /// The values that later instructions depend on.
 struct LiveSet {
     vgprs: [LaneMask; 256],
-    /// By slot, with SCC after the last.
+    /// Indexed by scalar slot, with SCC last.
     scalars: [bool; slot::COUNT + 1],
-    /// The lanes that have mattered so far.
+    /// The chosen lane, and the lanes that it has read from in the slice so far.
     lanes: LaneMask,
 }
 
@@ -23,7 +26,7 @@ fn scalar_indices(location: Location) -> std::ops::Range<usize> {
 }
 
 /// The steps that a lane's exports, stores and survival depend on, in order. They include writes
-/// that passed over a lane whose stale value was then used.
+/// that skipped a lane whose stale value was read later.
 pub fn deciding_steps(
     recording: &Recording,
     roles: &Roles,
@@ -50,7 +53,7 @@ pub fn deciding_steps(
                 }
             }
             matters |= scalar_indices(written)
-                .fold(false, |any, it| std::mem::take(&mut live.scalars[it]) | any);
+                .fold(false, |any, index| std::mem::take(&mut live.scalars[index]) | any);
         }
         if matters && writes_only_scalars(instruction) {
             lanes = live.lanes & step.exec;
@@ -77,15 +80,16 @@ impl LiveSet {
         program: &Program,
     ) {
         for read in instruction.reads(program.target()) {
-            // Changes to EXEC are chosen by their effect.
-            scalar_indices(read).for_each(|it| {
-                self.scalars[it] |= !(usize::from(slot::EXEC)..slot::COUNT).contains(&it)
+            // EXEC is not tracked as a value: a write to it is in the slice if it flips a lane that
+            // matters.
+            scalar_indices(read).for_each(|index| {
+                self.scalars[index] |= !(usize::from(slot::EXEC)..slot::COUNT).contains(&index)
             });
             let Location::Vector(vgprs) = read else { continue };
             let is_moved = |vgpr| {
-                step.cross_lane_reads
-                    .iter()
-                    .any(|it| usize::from(it.register) == vgpr && it.kind == CrossLaneKind::Scalar)
+                step.cross_lane_reads.iter().any(|read| {
+                    usize::from(read.register) == vgpr && read.kind == CrossLaneKind::Scalar
+                })
             };
             vgprs
                 .indices()

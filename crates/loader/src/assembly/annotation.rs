@@ -9,7 +9,7 @@ pub(super) enum Annotation<'a> {
     Part,
     /// `0000000000000100 <main>:`
     Symbol(&'a str),
-    /// The instruction before it refers to this symbol.
+    /// A relocation line of `llvm-objdump -r`: the preceding instruction refers to this symbol.
     Relocation(&'a str),
     /// `(then repeated 3 times)`
     Repeat(usize),
@@ -22,6 +22,7 @@ pub(super) fn is_shader_part(line: &Line) -> bool {
     line.code.starts_with("Shader ") && line.code.ends_with(" disassembly:")
 }
 
+/// The annotation that a line is, if it is one.
 pub(super) fn of<'a>(line: &Line<'a>) -> Option<Annotation<'a>> {
     let (code, (first, rest)) = (line.code, line.words());
     let is_address = |text: &str| u64::from_str_radix(text, 16).is_ok();

@@ -5,32 +5,35 @@ use std::slice::Iter;
 
 use quadwave_isa::{Assembled, Expr, FixupKind, Target};
 
-use super::annotation::{self, Annotation};
-use super::encoded::{EncodingMismatches, OriginalEncoding, PartialInstruction};
-use super::line::{self, Line};
-use crate::Driver;
+use super::annotation::Annotation;
+use super::line::Line;
+use super::original::{EncodingMismatches, OriginalEncoding, PartialInstruction};
+use super::{annotation, line};
 use crate::error::LoadResult;
-use crate::link::{self, Section, SectionContents};
-use crate::metadata::Metadata;
-use crate::read::{MAX_BYTES, too_large};
+use crate::limits::{MAX_BYTES, too_large};
+use crate::link;
+use crate::link::{Section, SectionContents};
+use crate::metadata::raw::Metadata;
+use crate::shader::Driver;
 
-/// A section's index and an offset into it.
+/// A section's index, and a byte offset into that section.
 pub(super) type SectionOffset = (usize, usize);
 
-/// What is known about a listing from outside it.
+/// What the dump around a listing says about it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ListingHints {
     pub driver: Option<Driver>,
-    /// The dump states the wave size, so the width of a lane mask in the text proves nothing.
+    /// The dump states the wave size. A line whose lane masks have the other width is then a
+    /// disassembler's quirk, and no reason to try the other size.
     pub is_wave_size_stated: bool,
     /// The code may join several stages, each with its own piece of the constant data.
     pub is_merged: bool,
 }
 
-/// A field that waits for the layout.
+/// A field whose value depends on a symbol, and is filled in after layout.
 pub(super) struct Fixup<'a> {
     pub place: SectionOffset,
-    /// Bytes of data, or `None` for a branch.
+    /// The field's size in bytes, or `None` for a branch offset.
     pub size: Option<usize>,
     pub expr: Expr,
     pub line: Line<'a>,
@@ -38,12 +41,12 @@ pub(super) struct Fixup<'a> {
     pub part: usize,
 }
 
-/// An instruction that has its place.
+/// An assembled instruction and its offset in a section.
 pub(super) struct Placed<'a> {
     pub place: SectionOffset,
     pub size: usize,
     pub line: Line<'a>,
-    /// Our own disassembly, if the line's text was of no use.
+    /// Our own disassembly of the encoding, if the line's text could not be assembled.
     pub text: Option<String>,
     /// Present if the line has an encoding.
     pub original: Option<OriginalEncoding>,
@@ -51,12 +54,12 @@ pub(super) struct Placed<'a> {
     pub has_fixup: bool,
 }
 
-/// Where data goes.
+/// Where assembled bytes go.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Output {
     Section(usize),
     Config,
-    /// Debug information and notes.
+    /// Sections that are dropped, such as debug information and notes.
     Nowhere,
 }
 
@@ -74,13 +77,13 @@ pub(super) struct Assembler<'a> {
     /// How many shader parts, or sections of `llvm-objdump`, have begun.
     pub part: usize,
     pub labels: BTreeMap<&'a str, SectionOffset>,
-    /// The same by part, since each part numbers its blocks afresh.
+    /// Labels by part and name, since each part numbers its basic blocks afresh.
     pub part_labels: BTreeMap<(usize, &'a str), SectionOffset>,
     /// Labels such as `1:`, by name and line.
     pub numbered_labels: BTreeMap<(&'a str, u32), SectionOffset>,
     /// Symbols of `.set` whose value is known.
     pub constants: BTreeMap<&'a str, i64>,
-    /// The others.
+    /// Symbols of `.set` whose value depends on a label or on a later symbol.
     pub formulas: BTreeMap<&'a str, Expr>,
     pub functions: Vec<&'a str>,
     /// Functions whose end `.size` marks.
@@ -93,14 +96,14 @@ pub(super) struct Assembler<'a> {
     /// The fields of each kernel's descriptor.
     pub kernels: BTreeMap<&'a str, BTreeMap<&'a str, (Expr, Line<'a>)>>,
     pub metadata: Metadata,
-    /// What ACO prints after the code.
+    /// The constant data that ACO prints after the code.
     pub constant_data: Vec<u8>,
-    /// The bytes in all the encodings so far.
+    /// The total size in bytes of the printed encodings so far.
     pub encoded_size: u64,
     pub unfinished: Option<PartialInstruction<'a>>,
     pub mismatches: EncodingMismatches,
     pub assumptions: Vec<String>,
-    /// The line that `(then repeated 3 times)` would mean.
+    /// The instruction that a following `(then repeated 3 times)` repeats.
     last_instruction: Option<Line<'a>>,
 }
 
@@ -163,7 +166,7 @@ impl<'a> Assembler<'a> {
             // Compiler Explorer hides `.type`, so only the name or the comment shows a function.
             if label.contains('(') || line.comment.strip_prefix('@') == Some(label) {
                 let is_new = self.functions.last() != Some(&label);
-                let is_code = rest.clone().find(|it| !it.code.is_empty());
+                let is_code = rest.clone().find(|next| !next.code.is_empty());
                 let is_code = is_code.is_some_and(Line::looks_like_instruction);
                 self.functions.extend((is_new && is_code).then_some(label));
             }
@@ -209,9 +212,10 @@ impl<'a> Assembler<'a> {
         match self.output {
             _ if self.size > MAX_BYTES => return Err(too_large()),
             Output::Section(index) => self.sections[index].bytes.extend(bytes.repeat(count)),
-            Output::Config => {
-                self.metadata.config.extend(bytes.first_chunk().map(|&it| u32::from_le_bytes(it)))
-            }
+            Output::Config => self
+                .metadata
+                .config
+                .extend(bytes.first_chunk().map(|&word| u32::from_le_bytes(word))),
             Output::Nowhere => {}
         }
         Ok(())
@@ -271,7 +275,7 @@ impl<'a> Assembler<'a> {
             Annotation::Part => self.part += 1,
             Annotation::Symbol(name) => {
                 let is_local = name.starts_with(".L")
-                    || name.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
+                    || name.strip_prefix('L').is_some_and(|digits| digits.parse::<u32>().is_ok());
                 self.functions.extend((!is_local).then_some(name));
                 self.label(name, line)?;
             }
@@ -299,12 +303,13 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    /// For most triples, `llc` states a shader's float mode nowhere else.
+    /// Reads `FloatMode` and `IeeeMode` from `llc`'s comments. For most triples it states a
+    /// shader's float mode nowhere else.
     fn comment(&mut self, comment: &str) {
         let field = |name| comment.strip_prefix(name)?.parse::<u32>().ok();
         let bits = field("FloatMode: ")
             .map(|mode| mode | 1 << 8)
-            .or(field("IeeeMode: ").map(|it| it << 9));
+            .or(field("IeeeMode: ").map(|ieee| ieee << 9));
         if let Some((bits, function)) = bits.zip(self.functions.last()) {
             *self.metadata.modes.entry((*function).to_owned()).or_default() |= bits;
         }

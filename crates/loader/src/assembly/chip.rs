@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use quadwave_isa::{Generation, Target, UnknownChip, WaveSize, assemble, decode, has_mnemonic};
 
-use super::line::{self, Line};
+use super::line;
+use super::line::Line;
 use crate::error::LoadResult;
-use crate::{Options, Origin, object};
+use crate::object;
+use crate::options::Options;
+use crate::shader::Origin;
 
-/// How many lines, each with another mnemonic, have a vote.
+/// The most lines that vote on the chip. Each has a different mnemonic.
 const VOTERS: usize = 200;
 
 /// Of generations with equal votes, the last wins.
@@ -73,7 +76,8 @@ fn named_by_directive<'a>(line: &Line<'a>) -> Option<NamedChip<'a>> {
     Some(NamedChip { chip, line: *line })
 }
 
-/// The generation of `lines`, which are all or a part of `file`. A heading may have `named` it.
+/// Chooses the chip of `lines`, which are all or a part of `file`. `named` is the chip that a
+/// dump's heading states.
 pub(super) fn choose(
     lines: &[Line],
     file: &[Line],
@@ -82,7 +86,7 @@ pub(super) fn choose(
 ) -> LoadResult<(Generation, Origin)> {
     let of_name = |NamedChip { chip, line }: &NamedChip| {
         let part = line.code.find(chip).map_or(line.code, |at| &line.code[at..][..chip.len()]);
-        object::generation(Some(chip), options).map_err(|it| line.problem(part, it.cause))
+        object::generation(Some(chip), options).map_err(|problem| line.problem(part, problem.cause))
     };
     if let Some(exact) = lines.iter().find_map(named_by_directive) {
         return of_name(&exact);
@@ -101,7 +105,9 @@ pub(super) fn choose(
 
 fn mnemonic<'a>(line: &Line<'a>) -> &'a str {
     let suffixes = ["_dpp", "_sdwa", "_e32", "_e64"];
-    suffixes.into_iter().fold(line.words().0, |name, it| name.strip_suffix(it).unwrap_or(name))
+    suffixes
+        .into_iter()
+        .fold(line.words().0, |name, suffix| name.strip_suffix(suffix).unwrap_or(name))
 }
 
 /// gfx1150 has these as gfx12 does, and is otherwise gfx11.
@@ -117,8 +123,11 @@ fn voters<'a, 'b>(lines: impl Iterator<Item = &'b Line<'a>>) -> Vec<&'b Line<'a>
 
 fn elect(voters: &[&Line], agrees: impl Fn(&Line, Generation) -> bool) -> Option<Generation> {
     let votes = |generation| voters.iter().filter(|line| agrees(line, generation)).count();
-    let winner = PREFERENCE.map(|it| (it, votes(it))).into_iter().max_by_key(|it| it.1);
-    winner.filter(|it| it.1 > 0).map(|it| it.0)
+    let winner = PREFERENCE
+        .map(|generation| (generation, votes(generation)))
+        .into_iter()
+        .max_by_key(|tally| tally.1);
+    winner.filter(|tally| tally.1 > 0).map(|tally| tally.0)
 }
 
 /// Whether the line's text and the first word of its encoding are one instruction.
@@ -126,10 +135,12 @@ pub(super) fn is_encoded_for(line: &Line, generation: Generation) -> bool {
     let Some(bytes) = line.encoding() else { return false };
     [generation.default_wave_size(), WaveSize::W64].into_iter().any(|wave_size| {
         let target = Target { generation, wave_size };
-        // Text that is not LLVM's is judged by its mnemonic alone.
-        decode(&bytes, target).is_ok_and(|it| it.opcode.mnemonic == mnemonic(line))
-            && assemble(line.code, target, &|_| None).ok().is_none_or(|it| {
-                it.bytes.len() != bytes.len() || it.fixup.is_some() || it.bytes[..4] == bytes[..4]
+        // Text that does not assemble, as in AMD's syntax, is judged by its mnemonic alone.
+        decode(&bytes, target).is_ok_and(|decoded| decoded.opcode.mnemonic == mnemonic(line))
+            && assemble(line.code, target, &|_| None).ok().is_none_or(|assembled| {
+                assembled.bytes.len() != bytes.len()
+                    || assembled.fixup.is_some()
+                    || assembled.bytes[..4] == bytes[..4]
             })
     })
 }
@@ -138,8 +149,8 @@ fn by_encodings(lines: &[Line]) -> Option<Generation> {
     elect(&voters(lines.iter().filter(|line| line.has_encoding())), is_encoded_for)
 }
 
-/// A compiler spells each instruction as its chip does, even where its directives were cut away.
-/// People use older names too, so their listings show nothing.
+/// Guesses the chip from the mnemonics, but only in a compiler's output. A compiler uses its chip's
+/// own names, whereas people also write the aliases of older chips.
 fn by_mnemonics(lines: &[Line]) -> Option<Generation> {
     let is_compilers_label = |&(mut line): &Line| {
         line.take_label().is_some_and(|label| {
@@ -151,10 +162,11 @@ fn by_mnemonics(lines: &[Line]) -> Option<Generation> {
     elect(&voters, |line, generation| has_mnemonic(generation, mnemonic(line)))
 }
 
+/// Fails if an instruction shows that the listing is for an unsupported relative of the chip.
 fn refuse_relatives(lines: &[Line], generation: Generation) -> LoadResult<()> {
     let is_from_aco = lines.iter().any(|line| line.code == "BB0:");
     let has_encodings = lines.iter().any(Line::has_encoding);
-    // In a dump, a line with no encoding is the user's own.
+    // In a dump, a line with no encoding is the user's edit, and says nothing about the chip.
     let is_evidence = |line: &&Line| match has_encodings {
         true => line.has_encoding(),
         false => line.looks_like_instruction(),
@@ -164,7 +176,7 @@ fn refuse_relatives(lines: &[Line], generation: Generation) -> LoadResult<()> {
             .or_else(|| relative_by_operands(line, generation, is_from_aco))?;
         Some((chip, line))
     });
-    // Most chips also have the instructions of those that the table lists after them.
+    // A chip usually has the instructions of the relatives listed after it, so the first wins.
     let rank = |chip| RELATIVES.iter().position(|relative| relative.1 == chip);
     match signs.min_by_key(|sign| rank(sign.0)) {
         Some((chip, line)) => {
@@ -181,7 +193,10 @@ fn relative_by_mnemonic(mnemonic: &str, generation: Generation) -> Option<&'stat
         return None;
     }
     let has_it = |starts: &[&str]| starts.iter().any(|start| mnemonic.starts_with(start));
-    let listed = RELATIVES.iter().find(|it| it.0 == generation && has_it(it.2)).map(|it| it.1);
+    let listed = RELATIVES
+        .iter()
+        .find(|relative| relative.0 == generation && has_it(relative.2))
+        .map(|relative| relative.1);
     listed.or((generation == Generation::Gfx11 && is_scalar_float(mnemonic)).then_some("gfx1150"))
 }
 
@@ -199,26 +214,31 @@ fn relative_by_operands(
             // gfx9 added two upper bits to vmcnt, which are set where it is not waited for.
             let has_short_count = mnemonic == "s_waitcnt"
                 && !operands.contains("vmcnt")
-                && encoding.as_ref().is_some_and(|it| it[0] & 0xf == 0xf && it[1] & 0xc0 == 0);
+                && encoding
+                    .as_ref()
+                    .is_some_and(|bytes| bytes[0] & 0xf == 0xf && bytes[1] & 0xc0 == 0);
             // gfx9 kept gfx8's opcodes of `v_mad_f16` and the like under other names.
             let target = Target { generation, wave_size: WaveSize::W64 };
-            let is_renamed = encoding.and_then(|it| decode(&it, target).ok()).is_some_and(|it| {
-                let name = it.opcode.mnemonic;
-                name != mnemonic && name.replace("_legacy", "") == mnemonic && name.ends_with("16")
-            });
+            let is_renamed =
+                encoding.and_then(|bytes| decode(&bytes, target).ok()).is_some_and(|decoded| {
+                    let name = decoded.opcode.mnemonic;
+                    name != mnemonic
+                        && name.replace("_legacy", "") == mnemonic
+                        && name.ends_with("16")
+                });
             // Only before gfx9 does M0 bound LDS.
             let opens_lds = is_from_aco && line.code == "s_mov_b32 m0, -1";
-            let has_scope = operands.split(' ').any(|it| matches!(it, "sc0" | "sc1" | "nt"));
+            let has_scope = operands.split(' ').any(|word| matches!(word, "sc0" | "sc1" | "nt"));
             (has_carry || has_short_count || is_renamed || opens_lds)
                 .then_some("gfx8")
                 .or(has_scope.then_some("gfx942"))
         }
         Generation::Gfx10 => {
             // These are SMRD and gfx6's VOP3, which gfx10 does not use.
-            let is_old = encoding.is_some_and(|it| matches!(it[3] >> 2, 0x30 | 0x31 | 0x34))
+            let is_old = encoding.is_some_and(|bytes| matches!(bytes[3] >> 2, 0x30 | 0x31 | 0x34))
                 && mnemonic.starts_with(['s', 'v'])
                 || operands.contains("addr64");
-            // ACO has no hazard to mend on gfx1030.
+            // ACO uses this to work around hazards of gfx1010, and never on gfx1030.
             let mends_hazard = is_from_aco && mnemonic == "s_waitcnt_depctr";
             is_old.then_some("gfx6 or gfx7").or(mends_hazard.then_some("gfx1010"))
         }

@@ -5,15 +5,15 @@ use std::slice::Iter;
 use quadwave_isa::Expr;
 
 use super::assembler::{Assembler, Fixup, Output};
-use super::line::{self, Line};
-use crate::Cause;
-use crate::error::{LoadResult, Problem};
+use super::line;
+use super::line::Line;
+use crate::error::{Cause, LoadResult, Problem};
 use crate::link::{Section, SectionContents};
-use crate::metadata::{Descriptor, LEGACY_HEADER_SIZE};
+use crate::metadata::descriptor::{Descriptor, LEGACY_HEADER_SIZE};
 
 const NOP: u32 = 0xbf80_0000;
 
-/// These change neither code nor data.
+/// Directives that change neither code nor data.
 #[rustfmt::skip]
 const IGNORED: &[&str] = &[
     ".globl", ".global", ".local", ".weak", ".hidden", ".protected", ".internal", ".file", ".loc",
@@ -30,7 +30,7 @@ fn unquoted(name: &str) -> &str {
     name.trim_matches('"')
 }
 
-/// The lines up to the directive that ends a block.
+/// Consumes and returns the lines up to the `.end_` directive that matches `opening`.
 fn block<'a>(opening: &Line, rest: &mut Iter<Line<'a>>) -> LoadResult<Vec<Line<'a>>> {
     let end = format!(".end_{}", &opening.words().0[1..]);
     let lines = rest.as_slice();
@@ -154,13 +154,13 @@ impl<'a> Assembler<'a> {
                 let alignment = if name.starts_with(".p2") { 1 << amount.min(31) } else { amount };
                 let in_code = self
                     .place()
-                    .is_some_and(|it| self.sections[it.0].contents == SectionContents::Code);
+                    .is_some_and(|place| self.sections[place.0].contents == SectionContents::Code);
                 let offset = self.place().map_or(0, |place| place.1);
                 let gap = offset.next_multiple_of(alignment.max(1)) - offset;
                 if gap as i64 > optional(2, i64::MAX)? {
                     return Ok(());
                 }
-                let has_fill = arguments.get(1).is_some_and(|it| !it.is_empty());
+                let has_fill = arguments.get(1).is_some_and(|fill| !fill.is_empty());
                 let is_words = name == ".p2alignl" || in_code && !has_fill;
                 let fill = optional(1, if is_words { NOP.into() } else { 0 })?.to_le_bytes();
                 return self.align(alignment.max(1), &fill[..if is_words { 4 } else { 1 }]);
@@ -175,7 +175,8 @@ impl<'a> Assembler<'a> {
         for &text in arguments {
             let expr = parse(text, &line)?;
             let value = self.evaluate(&expr);
-            if size < 8 && value.is_some_and(|it| !(-1..=1).contains(&(it >> (8 * size - 1)))) {
+            if size < 8 && value.is_some_and(|value| !(-1..=1).contains(&(value >> (8 * size - 1))))
+            {
                 return Err(line.invalid(text, format!("this does not fit in `{name}`")));
             }
             if let (None, Some(place)) = (value, self.place()) {
@@ -195,6 +196,7 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    /// Sends the output to the section with this name and these ELF flags.
     fn switch(&mut self, name: &'a str, flags: &str) {
         self.previous_output = self.output;
         let is = |prefix| name.starts_with(prefix);
@@ -244,13 +246,15 @@ impl<'a> Assembler<'a> {
 
     fn count(&self, text: &str, line: &Line) -> LoadResult<usize> {
         let count = u32::try_from(self.value(text, line)?);
-        count.map(|it| it as usize).map_err(|_| line.invalid(text, "this count is out of range"))
+        count
+            .map(|count| count as usize)
+            .map_err(|_| line.invalid(text, "this count is out of range"))
     }
 
     pub(super) fn set(&mut self, name: &'a str, text: &str, line: Line) -> LoadResult<()> {
         let expr = parse(text, &line)?;
         let value = self.evaluate(&expr);
-        // A formula is evaluated once, at the end, so it cannot have one value here and another there.
+        // Deferred symbols are evaluated once, after layout, so they cannot be redefined.
         if self.formulas.contains_key(name) || value.is_none() && self.constants.contains_key(name)
         {
             let cause =
@@ -284,11 +288,15 @@ fn string(text: &str) -> Option<Vec<u8>> {
     let (mut rest, mut bytes) = (text.strip_prefix('"')?.strip_suffix('"')?, Vec::new());
     while let Some((plain, escape)) = rest.split_once('\\') {
         bytes.extend(plain.bytes());
-        let digits = escape.bytes().take(3).take_while(|it| (b'0'..=b'7').contains(it)).count();
+        let digits =
+            escape.bytes().take(3).take_while(|digit| (b'0'..=b'7').contains(digit)).count();
         let (byte, length) = match *escape.as_bytes().first()? {
             _ if digits > 0 => (u8::from_str_radix(&escape[..digits], 8).ok()?, digits),
             b'x' => (u8::from_str_radix(escape.get(1..3)?, 16).ok()?, 3),
-            letter => (b"\x08\x0c\n\r\t\\\""[b"bfnrt\\\"".iter().position(|&it| it == letter)?], 1),
+            letter => (
+                b"\x08\x0c\n\r\t\\\""[b"bfnrt\\\"".iter().position(|&known| known == letter)?],
+                1,
+            ),
         };
         bytes.push(byte);
         rest = &escape[length..];

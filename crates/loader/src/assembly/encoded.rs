@@ -11,50 +11,11 @@ use quadwave_isa::{
 
 use super::assembler::Assembler;
 use super::line::Line;
+use super::original::{OriginalEncoding, PartialInstruction};
 use crate::error::LoadResult;
 
-/// Modifiers with a value. Where AMD's syntax leaves one out, LLVM's default need not be meant.
+/// Modifiers that AMD's syntax may omit although their value is not LLVM's default.
 const AMD_DEFAULTS: &[&str] = &["dmask:", "wait_exp:", "wait_v", "op_sel_hi:", "dst_unused:"];
-
-/// An instruction as the disassembler saw it.
-pub(super) struct OriginalEncoding {
-    pub part: usize,
-    /// The one that the line states, or else the size of the encodings before it.
-    pub address: u64,
-    pub bytes: Vec<u8>,
-    pub is_edited: bool,
-}
-
-/// The first words of an instruction that goes on in the next line's encoding. A disassembler that
-/// lacks an opcode skips one word, and prints the rest as other instructions.
-pub(super) struct PartialInstruction<'a> {
-    line: Line<'a>,
-    address: u64,
-    bytes: Vec<u8>,
-}
-
-/// The numbers of the lines whose text and encoding could not both be used.
-#[derive(Default)]
-pub(super) struct EncodingMismatches {
-    unread: Vec<u32>,
-    edited: Vec<u32>,
-}
-
-impl EncodingMismatches {
-    pub(super) fn assumptions(&self) -> impl Iterator<Item = String> {
-        let lines = |numbers: &[u32]| match numbers {
-            [] => None,
-            [only] => Some(format!("line {only}")),
-            [first, rest @ ..] => Some(format!("line {first} and {} more", rest.len())),
-        };
-        let unread = lines(&self.unread).map(|lines| {
-            format!("the encoding holds in {lines}, where the text is not understood")
-        });
-        let edited = lines(&self.edited)
-            .map(|lines| format!("the text holds in {lines}, where the encoding differs"));
-        unread.into_iter().chain(edited)
-    }
-}
 
 impl<'a> Assembler<'a> {
     pub(super) fn encoded_instruction(&mut self, line: Line<'a>, bytes: Vec<u8>) -> LoadResult<()> {
@@ -97,7 +58,8 @@ impl<'a> Assembler<'a> {
         self.assemble(line, Target { wave_size, ..self.target }).is_ok()
     }
 
-    /// Appends each whole instruction in the bytes, which end on `last_line`, and keeps the rest.
+    /// Appends each whole instruction in `words`, whose last bytes came from `last_line`. An
+    /// incomplete one is kept for the next line to finish.
     fn append_decoded(
         &mut self,
         words: PartialInstruction<'a>,
@@ -141,7 +103,8 @@ fn agree(line: &Line, code: &Assembled, encoding: &[u8], target: Target) -> bool
     if code.bytes == encoding {
         return true;
     }
-    let Some((ours, _)) = disassemble(encoding, target).ok().filter(|it| it.1 == encoding.len())
+    let Some((ours, _)) =
+        disassemble(encoding, target).ok().filter(|printed| printed.1 == encoding.len())
     else {
         return false;
     };
@@ -159,13 +122,15 @@ fn agree(line: &Line, code: &Assembled, encoding: &[u8], target: Target) -> bool
         let is_left_out = |word: &&str| {
             AMD_DEFAULTS.iter().any(|name| word.starts_with(name) && !line.code.contains(name))
         };
-        plain = Vec::from_iter(plain.split(' ').filter(|it| !is_left_out(it))).join(" ");
+        plain = Vec::from_iter(plain.split(' ').filter(|word| !is_left_out(word))).join(" ");
     }
-    let spells = |text: &str| assemble(text, target, &|_| None).is_ok_and(|it| it == *code);
+    let spells =
+        |text: &str| assemble(text, target, &|_| None).is_ok_and(|assembled| assembled == *code);
     has_short_literal || spells(&ours) || spells(&plain) || spells(&ours.replace("lit(", "("))
 }
 
-/// Whether text that does not assemble is a disassembler's own, and no mistake in an edit.
+/// Whether text that does not assemble is plausibly what a disassembler printed for `encoding`. If
+/// not, it is a mistake in the user's edit.
 fn may_describe(line: &Line, encoding: &[u8], target: Target) -> bool {
     let (mnemonic, operands) = line.words();
     // ACO prints these where LLVM's disassembler fails.
@@ -181,10 +146,10 @@ fn may_describe(line: &Line, encoding: &[u8], target: Target) -> bool {
     // Where LLVM lacks a variant of an image instruction, it prints the first register of each operand.
     let has_registers =
         named == encoded || mnemonic.starts_with("image_") && named.is_subset(&encoded);
-    if intended.is_some_and(|it| it != decoded.opcode.operation) || !has_registers {
+    if intended.is_some_and(|intended| intended != decoded.opcode.operation) || !has_registers {
         return false;
     }
-    // AMD's disassembler, which prints addresses, has words of its own. Mesa's has LLVM's.
+    // AMD's disassembler, known by its addresses, has its own keywords. Mesa uses LLVM's.
     let takes_any_word = intended.is_none() || line.address().is_some();
     let is_in_encoding = |number: u64| {
         encoding.as_chunks().0.iter().any(|&word| u64::from(u32::from_le_bytes(word)) == number)
@@ -194,18 +159,19 @@ fn may_describe(line: &Line, encoding: &[u8], target: Target) -> bool {
             Some(digits) => u64::from_str_radix(digits, 16).ok(),
             None => word.parse().ok(),
         };
-        words(&ours).any(|it| it == word)
+        words(&ours).any(|own| own == word)
             || encoded.contains(word)
             || number.is_some_and(is_in_encoding)
-            || takes_any_word && number.is_none_or(|it| it <= 0xffff)
+            || takes_any_word && number.is_none_or(|number| number <= 0xffff)
     })
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').filter(|it| !it.is_empty())
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
 }
 
-/// The first of each range of SGPRs or VGPRs in the text.
+/// The first register of each SGPR or VGPR operand in the text.
 fn registers(text: &str) -> BTreeSet<String> {
     let is_register = |word: &&str| {
         word.strip_prefix(['s', 'v']).is_some_and(|number| number.parse::<u32>().is_ok())

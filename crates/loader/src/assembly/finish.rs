@@ -1,4 +1,4 @@
-//! The second pass: lays the sections out and evaluates what waited for labels.
+//! The second pass: lays out the sections, and fills in the fields that depend on symbols.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -6,13 +6,15 @@ use std::collections::BTreeMap;
 use quadwave_isa::{EvalError, Expr, Symbol};
 
 use super::assembler::{Assembler, Fixup, SectionOffset};
-use crate::error::LoadResult;
-use crate::link::{self, OffsetTable, SectionContents};
-use crate::metadata::Descriptor;
+use crate::error::{Cause, LoadResult};
+use crate::link;
+use crate::link::{OffsetTable, SectionContents};
+use crate::metadata::descriptor::Descriptor;
 use crate::object::Object;
-use crate::{Cause, Origin, SourceLine};
+use crate::shader::{Origin, SourceLine};
 
-/// A value that changes by this when the image moves by it is an address.
+/// Every fixup is evaluated with the image at zero and at this base. A value that differs between
+/// the two is an absolute address, and needs relocating.
 const TRIAL_BASE: i64 = 1 << 40;
 
 /// The most rounds of substitution among the symbols of `.set`.
@@ -68,9 +70,9 @@ impl<'a> Assembler<'a> {
             self.apply(fixup, &starts, &symbols, &mut object, &mut table)?;
         }
         let value = |expr: &Expr| {
-            expr.evaluate(&|it| symbols[0].values.get(&it.name[..]).copied())
+            expr.evaluate(&|symbol| symbols[0].values.get(&symbol.name[..]).copied())
                 .ok()
-                .map(|it| it as u32)
+                .map(|value| value as u32)
         };
         for (index, expr) in &self.late_config {
             object
@@ -103,33 +105,38 @@ impl<'a> Assembler<'a> {
         Ok(object)
     }
 
-    /// Each function is a range of its own. With no `.size`, it ends with its last instruction.
+    /// Records each function as one code range. With no `.size`, it ends with its last instruction.
     fn mark_code(&self, starts: &[u32], object: &mut Object) {
         let offset = |(section, within): SectionOffset| starts[section] + within as u32;
         let ends: BTreeMap<_, _> = self
             .instructions
             .iter()
-            .map(|it| (offset(it.place), offset(it.place) + it.size as u32))
+            .map(|placed| (offset(placed.place), offset(placed.place) + placed.size as u32))
             .collect();
-        for (section, &start) in
-            self.sections.iter().zip(starts).filter(|it| it.0.contents == SectionContents::Code)
+        for (section, &start) in self
+            .sections
+            .iter()
+            .zip(starts)
+            .filter(|placed| placed.0.contents == SectionContents::Code)
         {
             let end = start + section.bytes.len() as u32;
-            let functions = object.functions.iter().filter(|it| (start..end).contains(&it.0));
+            let functions =
+                object.functions.iter().filter(|function| (start..end).contains(&function.0));
             let mut cuts = vec![(start, None)];
             cuts.extend(
-                functions
-                    .map(|(entry, name)| (*entry, self.ends.get(&name[..]).map(|&it| offset(it)))),
+                functions.map(|(entry, name)| {
+                    (*entry, self.ends.get(&name[..]).map(|&end| offset(end)))
+                }),
             );
             cuts.push((end, None));
             for pair in cuts.windows(2) {
                 let (first, next) = (pair[0].0, pair[1].0);
-                let last = ends.range(first..next).next_back().map(|it| *it.1);
+                let last = ends.range(first..next).next_back().map(|span| *span.1);
                 // Code may also be written as `.long`.
                 let is_only_piece = cuts.len() == 2 && self.constant_data.is_empty();
                 let stop = pair[0]
                     .1
-                    .filter(|it| (first..=next).contains(it))
+                    .filter(|end| (first..=next).contains(end))
                     .or(is_only_piece.then_some(next))
                     .or(last);
                 object
@@ -175,8 +182,9 @@ impl<'a> Assembler<'a> {
         };
         let in_part = |name| self.part_labels.get(&(fixup.part, name));
         // LLVM prints a driver's labels without `.L`, and its branches with it.
-        let block = || in_part(name.strip_prefix(".L").filter(|it| it.starts_with("BB"))?);
-        // The labels of whole files are looked up later: a legacy kernel's moves past its header.
+        let block = || in_part(name.strip_prefix(".L").filter(|bare| bare.starts_with("BB"))?);
+        // In a file of one part, the global table is used instead, because there the label of a
+        // legacy kernel has been moved past its header.
         let own = || in_part(name).filter(|_| self.part > 0).or_else(block);
         numbered.map(|label| label.1).or_else(own).copied()
     }
@@ -193,16 +201,16 @@ impl<'a> Assembler<'a> {
         let place = offset(fixup.place);
         let used = fixup.expr.symbols();
         let is = |symbol: &Symbol, kind: &str| {
-            symbol.relocation.as_ref().is_some_and(|it| it.contains(kind))
+            symbol.relocation.as_ref().is_some_and(|relocation| relocation.contains(kind))
         };
         let entry = used
             .iter()
-            .find(|it| is(it, "gotpcrel"))
-            .and_then(|it| symbols[0].values.get(&it.name[..]));
+            .find(|symbol| is(symbol, "gotpcrel"))
+            .and_then(|symbol| symbols[0].values.get(&symbol.name[..]));
         let entry = entry.map(|&target| table.entry(&mut object.image, target as u64) as i64);
         let evaluate = |Symbols { base, values }: &Symbols| {
             fixup.expr.evaluate(&|symbol| {
-                let nearby = self.nearby(&symbol.name, fixup).map(|it| base + offset(it));
+                let nearby = self.nearby(&symbol.name, fixup).map(|label| base + offset(label));
                 let value = nearby.or_else(|| values.get(&symbol.name[..]).copied())?;
                 match () {
                     () if is(symbol, "gotpcrel") => Some(entry? - place),
@@ -215,7 +223,8 @@ impl<'a> Assembler<'a> {
             (Ok(value), Ok(moved)) => (value, moved),
             // Compilers refer to outside symbols through relocations and tables of addresses.
             (Err(EvalError::Undefined(name)), _)
-                if fixup.size == Some(8) || used.iter().any(|it| it.relocation.is_some()) =>
+                if fixup.size == Some(8)
+                    || used.iter().any(|symbol| symbol.relocation.is_some()) =>
             {
                 object.unresolved.push((place as u32, name));
                 return Ok(());
@@ -223,7 +232,7 @@ impl<'a> Assembler<'a> {
             (Err(error), _) | (_, Err(error)) => return Err(fixup.line.invalid(fixup.text, error)),
         };
         match fixup.size {
-            Some(4) if used.iter().any(|it| is(it, "@hi")) => {
+            Some(4) if used.iter().any(|symbol| is(symbol, "@hi")) => {
                 object.image.put(place as usize, 4..8, value, moved != value)
             }
             Some(size) => object.image.put(place as usize, 0..size, value, moved != value),

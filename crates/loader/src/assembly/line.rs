@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{LoadResult, Problem};
-use crate::{Cause, Location};
+use crate::error::{Cause, LoadResult, Location, Problem};
 
 /// One line of a listing.
 #[derive(Clone, Copy)]
@@ -17,7 +16,7 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// Blames a slice of the line.
+    /// A problem located at `part`, which must be a slice of this line.
     pub(super) fn problem(&self, part: &str, cause: Cause) -> Problem {
         let start =
             part.as_ptr().addr().wrapping_sub(self.whole.as_ptr().addr()).min(self.whole.len());
@@ -32,7 +31,7 @@ impl<'a> Line<'a> {
         self.problem(part, Cause::Invalid(cause.to_string()))
     }
 
-    /// Blames some bytes of a slice of the line.
+    /// An error located at the bytes `span` of `part`, which must be a slice of this line.
     pub(super) fn invalid_at(
         &self,
         part: &str,
@@ -42,10 +41,10 @@ impl<'a> Line<'a> {
         self.invalid(part.get(span).unwrap_or(part), cause)
     }
 
-    /// The address that `llvm-objdump` and RGA print before an encoding, and the rest.
+    /// Splits the comment into the address that `llvm-objdump` and RGA print, and the encoding.
     fn split_comment(&self) -> (Option<u64>, &'a str) {
         let split = self.comment.split_once(": ").filter(|parts| parts.0.len() >= 8);
-        let split = split.and_then(|it| Some((u64::from_str_radix(it.0, 16).ok()?, it.1)));
+        let split = split.and_then(|parts| Some((u64::from_str_radix(parts.0, 16).ok()?, parts.1)));
         split.map_or((None, self.comment), |(address, rest)| (Some(address), rest))
     }
 
@@ -71,7 +70,7 @@ impl<'a> Line<'a> {
         self.address().is_some() && self.code[self.words().0.len()..].starts_with("  ")
     }
 
-    /// Whether it begins as a mnemonic does, in text that is not all assembly.
+    /// Whether the line starts like a mnemonic. This finds code in text that is not all assembly.
     pub(super) fn looks_like_instruction(&self) -> bool {
         const FAMILIES: [&str; 11] = [
             "s", "v", "ds", "lds", "buffer", "tbuffer", "image", "flat", "global", "scratch", "exp",
@@ -88,9 +87,9 @@ impl<'a> Line<'a> {
         (first, rest.trim_start())
     }
 
-    /// Takes a label from the front.
+    /// Removes a leading label from `code`, and returns its name.
     pub(super) fn take_label(&mut self) -> Option<&'a str> {
-        if let Some(name) = self.code.strip_suffix(':').filter(|it| is_demangled(it)) {
+        if let Some(name) = self.code.strip_suffix(':').filter(|name| is_demangled(name)) {
             self.code = &self.code[self.code.len()..];
             return Some(name);
         }
@@ -103,11 +102,12 @@ impl<'a> Line<'a> {
 
 /// Whether this is a function's name such as `scale(float*, int)`, as Compiler Explorer shows it.
 fn is_demangled(name: &str) -> bool {
-    let has_label = symbol(name).is_some_and(|it| it.1.starts_with(':') && !it.1.starts_with("::"));
+    let has_label =
+        symbol(name).is_some_and(|parts| parts.1.starts_with(':') && !parts.1.starts_with("::"));
     name.contains('(') && name.contains(')') && !name.starts_with(['"', '.']) && !has_label
 }
 
-/// A word of an encoding or of constant data.
+/// Parses the eight hex digits of one word of an encoding or of constant data.
 pub(super) fn word(text: &str) -> Option<u32> {
     u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8)
 }
@@ -118,7 +118,7 @@ pub(super) fn symbol(text: &str) -> Option<(&str, &str)> {
         return quoted.split_once('"');
     }
     let end = text
-        .find(|it: char| !it.is_ascii_alphanumeric() && !"_.$".contains(it))
+        .find(|letter: char| !letter.is_ascii_alphanumeric() && !"_.$".contains(letter))
         .unwrap_or(text.len());
     (end > 0).then(|| text.split_at(end))
 }
@@ -160,11 +160,14 @@ pub(super) fn without_block_comments(text: &str, first_line: u32) -> LoadResult<
             if in_comment {
                 let end = line.find("*/").map(|at| at + 2);
                 let (comment, rest) = line.split_at(end.unwrap_or(line.len()));
-                result.extend(comment.chars().map(|it| if it == '\n' { it } else { ' ' }));
+                result.extend(
+                    comment.chars().map(|letter| if letter == '\n' { letter } else { ' ' }),
+                );
                 (line, in_comment) = (rest, end.is_none());
             } else {
                 let code = &line[..comment_start(line)];
-                let start = unquoted(code).map(|it| it.0).find(|&at| code[at..].starts_with("/*"));
+                let start =
+                    unquoted(code).map(|found| found.0).find(|&at| code[at..].starts_with("/*"));
                 let (kept, rest) = line.split_at(start.unwrap_or(line.len()));
                 result += kept;
                 opening =

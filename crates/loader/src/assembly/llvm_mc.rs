@@ -6,20 +6,22 @@ use std::time::Duration;
 
 use quadwave_isa::{Generation, WaveSize};
 
-use super::chip;
-use super::line::{self, Line};
-use crate::error::{LoadResult, Problem};
-use crate::read::{LISTING_LINES, check_lines};
-use crate::{Cause, Options, child};
+use super::line::Line;
+use super::{chip, line};
+use crate::child;
+use crate::error::{Cause, LoadResult, Problem};
+use crate::limits::{LISTING_LINES, check_lines};
+use crate::options::Options;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
-/// `llvm-mc` expands a `.rept` in memory before it prints any of it.
+/// The memory limit of `llvm-mc`, which expands a `.rept` in full before it prints any of it.
 #[cfg(unix)]
 const MAX_KIBIBYTES: u32 = 1 << 20;
-/// A longer file is a compiler's, and has no rare spellings.
+/// Longer files are not retried with `llvm-mc`: they are compiler output, with no rare spellings.
 const MAX_BYTES_TO_RETRY: usize = 1 << 20;
 
-/// Goes before each line with its number. `llvm-mc` prints it again wherever it expands the line.
+/// Starts an `.ident` that carries a source line's number. One is put before each line, and
+/// `llvm-mc` repeats it wherever it expands that line.
 const MARKER: &str = "\"quadwave line ";
 
 const DIRECTIVES: &[&str] =
@@ -47,7 +49,7 @@ pub(super) fn is_needed(lines: &[Line]) -> bool {
     first_need(lines).is_some()
 }
 
-/// Whether `llvm-mc` might take text that our assembler refused in this way.
+/// Whether `llvm-mc` might accept text that our assembler refused with `problem`.
 pub(super) fn is_worth_trying(text: &str, problem: &Problem) -> bool {
     text.len() <= MAX_BYTES_TO_RETRY
         && problem.location.is_some()
@@ -58,19 +60,21 @@ pub(super) fn is_worth_trying(text: &str, problem: &Problem) -> bool {
 pub(super) struct Expansion(String);
 
 impl Expansion {
-    /// Each line has the number of the line that it came from.
+    /// The expanded lines, each numbered as the source line that it came from.
     pub(super) fn lines(&self) -> Vec<Line<'_>> {
         let (mut lines, mut number) = (line::lines(&self.0, 1), 1);
         for line in &mut lines {
             let marked = line.words().1.strip_prefix(MARKER);
-            number = marked.and_then(|it| it.trim_end_matches('"').parse().ok()).unwrap_or(number);
+            number = marked
+                .and_then(|digits| digits.trim_end_matches('"').parse().ok())
+                .unwrap_or(number);
             line.number = number;
         }
         lines
     }
 }
 
-/// Files are included from the folder of `file`.
+/// Runs `llvm-mc` on the lines. Included files are looked up in the folder of `file`.
 pub(super) fn expand(
     lines: &[Line],
     file: &Path,
@@ -83,7 +87,9 @@ pub(super) fn expand(
         for features in feature_sets(generation, options) {
             let mut command = command(&program);
             command.args(target_flags(lines, generation, &features));
-            command.current_dir(file.parent().filter(|it| it.is_dir()).unwrap_or(".".as_ref()));
+            command.current_dir(
+                file.parent().filter(|folder| folder.is_dir()).unwrap_or(".".as_ref()),
+            );
             let failed = |cause: &dyn std::fmt::Display| {
                 Problem::from(Cause::CompilerFailed(format!("llvm-mc {cause}")))
             };
@@ -91,7 +97,7 @@ pub(super) fn expand(
                 .map_err(|error| failed(&format_args!("cannot be run: {error}")))?;
             let status = output.status.map_err(|killed| failed(&killed))?;
             let unknown = ["not a recognized processor", "unable to get target"];
-            if unknown.iter().any(|it| output.stderr.contains(it)) {
+            if unknown.iter().any(|message| output.stderr.contains(message)) {
                 continue 'programs;
             }
             if status.success() {
@@ -134,23 +140,26 @@ fn marked<'a>(lines: &[Line<'a>]) -> (String, Vec<Line<'a>>) {
     (input, sources)
 }
 
-/// Newest first, as far as the names tell.
+/// The `llvm-mc` programs on `PATH`, highest version suffix first.
 fn programs() -> impl Iterator<Item = PathBuf> {
-    let names = (14..40).rev().map(|it| format!("llvm-mc-{it}")).chain(["llvm-mc".to_owned()]);
+    let names =
+        (14..40).rev().map(|version| format!("llvm-mc-{version}")).chain(["llvm-mc".to_owned()]);
     names.filter_map(|name| which::which(name).ok())
 }
 
-/// The text decides the wave size, and whether halves of VGPRs are named.
+/// The `-mattr` values to try. Only an attempt shows the text's wave size, and whether it uses
+/// true16 register names.
 fn feature_sets(generation: Generation, options: &Options) -> Vec<String> {
     let is_possible = |size: &WaveSize| {
-        options.wave_size.is_none_or(|it| it == *size)
+        options.wave_size.is_none_or(|chosen| chosen == *size)
             && (generation > Generation::Gfx9 || *size == WaveSize::W64)
     };
     let halves: &[_] =
         if generation >= Generation::Gfx11 { &[",-real-true16", ",+real-true16"] } else { &[""] };
     let sizes = [WaveSize::W32, WaveSize::W64].into_iter().filter(is_possible);
-    let with_halves =
-        |size: WaveSize| halves.iter().map(move |it| format!("+wavefrontsize{}{it}", size.lanes()));
+    let with_halves = |size: WaveSize| {
+        halves.iter().map(move |half| format!("+wavefrontsize{}{half}", size.lanes()))
+    };
     sizes.flat_map(with_halves).collect()
 }
 
@@ -159,7 +168,7 @@ fn target_flags(lines: &[Line], generation: Generation, features: &str) -> [Stri
     let has = |start| lines.iter().any(|line| line.code.starts_with(start));
     let system = if has(".amdgpu_pal_metadata") { "amdpal" } else { "amdhsa" };
     let assumed = format!("amdgcn-amd-{system}--{generation}");
-    let stated = chip::triple(lines).filter(|it| it.contains("-gfx")).unwrap_or(&assumed);
+    let stated = chip::triple(lines).filter(|triple| triple.contains("-gfx")).unwrap_or(&assumed);
     let (triple, processor) = stated.split_at(stated.find("-gfx").unwrap_or(0));
     let mut parts = processor[1..].split(':');
     let chip = parts.next().unwrap_or_default();
@@ -187,9 +196,9 @@ fn command(program: &Path) -> Command {
     Command::new(program)
 }
 
-/// The first error. One within a macro is blamed on the line that calls the macro.
+/// The first error in `llvm-mc`'s messages. One inside a macro is located at the macro's call.
 fn first_error(messages: &str, sources: &[Line]) -> Option<Problem> {
-    let mut rest = messages.lines().skip_while(|it| !it.contains(": error: ")).peekable();
+    let mut rest = messages.lines().skip_while(|message| !message.contains(": error: ")).peekable();
     let (place, cause) = rest.peek()?.split_once(": error: ")?;
     let source = rest.find_map(|message| {
         let number: usize = message.strip_prefix("<stdin>:")?.split(':').next()?.parse().ok()?;

@@ -9,6 +9,7 @@ mod encoded;
 mod finish;
 mod line;
 mod llvm_mc;
+mod original;
 mod relative;
 
 use std::path::Path;
@@ -18,10 +19,12 @@ use quadwave_isa::{Generation, MAX_INSTRUCTIONS, Target, TooLong, WaveSize};
 use self::annotation::Annotation;
 use self::assembler::{Assembler, ListingHints};
 use self::line::Line;
+use crate::abi::Stage;
 use crate::error::LoadResult;
+use crate::limits::{LISTING_LINES, check_lines};
 use crate::object::Object;
-use crate::read::{LISTING_LINES, check_lines};
-use crate::{Options, Origin, Stage};
+use crate::options::Options;
+use crate::shader::Origin;
 
 /// Reads what `llc` printed, which needs no `llvm-mc`.
 pub(crate) fn object(text: &str, first_line: u32, options: &Options) -> LoadResult<Object> {
@@ -39,7 +42,7 @@ pub(crate) fn source(
     options: &Options,
 ) -> LoadResult<Object> {
     check_lines(text, LISTING_LINES)?;
-    // A dump that was saved from a terminal may have its colours.
+    // A dump that was saved from a terminal may contain colour codes.
     let uncoloured = text.contains('\x1b').then(|| anstream::adapter::strip_str(text).to_string());
     let text = line::without_block_comments(uncoloured.as_deref().unwrap_or(text), first_line)?;
     let lines = dump::without_host_code(line::lines(&text, first_line))?;
@@ -64,7 +67,8 @@ pub(crate) fn source(
     if llvm_mc::is_needed(&lines) {
         return expanded();
     }
-    // `llvm-mc` knows more spellings, and prints the usual one. Our messages are the better.
+    // `llvm-mc` accepts more spellings, and prints the usual one. If it fails too, our own message
+    // is the more helpful.
     plain(&lines, generation, options).or_else(|problem| {
         match llvm_mc::is_worth_trying(&text, &problem) {
             true => expanded().map_err(|_| problem),
@@ -82,7 +86,7 @@ fn plain(
     let hints =
         ListingHints { driver: dump::driver_of(lines, generation.0), ..ListingHints::default() };
     let mut object = assemble(lines, generation, None, hints, options)?;
-    object.metadata.is_mesa = chip::triple(lines).is_some_and(|it| it.contains("mesa3d"));
+    object.metadata.is_mesa = chip::triple(lines).is_some_and(|triple| triple.contains("mesa3d"));
     object.metadata.is_disassembly = lines.iter().any(Line::has_encoding);
     Ok(object)
 }
@@ -96,10 +100,13 @@ fn assemble(
     options: &Options,
 ) -> LoadResult<Object> {
     check_length(lines)?;
-    // A failure comes with the line that it reached. A missing label shows only after the last.
+    // A failure comes with the number of the line that was reached. One in the second pass, such as
+    // a missing label, counts as past the last line.
     let attempt = |wave_size| {
         let read = Assembler::new(Target { generation, wave_size }, hints).read(lines);
-        let read = read.map_err(|it| (it.location.as_ref().map_or(u32::MAX, |at| at.line), it))?;
+        let read = read.map_err(|problem| {
+            (problem.location.as_ref().map_or(u32::MAX, |at| at.line), problem)
+        })?;
         read.finish(origin).map_err(|problem| (u32::MAX, problem))
     };
     if let Some(wave_size) = options.wave_size.or(stated) {
@@ -109,7 +116,7 @@ fn assemble(
     let other = if usual == WaveSize::W32 { WaveSize::W64 } else { WaveSize::W32 };
     match attempt(usual) {
         Err(first) if generation > Generation::Gfx9 => {
-            // The size that reads further is the one that was meant.
+            // If both sizes fail, report the one that got further, as it is the likelier intent.
             let object = attempt(other)
                 .map_err(|second| if second.0 > first.0 { second.1 } else { first.1 })?;
             Ok(Object { wave_size: Some(other), ..object })
@@ -118,7 +125,7 @@ fn assemble(
     }
 }
 
-/// Counting first is much quicker than assembling up to the limit.
+/// Refuses a listing with too many instructions. Counting is much quicker than assembling them.
 fn check_length(lines: &[Line]) -> LoadResult<()> {
     let mut count = 0_usize;
     for &(mut line) in lines {

@@ -1,4 +1,5 @@
-//! Distances that a disassembler printed as numbers. They are kept right when an edit moves code.
+//! PC-relative offsets that a disassembler printed as plain numbers. When a user's edit moves code,
+//! they are adjusted to keep their targets.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,7 +17,7 @@ const MAX_PADDING: u64 = 4096;
 /// How many instructions a scheduler may put between `s_getpc_b64` and its addition.
 const SEARCH_DISTANCE: usize = 256;
 
-/// An `s_getpc_b64` and the `s_add_u32` that makes an address of it, by their indices.
+/// The instruction indices of an `s_getpc_b64`, and of the `s_add_u32` that adds an offset to it.
 #[derive(Clone, Copy)]
 struct PcRelativeAddress {
     getpc: usize,
@@ -47,8 +48,8 @@ fn addend(bytes: &[u8], target: Target) -> Option<i64> {
 }
 
 impl Assembler<'_> {
-    /// Places ACO's constant data and mends the distances. Returns the additions that give the
-    /// address of something that the listing lacks.
+    /// Places ACO's constant data and adjusts the PC-relative offsets. Returns the positions of the
+    /// additions whose target the listing lacks.
     pub(super) fn fix_pc_relative_offsets(&mut self) -> LoadResult<Vec<SectionOffset>> {
         if self.encoded_size == 0 && self.constant_data.is_empty() {
             return Ok(Vec::new());
@@ -104,8 +105,9 @@ impl Assembler<'_> {
             return None;
         };
         let writes_low_half = |&index: &usize| {
-            let written = self.decoded(index).map(|it| it.writes(self.target)).unwrap_or_default();
-            written.iter().any(|it| matches!(it, Location::Scalar(it) if it.first == pair.first))
+            let written =
+                self.decoded(index).map(|decoded| decoded.writes(self.target)).unwrap_or_default();
+            written.iter().any(|location| matches!(location, Location::Scalar(location) if location.first == pair.first))
         };
         let add =
             (getpc + 1..self.instructions.len()).take(SEARCH_DISTANCE).find(writes_low_half)?;
@@ -114,18 +116,19 @@ impl Assembler<'_> {
         has_number.then_some(PcRelativeAddress { getpc, add })
     }
 
-    /// The address that the encodings give.
+    /// The target address according to the printed encodings, before any edit.
     fn original_target(&self, PcRelativeAddress { getpc, add }: PcRelativeAddress) -> Option<u64> {
         let [getpc, add] = [getpc, add].map(|index| self.instructions[index].original.as_ref());
         Some(getpc?.address.wrapping_add_signed(4 + addend(&add?.bytes, self.target)?))
     }
 
-    /// The offset in its section that the assembled code gives.
+    /// The target's offset in its section according to the code as now assembled.
     fn present_target(&self, PcRelativeAddress { getpc, add }: PcRelativeAddress) -> Option<usize> {
         let addend = addend(self.bytes(&self.instructions[add]), self.target)?;
         usize::try_from(self.instructions[getpc].place.1 as i64 + 4 + addend).ok()
     }
 
+    /// Rewrites the addition's literal so that the address is `offset` in its section.
     fn retarget(&mut self, reference: PcRelativeAddress, offset: usize) -> LoadResult<()> {
         if self.present_target(reference) == Some(offset) {
             return Ok(());
@@ -142,7 +145,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// A branch by a number still goes to the line with the address that it went to.
+    /// Points each branch with a numeric offset at the line that had its original target address.
     fn fix_branch_offsets(
         &mut self,
         places: &BTreeMap<(usize, u64), SectionOffset>,
@@ -155,11 +158,13 @@ impl Assembler<'_> {
             };
             let is_candidate = !original.is_edited && line.address().is_some();
             let decoded = is_candidate.then(|| self.decoded(index)).flatten();
-            let Some(distance) = decoded.and_then(|it| it.branch_target(0)) else { continue };
+            let Some(distance) = decoded.and_then(|decoded| decoded.branch_target(0)) else {
+                continue;
+            };
             let address = original.address.wrapping_add_signed(distance.cast_signed().into());
             // If that line was deleted, the next takes its place.
             let mut later = places.range((original.part, address)..=(original.part, u64::MAX));
-            let target = later.next().filter(|it| it.1.0 == place.0).ok_or_else(|| {
+            let target = later.next().filter(|found| found.1.0 == place.0).ok_or_else(|| {
                 line.invalid(line.code, "the code is cut off: this branches past its end")
             })?;
             let words = i16::try_from((target.1.1 as i64 - place.1 as i64 - 4) / 4)
@@ -173,7 +178,7 @@ impl Assembler<'_> {
     /// The additions whose address goes into a buffer descriptor that is larger than the constant
     /// data. ACO never makes it larger, so the listing has lost the end of the data.
     fn past_constant_data(&self, references: &[PcRelativeAddress]) -> Vec<SectionOffset> {
-        let additions: BTreeSet<_> = references.iter().map(|it| it.add).collect();
+        let additions: BTreeSet<_> = references.iter().map(|reference| reference.add).collect();
         let (mut sgprs, mut cut_off) = (BTreeMap::new(), Vec::new());
         for (index, placed) in self.instructions.iter().enumerate() {
             let Some(instruction) = self.decoded(index) else { continue };
@@ -189,7 +194,7 @@ impl Assembler<'_> {
                     cut_off.push(add);
                 }
             }
-            let is_edited = placed.original.as_ref().is_none_or(|it| it.is_edited);
+            let is_edited = placed.original.as_ref().is_none_or(|original| original.is_edited);
             let result = match &instruction.body {
                 _ if additions.contains(&index) => Some(KnownValue::Address(placed.place)),
                 Body::Scalar(alu) if !is_edited => match (name, alu.sources[0]) {
@@ -197,9 +202,9 @@ impl Assembler<'_> {
                     ("s_mov_b32" | "s_mov_b64", Some((Operand::Scalar(from), _))) => {
                         sgprs.get(&from.first).copied()
                     }
-                    ("s_mov_b32", Some((from, _))) => {
-                        from.constant(ValueType::I32).map(|it| KnownValue::Number(it as u32))
-                    }
+                    ("s_mov_b32", Some((from, _))) => from
+                        .constant(ValueType::I32)
+                        .map(|number| KnownValue::Number(number as u32)),
                     _ => None,
                 },
                 _ => None,
@@ -217,8 +222,9 @@ impl Assembler<'_> {
         cut_off
     }
 
-    /// The listing leaves out the padding before the data, which differs between Mesa's releases.
-    /// Within one stage, every address that ACO takes is that of the data's first byte.
+    /// Appends ACO's constant data. The listing omits the padding before it, which differs between
+    /// Mesa's releases. The padding is recovered from the code, since within one stage every
+    /// address that ACO takes is that of the data's first byte.
     fn place_constant_data(&mut self, references: &[PcRelativeAddress]) -> LoadResult<()> {
         self.output = Output::Section(0);
         let end = self.sections[0].bytes.len();
@@ -227,7 +233,8 @@ impl Assembler<'_> {
                 Some(target) => (target, self.encoded_size),
                 None => (self.present_target(reference)? as u64, end as u64),
             };
-            let padding = target.checked_sub(code_size).filter(|&it| it <= MAX_PADDING)?;
+            let padding =
+                target.checked_sub(code_size).filter(|&padding| padding <= MAX_PADDING)?;
             Some((end + padding as usize).max(target as usize))
         };
         let start = references.iter().filter_map(start_for).min().unwrap_or(end + USUAL_PADDING);
@@ -236,7 +243,7 @@ impl Assembler<'_> {
         self.emit(&self.constant_data.clone(), 1)?;
         for &reference in references {
             let original = self.instructions[reference.add].original.as_ref();
-            if !self.hints.is_merged && !original.is_some_and(|it| it.is_edited) {
+            if !self.hints.is_merged && !original.is_some_and(|original| original.is_edited) {
                 self.retarget(reference, start)?;
             }
         }

@@ -7,7 +7,8 @@
 use std::io::{self, Write};
 use std::process::{Child, Command};
 
-/// Dropping it kills every member. On a host with no shell or no groups, it has none.
+/// A process group whose members are killed when this is dropped. On a host with no shell or no
+/// process groups, it does nothing.
 pub(super) struct ProcessGroup {
     leader: Option<Child>,
 }
@@ -19,8 +20,8 @@ impl ProcessGroup {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
 
-        // The trap is for a wrapper that signals its own group. `$child` is for one that leads a
-        // new group, as `timeout` does.
+        // The trap protects the shell from a wrapper script that signals its own group. `$child`
+        // covers a wrapper that starts a new group, as `timeout` does.
         const SCRIPT: &str = "trap '' HUP INT QUIT TERM TSTP TTIN TTOU; \
             read child && { read end; kill -s KILL -- -$child; }; kill -s KILL 0";
         let mut shell = Command::new("/bin/sh");

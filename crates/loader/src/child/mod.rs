@@ -17,28 +17,29 @@ use std::time::{Duration, Instant};
 
 use self::group::ProcessGroup;
 
-/// How long a tool may take, unless the caller knows better.
+/// The default time limit of a tool.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
 /// The most bytes that a tool may print on each of its two streams.
 const MAX_OUTPUT: usize = 64 << 20;
-/// Of longer messages, so many bytes are kept from the start, and at least as many from the end.
+/// When standard error is cut, this many bytes are kept from its start, and at least as many from
+/// its end.
 const KEPT_MESSAGES: usize = 1 << 20;
 /// After a tool has exited, how long to wait for more output from its own children, such as `tee`.
 const DRAIN_TIME: Duration = Duration::from_secs(1);
-/// The longest time between two looks at the clock and at [`Cancel`].
+/// The longest time between two checks of the time limit and of [`Cancel`].
 const POLL: Duration = Duration::from_millis(20);
 
 /// When to abandon work that is under way. By default, never.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel {
-    /// As soon as this is set.
+    /// Work is abandoned as soon as this flag is set.
     pub flag: Arc<AtomicBool>,
-    /// At this time.
+    /// Work is abandoned at this time.
     pub deadline: Option<Instant>,
 }
 
 impl Cancel {
-    /// Whether that moment has come.
+    /// Whether the flag is set or the deadline has passed.
     pub fn is_due(&self) -> bool {
         self.flag.load(Ordering::Relaxed) || self.deadline.is_some_and(|at| Instant::now() >= at)
     }
@@ -47,10 +48,10 @@ impl Cancel {
 /// What a tool printed, and how it ended.
 #[derive(Debug)]
 pub(crate) struct Output {
-    /// Its exit status, or why it was killed.
+    /// The tool's exit status, or why it was killed.
     pub status: Result<ExitStatus, Killed>,
     pub stdout: Vec<u8>,
-    /// Without its middle, if it is very long.
+    /// Standard error, without its middle if it is very long.
     pub stderr: String,
 }
 
@@ -174,7 +175,7 @@ fn wait(
 struct Printed {
     stdout: Vec<u8>,
     stderr: Vec<u8>,
-    /// With the bytes that were dropped.
+    /// The bytes printed on standard error, including those that were dropped.
     stderr_length: usize,
 }
 

@@ -2,9 +2,10 @@
 
 use quadwave_isa::{Generation, WaveSize};
 
-use crate::Options;
+use crate::options::Options;
 
-/// The flags of a RUN line that shape the code. Others could write files or load plug-ins.
+/// Prefixes of the RUN-line flags that affect code generation. Other flags are dropped, since they
+/// could write files or load plug-ins.
 #[rustfmt::skip]
 const KEPT_FLAGS: &[&str] = &[
     "mtriple", "march", "mcpu", "mattr", "O", "global-isel", "new-reg-bank-select", "amdgpu-",
@@ -37,7 +38,7 @@ fn llc_commands(line: &str) -> impl Iterator<Item = Vec<String>> {
 }
 
 impl Flags {
-    /// Those of a RUN line that makes assembly.
+    /// The flags of a RUN line, if it runs `llc` to produce assembly.
     pub(crate) fn of_line(line: &str) -> Option<Self> {
         let makes_code = |words: &Vec<String>| {
             let is_stop = |word: &String| {
@@ -48,7 +49,7 @@ impl Flags {
         llc_commands(line).find(makes_code).map(|words| Self::of_words(&words))
     }
 
-    /// Those of any RUN line that calls `llc`, even to see it fail or to stop it early.
+    /// The flags of any RUN line that calls `llc`, even one that expects failure or stops early.
     pub(crate) fn of_any_line(line: &str) -> Option<Self> {
         llc_commands(line).next().map(|words| Self::of_words(&words))
     }
@@ -91,26 +92,27 @@ impl Flags {
         features.find_map(|feature| sizes.iter().find(|size| feature == size.0)).map(|size| size.1)
     }
 
-    /// The first RUN line's for the chosen chip, completed by the options and the defaults.
+    /// The flags of the first RUN line for the chosen chip, completed by the options and defaults.
     pub(crate) fn for_file(ir: &str, options: &Options) -> Self {
         let fits = |flags: &Self| {
-            flags
-                .generation()
-                .is_some_and(|it| options.generation.is_none_or(|chosen| chosen == it))
+            flags.generation().is_some_and(|generation| {
+                options.generation.is_none_or(|chosen| chosen == generation)
+            })
         };
         run_lines(ir)
             .iter()
-            .filter_map(|it| Self::of_line(it))
+            .filter_map(|line| Self::of_line(line))
             .find(fits)
             .unwrap_or_default()
             .completed(ir, options)
     }
 
-    /// With what the options say, and a triple and a chip if none is named.
+    /// Applies the options, and adds a triple and a chip if none is named.
     pub(crate) fn completed(mut self, ir: &str, options: &Options) -> Self {
         let name = |flag: &str| flag.trim_start_matches('-').split('=').next().map(str::to_owned);
         let is_replaced = |flag: &String| {
-            !flag.starts_with("-mattr") && options.llc_flags.iter().any(|it| name(it) == name(flag))
+            !flag.starts_with("-mattr")
+                && options.llc_flags.iter().any(|given| name(given) == name(flag))
         };
         self.0.retain(|flag| !is_replaced(flag));
         self.0.extend(options.llc_flags.iter().cloned());
@@ -122,7 +124,7 @@ impl Flags {
         {
             let only_kernels = !["ps", "cs", "gfx", "vs", "gs", "hs", "es", "ls"]
                 .iter()
-                .any(|it| ir.contains(&format!(" amdgpu_{it}")));
+                .any(|stage| ir.contains(&format!(" amdgpu_{stage}")));
             self.0
                 .push(format!("-mtriple=amdgcn-{}", if only_kernels { "amd-amdhsa" } else { "-" }));
         }

@@ -1,35 +1,37 @@
 //! Compiles LLVM IR with `llc`, as the file's RUN lines would.
 
-mod flags;
+pub(crate) mod flags;
 
 use std::path::PathBuf;
 use std::process::Command;
 
-pub(crate) use self::flags::{Flags, run_lines};
-use crate::child::{self, Killed};
-use crate::error::{LoadResult, Problem};
+use self::flags::Flags;
+use crate::child::Killed;
+use crate::error::{Cause, LoadResult, Location, Problem};
 use crate::object::Object;
-use crate::{Cause, Location, Options, assembly, elf};
+use crate::options::Options;
+use crate::{assembly, child, elf};
 
 /// The most characters of a message that a report repeats.
 const MESSAGE_LENGTH: usize = 400;
 
-/// The one that was named, or else `llc` or the newest `llc-NN` on PATH.
+/// The `llc` that the options name, or else `llc` or the newest `llc-NN` on `PATH`.
 pub(crate) fn find(options: &Options) -> LoadResult<PathBuf> {
     if let Some(named) = &options.llc {
         return Ok(which::which(named).unwrap_or(named.clone()));
     }
-    let mut names =
-        ["llc".to_owned()].into_iter().chain((14..40).rev().map(|it| format!("llc-{it}")));
+    let mut names = ["llc".to_owned()]
+        .into_iter()
+        .chain((14..40).rev().map(|version| format!("llc-{version}")));
     let missing = "LLVM IR needs `llc`, but neither llc nor llc-NN is on PATH; name one with --llc";
     names.find_map(|name| which::which(name).ok()).ok_or_else(|| Problem::invalid(missing))
 }
 
-/// What `llc` prints when it is given these flags and this input, and its messages.
+/// Runs `llc` on `ir`, and returns its standard output and standard error.
 pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> LoadResult<(Vec<u8>, String)> {
     let llc = find(options)?;
     let mut command = Command::new(&llc);
-    // Naming the frames of a crash takes seconds.
+    // Symbolising the stack trace of a crash takes seconds.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1").args(&flags.0);
     let timeout = options.llc_timeout.unwrap_or(child::TIMEOUT);
     let child::Output { status, stdout, stderr: messages } =
@@ -55,7 +57,8 @@ fn shortened(message: &str) -> &str {
     message.char_indices().nth(MESSAGE_LENGTH).map_or(message, |(end, _)| &message[..end])
 }
 
-/// `llc` points at a line of IR that it cannot parse. Anything else is its own failure.
+/// Classifies a failure of `llc`. Bad IR or a bad flag is the input's fault. Anything else is the
+/// compiler's, and is inconclusive.
 fn first_error(messages: &str, status: std::process::ExitStatus, ir: &str) -> Problem {
     let located = messages.lines().find_map(|message| {
         let mut parts = message.split_once("<stdin>:")?.1.splitn(3, ':');
@@ -73,8 +76,10 @@ fn first_error(messages: &str, status: std::process::ExitStatus, ir: &str) -> Pr
         })
         .or(messages.lines().next())
         .map_or("no message", shortened);
-    let pass =
-        messages.lines().rev().find_map(|it| it.split_once("Running pass '")?.1.split('\'').next());
+    let pass = messages
+        .lines()
+        .rev()
+        .find_map(|line| line.split_once("Running pass '")?.1.split('\'').next());
     let first = pass.map_or(first.to_owned(), |pass| format!("{first} (in {})", shortened(pass)));
     located.unwrap_or_else(|| {
         match messages.contains("Unknown command line argument")

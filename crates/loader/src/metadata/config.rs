@@ -2,11 +2,13 @@
 
 use quadwave_isa::Generation;
 
-use super::{StatedAbi, bits, compute_abi};
+use super::raw::StatedAbi;
+use super::registers::{bits, compute_abi};
+use crate::abi::{Abi, Kernel, KernelSgprs, PixelInputs, Stage};
 use crate::object::Object;
-use crate::{Abi, Kernel, KernelSgprs, PixelInputs, Stage, usage};
+use crate::usage;
 
-/// The last key of each function's pairs.
+/// The key of the last key-value pair that `llc` writes for each function.
 const SPILLED_VGPRS: u32 = 8;
 const PIXEL_RSRC1: u32 = 0xb028;
 const COMPUTE_RSRC1: u32 = 0xb848;
@@ -22,7 +24,7 @@ const OTHER_STAGES: [(u32, &str); 5] = [
     (0xb528, "local"),
 ];
 
-/// With no runtime named, the grid's sizes precede a kernel's arguments.
+/// If the triple names no runtime, this many bytes of grid sizes precede a kernel's arguments.
 const ARGUMENTS_OFFSET: u32 = 36;
 
 pub(super) fn read(object: &Object, function: Option<usize>) -> Option<StatedAbi> {
@@ -54,18 +56,20 @@ pub(super) fn read(object: &Object, function: Option<usize>) -> Option<StatedAbi
     if usage::returns_to_caller(object, offset) {
         abi = Abi { stage: Some(Stage::Function), ..Abi::default() };
     }
-    // The ring counts whole waves, so this is enough for either wave size.
+    // TMPRING_SIZE counts bytes per wave. Dividing by 32 lanes is enough for either wave size.
     let unit = if generation >= Generation::Gfx11 { 256 } else { 1024 };
     abi.scratch_size =
-        SCRATCH_RINGS.into_iter().find_map(register).map(|it| bits(it, 12, 13) * unit / 32);
+        SCRATCH_RINGS.into_iter().find_map(register).map(|ring| bits(ring, 12, 13) * unit / 32);
     abi.dynamic_stack = true;
     Some(StatedAbi { abi, wave_size: None })
 }
 
-/// The registers do not list the user SGPRs, but their order is fixed.
+/// Infers a kernel's user SGPRs, which the registers do not list. Their order is fixed, so the
+/// position of the kernarg pointer shows which ones precede it.
 fn kernel(object: &Object, offset: u32) -> Kernel {
     use KernelSgprs::{ArgumentsPointer, DispatchId, DispatchPointer, QueuePointer};
-    let before = usage::first_pointer_past(object, offset, ARGUMENTS_OFFSET).map_or(2, |it| it / 2);
+    let before =
+        usage::first_pointer_past(object, offset, ARGUMENTS_OFFSET).map_or(2, |sgpr| sgpr / 2);
     let mut user_sgprs = [DispatchPointer, QueuePointer][..usize::from(before.min(2))].to_vec();
     user_sgprs.push(ArgumentsPointer);
     user_sgprs.extend((before >= 2).then_some(DispatchId));

@@ -2,9 +2,10 @@
 
 use quadwave_isa::{Generation, WaveSize};
 
+use super::raw::StatedAbi;
+use super::registers::{bits, compute_abi, known_bits, mode_of, wave_size};
 use super::tree::Tree;
-use super::{StatedAbi, bits, compute_abi, known_bits, mode_of, wave_size};
-use crate::{Abi, ComputeRegisters, PixelInputs, Stage, UserData};
+use crate::abi::{Abi, ComputeRegisters, PixelInputs, Stage, UserData};
 
 #[rustfmt::skip]
 const INPUTS: [&str; 16] = [
@@ -29,7 +30,8 @@ pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> O
         ".ps" => (pal.pixel(), 0x2c0c),
         ".cs" => (pal.compute(), 0x2e40),
         other => {
-            let name = OTHER_STAGES.iter().find(|it| it.0 == other).map_or(other, |it| it.1);
+            let name =
+                OTHER_STAGES.iter().find(|stage| stage.0 == other).map_or(other, |stage| stage.1);
             let abi = Abi { stage: Some(Stage::Unsupported(name.to_owned())), ..Abi::default() };
             return Some(StatedAbi { abi, wave_size: None });
         }
@@ -41,9 +43,9 @@ pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> O
         let code = listed.get(usize::from(sgpr)).and_then(Tree::number).or(code);
         abi.user_data.extend(code.and_then(user_data).map(|source| (sgpr, source)));
     }
-    // `llc` alone leaves the count at zero, whatever the arguments.
+    // Without PAL's front end, `llc` leaves the count at zero whatever the arguments are.
     abi.user_sgprs =
-        field(".user_sgprs").map(|it| it as u8).or(abi.user_sgprs).filter(|&it| it > 0);
+        field(".user_sgprs").map(|count| count as u8).or(abi.user_sgprs).filter(|&count| count > 0);
     abi.user_sgprs = abi.user_sgprs.filter(|_| !abi.user_data.is_empty());
     abi.compute = abi.compute.filter(|_| abi.user_sgprs.is_some());
     let flags = 1 << 8 | field(".ieee_mode").unwrap_or(0) << 9;
@@ -92,10 +94,10 @@ impl Pal<'_> {
             Some(names.iter().enumerate().map(field).fold(0, |all, field| all | field))
         };
         let inputs = |group, registers: [u32; 2]| {
-            let numbered = registers.into_iter().find_map(|it| self.register(it));
-            packed(group, 1, INPUTS.map(|it| format!(".{it}_ena")).into())
+            let numbered = registers.into_iter().find_map(|number| self.register(number));
+            packed(group, 1, INPUTS.map(|input| format!(".{input}_ena")).into())
                 .or(numbered)
-                .map(|it| it as u16)
+                .map(|mask| mask as u16)
         };
         let colors = (0..8).map(|target| format!(".col_{target}_export_format")).collect();
         let abi = Abi {
@@ -108,12 +110,12 @@ impl Pal<'_> {
             mode: self.register(0x2c0a).map(|rsrc1| mode_of(rsrc1, self.generation)),
             user_sgprs: self
                 .register(0x2c0b)
-                .map(|it| (bits(it, 1, 5) | bits(it, 27, 1) << 5) as u8),
+                .map(|rsrc2| (bits(rsrc2, 1, 5) | bits(rsrc2, 27, 1) << 5) as u8),
             ..Abi::default()
         };
         // LLVM lists SPI_PS_IN_CONTROL among the numbered registers only to ask for wave32.
         let control = self.register(0xa1b6).or(self.register(0x2c0a).map(|_| 0));
-        StatedAbi { abi, wave_size: control.map(|it| wave_size(bits(it, 15, 1) != 0)) }
+        StatedAbi { abi, wave_size: control.map(|control| wave_size(bits(control, 15, 1) != 0)) }
     }
 
     fn compute(&self) -> StatedAbi {
@@ -132,11 +134,13 @@ impl Pal<'_> {
                     as u8,
             });
         }
-        let threads = [0x2e07, 0x2e08, 0x2e09].map(|it| self.register(it));
+        let threads = [0x2e07, 0x2e08, 0x2e09].map(|number| self.register(number));
         abi.group_size = threads.into_iter().flatten().collect::<Vec<_>>().try_into().ok();
         StatedAbi {
             abi,
-            wave_size: self.register(0x2e00).map(|it| wave_size(bits(it, 15, 1) != 0)),
+            wave_size: self
+                .register(0x2e00)
+                .map(|initiator| wave_size(bits(initiator, 15, 1) != 0)),
         }
     }
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use quadwave_isa::slot;
 
 use super::nir::words;
-use crate::assembly::line::{self, Line};
+use crate::assembly::line;
+use crate::assembly::line::Line;
 
-/// A run of input registers.
+/// The consecutive input registers of one argument.
 #[derive(Clone, Copy)]
 pub(super) struct Argument {
     pub registers: u8,
@@ -23,18 +24,19 @@ pub(super) struct Arguments {
     pub last_copied_to_m0: Option<u8>,
 }
 
-/// An argument's value, whether it is scalar, and its size in registers.
+/// An argument's SSA name, whether it is in SGPRs, and its size in registers.
 type Declared<'a> = (&'a str, bool, u8);
 
 impl Arguments {
-    /// Reads the first line of the IR. The others show which arguments are used.
+    /// Reads the argument list from the first line of `ir`, and finds their uses in the other
+    /// lines.
     pub(super) fn of(ir: &[Line]) -> Option<Self> {
         let (first, body) = ir.split_first()?;
         let definitions = first.code.strip_suffix("= p_startpgm");
         let declared: Vec<_> = match definitions {
             Some(list) => {
                 // gfx12's workgroup IDs are listed too, in trap registers.
-                let is_input = |text: &&str| first_sgpr(text).is_none_or(|it| it < slot::VCC);
+                let is_input = |text: &&str| first_sgpr(text).is_none_or(|sgpr| sgpr < slot::VCC);
                 list.split(',').filter(is_input).map(of_aco).collect::<Option<_>>()?
             }
             None => {
@@ -46,13 +48,17 @@ impl Arguments {
         let copied_to_m0 = |line: &Line| {
             let source = line.code.split_once(":m0 = p_parallelcopy ")?.1;
             let value = words(source).next()?;
-            declared.iter().any(|it| it.0 == value).then(|| first_sgpr(source))?
+            declared.iter().any(|argument| argument.0 == value).then(|| first_sgpr(source))?
         };
         let last_copied_to_m0 = body.clone().filter_map(copied_to_m0).max();
         let used: BTreeSet<_> = body.flat_map(|line| words(line.code)).collect();
         let of_file = |is_scalar| {
-            let own = declared.iter().filter(|it| it.1 == is_scalar);
-            own.map(|it| Argument { registers: it.2, is_used: used.contains(it.0) }).collect()
+            let own = declared.iter().filter(|argument| argument.1 == is_scalar);
+            own.map(|argument| Argument {
+                registers: argument.2,
+                is_used: used.contains(argument.0),
+            })
+            .collect()
         };
         Some(Self {
             is_from_aco: definitions.is_some(),
@@ -63,7 +69,7 @@ impl Arguments {
     }
 
     pub(super) fn sgpr_count(&self) -> usize {
-        self.sgprs.iter().map(|it| usize::from(it.registers)).sum()
+        self.sgprs.iter().map(|argument| usize::from(argument.registers)).sum()
     }
 }
 

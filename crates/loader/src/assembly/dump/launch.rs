@@ -2,12 +2,13 @@
 
 use quadwave_isa::Generation;
 
-use super::Dump;
 use super::arguments::{Argument, Arguments};
 use super::nir::{Nir, words};
+use super::shader::Dump;
+use crate::abi::{Abi, ComputeRegisters, PixelInputs, Stage, UserData};
 use crate::assembly::line::Line;
-use crate::metadata::driver_mode;
-use crate::{Abi, ComputeRegisters, Driver, PixelInputs, Stage, UserData};
+use crate::metadata::registers::driver_mode;
+use crate::shader::Driver;
 
 /// How many VGPRs each bit of SPI_PS_INPUT_ADDR takes.
 const INPUT_VGPRS: [u8; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
@@ -16,32 +17,33 @@ const ANCILLARY: u16 = 1 << 13;
 
 pub(super) fn fill(abi: &mut Abi, dump: &Dump, generation: Generation) {
     let (context, nir) = (&dump.context, Nir::new(dump.context.nir));
-    let statistic = |names: [&str; 2]| names.iter().find_map(|it| number(context.statistics, it));
-    // Where the wave size is open, the smaller gives each lane enough.
+    let statistic =
+        |names: [&str; 2]| names.iter().find_map(|name| number(context.statistics, name));
+    // Mesa counts scratch per wave. If the wave size is unknown, the smaller gives a safe bound.
     let lanes = dump.wave_size.unwrap_or(generation.default_wave_size()).lanes() as u32;
-    abi.scratch_size = statistic(["Scratch size", "Scratch"]).map(|it| it.div_ceil(lanes));
+    abi.scratch_size = statistic(["Scratch size", "Scratch"]).map(|bytes| bytes.div_ceil(lanes));
     let mut arguments = Arguments::of(context.ir);
     if dump.driver == Driver::Radv {
         abi.first_user_sgpr = 2;
-        // LLVM's triple puts the table of rings before the function's arguments.
-        for arguments in arguments.iter_mut().filter(|it| !it.is_from_aco) {
+        // With the mesa3d triple, LLVM puts the ring table's address before the listed arguments.
+        for arguments in arguments.iter_mut().filter(|arguments| !arguments.is_from_aco) {
             arguments.sgprs.insert(0, Argument { registers: 2, is_used: true });
         }
     }
-    if arguments.as_ref().is_some_and(|it| it.is_from_aco) {
+    if arguments.as_ref().is_some_and(|arguments| arguments.is_from_aco) {
         abi.mode = requested_mode(&nir, generation);
     }
     match (&abi.stage, dump.driver, arguments) {
         (Some(Stage::Compute), _, arguments) => {
             abi.group_size = nir.field("workgroup_size").and_then(extent);
-            let shared_size = nir.field("shared_size").and_then(|it| it.parse().ok());
+            let shared_size = nir.field("shared_size").and_then(|size| size.parse().ok());
             abi.lds_size = statistic(["LDS size", "LDS"]).max(shared_size);
             if let Some(arguments) = arguments.filter(|_| !nir.is_absent()) {
                 compute(abi, &nir, &arguments, dump.driver, generation);
             }
         }
         (Some(Stage::Pixel), Driver::Radeonsi, _) => {
-            let register = |name| number(context.config, name).map(|it| it as u16);
+            let register = |name| number(context.config, name).map(|value| value as u16);
             let inputs = register("SPI_PS_INPUT_ADDR").zip(register("SPI_PS_INPUT_ENA"));
             abi.pixel_inputs = inputs.map(|(address, enabled)| PixelInputs { address, enabled });
             abi.color_formats = number(context.key, "spi_shader_col_format");
@@ -69,18 +71,21 @@ fn number(lines: &[Line], name: &str) -> Option<u32> {
         (key.trim_end().rsplit('.').next() == Some(name)).then_some(())?;
         // Old releases count LDS in blocks whose size they do not print.
         let value = value.split_whitespace().next().filter(|_| !value.ends_with("blocks"))?;
-        value.strip_prefix("0x").map_or(value.parse(), |it| u32::from_str_radix(it, 16)).ok()
+        value
+            .strip_prefix("0x")
+            .map_or(value.parse(), |digits| u32::from_str_radix(digits, 16))
+            .ok()
     })
 }
 
 /// Reads `16, 16, 1`. A size that the launch chooses is printed as zeros.
 fn extent(text: &str) -> Option<[u32; 3]> {
-    let sizes = text.split(',').map(|it| it.trim().parse().ok().filter(|&size| size > 0));
+    let sizes = text.split(',').map(|number| number.trim().parse().ok().filter(|&size| size > 0));
     sizes.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-/// The mode that ACO's `setup_fp_mode` gives for the float controls in NIR's header. Releases
-/// that print fewer than eight digits number the bits otherwise.
+/// The MODE that ACO's `setup_fp_mode` derives from the float controls in NIR's header. Mesa
+/// releases that print fewer than eight digits number the bits differently, and give `None`.
 fn requested_mode(nir: &Nir, generation: Generation) -> Option<u32> {
     let digits = nir.field("float_controls_execution_mode")?.strip_prefix("0x")?;
     let controls = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 8)?;
@@ -96,11 +101,16 @@ fn has_scratch_offset(arguments: &Arguments, generation: Generation) -> bool {
 }
 
 fn user_sgprs(arguments: &Arguments, system_sgprs: usize) -> Option<u8> {
-    arguments.sgpr_count().checked_sub(system_sgprs).filter(|&it| it <= 32).map(|it| it as u8)
+    arguments
+        .sgpr_count()
+        .checked_sub(system_sgprs)
+        .filter(|&count| count <= 32)
+        .map(|count| count as u8)
 }
 
-/// The SGPRs end with the workgroup's IDs that are read, its information word and the offset into
-/// scratch. No line names them, so they are counted from the end.
+/// Works out a compute shader's system SGPRs. The arguments end with the workgroup IDs that the
+/// shader reads, the TG_SIZE word and the scratch offset. The dump does not name them, so they are
+/// counted from the end.
 fn compute(
     abi: &mut Abi,
     nir: &Nir,
@@ -109,11 +119,13 @@ fn compute(
     generation: Generation,
 ) {
     let [x, y, z, _] = nir.components_read("load_workgroup_id");
-    let ids = [x, y, z].iter().filter(|&&it| it && generation < Generation::Gfx12).count();
+    let ids =
+        [x, y, z].iter().filter(|&&is_read| is_read && generation < Generation::Gfx12).count();
     let has_offset = has_scratch_offset(arguments, generation);
     let has_counts = nir.has("load_num_workgroups");
     let Some(last) = arguments.sgprs.len().checked_sub(1 + usize::from(has_offset)) else { return };
-    // The last is no ID if it is unused. The three counts may be listed apart, and be one argument.
+    // An unused last argument cannot be a workgroup ID, so it is TG_SIZE. The three workgroup
+    // counts may be listed separately and yet be one argument in NIR.
     let group_info = ids > 0 && !arguments.sgprs[last].is_used
         || reads_group_info(nir, last.saturating_sub(if has_counts { 2 } else { 0 }));
     abi.user_sgprs = user_sgprs(arguments, ids + usize::from(group_info) + usize::from(has_offset));
@@ -129,29 +141,33 @@ fn compute(
     }
 }
 
-/// Mesa 22 keeps the intrinsics. Later releases pick fields out of a late scalar argument.
+/// Whether the shader reads TG_SIZE. Mesa 22's NIR still has the intrinsics that use it. Later
+/// releases extract its bit fields from a scalar argument numbered `least_argument` or higher.
 fn reads_group_info(nir: &Nir, least_argument: usize) -> bool {
-    let is_late = |base: &str| base.parse().is_ok_and(|it: usize| it >= least_argument);
-    let loads = nir.definitions().filter(|it| it.operation == "load_scalar_arg_amd");
+    let is_late = |base: &str| base.parse().is_ok_and(|argument: usize| argument >= least_argument);
+    let loads = nir.definitions().filter(|load| load.operation == "load_scalar_arg_amd");
     let values: Vec<_> = loads
-        .filter(|it| it.index("base").is_some_and(is_late))
+        .filter(|load| load.index("base").is_some_and(is_late))
         .take(8)
-        .map(|it| it.value)
+        .map(|load| load.value)
         .collect();
-    let picks_field = nir.definitions().any(|it| {
-        let has = |constant| it.operands.contains(constant);
-        let is_field = match it.operation {
+    let picks_field = nir.definitions().any(|definition| {
+        let has = |constant| definition.operands.contains(constant);
+        let is_field = match definition.operation {
             "iand" => has("(0xfc0)") || has("(0x3f)"),
-            "ubfe" => has("(0x14)") && has("(0x5)") || it.operands.matches("(0x6)").count() == 2,
+            "ubfe" => {
+                has("(0x14)") && has("(0x5)") || definition.operands.matches("(0x6)").count() == 2
+            }
             _ => false,
         };
-        is_field && words(it.operands).any(|word| values.contains(&word))
+        is_field && words(definition.operands).any(|word| values.contains(&word))
     });
     let intrinsics = ["load_local_invocation_index", "load_subgroup_id", "load_num_subgroups"];
-    picks_field || intrinsics.iter().any(|it| nir.has(it))
+    picks_field || intrinsics.iter().any(|name| nir.has(name))
 }
 
-/// LLVM gives VGPRs only to the inputs that are used, and to one pair of barycentrics at least.
+/// SPI_PS_INPUT_ADDR for LLVM, which gives VGPRs only to the inputs that are used, but always to at
+/// least one pair of barycentrics.
 fn inputs_of_llvm(arguments: &Arguments) -> Option<u16> {
     let bits = (0..).zip(arguments.vgprs.get(..16)?);
     let used = bits.fold(0, |mask, (bit, it)| mask | u16::from(it.is_used) << bit);
@@ -159,12 +175,13 @@ fn inputs_of_llvm(arguments: &Arguments) -> Option<u16> {
     Some(used | u16::from(lacks_weights))
 }
 
-/// ACO lists the sizes of the inputs, and NIR names those that are read. RADV enables a few more.
+/// SPI_PS_INPUT_ADDR for ACO. NIR names the inputs that are read, and RADV enables a few more, so
+/// this searches for a superset whose sizes match ACO's argument list.
 fn inputs_of_aco(nir: &Nir, arguments: &Arguments) -> Option<u16> {
     let read = inputs_read(nir, arguments.sgprs.len());
     let fits = |mask: &u16| {
         let bits = (0..16).filter(|bit: &usize| mask >> bit & 1 != 0);
-        // ACO splits each vector argument, whether or not it is read.
+        // ACO splits every vector argument, so one counts as used even if nothing reads it.
         let matches = |(bit, input): (usize, &Argument)| {
             INPUT_VGPRS[bit] == input.registers
                 && (read >> bit & 1 != 0 || !input.is_used || input.registers > 1)
@@ -184,7 +201,7 @@ fn inputs_read(nir: &Nir, sgpr_arguments: usize) -> u16 {
         let linear = if is_linear { 4 } else { 0 };
         let bit = match definition.operation.strip_prefix("load_") {
             Some("vector_arg_amd") => {
-                let base = definition.index("base").and_then(|it| it.parse::<usize>().ok());
+                let base = definition.index("base").and_then(|digits| digits.parse::<usize>().ok());
                 base.and_then(|base| base.checked_sub(sgpr_arguments))
             }
             Some("barycentric_sample") => Some(linear),

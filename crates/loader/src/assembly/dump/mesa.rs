@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::WaveSize;
-
-use super::Dump;
-use crate::assembly::annotation::{self, Annotation};
+use super::shader::{Context, Dump};
+use crate::abi::Stage;
+use crate::assembly::annotation;
+use crate::assembly::annotation::Annotation;
 use crate::assembly::line::Line;
 use crate::error::LoadResult;
-use crate::{Driver, Stage};
+use crate::shader::Driver;
 
 /// The first words of `radv_get_shader_name`, `si_get_shader_name` and the names of shader parts.
 #[rustfmt::skip]
@@ -20,42 +20,18 @@ const TITLES: &[&str] = &[
 const HEADINGS: &[&str] =
     &["shader: MESA_SHADER_", "After RA:", "ACO shader stage:", "SHADER KEY", "*** SHADER "];
 
-/// The other sections about one shader. Each is empty if the dump lacks it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Context<'a> {
-    pub nir: &'a [Line<'a>],
-    /// ACO's or LLVM's IR, from the line that lists the arguments.
-    pub ir: &'a [Line<'a>],
-    /// radeonsi's `SHADER KEY`.
-    pub key: &'a [Line<'a>],
-    /// radeonsi's `SHADER CONFIG`.
-    pub config: &'a [Line<'a>],
-    pub statistics: &'a [Line<'a>],
-}
-
-impl Context<'_> {
-    pub(super) fn wave_size(&self) -> Option<WaveSize> {
-        // ACO's own IR shows the size only through lane masks, as the code does.
-        let features = self.ir.iter().find(|line| line.whole.contains("\"target-features\""))?;
-        // From gfx10, Mesa asks LLVM for wave64 or leaves it at its default.
-        Some(if features.whole.contains("+wavefrontsize64") {
-            WaveSize::W64
-        } else {
-            WaveSize::W32
-        })
-    }
-}
-
 /// The stage that a line such as `Pixel Shader` or `Vertex Shader as VS:` names, in lower case.
 fn title(line: &Line) -> Option<String> {
     let (first, rest) = line.words();
     let is_title = TITLES.contains(&first)
-        && ["Shader", "shader", "prolog", "epilog", "handler"].iter().any(|it| rest.contains(it));
+        && ["Shader", "shader", "prolog", "epilog", "handler"]
+            .iter()
+            .any(|word| rest.contains(word));
     is_title.then(|| first.to_ascii_lowercase())
 }
 
 fn is_heading(line: &Line) -> bool {
-    HEADINGS.iter().any(|it| line.code.starts_with(it)) || title(line).is_some()
+    HEADINGS.iter().any(|heading| line.code.starts_with(heading)) || title(line).is_some()
 }
 
 fn begins_listing(line: &Line) -> bool {
@@ -69,7 +45,7 @@ pub(super) fn shaders<'a>(lines: &'a [Line<'a>]) -> LoadResult<Vec<Dump<'a>>> {
     let mut shaders: Vec<Dump> = Vec::new();
     // Mesa 22 prints the NIR of every stage before the first listing.
     let mut nirs = BTreeMap::new();
-    // The newest shader of each stage, and the stage that the newest title named.
+    // The index of the latest shader of each stage, and the stage that the latest title named.
     let (mut newest, mut stage) = (BTreeMap::new(), String::new());
     let mut context = Context::default();
     for section in lines.chunk_by(|_, next| !is_heading(next)) {
@@ -107,11 +83,11 @@ pub(super) fn shaders<'a>(lines: &'a [Line<'a>]) -> LoadResult<Vec<Dump<'a>>> {
     Ok(shaders)
 }
 
-/// The assembly in a section. Programs print their own messages after the empty line that ends it.
-/// Whatever stands within it is kept, for the assembler to name.
+/// The assembly listing in a section. It ends at an empty line, after which the application may
+/// print its own messages. Foreign text inside it is kept, so that the assembler reports it.
 fn listing<'a>(section: &'a [Line<'a>]) -> Option<&'a [Line<'a>]> {
     let start = section.iter().position(begins_listing).or_else(|| {
-        // Someone has cut the title away.
+        // With no title, the listing starts with the code around the first encoding.
         let encoded = section.iter().position(Line::has_encoding)?;
         let is_code = |line: &&Line| line.looks_like_instruction() || line.code.starts_with("BB");
         Some(encoded - section[..encoded].iter().rev().take_while(is_code).count())
@@ -128,7 +104,7 @@ fn listing<'a>(section: &'a [Line<'a>]) -> Option<&'a [Line<'a>]> {
 }
 
 fn is_data(words: &str) -> bool {
-    words.bytes().all(|it| it.is_ascii_hexdigit() || it.is_ascii_whitespace())
+    words.bytes().all(|byte| byte.is_ascii_hexdigit() || byte.is_ascii_whitespace())
 }
 
 fn shader<'a>(name: Option<String>, lines: &[Line<'a>], context: Context<'a>) -> Dump<'a> {
@@ -148,7 +124,8 @@ fn shader<'a>(name: Option<String>, lines: &[Line<'a>], context: Context<'a>) ->
     }
 }
 
-/// ACO prints its own IR, or nothing, if Mesa's LLVM is missing or does not know the chip.
+/// Fails on a dump without machine code. ACO prints only its own IR, or nothing, if Mesa's LLVM is
+/// missing or does not know the chip.
 pub(super) fn require_disassembly(shader: &Dump) -> LoadResult<()> {
     let is_excuse = |line: &&Line| {
         line.code.starts_with("Shader disassembly is not supported")

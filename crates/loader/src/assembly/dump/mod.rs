@@ -5,30 +5,21 @@ mod launch;
 mod mesa;
 mod nir;
 mod rga;
+mod shader;
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::Generation;
 
-use self::mesa::Context;
-use super::chip::{self, NamedChip};
+use self::shader::Dump;
+use super::chip;
 use super::line::Line;
+use crate::abi::{Abi, Stage};
 use crate::error::{LoadResult, Problem};
-use crate::metadata::StatedAbi;
+use crate::metadata::raw::StatedAbi;
 use crate::object::Object;
-use crate::{Abi, Driver, Options, Stage};
-
-/// One shader of a dump.
-pub(super) struct Dump<'a> {
-    pub driver: Driver,
-    /// Its stage in a word, such as `pixel`. The second of a kind becomes `pixel2`.
-    name: String,
-    pub stage: Option<Stage>,
-    pub lines: Vec<Line<'a>>,
-    pub chip: Option<NamedChip<'a>>,
-    pub wave_size: Option<WaveSize>,
-    context: Context<'a>,
-}
+use crate::options::Options;
+use crate::shader::Driver;
 
 /// Picks a shader out of a dump, if the text is one.
 pub(super) fn choose<'a>(lines: &'a [Line<'a>], options: &Options) -> LoadResult<Option<Dump<'a>>> {
@@ -42,16 +33,18 @@ pub(super) fn choose<'a>(lines: &'a [Line<'a>], options: &Options) -> LoadResult
     }
     let mut counts = BTreeMap::new();
     for shader in &mut shaders {
-        let count = counts.entry(shader.name.clone()).and_modify(|it| *it += 1).or_insert(1);
+        let count = counts.entry(shader.name.clone()).and_modify(|count| *count += 1).or_insert(1);
         if *count > 1 {
             shader.name += &count.to_string();
         }
     }
-    let names: Vec<_> = shaders.iter().take(12).map(|it| format!("`{}`", it.name)).collect();
+    let names: Vec<_> =
+        shaders.iter().take(12).map(|shader| format!("`{}`", shader.name)).collect();
     let runs = |shader: &Dump| !matches!(shader.stage, Some(Stage::Unsupported(_)));
     let any_runs = shaders.iter().any(runs);
-    shaders
-        .retain(|it| options.entry.as_ref().map_or(runs(it) == any_runs, |name| *name == it.name));
+    shaders.retain(|shader| {
+        options.entry.as_ref().map_or(runs(shader) == any_runs, |name| *name == shader.name)
+    });
     let (Some(mut chosen), true) = (shaders.pop(), shaders.is_empty()) else {
         let cause = format!("name the entry; the dump's shaders are {}", names.join(", "));
         return Err(Problem::invalid(cause));
@@ -72,7 +65,7 @@ impl Dump<'_> {
     }
 }
 
-/// The driver that prints encodings in the form that a listing with no headings has.
+/// Guesses the driver of a listing with no headings, from the way that it prints encodings.
 pub(super) fn driver_of(lines: &[Line], generation: Generation) -> Option<Driver> {
     let has_operands = |line: &&Line| line.has_encoding() && !line.words().1.is_empty();
     let mut samples = lines.iter().filter(has_operands).take(16).peekable();
@@ -86,12 +79,12 @@ fn is_from_mesa(lines: &[Line], generation: Generation) -> bool {
     let is_mesas = |line: &&Line| line.has_encoding() && line.address().is_none();
     let is_blocks_label = |line: &Line| matches!(line.code, "BB0:" | "BB0_0:");
     let mut encoded = lines.iter().filter(is_mesas).peekable();
-    // The caller may have chosen another generation than the encodings'.
+    // Block labels are evidence even if the caller chose a chip that the encodings do not fit.
     encoded.peek().is_some() && lines.iter().any(is_blocks_label)
         || encoded.take(16).any(|line| chip::is_encoded_for(line, generation))
 }
 
-/// umr prints only some words around each wave's program counter.
+/// Fails on a wave dump of umr, which has only a few words around each wave's PC.
 fn refuse_umr(lines: &[Line]) -> LoadResult<()> {
     let is_umrs = |line: &&Line| line.code.contains("pgm[") && line.code.contains("] = 0x");
     match lines.iter().find(is_umrs) {
@@ -104,7 +97,7 @@ fn refuse_umr(lines: &[Line]) -> LoadResult<()> {
     }
 }
 
-/// `clang -S` bundles a GPU's assembly with the host's, between comments.
+/// Blanks the host's assembly, which `clang -S` bundles with the GPU's between marker comments.
 pub(super) fn without_host_code(mut lines: Vec<Line>) -> LoadResult<Vec<Line>> {
     let (mut is_kept, mut has_device_code) = (true, false);
     for line in &mut lines {

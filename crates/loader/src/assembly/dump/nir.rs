@@ -1,4 +1,4 @@
-//! The little that is needed of NIR, as Mesa 22 and later releases print it.
+//! A minimal reader of NIR, as Mesa 22 and later releases print it.
 
 use std::collections::BTreeSet;
 
@@ -35,7 +35,7 @@ impl<'a> Definition<'a> {
 
 /// The words of a line of IR. A value keeps its swizzle, as in `%4.xy`.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_ascii_alphanumeric() && !"%_.".contains(it))
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"%_.".contains(letter))
 }
 
 impl<'a> Nir<'a> {
@@ -59,17 +59,19 @@ impl<'a> Nir<'a> {
     }
 
     pub(super) fn has(&self, operation: &str) -> bool {
-        self.definitions().any(|it| it.operation == operation)
+        self.definitions().any(|definition| definition.operation == operation)
     }
 
     /// Which components of this operation's results are read.
     pub(super) fn components_read(&self, operation: &str) -> [bool; 4] {
-        let of_operation = self.definitions().filter(|it| it.operation == operation);
-        let values: BTreeSet<_> = of_operation.map(|it| it.value).collect();
+        let of_operation =
+            self.definitions().filter(|definition| definition.operation == operation);
+        let values: BTreeSet<_> = of_operation.map(|definition| definition.value).collect();
         let mut read = [false; 4];
         for line in self.lines.iter().filter(|_| !values.is_empty()) {
-            let operands = Definition::of(line).filter(|it| words(it.value).count() == 1);
-            for word in words(operands.map_or(line.code, |it| it.operands)) {
+            let operands =
+                Definition::of(line).filter(|definition| words(definition.value).count() == 1);
+            for word in words(operands.map_or(line.code, |definition| definition.operands)) {
                 let (value, swizzle) = word.split_once('.').unwrap_or((word, "xyzw"));
                 for (read, component) in read.iter_mut().zip("xyzw".chars()) {
                     *read |= values.contains(value) && swizzle.contains(component);

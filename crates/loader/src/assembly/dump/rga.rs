@@ -2,16 +2,18 @@
 
 use quadwave_isa::WaveSize;
 
-use super::Dump;
+use super::shader::Dump;
+use crate::abi::Stage;
 use crate::assembly::chip::NamedChip;
 use crate::assembly::line::Line;
 use crate::error::LoadResult;
-use crate::{Driver, Stage};
+use crate::shader::Driver;
 
 /// The name and the value of a line such as `wave_size(64)`.
 fn property<'a>(line: &Line<'a>) -> Option<(&'a str, &'a str)> {
     let (name, value) = line.code.strip_suffix(')')?.split_once('(')?;
-    let is_name = !name.is_empty() && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
+    let is_name =
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
     is_name.then_some((name, value))
 }
 
@@ -19,14 +21,14 @@ fn is_opening(line: &Line) -> bool {
     matches!(line.words(), ("shader", name) if !name.is_empty() && !name.contains([' ', '=', ':']))
 }
 
-/// Each shader runs from `shader NAME` to `end`.
+/// The shaders of an RGA listing, each between `shader NAME` and `end`. Empty for other text.
 pub(super) fn shaders<'a>(lines: &[Line<'a>]) -> LoadResult<Vec<Dump<'a>>> {
-    if !lines.iter().any(|line| property(line).is_some_and(|it| it.0 == "asic")) {
+    if !lines.iter().any(|line| property(line).is_some_and(|pair| pair.0 == "asic")) {
         return Ok(Vec::new());
     }
     let (mut shaders, mut is_open) = (Vec::new(), false);
     for line in lines.iter().filter(|line| !line.code.is_empty()) {
-        if is_opening(line) || !is_open && property(line).is_some_and(|it| it.0 == "asic") {
+        if is_opening(line) || !is_open && property(line).is_some_and(|pair| pair.0 == "asic") {
             shaders.push(Dump {
                 driver: Driver::Amd,
                 name: "main".to_owned(),
@@ -72,7 +74,7 @@ fn set<'a>(shader: &mut Dump<'a>, name: &str, value: &str, line: &Line<'a>) -> L
             shader.stage = stage.or_else(|| Some(Stage::Unsupported(name.to_owned())));
             shader.name = name.to_owned();
         }
-        // The others count registers.
+        // The other properties are register counts, which a launch does not need.
         _ => {}
     }
     Ok(())

@@ -1,78 +1,22 @@
 //! Records one wave of each watched group.
 
 use quadwave_isa::{Body, Location, Operand, Registers, slot};
-use quadwave_pipeline::{Quad, Watcher, WaveStart, observe_while};
+use quadwave_pipeline::{Watcher, WaveStart, observe_while};
 use quadwave_wave::{
-    AccessKind, Effects, ExecContext, LaneMask, Located, MemoryAccess, Observer, Program, Space,
-    Stop, Wave,
+    AccessKind, Effects, ExecContext, Located, Observer, Program, Space, Stop, Wave,
 };
 
-use crate::masks::{MaskTracker, Mode, StepId};
-use crate::roles::Activity;
-use crate::{CrossLaneRead, cross_lane_reads};
+use crate::cross_lane::cross_lane_reads;
+use crate::masks::MaskTracker;
+use crate::recording::Recording;
+use crate::step::{RegisterSample, Step};
 
-/// One executed instruction.
-#[derive(Clone, Debug)]
-pub struct Step {
-    /// Its index in the program.
-    pub instruction: usize,
-    /// EXEC before it.
-    pub exec: LaneMask,
-    /// EXEC after it.
-    pub exec_after: LaneMask,
-    /// The lanes of its vector destination that it wrote.
-    pub written: LaneMask,
-    /// The lanes that changed memory outside their own scratch.
-    pub stored: LaneMask,
-    /// What it did to memory.
-    pub accesses: Vec<MemoryAccess>,
-    /// It is a branch that was taken.
-    pub is_taken: bool,
-    /// The mode after it.
-    pub mode: Mode,
-    /// What it read in other lanes.
-    pub cross_lane_reads: Vec<CrossLaneRead>,
-    /// The chosen registers that it wrote.
-    pub samples: Vec<RegisterSample>,
-}
-
-/// The contents of a chosen register.
-#[derive(Clone, Debug)]
-pub struct RegisterSample {
-    /// Its place among the chosen ones.
-    pub register: usize,
-    /// Each lane of a VGPR, or each word of scalar registers.
-    pub words: Vec<u32>,
-}
-
-/// Everything that one wave did.
-#[derive(Clone, Debug, Default)]
-pub struct Recording {
-    /// Its number in launch order.
-    pub number: u64,
-    /// Its quads, in a draw.
-    pub quads: Vec<Quad>,
-    /// Its covered pixels or work-items.
-    pub coverage: LaneMask,
-    /// The chosen registers at launch.
-    pub samples: Vec<RegisterSample>,
-    /// Its first instructions.
-    pub steps: Vec<Step>,
-    /// How many it executed in all.
-    pub executed: usize,
-    /// It ended after the recorder had stopped following it, so its discards are not known.
-    pub lacks_ending: bool,
-    /// For each covered lane that exports nothing in the end, the step that decided so.
-    pub(crate) losses: Vec<(usize, StepId)>,
-    pub(crate) activity: Activity,
-}
-
-/// What becomes of a wave's steps.
+/// What a recorder does with a wave's steps.
 #[derive(Clone, Copy)]
 pub enum Retention<'a> {
-    /// The recording keeps so many.
+    /// The recording keeps this many steps.
     First(usize),
-    /// Each is handed on, until this returns `false`.
+    /// Each step is passed to this function, until it returns `false`.
     Streamed(&'a (dyn Fn(Step) -> bool + Sync)),
 }
 
@@ -81,7 +25,7 @@ pub struct Recorder<'a> {
     wanted: &'a [u64],
     registers: &'a [Operand],
     retention: Retention<'a>,
-    /// After about so many instructions, a wave runs on unobserved.
+    /// After about this many instructions, the wave runs on unobserved.
     horizon: usize,
     member: Option<usize>,
     is_current: bool,
@@ -90,8 +34,9 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    /// Records one wanted wave of each group or, if none is wanted, the first. Each chosen register is
-    /// one VGPR or a run of scalar ones. Masks are followed for at least `horizon` instructions.
+    /// Records the first wave of each group whose number is in `wanted`, or the very first if that
+    /// is empty. Each of `registers` is one VGPR or a range of scalar registers. Masks are tracked
+    /// for at least `horizon` instructions.
     pub fn new(
         wanted: &'a [u64],
         registers: &'a [Operand],
@@ -121,7 +66,7 @@ impl<'a> Recorder<'a> {
             Operand::Scalar(slots) => slots.indices().map(|slot| wave.sgpr(slot as u8)).collect(),
             _ => vec![wave.scc().into()],
         };
-        let chosen = self.registers.iter().enumerate().filter(|it| is_wanted(*it.1));
+        let chosen = self.registers.iter().enumerate().filter(|chosen| is_wanted(*chosen.1));
         chosen
             .map(|(register, &operand)| RegisterSample { register, words: words(operand) })
             .collect()
@@ -157,11 +102,11 @@ impl Observer for Recorder<'_> {
         let stores = effects
             .accesses
             .iter()
-            .filter(|it| it.kind != AccessKind::Read && it.space != Space::Scratch);
+            .filter(|access| access.kind != AccessKind::Read && access.space != Space::Scratch);
         let written = at.instruction.writes(wave.target());
         let is_kept =
             !matches!(self.retention, Retention::First(most) if self.recording.executed >= most);
-        let is_written = |chosen| written.iter().any(|&it| overlaps(it, chosen));
+        let is_written = |chosen| written.iter().any(|&location| overlaps(location, chosen));
         let (samples, accesses) = match is_kept {
             true => (self.samples(wave, is_written), effects.accesses.clone()),
             false => Default::default(),
@@ -200,7 +145,9 @@ impl Watcher for Recorder<'_> {
         if self.member.is_none() && (self.wanted.is_empty() || self.wanted.contains(&start.number))
         {
             let is_preset = |chosen| match chosen {
-                Operand::Vector(vgprs) => start.preset.vgprs.iter().any(|it| it.0 == vgprs.first),
+                Operand::Vector(vgprs) => {
+                    start.preset.vgprs.iter().any(|preset| preset.0 == vgprs.first)
+                }
                 Operand::Scalar(slots) => {
                     slots.first >= slot::EXEC || start.preset.sgprs >> slots.first & 1 != 0
                 }
@@ -220,15 +167,16 @@ impl Watcher for Recorder<'_> {
     }
 
     fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
-        observe_while(self, |it| it.is_following(), wave, program, context).unwrap_or_else(|| {
-            let before = wave.executed();
-            let stop = wave.run(program, context);
-            if self.is_current {
-                self.recording.executed += (wave.executed() - before) as usize;
-                self.recording.lacks_ending = matches!(stop, Stop::Ended | Stop::Returned);
-            }
-            stop
-        })
+        observe_while(self, |recorder| recorder.is_following(), wave, program, context)
+            .unwrap_or_else(|| {
+                let before = wave.executed();
+                let stop = wave.run(program, context);
+                if self.is_current {
+                    self.recording.executed += (wave.executed() - before) as usize;
+                    self.recording.lacks_ending = matches!(stop, Stop::Ended | Stop::Returned);
+                }
+                stop
+            })
     }
 
     fn switched(&mut self, member: usize) {
@@ -238,7 +186,7 @@ impl Watcher for Recorder<'_> {
     fn finished(&mut self, _member: usize, wave: &Wave, stop: &Stop) {
         if self.is_current {
             self.recording.coverage = wave.coverage();
-            // The epilog exports under the mask that it is handed.
+            // The absent epilog would export under the EXEC that it is handed.
             if *stop == Stop::Returned {
                 self.masks.note_losses(wave.exec(), wave, &mut self.recording.losses);
             }
