@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 
 /// The launch state of one entry point.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,9 +41,9 @@ impl Abi {
     /// The MODE register that the file states, or else LLVM's default for the stage. That rounds to
     /// nearest and keeps denormals. Chips with the bits also get DX10_CLAMP, and IEEE in kernels
     /// and functions.
-    pub fn mode_or_default(&self, generation: Generation) -> u32 {
-        self.mode.unwrap_or(match (generation, &self.stage) {
-            (Generation::Gfx12, _) => 0xf0,
+    pub fn mode_or_default(&self, chip: &'static Chip) -> u32 {
+        self.mode.unwrap_or(match (chip.has_ieee_mode, &self.stage) {
+            (false, _) => 0xf0,
             (_, Some(Stage::Kernel | Stage::Function)) => 0x3f0,
             _ => 0x1f0,
         })

@@ -16,7 +16,7 @@ pub(crate) fn of(
     let is_mesa = matches!(shader.driver, Some(Driver::Radv | Driver::Radeonsi));
     let wave_size = format!("wave{}", shader.target.wave_size.lanes());
     let choices = [
-        (shader.generation_origin, shader.target.generation.to_string(), "the", "--target"),
+        (shader.chip_origin, shader.target.chip().to_string(), "the", "--target"),
         (shader.wave_size_origin, wave_size, if is_mesa { "Mesa's" } else { "the" }, "--wave-size"),
     ];
     let choice = |(origin, choice, whose, flag)| match origin {

@@ -1,6 +1,6 @@
 //! Clang's offload bundles, which hold a code object for each chip.
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 
 use crate::error::{LoadResult, Problem};
 use crate::object::Object;
@@ -30,16 +30,14 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
              with --cuda-device-only",
         ));
     }
-    let generation = |entry: &Entry| object::generation_of(entry.chip).ok();
-    let wanted = options.generation.unwrap_or(Generation::Gfx11);
-    let fallback = || entries.iter().find(|entry| generation(entry).is_some());
-    let chosen = entries.iter().find(|entry| generation(entry) == Some(wanted));
-    let Some(chosen) = chosen.or_else(|| fallback().filter(|_| options.generation.is_none()))
-    else {
+    let chip_of = |entry: &Entry| object::chip_named(entry.chip).ok();
+    let wanted = options.chip.unwrap_or(Chip::DEFAULT);
+    let fallback = || entries.iter().find(|entry| chip_of(entry).is_some());
+    let chosen = entries.iter().find(|entry| chip_of(entry) == Some(wanted));
+    let Some(chosen) = chosen.or_else(|| fallback().filter(|_| options.chip.is_none())) else {
         let chips: Vec<_> = entries.iter().take(12).map(|entry| entry.chip).collect();
         let chips = if chips.is_empty() { "no AMD GPU".to_owned() } else { chips.join(", ") };
-        let wanted =
-            options.generation.map_or("a supported chip".to_owned(), |chip| chip.to_string());
+        let wanted = options.chip.map_or("a supported chip".to_owned(), |chip| chip.to_string());
         return Err(Problem::invalid(format!("the bundle has code for {chips}, not for {wanted}")));
     };
     if !elf::is_for_gpu(chosen.bytes) {
@@ -48,7 +46,7 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
         ));
     }
     let mut object = elf::object(chosen.bytes, options)?;
-    if entries.len() > 1 && options.generation.is_none() {
+    if entries.len() > 1 && options.chip.is_none() {
         let (chip, count) = (chosen.chip, entries.len());
         object
             .assumptions

@@ -69,7 +69,7 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
     let chip = chip
         .or(legacy_chip(&elf, bytes)?)
         .unwrap_or_else(|| format!("EF_AMDGPU_MACH {machine:#x}"));
-    let mut object = Object::new(crate::object::generation(Some(&chip), options)?);
+    let mut object = Object::new(crate::object::choose_chip(Some(&chip), options)?);
     object.metadata.is_mesa = os_abi == MESA_ABI;
     let starts = place_sections(&elf, &mut object)?;
     let linker = Linker { elf: &elf, starts };

@@ -23,7 +23,7 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> LoadRes
     let (is_stage_stated, is_mode_stated) = (abi.stage.is_some(), abi.mode.is_some());
     abi.stage = abi.stage.or_else(|| usage::stage(object, entry.offset));
     let driver = object.metadata.driver;
-    abi.mode = abi.mode.or(driver.map(|_| driver_mode(object.generation.0)));
+    abi.mode = abi.mode.or(driver.map(|_| driver_mode(object.chip)));
     refuse_cut_off(object, entry.offset, abi.stage.as_ref().filter(|_| !is_stage_stated))?;
     let shown = object.wave_size.or_else(|| usage::wave_size(object, entry.offset));
     let choices =
@@ -38,7 +38,7 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> LoadRes
         target: object.target(wave_size),
         driver,
         assumptions: Vec::new(),
-        generation_origin: object.generation.1,
+        chip_origin: object.chip_origin,
         wave_size_origin,
         image: object.image.clone(),
         labels: object.labels.clone(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::{Chip, WaveSize};
 
 use crate::error::Error;
 use crate::llc::flags::{Flags, run_lines};
@@ -57,8 +57,8 @@ impl Build {
     /// choose a chip, or there are no RUN lines, there is a single build.
     pub fn all_of(ir: &str, options: &Options) -> (Vec<Self>, Vec<String>) {
         let build = |flags| Self { flags, options: options.clone() };
-        let is_chosen = options.generation.is_some()
-            || options.llc_flags.iter().any(|flag| flag.contains("-mcpu"));
+        let is_chosen =
+            options.chip.is_some() || options.llc_flags.iter().any(|flag| flag.contains("-mcpu"));
         let lines = run_lines(ir);
         if is_chosen || lines.is_empty() {
             return (vec![build(Flags::for_file(ir, options))], Vec::new());
@@ -66,7 +66,7 @@ impl Build {
         let (mut builds, mut skipped) = (Vec::<Self>::new(), Vec::new());
         for line in lines {
             match Flags::of_line(&line)
-                .filter(|flags| flags.generation().is_some())
+                .filter(|flags| flags.chip().is_some())
                 .map(|flags| flags.completed(ir, options))
             {
                 Some(flags) if builds.iter().any(|build| build.flags == flags) => {}
@@ -79,9 +79,8 @@ impl Build {
 
     /// Why none of these RUN lines gave a build.
     pub fn why_none(skipped: &[String]) -> &'static str {
-        let is_for_our_chip = |line: &String| {
-            Flags::of_any_line(line).is_some_and(|flags| flags.generation().is_some())
-        };
+        let is_for_our_chip =
+            |line: &String| Flags::of_any_line(line).is_some_and(|flags| flags.chip().is_some());
         match skipped.iter().any(is_for_our_chip) {
             true => {
                 "the RUN lines for supported chips make no machine code; name a chip with --target"
@@ -100,13 +99,9 @@ impl Build {
         &self.flags.0
     }
 
-    /// The instruction set, or why the chip is not supported.
-    pub fn generation(&self) -> Result<Generation, String> {
-        self.flags
-            .value("mcpu")
-            .unwrap_or_default()
-            .parse::<Generation>()
-            .map_err(|error| error.to_string())
+    /// The chip, or why it is not supported.
+    pub fn chip(&self) -> Result<&'static Chip, String> {
+        Chip::named(self.flags.value("mcpu").unwrap_or_default()).map_err(|error| error.to_string())
     }
 
     /// The wave size, if the flags name one.

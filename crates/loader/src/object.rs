@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::{Generation, Target, UnknownChip, WaveSize};
+use quadwave_isa::{Chip, Target, UnknownChip, WaveSize};
 
 use crate::error::{LoadResult, Problem};
 use crate::metadata::raw::Metadata;
@@ -25,7 +25,8 @@ pub(crate) struct Object {
     /// What was assumed in reading the file.
     pub assumptions: Vec<String>,
     pub metadata: Metadata,
-    pub generation: (Generation, Origin),
+    pub chip: &'static Chip,
+    pub chip_origin: Origin,
     /// The wave size, if the listing assembles only for the one that is not the default.
     pub wave_size: Option<WaveSize>,
     /// The wave size that a listing was assembled for, or else the chip's default.
@@ -33,7 +34,7 @@ pub(crate) struct Object {
 }
 
 impl Object {
-    pub(crate) fn new(generation: (Generation, Origin)) -> Self {
+    pub(crate) fn new(ChosenChip { chip, origin }: ChosenChip) -> Self {
         Self {
             image: Image::default(),
             code_size: 0,
@@ -44,24 +45,24 @@ impl Object {
             missing_data: Vec::new(),
             assumptions: Vec::new(),
             metadata: Metadata::default(),
-            generation,
+            chip,
+            chip_origin: origin,
             wave_size: None,
-            working_wave_size: generation.0.default_wave_size(),
+            working_wave_size: chip.default_wave_size(),
         }
     }
 
     pub(crate) fn target(&self, wave_size: Option<WaveSize>) -> Target {
-        let generation = self.generation.0;
         let wave_size = wave_size.or(self.wave_size).unwrap_or(self.working_wave_size);
-        Target { generation, wave_size }
+        Target::new(self.chip, wave_size)
     }
 }
 
 /// Mesa's pixel and compute shaders are wave64 unless it is told otherwise.
-pub(crate) fn default_wave_size(generation: Generation, driver: Option<Driver>) -> WaveSize {
+pub(crate) fn default_wave_size(chip: &'static Chip, driver: Option<Driver>) -> WaveSize {
     match driver {
         Some(Driver::Radv | Driver::Radeonsi) => WaveSize::W64,
-        Some(Driver::Amd) | None => generation.default_wave_size(),
+        Some(Driver::Amd) | None => chip.default_wave_size(),
     }
 }
 
@@ -74,29 +75,28 @@ pub(crate) fn chip_of_version(version: [u32; 3]) -> String {
     }
 }
 
-/// Code for a generic target runs on every chip of its family.
-pub(crate) fn generation_of(chip: &str) -> Result<Generation, UnknownChip> {
-    match chip {
-        "gfx9-generic" => Ok(Generation::Gfx9),
-        "gfx10-3-generic" => Ok(Generation::Gfx10),
-        "gfx11-generic" => Ok(Generation::Gfx11),
-        "gfx12-generic" => Ok(Generation::Gfx12),
-        _ => chip.parse(),
-    }
+/// The chip with this name, or the one that runs code for this generic processor.
+pub(crate) fn chip_named(name: &str) -> Result<&'static Chip, UnknownChip> {
+    let generic = Chip::ALL.iter().find(|chip| chip.generic_name == Some(name));
+    generic.map_or_else(|| Chip::named(name), |&chip| Ok(chip))
 }
 
-/// The instruction set to read a file as, given the chip that it names.
-pub(crate) fn generation(
-    chip: Option<&str>,
-    options: &Options,
-) -> LoadResult<(Generation, Origin)> {
-    let chosen = match (options.generation, chip) {
-        (Some(generation), _) => (generation, Origin::Caller),
-        (None, Some(chip)) => (generation_of(chip).map_err(Problem::invalid)?, Origin::File),
-        (None, None) => (Generation::Gfx11, Origin::Default),
+/// A chip, and where the choice of it came from.
+#[derive(Clone, Copy)]
+pub(crate) struct ChosenChip {
+    pub chip: &'static Chip,
+    pub origin: Origin,
+}
+
+/// The chip to read a file as, given the `name` that the file states.
+pub(crate) fn choose_chip(name: Option<&str>, options: &Options) -> LoadResult<ChosenChip> {
+    let (chip, origin) = match (options.chip, name) {
+        (Some(chip), _) => (chip, Origin::Caller),
+        (None, Some(name)) => (chip_named(name).map_err(Problem::invalid)?, Origin::File),
+        (None, None) => (Chip::DEFAULT, Origin::Default),
     };
-    if chosen.0 == Generation::Gfx9 && options.wave_size == Some(WaveSize::W32) {
-        return Err(Problem::invalid("gfx900 has no wave32"));
+    if !chip.has_wave32 && options.wave_size == Some(WaveSize::W32) {
+        return Err(Problem::invalid(format!("{chip} has no wave32")));
     }
-    Ok(chosen)
+    Ok(ChosenChip { chip, origin })
 }

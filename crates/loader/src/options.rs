@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::{Chip, WaveSize};
 
 use crate::child::Cancel;
 
@@ -11,8 +11,8 @@ use crate::child::Cancel;
 pub struct Options {
     /// The function to run. Needed only if the file has several.
     pub entry: Option<String>,
-    /// The instruction set.
-    pub generation: Option<Generation>,
+    /// The chip.
+    pub chip: Option<&'static Chip>,
     /// The wave size.
     pub wave_size: Option<WaveSize>,
     /// The compiler of `.ll` files, if not the newest on `PATH`.

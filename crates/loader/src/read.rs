@@ -87,7 +87,7 @@ fn raw(bytes: Vec<u8>, options: &Options) -> LoadResult<Object> {
             "the code is cut off: {size} bytes are not whole words"
         )));
     }
-    let mut object = Object::new(object::generation(None, options)?);
+    let mut object = Object::new(object::choose_chip(None, options)?);
     (object.image.bytes, object.code_size) = (bytes, size);
     object.image.code.push(0..size as u32);
     Ok(object)

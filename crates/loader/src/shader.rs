@@ -17,10 +17,10 @@ pub struct Shader {
     pub image: Image,
     /// The function to run.
     pub entry: Function,
-    /// The instruction set and wave size.
+    /// The chip and wave size.
     pub target: Target,
     /// Where the choice of chip came from.
-    pub generation_origin: Origin,
+    pub chip_origin: Origin,
     /// Where the choice of wave size came from.
     pub wave_size_origin: Origin,
     /// The offset of every label and symbol.

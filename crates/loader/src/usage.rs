@@ -1,7 +1,8 @@
 //! Infers from a function's instructions what its file does not state.
 
 use quadwave_isa::{
-    Body, Instruction, Location, MAX_INSTRUCTIONS, Operand, Registers, WaveSize, decode, slot,
+    BarrierOp, Body, Class, DataType, Instruction, Location, MAX_INSTRUCTIONS, Op, Operand,
+    Registers, Trap, WaveSize, decode, slot,
 };
 
 use crate::abi::Stage;
@@ -15,7 +16,7 @@ fn instructions(object: &Object, mut offset: u32) -> impl Iterator<Item = Instru
         let bytes = object.image.bytes.get(offset as usize..end as usize)?;
         let instruction = decode(bytes, object.target(None)).ok()?;
         offset += u32::from(instruction.size);
-        Some(instruction).filter(|it| it.opcode.operation != "s_code_end")
+        Some(instruction).filter(|it| it.op() != Op::S_CODE_END)
     })
     .take(MAX_INSTRUCTIONS + 1)
 }
@@ -25,26 +26,26 @@ pub(crate) fn is_too_long(object: &Object, offset: u32) -> bool {
         && instructions(object, offset).count() > MAX_INSTRUCTIONS
 }
 
-fn has(object: &Object, offset: u32, operation: &str) -> bool {
-    instructions(object, offset).any(|it| it.opcode.operation == operation)
+fn has(object: &Object, offset: u32, op: Op) -> bool {
+    instructions(object, offset).any(|it| it.op() == op)
 }
 
 pub(crate) fn returns_to_caller(object: &Object, offset: u32) -> bool {
     // A return jumps through `s[30:31]`. A long branch uses another pair.
     let link = Location::Scalar(Registers { first: 30, count: 2 });
     let returns = |it: Instruction| {
-        it.opcode.operation == "s_setpc_b64" && it.reads(object.target(None)).contains(&link)
+        it.op() == Op::S_SETPC_B64 && it.reads(object.target(None)).contains(&link)
     };
     let waits_first = instructions(object, offset)
         .next()
-        .is_some_and(|it| it.opcode.operation.starts_with("s_wait"));
-    !has(object, offset, "s_endpgm")
+        .is_some_and(|it| matches!(it.info().class, Class::Wait(_)));
+    !has(object, offset, Op::S_ENDPGM)
         && (instructions(object, offset).any(returns)
-            || waits_first && has(object, offset, "s_setpc_b64"))
+            || waits_first && has(object, offset, Op::S_SETPC_B64))
 }
 
 pub(crate) fn may_leave_function(object: &Object, offset: u32) -> bool {
-    has(object, offset, "s_swappc_b64") || has(object, offset, "s_getpc_b64")
+    has(object, offset, Op::S_SWAPPC_B64) || has(object, offset, Op::S_GETPC_B64)
 }
 
 pub(crate) fn stage(object: &Object, offset: u32) -> Option<Stage> {
@@ -54,7 +55,7 @@ pub(crate) fn stage(object: &Object, offset: u32) -> Option<Stage> {
         Body::Parameter(_) => Some(Stage::Pixel),
         _ => None,
     };
-    let has_barrier = |it: Instruction| it.opcode.operation.starts_with("s_barrier");
+    let has_barrier = |it: Instruction| matches!(it.info().class, Class::Barrier(barrier) if barrier != BarrierOp::GetState);
     let is_function = returns_to_caller(object, offset).then_some(Stage::Function);
     is_function
         .or_else(|| instructions(object, offset).find_map(shown))
@@ -62,7 +63,7 @@ pub(crate) fn stage(object: &Object, offset: u32) -> Option<Stage> {
 }
 
 pub(crate) fn computes_f32(object: &Object, offset: u32) -> bool {
-    instructions(object, offset).any(|it| it.opcode.operation.contains("_f32"))
+    instructions(object, offset).any(|it| it.info().has_type(DataType::F32))
 }
 
 /// The offset of the last instruction, if a wave would go on past it.
@@ -71,12 +72,12 @@ pub(crate) fn open_end(object: &Object, offset: u32) -> Option<u32> {
     let located = instructions(object, offset).map(|instruction| {
         let own = next;
         next += u32::from(instruction.size);
-        (own, instruction.opcode.operation)
+        (own, instruction.op())
     });
     // Padding may follow the end.
-    let (last, operation) = located.filter(|it| it.1 != "s_nop").last()?;
-    let stops = ["s_endpgm", "s_branch", "s_setpc_b64", "s_trap", "s_sethalt", "s_rfe"];
-    (!stops.iter().any(|it| operation.starts_with(it))).then_some(last)
+    let (last, op) = located.filter(|&(_, op)| op != Op::S_NOP).last()?;
+    let halts = matches!(op.class(), Class::Trap(Trap::Halt | Trap::Return));
+    (op.info().falls_through() && !halts).then_some(last)
 }
 
 /// The wave size that `s_version` states, or that the uses of EXEC show.
@@ -84,15 +85,15 @@ pub(crate) fn wave_size(object: &Object, offset: u32) -> Option<WaveSize> {
     let target = object.target(None);
     let (mut uses_low_half, mut uses_high_half) = (false, false);
     for instruction in instructions(object, offset) {
-        let operation = instruction.opcode.operation;
+        let op = instruction.op();
         // Every vector instruction reads EXEC, in the width that it is decoded for.
-        let is_scalar_pair = operation.starts_with("s_") && operation.ends_with("64");
+        let is_scalar_pair = !instruction.is_per_lane() && op.info().is_64_bit();
         let uses = |first, count| {
             let registers = Location::Scalar(Registers { first, count });
             [instruction.reads(target), instruction.writes(target)].concat().contains(&registers)
         };
         match &instruction.body {
-            Body::Scalar(alu) if operation == "s_version" && alu.immediate & 0x6000 != 0 => {
+            Body::Scalar(alu) if op == Op::S_VERSION && alu.immediate & 0x6000 != 0 => {
                 let is_wide = alu.immediate & 0x2000 != 0;
                 return Some(if is_wide { WaveSize::W64 } else { WaveSize::W32 });
             }
@@ -102,14 +103,14 @@ pub(crate) fn wave_size(object: &Object, offset: u32) -> Option<WaveSize> {
                 uses_high_half |= uses(slot::EXEC + 1, 1);
             }
             _ => {
-                uses_low_half |= operation == "v_mbcnt_lo_u32_b32";
-                uses_high_half |= operation == "v_mbcnt_hi_u32_b32";
+                uses_low_half |= op == Op::V_MBCNT_LO_U32_B32;
+                uses_high_half |= op == Op::V_MBCNT_HI_U32_B32;
             }
         }
     }
     // Using only EXEC's low half is evidence of wave32 only if a driver's default of wave64
     // applies. Elsewhere the code may be written for either size.
-    let could_be_narrow = target.wave_size != target.generation.default_wave_size();
+    let could_be_narrow = target.wave_size != target.chip().default_wave_size();
     (could_be_narrow && uses_low_half && !uses_high_half).then_some(WaveSize::W32)
 }
 
@@ -123,7 +124,7 @@ pub(crate) fn first_pointer_past(object: &Object, offset: u32, least: u32) -> Op
                 let Operand::Scalar(pointer) = load.base? else { return None };
                 return origins[usize::from(pointer.first)];
             }
-            Body::Scalar(alu) if instruction.opcode.operation.starts_with("s_mov_b") => {
+            Body::Scalar(alu) if matches!(instruction.op(), Op::S_MOV_B32 | Op::S_MOV_B64) => {
                 match alu.sources[0] {
                     Some((Operand::Scalar(source), _)) => origins[usize::from(source.first)],
                     _ => None,

@@ -42,7 +42,7 @@ impl Options {
     pub fn for_loader(&self) -> Result<quadwave_loader::Options, Error> {
         Ok(quadwave_loader::Options {
             entry: self.entry.clone(),
-            generation: self.generation,
+            chip: self.generation.map(Generation::chip),
             wave_size: self.wave_size.map(wave_size).transpose().map_err(Error::usage)?,
             llc: self.llc.clone(),
             ..Default::default()

@@ -23,7 +23,7 @@ pub(crate) fn load(
     let wave_size = wave_size.map_err(|error| source.error(&place.field("wave_size"), error))?;
 
     let mut chosen = options.for_loader()?;
-    chosen.generation = chosen.generation.or(generation);
+    chosen.chip = chosen.chip.or(generation.map(quadwave_isa::Generation::chip));
     chosen.wave_size = chosen.wave_size.or(wave_size);
     chosen.entry = chosen.entry.or(stated.entry.clone());
 

@@ -4,7 +4,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use quadwave_isa::{Body, Location, Operand, ScalarAlu, VectorAlu, slot};
+use quadwave_isa::{
+    AluKind, Body, Class, Gate, Location, Op, Operand, Salu, SaveExec, ScalarAlu, VectorAlu, slot,
+};
 use quadwave_wave::{LaneMask, Located, Wave};
 
 /// Which lanes a mask may hold, as LLVM's SIWholeQuadMode distinguishes them.
@@ -45,13 +47,6 @@ struct MaskInfo {
     complement_of: Option<Mode>,
     /// For each bit, why it is clear. Only masks derived from the launch mask have a history.
     history: Option<Arc<[Cleared; 32]>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Logic {
-    And,
-    Or,
-    Xor,
 }
 
 /// One 32-bit word of a source operand, as it was before the instruction.
@@ -114,15 +109,15 @@ impl MaskTracker {
 
     /// Must be called after each instruction. `step` counts the instructions executed before it.
     pub fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
-        let (now, name) = (StepId { step, instruction: at.index }, at.instruction.opcode.operation);
+        let (now, op) = (StepId { step, instruction: at.index }, at.instruction.op());
         let writes = at.instruction.writes(wave.target());
         let writes_scalars = writes.iter().any(|it| matches!(it, Location::Scalar(_)));
-        if !writes_scalars && name != "v_writelane_b32" {
+        if !writes_scalars && op != Op::V_WRITELANE_B32 {
             return;
         }
         let results = match &at.instruction.body {
-            Body::Scalar(alu) => self.scalar(now, name, alu, wave),
-            Body::Vector(alu) => self.vector(now, name, alu, wave),
+            Body::Scalar(alu) => self.scalar(now, op, alu, wave),
+            Body::Vector(alu) => self.vector(now, op, alu, wave),
             _ => Vec::new(),
         };
         for written in writes {
@@ -162,12 +157,19 @@ impl MaskTracker {
         }
     }
 
-    fn scalar(&self, now: StepId, name: &str, alu: &ScalarAlu, wave: &Wave) -> Vec<(u8, MaskInfo)> {
-        let words: Vec<_> = name.split('_').collect();
-        let has = |word| words.contains(&word);
-        let rewrites_exec = has("saveexec") || has("wrexec");
+    fn scalar(&self, now: StepId, op: Op, alu: &ScalarAlu, wave: &Wave) -> Vec<(u8, MaskInfo)> {
+        let (kind, rewrites_exec, saves_old) = match op.class() {
+            Class::Salu(Salu { kind, .. }) => (kind, false, false),
+            Class::SaveExec(SaveExec { logic, saves_old }) => {
+                (AluKind::Logic(logic), true, saves_old)
+            }
+            // The result of anything else is not a known mask.
+            _ => return Vec::new(),
+        };
+        let inverted =
+            if let AluKind::Logic(logic) = kind { logic.inverts_inputs } else { [false; 2] };
         let mut results = Vec::new();
-        for half in 0..1 + u8::from(has("b64")) {
+        for half in 0..1 + u8::from(op.info().is_64_bit()) {
             let source =
                 |number: usize| alu.sources[number].map(|source| self.input(source.0, half));
             let exec = slot::EXEC + half;
@@ -184,61 +186,57 @@ impl MaskTracker {
             let inputs =
                 [Some(first), if rewrites_exec { Some(self.slot(exec)) } else { source(1) }];
             // A complemented operand clears bits, but passes on neither mode nor history.
-            let positive = inputs.into_iter().zip(["not0", "not1"]).filter(|it| !has(it.1));
-            let mut inputs: Vec<_> = positive.filter_map(|it| it.0).collect();
+            let positive =
+                inputs.into_iter().zip(inverted).filter(|&(_, is_inverted)| !is_inverted);
+            let mut inputs: Vec<_> = positive.filter_map(|(input, _)| input).collect();
             let combine =
-                |logic, inputs: &[Input]| combine(now, logic, inputs, target, wave.sgpr(target));
+                |gate, inputs: &[Input]| combine(now, gate, inputs, target, wave.sgpr(target));
             let is_all = |input: &Input| input.slot.is_none() && input.bits == u32::MAX;
-            let mask = match words[1] {
-                "mov" => inputs.swap_remove(0).mask,
-                "cselect" => inputs.swap_remove(usize::from(!self.old_scc)).mask,
-                "wqm" => MaskInfo {
+            let mask = match kind {
+                AluKind::Move => inputs.swap_remove(0).mask,
+                AluKind::Select => inputs.swap_remove(usize::from(!self.old_scc)).mask,
+                AluKind::WholeQuad => MaskInfo {
                     mode: inputs[0].mask.mode.max(Some(Mode::WholeQuad)),
                     ..inputs.swap_remove(0).mask
                 },
-                "not" => complement(&inputs[0].mask),
-                "xor" if let Some(all) = inputs.iter().position(is_all) => {
-                    complement(&inputs[1 - all].mask)
+                AluKind::Not => complement(&inputs[0].mask),
+                AluKind::Logic(logic) if !logic.inverts_result => {
+                    match inputs.iter().position(is_all) {
+                        Some(all) if logic.gate == Gate::Xor => complement(&inputs[1 - all].mask),
+                        _ => combine(logic.gate, &inputs),
+                    }
                 }
-                "and" => combine(Logic::And, &inputs),
-                "or" => combine(Logic::Or, &inputs),
-                "xor" => combine(Logic::Xor, &inputs),
                 _ => continue,
             };
             results.push((target, mask.clone()));
-            let saved = if has("saveexec") { self.slot(exec).mask } else { mask };
+            let saved = if saves_old { self.slot(exec).mask } else { mask };
             results.extend(named.filter(|_| rewrites_exec).map(|named| (named, saved)));
         }
         results
     }
 
-    fn vector(
-        &mut self,
-        now: StepId,
-        name: &str,
-        alu: &VectorAlu,
-        wave: &Wave,
-    ) -> Vec<(u8, MaskInfo)> {
+    fn vector(&mut self, now: StepId, op: Op, alu: &VectorAlu, wave: &Wave) -> Vec<(u8, MaskInfo)> {
         let operand = |number: usize| alu.sources[number].map(|source| source.operand);
         let lane = match operand(1) {
             Some(Operand::Integer(lane)) => lane as u32,
             _ => u32::MAX,
         };
-        match (name, alu.destination.map(|it| it.operand), operand(0)) {
-            ("v_writelane_b32", Some(Operand::Vector(vgprs)), Some(source)) => {
+        match (op, alu.destination.map(|it| it.operand), operand(0)) {
+            (Op::V_WRITELANE_B32, Some(Operand::Vector(vgprs)), Some(source)) => {
                 self.spilled.insert((vgprs.first, lane), self.input(source, 0).mask);
                 Vec::new()
             }
-            ("v_readlane_b32", Some(Operand::Scalar(slots)), Some(Operand::Vector(vgprs))) => self
-                .spilled
-                .get(&(vgprs.first, lane))
-                .map(|mask| (slots.first, mask.clone()))
-                .into_iter()
-                .collect(),
+            (Op::V_READLANE_B32, Some(Operand::Scalar(slots)), Some(Operand::Vector(vgprs))) => {
+                self.spilled
+                    .get(&(vgprs.first, lane))
+                    .map(|mask| (slots.first, mask.clone()))
+                    .into_iter()
+                    .collect()
+            }
             _ => {
                 let halves = 0..wave.target().wave_size.mask_dwords();
                 let narrowed = |exec: u8| {
-                    (exec, combine(now, Logic::And, &[self.slot(exec)], exec, wave.sgpr(exec)))
+                    (exec, combine(now, Gate::And, &[self.slot(exec)], exec, wave.sgpr(exec)))
                 };
                 let mut results: Vec<_> =
                     halves.clone().map(|half| narrowed(slot::EXEC + half)).collect();
@@ -271,7 +269,7 @@ impl MaskTracker {
             .clone()
             .filter(|_| exec.is_empty());
         let narrowed =
-            || combine(now, Logic::And, &[self.slot(slot)], slot, wave.sgpr(slot)).history;
+            || combine(now, Gate::And, &[self.slot(slot)], slot, wave.sgpr(slot)).history;
         MaskInfo {
             mode: if sets_coverage { Some(Mode::Exact) } else { mask.mode.max(Some(least)) },
             complement_of: mask.complement_of,
@@ -294,9 +292,9 @@ fn complement(mask: &MaskInfo) -> MaskInfo {
 }
 
 /// What is known about `result`, which a logic operation on `inputs` wrote to the slot `target`.
-fn combine(now: StepId, logic: Logic, inputs: &[Input], target: u8, result: u32) -> MaskInfo {
+fn combine(now: StepId, gate: Gate, inputs: &[Input], target: u8, result: u32) -> MaskInfo {
     let modes = inputs.iter().filter_map(|input| input.mask.mode);
-    let mode = if logic == Logic::And { modes.min() } else { modes.max() };
+    let mode = if gate == Gate::And { modes.min() } else { modes.max() };
     let copies: Vec<_> = inputs
         .iter()
         .filter(|it| it.mask.complement_of.is_none())
@@ -307,16 +305,16 @@ fn combine(now: StepId, logic: Logic, inputs: &[Input], target: u8, result: u32)
         let mut set = copies.iter().filter(|copy| copy.0.bits >> bit & 1 != 0).peekable();
         let clear =
             copies.iter().filter(|copy| copy.0.bits >> bit & 1 == 0).map(|copy| copy.1[bit]);
-        let inherited = match logic {
+        let inherited = match gate {
             _ if result >> bit & 1 != 0 => None,
             // A kill or demote clears bits of the saved live mask in place, so this step is the
             // cause.
-            Logic::And
+            Gate::And
                 if target < slot::EXEC && set.clone().any(|copy| copy.0.slot == Some(target)) =>
             {
                 None
             }
-            Logic::And => clear
+            Gate::And => clear
                 .min_by_key(|it| it.cause)
                 .map(|it| if set.peek().is_some() { Cleared { when: now, ..it } } else { it }),
             _ if set.peek().is_some() => None,

@@ -85,7 +85,7 @@ pub(crate) fn handle(demand: &InputUse, name: &str) -> Data {
 
 /// Resources are laid out for a shader, even where no machine code runs.
 pub(crate) fn empty_shader(generation: Generation) -> Result<Shader, Error> {
-    let chosen = quadwave_loader::Options { generation: Some(generation), ..Default::default() };
+    let chosen = quadwave_loader::Options { chip: Some(generation.chip()), ..Default::default() };
     quadwave_loader::load_text("s_endpgm", "".as_ref(), 1, &chosen).map_err(Error::from)
 }
 

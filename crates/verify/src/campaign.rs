@@ -152,7 +152,7 @@ pub(crate) fn set_up<'a>(
             .iter()
             .find(|it| it.0 == convention)
             .map(|it| it.1),
-        mode: Some(mode).filter(|&it| it != abi.mode_or_default(generation)),
+        mode: Some(mode).filter(|&it| it != abi.mode_or_default(generation.chip())),
         lds_size: Some(Lds::MAX_SIZE),
         scratch_size: (convention.is_called() || abi.dynamic_stack || abi.scratch_size.is_none())
             .then_some(limits::SCRATCH_BYTES),

@@ -89,7 +89,7 @@ impl Request<'_> {
             }
             Subject::Build(build) => {
                 let generation =
-                    build.generation().map_err(|cause| Error::in_file(self.file, cause))?;
+                    build.chip().map_err(|cause| Error::in_file(self.file, cause))?.generation;
                 let mut all =
                     self.with_unit(Some(generation), &build.attributes(), |unit, functions| {
                         unit.judge_build(build, functions)

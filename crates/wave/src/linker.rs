@@ -67,9 +67,7 @@ impl<'a> Linker<'a> {
     /// Moves a wave to the instruction at `address`. If there is none, the wave stays at its jump.
     fn follow(&mut self, wave: &mut Wave, memory: &AddressSpace, address: u64) -> Result<(), Stop> {
         // Each program is lowered for gfx9's indexing mode only if it switches the mode on itself.
-        if wave.target().generation == quadwave_isa::Generation::Gfx9
-            && wave.mode() & INDEXING_ON != 0
-        {
+        if wave.target().chip().has_vgpr_index_mode && wave.mode() & INDEXING_ON != 0 {
             return Err(Stop::unsupported("it leaves its program with VGPR indexing on"));
         }
         let index = match self.first.index_at(address) {

@@ -1,6 +1,6 @@
 //! Where operands lie in the register file.
 
-use quadwave_isa::{Generation, Operand, Registers, Special, ValueType, slot};
+use quadwave_isa::{Instruction, Operand, Registers, Special, ValueType, slot};
 use quadwave_memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use quadwave_simd::{Pair, Sink, spare};
 
@@ -11,13 +11,41 @@ use crate::wave::mask_at;
 const VCCZ: u8 = spare::STAGED_SCALARS + 8;
 const EXECZ: u8 = VCCZ + 1;
 
+/// The fields of an instruction whose class implies this variant of `Body`.
+macro_rules! operands {
+    ($instruction:expr, $body:ident) => {
+        match &$instruction.body {
+            quadwave_isa::Body::$body(fields) => fields,
+            _ => return Err($crate::step::unsupported_operation()),
+        }
+    };
+}
+pub(crate) use operands;
+
 /// Where a scalar instruction reads and writes.
 #[derive(Clone, Copy)]
 pub(crate) struct ScalarOperands {
-    /// The immediate follows the listed sources.
+    /// The sources in assembly order. The entries after them hold the immediate.
     pub sources: [Pair; 3],
+    /// The destination, for instructions that also read it.
     pub old: Pair,
     pub destination: Sink,
+}
+
+impl ScalarOperands {
+    /// Locates the operands. This may add steps that prepare them.
+    pub(crate) fn of(instruction: &Instruction, builder: &mut StepBuilder) -> BuildResult<Self> {
+        let alu = operands!(instruction, Scalar);
+        let mut sources = [Pair::constant(alu.immediate.into()); 3];
+        for (pair, &(operand, value_type)) in sources.iter_mut().zip(alu.sources.iter().flatten()) {
+            *pair = builder.scalar(operand, value_type)?;
+        }
+        let old = match alu.destination {
+            Some(Operand::Scalar(registers)) => Pair::slots(registers.first, registers.count),
+            _ => Pair::constant(0),
+        };
+        Ok(Self { sources, old, destination: sink(alu.destination)? })
+    }
 }
 
 /// The first slot of a descriptor or pointer.
@@ -57,7 +85,7 @@ impl StepBuilder<'_> {
         let special = match operand {
             // RDNA3 guide, 3.3.1.3: outside a trap handler these read as zero.
             Operand::Scalar(registers)
-                if is_ttmp(registers.first) && self.target.generation == Generation::Gfx11 =>
+                if is_ttmp(registers.first) && self.target.chip().ttmps_read_zero =>
             {
                 return Ok(Pair::constant(0));
             }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use quadwave_isa::slot;
+use quadwave_isa::{Branch, Condition, ConditionRegister, slot};
 use quadwave_jit::{Compiled, Path, Purpose};
 use quadwave_memory::ADDRESS_MASK;
 
@@ -226,15 +226,17 @@ impl Wave {
 
     /// Whether the instruction that it has just executed is a branch that was taken.
     pub fn has_branched(&self, at: &Located) -> bool {
-        match at.instruction.opcode.operation {
+        match at.instruction.info().branch() {
             // These may be taken and still lead to the next instruction.
-            "s_branch" => true,
-            "s_cbranch_scc0" => !self.scc(),
-            "s_cbranch_scc1" => self.scc(),
-            "s_cbranch_execz" => self.exec().is_empty(),
-            "s_cbranch_execnz" => !self.exec().is_empty(),
-            "s_cbranch_vccz" => self.mask(slot::VCC).is_empty(),
-            "s_cbranch_vccnz" => !self.mask(slot::VCC).is_empty(),
+            Some(Branch::Always) => true,
+            Some(Branch::If(Condition { register, if_zero })) => {
+                let is_zero = match register {
+                    ConditionRegister::Scc => !self.scc(),
+                    ConditionRegister::Vcc => self.mask(slot::VCC).is_empty(),
+                    ConditionRegister::Exec => self.exec().is_empty(),
+                };
+                is_zero == if_zero
+            }
             _ => self.position > at.index + 1 || self.position < at.index,
         }
     }

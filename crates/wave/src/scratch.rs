@@ -53,7 +53,7 @@ pub fn scratch_descriptor(target: Target) -> [u32; 4] {
         index_stride: target.wave_size.lanes() as u32,
         add_lane: true,
         range_check: RangeCheck::Bytes,
-        ..BufferDescriptor::raw(target.generation, 0, u32::MAX)
+        ..BufferDescriptor::raw(target.chip(), 0, u32::MAX)
     };
     descriptor.encode().expect("every field fits")
 }

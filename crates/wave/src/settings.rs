@@ -4,7 +4,7 @@ use quadwave_simd::SimdLevel;
 
 use crate::caveat::Interpretation;
 
-/// Choices that do not change the result of a well-defined program.
+/// What the steps of a program depend on, besides its code and its target.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// The host's SIMD instructions that fast paths may use.
@@ -15,6 +15,8 @@ pub struct Settings {
     pub jit: JitPolicy,
     /// Which behaviour to simulate where AMD's guides, compilers and measurements disagree.
     pub interpretation: Interpretation,
+    /// If the launch allocates shared VGPRs (SHARED_VGPR_CNT), the number of the first of them.
+    pub first_shared_vgpr: Option<u8>,
 }
 
 impl Default for Settings {
@@ -24,14 +26,21 @@ impl Default for Settings {
             fast_paths: true,
             jit: JitPolicy::WhenHot,
             interpretation: Interpretation::Primary,
+            first_shared_vgpr: None,
         }
     }
 }
 
 impl PartialEq for Settings {
     fn eq(&self, other: &Self) -> bool {
-        let key = |&Self { simd, fast_paths, jit, interpretation }: &Self| {
-            (std::mem::discriminant(&simd.level()), fast_paths, jit, interpretation)
+        let key = |&Self { simd, fast_paths, jit, interpretation, first_shared_vgpr }: &Self| {
+            (
+                std::mem::discriminant(&simd.level()),
+                fast_paths,
+                jit,
+                interpretation,
+                first_shared_vgpr,
+            )
         };
         key(self) == key(other)
     }

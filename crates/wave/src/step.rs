@@ -71,7 +71,8 @@ pub(crate) struct StepBuilder<'a> {
     pub may_read_max_scc: bool,
     /// The instruction is a message, and the wave may use VGPRs after it.
     pub may_outlive_message: bool,
-    index: usize,
+    /// The instruction's index in its program.
+    pub index: usize,
     steps: &'a mut Steps,
 }
 

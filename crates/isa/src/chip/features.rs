@@ -54,6 +54,9 @@ pub struct Chip {
     pub has_aperture_hwreg: bool,
     /// Hardware registers 20 and 21 hold FLAT_SCRATCH, which the shader sets.
     pub has_flat_scratch_hwreg: bool,
+    /// The width of the counter SHADER_CYCLES, or 0 if there is none. SHADER_CYCLES_HI has the bits
+    /// above 31.
+    pub shader_cycles_bits: u32,
     /// Outside a trap handler, TTMP registers read as zero (RDNA3 3.3.1.3).
     pub ttmps_read_zero: bool,
     /// The failed write of a TTMP register leaves SCC alone too (RDNA3 3.3.1.3).
@@ -139,6 +142,10 @@ pub struct Chip {
     pub has_compressed_export: bool,
     /// Exports have the `vm` bit, and a pixel shader must set it in one of them.
     pub has_valid_mask_export: bool,
+    /// Target 9 is `null`.
+    pub has_null_export: bool,
+    /// Vertex attributes are exported to `param` targets, and not stored to the attribute ring.
+    pub has_param_exports: bool,
     /// Dual-source blending exports to targets 21 and 22, and not to `mrt0` and `mrt1`.
     pub has_dual_source_export_targets: bool,
     /// Each target may be exported only once, and `mrtz` must come first.

@@ -55,7 +55,7 @@ impl<'a> Assembler<'a> {
     fn fits_other_wave_size(&self, line: &Line) -> bool {
         let is_narrow = self.target.wave_size == WaveSize::W32;
         let wave_size = if is_narrow { WaveSize::W64 } else { WaveSize::W32 };
-        self.assemble(line, Target { wave_size, ..self.target }).is_ok()
+        self.assemble(line, Target::new(self.target.chip(), wave_size)).is_ok()
     }
 
     /// Appends each whole instruction in `words`, whose last bytes came from `last_line`. An
@@ -108,8 +108,10 @@ fn agree(line: &Line, code: &Assembled, encoding: &[u8], target: Target) -> bool
     else {
         return false;
     };
+    let is_mixed = decode(&code.bytes, target)
+        .is_ok_and(|decoded| decoded.info().valu().is_some_and(|valu| valu.mix.is_some()));
     // Old LLVM takes a literal of `v_fma_mix` for 16 bits, and prints only those.
-    let has_short_literal = line.words().0.contains("_mix")
+    let has_short_literal = is_mixed
         && (encoding.len(), code.bytes.len()) == (12, 12)
         && code.bytes[..10] == encoding[..10]
         && code.bytes[10..] == [0, 0];
@@ -141,12 +143,14 @@ fn may_describe(line: &Line, encoding: &[u8], target: Target) -> bool {
     else {
         return false;
     };
-    let intended = intended_operation(mnemonic, target.generation);
+    let intended = intended_operation(mnemonic, target.chip());
     let (named, encoded) = (registers(operands), registers(&ours));
     // Where LLVM lacks a variant of an image instruction, it prints the first register of each operand.
     let has_registers =
-        named == encoded || mnemonic.starts_with("image_") && named.is_subset(&encoded);
-    if intended.is_some_and(|intended| intended != decoded.opcode.operation) || !has_registers {
+        named == encoded || decoded.info().image().is_some() && named.is_subset(&encoded);
+    if intended.is_some_and(|intended| intended.to_string() != decoded.op().to_string())
+        || !has_registers
+    {
         return false;
     }
     // AMD's disassembler, known by its addresses, has its own keywords. Mesa uses LLVM's.

@@ -10,7 +10,7 @@ use crate::error::{Cause, LoadResult};
 use crate::link;
 use crate::link::{OffsetTable, SectionContents};
 use crate::metadata::descriptor::Descriptor;
-use crate::object::Object;
+use crate::object::{ChosenChip, Object};
 use crate::shader::{Origin, SourceLine};
 
 /// Every fixup is evaluated with the image at zero and at this base. A value that differs between
@@ -29,7 +29,7 @@ struct Symbols<'a> {
 impl<'a> Assembler<'a> {
     pub(super) fn finish(mut self, origin: Origin) -> LoadResult<Object> {
         let missing_data = self.fix_pc_relative_offsets()?;
-        let mut object = Object::new((self.target.generation, origin));
+        let mut object = Object::new(ChosenChip { chip: self.target.chip(), origin });
         object.working_wave_size = self.target.wave_size;
         object.assumptions =
             self.assumptions.drain(..).chain(self.mismatches.assumptions()).collect();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::{Chip, WaveSize};
 
 use super::line::Line;
 use super::{chip, line};
@@ -78,15 +78,15 @@ impl Expansion {
 pub(super) fn expand(
     lines: &[Line],
     file: &Path,
-    generation: Generation,
+    chip: &'static Chip,
     options: &Options,
 ) -> LoadResult<Expansion> {
     let (input, sources) = marked(lines);
     let mut best: Option<Problem> = None;
     'programs: for program in programs() {
-        for features in feature_sets(generation, options) {
+        for features in feature_sets(chip, options) {
             let mut command = command(&program);
-            command.args(target_flags(lines, generation, &features));
+            command.args(target_flags(lines, chip, &features));
             command.current_dir(
                 file.parent().filter(|folder| folder.is_dir()).unwrap_or(".".as_ref()),
             );
@@ -114,7 +114,7 @@ pub(super) fn expand(
         break;
     }
     Err(best.unwrap_or_else(|| {
-        let lack = format!("with no `llvm-mc` or `llvm-mc-NN` on PATH that knows {generation}");
+        let lack = format!("with no `llvm-mc` or `llvm-mc-NN` on PATH that knows {chip}");
         match first_need(lines) {
             Some((line, name)) => {
                 line.problem(name, Cause::Unsupported(format!("{lack}, `{name}`")))
@@ -149,13 +149,12 @@ fn programs() -> impl Iterator<Item = PathBuf> {
 
 /// The `-mattr` values to try. Only an attempt shows the text's wave size, and whether it uses
 /// true16 register names.
-fn feature_sets(generation: Generation, options: &Options) -> Vec<String> {
+fn feature_sets(chip: &'static Chip, options: &Options) -> Vec<String> {
     let is_possible = |size: &WaveSize| {
         options.wave_size.is_none_or(|chosen| chosen == *size)
-            && (generation > Generation::Gfx9 || *size == WaveSize::W64)
+            && (chip.has_wave32 || *size == WaveSize::W64)
     };
-    let halves: &[_] =
-        if generation >= Generation::Gfx11 { &[",-real-true16", ",+real-true16"] } else { &[""] };
+    let halves: &[_] = if chip.has_true16 { &[",-real-true16", ",+real-true16"] } else { &[""] };
     let sizes = [WaveSize::W32, WaveSize::W64].into_iter().filter(is_possible);
     let with_halves = |size: WaveSize| {
         halves.iter().map(move |half| format!("+wavefrontsize{}{half}", size.lanes()))
@@ -164,10 +163,10 @@ fn feature_sets(generation: Generation, options: &Options) -> Vec<String> {
 }
 
 /// `llvm-mc` refuses a file whose `.amdgcn_target` differs from its flags in any way.
-fn target_flags(lines: &[Line], generation: Generation, features: &str) -> [String; 3] {
+fn target_flags(lines: &[Line], chip: &'static Chip, features: &str) -> [String; 3] {
     let has = |start| lines.iter().any(|line| line.code.starts_with(start));
     let system = if has(".amdgpu_pal_metadata") { "amdpal" } else { "amdhsa" };
-    let assumed = format!("amdgcn-amd-{system}--{generation}");
+    let assumed = format!("amdgcn-amd-{system}--{chip}");
     let stated = chip::triple(lines).filter(|triple| triple.contains("-gfx")).unwrap_or(&assumed);
     let (triple, processor) = stated.split_at(stated.find("-gfx").unwrap_or(0));
     let mut parts = processor[1..].split(':');

@@ -10,11 +10,12 @@ mod finish;
 mod line;
 mod llvm_mc;
 mod original;
-mod relative;
+mod pc_relative;
+mod relatives;
 
 use std::path::Path;
 
-use quadwave_isa::{Generation, MAX_INSTRUCTIONS, Target, TooLong, WaveSize};
+use quadwave_isa::{MAX_INSTRUCTIONS, Target, TooLong, WaveSize};
 
 use self::annotation::Annotation;
 use self::assembler::{Assembler, ListingHints};
@@ -22,9 +23,8 @@ use self::line::Line;
 use crate::abi::Stage;
 use crate::error::LoadResult;
 use crate::limits::{LISTING_LINES, check_lines};
-use crate::object::Object;
+use crate::object::{ChosenChip, Object};
 use crate::options::Options;
-use crate::shader::Origin;
 
 /// Reads what `llc` printed, which needs no `llvm-mc`.
 pub(crate) fn object(text: &str, first_line: u32, options: &Options) -> LoadResult<Object> {
@@ -48,28 +48,28 @@ pub(crate) fn source(
     let lines = dump::without_host_code(line::lines(&text, first_line))?;
     let lines = dump::without_object_data(lines);
     if let Some(mut dump) = dump::choose(&lines, options)? {
-        let generation = chip::choose(&dump.lines, &lines, dump.chip.as_ref(), options)?;
-        dump.wave_size = dump.wave_size.filter(|_| generation.0 > Generation::Gfx9);
+        let chosen = chip::choose(&dump.lines, &lines, dump.chip.as_ref(), options)?;
+        dump.wave_size = dump.wave_size.filter(|_| chosen.chip.has_wave32);
         let hints = ListingHints {
             driver: Some(dump.driver),
             is_wave_size_stated: dump.wave_size.is_some(),
             is_merged: matches!(dump.stage, Some(Stage::Unsupported(_))),
         };
-        let mut object = assemble(&dump.lines, generation, dump.wave_size, hints, options)?;
+        let mut object = assemble(&dump.lines, chosen, dump.wave_size, hints, options)?;
         dump.describe(&mut object);
         return Ok(object);
     }
-    let generation = chip::choose(&lines, &lines, None, options)?;
+    let chosen = chip::choose(&lines, &lines, None, options)?;
     let expanded = || {
-        let expansion = llvm_mc::expand(&lines, file, generation.0, options)?;
-        plain(&expansion.lines(), generation, options)
+        let expansion = llvm_mc::expand(&lines, file, chosen.chip, options)?;
+        plain(&expansion.lines(), chosen, options)
     };
     if llvm_mc::is_needed(&lines) {
         return expanded();
     }
     // `llvm-mc` accepts more spellings, and prints the usual one. If it fails too, our own message
     // is the more helpful.
-    plain(&lines, generation, options).or_else(|problem| {
+    plain(&lines, chosen, options).or_else(|problem| {
         match llvm_mc::is_worth_trying(&text, &problem) {
             true => expanded().map_err(|_| problem),
             false => Err(problem),
@@ -78,14 +78,10 @@ pub(crate) fn source(
 }
 
 /// Reads a listing with no headings.
-fn plain(
-    lines: &[Line],
-    generation: (Generation, Origin),
-    options: &Options,
-) -> LoadResult<Object> {
+fn plain(lines: &[Line], chosen: ChosenChip, options: &Options) -> LoadResult<Object> {
     let hints =
-        ListingHints { driver: dump::driver_of(lines, generation.0), ..ListingHints::default() };
-    let mut object = assemble(lines, generation, None, hints, options)?;
+        ListingHints { driver: dump::driver_of(lines, chosen.chip), ..ListingHints::default() };
+    let mut object = assemble(lines, chosen, None, hints, options)?;
     object.metadata.is_mesa = chip::triple(lines).is_some_and(|triple| triple.contains("mesa3d"));
     object.metadata.is_disassembly = lines.iter().any(Line::has_encoding);
     Ok(object)
@@ -94,7 +90,7 @@ fn plain(
 /// Assembles for the wave size that is named, or else for the one that the text fits.
 fn assemble(
     lines: &[Line],
-    (generation, origin): (Generation, Origin),
+    ChosenChip { chip, origin }: ChosenChip,
     stated: Option<WaveSize>,
     hints: ListingHints,
     options: &Options,
@@ -103,7 +99,7 @@ fn assemble(
     // A failure comes with the number of the line that was reached. One in the second pass, such as
     // a missing label, counts as past the last line.
     let attempt = |wave_size| {
-        let read = Assembler::new(Target { generation, wave_size }, hints).read(lines);
+        let read = Assembler::new(Target::new(chip, wave_size), hints).read(lines);
         let read = read.map_err(|problem| {
             (problem.location.as_ref().map_or(u32::MAX, |at| at.line), problem)
         })?;
@@ -112,10 +108,10 @@ fn assemble(
     if let Some(wave_size) = options.wave_size.or(stated) {
         return attempt(wave_size).map_err(|(_, problem)| problem);
     }
-    let usual = crate::object::default_wave_size(generation, hints.driver);
+    let usual = crate::object::default_wave_size(chip, hints.driver);
     let other = if usual == WaveSize::W32 { WaveSize::W64 } else { WaveSize::W32 };
     match attempt(usual) {
-        Err(first) if generation > Generation::Gfx9 => {
+        Err(first) if chip.has_wave32 => {
             // If both sizes fail, report the one that got further, as it is the likelier intent.
             let object = attempt(other)
                 .map_err(|second| if second.0 > first.0 { second.1 } else { first.1 })?;

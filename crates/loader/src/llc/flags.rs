@@ -1,6 +1,6 @@
 //! The flags of `llc`, from a file's RUN lines and the options.
 
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::{Chip, WaveSize};
 
 use crate::options::Options;
 
@@ -80,9 +80,9 @@ impl Flags {
             .find_map(|flag| flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('='))
     }
 
-    /// The instruction set of `-mcpu`, if it is supported.
-    pub(crate) fn generation(&self) -> Option<Generation> {
-        self.value("mcpu")?.parse().ok()
+    /// The chip of `-mcpu`, if it is supported.
+    pub(crate) fn chip(&self) -> Option<&'static Chip> {
+        Chip::named(self.value("mcpu")?).ok()
     }
 
     /// The wave size that `-mattr` asks for.
@@ -95,9 +95,7 @@ impl Flags {
     /// The flags of the first RUN line for the chosen chip, completed by the options and defaults.
     pub(crate) fn for_file(ir: &str, options: &Options) -> Self {
         let fits = |flags: &Self| {
-            flags.generation().is_some_and(|generation| {
-                options.generation.is_none_or(|chosen| chosen == generation)
-            })
+            flags.chip().is_some_and(|chip| options.chip.is_none_or(|chosen| chosen == chip))
         };
         run_lines(ir)
             .iter()
@@ -117,7 +115,7 @@ impl Flags {
         self.0.retain(|flag| !is_replaced(flag));
         self.0.extend(options.llc_flags.iter().cloned());
         if self.value("mcpu").is_none() {
-            self.0.push(format!("-mcpu={}", options.generation.unwrap_or(Generation::Gfx11)));
+            self.0.push(format!("-mcpu={}", options.chip.unwrap_or(Chip::DEFAULT)));
         }
         if self.value("mtriple").or(self.value("march")).is_none()
             && !ir.contains("target triple = \"amdgcn")
@@ -129,7 +127,7 @@ impl Flags {
                 .push(format!("-mtriple=amdgcn-{}", if only_kernels { "amd-amdhsa" } else { "-" }));
         }
         if let Some(size) =
-            options.wave_size.filter(|_| self.generation() != Some(Generation::Gfx9))
+            options.wave_size.filter(|_| self.chip().is_none_or(|chip| chip.has_wave32))
         {
             let lanes = size.lanes();
             self.0.push(format!("-mattr=-wavefrontsize{},+wavefrontsize{lanes}", 96 - lanes));

@@ -1,7 +1,5 @@
 //! `.AMDGPU.config`: the registers of the mesa3d and bare triples.
 
-use quadwave_isa::Generation;
-
 use super::raw::StatedAbi;
 use super::registers::{bits, compute_abi};
 use crate::abi::{Abi, Kernel, KernelSgprs, PixelInputs, Stage};
@@ -28,7 +26,7 @@ const OTHER_STAGES: [(u32, &str); 5] = [
 const ARGUMENTS_OFFSET: u32 = 36;
 
 pub(super) fn read(object: &Object, function: Option<usize>) -> Option<StatedAbi> {
-    let generation = object.generation.0;
+    let chip = object.chip;
     let pairs = object.metadata.config.as_chunks::<2>().0;
     let runs: Vec<_> = pairs.split_inclusive(|pair| pair[0] == SPILLED_VGPRS).collect();
     let run = runs.get(function?).filter(|_| runs.len() == object.functions.len())?;
@@ -43,7 +41,7 @@ pub(super) fn read(object: &Object, function: Option<usize>) -> Option<StatedAbi
                 enabled: enabled as u16,
             });
     } else if let Some((rsrc1, rsrc2)) = register(COMPUTE_RSRC1).zip(register(COMPUTE_RSRC2)) {
-        abi = compute_abi(rsrc1, rsrc2, generation);
+        abi = compute_abi(rsrc1, rsrc2, chip);
         // Only for kernels does `llc` ask for the workgroup's ID.
         if bits(rsrc2, 7, 1) != 0 && !object.metadata.is_mesa {
             (abi.stage, abi.kernel) = (Some(Stage::Kernel), Some(kernel(object, offset)));
@@ -57,9 +55,10 @@ pub(super) fn read(object: &Object, function: Option<usize>) -> Option<StatedAbi
         abi = Abi { stage: Some(Stage::Function), ..Abi::default() };
     }
     // TMPRING_SIZE counts bytes per wave. Dividing by 32 lanes is enough for either wave size.
-    let unit = if generation >= Generation::Gfx11 { 256 } else { 1024 };
-    abi.scratch_size =
-        SCRATCH_RINGS.into_iter().find_map(register).map(|ring| bits(ring, 12, 13) * unit / 32);
+    abi.scratch_size = SCRATCH_RINGS
+        .into_iter()
+        .find_map(register)
+        .map(|ring| bits(ring, 12, 13) * chip.scratch_granule / 32);
     abi.dynamic_stack = true;
     Some(StatedAbi { abi, wave_size: None })
 }

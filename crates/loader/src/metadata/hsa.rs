@@ -1,6 +1,6 @@
 //! Kernel descriptors and HSA's metadata.
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 
 use super::descriptor::USER_SGPRS;
 use super::raw::{Metadata, StatedAbi};
@@ -8,13 +8,13 @@ use super::registers::{bits, compute_abi, wave_size};
 use super::tree::Tree;
 use crate::abi::{Argument, ArgumentKind, HiddenArgument, Kernel, Stage};
 
-pub(super) fn read(metadata: &Metadata, name: &str, generation: Generation) -> Option<StatedAbi> {
+pub(super) fn read(metadata: &Metadata, name: &str, chip: &'static Chip) -> Option<StatedAbi> {
     let descriptor = metadata.descriptors.get(name)?;
     let kernels = metadata.document.get("amdhsa.kernels").items();
     let listed =
         kernels.iter().find(|kernel| kernel.get(".symbol").text() == Some(&format!("{name}.kd")));
     let has = |bit| bits(descriptor.properties, bit, 1) != 0;
-    let mut abi = compute_abi(descriptor.rsrc1, descriptor.rsrc2, generation);
+    let mut abi = compute_abi(descriptor.rsrc1, descriptor.rsrc2, chip);
     abi.stage = Some(Stage::Kernel);
     (abi.lds_size, abi.scratch_size) = (Some(descriptor.lds_size), Some(descriptor.scratch_size));
     abi.dynamic_stack = has(11);
@@ -27,7 +27,7 @@ pub(super) fn read(metadata: &Metadata, name: &str, generation: Generation) -> O
             .and_then(|kernel| kernel.get(".args").items().iter().map(argument).collect()),
         max_group_size: listed.and_then(|kernel| kernel.get(".max_flat_workgroup_size").number()),
     });
-    Some(StatedAbi { abi, wave_size: Some(wave_size(has(10) && generation > Generation::Gfx9)) })
+    Some(StatedAbi { abi, wave_size: Some(wave_size(has(10) && chip.has_wave32)) })
 }
 
 fn argument(listed: &Tree) -> Option<Argument> {

@@ -1,6 +1,6 @@
 //! PAL's metadata: numbered registers up to version 2, and named fields from version 3.
 
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::{Chip, WaveSize};
 
 use super::raw::StatedAbi;
 use super::registers::{bits, compute_abi, known_bits, mode_of, wave_size};
@@ -18,14 +18,14 @@ const INPUTS: [&str; 16] = [
 const OTHER_STAGES: [(&str, &str); 5] =
     [(".vs", "vertex"), (".gs", "geometry"), (".es", "export"), (".hs", "hull"), (".ls", "local")];
 
-pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> Option<StatedAbi> {
+pub(super) fn read(document: &Tree, function: &str, chip: &'static Chip) -> Option<StatedAbi> {
     let pipeline = document.get("amdpal.pipelines").items().first()?;
     let names = |stage: &Tree| {
         let symbol = stage.get(".entry_point_symbol").text().or(stage.get(".entry_point").text());
         symbol == Some(function)
     };
     let (key, stage) = pipeline.get(".hardware_stages").entries().find(|entry| names(entry.1))?;
-    let pal = Pal { pipeline, stage, generation };
+    let pal = Pal { pipeline, stage, chip };
     let (mut stated, first_user_data) = match key.text()? {
         ".ps" => (pal.pixel(), 0x2c0c),
         ".cs" => (pal.compute(), 0x2e40),
@@ -49,7 +49,7 @@ pub(super) fn read(document: &Tree, function: &str, generation: Generation) -> O
     abi.user_sgprs = abi.user_sgprs.filter(|_| !abi.user_data.is_empty());
     abi.compute = abi.compute.filter(|_| abi.user_sgprs.is_some());
     let flags = 1 << 8 | field(".ieee_mode").unwrap_or(0) << 9;
-    abi.mode = field(".float_mode").map(|mode| known_bits(mode | flags, generation)).or(abi.mode);
+    abi.mode = field(".float_mode").map(|mode| known_bits(mode | flags, chip)).or(abi.mode);
     abi.lds_size = field(".lds_size").or(abi.lds_size);
     (abi.scratch_size, abi.dynamic_stack) = (field(".scratch_memory_size"), true);
     abi.group_size = stage.get(".threadgroup_dimensions").extent().or(abi.group_size);
@@ -71,7 +71,7 @@ fn user_data(code: u32) -> Option<UserData> {
 struct Pal<'a> {
     pipeline: &'a Tree,
     stage: &'a Tree,
-    generation: Generation,
+    chip: &'static Chip,
 }
 
 impl Pal<'_> {
@@ -107,7 +107,7 @@ impl Pal<'_> {
                 .map(|(address, enabled)| PixelInputs { address, enabled }),
             color_formats: packed(".spi_shader_col_format", 4, colors).or(self.register(0xa1c5)),
             depth_format: named.get(".spi_shader_z_format").number().or(self.register(0xa1c4)),
-            mode: self.register(0x2c0a).map(|rsrc1| mode_of(rsrc1, self.generation)),
+            mode: self.register(0x2c0a).map(|rsrc1| mode_of(rsrc1, self.chip)),
             user_sgprs: self
                 .register(0x2c0b)
                 .map(|rsrc2| (bits(rsrc2, 1, 5) | bits(rsrc2, 27, 1) << 5) as u8),
@@ -122,7 +122,7 @@ impl Pal<'_> {
         let named = self.pipeline.get(".compute_registers");
         let flag = |name| named.get(name).number() == Some(1);
         let mut abi = match self.register(0x2e12).zip(self.register(0x2e13)) {
-            Some((rsrc1, rsrc2)) => compute_abi(rsrc1, rsrc2, self.generation),
+            Some((rsrc1, rsrc2)) => compute_abi(rsrc1, rsrc2, self.chip),
             None => Abi { stage: Some(Stage::Compute), ..Abi::default() },
         };
         if *named != Tree::Absent {

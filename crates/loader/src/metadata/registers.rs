@@ -1,17 +1,17 @@
 //! Decodes the hardware registers that every form of metadata states.
 
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::{Chip, WaveSize};
 
 use crate::abi::{Abi, ComputeRegisters, Stage};
 
 /// The MODE of a graphics driver's shaders: f32 denormals are flushed, and the others kept.
-pub(crate) fn driver_mode(generation: Generation) -> u32 {
-    known_bits(0x1c0, generation)
+pub(crate) fn driver_mode(chip: &'static Chip) -> u32 {
+    known_bits(0x1c0, chip)
 }
 
 /// Clears the DX10_CLAMP and IEEE bits of MODE on chips that lack them.
-pub(super) fn known_bits(mode: u32, generation: Generation) -> u32 {
-    if generation == Generation::Gfx12 { mode & !0x300 } else { mode }
+pub(super) fn known_bits(mode: u32, chip: &'static Chip) -> u32 {
+    if chip.has_ieee_mode { mode } else { mode & !0x300 }
 }
 
 pub(super) fn bits(word: u32, first: u32, count: u32) -> u32 {
@@ -19,16 +19,16 @@ pub(super) fn bits(word: u32, first: u32, count: u32) -> u32 {
 }
 
 /// The MODE that a PGM_RSRC1 register sets.
-pub(super) fn mode_of(rsrc1: u32, generation: Generation) -> u32 {
-    known_bits(bits(rsrc1, 12, 8) | bits(rsrc1, 21, 1) << 8 | bits(rsrc1, 23, 1) << 9, generation)
+pub(super) fn mode_of(rsrc1: u32, chip: &'static Chip) -> u32 {
+    known_bits(bits(rsrc1, 12, 8) | bits(rsrc1, 21, 1) << 8 | bits(rsrc1, 23, 1) << 9, chip)
 }
 
 /// What COMPUTE_PGM_RSRC1 and COMPUTE_PGM_RSRC2 say.
-pub(super) fn compute_abi(rsrc1: u32, rsrc2: u32, generation: Generation) -> Abi {
+pub(super) fn compute_abi(rsrc1: u32, rsrc2: u32, chip: &'static Chip) -> Abi {
     let flag = |bit| bits(rsrc2, bit, 1) != 0;
     Abi {
         stage: Some(Stage::Compute),
-        mode: Some(mode_of(rsrc1, generation) | bits(rsrc1, 26, 1) << 23),
+        mode: Some(mode_of(rsrc1, chip) | bits(rsrc1, 26, 1) << 23),
         user_sgprs: Some(bits(rsrc2, 1, 5) as u8),
         lds_size: Some(512 * bits(rsrc2, 15, 9)),
         compute: Some(ComputeRegisters {

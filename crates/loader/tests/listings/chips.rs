@@ -1,4 +1,4 @@
-use quadwave_isa::Generation;
+use quadwave_isa::{GFX900, GFX1030, GFX1100, GFX1200};
 
 use crate::{assert_refused, load, radv};
 
@@ -33,19 +33,19 @@ fn a_relative_in_the_metadata_is_refused_by_name() {
 #[test]
 fn a_generic_target_is_its_family() {
     let shader = load(".amdgcn_target \"amdgcn-amd-amdhsa--gfx10-3-generic\"\ns_endpgm");
-    assert_eq!(shader.target.generation, Generation::Gfx10);
+    assert_eq!(shader.target.chip(), &GFX1030);
 }
 
 #[test]
 fn a_compilers_mnemonics_show_its_chip() {
-    for (code, generation) in [
-        ("s_load_b32 s0, s[0:1], 0x0\ns_wait_kmcnt 0x0", Generation::Gfx12),
-        ("s_load_b32 s0, s[0:1], 0x0", Generation::Gfx11),
-        ("s_load_dword s0, s[0:1], 0x0\nv_add_nc_u32_e32 v0, s0, v0", Generation::Gfx10),
-        ("s_load_dword s0, s[0:1], 0x0\nv_add_u32_e32 v0, s0, v0", Generation::Gfx9),
+    for (code, chip) in [
+        ("s_load_b32 s0, s[0:1], 0x0\ns_wait_kmcnt 0x0", &GFX1200),
+        ("s_load_b32 s0, s[0:1], 0x0", &GFX1100),
+        ("s_load_dword s0, s[0:1], 0x0\nv_add_nc_u32_e32 v0, s0, v0", &GFX1030),
+        ("s_load_dword s0, s[0:1], 0x0\nv_add_u32_e32 v0, s0, v0", &GFX900),
     ] {
         let shader = load(&format!("void ns::k<1, 2>(float*, int):\n{code}\ns_endpgm"));
-        assert_eq!(shader.target.generation, generation);
+        assert_eq!(shader.target.chip(), chip);
         assert_eq!(shader.entry.name.as_deref(), Some("void ns::k<1, 2>(float*, int)"));
     }
 }

@@ -1,23 +1,20 @@
-use quadwave_isa::{Generation, Target, WaveSize, assemble};
+use quadwave_isa::{GFX900, GFX1100, GFX1200, Target, WaveSize, assemble};
 
 use crate::{assert_refused, load, words};
 
 #[test]
 fn aliases_assemble_as_their_usual_names() {
-    use Generation::{Gfx9, Gfx11, Gfx12};
     let dpp8 = "v_mov_b32 v0, v1 dpp8:[0,0,0,0,0,0,0,0]";
-    for (generation, alias, usual) in [
-        (Gfx11, "v_add_u32_e32 v1, v0, v0", "v_add_nc_u32 v1, v0, v0"),
-        (Gfx11, "v_cmpx_tru_i32 v0, v1", "v_cmpx_t_i32 v0, v1"),
-        (Gfx12, "v_mul_legacy_f32 v0, v1, v2", "v_mul_dx9_zero_f32 v0, v1, v2"),
-        (Gfx12, "ds_subrev_u32 v0, v1", "ds_rsub_u32 v0, v1"),
-        (Gfx11, "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS, 0, 0)", "s_sendmsg 3"),
-        (Gfx11, &format!("{dpp8} fi:0"), dpp8),
-        (Gfx9, "v_interp_p1_f32 v2, v0, attr0.y", "v_interp_p1_f32_e32 v2, v0, attr0.y"),
+    for (chip, alias, usual) in [
+        (&GFX1100, "v_add_u32_e32 v1, v0, v0", "v_add_nc_u32 v1, v0, v0"),
+        (&GFX1100, "v_cmpx_tru_i32 v0, v1", "v_cmpx_t_i32 v0, v1"),
+        (&GFX1200, "v_mul_legacy_f32 v0, v1, v2", "v_mul_dx9_zero_f32 v0, v1, v2"),
+        (&GFX1200, "ds_subrev_u32 v0, v1", "ds_rsub_u32 v0, v1"),
+        (&GFX1100, "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS, 0, 0)", "s_sendmsg 3"),
+        (&GFX1100, &format!("{dpp8} fi:0"), dpp8),
+        (&GFX900, "v_interp_p1_f32 v2, v0, attr0.y", "v_interp_p1_f32_e32 v2, v0, attr0.y"),
     ] {
-        let code = |text| {
-            assemble(text, Target { generation, wave_size: WaveSize::W64 }, &|_| None).unwrap()
-        };
+        let code = |text| assemble(text, Target::new(chip, WaveSize::W64), &|_| None).unwrap();
         assert_eq!(code(alias), code(usual), "{alias}");
     }
 }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::{GFX900, GFX1030, WaveSize};
 use quadwave_loader::{Options, Stage, load_file};
 
 use crate::{assert_refused, load, try_load, words};
@@ -27,10 +27,7 @@ fn code_object_v2_is_read() {
          .amd_kernel_code_t\nwavefront_size=6\n.end_amd_kernel_code_t\ns_endpgm",
     );
     assert_eq!((shader.entry.offset, shader.abi.stage), (256, Some(Stage::Kernel)));
-    assert_eq!(
-        (shader.target.generation, shader.target.wave_size),
-        (Generation::Gfx10, WaveSize::W64)
-    );
+    assert_eq!((shader.target.chip(), shader.target.wave_size), (&GFX1030, WaveSize::W64));
 }
 
 #[test]
@@ -59,7 +56,7 @@ fn an_offload_bundle_gives_its_code_object() {
     let bundle = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/listings/bundle.co");
     let shader = load_file(&bundle, &Options::default()).unwrap();
     assert_eq!(shader.entry.name.as_deref(), Some("_Z5scalePfi"));
-    let other_chip = Options { generation: Some(Generation::Gfx9), ..Options::default() };
+    let other_chip = Options { chip: Some(&GFX900), ..Options::default() };
     let error = load_file(&bundle, &other_chip).unwrap_err().to_string();
     assert!(error.contains("has code for gfx1100, not for gfx900"), "{error}");
 

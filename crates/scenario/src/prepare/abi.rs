@@ -35,7 +35,7 @@ pub(super) fn resolve(scenario: &Scenario, program: &Program) -> Result<Abi, Err
     }
     abi.mode = stated.mode.or(abi.mode);
     if let Some(flush) = stated.flush_f32_denormals {
-        let mode = abi.mode_or_default(program.target().generation);
+        let mode = abi.mode_or_default(program.target().chip());
         abi.mode = Some(if flush { mode & !F32_DENORMALS } else { mode | F32_DENORMALS });
     }
     if stated.lds_size.is_some_and(|size| size > Lds::MAX_SIZE) {

@@ -79,7 +79,7 @@ impl<'a> Prepared<'a> {
         let workload = Workload {
             code_address: resources.code_address(),
             sgprs,
-            mode: abi.mode_or_default(program.target().generation),
+            mode: abi.mode_or_default(program.target().chip()),
             lds_size: abi.lds_size.unwrap_or(0).max(work::lds_needed(&work)),
             scratch_size: abi.scratch_size.unwrap_or(0),
             memory: Arc::new(move || planned.memory(buffers, images)),

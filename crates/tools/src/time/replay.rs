@@ -49,8 +49,10 @@ pub fn replay(
             format!("this is no task: {error}"),
         )
     })?;
-    if let Some(chip) = task.target.filter(|_| options.generation.is_none()) {
-        options.generation = Some(chip.parse().map_err(|error| Error::in_file(task_file, error))?);
+    if let Some(chip) = task.target.filter(|_| options.chip.is_none()) {
+        options.chip = Some(
+            quadwave_isa::Chip::named(&chip).map_err(|error| Error::in_file(task_file, error))?,
+        );
     }
     if let Some(lanes) = task.wave_size.filter(|_| options.wave_size.is_none()) {
         options.wave_size = Some(wave_size(lanes).map_err(Error::usage)?);

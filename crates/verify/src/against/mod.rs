@@ -112,7 +112,7 @@ fn open_both(files: [&Path; 2], options: &Options) -> Result<[Scenario; 2], Erro
     };
     let like = |file: &Path, own: Result<Scenario, Error>, model: &Scenario| {
         let origins = own.as_ref().map_or([Origin::Default; 2], |own| {
-            [own.shader.generation_origin, own.shader.wave_size_origin]
+            [own.shader.chip_origin, own.shader.wave_size_origin]
         });
         let takes_target = origins[0] == Origin::Default;
         let is_relative = takes_target

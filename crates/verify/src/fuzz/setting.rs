@@ -126,7 +126,7 @@ impl<'a> Campaign<'a> {
             ..options.for_loader()?
         };
         let build = Build::all_of("define amdgpu_ps", &chosen).0.remove(0);
-        let generation = build.generation().map_err(Error::usage)?;
+        let generation = build.chip().map_err(Error::usage)?.generation;
         let lanes = if generation == Generation::Gfx9 {
             WaveSize::W64
         } else {

@@ -1,148 +1,118 @@
 //! What each atomic makes of the old value, the same in every address space.
 
-use super::float_atomic::{Float, FloatAtomicRules};
+use quadwave_isa::{AtomicFunction, AtomicNumber, AtomicOp};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Rule {
-    Swap,
-    CompareSwap,
-    Add,
-    Subtract,
-    ReverseSubtract,
-    SubtractClamped,
-    SubtractIfEnough,
-    Wrap,
-    Min,
-    Max,
-    And,
-    Or,
-    Xor,
-    MaskOr,
-    Increment,
-    Decrement,
-    ConditionalSwap,
-}
+use super::float_atomic::{Float, FloatAtomicRules, FloatFunction};
+use crate::step::{BuildResult, unsupported_operation};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Number {
-    Unsigned,
-    Signed,
-    Float(Float),
-}
-
+/// An atomic that is supported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Atomic {
-    rule: Rule,
-    number: Number,
+    function: AtomicFunction,
+    number: AtomicNumber,
+    /// The values have 64 bits.
     pub is_wide: bool,
-    /// It belongs to a DS instruction.
+    /// The atomic belongs to a DS instruction, as opposed to a flat one that reaches LDS.
     pub is_ds: bool,
 }
 
 impl Atomic {
-    pub(super) fn named(operation: &str) -> Option<Self> {
-        let lds_name = operation.strip_prefix("ds_");
-        let name = lds_name.or(operation.split_once("_atomic_").map(|parts| parts.1))?;
-        let has = |word| name.split('_').any(|part| part == word);
-        let verb = name.trim_start_matches("pk_").split('_').next()?;
-        let rule = match verb {
-            _ if has("src2") || has("gs") => return None,
-            "swap" | "storexchg" => Rule::Swap,
-            "cmpswap" | "fcmpswap" | "cmpst" | "cmpstore" => Rule::CompareSwap,
-            "add" => Rule::Add,
-            "csub" | "sub" if verb == "csub" || has("clamp") => Rule::SubtractClamped,
-            "sub" => Rule::Subtract,
-            "rsub" => Rule::ReverseSubtract,
-            "cond" => Rule::SubtractIfEnough,
-            "wrap" => Rule::Wrap,
-            "min" | "smin" | "umin" | "fmin" => Rule::Min,
-            "max" | "smax" | "umax" | "fmax" => Rule::Max,
-            "and" => Rule::And,
-            "or" => Rule::Or,
-            "xor" => Rule::Xor,
-            "mskor" => Rule::MaskOr,
-            "inc" => Rule::Increment,
-            "dec" => Rule::Decrement,
-            "condxchg32" => Rule::ConditionalSwap,
-            _ => return None,
+    pub(super) fn new(op: AtomicOp) -> BuildResult<Self> {
+        let AtomicOp { function, number, is_wide, .. } = op;
+        let atomic = Self { function, number, is_wide, is_ds: false };
+        let is_supported = match atomic.float() {
+            Some(_) => FloatFunction::of(function).is_some(),
+            None => function != AtomicFunction::OrderedAdd,
         };
-        let number = match () {
-            () if has("f16") => Number::Float(Float::F16),
-            () if has("bf16") => Number::Float(Float::Bf16),
-            () if has("f64") => Number::Float(Float::F64),
-            () if has("f32") || has("flt") || verb.starts_with('f') => Number::Float(Float::F32),
-            () if has("i32") || has("i64") || verb.starts_with("sm") => Number::Signed,
-            () => Number::Unsigned,
-        };
-        Some(Self { rule, number, is_wide: name.ends_with("64"), is_ds: lds_name.is_some() })
+        is_supported.then_some(atomic).ok_or_else(unsupported_operation)
+    }
+
+    /// The atomic of a DS instruction.
+    pub(super) fn of_ds(op: AtomicOp) -> BuildResult<Self> {
+        Ok(Self { is_ds: true, ..Self::new(op)? })
+    }
+
+    /// The element type, if the values are floats.
+    fn float(self) -> Option<Float> {
+        match self.number {
+            AtomicNumber::Unsigned | AtomicNumber::Signed => None,
+            AtomicNumber::Float => Some(if self.is_wide { Float::F64 } else { Float::F32 }),
+            AtomicNumber::PackedF16 => Some(Float::F16),
+            AtomicNumber::PackedBf16 => Some(Float::Bf16),
+        }
     }
 
     /// Its 64-bit form, which an image instruction chooses by its `dmask`.
     pub(super) fn widened(self) -> Self {
-        let is_f32 = self.number == Number::Float(Float::F32);
-        let number = if is_f32 { Number::Float(Float::F64) } else { self.number };
-        Self { number, is_wide: true, ..self }
+        Self { is_wide: true, ..self }
     }
 
     /// Whether the hardware has a 64-bit form. It has none for float sums.
     pub(super) fn can_widen(self) -> bool {
-        self.rule != Rule::Add || !matches!(self.number, Number::Float(_))
+        self.function != AtomicFunction::Add || self.float().is_none()
     }
 
     /// Whether it takes a second value.
     pub(super) fn compares(self) -> bool {
-        matches!(self.rule, Rule::CompareSwap | Rule::MaskOr | Rule::Wrap)
+        matches!(
+            self.function,
+            AtomicFunction::CompareSwap | AtomicFunction::MaskOr | AtomicFunction::Wrap
+        )
     }
 
     /// Atomics of one class give the same result in any order.
     pub(super) fn commuting_class(self) -> Option<Self> {
-        match self.rule {
-            _ if !matches!(self.number, Number::Unsigned | Number::Signed) => None,
-            Rule::Subtract => Some(Self { rule: Rule::Add, ..self }),
-            Rule::Add | Rule::Min | Rule::Max | Rule::And | Rule::Or | Rule::Xor => Some(self),
+        match self.function {
+            _ if self.float().is_some() => None,
+            AtomicFunction::Subtract => Some(Self { function: AtomicFunction::Add, ..self }),
+            AtomicFunction::Add
+            | AtomicFunction::Min
+            | AtomicFunction::Max
+            | AtomicFunction::And
+            | AtomicFunction::Or
+            | AtomicFunction::Xor => Some(self),
             _ => None,
         }
     }
 
     /// The new value. A 32-bit atomic's upper half is dropped later.
-    pub(super) fn apply(
-        self,
-        old: u64,
-        [data, second]: [u64; 2],
-        setting: FloatAtomicRules,
-    ) -> u64 {
-        if let Number::Float(float) = self.number {
-            return float.apply(self.rule, old, [data, second], setting);
+    pub(super) fn apply(self, old: u64, [data, second]: [u64; 2], rules: FloatAtomicRules) -> u64 {
+        if let Some((float, function)) = self.float().zip(FloatFunction::of(self.function)) {
+            return float.apply(function, old, [data, second], rules);
         }
         let order = |value: u64| match (self.number, self.is_wide) {
-            (Number::Signed, false) => i128::from(value as i32),
-            (Number::Signed, true) => i128::from(value as i64),
+            (AtomicNumber::Signed, false) => i128::from(value as i32),
+            (AtomicNumber::Signed, true) => i128::from(value as i64),
             _ => i128::from(value),
         };
-        match self.rule {
-            Rule::Swap => data,
-            Rule::CompareSwap if old == second => data,
-            Rule::Add => old.wrapping_add(data),
-            Rule::Subtract => old.wrapping_sub(data),
-            Rule::ReverseSubtract => data.wrapping_sub(old),
-            Rule::SubtractClamped => old.saturating_sub(data),
-            Rule::SubtractIfEnough | Rule::Wrap if old >= data => old - data,
-            Rule::Wrap => old.wrapping_add(second),
-            Rule::Min if order(data) < order(old) => data,
-            Rule::Max if order(data) > order(old) => data,
-            Rule::And => old & data,
-            Rule::Or => old | data,
-            Rule::Xor => old ^ data,
-            Rule::MaskOr => old & !data | second,
-            Rule::Increment if old >= data => 0,
-            Rule::Increment => old + 1,
-            Rule::Decrement if old == 0 || old > data => data,
-            Rule::Decrement => old - 1,
-            Rule::ConditionalSwap => {
+        match self.function {
+            AtomicFunction::Swap => data,
+            AtomicFunction::CompareSwap if old == second => data,
+            AtomicFunction::Add => old.wrapping_add(data),
+            AtomicFunction::Subtract => old.wrapping_sub(data),
+            AtomicFunction::ReverseSubtract => data.wrapping_sub(old),
+            AtomicFunction::SubtractClamped => old.saturating_sub(data),
+            AtomicFunction::SubtractIfEnough | AtomicFunction::Wrap if old >= data => old - data,
+            AtomicFunction::Wrap => old.wrapping_add(second),
+            AtomicFunction::Min if order(data) < order(old) => data,
+            AtomicFunction::Max if order(data) > order(old) => data,
+            AtomicFunction::And => old & data,
+            AtomicFunction::Or => old | data,
+            AtomicFunction::Xor => old ^ data,
+            AtomicFunction::MaskOr => old & !data | second,
+            AtomicFunction::Increment if old >= data => 0,
+            AtomicFunction::Increment => old + 1,
+            AtomicFunction::Decrement if old == 0 || old > data => data,
+            AtomicFunction::Decrement => old - 1,
+            AtomicFunction::ConditionalSwap => {
                 let chosen = (data >> 31 & 0x1_0000_0001) * 0xffff_ffff;
                 old & !chosen | data & chosen & 0x7fff_ffff_7fff_ffff
             }
-            Rule::CompareSwap | Rule::SubtractIfEnough | Rule::Min | Rule::Max => old,
+            AtomicFunction::CompareSwap
+            | AtomicFunction::SubtractIfEnough
+            | AtomicFunction::Min
+            | AtomicFunction::Max => old,
+            AtomicFunction::OrderedAdd => unreachable!("`new` refuses it"),
         }
     }
 }

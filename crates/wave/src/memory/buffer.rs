@@ -1,7 +1,9 @@
 //! Buffer instructions.
 
 use quadwave_device::{BufferAddress, BufferDescriptor, Disputed, Format};
-use quadwave_isa::{BufferAccess, Generation, Operand, ValueType};
+use quadwave_isa::{
+    Access, Addressing, BufferAccess, MemoryOp, Operand, Payload, RegisterHalf, ValueType,
+};
 
 use super::disputed::{DisputedCase, StoreCaveats, choose};
 use super::dword_access::{DwordAccess, LaneValues};
@@ -43,27 +45,28 @@ impl Element<'_> {
     }
 }
 
-pub(super) fn build(
-    operation: &str,
-    access: &BufferAccess,
-    builder: &mut StepBuilder,
-) -> BuildResult {
+pub(super) fn build(op: MemoryOp, access: &BufferAccess, builder: &mut StepBuilder) -> BuildResult {
     if access.offset >> 23 != 0 {
         return Err("its offset is negative, which the guides forbid".to_owned());
     }
-    if access.lds && (access.tfe || operation.contains("_format_")) {
+    if access.lds && (access.tfe || is_formatted(op)) {
         return Err("loads into LDS with a format or `tfe` are not supported".to_owned());
     }
-    if let Some((_, channels)) = operation.split_once("_format_") {
-        return formatted(operation, channels.len(), access, builder);
+    if op.addressing != Addressing::Plain {
+        return Err(unsupported_operation());
     }
-    let result = access.data.filter(|_| access.returns || operation.contains("_load_"));
+    if let Access::Load(Payload::Formatted { channels, half })
+    | Access::Store(Payload::Formatted { channels, half }) = op.access
+    {
+        return formatted(op, channels.into(), half, access, builder);
+    }
+    let result = access.data.filter(|_| access.returns || matches!(op.access, Access::Load(_)));
     let transfer = match access.lds {
-        true => Transfer::to_lds(operation, access.offset)?,
-        false => Transfer::named(operation, access.data, result)?,
+        true => Transfer::to_lds(op.access, access.offset)?,
+        false => Transfer::new(op.access, access.data, result)?,
     };
     let words = DwordAccess::of(transfer, builder).filter(|_| access.index.is_none());
-    each_element(operation, access, words, builder, move |port, element| match transfer {
+    each_element(op, access, words, builder, move |port, element| match transfer {
         // Each word has its own range check.
         Transfer::Load(width, first) if width.bytes > 4 => {
             (0..width.words()).try_for_each(|word| {
@@ -79,21 +82,30 @@ pub(super) fn build(
     })
 }
 
+fn is_formatted(op: MemoryOp) -> bool {
+    matches!(
+        op.access,
+        Access::Load(Payload::Formatted { .. }) | Access::Store(Payload::Formatted { .. })
+    )
+}
+
+/// A load or store of the first `count` channels of an element.
 fn formatted(
-    operation: &str,
+    op: MemoryOp,
     count: usize,
+    half: Option<RegisterHalf>,
     access: &BufferAccess,
     builder: &mut StepBuilder,
 ) -> BuildResult {
     let stated = access.format.map(|code| {
-        Format::from_buffer_code(builder.target.generation, code.into())
+        Format::from_buffer_code(builder.target.chip(), code.into())
             .ok_or(format!("format {code} is not supported"))
     });
-    let (stated, loads) = (stated.transpose()?, operation.contains("_load_"));
+    let (stated, loads) = (stated.transpose()?, matches!(op.access, Access::Load(_)));
     let channels = Channels {
         first: access.data.ok_or_else(unsupported_operation)?.first,
         mask: (1 << count) - 1,
-        halves: operation.contains("_d16").then_some(operation.contains("_hi").into()),
+        halves: half.map(|half| (half == RegisterHalf::High).into()),
     };
     let alignment_case = DisputedCase::new(builder, ALIGNMENT);
     // The guides demand alignment to the element or to a word, and do not say what happens without.
@@ -105,7 +117,7 @@ fn formatted(
     };
     if !loads {
         let caveats = StoreCaveats::new(builder);
-        return each_element(operation, access, None, builder, move |port, element| {
+        return each_element(op, access, None, builder, move |port, element| {
             let conversion = element.buffer.conversion(stated).map_err(Stop::unsupported)?;
             let size = conversion.format.size();
             let Some(place) = locate(element, size) else { return Ok(()) };
@@ -115,7 +127,7 @@ fn formatted(
         });
     }
     let absent_case = DisputedCase::new(builder, ABSENT_CHANNEL);
-    each_element(operation, access, None, builder, move |port, element| {
+    each_element(op, access, None, builder, move |port, element| {
         let conversion = element.buffer.conversion(stated).map_err(Stop::unsupported)?;
         let (size, mut words) = (conversion.format.size(), [0; 4]);
         let place = locate(element, size);
@@ -133,7 +145,7 @@ fn formatted(
 /// Calls `run` for each lane, unless `words` serves the whole wave. TFE's status word is written
 /// only on a fault (RDNA4 9.1), and all memory is resident here.
 fn each_element(
-    operation: &str,
+    op: MemoryOp,
     access: &BufferAccess,
     words: Option<DwordAccess>,
     builder: &mut StepBuilder,
@@ -143,14 +155,14 @@ fn each_element(
     let scalar_offset =
         builder.scalar(access.scalar_offset.unwrap_or(Operand::Null), ValueType::I32)?.0[0];
     let BufferAccess { index, vector_offset, offset, .. } = *access;
-    let is_formatted = operation.contains("_format_");
+    let is_formatted = is_formatted(op);
     let range_case =
-        (target.generation < Generation::Gfx11).then(|| DisputedCase::new(builder, RANGE));
+        (!target.chip().buffer_checks_last_byte).then(|| DisputedCase::new(builder, RANGE));
     builder.action(move |wave, context| {
         if wave.exec().is_empty() {
             return Ok(());
         }
-        let buffer = BufferDescriptor::decode(target.generation, &wave.sgprs(resource));
+        let buffer = BufferDescriptor::decode(target.chip(), &wave.sgprs(resource));
         let Some(buffer) = buffer.map_err(Stop::unsupported)? else { return Ok(()) };
         let buffer = &if is_formatted { buffer } else { buffer.unformatted() };
         let is_scratch = buffer.add_lane && buffer.records == u32::MAX;

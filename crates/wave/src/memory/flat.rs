@@ -1,6 +1,8 @@
 //! Flat, global and scratch instructions.
 
-use quadwave_isa::{FlatAccess, Operand, Segment, ValueType, slot};
+use quadwave_isa::{
+    Access, Addressing, FlatAccess, MemoryOp, Operand, Payload, RawData, Segment, ValueType, slot,
+};
 
 use super::dword_access::{DwordAccess, LaneValues};
 use super::port::{ByteAddress, each_lane};
@@ -9,31 +11,36 @@ use crate::effects::Space;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 use crate::wave::Wave;
 
-pub(super) fn build(
-    operation: &str,
-    access: &FlatAccess,
-    builder: &mut StepBuilder,
-) -> BuildResult {
-    if operation.contains("_tr_") {
+pub(super) fn build(op: MemoryOp, access: &FlatAccess, builder: &mut StepBuilder) -> BuildResult {
+    if op.access == Access::Load(Payload::Transposed) {
         return Err(
             "the guides do not say which lane a transposing load gives each element".to_owned()
         );
     }
     let FlatAccess { segment, vector_address, offset, .. } = *access;
-    // A block has a word for each bit of M0.
-    let is_block = operation.ends_with("_block");
+    // A block is a series of one-word accesses: one for each bit that is set in M0.
+    let word = Payload::Raw(RawData { bytes: 4, is_signed: false, half: None });
+    let (each_access, is_block) = match op.access {
+        Access::Load(Payload::Block) => (Access::Load(word), true),
+        Access::Store(Payload::Block) => (Access::Store(word), true),
+        other => (other, false),
+    };
     let transfer = match access.lds {
-        true => Transfer::to_lds(operation, offset as u32)?,
-        false => {
-            Transfer::named(&operation.replace("_block", "_b32"), access.data, access.destination)?
-        }
+        true => Transfer::to_lds(op.access, offset as u32)?,
+        false => Transfer::new(each_access, access.data, access.destination)?,
     };
     if is_block && access.data.or(access.destination).is_none_or(|it| it.count != 32) {
         return Err(unsupported_operation());
     }
     let base = builder.scalar(access.scalar_address.unwrap_or(Operand::Null), ValueType::U64)?;
-    let generation = builder.target.generation;
-    let lane_stride = if operation.contains("addtid") { 4 } else { 0 };
+    let chip = builder.target.chip();
+    let lane_stride = match op.addressing {
+        Addressing::Plain => 0,
+        Addressing::ThreadId => 4,
+        Addressing::Two | Addressing::TwoStride64 | Addressing::DataInLds => {
+            return Err(unsupported_operation());
+        }
+    };
     let words = DwordAccess::of(transfer, builder)
         .filter(|_| !is_block && lane_stride == 0 && segment != Segment::Flat);
     builder.action(move |wave, context| {
@@ -62,7 +69,7 @@ pub(super) fn build(
         each_lane(wave, context, |port| {
             let address = address(port.wave, port.lane);
             let place = |offset: i32| match segment {
-                Segment::Flat => ByteAddress::flat(generation, address, offset),
+                Segment::Flat => ByteAddress::flat(chip, address, offset),
                 Segment::Global => ByteAddress::global(address.wrapping_add_signed(offset.into())),
                 Segment::Scratch => {
                     ByteAddress(Space::Scratch, (address as u32).wrapping_add_signed(offset).into())

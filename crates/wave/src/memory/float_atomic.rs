@@ -4,9 +4,29 @@
 //! keeps the flushed value, and a compare-and-store flushes only what it compares.
 
 use half::{bf16, f16};
-use quadwave_isa::Generation::{self, Gfx12};
+use quadwave_isa::{AtomicFunction, Chip};
 
-use super::atomic::Rule;
+/// The functions that atomics have for floats.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FloatFunction {
+    CompareSwap,
+    Add,
+    Min,
+    Max,
+}
+
+impl FloatFunction {
+    /// `None` leaves a float atomic with this function unsupported.
+    pub(super) fn of(function: AtomicFunction) -> Option<Self> {
+        match function {
+            AtomicFunction::CompareSwap => Some(Self::CompareSwap),
+            AtomicFunction::Add => Some(Self::Add),
+            AtomicFunction::Min => Some(Self::Min),
+            AtomicFunction::Max => Some(Self::Max),
+            _ => None,
+        }
+    }
+}
 
 /// The hardware that carries out an atomic.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +42,7 @@ pub(super) enum Unit {
 /// What decides how a float atomic treats denormals and NaNs.
 #[derive(Clone, Copy)]
 pub(super) struct FloatAtomicRules {
-    pub generation: Generation,
+    pub chip: &'static Chip,
     pub unit: Unit,
     /// The MODE register.
     pub mode: u32,
@@ -84,64 +104,67 @@ impl Float {
     /// The new contents of memory. The 16-bit types come in pairs.
     pub(super) fn apply(
         self,
-        rule: Rule,
+        function: FloatFunction,
         old: u64,
         data: [u64; 2],
-        setting: FloatAtomicRules,
+        rules: FloatAtomicRules,
     ) -> u64 {
         if matches!(self, Self::F32 | Self::F64) {
-            return self.element(rule, old, data, setting);
+            return self.element(function, old, data, rules);
         }
         let half = |shift: u32| {
             let part = |bits: u64| bits >> shift & 0xffff;
-            self.element(rule, part(old), data.map(part), setting) << shift
+            self.element(function, part(old), data.map(part), rules) << shift
         };
         half(0) | half(16)
     }
 
     /// Whether denormal inputs, and then results, are flushed.
-    fn flushes(self, rule: Rule, setting: FloatAtomicRules) -> [bool; 2] {
-        let fp_denorm = setting.mode >> if self == Self::F32 { 4 } else { 6 };
-        match (setting.generation, setting.unit) {
-            (Gfx12, Unit::Cache | Unit::FlatLds) => [false; 2],
-            (_, Unit::Cache) if rule == Rule::Add => [true; 2],
+    fn flushes(self, function: FloatFunction, rules: FloatAtomicRules) -> [bool; 2] {
+        let fp_denorm = rules.mode >> if self == Self::F32 { 4 } else { 6 };
+        match rules.unit {
+            Unit::Cache | Unit::FlatLds if rules.chip.float_atomics_keep_denormals => [false; 2],
+            Unit::Cache if function == FloatFunction::Add => [true; 2],
             _ => [fp_denorm & 1 == 0, fp_denorm & 2 == 0],
         }
     }
 
     fn element(
         self,
-        rule: Rule,
+        function: FloatFunction,
         old: u64,
         [data, compared]: [u64; 2],
-        setting: FloatAtomicRules,
+        rules: FloatAtomicRules,
     ) -> u64 {
-        let [flushes_inputs, flushes_result] = self.flushes(rule, setting);
+        let [flushes_inputs, flushes_result] = self.flushes(function, rules);
         let value = |bits| self.value(self.flush_if(flushes_inputs, bits));
-        let is_lds = setting.unit != Unit::Cache;
+        let is_lds = rules.unit != Unit::Cache;
         // Of two NaNs, the first here is kept.
-        let operands =
-            if is_lds || setting.generation == Gfx12 { [data, old] } else { [old, data] };
+        let operands = if is_lds || rules.chip.float_atomics_prefer_data_nan {
+            [data, old]
+        } else {
+            [old, data]
+        };
         let mut nans = operands.into_iter().filter(|&bits| value(bits).is_nan());
-        match rule {
-            Rule::CompareSwap if value(old) == value(compared) => data,
-            Rule::CompareSwap => old,
-            Rule::Add => match (nans.next(), value(old) + value(data)) {
+        match function {
+            FloatFunction::CompareSwap if value(old) == value(compared) => data,
+            FloatFunction::CompareSwap => old,
+            FloatFunction::Add => match (nans.next(), value(old) + value(data)) {
                 (Some(nan), _) => nan | self.quiet(),
                 (None, sum) if sum.is_nan() => self.round(f64::NEG_INFINITY) | self.quiet(),
                 (None, sum) => self.flush_if(flushes_result, self.round(sum)),
             },
-            _ => {
+            FloatFunction::Min | FloatFunction::Max => {
                 // gfx12 has minimumNumber and maximumNumber, where no NaN wins over a number.
                 let signalling =
-                    nans.find(|nan| nan & self.quiet() == 0 && setting.generation != Gfx12);
+                    nans.find(|nan| nan & self.quiet() == 0 && !rules.chip.has_atomic_min_max_num);
                 let order = value(data).total_cmp(&value(old));
                 let chosen = match (signalling, value(old).is_nan(), value(data).is_nan()) {
                     (Some(nan), ..) => nan | self.quiet(),
                     (None, true, true) => operands[0] | self.quiet(),
                     (None, true, false) => data,
-                    (None, false, false) if rule == Rule::Min && order.is_lt() => data,
-                    (None, false, false) if rule == Rule::Max && order.is_gt() => data,
+                    (None, false, false) if function == FloatFunction::Min && order.is_lt() => data,
+                    (None, false, false) if function == FloatFunction::Max && order.is_gt() => data,
                     (None, false, _) => old,
                 };
                 self.flush_if(flushes_inputs && is_lds, chosen)

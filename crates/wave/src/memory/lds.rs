@@ -1,7 +1,10 @@
 //! LDS instructions.
 
 use quadwave_device::Disputed;
-use quadwave_isa::{Generation, LdsAccess, Registers, slot};
+use quadwave_isa::{
+    Access, Addressing, AtomicFunction, AtomicNumber, AtomicOp, LdsAccess, MemoryOp, Payload,
+    RawData, Registers, slot,
+};
 
 use super::atomic::Atomic;
 use super::disputed::{DisputedCase, choose};
@@ -12,36 +15,42 @@ use crate::effects::Space;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 use crate::stop::Stop;
 
+pub(crate) const GDS: &str = "GDS is not supported";
 const ONE_EXCHANGE: &str = "whether an exchange with two equal offsets takes place once or twice";
 const COUNTER_BASE: &str = "whether M0 is added to the address of `ds_append` and `ds_consume`";
 
-pub(super) fn build(operation: &str, access: &LdsAccess, builder: &mut StepBuilder) -> BuildResult {
-    if access.gds || operation.contains("_gs_reg") {
-        return Err("GDS is not supported".to_owned());
+pub(super) fn build(op: MemoryOp, access: &LdsAccess, builder: &mut StepBuilder) -> BuildResult {
+    if access.gds {
+        return Err(GDS.to_owned());
     }
-    if operation.contains("_bvh") {
-        return Err("ray tracing is not supported".to_owned());
+    match op.access {
+        Access::Load(payload) | Access::Store(payload) => match payload {
+            Payload::Raw(raw) => load_or_store(op, raw, access, builder),
+            Payload::Formatted { .. } | Payload::Block | Payload::Transposed => {
+                Err(unsupported_operation())
+            }
+        },
+        Access::Atomic(atomic) => build_atomic(op, atomic, access, builder),
+        Access::Append => count_lanes(AtomicFunction::Add, access, builder),
+        Access::Consume => count_lanes(AtomicFunction::Subtract, access, builder),
     }
-    if let "ds_append" | "ds_consume" = operation {
-        return count_lanes(operation, access, builder);
-    }
-    if let Some(atomic) = Atomic::named(operation) {
-        return build_atomic(operation, atomic, access, builder);
-    }
+}
+
+fn load_or_store(
+    op: MemoryOp,
+    raw: RawData,
+    access: &LdsAccess,
+    builder: &mut StepBuilder,
+) -> BuildResult {
     let (result, mut data) = (first_vgpr(access.destination), access.data.map(first_vgpr));
-    // Equal offsets then make one write, of the first value (RDNA2 10.4.3).
-    if has_equal_offsets(operation, access) && builder.target.generation < Generation::Gfx11 {
+    // A store with equal offsets writes once, and writes the first value (RDNA2 10.4.3).
+    if has_equal_offsets(op, access) && builder.target.chip().ds_merges_equal_offsets {
         data[1] = None;
     }
-    let width = Width::named(operation)?;
-    let is_plain = (operation.starts_with("ds_load_") || operation.starts_with("ds_store_"))
-        && !operation.contains("src2");
-    if !is_plain {
-        return Err(unsupported_operation());
-    }
-    let transfer = Transfer::named(operation, access.data[0], access.destination)?;
+    let width = Width::new(raw);
+    let transfer = Transfer::new(op.access, access.data[0], access.destination)?;
     each_address(
-        operation,
+        op,
         access,
         width.bytes,
         DwordAccess::of(transfer, builder),
@@ -61,30 +70,30 @@ fn first_vgpr(registers: Option<Registers>) -> Option<u8> {
     registers.map(|registers| registers.first)
 }
 
-fn has_equal_offsets(operation: &str, access: &LdsAccess) -> bool {
+fn has_equal_offsets(op: MemoryOp, access: &LdsAccess) -> bool {
     let [offset0, offset1] = access.offset.to_le_bytes();
-    operation.contains("_2addr") && offset0 == offset1
+    matches!(op.addressing, Addressing::Two | Addressing::TwoStride64) && offset0 == offset1
 }
 
 fn build_atomic(
-    operation: &str,
-    atomic: Atomic,
+    op: MemoryOp,
+    atomic: AtomicOp,
     access: &LdsAccess,
     builder: &mut StepBuilder,
 ) -> BuildResult {
     let (result, mut data) = (first_vgpr(access.destination), access.data.map(first_vgpr));
-    // Before gfx11, the compared value came first.
-    if operation.starts_with("ds_cmpst_") {
+    if atomic.compares_first {
         data.reverse();
     }
+    let atomic = Atomic::of_ds(atomic)?;
     let (is_wide, words) = (atomic.is_wide, 1 + u8::from(atomic.is_wide));
-    let repeats = has_equal_offsets(operation, access);
+    let repeats = has_equal_offsets(op, access);
     // RDNA2 10.4.3 makes one exchange of it, where AnyPS5 measured two on gfx1035.
-    let count_case = (repeats && builder.target.generation < Generation::Gfx11)
+    let count_case = (repeats && builder.target.chip().ds_merges_equal_offsets)
         .then(|| DisputedCase::new(builder, ONE_EXCHANGE));
     // From gfx11, the pseudocode reads both places before it writes either.
     let reads_first = repeats && count_case.is_none();
-    each_address(operation, access, 4 * usize::from(words), None, builder, move |port, places| {
+    each_address(op, access, 4 * usize::from(words), None, builder, move |port, places| {
         let lane = port.lane;
         let data =
             data.map(|vgpr| vgpr.map_or(0, |vgpr| port.wave.lane_value(vgpr, is_wide, lane)));
@@ -106,17 +115,20 @@ fn build_atomic(
 
 /// Gives `run` each lane's one or two places, for elements of `size` bytes.
 fn each_address(
-    operation: &str,
+    op: MemoryOp,
     access: &LdsAccess,
     size: usize,
     words: Option<DwordAccess>,
     builder: &mut StepBuilder,
     run: impl Fn(&mut LanePort, &[ByteAddress]) -> Result<(), Stop> + Send + Sync + 'static,
 ) -> BuildResult {
-    let stride = size as u32 * if operation.contains("stride64") { 64 } else { 1 };
-    let (offsets, count) = match operation.contains("_2addr") {
-        true => (access.offset.to_le_bytes().map(|offset| u32::from(offset) * stride), 2),
-        false => ([access.offset.into(); 2], 1),
+    let two_offsets =
+        |stride: usize| access.offset.to_le_bytes().map(|offset| u32::from(offset) * stride as u32);
+    let (offsets, count) = match op.addressing {
+        Addressing::Plain | Addressing::ThreadId => ([access.offset.into(); 2], 1),
+        Addressing::Two => (two_offsets(size), 2),
+        Addressing::TwoStride64 => (two_offsets(64 * size), 2),
+        Addressing::DataInLds => return Err(unsupported_operation()),
     };
     let address = access.address;
     let words = words.zip(address).filter(|_| count == 1);
@@ -142,13 +154,21 @@ fn each_address(
 }
 
 /// One atomic for the wave, by the number of lanes that are on.
-fn count_lanes(operation: &str, access: &LdsAccess, builder: &mut StepBuilder) -> BuildResult {
-    let name = if operation == "ds_append" { "ds_add_u32" } else { "ds_sub_u32" };
-    let (atomic, result) =
-        Atomic::named(name).zip(access.destination).ok_or_else(unsupported_operation)?;
+fn count_lanes(
+    function: AtomicFunction,
+    access: &LdsAccess,
+    builder: &mut StepBuilder,
+) -> BuildResult {
+    let number = AtomicNumber::Unsigned;
+    let atomic =
+        Atomic::of_ds(AtomicOp { function, number, is_wide: false, compares_first: false })?;
+    let result = access.destination.ok_or_else(unsupported_operation)?;
     let offset = u32::from(access.offset);
     // LLVM puts the address in M0, and ACO leaves M0 unset. RDNA4's pseudocode has no M0.
-    let base_case = (builder.target.generation < Generation::Gfx12)
+    let base_case = builder
+        .target
+        .chip()
+        .ds_append_base_is_open
         .then(|| DisputedCase::new(builder, COUNTER_BASE));
     builder.action(move |wave, context| {
         let (count, mut old) = (wave.exec().count() as u64, None);

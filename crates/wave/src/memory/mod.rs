@@ -6,40 +6,60 @@ mod disputed;
 mod dword_access;
 mod flat;
 mod float_atomic;
-mod image;
+pub(crate) mod image;
 mod lds;
 mod port;
 mod scalar;
 mod transfer;
 
-use quadwave_isa::{Body, Instruction, Segment};
+use quadwave_isa::{Body, CacheAction, CacheOp, Instruction, MemoryOp, MemorySpace};
 
 use self::atomic::Atomic;
 pub use self::image::{address_vgprs, derivative_inputs};
+pub(crate) use self::lds::GDS;
+use crate::operand::operands;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 
-/// Adds the steps of a memory instruction. Swizzles and permutes do not come here.
-pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> BuildResult {
-    let operation = instruction.opcode.operation;
-    // There are no caches to manage.
-    let hints = ["_inv", "_wb", "prefetch", "atc_probe", "ds_nop"];
-    if hints.iter().any(|hint| operation.contains(hint)) {
-        return Ok(());
-    }
-    match &instruction.body {
-        Body::ScalarMemory(access) => scalar::build(operation, access, builder),
-        Body::Buffer(access) => buffer::build(operation, access, builder),
-        Body::Flat(access) => flat::build(operation, access, builder),
-        Body::Lds(access) => lds::build(operation, access, builder),
-        Body::Image(access) => image::build(instruction, access, builder),
-        _ => Err(unsupported_operation()),
+/// Adds the steps of a load, store or atomic. Its size, type and addressing all come from `op`, so
+/// a new opcode of a known kind needs no code here.
+pub(crate) fn build(
+    op: MemoryOp,
+    instruction: &Instruction,
+    builder: &mut StepBuilder,
+) -> BuildResult {
+    match op.space {
+        MemorySpace::ScalarGlobal | MemorySpace::ScalarBuffer => {
+            scalar::build(op, operands!(instruction, ScalarMemory), builder)
+        }
+        MemorySpace::ScalarScratch => Err(unsupported_operation()),
+        MemorySpace::Buffer | MemorySpace::TypedBuffer => {
+            buffer::build(op, operands!(instruction, Buffer), builder)
+        }
+        MemorySpace::Flat | MemorySpace::Global | MemorySpace::Scratch => {
+            flat::build(op, operands!(instruction, Flat), builder)
+        }
+        MemorySpace::Lds => lds::build(op, operands!(instruction, Lds), builder),
     }
 }
 
-/// Whether it is an atomic that may reach memory outside the workgroup.
+/// Memory has no caches here, so managing them takes no steps.
+pub(crate) fn build_cache(op: CacheOp) -> BuildResult {
+    match op.action {
+        CacheAction::Invalidate
+        | CacheAction::WriteBack
+        | CacheAction::WriteBackInvalidate
+        | CacheAction::Prefetch
+        | CacheAction::ProbeTranslation => Ok(()),
+        // On hardware this may lose stores, depending on what the cache holds.
+        CacheAction::Discard => Err(unsupported_operation()),
+    }
+}
+
+/// Whether the instruction is an atomic that may reach memory outside its workgroup.
 pub(crate) fn is_global_atomic(instruction: &Instruction) -> bool {
-    let is_private = matches!(&instruction.body, Body::Flat(it) if it.segment == Segment::Scratch);
-    instruction.opcode.operation.contains("_atomic_") && !is_private
+    let info = instruction.info();
+    let is_local = |op: MemoryOp| matches!(op.space, MemorySpace::Lds | MemorySpace::Scratch);
+    info.atomic().is_some() && !info.memory().is_some_and(is_local)
 }
 
 /// Whether any such atomic returns a value, or they do not all commute.
@@ -51,7 +71,7 @@ pub(crate) fn order_matters<'a>(instructions: impl Iterator<Item = &'a Instructi
             Body::Flat(access) => access.destination.is_some(),
             _ => true,
         };
-        Atomic::named(instruction.opcode.operation).filter(|_| !returns)?.commuting_class()
+        Atomic::new(instruction.info().atomic().filter(|_| !returns)?).ok()?.commuting_class()
     };
     let classes: Vec<_> = instructions.filter(|it| is_global_atomic(it)).map(class).collect();
     classes.iter().any(|class| class.is_none() || *class != classes[0])

@@ -1,6 +1,6 @@
 //! One lane's way to each address space. It tells observers what was touched.
 
-use quadwave_isa::Generation::{self, Gfx11, Gfx12};
+use quadwave_isa::{Chip, LdsOverrun};
 use quadwave_memory::{ADDRESS_MASK, Fault, FaultCause, PRIVATE_APERTURE, SHARED_APERTURE};
 
 use super::atomic::Atomic;
@@ -24,12 +24,11 @@ impl ByteAddress {
 
     /// The base address alone chooses the space. On gfx12, an LDS address has 17 bits (RDNA4 11.2).
     #[inline]
-    pub(super) fn flat(generation: Generation, base: u64, offset: i32) -> Self {
-        let within = u64::from((base as u32).wrapping_add_signed(offset));
+    pub(super) fn flat(chip: &Chip, base: u64, offset: i32) -> Self {
+        let within = (base as u32).wrapping_add_signed(offset);
         match base & !0xffff_ffff {
-            SHARED_APERTURE if generation == Gfx12 => Self(Space::Lds, within & 0x1_ffff),
-            SHARED_APERTURE => Self(Space::Lds, within),
-            PRIVATE_APERTURE => Self(Space::Scratch, within),
+            SHARED_APERTURE => Self(Space::Lds, (within & chip.flat_lds_address_mask).into()),
+            PRIVATE_APERTURE => Self(Space::Scratch, within.into()),
             _ => Self::global(base.wrapping_add_signed(offset.into())),
         }
     }
@@ -119,10 +118,10 @@ impl LanePort<'_, '_> {
     #[cold]
     fn read_across_lds_end(&self, address: u32, words: &mut [u32]) -> Result<(), Stop> {
         let lds = &self.context.lds;
-        let inside = match self.wave.target.generation {
-            Gfx12 => (lds.size() - address) as usize / 4,
-            Gfx11 => 0,
-            _ => return Err(Stop::unsupported(STRADDLES_LDS)),
+        let inside = match self.wave.target.chip().lds_overrun {
+            LdsOverrun::Partial => (lds.size() - address) as usize / 4,
+            LdsOverrun::LoadsZero => 0,
+            LdsOverrun::Unknown => return Err(Stop::unsupported(STRADDLES_LDS)),
         };
         words.fill(0);
         lds.read(address, bytemuck::cast_slice_mut(&mut words[..inside]));
@@ -144,7 +143,7 @@ impl LanePort<'_, '_> {
             // RDNA4 3.3.5.1 writes the bytes that fit.
             Space::Lds
                 if self.context.lds.straddles_end(place.1, size)
-                    && self.wave.target.generation != Gfx12 =>
+                    && self.wave.target.chip().lds_overrun != LdsOverrun::Partial =>
             {
                 return Err(Stop::unsupported(STRADDLES_LDS));
             }
@@ -162,14 +161,14 @@ impl LanePort<'_, '_> {
     ) -> Result<u64, Stop> {
         let size = if atomic.is_wide { 8 } else { 4 };
         self.note(place, size, 0, AccessKind::Atomic);
-        let (memory, generation) = (self.context.memory, self.wave.target.generation);
+        let (memory, chip) = (self.context.memory, self.wave.target.chip());
         let unit = match place.0 {
             Space::Lds if atomic.is_ds => Unit::Lds,
             Space::Lds => Unit::FlatLds,
             Space::Global | Space::Scratch => Unit::Cache,
         };
-        let setting = FloatAtomicRules { generation, unit, mode: self.wave.mode() };
-        let update = |old| atomic.apply(old, data, setting);
+        let rules = FloatAtomicRules { chip, unit, mode: self.wave.mode() };
+        let update = |old| atomic.apply(old, data, rules);
         let violation = |cause| Err(Fault::new(place.1, size, true, cause));
         match place.0 {
             Space::Global if atomic.is_wide => memory.atomic64(place.1, update),

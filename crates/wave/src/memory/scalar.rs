@@ -1,7 +1,10 @@
 //! Scalar loads.
 
 use quadwave_device::{Disputed, ScalarBuffer};
-use quadwave_isa::{Generation, Operand, ScalarMemory, ValueType, slot};
+use quadwave_isa::{
+    Access, Addressing, Chip, MemoryOp, MemorySpace, Operand, Payload, ScalarMemory, ValueType,
+    slot,
+};
 use quadwave_memory::{ADDRESS_MASK, AddressSpace, Fault};
 
 use super::disputed::{DisputedCase, choose};
@@ -18,15 +21,15 @@ const BUFFER_SUM: &str = "how a scalar buffer load adds offsets that are unalign
 const NEGATIVE_SUM: &str = "what a scalar load reads when its offsets add up to less than zero";
 
 /// The parts of a scalar load's address that its instruction fixes.
-struct Addressing {
-    generation: Generation,
+struct ScalarAddressing {
+    chip: &'static Chip,
     bytes: u64,
     offset: i64,
     /// How the two offsets add up, if this instruction can meet that case.
     sum: Option<DisputedCase>,
 }
 
-impl Addressing {
+impl ScalarAddressing {
     /// Each part of an address drops its low bits before the parts are added (RDNA4 8.1.1).
     #[inline]
     fn aligned(&self, part: u64) -> u64 {
@@ -46,31 +49,30 @@ impl Addressing {
     /// The address, and how many bytes from there on are in range.
     #[inline]
     fn of_buffer(&self, buffer: ScalarBuffer, scalar_offset: u32) -> (u64, u64) {
-        let is_gfx12 = self.generation == Generation::Gfx12;
         let (scalar_offset, offset) = (u64::from(scalar_offset), self.offset as u64);
         let primary = self.aligned(scalar_offset) + self.aligned(offset);
         // RDNA3 8.1.2 aligns the sum, where ACO counts on each part being aligned.
-        let alternative = if is_gfx12 { primary } else { self.aligned(scalar_offset + offset) };
+        let alternative = if self.chip.smem_aligns_each_offset {
+            primary
+        } else {
+            self.aligned(scalar_offset + offset)
+        };
         let alternative = alternative & 0xffff_ffff;
         let offset = choose(self.sum.as_ref(), Disputed { primary, alternative });
         // A word that only begins inside is in range (RDNA3 8.4.1), but not on gfx12 (RDNA4 8.1.2).
-        let spare = if is_gfx12 { 0 } else { self.bytes.min(4) - 1 };
+        let spare = if self.chip.smem_checks_last_byte { 0 } else { self.bytes.min(4) - 1 };
         let in_range = self.aligned(buffer.size + spare).saturating_sub(offset);
         (self.aligned(buffer.address) + offset, in_range.min(self.bytes))
     }
 }
 
-pub(super) fn build(
-    operation: &str,
-    access: &ScalarMemory,
-    builder: &mut StepBuilder,
-) -> BuildResult {
-    let is_buffer = operation.starts_with("s_buffer_load_");
-    if !is_buffer && !operation.starts_with("s_load_") {
+pub(super) fn build(op: MemoryOp, access: &ScalarMemory, builder: &mut StepBuilder) -> BuildResult {
+    let (Access::Load(Payload::Raw(data)), Addressing::Plain) = (op.access, op.addressing) else {
         return Err(unsupported_operation());
-    }
+    };
+    let is_buffer = op.space == MemorySpace::ScalarBuffer;
     let (width, base, offset) =
-        (Width::named(operation)?, scalar_slot(access.base)?, i64::from(access.offset));
+        (Width::new(data), scalar_slot(access.base)?, i64::from(access.offset));
     let destination = match scalar_slot(access.data) {
         Ok(slot::M0..) => return Err("the guides forbid a load into M0 or EXEC".to_owned()),
         // Only a trap handler can write TTMP registers (RDNA3 3.3.1.4).
@@ -87,8 +89,8 @@ pub(super) fn build(
         true => (has_register && offset > 0).then_some(BUFFER_SUM),
         false => (offset < 0).then_some(NEGATIVE_SUM),
     };
-    let addressing = Addressing {
-        generation: builder.target.generation,
+    let addressing = ScalarAddressing {
+        chip: builder.target.chip(),
         bytes: width.bytes as u64,
         offset,
         sum: question.map(|question| DisputedCase::new(builder, question)),

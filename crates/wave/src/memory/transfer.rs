@@ -1,6 +1,6 @@
 //! Moving unformatted data between a lane's registers and a place, whatever the encoding.
 
-use quadwave_isa::Registers;
+use quadwave_isa::{Access, Payload, RawData, RegisterHalf, Registers, slot};
 
 use super::atomic::Atomic;
 use super::port::{ByteAddress, LanePort};
@@ -18,19 +18,19 @@ pub(super) struct Width {
 }
 
 impl Width {
-    /// From the type in a name such as `buffer_load_d16_hi_i8`.
-    pub(super) fn named(operation: &str) -> BuildResult<Self> {
-        let sized = |word: &str| {
-            Some((
-                word.strip_prefix(['b', 'u', 'i'])?.parse::<usize>().ok()?,
-                word.starts_with('i'),
-            ))
-        };
-        let (bits, is_signed) =
-            operation.split('_').find_map(sized).ok_or_else(unsupported_operation)?;
-        let half =
-            operation.contains("_d16").then_some(if operation.contains("_hi") { 16 } else { 0 });
-        Ok(Self { bytes: bits / 8, is_signed, half })
+    pub(super) fn new(data: RawData) -> Self {
+        let half = data.half.map(|half| 16 * u32::from(half == RegisterHalf::High));
+        Self { bytes: data.bytes.into(), is_signed: data.is_signed, half }
+    }
+
+    /// The width of a load or store that is made of single accesses with no conversion.
+    fn of(payload: Payload) -> BuildResult<Self> {
+        match payload {
+            Payload::Raw(data) => Ok(Self::new(data)),
+            Payload::Formatted { .. } | Payload::Block | Payload::Transposed => {
+                Err(unsupported_operation())
+            }
+        }
     }
 
     pub(super) fn words(self) -> usize {
@@ -97,30 +97,31 @@ pub(super) enum Transfer {
 }
 
 impl Transfer {
-    pub(super) fn named(
-        operation: &str,
+    /// `data` is what is stored or given to an atomic, and `result` takes what is read.
+    pub(super) fn new(
+        access: Access,
         data: Option<Registers>,
         result: Option<Registers>,
     ) -> BuildResult<Self> {
-        let first = |registers: Option<Registers>| {
-            registers.map(|it| it.first).ok_or_else(unsupported_operation)
+        let first = |vgprs: Option<Registers>| {
+            vgprs.map(|vgprs| vgprs.first).ok_or_else(unsupported_operation)
         };
-        Ok(match Atomic::named(operation) {
-            Some(atomic) => Self::Atomic(atomic, first(data)?, first(result).ok()),
-            None if operation.contains("_load_") => {
-                Self::Load(Width::named(operation)?, first(result)?)
-            }
-            None if operation.contains("_store_") => {
-                Self::Store(Width::named(operation)?, first(data)?)
-            }
-            None => return Err(unsupported_operation()),
+        Ok(match access {
+            Access::Load(payload) => Self::Load(Width::of(payload)?, first(result)?),
+            Access::Store(payload) => Self::Store(Width::of(payload)?, first(data)?),
+            Access::Atomic(op) => Self::Atomic(Atomic::new(op)?, first(data)?, first(result).ok()),
+            Access::Append | Access::Consume => return Err(unsupported_operation()),
         })
     }
 
-    pub(super) fn to_lds(operation: &str, offset: u32) -> BuildResult<Self> {
-        let width =
-            Width::named(operation).ok().filter(|it| it.bytes <= 4 && operation.contains("_load_"));
-        Ok(Self::ToLds(width.ok_or_else(unsupported_operation)?, offset))
+    /// An instruction with the `lds` bit. Only loads of up to one word are supported.
+    pub(super) fn to_lds(access: Access, offset: u32) -> BuildResult<Self> {
+        match access {
+            Access::Load(Payload::Raw(data)) if data.bytes <= 4 => {
+                Ok(Self::ToLds(Width::new(data), offset))
+            }
+            _ => Err(unsupported_operation()),
+        }
     }
 
     pub(super) fn bytes(self) -> usize {
@@ -149,7 +150,7 @@ impl Transfer {
             Self::ToLds(width, offset) => {
                 let mut word = [0];
                 place.map_or(Ok(()), |place| port.read(place, &mut word, width.bytes, 0))?;
-                let start = (port.wave.sgpr(quadwave_isa::slot::M0) & 0xffff).wrapping_add(offset);
+                let start = (port.wave.sgpr(slot::M0) & 0xffff).wrapping_add(offset);
                 let address = u64::from(start) + 4 * port.lane as u64;
                 port.write(ByteAddress(Space::Lds, address), &[width.widen(word[0], 0)], 4, 0)
             }

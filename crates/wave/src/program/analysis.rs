@@ -1,8 +1,7 @@
 //! Facts about a whole program that the steps of single instructions depend on.
 
-use quadwave_isa::{Body, Generation, Location, Operand, Registers, Target, slot};
+use quadwave_isa::{Body, Class, DataType, Location, Op, Operand, Registers, Target, slot};
 
-use super::discover::falls_through;
 use crate::located::Located;
 
 /// How many instructions a search looks ahead. Compilers keep a value close to its use, and this
@@ -10,15 +9,12 @@ use crate::located::Located;
 const LOOKAHEAD: usize = 256;
 
 pub(super) fn may_index(instructions: &[Located]) -> bool {
-    instructions.iter().any(|at| at.instruction.opcode.operation == "s_set_gpr_idx_on")
+    instructions.iter().any(|at| at.instruction.op() == Op::S_SET_GPR_IDX_ON)
 }
 
 /// One more than the highest VGPR that may be written.
 pub(super) fn written_vgprs(instructions: &[Located], target: Target) -> usize {
-    let is_relative = |at: &Located| {
-        let operation = at.instruction.opcode.operation;
-        operation.starts_with("v_movrel") || operation == "v_swaprel_b32"
-    };
+    let is_relative = |at: &Located| at.instruction.info().indexes_vgprs();
     if may_index(instructions) || instructions.iter().any(is_relative) {
         return 256;
     }
@@ -40,9 +36,8 @@ pub(super) fn replaces_launch_mask(from_entry: &[Located]) -> Option<usize> {
             Body::ScalarMemory(_) => continue,
             _ => break,
         };
-        let operation = at.instruction.opcode.operation;
-        let ends_search = ["exec", "branch", "pc_", "call", "endpgm"];
-        if ends_search.iter().any(|part| operation.contains(part))
+        let class = at.instruction.info().class;
+        if matches!(class, Class::SaveExec(_) | Class::Branch(_) | Class::GetPc | Class::End(_))
             || alu.sources.iter().flatten().any(|&(source, _)| is_exec(source))
         {
             break;
@@ -60,27 +55,27 @@ pub(super) fn loads_halves(instructions: &[Located]) -> bool {
     let Body::Parameter(load) = &instructions[0].instruction.body else { return false };
     let loaded = Operand::Vector(Registers { first: load.destination, count: 1 });
     let interpolates = |at: &Located| {
-        let operation = at.instruction.opcode.operation;
+        let info = at.instruction.info();
         let Body::Vector(alu) = &at.instruction.body else { return None };
         (alu.sources[0]?.operand == loaded)
-            .then(|| operation.starts_with("v_interp_") && operation.contains("_f16_"))
+            .then(|| matches!(info.class, Class::Interpolate(_)) && info.has_type(DataType::F16))
     };
     instructions.iter().take(LOOKAHEAD).find_map(interpolates).unwrap_or(false)
 }
 
 /// Whether the first instruction is gfx12's integer `s_max`, and its SCC may be read.
 pub(super) fn may_read_max_scc(instructions: &[Located], target: Target) -> bool {
-    let operation = instructions[0].instruction.opcode.operation;
-    if target.generation < Generation::Gfx12 || !matches!(operation, "s_max_i32" | "s_max_u32") {
+    let is_max = matches!(instructions[0].instruction.op(), Op::S_MAX_I32 | Op::S_MAX_U32);
+    if !is_max || !target.chip().max_tie_scc_is_open {
         return false;
     }
     for at in instructions[1..].iter().take(LOOKAHEAD) {
-        let (instruction, operation) = (&at.instruction, at.instruction.opcode.operation);
-        let jumps = instruction.branch_target(at.offset).is_some() || operation.contains("pc_b64");
+        let instruction = &at.instruction;
+        let jumps = matches!(instruction.info().class, Class::Branch(_) | Class::GetPc);
         if jumps || instruction.reads(target).contains(&Location::Scc) {
             return true;
         }
-        if operation == "s_endpgm" || instruction.writes(target).contains(&Location::Scc) {
+        if instruction.op() == Op::S_ENDPGM || instruction.writes(target).contains(&Location::Scc) {
             return false;
         }
     }
@@ -89,10 +84,9 @@ pub(super) fn may_read_max_scc(instructions: &[Located], target: Target) -> bool
 
 /// Whether the first instruction is a message, and a vector instruction follows it before the end.
 pub(super) fn may_outlive_message(instructions: &[Located]) -> bool {
-    let operation = |at: &Located| at.instruction.opcode.operation;
-    let goes_on = |at: &&Located| falls_through(&at.instruction);
+    let goes_on = |at: &&Located| at.instruction.info().falls_through();
     let is_scalar =
         |at: &Located| matches!(at.instruction.body, Body::Scalar(_) | Body::ScalarMemory(_));
-    operation(&instructions[0]) == "s_sendmsg"
+    instructions[0].instruction.op() == Op::S_SENDMSG
         && !instructions.iter().take(LOOKAHEAD).take_while(goes_on).all(is_scalar)
 }

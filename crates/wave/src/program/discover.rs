@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use quadwave_isa::{DecodeError, Instruction, MAX_INSTRUCTIONS, Target, decode};
+use quadwave_isa::{DecodeError, Instruction, MAX_INSTRUCTIONS, Op, Target, decode};
 
 use crate::code::{Code, ProgramError};
 use crate::located::Located;
@@ -25,21 +25,14 @@ fn decode_at(code: Code, bytes: Range<u32>, target: Target) -> Result<Instructio
 }
 
 pub(super) fn jumps_through_register(instruction: &Instruction) -> bool {
-    matches!(instruction.opcode.operation, "s_setpc_b64" | "s_swappc_b64")
-}
-
-/// Whether a wave may go on to the instruction that follows.
-pub(super) fn falls_through(instruction: &Instruction) -> bool {
-    let operation = instruction.opcode.operation;
-    !matches!(operation, "s_branch" | "s_setpc_b64" | "s_code_end" | "s_trap")
-        && !operation.starts_with("s_endpgm")
+    matches!(instruction.op(), Op::S_SETPC_B64 | Op::S_SWAPPC_B64)
 }
 
 pub(super) fn instructions(code: Code, target: Target) -> Result<Vec<Located>, ProgramError> {
     let mut found = follow_branches(code, target)?;
-    let has = |operation| found.values().any(|it| it.opcode.operation == operation);
+    let has = |op| found.values().any(|instruction| instruction.op() == op);
     // With no call and no address of its own, all that a jump can do is return.
-    if has("s_swappc_b64") || has("s_getpc_b64") && found.values().any(jumps_through_register) {
+    if has(Op::S_SWAPPC_B64) || has(Op::S_GETPC_B64) && found.values().any(jumps_through_register) {
         sweep(code, target, &mut found)?;
     }
     let locate =
@@ -69,7 +62,7 @@ fn follow_branches(code: Code, target: Target) -> Result<Found, ProgramError> {
             let range = range_of(code.ranges, branch).ok_or(ProgramError::BranchOutside(offset))?;
             pending.push(branch..range.end);
         }
-        if falls_through(&instruction) {
+        if instruction.info().falls_through() {
             pending.push(offset + u32::from(instruction.size)..end);
         }
         add(&mut found, offset, instruction)?;

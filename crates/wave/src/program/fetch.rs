@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use quadwave_isa::{Instruction, MAX_INSTRUCTIONS, Target, decode};
 use quadwave_memory::AddressSpace;
 
-use super::discover::falls_through;
 use crate::code::{LoadedFile, ProgramError};
 use crate::located::Located;
 
@@ -90,7 +89,7 @@ pub(super) fn reachable(
         let offset = distance.cast_unsigned();
         let (instruction, words) = instruction_at(memory, address(distance), target, offset)?;
         let branch = instruction.branch_target(0).map(u32::cast_signed);
-        let next = falls_through(&instruction).then_some(instruction.size.into());
+        let next = instruction.info().falls_through().then_some(instruction.size.into());
         for step in branch.into_iter().chain(next) {
             // Within 1 GiB of the entry, every offset from the lowest instruction fits in a `u32`.
             let successor = Some(distance + step).filter(|successor| successor.abs() < 1 << 30);

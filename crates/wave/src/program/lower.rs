@@ -10,6 +10,7 @@ use super::discover::{index_of, range_of};
 use crate::code::Linkage;
 use crate::located::Located;
 use crate::semantics;
+use crate::semantics::shared_vgprs::mirror_write;
 use crate::settings::Settings;
 use crate::step::{SlowPath, StepBuilder, Steps};
 use crate::stop::Stop;
@@ -57,7 +58,9 @@ impl Decoded<'_> {
             if at.takes_turn {
                 builder.action(|wave, _| wave.has_turn.then_some(()).ok_or(Stop::OrderedAtomic));
             }
-            if let Err(reason) = semantics::build(&at.instruction, &mut builder) {
+            let built = semantics::build(&at.instruction, &mut builder)
+                .and_then(|()| mirror_write(&at.instruction, &mut builder));
+            if let Err(reason) = built {
                 builder.refuse(reason);
             }
             if sets_coverage == Some(at.index) {

@@ -11,7 +11,7 @@ use quadwave_isa::Target;
 use quadwave_jit::{Compiled, Conditions, Purpose};
 use quadwave_memory::AddressSpace;
 
-use self::discover::{falls_through, jumps_through_register};
+use self::discover::jumps_through_register;
 use self::fetch::{FetchedWords, Reachable};
 use self::lower::Decoded;
 use self::tier::Tier;
@@ -83,7 +83,8 @@ impl Program {
             && decoded.instructions.iter().any(|at| jumps_through_register(&at.instruction));
         let is_partial = may_jump_out || linkage == Linkage::Continuation;
         let has_ordered_atomics = ordering::mark(&mut decoded.instructions, target, is_partial);
-        let is_open_end = |at: &&Located| decoded.ends_range(at) && falls_through(&at.instruction);
+        let is_open_end =
+            |at: &&Located| decoded.ends_range(at) && at.instruction.info().falls_through();
         Self {
             steps: decoded.lower(target, settings),
             entry,

@@ -1,7 +1,7 @@
 //! Finds the instructions through which workgroups may talk to each other. Each waits for its
 //! wave's turn in launch order, so that no result depends on the host's threads.
 
-use quadwave_isa::{Body, Generation, Instruction, Segment, Target};
+use quadwave_isa::{Body, CacheAction, CacheLevel, Chip, Class, Instruction, Op, Segment, Target};
 
 use crate::located::Located;
 use crate::memory;
@@ -17,17 +17,16 @@ const SCOPE_DEV: u8 = 2 << 3;
 /// A program `is_partial` if its waves may run other programs too, whose atomics need not commute
 /// with its own.
 pub(super) fn mark(instructions: &mut [Located], target: Target, is_partial: bool) -> bool {
-    let generation = target.generation;
+    let chip = target.chip();
     let all = || instructions.iter().map(|at| &at.instruction);
     // Primitive-ordered shading begins with this wait.
-    let waits = |it: &Instruction| it.opcode.operation == "s_wait_event";
+    let waits = |it: &Instruction| it.op() == Op::S_WAIT_EVENT;
     // A load can see another workgroup's store only if it skips the nearest cache, or if that
     // cache is invalidated. A wave that polls this way would spin while its writer is not running.
     let (writes, invalidates) = (all().any(writes_global), all().any(invalidates_for_device));
     let may_poll = |it: &Instruction| {
         writes
-            && global_load_policy(it)
-                .is_some_and(|policy| invalidates || skips_cache(policy, generation))
+            && global_load_policy(it).is_some_and(|policy| invalidates || skips_cache(policy, chip))
     };
     let is_ordered = all().any(|it| waits(it) || may_poll(it))
         || memory::order_matters(all())
@@ -52,27 +51,26 @@ fn global_policy(instruction: &Instruction) -> Option<u8> {
 }
 
 fn global_load_policy(instruction: &Instruction) -> Option<u8> {
-    global_policy(instruction).filter(|_| instruction.opcode.operation.contains("_load"))
+    global_policy(instruction).filter(|_| instruction.info().is_load())
 }
 
 fn writes_global(instruction: &Instruction) -> bool {
-    let operation = instruction.opcode.operation;
-    global_policy(instruction).is_some()
-        && (operation.contains("_store") || operation.contains("_atomic"))
+    global_policy(instruction).is_some() && instruction.info().writes_memory()
 }
 
-fn skips_cache(policy: u8, generation: Generation) -> bool {
-    policy & if generation >= Generation::Gfx12 { SCOPE } else { GLC | DLC } != 0
+fn skips_cache(policy: u8, chip: &Chip) -> bool {
+    policy & if chip.has_cache_scopes { SCOPE } else { GLC | DLC } != 0
 }
 
 /// `buffer_gl0_inv` and narrower scopes serve one workgroup, and follow ordinary barriers.
 fn invalidates_for_device(instruction: &Instruction) -> bool {
-    match instruction.opcode.mnemonic {
-        "buffer_gl1_inv" | "buffer_wbinvl1" | "buffer_wbinvl1_vol" => true,
-        "s_gl1_inv" | "s_dcache_inv" | "s_dcache_inv_vol" => true,
-        "global_inv" | "global_wbinv" => {
-            global_policy(instruction).is_some_and(|policy| policy & SCOPE >= SCOPE_DEV)
+    let Class::Cache(cache) = instruction.info().class else { return false };
+    matches!(cache.action, CacheAction::Invalidate | CacheAction::WriteBackInvalidate)
+        && match cache.level {
+            CacheLevel::L0 => false,
+            CacheLevel::Scalar | CacheLevel::L1 => true,
+            CacheLevel::ByScope => {
+                global_policy(instruction).is_some_and(|policy| policy & SCOPE >= SCOPE_DEV)
+            }
         }
-        _ => false,
-    }
 }

@@ -1,6 +1,6 @@
 //! Exports, and each generation's rule for the valid mask.
 
-use quadwave_isa::{Export, Generation};
+use quadwave_isa::Export;
 
 use crate::caveat::{Inexactness, Interpretation};
 use crate::exports::Exports;
@@ -21,25 +21,28 @@ type ExportSources = [Option<u8>; 4];
 
 pub(super) fn build(export: &Export, builder: &mut StepBuilder) -> BuildResult {
     let Export { target, sources, enabled, compressed, done, valid_mask, .. } = *export;
-    let modern = builder.target.generation >= Generation::Gfx11;
-    let pixel_of_pair = DUAL_SOURCE.iter().position(|&it| modern && it == target);
+    let chip = builder.target.chip();
+    // Without the `vm` bit, every export takes EXEC as the valid mask.
+    let always_masks = !chip.has_valid_mask_export;
+    let pixel_of_pair =
+        DUAL_SOURCE.iter().position(|&dual| chip.has_dual_source_export_targets && dual == target);
     let enables = if compressed { [0x3, 0xc, 0, 0] } else { [1, 2, 4, 8] };
     let words: ExportSources =
         std::array::from_fn(|word| (enabled & enables[word] != 0).then_some(sources[word]));
     if usize::from(target) > Exports::DEPTH && target != NULL && pixel_of_pair.is_none() {
         return build_vertex(export, words, builder);
     }
-    if export.row || modern && target == NULL {
+    if export.row || !chip.has_null_export && target == NULL {
         return Err("this chip's guide defines no such export from a pixel shader".to_owned());
     }
-    let hit_flag = modern.then(|| builder.caveat(Inexactness::Open(DIFFERING_MASKS)));
+    let hit_flag = always_masks.then(|| builder.caveat(Inexactness::Open(DIFFERING_MASKS)));
     let interpretation = builder.settings.interpretation;
     builder.action(move |wave, _| {
         if wave.is_vertex_stage {
             return Err(Stop::unsupported("a vertex shader cannot export to a pixel's targets"));
         }
         let exec = wave.exec();
-        if modern && exec.is_empty() && !done {
+        if always_masks && exec.is_empty() && !done {
             return Ok(());
         }
         let exports = &mut wave.exports;
@@ -69,7 +72,7 @@ pub(super) fn build(export: &Export, builder: &mut StepBuilder) -> BuildResult {
 /// An export to `pos`, `prim` or `param`. Only a wave of the vertex stage may execute it.
 fn build_vertex(export: &Export, words: ExportSources, builder: &mut StepBuilder) -> BuildResult {
     let (target, compressed) = (usize::from(export.target), export.compressed);
-    let has_parameters = builder.target.generation < Generation::Gfx11;
+    let has_parameters = builder.target.chip().has_param_exports;
     let is_known = Exports::POSITIONS.contains(&target)
         || target == Exports::PRIMITIVE
         || has_parameters && Exports::PARAMETERS.contains(&target);

@@ -19,27 +19,27 @@ pub(super) struct GenericOp {
 const ZEROS: Row = [0; 32];
 
 impl GenericOp {
-    pub(super) fn run(&self, route: &OperandMap, registers: &mut RegisterFile) {
-        let active = registers.scalar(route.active);
+    pub(super) fn run(&self, operand_map: &OperandMap, registers: &mut RegisterFile) {
+        let active = registers.scalar(operand_map.active);
         let mut outputs = VectorOutputs::default();
         if active != 0 {
-            self.compute(route, active, registers, &mut outputs);
+            self.compute(operand_map, active, registers, &mut outputs);
             for word in 0..usize::from(self.result_words) {
                 merge(
-                    registers.row_mut(route.destination[word]),
+                    registers.row_mut(operand_map.destination[word]),
                     &outputs.value[word],
                     active.into(),
                 );
             }
         }
-        for slot in route.mask_destinations {
+        for slot in operand_map.mask_destinations {
             registers.set_scalar(slot, outputs.mask & active);
         }
     }
 
     pub(super) fn compute(
         &self,
-        route: &OperandMap,
+        operand_map: &OperandMap,
         active: u32,
         registers: &RegisterFile,
         outputs: &mut VectorOutputs,
@@ -47,7 +47,7 @@ impl GenericOp {
         let mut uniforms = [[None; 2]; 3];
         let mut sources = [[&ZEROS; 2]; 3];
         for (index, (rows, uniforms)) in sources.iter_mut().zip(&mut uniforms).enumerate() {
-            let words = rows.iter_mut().zip(uniforms).zip(route.sources[index]);
+            let words = rows.iter_mut().zip(uniforms).zip(operand_map.sources[index]);
             for ((row, uniform), input) in words.take(self.source_words[index].into()) {
                 *row = match input {
                     Input::Row(row) => registers.row(row),
@@ -57,8 +57,8 @@ impl GenericOp {
         }
         let inputs = VectorInputs {
             sources,
-            old: registers.row(route.destination[0]),
-            mask: route.mask_source.read(registers),
+            old: registers.row(operand_map.destination[0]),
+            mask: operand_map.mask_source.read(registers),
             active,
             first_lane: 32 * u32::from(self.half),
             mode: Mode(registers.mode),

@@ -1,39 +1,46 @@
-//! MODE and the other hardware registers.
+//! MODE and the other registers of `s_getreg_b32` and `s_setreg_b32`.
 
-use quadwave_isa::Generation;
+use quadwave_isa::{HardwareRegisterOp, Instruction};
 use quadwave_memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 
 use super::relative::INDEXING_ON;
-use crate::operand::ScalarOperands;
-use crate::step::{BuildResult, StepBuilder};
+use crate::code::Linkage;
+use crate::operand::{ScalarOperands, operands};
+use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 use crate::stop::Stop;
 use crate::wave::Wave;
 
-/// The fields of gfx12's MODE: FP_ROUND, FP_DENORM, FP16_OVFL, SCALAR_PREFETCH_EN and DISABLE_PERF.
-const GFX12_MODE_FIELDS: u32 = 0xff | 1 << 23 | 1 << 24 | 1 << 27;
-/// Before gfx12, the bits of MODE that enable a trap after each instruction, or on an exception.
-const TRAP_ENABLES: u32 = 0x7ff << 11;
+// The numbers of the registers.
+const MODE: u16 = 1;
+const SH_MEM_BASES: u16 = 15;
+const FLAT_SCRATCH_LO: u16 = 20;
+const FLAT_SCRATCH_HI: u16 = 21;
+const SHADER_CYCLES: u16 = 29;
+const SHADER_CYCLES_HI: u16 = 30;
+
 /// The bit of gfx9's MODE that skips vector instructions.
 const VSKIP: u32 = 1 << 28;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Register {
     Mode,
+    /// The upper address bits of the LDS and scratch apertures.
     Apertures,
+    /// The lower or the upper word of FLAT_SCRATCH.
     FlatScratch(usize),
 }
 
 impl Register {
-    /// `None` if a write is ignored.
-    fn numbered(id: u16, sets: bool, generation: Generation) -> BuildResult<Option<Self>> {
-        Ok(Some(match id {
-            1 => Self::Mode,
-            15 if generation < Generation::Gfx12 => Self::Apertures,
-            20 | 21 if generation == Generation::Gfx10 => Self::FlatScratch(usize::from(id - 20)),
-            // From gfx11 the launch sets the scratch base, and only a trap handler can change it.
-            20 | 21 if generation > Generation::Gfx10 && sets => return Ok(None),
+    fn numbered(id: u16, builder: &StepBuilder) -> BuildResult<Self> {
+        let chip = builder.target.chip();
+        Ok(match id {
+            MODE => Self::Mode,
+            SH_MEM_BASES if chip.has_aperture_hwreg => Self::Apertures,
+            FLAT_SCRATCH_LO | FLAT_SCRATCH_HI if chip.has_flat_scratch_hwreg => {
+                Self::FlatScratch(usize::from(id - FLAT_SCRATCH_LO))
+            }
             _ => return Err(format!("hardware register {id} is not modelled")),
-        }))
+        })
     }
 
     fn read(self, wave: &Wave) -> u32 {
@@ -46,65 +53,111 @@ impl Register {
 
     fn write(self, wave: &mut Wave, value: u32) {
         match self {
-            Self::Mode if wave.target().generation >= Generation::Gfx12 => {
-                wave.set_mode(value & GFX12_MODE_FIELDS);
-            }
-            Self::Mode => wave.set_mode(value),
+            Self::Mode => wave.set_mode(value & wave.target().chip().mode_bits),
             Self::Apertures => {}
             Self::FlatScratch(half) => wave.memory.flat_scratch[half] = value,
         }
     }
 }
 
-/// The bits of MODE whose effect is not modelled in this program.
-fn unsupported_mode_bits(builder: &StepBuilder) -> u32 {
-    match builder.target.generation {
-        Generation::Gfx9 if builder.may_index => TRAP_ENABLES | VSKIP,
-        Generation::Gfx9 => TRAP_ENABLES | VSKIP | INDEXING_ON,
-        Generation::Gfx10 | Generation::Gfx11 => TRAP_ENABLES,
-        Generation::Gfx12 => 0,
+/// A decoded `hwreg(id, offset, size)`.
+#[derive(Clone, Copy)]
+struct Field {
+    id: u16,
+    shift: u16,
+    /// The field's bits, at their place in the register.
+    mask: u32,
+}
+
+impl Field {
+    fn new(immediate: u16) -> Self {
+        let (shift, width) = (immediate >> 6 & 31, (immediate >> 11) + 1);
+        Self { id: immediate & 63, shift, mask: u32::MAX >> (32 - width) << shift }
+    }
+
+    fn extract(self, register: u32) -> u64 {
+        ((register & self.mask) >> self.shift).into()
     }
 }
 
 pub(super) fn build(
-    operation: &str,
-    immediate: u16,
-    operands: ScalarOperands,
+    access: HardwareRegisterOp,
+    instruction: &Instruction,
     builder: &mut StepBuilder,
-) -> Option<BuildResult> {
-    let sets = match operation {
-        "s_getreg_b32" => false,
-        "s_setreg_b32" | "s_setreg_imm32_b32" => true,
-        "s_round_mode" | "s_denorm_mode" => {
-            let shift = if operation == "s_round_mode" { 0 } else { 4 };
-            let field = u32::from(immediate & 0xf) << shift;
-            builder.fast_path(move |registers| {
-                registers.mode = registers.mode & !(0xf << shift) | field
-            });
-            return Some(Ok(()));
-        }
-        _ => return None,
+) -> BuildResult {
+    let immediate = operands!(instruction, Scalar).immediate;
+    let operands = ScalarOperands::of(instruction, builder)?;
+    let mode_shift = match access {
+        HardwareRegisterOp::Get => return get(Field::new(immediate), operands, builder),
+        HardwareRegisterOp::Set => return set(Field::new(immediate), operands, builder),
+        HardwareRegisterOp::SetVectorSkip => return Err(unsupported_operation()),
+        HardwareRegisterOp::SetRoundMode => 0,
+        HardwareRegisterOp::SetDenormMode => 4,
     };
-    let (shift, width) = (immediate >> 6 & 31, (immediate >> 11) + 1);
-    let field = u32::MAX >> (32 - width) << shift;
-    Some(Register::numbered(immediate & 63, sets, builder.target.generation).map(|register| {
-        let Some(register) = register else { return };
-        let is_mode = matches!(register, Register::Mode);
-        let unsupported = if is_mode { unsupported_mode_bits(builder) } else { 0 };
-        builder.action(move |wave, _| {
-            let old = register.read(wave);
-            if sets {
-                let value = (operands.sources[0].read(&wave.registers) as u32) << shift;
-                if let bits @ 1.. = value & field & unsupported & !old {
-                    return Err(Stop::Unsupported(format!(
-                        "it sets the bits {bits:#x} of MODE, whose effect is not modelled"
-                    )));
-                }
-                register.write(wave, old & !field | value & field);
-            } else {
-                operands.destination.write(&mut wave.registers, ((old & field) >> shift).into());
-            }
-            Ok(())
-        });
-    }))
+    let (mask, bits) = (0xf << mode_shift, u32::from(immediate & 0xf) << mode_shift);
+    builder.fast_path(move |registers| registers.mode = registers.mode & !mask | bits);
+    Ok(())
+}
+
+fn get(field: Field, operands: ScalarOperands, builder: &mut StepBuilder) -> BuildResult {
+    let bits = builder.target.chip().shader_cycles_bits;
+    let is_clock =
+        field.id == SHADER_CYCLES && bits > 0 || field.id == SHADER_CYCLES_HI && bits > 32;
+    // A scenario compares exact results, which a clock does not have.
+    if is_clock && builder.linkage != Linkage::File {
+        get_clock(field, bits, operands, builder);
+        return Ok(());
+    }
+    let register = Register::numbered(field.id, builder)?;
+    builder.action(move |wave, _| {
+        let value = field.extract(register.read(wave));
+        operands.destination.write(&mut wave.registers, value);
+        Ok(())
+    });
+    Ok(())
+}
+
+/// SHADER_CYCLES, which drivers read for a subgroup's shader clock. Only differences within one
+/// wave mean anything (RDNA2's table of hardware registers), so the wave's count of instructions
+/// stands in for it.
+fn get_clock(field: Field, bits: u32, operands: ScalarOperands, builder: &mut StepBuilder) {
+    let (index, shift) = (builder.index, if field.id == SHADER_CYCLES_HI { 32 } else { 0 });
+    builder.approximate("the shader clock counts the wave's instructions, and not cycles");
+    builder.action(move |wave, _| {
+        // `executed` does not yet include the straight-line code since `position`.
+        let count = wave.executed + index.saturating_sub(wave.position) as u64;
+        let register = (count & u64::MAX >> (64 - bits)) >> shift;
+        operands.destination.write(&mut wave.registers, field.extract(register as u32));
+        Ok(())
+    });
+}
+
+fn set(field: Field, operands: ScalarOperands, builder: &mut StepBuilder) -> BuildResult {
+    let chip = builder.target.chip();
+    // Where the launch sets the scratch base, only a trap handler can change it.
+    if matches!(field.id, FLAT_SCRATCH_LO | FLAT_SCRATCH_HI) && chip.has_architected_flat_scratch {
+        return Ok(());
+    }
+    let register = Register::numbered(field.id, builder)?;
+    let unsupported = if register == Register::Mode { unsupported_mode_bits(builder) } else { 0 };
+    builder.action(move |wave, _| {
+        let old = register.read(wave);
+        let new = (operands.sources[0].read(&wave.registers) as u32) << field.shift & field.mask;
+        if let bits @ 1.. = new & unsupported & !old {
+            return Err(Stop::Unsupported(format!(
+                "it sets the bits {bits:#x} of MODE, whose effect is not modelled"
+            )));
+        }
+        register.write(wave, old & !field.mask | new);
+        Ok(())
+    });
+    Ok(())
+}
+
+/// The bits of MODE whose effect is not modelled in this program.
+fn unsupported_mode_bits(builder: &StepBuilder) -> u32 {
+    let chip = builder.target.chip();
+    let skip = if chip.has_vskip { VSKIP } else { 0 };
+    let indexing = if chip.has_vgpr_index_mode && !builder.may_index { INDEXING_ON } else { 0 };
+    chip.mode_trap_bits | skip | indexing
 }

@@ -2,7 +2,7 @@
 
 use half::f16;
 use quadwave_isa::{
-    Destination, Generation, Opcode, Operand, Parameter, Part, Registers, Source, UnusedBits,
+    Destination, Interpolation, Op, Operand, Parameter, Part, Registers, Source, UnusedBits,
     ValueType, VectorAlu, slot,
 };
 use quadwave_simd::spare;
@@ -17,16 +17,6 @@ use crate::wave::Wave;
 const P0: usize = 0;
 const P10: usize = 1;
 const P20: usize = 2;
-
-/// The arithmetic of the older instructions, by the names that gfx11 gives it.
-static SINGLE: Opcode = Opcode { mnemonic: "v_interp_p2_f32", operation: "v_interp_p2_f32" };
-static HALF_FIRST: Opcode =
-    Opcode { mnemonic: "v_interp_p10_f16_f32", operation: "v_interp_p10_f16_f32" };
-static HALF_SECOND: Opcode =
-    Opcode { mnemonic: "v_interp_p2_f16_f32", operation: "v_interp_p2_f16_f32" };
-static MOVE: Opcode = Opcode { mnemonic: "v_mov_b32", operation: "v_mov_b32" };
-/// A move that has output modifiers.
-static FLOAT_MOVE: Opcode = Opcode { mnemonic: "v_interp_mov_f32", operation: "v_interp_mov_f32" };
 
 /// One channel of one attribute.
 #[derive(Clone, Copy)]
@@ -64,29 +54,10 @@ impl Channel {
     }
 }
 
-pub(super) fn build(
-    operation: &str,
-    parameter: &Parameter,
-    builder: &mut StepBuilder,
-) -> BuildResult {
-    let channel = Channel {
-        attribute: parameter.attribute,
-        channel: parameter.channel,
-        is_f16: operation.ends_with("f16"),
-        feeds_f16: builder.loads_halves,
-    };
-    if operation.ends_with("param_load") {
-        load(channel, parameter.destination, builder);
-        return Ok(());
-    }
-    if !operation.starts_with("v_interp_") {
-        return Err("direct reads of LDS by pixel shaders are not supported".to_owned());
-    }
-    interpolate(operation, parameter, channel, builder)
-}
-
-/// gfx11's parameter load writes every quad that has a lane on.
-fn load(channel: Channel, destination: u8, builder: &mut StepBuilder) {
+/// `lds_param_load` puts P0, P10 and P20 in lanes 0 to 2 of every quad that has a lane on.
+pub(super) fn load(parameter: &Parameter, builder: &mut StepBuilder) -> BuildResult {
+    let Parameter { attribute, channel, destination, .. } = *parameter;
+    let channel = Channel { attribute, channel, is_f16: false, feeds_f16: builder.loads_halves };
     builder.describe(|_, effects| effects.written = effects.exec.whole_quads());
     builder.action(move |wave, _| {
         let (written, lanes) = (wave.exec().whole_quads(), wave.lanes());
@@ -97,13 +68,14 @@ fn load(channel: Channel, destination: u8, builder: &mut StepBuilder) {
         }
         Ok(())
     });
+    Ok(())
 }
 
-/// Before gfx11, one instruction fetches the terms and does the arithmetic.
-fn interpolate(
-    name: &str,
+/// Before gfx11, one VINTRP instruction both fetches the terms and does the arithmetic. It is built
+/// as a step that stages the terms, and then the equivalent operation of gfx11.
+pub(super) fn vintrp(
+    step: Interpolation,
     parameter: &Parameter,
-    channel: Channel,
     builder: &mut StepBuilder,
 ) -> BuildResult {
     let written = Operand::Vector(Registers { first: parameter.destination, count: 1 });
@@ -113,29 +85,40 @@ fn interpolate(
     let single = word(ValueType::F32);
     let half = word(ValueType::F16).map(|source| Source { part, ..source });
     let [weight, partial] = parameter.sources;
-    let (opcode, sources, terms) = match name.trim_start_matches("v_interp_") {
-        "mov_f32" => {
+    // `terms` are staged for the first source and the third.
+    let (op, sources, terms) = match step {
+        Interpolation::Move => {
             let term = [P10, P20, P0]
                 .get(usize::from(parameter.selector))
                 .ok_or_else(unsupported_operation)?;
             let is_modified = parameter.clamp || parameter.output_modifier != 0;
-            (
-                if is_modified { &FLOAT_MOVE } else { &MOVE },
-                [single, None, None],
-                [Some(*term), None],
-            )
+            let op = if is_modified { Op::V_INTERP_MOV_F32 } else { Op::V_MOV_B32 };
+            (op, [single, None, None], [Some(*term), None])
         }
-        "p1_f32" => (&SINGLE, [single, weight, single], [Some(P10), Some(P0)]),
-        "p2_f32" => (&SINGLE, [single, weight, single], [Some(P20), None]),
-        "p1ll_f16" => (&HALF_FIRST, [half, weight, half], [Some(P10), Some(P0)]),
-        "p1lv_f16" => {
-            let p0 = partial.map(|it| Source { value_type: ValueType::F16, part, ..it });
-            (&HALF_FIRST, [half, weight, p0], [Some(P10), None])
+        Interpolation::P1 => (Op::V_INTERP_P2_F32, [single, weight, single], [Some(P10), Some(P0)]),
+        Interpolation::P2 => (Op::V_INTERP_P2_F32, [single, weight, single], [Some(P20), None]),
+        Interpolation::P1llF16 => {
+            (Op::V_INTERP_P10_F16_F32, [half, weight, half], [Some(P10), Some(P0)])
         }
-        "p2_f16" | "p2_legacy_f16" => (&HALF_SECOND, [half, weight, partial], [Some(P20), None]),
-        _ => return Err(unsupported_operation()),
+        Interpolation::P1lvF16 => {
+            let p0 = partial.map(|source| Source { value_type: ValueType::F16, part, ..source });
+            (Op::V_INTERP_P10_F16_F32, [half, weight, p0], [Some(P10), None])
+        }
+        Interpolation::P2F16 | Interpolation::P2LegacyF16 => {
+            (Op::V_INTERP_P2_F16_F32, [half, weight, partial], [Some(P20), None])
+        }
+        // These have only the VINTERP encoding.
+        Interpolation::P10 | Interpolation::P10F16F32 { .. } | Interpolation::P2F16F32 { .. } => {
+            return Err(unsupported_operation());
+        }
     };
-    if builder.target.generation == Generation::Gfx9 && name != "v_interp_mov_f32" {
+    let channel = Channel {
+        attribute: parameter.attribute,
+        channel: parameter.channel,
+        is_f16: sources[0] == half,
+        feeds_f16: false,
+    };
+    if builder.target.chip().interpolation_may_be_unfused && step != Interpolation::Move {
         builder.approximate("1 ULP, as the multiply-add may not be fused");
     }
     refuse_while_indexing(builder);
@@ -147,11 +130,11 @@ fn interpolate(
         }
         Ok(())
     });
-    let value_type = if *opcode == HALF_SECOND { ValueType::F16 } else { ValueType::F32 };
-    let (part, unused) = match name {
-        "v_interp_p2_f16" if parameter.high_result => (Part::Word1, UnusedBits::Preserve),
-        "v_interp_p2_f16" => (Part::Word0, UnusedBits::Preserve),
-        _ => (Part::Whole, UnusedBits::Pad),
+    let value_type = if op == Op::V_INTERP_P2_F16_F32 { ValueType::F16 } else { ValueType::F32 };
+    let (part, unused) = match (step == Interpolation::P2F16, parameter.high_result) {
+        (true, true) => (Part::Word1, UnusedBits::Preserve),
+        (true, false) => (Part::Word0, UnusedBits::Preserve),
+        (false, _) => (Part::Whole, UnusedBits::Pad),
     };
     let alu = VectorAlu {
         destination: Some(Destination { operand: written, value_type, part, unused: Some(unused) }),
@@ -164,7 +147,7 @@ fn interpolate(
         dpp: None,
         wait_exp: None,
     };
-    let mut lowering = VectorLowering::new(opcode, &alu, builder)?;
+    let mut lowering = VectorLowering::new(op, &alu, builder)?;
     lowering.sources[0] = SourceLocation::Vector(spare::STAGED_VECTORS);
     if terms[1].is_some() {
         lowering.sources[2] = SourceLocation::Vector(spare::STAGED_VECTORS + 1);

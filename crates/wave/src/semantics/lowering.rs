@@ -2,7 +2,7 @@
 //! lanes it writes.
 
 use quadwave_alu::{Accuracy, VectorOp, VectorOutputs, accuracy};
-use quadwave_isa::{Op, Opcode, Operand, Part, ValueType, VectorAlu, slot};
+use quadwave_isa::{Op, Operand, Part, ValueType, VectorAlu, slot};
 use quadwave_jit::{MicroOp, fast_path};
 use quadwave_simd::{Input, OperandMap, Pair, RegisterFile, Sink, spare};
 
@@ -10,9 +10,6 @@ use super::generic::GenericOp;
 use super::relative::Indexing;
 use crate::operand::{sink, vgpr};
 use crate::step::{BuildResult, SlowPath, StepBuilder, unsupported_operation};
-
-/// What `v_movrel*` does, once its registers are known.
-pub(super) static MOVE: Opcode = Opcode { mnemonic: "v_mov_b32", operation: "v_mov_b32" };
 
 /// The spare vector that takes results with no destination.
 const NOWHERE: u16 = spare::STAGED_VECTORS + 2;
@@ -26,7 +23,7 @@ pub(super) enum SourceLocation {
 
 /// An instruction on its way to becoming steps. Earlier steps may move its sources.
 pub(super) struct VectorLowering<'a> {
-    pub opcode: &'a Opcode,
+    pub op: Op,
     pub alu: &'a VectorAlu,
     pub sources: [SourceLocation; 3],
     /// The first slot of the lanes to write.
@@ -34,21 +31,17 @@ pub(super) struct VectorLowering<'a> {
     operation: VectorOp,
 }
 
-pub(super) fn note_accuracy(opcode: &Opcode, builder: &mut StepBuilder) {
-    if let Accuracy::Approximate(bound) = accuracy(opcode.operation) {
+pub(super) fn note_accuracy(op: Op, builder: &mut StepBuilder) {
+    if let Accuracy::Approximate(bound) = accuracy(op) {
         builder.approximate(bound);
     }
 }
 
 impl<'a> VectorLowering<'a> {
-    pub(super) fn new(
-        opcode: &'a Opcode,
-        alu: &'a VectorAlu,
-        builder: &mut StepBuilder,
-    ) -> BuildResult<Self> {
+    pub(super) fn new(op: Op, alu: &'a VectorAlu, builder: &mut StepBuilder) -> BuildResult<Self> {
         let operation =
-            VectorOp::bind(opcode, alu, builder.target).ok_or_else(unsupported_operation)?;
-        note_accuracy(opcode, builder);
+            VectorOp::bind(op, alu, builder.target).ok_or_else(unsupported_operation)?;
+        note_accuracy(op, builder);
         let mut sources = [SourceLocation::Uniform(Pair::constant(0)); 3];
         for (index, source) in alu.sources.iter().enumerate() {
             let Some(source) = source else { continue };
@@ -60,7 +53,7 @@ impl<'a> VectorLowering<'a> {
                 }
             };
         }
-        Ok(Self { opcode, alu, sources, active: slot::EXEC, operation })
+        Ok(Self { op, alu, sources, active: slot::EXEC, operation })
     }
 
     pub(super) fn destination(&self) -> u16 {
@@ -78,7 +71,7 @@ impl<'a> VectorLowering<'a> {
         indexing: Option<Indexing>,
         builder: &mut StepBuilder,
     ) -> BuildResult {
-        let writes_exec = self.opcode.operation.starts_with("v_cmpx");
+        let writes_exec = self.op.info().writes_exec();
         let exec = if writes_exec { Sink::slots(slot::EXEC, 2) } else { Sink::NONE };
         let masks = [sink(self.alu.mask_destination)?, exec];
         let mask_source = match self.alu.mask_source {
@@ -88,11 +81,11 @@ impl<'a> VectorLowering<'a> {
         if let Some(operand @ (Operand::Scalar(_) | Operand::Null)) =
             self.alu.destination.map(|it| it.operand)
         {
-            let (plain, route) = (self.plain(0), self.route(0, mask_source, masks));
+            let (generic, operand_map) = (self.generic(0), self.operand_map(0, mask_source, masks));
             let destination = sink(Some(operand))?;
             builder.fast_path(move |registers| {
                 let mut outputs = VectorOutputs::default();
-                plain.compute(&route, 1, registers, &mut outputs);
+                generic.compute(&operand_map, 1, registers, &mut outputs);
                 destination.write(registers, outputs.value[0][0].into());
             });
             return Ok(());
@@ -103,8 +96,8 @@ impl<'a> VectorLowering<'a> {
         }
         for half in 0..halves {
             self.add_half(
-                self.plain(half),
-                self.route(half, mask_source, masks),
+                self.generic(half),
+                self.operand_map(half, mask_source, masks),
                 indexing,
                 builder,
             );
@@ -125,7 +118,7 @@ impl<'a> VectorLowering<'a> {
         }
     }
 
-    fn route(&self, half: u8, mask_source: Pair, masks: [Sink; 2]) -> OperandMap {
+    fn operand_map(&self, half: u8, mask_source: Pair, masks: [Sink; 2]) -> OperandMap {
         let rows = |vector: u16| [vector, vector + 1].map(|it| RegisterFile::row_of(it, half));
         let sources = self.alu.sources;
         OperandMap {
@@ -143,7 +136,7 @@ impl<'a> VectorLowering<'a> {
         }
     }
 
-    fn plain(&self, half: u8) -> GenericOp {
+    fn generic(&self, half: u8) -> GenericOp {
         let words = |value_type| {
             1 + u8::from(matches!(value_type, ValueType::I64 | ValueType::U64 | ValueType::F64))
         };
@@ -163,27 +156,27 @@ impl<'a> VectorLowering<'a> {
 
     fn add_half(
         &self,
-        plain: GenericOp,
-        route: OperandMap,
+        generic: GenericOp,
+        operand_map: OperandMap,
         indexing: Option<Indexing>,
         builder: &mut StepBuilder,
     ) {
         if let Some(indexing) = indexing {
             return builder.fast_path(move |registers| {
-                plain.run(&indexing.shifts(registers).apply(route), registers);
+                generic.run(&indexing.shifts(registers).apply(operand_map), registers);
             });
         }
         let kernel = (builder.settings.fast_paths && self.fits_kernel())
-            .then(|| fast_path(self.opcode.op())?.kernel(route, builder.settings.simd));
+            .then(|| fast_path(self.op)?.kernel(operand_map, builder.settings.simd));
         let Some(kernel) = kernel.flatten() else {
-            return builder.fast_path(move |registers| plain.run(&route, registers));
+            return builder.fast_path(move |registers| generic.run(&operand_map, registers));
         };
         let by_definition = SlowPath::Act(Box::new(move |wave, _| {
-            plain.run(&route, &mut wave.registers);
+            generic.run(&operand_map, &mut wave.registers);
             Ok(())
         }));
         builder.guarded(kernel, by_definition);
-        builder.compiles_as(MicroOp::vector(self.opcode.op(), route));
+        builder.compiles_as(MicroOp::vector(self.op, operand_map));
     }
 
     /// Whether a route says all that there is to say about the instruction.
@@ -203,9 +196,9 @@ pub(super) fn copy(from: u16, to: u16, active: u8, builder: &mut StepBuilder) {
 pub(super) fn move_rows(op: Op, vectors: [[u16; 2]; 2], active: u8, builder: &mut StepBuilder) {
     for half in 0..builder.target.wave_size.mask_dwords() {
         let [from, to] = vectors.map(|pair| pair.map(|vector| RegisterFile::row_of(vector, half)));
-        let route = OperandMap::between(from, to, active + half);
-        let kernel = fast_path(op).and_then(|path| path.kernel(route, builder.settings.simd));
+        let operand_map = OperandMap::between(from, to, active + half);
+        let kernel = fast_path(op).and_then(|path| path.kernel(operand_map, builder.settings.simd));
         builder.guarded(kernel.expect("moves have kernels that never decline"), SlowPath::None);
-        builder.compiles_as(MicroOp::vector(op, route));
+        builder.compiles_as(MicroOp::vector(op, operand_map));
     }
 }

@@ -1,4 +1,4 @@
-//! What each instruction does, as steps. The arithmetic itself is `quadwave-alu`'s.
+//! What each instruction does, as steps. The arithmetic itself is in `quadwave-alu`.
 
 mod control;
 mod cross_lane;
@@ -9,42 +9,82 @@ mod interpolation;
 mod lowering;
 pub(crate) mod relative;
 mod scalar;
+pub(crate) mod shared_vgprs;
 mod vector;
 
-use quadwave_isa::{Body, Instruction, Target};
+use quadwave_isa::{Body, Class, Instruction, Target};
 
 use crate::caveat::Inexactness;
 use crate::memory;
+use crate::operand::operands;
 use crate::settings::Settings;
-use crate::step::{BuildResult, StepBuilder, Steps};
+use crate::step::{BuildResult, StepBuilder, Steps, unsupported_operation};
 
+/// Adds the steps of an instruction.
+///
+/// No match on a class, here or in the functions that this calls, has a `_` arm. A new kind of
+/// operation therefore does not compile until it is given steps or a reason for having none.
 pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> BuildResult {
-    let operation = instruction.opcode.operation;
-    match &instruction.body {
-        Body::Scalar(alu) => scalar::build(instruction, alu, builder),
-        Body::Vector(alu) => vector::build(instruction.opcode, alu, builder),
-        Body::Dual(halves) => vector::build_dual(halves, builder),
-        Body::Parameter(parameter) => interpolation::build(operation, parameter, builder),
-        Body::Export(fields) => export::build(fields, builder),
-        Body::Lds(access) if cross_lane::is_permute(operation) => {
-            cross_lane::build_permute(operation, access, builder)
+    let op = instruction.op();
+    match op.class() {
+        Class::Salu(_) | Class::ScalarCompare(_) => scalar::arithmetic(instruction, builder),
+        Class::SaveExec(save) => scalar::save_exec(save, instruction, builder),
+        Class::ScalarMoveRelative(kind) => relative::move_scalar(kind, instruction, builder),
+        Class::GprIndex(change) => relative::set_indexing(change, instruction, builder),
+        Class::GetPc => control::get_pc(instruction, builder),
+        Class::Branch(branch) => control::branch(branch, instruction, builder),
+        Class::End(end) => control::end(end, builder),
+        Class::Trap(_) => Err(control::TRAPS.to_owned()),
+        // Every instruction completes before the next begins, so there is nothing to wait for.
+        Class::Wait(_) => Ok(()),
+        Class::Hint(hint) => control::hint(hint, instruction, builder),
+        Class::Barrier(barrier) => control::barrier(barrier, instruction, builder),
+        Class::Message(message) => control::message(message, instruction, builder),
+        Class::HardwareRegister(access) => hardware_registers::build(access, instruction, builder),
+
+        Class::Valu(_) | Class::VectorCompare(_) => match &instruction.body {
+            Body::Dual(halves) => vector::dual(halves, builder),
+            _ => vector::arithmetic(op, None, operands!(instruction, Vector), builder),
+        },
+        Class::VectorMoveRelative(kind) => {
+            vector::move_relative(kind, operands!(instruction, Vector), builder)
         }
-        _ => memory::build(instruction, builder),
+        Class::Swap { is_relative } => {
+            vector::swap(op, is_relative, operands!(instruction, Vector), builder)
+        }
+        Class::Matrix(_) => vector::multiply_matrices(op, operands!(instruction, Vector), builder),
+        Class::CrossLane(kind) => cross_lane::build(kind, instruction, builder),
+        Class::Interpolate(step) => match &instruction.body {
+            Body::Parameter(parameter) => interpolation::vintrp(step, parameter, builder),
+            _ => vector::arithmetic(op, None, operands!(instruction, Vector), builder),
+        },
+        Class::ParameterLoad => interpolation::load(operands!(instruction, Parameter), builder),
+        Class::LdsDirectLoad => {
+            Err("direct reads of LDS by pixel shaders are not supported".to_owned())
+        }
+        Class::Export => export::build(operands!(instruction, Export), builder),
+
+        Class::Memory(access) => memory::build(access, instruction, builder),
+        Class::Image(op) => memory::image::build(op, operands!(instruction, Image), builder),
+        Class::Cache(cache) => memory::build_cache(cache),
+        Class::Gds(_) => Err(memory::GDS.to_owned()),
+        Class::RayStack => Err("ray tracing is not supported".to_owned()),
+        Class::AllocateVgprs | Class::Illegal | Class::Clock => Err(unsupported_operation()),
     }
 }
 
-/// How well an instruction is simulated.
+/// How faithfully an instruction is simulated.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Support {
-    /// The same bits as the hardware's.
+    /// The result has the same bits as the hardware's.
     Exact,
-    /// Within this bound.
+    /// The result is within this bound of the hardware's.
     Approximate(&'static str),
-    /// A wave stops at it, for this reason.
+    /// A wave stops at the instruction, for this reason.
     Unsupported(String),
 }
 
-/// How well an instruction is simulated.
+/// How faithfully `instruction` is simulated.
 pub fn support(instruction: &Instruction, target: Target) -> Support {
     let mut steps = Steps::default();
     if let Err(reason) =

@@ -1,11 +1,11 @@
 //! Register numbers that M0 adds to.
 
-use quadwave_isa::{Generation, Opcode, Operand, ScalarAlu, slot};
+use quadwave_isa::{GprIndexOp, Instruction, Op, Operand, Relative, slot};
 use quadwave_simd::{Input, OperandMap, Pair, RegisterFile, Sink, spare};
 
 use crate::effects::Effects;
-use crate::operand::{ScalarOperands, is_ttmp};
-use crate::step::{BuildResult, SlowPath, StepBuilder};
+use crate::operand::{ScalarOperands, is_ttmp, operands};
+use crate::step::{BuildResult, SlowPath, StepBuilder, unsupported_operation};
 use crate::stop::Stop;
 
 /// The bit of MODE with which gfx9 indexes the VGPRs of every vector instruction.
@@ -14,11 +14,8 @@ pub(crate) const INDEXING_ON: u32 = 1 << 27;
 /// Which of an instruction's registers M0 adds to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Indexing {
-    Source,
-    Destination,
-    Both,
-    /// M0 has a field for each.
-    Separate,
+    /// As a `movrel` instruction says.
+    Relative(Relative),
     /// As `s_set_gpr_idx_on` chose.
     ByMode,
     /// The same, but the third source is the destination and moves with it (Vega guide, 6.6.2).
@@ -33,19 +30,9 @@ pub(super) struct Shifts {
 }
 
 impl Indexing {
-    pub(super) fn of(operation: &str) -> Option<Self> {
-        Some(match operation.get(2..)?.rsplit_once('_')?.0 {
-            "movrels" => Self::Source,
-            "movreld" => Self::Destination,
-            "movrelsd" => Self::Both,
-            "movrelsd_2" | "swaprel" => Self::Separate,
-            _ => return None,
-        })
-    }
-
     /// How gfx9's indexing mode applies to an operation, if the program may switch it on.
-    pub(super) fn by_mode(opcode: &Opcode, builder: &StepBuilder) -> Option<Self> {
-        let accumulates = opcode.operation.starts_with("v_mac_");
+    pub(super) fn by_mode(op: Op, builder: &StepBuilder) -> Option<Self> {
+        let accumulates = op.info().valu().is_some_and(|valu| valu.accumulates);
         builder.may_index.then_some(if accumulates {
             Self::ByModeAccumulating
         } else {
@@ -57,10 +44,10 @@ impl Indexing {
         let m0 = registers.scalar(slot::M0);
         let chosen = |bit: u32| (m0 & 0xff) * (m0 >> (12 + bit) & 1);
         let (sources, destination) = match self {
-            Self::Source => ([m0, 0, 0], 0),
-            Self::Destination => ([0; 3], m0),
-            Self::Both => ([m0, 0, 0], m0),
-            Self::Separate => ([m0 & 0x3ff, 0, 0], m0 >> 16 & 0x3ff),
+            Self::Relative(Relative::Source) => ([m0, 0, 0], 0),
+            Self::Relative(Relative::Destination) => ([0; 3], m0),
+            Self::Relative(Relative::Both) => ([m0, 0, 0], m0),
+            Self::Relative(Relative::Separate) => ([m0 & 0x3ff, 0, 0], m0 >> 16 & 0x3ff),
             _ if registers.mode & INDEXING_ON == 0 => ([0; 3], 0),
             Self::ByModeAccumulating => ([0, 1, 3].map(chosen), chosen(3)),
             Self::ByMode => ([0, 1, 2].map(chosen), chosen(3)),
@@ -90,49 +77,48 @@ pub(super) fn refuse_while_indexing(builder: &mut StepBuilder) {
 
 impl Shifts {
     /// A source past the last VGPR reads v0, and such a destination is not written.
-    pub(super) fn apply(self, mut route: OperandMap) -> OperandMap {
+    pub(super) fn apply(self, mut operand_map: OperandMap) -> OperandMap {
         let end = RegisterFile::row_of(spare::STAGED_VECTORS, 0);
         let shifted = |row: u16, shift: u32| match u64::from(row) + 2 * u64::from(shift) {
             _ if row >= end => Some(row),
             moved => (moved < end.into()).then_some(moved as u16),
         };
-        for (source, shift) in route.sources.iter_mut().zip(self.sources) {
+        for (source, shift) in operand_map.sources.iter_mut().zip(self.sources) {
             for input in source {
                 if let Input::Row(row) = input {
                     *row = shifted(*row, shift).unwrap_or(*row % 2);
                 }
             }
         }
-        route.destination =
-            route.destination.map(|row| shifted(row, self.destination).unwrap_or(end));
-        route
+        operand_map.destination =
+            operand_map.destination.map(|row| shifted(row, self.destination).unwrap_or(end));
+        operand_map
     }
 }
 
-pub(super) fn build_scalar(
-    operation: &str,
-    alu: &ScalarAlu,
-    operands: ScalarOperands,
+/// `s_movrels`, `s_movreld` and `s_movrelsd_2`.
+pub(super) fn move_scalar(
+    kind: Relative,
+    instruction: &Instruction,
     builder: &mut StepBuilder,
-) -> Option<BuildResult> {
-    if let Some(change) = operation.strip_prefix("s_set_gpr_idx_") {
-        return set_indexing(change, operands, builder).map(Ok);
-    }
-    let indexing = Indexing::of(operation)?;
-    let Some(Operand::Scalar(destination)) = alu.destination else { return None };
+) -> BuildResult {
+    let (alu, indexing) = (operands!(instruction, Scalar), Indexing::Relative(kind));
+    let operands = ScalarOperands::of(instruction, builder)?;
+    let Some(Operand::Scalar(destination)) = alu.destination else {
+        return Err(unsupported_operation());
+    };
     let source = match alu.sources[0] {
         Some((Operand::Scalar(source), _)) => Some(source.first),
         _ => None,
     };
     let count = destination.count;
-    let generation = builder.target.generation;
+    let chip = builder.target.chip();
     if [source, Some(destination.first)].into_iter().flatten().any(is_ttmp) {
-        return Some(Err("indexing of trap temporaries is not supported".to_owned()));
+        return Err("indexing of trap temporaries is not supported".to_owned());
     }
-    // From gfx11 an index may reach VCC (RDNA3 and RDNA4 guides, 3.3.1.3).
-    let end = if generation >= Generation::Gfx11 { slot::TTMP } else { slot::VCC };
-    // Only gfx11 defines an odd index of a pair: its low bit is ignored (RDNA3 guide, 3.3.1.3).
-    let ignored = u32::from(count == 2 && generation == Generation::Gfx11);
+    let end = if chip.movrel_reaches_vcc { slot::TTMP } else { slot::VCC };
+    // The bit of the index that is ignored. Other chips' guides allow only even indices of a pair.
+    let ignored = u32::from(count == 2 && chip.movrel_ignores_odd_index);
     let shifted = move |first: u8, shift: u32| match u64::from(first) + u64::from(shift & !ignored)
     {
         _ if shift == 0 => Some(first),
@@ -154,18 +140,21 @@ pub(super) fn build_scalar(
             Sink::slots(first, count).write(registers, value);
         }
     });
-    Some(Ok(()))
+    Ok(())
 }
 
 /// M0 holds the index in bits 7:0, and the operands that it applies to in bits 15:12.
-fn set_indexing(change: &str, operands: ScalarOperands, builder: &mut StepBuilder) -> Option<()> {
-    let [first, second, _] = operands.sources;
+pub(super) fn set_indexing(
+    change: GprIndexOp,
+    instruction: &Instruction,
+    builder: &mut StepBuilder,
+) -> BuildResult {
+    let [first, second, _] = ScalarOperands::of(instruction, builder)?.sources;
     let (index, choice, on) = match change {
-        "on" => (Some(first), Some(second), Some(true)),
-        "idx" => (Some(first), None, None),
-        "mode" => (None, Some(first), None),
-        "off" => (None, None, Some(false)),
-        _ => return None,
+        GprIndexOp::On => (Some(first), Some(second), Some(true)),
+        GprIndexOp::Index => (Some(first), None, None),
+        GprIndexOp::Mode => (None, Some(first), None),
+        GprIndexOp::Off => (None, None, Some(false)),
     };
     builder.fast_path(move |registers| {
         let mut m0 = registers.scalar(slot::M0);
@@ -179,5 +168,5 @@ fn set_indexing(change: &str, operands: ScalarOperands, builder: &mut StepBuilde
             registers.mode = registers.mode & !INDEXING_ON | (INDEXING_ON * u32::from(on));
         }
     });
-    Some(())
+    Ok(())
 }

@@ -1,68 +1,90 @@
 //! Scalar arithmetic, and the instructions that save and change EXEC.
 
 use quadwave_alu::{Mode, ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
-use quadwave_isa::{Generation, Instruction, Operand, ScalarAlu, slot};
+use quadwave_isa::{Gate, Instruction, Logic, Op, Operand, SaveExec, slot};
 use quadwave_jit::MicroOp;
 use quadwave_simd::{Pair, Sink, spare};
 
-use super::{control, hardware_registers, relative};
 use crate::caveat::{Inexactness, Interpretation};
-use crate::operand::{ScalarOperands, is_ttmp, sink};
+use crate::operand::{ScalarOperands, is_ttmp, operands};
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 
 const EQUAL_MAXIMUM: &str = "whether s_max sets SCC when its operands are equal, on gfx12";
 
-pub(super) fn build(
+/// Scalar arithmetic and compares.
+pub(super) fn arithmetic(instruction: &Instruction, builder: &mut StepBuilder) -> BuildResult {
+    let op = instruction.op();
+    with_operands(instruction, builder, |operands, builder| {
+        if builder.may_read_max_scc {
+            maximum_with_open_scc(op == Op::S_MAX_I32, operands, builder);
+            return Ok(());
+        }
+        bind_scalar(op, Arithmetic { operands, builder }).ok_or_else(unsupported_operation)?;
+        compiles_as(op, operands, builder);
+        Ok(())
+    })
+}
+
+/// The `saveexec` and `wrexec` families.
+pub(super) fn save_exec(
+    save: SaveExec,
     instruction: &Instruction,
-    alu: &ScalarAlu,
     builder: &mut StepBuilder,
 ) -> BuildResult {
-    let writes_ttmp = matches!(alu.destination, Some(Operand::Scalar(to)) if is_ttmp(to.first));
-    if !writes_ttmp || builder.target.generation < Generation::Gfx11 {
-        return build_operation(instruction, alu, builder);
-    }
-    // RDNA3 and RDNA4 guides, 3.3.1.3: the failed write of a trap temporary leaves SCC alone too.
+    let Logic { gate, inverts_inputs, inverts_result } = save.logic;
+    let (count, all) =
+        if instruction.info().is_64_bit() { (2, u64::MAX) } else { (1, u32::MAX.into()) };
+    // By De Morgan's law, OR is AND with both inputs and the result inverted.
+    let [flip_source, flip_exec, flip_result] =
+        [inverts_inputs[0], inverts_inputs[1], inverts_result]
+            .map(|inverts| if inverts != (gate == Gate::Or) { all } else { 0 });
+    let (exec, new_exec) = (Pair::slots(slot::EXEC, count), Sink::slots(slot::EXEC, count));
+    with_operands(instruction, builder, |operands, builder| {
+        builder.fast_path(move |registers| {
+            let old = exec.read(registers);
+            let (a, b) = (operands.sources[0].read(registers) ^ flip_source, old ^ flip_exec);
+            let new = match gate {
+                Gate::And | Gate::Or => a & b,
+                Gate::Xor => a ^ b,
+            } ^ flip_result;
+            operands.destination.write(registers, if save.saves_old { old } else { new });
+            new_exec.write(registers, new);
+            registers.set_scalar(spare::SCC, (new != 0).into());
+        });
+        compiles_as(instruction.op(), operands, builder);
+        Ok(())
+    })
+}
+
+/// Calls `build` to add the steps of an instruction that may write SCC. On some chips, a write to a
+/// TTMP register, which fails outside a trap handler, leaves SCC alone too (RDNA3 3.3.1.3).
+fn with_operands(
+    instruction: &Instruction,
+    builder: &mut StepBuilder,
+    build: impl FnOnce(ScalarOperands, &mut StepBuilder) -> BuildResult,
+) -> BuildResult {
     const SAVED_SCC: u8 = spare::STAGED_SCALARS + 2;
-    builder.fast_path(|registers| registers.set_scalar(SAVED_SCC, registers.scalar(spare::SCC)));
-    build_operation(instruction, alu, builder)?;
-    builder.fast_path(|registers| registers.set_scalar(spare::SCC, registers.scalar(SAVED_SCC)));
+    let destination = operands!(instruction, Scalar).destination;
+    let keeps_scc = builder.target.chip().ttmp_write_keeps_scc
+        && matches!(destination, Some(Operand::Scalar(slots)) if is_ttmp(slots.first));
+    if keeps_scc {
+        builder
+            .fast_path(|registers| registers.set_scalar(SAVED_SCC, registers.scalar(spare::SCC)));
+    }
+    build(ScalarOperands::of(instruction, builder)?, builder)?;
+    if keeps_scc {
+        builder
+            .fast_path(|registers| registers.set_scalar(spare::SCC, registers.scalar(SAVED_SCC)));
+    }
     Ok(())
 }
 
-fn build_operation(
-    instruction: &Instruction,
-    alu: &ScalarAlu,
-    builder: &mut StepBuilder,
-) -> BuildResult {
-    let mut sources = [Pair::constant(alu.immediate.into()); 3];
-    for (pair, &(operand, value_type)) in sources.iter_mut().zip(alu.sources.iter().flatten()) {
-        *pair = builder.scalar(operand, value_type)?;
-    }
-    let old = match alu.destination {
-        Some(Operand::Scalar(registers)) => Pair::slots(registers.first, registers.count),
-        _ => Pair::constant(0),
-    };
-    let operands = ScalarOperands { sources, old, destination: sink(alu.destination)? };
-    let operation = instruction.opcode.operation;
-    if builder.may_read_max_scc {
-        maximum_with_open_scc(operation == "s_max_i32", operands, builder);
-        return Ok(());
-    }
-    let is_arithmetic = bind_scalar(operation, Arithmetic { operands, builder }).is_some();
-    if is_arithmetic || save_exec(operation, operands, builder).is_some() {
-        builder.compiles_as(MicroOp::scalar(
-            instruction.op(),
-            [sources[0], sources[1]],
-            operands.destination,
-        ));
-        return Ok(());
-    }
-    control::build(instruction, alu, operands, builder)
-        .or_else(|| hardware_registers::build(operation, alu.immediate, operands, builder))
-        .or_else(|| relative::build_scalar(operation, alu, operands, builder))
-        .unwrap_or_else(|| Err(unsupported_operation()))
+fn compiles_as(op: Op, operands: ScalarOperands, builder: &mut StepBuilder) {
+    let [first, second, _] = operands.sources;
+    builder.compiles_as(MicroOp::scalar(op, [first, second], operands.destination));
 }
 
+/// Adds a step for the function that `quadwave-alu` supplies, which is inlined into the step.
 struct Arithmetic<'a, 'b> {
     operands: ScalarOperands,
     builder: &'a mut StepBuilder<'b>,
@@ -105,39 +127,4 @@ fn maximum_with_open_scc(is_signed: bool, operands: ScalarOperands, builder: &mu
         operands.destination.write(registers, if scc { a } else { b });
         registers.set_scalar(spare::SCC, scc.into());
     });
-}
-
-/// The `saveexec` and `wrexec` families.
-fn save_exec(operation: &str, operands: ScalarOperands, builder: &mut StepBuilder) -> Option<()> {
-    let (rest, width) = operation.strip_prefix("s_")?.rsplit_once("exec_b")?;
-    let (logic, saves_old) = match rest.strip_suffix("_save") {
-        Some(logic) => (logic, true),
-        None => (rest.strip_suffix("_wr")?, false),
-    };
-    // Each is a conjunction or an exclusive or, with some of source, EXEC and result inverted.
-    let (inverts, is_xor) = match logic {
-        "and" => ([false, false, false], false),
-        "nand" => ([false, false, true], false),
-        "and_not0" => ([true, false, false], false),
-        "and_not1" => ([false, true, false], false),
-        "or" => ([true, true, true], false),
-        "nor" => ([true, true, false], false),
-        "or_not0" => ([false, true, true], false),
-        "or_not1" => ([true, false, true], false),
-        "xor" => ([false, false, false], true),
-        "xnor" => ([false, false, true], true),
-        _ => return None,
-    };
-    let (count, all) = if width == "64" { (2, u64::MAX) } else { (1, u32::MAX.into()) };
-    let [flip_source, flip_exec, flip_result] = inverts.map(|invert| if invert { all } else { 0 });
-    let (exec, new_exec) = (Pair::slots(slot::EXEC, count), Sink::slots(slot::EXEC, count));
-    builder.fast_path(move |registers| {
-        let old = exec.read(registers);
-        let (a, b) = (operands.sources[0].read(registers) ^ flip_source, old ^ flip_exec);
-        let new = if is_xor { a ^ b } else { a & b } ^ flip_result;
-        operands.destination.write(registers, if saves_old { old } else { new });
-        new_exec.write(registers, new);
-        registers.set_scalar(spare::SCC, (new != 0).into());
-    });
-    Some(())
 }

@@ -1,11 +1,11 @@
 //! VALU instructions: chooses how each is built, and builds VOPD, swaps and matrix products.
 
 use quadwave_alu::{MatrixOp, Mode};
-use quadwave_isa::{DualHalf, Opcode, Part, VectorAlu, WaveSize, slot};
+use quadwave_isa::{DualHalf, Op, Part, Relative, VectorAlu, WaveSize, slot};
 use quadwave_simd::spare;
 
 use super::cross_lane;
-use super::lowering::{MOVE, SourceLocation, VectorLowering, copy, move_rows, note_accuracy};
+use super::lowering::{SourceLocation, VectorLowering, copy, move_rows, note_accuracy};
 use super::relative::{Indexing, refuse_while_indexing};
 use crate::mask::LaneMask;
 use crate::merge::merge;
@@ -13,34 +13,32 @@ use crate::operand::vgpr;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 use crate::wave::mask_at;
 
-pub(super) fn build(opcode: &Opcode, alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
-    if matches!(opcode.operation, "v_nop" | "v_pipeflush" | "v_clrexcp") {
-        return Ok(());
-    }
-    if let Some(built) = cross_lane::build_vector(opcode.operation, alu, builder) {
-        return built;
-    }
-    if opcode.operation.starts_with("v_swap") {
-        refuse_while_indexing(builder);
-        return swap(opcode.operation, alu, builder);
-    }
-    if let Some(matrix) = MatrixOp::bind(opcode, alu, builder.target) {
-        refuse_while_indexing(builder);
-        note_accuracy(opcode, builder);
-        return multiply_matrices(matrix, alu, builder);
-    }
-    let indexing = Indexing::of(opcode.operation);
-    let mut lowering =
-        VectorLowering::new(if indexing.is_some() { &MOVE } else { opcode }, alu, builder)?;
+/// `v_movrel*` is a move whose register numbers are known only at run time.
+pub(super) fn move_relative(
+    kind: Relative,
+    alu: &VectorAlu,
+    builder: &mut StepBuilder,
+) -> BuildResult {
+    arithmetic(Op::V_MOV_B32, Some(Indexing::Relative(kind)), alu, builder)
+}
+
+/// An operation that `quadwave-alu` defines for each lane, with any DPP or indexing around it.
+pub(super) fn arithmetic(
+    op: Op,
+    indexing: Option<Indexing>,
+    alu: &VectorAlu,
+    builder: &mut StepBuilder,
+) -> BuildResult {
+    let mut lowering = VectorLowering::new(op, alu, builder)?;
     let indexing = match alu.dpp {
-        None => indexing.or(Indexing::by_mode(opcode, builder)),
+        None => indexing.or(Indexing::by_mode(op, builder)),
         Some(_) => indexing,
     };
     if let Some(indexing) = indexing {
         indexing.describe(builder);
     }
     if let Some(dpp) = alu.dpp {
-        if !matches!(indexing, None | Some(Indexing::Destination)) {
+        if !matches!(indexing, None | Some(Indexing::Relative(Relative::Destination))) {
             return Err("DPP on an indexed source is not supported".to_owned());
         }
         refuse_while_indexing(builder);
@@ -52,11 +50,12 @@ pub(super) fn build(opcode: &Opcode, alu: &VectorAlu, builder: &mut StepBuilder)
 }
 
 /// VOPD. The halves run one after the other, in an order that hides this.
-pub(super) fn build_dual(halves: &[DualHalf; 2], builder: &mut StepBuilder) -> BuildResult {
+pub(super) fn dual(halves: &[DualHalf; 2], builder: &mut StepBuilder) -> BuildResult {
     if builder.target.wave_size == WaveSize::W64 {
         return Err("VOPD exists only in wave32".to_owned());
     }
-    let [x, y] = halves.each_ref().map(|half| VectorLowering::new(half.opcode, &half.alu, builder));
+    let [x, y] =
+        halves.each_ref().map(|half| VectorLowering::new(half.opcode.op(), &half.alu, builder));
     let (mut first, mut second) = (x?, y?);
     if second.reads(first.destination()) {
         std::mem::swap(&mut first, &mut second);
@@ -74,20 +73,27 @@ pub(super) fn build_dual(halves: &[DualHalf; 2], builder: &mut StepBuilder) -> B
     second.finish(None, builder)
 }
 
-fn swap(operation: &str, alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
+pub(super) fn swap(
+    op: Op,
+    is_relative: bool,
+    alu: &VectorAlu,
+    builder: &mut StepBuilder,
+) -> BuildResult {
+    refuse_while_indexing(builder);
     let (Some(destination), Some(source)) = (alu.destination, alu.sources[0]) else {
         return Err(unsupported_operation());
     };
     let vectors = [vgpr(Some(destination.operand))?, vgpr(Some(source.operand))?].map(usize::from);
-    let field = if operation == "v_swap_b16" { 0xffff } else { u32::MAX };
+    let field = if op == Op::V_SWAP_B16 { 0xffff } else { u32::MAX };
     let [left, right] = [destination.part, source.part].map(|it| 16 * u32::from(it == Part::Word1));
-    let (indexing, size) = (Indexing::of(operation), builder.target.wave_size);
+    let indexing = is_relative.then_some(Indexing::Relative(Relative::Separate));
+    let size = builder.target.wave_size;
     if let Some(indexing) = indexing {
         indexing.describe(builder);
     }
     if builder.settings.fast_paths && indexing.is_none() && field == u32::MAX {
         let vectors = vectors.map(|vector| vector as u16);
-        move_rows(quadwave_isa::Op::V_SWAP_B32, [vectors; 2], slot::EXEC, builder);
+        move_rows(Op::V_SWAP_B32, [vectors; 2], slot::EXEC, builder);
         return Ok(());
     }
     builder.fast_path(move |registers| {
@@ -105,7 +111,10 @@ fn swap(operation: &str, alu: &VectorAlu, builder: &mut StepBuilder) -> BuildRes
     Ok(())
 }
 
-fn multiply_matrices(matrix: MatrixOp, alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
+pub(super) fn multiply_matrices(op: Op, alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
+    let matrix = MatrixOp::bind(op, alu, builder.target).ok_or_else(unsupported_operation)?;
+    refuse_while_indexing(builder);
+    note_accuracy(op, builder);
     let first = usize::from(vgpr(alu.destination.map(|it| it.operand))?);
     let size = builder.target.wave_size;
     let ignores_exec = matrix.ignores_exec();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use quadwave_device::Lds;
-use quadwave_isa::{Target, WaveSize, assemble};
+use quadwave_isa::{Chip, Target, WaveSize, assemble};
 use quadwave_memory::{Access, AddressSpace};
 use quadwave_wave::{
     CodeAddress, ExecContext, LaneMask, Linker, Program, ProgramCache, ProgramError, Settings,
@@ -25,7 +25,7 @@ impl Machine {
     pub(crate) fn new(chip: &str) -> Self {
         let mut memory = AddressSpace::new(0);
         memory.map_at("heap", HEAP, &[0xff; HEAP_SIZE as usize], Access::ReadWrite).unwrap();
-        let target = Target { generation: chip.parse().unwrap(), wave_size: WaveSize::W64 };
+        let target = Target::new(Chip::named(chip).unwrap(), WaveSize::W64);
         Self { memory, cache: ProgramCache::default(), target }
     }
 

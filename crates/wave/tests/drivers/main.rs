@@ -3,4 +3,5 @@
 mod cache;
 mod jumps;
 mod machine;
+mod shared_vgprs;
 mod stages;

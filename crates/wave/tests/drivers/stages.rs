@@ -71,3 +71,16 @@ fn packed_halves_are_interpolated_as_they_are() {
         assert_eq!((stop, f32::from_bits(wave.vgpr(2)[0])), (Stop::Ended, 6.0), "{chip}");
     }
 }
+
+#[test]
+fn the_shader_clock_advances_with_each_instruction() {
+    let code = "s_getreg_b32 s8, hwreg(29, 0, 20); s_nop 0; s_branch 0; s_nop 0; \
+        s_getreg_b32 s9, hwreg(29, 0, 20)";
+    for chip in ["gfx1030", "gfx1100", "gfx1200"] {
+        let (stop, wave) = run(chip, code, |_| {});
+        assert_eq!((stop, wave.sgpr(9) - wave.sgpr(8)), (Stop::Ended, 4));
+    }
+    let upper_half = "s_getreg_b32 s8, hwreg(30)";
+    assert_eq!(run("gfx1200", upper_half, |_| {}).1.sgpr(8), 0);
+    assert_unsupported(run("gfx1100", upper_half, |_| {}).0, "register 30");
+}

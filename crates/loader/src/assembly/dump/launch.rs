@@ -1,6 +1,6 @@
 //! Works out how a shader is launched from the sections around its listing in a dump of Mesa's.
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 
 use super::arguments::{Argument, Arguments};
 use super::nir::{Nir, words};
@@ -15,12 +15,12 @@ const INPUT_VGPRS: [u8; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
 const PERSP_CENTER: u16 = 1 << 1;
 const ANCILLARY: u16 = 1 << 13;
 
-pub(super) fn fill(abi: &mut Abi, dump: &Dump, generation: Generation) {
+pub(super) fn fill(abi: &mut Abi, dump: &Dump, chip: &'static Chip) {
     let (context, nir) = (&dump.context, Nir::new(dump.context.nir));
     let statistic =
         |names: [&str; 2]| names.iter().find_map(|name| number(context.statistics, name));
     // Mesa counts scratch per wave. If the wave size is unknown, the smaller gives a safe bound.
-    let lanes = dump.wave_size.unwrap_or(generation.default_wave_size()).lanes() as u32;
+    let lanes = dump.wave_size.unwrap_or(chip.default_wave_size()).lanes() as u32;
     abi.scratch_size = statistic(["Scratch size", "Scratch"]).map(|bytes| bytes.div_ceil(lanes));
     let mut arguments = Arguments::of(context.ir);
     if dump.driver == Driver::Radv {
@@ -31,7 +31,7 @@ pub(super) fn fill(abi: &mut Abi, dump: &Dump, generation: Generation) {
         }
     }
     if arguments.as_ref().is_some_and(|arguments| arguments.is_from_aco) {
-        abi.mode = requested_mode(&nir, generation);
+        abi.mode = requested_mode(&nir, chip);
     }
     match (&abi.stage, dump.driver, arguments) {
         (Some(Stage::Compute), _, arguments) => {
@@ -39,7 +39,7 @@ pub(super) fn fill(abi: &mut Abi, dump: &Dump, generation: Generation) {
             let shared_size = nir.field("shared_size").and_then(|size| size.parse().ok());
             abi.lds_size = statistic(["LDS size", "LDS"]).max(shared_size);
             if let Some(arguments) = arguments.filter(|_| !nir.is_absent()) {
-                compute(abi, &nir, &arguments, dump.driver, generation);
+                compute(abi, &nir, &arguments, dump.driver, chip);
             }
         }
         (Some(Stage::Pixel), Driver::Radeonsi, _) => {
@@ -49,7 +49,7 @@ pub(super) fn fill(abi: &mut Abi, dump: &Dump, generation: Generation) {
             abi.color_formats = number(context.key, "spi_shader_col_format");
         }
         (Some(Stage::Pixel), _, Some(arguments)) => {
-            let after_mask = usize::from(has_scratch_offset(&arguments, generation));
+            let after_mask = usize::from(has_scratch_offset(&arguments, chip));
             // The provoking vertex or the collision wave's ID may follow the primitive mask too.
             let latest = user_sgprs(&arguments, 1 + after_mask);
             let is_one_earlier = |sgpr: &u8| Some(sgpr + 1) == latest;
@@ -86,18 +86,18 @@ fn extent(text: &str) -> Option<[u32; 3]> {
 
 /// The MODE that ACO's `setup_fp_mode` derives from the float controls in NIR's header. Mesa
 /// releases that print fewer than eight digits number the bits differently, and give `None`.
-fn requested_mode(nir: &Nir, generation: Generation) -> Option<u32> {
+fn requested_mode(nir: &Nir, chip: &'static Chip) -> Option<u32> {
     let digits = nir.field("float_controls_execution_mode")?.strip_prefix("0x")?;
     let controls = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 8)?;
     let when = |wanted: u32, bits: u32| if controls & wanted != 0 { bits } else { 0 };
     let (keep_f32, flush_f16_f64) = (when(0x400, 0x30), when(0x5000, 0xc0));
     let round_to_zero = when(0x8_0000, 0x3) | when(0x14_0000, 0xc);
-    Some(driver_mode(generation) & !flush_f16_f64 | keep_f32 | round_to_zero)
+    Some(driver_mode(chip) & !flush_f16_f64 | keep_f32 | round_to_zero)
 }
 
 /// ACO lists the wave's offset into scratch as the last SGPR. LLVM adds it unlisted.
-fn has_scratch_offset(arguments: &Arguments, generation: Generation) -> bool {
-    arguments.is_from_aco && generation < Generation::Gfx11
+fn has_scratch_offset(arguments: &Arguments, chip: &'static Chip) -> bool {
+    arguments.is_from_aco && !chip.has_architected_flat_scratch
 }
 
 fn user_sgprs(arguments: &Arguments, system_sgprs: usize) -> Option<u8> {
@@ -111,17 +111,10 @@ fn user_sgprs(arguments: &Arguments, system_sgprs: usize) -> Option<u8> {
 /// Works out a compute shader's system SGPRs. The arguments end with the workgroup IDs that the
 /// shader reads, the TG_SIZE word and the scratch offset. The dump does not name them, so they are
 /// counted from the end.
-fn compute(
-    abi: &mut Abi,
-    nir: &Nir,
-    arguments: &Arguments,
-    driver: Driver,
-    generation: Generation,
-) {
+fn compute(abi: &mut Abi, nir: &Nir, arguments: &Arguments, driver: Driver, chip: &'static Chip) {
     let [x, y, z, _] = nir.components_read("load_workgroup_id");
-    let ids =
-        [x, y, z].iter().filter(|&&is_read| is_read && generation < Generation::Gfx12).count();
-    let has_offset = has_scratch_offset(arguments, generation);
+    let ids = [x, y, z].iter().filter(|&&is_read| is_read && !chip.has_architected_sgprs).count();
+    let has_offset = has_scratch_offset(arguments, chip);
     let has_counts = nir.has("load_num_workgroups");
     let Some(last) = arguments.sgprs.len().checked_sub(1 + usize::from(has_offset)) else { return };
     // An unused last argument cannot be a workgroup ID, so it is TG_SIZE. The three workgroup
@@ -134,9 +127,9 @@ fn compute(
     abi.compute =
         Some(ComputeRegisters { group_id: [x, y, z], group_info, scratch, item_id_dimensions: 3 });
     if has_counts && driver == Driver::Radv && users >= 4 {
-        match generation {
-            Generation::Gfx9 => abi.user_data.extend([(users - 2, UserData::WorkgroupCounts)]),
-            _ => abi.user_data.extend((users - 3..).zip((0..3).map(UserData::WorkgroupCount))),
+        match chip.loads_grid_size_from_memory {
+            true => abi.user_data.extend([(users - 2, UserData::WorkgroupCounts)]),
+            false => abi.user_data.extend((users - 3..).zip((0..3).map(UserData::WorkgroupCount))),
         }
     }
 }

@@ -9,7 +9,7 @@ mod shader;
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 
 use self::shader::Dump;
 use super::chip;
@@ -58,7 +58,7 @@ impl Dump<'_> {
     /// Adds what the dump says about the shader to its assembled code.
     pub(super) fn describe(self, object: &mut Object) {
         let mut abi = Abi { stage: self.stage.clone(), ..Abi::default() };
-        launch::fill(&mut abi, &self, object.generation.0);
+        launch::fill(&mut abi, &self, object.chip);
         object.metadata.dumped = Some(StatedAbi { abi, wave_size: self.wave_size });
         object.labels.insert(self.name.clone(), 0);
         object.functions = vec![(0, self.name)];
@@ -66,22 +66,22 @@ impl Dump<'_> {
 }
 
 /// Guesses the driver of a listing with no headings, from the way that it prints encodings.
-pub(super) fn driver_of(lines: &[Line], generation: Generation) -> Option<Driver> {
+pub(super) fn driver_of(lines: &[Line], chip: &'static Chip) -> Option<Driver> {
     let has_operands = |line: &&Line| line.has_encoding() && !line.words().1.is_empty();
     let mut samples = lines.iter().filter(has_operands).take(16).peekable();
     match samples.peek().is_some() && samples.all(Line::is_in_amd_syntax) {
         true => Some(Driver::Amd),
-        false => is_from_mesa(lines, generation).then_some(Driver::Radv),
+        false => is_from_mesa(lines, chip).then_some(Driver::Radv),
     }
 }
 
-fn is_from_mesa(lines: &[Line], generation: Generation) -> bool {
+fn is_from_mesa(lines: &[Line], chip: &'static Chip) -> bool {
     let is_mesas = |line: &&Line| line.has_encoding() && line.address().is_none();
     let is_blocks_label = |line: &Line| matches!(line.code, "BB0:" | "BB0_0:");
     let mut encoded = lines.iter().filter(is_mesas).peekable();
     // Block labels are evidence even if the caller chose a chip that the encodings do not fit.
     encoded.peek().is_some() && lines.iter().any(is_blocks_label)
-        || encoded.take(16).any(|line| chip::is_encoded_for(line, generation))
+        || encoded.take(16).any(|line| chip::is_encoded_for(line, chip))
 }
 
 /// Fails on a wave dump of umr, which has only a few words around each wave's PC.

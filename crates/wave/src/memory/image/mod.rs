@@ -5,7 +5,7 @@ mod operands;
 mod sample;
 mod texel;
 
-use quadwave_isa::{ImageAccess, ImageOp, Instruction};
+use quadwave_isa::{ImageAccess, ImageOp};
 
 pub use self::address::{address_vgprs, derivative_inputs};
 use self::operands::ImageOperands;
@@ -15,12 +15,7 @@ use super::port::each_lane;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 
 /// Adds the steps of an image instruction.
-pub(super) fn build(
-    instruction: &Instruction,
-    access: &ImageAccess,
-    builder: &mut StepBuilder,
-) -> BuildResult {
-    let op = instruction.info().image().ok_or_else(unsupported_operation)?;
+pub(crate) fn build(op: ImageOp, access: &ImageAccess, builder: &mut StepBuilder) -> BuildResult {
     let (converts, writes) = match op {
         ImageOp::IntersectRay => return Err("ray tracing is not supported".to_owned()),
         ImageOp::Load(texel) => (!texel.is_packed, false),
@@ -58,7 +53,7 @@ pub(super) fn build(
             TexelOperation::load_samples(builder.target.chip(), &operands)?
         }
         ImageOp::Store(texel) => TexelOperation::store(texel.is_packed, builder),
-        ImageOp::Atomic(_) => TexelOperation::atomic(instruction, &operands)?,
+        ImageOp::Atomic(atomic) => TexelOperation::atomic(atomic, &operands)?,
         ImageOp::GetResinfo => TexelOperation::Size,
     };
     operation.build(operands, op.has_mip(), builder);

@@ -1,7 +1,7 @@
 //! The image instructions that have no sampler: loads, stores, atomics and size queries.
 
 use quadwave_device::{Format, Image, TexelAddress};
-use quadwave_isa::{Chip, Instruction};
+use quadwave_isa::{AtomicOp, Chip};
 
 use super::address::CoordinateLayout;
 use super::operands::{ImageOperands, block_caveat};
@@ -11,7 +11,7 @@ use crate::memory::atomic::Atomic;
 use crate::memory::disputed::StoreCaveats;
 use crate::memory::port::{ByteAddress, LanePort, each_lane};
 use crate::memory::transfer::Transfer;
-use crate::step::{BuildResult, StepBuilder, unsupported_operation};
+use crate::step::{BuildResult, StepBuilder};
 use crate::stop::Stop;
 
 /// What each lane does with its texel.
@@ -57,9 +57,8 @@ impl TexelOperation {
     }
 
     /// An atomic's `dmask` counts the VGPRs of its values, and so gives its size (RDNA4 10.4.2).
-    pub(super) fn atomic(instruction: &Instruction, operands: &ImageOperands) -> BuildResult<Self> {
-        let atomic =
-            Atomic::named(instruction.opcode.operation).ok_or_else(unsupported_operation)?;
+    pub(super) fn atomic(op: AtomicOp, operands: &ImageOperands) -> BuildResult<Self> {
+        let atomic = Atomic::new(op)?;
         let atomic = match (operands.access.channel_mask, atomic.compares()) {
             (0x1, false) | (0x3, true) => atomic,
             (0x3, false) | (0xf, true) if atomic.can_widen() => atomic.widened(),

@@ -1,6 +1,6 @@
 //! Sources of ordinary vector instructions that come from other lanes.
 
-use quadwave_isa::{Dpp, DppPattern, Generation, Opcode};
+use quadwave_isa::{Chip, Class, DataType, Dpp, DppPattern, Interpolation, Op};
 use quadwave_simd::spare;
 
 use super::gather::{LaneGather, pattern};
@@ -36,11 +36,12 @@ fn source(control: DppPattern, lane: u8) -> Option<u8> {
     })
 }
 
-/// Before gfx11, these exchange their operands first, so DPP moves the second one.
-fn moves_second_source(opcode: &Opcode, generation: Generation) -> bool {
-    let name = opcode.operation;
-    generation < Generation::Gfx11
-        && (name.contains("rev_") && !name.contains("_f") && name != "v_bfrev_b32")
+/// Before gfx11, reversed integer operations such as `v_subrev_nc_u32` exchange their sources
+/// first, so DPP applies to the second one.
+fn moves_second_source(op: Op, chip: &Chip) -> bool {
+    let info = op.info();
+    let is_float = info.has_type(DataType::F16) || info.has_type(DataType::F32);
+    chip.dpp_moves_reversed_source && info.valu().is_some_and(|valu| valu.is_reversed) && !is_float
 }
 
 /// Adds the step that moves a DPP source, and points the instruction at its result.
@@ -49,8 +50,8 @@ pub(in crate::semantics) fn stage_dpp(
     lowering: &mut VectorLowering,
     builder: &mut StepBuilder,
 ) -> BuildResult {
-    let (size, generation) = (builder.target.wave_size, builder.target.generation);
-    let moved = usize::from(moves_second_source(lowering.opcode, generation));
+    let (size, chip) = (builder.target.wave_size, builder.target.chip());
+    let moved = usize::from(moves_second_source(lowering.op, chip));
     let register = vgpr(lowering.alu.sources[moved].map(|it| it.operand))?;
     let alternative = builder.settings.interpretation == Interpretation::Alternative;
     let enabled =
@@ -60,7 +61,7 @@ pub(in crate::semantics) fn stage_dpp(
         (0..64).filter(|&it| source(dpp.pattern, it as u8).is_some()).collect();
 
     let always_writes = dpp.bound_control || matches!(dpp.pattern, DppPattern::Dpp8(_));
-    let disputed = generation < Generation::Gfx11 && !always_writes && !dpp.fetch_inactive;
+    let disputed = chip.dpp_inactive_source_is_open && !always_writes && !dpp.fetch_inactive;
     let open_if_off = if disputed { has_source & writable } else { LaneMask::NONE };
     let broadcasts = matches!(dpp.pattern, DppPattern::RowBroadcast15 | DppPattern::RowBroadcast31);
     let open = if broadcasts { !has_source & writable } else { LaneMask::NONE };
@@ -109,7 +110,10 @@ pub(in crate::semantics) fn stage_quad_reads(
     builder: &mut StepBuilder,
 ) -> BuildResult {
     let size = builder.target.wave_size;
-    let is_first_step = lowering.opcode.operation.starts_with("v_interp_p10");
+    let is_first_step = matches!(
+        lowering.op.class(),
+        Class::Interpolate(Interpolation::P10 | Interpolation::P10F16F32 { .. })
+    );
     let reads: &[(usize, u8)] = if is_first_step { &[(0, 1), (2, 0)] } else { &[(0, 2)] };
     for (&(index, place), staged) in reads.iter().zip(spare::STAGED_VECTORS..) {
         let register = vgpr(lowering.alu.sources[index].map(|it| it.operand))?;

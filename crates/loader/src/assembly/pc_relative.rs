@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use quadwave_isa::{
-    Body, Instruction, Location, Operand, Registers, ScalarAlu, Target, ValueType, decode,
+    Body, Instruction, Location, MemorySpace, Op, Operand, Registers, ScalarAlu, Target, ValueType,
+    decode,
 };
 
 use super::assembler::{Assembler, Output, Placed, SectionOffset};
@@ -40,11 +41,17 @@ fn addend(bytes: &[u8], target: Target) -> Option<i64> {
         return None;
     };
     match operand {
-        _ if instruction.opcode.operation != "s_add_u32" => None,
+        _ if instruction.op() != Op::S_ADD_U32 => None,
         Operand::Literal(word) => Some(word.cast_signed().into()),
         Operand::Integer(number) => Some(number.into()),
         _ => None,
     }
+}
+
+fn is_buffer_load(op: Op) -> bool {
+    use MemorySpace::{Buffer, ScalarBuffer, TypedBuffer};
+    let space = op.info().memory().map(|memory| memory.space);
+    op.info().is_load() && matches!(space, Some(Buffer | ScalarBuffer | TypedBuffer))
 }
 
 impl Assembler<'_> {
@@ -99,9 +106,8 @@ impl Assembler<'_> {
     }
 
     fn reference(&self, getpc: usize) -> Option<PcRelativeAddress> {
-        let placed = &self.instructions[getpc];
-        placed.text.as_deref().unwrap_or(placed.line.code).strip_prefix("s_getpc_b64")?;
-        let Location::Scalar(pair) = *self.decoded(getpc)?.writes(self.target).first()? else {
+        let instruction = self.decoded(getpc).filter(|decoded| decoded.op() == Op::S_GETPC_B64)?;
+        let Location::Scalar(pair) = *instruction.writes(self.target).first()? else {
             return None;
         };
         let writes_low_half = |&index: &usize| {
@@ -182,10 +188,10 @@ impl Assembler<'_> {
         let (mut sgprs, mut cut_off) = (BTreeMap::new(), Vec::new());
         for (index, placed) in self.instructions.iter().enumerate() {
             let Some(instruction) = self.decoded(index) else { continue };
-            let name = instruction.opcode.operation;
+            let op = instruction.op();
             for location in instruction.reads(self.target) {
                 if let Location::Scalar(Registers { first, count: 4 }) = location
-                    && name.contains("buffer_load")
+                    && is_buffer_load(op)
                     && let Some(&KnownValue::Address(add)) = sgprs.get(&first)
                     && let Some(&KnownValue::Number(size)) = sgprs.get(&(first + 2))
                     && size.cast_signed() > 0
@@ -197,12 +203,12 @@ impl Assembler<'_> {
             let is_edited = placed.original.as_ref().is_none_or(|original| original.is_edited);
             let result = match &instruction.body {
                 _ if additions.contains(&index) => Some(KnownValue::Address(placed.place)),
-                Body::Scalar(alu) if !is_edited => match (name, alu.sources[0]) {
-                    ("s_movk_i32", _) => Some(KnownValue::Number(alu.immediate as i16 as u32)),
-                    ("s_mov_b32" | "s_mov_b64", Some((Operand::Scalar(from), _))) => {
+                Body::Scalar(alu) if !is_edited => match (op, alu.sources[0]) {
+                    (Op::S_MOVK_I32, _) => Some(KnownValue::Number(alu.immediate as i16 as u32)),
+                    (Op::S_MOV_B32 | Op::S_MOV_B64, Some((Operand::Scalar(from), _))) => {
                         sgprs.get(&from.first).copied()
                     }
-                    ("s_mov_b32", Some((from, _))) => from
+                    (Op::S_MOV_B32, Some((from, _))) => from
                         .constant(ValueType::I32)
                         .map(|number| KnownValue::Number(number as u32)),
                     _ => None,
@@ -215,7 +221,7 @@ impl Assembler<'_> {
                     sgprs.extend(result.map(|known| (written.first, known)));
                 }
             }
-            if matches!(name, "s_branch" | "s_endpgm" | "s_setpc_b64") {
+            if matches!(op, Op::S_BRANCH | Op::S_ENDPGM | Op::S_SETPC_B64) {
                 sgprs.clear();
             }
         }
