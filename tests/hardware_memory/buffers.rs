@@ -31,7 +31,7 @@ fn swizzling_needs_an_index_from_gfx11() {
     .gives(1, &[109]);
 }
 
-/// The same captures. Earlier guides add both.
+/// From rocjitsu's captures. The guides of earlier chips add the index and the lane.
 #[test]
 fn an_index_overrides_the_lane_from_gfx11() {
     let code = "s_bitset1_b32 s1, 18; s_bitset1_b32 s3, 23; s_mov_b32 exec_lo, 4; v_mov_b32 v0, 1

@@ -33,7 +33,7 @@ fn a_typed_load_gives_zero_for_absent_channels() {
         .gives(0, &[5, 0]);
 }
 
-/// rocjitsu, for gfx11 and gfx12.
+/// As rocjitsu emulates gfx11 and gfx12.
 #[test]
 fn a_select_past_the_last_channel_wraps() {
     let code = format!("{}; buffer_load_format_xyzw v[0:3], off, s[0:3], 0", select([4, 5, 6, 7]));
@@ -42,7 +42,7 @@ fn a_select_past_the_last_channel_wraps() {
     on(ALL, "buffer_load_format_x v0, off, s[0:3], 0").buffer("", &[5]).gives(0, &[5]);
 }
 
-/// Captures.
+/// From the captures in rocjitsu.
 #[test]
 fn scaled_stores_are_normalised() {
     store(FROM_GFX11, "Rgba8Uscaled", [0.5, 1.0, -1.0, -2.0]).stores(&[0xff80]);
@@ -51,7 +51,7 @@ fn scaled_stores_are_normalised() {
     store(BEFORE_GFX11, "Rgba8Uscaled", [0.0, 300.0, 0.0, 0.0]).stores(&[0xff00]);
 }
 
-/// Captures.
+/// From the captures in rocjitsu.
 #[test]
 fn two_bit_snorm_ties_round_away_from_zero() {
     store(ALL, "Rgb10A2Snorm", [0.5; 4]).stores(&[0x5004_0100]);
@@ -59,7 +59,7 @@ fn two_bit_snorm_ties_round_away_from_zero() {
     store(ALL, "R2Gba10Snorm", [-0.5; 4]).stores(&[0xc030_0c03]);
 }
 
-/// Captures. Nothing is known of earlier chips, or of narrower floats.
+/// From the captures in rocjitsu. Nothing is known of earlier chips, or of narrower floats.
 #[test]
 fn half_stores_truncate_from_gfx11() {
     let values = [0.3, 70000.0, f32::NEG_INFINITY, f32::from_bits(0x7f80_0001)];
@@ -73,7 +73,7 @@ fn half_stores_truncate_from_gfx11() {
     assert!(!is_approximate(Gfx1100, "Rg16Float", 0.3));
 }
 
-/// Captures.
+/// From the captures in rocjitsu.
 #[test]
 fn stores_follow_the_selects() {
     let routed = |targets, format, selects| {

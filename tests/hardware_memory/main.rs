@@ -73,17 +73,17 @@ fn respell(line: &str, target: Target) -> String {
 }
 
 impl Case {
-    /// Further fields of the scenario's `shader`.
+    /// Adds fields to the scenario's `shader`.
     fn shader(self, fields: &str) -> Self {
         Self { shader: fields.into(), ..self }
     }
 
-    /// A buffer of these words, with further fields.
+    /// Binds a buffer of these words, with further RON fields.
     fn buffer(self, fields: &str, words: &[u32]) -> Self {
         Self { resource: format!("Buffer(data: {{0: Words({words:?})}}, {fields})"), ..self }
     }
 
-    /// An image of one texel.
+    /// Binds an image of one texel.
     fn image(self, format: &str, words: &[u32]) -> Self {
         let resource =
             format!("Image(size: (1, 1), format: {format}, data: {{0: Words({words:?})}})");
@@ -94,7 +94,7 @@ impl Case {
         Self { sampler: fields.into(), ..self }
     }
 
-    /// The VGPRs from v0 on.
+    /// Sets the initial values of the VGPRs from v0 on.
     fn vgprs(self, words: &[u32]) -> Self {
         Self { vgprs: words.into(), ..self }
     }
@@ -130,13 +130,13 @@ impl Case {
         }
     }
 
-    /// The VGPRs from `first` on end with these words.
+    /// Asserts that the VGPRs from `first` on hold these words when the shader ends.
     #[track_caller]
     fn gives(&self, first: usize, words: &[u32]) {
         self.ends(Verdict::Pass, &format!("Registers(vgprs: {{{}}})", registers(first, words)), "");
     }
 
-    /// The buffer ends with these words.
+    /// Asserts that the buffer holds these words when the shader ends.
     #[track_caller]
     fn stores(&self, words: &[u32]) {
         let expect = format!(r#"Memory(buffer: "data", data: {{0: Words({words:?})}})"#);
