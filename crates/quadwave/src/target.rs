@@ -41,7 +41,7 @@ impl Target {
 
     /// The text of its machine file, to copy and edit for [`Options::machine`].
     pub fn machine_file(self) -> &'static str {
-        quadwave_timing::Machine::built_in_text(self.generation())
+        self.generation().chip().machine_file
     }
 
     pub(crate) fn generation(self) -> Generation {

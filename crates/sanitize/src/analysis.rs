@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use quadwave_isa::{Body, Instruction};
+use quadwave_isa::{Body, Class, Instruction, Op};
 use quadwave_wave::Program;
 
 use crate::async_op::loads_into_lds;
@@ -44,8 +44,8 @@ pub struct ProgramAnalysis<'a> {
     pub(crate) has_global_stores: bool,
     /// The program indexes VGPRs at run time, as `v_movrels_b32` does.
     pub(crate) indexes: bool,
-    /// Running a wave twice is harmless, since it has no barrier and writes no memory. That allows
-    /// the clean-path cache.
+    /// Running a wave twice is harmless, since it has no barrier, writes no memory and stays in this
+    /// program. That allows the clean-path cache.
     pub(crate) is_repeatable: bool,
     /// The block that begins at each instruction, once a wave has asked for it.
     blocks: Vec<OnceLock<Box<BasicBlock>>>,
@@ -66,10 +66,8 @@ impl<'a> ProgramAnalysis<'a> {
             info
         };
         let infos: Vec<_> = instructions().map(info_of).collect();
-        let indexes = instructions().any(|it| {
-            ["v_movrel", "v_swaprel", "s_set_gpr_idx_on"]
-                .iter()
-                .any(|name| it.opcode.operation.starts_with(name))
+        let indexes = instructions().any(|instruction| {
+            instruction.info().indexes_vgprs() || instruction.op() == Op::S_SET_GPR_IDX_ON
         });
         // A gfx9 image instruction names only the first VGPR of its address, so leave room for
         // three more.
@@ -79,7 +77,8 @@ impl<'a> ProgramAnalysis<'a> {
             .max()
             .map_or(0, |last| usize::from(last) + 4);
         let stores = || instructions().filter(|it| changes_memory(it));
-        let has_barrier = instructions().any(|it| it.opcode.operation.contains("barrier"));
+        let has_barrier =
+            instructions().any(|instruction| matches!(instruction.info().class, Class::Barrier(_)));
         let is_shared = stores().next().is_some() || has_barrier || program.has_ordered_atomics();
         Self {
             program,
@@ -87,6 +86,7 @@ impl<'a> ProgramAnalysis<'a> {
             is_repeatable: launch_info.is_pixel
                 && program.settings().fast_paths
                 && !is_shared
+                && !program.may_jump_out()
                 && !indexes,
             vgprs: if indexes { 256 } else { named.min(256) },
             has_stores: stores().next().is_some(),

@@ -1,6 +1,6 @@
 //! Instructions that finish after they issue, and that a wait counter such as `vmcnt` counts.
 
-use quadwave_isa::{Body, Counter, Generation, Instruction, Segment};
+use quadwave_isa::{Body, Chip, Counter, Instruction, Op, Segment};
 use quadwave_wave::{Effects, Space};
 
 use crate::halves;
@@ -42,8 +42,8 @@ pub(crate) struct AsyncOp {
 }
 
 impl AsyncOp {
-    pub(crate) fn of(instruction: &Instruction, generation: Generation) -> Option<Self> {
-        let counter = *instruction.counters(generation).first()?;
+    pub(crate) fn of(instruction: &Instruction, chip: &'static Chip) -> Option<Self> {
+        let counter = *instruction.counters(chip).first()?;
         let is_flat =
             matches!(&instruction.body, Body::Flat(access) if access.segment == Segment::Flat);
         let order = match &instruction.body {
@@ -51,17 +51,18 @@ impl AsyncOp {
             Body::Parameter(_) => Order::Parameter,
             Body::Lds(_) => Order::Lds,
             Body::Scalar(_) | Body::ScalarMemory(_) => Order::None,
-            Body::Flat(_) if is_flat && generation == Generation::Gfx9 => Order::None,
+            Body::Flat(_) if is_flat && !chip.flat_counts_in_order => Order::None,
             Body::Image(access)
-                if access.sampler.is_some()
-                    || instruction.opcode.operation == "image_msaa_load" =>
+                if access.sampler.is_some() || instruction.op() == Op::IMAGE_MSAA_LOAD =>
             {
                 Order::Sampler
             }
-            _ => Order::Memory,
+            Body::Buffer(_) | Body::Flat(_) | Body::Image(_) | Body::Vector(_) | Body::Dual(_) => {
+                Order::Memory
+            }
         };
         let (loads_into_lds, halves) =
-            (loads_into_lds(instruction), halves::written(instruction, generation));
+            (loads_into_lds(instruction), halves::written(instruction, chip));
         Some(Self { counter, order, is_flat, loads_into_lds, halves })
     }
 
@@ -82,5 +83,5 @@ pub(crate) fn loads_into_lds(instruction: &Instruction) -> bool {
         Body::Flat(access) => access.lds,
         _ => false,
     };
-    has_lds_bit && instruction.opcode.operation.contains("_load")
+    has_lds_bit && instruction.info().is_load()
 }

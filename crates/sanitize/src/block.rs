@@ -2,10 +2,11 @@
 //! tainted, neither is anything that it writes, so a wave can run it without per-instruction
 //! checks.
 
-use quadwave_isa::{Body, Pipe};
+use quadwave_isa::{Body, Branch, Class, Hint, Pipe};
 use quadwave_wave::Program;
 
-use crate::info::{Flow, InstrInfo};
+use crate::flow::Flow;
+use crate::info::InstrInfo;
 use crate::registers::{EXEC_BITS, RegisterSet};
 
 const MOST_INSTRUCTIONS: usize = 48;
@@ -34,12 +35,13 @@ impl BasicBlock {
         for (at, info) in
             program.instructions().iter().zip(infos).skip(first).take(MOST_INSTRUCTIONS)
         {
-            let (instruction, name) = (&at.instruction, at.instruction.opcode.operation);
-            let branches = name == "s_branch" || name.starts_with("s_cbranch");
+            let instruction = &at.instruction;
+            let class = instruction.info().class;
+            let branches = matches!(class, Class::Branch(branch) if branch == Branch::Always || branch.is_conditional());
             let is_plain = match info.flow {
                 Flow::None => {
                     branches
-                        || ["s_nop", "s_delay_alu", "s_wait"].iter().any(|it| name.starts_with(it))
+                        || matches!(class, Class::Wait(_) | Class::Hint(Hint::Nop | Hint::DelayAlu))
                 }
                 Flow::Branch => branches,
                 Flow::Scalar | Flow::Logic(_) => instruction.pipe() != Pipe::Branch,
@@ -47,7 +49,12 @@ impl BasicBlock {
                     !matches!(instruction.body, Body::Parameter(_))
                         && instruction.pipe() != Pipe::Matrix
                 }
-                _ => false,
+                Flow::Interpolation
+                | Flow::Move { .. }
+                | Flow::ReadLane
+                | Flow::WriteLane
+                | Flow::Memory
+                | Flow::Export => false,
             };
             if !is_plain
                 || info.rules != 0

@@ -8,7 +8,7 @@ use quadwave_wave::{AccessKind, LaneMask, Space, Wave};
 use crate::candidates::Candidate;
 use crate::event::Event;
 use crate::finding::{MOST_FINDINGS, Problem};
-use crate::info::Flow;
+use crate::flow::Flow;
 
 /// The discards and stores of one wave. They are compared at its end, since only the export shows
 /// whether a cleared mask bit was a discard.

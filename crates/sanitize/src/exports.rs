@@ -1,6 +1,6 @@
 //! The rules on the order and flags of a pixel wave's exports.
 
-use quadwave_isa::{Body, Generation};
+use quadwave_isa::Body;
 
 use crate::analysis::ProgramAnalysis;
 use crate::event::Event;
@@ -39,8 +39,7 @@ fn first_broken(rules: &[(bool, &'static str)]) -> Option<Violation> {
 impl WaveRule for ExportRule {
     fn after(&mut self, event: Event) -> Option<Violation> {
         let Body::Export(export) = &event.at.instruction.body else { return None };
-        let generation = event.wave.target().generation;
-        let is_modern = generation >= Generation::Gfx11;
+        let chip = event.wave.target().chip();
         let (target, has_data, exec) =
             (export.target, export.enabled != 0, event.effects.exec.bits());
         let awaits_partner = self.last.is_some_and(|last| DUAL_SOURCE.contains(&last.target))
@@ -53,15 +52,15 @@ impl WaveRule for ExportRule {
                 "this export stands between the two dual-source exports",
             ),
             (
-                is_modern && has_data && self.targets >> target & 1 != 0,
+                chip.has_strict_export_order && has_data && self.targets >> target & 1 != 0,
                 "from gfx11, a target may be exported only once",
             ),
             (
-                is_modern && target == DEPTH && self.targets != 0,
+                chip.has_strict_export_order && target == DEPTH && self.targets != 0,
                 "from gfx11, `mrtz` must be the first export",
             ),
             (
-                generation == Generation::Gfx12
+                chip.exports_need_same_exec
                     && has_data
                     && self.last.is_some_and(|last| last.exec != exec),
                 "on gfx12, EXEC must be the same at every export",
@@ -75,13 +74,18 @@ impl WaveRule for ExportRule {
     }
 
     fn at_end(&self, analysis: &ProgramAnalysis) -> Option<(usize, Violation)> {
-        let is_modern = analysis.program.target().generation >= Generation::Gfx11;
-        let pair = if is_modern { self.targets >> DUAL_SOURCE[0] & 3 } else { self.targets & 3 };
+        let chip = analysis.program.target().chip();
+        let has_pair_targets = chip.has_dual_source_export_targets;
+        let pair =
+            if has_pair_targets { self.targets >> DUAL_SOURCE[0] & 3 } else { self.targets & 3 };
         let violation = first_broken(&[
             (!self.is_done, "the last export lacks `done`"),
-            (!is_modern && !self.has_valid_mask, "before gfx11, one export must have `vm`"),
             (
-                (is_modern || analysis.launch_info.is_dual_source) && pair.count_ones() == 1,
+                chip.has_valid_mask_export && !self.has_valid_mask,
+                "before gfx11, one export must have `vm`",
+            ),
+            (
+                (has_pair_targets || analysis.launch_info.is_dual_source) && pair.count_ones() == 1,
                 "only one of the two dual-source exports is made",
             ),
         ]);

@@ -28,6 +28,7 @@ mod exec_history;
 mod executed;
 mod exports;
 mod finding;
+mod flow;
 mod halves;
 mod hazard;
 mod info;

@@ -1,6 +1,6 @@
 //! Scalar instructions that work bit by bit, as those on lane masks do.
 
-use quadwave_isa::{Operand, ScalarAlu, slot};
+use quadwave_isa::{AluKind, Class, OpInfo, Operand, Registers, Salu, ScalarAlu, slot};
 
 use crate::registers::EXEC;
 
@@ -52,30 +52,41 @@ const INEXACT: u8 = 254;
 /// A slot past the real registers that absorbs writes, and that nothing reads.
 pub(crate) const UNREAD: u8 = 255;
 
-pub(crate) fn logic(name: &str, alu: &ScalarAlu) -> Option<Logic> {
-    let has = |word| name.split('_').any(|part| part == word);
-    let (gate, complements_result) = match name.split('_').nth(1)? {
-        "mov" => (Gate::Copy, false),
-        "not" => (Gate::Copy, true),
-        "cselect" => (Gate::Select, false),
-        "wqm" => (Gate::WholeQuad, false),
-        verb @ ("and" | "nand") => (Gate::And, verb == "nand"),
-        verb @ ("or" | "nor") => (Gate::Or, verb == "nor"),
-        verb @ ("xor" | "xnor") => (Gate::Xor, verb == "xnor"),
+/// Describes a scalar instruction, if it works bit by bit.
+pub(crate) fn logic(info: &OpInfo, alu: &ScalarAlu) -> Option<Logic> {
+    let binary = |logic: quadwave_isa::Logic| {
+        let gate = match logic.gate {
+            quadwave_isa::Gate::And => Gate::And,
+            quadwave_isa::Gate::Or => Gate::Or,
+            quadwave_isa::Gate::Xor => Gate::Xor,
+        };
+        (gate, logic.inverts_inputs, logic.inverts_result)
+    };
+    let (gate, complements_inputs, complements_result) = match info.class {
+        Class::SaveExec(save) => binary(save.logic),
+        Class::Salu(Salu { kind, has_immediate: false, .. }) => match kind {
+            AluKind::Move => (Gate::Copy, [false; 2], false),
+            AluKind::Not => (Gate::Copy, [false; 2], true),
+            AluKind::Select => (Gate::Select, [false; 2], false),
+            AluKind::WholeQuad => (Gate::WholeQuad, [false; 2], false),
+            AluKind::Logic(logic) => binary(logic),
+            _ => return None,
+        },
         _ => return None,
     };
+    let saves_old = matches!(info.class, Class::SaveExec(save) if save.saves_old);
     let named = if let Some(Operand::Scalar(slots)) = alu.destination {
         Some(usize::from(slots.first))
     } else {
         None
     };
-    let words = 1 + u8::from(has("b64"));
-    let exec = (has("saveexec") || has("wrexec"))
-        .then_some(Operand::Scalar(quadwave_isa::Registers { first: slot::EXEC, count: words }));
+    let words = 1 + u8::from(info.is_64_bit());
+    let exec = matches!(info.class, Class::SaveExec(_))
+        .then_some(Operand::Scalar(Registers { first: slot::EXEC, count: words }));
     let second = exec.or(alu.sources[1].map(|source| source.0)).unwrap_or(Operand::Null);
-    let inputs = [(alu.sources[0]?.0, has("not0")), (second, has("not1"))];
+    let inputs = [(alu.sources[0]?.0, complements_inputs[0]), (second, complements_inputs[1])];
     let target = if exec.is_some() { EXEC } else { named? };
-    let copy = exec.and(named).map(|named| (named, has("saveexec")));
+    let copy = exec.and(named).map(|named| (named, saves_old));
     let exactness = Exactness {
         inputs: inputs.map(|input| match input {
             (Operand::Scalar(slots), false) if gate != Gate::WholeQuad && !complements_result => {
@@ -86,7 +97,7 @@ pub(crate) fn logic(name: &str, alu: &ScalarAlu) -> Option<Logic> {
         needs_both: matches!(gate, Gate::Or | Gate::Xor),
         target: target as u8,
         copy: copy.map_or(UNREAD, |copy| copy.0 as u8),
-        copies_old: has("saveexec"),
+        copies_old: saves_old,
     };
     Some(Logic { gate, inputs, complements_result, words: words.into(), target, copy, exactness })
 }

@@ -12,7 +12,7 @@ use crate::discards::Discards;
 use crate::event::Event;
 use crate::executed::Executed;
 use crate::finding::{Finding, Problem, Usage, Violation};
-use crate::info::Flow;
+use crate::flow::Flow;
 use crate::omission::Omission;
 use crate::race::group::GroupAccesses;
 use crate::registers::bits;

@@ -3,7 +3,7 @@
 //! scalar constants.
 
 use quadwave_alu::{ScalarBinder, ScalarInputs, ScalarResult, bind_scalar};
-use quadwave_isa::{Body, Instruction, Operand, ValueType};
+use quadwave_isa::{Body, Instruction, Op, Operand, ValueType};
 
 use crate::instr::InstrTiming;
 use crate::registers::SCC;
@@ -29,10 +29,10 @@ impl Constants {
     /// Whether the branch is taken. If its condition is unknown, the wave is assumed to have lanes
     /// on, and otherwise to fall through.
     pub(crate) fn takes(&self, branch: &Instruction) -> bool {
-        match branch.opcode.operation {
-            "s_cbranch_scc0" => self.0[usize::from(SCC)] == Some(0),
-            "s_cbranch_scc1" => self.0[usize::from(SCC)] == Some(1),
-            name => matches!(name, "s_branch" | "s_cbranch_execnz"),
+        match branch.op() {
+            Op::S_CBRANCH_SCC0 => self.0[usize::from(SCC)] == Some(0),
+            Op::S_CBRANCH_SCC1 => self.0[usize::from(SCC)] == Some(1),
+            op => matches!(op, Op::S_BRANCH | Op::S_CBRANCH_EXECNZ),
         }
     }
 
@@ -49,7 +49,7 @@ impl Constants {
     /// The result of a 32-bit scalar instruction whose inputs are all known.
     fn evaluate(&self, instruction: &Instruction, instr: &InstrTiming) -> Option<ScalarResult> {
         let Body::Scalar(alu) = &instruction.body else { return None };
-        if instruction.opcode.operation.ends_with("64")
+        if instruction.info().is_64_bit()
             || instr.registers.scalar_reads.iter().any(|&it| self.0[usize::from(it)].is_none())
         {
             return None;
@@ -68,7 +68,7 @@ impl Constants {
         let (old, scc) =
             (alu.destination.and_then(word).unwrap_or(0), self.0[usize::from(SCC)] == Some(1));
         bind_scalar(
-            instruction.opcode.operation,
+            instruction.op(),
             Apply(ScalarInputs { a, b, c, old, scc, ..ScalarInputs::default() }),
         )
     }

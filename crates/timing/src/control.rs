@@ -1,6 +1,6 @@
 //! The instructions that hold a wave back without using a pipe.
 
-use quadwave_isa::{Body, Instruction};
+use quadwave_isa::{Body, Chip, Instruction, Op};
 
 /// What an instruction does to its wave's issue, apart from waiting for counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,15 +18,17 @@ pub(crate) enum Control {
     Barrier,
 }
 
-pub(crate) fn control(instruction: &Instruction) -> Control {
+pub(crate) fn control(instruction: &Instruction, chip: &Chip) -> Control {
     let immediate = if let Body::Scalar(alu) = &instruction.body { alu.immediate } else { 0 };
-    match instruction.opcode.operation {
-        _ if matches!(instruction.opcode.mnemonic, "s_delay_alu" | "s_wait_alu") => Control::Folded,
-        "s_nop" => Control::Idle(immediate & 0x7f),
-        "s_sleep" => Control::Idle(64 * (immediate & 0x7f)),
-        "s_barrier" => Control::Barrier,
-        "s_barrier_wait" => Control::BarrierWait,
-        name if name.starts_with("s_barrier_signal") => Control::Signal,
+    match instruction.op() {
+        Op::S_DELAY_ALU => Control::Folded,
+        // The chips that have the extended counters call this `s_wait_alu`.
+        Op::S_WAITCNT_DEPCTR if chip.has_extended_wait_counts => Control::Folded,
+        Op::S_NOP => Control::Idle(immediate & 0x7f),
+        Op::S_SLEEP => Control::Idle(64 * (immediate & 0x7f)),
+        Op::S_BARRIER => Control::Barrier,
+        Op::S_BARRIER_WAIT => Control::BarrierWait,
+        Op::S_BARRIER_SIGNAL | Op::S_BARRIER_SIGNAL_ISFIRST => Control::Signal,
         _ => Control::None,
     }
 }

@@ -142,7 +142,7 @@ impl<'a> Gpu<'a> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use quadwave_isa::{Generation, Target, assemble, decode};
+    use quadwave_isa::{GFX1100, Target, assemble, decode};
 
     use super::*;
     use crate::instr::InstrTiming;
@@ -171,8 +171,7 @@ mod tests {
             rounds in prop::collection::vec(prop_oneof![200 => Just(3), 1 => 1..9u32], 1..500),
             most_groups in 1..9u64,
         ) {
-            let generation = Generation::Gfx11;
-            let target = Target { generation, wave_size: generation.default_wave_size() };
+            let target = Target::new(&GFX1100, GFX1100.default_wave_size());
             let text = r#"(format: 1, target: "gfx1100", figures: {compute_units: Assumed(4)})"#;
             let machine = Machine::parse(text).unwrap();
             let instr = |text| {

@@ -1,6 +1,8 @@
 //! What the model needs to know about each instruction, worked out once.
 
-use quadwave_isa::{Body, Counter, Delay, Instruction, Pipe, Target, Wait, WaveSize, slot};
+use quadwave_isa::{
+    AluKind, Body, Counter, Delay, Instruction, Op, Pipe, Target, Wait, WaveSize, slot,
+};
 
 use crate::control::{Control, control};
 use crate::interlock::{self, Interlock};
@@ -65,27 +67,31 @@ pub type Instrs = [InstrTiming];
 impl InstrTiming {
     /// Describes the instruction at a byte offset.
     pub fn new(instruction: &Instruction, offset: u32, target: Target, machine: &Machine) -> Self {
-        let (name, pipe, generation) =
-            (instruction.opcode.operation, instruction.pipe(), target.generation);
+        let (op, pipe, chip) = (instruction.op(), instruction.pipe(), target.chip());
         let registers = RegisterUse::of(instruction, target);
         let is_wide = target.wave_size == WaveSize::W64;
         let (passes, repeats) = match pipe {
             Pipe::Vector | Pipe::Transcendental | Pipe::Double | Pipe::Matrix => {
-                vector_timing::passes(name, pipe, machine)
+                vector_timing::passes(op, pipe, machine)
             }
             Pipe::VectorMemory | Pipe::Lds | Pipe::Export => {
                 (registers.vector_reads.len().max(1) as u64, 2)
             }
-            _ => (1, 1),
+            Pipe::Scalar
+            | Pipe::ScalarMemory
+            | Pipe::Branch
+            | Pipe::Control
+            | Pipe::Message
+            | Pipe::LdsDirect => (1, 1),
         };
         let whole = if is_wide { repeats } else { 1 };
         let repeats = [whole, if whole == 2 { 1 } else { whole }];
-        let (control, depctr) = (control(instruction), instruction.depctr(generation));
+        let (control, depctr) = (control(instruction, chip), instruction.depctr(chip));
         let mut interlocks = depctr.map_or(Vec::new(), interlock::of_counters);
         if control != Control::Folded {
             interlocks.extend(interlock::of_pipe(pipe, &registers, machine));
         }
-        let (sources, results, counted) = scoreboard_entries(name, pipe, &registers);
+        let (sources, results, counted) = scoreboard_entries(op, pipe, &registers);
         let is_sequenced =
             matches!(pipe, Pipe::Control | Pipe::Message) && control != Control::Signal;
         let mut instr = Self {
@@ -112,14 +118,12 @@ impl InstrTiming {
             } else {
                 ScoreboardEntry::CONTROL
             },
-            counters: instruction.counters(generation),
-            waits: instruction.waits(generation),
+            counters: instruction.counters(chip),
+            waits: instruction.waits(chip),
             delay: instruction.delay(),
             results_left: depctr.and_then(|it| it.va_vdst),
             is_sample: matches!(&instruction.body, Body::Image(access) if access.sampler.is_some()),
-            stores: !name.contains("load")
-                && !name.contains("swizzle")
-                && !name.contains("permute"),
+            stores: !op.info().is_load() && op.info().cross_lane().is_none(),
         };
         instr.is_simple = instr.control == Control::None
             && instr.waits.is_empty()
@@ -189,7 +193,7 @@ impl InstrTiming {
 
 /// An instruction's `sources`, `results` and `counted`.
 fn scoreboard_entries(
-    name: &str,
+    op: Op,
     pipe: Pipe,
     registers: &RegisterUse,
 ) -> (Vec<ScoreboardEntry>, Vec<ScoreboardEntry>, ScoreboardEntry) {
@@ -209,7 +213,8 @@ fn scoreboard_entries(
     }
     let mut sources = all(vector_reads, ScoreboardEntry::vgpr);
     // A carry or a select's mask is forwarded with no delay.
-    if !name.contains("_co_ci_") && !name.contains("cndmask") {
+    use AluKind::{AddWithCarry, Select, SubtractWithBorrow};
+    if !matches!(op.info().alu_kind(), Some(AddWithCarry | SubtractWithBorrow | Select)) {
         sources.extend(all(scalar_reads, ScoreboardEntry::mask));
     }
     (

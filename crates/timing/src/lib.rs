@@ -43,7 +43,7 @@ mod vector_timing;
 
 pub use gpu::Gpu;
 pub use instr::{InstrTiming, Instrs};
-pub use machine::{Machine, SourcedValue};
+pub use machine::Machine;
 pub use occupancy::{GroupResources, Occupancy};
 pub use param::{Param, Subsystem};
 pub use path::{InstrRun, WavePath};

@@ -4,29 +4,30 @@
 use std::collections::BTreeMap;
 use std::ops::Index;
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 use serde::Deserialize;
 
 use crate::param::{MAX_QUEUE_DEPTH, Param};
 
 const FORMAT: u32 = 1;
-const BUILT_IN: [&str; 4] = [
-    include_str!("../machines/gfx900.ron"),
-    include_str!("../machines/gfx1030.ron"),
-    include_str!("../machines/gfx1100.ron"),
-    include_str!("../machines/gfx1200.ron"),
-];
 
 /// A parameter's value, and where it comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename = "Source")]
-pub enum SourcedValue {
+enum SourcedValue {
     /// From recordings or published measurements of this generation.
     Measured(u32),
     /// From AMD's guides or a compiler's model.
     Documented(u32),
     /// A guess, or another generation's number.
     Assumed(u32),
+}
+
+impl SourcedValue {
+    fn value(self) -> u32 {
+        let (Self::Measured(value) | Self::Documented(value) | Self::Assumed(value)) = self;
+        value
+    }
 }
 
 #[derive(Deserialize)]
@@ -40,21 +41,16 @@ struct File {
 /// A value for every parameter of the model. Index it with a [`Param`].
 #[derive(Clone, Debug)]
 pub struct Machine {
-    /// The generation that it models.
-    pub generation: Generation,
+    /// The chip that it models.
+    pub chip: &'static Chip,
     values: [u64; Param::ALL.len()],
     sources: BTreeMap<Param, SourcedValue>,
 }
 
 impl Machine {
-    /// The file of a generation, for users to copy.
-    pub fn built_in_text(generation: Generation) -> &'static str {
-        BUILT_IN[generation as usize]
-    }
-
-    /// The model of a generation.
-    pub fn built_in(generation: Generation) -> Self {
-        Self::parse(Self::built_in_text(generation)).expect("the built-in files are valid")
+    /// The model in a chip's own machine file.
+    pub fn built_in(chip: &Chip) -> Self {
+        Self::parse(chip.machine_file).expect("the built-in files are valid")
     }
 
     /// Reads a machine file. A parameter that it leaves out keeps its built-in value. An error is a
@@ -71,18 +67,12 @@ impl Machine {
                 format!("this is format {}, but this release reads format {FORMAT}", file.format),
             ));
         }
-        let generation: Generation =
-            file.target.parse().map_err(|error| (None, format!("{error}")))?;
-        let mut sources = read(Self::built_in_text(generation))?.figures;
+        let chip = Chip::named(&file.target).map_err(|error| (None, error.to_string()))?;
+        let mut sources = read(chip.machine_file)?.figures;
         sources.extend(file.figures);
         let mut values = [0; Param::ALL.len()];
-        for (
-            &param,
-            &(SourcedValue::Measured(value)
-            | SourcedValue::Documented(value)
-            | SourcedValue::Assumed(value)),
-        ) in &sources
-        {
+        for (&param, source) in &sources {
+            let value = source.value();
             let (name, range): (&str, _) = (param.into(), range(param));
             if !range.contains(&value) {
                 let line = text
@@ -99,7 +89,7 @@ impl Machine {
             }
             values[param as usize] = value.into();
         }
-        Ok(Self { generation, values, sources })
+        Ok(Self { chip, values, sources })
     }
 
     /// Whether a parameter's value is a guess.
@@ -137,5 +127,19 @@ impl Index<Param> for Machine {
     #[inline(always)]
     fn index(&self, param: Param) -> &u64 {
         &self.values[param as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_chips_file_names_that_chip_and_sets_every_parameter() {
+        for &chip in Chip::ALL {
+            let file: File = ron::from_str(chip.machine_file).unwrap();
+            assert_eq!(Vec::from_iter(file.figures.into_keys()), Param::ALL, "{chip}");
+            assert_eq!(Machine::built_in(chip).chip, chip);
+        }
     }
 }

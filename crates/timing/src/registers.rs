@@ -1,6 +1,6 @@
 //! The registers that an instruction reads and writes.
 
-use quadwave_isa::{Body, Instruction, Location, Operand, Pipe, Target, VectorAlu, slot};
+use quadwave_isa::{Body, Instruction, Location, Op, Operand, Pipe, Target, VectorAlu, slot};
 
 /// Stands for SCC among the scalar slots.
 pub(crate) const SCC: u8 = slot::COUNT as u8;
@@ -24,10 +24,10 @@ impl RegisterUse {
         let (vector_writes, mut scalar_writes) = split(instruction.writes(target));
         let vector_reads = match &instruction.body {
             Body::Vector(alu) if instruction.pipe() != Pipe::Matrix => {
-                operands(alu, instruction.opcode.operation)
+                operands(alu, instruction.op())
             }
             Body::Dual(halves) => {
-                halves.iter().flat_map(|half| operands(&half.alu, half.opcode.operation)).collect()
+                halves.iter().flat_map(|half| operands(&half.alu, half.opcode.op())).collect()
             }
             _ => vgprs,
         };
@@ -55,9 +55,9 @@ fn split(locations: Vec<Location>) -> (Vec<u8>, Vec<u8>) {
 
 /// The VGPRs of a VALU instruction's sources, in fetch order. A `*rev` operation fetches its second
 /// source first.
-fn operands(alu: &VectorAlu, name: &str) -> Vec<u8> {
+fn operands(alu: &VectorAlu, op: Op) -> Vec<u8> {
     let mut sources = alu.sources;
-    if name.contains("rev_") && !name.starts_with("v_bfrev") {
+    if op.info().valu().is_some_and(|valu| valu.is_reversed) {
         sources.swap(0, 1);
     }
     let vgprs = sources.into_iter().flatten().filter_map(|source| match source.operand {

@@ -1,17 +1,23 @@
 //! How long an instruction occupies the vector pipe.
 
-use quadwave_isa::Pipe;
+use quadwave_isa::{Op, Pipe};
 
 use crate::machine::Machine;
 use crate::param::Param::*;
 
 /// The operations that both ALUs of RDNA3 have, so that a wave64 needs one pass.
 #[rustfmt::skip]
-const ON_BOTH_ALUS: &[&str] = &[
-    "v_add_f32", "v_sub_f32", "v_subrev_f32", "v_mul_f32", "v_mul_dx9_zero_f32", "v_fma_f32", "v_fmac_f32", "v_fmaak_f32",
-    "v_fmamk_f32", "v_min_f32", "v_max_f32", "v_mov_b32", "v_cndmask_b32", "v_dot2acc_f32_f16", "v_add_f16", "v_sub_f16",
-    "v_mul_f16", "v_fma_f16", "v_fmac_f16", "v_and_b32", "v_or_b32", "v_xor_b32", "v_add_nc_u32", "v_sub_nc_u32",
+const ON_BOTH_ALUS: &[Op] = &[
+    Op::V_ADD_F32, Op::V_SUB_F32, Op::V_SUBREV_F32, Op::V_MUL_F32, Op::V_MUL_DX9_ZERO_F32,
+    Op::V_FMA_F32, Op::V_FMAC_F32, Op::V_FMAAK_F32, Op::V_FMAMK_F32, Op::V_MIN_F32, Op::V_MAX_F32,
+    Op::V_MOV_B32, Op::V_CNDMASK_B32, Op::V_DOT2ACC_F32_F16, Op::V_ADD_F16, Op::V_SUB_F16,
+    Op::V_MUL_F16, Op::V_FMA_F16, Op::V_FMAC_F16, Op::V_AND_B32, Op::V_OR_B32, Op::V_XOR_B32,
+    Op::V_ADD_NC_U32, Op::V_SUB_NC_U32,
 ];
+
+/// The full 32-bit integer multiplies, which run at a fraction of the usual rate.
+const INTEGER_MULTIPLIES: &[Op] =
+    &[Op::V_MUL_LO_U32, Op::V_MUL_HI_U32, Op::V_MUL_HI_I32, Op::V_MAD_U64_U32, Op::V_MAD_I64_I32];
 
 /// A vector instruction's timing for one number of active wave halves. Times are in cycles.
 #[derive(Clone, Copy, Debug)]
@@ -70,20 +76,17 @@ impl VectorTiming {
 }
 
 /// The passes that a vector operation takes for 32 lanes, and the multiplier on them for a wave64.
-pub(crate) fn passes(name: &str, pipe: Pipe, machine: &Machine) -> (u64, u64) {
-    let is_product = ["v_mul_lo_", "v_mul_hi_", "v_mad_u64_", "v_mad_i64_"]
-        .iter()
-        .any(|it| name.starts_with(it))
-        && name.ends_with("32");
+pub(crate) fn passes(op: Op, pipe: Pipe, machine: &Machine) -> (u64, u64) {
+    let source_bits = op.info().source_type().map(|source| source.bits());
     let param = match pipe {
         Pipe::Transcendental => TranscendentalPasses,
         Pipe::Double => DoublePasses,
-        Pipe::Matrix if name.ends_with('4') => Matrix4Passes,
-        Pipe::Matrix if name.ends_with('8') => Matrix8Passes,
+        Pipe::Matrix if source_bits == Some(4) => Matrix4Passes,
+        Pipe::Matrix if source_bits == Some(8) => Matrix8Passes,
         Pipe::Matrix => MatrixPasses,
-        _ if is_product => MultiplyPasses,
-        _ if name.ends_with("64") => Shift64Passes,
-        _ if machine[SinglePass] != 0 && ON_BOTH_ALUS.contains(&name) => return (1, 1),
+        _ if INTEGER_MULTIPLIES.contains(&op) => MultiplyPasses,
+        _ if source_bits == Some(64) => Shift64Passes,
+        _ if machine[SinglePass] != 0 && ON_BOTH_ALUS.contains(&op) => return (1, 1),
         _ => return (1, machine[Wave64Passes]),
     };
     (machine[param], if pipe == Pipe::Matrix { 1 } else { machine[Wave64Passes] })

@@ -1,6 +1,9 @@
 //! What the hazard rules ask about an instruction.
 
-use quadwave_isa::{Body, Depctr, Generation, Instruction, Operand, Pipe, Registers, slot};
+use quadwave_isa::{
+    AluKind, Body, Chip, ConditionRegister, Depctr, Instruction, Op, OpInfo, Operand, Pipe,
+    Registers, slot,
+};
 use quadwave_wave::Located;
 
 use crate::halves;
@@ -14,7 +17,7 @@ pub(super) const SGPR_BITS: u128 = (1 << slot::TTMP) - 1;
 pub(super) struct HazardInstr<'a> {
     pub index: usize,
     pub instruction: &'a Instruction,
-    pub generation: Generation,
+    pub chip: &'static Chip,
     pub pipe: Pipe,
     pub info: &'a InstrInfo,
     /// The dependency counters that the instruction waits for, explicitly or implicitly.
@@ -22,21 +25,21 @@ pub(super) struct HazardInstr<'a> {
 }
 
 impl<'a> HazardInstr<'a> {
-    pub(super) fn new(at: &'a Located, info: &'a InstrInfo, generation: Generation) -> Self {
+    pub(super) fn new(at: &'a Located, info: &'a InstrInfo, chip: &'static Chip) -> Self {
         let (index, instruction) = (at.index, &at.instruction);
-        let waits = instruction.depctr(generation).unwrap_or_default();
-        let mut instr =
-            Self { index, instruction, generation, pipe: instruction.pipe(), info, waits };
+        let waits = instruction.depctr(chip).unwrap_or_default();
+        let mut instr = Self { index, instruction, chip, pipe: instruction.pipe(), info, waits };
         instr.add_implied_waits();
         instr
     }
 
     /// The waits that the hardware makes by itself, as ACO's `parse_depctr_wait` lists them.
     fn add_implied_waits(&mut self) {
-        let (scalars, name) = (self.info.touches().scalars, self.name());
+        let scalars = self.info.touches().scalars;
         let is_memory = matches!(self.pipe, Pipe::VectorMemory | Pipe::ScalarMemory);
         let is_salu = matches!(self.instruction.body, Body::Scalar(_));
-        let tests_flag = name.starts_with("s_cbranch_vcc") || name.starts_with("s_cbranch_scc");
+        let tests_flag =
+            self.op_info().condition().is_some_and(|test| test.register != ConditionRegister::Exec);
         let valu_writes_scalar = self.is_valu() && self.writes().scalars != 0;
         let waits = &mut self.waits;
         let implied = [
@@ -51,8 +54,17 @@ impl<'a> HazardInstr<'a> {
         implied.into_iter().filter(|(_, applies)| *applies).for_each(|(count, _)| *count = Some(0));
     }
 
-    pub(super) fn name(&self) -> &'static str {
-        self.instruction.opcode.operation
+    pub(super) fn op(&self) -> Op {
+        self.instruction.op()
+    }
+
+    pub(super) fn op_info(&self) -> &'static OpInfo {
+        self.instruction.info()
+    }
+
+    /// Whether it is an `s_cbranch_*`.
+    pub(super) fn is_conditional_branch(&self) -> bool {
+        self.op_info().branch().is_some_and(|branch| branch.is_conditional())
     }
 
     pub(super) fn reads(&self) -> RegisterSet {
@@ -72,8 +84,7 @@ impl<'a> HazardInstr<'a> {
     }
 
     pub(super) fn is_transcendental(&self) -> bool {
-        self.pipe == Pipe::Transcendental
-            || matches!(self.name(), "v_rcp_f64" | "v_rsq_f64" | "v_sqrt_f64")
+        matches!(self.op_info().alu_kind(), Some(AluKind::Transcendental(_)))
     }
 
     /// Whether the instruction waits for every earlier VALU result.
@@ -104,7 +115,7 @@ impl<'a> HazardInstr<'a> {
 
     /// Whether this instruction writes a 16-bit half of one of `vgprs` that `reader` reads.
     pub(super) fn feeds(&self, reader: &Self, vgprs: RegisterSet) -> bool {
-        let written = || halves::written(self.instruction, self.generation);
+        let written = || halves::written(self.instruction, self.chip);
         let mut shared = self.writes().and(vgprs).vgprs();
         shared.any(|vgpr| written() & halves::read(reader.instruction, vgpr) != 0)
     }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::hash::Hash;
 
-use quadwave_isa::{Pipe, Target};
+use quadwave_isa::{Op, Pipe, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exposure::Exposure;
@@ -47,7 +47,7 @@ impl<'a> Paths<'a> {
     pub(super) fn new(analysis: &'a ProgramAnalysis, first_waves: &'a [Option<u64>]) -> Self {
         let (program, target) = (analysis.program, analysis.program.target());
         let instrs = (program.instructions().iter().zip(&analysis.infos))
-            .map(|(at, info)| HazardInstr::new(at, info, target.generation))
+            .map(|(at, info)| HazardInstr::new(at, info, target.chip()))
             .collect();
         let (mut targets, mut branches) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
         for at in program.instructions().iter().filter(|at| first_waves[at.index].is_some()) {
@@ -80,14 +80,13 @@ impl<'a> Paths<'a> {
     /// Whether the instruction was executed, and may go on to the next.
     pub(super) fn falls_through(&self, index: usize) -> bool {
         let instr = &self.instrs[index];
-        self.is_executed(index)
-            && (instr.pipe != Pipe::Branch || instr.name().starts_with("s_cbranch"))
+        self.is_executed(index) && (instr.pipe != Pipe::Branch || instr.is_conditional_branch())
     }
 
     /// Whether another function runs just before this instruction: a caller, or a callee.
     pub(super) fn follows_other_function(&self, index: usize) -> bool {
         let is_call =
-            |index: usize| matches!(self.instrs[index].name(), "s_swappc_b64" | "s_call_b64");
+            |index: usize| matches!(self.instrs[index].op(), Op::S_SWAPPC_B64 | Op::S_CALL_B64);
         self.callee_entry == Some(index) || index.checked_sub(1).is_some_and(is_call)
     }
 

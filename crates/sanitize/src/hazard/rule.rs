@@ -1,6 +1,6 @@
 //! One row of the table of hazards.
 
-use quadwave_isa::{Generation, Target, WaveSize};
+use quadwave_isa::{Hazard, Target, WaveSize};
 
 use super::instr::HazardInstr;
 use super::paths::Paths;
@@ -12,7 +12,8 @@ pub struct HazardRule {
     pub name: &'static str,
     /// The guide or compiler that states the rule.
     pub source: &'static str,
-    pub(super) generations: &'static [Generation],
+    /// The rule applies to the chips whose row lists this.
+    pub(super) hazard: Hazard,
     pub(super) only_wave64: bool,
     /// Completes the message "the rule asks for ...".
     pub(super) remedy: &'static str,
@@ -30,7 +31,7 @@ pub(super) enum Check {
 impl HazardRule {
     /// Whether this target has the hazard.
     pub fn applies_to(&self, target: Target) -> bool {
-        self.generations.contains(&target.generation)
+        target.chip().has_hazard(self.hazard)
             && (!self.only_wave64 || target.wave_size == WaveSize::W64)
     }
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use quadwave_isa::{Body, Generation, Operand, WaveSize};
+use quadwave_isa::{Body, Hazard, Op, Operand, WaveSize};
 use rustc_hash::FxHashMap;
 
 use super::exposure::Exposure;
@@ -42,12 +42,11 @@ impl State {
             (reads & self.by_salu != 0, reads & self.by_valu != 0);
         self.by_salu &= !(salu_writes_covered(instr) | writes);
         self.by_valu &= !(valu_writes_covered(instr) | writes);
-        let exposed = match instr.generation {
-            Generation::Gfx11 => self.track_masks(instr, writes),
-            _ => {
-                self.tracked |= if instr.is_valu() { whole_pairs(reads) } else { 0 };
-                self.tracked & writes
-            }
+        let exposed = if instr.chip.has_hazard(Hazard::ValuMaskWrite) {
+            self.track_masks(instr, writes)
+        } else {
+            self.tracked |= if instr.is_valu() { whole_pairs(reads) } else { 0 };
+            self.tracked & writes
         };
         self.by_salu |= if instr.is_salu() { exposed } else { 0 };
         self.by_valu |= if instr.is_valu() { exposed } else { 0 };
@@ -62,7 +61,7 @@ impl State {
         let reads_scalar = || instr.reads().scalars & !(EXEC_BITS | 1 << SCC) != 0 || has_literal();
         // LLVM up to 21 also takes the hazard to end at a literal, at an earlier wait and at any
         // VALU write of an SGPR.
-        let is_wait = instr.name() == "s_waitcnt_depctr" && instr.waits.sa_sdst == Some(0);
+        let is_wait = instr.op() == Op::S_WAITCNT_DEPCTR && instr.waits.sa_sdst == Some(0);
         if is_wait || instr.is_valu() && reads_scalar() {
             self.tracked = 0;
         }
@@ -88,7 +87,7 @@ fn salu_writes_covered(instr: &HazardInstr) -> u128 {
 
 /// The slots in which the instruction waits for earlier VALU writes.
 fn valu_writes_covered(instr: &HazardInstr) -> u128 {
-    let all = instr.generation == Generation::Gfx11 && instr.drains_valu();
+    let all = instr.chip.has_hazard(Hazard::ValuMaskWrite) && instr.drains_valu();
     let sgprs = if all || instr.waits.va_sdst == Some(0) { SGPR_BITS & !VCC_BITS } else { 0 };
     sgprs | if all || instr.waits.va_vcc == Some(0) { VCC_BITS } else { 0 }
 }
@@ -97,6 +96,7 @@ fn valu_writes_covered(instr: &HazardInstr) -> u128 {
 fn exposures(paths: &Paths) -> Vec<Exposure> {
     // This many `ds_nop`s in a row make gfx12 forget every read (LLVM's AMDGPUWaitSGPRHazards).
     let cull = if paths.target.wave_size == WaveSize::W64 { 8 } else { 4 };
+    let tracks_every_read = paths.target.chip().has_hazard(Hazard::ValuReadSgpr);
     let mut exposures = vec![Exposure::default(); paths.instrs.len()];
     let begins_block =
         |index: usize| index == 0 || !paths.falls_through(index - 1) || paths.is_target(index);
@@ -112,13 +112,13 @@ fn exposures(paths: &Paths) -> Vec<Exposure> {
         position = first + 1;
         let (mut state, mut nops) = (entry_states.get(&first).copied().unwrap_or_default(), 0);
         // LLVM and ACO assume that other code has read every SGPR.
-        if paths.target.generation == Generation::Gfx12 && paths.follows_other_function(first) {
+        if tracks_every_read && paths.follows_other_function(first) {
             state.tracked = SGPR_BITS;
         }
         for instr in &paths.instrs[first..] {
             exposures[instr.index] = state.pass(instr);
-            nops = if instr.name() == "ds_nop" { nops + 1 } else { 0 };
-            if nops >= cull && instr.generation == Generation::Gfx12 {
+            nops = if instr.op() == Op::DS_NOP { nops + 1 } else { 0 };
+            if nops >= cull && tracks_every_read {
                 state.tracked = 0;
             }
             let next = instr.index + 1;
@@ -147,15 +147,14 @@ fn exposure(instr: &HazardInstr, paths: &Paths) -> Exposure {
 /// A SALU write that the consumer reads too soon.
 pub(super) fn salu_write_then_read(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     // A branch on VCC waits by itself.
-    let is_reader =
-        consumer.is_valu() || consumer.is_salu() && !consumer.name().starts_with("s_cbranch");
+    let is_reader = consumer.is_valu() || consumer.is_salu() && !consumer.is_conditional_branch();
     if !is_reader || !exposure(consumer, paths).reads_salu_write {
         return None;
     }
     // On gfx12, ACO takes a write as finished after 10 more SALU instructions, or 11 for a VALU
     // reader.
     let expiry = 10 + u8::from(consumer.is_valu());
-    let expires = consumer.generation == Generation::Gfx12;
+    let expires = consumer.chip.has_hazard(Hazard::ValuReadSgpr);
     paths.search(consumer, (consumer.reads().scalars & SGPR_BITS, 0), |(slots, salus), instr| {
         if instr.is_salu() && exposure(instr, paths).writes & *slots != 0 {
             return Visit::Producer;

@@ -1,6 +1,6 @@
 //! Hazards of the VALU's pipeline from gfx11, whose distances count VALU instructions.
 
-use quadwave_isa::{Body, Operand, Pipe};
+use quadwave_isa::{Body, Class, CrossLane, Operand, Pipe};
 
 use super::instr::{HazardInstr, registers_of};
 use super::paths::{Paths, Visit};
@@ -20,9 +20,8 @@ fn previous_valu(
 }
 
 pub(super) fn cmpx_then_permlane(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
-    let is_consumer = consumer.name().starts_with("v_permlane");
-    is_consumer
-        .then(|| previous_valu(consumer, paths, |instr| instr.name().starts_with("v_cmpx")))?
+    let is_consumer = consumer.op_info().cross_lane().is_some_and(CrossLane::is_permlane);
+    is_consumer.then(|| previous_valu(consumer, paths, |instr| instr.op_info().writes_exec()))?
 }
 
 pub(super) fn wmma_then_wmma(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
@@ -30,7 +29,8 @@ pub(super) fn wmma_then_wmma(consumer: &HazardInstr, paths: &Paths) -> Option<us
         return None;
     }
     // The third source is the index of a sparse product, and otherwise matrix C, which may overlap.
-    let count = if consumer.name().starts_with("v_swmmac") { 3 } else { 2 };
+    let is_sparse = matches!(consumer.op_info().class, Class::Matrix(matrix) if matrix.is_sparse);
+    let count = if is_sparse { 3 } else { 2 };
     let inputs = (0..count).map(|position| registers_of(consumer.source(position)));
     let inputs = inputs.fold(RegisterSet::default(), RegisterSet::or);
     previous_valu(consumer, paths, |instr| {
@@ -169,7 +169,7 @@ pub(super) fn vmem_then_parameter_load(load: &HazardInstr, paths: &Paths) -> Opt
         let is_reader = matches!(instr.pipe, Pipe::VectorMemory | Pipe::Lds)
             && !instr.reads().and(load.writes()).is_empty();
         let is_drained = || {
-            let counters = instr.instruction.counters(instr.generation);
+            let counters = instr.instruction.counters(instr.chip);
             counters.into_iter().all(|counter| *drained >> counter as u8 & 1 != 0)
         };
         if is_reader && !is_drained() { Visit::Producer } else { Visit::Continue }

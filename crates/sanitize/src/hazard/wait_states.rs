@@ -1,7 +1,10 @@
 //! Hazards that enough wait states cure. Each instruction counts as one wait state, and `s_nop N`
 //! as N + 1.
 
-use quadwave_isa::{Body, Operand, Pipe, Registers, Special, slot};
+use quadwave_isa::{
+    Addressing, AluKind, AtomicNumber, Body, Class, HardwareRegisterOp, Op, Operand, Pipe,
+    Registers, Special, slot,
+};
 
 use super::instr::{HazardInstr, VCC_BITS, registers_of, scalars};
 use super::paths::{Paths, Visit};
@@ -24,7 +27,7 @@ fn search_within<State: Copy + Eq + std::hash::Hash>(
     visit: impl Fn(&mut State, &HazardInstr) -> Visit,
 ) -> Option<usize> {
     paths.search(consumer, (0, state), |(passed, state), instr| {
-        *passed += if instr.name() == "s_nop" { (instr.immediate() & 15) + 1 } else { 1 };
+        *passed += if instr.op() == Op::S_NOP { (instr.immediate() & 15) + 1 } else { 1 };
         match visit(state, instr) {
             Visit::Continue if *passed >= states => Visit::Expired,
             step => step,
@@ -78,11 +81,14 @@ fn has_dpp(instr: &HazardInstr) -> bool {
 
 /// The ID of the hardware register that an `s_getreg` or `s_setreg` names.
 fn hardware_register(instr: &HazardInstr) -> Option<u16> {
-    (instr.is_salu() && instr.name().contains("etreg_")).then(|| instr.immediate() & 63)
+    use HardwareRegisterOp::{Get, Set};
+    matches!(instr.op_info().class, Class::HardwareRegister(Get | Set))
+        .then(|| instr.immediate() & 63)
 }
 
 fn is_setreg_of(register: u16, instr: &HazardInstr) -> bool {
-    instr.name().starts_with("s_setreg") && hardware_register(instr) == Some(register)
+    instr.op_info().class == Class::HardwareRegister(HardwareRegisterOp::Set)
+        && hardware_register(instr) == Some(register)
 }
 
 pub(super) fn setreg_then_getreg(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
@@ -113,12 +119,12 @@ pub(super) fn valu_then_zero_flag(consumer: &HazardInstr, paths: &Paths) -> Opti
 }
 
 pub(super) fn valu_sgpr_then_lane_select(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
-    let selects_lane = matches!(consumer.name(), "v_readlane_b32" | "v_writelane_b32");
+    let selects_lane = matches!(consumer.op(), Op::V_READLANE_B32 | Op::V_WRITELANE_B32);
     valu_write(4, consumer, paths, registers_of(consumer.source(1).filter(|_| selects_lane)))
 }
 
 pub(super) fn valu_vcc_then_div_fmas(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
-    let is_consumer = consumer.name().starts_with("v_div_fmas");
+    let is_consumer = consumer.op_info().alu_kind() == Some(AluKind::DivideFma);
     is_consumer.then(|| valu_write(4, consumer, paths, scalars(VCC_BITS)))?
 }
 
@@ -133,9 +139,7 @@ fn late_store_data(instr: &HazardInstr) -> Option<Registers> {
         Body::Image(access) if access.r128 => access.data,
         _ => None,
     };
-    data.filter(|data| {
-        data.count > 2 && ["_store", "_atomic"].iter().any(|s| instr.name().contains(s))
-    })
+    data.filter(|data| data.count > 2 && instr.op_info().writes_memory())
 }
 
 pub(super) fn wide_store_then_valu(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
@@ -171,7 +175,10 @@ pub(super) fn m0_then_interpolation(consumer: &HazardInstr, paths: &Paths) -> Op
 
 pub(super) fn m0_then_lds(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     let addresses_by_m0 = match &consumer.instruction.body {
-        Body::Lds(_) => consumer.name().contains("addtid"),
+        Body::Lds(_) => consumer
+            .op_info()
+            .memory()
+            .is_some_and(|memory| memory.addressing == Addressing::ThreadId),
         Body::Buffer(access) => access.lds,
         Body::Flat(access) => access.lds,
         _ => consumer.source(0) == Some(Operand::Special(Special::LdsDirect)),
@@ -180,32 +187,33 @@ pub(super) fn m0_then_lds(consumer: &HazardInstr, paths: &Paths) -> Option<usize
 }
 
 pub(super) fn m0_then_movrel(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
-    m0_write(consumer.name().starts_with("s_movrel"), consumer, paths)
+    m0_write(matches!(consumer.op_info().class, Class::ScalarMoveRelative(_)), consumer, paths)
 }
 
 pub(super) fn float_atomic_then_denorm_mode(
     consumer: &HazardInstr,
     paths: &Paths,
 ) -> Option<usize> {
-    let is_float_atomic = |name: &str| {
-        let operation = name.split_once("_atomic_").map_or("", |(_, operation)| operation);
-        operation.starts_with('f') || operation.ends_with("_f32") || operation.ends_with("_f64")
+    let is_float_atomic = |instr: &HazardInstr| {
+        instr.pipe == Pipe::VectorMemory
+            && instr.op_info().atomic().is_some_and(|atomic| atomic.number == AtomicNumber::Float)
     };
-    let visit = |_: &mut (), instr: &HazardInstr| match instr.name() {
-        name if instr.pipe == Pipe::VectorMemory && is_float_atomic(name) => Visit::Producer,
-        name if instr.is_valu() || name.starts_with("s_wait") => Visit::Expired,
+    let visit = |_: &mut (), instr: &HazardInstr| match instr.op_info().class {
+        _ if is_float_atomic(instr) => Visit::Producer,
+        Class::Wait(_) => Visit::Expired,
+        _ if instr.is_valu() => Visit::Expired,
         _ => Visit::Continue,
     };
-    (consumer.name() == "s_denorm_mode").then(|| search_within(3, consumer, paths, (), visit))?
+    (consumer.op() == Op::S_DENORM_MODE).then(|| search_within(3, consumer, paths, (), visit))?
 }
 
 pub(super) fn setprio_then_getreg(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
     let is_consumer =
-        consumer.name() == "s_getreg_b32" && hardware_register(consumer) == Some(STATE_PRIV);
-    is_consumer.then(|| within(1, consumer, paths, |instr| instr.name() == "s_setprio"))?
+        consumer.op() == Op::S_GETREG_B32 && hardware_register(consumer) == Some(STATE_PRIV);
+    is_consumer.then(|| within(1, consumer, paths, |instr| instr.op() == Op::S_SETPRIO))?
 }
 
 pub(super) fn dealloc_without_nop(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
-    let is_consumer = consumer.name() == "s_sendmsg" && consumer.immediate() == DEALLOC_VGPRS;
-    is_consumer.then(|| within(1, consumer, paths, |instr| instr.name() != "s_nop"))?
+    let is_consumer = consumer.op() == Op::S_SENDMSG && consumer.immediate() == DEALLOC_VGPRS;
+    is_consumer.then(|| within(1, consumer, paths, |instr| instr.op() != Op::S_NOP))?
 }

@@ -1,6 +1,6 @@
 //! The accesses of one workgroup, from barrier to barrier.
 
-use quadwave_isa::{Body, Generation};
+use quadwave_isa::{AtomicFunction, Body};
 use quadwave_wave::{AccessKind, Barrier, Space};
 
 use super::search;
@@ -61,9 +61,15 @@ impl GroupAccesses {
         }
         // Compilers begin a compare-and-swap loop with a plain load, whose value the swap
         // validates. The swap itself therefore counts as acquired.
-        let name = event.at.instruction.opcode.operation;
-        wave.has_acquired |=
-            kind == RaceKind::Atomic && (name.contains("cmpswap") || name.contains("cmpst"));
+        let is_compare_swap = || {
+            event
+                .at
+                .instruction
+                .info()
+                .atomic()
+                .is_some_and(|atomic| atomic.function == AtomicFunction::CompareSwap)
+        };
+        wave.has_acquired |= kind == RaceKind::Atomic && is_compare_swap();
         let (acquired, is_after_signal) = (wave.has_acquired, wave.has_signalled);
         let mut keep = |range: Option<AccessRange>| {
             if range.is_some_and(|range| !wave.log.push(range, limit)) {
@@ -175,7 +181,7 @@ fn kind_of(event: Event) -> RaceKind {
         _ => 0,
     };
     // Before gfx12, an atomic store looks like a plain one.
-    let has_scopes = event.wave.target().generation >= Generation::Gfx12;
+    let has_scopes = event.wave.target().chip().has_cache_scopes;
     let is_coherent = cache_policy & if has_scopes { SCOPE } else { GLC } != 0;
     match event.effects.accesses[0].kind {
         AccessKind::Read if is_coherent => RaceKind::AtomicLoad,

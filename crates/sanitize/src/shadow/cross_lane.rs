@@ -1,6 +1,6 @@
 //! Instructions that read other lanes, where a stale value becomes a poisoned one.
 
-use quadwave_isa::{Body, Operand};
+use quadwave_isa::{Body, Class, Interpolation, Op, Operand};
 use quadwave_wave::LaneMask;
 
 use super::state::Shadow;
@@ -124,11 +124,13 @@ impl Shadow {
         if self.is_clean(event.info, exec.whole_quads().bits()) {
             return self.write_results(event);
         }
-        let corners: &[_] = if event.at.instruction.opcode.operation.contains("p10") {
-            &[(0, 1), (2, 0)]
-        } else {
-            &[(0, 2)]
-        };
+        let is_first_step = matches!(
+            event.at.instruction.info().class,
+            Class::Interpolate(Interpolation::P10 | Interpolation::P10F16F32 { .. })
+        );
+        // Each source that is read across the quad, with the lane of the quad that it is read in. A
+        // parameter load leaves P0, P10 and P20 in lanes 0, 1 and 2.
+        let corners: &[_] = if is_first_step { &[(0, 1), (2, 0)] } else { &[(0, 2)] };
         let moved = |&(position, corner): &(usize, usize)| match alu.sources[position]?.operand {
             Operand::Vector(vgprs) => Some((
                 position,
@@ -150,8 +152,8 @@ impl Shadow {
             return;
         };
         let source = self.taint(vgpr.into()).within(1 << lane);
-        let has_no_lane = event.effects.exec.is_empty()
-            && event.at.instruction.opcode.operation == "v_readfirstlane_b32";
+        let has_no_lane =
+            event.effects.exec.is_empty() && event.at.instruction.op() == Op::V_READFIRSTLANE_B32;
         let stale_read = || match source.stale {
             0 => LaneRead {
                 reader: event.at.index,

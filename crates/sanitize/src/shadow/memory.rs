@@ -1,7 +1,7 @@
 //! Memory instructions and exports: where a poisoned value becomes a finding, and where taint
 //! passes through LDS and scratch.
 
-use quadwave_isa::{Body, Registers};
+use quadwave_isa::{AtomicFunction, Body, MemorySpace, OpInfo, Pipe, Registers};
 use quadwave_wave::{AccessKind, MemoryAccess, Space, derivative_inputs};
 
 use super::lds::{LdsShadow, LdsWord};
@@ -17,6 +17,14 @@ fn word_range(access: &MemoryAccess) -> std::ops::Range<usize> {
     (access.address / 4) as usize..(access.address + u64::from(access.size)).div_ceil(4) as usize
 }
 
+/// Whether the operation is a store, an exchange in LDS, or any atomic outside LDS.
+fn stores_data(info: &OpInfo) -> bool {
+    let counts = |atomic: quadwave_isa::AtomicOp| {
+        info.pipe() != Pipe::Lds || atomic.function == AtomicFunction::Swap
+    };
+    info.is_store() || info.atomic().is_some_and(counts)
+}
+
 impl Shadow {
     pub(super) fn memory(&mut self, event: Event, lds: &mut LdsShadow) {
         let (info, exec, accesses) = (event.info, event.effects.exec, &event.effects.accesses[..]);
@@ -27,9 +35,8 @@ impl Shadow {
         }
         let is_image = matches!(event.at.instruction.body, Body::Image(_));
         let is_clean = self.is_clean(info, if is_image { exec.whole_quads() } else { exec }.bits());
-        let is_gfx9_image =
-            is_image && event.wave.target().generation == quadwave_isa::Generation::Gfx9;
-        let (address, data) = if is_clean && !is_gfx9_image {
+        let has_unlisted_address = is_image && !event.wave.target().chip().has_image_dim;
+        let (address, data) = if is_clean && !has_unlisted_address {
             (LaneTaint::NONE, Vec::new())
         } else {
             self.check_operands(event)
@@ -87,8 +94,9 @@ impl Shadow {
     fn check_operands(&mut self, event: Event) -> (LaneTaint, Vec<LaneTaint>) {
         let (instruction, exec) = (&event.at.instruction, event.effects.exec);
         let one = |first: Option<u8>| first.map(|first| Registers { first, count: 1 });
-        let name = instruction.opcode.operation;
-        let writes = name.contains("_store") || name.contains("_atomic");
+        let writes = stores_data(instruction.info());
+        let is_scratch =
+            instruction.info().memory().is_some_and(|memory| memory.space == MemorySpace::Scratch);
         let (addresses, data): (Vec<_>, Vec<_>) = match &instruction.body {
             Body::Buffer(it) => {
                 (vec![one(it.index), one(it.vector_offset)], vec![it.data.filter(|_| writes)])
@@ -136,7 +144,7 @@ impl Shadow {
             data.iter().copied().fold(LaneTaint::NONE, LaneTaint::or),
             Some(live & changed),
         );
-        if writes && !is_private && !name.starts_with("scratch") {
+        if writes && !is_private && !is_scratch {
             self.check_use(event, Usage::Store, self.exec(event), Some(live));
         }
         (address, data)

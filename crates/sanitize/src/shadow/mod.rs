@@ -21,7 +21,8 @@ use self::state::Shadow;
 use crate::analysis::ProgramAnalysis;
 use crate::block::BasicBlock;
 use crate::event::Event;
-use crate::info::{Flow, InstrInfo};
+use crate::flow::Flow;
+use crate::info::InstrInfo;
 use crate::registers::EXEC;
 
 impl Shadow {

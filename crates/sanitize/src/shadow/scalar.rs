@@ -1,7 +1,7 @@
 //! Taint through scalar instructions. Compilers often build a lane mask from an unset register and
 //! then mask off the undefined bits, so bitwise instructions are followed bit by bit.
 
-use quadwave_isa::{Operand, ValueType, slot};
+use quadwave_isa::{AluKind, Branch, Class, Operand, ValueType, slot};
 use quadwave_wave::{LaneMask, Wave};
 
 use super::state::Shadow;
@@ -36,16 +36,20 @@ impl Shadow {
     #[cold]
     fn tainted_scalar(&mut self, event: Event) {
         let (reads, writes) = (event.info.reads.scalars, event.info.writes.scalars);
-        let name = event.at.instruction.opcode.operation;
+        let op = event.at.instruction.info();
+        let is_indexed = matches!(op.class, Class::ScalarMoveRelative(_));
         // These may use only part of an operand, or another register than they name, so an unset
         // input need not matter.
-        let is_partial =
-            ["s_pack", "s_movrel", "s_cmov", "s_bitset"].iter().any(|it| name.starts_with(it))
-                || name.ends_with("64") && !name.starts_with("s_cmp");
+        let is_partial = is_indexed
+            || matches!(
+                op.alu_kind(),
+                Some(AluKind::Pack | AluKind::ConditionalMove | AluKind::BitSet)
+            )
+            || op.is_64_bit() && op.compare().is_none();
         let taint = self.uniform(reads);
         let is_forgiven = is_partial
             && matches!(taint.origin, TaintOrigin::Unset(_))
-            && (reads & !self.poisoned_slots != 0 || name.starts_with("s_movrel"));
+            && (reads & !self.poisoned_slots != 0 || is_indexed);
         bits(writes).for_each(|slot| {
             self.set_slot(slot, if is_forgiven { 0 } else { u32::MAX }, taint.origin)
         });
@@ -140,7 +144,7 @@ impl Shadow {
     fn tainted_branch(&mut self, event: Event) {
         let reads = event.info.reads.scalars;
         let first = reads.trailing_zeros() as usize;
-        let tests_mask = event.at.instruction.opcode.operation.starts_with("s_cbranch")
+        let tests_mask = event.at.instruction.info().branch().is_some_and(Branch::is_conditional)
             && (first == EXEC || first == slot::VCC.into());
         let taint = if tests_mask {
             self.zero_test_taint(first, event.wave.lanes() / 32, event.wave)

@@ -1,6 +1,6 @@
 //! Taint through vector arithmetic, within each lane.
 
-use quadwave_isa::{Body, Operand, Part, ValueType, VectorAlu};
+use quadwave_isa::{AluKind, Body, Class, Op, Operand, Part, Pipe, ValueType, VectorAlu};
 
 use super::state::Shadow;
 use super::taint::LaneTaint;
@@ -9,9 +9,18 @@ use crate::finding::TaintOrigin;
 use crate::info::InstrInfo;
 use crate::registers::{EXEC, EXEC_BITS, bits};
 
-/// These put a word together from parts of their sources, and compilers leave unused ones unset.
-const PIECING: &[&str] =
-    &["v_perm_b32", "v_pack", "v_cvt_pk", "v_bfi", "v_align", "v_lshl_or", "v_and_or", "v_pk_"];
+/// Whether the operation assembles a word from parts of its sources. Compilers leave a source unset
+/// if its part of the result is never used.
+fn assembles_parts(op: Op) -> bool {
+    use AluKind::*;
+    op.info().valu().is_some_and(|valu| {
+        valu.is_packed
+            || matches!(
+                valu.kind,
+                PermuteBytes | Pack | ConvertPacked | BitFieldInsert | Align | ShiftOr | AndOr
+            )
+    })
+}
 
 impl Shadow {
     #[inline(always)]
@@ -43,12 +52,12 @@ impl Shadow {
     pub(super) fn tainted_vector(&mut self, event: Event, moved: &[(usize, LaneTaint)]) {
         let (info, written) = (event.info, event.effects.written.bits());
         let results = match &event.at.instruction.body {
-            Body::Vector(alu) if !event.at.instruction.opcode.operation.contains("mma") => {
-                self.results(event.at.instruction.opcode.operation, alu, event, moved)
+            Body::Vector(alu) if event.at.instruction.pipe() != Pipe::Matrix => {
+                self.results(event.at.instruction.op(), alu, event, moved)
             }
             Body::Dual(halves) => halves
                 .iter()
-                .flat_map(|half| self.results(half.opcode.operation, &half.alu, event, &[]))
+                .flat_map(|half| self.results(half.opcode.op(), &half.alu, event, &[]))
                 .collect(),
             _ => {
                 let taint =
@@ -72,7 +81,8 @@ impl Shadow {
     }
 
     fn set_masks(&mut self, slots: u128, taint: LaneTaint, event: Event) {
-        let is_uniform = event.at.instruction.opcode.operation.starts_with("v_s_");
+        let is_uniform =
+            event.at.instruction.info().valu().is_some_and(|valu| valu.is_pseudo_scalar);
         for group in [slots & !EXEC_BITS, slots & EXEC_BITS] {
             for (half, slot) in bits(group).enumerate() {
                 let poisoned = if is_uniform {
@@ -93,7 +103,7 @@ impl Shadow {
     /// The taint of each result: `Some` VGPR by number, or `None` for the scalar destination.
     fn results(
         &self,
-        name: &str,
+        op: Op,
         alu: &VectorAlu,
         event: Event,
         moved: &[(usize, LaneTaint)],
@@ -134,12 +144,12 @@ impl Shadow {
                 .map(|it| self.value(it, event.wave) & 63)
         };
         let whole = all(low).or(all(high)).or(mask);
-        let words = match name {
-            _ if name.starts_with("v_cndmask") => {
+        let words = match op {
+            _ if op.info().alu_kind() == Some(AluKind::Select) => {
                 let second = alu.mask_source.map_or(0, |it| self.value(it, event.wave));
                 [low[0].within(!second).or(low[1].within(second)).or(mask); 2]
             }
-            _ if name.starts_with("v_swap") => {
+            _ if matches!(op.class(), Class::Swap { .. }) => {
                 let vgpr = |operand| {
                     if let Some(Operand::Vector(vgprs)) = operand {
                         usize::from(vgprs.first)
@@ -154,17 +164,21 @@ impl Shadow {
                 );
                 return vec![(Some(a), self.taint(b)), (Some(b), self.taint(a))];
             }
-            "v_xor_b32" if operand(0) == operand(1) && moved.is_empty() => [LaneTaint::NONE; 2],
-            "v_and_b32" | "v_mul_lo_u32"
+            Op::V_XOR_B32 if operand(0) == operand(1) && moved.is_empty() => [LaneTaint::NONE; 2],
+            Op::V_AND_B32 | Op::V_MUL_LO_U32
                 if (0..2).any(|it| operand(it) == Some(Operand::Integer(0))) =>
             {
                 [LaneTaint::NONE; 2]
             }
-            "v_lshlrev_b64" if amount() >= Some(32) => [low[0], all(low)],
-            "v_lshrrev_b64" | "v_ashrrev_i64" if amount() >= Some(32) => [low[0].or(high[1]); 2],
-            "v_lshrrev_b64" | "v_ashrrev_i64" => [forgive_unset(whole, low[1]), low[0].or(high[1])],
-            "v_lshlrev_b64" | "v_mad_u64_u32" | "v_mad_i64_i32" => [all(low), whole],
-            _ if PIECING.iter().any(|it| name.starts_with(it)) => {
+            Op::V_LSHLREV_B64 if amount() >= Some(32) => [low[0], all(low)],
+            Op::V_LSHRREV_B64 | Op::V_ASHRREV_I64 if amount() >= Some(32) => {
+                [low[0].or(high[1]); 2]
+            }
+            Op::V_LSHRREV_B64 | Op::V_ASHRREV_I64 => {
+                [forgive_unset(whole, low[1]), low[0].or(high[1])]
+            }
+            Op::V_LSHLREV_B64 | Op::V_MAD_U64_U32 | Op::V_MAD_I64_I32 => [all(low), whole],
+            _ if assembles_parts(op) => {
                 let registers = (0..3)
                     .filter(|&it| matches!(operand(it), Some(Operand::Vector(_))))
                     .map(|it| low[it]);
@@ -173,6 +187,7 @@ impl Shadow {
                     registers.reduce(|a, b| a.within(b.poisoned)).unwrap_or(whole),
                 ); 2]
             }
+            // By default, every word of the result depends on every word of every source.
             _ => [whole; 2],
         };
         let mut results = vec![(None, whole)];

@@ -1,15 +1,15 @@
 //! Whether an instruction uses what an unfinished operation holds.
 
-use quadwave_isa::{Body, Generation, Operand, Pipe};
+use quadwave_isa::{Body, Operand, Pipe};
 use quadwave_wave::{AccessKind, LaneMask, Space, address_vgprs};
 
 use super::pending::Pending;
 use crate::async_op::Order;
 use crate::event::Event;
 use crate::finding::{Problem, Storage};
+use crate::flow::Flow;
 use crate::halves;
 use crate::hazard::rules::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
-use crate::info::Flow;
 use crate::registers::{RegisterSet, SCC};
 
 /// The registers that an instruction reads, and those that it writes, with relative indexing and
@@ -36,7 +36,7 @@ pub(super) fn registers(Event { analysis, info, at, wave, effects }: Event) -> [
         // On gfx9, the descriptor says how many VGPRs follow the first of an address. A guessed
         // one may name too many.
         Body::Image(_)
-            if wave.target().generation == Generation::Gfx9 && !analysis.launch_info.is_guessed =>
+            if !wave.target().chip().has_image_dim && !analysis.launch_info.is_guessed =>
         {
             let address = address_vgprs(&at.instruction, wave).into_iter().map(usize::from);
             [info.reads.or(RegisterSet::of_vgprs(address)), info.writes]
@@ -79,7 +79,7 @@ fn use_of_registers(
     event: Event,
     [reads, writes]: [RegisterSet; 2],
 ) -> Option<Problem> {
-    let (instruction, generation) = (&event.at.instruction, event.wave.target().generation);
+    let (instruction, chip) = (&event.at.instruction, event.wave.target().chip());
     let (mut read, mut written) = (pending.registers.and(reads), pending.registers.and(writes));
     if pending.async_op.order == Order::Export {
         read = RegisterSet::default();
@@ -95,7 +95,7 @@ fn use_of_registers(
         let Some(vgpr) = used.vgprs().next() else { continue };
         let (lanes, halves) = match is_read {
             true => (lanes_read(event), halves::read(instruction, vgpr)),
-            false => (lanes_overtaking(pending, event), halves::written(instruction, generation)),
+            false => (lanes_overtaking(pending, event), halves::written(instruction, chip)),
         };
         if lanes & pending.lanes == 0 {
             let is_load =
@@ -135,7 +135,7 @@ fn lanes_overtaking(pending: &Pending, Event { info, wave, effects, .. }: Event)
     let (lds_lanes, is_alike) = (next.lds_lanes(effects), next.order == pending.async_op.order);
     match pending.async_op.order {
         Order::Memory | Order::Sampler
-            if is_alike && wave.target().generation < Generation::Gfx12 =>
+            if is_alike && wave.target().chip().has_vmem_write_vgpr_in_order =>
         {
             lds_lanes
         }

@@ -4,7 +4,7 @@
 mod conflict;
 mod pending;
 
-use quadwave_isa::{Counter, Generation, Wait};
+use quadwave_isa::{Chip, Counter, Wait};
 use quadwave_wave::{AccessKind, Barrier};
 
 use self::pending::Pending;
@@ -50,7 +50,7 @@ impl Waits {
     fn check(&mut self, event: Event) -> Option<Problem> {
         let info = event.info;
         for &Wait { counter, count, register } in &info.waits {
-            let most = counter.maximum(event.wave.target().generation);
+            let most = counter.maximum(event.wave.target().chip());
             let added = register.map_or(0, |slot| event.wave.sgpr(slot) as u8 & most);
             self.wait(counter, (count + added) & most);
         }
@@ -79,20 +79,20 @@ impl Waits {
         if self.is_idle() && !whole.holds_anything() {
             return;
         }
-        let generation = wave.target().generation;
+        let chip = wave.target().chip();
         if !async_op.is_flat {
-            return self.push(whole, generation);
+            return self.push(whole, chip);
         }
         let lds_lanes = async_op.lds_lanes(effects);
         let lds_order = if async_op.order == Order::None { Order::None } else { Order::Lds };
-        let to_lds = AsyncOp { counter: Counter::Lds.on(generation), order: lds_order, ..async_op };
+        let to_lds = AsyncOp { counter: Counter::Lds.on(chip), order: lds_order, ..async_op };
         for (async_op, lanes) in [(async_op, lanes & !lds_lanes), (to_lds, lds_lanes)] {
             let registers = if lanes == 0 { RegisterSet::default() } else { registers };
-            self.push(Pending { async_op, registers, lanes, ..whole }, generation);
+            self.push(Pending { async_op, registers, lanes, ..whole }, chip);
         }
     }
 
-    fn push(&mut self, mut new: Pending, generation: Generation) {
+    fn push(&mut self, mut new: Pending, chip: &'static Chip) {
         let counter = new.async_op.counter;
         if new.async_op.order == Order::None {
             if !new.holds_anything() {
@@ -115,7 +115,7 @@ impl Waits {
         self.busy = self.busy.or(new.registers);
         self.is_lds_busy |= new.lds_start.is_some();
         // The hardware stalls a wave whose counter is full, which acts as a wait.
-        let most = counter.maximum(generation);
+        let most = counter.maximum(chip);
         if self.pending.len() > most.into() {
             self.wait(counter, most);
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use quadwave_isa::{ConditionRegister, Op};
 use quadwave_loader::Abi;
 use quadwave_wave::Located;
 
@@ -87,12 +88,15 @@ impl Joins {
     }
 
     pub(super) fn leave(&mut self, at: &Located, state: &State) {
-        let name = at.instruction.opcode.operation;
-        self.falls_through = !matches!(name, "s_branch" | "s_endpgm" | "s_setpc_b64");
+        let op = at.instruction.op();
+        self.falls_through = !matches!(op, Op::S_BRANCH | Op::S_ENDPGM | Op::S_SETPC_B64);
         match at.instruction.branch_target(at.offset) {
             Some(target) if target <= at.offset => self.has_loop = true,
             Some(target) => {
-                let is_uniform = !name.contains("exec");
+                let is_uniform = op
+                    .info()
+                    .condition()
+                    .is_none_or(|test| test.register != ConditionRegister::Exec);
                 if let Some((known, were_uniform)) = self.pending.get_mut(&target) {
                     known.join(state.clone(), self.user_sgprs);
                     *were_uniform &= is_uniform;

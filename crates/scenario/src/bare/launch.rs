@@ -1,6 +1,5 @@
 //! Chooses a launch that gives a bare shader the VGPRs that it reads.
 
-use quadwave_isa::Generation;
 use quadwave_loader::{PixelInputs, Shader, Stage};
 
 use super::arguments;
@@ -23,7 +22,7 @@ fn vgprs_of(inputs: &[Input]) -> usize {
 pub(super) fn choose(shader: &Shader, builder: &mut InputBuilder) -> (Launch, Option<Vec<Input>>) {
     let (abi, uses) = (&shader.abi, builder.uses);
     let needed = uses.vgprs.last_key_value().map_or(0, |last| usize::from(*last.0) + 1);
-    let id_vgprs = if shader.target.generation >= Generation::Gfx11 { 1 } else { 3 };
+    let id_vgprs = if shader.target.chip().has_packed_tid { 1 } else { 3 };
     let group_size = abi.group_size.unwrap_or([group_items(shader, uses), 1, 1]);
     let dispatch = |args| {
         Launch::Dispatch(Dispatch { groups: [1; 3], group_size, args, ..Dispatch::default() })

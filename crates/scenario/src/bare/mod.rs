@@ -11,7 +11,6 @@ pub mod random;
 pub mod search;
 mod uses;
 
-use quadwave_isa::Generation;
 use quadwave_loader::{Shader, Stage, UserData};
 use quadwave_report::Error;
 
@@ -48,7 +47,7 @@ fn set_up_for(shader: &Shader, uses: &Uses) -> Scenario {
     let stated = model::Shader {
         file: Some(shader.file.clone()),
         entry: shader.entry.name.clone(),
-        target: Some(shader.target.generation.to_string()),
+        target: Some(shader.target.chip().to_string()),
         wave_size: Some(shader.target.wave_size.lanes() as u32),
         inputs,
         exports: is_packed.then(|| (0..=last_target.unwrap_or(0)).map(format).collect()),
@@ -60,7 +59,7 @@ fn set_up_for(shader: &Shader, uses: &Uses) -> Scenario {
 
 /// Whether the launch itself sets this SGPR.
 fn is_supplied(shader: &Shader, launch: &Launch, sgpr: u32) -> bool {
-    let (abi, has_descriptor) = (&shader.abi, shader.target.generation < Generation::Gfx11);
+    let (abi, has_descriptor) = (&shader.abi, !shader.target.chip().has_architected_flat_scratch);
     let counts_groups = abi.user_data.iter().any(|(&first, data)| match data {
         UserData::WorkgroupCount(_) => sgpr == u32::from(first),
         UserData::WorkgroupCounts => (0..2).contains(&sgpr.wrapping_sub(first.into())),

@@ -46,7 +46,7 @@ impl WaveTimer<'_> {
 }
 
 pub(super) fn machine(file: Option<&Path>, generation: Generation) -> Result<Machine, Error> {
-    let Some(path) = file else { return Ok(Machine::built_in(generation)) };
+    let Some(path) = file else { return Ok(Machine::built_in(generation.chip())) };
     let text = quadwave_loader::read_text(path)?;
     let machine = Machine::parse(&text).map_err(|(line, cause)| {
         match line.and_then(|line| Some((line, text.lines().nth(line.checked_sub(1)?)?))) {
@@ -62,10 +62,10 @@ pub(super) fn machine(file: Option<&Path>, generation: Generation) -> Result<Mac
             None => Error::in_file(path, cause),
         }
     })?;
-    if machine.generation != generation {
+    if machine.chip != generation.chip() {
         return Err(Error::in_file(
             path,
-            format!("this models {}, but the shader is for {generation}", machine.generation),
+            format!("this models {}, but the shader is for {generation}", machine.chip),
         ));
     }
     Ok(machine)

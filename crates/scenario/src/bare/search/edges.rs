@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use quadwave_wave::{Effects, LaneMask, Located, Observer, Program, Wave};
 
 use super::observe::LaunchObserver;
+use super::operation::is_compare;
 
 /// What can happen at an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -82,18 +83,11 @@ pub(super) struct EdgeCoverage {
     had_lanes: bool,
 }
 
-pub(super) fn is_conditional_branch(at: &Located) -> bool {
-    let condition = at.instruction.opcode.operation.strip_prefix("s_cbranch_");
-    condition.is_some_and(|it| ["scc", "vcc", "exec"].iter().any(|flag| it.starts_with(flag)))
-}
-
 impl EdgeCoverage {
     pub(super) fn new(program: &Program) -> Self {
         let kind = |at: &Located| InstrKind {
-            is_branch: is_conditional_branch(at),
-            is_compare: ["v_cmp", "s_cmp", "s_bitcmp"]
-                .iter()
-                .any(|it| at.instruction.opcode.operation.starts_with(it)),
+            is_branch: at.instruction.info().condition().is_some(),
+            is_compare: is_compare(at.instruction.op()),
             needs_a_lane: at.instruction.needs_a_lane(),
         };
         Self {

@@ -8,7 +8,7 @@ use quadwave_alu::Row;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::Input;
-use super::operation::{FLAG_OUT, OPERANDS, Operation, Outputs, WaveContext};
+use super::operation::{FLAG_OUT, OPERANDS, Operation, Outputs, WaveContext, is_compare};
 
 /// A node's place in the graph. Its operands come before it.
 pub(super) type NodeId = usize;
@@ -89,7 +89,7 @@ impl Graph {
         let sources = || operands.iter().filter_map(|word| word.from);
         let leaves = sources().map(|from| self.nodes[from.node].leaves).reduce(|a, b| a | b)?;
         let (node, is_boolean) = (self.nodes.len(), sources().all(|from| self.is_boolean(from)));
-        self.compares.extend((!is_boolean && operation.name.contains("cmp")).then_some(node));
+        self.compares.extend((!is_boolean && is_compare(operation.op)).then_some(node));
         let operation = operation.clone();
         let step = AluNode { instruction, operation, context, operands, is_boolean };
         self.nodes.push(Node { kind: NodeKind::AluNode(step.into()), leaves });

@@ -252,8 +252,8 @@ impl Search {
         let Some(decisions) = trace.decisions.get(&goal.0) else { return };
         let decision = decisions[attempt % 2];
 
-        let name = self.runner.program().instructions()[goal.0].instruction.opcode.operation;
-        let jumps_if_set = name.ends_with("nz") || name.ends_with("scc1");
+        let condition = self.runner.program().instructions()[goal.0].instruction.info().condition();
+        let jumps_if_set = condition.is_some_and(|test| !test.if_zero);
         let wanted = goal.1 == Event::Runs || (goal.1 == Event::Jumps) == jumps_if_set;
         let (graph, fuel) = (&trace.graph, &mut self.runner.fuel);
         let mut assignments =

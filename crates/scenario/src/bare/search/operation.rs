@@ -6,7 +6,7 @@ use quadwave_alu::{
     Mode, Row, ScalarBinder, ScalarInputs, ScalarResult, VectorInputs, VectorOp, VectorOutputs,
     bind_scalar,
 };
-use quadwave_isa::{Opcode, Part, Source, Target, VectorAlu};
+use quadwave_isa::{AluKind, DataType, Op, Part, Predicate, Source, Target, VectorAlu};
 
 /// Operands 0 to 5 are the low and high words of three sources. The destination's old pair follows.
 pub(super) const OLD: usize = 6;
@@ -26,18 +26,22 @@ enum Function {
 }
 
 pub(super) struct Operation {
-    pub name: &'static str,
+    pub op: Op,
     function: Function,
     /// The first two sources of a vector instruction, for their modifiers.
     sources: [Option<Source>; 2],
-    /// For a compare of two numbers: the letter and the width of their type, as in `f32`.
-    compared: Option<(char, u32)>,
+    /// For a compare of two numbers, their type.
+    compared: Option<DataType>,
 }
 
-fn compared_type(name: &str) -> Option<(char, u32)> {
-    let is_compare = name.get(2..)?.starts_with("cmp") && !name.contains("class");
-    let mut suffix = name.rsplit('_').next().filter(|_| is_compare)?.chars();
-    Some((suffix.next()?, suffix.as_str().parse().ok()?))
+/// Whether the operation's only result is a flag: a compare, a class test or a bit test.
+pub(super) fn is_compare(op: Op) -> bool {
+    op.info().compare().is_some() || op.info().alu_kind() == Some(AluKind::BitTest)
+}
+
+fn compared_type(op: Op) -> Option<DataType> {
+    let compare = op.info().compare()?;
+    op.info().source_type().filter(|_| compare.predicate != Predicate::FloatClass)
 }
 
 /// The state of the wave when an operation ran.
@@ -70,20 +74,20 @@ impl ScalarBinder for Boxed {
 }
 
 impl Operation {
-    /// `name` is the instruction's, and `computes` the plain operation that gives its result.
-    pub(super) fn scalar(name: &'static str, computes: &str) -> Option<Self> {
+    /// `op` is the instruction's, and `computes` the plain operation that gives its result.
+    pub(super) fn scalar(op: Op, computes: Op) -> Option<Self> {
         let function = Function::Scalar(bind_scalar(computes, Boxed)?);
-        Some(Self { name, function, sources: [None; 2], compared: compared_type(name) })
+        Some(Self { op, function, sources: [None; 2], compared: compared_type(op) })
     }
 
-    pub(super) fn vector(opcode: &Opcode, alu: &VectorAlu, target: Target) -> Option<Self> {
+    pub(super) fn vector(op: Op, alu: &VectorAlu, target: Target) -> Option<Self> {
         // `v_mbcnt` depends on the lane's number, and here a row holds candidates, not lanes.
-        if opcode.operation.starts_with("v_mbcnt") {
+        if op.info().alu_kind() == Some(AluKind::CountLowerLanes) {
             return None;
         }
-        let function = Function::Vector(VectorOp::bind(opcode, alu, target)?.into());
-        let (name, sources) = (opcode.operation, [alu.sources[0], alu.sources[1]]);
-        Some(Self { name, function, sources, compared: compared_type(name) })
+        let function = Function::Vector(VectorOp::bind(op, alu, target)?.into());
+        let sources = [alu.sources[0], alu.sources[1]];
+        Some(Self { op, function, sources, compared: compared_type(op) })
     }
 
     /// The bits of a vector instruction's source, if it is a constant.
@@ -129,16 +133,21 @@ impl Operation {
     }
 
     pub(super) fn compares_floats(&self) -> bool {
-        matches!(self.compared, Some(('f', _)))
+        self.compared.is_some_and(DataType::is_float)
+    }
+
+    pub(super) fn compares_wide_integers(&self) -> bool {
+        matches!(self.compared, Some(DataType::I64 | DataType::U64))
     }
 
     /// None unless it compares two numbers.
     pub(super) fn distance(&self, rows: [&Row; OPERANDS], column: usize) -> Option<Distance> {
-        let (kind, width) = self.compared?;
+        let data_type = self.compared?;
+        let (width, has_immediate) = (data_type.bits(), self.op.info().compare()?.has_immediate);
         let side = |index: usize| {
             let (bits, source) = (pair(rows, 2 * index, column), self.sources[index]);
             let (shift, width) = match source.map_or(Part::Whole, |source| source.part) {
-                Part::Whole if index == 1 && self.name.starts_with("s_cmpk") => (0, 16),
+                Part::Whole if index == 1 && has_immediate => (0, 16),
                 Part::Whole => (0, width),
                 Part::Word0 => (0, 16),
                 Part::Word1 => (16, 16),
@@ -148,9 +157,9 @@ impl Operation {
                 Part::Byte3 => (24, 8),
             };
             let top_aligned = bits >> shift << (64 - width);
-            match kind {
-                'i' => i128::from(top_aligned.cast_signed() >> (64 - width)),
-                _ => i128::from(top_aligned >> (64 - width)),
+            match data_type.is_signed() {
+                true => i128::from(top_aligned.cast_signed() >> (64 - width)),
+                false => i128::from(top_aligned >> (64 - width)),
             }
         };
         let float = |index: usize| {
@@ -164,7 +173,11 @@ impl Operation {
             if source.is_some_and(|it| it.negate) { -value } else { value }
         };
         Some(Distance {
-            difference: if kind == 'f' { float(0) - float(1) } else { (side(0) - side(1)) as f64 },
+            difference: if data_type.is_float() {
+                float(0) - float(1)
+            } else {
+                (side(0) - side(1)) as f64
+            },
             differing_bits: (side(0) ^ side(1)) as u64,
         })
     }

@@ -183,8 +183,10 @@ impl ValueSearch<'_> {
     /// How far the compare is from a tie.
     fn gap(&self, sample: &Sample) -> f64 {
         // The halves of a 64-bit integer are two inputs, and each has to match by itself.
-        let name = self.graph.step(self.compare).map_or("", |step| step.operation.name);
-        let is_wide = name.ends_with("_u64") || name.ends_with("_i64");
+        let is_wide = self
+            .graph
+            .step(self.compare)
+            .is_some_and(|step| step.operation.compares_wide_integers());
         match sample.distance {
             Some(distance) if is_wide => distance.differing_bits.count_ones().into(),
             _ => sample.difference().map_or(f64::INFINITY, f64::abs),

@@ -1,6 +1,6 @@
 //! Notes which inputs are pointers and descriptors.
 
-use quadwave_isa::{ImageAccess, ImageKind, Operand};
+use quadwave_isa::{ImageAccess, ImageKind, Op, Operand};
 
 use super::{InputSource, Use, Uses, registers};
 use crate::bare::flow::Value;
@@ -53,14 +53,14 @@ impl Uses {
         Some(start)
     }
 
-    pub(super) fn image(&mut self, name: &str, access: &ImageAccess) {
+    pub(super) fn image(&mut self, op: Op, access: &ImageAccess) {
         let unstated = if access.array { ImageKind::D2Array } else { ImageKind::D2 };
         let (dimension, holds_integers) =
-            (access.dimension.unwrap_or(unstated), name.contains("atomic"));
+            (access.dimension.unwrap_or(unstated), op.info().atomic().is_some());
         self.descriptor(access.resource, Use::Image { dimension, holds_integers });
         access.sampler.and_then(|sampler| self.descriptor(sampler, Use::Sampler));
         // gfx9 does not list every coordinate.
-        if access.dimension.is_none() && !name.contains("resinfo") {
+        if access.dimension.is_none() && op != Op::IMAGE_GET_RESINFO {
             let next = access.address[access.address.len() - 1].saturating_add(1);
             if !self.state.values.contains_key(&(256 + usize::from(next))) {
                 self.vgprs.entry(next).or_default();

@@ -1,15 +1,18 @@
 //! Reads the code in order, and notes what each input is used as.
 
 mod addresses;
+mod operations;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use quadwave_isa::{
-    Body, ImageKind, Instruction, Location, Operand, Registers, Segment, ValueType, slot,
+    BarrierOp, Body, Class, ImageKind, Instruction, Location, MemorySpace, Op, Operand, Registers,
+    Segment, ValueType, slot,
 };
 use quadwave_loader::{Driver, Shader, Stage};
 use quadwave_report::Error;
 
+use self::operations::Transfer;
 use super::flow::{Joins, Register, State, Value};
 
 /// ACO encodes an undefined operand as the constant 0, whose code an export reads as this VGPR.
@@ -140,12 +143,11 @@ impl Uses {
     }
 
     fn follow(&mut self, instruction: &Instruction, shader: &Shader) {
-        let (name, target) = (instruction.opcode.operation, shader.target);
-        self.has_barrier |= name.starts_with("s_barrier");
-        self.stores |= name.contains("_store") || name.contains("_atomic");
-        self.needs_quads |= ["s_wqm", "image_sample", "interp", "param_load"]
-            .iter()
-            .any(|part| name.contains(part) && !name.contains("_l_") && !name.ends_with("_lz"));
+        let (op, target) = (instruction.op(), shader.target);
+        self.has_barrier |=
+            matches!(op.class(), Class::Barrier(barrier) if barrier != BarrierOp::GetState);
+        self.stores |= operations::stores(op);
+        self.needs_quads |= operations::needs_quads(op);
         // A write under a partial EXEC leaves the argument in the other lanes.
         let argument_vgprs = if shader.abi.stage == Some(Stage::Function) { 32 } else { 0 };
         let mut undefined = None;
@@ -175,51 +177,51 @@ impl Uses {
             self.state.values.insert(register, Value::Other);
             self.state.maybe_unwritten.remove(&register);
             self.packed.remove(&register);
-            self.packed.extend(
-                (name.starts_with("v_cvt_pk") || name.starts_with("v_pack")).then_some(register),
-            );
+            self.packed.extend(operations::packs_halves(op).then_some(register));
         }
         self.state.values.extend(results);
     }
 
     /// Notes what the instruction uses its operands as, and returns what is known of its results.
     fn results(&mut self, instruction: &Instruction) -> Vec<(Register, Value)> {
-        let name = instruction.opcode.operation;
+        let op = instruction.op();
         match &instruction.body {
             Body::Scalar(alu) => {
                 let sources: Vec<_> = alu.sources.iter().flatten().copied().collect();
-                return match name {
-                    "s_movk_i32" => Vec::from_iter(
+                return match op {
+                    Op::S_MOVK_I32 => Vec::from_iter(
                         alu.destination
                             .and_then(|it| registers(it).next())
                             .map(|it| (it, Value::Constant(alu.immediate as i16 as u32))),
                     ),
-                    _ => self.arithmetic(name, alu.destination, &sources),
+                    _ => self.arithmetic(op, alu.destination, &sources),
                 };
             }
-            Body::Vector(alu) => return self.vector(name, alu),
+            Body::Vector(alu) => return self.vector(op, alu),
             Body::Dual(halves) => {
                 return halves
                     .iter()
-                    .flat_map(|half| self.vector(half.opcode.operation, &half.alu))
+                    .flat_map(|half| self.vector(half.opcode.op(), &half.alu))
                     .collect();
             }
-            Body::Parameter(load) if name != "lds_direct_load" => {
+            Body::Parameter(load) if op != Op::LDS_DIRECT_LOAD => {
                 self.note(self.value(slot::M0.into()), Use::PrimMask);
                 self.attributes = self.attributes.max(usize::from(load.attribute) + 1);
                 self.barycentric(load.sources[0].map(|source| source.operand));
-                if name == "v_interp_mov_f32" || name.ends_with("param_load") {
+                if name == Op::V_INTERP_MOV_F32 || op.class() == Class::ParameterLoad {
                     let (number, channel) = (load.attribute.into(), load.channel.into());
                     let vgpr = 256 + usize::from(load.destination);
                     return vec![(vgpr, Value::Attribute { number, channel })];
                 }
             }
             Body::ScalarMemory(load) if let Some(base) = load.base => {
-                let pointer = if name.starts_with("s_buffer") {
-                    self.buffer(base, false)
-                } else {
-                    self.pointer(base)
-                };
+                let has_descriptor = op == Op::S_BUFFER_PREFETCH_DATA
+                    || op
+                        .info()
+                        .memory()
+                        .is_some_and(|memory| memory.space == MemorySpace::ScalarBuffer);
+                let pointer =
+                    if has_descriptor { self.buffer(base, false) } else { self.pointer(base) };
                 let offset = match load.scalar_offset.map(|it| self.word(it, 0)) {
                     Some(Value::Constant(offset)) => i64::from(offset),
                     Some(Value::Input(index, added) | Value::Scaled(index, added)) => {
@@ -256,7 +258,7 @@ impl Uses {
                     .or(access.vector_address.map(Operand::Vector))
                     .and_then(|address| self.pointer(address));
             }
-            Body::Image(access) => self.image(name, access),
+            Body::Image(access) => self.image(op, access),
             Body::Export(export) => {
                 let is_packed = export.enabled & 1 != 0
                     && self.packed.contains(&(256 + usize::from(export.sources[0])));
@@ -267,7 +269,7 @@ impl Uses {
         Vec::new()
     }
 
-    fn vector(&mut self, name: &str, alu: &quadwave_isa::VectorAlu) -> Vec<(Register, Value)> {
+    fn vector(&mut self, op: Op, alu: &quadwave_isa::VectorAlu) -> Vec<(Register, Value)> {
         let sources: Vec<_> = alu
             .sources
             .iter()
@@ -277,7 +279,7 @@ impl Uses {
         if alu.wait_exp.is_some() {
             self.barycentric(sources.get(1).map(|source| source.0));
         }
-        self.arithmetic(name, alu.destination.map(|it| it.operand), &sources)
+        self.arithmetic(op, alu.destination.map(|it| it.operand), &sources)
     }
 
     fn barycentric(&mut self, operand: Option<Operand>) {
@@ -292,7 +294,7 @@ impl Uses {
     /// descriptors.
     fn arithmetic(
         &mut self,
-        name: &str,
+        op: Op,
         destination: Option<Operand>,
         sources: &[(Operand, ValueType)],
     ) -> Vec<(Register, Value)> {
@@ -304,22 +306,21 @@ impl Uses {
                 self.vgprs.insert(vgprs.first, true);
             }
         }
-        let verb = name.split('_').nth(1).unwrap_or(name);
-        if ["mul", "lshr", "lshrrev", "ashr", "cmp", "cmpx", "cvt"].contains(&verb) {
+        if operations::reads_counts(op) {
             for &(operand, _) in sources {
                 if let Value::Input(source, _) = self.word(operand, 0) {
                     self.counts.insert(source);
                 }
             }
         }
-        let integer_verbs = ["add", "sub", "mul", "mad", "lshl", "lshlrev", "cmp", "cmpx"];
-        if integer_verbs.contains(&verb) && !name.contains("_f") {
+        if operations::reads_integers(op) {
             for &(operand, _) in sources {
                 if let Value::Attribute { number, channel } = self.word(operand, 0) {
                     self.integer_attributes.insert((number, channel));
                 }
             }
         }
+        let transfer = operations::transfer(op);
         let result = |word| {
             let mut values: Vec<_> =
                 sources.iter().map(|source| self.word(source.0, word)).collect();
@@ -328,22 +329,27 @@ impl Uses {
             });
             if let [Value::Constant(a), Value::Constant(b)] = values[..] {
                 // The first round of a loop over an array shows the types of its members.
-                match name {
-                    "s_add_u32" | "s_add_i32" => return Some(Value::Constant(a.wrapping_add(b))),
-                    "s_mul_i32" => return Some(Value::Constant(a.wrapping_mul(b))),
-                    "s_lshl_b32" => return Some(Value::Constant(a.wrapping_shl(b))),
+                match op {
+                    Op::S_ADD_U32 | Op::S_ADD_I32 => {
+                        return Some(Value::Constant(a.wrapping_add(b)));
+                    }
+                    Op::S_MUL_I32 => return Some(Value::Constant(a.wrapping_mul(b))),
+                    Op::S_LSHL_B32 => return Some(Value::Constant(a.wrapping_shl(b))),
                     _ => {}
                 }
             }
-            match verb {
-                "mov" | "readfirstlane" | "mad" => values
-                    .pop()
-                    .filter(|it| verb != "mad" || *it != Value::Other && name.contains("64")),
-                "lshl" | "mul" | "mulk" if name.starts_with("s_") && word == 0 => {
-                    let factor = if verb == "lshl" { 1 << (constant? & 31) } else { constant? };
+            match transfer {
+                Transfer::Copy => values.pop(),
+                Transfer::WideAddend => values.pop().filter(|addend| *addend != Value::Other),
+                Transfer::ShiftLeft | Transfer::Multiply if word == 0 => {
+                    let factor = if transfer == Transfer::ShiftLeft {
+                        1 << (constant? & 31)
+                    } else {
+                        constant?
+                    };
                     values.into_iter().find_map(|value| value.scaled(factor))
                 }
-                "add" if !values.iter().any(|it| matches!(it, Value::Input(..))) => {
+                Transfer::Add if !values.iter().any(|it| matches!(it, Value::Input(..))) => {
                     values.into_iter().find_map(|value| match value {
                         Value::Scaled(source, added) => {
                             Some(Value::Scaled(source, added + constant.unwrap_or(0)))
@@ -351,11 +357,11 @@ impl Uses {
                         _ => None,
                     })
                 }
-                "add" | "addc" | "and" | "or" | "cselect" if !name.contains("_f") => {
+                Transfer::Add | Transfer::Patch if !operations::is_float(op) => {
                     values.into_iter().find_map(|value| match value {
                         Value::Input(source, added) => Some(Value::Input(
                             source,
-                            added + constant.filter(|_| verb == "add").unwrap_or(0),
+                            added + constant.filter(|_| transfer == Transfer::Add).unwrap_or(0),
                         )),
                         _ => None,
                     })

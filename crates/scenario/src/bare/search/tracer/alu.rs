@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use quadwave_isa::{
-    Body, Instruction, Location, Operand, Part, Registers, ScalarAlu, Source, Special, Target,
-    ValueType, VectorAlu, slot,
+    AluKind, Body, Class, CrossLane, Instruction, Location, Logic, Op, Operand, Part, Registers,
+    SaveExec, ScalarAlu, Source, Special, Target, ValueType, VectorAlu, slot,
 };
 use quadwave_wave::{Located, Wave};
 
@@ -12,21 +12,27 @@ use super::{Decoded, Register, Tracer};
 use crate::bare::search::graph::{NodeId, Output, TracedWord};
 use crate::bare::search::operation::{FLAG_IN, FLAG_OUT, OLD, OPERANDS, Operation, WaveContext};
 
-/// Splits the name of a `saveexec` or `wrexec` instruction into its logic and its width.
-fn exec_logic(name: &str) -> Option<(&str, &str)> {
-    name.split_once("_saveexec_").or(name.split_once("_wrexec_"))
+/// The plain SALU operation that computes the new EXEC of a `saveexec` or `wrexec`. Plain operations
+/// can invert only their second source, so for a `not0` form the caller must swap the sources.
+fn plain_logic(op: Op, save: SaveExec) -> Option<Op> {
+    let logic =
+        Logic { inverts_inputs: [false, save.logic.inverts_inputs.contains(&true)], ..save.logic };
+    Op::ALL.iter().copied().find(|plain| {
+        plain.info().salu().is_some_and(|salu| salu.kind == AluKind::Logic(logic))
+            && plain.info().types == op.info().types
+    })
 }
 
 pub(super) fn operations(instruction: &Instruction, target: Target) -> [Option<Arc<Operation>>; 2] {
-    let name = instruction.opcode.operation;
+    let op = instruction.op();
     let operations = match &instruction.body {
-        Body::Scalar(_) if let Some((logic, width)) = exec_logic(name) => {
-            [Operation::scalar(name, &format!("{}_{width}", logic.replace("not0", "not1"))), None]
+        Body::Scalar(_) if let Class::SaveExec(save) = op.class() => {
+            [plain_logic(op, save).and_then(|plain| Operation::scalar(op, plain)), None]
         }
-        Body::Scalar(_) => [Operation::scalar(name, name), None],
-        Body::Vector(alu) => [Operation::vector(instruction.opcode, alu, target), None],
+        Body::Scalar(_) => [Operation::scalar(op, op), None],
+        Body::Vector(alu) => [Operation::vector(op, alu, target), None],
         Body::Dual(halves) => {
-            halves.each_ref().map(|half| Operation::vector(half.opcode, &half.alu, target))
+            halves.each_ref().map(|half| Operation::vector(half.opcode.op(), &half.alu, target))
         }
         _ => [None, None],
     };
@@ -63,7 +69,7 @@ impl Tracer<'_> {
             return self.words(operand, value_type, wave);
         }
         let select =
-            Operation::scalar("s_cselect_b32", "s_cselect_b32").expect("every chip has it");
+            Operation::scalar(Op::S_CSELECT_B32, Op::S_CSELECT_B32).expect("every chip has it");
         let mut operands = [TracedWord::default(); OPERANDS];
         (operands[0], operands[FLAG_IN]) = (TracedWord::constant(1), self.scc(wave));
         let context = WaveContext { mode: wave.mode(), true_mask: u64::MAX };
@@ -80,26 +86,26 @@ impl Tracer<'_> {
         wave: &Wave,
     ) {
         let Some(operation) = &decoded.operations[0] else { return };
-        let (name, immediate) = (operation.name, TracedWord::constant(alu.immediate.into()));
+        let (op, immediate) = (operation.op, TracedWord::constant(alu.immediate.into()));
         let mut sources = [[immediate, TracedWord::default()]; 3];
         for (words, &(operand, value_type)) in sources.iter_mut().zip(alu.sources.iter().flatten())
         {
             *words = self.source(at, operand, value_type, wave);
             self.mark_float(words[0].from.filter(|_| value_type == ValueType::F32));
         }
-        if name.starts_with("s_mov_b") {
+        if matches!(op, Op::S_MOV_B32 | Op::S_MOV_B64) {
             return self.write(alu.destination, sources[0].map(|word| word.from));
         }
-        if name.starts_with("s_cmp") {
+        if op.info().compare().is_some() {
             self.compared = [sources[0][0].bits, sources[1][0].bits];
         }
-        let count = if name.ends_with("64") { 2 } else { 1 };
-        let exec =
-            exec_logic(name).map(|_| Operand::Scalar(Registers { first: slot::EXEC, count }));
+        let save = if let Class::SaveExec(save) = op.class() { Some(save) } else { None };
+        let count = if op.info().is_64_bit() { 2 } else { 1 };
+        let exec = save.map(|_| Operand::Scalar(Registers { first: slot::EXEC, count }));
         let old_exec = exec.map(|exec| self.words(exec, ValueType::U64, wave));
         if let Some(old_exec) = old_exec {
             sources[1] = old_exec;
-            if name.contains("not0") {
+            if save.is_some_and(|save| save.logic.inverts_inputs[0]) {
                 sources.swap(0, 1);
             }
         }
@@ -117,7 +123,9 @@ impl Tracer<'_> {
         let Some(node) = self.trace.graph.add_step(at.index, operation, context, operands) else {
             return;
         };
-        let saved = old_exec.filter(|_| name.contains("save")).map(|exec| exec.map(|it| it.from));
+        let saved = old_exec
+            .filter(|_| save.is_some_and(|save| save.saves_old))
+            .map(|exec| exec.map(|it| it.from));
         self.write(alu.destination, saved.unwrap_or(outputs(node, 0)));
         self.write(exec, outputs(node, 0));
         if decoded.writes.contains(&Location::Scc) {
@@ -128,7 +136,7 @@ impl Tracer<'_> {
     pub(super) fn vector_alu(
         &mut self,
         at: &Located,
-        name: &str,
+        op: Op,
         alu: &VectorAlu,
         operation: Option<&Arc<Operation>>,
         wave: &Wave,
@@ -136,7 +144,7 @@ impl Tracer<'_> {
         let mut words = |source: Source| self.source(at, source.operand, source.value_type, wave);
         let mut sources = alu.sources.map(|source| source.map(&mut words).unwrap_or_default());
         let destination = alu.destination.map(|destination| destination.operand);
-        if self.copy(name, alu, sources, wave) || !wave.exec().contains(self.witness.lane) {
+        if self.copy(op, alu, sources, wave) || !wave.exec().contains(self.witness.lane) {
             return;
         }
         let Some(operation) = operation else { return };
@@ -145,9 +153,11 @@ impl Tracer<'_> {
                 *words = [bits as u32, (bits >> 32) as u32].map(TracedWord::constant);
             }
             let is_float = alu.sources[index].is_some_and(|it| it.value_type == ValueType::F32);
-            self.mark_float(words[0].from.filter(|_| is_float && !name.contains("cndmask")));
+            self.mark_float(
+                words[0].from.filter(|_| is_float && op.info().alu_kind() != Some(AluKind::Select)),
+            );
         }
-        if name.starts_with("v_cmp") {
+        if op.info().compare().is_some() {
             self.compared = [sources[0][0].bits, sources[1][0].bits];
         }
         let mut operands = [TracedWord::default(); OPERANDS];
@@ -165,14 +175,14 @@ impl Tracer<'_> {
         let exec = Registers { first: slot::EXEC, count: wave.target().wave_size.mask_dwords() };
         self.write(destination, outputs(node, 0));
         self.write(alu.mask_destination, outputs(node, FLAG_OUT));
-        let exec = name.starts_with("v_cmpx").then_some(Operand::Scalar(exec));
+        let exec = op.info().writes_exec().then_some(Operand::Scalar(exec));
         self.write(exec, outputs(node, FLAG_OUT));
     }
 
     /// Handles an instruction whose result is taken to be its first source. False for any other.
     fn copy(
         &mut self,
-        name: &str,
+        op: Op,
         alu: &VectorAlu,
         sources: [[TracedWord; 2]; 3],
         wave: &Wave,
@@ -181,21 +191,21 @@ impl Tracer<'_> {
             return false;
         };
         let (mut from, lane) = (sources[0][0].from, sources[1][0].bits % wave.lanes() as u32);
-        match (name, source.operand, destination.operand) {
-            ("v_writelane_b32", _, Operand::Vector(vgpr)) => {
+        match (op, source.operand, destination.operand) {
+            (Op::V_WRITELANE_B32, _, Operand::Vector(vgpr)) => {
                 self.spills.insert((vgpr.first, lane), from);
                 from = self.vectors[usize::from(vgpr.first)];
             }
-            ("v_readlane_b32", Operand::Vector(vgpr), _) => {
+            (Op::V_READLANE_B32, Operand::Vector(vgpr), _) => {
                 from = self.spills.get(&(vgpr.first, lane)).copied().unwrap_or(from);
             }
             // A changed attribute is the same at each vertex, so interpolation gives that value.
-            ("v_interp_p10_f32" | "v_interp_p2_f32", ..) => self.mark_float(from),
-            ("v_readfirstlane_b32", ..) => {}
-            ("v_mov_b32", ..)
+            (Op::V_INTERP_P10_F32 | Op::V_INTERP_P2_F32, ..) => self.mark_float(from),
+            (Op::V_READFIRSTLANE_B32, ..) => {}
+            (Op::V_MOV_B32, ..)
                 if source == Source::plain(source.operand, source.value_type)
                     && destination.part == Part::Whole => {}
-            _ if name.starts_with("v_permlane") => {}
+            _ if op.info().cross_lane().is_some_and(CrossLane::is_permlane) => {}
             _ => return false,
         }
         self.write(Some(destination.operand), [from, None]);

@@ -1,6 +1,8 @@
 //! Adds what loads and interpolations read to the graph, and remembers what was stored.
 
-use quadwave_isa::{Body, ImageAccess, Operand, Parameter, Registers};
+use quadwave_isa::{
+    Body, Class, ImageAccess, ImageOp, Op, Operand, Parameter, Payload, RegisterHalf, Registers,
+};
 use quadwave_wave::{AccessKind, Effects, Located, MemoryAccess, Space, Wave};
 
 use super::{Register, Tracer};
@@ -15,12 +17,12 @@ const ADDRESS_SLICE: usize = 256;
 impl Tracer<'_> {
     /// Reads the operands that the instruction may overwrite.
     pub(super) fn before_access(&mut self, at: &Located, wave: &Wave) {
-        let name = at.instruction.opcode.operation;
+        let op = at.instruction.op();
         match &at.instruction.body {
             Body::Image(ImageAccess { resource: Operand::Scalar(slots), .. }) => {
                 self.image_word = wave.sgpr(slots.first);
             }
-            Body::Lds(access) if name.contains("swizzle") || name.contains("permute") => {
+            Body::Lds(access) if op.info().cross_lane().is_some() => {
                 let source = access.data[0].map(|data| data.first).or(access.address);
                 if let Some((source, destination)) = source.zip(access.destination) {
                     let from = self.vectors[usize::from(source)];
@@ -47,15 +49,15 @@ impl Tracer<'_> {
     }
 
     pub(super) fn after_access(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
-        let name = at.instruction.opcode.operation;
+        let op = at.instruction.op();
         let vector = |vgprs: Option<Registers>| vgprs.map(Operand::Vector);
         let (loaded, data) = match &at.instruction.body {
-            Body::Parameter(parameter) => return self.attribute(name, parameter, wave),
-            Body::Image(access) => return self.texels(name, access, wave, effects),
+            Body::Parameter(parameter) => return self.attribute(op, parameter, wave),
+            Body::Image(access) => return self.texels(op, access, wave, effects),
             Body::ScalarMemory(access) => (access.data, [None; 2]),
-            Body::Buffer(access) if name.contains("store") => (None, [access.data, None]),
+            Body::Buffer(access) if op.info().is_store() => (None, [access.data, None]),
             Body::Buffer(access) => {
-                let returns = access.returns || !name.contains("atomic");
+                let returns = access.returns || op.info().atomic().is_none();
                 (vector(access.data.filter(|_| returns)), [None; 2])
             }
             Body::Flat(access) => (vector(access.destination), [access.data, None]),
@@ -89,7 +91,7 @@ impl Tracer<'_> {
                     };
                     let from = match self.stored.get(&place) {
                         Some(&stored) => stored,
-                        None => self.memory_leaf(name, access, word, value, effects),
+                        None => self.memory_leaf(op, access, word, value, effects),
                     };
                     self.results.push((register, from));
                 }
@@ -100,7 +102,7 @@ impl Tracer<'_> {
     /// The input behind one word of an access.
     fn memory_leaf(
         &mut self,
-        name: &str,
+        op: Op,
         access: &MemoryAccess,
         word: u32,
         value: u32,
@@ -118,8 +120,12 @@ impl Tracer<'_> {
         };
         let field = Field {
             bits: 8 * access.size.min(4),
-            is_signed: name.ends_with("_i8") || name.ends_with("_i16"),
-            register_shift: if name.contains("d16_hi") && access.size < 4 { 16 } else { 0 },
+            is_signed: matches!(op.info().payload(), Some(Payload::Raw(data)) if data.is_signed),
+            register_shift: if op.info().d16_half() == Some(RegisterHalf::High) && access.size < 4 {
+                16
+            } else {
+                0
+            },
         };
         // Two loads of one address must be one leaf, whatever their other lanes read.
         let key = Input::Memory { region: region.clone(), offsets: vec![offset], field };
@@ -135,24 +141,26 @@ impl Tracer<'_> {
         Some(leaf)
     }
 
-    fn attribute(&mut self, name: &str, parameter: &Parameter, wave: &Wave) {
-        let lane = match name {
-            "v_interp_p2_f32" | "v_interp_mov_f32" => self.witness.lane,
+    fn attribute(&mut self, op: Op, parameter: &Parameter, wave: &Wave) {
+        let lane = match op {
+            Op::V_INTERP_P2_F32 | Op::V_INTERP_MOV_F32 => self.witness.lane,
             // The first lane of a quad gets the value at the first vertex.
-            _ if name.ends_with("param_load") => self.witness.lane & !3,
+            _ if op.class() == Class::ParameterLoad => self.witness.lane & !3,
             _ => return,
         };
         let (number, channel) = (parameter.attribute.into(), parameter.channel.into());
         let value = wave.vgpr(parameter.destination)[lane];
         let from = self.leaf(Input::Attribute { number, channel }, value);
-        self.mark_float(from.filter(|_| name == "v_interp_p2_f32"));
+        self.mark_float(from.filter(|_| op == Op::V_INTERP_P2_F32));
         self.results.push((Register::Vector(parameter.destination.into()), from));
     }
 
-    fn texels(&mut self, name: &str, access: &ImageAccess, wave: &Wave, effects: &Effects) {
-        let is_sampled = name.contains("sample") || name.contains("gather");
-        let compares = name.split('_').any(|part| part == "c");
-        let reads_texels = is_sampled && !compares || name.contains("load") || access.returns;
+    fn texels(&mut self, op: Op, access: &ImageAccess, wave: &Wave, effects: &Effects) {
+        let Some(image_op) = op.info().image() else { return };
+        let is_gather = matches!(image_op, ImageOp::Gather(_) | ImageOp::GatherHorizontal);
+        let is_sampled = is_gather || matches!(image_op, ImageOp::Sample(_));
+        let compares = image_op.sample_address().has_reference;
+        let reads_texels = is_sampled && !compares || op.info().is_load() || access.returns;
         let (Some(data), Some(image)) = (access.data, self.sources.image(self.image_word)) else {
             return;
         };
@@ -160,8 +168,7 @@ impl Tracer<'_> {
             return;
         }
         let channels = (0..4).filter(|channel| access.channel_mask >> channel & 1 != 0);
-        let channels =
-            channels.flat_map(|it| vec![it; if name.contains("gather") { 4 } else { 1 }]);
+        let channels = channels.flat_map(|it| vec![it; if is_gather { 4 } else { 1 }]);
         let read: Vec<(usize, usize)> = data.indices().zip(channels).collect();
         let mut color = [0; 4];
         for &(vgpr, channel) in &read {

@@ -8,11 +8,11 @@ mod memory;
 
 use std::sync::Arc;
 
-use quadwave_isa::{Body, Location, Operand, ValueType, slot};
+use quadwave_isa::{Body, ConditionRegister, Location, Operand, ValueType, slot};
 use quadwave_wave::{Effects, Located, Observer, Space, Wave};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::edges::{Witness, is_conditional_branch};
+use super::edges::Witness;
 use super::graph::{Graph, Output, TracedWord};
 use super::input::Input;
 use super::observe::LaunchObserver;
@@ -56,7 +56,6 @@ struct Decoded {
     reads: Vec<Location>,
     /// The second is that of a VOPD pair's second half.
     operations: [Option<Arc<Operation>>; 2],
-    is_branch: bool,
     needs_a_lane: bool,
 }
 
@@ -160,7 +159,6 @@ impl<'a> Tracer<'a> {
             writes: at.instruction.writes(wave.target()),
             reads: at.instruction.reads(wave.target()),
             operations: alu::operations(&at.instruction, wave.target()),
-            is_branch: is_conditional_branch(at),
             needs_a_lane: at.instruction.needs_a_lane(),
         };
         self.decoded.entry(at.index).or_insert_with(|| decode().into()).clone()
@@ -207,11 +205,11 @@ impl Observer for Tracer<'_> {
         }
         self.trace.executed += 1;
         let (decoded, is_on) = (self.decode(at, wave), wave.exec().contains(self.witness.lane));
-        if decoded.is_branch {
-            let flag = match at.instruction.opcode.operation {
-                name if name.contains("scc") => self.scc(wave),
-                name if name.contains("vcc") => self.mask_word(slot::VCC, wave),
-                _ => self.mask_word(slot::EXEC, wave),
+        if let Some(condition) = at.instruction.info().condition() {
+            let flag = match condition.register {
+                ConditionRegister::Scc => self.scc(wave),
+                ConditionRegister::Vcc => self.mask_word(slot::VCC, wave),
+                ConditionRegister::Exec => self.mask_word(slot::EXEC, wave),
             };
             // A branch that another lane came to says nothing about this one.
             if is_on || self.was_on {
@@ -225,11 +223,11 @@ impl Observer for Tracer<'_> {
         match &at.instruction.body {
             Body::Scalar(alu) => self.scalar_alu(at, alu, &decoded, wave),
             Body::Vector(alu) => {
-                self.vector_alu(at, at.instruction.opcode.operation, alu, first.as_ref(), wave);
+                self.vector_alu(at, at.instruction.op(), alu, first.as_ref(), wave);
             }
             Body::Dual([x, y]) => {
-                self.vector_alu(at, x.opcode.operation, &x.alu, first.as_ref(), wave);
-                self.vector_alu(at, y.opcode.operation, &y.alu, second.as_ref(), wave);
+                self.vector_alu(at, x.opcode.op(), &x.alu, first.as_ref(), wave);
+                self.vector_alu(at, y.opcode.op(), &y.alu, second.as_ref(), wave);
             }
             _ => self.before_access(at, wave),
         }
