@@ -76,7 +76,7 @@ impl<'a> ProgramAnalysis<'a> {
             .filter_map(|info| info.touches().vgprs().last())
             .max()
             .map_or(0, |last| usize::from(last) + 4);
-        let stores = || instructions().filter(|it| changes_memory(it));
+        let stores = || instructions().filter(|instruction| changes_memory(instruction));
         let has_barrier =
             instructions().any(|instruction| matches!(instruction.info().class, Class::Barrier(_)));
         let is_shared = stores().next().is_some() || has_barrier || program.has_ordered_atomics();
@@ -90,8 +90,9 @@ impl<'a> ProgramAnalysis<'a> {
                 && !indexes,
             vgprs: if indexes { 256 } else { named.min(256) },
             has_stores: stores().next().is_some(),
-            has_global_stores: stores()
-                .any(|it| !matches!(it.body, Body::Lds(_)) && !loads_into_lds(it)),
+            has_global_stores: stores().any(|instruction| {
+                !matches!(instruction.body, Body::Lds(_)) && !loads_into_lds(instruction)
+            }),
             indexes,
             blocks: infos.iter().map(|_| OnceLock::new()).collect(),
             block_count: AtomicUsize::new(0),

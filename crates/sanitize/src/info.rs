@@ -56,9 +56,10 @@ pub(crate) fn changes_memory(instruction: &Instruction) -> bool {
 
 fn is_value_dependent(instruction: &Instruction, target: Target) -> bool {
     match &instruction.body {
-        Body::Vector(alu) if instruction.info().cross_lane().is_some() => {
-            alu.sources[1..].iter().flatten().any(|it| it.operand.constant(it.value_type).is_none())
-        }
+        Body::Vector(alu) if instruction.info().cross_lane().is_some() => alu.sources[1..]
+            .iter()
+            .flatten()
+            .any(|source| source.operand.constant(source.value_type).is_none()),
         Body::Scalar(_) => {
             instruction.waits(target.chip()).iter().any(|wait| wait.register.is_some())
         }

@@ -20,9 +20,11 @@ impl RegisterSet {
         for location in locations {
             match location {
                 Location::Vector(vgprs) => {
-                    vgprs.indices().for_each(|it| set.vectors[it / 128] |= 1 << (it % 128))
+                    vgprs.indices().for_each(|vgpr| set.vectors[vgpr / 128] |= 1 << (vgpr % 128))
                 }
-                Location::Scalar(slots) => slots.indices().for_each(|it| set.scalars |= 1 << it),
+                Location::Scalar(slots) => {
+                    slots.indices().for_each(|slot| set.scalars |= 1 << slot)
+                }
                 Location::Scc => set.scalars |= 1 << SCC,
             }
         }
@@ -40,7 +42,7 @@ impl RegisterSet {
     #[inline]
     fn zip(self, other: Self, combine: impl Fn(u128, u128) -> u128) -> Self {
         Self {
-            vectors: [0, 1].map(|it| combine(self.vectors[it], other.vectors[it])),
+            vectors: [0, 1].map(|half| combine(self.vectors[half], other.vectors[half])),
             scalars: combine(self.scalars, other.scalars),
         }
     }
@@ -65,7 +67,9 @@ impl RegisterSet {
     }
 
     pub(crate) fn vgprs(self) -> impl Iterator<Item = u8> {
-        bits(self.vectors[0]).chain(bits(self.vectors[1]).map(|it| it + 128)).map(|it| it as u8)
+        bits(self.vectors[0])
+            .chain(bits(self.vectors[1]).map(|vgpr| vgpr + 128))
+            .map(|vgpr| vgpr as u8)
     }
 }
 

@@ -156,8 +156,8 @@ impl Observer for Sanitizer<'_> {
         }
         self.block = analysis.block_at(at.index);
         self.block
-            .filter(|it| member.shadow.can_skip_block(it, wave.exec()))
-            .map_or(0, |it| it.length)
+            .filter(|block| member.shadow.can_skip_block(block, wave.exec()))
+            .map_or(0, |block| block.length)
     }
 
     #[inline(always)]
@@ -207,7 +207,7 @@ impl Watcher for Sanitizer<'_> {
     #[inline(never)]
     fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
         self.lds.size = context.lds.size();
-        let stop = self.clean_paths.as_mut().and_then(|it| it.run(wave, program, context));
+        let stop = self.clean_paths.as_mut().and_then(|cache| cache.run(wave, program, context));
         self.took_clean_path = stop.is_some();
         stop.unwrap_or_else(|| wave.run_observed(program, context, self))
     }
@@ -269,7 +269,7 @@ impl Watcher for Sanitizer<'_> {
                 quads: self.quads.clone(),
             })
         };
-        let side_effects = discards.iter().flat_map(|it| it.side_effects(coverage));
+        let side_effects = discards.iter().flat_map(|discards| discards.side_effects(coverage));
         let truncated = shadow.candidates.full_kinds();
         self.report.omissions.extend(truncated.map(|kind| Omission::FindingLimit(kind.name())));
         let findings: Vec<_> =

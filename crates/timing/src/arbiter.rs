@@ -142,7 +142,7 @@ mod tests {
                     Port::Vector | Port::Slow => &[Port::Vector, Port::Slow],
                     _ => &[arbiter.requests[wave].port],
                 };
-                taken.iter().for_each(|&it| arbiter.ports[it as usize].raise(cycle + busy, Cause::Queue));
+                taken.iter().for_each(|&port| arbiter.ports[port as usize].raise(cycle + busy, Cause::Queue));
                 arbiter.go_on(IssueRequest { cycle: cycle + wait, port: PORTS[port] });
                 let mut searched = arbiter.clone();
                 searched.search();

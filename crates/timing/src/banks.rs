@@ -54,7 +54,7 @@ impl Banks {
         for (position, &register) in (0..).step_by(LINES).zip(registers) {
             let bank = &mut self.0[usize::from(register) % BANKS];
             let tag = (wave as u32) << 9 | 1 << 8 | u32::from(register);
-            let line = match bank.tags.iter().position(|&it| it == tag) {
+            let line = match bank.tags.iter().position(|&held| held == tag) {
                 Some(line) => line,
                 None => {
                     let oldest = bank.ages.into_iter().fold(u64::MAX, u64::min);

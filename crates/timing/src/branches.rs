@@ -39,8 +39,12 @@ impl Constants {
     pub(crate) fn follow(&mut self, instruction: &Instruction, instr: &InstrTiming) {
         let result = self.evaluate(instruction, instr);
         for &slot in &instr.registers.scalar_writes {
-            let own = |it: ScalarResult| {
-                if slot == SCC { it.scc.map(u32::from) } else { it.value.map(|it| it as u32) }
+            let own = |result: ScalarResult| {
+                if slot == SCC {
+                    result.scc.map(u32::from)
+                } else {
+                    result.value.map(|value| value as u32)
+                }
             };
             self.0[usize::from(slot)] = result.and_then(own);
         }
@@ -50,7 +54,7 @@ impl Constants {
     fn evaluate(&self, instruction: &Instruction, instr: &InstrTiming) -> Option<ScalarResult> {
         let Body::Scalar(alu) = &instruction.body else { return None };
         if instruction.info().is_64_bit()
-            || instr.registers.scalar_reads.iter().any(|&it| self.0[usize::from(it)].is_none())
+            || instr.registers.scalar_reads.iter().any(|&slot| self.0[usize::from(slot)].is_none())
         {
             return None;
         }
@@ -62,7 +66,7 @@ impl Constants {
             .sources
             .iter()
             .flatten()
-            .map(|it| word(it.0))
+            .map(|&(operand, _)| word(operand))
             .chain(std::iter::repeat(Some(alu.immediate.into())));
         let (a, b, c) = (words.next()??, words.next()??, words.next()??);
         let (old, scc) =

@@ -30,7 +30,7 @@ impl Caches {
         Self {
             near: vec![level(L0Bytes); machine[ComputeUnits] as usize],
             shared: level(L2Bytes),
-            latencies: [L2Latency, MemoryLatency].map(|it| machine[it] as u32),
+            latencies: [L2Latency, MemoryLatency].map(|param| machine[param] as u32),
         }
     }
 

@@ -118,7 +118,8 @@ impl<'a> Gpu<'a> {
                 && (own.iter().flatten().zip(first.iter().flatten()))
                     .all(|(own, first)| own.is_like(first))
         };
-        let others = Vec::from_iter(members.extract_if(1.., |it| !is_like(&self.backlogs[*it])));
+        let others =
+            Vec::from_iter(members.extract_if(1.., |member| !is_like(&self.backlogs[*member])));
         if !others.is_empty() {
             let unit = unit.clone();
             self.classes.push(UnitClass { unit, members: others });
@@ -180,15 +181,16 @@ mod tests {
             };
             let instrs = CODE.map(instr);
             let mut gpu = Gpu::new(&machine, &instrs, 0);
-            rounds.iter().for_each(|&it| gpu.launch(vec![path(it)], most_groups));
+            rounds.iter().for_each(|&count| gpu.launch(vec![path(count)], most_groups));
 
             // An unreachable barrier stops each SIMD from running ahead of the others.
             let barred = [&instrs[..], &[instr("s_barrier")]].concat();
             let (mut totals, mut caches, mut cycles) = (LaunchTotals::new(&instrs), Caches::new(&machine), 0);
             for number in 0..4 {
                 let mut unit = ComputeUnit::new(&machine, &barred);
-                for &it in rounds.iter().skip(number).step_by(4) {
-                    unit.launch(vec![PathStream::new(path(it), &mut caches, number, 0)], most_groups, &mut totals);
+                for &count in rounds.iter().skip(number).step_by(4) {
+                    let stream = PathStream::new(path(count), &mut caches, number, 0);
+                    unit.launch(vec![stream], most_groups, &mut totals);
                 }
                 cycles = cycles.max(unit.drain(&mut totals));
             }

@@ -102,8 +102,8 @@ impl InstrTiming {
             port: Port::of(pipe, control, passes),
             control,
             passes: passes as u16,
-            repeats: repeats.map(|it| it as u16),
-            vector_timing: repeats.map(|it| VectorTiming::new(machine, pipe, passes, it)),
+            repeats: repeats.map(|factor| factor as u16),
+            vector_timing: repeats.map(|factor| VectorTiming::new(machine, pipe, passes, factor)),
             registers,
             sources: Padded::new(
                 sources.clone(),
@@ -121,7 +121,7 @@ impl InstrTiming {
             counters: instruction.counters(chip),
             waits: instruction.waits(chip),
             delay: instruction.delay(),
-            results_left: depctr.and_then(|it| it.va_vdst),
+            results_left: depctr.and_then(|depctr| depctr.va_vdst),
             is_sample: matches!(&instruction.body, Body::Image(access) if access.sampler.is_some()),
             stores: !op.info().is_load() && op.info().cross_lane().is_none(),
         };
@@ -141,8 +141,11 @@ impl InstrTiming {
     /// The scoreboard entries of the registers that the instruction writes.
     pub(crate) fn written(&self) -> impl Iterator<Item = ScoreboardEntry> {
         let scalars = self.registers.scalar_writes.iter();
-        (self.registers.vector_writes.iter().map(|&it| ScoreboardEntry::vgpr(it)))
-            .chain(scalars.flat_map(|&it| [ScoreboardEntry::scalar(it), ScoreboardEntry::mask(it)]))
+        (self.registers.vector_writes.iter().map(|&vgpr| ScoreboardEntry::vgpr(vgpr))).chain(
+            scalars.flat_map(|&written| {
+                [ScoreboardEntry::scalar(written), ScoreboardEntry::mask(written)]
+            }),
+        )
     }
 
     /// Whether its VGPRs go out over the bus that the SIMDs share.
@@ -157,7 +160,7 @@ impl InstrTiming {
 
     /// Whether it writes EXEC.
     pub fn writes_exec(&self) -> bool {
-        self.registers.scalar_writes.iter().any(|it| it & !1 == slot::EXEC)
+        self.registers.scalar_writes.iter().any(|written| written & !1 == slot::EXEC)
     }
 
     pub(crate) fn is_vector(&self) -> bool {

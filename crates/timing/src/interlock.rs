@@ -32,7 +32,7 @@ const VECTOR_SOURCES: Interlock = Interlock::on(ScoreboardEntry::VECTOR_SOURCES,
 const MEMORY_SOURCES: Interlock = Interlock::on(ScoreboardEntry::MEMORY_SOURCES, Cause::Source);
 
 fn applicable(candidates: &[(bool, Interlock)]) -> Vec<Interlock> {
-    candidates.iter().filter(|it| it.0).map(|it| it.1).collect()
+    candidates.iter().filter_map(|&(applies, interlock)| applies.then_some(interlock)).collect()
 }
 
 /// The interlocks that `s_waitcnt_depctr` or `s_wait_alu` asks for. `va_vdst` is handled apart,
@@ -50,7 +50,7 @@ pub(crate) fn of_counters(depctr: Depctr) -> Vec<Interlock> {
 /// The interlocks that the hardware applies by itself to an instruction of this pipe.
 pub(crate) fn of_pipe(pipe: Pipe, registers: &RegisterUse, machine: &Machine) -> Vec<Interlock> {
     let RegisterUse { vector_reads, scalar_reads, scalar_writes, .. } = registers;
-    let uses_vcc = scalar_reads.iter().chain(scalar_writes).any(|it| it & !1 == slot::VCC);
+    let uses_vcc = scalar_reads.iter().chain(scalar_writes).any(|used| used & !1 == slot::VCC);
     match pipe {
         Pipe::Control | Pipe::Message => {
             vec![Interlock::on(ScoreboardEntry::CONTROL, Cause::Issue)]
@@ -67,14 +67,14 @@ pub(crate) fn of_pipe(pipe: Pipe, registers: &RegisterUse, machine: &Machine) ->
                 Interlock { bound: SCALARS.bound.from(machine[BranchCondition]), ..SCALARS },
             ),
             (uses_vcc, VCC),
-            (!uses_vcc && scalar_reads.iter().any(|&it| it != SCC), MASKS),
+            (!uses_vcc && scalar_reads.iter().any(|&used| used != SCC), MASKS),
         ]),
         Pipe::Vector | Pipe::Transcendental | Pipe::Double | Pipe::Matrix => {
             let mut interlocks =
                 applicable(&[(true, MEMORY_SOURCES), (!scalar_writes.is_empty(), SCALARS)]);
             let lead = (machine[VectorDelay] + machine[VectorRead]) as i64;
             let bound = ReadyTime::relative(-lead, Cause::Dependency);
-            let interlock = |&it| Interlock { entry: ScoreboardEntry::vgpr(it), bound };
+            let interlock = |&vgpr| Interlock { entry: ScoreboardEntry::vgpr(vgpr), bound };
             interlocks
                 .extend(vector_reads.iter().filter(|_| machine[Interlocks] != 0).map(interlock));
             interlocks

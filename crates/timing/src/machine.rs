@@ -79,7 +79,7 @@ impl Machine {
                     .lines()
                     .position(|line| line.trim_start().starts_with(&format!("{name}:")));
                 return Err((
-                    line.map(|it| it + 1),
+                    line.map(|index| index + 1),
                     format!(
                         "`{name}` must be from {} to {}, not {value}",
                         range.start(),

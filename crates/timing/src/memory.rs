@@ -73,7 +73,7 @@ impl MemoryPaths {
         let is_shared = self
             .unseen_simd
             .as_mut()
-            .is_some_and(|it| it.are_in_step(instr, wave, issue, self.bus));
+            .is_some_and(|unseen| unseen.are_in_step(instr, wave, issue, self.bus));
         self.bus = start + (words << u8::from(is_shared));
         let (unit, first, busy, latency) = match instr.pipe {
             Pipe::Lds => (

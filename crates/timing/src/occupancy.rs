@@ -37,7 +37,8 @@ impl GroupResources {
             ),
             (machine[LdsBytes].checked_div(self.lds_bytes).unwrap_or(u64::MAX), "LDS"),
         ];
-        let (groups, limit) = limits.into_iter().min_by_key(|it| it.0).expect("there are three");
+        let (groups, limit) =
+            limits.into_iter().min_by_key(|&(groups, _)| groups).expect("there are three");
         Occupancy { groups: groups.max(1), limit }
     }
 }

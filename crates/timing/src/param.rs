@@ -1,4 +1,4 @@
-//! The names of the model's parameters. The files in `machines/` say what each means.
+//! The names of the model's parameters. The machine files, in the crate `isa`, say what each means.
 
 /// The greatest depth that a machine file may give a queue.
 pub(crate) const MAX_QUEUE_DEPTH: usize = 64;

@@ -153,7 +153,7 @@ impl VectorPipe {
         let is_forwarded = |register: u8| {
             scoreboard[ScoreboardEntry::vgpr(register)] + machine[Forwarding] >= earliest
         };
-        let needs_read = !registers.iter().all(|&it| is_forwarded(it));
+        let needs_read = !registers.iter().all(|&vgpr| is_forwarded(vgpr));
         let start = slot.max(if needs_read { read + first } else { 0 });
         if machine[BankLookahead] == 0 || instr.pipe == Pipe::Matrix {
             return start;

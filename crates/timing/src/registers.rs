@@ -45,8 +45,12 @@ fn split(locations: Vec<Location>) -> (Vec<u8>, Vec<u8>) {
     let (mut vectors, mut scalars) = (Vec::new(), Vec::new());
     for location in locations {
         match location {
-            Location::Vector(registers) => vectors.extend(registers.indices().map(|it| it as u8)),
-            Location::Scalar(registers) => scalars.extend(registers.indices().map(|it| it as u8)),
+            Location::Vector(registers) => {
+                vectors.extend(registers.indices().map(|vgpr| vgpr as u8))
+            }
+            Location::Scalar(registers) => {
+                scalars.extend(registers.indices().map(|slot| slot as u8))
+            }
             Location::Scc => scalars.push(SCC),
         }
     }
@@ -64,5 +68,5 @@ fn operands(alu: &VectorAlu, op: Op) -> Vec<u8> {
         Operand::Vector(vgprs) => Some(vgprs.indices()),
         _ => None,
     });
-    vgprs.flatten().map(|it| it as u8).collect()
+    vgprs.flatten().map(|vgpr| vgpr as u8).collect()
 }

@@ -41,7 +41,7 @@ impl InstrStream for ReplayStream {
 
     fn next(&mut self) -> Option<StreamInstr> {
         self.next += 1;
-        self.steps.get(self.next - 1).map(|it| it.0)
+        self.steps.get(self.next - 1).map(|&(step, _)| step)
     }
 
     fn known(&self) -> Option<u64> {
@@ -108,8 +108,8 @@ fn path(
             let (before, instr) = (last.instr as usize, &instrs[last.instr as usize]);
             let target = instr
                 .target
-                .and_then(|it| index(it).ok())
-                .filter(|&it| is_unrecorded_between(it, recorded));
+                .and_then(|offset| index(offset).ok())
+                .filter(|&next| is_unrecorded_between(next, recorded));
             let is_next = instr.target == Some(instr.offset + u32::from(instr.size));
             last.is_taken = instr.pipe == Pipe::Branch
                 && if is_next {
@@ -120,11 +120,11 @@ fn path(
             from = if last.is_taken {
                 target
             } else {
-                Some(before + 1).filter(|&it| is_unrecorded_between(it, recorded))
+                Some(before + 1).filter(|&next| is_unrecorded_between(next, recorded))
             }
             .unwrap_or(recorded);
         }
-        steps.extend((from..recorded).filter(|&it| instrs[it].control == Control::Folded).map(
+        steps.extend((from..recorded).filter(|&next| instrs[next].control == Control::Folded).map(
             |instr| (StreamInstr { instr: instr as u32, ..StreamInstr::default() }, Record::None),
         ));
         steps.push((

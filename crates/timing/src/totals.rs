@@ -56,7 +56,7 @@ impl LaunchTotals {
         let (mut last, mut cycles) = (InstrRun::default(), 0);
         for run in &path.runs {
             let [from, to] =
-                [run.first, run.first + run.count].map(|it| self.cycles_before[it as usize]);
+                [run.first, run.first + run.count].map(|index| self.cycles_before[index as usize]);
             if to > from && run.exec != last.exec {
                 self.add_under(
                     path,

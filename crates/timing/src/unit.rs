@@ -79,7 +79,7 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
             let may_run_ahead = !self.has_barriers
                 && self.groups.len() as u64 == most_groups
                 && self.groups.len() == each * self.simds.len()
-                && self.simds.iter().all(|it| it.slots.len() == each)
+                && self.simds.iter().all(|simd| simd.slots.len() == each)
                 && waves.len() == 1;
             while self.groups.len() as u64 >= most_groups && self.issue(may_run_ahead, log) {}
             self.next_launch = self.next_launch.max(self.end);
@@ -88,8 +88,8 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
         for stream in waves {
             let count = self.simds.len();
             let simd = (first..first + count)
-                .map(|it| it % count)
-                .min_by_key(|&it| self.simds[it].slots.len())
+                .map(|simd| simd % count)
+                .min_by_key(|&simd| self.simds[simd].slots.len())
                 .unwrap_or(0);
             self.place(stream, simd, group, self.next_launch, log);
             self.next_launch += self.machine[LaunchInterval];
@@ -134,8 +134,11 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
     /// Issues the instruction that is due first, and with `may_run_ahead` perhaps more of its
     /// SIMD's. Returns false if no wave can issue.
     fn issue(&mut self, may_run_ahead: bool, log: &mut C::Log) -> bool {
-        let Some(simd) =
-            self.simds.iter_mut().min_by_key(|it| it.next()).filter(|it| it.next() != NEVER)
+        let Some(simd) = self
+            .simds
+            .iter_mut()
+            .min_by_key(|simd| simd.next())
+            .filter(|simd| simd.next() != NEVER)
         else {
             return false;
         };
@@ -174,13 +177,16 @@ impl<'a, C: InstrStream> ComputeUnit<'a, C> {
     /// Releases the waves of `group` that wait at a barrier which all its remaining waves have
     /// signalled.
     fn release(&mut self, group: u64, now: u64) {
-        let members = self.simds.iter().flat_map(|it| &it.slots).filter(|it| it.group == group);
-        let signalled = members.map(|it| it.signals).min().unwrap_or(0);
+        let members =
+            self.simds.iter().flat_map(|simd| &simd.slots).filter(|slot| slot.group == group);
+        let signalled = members.map(|slot| slot.signals).min().unwrap_or(0);
         for simd in &mut self.simds {
             let mut waiting = simd
                 .slots
                 .iter_mut()
-                .filter(|it| it.group == group && it.awaits_barrier && it.signals <= signalled)
+                .filter(|slot| {
+                    slot.group == group && slot.awaits_barrier && slot.signals <= signalled
+                })
                 .peekable();
             if waiting.peek().is_some() {
                 waiting.for_each(|slot| slot.release(self.machine, now));

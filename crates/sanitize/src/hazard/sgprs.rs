@@ -57,7 +57,7 @@ impl State {
     /// that are in `writes`.
     fn track_masks(&mut self, instr: &HazardInstr, writes: u128) -> u128 {
         let has_literal =
-            || instr.sources().iter().any(|it| matches!(it, Some(Operand::Literal(_))));
+            || instr.sources().iter().any(|source| matches!(source, Some(Operand::Literal(_))));
         let reads_scalar = || instr.reads().scalars & !(EXEC_BITS | 1 << SCC) != 0 || has_literal();
         // LLVM up to 21 also takes the hazard to end at a literal, at an earlier wait and at any
         // VALU write of an SGPR.

@@ -64,9 +64,9 @@ impl Shadow {
         // quads, such as a derivative, may not.
         let is_quad_operation =
             || event.analysis.launch_info.is_pixel && exec.lanes().all(|lane| asks_in_quad(&lane));
-        let starved = Some(exec & !fetched & !event.effects.unknown)
-            .filter(|it| !it.is_empty() && is_quad_operation());
-        if starved.is_none()
+        let unfetched = Some(exec & !fetched & !event.effects.unknown)
+            .filter(|lanes| !lanes.is_empty() && is_quad_operation());
+        if unfetched.is_none()
             && self.is_clean(event.info, if fetches_inactive { u64::MAX } else { exec.bits() })
         {
             return self.keep_unwritten(event, Self::write_results);
@@ -74,10 +74,10 @@ impl Shadow {
         let reads =
             (exec & fetched).lanes().filter_map(|lane| Some((lane, movement.from[lane]?.into())));
         let mut taint = self.read_across_lanes(event, movement.register, reads);
-        let starved = starved.unwrap_or(LaneMask::NONE);
-        if let Some(lane) = (starved & event.wave.coverage())
+        let unfetched = unfetched.unwrap_or(LaneMask::NONE);
+        if let Some(lane) = (unfetched & event.wave.coverage())
             .lanes()
-            .chain(starved.lanes())
+            .chain(unfetched.lanes())
             .find_map(|lane| movement.from[lane])
         {
             let switched_off_by =
@@ -89,19 +89,27 @@ impl Shadow {
                 skipped_by: None,
                 switched_off_by,
             };
-            taint = taint.or(LaneTaint::poisoned(starved.bits(), TaintOrigin::Inactive(source)));
+            taint = taint.or(LaneTaint::poisoned(unfetched.bits(), TaintOrigin::Inactive(source)));
         }
-        self.keep_unwritten(event, |shadow, event| match &event.at.instruction.body {
-            Body::Vector(alu) => {
-                let is_moved = |source: &Option<quadwave_isa::Source>| matches!(source.map(|it| it.operand), Some(Operand::Vector(it)) if it.first == movement.register);
-                shadow.tainted_vector(event, &[(alu.sources.iter().position(is_moved).unwrap_or(0), taint)]);
-            }
-            _ => {
-                let others = event.info.vector_reads.iter().filter(|&&vgpr| vgpr != movement.register);
-                let taint = others.map(|&vgpr| shadow.taint(vgpr.into())).fold(taint, LaneTaint::or);
-                event.info.vector_writes.iter().for_each(|&vgpr| shadow.write(vgpr.into(), exec.bits(), taint, event.at.index));
-            }
+        self.keep_unwritten(event, |shadow, event| {
+            shadow.write_moved(event, movement.register, taint)
         });
+    }
+
+    /// Writes the result of an instruction that read `moved_vgpr` across lanes, and so got `taint`.
+    fn write_moved(&mut self, event: Event, moved_vgpr: u8, taint: LaneTaint) {
+        if let Body::Vector(alu) = &event.at.instruction.body {
+            let position = alu.sources.iter().position(|source| {
+                let operand = source.map(|source| source.operand);
+                matches!(operand, Some(Operand::Vector(vgprs)) if vgprs.first == moved_vgpr)
+            });
+            return self.tainted_vector(event, &[(position.unwrap_or(0), taint)]);
+        }
+        let others = event.info.vector_reads.iter().filter(|&&vgpr| vgpr != moved_vgpr);
+        let taint = others.map(|&vgpr| self.taint(vgpr.into())).fold(taint, LaneTaint::or);
+        for &vgpr in &event.info.vector_writes {
+            self.write(vgpr.into(), event.effects.exec.bits(), taint, event.at.index);
+        }
     }
 
     /// Calls `write`, but does not count as missed the active lanes that DPP leaves unwritten,

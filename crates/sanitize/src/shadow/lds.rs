@@ -42,7 +42,7 @@ impl LdsShadow {
         if index >= self.words.len() && index < Self::WORDS {
             self.words.resize(index + 1, LdsWord::Unset);
         }
-        self.words.get_mut(index).into_iter().for_each(|it| *it = word);
+        self.words.get_mut(index).into_iter().for_each(|old| *old = word);
     }
 
     /// Why the word at `index` is poisoned for the instruction `reader`, if it is.

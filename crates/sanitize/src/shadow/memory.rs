@@ -98,20 +98,24 @@ impl Shadow {
         let is_scratch =
             instruction.info().memory().is_some_and(|memory| memory.space == MemorySpace::Scratch);
         let (addresses, data): (Vec<_>, Vec<_>) = match &instruction.body {
-            Body::Buffer(it) => {
-                (vec![one(it.index), one(it.vector_offset)], vec![it.data.filter(|_| writes)])
-            }
-            Body::Flat(it) => (vec![it.vector_address], vec![it.data]),
-            Body::Lds(it) => (vec![one(it.address)], it.data.into()),
-            Body::Image(it) => (
-                it.address.iter().map(|&vgpr| one(Some(vgpr))).collect(),
-                vec![it.data.filter(|_| writes)],
+            Body::Buffer(access) => (
+                vec![one(access.index), one(access.vector_offset)],
+                vec![access.data.filter(|_| writes)],
+            ),
+            Body::Flat(access) => (vec![access.vector_address], vec![access.data]),
+            Body::Lds(access) => (vec![one(access.address)], access.data.into()),
+            Body::Image(access) => (
+                access.address.iter().map(|&vgpr| one(Some(vgpr))).collect(),
+                vec![access.data.filter(|_| writes)],
             ),
             _ => Default::default(),
         };
         let words = |runs: Vec<Option<Registers>>| {
             Vec::from_iter(
-                runs.into_iter().flatten().flat_map(Registers::indices).map(|it| self.taint(it)),
+                runs.into_iter()
+                    .flatten()
+                    .flat_map(Registers::indices)
+                    .map(|vgpr| self.taint(vgpr)),
             )
         };
         let (own, data) = (words(addresses), words(data));
@@ -129,10 +133,10 @@ impl Shadow {
             .effects
             .accesses
             .iter()
-            .filter(|it| it.kind != AccessKind::Read && it.space == Space::Global);
+            .filter(|access| access.kind != AccessKind::Read && access.space == Space::Global);
         let changed = changed.fold(0, |lanes, access| lanes | 1 << access.lane.unwrap_or(0));
         let is_private =
-            event.effects.accesses.first().is_some_and(|it| it.space == Space::Scratch);
+            event.effects.accesses.first().is_some_and(|access| access.space == Space::Scratch);
         // A load through a descriptor or from LDS is range-checked, so a poisoned address cannot
         // fault, and only poisons the result.
         if writes || !data.is_empty() || matches!(instruction.body, Body::Flat(_)) && !is_private {

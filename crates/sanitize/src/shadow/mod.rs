@@ -58,7 +58,7 @@ impl Shadow {
         for &(vgpr, instruction) in &block.vector_writes {
             self.write_clean(vgpr, masks[0].bits(), instruction);
         }
-        for info in block.mask_writers.iter().map(|&it| &analysis.infos[it]) {
+        for info in block.mask_writers.iter().map(|&index| &analysis.infos[index]) {
             match &info.flow {
                 Flow::Logic(logic) => self.follow_exactness(logic),
                 flow => {
@@ -105,8 +105,12 @@ impl Shadow {
     ) {
         if let Some(switch) = info.switch {
             let enters_exact = !was_exact && self.is_exact[EXEC];
-            let change =
-                self.exec_history.switch(index, switch, masks.map(|it| it.bits()), enters_exact);
+            let change = self.exec_history.switch(
+                index,
+                switch,
+                masks.map(|mask| mask.bits()),
+                enters_exact,
+            );
             if change.gone_stale != 0 {
                 (0..analysis.vgprs).for_each(|vgpr| self.mark_stale(vgpr, change.gone_stale));
             }

@@ -60,8 +60,9 @@ impl Shadow {
                 .flat_map(|half| self.results(half.opcode.op(), &half.alu, event, &[]))
                 .collect(),
             _ => {
-                let taint =
-                    self.all_operands(event).or(moved.first().map_or(LaneTaint::NONE, |it| it.1));
+                let taint = self
+                    .all_operands(event)
+                    .or(moved.first().map_or(LaneTaint::NONE, |&(_, taint)| taint));
                 info.vector_writes.iter().map(|&vgpr| (Some(vgpr.into()), taint)).collect()
             }
         };
@@ -112,14 +113,18 @@ impl Shadow {
         let word = |position: usize, word: usize| match alu.sources[position]
             .map(|source| source.operand)
         {
-            _ if let Some(moved) = moved.iter().find(|it| it.0 == position && word == 0) => moved.1,
+            _ if let Some(moved) =
+                moved.iter().find(|(moved, _)| *moved == position && word == 0) =>
+            {
+                moved.1
+            }
             Some(Operand::Vector(vgprs)) if word < vgprs.count.into() => {
                 self.taint(usize::from(vgprs.first) + word + shifts[position] as usize)
             }
             Some(Operand::Scalar(slots)) if word < slots.count.into() => {
                 // A 16-bit operand may lie beside bits that nothing set.
                 let is_half = matches!(
-                    alu.sources[position].map(|it| it.value_type),
+                    alu.sources[position].map(|source| source.value_type),
                     Some(ValueType::I16 | ValueType::F16)
                 );
                 let (bits, origin) = self.slot(usize::from(slots.first) + word);
@@ -140,13 +145,13 @@ impl Shadow {
         let operand = |position: usize| alu.sources[position].map(|source| source.operand);
         let amount = || {
             operand(0)
-                .filter(|it| !matches!(it, Operand::Vector(_)))
-                .map(|it| self.value(it, event.wave) & 63)
+                .filter(|amount| !matches!(amount, Operand::Vector(_)))
+                .map(|amount| self.value(amount, event.wave) & 63)
         };
         let whole = all(low).or(all(high)).or(mask);
         let words = match op {
             _ if op.info().alu_kind() == Some(AluKind::Select) => {
-                let second = alu.mask_source.map_or(0, |it| self.value(it, event.wave));
+                let second = alu.mask_source.map_or(0, |mask| self.value(mask, event.wave));
                 [low[0].within(!second).or(low[1].within(second)).or(mask); 2]
             }
             _ if matches!(op.class(), Class::Swap { .. }) => {
@@ -158,7 +163,7 @@ impl Shadow {
                     }
                 };
                 let (a, b) = (
-                    vgpr(alu.destination.map(|it| it.operand))
+                    vgpr(alu.destination.map(|result| result.operand))
                         + event.effects.destination_shift as usize,
                     vgpr(operand(0)) + shifts[0] as usize,
                 );
@@ -166,7 +171,7 @@ impl Shadow {
             }
             Op::V_XOR_B32 if operand(0) == operand(1) && moved.is_empty() => [LaneTaint::NONE; 2],
             Op::V_AND_B32 | Op::V_MUL_LO_U32
-                if (0..2).any(|it| operand(it) == Some(Operand::Integer(0))) =>
+                if (0..2).any(|position| operand(position) == Some(Operand::Integer(0))) =>
             {
                 [LaneTaint::NONE; 2]
             }
@@ -180,8 +185,8 @@ impl Shadow {
             Op::V_LSHLREV_B64 | Op::V_MAD_U64_U32 | Op::V_MAD_I64_I32 => [all(low), whole],
             _ if assembles_parts(op) => {
                 let registers = (0..3)
-                    .filter(|&it| matches!(operand(it), Some(Operand::Vector(_))))
-                    .map(|it| low[it]);
+                    .filter(|&position| matches!(operand(position), Some(Operand::Vector(_))))
+                    .map(|position| low[position]);
                 [forgive_unset(
                     whole,
                     registers.reduce(|a, b| a.within(b.poisoned)).unwrap_or(whole),
@@ -192,15 +197,16 @@ impl Shadow {
         };
         let mut results = vec![(None, whole)];
         if let Some((Operand::Vector(vgprs), part)) =
-            alu.destination.map(|it| (it.operand, it.part))
+            alu.destination.map(|result| (result.operand, result.part))
         {
             // The shadow is per word, and the half that is not written may be all that is used
             // later.
             let words = if part == Part::Whole {
                 words
             } else {
-                words
-                    .map(|it| forgive_unset(it, self.taint(vgprs.first.into()).within(it.poisoned)))
+                words.map(|taint| {
+                    forgive_unset(taint, self.taint(vgprs.first.into()).within(taint.poisoned))
+                })
             };
             results.extend(vgprs.indices().enumerate().map(|(word, vgpr)| {
                 (Some(vgpr + event.effects.destination_shift as usize), words[word.min(1)])

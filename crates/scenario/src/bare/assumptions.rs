@@ -14,8 +14,9 @@ pub(crate) fn of(shader: &Shader, guess: &Scenario) -> Vec<String> {
     let mut assumptions = shader.assumptions.clone();
     assumptions.push(launch(shader, &guess.launch));
     let stated = &guess.shader;
-    assumptions.extend(stated.inputs.iter().map(|it| format!("the input VGPRs hold {it:?}")));
-    assumptions.extend(stated.exports.iter().map(|it| format!("the exports are {it:?}")));
+    assumptions
+        .extend(stated.inputs.iter().map(|inputs| format!("the input VGPRs hold {inputs:?}")));
+    assumptions.extend(stated.exports.iter().map(|formats| format!("the exports are {formats:?}")));
     assumptions
         .extend(guess.sgprs.iter().map(|(sgpr, data)| format!("s{sgpr} holds {}", describe(data))));
     match &guess.launch {
@@ -30,11 +31,12 @@ pub(crate) fn of(shader: &Shader, guess: &Scenario) -> Vec<String> {
         Launch::Draw(draw) => {
             let masks = draw.targets.iter().map(|(&number, target)| (number, &target.write_mask));
             for (number, mask) in [(0, &draw.write_mask)].into_iter().chain(masks) {
-                assumptions
-                    .extend(mask.iter().map(|it| format!("target {number} stores only `{it}`")));
+                assumptions.extend(
+                    mask.iter().map(|mask| format!("target {number} stores only `{mask}`")),
+                );
             }
             let at_vertices =
-                |number: usize| [0, 1, 2].map(|it| draw.vertices[it].attributes[number]);
+                |number: usize| [0, 1, 2].map(|vertex| draw.vertices[vertex].attributes[number]);
             let attributes = (0..draw.vertices[0].attributes.len()).map(at_vertices);
             assumptions.extend(constant_channels(attributes));
         }
@@ -51,7 +53,7 @@ pub(crate) fn of(shader: &Shader, guess: &Scenario) -> Vec<String> {
                 buffer
                     .data
                     .iter()
-                    .map(|(at, it)| format!("byte {at} of {name} holds {}", describe(it))),
+                    .map(|(at, data)| format!("byte {at} of {name} holds {}", describe(data))),
             ),
             Resource::Image(image) if let Some(texels @ Data::Words(_)) = image.data.get(&0) => {
                 assumptions.push(format!("{name} has one colour, and holds {}", describe(texels)));
@@ -72,7 +74,7 @@ fn launch(shader: &Shader, launch: &Launch) -> String {
         }
         Launch::Wave(wave) => {
             let lanes =
-                wave.exec.map_or("every lane on".into(), |it| format!("the coverage {it:#x}"));
+                wave.exec.map_or("every lane on".into(), |exec| format!("the coverage {exec:#x}"));
             let vgprs = words::count(wave.vgprs.len(), "input VGPR");
             format!("one wave with {lanes}, and a ramp in {vgprs}")
         }
@@ -116,10 +118,10 @@ fn describe(data: &Data) -> String {
         Data::Address(name) => format!("the address of {name}"),
         Data::Address32(name) => format!("the low half of the address of {name}"),
         Data::Words(all) => {
-            list(all.iter().take(LISTED).map(|&it| words::word(it)).collect(), all.len())
+            list(all.iter().take(LISTED).map(|&word| words::word(word)).collect(), all.len())
         }
         Data::Floats(all) => {
-            list(all.iter().take(LISTED).map(|it| format!("{it:?}")).collect(), all.len())
+            list(all.iter().take(LISTED).map(|float| format!("{float:?}")).collect(), all.len())
         }
         other => format!("{other:?}"),
     }

@@ -17,7 +17,8 @@ pub(super) struct Field {
 }
 
 impl Field {
-    /// The register after a load of the field that `register` holds.
+    /// The nearest value to `register` that a load of this field can give: its field's bits,
+    /// extended.
     pub(super) fn loaded(self, register: u32) -> u32 {
         let unused = 32 - self.bits;
         let top_aligned = register >> self.register_shift << unused;
@@ -36,7 +37,7 @@ impl Field {
     }
 }
 
-/// In words.
+/// The length of an entry, in 32-bit words.
 pub(super) fn length(data: &Data, resources: &Resources) -> u32 {
     match data {
         Data::Words(words) => words.len() as u32,
@@ -49,12 +50,13 @@ pub(super) fn length(data: &Data, resources: &Resources) -> u32 {
     }
 }
 
-/// Whether it is numbers, and not an address, a descriptor or the primitive mask.
+/// Whether the entry holds plain numbers, and not an address, a descriptor or the primitive mask.
 pub(crate) fn is_numeric(data: &Data) -> bool {
     matches!(data, Data::Words(_) | Data::Floats(_) | Data::Ramp { .. })
 }
 
-/// None if there is no such word, or it is not numeric.
+/// Applies `update` to one word of an entry. `None` if there is no such word, or the entry is not
+/// numeric.
 pub(super) fn set_word(data: &mut Data, index: usize, update: impl Fn(u32) -> u32) -> Option<()> {
     let mut words = match data {
         Data::Words(words) => std::mem::take(words),
@@ -72,8 +74,8 @@ pub(super) fn set_word(data: &mut Data, index: usize, update: impl Fn(u32) -> u3
     updated
 }
 
-/// The start of the entry of a buffer's data that begins last at or before this byte, and whether
-/// it holds the byte.
+/// Finds the last entry of a buffer's data that begins at or before byte `offset`. Returns its
+/// start, and whether it reaches that byte.
 fn entry_at(resources: &Resources, name: &str, offset: u32) -> Option<(u32, bool)> {
     let Resource::Buffer(buffer) = resources.get(name)? else { return None };
     let (&start, data) = buffer.data.range(..=offset).next_back()?;

@@ -1,4 +1,5 @@
-//! What is known of each register along the forward branches of the code.
+//! Abstract values of registers for the scan in `uses`, and how they merge at the targets of
+//! forward branches. Backward branches are not followed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -6,10 +7,11 @@ use quadwave_isa::{ConditionRegister, Op};
 use quadwave_loader::Abi;
 use quadwave_wave::Located;
 
-use super::uses::InputSource;
+use super::input_source::InputSource;
 
-/// A scalar slot, or 256 plus a VGPR's number.
+/// A scalar slot, or [`FIRST_VGPR`] plus a VGPR's number.
 pub(super) type Register = usize;
+pub(super) const FIRST_VGPR: Register = 256;
 
 /// How many SGPRs may be inputs, where the file does not say.
 const USER_SGPRS: usize = 32;
@@ -18,7 +20,7 @@ const USER_SGPRS: usize = 32;
 pub(super) enum Value {
     /// An input, with the constant that was added to it.
     Input(InputSource, i64),
-    /// A multiple of an input, with the constant that was added to that.
+    /// A multiple of an input, with the constant that was added to the product.
     Scaled(InputSource, i64),
     Constant(u32),
     /// A channel of an attribute, not interpolated.
@@ -40,15 +42,17 @@ impl Value {
 pub(super) struct State {
     /// The registers that have been written.
     pub values: HashMap<Register, Value>,
-    /// Those SGPRs among them that keep their value from the launch on some path.
+    /// The written SGPRs that still hold their value from the launch on some other path.
     pub maybe_unwritten: BTreeSet<Register>,
 }
 
 /// Carries the state from each forward branch to its target.
 pub(super) struct Joins {
     pub has_loop: bool,
-    /// By target: the state at the branches to it, and whether the whole wave takes each of them.
+    /// For each target offset not yet reached: the merged state of the branches to it, and whether
+    /// they are all uniform, which means that none tests EXEC.
     pending: BTreeMap<u32, (State, bool)>,
+    /// The previous instruction can go on to the next.
     falls_through: bool,
     user_sgprs: usize,
 }
@@ -72,21 +76,26 @@ impl Joins {
         Self { has_loop: false, pending: BTreeMap::new(), falls_through: true, user_sgprs }
     }
 
-    /// Changes `state`, that after the instruction above, to that before `at`.
+    /// Turns `state`, which holds after the previous instruction in the code, into the state before
+    /// `at`.
     pub(super) fn arrive(&mut self, at: &Located, state: &mut State) {
         let Some((branched, is_uniform)) = self.pending.remove(&at.offset) else { return };
         if self.falls_through {
             return state.join(branched, self.user_sgprs);
         }
         let above = std::mem::replace(state, branched);
-        // Other lanes, or an earlier round of a loop, may have run the code above.
+        // Other lanes, or an earlier iteration of a loop, may have run the skipped code and written
+        // its VGPRs.
         if !is_uniform || self.has_loop {
-            for (register, value) in above.values.into_iter().filter(|it| it.0 >= 256) {
+            for (register, value) in
+                above.values.into_iter().filter(|(register, _)| *register >= FIRST_VGPR)
+            {
                 state.values.entry(register).or_insert(value);
             }
         }
     }
 
+    /// Records `state`, which holds after `at`, for the target of a forward branch.
     pub(super) fn leave(&mut self, at: &Located, state: &State) {
         let op = at.instruction.op();
         self.falls_through = !matches!(op, Op::S_BRANCH | Op::S_ENDPGM | Op::S_SETPC_B64);

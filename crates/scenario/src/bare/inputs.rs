@@ -5,40 +5,43 @@ use std::ops::Range;
 
 use quadwave_isa::ImageKind as Dimension;
 
-use super::uses::{InputSource, Use, Uses};
+use super::input_source::InputSource;
+use super::uses::summary::{Use, Uses};
 use crate::fields::Extent;
 use crate::model::{Buffer, Data, DataMap, Image, Resource, Sampler};
 use crate::names::{AddressMode, Filter, Format, ImageKind};
 
 const BUFFER_BYTES: u64 = 1 << 18;
 
-/// For a buffer whose size the code takes from its descriptor, most likely to loop over it.
+/// The size of a buffer whose `num_records` the code reads, most likely to loop over it.
 const MEASURED_BUFFER_BYTES: u64 = 512;
 
-/// Small enough for a loop count, and aligned for an offset.
+/// The value of an integer input: small enough for a loop count, and aligned for a byte offset.
 pub(super) const INTEGER: u32 = 4;
 pub(super) const FLOAT: f32 = 0.75;
 
-/// The resources made so far.
+/// Makes data for inputs, and collects the resources that the data refers to.
 pub(super) struct InputBuilder<'a> {
     pub uses: &'a Uses,
     pub resources: BTreeMap<String, Resource>,
 }
 
 impl InputBuilder<'_> {
-    /// The data of the SGPRs, or of the words behind a pointer, by their index.
+    /// The data of the words behind `pointer` or, with `None`, of the SGPRs, by word index.
     pub(super) fn words_behind(&mut self, pointer: Option<&InputSource>) -> DataMap {
         let limit = if pointer.is_some() { (BUFFER_BYTES / 4) as u32 } else { 102 };
         self.words_within(pointer, 0..limit)
     }
 
-    /// The same, for the entries that lie wholly within a range of words.
+    /// As [`words_behind`](Self::words_behind), but only the entries that lie wholly within a range
+    /// of words.
     pub(super) fn words_within(
         &mut self,
         pointer: Option<&InputSource>,
         range: Range<u32>,
     ) -> DataMap {
-        let inputs = self.uses.inputs.iter().filter(|it| it.0.pointer.as_deref() == pointer);
+        let inputs =
+            self.uses.inputs.iter().filter(|(source, _)| source.pointer.as_deref() == pointer);
         let (mut map, mut free) = (DataMap::new(), range.start);
         for (source, &used_as) in inputs {
             let words = match used_as {
@@ -101,7 +104,7 @@ impl InputBuilder<'_> {
     }
 }
 
-/// Eight texels a side, filled with a ramp.
+/// An image of eight texels a side, filled with varied values.
 pub fn image(dimension: Dimension, holds_integers: bool) -> Image {
     let (kind, size, layers) = match dimension {
         Dimension::D1 => (ImageKind::D1, [8, 1, 1], 1),

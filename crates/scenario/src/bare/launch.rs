@@ -4,14 +4,14 @@ use quadwave_loader::{PixelInputs, Shader, Stage};
 
 use super::arguments;
 use super::inputs::{INTEGER, InputBuilder};
-use super::uses::Uses;
+use super::uses::summary::Uses;
 use crate::model::{self, Blend, BlendEquation, Data, Dispatch, Draw, Launch, Vertex, Wave};
 use crate::names::{BlendFactor, BlendOp, Input};
 
-/// Quads with one, two, three and four covered lanes, in each position.
+/// A coverage mask that has quads with one, two, three and four covered lanes, in varied positions.
 const COVERAGE: u64 = 0x5b8f_c2d9_4f63_e7a1;
 
-/// How many VGPRs each input takes.
+/// How many VGPRs each pixel input takes, in the order of the bits of SPI_PS_INPUT_ENA.
 const VGPRS: [usize; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
 
 fn vgprs_of(inputs: &[Input]) -> usize {
@@ -29,10 +29,16 @@ pub(super) fn choose(shader: &Shader, builder: &mut InputBuilder) -> (Launch, Op
     };
     let guessed = guess_inputs(uses, needed);
     let filled = |inputs: PixelInputs| {
-        Vec::from_iter(Input::ALL.into_iter().filter(|&it| inputs.enabled >> it as u16 & 1 != 0))
+        Vec::from_iter(
+            Input::ALL.into_iter().filter(|&input| inputs.enabled >> input as u16 & 1 != 0),
+        )
     };
-    let stated = abi.pixel_inputs.filter(|it| it.address == it.enabled || needed == 0).map(filled);
-    // Tests of `llc` take integers where hardware gives floats, whose bits would make endless loops.
+    let stated = abi
+        .pixel_inputs
+        .filter(|inputs| inputs.address == inputs.enabled || needed == 0)
+        .map(filled);
+    // LLVM's tests declare integer arguments where the hardware gives floats. A float's bits would
+    // make their loops endless, so such a shader gets one wave of small integers.
     let counts_inputs = abi.pixel_inputs.is_some()
         && (uses.has_loop || uses.prefers_integers && shader.driver.is_none())
         && uses.attributes == 0
@@ -78,7 +84,8 @@ fn group_items(shader: &Shader, uses: &Uses) -> u32 {
     }
 }
 
-/// The input that fills each VGPR of a pixel wave, from v0. None for one that is only allotted.
+/// The input that fills each VGPR of a pixel wave, from v0. `None` for a VGPR that
+/// SPI_PS_INPUT_ADDR allocates but SPI_PS_INPUT_ENA does not fill.
 pub(super) fn input_of_each_vgpr(inputs: PixelInputs) -> Vec<Option<Input>> {
     let allotted = (0..16).filter(|bit| inputs.address >> bit & 1 != 0);
     let filled = |bit: usize| (inputs.enabled >> bit & 1 != 0).then_some(Input::ALL[bit]);
@@ -90,7 +97,8 @@ fn reads_only_enabled(shader: &Shader, uses: &Uses) -> bool {
     uses.vgprs.keys().all(|&vgpr| matches!(inputs.get(usize::from(vgpr)), Some(Some(_))))
 }
 
-/// Enough barycentrics for the interpolations, then the position and the rest.
+/// Pixel inputs that fill `needed` VGPRs: enough barycentrics for the interpolations, then the
+/// position and the other system values.
 fn guess_inputs(uses: &Uses, needed: usize) -> Vec<Input> {
     use Input::*;
     let rest = [PosX, PosY, PosZ, PosW, FrontFace, Ancillary, SampleCoverage, PosFixedPt];
@@ -107,8 +115,9 @@ fn guess_inputs(uses: &Uses, needed: usize) -> Vec<Input> {
     inputs
 }
 
-/// Each attribute differs from the others, and crosses zero and one within the triangle. One that
-/// is used as an integer is zero, since a float's bits make a wild index.
+/// An attribute's values at the three vertices. Each attribute differs from the others, and crosses
+/// zero and one within the triangle. A channel that is used as an integer is zero, since a float's
+/// bits would make a wild index.
 fn attribute(uses: &Uses, number: usize) -> [[f32; 4]; 3] {
     let corners = [[-0.25, 0.0, 0.25, 1.0], [1.25, 0.25, 0.75, 0.0], [0.25, 1.25, 0.0, 0.5]];
     corners.map(|corner: [f32; 4]| {
@@ -119,7 +128,7 @@ fn attribute(uses: &Uses, number: usize) -> [[f32; 4]; 3] {
     })
 }
 
-/// Leaves out the channels that the compiler left undefined.
+/// A write mask that leaves out the channels which the compiler left undefined, if there are any.
 fn write_mask(uses: &Uses, target: u8) -> Option<String> {
     let undefined = uses.undefined_channels.get(&target).filter(|&&channels| channels != 0)?;
     let kept = "rgba".chars().enumerate().filter(|(channel, _)| undefined >> channel & 1 == 0);
@@ -131,7 +140,7 @@ fn draw(uses: &Uses) -> Launch {
         [[-0.9375, -0.8125, 0.25, 1.0], [0.875, -0.4375, 0.5, 1.0], [-0.375, 0.9375, 0.75, 1.0]];
     let vertex = |corner: usize| Vertex {
         position: positions[corner],
-        attributes: (0..uses.attributes).map(|it| attribute(uses, it)[corner]).collect(),
+        attributes: (0..uses.attributes).map(|number| attribute(uses, number)[corner]).collect(),
     };
     let mixed = BlendEquation {
         src: BlendFactor::Src1Color,
@@ -145,10 +154,13 @@ fn draw(uses: &Uses) -> Launch {
         blend: uses.exports.contains_key(&21).then_some(Blend { color: mixed, alpha: mixed }),
         targets: more_targets
             .filter(|_| !uses.exports.contains_key(&21))
-            .map(|&it| {
+            .map(|&target| {
                 (
-                    it.into(),
-                    model::ColorTarget { write_mask: write_mask(uses, it), ..Default::default() },
+                    target.into(),
+                    model::ColorTarget {
+                        write_mask: write_mask(uses, target),
+                        ..Default::default()
+                    },
                 )
             })
             .collect(),

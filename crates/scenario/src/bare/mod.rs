@@ -1,9 +1,14 @@
-//! Works out a scenario for a shader that has none.
+//! Works out a scenario for a *bare* shader, which is one that comes without a scenario.
+//!
+//! `uses` scans the code for what each input is used as: a pointer, a descriptor, a float and so
+//! on. `inputs`, `arguments` and `launch` turn that into a first *guess* at a scenario. `search`
+//! then looks for further guesses that run the code which the first one missed.
 
 mod arguments;
 pub(crate) mod assumptions;
 mod data;
 mod flow;
+mod input_source;
 mod inputs;
 mod launch;
 pub mod pair;
@@ -17,7 +22,7 @@ use quadwave_report::Error;
 pub use self::data::is_numeric_at;
 use self::inputs::InputBuilder;
 pub use self::inputs::image;
-use self::uses::Uses;
+use self::uses::summary::Uses;
 use crate::model::{self, DataMap, Launch, Scenario};
 use crate::names::ExportFormat;
 
@@ -39,11 +44,13 @@ fn set_up_for(shader: &Shader, uses: &Uses) -> Scenario {
     };
     let is_packed =
         abi.color_formats.is_none() && uses.exports.values().any(|&is_packed| is_packed);
-    let last_target = uses
-        .exports
-        .keys()
-        .filter_map(|&it| if it == 21 { Some(1) } else { Some(it).filter(|&it| it < 8) })
-        .max();
+    let last_target =
+        uses.exports
+            .keys()
+            .filter_map(|&target| {
+                if target == 21 { Some(1) } else { Some(target).filter(|&target| target < 8) }
+            })
+            .max();
     let stated = model::Shader {
         file: Some(shader.file.clone()),
         entry: shader.entry.name.clone(),
@@ -57,7 +64,8 @@ fn set_up_for(shader: &Shader, uses: &Uses) -> Scenario {
     Scenario { resources: builder.resources, address_high, sgprs, ..Scenario::new(stated, launch) }
 }
 
-/// Whether the launch itself sets this SGPR.
+/// Whether the launch itself sets this SGPR, so that the guess must not: a function's return
+/// address, stack pointer and frame pointer, a scratch descriptor, or a dispatch's system SGPRs.
 fn is_supplied(shader: &Shader, launch: &Launch, sgpr: u32) -> bool {
     let (abi, has_descriptor) = (&shader.abi, !shader.target.chip().has_architected_flat_scratch);
     let counts_groups = abi.user_data.iter().any(|(&first, data)| match data {

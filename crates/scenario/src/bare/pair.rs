@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use quadwave_loader::Shader;
 use quadwave_report::Error;
 
-use super::uses::{InputSource, Use, Uses};
+use super::input_source::InputSource;
+use super::uses::summary::{Use, Uses};
 use super::{arguments, data, set_up_for};
 use crate::model::{Data, Launch, Scenario};
 
@@ -15,14 +16,17 @@ pub struct Pair {
     pub guesses: [Scenario; 2],
     /// Why the two may expect their inputs in different places, so that a mismatch proves nothing.
     pub abi_difference: Option<String>,
-    /// The SGPR of the second listing that has the input of each SGPR of the first.
+    /// Maps each input SGPR of the first listing to the SGPR that holds the same input in the
+    /// second.
     sgprs: BTreeMap<u32, u32>,
 }
 
-/// The SGPRs at which an input begins that the launch does not supply, with what each is used as.
+/// The first SGPR of each input that the guess must supply, with what it is used as.
 fn user_sgprs(shader: &Shader, uses: &Uses) -> Vec<(u32, Use)> {
     if let Some(kernel) = &shader.abi.kernel {
-        return Vec::from_iter(arguments::pointer_sgpr(kernel).map(|it| (it.into(), Use::Pointer)));
+        return Vec::from_iter(
+            arguments::pointer_sgpr(kernel).map(|sgpr| (sgpr.into(), Use::Pointer)),
+        );
     }
     let sgprs = set_up_for(shader, uses).sgprs;
     let used_as = |sgpr: u32| match uses.inputs[&InputSource::sgpr(sgpr)] {
@@ -32,13 +36,17 @@ fn user_sgprs(shader: &Shader, uses: &Uses) -> Vec<(u32, Use)> {
     sgprs.into_keys().map(|sgpr| (sgpr, used_as(sgpr))).collect()
 }
 
-/// Whether the listings keep some input in different SGPRs. Numbers do not show that, since a read
-/// of the wrong one is just what a miscompile looks like.
+/// Whether the listings keep some input in different SGPRs. Only pointers, descriptors and the
+/// primitive mask count as evidence: reading a number from another SGPR is just what a miscompile
+/// looks like.
 fn layouts_differ(shaders: [&Shader; 2], [first, second]: &[Vec<(u32, Use)>; 2]) -> bool {
     let [a, b] = shaders.map(|shader| &shader.abi);
-    let prim_mask = |sgprs: &[(u32, Use)]| sgprs.iter().find(|it| it.1 == Use::PrimMask).copied();
+    let prim_mask =
+        |sgprs: &[(u32, Use)]| sgprs.iter().find(|(_, used_as)| *used_as == Use::PrimMask).copied();
     let pointers = |sgprs: &[(u32, Use)]| {
-        Vec::from_iter(sgprs.iter().filter(|it| it.1 > Use::PrimMask).map(|it| it.0))
+        Vec::from_iter(
+            sgprs.iter().filter(|(_, used_as)| *used_as > Use::PrimMask).map(|&(sgpr, _)| sgpr),
+        )
     };
     let is_unstated = a.user_sgprs.is_none() || b.user_sgprs.is_none();
     let have_moved = prim_mask(first).zip(prim_mask(second)).is_some_and(|(a, b)| a != b)
@@ -48,7 +56,7 @@ fn layouts_differ(shaders: [&Shader; 2], [first, second]: &[Vec<(u32, Use)>; 2])
         || if is_unstated { have_moved } else { a.user_sgprs != b.user_sgprs }
 }
 
-/// Adds what another listing uses, with its SGPRs renumbered.
+/// The union of two listings' uses. `renumber` maps the other listing's SGPRs to this one's.
 fn merged(own: &Uses, other: &Uses, renumber: &dyn Fn(u32) -> Option<u32>) -> Uses {
     fn moved(source: &InputSource, renumber: &dyn Fn(u32) -> Option<u32>) -> Option<InputSource> {
         match &source.pointer {
@@ -86,11 +94,11 @@ fn stated_difference([a, b]: [&Shader; 2]) -> Option<&'static str> {
     let arguments = |shader: &Shader| {
         let kernel = shader.abi.kernel.as_ref()?;
         let explicit = kernel.arguments.iter().flatten();
-        let explicit =
-            explicit.filter(|it| !matches!(it.kind, quadwave_loader::ArgumentKind::Hidden(_)));
-        let places = Vec::from_iter(
-            explicit.map(|it| (it.offset - kernel.arguments_offset.min(it.offset), it.size)),
-        );
+        let explicit = explicit
+            .filter(|argument| !matches!(argument.kind, quadwave_loader::ArgumentKind::Hidden(_)));
+        let places = Vec::from_iter(explicit.map(|argument| {
+            (argument.offset - kernel.arguments_offset.min(argument.offset), argument.size)
+        }));
         kernel.arguments.is_some().then_some(places)
     };
     let differ = |a: Option<_>, b: Option<_>| a.zip(b).is_some_and(|(a, b)| a != b);
@@ -111,13 +119,18 @@ impl Pair {
     /// With `prefers_integers`, inputs of unknown type are small integers.
     pub fn new(shaders: [&Shader; 2], prefers_integers: bool) -> Result<Self, Error> {
         let mut uses = [Uses::of(shaders[0])?, Uses::of(shaders[1])?];
-        uses.iter_mut().for_each(|it| it.prefers_integers = prefers_integers);
+        uses.iter_mut().for_each(|uses| uses.prefers_integers = prefers_integers);
         let layouts = [0, 1].map(|side| user_sgprs(shaders[side], &uses[side]));
         let mut abi_difference = stated_difference(shaders).map(String::from);
         let mut sgprs = BTreeMap::from_iter((0..128).map(|sgpr| (sgpr, sgpr)));
         if layouts_differ(shaders, &layouts) {
             let [first, second] = layouts.each_ref().map(|layout| {
-                Vec::from_iter(layout.iter().filter(|it| it.1 != Use::PrimMask).map(|it| it.0))
+                Vec::from_iter(
+                    layout
+                        .iter()
+                        .filter(|(_, used_as)| *used_as != Use::PrimMask)
+                        .map(|&(sgpr, _)| sgpr),
+                )
             });
             if first != second && shaders[0].abi.kernel.is_none() {
                 abi_difference.get_or_insert(format!(
@@ -126,7 +139,8 @@ impl Pair {
             }
             sgprs = first.into_iter().zip(second).collect();
         }
-        let backwards = |sgpr: u32| sgprs.iter().find(|it| *it.1 == sgpr).map(|it| *it.0);
+        let backwards =
+            |sgpr: u32| sgprs.iter().find(|(_, second)| **second == sgpr).map(|(first, _)| *first);
         let first = set_up_for(shaders[0], &merged(&uses[0], &uses[1], &backwards));
         let forwards = |sgpr: u32| sgprs.get(&sgpr).copied();
         let second = set_up_for(shaders[1], &merged(&uses[1], &uses[0], &forwards));
@@ -139,7 +153,8 @@ impl Pair {
         Ok(Self { guesses: [first, second], abi_difference, sgprs })
     }
 
-    /// The inputs of a guess for the listing `side`, as guesses for both.
+    /// Turns a guess for listing `side` into a guess for each listing, with the same inputs.
+    /// `lanes` is the smaller wave size.
     pub fn share(&self, guess: Scenario, side: usize, lanes: u32) -> [Scenario; 2] {
         let (mut own, mut other) = (guess, self.guesses[1 - side].clone());
         other.resources.extend(own.resources.clone());

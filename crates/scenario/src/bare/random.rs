@@ -32,7 +32,9 @@ pub fn vary(guess: &Scenario, seed: u64, one_in: u32) -> Scenario {
         Launch::Draw(draw) => {
             let (moves, size) = (source.changes(), [draw.size.0, draw.size.1]);
             let is_integer = |channel: usize| {
-                draw.vertices.iter().all(|it| !it.attributes.as_flattened()[channel].is_normal())
+                draw.vertices
+                    .iter()
+                    .all(|vertex| !vertex.attributes.as_flattened()[channel].is_normal())
             };
             let integers: Vec<_> =
                 (0..4 * draw.vertices[0].attributes.len()).map(is_integer).collect();
@@ -43,7 +45,7 @@ pub fn vary(guess: &Scenario, seed: u64, one_in: u32) -> Scenario {
                 let channels = vertex.attributes.as_flattened_mut().iter_mut().zip(&integers);
                 channels
                     .filter(|(_, is_integer)| !**is_integer)
-                    .for_each(|(it, _)| source.refill_float(it));
+                    .for_each(|(channel, _)| source.refill_float(channel));
             }
         }
         Launch::Wave(wave) => {
@@ -51,7 +53,8 @@ pub fn vary(guess: &Scenario, seed: u64, one_in: u32) -> Scenario {
                 // Bits 32 and up would not fit a wave32.
                 let width = [2, 4, 8, 32][source.random.usize(..4)];
                 let lanes = (source.random.u64(..) >> (64 - width)).max(1);
-                let is_wide = wave.vgprs.values().any(|it| data::length(it, &guess.resources) > 32);
+                let is_wide =
+                    wave.vgprs.values().any(|data| data::length(data, &guess.resources) > 32);
                 wave.exec = Some(if is_wide && width == 32 {
                     lanes.rotate_right(7) | lanes
                 } else {
@@ -93,7 +96,8 @@ impl Randomiser {
         }
     }
 
-    /// Fills those of the first words of a buffer that no entry holds, unless it has descriptors.
+    /// Fills the unset words among a buffer's first `words`, unless the buffer holds addresses or
+    /// descriptors.
     fn fill_gaps(&mut self, map: &mut DataMap, words: u32, resources: &data::Resources) {
         if !map.values().all(data::is_numeric) {
             return;

@@ -45,7 +45,8 @@ impl Reached {
     }
 }
 
-/// A lane whose values decided against a goal.
+/// A lane that came to a goal's instruction and missed the goal. Tracing it shows which inputs to
+/// change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Witness {
     pub wave: u64,
@@ -61,8 +62,8 @@ struct InstrKind {
 
 pub(super) struct EdgeCoverage {
     pub reached: Reached,
-    /// The goals that a wave came to and missed, with a lane of the first such wave, and one of the
-    /// last among those whose last compare lies furthest into the code.
+    /// The goals that a wave came to and missed, each with two witnesses: `[0]` from the first such
+    /// wave, and `[1]` from the last wave whose latest compare lay furthest into the code.
     pub missed: BTreeMap<Goal, [Witness; 2]>,
     /// The first wave's first lane.
     pub first_lane: Option<Witness>,
@@ -75,7 +76,7 @@ pub(super) struct EdgeCoverage {
     last_lanes: LaneMask,
     /// EXEC at the last compare that had a lane on.
     compared_lanes: LaneMask,
-    /// The index of that compare.
+    /// The index of the last compare that had a lane on.
     last_compare: usize,
     /// For each missed goal, the `last_compare` of its second witness.
     furthest_compares: BTreeMap<Goal, usize>,
@@ -105,7 +106,8 @@ impl EdgeCoverage {
         }
     }
 
-    /// The lowest and the highest lane that was last on. Live lanes come before helpers.
+    /// The lowest and the highest of the lanes that were last on. Helpers are used only if no live
+    /// lane was on.
     fn witnesses(&self, wave: &Wave) -> Option<[Witness; 2]> {
         let ends = |lanes: LaneMask| {
             let live = Some(lanes & wave.coverage()).filter(|live| !live.is_empty());

@@ -1,7 +1,7 @@
 //! The data-flow graph of one lane: how each value that it computed follows from guessed inputs.
 
 use std::array::from_fn;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use quadwave_alu::Row;
@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::input::Input;
 use super::operation::{FLAG_OUT, OPERANDS, Operation, Outputs, WaveContext, is_compare};
 
-/// A node's place in the graph. Its operands come before it.
+/// A node's index in the graph. A node's operands have lower indices.
 pub(super) type NodeId = usize;
 
 /// One of a node's [outputs](Outputs).
@@ -20,7 +20,7 @@ pub(super) struct Output {
     pub index: usize,
 }
 
-/// A word as the traced run had it, and the node that gave it if it depends on an input.
+/// A word's value in the traced run and, if it depends on an input, the output that it came from.
 #[derive(Clone, Copy, Default)]
 pub(super) struct TracedWord {
     pub bits: u32,
@@ -40,7 +40,7 @@ pub(super) struct AluNode {
     pub operation: Arc<Operation>,
     pub context: WaveContext,
     pub operands: [TracedWord; OPERANDS],
-    /// It depends on inputs only through flags, as the logic on lane masks does.
+    /// The node depends on inputs only through flags, as the logic on lane masks does.
     pub is_boolean: bool,
 }
 
@@ -64,8 +64,11 @@ pub(super) struct Graph {
     pub flag_bit: u32,
 }
 
-/// The outputs of the nodes that differ from the traced run, for 32 candidates.
+/// For 32 candidate inputs at once, the outputs of the nodes that differ from the traced run.
 pub(super) type Changes = FxHashMap<NodeId, Outputs>;
+
+/// New values for some leaves.
+pub(super) type Assignment = BTreeMap<NodeId, u32>;
 
 impl Graph {
     pub(super) fn len(&self) -> usize {
@@ -78,7 +81,7 @@ impl Graph {
         Output { node, index: 0 }
     }
 
-    /// None if no operand depends on an input.
+    /// Adds a node for an ALU instruction, unless none of its operands depends on an input.
     pub(super) fn add_step(
         &mut self,
         instruction: usize,
@@ -117,8 +120,8 @@ impl Graph {
         self.nodes[node].leaves & self.nodes[leaf].leaves != 0
     }
 
-    /// The roots and what they depend on, nearest first. The operands of a step are followed only
-    /// if `enters` accepts it.
+    /// The backward slice of `roots`, nearest first, with at most `limit` nodes. A node's operands
+    /// are followed only if `enters` accepts it.
     pub(super) fn slice(
         &self,
         roots: &[NodeId],
@@ -130,8 +133,11 @@ impl Graph {
         while let Some(node) = pending.pop_front().filter(|_| slice.len() < limit) {
             if seen.insert(node) {
                 slice.push(node);
-                let operands = self.step(node).filter(|step| enters(step)).map(|it| &it.operands);
-                pending.extend(operands.into_iter().flatten().filter_map(|it| Some(it.from?.node)));
+                let operands =
+                    self.step(node).filter(|step| enters(step)).map(|step| &step.operands);
+                pending.extend(
+                    operands.into_iter().flatten().filter_map(|word| Some(word.from?.node)),
+                );
             }
         }
         slice

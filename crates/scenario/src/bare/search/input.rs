@@ -46,7 +46,7 @@ pub(super) enum Input {
     },
     /// The float position of the traced pixel along an axis.
     Position(usize),
-    /// Its integer position, with y in the upper half.
+    /// The traced pixel's integer position, with y in the upper half.
     PackedPosition,
     Depth,
     FrontFace,
@@ -73,7 +73,8 @@ pub(super) enum LaneScope {
 }
 
 impl Input {
-    /// Whether changing it changes the size or shape of the launch, which costs more than new data.
+    /// Whether changing the input changes the size or shape of the launch, which costs more than
+    /// new data.
     pub(super) fn is_system_value(&self) -> bool {
         !matches!(
             self,
@@ -85,7 +86,7 @@ impl Input {
         )
     }
 
-    /// A value like `bits` that the hardware can give this input.
+    /// The nearest value to `bits` that the hardware can give this input.
     pub(super) fn possible(&self, bits: u32) -> u32 {
         let float = Some(f32::from_bits(bits)).filter(|float| float.is_finite()).unwrap_or(0.0);
         let halves =
@@ -167,7 +168,9 @@ impl Input {
                 })?;
             }
             (Self::Depth, Launch::Draw(draw)) => {
-                draw.vertices.iter_mut().for_each(|it| it.position[2] = f32::from_bits(new));
+                draw.vertices
+                    .iter_mut()
+                    .for_each(|vertex| vertex.position[2] = f32::from_bits(new));
             }
             (Self::FrontFace, Launch::Draw(draw)) => {
                 if old != new {
@@ -200,7 +203,8 @@ fn item_id(packed: u32, axis: usize) -> u32 {
     packed >> (10 * axis) & 0x3ff
 }
 
-/// Grows the workgroup until it has this ID. Rows shorten as rows are added.
+/// Grows the workgroup until it has this ID along `axis`. If it grows in y or z, it shrinks in x to
+/// keep about the same size.
 fn include_item(dispatch: &mut Dispatch, axis: usize, id: u32) {
     let size = &mut dispatch.group_size;
     if id < size[axis] {

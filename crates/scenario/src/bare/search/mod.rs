@@ -5,6 +5,7 @@
 //! The search runs on one thread and counts its work, so a guess has the same number every time.
 
 mod edges;
+mod fuel;
 mod graph;
 mod input;
 mod observe;
@@ -21,11 +22,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use quadwave_report::Error;
 
 use self::edges::{Event, Goal, Reached, Witness};
-use self::graph::Graph;
+use self::fuel::{FUEL, Fuel};
+use self::graph::{Assignment, Graph};
 use self::input::LaneScope;
 use self::runner::{Runner, Trial};
-use self::solve::{Assignment, Solver};
-use self::tracer::{Decision, Trace};
+use self::solve::Solver;
+use self::tracer::state::{Decision, Trace};
 use self::values::CompareGoal;
 use super::random;
 use crate::model;
@@ -34,53 +36,34 @@ use crate::scenario::Scenario;
 /// The most guesses that are kept, the first among them.
 const GUESSES: usize = 256;
 
-/// The work that a search may do. A unit is about the cost of one observed instruction.
-const FUEL: u64 = 16_000_000;
-
-/// How often a goal is attempted if it leads to code that has not run, and if it does not.
+/// How often a goal is attempted if it leads to code that has not run.
 const ATTEMPTS_FOR_CODE: usize = 8;
+/// How often a goal is attempted if it is only a new side of a branch between code that has run.
 const ATTEMPTS_FOR_EDGE: usize = 1;
 
 /// How many random guesses are tried once no goal can be solved.
 const RANDOM_GUESSES: u64 = 8;
 
-/// The most inputs that are made for compares.
+/// The most guesses that are made to put compares on either side of their tie.
 const COMPARE_INPUTS: usize = 200;
 
 /// The longest loop that a guess asks for to reach a compare with its counter.
 const LOOP_TRIPS: u32 = 4096;
 
-/// What is left of the work that a search may do.
-struct Fuel(u64);
-
-impl Fuel {
-    fn spend(&mut self, units: u64) {
-        self.0 = self.0.saturating_sub(units);
-    }
-
-    /// For running nodes of a graph on 32 candidates.
-    fn spend_on_nodes(&mut self, nodes: usize) {
-        self.spend(16 * nodes as u64);
-    }
-
-    fn is_spent(&self) -> bool {
-        self.0 == 0
-    }
-}
-
 /// A goal that some guess came to and missed.
 #[derive(Default)]
 struct PendingGoal {
     attempts: usize,
-    /// The guesses that missed it.
+    /// The indices in `kept` of the guesses that missed it.
     near_misses: Vec<usize>,
 }
 
 struct Search {
     runner: Runner,
     kept: Vec<Trial>,
-    /// What any kept guess reached, and what those reached whose waves all ended.
+    /// The goals that any kept guess reached.
     reached: Reached,
+    /// The goals that were reached by kept guesses whose waves all ended.
     reached_to_the_end: Reached,
     pending: BTreeMap<Goal, PendingGoal>,
     tried: Vec<model::Scenario>,
@@ -91,8 +74,9 @@ pub fn guesses(first: &Scenario) -> Result<Vec<model::Scenario>, Error> {
     on_one_thread(|| Ok(Search::run(first)?.into_guesses()))
 }
 
-/// The guesses, and inputs on either side of each compare and at its tie, for comparing results:
-/// a select changes a result and no branch.
+/// The guesses, and further inputs that put each compare on either side of its tie and on the tie.
+/// Comparing two listings needs those, since a compare that feeds a select changes a result but no
+/// branch.
 pub fn guesses_and_compare_inputs(first: &Scenario) -> Result<[Vec<model::Scenario>; 2], Error> {
     on_one_thread(|| {
         let mut search = Search::run(first)?;
@@ -173,7 +157,8 @@ impl Search {
         if trial.has_ended {
             self.reached_to_the_end.add(&trial.edges.reached);
         }
-        for &goal in trial.edges.missed.keys().filter(|&&it| !trial.edges.reached.contains(it)) {
+        for &goal in trial.edges.missed.keys().filter(|&&goal| !trial.edges.reached.contains(goal))
+        {
             self.pending.entry(goal).or_default().near_misses.push(self.kept.len());
         }
         self.pending.retain(|&goal, _| !self.reached_to_the_end.contains(goal));
@@ -194,7 +179,7 @@ impl Search {
             return trial.edges.missed;
         }
         let missed = trial.edges.missed.clone();
-        // It will run again under the sanitizer.
+        // Charge now for the later run of this guess under the sanitizer.
         self.runner.fuel.spend(2 * trial.cost);
         self.keep(trial);
         missed
@@ -207,7 +192,7 @@ impl Search {
             Event::Runs => Some(instruction),
             Event::FallsThrough => Some(instruction + 1),
             Event::Jumps => {
-                at.instruction.branch_target(at.offset).and_then(|it| program.index_of(it))
+                at.instruction.branch_target(at.offset).and_then(|offset| program.index_of(offset))
             }
         };
         next.is_some_and(|next| !self.reached_to_the_end.contains((next, Event::Runs)))
@@ -238,7 +223,8 @@ impl Search {
         let start = &kept[pending.near_misses[round % starts]];
         let (mut guess, mut witness) =
             (start.guess.clone(), start.edges.missed[&goal][attempt % 2]);
-        // Equal inputs and zeros often give NaNs and ties, which no one input undoes.
+        // Equal inputs and zeros often give NaNs and ties, which changing one input cannot undo. So
+        // later attempts start from random inputs.
         if round >= starts.min(2) {
             let varied = random::vary(&guess, (goal.0 * ATTEMPTS_FOR_CODE + attempt) as u64, 3);
             let missed = self.try_guess(varied.clone());
@@ -278,12 +264,13 @@ impl Search {
         let (mut inputs, mut seen) = (Vec::new(), BTreeSet::new());
         for trial in self.kept.iter().filter(|trial| trial.has_ended) {
             let witness = trial.edges.first_lane.filter(|_| !self.runner.fuel.is_spent());
-            let Some(trace) = witness.and_then(|it| self.runner.trace(&trial.guess, it)) else {
+            let Some(trace) = witness.and_then(|witness| self.runner.trace(&trial.guess, witness))
+            else {
                 continue;
             };
             let graph = &trace.graph;
             for (&compare, step) in
-                graph.compares.iter().filter_map(|it| Some((it, graph.step(*it)?)))
+                graph.compares.iter().filter_map(|node| Some((node, graph.step(*node)?)))
             {
                 if inputs.len() >= COMPARE_INPUTS || !seen.insert(step.instruction) {
                     continue;
@@ -297,9 +284,10 @@ impl Search {
                     let (mut assignment, fuel) = (Assignment::new(), &mut self.runner.fuel);
                     Solver { graph, fuel, rotation: 0 }.solve(compare, want, &[], &mut assignment);
                     let input = assign(&trial.guess, graph, &assignment, LaneScope::AllLanes);
-                    inputs.extend(
-                        input.filter(|it| !self.tried.contains(it) && !inputs.contains(it)),
-                    );
+                    inputs
+                        .extend(input.filter(|guess| {
+                            !self.tried.contains(guess) && !inputs.contains(guess)
+                        }));
                 }
             }
         }
@@ -321,8 +309,9 @@ fn assign(
     Some(guess)
 }
 
-/// A loop's counter depends on no input, although its range does. These assignments give the
-/// inputs that end loops values past the number that was compared with.
+/// Assignments that make loops run longer. A compare with a loop's counter depends on no input in
+/// the graph, although the trip count does. So each input that may end a loop gets values beyond
+/// the number that was compared with.
 fn longer_loops(trace: &Trace, decision: Decision) -> Vec<Assignment> {
     let graph = &trace.graph;
     let as_count = |bits: u32| if bits <= LOOP_TRIPS { bits } else { f32::from_bits(bits) as u32 };

@@ -48,14 +48,15 @@ fn compared_type(op: Op) -> Option<DataType> {
 #[derive(Clone, Copy)]
 pub(super) struct WaveContext {
     pub mode: u32,
-    /// The mask that a true flag gives: every active lane is taken to act as the traced one does.
+    /// The lane mask that a true result gives. Every active lane is assumed to act as the traced
+    /// one does.
     pub true_mask: u64,
 }
 
 /// How the two sides of a compare differ.
 #[derive(Clone, Copy)]
 pub(super) struct Distance {
-    /// The first side less the second.
+    /// The first operand minus the second.
     pub difference: f64,
     pub differing_bits: u64,
 }
@@ -140,7 +141,8 @@ impl Operation {
         matches!(self.compared, Some(DataType::I64 | DataType::U64))
     }
 
-    /// None unless it compares two numbers.
+    /// How the operands of candidate `column` differ. `None` unless the operation compares two
+    /// numbers.
     pub(super) fn distance(&self, rows: [&Row; OPERANDS], column: usize) -> Option<Distance> {
         let data_type = self.compared?;
         let (width, has_immediate) = (data_type.bits(), self.op.info().compare()?.has_immediate);
@@ -169,8 +171,9 @@ impl Operation {
                 32 => f32::from_bits(bits as u32).into(),
                 _ => f64::from_bits(bits),
             };
-            let value = if source.is_some_and(|it| it.absolute) { value.abs() } else { value };
-            if source.is_some_and(|it| it.negate) { -value } else { value }
+            let value =
+                if source.is_some_and(|source| source.absolute) { value.abs() } else { value };
+            if source.is_some_and(|source| source.negate) { -value } else { value }
         };
         Some(Distance {
             difference: if data_type.is_float() {
@@ -184,7 +187,8 @@ impl Operation {
 }
 
 impl WaveContext {
-    /// `flags` has a bit for each candidate.
+    /// Makes a node's outputs from its result words and from `flags`, which has a bit for each
+    /// candidate.
     pub(super) fn with_flags(self, [low, high]: [Row; 2], flags: u32) -> Outputs {
         let mask_word = |word: u32| from_fn(|column| word * (flags >> column & 1));
         [low, high, mask_word(self.true_mask as u32), mask_word((self.true_mask >> 32) as u32)]

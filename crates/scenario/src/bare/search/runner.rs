@@ -8,10 +8,10 @@ use quadwave_report::Error;
 use quadwave_wave::Program;
 
 use super::edges::{EdgeCoverage, Witness};
+use super::fuel::{FUEL, Fuel};
 use super::observe::observe;
 use super::sources::InputMap;
-use super::tracer::{Trace, Tracer};
-use super::{FUEL, Fuel};
+use super::tracer::state::{Trace, Tracer};
 use crate::model::{self, Launch};
 use crate::prepare::Prepared;
 use crate::scenario::Scenario;

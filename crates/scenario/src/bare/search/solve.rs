@@ -1,12 +1,11 @@
-//! Finds values of inputs that turn a flag of the traced lane.
+//! Finds values of inputs that flip a flag of the traced lane: SCC, or its bit in a lane mask.
 //!
 //! The logic on masks tells which compares have to change. Each of those is then solved for one
-//! input at a time, by running the instructions between the two on candidate values.
+//! input at a time, by running the instructions between the input and the compare on candidate
+//! values.
 
-use std::collections::BTreeMap;
-
-use super::Fuel;
-use super::graph::{Changes, Graph, NodeId, TracedWord};
+use super::fuel::Fuel;
+use super::graph::{Assignment, Changes, Graph, NodeId, TracedWord};
 use super::values::{CompareGoal, ValueSearch};
 
 /// The most nodes of mask logic, and of arithmetic, that are followed back.
@@ -22,16 +21,13 @@ const ALTERNATIVES: usize = 3;
 /// The most inputs that are tried for one compare.
 const LEAVES: usize = 8;
 
-/// The most other compares whose outcomes a new value is held to.
+/// The most other compares whose outcomes a new value should preserve.
 const CONSTRAINTS: usize = 16;
-
-/// New values of leaves.
-pub(super) type Assignment = BTreeMap<NodeId, u32>;
 
 pub(super) struct Solver<'a> {
     pub graph: &'a Graph,
     pub fuel: &'a mut Fuel,
-    /// How many inputs to pass over, so that a later attempt changes others.
+    /// How many inputs to skip, so that a later attempt changes different ones.
     pub rotation: usize,
 }
 
@@ -69,7 +65,7 @@ impl Solver<'_> {
         }
 
         let solve = |subset: u32| {
-            // The traced lane is as wanted already, so the other lanes have to become like it.
+            // The traced lane's flag is already as wanted, so give the other lanes its inputs.
             if subset == 0 {
                 let slice = graph.slice(&compares, ARITHMETIC_SLICE, |_| true);
                 let leaves = slice.into_iter().filter_map(|node| Some((node, graph.leaf(node)?)));
@@ -106,14 +102,16 @@ impl Solver<'_> {
         let mut slice = graph.slice(&[compare], ARITHMETIC_SLICE, |_| true);
         let mut leaves: Vec<_> =
             slice.iter().copied().filter(|&node| graph.leaf(node).is_some()).collect();
-        leaves.sort_by_key(|&node| graph.leaf(node).is_some_and(|it| it.input.is_system_value()));
+        leaves
+            .sort_by_key(|&node| graph.leaf(node).is_some_and(|leaf| leaf.input.is_system_value()));
         let rotation = self.rotation % leaves.len().max(1);
         leaves.rotate_left(rotation);
         leaves.truncate(LEAVES);
         leaves.sort_by_key(|leaf| assignment.contains_key(leaf));
         slice.sort_unstable();
 
-        // First each input alone. Then each again, from where those before it came closest.
+        // First try each input alone. If that fails, descend: move each input in turn to where the
+        // operands come closest, and go on from there.
         for descends in [false, true].into_iter().take(leaves.len()) {
             let mut best: Option<(usize, NodeId, u32)> = None;
             for &leaf in &leaves {
@@ -143,7 +141,8 @@ impl Solver<'_> {
         }
     }
 
-    /// The outcomes that should survive a change of `leaf`: earlier compares led the lane here.
+    /// The compares whose outcomes should survive a change of `leaf`: `others`, and the earlier
+    /// ones that led the lane here.
     fn constraints(
         &self,
         compare: NodeId,
@@ -151,7 +150,8 @@ impl Solver<'_> {
         others: &[(NodeId, bool)],
     ) -> Vec<(NodeId, bool)> {
         let graph = self.graph;
-        let earlier = graph.compares[..graph.compares.partition_point(|&it| it < compare)].iter();
+        let earlier =
+            graph.compares[..graph.compares.partition_point(|&node| node < compare)].iter();
         let mut instructions = Vec::new();
         let earlier = earlier.rev().copied().filter(|&node| {
             let instruction = graph.step(node).map(|step| step.instruction);
@@ -183,7 +183,8 @@ impl Solver<'_> {
                 self.graph.flags(node, &changes) ^ u32::from(wanted).wrapping_neg()
             };
             let broken: Vec<u32> = constraints.iter().map(broken_by).collect();
-            let count = |column: usize| broken.iter().filter(|it| *it >> column & 1 != 0).count();
+            let count =
+                |column: usize| broken.iter().filter(|columns| *columns >> column & 1 != 0).count();
             let counted = batch.iter().enumerate().map(|(column, &value)| (count(column), value));
             best = best.into_iter().chain(counted).min_by_key(|candidate| candidate.0);
             if best.is_some_and(|best| best.0 == 0) {

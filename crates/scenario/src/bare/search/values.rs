@@ -2,10 +2,9 @@
 
 use std::array::from_fn;
 
-use super::Fuel;
-use super::graph::{Changes, Graph, Leaf, NodeId};
+use super::fuel::Fuel;
+use super::graph::{Assignment, Changes, Graph, Leaf, NodeId};
 use super::operation::{Distance, OLD};
-use super::solve::Assignment;
 
 /// The most constants of the code that candidates are made from.
 const CONSTANTS: usize = 8;
@@ -33,7 +32,7 @@ pub(super) struct ValueSearch<'a> {
 }
 
 pub(super) struct Values {
-    /// The most ordinary first.
+    /// The values that meet the goal, the least odd first.
     pub solutions: Vec<u32>,
     /// The value that brings the two sides closest, if it improves on the present one.
     pub closest: Option<u32>,
@@ -48,7 +47,7 @@ struct Sample {
 
 impl Sample {
     fn difference(&self) -> Option<f64> {
-        self.distance.map(|distance| distance.difference).filter(|it| !it.is_nan())
+        self.distance.map(|distance| distance.difference).filter(|difference| !difference.is_nan())
     }
 }
 
@@ -71,7 +70,7 @@ impl ValueSearch<'_> {
     fn sample(&self, values: impl IntoIterator<Item = u32>, fuel: &mut Fuel) -> Vec<Sample> {
         let step = self.graph.step(self.compare).expect("compares are steps");
         let mut values: Vec<_> =
-            values.into_iter().map(|it| self.leaf().input.possible(it)).collect();
+            values.into_iter().map(|value| self.leaf().input.possible(value)).collect();
         values.sort_unstable_by_key(|&value| self.rank(value));
         values.dedup();
         let mut samples = Vec::new();
@@ -82,7 +81,7 @@ impl ValueSearch<'_> {
                 let distance = step.operation.distance(rows.each_ref(), column);
                 let is_solution = match self.want {
                     CompareGoal::Outcome(wanted) => (flags >> column & 1 != 0) == wanted,
-                    CompareGoal::Tie => distance.is_some_and(|it| it.difference == 0.0),
+                    CompareGoal::Tie => distance.is_some_and(|distance| distance.difference == 0.0),
                 };
                 Sample { value, is_solution, distance }
             }));
@@ -108,7 +107,8 @@ impl ValueSearch<'_> {
             samples.extend(self.match_bits(start, fuel));
         }
         samples.sort_by_key(|sample| self.oddness(sample.value));
-        let solutions = samples.iter().filter(|it| it.is_solution).map(|it| it.value).collect();
+        let solutions =
+            samples.iter().filter(|sample| sample.is_solution).map(|sample| sample.value).collect();
         let closest = samples.iter().min_by(|a, b| self.gap(a).total_cmp(&self.gap(b)));
         let closest = closest.filter(|closest| self.gap(closest) < self.gap(&start));
         Values { solutions, closest: closest.map(|sample| sample.value) }
@@ -145,8 +145,9 @@ impl ValueSearch<'_> {
         values
     }
 
-    /// The ranks of the neighbours between which the sides of the compare cross, the most ordinary
-    /// first, or if they never do, those around the sample at which the sides come closest.
+    /// The ranges of [ranks](Self::rank) to search more finely, the least odd first. They lie
+    /// between neighbouring samples at which the operands' difference changes sign or, if it never
+    /// does, around the sample at which it is smallest.
     fn promising_ranges(&self, samples: &[Sample]) -> Vec<[u32; 2]> {
         let crosses = |pair: &[Sample; 2]| {
             let differences = pair[0].difference().zip(pair[1].difference());
@@ -169,7 +170,9 @@ impl ValueSearch<'_> {
     /// Flips the input's bits so that the sides agree from their lowest bit up. This undoes sums,
     /// products, shifts and bit fields, whose low bits do not depend on higher ones.
     fn match_bits(&self, mut best: Sample, fuel: &mut Fuel) -> Option<Sample> {
-        let mismatch = |sample: &Sample| sample.distance.map(|it| it.differing_bits.reverse_bits());
+        let mismatch = |sample: &Sample| {
+            sample.distance.map(|distance| distance.differing_bits.reverse_bits())
+        };
         for _ in 0..32 {
             let flipped = self.sample((0..32).map(|bit| best.value ^ 1 << bit), fuel);
             match flipped.into_iter().min_by_key(mismatch) {
@@ -193,7 +196,8 @@ impl ValueSearch<'_> {
         }
     }
 
-    /// How unlike an everyday input a value is. Small integers make short loops and valid indices.
+    /// How unlike an everyday input a value is. Small integers score lowest, since they make short
+    /// loops and valid indices.
     fn oddness(&self, value: u32) -> u64 {
         let float = f32::from_bits(value);
         match self.leaf().is_float {
@@ -207,7 +211,8 @@ impl ValueSearch<'_> {
         }
     }
 
-    /// A value's place in the order of the input's type.
+    /// Maps a value to a `u32` that sorts as the input's type does: as a float, or as a signed
+    /// integer.
     fn rank(&self, value: u32) -> u32 {
         if self.leaf().is_float && value >> 31 != 0 { !value } else { value ^ 1 << 31 }
     }

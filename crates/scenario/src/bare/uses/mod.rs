@@ -1,97 +1,23 @@
-//! Reads the code in order, and notes what each input is used as.
+//! Scans the code once from top to bottom, and notes what each input is used as.
 
 mod addresses;
 mod operations;
-
-use std::collections::{BTreeMap, BTreeSet};
+pub(super) mod summary;
 
 use quadwave_isa::{
-    BarrierOp, Body, Class, ImageKind, Instruction, Location, MemorySpace, Op, Operand, Registers,
-    Segment, ValueType, slot,
+    BarrierOp, Body, Class, Instruction, Location, MemorySpace, Op, Operand, Registers, Segment,
+    ValueType, slot,
 };
 use quadwave_loader::{Driver, Shader, Stage};
 use quadwave_report::Error;
 
 use self::operations::Transfer;
-use super::flow::{Joins, Register, State, Value};
+use self::summary::{Use, Uses, registers};
+use super::flow::{FIRST_VGPR, Joins, Register, Value};
+use super::input_source::InputSource;
 
 /// ACO encodes an undefined operand as the constant 0, whose code an export reads as this VGPR.
 const ACO_UNDEFINED: u8 = 128;
-
-/// Where an input word comes from: an SGPR, or a word behind a pointer that is an input itself.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct InputSource {
-    pub pointer: Option<Box<InputSource>>,
-    /// The SGPR's number, or the word's.
-    pub index: u32,
-}
-
-impl InputSource {
-    pub(super) fn sgpr(index: u32) -> Self {
-        Self { pointer: None, index }
-    }
-
-    fn moved(&self, words: i64) -> Option<Self> {
-        Some(Self { index: (i64::from(self.index) + words).try_into().ok()?, ..self.clone() })
-    }
-}
-
-/// What an input is used as, from the weakest evidence to the strongest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Use {
-    Integer,
-    Float,
-    /// It chooses among descriptors or other scalar data, of which only the first is supplied.
-    Index,
-    PrimMask,
-    HalfPointer,
-    Pointer,
-    Buffer {
-        is_indexed: bool,
-    },
-    Sampler,
-    Image {
-        dimension: ImageKind,
-        holds_integers: bool,
-    },
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Uses {
-    pub inputs: BTreeMap<InputSource, Use>,
-    /// The constant that the code puts above a half pointer.
-    pub address_high: Option<u32>,
-    /// The VGPRs that are read before they are written, and whether as floats.
-    pub vgprs: BTreeMap<u8, bool>,
-    /// Those among them that are used as barycentrics.
-    pub barycentrics: BTreeSet<u8>,
-    pub attributes: usize,
-    /// The number and channel of each flat attribute that is used as an integer.
-    pub integer_attributes: BTreeSet<(usize, usize)>,
-    /// By colour target: a bit for each channel that the compiler left undefined.
-    pub undefined_channels: BTreeMap<u8, u8>,
-    pub has_loop: bool,
-    /// A pixel shader that uses its inputs as integers gets one wave of small ones, and no draw.
-    pub prefers_integers: bool,
-    /// The export targets, and whether each gets pairs of halves.
-    pub exports: BTreeMap<u8, bool>,
-    /// The inputs that are multiplied, shifted or compared.
-    pub counts: BTreeSet<InputSource>,
-    pub has_barrier: bool,
-    pub stores: bool,
-    /// It interpolates, takes derivatives or enters whole quad mode.
-    pub needs_quads: bool,
-    state: State,
-    packed: BTreeSet<Register>,
-}
-
-fn registers(operand: Operand) -> std::ops::Range<Register> {
-    match operand {
-        Operand::Scalar(slots) => slots.indices(),
-        Operand::Vector(vgprs) => 256 + vgprs.indices().start..256 + vgprs.indices().end,
-        _ => 0..0,
-    }
-}
 
 fn located(location: Location) -> std::ops::Range<Register> {
     match location {
@@ -117,46 +43,22 @@ impl Uses {
         Ok(uses)
     }
 
-    fn value(&self, register: Register) -> Value {
-        let is_user = register < slot::VCC.into();
-        let unwritten = if is_user {
-            Value::Input(InputSource::sgpr(register as u32), 0)
-        } else {
-            Value::Other
-        };
-        self.state.values.get(&register).cloned().unwrap_or(unwritten)
-    }
-
-    fn word(&self, operand: Operand, word: usize) -> Value {
-        match (registers(operand).nth(word), operand.constant(ValueType::I32)) {
-            (Some(register), _) => self.value(register),
-            (None, Some(constant)) if word == 0 => Value::Constant(constant as u32),
-            _ => Value::Other,
-        }
-    }
-
-    fn note(&mut self, value: Value, used_as: Use) {
-        if let Value::Input(source, _) = value {
-            let known = self.inputs.entry(source).or_insert(used_as);
-            *known = used_as.max(*known);
-        }
-    }
-
     fn follow(&mut self, instruction: &Instruction, shader: &Shader) {
         let (op, target) = (instruction.op(), shader.target);
         self.has_barrier |=
             matches!(op.class(), Class::Barrier(barrier) if barrier != BarrierOp::GetState);
         self.stores |= operations::stores(op);
         self.needs_quads |= operations::needs_quads(op);
-        // A write under a partial EXEC leaves the argument in the other lanes.
+        // A function's argument VGPRs count as inputs even after a write, since a write under a
+        // partial EXEC leaves the argument in the other lanes.
         let argument_vgprs = if shader.abi.stage == Some(Stage::Function) { 32 } else { 0 };
         let mut undefined = None;
         if let Body::Export(export) = &instruction.body
             && shader.driver == Some(Driver::Radv)
             && !export.compressed
-            && !self.state.values.contains_key(&(256 + usize::from(ACO_UNDEFINED)))
+            && !self.state.values.contains_key(&(FIRST_VGPR + usize::from(ACO_UNDEFINED)))
         {
-            undefined = Some(256 + usize::from(ACO_UNDEFINED));
+            undefined = Some(FIRST_VGPR + usize::from(ACO_UNDEFINED));
             let channels = (0..4).filter(|&channel| export.sources[channel] == ACO_UNDEFINED);
             *self.undefined_channels.entry(export.target).or_default() |=
                 channels.map(|channel| 1 << channel).sum::<u8>();
@@ -168,8 +70,8 @@ impl Uses {
                 self.note(Value::Input(InputSource::sgpr(register as u32), 0), Use::Integer);
             }
             let is_unwritten = !self.state.values.contains_key(&register);
-            if register >= 256 && (is_unwritten || register < 256 + argument_vgprs) {
-                self.vgprs.entry((register - 256) as u8).or_default();
+            if register >= FIRST_VGPR && (is_unwritten || register < FIRST_VGPR + argument_vgprs) {
+                self.vgprs.entry((register - FIRST_VGPR) as u8).or_default();
             }
         }
         let results = self.results(instruction);
@@ -190,9 +92,9 @@ impl Uses {
                 let sources: Vec<_> = alu.sources.iter().flatten().copied().collect();
                 return match op {
                     Op::S_MOVK_I32 => Vec::from_iter(
-                        alu.destination
-                            .and_then(|it| registers(it).next())
-                            .map(|it| (it, Value::Constant(alu.immediate as i16 as u32))),
+                        alu.destination.and_then(|destination| registers(destination).next()).map(
+                            |register| (register, Value::Constant(alu.immediate as i16 as u32)),
+                        ),
                     ),
                     _ => self.arithmetic(op, alu.destination, &sources),
                 };
@@ -208,9 +110,9 @@ impl Uses {
                 self.note(self.value(slot::M0.into()), Use::PrimMask);
                 self.attributes = self.attributes.max(usize::from(load.attribute) + 1);
                 self.barycentric(load.sources[0].map(|source| source.operand));
-                if name == Op::V_INTERP_MOV_F32 || op.class() == Class::ParameterLoad {
+                if op == Op::V_INTERP_MOV_F32 || op.class() == Class::ParameterLoad {
                     let (number, channel) = (load.attribute.into(), load.channel.into());
-                    let vgpr = 256 + usize::from(load.destination);
+                    let vgpr = FIRST_VGPR + usize::from(load.destination);
                     return vec![(vgpr, Value::Attribute { number, channel })];
                 }
             }
@@ -222,7 +124,7 @@ impl Uses {
                         .is_some_and(|memory| memory.space == MemorySpace::ScalarBuffer);
                 let pointer =
                     if has_descriptor { self.buffer(base, false) } else { self.pointer(base) };
-                let offset = match load.scalar_offset.map(|it| self.word(it, 0)) {
+                let offset = match load.scalar_offset.map(|offset| self.word(offset, 0)) {
                     Some(Value::Constant(offset)) => i64::from(offset),
                     Some(Value::Input(index, added) | Value::Scaled(index, added)) => {
                         self.note(Value::Input(index, 0), Use::Index);
@@ -261,7 +163,7 @@ impl Uses {
             Body::Image(access) => self.image(op, access),
             Body::Export(export) => {
                 let is_packed = export.enabled & 1 != 0
-                    && self.packed.contains(&(256 + usize::from(export.sources[0])));
+                    && self.packed.contains(&(FIRST_VGPR + usize::from(export.sources[0])));
                 *self.exports.entry(export.target).or_default() |= is_packed || export.compressed;
             }
             _ => {}
@@ -279,7 +181,7 @@ impl Uses {
         if alu.wait_exp.is_some() {
             self.barycentric(sources.get(1).map(|source| source.0));
         }
-        self.arithmetic(op, alu.destination.map(|it| it.operand), &sources)
+        self.arithmetic(op, alu.destination.map(|result| result.operand), &sources)
     }
 
     fn barycentric(&mut self, operand: Option<Operand>) {
@@ -290,18 +192,19 @@ impl Uses {
         }
     }
 
-    /// Copies keep their source. So do the sums that make addresses and the masks that patch
-    /// descriptors.
+    /// Follows an ALU instruction. Its result remains a known input if it is a copy, a sum that
+    /// makes an address, or a mask that patches a descriptor.
     fn arithmetic(
         &mut self,
         op: Op,
         destination: Option<Operand>,
         sources: &[(Operand, ValueType)],
     ) -> Vec<(Register, Value)> {
-        for &(operand, _) in sources.iter().filter(|it| it.1 == ValueType::F32) {
+        for &(operand, _) in sources.iter().filter(|(_, value_type)| *value_type == ValueType::F32)
+        {
             self.note(self.word(operand, 0), Use::Float);
             if let Operand::Vector(vgprs) = operand
-                && !self.state.values.contains_key(&(256 + usize::from(vgprs.first)))
+                && !self.state.values.contains_key(&(FIRST_VGPR + usize::from(vgprs.first)))
             {
                 self.vgprs.insert(vgprs.first, true);
             }
@@ -324,11 +227,12 @@ impl Uses {
         let result = |word| {
             let mut values: Vec<_> =
                 sources.iter().map(|source| self.word(source.0, word)).collect();
-            let constant = values.iter().find_map(|it| {
-                if let Value::Constant(it) = it { Some(i64::from(*it as i32)) } else { None }
+            let constant = values.iter().find_map(|value| {
+                if let Value::Constant(bits) = value { Some(i64::from(*bits as i32)) } else { None }
             });
             if let [Value::Constant(a), Value::Constant(b)] = values[..] {
-                // The first round of a loop over an array shows the types of its members.
+                // Folding constants follows the first iteration of a loop over an array, which
+                // shows the types of the array's members.
                 match op {
                     Op::S_ADD_U32 | Op::S_ADD_I32 => {
                         return Some(Value::Constant(a.wrapping_add(b)));
@@ -349,7 +253,7 @@ impl Uses {
                     };
                     values.into_iter().find_map(|value| value.scaled(factor))
                 }
-                Transfer::Add if !values.iter().any(|it| matches!(it, Value::Input(..))) => {
+                Transfer::Add if !values.iter().any(|value| matches!(value, Value::Input(..))) => {
                     values.into_iter().find_map(|value| match value {
                         Value::Scaled(source, added) => {
                             Some(Value::Scaled(source, added + constant.unwrap_or(0)))
@@ -372,7 +276,7 @@ impl Uses {
         let written = destination
             .into_iter()
             .flat_map(registers)
-            .filter(|&it| it < slot::EXEC.into() || it >= 256);
+            .filter(|&register| register < slot::EXEC.into() || register >= FIRST_VGPR);
         written.enumerate().filter_map(|(word, register)| Some((register, result(word)?))).collect()
     }
 }

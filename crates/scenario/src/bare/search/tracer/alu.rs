@@ -8,7 +8,7 @@ use quadwave_isa::{
 };
 use quadwave_wave::{Located, Wave};
 
-use super::{Decoded, Register, Tracer};
+use super::state::{Decoded, Register, Tracer};
 use crate::bare::search::graph::{NodeId, Output, TracedWord};
 use crate::bare::search::operation::{FLAG_IN, FLAG_OUT, OLD, OPERANDS, Operation, WaveContext};
 
@@ -39,7 +39,7 @@ pub(super) fn operations(instruction: &Instruction, target: Target) -> [Option<A
     operations.map(|operation| operation.map(Arc::new))
 }
 
-/// Two outputs of a node, from this one on.
+/// The outputs `first` and `first + 1` of a node.
 fn outputs(node: NodeId, first: usize) -> [Option<Output>; 2] {
     [first, first + 1].map(|index| Some(Output { node, index }))
 }
@@ -125,7 +125,7 @@ impl Tracer<'_> {
         };
         let saved = old_exec
             .filter(|_| save.is_some_and(|save| save.saves_old))
-            .map(|exec| exec.map(|it| it.from));
+            .map(|exec| exec.map(|word| word.from));
         self.write(alu.destination, saved.unwrap_or(outputs(node, 0)));
         self.write(exec, outputs(node, 0));
         if decoded.writes.contains(&Location::Scc) {
@@ -152,7 +152,8 @@ impl Tracer<'_> {
             if let Some(bits) = operation.constant(index) {
                 *words = [bits as u32, (bits >> 32) as u32].map(TracedWord::constant);
             }
-            let is_float = alu.sources[index].is_some_and(|it| it.value_type == ValueType::F32);
+            let is_float =
+                alu.sources[index].is_some_and(|source| source.value_type == ValueType::F32);
             self.mark_float(
                 words[0].from.filter(|_| is_float && op.info().alu_kind() != Some(AluKind::Select)),
             );

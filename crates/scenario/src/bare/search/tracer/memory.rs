@@ -5,7 +5,7 @@ use quadwave_isa::{
 };
 use quadwave_wave::{AccessKind, Effects, Located, MemoryAccess, Space, Wave};
 
-use super::{Register, Tracer};
+use super::state::{Register, Tracer};
 use crate::bare::data::Field;
 use crate::bare::search::graph::Output;
 use crate::bare::search::input::Input;
@@ -45,7 +45,9 @@ impl Tracer<'_> {
             return false;
         };
         let slice = graph.slice(&[from.node], ADDRESS_SLICE, |_| true);
-        slice.into_iter().any(|node| graph.leaf(node).is_some_and(|it| !it.input.is_system_value()))
+        slice
+            .into_iter()
+            .any(|node| graph.leaf(node).is_some_and(|leaf| !leaf.input.is_system_value()))
     }
 
     pub(super) fn after_access(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
@@ -73,7 +75,8 @@ impl Tracer<'_> {
                 let place = (access.space, access.address + 4 * u64::from(word));
                 let index = usize::from(access.word) + word as usize;
                 if access.kind == AccessKind::Write {
-                    // Other lanes' words count as this lane's, where it ran the store too.
+                    // If the traced lane ran the store too, the words that other lanes stored count
+                    // as its own.
                     let from = data.get(index).and_then(|&vgpr| self.vectors[vgpr]);
                     self.stored
                         .insert(place, from.filter(|_| effects.exec.contains(self.witness.lane)));
@@ -114,7 +117,8 @@ impl Tracer<'_> {
         let address = |access: &MemoryAccess| access.address + 4 * u64::from(word);
         let locate = |access| self.sources.locate(address(access), self.argument_segment);
         let Some((region, offset)) = locate(access) else {
-            let in_table = self.count_table.and_then(|it| count_in_table(it, address(access)));
+            let in_table =
+                self.count_table.and_then(|table| count_in_table(table, address(access)));
             let hidden = self.sources.group_count(address(access), self.argument_segment);
             return self.leaf(in_table.or(hidden)?, value);
         };
@@ -168,7 +172,7 @@ impl Tracer<'_> {
             return;
         }
         let channels = (0..4).filter(|channel| access.channel_mask >> channel & 1 != 0);
-        let channels = channels.flat_map(|it| vec![it; if is_gather { 4 } else { 1 }]);
+        let channels = channels.flat_map(|channel| vec![channel; if is_gather { 4 } else { 1 }]);
         let read: Vec<(usize, usize)> = data.indices().zip(channels).collect();
         let mut color = [0; 4];
         for &(vgpr, channel) in &read {
