@@ -1,8 +1,9 @@
 //! The counters of unfinished memory operations.
 
-use crate::Generation;
+use crate::Chip;
+use crate::chip::generation::Generation;
 
-/// A counter of unfinished operations, named as gfx12 names it. Earlier generations merge some.
+/// A counter of unfinished operations, named as gfx12 names it. Earlier chips merge some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Counter {
     /// `loadcnt` or `vmcnt`. Before gfx12 it counts samples too, and on gfx9 stores.
@@ -26,21 +27,21 @@ impl Counter {
     pub const ALL: [Self; 7] =
         [Self::Load, Self::Store, Self::Sample, Self::Bvh, Self::Lds, Self::Scalar, Self::Export];
 
-    /// The counter that does this one's work on `generation`.
-    pub fn on(self, generation: impl Into<Generation>) -> Self {
-        let generation = generation.into();
-        match (self, generation) {
-            (_, Generation::Gfx12) => self,
-            (Self::Sample | Self::Bvh, _) | (Self::Store, Generation::Gfx9) => Self::Load,
-            (Self::Scalar, _) => Self::Lds,
+    /// The counter that does this one's work on `chip`.
+    pub fn on(self, chip: impl Into<&'static Chip>) -> Self {
+        let chip = chip.into();
+        match self {
+            Self::Sample | Self::Bvh if !chip.has_extended_wait_counts => Self::Load,
+            Self::Scalar if !chip.has_extended_wait_counts => Self::Lds,
+            Self::Store if !chip.has_vscnt => Self::Load,
             _ => self,
         }
     }
 
-    /// The assembler's name for it.
-    pub fn name(self, generation: impl Into<Generation>) -> &'static str {
-        let generation = generation.into();
-        match (self.on(generation), generation == Generation::Gfx12) {
+    /// The assembler's name for the counter.
+    pub fn name(self, chip: impl Into<&'static Chip>) -> &'static str {
+        let chip = chip.into();
+        match (self.on(chip), chip.has_extended_wait_counts) {
             (Self::Load, false) => "vmcnt",
             (Self::Store, false) => "vscnt",
             (Self::Lds, false) => "lgkmcnt",
@@ -54,10 +55,10 @@ impl Counter {
         }
     }
 
-    /// The most that it can count. A wait for this count waits for nothing.
-    pub fn maximum(self, generation: impl Into<Generation>) -> u8 {
-        let generation = generation.into();
-        match (self.on(generation), generation) {
+    /// The counter's largest value. A wait for this count waits for nothing.
+    pub fn maximum(self, chip: impl Into<&'static Chip>) -> u8 {
+        let chip = chip.into();
+        match (self.on(chip), chip.generation) {
             (Self::Export | Self::Bvh, _) => 7,
             (Self::Lds, Generation::Gfx9) => 15,
             (Self::Scalar, _) => 31,

@@ -1,5 +1,6 @@
 //! Machine code to an [`Instruction`].
 
+use crate::chip::generation::Generation;
 use crate::encoding::{Encoded, Family, Field, Form, Slot, Value, code};
 use crate::*;
 
@@ -50,9 +51,13 @@ fn first_three<T>(mut items: impl Iterator<Item = T>) -> [Option<T>; 3] {
 }
 
 fn scalar(e: &Encoded) -> ScalarAlu {
-    let name = e.row.opcode.operation;
-    let only_reads =
-        ["s_cmpk_", "s_setreg_", "s_waitcnt_", "s_cbranch_"].iter().any(|p| name.starts_with(p));
+    // These name a source in the field that other operations use for their destination.
+    let only_reads = match e.info().class {
+        Class::ScalarCompare(_) | Class::Wait(_) => true,
+        Class::HardwareRegister(access) => access == HardwareRegisterOp::Set,
+        Class::Branch(branch) => branch.is_conditional(),
+        _ => false,
+    };
     let sources = e.row.slots.iter().filter_map(|slot| match slot {
         Slot::Value(value) if value.field != Field::Sdst || only_reads => {
             Some((e.operand(value)?.0, value.value_type))
@@ -119,7 +124,7 @@ fn destination(e: &Encoded, value: &Value) -> Option<Destination> {
 }
 
 fn vector(e: &Encoded) -> Option<VectorAlu> {
-    let name = e.row.opcode.operation;
+    let valu = e.info().valu();
     let (mut result, mut mask_destination, mut mask_source) = (None, None, None);
     let mut sources = Vec::new();
     for slot in &e.row.slots {
@@ -139,13 +144,14 @@ fn vector(e: &Encoded) -> Option<VectorAlu> {
             _ => {}
         }
     }
-    let accumulates =
-        |word| matches!(word, "mac" | "fmac" | "dot2c" | "dot4c" | "dot2acc" | "pkaccum");
-    if let Some(result) = result.filter(|_| name.split('_').any(accumulates)) {
+    if let Some(result) = result.filter(|_| valu.is_some_and(|valu| valu.accumulates)) {
         sources
             .push(Source { part: result.part, ..Source::plain(result.operand, result.value_type) });
     }
-    if mask_source.is_none() && (name.starts_with("v_div_fmas") || name == "v_cndmask_b32") {
+    // `v_div_fmas` and VOPD's `v_dual_cndmask_b32` read VCC without naming it.
+    let reads_mask =
+        valu.is_some_and(|valu| matches!(valu.kind, AluKind::DivideFma | AluKind::Select));
+    if mask_source.is_none() && reads_mask {
         mask_source = e.implicit_mask();
     }
     Some(VectorAlu {
@@ -169,7 +175,7 @@ fn dpp(e: &Encoded) -> Option<Dpp> {
     let eight = e.layout.form == Form::Dpp8;
     let mask = |field| if eight { 0xf } else { e.fields[field] as u8 };
     Some(Dpp {
-        pattern: dpp_pattern(e.fields[Field::Dpp], eight, e.generation())?,
+        pattern: dpp_pattern(e.fields[Field::Dpp], eight, e.chip())?,
         row_mask: mask(Field::RowMask),
         bank_mask: mask(Field::BankMask),
         bound_control: e.fields.is_set(Field::BoundCtrl),
@@ -177,25 +183,25 @@ fn dpp(e: &Encoded) -> Option<Dpp> {
     })
 }
 
-pub(crate) fn dpp_pattern(control: u32, eight: bool, generation: Generation) -> Option<DppPattern> {
+pub(crate) fn dpp_pattern(control: u32, eight: bool, chip: &'static Chip) -> Option<DppPattern> {
     use DppPattern::*;
-    let (count, gfx9) = (control as u8 & 15, generation == Generation::Gfx9);
+    let (count, spans_rows) = (control as u8 & 15, chip.has_dpp_wavefront_shifts);
     Some(match control {
         _ if eight => Dpp8(std::array::from_fn(|lane| (control >> (3 * lane)) as u8 & 7)),
         0..=0xff => QuadPermute(std::array::from_fn(|lane| (control >> (2 * lane)) as u8 & 3)),
         0x101..=0x10f => RowShiftLeft(count),
         0x111..=0x11f => RowShiftRight(count),
         0x121..=0x12f => RowRotateRight(count),
-        0x130 if gfx9 => WaveShiftLeft,
-        0x134 if gfx9 => WaveRotateLeft,
-        0x138 if gfx9 => WaveShiftRight,
-        0x13c if gfx9 => WaveRotateRight,
+        0x130 if spans_rows => WaveShiftLeft,
+        0x134 if spans_rows => WaveRotateLeft,
+        0x138 if spans_rows => WaveShiftRight,
+        0x13c if spans_rows => WaveRotateRight,
         0x140 => RowMirror,
         0x141 => RowHalfMirror,
-        0x142 if gfx9 => RowBroadcast15,
-        0x143 if gfx9 => RowBroadcast31,
-        0x150..=0x15f if !gfx9 => RowShare(count),
-        0x160..=0x16f if !gfx9 => RowXorMask(count),
+        0x142 if spans_rows => RowBroadcast15,
+        0x143 if spans_rows => RowBroadcast31,
+        0x150..=0x15f if !spans_rows => RowShare(count),
+        0x160..=0x16f if !spans_rows => RowXorMask(count),
         _ => return None,
     })
 }
@@ -229,7 +235,7 @@ fn scalar_memory(e: &Encoded) -> Option<ScalarMemory> {
     let (register, offset) =
         if e.row.slots.contains(&Slot::ScalarOffset) { e.scalar_offset() } else { (None, 0) };
     let scalar_offset = match register {
-        Some(register) => Some(code::operand(register, 1, 0, e.generation())?),
+        Some(register) => Some(code::operand(register, 1, 0, e.chip())?),
         None => None,
     };
     let (data, base) = (operand(e, Field::Sdata), operand(e, Field::Sbase));
@@ -247,12 +253,7 @@ fn buffer(e: &Encoded) -> BufferAccess {
         resource: operand(e, Field::Rsrc),
         scalar_offset: operand(e, Field::Soffset),
         offset: e.fields[Field::Offset],
-        format: e
-            .row
-            .opcode
-            .operation
-            .starts_with("tbuffer")
-            .then_some(e.fields[Field::Format] as u8),
+        format: e.is_typed_buffer().then_some(e.fields[Field::Format] as u8),
         returns: e.returns(),
         tfe: e.fields.is_set(Field::Tfe),
         lds: e.fields.is_set(Field::Lds),
@@ -267,7 +268,7 @@ fn flat(e: &Encoded) -> FlatAccess {
         _ => Segment::Scratch,
     };
     // Before gfx12, flat offsets are unsigned and their top bit is ignored.
-    let unsigned = segment == Segment::Flat && e.generation() < Generation::Gfx12;
+    let unsigned = segment == Segment::Flat && e.chip().generation != Generation::Gfx12;
     let kept = if unsigned { (1 << (e.layout.width(Field::Offset) - 1)) - 1 } else { -1 };
     FlatAccess {
         segment,
@@ -295,7 +296,7 @@ fn image(e: &Encoded) -> Option<ImageAccess> {
     let set = |field| e.fields.is_set(field);
     let address = e.address_groups().into_iter().flat_map(Registers::indices);
     let dimension = crate::ImageKind::ALL[e.fields[Field::Dim] as usize];
-    // The assembler's operand leaves out the status word of `lwe` alone.
+    // With `lwe` but no `tfe`, the assembler's operand leaves out the status word.
     let mut data = vgprs(e, Field::Vdata)?;
     data.count += u8::from(set(Field::Lwe) && !set(Field::Tfe) && data.indices().end < 256);
     Some(ImageAccess {
@@ -304,7 +305,7 @@ fn image(e: &Encoded) -> Option<ImageAccess> {
         resource: operand(e, Field::Rsrc)?,
         sampler: operand(e, Field::Sampler),
         channel_mask: e.fields[Field::Dmask] as u8,
-        dimension: (e.generation() > Generation::Gfx9).then_some(dimension),
+        dimension: e.chip().has_image_dim.then_some(dimension),
         array: set(Field::Da),
         unnormalized: set(Field::Unorm),
         r128: set(Field::R128),

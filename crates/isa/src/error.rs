@@ -19,7 +19,7 @@ pub enum DecodeError {
 pub struct AsmError {
     /// The cause.
     pub message: String,
-    /// The bytes of the text that it concerns.
+    /// The bytes of the text that are at fault.
     pub span: Range<usize>,
 }
 

@@ -13,7 +13,7 @@ pub struct Expr(Node);
 /// A symbol in an [`Expr`]. The current address is the symbol `.`; `1b` and `1f` are symbols too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
-    /// Without quotes.
+    /// The name, without quotes.
     pub name: String,
     /// What follows the first `@`, in lower case, such as `rel32@lo`.
     pub relocation: Option<String>,
@@ -64,7 +64,7 @@ impl Expr {
         self.0.evaluate(symbols)
     }
 
-    /// Every symbol that it mentions, from left to right.
+    /// Every symbol in the expression, from left to right.
     pub fn symbols(&self) -> Vec<&Symbol> {
         let (mut found, mut pending) = (Vec::new(), vec![&self.0]);
         while let Some(node) = pending.pop() {

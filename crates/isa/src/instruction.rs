@@ -1,4 +1,4 @@
-//! A decoded instruction, in one shape for all four generations.
+//! A decoded instruction, in one shape for all chips.
 
 use crate::{ImageKind, Op, OpInfo, Operand, Registers, ValueType};
 

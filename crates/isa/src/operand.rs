@@ -1,4 +1,4 @@
-//! Operands, numbered the same way on every generation.
+//! Operands, numbered the same way on every chip.
 
 /// Slots of the scalar register file. Slots below `VCC` are SGPRs; on gfx9 the last four of those
 /// are `flat_scratch` and `xnack_mask`.

@@ -29,9 +29,9 @@ impl fmt::Display for Generation {
     }
 }
 
-impl From<&Chip> for Generation {
-    fn from(chip: &Chip) -> Self {
-        chip.generation
+impl From<Generation> for &'static Chip {
+    fn from(generation: Generation) -> Self {
+        generation.chip()
     }
 }
 

@@ -1,6 +1,9 @@
 //! What an instruction reads and writes, and where it may branch.
 
-use crate::{Body, Instruction, Operand, Registers, ScalarAlu, Target, VectorAlu, slot};
+use crate::{
+    Addressing, AtomicFunction, Body, Class, ConditionRegister, GprIndexOp, Instruction, Matrix,
+    Op, OpInfo, Operand, Registers, ScalarAlu, Target, VectorAlu, slot,
+};
 
 /// State that an instruction reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,63 +42,47 @@ impl Locations {
     }
 }
 
-/// The second word of a name, such as `and` in `s_and_b32`.
-fn verb(name: &str) -> &str {
-    name.split('_').nth(1).unwrap_or(name)
-}
-
-fn rewrites_exec(name: &str) -> bool {
-    name.contains("_saveexec_") || name.contains("_wrexec_")
-}
-
-/// How many words of EXEC a scalar instruction works on.
-fn exec_words(name: &str) -> u8 {
-    if name.ends_with("_b64") { 2 } else { 1 }
+/// How many words of EXEC a `saveexec` or `wrexec` operation works on.
+fn exec_words(info: &OpInfo) -> u8 {
+    1 + u8::from(info.is_64_bit())
 }
 
 impl Instruction {
-    /// Where it goes if it is a branch or call with a fixed target, given its own offset.
+    /// The byte offset of a branch's or call's fixed target, given the instruction's own offset.
     pub fn branch_target(&self, own_offset: u32) -> Option<u32> {
         let Body::Scalar(alu) = &self.body else { return None };
-        let name = self.opcode.operation;
-        let is_indirect = matches!(name, "s_cbranch_g_fork" | "s_cbranch_join");
-        (matches!(verb(name), "branch" | "cbranch" | "call" | "subvector") && !is_indirect).then(
-            || {
-                own_offset
-                    .wrapping_add(4)
-                    .wrapping_add_signed(4 * i32::from(alu.immediate.cast_signed()))
-            },
-        )
+        let distance = 4 * i32::from(alu.immediate.cast_signed());
+        let is_direct = self.info().branch()?.is_direct();
+        is_direct.then(|| own_offset.wrapping_add(4).wrapping_add_signed(distance))
     }
 
-    /// Whether it does nothing while EXEC is empty.
+    /// Whether the instruction does nothing while EXEC is empty.
     pub fn needs_a_lane(&self) -> bool {
-        let ignores_exec = ["v_readlane_b32", "v_writelane_b32", "v_readfirstlane_b32", "v_nop"];
-        self.is_per_lane()
-            && !matches!(self.body, Body::Export(_))
-            && !ignores_exec.contains(&self.opcode.operation)
+        use Op::{EXP, V_NOP, V_READFIRSTLANE_B32, V_READLANE_B32, V_WRITELANE_B32};
+        let ignores_exec = [V_READLANE_B32, V_WRITELANE_B32, V_READFIRSTLANE_B32, V_NOP, EXP];
+        self.is_per_lane() && !ignores_exec.contains(&self.op())
     }
 
-    /// Whether EXEC decides which lanes it works for.
+    /// Whether EXEC decides which lanes the instruction works for.
     pub fn is_per_lane(&self) -> bool {
         !matches!(self.body, Body::Scalar(_) | Body::ScalarMemory(_))
     }
 
-    /// What it reads, apart from EXEC as the mask of a per-lane instruction, MODE, and the bits of
-    /// a destination that it keeps.
+    /// What the instruction reads. This leaves out MODE, EXEC as the mask of a per-lane instruction,
+    /// and the bits of a destination that keep their value.
     pub fn reads(&self, target: Target) -> Vec<Location> {
-        let name = self.opcode.operation;
+        let info = self.info();
         let mut all = Locations::default();
-        let takes_data = name.contains("_store") || name.contains("_atomic");
+        let takes_data = info.writes_memory();
         match &self.body {
-            Body::Scalar(alu) => scalar_reads(name, alu, target, &mut all),
-            Body::Vector(alu) => vector_reads(name, alu, &mut all),
+            Body::Scalar(alu) => scalar_reads(info, alu, target, &mut all),
+            Body::Vector(alu) => vector_reads(info, alu, &mut all),
             Body::Dual(halves) => halves
                 .iter()
-                .for_each(|half| vector_reads(half.opcode.operation, &half.alu, &mut all)),
+                .for_each(|half| vector_reads(half.opcode.op().info(), &half.alu, &mut all)),
             Body::Parameter(load) => {
                 all.operands(load.sources.iter().flatten().map(|source| source.operand));
-                all.vgprs((name == "v_interp_p2_f32").then_some(load.destination));
+                all.vgprs((self.op() == Op::V_INTERP_P2_F32).then_some(load.destination));
                 all.scalar_if(true, slot::M0, 1);
             }
             Body::ScalarMemory(access) => {
@@ -120,7 +107,8 @@ impl Instruction {
                 all.vgprs(access.address);
                 all.vectors(access.data.into_iter().flatten());
                 // Whether `ds_append` and `ds_consume` add M0 is open, and ACO does not set it.
-                all.scalar_if(name.contains("addtid"), slot::M0, 1);
+                let addressing = info.memory().map(|memory| memory.addressing);
+                all.scalar_if(addressing == Some(Addressing::ThreadId), slot::M0, 1);
             }
             Body::Image(access) => {
                 all.operands(std::iter::once(access.resource).chain(access.sampler));
@@ -134,22 +122,22 @@ impl Instruction {
                         .sources
                         .into_iter()
                         .zip(bits)
-                        .filter(|it| export.enabled & it.1 != 0)
-                        .map(|it| it.0),
+                        .filter(|(_, bits)| export.enabled & bits != 0)
+                        .map(|(vgpr, _)| vgpr),
                 );
             }
         }
         all.0
     }
 
-    /// What it writes, before any relative indexing.
+    /// What the instruction writes, before any relative indexing.
     pub fn writes(&self, target: Target) -> Vec<Location> {
-        let name = self.opcode.operation;
+        let info = self.info();
         let mut all = Locations::default();
-        let loads = !name.contains("_store") && !name.contains("_atomic");
+        let loads = !info.writes_memory();
         // A compare-and-swap returns one value for the two that it takes.
         let result = |data: Registers| {
-            if name.contains("cmpswap") {
+            if info.atomic().is_some_and(|atomic| atomic.function == AtomicFunction::CompareSwap) {
                 Registers { count: data.count.div_ceil(2), ..data }
             } else {
                 data
@@ -158,22 +146,27 @@ impl Instruction {
         match &self.body {
             Body::Scalar(alu) => {
                 all.operands(alu.destination);
-                all.scalar_if(rewrites_exec(name), slot::EXEC, exec_words(name));
+                all.scalar_if(info.writes_exec(), slot::EXEC, exec_words(info));
                 all.scalar_if(
-                    name.starts_with("s_set_gpr_idx") && !name.ends_with("off"),
+                    matches!(info.class, Class::GprIndex(change) if change != GprIndexOp::Off),
                     slot::M0,
                     1,
                 );
-                all.0.extend(writes_scc(name).then_some(Location::Scc));
+                all.0.extend(info.writes_scc().then_some(Location::Scc));
             }
             Body::Vector(alu) => {
                 all.operands(
-                    alu.destination.map(|it| it.operand).into_iter().chain(alu.mask_destination),
+                    alu.destination
+                        .map(|result| result.operand)
+                        .into_iter()
+                        .chain(alu.mask_destination),
                 );
                 all.operands(
-                    alu.sources[0].filter(|_| verb(name).starts_with("swap")).map(|it| it.operand),
+                    alu.sources[0]
+                        .filter(|_| matches!(info.class, Class::Swap { .. }))
+                        .map(|source| source.operand),
                 );
-                all.scalar_if(verb(name) == "cmpx", slot::EXEC, target.wave_size.mask_dwords());
+                all.scalar_if(info.writes_exec(), slot::EXEC, target.wave_size.mask_dwords());
             }
             Body::Dual(halves) => {
                 all.operands(halves.iter().filter_map(|half| Some(half.alu.destination?.operand)))
@@ -194,36 +187,23 @@ impl Instruction {
     }
 }
 
-fn scalar_reads(name: &str, alu: &ScalarAlu, target: Target, all: &mut Locations) {
-    let verb = verb(name);
-    all.operands(alu.sources.iter().flatten().map(|source| source.0));
-    let updates =
-        matches!(verb, "addk" | "mulk" | "bitset0" | "bitset1" | "fmac" | "cmov" | "cmovk");
-    all.operands(alu.destination.filter(|_| updates));
+fn scalar_reads(info: &OpInfo, alu: &ScalarAlu, target: Target, all: &mut Locations) {
+    all.operands(alu.sources.iter().flatten().map(|&(operand, _)| operand));
+    let reads_destination = info.salu().is_some_and(|salu| salu.reads_destination);
+    all.operands(alu.destination.filter(|_| reads_destination));
     let mask = target.wave_size.mask_dwords();
-    all.scalar_if(rewrites_exec(name), slot::EXEC, exec_words(name));
-    all.scalar_if(name.starts_with("s_cbranch_exec"), slot::EXEC, mask);
-    all.scalar_if(name.starts_with("s_cbranch_vcc"), slot::VCC, mask);
-    all.scalar_if(verb.starts_with("movrel"), slot::M0, 1);
-    let uses_scc = matches!(verb, "addc" | "subb" | "cselect" | "cmov" | "cmovk")
-        || name.starts_with("s_cbranch_scc");
-    all.0.extend(uses_scc.then_some(Location::Scc));
+    let tested = info.condition().map(|condition| condition.register);
+    all.scalar_if(matches!(info.class, Class::SaveExec(_)), slot::EXEC, exec_words(info));
+    all.scalar_if(tested == Some(ConditionRegister::Exec), slot::EXEC, mask);
+    all.scalar_if(tested == Some(ConditionRegister::Vcc), slot::VCC, mask);
+    all.scalar_if(matches!(info.class, Class::ScalarMoveRelative(_)), slot::M0, 1);
+    all.0.extend(info.reads_scc().then_some(Location::Scc));
 }
 
-fn vector_reads(name: &str, alu: &VectorAlu, all: &mut Locations) {
+fn vector_reads(info: &OpInfo, alu: &VectorAlu, all: &mut Locations) {
     all.operands(alu.sources.iter().flatten().map(|source| source.operand).chain(alu.mask_source));
-    let updates = verb(name).starts_with("swap") || verb(name) == "swmmac";
-    all.operands(alu.destination.filter(|_| updates).map(|it| it.operand));
-    all.scalar_if(verb(name).starts_with("movrel") || verb(name) == "swaprel", slot::M0, 1);
-}
-
-fn writes_scc(name: &str) -> bool {
-    match verb(name) {
-        "cmp" | "cmpk" | "bitcmp0" | "bitcmp1" => true,
-        "add" | "sub" | "min" | "max" => name.ends_with("_i32") || name.ends_with("_u32"),
-        "addc" | "subb" | "addk" | "abs" | "absdiff" | "bfe" | "bcnt0" | "bcnt1" | "wqm"
-        | "quadmask" => true,
-        "and" | "or" | "xor" | "nand" | "nor" | "xnor" | "not" | "ashr" | "lshr" => true,
-        verb => verb.starts_with("lshl") || name == "s_barrier_signal_isfirst",
-    }
+    let reads_destination =
+        matches!(info.class, Class::Swap { .. } | Class::Matrix(Matrix { is_sparse: true, .. }));
+    all.operands(alu.destination.filter(|_| reads_destination).map(|result| result.operand));
+    all.scalar_if(info.indexes_vgprs(), slot::M0, 1);
 }

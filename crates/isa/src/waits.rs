@@ -1,11 +1,15 @@
 //! Counters, waits and delays: what orders an instruction against earlier ones.
 
-use crate::{Body, Counter, Generation, Instruction, Operand, Pipe, Segment};
+use crate::chip::generation::Generation;
+use crate::{
+    BarrierOp, Body, CacheAction, Chip, Class, Counter, Hint, ImageOp, Instruction, Op, Operand,
+    Pipe, Segment, WaitOp,
+};
 
 /// An instruction does not start until `counter` is at most `count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Wait {
-    /// A counter that the generation has.
+    /// A counter that the chip has.
     pub counter: Counter,
     /// Below the counter's maximum.
     pub count: u8,
@@ -54,45 +58,51 @@ pub struct Depctr {
 }
 
 impl Instruction {
-    /// The counters that it increments.
-    pub fn counters(&self, generation: impl Into<Generation>) -> Vec<Counter> {
-        let generation = generation.into();
-        let name = self.opcode.operation;
+    /// The counters that the instruction increments.
+    pub fn counters(&self, chip: impl Into<&'static Chip>) -> Vec<Counter> {
+        let chip = chip.into();
+        let info = self.info();
+        let cache = if let Class::Cache(cache) = info.class { Some(cache.action) } else { None };
         let memory = |returns: bool| {
-            let stores = name.contains("_store") || name.contains("_atomic");
-            let writes_back = name.starts_with("global_wb");
-            if !returns && (stores || writes_back) { Counter::Store } else { Counter::Load }
+            let writes_back =
+                matches!(cache, Some(CacheAction::WriteBack | CacheAction::WriteBackInvalidate));
+            let stores = info.writes_memory() || writes_back;
+            if stores && !returns { Counter::Store } else { Counter::Load }
         };
+        let is_answered = matches!(
+            info.class,
+            Class::Message(_) | Class::Barrier(BarrierOp::GetState | BarrierOp::SignalIsFirst)
+        );
         let counters: &[Counter] = match &self.body {
-            Body::Scalar(_) if name.starts_with("s_sendmsg") => &[Counter::Scalar],
-            Body::Scalar(_) if name == "s_get_barrier_state" => &[Counter::Scalar],
-            Body::Scalar(_) if name == "s_barrier_signal_isfirst" => &[Counter::Scalar],
-            Body::ScalarMemory(_) if name.contains("prefetch") => &[],
+            Body::Scalar(_) if is_answered => &[Counter::Scalar],
+            Body::ScalarMemory(_) if cache == Some(CacheAction::Prefetch) => &[],
             Body::ScalarMemory(_) => &[Counter::Scalar],
             Body::Parameter(_) if self.pipe() == Pipe::LdsDirect => &[Counter::Export],
             Body::Scalar(_) | Body::Vector(_) | Body::Dual(_) | Body::Parameter(_) => &[],
             Body::Export(_) => &[Counter::Export],
-            Body::Lds(_) if name == "ds_nop" => &[],
+            Body::Lds(_) if info.class == Class::Hint(Hint::LdsNop) => &[],
             Body::Lds(_) => &[Counter::Lds],
-            Body::Buffer(_) if name.ends_with("_inv") || name.contains("wbinv") => &[],
+            Body::Buffer(_) if cache.is_some() => &[],
             Body::Buffer(access) => &[memory(access.returns)],
             Body::Flat(access) if access.segment == Segment::Flat => {
                 &[memory(access.destination.is_some()), Counter::Lds]
             }
             Body::Flat(access) => &[memory(access.destination.is_some())],
-            Body::Image(_) if name.contains("_bvh") => &[Counter::Bvh],
-            Body::Image(access) if access.sampler.is_some() || name == "image_msaa_load" => {
+            Body::Image(_) if info.image() == Some(ImageOp::IntersectRay) => &[Counter::Bvh],
+            Body::Image(access)
+                if access.sampler.is_some() || info.image() == Some(ImageOp::LoadSamples) =>
+            {
                 &[Counter::Sample]
             }
             Body::Image(access) => &[memory(access.returns)],
         };
-        counters.iter().map(|counter| counter.on(generation)).collect()
+        counters.iter().map(|counter| counter.on(chip)).collect()
     }
 
-    /// The counters that it waits for, VINTERP's `wait_exp` included.
-    pub fn waits(&self, generation: impl Into<Generation>) -> Vec<Wait> {
-        let generation = generation.into();
-        use Counter::{Bvh, Export, Lds, Load, Sample, Scalar, Store};
+    /// The counters that the instruction waits for, VINTERP's `wait_exp` included.
+    pub fn waits(&self, chip: impl Into<&'static Chip>) -> Vec<Wait> {
+        let chip = chip.into();
+        use Counter::{Export, Lds, Load};
         let (value, register) = match &self.body {
             Body::Scalar(alu) => match alu.sources[0] {
                 Some((Operand::Scalar(registers), _)) => (alu.immediate, Some(registers.first)),
@@ -101,44 +111,39 @@ impl Instruction {
             Body::Vector(alu) => (alu.wait_exp.unwrap_or(u8::MAX).into(), None),
             _ => return Vec::new(),
         };
-        let counts: &[(Counter, u16)] = match self.opcode.operation {
-            "s_waitcnt" if generation >= Generation::Gfx11 => {
-                &[(Load, value >> 10), (Export, value), (Lds, value >> 4)]
-            }
-            "s_waitcnt" => {
-                &[(Load, value & 15 | value >> 14 << 4), (Export, value >> 4), (Lds, value >> 8)]
-            }
-            "s_waitcnt_vmcnt" | "s_wait_loadcnt" => &[(Load, value)],
-            "s_waitcnt_vscnt" | "s_wait_storecnt" => &[(Store, value)],
-            "s_waitcnt_lgkmcnt" | "s_wait_dscnt" => &[(Lds, value)],
-            "s_waitcnt_expcnt" | "s_wait_expcnt" => &[(Export, value)],
-            "s_wait_samplecnt" => &[(Sample, value)],
-            "s_wait_bvhcnt" => &[(Bvh, value)],
-            "s_wait_kmcnt" => &[(Scalar, value)],
-            "s_wait_loadcnt_dscnt" => &[(Load, value >> 8), (Lds, value)],
-            "s_wait_storecnt_dscnt" => &[(Store, value >> 8), (Lds, value)],
-            "s_wait_idle" => &Counter::ALL.map(|counter| (counter, 0)),
-            _ if matches!(self.body, Body::Vector(_)) => &[(Export, value)],
+        let idle = Counter::ALL.map(|counter| (counter, 0));
+        let counts: &[(Counter, u16)] = match self.info().class {
+            Class::Wait(WaitOp::Combined) => match chip.generation {
+                Generation::Gfx9 | Generation::Gfx10 => &[
+                    (Load, value & 15 | value >> 14 << 4),
+                    (Export, value >> 4),
+                    (Lds, value >> 8),
+                ],
+                Generation::Gfx11 => &[(Load, value >> 10), (Export, value), (Lds, value >> 4)],
+                // gfx12 runs the old combined wait as `s_wait_idle`, whatever its operand.
+                Generation::Gfx12 => &idle,
+            },
+            Class::Wait(WaitOp::One(counter)) => &[(counter, value)],
+            Class::Wait(WaitOp::WithLds(counter)) => &[(counter, value >> 8), (Lds, value)],
+            Class::Wait(WaitOp::Idle) => &idle,
+            Class::Interpolate(_) => &[(Export, value)],
             _ => &[],
         };
-        // gfx12 runs the old combined wait as `s_wait_idle`, whatever its operand.
-        let idle = generation == Generation::Gfx12 && self.opcode.operation == "s_waitcnt";
-        let all = Counter::ALL.map(|counter| (counter, 0));
         let wait = |&(counter, bits): &(Counter, u16)| {
-            let maximum = counter.maximum(generation);
+            let maximum = counter.maximum(chip);
             let count = bits as u8 & maximum;
-            (count < maximum && counter.on(generation) == counter).then_some(Wait {
+            (count < maximum && counter.on(chip) == counter).then_some(Wait {
                 counter,
                 count,
                 register,
             })
         };
-        if idle { &all } else { counts }.iter().filter_map(wait).collect()
+        counts.iter().filter_map(wait).collect()
     }
 
     /// The fields of `s_delay_alu`.
     pub fn delay(&self) -> Option<Delay> {
-        let value = self.immediate_of("s_delay_alu")?;
+        let value = self.immediate_of(Op::S_DELAY_ALU)?;
         let dependency = |bits: u16| match bits as u8 & 15 {
             code @ 1..=4 => Dependency::Valu(code),
             code @ 5..=7 => Dependency::Transcendental(code - 4),
@@ -150,17 +155,18 @@ impl Instruction {
         Some(Delay { first: dependency(value), skip, second: dependency(value >> 7) })
     }
 
-    /// The fields of `s_waitcnt_depctr` and `s_wait_alu`, or the like waits of a parameter load.
-    pub fn depctr(&self, generation: impl Into<Generation>) -> Option<Depctr> {
-        let generation = generation.into();
+    /// The fields of `s_waitcnt_depctr` and `s_wait_alu`, or the same fields of a parameter load.
+    pub fn depctr(&self, chip: impl Into<&'static Chip>) -> Option<Depctr> {
+        let chip = chip.into();
         if let (Body::Parameter(load), Pipe::LdsDirect) = (&self.body, self.pipe()) {
             return Some(Depctr {
                 va_vdst: Some(load.wait_va_vdst).filter(|&count| count < 15),
-                vm_vsrc: (generation == Generation::Gfx12 && load.wait_vm_vsrc == 0).then_some(0),
+                vm_vsrc: (chip.generation == Generation::Gfx12 && load.wait_vm_vsrc == 0)
+                    .then_some(0),
                 ..Depctr::default()
             });
         }
-        let value = self.immediate_of("s_waitcnt_depctr")?;
+        let value = self.immediate_of(Op::S_WAITCNT_DEPCTR)?;
         let field = |shift: u8, mask: u8| Some((value >> shift) as u8 & mask).filter(|&n| n < mask);
         Some(Depctr {
             va_vdst: field(12, 15),
@@ -173,49 +179,15 @@ impl Instruction {
         })
     }
 
-    /// The unit that runs it.
+    /// The unit that runs the instruction.
     pub fn pipe(&self) -> Pipe {
-        let name = self.opcode.operation;
-        match &self.body {
-            Body::Scalar(_) => scalar_pipe(&name["s_".len()..]),
-            Body::Vector(_) => vector_pipe(&name["v_".len()..]),
-            Body::Parameter(_) if name.starts_with("lds_") => Pipe::LdsDirect,
-            Body::Dual(_) | Body::Parameter(_) => Pipe::Vector,
-            Body::ScalarMemory(_) => Pipe::ScalarMemory,
-            Body::Buffer(_) | Body::Flat(_) | Body::Image(_) => Pipe::VectorMemory,
-            Body::Lds(_) => Pipe::Lds,
-            Body::Export(_) => Pipe::Export,
-        }
+        self.info().pipe()
     }
 
-    fn immediate_of(&self, operation: &str) -> Option<u16> {
+    fn immediate_of(&self, op: Op) -> Option<u16> {
         match &self.body {
-            Body::Scalar(alu) if self.opcode.operation == operation => Some(alu.immediate),
+            Body::Scalar(alu) if self.op() == op => Some(alu.immediate),
             _ => None,
         }
-    }
-}
-
-fn scalar_pipe(name: &str) -> Pipe {
-    match name.split('_').next().unwrap_or(name) {
-        "branch" | "cbranch" | "setpc" | "swappc" | "call" | "rfe" | "endpgm" | "subvector" => {
-            Pipe::Branch
-        }
-        "sendmsg" | "sendmsghalt" | "ttracedata" => Pipe::Message,
-        "wait" | "waitcnt" | "delay" | "nop" | "clause" | "barrier" | "sleep" | "wakeup"
-        | "setprio" | "sethalt" | "setkill" | "trap" | "icache" | "code" | "version"
-        | "incperflevel" | "decperflevel" => Pipe::Control,
-        _ if name.contains("prefetch") => Pipe::Control,
-        _ => Pipe::Scalar,
-    }
-}
-
-fn vector_pipe(name: &str) -> Pipe {
-    let name = name.strip_prefix("s_").unwrap_or(name);
-    match name.split('_').next().unwrap_or(name) {
-        "wmma" | "swmmac" => Pipe::Matrix,
-        _ if name.contains("f64") => Pipe::Double,
-        "rcp" | "rsq" | "sqrt" | "log" | "exp" | "sin" | "cos" => Pipe::Transcendental,
-        _ => Pipe::Vector,
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result};
 use quadwave_isa::encoding::Family;
-use quadwave_isa::{Generation, Target, decode, opcodes};
+use quadwave_isa::{Chip, Target, decode, opcodes};
 use quadwave_wave::{Support, support};
 
 use crate::outside::update_generated;
@@ -20,23 +20,22 @@ that reaches an **unsupported** one stops, and the verdict is inconclusive. The 
 list the cases that the guides leave open.
 ";
 
-/// Mnemonics by heading. The headings sort in the order of the page.
-type Groups = BTreeMap<(u8, String), BTreeSet<&'static str>>;
+/// Mnemonics by their heading's rank and text. The ranks give the order of the page.
+type Groups = BTreeMap<(u8, String), BTreeSet<String>>;
 
 pub(crate) fn run(check: bool) -> Result<()> {
     let (mut summary, mut sections) = (String::new(), String::new());
-    for generation in Generation::ALL {
-        let groups = groups(generation)?;
-        let count =
-            |rank| groups.iter().filter(|it| it.0.0 == rank).map(|it| it.1.len()).sum::<usize>();
-        writeln!(
-            summary,
-            "| [{generation}](#{generation}) | {} | {} | {} |",
-            count(2),
-            count(0),
-            count(1)
-        )?;
-        writeln!(sections, "\n## {generation}")?;
+    for &chip in Chip::ALL {
+        let groups = groups(chip)?;
+        let count = |rank| {
+            groups
+                .iter()
+                .filter(|((own, _), _)| *own == rank)
+                .map(|(_, names)| names.len())
+                .sum::<usize>()
+        };
+        writeln!(summary, "| [{chip}](#{chip}) | {} | {} | {} |", count(2), count(0), count(1))?;
+        writeln!(sections, "\n## {chip}")?;
         for ((_, heading), mnemonics) in &groups {
             let names: Vec<_> = mnemonics.iter().map(|name| format!("`{name}`")).collect();
             writeln!(sections, "\n**{heading}**\n\n{}", names.join(" "))?;
@@ -51,15 +50,15 @@ pub(crate) fn run(check: bool) -> Result<()> {
     )
 }
 
-fn groups(generation: Generation) -> Result<Groups> {
-    let target = Target { generation, wave_size: generation.default_wave_size() };
+fn groups(chip: &'static Chip) -> Result<Groups> {
+    let target = Target::new(chip, chip.default_wave_size());
     let (mut groups, mut seen) = (Groups::new(), BTreeSet::new());
-    // Both halves of a VOPD pair have the same meanings.
-    let entries = opcodes(generation).filter(|entry| entry.family != Family::VopdY);
-    for entry in entries.filter(|entry| seen.insert(entry.opcode.mnemonic)) {
-        let mnemonic = entry.opcode.mnemonic;
+    // The opcodes of a VOPD pair's second half run as those of its first half do.
+    let entries = opcodes(chip).filter(|entry| entry.family != Family::VopdY);
+    for entry in entries.filter(|entry| seen.insert(entry.opcode.to_string())) {
+        let mnemonic = entry.opcode.to_string();
         let instruction =
-            decode(&entry.example(), target).with_context(|| format!("{generation} {mnemonic}"))?;
+            decode(&entry.example(), target).with_context(|| format!("{chip} {mnemonic}"))?;
         let heading = match support(&instruction, target) {
             Support::Approximate(bound) => (0, format!("Approximate: {bound}")),
             Support::Unsupported(reason) => (1, format!("Unsupported: {reason}")),

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use quadwave_isa::{Generation, Target, WaveSize};
+use quadwave_isa::{Target, WaveSize};
 
 /// A word that is a harmless instruction by itself, and a literal when one is wanted.
 pub(crate) const PADDING: u32 = 0xbf80_1234;
@@ -14,7 +14,7 @@ const SEPARATOR: (u32, &str) = (0xbf80_7777, "s_nop 0x7777");
 #[derive(Clone, Debug)]
 pub(crate) struct Listed {
     pub text: String,
-    /// Encoded again, so without the bits that mean nothing.
+    /// `llvm-mc`'s own encoding of the text, in which unused bits are clear.
     pub bytes: Vec<u8>,
 }
 
@@ -46,14 +46,14 @@ fn answers(input: &str, count: usize, action: &str, target: Target) -> Result<Ve
     std::fs::write(&file, input)?;
     let mut command = Command::new("llvm-mc-22");
     command.args(["-triple=amdgcn", action, "--show-encoding"]).arg(file.path());
-    command.arg(format!("-mcpu={}", target.generation)).stderr(Stdio::null());
-    if target.generation >= Generation::Gfx11 {
+    command.arg(format!("-mcpu={}", target.chip())).stderr(Stdio::null());
+    if target.chip().has_true16 {
         command.arg("-mattr=+real-true16");
     }
     if target.wave_size == WaveSize::W64 {
         command.arg("-mattr=+wavefrontsize64");
     }
-    // It exits 1 if any block is invalid, so the count of answers is the check.
+    // llvm-mc exits with 1 if any block is invalid, so the count of answers is the check.
     let output = String::from_utf8(command.output().context("cannot run llvm-mc-22")?.stdout)?;
     let (mut answers, mut first) = (Vec::new(), None);
     for listed in output.lines().filter_map(parse) {

@@ -13,11 +13,14 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
-    /// Regenerate the opcode tables by probing llvm-mc.
+    /// Regenerate the opcode tables by probing llvm-mc, and the enum `Op` from them.
     Tables {
-        /// Fail if the committed tables differ, and write nothing.
+        /// Fail if the committed files differ, and write nothing.
         #[arg(long)]
         check: bool,
+        /// Regenerate only `Op`, from the tables as they are. This needs no llvm-mc.
+        #[arg(long)]
+        ops_only: bool,
     },
     /// Regenerate docs/coverage.md from the tables and the executor.
     Coverage {
@@ -37,7 +40,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Tables { check } => tables::run(check),
+        Task::Tables { check, ops_only: true } => tables::update_op_enum(check),
+        Task::Tables { check, ops_only: false } => tables::run(check),
         Task::Coverage { check } => coverage::run(check),
         Task::Conformance(args) => conformance::run(&args),
         Task::Release(args) => release::run(&args),

@@ -52,7 +52,7 @@ pub(crate) fn output_of(command: &mut Command) -> Result<Vec<u8>> {
 pub(crate) fn built_program(profile: &str) -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--bin", "quadwave", "--message-format", "json", "--profile", profile]);
-    // With xtask's features, the crates that were compiled for xtask serve again.
+    // `--workspace` selects the same features as xtask's own build, so its crates are reused.
     cargo.args((profile == "dev").then_some("--workspace"));
     let messages = String::from_utf8(output_of(cargo.current_dir(project()))?)?;
     let executable = |line| {

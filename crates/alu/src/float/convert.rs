@@ -1,7 +1,7 @@
 //! Conversions between floats of different widths, integers and normalised integers.
 
+use super::format::whole;
 use super::number::{Float, Half};
-use super::parts::whole;
 use crate::mode::{Mode, Rounding};
 
 /// A NaN keeps its sign and the top of its payload. Narrowing always makes it quiet.

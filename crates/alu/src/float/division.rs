@@ -14,7 +14,8 @@ fn step<F: Float>() -> i32 {
 }
 
 /// Scales `x`, which is the denominator or the numerator, so that no step of the iteration
-/// overflows or is denormal. Also tells whether only one of the two is scaled.
+/// overflows or is denormal. The flag is set if only one of the two is scaled, so that the quotient
+/// must be scaled back.
 pub(crate) fn scale<F: Float>(mode: Mode, x: F, denominator: F, numerator: F) -> (F, bool) {
     let [x, denominator, numerator] = [x, denominator, numerator].map(|value| value.input(mode));
     let (below, above) = (denominator.exponent_field(), numerator.exponent_field());

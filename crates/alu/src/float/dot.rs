@@ -21,7 +21,7 @@ pub(crate) fn accumulate<F: Float>(
     F::result(mode, products.into_iter().fold(start.wide(), sum_to_odd), [start])
 }
 
-/// Only halves keep their denormals.
+/// Flushes a denormal unless it is an f16.
 #[inline]
 fn flushed<F: Float>(x: F) -> F {
     x.flushed_unless(F::FORMAT == Format::HALF)

@@ -82,14 +82,14 @@ impl Format {
         let field = value.exponent + 63 - zeros as i32 + self.bias();
         let field = field.min(1 << self.exponent_bits);
         let dropped = 63 - self.fraction_bits as i32 + (1 - field).max(0);
-        // Past 65 bits, all that matters is that the rest is under a half and not zero.
+        // If more than 65 bits are dropped, the remainder is non-zero and under half an ULP, as at 65.
         let split = u128::from(value.significand << zeros) << 64 >> dropped.min(65);
         let (kept, rest) = ((split >> 64) as u64, split as u64);
         let increment = match rounding {
             Rounding::NearestEven => rest > HALFWAY || (rest == HALFWAY && kept & 1 == 1),
             _ => rest != 0 && leads_away_from_zero(rounding, value.negative),
         };
-        // The hidden bit of `kept` adds the last one to the exponent field.
+        // The exponent field is one too low here, because the hidden bit of `kept` adds one to it.
         ((field.max(1) as u64 - 1) << self.fraction_bits) + kept + u64::from(increment)
     }
 }
@@ -103,4 +103,20 @@ pub(crate) fn leads_away_from_zero(rounding: Rounding, negative: bool) -> bool {
         Rounding::Down => negative,
         Rounding::Zero => false,
     }
+}
+
+/// The whole number that `x` rounds to, with the sign of `x`.
+#[inline]
+pub(super) fn whole(x: f64, rounding: Rounding) -> f64 {
+    // Doubles from 2^52 up are whole, so adding 2^52 rounds. `f64::floor` may be a library call.
+    const WHOLE: f64 = (1_u64 << 52) as f64;
+    let size = x.abs();
+    let nearest = if size < WHOLE { (size + WHOLE) - WHOLE } else { size }.copysign(x);
+    let step = match rounding {
+        Rounding::Up if nearest < x => 1.0,
+        Rounding::Down if nearest > x => -1.0,
+        Rounding::Zero if nearest.abs() > size => -1.0_f64.copysign(x),
+        _ => 0.0,
+    };
+    (nearest + step).copysign(x)
 }

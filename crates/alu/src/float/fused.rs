@@ -13,7 +13,7 @@ struct Term {
 }
 
 impl Term {
-    /// Below every other term's, so that aligning a zero never shifts anything else.
+    /// The exponent of a zero. It is below every other term's, so that aligning a zero never shifts anything else.
     const ZERO_EXPONENT: i32 = -100_000;
 
     fn new(negative: bool, significand: u128, exponent: i32) -> Self {

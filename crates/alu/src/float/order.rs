@@ -59,7 +59,7 @@ fn is_below<F: Float>(a: F, b: F) -> bool {
     rank(a) < rank(b)
 }
 
-/// Flushes the operands but, having computed nothing, never the result.
+/// The lower or the higher operand. Operands are flushed as MODE says, and the result never is.
 #[inline]
 fn choose<F: Float, C: Choice>(mode: Mode, a: F, b: F, lower: bool) -> F {
     let (a, b) = (a.input(mode), b.input(mode));

@@ -1,25 +1,9 @@
 //! Whole and fractional parts, exponents and significands.
 
 use super::arithmetic;
-use super::format::{Format, Unpacked};
+use super::format::{Format, Unpacked, whole};
 use super::number::Float;
 use crate::mode::{Mode, Rounding};
-
-/// The whole number that `x` rounds to, with the sign of `x`.
-#[inline]
-pub(super) fn whole(x: f64, rounding: Rounding) -> f64 {
-    // From here up doubles are whole, so adding it rounds. `f64::floor` may be a library call.
-    const WHOLE: f64 = (1_u64 << 52) as f64;
-    let size = x.abs();
-    let nearest = if size < WHOLE { (size + WHOLE) - WHOLE } else { size }.copysign(x);
-    let step = match rounding {
-        Rounding::Up if nearest < x => 1.0,
-        Rounding::Down if nearest > x => -1.0,
-        Rounding::Zero if nearest.abs() > size => -1.0_f64.copysign(x),
-        _ => 0.0,
-    };
-    (nearest + step).copysign(x)
-}
 
 #[inline]
 fn to_whole<F: Float>(mode: Mode, x: F, rounding: Rounding) -> F {
@@ -60,7 +44,7 @@ pub(crate) fn fract<F: Float>(mode: Mode, x: F) -> F {
 
 #[inline]
 pub(crate) fn ldexp<F: Float>(mode: Mode, x: F, exponent: i32) -> F {
-    // Enough to take any double to zero or infinity.
+    // An exponent of this size takes any double to zero or infinity, so larger ones are clamped.
     const REACH: i32 = 4096;
     if !x.is_finite() {
         return x.propagated(mode);

@@ -1,13 +1,12 @@
-//! The functions that hardware approximates. Ours give the nearest value, whatever MODE's rounding.
+//! The functions that hardware approximates. These give the nearest value, whatever MODE's rounding.
 //!
 //! The series are summed in doubles to about 2^-42, with no branch or table, so that the compiler
 //! can run several lanes at once.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, TAU};
 
-use super::format::Format;
+use super::format::{Format, whole};
 use super::number::Float;
-use super::parts::whole;
 use crate::mode::{Mode, Rounding};
 
 #[inline]
@@ -67,7 +66,7 @@ pub(crate) fn cos<F: Float>(mode: Mode, x: F) -> F {
     nearest(mode, x, |x| quarter_sine(0.25 - within_half_turn(x).abs()))
 }
 
-/// Exact. A zero keeps its sign, and every other whole number gives +0.
+/// Reduces an angle exactly to at most half a turn. A zero keeps its sign, and every other whole number gives +0.
 #[inline]
 fn within_half_turn(turns: f64) -> f64 {
     turns - (whole(turns, Rounding::NearestEven) + 0.0)
@@ -127,7 +126,7 @@ fn log2(x: f64) -> f64 {
     /// The series of `atanh(s) / s` in `s^2`.
     const SERIES: [f64; 8] =
         [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0, 1.0 / 13.0, 1.0 / 15.0];
-    // Leaves a significand between the square roots of a half and of two.
+    // Splits `x` into a power of two and a significand between sqrt(1/2) and sqrt(2).
     let offset = x.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits());
     let exponent = (offset >> 32) as i32 >> 20;
     let significand = f64::from_bits(x.to_bits().wrapping_sub(offset & 0xfff << 52));

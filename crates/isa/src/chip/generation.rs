@@ -13,3 +13,15 @@ pub enum Generation {
     /// RDNA4.
     Gfx12,
 }
+
+impl Generation {
+    /// The number by which `tables/layouts.txt` and the table of mnemonic aliases name the family.
+    pub(crate) fn number(self) -> u8 {
+        match self {
+            Self::Gfx9 => 9,
+            Self::Gfx10 => 10,
+            Self::Gfx11 => 11,
+            Self::Gfx12 => 12,
+        }
+    }
+}

@@ -28,7 +28,7 @@ pub enum Field {
 }
 
 impl Field {
-    /// Its name in the tables.
+    /// The field's name in the tables.
     pub fn name(self) -> &'static str {
         self.into()
     }

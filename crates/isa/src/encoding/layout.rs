@@ -2,8 +2,8 @@
 
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Field, Fields};
-use crate::Generation;
+use super::field::{Field, Fields};
+use crate::Chip;
 
 /// The words of the longest instruction.
 pub(crate) type EncodedWords = [u32; 5];
@@ -22,7 +22,7 @@ pub enum Family {
 }
 
 impl Family {
-    /// Its name in the tables.
+    /// The family's name in the tables.
     pub fn name(self) -> &'static str {
         self.into()
     }
@@ -71,7 +71,7 @@ pub enum Form {
 
 #[derive(Clone, Copy, Debug)]
 enum Piece {
-    /// Never crosses a word.
+    /// A range of bits within one word.
     Bits {
         low: usize,
         width: u32,
@@ -120,21 +120,21 @@ impl Piece {
 pub struct Layout {
     /// The encoding.
     pub family: Family,
-    /// Its extra words.
+    /// The variant of the encoding, such as DPP.
     pub form: Form,
-    /// The length without a literal.
+    /// The length in dwords, without a literal.
     pub words: usize,
     fixed: Vec<(Piece, u32)>,
     fields: Vec<(Field, Vec<Piece>)>,
 }
 
 impl Layout {
-    /// The layouts of a generation, each family's plain one after its other forms.
-    pub fn all(generation: impl Into<Generation>) -> Vec<Self> {
-        let generation = generation.into();
-        let number = 9 + generation as u8;
+    /// The layouts of a chip, each family's plain one after its other forms.
+    pub fn all(chip: impl Into<&'static Chip>) -> Vec<Self> {
+        let chip = chip.into();
+        let number = chip.generation.number();
         let mut layouts: Vec<Self> = Vec::new();
-        for line in super::content_lines(include_str!("../../tables/layouts.txt")) {
+        for line in content_lines(include_str!("../../tables/layouts.txt")) {
             let columns: Vec<_> = line.split_whitespace().collect();
             let (first, last) = columns[0].split_once('-').unwrap_or((columns[0], columns[0]));
             let [first, last] = [first, last].map(|n| n.parse::<u8>().expect("a generation"));
@@ -174,12 +174,12 @@ impl Layout {
         pieces.map(|piece| piece.width()).sum()
     }
 
-    /// The fields that it has.
+    /// The fields of this layout.
     pub fn fields(&self) -> impl Iterator<Item = Field> {
         self.fields.iter().map(|entry| entry.0)
     }
 
-    /// Whether the words have its fixed bits.
+    /// Whether the words have this layout's fixed bits.
     pub fn matches(&self, words: &EncodedWords) -> bool {
         self.fixed.iter().all(|&(piece, value)| piece.read(words) == value)
     }
@@ -193,7 +193,8 @@ impl Layout {
         fields
     }
 
-    /// Drops the bits that do not fit. Fields that overlap are or-ed.
+    /// The words with these field values. Bits that do not fit their field are dropped, and fields
+    /// that overlap are ORed.
     pub fn pack(&self, fields: &Fields) -> EncodedWords {
         let mut words = EncodedWords::default();
         self.fixed.iter().for_each(|&(piece, value)| piece.write(&mut words, value));
@@ -225,4 +226,9 @@ impl Layout {
 pub fn words_of(bytes: &[u8]) -> EncodedWords {
     let (words, _) = bytes.as_chunks();
     std::array::from_fn(|index| words.get(index).map_or(0, |word| u32::from_le_bytes(*word)))
+}
+
+/// The lines of a table that are neither blank nor comments.
+pub(super) fn content_lines(text: &'static str) -> impl Iterator<Item = &'static str> {
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }

@@ -1,12 +1,13 @@
-//! Reads a generation's opcode table. `cargo xtask tables` writes it and explains its format.
+//! Reads a chip's opcode table. `cargo xtask tables` writes it and explains its format.
 
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use strum::EnumString;
 
-use super::{Family, Field, Layout};
-use crate::{Generation, Opcode, ValueType};
+use super::field::Field;
+use super::layout::{Family, Form, Layout, content_lines};
+use crate::{Chip, Opcode, ValueType};
 
 /// One opcode of one family.
 #[derive(Debug)]
@@ -26,6 +27,14 @@ pub(crate) struct OpcodeRow {
 impl OpcodeRow {
     pub(crate) fn modifier(&self, name: &str) -> Option<&'static str> {
         self.modifiers.iter().find(|modifier| modifier.0 == name).map(|modifier| modifier.1)
+    }
+
+    pub(crate) fn has_form(&self, form: Form) -> bool {
+        match form {
+            Form::Plain | Form::Nsa => true,
+            Form::Dpp | Form::Dpp8 => self.modifier("dpp").is_some(),
+            Form::Sdwa => self.modifier("sdwa").is_some(),
+        }
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
@@ -60,13 +69,13 @@ pub(crate) enum Slot {
 pub(crate) struct Value {
     pub field: Field,
     pub value_type: ValueType,
-    /// In wave32 and wave64.
+    /// The number of registers in wave32, and in wave64.
     pub dwords: [u8; 2],
-    /// Written with `.l` or `.h`.
+    /// The operand is written with `.l` or `.h`.
     pub half: bool,
-    /// Takes `-` and `|…|`.
+    /// The operand takes `-` and `|…|`.
     pub negates: bool,
-    /// Its `neg` bit is written `sext`.
+    /// The operand's `neg` bit is written `sext`.
     pub extends: bool,
     pub only_vector: bool,
     pub only_scalar: bool,
@@ -92,27 +101,26 @@ pub(crate) enum Style {
     Version,
 }
 
-/// A generation's layouts, opcodes and symbolic values.
+/// A chip's layouts, opcodes and symbolic values.
 #[derive(Debug)]
 pub(crate) struct Table {
     pub layouts: Vec<Layout>,
     pub rows: Vec<OpcodeRow>,
     by_number: FxHashMap<(Family, u32), usize>,
-    /// A kind, a value and its text.
+    /// Symbolic values: a kind such as `hwreg`, a value and its text.
     names: Vec<(&'static str, u32, &'static str)>,
 }
 
 impl Table {
-    pub(crate) fn of(generation: Generation) -> &'static Self {
-        static TABLES: [OnceLock<Table>; 4] = [const { OnceLock::new() }; 4];
-        TABLES[generation as usize].get_or_init(|| Self::read(generation))
+    pub(crate) fn of(chip: &'static Chip) -> &'static Self {
+        static TABLES: [OnceLock<Table>; Chip::ALL.len()] = [const { OnceLock::new() }; _];
+        TABLES[chip.index()].get_or_init(|| Self::read(chip))
     }
 
-    fn read(generation: Generation) -> Self {
-        let text = generation.chip().opcode_table;
-        // Every run pays for this, and few operands differ, so each is parsed once.
+    fn read(chip: &'static Chip) -> Self {
+        // Every run pays for this. Few operand texts are distinct, so each is parsed only once.
         let (mut rows, mut names, mut slots) = (Vec::new(), Vec::new(), Slots::default());
-        for line in super::content_lines(text) {
+        for line in content_lines(chip.opcode_table) {
             let mut columns = line.splitn(3, [' ']);
             let mut column = || columns.next().expect("three columns");
             let (kind, number, rest) = (column(), number(column()), column());
@@ -123,7 +131,7 @@ impl Table {
         }
         let by_number =
             rows.iter().zip(0..).map(|(row, at)| ((row.family, row.number), at)).collect();
-        Self { layouts: Layout::all(generation), rows, by_number, names }
+        Self { layouts: Layout::all(chip), rows, by_number, names }
     }
 
     pub(crate) fn row(&self, family: Family, number: u32) -> Option<&OpcodeRow> {

@@ -86,3 +86,9 @@ impl IntoOp for &crate::Opcode {
         Some(self.op())
     }
 }
+
+impl PartialEq<&str> for Op {
+    fn eq(&self, name: &&str) -> bool {
+        self.name() == *name
+    }
+}

@@ -5,13 +5,14 @@ use super::mnemonic::{rows_named, split_suffix, unknown};
 use super::modifier;
 use super::operands::Pending;
 use super::reader::{Fixup, Parsed, Reader};
+use crate::chip::generation::Generation;
 use crate::encoding::{Encoded, Family, Field, Form, Layout, Slot, Table, code};
-use crate::{AsmError, Body, Generation, Instruction, Operand, Target, WaveSize, decode};
+use crate::{AsmError, Body, Chip, Instruction, Op, Operand, Target, WaveSize, decode};
 
 /// The code of one instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assembled {
-    /// With zeros where the fixup goes.
+    /// The machine code, with zeros where the fixup goes.
     pub bytes: Vec<u8>,
     /// A field that waits for a label.
     pub fixup: Option<Fixup>,
@@ -37,7 +38,7 @@ pub fn assemble(
         return Err(reader.cursor.expected("the end of the line"));
     }
     let decoded = decode(&bytes, target).map_err(|cause| error(&cause.to_string()))?;
-    check_scalar_reads(&decoded, target.generation).map_err(|message| error(&message))?;
+    check_scalar_reads(&decoded, target.chip()).map_err(|message| error(&message))?;
     Ok(Assembled { bytes, fixup: reader.fixup })
 }
 
@@ -62,9 +63,9 @@ fn instruction(reader: &mut Reader, target: Target, second_half: bool) -> Parsed
     let token = reader.cursor.take();
     let text = token.text.to_ascii_lowercase();
     let (name, suffix) = split_suffix(&text);
-    let rows = rows_named(name, target.generation)
-        .ok_or_else(|| unknown(token, name, target.generation))?;
-    let layouts = &Table::of(target.generation).layouts;
+    let rows =
+        rows_named(name, target.chip()).ok_or_else(|| unknown(token, name, target.chip()))?;
+    let layouts = &Table::of(target.chip()).layouts;
     let forms = [Form::Plain, Form::Nsa, Form::Sdwa, Form::Dpp, Form::Dpp8];
     let mut best = (0, token.error("this instruction has no such encoding here"));
     for (form, row) in forms.into_iter().flat_map(|form| rows.iter().map(move |&row| (form, row))) {
@@ -139,7 +140,7 @@ fn fill(reader: &mut Reader, e: &mut Encoded, omits_destination: bool) -> Parsed
     }
     let no_address = |p: &_| matches!(p, Pending::Width(_, 0, _));
     if e.row.family == Family::Scratch
-        && e.generation() == Generation::Gfx10
+        && e.chip().generation == Generation::Gfx10
         && pending.iter().filter(|p| no_address(p)).count() == 2
     {
         e.fields[Field::Saddr] = code::NO_ADDRESS;
@@ -162,23 +163,21 @@ fn pair(x: &Encoded, y: &Encoded) -> Result<Vec<u8>, &'static str> {
     Ok(words.take(2).chain(x.literal.or(y.literal)).flat_map(u32::to_le_bytes).collect())
 }
 
-/// Hardware gives a vector instruction only one or two scalar values.
-fn check_scalar_reads(instruction: &Instruction, generation: Generation) -> Result<(), String> {
+/// Enforces the constant bus limit: a vector instruction reads only one or two scalar values.
+fn check_scalar_reads(instruction: &Instruction, chip: &'static Chip) -> Result<(), String> {
     let Body::Vector(alu) = &instruction.body else { return Ok(()) };
-    let name = instruction.opcode.operation;
     let sources = alu.sources.iter().flatten().map(|source| source.operand).chain(alu.mask_source);
     let mut scalars: Vec<_> = sources
         .filter(|it| matches!(it, Operand::Scalar(_) | Operand::Literal(_)))
-        .map(|it| code::of(it, generation))
+        .map(|it| code::of(it, chip))
         .collect();
     scalars.sort_unstable();
     scalars.dedup();
-    let limit = if generation == Generation::Gfx9 && name != "v_writelane_b32" { 1 } else { 2 };
+    // The lane select of `v_writelane_b32` may be a second scalar on every chip.
+    let limit =
+        if instruction.op() == Op::V_WRITELANE_B32 { 2 } else { chip.constant_bus_limit.into() };
     if scalars.len() > limit {
-        return Err(format!(
-            "it reads {} scalar values, but {generation} allows {limit}",
-            scalars.len()
-        ));
+        return Err(format!("it reads {} scalar values, but {chip} allows {limit}", scalars.len()));
     }
     Ok(())
 }

@@ -2,10 +2,11 @@
 
 use super::lexer::Kind;
 use super::reader::{FixupKind, Parsed, Reader};
+use crate::chip::generation::Generation;
 use crate::encoding::{Style, Table};
-use crate::{Expr, Generation};
+use crate::{Chip, Expr};
 
-/// A named group of bits whose largest value means "do not wait".
+/// The name and the bit mask of a count, whose largest value means "do not wait".
 type Count = (&'static str, u32);
 
 const DEPCTR: [Count; 7] = [
@@ -34,8 +35,8 @@ const VERSION_FLAGS: [(u32, &str); 3] = [
     (0x8000, "UC_VERSION_MDP_BIT"),
 ];
 
-fn counts(style: Style, generation: Generation) -> &'static [Count] {
-    match (style, generation) {
+fn counts(style: Style, chip: &'static Chip) -> &'static [Count] {
+    match (style, chip.generation) {
         (Style::Depctr, _) => &DEPCTR,
         (_, Generation::Gfx9) => &[("vmcnt", 0xc00f), ("expcnt", 0x70), ("lgkmcnt", 0xf00)],
         (_, Generation::Gfx10) => &[("vmcnt", 0xc00f), ("expcnt", 0x70), ("lgkmcnt", 0x3f00)],
@@ -60,12 +61,15 @@ fn deposit(value: u32, mask: u32) -> u32 {
 }
 
 /// The bits of a message's number, operation and stream.
-fn message_masks(generation: Generation) -> [u32; 3] {
-    if generation >= Generation::Gfx11 { [0xff, 0, 0] } else { [0xf, 0x70, 0x300] }
+fn message_masks(chip: &'static Chip) -> [u32; 3] {
+    match chip.generation {
+        Generation::Gfx9 | Generation::Gfx10 => [0xf, 0x70, 0x300],
+        Generation::Gfx11 | Generation::Gfx12 => [0xff, 0, 0],
+    }
 }
 
-pub(super) fn print(style: Style, value: u32, generation: Generation) -> String {
-    symbolic(style, value, generation).unwrap_or_else(|| match style {
+pub(super) fn print(style: Style, value: u32, chip: &'static Chip) -> String {
+    symbolic(style, value, chip).unwrap_or_else(|| match style {
         Style::Optional if value == 0 => String::new(),
         Style::Small | Style::Version if value <= 64 => value.to_string(),
         Style::Decimal | Style::Optional | Style::Branch | Style::Sendmsg => value.to_string(),
@@ -74,8 +78,8 @@ pub(super) fn print(style: Style, value: u32, generation: Generation) -> String 
 }
 
 /// The symbolic form, unless it would lose a bit.
-fn symbolic(style: Style, value: u32, generation: Generation) -> Option<String> {
-    let table = Table::of(generation);
+fn symbolic(style: Style, value: u32, chip: &'static Chip) -> Option<String> {
+    let table = Table::of(chip);
     let covered = |mask: u32| (value & !mask == 0).then_some(());
     match style {
         Style::Hwreg => {
@@ -89,13 +93,13 @@ fn symbolic(style: Style, value: u32, generation: Generation) -> Option<String> 
             Some(format!("hwreg({name}{bits})"))
         }
         Style::Sendmsg => {
-            let masks = message_masks(generation);
+            let masks = message_masks(chip);
             covered(masks.iter().sum())?;
             let numbers = masks.map(|mask| extract(value, mask).to_string()).join(", ");
             Some(format!("sendmsg({})", table.name("sendmsg", value).unwrap_or(&numbers)))
         }
         Style::Waitcnt | Style::Depctr => {
-            let counts = counts(style, generation);
+            let counts = counts(style, chip);
             // LLVM drops the unused bits of `s_waitcnt`, which RADV's code sets.
             covered(all_bits(counts)).or((style == Style::Waitcnt).then_some(()))?;
             let waits = |count: &&Count| value & count.1 != count.1;
@@ -146,15 +150,13 @@ impl Reader<'_> {
         &mut self,
         style: Style,
         width: u32,
-        generation: Generation,
+        chip: &'static Chip,
     ) -> Parsed<u32> {
         let is_call = self.cursor.peek().kind == Kind::Name && self.cursor.ahead(1).is("(");
         let value = match style {
             Style::Optional if self.cursor.at_end() => 0,
-            Style::Hwreg if self.cursor.eat_pair("hwreg", "(") => {
-                self.hardware_register(generation)?
-            }
-            Style::Sendmsg if self.cursor.eat_pair("sendmsg", "(") => self.message(generation)?,
+            Style::Hwreg if self.cursor.eat_pair("hwreg", "(") => self.hardware_register(chip)?,
+            Style::Sendmsg if self.cursor.eat_pair("sendmsg", "(") => self.message(chip)?,
             Style::GprIdx if self.cursor.eat_pair("gpr_idx", "(") => {
                 let mut bits = 0;
                 while !self.cursor.eat(")") {
@@ -163,9 +165,9 @@ impl Reader<'_> {
                 }
                 bits
             }
-            Style::Waitcnt | Style::Depctr if is_call => self.counts(counts(style, generation))?,
+            Style::Waitcnt | Style::Depctr if is_call => self.counts(counts(style, chip))?,
             Style::Delay if is_call => self.delay()?,
-            Style::Version => self.version(generation)?,
+            Style::Version => self.version(chip)?,
             Style::Branch => {
                 let mut ahead = self.clone();
                 let expr = Expr::take(&mut ahead.cursor)?;
@@ -182,11 +184,11 @@ impl Reader<'_> {
         Ok(value & ((1 << width) - 1))
     }
 
-    fn hardware_register(&mut self, generation: Generation) -> Parsed<u32> {
+    fn hardware_register(&mut self, chip: &'static Chip) -> Parsed<u32> {
         // gfx12 put `WAVE_` into the names, and still takes the old ones.
         let plain = |name: &str| name.to_ascii_uppercase().replace("_WAVE_", "_");
         let wanted = plain(self.cursor.peek().text);
-        let id = match Table::of(generation).names("hwreg").find(|name| plain(name.1) == wanted) {
+        let id = match Table::of(chip).names("hwreg").find(|name| plain(name.1) == wanted) {
             Some((id, _)) => {
                 self.cursor.take();
                 id
@@ -202,18 +204,18 @@ impl Reader<'_> {
         self.cursor.expect(")").map(|()| id | offset << 6 | (size - 1) << 11)
     }
 
-    fn message(&mut self, generation: Generation) -> Parsed<u32> {
+    fn message(&mut self, chip: &'static Chip) -> Parsed<u32> {
         let start = self.cursor;
         if self.cursor.peek().text.starts_with("MSG_") {
             let text = self.words_until(")")?.join(", ");
-            let mut names = Table::of(generation).names("sendmsg");
+            let mut names = Table::of(chip).names("sendmsg");
             let found =
                 names.find(|name| name.1.trim_end_matches(", 0") == text.trim_end_matches(", 0"));
-            let error = || self.error_since(&start, format!("{generation} has no such message"));
+            let error = || self.error_since(&start, format!("{chip} has no such message"));
             return found.map(|name| name.0).ok_or_else(error);
         }
         let mut value = 0;
-        for mask in message_masks(generation) {
+        for mask in message_masks(chip) {
             value |= deposit(self.within(0..=extract(mask, mask).into())?, mask);
             if !self.cursor.eat(",") {
                 break;
@@ -248,9 +250,9 @@ impl Reader<'_> {
         }
     }
 
-    fn version(&mut self, generation: Generation) -> Parsed<u32> {
+    fn version(&mut self, chip: &'static Chip) -> Parsed<u32> {
         let start = self.cursor;
-        let names = || Table::of(generation).names("version").chain(VERSION_FLAGS);
+        let names = || Table::of(chip).names("version").chain(VERSION_FLAGS);
         let value = Expr::take(&mut self.cursor)?.evaluate(&|symbol| {
             names().find(|name| name.1 == symbol.name).map(|name| name.0.into())
         });

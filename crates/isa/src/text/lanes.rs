@@ -2,10 +2,10 @@
 
 use super::immediate::join;
 use super::reader::{Parsed, Reader};
-use crate::Generation;
+use crate::Chip;
 use crate::decode::dpp_pattern;
 
-/// A name, the control of its first argument, and its arguments if it takes any.
+/// A DPP control's name, its code with the least argument, and its least and greatest argument.
 type Control = (&'static str, u32, Option<(u32, u32)>);
 
 const CONTROLS: [Control; 13] = [
@@ -75,7 +75,7 @@ impl Reader<'_> {
         self.cursor.eat_pair("dpp8", ":").then(|| Ok(packed(&self.list(8..=8, 7)?, 3))).transpose()
     }
 
-    pub(super) fn dpp(&mut self, generation: Generation) -> Parsed<Option<u32>> {
+    pub(super) fn dpp(&mut self, chip: &'static Chip) -> Parsed<Option<u32>> {
         let start = self.cursor;
         if self.cursor.eat_pair("quad_perm", ":") {
             return Ok(Some(packed(&self.list(4..=4, 3)?, 2)));
@@ -93,10 +93,10 @@ impl Reader<'_> {
             _ => None,
         };
         let control = CONTROLS.iter().filter(|entry| entry.0 == name).find_map(control);
-        let valid = control.filter(|&control| dpp_pattern(control, false, generation).is_some());
-        valid.map(Some).ok_or_else(|| {
-            self.error_since(&start, format!("{generation} has no such DPP control"))
-        })
+        let valid = control.filter(|&control| dpp_pattern(control, false, chip).is_some());
+        valid
+            .map(Some)
+            .ok_or_else(|| self.error_since(&start, format!("{chip} has no such DPP control")))
     }
 
     /// What follows `swizzle(`.

@@ -2,7 +2,8 @@
 
 use super::lexer::Kind;
 use super::reader::{Parsed, Reader};
-use crate::Generation;
+use crate::Chip;
+use crate::chip::generation::Generation;
 use crate::encoding::{Encoded, Field, Table};
 
 pub(super) const DIMENSIONS: [&str; 8] =
@@ -12,10 +13,9 @@ pub(super) const DEFAULT_FORMAT: u32 = 1;
 
 /// The prefix of an instruction's temporal hints, and the name of each value.
 fn hints(e: &Encoded) -> (&'static str, [&'static str; 8]) {
-    let name = e.row.opcode.operation;
     if e.is_atomic() {
         ("TH_ATOMIC_", ["RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""])
-    } else if name.contains("_store") {
+    } else if e.info().is_store() {
         ("TH_STORE_", ["RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"])
     } else {
         ("TH_LOAD_", ["RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", ""])
@@ -32,10 +32,8 @@ pub(super) fn print_hint(e: &Encoded) -> String {
     }
 }
 
-pub(super) fn print_format(format: u32, generation: Generation) -> String {
-    Table::of(generation)
-        .name("format", format)
-        .map_or(format.to_string(), |name| format!("[{name}]"))
+pub(super) fn print_format(format: u32, chip: &'static Chip) -> String {
+    Table::of(chip).name("format", format).map_or(format.to_string(), |name| format!("[{name}]"))
 }
 
 impl Reader<'_> {
@@ -55,7 +53,7 @@ impl Reader<'_> {
             .ok_or_else(|| token.error(format!("expected a hint such as {prefix}NT")))
     }
 
-    pub(super) fn format(&mut self, generation: Generation) -> Parsed<u32> {
+    pub(super) fn format(&mut self, chip: &'static Chip) -> Parsed<u32> {
         let start = self.cursor;
         if !self.cursor.eat("[") {
             return self.within(0..=127);
@@ -73,13 +71,13 @@ impl Reader<'_> {
         let is_split = words.iter().all(|word| word.contains("_FORMAT_"));
         words.retain(|word| !matches!(*word, "BUF_DATA_FORMAT_8" | "BUF_NUM_FORMAT_UNORM"));
         words.sort_unstable();
-        let text = if is_split && generation > Generation::Gfx9 { joined } else { words.join(",") };
+        let text =
+            if is_split && chip.generation != Generation::Gfx9 { joined } else { words.join(",") };
         let defaults = ["", "BUF_FMT_8_UNORM"].map(|name| (DEFAULT_FORMAT, name));
-        let found =
-            Table::of(generation).names("format").chain(defaults).find(|name| name.1 == text);
+        let found = Table::of(chip).names("format").chain(defaults).find(|name| name.1 == text);
         found
             .map(|name| name.0)
-            .ok_or_else(|| self.error_since(&start, format!("{generation} has no such format")))
+            .ok_or_else(|| self.error_since(&start, format!("{chip} has no such format")))
     }
 
     pub(super) fn dimension(&mut self) -> Parsed<u32> {

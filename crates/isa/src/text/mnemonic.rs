@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::lexer::Token;
+use crate::chip::generation::Generation;
 use crate::encoding::{Family, OpcodeRow, Table};
-use crate::{AsmError, Generation};
+use crate::{AsmError, Chip, Op};
 
-/// The start of an alias, the generation from which it holds, and the start that it stands for.
-/// Most names that an older generation prints are found without this table.
+/// The start of an alias, the first generation that has it, and the start that it stands for.
+/// Most names that an older chip prints are found without this table.
 #[rustfmt::skip]
 const ALIASES: &[(&str, Generation, &str)] = {
     use Generation::{Gfx11, Gfx12};
@@ -41,15 +42,13 @@ const ALIASES: &[(&str, Generation, &str)] = {
     ]
 };
 
-/// Each generation's rows by mnemonic, short encodings first.
-fn rows_by_name(
-    generation: Generation,
-) -> &'static FxHashMap<&'static str, Vec<&'static OpcodeRow>> {
-    static INDEXES: [OnceLock<FxHashMap<&str, Vec<&OpcodeRow>>>; 4] =
-        [const { OnceLock::new() }; 4];
-    INDEXES[generation as usize].get_or_init(|| {
+/// Each chip's rows by mnemonic, short encodings first.
+fn rows_by_name(chip: &'static Chip) -> &'static FxHashMap<&'static str, Vec<&'static OpcodeRow>> {
+    static INDEXES: [OnceLock<FxHashMap<&str, Vec<&OpcodeRow>>>; Chip::ALL.len()] =
+        [const { OnceLock::new() }; _];
+    INDEXES[chip.index()].get_or_init(|| {
         let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        Table::of(generation)
+        Table::of(chip)
             .rows
             .iter()
             .for_each(|row| index.entry(row.opcode.mnemonic).or_default().push(row));
@@ -58,23 +57,20 @@ fn rows_by_name(
     })
 }
 
-/// Whether the generation prints this mnemonic, which has no suffix such as `_e32`.
-pub fn has_mnemonic(generation: impl Into<Generation>, name: &str) -> bool {
-    let generation = generation.into();
-    rows_by_name(generation).contains_key(name)
+/// Whether the chip prints this mnemonic, which has no suffix such as `_e32`.
+pub fn has_mnemonic(chip: impl Into<&'static Chip>, name: &str) -> bool {
+    let chip = chip.into();
+    rows_by_name(chip).contains_key(name)
 }
 
-/// The operation that someone means by a mnemonic: of this generation, of another, or misspelt.
-pub fn intended_operation(
-    mnemonic: &str,
-    generation: impl Into<Generation>,
-) -> Option<&'static str> {
-    let generation = generation.into();
+/// The operation that someone means by a mnemonic: of this chip, of another, or misspelt.
+pub fn intended_operation(mnemonic: &str, chip: impl Into<&'static Chip>) -> Option<Op> {
+    let chip = chip.into();
     let name = split_suffix(mnemonic).0;
-    let rows = ([generation].into_iter().chain(Generation::ALL))
-        .find_map(|generation| rows_named(name, generation))
-        .or_else(|| rows_named(nearest(name, generation)?, generation))?;
-    Some(rows[0].opcode.operation)
+    let rows = ([chip].into_iter().chain(Chip::ALL.iter().copied()))
+        .find_map(|chip| rows_named(name, chip))
+        .or_else(|| rows_named(nearest(name, chip)?, chip))?;
+    Some(rows[0].opcode.op())
 }
 
 /// A mnemonic's name, and the suffix that names an encoding.
@@ -84,39 +80,42 @@ pub(super) fn split_suffix(mnemonic: &str) -> (&str, &str) {
     suffixes.into_iter().find_map(split).unwrap_or((mnemonic, ""))
 }
 
-/// From gfx11, the older names of an operation work too.
-pub(super) fn rows_named(name: &str, generation: Generation) -> Option<Vec<&'static OpcodeRow>> {
+/// The rows with this mnemonic. From gfx11, the older names of an operation work too.
+pub(super) fn rows_named(name: &str, chip: &'static Chip) -> Option<Vec<&'static OpcodeRow>> {
+    let generation = chip.generation.number();
     let renamed = || {
-        let older = Generation::ALL
-            .into_iter()
-            .filter(|&older| older < generation && generation >= Generation::Gfx11);
+        let older = Chip::ALL
+            .iter()
+            .filter(|older| older.generation.number() < generation && generation >= 11);
         let old_row = older.rev().find_map(|older| rows_by_name(older).get(name))?[0];
         let is_dual = |row: &OpcodeRow| matches!(row.family, Family::VopdX | Family::VopdY);
-        let key = |row: &OpcodeRow| (row.opcode.operation.replace("_num_", "_"), is_dual(row));
-        let rows = Table::of(generation).rows.iter().filter(|row| key(row) == key(old_row));
+        let key = |row: &OpcodeRow| (row.opcode.op().name().replace("_num_", "_"), is_dual(row));
+        let rows = Table::of(chip).rows.iter().filter(|row| key(row) == key(old_row));
         Some(rows.collect::<Vec<_>>()).filter(|rows| !rows.is_empty())
     };
     let aliased = || {
-        ALIASES.iter().filter(|alias| alias.1 <= generation).find_map(|(start, _, usual)| {
-            let usual = format!("{usual}{}", name.strip_prefix(start)?);
-            rows_by_name(generation).get(&usual[..]).cloned()
-        })
+        ALIASES.iter().filter(|alias| alias.1.number() <= generation).find_map(
+            |(start, _, usual)| {
+                let usual = format!("{usual}{}", name.strip_prefix(start)?);
+                rows_by_name(chip).get(&usual[..]).cloned()
+            },
+        )
     };
-    rows_by_name(generation).get(name).cloned().or_else(aliased).or_else(renamed)
+    rows_by_name(chip).get(name).cloned().or_else(aliased).or_else(renamed)
 }
 
-fn nearest(name: &str, generation: Generation) -> Option<&'static str> {
-    let known = rows_by_name(generation).keys();
+fn nearest(name: &str, chip: &'static Chip) -> Option<&'static str> {
+    let known = rows_by_name(chip).keys();
     let known = known.filter(|known| known.len().abs_diff(name.len()) <= 2);
     let nearest = known.map(|known| (strsim::damerau_levenshtein(name, known), *known)).min();
     nearest.filter(|nearest| nearest.0 <= 2).map(|nearest| nearest.1)
 }
 
-pub(super) fn unknown(token: Token, name: &str, generation: Generation) -> AsmError {
-    let hint = match Generation::ALL.into_iter().find(|&other| has_mnemonic(other, name)) {
+pub(super) fn unknown(token: Token, name: &str, chip: &'static Chip) -> AsmError {
+    let hint = match Chip::ALL.iter().find(|&&other| has_mnemonic(other, name)) {
         Some(other) => format!("; {other} has it"),
-        None => nearest(name, generation)
+        None => nearest(name, chip)
             .map_or(String::new(), |nearest| format!("; did you mean `{nearest}`?")),
     };
-    token.error(format!("`{}` is not an instruction of {generation}{hint}", token.text))
+    token.error(format!("`{}` is not an instruction of {chip}{hint}", token.text))
 }

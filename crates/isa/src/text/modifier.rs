@@ -4,7 +4,8 @@ use super::immediate::join;
 use super::memory::{DEFAULT_FORMAT, DIMENSIONS, SCOPES};
 use super::reader::{Parsed, Reader};
 use super::{lanes, memory};
-use crate::Generation;
+use crate::Addressing;
+use crate::chip::generation::Generation;
 use crate::encoding::{Encoded, Family, Field, Form};
 
 const PARTS: &[&str] = &["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
@@ -22,7 +23,7 @@ enum ModifierKind {
     Choice(&'static [&'static str]),
     /// One byte of the field, from this bit.
     Byte(u32),
-    /// A list of single bits. Each digit is the number of one.
+    /// A list of single bits. Each digit is the position of that item's bit in the field.
     Bits(&'static str),
     /// A number made of these bits, lowest first.
     Gathered(&'static str),
@@ -60,8 +61,9 @@ fn flags<const N: usize>(fields: [Field; N]) -> [Modifier; N] {
 /// The modifiers of an instruction, in the order that they are printed.
 pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
     use Field::*;
-    let (family, name) = (e.row.family, e.row.opcode.operation);
-    let gfx12 = e.generation() == Generation::Gfx12;
+    let family = e.row.family;
+    let addressing = e.info().memory().map(|memory| memory.addressing);
+    let gfx12 = e.chip().generation == Generation::Gfx12;
     let policy = [modifier(Th, ModifierKind::Hint), modifier(Scope, ModifierKind::Choice(SCOPES))];
     let policy = [&flags([Glc, Slc, Dlc])[..], &policy, &flags([Nv])].concat();
     let offset = |kind| [modifier(Offset, kind)];
@@ -81,7 +83,7 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
         _ if family.is_buffer() => {
             let format =
                 [Modifier { default: DEFAULT_FORMAT, ..modifier(Format, ModifierKind::Format) }];
-            let typed = usize::from(name.starts_with("tbuffer"));
+            let typed = usize::from(e.is_typed_buffer());
             let offset = offset(if gfx12 { ModifierKind::Signed } else { ModifierKind::Decimal });
             [&format[..typed], &flags([Idxen, Offen]), &offset, &policy, &flags([Lds, Tfe])]
                 .concat()
@@ -96,7 +98,7 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
             ];
             [&first[..], &policy, &flags([R128, A16, Tfe, Lwe, Da, D16])].concat()
         }
-        Family::Ds if name.contains("_2addr") => {
+        Family::Ds if matches!(addressing, Some(Addressing::Two | Addressing::TwoStride64)) => {
             let offsets = [
                 named("offset0", Offset, ModifierKind::Byte(0)),
                 named("offset1", Offset, ModifierKind::Byte(8)),
@@ -104,7 +106,7 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
             [&offsets[..], &flags([Gds])].concat()
         }
         Family::Ds => [
-            offset(if name.contains("swizzle") {
+            offset(if e.row.opcode.op() == crate::Op::DS_SWIZZLE_B32 {
                 ModifierKind::Swizzle
             } else {
                 ModifierKind::Decimal
@@ -132,8 +134,8 @@ pub(super) fn of(e: &Encoded) -> Vec<Modifier> {
 fn arithmetic(e: &Encoded) -> Vec<Modifier> {
     use Field::*;
     let listed = |name, field, kind: fn(&'static str) -> ModifierKind| {
-        // Packed operations take upper halves from upper halves; mixed ones read 32 bits.
-        let all_ones = field == OpSelHi && !e.row.opcode.operation.contains("_mix");
+        // By default `op_sel_hi` is all ones, but for mixed precision it is zero, which means f32.
+        let all_ones = field == OpSelHi && e.info().valu().is_none_or(|valu| valu.mix.is_none());
         let default = if all_ones { u32::MAX } else { 0 };
         e.row.modifier(name).map(|bits| Modifier { default, ..named(name, field, kind(bits)) })
     };
@@ -196,7 +198,7 @@ impl Modifier {
         Self { default, always: true, ..self }
     }
 
-    /// What an instruction is told that lacks it, if it must be given.
+    /// If the modifier must be given, how to name it in the error about its absence.
     pub(super) fn required(&self) -> Option<&'static str> {
         match self.kind {
             ModifierKind::Dpp | ModifierKind::Dpp8 => Some("a DPP control"),
@@ -205,7 +207,7 @@ impl Modifier {
         }
     }
 
-    /// The bits of the field that it stands for.
+    /// The bits of the field that the modifier stands for.
     fn mask(&self) -> u32 {
         match self.kind {
             ModifierKind::Byte(first) => 0xff << first,
@@ -241,19 +243,19 @@ impl Modifier {
                 bits(digits).zip(0..).map(|(bit, at)| bit << at).sum::<u32>().to_string()
             }
             ModifierKind::Swizzle => lanes::print_swizzle(value),
-            ModifierKind::Format => memory::print_format(value, e.generation()),
+            ModifierKind::Format => memory::print_format(value, e.chip()),
             ModifierKind::Dimension => format!("SQ_RSRC_IMG_{}", DIMENSIONS[value as usize]),
             ModifierKind::Hint => memory::print_hint(e),
         };
         Some(format!("{}:{text}", self.name))
     }
 
-    /// Takes it if it comes next.
+    /// Parses the modifier if it comes next, and returns whether it did.
     pub(super) fn parse(&self, reader: &mut Reader, e: &mut Encoded) -> Parsed<bool> {
         let value = match self.kind {
             ModifierKind::Flag if reader.cursor.eat(&format!("no{}", self.name)) => Some(0),
             ModifierKind::Flag => reader.cursor.eat(self.name).then_some(1),
-            ModifierKind::Dpp => reader.dpp(e.generation())?,
+            ModifierKind::Dpp => reader.dpp(e.chip())?,
             ModifierKind::Dpp8 => reader.dpp8()?,
             ModifierKind::Output => output_modifier(reader)?,
             _ if reader.cursor.eat_pair(self.name, ":") => Some(self.argument(reader, e)?),
@@ -275,7 +277,8 @@ impl Modifier {
         Ok(match self.kind {
             // Before gfx11, `bound_ctrl:0` sets the bit too.
             ModifierKind::One
-                if self.field == Field::BoundCtrl && e.generation() < Generation::Gfx11 =>
+                if self.field == Field::BoundCtrl
+                    && matches!(e.chip().generation, Generation::Gfx9 | Generation::Gfx10) =>
             {
                 reader.within(0..=1)? | 1
             }
@@ -290,7 +293,7 @@ impl Modifier {
                 scatter(digits, &[value & 1, value >> 1])
             }
             ModifierKind::Swizzle if reader.cursor.eat_pair("swizzle", "(") => reader.swizzle()?,
-            ModifierKind::Format => reader.format(e.generation())?,
+            ModifierKind::Format => reader.format(e.chip())?,
             ModifierKind::Dimension => reader.dimension()?,
             ModifierKind::Hint => reader.hint(e)?,
             _ => reader.within(0..=largest)?,

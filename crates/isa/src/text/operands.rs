@@ -6,12 +6,13 @@ use super::constant::{self, Number};
 use super::lexer::Kind;
 use super::print::{CHANNELS, SELECTORS};
 use super::reader::{FixupKind, Parsed, Reader};
+use crate::chip::generation::Generation;
 use crate::encoding::{Encoded, Family, Field, Form, Slot, Table, Value, code};
-use crate::{AsmError, Expr, Generation, Operand, Registers, ValueType, slot};
+use crate::{AsmError, Expr, Operand, Registers, ValueType, slot};
 
 /// An operand whose width can be checked only once the modifiers are known.
 pub(super) enum Pending {
-    /// With how many registers were named.
+    /// An operand, and how many registers the text named for it.
     Width(Value, u8, Range<usize>),
     Address(Vec<Registers>, Range<usize>),
     Export([Option<u8>; 4], Range<usize>),
@@ -39,7 +40,7 @@ impl Reader<'_> {
             Slot::Vcc => self.implicit_mask(e)?,
             Slot::Literal(value_type) => drop(self.constant(e, value_type, true, false)?),
             Slot::Immediate(field, style) => {
-                e.fields[field] = self.immediate(style, e.layout.width(field), e.generation())?
+                e.fields[field] = self.immediate(style, e.layout.width(field), e.chip())?
             }
             Slot::Attribute => self.attribute(e)?,
             Slot::Selector => {
@@ -51,17 +52,18 @@ impl Reader<'_> {
         Ok(None)
     }
 
-    /// Gives the number of registers named, if that matters.
+    /// Parses a register or constant operand. Returns the number of registers, unless it is a constant.
     fn value(&mut self, e: &mut Encoded, value: &Value) -> Parsed<Option<u8>> {
         let (start, field) = (self.cursor, value.field);
         if matches!(field, Field::Vaddr | Field::Saddr) && self.cursor.eat("off") {
             let is_scalar = field == Field::Saddr;
-            e.fields[field] = if is_scalar { e.no_scalar_address() } else { code::FIRST_VGPR };
+            e.fields[field] =
+                if is_scalar { code::no_scalar_address(e.chip()) } else { code::FIRST_VGPR };
             return Ok(Some(0));
         }
         let (operand, half, signs) = self.signed(e, value)?;
         let error = |message: &str| Err(self.error_since(&start, message));
-        let mut code = code::of(operand, e.generation());
+        let mut code = code::of(operand, e.chip());
         let is_vector = matches!(operand, Operand::Vector(_));
         let is_source = matches!(field, Field::Src0 | Field::Src1 | Field::Src2 | Field::Soffset);
         // A matrix product's accumulator takes no SGPR, but may be a constant.
@@ -134,16 +136,14 @@ impl Reader<'_> {
         let mut ahead = self.clone();
         if ahead.cursor.eat("-") {
             let after = ahead.cursor;
-            if after.peek().is("|")
-                || after.peek().is("abs")
-                || ahead.register(e.generation())?.is_some()
+            if after.peek().is("|") || after.peek().is("abs") || ahead.register(e.chip())?.is_some()
             {
                 (self.cursor, negate) = (after, true);
             }
         }
         let in_bars = opens(self, "|");
         let absolute = in_bars || opens(self, "abs");
-        let (operand, half) = match self.register(e.generation())? {
+        let (operand, half) = match self.register(e.chip())? {
             Some(register) => register,
             None => {
                 let forced = opens(self, "lit");
@@ -196,7 +196,7 @@ impl Reader<'_> {
 
     fn implicit_mask(&mut self, e: &mut Encoded) -> Parsed<()> {
         let (start, count) = (self.cursor, e.target.wave_size.mask_dwords());
-        match self.register(e.generation())? {
+        match self.register(e.chip())? {
             Some((Operand::Scalar(registers), None))
                 if registers == (Registers { first: slot::VCC, count }) =>
             {
@@ -204,7 +204,7 @@ impl Reader<'_> {
             }
             Some((operand, None)) if e.layout.width(Field::HasSdst) > 0 => {
                 (e.fields[Field::HasSdst], e.fields[Field::Sdst]) =
-                    (1, code::of(operand, e.generation()));
+                    (1, code::of(operand, e.chip()));
                 let is_mask = e.fields[Field::Sdst] < 128 && e.implicit_mask() == Some(operand);
                 if is_mask { Ok(()) } else { Err(self.error_since(&start, "expected a lane mask")) }
             }
@@ -234,10 +234,10 @@ impl Reader<'_> {
     }
 
     fn scalar_offset(&mut self, e: &mut Encoded) -> Parsed<()> {
-        let (start, generation) = (self.cursor, e.generation());
-        let register = match self.register(generation)? {
+        let (start, chip) = (self.cursor, e.chip());
+        let register = match self.register(chip)? {
             Some((it @ (Operand::Scalar(Registers { count: 1, .. }) | Operand::Null), None)) => {
-                Some(code::of(it, generation))
+                Some(code::of(it, chip))
             }
             Some(_) => {
                 return Err(self.error_since(&start, "expected one scalar register or a number"));
@@ -256,9 +256,9 @@ impl Reader<'_> {
         };
         let fields = &mut e.fields;
         match register {
-            _ if generation != Generation::Gfx9 => {
+            _ if chip.generation != Generation::Gfx9 => {
                 (fields[Field::Soffset], fields[Field::Offset]) =
-                    (register.unwrap_or(code::null(generation)), number);
+                    (register.unwrap_or(code::null(chip)), number);
             }
             Some(register) if !has_number => fields[Field::Offset] = register,
             _ => {
@@ -272,7 +272,7 @@ impl Reader<'_> {
 
     fn vgprs(&mut self, e: &Encoded) -> Parsed<Registers> {
         let start = self.cursor;
-        match self.register(e.generation())? {
+        match self.register(e.chip())? {
             Some((Operand::Vector(registers), None)) => Ok(registers),
             _ => Err(start.expected("a VGPR")),
         }
@@ -289,10 +289,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn export(&mut self, e: &mut Encoded) -> Parsed<Pending> {
-        let target = self.choice(Table::of(e.generation()).names("target"));
-        e.fields[Field::Target] = target.ok_or_else(|| {
-            self.cursor.expected(&format!("an export target of {}", e.generation()))
-        })?;
+        let target = self.choice(Table::of(e.chip()).names("target"));
+        e.fields[Field::Target] = target
+            .ok_or_else(|| self.cursor.expected(&format!("an export target of {}", e.chip())))?;
         let start = self.cursor;
         let mut sources = [None; 4];
         for source in &mut sources {
@@ -317,7 +316,7 @@ impl Pending {
         match self {
             Self::Width(value, count, span) => {
                 let wanted = e.dwords(&value);
-                // Compilers count the status word of `lwe` alone, and `llvm-mc` does not.
+                // With `lwe` but no `tfe`, compilers count the status word and `llvm-mc` does not.
                 let has_status = value.field == Field::Vdata
                     && e.fields.is_set(Field::Lwe)
                     && count == wanted + 1;
@@ -364,8 +363,7 @@ fn place_address(e: &mut Encoded, groups: &[Registers]) -> Result<(), String> {
     let (wanted, words) = (e.address_groups(), e.address_words());
     let given: Vec<_> = groups.iter().flat_map(|group| group.indices()).collect();
     // A single range may be padded, as older assemblers required.
-    let padded =
-        groups.len() == 1 && (e.generation() == Generation::Gfx9 || given.len() > words.into());
+    let padded = groups.len() == 1 && (!e.chip().has_image_dim || given.len() > words.into());
     if given.len() != words.into() && !padded {
         return Err(format!("expected {} of address, found {}", plural(words), given.len()));
     }

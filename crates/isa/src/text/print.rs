@@ -2,8 +2,9 @@
 
 use super::register::register_name;
 use super::{constant, immediate, modifier};
+use crate::chip::generation::Generation;
 use crate::encoding::{Encoded, Family, Field, Form, Slot, Table, Value, code};
-use crate::{DecodeError, Generation, Operand, Registers, Target, ValueType, decode};
+use crate::{DecodeError, Operand, Registers, Target, ValueType, decode};
 
 pub(super) const SELECTORS: [&str; 3] = ["p10", "p20", "p0"];
 pub(super) const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
@@ -39,13 +40,13 @@ fn line(e: &Encoded) -> Option<String> {
 }
 
 fn slot(e: &Encoded, slot: &Slot, position: usize) -> Option<String> {
-    let generation = e.generation();
+    let chip = e.chip();
     Some(match *slot {
         Slot::Value(Value { field: Field::Vaddr, .. }) if e.row.family.is_image() => {
             let groups = e
                 .address_groups()
                 .into_iter()
-                .map(|group| register_name(Operand::Vector(group), generation));
+                .map(|group| register_name(Operand::Vector(group), chip));
             match &groups.collect::<Option<Vec<_>>>()?[..] {
                 [only] => only.clone(),
                 groups => format!("[{}]", groups.join(", ")),
@@ -53,11 +54,11 @@ fn slot(e: &Encoded, slot: &Slot, position: usize) -> Option<String> {
         }
         Slot::Value(it) if e.dwords(&it) == 0 => "off".to_owned(),
         Slot::Value(it) => value(e, &it)?,
-        Slot::Vcc if position == 0 => register_name(e.implicit_mask()?, generation)?,
+        Slot::Vcc if position == 0 => register_name(e.implicit_mask()?, chip)?,
         Slot::Vcc => ["vcc_lo", "vcc"][e.target.wave_size as usize].to_owned(),
         Slot::Literal(_) if e.row.family == Family::Sopk => constant::print_word(e.literal?),
         Slot::Literal(_) => format!("{:#x}", e.literal?),
-        Slot::Immediate(field, style) => immediate::print(style, e.fields[field], generation),
+        Slot::Immediate(field, style) => immediate::print(style, e.fields[field], chip),
         Slot::Attribute => format!(
             "attr{}.{}",
             e.fields[Field::Attribute],
@@ -70,7 +71,7 @@ fn slot(e: &Encoded, slot: &Slot, position: usize) -> Option<String> {
 
 fn value(e: &Encoded, value: &Value) -> Option<String> {
     let (operand, high) = e.operand(value)?;
-    let register = register_name(operand, e.generation());
+    let register = register_name(operand, e.chip());
     let value_type = if e.dwords(value) == 2 && value.value_type == ValueType::LaneMask {
         ValueType::U64
     } else {
@@ -93,22 +94,22 @@ fn value(e: &Encoded, value: &Value) -> Option<String> {
 }
 
 fn scalar_offset(e: &Encoded) -> Option<String> {
-    let generation = e.generation();
+    let chip = e.chip();
     let (register, offset) = e.scalar_offset();
     let number = format!("{}{:#x}", if offset < 0 { "-" } else { "" }, offset.unsigned_abs());
     if e.row.value(Field::Soffset).is_some() {
         return Some(number);
     }
-    let has_number = match generation {
+    let has_number = match chip.generation {
         Generation::Gfx9 => e.fields.is_set(Field::HasOffset),
         Generation::Gfx12 => true,
         _ => offset != 0,
     };
-    let name = |code| register_name(code::operand(code, 1, 0, generation)?, generation);
+    let name = |code| register_name(code::operand(code, 1, 0, chip)?, chip);
     match (register, has_number) {
         (Some(register), true) => Some(format!("{} offset:{number}", name(register)?)),
         (None, true) => Some(number),
-        (_, false) => name(register.unwrap_or(code::null(generation))),
+        (_, false) => name(register.unwrap_or(code::null(chip))),
     }
 }
 
@@ -116,10 +117,10 @@ fn export(e: &Encoded) -> Option<String> {
     let source = |channel: u8| {
         let field = Field::address(usize::from(channel >> e.fields[Field::Compr]));
         let vgpr = Operand::Vector(Registers { first: e.fields[field] as u8, count: 1 });
-        register_name(vgpr, e.generation())
+        register_name(vgpr, e.chip())
             .filter(|_| e.fields.bit(Field::Enable, channel))
             .unwrap_or("off".to_owned())
     };
-    let target = Table::of(e.generation()).name("target", e.fields[Field::Target])?;
+    let target = Table::of(e.chip()).name("target", e.fields[Field::Target])?;
     Some(format!("{target} {}", immediate::join((0..4).map(source), ", ")))
 }

@@ -49,7 +49,7 @@ impl<'a> Reader<'a> {
             .map_err(|error| AsmError::new(self.cursor.since(start), error.to_string()))
     }
 
-    /// The same, or `None` with a fixup if it names a label.
+    /// The value of an expression, or `None` if it names a label. That case records a fixup.
     pub(super) fn evaluate_or_defer(
         &mut self,
         expr: Expr,

@@ -94,7 +94,7 @@ impl Graph {
             (Choose, Some(0), _) => c,
             (And, Some(0), _) => a,
             (TimesHigh, ..) => {
-                let [odd_a, odd_b] = [a, b].map(|it| self.odd_lanes(it));
+                let [odd_a, odd_b] = [a, b].map(|operand| self.odd_lanes(operand));
                 let even = self.operate(Operator::EvenProducts, a, b);
                 let odd = self.operate(Operator::EvenProducts, odd_a, odd_b);
                 let even = self.odd_lanes(even);

@@ -32,7 +32,7 @@ impl Guards {
     ) {
         let condition = graph.binary(And, condition, active);
         self.any = graph.binary(Or, self.any, condition);
-        if let Some(value) = rounded.map(|it| graph.binary(And, it, active)) {
+        if let Some(value) = rounded.map(|value| graph.binary(And, value, active)) {
             match self.untested.take() {
                 None => self.untested = Some(value),
                 Some(other) => {
@@ -44,12 +44,13 @@ impl Guards {
         for &value in flushed {
             let (value, factor) = (graph.binary(And, value, active), graph.splat(denormal::FACTOR));
             let rank = graph.binary(Times, value, factor);
-            self.rank = Some(self.rank.map_or(rank, |it| graph.binary(Greatest, it, rank)));
+            self.rank =
+                Some(self.rank.map_or(rank, |greatest| graph.binary(Greatest, greatest, rank)));
         }
     }
 
     pub(super) fn so_far(&self, graph: &Graph) -> impl Iterator<Item = Id> + use<> {
-        let any = Some(self.any).filter(|&it| graph.word(it).is_none());
+        let any = Some(self.any).filter(|&any| graph.word(any).is_none());
         [any, self.untested, self.rank].into_iter().flatten()
     }
 
@@ -61,6 +62,6 @@ impl Guards {
             let is_denormal = graph.binary(Equals, raised, rank);
             self.any = graph.binary(Or, self.any, is_denormal);
         }
-        Some(self.any).filter(|&it| graph.word(it) != Some(0))
+        Some(self.any).filter(|&any| graph.word(any) != Some(0))
     }
 }

@@ -81,13 +81,14 @@ struct Layout<'a> {
 
 /// Returns the code, and an entry for each step.
 pub(super) fn compile(micro_ops: &[MicroOp], conditions: Conditions) -> (Code, Vec<Entry>) {
-    let mut lowerings: Vec<_> = micro_ops.iter().map(|it| Lowering::of(it, conditions)).collect();
+    let mut lowerings: Vec<_> =
+        micro_ops.iter().map(|micro_op| Lowering::of(micro_op, conditions)).collect();
     loop {
         match attempt(micro_ops, &lowerings, conditions) {
             Ok(compiled) => return compiled,
-            Err(out_of_registers) => {
-                out_of_registers.into_iter().for_each(|it| lowerings[it] = Lowering::Interpreted)
-            }
+            Err(out_of_registers) => out_of_registers
+                .into_iter()
+                .for_each(|step| lowerings[step] = Lowering::Interpreted),
         }
     }
 }
@@ -134,7 +135,9 @@ fn attempt(
         return Err(layout.out_of_registers);
     }
     let mut entries = vec![Entry::default(); micro_ops.len()];
-    for block in blocks.filter(|it| !matches!(layout.lowerings[it.start], Lowering::Interpreted)) {
+    for block in
+        blocks.filter(|block| !matches!(layout.lowerings[block.start], Lowering::Interpreted))
+    {
         let label = layout.labels[block.start].expect("a block begins there");
         entries[block.start] = Entry { offset: layout.code.entry(label), end: block.end as u32 };
     }

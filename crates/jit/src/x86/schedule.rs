@@ -180,7 +180,7 @@ impl Schedule<'_> {
 
     /// Emits the computed operands first, so that the loaded ones occupy no register meanwhile.
     fn prepare(&mut self, operands: &[Id]) {
-        for &operand in operands.iter().filter(|&&it| matches!(self.nodes[it], Node::Apply(..))) {
+        for &operand in operands.iter().filter(|&&id| matches!(self.nodes[id], Node::Apply(..))) {
             self.register(operand);
         }
         operands.clone_into(&mut self.in_use);
@@ -219,7 +219,7 @@ impl Schedule<'_> {
             _ => (Some(a), b),
         };
         let condition = if operands.len() == 3 { self.register(a) } else { 0 };
-        let (first, last) = (first.map_or(0, |it| self.register(it)), self.source(last));
+        let (first, last) = (first.map_or(0, |id| self.register(id)), self.source(last));
         operands.iter().for_each(|&operand| self.release(operand));
         let to = self.allocate();
         instruction(self.code, operator, [to, first, condition], last);

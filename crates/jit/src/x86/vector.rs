@@ -36,7 +36,7 @@ impl Vectors {
 
     fn forget_row(&mut self, row: u16) {
         self.held.take_if(|held| held.0 == row);
-        self.normal.retain(|&it| it != row);
+        self.normal.retain(|&other| other != row);
     }
 
     fn input(&self, graph: &mut Graph, input: Input, slice: u8) -> Id {
@@ -77,7 +77,7 @@ impl Vectors {
                 Term::Mask => self.lanes(graph, operand_map.mask_source, slice),
                 Term::Constant(word) => graph.splat(word),
                 Term::Apply(primitive, operands) => {
-                    graph.apply(primitive, operands.map(|it| ids[it]))
+                    graph.apply(primitive, operands.map(|term| ids[term]))
                 }
             });
         }
@@ -98,7 +98,7 @@ impl Vectors {
                 word.slot == spare::ZERO && !f32::from_bits(word.constant).is_subnormal()
             }
         };
-        let mut inputs: Vec<_> = operand_map.sources[..count].iter().map(|it| it[0]).collect();
+        let mut inputs: Vec<_> = operand_map.sources[..count].iter().map(|[low, _]| *low).collect();
         inputs.retain(|input| !is_normal(input));
         inputs.dedup();
         inputs
@@ -121,7 +121,7 @@ impl Vectors {
             let ids = self.terms(graph, formula, operand_map, slice);
             let active = self.lanes(graph, Word::slot(operand_map.active), slice);
             let mut flushed: Vec<_> =
-                unchecked.iter().map(|&it| self.input(graph, it, slice)).collect();
+                unchecked.iter().map(|&input| self.input(graph, input, slice)).collect();
             flushed.extend(checks_result.then_some(ids[formula.unclamped]));
             let rounded = signature.float_result.then_some(ids[formula.unclamped]);
             guards.add(graph, active, ids[formula.needs_fallback], rounded, &flushed);
@@ -131,7 +131,7 @@ impl Vectors {
             });
             let words: Vec<_> = words.collect();
             uses.extend(
-                words.iter().copied().chain(guards.so_far(graph)).map(|it| (it, Use::Prepare)),
+                words.iter().copied().chain(guards.so_far(graph)).map(|id| (id, Use::Prepare)),
             );
             uses.extend(writes_mask.then_some((ids[formula.mask], Use::Bits(slice))));
             // No operation with two words has guards, and there are too few registers to hold both.
@@ -140,13 +140,15 @@ impl Vectors {
             );
             results.extend(words.first());
         }
-        uses.extend(guards.verdict(graph).map(|it| (it, Use::Guard(code.exit(step)))));
+        uses.extend(guards.verdict(graph).map(|id| (id, Use::Guard(code.exit(step)))));
         self.finish(code, graph, uses, operand_map.destination[0], &results);
         if writes_mask {
             if !self.full.contains(&operand_map.active) {
                 asm!(code; and edx, [rdi + place::scalar(operand_map.active)]);
             }
-            for slot in operand_map.mask_destinations.into_iter().filter(|&it| it != spare::SINK) {
+            for slot in
+                operand_map.mask_destinations.into_iter().filter(|&slot| slot != spare::SINK)
+            {
                 asm!(code; mov [rdi + place::scalar(slot)], edx);
             }
         }
@@ -195,7 +197,7 @@ impl Vectors {
             self.finish(code, graph, uses, RegisterFile::row_of(shuffle.staged, half), &quarters);
 
             let [zero_fills, writable] =
-                [shuffle.zero_fills, shuffle.writable].map(|it| (it >> (32 * half)) as u32);
+                [shuffle.zero_fills, shuffle.writable].map(|lanes| (lanes >> (32 * half)) as u32);
             let asking: u32 = (0..32).map(|lane| u32::from(from[lane].is_some()) << lane).sum();
             let (exec, mask) = (slot::EXEC + half, spare::WRITE_MASK + half);
             let written = (asking | zero_fills) & writable;
@@ -220,8 +222,9 @@ fn gather(
     let mut all = graph.splat(0);
     for eighth in (0..8).filter(|&eighth| from.iter().flatten().any(|lane| lane / 8 == eighth)) {
         let own = from.map(|lane| lane.filter(|lane| lane / 8 == eighth));
-        let places = graph.add(Node::Constant(own.map(|it| it.map_or(0, |it| (it % 8).into()))));
-        let kept = graph.add(Node::Constant(own.map(|it| it.map_or(0, |_| u32::MAX))));
+        let places =
+            graph.add(Node::Constant(own.map(|lane| lane.map_or(0, |lane| (lane % 8).into()))));
+        let kept = graph.add(Node::Constant(own.map(|lane| lane.map_or(0, |_| u32::MAX))));
         let source = read(graph, eighth / 4, eighth % 4);
         let moved = graph.operate(Operator::Permute, places, source);
         let moved = graph.binary(And, moved, kept);

@@ -12,7 +12,7 @@ const ROUNDS: usize = 7;
 /// A shared machine is slow for seconds at a time, so the rounds go on for longer than that.
 const SPAN: Duration = Duration::from_secs(20);
 
-/// The least of each figure over several runs.
+/// The minimum of each measurement over several runs.
 #[derive(Clone, Copy)]
 pub(super) struct Usage {
     pub cpu_ms: f64,

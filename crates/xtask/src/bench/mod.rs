@@ -87,7 +87,7 @@ impl Bench {
         for (name, count) in KERNELS {
             let (scenario, mut baseline) =
                 (shared(&format!("kernels/{name}.ron"))?, Command::new(&native));
-            // A wrong result would make its time worthless.
+            // The time of a run counts only if its result is right.
             output_of(&mut self.quadwave("check", &scenario, 2))?;
             baseline.args([name, "256", count]);
             let times =
@@ -102,7 +102,7 @@ impl Bench {
 
     fn frames(&mut self) -> Result<()> {
         for case in ["heavy-mask", "heavy-tex"] {
-            // The baseline times itself, so it runs on both sides of quadwave's rounds.
+            // The baseline reports its own time. It runs before and after quadwave's rounds, to even out noise.
             let (scenario, before) = (full_hd(case)?, lavapipe_ms(case)?);
             let [run] = side_by_side([self.quadwave("run", &scenario, 1)])?;
             let lavapipe = before.min(lavapipe_ms(case)?);

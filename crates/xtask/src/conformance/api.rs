@@ -3,11 +3,12 @@
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::tally;
+use super::harness::tally;
 use crate::outside::{project, target_dir};
 use crate::release::{COMMIT, api, records};
 
-/// A crate on which the comparison is tried first, so that it cannot go blind unnoticed.
+/// A sample crate with known breaking edits. The comparison runs on it first, to show that it still
+/// detects them.
 const SAMPLE: &str = "
     mod inner { pub struct Moved(u8); }
     pub use inner::Moved;

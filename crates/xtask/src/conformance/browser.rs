@@ -82,7 +82,7 @@ impl Browser {
         Ok(answer["result"]["value"].take())
     }
 
-    /// The middle and the text of each matching element that is on screen, with nothing over it.
+    /// The centre point and the text of each matching element that is on screen, with nothing over it.
     fn visible(&mut self, selector: &str) -> Result<Vec<(f64, f64, String)>> {
         let script = format!(
             "[...document.querySelectorAll({})].flatMap(it => {{
@@ -128,7 +128,7 @@ impl Browser {
 impl Drop for Browser {
     fn drop(&mut self) {
         self.tab = None;
-        // It may close the pipe before it answers.
+        // Chromium may close the pipe before it answers.
         let _ = self.call("Browser.close", json!({}));
         let _ = self.child.wait();
     }

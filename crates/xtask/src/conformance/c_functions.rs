@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use quadwave::{Options, Scenario, Verdict};
 use rayon::prelude::*;
 
+use super::harness::{expect, tally};
 use crate::outside::{output_of, project};
 
 const ITEMS: usize = 512;
@@ -66,12 +67,12 @@ pub(super) fn run() -> Result<()> {
         compare(folder.path(), target, level, &expected)
             .with_context(|| format!("{target:?} {level}"))
     });
-    super::tally("builds of the C functions match the CPU", outcomes.collect())
+    tally("builds of the C functions match the CPU", outcomes.collect())
 }
 
 fn compare(folder: &Path, (chip, lanes): (&str, u32), level: &str, expected: &[u8]) -> Result<()> {
     let name = format!("{chip}-{lanes}{level}");
-    // Each level tries another form of file.
+    // Each optimisation level uses a different file format.
     let (form, extension) = match level {
         "-O0" => (&["-c"][..], "o"),
         "-O2" => (&["-S"][..], "s"),
@@ -92,7 +93,7 @@ fn compare(folder: &Path, (chip, lanes): (&str, u32), level: &str, expected: &[u
     );
     std::fs::write(&file, scenario)?;
     let scenario = Scenario::open(file, &Options::default())?;
-    super::expect(&scenario.check()?, Verdict::Pass)?;
+    expect(&scenario.check()?, Verdict::Pass)?;
     let actual = scenario.run()?.buffer("out").context("no result")?;
     ensure!(!expected.is_empty() && actual.len() == expected.len(), "results are missing");
     let mut words = actual.chunks(8).zip(expected.chunks(8));

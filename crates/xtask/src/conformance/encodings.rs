@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use quadwave_isa::{Generation, Target, assemble, disassemble};
+use quadwave_isa::{Chip, Target, assemble, disassemble};
 use rayon::prelude::*;
 
 use crate::llvm_mc::{self, Listed, PADDING};
@@ -14,12 +14,12 @@ const PAIRS: usize = 24;
 const PASS_MARK: f64 = 0.99;
 
 pub(super) fn run() -> Result<()> {
-    Generation::ALL.into_par_iter().map(generation).collect::<Vec<_>>().into_iter().collect()
+    Chip::ALL.par_iter().copied().map(run_on).collect::<Vec<_>>().into_iter().collect()
 }
 
-fn generation(generation: Generation) -> Result<()> {
-    let target = Target { generation, wave_size: generation.default_wave_size() };
-    let list = shared(&format!("instruction-vectors/opcodes-{generation}.tsv"))?;
+fn run_on(chip: &'static Chip) -> Result<()> {
+    let target = Target::new(chip, chip.default_wave_size());
+    let list = shared(&format!("instruction-vectors/opcodes-{chip}.tsv"))?;
     let list = std::fs::read_to_string(list)?;
     let examples = list
         .lines()
@@ -52,7 +52,7 @@ fn generation(generation: Generation) -> Result<()> {
         }
         let (agreed, others) = (valid - wrong, blocks.len() - valid as usize);
         println!(
-            "{generation}: {agreed} of {valid} {name} agree; llvm-mc does not round-trip {others} more"
+            "{chip}: {agreed} of {valid} {name} agree; llvm-mc does not round-trip {others} more"
         );
         let mut kinds: Vec<_> = kinds.into_values().collect();
         kinds.sort_unstable_by(|a, b| b.cmp(a));
@@ -60,7 +60,7 @@ fn generation(generation: Generation) -> Result<()> {
         let passes = valid as usize > others && f64::from(agreed) >= pass_mark * f64::from(valid);
         let shown = kinds.iter().take(14).map(|(count, case)| format!("  {count} like {case}\n"));
         print!("{}", shown.collect::<String>());
-        ensure!(passes, "{generation} misses the pass mark");
+        ensure!(passes, "{chip} misses the pass mark");
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::program;
+use super::harness::program;
 use crate::outside::shared;
 
 /// The start of a row that is itself wrong, with its pattern and the right one. The errata have the evidence.

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::{program, tally};
+use super::harness::{program, tally};
 use crate::outside::project;
 
 pub(super) fn run() -> Result<()> {

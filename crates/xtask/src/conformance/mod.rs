@@ -5,6 +5,7 @@ mod browser;
 mod c_functions;
 mod encodings;
 mod faults;
+mod harness;
 mod manual;
 mod policies;
 mod sanitizer;
@@ -16,13 +17,11 @@ mod verify;
 mod viewer;
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use quadwave::{Report, Verdict};
 
-use crate::outside::{built_program, has_shared};
+use crate::outside::has_shared;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -40,7 +39,7 @@ enum Material {
     Shared,
 }
 
-/// The function prints its counts, and fails if they miss its pass mark.
+/// A suite's name, its material, and a function that prints its counts and fails below its pass mark.
 type Suite = (&'static str, Material, fn() -> Result<()>);
 
 const SUITES: &[Suite] = &[
@@ -62,30 +61,6 @@ const SUITES: &[Suite] = &[
     ("viewer-miscompile", Material::Shared, viewer::run_miscompile),
     ("manual", Material::Own, manual::run),
 ];
-
-static GIVEN_PROGRAM: OnceLock<PathBuf> = OnceLock::new();
-
-/// The command under test.
-fn program() -> Result<PathBuf> {
-    GIVEN_PROGRAM.get().cloned().map_or_else(|| built_program("dev"), Ok)
-}
-
-/// Prints how many cases passed, and fails unless all did.
-fn tally(what: &str, outcomes: Vec<Result<()>>) -> Result<()> {
-    let failures: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
-    println!("{} of {} {what}", outcomes.len() - failures.len(), outcomes.len());
-    failures.iter().take(30).for_each(|failure| println!("  {failure:#}"));
-    ensure!(failures.is_empty() && !outcomes.is_empty(), "not all {what}");
-    Ok(())
-}
-
-/// Fails with the report unless the verdict is the wanted one. A pass must have no warning.
-fn expect(report: &Report, wanted: Verdict) -> Result<()> {
-    ensure!(report.verdict() == wanted, "expected {wanted}, but got {report}");
-    let is_quiet = wanted != Verdict::Pass || report.findings().is_empty();
-    ensure!(is_quiet, "a warning on right code: {report}");
-    Ok(())
-}
 
 /// The suites to run, and the names of those that are left out for want of `../shared`.
 fn choose(named: &[String], has_shared: bool) -> Result<(Vec<Suite>, Vec<&'static str>)> {
@@ -110,7 +85,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let (chosen, left_out) = choose(&args.suites, has_shared())?;
     if let Some(program) = &args.program {
         let program = program.canonicalize().with_context(|| program.display().to_string())?;
-        GIVEN_PROGRAM.get_or_init(|| program);
+        harness::GIVEN_PROGRAM.get_or_init(|| program);
     }
     let mut failed = Vec::new();
     for (name, _, suite) in chosen {

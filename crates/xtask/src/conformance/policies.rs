@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use quadwave::{Options, Policy, Verdict, VerifyOptions};
 use rayon::prelude::*;
 
-use super::{expect, tally};
+use super::harness::{expect, tally};
 use crate::outside::shared_entries;
 
 pub(super) fn run() -> Result<()> {

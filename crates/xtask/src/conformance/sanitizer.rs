@@ -1,12 +1,12 @@
-//! Holds the sanitizer against real miscompiles, and against listings with one line deleted.
+//! Tests the sanitizer on real miscompiles, and on listings with one line deleted.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use quadwave::{Options, Report, Scenario, Verdict};
 
+use super::harness::{expect, tally};
 use super::scenarios::{pixel_cases, with_shader};
-use super::{expect, tally};
 use crate::outside::shared;
 
 const PASS_MARK: f64 = 0.95;
@@ -40,7 +40,7 @@ pub(super) fn run() -> Result<()> {
                 continue;
             }
             let report = check_without(&case, &text, number)?;
-            // Every wait is taken to guard a result, which can only lower the score.
+            // Every wait is assumed to be needed. A redundant one can only lower the score.
             match report.findings().iter().any(|finding| finding.kind() != "hazard") {
                 true => caught += 1,
                 false if is_wait || report.verdict() != Verdict::Pass => {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use quadwave::{Options, Scenario, Verdict};
 
-use super::{expect, tally};
+use super::harness::{expect, tally};
 use crate::outside::shared_entries;
 
 pub(super) const BUILDS: [&str; 5] =

@@ -8,6 +8,7 @@ use quadwave::{Options, Scenario, Verdict};
 use rayon::prelude::*;
 
 use super::c_functions::TARGETS;
+use super::harness::{expect, tally};
 use super::scenarios::{pixel_cases, with_shader};
 use crate::outside::{output_of, project};
 
@@ -42,14 +43,14 @@ pub(super) fn run() -> Result<()> {
         check_forms(source, scenario, triple, target)
             .with_context(|| format!("{source} {triple} {target:?}"))
     });
-    super::tally("builds run from IR, assembly, objects and disassembly", outcomes.collect())
+    tally("builds run from IR, assembly, objects and disassembly", outcomes.collect())
 }
 
 pub(super) fn run_radv() -> Result<()> {
     let assembled = pixel_cases()?
         .into_iter()
         .map(|case| assembles_like_llvm(&case).with_context(|| case.display().to_string()));
-    super::tally("RADV listings assemble to llvm-mc's bytes", assembled.collect())
+    tally("RADV listings assemble to llvm-mc's bytes", assembled.collect())
 }
 
 fn check_forms(
@@ -94,8 +95,7 @@ fn check_forms(
         Ok(options)
     };
     for form in &forms {
-        let checked =
-            || super::expect(&Scenario::parse(scenario, &check(form)?)?.check()?, Verdict::Pass);
+        let checked = || expect(&Scenario::parse(scenario, &check(form)?)?.check()?, Verdict::Pass);
         checked().with_context(|| form.extension().unwrap_or_default().display().to_string())?;
     }
     if triple == "amdgcn--" && source == "kernel.ll" {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use quadwave::Options;
 use rayon::prelude::*;
 
-use super::tally;
+use super::harness::tally;
 use crate::outside::{output_of, shared};
 
 /// Over all kernels of a family, in percent: gaps exact, stalls exact and cycle error.
@@ -56,7 +56,7 @@ pub(super) fn run() -> Result<()> {
     tally("families keep their scores", SCORES.map(holds).into())
 }
 
-/// As the scorer groups kernels.
+/// A kernel's family, as the scorer groups kernels.
 fn family(name: &str) -> (&str, bool, bool) {
     let is_compiled = ["/tg_E", "/tg_r_", "/radv_"].iter().any(|it| name.contains(it));
     (&name[..5], name.contains("/mb_"), is_compiled)

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use quadwave_device::{Access, Lds, Memory};
-use quadwave_isa::{Operand, Target, WaveSize, parse_register, slot};
+use quadwave_isa::{Chip, Operand, Target, WaveSize, parse_register, slot};
 use quadwave_wave::{
     Code, ExecContext, JitPolicy, LaneMask, Program, Settings, SimdLevel, Stop, Wave,
 };
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::harness::tally;
 use crate::outside::shared_entries;
 
 #[derive(Deserialize)]
@@ -74,7 +75,7 @@ pub(super) fn run() -> Result<()> {
             outcomes.push(outcome.context(vector.name));
         }
     }
-    super::tally("vectors and captures pass at every SIMD level, and compiled", outcomes)
+    tally("vectors and captures pass at every SIMD level, and compiled", outcomes)
 }
 
 fn number(value: &Value) -> Option<u64> {
@@ -86,7 +87,7 @@ fn number(value: &Value) -> Option<u64> {
 impl Vector {
     fn execute(&self, settings: Settings) -> Result<Vec<Wave>> {
         let (bytes, start) = (hex::decode(&self.code)?, &self.init);
-        let target = Target { generation: self.target.parse()?, wave_size: WaveSize::W32 };
+        let target = Target::new(Chip::named(&self.target)?, WaveSize::W32);
         let whole = 0..bytes.len() as u32;
         let program = Program::new(
             Code { bytes: &bytes, ranges: &[whole], entry: 0, address: 1 << 40 },
@@ -142,7 +143,7 @@ impl Vector {
         let waves = self.execute(settings)?;
         let read = |name: &str, lane: usize, next: u8| {
             let wave = &waves[lane / 32];
-            Ok(match parse_register(name, wave.target().generation)? {
+            Ok(match parse_register(name, wave.target().chip())? {
                 Operand::Vector(vgprs) => wave.vgpr(vgprs.first + next)[lane % 32],
                 Operand::Scalar(slots) => wave.sgpr(slots.first + next),
                 _ if name == "scc" => wave.scc().into(),

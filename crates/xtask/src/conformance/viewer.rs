@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use quadwave::{Options, Scenario, VerifyOptions, ViewOptions};
 
 use super::browser::Browser;
-use super::tally;
+use super::harness::tally;
 use crate::outside::{project, shared};
 
 /// One way to use the viewer, with a folder for its files.
@@ -83,7 +83,7 @@ fn see_a_miscompile(browser: &mut Browser, folder: &Path) -> Result<()> {
     browser.shows(".row.chosen .badge", "skipped the lane")
 }
 
-/// Its file has markup for a name, which must stay text.
+/// The shader's file name contains HTML markup, which the viewer must show as text.
 fn walk_a_long_wave(browser: &mut Browser, folder: &Path) -> Result<()> {
     let path = folder.join("<img src=x onerror=alert(1)><!--<script>.s");
     let code = "s_mov_b32 s9, 25000\nagain:\nv_mov_b32 v1, s9\ns_sub_u32 s9, s9, 1\ns_cmp_lg_u32 s9, 0\ns_cbranch_scc1 again\ns_endpgm";

@@ -1,5 +1,6 @@
 //! Runs `quadwave verify` on a repeatable random sample of LLVM's codegen tests.
 
+mod case;
 mod summary;
 
 use std::fs::File;
@@ -11,9 +12,8 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::outside::{built_program, output_of};
+use case::{CHIPS, Case};
 use summary::{Outcome, Summary};
-
-const CHIPS: [&str; 4] = ["gfx900", "gfx1030", "gfx1100", "gfx1200"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -52,13 +52,6 @@ pub(crate) struct Args {
     /// With --resume, repeat the runs that had a failure, an error or a timeout.
     #[arg(long, requires = "resume")]
     retry: bool,
-}
-
-/// One file, relative to the folder of tests, on one chip.
-#[derive(Debug, PartialEq)]
-struct Case {
-    file: PathBuf,
-    chip: &'static str,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {

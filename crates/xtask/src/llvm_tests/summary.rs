@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{CHIPS, Case};
+use super::case::{CHIPS, Case};
 
 /// The exit status of `timeout` when the time ran out.
 const TIMED_OUT: i32 = 124;

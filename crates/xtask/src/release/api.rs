@@ -57,7 +57,7 @@ fn of_json(json: &Path) -> Result<Api> {
     let mut api = Api::new();
     for entry in listing.items() {
         let line = entry.to_string();
-        // To gain an auto trait breaks nothing.
+        // Gaining an auto trait is compatible.
         if line.starts_with("impl") && line.contains(" !")
             || UNSTABLE_TRAITS.iter().any(|it| line.contains(it))
         {
@@ -66,7 +66,7 @@ fn of_json(json: &Path) -> Result<Api> {
         if let Some(item) = krate.index.get(&entry.id()) {
             api.extend(closed_sets(&krate, item).into_iter().map(|it| format!("{line}: {it}")));
         }
-        // Nor does it to become `const`.
+        // Becoming `const` is compatible too.
         api.insert(line.replacen("pub const fn ", "pub fn ", 1));
         api.insert(line);
     }

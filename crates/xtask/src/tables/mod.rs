@@ -1,18 +1,21 @@
-//! Writes the opcode tables from what `llvm-mc` says about probe instructions.
+//! Writes the opcode tables from what `llvm-mc` says about probe instructions, and the enum `Op`
+//! from those tables.
 
+mod classes;
 mod modifiers;
 mod names;
+mod op_enum;
 mod operations;
 mod probe;
 mod row;
 mod types;
 
-use anyhow::Result;
-use quadwave_isa::Generation;
+use anyhow::{Result, anyhow};
+use quadwave_isa::Chip;
 use quadwave_isa::encoding::{Field, Form, Layout};
 use rayon::prelude::*;
 
-use crate::outside::update_generated;
+use crate::outside::{project, update_generated};
 use probe::Oracle;
 
 const HEADER: &str = "\
@@ -25,15 +28,28 @@ const HEADER: &str = "\
 ";
 
 pub(crate) fn run(check: bool) -> Result<()> {
-    Generation::ALL.into_par_iter().try_for_each(|generation| {
-        let path = format!("crates/isa/tables/{generation}.txt");
-        update_generated(&path, &table(generation)?, "tables", check)
-    })
+    let update = |&chip| update_generated(&table_path(chip), &table(chip)?, "tables", check);
+    Chip::ALL.par_iter().try_for_each(update)?;
+    update_op_enum(check)
 }
 
-fn table(generation: Generation) -> Result<String> {
-    let oracle = Oracle::new(generation);
-    let layouts = Layout::all(generation);
+/// Reads the tables from their files, which may be newer than those compiled into this program.
+pub(crate) fn update_op_enum(check: bool) -> Result<()> {
+    let read = |&chip| std::fs::read_to_string(project().join(table_path(chip)));
+    let tables = Chip::ALL.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let source = op_enum::source(&tables).map_err(|unknown| {
+        anyhow!("crates/xtask/src/tables/classes.rs has no class for {}", unknown.join(", "))
+    })?;
+    update_generated("crates/isa/src/op/generated.rs", &source, "tables --ops-only", check)
+}
+
+fn table_path(chip: &Chip) -> String {
+    format!("crates/isa/tables/{chip}.txt")
+}
+
+fn table(chip: &'static Chip) -> Result<String> {
+    let oracle = Oracle::new(chip);
+    let layouts = Layout::all(chip);
     let plain = layouts.iter().filter(|layout| layout.form == Form::Plain);
     let numbers = |layout| (0..1 << Layout::width(layout, Field::Op)).map(move |n| (layout, n));
     let opcodes: Vec<_> = plain.flat_map(numbers).collect();
@@ -43,4 +59,21 @@ fn table(generation: Generation) -> Result<String> {
     let symbols = names::candidates(&oracle, &lines);
     lines.extend(oracle.settle(&symbols, names::Candidate::line)?);
     Ok(format!("{HEADER}\n{}\n", lines.join("\n")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_enum_of_operations_is_up_to_date() {
+        update_op_enum(true).unwrap();
+    }
+
+    #[test]
+    fn a_name_that_only_resembles_a_known_one_has_no_class() {
+        let names = ["buffer_gl2_inv", "ds_load_twice_b32", "image_sample_q", "v_add4_u32"];
+        let table = names.map(|name| format!("VOP3 1 {name}\n")).concat() + "VOP1 0 v_nop\n";
+        assert_eq!(op_enum::source(&[table]), Err(names.map(String::from).to_vec()));
+    }
 }

@@ -4,7 +4,8 @@ use quadwave_isa::encoding::Field;
 
 use super::probe::{Oracle, Probe};
 
-/// A value that may have a name, which then stands between two strings.
+/// A field value that may have a symbolic name. In `llvm-mc`'s text, the name stands between the two
+/// strings of `between`.
 pub(super) struct Candidate<'a> {
     kind: &'static str,
     value: u32,

@@ -1,6 +1,6 @@
-//! Gives each operation one name on all generations: gfx11's.
+//! Gives each operation one name on all chips: gfx11's.
 
-/// Replaced in order, wherever they occur in a mnemonic that ends in `$`.
+/// Fragments of mnemonics and their replacements, applied in order. `$` marks a mnemonic's end.
 #[rustfmt::skip]
 const RENAMED: &[(&str, &str)] = &[
     ("s_andn2", "s_and_not1"), ("s_andn1", "s_and_not0"), ("s_orn2", "s_or_not1"),

@@ -1,19 +1,19 @@
-//! Probe instructions, and the batching that lets a question be written as a plain call.
+//! Probe instructions, and a cache that batches the questions to `llvm-mc` about them.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use quadwave_isa::encoding::{Family, Field, Fields, Form, Layout, words_of};
-use quadwave_isa::{Generation, Target, WaveSize};
+use quadwave_isa::{Chip, Target, WaveSize};
 
 use crate::llvm_mc::{self, Listed, PADDING};
 
 type Question = (WaveSize, Vec<u8>);
 
-/// Remembers what `llvm-mc` said, and collects what it has not been asked.
+/// Caches `llvm-mc`'s answers. A question with no cached answer gets `None` for now, and is queued.
 pub(super) struct Oracle {
-    pub generation: Generation,
+    pub chip: &'static Chip,
     layouts: Vec<Layout>,
     answers: RefCell<HashMap<Question, Option<Listed>>>,
     open: RefCell<BTreeSet<Question>>,
@@ -21,12 +21,13 @@ pub(super) struct Oracle {
 }
 
 impl Oracle {
-    pub(super) fn new(generation: Generation) -> Self {
+    pub(super) fn new(chip: &'static Chip) -> Self {
         let (answers, open, guessed) = Default::default();
-        Self { generation, layouts: Layout::all(generation), answers, open, guessed }
+        Self { chip, layouts: Layout::all(chip), answers, open, guessed }
     }
 
-    /// Repeats `work` on each item until it needs no answer that is missing.
+    /// Runs `work` on each item, asks `llvm-mc` the queued questions, and repeats for the items that
+    /// lacked an answer.
     pub(super) fn settle<T>(
         &self,
         items: &[T],
@@ -43,7 +44,7 @@ impl Oracle {
             for wave_size in [WaveSize::W32, WaveSize::W64] {
                 let asked = open.iter().filter(|question| question.0 == wave_size);
                 let blocks: Vec<_> = asked.clone().map(|question| question.1.clone()).collect();
-                let target = Target { generation: self.generation, wave_size };
+                let target = Target::new(self.chip, wave_size);
                 let answers = llvm_mc::disassemble(&blocks, target)?;
                 self.answers.borrow_mut().extend(asked.cloned().zip(answers));
             }
@@ -53,7 +54,7 @@ impl Oracle {
 
     pub(super) fn probe(&self, family: Family, number: u32) -> Option<Probe<'_>> {
         let layout = self.layout(family, Form::Plain)?;
-        let wave_size = self.generation.default_wave_size();
+        let wave_size = self.chip.default_wave_size();
         let probe = Probe { oracle: self, layout, fields: Fields::default(), wave_size };
         Some(probe.with(Field::Op, number))
     }
@@ -91,7 +92,7 @@ impl Probe<'_> {
         self.layout.width(field) > 0
     }
 
-    /// What it prints as. For half of a VOPD pair, that half.
+    /// What `llvm-mc` prints for the probe. For half of a VOPD pair, only that half.
     pub(super) fn ask(&self) -> Option<Listed> {
         let family = self.layout.family;
         let mut words = self.layout.pack(&self.fields);
@@ -120,7 +121,7 @@ impl Probe<'_> {
         Some(listed)
     }
 
-    /// Its text, if `llvm-mc` finds no fault with it.
+    /// The probe's text, if `llvm-mc` finds it valid.
     pub(super) fn text(&self) -> Option<String> {
         self.ask().filter(Listed::is_valid).map(|listed| listed.text)
     }

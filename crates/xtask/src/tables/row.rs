@@ -1,7 +1,7 @@
 //! Finds an opcode's operands by giving each field a register number of its own.
 
-use quadwave_isa::encoding::{Family, Field, Layout, words_of};
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::WaveSize;
+use quadwave_isa::encoding::{self, Family, Field, Layout, words_of};
 
 use super::probe::{Named, Oracle, Probe, operands};
 use super::{modifiers, operations, types};
@@ -21,7 +21,7 @@ const MARKERS: [(Field, u32); 14] = [
 /// The table's line for an opcode number, if it is in use.
 pub(super) fn find(oracle: &Oracle, layout: &Layout, number: u32) -> Option<String> {
     let family = layout.family;
-    // Ask about every start at once, which saves rounds.
+    // Asking about all starting probes at once saves runs of llvm-mc.
     let starts: Vec<_> =
         starts(&oracle.probe(family, number)?).into_iter().map(|it| (it.ask(), it)).collect();
     let decoded = starts.into_iter().filter_map(|(listed, it)| Some((listed?, it)));
@@ -50,24 +50,24 @@ pub(super) fn find(oracle: &Oracle, layout: &Layout, number: u32) -> Option<Stri
     Some(words.join(" "))
 }
 
-/// Values of the other fields under which an opcode may decode, the most telling first.
+/// Settings of the other fields under which an opcode may decode. Those that show the most operands
+/// come first.
 fn starts<'a>(blank: &Probe<'a>) -> Vec<Probe<'a>> {
     use Field::*;
-    let generation = blank.oracle.generation;
-    let null = if generation >= Generation::Gfx11 { 124 } else { 125 };
-    let off = if generation == Generation::Gfx9 { 127 } else { null };
+    let chip = blank.oracle.chip;
+    let (null, off) = (encoding::null(chip), encoding::no_scalar_address(chip));
     let set = |values: &[(Field, u32)]| {
         values.iter().fold(blank.clone(), |probe, &(field, value)| probe.with(field, value))
     };
     let mut starts = match blank.layout.family {
         Family::Sopp | Family::Sopk => vec![set(&[(Simm, 1)]), set(&[(Simm, 1), (Sdst, null)])],
         Family::Smem => {
-            let soffset = if generation == Generation::Gfx9 { 0 } else { null };
+            let soffset = if encoding::has_null(chip) { null } else { 0 };
             vec![set(&[(HasOffset, 1), (Offset, SCALAR_OFFSET.0), (Soffset, soffset)])]
         }
         Family::Ds => vec![blank.clone(), set(&[(Gds, 1)])],
         Family::Flat | Family::Global | Family::Scratch => {
-            let old_flat = blank.layout.family == Family::Flat && generation == Generation::Gfx9;
+            let old_flat = blank.layout.family == Family::Flat && !encoding::has_null(chip);
             let address = (Saddr, if old_flat { 0 } else { off });
             vec![set(&[address, (HasVaddr, 1), (Glc, 1), (Th, 1)]), set(&[address])]
         }
@@ -104,7 +104,8 @@ fn marked<'a>(start: &Probe<'a>) -> Probe<'a> {
     let mut probe = start.clone();
     for (field, marker) in MARKERS.into_iter().filter(|marker| start.has(marker.0)) {
         let is_offset = field == Field::Soffset && start.layout.family == Family::Smem;
-        // Where `off` is an operand, it stays: the tables do not hold the widths that it changes.
+        // `saddr` stays `off`. A register there would change the width of `vaddr`, and the tables
+        // hold the width for `off`.
         if is_offset || field == Field::Saddr {
             continue;
         }
@@ -146,7 +147,8 @@ fn registers(probe: &Probe, operation: &str, position: usize, named: Named) -> O
     let family = probe.layout.family;
     let (mut field, marker) = MARKERS.into_iter().find(|marker| marker.1 == named.first)?;
     let mut in_wave64 = named.count;
-    if matches!(family, Family::Vop3 | Family::Vop3p) && probe.oracle.generation > Generation::Gfx9
+    if matches!(family, Family::Vop3 | Family::Vop3p)
+        && encoding::has_vop3_literal(probe.oracle.chip)
     {
         let text = Probe { wave_size: WaveSize::W64, ..probe.clone() }.ask()?.text;
         in_wave64 = Named::parse(operands(&text).get(position)?)?.count;
