@@ -1,7 +1,5 @@
 //! Lowers control flow: branches, loops, jumps and the shader's exit.
 
-use quadwave_isa::Generation;
-
 use crate::builder::{Value, label};
 use crate::lower::{Edge, Lowering, VARIABLES, Variables, type_of};
 use crate::tree::{ControlShape, Ending, Selectors, Statement, StatementKind};
@@ -190,7 +188,7 @@ impl Lowering<'_> {
                 return self.code.effect(format!("ret <4 x float> {vector}"));
             }
             Ending::Stores => words.iter().for_each(|word| self.store(word)),
-            Ending::DualSource if self.dialect.generation >= Generation::Gfx11 => {
+            Ending::DualSource if self.dialect.chip.has_dual_source_export_targets => {
                 self.export_pair(&words[0], &words[1])
             }
             _ => {

@@ -1,7 +1,5 @@
 //! Lowers the statements that change the execution masks or read other lanes.
 
-use quadwave_isa::Generation;
-
 use crate::builder::Value;
 use crate::lower::{Lowering, pick};
 use crate::tree::{Selectors, StatementKind};
@@ -211,7 +209,7 @@ impl Lowering<'_> {
         self.reserve_cross_lane_op()?;
         let (own, other) =
             (self.defined_word(selectors.first), self.defined_word(selectors.second));
-        let (source, is_rdna) = (word(&own), self.dialect.generation >= Generation::Gfx10);
+        let (source, chip) = (word(&own), self.dialect.chip);
         let moved = match (self.helper_mode(selectors), selectors.form % 8) {
             (Some(_), 0..3) => self.code.call(
                 "i32",
@@ -223,10 +221,10 @@ impl Lowering<'_> {
                 "genx.GenISA.WaveShuffleIndex.i32",
                 &[&source, &word(selectors.constant % 4), &mode],
             ),
-            (_, 0) if is_rdna => {
+            (_, 0) if chip.has_dpp8 => {
                 self.code.call("i32", "amdgcn.mov.dpp8.i32", &[&source, &word(PAIR_SWAP)])
             }
-            (_, 1) if is_rdna => {
+            (_, 1) if chip.has_permlane16 => {
                 let selectors = word(0x6745_2301);
                 self.code.call(
                     "i32",

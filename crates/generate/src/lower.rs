@@ -1,6 +1,6 @@
 //! Lowers a shader to IR: its variables, conditions and arithmetic statements.
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 
 use crate::builder::{Builder, ShaderIr, Value};
 use crate::tree::{Ending, Selectors, Shader, Statement, StatementKind};
@@ -9,8 +9,8 @@ use crate::weights;
 /// What the consumer of the IR supports. An unsupported statement is replaced with a similar one.
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
-    /// The instruction set.
-    pub generation: Generation,
+    /// The chip that the IR will be compiled for.
+    pub chip: &'static Chip,
     /// Lanes in a wave.
     pub lanes: usize,
     /// LLVM's major version.

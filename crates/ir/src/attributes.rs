@@ -44,7 +44,7 @@ impl Attributes {
         };
         match element {
             Type::Int(_) => self.ranges.is_empty() || self.ranges.iter().any(holds),
-            Type::Float(real) => possible_classes(*real, scalar) & self.excluded_classes == 0,
+            Type::Float(format) => possible_classes(*format, scalar) & self.excluded_classes == 0,
             Type::Pointer(_) => {
                 !(bits == 0 && self.has("nonnull"))
                     && self.alignment.is_none_or(|alignment| bits.is_multiple_of(alignment.into()))
@@ -56,21 +56,22 @@ impl Attributes {
 
 /// The `llvm.is.fpclass` bits of every class that `scalar` may have within its tolerance. A
 /// denormal may be flushed to either zero.
-fn possible_classes(real: FloatFormat, scalar: Scalar) -> u32 {
+fn possible_classes(format: FloatFormat, scalar: Scalar) -> u32 {
     const NANS: u32 = 0b11;
     const ZEROS: u32 = 0b11 << 5;
     let Some(Interval { value, slack }) =
-        scalar.number(real).filter(|interval| !interval.value.is_nan())
+        scalar.number(format).filter(|interval| !interval.value.is_nan())
     else {
         return if scalar.tolerance == Tolerance::None {
-            1 << real.class(scalar.bits)
+            1 << format.class(scalar.bits)
         } else {
             NANS
         };
     };
-    let [low, high] = [value - slack, value + slack].map(|bound| real.class(real.encode(bound)));
+    let [low, high] =
+        [value - slack, value + slack].map(|bound| format.class(format.encode(bound)));
     match slack {
-        0.0 => 1 << real.class(scalar.bits),
+        0.0 => 1 << format.class(scalar.bits),
         _ if value.abs() <= slack => ((2 << high) - (1 << low)) | ZEROS,
         _ => (2 << high) - (1 << low),
     }

@@ -190,7 +190,7 @@ impl Instruction {
         let is_descriptor = |words: u32| {
             move |operand: &Operand| {
                 operand.value_type.count() as u32 * operand.value_type.bits() == 32 * words
-                    && operand.value_type.real().is_none()
+                    && operand.value_type.float_format().is_none()
             }
         };
         match () {

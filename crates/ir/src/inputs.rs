@@ -103,8 +103,8 @@ impl Inputs {
             instruction.calls("dispatch.ptr") || instruction.calls("implicitarg.ptr");
         self.uses_item_rows |=
             instruction.calls("workitem.id.y") || instruction.calls("workitem.id.z");
-        self.loads_floats |=
-            instruction.opcode.contains("load") && instruction.explicit_type.real().is_some();
+        self.loads_floats |= instruction.opcode.contains("load")
+            && instruction.explicit_type.float_format().is_some();
         let compares = matches!(&instruction.opcode[..], "icmp" | "fcmp" | "switch");
         for (operand, bits) in instruction
             .operands
@@ -112,8 +112,8 @@ impl Inputs {
             .filter(|_| compares)
             .filter_map(|operand| Some((operand, operand.constant()?)))
         {
-            match operand.value_type.real() {
-                Some(real) => self.floats.insert(real.value(bits).to_bits()),
+            match operand.value_type.float_format() {
+                Some(format) => self.floats.insert(format.value(bits).to_bits()),
                 None => self.integers.insert(signed(bits, operand.value_type.bits()) as i64),
             };
         }

@@ -31,7 +31,7 @@ pub use policy::{
     Assignment, ExecMode, ExecutedInstruction, GARBAGE, MaskPlan, Policy, PolicyRule, PolicyRun,
 };
 pub use reference::launch::{Choices, Launch, LocalMemory, RuntimeField, Workgroup};
-pub use reference::outcome::{BranchStats, Halt, LocalSpace, LocalStore, Outcome};
+pub use reference::outcome::{BranchStats, Halt, InexactStore, LocalSpace, LocalStore, Outcome};
 pub use reference::state::Reference;
 pub use scalar::{LaneValue, Scalar, Tolerance};
 pub use types::Type;

@@ -75,15 +75,15 @@ impl Scalar {
 
     /// The scalar as a float with its error bound, which allows for a flushed denormal. `None` if
     /// it is undefined or of another format.
-    pub(crate) fn number(self, real: FloatFormat) -> Option<Interval> {
-        let value = real.value(self.bits);
-        let flushed = if value.abs() < real.least_normal() { value.abs() } else { 0.0 };
+    pub(crate) fn number(self, format: FloatFormat) -> Option<Interval> {
+        let value = format.value(self.bits);
+        let flushed = if value.abs() < format.least_normal() { value.abs() } else { 0.0 };
         match self.tolerance {
             Tolerance::None => Some(Interval { value, slack: flushed }),
-            Tolerance::Near(own, 0.0) if own == real && value == 0.0 => {
+            Tolerance::Near(own, 0.0) if own == format && value == 0.0 => {
                 Some(Interval { value, slack: EITHER_ZERO })
             }
-            Tolerance::Near(own, slack) if own == real => {
+            Tolerance::Near(own, slack) if own == format => {
                 Some(Interval { value, slack: slack + flushed })
             }
             _ => None,
@@ -91,15 +91,15 @@ impl Scalar {
     }
 
     /// The float nearest to `value`, which may be off by `slack`.
-    pub(crate) fn float(real: FloatFormat, value: f64, slack: f64) -> Self {
-        let bits = real.encode(value);
-        let rounded = real.value(bits);
-        let flushed = if value.abs() < real.least_normal() { rounded.abs() } else { 0.0 };
+    pub(crate) fn float(format: FloatFormat, value: f64, slack: f64) -> Self {
+        let bits = format.encode(value);
+        let rounded = format.value(bits);
+        let flushed = if value.abs() < format.least_normal() { rounded.abs() } else { 0.0 };
         let tolerance = match slack + flushed {
             0.0 if !rounded.is_nan() => Tolerance::None,
-            0.0 => Tolerance::Near(real, 0.0),
-            slack if real.value(real.encode(value.abs() + slack)).is_finite() => {
-                Tolerance::Near(real, slack + real.ulp(value.abs() + slack))
+            0.0 => Tolerance::Near(format, 0.0),
+            slack if format.value(format.encode(value.abs() + slack)).is_finite() => {
+                Tolerance::Near(format, slack + format.ulp(value.abs() + slack))
             }
             _ => Tolerance::Undefined,
         };
@@ -110,8 +110,8 @@ impl Scalar {
     pub fn allows(self, bits: u128) -> bool {
         match self.tolerance {
             Tolerance::None => self.bits == bits,
-            Tolerance::Near(real, slack) => {
-                let (expected, actual) = (real.value(self.bits), real.value(bits));
+            Tolerance::Near(format, slack) => {
+                let (expected, actual) = (format.value(self.bits), format.value(bits));
                 expected == actual
                     || expected.is_nan() && actual.is_nan()
                     || (expected - actual).abs() <= slack

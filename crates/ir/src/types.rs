@@ -41,7 +41,7 @@ impl Type {
     pub fn bits(&self) -> u32 {
         match self.element() {
             Self::Int(bits) => *bits,
-            Self::Float(real) => real.bits(),
+            Self::Float(format) => format.bits(),
             Self::Pointer(2 | 3 | 5 | 6) => 32,
             Self::Pointer(8) => 128,
             Self::Pointer(_) => 64,
@@ -50,8 +50,8 @@ impl Type {
     }
 
     /// The format of a float or of a vector's floats.
-    pub fn real(&self) -> Option<FloatFormat> {
-        if let Self::Float(real) = self.element() { Some(*real) } else { None }
+    pub fn float_format(&self) -> Option<FloatFormat> {
+        if let Self::Float(format) = self.element() { Some(*format) } else { None }
     }
 
     /// The number of scalars in a value of this type.

@@ -17,19 +17,19 @@ use crate::verify::VerifyOptions;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FuzzOptions {
-    /// With an index, it decides a shader.
+    /// The seed. Together with an index, it determines a shader.
     pub seed: u64,
     /// Shaders in the campaign, over all its shards.
     pub count: u64,
-    /// Which part of how many to run. Part 0 is the same as the last.
+    /// `(k, n)` runs shard `k` of `n`, counted from 1. Shard 0 is the same as shard `n`.
     pub shard: (u64, u64),
     /// The folder for findings, and for the journal that a campaign resumes from.
     pub out: PathBuf,
     /// No batch begins after this long. Ten seconds later, the campaign stops.
     pub time_limit: Option<Duration>,
-    /// Forgets what an earlier run of this campaign did.
+    /// Discards the journal of an earlier run of this campaign.
     pub restart: bool,
-    /// Set it to stop the campaign. Batches that are under way are left for the next run.
+    /// Set this flag to stop the campaign. Unfinished batches are left for the next run.
     pub stop: Arc<AtomicBool>,
 }
 
@@ -51,23 +51,23 @@ impl Default for FuzzOptions {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
-    /// Shaders that were judged, in this run or an earlier one.
+    /// Shaders that were verified, in this run or an earlier one.
     pub shaders: u64,
-    /// Those that passed.
+    /// Shaders that passed.
     pub pass: u64,
-    /// Those that failed.
+    /// Shaders that failed.
     pub fail: u64,
-    /// The rest: the compiler crashed, or every input was discarded.
+    /// Shaders with no verdict, as when the compiler crashed or every input was discarded.
     pub inconclusive: u64,
-    /// Failures that looked so like many others that they were not reduced. They are in no group.
+    /// Failures that resembled many others, and so were not reduced. They are in no group.
     pub unreduced: u64,
-    /// How many shaders an earlier run judged.
+    /// How many of the shaders an earlier run verified.
     pub resumed: u64,
-    /// Shaders that are still to do.
+    /// Shaders that have not been run yet.
     pub remaining: u64,
     /// How many shaders were inconclusive for each reason.
     pub reasons: BTreeMap<String, u64>,
-    /// How many had each kind of statement.
+    /// How many shaders had each kind of statement.
     pub features: BTreeMap<String, u64>,
     /// The groups of failures, by the names of their folders. Crashes begin with `crashes/`.
     pub findings: BTreeMap<String, Discovery>,
@@ -77,7 +77,7 @@ pub struct Summary {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Discovery {
-    /// How many there are.
+    /// How many shaders are in the group.
     pub shaders: u64,
     /// The lowest index among them.
     pub first: u64,

@@ -14,9 +14,9 @@ use crate::policy::Policy;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Modes {
-    /// Its name, without the `@`.
+    /// The function's name, without the `@`.
     pub function: String,
-    /// The lines of its definition.
+    /// The lines of the function's definition.
     pub rows: Vec<ModesRow>,
     policies: Vec<String>,
 }
@@ -25,11 +25,11 @@ pub struct Modes {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ModesRow {
-    /// Counted from 1.
+    /// The line's number in the file, from 1.
     pub line: usize,
-    /// As it is written.
+    /// The line's text.
     pub text: String,
-    /// For an instruction, one for each policy.
+    /// One decision for each policy. Empty if the line has no instruction.
     pub modes: Vec<Decision>,
 }
 
@@ -39,11 +39,11 @@ pub struct ModesRow {
 pub struct Decision {
     /// The policy.
     pub policy: String,
-    /// Such as `exact`, `WQM` or `NoMask`.
+    /// The instruction's mode, such as `exact`, `WQM` or `NoMask`.
     pub mode: &'static str,
-    /// The mode that it switches from, if it does.
+    /// The preceding mode, if the mode changes here.
     pub from: Option<&'static str>,
-    /// Why, unless it merely has the mode of its surroundings.
+    /// The reason for the mode, unless the instruction only inherits it.
     pub reason: Option<String>,
 }
 
@@ -53,7 +53,7 @@ pub struct Decision {
 pub struct Quad {
     /// A bit for each covered lane.
     pub coverage: u8,
-    /// Parameters by name. The lanes take the values in turn.
+    /// Values for parameters, by name. The lanes take the values in turn, repeating them if needed.
     pub arguments: Vec<(String, Vec<f64>)>,
 }
 

@@ -22,7 +22,7 @@ impl Policy {
         quadwave_verify::Policy::all().into_iter().map(Self).collect()
     }
 
-    /// The names of its rules.
+    /// The names of the policy's rules.
     pub fn rules(&self) -> Vec<&'static str> {
         self.0.rules()
     }
@@ -32,7 +32,8 @@ impl Policy {
         self.0.without(rule).map(Self).map_err(Error)
     }
 
-    /// Gives one of Intel's policies 8, 16 or 32 lanes. It has 16 otherwise. AMD's keeps the wave size.
+    /// Sets the SIMD width of an Intel policy to 8, 16 or 32 lanes; the default is 16. AMD's policy
+    /// ignores this, and uses the wave size.
     pub fn with_simd(self, lanes: u32) -> Result<Self, Error> {
         self.0.with_simd(lanes).map(Self).map_err(Error)
     }

@@ -12,9 +12,9 @@ use crate::verify::{Verified, VerifyOptions};
 pub struct Reduced {
     /// A file of IR. Its RUN line has the flags for `llc`.
     pub text: String,
-    /// The verdict on it.
+    /// The result of verifying `text`.
     pub verified: Verified,
-    /// How many instructions the function had, and how many it has.
+    /// The function's number of instructions before and after the reduction.
     pub instructions: (usize, usize),
 }
 

@@ -17,11 +17,11 @@ use crate::report::Report;
 pub struct VerifyOptions {
     /// The machine code, in place of what `llc` makes.
     pub asm: Option<PathBuf>,
-    /// The one function to verify.
+    /// The only function to verify. By default, all are.
     pub function: Option<String>,
     /// Further flags for `llc`.
     pub llc_flags: Vec<String>,
-    /// Mask policies to judge in place of machine code.
+    /// Mask policies to verify in place of machine code.
     pub policies: Vec<Policy>,
 }
 
@@ -32,13 +32,13 @@ impl VerifyOptions {
     }
 }
 
-/// What became of one file.
+/// The results for one file.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Verification {
     /// Each function, once for each RUN line that was followed.
     pub functions: Vec<Verified>,
-    /// The RUN lines that were not, such as those for other chips.
+    /// The RUN lines that were skipped, such as those for unsupported chips.
     pub skipped: Vec<String>,
     /// If no RUN line was followed, why not.
     pub why_empty: Option<String>,
@@ -48,19 +48,20 @@ pub struct Verification {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Verified {
-    /// Its name, without the `@`.
+    /// The function's name, without the `@`.
     pub function: String,
-    /// What `llc` was given. Empty if the machine code was supplied.
+    /// The flags that `llc` was given. Empty if the machine code was supplied.
     pub flags: Vec<String>,
-    /// The policy that was judged, with the rules that were off and its number of lanes.
+    /// The policy that was verified, with its disabled rules and its number of lanes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<String>,
-    /// The verdict and its grounds.
+    /// The verdict, with the diagnostics behind it.
     #[serde(flatten)]
     pub report: Report,
     /// How much of the function the inputs reached.
     pub coverage: Coverage,
-    /// For a failure, the text of a scenario with the inputs, and with what the IR gives for them.
+    /// For a failure, the text of a scenario that has the failing inputs and expects the IR's
+    /// results.
     #[serde(skip)]
     pub counterexample: Option<String>,
     /// For a failure, the end of the trace of a lane that goes wrong.
@@ -83,19 +84,19 @@ impl Verified {
     }
 }
 
-/// Counts of the inputs that were tried, and of the branches that they met.
+/// How many inputs were tried, and which branch directions they covered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Coverage {
-    /// Inputs on which the two were compared.
+    /// Inputs on which both sides ran and were compared.
     pub inputs: usize,
-    /// Inputs on which the IR is undefined or endless, or whose difference could not be judged.
+    /// Inputs on which the IR is undefined or does not terminate, or whose result was inconclusive.
     pub discarded: usize,
     /// Conditional branches that were reached.
     pub branches: usize,
-    /// Those that the whole wave took in each direction.
+    /// Branches that were taken uniformly in each of their directions.
     pub uniform: usize,
-    /// Those at which live lanes parted.
+    /// Branches at which the live lanes diverged.
     pub divergent: usize,
 }
 

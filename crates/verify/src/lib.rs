@@ -6,31 +6,30 @@
 
 mod abi;
 mod against;
-mod allowed;
-mod bindings;
-mod campaign;
-mod case;
 mod compare;
-mod convention;
 mod counterexample;
 mod fuzz;
-mod launch;
-mod masked;
+mod input;
+mod judge;
 mod modes;
-mod poison;
 mod policy;
-mod policy_trial;
 #[cfg(test)]
 mod properties;
+mod quad;
 mod reduce;
+mod request;
+mod search;
+mod subject;
+mod symptom;
 mod tally;
 mod trial;
-mod unit;
 mod verification;
 
 pub use against::verify_against;
 pub use fuzz::{Discovery, FuzzOptions, Summary, fuzz, merge_campaigns};
-pub use modes::{Decision, Modes, ModesRow, Quad, modes, run_policy};
+pub use judge::verify;
+pub use modes::{Decision, Modes, ModesRow, modes};
 pub use policy::Policy;
+pub use quad::{Quad, run_policy};
 pub use reduce::{Reduced, reduce};
-pub use verification::{Coverage, Verification, Verified, VerifyOptions, verify};
+pub use verification::{Coverage, Verification, Verified, VerifyOptions};

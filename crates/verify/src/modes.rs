@@ -6,55 +6,43 @@ use std::path::Path;
 use quadwave_ir::{Function, Module};
 use quadwave_report::{Error, Location};
 use quadwave_scenario::Options;
-use serde::Serialize;
 
-use crate::campaign::SearchBudget;
 use crate::policy::Policy;
-use crate::unit::Request;
-use crate::verification;
+use crate::request;
 
 /// One function under one or more policies. It prints as a table.
 #[derive(Clone, Debug)]
 pub struct Modes {
-    /// Its name, without the `@`.
+    /// The function's name, without the `@`.
     pub function: String,
-    /// The lines of its definition.
+    /// The lines of the function's definition.
     pub rows: Vec<ModesRow>,
     /// The name of each policy.
     pub policies: Vec<String>,
 }
 
-/// One line of IR. It serialises as `--json` prints it.
-#[derive(Clone, Debug, Serialize)]
+/// One line of IR.
+#[derive(Clone, Debug)]
 pub struct ModesRow {
-    /// Counted from 1.
+    /// The line's number in the file, from 1.
     pub line: usize,
-    /// As it is written.
+    /// The line's text.
     pub text: String,
-    /// For an instruction, one for each policy.
+    /// One decision for each policy. Empty if the line has no instruction.
     pub modes: Vec<Decision>,
 }
 
 /// What one policy does with one instruction.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Decision {
     /// The policy.
     pub policy: String,
-    /// Such as `exact`, `WQM` or `NoMask`.
+    /// The instruction's mode, such as `exact`, `WQM` or `NoMask`.
     pub mode: &'static str,
-    /// The mode that it switches from, if it does.
+    /// The preceding mode, if the mode changes here.
     pub from: Option<&'static str>,
-    /// Why, unless it merely has the mode of its surroundings.
+    /// The reason for the mode, unless the instruction only inherits it.
     pub reason: Option<String>,
-}
-
-/// The inputs of one quad, for [`run_policy`]. What it leaves out is generated.
-#[derive(Clone, Debug)]
-pub struct Quad {
-    /// A bit for each covered lane.
-    pub coverage: u8,
-    /// Parameters by name. The lanes take the values in turn.
-    pub arguments: Vec<(String, Vec<f64>)>,
 }
 
 /// Analyses each function of a file of IR, or the one that [`Options::entry`] names.
@@ -64,10 +52,12 @@ pub fn modes(
     policies: &[Policy],
 ) -> Result<Vec<Modes>, Error> {
     let (file, wanted) = (file.as_ref(), options.entry.as_deref());
-    let text = verification::read(file, wanted)?;
+    let text = request::read(file, wanted)?;
     let module = Module::parse(&text);
-    let (lines, ends) =
-        (Vec::from_iter(text.lines()), Vec::from_iter(text.match_indices('\n').map(|it| it.0)));
+    let (lines, ends) = (
+        Vec::from_iter(text.lines()),
+        Vec::from_iter(text.match_indices('\n').map(|(offset, _)| offset)),
+    );
     let line_of = |byte: usize| ends.partition_point(|&end| end < byte) + 1;
     let analyse = |function: &Function| {
         if let Some(fault) = &function.unreadable {
@@ -85,14 +75,14 @@ pub fn modes(
         let mut rows =
             Vec::from_iter((first..=line_of(function.span.end).min(lines.len())).map(row));
         for (number, policy) in policies.iter().enumerate() {
-            for it in policy.plan(function).assignments(&line_of) {
-                let modes = &mut rows[line_of(it.span.start) - first].modes;
+            for assignment in policy.plan(function).assignments(&line_of) {
+                let modes = &mut rows[line_of(assignment.span.start) - first].modes;
                 modes.truncate(number);
                 modes.push(Decision {
                     policy: policy.to_string(),
-                    mode: it.mode.into(),
-                    from: it.after.map(Into::into),
-                    reason: it.reason,
+                    mode: assignment.mode.into(),
+                    from: assignment.after.map(Into::into),
+                    reason: assignment.reason,
                 });
             }
         }
@@ -102,40 +92,24 @@ pub fn modes(
             policies: policies.iter().map(Policy::to_string).collect(),
         })
     };
-    module.functions.iter().filter(|it| verification::is_wanted(it, wanted)).map(analyse).collect()
-}
-
-/// Runs one quad under a policy, and returns a table of each instruction's mask and register.
-pub fn run_policy(
-    file: impl AsRef<Path>,
-    options: &Options,
-    policy: &Policy,
-    quad: &Quad,
-) -> Result<String, Error> {
-    if !(1..16).contains(&quad.coverage) {
-        return Err(Error::usage(format!(
-            "a quad's coverage is from 1 to 0xf, not {:#x}",
-            quad.coverage
-        )));
-    }
-    let (file, wanted) = (file.as_ref(), options.entry.as_deref());
-    let text = &verification::read(file, wanted)?;
-    crate::masked::demonstrate(
-        &Request { file, text, options, wanted, effort: SearchBudget::FULL },
-        policy,
-        quad,
-    )
+    module
+        .functions
+        .iter()
+        .filter(|function| request::is_wanted(function, wanted))
+        .map(analyse)
+        .collect()
 }
 
 impl fmt::Display for Modes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cell =
-            |it: &Decision| format!("{} {}", if it.from.is_some() { '*' } else { ' ' }, it.mode);
+        let cell = |decision: &Decision| {
+            format!("{} {}", if decision.from.is_some() { '*' } else { ' ' }, decision.mode)
+        };
         let width = |(number, policy): (usize, &String)| {
             self.rows
                 .iter()
                 .filter_map(|row| row.modes.get(number))
-                .map(|it| cell(it).len())
+                .map(|decision| cell(decision).len())
                 .fold(policy.len() + 2, usize::max)
         };
         let widths = Vec::from_iter(self.policies.iter().enumerate().map(width));
@@ -143,18 +117,18 @@ impl fmt::Display for Modes {
             let padded = widths
                 .iter()
                 .enumerate()
-                .map(|(at, width)| format!("{:width$} ", cells.get(at).map_or("", |it| it)));
+                .map(|(at, width)| format!("{:width$} ", cells.get(at).map_or("", |cell| cell)));
             writeln!(f, "{}", format!("{line:>4} {} {text}", String::from_iter(padded)).trim_end())
         };
-        print("line", self.policies.iter().map(|it| format!("  {it}")).collect(), "")?;
+        print("line", self.policies.iter().map(|policy| format!("  {policy}")).collect(), "")?;
         for ModesRow { line, text, modes } in &self.rows {
             print(&line.to_string(), modes.iter().map(cell).collect(), text)?;
             for Decision { policy, mode, from, reason } in
-                modes.iter().filter(|it| it.reason.is_some())
+                modes.iter().filter(|decision| decision.reason.is_some())
             {
                 let (policy, from) = (
                     Some(format!("{policy}: ")).filter(|_| modes.len() > 1),
-                    from.map(|it| format!("{it} -> ")),
+                    from.map(|from| format!("{from} -> ")),
                 );
                 let [policy, from, reason] =
                     [policy, from, reason.clone()].map(Option::unwrap_or_default);

@@ -24,7 +24,7 @@ impl Policy {
             .collect()
     }
 
-    /// The names of its rules.
+    /// The names of the policy's rules.
     pub fn rules(&self) -> Vec<&'static str> {
         self.policy.rules().iter().map(Into::into).collect()
     }
@@ -38,12 +38,13 @@ impl Policy {
                 self.rules().join(", ")
             ))
         };
-        let number = self.rules().iter().position(|it| *it == rule).ok_or_else(unknown)?;
+        let number = self.rules().iter().position(|name| *name == rule).ok_or_else(unknown)?;
         self.without.push(self.policy.rules()[number]);
         Ok(self)
     }
 
-    /// Gives one of Intel's policies 8, 16 or 32 lanes. It has 16 otherwise. AMD's keeps the wave size.
+    /// Sets the SIMD width of an Intel policy to 8, 16 or 32 lanes; the default is 16. AMD's policy
+    /// ignores this, and uses the wave size.
     pub fn with_simd(self, lanes: u32) -> Result<Self, Error> {
         match lanes {
             8 | 16 | 32 => Ok(Self { simd: self.is_intel().then_some(lanes), ..self }),
@@ -56,11 +57,13 @@ impl Policy {
     }
 
     pub(crate) fn lanes(&self, options: &Options) -> Result<usize, Error> {
-        let wave = options.for_loader()?.wave_size.map(|it| it.lanes());
+        let wave = options.for_loader()?.wave_size.map(|size| size.lanes());
         Ok(match self.simd {
             Some(lanes) => lanes as usize,
-            None if self.is_intel() => wave.filter(|&it| it == 32).unwrap_or(16),
-            None if options.generation == Some(quadwave_isa::Generation::Gfx9) => 64,
+            None if self.is_intel() => wave.filter(|&lanes| lanes == 32).unwrap_or(16),
+            None if options.generation.is_some_and(|generation| !generation.chip().has_wave32) => {
+                64
+            }
             None => wave.unwrap_or(32),
         })
     }
@@ -69,7 +72,7 @@ impl Policy {
         format!("{self}, {}{lanes}", if self.is_intel() { "SIMD" } else { "wave" })
     }
 
-    /// The options of the command that choose it.
+    /// The command-line options that select this policy.
     pub(crate) fn flags(&self, lanes: usize) -> String {
         let without = self.without.iter().map(|rule| format!(" --without {}", <&str>::from(rule)));
         format!(

@@ -3,15 +3,16 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use quadwave_generate::{Dialect, Shader, ShaderIr, shaders};
-use quadwave_isa::Generation;
+use quadwave_isa::GFX1100;
 use quadwave_report::{Report, Verdict};
 use quadwave_scenario::Options;
 
-use crate::campaign::SearchBudget;
 use crate::policy::Policy;
-use crate::unit::{Request, Subject};
+use crate::request::{Request, SearchBudget};
+use crate::subject::Subject;
 
-/// Intel's other rules only change how a result is reached, or define what the IR leaves open.
+/// The rules without which a policy gives wrong results. Intel's other rules only change how a
+/// result is computed, or define what the IR leaves unspecified.
 const NEEDED: [(&str, &[&str]); 3] = [
     (
         "amd",
@@ -28,20 +29,15 @@ const NEEDED: [(&str, &[&str]); 3] = [
 ];
 
 fn judge(shader: &Shader, policy: &Policy) -> (String, Report) {
-    let dialect = Dialect {
-        generation: Generation::Gfx11,
-        lanes: 32,
-        llvm: 22,
-        has_genisa: policy.is_intel(),
-    };
+    let dialect = Dialect { chip: &GFX1100, lanes: 32, llvm: 22, has_genisa: policy.is_intel() };
     let text = ShaderIr::module(&[shader.print("main", dialect)]);
-    let effort = SearchBudget { inputs: 12, explains: false, ..SearchBudget::FULL };
+    let budget = SearchBudget { inputs: 12, explains: false, ..SearchBudget::FULL };
     let request = Request {
         file: "shader.ll".as_ref(),
         text: &text,
         wanted: None,
         options: &Options::default(),
-        effort,
+        budget,
     };
     let subject = Subject::Policy(policy.clone().with_simd(32).unwrap());
     let report = request.judge(&subject).unwrap().remove(0).report;

@@ -5,22 +5,23 @@ use std::path::Path;
 
 use quadwave_ir::{Edit, EditableFunction, Function, Module};
 use quadwave_loader::Cancel;
-use quadwave_report::{Diagnostic, DiagnosticKind, Error, Verdict};
-use quadwave_sanitize::FindingKind;
+use quadwave_report::{Error, Verdict};
 use quadwave_scenario::Options;
 
-use crate::campaign::SearchBudget;
-use crate::case::TestInput;
-use crate::unit::{Request, Subject};
-use crate::verification::{self, Verified, VerifyOptions};
+use crate::request;
+use crate::request::{Request, SearchBudget};
+use crate::subject::Subject;
+use crate::symptom::Symptom;
+use crate::verification::{Verified, VerifyOptions, Witness};
 
-/// Instructions in one call of `llc`. They take about as long as its start-up.
+/// How many IR instructions to compile in one call of `llc`. They take about as long as its
+/// start-up.
 const BATCH: usize = 500;
-/// The fewest and the most candidates in a call.
+/// The fewest and the most candidates in one call of `llc`.
 const CANDIDATES: (usize, usize) = (4, 32);
-/// Inputs for a candidate that passes the input on which the last one failed.
+/// How many fresh inputs a candidate gets, after the input on which its predecessor failed.
 const INPUTS: u64 = 1;
-/// A function of so few instructions is worth no second way of reducing it.
+/// A function with at most this many instructions is not reduced again with its blocks kept apart.
 const SMALL: usize = 20;
 
 /// A small shader that still fails.
@@ -28,9 +29,9 @@ const SMALL: usize = 20;
 pub struct Reduced {
     /// A file of IR. Its RUN line has the flags for `llc`.
     pub text: String,
-    /// The verdict on it.
+    /// The result of verifying `text`.
     pub verified: Verified,
-    /// How many instructions the function had, and how many it has.
+    /// The function's number of instructions before and after the reduction.
     pub instructions: (usize, usize),
 }
 
@@ -47,13 +48,13 @@ pub fn reduce(
             "each smaller shader must be compiled, so a listing cannot stand in for llc",
         ));
     }
-    let text = &verification::read(file, wanted)?;
+    let text = &request::read(file, wanted)?;
     let request = Request {
         file,
         text,
         options,
         wanted,
-        effort: SearchBudget { explains: false, ..SearchBudget::FULL },
+        budget: SearchBudget { explains: false, ..SearchBudget::FULL },
     };
     let mut failing = Vec::new();
     let subjects = Subject::all_of(text, options, how)?.0;
@@ -62,11 +63,12 @@ pub fn reduce(
             request
                 .judge(subject)?
                 .into_iter()
-                .filter(|it| Symptom::of(it).is_some())
-                .map(|it| (subject, it)),
+                .filter(|verified| Symptom::of(verified).is_some())
+                .map(|verified| (subject, verified)),
         );
     }
-    let first = failing.into_iter().min_by_key(|it| it.1.report.verdict() != Verdict::Fail);
+    let first =
+        failing.into_iter().min_by_key(|(_, verified)| verified.report.verdict() != Verdict::Fail);
     let (subject, verified) = first.ok_or_else(|| {
         Error::in_file(file, "`verify` does not fail this, so there is nothing to reduce")
     })?;
@@ -78,73 +80,22 @@ pub fn reduce(
     })
 }
 
-/// The way in which a shader fails.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Symptom {
-    /// The kind of failure, and the kinds of the sanitizer's findings. That of a helper's side
-    /// effect ends in the kind of memory.
-    Wrong(String, BTreeSet<String>),
-    /// The compiler's message, without what varies.
-    Crash(String),
-}
-
-impl Symptom {
-    pub(crate) fn of(verified: &Verified) -> Option<Self> {
-        let report = &verified.report;
-        if report.verdict() == Verdict::Fail {
-            let kind =
-                report.failures.first().map_or("missing-wait", |failure| failure.kind().name());
-            return Some(Self::Wrong(
-                kind.to_owned(),
-                report.findings.iter().map(describe).collect(),
-            ));
-        }
-        let message =
-            report.unknowns.first().filter(|it| it.kind() == DiagnosticKind::Compiler)?.message();
-        // Names of functions, registers and nodes all have digits.
-        let message = message.replace(&format!(" {} ", verified.function), " ");
-        let (message, pass) = message.rsplit_once(" (in ").unwrap_or((&message, ""));
-        let words = message
-            .split([' ', ':'])
-            .filter(|it| !it.is_empty() && !it.contains(|it: char| it.is_ascii_digit()));
-        Some(Self::Crash(Vec::from_iter(words.take(10).chain([pass])).join(" ")))
-    }
-
-    /// A new kind of finding would mean that another bug has taken over.
-    fn is_kept_by(&self, verified: &Verified) -> bool {
-        match (self, Self::of(verified)) {
-            (Self::Wrong(kind, findings), Some(Self::Wrong(own, found))) => {
-                *kind == own && found.is_subset(findings)
-            }
-            (_, own) => own.as_ref() == Some(self),
-        }
-    }
-}
-
-fn describe(finding: &Diagnostic) -> String {
-    let memory = finding
-        .location()
-        .and_then(|it| it.text().trim().split('_').next())
-        .filter(|_| finding.finding_kind() == Some(FindingKind::HelperSideEffect));
-    memory.map_or(finding.kind().name().to_owned(), |memory| format!("{} {memory}", finding.kind()))
-}
-
 pub(crate) struct Reducer<'a> {
     request: Request<'a>,
     function: &'a Function,
     subject: &'a Subject,
-    /// What the function needs of its file.
+    /// The parts of the file that the function depends on.
     context: String,
     pub symptom: Symptom,
-    /// The failing input, and how many instructions the IR ran on it.
-    witness: Option<(TestInput, u64)>,
-    /// Each fails, and each is smaller than the one before.
+    /// The input on which the smallest draft fails.
+    witness: Option<Witness>,
+    /// The accepted drafts. Each fails, and is smaller than the one before.
     history: Vec<EditableFunction<'a>>,
     cancel: &'a Cancel,
 }
 
 impl<'a> Reducer<'a> {
-    /// `verified` has a symptom.
+    /// Starts from the function of `verified`, which must have a [`Symptom`].
     pub(crate) fn new(
         request: Request<'a>,
         module: &'a Module,
@@ -152,9 +103,12 @@ impl<'a> Reducer<'a> {
         verified: Verified,
         cancel: &'a Cancel,
     ) -> Self {
-        let function =
-            module.functions.iter().find(|it| it.name == verified.function).expect("it was judged");
-        let context = crate::unit::context(request.text, module, &[function], false);
+        let function = module
+            .functions
+            .iter()
+            .find(|function| function.name == verified.function)
+            .expect("it was judged");
+        let context = crate::request::context(request.text, module, &[function], false);
         let lines = context
             .lines()
             .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(';'));
@@ -174,18 +128,19 @@ impl<'a> Reducer<'a> {
         self.history.last().expect("it begins with the whole function")
     }
 
-    /// An edit may take the bound off a loop.
+    /// The limit on a candidate's IR instructions, needed because an edit may remove a loop's
+    /// bound.
     fn steps(&self) -> u64 {
-        self.witness.as_ref().map_or(0, |it| 2 * it.1 + 50)
+        self.witness.as_ref().map_or(0, |witness| 2 * witness.steps + 50)
     }
 
-    /// Coarse edits go first, and all are tried again while that helps.
+    /// Applies edits, coarsest first, and repeats while the function shrinks.
     pub(crate) fn shrink(&mut self) {
         let (mut tried, mut size) = (BTreeSet::new(), self.draft().size());
         while !self.cancel.is_due() {
             let count = (BATCH / self.draft().size()).clamp(CANDIDATES.0, CANDIDATES.1);
             let untried = self.draft().edits().into_iter().map(|edits| {
-                Vec::from_iter(edits.into_iter().filter(|it| !tried.contains(it)).take(count))
+                Vec::from_iter(edits.into_iter().filter(|edit| !tried.contains(edit)).take(count))
             });
             match untried.into_iter().find(|edits| !edits.is_empty()) {
                 Some(edits) => tried.extend(self.try_edits(&edits)),
@@ -194,14 +149,15 @@ impl<'a> Reducer<'a> {
                 }
                 None if size > SMALL && !self.draft().keeps_blocks => {
                     tried.clear();
-                    self.history.last_mut().into_iter().for_each(|it| it.keeps_blocks = true);
+                    self.history.last_mut().into_iter().for_each(|draft| draft.keeps_blocks = true);
                 }
                 None => break,
             }
         }
     }
 
-    /// Tries each edit alone, and then those that worked together. Returns the ones that are settled.
+    /// Tries each edit alone, and then combines those that keep the failure. Returns the edits that
+    /// need not be tried again.
     fn try_edits(&mut self, edits: &[Edit]) -> Vec<Edit> {
         let alone = Vec::from_iter(edits.iter().map(|&edit| self.draft().apply(edit)));
         let (mut good, mut settled) = (Vec::new(), Vec::new());
@@ -211,7 +167,7 @@ impl<'a> Reducer<'a> {
                 None => settled.push(edit),
             }
         }
-        good.sort_by_key(|it| it.1.size());
+        good.sort_by_key(|(_, draft, _)| draft.size());
         let mut good = good.into_iter();
         let Some((edit, draft, verified)) = good.next() else { return settled };
         settled.push(edit);
@@ -219,13 +175,13 @@ impl<'a> Reducer<'a> {
         let mut together: Vec<EditableFunction> = Vec::new();
         for (edit, ..) in good {
             let last = together.last().unwrap_or(self.draft());
-            together.extend(Some(last.apply(edit)).filter(|it| it.size() < last.size()));
+            together.extend(Some(last.apply(edit)).filter(|next| next.size() < last.size()));
         }
         let verdicts = self.judge(&together);
         if let Some((draft, verified)) = together
             .into_iter()
             .zip(verdicts)
-            .filter_map(|(draft, it)| Some((draft, it?)))
+            .filter_map(|(draft, verdict)| Some((draft, verdict?)))
             .next_back()
         {
             self.accept(draft, verified);
@@ -239,32 +195,32 @@ impl<'a> Reducer<'a> {
         self.history.push(draft);
     }
 
-    /// The verdict on each draft that fails in the same way.
+    /// Verifies each draft, and returns its result if it fails in the same way.
     fn judge(&self, drafts: &[EditableFunction]) -> Vec<Option<Verified>> {
         let name = |number| format!("draft.{number}");
         let is_apart = matches!(self.symptom, Symptom::Crash(_));
         let mut verdicts = vec![None; drafts.len()];
         for part in Vec::from_iter(0..drafts.len()).chunks(if is_apart { 1 } else { CANDIDATES.1 })
         {
-            let text = part
-                .iter()
-                .fold(self.context.clone(), |text, &it| text + &drafts[it].print(&name(it)));
-            let effort = SearchBudget {
+            let text = part.iter().fold(self.context.clone(), |text, &index| {
+                text + &drafts[index].print(&name(index))
+            });
+            let budget = SearchBudget {
                 inputs: if is_apart { 0 } else { INPUTS },
                 explains: false,
-                first: self.witness.as_ref().map(|it| &it.0),
+                first: self.witness.as_ref().map(|witness| &witness.input),
                 steps: self.steps(),
             };
-            // An edit may leave an operand that `llc` refuses, which only rules its batch out.
-            let judged = Request { text: &text, wanted: None, effort, ..self.request }
+            // An edit may produce an operand that `llc` rejects. That only rules out this batch.
+            let judged = Request { text: &text, wanted: None, budget, ..self.request }
                 .judge(self.subject)
                 .unwrap_or_default();
-            // The drafts follow the functions that they call.
+            // The drafts come last in the file, after the functions that they call.
             for (&number, verified) in part
                 .iter()
                 .rev()
                 .zip(judged.into_iter().rev())
-                .filter(|it| self.symptom.is_kept_by(&it.1))
+                .filter(|(_, verified)| self.symptom.is_kept_by(verified))
             {
                 verdicts[number] = Some(verified);
             }
@@ -274,20 +230,21 @@ impl<'a> Reducer<'a> {
 
     /// Whether the smallest draft also fails under another subject.
     pub(crate) fn fails_under(&self, subject: &Subject) -> bool {
-        let effort = SearchBudget {
+        let budget = SearchBudget {
             inputs: INPUTS,
             explains: false,
-            first: self.witness.as_ref().map(|it| &it.0),
+            first: self.witness.as_ref().map(|witness| &witness.input),
             steps: self.steps(),
         };
         let judged = Request {
             text: &self.text(),
             wanted: Some(&self.function.name),
-            effort,
+            budget,
             ..self.request
         }
         .judge(subject);
-        judged.is_ok_and(|all| all.iter().any(|it| it.report.verdict() == Verdict::Fail))
+        judged
+            .is_ok_and(|all| all.iter().any(|verified| verified.report.verdict() == Verdict::Fail))
     }
 
     /// The smallest draft as a file.
@@ -301,7 +258,7 @@ impl<'a> Reducer<'a> {
         let users = self
             .context
             .lines()
-            .filter(|it| !is_declaration(it))
+            .filter(|line| !is_declaration(line))
             .fold(definition.clone(), |text, line| text + line);
         let is_called = |line: &str| {
             line.find('@')
@@ -321,7 +278,8 @@ impl<'a> Reducer<'a> {
         run + &lines(before) + &definition + &lines(after)
     }
 
-    /// The smallest draft that `verify` fails with its own inputs.
+    /// The smallest draft that also fails on the standard inputs, so that a user's `verify`
+    /// reproduces it.
     pub(crate) fn confirm(&self) -> Result<Option<Reduced>, Error> {
         for draft in self
             .history
@@ -334,12 +292,13 @@ impl<'a> Reducer<'a> {
             let request = Request {
                 text: &text,
                 wanted: Some(&self.function.name),
-                effort: SearchBudget::FULL,
+                budget: SearchBudget::FULL,
                 ..self.request
             };
-            let is_same = |it: &Verified| {
-                it.report.verdict() == Verdict::Fail && matches!(self.symptom, Symptom::Wrong(..))
-                    || self.symptom.is_kept_by(it)
+            let is_same = |verified: &Verified| {
+                verified.report.verdict() == Verdict::Fail
+                    && matches!(self.symptom, Symptom::Wrong(..))
+                    || self.symptom.is_kept_by(verified)
             };
             if let Some(verified) = request.judge(self.subject)?.into_iter().find(is_same) {
                 return Ok(Some(Reduced {

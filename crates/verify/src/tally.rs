@@ -1,32 +1,34 @@
-//! Sums up the inputs of one function that did not fail, and says whether they earn a pass.
+//! Accumulates the trials of one function that did not fail, and decides whether they justify a
+//! pass.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use quadwave_ir::{BranchStats, Function};
 use quadwave_report::{Diagnostic, DiagnosticKind, Report};
 
-use crate::case::TestInput;
-use crate::trial::Agreement;
+use crate::input::test_input::TestInput;
+use crate::trial::result::Agreement;
 use crate::verification::{Coverage, Verified};
 
-/// Inputs for a function with no branch or discard.
-const ENOUGH: usize = 96;
+/// How many compared inputs suffice for a function with no branch or discard.
+const ENOUGH_INPUTS: usize = 96;
 
-/// The search for a failure ends once this many inputs were unjudged, and more than were compared.
-const UNJUDGED: usize = 16;
+/// The search ends once this many inputs were inconclusive, and at least as many as were compared.
+const MAX_INCONCLUSIVE: usize = 16;
 
-/// Instructions of IR for all the inputs of one function. Those of an endless input count a quarter.
+/// The budget of IR instructions for all inputs of one function. A non-terminating input is charged
+/// a quarter of its limit.
 const STEPS: u64 = 120_000;
 
-/// The most labels in a message.
+/// The most block labels that a message lists.
 const LISTED: usize = 6;
 
 #[derive(Default)]
 pub(crate) struct Tally {
     pub coverage: Coverage,
-    branches: BranchStats,
+    branches: BTreeMap<usize, BranchStats>,
     steps: u64,
-    /// How many results the IR fixed, and how many it left undefined.
+    /// How many results the IR defined, and how many it left undefined.
     defined: usize,
     undefined: usize,
     has_discarded_lanes: bool,
@@ -34,26 +36,27 @@ pub(crate) struct Tally {
     unentered: Option<BTreeSet<usize>>,
     first_discard: Option<Diagnostic>,
     entered_while_endless: BTreeSet<usize>,
-    unjudged: usize,
-    first_unjudged: Option<Diagnostic>,
+    inconclusive: usize,
+    first_inconclusive: Option<Diagnostic>,
     reliance: Option<Diagnostic>,
 }
 
 impl Tally {
-    pub(crate) fn agree(&mut self, case: &TestInput, agreement: Agreement) {
+    pub(crate) fn agree(&mut self, input: &TestInput, agreement: Agreement) {
         let Agreement { outcome, comparison, reliance } = agreement;
         self.coverage.inputs += 1;
         self.steps += outcome.steps;
         self.defined += comparison.defined;
         self.undefined += comparison.undefined;
-        self.has_discarded_lanes |= outcome.live != case.coverage;
+        self.has_discarded_lanes |= outcome.live != input.coverage;
         self.reliance = self.reliance.take().or(reliance);
         let skipped = BTreeSet::from_iter(outcome.skipped_blocks);
         self.unentered =
             Some(self.unentered.take().map_or(skipped.clone(), |before| &before & &skipped));
-        for (site, (taken, ways, parted)) in outcome.branches {
-            let known = self.branches.entry(site).or_insert((0, ways, false));
-            (known.0, known.2) = (known.0 | taken, known.2 | parted);
+        for (site, branch) in outcome.branches {
+            let known = self.branches.entry(site).or_insert(branch);
+            known.taken_uniformly |= branch.taken_uniformly;
+            known.has_diverged |= branch.has_diverged;
         }
     }
 
@@ -71,28 +74,31 @@ impl Tally {
         ));
     }
 
-    pub(crate) fn leave_unjudged(&mut self, cause: Diagnostic, steps: u64) {
+    pub(crate) fn count_inconclusive(&mut self, cause: Diagnostic, steps: u64) {
         self.coverage.discarded += 1;
         self.steps += steps;
-        self.unjudged += 1;
-        self.first_unjudged.get_or_insert(cause);
+        self.inconclusive += 1;
+        self.first_inconclusive.get_or_insert(cause);
     }
 
     pub(crate) fn is_enough(&self) -> bool {
         let Coverage { inputs, discarded, .. } = self.coverage;
         let is_straight = self.branches.is_empty() && !self.has_discarded_lanes;
         self.steps > STEPS
-            || self.unjudged >= UNJUDGED.max(inputs)
-            || inputs == 0 && discarded >= 2 * ENOUGH
-            || inputs >= ENOUGH && is_straight
+            || self.inconclusive >= MAX_INCONCLUSIVE.max(inputs)
+            || inputs == 0 && discarded >= 2 * ENOUGH_INPUTS
+            || inputs >= ENOUGH_INPUTS && is_straight
     }
 
     pub(crate) fn verdict(mut self, function: &Function) -> Verified {
         let branches = || self.branches.values();
         self.coverage.branches = branches().count();
-        self.coverage.uniform = branches().filter(|it| it.0.count_ones() as usize == it.1).count();
-        self.coverage.divergent = branches().filter(|it| it.2).count();
-        // A block from which no path returns is undefined or endless, so no input could compare it.
+        self.coverage.uniform = branches()
+            .filter(|branch| branch.taken_uniformly.count_ones() as usize == branch.successors)
+            .count();
+        self.coverage.divergent = branches().filter(|branch| branch.has_diverged).count();
+        // A block that cannot reach a `ret` is undefined or endless, so no input could have
+        // compared it.
         let returns = function.blocks_that_return();
         let unentered = self.unentered.iter().flatten().filter(|&&block| returns[block]);
         let is_gap_endless =
@@ -110,7 +116,7 @@ impl Tally {
             )
         });
         let unknown = match &gap {
-            _ if self.first_unjudged.is_some() => self.first_unjudged,
+            _ if self.first_inconclusive.is_some() => self.first_inconclusive,
             _ if self.coverage.inputs == 0 => self.first_discard,
             _ if self.defined == 0 && self.undefined > 0 => Some(Diagnostic::new(
                 DiagnosticKind::UndefinedSource,

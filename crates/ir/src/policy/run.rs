@@ -5,14 +5,14 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use quadwave_device::Memory;
+use quadwave_memory::AddressSpace;
 
 use super::plan::MaskPlan;
 use super::rules::{ExecMode, Policy, PolicyRule};
 use crate::module::Instruction;
 use crate::reference::lane_mask::{has, lanes, whole_quads};
 use crate::reference::launch::{Choices, Launch};
-use crate::reference::outcome::{ExecResult, Halt, Outcome};
+use crate::reference::outcome::{ExecResult, Halt, InexactStore, Outcome};
 use crate::reference::state::{Reference, WaveState};
 use crate::reference::step::{Step, WaveValue, or_undefined};
 use crate::requirements::LaneRequirement;
@@ -64,7 +64,7 @@ impl MaskPlan<'_> {
         &self,
         reference: &Reference,
         launch: &Launch,
-        memory: &Memory,
+        memory: &AddressSpace,
         logs: bool,
     ) -> PolicyRun {
         let (choices, values) = (Choices::default(), self.function.definitions.len());
@@ -84,8 +84,8 @@ impl MaskPlan<'_> {
         let garbage = outcome
             .iter()
             .flat_map(|outcome| &outcome.inexact_memory)
-            .filter(|run| run.2.tolerance == Tolerance::Undefined);
-        for &(address, size, _) in garbage {
+            .filter(|run| run.value.tolerance == Tolerance::Undefined);
+        for &InexactStore { address, size, .. } in garbage {
             memory
                 .write(address, &GARBAGE.to_le_bytes().repeat(4)[..size])
                 .expect("it was stored to");

@@ -55,8 +55,8 @@ pub(super) fn update(
     if matches!(operation, "xchg" | "swap") {
         return Some(data);
     }
-    if let Some(real) = value_type.real() {
-        return float::update(operation, real, old, data, may_regroup);
+    if let Some(format) = value_type.float_format() {
+        return float::update(operation, format, old, data, may_regroup);
     }
     let (width, a, b) = (value_type.bits(), old.bits, data.bits);
     let bits = match operation {

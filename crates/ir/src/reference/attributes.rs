@@ -15,7 +15,7 @@ use crate::types::Type;
 impl WaveState<'_> {
     /// Records that the IR may be undefined on this input, so that a mismatch would prove nothing.
     /// The first cause is kept.
-    pub(super) fn possible_ub(&mut self, span: &std::ops::Range<usize>, cause: &'static str) {
+    pub(super) fn note_possible_ub(&mut self, span: &std::ops::Range<usize>, cause: &'static str) {
         self.outcome.possible_ub.get_or_insert_with(|| (span.clone(), cause));
     }
 
@@ -39,12 +39,12 @@ impl WaveState<'_> {
         for (lane, datum) in row.iter_mut().enumerate() {
             let counts = is_noundef && has(mask & self.live, lane);
             if counts && datum.len() < elements.len() {
-                self.possible_ub(span, "a `noundef` value may be undefined");
+                self.note_possible_ub(span, "a `noundef` value may be undefined");
             }
             for (scalar, element) in datum.iter_mut().zip(&elements) {
                 if scalar.tolerance == Tolerance::Undefined {
                     if counts {
-                        self.possible_ub(span, "a `noundef` value may be undefined");
+                        self.note_possible_ub(span, "a `noundef` value may be undefined");
                     }
                 } else if !attributes.admits(element, *scalar) {
                     if counts {
@@ -53,7 +53,7 @@ impl WaveState<'_> {
                     }
                     *scalar = Scalar::UNDEFINED;
                 } else if counts && !self.is_dereferenceable(attributes, element, *scalar, lane) {
-                    self.possible_ub(span, "a `dereferenceable` pointer leads to fewer bytes");
+                    self.note_possible_ub(span, "a `dereferenceable` pointer leads to fewer bytes");
                 }
             }
         }
@@ -87,7 +87,7 @@ impl WaveState<'_> {
         let step = &Step { operands, ..*step };
         let is_call = instruction.opcode == "call";
         if is_call && annotations.aliasing != Default::default() {
-            self.possible_ub(&instruction.span, "alias metadata on a call is not checked");
+            self.note_possible_ub(&instruction.span, "alias metadata on a call is not checked");
         }
         self.check_spaces(step, &annotations.excluded_spaces)?;
         let attributes = annotations
@@ -110,7 +110,7 @@ impl WaveState<'_> {
             && lanes(step.lanes)
                 .any(|lane| row.get(lane) != row.get(step.lanes.trailing_zeros() as usize))
         {
-            self.possible_ub(
+            self.note_possible_ub(
                 &instruction.span,
                 "a value that is marked as uniform differs between lanes",
             );
@@ -290,7 +290,7 @@ impl WaveState<'_> {
             .find(|(parameter, _)| parameter.has("returned"))
             && lanes(step.active).any(|lane| row.get(lane) != own.get(lane))
         {
-            self.possible_ub(span, "a `returned` argument is not what is returned");
+            self.note_possible_ub(span, "a `returned` argument is not what is returned");
         }
         self.restrict(&function.result_attributes, &function.result, &mut row, step.active, span)?;
         Ok(row)
@@ -300,9 +300,11 @@ impl WaveState<'_> {
 /// Applies an instruction's fast-math flags to its result.
 pub(super) fn apply_flags(step: &Step, row: &mut WaveValue) {
     let instruction = step.instruction;
-    if let Some(real) = instruction.explicit_type.real().filter(|_| !instruction.words.is_empty()) {
+    if let Some(format) =
+        instruction.explicit_type.float_format().filter(|_| !instruction.words.is_empty())
+    {
         row.iter_mut()
             .flatten()
-            .for_each(|scalar| *scalar = float::with_flags(instruction, Some(real), *scalar));
+            .for_each(|scalar| *scalar = float::with_flags(instruction, Some(format), *scalar));
     }
 }

@@ -146,13 +146,13 @@ impl WaveState<'_> {
         resource: usize,
         lane: usize,
     ) -> ExecResult<(BufferDescriptor, Option<Conversion>)> {
-        let generation = self.launch.generation;
+        let chip = self.launch.chip;
         let buffer = descriptor(step, resource, lane)
-            .and_then(|words| BufferDescriptor::decode(generation, &words).ok().flatten())
+            .and_then(|words| BufferDescriptor::decode(chip, &words).ok().flatten())
             .ok_or_else(|| step.undefined("a descriptor is undefined, or is not a buffer's"))?;
         let conversion = if step.instruction.names("tbuffer") {
             let code = step.immediate(step.operands.len() - 2)?;
-            Format::from_buffer_code(generation, code)
+            Format::from_buffer_code(chip, code)
                 .and_then(|format| buffer.conversion(Some(format)).ok())
         } else if step.instruction.names("format") {
             buffer.conversion(None).ok()

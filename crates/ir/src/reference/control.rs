@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use smallvec::{SmallVec, ToSmallVec, smallvec};
 
 use super::lane_mask::{has, lanes, whole_quads};
-use super::outcome::{ExecResult, Halt};
+use super::outcome::{BranchStats, ExecResult, Halt};
 use super::state::WaveState;
 use super::step::{Step, WaveValue, or_undefined};
 use super::{arithmetic, attributes, plain};
@@ -250,10 +250,13 @@ impl<'a> WaveState<'a> {
         if blocks.len() > 1 {
             let taken: Vec<_> =
                 (0..masks.len()).filter(|&successor| masks[successor] & self.live != 0).collect();
-            let record =
-                self.outcome.branches.entry(span.start).or_insert((0, blocks.len().min(64), false));
-            record.0 |= if let [only] = taken[..] { 1 << only.min(63) } else { 0 };
-            record.2 |= taken.len() > 1;
+            let record = self.outcome.branches.entry(span.start).or_insert(BranchStats {
+                successors: blocks.len().min(64),
+                taken_uniformly: 0,
+                has_diverged: false,
+            });
+            record.taken_uniformly |= if let [only] = taken[..] { 1 << only.min(63) } else { 0 };
+            record.has_diverged |= taken.len() > 1;
             if taken.len() > 1
                 && step
                     .instruction
@@ -261,7 +264,7 @@ impl<'a> WaveState<'a> {
                     .as_ref()
                     .is_some_and(|annotations| annotations.is_uniform)
             {
-                self.possible_ub(span, "a branch that is marked as uniform diverges");
+                self.note_possible_ub(span, "a branch that is marked as uniform diverges");
             }
         }
         Ok(blocks.iter().copied().zip(masks).filter(|&(_, mask)| mask != 0).collect())
@@ -277,7 +280,7 @@ impl<'a> WaveState<'a> {
         let mut row = self.execute_annotated(step)?;
         attributes::apply_flags(step, &mut row);
         if let Some(violation) = self.storage.aliasing.violation.take() {
-            self.possible_ub(&step.instruction.span, violation);
+            self.note_possible_ub(&step.instruction.span, violation);
         }
         Ok(row)
     }

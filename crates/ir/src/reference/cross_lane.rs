@@ -1,6 +1,5 @@
 //! Operations that read other lanes.
 
-use quadwave_isa::Generation;
 use smallvec::{ToSmallVec, smallvec};
 
 use super::lane_mask::{has, lanes};
@@ -112,11 +111,7 @@ impl WaveState<'_> {
 
     /// The size of the groups of lanes within which `ds.permute` and `ds.bpermute` move data.
     fn permute_reach(&self) -> usize {
-        if matches!(self.launch.generation, Generation::Gfx10 | Generation::Gfx11) {
-            32
-        } else {
-            self.launch.lanes
-        }
+        if self.launch.chip.has_wave_wide_bpermute { self.launch.lanes } else { 32 }
     }
 
     /// The helper lanes whose values are undefined for this operation. Only `wqm` guarantees that a
@@ -295,7 +290,7 @@ fn vote(step: &Step, lane: usize) -> Option<u128> {
         (step.scalar(0, lane), step.scalar(1, lane), step.immediate(2).unwrap_or(0) as usize);
     match step.instruction.operands.first()?.value_type {
         _ if step.operands.len() == 1 => a.exact(),
-        Type::Float(real) => float::compare(FLOATS.get(code)?, real, a, b).map(u128::from),
+        Type::Float(format) => float::compare(FLOATS.get(code)?, format, a, b).map(u128::from),
         ref integer => arithmetic::compare(
             INTEGERS.get(code.checked_sub(32)?)?,
             integer.bits(),

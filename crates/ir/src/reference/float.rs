@@ -14,7 +14,7 @@ type Formula = fn(f64, f64, f64) -> f64;
 /// Evaluates `formula`, and bounds its error by also evaluating it at the ends of each operand's
 /// interval. `ulps` is the operation's own error.
 pub(super) fn apply(
-    real: FloatFormat,
+    format: FloatFormat,
     operands: &[Option<Interval>],
     ulps: f64,
     formula: impl Fn(f64, f64, f64) -> f64,
@@ -34,7 +34,7 @@ pub(super) fn apply(
         formula(a, b, c)
     };
     let (value, mut slack) = (at([0.0; 3]), 0.0);
-    let own_error = if ulps == 0.0 || !value.is_finite() { 0.0 } else { ulps * real.ulp(value) };
+    let own_error = if ulps == 0.0 || !value.is_finite() { 0.0 } else { ulps * format.ulp(value) };
     let is_either_zero = |range: &Interval| *range == Interval { value: 0.0, slack: EITHER_ZERO };
     if ranges.iter().any(is_either_zero)
         && ranges.iter().all(|range| range.slack == 0.0 || is_either_zero(range))
@@ -46,11 +46,11 @@ pub(super) fn apply(
             });
             formula(a, b, c)
         };
-        let result = Scalar::float(real, value, own_error);
+        let result = Scalar::float(format, value, own_error);
         return match (0..8).map(with_signs).find(|other| other.to_bits() != value.to_bits()) {
             None => result,
             Some(0.0) if value == 0.0 && result.tolerance == Tolerance::None => {
-                Scalar { tolerance: Tolerance::Near(real, 0.0), ..result }
+                Scalar { tolerance: Tolerance::Near(format, 0.0), ..result }
             }
             Some(other) if other == value || other.is_nan() && value.is_nan() => result,
             Some(_) => Scalar::UNDEFINED,
@@ -65,20 +65,20 @@ pub(super) fn apply(
             if distance.is_nan() { f64::INFINITY } else { most.max(distance) }
         });
     }
-    Scalar::float(real, value, slack + own_error)
+    Scalar::float(format, value, slack + own_error)
 }
 
 /// A fused multiply-add in the given format.
-pub(super) fn fused(real: FloatFormat) -> Formula {
-    if real == FloatFormat::Float {
+pub(super) fn fused(format: FloatFormat) -> Formula {
+    if format == FloatFormat::Float {
         |a, b, c| (a as f32).mul_add(b as f32, c as f32).into()
     } else {
         f64::mul_add
     }
 }
 
-pub(super) fn compare(predicate: &str, real: FloatFormat, a: Scalar, b: Scalar) -> Option<bool> {
-    let (x, y) = (a.number(real)?, b.number(real)?);
+pub(super) fn compare(predicate: &str, format: FloatFormat, a: Scalar, b: Scalar) -> Option<bool> {
+    let (x, y) = (a.number(format)?, b.number(format)?);
     // +0 and -0 compare equal, so an unknown sign of zero is no error here.
     let slack: f64 = [x.slack, y.slack].iter().filter(|&&slack| slack != EITHER_ZERO).sum();
     if slack > 0.0 && (x.value - y.value).abs() <= slack {
@@ -93,13 +93,13 @@ pub(super) fn compare(predicate: &str, real: FloatFormat, a: Scalar, b: Scalar) 
 }
 
 /// The minimum or maximum, as the intrinsic `name` defines it.
-fn extreme(name: &str, real: FloatFormat, a: Scalar, b: Scalar) -> Scalar {
+fn extreme(name: &str, format: FloatFormat, a: Scalar, b: Scalar) -> Scalar {
     let is_signalling = |scalar: Scalar| {
-        real.value(scalar.bits).is_nan()
-            && (scalar.bits >> (real.fraction_bits() - 1) & 1 == 0
+        format.value(scalar.bits).is_nan()
+            && (scalar.bits >> (format.fraction_bits() - 1) & 1 == 0
                 || scalar.tolerance != Tolerance::None)
     };
-    let [x, y] = [a, b].map(|scalar| scalar.number(real).filter(|_| !is_signalling(scalar)));
+    let [x, y] = [a, b].map(|scalar| scalar.number(format).filter(|_| !is_signalling(scalar)));
     let zeros_tie =
         x.zip(y).is_some_and(|(x, y)| x.value == 0.0 && y.value == 0.0 && a.bits != b.bits);
     let pick = if name.contains("min") { f64::min } else { f64::max };
@@ -107,9 +107,9 @@ fn extreme(name: &str, real: FloatFormat, a: Scalar, b: Scalar) -> Scalar {
     let tie = x
         .zip(y)
         .map(|(x, y)| x.value.abs().max(y.value.abs()))
-        .filter(|&size| size < real.least_normal());
-    let ulps = tie.map_or(0.0, |size| 2.0 * size / real.ulp(0.0)) + f64::from(zeros_tie);
-    apply(real, &[x, y], ulps, |x, y, _| {
+        .filter(|&size| size < format.least_normal());
+    let ulps = tie.map_or(0.0, |size| 2.0 * size / format.ulp(0.0)) + f64::from(zeros_tie);
+    apply(format, &[x, y], ulps, |x, y, _| {
         if name.ends_with("imum") && (x.is_nan() || y.is_nan()) { f64::NAN } else { pick(x, y) }
     })
 }
@@ -118,17 +118,17 @@ fn extreme(name: &str, real: FloatFormat, a: Scalar, b: Scalar) -> Scalar {
 /// unspecified, which adds one ULP of slack.
 pub(super) fn update(
     operation: &str,
-    real: FloatFormat,
+    format: FloatFormat,
     old: Scalar,
     data: Scalar,
     may_regroup: bool,
 ) -> Option<Scalar> {
-    let operands = [old, data].map(|scalar| scalar.number(real));
+    let operands = [old, data].map(|scalar| scalar.number(format));
     let formula: Formula = match operation {
         "fadd" => |a, b, _| a + b,
         "fsub" => |a, b, _| a - b,
         "fmul" => |a, b, _| a * b,
-        _ if operation.starts_with("fm") => return Some(extreme(operation, real, old, data)),
+        _ if operation.starts_with("fm") => return Some(extreme(operation, format, old, data)),
         _ => return None,
     };
     let largest = operands
@@ -137,12 +137,12 @@ pub(super) fn update(
         .map(|operand| operand.value.abs())
         .filter(|size| size.is_finite())
         .fold(0.0, f64::max);
-    let sum = apply(real, &operands, 0.0, formula);
+    let sum = apply(format, &operands, 0.0, formula);
     Some(
-        sum.number(real)
+        sum.number(format)
             .filter(|sum| may_regroup && sum.value.is_finite())
             .map_or(sum, |Interval { value, slack }| {
-                Scalar::float(real, value, slack + real.ulp(largest))
+                Scalar::float(format, value, slack + format.ulp(largest))
             }),
     )
 }
@@ -150,18 +150,19 @@ pub(super) fn update(
 /// Applies the flags `nnan`, `ninf` and `nsz` to an operand or a result.
 pub(super) fn with_flags(
     instruction: &Instruction,
-    real: Option<FloatFormat>,
+    format: Option<FloatFormat>,
     scalar: Scalar,
 ) -> Scalar {
-    let (has, Some(real)) = (|flag| instruction.has(flag) || instruction.has("fast"), real) else {
+    let (has, Some(format)) = (|flag| instruction.has(flag) || instruction.has("fast"), format)
+    else {
         return scalar;
     };
-    match real.value(scalar.bits) {
+    match format.value(scalar.bits) {
         value if value.is_nan() && has("nnan") || value.is_infinite() && has("ninf") => {
             Scalar::UNDEFINED
         }
         0.0 if has("nsz") && scalar.tolerance == Tolerance::None => {
-            Scalar { tolerance: Tolerance::Near(real, 0.0), ..scalar }
+            Scalar { tolerance: Tolerance::Near(format, 0.0), ..scalar }
         }
         _ => scalar,
     }
@@ -201,181 +202,186 @@ pub(super) fn compute(
     scalars: &[Scalar],
 ) -> Option<Scalar> {
     let (name, result) = (&instruction.opcode[..], instruction.explicit_type.element());
-    let Some(real) = first_type.real() else {
+    let Some(format) = first_type.float_format() else {
         return from_integer(instruction, first_type.bits(), *scalars.first()?);
     };
     let flagged = |at: usize| {
         Some(with_flags(
             instruction,
-            instruction.operands.get(at)?.value_type.real(),
+            instruction.operands.get(at)?.value_type.float_format(),
             *scalars.get(at)?,
         ))
     };
     let [a, b, c] = [0, 1, 2].map(|at| flagged(at).unwrap_or(Scalar::from(0u32)));
-    let [x, y, z] = [a, b, c].map(|scalar| scalar.number(real));
+    let [x, y, z] = [a, b, c].map(|scalar| scalar.number(format));
     let has = |flag| instruction.has(flag) || instruction.has("fast");
-    let sign = 1 << (real.bits() - 1);
-    let exact = |formula: Formula| apply(real, &[x, y, z], 0.0, formula);
-    let near = |ulps: f64, formula: Formula| apply(real, &[x], ulps, formula);
+    let sign = 1 << (format.bits() - 1);
+    let exact = |formula: Formula| apply(format, &[x, y, z], 0.0, formula);
+    let near = |ulps: f64, formula: Formula| apply(format, &[x], ulps, formula);
     // The rounding error of the product, which a fused operation would not have.
     let rounding = || {
         x.zip(y)
             .map(|(x, y)| {
-                x.value.mul_add(y.value, -real.value(real.encode(x.value * y.value))).abs()
+                x.value.mul_add(y.value, -format.value(format.encode(x.value * y.value))).abs()
             })
             .filter(|error| error.is_finite())
     };
-    let loosened = |scalar: Scalar, extra: Option<f64>| match scalar.number(real).zip(extra) {
+    let loosened = |scalar: Scalar, extra: Option<f64>| match scalar.number(format).zip(extra) {
         _ if extra == Some(0.0) => scalar,
-        Some((Interval { value, slack }, extra)) => Scalar::float(real, value, slack + extra),
+        Some((Interval { value, slack }, extra)) => Scalar::float(format, value, slack + extra),
         None => Scalar::UNDEFINED,
     };
     let regrouping = || {
-        Some(if has("reassoc") { 4.0 * real.ulp(x?.value.abs().max(y?.value.abs())) } else { 0.0 })
+        Some(if has("reassoc") {
+            4.0 * format.ulp(x?.value.abs().max(y?.value.abs()))
+        } else {
+            0.0
+        })
     };
     // For functions that are not monotonic or not continuous, the ends of an interval bound
     // nothing.
     let steady =
         |scalar: Scalar| if x.is_some_and(|x| x.slack == 0.0) { scalar } else { Scalar::UNDEFINED };
-    let scalar = match name {
-        "fcmp" => {
-            return Some(Scalar::maybe(compare(instruction.words.last()?, real, a, b)));
-        }
-        "fptosi" | "fptoui" | "fptosi.sat" | "fptoui.sat" => {
-            return Some(to_integer(name, result.bits(), x));
-        }
-        "class" | "is.fpclass" => {
-            return Some(Scalar::maybe(
-                class(real, a).zip(scalars.get(1)?.exact()).map(|(class, mask)| mask >> class & 1),
-            ));
-        }
-        "fpext" | "fptrunc" => {
-            return Some(with_flags(
-                instruction,
-                result.real(),
-                apply(result.real()?, &[x], 0.0, |x, _, _| x),
-            ));
-        }
-        "fneg" => Scalar { bits: a.bits ^ sign, ..a },
-        "fabs" => Scalar { bits: a.bits & !sign, ..a },
-        "copysign" => {
-            b.exact().map_or(Scalar::UNDEFINED, |b| Scalar { bits: a.bits & !sign | b & sign, ..a })
-        }
-        "fadd" => loosened(exact(|x, y, _| x + y), regrouping()),
-        "fsub" => loosened(exact(|x, y, _| x - y), regrouping()),
-        "fmul" if has("contract") || has("reassoc") => loosened(
-            apply(real, &[x, y], 4.0 * f64::from(has("reassoc")), |x, y, _| x * y),
-            rounding(),
-        ),
-        "fmul" => exact(|x, y, _| x * y),
-        "fmul.legacy" => exact(|x, y, _| if x == 0.0 || y == 0.0 { 0.0 } else { x * y }),
-        "fdiv" if y.is_some_and(|y| y.slack != 0.0 && y.value.abs() <= 2.0 * y.slack) => {
-            Scalar::UNDEFINED
-        }
-        // An approximate f64 division refines a reciprocal, which turns an infinity into a NaN.
-        "fdiv"
-            if real == FloatFormat::Double
-                && has("afn")
-                && x.zip(y).is_some_and(|(x, y)| {
-                    !(x.value / y.value).is_finite() || !y.value.is_finite()
-                }) =>
-        {
-            Scalar::UNDEFINED
-        }
-        "fdiv" => apply(
-            real,
-            &[x, y],
-            if has("afn") || has("arcp") || real.bits() == 16 { 4.0 } else { 0.0 },
-            |x, y, _| x / y,
-        ),
-        // Older LLVM releases derive `frem` from the rounded quotient, which is accurate only for
-        // small, finite quotients.
-        "frem" => steady(
-            if y.is_some_and(|y| y.slack == 0.0)
-                && x.zip(y).is_some_and(|(x, y)| {
-                    (x.value / y.value).abs() < 1024.0
-                        && x.value % y.value != 0.0
-                        && y.value.is_finite()
-                })
-            {
-                loosened(exact(|x, y, _| x % y), x.map(|x| real.ulp(x.value)))
-            } else {
+    let scalar =
+        match name {
+            "fcmp" => {
+                return Some(Scalar::maybe(compare(instruction.words.last()?, format, a, b)));
+            }
+            "fptosi" | "fptoui" | "fptosi.sat" | "fptoui.sat" => {
+                return Some(to_integer(name, result.bits(), x));
+            }
+            "class" | "is.fpclass" => {
+                return Some(Scalar::maybe(
+                    class(format, a)
+                        .zip(scalars.get(1)?.exact())
+                        .map(|(class, mask)| mask >> class & 1),
+                ));
+            }
+            "fpext" | "fptrunc" => {
+                return Some(with_flags(
+                    instruction,
+                    result.float_format(),
+                    apply(result.float_format()?, &[x], 0.0, |x, _, _| x),
+                ));
+            }
+            "fneg" => Scalar { bits: a.bits ^ sign, ..a },
+            "fabs" => Scalar { bits: a.bits & !sign, ..a },
+            "copysign" => b
+                .exact()
+                .map_or(Scalar::UNDEFINED, |b| Scalar { bits: a.bits & !sign | b & sign, ..a }),
+            "fadd" => loosened(exact(|x, y, _| x + y), regrouping()),
+            "fsub" => loosened(exact(|x, y, _| x - y), regrouping()),
+            "fmul" if has("contract") || has("reassoc") => loosened(
+                apply(format, &[x, y], 4.0 * f64::from(has("reassoc")), |x, y, _| x * y),
+                rounding(),
+            ),
+            "fmul" => exact(|x, y, _| x * y),
+            "fmul.legacy" => exact(|x, y, _| if x == 0.0 || y == 0.0 { 0.0 } else { x * y }),
+            "fdiv" if y.is_some_and(|y| y.slack != 0.0 && y.value.abs() <= 2.0 * y.slack) => {
                 Scalar::UNDEFINED
-            },
-        ),
-        "fma" if !has("reassoc") => exact(fused(real)),
-        "fma" | "fmuladd" | "fmad.ftz" => {
-            loosened(loosened(exact(fused(real)), rounding()), regrouping())
-        }
-        "minnum" | "maxnum" | "minimum" | "maximum" | "minimumnum" | "maximumnum" => {
-            extreme(name, real, a, b)
-        }
-        "fmed3" if [x, y, z].iter().flatten().any(|operand| operand.value.is_nan()) => {
-            Scalar::UNDEFINED
-        }
-        "fmed3" => extreme(
-            "max",
-            real,
-            extreme("min", real, a, b),
-            extreme("min", real, extreme("max", real, a, b), c),
-        ),
-        "canonicalize" => exact(|x, _, _| x),
-        "floor" => exact(|x, _, _| x.floor()),
-        "ceil" => exact(|x, _, _| x.ceil()),
-        "trunc" => exact(|x, _, _| x.trunc()),
-        "round" => exact(|x, _, _| x.round()),
-        "rint" | "nearbyint" | "roundeven" => exact(|x, _, _| x.round_ties_even()),
-        "fract" => steady(near(1.0, |x, _, _| x - x.floor())),
-        "ldexp" => scalars.get(1)?.exact().map_or(Scalar::UNDEFINED, |exponent| {
-            let power = signed(exponent, instruction.operands[1].value_type.bits())
-                .clamp(-2000, 2000) as i32;
-            apply(real, &[x], 0.0, |x, _, _| {
-                x * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
-            })
-        }),
-        // The hardware's double-precision reciprocals have only single precision.
-        "rcp" | "rsq" | "sqrt" if real == FloatFormat::Double => near(2f64.powi(30), root(name)),
-        "rcp" | "rsq" | "sqrt" => steady(near(2.0, root(name))),
-        "fma.legacy" => {
-            exact(
-                |x, y, z| {
-                    if x == 0.0 || y == 0.0 { z + 0.0 } else { fused(FloatFormat::Float)(x, y, z) }
+            }
+            // An approximate f64 division refines a reciprocal, which turns an infinity into a NaN.
+            "fdiv"
+                if format == FloatFormat::Double
+                    && has("afn")
+                    && x.zip(y).is_some_and(|(x, y)| {
+                        !(x.value / y.value).is_finite() || !y.value.is_finite()
+                    }) =>
+            {
+                Scalar::UNDEFINED
+            }
+            "fdiv" => apply(
+                format,
+                &[x, y],
+                if has("afn") || has("arcp") || format.bits() == 16 { 4.0 } else { 0.0 },
+                |x, y, _| x / y,
+            ),
+            // Older LLVM releases derive `frem` from the rounded quotient, which is accurate only for
+            // small, finite quotients.
+            "frem" => steady(
+                if y.is_some_and(|y| y.slack == 0.0)
+                    && x.zip(y).is_some_and(|(x, y)| {
+                        (x.value / y.value).abs() < 1024.0
+                            && x.value % y.value != 0.0
+                            && y.value.is_finite()
+                    })
+                {
+                    loosened(exact(|x, y, _| x % y), x.map(|x| format.ulp(x.value)))
+                } else {
+                    Scalar::UNDEFINED
                 },
-            )
-        }
-        // With its flag set, `div.fmas` scales its result as a step of division, which is not
-        // modelled.
-        "div.fmas" if scalars.get(3)?.exact() == Some(0) => exact(fused(real)),
-        "div.fmas" => Scalar::UNDEFINED,
-        // `llvm.sin` takes radians and `llvm.log` has base e, but `llvm.amdgcn.sin` takes
-        // revolutions and `llvm.amdgcn.log` has base 2.
-        "sin" | "cos" if x.is_none_or(|x| x.value.abs() > 64.0) => Scalar::UNDEFINED,
-        "sin" | "cos" => {
-            let scale = if instruction.is_amdgcn { std::f64::consts::TAU } else { 1.0 };
-            let wave = if name == "sin" { f64::sin } else { f64::cos };
-            let error = x.map(|x| real.ulp(1.0) * 8.0 * (2.0 + x.value.abs()));
-            steady(loosened(apply(real, &[x], 0.0, |x, _, _| wave(x * scale)), error))
-        }
-        "log" if instruction.is_amdgcn => {
-            loosened(near(4.0, |x, _, _| x.log2()), Some(real.ulp(1.0)))
-        }
-        "log" => loosened(near(8.0, |x, _, _| x.ln()), Some(real.ulp(1.0))),
-        "log10" => loosened(near(8.0, |x, _, _| x.log10()), Some(real.ulp(1.0))),
-        "exp10" => near(256.0, |x, _, _| 10f64.powf(x)),
-        // `pow` is lowered to `exp2(y * log2(x))`, so its base must be positive.
-        "pow"
-            if x.is_none_or(|x| x.value <= x.slack || !x.value.is_finite())
-                || y.is_none_or(|y| y.value.abs() > 64.0) =>
-        {
-            Scalar::UNDEFINED
-        }
-        "pow" => apply(real, &[x, y], 1024.0, |x, y, _| x.powf(y)),
-        "exp2" => near(4.0, |x, _, _| x.exp2()),
-        "exp" => near(256.0, |x, _, _| x.exp()),
-        "log2" => loosened(near(4.0, |x, _, _| x.log2()), Some(real.ulp(1.0))),
-        _ => return None,
-    };
-    Some(with_flags(instruction, Some(real), scalar))
+            ),
+            "fma" if !has("reassoc") => exact(fused(format)),
+            "fma" | "fmuladd" | "fmad.ftz" => {
+                loosened(loosened(exact(fused(format)), rounding()), regrouping())
+            }
+            "minnum" | "maxnum" | "minimum" | "maximum" | "minimumnum" | "maximumnum" => {
+                extreme(name, format, a, b)
+            }
+            "fmed3" if [x, y, z].iter().flatten().any(|operand| operand.value.is_nan()) => {
+                Scalar::UNDEFINED
+            }
+            "fmed3" => extreme(
+                "max",
+                format,
+                extreme("min", format, a, b),
+                extreme("min", format, extreme("max", format, a, b), c),
+            ),
+            "canonicalize" => exact(|x, _, _| x),
+            "floor" => exact(|x, _, _| x.floor()),
+            "ceil" => exact(|x, _, _| x.ceil()),
+            "trunc" => exact(|x, _, _| x.trunc()),
+            "round" => exact(|x, _, _| x.round()),
+            "rint" | "nearbyint" | "roundeven" => exact(|x, _, _| x.round_ties_even()),
+            "fract" => steady(near(1.0, |x, _, _| x - x.floor())),
+            "ldexp" => scalars.get(1)?.exact().map_or(Scalar::UNDEFINED, |exponent| {
+                let power = signed(exponent, instruction.operands[1].value_type.bits())
+                    .clamp(-2000, 2000) as i32;
+                apply(format, &[x], 0.0, |x, _, _| {
+                    x * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
+                })
+            }),
+            // The hardware's double-precision reciprocals have only single precision.
+            "rcp" | "rsq" | "sqrt" if format == FloatFormat::Double => {
+                near(2f64.powi(30), root(name))
+            }
+            "rcp" | "rsq" | "sqrt" => steady(near(2.0, root(name))),
+            "fma.legacy" => exact(|x, y, z| {
+                if x == 0.0 || y == 0.0 { z + 0.0 } else { fused(FloatFormat::Float)(x, y, z) }
+            }),
+            // With its flag set, `div.fmas` scales its result as a step of division, which is not
+            // modelled.
+            "div.fmas" if scalars.get(3)?.exact() == Some(0) => exact(fused(format)),
+            "div.fmas" => Scalar::UNDEFINED,
+            // `llvm.sin` takes radians and `llvm.log` has base e, but `llvm.amdgcn.sin` takes
+            // revolutions and `llvm.amdgcn.log` has base 2.
+            "sin" | "cos" if x.is_none_or(|x| x.value.abs() > 64.0) => Scalar::UNDEFINED,
+            "sin" | "cos" => {
+                let scale = if instruction.is_amdgcn { std::f64::consts::TAU } else { 1.0 };
+                let wave = if name == "sin" { f64::sin } else { f64::cos };
+                let error = x.map(|x| format.ulp(1.0) * 8.0 * (2.0 + x.value.abs()));
+                steady(loosened(apply(format, &[x], 0.0, |x, _, _| wave(x * scale)), error))
+            }
+            "log" if instruction.is_amdgcn => {
+                loosened(near(4.0, |x, _, _| x.log2()), Some(format.ulp(1.0)))
+            }
+            "log" => loosened(near(8.0, |x, _, _| x.ln()), Some(format.ulp(1.0))),
+            "log10" => loosened(near(8.0, |x, _, _| x.log10()), Some(format.ulp(1.0))),
+            "exp10" => near(256.0, |x, _, _| 10f64.powf(x)),
+            // `pow` is lowered to `exp2(y * log2(x))`, so its base must be positive.
+            "pow"
+                if x.is_none_or(|x| x.value <= x.slack || !x.value.is_finite())
+                    || y.is_none_or(|y| y.value.abs() > 64.0) =>
+            {
+                Scalar::UNDEFINED
+            }
+            "pow" => apply(format, &[x, y], 1024.0, |x, y, _| x.powf(y)),
+            "exp2" => near(4.0, |x, _, _| x.exp2()),
+            "exp" => near(256.0, |x, _, _| x.exp()),
+            "log2" => loosened(near(4.0, |x, _, _| x.log2()), Some(format.ulp(1.0))),
+            _ => return None,
+        };
+    Some(with_flags(instruction, Some(format), scalar))
 }
 
 fn root(name: &str) -> Formula {
@@ -387,14 +393,16 @@ fn root(name: &str) -> Formula {
 }
 
 fn from_integer(instruction: &Instruction, width: u32, scalar: Scalar) -> Option<Scalar> {
-    let (real, is_signed) = (instruction.explicit_type.real()?, instruction.opcode == "sitofp");
+    let (format, is_signed) =
+        (instruction.explicit_type.float_format()?, instruction.opcode == "sitofp");
     let is_negative = signed(scalar.bits, width) < 0;
     let magnitude = if is_signed { signed(scalar.bits, width).unsigned_abs() } else { scalar.bits };
     // Going through a double would round twice.
     let value =
-        if real == FloatFormat::Float { f64::from(magnitude as f32) } else { magnitude as f64 };
+        if format == FloatFormat::Float { f64::from(magnitude as f32) } else { magnitude as f64 };
     let is_defined = scalar.exact().is_some() && !(is_negative && instruction.has("nneg"));
-    let converted = Scalar::float(real, if is_signed && is_negative { -value } else { value }, 0.0);
+    let converted =
+        Scalar::float(format, if is_signed && is_negative { -value } else { value }, 0.0);
     (is_signed || instruction.opcode == "uitofp").then_some(if is_defined {
         converted
     } else {
@@ -425,6 +433,6 @@ fn to_integer(name: &str, width: u32, range: Option<Interval>) -> Scalar {
 
 /// The bit of `scalar` in the mask of `llvm.is.fpclass`. `None` for a denormal, which may be
 /// flushed first.
-fn class(real: FloatFormat, scalar: Scalar) -> Option<u32> {
-    Some(real.class(scalar.exact()?)).filter(|class| !matches!(class, 4 | 7))
+fn class(format: FloatFormat, scalar: Scalar) -> Option<u32> {
+    Some(format.class(scalar.exact()?)).filter(|class| !matches!(class, 4 | 7))
 }

@@ -1,7 +1,6 @@
 //! The image intrinsics.
 
 use quadwave_device::{Format, Image, ImageKind, Lod, SampleRequest, Sampler, TexelAddress};
-use quadwave_isa::Generation;
 use smallvec::ToSmallVec;
 
 use super::buffer::{atomic_operation, descriptor, from_channels, stored_texel};
@@ -63,7 +62,7 @@ impl ImageOperands<'_> {
             Some(
                 step.instruction.operands[at]
                     .value_type
-                    .real()?
+                    .float_format()?
                     .value(step.scalar(at, lane).exact()?) as f32,
             )
         };
@@ -114,12 +113,11 @@ impl WaveState<'_> {
 
     fn image(&self, layout: &ImageOperands, lane: usize) -> ExecResult<Image> {
         let words = descriptor(layout.step, layout.resource, lane);
-        let image =
-            words.and_then(|words| Image::decode(self.launch.generation, &words).ok().flatten());
+        let image = words.and_then(|words| Image::decode(self.launch.chip, &words).ok().flatten());
         // gfx9's instructions have no DIM field, so the descriptor must have the intrinsic's
         // dimension.
         let fits = |image: &Image| {
-            image.descriptor().kind == layout.kind || self.launch.generation != Generation::Gfx9
+            image.descriptor().kind == layout.kind || self.launch.chip.has_image_dim
         };
         image.filter(fits).ok_or_else(|| {
             layout.step.undefined("an image's descriptor is undefined, or has another shape")
@@ -200,7 +198,7 @@ impl WaveState<'_> {
     ) -> ExecResult<Option<[u32; 4]>> {
         let (step, instruction) = (layout.step, layout.step.instruction);
         let sampler = descriptor(step, layout.resource + 1, lane)
-            .and_then(|words| Sampler::decode(self.launch.generation, &words).ok());
+            .and_then(|words| Sampler::decode(self.launch.chip, &words).ok());
         let mut sampler =
             sampler.ok_or_else(|| step.undefined("a sampler's descriptor is undefined"))?;
         sampler.unnormalized |= step.immediate(layout.resource + 2)? != 0;
@@ -256,7 +254,7 @@ impl WaveState<'_> {
                     .texel(lane)
                     .ok_or_else(|| step.undefined("a store's coordinates are undefined"))?,
             );
-            let conversion = image.conversion(self.launch.generation);
+            let conversion = image.conversion(self.launch.chip);
             let (format, value_type) =
                 (conversion.format, &step.instruction.operands[0].value_type);
             let texel =

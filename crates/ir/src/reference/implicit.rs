@@ -1,7 +1,6 @@
 //! The implicit inputs: work-item and workgroup IDs, the dispatch packet and the implicit kernel
 //! arguments.
 
-use quadwave_isa::Generation;
 use smallvec::smallvec;
 
 use super::launch::{RuntimeField, Workgroup};
@@ -20,7 +19,7 @@ impl WaveState<'_> {
             _ => return None,
         };
         // Graphics conventions have none of these, apart from gfx12's architected workgroup ID.
-        let is_architected = input == "workgroup.id" && self.launch.generation == Generation::Gfx12;
+        let is_architected = input == "workgroup.id" && self.launch.chip.has_architected_sgprs;
         let waiver = format!("amdgpu-no-{}", name.replace('.', "-"));
         let is_passed = self.calls.iter().all(|function| {
             !function.attributes.contains_key(&waiver)

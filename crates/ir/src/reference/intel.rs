@@ -37,12 +37,13 @@ impl WaveState<'_> {
     }
 
     fn gradient(&self, step: &Step, name: &str) -> ExecResult<WaveValue> {
-        let real = step.instruction.explicit_type.real().ok_or_else(|| step.unsupported())?;
+        let format =
+            step.instruction.explicit_type.float_format().ok_or_else(|| step.unsupported())?;
         let axis = if name.contains('X') { 1 } else { 2 };
         self.row(step.lanes, |lane| {
             let origin = lane & !if name.ends_with("fine") { axis } else { 3 };
-            let ends = [origin | axis, origin].map(|end| step.scalar(0, end).number(real));
-            Ok(smallvec![float::apply(real, &ends, 0.0, |far, near, _| far - near)])
+            let ends = [origin | axis, origin].map(|end| step.scalar(0, end).number(format));
+            Ok(smallvec![float::apply(format, &ends, 0.0, |far, near, _| far - near)])
         })
     }
 
@@ -120,7 +121,7 @@ impl WaveState<'_> {
 
 fn identity(operation: &str, value_type: &Type) -> Scalar {
     let all = ones(value_type.bits());
-    let float = |value| value_type.real().map_or(0, |real| real.encode(value));
+    let float = |value| value_type.float_format().map_or(0, |format| format.encode(value));
     Scalar::from(match operation {
         "mul" => 1,
         "umin" | "and" => all,

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 
 use crate::scalar::LaneValue;
 
 /// One wave's inputs.
 pub struct Launch {
     /// The chip, which decides the layout of descriptors and the reach of permutes.
-    pub generation: Generation,
+    pub chip: &'static Chip,
     /// Lanes in the wave: a multiple of four, up to 64.
     pub lanes: usize,
     /// A bit for each covered pixel or launched work-item.

@@ -138,7 +138,7 @@ impl WaveState<'_> {
                 .first()
                 .is_some_and(|function| matches!(&function.convention[..], "" | "amdgpu_gfx"))
         {
-            self.possible_ub(
+            self.note_possible_ub(
                 &user.span,
                 "only a kernel gives a function's LDS variables their addresses",
             );

@@ -19,9 +19,27 @@ pub enum Halt {
 
 pub(crate) type ExecResult<T = ()> = Result<T, Halt>;
 
-/// For each conditional branch, by the offset of its text: a bit for each successor that all live
-/// lanes took together, how many successors there are, and whether live lanes ever parted.
-pub type BranchStats = BTreeMap<usize, (u64, usize, bool)>;
+/// The directions that one conditional branch took.
+#[derive(Clone, Copy)]
+pub struct BranchStats {
+    /// How many successors the branch has, up to 64.
+    pub successors: usize,
+    /// A bit for each successor that all live lanes took together.
+    pub taken_uniformly: u64,
+    /// Whether the live lanes ever went different ways.
+    pub has_diverged: bool,
+}
+
+/// A scalar in a buffer or image that the IR does not fix bit for bit.
+#[derive(Clone, Copy)]
+pub struct InexactStore {
+    /// The address of the first byte.
+    pub address: u64,
+    /// The size in bytes.
+    pub size: usize,
+    /// The stored value, with its tolerance.
+    pub value: Scalar,
+}
 
 /// What a wave did.
 #[derive(Default)]
@@ -35,8 +53,8 @@ pub struct Outcome {
     pub export_masks: Vec<u64>,
     /// What each lane returned, helpers included.
     pub returned: BTreeMap<usize, LaneValue>,
-    /// The stored scalars that are not fixed bit for bit.
-    pub inexact_memory: Vec<(u64, usize, Scalar)>,
+    /// The stored scalars that are not fixed bit for bit, sorted by address.
+    pub inexact_memory: Vec<InexactStore>,
     /// How many bytes of buffers and images were stored with an exact value.
     pub exact_stores: usize,
     /// What was stored to the caller's LDS and scratch, and to `variables`.
@@ -56,8 +74,8 @@ pub struct Outcome {
     /// A helper lane branched on an undefined value, so machine code may do anything with that lane
     /// except store.
     pub lost_a_helper: bool,
-    /// The directions that the conditional branches took.
-    pub branches: BranchStats,
+    /// The conditional branches that were reached, by byte offset in the file.
+    pub branches: BTreeMap<usize, BranchStats>,
     /// The number of IR instructions executed.
     pub steps: u64,
 }

@@ -48,7 +48,8 @@ impl WaveState<'_> {
         let [p0, p10, p20] = [p0, p1 - p0, p2 - p0];
         let (name, term) =
             (&step.instruction.opcode[..], |term: f32| Some(Interval::exact(term.into())));
-        let result = step.instruction.explicit_type.real().ok_or_else(|| step.unsupported())?;
+        let result =
+            step.instruction.explicit_type.float_format().ok_or_else(|| step.unsupported())?;
         self.row(step.lanes, |lane| {
             let number = |operand| step.scalar(operand, lane).number(FloatFormat::Float);
             let fma = |operands: [_; 3]| {

@@ -153,14 +153,14 @@ fn elementwise(
             let (operand, mut chosen) = if condition != 0 { (1, yes) } else { (2, no) };
             let operand = &instruction.operands[operand];
             // LLVM may fold a select of a constant NaN into an operation that produces another NaN.
-            if let Some(real) = operand
+            if let Some(format) = operand
                 .value_type
-                .real()
+                .float_format()
                 .filter(|format| operand.local().is_none() && format.value(chosen.bits).is_nan())
             {
-                chosen.tolerance = Tolerance::Near(real, 0.0);
+                chosen.tolerance = Tolerance::Near(format, 0.0);
             }
-            Ok(float::with_flags(instruction, operand.value_type.real(), chosen))
+            Ok(float::with_flags(instruction, operand.value_type.float_format(), chosen))
         }
         ("getelementptr", [base, indices @ ..]) => {
             Ok(pointer::offset(instruction, first_type, *base, indices)
@@ -184,7 +184,7 @@ fn elementwise(
                 0,
             )))
         }
-        _ if first_type.real().is_some() || explicit_type.real().is_some() => {
+        _ if first_type.float_format().is_some() || explicit_type.float_format().is_some() => {
             float::compute(instruction, first_type, scalars).ok_or_else(|| unsupported(instruction))
         }
         _ => arithmetic::compute(instruction, first_type.bits(), scalars),

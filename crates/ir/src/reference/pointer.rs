@@ -1,6 +1,6 @@
 //! Pointer arithmetic, casts and address spaces.
 
-use quadwave_device::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
+use quadwave_memory::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
 
 use super::objects::{Address, Space};
 use crate::bits::{ones, signed};

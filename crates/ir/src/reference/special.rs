@@ -12,18 +12,18 @@ use crate::scalar::{Interval, LaneValue, Scalar};
 /// these intrinsics.
 pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Option<LaneValue> {
     let name = &instruction.opcode[..];
-    let real = instruction.operands.first()?.value_type.real();
+    let format = instruction.operands.first()?.value_type.float_format();
     let result = match name {
         "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" | "sudot4" | "sudot8" => {
             integer_dot(name, operands)
         }
         "fdot2" | "fdot2.f16.f16" | "fdot2.bf16.bf16" | "fdot2.f32.bf16" => {
-            float_dot(real?, instruction.explicit_type.real()?, operands)
+            float_dot(format?, instruction.explicit_type.float_format()?, operands)
         }
         "cubeid" | "cubema" | "cubesc" | "cubetc" => cube(name, operands),
         "frexp" | "frexp.mant" | "frexp.exp" => {
             let width = instruction.explicit_type.leaves().last()?.0.bits();
-            let parts = operands[0].iter().map(|&scalar| split(real?, scalar, width));
+            let parts = operands[0].iter().map(|&scalar| split(format?, scalar, width));
             parts.collect::<Option<Vec<_>>>().map(|parts| {
                 let fractions = parts.iter().map(|part| part.0).filter(|_| name != "frexp.exp");
                 let exponents = parts.iter().map(|part| part.1).filter(|_| name != "frexp.mant");
@@ -67,8 +67,8 @@ fn float_dot(
     operands: &[&[Scalar]],
 ) -> Option<LaneValue> {
     let &[&[a, b], &[c, d], &[sum], ref clamp @ ..] = operands else { return None };
-    let exact = |scalar: Scalar, real| {
-        scalar.number(real).filter(|number| number.slack == 0.0).map(|number| number.value)
+    let exact = |scalar: Scalar, format| {
+        scalar.number(format).filter(|number| number.slack == 0.0).map(|number| number.value)
     };
     let product = |a, b| Some(exact(a, factor)? * exact(b, factor)?);
     let terms = [product(a, c)?, product(b, d)?, exact(sum, result)?];
@@ -100,10 +100,10 @@ fn cube(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
 }
 
 /// `frexp`: a fraction whose magnitude is in [0.5, 1), and an exponent of `width` bits.
-fn split(real: FloatFormat, scalar: Scalar, width: u32) -> Option<(Scalar, Scalar)> {
+fn split(format: FloatFormat, scalar: Scalar, width: u32) -> Option<(Scalar, Scalar)> {
     let Interval { value, .. } =
-        scalar.number(real).filter(|number| number.slack == 0.0 && number.value.is_finite())?;
+        scalar.number(format).filter(|number| number.slack == 0.0 && number.value.is_finite())?;
     let exponent = if value == 0.0 { 0 } else { (value.to_bits() >> 52 & 0x7ff) as i32 - 1022 };
-    let fraction = Scalar::float(real, value / 2f64.powi(exponent - 1) / 2.0, 0.0);
+    let fraction = Scalar::float(format, value / 2f64.powi(exponent - 1) / 2.0, 0.0);
     Some((fraction, (exponent as u128 & ones(width)).into()))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_device::Memory;
+use quadwave_memory::AddressSpace;
 
 use super::lane_mask::{lanes, whole_quads};
 use super::launch::{Choices, Launch};
@@ -76,7 +76,7 @@ impl<'m> Reference<'m> {
         function: &Function,
         launch: &Launch,
         choices: &Choices,
-        memory: &Memory,
+        memory: &AddressSpace,
     ) -> Result<Outcome, Halt> {
         let mut wave = WaveState::new(self, function, launch, choices, memory);
         let returned = wave.call(function, launch.arguments.clone(), wave.running());
@@ -97,7 +97,7 @@ impl<'a> WaveState<'a> {
         function: &Function,
         launch: &'a Launch,
         choices: &'a Choices,
-        memory: &'a Memory,
+        memory: &'a AddressSpace,
     ) -> Self {
         Self {
             reference,

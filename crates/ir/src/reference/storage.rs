@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use quadwave_device::Memory;
+use quadwave_memory::AddressSpace;
 use rustc_hash::FxHashMap;
 
 use super::aliasing::Aliasing;
 use super::launch::LocalMemory;
 use super::objects::{Address, Objects, Owner, Space};
-use super::outcome::{LocalSpace, LocalStore};
+use super::outcome::{InexactStore, LocalSpace, LocalStore};
 use crate::scalar::{Scalar, Tolerance};
 
 impl LocalMemory {
@@ -68,7 +68,7 @@ struct ByteWriters<'a> {
 }
 
 pub(super) struct Storage<'a> {
-    pub memory: &'a Memory,
+    pub memory: &'a AddressSpace,
     local: &'a LocalMemory,
     cells: FxHashMap<Address, ByteState>,
     pub objects: Objects,
@@ -79,7 +79,7 @@ pub(super) struct Storage<'a> {
 const CHANGED_INVARIANT: &str = "memory that is loaded as constant is also stored to";
 
 impl<'a> Storage<'a> {
-    pub(super) fn new(memory: &'a Memory, local: &'a LocalMemory) -> Self {
+    pub(super) fn new(memory: &'a AddressSpace, local: &'a LocalMemory) -> Self {
         let mut objects = Objects::default();
         local.lds_objects.iter().for_each(|bytes| objects.add_callers(Space::Lds, bytes));
         local.stack_objects.iter().for_each(|bytes| objects.add_callers(Space::Scratch(0), bytes));
@@ -287,15 +287,19 @@ impl<'a> Storage<'a> {
         }
     }
 
-    pub(super) fn inexact(&self) -> Vec<(u64, usize, Scalar)> {
+    pub(super) fn inexact(&self) -> Vec<InexactStore> {
         let inexact = |(&place, cell): (&Address, &ByteState)| {
             cell.stored.filter(|stored| {
                 stored.scalar.tolerance != Tolerance::None && self.is_shared(place)
             })?;
-            self.run_at(place, cell).map(|(size, scalar)| (place.offset, size, scalar))
+            self.run_at(place, cell).map(|(size, value)| InexactStore {
+                address: place.offset,
+                size,
+                value,
+            })
         };
         let mut runs: Vec<_> = self.cells.iter().filter_map(inexact).collect();
-        runs.sort_by_key(|&(address, ..)| address);
+        runs.sort_by_key(|run| run.address);
         runs
     }
 

@@ -194,7 +194,7 @@ impl Function {
             let types = instruction.operands.iter().map(|operand| &operand.value_type);
             if types
                 .chain([&instruction.explicit_type])
-                .any(|value_type| value_type.real().is_some())
+                .any(|value_type| value_type.float_format().is_some())
                 && !matches!(&instruction.opcode[..], "load" | "phi" | "bitcast" | "call" | "asm")
             {
                 // The flags go first, because a predicate or an atomic's operation must stay the

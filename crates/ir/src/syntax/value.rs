@@ -175,12 +175,14 @@ impl Parser<'_, '_> {
 
 fn number(text: &str, value_type: &Type) -> Option<u128> {
     let hexadecimal = text.split_once("0x").map(|parts| parts.1);
-    match (value_type.real(), hexadecimal) {
+    match (value_type.float_format(), hexadecimal) {
         (Some(_), Some(digits)) if digits.starts_with(['H', 'R']) => {
             u128::from_str_radix(&digits[1..], 16).ok()
         }
-        (Some(real), Some(digits)) => Some(real.narrowed(u64::from_str_radix(digits, 16).ok()?)),
-        (Some(real), None) => Some(real.encode(text.parse().ok()?)),
+        (Some(format), Some(digits)) => {
+            Some(format.narrowed(u64::from_str_radix(digits, 16).ok()?))
+        }
+        (Some(format), None) => Some(format.encode(text.parse().ok()?)),
         // In an `s0x` literal, the highest set bit is the sign.
         (None, Some(digits)) => u128::from_str_radix(digits, 16).ok().map(|bits| {
             match text.starts_with('s') && bits != 0 {

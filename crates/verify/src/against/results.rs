@@ -1,15 +1,12 @@
-//! Gathers all that a launch leaves for others to see, and compares that of two listings.
+//! Collects the observable results of a run, and compares those of two listings.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use quadwave_device::{ADDRESS_MASK, Access, Memory};
+use quadwave_memory::{ADDRESS_MASK, AddressSpace};
 use quadwave_pipeline::{Selection, Watch, Watcher, WaveStart, exported_color};
 use quadwave_report::{Error, words};
-use quadwave_scenario::bare;
-use quadwave_scenario::model::Resource;
-use quadwave_scenario::prepare::Prepared;
-use quadwave_tools::{Execution, Work, differing_words};
+use quadwave_tools::{Execution, JobOutput, Work, Workload, differing_words};
 use quadwave_wave::{ExecContext, Exports, Observer, Program, Stop, Wave};
 
 use super::returned::{Register, ReturnRegisters};
@@ -24,7 +21,7 @@ enum Invocation {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Output {
-    /// 1 if the pixel was not discarded, or the lane is on at the return.
+    /// 1 if the pixel was not discarded, or if the lane is enabled in EXEC at the return.
     Live,
     Export {
         target: usize,
@@ -37,9 +34,9 @@ type Outputs = BTreeMap<(Invocation, Output), u32>;
 
 /// One run of one listing.
 pub(super) struct RunResults<'a> {
-    prepared: &'a Prepared<'a>,
+    workload: &'a Workload,
     /// Memory as it was at the launch, made when it is first needed.
-    initial: OnceCell<Memory>,
+    initial: OnceCell<AddressSpace>,
     pub execution: Execution,
     outputs: Outputs,
     /// The address of each buffer and image.
@@ -50,13 +47,77 @@ pub(super) struct RunResults<'a> {
 #[derive(Default)]
 pub(super) struct Differences {
     pub certain: Vec<String>,
-    /// In registers that may be temporaries.
+    /// Differences in registers that may be temporaries.
     pub possible: Vec<String>,
-    /// In words of memory that are equal as one type and not as another.
+    /// Differences in words of memory that are equal within rounding as one type but not as
+    /// another.
     pub by_type: Vec<String>,
 }
 
+/// Whether the inputs of a side put part of a descriptor or an address at a byte offset of a buffer.
+pub(super) type IsPointer<'a> = dyn Fn(usize, &str, u32) -> bool + 'a;
+
 impl Differences {
+    pub(super) fn between(
+        [first, second]: &[RunResults; 2],
+        returned: &ReturnRegisters,
+        tolerance: FloatTolerance,
+        is_pointer: &IsPointer,
+    ) -> Self {
+        let mut differences = Self::default();
+        let places: BTreeSet<_> = first.outputs.keys().chain(second.outputs.keys()).collect();
+        let mut lost = None;
+        for place @ &(invocation, output) in places {
+            let words = [first, second].map(|results| results.outputs.get(place).copied());
+            let is_register = matches!(output, Output::Register(_));
+            let is_equal = match words {
+                [Some(a), Some(b)] => tolerance.accepts(a, b),
+                // A wave64 has lanes that a wave32 lacks.
+                _ => is_register && matches!(invocation, Invocation::Lane(32..)),
+            };
+            if is_equal || lost == Some(invocation) {
+                continue;
+            }
+            lost = (output == Output::Live).then_some(invocation);
+            let list = match output {
+                Output::Register(register) if returned.possible_results.contains(&register) => {
+                    &mut differences.possible
+                }
+                _ => &mut differences.certain,
+            };
+            list.push(describe(invocation, output, words));
+        }
+        for (name, &address) in &first.addresses {
+            let own = first.execution.memory.find(address);
+            let others =
+                second.addresses.get(name).and_then(|&theirs| second.execution.memory.find(theirs));
+            let Some(((a, _), (b, _))) = own.zip(others) else { continue };
+            for (offset, [a, b]) in differing_words(a, b) {
+                // Descriptors differ between chips, so one that neither run changed is not a result.
+                let is_untouched_pointer = |side, run: &RunResults, word| {
+                    is_pointer(side, name, offset as u32) && run.held_initially(name, offset, word)
+                };
+                if !is_untouched_pointer(0, first, a) || !is_untouched_pointer(1, second, b) {
+                    differences.add_stored(tolerance, name, offset, [a, b]);
+                }
+            }
+        }
+        // LDS is a result of a function, but not of a shader or kernel.
+        let lds = [first, second].map(|run| run.execution.lds().filter(|_| returned.is_function));
+        if let [Some(a), Some(b)] = lds {
+            let mut bytes = [a, b].map(|_| vec![0; a.size().max(b.size()) as usize]);
+            a.read(0, &mut bytes[0][..a.size() as usize]);
+            b.read(0, &mut bytes[1][..b.size() as usize]);
+            let [a, b] = bytes
+                .each_ref()
+                .map(|lds| lds.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)));
+            for (index, (a, b)) in a.zip(b).enumerate().filter(|(_, (a, b))| a != b) {
+                differences.add_stored(tolerance, "LDS", 4 * index, [a, b]);
+            }
+        }
+        differences
+    }
+
     fn add_stored(
         &mut self,
         tolerance: FloatTolerance,
@@ -74,10 +135,11 @@ impl Differences {
     }
 }
 
+/// Records each wave's exports and returned registers when it finishes.
 struct Collector<'a> {
-    prepared: &'a Prepared<'a>,
+    workload: &'a Workload,
     returned: &'a ReturnRegisters,
-    /// For each lane that has one.
+    /// The pixel or lane that each lane of the current wave stands for.
     invocations: Vec<Invocation>,
     outputs: Outputs,
 }
@@ -101,13 +163,14 @@ impl Watcher for Collector<'_> {
 
     fn finished(&mut self, _member: usize, wave: &Wave, stop: &Stop) {
         let has_returned = *stop == Stop::Returned;
-        let targets =
-            Vec::from_iter((0..=Exports::DEPTH).filter(|&it| wave.exports().target(it).is_some()));
+        let targets = Vec::from_iter(
+            (0..=Exports::DEPTH).filter(|&target| wave.exports().target(target).is_some()),
+        );
         let live = match has_returned && targets.is_empty() {
             true => wave.exec(),
             false => wave.exports().valid(),
         };
-        let formats = self.prepared.workload.shader_use.export_formats;
+        let formats = self.workload.shader_use.export_formats;
         let ReturnRegisters { results, possible_results, preserved, .. } = self.returned;
         let register = |register: &Register, lane: usize| match *register {
             Register::Vector(vgpr) => (Output::Register(*register), wave.vgpr(vgpr)[lane]),
@@ -117,11 +180,11 @@ impl Watcher for Collector<'_> {
             let is_live = (live & wave.coverage()).contains(lane);
             let mut outputs = Vec::new();
             if has_returned {
-                outputs.extend(preserved.iter().map(|it| register(it, lane)));
+                outputs.extend(preserved.iter().map(|preserved| register(preserved, lane)));
                 let returned = results.iter().chain(possible_results).filter(|_| is_live);
-                outputs.extend(returned.map(|it| register(it, lane)));
+                outputs.extend(returned.map(|result| register(result, lane)));
             }
-            // Whether a pixel with no output survives shows only in its exports.
+            // A discarded pixel gets no entry, just like one that was never covered.
             if wave.coverage().contains(lane) && (has_returned || is_live) {
                 outputs.push((Output::Live, is_live.into()));
             }
@@ -130,9 +193,8 @@ impl Watcher for Collector<'_> {
                 let raw =
                     |at: usize| exported.lanes[at].contains(lane).then(|| exported.words[at][lane]);
                 let channels = match formats.get(target) {
-                    Some(&format) => {
-                        exported_color(wave, target, format, lane).map(|it| it.map(f32::to_bits))
-                    }
+                    Some(&format) => exported_color(wave, target, format, lane)
+                        .map(|color| color.map(f32::to_bits)),
                     None => [0, 1, 2, 3].map(raw),
                 };
                 let output = |(channel, word): (usize, Option<u32>)| {
@@ -151,21 +213,21 @@ impl Watcher for Collector<'_> {
 }
 
 impl<'a> RunResults<'a> {
-    pub(super) fn of(
-        prepared: &'a Prepared<'a>,
-        returned: &ReturnRegisters,
-    ) -> Result<Self, Error> {
+    pub(super) fn of(workload: &'a Workload, returned: &ReturnRegisters) -> Result<Self, Error> {
         let mut outputs = Outputs::new();
         let make =
-            || Collector { prepared, returned, invocations: Vec::new(), outputs: Outputs::new() };
-        // A dispatch leaves nothing but memory.
-        let watch = (!matches!(prepared.workload.work, Work::Dispatch(_)))
+            || Collector { workload, returned, invocations: Vec::new(), outputs: Outputs::new() };
+        // A dispatch has no results except memory.
+        let watch = (!matches!(workload.work, Work::Dispatch(_)))
             .then(|| Watch::new(Selection::All, make, |mut own| outputs.append(&mut own)));
-        let execution = prepared.workload.execute(watch)?;
-        let addresses =
-            prepared.resources.addresses().map(|(name, at)| (name.into(), at & ADDRESS_MASK));
+        let execution = workload.execute(watch)?;
+        let addresses = workload
+            .names
+            .buffers
+            .iter()
+            .map(|(name, address)| (name.clone(), address & ADDRESS_MASK));
         Ok(Self {
-            prepared,
+            workload,
             initial: OnceCell::new(),
             execution,
             outputs,
@@ -173,75 +235,18 @@ impl<'a> RunResults<'a> {
         })
     }
 
-    /// Whether a word is part of a guessed descriptor or address, and still as it was at the launch.
-    /// Those differ between chips, and are no results.
-    fn is_untouched_pointer(&self, name: &str, offset: usize, word: u32) -> bool {
-        let resources = &self.prepared.scenario.model.resources;
-        if !matches!(resources.get(name), Some(Resource::Buffer(_)))
-            || bare::is_numeric_at(resources, name, offset as u32)
-        {
-            return false;
-        }
-        let make = || self.prepared.resources.memory(Access::ReadOnly, Access::ReadOnly);
-        let found = self.initial.get_or_init(make).find(self.addresses[name]);
-        found.is_some_and(|(region, _)| region.word(offset / 4) == word)
+    /// Why a wave could not finish, if one could not.
+    pub(super) fn stop(&self) -> Option<&Stop> {
+        let JobOutput::Stopped(stopped) = &self.execution.output else { return None };
+        Some(&stopped.stop)
     }
 
-    pub(super) fn differences(
-        &self,
-        other: &Self,
-        returned: &ReturnRegisters,
-        tolerance: FloatTolerance,
-    ) -> Differences {
-        let mut differences = Differences::default();
-        let places: BTreeSet<_> = self.outputs.keys().chain(other.outputs.keys()).collect();
-        let mut lost = None;
-        for place @ &(invocation, output) in places {
-            let words = [self, other].map(|results| results.outputs.get(place).copied());
-            let is_register = matches!(output, Output::Register(_));
-            let is_equal = match words {
-                [Some(a), Some(b)] => tolerance.accepts(a, b),
-                // A wave64 has lanes that a wave32 lacks.
-                _ => is_register && matches!(invocation, Invocation::Lane(32..)),
-            };
-            if is_equal || lost == Some(invocation) {
-                continue;
-            }
-            lost = (output == Output::Live).then_some(invocation);
-            let list = match output {
-                Output::Register(it) if returned.possible_results.contains(&it) => {
-                    &mut differences.possible
-                }
-                _ => &mut differences.certain,
-            };
-            list.push(describe(invocation, output, words));
-        }
-        for (name, &address) in &self.addresses {
-            let own = self.execution.memory.find(address);
-            let others = other.addresses.get(name).and_then(|&it| other.execution.memory.find(it));
-            let Some(((a, _), (b, _))) = own.zip(others) else { continue };
-            for (offset, [a, b]) in differing_words(a, b) {
-                if !self.is_untouched_pointer(name, offset, a)
-                    || !other.is_untouched_pointer(name, offset, b)
-                {
-                    differences.add_stored(tolerance, name, offset, [a, b]);
-                }
-            }
-        }
-        // LDS outlives a function, but no shader or kernel.
-        let lds = [self, other].map(|it| it.execution.lds().filter(|_| returned.is_function));
-        if let [Some(a), Some(b)] = lds {
-            let mut bytes = [a, b].map(|_| vec![0; a.size().max(b.size()) as usize]);
-            a.read(0, &mut bytes[0][..a.size() as usize]);
-            b.read(0, &mut bytes[1][..b.size() as usize]);
-            let [a, b] = bytes
-                .each_ref()
-                .map(|it| it.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)));
-            for (index, (a, b)) in a.zip(b).enumerate().filter(|(_, (a, b))| a != b) {
-                differences.add_stored(tolerance, "LDS", 4 * index, [a, b]);
-            }
-        }
-        differences
+    /// Whether a buffer held `word` at this byte offset before the run.
+    fn held_initially(&self, name: &str, offset: usize, word: u32) -> bool {
+        let initial = self.initial.get_or_init(|| (self.workload.memory)());
+        initial
+            .find(self.addresses[name])
+            .is_some_and(|(region, _)| region.word(offset / 4) == word)
     }
 }
 

@@ -1,13 +1,14 @@
-//! Tells which registers hold the results of code that returns. A listing does not say.
+//! Infers which registers hold the results of code that returns, since a listing does not say.
 
 use std::collections::BTreeSet;
 
-use quadwave_isa::{Body, Location, slot};
-use quadwave_loader::Stage;
-use quadwave_scenario::prepare::Prepared;
+use quadwave_isa::{
+    Body, Class, Counter, Instruction, Location, MemorySpace, Op, Pipe, WaitOp, slot,
+};
+use quadwave_tools::Workload;
 use quadwave_wave::Located;
 
-/// Results come back in the first 32 VGPRs of a function.
+/// A function returns its results in the first 32 VGPRs.
 const RESULT_VGPRS: u8 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,35 +21,41 @@ pub(super) enum Register {
 #[derive(Default)]
 pub(super) struct ReturnRegisters {
     pub results: BTreeSet<Register>,
-    /// These may be results, or temporaries.
+    /// Registers that may be results or temporaries.
     pub possible_results: BTreeSet<Register>,
-    /// Those that either listing writes, and that a function must keep in every lane.
+    /// The callee-saved registers that either listing writes. They are compared in every lane.
     pub preserved: BTreeSet<Register>,
     pub is_function: bool,
 }
 
 fn registers(location: Location) -> Vec<Register> {
     match location {
-        Location::Vector(vgprs) => vgprs.indices().map(|it| Register::Vector(it as u8)).collect(),
-        Location::Scalar(slots) => slots.indices().map(|it| Register::Scalar(it as u8)).collect(),
+        Location::Vector(vgprs) => {
+            vgprs.indices().map(|vgpr| Register::Vector(vgpr as u8)).collect()
+        }
+        Location::Scalar(slots) => {
+            slots.indices().map(|sgpr| Register::Scalar(sgpr as u8)).collect()
+        }
         Location::Scc => Vec::new(),
     }
 }
 
-fn own_code<'a>(prepared: &'a Prepared) -> &'a [Located] {
-    let (shader, program) = (&prepared.scenario.shader, &prepared.workload.program);
+/// The instructions of the entry function, without those of its callees.
+fn own_code(workload: &Workload) -> &[Located] {
+    let (shader, program) = (&workload.names.shader, &workload.program);
     let own = shader.image.code().iter().find(|range| range.contains(&shader.entry.offset));
     let end = own.map_or(u32::MAX, |range| range.end);
     let from_entry = &program.instructions()[program.entry()..];
     &from_entry[..from_entry.partition_point(|at| at.offset < end)]
 }
 
-/// The destinations of the instructions whose values no later instruction can read. Compilers
-/// leave no dead code, so these are results.
-fn unread(prepared: &Prepared) -> BTreeSet<Register> {
-    let (code, target) = (own_code(prepared), prepared.workload.program.target());
+/// The registers whose written values no later instruction can read. Compilers leave no dead code,
+/// so these are results.
+fn unread(workload: &Workload) -> BTreeSet<Register> {
+    let (code, target) = (own_code(workload), workload.program.target());
     let (mut unread, mut read) = (BTreeSet::new(), BTreeSet::new());
-    // `read` holds what the instructions from `scanned` on read. It runs ahead to the head of a loop.
+    // `read` holds the registers that the instructions from `scanned` on read. A backward branch
+    // extends that range to the head of its loop.
     let mut scanned = code.len();
     for (index, at) in code.iter().enumerate().rev() {
         let mut reachable = index + 1;
@@ -57,20 +64,23 @@ fn unread(prepared: &Prepared) -> BTreeSet<Register> {
             let later = &code[scanned];
             read.extend(later.instruction.reads(target).into_iter().flat_map(registers));
             if let Some(head) = later.instruction.branch_target(later.offset) {
-                reachable = reachable.min(code.partition_point(|it| it.offset < head));
+                reachable = reachable.min(code.partition_point(|located| located.offset < head));
             }
         }
         let writes = at.instruction.writes(target);
         let written: Vec<_> = writes.iter().copied().flat_map(registers).collect();
         let sets_flags = writes.contains(&Location::Scc)
-            || written.iter().any(|&it| it >= Register::Scalar(slot::VCC));
+            || written.iter().any(|&register| register >= Register::Scalar(slot::VCC));
         match &at.instruction.body {
-            Body::Dual(_) => unread.extend(written.into_iter().filter(|it| !read.contains(it))),
+            Body::Dual(_) => {
+                unread.extend(written.into_iter().filter(|register| !read.contains(register)))
+            }
             Body::Scalar(_) if sets_flags => {}
-            // An unused carry is no result, and neither is a sum that is made for its carry.
-            _ if written
-                .iter()
-                .any(|it| *it < Register::Scalar(slot::VCC) && read.contains(it)) => {}
+            // An unused carry-out is not a result, and neither is a sum that is computed only for
+            // its carry.
+            _ if written.iter().any(|register| {
+                *register < Register::Scalar(slot::VCC) && read.contains(register)
+            }) => {}
             _ => unread.extend(writes.first().copied().into_iter().flat_map(registers)),
         }
     }
@@ -78,17 +88,31 @@ fn unread(prepared: &Prepared) -> BTreeSet<Register> {
     unread
 }
 
-/// Saved by the callee under both the C and the `amdgpu_gfx` convention (AMDGPUCallingConv.td),
-/// with the stack and frame pointers.
+/// The registers that are callee-saved under both the C and the `amdgpu_gfx` convention
+/// (`AMDGPUCallingConv.td`), including the stack and frame pointers.
 fn callee_saved() -> BTreeSet<Register> {
     let vgprs = (40..=255).filter(|vgpr| vgpr / 8 % 2 == 1).map(Register::Vector);
     let sgprs = [32..34, 64..72, 80..88, 96..102].into_iter().flatten().map(Register::Scalar);
     vgprs.chain(sgprs).collect()
 }
 
+/// Whether the instruction suggests that its function does more than return a value: it writes
+/// memory, uses LDS, exports, calls, or waits for a store or an export. A spill to scratch does not count.
+fn may_have_side_effect(instruction: &Instruction) -> bool {
+    let info = instruction.info();
+    let is_spill = info.memory().is_some_and(|memory| memory.space == MemorySpace::Scratch);
+    let Class::Wait(WaitOp::One(counter) | WaitOp::WithLds(counter)) = info.class else {
+        return info.writes_memory() && !is_spill
+            || matches!(info.pipe(), Pipe::Lds | Pipe::LdsDirect | Pipe::Export)
+            || instruction.op() == Op::S_SWAPPC_B64;
+    };
+    // gfx10 and gfx11 wait for stores with `s_waitcnt_vscnt`, which every function may begin with.
+    matches!(counter, Counter::Export | Counter::Store) && instruction.op() != Op::S_WAITCNT_VSCNT
+}
+
 impl ReturnRegisters {
-    pub(super) fn of(listings: [&Prepared; 2]) -> Self {
-        let is_function = listings.iter().all(|it| it.abi.stage == Some(Stage::Function));
+    pub(super) fn of(listings: [&Workload; 2]) -> Self {
+        let is_function = listings.iter().all(|workload| workload.shader_use.is_function);
         let [mut first, mut second] = listings.map(unread);
         if is_function {
             for unread in [&mut first, &mut second] {
@@ -96,27 +120,22 @@ impl ReturnRegisters {
             }
         }
         let mut results = &first & &second;
-        let has_effect = |at: &Located| {
-            let name = at.instruction.opcode.operation;
-            let is_spill = name.starts_with("scratch_");
-            !is_spill
-                && ["store", "atomic", "ds_", "exp", "swappc"]
-                    .iter()
-                    .any(|it| name.contains(it) && !name.starts_with("v_"))
-        };
-        let writes = |listing: &Prepared| {
-            let (code, target) =
-                (listing.workload.program.instructions(), listing.workload.program.target());
+        let writes = |listing: &Workload| {
+            let (code, target) = (listing.program.instructions(), listing.program.target());
             Vec::from_iter(code.iter().flat_map(|at| at.instruction.writes(target)))
         };
         let written: BTreeSet<_> =
             listings.into_iter().flat_map(writes).flat_map(registers).collect();
-        // Code with no other effect returns a value.
-        if is_function && !listings.iter().any(|it| own_code(it).iter().any(has_effect)) {
+        // A function with no side effect must return a value, so v0 is a result.
+        if is_function
+            && !listings.iter().any(|workload| {
+                own_code(workload).iter().any(|at| may_have_side_effect(&at.instruction))
+            })
+        {
             results.extend(written.get(&Register::Vector(0)));
         }
         let mut possible_results = &first | &second;
-        // Results fill the VGPRs from v0 up, although a member of a structure may be undefined.
+        // Results fill the VGPRs from v0 up, but a member of a structure may be undefined.
         if let Some(&Register::Vector(last)) = results.range(..Register::Scalar(0)).next_back() {
             possible_results.extend((0..last).map(Register::Vector));
         }

@@ -3,27 +3,27 @@
 use std::collections::BTreeMap;
 
 use quadwave_ir::{LocalMemory, LocalSpace, LocalStore, Outcome, Tolerance};
-use quadwave_scenario::prepare::Prepared;
-use quadwave_tools::Execution;
+use quadwave_tools::{Execution, Workload};
 use quadwave_wave::{UNWRITTEN_SCRATCH, Wave};
 
-use super::{Comparison, ResultLocation};
+use super::comparison::{Comparison, ResultLocation};
 
-/// A word of such memory.
+/// A word of LDS, scratch or a variable: its memory and its byte offset.
 type Word = (LocalSpace, u32);
 
 impl Comparison {
-    /// A word that the IR does not store to must keep what it held.
+    /// Compares the machine's LDS, stack and variables with `outcome`. A word that the IR does not
+    /// store to must keep its initial value.
     pub(super) fn local_memory(
         &mut self,
-        prepared: &Prepared,
+        workload: &Workload,
         execution: &Execution,
         before: &LocalMemory,
         outcome: &Outcome,
     ) {
         let (lds, wave) =
-            (execution.lds().map_or(&[][..], |it| it.words()), execution.output.wave());
-        let (shader, code_address) = (&prepared.scenario.shader, prepared.resources.code_address());
+            (execution.lds().map_or(&[][..], |lds| lds.words()), execution.output.wave());
+        let (shader, code_address) = (&workload.names.shader, workload.code_address);
         // A variable's last word may be cut short by the end of its section.
         let variable = |name: &str, offset: u32, byte_at: &dyn Fn(u32) -> Option<u8>| {
             let start = shader.labels.get(name)? + offset;
@@ -43,7 +43,7 @@ impl Comparison {
                     .map(|()| byte[0])
             }),
         };
-        // The machine's LDS begins as zeros, apart from what the launch fills.
+        // The machine's LDS starts as zeros, except where the launch fills it.
         let mut lds_before = vec![0; lds.len()];
         for (&offset, words) in &before.lds {
             lds_before
@@ -86,7 +86,7 @@ impl Comparison {
             (0..*size as u32).step_by(4).map(|offset| (LocalSpace::Variable(name.clone()), offset))
         });
         let changed = suspects.into_iter().chain(stack).chain(variables).filter_map(|word| {
-            let before = initial(&word).filter(|&it| actual(&word) != Some(it))?;
+            let before = initial(&word).filter(|&initial| actual(&word) != Some(initial))?;
             Some((word, before))
         });
         let mut expected = BTreeMap::from_iter(changed);
@@ -108,49 +108,53 @@ impl Comparison {
             }
         }
         for (word, expected) in expected {
-            // The bytes past a variable's end may be another's.
+            // The bytes past a variable's end may belong to another variable.
             let size = outcome
                 .variables
                 .iter()
-                .find(|it| matches!(&word.0, LocalSpace::Variable(name) if *name == it.0));
-            let own = size.map_or(u32::MAX, |it| {
-                u32::MAX >> (8 * (u64::from(word.1) + 4).saturating_sub(it.1))
+                .find(|(own, _)| matches!(&word.0, LocalSpace::Variable(name) if name == own));
+            let own = size.map_or(u32::MAX, |(_, size)| {
+                u32::MAX >> (8 * (u64::from(word.1) + 4).saturating_sub(*size))
             });
-            let actual = actual(&word).map(|it| it & own | expected & !own);
+            let actual = actual(&word).map(|found| found & own | expected & !own);
             if actual != Some(expected) {
                 self.differ(location(word), Some(expected), actual);
             }
         }
     }
 
-    /// The same for a run under a mask policy.
+    /// Compares the stores to LDS, stack and variables of a run under a mask policy with `outcome`.
     pub(crate) fn local_stores(&mut self, masked: &Outcome, outcome: &Outcome) {
         let by_place = |outcome: &Outcome| {
             BTreeMap::from_iter(
-                outcome.stored.iter().map(|it| ((it.memory.clone(), it.offset as u32), it.value)),
+                outcome
+                    .stored
+                    .iter()
+                    .map(|store| ((store.memory.clone(), store.offset as u32), store.value)),
             )
         };
         let (mut actual, expected) = (by_place(masked), by_place(outcome));
         for (place, expected) in expected {
-            let actual = actual.remove(&place).filter(|it| it.tolerance != Tolerance::Undefined);
+            let actual =
+                actual.remove(&place).filter(|value| value.tolerance != Tolerance::Undefined);
             self.count(expected);
             if expected.tolerance != Tolerance::Undefined
-                && actual.is_none_or(|it| !expected.allows(it.bits))
+                && actual.is_none_or(|value| !expected.allows(value.bits))
             {
                 self.differ(
                     location(place),
                     Some(expected.bits as u32),
-                    actual.map(|it| it.bits as u32),
+                    actual.map(|value| value.bits as u32),
                 );
             }
         }
         actual
             .into_iter()
-            .for_each(|(place, it)| self.differ(location(place), None, Some(it.bits as u32)));
+            .for_each(|(place, value)| self.differ(location(place), None, Some(value.bits as u32)));
     }
 }
 
-/// For each byte, its word and its place in that.
+/// For each stored byte, the word that contains it and its index in that word.
 fn bytes_of(stored: &LocalStore) -> impl Iterator<Item = (Word, usize)> {
     (stored.offset as u32..)
         .take(stored.size)

@@ -4,8 +4,8 @@ use quadwave_ir::{Outcome, Type};
 use quadwave_pipeline::Finished;
 use quadwave_wave::{LaneMask, Wave};
 
-use super::{Comparison, ResultLocation};
-use crate::abi::{Layout, ResultSlot, Slot};
+use super::comparison::{Comparison, ResultLocation};
+use crate::abi::layout::{Layout, ResultSlot, Slot};
 
 impl Comparison {
     pub(super) fn returned(&mut self, layout: &Layout, finished: &Finished, outcome: &Outcome) {
@@ -14,7 +14,8 @@ impl Comparison {
         }
         let (wave, live) = (&finished.wave, LaneMask::new(outcome.live));
         let on = if finished.returned { wave.exec() } else { LaneMask::NONE };
-        // A pixel shader may return with its helpers on.
+        // A pixel shader may return with its helper lanes enabled; a function must restore EXEC
+        // exactly.
         let judged =
             if layout.convention.is_called() { wave.coverage() | on } else { wave.coverage() };
         for lane in judged.lanes().filter(|&lane| live.contains(lane) != on.contains(lane)) {
@@ -25,8 +26,10 @@ impl Comparison {
             );
         }
         for (number, result) in layout.results.iter().enumerate() {
-            let of_lane = |lane| outcome.returned.get(&lane).and_then(|it| it.get(number)).copied();
-            // An SGPR has the value of whichever lane is first.
+            let of_lane =
+                |lane| outcome.returned.get(&lane).and_then(|scalars| scalars.get(number)).copied();
+            // An SGPR holds the first active lane's value, so it is defined only if all lanes
+            // agree.
             let is_shared = matches!(result.slot, Slot::Sgpr(_));
             let differs = |&lane: &usize| of_lane(lane) != live.lanes().next().and_then(of_lane);
             let is_open = is_shared && outcome.returned.keys().any(differs);
@@ -68,7 +71,7 @@ impl Comparison {
     }
 }
 
-/// One word of a result in one lane, and where it lies.
+/// The location and value of word `part` of a result in one lane.
 fn word(wave: &Wave, result: &ResultSlot, part: u32, lane: usize) -> (ResultLocation, u32) {
     match result.slot {
         Slot::Sgpr(first) => {

@@ -1,45 +1,25 @@
-//! Judges one batch of shaders, and files its failures.
+//! Verifies one batch of generated shaders, and reduces and saves its failures.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::Path;
 
 use quadwave_generate::{Shader, ShaderIr};
 use quadwave_ir::Module;
 use quadwave_report::{Error, Verdict};
-use serde::{Deserialize, Serialize};
 
+use super::campaign::Campaign;
 use super::cause::Cause;
 use super::finding;
-use super::setting::Campaign;
-use crate::campaign::SearchBudget;
-use crate::reduce::{Reducer, Symptom};
-use crate::unit::{Request, Subject};
+use super::record::BatchRecord;
+use crate::reduce::Reducer;
+use crate::request::{Request, SearchBudget};
+use crate::subject::Subject;
+use crate::symptom::Symptom;
 use crate::verification::Verified;
 
-/// Inputs for each shader that was compiled, and for each under a policy, which costs less to
-/// make. Another shader finds more than another input does.
+/// Inputs for each shader: `[0]` if `llc` compiles it, and `[1]` under a policy, where a shader is
+/// cheaper to make. A new shader finds more bugs than a new input does.
 const INPUTS: [u64; 2] = [8, 3];
-
-/// What became of a batch. It is a line of the journal, so its names are part of the format.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct BatchRecord {
-    pub shaders: Range<u64>,
-    pub fail: u64,
-    pub reasons: BTreeMap<String, u64>,
-    pub features: BTreeMap<String, u64>,
-    /// The index of each shader that failed or broke the compiler, and the folder of its group.
-    pub findings: Vec<(u64, String)>,
-    /// The indices of the failures that are in no group.
-    pub unreduced: Vec<u64>,
-}
-
-impl BatchRecord {
-    /// A batch whose finding has been deleted is run again.
-    pub(super) fn is_saved_in(&self, out: &Path) -> bool {
-        self.findings.iter().all(|it| out.join(&it.1).is_dir())
-    }
-}
 
 pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<BatchRecord, Error> {
     let shaders = Vec::from_iter(
@@ -53,7 +33,7 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<BatchRecor
         let printed = Vec::from_iter(
             shaders.iter().map(|(index, shader)| shader.print(&format!("shader{index}"), dialect)),
         );
-        let effort = SearchBudget {
+        let budget = SearchBudget {
             inputs: INPUTS[usize::from(campaign.compiler.is_none())],
             explains: false,
             ..SearchBudget::FULL
@@ -63,10 +43,13 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<BatchRecor
             text: &ShaderIr::module(&printed),
             options: &options,
             wanted: None,
-            effort,
+            budget,
         };
         let mut verdicts = BTreeMap::from_iter(
-            request.judge(&subject)?.into_iter().map(|it| (it.function.clone(), it)),
+            request
+                .judge(&subject)?
+                .into_iter()
+                .map(|verified| (verified.function.clone(), verified)),
         );
         for ((index, _), own) in shaders.iter().zip(&printed) {
             features.extend(own.features.iter().map(|&name| (*index, name)));
@@ -98,13 +81,16 @@ pub(super) fn run(campaign: &Campaign, indices: Range<u64>) -> Result<BatchRecor
     record.fail = failed.len() as u64;
     reasons
         .into_iter()
-        .filter(|it| !failed.contains(&it.0))
-        .for_each(|it| *record.reasons.entry(it.1).or_default() += 1);
-    features.into_iter().for_each(|it| *record.features.entry(it.1.to_owned()).or_default() += 1);
+        .filter(|(index, _)| !failed.contains(index))
+        .for_each(|(_, reason)| *record.reasons.entry(reason).or_default() += 1);
+    features
+        .into_iter()
+        .for_each(|(_, feature)| *record.features.entry(feature.to_owned()).or_default() += 1);
     Ok(record)
 }
 
-/// Returns the folder of the shader's group, which it fills if it is the first.
+/// Reduces a failure, and returns the name of its group. The first failure of a group is saved in
+/// its folder.
 fn file(
     campaign: &Campaign,
     request: Request,
@@ -114,7 +100,7 @@ fn file(
 ) -> Result<String, Error> {
     let module = Module::parse(request.text);
     let mut reducer = Reducer::new(request, &module, subject, verified, &campaign.cancel);
-    // A crash is known by its message, and a miscompile only by its reduced shape.
+    // A crash is grouped by its message, but a miscompile only by its reduced form.
     if matches!(reducer.symptom, Symptom::Wrong(..)) {
         reducer.shrink();
     }

@@ -1,15 +1,18 @@
-//! Guesses which failures have one cause.
+//! Groups failures by their likely cause, and names each group.
 
 use std::collections::BTreeSet;
 
 use quadwave_ir::Module;
 use quadwave_loader::Build;
+use quadwave_sanitize::FindingKind;
 
 use super::triage::FailureSignature;
-use crate::reduce::{Reducer, Symptom};
-use crate::unit::Subject;
+use crate::reduce::Reducer;
+use crate::subject::Subject;
+use crate::symptom::Symptom;
 
-/// What a reduced shader may have, by the start of an operation's name. The rarer come first.
+/// The features that name a group, each with the prefixes of the IR operations that have it. Rarer
+/// features come first.
 #[rustfmt::skip]
 const SHAPES: &[(&str, &[&str])] = &[
     ("init-exec", &["init.exec"]),
@@ -32,24 +35,30 @@ const SHAPES: &[(&str, &[&str])] = &[
 ];
 
 pub(super) struct Cause {
-    /// The folder of its group.
+    /// The name of the group's folder.
     pub name: String,
     /// The first optional pass of `llc` with which the shader fails.
     pub pass: Option<String>,
 }
 
 impl Cause {
-    /// What can be told of a failure before it is reduced.
+    /// The signature of a failure that has not been reduced.
     pub(super) fn signature_of(
         symptom: Symptom,
         text: &str,
         subject: &Subject,
     ) -> FailureSignature {
         let flags = if let Subject::Build(build) = subject { build.flags() } else { &[] };
-        let is_told =
+        let has_helper_side_effect =
             matches!(&symptom, Symptom::Wrong(_, findings) if side_effect(findings).is_some());
-        let shape = if is_told || uses_global_isel(flags) { "" } else { shape(text) };
-        (symptom, shape, uses_global_isel(flags), is_unoptimised(flags))
+        let shape =
+            if has_helper_side_effect || uses_global_isel(flags) { "" } else { shape(text) };
+        FailureSignature {
+            symptom,
+            shape,
+            uses_global_isel: uses_global_isel(flags),
+            is_unoptimised: is_unoptimised(flags),
+        }
     }
 
     pub(super) fn of(reducer: &Reducer, subject: &Subject) -> Self {
@@ -78,7 +87,8 @@ impl Cause {
             Subject::Policy(policy) => (policy.to_string(), None),
             Subject::Listing(_) => (String::new(), None),
         };
-        // The pass that bares a fault of the shape's own lowering is a matter of chance.
+        // These features have faults in their own lowering, which any pass may happen to expose, so
+        // the pass is left out of the name.
         let name = match (side_effect(findings), shape(&text)) {
             (Some(finding), "init-exec") => format!("init-exec {finding}"),
             (Some(finding), _) => finding.clone(),
@@ -92,30 +102,32 @@ impl Cause {
 }
 
 fn side_effect(findings: &BTreeSet<String>) -> Option<&String> {
-    findings.iter().find(|it| it.starts_with("helper-side-effect"))
+    findings.iter().find(|finding| finding.starts_with(FindingKind::HelperSideEffect.name()))
 }
 
 fn uses_global_isel(flags: &[String]) -> bool {
-    flags.iter().any(|it| {
-        matches!(it.trim_start_matches('-'), "global-isel" | "global-isel=1" | "global-isel=true")
+    flags.iter().any(|flag| {
+        matches!(flag.trim_start_matches('-'), "global-isel" | "global-isel=1" | "global-isel=true")
     })
 }
 
 fn is_unoptimised(flags: &[String]) -> bool {
-    flags.iter().any(|it| it == "-O0")
+    flags.iter().any(|flag| flag == "-O0")
 }
 
-/// The rarest of its traits.
+/// The rarest of the `SHAPES` that the IR in `text` has.
 fn shape(text: &str) -> &'static str {
     let module = Module::parse(text);
-    let operations = Vec::from_iter(module.functions.iter().flat_map(|it| it.operations()));
+    let operations =
+        Vec::from_iter(module.functions.iter().flat_map(|function| function.operations()));
     let has = |starts: &[&str]| {
-        operations.iter().any(|it| starts.iter().any(|start| it.starts_with(start)))
+        operations.iter().any(|operation| starts.iter().any(|start| operation.starts_with(start)))
     };
-    SHAPES.iter().find(|it| has(it.1)).map_or("plain", |it| it.0)
+    SHAPES.iter().find(|(_, prefixes)| has(prefixes)).map_or("plain", |(name, _)| name)
 }
 
-/// `None` if it fails with no optional pass at all.
+/// Bisects `-opt-bisect-limit` for the first pass with which the shader fails. `None` if it fails
+/// with no optional pass at all.
 fn first_pass(reducer: &Reducer, build: &Build, text: &str) -> Option<String> {
     let passes_with = |count: usize| !reducer.fails_under(&Subject::Build(build.limited_to(count)));
     let passes = passes_with(0).then(|| build.optional_passes(text))??;
@@ -125,6 +137,6 @@ fn first_pass(reducer: &Reducer, build: &Build, text: &str) -> Option<String> {
 
 /// Lower-case words with dashes between them.
 fn slug(text: &str) -> String {
-    let words = text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     Vec::from_iter(words.take(16)).join("-").to_ascii_lowercase().chars().take(120).collect()
 }

@@ -1,20 +1,21 @@
-//! The record of finished batches: a heading, and then one line of JSON for each.
+//! A campaign's journal: a header, and then one line of JSON for each finished batch.
 //!
-//! A line is added only once the batch's findings are saved, so a killed campaign loses nothing.
+//! A line is added only after the batch's findings are saved, so a killed campaign loses nothing.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use quadwave_report::{Error, Location};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::batch::BatchRecord;
-use super::setting::Campaign;
+use super::campaign::Campaign;
+use super::record::BatchRecord;
 
-/// Hidden, so that every visible folder is a finding.
+/// The journals' folder. It is hidden, so that every visible folder is a finding.
 pub(super) const FOLDER: &str = ".journal";
 const FORMAT: u32 = 1;
 
@@ -34,14 +35,17 @@ fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
 }
 
 impl Journal {
-    /// Also returns what earlier runs recorded. A rebuilt `llc` begins a new journal.
+    /// Opens and locks the journal of one shard, and returns the batches of earlier runs. The
+    /// file's name depends on `llc`'s modification time, so a rebuilt `llc` starts a new journal.
     pub(super) fn open(
         campaign: &Campaign,
         shard: (u64, u64),
     ) -> Result<(Self, Vec<BatchRecord>), Error> {
         let heading = JournalHeader { format: FORMAT, campaign: campaign.identity() };
-        let built =
-            campaign.compiler.as_ref().and_then(|it| fs::metadata(&it.0).ok()?.modified().ok());
+        let built = campaign
+            .compiler
+            .as_ref()
+            .and_then(|compiler| fs::metadata(&compiler.path).ok()?.modified().ok());
         let digest = Sha256::digest(format!("{} {built:?}", heading.campaign));
         let folder = campaign.fuzz.out.join(FOLDER);
         let path = folder.join(format!(
@@ -55,7 +59,7 @@ impl Journal {
         if matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             return Err(Error::in_file(&campaign.fuzz.out, "this campaign is running already"));
         }
-        let (length, _, records) =
+        let JournalContents { length, records, .. } =
             if campaign.fuzz.restart { Default::default() } else { read(&path)? };
         file.set_len(length as u64).map_err(failed(&path))?;
         let mut journal = Self { path, file };
@@ -71,8 +75,16 @@ impl Journal {
     }
 }
 
-/// The length of its whole lines, its campaign and its records. A kill may have cut the last line.
-fn read(path: &Path) -> Result<(usize, String, Vec<BatchRecord>), Error> {
+#[derive(Default)]
+struct JournalContents {
+    /// The length in bytes of the complete lines. If the campaign was killed, a partial one may follow.
+    length: usize,
+    /// The campaign's identity, from the header.
+    campaign: String,
+    records: Vec<BatchRecord>,
+}
+
+fn read(path: &Path) -> Result<JournalContents, Error> {
     let text = fs::read_to_string(path).map_err(failed(path))?;
     let length = text.rfind('\n').map_or(0, |end| end + 1);
     let (mut campaign, mut records) = (String::new(), Vec::new());
@@ -92,14 +104,16 @@ fn read(path: &Path) -> Result<(usize, String, Vec<BatchRecord>), Error> {
             continue;
         }
         let record: BatchRecord = serde_json::from_str(line).map_err(|error| refused(&error))?;
-        let is_inside =
-            |name: &str| Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
-        if record.shaders.is_empty() || !record.findings.iter().all(|it| is_inside(&it.1)) {
+        let is_inside = |name: &str| {
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        if record.shaders.is_empty() || !record.findings.iter().all(|(_, folder)| is_inside(folder))
+        {
             return Err(refused(&"this is no record of a batch"));
         }
         records.push(record);
     }
-    Ok((length, campaign, records))
+    Ok(JournalContents { length, campaign, records })
 }
 
 fn all_in(out: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -108,36 +122,42 @@ fn all_in(out: &Path) -> Result<Vec<PathBuf>, Error> {
     })?;
     let paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
     let mut paths = paths.map_err(failed(out))?;
-    paths.retain(|path| path.extension().is_some_and(|it| it == "jsonl"));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
     paths.sort();
     Ok(paths)
 }
 
-/// Every batch that a folder's journals record, once.
+/// Every batch that the journals in `out` record, without duplicates.
 pub(super) fn records(out: &Path) -> Result<Vec<BatchRecord>, Error> {
     let mut batches = BTreeMap::new();
     for path in all_in(out)? {
-        let (_, campaign, mut records) = read(&path)?;
-        records.sort_by_key(|it| it.shaders.end);
-        batches.extend(records.into_iter().map(|it| ((campaign.clone(), it.shaders.start), it)));
+        let JournalContents { campaign, mut records, .. } = read(&path)?;
+        records.sort_by_key(|record| record.shaders.end);
+        batches.extend(
+            records.into_iter().map(|record| ((campaign.clone(), record.shaders.start), record)),
+        );
     }
     Ok(batches.into_values().collect())
 }
 
-/// Copies a folder's journals, each after the findings that it names.
+/// Copies the journals in `from`. The findings that a journal names are copied first.
 pub(super) fn copy(
     from: &Path,
     out: &Path,
     mut copy_finding: impl FnMut(&str) -> Result<(), Error>,
 ) -> Result<(), Error> {
     for path in all_in(from)? {
-        read(&path)?.2.iter().flat_map(|it| &it.findings).try_for_each(|it| copy_finding(&it.1))?;
+        read(&path)?
+            .records
+            .iter()
+            .flat_map(|record| &record.findings)
+            .try_for_each(|(_, folder)| copy_finding(folder))?;
         let (text, copy) = (
             fs::read(&path).map_err(failed(&path))?,
             out.join(FOLDER).join(path.file_name().unwrap_or_default()),
         );
         fs::create_dir_all(out.join(FOLDER)).map_err(failed(out))?;
-        if fs::metadata(&copy).ok().is_none_or(|it| it.len() < text.len() as u64) {
+        if fs::metadata(&copy).ok().is_none_or(|metadata| metadata.len() < text.len() as u64) {
             quadwave_report::files::write_atomically(&copy, |file| file.write_all(&text))?;
         }
     }

@@ -1,13 +1,20 @@
-//! Decides which failures are worth reducing. One takes as long as judging a hundred shaders, and a
-//! common bug would take up the whole campaign.
+//! Decides which failures are worth reducing. One reduction takes as long as verifying a hundred
+//! shaders, so a common bug would otherwise use up the whole campaign.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard};
 
-use crate::reduce::Symptom;
+use crate::symptom::Symptom;
 
-/// The symptom, the rarest trait, and whether GlobalISel and `-O0` were used.
-pub(super) type FailureSignature = (Symptom, &'static str, bool, bool);
+/// What is known about a failure before it is reduced.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct FailureSignature {
+    pub symptom: Symptom,
+    /// The shader's rarest feature, or empty where that says nothing about the cause.
+    pub shape: &'static str,
+    pub uses_global_isel: bool,
+    pub is_unoptimised: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Triage(Mutex<State>);
@@ -22,9 +29,9 @@ struct State {
 #[derive(Default)]
 struct History {
     groups: BTreeSet<String>,
-    /// Reductions that led to a known group. A new group halves it.
+    /// How many reductions led to a known group. A new group halves the count.
     repeats: u64,
-    /// Failures since the last reduction. The square of `repeats` are skipped.
+    /// Failures that were skipped since the last reduction. `repeats` squared are skipped in a row.
     skipped: u64,
 }
 
@@ -37,10 +44,12 @@ impl Triage {
         self.state().shaders += shaders;
     }
 
-    /// A new look is always reduced. Known ones share what is left of the square root of the shaders so far.
+    /// Whether to reduce a failure. A crash or a new signature always is. Known signatures are
+    /// reduced only while the number of reductions is below the square root of the number of
+    /// shaders.
     pub(super) fn admits(&self, signature: &FailureSignature) -> bool {
         let state = &mut *self.state();
-        if matches!(signature.0, Symptom::Crash(_)) {
+        if matches!(signature.symptom, Symptom::Crash(_)) {
             return true;
         }
         let has_room = state.reductions < state.shaders.isqrt();
@@ -52,6 +61,7 @@ impl Triage {
         is_due
     }
 
+    /// Records that a failure with this signature was reduced into `group`.
     pub(super) fn note(&self, signature: FailureSignature, group: &str) {
         let state = &mut *self.state();
         let history = state.signatures.entry(signature).or_default();

@@ -1,28 +1,25 @@
-//! The resource that meets each demand of a function.
+//! Chooses the resource or address that each kind of input is bound to.
 
 use std::ops::Range;
 
 use quadwave_device::Lds;
 use quadwave_ir::{Function, InputUse, Type};
-use quadwave_isa::Generation;
-use quadwave_loader::Shader;
-use quadwave_report::Error;
-use quadwave_scenario::ValuePath;
 use quadwave_scenario::model::{Buffer, Data, Resource, Sampler};
 use quadwave_scenario::names::{AddressMode, Filter, Format};
-use quadwave_scenario::prepare::data::DataReader;
 
 pub(crate) const BUFFER_BYTES: u32 = 1 << 14;
 
-/// The upper half of LDS is for arguments, in objects of this many bytes.
+/// The upper half of LDS, from this address, holds the objects that pointer arguments point to.
 pub(crate) const ARGUMENT_LDS: u32 = 0x8000;
+/// The size in bytes of each such object.
 const LDS_OBJECT: u32 = 0x2000;
 
-/// Where the caller's objects begin on its stack, and the bytes in each.
+/// The scratch offset of the caller's first stack object, and the size of each in bytes.
 const CALLER_STACK: u32 = 0x100;
 const STACK_OBJECT: u32 = 0x400;
 
-/// The parts of LDS that a function may reach by address, above those that the compiler took.
+/// The ranges of LDS that a function may access through pointers. They lie above the `static_lds`
+/// bytes that the compiler allocated.
 pub(crate) fn lds_objects(static_lds: u32) -> Vec<Range<u32>> {
     let arguments = (ARGUMENT_LDS..Lds::MAX_SIZE)
         .step_by(LDS_OBJECT as usize)
@@ -34,19 +31,22 @@ pub(crate) fn lds_objects(static_lds: u32) -> Vec<Range<u32>> {
 /// One object on the caller's stack for each parameter that points to scratch. Entry points have no caller.
 pub(crate) fn stack_objects(function: &Function) -> Vec<Range<u32>> {
     let is_called = matches!(&function.convention[..], "" | "amdgpu_gfx");
-    let pointers =
-        function.parameters.iter().filter(|it| is_called && *it.passed_type() == Type::Pointer(5));
+    let pointers = function
+        .parameters
+        .iter()
+        .filter(|parameter| is_called && *parameter.passed_type() == Type::Pointer(5));
     let starts = (CALLER_STACK..).step_by(STACK_OBJECT as usize).take(pointers.count().min(16));
     starts.map(|start| start..start + STACK_OBJECT).collect()
 }
 
-/// The address of an object in LDS. After the last, they are used again.
+/// The address of LDS object `number`. The objects are reused once they run out.
 pub(crate) fn lds_address(number: usize) -> u32 {
     ARGUMENT_LDS + number as u32 * LDS_OBJECT % (Lds::MAX_SIZE - ARGUMENT_LDS)
 }
 
-/// With no contents, unless it is an image.
-pub(crate) fn empty_resource(demand: &InputUse) -> Option<Resource> {
+/// The resource for an input with this use, if it needs one. A buffer starts empty, and an image
+/// holds a pattern.
+pub(crate) fn empty_resource(input_use: &InputUse) -> Option<Resource> {
     let buffer = |stride| {
         let format = Some(Format::Rgba32Float);
         Resource::Buffer(Buffer {
@@ -56,7 +56,7 @@ pub(crate) fn empty_resource(demand: &InputUse) -> Option<Resource> {
             ..Buffer::default()
         })
     };
-    Some(match demand {
+    Some(match input_use {
         InputUse::Offset | InputUse::PrimitiveMask | InputUse::Pointer(2 | 3 | 5) => return None,
         InputUse::Pointer(_) => buffer(None),
         InputUse::Buffer { is_indexed } => buffer(is_indexed.then_some(16)),
@@ -70,9 +70,9 @@ pub(crate) fn empty_resource(demand: &InputUse) -> Option<Resource> {
     })
 }
 
-/// What a function is given to reach the resource.
-pub(crate) fn handle(demand: &InputUse, name: &str) -> Data {
-    match demand {
+/// The descriptor or address through which a function reaches the resource `name`.
+pub(crate) fn handle(input_use: &InputUse, name: &str) -> Data {
+    match input_use {
         InputUse::Offset | InputUse::PrimitiveMask | InputUse::Pointer(2 | 5) => {
             Data::Words(vec![0])
         }
@@ -81,14 +81,4 @@ pub(crate) fn handle(demand: &InputUse, name: &str) -> Data {
         InputUse::Pointer(0..8) => Data::Address(name.into()),
         _ => Data::Descriptor(name.into()),
     }
-}
-
-/// Resources are laid out for a shader, even where no machine code runs.
-pub(crate) fn empty_shader(generation: Generation) -> Result<Shader, Error> {
-    let chosen = quadwave_loader::Options { chip: Some(generation.chip()), ..Default::default() };
-    quadwave_loader::load_text("s_endpgm", "".as_ref(), 1, &chosen).map_err(Error::from)
-}
-
-pub(crate) fn words(reader: DataReader, handle: &Data) -> Result<Vec<u32>, Error> {
-    reader.words(handle, &ValuePath::top("resources"), 8, "a descriptor has eight")
 }

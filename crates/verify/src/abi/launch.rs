@@ -1,20 +1,17 @@
-//! Puts one input into the registers and memory of a scenario.
+//! Places a test input in registers and memory, as the calling convention prescribes.
 
 use fastrand::Rng;
-use quadwave_ir::{LaneValue, Parameter, RuntimeField, Scalar, Type, Workgroup};
-use quadwave_isa::Generation;
+use quadwave_ir::{LaneValue, Parameter, Scalar, Type};
 use quadwave_loader::{ArgumentKind, Shader};
-use quadwave_scenario::model::{Buffer, Data, DataMap, Dispatch, Launch, Resource, Wave};
+use quadwave_scenario::model::{Data, DataMap, Dispatch, Launch, Wave};
 use quadwave_scenario::prepare::data::words_of;
 
-use crate::abi::{self, Layout, Slot};
-use crate::case::{Argument, TestInput};
-use crate::convention::Convention;
-
-/// The resources behind a called function's implicit pointers. They sort after all others, whose
-/// addresses they thus leave alone.
-const PACKET: &str = "runtime-dispatch-packet";
-const IMPLICIT_ARGUMENTS: &str = "runtime-implicit-arguments";
+use super::convention::Convention;
+use super::layout;
+use super::layout::{Layout, Slot};
+use crate::input::encode;
+use crate::input::runtime::{IMPLICIT_ARGUMENTS, PACKET};
+use crate::input::test_input::{Argument, TestInput};
 
 /// The registers and stack that a wave begins with.
 #[derive(Default)]
@@ -35,41 +32,21 @@ impl Registers {
     }
 }
 
-/// What the runtime would have put in memory for the kernel that calls a function.
-pub(crate) fn runtime_resources(group: &Workgroup) -> [(String, Resource); 2] {
-    let buffer = |size, fields: Vec<RuntimeField>| {
-        let mut bytes = vec![0; size];
-        for RuntimeField { offset, size, value } in fields {
-            bytes[offset..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
-        }
-        Resource::Buffer(Buffer {
-            data: [(0, Data::Words(words_of(&bytes)))].into(),
-            ..Buffer::default()
-        })
-    };
-    [
-        (PACKET.into(), buffer(Workgroup::PACKET_BYTES, group.packet())),
-        (
-            IMPLICIT_ARGUMENTS.into(),
-            buffer(Workgroup::IMPLICIT_ARGUMENT_BYTES, group.implicit_arguments()),
-        ),
-    ]
-}
-
 impl Layout<'_> {
-    /// The SGPRs and the launch. `values` has each argument's scalars in each lane.
+    /// The initial SGPRs and the launch for `input`. `values` has each argument's scalars in each
+    /// lane.
     pub(crate) fn launch(
         &self,
         shader: &Shader,
-        case: &TestInput,
+        input: &TestInput,
         values: &[Vec<LaneValue>],
     ) -> (DataMap, Launch) {
         if self.convention == Convention::Kernel {
-            let (args, lds) = (self.kernel_arguments(shader, case, values), case.lds.clone());
+            let (args, lds) = (self.kernel_arguments(shader, input, values), input.lds.clone());
             let dispatch = Dispatch {
                 groups: [1; 3],
-                first_group: case.workgroup.id,
-                group_size: case.workgroup.size,
+                first_group: input.workgroup.id,
+                group_size: input.workgroup.size,
                 args,
                 lds,
             };
@@ -77,41 +54,41 @@ impl Layout<'_> {
         }
         let (lanes, mut registers) = (shader.target.wave_size.lanes(), Registers::default());
         registers.wave = Wave {
-            exec: Some(case.coverage),
-            lds: case.lds.clone(),
-            scratch: case
+            exec: Some(input.coverage),
+            lds: input.lds.clone(),
+            scratch: input
                 .stack
                 .iter()
                 .map(|(&at, words)| (at, Data::Words(words.clone())))
                 .collect(),
-            attributes: case.attributes.clone(),
+            attributes: input.attributes.clone(),
             ..Wave::default()
         };
-        if shader.target.generation == Generation::Gfx12 {
-            registers.wave.group_id = case.workgroup.id;
+        if shader.target.chip().has_architected_sgprs {
+            registers.wave.group_id = input.workgroup.id;
         }
         if self.convention.is_called() {
             let scale = if self.has_flat_scratch { 1 } else { lanes as u32 };
             registers.set(Slot::Sgpr(32), vec![self.stack_pointer * scale]);
         }
         if self.convention == Convention::Function {
-            self.implicit_inputs(case, lanes, &mut registers);
+            self.implicit_inputs(input, lanes, &mut registers);
         }
         if let Some((slot, bytes)) = &self.result_memory {
             registers.set(*slot, vec![bytes.start; lanes]);
         }
-        let garbage = &mut Rng::with_seed(case.garbage_seed);
+        let garbage = &mut Rng::with_seed(input.garbage_seed);
         for (number, parameter) in self.function.parameters.iter().enumerate() {
             let (slots, padding) = (&self.arguments[number], garbage.u32(..));
-            if let Some((first, handle)) = named(&case.arguments[number], slots.len())
-                .and_then(|it| Some((consecutive_sgprs(slots)?, it)))
+            if let Some((first, handle)) = named(&input.arguments[number], slots.len())
+                .and_then(|handle| Some((consecutive_sgprs(slots)?, handle)))
             {
                 registers.sgprs.insert(first.into(), handle);
                 continue;
             }
             let rows =
                 Vec::from_iter(values[number].iter().map(|lane| match parameter.has("byval") {
-                    true => words_of(&in_memory(parameter.passed_type(), lane)),
+                    true => words_of(&encode::in_memory(parameter.passed_type(), lane)),
                     false => in_registers(parameter, lane, padding),
                 }));
             for (word, &slot) in slots.iter().enumerate() {
@@ -121,18 +98,19 @@ impl Layout<'_> {
         (registers.sgprs, Launch::Wave(registers.wave))
     }
 
-    /// The fixed registers of the C convention, where no argument has taken them.
-    fn implicit_inputs(&self, case: &TestInput, lanes: usize, registers: &mut Registers) {
-        let group = &case.workgroup;
+    /// Sets the registers of the C convention's implicit inputs, except those that an argument
+    /// occupies.
+    fn implicit_inputs(&self, input: &TestInput, lanes: usize, registers: &mut Registers) {
+        let group = &input.workgroup;
         let pointer =
-            |name: &str| case.resources.contains_key(name).then(|| Data::Address(name.into()));
+            |name: &str| input.resources.contains_key(name).then(|| Data::Address(name.into()));
         let words = |words: &[u32]| Some(Data::Words(words.into()));
-        let [x, y, z] = group.id.map(|it| words(&[it]));
+        let [x, y, z] = group.id.map(|id| words(&[id]));
         let dispatch_id = words(&[group.dispatch_id as u32, (group.dispatch_id >> 32) as u32]);
         let inputs =
             [pointer(PACKET), None, pointer(IMPLICIT_ARGUMENTS), dispatch_id, x, y, z, words(&[0])];
-        for ((sgprs, _), input) in abi::IMPLICIT_SGPRS.into_iter().zip(inputs) {
-            if !self.arguments.iter().flatten().any(|it| *it == Slot::Sgpr(sgprs.start)) {
+        for ((sgprs, _), input) in layout::IMPLICIT_SGPRS.into_iter().zip(inputs) {
+            if !self.arguments.iter().flatten().any(|slot| *slot == Slot::Sgpr(sgprs.start)) {
                 registers.sgprs.extend(input.map(|input| (sgprs.start.into(), input)));
             }
         }
@@ -140,20 +118,21 @@ impl Layout<'_> {
         registers.set(Slot::Vgpr(31), (0..lanes).map(packed).collect());
     }
 
-    /// One for each argument if the metadata lists them, and otherwise the whole segment.
+    /// The kernel's arguments: one entry for each if the metadata lists them, and otherwise one
+    /// entry for the whole kernarg segment.
     fn kernel_arguments(
         &self,
         shader: &Shader,
-        case: &TestInput,
+        input: &TestInput,
         values: &[Vec<LaneValue>],
     ) -> Vec<Data> {
         let (mut segment, mut separate) = (Vec::new(), Vec::new());
         for ((parameter, argument), value) in
-            self.function.parameters.iter().zip(&case.arguments).zip(values)
+            self.function.parameters.iter().zip(&input.arguments).zip(values)
         {
             let passed = parameter.passed_type();
             let stated = parameter.attributes.alignment.filter(|_| parameter.has("byref"));
-            let bytes = in_memory(passed, &value[0]);
+            let bytes = encode::in_memory(passed, &value[0]);
             segment.resize(
                 segment.len().next_multiple_of(
                     stated.unwrap_or(passed.alignment()).clamp(1, 1 << 16) as usize,
@@ -167,12 +146,15 @@ impl Layout<'_> {
             ));
         }
         let declared = shader.abi.kernel.as_ref().and_then(|kernel| kernel.arguments.as_ref());
-        let explicit =
-            declared.map(|all| all.iter().filter(|it| !matches!(it.kind, ArgumentKind::Hidden(_))));
-        match explicit
-            .is_some_and(|it| it.map(|it| it.size as usize).eq(separate.iter().map(|it| it.0)))
-        {
-            true => separate.into_iter().map(|it| it.1).collect(),
+        let explicit = declared.map(|all| {
+            all.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)))
+        });
+        match explicit.is_some_and(|declared| {
+            declared
+                .map(|argument| argument.size as usize)
+                .eq(separate.iter().map(|(size, _)| *size))
+        }) {
+            true => separate.into_iter().map(|(_, data)| data).collect(),
             false => Vec::from_iter((!segment.is_empty()).then(|| Data::Words(words_of(&segment)))),
         }
     }
@@ -183,7 +165,8 @@ fn consecutive_sgprs(slots: &[Slot]) -> Option<u8> {
     slots.iter().zip(first..).all(|(slot, sgpr)| *slot == Slot::Sgpr(sgpr)).then_some(first)
 }
 
-/// A resource by its name, which a reader can follow, if it takes this many words.
+/// The argument as a reference to a named resource, if it is one of `words` words. That keeps a
+/// saved scenario readable.
 fn named(argument: &Argument, words: usize) -> Option<Data> {
     match (argument, words) {
         (Argument::Handle(data @ Data::Descriptor(_), 0), 4 | 8)
@@ -192,16 +175,17 @@ fn named(argument: &Argument, words: usize) -> Option<Data> {
     }
 }
 
-/// One lane's words of an argument. Bits that no attribute extends it into come from `padding`.
+/// One lane's argument as register words. The unused bits come from `padding`, unless the argument
+/// is `signext` or `zeroext`.
 fn in_registers(parameter: &Parameter, mut scalars: &[Scalar], padding: u32) -> Vec<u32> {
     let mut all = Vec::new();
     for (leaf, _) in parameter.value_type.leaves() {
-        let (bits, mut registers) = (leaf.bits(), vec![padding; abi::words(leaf)]);
+        let (bits, mut registers) = (leaf.bits(), vec![padding; layout::words(leaf)]);
         let is_extended = (parameter.has("signext") || parameter.has("zeroext"))
             && !matches!(leaf, Type::Vector(..));
         // An `i1` that is passed on the stack is loaded as a byte.
         let width = if is_extended { bits.next_multiple_of(32) } else { bits.max(8) };
-        for ((word, shift), scalar) in abi::places(leaf).zip(scalars) {
+        for ((word, shift), scalar) in layout::places(leaf).zip(scalars) {
             let unused = 128 - bits;
             let value = if parameter.has("signext") {
                 ((scalar.bits << unused) as i128 >> unused) as u128
@@ -220,16 +204,4 @@ fn in_registers(parameter: &Parameter, mut scalars: &[Scalar], padding: u32) -> 
         all.extend(registers);
     }
     all
-}
-
-/// A value as memory holds it.
-pub(crate) fn in_memory(value_type: &Type, mut scalars: &[Scalar]) -> Vec<u8> {
-    let mut bytes = vec![0; value_type.size() as usize];
-    for (leaf, offset) in value_type.leaves() {
-        let words = leaf.to_words(&scalars[..leaf.count()]);
-        let packed = words.iter().flat_map(|word| (word.bits as u32).to_le_bytes());
-        bytes[offset as usize..].iter_mut().zip(packed).for_each(|(byte, value)| *byte = value);
-        scalars = &scalars[leaf.count()..];
-    }
-    bytes
 }

@@ -1,31 +1,32 @@
-//! Holds a run under a mask policy against the reference.
+//! Compares a run under a mask policy with the reference interpreter, on one input.
 
-use quadwave_device::Memory;
 use quadwave_ir::{GARBAGE, Halt, MaskPlan, Outcome, Scalar, Tolerance};
+use quadwave_memory::AddressSpace;
 use quadwave_report::{Diagnostic, DiagnosticKind};
 use quadwave_wave::LaneMask;
 
-use crate::allowed::AllowedOutcomes;
-use crate::compare::{Comparison, ResultLocation};
-use crate::trial::{Failure, TrialResult, conclude};
-use crate::unit::ParsedFile;
+use super::allowed::AllowedOutcomes;
+use super::result;
+use super::result::{Failure, TrialResult};
+use crate::compare::comparison::{Comparison, ResultLocation};
+use crate::request::ParsedFile;
 
 pub(crate) fn attempt(
-    unit: &ParsedFile,
+    file: &ParsedFile,
     plan: &MaskPlan,
     allowed: &AllowedOutcomes,
-    first: (Outcome, Memory),
+    first: (Outcome, AddressSpace),
 ) -> TrialResult {
     let memory = allowed.memory();
     let (masked, stop) = match plan.run(allowed.reference, allowed.launch, &memory, false).outcome {
         Ok(outcome) => (outcome, None),
         Err(Halt::Unsupported(span, cause)) => {
             return TrialResult::Inconclusive(
-                Diagnostic::new(DiagnosticKind::Unsupported, cause).at(unit.locate(span)),
+                Diagnostic::new(DiagnosticKind::Unsupported, cause).at(file.locate(span)),
                 first.0.steps,
             );
         }
-        // A lane that the reference has ended need not finish its loop.
+        // Intel keeps running discarded lanes, whose loops need not terminate.
         Err(Halt::Endless(_))
             if plan.keeps_helpers() && first.0.live != allowed.launch.coverage =>
         {
@@ -42,45 +43,48 @@ pub(crate) fn attempt(
             let message = format!("the IR is defined, but under the policy {cause}");
             (
                 Outcome::default(),
-                Some(Diagnostic::new(DiagnosticKind::Mismatch, message).at(unit.locate(span))),
+                Some(Diagnostic::new(DiagnosticKind::Mismatch, message).at(file.locate(span))),
             )
         }
     };
-    let compare = |outcome: &Outcome, reference: &Memory| {
+    let compare = |outcome: &Outcome, reference: &AddressSpace| {
         let mut comparison = lanes(&masked, outcome, allowed.launch.coverage);
-        comparison.memory(allowed.resources, &memory, outcome, reference);
+        comparison.memory(allowed.resources.addresses(), &memory, outcome, reference);
         comparison.local_stores(&masked, outcome);
         comparison
     };
     let nearest = allowed.nearest(first, stop.is_some(), compare);
-    conclude(unit, nearest, Failure { stop, ..Failure::default() }, None)
+    result::conclude(file, nearest, Failure { stop, ..Failure::default() }, None)
 }
 
-/// An uncovered lane may export, because the hardware drops its pixel.
+/// Compares exports, return values and live lanes. An uncovered lane may export, because the
+/// hardware drops its pixel.
 fn lanes(masked: &Outcome, outcome: &Outcome, coverage: u64) -> Comparison {
     let (mut comparison, live) = (Comparison::default(), LaneMask::new(outcome.live));
-    let word =
-        |it: &Scalar| if it.tolerance == Tolerance::Undefined { GARBAGE } else { it.bits as u32 };
+    let word = |scalar: &Scalar| {
+        if scalar.tolerance == Tolerance::Undefined { GARBAGE } else { scalar.bits as u32 }
+    };
     let mut hold = |location, expected: &Scalar, actual: Option<&Scalar>| {
         comparison.count(*expected);
         if expected.tolerance != Tolerance::Undefined
-            && actual
-                .is_none_or(|it| it.tolerance == Tolerance::Undefined || !expected.allows(it.bits))
+            && actual.is_none_or(|actual| {
+                actual.tolerance == Tolerance::Undefined || !expected.allows(actual.bits)
+            })
         {
             comparison.differ(location, Some(word(expected)), actual.map(word));
         }
     };
     for (key @ &(target, word, lane), expected) in
-        outcome.exports.iter().filter(|it| live.contains(it.0.2))
+        outcome.exports.iter().filter(|((_, _, lane), _)| live.contains(*lane))
     {
         hold(ResultLocation::Export { target, word, lane }, expected, masked.exports.get(key));
     }
-    for (&lane, result) in outcome.returned.iter().filter(|it| live.contains(*it.0)) {
+    for (&lane, result) in outcome.returned.iter().filter(|(lane, _)| live.contains(**lane)) {
         for (scalar, expected) in result.iter().enumerate() {
             hold(
                 ResultLocation::Result { scalar, lane },
                 expected,
-                masked.returned.get(&lane).and_then(|it| it.get(scalar)),
+                masked.returned.get(&lane).and_then(|scalars| scalars.get(scalar)),
             );
         }
     }

@@ -1,15 +1,15 @@
-//! LLVM's calling conventions, and what a function's attributes say about the state it begins in.
+//! LLVM's calling conventions, and the initial state that a function's attributes imply.
 
 use std::ops::RangeInclusive;
 
 use quadwave_ir::{Function, Type};
-use quadwave_isa::{Generation, WaveSize};
+use quadwave_isa::{Chip, WaveSize};
 use quadwave_loader::Stage;
 
 /// The most scalars in one parameter or result.
 const MOST_ELEMENTS: usize = 256;
 
-/// The stack pointer is a multiple of this, which no argument on the stack may exceed.
+/// The stack pointer's alignment in bytes. No stack argument may need more.
 pub(crate) const STACK_ALIGNMENT: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ pub(crate) enum Convention {
 }
 
 impl Convention {
-    /// The function's convention, or why it cannot be run.
+    /// The function's convention, or why the function is unsupported.
     pub(crate) fn of(function: &Function) -> Result<Self, String> {
         let convention = match &function.convention[..] {
             "amdgpu_ps" => Self::Pixel,
@@ -34,8 +34,8 @@ impl Convention {
             "amdgpu_gfx" => Self::GraphicsFunction,
             other => return Err(format!("the calling convention `{other}` is not supported")),
         };
-        let types = function.parameters.iter().map(|it| it.passed_type());
-        if types.chain([&function.result]).any(|it| it.count() > MOST_ELEMENTS) {
+        let types = function.parameters.iter().map(|parameter| parameter.passed_type());
+        if types.chain([&function.result]).any(|value_type| value_type.count() > MOST_ELEMENTS) {
             return Err(format!(
                 "a parameter or result of more than {MOST_ELEMENTS} elements is not supported"
             ));
@@ -44,16 +44,22 @@ impl Convention {
         let is_uneven = |leaf: &Type| {
             matches!(leaf, Type::Vector(..)) && leaf.bits() > 32 && !leaf.bits().is_multiple_of(32)
         };
-        let types = function.parameters.iter().map(|it| &it.value_type).chain([&function.result]);
-        if convention != Self::Kernel && types.flat_map(Type::leaves).any(|it| is_uneven(it.0)) {
+        let types = function
+            .parameters
+            .iter()
+            .map(|parameter| &parameter.value_type)
+            .chain([&function.result]);
+        if convention != Self::Kernel
+            && types.flat_map(Type::leaves).any(|(leaf, _)| is_uneven(leaf))
+        {
             return Err(
                 "a vector whose elements end inside a second register has no known layout".into()
             );
         }
-        let has_parameter = |name| function.parameters.iter().any(|it| it.has(name));
+        let has_parameter = |name| function.parameters.iter().any(|parameter| parameter.has(name));
         let high_bits = function.attributes.get("amdgpu-32bit-address-high-bits");
-        let is_overaligned = |it: &quadwave_ir::Parameter| {
-            it.has("byval") && it.attributes.alignment > Some(STACK_ALIGNMENT.into())
+        let is_overaligned = |parameter: &quadwave_ir::Parameter| {
+            parameter.has("byval") && parameter.attributes.alignment > Some(STACK_ALIGNMENT.into())
         };
         let unsupported = [
             ("align", function.parameters.iter().any(is_overaligned)),
@@ -61,15 +67,15 @@ impl Convention {
             ("byref", has_parameter("byref") && convention != Self::Kernel),
             ("amdgpu-hidden-argument", has_parameter("amdgpu-hidden-argument")),
             ("naked", function.attributes.contains_key("naked")),
-            ("amdgpu-32bit-address-high-bits", high_bits.is_some_and(|it| it != "0")),
+            ("amdgpu-32bit-address-high-bits", high_bits.is_some_and(|bits| bits != "0")),
         ];
-        match unsupported.iter().find(|it| it.1) {
+        match unsupported.iter().find(|(_, is_present)| *is_present) {
             Some((name, _)) => Err(format!("the attribute `{name}` is not supported here")),
             None => Ok(convention),
         }
     }
 
-    /// Whether it returns to a caller, and has that caller's stack.
+    /// Whether this is a non-entry function, which has a caller and that caller's stack.
     pub(crate) fn is_called(self) -> bool {
         matches!(self, Self::Function | Self::GraphicsFunction)
     }
@@ -83,10 +89,11 @@ impl Convention {
         }
     }
 
-    /// The MODE register that the function's code counts on (`SIModeRegisterDefaults`).
-    pub(crate) fn mode(self, function: &Function, generation: Generation) -> u32 {
+    /// The MODE register that the function's code assumes (LLVM's `SIModeRegisterDefaults`).
+    pub(crate) fn mode(self, function: &Function, chip: &Chip) -> u32 {
         let attribute = |name| function.attributes.get(name).map(String::as_str);
-        // The attribute names the treatment of results, and then that of operands.
+        // The attribute's value is `output,input`: the treatment of denormal results, then of
+        // denormal operands.
         let denormals = |mode: Option<&str>| {
             let mode = mode.unwrap_or("ieee");
             let (output, input) = mode.split_once(',').unwrap_or((mode, mode));
@@ -99,20 +106,23 @@ impl Convention {
             | u32::from(flag("amdgpu-ieee", !is_shader)) << 1;
         denormals(attribute("denormal-fp-math-f32").or(general)) << 4
             | denormals(general) << 6
-            | if generation == Generation::Gfx12 { 0 } else { flags << 8 }
+            | if chip.has_ieee_mode { flags << 8 } else { 0 }
     }
 }
 
-/// Whether the last mention of a feature in `target-features` switches it on.
+/// Whether `target-features` enables `name`, if it mentions it. The last mention wins.
 pub(crate) fn feature(function: &Function, name: &str) -> Option<bool> {
     let features = function.attributes.get("target-features")?.split(',');
-    features.rev().find(|it| it.get(1..) == Some(name)).map(|it| it.starts_with('+'))
+    features
+        .rev()
+        .find(|feature| feature.get(1..) == Some(name))
+        .map(|feature| feature.starts_with('+'))
 }
 
 /// The wave size that the function's features ask for.
 pub(crate) fn wave_size(function: &Function) -> Option<WaveSize> {
     let sizes = [("wavefrontsize32", WaveSize::W32), ("wavefrontsize64", WaveSize::W64)];
-    sizes.into_iter().find(|size| feature(function, size.0) == Some(true)).map(|size| size.1)
+    sizes.into_iter().find(|(name, _)| feature(function, name) == Some(true)).map(|(_, size)| size)
 }
 
 /// The numbers of work-items that the function allows in a workgroup.
@@ -121,5 +131,5 @@ pub(crate) fn flat_group_sizes(function: &Function) -> RangeInclusive<usize> {
         let (least, most) = sizes.split_once(',')?;
         Some(least.trim().parse().ok()?..=most.trim().parse().ok()?)
     });
-    stated.filter(|it| !it.is_empty() && *it.start() > 0).unwrap_or(1..=1024)
+    stated.filter(|sizes| !sizes.is_empty() && *sizes.start() > 0).unwrap_or(1..=1024)
 }

@@ -1,15 +1,17 @@
-//! Searches the results that the IR allows for the one nearest to what was seen.
+//! The IR allows several executions of one input: helper lanes are optional in some cross-lane
+//! operations, and atomics have no fixed order. This searches them for the one nearest to what was
+//! observed.
 
-use quadwave_device::{Access, Memory};
 use quadwave_ir::{Choices, Function, Halt, Launch, Outcome, Reference};
+use quadwave_memory::{Access, AddressSpace};
 use quadwave_scenario::prepare::Resources;
 
-use crate::compare::Comparison;
+use crate::compare::comparison::Comparison;
 
-/// The most operations with optional helpers of which every combination is tried.
+/// With up to this many operations whose helper lanes are optional, every combination is tried.
 const MAX_HELPER_DEPENDENT_OPS: usize = 7;
 
-/// One function on one input.
+/// The allowed executions of one function on one input.
 pub(crate) struct AllowedOutcomes<'a> {
     pub reference: &'a Reference<'a>,
     pub function: &'a Function,
@@ -17,17 +19,18 @@ pub(crate) struct AllowedOutcomes<'a> {
     pub resources: &'a Resources,
 }
 
+/// The allowed outcome with the fewest differences from the observed results.
 pub(crate) struct Nearest {
     pub comparison: Comparison,
     pub outcome: Outcome,
     pub uncertainty: Option<Uncertainty>,
 }
 
-/// Why a mismatch with every execution that was tried is no failure.
+/// Why a mismatch with every execution that was tried is still not a failure.
 pub(crate) enum Uncertainty {
     /// One of the allowed executions is undefined, and so allows anything.
     Undefined(Halt),
-    /// Not all of them could be tried.
+    /// Some allowed executions could not be tried, for the given reason.
     Open(&'static str),
 }
 
@@ -43,23 +46,25 @@ impl From<Halt> for Uncertainty {
 }
 
 impl AllowedOutcomes<'_> {
-    pub(crate) fn memory(&self) -> Memory {
+    pub(crate) fn memory(&self) -> AddressSpace {
         self.resources.memory(Access::ReadWrite, Access::ReadWrite)
     }
 
-    pub(crate) fn run(&self, choices: &Choices) -> Result<(Outcome, Memory), Halt> {
+    pub(crate) fn run(&self, choices: &Choices) -> Result<(Outcome, AddressSpace), Halt> {
         let memory = self.memory();
         self.reference
             .run(self.function, self.launch, choices, &memory)
             .map(|outcome| (outcome, memory))
     }
 
-    /// A block that this input skips may be one that the compiler proved dead.
+    /// Searches from the execution `first`. If nothing matches, the search is repeated without the
+    /// blocks that this input skipped: the compiler may have proved them dead, and dropped their
+    /// need for helper lanes. `has_stopped` says that the subject faulted or did not terminate.
     pub(crate) fn nearest(
         &self,
-        first: (Outcome, Memory),
+        first: (Outcome, AddressSpace),
         has_stopped: bool,
-        compare: impl Fn(&Outcome, &Memory) -> Comparison,
+        compare: impl Fn(&Outcome, &AddressSpace) -> Comparison,
     ) -> Nearest {
         let dead_blocks = first.0.skipped_blocks.clone();
         let nearest = self.search(first, &[], has_stopped, &compare);
@@ -74,19 +79,21 @@ impl AllowedOutcomes<'_> {
         {
             Ok(other) if !has_stopped && other.comparison.differences.is_empty() => other,
             other => {
-                let uncertainty = other.map_or_else(|halt| Some(halt.into()), |it| it.uncertainty);
+                let uncertainty =
+                    other.map_or_else(|halt| Some(halt.into()), |other| other.uncertainty);
                 Nearest { uncertainty: nearest.uncertainty.or(uncertainty), ..nearest }
             }
         }
     }
 
-    /// If the subject stopped short, every execution is tried, as an undefined one would excuse it.
+    /// Tries the combinations of choices until one matches. If the subject stopped, all are tried,
+    /// since an undefined execution would allow that.
     fn search(
         &self,
-        (outcome, memory): (Outcome, Memory),
+        (outcome, memory): (Outcome, AddressSpace),
         dead_blocks: &[usize],
         has_stopped: bool,
-        compare: impl Fn(&Outcome, &Memory) -> Comparison,
+        compare: impl Fn(&Outcome, &AddressSpace) -> Comparison,
     ) -> Nearest {
         let (mut open, mut has_orders) =
             (outcome.helper_dependent_ops.clone(), outcome.has_contended_atomics);
@@ -101,12 +108,13 @@ impl AllowedOutcomes<'_> {
             && open.len() <= MAX_HELPER_DEPENDENT_OPS
             && next < 2 << open.len()
         {
-            // The lowest bit is the order of atomics, and the others are the open operations.
+            // Bit 0 of `next` chooses the order of atomics, and each higher bit enables one
+            // operation's helpers.
             let with_helpers = open
                 .iter()
                 .enumerate()
-                .filter(|it| next >> it.0 & 2 != 0)
-                .map(|it| *it.1)
+                .filter(|(bit, _)| next >> bit & 2 != 0)
+                .map(|(_, &operation)| operation)
                 .collect();
             let choices = Choices {
                 with_helpers,
@@ -126,7 +134,7 @@ impl AllowedOutcomes<'_> {
                 }
             };
             open.extend(Vec::from_iter(
-                outcome.helper_dependent_ops.iter().filter(|it| !open.contains(it)),
+                outcome.helper_dependent_ops.iter().filter(|operation| !open.contains(operation)),
             ));
             has_orders |= outcome.has_contended_atomics;
             nearest.uncertainty = nearest.uncertainty.or(lost_helper(&outcome));
@@ -146,13 +154,14 @@ impl AllowedOutcomes<'_> {
         nearest
     }
 
-    /// With too many choices to try, a difference still counts where no choice could change the result.
+    /// For too many combinations to try: makes every value that depends on a choice undefined, and
+    /// keeps the differences that remain.
     fn without_choosing(
         &self,
         dead_blocks: &[usize],
         has_orders: bool,
         has_stopped: bool,
-        compare: impl Fn(&Outcome, &Memory) -> Comparison,
+        compare: impl Fn(&Outcome, &AddressSpace) -> Comparison,
     ) -> Option<Nearest> {
         let mut nearest = None;
         for reverses_atomics in [true, false].into_iter().skip(usize::from(!has_orders)) {
@@ -162,9 +171,10 @@ impl AllowedOutcomes<'_> {
                 dead_blocks: dead_blocks.to_vec(),
                 ..Choices::default()
             };
-            let (outcome, memory) = self.run(&choices).ok().filter(|it| !it.0.lost_a_helper)?;
+            let (outcome, memory) =
+                self.run(&choices).ok().filter(|(outcome, _)| !outcome.lost_a_helper)?;
             let comparison = Some(compare(&outcome, &memory))
-                .filter(|it| has_stopped || !it.differences.is_empty())?;
+                .filter(|comparison| has_stopped || !comparison.differences.is_empty())?;
             nearest = Some(Nearest { comparison, outcome, uncertainty: None });
         }
         nearest

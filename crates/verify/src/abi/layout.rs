@@ -1,16 +1,18 @@
-//! Where LLVM puts arguments and results, after `AMDGPUCallingConv.td` and `SIISelLowering.cpp`.
+//! Where LLVM passes arguments and results, following `AMDGPUCallingConv.td` and
+//! `SIISelLowering.cpp`.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use quadwave_ir::{FloatFormat, Function, Type};
-use quadwave_isa::Generation;
-use quadwave_loader::{Abi, KernelSgprs, Shader};
+use quadwave_isa::Chip;
+use quadwave_loader::{Abi, KernelSgprs};
 
-use crate::bindings;
-use crate::convention::{Convention, STACK_ALIGNMENT, feature};
+use super::convention::{Convention, STACK_ALIGNMENT, feature};
+use crate::input::bindings;
 
-/// The SGPRs of the C convention's implicit inputs, each with the attributes that together free it.
+/// The SGPRs of the C convention's implicit inputs. Each is free for arguments if the function has
+/// all the listed attributes.
 pub(crate) const IMPLICIT_SGPRS: [(Range<u8>, &[&str]); 8] = [
     (4..6, &["amdgpu-no-dispatch-ptr"]),
     (6..8, &["amdgpu-no-queue-ptr"]),
@@ -22,22 +24,23 @@ pub(crate) const IMPLICIT_SGPRS: [(Range<u8>, &[&str]); 8] = [
     (15..16, &["amdgpu-no-lds-kernel-id"]),
 ];
 
-/// Where one word of an argument lies.
+/// Where one 32-bit word of an argument or result is passed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Slot {
     Sgpr(u8),
     Vgpr(u8),
-    /// At this byte of each lane's scratch.
+    /// At this byte offset in each lane's scratch.
     Stack(u32),
     /// A pixel shader's input that is not enabled.
     Absent,
 }
 
-/// One scalar of a result.
+/// Where one scalar of a result is returned.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ResultSlot {
-    /// Where its first word lies, and its first bit there.
+    /// The location of the scalar's first word.
     pub slot: Slot,
+    /// The scalar's lowest bit in that word.
     pub shift: u32,
     pub bits: u32,
 }
@@ -47,30 +50,34 @@ pub(crate) struct ResultSlot {
 pub(crate) struct Layout<'a> {
     pub function: &'a Function,
     pub convention: Convention,
-    /// For each parameter, its words. A kernel has none.
+    /// The slots of each parameter's words. Empty for a kernel, whose arguments are in memory.
     pub arguments: Vec<Vec<Slot>>,
     pub results: Vec<ResultSlot>,
-    /// For a result that does not fit the registers: where its address is passed, and its bytes.
+    /// For a result that is returned in memory: the slot of the hidden pointer, and the byte range
+    /// that it points to.
     pub result_memory: Option<(Slot, Range<u32>)>,
-    /// In bytes of one lane's scratch. The arguments on the stack begin here.
+    /// The stack pointer, in bytes of one lane's scratch. Stack arguments begin here.
     pub stack_pointer: u32,
-    /// Scratch is reached without a descriptor, so the stack pointer counts the bytes of one lane.
+    /// Scratch is accessed without a descriptor. The stack pointer register then counts the bytes
+    /// of one lane, and otherwise those of the whole wave.
     pub has_flat_scratch: bool,
-    /// In place of those that the listing suggests.
+    /// A kernel's user SGPRs, if they differ from those that the loader inferred from the listing.
     pub kernel_sgprs: Option<Vec<KernelSgprs>>,
 }
 
-/// What a listing leaves open about the layout.
+/// One choice for each part of the layout that a listing does not determine.
 #[derive(Clone, Copy)]
 struct Variant {
-    /// For each of a pixel shader's first 16 inputs, whether it has VGPRs.
+    /// A bit for each of a pixel shader's first 16 inputs that has VGPRs, as in SPI_PS_INPUT_ADDR.
     pixel_inputs: u16,
-    /// GlobalISel counts an aggregate as one input, and SelectionDAG each of its members.
+    /// Each member of an aggregate is its own input, as under SelectionDAG. GlobalISel counts the
+    /// aggregate as one.
     counts_members: bool,
-    /// LLVM reserves v0 and v1 in a pixel shader that uses no barycentrics.
+    /// The first VGPR for arguments. LLVM reserves v0 and v1 in a pixel shader that uses no
+    /// barycentrics.
     first_vgpr: u8,
     first_sgpr: u8,
-    /// The most words of a result in registers.
+    /// The most words that are returned in registers.
     result_words: usize,
 }
 
@@ -104,20 +111,20 @@ impl Allocator {
 }
 
 impl<'a> Layout<'a> {
-    /// Each layout that agrees with what the listing states, the likeliest first. There is none if
-    /// a shader has more arguments than registers.
+    /// Every layout that is consistent with the listing's `abi`, the likeliest first. It is an
+    /// error if there is none, as when an entry point has more arguments than registers.
     pub(crate) fn candidates(
         function: &'a Function,
         convention: Convention,
-        shader: &Shader,
+        abi: &Abi,
+        chip: &Chip,
         uses_flat_scratch: bool,
-    ) -> Vec<Self> {
-        let (abi, is_old) = (&shader.abi, shader.target.generation < Generation::Gfx11);
-        let has_flat_scratch = !is_old
+    ) -> Result<Vec<Self>, &'static str> {
+        let has_flat_scratch = chip.has_architected_flat_scratch
             || uses_flat_scratch
             || ["enable-flat-scratch", "architected-flat-scratch"]
                 .iter()
-                .any(|it| feature(function, it) == Some(true));
+                .any(|name| feature(function, name) == Some(true));
         let result_words = if convention == Convention::Function { 32 } else { 136 };
         let plain = Variant {
             pixel_inputs: u16::MAX,
@@ -133,43 +140,47 @@ impl<'a> Layout<'a> {
                     pixel_variants(function, abi, Variant { counts_members, ..plain })
                 })
                 .collect(),
-            // The VGPRs that the function may use depend on its occupancy.
+            // How many VGPRs can hold the result depends on the function's occupancy.
             Convention::GraphicsFunction => vec![plain, Variant { result_words: 32, ..plain }],
             _ => vec![plain],
         };
-        if is_old
+        if !chip.has_architected_flat_scratch
             && has_flat_scratch
             && matches!(convention, Convention::Pixel | Convention::Compute)
         {
-            // Outside PAL, two SGPRs for the start of flat scratch come before the arguments.
-            let shifted = |it: &Variant| Variant { first_sgpr: it.first_sgpr + 2, ..*it };
+            // Except under PAL, the two SGPRs of FLAT_SCRATCH_INIT precede the arguments.
+            let shifted =
+                |variant: &Variant| Variant { first_sgpr: variant.first_sgpr + 2, ..*variant };
             variants = variants.iter().map(shifted).chain(variants.iter().copied()).collect();
         }
         let mut layouts: Vec<Self> = Vec::new();
         for layout in variants
             .into_iter()
-            .filter_map(|it| Self::new(function, convention, it, has_flat_scratch))
+            .filter_map(|variant| Self::new(function, convention, variant, has_flat_scratch))
         {
             if !layouts
                 .iter()
-                .any(|it| it.arguments == layout.arguments && it.results == layout.results)
+                .any(|known| known.arguments == layout.arguments && known.results == layout.results)
             {
                 layouts.push(layout);
             }
         }
-        // With no runtime named, a listing does not list a kernel's user SGPRs.
+        // If the triple names no runtime, the listing does not state a kernel's user SGPRs.
         let own = kernel_sgprs(function);
         let pointer_at = |sgprs: &[KernelSgprs]| {
-            sgprs.iter().position(|it| *it == KernelSgprs::ArgumentsPointer)
+            sgprs.iter().position(|sgpr| *sgpr == KernelSgprs::ArgumentsPointer)
         };
-        if abi.kernel.as_ref().is_some_and(|it| {
-            it.arguments_offset != 0 && pointer_at(&it.user_sgprs) != pointer_at(&own)
+        if abi.kernel.as_ref().is_some_and(|kernel| {
+            kernel.arguments_offset != 0 && pointer_at(&kernel.user_sgprs) != pointer_at(&own)
         }) {
             layouts.extend(
                 layouts.first().cloned().map(|first| Self { kernel_sgprs: Some(own), ..first }),
             );
         }
-        layouts
+        if layouts.is_empty() {
+            return Err("the arguments or results do not fit a shader's registers");
+        }
+        Ok(layouts)
     }
 
     fn new(
@@ -184,19 +195,22 @@ impl<'a> Layout<'a> {
         let is_in_memory = convention.is_called()
             && words(&function.result) > if is_inreg { 0 } else { variant.result_words };
         let result_start =
-            bindings::stack_objects(function).last().map_or(STACK_ALIGNMENT, |it| it.end);
+            bindings::stack_objects(function).last().map_or(STACK_ALIGNMENT, |object| object.end);
         let result_end =
             result_start + if is_in_memory { function.result.size() as u32 } else { 0 };
         let stack_pointer = result_end.next_multiple_of(STACK_ALIGNMENT);
         let is_implicit = |sgpr: &u8| {
-            let is_kept =
-                |waivers: &[&str]| !waivers.iter().all(|it| function.attributes.contains_key(*it));
+            let is_kept = |waivers: &[&str]| {
+                !waivers.iter().all(|waiver| function.attributes.contains_key(*waiver))
+            };
             *sgpr < 4 && !has_flat_scratch
-                || IMPLICIT_SGPRS.iter().any(|it| it.0.contains(sgpr) && is_kept(it.1))
+                || IMPLICIT_SGPRS
+                    .iter()
+                    .any(|(sgprs, waivers)| sgprs.contains(sgpr) && is_kept(waivers))
         };
         let (sgprs, vgprs) = match convention {
             // v31 holds the work-item's ID.
-            Convention::Function => ((0..30).filter(|it| !is_implicit(it)).collect(), 0..31),
+            Convention::Function => ((0..30).filter(|sgpr| !is_implicit(sgpr)).collect(), 0..31),
             Convention::GraphicsFunction => ((4..30).collect(), 0..32),
             _ => ((variant.first_sgpr..44).collect(), variant.first_vgpr..136),
         };
@@ -243,11 +257,16 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// Metadata cannot tell the reserved v0 and v1 from a first input. With no metadata, an input
-/// that only dead code uses may or may not have its VGPRs.
+/// The possible layouts of a pixel shader's inputs. Metadata does not distinguish the reserved v0
+/// and v1 from a real first input. Without metadata, an input that only dead code uses may or may
+/// not have VGPRs.
 fn pixel_variants(function: &Function, abi: &Abi, plain: Variant) -> Vec<Variant> {
     let mask_of = |is_used: Vec<bool>| {
-        let inputs = function.parameters.iter().zip(is_used).filter(|it| !it.0.has("inreg"));
+        let inputs = function
+            .parameters
+            .iter()
+            .zip(is_used)
+            .filter(|(parameter, _)| !parameter.has("inreg"));
         let inputs = inputs.flat_map(|(parameter, is_used)| {
             vec![
                 is_used;
@@ -257,12 +276,14 @@ fn pixel_variants(function: &Function, abi: &Abi, plain: Variant) -> Vec<Variant
         inputs.take(16).enumerate().fold(0, |mask, (bit, is_used)| mask | u16::from(is_used) << bit)
     };
     let initial =
-        function.attributes.get("InitialPSInputAddr").and_then(|it| it.parse::<u32>().ok());
+        function.attributes.get("InitialPSInputAddr").and_then(|text| text.parse::<u32>().ok());
     let [used, mentioned] = [function.used_values(), function.mentioned_parameters()]
-        .map(|it| mask_of(it) | initial.unwrap_or(0) as u16);
+        .map(|is_used| mask_of(is_used) | initial.unwrap_or(0) as u16);
     let with_inputs = |inputs: u16| {
         let own = Variant { pixel_inputs: inputs, ..plain };
         let reserved = Variant { pixel_inputs: inputs & !1, first_vgpr: 2, ..plain };
+        // As in `SITargetLowering::LowerFormalArguments`: LLVM enables input 0 itself if no
+        // barycentrics are enabled, or if POS_W_FLOAT is enabled without perspective ones.
         match inputs & 0x7e == 0 || inputs & 0x80e == 0x800 {
             false => vec![own],
             true if used & 1 != 0 => vec![own, reserved],
@@ -276,23 +297,27 @@ fn pixel_variants(function: &Function, abi: &Abi, plain: Variant) -> Vec<Variant
     }
 }
 
-/// The user SGPRs that `llc` gives a kernel for no particular runtime.
+/// The user SGPRs that `llc` gives a kernel whose triple names no runtime.
 fn kernel_sgprs(function: &Function) -> Vec<KernelSgprs> {
     let all = [
         (KernelSgprs::DispatchPointer, "amdgpu-no-dispatch-ptr"),
         (KernelSgprs::QueuePointer, "amdgpu-no-queue-ptr"),
         (KernelSgprs::ArgumentsPointer, ""),
     ];
-    all.into_iter().filter(|it| !function.attributes.contains_key(it.1)).map(|it| it.0).collect()
+    all.into_iter()
+        .filter(|(_, waiver)| !function.attributes.contains_key(*waiver))
+        .map(|(sgprs, _)| sgprs)
+        .collect()
 }
 
-/// A shader returns in VGPRs only the floats that are not first split into integers.
+/// Assigns a result to registers, if it fits. An entry point returns floats in VGPRs and integers
+/// in SGPRs; doubles and bfloat vectors are first split into integers.
 fn results_in_registers(result: &Type, convention: Convention) -> Option<Vec<ResultSlot>> {
     let (mut next_sgpr, mut next_vgpr, mut all) = (0, 0, Vec::new());
     for (leaf, _) in result.leaves() {
-        let is_float = match leaf.real() {
+        let is_float = match leaf.float_format() {
             None | Some(FloatFormat::Double) => false,
-            Some(real) => real != FloatFormat::Bfloat || !matches!(leaf, Type::Vector(..)),
+            Some(format) => format != FloatFormat::Bfloat || !matches!(leaf, Type::Vector(..)),
         };
         let (next, slot, count): (_, fn(u8) -> Slot, _) = match is_float || convention.is_called() {
             true => (&mut next_vgpr, Slot::Vgpr, 136),
@@ -322,7 +347,8 @@ fn results_in_memory(result: &Type, start: u32) -> Vec<ResultSlot> {
     result.leaves().into_iter().flat_map(of_leaf).collect()
 }
 
-/// The first register and bit of each element. Only 16-bit elements share a register.
+/// For each element of `leaf`, its first register relative to the leaf's, and its lowest bit there.
+/// Only 16-bit elements share a register.
 pub(crate) fn places(leaf: &Type) -> impl Iterator<Item = (usize, u32)> + use<> {
     let bits = leaf.bits() as usize;
     (0..leaf.count()).map(move |at| {
@@ -333,7 +359,7 @@ pub(crate) fn places(leaf: &Type) -> impl Iterator<Item = (usize, u32)> + use<> 
 /// How many registers a value takes.
 pub(crate) fn words(value_type: &Type) -> usize {
     let of_leaf = |leaf: &Type| {
-        places(leaf).last().map_or(0, |last| last.0 + leaf.bits().div_ceil(32) as usize)
+        places(leaf).last().map_or(0, |(word, _)| word + leaf.bits().div_ceil(32) as usize)
     };
-    value_type.leaves().iter().map(|leaf| of_leaf(leaf.0)).sum()
+    value_type.leaves().iter().map(|(leaf, _)| of_leaf(leaf)).sum()
 }

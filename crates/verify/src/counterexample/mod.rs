@@ -1,0 +1,7 @@
+//! Shrinks a failing input, and presents it so that a person can check it.
+
+pub(crate) mod describe;
+pub(crate) mod explain;
+pub(crate) mod policy_trace;
+mod scenario;
+mod shrink;

@@ -1,0 +1,68 @@
+//! Classifies a failure, so that a reduction can tell whether it still sees the same bug.
+
+use std::collections::BTreeSet;
+
+use quadwave_report::{Diagnostic, DiagnosticKind, Verdict};
+use quadwave_sanitize::FindingKind;
+
+use crate::verification::Verified;
+
+/// The way in which a shader fails.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Symptom {
+    /// A miscompile: the kind of failure, and the kinds of the sanitizer's findings. For a helper's
+    /// side effect, the kind of memory is appended.
+    Wrong(String, BTreeSet<String>),
+    /// A compiler crash: its message, without the parts that vary between shaders.
+    Crash(String),
+}
+
+impl Symptom {
+    pub(crate) fn of(verified: &Verified) -> Option<Self> {
+        let report = &verified.report;
+        if report.verdict() == Verdict::Fail {
+            let kind = report
+                .failures
+                .first()
+                .map_or(FindingKind::MissingWait.name(), |failure| failure.kind().name());
+            return Some(Self::Wrong(
+                kind.to_owned(),
+                report.findings.iter().map(describe).collect(),
+            ));
+        }
+        let message = report
+            .unknowns
+            .first()
+            .filter(|unknown| unknown.kind() == DiagnosticKind::Compiler)?
+            .message();
+        // Words with digits are dropped, since the names of functions, registers and DAG nodes all
+        // have them.
+        let message = message.replace(&format!(" {} ", verified.function), " ");
+        let (message, pass) = message.rsplit_once(" (in ").unwrap_or((&message, ""));
+        let words = message
+            .split([' ', ':'])
+            .filter(|word| !word.is_empty() && !word.contains(|c: char| c.is_ascii_digit()));
+        Some(Self::Crash(Vec::from_iter(words.take(10).chain([pass])).join(" ")))
+    }
+
+    /// Whether `verified` fails in the same way. A new kind of finding would mean that the
+    /// reduction has slipped to another bug.
+    pub(crate) fn is_kept_by(&self, verified: &Verified) -> bool {
+        match (self, Self::of(verified)) {
+            (Self::Wrong(kind, findings), Some(Self::Wrong(own, found))) => {
+                *kind == own && found.is_subset(findings)
+            }
+            (_, own) => own.as_ref() == Some(self),
+        }
+    }
+}
+
+/// A finding's kind. For a helper's side effect, the first word of the printed instruction follows,
+/// such as `buffer` or `global`.
+fn describe(finding: &Diagnostic) -> String {
+    let memory = finding
+        .location()
+        .and_then(|location| location.text().trim().split('_').next())
+        .filter(|_| finding.finding_kind() == Some(FindingKind::HelperSideEffect));
+    memory.map_or(finding.kind().name().to_owned(), |memory| format!("{} {memory}", finding.kind()))
+}

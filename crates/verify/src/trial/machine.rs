@@ -1,0 +1,108 @@
+//! Compares a run of the machine code with the reference interpreter, on one input.
+
+use quadwave_ir::{Choices, Outcome};
+use quadwave_memory::AddressSpace;
+use quadwave_report::{Diagnostic, DiagnosticKind, Error};
+use quadwave_sanitize::FindingKind;
+use quadwave_tools::{JobOutput, Workload, diagnostics, sanitize};
+use quadwave_wave::{Inexactness, Stop};
+
+use super::allowed::AllowedOutcomes;
+use super::code::MachineCode;
+use super::result;
+use super::result::{Failure, TrialResult};
+use crate::abi::layout::Layout;
+use crate::compare::comparison::Comparison;
+use crate::input::memory::PlacedInput;
+use crate::request::ParsedFile;
+
+/// Unless the user sets a budget, the machine code may run this many instructions, and this many
+/// more for each IR instruction, before it counts as non-terminating.
+const BASE_BUDGET: u64 = 100_000;
+const BUDGET_PER_STEP: u64 = 2_000;
+
+/// `first` is the reference's outcome under the default choices, with its final memory.
+pub(super) fn attempt(
+    file: &ParsedFile,
+    code: &MachineCode,
+    placed: &PlacedInput,
+    allowed: &AllowedOutcomes,
+    first: (Outcome, AddressSpace),
+) -> Result<TrialResult, Error> {
+    let steps = first.0.steps;
+    let budget = file.options.budget.unwrap_or(BASE_BUDGET + BUDGET_PER_STEP * steps);
+    let workload = code.workload(file.file, placed, budget)?;
+    let primary = run(file, &code.layout, &workload, allowed, first)?;
+    let TrialResult::Failed(failure) = &primary else { return Ok(primary) };
+    let Some(question) = open_question(&workload) else { return Ok(primary) };
+    // The failure stands only if the other interpretation of open behaviour fails in the same place.
+    let again = allowed.run(&Choices::default()).expect("the reference is deterministic");
+    Ok(match run(file, &code.layout, &workload.alternative()?, allowed, again)? {
+        TrialResult::Failed(other) if failure.overlaps(&other) => primary,
+        _ => TrialResult::Inconclusive(question, steps),
+    })
+}
+
+/// Describes the first behaviour that a run of `workload` met and that AMD's guides leave open.
+fn open_question(workload: &Workload) -> Option<Diagnostic> {
+    workload.program.caveats().iter().filter(|caveat| caveat.was_hit()).find_map(|caveat| {
+        let Inexactness::Open(question) = caveat.inexactness else { return None };
+        let message = format!(
+            "the results differ, and depend on behaviour that AMD's guides leave open: {question}"
+        );
+        Some(
+            Diagnostic::new(DiagnosticKind::OpenBehaviour, message)
+                .at(workload.locate(caveat.instruction)),
+        )
+    })
+}
+
+/// Runs `workload` under the sanitizer, and compares its results with the allowed outcomes.
+fn run(
+    file: &ParsedFile,
+    layout: &Layout,
+    workload: &Workload,
+    allowed: &AllowedOutcomes,
+    first: (Outcome, AddressSpace),
+) -> Result<TrialResult, Error> {
+    let steps = first.0.steps;
+    let (execution, sanitized) = sanitize::execute(workload)?;
+    let mut report = diagnostics::report(workload, &execution)?;
+    let reliance =
+        report.unknowns.pop_if(|unknown| unknown.kind() == DiagnosticKind::OpenBehaviour);
+    let stop = match &execution.output {
+        JobOutput::Stopped(stopped) => {
+            let Some(cause) = report.failures.pop().or(report.unknowns.pop()) else {
+                // The two interpretations stop in different places, or only this one stops.
+                let cause = reliance.expect("a report names a stop, or why it does not");
+                return Ok(TrialResult::Inconclusive(cause, steps));
+            };
+            let cause = cause.without_commands();
+            Some(match stopped.stop {
+                Stop::Fault { .. } => cause,
+                Stop::OutOfFuel if file.options.budget.is_none() => {
+                    let message = format!(
+                        "the IR ends after {steps} instructions, but the machine code runs on"
+                    );
+                    Diagnostic::new(DiagnosticKind::Endless, message)
+                        .at(workload.locate(stopped.position))
+                }
+                _ => return Ok(TrialResult::Inconclusive(cause, steps)),
+            })
+        }
+        _ => None,
+    };
+    let compare = |outcome: &Outcome, memory: &AddressSpace| {
+        Comparison::of(layout, &allowed.launch.local_memory, workload, &execution, outcome, memory)
+    };
+    let nearest = allowed.nearest(first, stop.is_some(), compare);
+    let exports = execution.output.wave().map(|wave| wave.exports());
+    let packed = std::array::from_fn(|target| {
+        exports.and_then(|exports| exports.target(target)).is_some_and(|words| words.compressed)
+    });
+    let mut findings = sanitized.findings;
+    findings.retain(|finding| finding.finding_kind() != Some(FindingKind::Hazard));
+    let (caveats, budget) = (report.caveats, workload.settings.budget);
+    let failure = Failure { stop, findings, caveats, packed, budget, ..Failure::default() };
+    Ok(result::conclude(file, nearest, failure, reliance))
+}
