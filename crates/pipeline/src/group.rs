@@ -1,44 +1,65 @@
 //! The waves that share LDS and barriers, and so run on one thread. A pixel wave is a group of one.
 
-use quadwave_device::{Lds, Memory};
-use quadwave_isa::slot;
-use quadwave_wave::{Attribute, Barrier, ExecContext, LaneMask, Stop, Wave};
+use quadwave_device::Lds;
+use quadwave_wave::{Barrier, ExecContext, LaneMask, Linker, Stop, Wave};
 
-use crate::launch::require;
-use crate::watch::{AnyWatcher, Report, Watchers};
-use crate::{Error, Launch, Preset, Quad, Sgpr, Stopped, Totals, WaveStart, Workgroup};
-
-impl Launch<'_> {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
-        let (size, most) = (self.lds_size, Lds::MAX_SIZE);
-        require!(size <= most, "it needs {size} bytes of LDS, but a workgroup has at most {most}");
-        require!(
-            self.sgprs.iter().all(|sgpr| usize::from(sgpr.0) < slot::COUNT),
-            "there is no such SGPR"
-        );
-        Ok(())
-    }
-}
+use crate::error::Stopped;
+use crate::job::shader::{Sgpr, Shader, Stage};
+use crate::launch::Launch;
+use crate::outcome::Totals;
+use crate::quad::Quad;
+use crate::watch::{AnyWatcher, Preset, Report, Watchers, WaveStart, Workgroup};
 
 /// One wave of a group.
 pub(crate) struct Member {
     pub wave: Wave,
-    pub preset: Preset,
-    helpers: u64,
-    /// Why it is over.
+    preset: Preset,
+    helper_lanes: u64,
+    /// `Ended` or `Returned`, once the wave has finished.
     end: Option<Stop>,
+    /// How many times the wave has signalled the barrier.
     signals: u64,
+    /// The wave may not go on until its last signal's barrier is complete.
     is_waiting: bool,
 }
 
 impl Member {
+    fn new(launch: &Launch) -> Self {
+        let mut wave = Wave::new(&launch.program, launch.runner.garbage_seed);
+        wave.set_texture_state(launch.shader.textures);
+        Self {
+            wave,
+            preset: Preset::default(),
+            helper_lanes: 0,
+            end: None,
+            signals: 0,
+            is_waiting: false,
+        }
+    }
+
+    fn reset(&mut self, launch: &Launch) {
+        self.wave.reset(&launch.program);
+        self.wave.set_mode(launch.shader.mode);
+        self.wave.set_fuel(launch.runner.budget);
+        self.wave.set_scratch_size(launch.shader.scratch_size);
+        if launch.stage == Stage::Vertex {
+            self.wave.set_vertex_stage();
+        }
+        (self.helper_lanes, self.end, self.signals, self.is_waiting) = (0, None, 0, false);
+        self.preset.sgprs = 0;
+        self.preset.vgprs.clear();
+        self.preset.lds.clear();
+    }
+
+    /// Activates the covered lanes of a pixel wave. The other lanes of their quads are helpers.
     pub(crate) fn launch_pixels(&mut self, coverage: u64) {
         let covered = LaneMask::new(coverage);
         self.wave.launch(covered);
-        self.helpers = (covered.whole_quads().count() - covered.count()) as u64;
+        self.helper_lanes = (covered.whole_quads().count() - covered.count()) as u64;
     }
 
-    pub(crate) fn launch_items(&mut self, lanes: u64) {
+    /// Activates lanes of a wave that has no helpers.
+    pub(crate) fn launch_lanes(&mut self, lanes: u64) {
         self.wave.launch(LaneMask::new(lanes));
     }
 
@@ -48,57 +69,53 @@ impl Member {
         self.preset.sgprs |= 1 << slot;
     }
 
-    pub(crate) fn preset_user_sgprs(&mut self, launch: &Launch, primitive_mask: u32) {
-        for &(slot, value) in &launch.sgprs {
-            self.preset_sgpr(
-                slot,
-                if let Sgpr::Word(word) = value { word } else { primitive_mask },
-            );
+    pub(crate) fn preset_shader_sgprs(&mut self, shader: &Shader, primitive_mask: u32) {
+        for &(slot, value) in &shader.sgprs {
+            let word = match value {
+                Sgpr::Word(word) => word,
+                Sgpr::PrimMask => primitive_mask,
+            };
+            self.preset_sgpr(slot, word);
         }
     }
 
-    /// The VGPR, of which the caller fills these lanes.
+    /// Records that `lanes` of a VGPR are initialised, and returns it for the caller to fill.
     #[inline]
     pub(crate) fn preset_vgpr(&mut self, vgpr: u8, lanes: u64) -> &mut [u32] {
         self.preset.vgprs.push((vgpr, lanes));
         self.wave.vgpr_mut(vgpr)
     }
 
-    pub(crate) fn set_parameters(
-        &mut self,
-        primitives: impl Iterator<Item = impl IntoIterator<Item = Attribute>>,
-    ) {
-        self.wave.set_parameters(primitives);
-    }
-
-    pub(crate) fn returned(&self) -> bool {
+    /// Whether the wave left its code for an epilog or caller that the job lacks.
+    pub(crate) fn has_returned(&self) -> bool {
         self.end == Some(Stop::Returned)
     }
 }
 
 /// How far a group got.
 pub(crate) enum Progress {
-    /// It waits for its turn at an ordered atomic.
+    /// The group waits for its turn at an ordered atomic.
     Parked,
     Stopped(Box<Stopped>),
     Done,
 }
 
-/// Its storage is used again for one group after another.
+/// A running group. Its storage is reused for one group after another.
 pub(crate) struct Group<'a, 'w> {
     pub members: Vec<Member>,
     pub lds: Lds,
+    /// The quads of a pixel wave.
     pub quads: Vec<Quad>,
-    /// The number of its first wave within its part of the launch.
-    pub place: u64,
-    /// It is the first workgroup of a dispatch.
-    pub is_first: bool,
+    /// The number of its first wave, counted from the start of its part of the launch.
+    pub first_wave: u64,
+    /// Members that an earlier, larger group needed.
+    spare_members: Vec<Member>,
     launch: &'a Launch<'a>,
+    linker: Linker<'a>,
     workgroup: Option<Workgroup>,
-    /// The member to run next.
+    /// The index of the member to run next.
     current: usize,
-    /// How many barriers are complete.
-    barriers: u64,
+    completed_barriers: u64,
     /// How many members have neither signalled the next barrier nor ended.
     missing: usize,
     watcher: Option<Box<dyn AnyWatcher + 'w>>,
@@ -106,47 +123,39 @@ pub(crate) struct Group<'a, 'w> {
 }
 
 impl<'a, 'w> Group<'a, 'w> {
-    pub(crate) fn new(launch: &'a Launch<'a>, waves: usize) -> Self {
-        let member = || Member {
-            wave: Wave::new(launch.program, launch.garbage_seed),
-            preset: Preset::default(),
-            helpers: 0,
-            end: None,
-            signals: 0,
-            is_waiting: false,
-        };
+    pub(crate) fn new(launch: &'a Launch<'a>) -> Self {
         Self {
-            members: std::iter::repeat_with(member).take(waves).collect(),
-            lds: Lds::allocate(launch.program.target().generation, launch.lds_size),
+            members: Vec::new(),
+            lds: Lds::allocate(launch.shader.target.chip(), launch.shader.lds_size),
             quads: Vec::new(),
-            place: 0,
-            is_first: false,
+            first_wave: 0,
+            spare_members: Vec::new(),
             launch,
+            linker: Linker::new(launch.runner.programs, &launch.program),
             workgroup: None,
             current: 0,
-            barriers: 0,
+            completed_barriers: 0,
             missing: 0,
             watcher: None,
             is_watched: false,
         }
     }
 
-    /// Forgets the last group. The caller then launches each member.
+    /// Replaces the last group with a workgroup, or else with one wave that shades `quads`. The
+    /// caller then launches each member.
     pub(crate) fn begin(&mut self, workgroup: Option<Workgroup>, quads: &[Quad]) {
-        (self.workgroup, self.current, self.barriers, self.is_watched) = (workgroup, 0, 0, false);
-        self.missing = self.members.len();
+        let waves = workgroup.map_or(1, |workgroup| workgroup.waves);
+        if self.members.len() > waves {
+            self.spare_members.extend(self.members.drain(waves..));
+        }
+        while self.members.len() < waves {
+            self.members.push(self.spare_members.pop().unwrap_or_else(|| Member::new(self.launch)));
+        }
+        self.members.iter_mut().for_each(|member| member.reset(self.launch));
+        (self.workgroup, self.current, self.is_watched) = (workgroup, 0, false);
+        (self.completed_barriers, self.missing) = (0, waves);
         quads.clone_into(&mut self.quads);
         self.lds.words_mut().fill(0);
-        for member in &mut self.members {
-            member.wave.reset(self.launch.program);
-            member.wave.set_mode(self.launch.mode);
-            member.wave.set_fuel(self.launch.budget);
-            member.wave.set_scratch_size(self.launch.scratch_size);
-            (member.helpers, member.end, member.signals, member.is_waiting) = (0, None, 0, false);
-            member.preset.sgprs = 0;
-            member.preset.vgprs.clear();
-            member.preset.lds.clear();
-        }
     }
 
     /// Fills words of LDS by byte offset, after [`begin`](Self::begin).
@@ -158,26 +167,25 @@ impl<'a, 'w> Group<'a, 'w> {
         }
     }
 
-    /// Shows the group to a watcher, if it is selected.
+    /// Announces the group to a watcher, if it is selected. `first_wave` counts from the run's start.
     pub(crate) fn watch(&mut self, watchers: &Watchers<'w>, first_wave: u64) {
-        self.is_watched = watchers
-            .selection
-            .includes(first_wave..first_wave + self.members.len() as u64, &self.quads);
+        let waves = first_wave..first_wave + self.members.len() as u64;
+        self.is_watched = watchers.selection.includes(waves.clone(), &self.quads);
         if !self.is_watched {
             return;
         }
         let watcher = self.watcher.get_or_insert_with(&watchers.make);
-        for (index, Member { wave, preset, .. }) in self.members.iter().enumerate() {
-            let (number, coverage) = (first_wave + index as u64, wave.launch_mask().bits());
+        for (number, (index, member)) in waves.zip(self.members.iter().enumerate()) {
             let start = WaveStart {
                 number,
+                stage: self.launch.stage,
                 member: index,
                 group: self.workgroup,
-                coverage,
+                coverage: member.wave.launch_mask().bits(),
                 quads: &self.quads,
-                preset,
+                preset: &member.preset,
             };
-            watcher.launched(&start, wave);
+            watcher.launched(&start, &member.wave);
         }
     }
 
@@ -186,22 +194,20 @@ impl<'a, 'w> Group<'a, 'w> {
     }
 
     /// Runs each member in turn, as far as barriers let it. Every member that waits has signalled,
-    /// so the group cannot deadlock.
-    pub(crate) fn run(&mut self, memory: &Memory, has_turn: bool) -> Progress {
+    /// so the group cannot deadlock. Without `has_turn`, it parks at its first ordered atomic.
+    pub(crate) fn run(&mut self, has_turn: bool) -> Progress {
         let count = self.members.len();
         loop {
             let can_run = |member: &Member| {
-                member.end.is_none() && !(member.is_waiting && member.signals > self.barriers)
+                let is_blocked = member.is_waiting && member.signals > self.completed_barriers;
+                member.end.is_none() && !is_blocked
             };
             let mut order = (self.current..count).chain(0..self.current);
             let Some(index) = order.find(|&index| can_run(&self.members[index])) else {
-                if let Some(first_lds) = self.launch.first_lds.filter(|_| self.is_first) {
-                    first_lds.get_or_init(|| self.lds.clone());
-                }
                 return Progress::Done;
             };
             self.current = index;
-            match self.run_member(memory, has_turn) {
+            match self.run_current(has_turn) {
                 Stop::OrderedAtomic => return Progress::Parked,
                 Stop::Barrier(barrier) => self.arrive(barrier),
                 stop => {
@@ -210,9 +216,9 @@ impl<'a, 'w> Group<'a, 'w> {
                         watcher.finished(index, &member.wave, &stop);
                     }
                     if !matches!(stop, Stop::Ended | Stop::Returned) {
-                        return Progress::Stopped(self.stopped(stop));
+                        return Progress::Stopped(self.stopped(index, stop));
                     }
-                    self.missing -= usize::from(member.signals <= self.barriers);
+                    self.missing -= usize::from(member.signals <= self.completed_barriers);
                     member.end = Some(stop);
                 }
             }
@@ -222,65 +228,76 @@ impl<'a, 'w> Group<'a, 'w> {
         }
     }
 
-    fn complete_barrier(&mut self) {
-        let signals = self.members.iter().filter(|it| it.end.is_none()).map(|it| it.signals);
-        let Some(fewest) = signals.clone().min() else { return };
-        (self.barriers, self.missing) = (fewest, signals.filter(|&it| it == fewest).count());
-        if let Some(watcher) = self.watcher.as_mut().filter(|_| self.is_watched) {
-            watcher.barrier();
-        }
-    }
-
-    fn run_member(&mut self, memory: &Memory, has_turn: bool) -> Stop {
+    fn run_current(&mut self, has_turn: bool) -> Stop {
         let Member { wave, is_waiting, .. } = &mut self.members[self.current];
         *is_waiting = false;
         if has_turn {
             wave.grant_turn();
         }
-        let context = &mut ExecContext { memory, lds: &mut self.lds };
+        let context = &mut ExecContext { memory: self.launch.memory, lds: &mut self.lds };
         match self.watcher.as_mut().filter(|_| self.is_watched) {
             Some(watcher) => {
                 watcher.switched(self.current);
-                watcher.run(wave, self.launch.program, context)
+                self.linker.run(wave, context, |wave, program, context| {
+                    watcher.run(wave, program, context)
+                })
             }
-            None => wave.run(self.launch.program, context),
+            None => self.linker.run(wave, context, Wave::run),
         }
     }
 
+    /// Applies the barrier instruction that the current member has just executed.
     fn arrive(&mut self, barrier: Barrier) {
+        let completed = self.completed_barriers;
         if barrier == Barrier::SignalIsFirst {
-            let is_first = self.members.iter().all(|member| member.signals <= self.barriers);
+            let is_first = self.members.iter().all(|member| member.signals <= completed);
             self.members[self.current].wave.set_scc(is_first);
         }
         let member = &mut self.members[self.current];
         if barrier != Barrier::Wait {
-            self.missing -= usize::from(member.signals <= self.barriers);
+            self.missing -= usize::from(member.signals <= completed);
             member.signals += 1;
         }
         member.is_waiting = matches!(barrier, Barrier::Wait | Barrier::Both);
     }
 
-    fn stopped(&self, stop: Stop) -> Box<Stopped> {
+    fn complete_barrier(&mut self) {
+        let running = self.members.iter().filter(|member| member.end.is_none());
+        let signals = running.map(|member| member.signals);
+        let Some(fewest) = signals.clone().min() else { return };
+        self.completed_barriers = fewest;
+        self.missing = signals.filter(|&count| count == fewest).count();
+        if let Some(watcher) = self.watcher.as_mut().filter(|_| self.is_watched) {
+            watcher.barrier();
+        }
+    }
+
+    /// Describes a member that stops the job where it now is. The wave's number counts from the
+    /// start of the group's part.
+    pub(crate) fn stopped(&self, member: usize, stop: Stop) -> Box<Stopped> {
+        let wave = &self.members[member].wave;
+        let (program, position) = (self.linker.program(wave), wave.position());
+        let pixels = self.quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane)));
+        let workgroup = self.workgroup.filter(|_| self.launch.stage == Stage::Compute);
         Box::new(Stopped {
-            wave: self.place + self.current as u64,
-            group: self.workgroup.map(|group| group.id),
-            pixels: self
-                .quads
-                .iter()
-                .flat_map(|quad| (0..4).map(|lane| quad.pixel(lane)))
-                .collect(),
-            position: self.members[self.current].wave.position(),
+            stage: self.launch.stage,
+            wave: self.first_wave + member as u64,
+            group: workgroup.map(|workgroup| workgroup.id),
+            pixels: pixels.collect(),
+            position,
+            address: program.address_of(position),
+            instruction: program.instructions()[position].instruction.opcode.to_string(),
             stop,
         })
     }
 
-    /// Adds everything but the number of waves.
+    /// Adds the sums of a finished group, except for its number of waves.
     pub(crate) fn add_to(&self, totals: &mut Totals) {
         for member in &self.members {
             totals.instructions += member.wave.executed();
             totals.covered_lanes += member.wave.launch_mask().count() as u64;
-            totals.helper_lanes += member.helpers;
-            totals.returned_waves += u64::from(member.returned());
+            totals.helper_lanes += member.helper_lanes;
+            totals.returned_waves += u64::from(member.has_returned());
         }
     }
 }

@@ -1,117 +1,73 @@
-//! What every kind of launch is given, and what it gives back.
+//! The state of a run, and of one shader stage within it.
 
-use std::ops::AddAssign;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use quadwave_device::Lds;
-use quadwave_wave::{Program, Stop};
+use quadwave_isa::slot;
+use quadwave_memory::AddressSpace;
+use quadwave_wave::{Program, ProgramError, Settings};
 
-/// A program, and the state that each of its waves starts with.
-#[derive(Clone)]
-pub struct Launch<'a> {
-    /// What the waves run.
-    pub program: &'a Program,
-    /// The user SGPRs, by number. They override a kernel's own.
-    pub sgprs: Vec<(u8, Sgpr)>,
-    /// The MODE register.
-    pub mode: u32,
-    /// Bytes of LDS for each workgroup.
-    pub lds_size: u32,
-    /// Bytes of scratch for each lane.
-    pub scratch_size: u32,
-    /// The most instructions that one wave may execute.
-    pub budget: u64,
-    /// Decides what the registers that nothing sets hold.
-    pub garbage_seed: u64,
-    /// Receives the LDS of a dispatch's first workgroup when that ends.
-    pub first_lds: Option<&'a OnceLock<Lds>>,
-    /// Told how many parts of the launch are done, and how many there are.
-    pub progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
+use crate::error::{Error, require};
+use crate::job::shader::{Shader, Stage};
+use crate::outcome::Outcome;
+use crate::runner::Runner;
+use crate::watch::Watch;
+
+/// One call of [`Runner::run`].
+pub(crate) struct Run<'a, 'w> {
+    pub runner: &'a Runner<'a>,
+    pub memory: &'a AddressSpace,
+    pub watch: Option<Watch<'w>>,
+    /// The results so far. Its count of waves is the number of the next wave.
+    pub outcome: Outcome,
+}
+
+/// Everything that the waves of one stage of a job have in common.
+pub(crate) struct Launch<'a> {
+    pub runner: &'a Runner<'a>,
+    pub memory: &'a AddressSpace,
+    pub stage: Stage,
+    pub shader: &'a Shader,
+    pub program: Arc<Program>,
 }
 
 impl<'a> Launch<'a> {
-    /// A launch with no SGPRs, LDS or scratch, which keeps denormals.
-    pub fn new(program: &'a Program) -> Self {
-        Self {
-            program,
-            sgprs: Vec::new(),
-            mode: 0xf0,
-            lds_size: 0,
-            scratch_size: 0,
-            budget: 1 << 24,
-            garbage_seed: 0,
-            first_lds: None,
-            progress: None,
-        }
+    /// Checks a shader's registers, and fetches its program.
+    pub(crate) fn new(run: &Run<'a, '_>, stage: Stage, shader: &'a Shader) -> Result<Self, Error> {
+        let (size, most) = (shader.lds_size, Lds::MAX_SIZE);
+        require!(size <= most, "it needs {size} bytes of LDS, but a workgroup has at most {most}");
+        require!(
+            shader.sgprs.iter().all(|&(number, _)| usize::from(number) < slot::COUNT),
+            "there is no such SGPR"
+        );
+        let Run { runner, memory, .. } = *run;
+        let refused = |error: ProgramError| {
+            let address = shader.code.address_of(error);
+            let message = format!("cannot load the {stage} shader, at {address:#x}: {error}");
+            match error {
+                ProgramError::Unmapped(_) => Error::Fault(message),
+                _ => Error::Unsupported(message),
+            }
+        };
+        let settings = Settings { first_shared_vgpr: shader.first_shared_vgpr, ..runner.settings };
+        let program = runner.programs.get(memory, &shader.code, shader.target, settings);
+        Ok(Self { runner, memory, stage, shader, program: program.map_err(refused)? })
+    }
+
+    /// The number of lanes in a wave.
+    pub(crate) fn lanes(&self) -> usize {
+        self.shader.target.wave_size.lanes()
+    }
+
+    /// Whether groups must take turns at their atomics for the result to be reproducible. A prolog
+    /// may jump to any code, but a pixel shader jumps only to an epilog, which just exports.
+    pub(crate) fn is_ordered(&self) -> bool {
+        self.program.has_ordered_atomics()
+            || self.program.may_jump_out() && self.stage != Stage::Pixel
     }
 }
 
-/// What a launch puts in an SGPR.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sgpr {
-    /// The same word in every wave.
-    Word(u32),
-    /// Which of the wave's quads begin a primitive, laid out for M0.
-    PrimMask,
-}
-
-/// Sums over the waves of a launch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Totals {
-    /// Waves launched.
-    pub waves: u64,
-    /// Instructions executed, counted once for a wave.
-    pub instructions: u64,
-    /// Lanes that began switched on: covered pixels or work-items.
-    pub covered_lanes: u64,
-    /// Uncovered lanes of the quads of pixel waves.
-    pub helper_lanes: u64,
-    /// Waves that returned to an epilog. Nothing that they left in registers is drawn.
-    pub returned_waves: u64,
-}
-
-impl AddAssign for Totals {
-    fn add_assign(&mut self, other: Self) {
-        self.waves += other.waves;
-        self.instructions += other.instructions;
-        self.covered_lanes += other.covered_lanes;
-        self.helper_lanes += other.helper_lanes;
-        self.returned_waves += other.returned_waves;
-    }
-}
-
-/// Why a launch has no result.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The launch asks for something impossible, and no wave ran.
-    #[error("{0}")]
-    Invalid(String),
-    /// A wave could not finish. What memory holds afterwards depends on the threads.
-    #[error("wave {} stopped at instruction {}", .0.wave, .0.position)]
-    Stopped(Box<Stopped>),
-}
-
-/// Refuses a launch unless a condition holds.
-macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
-        if !$condition {
-            return Err($crate::Error::Invalid(format!($($message)+)));
-        }
-    };
-}
-pub(crate) use require;
-
-/// The first wave in launch order that could not finish.
-#[derive(Debug)]
-pub struct Stopped {
-    /// Its number in launch order.
-    pub wave: u64,
-    /// Its workgroup, in a dispatch.
-    pub group: Option<[u32; 3]>,
-    /// The pixel of each lane, in a draw.
-    pub pixels: Vec<(u32, u32)>,
-    /// The index of the instruction that it stopped at.
-    pub position: usize,
-    /// `OutOfFuel`, `Fault` or `Unsupported`.
-    pub stop: Stop,
+/// The mask of lanes 0 to `count - 1`.
+pub(crate) fn first_lanes(count: usize) -> u64 {
+    ((1u128 << count) - 1) as u64
 }

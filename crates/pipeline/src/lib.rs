@@ -1,29 +1,57 @@
-//! Launching waves: for a [`Draw`], a [`Dispatch`] or a [`SingleWave`].
+//! Runs a [`Job`]: workgroups, vertex groups, clipping, rasterising, depth, stencil and blending.
 //!
-//! Launches run on the current rayon pool. Unless the program has a race, their bytes, errors and
-//! reports are the same on any number of threads.
+//! A job is plain data, and a [`Runner`] says how to run it. Jobs run on the current rayon pool.
+//! Unless a shader has a race, their bytes, errors and reports are the same on any number of
+//! threads. This crate knows nothing of shader files, ABIs or packets.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod dispatch;
 mod draw;
+mod error;
+mod execute;
 mod group;
+mod job;
 mod launch;
+mod mesh;
+mod outcome;
 mod output;
+mod picture;
+mod pixel;
+mod quad;
 mod raster;
+mod runner;
 mod schedule;
 mod single_wave;
+mod undefined;
+mod vertex;
 mod watch;
 
-pub use dispatch::{Dispatch, KernelArgument};
-pub use draw::{
-    COLOR_TARGETS, ColorTarget, DepthTest, Draw, ExportFormat, Frame, MAX_SIZE, Packing, Vertex,
+pub use error::{Error, Stopped};
+pub use job::Job;
+pub use job::blend::{Blend, BlendEquation, BlendFactor, BlendOp};
+pub use job::compute::{ComputeInputs, Dispatch, SingleWave};
+pub use job::draw::{Draw, MAX_SIZE, Packing};
+pub use job::geometry::{
+    AttributeRing, Geometry, IndexBuffer, PositionOutputs, Topology, Vertex, VertexInput,
+    VertexShader,
 };
-pub use launch::{Error, Launch, Sgpr, Stopped, Totals};
-pub use output::{
-    Blend, BlendEquation, BlendFactor, BlendOp, DepthOutcome, Fragment, Picture, TargetWrite,
-    exported_color,
+pub use job::pixel::{
+    AttributeSource, COLOR_TARGETS, DepthExport, ExportFormat, FrontFaceForm, PixelAttribute,
+    PixelInputs, PixelShader, SpriteChannel,
 };
-pub use raster::Quad;
-pub use single_wave::{Finished, SingleWave};
+pub use job::raster::{
+    Clip, ClipRects, DepthBias, FaceState, LineState, LineStipple, PointState, PolygonMode, Raster,
+    Rect, Viewport,
+};
+pub use job::shader::{Sgpr, Shader, Stage};
+pub use job::targets::{
+    Clear, ColorTarget, DepthTarget, StencilFace, StencilOp, StencilTarget, SurfaceView, Targets,
+};
+pub use outcome::{DepthOutcome, Fragment, Outcome, TargetWrite, Totals};
+pub use output::export::exported_color;
+pub use picture::Picture;
+pub use quad::Quad;
+pub use runner::Runner;
+pub use undefined::UndefinedChannels;
 pub use watch::{Preset, Selection, Watch, Watcher, WaveStart, Workgroup, observe_while};

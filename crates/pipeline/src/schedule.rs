@@ -5,93 +5,101 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use quadwave_device::Memory;
 use rayon::prelude::*;
 
+use crate::error::{Error, NO_PANIC, Stopped};
 use crate::group::{Group, Progress};
-use crate::watch::{Report, Watchers};
-use crate::{Error, Launch, Stopped, Totals, Watch};
+use crate::job::shader::Stage;
+use crate::launch::{Launch, Run};
+use crate::outcome::Totals;
+use crate::watch::{Collector, Report, Watchers};
 
-/// How many waves run up to their first ordered atomic before they take their turns.
+/// How many waves run in parallel up to their first ordered atomic, before they take their turns.
 pub(crate) const BATCH_WAVES: usize = 128;
 
-/// The host's memory for the scratch of all groups that are under way. One group may take it all.
+/// The most host memory, in bytes, for the scratch of all running groups. One group may exceed it.
 const SCRATCH_BYTES: usize = 512 << 20;
 
 /// Consecutive groups of a launch, which need nothing from the other parts.
 pub(crate) trait Part: Send {
-    /// The number of its first wave. This may be slow, so plain runs do not ask.
+    /// The number of its first wave, counted from the launch's first. Only watched runs ask.
     fn first_wave(&self) -> u64;
 
-    /// Sets up its next group, if there is one.
+    /// Sets up its next group in `group`. Returns false if there is none.
     fn start(&mut self, group: &mut Group) -> bool;
 
-    /// Takes the results of a group, in the order in which they were started.
-    fn retire(&mut self, _group: &Group) {}
+    /// Takes the results of a finished group. Groups retire in the order in which they started.
+    fn retire(&mut self, group: &Group, totals: &mut Totals) -> Result<(), Box<Stopped>>;
 }
 
-/// The shape of a launch.
-pub(crate) struct Plan<I> {
+/// A launch that is cut into parts.
+pub(crate) struct Partition<I> {
     pub parts: I,
     pub part_count: usize,
+    /// The size of the largest group.
     pub waves_per_group: usize,
 }
 
-/// Runs every part on the current pool.
+/// Runs every part on the current pool, and adds to the run's totals.
 pub(crate) fn run<P: Part>(
-    plan: Plan<impl Iterator<Item = P> + Send>,
+    partition: Partition<impl Iterator<Item = P> + Send>,
     launch: &Launch,
-    memory: &Memory,
-    watch: Option<Watch>,
-) -> Result<Totals, Error> {
-    let (watchers, collect) = watch.map(|watch| (watch.watchers, watch.collect)).unzip();
+    run: &mut Run,
+) -> Result<(), Error> {
+    let Partition { parts, part_count, waves_per_group } = partition;
+    let (watchers, collect) =
+        run.watch.as_mut().map(|watch| (&watch.watchers, &mut watch.collect)).unzip();
     let scheduler = Scheduler {
         launch,
-        memory,
-        watchers: watchers.as_ref(),
-        waves_per_group: plan.waves_per_group,
-        most_groups: most_groups(launch, plan.waves_per_group),
+        watchers,
+        first_wave: run.outcome.totals.waves,
+        waves_per_group,
+        most_groups: most_groups(launch, waves_per_group),
         reorder_buffer: Mutex::new(ReorderBuffer {
-            early: BTreeMap::new(),
-            settled: 0,
-            part_count: plan.part_count,
-            totals: Totals::default(),
+            waiting: BTreeMap::new(),
+            committed: 0,
+            part_count,
+            totals: run.outcome.totals,
             stopped: None,
             collect,
         }),
     };
-    let parts = plan.parts.take(plan.part_count).enumerate();
-    if launch.program.has_ordered_atomics() {
+    let parts = parts.take(part_count).enumerate();
+    if launch.is_ordered() {
         scheduler.run_in_batches(parts);
     } else {
-        scheduler.run_freely(parts, plan.part_count);
+        scheduler.run_freely(parts, part_count);
     }
-    let reorder_buffer = scheduler.reorder_buffer.into_inner().expect(NO_PANIC);
-    reorder_buffer.stopped.map_or(Ok(reorder_buffer.totals), |stopped| Err(Error::Stopped(stopped)))
+    let ReorderBuffer { totals, stopped, .. } =
+        scheduler.reorder_buffer.into_inner().expect(NO_PANIC);
+    run.outcome.totals = totals;
+    match stopped {
+        _ if launch.runner.is_cancelled() => Err(Error::Cancelled),
+        Some(stopped) => Err(Error::Stopped(stopped)),
+        None => Ok(()),
+    }
 }
 
-/// How many groups may be under way at once.
+/// How many groups may be running at once.
 fn most_groups(launch: &Launch, waves_per_group: usize) -> usize {
     // A wave's scratch has 64 lanes, whatever the wave size.
-    let bytes = 64 * launch.scratch_size as usize * waves_per_group;
+    let bytes = 64 * launch.shader.scratch_size as usize * waves_per_group;
     SCRATCH_BYTES.checked_div(bytes).unwrap_or(usize::MAX).max(1)
 }
 
-pub(crate) const NO_PANIC: &str = "another thread panicked";
-
 struct Scheduler<'a, 'w> {
     launch: &'a Launch<'a>,
-    memory: &'a Memory,
     watchers: Option<&'a Watchers<'w>>,
+    /// The number of the launch's first wave within the run.
+    first_wave: u64,
     waves_per_group: usize,
     most_groups: usize,
-    reorder_buffer: Mutex<ReorderBuffer<'w>>,
+    reorder_buffer: Mutex<ReorderBuffer<'a, 'w>>,
 }
 
-/// What became of one part.
 #[derive(Default)]
-struct Outcome {
-    /// Counts waves as they start, and the rest as they retire.
+struct PartOutcome {
+    /// Waves are counted as they start, and the other sums as they retire.
     totals: Totals,
     reports: Vec<Report>,
     /// Its wave is numbered from the part's first.
@@ -99,66 +107,65 @@ struct Outcome {
 }
 
 impl<'w> Scheduler<'_, 'w> {
-    /// Each thread takes whole parts.
+    /// Lets each thread take whole parts.
     fn run_freely<P: Part>(&self, parts: impl Iterator<Item = (usize, P)> + Send, count: usize) {
         let parts = Mutex::new(parts);
         // Parts after one that stopped are dropped. Those before it go on, as one may stop too.
         let first_stopped = AtomicUsize::new(usize::MAX);
         let next_part = || parts.lock().expect(NO_PANIC).next();
         let work = || {
-            let mut group = Group::new(self.launch, self.waves_per_group);
+            let mut group = Group::new(self.launch);
             while let Some((index, mut part)) = next_part() {
-                let mut outcome = Outcome::default();
+                let mut outcome = PartOutcome::default();
                 while index < first_stopped.load(Relaxed)
                     && self.start(&mut part, &mut group, &mut outcome)
                 {
-                    let progress = group.run(self.memory, true);
+                    let progress = group.run(true);
                     if !retire(&mut part, &mut group, progress, &mut outcome) {
                         first_stopped.fetch_min(index, Relaxed);
                     }
                 }
-                self.reorder_buffer.lock().expect(NO_PANIC).enter(index, outcome, self.launch);
-                if index >= first_stopped.load(Relaxed) {
+                self.reorder_buffer.lock().expect(NO_PANIC).insert(index, outcome, self.launch);
+                if index >= first_stopped.load(Relaxed) || self.launch.runner.is_cancelled() {
                     return;
                 }
             }
         };
-        match if count > 1 {
-            rayon::current_num_threads().min(count).min(self.most_groups)
-        } else {
-            1
-        } {
+        // Asking for the number of threads starts the global pool, which one part does not need.
+        let threads = if count > 1 { rayon::current_num_threads().min(count) } else { 1 };
+        match threads.min(self.most_groups) {
             1 => work(),
             threads => (0..threads).into_par_iter().with_max_len(1).for_each(|_| work()),
         }
     }
 
-    /// Groups run side by side up to their first ordered atomic or coherent load, and one by one from there.
+    /// Takes the parts in order. Their groups run in parallel up to their first ordered atomic or
+    /// coherent load, and one by one from there.
     fn run_in_batches<P: Part>(&self, parts: impl Iterator<Item = (usize, P)>) {
         let mut batch = Vec::new();
         for (index, mut part) in parts {
-            let mut outcome = Outcome::default();
+            let mut outcome = PartOutcome::default();
             while self.run_batch(&mut part, &mut batch, &mut outcome) {}
-            let stopped = outcome.stopped.is_some();
-            self.reorder_buffer.lock().expect(NO_PANIC).enter(index, outcome, self.launch);
-            if stopped {
+            let has_stopped = outcome.stopped.is_some();
+            self.reorder_buffer.lock().expect(NO_PANIC).insert(index, outcome, self.launch);
+            if has_stopped || self.launch.runner.is_cancelled() {
                 return;
             }
         }
     }
 
-    /// Returns whether the part goes on.
+    /// Runs a part's next groups in `batch`. Returns whether the part may have more.
     fn run_batch<'s>(
         &'s self,
         part: &mut impl Part,
         batch: &mut Vec<(Group<'s, 'w>, Progress)>,
-        outcome: &mut Outcome,
+        outcome: &mut PartOutcome,
     ) -> bool {
         let capacity = BATCH_WAVES.div_ceil(self.waves_per_group).min(self.most_groups);
         let mut started = 0;
         while started < capacity {
             if started == batch.len() {
-                batch.push((Group::new(self.launch, self.waves_per_group), Progress::Parked));
+                batch.push((Group::new(self.launch), Progress::Parked));
             }
             if !self.start(part, &mut batch[started].0, outcome) {
                 break;
@@ -168,7 +175,7 @@ impl<'w> Scheduler<'_, 'w> {
         let first_stopped = AtomicUsize::new(usize::MAX);
         let run_ahead = |(index, (group, progress)): (usize, &mut (Group, Progress))| {
             if index < first_stopped.load(Relaxed) {
-                *progress = group.run(self.memory, false);
+                *progress = group.run(false);
                 if matches!(progress, Progress::Stopped(_)) {
                     first_stopped.fetch_min(index, Relaxed);
                 }
@@ -180,8 +187,8 @@ impl<'w> Scheduler<'_, 'w> {
         }
         for (group, progress) in &mut batch[..started] {
             let progress = match std::mem::replace(progress, Progress::Parked) {
-                Progress::Parked => group.run(self.memory, true),
-                over => over,
+                Progress::Parked => group.run(true),
+                finished => finished,
             };
             if !retire(part, group, progress, outcome) {
                 return false;
@@ -190,52 +197,59 @@ impl<'w> Scheduler<'_, 'w> {
         started == capacity
     }
 
+    /// Sets up and numbers a part's next group. Returns false if there is none.
     fn start<'s>(
         &'s self,
         part: &mut impl Part,
         group: &mut Group<'s, 'w>,
-        sum: &mut Outcome,
+        outcome: &mut PartOutcome,
     ) -> bool {
-        if !part.start(group) {
+        if self.launch.runner.is_cancelled() || !part.start(group) {
             return false;
         }
-        group.place = sum.totals.waves;
-        sum.totals.waves += self.waves_per_group as u64;
+        group.first_wave = outcome.totals.waves;
+        outcome.totals.waves += group.members.len() as u64;
         if let Some(watchers) = self.watchers {
-            group.watch(watchers, part.first_wave() + group.place);
+            group.watch(watchers, self.first_wave + part.first_wave() + group.first_wave);
         }
         true
     }
 }
 
-/// Returns whether the group ran to its end.
-fn retire(part: &mut impl Part, group: &mut Group, progress: Progress, sum: &mut Outcome) -> bool {
-    sum.reports.extend(group.report());
-    if let Progress::Stopped(stopped) = progress {
-        sum.stopped = Some(stopped);
-        return false;
-    }
-    group.add_to(&mut sum.totals);
-    part.retire(group);
-    true
+/// Adds a group's results to those of its part. Returns false if the group stops the launch.
+fn retire(
+    part: &mut impl Part,
+    group: &mut Group,
+    progress: Progress,
+    outcome: &mut PartOutcome,
+) -> bool {
+    outcome.reports.extend(group.report());
+    outcome.stopped = match progress {
+        Progress::Stopped(stopped) => Some(stopped),
+        Progress::Done | Progress::Parked => {
+            group.add_to(&mut outcome.totals);
+            part.retire(group, &mut outcome.totals).err()
+        }
+    };
+    outcome.stopped.is_none()
 }
 
-/// Puts the outcomes of parts back in launch order.
-struct ReorderBuffer<'w> {
-    /// Outcomes that wait for an earlier one.
-    early: BTreeMap<usize, Outcome>,
-    settled: usize,
+/// Commits the outcomes of parts in launch order, up to the first that stopped.
+struct ReorderBuffer<'a, 'w> {
+    /// Outcomes that wait for an earlier one, by the index of their part.
+    waiting: BTreeMap<usize, PartOutcome>,
+    committed: usize,
     part_count: usize,
     totals: Totals,
     stopped: Option<Box<Stopped>>,
-    collect: Option<Box<dyn FnMut(Report) + Send + 'w>>,
+    collect: Option<&'a mut Collector<'w>>,
 }
 
-impl ReorderBuffer<'_> {
-    fn enter(&mut self, index: usize, outcome: Outcome, launch: &Launch) {
-        self.early.insert(index, outcome);
+impl ReorderBuffer<'_, '_> {
+    fn insert(&mut self, index: usize, outcome: PartOutcome, launch: &Launch) {
+        self.waiting.insert(index, outcome);
         while self.stopped.is_none()
-            && let Some(outcome) = self.early.remove(&self.settled)
+            && let Some(outcome) = self.waiting.remove(&self.committed)
         {
             if let Some(collect) = &mut self.collect {
                 outcome.reports.into_iter().for_each(collect);
@@ -245,9 +259,10 @@ impl ReorderBuffer<'_> {
                 stopped.wave += self.totals.waves;
             }
             self.totals += outcome.totals;
-            self.settled += 1;
-            if let Some(progress) = launch.progress {
-                progress(self.settled as u64, self.part_count as u64);
+            self.committed += 1;
+            if let Some(progress) = launch.runner.progress.filter(|_| launch.stage != Stage::Vertex)
+            {
+                progress(self.committed as u64, self.part_count as u64);
             }
         }
     }

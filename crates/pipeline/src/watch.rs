@@ -5,18 +5,20 @@ use std::ops::Range;
 
 use quadwave_wave::{ExecContext, Observer, Program, Stop, Wave};
 
-use crate::Quad;
+use crate::job::shader::Stage;
+use crate::quad::Quad;
 
-/// An observer that follows one workgroup at a time, and is then used for another. A pixel wave is
-/// a group of one. A *member* is a wave's place in its group.
+/// An observer that follows one group of waves at a time, and is then reused for another. A pixel
+/// wave is a group of one. A *member* is a wave's index in its group.
 pub trait Watcher: Observer + Send {
-    /// What it has to say about one group.
+    /// The result of watching one group.
     type Report: Send + 'static;
 
-    /// A wave has its launch state. Every member is announced, in order, before any runs.
+    /// Announces a wave in its launch state. Every member is announced, in order, before any runs.
     fn launched(&mut self, start: &WaveStart, wave: &Wave);
 
-    /// Runs a wave under its own eye. One that must be fast overrides this, to get a loop of its own.
+    /// Runs a wave with this watcher as its observer. Override it to get a monomorphised loop,
+    /// which is faster, or to leave some instructions unobserved.
     fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop
     where
         Self: Sized,
@@ -33,12 +35,12 @@ pub trait Watcher: Observer + Send {
     /// A member ended, or stopped the launch.
     fn finished(&mut self, _member: usize, _wave: &Wave, _stop: &Stop) {}
 
-    /// The group is over, because every member ended or one stopped the launch.
+    /// Called when every member has ended, or one has stopped the launch.
     fn report(&mut self) -> Option<Self::Report>;
 }
 
 /// Runs a wave under an observer for as long as `wants_more` holds, which is asked every few
-/// thousand instructions. With `None`, the wave has not stopped, and can be run on unobserved.
+/// thousand instructions. `None` means that the wave has not stopped, and can run on unobserved.
 pub fn observe_while<O: Observer>(
     observer: &mut O,
     wants_more: impl Fn(&mut O) -> bool,
@@ -64,15 +66,17 @@ pub fn observe_while<O: Observer>(
 pub struct WaveStart<'a> {
     /// Its number in launch order.
     pub number: u64,
-    /// Its place in its workgroup.
+    /// Its shader stage.
+    pub stage: Stage,
+    /// Its index in its group.
     pub member: usize,
-    /// Its workgroup, in a dispatch.
+    /// Its workgroup or NGG group.
     pub group: Option<Workgroup>,
-    /// The lanes that begin switched on.
+    /// The initial EXEC mask.
     pub coverage: u64,
-    /// Its quads, in a draw. Lanes past them are empty.
+    /// The quads of a pixel wave. Lanes past them are empty.
     pub quads: &'a [Quad],
-    /// What the launch gave a value.
+    /// The registers and LDS that the launch initialised.
     pub preset: &'a Preset,
 }
 
@@ -83,10 +87,10 @@ impl WaveStart<'_> {
     }
 }
 
-/// One workgroup of a dispatch.
+/// One workgroup of a dispatch, or one NGG group of a draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Workgroup {
-    /// Its place in the grid.
+    /// Its ID in the grid. An NGG group has its number within the draw in x.
     pub id: [u32; 3],
     /// How many waves it has.
     pub waves: usize,
@@ -99,7 +103,7 @@ pub struct Preset {
     pub sgprs: u128,
     /// VGPR numbers, each with the lanes that are set.
     pub vgprs: Vec<(u8, u64)>,
-    /// Ranges of bytes.
+    /// Ranges of LDS, in bytes.
     pub lds: Vec<Range<u32>>,
 }
 
@@ -122,23 +126,23 @@ impl Selection {
             Self::All => true,
             Self::Waves(ref waves) => waves.start.max(group.start) < waves.end.min(group.end),
             Self::Listed(ref waves) => waves
-                .get(waves.partition_point(|&it| it < group.start))
-                .is_some_and(|it| group.contains(it)),
+                .get(waves.partition_point(|&wave| wave < group.start))
+                .is_some_and(|wave| group.contains(wave)),
             Self::Pixel(x, y) => quads.iter().any(|quad| quad.lane_at((x, y)).is_some()),
         }
     }
 }
 
-/// A request to watch a launch.
+/// A request to watch some waves of a run.
 pub struct Watch<'a> {
     pub(crate) watchers: Watchers<'a>,
-    pub(crate) collect: Box<dyn FnMut(Report) + Send + 'a>,
+    pub(crate) collect: Collector<'a>,
 }
 
 impl<'a> Watch<'a> {
     /// Each thread gets its watchers from `make`. `collect` receives their reports in launch
-    /// order while the launch runs, up to that of the first group to stop. It holds up the other
-    /// threads meanwhile, so it must not wait for work of its own on the same pool.
+    /// order while the launch runs, up to that of the first group to stop. `collect` blocks
+    /// the other threads, so it must not wait for work of its own on the same pool.
     pub fn new<W: Watcher + 'a>(
         selection: Selection,
         make: impl Fn() -> W + Sync + 'a,
@@ -159,7 +163,10 @@ pub(crate) struct Watchers<'a> {
     pub make: Box<dyn Fn() -> Box<dyn AnyWatcher + 'a> + Sync + 'a>,
 }
 
+/// A [`Watcher::Report`] of any type.
 pub(crate) type Report = Box<dyn Any + Send>;
+
+pub(crate) type Collector<'a> = Box<dyn FnMut(Report) + Send + 'a>;
 
 /// A [`Watcher`] without its report's type, so that the schedulers are compiled once.
 pub(crate) trait AnyWatcher: Send {

@@ -1,143 +1,109 @@
-//! The registers that a compute wave starts with.
+//! The system registers that a compute wave starts with (RDNA3 and RDNA4 guides, 3.5.3.4 and 3.5.4).
 
-use quadwave_device::{Access, Memory};
-use quadwave_isa::{Generation, slot};
-use quadwave_loader::{ComputeRegisters, Kernel, KernelSgprs};
-use quadwave_wave::scratch_descriptor;
+use quadwave_isa::{Chip, slot};
 
-use super::{Dispatch, arguments, coordinates, product};
+use super::grid::Shape;
 use crate::group::Member;
-use crate::{Error, Launch, Sgpr};
+use crate::job::compute::{ComputeInputs, Dispatch};
+use crate::launch::first_lanes;
 
-/// What is the same in every workgroup.
-pub(super) struct Registers {
-    generation: Generation,
-    user_sgprs: Vec<(u8, u32)>,
-    /// The SGPR of each part of the workgroup's ID.
-    group_id: [Option<u8>; 3],
-    group_info: Option<u8>,
-    /// gfx12 loads the y and z parts of the ID together, if either is asked for.
-    loads_group_yz: bool,
-    /// For each wave, its lanes and its first VGPRs.
-    waves: Vec<(u64, Vec<Vec<u32>>)>,
+/// The launch state that does not depend on a workgroup's ID.
+pub(super) struct ComputeLayout<'a> {
+    dispatch: &'a Dispatch,
+    chip: &'static Chip,
+    /// The SGPR of each axis of the workgroup's ID.
+    group_id_sgprs: [Option<u8>; 3],
+    group_info_sgpr: Option<u8>,
+    scratch_offset_sgpr: Option<u8>,
+    /// The waves of each shape of workgroup.
+    waves: Vec<Vec<WaveItems>>,
 }
 
-impl Registers {
-    pub(super) fn new(
-        dispatch: &Dispatch,
-        launch: &Launch,
-        memory: &mut Memory,
-    ) -> Result<Self, Error> {
-        let (abi, target) = (&dispatch.abi, launch.program.target());
-        let mut user_sgprs = match &abi.kernel {
-            Some(kernel) => (0..).zip(kernel_sgprs(dispatch, kernel, launch, memory)?).collect(),
-            None => Vec::new(),
-        };
-        let word = |value| if let Sgpr::Word(word) = value { word } else { 0 };
-        user_sgprs.extend(launch.sgprs.iter().map(|&(slot, value)| (slot, word(value))));
-        let after_last =
-            user_sgprs.iter().map(|sgpr| sgpr.0 + 1).max().unwrap_or(abi.first_user_sgpr);
-        let all =
-            ComputeRegisters { group_id: [true; 3], item_id_dimensions: 3, ..Default::default() };
-        let system = abi.compute.unwrap_or(all);
-        let mut free = abi.user_sgprs.unwrap_or(after_last)..slot::VCC;
-        let mut take = |wanted: bool| wanted.then(|| free.next()).flatten();
-        // gfx12 has the ID in trap temporaries, and leaves no gap for it (RDNA4 guide, 3.5.3.4).
-        let group_id =
-            system.group_id.map(|wanted| take(wanted && target.generation < Generation::Gfx12));
-        let group_info = take(system.group_info);
-        user_sgprs.extend(
-            take(system.scratch && target.generation < Generation::Gfx11).map(|offset| (offset, 0)),
-        );
-        let loads_group_yz = system.group_id[1] || system.group_id[2];
+/// The work-items of one wave.
+struct WaveItems {
+    lanes: u64,
+    /// The VGPRs from v0 that hold their IDs, with a word for each lane in use.
+    vgprs: Vec<Vec<u32>>,
+}
 
-        let (items, lanes) = (product(dispatch.group_size) as u64, target.wave_size.lanes());
-        let wave = |first: u64| {
-            let ids: Vec<_> = (first..items)
-                .take(lanes)
-                .map(|item| coordinates(item, dispatch.group_size))
-                .collect();
-            let axes = 0..usize::from(system.item_id_dimensions);
-            let vgprs = match target.generation >= Generation::Gfx11 {
-                true => vec![
-                    ids.iter()
-                        .map(|id| axes.clone().map(|axis| id[axis] << (10 * axis)).sum())
-                        .collect(),
-                ],
-                false => axes.map(|axis| ids.iter().map(|id| id[axis]).collect()).collect(),
-            };
-            (u64::MAX >> (64 - ids.len()), vgprs)
+impl<'a> ComputeLayout<'a> {
+    pub(super) fn new(dispatch: &'a Dispatch) -> Self {
+        let (inputs, target) = (dispatch.inputs, dispatch.shader.target);
+        let chip = target.chip();
+        let mut free_sgprs = inputs.user_sgprs..slot::VCC;
+        let mut take = |enabled: bool| enabled.then(|| free_sgprs.next()).flatten();
+        let waves_of = |shape| {
+            let ids = dispatch.item_ids(shape);
+            let waves = ids.chunks(target.wave_size.lanes());
+            waves.map(|ids| WaveItems::new(ids, inputs, chip)).collect()
         };
-        let waves = (0..items).step_by(lanes).map(wave).collect();
-        Ok(Self {
-            generation: target.generation,
-            user_sgprs,
-            group_id,
-            group_info,
-            loads_group_yz,
-            waves,
-        })
-    }
-
-    /// The word that TG_SIZE_EN asks for, in the wave with this index in its workgroup.
-    fn group_info_word(&self, index: u32) -> u32 {
-        // Without ordered append, its term is the wave's index, as Mesa relies on before gfx10.3.
-        let (first_wave, common) =
-            (u32::from(index == 0) << 31, index << 6 | self.waves.len() as u32);
-        match self.generation {
-            Generation::Gfx9 => first_wave | common,
-            Generation::Gfx10 | Generation::Gfx11 => first_wave | index << 20 | common,
-            Generation::Gfx12 => common,
+        Self {
+            dispatch,
+            chip,
+            // An ID in TTMP registers leaves no gap among the SGPRs.
+            group_id_sgprs: inputs
+                .group_id
+                .map(|enabled| take(enabled && !chip.has_architected_sgprs)),
+            group_info_sgpr: take(inputs.group_info),
+            scratch_offset_sgpr: take(inputs.scratch && !chip.has_architected_flat_scratch),
+            waves: dispatch.shapes().map(waves_of).collect(),
         }
     }
 
-    pub(super) fn set_up(&self, members: &mut [Member], id: [u32; 3]) {
-        for ((member, (lanes, vgprs)), index) in members.iter_mut().zip(&self.waves).zip(0u32..) {
-            member.launch_items(*lanes);
-            for (vgpr, words) in (0..).zip(vgprs) {
-                member.preset_vgpr(vgpr, *lanes)[..words.len()].copy_from_slice(words);
+    pub(super) fn wave_count(&self, shape: Shape) -> usize {
+        self.waves[shape].len()
+    }
+
+    /// Launches the waves of the workgroup with this ID.
+    pub(super) fn launch(&self, members: &mut [Member], id: [u32; 3], shape: Shape) {
+        let wave_count = members.len() as u32;
+        for ((member, items), index) in members.iter_mut().zip(&self.waves[shape]).zip(0u32..) {
+            member.launch_lanes(items.lanes);
+            for (vgpr, words) in (0..).zip(&items.vgprs) {
+                member.preset_vgpr(vgpr, items.lanes)[..words.len()].copy_from_slice(words);
             }
-            let ids = self.group_id.into_iter().zip(id).filter_map(|(slot, id)| Some((slot?, id)));
-            let info = self.group_info.map(|slot| (slot, self.group_info_word(index)));
-            for (slot, word) in self.user_sgprs.iter().copied().chain(ids).chain(info) {
-                member.preset_sgpr(slot, word);
+            member.preset_shader_sgprs(&self.dispatch.shader, 0);
+            // Each wave has scratch of its own, so its offset is zero.
+            let others = [
+                (self.scratch_offset_sgpr, 0),
+                (self.group_info_sgpr, self.group_info(index, wave_count)),
+            ];
+            for (sgpr, word) in self.group_id_sgprs.into_iter().zip(id).chain(others) {
+                if let Some(sgpr) = sgpr {
+                    member.preset_sgpr(sgpr, word);
+                }
             }
-            if self.generation == Generation::Gfx12 {
-                if self.loads_group_yz {
+            if self.chip.has_architected_sgprs {
+                // The y and z parts of the ID are loaded together, if either is enabled.
+                let has_yz = self.dispatch.inputs.group_id[1..].contains(&true);
+                if has_yz {
                     member.preset_sgpr(slot::TTMP + 7, id[2] << 16 | id[1]);
                 }
-                member.preset_sgpr(
-                    slot::TTMP + 8,
-                    u32::from(self.loads_group_yz) << 30 | index << 25,
-                );
+                member.preset_sgpr(slot::TTMP + 8, u32::from(has_yz) << 30 | index << 25);
                 member.preset_sgpr(slot::TTMP + 9, id[0]);
             }
         }
     }
+
+    /// The word that TG_SIZE_EN asks for, in the wave with this index in its workgroup.
+    fn group_info(&self, index: u32, wave_count: u32) -> u32 {
+        let first_wave = u32::from(index == 0 && self.chip.tg_size_has_first_wave) << 31;
+        let wave_id = if self.chip.tg_size_has_wave_id { index << 20 } else { 0 };
+        // Without ordered append, its term is the wave's index, as Mesa relies on before gfx10.3.
+        let ordered_append_term = index << 6;
+        first_wave | wave_id | ordered_append_term | wave_count
+    }
 }
 
-/// Maps what the user SGPRs of a kernel point at, and returns them.
-fn kernel_sgprs(
-    dispatch: &Dispatch,
-    kernel: &Kernel,
-    launch: &Launch,
-    memory: &mut Memory,
-) -> Result<Vec<u32>, Error> {
-    let mut map = |name, bytes: &[u8]| {
-        memory.map(name, bytes, Access::ReadOnly).map_err(|error| Error::Invalid(error.to_string()))
-    };
-    let queue = map("the queue", bytemuck::cast_slice(&arguments::queue()))?;
-    let segment = map("the kernel's arguments", &dispatch.segment(kernel, launch, queue)?)?;
-    let packet =
-        map("the dispatch packet", bytemuck::cast_slice(&dispatch.packet(launch, segment)))?;
-    let pointer = |address: u64| vec![address as u32, (address >> 32) as u32];
-    let words = |sgprs: &KernelSgprs| match sgprs {
-        KernelSgprs::PrivateSegmentBuffer => scratch_descriptor(launch.program.target()).into(),
-        KernelSgprs::DispatchPointer => pointer(packet),
-        KernelSgprs::QueuePointer => pointer(queue),
-        KernelSgprs::ArgumentsPointer => pointer(segment),
-        KernelSgprs::DispatchId | KernelSgprs::FlatScratchInit => pointer(0),
-        KernelSgprs::PrivateSegmentSize => vec![launch.scratch_size],
-    };
-    Ok(kernel.user_sgprs.iter().flat_map(words).collect())
+impl WaveItems {
+    fn new(ids: &[[u32; 3]], inputs: ComputeInputs, chip: &Chip) -> Self {
+        let axes = 0..usize::from(inputs.item_id_dimensions);
+        let vgprs = if chip.has_packed_tid {
+            let pack = |id: &[u32; 3]| axes.clone().map(|axis| id[axis] << (10 * axis)).sum();
+            vec![ids.iter().map(pack).collect()]
+        } else {
+            axes.map(|axis| ids.iter().map(|id| id[axis]).collect()).collect()
+        };
+        Self { lanes: first_lanes(ids.len()), vgprs }
+    }
 }

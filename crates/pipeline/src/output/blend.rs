@@ -1,62 +1,8 @@
-//! Vulkan's blend equations.
+//! Evaluating Vulkan's blend equations.
 
 use std::array::from_fn;
 
-/// How an exported colour is combined with the pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Blend {
-    /// For red, green and blue.
-    pub color: BlendEquation,
-    /// For alpha.
-    pub alpha: BlendEquation,
-}
-
-/// `source * src op destination * dst`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BlendEquation {
-    /// The weight of the exported colour.
-    pub src: BlendFactor,
-    /// The weight of the pixel.
-    pub dst: BlendFactor,
-    /// How the two are combined.
-    pub op: BlendOp,
-}
-
-/// Vulkan's blend factors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names are Vulkan's")]
-pub enum BlendFactor {
-    Zero,
-    One,
-    SrcColor,
-    OneMinusSrcColor,
-    DstColor,
-    OneMinusDstColor,
-    SrcAlpha,
-    OneMinusSrcAlpha,
-    DstAlpha,
-    OneMinusDstAlpha,
-    ConstantColor,
-    OneMinusConstantColor,
-    ConstantAlpha,
-    OneMinusConstantAlpha,
-    SrcAlphaSaturate,
-    Src1Color,
-    OneMinusSrc1Color,
-    Src1Alpha,
-    OneMinusSrc1Alpha,
-}
-
-/// Vulkan's blend operations. `Min` and `Max` ignore the factors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names are Vulkan's")]
-pub enum BlendOp {
-    Add,
-    Subtract,
-    ReverseSubtract,
-    Min,
-    Max,
-}
+use crate::job::blend::{Blend, BlendEquation, BlendFactor, BlendOp};
 
 /// The colours of a quad's four pixels.
 pub(super) type QuadColors = [[f32; 4]; 4];
@@ -68,7 +14,7 @@ pub(super) struct Operands {
     pub constants: [f32; 4],
 }
 
-/// The channels of one pixel's operands, a bit for each.
+/// A set of channels of one pixel's operands, with a bit for each.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Channels {
     pub sources: [u8; 2],

@@ -4,12 +4,9 @@ use std::array::from_fn;
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use quadwave_isa::Generation;
-use quadwave_wave::{Exports, Wave};
+use quadwave_wave::Wave;
 
-use crate::ExportFormat;
-
-pub(super) const DEPTH_EXPORT: usize = Exports::DEPTH;
+use crate::job::pixel::ExportFormat;
 
 /// One export's channels.
 #[derive(Clone, Copy)]
@@ -23,13 +20,8 @@ pub(super) struct Exported {
 impl Exported {
     pub(super) const EMPTY: Self = Self { rows: [[0; 64]; 4], lanes: [0; 4] };
 
-    pub(super) fn unpack(
-        &mut self,
-        wave: &Wave,
-        generation: Generation,
-        target: usize,
-        format: ExportFormat,
-    ) {
+    /// Takes what a wave exported to `target`. Rows that it did not export keep their contents.
+    pub(super) fn unpack(&mut self, wave: &Wave, target: usize, format: ExportFormat) {
         self.lanes = [0; 4];
         let Some(exported) = wave.exports().target(target) else { return };
         let format =
@@ -39,7 +31,7 @@ impl Exported {
             ExportFormat::Float32R => [Some(0), None, None, None],
             ExportFormat::Float32Rg => [Some(0), Some(1), None, None],
             ExportFormat::Float32Ra => {
-                [Some(0), None, None, Some(if generation == Generation::Gfx9 { 3 } else { 1 })]
+                [Some(0), None, None, Some(wave.target().chip().export_32_ar_alpha_word)]
             }
             _ => [0, 0, 1, 1].map(Some),
         };
@@ -58,7 +50,7 @@ impl Exported {
         }
     }
 
-    /// For a target that does not hold integers.
+    /// Converts an export of 16-bit integers, for a target that does not hold integers.
     pub(super) fn convert_to_floats(&mut self, format: ExportFormat) {
         if format.is_integer() {
             self.rows
@@ -80,6 +72,7 @@ impl Exported {
         (0..4).map(|channel| (self.lanes[channel] >> lane & 1) as u8 * (1 << channel)).sum()
     }
 
+    /// The channels that a lane exported.
     pub(super) fn lane(&self, lane: usize) -> [Option<u32>; 4] {
         from_fn(|channel| {
             (self.lanes[channel] >> lane & 1 != 0).then_some(self.rows[channel][lane])
@@ -87,7 +80,7 @@ impl Exported {
     }
 }
 
-/// Replaces each word with the half of it that starts at bit `shift`, as a whole word.
+/// Replaces each word with the half of it that starts at bit `shift`, widened to 32 bits.
 fn widen(row: &mut [u32], shift: usize, format: ExportFormat) {
     let convert = match format {
         ExportFormat::Unorm16 => |half| (f32::from(half) / 65535.0).to_bits(),
@@ -105,15 +98,6 @@ fn widen(row: &mut [u32], shift: usize, format: ExportFormat) {
     row.iter_mut().for_each(|word| *word = convert((*word >> shift) as u16));
 }
 
-pub(super) fn valid_lanes(wave: &Wave) -> u64 {
-    wave.exports().valid().bits()
-}
-
-/// The lanes whose pixels are written.
-pub(super) fn kept_lanes(wave: &Wave) -> u64 {
-    valid_lanes(wave) & wave.launch_mask().bits()
-}
-
 /// The channels that one lane of a finished wave writes to a colour target. There are none unless
 /// the lane is covered and was not killed.
 pub fn exported_color(
@@ -124,7 +108,7 @@ pub fn exported_color(
 ) -> [Option<f32>; 4] {
     let mut exported = Exported::EMPTY;
     if (wave.exports().valid() & wave.coverage()).contains(lane) {
-        exported.unpack(wave, wave.target().generation, target, format);
+        exported.unpack(wave, target, format);
         exported.convert_to_floats(format);
     }
     exported.lane(lane).map(|channel| channel.map(f32::from_bits))

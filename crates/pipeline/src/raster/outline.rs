@@ -1,69 +1,81 @@
-//! Which pixels a polygon covers, in exact integer arithmetic.
+//! Which pixels a convex polygon covers, in exact integer arithmetic.
 
 use std::ops::Range;
 
-use super::clip::MAX_CORNERS;
+use smallvec::SmallVec;
 
-/// Corners are snapped to this fraction of a pixel.
-pub(super) const SUBPIXELS: i64 = 256;
+use super::viewport::{Snapped, ViewportTransform};
+use crate::job::raster::Rect;
 
-/// A clipped triangle's corners, in subpixels.
+/// The corners of what a primitive covers, and the scissor that trims it.
 pub(super) struct Outline {
-    corners: [[i32; 2]; MAX_CORNERS],
-    len: u8,
+    corners: SmallVec<[Snapped; 4]>,
+    scissor: Rect,
+    /// Subpixels along one pixel.
+    subpixels: i32,
 }
 
 impl Outline {
-    pub(super) fn new(snapped: impl Iterator<Item = [i32; 2]>) -> Self {
-        let mut outline = Self { corners: [[0; 2]; MAX_CORNERS], len: 0 };
-        for (slot, corner) in outline.corners.iter_mut().zip(snapped) {
-            *slot = corner;
-            outline.len += 1;
+    pub(super) fn new(
+        corners: impl IntoIterator<Item = Snapped>,
+        viewport: &ViewportTransform,
+    ) -> Self {
+        Self {
+            corners: corners.into_iter().collect(),
+            scissor: viewport.scissor,
+            subpixels: viewport.subpixels as i32,
         }
-        outline
     }
 
-    pub(super) fn corners(&self) -> &[[i32; 2]] {
-        &self.corners[..self.len.into()]
+    /// The box between two opposite corners. With `owns_bottom` it has the pixel centres on its
+    /// bottom edge, and not those on its top edge.
+    pub(super) fn of_box(
+        [[left, top], [right, bottom]]: [Snapped; 2],
+        owns_bottom: bool,
+        viewport: &ViewportTransform,
+    ) -> Self {
+        let [top, bottom] = [top, bottom].map(|y| y + i32::from(owns_bottom));
+        Self::new([[left, top], [right, top], [right, bottom], [left, bottom]], viewport)
     }
 
-    /// The rows of the picture that it may cover.
-    pub(super) fn rows(&self, height: u32) -> Range<u32> {
-        let rows = || self.corners().iter().map(|&[_, y]| first_centre(y.into(), 1, height));
-        rows().min().unwrap_or(0)..rows().max().unwrap_or(0)
+    pub(super) fn corners(&self) -> &[Snapped] {
+        &self.corners
+    }
+
+    /// The rows that it may cover.
+    pub(super) fn rows(&self) -> Range<u32> {
+        let heights = || self.corners.iter().map(|&[_, y]| i64::from(y));
+        self.first_row(heights().min().unwrap_or(0))..self.first_row(heights().max().unwrap_or(0))
     }
 
     /// The covered columns of `ROWS` rows from `top`. An empty range may run backwards.
     ///
     /// An edge owns the centres on its upper end but not its lower, and a span owns those on its
     /// left end but not its right. That is the top-left rule.
-    pub(super) fn spans<const ROWS: usize>(
-        &self,
-        top: u32,
-        (width, height): (u32, u32),
-    ) -> [Range<u32>; ROWS] {
-        let mut spans = std::array::from_fn(|_| width..0);
-        let corners = self.corners();
-        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+    pub(super) fn spans<const ROWS: usize>(&self, top: u32) -> [Range<u32>; ROWS] {
+        let (Rect { left, right, .. }, subpixels) = (self.scissor, i64::from(self.subpixels));
+        let mut spans = std::array::from_fn(|_| right..0);
+        for (&from, &to) in self.corners.iter().zip(self.corners.iter().cycle().skip(1)) {
             let (upper, lower) = if from[1] < to[1] { (from, to) } else { (to, from) };
             let ([x0, y0], [x1, y1]) = (upper.map(i64::from), lower.map(i64::from));
-            let first = first_centre(y0, 1, height).max(top);
-            let end = first_centre(y1, 1, height).min(top + ROWS as u32);
-            for row in first..end {
-                let y = i64::from(row) * SUBPIXELS + SUBPIXELS / 2;
-                let column = first_centre(x0 * (y1 - y0) + (x1 - x0) * (y - y0), y1 - y0, width);
+            for row in self.first_row(y0).max(top)..self.first_row(y1).min(top + ROWS as u32) {
+                let y = i64::from(row) * subpixels + subpixels / 2;
+                // The edge crosses this row at `crossing / pixel` pixels.
+                let (crossing, pixel) =
+                    (x0 * (y1 - y0) + (x1 - x0) * (y - y0), (y1 - y0) * subpixels);
+                let column = (crossing + pixel / 2 - 1) / pixel;
+                let column = column.clamp(left.into(), right.into()) as u32;
                 let span = &mut spans[(row - top) as usize];
                 *span = span.start.min(column)..span.end.max(column);
             }
         }
         spans
     }
-}
 
-/// The first pixel, from 0 to `limit`, whose centre is at or past `numerator / denominator`
-/// subpixels.
-#[inline]
-fn first_centre(numerator: i64, denominator: i64, limit: u32) -> u32 {
-    let pixel = denominator * SUBPIXELS;
-    ((numerator + pixel / 2 - 1) / pixel).clamp(0, limit.into()) as u32
+    /// The first row, within the scissor or just past it, whose centre is at or below `y` subpixels.
+    #[inline]
+    fn first_row(&self, y: i64) -> u32 {
+        let row = (y + i64::from(self.subpixels / 2 - 1)) >> self.subpixels.trailing_zeros();
+        row.clamp(self.scissor.top.into(), self.scissor.bottom.into()) as u32
+    }
 }

@@ -1,0 +1,82 @@
+//! Between a colour's components and the bits of a colour target's texel.
+
+use quadwave_device::{DataFormat, Format, NumFormat};
+
+const ALPHA: u8 = 3;
+
+/// A format, and the component that each of its channels stores.
+pub(super) struct TexelCodec {
+    pub format: Format,
+    /// `None` if the channels are red, green, blue and alpha in that order.
+    components: Option<[u8; 4]>,
+    /// The bits of a texel that hold each component.
+    component_bits: [u128; 4],
+}
+
+impl TexelCodec {
+    pub(super) fn new(format: Format, components: [u8; 4]) -> Self {
+        let (mut component_bits, mut shift) = ([0; 4], 0);
+        for (&width, component) in format.layout.widths().iter().zip(components) {
+            component_bits[usize::from(component)] |= ((1 << width) - 1) << shift;
+            shift += width;
+        }
+        let is_in_order = components[..format.channels()] == [0, 1, 2, 3][..format.channels()];
+        Self { format, components: (!is_in_order).then_some(components), component_bits }
+    }
+
+    /// A bit for each component that is stored.
+    pub(super) fn stored(&self) -> u8 {
+        (0..4).map(|component| u8::from(self.component_bits[component] != 0) << component).sum()
+    }
+
+    /// Whether a texel is just the words of its four components.
+    pub(super) fn is_plain(&self) -> bool {
+        self.format == Format::RGBA32_FLOAT && self.components.is_none()
+    }
+
+    /// The value of each component. Absent colours are 0, and an absent alpha is 1.
+    #[inline]
+    pub(super) fn decode(&self, texel: u128) -> [u32; 4] {
+        let Some(components) = self.components else { return self.format.decode(texel) };
+        let (channels, mut values) = (self.format.decode(texel), [0, 0, 0, self.format.one()]);
+        for (channel, &component) in components[..self.format.channels()].iter().enumerate() {
+            values[usize::from(component)] = match self.srgb_channel(component) {
+                Some(format) => format.decode(texel >> (8 * channel))[0],
+                None => channels[channel],
+            };
+        }
+        values
+    }
+
+    #[inline]
+    pub(super) fn encode(&self, values: [u32; 4]) -> u128 {
+        let Some(components) = self.components else { return self.format.encode(values) };
+        let channels = components.map(|component| values[usize::from(component % 4)]);
+        if self.format.numeric != NumFormat::Srgb {
+            return self.format.encode(channels);
+        }
+        let byte = |channel: usize| {
+            let format = self.srgb_channel(components[channel])?;
+            Some(format.encode([channels[channel], 0, 0, 0]) << (8 * channel))
+        };
+        (0..self.format.channels()).filter_map(byte).sum()
+    }
+
+    /// `old` with the components in the mask `written` taken from `new`.
+    pub(super) fn merge(&self, old: u128, new: u128, written: u8) -> u128 {
+        let is_written = |component: &usize| written >> component & 1 != 0;
+        let bits: u128 = (0..4).filter(is_written).map(|n| self.component_bits[n]).sum();
+        old & !bits | new & bits
+    }
+
+    /// Whether writing one component changes the bits of the others.
+    pub(super) fn has_shared_exponent(&self) -> bool {
+        self.format.layout == DataFormat::Rgb9E5
+    }
+
+    /// The format of one component of an sRGB texel. Alpha is linear in whichever channel it lies.
+    fn srgb_channel(&self, component: u8) -> Option<Format> {
+        let numeric = if component == ALPHA { NumFormat::Unorm } else { NumFormat::Srgb };
+        (self.format.numeric == NumFormat::Srgb).then_some(Format::new(DataFormat::R8, numeric))
+    }
+}
