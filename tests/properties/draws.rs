@@ -3,49 +3,77 @@
 use std::path::Path;
 
 use proptest::prelude::*;
-use quadwave_device::Memory;
+use quadwave_device::{Format, Surface};
 use quadwave_isa::WaveSize;
-use quadwave_loader::{Options, PixelInputs, load_text};
-use quadwave_pipeline::{Draw, Launch, Packing, Vertex};
-use quadwave_wave::{Code, Program, Settings, SimdLevel};
+use quadwave_loader::{Options, load_text};
+use quadwave_memory::{Access, Snapshot, SnapshotRegion};
+use quadwave_pipeline::{
+    ColorTarget, Draw, Geometry, Job, Packing, Picture, PixelShader, Runner, Shader, Vertex, Watch,
+};
+use quadwave_tools::LoadedProgram;
+use quadwave_wave::{Settings, SimdLevel};
 
 use crate::program::program;
 
-pub(crate) fn decoded(code: &str, wave_size: WaveSize, settings: Settings) -> Program {
-    let options = Options { wave_size: Some(wave_size), ..Options::default() };
-    let shader = load_text(code, Path::new("generated"), 1, &options).unwrap();
-    let code =
-        Code { bytes: shader.image.bytes(), ranges: shader.image.code(), entry: 0, address: 0 };
-    Program::new(code, shader.target, settings).unwrap()
+const CODE: u64 = 1 << 20;
+const TARGET: u64 = 1 << 30;
+
+/// A pixel shader that gets barycentrics, some triangles, and a zeroed target.
+pub(crate) struct Scene {
+    pub loaded: LoadedProgram,
+    pub draw: Draw,
+    memory: Snapshot,
+    surface: Surface,
+}
+
+impl Scene {
+    pub(crate) fn new(
+        code: &str,
+        wave_size: WaveSize,
+        settings: Settings,
+        (width, height): (u32, u32),
+        corners: &[(f32, f32, f32)],
+    ) -> Self {
+        let options = Options { wave_size: Some(wave_size), ..Options::default() };
+        let file = load_text(code, Path::new("generated"), 1, &options).unwrap();
+        let loaded = LoadedProgram::new(&file, CODE, settings).unwrap();
+        let mut memory = Snapshot::default();
+        memory.add(LoadedProgram::region(&file, CODE)).unwrap();
+        let (size, access) = (u64::from(16 * width * height), Access::ReadWrite);
+        let target = SnapshotRegion {
+            name: "target".into(),
+            address: TARGET,
+            size,
+            access,
+            pieces: Vec::new(),
+        };
+        memory.add(target).unwrap();
+
+        let vertex = |&(x, y, w): &(f32, f32, f32)| Vertex {
+            position: [x * w, y * w, 0.5 * w, w],
+            attributes: Vec::new(),
+        };
+        let geometry = Geometry::Triangles(corners.iter().map(vertex).collect());
+        let pixel = PixelShader::new(Shader::new(loaded.code.clone(), file.target));
+        let mut draw = Draw::new((width, height), geometry, pixel);
+        let surface = Surface::packed(TARGET, Format::RGBA32_FLOAT, width, height);
+        draw.targets.colors[0] = Some(ColorTarget::new(surface, 0));
+        Self { loaded, draw, memory, surface }
+    }
+
+    /// The bytes of the picture.
+    pub(crate) fn run(&self, watch: Option<Watch>) -> Vec<u8> {
+        let runner =
+            Runner { settings: self.loaded.program.settings(), ..Runner::new(&self.loaded.cache) };
+        let mut memory = self.memory.instantiate();
+        runner.run(&[Job::Draw(self.draw.clone().into())], &memory, watch).unwrap();
+        Picture::take(&mut memory, &self.surface, Default::default()).unwrap().bytes().to_vec()
+    }
 }
 
 /// The x, y and w of each corner.
 pub(crate) fn triangles() -> impl Strategy<Value = Vec<(f32, f32, f32)>> {
     prop::collection::vec((-1.2..1.2f32, -1.2..1.2f32, 0.5..2.0f32), 12)
-}
-
-/// A draw that gives its shader barycentrics.
-pub(crate) fn draw(size: (u32, u32), corners: &[(f32, f32, f32)]) -> Draw {
-    let vertex = |&(x, y, w): &(f32, f32, f32)| Vertex {
-        position: [x * w, y * w, 0.5 * w, w],
-        attributes: Vec::new(),
-    };
-    let mut draw = Draw::new(size, corners.iter().map(vertex).collect());
-    draw.inputs = PixelInputs { address: 2, enabled: 2 };
-    draw
-}
-
-fn picture(
-    code: &str,
-    draw: &Draw,
-    wave_size: WaveSize,
-    settings: Settings,
-    threads: usize,
-) -> Vec<u8> {
-    let program = decoded(code, wave_size, settings);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let frame = pool.install(|| draw.run(&Launch::new(&program), &Memory::new(0), None)).unwrap();
-    frame.colors[0].as_ref().unwrap().bytes().to_vec()
 }
 
 proptest! {
@@ -57,13 +85,21 @@ proptest! {
         corners in triangles(),
         seed: u64,
     ) {
-        let mut draw = draw((24, 20), &corners);
-        let code = |lanes| Vec::from_iter(program.code(lanes).into_iter().filter(|line| !line.contains("store"))).join("\n");
-        let plain = picture(&code(32), &draw, WaveSize::W32, Settings { fast_paths: false, ..Settings::default() }, 1);
-        prop_assert_eq!(&picture(&code(64), &draw, WaveSize::W64, Settings::default(), 2), &plain);
-        for (simd, packing) in SimdLevel::available().into_iter().zip([Packing::Ragged(seed), Packing::ByPrimitive].into_iter().cycle()) {
-            draw.packing = packing;
-            prop_assert_eq!(&picture(&code(32), &draw, WaveSize::W32, Settings { simd, ..Settings::default() }, 2), &plain);
+        let picture = |wave_size: WaveSize, settings, packing, threads| {
+            let mut code = program.code(wave_size.lanes() as u32);
+            code.retain(|line| !line.contains("store"));
+            let mut scene = Scene::new(&code.join("\n"), wave_size, settings, (24, 20), &corners);
+            scene.draw.packing = packing;
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| scene.run(None))
+        };
+        let slow = Settings { fast_paths: false, ..Settings::default() };
+        let plain = picture(WaveSize::W32, slow, Packing::Dense, 1);
+        prop_assert_eq!(&picture(WaveSize::W64, Settings::default(), Packing::Dense, 2), &plain);
+        let packings = [Packing::Ragged(seed), Packing::ByPrimitive].into_iter().cycle();
+        for (simd, packing) in SimdLevel::available().into_iter().zip(packings) {
+            let settings = Settings { simd, ..Settings::default() };
+            prop_assert_eq!(&picture(WaveSize::W32, settings, packing, 2), &plain);
         }
     }
 }

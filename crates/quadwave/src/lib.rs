@@ -71,7 +71,7 @@ pub use reduce::{Reduced, reduce};
 pub use report::{CodeCoverage, Diagnostic, FINDING_KINDS, Report, Verdict, finding_kinds};
 pub use run::{Run, Statistics};
 pub use scenario::Scenario;
-pub use target::Target;
+pub use target::{Chip, Target};
 pub use time::{LaneCycles, TimeOptions, TimedInstruction, Timing, replay};
 pub use trace::{Explanation, Mode, Role, Trace, TraceOptions, TraceRow};
 pub use verify::{Coverage, Verification, Verified, VerifyOptions, verify, verify_against};

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use crate::error::Error;
-use crate::target::Target;
+use crate::target::{Chip, Target};
 
 /// Choices that override the scenario, which overrides the shader file's own metadata.
 ///
@@ -18,6 +18,8 @@ use crate::target::Target;
 pub struct Options {
     /// The instruction set. If nothing names one, gfx1100.
     pub target: Option<Target>,
+    /// The chip, which overrides `target`.
+    pub chip: Option<Chip>,
     /// 32 or 64. If nothing names one, 32, or 64 on gfx900.
     pub wave_size: Option<u32>,
     /// A shader file to run in place of the scenario's.
@@ -48,7 +50,7 @@ pub struct Options {
 impl Options {
     pub(crate) fn to_inner(&self) -> quadwave_scenario::Options {
         quadwave_scenario::Options {
-            generation: self.target.map(Target::generation),
+            chip: self.chip.or(self.target.map(Chip::from)).map(|chip| chip.0),
             wave_size: self.wave_size,
             shader: self.shader.clone(),
             entry: self.entry.clone(),

@@ -12,7 +12,7 @@ use crate::internal::{Internal, wrap, wrap_ref};
 use crate::options::Options;
 use crate::report::Report;
 use crate::run::Run;
-use crate::target::Target;
+use crate::target::{Chip, Target};
 use crate::time::{TimeOptions, Timing};
 use crate::trace::{Explanation, Trace, TraceOptions};
 use crate::view::ViewOptions;
@@ -67,7 +67,12 @@ impl Scenario {
 
     /// The instruction set that the shader is read as.
     pub fn target(&self) -> Target {
-        Target::of(self.inner.shader.target.generation)
+        Target::of(self.chip())
+    }
+
+    /// The chip that the shader runs on.
+    pub fn chip(&self) -> Chip {
+        Chip(self.inner.shader.target.chip())
     }
 
     /// The number of lanes in a wave.

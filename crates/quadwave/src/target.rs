@@ -1,9 +1,9 @@
-//! Instruction sets.
+//! Instruction sets and chips.
 
 use std::fmt;
 use std::str::FromStr;
 
-use quadwave_isa::Generation;
+use quadwave_isa as isa;
 
 use crate::error::Error;
 
@@ -30,40 +30,90 @@ pub enum Target {
 }
 
 impl Target {
-    pub(crate) fn of(generation: Generation) -> Self {
-        match generation {
-            Generation::Gfx9 => Self::Gfx900,
-            Generation::Gfx10 => Self::Gfx1030,
-            Generation::Gfx11 => Self::Gfx1100,
-            Generation::Gfx12 => Self::Gfx1200,
-        }
+    /// The instruction set whose encodings a chip has.
+    pub(crate) fn of(chip: Chip) -> Self {
+        let all = [Self::Gfx900, Self::Gfx1030, Self::Gfx1100, Self::Gfx1200];
+        let is_own = |target: &Self| Chip::from(*target).0.generation == chip.0.generation;
+        all.into_iter().find(is_own).expect("each generation has a target")
     }
 
-    /// The text of its machine file, to copy and edit for [`Options::machine`].
+    /// The text of its machine file, to copy and edit for [`Options::machine`](crate::Options::machine).
     pub fn machine_file(self) -> &'static str {
-        self.generation().chip().machine_file
-    }
-
-    pub(crate) fn generation(self) -> Generation {
-        match self {
-            Self::Gfx900 => Generation::Gfx9,
-            Self::Gfx1030 => Generation::Gfx10,
-            Self::Gfx1100 => Generation::Gfx11,
-            Self::Gfx1200 => Generation::Gfx12,
-        }
+        Chip::from(self).machine_file()
     }
 }
 
 impl FromStr for Target {
     type Err = Error;
 
-    fn from_str(chip: &str) -> Result<Self, Error> {
-        chip.parse().map(Self::of).map_err(Error::usage)
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let chip = name.parse()?;
+        match Self::of(chip) {
+            target if chip == target.into() => Ok(target),
+            target => {
+                Err(Error::usage(format!("`{name}` differs from {target}; parse it as a `Chip`")))
+            }
+        }
     }
 }
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.generation().fmt(f)
+        Chip::from(*self).fmt(f)
+    }
+}
+
+/// One chip, by its name in LLVM. A relative with the same instructions stands for its first chip.
+///
+/// ```
+/// let chip: quadwave::Chip = "gfx1100".parse()?;
+/// assert_eq!(chip, quadwave::Target::Gfx1100.into());
+/// assert!(quadwave::Chip::all().contains(&chip));
+/// # Ok::<(), quadwave::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Chip(pub(crate) &'static isa::Chip);
+
+impl Chip {
+    /// Every chip that is modelled, oldest first.
+    pub fn all() -> Vec<Self> {
+        isa::Chip::ALL.iter().copied().map(Self).collect()
+    }
+
+    /// The text of its machine file, to copy and edit for [`Options::machine`](crate::Options::machine).
+    pub fn machine_file(self) -> &'static str {
+        self.0.machine_file
+    }
+}
+
+/// gfx1100, which is used when nothing names a chip.
+impl Default for Chip {
+    fn default() -> Self {
+        Self(isa::Chip::DEFAULT)
+    }
+}
+
+impl From<Target> for Chip {
+    fn from(target: Target) -> Self {
+        Self(match target {
+            Target::Gfx900 => &isa::GFX900,
+            Target::Gfx1030 => &isa::GFX1030,
+            Target::Gfx1100 => &isa::GFX1100,
+            Target::Gfx1200 => &isa::GFX1200,
+        })
+    }
+}
+
+impl FromStr for Chip {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        isa::Chip::named(name).map(Self).map_err(Error::usage)
+    }
+}
+
+impl fmt::Display for Chip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }

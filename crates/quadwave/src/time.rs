@@ -29,7 +29,7 @@ pub struct TimeOptions {
 /// let mut options = quadwave::TimeOptions::default();
 /// options.timeline = true;
 /// let timing = scenario.time(&options)?;
-/// assert_eq!(timing.listing.iter().map(|it| it.count).sum::<u64>(), timing.instructions);
+/// assert_eq!(timing.listing.iter().map(|row| row.count).sum::<u64>(), timing.instructions);
 /// assert!(timing.compare(&timing).contains("cycles"));
 /// timing.save_timeline(folder.path().join("waves.json"))?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -47,7 +47,7 @@ pub struct Timing {
     pub compute_units: u64,
     /// The waves that a SIMD can hold.
     pub occupancy: f64,
-    /// What keeps it from holding more.
+    /// The resource that limits occupancy.
     pub occupancy_limit: &'static str,
     /// The share of the cycles for which each kind of pipe was busy.
     pub pipes: BTreeMap<&'static str, f64>,
@@ -55,7 +55,7 @@ pub struct Timing {
     pub stalls: BTreeMap<&'static str, u64>,
     /// What the lanes of the vector pipes did.
     pub lane_cycles: LaneCycles,
-    /// The figures of the machine file that are guesses and that the launch used, by their part.
+    /// The machine file's assumed parameters that the launch used, by subsystem.
     pub assumed: BTreeMap<&'static str, Vec<&'static str>>,
     /// Each instruction that ran.
     pub listing: Vec<TimedInstruction>,
@@ -66,7 +66,7 @@ pub struct Timing {
     timeline: inner::Timeline,
 }
 
-/// Lanes times the passes of their instructions.
+/// The vector pipes' work, in lanes multiplied by the passes of each instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct LaneCycles {

@@ -87,7 +87,7 @@ impl Location {
         const REACH: usize = 1000;
         let span = self.span.clone().unwrap_or(0..self.text.len());
         let [start, end] = [span.start.saturating_sub(REACH), span.start + REACH]
-            .map(|it| self.text.floor_char_boundary(it));
+            .map(|byte| self.text.floor_char_boundary(byte));
         (&self.text[start..end], span.start - start..span.end.min(end) - start)
     }
 

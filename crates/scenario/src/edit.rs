@@ -18,7 +18,7 @@ pub(crate) fn apply(text: &str, edits: &[Edit]) -> Option<String> {
     let (sets, others): (Vec<_>, Vec<_>) =
         edits.iter().partition(|edit| matches!(edit, Edit::Set(..)));
     let mut text = splice(text, &sets)?;
-    // Commas depend on the neighbours, so each of these sees the result of the one before.
+    // An addition's commas depend on its neighbours, so additions are applied one at a time.
     for edit in others {
         text = splice(&text, &[edit])?;
     }
@@ -54,7 +54,7 @@ fn blank_line_start(text: &str, position: usize) -> Option<usize> {
     text[start..position].trim().is_empty().then_some(start)
 }
 
-/// The entry gets a line of its own if the closing bracket has one.
+/// The splices that add an entry. It gets a line of its own if the closing bracket has one.
 fn addition(text: &str, parent: &Node, entry: &str) -> Vec<(Range<usize>, String)> {
     let closer = parent.span.end - 1;
     let last = parent.children.last();

@@ -13,7 +13,8 @@ use crate::model::Launch;
 use crate::prepare::Prepared;
 use crate::scenario::Scenario;
 
-/// A longer program gets one guess, since the search decodes a second copy of it.
+/// The most instructions in a program that is searched. A longer one gets one guess, since the
+/// search decodes a second copy of it.
 const SEARCHED_INSTRUCTIONS: usize = 250_000;
 
 /// How many of a guess's new assumptions a diagnostic repeats.
@@ -28,12 +29,13 @@ pub(crate) fn check_the_rest(
 ) -> Result<(), Error> {
     let first = prepared.scenario;
     demote_data_dependent_races(first, report)?;
-    // In a dump, such a register is a variable that the source sets on some paths only.
+    // In a driver's dump, an unset register is often a variable that the source sets on some paths
+    // only.
     if first.shader.driver.is_some() || first.options.guess.is_some_and(|number| number.get() > 1) {
         demote_skipped_writes(prepared, &ran, report);
     }
     let code = prepared.workload.program.instructions();
-    let branches = code.iter().any(|at| at.instruction.opcode.operation.starts_with("s_cbranch"));
+    let branches = code.iter().any(|at| at.instruction.info().condition().is_some());
     let is_searched = first.options.guess.is_none()
         && code.len() <= SEARCHED_INSTRUCTIONS
         && (branches || ran.contains(&false));
@@ -49,7 +51,7 @@ pub(crate) fn check_the_rest(
         let is_new_code = adds_to(&own_ran, &ran);
         own.findings.retain(|finding| {
             let is_known = report.findings.iter().any(|known| known.has_cause_of(finding));
-            // A shader is meant for a larger workgroup only if it has code for one.
+            // A race in a larger workgroup counts only if that workgroup runs code of its own.
             let is_meant = finding.finding_kind() != Some(FindingKind::Race)
                 || is_new_code
                 || same_groups(first, scenario);
@@ -76,7 +78,9 @@ pub(crate) fn check_the_rest(
     }
     // A guess that did not end is dropped only if the others ran all of its code.
     let ran_to_the_end = ran.clone();
-    for (stops, own_ran) in incomplete.into_iter().filter(|it| adds_to(&it.1, &ran_to_the_end)) {
+    for (stops, own_ran) in
+        incomplete.into_iter().filter(|(_, own_ran)| adds_to(own_ran, &ran_to_the_end))
+    {
         add_ran(&mut ran, &own_ran);
         // A trap that only a steered guess reaches is an assertion, which has refused that input.
         add_new(&mut report.unknowns, stops.into_iter().filter(|stop| !stop.is_trap()));
@@ -118,7 +122,7 @@ fn with_guess(
     guess: &Scenario,
     number: usize,
 ) -> Diagnostic {
-    let new = guess.assumptions.iter().filter(|it| !first.assumptions.contains(it));
+    let new = guess.assumptions.iter().filter(|assumption| !first.assumptions.contains(assumption));
     let new: Vec<_> = new.map(String::as_str).collect();
     let note = match new.split_at(new.len().min(LISTED_ASSUMPTIONS)) {
         ([], _) => format!("this is on guess {number} of the inputs"),
@@ -156,7 +160,7 @@ fn demote_data_dependent_races(guess: &Scenario, report: &mut Report) -> Result<
     Ok(())
 }
 
-/// A guess may be one that real data never is. If it skipped the code that sets a register,
+/// Makes a finding inconclusive if the guess skipped the code that sets its unset register, since
 /// real data may always run that code first.
 fn demote_skipped_writes(prepared: &Prepared, ran: &[bool], report: &mut Report) {
     let (code, target) =
@@ -165,8 +169,7 @@ fn demote_skipped_writes(prepared: &Prepared, ran: &[bool], report: &mut Report)
         let register = finding.finding().and_then(|details| details.unset_register.as_deref());
         let Some(register) = register.filter(|_| finding.is_error()) else { return false };
         let end = finding.location().and_then(|location| location.offset()).unwrap_or(0);
-        let names_it =
-            |operand| register_name(operand, target.generation).as_deref() == Some(register);
+        let names_it = |operand| register_name(operand, target.chip()).as_deref() == Some(register);
         let one = |first: usize| Registers { first: first as u8, count: 1 };
         let holds_it = |written| match written {
             Location::Vector(vgprs) => vgprs.indices().any(|vgpr| register == format!("v{vgpr}")),

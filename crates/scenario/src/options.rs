@@ -3,15 +3,15 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 use quadwave_report::Error;
 use quadwave_tools::{Invocation, wave_size};
 
 /// Choices that override the scenario, which overrides the shader file's own metadata.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The instruction set. If nothing names one, gfx1100.
-    pub generation: Option<Generation>,
+    /// The chip. If nothing names one, gfx1100.
+    pub chip: Option<&'static Chip>,
     /// 32 or 64. If nothing names one, 32, or 64 on gfx900.
     pub wave_size: Option<u32>,
     /// A shader file to run in place of the scenario's.
@@ -42,7 +42,7 @@ impl Options {
     pub fn for_loader(&self) -> Result<quadwave_loader::Options, Error> {
         Ok(quadwave_loader::Options {
             entry: self.entry.clone(),
-            chip: self.generation.map(Generation::chip),
+            chip: self.chip,
             wave_size: self.wave_size.map(wave_size).transpose().map_err(Error::usage)?,
             llc: self.llc.clone(),
             ..Default::default()
@@ -55,7 +55,7 @@ impl Options {
         let options = [
             self.shader.as_ref().map(|file| format!("--shader {}", path(file))),
             self.entry.as_ref().map(|name| format!("--entry {}", quote(name))),
-            self.generation.map(|target| format!("--target {target}")),
+            self.chip.map(|target| format!("--target {target}")),
             self.wave_size.map(|lanes| format!("--wave-size {lanes}")),
             self.llc.as_ref().map(|llc| format!("--llc {}", path(llc))),
             self.budget.map(|budget| format!("--budget {budget}")),

@@ -132,7 +132,7 @@ impl Node {
         match step {
             Step::Item(index) => {
                 let found = self.children.binary_search_by_key(index, |child| child.index);
-                found.ok().map(|it| &self.children[it])
+                found.ok().map(|index| &self.children[index])
             }
             _ => self.children.iter().find(|child| child.is(text, step)),
         }
@@ -193,7 +193,7 @@ pub(crate) fn bracket_deeper_than(text: &str, most: usize) -> Option<Range<usize
         depth = depth.saturating_sub(usize::from(*token == Ok(Token::Close)));
         depth > most
     };
-    Token::lexer(text).spanned().find(is_too_deep).map(|it| it.1)
+    Token::lexer(text).spanned().find(is_too_deep).map(|(_, span)| span)
 }
 
 #[cfg(test)]

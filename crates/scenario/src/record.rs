@@ -35,7 +35,7 @@ impl Scenario {
         seeded.record_as(&self.source.text)
     }
 
-    /// Placeholders, which recording then fills in.
+    /// The expectations for a scenario that has none, as placeholders that recording fills in.
     fn first_expectations(&self) -> Vec<String> {
         let picture = format!(
             "{}.expected.exr",
@@ -46,7 +46,11 @@ impl Scenario {
             Launch::Wave(_) => Some("Exports(target: 0, lanes: {})".to_owned()),
             Launch::Dispatch(_) => None,
         };
-        let buffers = self.model.resources.iter().filter(|it| matches!(it.1, Resource::Buffer(_)));
+        let buffers = self
+            .model
+            .resources
+            .iter()
+            .filter(|(_, resource)| matches!(resource, Resource::Buffer(_)));
         own.into_iter()
             .chain(buffers.map(|(name, _)| format!("Sha256(buffer: {name:?}, digest: \"\")")))
             .collect()
@@ -74,7 +78,10 @@ impl Scenario {
                 (Expectation::Image { file, target, .. }, _) => {
                     evaluator.target(*target)?;
                     let file = self.source.resolve(file);
-                    if self.inputs_but_expected_pictures().iter().any(|it| is_same_file(it, &file))
+                    if self
+                        .inputs_but_expected_pictures()
+                        .iter()
+                        .any(|input| is_same_file(input, &file))
                     {
                         return Err(evaluator
                             .refuse("file", "recording this picture would overwrite an input"));

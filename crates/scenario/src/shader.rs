@@ -17,13 +17,13 @@ pub(crate) fn load(
     options: &Options,
 ) -> Result<Shader, Error> {
     let place = ValuePath::top("shader");
-    let generation = stated.target.as_deref().map(str::parse).transpose();
-    let generation = generation.map_err(|error| source.error(&place.field("target"), error))?;
+    let chip = stated.target.as_deref().map(quadwave_isa::Chip::named).transpose();
+    let chip = chip.map_err(|error| source.error(&place.field("target"), error))?;
     let wave_size = stated.wave_size.map(wave_size).transpose();
     let wave_size = wave_size.map_err(|error| source.error(&place.field("wave_size"), error))?;
 
     let mut chosen = options.for_loader()?;
-    chosen.chip = chosen.chip.or(generation.map(quadwave_isa::Generation::chip));
+    chosen.chip = chosen.chip.or(chip);
     chosen.wave_size = chosen.wave_size.or(wave_size);
     chosen.entry = chosen.entry.or(stated.entry.clone());
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use quadwave_device::{Access, Region};
 use quadwave_isa::slot;
+use quadwave_memory::{Access, Region};
 use quadwave_pipeline::{Picture, Stopped};
 use quadwave_wave::{Exports, Wave};
 
@@ -25,7 +25,9 @@ pub(crate) fn agree(workload: &Workload, a: &Execution, b: &Execution) -> bool {
     };
     let same_product = match (&a.output, &b.output) {
         (JobOutput::Stopped(a), JobOutput::Stopped(b)) => {
-            let place = |it: &Stopped| (it.wave, it.position, std::mem::discriminant(&it.stop));
+            let place = |stopped: &Stopped| {
+                (stopped.wave, stopped.position, std::mem::discriminant(&stopped.stop))
+            };
             return place(a) == place(b);
         }
         (JobOutput::Frame(a), JobOutput::Frame(b)) => {
@@ -70,7 +72,7 @@ pub fn differing_words<'a>(
     pairs.filter(|(_, [a, b])| a != b)
 }
 
-/// Each lane that is on, with its word of each VGPR.
+/// Each active lane, with its word of each VGPR.
 fn active_vgprs(wave: &Wave) -> impl Iterator<Item = (usize, u32)> {
     (0..=255)
         .flat_map(move |vgpr| wave.exec().lanes().map(move |lane| (lane, wave.vgpr(vgpr)[lane])))

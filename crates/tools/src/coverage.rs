@@ -1,5 +1,6 @@
 //! Counts how much of a shader's code ran.
 
+use quadwave_isa::Op;
 use quadwave_report::CodeCoverage;
 
 use crate::workload::Workload;
@@ -16,7 +17,7 @@ pub fn code_coverage(workload: &Workload, ran: &[bool], guesses: Option<usize>) 
             continue;
         }
         for at in &instructions[start..end] {
-            let is_padding = matches!(at.instruction.opcode.operation, "s_code_end" | "s_nop");
+            let is_padding = matches!(at.instruction.op(), Op::S_CODE_END | Op::S_NOP);
             counted += usize::from(ran[at.index] || !is_padding);
             executed += usize::from(ran[at.index]);
             if !ran[at.index] && !is_padding {

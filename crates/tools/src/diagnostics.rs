@@ -1,7 +1,8 @@
-//! What a run has to report by itself: a wave that stopped, and behaviour that is not certain.
+//! What any run reports: a wave that stopped, approximations, and behaviour that is left open.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use quadwave_isa::Op;
 use quadwave_pipeline::Stopped;
 use quadwave_report::{Diagnostic, DiagnosticKind, Error, Report};
 use quadwave_wave::{Inexactness, Stop};
@@ -69,7 +70,7 @@ fn add_stop(workload: &Workload, stopped: &Stopped, report: &mut Report) {
             (DiagnosticKind::MemoryFault, format!("memory fault in wave {wave}{lane}: {fault}"))
         }
         Stop::Unsupported(reason) => {
-            (DiagnosticKind::Unsupported, format!("cannot run `{}`: {reason}", opcode.mnemonic))
+            (DiagnosticKind::Unsupported, format!("cannot run `{opcode}`: {reason}"))
         }
         _ => {
             let budget = workload.settings.budget;
@@ -84,7 +85,7 @@ fn add_stop(workload: &Workload, stopped: &Stopped, report: &mut Report) {
     let diagnostic = Diagnostic::new(kind, message)
         .at(workload.locate(stopped.position))
         .in_wave(wave)
-        .with_trap(opcode.operation == "s_trap")
+        .with_trap(opcode.op() == Op::S_TRAP)
         .with_notes([workload.names.invocation.trace_note(&format!("--wave {wave}"))]);
     match (&stopped.stop, workload.is_guessed()) {
         (Stop::Fault { .. }, false) => report.failures.push(diagnostic),
@@ -101,11 +102,11 @@ fn approximations(workload: &Workload) -> Vec<Diagnostic> {
     for caveat in workload.program.caveats().iter().filter(|caveat| caveat.was_hit()) {
         if let Inexactness::Approximate(bound) = caveat.inexactness {
             let mnemonic =
-                workload.program.instructions()[caveat.instruction].instruction.opcode.mnemonic;
+                workload.program.instructions()[caveat.instruction].instruction.opcode.to_string();
             by_bound.entry(bound).or_default().insert(mnemonic);
         }
     }
-    let describe = |(bound, mnemonics): (&str, BTreeSet<&str>)| {
+    let describe = |(bound, mnemonics): (&str, BTreeSet<String>)| {
         let names = Vec::from_iter(mnemonics);
         let message = format!("relied on the approximate {} (bound: {bound})", names.join(", "));
         Diagnostic::new(DiagnosticKind::Approximate, message).with_detail("operations", names)

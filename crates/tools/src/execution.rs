@@ -1,20 +1,44 @@
 //! Runs a workload once.
 
-use std::sync::OnceLock;
-
-use quadwave_device::{Lds, Memory};
-use quadwave_pipeline::{Finished, Fragment, Frame, Launch, Stopped, Totals, Watch};
+use quadwave_device::Lds;
+use quadwave_memory::AddressSpace;
+use quadwave_pipeline::{
+    COLOR_TARGETS, Draw, Error as JobError, Fragment, Job, Outcome, Picture, Runner, Stopped,
+    SurfaceView, Totals, Watch,
+};
 use quadwave_report::Error;
 use quadwave_wave::Wave;
 
-use crate::workload::{Work, Workload};
+use crate::workload::Workload;
+
+/// What a draw leaves.
+pub struct Frame {
+    /// The colour targets, by number.
+    pub colors: [Option<Picture>; COLOR_TARGETS],
+    /// The depth target, in the red channel.
+    pub depth: Option<Picture>,
+    /// Sums over its waves.
+    pub totals: Totals,
+    /// The first wave that returned to an epilog. Its registers are the shader's result.
+    pub returned: Option<Box<Wave>>,
+}
+
+/// A single wave after its last instruction.
+pub struct Finished {
+    /// Its registers and exports.
+    pub wave: Box<Wave>,
+    /// It returned to an epilog or a caller, so its registers are its result.
+    pub returned: bool,
+    /// What it did.
+    pub totals: Totals,
+}
 
 /// What a launch leaves, besides memory.
 pub enum JobOutput {
     /// A draw's pictures.
     Frame(Box<Frame>),
     /// A single wave's registers.
-    Wave(Box<Finished>),
+    Wave(Finished),
     /// A dispatch's counts.
     Grid(Totals),
     /// A wave could not finish.
@@ -23,23 +47,19 @@ pub enum JobOutput {
 
 /// One run of a launch.
 pub struct Execution {
-    /// As the last job left it.
-    pub memory: Memory,
+    /// As the last job left it, without a draw's targets.
+    pub memory: AddressSpace,
     /// What the launch left besides.
     pub output: JobOutput,
-    /// Those of the pixel that was asked about.
+    /// The lanes that shaded the pixel that was asked about.
     pub fragments: Vec<Fragment>,
-    /// That of a dispatch's first workgroup.
-    first_lds: Option<Lds>,
+    lds: Option<Lds>,
 }
 
 impl Execution {
-    /// What a lone wave, or the first workgroup of a dispatch, left in LDS.
+    /// What a single wave, or the first workgroup of a dispatch, left in LDS.
     pub fn lds(&self) -> Option<&Lds> {
-        match &self.output {
-            JobOutput::Wave(finished) => Some(&finished.lds),
-            _ => self.first_lds.as_ref(),
-        }
+        self.lds.as_ref()
     }
 }
 
@@ -81,41 +101,46 @@ impl Workload {
         watch: Option<Watch>,
         pixel: Option<(u32, u32)>,
     ) -> Result<Execution, Error> {
-        let refused = |cause: &str| Error::at((self.names.locate_launch)(), cause);
-        let (first_lds, mut memory, mut fragments) = (OnceLock::new(), (self.memory)(), Vec::new());
-        let launch = Launch {
-            program: &self.program,
-            sgprs: self.sgprs.clone(),
-            mode: self.mode,
-            lds_size: self.lds_size,
-            scratch_size: self.scratch_size,
+        let mut memory = self.memory.instantiate();
+        let runner = Runner {
+            settings: self.program.settings(),
             budget: self.settings.budget,
             garbage_seed: self.settings.garbage_seed,
-            first_lds: Some(&first_lds),
             progress: self.settings.progress.as_deref().map(|progress| progress as _),
+            explained_pixel: pixel,
+            ..Runner::new(&self.programs)
         };
-        let output = match (&self.work, pixel) {
-            (Work::Draw(draw), Some(pixel)) => {
-                draw.explain(pixel, &launch, &memory, watch).map(|(frame, history)| {
-                    fragments = history;
-                    JobOutput::Frame(frame.into())
-                })
+        let refused = |cause: &JobError| Error::at((self.names.locate_launch)(), cause);
+        let outcome = match runner.run(&self.jobs, &memory, watch) {
+            Ok(outcome) => outcome,
+            Err(JobError::Stopped(stopped)) => {
+                let output = JobOutput::Stopped(stopped);
+                return Ok(Execution { memory, output, fragments: Vec::new(), lds: None });
             }
-            (Work::Draw(draw), None) => {
-                draw.run(&launch, &memory, watch).map(|it| JobOutput::Frame(it.into()))
+            Err(cause @ (JobError::Invalid(_) | JobError::Fault(_))) => {
+                return Err(refused(&cause));
             }
-            (Work::Wave(wave), _) => {
-                wave.run(&launch, &memory, watch).map(|it| JobOutput::Wave(it.into()))
-            }
-            (Work::Dispatch(dispatch), _) => {
-                dispatch.run(&launch, &mut memory, watch).map(JobOutput::Grid)
+            Err(cause @ (JobError::Unsupported(_) | JobError::Cancelled)) => {
+                return Err(refused(&cause).inconclusive());
             }
         };
-        let output = match output {
-            Ok(output) => output,
-            Err(quadwave_pipeline::Error::Stopped(stopped)) => JobOutput::Stopped(stopped),
-            Err(quadwave_pipeline::Error::Invalid(cause)) => return Err(refused(&cause)),
+        let Outcome { totals, wave, lds, mut undefined, fragments } = outcome;
+        let output = match (self.draw(), wave) {
+            (Some(Draw { targets, .. }), returned) => {
+                let mut take = |view: SurfaceView, undefined| {
+                    Picture::take(&mut memory, &view.surface, undefined)
+                };
+                let colors = std::array::from_fn(|number| {
+                    take(targets.colors[number]?.view, std::mem::take(&mut undefined[number]))
+                });
+                let depth = targets.depth.and_then(|depth| take(depth.view, Default::default()));
+                JobOutput::Frame(Frame { colors, depth, totals, returned }.into())
+            }
+            (None, Some(wave)) if matches!(self.launch(), Job::Wave(_)) => {
+                JobOutput::Wave(Finished { wave, returned: totals.returned_waves > 0, totals })
+            }
+            (None, _) => JobOutput::Grid(totals),
         };
-        Ok(Execution { memory, output, fragments, first_lds: first_lds.into_inner() })
+        Ok(Execution { memory, output, fragments, lds })
     }
 }

@@ -11,6 +11,7 @@ pub mod diagnostics;
 mod execution;
 mod names;
 pub mod picture;
+mod program;
 pub mod run;
 pub mod sanitize;
 pub mod time;
@@ -20,6 +21,7 @@ mod workload;
 
 pub use agreement::differing_words;
 pub use coverage::code_coverage;
-pub use execution::{Execution, JobOutput};
+pub use execution::{Execution, Finished, Frame, JobOutput};
 pub use names::{Invocation, Names};
-pub use workload::{Progress, RunSettings, ShaderUse, Work, Workload, decode, wave_size};
+pub use program::LoadedProgram;
+pub use workload::{Progress, RunSettings, ShaderUse, Workload, wave_size};

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use quadwave_device::{ADDRESS_MASK, Memory, Region};
 use quadwave_isa::Location::{Scalar, Vector};
+use quadwave_memory::{ADDRESS_MASK, AddressSpace, Region};
 use quadwave_pipeline::{Picture, Totals, exported_color};
 use quadwave_report::{Error, Report, words};
 use quadwave_wave::Wave;
@@ -30,7 +30,7 @@ pub struct Run {
     pub exports: BTreeMap<u32, LaneColors>,
     /// If the shader returns: each register that it writes, with its words in the first wave.
     pub returned: Vec<(String, Vec<u32>)>,
-    memory: Memory,
+    memory: AddressSpace,
     buffers: Vec<(String, u64)>,
 }
 
@@ -76,11 +76,11 @@ fn written_registers(workload: &Workload, wave: &Wave) -> Vec<(String, Vec<u32>)
         workload.program.instructions().iter().flat_map(|at| at.instruction.writes(wave.target()))
     {
         match written {
-            Vector(vgprs) => {
-                registers.extend(vgprs.indices().map(|it| ((0, it), wave.vgpr(it as u8).to_vec())))
-            }
+            Vector(vgprs) => registers
+                .extend(vgprs.indices().map(|vgpr| ((0, vgpr), wave.vgpr(vgpr as u8).to_vec()))),
             Scalar(sgprs) if sgprs.first < quadwave_isa::slot::VCC => {
-                registers.extend(sgprs.indices().map(|it| ((1, it), vec![wave.sgpr(it as u8)])));
+                registers
+                    .extend(sgprs.indices().map(|sgpr| ((1, sgpr), vec![wave.sgpr(sgpr as u8)])));
             }
             _ => {}
         }

@@ -3,48 +3,31 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use quadwave_device::Memory;
 use quadwave_isa::WaveSize;
-use quadwave_loader::Shader;
-use quadwave_pipeline::{COLOR_TARGETS, Dispatch, Draw, ExportFormat, Sgpr, SingleWave};
+use quadwave_memory::Snapshot;
+use quadwave_pipeline::{COLOR_TARGETS, Draw, ExportFormat, Job};
 use quadwave_report::{Error, Location};
-use quadwave_wave::{Code, Interpretation, Program, Settings};
+use quadwave_wave::{Interpretation, Program, ProgramCache, Settings};
 
 use crate::names::Names;
+use crate::program::LoadedProgram;
 
 /// Told how much of a launch is done, and how much there is.
 pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 
-/// What is launched.
-#[derive(Clone, Debug)]
-pub enum Work {
-    /// Triangles.
-    Draw(Draw),
-    /// One wave.
-    Wave(SingleWave),
-    /// A grid of workgroups.
-    Dispatch(Dispatch),
-}
-
-/// A launch, the memory that it starts with, and names for messages. Every run starts afresh.
+/// Jobs, the memory that they start with, and names for messages.
+///
+/// Tools run a launch several times, so they get a snapshot and never live memory.
 #[derive(Clone)]
 pub struct Workload {
-    /// What is launched.
-    pub work: Work,
-    /// The decoded shader.
+    /// They run in order. The last is the launch that the tools examine, and has a shader.
+    pub jobs: Vec<Job>,
+    /// Code, resources and targets, as they are before the first job.
+    pub memory: Snapshot,
+    /// The launch's shader, decoded.
     pub program: Arc<Program>,
-    /// The address of the shader's first byte.
-    pub code_address: u64,
-    /// The user SGPRs.
-    pub sgprs: Vec<(u8, Sgpr)>,
-    /// The MODE register.
-    pub mode: u32,
-    /// Bytes of LDS for each workgroup.
-    pub lds_size: u32,
-    /// Bytes of scratch for each lane.
-    pub scratch_size: u32,
-    /// Makes the memory of one run.
-    pub memory: Arc<dyn Fn() -> Memory + Send + Sync>,
+    /// The cache that holds `program`, from which the jobs take their code.
+    pub programs: Arc<ProgramCache>,
     /// How the shader's results are used.
     pub shader_use: ShaderUse,
     /// How the jobs are run.
@@ -82,8 +65,20 @@ impl Workload {
     pub fn alternative(&self) -> Result<Self, Error> {
         let settings =
             Settings { interpretation: Interpretation::Alternative, ..self.program.settings() };
-        let program = decode(&self.names.shader, self.code_address, settings)?.into();
-        Ok(Self { program, ..self.clone() })
+        let shader = self.launch().shader().expect("a workload's launch has a shader");
+        let LoadedProgram { program, cache: programs, .. } =
+            LoadedProgram::decode(&self.names.shader, &self.memory, shader.code.clone(), settings)?;
+        Ok(Self { program, programs, ..self.clone() })
+    }
+
+    /// The job that the tools examine.
+    pub fn launch(&self) -> &Job {
+        self.jobs.last().expect("a workload has a launch")
+    }
+
+    /// The launch, if it is a draw.
+    pub fn draw(&self) -> Option<&Draw> {
+        if let Job::Draw(draw) = self.launch() { Some(draw) } else { None }
     }
 
     /// The number of lanes in a wave.
@@ -93,10 +88,10 @@ impl Workload {
 
     /// Whether its waves have helper lanes.
     pub fn is_pixel(&self) -> bool {
-        match &self.work {
-            Work::Draw(_) => true,
-            Work::Wave(wave) => !wave.compute,
-            Work::Dispatch(_) => false,
+        match self.launch() {
+            Job::Draw(_) => true,
+            Job::Wave(wave) => !wave.compute,
+            Job::Dispatch(_) | Job::Clear(_) => false,
         }
     }
 
@@ -109,29 +104,6 @@ impl Workload {
     pub fn locate(&self, instruction: usize) -> Location {
         let offset = self.program.instructions()[instruction].offset;
         Location::of_instruction(&self.names.shader, offset)
-    }
-}
-
-/// Decodes a shader that lies at `address`.
-pub fn decode(shader: &Shader, address: u64, settings: Settings) -> Result<Program, Error> {
-    let bytes = shader.image.relocated(address);
-    let code =
-        Code { bytes: &bytes, ranges: shader.image.code(), entry: shader.entry.offset, address };
-    let refused = |offset, cause: &dyn std::fmt::Display| {
-        Error::at(Location::of_instruction(shader, offset), cause)
-    };
-    let program = Program::new(code, shader.target, settings).map_err(|error| {
-        refused(error.offset(), &format_args!("{error} (read as {})", shader.target))
-    })?;
-    // Only a compiler's function may stop short, for an epilog that is appended to it.
-    let is_compiled = shader.entry.name.is_some() && shader.abi.stage.is_some();
-    match program.open_end() {
-        Some(last)
-            if !is_compiled && !shader.labels.keys().any(|label| label.contains("func_end")) =>
-        {
-            Err(refused(last.offset, &"the code is cut off: it ends here with no `s_endpgm`"))
-        }
-        _ => Ok(program),
     }
 }
 

@@ -21,7 +21,7 @@ impl Evaluator<'_> {
             .ok_or_else(|| self.refuse("wave", format!("the launch has no wave {wave}")))?;
         let steps = recording.steps.iter().enumerate();
         let visits: Vec<_> =
-            steps.filter(|it| Some(it.1.instruction) == program.index_of(*offset)).collect();
+            steps.filter(|(_, step)| Some(step.instruction) == program.index_of(*offset)).collect();
         let Some(&(done, step)) = visits.get(*visit as usize) else {
             let message = format!(
                 "wave {wave} reaches `{label}` {}, so there is no visit {visit}",

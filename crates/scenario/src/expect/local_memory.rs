@@ -21,7 +21,7 @@ impl Evaluator<'_> {
         let lds = self.execution.lds().ok_or_else(|| self.refuse("data", needs))?;
         let pieces = self.reader().pieces(data, &self.place.field("data"), lds.size().into())?;
         let entries = pieces.into_iter().map(|(offset, contents)| {
-            let mut bytes = vec![0; contents.len() as usize];
+            let mut bytes = vec![0; contents.size() as usize];
             lds.read(offset as u32, &mut bytes);
             let (expected, actual) = (words_of(&contents.to_bytes()), words_of(&bytes));
             Entry { offset: offset as u32, expected, actual }
@@ -61,7 +61,7 @@ impl Evaluator<'_> {
             for (index, (&actual, &expected)) in actual.iter().zip(&expected).enumerate() {
                 if !words_match(actual, expected, are_floats, tolerance) {
                     let [actual, expected] =
-                        [actual, expected].map(|it| format_word(it, are_floats));
+                        [actual, expected].map(|word| format_word(word, are_floats));
                     notes.push(format!(
                         "{} holds {actual}, expected {expected}",
                         name(offset, index)

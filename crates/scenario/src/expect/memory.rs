@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use quadwave_device::{ADDRESS_MASK, Region};
+use quadwave_memory::{ADDRESS_MASK, Contents, Region};
 use quadwave_report::{Diagnostic, DiagnosticKind, Error, words};
 use sha2::{Digest, Sha256};
 
@@ -11,13 +11,13 @@ use super::evaluator::{Evaluation, Evaluator, LISTED};
 use super::values::{data_text, format_word, words_match};
 use crate::edit::Edit;
 use crate::model::{Data, DataMap};
-use crate::prepare::Contents;
 use crate::prepare::data::words_of;
 
-/// Bytes that are compared at once.
+/// How many bytes are compared at once.
 const BLOCK: u64 = 4 << 20;
 
-/// The most words that `--record` writes for one expectation. More could not be read back.
+/// The most words that `--record` writes for one expectation. More would pass the limit on a file's
+/// size.
 const RECORDED_WORDS: u64 = 4 << 20;
 
 /// Wrong words: how many there are, and notes on the first.
@@ -44,7 +44,7 @@ fn bytes_of(region: &Region, bytes: Range<u64>) -> Vec<u8> {
     covering_words(bytes, |first, words| region.read_words(4 * first as usize, words))
 }
 
-/// A range of bytes, from a source of whole words that is told the index of the first.
+/// Reads a range of bytes through `fill`, which supplies whole words from a given word index.
 fn covering_words(bytes: Range<u64>, fill: impl FnOnce(u64, &mut [u32])) -> Vec<u8> {
     let mut words = vec![0; (bytes.end.div_ceil(4) - bytes.start / 4) as usize];
     fill(bytes.start / 4, &mut words);
@@ -52,21 +52,21 @@ fn covering_words(bytes: Range<u64>, fill: impl FnOnce(u64, &mut [u32])) -> Vec<
     bytemuck::cast_slice(&words)[(bytes.start % 4) as usize..][..length].to_vec()
 }
 
-/// What data that begins at `offset` puts in these bytes, which lie inside it.
+/// The part of `contents`, placed at `offset`, that falls in `bytes`. It must cover all of them.
 fn part_of(offset: u64, contents: &Contents, bytes: Range<u64>) -> Vec<u8> {
     let within = bytes.start - offset..bytes.end - offset;
     match *contents {
         Contents::Bytes(ref all) => all[within.start as usize..within.end as usize].to_vec(),
         Contents::Ramp { step, .. } => covering_words(within, |first, words| {
-            quadwave_device::ramp(words, (first as u32).wrapping_mul(step), step);
+            quadwave_memory::ramp(words, (first as u32).wrapping_mul(step), step);
         }),
     }
 }
 
 /// The bytes of `block` that data at `offset` covers.
 fn overlap(offset: u64, contents: &Contents, block: &Range<u64>) -> Option<Range<u64>> {
-    Some(offset.max(block.start)..block.end.min(offset + contents.len()))
-        .filter(|it| !it.is_empty())
+    Some(offset.max(block.start)..block.end.min(offset + contents.size()))
+        .filter(|bytes| !bytes.is_empty())
 }
 
 /// Returns whether the buffer holds this data.
@@ -78,7 +78,7 @@ fn compare_listed(
     mismatches: &mut Mismatches,
 ) -> bool {
     let before = mismatches.count;
-    for block in blocks(*offset..offset + contents.len()) {
+    for block in blocks(*offset..offset + contents.size()) {
         let (found, expected) =
             (bytes_of(region, block.clone()), part_of(*offset, contents, block.clone()));
         if found == expected {
@@ -88,7 +88,8 @@ fn compare_listed(
         for (byte, (found, expected)) in block.step_by(4).zip(pairs) {
             if !words_match(found, expected, are_floats, tolerance) {
                 mismatches.add(|| {
-                    let [found, expected] = [found, expected].map(|it| format_word(it, are_floats));
+                    let [found, expected] =
+                        [found, expected].map(|word| format_word(word, are_floats));
                     format!("byte {byte} holds {found}, expected {expected}")
                 });
             }
@@ -109,23 +110,28 @@ fn compare_rest(
     for block in blocks(0..region.size()) {
         let found = bytes_of(region, block.clone());
         let mut before = vec![0; found.len()];
-        let local =
-            |it: &Range<u64>| (it.start - block.start) as usize..(it.end - block.start) as usize;
+        let local = |bytes: &Range<u64>| {
+            (bytes.start - block.start) as usize..(bytes.end - block.start) as usize
+        };
         for (offset, contents) in initial {
             if let Some(bytes) = overlap(*offset, contents, &block) {
                 before[local(&bytes)].copy_from_slice(&part_of(*offset, contents, bytes));
             }
         }
-        for bytes in listed.iter().filter_map(|(offset, it)| overlap(*offset, it, &block)) {
+        for bytes in
+            listed.iter().filter_map(|(offset, contents)| overlap(*offset, contents, &block))
+        {
             before[local(&bytes)].copy_from_slice(&found[local(&bytes)]);
         }
         if found == before {
             continue;
         }
         let pairs = words_of(&before).into_iter().zip(words_of(&found));
-        for (byte, (before, found)) in block.step_by(4).zip(pairs).filter(|(_, it)| it.0 != it.1) {
+        for (byte, (before, found)) in
+            block.step_by(4).zip(pairs).filter(|(_, words)| words.0 != words.1)
+        {
             mismatches.add(|| {
-                let [before, found] = [before, found].map(|it| format_word(it, false));
+                let [before, found] = [before, found].map(|word| format_word(word, false));
                 format!("byte {byte} changed from {before} to {found}")
             });
             match runs.last_entry() {
@@ -149,7 +155,7 @@ impl Evaluator<'_> {
             .memory
             .regions()
             .iter()
-            .find(|it| it.address() == planned.address & ADDRESS_MASK);
+            .find(|region| region.address() == planned.address & ADDRESS_MASK);
         Ok(mapped.expect("every planned region is mapped"))
     }
 
@@ -162,7 +168,7 @@ impl Evaluator<'_> {
     ) -> Result<Evaluation, Error> {
         let (region, place) = (self.region(name)?, self.place.field("data"));
         let listed = self.reader().pieces(data, &place, region.size())?;
-        if !rest_unchanged && listed.iter().all(|(_, contents)| contents.len() == 0) {
+        if !rest_unchanged && listed.iter().all(|(_, contents)| contents.size() == 0) {
             return Err(
                 self.refuse("data", "this expects nothing: give `data` or `rest_unchanged: true`")
             );
@@ -173,9 +179,9 @@ impl Evaluator<'_> {
             if compare_listed(region, piece, are_floats, tolerance, &mut mismatches) {
                 continue;
             }
-            edited_words += contents.len().div_ceil(4);
+            edited_words += contents.size().div_ceil(4);
             if edited_words <= RECORDED_WORDS {
-                let found = words_of(&bytes_of(region, *offset..offset + contents.len()));
+                let found = words_of(&bytes_of(region, *offset..offset + contents.size()));
                 edits.push(Edit::Set(place.number(*offset as u32), data_text(&found, are_floats)));
             }
         }

@@ -72,17 +72,20 @@ impl Evaluator<'_> {
         let is_rounded = kind == FileType::Png && expected.format.size() <= 4;
         let error_at = |at @ (x, y)| {
             let (actual, expected) = (pixel_for(picture, kind, x, y), expected.pixel(x, y));
-            // A PNG can hold no more than the nearest of its 256 steps.
+            // An 8-bit PNG holds only the nearest of 256 values, so a pixel that rounds to it
+            // matches.
             let is_nearest = is_rounded
                 && file::to_bytes(actual) == file::to_bytes(expected)
-                && !actual.iter().any(|it| it.is_nan());
+                && !actual.iter().any(|channel| channel.is_nan());
             if is_nearest { 0.0 } else { error(picture, at, actual, expected) }
         };
         // The worst few, with the largest error first.
         let (mut count, mut wrong) = (0, Vec::<(f64, (u32, u32))>::new());
-        for (error, at) in pixels().map(|at| (error_at(at), at)).filter(|it| it.0 > tolerance) {
+        for (error, at) in
+            pixels().map(|at| (error_at(at), at)).filter(|(error, _)| *error > tolerance)
+        {
             count += 1u64;
-            wrong.insert(wrong.partition_point(|it| it.0 >= error), (error, at));
+            wrong.insert(wrong.partition_point(|(known, _)| *known >= error), (error, at));
             wrong.truncate(LISTED);
         }
         if wrong.is_empty() {

@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             }
             (Some(found), Some(wanted)) => {
                 let is_near = |(found, wanted): (&Option<f32>, &f32)| {
-                    found.is_some_and(|it| distance(it, *wanted) <= tolerance)
+                    found.is_some_and(|found| distance(found, *wanted) <= tolerance)
                 };
                 let is_met = found.iter().zip(wanted).all(is_near);
                 (!is_met).then(|| {
@@ -61,7 +61,7 @@ impl Evaluator<'_> {
         let notes: Vec<_> = (0..lanes).filter_map(difference).collect();
         let message = format!("target {target} is wrong in {}", words::count(notes.len(), "lane"));
         let entry = |(lane, color): (&u32, &[Option<f32>; 4])| {
-            format!("{lane}: {:?}", Vec::from_iter(color.iter().map_while(|it| *it)))
+            format!("{lane}: {:?}", Vec::from_iter(color.iter().map_while(|channel| *channel)))
         };
         let edit = Edit::Set(
             self.place.field("lanes"),

@@ -1,6 +1,7 @@
 //! Settles a shader's stage, inputs, MODE, LDS and scratch, between its file and its scenario.
 
 use quadwave_device::Lds;
+use quadwave_isa::{Class, Hint, MemorySpace};
 use quadwave_loader::{Abi, ArgumentKind, Stage};
 use quadwave_report::Error;
 use quadwave_wave::Program;
@@ -51,17 +52,21 @@ pub(super) fn resolve(scenario: &Scenario, program: &Program) -> Result<Abi, Err
     Ok(abi)
 }
 
-/// All of LDS, where the file leaves its size to the launch.
+/// The bytes of LDS for each workgroup: all of it, where the file leaves the size to the launch.
 fn lds_size(scenario: &Scenario, abi: &Abi, program: &Program) -> u32 {
     let mut arguments = abi.kernel.iter().flat_map(|kernel| kernel.arguments.iter().flatten());
     if arguments.any(|argument| matches!(argument.kind, ArgumentKind::DynamicLds { .. })) {
         return Lds::MAX_SIZE;
     }
     let is_draw = matches!(scenario.model.launch, model::Launch::Draw(_));
-    let uses_lds = uses(program, |operation| {
-        let only_moves_lanes = operation.contains("swizzle") || operation.contains("permute");
-        operation.starts_with("ds_") && !only_moves_lanes && !operation.contains("param")
-            || operation.starts_with("flat_") && !is_draw
+    let uses_lds = program.instructions().iter().any(|at| match at.instruction.info().memory() {
+        Some(memory) => {
+            memory.space == MemorySpace::Lds || memory.space == MemorySpace::Flat && !is_draw
+        }
+        None => matches!(
+            at.instruction.info().class,
+            Class::Gds(_) | Class::RayStack | Class::Hint(Hint::LdsNop)
+        ),
     });
     match abi.lds_size {
         Some(size) if size > 0 || abi.kernel.is_some() && !uses_lds => size,
@@ -76,9 +81,4 @@ fn scratch_size(abi: &Abi) -> u32 {
         Some(size) => size,
         None => OPEN_ENDED_SCRATCH,
     }
-}
-
-/// Whether any instruction of the program does such an operation.
-pub(super) fn uses(program: &Program, is_such: impl Fn(&str) -> bool) -> bool {
-    program.instructions().iter().any(|at| is_such(at.instruction.opcode.operation))
 }

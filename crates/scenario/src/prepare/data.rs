@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
+use quadwave_memory::Contents;
 use quadwave_report::{Error, files};
 
-use super::contents::Contents;
 use super::layout::Resources;
 use crate::limits;
 use crate::model::{Data, DataMap, Resource};
 use crate::outline::ValuePath;
 use crate::scenario::Scenario;
 
-/// Turns the data of one scenario into bytes, and blames the right line if it cannot.
+/// Turns the data of one scenario into bytes, or gives an error at the right line.
 #[derive(Clone, Copy)]
 pub struct DataReader<'a> {
     /// The scenario that holds the data.
@@ -38,16 +38,16 @@ impl DataReader<'_> {
             Data::File(file) => {
                 let file = source.resolve(file);
                 let bytes = files::read(&file, limits::MEMORY_BYTES);
-                Contents::Bytes(bytes.map_err(|error| refused(files::unreadable(&file, error)))?)
+                bytes.map_err(|error| refused(files::unreadable(&file, error)))?.into()
             }
             Data::Descriptor(name) => Contents::of_words(&find(name)?.descriptor),
-            Data::Address(name) => Contents::Bytes(address(name)?.to_le_bytes().into()),
+            Data::Address(name) => address(name)?.to_le_bytes().to_vec().into(),
             Data::Address32(name) => Contents::of_words(&[address(name)? as u32]),
             Data::PrimMask => return Err(refused("only an SGPR can hold `PrimMask`".into())),
         })
     }
 
-    /// The words of data that has room for `most`, which `room` describes.
+    /// The data as at most `most` words. `room` explains that limit in the error for more.
     pub fn words(
         self,
         data: &Data,
@@ -100,7 +100,7 @@ impl DataReader<'_> {
         map.iter().map(entry).collect()
     }
 
-    /// Each entry of a map by byte offset, for a place of `size` bytes.
+    /// The offset and bytes of each entry of a map, which must fit in `size` bytes.
     pub fn pieces(
         self,
         map: &DataMap,
@@ -118,9 +118,9 @@ impl DataReader<'_> {
                 return Err(too_long(range.end));
             }
             let contents = self.contents(data, &place)?;
-            // A pipe states no length before it is read.
-            if range.start + contents.len() > size {
-                return Err(too_long(range.start + contents.len()));
+            // The length of a pipe is known only after it is read.
+            if range.start + contents.size() > size {
+                return Err(too_long(range.start + contents.size()));
             }
             pieces.push((range.start, contents));
         }

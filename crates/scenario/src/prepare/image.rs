@@ -56,7 +56,8 @@ impl<'a> ImageSource<'a> {
             (None, None, Some(colors)) => ("texels", encode(colors.iter().copied(), format)),
             (None, None, None) => return Ok(Vec::new()),
         };
-        complete(bytes, &self.descriptor).map_err(|it| source.error(&self.place.field(field), it))
+        complete(bytes, &self.descriptor)
+            .map_err(|cause| source.error(&self.place.field(field), cause))
     }
 }
 
@@ -111,7 +112,8 @@ fn describe(
     Ok(descriptor)
 }
 
-/// A picture's numbers are taken as stored where they fit the format, as they do an sRGB one.
+/// A picture's pixels in an image's format. Where the layouts match, the stored bits are kept, so
+/// an 8-bit PNG is taken as sRGB-encoded already for an sRGB image.
 fn convert(picture: Raster, format: Format) -> Vec<u8> {
     let is_float = |format: Format| format.numeric == NumFormat::Float;
     if picture.format.layout == format.layout && is_float(picture.format) == is_float(format) {
@@ -129,7 +131,9 @@ fn convert(picture: Raster, format: Format) -> Vec<u8> {
 
 fn encode(colors: impl Iterator<Item = [f32; 4]>, format: Format) -> Vec<u8> {
     let size = format.size();
-    colors.flat_map(|it| format.encode_color(it).to_le_bytes().into_iter().take(size)).collect()
+    colors
+        .flat_map(|color| format.encode_color(color).to_le_bytes().into_iter().take(size))
+        .collect()
 }
 
 /// Adds the smaller levels, if only the first is given.

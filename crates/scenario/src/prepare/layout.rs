@@ -2,41 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_device::{Access, Memory};
-use quadwave_loader::Image;
-
-use super::contents::Contents;
+use quadwave_loader::Shader;
+use quadwave_memory::{Access, Contents, Snapshot, SnapshotRegion};
+use quadwave_tools::LoadedProgram;
 
 /// The alignment of every region, and the least unmapped space between two.
 const GAP: u64 = 1 << 16;
 
-/// Where the code lies, below the upper half of the address. Small stray addresses miss it.
+/// The lower half of the code's address. It is high enough that small stray addresses miss it.
 const CODE_OFFSET: u64 = 1 << 20;
 
-/// Where the first resource lies, so that no address depends on the size of the code.
+/// The lower half of the first resource's address. It is fixed, so that no address depends on the
+/// size of the code.
 const RESOURCES_OFFSET: u64 = 1 << 27;
 
 /// One of the scenario's resources.
 #[derive(Clone)]
 pub struct PlacedResource {
-    /// A sampler has none.
+    /// None for a sampler, which has no memory.
     pub address: Option<u64>,
     pub descriptor: Vec<u32>,
     /// The index of its region.
     pub(super) region: Option<usize>,
 }
 
-/// A stretch of memory before a run.
-#[derive(Clone)]
-pub struct PlannedRegion {
-    pub name: String,
-    pub address: u64,
-    pub size: u64,
-    /// By byte offset. The rest is zero.
-    pub pieces: Vec<(u64, Contents)>,
-    kind: RegionUse,
-}
-
+/// What a region holds, which decides whether a run may write it.
 #[derive(Clone, Copy)]
 pub(super) enum RegionUse {
     Buffer,
@@ -44,38 +34,31 @@ pub(super) enum RegionUse {
     Constant,
 }
 
-impl PlannedRegion {
-    fn for_each_chunk(&self, mut visit: impl FnMut(u64, &[u8])) {
-        for (offset, contents) in &self.pieces {
-            contents.for_each_chunk(|within, chunk| visit(offset + within, chunk));
-        }
-    }
-}
-
-/// The plan of a scenario's memory.
+/// The addresses, descriptors and first contents of a scenario's code and resources.
 #[derive(Clone)]
 pub struct Resources {
     address_high: u32,
     pub(super) entries: BTreeMap<String, PlacedResource>,
-    pub(super) regions: Vec<PlannedRegion>,
+    /// Their access is settled only in a [snapshot](Self::snapshot).
+    pub(super) regions: Vec<(SnapshotRegion, RegionUse)>,
     next_offset: u64,
 }
 
 impl Resources {
-    /// A layout that holds only the shader. Its variables share the code's region, because one load
-    /// may span them and its constants.
-    pub(super) fn of_code(image: &Image, address_high: u32) -> Self {
+    /// A layout that holds only the shader.
+    pub(super) fn of_code(shader: &Shader, address_high: u32) -> Self {
         let mut resources = Self {
             address_high,
             entries: BTreeMap::new(),
             regions: Vec::new(),
             next_offset: CODE_OFFSET,
         };
-        let bytes = image.relocated(resources.code_address());
-        let kind =
-            if image.writable().is_empty() { RegionUse::Constant } else { RegionUse::Buffer };
-        let region = resources.add_region("the shader's code", bytes.len() as u64, kind);
-        region.pieces.push((0, Contents::Bytes(bytes)));
+        let region = LoadedProgram::region(shader, resources.code_address());
+        let kind = match region.access {
+            Access::ReadOnly => RegionUse::Constant,
+            Access::ReadWrite => RegionUse::Buffer,
+        };
+        resources.add_region(&region.name, region.size, kind).pieces = region.pieces;
         resources.next_offset = resources.next_offset.max(RESOURCES_OFFSET);
         resources
     }
@@ -88,7 +71,8 @@ impl Resources {
     /// The resource with this name, or a message that lists the names.
     pub fn find(&self, name: &str) -> Result<&PlacedResource, String> {
         self.entries.get(name).ok_or_else(|| {
-            let names: Vec<_> = self.entries.keys().take(8).map(|it| format!("`{it}`")).collect();
+            let names: Vec<_> =
+                self.entries.keys().take(8).map(|known| format!("`{known}`")).collect();
             match names.is_empty() {
                 true => format!("no resource is named `{name}`: the scenario has none"),
                 false => format!("no resource is named `{name}`; try {}", names.join(", ")),
@@ -97,9 +81,9 @@ impl Resources {
     }
 
     /// The memory of a buffer or image.
-    pub fn region(&self, name: &str) -> Result<&PlannedRegion, String> {
+    pub fn region(&self, name: &str) -> Result<&SnapshotRegion, String> {
         let index = self.find(name)?.region;
-        Ok(&self.regions[index.ok_or(format!("the sampler `{name}` has no memory"))?])
+        Ok(&self.regions[index.ok_or(format!("the sampler `{name}` has no memory"))?].0)
     }
 
     /// The name and address of every buffer and image.
@@ -109,28 +93,24 @@ impl Resources {
 
     /// Adds a table that a driver would supply, and returns its address.
     pub(super) fn add_table(&mut self, name: &str, words: &[u32]) -> u64 {
-        let bytes: &[u8] = bytemuck::cast_slice(words);
-        let region = self.add_region(name, bytes.len() as u64, RegionUse::Constant);
-        region.pieces.push((0, Contents::Bytes(bytes.to_vec())));
+        let region = self.add_region(name, size_of_val(words) as u64, RegionUse::Constant);
+        region.pieces.push((0, Contents::of_words(words)));
         region.address
     }
 
-    /// Fresh memory for one run.
-    pub fn memory(&self, buffers: Access, images: Access) -> Memory {
-        let mut memory = Memory::new(self.address_high);
-        for region in &self.regions {
-            let access = match region.kind {
+    /// Memory as it is before a run, with this access to buffers and to images.
+    pub fn snapshot(&self, buffers: Access, images: Access) -> Snapshot {
+        let mut snapshot = Snapshot::new(self.address_high);
+        for (region, kind) in &self.regions {
+            let access = match kind {
                 RegionUse::Buffer => buffers,
                 RegionUse::Image => images,
                 RegionUse::Constant => Access::ReadOnly,
             };
-            let mapped = memory.map_zeroed_at(&region.name, region.address, region.size, access);
-            mapped.expect("regions are laid out apart");
-            region.for_each_chunk(|offset, chunk| {
-                memory.fill(region.address + offset, chunk).expect("data lies inside its region");
-            });
+            let region = SnapshotRegion { access, ..region.clone() };
+            snapshot.add(region).expect("regions lie apart, and hold their data");
         }
-        memory
+        snapshot
     }
 
     fn address_of(&self, offset: u64) -> u64 {
@@ -142,15 +122,12 @@ impl Resources {
         name: &str,
         size: u64,
         kind: RegionUse,
-    ) -> &mut PlannedRegion {
+    ) -> &mut SnapshotRegion {
         let address = self.address_of(self.next_offset);
         self.next_offset = (self.next_offset + size).next_multiple_of(GAP) + GAP;
-        self.regions.push_mut(PlannedRegion {
-            name: name.into(),
-            address,
-            size,
-            pieces: Vec::new(),
-            kind,
-        })
+        let access = Access::ReadOnly;
+        let region =
+            SnapshotRegion { name: name.into(), address, size, access, pieces: Vec::new() };
+        &mut self.regions.push_mut((region, kind)).0
     }
 }

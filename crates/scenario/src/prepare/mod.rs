@@ -1,24 +1,27 @@
 //! Turns a scenario into a workload.
 
 mod abi;
-mod contents;
 pub mod data;
+mod draw;
 mod image;
+mod jobs;
+mod kernel;
 mod layout;
 mod resources;
 mod sampler;
 pub(crate) mod sgprs;
-mod work;
 
 use std::sync::Arc;
 
-use quadwave_device::Access;
+use quadwave_isa::MemorySpace;
 use quadwave_loader::{Abi, Stage};
+use quadwave_memory::{Access, Snapshot};
+use quadwave_pipeline::Shader;
 use quadwave_report::Error;
-use quadwave_tools::{Names, RunSettings, ShaderUse, Workload};
+use quadwave_tools::{LoadedProgram, Names, RunSettings, ShaderUse, Workload};
 use quadwave_wave::Program;
 
-pub use self::contents::Contents;
+use self::data::DataReader;
 pub use self::layout::Resources;
 pub use self::resources::place_resources;
 use crate::limits;
@@ -34,7 +37,7 @@ pub struct Prepared<'a> {
     /// The shader file's ABI, with what the scenario states in place of the file's.
     pub abi: Abi,
     /// Where each resource lies, and its first contents.
-    pub resources: Arc<Resources>,
+    pub resources: Resources,
 }
 
 impl<'a> Prepared<'a> {
@@ -45,46 +48,37 @@ impl<'a> Prepared<'a> {
 
     /// The same, for resources that are laid out already.
     pub fn with_resources(scenario: &'a Scenario, resources: Resources) -> Result<Self, Error> {
-        let address = resources.code_address();
-        let program = quadwave_tools::decode(&scenario.shader, address, scenario.settings)?;
-        Self::build(scenario, resources, program.into())
+        let loaded =
+            LoadedProgram::new(&scenario.shader, resources.code_address(), scenario.settings)?;
+        Self::build(scenario, resources, loaded)
     }
 
     /// Reuses the program of a scenario with the same shader and `address_high`.
-    pub fn with_program(scenario: &'a Scenario, program: Arc<Program>) -> Result<Self, Error> {
-        Self::build(scenario, place_resources(scenario)?, program)
+    pub fn with_program(scenario: &'a Scenario, loaded: LoadedProgram) -> Result<Self, Error> {
+        Self::build(scenario, place_resources(scenario)?, loaded)
     }
 
     fn build(
         scenario: &'a Scenario,
         mut resources: Resources,
-        program: Arc<Program>,
+        LoadedProgram { code, program, cache }: LoadedProgram,
     ) -> Result<Self, Error> {
         let Scenario { model, options, .. } = scenario;
         let abi = abi::resolve(scenario, &program)?;
-        let work = work::new(scenario, &abi, &resources)?;
-        let sgprs = sgprs::resolve(scenario, &abi, &program, &mut resources)?;
-        work::check_stage(scenario, &abi)?;
-        // Memory that nothing can write is much faster to read.
-        let access = |images: bool| {
-            let is_written = abi::uses(&program, |operation| {
-                operation.starts_with("image_") == images
-                    && !operation.starts_with("ds_")
-                    && (operation.contains("store") || operation.contains("atomic"))
-            });
-            if is_written { Access::ReadWrite } else { Access::ReadOnly }
-        };
-        let (resources, buffers, images) = (Arc::new(resources), access(false), access(true));
-        let planned = resources.clone();
-        let workload = Workload {
-            code_address: resources.code_address(),
-            sgprs,
+        let shader = Shader {
+            sgprs: sgprs::resolve(scenario, &abi, &program, &mut resources)?,
             mode: abi.mode_or_default(program.target().chip()),
-            lds_size: abi.lds_size.unwrap_or(0).max(work::lds_needed(&work)),
+            lds_size: abi.lds_size.unwrap_or(0),
             scratch_size: abi.scratch_size.unwrap_or(0),
-            memory: Arc::new(move || planned.memory(buffers, images)),
-            work,
+            ..Shader::new(code, program.target())
+        };
+        let mut memory = snapshot(&resources, &program);
+        let reader = DataReader { scenario, resources: &resources };
+        let workload = Workload {
+            jobs: jobs::build(reader, &abi, shader, &program, &mut memory)?,
+            memory,
             program,
+            programs: cache,
             shader_use: ShaderUse {
                 is_function: abi.stage == Some(Stage::Function),
                 declared_lds_size: model
@@ -92,7 +86,7 @@ impl<'a> Prepared<'a> {
                     .lds_size
                     .or(scenario.shader.abi.lds_size)
                     .unwrap_or(0),
-                export_formats: work::export_formats(scenario),
+                export_formats: draw::export_formats(scenario),
             },
             settings: RunSettings {
                 budget: options.budget.or(model.budget).unwrap_or(limits::DEFAULT_BUDGET),
@@ -104,6 +98,20 @@ impl<'a> Prepared<'a> {
         };
         Ok(Self { scenario, workload, abi, resources })
     }
+}
+
+/// Memory that the program cannot write is mapped read-only, which is much faster to read.
+fn snapshot(resources: &Resources, program: &Program) -> Snapshot {
+    let (mut buffers, mut images) = (Access::ReadOnly, Access::ReadOnly);
+    let infos = program.instructions().iter().map(|at| at.instruction.info());
+    for info in infos.filter(|info| info.writes_memory()) {
+        if info.image().is_some() {
+            images = Access::ReadWrite;
+        } else if info.memory().is_some_and(|memory| memory.space != MemorySpace::Lds) {
+            buffers = Access::ReadWrite;
+        }
+    }
+    resources.snapshot(buffers, images)
 }
 
 fn names(scenario: &Scenario, resources: &Resources) -> Names {

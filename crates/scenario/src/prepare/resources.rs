@@ -1,10 +1,9 @@
 //! Gives each resource an address, a descriptor and its first contents.
 
 use quadwave_device::{BufferDescriptor, ImageDescriptor};
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 use quadwave_report::{Error, words};
 
-use super::contents::Contents;
 use super::data::{self, DataReader};
 use super::layout::{PlacedResource, RegionUse, Resources};
 use super::{image, sampler};
@@ -15,7 +14,7 @@ use crate::scenario::Scenario;
 
 /// Lays out the scenario's code and resources, and reads their data.
 pub fn place_resources(scenario: &Scenario) -> Result<Resources, Error> {
-    let mut resources = Resources::of_code(&scenario.shader.image, scenario.model.address_high);
+    let mut resources = Resources::of_code(&scenario.shader, scenario.model.address_high);
     // Data can name any resource, so all have their addresses before any is filled.
     let mut total = 0;
     for (name, resource) in &scenario.model.resources {
@@ -32,8 +31,8 @@ pub fn place_resources(scenario: &Scenario) -> Result<Resources, Error> {
         };
         let place = ValuePath::top("resources").name(name).field("data");
         let reader = DataReader { scenario, resources: &resources };
-        let pieces = reader.pieces(data, &place, resources.regions[index].size)?;
-        resources.regions[index].pieces.extend(pieces);
+        let pieces = reader.pieces(data, &place, resources.regions[index].0.size)?;
+        resources.regions[index].0.pieces.extend(pieces);
     }
     Ok(resources)
 }
@@ -46,7 +45,7 @@ fn lay_out(
     place: &ValuePath,
     total: &mut u64,
 ) -> Result<PlacedResource, Error> {
-    let generation = scenario.shader.target.generation;
+    let chip = scenario.shader.target.chip();
     let refused = |cause: String| scenario.source.error(place, cause);
     if resources.entries.len() == limits::RESOURCES {
         return Err(refused(format!("this is past the limit of {} resources", limits::RESOURCES)));
@@ -64,22 +63,22 @@ fn lay_out(
     let region = Some(resources.regions.len());
     let (address, descriptor) = match resource {
         Resource::Sampler(stated) => {
-            let descriptor = sampler::sampler(stated).encode(generation).into();
+            let descriptor = sampler::sampler(stated).encode(chip).into();
             return Ok(PlacedResource { address: None, descriptor, region: None });
         }
         Resource::Buffer(buffer) => {
             let extents = data::extents(scenario, &buffer.data, &place.field("data"))?;
             let size = admit(buffer.size.unwrap_or(extents.last().map_or(0, |last| last.end)))?;
             let address = resources.add_region(name, size, RegionUse::Buffer).address;
-            (address, describe(buffer, generation, address, size as u32).map(Vec::from))
+            (address, describe(buffer, chip, address, size as u32).map(Vec::from))
         }
         Resource::Image(stated) => {
             let image = image::ImageSource::new(scenario, stated, place)?;
             let descriptor = image.descriptor;
             let region = resources.add_region(name, admit(descriptor.bytes())?, RegionUse::Image);
-            region.pieces.push((0, Contents::Bytes(image.texels()?)));
+            region.pieces.push((0, image.texels()?.into()));
             let address = region.address;
-            let words = ImageDescriptor { address, ..descriptor }.encode(generation);
+            let words = ImageDescriptor { address, ..descriptor }.encode(chip);
             (address, words.map(Vec::from).map_err(|error| error.to_string()))
         }
     };
@@ -88,13 +87,13 @@ fn lay_out(
 
 fn describe(
     buffer: &Buffer,
-    generation: Generation,
+    chip: &'static Chip,
     address: u64,
     size: u32,
 ) -> Result<[u32; 4], String> {
     let descriptor = match buffer.stride {
-        None | Some(0) => BufferDescriptor::raw(generation, address, size),
-        Some(stride) => BufferDescriptor::structured(generation, address, stride, size / stride),
+        None | Some(0) => BufferDescriptor::raw(chip, address, size),
+        Some(stride) => BufferDescriptor::structured(chip, address, stride, size / stride),
     };
     let descriptor = match buffer.format {
         Some(format) => descriptor.with_format(format.into()),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::{Body, Generation, Operand, ScalarAlu, slot};
+use quadwave_isa::{AluKind, Body, Operand, ScalarAlu};
 use quadwave_loader::{Abi, Stage, UserData};
 use quadwave_pipeline::Sgpr;
 use quadwave_report::Error;
@@ -17,7 +17,7 @@ use crate::scenario::Scenario;
 /// The most words of user data that PAL has.
 const USER_DATA_WORDS: u32 = 128;
 
-/// What the scenario names by register beats what the shader's metadata puts there.
+/// The initial SGPRs. Those that the scenario states override those that metadata implies.
 pub(super) fn resolve(
     scenario: &Scenario,
     abi: &Abi,
@@ -44,13 +44,17 @@ pub(super) fn resolve(
 /// metadata says which, but the prologue adds it to the descriptor.
 fn scratch_offset(scenario: &Scenario, program: &Program) -> Option<u8> {
     let (shader, target) = (&scenario.shader, program.target());
-    let has_one = target.generation < Generation::Gfx11
+    let has_one = !target.chip().has_architected_flat_scratch
         && shader.abi.scratch_size > Some(0)
         && shader.abi.stage != Some(Stage::Function)
         && !matches!(scenario.model.launch, Launch::Dispatch(_));
     let mut own =
         program.instructions().iter().filter(|at| has_one && at.offset >= shader.entry.offset);
-    match own.find(|at| at.instruction.opcode.operation.starts_with("s_add_"))?.instruction.body {
+    match own
+        .find(|at| at.instruction.info().salu().is_some_and(|salu| salu.kind == AluKind::Add))?
+        .instruction
+        .body
+    {
         Body::Scalar(ScalarAlu { sources: [_, Some((Operand::Scalar(slots), _)), _], .. }) => {
             Some(slots.first)
         }
@@ -58,11 +62,11 @@ fn scratch_offset(scenario: &Scenario, program: &Program) -> Option<u8> {
     }
 }
 
-/// What a caller gives a function, or a driver a shader that uses scratch.
+/// The SGPRs for the stack, which a function gets from its caller and a shader from its driver.
 fn for_the_stack(scenario: &Scenario, abi: &Abi, resources: &mut Resources) -> BTreeMap<u8, Sgpr> {
     let (target, stated) = (scenario.shader.target, &scenario.shader.abi);
     let descriptor = scratch_descriptor(target);
-    let needs_descriptor = target.generation < Generation::Gfx11;
+    let needs_descriptor = !target.chip().has_architected_flat_scratch;
     let mut words = Vec::new();
     if abi.stage == Some(Stage::Function) {
         words.extend((0..).zip(descriptor).filter(|_| needs_descriptor));
@@ -85,8 +89,7 @@ pub(crate) fn by_sgpr(
     map: &DataMap,
     place: &ValuePath,
 ) -> Result<BTreeMap<u8, Sgpr>, Error> {
-    let is_gfx9 = reader.scenario.shader.target.generation == Generation::Gfx9;
-    let count = u32::from(slot::VCC) - if is_gfx9 { 4 } else { 0 };
+    let count = u32::from(reader.scenario.shader.target.chip().sgpr_count);
     by_word(reader, map, place, count, &format!("the last SGPR is s{}", count - 1))
 }
 
@@ -119,7 +122,7 @@ fn by_word(
     Ok(words)
 }
 
-/// Follows PAL's user-data map.
+/// The SGPRs that PAL's user-data map fills from the scenario's `user_data`.
 fn from_user_data(
     scenario: &Scenario,
     abi: &Abi,

@@ -75,7 +75,7 @@ pub fn decode_texel(format: Format, bytes: &[u8]) -> [f32; 4] {
 fn decode_png(file: &[u8]) -> Result<Raster, String> {
     let invalid = |error: png::DecodingError| format!("not a valid PNG file: {error}");
     let mut decoder = png::Decoder::new(Cursor::new(file));
-    // This leaves grey or colour, with alpha, at 8 or 16 bits.
+    // The decoder then gives grey or colour, with alpha, at 8 or 16 bits.
     decoder.set_transformations(png::Transformations::ALPHA);
     let header = decoder.read_header_info().map_err(invalid)?;
     let (size, is_deep) = (header.size(), header.bit_depth == png::BitDepth::Sixteen);

@@ -25,7 +25,8 @@ pub fn check_picture_size(width: u32, height: u32) -> Result<(), String> {
     Err(format!("a size of {width}x{height} {problem}"))
 }
 
-/// Refuses a picture file before it is decoded. It may be taller than an image, whose layers it stacks.
+/// Refuses a picture file before it is decoded. Its height may pass an image's, since it stacks the
+/// layers.
 pub(super) fn check_decoded_size(width: u32, height: u32, pixel_bytes: u64) -> Result<(), String> {
     let pixels = u64::from(width) * u64::from(height);
     let problem = if pixels == 0 {

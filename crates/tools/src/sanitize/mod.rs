@@ -5,7 +5,7 @@ mod render;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
-use quadwave_pipeline::{ColorTarget, ExportFormat, Selection, Watch};
+use quadwave_pipeline::{ColorTarget, Draw, ExportFormat, Selection, Watch};
 use quadwave_report::{Diagnostic, Error};
 use quadwave_sanitize::{
     Executed, Finding, FindingKey, GroupReport, LaunchInfo, MOST_FINDINGS, Omission,
@@ -13,7 +13,7 @@ use quadwave_sanitize::{
 };
 
 use crate::execution::Execution;
-use crate::workload::{Work, Workload};
+use crate::workload::Workload;
 
 /// What the sanitizer has to say about a run.
 #[derive(Default)]
@@ -89,21 +89,23 @@ fn launch_info(workload: &Workload) -> LaunchInfo {
     let is_callee = workload.shader_use.is_function;
     let mut launch_info =
         LaunchInfo { is_pixel, is_guessed, is_callee, is_dual_source: false, used_words: [0xf; 9] };
-    if let Work::Draw(draw) = &workload.work {
-        launch_info.is_dual_source =
-            draw.targets[0].and_then(|it| it.blend).is_some_and(|it| it.is_dual_source());
-        for (number, target) in draw.targets.iter().enumerate() {
+    if let Some(Draw { targets, pixel: Some(pixel), .. }) = workload.draw() {
+        launch_info.is_dual_source = targets.colors[0]
+            .and_then(|target| target.blend)
+            .is_some_and(|blend| blend.is_dual_source());
+        for (number, target) in targets.colors.iter().enumerate() {
             let unbound = if number == 1 && launch_info.is_dual_source { 0xf } else { 0 };
             launch_info.used_words[number] =
-                target.map_or(unbound, |it| used_words(it, draw.exports[number]));
+                target.map_or(unbound, |target| used_words(target, pixel.exports[number]));
         }
     }
     launch_info
 }
 
-/// A blend may read any channel. Without one, only those that are stored matter.
+/// A bit for each word of an export that reaches its target. A blend may read any channel.
 fn used_words(target: ColorTarget, format: ExportFormat) -> u8 {
-    let channels = target.write_mask.unwrap_or(0xf) & ((1 << target.format.channels()) - 1);
+    let channels =
+        target.write_mask.unwrap_or(0xf) & ((1 << target.view.surface.format.channels()) - 1);
     match format {
         _ if target.blend.is_some() => 0xf,
         ExportFormat::Float32 | ExportFormat::Float32R | ExportFormat::Float32Rg => channels,

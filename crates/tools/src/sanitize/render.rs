@@ -72,7 +72,7 @@ impl FindingRenderer<'_> {
         let scalar = |first| {
             register_name(
                 Operand::Scalar(Registers { first, count: 1 }),
-                self.workload.program.target().generation,
+                self.workload.program.target().chip(),
             )
         };
         match register {
@@ -102,16 +102,16 @@ impl FindingRenderer<'_> {
     }
 
     fn message(&mut self) -> String {
-        let (lanes, generation) = (self.finding.lanes, self.workload.program.target().generation);
+        let (lanes, chip) = (self.finding.lanes, self.workload.program.target().chip());
         match self.finding.problem {
             Problem::Tainted(usage, taint) => {
                 format!("{} depends on {}", subject(usage, lanes), self.origin(taint))
             }
             Problem::SideEffect { discarded_by } => {
                 let first = lanes.lanes().next().unwrap_or(0);
-                discarded_by
-                    .into_iter()
-                    .for_each(|it| self.point("discard", it, format!("discarded lane {first}")));
+                discarded_by.into_iter().for_each(|discard| {
+                    self.point("discard", discard, format!("discarded lane {first}"))
+                });
                 let who = if lanes.is_within(!self.finding.coverage) {
                     "helper"
                 } else if lanes.is_within(self.finding.coverage) {
@@ -125,7 +125,7 @@ impl FindingRenderer<'_> {
                 format!("memory is written by {who} {}", words::lanes(lanes))
             }
             Problem::MissingWait { register, producer, counter, is_read } => {
-                let (name, counter) = (self.name(register), counter.name(generation));
+                let (name, counter) = (self.name(register), counter.name(chip));
                 self.point(
                     "producer",
                     producer,
@@ -156,14 +156,14 @@ impl FindingRenderer<'_> {
             Problem::Hazard { rule, remedy, source, producer } => {
                 self.point("producer", producer, "comes too soon before it");
                 self.notes.push(format!("the rule's source: {source}"));
-                format!("the rule `{rule}` of {generation} asks for {remedy}")
+                format!("the rule `{rule}` of {chip} asks for {remedy}")
             }
         }
     }
 
     fn place(&self, space: Space, address: u64) -> String {
         let buffers = self.workload.names.buffers.iter();
-        let starts = buffers.map(|(name, start)| (name, start & quadwave_device::ADDRESS_MASK));
+        let starts = buffers.map(|(name, start)| (name, start & quadwave_memory::ADDRESS_MASK));
         let below = starts.filter(|&(_, start)| start <= address).max_by_key(|&(_, start)| start);
         match (space, below) {
             (Space::Lds, _) => format!("byte {address} of LDS"),
@@ -209,9 +209,9 @@ impl FindingRenderer<'_> {
         let state =
             if skipped_by.is_none() && reason.is_empty() { " while it is off" } else { reason };
         self.point("read", reader, format!("reads lane {lane}{state}"));
-        skipped_by
-            .into_iter()
-            .for_each(|it| self.point("write", it, format!("wrote v{vgpr} and skipped that lane")));
+        skipped_by.into_iter().for_each(|write| {
+            self.point("write", write, format!("wrote v{vgpr} and skipped that lane"))
+        });
         match switched_off_by {
             Some(switch) => self.point("switch", switch, "had switched it off"),
             None if !self.finding.coverage.contains(lane.into()) => self

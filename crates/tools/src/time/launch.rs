@@ -83,7 +83,9 @@ fn time_within(
     let (cycles, compute_units) = gpu.drain();
     let (occupancy, texts) = (
         needs.occupancy(&machine),
-        (0..ops.len()).filter(|_| keeps_timeline).map(|it| workload.locate(it).text().to_owned()),
+        (0..ops.len())
+            .filter(|_| keeps_timeline)
+            .map(|index| workload.locate(index).text().to_owned()),
     );
     let mut timing = Timing {
         cycles,
@@ -98,4 +100,63 @@ fn time_within(
     };
     sums::fill(&mut timing, &gpu.totals, workload, &machine, &ops);
     Ok(timing)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use quadwave_memory::Snapshot;
+    use quadwave_pipeline::{ComputeInputs, Dispatch, Job, Shader};
+    use quadwave_report::{Location, Verdict};
+
+    use super::*;
+    use crate::{LoadedProgram, Names, RunSettings};
+
+    /// Two workgroups of two waves, each with 9,005 instructions in 6,003 straight runs.
+    fn timed(budget: u64, entries: usize, group_steps: u64) -> Timing {
+        let code = "s_mov_b32 s0, 3000\nagain:\ns_barrier\ns_sub_u32 s0, s0, 1\ns_cbranch_scc0 again\ns_endpgm";
+        let file =
+            quadwave_loader::load_text(code, "loop.s".as_ref(), 1, &Default::default()).unwrap();
+        let loaded = LoadedProgram::new(&file, 1 << 20, Default::default()).unwrap();
+        let mut memory = Snapshot::default();
+        memory.add(LoadedProgram::region(&file, 1 << 20)).unwrap();
+        let inputs = ComputeInputs { item_id_dimensions: 1, ..Default::default() };
+        let dispatch =
+            Dispatch::new(Shader::new(loaded.code, file.target), inputs, [2, 1, 1], [64, 1, 1]);
+        let workload = Workload {
+            jobs: vec![Job::Dispatch(dispatch)],
+            memory,
+            program: loaded.program,
+            programs: loaded.cache,
+            shader_use: Default::default(),
+            settings: RunSettings { budget, garbage_seed: 0, machine: None, progress: None },
+            names: Names {
+                shader: file.into(),
+                buffers: Vec::new(),
+                invocation: Default::default(),
+                assumptions: Default::default(),
+                locate_launch: Arc::new(|| Location::whole_file("loop.s")),
+            },
+        };
+        time_within(&workload, false, entries, group_steps).unwrap()
+    }
+
+    #[test]
+    fn a_launch_that_outgrows_the_quota_gets_the_same_timing_or_verdict() {
+        for (budget, instructions) in [(20_000, 4 * 9005), (8000, 0)] {
+            let [cut, whole] = [1, usize::MAX].map(|entries| timed(budget, entries, 13_000));
+            assert_eq!(cut.instructions, instructions);
+            assert_eq!(format!("{cut:?}"), format!("{whole:?}"));
+        }
+    }
+
+    #[test]
+    fn a_workgroup_with_too_long_paths_is_inconclusive() {
+        for entries in [1, usize::MAX] {
+            let report = timed(20_000, entries, 10_000).report;
+            assert_eq!(report.verdict(), Verdict::Inconclusive);
+            assert!(report.unknowns[0].message().contains("10000 jumps"), "{report}");
+        }
+    }
 }

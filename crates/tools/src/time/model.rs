@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use quadwave_isa::Generation;
+use quadwave_isa::Chip;
 use quadwave_report::{Error, Location};
 use quadwave_timing::{InstrTiming, Issue, Machine, SingleWaveTimer};
 use quadwave_trace::Step;
@@ -19,7 +19,7 @@ pub(crate) struct CycleModel {
 impl CycleModel {
     pub(crate) fn new(workload: &Workload) -> Result<Self, Error> {
         let (target, instructions) = (workload.program.target(), workload.program.instructions());
-        let machine = machine(workload.settings.machine.as_deref(), target.generation)?;
+        let machine = machine(workload.settings.machine.as_deref(), target.chip())?;
         let op = |at: &quadwave_wave::Located| {
             InstrTiming::new(&at.instruction, at.offset, target, &machine)
         };
@@ -45,8 +45,8 @@ impl WaveTimer<'_> {
     }
 }
 
-pub(super) fn machine(file: Option<&Path>, generation: Generation) -> Result<Machine, Error> {
-    let Some(path) = file else { return Ok(Machine::built_in(generation.chip())) };
+pub(super) fn machine(file: Option<&Path>, chip: &'static Chip) -> Result<Machine, Error> {
+    let Some(path) = file else { return Ok(Machine::built_in(chip)) };
     let text = quadwave_loader::read_text(path)?;
     let machine = Machine::parse(&text).map_err(|(line, cause)| {
         match line.and_then(|line| Some((line, text.lines().nth(line.checked_sub(1)?)?))) {
@@ -62,10 +62,10 @@ pub(super) fn machine(file: Option<&Path>, generation: Generation) -> Result<Mac
             None => Error::in_file(path, cause),
         }
     })?;
-    if machine.chip != generation.chip() {
+    if machine.chip != chip {
         return Err(Error::in_file(
             path,
-            format!("this models {}, but the shader is for {generation}", machine.chip),
+            format!("this models {}, but the shader is for {chip}", machine.chip),
         ));
     }
     Ok(machine)

@@ -1,18 +1,20 @@
-//! The way that a wave takes, as straight runs under one EXEC.
+//! Builds a wave's path through its code, as straight runs of instructions under one EXEC.
 
-use quadwave_isa::{Location, Pipe};
+use quadwave_isa::{Class, Location, Pipe};
 use quadwave_timing::{InstrRun, InstrTiming, Machine, Param, WavePath};
 use quadwave_trace::Step;
 use quadwave_wave::{LaneMask, MemoryAccess, Program, Space};
 
-/// Where scratch lies for the caches: above every address, with each wave's words interleaved by lane.
+/// The address at which the cache model places scratch, above all real ones. Each wave's words are
+/// interleaved by lane.
 const SCRATCH: u64 = 1 << 56;
 
-/// What every wave of a program has in common.
+/// The facts about a program that the paths of all its waves are built from.
 pub(super) struct PathBuilder<'a> {
     pub program: &'a Program,
     pub ops: &'a [InstrTiming],
-    /// From each instruction, how many can run unseen: up to a branch or a change of EXEC.
+    /// For each instruction, how many can run from it unobserved: up to a branch or a change of
+    /// EXEC.
     pub block_lengths: Vec<u32>,
     line_bytes: u64,
     banks: u64,
@@ -31,7 +33,7 @@ impl<'a> PathBuilder<'a> {
                 .is_none_or(|next| next.offset != at.offset + u32::from(at.instruction.size));
             let may_stop = is_last
                 || op.pipe == Pipe::Message
-                || at.instruction.opcode.operation.contains("barrier");
+                || matches!(at.instruction.info().class, Class::Barrier(_));
             block_lengths[index] = match () {
                 () if op.accesses_memory() => 0,
                 () if may_stop || op.pipe == Pipe::Branch || op.writes_exec() => 1,
@@ -42,8 +44,12 @@ impl<'a> PathBuilder<'a> {
             .iter()
             .flat_map(|at| [at.instruction.reads(target), at.instruction.writes(target)].concat());
         let vgprs = used
-            .filter_map(|it| {
-                if let Location::Vector(vgprs) = it { Some(vgprs.indices().end) } else { None }
+            .filter_map(|location| {
+                if let Location::Vector(vgprs) = location {
+                    Some(vgprs.indices().end)
+                } else {
+                    None
+                }
             })
             .max();
         let vgpr_rows = (vgprs.unwrap_or(0) * target.wave_size.lanes() / 32) as u64;
@@ -79,13 +85,13 @@ impl<'a> PathBuilder<'a> {
         if op.pipe == Pipe::Lds {
             path.accesses.push((op.pipe, self.bank_conflicts(accesses)));
         } else if op.accesses_memory() {
-            for access in accesses.iter().filter(|it| it.space != Space::Lds) {
+            for access in accesses.iter().filter(|access| access.space != Space::Lds) {
                 let spilled = SCRATCH
                     + (path.number << 26)
                     + (access.address / 4 * 64 + u64::from(access.lane.unwrap_or(0))) * 4;
                 let line = if access.space == Space::Scratch { spilled } else { access.address }
                     / self.line_bytes;
-                if !path.lines[start..].iter().rev().any(|&it| it == line) {
+                if !path.lines[start..].iter().rev().any(|&known| known == line) {
                     path.lines.push(line);
                 }
             }
@@ -93,7 +99,8 @@ impl<'a> PathBuilder<'a> {
         }
     }
 
-    /// The most words in one bank. Lanes that read one word share a turn.
+    /// The passes that an LDS access takes: the most words in any one bank. Lanes that read the
+    /// same word share a pass.
     fn bank_conflicts(&self, accesses: &[MemoryAccess]) -> u32 {
         let (mut bank_conflicts, mut last) = ([0; 64], [u64::MAX; 64]);
         for access in accesses {

@@ -10,7 +10,7 @@ use quadwave_wave::{Effects, ExecContext, LaneMask, Located, Observer, Program, 
 
 use super::path::PathBuilder;
 
-/// A limit on the runs and cache lines that all recorders hold, and that the model has yet to take.
+/// Limits how many path entries (runs and cache lines) all recorders hold for the model at once.
 pub(super) struct Quota {
     most: usize,
     held: AtomicUsize,
@@ -22,7 +22,7 @@ impl Quota {
         Self { most, held: AtomicUsize::new(0), is_exceeded: AtomicBool::new(false) }
     }
 
-    /// From then on nothing is recorded, and paths are incomplete.
+    /// Once it is exceeded, nothing more is recorded, and the paths are incomplete.
     pub(super) fn is_exceeded(&self) -> bool {
         self.is_exceeded.load(Relaxed)
     }
@@ -41,7 +41,7 @@ impl Quota {
 /// The paths of one workgroup.
 pub(super) struct GroupPaths {
     pub waves: Vec<WavePath>,
-    /// What they took of the [`Quota`].
+    /// How many entries they took from the [`Quota`].
     pub charged: usize,
     /// The recorder stopped the group, because it took too many steps.
     pub is_cut_off: bool,
@@ -59,10 +59,10 @@ pub(super) struct PathRecorder<'a> {
     steps: u64,
     most_steps: u64,
     is_cut_off: bool,
-    /// For each member of the group.
+    /// The path of each wave of the group.
     paths: Vec<WavePath>,
     current: usize,
-    /// The runs of the last wave, which the next is likely to match.
+    /// How many runs the last wave had, as the capacity to reserve for the next.
     last_length: usize,
 }
 
@@ -83,9 +83,9 @@ impl<'a> PathRecorder<'a> {
         }
     }
 
-    /// Settles with the quota, and returns whether the group may go on.
+    /// Charges new entries to the quota, and returns whether the group may go on.
     fn may_go_on(&mut self) -> bool {
-        // Short waves leave the shared counter alone.
+        // Entries are charged in batches, so that short waves do not contend for the counter.
         if self.uncharged > 4096 {
             self.quota.take(self.uncharged);
             self.charged += std::mem::take(&mut self.uncharged);

@@ -7,11 +7,11 @@ use quadwave_report::words;
 
 use super::timing::{LaneCycles, Timing};
 
-/// The largest first.
+/// Each part with its percentage of the whole, the largest first.
 fn shares<'a>(parts: impl IntoIterator<Item = (&'a str, u64)>) -> String {
-    let mut parts = Vec::from_iter(parts.into_iter().filter(|it| it.1 > 0));
-    let whole: u64 = parts.iter().map(|it| it.1).sum();
-    parts.sort_by_key(|it| std::cmp::Reverse(it.1));
+    let mut parts = Vec::from_iter(parts.into_iter().filter(|(_, part)| *part > 0));
+    let whole: u64 = parts.iter().map(|(_, part)| part).sum();
+    parts.sort_by_key(|(_, part)| std::cmp::Reverse(*part));
     match parts[..] {
         [(only, _)] => only.to_owned(),
         _ => Vec::from_iter(
@@ -25,7 +25,12 @@ fn shares<'a>(parts: impl IntoIterator<Item = (&'a str, u64)>) -> String {
 
 fn causes(stalls: &BTreeMap<&'static str, u64>) -> String {
     let whole: u64 = stalls.values().sum();
-    shares(stalls.iter().map(|(&cause, &cycles)| (cause, cycles)).filter(|it| it.1 * 100 >= whole))
+    shares(
+        stalls
+            .iter()
+            .map(|(&cause, &cycles)| (cause, cycles))
+            .filter(|(_, cycles)| *cycles * 100 >= whole),
+    )
 }
 
 impl LaneCycles {
@@ -106,7 +111,7 @@ impl Timing {
         ];
         for cause in BTreeSet::from_iter(self.stalls.keys().chain(other.stalls.keys())) {
             let [first, second] =
-                [self, other].map(|it| it.stalls.get(cause).copied().unwrap_or(0));
+                [self, other].map(|timing| timing.stalls.get(cause).copied().unwrap_or(0));
             rows.push((format!("stalls: {cause}"), first, second));
         }
         let lanes = self.lane_cycles.named().into_iter().zip(other.lane_cycles.named());

@@ -1,4 +1,4 @@
-//! Drives the cycle model from a scorer's task.
+//! Drives the cycle model from a task: the paths of waves that were recorded on hardware.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::workload::wave_size;
 
-/// A recording's cycles are far below this, and sums of them must not overflow.
+/// The latest cycle that a task may name. Real ones are far below it, and sums must not overflow.
 const LATEST: u64 = 1 << 48;
 /// The most waves in one run.
 const WAVES: usize = 4096;
@@ -67,17 +67,17 @@ pub fn replay(
                 loaded.target,
             )
             .ok();
-            let size = decoded.as_ref().map_or(4, |it| it.size.into());
-            code.extend(decoded.map(|it| (offset, it)));
+            let size = decoded.as_ref().map_or(4, |instruction| instruction.size.into());
+            code.extend(decoded.map(|instruction| (offset, instruction)));
             offset += size;
         }
     }
-    let machine = super::model::machine(machine, loaded.target.generation)?;
+    let machine = super::model::machine(machine, loaded.target.chip())?;
     let predict = |run: Run| {
         let mut given = run
             .waves
             .iter()
-            .flat_map(|wave| wave.issue.iter().filter_map(|it| it.1).chain(wave.start));
+            .flat_map(|wave| wave.issue.iter().filter_map(|(_, cycle)| *cycle).chain(wave.start));
         if given.any(|cycle| cycle > LATEST) || run.waves.len() > WAVES {
             return Err(Error::in_file(
                 task_file,
@@ -87,7 +87,7 @@ pub fn replay(
         let waves = Vec::from_iter(
             run.waves
                 .into_iter()
-                .map(|it| RecordedWave { age: (it.start, it.slot), issue: it.issue }),
+                .map(|wave| RecordedWave { age: (wave.start, wave.slot), issue: wave.issue }),
         );
         quadwave_timing::replay(&machine, loaded.target, &code, &waves).map_err(|offset| {
             Error::in_file(

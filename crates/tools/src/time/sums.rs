@@ -1,4 +1,4 @@
-//! Turns the model's tally into the figures that users read.
+//! Turns the model's totals into the figures that users read.
 
 use std::collections::BTreeSet;
 
@@ -23,7 +23,8 @@ pub(super) fn fill(
         if op.writes_exec() {
             transitions += u64::from(workload.wave_size()) * (count + stalls.iter().sum::<u64>());
         }
-        let stalls = Cause::ALL.iter().map(Into::into).zip(stalls).filter(|it| it.1 > 0);
+        let stalls =
+            Cause::ALL.iter().map(Into::into).zip(stalls).filter(|(_, cycles)| *cycles > 0);
         stalls
             .clone()
             .for_each(|(cause, cycles)| *timing.stalls.entry(cause).or_default() += cycles);
@@ -40,13 +41,13 @@ pub(super) fn fill(
     }
     timing.lane_cycles = LaneCycles { live, helper, discarded, off, transitions };
     for &figure in
-        Param::ALL.iter().filter(|&&it| machine.assumes(it) && parts.contains(&it.part()))
+        Param::ALL.iter().filter(|&&param| machine.assumes(param) && parts.contains(&param.part()))
     {
         timing.assumed.entry(figure.part().into()).or_default().push(figure.into());
     }
 }
 
-/// Its name, and whether the SIMDs of a compute unit share it.
+/// A pipe's name in reports, and whether the SIMDs of a compute unit share it.
 fn pipe(pipe: Pipe) -> Option<(&'static str, bool)> {
     Some(match pipe {
         Pipe::Control | Pipe::Message | Pipe::Branch => return None,

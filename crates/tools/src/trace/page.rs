@@ -22,7 +22,7 @@ pub struct Trace {
     pub(super) heading: String,
     #[serde(skip)]
     pub(super) marked_lane: Option<usize>,
-    /// Lanes past these are empty.
+    /// How many lanes are shown. The rest are empty.
     #[serde(skip)]
     pub(super) shown_lanes: usize,
     /// How many instructions ran past the last that was recorded.

@@ -10,18 +10,18 @@ use quadwave_trace::{Recorder, Recording, Retention};
 use super::options::TraceOptions;
 use crate::diagnostics;
 use crate::execution::{Execution, JobOutput};
-use crate::workload::{Work, Workload};
+use crate::workload::Workload;
 
-/// The most steps that are held of one wave.
+/// The most steps of one wave that are held in memory.
 const KEPT_STEPS: usize = 200_000;
 
-/// What is kept of a wave whose steps are all needed at once.
+/// The retention for a tool that needs all of a wave's steps at once.
 pub(crate) const AT_ONCE: Retention = Retention::First(KEPT_STEPS);
 
 /// The wave that a trace's options choose.
 pub(super) struct ChosenWave {
     pub recording: Recording,
-    /// The lane that they name, or that shades their pixel.
+    /// The lane that the options name, or that shades their pixel.
     pub lane: Option<usize>,
     pub report: Report,
 }
@@ -41,7 +41,7 @@ impl ChosenWave {
             options.pixel.map_or(only(options.wave.unwrap_or(0)), |(x, y)| Selection::Pixel(x, y));
         let (execution, mut recordings) = record(workload, selection, registers, retention)?;
         let lane_of = |recording: &Recording| {
-            pixels(recording).iter().rposition(|&it| Some(it) == options.pixel)
+            pixels(recording).iter().rposition(|&pixel| Some(pixel) == options.pixel)
         };
         recordings.sort_by_key(|recording| {
             lane_of(recording).map(|lane| recording.coverage.contains(lane))
@@ -86,9 +86,7 @@ pub(crate) fn record(
     let (wanted, pixel) = match selection {
         Selection::Waves(ref waves) => (vec![waves.start], None),
         Selection::Listed(ref waves) => (waves.clone(), None),
-        Selection::Pixel(x, y) if matches!(workload.work, Work::Draw(_)) => {
-            (Vec::new(), Some((x, y)))
-        }
+        Selection::Pixel(x, y) if workload.draw().is_some() => (Vec::new(), Some((x, y))),
         _ => return Err(Error::usage("only a `Draw` has pixels; choose a wave or a lane instead")),
     };
     let follow = |horizon| {
@@ -103,7 +101,7 @@ pub(crate) fn record(
     // slow. So the first run stops following early, and shows whether the wave ends at all.
     if matches!(retention, Retention::First(_)) {
         let (execution, recordings) = follow(KEPT_STEPS)?;
-        if !workload.is_pixel() || recordings.iter().all(|it| !it.lacks_ending) {
+        if !workload.is_pixel() || recordings.iter().all(|recording| !recording.lacks_ending) {
             return Ok((execution, recordings));
         }
     }

@@ -1,13 +1,13 @@
 //! The registers that a trace shows.
 
-use quadwave_isa::{Generation, Operand, Registers, Special, parse_register, register_name};
+use quadwave_isa::{Chip, Operand, Registers, Special, parse_register, register_name};
 use quadwave_report::{Error, words};
 use quadwave_trace::RegisterSample;
 use serde::Serialize;
 
 use crate::workload::Workload;
 
-/// The chosen registers. Each VGPR stands alone.
+/// The chosen registers, with a range of VGPRs split into single ones.
 #[derive(Default)]
 pub(super) struct ShownRegisters {
     pub operands: Vec<Operand>,
@@ -27,17 +27,19 @@ pub(super) struct RegisterValue {
 
 impl ShownRegisters {
     pub(super) fn parse(workload: &Workload, names: &[String]) -> Result<Self, Error> {
-        let (mut shown, generation) = (Self::default(), workload.program.target().generation);
+        let (mut shown, chip) = (Self::default(), workload.program.target().chip());
         for text in names.iter().map(|text| text.trim()) {
             let formats = ['f', 'i', 'u', 'x'].into_iter();
             let suffixed = formats
-                .filter_map(|it| Some((text.strip_suffix(it)?.strip_suffix(':')?, Some(it))))
+                .filter_map(|letter| {
+                    Some((text.strip_suffix(letter)?.strip_suffix(':')?, Some(letter)))
+                })
                 .next();
             let (name, format) = suffixed.unwrap_or((text, None));
-            let operands = match parse_register(name, generation) {
+            let operands = match parse_register(name, chip) {
                 Ok(Operand::Vector(vgprs)) => vgprs
                     .indices()
-                    .map(|it| Operand::Vector(Registers { first: it as u8, count: 1 }))
+                    .map(|vgpr| Operand::Vector(Registers { first: vgpr as u8, count: 1 }))
                     .collect(),
                 Ok(operand @ (Operand::Scalar(_) | Operand::Special(Special::Scc))) => {
                     vec![operand]
@@ -50,7 +52,7 @@ impl ShownRegisters {
                 Err(error) => return Err(Error::usage(format!("cannot show `{name}`: {error}"))),
             };
             for operand in operands {
-                shown.names.push((shown_name(operand, generation), format));
+                shown.names.push((shown_name(operand, chip), format));
                 shown.operands.push(operand);
             }
         }
@@ -66,9 +68,9 @@ impl ShownRegisters {
     }
 }
 
-/// SCC is the only special operand that can be shown.
-pub(crate) fn shown_name(register: Operand, generation: Generation) -> String {
-    register_name(register, generation)
+/// A register's name in a trace. SCC is the only special operand that can be shown.
+pub(crate) fn shown_name(register: Operand, chip: &'static Chip) -> String {
+    register_name(register, chip)
         .filter(|_| !matches!(register, Operand::Special(_)))
         .unwrap_or("scc".to_owned())
 }

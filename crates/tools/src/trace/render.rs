@@ -16,14 +16,14 @@ Lanes and mode are as the instruction left them. * marks a change of the mode or
 struct TableWriter<'a> {
     trace: &'a Trace,
     color: bool,
-    /// The width of the cycles, and of those with the line numbers.
+    /// The width of the cycle column, and of that and the line column together.
     cycles: usize,
     margin: usize,
     text: String,
 }
 
 pub(super) fn table(trace: &Trace, color: bool) -> String {
-    // Pages cannot know each other's widths, so they leave room.
+    // The pages of a long trace must line up without seeing each other, so they use wide columns.
     let least = if trace.is_first && trace.is_last { [5, 4] } else { [10, 7] };
     let cycles = trace.rows.last().map_or(0, |row| row.cycle.to_string().len()).max(least[0]);
     let margin = trace.rows.iter().map(|row| place(row).len()).fold(least[1], usize::max);
@@ -164,7 +164,8 @@ impl TableWriter<'_> {
         }
     }
 
-    /// A move within quads fits under the strip. Any other is listed.
+    /// Shows the lane that each lane read: under the strip for a move within quads, or else as a
+    /// list.
     fn sources(&mut self, row: &TraceRow) {
         let sources = &row.sources[..row.sources.len().min(self.trace.shown_lanes)];
         let reads = || {
@@ -194,7 +195,7 @@ impl TableWriter<'_> {
         if !contents.is_vector() {
             return self.aside(
                 &format!("{} =", contents.name),
-                contents.words.iter().map(|&it| contents.format_word(it)),
+                contents.words.iter().map(|&word| contents.format_word(word)),
                 Style::new(),
             );
         }

@@ -1,7 +1,7 @@
 //! Turns a wave's steps into rows, with remarks on what happened to the lanes.
 
-use quadwave_isa::Body;
 use quadwave_isa::Location::Vector;
+use quadwave_isa::{AluKind, Body};
 use quadwave_report::words;
 use quadwave_timing::Issue;
 use quadwave_trace::{CrossLaneKind, CrossLaneRead, Mode, Recording, Roles, Step};
@@ -21,7 +21,7 @@ pub(crate) struct RowBuilder<'a> {
     /// For each VGPR, the last instruction that wrote it, and the lanes written.
     last_writes: Vec<Option<(usize, LaneMask)>>,
     mode: Mode,
-    /// The lanes that went off while the mode stayed the same.
+    /// The lanes that a branch, and not a change of mode, has switched off.
     branched_off: LaneMask,
 }
 
@@ -70,7 +70,7 @@ impl<'a> RowBuilder<'a> {
         for (role, verb) in [(Demoted, "demotes"), (Killed, "kills")] {
             note(mask(role) & !self.roles.lanes(role, number), &|lanes| format!("{verb} {lanes}"));
         }
-        if instruction.opcode.operation.starts_with("s_wqm") {
+        if instruction.info().alu_kind() == Some(AluKind::WholeQuad) {
             let woken = step.exec_after & self.branched_off & (mask(Live) | mask(Helper));
             note(woken, &|lanes| format!("turns on {lanes}, which a branch had switched off"));
         }
@@ -154,7 +154,8 @@ impl<'a> RowBuilder<'a> {
 }
 
 fn sources(step: &Step, lanes: usize) -> Vec<Option<u8>> {
-    let Some(moved) = step.cross_lane_reads.iter().find(|it| it.kind == CrossLaneKind::Move) else {
+    let Some(moved) = step.cross_lane_reads.iter().find(|read| read.kind == CrossLaneKind::Move)
+    else {
         return Vec::new();
     };
     let mut sources = vec![None; lanes];

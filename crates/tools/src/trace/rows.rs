@@ -82,8 +82,8 @@ impl TraceRow {
         ];
         roles
             .into_iter()
-            .find(|it| it.0.unbounded_shr(lane) & 1 != 0)
-            .map_or(Role::Empty, |it| it.1)
+            .find(|(mask, _)| mask.unbounded_shr(lane) & 1 != 0)
+            .map_or(Role::Empty, |(_, role)| role)
     }
 
     /// A lane's role as a letter, which is lower case if the lane is off.

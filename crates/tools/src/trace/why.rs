@@ -1,6 +1,6 @@
 //! Explains how one pixel got its colour.
 
-use quadwave_pipeline::{Blend, Draw, Fragment, Selection};
+use quadwave_pipeline::{Blend, Draw, Fragment, Job, Selection};
 use quadwave_report::{Error, Report, words};
 use quadwave_trace::Role;
 use serde::Serialize;
@@ -15,7 +15,7 @@ use crate::diagnostics;
 use crate::execution::JobOutput;
 use crate::picture::file::FileType;
 use crate::picture::pixel_for;
-use crate::workload::{Work, Workload};
+use crate::workload::Workload;
 
 /// What covered, discarded and coloured one pixel.
 #[derive(Clone, Debug, Serialize)]
@@ -59,10 +59,12 @@ pub fn explain(
     let tracer = Tracer::new(workload, options)?;
     let (execution, recordings) =
         record(workload, Selection::Pixel(x, y), &tracer.shown.operands, AT_ONCE)?;
-    let Work::Draw(draw) = &workload.work else { unreachable!("only a draw records pixels") };
+    let draw = workload.draw().expect("only a draw records pixels");
     let history = |fragment: &Fragment| {
-        let recording =
-            recordings.iter().find(|it| it.number == fragment.wave).filter(|_| fragment.covered);
+        let recording = recordings
+            .iter()
+            .find(|recording| recording.number == fragment.wave)
+            .filter(|_| fragment.covered);
         let trace = recording.map(|recording| tracer.trace(recording, Some(fragment.lane)));
         let Fragment { primitive: triangle, wave, lane, covered, written, .. } = *fragment;
         FragmentHistory {
@@ -82,10 +84,19 @@ pub fn explain(
     };
     Ok(Explanation {
         pixel,
-        clear: draw.targets[0].map_or([0.0; 4], |target| target.clear),
+        clear: clear_color(workload, draw).unwrap_or_default(),
         fragments: execution.fragments.iter().map(history).collect(),
         color: picture.map(|picture| pixel_for(picture, FileType::Floats, x, y)),
         report: diagnostics::report(workload, &execution)?,
+    })
+}
+
+/// The colour that an earlier job cleared target 0 to.
+fn clear_color(workload: &Workload, draw: &Draw) -> Option<[f32; 4]> {
+    let view = draw.targets.colors[0]?.view;
+    workload.jobs.iter().rev().find_map(|job| match job {
+        Job::Clear(clear) if clear.view == view => Some(clear.color),
+        _ => None,
     })
 }
 
@@ -130,9 +141,12 @@ fn events(fragment: &Fragment, draw: &Draw, trace: Option<&Trace>) -> Vec<String
             words::color(&first),
             second.unwrap_or_default()
         ));
-        if let Some(Blend { color, alpha }) = draw.targets[target].and_then(|target| target.blend) {
-            let [color, alpha] = [color, alpha]
-                .map(|it| format!("{:?}(source * {:?}, old * {:?})", it.op, it.src, it.dst));
+        if let Some(Blend { color, alpha }) =
+            draw.targets.colors[target].and_then(|target| target.blend)
+        {
+            let [color, alpha] = [color, alpha].map(|equation| {
+                format!("{:?}(source * {:?}, old * {:?})", equation.op, equation.src, equation.dst)
+            });
             events.extend([
                 format!("blends with the old {}", words::color(&write.before)),
                 format!("  colour by {color}"),

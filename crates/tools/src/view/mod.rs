@@ -68,7 +68,7 @@ fn data(workload: &Workload, report: &Report, options: &ViewOptions) -> Result<D
     let pixels = Vec::from_iter(
         options.pixels.iter().copied().chain(problems.iter().filter_map(|problem| problem.pixel())),
     );
-    let endless = report.unknowns.iter().find(|it| it.kind() == DiagnosticKind::Budget);
+    let endless = report.unknowns.iter().find(|unknown| unknown.kind() == DiagnosticKind::Budget);
     let (wave_index, output) =
         WaveIndex::take(workload, &pixels, endless.and_then(Diagnostic::wave))?;
     let wave_of = |problem: &Diagnostic| match (problem.wave(), problem.pixel()) {
@@ -77,7 +77,7 @@ fn data(workload: &Workload, report: &Report, options: &ViewOptions) -> Result<D
         _ => (wave_index.waves == 1).then_some(0),
     };
     let mut asked = options.waves.to_vec();
-    if let Some(number) = asked.iter().find(|&&it| it >= wave_index.waves) {
+    if let Some(number) = asked.iter().find(|&&number| number >= wave_index.waves) {
         return Err(Error::usage(format!(
             "there is no wave {number}: the launch has {}",
             words::count(wave_index.waves, "wave")
@@ -88,11 +88,11 @@ fn data(workload: &Workload, report: &Report, options: &ViewOptions) -> Result<D
             Error::usage(format!("no triangle touches the quad of pixel {x},{y}"))
         })?);
     }
-    let needed = BTreeSet::from_iter(problems.iter().filter_map(|it| wave_of(it)));
+    let needed = BTreeSet::from_iter(problems.iter().filter_map(|problem| wave_of(problem)));
     let others = (STEPS * wave_index.waves / wave_index.instructions.max(1))
         .clamp(u64::from(needed.is_empty() && asked.is_empty()), OTHERS)
         .min(wave_index.waves);
-    let spread = (0..others).map(|it| it * wave_index.waves / others);
+    let spread = (0..others).map(|index| index * wave_index.waves / others);
     let mut wanted = BTreeSet::from_iter(
         asked.iter().copied().chain(needed.into_iter().take(NEEDED)).chain(spread),
     );
@@ -104,14 +104,14 @@ fn data(workload: &Workload, report: &Report, options: &ViewOptions) -> Result<D
         let selection = Selection::Listed(Vec::from_iter(wanted.iter().copied()));
         let (_, recordings) =
             trace::record(workload, selection, &listing.registers, trace::AT_ONCE)?;
-        if recordings.iter().filter(|it| wanted.remove(&it.number)).count() == 0 {
+        if recordings.iter().filter(|recording| wanted.remove(&recording.number)).count() == 0 {
             break;
         }
         for recording in recordings {
             waves.push((recording.number, listing.wave(workload, &model, &recording)));
         }
     }
-    waves.sort_by_key(|it| it.0);
+    waves.sort_by_key(|(number, _)| *number);
 
     let Names { invocation, assumptions, .. } = &workload.names;
     let problem = |problem: &&Diagnostic| problem_json(workload, problem, wave_of(problem));
@@ -129,7 +129,7 @@ fn data(workload: &Workload, report: &Report, options: &ViewOptions) -> Result<D
         "picture": picture(output, &wave_index, report),
         "registers": listing.names,
     });
-    let waves = waves.into_iter().map(|it| it.1).collect();
+    let waves = waves.into_iter().map(|(_, wave)| wave).collect();
     Ok(Data { rest, instructions: listing.instructions, waves })
 }
 
@@ -167,9 +167,12 @@ fn picture(output: JobOutput, wave_index: &WaveIndex, report: &Report) -> Option
     };
     let colors = Vec::from_iter((0..height).flat_map(|y| (0..width).map(move |x| opaque(x, y))));
     let helpers = Vec::from_iter(
-        wave_index.has_helper.iter().map(|&it| if it { [86, 180, 233, 200] } else { [0; 4] }),
+        wave_index
+            .has_helper
+            .iter()
+            .map(|&is_helper| if is_helper { [86, 180, 233, 200] } else { [0; 4] }),
     );
-    let difference = report.difference.as_ref().map(|it| address(it.size, &it.pixels));
+    let difference = report.difference.as_ref().map(|image| address(image.size, &image.pixels));
     Some(
         json!({ "color": address(size, &colors), "helpers": address(size, &helpers), "difference": difference }),
     )

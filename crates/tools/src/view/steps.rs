@@ -34,7 +34,7 @@ pub(super) struct Line {
     writes: Vec<u16>,
 }
 
-/// Numbers values as they are first met.
+/// Gives each distinct value a number, in the order of first use.
 struct Interner<T>(HashMap<T, u32>, Vec<T>);
 
 impl<T: Clone + Eq + Hash> Interner<T> {
@@ -50,7 +50,7 @@ impl<T: Clone + Eq + Hash> Interner<T> {
     }
 }
 
-/// VGPRs sort first, then scalar slots, then SCC.
+/// The single registers of some locations, as (file, number): VGPRs, then scalar slots, then SCC.
 fn singles(locations: Vec<Location>) -> BTreeSet<(u8, usize)> {
     let each = |location| match location {
         Location::Vector(vgprs) => (0, vgprs.indices()),
@@ -60,7 +60,7 @@ fn singles(locations: Vec<Location>) -> BTreeSet<(u8, usize)> {
     locations
         .into_iter()
         .map(each)
-        .flat_map(|(file, numbers)| numbers.map(move |it| (file, it)))
+        .flat_map(|(file, numbers)| numbers.map(move |number| (file, number)))
         .collect()
 }
 
@@ -79,7 +79,7 @@ impl Listing {
                 [usize::from(file)]
         };
         let registers = Vec::from_iter(all.iter().map(operand));
-        let name = |&it: &Operand| trace::shown_name(it, target.generation);
+        let name = |&register: &Operand| trace::shown_name(register, target.chip());
         let line = |at: &Located| {
             let index = |register| Some(all.binary_search(&register).ok()? as u16);
             let [reads, writes] = uses(at).map(|set| set.into_iter().filter_map(index).collect());
@@ -93,7 +93,8 @@ impl Listing {
         }
     }
 
-    /// Its words are eight for each step, and then each step's writes. `viewer.js` names them.
+    /// One recorded wave. Its `words` are eight for each step, followed by the steps' register
+    /// values; `viewer.js` names the eight.
     pub(super) fn wave(
         &self,
         workload: &Workload,
@@ -117,7 +118,7 @@ impl Listing {
             let strip = strips.number(String::from_iter((0..lanes).map(|lane| row.letter(lane))));
             let remark = remarks.number((row.notes().to_vec(), sources(step, lanes)));
             let [cycle, stall] =
-                [row.cycle(), row.stall.0].map(|it| u32::try_from(it).unwrap_or(u32::MAX));
+                [row.cycle(), row.stall.0].map(|cycles| u32::try_from(cycles).unwrap_or(u32::MAX));
             let mode = 2 * row.mode() as u32 + u32::from(row.changed);
             words.extend([
                 step.instruction as u32,
@@ -147,7 +148,7 @@ impl Listing {
 /// For each lane, the other lanes that it read.
 fn sources(step: &Step, lanes: u32) -> Vec<Vec<u8>> {
     let Some(crossing) =
-        step.cross_lane_reads.first().filter(|it| it.kind != CrossLaneKind::Scalar)
+        step.cross_lane_reads.first().filter(|read| read.kind != CrossLaneKind::Scalar)
     else {
         return Vec::new();
     };

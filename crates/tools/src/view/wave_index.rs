@@ -5,13 +5,13 @@ use quadwave_report::Error;
 use quadwave_wave::{ExecContext, Observer, Program, Stop, Wave};
 
 use crate::execution::JobOutput;
-use crate::workload::{Work, Workload};
+use crate::workload::Workload;
 
 type Pixel = (u32, u32);
 
 pub(super) struct WaveIndex {
     pub waves: u64,
-    /// Those of all waves, also in a launch that stops.
+    /// The instructions that all waves ran, even if the launch stopped.
     pub instructions: u64,
     /// For each pixel of a draw, whether it is a helper in some wave.
     pub has_helper: Vec<bool>,
@@ -19,7 +19,7 @@ pub(super) struct WaveIndex {
     found: Vec<(Pixel, Option<(bool, u64)>)>,
 }
 
-/// Notes each launch, and lets the wave run at full speed.
+/// Records the start of each wave, and lets it run at full speed.
 #[derive(Default)]
 struct Counter {
     /// The number, coverage and quads of each wave.
@@ -39,7 +39,10 @@ impl Watcher for Counter {
     }
 
     fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
-        if self.endless.is_some_and(|endless| self.waves.iter().any(|it| it.0 == endless)) {
+        if self
+            .endless
+            .is_some_and(|endless| self.waves.iter().any(|(number, ..)| *number == endless))
+        {
             self.instructions = wave.fuel().saturating_mul(self.waves.len() as u64);
             return Stop::OutOfFuel;
         }
@@ -60,8 +63,7 @@ impl WaveIndex {
         pixels: &[(u32, u32)],
         endless: Option<u64>,
     ) -> Result<(Self, JobOutput), Error> {
-        let (width, height) =
-            if let Work::Draw(draw) = &workload.work { draw.size } else { (0, 0) };
+        let (width, height) = workload.draw().map_or((0, 0), |draw| draw.size);
         let found = pixels.iter().map(|&pixel| (pixel, None)).collect();
         let mut wave_index = Self {
             waves: 0,
@@ -74,7 +76,7 @@ impl WaveIndex {
             for (number, coverage, quads) in waves {
                 wave_index.waves = number + 1;
                 for (lane, (x, y)) in
-                    quads.iter().flat_map(|quad| (0..4).map(|it| quad.pixel(it))).enumerate()
+                    quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane))).enumerate()
                 {
                     let is_covered = coverage >> lane & 1 != 0;
                     if !is_covered && x < width && y < height {
@@ -83,8 +85,8 @@ impl WaveIndex {
                     wave_index
                         .found
                         .iter_mut()
-                        .filter(|it| it.0 == (x, y))
-                        .for_each(|it| it.1 = it.1.max(Some((is_covered, number))));
+                        .filter(|(pixel, _)| *pixel == (x, y))
+                        .for_each(|(_, wave)| *wave = (*wave).max(Some((is_covered, number))));
                 }
             }
         };
@@ -94,6 +96,6 @@ impl WaveIndex {
     }
 
     pub(super) fn wave_at(&self, pixel: (u32, u32)) -> Option<u64> {
-        Some(self.found.iter().find(|it| it.0 == pixel)?.1?.1)
+        Some(self.found.iter().find(|(asked, _)| *asked == pixel)?.1?.1)
     }
 }

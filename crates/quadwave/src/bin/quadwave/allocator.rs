@@ -42,7 +42,8 @@ fn or_exit(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() { exit(size) } else { block }
 }
 
-/// It allocates nothing. The lock is kept, so that only one thread reports.
+/// Prints the message and exits, without allocating. Standard error stays locked, so only one
+/// thread reports.
 #[cold]
 fn exit(size: usize) -> ! {
     let mut stderr = std::io::stderr().lock();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use quadwave::{Options, Scenario, Verdict};
 
 use crate::common::{self, Common};
-use crate::output::{self, DOUBT, FAIL, PASS};
+use crate::output::{self, FAIL, INCONCLUSIVE, PASS};
 use crate::overwrite;
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
@@ -91,11 +91,12 @@ fn check(file: &Path, options: &Options, args: &Args, json: bool) -> Outcome {
         let style = match verdict {
             Verdict::Pass => PASS,
             Verdict::Fail => FAIL,
-            Verdict::Inconclusive => DOUBT,
+            Verdict::Inconclusive => INCONCLUSIVE,
         };
         let written: String = written.map(|path| format!("wrote {}\n", path.display())).collect();
         let (assumed, details) = (common::assumptions(&scenario), report.render(true));
-        let ran = report.code_coverage().map(|it| format!("{it}\n")).unwrap_or_default();
+        let ran =
+            report.code_coverage().map(|coverage| format!("{coverage}\n")).unwrap_or_default();
         output::print(&format!(
             "{assumed}{details}{ran}{written}{style}{verdict}{style:#} {}",
             file.display()

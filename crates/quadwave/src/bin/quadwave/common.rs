@@ -5,18 +5,18 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use quadwave::{Options, Report, Scenario, Target};
+use quadwave::{Chip, Options, Report, Scenario};
 use walkdir::WalkDir;
 
 use crate::status::Failure;
 
-/// An option beats the scenario, which beats the shader file's own metadata.
+/// An option overrides the scenario, which overrides the shader file's own metadata.
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Common options", about = None, long_about = None)]
 pub(crate) struct Common {
     /// gfx900, gfx1030, gfx1100, gfx1200, or a chip with the same instructions
     #[arg(long, global = true, value_name = "CHIP")]
-    target: Option<Target>,
+    target: Option<Chip>,
 
     /// Lanes in a wave
     #[arg(long, global = true, value_name = "LANES")]
@@ -63,7 +63,7 @@ pub(crate) struct Common {
 impl Common {
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
-        options.target = self.target;
+        options.chip = self.target;
         options.wave_size = self.wave_size;
         options.shader.clone_from(&self.shader);
         options.entry.clone_from(&self.entry);
@@ -122,16 +122,18 @@ pub(crate) fn files_below(path: &Path, extension: &str) -> Vec<Result<PathBuf, F
         return vec![Ok(path.to_owned())];
     }
     // Editors and archivers leave hidden companions, such as `._draw.ron`.
-    let is_hidden =
-        |file: &Path| file.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
-    let is_wanted = |file: &Path| {
-        file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) && !file.is_dir()
+    let is_hidden = |file: &Path| {
+        file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
-    // A link back to a folder above adds no file, and nor does a dead link with another name.
+    let is_wanted = |file: &Path| {
+        file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) && !file.is_dir()
+    };
+    // A link loop hides no file, and nor does a dead link that lacks the extension.
     let is_harmless = |error: &walkdir::Error| {
-        let is_dead_link = error.io_error().is_some_and(|it| it.kind() == ErrorKind::NotFound);
+        let is_dead_link =
+            error.io_error().is_some_and(|cause| cause.kind() == ErrorKind::NotFound);
         error.loop_ancestor().is_some()
-            || is_dead_link && error.path().is_some_and(|it| !is_wanted(it) || is_hidden(it))
+            || is_dead_link && error.path().is_some_and(|link| !is_wanted(link) || is_hidden(link))
     };
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));

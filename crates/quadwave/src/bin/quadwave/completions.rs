@@ -2,8 +2,6 @@
 
 use std::io::Write;
 
-use clap::CommandFactory;
-
 use crate::status::{Outcome, Status};
 
 /// Print a shell's completion script
@@ -13,10 +11,10 @@ pub(crate) struct Args {
     shell: clap_complete::Shell,
 }
 
-pub(crate) fn run(args: &Args) -> Outcome {
-    // The generator panics if it cannot write, so it gets no pipe.
+pub(crate) fn run(args: &Args, mut command: clap::Command) -> Outcome {
+    // clap's generator panics on a write error such as a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "quadwave", &mut script);
+    clap_complete::generate(args.shell, &mut command, "quadwave", &mut script);
     std::io::stdout().write_all(&script)?;
     Ok(Status::Pass)
 }

@@ -62,7 +62,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
         .trim()
         .parse::<f64>()
         .ok()
-        .and_then(|it| Duration::try_from_secs_f64(it * unit).ok());
+        .and_then(|count| Duration::try_from_secs_f64(count * unit).ok());
     seconds.ok_or("expected a time such as 90, 30s, 10m or 8h")
 }
 
@@ -76,7 +76,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     (campaign.seed, campaign.shard, campaign.out) = (args.seed, args.shard, args.out.clone());
     (campaign.time_limit, campaign.restart) = (args.time_limit, args.restart);
     for signal in [SIGINT, SIGTERM] {
-        // A second signal does not wait.
+        // The first signal lets the campaign stop cleanly, and a second ends the process at once.
         signal_hook::flag::register_conditional_default(signal, campaign.stop.clone())?;
         signal_hook::flag::register(signal, campaign.stop.clone())?;
     }
@@ -125,7 +125,7 @@ pub(crate) fn print(summary: &Summary, out: &Path, rate: Option<f64>, json: bool
             summary
                 .findings
                 .iter()
-                .map(|(name, it)| format!("{:6}  {}", it.shaders, out.join(name).display())),
+                .map(|(name, group)| format!("{:6}  {}", group.shaders, out.join(name).display())),
         );
         lines.extend((summary.unreduced > 0).then(|| {
             format!("{:6}  more that looked like these, and were not reduced", summary.unreduced)
@@ -143,7 +143,7 @@ pub(crate) fn print(summary: &Summary, out: &Path, rate: Option<f64>, json: bool
         );
         let rate = rate
             .filter(|_| shaders > resumed)
-            .map(|it| format!(" ({it:.0} a second)"))
+            .map(|rate| format!(" ({rate:.0} a second)"))
             .unwrap_or_default();
         lines.push(format!(
             "{shaders} shaders{rate}: {pass} passed, {fail} failed, {inconclusive} inconclusive"

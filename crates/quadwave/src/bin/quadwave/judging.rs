@@ -1,4 +1,4 @@
-//! The options that say what IR is held against.
+//! The options that choose what IR is compared with: `llc`'s code or a mask policy.
 
 use quadwave::{Policy, VerifyOptions};
 
@@ -49,12 +49,16 @@ impl Policies {
             let is_known = all.iter().any(has);
             all = all
                 .into_iter()
-                .map(|it| if is_known && !has(&it) { Ok(it) } else { it.without(rule) })
+                .map(
+                    |policy| {
+                        if is_known && !has(&policy) { Ok(policy) } else { policy.without(rule) }
+                    },
+                )
                 .collect::<Result<_, _>>()?;
         }
         Ok(all
             .into_iter()
-            .map(|it| self.simd.into_iter().try_fold(it, Policy::with_simd))
+            .map(|policy| self.simd.into_iter().try_fold(policy, Policy::with_simd))
             .collect::<Result<_, _>>()?)
     }
 }

@@ -23,7 +23,7 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -81,7 +81,7 @@ fn main() -> ExitCode {
         Some(Command::Reduce(args)) => reduce::run(&args, &common),
         Some(Command::Asm(args)) => asm::run(&args, &common),
         Some(Command::Disasm(args)) => disasm::run(&args, &common),
-        Some(Command::Completions(args)) => completions::run(&args),
+        Some(Command::Completions(args)) => completions::run(&args, Cli::command()),
         None => run::run(&run::Args::default(), &common),
     };
     outcome.unwrap_or_else(|failure| failure.report()).into()

@@ -49,7 +49,7 @@ fn argument(text: &str) -> Result<(String, Vec<f64>), &'static str> {
     let parse = |(name, values): (&str, &str)| {
         Some((
             name.to_owned(),
-            values.split(',').map(|it| it.trim().parse().ok()).collect::<Option<_>>()?,
+            values.split(',').map(|value| value.trim().parse().ok()).collect::<Option<_>>()?,
         ))
     };
     text.split_once('=').and_then(parse).ok_or("expected a name and numbers, such as u=1,2,3,4")

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 pub(crate) const PASS: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const FAIL: Style = AnsiColor::Red.on_default().bold();
-pub(crate) const DOUBT: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const INCONCLUSIVE: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Buffered standard output, for long listings. Flush it, so that a full disk is reported.
 pub(crate) fn stdout() -> impl Write {

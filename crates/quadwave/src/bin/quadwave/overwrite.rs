@@ -1,10 +1,10 @@
-//! Keeps a command's outputs off its inputs, and off each other.
+//! Stops a command's outputs from overwriting its inputs or each other.
 
 use std::path::{Path, PathBuf};
 
 use crate::status::Failure;
 
-/// Call it before anything is written.
+/// Refuses an output that is an input or another output. Call it before anything is written.
 pub(crate) fn refuse<'a>(
     inputs: impl IntoIterator<Item = PathBuf>,
     outputs: impl IntoIterator<Item = &'a PathBuf>,
@@ -18,11 +18,13 @@ pub(crate) fn refuse<'a>(
             ))
         };
         if let Some(input) =
-            inputs.iter().find(|it| it.exists() && quadwave::is_same_file(it, output))
+            inputs.iter().find(|input| input.exists() && quadwave::is_same_file(input, output))
         {
             return Err(refused("the input", input));
         }
-        if let Some(other) = outputs[..index].iter().find(|it| quadwave::is_same_file(it, output)) {
+        if let Some(other) =
+            outputs[..index].iter().find(|other| quadwave::is_same_file(other, output))
+        {
             return Err(refused("another output,", other));
         }
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use quadwave::Scenario;
 
-/// Shorter work shows no bar.
+/// How long work runs before its bar appears.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 /// A bar on standard error, if that is a terminal. It is cleared when dropped.

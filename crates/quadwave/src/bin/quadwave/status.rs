@@ -30,10 +30,13 @@ impl Status {
             (Self::Inconclusive, "inconclusive"),
             (Self::BadInput, "with bad input"),
         ];
-        let counts =
-            kinds.map(|(kind, word)| (statuses.iter().filter(|&&it| it == kind).count(), word));
+        let counts = kinds
+            .map(|(kind, word)| (statuses.iter().filter(|&&status| status == kind).count(), word));
         Vec::from_iter(
-            counts.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{count} {word}")),
+            counts
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, word)| format!("{count} {word}")),
         )
         .join(", ")
     }
@@ -70,7 +73,7 @@ impl Failure {
     /// Prints the message on standard error.
     pub(crate) fn report(&self) -> Status {
         match self {
-            // The reader, such as `head`, has all that it wants.
+            // A broken pipe means that the reader, such as `head`, wants no more output.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => Status::Pass,
             Self::Input(error) => {
                 crate::output::complain(&error.render(true));

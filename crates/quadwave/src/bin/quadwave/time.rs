@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use quadwave::{Options, Scenario, Target, TimeOptions, Timing, Verdict};
+use quadwave::{Options, Scenario, TimeOptions, Timing, Verdict};
 
 use crate::common::{self, Common};
-use crate::output;
-use crate::overwrite;
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
+use crate::{output, overwrite};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,15 +52,16 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
         return Ok(Status::Pass);
     }
     let Some(file) = &args.file else {
-        output::print(options.target.unwrap_or(Target::Gfx1100).machine_file().trim_end())?;
+        output::print(options.chip.unwrap_or_default().machine_file().trim_end())?;
         return Ok(Status::Pass);
     };
     let mut how = TimeOptions::default();
     how.timeline = args.timeline.is_some();
     let mut timed = vec![time(file, &options, &how, args)?];
     if let Some(other) = &args.against {
-        let is_scenario =
-            |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
+        let is_scenario = |path: &Path| {
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+        };
         let is_replacement = is_scenario(file) && !is_scenario(other);
         options.shader = is_replacement.then(|| other.clone());
         timed.push(time(
@@ -71,7 +71,11 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
             args,
         )?);
     }
-    let status = timed.iter().map(|it| it.1.report.verdict().into()).max().unwrap_or(Status::Pass);
+    let status = timed
+        .iter()
+        .map(|(_, timing)| timing.report.verdict().into())
+        .max()
+        .unwrap_or(Status::Pass);
     for (scenario, timing) in &timed {
         if common.json {
             let mut object = serde_json::json!(timing);
@@ -88,7 +92,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
             String::new()
         };
         let text = common::assumptions(scenario) + &timing.report.render(true) + &table;
-        Some(text.trim_end()).filter(|it| !it.is_empty()).map(output::print).transpose()?;
+        Some(text.trim_end()).filter(|text| !text.is_empty()).map(output::print).transpose()?;
     }
     if let ([first, second], Status::Pass, false) = (&timed[..], status, common.json) {
         output::print(&first.1.compare(&second.1))?;

@@ -63,7 +63,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     (options.wave, options.pixel, options.lane) = (args.wave, args.pixel, args.lane);
     options.registers.clone_from(&args.show);
     let (color, mut report, mut printed) = (output::has_color(), None, Ok(()));
-    // The first part is that which finds no report yet.
+    // Only the first page, before a report has been kept, gets the heading.
     let mut print = |own: &Report, heading: String, body: String| {
         let heading = if report.replace(own.clone()).is_none() { heading } else { String::new() };
         printed = output::write(&(heading + &body));
@@ -95,7 +95,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     Ok(report.verdict().into())
 }
 
-/// One line.
+/// A value as one line of JSON.
 fn json(object: &impl serde::Serialize) -> String {
     serde_json::to_string(object).expect("traces have only plain keys") + "\n"
 }

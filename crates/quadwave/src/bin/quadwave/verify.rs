@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::common::{self, Common};
 use crate::judging::Judging;
-use crate::output::{self, DOUBT, FAIL, PASS};
+use crate::output::{self, FAIL, INCONCLUSIVE, PASS};
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
 
@@ -52,7 +52,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
         return Err(Failure::Usage("--asm and --against need a single file".to_owned()));
     }
     let (mut statuses, progress) = (Vec::new(), Progress::of_files(files.len()));
-    // Results are printed in order, a batch at a time. A stated count of threads is for one file.
+    // Results are printed in order, a batch at a time. With `--threads`, files run one at a time.
     let batch =
         if common.options().threads.is_some() { 1 } else { 2 * rayon::current_num_threads() };
     let mut files = files.into_iter().peekable();
@@ -87,7 +87,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     Ok(statuses.into_iter().max().unwrap_or(Status::Pass))
 }
 
-/// With a baseline, only the functions whose verdict changed.
+/// Verifies one file. With a baseline, returns only the functions whose verdict changed.
 fn judge(file: &Path, args: &Args, common: &Common) -> Result<Verification, Failure> {
     let (mut options, mut how) = (common.options(), args.judging.options()?);
     (how.asm, how.function) = (args.asm.clone(), args.function.clone());
@@ -119,7 +119,10 @@ fn print(
         output::print(&format!("skipped {}: {line}", file.display()))?;
     }
     if let Some(cause) = &verification.why_empty {
-        output::complain(&format!("{DOUBT}inconclusive{DOUBT:#} {}: {cause}", file.display()));
+        output::complain(&format!(
+            "{INCONCLUSIVE}inconclusive{INCONCLUSIVE:#} {}: {cause}",
+            file.display()
+        ));
         return Ok(vec![Status::Inconclusive]);
     }
     for verified in functions {
@@ -128,23 +131,23 @@ fn print(
         if common.json {
             let mut object = serde_json::json!(verified);
             object["file"] = file.to_string_lossy().into();
-            object["counterexample"] = saved.map(|it| it.to_string_lossy().into_owned()).into();
+            object["counterexample"] = saved.map(|path| path.to_string_lossy().into_owned()).into();
             output::print_json(&object)?;
         } else {
             output::print(&text(file, verified, saved.as_deref()))?;
         }
     }
-    Ok(functions.iter().map(|it| it.report.verdict().into()).collect())
+    Ok(functions.iter().map(|verified| verified.report.verdict().into()).collect())
 }
 
-/// Under a name that no other file has.
+/// Saves a counterexample under a name that no other file has.
 fn save(folder: &Path, file: &Path, verified: &Verified, text: &str) -> Result<PathBuf, Failure> {
     let name =
         format!("{}-{}", file.file_stem().unwrap_or_default().to_string_lossy(), verified.function);
     let name: String = name
         .chars()
         .take(100)
-        .map(|it| if it.is_ascii_alphanumeric() || it == '_' { it } else { '-' })
+        .map(|letter| if letter.is_ascii_alphanumeric() || letter == '_' { letter } else { '-' })
         .collect();
     std::fs::create_dir_all(folder)
         .map_err(|error| Failure::Usage(format!("{}: {error}", folder.display())))?;
@@ -159,7 +162,7 @@ fn text(file: &Path, verified: &Verified, saved: Option<&Path>) -> String {
     let style = match verdict {
         Verdict::Pass => PASS,
         Verdict::Fail => FAIL,
-        Verdict::Inconclusive => DOUBT,
+        Verdict::Inconclusive => INCONCLUSIVE,
     };
     let mut text = verified.report.render(true);
     text.extend(verified.trace.iter().map(|trace| format!("{}\n", trace.trim_end())));

@@ -45,21 +45,22 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let mut file = &args.file;
     options.shader = args.asm.clone().or(options.shader);
     let code = options.shader.clone();
-    if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll")) {
+    if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll")) {
         how.verified = quadwave::verify(file, &options, &VerifyOptions::default())?
             .functions
             .into_iter()
-            .find(|it| it.counterexample.is_some());
+            .find(|verified| verified.counterexample.is_some());
         (file, options.shader) = (code.as_ref().unwrap_or(file), None);
     }
-    let mut scenario = match how.verified.as_ref().and_then(|it| it.counterexample.as_ref()) {
-        Some(text) => {
-            let mut own = Options::default();
-            own.machine = options.machine;
-            Scenario::parse(text, &own)?
-        }
-        None => Scenario::open(file, &options)?,
-    };
+    let mut scenario =
+        match how.verified.as_ref().and_then(|verified| verified.counterexample.as_ref()) {
+            Some(text) => {
+                let mut own = Options::default();
+                own.machine = options.machine;
+                Scenario::parse(text, &own)?
+            }
+            None => Scenario::open(file, &options)?,
+        };
     overwrite::refuse(scenario.input_files(), [&args.output])?;
     let progress = Progress::of(&mut scenario);
     let page = scenario.view(&how)?;

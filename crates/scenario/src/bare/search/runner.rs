@@ -1,10 +1,10 @@
 //! Runs guesses for the search, and charges them to its fuel.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use quadwave_pipeline::Selection;
 use quadwave_report::Error;
+use quadwave_tools::LoadedProgram;
 use quadwave_wave::Program;
 
 use super::edges::{EdgeCoverage, Witness};
@@ -13,7 +13,7 @@ use super::observe::observe;
 use super::sources::InputMap;
 use super::tracer::state::{Trace, Tracer};
 use crate::model::{self, Launch};
-use crate::prepare::Prepared;
+use crate::prepare::{Prepared, place_resources};
 use crate::scenario::Scenario;
 
 /// The most instructions of one wave of a guess, and of all its waves.
@@ -46,7 +46,7 @@ pub(super) struct Runner {
     /// The shader, with the guess that ran last.
     scenario: Scenario,
     /// Decoded once, for all guesses.
-    program: Arc<Program>,
+    loaded: LoadedProgram,
     /// The user's own `--budget`.
     budget: u64,
     traces: Vec<(model::Scenario, Witness, Rc<Trace>)>,
@@ -56,13 +56,14 @@ impl Runner {
     pub(super) fn new(first: &Scenario) -> Result<Self, Error> {
         let mut scenario = first.clone();
         scenario.progress = None;
-        let program = scenario.workload()?.program;
+        let address = place_resources(&scenario)?.code_address();
+        let loaded = LoadedProgram::new(&scenario.shader, address, scenario.settings)?;
         let budget = scenario.options.budget.unwrap_or(u64::MAX);
-        Ok(Self { fuel: Fuel(FUEL), scenario, program, budget, traces: Vec::new() })
+        Ok(Self { fuel: Fuel(FUEL), scenario, loaded, budget, traces: Vec::new() })
     }
 
     pub(super) fn program(&self) -> &Program {
-        &self.program
+        &self.loaded.program
     }
 
     /// Calls `run` on the prepared guess, and returns the cost of setting it up too.
@@ -89,7 +90,7 @@ impl Runner {
         self.scenario.model.clone_from(guess);
         self.scenario.options.budget =
             Some(self.budget.min(WAVE_BUDGET).min(LAUNCH_BUDGET / waves));
-        let prepared = Prepared::with_program(&self.scenario, self.program.clone())?;
+        let prepared = Prepared::with_program(&self.scenario, self.loaded.clone())?;
         Ok((run(&prepared)?, cost))
     }
 

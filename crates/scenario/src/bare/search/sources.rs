@@ -1,9 +1,9 @@
 //! Tells which registers and bytes of a launch hold inputs that the search may change.
 
 use quadwave_device::ADDRESS_MASK;
-use quadwave_isa::{Generation, slot};
+use quadwave_isa::slot;
 use quadwave_loader::{ArgumentKind, HiddenArgument, Kernel, UserData};
-use quadwave_tools::Work;
+use quadwave_pipeline::Job;
 use quadwave_wave::Wave;
 
 use super::input::{Input, Region};
@@ -35,14 +35,13 @@ impl<'a> InputMap<'a> {
         let guessed = self.scenario.sgprs.iter().filter(|(_, data)| data::is_numeric(data));
         let mut inputs: Vec<_> =
             guessed.map(|(&sgpr, _)| (sgpr as u8, Input::Sgpr(sgpr as u8))).collect();
-        let (abi, generation) =
-            (&self.prepared.abi, self.prepared.workload.program.target().generation);
+        let (abi, chip) = (&self.prepared.abi, self.prepared.workload.program.target().chip());
         inputs.extend(abi.user_data.iter().filter_map(|(&sgpr, data)| match *data {
             UserData::WorkgroupCount(axis) => Some((sgpr, Input::GroupCount(axis))),
             _ => None,
         }));
         match (&self.scenario.launch, abi.user_sgprs) {
-            (Launch::Dispatch(_), _) if generation == Generation::Gfx12 => inputs.extend([
+            (Launch::Dispatch(_), _) if chip.has_architected_sgprs => inputs.extend([
                 (slot::TTMP + 9, Input::GroupId(0)),
                 (slot::TTMP + 7, Input::PackedGroupId),
             ]),
@@ -57,25 +56,25 @@ impl<'a> InputMap<'a> {
 
     /// The VGPRs that hold an input at launch.
     pub(super) fn vgprs(&self, lane: usize) -> Vec<(u8, Input)> {
-        match &self.prepared.workload.work {
-            Work::Wave(wave) => wave
+        match self.prepared.workload.launch() {
+            Job::Wave(wave) => wave
                 .vgprs
                 .iter()
                 .map(|&(number, _)| (number, Input::Vgpr { number, lane }))
                 .collect(),
-            Work::Dispatch(dispatch) => {
-                let abi = &dispatch.abi;
+            Job::Dispatch(_) => {
+                let abi = &self.prepared.abi;
                 let most = abi.kernel.as_ref().and_then(|kernel| kernel.max_group_size);
                 let size = abi.group_size.unwrap_or([most.unwrap_or(GROUP_SIZE); 3]);
                 let largest = size.map(|items| items.clamp(1, GROUP_SIZE) - 1);
-                if self.prepared.workload.program.target().generation >= Generation::Gfx11 {
+                if self.prepared.workload.program.target().chip().has_packed_tid {
                     return vec![(0, Input::PackedItemId { largest })];
                 }
                 let axes = abi.compute.map_or(3, |system| system.item_id_dimensions.min(3));
                 let id = |axis: usize| Input::ItemId { axis, largest: largest[axis] };
                 (0..axes).map(|vgpr| (vgpr, id(vgpr.into()))).collect()
             }
-            Work::Draw(draw) => {
+            Job::Draw(draw) => {
                 let input = |(vgpr, pixel_input)| {
                     let input = match pixel_input? {
                         PixelInput::PosX => Input::Position(0),
@@ -87,8 +86,13 @@ impl<'a> InputMap<'a> {
                     };
                     Some((vgpr, input))
                 };
-                (0..).zip(launch::input_of_each_vgpr(draw.inputs)).filter_map(input).collect()
+                let Some(pixel) = &draw.pixel else { return Vec::new() };
+                let (address, enabled) = (pixel.inputs.address, pixel.inputs.enabled);
+                let inputs =
+                    launch::input_of_each_vgpr(quadwave_loader::PixelInputs { address, enabled });
+                (0..).zip(inputs).filter_map(input).collect()
             }
+            Job::Clear(_) => Vec::new(),
         }
     }
 

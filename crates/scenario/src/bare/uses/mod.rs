@@ -29,7 +29,7 @@ fn located(location: Location) -> std::ops::Range<Register> {
 
 impl Uses {
     pub(super) fn of(shader: &Shader) -> Result<Self, Error> {
-        let program = quadwave_tools::decode(shader, 0, Default::default())?;
+        let program = quadwave_tools::LoadedProgram::new(shader, 0, Default::default())?.program;
         let own = shader.image.code().iter().find(|range| range.contains(&shader.entry.offset));
         let end = own.map_or(u32::MAX, |range| range.end);
         let (mut uses, mut joins) = (Self::default(), Joins::new(&shader.abi));

@@ -1,0 +1,156 @@
+//! A scenario's draw as jobs: a clear of each target, and then the draw.
+
+use quadwave_device::{Format, Surface};
+use quadwave_loader::Abi;
+use quadwave_memory::{Access, Snapshot, SnapshotRegion};
+use quadwave_pipeline::{
+    AttributeSource, Blend, BlendEquation, COLOR_TARGETS, Clear, ColorTarget, DepthTarget, Draw,
+    ExportFormat, FrontFaceForm, Geometry, Job, PixelInputs, PixelShader, Shader, Vertex,
+};
+use quadwave_report::Error;
+use quadwave_tools::picture::limits;
+use quadwave_wave::Program;
+
+use crate::model;
+use crate::outline::ValuePath;
+use crate::scenario::Scenario;
+
+/// Turns the upper half of the resources' addresses into that of the targets'. It is arbitrary, so
+/// that a stray access is very unlikely to hit a target and miss its fault.
+const TARGETS_HIGH_XOR: u32 = 0xb6db;
+
+/// The distance between targets, which is more than all of them together may take.
+const TARGET_STRIDE: u64 = 1 << 30;
+
+/// How the shader packs each colour.
+pub(super) fn export_formats(scenario: &Scenario) -> [ExportFormat; COLOR_TARGETS] {
+    let format = |target: usize| match &scenario.model.shader.exports {
+        Some(stated) => stated.get(target).map(|&format| format.into()),
+        None => ExportFormat::from_code(scenario.shader.abi.color_formats? >> (4 * target) & 15),
+    };
+    std::array::from_fn(|target| format(target).unwrap_or_default())
+}
+
+/// The draw, with its targets mapped in `memory`, after the jobs that clear them.
+pub(super) fn jobs(
+    scenario: &Scenario,
+    stated: &model::Draw,
+    pixel: PixelShader,
+    memory: &mut Snapshot,
+) -> Result<Vec<Job>, Error> {
+    let (source, place) = (&scenario.source, ValuePath::top("launch"));
+    let (width, height) = stated.size;
+    let refused_size = |cause| source.error(&place.field("size"), cause);
+    limits::check_picture_size(width, height).map_err(refused_size)?;
+    let pictures = 1 + stated.targets.len() as u64 + u64::from(stated.depth.is_some());
+    if pictures * u64::from(width) * u64::from(height) > limits::PICTURE_PIXELS {
+        let limit = limits::PICTURE_PIXELS;
+        return Err(refused_size(format!(
+            "the {pictures} targets are past the limit of {limit} pixels"
+        )));
+    }
+
+    let mut jobs = Vec::new();
+    let mut cleared_surface = |format: Format, color| {
+        let high = u64::from((memory.address_high() ^ TARGETS_HIGH_XOR) & 0xfff0);
+        let address = (high << 32) + jobs.len() as u64 * TARGET_STRIDE;
+        let size =
+            (u64::from(width) * u64::from(height) * format.size() as u64).next_multiple_of(4);
+        // With no name, a fault's message never offers it as the region that was meant.
+        let (name, access) = (String::new(), Access::ReadWrite);
+        let region = SnapshotRegion { name, address, size, access, pieces: Vec::new() };
+        memory.add(region).expect("targets lie apart from each other and from resources");
+        let surface = Surface::packed(address, format, width, height);
+        jobs.push(Job::Clear(Clear { view: surface.into(), color }));
+        surface
+    };
+
+    let vertex = |vertex: &model::Vertex| Vertex {
+        position: vertex.position,
+        attributes: vertex.attributes.clone(),
+    };
+    let geometry = Geometry::Triangles(stated.vertices.iter().map(vertex).collect());
+    let mut draw = Draw::new(stated.size, geometry, pixel);
+    draw.targets.blend_constants = stated.blend_constants;
+    draw.targets.depth =
+        stated.depth.map(|model::DepthTest { clear, compare, write }| DepthTarget {
+            view: cleared_surface(Format::R32_FLOAT, [clear; 4]).into(),
+            compare: compare.into(),
+            write,
+            bounds: None,
+        });
+    let mut add_target = |number: u8, target: &model::ColorTarget, place: &ValuePath| {
+        let format = target.format.map_or(Format::RGBA32_FLOAT, Into::into);
+        let surface = cleared_surface(format, target.clear);
+        draw.targets.colors[usize::from(number)] =
+            Some(color_target(scenario, target, place, surface, number)?);
+        Ok::<_, Error>(())
+    };
+    let model::Draw { clear, format, blend, .. } = *stated;
+    let first = model::ColorTarget { clear, format, write_mask: stated.write_mask.clone(), blend };
+    add_target(0, &first, &place)?;
+    for (&number, target) in &stated.targets {
+        let place = place.field("targets").number(number);
+        if !(1..COLOR_TARGETS as u32).contains(&number) {
+            let cause = "these are targets 1 to 7; the draw's own fields describe target 0";
+            return Err(source.error(&place, cause));
+        }
+        add_target(number as u8, target, &place)?;
+    }
+    jobs.push(Job::Draw(draw.into()));
+    Ok(jobs)
+}
+
+/// The shader with the interface registers that a driver would set for it.
+pub(super) fn pixel_shader(
+    scenario: &Scenario,
+    abi: &Abi,
+    stated: &model::Draw,
+    shader: Shader,
+    program: &Program,
+) -> PixelShader {
+    let mut pixel = PixelShader::new(shader);
+    if let Some(quadwave_loader::PixelInputs { address, enabled }) = abi.pixel_inputs {
+        pixel.inputs = PixelInputs { address, enabled };
+    }
+    pixel.front_face = FrontFaceForm::expected_by(program, pixel.inputs);
+    pixel.exports = export_formats(scenario);
+    pixel.depth_export.format =
+        abi.depth_format.and_then(ExportFormat::from_code).unwrap_or_default();
+    let attributes = stated.vertices.first().map_or(0, |vertex| vertex.attributes.len() as u32);
+    let source = |number| match stated.flat.contains(&number) {
+        true => AttributeSource::Flat(number),
+        false => AttributeSource::Interpolated(number),
+    };
+    pixel.attributes = (0..attributes).map(|number| source(number).into()).collect();
+    pixel
+}
+
+fn color_target(
+    scenario: &Scenario,
+    stated: &model::ColorTarget,
+    place: &ValuePath,
+    surface: Surface,
+    number: u8,
+) -> Result<ColorTarget, Error> {
+    let channel = |letter: char| {
+        let cause = || format!("`{letter}` is no channel; use r, g, b and a");
+        let index = "rgba".find(letter.to_ascii_lowercase());
+        index.ok_or_else(|| scenario.source.error(&place.field("write_mask"), cause()))
+    };
+    let mask = |letters: &str| {
+        letters.chars().try_fold(0, |mask, letter| Ok::<_, Error>(mask | 1 << channel(letter)?))
+    };
+    let equation = |model::BlendEquation { src, dst, op }| BlendEquation {
+        src: src.into(),
+        dst: dst.into(),
+        op: op.into(),
+    };
+    Ok(ColorTarget {
+        write_mask: stated.write_mask.as_deref().map(mask).transpose()?,
+        blend: stated
+            .blend
+            .map(|blend| Blend { color: equation(blend.color), alpha: equation(blend.alpha) }),
+        ..ColorTarget::new(surface, number)
+    })
+}
