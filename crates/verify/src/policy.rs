@@ -61,9 +61,7 @@ impl Policy {
         Ok(match self.simd {
             Some(lanes) => lanes as usize,
             None if self.is_intel() => wave.filter(|&lanes| lanes == 32).unwrap_or(16),
-            None if options.generation.is_some_and(|generation| !generation.chip().has_wave32) => {
-                64
-            }
+            None if options.chip.is_some_and(|chip| !chip.has_wave32) => 64,
             None => wave.unwrap_or(32),
         })
     }

@@ -57,7 +57,7 @@ impl Request<'_> {
     /// The chip to assume under a policy, where it decides only the layout of descriptors and the
     /// reach of permutes.
     pub(crate) fn chip(&self) -> &'static Chip {
-        self.options.generation.map_or(Chip::DEFAULT, |generation| generation.chip())
+        self.options.chip.unwrap_or(Chip::DEFAULT)
     }
 
     /// Parses the file, and calls `work` with the wanted functions. With `bind_for`, `poison`

@@ -4,6 +4,7 @@ use quadwave_ir::Function;
 use quadwave_isa::{Chip, MemorySpace};
 use quadwave_loader::Shader;
 use quadwave_report::{Diagnostic, DiagnosticKind, Error, Report, Verdict};
+use quadwave_tools::LoadedProgram;
 use quadwave_wave::Settings;
 
 use crate::abi::convention;
@@ -99,7 +100,7 @@ fn assumptions(
 /// scratch. Code that cannot be decoded has none here; running it reports the error.
 fn has_scratch_instructions(shader: &Shader) -> bool {
     let own = shader.image.code().iter().find(|range| range.contains(&shader.entry.offset));
-    let program = quadwave_tools::decode(shader, 0, Settings::default());
+    let program = LoadedProgram::new(shader, 0, Settings::default()).map(|loaded| loaded.program);
     own.zip(program.ok()).is_some_and(|(own, program)| {
         let code = program.instructions().iter().filter(|at| own.contains(&at.offset));
         code.filter_map(|at| at.instruction.info().memory())

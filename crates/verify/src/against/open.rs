@@ -23,8 +23,7 @@ pub(super) fn open_both(files: [&Path; 2], options: &Options) -> Result<[Scenari
         let is_relative = takes_target
             || own.as_ref().is_ok_and(|own| own.shader.target.chip() == other.shader.target.chip());
         let mut options = options.clone();
-        options.generation =
-            options.generation.or(takes_target.then(|| other.shader.target.generation));
+        options.chip = options.chip.or(takes_target.then(|| other.shader.target.chip()));
         let takes_wave_size = origins[1] == Origin::Default
             && is_relative
             && !own.as_ref().is_ok_and(has_narrow_masks);

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use quadwave_memory::{ADDRESS_MASK, AddressSpace};
-use quadwave_pipeline::{Selection, Watch, Watcher, WaveStart, exported_color};
+use quadwave_pipeline::{Job, Selection, Watch, Watcher, WaveStart, exported_color};
 use quadwave_report::{Error, words};
-use quadwave_tools::{Execution, JobOutput, Work, Workload, differing_words};
+use quadwave_tools::{Execution, JobOutput, Workload, differing_words};
 use quadwave_wave::{ExecContext, Exports, Observer, Program, Stop, Wave};
 
 use super::returned::{Register, ReturnRegisters};
@@ -218,7 +218,7 @@ impl<'a> RunResults<'a> {
         let make =
             || Collector { workload, returned, invocations: Vec::new(), outputs: Outputs::new() };
         // A dispatch has no results except memory.
-        let watch = (!matches!(workload.work, Work::Dispatch(_)))
+        let watch = (!matches!(workload.launch(), Job::Dispatch(_)))
             .then(|| Watch::new(Selection::All, make, |mut own| outputs.append(&mut own)));
         let execution = workload.execute(watch)?;
         let addresses = workload
@@ -243,7 +243,7 @@ impl<'a> RunResults<'a> {
 
     /// Whether a buffer held `word` at this byte offset before the run.
     fn held_initially(&self, name: &str, offset: usize, word: u32) -> bool {
-        let initial = self.initial.get_or_init(|| (self.workload.memory)());
+        let initial = self.initial.get_or_init(|| self.workload.memory.instantiate());
         initial
             .find(self.addresses[name])
             .is_some_and(|(region, _)| region.word(offset / 4) == word)

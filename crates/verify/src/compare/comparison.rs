@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quadwave_ir::{InexactStore, LocalMemory, Outcome, Scalar, Tolerance};
 use quadwave_memory::{ADDRESS_MASK, AddressSpace};
-use quadwave_pipeline::Finished;
+use quadwave_tools::Finished;
 use quadwave_tools::{Execution, JobOutput, Workload};
 use quadwave_wave::Exports;
 
@@ -82,6 +82,7 @@ impl Comparison {
         layout: &Layout,
         before: &LocalMemory,
         workload: &Workload,
+        code_address: u64,
         execution: &Execution,
         outcome: &Outcome,
         memory: &AddressSpace,
@@ -93,7 +94,7 @@ impl Comparison {
         }
         let buffers = workload.names.buffers.iter().map(|(name, address)| (&name[..], *address));
         comparison.memory(buffers, &execution.memory, outcome, memory);
-        comparison.local_memory(workload, execution, before, outcome);
+        comparison.local_memory(workload, code_address, execution, before, outcome);
         comparison
     }
 

@@ -17,13 +17,14 @@ impl Comparison {
     pub(super) fn local_memory(
         &mut self,
         workload: &Workload,
+        code_address: u64,
         execution: &Execution,
         before: &LocalMemory,
         outcome: &Outcome,
     ) {
         let (lds, wave) =
             (execution.lds().map_or(&[][..], |lds| lds.words()), execution.output.wave());
-        let (shader, code_address) = (&workload.names.shader, workload.code_address);
+        let shader = &workload.names.shader;
         // A variable's last word may be cut short by the end of its section.
         let variable = |name: &str, offset: u32, byte_at: &dyn Fn(u32) -> Option<u8>| {
             let start = shader.labels.get(name)? + offset;

@@ -1,7 +1,7 @@
 //! Compares what a function returns.
 
 use quadwave_ir::{Outcome, Type};
-use quadwave_pipeline::Finished;
+use quadwave_tools::Finished;
 use quadwave_wave::{LaneMask, Wave};
 
 use super::comparison::{Comparison, ResultLocation};

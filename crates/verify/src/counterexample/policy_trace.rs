@@ -14,7 +14,8 @@ pub(crate) fn render(
     placed: &PlacedInput,
     lane: Option<usize>,
 ) -> String {
-    let memory = placed.resources.layout.memory(Access::ReadWrite, Access::ReadWrite);
+    let memory =
+        placed.resources.layout.snapshot(Access::ReadWrite, Access::ReadWrite).instantiate();
     let masked = plan.run(&file.reference, &placed.launch, &memory, true);
     let first = lane.unwrap_or(placed.input.coverage.trailing_zeros() as usize) & !3;
     let mut text = format!(

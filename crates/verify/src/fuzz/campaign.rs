@@ -66,7 +66,7 @@ impl<'a> Campaign<'a> {
 
     /// A string that is equal for runs that verify the same shaders with the same settings.
     pub(super) fn identity(&self) -> String {
-        let Options { generation: target, wave_size, budget, garbage_seed, .. } = self.options;
+        let Options { chip: target, wave_size, budget, garbage_seed, .. } = self.options;
         let version = self.compiler.as_ref().map(|compiler| &compiler.version);
         let policies = Vec::from_iter(
             self.how.policies.iter().map(|policy| (policy.to_string(), policy.simd)),
@@ -87,9 +87,9 @@ impl<'a> Campaign<'a> {
             llvm >= chip.first_llvm && (chip.has_wave32 || self.options.wave_size != Some(32))
         }));
         let (chip, lanes) = (known[random.u8(..12) as usize % known.len()], 32 << random.u8(..2));
-        let chip = self.options.generation.map_or(chip, |generation| generation.chip());
+        let chip = self.options.chip.unwrap_or(chip);
         let mut options = Options {
-            generation: Some(chip.generation),
+            chip: Some(chip),
             wave_size: self.options.wave_size.or(Some(lanes)),
             entry: None,
             ..self.options.clone()
@@ -126,7 +126,7 @@ impl<'a> Campaign<'a> {
                 .filter(|_| is_global && !is_fixed("global-isel"))
                 .map(str::to_owned),
         );
-        options.generation = options.generation.filter(|_| !is_fixed("mcpu"));
+        options.chip = options.chip.filter(|_| !is_fixed("mcpu"));
         options.wave_size =
             options.wave_size.filter(|_| !flags.iter().any(|flag| flag.contains("wavefrontsize")));
         let chosen = quadwave_loader::Options {

@@ -47,7 +47,7 @@ impl From<Halt> for Uncertainty {
 
 impl AllowedOutcomes<'_> {
     pub(crate) fn memory(&self) -> AddressSpace {
-        self.resources.memory(Access::ReadWrite, Access::ReadWrite)
+        self.resources.snapshot(Access::ReadWrite, Access::ReadWrite).instantiate()
     }
 
     pub(crate) fn run(&self, choices: &Choices) -> Result<(Outcome, AddressSpace), Halt> {

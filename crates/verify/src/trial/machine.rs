@@ -93,7 +93,9 @@ fn run(
         _ => None,
     };
     let compare = |outcome: &Outcome, memory: &AddressSpace| {
-        Comparison::of(layout, &allowed.launch.local_memory, workload, &execution, outcome, memory)
+        let (before, code_address) =
+            (&allowed.launch.local_memory, allowed.resources.code_address());
+        Comparison::of(layout, before, workload, code_address, &execution, outcome, memory)
     };
     let nearest = allowed.nearest(first, stop.is_some(), compare);
     let exports = execution.output.wave().map(|wave| wave.exports());
