@@ -1,0 +1,178 @@
+//! Indices, topology and the NGG vertex shader.
+
+use quadwave_pipeline::{
+    AttributeRing, IndexBuffer, PositionOutputs, Sgpr, Topology, VertexInput, VertexShader,
+};
+
+use super::shader::{LDS_UNIT, StageFields, user_data};
+use crate::cause::Cause;
+use crate::gpu::Gpu;
+use crate::registers::file::RegisterFile;
+use crate::registers::geometry::{
+    GE_MULTI_PRIM_IB_RESET_EN as RESTART, PA_CL_VS_OUT_CNTL as OUTPUTS,
+    SPI_SHADER_GS_OUT_CONFIG_PS as GS_OUT_CONFIG, SPI_SHADER_PGM_RSRC1_GS as RSRC1,
+    SPI_SHADER_PGM_RSRC2_GS as RSRC2, VGT_SHADER_STAGES_EN as STAGES, *,
+};
+use crate::request::DrawRequest;
+
+/// An NGG vertex shader runs on the GS stage, from the address of the ES stage that is merged in.
+const STAGE: StageFields = StageFields {
+    address: [SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_HI_ES::MEM_BASE],
+    wave32: STAGES::GS_W32_EN,
+    vgprs: RSRC1::VGPRS,
+    shared_vgprs: RSRC2::SHARED_VGPR_CNT,
+    float_mode: RSRC1::FLOAT_MODE,
+    dx10_clamp: RSRC1::DX10_CLAMP,
+    ieee_mode: RSRC1::IEEE_MODE,
+    fp16_overflow: RSRC1::FP16_OVFL,
+    scratch_enable: RSRC2::SCRATCH_EN,
+    scratch_per_wave: SPI_TMPRING_SIZE::WAVESIZE,
+    lds_size: RSRC2::LDS_SIZE,
+    lds_unit: LDS_UNIT,
+    border_colors: [TA_BC_BASE_ADDR, TA_BC_BASE_ADDR_HI::ADDRESS],
+};
+
+/// In a merged shader, the user SGPRs follow eight system SGPRs.
+const FIRST_USER_SGPR: u8 = 8;
+
+/// The size of an index in bytes.
+pub(crate) fn index_size(registers: &RegisterFile) -> Result<u8, Cause> {
+    registers.choose(VGT_INDEX_TYPE::INDEX_TYPE, &[2, 4, 1])
+}
+
+pub(super) fn vertex_input(
+    gpu: Gpu,
+    registers: &RegisterFile,
+    request: DrawRequest,
+) -> Result<VertexInput, Cause> {
+    const FROM_MEMORY: u32 = 0;
+    const AUTO_INDEX: u32 = 2;
+
+    let source = if request.indices.is_some() { FROM_MEMORY } else { AUTO_INDEX };
+    registers.require(VGT_DRAW_INITIATOR::SOURCE_SELECT, source, "this source of indices")?;
+    registers.require(GE_MIN_VTX_INDX, 0, "clamping indices")?;
+    registers.require(GE_MAX_VTX_INDX, u32::MAX, "clamping indices")?;
+    let restarts = registers.is_set(RESTART::RESET_EN);
+    let restart_index = registers.get(VGT_MULTI_PRIM_IB_RESET_INDX);
+    let indices = match request.indices {
+        Some(range) => {
+            let index_size = index_size(registers)?;
+            let compared_bits = match registers.is_set(RESTART::MATCH_ALL_BITS) {
+                true => u32::MAX,
+                false => u32::MAX >> (32 - 8 * index_size),
+            };
+            let restart = restarts.then_some(restart_index & compared_bits);
+            Some(IndexBuffer { address: range.address, index_size, length: range.count, restart })
+        }
+        None => {
+            let may_restart = restarts && !registers.is_set(RESTART::DISABLE_FOR_AUTO_INDEX);
+            if may_restart && restart_index < request.vertices {
+                return Err(registers.refusal(RESTART::RESET_EN, "restart without an index buffer"));
+            }
+            None
+        }
+    };
+    Ok(VertexInput {
+        topology: topology(gpu, registers)?,
+        count: request.vertices,
+        instances: request.instances,
+        indices,
+        index_offset: registers.get(GE_INDX_OFFSET),
+    })
+}
+
+fn topology(gpu: Gpu, registers: &RegisterFile) -> Result<Topology, Cause> {
+    use Topology::*;
+    // The codes of VGT_GS_OUT_PRIM_TYPE.
+    let (points, lines, triangles) = (0, 1, 2);
+    let (topology, output) = match registers.get(VGT_PRIMITIVE_TYPE::PRIM_TYPE) {
+        1 => (PointList, points),
+        2 => (LineList, lines),
+        3 => (LineStrip, lines),
+        4 => (TriangleList, triangles),
+        5 => (TriangleFan, triangles),
+        6 => (TriangleStrip, triangles),
+        10 => (LineListAdjacency, lines),
+        11 => (LineStripAdjacency, lines),
+        12 => (TriangleListAdjacency, triangles),
+        13 => (TriangleStripAdjacency, triangles),
+        17 => (RectList, gpu.encoding.rectangle_output_type),
+        18 => (LineLoop, lines),
+        19 => (QuadList, triangles),
+        20 => (QuadStrip, triangles),
+        21 => (Polygon, triangles),
+        _ => return Err(registers.refusal(VGT_PRIMITIVE_TYPE::PRIM_TYPE, "this topology")),
+    };
+    let feature = "a vertex shader that changes the kind of primitive";
+    registers.require(VGT_GS_OUT_PRIM_TYPE::OUTPRIM_TYPE, output, feature)?;
+    Ok(topology)
+}
+
+pub(super) fn vertex_shader(gpu: Gpu, registers: &RegisterFile) -> Result<VertexShader, Cause> {
+    /// ES_EN when the ES stage is the vertex shader, and not a tessellation evaluation shader.
+    const ES_STAGE_REAL: u32 = 2;
+    const ONE_COMPONENT: u32 = 1;
+
+    registers.require(STAGES::PRIMGEN_EN, 1, "the legacy vertex stage")?;
+    registers.require(STAGES::ES_EN, ES_STAGE_REAL, "a vertex shader outside the ES stage")?;
+    let index_format = SPI_SHADER_IDX_FORMAT::IDX0_EXPORT_FORMAT;
+    registers.require(index_format, ONE_COMPONENT, "a payload in the primitive export")?;
+    let get = |field| registers.get(field);
+    let is_set = |field| registers.is_set(field);
+    let passthrough = registers.try_get(STAGES::PRIMGEN_PASSTHRU_EN) != Some(0);
+    if !passthrough {
+        registers.require(VGT_ESGS_RING_ITEMSIZE::ITEMSIZE, 1, "scaled vertex offsets")?;
+    }
+
+    // From gfx11, s0 and s1 come from the address registers that the merged GS stage has spare.
+    let pointer = [
+        registers.either(SPI_SHADER_USER_DATA_ADDR_LO_GS, SPI_SHADER_PGM_LO_GS),
+        registers.either(SPI_SHADER_USER_DATA_ADDR_HI_GS, SPI_SHADER_PGM_HI_GS),
+    ];
+    let count = get(RSRC2::USER_SGPR_MSB) << 5 | get(RSRC2::USER_SGPR);
+    let user = (FIRST_USER_SGPR..).zip(user_data(registers, SPI_SHADER_USER_DATA_GS_0, count)?);
+    let sgprs = (0..).zip(pointer.map(Sgpr::Word)).chain(user).collect();
+    let reuse_is_off = [
+        VGT_REUSE_OFF::REUSE_OFF,
+        PA_CL_NGG_CNTL::VERTEX_REUSE_OFF,
+        VGT_PRIMITIVEID_EN::NGG_DISABLE_PROVOK_REUSE,
+    ];
+    Ok(VertexShader {
+        shader: STAGE.decode(gpu, registers, sgprs)?,
+        group_vertices: registers
+            .either(VGT_GS_ONCHIP_CNTL::ES_VERTS_PER_SUBGRP, GE_CNTL::VERTS_PER_SUBGRP),
+        group_primitives: registers
+            .either(VGT_GS_ONCHIP_CNTL::GS_PRIMS_PER_SUBGRP, GE_CNTL::PRIMS_PER_SUBGRP),
+        passthrough,
+        no_alloc_message: is_set(STAGES::PRIMGEN_PASSTHRU_NO_MSG),
+        edge_flags: is_set(PA_CL_NGG_CNTL::INDEX_BUF_EDGE_FLAG_ENA),
+        reuse_vertices: !reuse_is_off.into_iter().any(is_set),
+        outputs: PositionOutputs {
+            misc_vector: is_set(OUTPUTS::VS_OUT_MISC_VEC_ENA),
+            distance_vectors: [OUTPUTS::VS_OUT_CCDIST0_VEC_ENA, OUTPUTS::VS_OUT_CCDIST1_VEC_ENA]
+                .map(is_set),
+            point_size: is_set(OUTPUTS::USE_VTX_POINT_SIZE),
+            layer: is_set(OUTPUTS::USE_VTX_RENDER_TARGET_INDX),
+            viewport: is_set(OUTPUTS::USE_VTX_VIEWPORT_INDX),
+            clip_distances: get(OUTPUTS::CLIP_DIST_ENA) as u8,
+            cull_distances: get(OUTPUTS::CULL_DIST_ENA) as u8,
+        },
+        attribute_ring: attribute_ring(registers),
+    })
+}
+
+fn attribute_ring(registers: &RegisterFile) -> Option<AttributeRing> {
+    /// The ring's base and size count in these many bytes.
+    const UNIT: u64 = 1 << 16;
+
+    let base = registers.try_get(SPI_ATTRIBUTE_RING_BASE)?;
+    let per_vertex =
+        registers.either(SPI_VS_OUT_CONFIG::VS_EXPORT_COUNT, GS_OUT_CONFIG::VS_EXPORT_COUNT) + 1;
+    let per_primitive =
+        registers.either(SPI_VS_OUT_CONFIG::PRIM_EXPORT_COUNT, GS_OUT_CONFIG::PRIM_EXPORT_COUNT);
+    Some(AttributeRing {
+        address: u64::from(base) * UNIT,
+        size: u64::from(registers.get(SPI_ATTRIBUTE_RING_SIZE::MEM_SIZE) + 1) * UNIT,
+        parameters: per_vertex + per_primitive,
+    })
+}

@@ -1,0 +1,11 @@
+//! Turns registers into the pipeline's jobs. Each file decodes one block of the hardware.
+
+mod color;
+mod depth;
+pub(crate) mod dispatch;
+pub(crate) mod draw;
+pub(crate) mod geometry;
+mod pixel;
+mod raster;
+mod shader;
+mod viewport;

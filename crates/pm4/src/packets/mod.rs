@@ -1,0 +1,8 @@
+//! What each family of packets does.
+
+pub(crate) mod launch;
+pub(crate) mod occlusion;
+pub(crate) mod predicate;
+pub(crate) mod set;
+pub(crate) mod transfer;
+pub(crate) mod wait;

@@ -1,0 +1,37 @@
+//! The texts that several rows of the register table share.
+
+// Features that make a launch inconclusive.
+pub(super) const COMPRESSION: &str = "compressed surfaces";
+pub(super) const CONSERVATIVE: &str = "conservative rasterisation";
+pub(super) const GEOMETRY_SHADERS: &str = "geometry shaders";
+pub(super) const LEGACY_VS: &str = "the legacy vertex stage";
+pub(super) const MESH_SHADERS: &str = "mesh and task shaders";
+pub(super) const MULTISAMPLING: &str = "multisampling";
+pub(super) const ORDERED_PIXELS: &str = "primitive-ordered pixel shading";
+pub(super) const PRIVILEGED_WAVES: &str = "privileged waves";
+pub(super) const SAMPLE_LOCATIONS: &str = "a sample that is not at the pixel's centre";
+pub(super) const SPARSE_TARGETS: &str = "partially resident depth targets";
+pub(super) const STEREO: &str = "stereo rendering";
+pub(super) const TESSELLATION: &str = "tessellation";
+pub(super) const TRANSFORM_FEEDBACK: &str = "transform feedback";
+pub(super) const TRAPS: &str = "trap handlers";
+pub(super) const VARIABLE_RATE: &str = "variable-rate shading";
+
+// Why a field changes no result.
+pub(super) const ALL_VGPRS: &str = "every input VGPR is supplied, wanted or not";
+pub(super) const ALLOCATION: &str = "it reserves on-chip space, which never runs out here";
+pub(super) const BLEND_HINTS: &str = "it lets the blender skip work whose result the driver knows";
+pub(super) const CACHES: &str = "memory has no caches here";
+pub(super) const COARSE_WHEN_FLAT: &str =
+    "drivers force coarse shading only where each pixel of a primitive gets the same colour";
+pub(super) const EARLY_CULLING: &str = "it only drops early what a later test would drop";
+pub(super) const FULL_RATE: &str = "every source of a coarse shading rate is refused";
+pub(super) const GUARD_BAND: &str = "it chooses between clipping and scissoring the same pixels";
+pub(super) const IN_ORDER: &str = "memory instructions complete in order here";
+pub(super) const NO_WINDOW_OFFSET: &str = "a window offset is refused";
+pub(super) const ONE_SAMPLE: &str = "it acts only with several samples, which are refused";
+pub(super) const PRIVATE_SCRATCH: &str = "each wave has its own scratch, outside the driver's ring";
+pub(super) const PROFILING: &str = "it feeds counters and traces, whose read-out is refused";
+pub(super) const SCHEDULING: &str = "it decides only where and when work runs";
+pub(super) const STAGE_IS_OFF: &str = "it configures a stage or feature whose enable is refused";
+pub(super) const UNCOMPRESSED: &str = "it acts only on compressed surfaces, which are refused";
