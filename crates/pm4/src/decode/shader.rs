@@ -40,12 +40,10 @@ impl StageFields {
     ) -> Result<Shader, Cause> {
         let address = |[low, high]: [Field; 2]| registers.address(low, high);
         let wave_size = if registers.is_set(self.wave32) { WaveSize::W32 } else { WaveSize::W64 };
-        if registers.is_set(self.shared_vgprs) {
-            let first = 4 * (registers.get(self.vgprs) + 1);
-            return Err(
-                registers.refusal(self.shared_vgprs, &format!("shared VGPRs from v{first}"))
-            );
-        }
+        // Only wave64 has shared VGPRs. They follow its own, which VGPRS counts in fours.
+        let first_shared_vgpr = u8::try_from(4 * (registers.get(self.vgprs) + 1))
+            .ok()
+            .filter(|_| registers.is_set(self.shared_vgprs) && wave_size == WaveSize::W64);
         let scratch_per_wave = match registers.is_set(self.scratch_enable) {
             true => registers.get(self.scratch_per_wave) * gpu.chip.scratch_granule,
             false => 0,
@@ -53,6 +51,7 @@ impl StageFields {
         let code = CodeAddress::new(address(self.address));
         Ok(Shader {
             sgprs,
+            first_shared_vgpr,
             mode: registers.get(self.float_mode)
                 | registers.get(self.dx10_clamp) << 8
                 | registers.get(self.ieee_mode) << 9

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use quadwave_isa::{GFX900, GFX1100, WaveSize};
+use quadwave_isa::{GFX900, GFX1030, GFX1100, WaveSize};
 use quadwave_pipeline::Job;
 use quadwave_pm4::{Executor, LaunchKind, Processor, Ring, Severity};
 
@@ -88,6 +88,14 @@ fn resources_are_decoded_in_each_chips_units() {
         assert_eq!((shader.mode, shader.lds_size), (1 << 23 | 0xc0, 2048));
         assert_eq!(shader.scratch_size, queue.pick([256, 64, 64]));
     }
+}
+
+#[test]
+fn shared_vgprs_follow_the_private_ones() {
+    let mut queue = Queue::new(&GFX1030);
+    let stream = compute(&queue).set(0xb848, &[2]).set(0xb8a0, &[1]);
+    let jobs = queue.jobs(&stream.packet(DISPATCH_DIRECT, &[1, 1, 1, INITIATOR]));
+    assert_eq!(jobs[0].shader().unwrap().first_shared_vgpr, Some(12));
 }
 
 #[test]
