@@ -10,13 +10,17 @@ use crate::object::Object;
 
 /// The instructions from `offset` to the end of its function, or to the first that is invalid.
 fn instructions(object: &Object, mut offset: u32) -> impl Iterator<Item = Instruction> {
-    let end =
-        object.image.code.iter().find(|range| range.contains(&offset)).map_or(offset, |it| it.end);
+    let end = object
+        .image
+        .code
+        .iter()
+        .find(|range| range.contains(&offset))
+        .map_or(offset, |range| range.end);
     std::iter::from_fn(move || {
         let bytes = object.image.bytes.get(offset as usize..end as usize)?;
         let instruction = decode(bytes, object.target(None)).ok()?;
         offset += u32::from(instruction.size);
-        Some(instruction).filter(|it| it.op() != Op::S_CODE_END)
+        Some(instruction).filter(|instruction| instruction.op() != Op::S_CODE_END)
     })
     .take(MAX_INSTRUCTIONS + 1)
 }
@@ -27,18 +31,19 @@ pub(crate) fn is_too_long(object: &Object, offset: u32) -> bool {
 }
 
 fn has(object: &Object, offset: u32, op: Op) -> bool {
-    instructions(object, offset).any(|it| it.op() == op)
+    instructions(object, offset).any(|instruction| instruction.op() == op)
 }
 
 pub(crate) fn returns_to_caller(object: &Object, offset: u32) -> bool {
     // A return jumps through `s[30:31]`. A long branch uses another pair.
     let link = Location::Scalar(Registers { first: 30, count: 2 });
-    let returns = |it: Instruction| {
-        it.op() == Op::S_SETPC_B64 && it.reads(object.target(None)).contains(&link)
+    let returns = |instruction: Instruction| {
+        instruction.op() == Op::S_SETPC_B64
+            && instruction.reads(object.target(None)).contains(&link)
     };
     let waits_first = instructions(object, offset)
         .next()
-        .is_some_and(|it| matches!(it.info().class, Class::Wait(_)));
+        .is_some_and(|first| matches!(first.info().class, Class::Wait(_)));
     !has(object, offset, Op::S_ENDPGM)
         && (instructions(object, offset).any(returns)
             || waits_first && has(object, offset, Op::S_SETPC_B64))
@@ -55,7 +60,7 @@ pub(crate) fn stage(object: &Object, offset: u32) -> Option<Stage> {
         Body::Parameter(_) => Some(Stage::Pixel),
         _ => None,
     };
-    let has_barrier = |it: Instruction| matches!(it.info().class, Class::Barrier(barrier) if barrier != BarrierOp::GetState);
+    let has_barrier = |instruction: Instruction| matches!(instruction.info().class, Class::Barrier(kind) if kind != BarrierOp::GetState);
     let is_function = returns_to_caller(object, offset).then_some(Stage::Function);
     is_function
         .or_else(|| instructions(object, offset).find_map(shown))
@@ -63,7 +68,7 @@ pub(crate) fn stage(object: &Object, offset: u32) -> Option<Stage> {
 }
 
 pub(crate) fn computes_f32(object: &Object, offset: u32) -> bool {
-    instructions(object, offset).any(|it| it.info().has_type(DataType::F32))
+    instructions(object, offset).any(|instruction| instruction.info().has_type(DataType::F32))
 }
 
 /// The offset of the last instruction, if a wave would go on past it.

@@ -111,7 +111,7 @@ impl MaskTracker {
     pub fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
         let (now, op) = (StepId { step, instruction: at.index }, at.instruction.op());
         let writes = at.instruction.writes(wave.target());
-        let writes_scalars = writes.iter().any(|it| matches!(it, Location::Scalar(_)));
+        let writes_scalars = writes.iter().any(|location| matches!(location, Location::Scalar(_)));
         if !writes_scalars && op != Op::V_WRITELANE_B32 {
             return;
         }
@@ -123,8 +123,10 @@ impl MaskTracker {
         for written in writes {
             let Location::Scalar(slots) = written else { continue };
             for index in slots.indices() {
-                let result =
-                    results.iter().find(|it| usize::from(it.0) == index).map(|it| it.1.clone());
+                let result = results
+                    .iter()
+                    .find(|result| usize::from(result.0) == index)
+                    .map(|result| result.1.clone());
                 let mut mask = result.unwrap_or_default();
                 if index >= slot::EXEC.into() {
                     mask = self.as_exec(now, index as u8, mask, wave);
@@ -221,7 +223,7 @@ impl MaskTracker {
             Some(Operand::Integer(lane)) => lane as u32,
             _ => u32::MAX,
         };
-        match (op, alu.destination.map(|it| it.operand), operand(0)) {
+        match (op, alu.destination.map(|destination| destination.operand), operand(0)) {
             (Op::V_WRITELANE_B32, Some(Operand::Vector(vgprs)), Some(source)) => {
                 self.spilled.insert((vgprs.first, lane), self.input(source, 0).mask);
                 Vec::new()
@@ -297,8 +299,8 @@ fn combine(now: StepId, gate: Gate, inputs: &[Input], target: u8, result: u32) -
     let mode = if gate == Gate::And { modes.min() } else { modes.max() };
     let copies: Vec<_> = inputs
         .iter()
-        .filter(|it| it.mask.complement_of.is_none())
-        .filter_map(|it| Some((it, it.mask.history.as_ref()?)))
+        .filter(|input| input.mask.complement_of.is_none())
+        .filter_map(|input| Some((input, input.mask.history.as_ref()?)))
         .collect();
     let cleared = |bit: usize| {
         let here = Cleared { cause: now, when: now };
@@ -314,11 +316,11 @@ fn combine(now: StepId, gate: Gate, inputs: &[Input], target: u8, result: u32) -
             {
                 None
             }
-            Gate::And => clear
-                .min_by_key(|it| it.cause)
-                .map(|it| if set.peek().is_some() { Cleared { when: now, ..it } } else { it }),
+            Gate::And => clear.min_by_key(|cleared| cleared.cause).map(|cleared| {
+                if set.peek().is_some() { Cleared { when: now, ..cleared } } else { cleared }
+            }),
             _ if set.peek().is_some() => None,
-            _ => clear.max_by_key(|it| it.when),
+            _ => clear.max_by_key(|cleared| cleared.when),
         };
         inherited.unwrap_or(here)
     };

@@ -11,13 +11,13 @@ use quadwave_jit::MicroOp;
 pub struct Caveat {
     /// The instruction's index in its program.
     pub instruction: usize,
-    /// Why it may differ.
+    /// Why the result may differ.
     pub inexactness: Inexactness,
     pub(crate) hit_flag: HitFlag,
 }
 
 impl Caveat {
-    /// Whether any wave of the program has met it.
+    /// Whether any wave has executed the instruction in a case where the caveat applies.
     pub fn was_hit(&self) -> bool {
         self.hit_flag.0.load(Relaxed)
     }
@@ -26,36 +26,37 @@ impl Caveat {
 /// Why a result may differ from the hardware's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Inexactness {
-    /// The hardware approximates it. The two are within this bound.
+    /// The hardware approximates the result. The text bounds the difference from ours.
     Approximate(&'static str),
-    /// The sources disagree about this case, and the program's [`Interpretation`] decided. A result
-    /// stands only if the other reading gives it too.
+    /// AMD's guides, compilers and measurements leave this case open, and the program's
+    /// [`Interpretation`] decided it. A result stands only if the other interpretation gives it
+    /// too. The text states the question.
     Open(&'static str),
 }
 
-/// Which side a program takes wherever the sources disagree.
+/// Which behaviour a program simulates in the open cases that `docs/errata.md` lists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Interpretation {
-    /// What compilers count on.
+    /// The behaviour that compilers rely on.
     #[default]
     Primary,
-    /// The other account.
+    /// The other plausible behaviour.
     Alternative,
 }
 
-/// A flag that every thread may set.
+/// Records that some wave has hit a caveat. Every thread may set it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HitFlag(Arc<AtomicBool>);
 
 impl HitFlag {
-    /// The form of a step that trips it.
+    /// The JIT's equivalent of a step that sets the flag.
     pub(crate) fn micro_op(&self) -> MicroOp {
         MicroOp::Flag(self.0.clone())
     }
 
     #[inline]
     pub(crate) fn set_if(&self, condition: bool) {
-        // Reading first keeps the cache line shared.
+        // Writing only once keeps the cache line shared between cores.
         if condition && !self.0.load(Relaxed) {
             self.0.store(true, Relaxed);
         }

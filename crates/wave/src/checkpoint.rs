@@ -1,4 +1,4 @@
-//! Running a wave a second time.
+//! Saves a wave's launch state, so that the wave can be run a second time.
 
 use crate::program::Program;
 use crate::scratch::Scratch;
@@ -15,7 +15,7 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Remembers a wave that has not begun.
+    /// Saves the state of a wave that has not started running.
     pub fn save(&mut self, wave: &Wave, program: &Program) {
         self.vectors.clear();
         for vector in &wave.registers.vectors[..program.written_vgprs] {
@@ -26,7 +26,7 @@ impl Checkpoint {
         self.scratch.clone_from(&wave.memory.scratch);
     }
 
-    /// Takes that wave back to its start. What it did to memory and LDS stays done.
+    /// Returns the saved wave to its start. Its writes to memory and LDS are not undone.
     pub fn restore(&self, wave: &mut Wave, program: &Program) {
         let saved = self.vectors.chunks(wave.lanes());
         for (vector, words) in wave.registers.vectors.iter_mut().zip(saved) {

@@ -1,9 +1,9 @@
-//! Descriptors that were decoded lately.
+//! A small cache of decoded descriptors.
 
-/// How many are kept.
+/// The most descriptors that are kept.
 const CAPACITY: usize = 16;
 
-/// Each with its words.
+/// Raw descriptors of `WORDS` words with their decoded forms, the latest to be decoded first.
 #[derive(Clone, Debug)]
 pub(crate) struct DescriptorCache<const WORDS: usize, T>(Vec<([u32; WORDS], T)>);
 

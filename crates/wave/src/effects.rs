@@ -2,12 +2,12 @@
 
 use crate::mask::LaneMask;
 
-/// What an instruction did that its operands do not show.
+/// What an instruction did, beyond what its operands show.
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
-    /// EXEC as the instruction found it.
+    /// EXEC before the instruction.
     pub exec: LaneMask,
-    /// The lanes of its vector destination that it wrote. Mostly the same as `exec`.
+    /// The lanes of the vector destination that were written. Usually the same as `exec`.
     pub written: LaneMask,
     /// The lanes whose result depends on the program's `Interpretation`.
     pub unknown: LaneMask,
@@ -17,9 +17,9 @@ pub struct Effects {
     pub lane_read: Option<u8>,
     /// What relative indexing added to the register number of each source.
     pub source_shift: [u32; 3],
-    /// What it added to the destination's.
+    /// What relative indexing added to the destination's register number.
     pub destination_shift: u32,
-    /// Its accesses to memory, in the order that it made them. Dropped ones are left out.
+    /// The memory accesses, in order. Those that a range check dropped are left out.
     pub accesses: Vec<MemoryAccess>,
 }
 
@@ -40,7 +40,7 @@ pub struct Movement {
     pub register: u8,
     /// The lane that each lane asked for, if its pattern names one.
     pub from: [Option<u8>; 64],
-    /// The lanes that got that lane's value. Other written lanes read zero.
+    /// The lanes that got the value they asked for. Any other lane that was written read zero.
     pub fetched: LaneMask,
 }
 
@@ -49,19 +49,19 @@ pub struct Movement {
 pub struct MemoryAccess {
     /// None for a scalar access.
     pub lane: Option<u8>,
-    /// What `address` counts in.
+    /// The memory that `address` points into.
     pub space: Space,
-    /// The first byte.
+    /// The address of the first byte.
     pub address: u64,
-    /// How many bytes.
+    /// The size in bytes.
     pub size: u32,
-    /// Which register of the instruction's data the first byte belongs to, counted from its first.
+    /// The first byte's register, as an index into the instruction's data registers.
     pub word: u8,
-    /// What was done.
+    /// Whether the bytes were read, written or both.
     pub kind: AccessKind,
 }
 
-/// An address space.
+/// A kind of memory that a wave can address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     /// The device's memory.
@@ -79,6 +79,6 @@ pub enum AccessKind {
     Read,
     /// A store.
     Write,
-    /// Both at once.
+    /// An atomic read-modify-write.
     Atomic,
 }

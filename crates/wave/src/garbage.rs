@@ -1,13 +1,14 @@
-//! What the registers that nothing sets hold.
+//! The contents of uninitialised registers.
 
 use std::sync::Arc;
 
-/// The distance between the windows of two vector registers. Overlapping them keeps the whole pool
-/// in the cache, and no lane sees the same word in two registers.
+/// Each VGPR is filled from a 64-word window of one pool, and the windows start this many words
+/// apart. Overlapping keeps the pool in the host's cache, yet no lane sees one word in two VGPRs.
 const STRIDE: usize = 7;
+/// Where the scalar registers' words start in the pool.
 const SCALARS: usize = 256 * STRIDE + 64;
 
-/// Seeded words that look like nothing in particular.
+/// A pool of pseudo-random words, determined by a seed.
 #[derive(Clone, Debug)]
 pub(crate) struct Garbage(Arc<[u32]>);
 

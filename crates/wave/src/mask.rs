@@ -21,7 +21,7 @@ impl LaneMask {
         Self(BitArray::new(bits))
     }
 
-    /// Lanes 0 up to `count`.
+    /// The lowest `count` lanes.
     #[inline]
     pub fn first(count: usize) -> Self {
         Self::new(1_u64.unbounded_shl(count as u32).wrapping_sub(1))
@@ -33,25 +33,25 @@ impl LaneMask {
         Self::new(1 << lane)
     }
 
-    /// Lane 0 is the lowest bit.
+    /// The mask as a word, in which lane 0 is the lowest bit.
     #[inline]
     pub fn bits(self) -> u64 {
         self.0.data
     }
 
-    /// Whether it has no lane.
+    /// Whether no lane is set.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.bits() == 0
     }
 
-    /// How many lanes it has.
+    /// How many lanes are set.
     #[inline]
     pub fn count(self) -> usize {
         self.bits().count_ones() as usize
     }
 
-    /// Whether it has this lane.
+    /// Whether `lane` is set.
     #[inline]
     pub fn contains(self, lane: usize) -> bool {
         self.0[lane]
@@ -63,16 +63,16 @@ impl LaneMask {
         self.0.set(lane, on);
     }
 
-    /// Whether all of its lanes are in `other`.
+    /// Whether this is a subset of `other`.
     #[inline]
     pub fn is_within(self, other: Self) -> bool {
         (self & !other).is_empty()
     }
 
-    /// Its lanes, lowest first.
+    /// The lanes that are set, lowest first.
     #[inline]
     pub fn lanes(self) -> impl Iterator<Item = usize> + Clone {
-        // Whole words: walking the bit array costs several times as much.
+        // This works on the whole word, since iterating over the bit array is several times slower.
         let mut rest = self.bits();
         std::iter::from_fn(move || {
             let lane = (rest != 0).then(|| rest.trailing_zeros() as usize);
@@ -81,7 +81,7 @@ impl LaneMask {
         })
     }
 
-    /// Every lane of each quad in which it has one, as `s_wqm` computes it.
+    /// All four lanes of each quad that has any lane set, as `s_wqm` computes them.
     #[inline]
     pub fn whole_quads(self) -> Self {
         let pairs = self.bits() | self.bits() >> 1;

@@ -7,10 +7,10 @@ use quadwave_device::{Image, Sampler, TextureState};
 use crate::descriptor_cache::DescriptorCache;
 use crate::scratch::Scratch;
 
-/// What a wave keeps for its memory instructions.
+/// A wave's scratch, and the descriptors that it has decoded.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MemoryState {
-    /// Bytes for each lane.
+    /// The size of scratch, in bytes per lane.
     pub scratch_size: u32,
     /// The hardware registers FLAT_SCRATCH_LO and FLAT_SCRATCH_HI.
     pub flat_scratch: [u32; 2],

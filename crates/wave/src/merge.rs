@@ -1,9 +1,9 @@
 //! Masked copies between rows of lanes.
 
-/// Copies the chosen lanes. Both slices hold whole quads.
+/// Copies the words of the lanes whose bits are set in `lanes`. Both slices hold whole quads.
 #[inline]
 pub(crate) fn merge(destination: &mut [u32], source: &[u32], lanes: u64) {
-    /// For each pattern of four lanes, all ones in those that it has.
+    /// For each 4-bit lane mask, four words that are all ones where the mask has a bit.
     const KEEP: [[u32; 4]; 16] = {
         let mut keep = [[0; 4]; 16];
         let mut bit = 0;
@@ -14,7 +14,7 @@ pub(crate) fn merge(destination: &mut [u32], source: &[u32], lanes: u64) {
         keep
     };
     if lanes.trailing_ones() as usize >= source.len() {
-        // A length that is spelled out saves a call.
+        // With a constant length, the copy is inlined and needs no call of `memcpy`.
         return match source.len() {
             32 => destination[..32].copy_from_slice(source),
             length => destination[..length].copy_from_slice(source),

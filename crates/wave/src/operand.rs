@@ -7,7 +7,7 @@ use quadwave_simd::{Pair, Sink, spare};
 use crate::step::{BuildResult, StepBuilder};
 use crate::wave::mask_at;
 
-/// The slots in which VCCZ and EXECZ are worked out for an instruction that reads them.
+/// The spare slots in which VCCZ and EXECZ are computed for an instruction that reads them.
 const VCCZ: u8 = spare::STAGED_SCALARS + 8;
 const EXECZ: u8 = VCCZ + 1;
 
@@ -48,7 +48,7 @@ impl ScalarOperands {
     }
 }
 
-/// The first slot of a descriptor or pointer.
+/// The first scalar slot of a descriptor or pointer.
 pub(crate) fn scalar_slot(operand: Option<Operand>) -> BuildResult<u8> {
     match operand {
         Some(Operand::Scalar(registers)) => Ok(registers.first),
@@ -80,7 +80,7 @@ pub(crate) fn vgpr(operand: Option<Operand>) -> BuildResult<u8> {
 }
 
 impl StepBuilder<'_> {
-    /// Where to read any operand but a VGPR. This may add a step that prepares it.
+    /// Where to read a scalar operand or a constant. This may add a step that computes the value.
     pub(crate) fn scalar(&mut self, operand: Operand, value_type: ValueType) -> BuildResult<Pair> {
         let special = match operand {
             // RDNA3 guide, 3.3.1.3: outside a trap handler these read as zero.

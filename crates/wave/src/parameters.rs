@@ -2,13 +2,14 @@
 
 use crate::stop::Stop;
 
-/// P0, P10 and P20, with four channels each.
+/// One attribute of one primitive: P0, P10 = P1 - P0 and P20 = P2 - P0, with four channels each.
 pub type Attribute = [[f32; 4]; 3];
 
-/// Bit 31 of the primitive mask concerns the barycentrics, and is often left in M0.
+/// Bit 31 of the PRIM_MASK SGPR is a hint about centroid barycentrics. Shaders often copy it to M0.
 const CENTROID_FLAG: u32 = 1 << 31;
 
-/// The attributes of each primitive of a wave. Hardware keeps them in LDS, in an unknown order.
+/// The attributes of each primitive of a wave. Hardware keeps them in LDS, in an undocumented
+/// layout, so they are held apart here.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Parameters {
     pub attributes: Vec<Attribute>,
@@ -18,7 +19,8 @@ pub(crate) struct Parameters {
 }
 
 impl Parameters {
-    /// P0, P10 and P20 of one channel for each quad, found through the primitive mask in `m0`.
+    /// For each quad, the bits of P0, P10 and P20 of one channel. `m0` holds the primitive mask, in
+    /// which bit `15 + n` says that quad `n` starts a new primitive.
     #[inline]
     pub(crate) fn by_quad(
         &self,

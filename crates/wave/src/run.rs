@@ -1,4 +1,4 @@
-//! The loops that run a wave. All take the same steps.
+//! The loops that run a wave, with or without an observer. All execute the same steps.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -15,10 +15,10 @@ use crate::step::SlowPath;
 use crate::stop::Stop;
 use crate::wave::Wave;
 
-/// After so many instructions, a wave looks again for compiled code.
+/// After this many instructions, a running wave checks whether its program has been compiled.
 const JIT_CHECK_INTERVAL: u64 = 4096;
 
-/// Where a wave goes after a detour.
+/// How a step that did not stop the wave ended.
 #[derive(PartialEq)]
 enum Flow {
     Next,
@@ -26,12 +26,13 @@ enum Flow {
 }
 
 impl Wave {
-    /// Runs at full speed.
+    /// Runs the wave at full speed until it stops.
     pub fn run(&mut self, program: &Program, context: &mut ExecContext) -> Stop {
         self.run_unwatched(program, context, None).expect("only a path can be full")
     }
 
-    /// Runs at nearly that speed, and marks its way. It gives up when `path` is full.
+    /// Runs at nearly full speed, and records the wave's control flow and EXEC in `path`. Returns
+    /// `None` if `path` fills up first.
     pub fn run_recording_path(
         &mut self,
         program: &Program,
@@ -52,7 +53,7 @@ impl Wave {
         loop {
             let (code, start) = (program.compiled(purpose, self.mode()), self.executed);
             let mut flow = Continue(Flow::Next);
-            // `position` stays at the start of a straight run, which is counted when it ends.
+            // To save work, `position` and `executed` are updated only at jumps and stops.
             while flow.is_continue() && self.executed < start + JIT_CHECK_INTERVAL {
                 if let Some(code) = code {
                     self.run_compiled(code, program, path.as_deref_mut());
@@ -71,7 +72,8 @@ impl Wave {
 
     #[inline(always)]
     fn run_compiled(&mut self, code: &Compiled, program: &Program, path: Option<&mut Path>) {
-        // This is the index at which a straight run would have used up the fuel.
+        // The instruction index at which straight-line code would use up the fuel. Compiled code
+        // adjusts it at each jump, so its change tells how many instructions ran.
         let left = self.fuel.saturating_sub(self.executed).min(1 << 62);
         let given = left as i64 + self.position as i64;
         let mut allowance = given;
@@ -84,7 +86,7 @@ impl Wave {
         }
     }
 
-    /// Runs with the same result, and shows each instruction to `observer`.
+    /// Runs with the same result as [`run`](Self::run), and shows each instruction to `observer`.
     pub fn run_observed(
         &mut self,
         program: &Program,
@@ -94,7 +96,7 @@ impl Wave {
         if !observer.enter_program(program) {
             return Stop::unsupported("this tool cannot follow a jump into another program");
         }
-        // A barrier may have steps left that lead on to the next instruction.
+        // A wave that resumes after a barrier may still have steps of that instruction to run.
         if let Break(stop) =
             self.run_until(program.steps.first[self.position], program, None, context)
         {
@@ -144,7 +146,7 @@ impl Wave {
         flow
     }
 
-    /// Runs until it comes to the instruction with this index, or jumps.
+    /// Runs until the wave reaches the instruction at `index`, or takes a jump.
     #[inline(always)]
     fn run_up_to(
         &mut self,
@@ -168,7 +170,7 @@ impl Wave {
         context: &mut ExecContext,
     ) -> ControlFlow<Stop, Flow> {
         while self.step < end {
-            if let Some(code) = code.filter(|it| it.block_end(self.step) <= end) {
+            if let Some(code) = code.filter(|code| code.block_end(self.step) <= end) {
                 let reached = code.run(self.step, &mut self.registers, &mut 0, None);
                 if std::mem::replace(&mut self.step, reached) != reached {
                     continue;
@@ -224,7 +226,7 @@ impl Wave {
         if self.executed >= self.fuel { Break(Stop::OutOfFuel) } else { Continue(Flow::Jumped) }
     }
 
-    /// Whether the instruction that it has just executed is a branch that was taken.
+    /// Whether `at`, which the wave has just executed, is a branch that was taken.
     pub fn has_branched(&self, at: &Located) -> bool {
         match at.instruction.info().branch() {
             // These may be taken and still lead to the next instruction.
@@ -241,7 +243,7 @@ impl Wave {
         }
     }
 
-    /// Counts the straight run up to the instruction with this index.
+    /// Counts the straight-line code from `position` up to `index` as executed, and moves there.
     #[inline(always)]
     fn count_to(&mut self, index: usize) {
         self.executed += index.saturating_sub(self.position) as u64;
@@ -258,7 +260,8 @@ impl Wave {
     }
 }
 
-/// Kept apart, since a jump table for every detour costs more than two tests.
+/// Handles the uncommon slow paths. It is not inlined, because a jump table over all of them would
+/// cost the hot loop more than two comparisons do.
 #[inline(never)]
 fn rare_target(slow_path: &SlowPath, program: &Program, wave: &Wave) -> Result<usize, Stop> {
     match slow_path {

@@ -10,7 +10,7 @@ const PAGE_WORDS: usize = 16;
 
 type Page = [[u32; 64]; PAGE_WORDS];
 
-/// Each word of scratch for every lane. Only pages that were written take memory.
+/// The scratch of all lanes, interleaved by word. Pages are allocated when first written.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scratch {
     pages: Vec<Option<Box<Page>>>,
@@ -46,7 +46,8 @@ fn unwritten_page() -> Box<Page> {
     Box::new([[UNWRITTEN_SCRATCH; 64]; PAGE_WORDS])
 }
 
-/// The buffer descriptor through which gfx9 and gfx10 reach scratch, with a wave offset of zero.
+/// The buffer descriptor through which gfx9 and gfx10 shaders address scratch, for a wave offset of
+/// zero.
 pub fn scratch_descriptor(target: Target) -> [u32; 4] {
     let descriptor = BufferDescriptor {
         swizzle: Some(4),

@@ -1,4 +1,5 @@
-//! The form in which instructions run: each becomes no, one or a few steps.
+//! The executable form of a program. Each instruction becomes zero or more *steps*. A step has a
+//! fast path that sees only the register file, a slow path for everything else, or both.
 
 use quadwave_isa::Target;
 use quadwave_jit::{Jump, MicroOp};
@@ -12,44 +13,45 @@ use crate::settings::Settings;
 use crate::stop::Stop;
 use crate::wave::Wave;
 
-/// The error says why an instruction has no meaning here.
+/// The result of building steps. The error says why the instruction is unsupported.
 pub(crate) type BuildResult<T = ()> = Result<T, String>;
 
-/// The reason to give when there is none more precise.
+/// The reason for refusing an instruction, when there is no more precise one.
 pub(crate) fn unsupported_operation() -> String {
     "this operation is not supported".to_owned()
 }
 
-/// A step that may use the whole wave and what surrounds it.
+/// A slow path that may use the whole wave and its memories, and may stop the wave.
 pub(crate) type Action = Box<dyn Fn(&mut Wave, &mut ExecContext) -> Result<(), Stop> + Send + Sync>;
 
-/// Tells observers what an instruction is about to do.
+/// Fills in the `Effects` of an instruction from the registers, before the instruction runs.
 pub(crate) type Describer = Box<dyn Fn(&RegisterFile, &mut Effects) + Send + Sync>;
 
-/// What a step does when its quick part returns `false`.
+/// What a step does if it has no fast path, or if that returns `false`.
 pub(crate) enum SlowPath {
-    /// The quick part never does.
+    /// The fast path never returns `false`.
     None,
     Act(Action),
-    /// Goes to the instruction at this offset, or with this index once the program is linked.
+    /// Jumps to an instruction. This is a byte offset while the program is being built, and an
+    /// instruction index afterwards.
     Jump(usize),
-    /// Goes to an address.
+    /// Jumps to the address in these registers.
     JumpTo(Pair),
     Leave(Stop),
 }
 
-/// The steps of a program.
+/// The steps of a program, as parallel arrays so that the hot loop reads only the first.
 #[derive(Default)]
 pub(crate) struct Steps {
-    /// A wave calls these in turn, and takes the detour where there is none or it returns `false`.
+    /// Each step's fast path. One that returns `false` has changed nothing.
     pub fast_path: Vec<Option<Kernel>>,
-    /// For each step, with the index of its instruction.
+    /// Each step's slow path, after the index of the instruction that the step belongs to.
     pub slow_paths: Vec<(usize, SlowPath)>,
-    /// For each step, what the compiler is told.
+    /// Each step as it is described to the JIT.
     pub micro_ops: Vec<MicroOp>,
-    /// For each instruction, and for the end.
+    /// The index of each instruction's first step, and then the number of steps.
     pub first: Vec<usize>,
-    /// For each instruction.
+    /// For each instruction, its describer if it needs one.
     pub describers: Vec<Option<Describer>>,
     pub caveats: Vec<Caveat>,
 }
@@ -65,7 +67,7 @@ pub(crate) struct StepBuilder<'a> {
     pub next_address: u64,
     /// The program may switch on gfx9's indexing of VGPRs.
     pub may_index: bool,
-    /// The parameter that the instruction loads is used as a pair of halves.
+    /// The instruction loads a parameter that later code interpolates as 16-bit floats.
     pub loads_halves: bool,
     /// The instruction is gfx12's integer `s_max`, and a later one may read the SCC that it sets.
     pub may_read_max_scc: bool,
@@ -77,7 +79,7 @@ pub(crate) struct StepBuilder<'a> {
 }
 
 impl<'a> StepBuilder<'a> {
-    /// Begins the next instruction.
+    /// Starts the next instruction of `steps`.
     pub(crate) fn new(steps: &'a mut Steps, target: Target, settings: Settings) -> Self {
         let index = steps.first.len();
         steps.first.push(steps.fast_path.len());
@@ -108,19 +110,22 @@ impl<'a> StepBuilder<'a> {
         self.steps.micro_ops.push(MicroOp::Opaque);
     }
 
-    /// Tells the compiler what the last step does.
+    /// Tells the JIT what the latest step does. Without this, the step is always interpreted.
     pub(crate) fn compiles_as(&mut self, micro_op: MicroOp) {
         *self.steps.micro_ops.last_mut().expect("there is a step") = micro_op;
     }
 
-    /// A step that goes to the instruction at an offset. With a value to test, it does so if that is
-    /// zero, or else if it is not.
+    /// A step that jumps to a byte offset. `condition` is a value to test, and whether the jump is
+    /// taken when that value is zero or when it is not.
     pub(crate) fn jump(&mut self, offset: u32, condition: Option<(Pair, bool)>) {
         let jump = SlowPath::Jump(offset as usize);
         match condition {
             None => self.slow_path(jump),
             Some((tested, if_zero)) => {
-                self.guarded(Box::new(move |it| (tested.read(it) == 0) != if_zero), jump);
+                self.guarded(
+                    Box::new(move |registers| (tested.read(registers) == 0) != if_zero),
+                    jump,
+                );
             }
         }
         self.compiles_as(MicroOp::Jump(Jump { condition, from: 0, to: 0, step: 0 }));
@@ -140,7 +145,7 @@ impl<'a> StepBuilder<'a> {
         self.guarded(Box::new(fast_path), SlowPath::None);
     }
 
-    /// A step that needs more, or may stop the wave.
+    /// A step that needs more than the registers, or that may stop the wave.
     pub(crate) fn action(
         &mut self,
         run: impl Fn(&mut Wave, &mut ExecContext) -> Result<(), Stop> + Send + Sync + 'static,
@@ -156,7 +161,7 @@ impl<'a> StepBuilder<'a> {
         self.steps.describers[self.index] = Some(Box::new(describe));
     }
 
-    /// Records a doubt about the instruction. Its steps trip the wire when the doubt applies.
+    /// Records a caveat about the instruction. Its steps must set the flag when the caveat applies.
     pub(crate) fn caveat(&mut self, inexactness: Inexactness) -> HitFlag {
         let hit_flag = HitFlag::default();
         let caveat = Caveat { instruction: self.index, inexactness, hit_flag: hit_flag.clone() };

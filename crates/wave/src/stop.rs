@@ -5,26 +5,26 @@ use quadwave_memory::Fault;
 /// Why a wave stopped running.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// It executed `s_endpgm`.
+    /// The wave executed `s_endpgm`.
     Ended,
-    /// It left its code for an epilog or a caller, so its registers are its result.
+    /// The wave left a loaded file for an absent epilog or caller, so its registers are its result.
     Returned,
     /// The wave jumped to this address, outside its program. A `Linker` takes it there.
     LeftProgram(u64),
-    /// It executed a barrier instruction. Running it again goes on after that.
+    /// The wave executed a barrier instruction. When it is run again, it resumes after that.
     Barrier(Barrier),
-    /// Its next instruction must wait until [`Wave::grant_turn`](crate::Wave::grant_turn).
+    /// The next instruction must run in launch order, and waits for `Wave::grant_turn`.
     OrderedAtomic,
-    /// It has executed as many instructions as it may.
+    /// The wave has used up the budget of instructions that `Wave::set_fuel` gave it.
     OutOfFuel,
     /// Memory refused an access.
     Fault {
-        /// The first lane that made it; none for a scalar access.
+        /// The first lane whose access was refused, or `None` for a scalar access.
         lane: Option<u8>,
         /// The access and the cause.
         fault: Fault,
     },
-    /// Its next instruction has no meaning here, for this reason.
+    /// The next instruction cannot be simulated, for this reason.
     Unsupported(String),
 }
 
@@ -33,7 +33,7 @@ impl Stop {
         Self::Unsupported(reason.to_string())
     }
 
-    /// Whether the instruction that gave it ran to its end.
+    /// Whether the instruction that caused the stop counts as executed.
     pub(crate) fn completes(&self) -> bool {
         matches!(self, Self::Ended | Self::Returned | Self::LeftProgram(_) | Self::Barrier(_))
     }
@@ -44,9 +44,9 @@ impl Stop {
 pub enum Barrier {
     /// Tells the workgroup that this wave has arrived.
     Signal,
-    /// The same, and the launcher sets SCC to whether it is the first.
+    /// Signals too, and the launcher must set SCC to whether this wave is the first to arrive.
     SignalIsFirst,
-    /// Waits for the wave's last signal to be matched by every other wave.
+    /// Waits until every other wave of the workgroup has signalled as often as this one.
     Wait,
     /// Signals, then waits.
     Both,

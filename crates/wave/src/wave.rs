@@ -11,7 +11,8 @@ use crate::mask::LaneMask;
 use crate::memory_state::MemoryState;
 use crate::parameters::{Attribute, Parameters};
 
-/// Everything that one wave owns. It belongs to the program that it was made for.
+/// The registers, scratch, exports and program counter of one wave. It must be run with the program
+/// that it was made or reset for.
 #[derive(Clone, Debug)]
 pub struct Wave {
     pub(crate) target: Target,
@@ -19,21 +20,25 @@ pub struct Wave {
     pub(crate) memory: MemoryState,
     pub(crate) parameters: Parameters,
     pub(crate) exports: Exports,
-    /// Gathered only while `observed`.
+    /// The effects of the current instruction. They are gathered only while `observed` is set.
     pub(crate) effects: Effects,
     pub(crate) observed: bool,
     /// Which of its linker's continuations the wave is in. `None` is the launched program.
     pub(crate) continuation: Option<usize>,
+    /// The index of an instruction: the next to run or, during a run, the start of the current
+    /// straight-line code.
     pub(crate) position: usize,
+    /// The index of the next step.
     pub(crate) step: usize,
     pub(crate) executed: u64,
     pub(crate) fuel: u64,
+    /// See [`grant_turn`](Self::grant_turn).
     pub(crate) has_turn: bool,
     pub(crate) is_vertex_stage: bool,
     pub(crate) coverage: LaneMask,
     launch_mask: LaneMask,
     garbage: Garbage,
-    /// No VGPR from this one on has been written.
+    /// The VGPRs from this number on still hold their garbage, so a reset need not refill them.
     pub(crate) dirty_vgprs: usize,
 }
 
@@ -76,31 +81,32 @@ impl Wave {
         self.registers.scalars[..slot::COUNT].copy_from_slice(self.garbage.scalars());
     }
 
-    /// Switches on the covered pixels, or the work-items.
+    /// Sets EXEC to the lanes of the covered pixels, or of the work-items.
     pub fn launch(&mut self, lanes: LaneMask) {
         (self.launch_mask, self.coverage) = (lanes, lanes);
         self.set_sgpr(slot::EXEC, lanes.bits() as u32);
         self.set_sgpr(slot::EXEC + 1, (lanes.bits() >> 32) as u32);
     }
 
-    /// The generation and wave size.
+    /// The chip and wave size.
     #[inline]
     pub fn target(&self) -> Target {
         self.target
     }
 
-    /// 32 or 64.
+    /// The number of lanes: 32 or 64.
     #[inline]
     pub fn lanes(&self) -> usize {
         self.target.wave_size.lanes()
     }
 
-    /// The lanes that began switched on.
+    /// EXEC at launch.
     pub fn launch_mask(&self) -> LaneMask {
         self.launch_mask
     }
 
-    /// The same, unless the program replaced EXEC before it ever read it.
+    /// The lanes that count as launched. This is the launch mask, unless the program set EXEC
+    /// before reading it, as `llvm.amdgcn.init.exec` does.
     pub fn coverage(&self) -> LaneMask {
         self.coverage
     }
@@ -129,13 +135,13 @@ impl Wave {
         self.registers.scalars[..slot::COUNT][usize::from(slot)] = value;
     }
 
-    /// The word of each lane.
+    /// A VGPR's word in each lane.
     #[inline]
     pub fn vgpr(&self, number: u8) -> &[u32] {
         &self.registers.vectors[usize::from(number)][..self.lanes()]
     }
 
-    /// The word of each lane, for a launcher to set.
+    /// A VGPR's word in each lane, for a launcher to set.
     #[inline]
     pub fn vgpr_mut(&mut self, number: u8) -> &mut [u32] {
         self.dirty_vgprs = self.dirty_vgprs.max(usize::from(number) + 1);
@@ -163,7 +169,7 @@ impl Wave {
         self.registers.mode = mode;
     }
 
-    /// Stops the wave at the first jump after it has executed this many instructions.
+    /// Makes the wave stop at its first jump after it has executed this many instructions in all.
     pub fn set_fuel(&mut self, instructions: u64) {
         self.fuel = instructions;
     }
@@ -199,7 +205,7 @@ impl Wave {
         &mut self.memory.scratch.row_mut(index)[..lanes]
     }
 
-    /// Gives it the attributes of each of its primitives. Each has the same number.
+    /// Gives a pixel wave the attributes of each of its primitives, which must all have as many.
     pub fn set_parameters(
         &mut self,
         primitives: impl Iterator<Item = impl IntoIterator<Item = Attribute>>,
@@ -225,23 +231,24 @@ impl Wave {
         self.is_vertex_stage = true;
     }
 
-    /// Lets it run its ordered atomics from now on.
+    /// Lets the wave run its ordered atomics and coherent loads from now on. A launcher calls this
+    /// once all earlier workgroups have finished.
     pub fn grant_turn(&mut self) {
         self.has_turn = true;
     }
 
-    /// What it has exported.
+    /// What the wave has exported.
     #[inline]
     pub fn exports(&self) -> &Exports {
         &self.exports
     }
 
-    /// How many instructions it has completed.
+    /// How many instructions the wave has completed.
     pub fn executed(&self) -> u64 {
         self.executed
     }
 
-    /// The index of the instruction that it stopped at.
+    /// The index of the instruction that the wave stopped at, in the program that it is in.
     pub fn position(&self) -> usize {
         self.position
     }

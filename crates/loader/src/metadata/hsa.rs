@@ -53,7 +53,7 @@ fn hidden(name: &str) -> HiddenArgument {
     let per_axis = ["_x", "_y", "_z"]
         .into_iter()
         .zip(0..)
-        .find_map(|(it, axis)| Some((name.strip_suffix(it)?, axis)));
+        .find_map(|(suffix, axis)| Some((name.strip_suffix(suffix)?, axis)));
     match per_axis.unwrap_or((name, 0)) {
         ("hidden_block_count", axis) => HiddenArgument::BlockCount(axis),
         ("hidden_group_size", axis) => HiddenArgument::GroupSize(axis),

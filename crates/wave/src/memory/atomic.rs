@@ -1,4 +1,4 @@
-//! What each atomic makes of the old value, the same in every address space.
+//! How each atomic computes the new value, which is the same in every address space.
 
 use quadwave_isa::{AtomicFunction, AtomicNumber, AtomicOp};
 
@@ -42,7 +42,7 @@ impl Atomic {
         }
     }
 
-    /// Its 64-bit form, which an image instruction chooses by its `dmask`.
+    /// The 64-bit form, which an image instruction chooses by its `dmask`.
     pub(super) fn widened(self) -> Self {
         Self { is_wide: true, ..self }
     }
@@ -52,7 +52,7 @@ impl Atomic {
         self.function != AtomicFunction::Add || self.float().is_none()
     }
 
-    /// Whether it takes a second value.
+    /// Whether the atomic takes a second data value.
     pub(super) fn compares(self) -> bool {
         matches!(
             self.function,
@@ -60,7 +60,8 @@ impl Atomic {
         )
     }
 
-    /// Atomics of one class give the same result in any order.
+    /// A key such that atomics with equal keys leave the same value in memory in any order. `None`
+    /// if this atomic does not even commute with itself.
     pub(super) fn commuting_class(self) -> Option<Self> {
         match self.function {
             _ if self.float().is_some() => None,
@@ -75,7 +76,7 @@ impl Atomic {
         }
     }
 
-    /// The new value. A 32-bit atomic's upper half is dropped later.
+    /// The new value in memory. For a 32-bit atomic, the caller drops the upper half.
     pub(super) fn apply(self, old: u64, [data, second]: [u64; 2], rules: FloatAtomicRules) -> u64 {
         if let Some((float, function)) = self.float().zip(FloatFunction::of(self.function)) {
             return float.apply(function, old, [data, second], rules);

@@ -19,13 +19,13 @@ const RANGE: &str =
 const ALIGNMENT: &str = "where a formatted access goes when its address is not aligned";
 const ABSENT_CHANNEL: &str = "what a buffer load gives for a channel that its format lacks";
 
-/// One lane's part of a buffer.
+/// The element of a buffer that one lane addresses.
 struct Element<'a> {
     buffer: &'a BufferDescriptor,
     at: BufferAddress,
     is_scratch: bool,
     lanes: u32,
-    /// Present before gfx11.
+    /// Present on chips whose range check is an open case.
     range_case: Option<&'a DisputedCase>,
 }
 
@@ -108,7 +108,7 @@ fn formatted(
         halves: half.map(|half| (half == RegisterHalf::High).into()),
     };
     let alignment_case = DisputedCase::new(builder, ALIGNMENT);
-    // The guides demand alignment to the element or to a word, and do not say what happens without.
+    // The guides require alignment to the element or to a word, and leave other addresses open.
     let locate = move |element: &Element, size: usize| {
         element.place(0, size).map(|ByteAddress(space, address)| {
             let alternative = address & !(size.min(4) as u64 - 1);
@@ -142,8 +142,9 @@ fn formatted(
     })
 }
 
-/// Calls `run` for each lane, unless `words` serves the whole wave. TFE's status word is written
-/// only on a fault (RDNA4 9.1), and all memory is resident here.
+/// Adds a step that calls `run` for each active lane, unless `words` can serve the whole wave at
+/// once. TFE's status word is never written: that happens only on a fault (RDNA4 9.1), and all
+/// memory counts as resident here.
 fn each_element(
     op: MemoryOp,
     access: &BufferAccess,
@@ -171,8 +172,8 @@ fn each_element(
         if let Some(words) = words.filter(|_| is_linear) {
             let offsets = &mut LaneValues::of(wave, vector_offset);
             offsets.add(offset);
-            // If the last word of all is in range, so is every other. With no swizzle, the primary
-            // reading of the range check is the stricter.
+            // If the highest word of any lane is in range, all are. With no swizzle, the primary
+            // interpretation of the range check is the stricter, so the other agrees.
             let furthest = offsets.words().iter().fold(0, |most, &offset| offset.max(most));
             let last = furthest.checked_add(words.size() - 4).and_then(|offset| {
                 let at = BufferAddress { offset, scalar_offset, ..Default::default() };

@@ -1,11 +1,11 @@
-//! Open behaviour in memory instructions.
+//! Cases of memory instructions that AMD's guides leave open.
 
 use quadwave_device::{Conversion, Disputed};
 
 use crate::caveat::{HitFlag, Inexactness, Interpretation};
 use crate::step::StepBuilder;
 
-/// One instruction's meeting with a case that the errata list as open.
+/// An open case of `docs/errata.md` that one instruction may run into.
 #[derive(Clone)]
 pub(super) struct DisputedCase {
     hit_flag: HitFlag,
@@ -20,7 +20,7 @@ impl DisputedCase {
         }
     }
 
-    /// The result under the program's reading. The case counts as met if the other one differs.
+    /// The result under the program's interpretation. The caveat is hit if the other one differs.
     #[inline]
     pub(super) fn choose<T: PartialEq>(&self, result: Disputed<T>) -> T {
         self.hit_flag.set_if(result.primary != result.alternative);

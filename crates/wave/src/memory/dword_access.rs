@@ -1,5 +1,5 @@
-//! Loads and stores of aligned words, for a whole wave at once. They give the same result as the
-//! lanes would one by one, or decline.
+//! The fast path for loads and stores of aligned words, which serves a whole wave at once. It gives
+//! the same result as the lanes would one by one, or else declines.
 
 use quadwave_memory::Region;
 
@@ -17,11 +17,11 @@ pub(super) struct LaneValues {
 }
 
 impl LaneValues {
-    /// Those of a VGPR, or zeros. A lane must be on.
+    /// The words of a VGPR, or zeros if there is none. At least one lane must be on.
     #[inline(always)]
     pub(super) fn of(wave: &Wave, vgpr: Option<u8>) -> Self {
         let (exec, mut spread) = (wave.exec().bits(), Self { words: [0; 64], lanes: wave.lanes() });
-        if let Some(vector) = vgpr.map(|it| &wave.registers.vectors[usize::from(it)]) {
+        if let Some(vector) = vgpr.map(|number| &wave.registers.vectors[usize::from(number)]) {
             if exec.trailing_ones() as usize != spread.lanes {
                 spread.words.fill(vector[exec.trailing_zeros() as usize % 64]);
             }
@@ -70,13 +70,13 @@ impl DwordAccess {
         })
     }
 
-    /// The bytes of each lane.
+    /// How many bytes each lane accesses.
     pub(super) fn size(self) -> u32 {
         4 * self.count as u32
     }
 
-    /// Each lane's address is `base` plus its offset. Returns `false`, having done nothing, unless
-    /// every lane stays within one region.
+    /// Accesses `base` plus each lane's offset. Returns `false`, with registers and memory
+    /// untouched, unless every lane is aligned and all lie within one region. Overwrites `offsets`.
     pub(super) fn run(
         self,
         wave: &mut Wave,
@@ -97,7 +97,7 @@ impl DwordAccess {
             (_, Some((region, offset))) => (first - offset as u64, region.size()),
             (_, None) => return false,
         };
-        // An offset of zero lies this far into the region.
+        // The distance in bytes from the region's start to `base`.
         let shift = base.wrapping_sub(start) as i64;
         let (least, most) =
             ((-shift).max(0), (length as i64 - i64::from(size) - shift).min(u32::MAX.into()));
@@ -135,7 +135,7 @@ impl DwordAccess {
         }
         if wave.observed {
             let kind = if self.stores { AccessKind::Write } else { AccessKind::Read };
-            let start = region.map_or(0, |it| it.0.address());
+            let start = region.map_or(0, |found| found.0.address());
             let access = |lane: usize| {
                 let address = start + 4 * u64::from(indices[lane]);
                 MemoryAccess { lane: Some(lane as u8), space, address, size, word: 0, kind }
@@ -149,7 +149,7 @@ impl DwordAccess {
     fn in_region(self, wave: &mut Wave, region: &Region, indices: &[u32]) {
         let (first, lanes) = (indices[0], indices.len());
         let gaps = (first..).zip(indices).fold(0, |all, (next, index)| all | next ^ index);
-        // A lane that is off repeats another, so only a full wave has no gaps.
+        // An inactive lane repeats an active one's index, so consecutive indices imply a full EXEC.
         let run = (gaps == 0 && self.count == 1).then(|| &mut wave.registers.vectors[self.first]);
         match (run, self.stores) {
             (Some(run), true) => region.write_words(4 * first as usize, &run[..lanes]),
@@ -161,7 +161,7 @@ impl DwordAccess {
         }
     }
 
-    /// Visits each register's word with the index of its word in memory, and its lane.
+    /// Calls `visit` with each active lane's register word, its word index in memory, and the lane.
     #[inline(always)]
     fn each(self, wave: &mut Wave, indices: &[u32], mut visit: impl FnMut(&mut u32, usize, usize)) {
         let exec = wave.exec();

@@ -29,7 +29,7 @@ pub(super) fn build(op: MemoryOp, access: &FlatAccess, builder: &mut StepBuilder
         true => Transfer::to_lds(op.access, offset as u32)?,
         false => Transfer::new(each_access, access.data, access.destination)?,
     };
-    if is_block && access.data.or(access.destination).is_none_or(|it| it.count != 32) {
+    if is_block && access.data.or(access.destination).is_none_or(|vgprs| vgprs.count != 32) {
         return Err(unsupported_operation());
     }
     let base = builder.scalar(access.scalar_address.unwrap_or(Operand::Null), ValueType::U64)?;
@@ -46,13 +46,14 @@ pub(super) fn build(op: MemoryOp, access: &FlatAccess, builder: &mut StepBuilder
     builder.action(move |wave, context| {
         let (base, block) = (base.read(&wave.registers), wave.sgpr(slot::M0));
         let address = |wave: &Wave, lane: usize| {
-            let own = vector_address.map_or(0, |it| wave.lane_value(it.first, it.count > 1, lane));
+            let own = vector_address
+                .map_or(0, |vgprs| wave.lane_value(vgprs.first, vgprs.count > 1, lane));
             base.wrapping_add(own).wrapping_add(lane_stride * lane as u64)
         };
         if let Some(words) = words.filter(|_| !wave.exec().is_empty()) {
             let base = base.wrapping_add_signed(offset.into());
-            let mut low = LaneValues::of(wave, vector_address.map(|it| it.first));
-            let start = match vector_address.filter(|it| it.count > 1) {
+            let mut low = LaneValues::of(wave, vector_address.map(|vgprs| vgprs.first));
+            let start = match vector_address.filter(|vgprs| vgprs.count > 1) {
                 _ if segment == Segment::Scratch => {
                     low.add(base as u32);
                     Some((Space::Scratch, 0))

@@ -85,8 +85,8 @@ impl Float {
         }
     }
 
-    /// Rounds to nearest even. Each type has under half the precision of the next that a sum passes
-    /// through, so rounding more than once does no harm.
+    /// Rounds a sum to nearest even. Rounding twice is harmless here, because each intermediate
+    /// type has more than twice the precision of the next.
     fn round(self, sum: f64) -> u64 {
         match self {
             Self::F16 => f16::from_f32(sum as f32).to_bits().into(),
@@ -119,7 +119,7 @@ impl Float {
         half(0) | half(16)
     }
 
-    /// Whether denormal inputs, and then results, are flushed.
+    /// Whether denormals are flushed in the inputs, and whether in the result.
     fn flushes(self, function: FloatFunction, rules: FloatAtomicRules) -> [bool; 2] {
         let fp_denorm = rules.mode >> if self == Self::F32 { 4 } else { 6 };
         match rules.unit {
@@ -139,7 +139,7 @@ impl Float {
         let [flushes_inputs, flushes_result] = self.flushes(function, rules);
         let value = |bits| self.value(self.flush_if(flushes_inputs, bits));
         let is_lds = rules.unit != Unit::Cache;
-        // Of two NaNs, the first here is kept.
+        // If both operands are NaNs, the first in this order is kept.
         let operands = if is_lds || rules.chip.float_atomics_prefer_data_nan {
             [data, old]
         } else {

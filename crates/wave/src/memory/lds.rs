@@ -55,11 +55,13 @@ fn load_or_store(
         width.bytes,
         DwordAccess::of(transfer, builder),
         builder,
-        move |port, places| {
-            places.iter().enumerate().try_for_each(|(index, &place)| match (result, data[index]) {
-                (Some(first), _) => width.load(port, Some(place), first, index * width.words()),
-                (None, first) => {
-                    first.map_or(Ok(()), |first| width.store(port, Some(place), first, 0))
+        move |port, addresses| {
+            addresses.iter().enumerate().try_for_each(|(index, &place)| {
+                match (result, data[index]) {
+                    (Some(first), _) => width.load(port, Some(place), first, index * width.words()),
+                    (None, first) => {
+                        first.map_or(Ok(()), |first| width.store(port, Some(place), first, 0))
+                    }
                 }
             })
         },
@@ -88,24 +90,24 @@ fn build_atomic(
     let atomic = Atomic::of_ds(atomic)?;
     let (is_wide, words) = (atomic.is_wide, 1 + u8::from(atomic.is_wide));
     let repeats = has_equal_offsets(op, access);
-    // RDNA2 10.4.3 makes one exchange of it, where AnyPS5 measured two on gfx1035.
+    // RDNA2 10.4.3 says that this makes one exchange, but AnyPS5 measured two on gfx1035.
     let count_case = (repeats && builder.target.chip().ds_merges_equal_offsets)
         .then(|| DisputedCase::new(builder, ONE_EXCHANGE));
     // From gfx11, the pseudocode reads both places before it writes either.
     let reads_first = repeats && count_case.is_none();
-    each_address(op, access, 4 * usize::from(words), None, builder, move |port, places| {
+    each_address(op, access, 4 * usize::from(words), None, builder, move |port, addresses| {
         let lane = port.lane;
         let data =
             data.map(|vgpr| vgpr.map_or(0, |vgpr| port.wave.lane_value(vgpr, is_wide, lane)));
-        let first = port.atomic(places[0], atomic, data)?;
+        let first = port.atomic(addresses[0], atomic, data)?;
         let mut returned = [first; 2];
         let is_made = choose(count_case.as_ref(), Disputed { primary: true, alternative: false });
-        if let Some(&place) = places.get(1).filter(|_| is_made) {
+        if let Some(&place) = addresses.get(1).filter(|_| is_made) {
             let second = port.atomic(place, atomic, [data[1]; 2])?;
             returned[1] = if reads_first { first } else { second };
         }
         if let Some(result) = result {
-            for (index, &old) in (0..).zip(&returned[..places.len()]) {
+            for (index, &old) in (0..).zip(&returned[..addresses.len()]) {
                 port.wave.set_lane_value(result + words * index, is_wide, lane, old);
             }
         }
@@ -113,7 +115,8 @@ fn build_atomic(
     })
 }
 
-/// Gives `run` each lane's one or two places, for elements of `size` bytes.
+/// Adds a step that gives `run` each active lane's one or two addresses, unless `words` can serve
+/// the whole wave at once. An element has `size` bytes.
 fn each_address(
     op: MemoryOp,
     access: &LdsAccess,
@@ -153,7 +156,8 @@ fn each_address(
     Ok(())
 }
 
-/// One atomic for the wave, by the number of lanes that are on.
+/// `ds_append` and `ds_consume`: one atomic for the whole wave, whose data is the number of active
+/// lanes.
 fn count_lanes(
     function: AtomicFunction,
     access: &LdsAccess,

@@ -62,7 +62,8 @@ pub(crate) fn is_global_atomic(instruction: &Instruction) -> bool {
     info.atomic().is_some() && !info.memory().is_some_and(is_local)
 }
 
-/// Whether any such atomic returns a value, or they do not all commute.
+/// Whether the order of the global atomics among `instructions` can affect a result: one returns a
+/// value, or they do not all commute.
 pub(crate) fn order_matters<'a>(instructions: impl Iterator<Item = &'a Instruction>) -> bool {
     let class = |instruction: &Instruction| {
         let returns = match &instruction.body {
@@ -73,6 +74,7 @@ pub(crate) fn order_matters<'a>(instructions: impl Iterator<Item = &'a Instructi
         };
         Atomic::new(instruction.info().atomic().filter(|_| !returns)?).ok()?.commuting_class()
     };
-    let classes: Vec<_> = instructions.filter(|it| is_global_atomic(it)).map(class).collect();
+    let classes: Vec<_> =
+        instructions.filter(|instruction| is_global_atomic(instruction)).map(class).collect();
     classes.iter().any(|class| class.is_none() || *class != classes[0])
 }

@@ -1,4 +1,4 @@
-//! One lane's way to each address space. It tells observers what was touched.
+//! One lane's access to global memory, LDS and scratch. Each access is recorded for observers.
 
 use quadwave_isa::{Chip, LdsOverrun};
 use quadwave_memory::{ADDRESS_MASK, Fault, FaultCause, PRIVATE_APERTURE, SHARED_APERTURE};
@@ -12,7 +12,7 @@ use crate::wave::Wave;
 
 const STRADDLES_LDS: &str = "the guides do not say what an access across the end of LDS does";
 
-/// A byte of an address space.
+/// A kind of memory, and a byte address in it.
 #[derive(Clone, Copy)]
 pub(super) struct ByteAddress(pub Space, pub u64);
 
@@ -22,7 +22,8 @@ impl ByteAddress {
         Self(Space::Global, address & ADDRESS_MASK)
     }
 
-    /// The base address alone chooses the space. On gfx12, an LDS address has 17 bits (RDNA4 11.2).
+    /// A flat address. Its base alone selects the aperture, before the offset is added. On gfx12,
+    /// an LDS address has 17 bits (RDNA4 11.2).
     #[inline]
     pub(super) fn flat(chip: &Chip, base: u64, offset: i32) -> Self {
         let within = (base as u32).wrapping_add_signed(offset);
@@ -34,6 +35,7 @@ impl ByteAddress {
     }
 }
 
+/// The registers and memories of one lane of a wave.
 pub(super) struct LanePort<'a, 's> {
     pub wave: &'a mut Wave,
     pub context: &'a mut ExecContext<'s>,
@@ -71,6 +73,7 @@ impl LanePort<'_, '_> {
         Stop::Fault { lane: Some(self.lane as u8), fault }
     }
 
+    /// Records an access, if the wave is being observed.
     #[inline]
     pub(super) fn note(
         &mut self,
@@ -92,7 +95,8 @@ impl LanePort<'_, '_> {
         }
     }
 
-    /// Reads `size` bytes into the start of `words`, which belong to the `word`th register on.
+    /// Reads `size` bytes into the start of `words`. `word` tells observers which of the
+    /// instruction's data registers they go to.
     #[inline]
     pub(super) fn read(
         &mut self,
@@ -152,7 +156,7 @@ impl LanePort<'_, '_> {
         .map_err(|fault| self.fault(fault))
     }
 
-    /// Returns the old value.
+    /// Carries out an atomic, and returns the old value.
     pub(super) fn atomic(
         &mut self,
         place: ByteAddress,

@@ -14,7 +14,8 @@ use crate::operand::scalar_slot;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 use crate::stop::Stop;
 
-/// Compilers widen a load as far as its alignment allows, so it may overhang a buffer within this.
+/// Compilers widen a scalar load as far as its alignment allows. A load may therefore overhang the
+/// end of a region, up to the next multiple of this many bytes.
 const LINE: u64 = 64;
 
 const BUFFER_SUM: &str = "how a scalar buffer load adds offsets that are unaligned or overflow";
@@ -25,7 +26,7 @@ struct ScalarAddressing {
     chip: &'static Chip,
     bytes: u64,
     offset: i64,
-    /// How the two offsets add up, if this instruction can meet that case.
+    /// Present if the way in which this instruction's two offsets add up is an open case.
     sum: Option<DisputedCase>,
 }
 

@@ -1,4 +1,4 @@
-//! Moving unformatted data between a lane's registers and a place, whatever the encoding.
+//! Moves data between one lane's registers and a memory address, for every vector memory encoding.
 
 use quadwave_isa::{Access, Payload, RawData, RegisterHalf, Registers, slot};
 
@@ -37,7 +37,7 @@ impl Width {
         self.bytes.div_ceil(4)
     }
 
-    /// What a register holds after a load.
+    /// The contents of a register that held `old`, after `loaded` is extended or merged into it.
     #[inline]
     pub(super) fn widen(self, loaded: u32, old: u32) -> u32 {
         let unused = 32 - 8 * self.bytes.min(4) as u32;
@@ -46,12 +46,12 @@ impl Width {
         self.half.map_or(value, |shift| old & !(0xffff << shift) | (value & 0xffff) << shift)
     }
 
-    /// One word of it, for accesses that are checked word by word.
+    /// The width of one word of the access, for instructions that check the range word by word.
     pub(super) fn one_word(self) -> Self {
         Self { bytes: self.bytes.min(4), ..self }
     }
 
-    /// Loads the registers from the `word`th after `first`. With no place, it loads zeros.
+    /// Loads into the VGPRs from `first + word` on. With no address, it loads zeros.
     #[inline]
     pub(super) fn load(
         self,
@@ -85,14 +85,16 @@ impl Width {
     }
 }
 
-/// What a buffer, flat or image instruction does at each lane's place.
+/// What a buffer, flat or image instruction does at each lane's address. The numbers are those of
+/// the first VGPRs.
 #[derive(Clone, Copy)]
 pub(super) enum Transfer {
     Load(Width, u8),
     Store(Width, u8),
-    /// With its data, and the register of the old value.
+    /// An atomic with the VGPR of its data, and the VGPR that takes the old value if it is
+    /// returned.
     Atomic(Atomic, u8, Option<u8>),
-    /// Each lane's word goes to LDS, at M0 plus this.
+    /// A load into LDS, at M0 plus this offset plus four times the lane's number.
     ToLds(Width, u32),
 }
 
@@ -131,7 +133,8 @@ impl Transfer {
         }
     }
 
-    /// With no place, the access is out of range: it reads zeros and writes nothing.
+    /// Carries out one lane's access. With no address it is out of range, so it reads zeros and
+    /// writes nothing.
     #[inline]
     pub(super) fn run(self, port: &mut LanePort, place: Option<ByteAddress>) -> Result<(), Stop> {
         match self {
@@ -164,7 +167,7 @@ pub(super) struct Channels {
     pub first: u8,
     /// A bit for each channel that takes part.
     pub mask: u8,
-    /// For 16-bit channels, how many halves are skipped.
+    /// For `d16`, the half of the first register at which the channels start: 0 or 1.
     pub halves: Option<usize>,
 }
 

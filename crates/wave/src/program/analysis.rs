@@ -4,10 +4,11 @@ use quadwave_isa::{Body, Class, DataType, Location, Op, Operand, Registers, Targ
 
 use crate::located::Located;
 
-/// How many instructions a search looks ahead. Compilers keep a value close to its use, and this
-/// bounds the time taken.
+/// How many instructions a search looks ahead. Compilers use a value soon after they compute it,
+/// and the limit keeps building linear in the program's length.
 const LOOKAHEAD: usize = 256;
 
+/// Whether the program may switch on gfx9's VGPR indexing mode.
 pub(super) fn may_index(instructions: &[Located]) -> bool {
     instructions.iter().any(|at| at.instruction.op() == Op::S_SET_GPR_IDX_ON)
 }
@@ -28,7 +29,7 @@ pub(super) fn written_vgprs(instructions: &[Located], target: Target) -> usize {
 /// The index of the last instruction that sets EXEC before anything has read it, as
 /// `llvm.amdgcn.init.exec` does.
 pub(super) fn replaces_launch_mask(from_entry: &[Located]) -> Option<usize> {
-    let is_exec = |operand: Operand| matches!(operand, Operand::Scalar(Registers { first, .. }) if first >= slot::EXEC);
+    let is_exec = |operand| matches!(operand, Operand::Scalar(slots) if slots.first >= slot::EXEC);
     let mut last = None;
     for at in from_entry {
         let alu = match &at.instruction.body {
@@ -49,8 +50,8 @@ pub(super) fn replaces_launch_mask(from_entry: &[Located]) -> Option<usize> {
     last
 }
 
-/// Whether the first instruction loads a parameter that is then interpolated as a half. The
-/// hardware is told by a register of the driver's.
+/// Whether the first instruction loads a parameter that is then interpolated as a 16-bit float. On
+/// hardware the driver states this in FP16_INTERP_MODE, which a loaded file lacks.
 pub(super) fn loads_halves(instructions: &[Located]) -> bool {
     let Body::Parameter(load) = &instructions[0].instruction.body else { return false };
     let loaded = Operand::Vector(Registers { first: load.destination, count: 1 });

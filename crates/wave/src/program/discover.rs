@@ -1,4 +1,4 @@
-//! Finding the instructions that a wave might reach.
+//! Finds the instructions of a loaded file that a wave might reach.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -31,7 +31,7 @@ pub(super) fn jumps_through_register(instruction: &Instruction) -> bool {
 pub(super) fn instructions(code: Code, target: Target) -> Result<Vec<Located>, ProgramError> {
     let mut found = follow_branches(code, target)?;
     let has = |op| found.values().any(|instruction| instruction.op() == op);
-    // With no call and no address of its own, all that a jump can do is return.
+    // A program that makes no call and never reads its PC can only use `s_setpc_b64` to return.
     if has(Op::S_SWAPPC_B64) || has(Op::S_GETPC_B64) && found.values().any(jumps_through_register) {
         sweep(code, target, &mut found)?;
     }
@@ -70,7 +70,7 @@ fn follow_branches(code: Code, target: Target) -> Result<Found, ProgramError> {
     Ok(found)
 }
 
-/// Adds whatever decodes, since a computed jump may lead anywhere.
+/// Adds every instruction that decodes in a linear sweep, since a computed jump may lead anywhere.
 fn sweep(code: Code, target: Target, found: &mut Found) -> Result<(), ProgramError> {
     for range in code.ranges {
         let mut offset = range.start;

@@ -20,15 +20,17 @@ pub(super) fn mark(instructions: &mut [Located], target: Target, is_partial: boo
     let chip = target.chip();
     let all = || instructions.iter().map(|at| &at.instruction);
     // Primitive-ordered shading begins with this wait.
-    let waits = |it: &Instruction| it.op() == Op::S_WAIT_EVENT;
-    // A load can see another workgroup's store only if it skips the nearest cache, or if that
-    // cache is invalidated. A wave that polls this way would spin while its writer is not running.
+    let waits = |instruction: &Instruction| instruction.op() == Op::S_WAIT_EVENT;
+    // A load can see another workgroup's store only if it bypasses the nearest cache, or if that
+    // cache is invalidated. Such a load may be polling, and would spin for ever if the writer were
+    // not running.
     let (writes, invalidates) = (all().any(writes_global), all().any(invalidates_for_device));
-    let may_poll = |it: &Instruction| {
+    let may_poll = |instruction: &Instruction| {
         writes
-            && global_load_policy(it).is_some_and(|policy| invalidates || skips_cache(policy, chip))
+            && global_load_policy(instruction)
+                .is_some_and(|policy| invalidates || skips_cache(policy, chip))
     };
-    let is_ordered = all().any(|it| waits(it) || may_poll(it))
+    let is_ordered = all().any(|instruction| waits(instruction) || may_poll(instruction))
         || memory::order_matters(all())
         || is_partial && all().any(memory::is_global_atomic);
     for at in instructions.iter_mut().filter(|_| is_ordered) {
@@ -62,7 +64,8 @@ fn skips_cache(policy: u8, chip: &Chip) -> bool {
     policy & if chip.has_cache_scopes { SCOPE } else { GLC | DLC } != 0
 }
 
-/// `buffer_gl0_inv` and narrower scopes serve one workgroup, and follow ordinary barriers.
+/// Whether the instruction invalidates a cache so that other workgroups' stores become visible.
+/// `buffer_gl0_inv` and the narrower scopes do not count: they follow ordinary barriers.
 fn invalidates_for_device(instruction: &Instruction) -> bool {
     let Class::Cache(cache) = instruction.info().class else { return false };
     matches!(cache.action, CacheAction::Invalidate | CacheAction::WriteBackInvalidate)

@@ -1,4 +1,4 @@
-//! Exports, and each generation's rule for the valid mask.
+//! Exports, and the rules by which they set a pixel wave's valid mask.
 
 use quadwave_isa::Export;
 
@@ -90,13 +90,14 @@ fn build_vertex(export: &Export, words: ExportSources, builder: &mut StepBuilder
     Ok(())
 }
 
+/// An ordinary export, in which each active lane supplies its own words.
 fn export_own(wave: &mut Wave, words: ExportSources, target: usize, compressed: bool) {
     let (exec, lanes) = (wave.exec(), wave.lanes());
     let exported = wave.exports.target_mut(target);
     for (word, vgpr) in words.into_iter().enumerate() {
         let Some(vgpr) = vgpr else { continue };
         let source = &wave.registers.vectors[usize::from(vgpr)][..lanes];
-        // Lanes that have exported nothing may hold anything, so the first export copies all.
+        // Lanes that have not exported may hold anything, so the first export can copy them all.
         let replaced = if exported.lanes[word].is_empty() { u64::MAX } else { exec.bits() };
         merge(&mut exported.words[word], source, replaced);
         exported.lanes[word] |= exec;
@@ -104,7 +105,8 @@ fn export_own(wave: &mut Wave, words: ExportSources, target: usize, compressed: 
     }
 }
 
-/// Each pair of lanes carries both sources of one of its two pixels, even if the other is off.
+/// An export to a dual-source target. Target 21 serves the even pixel of each pair of lanes, and 22
+/// the odd one. The pair's two lanes hold that pixel's two sources, even if the other lane is off.
 fn export_pairs(wave: &mut Wave, words: ExportSources, pixel: usize) {
     let pixels = wave.exec() & LaneMask::new(0x5555_5555_5555_5555 << pixel);
     for source in 0..2 {

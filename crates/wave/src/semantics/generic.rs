@@ -1,4 +1,5 @@
-//! Running any vector operation by its definition: gather the operands, compute, write back.
+//! Runs any vector operation by its reference definition: gathers the operands, computes the result
+//! and writes it back.
 
 use quadwave_alu::{Mode, Row, VectorInputs, VectorOp, VectorOutputs};
 use quadwave_simd::{Input, OperandMap, RegisterFile};
@@ -11,7 +12,7 @@ pub(super) struct GenericOp {
     pub operation: VectorOp,
     /// How many registers each source has.
     pub source_words: [u8; 3],
-    /// How many VGPRs it writes.
+    /// How many VGPRs the operation writes.
     pub result_words: u8,
     pub half: u8,
 }

@@ -30,7 +30,7 @@ struct Channel {
 }
 
 impl Channel {
-    /// Fills a spare vector with what `lanes` makes of each quad's three terms.
+    /// Fills the spare VGPR `staged`. `lanes` turns a quad's P0, P10 and P20 into its four words.
     #[inline]
     fn stage(
         self,
@@ -79,7 +79,7 @@ pub(super) fn vintrp(
     builder: &mut StepBuilder,
 ) -> BuildResult {
     let written = Operand::Vector(Registers { first: parameter.destination, count: 1 });
-    // Stands for a term until the plan is pointed at the staged one.
+    // A placeholder for a term, until the lowering is pointed at the staged copy.
     let word = |value_type| Some(Source::plain(written, value_type));
     let part = if parameter.high { Part::Word1 } else { Part::Word0 };
     let single = word(ValueType::F32);

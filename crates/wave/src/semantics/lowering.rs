@@ -11,22 +11,23 @@ use super::relative::Indexing;
 use crate::operand::{sink, vgpr};
 use crate::step::{BuildResult, SlowPath, StepBuilder, unsupported_operation};
 
-/// The spare vector that takes results with no destination.
+/// The spare VGPR that takes the result of an instruction with no vector destination.
 const NOWHERE: u16 = spare::STAGED_VECTORS + 2;
 
-/// Where a source is.
+/// Where a source operand is: in a VGPR, or in scalar registers or a constant.
 #[derive(Clone, Copy)]
 pub(super) enum SourceLocation {
     Vector(u16),
     Uniform(Pair),
 }
 
-/// An instruction on its way to becoming steps. Earlier steps may move its sources.
+/// A vector instruction that is being turned into steps. Before `finish`, a caller may add steps
+/// that stage a source elsewhere, and redirect `sources` and `active`.
 pub(super) struct VectorLowering<'a> {
     pub op: Op,
     pub alu: &'a VectorAlu,
     pub sources: [SourceLocation; 3],
-    /// The first slot of the lanes to write.
+    /// The first scalar slot of the mask of the lanes to write.
     pub active: u8,
     operation: VectorOp,
 }
@@ -57,7 +58,7 @@ impl<'a> VectorLowering<'a> {
     }
 
     pub(super) fn destination(&self) -> u16 {
-        vgpr(self.alu.destination.map(|it| it.operand)).map_or(NOWHERE, u16::from)
+        vgpr(self.alu.destination.map(|result| result.operand)).map_or(NOWHERE, u16::from)
     }
 
     pub(super) fn reads(&self, vector: u16) -> bool {
@@ -79,7 +80,7 @@ impl<'a> VectorLowering<'a> {
             None => Pair::constant(0),
         };
         if let Some(operand @ (Operand::Scalar(_) | Operand::Null)) =
-            self.alu.destination.map(|it| it.operand)
+            self.alu.destination.map(|result| result.operand)
         {
             let (generic, operand_map) = (self.generic(0), self.operand_map(0, mask_source, masks));
             let destination = sink(Some(operand))?;
@@ -105,7 +106,8 @@ impl<'a> VectorLowering<'a> {
         Ok(())
     }
 
-    /// Both halves must see the scalars as they were before the lower one wrote its masks.
+    /// Copies any scalar source that the lower half of a wave64 overwrites with its result mask,
+    /// since the upper half must read the old value.
     fn save_sources_in(&mut self, written: [u8; 2], builder: &mut StepBuilder) {
         for (source, copy) in self.sources.iter_mut().zip((spare::STAGED_SCALARS..).step_by(2)) {
             if let SourceLocation::Uniform(pair) = *source
@@ -119,15 +121,16 @@ impl<'a> VectorLowering<'a> {
     }
 
     fn operand_map(&self, half: u8, mask_source: Pair, masks: [Sink; 2]) -> OperandMap {
-        let rows = |vector: u16| [vector, vector + 1].map(|it| RegisterFile::row_of(it, half));
+        let rows =
+            |vector: u16| [vector, vector + 1].map(|vector| RegisterFile::row_of(vector, half));
         let sources = self.alu.sources;
         OperandMap {
             sources: self.sources.map(|source| match source {
                 SourceLocation::Vector(vector) => rows(vector).map(Input::Row),
                 SourceLocation::Uniform(pair) => pair.0.map(Input::Uniform),
             }),
-            absolute: sources.map(|source| source.is_some_and(|it| it.absolute)),
-            negate: sources.map(|source| source.is_some_and(|it| it.negate)),
+            absolute: sources.map(|source| source.is_some_and(|source| source.absolute)),
+            negate: sources.map(|source| source.is_some_and(|source| source.negate)),
             clamp: self.alu.clamp,
             mask_source: mask_source.0[usize::from(half)],
             active: self.active + half,
@@ -145,8 +148,8 @@ impl<'a> VectorLowering<'a> {
             source_words: self
                 .alu
                 .sources
-                .map(|source| source.map_or(0, |it| words(it.value_type))),
-            result_words: match self.alu.destination.map(|it| it.operand) {
+                .map(|source| source.map_or(0, |source| words(source.value_type))),
+            result_words: match self.alu.destination.map(|result| result.operand) {
                 Some(Operand::Vector(registers)) => registers.count.min(2),
                 _ => 0,
             },
@@ -179,16 +182,16 @@ impl<'a> VectorLowering<'a> {
         builder.compiles_as(MicroOp::vector(self.op, operand_map));
     }
 
-    /// Whether a route says all that there is to say about the instruction.
+    /// Whether the instruction uses no modifier that an `OperandMap`, and so a SIMD kernel, lacks.
     fn fits_kernel(&self) -> bool {
         let alu = self.alu;
         alu.output_modifier == 0
-            && alu.destination.is_none_or(|it| it.part == Part::Whole)
-            && alu.sources.iter().flatten().all(|it| it.part == Part::Whole)
+            && alu.destination.is_none_or(|result| result.part == Part::Whole)
+            && alu.sources.iter().flatten().all(|source| source.part == Part::Whole)
     }
 }
 
-/// Copies the lanes of the mask at `active` from one vector to another.
+/// Adds steps that copy one VGPR to another, in the lanes of the mask at the scalar slot `active`.
 pub(super) fn copy(from: u16, to: u16, active: u8, builder: &mut StepBuilder) {
     move_rows(Op::V_MOV_B32, [[from; 2], [to; 2]], active, builder);
 }

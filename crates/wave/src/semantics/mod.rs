@@ -22,8 +22,8 @@ use crate::step::{BuildResult, StepBuilder, Steps, unsupported_operation};
 
 /// Adds the steps of an instruction.
 ///
-/// No match on a class, here or in the functions that this calls, has a `_` arm. A new kind of
-/// operation therefore does not compile until it is given steps or a reason for having none.
+/// This match has no `_` arm, so a new class of operation does not compile until it is given steps
+/// or a reason for having none.
 pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> BuildResult {
     let op = instruction.op();
     match op.class() {

@@ -1,4 +1,4 @@
-//! Register numbers that M0 adds to.
+//! Relative addressing of registers, in which M0 is added to a register's number.
 
 use quadwave_isa::{GprIndexOp, Instruction, Op, Operand, Relative, slot};
 use quadwave_simd::{Input, OperandMap, Pair, RegisterFile, Sink, spare};
@@ -18,7 +18,7 @@ pub(super) enum Indexing {
     Relative(Relative),
     /// As `s_set_gpr_idx_on` chose.
     ByMode,
-    /// The same, but the third source is the destination and moves with it (Vega guide, 6.6.2).
+    /// As `ByMode`, but the third source is the destination, and moves with it (Vega 6.6.2).
     ByModeAccumulating,
 }
 
@@ -64,7 +64,7 @@ impl Indexing {
     }
 }
 
-/// Stops a wave that comes to the instruction with gfx9's indexing mode on.
+/// Adds a step that stops the wave if gfx9's indexing mode is on at this instruction.
 pub(super) fn refuse_while_indexing(builder: &mut StepBuilder) {
     if builder.may_index {
         let stop = Stop::unsupported("VGPR indexing of this instruction is not supported");

@@ -49,7 +49,8 @@ pub(super) fn arithmetic(
     lowering.finish(indexing, builder)
 }
 
-/// VOPD. The halves run one after the other, in an order that hides this.
+/// VOPD. Both halves must read their sources before either writes. They run in turn here, so the
+/// reader goes first, and a VGPR is copied if each half overwrites a source of the other.
 pub(super) fn dual(halves: &[DualHalf; 2], builder: &mut StepBuilder) -> BuildResult {
     if builder.target.wave_size == WaveSize::W64 {
         return Err("VOPD exists only in wave32".to_owned());
@@ -85,7 +86,8 @@ pub(super) fn swap(
     };
     let vectors = [vgpr(Some(destination.operand))?, vgpr(Some(source.operand))?].map(usize::from);
     let field = if op == Op::V_SWAP_B16 { 0xffff } else { u32::MAX };
-    let [left, right] = [destination.part, source.part].map(|it| 16 * u32::from(it == Part::Word1));
+    let [left, right] =
+        [destination.part, source.part].map(|part| 16 * u32::from(part == Part::Word1));
     let indexing = is_relative.then_some(Indexing::Relative(Relative::Separate));
     let size = builder.target.wave_size;
     if let Some(indexing) = indexing {
@@ -98,9 +100,9 @@ pub(super) fn swap(
     }
     builder.fast_path(move |registers| {
         let exec = mask_at(registers, slot::EXEC, size);
-        let shifts = indexing.map(|it| it.shifts(registers));
-        let a = vectors[0] + shifts.map_or(0, |it| it.destination as usize);
-        let b = vectors[1] + shifts.map_or(0, |it| it.sources[0] as usize);
+        let shifts = indexing.map(|indexing| indexing.shifts(registers));
+        let a = vectors[0] + shifts.map_or(0, |shifts| shifts.destination as usize);
+        let b = vectors[1] + shifts.map_or(0, |shifts| shifts.sources[0] as usize);
         for lane in exec.lanes().filter(|_| a.max(b) < 256) {
             let [x, y] = [a, b].map(|vector| registers.vectors[vector][lane]);
             let difference = (x >> left ^ y >> right) & field;
@@ -115,7 +117,7 @@ pub(super) fn multiply_matrices(op: Op, alu: &VectorAlu, builder: &mut StepBuild
     let matrix = MatrixOp::bind(op, alu, builder.target).ok_or_else(unsupported_operation)?;
     refuse_while_indexing(builder);
     note_accuracy(op, builder);
-    let first = usize::from(vgpr(alu.destination.map(|it| it.operand))?);
+    let first = usize::from(vgpr(alu.destination.map(|result| result.operand))?);
     let size = builder.target.wave_size;
     let ignores_exec = matrix.ignores_exec();
     if ignores_exec {

@@ -163,7 +163,7 @@ fn reads_group_info(nir: &Nir, least_argument: usize) -> bool {
 /// least one pair of barycentrics.
 fn inputs_of_llvm(arguments: &Arguments) -> Option<u16> {
     let bits = (0..).zip(arguments.vgprs.get(..16)?);
-    let used = bits.fold(0, |mask, (bit, it)| mask | u16::from(it.is_used) << bit);
+    let used = bits.fold(0, |mask, (bit, input)| mask | u16::from(input.is_used) << bit);
     let lacks_weights = used & 0x7f == 0 || used & 0xf == 0 && used & 1 << 11 != 0;
     Some(used | u16::from(lacks_weights))
 }

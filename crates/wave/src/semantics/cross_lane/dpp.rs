@@ -1,4 +1,4 @@
-//! Sources of ordinary vector instructions that come from other lanes.
+//! DPP and VINTERP, which take a source of an ordinary vector instruction from other lanes.
 
 use quadwave_isa::{Chip, Class, DataType, Dpp, DppPattern, Interpolation, Op};
 use quadwave_simd::spare;
@@ -20,10 +20,10 @@ fn source(control: DppPattern, lane: u8) -> Option<u8> {
     Some(match control {
         DppPattern::QuadPermute(selects) => lane & !3 | selects[usize::from(lane & 3)],
         DppPattern::Dpp8(selects) => lane & !7 | selects[usize::from(lane & 7)],
-        DppPattern::RowShiftLeft(count) => row + Some(place + count).filter(|&it| it < 16)?,
+        DppPattern::RowShiftLeft(count) => row + Some(place + count).filter(|&place| place < 16)?,
         DppPattern::RowShiftRight(count) => row + place.checked_sub(count)?,
         DppPattern::RowRotateRight(count) => row | place.wrapping_sub(count) & 15,
-        DppPattern::WaveShiftLeft => Some(lane + 1).filter(|&it| it < 64)?,
+        DppPattern::WaveShiftLeft => Some(lane + 1).filter(|&next| next < 64)?,
         DppPattern::WaveRotateLeft => (lane + 1) % 64,
         DppPattern::WaveShiftRight => lane.checked_sub(1)?,
         DppPattern::WaveRotateRight => (lane + 63) % 64,
@@ -44,7 +44,7 @@ fn moves_second_source(op: Op, chip: &Chip) -> bool {
     chip.dpp_moves_reversed_source && info.valu().is_some_and(|valu| valu.is_reversed) && !is_float
 }
 
-/// Adds the step that moves a DPP source, and points the instruction at its result.
+/// Adds a step that gathers the DPP source into a spare VGPR, and makes the instruction read that.
 pub(in crate::semantics) fn stage_dpp(
     dpp: Dpp,
     lowering: &mut VectorLowering,
@@ -52,13 +52,13 @@ pub(in crate::semantics) fn stage_dpp(
 ) -> BuildResult {
     let (size, chip) = (builder.target.wave_size, builder.target.chip());
     let moved = usize::from(moves_second_source(lowering.op, chip));
-    let register = vgpr(lowering.alu.sources[moved].map(|it| it.operand))?;
+    let register = vgpr(lowering.alu.sources[moved].map(|source| source.operand))?;
     let alternative = builder.settings.interpretation == Interpretation::Alternative;
     let enabled =
         |lane: &usize| (dpp.row_mask >> (lane / 16)) & (dpp.bank_mask >> (lane / 4 % 4)) & 1 != 0;
     let writable: LaneMask = (0..size.lanes()).filter(enabled).collect();
     let has_source: LaneMask =
-        (0..64).filter(|&it| source(dpp.pattern, it as u8).is_some()).collect();
+        (0..64).filter(|&lane| source(dpp.pattern, lane as u8).is_some()).collect();
 
     let always_writes = dpp.bound_control || matches!(dpp.pattern, DppPattern::Dpp8(_));
     let disputed = chip.dpp_inactive_source_is_open && !always_writes && !dpp.fetch_inactive;
@@ -82,8 +82,10 @@ pub(in crate::semantics) fn stage_dpp(
     let unknown = move |exec: LaneMask, fetched: LaneMask| exec & (open | open_if_off & !fetched);
     builder.describe(move |registers, effects| {
         gather.describe(&from, registers, effects);
-        effects.unknown =
-            unknown(effects.exec, effects.movement.map_or(effects.exec, |it| it.fetched));
+        effects.unknown = unknown(
+            effects.exec,
+            effects.movement.map_or(effects.exec, |movement| movement.fetched),
+        );
     });
     let question = if open.is_empty() { INACTIVE_SOURCE } else { BROADCAST_WITHOUT_SOURCE };
     if (open | open_if_off).is_empty() {
@@ -116,7 +118,7 @@ pub(in crate::semantics) fn stage_quad_reads(
     );
     let reads: &[(usize, u8)] = if is_first_step { &[(0, 1), (2, 0)] } else { &[(0, 2)] };
     for (&(index, place), staged) in reads.iter().zip(spare::STAGED_VECTORS..) {
-        let register = vgpr(lowering.alu.sources[index].map(|it| it.operand))?;
+        let register = vgpr(lowering.alu.sources[index].map(|source| source.operand))?;
         let gather =
             LaneGather { fetch_inactive: true, ..LaneGather::zero_filling(size, register) };
         gather.stage_fixed(pattern(size, |lane| Some(lane & !3 | place)), staged, builder);

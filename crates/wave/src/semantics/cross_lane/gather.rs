@@ -1,4 +1,5 @@
-//! What all moves between lanes share.
+//! The mechanism behind every move between lanes. A first step gathers a VGPR into a spare one, and
+//! computes the mask of the lanes to write. The instruction then reads the spare VGPR.
 
 use quadwave_isa::{WaveSize, slot};
 use quadwave_jit::{MicroOp, Shuffle};
@@ -26,7 +27,7 @@ pub(super) struct LaneGather {
     pub fetch_inactive: bool,
     /// The lanes that read zero when they get no value. The others are then not written.
     pub zero_fills: LaneMask,
-    /// The lanes that may be written at all.
+    /// The lanes that DPP's `row_mask` and `bank_mask` allow to be written.
     pub writable: LaneMask,
 }
 
@@ -82,7 +83,7 @@ impl LaneGather {
         Sink::slots(spare::WRITE_MASK, 2).write(registers, written.bits());
     }
 
-    /// Adds a step that stages a fixed pattern, and sets the spare write mask.
+    /// Adds a step that gathers into `staged` by a fixed pattern, and sets `spare::WRITE_MASK`.
     pub(super) fn stage_fixed(self, from: LanePattern, staged: u16, builder: &mut StepBuilder) {
         self.stage_and_inspect(from, staged, builder, |_, _| {});
         builder.compiles_as(MicroOp::Shuffle(Box::new(Shuffle {
@@ -95,7 +96,8 @@ impl LaneGather {
         })));
     }
 
-    /// The same, and the step hands on the lanes that got their value.
+    /// Like `stage_fixed`, but the step also shows `inspect` which lanes got their value. The JIT
+    /// does not compile it.
     pub(super) fn stage_and_inspect(
         self,
         from: LanePattern,
@@ -108,8 +110,8 @@ impl LaneGather {
         builder.fast_path(move |registers| {
             let readable = self.readable(registers);
             let fetched = match &shuffle {
-                Some(it) => {
-                    LaneMask::new(it.run(registers, self.register.into(), staged, readable))
+                Some(shuffle) => {
+                    LaneMask::new(shuffle.run(registers, self.register.into(), staged, readable))
                 }
                 None => self.stage(&from, registers, staged),
             };
@@ -145,6 +147,8 @@ impl LaneGather {
 }
 
 fn fetched(from: &[Option<u8>], readable: u64) -> LaneMask {
-    let bit = |(lane, from): (usize, &Option<u8>)| from.map_or(0, |it| readable >> it & 1) << lane;
+    let bit = |(lane, from): (usize, &Option<u8>)| {
+        from.map_or(0, |source| readable >> source & 1) << lane
+    };
     LaneMask::new(from.iter().enumerate().map(bit).sum())
 }

@@ -14,8 +14,9 @@ const COLLISION: &str = "which lane wins when ds_permute_b32 sends several to on
 /// `v_permlane64_b32` exchanges the halves of a wave64. In wave32 it writes nothing.
 pub(super) fn permlane64(alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
     let size = builder.target.wave_size;
-    let destination = vgpr(alu.destination.map(|it| it.operand))?;
-    let mut gather = LaneGather::zero_filling(size, vgpr(alu.sources[0].map(|it| it.operand))?);
+    let destination = vgpr(alu.destination.map(|result| result.operand))?;
+    let mut gather =
+        LaneGather::zero_filling(size, vgpr(alu.sources[0].map(|source| source.operand))?);
     (gather.fetch_inactive, gather.zero_fills) = (true, LaneMask::NONE);
     let across = pattern(size, |lane| (size == WaveSize::W64).then_some(lane ^ 32));
     gather.move_fixed(across, destination, builder);
@@ -30,8 +31,9 @@ pub(super) fn permlane16(
     builder: &mut StepBuilder,
 ) -> BuildResult {
     let size = builder.target.wave_size;
-    let destination = vgpr(alu.destination.map(|it| it.operand))?;
-    let mut gather = LaneGather::zero_filling(size, vgpr(alu.sources[0].map(|it| it.operand))?);
+    let destination = vgpr(alu.destination.map(|result| result.operand))?;
+    let mut gather =
+        LaneGather::zero_filling(size, vgpr(alu.sources[0].map(|source| source.operand))?);
     gather.fetch_inactive = alu.op_sel & 1 != 0;
     if alu.op_sel & 2 == 0 {
         gather.zero_fills = LaneMask::NONE;
@@ -40,7 +42,7 @@ pub(super) fn permlane16(
     let in_row =
         move |lane: u8, selector: u64| Some((lane & !15 ^ other_row) | selector as u8 & 15);
     if is_variable {
-        let selectors = usize::from(vgpr(alu.sources[1].map(|it| it.operand))?);
+        let selectors = usize::from(vgpr(alu.sources[1].map(|source| source.operand))?);
         let from = move |registers: &RegisterFile| {
             pattern(size, |lane| {
                 in_row(lane, registers.vectors[selectors][usize::from(lane)].into())
@@ -50,7 +52,7 @@ pub(super) fn permlane16(
         return Ok(());
     }
     let [_, Some(low), Some(high)] = alu.sources else { return Err(unsupported_operation()) };
-    let [low, high] = [low, high].map(|it| builder.scalar(it.operand, it.value_type));
+    let [low, high] = [low, high].map(|source| builder.scalar(source.operand, source.value_type));
     let selectors = Pair([low?.0[0], high?.0[0]]);
     let from =
         move |selectors: u64| pattern(size, |lane| in_row(lane, selectors >> (lane % 16 * 4)));
@@ -151,7 +153,8 @@ pub(super) fn forward(access: &LdsAccess, builder: &mut StepBuilder) -> BuildRes
     Ok(())
 }
 
-/// The source of one of 32 lanes.
+/// The lane that `lane` reads within its group of 32. By the offset's top bits, the modes are FFT,
+/// rotate, quad permute and bit mask.
 fn swizzle_source(offset: u16, lane: u8) -> u8 {
     let [low, middle, high] = [0, 5, 10].map(|shift| (offset >> shift) as u8 & 31);
     match offset {

@@ -15,11 +15,12 @@ fn scalar_source(
     index: usize,
     builder: &mut StepBuilder,
 ) -> BuildResult<Option<Word>> {
-    let pair = alu.sources[index].map(|it| builder.scalar(it.operand, it.value_type));
-    Ok(pair.transpose()?.map(|it| it.0[0]))
+    let pair = alu.sources[index].map(|source| builder.scalar(source.operand, source.value_type));
+    Ok(pair.transpose()?.map(|pair| pair.0[0]))
 }
 
-/// The lane that is named. With none, the first active lane, or else lane 0.
+/// A function that gives the named lane or, as for `v_readfirstlane_b32`, the first active one.
+/// With EXEC empty, that is lane 0.
 fn chooser(named: Option<Word>, size: WaveSize) -> impl Fn(&RegisterFile) -> usize + Copy {
     move |registers| match named {
         Some(lane) => lane.read(registers) as usize % size.lanes(),
@@ -35,8 +36,8 @@ fn index_shifts(may_index: bool, registers: &RegisterFile) -> (u32, u32) {
 }
 
 pub(super) fn read(alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
-    let source = vgpr(alu.sources[0].map(|it| it.operand))?;
-    let destination = sink(alu.destination.map(|it| it.operand))?.0[0];
+    let source = vgpr(alu.sources[0].map(|source| source.operand))?;
+    let destination = sink(alu.destination.map(|result| result.operand))?.0[0];
     let named = scalar_source(alu, 1, builder)?;
     let lane = chooser(named, builder.target.wave_size);
     let may_index = builder.may_index;
@@ -57,7 +58,7 @@ pub(super) fn read(alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
 }
 
 pub(super) fn write(alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
-    let destination = vgpr(alu.destination.map(|it| it.operand))?;
+    let destination = vgpr(alu.destination.map(|result| result.operand))?;
     let value = scalar_source(alu, 0, builder)?.ok_or_else(unsupported_operation)?;
     let named = scalar_source(alu, 1, builder)?.ok_or_else(unsupported_operation)?;
     let lane = chooser(Some(named), builder.target.wave_size);
