@@ -145,7 +145,7 @@ fn may_describe(line: &Line, encoding: &[u8], target: Target) -> bool {
     };
     let intended = intended_operation(mnemonic, target.chip());
     let (named, encoded) = (registers(operands), registers(&ours));
-    // Where LLVM lacks a variant of an image instruction, it prints the first register of each operand.
+    // For an image variant that LLVM lacks, it prints only the first register of each operand.
     let has_registers =
         named == encoded || decoded.info().image().is_some() && named.is_subset(&encoded);
     if intended.is_some_and(|intended| intended.to_string() != decoded.op().to_string())

@@ -113,7 +113,9 @@ impl Assembler<'_> {
         let writes_low_half = |&index: &usize| {
             let written =
                 self.decoded(index).map(|decoded| decoded.writes(self.target)).unwrap_or_default();
-            written.iter().any(|location| matches!(location, Location::Scalar(location) if location.first == pair.first))
+            let is_low_half =
+                |location| matches!(location, Location::Scalar(slots) if slots.first == pair.first);
+            written.into_iter().any(is_low_half)
         };
         let add =
             (getpc + 1..self.instructions.len()).take(SEARCH_DISTANCE).find(writes_low_half)?;
