@@ -148,9 +148,7 @@ fn may_describe(line: &Line, encoding: &[u8], target: Target) -> bool {
     // For an image variant that LLVM lacks, it prints only the first register of each operand.
     let has_registers =
         named == encoded || decoded.info().image().is_some() && named.is_subset(&encoded);
-    if intended.is_some_and(|intended| intended.to_string() != decoded.op().to_string())
-        || !has_registers
-    {
+    if intended.is_some_and(|intended| intended != decoded.op()) || !has_registers {
         return false;
     }
     // AMD's disassembler, known by its addresses, has its own keywords. Mesa uses LLVM's.

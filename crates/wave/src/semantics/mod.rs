@@ -12,7 +12,7 @@ mod scalar;
 pub(crate) mod shared_vgprs;
 mod vector;
 
-use quadwave_isa::{Body, Class, Instruction, Target};
+use quadwave_isa::{Body, Class, Instruction, Op, Target};
 
 use crate::caveat::Inexactness;
 use crate::memory;
@@ -42,6 +42,10 @@ pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> Bui
         Class::Message(message) => control::message(message, instruction, builder),
         Class::HardwareRegister(access) => hardware_registers::build(access, instruction, builder),
 
+        // Its operands span four VGPRs, which only the matrix path handles.
+        Class::Valu(_) if op == Op::V_MQSAD_U32_U8 => {
+            vector::matrix_op(op, operands!(instruction, Vector), builder)
+        }
         Class::Valu(_) | Class::VectorCompare(_) => match &instruction.body {
             Body::Dual(halves) => vector::dual(halves, builder),
             _ => vector::arithmetic(op, None, operands!(instruction, Vector), builder),
@@ -52,7 +56,7 @@ pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> Bui
         Class::Swap { is_relative } => {
             vector::swap(op, is_relative, operands!(instruction, Vector), builder)
         }
-        Class::Matrix(_) => vector::multiply_matrices(op, operands!(instruction, Vector), builder),
+        Class::Matrix(_) => vector::matrix_op(op, operands!(instruction, Vector), builder),
         Class::CrossLane(kind) => cross_lane::build(kind, instruction, builder),
         Class::Interpolate(step) => match &instruction.body {
             Body::Parameter(parameter) => interpolation::vintrp(step, parameter, builder),

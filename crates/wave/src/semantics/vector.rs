@@ -113,7 +113,7 @@ pub(super) fn swap(
     Ok(())
 }
 
-pub(super) fn multiply_matrices(op: Op, alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
+pub(super) fn matrix_op(op: Op, alu: &VectorAlu, builder: &mut StepBuilder) -> BuildResult {
     let matrix = MatrixOp::bind(op, alu, builder.target).ok_or_else(unsupported_operation)?;
     refuse_while_indexing(builder);
     note_accuracy(op, builder);
