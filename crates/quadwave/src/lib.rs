@@ -40,6 +40,7 @@
 
 mod code;
 mod error;
+mod exec;
 mod files;
 mod fuzz;
 mod internal;
@@ -60,6 +61,7 @@ mod view;
 
 pub use code::{assemble, disassemble};
 pub use error::Error;
+pub use exec::{Exec, ExecEvent, ExecOptions, ExecSummary, Launch, LaunchKind};
 pub use files::{is_same_file, write_atomically};
 pub use fuzz::{Discovery, FuzzOptions, Summary, fuzz, merge_campaigns};
 pub use location::Location;

@@ -40,6 +40,16 @@ pub enum Verdict {
     Inconclusive,
 }
 
+impl Verdict {
+    pub(crate) fn of(inner: quadwave_report::Verdict) -> Self {
+        match inner {
+            quadwave_report::Verdict::Pass => Self::Pass,
+            quadwave_report::Verdict::Fail => Self::Fail,
+            quadwave_report::Verdict::Inconclusive => Self::Inconclusive,
+        }
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -117,11 +127,7 @@ pub struct Report(pub(crate) Internal<quadwave_report::Report>);
 impl Report {
     /// Fail if anything failed or a finding is an error, or else inconclusive if anything is unknown.
     pub fn verdict(&self) -> Verdict {
-        match self.0.verdict() {
-            quadwave_report::Verdict::Pass => Verdict::Pass,
-            quadwave_report::Verdict::Fail => Verdict::Fail,
-            quadwave_report::Verdict::Inconclusive => Verdict::Inconclusive,
-        }
+        Verdict::of(self.0.verdict())
     }
 
     /// Unmet expectations and memory faults.

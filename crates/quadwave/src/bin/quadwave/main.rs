@@ -6,6 +6,7 @@ mod check;
 mod common;
 mod completions;
 mod disasm;
+mod exec;
 mod fuzz;
 mod judging;
 mod merge;
@@ -30,6 +31,7 @@ Examples:
   quadwave                               Run the built-in demo
   quadwave trace shader.s                Watch the lanes of a shader, with no set-up
   quadwave check scenarios/              Test every scenario in a folder
+  quadwave exec -- vkcube                Be the GPU of a Vulkan or OpenGL program
   quadwave verify shader.ll              Compare what llc makes with what the IR means
   quadwave fuzz --target gfx1030         Look for miscompiles in generated shaders
   quadwave time shader.s                 Count cycles and stalls
@@ -53,6 +55,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Check(check::Args),
+    Exec(exec::Args),
     Trace(trace::Args),
     View(view::Args),
     Time(time::Args),
@@ -71,6 +74,9 @@ fn main() -> ExitCode {
     let outcome = match command {
         Some(Command::Run(args)) => run::run(&args, &common),
         Some(Command::Check(args)) => check::run(&args, &common),
+        Some(Command::Exec(args)) => {
+            return exec::run(&args, &common).unwrap_or_else(|failure| failure.report().into());
+        }
         Some(Command::Trace(args)) => trace::run(&args, &common),
         Some(Command::View(args)) => view::run(&args, &common),
         Some(Command::Time(args)) => time::run(&args, &common),

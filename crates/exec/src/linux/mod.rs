@@ -1,0 +1,14 @@
+//! The real implementation.
+
+mod channel;
+mod environment;
+mod files;
+mod folder;
+mod hardware;
+mod janitor;
+mod server;
+mod session;
+mod supervisor;
+mod tally;
+
+pub use session::Session;

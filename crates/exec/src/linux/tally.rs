@@ -1,0 +1,117 @@
+//! Turns failures into diagnostics, and adds events up.
+
+use std::process::ExitStatus;
+
+use quadwave_amdgpu::Incident;
+use quadwave_pm4::Severity;
+use quadwave_report::{Diagnostic, DiagnosticKind, Report, Verdict};
+
+use crate::outcome::{Event, Summary};
+
+/// The most distinct problems outside launches that are reported.
+const MAX_PROBLEMS: usize = 100;
+
+pub(super) fn inconclusive(kind: DiagnosticKind, message: String) -> Report {
+    Report { unknowns: vec![Diagnostic::new(kind, message)], ..Report::default() }
+}
+
+pub(super) fn report_of_error(error: &quadwave_pm4::Error) -> Report {
+    let message = error.to_string();
+    match error.severity() {
+        Severity::Fault => Report {
+            failures: vec![Diagnostic::new(DiagnosticKind::MemoryFault, message)],
+            ..Report::default()
+        },
+        Severity::Unsupported => inconclusive(DiagnosticKind::Unsupported, message),
+        Severity::Cancelled => inconclusive(DiagnosticKind::NoResult, message),
+    }
+}
+
+pub(super) fn report_of_incident(incident: Incident) -> Report {
+    match incident {
+        Incident::Unsupported(feature) => {
+            inconclusive(DiagnosticKind::Unsupported, format!("not supported: {feature}"))
+        }
+        Incident::Rejected(reason) => inconclusive(
+            DiagnosticKind::NoResult,
+            format!("a submission was rejected because of {reason}"),
+        ),
+        Incident::Stalled(wait) => {
+            inconclusive(DiagnosticKind::Budget, format!("a queue waited too long: {wait}"))
+        }
+    }
+}
+
+/// Why no work reached the GPU, as far as can be told.
+pub(super) fn report_of_no_work(was_opened: bool) -> Report {
+    let diagnostic = |message: &str, notes: &[&str]| {
+        Diagnostic::new(DiagnosticKind::NoResult, message)
+            .with_notes(notes.iter().map(|&note| note.to_owned()))
+    };
+    let windows = "OpenGL in a window needs MESA_LOADER_DRIVER_OVERRIDE=zink LIBGL_KOPPER_DRI2=1, or it \
+                   silently uses llvmpipe";
+    let diagnostic = if was_opened {
+        diagnostic(
+            "a driver opened the GPU, but no process submitted work to it",
+            &["a Mesa that is older than the chip ignores it: gfx1200 needs 25.0", windows],
+        )
+    } else {
+        diagnostic(
+            "no process opened the GPU, so none submitted work to it",
+            &[
+                "Vulkan needs Mesa's RADV: the package `mesa-vulkan-drivers` on Debian, Ubuntu and Fedora, \
+                 or `vulkan-radeon` on Arch",
+                "OpenGL needs Mesa's radeonsi: `libgl1-mesa-dri` and `libegl-mesa0` on Debian and Ubuntu, \
+                 `mesa-dri-drivers` on Fedora, or `mesa` on Arch",
+                windows,
+                "the program must be dynamically linked and 64-bit, and must keep LD_PRELOAD",
+            ],
+        )
+    };
+    Report { unknowns: vec![diagnostic], ..Report::default() }
+}
+
+/// The sums over the events so far.
+pub(super) struct Tally {
+    launches: u64,
+    waves: u64,
+    worst: Verdict,
+    problems: Report,
+}
+
+impl Tally {
+    pub(super) fn new() -> Self {
+        Self { launches: 0, waves: 0, worst: Verdict::Pass, problems: Report::default() }
+    }
+
+    /// Returns whether the event is worth showing. A driver may repeat a refused call many times.
+    pub(super) fn add(&mut self, Event { launch, report }: &Event) -> bool {
+        if self.worst != Verdict::Fail && report.verdict() != Verdict::Pass {
+            self.worst = report.verdict();
+        }
+        if let Some(launch) = launch {
+            self.launches += 1;
+            self.waves += launch.waves;
+            return true;
+        }
+        let mut is_new = false;
+        let Report { failures, unknowns, .. } = &mut self.problems;
+        for (known, added) in [(failures, &report.failures), (unknowns, &report.unknowns)] {
+            for diagnostic in added {
+                if known.len() < MAX_PROBLEMS && !known.contains(diagnostic) {
+                    known.push(diagnostic.clone());
+                    is_new = true;
+                }
+            }
+        }
+        is_new
+    }
+
+    /// `no_work` explains why nothing was submitted, if nothing was.
+    pub(super) fn finish(self, program_status: ExitStatus, no_work: Option<Report>) -> Summary {
+        let Self { launches, waves, worst, problems: mut report } = self;
+        let has_work = no_work.is_none();
+        report.unknowns.extend(no_work.into_iter().flat_map(|no_work| no_work.unknowns));
+        Summary { launches, waves, worst, report, has_work, program_status }
+    }
+}

@@ -1,0 +1,170 @@
+//! `quadwave exec`.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use quadwave::{Exec, ExecOptions, Report, Verdict};
+use serde::Serialize;
+
+use crate::common::Common;
+use crate::status::Failure;
+use crate::{output, overwrite};
+
+const EXAMPLES: &str = "\
+Examples:
+  quadwave exec -- vkcube --c 10
+  quadwave exec --target gfx1200 --report launches.jsonl -- ./my-vulkan-test
+
+Exit status:
+  The program's own if that is not 0. Otherwise 1 for a memory fault, 3 if something was
+  unsupported or did not end, and 2 if no process submitted work to the GPU";
+
+/// Run a Vulkan or OpenGL program on Mesa's AMD drivers, with quadwave as the GPU
+#[derive(clap::Args, Debug)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Write one JSON object for each launch, and then a summary
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
+    command: Vec<OsString>,
+}
+
+pub(crate) fn run(args: &Args, common: &Common) -> Result<ExitCode, Failure> {
+    refuse_unused_options(common)?;
+    // An argument that names the report is more likely to be read later than to be an input.
+    overwrite::refuse([PathBuf::from(&args.command[0])], &args.report)?;
+    let mut command = Command::new(&args.command[0]);
+    command.args(&args.command[1..]);
+    let options = ExecOptions::default();
+    #[cfg(target_os = "linux")]
+    catch_signals(&options)?;
+
+    let mut file = args.report.as_deref().map(ReportFile::open).transpose()?;
+    let exec = Exec::start(command, &common.options(), &options)?;
+    file.iter_mut().for_each(ReportFile::begin);
+    let summary = exec.wait(|event| {
+        show(event.report());
+        file.iter_mut().filter(|_| event.launch().is_some()).for_each(|file| file.add(event));
+    })?;
+    if summary.verdict() != Verdict::Pass {
+        let (launches, waves) = (summary.launches(), summary.waves());
+        output::complain(&format!(
+            "quadwave: {} (launches: {launches}, waves: {waves})",
+            summary.verdict()
+        ));
+    }
+    file.iter_mut().for_each(|file| file.add(&summary));
+    match file.map_or(Ok(()), ReportFile::finish) {
+        Err(failure) if summary.program_status().success() => return Err(failure),
+        Err(failure) => drop(failure.report()),
+        Ok(()) => {}
+    }
+    Ok(summary.exit_code().into())
+}
+
+/// The driver compiles the shaders and sets their inputs, so most common options cannot apply.
+fn refuse_unused_options(common: &Common) -> Result<(), Failure> {
+    let options = common.options();
+    let given = [
+        ("--wave-size", options.wave_size.is_some(), "; the driver chooses it"),
+        ("--shader", options.shader.is_some(), ""),
+        ("--entry", options.entry.is_some(), ""),
+        ("--llc", options.llc.is_some(), ""),
+        ("--garbage-seed", options.garbage_seed.is_some(), ""),
+        ("--guess", options.guess.is_some(), ""),
+        ("--machine", options.machine.is_some(), ""),
+        ("--json", common.json, "; use --report FILE"),
+    ];
+    match given.into_iter().find(|&(_, is_given, _)| is_given) {
+        Some((name, _, hint)) => {
+            Err(Failure::Usage(format!("{name} does not apply to `exec`{hint}")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Signals go to the program, so that the report still gets its last line. One that is ignored, as
+/// under `nohup`, stays so.
+#[cfg(target_os = "linux")]
+fn catch_signals(options: &ExecOptions) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let ignored = ignored.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0);
+    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+        if ignored >> (signal - 1) & 1 == 0 {
+            signal_hook::flag::register_usize(signal, options.signal.clone(), signal as usize)?;
+        }
+    }
+    Ok(())
+}
+
+fn show(report: &Report) {
+    let text = report.render(true);
+    if !text.is_empty() {
+        output::complain(&format!("quadwave: {}", text.trim_end()));
+    }
+}
+
+/// The file of `--report`. It is opened before the program starts, so that a bad path is found
+/// first, but is left as it was if the program cannot start.
+struct ReportFile<'a> {
+    path: &'a Path,
+    file: File,
+    /// Whether the file was created for a program that has not started.
+    is_provisional: bool,
+    /// The first failure to write.
+    written: io::Result<()>,
+}
+
+impl<'a> ReportFile<'a> {
+    fn open(path: &'a Path) -> Result<Self, Failure> {
+        let is_provisional = path.symlink_metadata().is_err();
+        let file = File::options().append(true).create(true).open(path);
+        Ok(Self {
+            path,
+            file: file.map_err(|cause| unwritable(path, &cause))?,
+            is_provisional,
+            written: Ok(()),
+        })
+    }
+
+    fn begin(&mut self) {
+        self.is_provisional = false;
+        if self.file.metadata().is_ok_and(|file| file.is_file()) {
+            self.written = self.file.set_len(0);
+        }
+    }
+
+    /// Each line is one write, so that a reader never sees half of one.
+    fn add(&mut self, object: &impl Serialize) {
+        if self.written.is_ok() {
+            let line = serde_json::to_string(object).map_err(io::Error::from);
+            self.written = line.and_then(|line| self.file.write_all((line + "\n").as_bytes()));
+        }
+    }
+
+    fn finish(self) -> Result<(), Failure> {
+        self.written.as_ref().copied().map_err(|cause| unwritable(self.path, cause))
+    }
+}
+
+impl Drop for ReportFile<'_> {
+    fn drop(&mut self) {
+        if self.is_provisional {
+            let _ = fs::remove_file(self.path);
+        }
+    }
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Failure {
+    Failure::Usage(format!("{}: cannot write the report: {cause}", path.display()))
+}
