@@ -13,11 +13,15 @@ use crate::error::Error;
 use crate::internal::{Internal, wrap_ref};
 use crate::options::Options;
 use crate::report::{Report, Verdict};
+use crate::target::Chip;
 
 /// The choices that only [`Exec`] has.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ExecOptions {
+    /// The exact chip that the driver sees, such as `gfx1201`, in place of [`Options::chip`]. A
+    /// [`Chip`] does not tell relatives with the same instructions apart, but a driver does.
+    pub board: Option<String>,
     /// Store a signal's number here, as from a signal handler, to pass it to the program.
     pub signal: Arc<AtomicUsize>,
 }
@@ -46,7 +50,9 @@ impl Exec {
     ///
     /// This raises the calling process's limit on open files to its maximum.
     pub fn start(command: Command, options: &Options, exec: &ExecOptions) -> Result<Self, Error> {
-        let name = options.target.map_or("gfx1100".into(), |target| target.to_string());
+        let name = exec.board.clone().unwrap_or_else(|| {
+            options.chip.or(options.target.map(Chip::from)).unwrap_or_default().to_string()
+        });
         let (chip, board) = quadwave_exec::find_board(&name).map_err(Error)?;
         let (budget, signal) = (options.budget, Arc::clone(&exec.signal));
         let session = quadwave_exec::Session::start(

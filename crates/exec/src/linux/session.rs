@@ -102,7 +102,7 @@ impl Session {
 
     /// Is the GPU until the program has ended, and the work that it submitted is done. Launches run
     /// on this thread and its rayon pool. `on_event` is called from another thread, in order.
-    pub fn wait(self, on_event: impl FnMut(&Event) + Send) -> Result<Summary, Error> {
+    pub fn wait(self, mut on_event: impl FnMut(&Event) + Send) -> Result<Summary, Error> {
         let Self {
             janitor,
             mut program,
@@ -124,7 +124,7 @@ impl Session {
         };
         let notify = |notice| drop(sender.send(notice));
         let (tally, served) = std::thread::scope(|scope| {
-            let supervising = scope.spawn(|| supervisor.run(notices, on_event));
+            let supervising = scope.spawn(|| supervisor.run(notices, &mut on_event));
             let serving =
                 scope.spawn(|| server.run().inspect_err(|_| notify(Notice::ServerFailed)));
             scope.spawn(|| notify(wait_for_end(pid)));
@@ -137,6 +137,9 @@ impl Session {
         served.unwrap_or_else(|panic| resume_unwind(panic)).map_err(cannot("serve the GPU"))?;
         let status = program.0.wait().map_err(cannot("wait for the program"))?;
         let no_work = (gpu.submissions() == 0).then(|| report_of_no_work(gpu.opens() > 0));
+        if let Some(report) = no_work.clone() {
+            on_event(&Event { launch: None, report });
+        }
         Ok(tally.finish(status, no_work))
     }
 }

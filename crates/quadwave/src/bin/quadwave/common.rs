@@ -16,7 +16,7 @@ use crate::status::Failure;
 pub(crate) struct Common {
     /// gfx900, gfx1030, gfx1100, gfx1200, or a chip with the same instructions
     #[arg(long, global = true, value_name = "CHIP")]
-    target: Option<Chip>,
+    target: Option<NamedChip>,
 
     /// Lanes in a wave
     #[arg(long, global = true, value_name = "LANES")]
@@ -60,10 +60,30 @@ pub(crate) struct Common {
     pub json: bool,
 }
 
+/// A chip, and which of its names the user gave.
+#[derive(Clone, Debug)]
+struct NamedChip {
+    chip: Chip,
+    name: String,
+}
+
+impl std::str::FromStr for NamedChip {
+    type Err = quadwave::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Ok(Self { chip: name.parse()?, name: name.to_owned() })
+    }
+}
+
 impl Common {
+    /// `--target` as it was written.
+    pub(crate) fn target_name(&self) -> Option<&str> {
+        self.target.as_ref().map(|target| target.name.as_str())
+    }
+
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
-        options.chip = self.target;
+        options.chip = self.target.as_ref().map(|target| target.chip);
         options.wave_size = self.wave_size;
         options.shader.clone_from(&self.shader);
         options.entry.clone_from(&self.entry);

@@ -42,7 +42,8 @@ pub(crate) fn run(args: &Args, common: &Common) -> Result<ExitCode, Failure> {
     overwrite::refuse([PathBuf::from(&args.command[0])], &args.report)?;
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
-    let options = ExecOptions::default();
+    let mut options = ExecOptions::default();
+    options.board = common.target_name().map(str::to_owned);
     #[cfg(target_os = "linux")]
     catch_signals(&options)?;
 
