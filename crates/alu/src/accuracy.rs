@@ -1,6 +1,6 @@
 //! How closely each operation follows the hardware.
 
-use quadwave_isa::{AluKind, Class, DataType, IntoOp, Op, Transcendental};
+use quadwave_isa::{AluKind, Class, DataType, Op, Transcendental};
 
 /// How closely an operation's result follows the hardware's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,9 +12,9 @@ pub enum Accuracy {
 }
 
 /// The accuracy of an operation that this crate defines.
-pub fn accuracy(op: impl IntoOp) -> Accuracy {
+pub fn accuracy(op: Op) -> Accuracy {
     use Transcendental::*;
-    let Some(info) = op.into_op().map(Op::info) else { return Accuracy::Exact };
+    let info = op.info();
     let family = info.alu_kind();
     let sums_products = family == Some(AluKind::Dot) || matches!(info.class, Class::Matrix(_));
     if let Some(AluKind::Transcendental(function)) = family {

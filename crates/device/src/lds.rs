@@ -1,5 +1,7 @@
 //! The local data share of one workgroup.
 
+use quadwave_isa::Chip;
+
 /// One workgroup's LDS. As on hardware, a read beyond its end gives zeros and a write is dropped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lds {
@@ -16,8 +18,7 @@ impl Lds {
     }
 
     /// What a workgroup gets when it asks for `size` bytes: whole granules of the chip's size.
-    pub fn allocate(chip: impl crate::AsChip, size: u32) -> Self {
-        let chip = chip.chip();
+    pub fn allocate(chip: &'static Chip, size: u32) -> Self {
         Self::new(size.min(Self::MAX_SIZE).next_multiple_of(chip.lds_granule))
     }
 

@@ -2,7 +2,6 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
-mod as_chip;
 mod descriptor;
 mod disputed;
 mod error;
@@ -12,7 +11,6 @@ mod lds;
 mod surface;
 mod texture_state;
 
-pub use as_chip::AsChip;
 pub use descriptor::buffer::{BufferAddress, BufferDescriptor, RangeCheck, ScalarBuffer};
 pub use descriptor::image::ImageDescriptor;
 pub use descriptor::sampler::{AddressMode, Border, Compare, Degamma, Filter, Reduction, Sampler};

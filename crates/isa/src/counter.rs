@@ -28,8 +28,7 @@ impl Counter {
         [Self::Load, Self::Store, Self::Sample, Self::Bvh, Self::Lds, Self::Scalar, Self::Export];
 
     /// The counter that does this one's work on `chip`.
-    pub fn on(self, chip: impl Into<&'static Chip>) -> Self {
-        let chip = chip.into();
+    pub fn on(self, chip: &'static Chip) -> Self {
         match self {
             Self::Sample | Self::Bvh if !chip.has_extended_wait_counts => Self::Load,
             Self::Scalar if !chip.has_extended_wait_counts => Self::Lds,
@@ -39,8 +38,7 @@ impl Counter {
     }
 
     /// The assembler's name for the counter.
-    pub fn name(self, chip: impl Into<&'static Chip>) -> &'static str {
-        let chip = chip.into();
+    pub fn name(self, chip: &'static Chip) -> &'static str {
         match (self.on(chip), chip.has_extended_wait_counts) {
             (Self::Load, false) => "vmcnt",
             (Self::Store, false) => "vscnt",
@@ -56,8 +54,7 @@ impl Counter {
     }
 
     /// The counter's largest value. A wait for this count waits for nothing.
-    pub fn maximum(self, chip: impl Into<&'static Chip>) -> u8 {
-        let chip = chip.into();
+    pub fn maximum(self, chip: &'static Chip) -> u8 {
         match (self.on(chip), chip.generation) {
             (Self::Export | Self::Bvh, _) => 7,
             (Self::Lds, Generation::Gfx9) => 15,

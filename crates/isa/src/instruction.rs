@@ -2,20 +2,19 @@
 
 use crate::{ImageKind, Op, OpInfo, Operand, Registers, ValueType};
 
-/// One row of a generation's table.
+/// One row of a chip's opcode table.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Opcode {
-    /// The generation's own name, without an encoding suffix such as `_e32`.
-    pub mnemonic: &'static str,
-    /// The name of what it does, shared by all generations: gfx11's mnemonic where gfx11 has the
-    /// same operation. Each half of a VOPD pair has the name of the single instruction.
-    pub operation: &'static str,
+    /// The chip's own name for it, without an encoding suffix such as `_e32`.
+    pub(crate) mnemonic: &'static str,
+    pub(crate) op: Op,
 }
 
 impl Opcode {
     /// What the opcode does. Each half of a VOPD pair has the operation of the single instruction.
+    #[inline]
     pub fn op(&self) -> Op {
-        Op::named(self.operation).expect("`cargo xtask tables` gives every opcode an `Op`")
+        self.op
     }
 }
 
@@ -157,7 +156,7 @@ pub struct Destination {
     pub value_type: ValueType,
     /// From SDWA, `op_sel` or a true16 register name.
     pub part: Part,
-    /// SDWA's `dst_unused`. Without SDWA, the operation and generation decide.
+    /// SDWA's `dst_unused`. Without SDWA, the operation and the chip decide.
     pub unused: Option<UnusedBits>,
 }
 

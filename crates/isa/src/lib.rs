@@ -1,5 +1,8 @@
 //! AMD GPU instructions: tables, decoding, encoding, parsing and printing.
 //!
+//! [`Chip`] says what a chip does, and [`Op`] what an opcode does. Other crates see the names of both
+//! only in order to print them.
+//!
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod chip;
@@ -20,7 +23,6 @@ mod usage;
 mod waits;
 
 pub use chip::features::*;
-pub use chip::generation::Generation;
 pub use chip::rows::*;
 pub use counter::Counter;
 pub use decode::decode;
@@ -36,7 +38,6 @@ pub use op::control::*;
 pub use op::data_type::DataType;
 pub use op::generated::Op;
 pub use op::info::{OpInfo, Pipe};
-pub use op::lookup::IntoOp;
 pub use op::memory::*;
 pub use operand::*;
 pub use target::*;

@@ -59,8 +59,7 @@ pub struct Depctr {
 
 impl Instruction {
     /// The counters that the instruction increments.
-    pub fn counters(&self, chip: impl Into<&'static Chip>) -> Vec<Counter> {
-        let chip = chip.into();
+    pub fn counters(&self, chip: &'static Chip) -> Vec<Counter> {
         let info = self.info();
         let cache = if let Class::Cache(cache) = info.class { Some(cache.action) } else { None };
         let memory = |returns: bool| {
@@ -100,8 +99,7 @@ impl Instruction {
     }
 
     /// The counters that the instruction waits for, VINTERP's `wait_exp` included.
-    pub fn waits(&self, chip: impl Into<&'static Chip>) -> Vec<Wait> {
-        let chip = chip.into();
+    pub fn waits(&self, chip: &'static Chip) -> Vec<Wait> {
         use Counter::{Export, Lds, Load};
         let (value, register) = match &self.body {
             Body::Scalar(alu) => match alu.sources[0] {
@@ -156,8 +154,7 @@ impl Instruction {
     }
 
     /// The fields of `s_waitcnt_depctr` and `s_wait_alu`, or the same fields of a parameter load.
-    pub fn depctr(&self, chip: impl Into<&'static Chip>) -> Option<Depctr> {
-        let chip = chip.into();
+    pub fn depctr(&self, chip: &'static Chip) -> Option<Depctr> {
         if let (Body::Parameter(load), Pipe::LdsDirect) = (&self.body, self.pipe()) {
             return Some(Depctr {
                 va_vdst: Some(load.wait_va_vdst).filter(|&count| count < 15),

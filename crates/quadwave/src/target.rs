@@ -33,7 +33,7 @@ impl Target {
     /// The instruction set whose encodings a chip has.
     pub(crate) fn of(chip: Chip) -> Self {
         let all = [Self::Gfx900, Self::Gfx1030, Self::Gfx1100, Self::Gfx1200];
-        let is_own = |target: &Self| Chip::from(*target).0.generation == chip.0.generation;
+        let is_own = |target: &Self| Chip::from(*target).0.shares_encodings_with(chip.0);
         all.into_iter().find(is_own).expect("each generation has a target")
     }
 

@@ -5,26 +5,28 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use proptest::prelude::*;
 use quadwave_isa::encoding::Family;
-use quadwave_isa::{Generation, TableEntry, Target, WaveSize, disassemble, opcodes, slot};
+use quadwave_isa::{
+    Chip, Class, DataType, GFX1100, TableEntry, Target, WaveSize, disassemble, opcodes, slot,
+};
 use quadwave_wave::Wave;
 
 use super::{Case, VGPRS, bytes, exec, pick, target, word};
 
-/// Each opcode of each generation that may have a fast path.
-static OPCODES: LazyLock<[Vec<TableEntry>; 4]> = LazyLock::new(|| {
+/// For each chip, the opcodes that may have a fast path.
+static OPCODES: LazyLock<Vec<Vec<TableEntry>>> = LazyLock::new(|| {
+    use DataType::{B32, B64, I32, U32};
     let is_wanted = |entry: &TableEntry| {
-        let name = entry.opcode.operation;
+        let info = entry.opcode.op().info();
         let is_arithmetic =
-            matches!(entry.family, Family::Sop1 | Family::Sop2 | Family::Sopc | Family::Sopk)
-                && ["_b32", "_b64", "_i32", "_u32"].iter().any(|it| name.ends_with(it))
-                && !["pc_", "reg", "rel", "call", "rfe", "msg"].iter().any(|it| name.contains(it));
+            matches!(info.class, Class::Salu(_) | Class::ScalarCompare(_) | Class::SaveExec(_))
+                && matches!(info.source_type(), Some(B32 | B64 | I32 | U32));
         let has_formula = quadwave_jit::fast_path(entry.opcode.op()).is_some();
-        let crosses = name.starts_with("v_") && name.contains("lane");
+        let crosses = info.cross_lane().is_some_and(|kind| !kind.is_ds());
         is_arithmetic
             || crosses
             || has_formula && !matches!(entry.family, Family::VopdY | Family::Vintrp)
     };
-    Generation::ALL.map(|generation| opcodes(generation).filter(is_wanted).collect())
+    Chip::ALL.iter().map(|chip| opcodes(chip).filter(is_wanted).collect()).collect()
 });
 
 const CONSTANTS: &[&str] =
@@ -138,7 +140,7 @@ fn compare(target: Target, mut lines: Vec<String>, seed: u64) -> Result<(), Test
 
 #[test]
 fn a_step_that_runs_out_of_registers_leaves_the_rest_compiled() {
-    let target = Target { generation: Generation::Gfx11, wave_size: WaveSize::W32 };
+    let target = Target::new(&GFX1100, WaveSize::W32);
     let lines = ["v_cvt_pk_rtz_f16_f32 v3, v3, v0 row_shl:9 bank_mask:0x7", "v_add_f32 v2, v1, v0"];
     (0..20).for_each(|seed| compare(target, lines.map(String::from).into(), seed).unwrap());
 }
@@ -149,12 +151,12 @@ proptest! {
     #[test]
     fn each_opcode_alone(seed: u64) {
         let random = &mut Rng::with_seed(seed);
-        for (generation, entries) in Generation::ALL.into_iter().zip(&*OPCODES) {
+        for (chip, entries) in Chip::ALL.iter().zip(&*OPCODES) {
             for entry in entries {
-                let is_narrow = entry.family == Family::VopdX || generation > Generation::Gfx9 && random.bool();
-                let target = Target { generation, wave_size: if is_narrow { WaveSize::W32 } else { WaveSize::W64 } };
+                let is_narrow = entry.family == Family::VopdX || chip.has_wave32 && random.bool();
+                let target = Target::new(chip, if is_narrow { WaveSize::W32 } else { WaveSize::W64 });
                 let line = instruction(entry, target, random);
-                prop_assert!(line.is_some(), "no operands suit {}", entry.opcode.mnemonic);
+                prop_assert!(line.is_some(), "no operands suit {}", entry.opcode);
                 compare(target, Vec::from_iter(line), random.u64(..))?;
             }
         }
@@ -166,12 +168,13 @@ proptest! {
 
     #[test]
     fn programs_with_branches(target in target(), length in 2..16usize, seed: u64) {
-        let (random, all) = (&mut Rng::with_seed(seed), &OPCODES[target.generation as usize]);
-        // Runs of floats are where the compiler keeps most in mind.
-        let ending = pick(random, &["", "_f32"]);
+        let (random, all) = (&mut Rng::with_seed(seed), &OPCODES[target.chip().index()]);
+        // In runs of float operations, the compiler tracks the most facts about registers.
+        let prefers_floats = pick(random, &[false, true]);
         let mut line = || {
             let entry = &all[random.usize(..all.len())];
-            let is_wanted = entry.opcode.operation.ends_with(ending) || random.u8(..8) == 0;
+            let is_float = entry.opcode.op().info().source_type() == Some(DataType::F32);
+            let is_wanted = !prefers_floats || is_float || random.u8(..8) == 0;
             is_wanted.then(|| instruction(entry, target, random))?
         };
         let lines = std::iter::repeat_with(&mut line).flatten().take(length).collect();

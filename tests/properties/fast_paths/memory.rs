@@ -6,7 +6,7 @@ use quadwave_device::{
     Access, AddressMode, BufferDescriptor, Filter, Format, ImageDescriptor, ImageKind, Memory,
     Sampler,
 };
-use quadwave_isa::Generation;
+use quadwave_isa::{GFX1200, has_mnemonic};
 use quadwave_wave::{Stop, Wave};
 
 use super::{Case, VGPRS, exec, pick, target, word};
@@ -34,7 +34,7 @@ proptest! {
         let (memory, address) = memory(random, SIZE as usize, access);
         let mut line = || {
             let (bits, data) = pick(random, &[(32, "v4"), (32, "v8"), (64, "v[4:5]"), (128, "v[8:11]")]);
-            let is_old = target.generation < Generation::Gfx11;
+            let is_old = has_mnemonic(target.chip(), "global_load_dword");
             let width = if is_old { format!("dwordx{}", bits / 32).replace("x1", "") } else { format!("b{bits}") };
             let (read, write) = if is_old { ("read", "write") } else { ("load", "store") };
             let line = match random.u8(..10) {
@@ -69,7 +69,7 @@ proptest! {
                 }
             }
             set_sgprs(wave, 0, &[address as u32, (address >> 32) as u32, pick(random, &[0, 8])]);
-            let buffer = BufferDescriptor::raw(target.generation, address, pick(random, &[SIZE, SIZE, 130, 4096]));
+            let buffer = BufferDescriptor::raw(target.chip(), address, pick(random, &[SIZE, SIZE, 130, 4096]));
             set_sgprs(wave, 4, &buffer.encode().unwrap());
             wave.set_scratch_size(SIZE);
             wave.launch(exec(random, target));
@@ -82,13 +82,13 @@ proptest! {
         let random = &mut Rng::with_seed(seed);
         let (memory, address) = memory(random, 4096, Access::ReadOnly);
         let (kind, words) = pick(random, &[("", 2), ("_lz", 2), ("_l", 3), ("_b", 3), ("_d", 6)]);
-        let addresses = match target.generation {
-            Generation::Gfx12 if words == 6 => "[v0, v1, v2, v[3:5]]".to_owned(),
-            Generation::Gfx12 => format!("[{}]", ["v0", "v1", "v2"][..words].join(", ")),
-            _ => format!("v[0:{}]", words - 1),
+        let addresses = match target.chip().shares_encodings_with(&GFX1200) {
+            true if words == 6 => "[v0, v1, v2, v[3:5]]".to_owned(),
+            true => format!("[{}]", ["v0", "v1", "v2"][..words].join(", ")),
+            false => format!("v[0:{}]", words - 1),
         };
         let (data, mask) = pick(random, &[("v[8:11]", 15), ("v[0:3]", 15), ("v[8:9]", 10)]);
-        let dimension = if target.generation > Generation::Gfx9 { "dim:SQ_RSRC_IMG_2D" } else { "" };
+        let dimension = if target.chip().has_image_dim { "dim:SQ_RSRC_IMG_2D" } else { "" };
         let line = format!("image_sample{kind} {data}, {addresses}, s[0:7], s[8:11] dmask:{mask} {dimension}");
         let launch = |wave: &mut Wave| {
             let random = &mut Rng::with_seed(!seed);
@@ -100,7 +100,7 @@ proptest! {
             let levels = random.u32(1..=width.max(height).ilog2() + 1);
             let image = ImageDescriptor::new(ImageKind::D2, Format::RGBA8_UNORM, [width, height, 1]);
             let image = ImageDescriptor { address, levels, base_level: random.u32(..levels), ..image };
-            set_sgprs(wave, 0, &image.encode(target.generation).unwrap());
+            set_sgprs(wave, 0, &image.encode(target.chip()).unwrap());
             let filter = pick(random, &[Filter::Linear, Filter::Nearest]);
             let sampler = Sampler {
                 mag_filter: filter,
@@ -111,7 +111,7 @@ proptest! {
                 truncate: random.bool(),
                 ..Sampler::default()
             };
-            set_sgprs(wave, 8, &sampler.encode(target.generation));
+            set_sgprs(wave, 8, &sampler.encode(target.chip()));
             wave.launch(exec(random, target));
         };
         let stop = Case { target, lines: vec![line, "s_endpgm".to_owned()], memory, launch: &launch }.compare()?;

@@ -7,7 +7,7 @@ mod sanitizer;
 use fastrand::Rng;
 use proptest::prelude::*;
 use quadwave_device::{Lds, Memory};
-use quadwave_isa::{Generation, Target, WaveSize, assemble, slot};
+use quadwave_isa::{Chip, Target, WaveSize, assemble, slot};
 use quadwave_wave::{Code, JitPolicy, LaneMask, Located, Observer, Path, Program};
 use quadwave_wave::{ExecContext, Settings, SimdLevel, Stop, Wave};
 
@@ -15,9 +15,9 @@ use quadwave_wave::{ExecContext, Settings, SimdLevel, Stop, Wave};
 const VGPRS: u8 = 16;
 
 fn target() -> impl Strategy<Value = Target> {
-    (prop::sample::select(&Generation::ALL), any::<bool>()).prop_map(|(generation, is_wide)| {
-        let is_wide = is_wide || generation == Generation::Gfx9;
-        Target { generation, wave_size: if is_wide { WaveSize::W64 } else { WaveSize::W32 } }
+    (prop::sample::select(Chip::ALL), any::<bool>()).prop_map(|(chip, is_wide)| {
+        let is_wide = is_wide || !chip.has_wave32;
+        Target::new(chip, if is_wide { WaveSize::W64 } else { WaveSize::W32 })
     })
 }
 

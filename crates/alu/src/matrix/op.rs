@@ -1,6 +1,6 @@
 //! WMMA, SWMMAC and `v_mqsad_u32_u8`.
 
-use quadwave_isa::{IntoOp, Op, Target, VectorAlu};
+use quadwave_isa::{Op, Target, VectorAlu};
 
 use super::product::Product;
 use super::words::{self, WordSource};
@@ -22,8 +22,7 @@ impl MatrixOp {
     pub const FIRST_SCALAR: usize = words::FIRST_SCALAR;
 
     /// `op` with the operands of `alu`, if `op` is one of these operations.
-    pub fn bind(op: impl IntoOp, alu: &VectorAlu, target: Target) -> Option<Self> {
-        let op = op.into_op()?;
+    pub fn bind(op: Op, alu: &VectorAlu, target: Target) -> Option<Self> {
         if op != Op::V_MQSAD_U32_U8 {
             return Product::new(op.info(), alu, target).map(Operation::Product).map(Self);
         }

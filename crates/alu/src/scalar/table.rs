@@ -1,6 +1,6 @@
 //! The definition of every scalar arithmetic operation.
 
-use quadwave_isa::{Class, IntoOp, Op, not_salu};
+use quadwave_isa::{Class, Op, not_salu};
 
 use super::binder::{ScalarBinder, ScalarInputs, condition, value};
 use super::compare::bind_compare;
@@ -12,8 +12,7 @@ use crate::float::order::{self, Number, Propagating};
 use crate::float::{arithmetic, convert, parts};
 
 /// Hands the definition of `op` to `binder`, if `op` is scalar arithmetic or a scalar compare.
-pub fn bind_scalar<B: ScalarBinder>(op: impl IntoOp, binder: B) -> Option<B::Bound> {
-    let op = op.into_op()?;
+pub fn bind_scalar<B: ScalarBinder>(op: Op, binder: B) -> Option<B::Bound> {
     if let Class::ScalarCompare(compare) = op.class() {
         bind_compare(compare, binder)
     } else {

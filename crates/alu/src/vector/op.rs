@@ -1,6 +1,6 @@
 //! A vector operation's definition, with the modifiers of one instruction around it.
 
-use quadwave_isa::{Class, IntoOp, Op, Part, Source, Target, UnusedBits, VectorAlu};
+use quadwave_isa::{Class, Op, Part, Source, Target, UnusedBits, VectorAlu};
 
 use super::compare::compare;
 use super::definition::Definition;
@@ -29,8 +29,8 @@ pub struct VectorOp {
 
 impl VectorOp {
     /// `op` with the modifiers of `alu`, if `op` is arithmetic or a compare within each lane.
-    pub fn bind(op: impl IntoOp, alu: &VectorAlu, target: Target) -> Option<Self> {
-        let (op, chip) = (op.into_op()?, target.chip());
+    pub fn bind(op: Op, alu: &VectorAlu, target: Target) -> Option<Self> {
+        let chip = target.chip();
         let definition = match op.class() {
             Class::VectorCompare(test) => compare(test),
             Class::Interpolate(step) => float::interpolation(step),

@@ -103,8 +103,7 @@ fn base_address(words: &[u32; 4]) -> u64 {
 
 impl BufferDescriptor {
     /// `size` bytes addressed by offset, as drivers describe a storage buffer.
-    pub fn raw(chip: impl crate::AsChip, address: u64, size: u32) -> Self {
-        let chip = chip.chip();
+    pub fn raw(chip: &'static Chip, address: u64, size: u32) -> Self {
         Self {
             chip,
             address: address & ADDRESS_MASK,
@@ -120,8 +119,7 @@ impl BufferDescriptor {
     }
 
     /// `records` records of `stride` bytes, addressed by index.
-    pub fn structured(chip: impl crate::AsChip, address: u64, stride: u32, records: u32) -> Self {
-        let chip = chip.chip();
+    pub fn structured(chip: &'static Chip, address: u64, stride: u32, records: u32) -> Self {
         Self { stride, range_check: RangeCheck::Index, ..Self::raw(chip, address, records) }
     }
 
@@ -168,11 +166,7 @@ impl BufferDescriptor {
     /// Reads a descriptor's words. If they describe an image, the result is `None` from gfx11, which
     /// ignores the instruction (RDNA3 9.6), and an unbound buffer on earlier chips.
     #[inline]
-    pub fn decode(
-        chip: impl crate::AsChip,
-        words: &[u32; 4],
-    ) -> Result<Option<Self>, DescriptorError> {
-        let chip = chip.chip();
+    pub fn decode(chip: &'static Chip, words: &[u32; 4]) -> Result<Option<Self>, DescriptorError> {
         let words = match TYPE.get(words) {
             0 => words,
             _ if chip.ignores_mismatched_descriptor => return Ok(None),

@@ -233,8 +233,7 @@ impl ImageDescriptor {
     }
 
     /// The descriptor's words.
-    pub fn encode(&self, chip: impl crate::AsChip) -> Result<[u32; 8], DescriptorError> {
-        let chip = chip.chip();
+    pub fn encode(&self, chip: &'static Chip) -> Result<[u32; 8], DescriptorError> {
         self.validate()?;
         let fields = fields(chip);
         let address = (self.address & ADDRESS_MASK) >> 8;
@@ -279,8 +278,7 @@ impl ImageDescriptor {
     /// What a load or sample returns where [`decode`](Self::decode) finds no image: zero, except
     /// in channels whose DST_SEL is 1. `None` means that the instruction is ignored, as it is from gfx11
     /// with a buffer's descriptor (RDNA3 9.6).
-    pub fn unbound_values(chip: impl crate::AsChip, words: &[u32; 8]) -> Option<[u32; 4]> {
-        let chip = chip.chip();
+    pub fn unbound_values(chip: &'static Chip, words: &[u32; 8]) -> Option<[u32; 4]> {
         if TYPE.get(words) >= 8 {
             return Some(DstSel::from_bits(Field::DST_SEL.get(words)).load([0; 4], 1f32.to_bits()));
         }
@@ -292,11 +290,10 @@ impl ImageDescriptor {
     /// Reads a descriptor's words. The image is packed, unless `addr_config` says that a driver laid
     /// it out. An unbound image is `None`, and drops writes.
     pub fn decode(
-        chip: impl crate::AsChip,
+        chip: &'static Chip,
         addr_config: Option<AddrConfig>,
         words: &[u32; 8],
     ) -> Result<Option<Self>, DescriptorError> {
-        let chip = chip.chip();
         let fields = fields(chip);
         let layout = chip.descriptors;
         let code = fields.format.get(words);

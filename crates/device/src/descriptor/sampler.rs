@@ -217,8 +217,7 @@ impl Default for Sampler {
 
 impl Sampler {
     /// The descriptor's words. LODs are clamped to what their fields hold.
-    pub fn encode(&self, chip: impl crate::AsChip) -> [u32; 4] {
-        let chip = chip.chip();
+    pub fn encode(&self, chip: &'static Chip) -> [u32; 4] {
         let fields = fields(chip);
         let mut descriptor = [0; 4];
         let words = &mut descriptor;
@@ -250,18 +249,16 @@ impl Sampler {
     }
 
     /// Reads a descriptor's words, where there is no table of border colours.
-    pub fn decode(chip: impl crate::AsChip, words: &[u32; 4]) -> Result<Self, DescriptorError> {
-        let chip = chip.chip();
+    pub fn decode(chip: &'static Chip, words: &[u32; 4]) -> Result<Self, DescriptorError> {
         Self::decode_with(chip, TextureState::default(), words)
     }
 
     /// Reads a descriptor's words under a launch's state.
     pub fn decode_with(
-        chip: impl crate::AsChip,
+        chip: &'static Chip,
         state: TextureState,
         words: &[u32; 4],
     ) -> Result<Self, DescriptorError> {
-        let chip = chip.chip();
         let fields = fields(chip);
         let get = |field: Field| field.get(words) as usize;
         let skips_degamma = fields.skip_degamma.is_set(words);

@@ -187,16 +187,14 @@ impl Format {
 
     /// The format field of a typed buffer instruction, if buffers can have this format. On gfx9 the
     /// numeric format lies above four bits of data format.
-    pub fn buffer_code(self, chip: impl crate::AsChip) -> Option<u32> {
-        let chip = chip.chip();
+    pub fn buffer_code(self, chip: &'static Chip) -> Option<u32> {
         code_of(unified(DescriptorLayout::Gfx11), self).filter(|&code| code < 64)?;
         let code = self.image_code(chip)?;
         Some(if has_split_codes(chip) { code & 15 | code >> 6 << 4 } else { code })
     }
 
     /// The inverse of [`buffer_code`](Self::buffer_code).
-    pub fn from_buffer_code(chip: impl crate::AsChip, code: u32) -> Option<Self> {
-        let chip = chip.chip();
+    pub fn from_buffer_code(chip: &'static Chip, code: u32) -> Option<Self> {
         let image_code = if has_split_codes(chip) { code & 15 | code >> 4 << 6 } else { code };
         Self::from_image_code(chip, image_code)
             .filter(|format| format.buffer_code(chip) == Some(code))

@@ -1,5 +1,6 @@
 //! The levels and layers of a surface that a descriptor shows: loads, stores and size queries.
 
+use quadwave_isa::Chip;
 use quadwave_isa::ImageKind;
 use quadwave_memory::{AddressSpace, Fault, Region};
 
@@ -29,21 +30,16 @@ pub struct Image {
 impl Image {
     /// The packed image that a descriptor's words describe. An unbound one is `None`; see
     /// [`ImageDescriptor::unbound_values`].
-    pub fn decode(
-        chip: impl crate::AsChip,
-        words: &[u32; 8],
-    ) -> Result<Option<Self>, DescriptorError> {
-        let chip = chip.chip();
+    pub fn decode(chip: &'static Chip, words: &[u32; 8]) -> Result<Option<Self>, DescriptorError> {
         Self::decode_with(chip, TextureState::default(), words)
     }
 
     /// Like [`decode`](Self::decode), with the layout that a launch's state selects.
     pub fn decode_with(
-        chip: impl crate::AsChip,
+        chip: &'static Chip,
         state: TextureState,
         words: &[u32; 8],
     ) -> Result<Option<Self>, DescriptorError> {
-        let chip = chip.chip();
         ImageDescriptor::decode(chip, state.addr_config, words)?.map(Self::new).transpose()
     }
 
@@ -176,8 +172,7 @@ impl Image {
     }
 
     /// How a store converts its channels.
-    pub fn conversion(&self, chip: impl crate::AsChip) -> Conversion {
-        let chip = chip.chip();
+    pub fn conversion(&self, chip: &'static Chip) -> Conversion {
         Conversion { chip, format: self.descriptor.format, selects: self.descriptor.selects }
     }
 

@@ -22,7 +22,7 @@ pub struct Chip {
     /// If a listing names no chip and fits several equally well, the highest priority wins.
     pub guess_priority: u8,
     /// The encoding family.
-    pub generation: Generation,
+    pub(crate) generation: Generation,
     /// The text of the opcode table, which `cargo xtask tables` writes.
     pub(crate) opcode_table: &'static str,
     /// The text of the machine file, which has the numbers of the timing model.
@@ -220,6 +220,11 @@ impl Chip {
     /// Whether software must avoid this hazard.
     pub fn has_hazard(&self, hazard: Hazard) -> bool {
         self.hazards.contains(&hazard)
+    }
+
+    /// Whether both chips belong to one family of instruction encodings.
+    pub fn shares_encodings_with(&self, other: &Self) -> bool {
+        self.generation == other.generation
     }
 
     /// The chip's name, and then its aliases.

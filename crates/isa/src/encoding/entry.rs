@@ -60,8 +60,7 @@ impl TableEntry {
 }
 
 /// Every opcode of a chip. An opcode with both a short and a VOP3 encoding comes twice.
-pub fn opcodes(chip: impl Into<&'static Chip>) -> impl Iterator<Item = TableEntry> {
-    let chip = chip.into();
+pub fn opcodes(chip: &'static Chip) -> impl Iterator<Item = TableEntry> {
     let entry = move |row: &'static OpcodeRow| TableEntry {
         opcode: &row.opcode,
         family: row.family,

@@ -130,8 +130,7 @@ pub struct Layout {
 
 impl Layout {
     /// The layouts of a chip, each family's plain one after its other forms.
-    pub fn all(chip: impl Into<&'static Chip>) -> Vec<Self> {
-        let chip = chip.into();
+    pub fn all(chip: &'static Chip) -> Vec<Self> {
         let number = chip.generation.number();
         let mut layouts: Vec<Self> = Vec::new();
         for line in content_lines(include_str!("../../tables/layouts.txt")) {

@@ -7,7 +7,7 @@ use strum::EnumString;
 
 use super::field::Field;
 use super::layout::{Family, Form, Layout, content_lines};
-use crate::{Chip, Opcode, ValueType};
+use crate::{Chip, Op, Opcode, ValueType};
 
 /// One opcode of one family.
 #[derive(Debug)]
@@ -156,13 +156,17 @@ fn number(text: &str) -> u32 {
 type Slots = FxHashMap<&'static str, Slot>;
 
 fn row(family: Family, opcode_number: u32, text: &'static str, slots: &mut Slots) -> OpcodeRow {
-    let mut words = text.split_ascii_whitespace();
+    let mut words = text.split_ascii_whitespace().peekable();
     let printed = words.next().expect("a mnemonic");
     let mnemonic = printed.strip_suffix("_e32").or(printed.strip_suffix("_e64")).unwrap_or(printed);
+    let shared_name =
+        words.next_if(|word| word.starts_with("as=")).map(|word| &word["as=".len()..]);
+    let op = Op::named(shared_name.unwrap_or(mnemonic));
+    let op = op.expect("`cargo xtask tables --ops-only` gives every opcode an `Op`");
     let mut row = OpcodeRow {
         family,
         number: opcode_number,
-        opcode: Opcode { mnemonic, operation: mnemonic },
+        opcode: Opcode { mnemonic, op },
         printed,
         slots: Vec::new(),
         modifiers: Vec::new(),
@@ -173,7 +177,6 @@ fn row(family: Family, opcode_number: u32, text: &'static str, slots: &mut Slots
             (Some(modifier), _) => {
                 row.modifiers.push(modifier.split_once([':']).unwrap_or((modifier, "")))
             }
-            (_, Some(("as", operation))) => row.opcode.operation = operation,
             (_, Some((field, value))) => {
                 row.presets.push((field.parse().expect("a field"), number(value)))
             }

@@ -62,33 +62,3 @@ impl fmt::Display for Op {
         f.pad(self.name())
     }
 }
-
-/// An operation, or its name. Pass an [`Op`]: the other forms are going away.
-pub trait IntoOp: Copy {
-    /// The operation.
-    fn into_op(self) -> Option<Op>;
-}
-
-impl IntoOp for Op {
-    fn into_op(self) -> Option<Op> {
-        Some(self)
-    }
-}
-
-impl IntoOp for &str {
-    fn into_op(self) -> Option<Op> {
-        Op::named(self)
-    }
-}
-
-impl IntoOp for &crate::Opcode {
-    fn into_op(self) -> Option<Op> {
-        Some(self.op())
-    }
-}
-
-impl PartialEq<&str> for Op {
-    fn eq(&self, name: &&str) -> bool {
-        self.name() == *name
-    }
-}

@@ -58,14 +58,12 @@ fn rows_by_name(chip: &'static Chip) -> &'static FxHashMap<&'static str, Vec<&'s
 }
 
 /// Whether the chip prints this mnemonic, which has no suffix such as `_e32`.
-pub fn has_mnemonic(chip: impl Into<&'static Chip>, name: &str) -> bool {
-    let chip = chip.into();
+pub fn has_mnemonic(chip: &'static Chip, name: &str) -> bool {
     rows_by_name(chip).contains_key(name)
 }
 
 /// The operation that someone means by a mnemonic: of this chip, of another, or misspelt.
-pub fn intended_operation(mnemonic: &str, chip: impl Into<&'static Chip>) -> Option<Op> {
-    let chip = chip.into();
+pub fn intended_operation(mnemonic: &str, chip: &'static Chip) -> Option<Op> {
     let name = split_suffix(mnemonic).0;
     let rows = ([chip].into_iter().chain(Chip::ALL.iter().copied()))
         .find_map(|chip| rows_named(name, chip))

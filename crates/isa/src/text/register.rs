@@ -14,8 +14,7 @@ fn pairs(chip: &'static Chip) -> impl Iterator<Item = (&'static str, u8)> {
 }
 
 /// The name of registers, `null` or a special source. Constants have none.
-pub fn register_name(operand: Operand, chip: impl Into<&'static Chip>) -> Option<String> {
-    let chip = chip.into();
+pub fn register_name(operand: Operand, chip: &'static Chip) -> Option<String> {
     let range = |prefix: &str, first: u8, count: u8| match count {
         1 => format!("{prefix}{first}"),
         _ => format!("{prefix}[{first}:{}]", usize::from(first) + usize::from(count) - 1),
@@ -38,8 +37,7 @@ pub fn register_name(operand: Operand, chip: impl Into<&'static Chip>) -> Option
 }
 
 /// The registers that the whole of `text` names, such as `v3`, `s[4:5]` or `exec_lo`.
-pub fn parse_register(text: &str, chip: impl Into<&'static Chip>) -> Result<Operand, AsmError> {
-    let chip = chip.into();
+pub fn parse_register(text: &str, chip: &'static Chip) -> Result<Operand, AsmError> {
     let tokens = tokenize(text)?;
     let mut reader = Reader::new(&tokens, &|_| None);
     match reader.register(chip)? {
