@@ -14,7 +14,7 @@ pub(super) trait LaunchObserver: Observer + Send {
     fn resume(&mut self, number: u64, wave: &Wave) -> bool;
 }
 
-/// Runs the launch, and gives the follower back with what the launch left.
+/// Runs the launch, and returns the observer with the launch's results.
 pub(super) fn observe<F: LaunchObserver>(
     prepared: &Prepared,
     selection: Selection,
@@ -26,7 +26,7 @@ pub(super) fn observe<F: LaunchObserver>(
     Ok((observer.into_inner().unwrap_or_else(PoisonError::into_inner), execution.output))
 }
 
-/// Hands the waves of one group to the follower.
+/// Passes the waves of one workgroup to the shared observer.
 struct ObserverAdapter<'a, F> {
     observer: &'a Mutex<F>,
     /// The number of each member in launch order.

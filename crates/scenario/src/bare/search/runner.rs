@@ -25,7 +25,7 @@ const LAUNCH_COST: u64 = 8000;
 const RESOURCE_COST: u64 = 1000;
 const WAVE_COST: u64 = 50;
 
-/// How much more a traced instruction costs than an observed one.
+/// The fuel for a traced instruction. One that is only observed costs 1.
 const TRACE_COST: u64 = 16;
 
 /// How many traces are kept for further goals.
@@ -100,12 +100,13 @@ impl Runner {
         })?;
         self.fuel.spend(edges.executed);
         let (has_ended, cost) = (output.stopped_wave().is_none(), cost + edges.executed);
-        // A loop that was too long for the search may still end in the check.
+        // A loop that was too long for the search may still end in the check, so give it ten times
+        // the budget there.
         guess.budget = self.scenario.options.budget.filter(|_| !has_ended).map(|it| 10 * it);
         Ok(Trial { guess, edges, has_ended, cost })
     }
 
-    /// None if the guess cannot be launched.
+    /// Traces one lane of a guess. `None` if the guess cannot be launched.
     pub(super) fn trace(&mut self, guess: &model::Scenario, witness: Witness) -> Option<Rc<Trace>> {
         if let Some((.., trace)) = self.traces.iter().find(|it| it.1 == witness && it.0 == *guess) {
             return Some(trace.clone());
