@@ -4,6 +4,7 @@ mod api;
 mod browser;
 mod c_functions;
 mod encodings;
+mod exec;
 mod faults;
 mod harness;
 mod manual;
@@ -59,6 +60,7 @@ const SUITES: &[Suite] = &[
     ("c-functions", Material::Own, c_functions::run),
     ("viewer", Material::Own, viewer::run),
     ("viewer-miscompile", Material::Shared, viewer::run_miscompile),
+    ("exec", Material::Shared, exec::run),
     ("manual", Material::Own, manual::run),
 ];
 
