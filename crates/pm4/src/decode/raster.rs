@@ -146,10 +146,11 @@ fn bottom_edge_rule(registers: &RegisterFile) -> Result<bool, Cause> {
     const RADV: u32 = 0xaaaa_aaaa;
     const RADEONSI_TOP: u32 = 0xaa95_9a6a;
     const RADEONSI_BOTTOM: u32 = 0xaaaa_a95a;
+    const RADEONSI_22_BOTTOM: u32 = 0xaaa6_995a;
 
     match registers.get(PA_SC_EDGERULE) {
         AFTER_CLEAR_STATE | RADV | RADEONSI_TOP => Ok(false),
-        RADEONSI_BOTTOM => Ok(true),
+        RADEONSI_BOTTOM | RADEONSI_22_BOTTOM => Ok(true),
         _ => Err(registers.refusal(PA_SC_EDGERULE, "this edge rule")),
     }
 }
