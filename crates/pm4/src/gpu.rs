@@ -25,8 +25,6 @@ pub(crate) struct Encoding {
     /// Whether blend factors 11 and 12 are Direct3D 9's BOTH_SRC_ALPHA and BOTH_INV_SRC_ALPHA.
     /// Without them the later codes are two less.
     pub has_both_alpha_factors: bool,
-    /// RECTLIST in VGT_GS_OUT_PRIM_TYPE.
-    pub rectangle_output_type: u32,
 }
 
 const ENCODINGS: [Encoding; 3] = [
@@ -37,7 +35,6 @@ const ENCODINGS: [Encoding; 3] = [
         pixel_lds_unit: 512,
         scissor_includes_corner: false,
         has_both_alpha_factors: true,
-        rectangle_output_type: 3,
     },
     Encoding {
         ip_version: 0x0b_00,
@@ -46,7 +43,6 @@ const ENCODINGS: [Encoding; 3] = [
         pixel_lds_unit: 1024,
         scissor_includes_corner: false,
         has_both_alpha_factors: false,
-        rectangle_output_type: 4,
     },
     Encoding {
         ip_version: 0x0c_00,
@@ -55,7 +51,6 @@ const ENCODINGS: [Encoding; 3] = [
         pixel_lds_unit: 1024,
         scissor_includes_corner: true,
         has_both_alpha_factors: false,
-        rectangle_output_type: 4,
     },
 ];
 

@@ -24,7 +24,7 @@ pub(crate) fn draw(
 ) -> Result<Draw, Cause> {
     registers.audit(GEOMETRY)?;
     let vertex_shader = geometry::vertex_shader(gpu, registers)?;
-    let input = geometry::vertex_input(gpu, registers, request)?;
+    let input = geometry::vertex_input(registers, request)?;
     registers.audit_unknown_for_draw()?;
     let mut draw = Draw {
         geometry: Geometry::Shaded(Box::new(input), Box::new(vertex_shader)),

@@ -41,7 +41,6 @@ pub(crate) fn index_size(registers: &RegisterFile) -> Result<u8, Cause> {
 }
 
 pub(super) fn vertex_input(
-    gpu: Gpu,
     registers: &RegisterFile,
     request: DrawRequest,
 ) -> Result<VertexInput, Cause> {
@@ -73,7 +72,7 @@ pub(super) fn vertex_input(
         }
     };
     Ok(VertexInput {
-        topology: topology(gpu, registers)?,
+        topology: topology(registers)?,
         count: request.vertices,
         instances: request.instances,
         indices,
@@ -81,10 +80,10 @@ pub(super) fn vertex_input(
     })
 }
 
-fn topology(gpu: Gpu, registers: &RegisterFile) -> Result<Topology, Cause> {
+fn topology(registers: &RegisterFile) -> Result<Topology, Cause> {
     use Topology::*;
-    // The codes of VGT_GS_OUT_PRIM_TYPE.
-    let (points, lines, triangles) = (0, 1, 2);
+    // The codes of VGT_GS_OUT_PRIM_TYPE. From gfx11 rectangles have two, and drivers use both.
+    let (points, lines, triangles, rectangles) = (0..=0, 1..=1, 2..=2, 3..=4);
     let (topology, output) = match registers.get(VGT_PRIMITIVE_TYPE::PRIM_TYPE) {
         1 => (PointList, points),
         2 => (LineList, lines),
@@ -96,15 +95,17 @@ fn topology(gpu: Gpu, registers: &RegisterFile) -> Result<Topology, Cause> {
         11 => (LineStripAdjacency, lines),
         12 => (TriangleListAdjacency, triangles),
         13 => (TriangleStripAdjacency, triangles),
-        17 => (RectList, gpu.encoding.rectangle_output_type),
+        17 => (RectList, rectangles),
         18 => (LineLoop, lines),
         19 => (QuadList, triangles),
         20 => (QuadStrip, triangles),
         21 => (Polygon, triangles),
         _ => return Err(registers.refusal(VGT_PRIMITIVE_TYPE::PRIM_TYPE, "this topology")),
     };
-    let feature = "a vertex shader that changes the kind of primitive";
-    registers.require(VGT_GS_OUT_PRIM_TYPE::OUTPRIM_TYPE, output, feature)?;
+    if !output.contains(&registers.get(VGT_GS_OUT_PRIM_TYPE::OUTPRIM_TYPE)) {
+        let feature = "a vertex shader that changes the kind of primitive";
+        return Err(registers.refusal(VGT_GS_OUT_PRIM_TYPE::OUTPRIM_TYPE, feature));
+    }
     Ok(topology)
 }
 
