@@ -17,6 +17,8 @@ mod policy;
 mod properties;
 mod quad;
 mod reduce;
+#[cfg(test)]
+mod replay;
 mod request;
 mod search;
 mod subject;

@@ -35,7 +35,7 @@ impl Evaluator<'_> {
     }
 
     pub(crate) fn reader(&self) -> DataReader<'_> {
-        DataReader { scenario: self.scenario(), resources: &self.prepared.resources }
+        DataReader::of(self.scenario(), &self.prepared.resources)
     }
 
     /// An error at a field of the expectation or, if that is not written, at the expectation.

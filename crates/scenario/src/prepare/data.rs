@@ -1,7 +1,9 @@
 //! The bytes that a scenario's data stands for.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use quadwave_isa::Target;
 use quadwave_memory::Contents;
 use quadwave_report::{Error, files};
 
@@ -10,20 +12,46 @@ use crate::limits;
 use crate::model::{Data, DataMap, Resource};
 use crate::outline::ValuePath;
 use crate::scenario::Scenario;
+use crate::text::ScenarioText;
 
-/// Turns the data of one scenario into bytes, or gives an error at the right line.
+/// What is needed to interpret data, before any resource has an address.
+#[derive(Clone, Copy)]
+pub struct DataContext<'a> {
+    /// Locates errors, and resolves the paths of files.
+    pub source: &'a ScenarioText,
+    /// The resources that data may name.
+    pub stated: &'a BTreeMap<String, Resource>,
+    /// Decides the layout of descriptors, and how many registers and lanes there are.
+    pub target: Target,
+}
+
+impl<'a> DataContext<'a> {
+    pub(crate) fn of(scenario: &'a Scenario) -> Self {
+        Self {
+            source: &scenario.source,
+            stated: &scenario.model.resources,
+            target: scenario.shader.target,
+        }
+    }
+}
+
+/// Turns data into bytes, or gives an error at the right line.
 #[derive(Clone, Copy)]
 pub struct DataReader<'a> {
-    /// The scenario that holds the data.
-    pub scenario: &'a Scenario,
+    /// Where the data comes from.
+    pub context: DataContext<'a>,
     /// Its layout, for addresses and descriptors.
     pub resources: &'a Resources,
 }
 
-impl DataReader<'_> {
+impl<'a> DataReader<'a> {
+    pub(crate) fn of(scenario: &'a Scenario, resources: &'a Resources) -> Self {
+        Self { context: DataContext::of(scenario), resources }
+    }
+
     /// The bytes of the data at `place`.
     pub fn contents(self, data: &Data, place: &ValuePath) -> Result<Contents, Error> {
-        let source = &self.scenario.source;
+        let source = self.context.source;
         let refused = |cause: String| source.error(place, cause);
         let find = |name| self.resources.find(name).map_err(refused);
         let address = |name| {
@@ -55,10 +83,10 @@ impl DataReader<'_> {
         most: usize,
         room: &str,
     ) -> Result<Vec<u32>, Error> {
-        let count = length(self.scenario, data, place)?.div_ceil(4);
+        let count = length(self.context, data, place)?.div_ceil(4);
         if count > most as u64 {
             let cause = format!("{count} words do not fit: {room}");
-            return Err(self.scenario.source.error(place, cause));
+            return Err(self.context.source.error(place, cause));
         }
         Ok(words_of(&self.contents(data, place)?.to_bytes()))
     }
@@ -69,10 +97,10 @@ impl DataReader<'_> {
         map: &DataMap,
         place: &ValuePath,
     ) -> Result<Vec<(u8, Vec<u32>)>, Error> {
-        let lanes = self.scenario.wave_size() as usize;
+        let lanes = self.context.target.wave_size.lanes();
         let entry = |(&number, data)| {
             let place = place.number(number);
-            let past_the_end = |_| self.scenario.source.error(&place, "the last VGPR is v255");
+            let past_the_end = |_| self.context.source.error(&place, "the last VGPR is v255");
             let vgpr = u8::try_from(number).map_err(past_the_end)?;
             Ok((vgpr, self.words(data, &place, lanes, &format!("a VGPR has {lanes} lanes"))?))
         };
@@ -86,14 +114,14 @@ impl DataReader<'_> {
         place: &ValuePath,
         size: u32,
     ) -> Result<Vec<(u32, Vec<u32>)>, Error> {
-        let lanes = self.scenario.wave_size() as usize;
+        let lanes = self.context.target.wave_size.lanes();
         let room = format!("a word of scratch has {lanes} lanes");
         let entry = |(&offset, data): (&u32, _)| {
             let place = place.number(offset);
             if !offset.is_multiple_of(4) || offset >= size {
                 let cause =
                     format!("this must be a multiple of 4 below the {size} bytes of scratch");
-                return Err(self.scenario.source.error(&place, cause));
+                return Err(self.context.source.error(&place, cause));
             }
             Ok((offset, self.words(data, &place, lanes, &room)?))
         };
@@ -108,11 +136,11 @@ impl DataReader<'_> {
         size: u64,
     ) -> Result<Vec<(u64, Contents)>, Error> {
         let mut pieces = Vec::new();
-        for ((&offset, data), range) in map.iter().zip(extents(self.scenario, map, place)?) {
+        for ((&offset, data), range) in map.iter().zip(extents(self.context, map, place)?) {
             let place = place.number(offset);
             let too_long = |end| {
                 let cause = format!("the data ends at byte {end}, but there are only {size}");
-                self.scenario.source.error(&place, cause)
+                self.context.source.error(&place, cause)
             };
             if range.end > size {
                 return Err(too_long(range.end));
@@ -137,7 +165,7 @@ pub fn words_of(bytes: &[u8]) -> Vec<u32> {
 
 /// The bytes that each entry of a map by byte offset takes up.
 pub(super) fn extents(
-    scenario: &Scenario,
+    context: DataContext,
     map: &DataMap,
     place: &ValuePath,
 ) -> Result<Vec<Range<u64>>, Error> {
@@ -146,25 +174,25 @@ pub(super) fn extents(
         let (place, start) = (place.number(offset), u64::from(offset));
         if let Some(Range { start, end }) = extents.last().filter(|earlier| earlier.end > start) {
             let cause = format!("this overlaps the data at byte {start}, which ends at {end}");
-            return Err(scenario.source.error(&place, cause));
+            return Err(context.source.error(&place, cause));
         }
-        extents.push(start..start + length(scenario, data, &place)?);
+        extents.push(start..start + length(context, data, &place)?);
     }
     Ok(extents)
 }
 
 /// The length of data in bytes, which is known before any resource has an address.
-fn length(scenario: &Scenario, data: &Data, place: &ValuePath) -> Result<u64, Error> {
+fn length(context: DataContext, data: &Data, place: &ValuePath) -> Result<u64, Error> {
     let words = match data {
         Data::Words(words) => words.len() as u64,
         Data::Floats(floats) => floats.len() as u64,
         Data::Ramp { count, .. } => u64::from(*count),
         Data::File(file) => {
-            let file = scenario.source.resolve(file);
-            let unreadable = |error| scenario.source.error(place, files::unreadable(&file, error));
+            let file = context.source.resolve(file);
+            let unreadable = |error| context.source.error(place, files::unreadable(&file, error));
             return Ok(std::fs::metadata(&file).map_err(unreadable)?.len());
         }
-        Data::Descriptor(name) => match scenario.model.resources.get(name) {
+        Data::Descriptor(name) => match context.stated.get(name) {
             Some(Resource::Image(_)) => 8,
             _ => 4,
         },

@@ -23,11 +23,18 @@ const TARGETS_HIGH_XOR: u32 = 0xb6db;
 const TARGET_STRIDE: u64 = 1 << 30;
 
 /// How the shader packs each colour.
-pub(super) fn export_formats(scenario: &Scenario) -> [ExportFormat; COLOR_TARGETS] {
-    let format = |target: usize| match &scenario.model.shader.exports {
-        Some(stated) => stated.get(target).map(|&format| format.into()),
-        None => ExportFormat::from_code(scenario.shader.abi.color_formats? >> (4 * target) & 15),
+pub(crate) fn export_formats(scenario: &Scenario) -> [ExportFormat; COLOR_TARGETS] {
+    let Some(stated) = &scenario.model.shader.exports else {
+        return declared_export_formats(&scenario.shader.abi);
     };
+    std::array::from_fn(|target| {
+        stated.get(target).map(|&format| format.into()).unwrap_or_default()
+    })
+}
+
+/// The formats that a shader's own metadata states (SPI_SHADER_COL_FORMAT).
+pub fn declared_export_formats(abi: &Abi) -> [ExportFormat; COLOR_TARGETS] {
+    let format = |target: usize| ExportFormat::from_code(abi.color_formats? >> (4 * target) & 15);
     std::array::from_fn(|target| format(target).unwrap_or_default())
 }
 

@@ -7,13 +7,13 @@ use quadwave_tools::picture::limits::PICTURE_SIDE;
 
 use crate::model::Image;
 use crate::outline::ValuePath;
-use crate::scenario::Scenario;
+use crate::text::ScenarioText;
 use crate::{limits, names};
 
 /// An image whose size is known, so that it can be refused before its texels are made.
 pub(super) struct ImageSource<'a> {
     pub descriptor: ImageDescriptor,
-    scenario: &'a Scenario,
+    source: &'a ScenarioText,
     stated: &'a Image,
     place: &'a ValuePath,
     /// The pixels of a PNG or OpenEXR file.
@@ -22,11 +22,10 @@ pub(super) struct ImageSource<'a> {
 
 impl<'a> ImageSource<'a> {
     pub(super) fn new(
-        scenario: &'a Scenario,
+        source: &'a ScenarioText,
         stated: &'a Image,
         place: &'a ValuePath,
     ) -> Result<Self, Error> {
-        let source = &scenario.source;
         if stated.file.is_some() && stated.texels.is_some() {
             return Err(source.error(&place.field("texels"), "give `file` or `texels`, not both"));
         }
@@ -38,12 +37,12 @@ impl<'a> ImageSource<'a> {
         let is_raw = stated.file.is_some() && kind.is_none();
         let descriptor = describe(stated, picture.as_ref(), is_raw);
         let descriptor = descriptor.map_err(|cause| source.error(place, cause))?;
-        Ok(Self { descriptor, scenario, stated, place, picture })
+        Ok(Self { descriptor, source, stated, place, picture })
     }
 
     /// Every level's bytes, or none for an image that starts as zero.
     pub(super) fn texels(self) -> Result<Vec<u8>, Error> {
-        let (source, format) = (&self.scenario.source, self.descriptor.format);
+        let (source, format) = (self.source, self.descriptor.format);
         let (field, bytes) = match (self.picture, &self.stated.file, &self.stated.texels) {
             (Some(picture), ..) => ("file", convert(picture, format)),
             (None, Some(file), _) => {

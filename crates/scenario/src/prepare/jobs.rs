@@ -10,6 +10,7 @@ use quadwave_wave::Program;
 use super::data::{DataReader, words_of};
 use super::draw;
 use super::kernel::{KernelArgument, KernelLaunch};
+use super::layout::Resources;
 use crate::model::{self, Data};
 use crate::outline::ValuePath;
 use crate::scenario::Scenario;
@@ -20,13 +21,14 @@ const ARGUMENT_WORDS: usize = 1 << 16;
 /// The launch, after the jobs that prepare it. What a driver or runtime would map for it, such as
 /// targets and kernel arguments, is added to `memory`.
 pub(super) fn build(
-    reader: DataReader,
+    scenario: &Scenario,
+    resources: &Resources,
     abi: &Abi,
     mut shader: Shader,
     program: &Program,
     memory: &mut Snapshot,
 ) -> Result<Vec<Job>, Error> {
-    let scenario = reader.scenario;
+    let reader = DataReader::of(scenario, resources);
     if scenario.model.shader.exports.as_ref().is_some_and(|list| list.len() > COLOR_TARGETS) {
         let place = ValuePath::top("shader").field("exports");
         return Err(scenario.source.error(&place, "there are only eight colour targets"));
@@ -34,7 +36,7 @@ pub(super) fn build(
     check_stage(scenario, abi)?;
     // The shader gets at least the LDS that the launch itself fills.
     let mut initial_lds = |stated| {
-        let pieces = lds(reader, stated)?;
+        let pieces = lds(reader, stated, scenario.model.shader.lds_size.unwrap_or(Lds::MAX_SIZE))?;
         let ends = pieces.iter().map(|(offset, words)| offset + 4 * words.len() as u32);
         shader.lds_size = ends.fold(shader.lds_size, u32::max);
         Ok::<_, Error>(pieces)
@@ -50,8 +52,19 @@ pub(super) fn build(
         }
         model::Launch::Dispatch(stated) => {
             let lds = initial_lds(&stated.lds)?;
-            let dispatch = dispatch(reader, abi, stated, shader, memory)?;
-            Ok(vec![Job::Dispatch(Dispatch { lds, ..dispatch })])
+            let grid = Dispatch {
+                first_group: stated.first_group,
+                lds,
+                ..Dispatch::new(shader, ComputeInputs::default(), stated.groups, stated.group_size)
+            };
+            Ok(vec![Job::Dispatch(complete_dispatch(
+                reader,
+                &scenario.shader,
+                abi,
+                grid,
+                &stated.args,
+                memory,
+            )?)])
         }
     }
 }
@@ -76,11 +89,11 @@ fn wave(
     stated: &model::Wave,
     shader: Shader,
 ) -> Result<SingleWave, Error> {
-    let (scenario, place) = (reader.scenario, ValuePath::top("launch"));
-    let lanes = scenario.wave_size();
+    let place = ValuePath::top("launch");
+    let lanes = reader.context.target.wave_size.lanes() as u32;
     if let Some(exec) = stated.exec.filter(|exec| exec.unbounded_shr(lanes) != 0) {
         let cause = format!("{exec:#x} does not fit a wave of {lanes} lanes");
-        return Err(scenario.source.error(&place.field("exec"), cause));
+        return Err(reader.context.source.error(&place.field("exec"), cause));
     }
     let scratch_size = abi.scratch_size.unwrap_or(0);
     Ok(SingleWave {
@@ -95,36 +108,39 @@ fn wave(
     })
 }
 
-fn lds(reader: DataReader, stated: &model::DataMap) -> Result<Vec<(u32, Vec<u32>)>, Error> {
-    let size = reader.scenario.model.shader.lds_size.unwrap_or(Lds::MAX_SIZE);
+/// The initial contents of `size` bytes of LDS, as runs of words by byte offset.
+pub fn lds(
+    reader: DataReader,
+    stated: &model::DataMap,
+    size: u32,
+) -> Result<Vec<(u32, Vec<u32>)>, Error> {
     let pieces = reader.pieces(stated, &ValuePath::top("launch").field("lds"), size.into())?;
     Ok(pieces.iter().map(|(at, contents)| (*at as u32, words_of(&contents.to_bytes()))).collect())
 }
 
-fn dispatch(
+/// Checks the grid of `dispatch`, and adds what a runtime would: the system registers that `abi` asks
+/// for and, for a kernel, `args` and the dispatch packet in `memory`.
+pub fn complete_dispatch(
     reader: DataReader,
+    file: &quadwave_loader::Shader,
     abi: &Abi,
-    stated: &model::Dispatch,
-    shader: Shader,
+    mut dispatch: Dispatch,
+    args: &[Data],
     memory: &mut Snapshot,
 ) -> Result<Dispatch, Error> {
     let place = ValuePath::top("launch");
-    let refused = |cause: String| reader.scenario.source.error(&place, cause);
+    let refused = |cause: String| reader.context.source.error(&place, cause);
     let room = format!("the limit for one argument is {ARGUMENT_WORDS}");
     let argument = |(index, data)| {
         let words = reader.words(data, &place.field("args").item(index), ARGUMENT_WORDS, &room)?;
         let alignment = if matches!(data, Data::Address(_)) { 8 } else { 4 };
         Ok(KernelArgument { bytes: bytemuck::cast_slice(&words).to_vec(), alignment })
     };
-    let arguments =
-        stated.args.iter().enumerate().map(argument).collect::<Result<Vec<_>, Error>>()?;
-    let mut dispatch = Dispatch {
-        first_group: stated.first_group,
-        ..Dispatch::new(shader, ComputeInputs::default(), stated.groups, stated.group_size)
-    };
+    let arguments = args.iter().enumerate().map(argument).collect::<Result<Vec<_>, Error>>()?;
+
     dispatch.validate().map_err(|error| refused(error.to_string()))?;
     if let Some(kernel) = &abi.kernel {
-        let static_lds_size = reader.scenario.shader.abi.lds_size.unwrap_or(0);
+        let static_lds_size = file.abi.lds_size.unwrap_or(0);
         let launch = KernelLaunch { kernel, dispatch: &dispatch, arguments, static_lds_size };
         launch.check_group_size(abi.group_size).map_err(refused)?;
         // The scenario's own SGPRs come later in the list, and so override the kernel's.

@@ -45,20 +45,22 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// A layout that holds only the shader.
-    pub(super) fn of_code(shader: &Shader, address_high: u32) -> Self {
+    /// A layout that holds at most the code of a shader.
+    pub(super) fn new(code: Option<&Shader>, address_high: u32) -> Self {
         let mut resources = Self {
             address_high,
             entries: BTreeMap::new(),
             regions: Vec::new(),
             next_offset: CODE_OFFSET,
         };
-        let region = LoadedProgram::region(shader, resources.code_address());
-        let kind = match region.access {
-            Access::ReadOnly => RegionUse::Constant,
-            Access::ReadWrite => RegionUse::Buffer,
-        };
-        resources.add_region(&region.name, region.size, kind).pieces = region.pieces;
+        if let Some(shader) = code {
+            let region = LoadedProgram::region(shader, resources.code_address());
+            let kind = match region.access {
+                Access::ReadOnly => RegionUse::Constant,
+                Access::ReadWrite => RegionUse::Buffer,
+            };
+            resources.add_region(&region.name, region.size, kind).pieces = region.pieces;
+        }
         resources.next_offset = resources.next_offset.max(RESOURCES_OFFSET);
         resources
     }

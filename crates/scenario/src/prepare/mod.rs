@@ -4,12 +4,12 @@ mod abi;
 pub mod data;
 mod draw;
 mod image;
-mod jobs;
+pub mod jobs;
 mod kernel;
 mod layout;
 mod resources;
 mod sampler;
-pub(crate) mod sgprs;
+pub mod sgprs;
 
 use std::sync::Arc;
 
@@ -21,9 +21,10 @@ use quadwave_report::Error;
 use quadwave_tools::{LoadedProgram, Names, RunSettings, ShaderUse, Workload};
 use quadwave_wave::Program;
 
-use self::data::DataReader;
+pub use self::draw::declared_export_formats;
 pub use self::layout::Resources;
-pub use self::resources::place_resources;
+pub use self::resources::lay_out_resources;
+pub(crate) use self::resources::place_resources;
 use crate::limits;
 use crate::outline::ValuePath;
 use crate::scenario::Scenario;
@@ -43,11 +44,7 @@ pub struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     /// Checks the scenario's values, lays out its memory and decodes its shader.
     pub fn new(scenario: &'a Scenario) -> Result<Self, Error> {
-        Self::with_resources(scenario, place_resources(scenario)?)
-    }
-
-    /// The same, for resources that are laid out already.
-    pub fn with_resources(scenario: &'a Scenario, resources: Resources) -> Result<Self, Error> {
+        let resources = place_resources(scenario)?;
         let loaded =
             LoadedProgram::new(&scenario.shader, resources.code_address(), scenario.settings)?;
         Self::build(scenario, resources, loaded)
@@ -73,9 +70,9 @@ impl<'a> Prepared<'a> {
             ..Shader::new(code, program.target())
         };
         let mut memory = snapshot(&resources, &program);
-        let reader = DataReader { scenario, resources: &resources };
+
         let workload = Workload {
-            jobs: jobs::build(reader, &abi, shader, &program, &mut memory)?,
+            jobs: jobs::build(scenario, &resources, &abi, shader, &program, &mut memory)?,
             memory,
             program,
             programs: cache,
@@ -100,8 +97,9 @@ impl<'a> Prepared<'a> {
     }
 }
 
-/// Memory that the program cannot write is mapped read-only, which is much faster to read.
-fn snapshot(resources: &Resources, program: &Program) -> Snapshot {
+/// The memory with which `program` starts. What the program cannot write is mapped read-only,
+/// which is much faster to read.
+pub fn snapshot(resources: &Resources, program: &Program) -> Snapshot {
     let (mut buffers, mut images) = (Access::ReadOnly, Access::ReadOnly);
     let infos = program.instructions().iter().map(|at| at.instruction.info());
     for info in infos.filter(|info| info.writes_memory()) {

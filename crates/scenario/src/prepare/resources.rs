@@ -2,9 +2,10 @@
 
 use quadwave_device::{BufferDescriptor, ImageDescriptor};
 use quadwave_isa::Chip;
+use quadwave_loader::Shader;
 use quadwave_report::{Error, words};
 
-use super::data::{self, DataReader};
+use super::data::{self, DataContext, DataReader};
 use super::layout::{PlacedResource, RegionUse, Resources};
 use super::{image, sampler};
 use crate::limits;
@@ -13,16 +14,30 @@ use crate::outline::ValuePath;
 use crate::scenario::Scenario;
 
 /// Lays out the scenario's code and resources, and reads their data.
-pub fn place_resources(scenario: &Scenario) -> Result<Resources, Error> {
-    let mut resources = Resources::of_code(&scenario.shader, scenario.model.address_high);
+pub(crate) fn place_resources(scenario: &Scenario) -> Result<Resources, Error> {
+    lay_out_resources(
+        DataContext::of(scenario),
+        Some(&scenario.shader),
+        scenario.model.address_high,
+    )
+}
+
+/// Lays out resources, and reads their data. Without `code` they get the same addresses as with it,
+/// unless the code is longer than 127 MiB.
+pub fn lay_out_resources(
+    context: DataContext,
+    code: Option<&Shader>,
+    address_high: u32,
+) -> Result<Resources, Error> {
+    let mut resources = Resources::new(code, address_high);
     // Data can name any resource, so all have their addresses before any is filled.
     let mut total = 0;
-    for (name, resource) in &scenario.model.resources {
+    for (name, resource) in context.stated {
         let place = ValuePath::top("resources").name(name);
-        let entry = lay_out(&mut resources, scenario, name, resource, &place, &mut total)?;
+        let entry = lay_out(&mut resources, context, name, resource, &place, &mut total)?;
         resources.entries.insert(name.clone(), entry);
     }
-    for (name, resource) in &scenario.model.resources {
+    for (name, resource) in context.stated {
         let Some(index) = resources.entries[name].region else { continue };
         let data = match resource {
             Resource::Buffer(buffer) => &buffer.data,
@@ -30,7 +45,7 @@ pub fn place_resources(scenario: &Scenario) -> Result<Resources, Error> {
             Resource::Sampler(_) => continue,
         };
         let place = ValuePath::top("resources").name(name).field("data");
-        let reader = DataReader { scenario, resources: &resources };
+        let reader = DataReader { context, resources: &resources };
         let pieces = reader.pieces(data, &place, resources.regions[index].0.size)?;
         resources.regions[index].0.pieces.extend(pieces);
     }
@@ -39,14 +54,14 @@ pub fn place_resources(scenario: &Scenario) -> Result<Resources, Error> {
 
 fn lay_out(
     resources: &mut Resources,
-    scenario: &Scenario,
+    context: DataContext,
     name: &str,
     resource: &Resource,
     place: &ValuePath,
     total: &mut u64,
 ) -> Result<PlacedResource, Error> {
-    let chip = scenario.shader.target.chip();
-    let refused = |cause: String| scenario.source.error(place, cause);
+    let chip = context.target.chip();
+    let refused = |cause: String| context.source.error(place, cause);
     if resources.entries.len() == limits::RESOURCES {
         return Err(refused(format!("this is past the limit of {} resources", limits::RESOURCES)));
     }
@@ -67,13 +82,13 @@ fn lay_out(
             return Ok(PlacedResource { address: None, descriptor, region: None });
         }
         Resource::Buffer(buffer) => {
-            let extents = data::extents(scenario, &buffer.data, &place.field("data"))?;
+            let extents = data::extents(context, &buffer.data, &place.field("data"))?;
             let size = admit(buffer.size.unwrap_or(extents.last().map_or(0, |last| last.end)))?;
             let address = resources.add_region(name, size, RegionUse::Buffer).address;
             (address, describe(buffer, chip, address, size as u32).map(Vec::from))
         }
         Resource::Image(stated) => {
-            let image = image::ImageSource::new(scenario, stated, place)?;
+            let image = image::ImageSource::new(context.source, stated, place)?;
             let descriptor = image.descriptor;
             let region = resources.add_region(name, admit(descriptor.bytes())?, RegionUse::Image);
             region.pieces.push((0, image.texels()?.into()));

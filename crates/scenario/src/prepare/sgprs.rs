@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use quadwave_isa::{AluKind, Body, Operand, ScalarAlu};
-use quadwave_loader::{Abi, Stage, UserData};
+use quadwave_loader::{Abi, Shader, Stage, UserData};
 use quadwave_pipeline::Sgpr;
 use quadwave_report::Error;
 use quadwave_wave::{Program, RETURN_ADDRESS, scratch_descriptor};
@@ -24,30 +24,51 @@ pub(super) fn resolve(
     program: &Program,
     resources: &mut Resources,
 ) -> Result<Vec<(u8, Sgpr)>, Error> {
-    let mut sgprs =
-        BTreeMap::from_iter(scratch_offset(scenario, program).map(|sgpr| (sgpr, Sgpr::Word(0))));
-    sgprs.extend(for_the_stack(scenario, abi, resources));
-    sgprs.extend(from_user_data(scenario, abi, resources)?);
+    let (model, place) = (&scenario.model, ValuePath::top("user_data"));
+    if !model.user_data.is_empty() && abi.user_data.is_empty() {
+        let cause = "the shader has no PAL user-data map; set its `sgprs` instead";
+        return Err(scenario.source.error(&place, cause));
+    }
+    let reader = DataReader::of(scenario, resources);
+    let room = format!("there are {USER_DATA_WORDS} words of user data");
+    let user_data = by_word(reader, &model.user_data, &place, USER_DATA_WORDS, &room)?;
+    let stated = by_sgpr(reader, &model.sgprs, &ValuePath::top("sgprs"))?;
+    let groups = match &model.launch {
+        Launch::Dispatch(dispatch) => Some(dispatch.groups),
+        Launch::Draw(_) | Launch::Wave(_) => None,
+    };
+    let mut sgprs = implied(&scenario.shader, abi, program, groups, &user_data, resources);
+    sgprs.extend(stated);
+    Ok(sgprs.into_iter().collect())
+}
+
+/// The SGPRs that a driver or a caller sets for the shader in `file`. The tables that they point to
+/// are added to `resources`. `groups` is the size of the grid, if the launch is a dispatch, and
+/// `user_data` has PAL's user-data entries by number.
+pub fn implied(
+    file: &Shader,
+    abi: &Abi,
+    program: &Program,
+    groups: Option<[u32; 3]>,
+    user_data: &BTreeMap<u8, Sgpr>,
+    resources: &mut Resources,
+) -> BTreeMap<u8, Sgpr> {
+    let offset = groups.is_none().then(|| scratch_offset(file, program)).flatten();
+    let mut sgprs = BTreeMap::from_iter(offset.map(|sgpr| (sgpr, Sgpr::Word(0))));
+    sgprs.extend(for_the_stack(file, abi, resources));
+    sgprs.extend(from_user_data(abi, groups, user_data, resources));
     if abi.stage == Some(Stage::Pixel) {
         sgprs.extend(abi.user_sgprs.map(|after_the_users| (after_the_users, Sgpr::PrimMask)));
     }
-    let stated = by_sgpr(
-        DataReader { scenario, resources },
-        &scenario.model.sgprs,
-        &ValuePath::top("sgprs"),
-    );
-    sgprs.extend(stated?);
-    Ok(sgprs.into_iter().collect())
+    sgprs
 }
 
 /// Before gfx11, an SGPR after a shader's arguments holds its wave's offset into scratch. No
 /// metadata says which, but the prologue adds it to the descriptor.
-fn scratch_offset(scenario: &Scenario, program: &Program) -> Option<u8> {
-    let (shader, target) = (&scenario.shader, program.target());
-    let has_one = !target.chip().has_architected_flat_scratch
+fn scratch_offset(shader: &Shader, program: &Program) -> Option<u8> {
+    let has_one = !program.target().chip().has_architected_flat_scratch
         && shader.abi.scratch_size > Some(0)
-        && shader.abi.stage != Some(Stage::Function)
-        && !matches!(scenario.model.launch, Launch::Dispatch(_));
+        && shader.abi.stage != Some(Stage::Function);
     let mut own =
         program.instructions().iter().filter(|at| has_one && at.offset >= shader.entry.offset);
     match own
@@ -63,8 +84,8 @@ fn scratch_offset(scenario: &Scenario, program: &Program) -> Option<u8> {
 }
 
 /// The SGPRs for the stack, which a function gets from its caller and a shader from its driver.
-fn for_the_stack(scenario: &Scenario, abi: &Abi, resources: &mut Resources) -> BTreeMap<u8, Sgpr> {
-    let (target, stated) = (scenario.shader.target, &scenario.shader.abi);
+fn for_the_stack(file: &Shader, abi: &Abi, resources: &mut Resources) -> BTreeMap<u8, Sgpr> {
+    let (target, stated) = (file.target, &file.abi);
     let descriptor = scratch_descriptor(target);
     let needs_descriptor = !target.chip().has_architected_flat_scratch;
     let mut words = Vec::new();
@@ -84,12 +105,12 @@ fn for_the_stack(scenario: &Scenario, abi: &Abi, resources: &mut Resources) -> B
 }
 
 /// The value of each SGPR that a map fills.
-pub(crate) fn by_sgpr(
+pub fn by_sgpr(
     reader: DataReader,
     map: &DataMap,
     place: &ValuePath,
 ) -> Result<BTreeMap<u8, Sgpr>, Error> {
-    let count = u32::from(reader.scenario.shader.target.chip().sgpr_count);
+    let count = u32::from(reader.context.target.chip().sgpr_count);
     by_word(reader, map, place, count, &format!("the last SGPR is s{}", count - 1))
 }
 
@@ -103,7 +124,7 @@ fn by_word(
     let mut words = BTreeMap::new();
     for (&first, data) in map {
         let place = place.number(first);
-        let refused = |cause: String| Err(reader.scenario.source.error(&place, cause));
+        let refused = |cause: String| Err(reader.context.source.error(&place, cause));
         if first >= count {
             return refused(room.to_owned());
         }
@@ -122,24 +143,17 @@ fn by_word(
     Ok(words)
 }
 
-/// The SGPRs that PAL's user-data map fills from the scenario's `user_data`.
+/// The SGPRs that PAL's user-data map fills from `entries`.
 fn from_user_data(
-    scenario: &Scenario,
     abi: &Abi,
+    groups: Option<[u32; 3]>,
+    entries: &BTreeMap<u8, Sgpr>,
     resources: &mut Resources,
-) -> Result<BTreeMap<u8, Sgpr>, Error> {
-    let (stated, place) = (&scenario.model.user_data, ValuePath::top("user_data"));
-    if !stated.is_empty() && abi.user_data.is_empty() {
-        let cause = "the shader has no PAL user-data map; set its `sgprs` instead";
-        return Err(scenario.source.error(&place, cause));
-    }
-    let room = format!("there are {USER_DATA_WORDS} words of user data");
-    let entries =
-        by_word(DataReader { scenario, resources }, stated, &place, USER_DATA_WORDS, &room)?;
+) -> BTreeMap<u8, Sgpr> {
     let entry = |number: u32| entries.get(&u8::try_from(number).ok()?).copied();
     let mut sgprs = BTreeMap::new();
     for (&sgpr, &source) in &abi.user_data {
-        match (source, &scenario.model.launch) {
+        match (source, groups) {
             (UserData::Entry(number), _) => sgprs.extend(entry(number).map(|value| (sgpr, value))),
             (UserData::SpillTable, _) => {
                 let word = |number| match entry(number) {
@@ -152,16 +166,16 @@ fn from_user_data(
                     Sgpr::Word(resources.add_table("the spill table", &words) as u32),
                 );
             }
-            (UserData::WorkgroupCounts, Launch::Dispatch(dispatch)) => {
-                let address = resources.add_table("the workgroup counts", &dispatch.groups);
+            (UserData::WorkgroupCounts, Some(groups)) => {
+                let address = resources.add_table("the workgroup counts", &groups);
                 let halves = [address as u32, (address >> 32) as u32];
                 sgprs.extend((sgpr..).zip(halves.map(Sgpr::Word)));
             }
-            (UserData::WorkgroupCount(axis), Launch::Dispatch(dispatch)) => {
-                sgprs.insert(sgpr, Sgpr::Word(dispatch.groups[axis]));
+            (UserData::WorkgroupCount(axis), Some(groups)) => {
+                sgprs.insert(sgpr, Sgpr::Word(groups[axis]));
             }
             _ => {}
         }
     }
-    Ok(sgprs)
+    sgprs
 }

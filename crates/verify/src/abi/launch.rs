@@ -1,9 +1,11 @@
 //! Places a test input in registers and memory, as the calling convention prescribes.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use quadwave_ir::{LaneValue, Parameter, Scalar, Type};
 use quadwave_loader::{ArgumentKind, Shader};
-use quadwave_scenario::model::{Data, DataMap, Dispatch, Launch, Wave};
+use quadwave_scenario::model::{Data, DataMap};
 use quadwave_scenario::prepare::data::words_of;
 
 use super::convention::Convention;
@@ -13,59 +15,55 @@ use crate::input::encode;
 use crate::input::runtime::{IMPLICIT_ARGUMENTS, PACKET};
 use crate::input::test_input::{Argument, TestInput};
 
+/// What an input sets before the first instruction. Descriptors and addresses are kept as
+/// references to named resources where possible.
+pub(crate) enum InitialState {
+    Wave(Registers),
+    /// A kernel's arguments.
+    Kernel(Vec<Data>),
+}
+
 /// The registers and stack that a wave begins with.
 #[derive(Default)]
-struct Registers {
-    sgprs: DataMap,
-    wave: Wave,
+pub(crate) struct Registers {
+    pub sgprs: DataMap,
+    /// One word for each lane, by register number.
+    pub vgprs: BTreeMap<u8, Vec<u32>>,
+    /// One word for each lane, by byte offset.
+    pub scratch: BTreeMap<u32, Vec<u32>>,
+    /// The workgroup ID, on chips that pass it in TTMP registers.
+    pub group_id: [u32; 3],
 }
 
 impl Registers {
     /// Gives a slot one word for each lane.
     fn set(&mut self, slot: Slot, words: Vec<u32>) {
         match slot {
-            Slot::Sgpr(sgpr) => self.sgprs.insert(sgpr.into(), Data::Words(words[..1].into())),
-            Slot::Vgpr(vgpr) => self.wave.vgprs.insert(vgpr.into(), Data::Words(words)),
-            Slot::Stack(offset) => self.wave.scratch.insert(offset, Data::Words(words)),
-            Slot::Absent => None,
-        };
+            Slot::Sgpr(sgpr) => {
+                drop(self.sgprs.insert(sgpr.into(), Data::Words(words[..1].into())))
+            }
+            Slot::Vgpr(vgpr) => drop(self.vgprs.insert(vgpr, words)),
+            Slot::Stack(offset) => drop(self.scratch.insert(offset, words)),
+            Slot::Absent => {}
+        }
     }
 }
 
 impl Layout<'_> {
-    /// The initial SGPRs and the launch for `input`. `values` has each argument's scalars in each
-    /// lane.
-    pub(crate) fn launch(
+    /// Where `input` goes. `values` has each argument's scalars in each lane.
+    pub(crate) fn initial_state(
         &self,
         shader: &Shader,
         input: &TestInput,
         values: &[Vec<LaneValue>],
-    ) -> (DataMap, Launch) {
+    ) -> InitialState {
         if self.convention == Convention::Kernel {
-            let (args, lds) = (self.kernel_arguments(shader, input, values), input.lds.clone());
-            let dispatch = Dispatch {
-                groups: [1; 3],
-                first_group: input.workgroup.id,
-                group_size: input.workgroup.size,
-                args,
-                lds,
-            };
-            return (DataMap::new(), Launch::Dispatch(dispatch));
+            return InitialState::Kernel(self.kernel_arguments(shader, input, values));
         }
-        let (lanes, mut registers) = (shader.target.wave_size.lanes(), Registers::default());
-        registers.wave = Wave {
-            exec: Some(input.coverage),
-            lds: input.lds.clone(),
-            scratch: input
-                .stack
-                .iter()
-                .map(|(&at, words)| (at, Data::Words(words.clone())))
-                .collect(),
-            attributes: input.attributes.clone(),
-            ..Wave::default()
-        };
+        let lanes = shader.target.wave_size.lanes();
+        let mut registers = Registers { scratch: input.stack.clone(), ..Registers::default() };
         if shader.target.chip().has_architected_sgprs {
-            registers.wave.group_id = input.workgroup.id;
+            registers.group_id = input.workgroup.id;
         }
         if self.convention.is_called() {
             let scale = if self.has_flat_scratch { 1 } else { lanes as u32 };
@@ -95,7 +93,7 @@ impl Layout<'_> {
                 registers.set(slot, rows.iter().map(|row| row[word]).collect());
             }
         }
-        (registers.sgprs, Launch::Wave(registers.wave))
+        InitialState::Wave(registers)
     }
 
     /// Sets the registers of the C convention's implicit inputs, except those that an argument

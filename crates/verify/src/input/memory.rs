@@ -2,48 +2,43 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use quadwave_device::Lds;
-use quadwave_isa::Chip;
+use quadwave_isa::Target;
 use quadwave_loader::Shader;
 use quadwave_report::Error;
 use quadwave_scenario::model::{Data, DataMap, Resource};
-use quadwave_scenario::prepare::data::{DataReader, words_of};
-use quadwave_scenario::prepare::{Resources, place_resources};
-use quadwave_scenario::{Options, Scenario, ScenarioText, ValuePath, model};
+use quadwave_scenario::prepare::data::{DataContext, DataReader};
+use quadwave_scenario::prepare::{Resources, jobs, lay_out_resources};
+use quadwave_scenario::{ScenarioText, ValuePath};
 
 use super::test_input::TestInput;
 
 /// Resources at the addresses that a saved scenario would give them.
-pub(crate) struct PlacedResources {
+pub(crate) struct PlacedResources<'a> {
     pub layout: Resources,
-    scenario: Scenario,
+    source: ScenarioText,
+    stated: &'a BTreeMap<String, Resource>,
+    target: Target,
 }
 
-impl PlacedResources {
-    /// Errors name `file`. The code of `shader` is mapped too, if there is any.
+impl<'a> PlacedResources<'a> {
+    /// Errors name `file`. If there is machine `code`, it is mapped too.
     pub(crate) fn new(
         file: &Path,
-        resources: &BTreeMap<String, Resource>,
-        chip: &'static Chip,
-        shader: Option<&Arc<Shader>>,
+        stated: &'a BTreeMap<String, Resource>,
+        target: Target,
+        code: Option<&Shader>,
     ) -> Result<Self, Error> {
-        let chosen = quadwave_loader::Options { chip: Some(chip), ..Default::default() };
-        let shader = match shader {
-            Some(shader) => shader.clone(),
-            None => quadwave_loader::load_text("s_endpgm", "".as_ref(), 1, &chosen)?.into(),
-        };
-        let mut model =
-            model::Scenario::new(Default::default(), model::Launch::Wave(Default::default()));
-        model.resources = resources.clone();
-        let scenario =
-            Scenario::new(ScenarioText::unwritten(file), model, shader, &Options::default());
-        Ok(Self { layout: place_resources(&scenario)?, scenario })
+        let source = ScenarioText::unwritten(file);
+        let layout = lay_out_resources(DataContext { source: &source, stated, target }, code, 0)?;
+        Ok(Self { layout, source, stated, target })
     }
 
-    fn reader(&self) -> DataReader<'_> {
-        DataReader { scenario: &self.scenario, resources: &self.layout }
+    pub(crate) fn reader(&self) -> DataReader<'_> {
+        let context =
+            DataContext { source: &self.source, stated: self.stated, target: self.target };
+        DataReader { context, resources: &self.layout }
     }
 
     /// The words of a descriptor or an address.
@@ -53,18 +48,14 @@ impl PlacedResources {
 
     /// The initial contents of LDS as runs of words, by byte offset.
     pub(crate) fn lds_words(&self, lds: &DataMap) -> Result<BTreeMap<u32, Vec<u32>>, Error> {
-        let pieces = self.reader().pieces(lds, &ValuePath::top("launch"), Lds::MAX_SIZE.into())?;
-        Ok(pieces
-            .iter()
-            .map(|(offset, contents)| (*offset as u32, words_of(&contents.to_bytes())))
-            .collect())
+        jobs::lds(self.reader(), lds, Lds::MAX_SIZE).map(BTreeMap::from_iter)
     }
 }
 
 /// A test input whose resources have addresses.
 pub(crate) struct PlacedInput<'a> {
     pub input: &'a TestInput,
-    pub resources: PlacedResources,
+    pub resources: PlacedResources<'a>,
     /// The input as the reference interpreter takes it, with descriptors and addresses as values.
     pub launch: quadwave_ir::Launch,
 }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use quadwave_ir::{InputUse, Inputs, Module, Type};
-use quadwave_isa::Chip;
+use quadwave_isa::{Chip, Target};
 use quadwave_report::Error;
 
 use super::bindings;
@@ -48,7 +48,8 @@ pub(crate) fn bind_poison_resources(
         .resources
         .iter()
         .filter_map(|(name, input_use)| Some((name.clone(), bindings::empty_resource(input_use)?)));
-    let placed = PlacedResources::new("".as_ref(), &resources.collect(), chip, None)?;
+    let (resources, target) = (resources.collect(), Target::new(chip, chip.default_wave_size()));
+    let placed = PlacedResources::new("".as_ref(), &resources, target, None)?;
     // Back to front, so that the byte offsets of the remaining operands stay valid.
     for (span, value_type, name, function) in operands.into_iter().rev() {
         let words = placed.handle_words(&bindings::handle(&bound.resources[&name], &name))?;

@@ -1,7 +1,7 @@
 //! Runs one input through the reference interpreter, and through the machine code or policy.
 
 use quadwave_ir::{Choices, Function, LaneValue, Launch, LocalMemory, MaskPlan, Scalar};
-use quadwave_isa::Chip;
+use quadwave_isa::{Chip, Target};
 use quadwave_loader::{Abi, ArgumentKind, HiddenArgument, Shader};
 use quadwave_report::Error;
 
@@ -23,7 +23,8 @@ pub(crate) struct Harness<'a> {
     pub file: &'a ParsedFile<'a>,
     pub function: &'a Function,
     pub convention: Convention,
-    chip: &'static Chip,
+    /// Under a policy only the chip matters, and `lanes` may differ from the wave size.
+    target: Target,
     pub lanes: usize,
     /// The bytes of LDS that the compiler has taken for variables and stack slots.
     static_lds: u32,
@@ -47,7 +48,7 @@ impl<'a> Harness<'a> {
             file,
             function: layout.function,
             convention: layout.convention,
-            chip: shader.target.chip(),
+            target: shader.target,
             lanes: shader.target.wave_size.lanes(),
             static_lds: static_lds(file, layout.convention, &shader.abi),
             implementation: Implementation::Code(MachineCode::new(layout, shader, listing)),
@@ -70,8 +71,9 @@ impl<'a> Harness<'a> {
         let generator = InputGenerator::new(file, function, convention, abi, lanes)?;
         let static_lds = static_lds(file, convention, abi);
         let implementation = Implementation::Policy(policy.plan(function));
+        let target = Target::new(chip, chip.default_wave_size());
         Ok((
-            Self { file, function, convention, chip, lanes, static_lds, implementation },
+            Self { file, function, convention, target, lanes, static_lds, implementation },
             generator,
         ))
     }
@@ -103,10 +105,11 @@ impl<'a> Harness<'a> {
     /// Gives the input's resources their addresses, and works out the values that depend on those.
     pub(crate) fn place<'i>(&self, input: &'i TestInput) -> Result<PlacedInput<'i>, Error> {
         let (shader, keeps_helpers) = match &self.implementation {
-            Implementation::Code(code) => (Some(&code.shader), false),
+            Implementation::Code(code) => (Some(&*code.shader), false),
             Implementation::Policy(plan) => (None, plan.keeps_helpers()),
         };
-        let resources = PlacedResources::new(self.file.file, &input.resources, self.chip, shader)?;
+        let resources =
+            PlacedResources::new(self.file.file, &input.resources, self.target, shader)?;
         let arguments = self.function.parameters.iter().zip(&input.arguments);
         let arguments = arguments
             .map(|(parameter, argument)| lane_values(&resources, parameter, argument, self.lanes))
@@ -119,7 +122,7 @@ impl<'a> Harness<'a> {
                 argument.kind == ArgumentKind::Hidden(HiddenArgument::BlockCount(0))
             });
         let launch = Launch {
-            chip: self.chip,
+            chip: self.target.chip(),
             lanes: self.lanes,
             coverage: input.coverage,
             arguments,
