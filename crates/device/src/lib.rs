@@ -27,10 +27,6 @@ pub use image::rows::{LaneRow, RowLod};
 pub use image::view::Image;
 pub use lds::Lds;
 pub use quadwave_isa::ImageKind;
-pub use quadwave_memory::{
-    ADDRESS_MASK, Access, AddressSpace, AddressSpace as Memory, Fault, FaultCause, MapError,
-    Neighbour, PRIVATE_APERTURE, Region, SHARED_APERTURE, ramp,
-};
 pub use surface::description::Surface;
 pub use surface::plane::{Plane, TexelOffset};
 pub use surface::tiling::{AddrConfig, Tiling};

@@ -100,7 +100,9 @@ fn add_stop(workload: &Workload, stopped: &Stopped, report: &mut Report) {
 fn approximations(workload: &Workload) -> Vec<Diagnostic> {
     let mut by_bound: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for caveat in workload.program.caveats().iter().filter(|caveat| caveat.was_hit()) {
-        if let Inexactness::Approximate(bound) = caveat.inexactness {
+        if let Inexactness::Approximate(bound) | Inexactness::ApproximateDescriptor(bound) =
+            caveat.inexactness
+        {
             let mnemonic =
                 workload.program.instructions()[caveat.instruction].instruction.opcode.to_string();
             by_bound.entry(bound).or_default().insert(mnemonic);

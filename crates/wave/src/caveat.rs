@@ -28,6 +28,9 @@ impl Caveat {
 pub enum Inexactness {
     /// The hardware approximates the result. The text bounds the difference from ours.
     Approximate(&'static str),
+    /// The instruction is exact in itself, but a format or filter that only a driver's descriptors
+    /// can select is approximated. The text says how.
+    ApproximateDescriptor(&'static str),
     /// AMD's guides, compilers and measurements leave this case open, and the program's
     /// [`Interpretation`] decided it. A result stands only if the other interpretation gives it
     /// too. The text states the question.

@@ -3,18 +3,19 @@
 use fastrand::Rng;
 use proptest::prelude::*;
 use quadwave_device::{
-    Access, AddressMode, BufferDescriptor, Filter, Format, ImageDescriptor, ImageKind, Memory,
-    Sampler,
+    AddressMode, BufferDescriptor, Filter, Format, ImageDescriptor, ImageKind, Sampler,
 };
 use quadwave_isa::{GFX1200, has_mnemonic};
+use quadwave_memory::{Access, AddressSpace};
 use quadwave_wave::{Stop, Wave};
 
 use super::{Case, VGPRS, exec, pick, target, word};
 
 const SIZE: u32 = 1024;
 
-fn memory(random: &mut Rng, size: usize, access: Access) -> (Memory, u64) {
-    let (mut memory, bytes) = (Memory::new(7), Vec::from_iter((0..size).map(|_| random.u8(..))));
+fn memory(random: &mut Rng, size: usize, access: Access) -> (AddressSpace, u64) {
+    let (mut memory, bytes) =
+        (AddressSpace::new(7), Vec::from_iter((0..size).map(|_| random.u8(..))));
     let address = memory.map("memory", &bytes, access).unwrap();
     (memory, address)
 }

@@ -6,8 +6,9 @@ mod sanitizer;
 
 use fastrand::Rng;
 use proptest::prelude::*;
-use quadwave_device::{Lds, Memory};
+use quadwave_device::Lds;
 use quadwave_isa::{Chip, Target, WaveSize, assemble, slot};
+use quadwave_memory::AddressSpace;
 use quadwave_wave::{Code, JitPolicy, LaneMask, Located, Observer, Path, Program};
 use quadwave_wave::{ExecContext, Settings, SimdLevel, Stop, Wave};
 
@@ -65,7 +66,7 @@ fn exec(random: &mut Rng, target: Target) -> LaneMask {
 struct Case<'a> {
     target: Target,
     lines: Vec<String>,
-    memory: Memory,
+    memory: AddressSpace,
     launch: &'a dyn Fn(&mut Wave),
 }
 

@@ -98,7 +98,7 @@ pub fn support(instruction: &Instruction, target: Target) -> Support {
     }
     let bound = steps.caveats.iter().find_map(|caveat| match caveat.inexactness {
         Inexactness::Approximate(bound) => Some(bound),
-        Inexactness::Open(_) => None,
+        Inexactness::ApproximateDescriptor(_) | Inexactness::Open(_) => None,
     });
     bound.map_or(Support::Exact, Support::Approximate)
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use quadwave_device::{Access, Lds, Memory};
+use quadwave_device::Lds;
 use quadwave_isa::{Chip, Operand, Target, WaveSize, parse_register, slot};
+use quadwave_memory::{Access, AddressSpace};
 use quadwave_wave::{
     Code, ExecContext, JitPolicy, LaneMask, Program, Settings, SimdLevel, Stop, Wave,
 };
@@ -94,7 +95,7 @@ impl Vector {
             target,
             settings,
         )?;
-        let mut memory = Memory::new(0);
+        let mut memory = AddressSpace::new(0);
         for region in &start.memory {
             let address = number(&region.addr).context("an address")?;
             memory.map_zeroed_at("memory", address, region.size, Access::ReadWrite)?;

@@ -1,8 +1,8 @@
 //! Tells which registers and bytes of a launch hold inputs that the search may change.
 
-use quadwave_device::ADDRESS_MASK;
 use quadwave_isa::slot;
 use quadwave_loader::{ArgumentKind, HiddenArgument, Kernel, UserData};
+use quadwave_memory::ADDRESS_MASK;
 use quadwave_pipeline::Job;
 use quadwave_wave::Wave;
 

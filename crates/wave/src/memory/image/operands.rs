@@ -29,7 +29,7 @@ pub(super) struct ImageOperands {
 
 /// Adds the caveat of an instruction that may read block-compressed texels.
 pub(super) fn block_caveat(builder: &mut StepBuilder) -> HitFlag {
-    builder.caveat(Inexactness::Approximate(BLOCK_ACCURACY))
+    builder.caveat(Inexactness::ApproximateDescriptor(BLOCK_ACCURACY))
 }
 
 impl ImageOperands {

@@ -72,7 +72,7 @@ pub(super) fn build(
         is_simple,
         shares_gradients: is_coarse && settings.interpretation == Interpretation::Alternative,
         approximated_block: block_caveat(builder),
-        approximated_filter: builder.caveat(Inexactness::Approximate(ANISOTROPY)),
+        approximated_filter: builder.caveat(Inexactness::ApproximateDescriptor(ANISOTROPY)),
     };
     builder.action(move |wave, context| {
         if let Some(hit_flag) = &hit_flag {
