@@ -42,6 +42,7 @@ registers! {
         COMPUTE_PGM_LO [0xb830] => Decoded;
         COMPUTE_PGM_HI [0xb834] {
             DATA [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         COMPUTE_PGM_RSRC1 [0xb848] {
             VGPRS [5:0] => Decoded;
@@ -90,6 +91,7 @@ registers! {
         TA_CS_BC_BASE_ADDR [0x30e00] => Decoded;
         TA_CS_BC_BASE_ADDR_HI [0x30e04] {
             ADDRESS [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         COMPUTE_RESOURCE_LIMITS [0xb854] => Ignored(SCHEDULING);
         COMPUTE_DESTINATION_EN_SE0 [0xb858] * 2 [4] => Ignored(SCHEDULING);

@@ -97,6 +97,7 @@ registers! {
         SPI_SHADER_PGM_LO_ES [0xb320, 0xb320, 0xb224] => Decoded;
         SPI_SHADER_PGM_HI_ES [0xb324, 0xb324, 0xb218] {
             MEM_BASE [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         SPI_SHADER_PGM_RSRC1_GS [0xb228] {
             VGPRS [5:0] => Decoded;
@@ -144,6 +145,7 @@ registers! {
         TA_BC_BASE_ADDR [0x28080] => Decoded;
         TA_BC_BASE_ADDR_HI [0x28084] {
             ADDRESS [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         SPI_SHADER_IDX_FORMAT [0x28708, 0x28708, 0x28648] {
             IDX0_EXPORT_FORMAT [3:0] => Decoded;

@@ -205,15 +205,19 @@ registers! {
         DB_STENCIL_WRITE_BASE [0x28054, 0x28054, 0x28038] => Decoded;
         DB_Z_READ_BASE_HI [0x28068, 0x28068, 0x28024] {
             BASE_HI [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         DB_Z_WRITE_BASE_HI [0x28070, 0x28070, 0x2802c] {
             BASE_HI [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         DB_STENCIL_READ_BASE_HI [0x2806c, 0x2806c, 0x28034] {
             BASE_HI [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         DB_STENCIL_WRITE_BASE_HI [0x28074, 0x28074, 0x2803c] {
             BASE_HI [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
     }
 
@@ -252,6 +256,7 @@ registers! {
         CB_COLOR0_BASE [0x28c60] * 8 [60, 60, 36] => Decoded;
         CB_COLOR0_BASE_EXT [0x28e40] * 8 [4] {
             BASE_256B [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         CB_COLOR0_VIEW [0x28c6c, 0x28c6c, 0x28c64] * 8 [60, 60, 36] {
             SLICE_START [12:0, 12:0, 13:0] => Decoded;

@@ -8,6 +8,7 @@ registers! {
         SPI_SHADER_PGM_LO_PS [0xb020] => Decoded;
         SPI_SHADER_PGM_HI_PS [0xb024] {
             MEM_BASE [7:0] => Decoded;
+            _ [31:8] => Ignored(ADDRESS_WIDTH);
         }
         SPI_SHADER_PGM_RSRC1_PS [0xb028] {
             VGPRS [5:0] => Decoded;
@@ -46,7 +47,6 @@ registers! {
         SPI_SHADER_PGM_CHKSUM_PS [0xb018, 0xb018, 0xb014] => Ignored(PROFILING);
         SPI_SHADER_USER_DATA_PS_0 [0xb030] * 32 [4] => Decoded;
         SPI_PS_INPUT_ENA [0x286cc, 0x286cc, 0x2865c] {
-            LINE_STIPPLE_TEX_ENA [7] => Refused("the line stipple coordinate");
             INPUTS [15:0] => Decoded;
             COVERAGE_TO_SHADER_SELECT [_, _, 17:16] => Refused(CONSERVATIVE);
         }

@@ -219,9 +219,9 @@ registers! {
             AUTO_RESET_CNTL [1:0] => Decoded;
         }
         PA_SU_LINE_STIPPLE_CNTL [0x28824]
-            => Ignored("only LINE_STIPPLE_TEX reads it, and that input is refused");
+            => Ignored("it scales the input LINE_STIPPLE_TEX, which drivers never read");
         PA_SU_LINE_STIPPLE_SCALE [0x28828]
-            => Ignored("only LINE_STIPPLE_TEX reads it, and that input is refused");
+            => Ignored("it scales the input LINE_STIPPLE_TEX, which drivers never read");
         PA_SC_MODE_CNTL_0 [0x28a48] {
             VPORT_SCISSOR_ENABLE [1] => Decoded;
             IMPLICIT_VPORT_SCISSOR_ENABLE [_, _, 7] => Decoded;

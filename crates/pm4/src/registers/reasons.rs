@@ -18,6 +18,7 @@ pub(super) const TRAPS: &str = "trap handlers";
 pub(super) const VARIABLE_RATE: &str = "variable-rate shading";
 
 // Why a field changes no result.
+pub(super) const ADDRESS_WIDTH: &str = "an address has 48 bits";
 pub(super) const ALL_VGPRS: &str = "every input VGPR is supplied, wanted or not";
 pub(super) const ALLOCATION: &str = "it reserves on-chip space, which never runs out here";
 pub(super) const BLEND_HINTS: &str = "it lets the blender skip work whose result the driver knows";
