@@ -50,6 +50,26 @@ fn each_launch_has_a_line_in_the_report() {
 }
 
 #[test]
+fn a_shaders_caveats_are_listed_once_it_has_met_them() {
+    // Only workgroup 1 takes a reciprocal, and sends every lane's value to lane 0.
+    let code = "s_cmp_eq_u32 s2, 1\ns_cbranch_scc0 end\nv_mov_b32 v1, 0\nv_rcp_f32 v2, 3.0\n\
+                ds_permute_b32 v0, v1, v0\nend:";
+    let outcome = inside(&[], 0, || {
+        let driver = Driver::open();
+        for groups in [1, 2, 2] {
+            driver.run(&driver.dispatch(code, BASE, groups)).unwrap();
+        }
+        store_ids(&driver, 1);
+    });
+    let caveats = |launch: usize| &outcome.report[launch]["caveats"];
+    assert_eq!(caveats(1)[0]["operations"], json!(["v_rcp_f32"]));
+    assert_eq!(caveats(1)[1]["kind"], "open-behaviour");
+    assert_eq!([0, 2, 3].map(caveats), [&json!([]), caveats(1), &json!([])]);
+    assert_eq!(outcome.stderr.lines().count(), 1);
+    assert_mentions(&outcome.stderr, &["launch 1", "ds_permute_b32"]);
+}
+
+#[test]
 fn a_fault_names_its_launch_and_loses_the_device() {
     let outcome = inside(&[], 1, || {
         let driver = Driver::open();

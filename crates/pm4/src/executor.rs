@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use quadwave_memory::AddressSpace;
 use quadwave_pipeline::{Runner, Totals};
-use quadwave_wave::{ProgramCache, Stop};
+use quadwave_wave::{CaveatHit, ProgramCache, Stop};
 
 use crate::cause::{Cause, Severity};
 use crate::error::Error;
@@ -27,6 +27,8 @@ pub struct LaunchReport<'a> {
     pub waves: u64,
     /// Why it did not finish.
     pub error: Option<&'a Error>,
+    /// The approximations and open cases that its shaders met, in this launch or before.
+    pub caveats: &'a [CaveatHit],
 }
 
 /// Runs launches on the current rayon pool, and keeps their decoded programs.
@@ -81,7 +83,8 @@ impl Launcher for Executor {
             }
         };
         let (kind, error) = (launch.request.kind(), result.as_ref().err());
-        (self.report)(&LaunchReport { number, kind, waves, error });
+        let caveats = &self.programs.recent_hits();
+        (self.report)(&LaunchReport { number, kind, waves, error, caveats });
         result
     }
 }

@@ -1,10 +1,13 @@
 //! Keeps decoded and compiled programs from one launch to the next.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use quadwave_isa::Target;
 use quadwave_memory::AddressSpace;
 
+use crate::caveat::CaveatHit;
 use crate::code::{CodeAddress, Linkage, ProgramError};
 use crate::program::Program;
 use crate::program::fetch::FetchedWords;
@@ -40,6 +43,8 @@ struct Entry {
     key: Key,
     fetched: FetchedWords,
     program: Arc<Program>,
+    /// Set by every lookup, and cleared by `recent_hits`. Such entries are at the end of the list.
+    was_used: AtomicBool,
 }
 
 impl Default for ProgramCache {
@@ -67,6 +72,20 @@ impl ProgramCache {
         self.get_or_decode(memory, Key { code: code.clone(), linkage, target, settings })
     }
 
+    /// The hit caveats of the programs that were used since the last call. A hit may date from an
+    /// earlier launch, because compiled code no longer records one that is already known.
+    pub fn recent_hits(&self) -> Vec<CaveatHit> {
+        let entries = self.lock();
+        let used = entries.iter().rev().take_while(|entry| entry.was_used.swap(false, Relaxed));
+        let hits = used.map(|entry| &entry.program).flat_map(|program| {
+            program.caveats().iter().filter(|caveat| caveat.was_hit()).map(|caveat| CaveatHit {
+                opcode: program.instructions()[caveat.instruction].instruction.opcode,
+                inexactness: caveat.inexactness,
+            })
+        });
+        hits.collect()
+    }
+
     /// The program in which a wave of `from` continues when it jumps to `code`.
     pub(crate) fn continuation(
         &self,
@@ -85,13 +104,14 @@ impl ProgramCache {
         }
         let (program, fetched) =
             Program::fetch(memory, &key.code, key.linkage, key.target, key.settings)?;
-        Ok(self.insert(Entry { key, fetched, program: Arc::new(program) }))
+        Ok(self.insert(Entry { key, fetched, program: Arc::new(program), was_used: true.into() }))
     }
 
     /// Finds an entry, and marks it as the most recently used.
     fn touch(&self, key: &Key) -> Option<Arc<Entry>> {
         let mut entries = self.lock();
         let index = entries.iter().rposition(|entry| entry.key == *key)?;
+        entries[index].was_used.store(true, Relaxed);
         entries[index..].rotate_left(1);
         entries.last().cloned()
     }

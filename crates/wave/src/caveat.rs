@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use quadwave_isa::Opcode;
 use quadwave_jit::MicroOp;
 
 /// An instruction whose result may differ from the hardware's.
@@ -21,6 +22,15 @@ impl Caveat {
     pub fn was_hit(&self) -> bool {
         self.hit_flag.0.load(Relaxed)
     }
+}
+
+/// A caveat that some wave has hit, apart from its program.
+#[derive(Clone, Copy, Debug)]
+pub struct CaveatHit {
+    /// The instruction's opcode.
+    pub opcode: &'static Opcode,
+    /// Why its result may differ from the hardware's.
+    pub inexactness: Inexactness,
 }
 
 /// Why a result may differ from the hardware's.

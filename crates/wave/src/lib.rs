@@ -36,7 +36,7 @@ mod stop;
 mod wave;
 
 pub use cache::ProgramCache;
-pub use caveat::{Caveat, Inexactness, Interpretation};
+pub use caveat::{Caveat, CaveatHit, Inexactness, Interpretation};
 pub use checkpoint::Checkpoint;
 pub use code::{Code, CodeAddress, LoadedFile, ProgramError, RETURN_ADDRESS};
 pub use context::ExecContext;

@@ -8,9 +8,9 @@ use quadwave_amdgpu::{Hardware, IndirectBuffer, Progress, Ring};
 use quadwave_isa::Chip;
 use quadwave_memory::AddressSpace;
 use quadwave_pm4::{self as pm4, Executor, LaunchKind, LaunchReport, Processor};
-use quadwave_report::{DiagnosticKind, Error};
+use quadwave_report::{DiagnosticKind, Error, Report};
 
-use super::tally::{inconclusive, report_of_error};
+use super::tally::{describe_caveats, inconclusive, report_of_error};
 use crate::options::Options;
 use crate::outcome::{Event, Launch};
 
@@ -30,12 +30,13 @@ impl Simulator {
         Processor::new(options.chip, pm4::Ring::Graphics).map_err(Error::usage)?;
         let on_launch = on_event.clone();
         let mut executor = Executor::new(Arc::default(), cancel, move |outcome: &LaunchReport| {
-            let LaunchReport { number, kind, waves, error, .. } = *outcome;
+            let LaunchReport { number, kind, waves, error, caveats } = *outcome;
+            let report = Report {
+                caveats: describe_caveats(caveats),
+                ..error.map(report_of_error).unwrap_or_default()
+            };
             let launch = Launch { number, is_draw: kind == LaunchKind::Draw, waves };
-            on_launch(Event {
-                launch: Some(launch),
-                report: error.map(report_of_error).unwrap_or_default(),
-            });
+            on_launch(Event { launch: Some(launch), report });
         });
         if let Some(budget) = options.budget {
             executor = executor.with_budget(budget);

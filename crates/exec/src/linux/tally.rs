@@ -1,10 +1,12 @@
 //! Turns failures into diagnostics, and adds events up.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitStatus;
 
 use quadwave_amdgpu::Incident;
 use quadwave_pm4::Severity;
 use quadwave_report::{Diagnostic, DiagnosticKind, Report, Verdict};
+use quadwave_wave::{CaveatHit, Inexactness};
 
 use crate::outcome::{Event, Summary};
 
@@ -25,6 +27,34 @@ pub(super) fn report_of_error(error: &quadwave_pm4::Error) -> Report {
         Severity::Unsupported => inconclusive(DiagnosticKind::Unsupported, message),
         Severity::Cancelled => inconclusive(DiagnosticKind::NoResult, message),
     }
+}
+
+/// One diagnostic for each approximation or open case. A launch on live memory cannot be repeated
+/// under the other interpretation, so an open case is only noted.
+pub(super) fn describe_caveats(hits: &[CaveatHit]) -> Vec<Diagnostic> {
+    let mut opcodes = BTreeMap::<_, BTreeSet<_>>::new();
+    for &CaveatHit { opcode, inexactness } in hits {
+        let (Inexactness::Approximate(text)
+        | Inexactness::ApproximateDescriptor(text)
+        | Inexactness::Open(text)) = inexactness;
+        let is_open = matches!(inexactness, Inexactness::Open(_));
+        opcodes.entry((is_open, text)).or_default().insert(opcode.to_string());
+    }
+    let describe = |((is_open, text), opcodes): ((bool, &str), BTreeSet<String>)| {
+        let opcodes = Vec::from_iter(opcodes);
+        let names = opcodes.join(", ");
+        let diagnostic = if is_open {
+            let message = format!(
+                "{names} met behaviour that AMD's guides leave open, and used the first interpretation: {text}"
+            );
+            Diagnostic::new(DiagnosticKind::OpenBehaviour, message)
+        } else {
+            let message = format!("relied on the approximate {names} (bound: {text})");
+            Diagnostic::new(DiagnosticKind::Approximate, message)
+        };
+        diagnostic.with_detail("operations", opcodes)
+    };
+    opcodes.into_iter().map(describe).collect()
 }
 
 pub(super) fn report_of_incident(incident: Incident) -> Report {

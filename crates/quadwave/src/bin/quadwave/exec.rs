@@ -1,12 +1,13 @@
 //! `quadwave exec`.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use quadwave::{Exec, ExecOptions, Report, Verdict};
+use quadwave::{Exec, ExecEvent, ExecOptions, Verdict};
 use serde::Serialize;
 
 use crate::common::Common;
@@ -50,8 +51,9 @@ pub(crate) fn run(args: &Args, common: &Common) -> Result<ExitCode, Failure> {
     let mut file = args.report.as_deref().map(ReportFile::open).transpose()?;
     let exec = Exec::start(command, &common.options(), &options)?;
     file.iter_mut().for_each(ReportFile::begin);
+    let mut noted = HashSet::new();
     let summary = exec.wait(|event| {
-        show(event.report());
+        show(event, &mut noted);
         file.iter_mut().filter(|_| event.launch().is_some()).for_each(|file| file.add(event));
     })?;
     if summary.verdict() != Verdict::Pass {
@@ -108,10 +110,23 @@ fn catch_signals(options: &ExecOptions) -> io::Result<()> {
     Ok(())
 }
 
-fn show(report: &Report) {
-    let text = report.render(true);
-    if !text.is_empty() {
-        output::complain(&format!("quadwave: {}", text.trim_end()));
+/// Prints every problem. Of the caveats of a launch that passes it prints only the open cases, each
+/// once, because nearly every shader uses an approximate instruction.
+fn show(event: &ExecEvent, noted: &mut HashSet<String>) {
+    let report = event.report();
+    if report.verdict() != Verdict::Pass {
+        return output::complain(&format!("quadwave: {}", report.render(true).trim_end()));
+    }
+    for caveat in report.caveats().iter().filter(|caveat| caveat.kind() == "open-behaviour") {
+        if let Some(launch) = event.launch()
+            && noted.insert(caveat.message().to_owned())
+        {
+            output::complain(&format!(
+                "quadwave: note: launch {}: {}",
+                launch.number,
+                caveat.message()
+            ));
+        }
     }
 }
 
