@@ -1,17 +1,21 @@
 //! Evaluating Vulkan's blend equations.
 
-use std::array::from_fn;
+use std::ops::Range;
 
 use crate::job::blend::{Blend, BlendEquation, BlendFactor, BlendOp};
 
-/// The colours of a quad's four pixels.
-pub(super) type QuadColors = [[f32; 4]; 4];
+/// One colour for each lane of a wave, channel by channel.
+pub(super) type ColorRows = [[f32; 64]; 4];
 
-/// Everything that a blend of one quad may read.
-pub(super) struct Operands {
-    pub sources: [QuadColors; 2],
-    pub destination: QuadColors,
+/// Everything that a blend may read.
+pub(super) struct Operands<'a> {
+    pub sources: [&'a ColorRows; 2],
+    pub destination: &'a ColorRows,
     pub constants: [f32; 4],
+    /// The lanes to blend.
+    pub lanes: Range<usize>,
+    /// The range that each factor is limited to, for a fixed-point target.
+    pub clamp: Option<(f32, f32)>,
 }
 
 /// A set of channels of one pixel's operands, with a bit for each.
@@ -29,17 +33,12 @@ impl Blend {
         (0..4).any(|channel| self.reads(channel).sources[1] != 0)
     }
 
-    /// The blended colours. With `clamp`, each factor is first limited to that range.
-    pub(super) fn apply(&self, operands: &Operands, clamp: Option<(f32, f32)>) -> QuadColors {
-        let mut result = self.color.apply(operands, clamp, false);
-        let saturates = [self.alpha.src, self.alpha.dst].contains(&BlendFactor::SrcAlphaSaturate);
-        if self.alpha != self.color || saturates {
-            let alpha = self.alpha.apply(operands, clamp, true);
-            for (pixel, alpha) in result.iter_mut().zip(alpha) {
-                pixel[ALPHA] = alpha[ALPHA];
-            }
+    /// Blends the operands' lanes into `result`.
+    pub(super) fn apply(&self, operands: &Operands, result: &mut ColorRows) {
+        for (channel, row) in result.iter_mut().enumerate() {
+            let equation = if channel == ALPHA { self.alpha } else { self.color };
+            equation.apply(operands, channel, &mut row[operands.lanes.clone()]);
         }
-        result
     }
 
     /// The operands that one channel of the result depends on.
@@ -84,74 +83,75 @@ impl Channels {
 }
 
 impl BlendEquation {
-    #[inline]
-    fn apply(self, operands: &Operands, clamp: Option<(f32, f32)>, for_alpha: bool) -> QuadColors {
-        let (source, destination) = (operands.sources[0], operands.destination);
-        let weigh = |color, factor: BlendFactor| {
-            // A colour with no weight drops out, even if it is infinite or undefined.
-            if factor == BlendFactor::Zero {
-                return [[0.0; 4]; 4];
-            }
-            let weights = factor.weights(operands, for_alpha);
-            match clamp {
-                Some((low, high)) => zip(color, weights, |c, w| c * w.max(low).min(high)),
-                None => zip(color, weights, |c, w| c * w),
-            }
+    fn apply(self, operands: &Operands, channel: usize, result: &mut [f32]) {
+        let source = &operands.sources[0][channel][operands.lanes.clone()];
+        let destination = &operands.destination[channel][operands.lanes.clone()];
+        let mut weighted = [0.0; 64];
+        let other = if matches!(self.op, BlendOp::Min | BlendOp::Max) {
+            result.copy_from_slice(source);
+            destination
+        } else {
+            let weighted = &mut weighted[..result.len()];
+            self.src.weigh(source, operands, channel, result);
+            self.dst.weigh(destination, operands, channel, weighted);
+            weighted
         };
-        let terms = || (weigh(source, self.src), weigh(destination, self.dst));
         match self.op {
-            BlendOp::Add | BlendOp::Subtract | BlendOp::ReverseSubtract => {
-                let (source, destination) = terms();
-                match self.op {
-                    BlendOp::Add => zip(source, destination, |s, d| s + d),
-                    BlendOp::Subtract => zip(source, destination, |s, d| s - d),
-                    _ => zip(source, destination, |s, d| d - s),
-                }
-            }
+            BlendOp::Add => update(result, other, |s, d| s + d),
+            BlendOp::Subtract => update(result, other, |s, d| s - d),
+            BlendOp::ReverseSubtract => update(result, other, |s, d| d - s),
             // Spelled out, because the host's `min` and `max` leave the sign of zero open.
-            BlendOp::Min => {
-                zip(source, destination, |s, d| if s < d || d.is_nan() { s } else { d })
-            }
-            BlendOp::Max => {
-                zip(source, destination, |s, d| if s > d || d.is_nan() { s } else { d })
-            }
+            BlendOp::Min => update(result, other, |s, d| if s < d || d.is_nan() { s } else { d }),
+            BlendOp::Max => update(result, other, |s, d| if s > d || d.is_nan() { s } else { d }),
         }
     }
 }
 
 impl BlendFactor {
-    #[inline]
-    fn weights(self, operands: &Operands, for_alpha: bool) -> QuadColors {
+    /// Sets `result` to one channel of `color` times this factor.
+    fn weigh(self, color: &[f32], operands: &Operands, channel: usize, result: &mut [f32]) {
         use BlendFactor::*;
-        let Operands { sources: [source, source1], destination, constants } = *operands;
-        let alpha = |colors: QuadColors| colors.map(|pixel| [pixel[ALPHA]; 4]);
-        let one_minus = |colors: QuadColors| zip([[1.0; 4]; 4], colors, |one, c| one - c);
+        let Operands { sources: [source, source1], destination, constants, .. } = *operands;
+        let lanes = || operands.lanes.clone();
         match self {
-            Zero => [[0.0; 4]; 4],
-            One => [[1.0; 4]; 4],
-            SrcColor => source,
-            OneMinusSrcColor => one_minus(source),
-            DstColor => destination,
-            OneMinusDstColor => one_minus(destination),
-            SrcAlpha => alpha(source),
-            OneMinusSrcAlpha => one_minus(alpha(source)),
-            DstAlpha => alpha(destination),
-            OneMinusDstAlpha => one_minus(alpha(destination)),
-            ConstantColor => [constants; 4],
-            OneMinusConstantColor => one_minus([constants; 4]),
-            ConstantAlpha => alpha([constants; 4]),
-            OneMinusConstantAlpha => one_minus(alpha([constants; 4])),
-            SrcAlphaSaturate if for_alpha => [[1.0; 4]; 4],
-            SrcAlphaSaturate => zip(alpha(source), one_minus(alpha(destination)), f32::min),
-            Src1Color => source1,
-            OneMinusSrc1Color => one_minus(source1),
-            Src1Alpha => alpha(source1),
-            OneMinusSrc1Alpha => one_minus(alpha(source1)),
+            // A colour with no weight drops out, even if it is infinite or undefined.
+            Zero => return result.fill(0.0),
+            One => result.fill(1.0),
+            SrcColor | OneMinusSrcColor => result.copy_from_slice(&source[channel][lanes()]),
+            SrcAlpha | OneMinusSrcAlpha => result.copy_from_slice(&source[ALPHA][lanes()]),
+            Src1Color | OneMinusSrc1Color => result.copy_from_slice(&source1[channel][lanes()]),
+            Src1Alpha | OneMinusSrc1Alpha => result.copy_from_slice(&source1[ALPHA][lanes()]),
+            DstColor | OneMinusDstColor => result.copy_from_slice(&destination[channel][lanes()]),
+            DstAlpha | OneMinusDstAlpha => result.copy_from_slice(&destination[ALPHA][lanes()]),
+            ConstantColor | OneMinusConstantColor => result.fill(constants[channel]),
+            ConstantAlpha | OneMinusConstantAlpha => result.fill(constants[ALPHA]),
+            SrcAlphaSaturate if channel == ALPHA => result.fill(1.0),
+            SrcAlphaSaturate => {
+                result.copy_from_slice(&source[ALPHA][lanes()]);
+                update(result, &destination[ALPHA][lanes()], |s, d| s.min(1.0 - d));
+            }
         }
+        if self.is_one_minus() {
+            result.iter_mut().for_each(|weight| *weight = 1.0 - *weight);
+        }
+        match operands.clamp {
+            Some((low, high)) => update(result, color, |weight, c| c * weight.max(low).min(high)),
+            None => update(result, color, |weight, c| c * weight),
+        }
+    }
+
+    fn is_one_minus(self) -> bool {
+        use BlendFactor::*;
+        matches!(self, OneMinusSrcColor | OneMinusSrcAlpha | OneMinusSrc1Color | OneMinusSrc1Alpha)
+            || matches!(self, OneMinusDstColor | OneMinusDstAlpha)
+            || matches!(self, OneMinusConstantColor | OneMinusConstantAlpha)
     }
 }
 
+/// Combines each value with the matching one of `others`, in place.
 #[inline(always)]
-fn zip(a: QuadColors, b: QuadColors, combine: impl Fn(f32, f32) -> f32) -> QuadColors {
-    from_fn(|pixel| from_fn(|channel| combine(a[pixel][channel], b[pixel][channel])))
+fn update(values: &mut [f32], others: &[f32], combine: impl Fn(f32, f32) -> f32) {
+    for (value, &other) in values.iter_mut().zip(others) {
+        *value = combine(*value, other);
+    }
 }

@@ -1,11 +1,12 @@
 //! Writing a wave's colours to one target.
 
 use std::array::from_fn;
+use std::ops::Range;
 
-use quadwave_device::{NumFormat, Plane};
+use quadwave_device::{NumFormat, Plane, TexelOffset};
 use quadwave_memory::AddressSpace;
 
-use super::blend::{Channels, Operands};
+use super::blend::{Channels, ColorRows, Operands};
 use super::export::Exported;
 use super::layers::Layers;
 use super::texel::TexelCodec;
@@ -15,8 +16,43 @@ use crate::quad::{Quad, quad_lanes, set_bits};
 use crate::raster::scene::Scene;
 use crate::undefined::UndefinedBand;
 
-/// Four words for each pixel of a quad: floats, or integers for an integer target.
-type QuadValues = [[u32; 4]; 4];
+/// Four words for each lane of a wave, channel by channel: floats, or integers for an integer target.
+type WordRows = [[u32; 64]; 4];
+
+/// Room for one thread to unpack and blend a wave's colours in.
+pub(super) struct Workspace {
+    pub sources: [Exported; 2],
+    destination: WordRows,
+    blended: ColorRows,
+}
+
+impl Workspace {
+    pub(super) const EMPTY: Self =
+        Self { sources: [Exported::EMPTY; 2], destination: [[0; 64]; 4], blended: [[0.0; 64]; 4] };
+}
+
+/// The pixels of some consecutive quads of a wave that are written.
+struct Pixels<'a> {
+    /// All of the wave's quads.
+    quads: &'a [Quad],
+    indices: Range<usize>,
+    /// The wave's lanes that passed every test.
+    passed: u64,
+}
+
+impl<'a> Pixels<'a> {
+    /// The quads from `first` up to the next that shares a pixel with one of them.
+    fn without_overlap(quads: &'a [Quad], first: usize, passed: u64) -> Self {
+        let overlaps_earlier = |&index: &usize| {
+            let Quad { x, y, coverage, primitive } = quads[index];
+            let mut others =
+                quads[first..index].iter().take_while(|quad| quad.primitive != primitive);
+            others.any(|quad| (quad.x, quad.y) == (x, y) && quad.coverage & coverage != 0)
+        };
+        let end = (first + 1..quads.len()).find(overlaps_earlier).unwrap_or(quads.len());
+        Self { quads, indices: first..end, passed }
+    }
+}
 
 /// A colour target, prepared for one scene.
 pub(super) struct ColorWriter<'a> {
@@ -49,7 +85,7 @@ impl<'a> ColorWriter<'a> {
         }
         target.blend = target.blend.filter(|_| target.logic_op.is_none());
         let codec = TexelCodec::new(format, target.components);
-        let written = target.write_mask.unwrap_or(0xf) & codec.stored();
+        let written = target.write_mask.unwrap_or(0xf) & codec.stored;
         let reads: [_; 4] = from_fn(|component| match (target.blend, target.logic_op) {
             (Some(blend), _) => blend.reads(component),
             (None, logic_op) => Channels {
@@ -89,97 +125,115 @@ impl<'a> ColorWriter<'a> {
         }
     }
 
-    /// Writes the `passed` lanes of a wave's quads, in order.
+    /// Writes the `passed` lanes of a wave's quads, in order, from the workspace's sources.
     pub(super) fn write(
         &self,
         undefined: &mut UndefinedBand,
         quads: &[Quad],
         passed: u64,
-        sources: &[Exported; 2],
+        workspace: &mut Workspace,
     ) {
+        let Workspace { sources, destination, blended } = workspace;
+        let Some(blend) = &self.target.blend else {
+            let pixels = Pixels { quads, indices: 0..quads.len(), passed };
+            return self.store(&pixels, &sources[0].rows, sources, undefined);
+        };
+        let mut constants = self.scene.draw.targets.blend_constants;
+        if let Some((low, high)) = self.range {
+            let used = &mut sources[..1 + usize::from(self.is_dual_source)];
+            let rows = used.iter_mut().flat_map(|source| &mut source.rows);
+            let rows = rows.map(|row| bytemuck::cast_slice_mut(&mut row[..4 * quads.len()]));
+            for row in rows.chain([&mut constants[..]]) {
+                for value in row {
+                    *value = if value.is_nan() { 0.0 } else { value.clamp(low, high) };
+                }
+            }
+        }
+        // A pixel that two primitives of the wave cover must be stored before it is loaded again.
+        let mut first = 0;
+        while first < quads.len() {
+            let pixels = Pixels::without_overlap(quads, first, passed);
+            first = pixels.indices.end;
+            self.load(&pixels, destination);
+            let operands = Operands {
+                sources: sources.each_ref().map(|source| bytemuck::cast_ref(&source.rows)),
+                destination: bytemuck::cast_ref(destination),
+                constants,
+                lanes: 4 * pixels.indices.start..4 * pixels.indices.end,
+                clamp: self.range,
+            };
+            blend.apply(&operands, blended);
+            self.store(&pixels, bytemuck::cast_ref(blended), sources, undefined);
+        }
+    }
+
+    /// Reads the colours that the pixels have, as blending sees them.
+    fn load(&self, pixels: &Pixels, colors: &mut WordRows) {
+        let mut set = |lane: usize, words: [u32; 4]| {
+            colors.iter_mut().zip(words).for_each(|(row, word)| row[lane % 64] = word);
+        };
+        if self.codec.is_plain() {
+            self.for_each(pixels, |lane, plane, offset| set(lane, plane.load_words(offset)));
+        } else {
+            let decode = |plane: &Plane, offset| self.codec.decode(plane.load(offset));
+            self.for_each(pixels, |lane, plane, offset| set(lane, decode(plane, offset)));
+        }
+        if self.target.opaque_destination {
+            colors[3].fill(1f32.to_bits());
+        }
+    }
+
+    /// Writes `colors` to the pixels. `sources` says which channels each lane exported.
+    fn store(
+        &self,
+        pixels: &Pixels,
+        colors: &WordRows,
+        sources: &[Exported; 2],
+        undefined: &mut UndefinedBand,
+    ) {
+        let color = |lane: usize| {
+            let lane = lane % 64;
+            [colors[0][lane], colors[1][lane], colors[2][lane], colors[3][lane]]
+        };
         let is_complete = |source: usize| {
-            set_bits(self.needed[source]).all(|n| passed & !sources[source].lanes[n] == 0)
+            set_bits(self.needed[source]).all(|n| pixels.passed & !sources[source].lanes[n] == 0)
         };
         let is_defined = is_complete(0) && is_complete(1) && undefined.is_empty();
         let replaces_texels =
-            is_defined && self.written == self.codec.stored() && self.target.logic_op.is_none();
+            is_defined && self.written == self.codec.stored && self.target.logic_op.is_none();
         if replaces_texels && self.codec.is_plain() {
-            return self.write_plain(quads, passed, sources);
+            return self.for_each(pixels, |lane, plane, at| plane.store_words(at, color(lane)));
         }
-        for (index, &quad) in quads.iter().enumerate() {
-            let lanes = quad_lanes(passed, index);
-            if lanes == 0 {
-                continue;
+        if replaces_texels {
+            let encode = |lane: usize| self.codec.encode(color(lane));
+            return self.for_each(pixels, |lane, plane, offset| plane.store(offset, encode(lane)));
+        }
+        self.for_each(pixels, |lane, plane, offset| {
+            let (quad, mut written) = (pixels.quads[lane / 4], self.written);
+            if !is_defined {
+                let exported = sources.each_ref().map(|source| source.channels(lane));
+                written &= self.target.write_mask.unwrap_or(exported[0]);
+                if self.scene.primitive(quad.primitive).layer == 0 {
+                    self.track_undefined(undefined, quad.pixel(lane % 4), written, exported);
+                }
             }
+            plane.store(offset, self.combine(plane.load(offset), color(lane), written));
+        });
+    }
+
+    /// Visits each pixel in order, with its lane and its texel.
+    #[inline(always)]
+    fn for_each(&self, pixels: &Pixels, mut visit: impl FnMut(usize, &Plane, TexelOffset)) {
+        for index in pixels.indices.clone() {
+            let (quad, lanes) = (pixels.quads[index], quad_lanes(pixels.passed, index));
             let plane = self.plane(quad);
             let offsets = plane.locate_quad(quad.x.into(), quad.y.into());
-            let values = self.blended(sources, index, || {
-                let stored = |lane: usize| self.codec.decode(plane.load(offsets[lane]));
-                from_fn(|lane| if lanes >> lane & 1 != 0 { stored(lane) } else { [0; 4] })
-            });
-            for lane in set_bits(lanes) {
-                if replaces_texels {
-                    plane.store(offsets[lane], self.codec.encode(values[lane]));
-                    continue;
-                }
-                let mut written = self.written;
-                if !is_defined {
-                    let exported =
-                        sources.each_ref().map(|source| source.channels(4 * index + lane));
-                    written &= self.target.write_mask.unwrap_or(exported[0]);
-                    if self.scene.primitive(quad.primitive).layer == 0 {
-                        self.track_undefined(undefined, quad.pixel(lane), written, exported);
-                    }
-                }
-                let old = plane.load(offsets[lane]);
-                plane.store(offsets[lane], self.combine(old, values[lane], written));
-            }
-        }
-    }
-
-    /// The common case in scenarios, in which a texel is its four words and needs no conversion.
-    fn write_plain(&self, quads: &[Quad], passed: u64, sources: &[Exported; 2]) {
-        for (index, &quad) in quads.iter().enumerate() {
-            let (lanes, plane) = (quad_lanes(passed, index), self.plane(quad));
-            let offsets = plane.locate_quad(quad.x.into(), quad.y.into());
-            let is_written = |lane: usize| lanes >> lane & 1 != 0;
-            let values = self.blended(sources, index, || {
-                from_fn(
-                    |lane| if is_written(lane) { plane.load_words(offsets[lane]) } else { [0; 4] },
-                )
-            });
-            for lane in 0..4 {
-                if is_written(lane) {
-                    plane.store_words(offsets[lane], values[lane]);
+            for (lane, &offset) in offsets.iter().enumerate() {
+                if lanes >> lane & 1 != 0 {
+                    visit(4 * index + lane, plane, offset);
                 }
             }
         }
-    }
-
-    /// The colours of the wave's quad with this index, after blending.
-    #[inline(always)]
-    fn blended(
-        &self,
-        sources: &[Exported; 2],
-        quad: usize,
-        destination: impl FnOnce() -> QuadValues,
-    ) -> QuadValues {
-        let Some(blend) = &self.target.blend else { return sources[0].quad(quad) };
-        let mut operands = Operands {
-            sources: bytemuck::cast([sources[0].quad(quad), sources[1].quad(quad)]),
-            destination: bytemuck::cast(destination()),
-            constants: self.scene.draw.targets.blend_constants,
-        };
-        if self.target.opaque_destination {
-            operands.destination.iter_mut().for_each(|[.., alpha]| *alpha = 1.0);
-        }
-        if let Some((low, high)) = self.range {
-            let sources = operands.sources.as_flattened_mut().as_flattened_mut();
-            for value in sources.iter_mut().chain(&mut operands.constants) {
-                *value = if value.is_nan() { 0.0 } else { value.clamp(low, high) };
-            }
-        }
-        bytemuck::cast(blend.apply(&operands, self.range))
     }
 
     /// The texel that replaces `old`, after the logic operation and the mask `written`.

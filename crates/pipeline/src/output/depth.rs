@@ -1,7 +1,5 @@
 //! The depth bounds, stencil and depth tests, in that order.
 
-use std::array::from_fn;
-
 use quadwave_device::{Format, Plane, TexelOffset};
 use quadwave_memory::AddressSpace;
 
@@ -13,7 +11,6 @@ use crate::quad::{Quad, set_bits};
 use crate::raster::scene::Scene;
 
 /// What a pixel shader exported in place of the fixed-function values, for each lane of a quad.
-#[derive(Clone, Copy, Default)]
 pub(super) struct ShaderValues {
     pub depth: [Option<f32>; 4],
     pub stencil_reference: [Option<u8>; 4],
@@ -54,43 +51,46 @@ impl<'a> DepthStencil<'a> {
 
     /// Tests the covered lanes of a quad that no shader has seen.
     pub(crate) fn test_unshaded(&self, quad: Quad) -> u8 {
-        self.test(quad, quad.coverage, ShaderValues::default())
+        self.test(quad, quad.coverage, None)
     }
 
     /// Tests some lanes of a quad, updates both targets, and returns the lanes that pass.
     #[inline]
-    pub(super) fn test(&self, quad: Quad, lanes: u8, exported: ShaderValues) -> u8 {
+    pub(super) fn test(&self, quad: Quad, lanes: u8, exported: Option<&ShaderValues>) -> u8 {
         let primitive = self.scene.primitive(quad.primitive);
         let (x, y) = quad.pixel(0);
-        let depth = self.depth.as_ref().map(|(target, layers)| {
-            let plane = layers.at(primitive.layer);
-            (target, plane, plane.locate_quad(x, y), self.depths(quad, exported))
-        });
-        let stencil = self.stencil.as_ref().map(|(target, layers)| {
+        let test_stencil = |lanes: u8, depth_passed: u8| {
+            let Some((target, layers)) = &self.stencil else { return lanes };
             let face = if primitive.front_facing { &target.front } else { &target.back };
             let plane = layers.at(primitive.layer);
-            (face, plane, plane.locate_quad(x, y))
-        });
-        let mut passed = 0;
-        for lane in set_bits(lanes) {
-            let (mut passes, mut new_depth) = (true, None);
-            if let Some((target, plane, offsets, depths)) = depth {
-                let (outcome, texel) = compare_depth(target, plane, offsets[lane], depths[lane]);
-                if target.bounds.is_some_and(|[low, high]| !(low..=high).contains(&outcome.stored))
-                {
-                    continue;
-                }
-                passes = outcome.passed;
-                new_depth = target.write.then_some((plane, offsets[lane], texel));
+            let offsets = plane.locate_quad(x, y);
+            let passes = |&lane: &usize| {
+                let reference = exported.and_then(|values| values.stencil_reference[lane]);
+                let (reference, depth_passes) =
+                    (reference.unwrap_or(face.reference), depth_passed >> lane & 1 != 0);
+                update_stencil(face, plane, offsets[lane], reference, depth_passes)
+            };
+            set_bits(lanes).filter(passes).map(|lane| 1 << lane).sum()
+        };
+        let Some((target, layers)) = &self.depth else { return test_stencil(lanes, lanes) };
+        let (plane, depths) = (layers.at(primitive.layer), self.depths(quad, exported));
+        let offsets = plane.locate_quad(x, y);
+        let (mut in_bounds, mut passed, mut words) = (0, 0, [0; 4]);
+        for lane in 0..4 {
+            if lanes >> lane & 1 != 0 {
+                let (outcome, word) = compare_depth(target, plane, offsets[lane], depths[lane]);
+                let holds = |[low, high]: [f32; 2]| (low..=high).contains(&outcome.stored);
+                in_bounds |= u8::from(target.bounds.is_none_or(holds)) << lane;
+                passed |= u8::from(outcome.passed) << lane;
+                words[lane] = word;
             }
-            if let Some((face, plane, offsets)) = stencil {
-                let reference = exported.stencil_reference[lane].unwrap_or(face.reference);
-                passes &= update_stencil(face, plane, offsets[lane], reference, passes);
-            }
-            if passes {
-                passed |= 1 << lane;
-                if let Some((plane, offset, texel)) = new_depth {
-                    plane.store(offset, texel);
+        }
+        passed &= test_stencil(in_bounds, passed);
+        for lane in 0..4 {
+            if target.write && passed >> lane & 1 != 0 {
+                match plane.format() == Format::D16_UNORM {
+                    true => plane.store(offsets[lane], words[lane].into()),
+                    false => plane.store_words(offsets[lane], [words[lane]]),
                 }
             }
         }
@@ -102,7 +102,7 @@ impl<'a> DepthStencil<'a> {
         &self,
         quad: Quad,
         lane: usize,
-        exported: ShaderValues,
+        exported: Option<&ShaderValues>,
     ) -> Option<DepthOutcome> {
         let (target, layers) = self.depth.as_ref()?;
         let (plane, (x, y)) =
@@ -112,15 +112,18 @@ impl<'a> DepthStencil<'a> {
 
     /// Each lane's exported depth, or else the primitive's, within the viewport's range. A NaN
     /// becomes the least depth.
-    #[inline]
-    fn depths(&self, quad: Quad, exported: ShaderValues) -> [f32; 4] {
+    #[inline(always)]
+    fn depths(&self, quad: Quad, exported: Option<&ShaderValues>) -> [f32; 4] {
         let primitive = self.scene.primitive(quad.primitive);
         let (interpolants, [low, high]) = (&primitive.shape.interpolants, primitive.depth_clamp);
         let interpolated = interpolants.depth.at(interpolants.locate(quad));
-        from_fn(|lane| {
-            let depth = exported.depth[lane].unwrap_or(interpolated[lane] as f32);
-            if depth > low { depth.min(high) } else { low }
-        })
+        let mut depths = [0.0; 4];
+        for (lane, depth) in depths.iter_mut().enumerate() {
+            let value = exported.and_then(|values| values.depth[lane]);
+            let value = value.unwrap_or(interpolated[lane] as f32);
+            *depth = if value > low { value.min(high) } else { low };
+        }
+        depths
     }
 }
 
@@ -131,15 +134,15 @@ fn compare_depth(
     plane: &Plane,
     offset: TexelOffset,
     depth: f32,
-) -> (DepthOutcome, u128) {
+) -> (DepthOutcome, u32) {
     let format = plane.format();
     let (value, stored, texel) = if format == Format::R32_FLOAT {
         let [stored] = plane.load_words(offset);
-        (depth, f32::from_bits(stored), depth.to_bits().into())
+        (depth, f32::from_bits(stored), depth.to_bits())
     } else {
         let texel = format.encode([depth.to_bits(), 0, 0, 0]);
         let decode = |texel| f32::from_bits(format.decode(texel)[0]);
-        (decode(texel), decode(plane.load(offset)), texel)
+        (decode(texel), decode(plane.load(offset)), texel as u32)
     };
     (DepthOutcome { value, stored, passed: target.compare.passes(value, stored) }, texel)
 }

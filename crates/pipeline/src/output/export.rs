@@ -60,13 +60,6 @@ impl Exported {
         }
     }
 
-    /// The four channels of each lane of a quad.
-    #[inline(always)]
-    pub(super) fn quad(&self, quad: usize) -> [[u32; 4]; 4] {
-        let rows: [[u32; 4]; 4] = from_fn(|channel| self.rows[channel].as_chunks().0[quad % 16]);
-        from_fn(|lane| from_fn(|channel| rows[channel][lane]))
-    }
-
     /// A bit for each channel that a lane exported.
     pub(super) fn channels(&self, lane: usize) -> u8 {
         (0..4).map(|channel| (self.lanes[channel] >> lane & 1) as u8 * (1 << channel)).sum()

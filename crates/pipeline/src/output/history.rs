@@ -72,7 +72,7 @@ impl Merger<'_> {
             covered,
             valid,
             masked_out,
-            depth: tests.and_then(|tests| tests.preview(quad, lane % 4, exported)),
+            depth: tests.and_then(|tests| tests.preview(quad, lane % 4, exported.as_ref())),
             written: false,
             targets: targets.collect(),
         }

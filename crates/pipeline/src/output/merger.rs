@@ -5,7 +5,7 @@ use std::array::from_fn;
 use quadwave_memory::AddressSpace;
 use quadwave_wave::{Exports, Wave};
 
-use super::color::ColorWriter;
+use super::color::{ColorWriter, Workspace};
 use super::depth::{DepthStencil, ShaderValues};
 use super::export::Exported;
 use crate::error::Error;
@@ -23,8 +23,7 @@ const SAMPLE_MASK: usize = 2;
 pub(crate) struct Canvas<'a> {
     /// One for each of the merger's writers.
     pub(super) undefined: Vec<&'a mut UndefinedBand>,
-    /// Room to unpack exports in.
-    sources: [Exported; 2],
+    workspace: Workspace,
 }
 
 /// The fixed-function stages after the pixel shader.
@@ -59,7 +58,7 @@ impl<'a> Merger<'a> {
         let mut targets = undefined.each_mut().map(UndefinedChannels::bands_mut);
         std::iter::repeat_with(move || Canvas {
             undefined: targets.iter_mut().filter_map(Iterator::next).collect(),
-            sources: [Exported::EMPTY; 2],
+            workspace: Workspace::EMPTY,
         })
     }
 
@@ -76,19 +75,20 @@ impl<'a> Merger<'a> {
         if passed == 0 {
             return 0;
         }
-        let depth_export = &mut canvas.sources[0];
+        let depth_export = &mut canvas.workspace.sources[0];
         self.unpack_depth(wave, depth_export);
         passed &= !masked_out(depth_export);
         if let Some(tests) = self.late_tests {
             let test = |(index, &quad): (usize, &Quad)| {
                 let values = shader_values(depth_export, index);
-                u64::from(tests.test(quad, quad_lanes(passed, index), values)) << (4 * index)
+                u64::from(tests.test(quad, quad_lanes(passed, index), values.as_ref()))
+                    << (4 * index)
             };
             passed = quads.iter().enumerate().map(test).sum();
         }
         for (writer, undefined) in self.writers.iter().zip(&mut canvas.undefined) {
-            self.unpack_colors(writer, wave, &mut canvas.sources);
-            writer.write(undefined, quads, passed, &canvas.sources);
+            self.unpack_colors(writer, wave, &mut canvas.workspace.sources);
+            writer.write(undefined, quads, passed, &mut canvas.workspace);
         }
         passed
     }
@@ -131,17 +131,17 @@ impl<'a> Merger<'a> {
     }
 }
 
-/// The depth and stencil values that the wave's quad with this index exported.
+/// The depth and stencil values that the wave's quad with this index exported, if any.
 #[inline]
-pub(super) fn shader_values(depth_export: &Exported, quad: usize) -> ShaderValues {
+pub(super) fn shader_values(depth_export: &Exported, quad: usize) -> Option<ShaderValues> {
     if depth_export.lanes[DEPTH] | depth_export.lanes[STENCIL] == 0 {
-        return ShaderValues::default();
+        return None;
     }
     let lanes: [_; 4] = from_fn(|lane| depth_export.lane(4 * quad + lane));
-    ShaderValues {
+    Some(ShaderValues {
         depth: lanes.map(|channels| channels[DEPTH].map(f32::from_bits)),
         stencil_reference: lanes.map(|channels| channels[STENCIL].map(|word| word as u8)),
-    }
+    })
 }
 
 /// The lanes whose exported sample mask leaves out the pixel's one sample.

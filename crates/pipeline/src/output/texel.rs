@@ -7,6 +7,8 @@ const ALPHA: u8 = 3;
 /// A format, and the component that each of its channels stores.
 pub(super) struct TexelCodec {
     pub format: Format,
+    /// A bit for each component that is stored.
+    pub stored: u8,
     /// `None` if the channels are red, green, blue and alpha in that order.
     components: Option<[u8; 4]>,
     /// The bits of a texel that hold each component.
@@ -21,12 +23,8 @@ impl TexelCodec {
             shift += width;
         }
         let is_in_order = components[..format.channels()] == [0, 1, 2, 3][..format.channels()];
-        Self { format, components: (!is_in_order).then_some(components), component_bits }
-    }
-
-    /// A bit for each component that is stored.
-    pub(super) fn stored(&self) -> u8 {
-        (0..4).map(|component| u8::from(self.component_bits[component] != 0) << component).sum()
+        let stored = (0..4).map(|n| u8::from(component_bits[n] != 0) << n).sum();
+        Self { format, stored, components: (!is_in_order).then_some(components), component_bits }
     }
 
     /// Whether a texel is just the words of its four components.
@@ -35,9 +33,15 @@ impl TexelCodec {
     }
 
     /// The value of each component. Absent colours are 0, and an absent alpha is 1.
-    #[inline]
+    #[inline(always)]
     pub(super) fn decode(&self, texel: u128) -> [u32; 4] {
-        let Some(components) = self.components else { return self.format.decode(texel) };
+        match self.components {
+            None => self.format.decode(texel),
+            Some(components) => self.decode_swapped(texel, components),
+        }
+    }
+
+    fn decode_swapped(&self, texel: u128, components: [u8; 4]) -> [u32; 4] {
         let (channels, mut values) = (self.format.decode(texel), [0, 0, 0, self.format.one()]);
         for (channel, &component) in components[..self.format.channels()].iter().enumerate() {
             values[usize::from(component)] = match self.srgb_channel(component) {
@@ -48,9 +52,15 @@ impl TexelCodec {
         values
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn encode(&self, values: [u32; 4]) -> u128 {
-        let Some(components) = self.components else { return self.format.encode(values) };
+        match self.components {
+            None => self.format.encode(values),
+            Some(components) => self.encode_swapped(values, components),
+        }
+    }
+
+    fn encode_swapped(&self, values: [u32; 4], components: [u8; 4]) -> u128 {
         let channels = components.map(|component| values[usize::from(component % 4)]);
         if self.format.numeric != NumFormat::Srgb {
             return self.format.encode(channels);

@@ -140,3 +140,14 @@ fn clears_before_given_triangles_reach_every_pixel() {
     }
     assert_eq!(gpu.picture(SurfaceView { first_layer: 1, ..other }), ["77777777"; 8]);
 }
+
+#[test]
+fn primitives_that_overlap_within_a_wave_are_blended_in_order() {
+    let mut gpu = Gpu::new();
+    let points = [(0.5, 1.0), (1.5, 7.0), (0.5, 2.0), (0.5, 3.0)];
+    let mut draw = gpu.draw(Topology::PointList, &points.map(|(x, red)| at(x, 0.5).red(red)));
+    color_state(&mut draw).blend = blend(BlendFactor::One, BlendFactor::ConstantColor);
+    draw.targets.blend_constants = [10.0; 4];
+    assert_eq!(gpu.run(&draw).waves, 2);
+    assert_eq!([0, 1].map(|x| gpu.color(target(&draw), x, 0)[0]), [123.0, 7.0]);
+}

@@ -6,6 +6,8 @@ use quadwave_pipeline::*;
 
 use crate::gpu::*;
 
+type Damage = fn(&mut Draw);
+
 fn error_of(gpu: &Gpu, draw: Draw) -> Error {
     gpu.try_run(Job::Draw(draw.into())).unwrap_err()
 }
@@ -52,7 +54,7 @@ fn a_vertex_shader_that_hangs_or_breaks_the_protocol_stops_the_draw() {
 #[test]
 fn unmapped_code_indices_and_targets_are_faults() {
     const UNMAPPED: u64 = 0x7000_0000;
-    let damages: [(fn(&mut Draw), &str); 3] = [
+    let damages: [(Damage, &str); 3] = [
         (|draw| vertex_state(draw).shader.code.entry = UNMAPPED, "cannot load the vertex shader"),
         (|draw| color_state(draw).view.surface.address = UNMAPPED, "cannot use the target at"),
         (
@@ -75,7 +77,7 @@ fn unmapped_code_indices_and_targets_are_faults() {
 
 #[test]
 fn impossible_state_is_refused() {
-    let damages: [fn(&mut Draw); 7] = [
+    let damages: [Damage; 7] = [
         |draw| draw.raster.viewports.clear(),
         |draw| draw.raster.subpixel_bits = 40,
         |draw| color_state(draw).view.level = 40,
