@@ -50,7 +50,7 @@ registers! {
             DX10_CLAMP [21, 21, _] => Decoded;
             IEEE_MODE [23, 23, _] => Decoded;
             FP16_OVFL [26] => Decoded;
-            PRIV [20] => Refused(PRIVILEGED_WAVES);
+            PRIV [20] => Ignored(CONTEXT_SAVES);
             SGPRS [9:6] => Ignored(ALLOCATION);
             PRIORITY [11:10] => Ignored(SCHEDULING);
             WG_RR_EN [_, _, 21] => Ignored(SCHEDULING);

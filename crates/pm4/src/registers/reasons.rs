@@ -25,6 +25,8 @@ pub(super) const BLEND_HINTS: &str = "it lets the blender skip work whose result
 pub(super) const CACHES: &str = "memory has no caches here";
 pub(super) const COARSE_WHEN_FLAT: &str =
     "drivers force coarse shading only where each pixel of a primitive gets the same colour";
+pub(super) const CONTEXT_SAVES: &str =
+    "radeonsi sets it on gfx11 so that waves can be preempted, and uses no privileged instruction";
 pub(super) const EARLY_CULLING: &str = "it only drops early what a later test would drop";
 pub(super) const FULL_RATE: &str = "every source of a coarse shading rate is refused";
 pub(super) const GUARD_BAND: &str = "it chooses between clipping and scissoring the same pixels";
