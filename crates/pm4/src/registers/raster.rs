@@ -78,6 +78,7 @@ registers! {
         PA_CL_UCP_0_Y [0x285c0, 0x285c0, 0x282d4] * 6 [16] => Decoded;
         PA_CL_UCP_0_Z [0x285c4, 0x285c4, 0x282d8] * 6 [16] => Decoded;
         PA_CL_UCP_0_W [0x285c8, 0x285c8, 0x282dc] * 6 [16] => Decoded;
+        UNASSIGNED [_, _, 0x28338] * 6 [4] => Ignored(NO_REGISTER);
         PA_CL_NANINF_CNTL [0x28820] => Refused("special rules for NaN and infinite positions");
         PA_CL_GB_VERT_CLIP_ADJ [0x28be8, 0x28be8, 0x2842c] => Ignored(GUARD_BAND);
         PA_CL_GB_VERT_DISC_ADJ [0x28bec, 0x28bec, 0x28430] => Ignored(GUARD_BAND);

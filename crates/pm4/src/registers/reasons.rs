@@ -31,6 +31,8 @@ pub(super) const EARLY_CULLING: &str = "it only drops early what a later test wo
 pub(super) const FULL_RATE: &str = "every source of a coarse shading rate is refused";
 pub(super) const GUARD_BAND: &str = "it chooses between clipping and scissoring the same pixels";
 pub(super) const IN_ORDER: &str = "memory instructions complete in order here";
+pub(super) const NO_REGISTER: &str =
+    "gfx12 has no register there, but RADV writes where older chips keep depth ranges";
 pub(super) const NO_WINDOW_OFFSET: &str = "a window offset is refused";
 pub(super) const ONE_SAMPLE: &str = "it acts only with several samples, which are refused";
 pub(super) const PRIVATE_SCRATCH: &str = "each wave has its own scratch, outside the driver's ring";
