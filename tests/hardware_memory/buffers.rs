@@ -31,6 +31,13 @@ fn swizzling_needs_an_index_from_gfx11() {
     .gives(1, &[109]);
 }
 
+/// As in ACO's loads of a shader's constants, whose descriptor begins with a 64-bit pointer.
+#[test]
+fn a_sign_extended_address_does_not_swizzle() {
+    counting(ALL, "s_or_b32 s1, s1, 0xffff0000; buffer_load_dword v1, off, s[0:3], 0 offset:20")
+        .gives(1, &[105]);
+}
+
 /// From rocjitsu's captures. The guides of earlier chips add the index and the lane.
 #[test]
 fn an_index_overrides_the_lane_from_gfx11() {

@@ -290,7 +290,11 @@ impl BufferDescriptor {
             let index = at.index.or(lane);
             return (index.unwrap_or(0).into(), index.and(self.swizzle));
         }
-        (at.index.unwrap_or(0).wrapping_add(lane.unwrap_or(0)).into(), self.swizzle)
+        // ACO reads a shader's constants through `s_getpc_b64`'s sign-extended result, which sets
+        // SWIZZLE_ENABLE and every bit of STRIDE. It relies on a linear access on every chip.
+        let is_pointer = self.stride == 0x3fff && at.index.or(lane).is_none();
+        let swizzle = self.swizzle.filter(|_| !is_pointer);
+        (at.index.unwrap_or(0).wrapping_add(lane.unwrap_or(0)).into(), swizzle)
     }
 
     /// The range check of an access, if it has one. gfx9 chooses by the kind of access, and does not
