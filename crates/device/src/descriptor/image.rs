@@ -347,6 +347,11 @@ impl ImageDescriptor {
         let max_mip = if is_packed { last } else { fields.max_mip.get(words) };
         let height = if kind.axes() > 1 { fields.height.get(words) + 1 } else { 1 };
         let has_base_layer = if is_packed { kind.is_layered() } else { has_depth };
+        let mut depth = if has_depth { fields.depth.get(words) + 1 } else { 1 };
+        if kind == ImageKind::Cube && !is_packed {
+            // For a single cube, radeonsi gives the first face as the last layer too.
+            depth = depth.max(base_array + 6);
+        }
         let descriptor = Self {
             address: (u64::from(ADDRESS_HIGH.get(words)) << 32 | u64::from(words[0])) << 8,
             kind,
@@ -357,7 +362,7 @@ impl ImageDescriptor {
                 swizzle_mode: SW_MODE.get(words) as u8,
             }),
             pitch,
-            size: [width, height, if has_depth { fields.depth.get(words) + 1 } else { 1 }],
+            size: [width, height, depth],
             levels: if kind.is_multisampled() { 1 } else { last + 1 },
             hidden_levels: max_mip.checked_sub(last).ok_or(DescriptorError::Invalid(
                 "an image's LAST_LEVEL cannot exceed its MAX_MIP",

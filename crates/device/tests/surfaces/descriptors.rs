@@ -82,6 +82,18 @@ fn views_show_their_part_of_the_surface() {
     }
 }
 
+/// radeonsi's `si_create_sampler_view` sets a cube's last layer to its first.
+#[test]
+fn a_cube_has_six_faces_whatever_its_last_layer() {
+    for (chip, config, mode) in CHIPS {
+        let cube =
+            ImageDescriptor { base_layer: 2, ..described(config, mode, ImageKind::Cube, [8; 3]) };
+        let mut words = cube.encode(chip).unwrap();
+        words[4] -= 5;
+        assert_eq!(ImageDescriptor::decode(chip, Some(config), &words), Ok(Some(cube)));
+    }
+}
+
 #[test]
 fn no_edge_clamp_admits_the_partial_blocks_of_an_odd_level() {
     let view = described(AddrConfig::Gfx1200, 3, ImageKind::D2, [25, 25, 1]);
