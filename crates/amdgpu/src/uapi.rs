@@ -147,6 +147,7 @@ pub const INFO_MEMORY: u32 = 0x19;
 pub const INFO_NUM_VRAM_CPU_PAGE_FAULTS: u32 = 0x1e;
 pub const INFO_VRAM_LOST_COUNTER: u32 = 0x1f;
 pub const INFO_MAX_IBS: u32 = 0x22;
+pub const INFO_GPUVM_FAULT: u32 = 0x23;
 pub const HW_IP_COUNT: u32 = 10;
 pub const REGISTER_GB_ADDR_CONFIG: u32 = 0x263e;
 pub const VRAM_TYPE_GDDR6: u32 = 9;

@@ -91,6 +91,8 @@ fn answer(device: &Device, Info { query, operands, .. }: Info) -> Option<Vec<u8>
         | uapi::INFO_NUM_EVICTIONS
         | uapi::INFO_NUM_VRAM_CPU_PAGE_FAULTS => bytes(0_u64),
         uapi::INFO_VRAM_LOST_COUNTER => bytes(0_u32),
+        // The fault registers are not modelled, and zeros mean that none holds a record.
+        uapi::INFO_GPUVM_FAULT => bytes([0_u64; 2]),
         _ => return None,
     })
 }
