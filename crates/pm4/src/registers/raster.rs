@@ -263,8 +263,6 @@ registers! {
         PA_SC_RASTER_CONFIG [0x28350] * 2 [4] => Ignored(SCHEDULING);
         PA_SC_TILE_STEERING_OVERRIDE [0x2835c] => Ignored(SCHEDULING);
         PA_RATE_CNTL [_, 0x28620, 0x28334] => Ignored(SCHEDULING);
-        // RADV 25.0 resets the viewports' depth ranges at gfx11's addresses on gfx12 too.
-        UNASSIGNED_2833C [_, _, 0x2833c] * 3 [8] => Ignored("no register has this address");
         SC_MEM_TEMPORAL [_, _, 0x280f8] => Ignored(CACHES);
         SC_MEM_SPEC_READ [_, _, 0x280fc] => Ignored(CACHES);
     }
