@@ -27,12 +27,16 @@ impl<'a> DepthStencil<'a> {
     pub(crate) fn new(scene: &'a Scene, memory: &'a AddressSpace) -> Result<Self, Error> {
         let (targets, mut tests) =
             (&scene.draw.targets, Self { scene, depth: None, stencil: None });
-        if let Some(depth) = targets.depth {
+        if let Some(mut depth) = targets.depth {
             let format = depth.view.surface.format;
             require!(
                 [Format::D16_UNORM, Format::D24_UNORM, Format::R32_FLOAT].contains(&format),
                 "a depth target cannot have the format {format}"
             );
+            // A bound must include the depth that was stored from the same value, whichever way
+            // that was rounded. piglit's `depth_bounds` asks for this.
+            let rounded = |bound: f32| format.decode_color(format.encode_color([bound; 4]))[0];
+            depth.bounds = depth.bounds.map(|bounds| bounds.map(rounded));
             tests.depth =
                 Some((depth, Layers::bind(&depth.view, scene.last_layer.into(), memory)?));
         }

@@ -176,3 +176,12 @@ fn a_draw_with_no_pixel_shader_writes_depth_and_counts_samples() {
     assert_eq!((totals.waves, totals.passed_samples), (1, 16));
     assert_eq!(gpu.color(depth, 1, 7)[0], 0.1875);
 }
+
+#[test]
+fn depth_bounds_are_rounded_as_the_stored_depth_was() {
+    let mut gpu = Gpu::new();
+    let (mut draw, depth) = ramp(&mut gpu, Format::D16_UNORM, Compare::Always);
+    gpu.clear(depth, [0.5; 4]);
+    draw.targets.depth.as_mut().unwrap().bounds = Some([0.5; 2]);
+    assert_eq!(gpu.top_row(&draw), "11111111");
+}

@@ -153,6 +153,7 @@ registers! {
         }
         PA_SC_CLIPRECT_RULE [0x2820c] = 0xffff {
             CLIP_RULE [15:0] => Decoded;
+            UNUSED [31:16] => Ignored("radeonsi inverts the whole word to invert the rule");
         }
         PA_SC_CLIPRECT_0_TL [0x28210] * 4 [8] {
             TL_X [14:0] => Decoded;
