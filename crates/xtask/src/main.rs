@@ -10,11 +10,15 @@ mod release;
 mod tables;
 
 use clap::Parser;
+use quadwave_isa::Chip;
 
 #[derive(Parser)]
 enum Task {
     /// Regenerate the opcode tables by probing llvm-mc, and the enum `Op` from them.
     Tables {
+        /// The chips to probe. Without any, all are probed.
+        #[arg(value_parser = Chip::named, conflicts_with = "ops_only")]
+        chips: Vec<&'static Chip>,
         /// Fail if the committed files differ, and write nothing.
         #[arg(long)]
         check: bool,
@@ -40,8 +44,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Tables { check, ops_only: true } => tables::update_op_enum(check),
-        Task::Tables { check, ops_only: false } => tables::run(check),
+        Task::Tables { check, ops_only: true, .. } => tables::update_op_enum(check),
+        Task::Tables { chips, check, ops_only: false } => tables::run(&chips, check),
         Task::Coverage { check } => coverage::run(check),
         Task::Conformance(args) => conformance::run(&args),
         Task::Release(args) => release::run(&args),

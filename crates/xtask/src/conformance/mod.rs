@@ -45,7 +45,7 @@ type Suite = (&'static str, Material, fn() -> Result<()>);
 
 const SUITES: &[Suite] = &[
     ("api", Material::Own, api::run),
-    ("tables", Material::Own, || crate::tables::run(true)),
+    ("tables", Material::Own, || crate::tables::run(&[], true)),
     ("coverage", Material::Own, || crate::coverage::run(true)),
     ("encodings", Material::Shared, encodings::run),
     ("vectors", Material::Shared, vectors::run),
