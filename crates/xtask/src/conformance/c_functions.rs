@@ -7,24 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use quadwave::{Options, Scenario, Verdict};
 use rayon::prelude::*;
 
-use super::harness::{expect, tally};
+use super::harness::{expect, tally, targets};
 use crate::outside::{output_of, project};
 
 const ITEMS: usize = 512;
 
 /// Each work-item has room for this many 64-bit results.
 const RESULTS: usize = 32;
-
-/// Each chip with each of its wave sizes.
-pub(super) const TARGETS: [(&str, u32); 7] = [
-    ("gfx900", 64),
-    ("gfx1030", 32),
-    ("gfx1030", 64),
-    ("gfx1100", 32),
-    ("gfx1100", 64),
-    ("gfx1200", 32),
-    ("gfx1200", 64),
-];
 
 /// Edge cases first, then scrambled words of every length.
 fn inputs() -> Vec<u8> {
@@ -59,10 +48,8 @@ pub(super) fn run() -> Result<()> {
     std::fs::write(&input, inputs())?;
     output_of(clang().args(["-O1", "-fuse-ld=lld", "-lm", "-o"]).arg(&native))?;
     let expected = output_of(Command::new(native).stdin(std::fs::File::open(input)?))?;
-    let builds: Vec<_> = TARGETS
-        .into_iter()
-        .flat_map(|target| ["-O0", "-O2", "-O3"].map(|level| (target, level)))
-        .collect();
+    let builds: Vec<_> =
+        targets().flat_map(|target| ["-O0", "-O2", "-O3"].map(|level| (target, level))).collect();
     let outcomes = builds.into_par_iter().map(|(target, level)| {
         compare(folder.path(), target, level, &expected)
             .with_context(|| format!("{target:?} {level}"))

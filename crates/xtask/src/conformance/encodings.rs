@@ -1,6 +1,7 @@
 //! Compares decoding, printing and assembling with `llvm-mc`, around each listed opcode's example.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use quadwave_isa::{Chip, Target, assemble, disassemble};
@@ -13,14 +14,25 @@ use crate::outside::shared;
 const PAIRS: usize = 24;
 const PASS_MARK: f64 = 0.99;
 
+/// `../shared` lists the opcodes of these chips, so for them a missing list is an error.
+const LISTED_CHIPS: [&str; 4] = ["gfx900", "gfx1030", "gfx1100", "gfx1200"];
+
 pub(super) fn run() -> Result<()> {
-    Chip::ALL.par_iter().copied().map(run_on).collect::<Vec<_>>().into_iter().collect()
+    let (chips, left_out): (Vec<&Chip>, Vec<&Chip>) = (Chip::ALL.iter().copied())
+        .partition(|chip| LISTED_CHIPS.contains(&chip.name) || opcode_list(chip).is_ok());
+    for chip in left_out {
+        println!("{chip}: LEFT OUT, because ../shared has no list of its opcodes");
+    }
+    chips.into_par_iter().map(run_on).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn opcode_list(chip: &Chip) -> Result<PathBuf> {
+    shared(&format!("instruction-vectors/opcodes-{chip}.tsv"))
 }
 
 fn run_on(chip: &'static Chip) -> Result<()> {
     let target = Target::new(chip, chip.default_wave_size());
-    let list = shared(&format!("instruction-vectors/opcodes-{chip}.tsv"))?;
-    let list = std::fs::read_to_string(list)?;
+    let list = std::fs::read_to_string(opcode_list(chip)?)?;
     let examples = list
         .lines()
         .skip(1)

@@ -1,10 +1,11 @@
-//! What the suites share: the command under test, and the judging of their cases.
+//! What the suites share: the command and chips under test, and the judging of their cases.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use quadwave::{Report, Verdict};
+use quadwave_isa::Chip;
 
 use crate::outside::built_program;
 
@@ -14,6 +15,14 @@ pub(super) static GIVEN_PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 /// The command under test.
 pub(super) fn program() -> Result<PathBuf> {
     GIVEN_PROGRAM.get().cloned().map_or_else(|| built_program("dev"), Ok)
+}
+
+/// Each chip's name with each of its wave sizes.
+pub(super) fn targets() -> impl Iterator<Item = (&'static str, u32)> {
+    Chip::ALL.iter().flat_map(|chip| {
+        let sizes = chip.has_wave32.then_some(32).into_iter().chain([64]);
+        sizes.map(|lanes| (chip.name, lanes))
+    })
 }
 
 /// Prints how many cases passed, and fails unless all did.

@@ -7,8 +7,7 @@ use anyhow::{Context, Result, ensure};
 use quadwave::{Options, Scenario, Verdict};
 use rayon::prelude::*;
 
-use super::c_functions::TARGETS;
-use super::harness::{expect, tally};
+use super::harness::{expect, tally, targets};
 use super::scenarios::{pixel_cases, with_shader};
 use crate::outside::{output_of, project};
 
@@ -34,9 +33,9 @@ pub(super) fn run() -> Result<()> {
     let mut builds = Vec::new();
     for (source, scenario, triples) in SOURCES {
         builds.extend(
-            triples
-                .iter()
-                .flat_map(|&triple| TARGETS.map(|target| (source, scenario, triple, target))),
+            triples.iter().flat_map(|&triple| {
+                targets().map(move |target| (source, scenario, triple, target))
+            }),
         );
     }
     let outcomes = builds.into_par_iter().map(|(source, scenario, triple, target)| {
