@@ -1,7 +1,7 @@
 //! The table of rules that follow a wave's instructions and report a `Violation`.
 //!
-//! To add a rule, implement [`WaveRule`] in this file and give it a row in [`RULES`]. If it reports
-//! a new kind of finding, add that to `kinds.rs` and describe it in `docs/sanitizer.md`.
+//! To add a rule, implement [`WaveRule`] in this file and give it a row in [`RULES`]. A new kind of
+//! finding needs more: see the recipe in `docs/architecture.md`.
 
 use quadwave_isa::Body;
 

@@ -94,7 +94,7 @@ pub(super) fn partial_forwarding(consumer: &HazardInstr, paths: &Paths) -> Optio
 }
 
 pub(super) fn vopd_interlock(consumer: &HazardInstr, paths: &Paths) -> Option<usize> {
-    /// The pull request gives no distance. This is how far back `s_delay_alu` can name a
+    /// The rule's source gives no distance. This is how far back `s_delay_alu` can name a
     /// dependency.
     const VALUS: u8 = 4;
     let Body::Dual(_) = consumer.instruction.body else { return None };
