@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use annotate_snippets::Level;
+use quadwave_isa::Op;
 use quadwave_sanitize::{FindingKey, FindingKind};
 use quadwave_wave::LaneMask;
 use serde::Serialize;
@@ -32,6 +33,8 @@ pub enum Severity {
 pub struct FindingDetails {
     /// Equal for findings with one cause, whatever their waves and lanes.
     pub cause: FindingKey,
+    /// The operation at which the finding shows.
+    pub op: Op,
     /// The lanes that are affected.
     pub lanes: LaneMask,
     /// The lane that they read, if it was off.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use quadwave_isa::MemorySpace;
 use quadwave_report::{Diagnostic, DiagnosticKind, Verdict};
 use quadwave_sanitize::FindingKind;
 
@@ -57,12 +58,26 @@ impl Symptom {
     }
 }
 
-/// A finding's kind. For a helper's side effect, the first word of the printed instruction follows,
-/// such as `buffer` or `global`.
+/// A finding's kind. For a helper's side effect, the kind of memory follows, as the prefix of its
+/// instructions.
 fn describe(finding: &Diagnostic) -> String {
-    let memory = finding
-        .location()
-        .and_then(|location| location.text().trim().split('_').next())
-        .filter(|_| finding.finding_kind() == Some(FindingKind::HelperSideEffect));
-    memory.map_or(finding.kind().name().to_owned(), |memory| format!("{} {memory}", finding.kind()))
+    let kind = finding.kind();
+    let is_side_effect = kind == DiagnosticKind::Finding(FindingKind::HelperSideEffect);
+    let Some(details) = finding.finding().filter(|_| is_side_effect) else {
+        return kind.to_string();
+    };
+    let info = details.op.info();
+    let memory = match info.memory().map(|memory| memory.space) {
+        Some(MemorySpace::Buffer) => "buffer",
+        Some(MemorySpace::TypedBuffer) => "tbuffer",
+        Some(MemorySpace::Flat) => "flat",
+        Some(MemorySpace::Global) => "global",
+        Some(MemorySpace::Scratch) => "scratch",
+        Some(
+            MemorySpace::ScalarGlobal | MemorySpace::ScalarBuffer | MemorySpace::ScalarScratch,
+        ) => "s",
+        None if info.image().is_some() => "image",
+        Some(MemorySpace::Lds) | None => "ds",
+    };
+    format!("{kind} {memory}")
 }

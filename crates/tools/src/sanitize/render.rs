@@ -22,6 +22,7 @@ struct FindingRenderer<'a> {
 pub(super) fn finding(workload: &Workload, finding: &Finding, waves: u64) -> Diagnostic {
     let details = FindingDetails {
         cause: finding.cause(),
+        op: workload.program.instructions()[finding.instruction].instruction.op(),
         lanes: finding.lanes,
         source_lane: None,
         related: BTreeMap::new(),

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use quadwave_isa::{
-    Body, Class, Counter, Instruction, Location, MemorySpace, Op, Pipe, WaitOp, slot,
-};
+use quadwave_isa::{Body, Instruction, Location, MemorySpace, Op, Pipe, slot};
 use quadwave_tools::Workload;
 use quadwave_wave::Located;
 
@@ -97,17 +95,13 @@ fn callee_saved() -> BTreeSet<Register> {
 }
 
 /// Whether the instruction suggests that its function does more than return a value: it writes
-/// memory, uses LDS, exports, calls, or waits for a store or an export. A spill to scratch does not count.
+/// memory, uses LDS, exports or calls. A spill to scratch does not count.
 fn may_have_side_effect(instruction: &Instruction) -> bool {
     let info = instruction.info();
     let is_spill = info.memory().is_some_and(|memory| memory.space == MemorySpace::Scratch);
-    let Class::Wait(WaitOp::One(counter) | WaitOp::WithLds(counter)) = info.class else {
-        return info.writes_memory() && !is_spill
-            || matches!(info.pipe(), Pipe::Lds | Pipe::LdsDirect | Pipe::Export)
-            || instruction.op() == Op::S_SWAPPC_B64;
-    };
-    // gfx10 and gfx11 wait for stores with `s_waitcnt_vscnt`, which every function may begin with.
-    matches!(counter, Counter::Export | Counter::Store) && instruction.op() != Op::S_WAITCNT_VSCNT
+    info.writes_memory() && !is_spill
+        || matches!(info.pipe(), Pipe::Lds | Pipe::LdsDirect | Pipe::Export)
+        || instruction.op() == Op::S_SWAPPC_B64
 }
 
 impl ReturnRegisters {

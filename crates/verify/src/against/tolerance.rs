@@ -40,8 +40,7 @@ impl FloatTolerance {
         let mut tolerance = Self::default();
         let mut add = |op: Op| {
             let info = op.info();
-            let samples =
-                matches!(info.image(), Some(ImageOp::Sample(_))) || op == Op::S_WAIT_SAMPLECNT;
+            let samples = matches!(info.image(), Some(ImageOp::Sample(_)));
             let floats = [DataType::F16, DataType::Bf16, DataType::F32, DataType::F64];
             tolerance.has_floats |= samples || floats.into_iter().any(|float| info.has_type(float));
             let is_packed = info.valu().is_some_and(|valu| valu.is_packed)
