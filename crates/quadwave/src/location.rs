@@ -18,35 +18,43 @@ use crate::internal::Internal;
 /// assert!(last.line().is_some() && last.offset() > Some(0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TransparentWrapper)]
+#[derive(Clone, Debug, PartialEq, Eq, TransparentWrapper)]
 #[repr(transparent)]
-pub struct Location(pub(crate) Internal<quadwave_report::Location>);
+pub struct Location {
+    pub(crate) inner: Internal<quadwave_report::Location>,
+}
+
+impl Serialize for Location {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.inner.serialize(serializer)
+    }
+}
 
 impl Location {
     /// The file, as it was named.
     pub fn file(&self) -> &Path {
-        self.0.file()
+        self.inner.file()
     }
 
     /// The line, counted from 1. A binary file has none.
     pub fn line(&self) -> Option<u32> {
-        self.0.line()
+        self.inner.line()
     }
 
     /// For an instruction, its byte offset in the code.
     pub fn offset(&self) -> Option<u32> {
-        self.0.offset()
+        self.inner.offset()
     }
 
     /// The line or instruction. Empty if the location is a whole file.
     pub fn text(&self) -> &str {
-        self.0.text()
+        self.inner.text()
     }
 }
 
 /// `file:line:column`, `file:line`, `file+0xoffset` or `file`.
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.inner.fmt(f)
     }
 }

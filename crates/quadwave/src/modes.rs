@@ -135,5 +135,5 @@ pub fn run_policy(
     quad: &Quad,
 ) -> Result<String, Error> {
     let quad = inner::Quad { coverage: quad.coverage, arguments: quad.arguments.clone() };
-    inner::run_policy(file, &options.to_inner(), &policy.0, &quad).map_err(Error)
+    inner::run_policy(file, &options.to_inner(), &policy.inner, &quad).map_err(Error)
 }

@@ -14,32 +14,34 @@ use crate::error::Error;
 /// # Ok::<(), quadwave::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Policy(pub(crate) quadwave_verify::Policy);
+pub struct Policy {
+    pub(crate) inner: quadwave_verify::Policy,
+}
 
 impl Policy {
     /// `amd`, `intel-dispatch` and `intel-vmask`, each with all its rules.
     pub fn all() -> Vec<Self> {
-        quadwave_verify::Policy::all().into_iter().map(Self).collect()
+        quadwave_verify::Policy::all().into_iter().map(|inner| Self { inner }).collect()
     }
 
     /// The names of the policy's rules.
     pub fn rules(&self) -> Vec<&'static str> {
-        self.0.rules()
+        self.inner.rules()
     }
 
     /// Switches a rule off.
     pub fn without(self, rule: &str) -> Result<Self, Error> {
-        self.0.without(rule).map(Self).map_err(Error)
+        self.inner.without(rule).map(|inner| Self { inner }).map_err(Error)
     }
 
     /// Sets the SIMD width of an Intel policy to 8, 16 or 32 lanes; the default is 16. AMD's policy
     /// ignores this, and uses the wave size.
     pub fn with_simd(self, lanes: u32) -> Result<Self, Error> {
-        self.0.with_simd(lanes).map(Self).map_err(Error)
+        self.inner.with_simd(lanes).map(|inner| Self { inner }).map_err(Error)
     }
 
     pub(crate) fn to_inner(policies: &[Self]) -> Vec<quadwave_verify::Policy> {
-        policies.iter().map(|policy| policy.0.clone()).collect()
+        policies.iter().map(|policy| policy.inner.clone()).collect()
     }
 }
 
@@ -47,12 +49,12 @@ impl FromStr for Policy {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        name.parse().map(Self).map_err(Error)
+        name.parse().map(|inner| Self { inner }).map_err(Error)
     }
 }
 
 impl fmt::Display for Policy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.inner.fmt(f)
     }
 }

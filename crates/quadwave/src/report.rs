@@ -73,37 +73,40 @@ impl fmt::Display for Verdict {
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, TransparentWrapper)]
 #[repr(transparent)]
-pub struct Diagnostic(Internal<quadwave_report::Diagnostic>);
+#[serde(transparent)]
+pub struct Diagnostic {
+    inner: Internal<quadwave_report::Diagnostic>,
+}
 
 impl Diagnostic {
     /// A fixed name for scripts, such as `image` or `memory-fault`.
     pub fn kind(&self) -> &str {
-        self.0.kind().name()
+        self.inner.kind().name()
     }
 
     /// What happened, in one line.
     pub fn message(&self) -> &str {
-        self.0.message()
+        self.inner.message()
     }
 
     /// The expectation or instruction concerned.
     pub fn location(&self) -> Option<&Location> {
-        self.0.location().map(wrap_ref)
+        self.inner.location().map(wrap_ref)
     }
 
     /// Details, such as the worst pixels and the commands that trace them.
     pub fn notes(&self) -> &[String] {
-        self.0.notes()
+        self.inner.notes()
     }
 
     /// A detail by its key in the JSON form, such as a finding's `lanes` or `related` instructions.
     pub fn detail(&self, key: &str) -> Option<&serde_json::Value> {
-        self.0.detail(key)
+        self.inner.detail(key)
     }
 
     /// False for a finding that is a warning, or that the scenario expects.
     pub fn is_error(&self) -> bool {
-        self.0.is_error()
+        self.inner.is_error()
     }
 }
 
@@ -120,59 +123,67 @@ impl Diagnostic {
 /// assert!(report.render(false).contains("v_mov_b32 v0, s2"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, TransparentWrapper)]
+#[derive(Clone, Debug, Default, PartialEq, TransparentWrapper)]
 #[repr(transparent)]
-pub struct Report(pub(crate) Internal<quadwave_report::Report>);
+pub struct Report {
+    pub(crate) inner: Internal<quadwave_report::Report>,
+}
+
+impl Serialize for Report {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.inner.serialize(serializer)
+    }
+}
 
 impl Report {
     /// Fail if anything failed or a finding is an error, or else inconclusive if anything is unknown.
     pub fn verdict(&self) -> Verdict {
-        Verdict::of(self.0.verdict())
+        Verdict::of(self.inner.verdict())
     }
 
     /// Unmet expectations and memory faults.
     pub fn failures(&self) -> &[Diagnostic] {
-        wrap_slice(&self.0.failures)
+        wrap_slice(&self.inner.failures)
     }
 
     /// What the sanitizer found.
     pub fn findings(&self) -> &[Diagnostic] {
-        wrap_slice(&self.0.findings)
+        wrap_slice(&self.inner.findings)
     }
 
     /// Why the run or an expectation has no answer.
     pub fn unknowns(&self) -> &[Diagnostic] {
-        wrap_slice(&self.0.unknowns)
+        wrap_slice(&self.inner.unknowns)
     }
 
     /// The approximate operations, and the behaviour that AMD's guides leave open, that the run
     /// relied on. They leave the verdict alone.
     pub fn caveats(&self) -> &[Diagnostic] {
-        wrap_slice(&self.0.caveats)
+        wrap_slice(&self.inner.caveats)
     }
 
     /// How much of the code a [check](crate::Scenario::check) ran under the sanitizer.
     pub fn code_coverage(&self) -> Option<&CodeCoverage> {
-        self.0.code_coverage.as_ref().map(wrap_ref)
+        self.inner.code_coverage.as_ref().map(wrap_ref)
     }
 
     /// Writes a picture of the first `Image` expectation that failed: wrong pixels in red and
     /// undefined ones in blue, over a dim copy of the draw. Returns false if none failed.
     pub fn save_difference(&self, path: impl AsRef<Path>) -> Result<bool, Error> {
-        let Some(difference) = &self.0.difference else { return Ok(false) };
+        let Some(difference) = &self.inner.difference else { return Ok(false) };
         quadwave_tools::picture::save_difference(difference, path.as_ref()).map_err(Error)?;
         Ok(true)
     }
 
     /// Every diagnostic as text, in ANSI colours if `color` is set.
     pub fn render(&self, color: bool) -> String {
-        self.0.render(color)
+        self.inner.render(color)
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.inner.fmt(f)
     }
 }
 
@@ -187,32 +198,35 @@ impl fmt::Display for Report {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TransparentWrapper)]
 #[repr(transparent)]
-pub struct CodeCoverage(Internal<quadwave_report::CodeCoverage>);
+#[serde(transparent)]
+pub struct CodeCoverage {
+    inner: Internal<quadwave_report::CodeCoverage>,
+}
 
 impl CodeCoverage {
     /// The number of instructions in the entry, and in the functions that it called.
     pub fn instructions(&self) -> usize {
-        self.0.instructions
+        self.inner.instructions
     }
 
     /// How many of them ran.
     pub fn executed(&self) -> usize {
-        self.0.executed
+        self.inner.executed
     }
 
     /// The first that did not run.
     pub fn first_missed(&self) -> Option<&Location> {
-        self.0.first_missed.as_ref().map(wrap_ref)
+        self.inner.first_missed.as_ref().map(wrap_ref)
     }
 
     /// How many sets of guessed inputs ran. None for a written scenario.
     pub fn guesses(&self) -> Option<usize> {
-        self.0.guesses
+        self.inner.guesses
     }
 }
 
 impl fmt::Display for CodeCoverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.inner.fmt(f)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use quadwave_pipeline::Totals;
 use serde::Serialize;
@@ -47,51 +48,57 @@ impl fmt::Display for Statistics {
 /// assert_eq!(run.statistics().instructions, 3);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Run(pub(crate) quadwave_tools::run::Run);
+pub struct Run {
+    pub(crate) inner: quadwave_tools::run::Run,
+}
+
+// A run is only ever read, so a panic cannot leave one half changed.
+impl UnwindSafe for Run {}
+impl RefUnwindSafe for Run {}
 
 impl Run {
     /// A memory fault, a wave that could not finish, and the approximations relied on.
     pub fn report(&self) -> &Report {
-        wrap_ref(&self.0.report)
+        wrap_ref(&self.inner.report)
     }
 
     /// Counts of waves, instructions and lanes.
     pub fn statistics(&self) -> Statistics {
-        let Totals { waves, instructions, covered_lanes, helper_lanes, .. } = self.0.totals;
+        let Totals { waves, instructions, covered_lanes, helper_lanes, .. } = self.inner.totals;
         Statistics { waves, instructions, covered_lanes, helper_lanes }
     }
 
     /// A colour target of a draw.
     pub fn picture(&self, target: u32) -> Option<&Picture> {
-        self.0.pictures.get(target as usize)?.as_ref().map(wrap_ref)
+        self.inner.pictures.get(target as usize)?.as_ref().map(wrap_ref)
     }
 
     /// The depth of a draw that has a depth test, in the red channel.
     pub fn depth(&self) -> Option<&Picture> {
-        self.0.depth.as_ref().map(wrap_ref)
+        self.inner.depth.as_ref().map(wrap_ref)
     }
 
     /// The final bytes of a buffer or image of the scenario.
     pub fn buffer(&self, name: &str) -> Option<Vec<u8>> {
-        self.0.buffer(name)
+        self.inner.buffer(name)
     }
 
     /// For a `Wave` launch: by colour target and lane, the channels written.
     pub fn exports(&self) -> &BTreeMap<u32, BTreeMap<u32, [Option<f32>; 4]>> {
-        &self.0.exports
+        &self.inner.exports
     }
 
     /// For a shader that returns to an epilog or a caller: the name of each register that it
     /// writes, with its final words in the first wave. A VGPR has a word for each lane.
     pub fn returned_registers(&self) -> &[(String, Vec<u32>)] {
-        &self.0.returned
+        &self.inner.returned
     }
 }
 
 /// A summary, without the report.
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.inner.fmt(f)
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use quadwave_tools::{Workload, run, time, trace, view};
 
 use crate::error::Error;
-use crate::internal::{Internal, wrap, wrap_ref};
+use crate::internal::{wrap, wrap_ref};
 use crate::options::Options;
 use crate::report::Report;
 use crate::run::Run;
@@ -125,7 +125,7 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn run(&self) -> Result<Run, Error> {
-        self.with_workload(run::run).map(Run)
+        self.with_workload(run::run).map(|inner| Run { inner })
     }
 
     /// Runs the scenario under the sanitizer, and tests its expectations. A bare shader is
@@ -208,7 +208,7 @@ impl Scenario {
     /// ```
     pub fn explain(&self, pixel: (u32, u32), options: &TraceOptions) -> Result<Explanation, Error> {
         self.with_workload(|workload| trace::explain(workload, pixel, &options.to_inner()))
-            .map(Explanation)
+            .map(|inner| Explanation { inner })
     }
 
     /// Runs the scenario under the cycle model.
@@ -231,9 +231,9 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn view(&self, options: &ViewOptions) -> Result<String, Error> {
-        let (Report(Internal(mut report)), mut title) = (self.check()?, None);
+        let (mut report, mut title) = (self.check()?.inner.0, None);
         if let Some(verified) = &options.verified {
-            let failures = &verified.report.0.failures;
+            let failures = &verified.report.inner.failures;
             report.failures.clone_from(failures);
             title = failures.first().and_then(|failure| Some(failure.location()?.file()));
         }

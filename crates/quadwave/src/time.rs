@@ -123,7 +123,7 @@ impl Timing {
     fn to_inner(&self) -> inner::Timing {
         let LaneCycles { live, helper, discarded, off, transitions } = self.lane_cycles;
         let row = |TimedInstruction { location, count, stalls }| inner::TimedInstruction {
-            location: location.0.0,
+            location: location.inner.0,
             count,
             stalls,
         };

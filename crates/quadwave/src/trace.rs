@@ -35,33 +35,36 @@ impl TraceOptions {
 /// The instructions that one wave executed, each with its lanes.
 #[derive(Clone, Debug, Serialize, TransparentWrapper)]
 #[repr(transparent)]
-pub struct Trace(pub(crate) Internal<inner::Trace>);
+#[serde(transparent)]
+pub struct Trace {
+    pub(crate) inner: Internal<inner::Trace>,
+}
 
 impl Trace {
     /// The wave's number in launch order.
     pub fn wave(&self) -> u64 {
-        self.0.wave()
+        self.inner.wave()
     }
 
     /// The pixel of each lane, in a draw.
     pub fn pixels(&self) -> &[(u32, u32)] {
-        self.0.pixels()
+        self.inner.pixels()
     }
 
     /// One row for each executed instruction, up to the first 200,000.
     /// [`Scenario::trace_in_pages`](crate::Scenario::trace_in_pages) has no such limit.
     pub fn rows(&self) -> &[TraceRow] {
-        wrap_slice(self.0.rows())
+        wrap_slice(self.inner.rows())
     }
 
     /// Whether the launch ran to its end.
     pub fn report(&self) -> &Report {
-        wrap_ref(self.0.report())
+        wrap_ref(self.inner.report())
     }
 
     /// The trace as text of at most 120 columns, in ANSI colours if `color` is set.
     pub fn render(&self, color: bool) -> String {
-        self.0.render(color)
+        self.inner.render(color)
     }
 }
 
@@ -117,22 +120,25 @@ pub enum Mode {
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, TransparentWrapper)]
 #[repr(transparent)]
-pub struct TraceRow(Internal<inner::TraceRow>);
+#[serde(transparent)]
+pub struct TraceRow {
+    inner: Internal<inner::TraceRow>,
+}
 
 impl TraceRow {
     /// The instruction, and where it is.
     pub fn location(&self) -> &Location {
-        wrap_ref(self.0.location())
+        wrap_ref(self.inner.location())
     }
 
     /// The cycle in which it issues, if the wave has a compute unit to itself.
     pub fn cycle(&self) -> u64 {
-        self.0.cycle()
+        self.inner.cycle()
     }
 
     /// The wave's mode.
     pub fn mode(&self) -> Mode {
-        match self.0.mode() {
+        match self.inner.mode() {
             quadwave_trace::Mode::Exact => Mode::Exact,
             quadwave_trace::Mode::WholeQuad => Mode::WholeQuad,
             quadwave_trace::Mode::WholeWave => Mode::WholeWave,
@@ -141,22 +147,22 @@ impl TraceRow {
 
     /// EXEC, with lane 0 in the lowest bit.
     pub fn exec(&self) -> u64 {
-        self.0.exec()
+        self.inner.exec()
     }
 
     /// The live mask.
     pub fn live(&self) -> u64 {
-        self.0.live()
+        self.inner.live()
     }
 
     /// Whether a lane is on in EXEC.
     pub fn is_on(&self, lane: u32) -> bool {
-        self.0.is_on(lane)
+        self.inner.is_on(lane)
     }
 
     /// What a lane is for.
     pub fn role(&self, lane: u32) -> Role {
-        match self.0.role(lane) {
+        match self.inner.role(lane) {
             quadwave_trace::Role::Live => Role::Live,
             quadwave_trace::Role::Helper => Role::Helper,
             quadwave_trace::Role::Demoted => Role::Demoted,
@@ -167,38 +173,41 @@ impl TraceRow {
 
     /// For DPP, permlanes, swizzles and permutes: the lane that a lane asked for.
     pub fn source(&self, lane: u32) -> Option<u32> {
-        self.0.source(lane)
+        self.inner.source(lane)
     }
 
     /// The words of a chosen register, if the instruction wrote it. A VGPR has one for each lane.
     pub fn register(&self, name: &str) -> Option<&[u32]> {
-        self.0.register(name)
+        self.inner.register(name)
     }
 
     /// Remarks on what the instruction did to the lanes.
     pub fn notes(&self) -> &[String] {
-        self.0.notes()
+        self.inner.notes()
     }
 }
 
 /// What covered, discarded and coloured one pixel.
 #[derive(Clone, Debug, Serialize)]
-pub struct Explanation(pub(crate) inner::Explanation);
+#[serde(transparent)]
+pub struct Explanation {
+    pub(crate) inner: inner::Explanation,
+}
 
 impl Explanation {
     /// The pixel's final colour in target 0, unless a wave could not finish.
     pub fn color(&self) -> Option<[f32; 4]> {
-        self.0.color()
+        self.inner.color()
     }
 
     /// Whether the launch ran to its end.
     pub fn report(&self) -> &Report {
-        wrap_ref(self.0.report())
+        wrap_ref(self.inner.report())
     }
 
     /// The explanation as text, in ANSI colours if `color` is set.
     pub fn render(&self, color: bool) -> String {
-        self.0.render(color)
+        self.inner.render(color)
     }
 }
 

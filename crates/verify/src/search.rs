@@ -125,7 +125,7 @@ fn search(harness: &Harness, generator: &InputGenerator) -> Result<Verified, Err
                 return Ok(Verified {
                     function: function.name.clone(),
                     report,
-                    witness: Some(Witness { input: input, steps: failure.outcome.steps }),
+                    witness: Some(Witness { input, steps: failure.outcome.steps }),
                     ..Verified::default()
                 });
             }

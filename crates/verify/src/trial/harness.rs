@@ -32,7 +32,7 @@ pub(crate) struct Harness<'a> {
 }
 
 pub(crate) enum Implementation<'a> {
-    Code(MachineCode<'a>),
+    Code(Box<MachineCode<'a>>),
     Policy(MaskPlan<'a>),
 }
 
@@ -51,7 +51,7 @@ impl<'a> Harness<'a> {
             target: shader.target,
             lanes: shader.target.wave_size.lanes(),
             static_lds: static_lds(file, layout.convention, &shader.abi),
-            implementation: Implementation::Code(MachineCode::new(layout, shader, listing)),
+            implementation: Implementation::Code(MachineCode::new(layout, shader, listing).into()),
         }
     }
 

@@ -41,7 +41,8 @@ const BREAKS: [(&str, &str); 15] = [
     ("[u8; 1] = [0]", "[u8; 2] = [0, 1]"),
 ];
 
-const HARMLESS: [(&str, &str); 7] = [
+const HARMLESS: [(&str, &str); 8] = [
+    ("pub struct Moved(u8)", "#[repr(transparent)] pub struct Moved(u8)"),
     ("pub fn run", "pub fn new() {} pub const fn run"),
     ("count: u32", "renamed: u32"),
     (

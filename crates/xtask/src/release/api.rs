@@ -66,7 +66,8 @@ fn of_json(json: &Path) -> Result<Api> {
         if let Some(item) = krate.index.get(&entry.id()) {
             api.extend(closed_sets(&krate, item).into_iter().map(|it| format!("{line}: {it}")));
         }
-        // Becoming `const` is compatible too.
+        // Becoming `const` or gaining a guaranteed layout is compatible too.
+        api.insert(line.replacen("#[repr(transparent)] ", "", 1));
         api.insert(line.replacen("pub const fn ", "pub fn ", 1));
         api.insert(line);
     }
