@@ -91,3 +91,27 @@ fn what_the_guides_reserve_or_forbid_is_inconclusive() {
         format!("s_bitset1_b32 s1, 31; s_mov_b32 exec_lo, 0; {load}; s_mov_b32 exec_lo, 1");
     counting(FROM_GFX11, &skipped).gives(1, &[77]);
 }
+
+/// Lane `n` reads row `n` of a matrix with eight columns, whose elements count up from 0.
+#[test]
+fn a_transposing_load_swaps_rows_and_columns_in_blocks_of_eight() {
+    for (bytes, load) in [(1, "tr_b64 v[2:3]"), (2, "tr_b128 v[2:5]")] {
+        let pack = |elements: &mut dyn Iterator<Item = u32>| {
+            let packed = Vec::from_iter(
+                elements.flat_map(|value| value.to_le_bytes().into_iter().take(bytes)),
+            );
+            Vec::from_iter(packed.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)))
+        };
+        let code = |exec: i32| {
+            let row = 8 * bytes;
+            // Lanes swap rows with their neighbours 8 lanes away, so lane 0 gets the second block.
+            let code = format!(
+                "s_mov_b32 exec_lo, {exec}; v_mbcnt_lo_u32_b32 v0, -1, 0x0; v_xor_b32 v0, 8, v0; \
+                 v_mul_u32_u24 v0, {row}, v0; global_load_{load}, v0, s[12:13] offset:{bytes}"
+            );
+            on(&[Gfx1200], code).buffer("", &pack(&mut (0..264)))
+        };
+        code(-1).gives(2, &pack(&mut (8..16).map(|row| 8 * row + 1)));
+        code(1).is_inconclusive("unless every lane is on");
+    }
+}

@@ -7,15 +7,14 @@ use quadwave_isa::{
 use super::dword_access::{DwordAccess, LaneValues};
 use super::port::{ByteAddress, each_lane};
 use super::transfer::{Transfer, Width};
+use super::transposed;
 use crate::effects::Space;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 use crate::wave::Wave;
 
 pub(super) fn build(op: MemoryOp, access: &FlatAccess, builder: &mut StepBuilder) -> BuildResult {
     if op.access == Access::Load(Payload::Transposed) {
-        return Err(
-            "the guides do not say which lane a transposing load gives each element".to_owned()
-        );
+        return transposed::build(access, builder);
     }
     let FlatAccess { segment, vector_address, offset, .. } = *access;
     // A block is a series of one-word accesses: one for each bit that is set in M0.

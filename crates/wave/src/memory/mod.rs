@@ -11,6 +11,7 @@ mod lds;
 mod port;
 mod scalar;
 mod transfer;
+mod transposed;
 
 use quadwave_isa::{Body, CacheAction, CacheOp, Instruction, MemoryOp, MemorySpace};
 
