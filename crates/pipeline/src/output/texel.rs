@@ -55,15 +55,30 @@ impl TexelCodec {
     #[inline(always)]
     pub(super) fn encode(&self, values: [u32; 4]) -> u128 {
         match self.components {
-            None => self.format.encode(values),
+            None => self.encode_channels(values),
             Some(components) => self.encode_swapped(values, components),
         }
+    }
+
+    /// The same as [`Format::encode`], with a shortcut for the commonest format of targets.
+    #[inline(always)]
+    fn encode_channels(&self, channels: [u32; 4]) -> u128 {
+        if self.format != Format::RGBA8_UNORM {
+            return self.format.encode(channels);
+        }
+        let byte = |channel: usize| {
+            let value = f32::from_bits(channels[channel]);
+            let clamped = if value > 0.0 { value.min(1.0) } else { 0.0 };
+            // Adding 2^52 rounds to a whole number, ties to even, and leaves it in the low bits.
+            (f64::from(clamped) * 255.0 + (1u64 << 52) as f64).to_bits() as u8
+        };
+        u32::from_le_bytes([byte(0), byte(1), byte(2), byte(3)]).into()
     }
 
     fn encode_swapped(&self, values: [u32; 4], components: [u8; 4]) -> u128 {
         let channels = components.map(|component| values[usize::from(component % 4)]);
         if self.format.numeric != NumFormat::Srgb {
-            return self.format.encode(channels);
+            return self.encode_channels(channels);
         }
         let byte = |channel: usize| {
             let format = self.srgb_channel(components[channel])?;
@@ -88,5 +103,20 @@ impl TexelCodec {
     fn srgb_channel(&self, component: u8) -> Option<Format> {
         let numeric = if component == ALPHA { NumFormat::Unorm } else { NumFormat::Srgb };
         (self.format.numeric == NumFormat::Srgb).then_some(Format::new(DataFormat::R8, numeric))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcut_for_bytes_rounds_as_the_format_does() {
+        let codec = TexelCodec::new(Format::RGBA8_UNORM, [0, 1, 2, 3]);
+        let halfway = (0..256u16).map(|code| (f32::from(code) + 0.5) / 255.0);
+        for value in halfway.chain([0.0, 1.0, f32::INFINITY, f32::NAN]) {
+            let values = [value.next_down(), value, value.next_up(), -value].map(f32::to_bits);
+            assert_eq!(codec.encode(values), codec.format.encode(values), "{value}");
+        }
     }
 }
