@@ -1,6 +1,6 @@
 //! Every scenario in `shaders/` passes, and its messages and traces stay as they were reviewed.
 
-use quadwave::{Options, Scenario, TraceOptions, Verdict, finding_kinds};
+use quadwave::{FINDING_KINDS, Options, Scenario, TraceOptions, Verdict};
 
 fn open(name: &str) -> Scenario {
     Scenario::open(format!("shaders/{name}.ron"), &Options::default()).unwrap()
@@ -12,7 +12,7 @@ fn every_example_passes() {
         walkdir::WalkDir::new("shaders").into_iter().map(|entry| entry.unwrap().into_path());
     let scenarios: Vec<_> =
         files.filter(|file| file.extension().is_some_and(|it| it == "ron")).collect();
-    assert!(scenarios.len() > finding_kinds().len());
+    assert!(scenarios.len() > FINDING_KINDS.len());
     for file in scenarios {
         let report = Scenario::open(&file, &Options::default()).unwrap().check().unwrap();
         assert_eq!(report.verdict(), Verdict::Pass, "{}: {report}", file.display());
@@ -21,7 +21,7 @@ fn every_example_passes() {
 
 #[test]
 fn each_kind_of_finding_tells_its_story() {
-    for kind in finding_kinds() {
+    for kind in FINDING_KINDS {
         let report = open(&format!("findings/{kind}")).check().unwrap();
         assert_eq!(Vec::from_iter(report.findings().iter().map(|it| it.kind())), [kind]);
         insta::assert_snapshot!(kind, report.render(false));

@@ -6,7 +6,7 @@ use quadwave_report::CodeCoverage;
 use crate::workload::Workload;
 
 /// `ran` says for each instruction of the program whether it ran. `guesses` counts the sets of
-/// guessed inputs.
+/// guessed inputs. Functions that no wave entered are left out of the count.
 pub fn code_coverage(workload: &Workload, ran: &[bool], guesses: Option<usize>) -> CodeCoverage {
     let instructions = workload.program.instructions();
     let (mut counted, mut executed, mut first_missed) = (0, 0, None);
