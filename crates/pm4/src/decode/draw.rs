@@ -78,7 +78,8 @@ fn acts_beyond_color(registers: &RegisterFile) -> bool {
     flags.into_iter().any(|flag| registers.is_set(flag))
 }
 
-/// An early Z_ORDER is only a preference. DEPTH_BEFORE_SHADER forces it (radeonsi's `si_shader_ps`).
+/// An early Z_ORDER is only a preference. DEPTH_BEFORE_SHADER forces it (radeonsi's
+/// `si_shader_ps`).
 fn tests_early(registers: &RegisterFile) -> bool {
     let prefers_early = matches!(registers.get(DB_SHADER_CONTROL::Z_ORDER), 1 | 3);
     registers.is_set(DB_SHADER_CONTROL::DEPTH_BEFORE_SHADER)

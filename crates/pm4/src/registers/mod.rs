@@ -3,7 +3,8 @@
 //! The table is in `compute`, `geometry`, `raster`, `pixel` and `output`; `syntax` says how to read
 //! it. It has every field that Mesa's drivers set to something other than zero, and says for each
 //! whether it is decoded, refused or ignored. Any other bit that is set makes a launch
-//! inconclusive. Names, addresses and bit positions are AMD's, as Mesa's `src/amd/registers` has them.
+//! inconclusive. Names, addresses and bit positions are AMD's, as Mesa's `src/amd/registers` has
+//! them.
 
 #[macro_use]
 mod syntax;
