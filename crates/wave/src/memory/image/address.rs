@@ -7,14 +7,15 @@ use quadwave_isa::{Body, Chip, ImageAccess, ImageOp, Instruction, LodSource, Sam
 use crate::operand::scalar_slot;
 use crate::wave::Wave;
 
-/// Which coordinates an address has.
+/// Which coordinates an address has. In order, they are `axes` of x, y and z, then any layer or
+/// cube face, then any sample number.
 #[derive(Clone, Copy)]
 pub(super) struct CoordinateLayout {
-    /// How many coordinates have gradients: 1 to 3.
+    /// How many of x, y and z there are. Only these coordinates have gradients.
     pub axes: usize,
-    /// A layer or a cube's face follows those.
+    /// The address has an array layer or a cube face.
     pub is_layered: bool,
-    /// The number of a sample comes last.
+    /// The address has the number of a multisampled texel's sample.
     has_sample: bool,
 }
 
@@ -34,7 +35,7 @@ impl CoordinateLayout {
     }
 
     /// Reads x, y and z or the layer.
-    fn coordinates<T: Copy + Default>(self, mut next: impl FnMut() -> T) -> [T; 3] {
+    fn read_point<T: Copy + Default>(self, mut next: impl FnMut() -> T) -> [T; 3] {
         let mut coordinates = [T::default(); 3];
         coordinates[..self.axes].fill_with(&mut next);
         if self.is_layered {
@@ -53,7 +54,7 @@ impl CoordinateLayout {
     ) -> TexelAddress {
         let mut reader = AddressReader::new(wave, access, lane);
         let mut next = || reader.next(access.a16);
-        let coordinates = self.coordinates(&mut next);
+        let coordinates = self.read_point(&mut next);
         let sample = if self.has_sample { next() } else { 0 };
         TexelAddress { coordinates, sample, level: if has_level { next() } else { 0 } }
     }
@@ -91,29 +92,31 @@ pub(super) fn address_vgpr(access: &ImageAccess, word: usize) -> u8 {
     access.address.get(word).copied().unwrap_or(access.address[0].wrapping_add(word as u8))
 }
 
-/// The items of a sample's address that surround its coordinates.
+/// The optional parts of a sample's address. Texel offsets, a bias, a depth reference and gradients
+/// come before the coordinates, in that order. An explicit LOD or an LOD clamp comes after them.
 #[derive(Clone, Copy)]
-pub(super) struct AddressLayout {
-    pub items: SampleAddress,
+pub(super) struct OptionalParts {
+    /// Which of those parts the instruction has.
+    pub parts: SampleAddress,
 }
 
-impl AddressLayout {
+impl OptionalParts {
     pub(super) fn new(op: ImageOp, access: &ImageAccess, chip: &Chip) -> Self {
-        let mut items = op.sample_address();
-        items.has_half_gradients |= access.a16 && chip.a16_implies_g16;
-        Self { items }
+        let mut parts = op.sample_address();
+        parts.has_half_gradients |= access.a16 && chip.a16_implies_g16;
+        Self { parts }
     }
 
     /// Whether the shader supplies derivatives.
     fn has_gradients(self) -> bool {
-        matches!(self.items.lod, LodSource::Gradients | LodSource::CoarseGradients)
+        matches!(self.parts.lod, LodSource::Gradients | LodSource::CoarseGradients)
     }
 
-    /// How many words come before the gradients and coordinates.
-    fn extras(self) -> usize {
-        usize::from(self.items.has_offsets)
-            + usize::from(self.items.has_bias)
-            + usize::from(self.items.has_reference)
+    /// How many words the offsets, bias and reference take at the start of the address.
+    fn leading_words(self) -> usize {
+        usize::from(self.parts.has_offsets)
+            + usize::from(self.parts.has_bias)
+            + usize::from(self.parts.has_reference)
     }
 
     /// Reads one lane's address. An implicit LOD is left as zero gradients, for the caller to fill.
@@ -121,7 +124,7 @@ impl AddressLayout {
         self,
         wave: &Wave,
         access: &ImageAccess,
-        shape: CoordinateLayout,
+        coordinates: CoordinateLayout,
         lane: usize,
     ) -> SampleRequest {
         let reader = &mut AddressReader::new(wave, access, lane);
@@ -129,17 +132,18 @@ impl AddressLayout {
             bits if is_half => f16::from_bits(bits as u16).to_f32(),
             bits => f32::from_bits(bits),
         };
-        let offsets = if self.items.has_offsets { reader.next(false) } else { 0 };
-        let bias = if self.items.has_bias { float(reader, access.a16) } else { 0.0 };
+        let offsets = if self.parts.has_offsets { reader.next(false) } else { 0 };
+        let bias = if self.parts.has_bias { float(reader, access.a16) } else { 0.0 };
         reader.align();
-        let reference = self.items.has_reference.then(|| float(reader, false));
+        let reference = self.parts.has_reference.then(|| float(reader, false));
         let mut gradients = [[0.0; 3]; 2];
         for direction in gradients.iter_mut().filter(|_| self.has_gradients()) {
-            direction[..shape.axes].fill_with(|| float(reader, self.items.has_half_gradients));
+            direction[..coordinates.axes]
+                .fill_with(|| float(reader, self.parts.has_half_gradients));
             reader.align();
         }
-        let coordinates = shape.coordinates(|| float(reader, access.a16));
-        let lod = match self.items.lod {
+        let point = coordinates.read_point(|| float(reader, access.a16));
+        let lod = match self.parts.lod {
             LodSource::Explicit => Lod::Explicit(float(reader, access.a16)),
             LodSource::Zero => Lod::Explicit(0.0),
             LodSource::Gradients | LodSource::CoarseGradients | LodSource::Implicit => {
@@ -147,19 +151,19 @@ impl AddressLayout {
             }
         };
         SampleRequest {
-            coordinates,
+            coordinates: point,
             lod,
             bias,
             offsets,
             reference,
-            min_lod: self.items.has_clamp.then(|| float(reader, access.a16)),
+            min_lod: self.parts.has_clamp.then(|| float(reader, access.a16)),
         }
     }
 }
 
 /// The coordinates of an instruction's address. On gfx9 the descriptor decides, and one that is
 /// unbound or invalid counts as 1D.
-fn shape(access: &ImageAccess, wave: &Wave) -> CoordinateLayout {
+fn coordinates_of(access: &ImageAccess, wave: &Wave) -> CoordinateLayout {
     let described = || {
         let words = wave.sgprs(scalar_slot(Some(access.resource)).ok()?);
         Some(Image::decode(wave.target.chip(), &words).ok()??.descriptor().kind)
@@ -176,12 +180,12 @@ fn image_parts(instruction: &Instruction) -> Option<(&ImageAccess, ImageOp)> {
 /// The VGPRs that an instruction reads in other lanes of each quad, to find their derivatives.
 pub fn derivative_inputs(instruction: &Instruction, wave: &Wave) -> Vec<u8> {
     let Some((access, op)) = image_parts(instruction) else { return Vec::new() };
-    let layout = AddressLayout::new(op, access, wave.target.chip());
-    if access.sampler.is_none() || layout.items.lod != LodSource::Implicit {
+    let address = OptionalParts::new(op, access, wave.target.chip());
+    if access.sampler.is_none() || address.parts.lod != LodSource::Implicit {
         return Vec::new();
     }
-    let words = shape(access, wave).axes.div_ceil(1 + usize::from(access.a16));
-    (0..words).map(|word| address_vgpr(access, layout.extras() + word)).collect()
+    let words = coordinates_of(access, wave).axes.div_ceil(1 + usize::from(access.a16));
+    (0..words).map(|word| address_vgpr(access, address.leading_words() + word)).collect()
 }
 
 /// Every VGPR of an image instruction's address. gfx9 encodes only the first, and its descriptor
@@ -191,11 +195,12 @@ pub fn address_vgprs(instruction: &Instruction, wave: &Wave) -> Vec<u8> {
     if access.dimension.is_some() || op == ImageOp::GetResinfo {
         return access.address.clone();
     }
-    let (layout, shape) = (AddressLayout::new(op, access, wave.target.chip()), shape(access, wave));
+    let (address, coordinates) =
+        (OptionalParts::new(op, access, wave.target.chip()), coordinates_of(access, wave));
     let words = |count: usize| count.div_ceil(1 + usize::from(access.a16));
-    let gradients = if layout.has_gradients() { 2 * words(shape.axes) } else { 0 };
+    let gradients = if address.has_gradients() { 2 * words(coordinates.axes) } else { 0 };
     let has_level =
-        layout.items.lod == LodSource::Explicit || layout.items.has_clamp || op.has_mip();
-    let body = words(shape.components() + usize::from(has_level));
-    (0..layout.extras() + gradients + body).map(|word| address_vgpr(access, word)).collect()
+        address.parts.lod == LodSource::Explicit || address.parts.has_clamp || op.has_mip();
+    let body = words(coordinates.components() + usize::from(has_level));
+    (0..address.leading_words() + gradients + body).map(|word| address_vgpr(access, word)).collect()
 }

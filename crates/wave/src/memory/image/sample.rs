@@ -4,7 +4,7 @@ use quadwave_device::{Format, Image, ImageError, LaneRow, Lod, RowLod, Sampler};
 use quadwave_isa::{ImageOp, LodSource};
 use quadwave_simd::RegisterFile;
 
-use super::address::{AddressLayout, CoordinateLayout, address_vgpr};
+use super::address::{CoordinateLayout, OptionalParts, address_vgpr};
 use super::operands::{ImageOperands, block_caveat};
 use crate::caveat::{HitFlag, Inexactness, Interpretation};
 use crate::context::ExecContext;
@@ -32,7 +32,7 @@ pub(super) enum Query {
 /// A decoded instruction.
 struct Sampling {
     operands: ImageOperands,
-    address: AddressLayout,
+    address: OptionalParts,
     query: Query,
     /// The first SGPR of the sampler descriptor.
     sampler: u8,
@@ -54,12 +54,12 @@ pub(super) fn build(
     builder: &mut StepBuilder,
 ) -> BuildResult {
     let access = &operands.access;
-    let address = AddressLayout::new(op, access, builder.target.chip());
-    let items = address.items;
-    let is_coarse = items.lod == LodSource::CoarseGradients;
+    let address = OptionalParts::new(op, access, builder.target.chip());
+    let parts = address.parts;
+    let is_coarse = parts.lod == LodSource::CoarseGradients;
     let is_simple = query == Query::Filter
-        && !(items.has_offsets || items.has_reference || items.has_half_gradients || is_coarse)
-        && !(items.has_clamp || access.a16 || access.d16);
+        && !(parts.has_offsets || parts.has_reference || parts.has_half_gradients || is_coarse)
+        && !(parts.has_clamp || access.a16 || access.d16);
     let (sampler, settings) = (scalar_slot(access.sampler)?, builder.settings);
     let hit_flag = is_coarse.then(|| builder.caveat(Inexactness::Open(COARSE)));
     builder.approximate(ACCURACY);
@@ -106,8 +106,8 @@ impl Sampling {
         let mut sampler = *wave.memory.samplers.get_or_decode(words, decode)?;
         sampler.unnormalized |= self.operands.access.unnormalized;
         self.approximated_block.set_if(image.descriptor().encoding.is_approximate());
-        let shape = CoordinateLayout::of(&self.operands.access, image.descriptor().kind);
-        let is_flat = shape.axes == 2 && !shape.is_layered;
+        let coordinates = CoordinateLayout::of(&self.operands.access, image.descriptor().kind);
+        let is_flat = coordinates.axes == 2 && !coordinates.is_layered;
         if self.settings.fast_paths
             && self.is_simple
             && is_flat
@@ -119,7 +119,7 @@ impl Sampling {
         // another lane of the quad needs for its derivatives.
         let mut results = [[0; 4]; 64];
         for lane in wave.exec().lanes() {
-            let value = self.value(wave, context, (&image, &sampler), shape, lane);
+            let value = self.value(wave, context, (&image, &sampler), coordinates, lane);
             results[lane] = value.map_err(|error| match error {
                 ImageError::Fault(fault) => Stop::Fault { lane: Some(lane as u8), fault },
                 ImageError::Descriptor(error) => Stop::unsupported(error),
@@ -127,7 +127,7 @@ impl Sampling {
         }
         self.approximated_filter
             .set_if(self.query == Query::Filter && image.has_undocumented_filter(&sampler));
-        let is_float = self.query == Query::Lod || self.address.items.has_reference;
+        let is_float = self.query == Query::Lod || self.address.parts.has_reference;
         let format = if is_float { Format::R32_FLOAT } else { image.descriptor().format };
         self.put(wave, context, &results, format)
     }
@@ -152,16 +152,16 @@ impl Sampling {
         wave: &Wave,
         context: &ExecContext,
         (image, sampler): (&Image, &Sampler),
-        shape: CoordinateLayout,
+        coordinates: CoordinateLayout,
         lane: usize,
     ) -> Result<[u32; 4], ImageError> {
-        let read = |lane| self.address.read(wave, &self.operands.access, shape, lane);
+        let read = |lane| self.address.read(wave, &self.operands.access, coordinates, lane);
         let mut sample = read(lane);
         if self.shares_gradients {
             sample.lod =
                 read(wave.exec().lanes().find(|other| other / 4 == lane / 4).unwrap_or(lane)).lod;
         }
-        if self.address.items.lod == LodSource::Implicit {
+        if self.address.parts.lod == LodSource::Implicit {
             let gradients =
                 image.quad_gradients([0, 1, 2].map(|corner| read(lane & !3 | corner).coordinates));
             if self.query == Query::Lod {
@@ -194,8 +194,8 @@ impl Sampling {
             let row = |word| {
                 wave.registers.row(RegisterFile::row_of(address_vgpr(access, word).into(), half))
             };
-            let (lod, first) = match self.address.items.lod {
-                LodSource::Implicit if self.address.items.has_bias => {
+            let (lod, first) = match self.address.parts.lod {
+                LodSource::Implicit if self.address.parts.has_bias => {
                     (RowLod::Implicit(Some(row(0))), 1)
                 }
                 LodSource::Implicit => (RowLod::Implicit(None), 0),

@@ -81,9 +81,9 @@ impl TexelOperation {
                 return each_lane(wave, context, |port| self.run_unbound(port, &operands, values));
             };
             self.check_encoding(&image)?;
-            let shape = CoordinateLayout::of(&operands.access, image.descriptor().kind);
+            let coordinates = CoordinateLayout::of(&operands.access, image.descriptor().kind);
             each_lane(wave, context, |port| {
-                let at = shape.read_texel(port.wave, &operands.access, has_level, port.lane);
+                let at = coordinates.read_texel(port.wave, &operands.access, has_level, port.lane);
                 self.run(port, &operands, &image, at)
             })
         });
