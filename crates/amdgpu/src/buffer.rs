@@ -111,9 +111,10 @@ pub(crate) struct BufferState {
     /// The tiling and the driver's own description, for a process that imports the buffer.
     pub metadata: Metadata,
     /// Signalled when the submissions that listed the buffer have finished.
-    pub idle: Fence,
-    /// The number of the client that listed it last. `None` after a fence was imported into it.
-    pub last_user: Option<u64>,
+    pub pending_work: Fence,
+    /// The number of the client whose submission listed the buffer last. That client orders its own
+    /// work, so only others wait for `pending_work`. With `None`, every client waits.
+    pub last_client: Option<u64>,
 }
 
 impl Buffer {

@@ -28,7 +28,7 @@ pub(crate) struct Client {
     pub contexts: Handles<Context>,
     pub vm: Vm,
     /// Signalled when all of the client's submissions have finished.
-    pub idle: Fence,
+    pub pending_work: Fence,
 }
 
 impl Client {

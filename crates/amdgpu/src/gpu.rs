@@ -73,7 +73,7 @@ impl Gpu {
     pub fn when_readable(&self, file: &GpuFile, action: impl FnOnce() + Send + 'static) {
         let fence = match &file.0 {
             Object::SyncFile(fence) => fence.clone(),
-            Object::DmaBuf(buffer) => lock(&buffer.state).idle.clone(),
+            Object::DmaBuf(buffer) => lock(&buffer.state).pending_work.clone(),
             Object::Node(_) | Object::Syncobj(_) => return,
         };
         self.device.scheduler.when_signalled(fence, Box::new(action));

@@ -24,6 +24,6 @@ pub fn find_board(name: &str) -> Result<(&'static Chip, &'static DeviceInfo), Er
         || Chip::ALL.iter().flat_map(|&chip| chip.devices.iter().map(move |board| (chip, board)));
     boards().find(|(_, board)| board.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
         let known = Vec::from_iter(boards().map(|(_, board)| board.name)).join(", ");
-        Error::usage(format!("`exec` cannot show a driver {name}; use one of {known}"))
+        Error::usage(format!("`exec` does not support {name}; use one of {known}"))
     })
 }

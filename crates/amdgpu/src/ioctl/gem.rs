@@ -60,12 +60,12 @@ pub(super) fn metadata(call: &mut Call, client: &Mutex<Client>) -> Result<()> {
 pub(super) fn wait_idle(call: &mut Call, client: &Mutex<Client>) -> Result<()> {
     let request: GemWaitIdle = call.input();
     let buffer = lock(client).buffer(request.handle)?;
-    let mut idle = lock(&buffer.state).idle.clone();
+    let mut pending_work = lock(&buffer.state).pending_work.clone();
     // Such a buffer takes part in every submission without being listed.
     if buffer.has_flag(uapi::CREATE_VM_ALWAYS_VALID) {
-        idle.merge(&lock(client).idle);
+        pending_work.merge(&lock(client).pending_work);
     }
-    let is_busy = !call.wait_for(&idle, Deadline::of_amdgpu(request.deadline))?;
+    let is_busy = !call.wait_for(&pending_work, Deadline::of_amdgpu(request.deadline))?;
     call.output([u32::from(is_busy), buffer.request.domains as u32])
 }
 

@@ -83,8 +83,8 @@ fn enqueue(call: &mut Call, shared: &Arc<Mutex<Client>>) -> std::result::Result<
     // Implicit synchronisation: wait for other clients' work on a shared buffer.
     for buffer in listed.iter().filter(|buffer| !buffer.has_flag(uapi::CREATE_EXPLICIT_SYNC)) {
         let state = lock(&buffer.state);
-        if state.last_user != Some(client.number) {
-            dependencies.merge(&state.idle);
+        if state.last_client != Some(client.number) {
+            dependencies.merge(&state.pending_work);
         }
     }
     let completed = queue.completed.clone();
@@ -97,11 +97,11 @@ fn enqueue(call: &mut Call, shared: &Arc<Mutex<Client>>) -> std::result::Result<
         client: Arc::downgrade(shared),
     });
     let fence = completed.fence(sequence);
-    client.idle.merge(&fence);
+    client.pending_work.merge(&fence);
     for buffer in &listed {
         let mut state = lock(&buffer.state);
-        state.idle.merge(&fence);
-        state.last_user = Some(client.number);
+        state.pending_work.merge(&fence);
+        state.last_client = Some(client.number);
     }
     for (syncobj, point) in signals {
         syncobj.add(point, fence.clone());
