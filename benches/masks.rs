@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 use criterion::{Criterion, Throughput};
 use quadwave::{Options, Scenario, Verdict};
 
-/// Each body runs 64 times, in whole quad mode, with v2 and v3 as its values.
+/// The name and body of each loop, which runs 64 times in whole quad mode on v2 and v3. The empty
+/// body stands for a shader that only exports two sources. `scenario` fills in the capitals and `_bW`.
 const BODIES: [(&str, &str); 5] = [
     (
         "mode flips",

@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 use criterion::{Criterion, Throughput};
 use quadwave::{Options, Scenario, Verdict};
 
-/// Each runs 200 times. v1 is the lane's byte offset, s[0:3] a buffer and s[4:5] its address.
+/// The name and body of each loop, which runs 200 times.
+/// v1 is the lane's byte offset, s[0:3] a buffer and s[4:5] its address.
 const LOOPS: [(&str, &str); 8] = [
     ("float arithmetic", "v_fma_f32 v2, v2, 0.5, 1.0\nv_mul_f32 v3, v2, v2\nv_max_f32 v3, v3, v2"),
     ("integer arithmetic", "v_mad_u64_u32 v[2:3], null, v2, 33, 7\nv_xor_b32 v2, v2, v3"),
@@ -52,12 +53,12 @@ fn dispatch(body: &str) -> String {
 /// A square of `cells` by `cells` cells, each half covered by a triangle.
 fn draw(cells: u16, work: &str, state: &str, format: &str) -> String {
     let corner = |x: u16, y: u16| {
-        let [x, y] = [x, y].map(|it| 2.0 * f32::from(it) / f32::from(cells) - 1.0);
+        let [x, y] = [x, y].map(|cell| 2.0 * f32::from(cell) / f32::from(cells) - 1.0);
         format!("(position: ({x}, {y}, 0, 1), attributes: [({x}, {y}, 0, 1)]),")
     };
     let triangle = |(x, y)| corner(x, y) + &corner(x + 1, y) + &corner(x, y + 1);
     let vertices: String =
-        (0..cells * cells).map(|it| triangle((it % cells, it / cells))).collect();
+        (0..cells * cells).map(|cell| triangle((cell % cells, cell / cells))).collect();
     format!(
         r#"(shader: (inputs: [PerspCenter], code: "{INTERPOLATE}\n{work}\nexp mrt0 v4, v5, v4, v5 done\ns_endpgm"),
             resources: {{"image": Image(format: {format}, size: (512, 512), levels: 4), "sampler": Sampler(filter: Linear, mip_filter: Linear)}},
