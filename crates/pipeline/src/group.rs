@@ -27,6 +27,7 @@ impl Member {
     fn new(launch: &Launch) -> Self {
         let mut wave = Wave::new(&launch.program, launch.runner.garbage_seed);
         wave.set_texture_state(launch.shader.textures);
+        wave.set_start_clock(launch.runner.clock);
         Self {
             wave,
             preset: Preset::default(),

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use quadwave_wave::{ProgramCache, Settings};
 
-/// The choices of whoever runs a job. None of them is state that a GPU has.
+/// The choices of whoever runs a job.
 #[derive(Clone, Copy)]
 pub struct Runner<'a> {
     /// Holds decoded programs from one job to the next.
@@ -16,6 +16,8 @@ pub struct Runner<'a> {
     pub budget: u64,
     /// Decides the contents of registers that the job does not initialise.
     pub garbage_seed: u64,
+    /// What the shader clock reads when each wave starts.
+    pub clock: u64,
     /// Called with how many parts of a dispatch or bands of a draw are done, and how many there are.
     pub progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
     /// Once this is set, no further workgroup or pixel wave starts.
@@ -32,6 +34,7 @@ impl<'a> Runner<'a> {
             settings: Settings::default(),
             budget: 1 << 24,
             garbage_seed: 0,
+            clock: 0,
             progress: None,
             cancel: None,
             explained_pixel: None,

@@ -35,6 +35,9 @@ pub struct LaunchReport<'a> {
 pub struct Executor {
     programs: ProgramCache,
     budget: u64,
+    /// The instructions of all its finished launches. The next launch's shader clock starts here,
+    /// which is later than any reading that they took.
+    clock: u64,
     next_launch: Arc<AtomicU64>,
     cancel: Arc<AtomicBool>,
     report: Box<dyn FnMut(&LaunchReport) + Send>,
@@ -51,6 +54,7 @@ impl Executor {
         Self {
             programs: ProgramCache::default(),
             budget: DEFAULT_BUDGET,
+            clock: 0,
             next_launch,
             cancel,
             report: Box::new(report),
@@ -62,14 +66,17 @@ impl Executor {
         Self { budget, ..self }
     }
 
-    fn run(&self, launch: &Launch, memory: &AddressSpace) -> Result<Totals, Failure> {
+    fn run(&mut self, launch: &Launch, memory: &AddressSpace) -> Result<Totals, Failure> {
         let job = launch.job().map_err(|cause| Failure { cause, waves: 0 })?;
         let runner = Runner {
             budget: self.budget,
+            clock: self.clock,
             cancel: Some(&self.cancel),
             ..Runner::new(&self.programs)
         };
-        Ok(runner.run(&[job], memory, None)?.totals)
+        let totals = runner.run(&[job], memory, None)?.totals;
+        self.clock += totals.instructions;
+        Ok(totals)
     }
 }
 

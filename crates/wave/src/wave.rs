@@ -31,6 +31,8 @@ pub struct Wave {
     /// The index of the next step.
     pub(crate) step: usize,
     pub(crate) executed: u64,
+    /// The shader clock before the wave's first instruction.
+    pub(crate) start_clock: u64,
     pub(crate) fuel: u64,
     /// See [`grant_turn`](Self::grant_turn).
     pub(crate) has_turn: bool,
@@ -58,6 +60,7 @@ impl Wave {
             position: 0,
             step: 0,
             executed: 0,
+            start_clock: 0,
             fuel: 0,
             has_turn: false,
             is_vertex_stage: false,
@@ -187,6 +190,11 @@ impl Wave {
             self.memory.images = Default::default();
             self.memory.samplers = Default::default();
         }
+    }
+
+    /// Sets what the shader clock reads at the wave's first instruction. It lasts through a reset.
+    pub fn set_start_clock(&mut self, clock: u64) {
+        self.start_clock = clock;
     }
 
     /// Gives each lane this many bytes of scratch.

@@ -147,3 +147,23 @@ fn a_chip_without_a_register_map_is_refused() {
     let error = Processor::new(&GFX900, Ring::Compute).err().unwrap();
     assert!(error.to_string().contains("gfx900"));
 }
+
+#[test]
+fn the_shader_clock_runs_on_from_launch_to_launch() {
+    let mut queue = Queue::new(&GFX1100);
+    let stream = compute(&queue).packet(DISPATCH_DIRECT, &[2, 1, 1, INITIATOR]);
+    let code = format!(
+        "v_mov_b32 v2, {DATA}
+         v_mov_b32 v3, 0
+         s_getreg_b32 s4, hwreg(29, 0, 20)
+         v_mov_b32 v1, s4
+         global_store_b32 v[2:3], v1, off
+         s_endpgm"
+    );
+    queue.load(CODE, &code);
+    // Each launch has two waves of six instructions, and the third reads the clock.
+    for expected in [2, 14, 26] {
+        queue.run(&stream);
+        assert_eq!(queue.read(DATA), [expected]);
+    }
+}

@@ -117,16 +117,16 @@ fn get(field: Field, operands: ScalarOperands, builder: &mut StepBuilder) -> Bui
     Ok(())
 }
 
-/// SHADER_CYCLES, which drivers read for a subgroup's shader clock. Only differences within one
-/// wave mean anything (RDNA2's table of hardware registers), so the wave's count of instructions
-/// stands in for it.
+/// SHADER_CYCLES, which drivers read for a subgroup's shader clock. It advances by one for each of
+/// the wave's instructions, from the value that the launch gave it.
 fn get_clock(field: Field, bits: u32, operands: ScalarOperands, builder: &mut StepBuilder) {
     let (index, shift) = (builder.index, if field.id == SHADER_CYCLES_HI { 32 } else { 0 });
     builder.approximate("the shader clock counts the wave's instructions, and not cycles");
     builder.action(move |wave, _| {
         // `executed` does not yet include the straight-line code since `position`.
         let count = wave.executed + index.saturating_sub(wave.position) as u64;
-        let register = (count & u64::MAX >> (64 - bits)) >> shift;
+        let clock = wave.start_clock.wrapping_add(count);
+        let register = (clock & u64::MAX >> (64 - bits)) >> shift;
         operands.destination.write(&mut wave.registers, field.extract(register as u32));
         Ok(())
     });
