@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use quadwave_amdgpu::Errno;
 use serde_json::json;
 
-use crate::driver::{BASE, Driver, packet, write_data};
+use crate::driver::{BASE, Driver, packet, wait_for_word, write_data};
 use crate::harness::{assert_mentions, inside, inside_script};
 
 /// Each work-item stores its number in the dispatch.
@@ -118,6 +118,27 @@ fn work_that_the_program_does_not_wait_for_still_runs() {
             .unwrap();
     });
     assert_eq!(outcome.report[1]["waves"], 8);
+}
+
+#[test]
+fn work_that_can_never_run_is_no_pass() {
+    let outcome = inside(&[], 3, || {
+        Driver::open().submit(&wait_for_word(BASE, 1)).unwrap();
+    });
+    assert_mentions(&outcome.stderr, &["did not run", "WAIT_REG_MEM"]);
+}
+
+#[test]
+fn a_killed_program_does_not_wait_for_its_endless_wave() {
+    let script = r#""$@"; kill -KILL $$"#;
+    let outcome = inside_script(script, &["--budget", "1000000000000000"], 128 + 9, || {
+        let driver = Driver::open();
+        let code = "v_mov_b32 v1, 0\nv_mov_b32 v2, 1\nglobal_store_b32 v1, v2, s[0:1]\nagain: s_branch again";
+        driver.submit(&driver.dispatch(code, BASE, 1)).unwrap();
+        crate::harness::eventually(|| driver.words[0].load(SeqCst) == 1);
+    });
+    assert_mentions(&outcome.stderr, &["still running"]);
+    assert_eq!(outcome.report[0]["verdict"], "inconclusive");
 }
 
 #[test]

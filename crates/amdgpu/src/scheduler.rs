@@ -142,6 +142,9 @@ impl Scheduler {
                 continue;
             }
             if phase == Phase::Draining {
+                for wait in jobs.into_iter().filter_map(|job| job.wait) {
+                    (settings.on_incident)(Incident::Abandoned(wait.description));
+                }
                 return;
             }
             let start = Instant::now();
@@ -167,13 +170,15 @@ impl Scheduler {
                 }
                 Progress::Blocked(description) => match &job.wait {
                     Some(wait) if wait.description == description => {
-                        // A process that has gone cannot end the wait, and needs no message.
-                        if job.submission.client.strong_count() > 0 {
-                            if wait.idle_time < settings.wait_limit {
-                                continue;
-                            }
-                            (settings.on_incident)(Incident::Stalled(description));
-                        }
+                        // A process that has gone cannot end the wait.
+                        let incident = if job.submission.client.strong_count() == 0 {
+                            Incident::Abandoned
+                        } else if wait.idle_time >= settings.wait_limit {
+                            Incident::Stalled
+                        } else {
+                            continue;
+                        };
+                        (settings.on_incident)(incident(description));
                         job.submission.queue.lose();
                     }
                     // The packets before a new wait may have released another queue.

@@ -27,4 +27,6 @@ pub enum Incident {
     Rejected(String),
     /// A queue passed [`Settings::wait_limit`] in this wait, and its context is lost.
     Stalled(String),
+    /// A queue was in this wait when its process ended, so the rest of its work did not run.
+    Abandoned(String),
 }

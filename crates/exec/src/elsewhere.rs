@@ -17,7 +17,7 @@ impl Session {
     }
 
     /// Cannot be called.
-    pub fn wait(self, _: impl FnMut(&Event) + Send) -> Result<Summary, Error> {
+    pub fn wait(self, _: impl FnMut(&Event)) -> Result<Summary, Error> {
         match self {}
     }
 }

@@ -14,6 +14,8 @@ pub struct Options {
     pub board: &'static DeviceInfo,
     /// The most instructions that one wave may execute, in place of the default.
     pub budget: Option<u64>,
+    /// The threads that run waves, in place of rayon's global pool.
+    pub pool: Option<rayon::ThreadPool>,
     /// Store a signal's number here to pass it to the program.
     pub signal: Arc<AtomicUsize>,
 }

@@ -40,10 +40,7 @@ pub struct ExecOptions {
 /// assert_eq!(summary.verdict(), Verdict::Pass);
 /// # Ok::<(), quadwave::Error>(())
 /// ```
-pub struct Exec {
-    session: quadwave_exec::Session,
-    options: Options,
-}
+pub struct Exec(quadwave_exec::Session);
 
 impl Exec {
     /// Starts `command`. Of the `options`, the chip, the budget and the threads apply.
@@ -55,18 +52,15 @@ impl Exec {
         });
         let (chip, board) = quadwave_exec::find_board(&name).map_err(Error)?;
         let (budget, signal) = (options.budget, Arc::clone(&exec.signal));
-        let session = quadwave_exec::Session::start(
-            command,
-            quadwave_exec::Options { chip, board, budget, signal },
-        );
-        Ok(Self { session: session.map_err(Error)?, options: options.clone() })
+        let pool = options.thread_pool()?;
+        let options = quadwave_exec::Options { chip, board, budget, pool, signal };
+        quadwave_exec::Session::start(command, options).map(Self).map_err(Error)
     }
 
     /// Acts as the GPU until the program ends, and then ends any children that it left.
     /// `on_event` hears of each launch and each problem, in order.
-    pub fn wait(self, mut on_event: impl FnMut(&ExecEvent) + Send) -> Result<ExecSummary, Error> {
-        let Self { session, options } = self;
-        options.on_threads(|| session.wait(|event| on_event(wrap_ref(event)))).map(ExecSummary)
+    pub fn wait(self, mut on_event: impl FnMut(&ExecEvent)) -> Result<ExecSummary, Error> {
+        self.0.wait(|event| on_event(wrap_ref(event))).map(ExecSummary).map_err(Error)
     }
 }
 

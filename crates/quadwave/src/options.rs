@@ -74,12 +74,20 @@ impl Options {
         &self,
         work: impl FnOnce() -> Result<T, quadwave_report::Error> + Send,
     ) -> Result<T, Error> {
-        let Some(threads) = self.threads else { return work().map_err(Error) };
+        match self.thread_pool()? {
+            Some(pool) => pool.install(work).map_err(Error),
+            None => work().map_err(Error),
+        }
+    }
+
+    /// The threads that were asked for. `None` stands for rayon's global pool.
+    pub(crate) fn thread_pool(&self) -> Result<Option<rayon::ThreadPool>, Error> {
+        let Some(threads) = self.threads else { return Ok(None) };
         // More would gain nothing, and their stacks alone could use up the memory.
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let threads = threads.get().min((2 * cores).max(8));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let refused = |error| Error::usage(format!("cannot start {threads} threads: {error}"));
-        pool.map_err(refused)?.install(work).map_err(Error)
+        pool.map(Some).map_err(refused)
     }
 }

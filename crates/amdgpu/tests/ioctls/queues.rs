@@ -94,6 +94,15 @@ fn an_endless_wait_loses_the_context() {
 }
 
 #[test]
+fn a_wait_that_outlives_its_process_is_reported() {
+    let rig = Rig::new();
+    rig.open().start(&[[AWAIT, HOME, 1]]);
+    // The older submission is dealt with before this one finishes.
+    rig.open().run(&[]);
+    assert_eq!(rig.incidents(), [Incident::Abandoned("0x100000000 must become 1".into())]);
+}
+
+#[test]
 fn a_rejected_submission_is_explained() {
     let rig = Rig::new();
     let mut process = rig.open();

@@ -1,11 +1,12 @@
 //! One run of a program, from its start to the summary.
 
 use std::io;
-use std::panic::resume_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
 use std::time::Duration;
 
 use quadwave_amdgpu::{Gpu, Settings};
@@ -33,6 +34,7 @@ pub struct Session {
     _folder: Folder,
     server: Arc<Server>,
     simulator: Simulator,
+    pool: Option<rayon::ThreadPool>,
     cancel: Arc<AtomicBool>,
     signal: Arc<AtomicUsize>,
     sender: Sender<Notice>,
@@ -86,13 +88,14 @@ impl Session {
         janitor.watch(&program);
         allow_more_descriptors();
 
-        let (program, signal) = (Program(program), options.signal);
+        let (program, Options { pool, signal, .. }) = (Program(program), options);
         Ok(Self {
             janitor,
             program,
             _folder: folder,
             server,
             simulator,
+            pool,
             cancel,
             signal,
             sender,
@@ -100,15 +103,15 @@ impl Session {
         })
     }
 
-    /// Is the GPU until the program has ended, and the work that it submitted is done. Launches run
-    /// on this thread and its rayon pool. `on_event` is called from another thread, in order.
-    pub fn wait(self, mut on_event: impl FnMut(&Event) + Send) -> Result<Summary, Error> {
+    /// Is the GPU until the program has ended, and the work that it submitted is done.
+    pub fn wait(self, mut on_event: impl FnMut(&Event)) -> Result<Summary, Error> {
         let Self {
             janitor,
             mut program,
             _folder,
             server,
             mut simulator,
+            pool,
             cancel,
             signal,
             sender,
@@ -123,15 +126,25 @@ impl Session {
             signal: &signal,
         };
         let notify = |notice| drop(sender.send(notice));
-        let (tally, served) = std::thread::scope(|scope| {
-            let supervising = scope.spawn(|| supervisor.run(notices, &mut on_event));
+        let (gpu_server, gpu_sender) = (Arc::clone(&server), sender.clone());
+        // This thread is not joined, because a wave cannot be interrupted before its budget is spent.
+        let gpu_thread =
+            thread::Builder::new().name("GPU".into()).stack_size(8 << 20).spawn(move || {
+                let mut run = || gpu_server.gpu.run(&mut simulator);
+                match pool {
+                    Some(pool) => pool.install(run),
+                    None => run(),
+                }
+                drop(gpu_sender.send(Notice::GpuStopped));
+            });
+        gpu_thread.map_err(cannot("start the GPU's thread"))?;
+        let (tally, served) = thread::scope(|scope| {
             let serving =
                 scope.spawn(|| server.run().inspect_err(|_| notify(Notice::ServerFailed)));
             scope.spawn(|| notify(wait_for_end(pid)));
-            gpu.run(&mut simulator);
+            let tally = catch_unwind(AssertUnwindSafe(|| supervisor.run(notices, &mut on_event)));
             server.stop();
-            notify(Notice::GpuStopped);
-            (supervising.join(), serving.join())
+            (tally, serving.join())
         });
         let tally = tally.unwrap_or_else(|panic| resume_unwind(panic));
         served.unwrap_or_else(|panic| resume_unwind(panic)).map_err(cannot("serve the GPU"))?;

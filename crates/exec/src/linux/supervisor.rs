@@ -6,10 +6,11 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use quadwave_amdgpu::Gpu;
+use quadwave_report::DiagnosticKind;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 use super::janitor::Janitor;
-use super::tally::Tally;
+use super::tally::{Tally, inconclusive};
 use crate::outcome::Event;
 
 /// How often the caller's signal flag is read.
@@ -17,6 +18,8 @@ const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
 /// A terminal sends its signals to the program too. They are passed on only if the program outlives
 /// this delay, so that a second copy does not interrupt its own clean-up.
 const TERMINAL_SIGNAL_DELAY: Duration = Duration::from_secs(1);
+/// How long a cancelled launch has to stop, before the session ends without it.
+const CANCEL_GRACE: Duration = Duration::from_secs(1);
 
 /// What the other threads tell the supervisor.
 pub(super) enum Notice {
@@ -51,16 +54,18 @@ pub(super) struct Supervisor<'a> {
 }
 
 impl Supervisor<'_> {
-    /// Returns when the GPU has stopped.
+    /// Returns when the GPU has stopped, or has ignored a request to stop for too long.
     pub(super) fn run(
         mut self,
         notices: Receiver<Notice>,
         mut on_event: impl FnMut(&Event),
     ) -> Tally {
         let mut tally = Tally::new();
-        let mut delayed = None;
+        let (mut delayed, mut cancelled_at) = (None, None);
         loop {
-            match notices.recv_timeout(SIGNAL_PERIOD).ok() {
+            let notice = notices.recv_timeout(SIGNAL_PERIOD).ok();
+            let is_quiet = notice.is_none();
+            match notice {
                 Some(Notice::Event(event)) if tally.add(&event) => on_event(&event),
                 Some(Notice::Event(_)) | None => {}
                 Some(Notice::ProgramEnded { was_killed }) => {
@@ -82,6 +87,17 @@ impl Supervisor<'_> {
             }
             if let Some((signal, _)) = delayed.take_if(|(_, due)| *due <= Instant::now()) {
                 self.pass_on(signal);
+            }
+            if is_quiet
+                && self.cancel.load(SeqCst)
+                && cancelled_at.get_or_insert_with(Instant::now).elapsed() > CANCEL_GRACE
+            {
+                let message = "a launch was still running when the program was stopped".into();
+                let unfinished =
+                    Event { launch: None, report: inconclusive(DiagnosticKind::NoResult, message) };
+                tally.add(&unfinished);
+                on_event(&unfinished);
+                return tally;
             }
         }
     }

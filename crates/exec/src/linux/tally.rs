@@ -66,6 +66,10 @@ pub(super) fn report_of_incident(incident: Incident) -> Report {
             DiagnosticKind::NoResult,
             format!("a submission was rejected because of {reason}"),
         ),
+        Incident::Abandoned(wait) => inconclusive(
+            DiagnosticKind::NoResult,
+            format!("a process ended with queued work that did not run: {wait}"),
+        ),
         Incident::Stalled(wait) => {
             inconclusive(DiagnosticKind::Budget, format!("a queue waited too long: {wait}"))
         }
@@ -83,7 +87,7 @@ pub(super) fn report_of_no_work(was_opened: bool) -> Report {
     let diagnostic = if was_opened {
         diagnostic(
             "a driver opened the GPU, but no process submitted work to it",
-            &["a Mesa that is older than the chip ignores it: gfx1200 needs 25.0", windows],
+            &["if the program found no device, its Mesa may be older than the chip", windows],
         )
     } else {
         diagnostic(

@@ -97,11 +97,13 @@ fn refuse_unused_options(common: &Common) -> Result<(), Failure> {
 /// under `nohup`, stays so.
 #[cfg(target_os = "linux")]
 fn catch_signals(options: &ExecOptions) -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
     let ignored = ignored.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0);
+    // While SIGCHLD is ignored, the kernel discards the program's exit status.
+    signal_hook::flag::register(SIGCHLD, Default::default())?;
     for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
         if ignored >> (signal - 1) & 1 == 0 {
             signal_hook::flag::register_usize(signal, options.signal.clone(), signal as usize)?;
