@@ -11,7 +11,7 @@ fn every_example_passes() {
     let files =
         walkdir::WalkDir::new("shaders").into_iter().map(|entry| entry.unwrap().into_path());
     let scenarios: Vec<_> =
-        files.filter(|file| file.extension().is_some_and(|it| it == "ron")).collect();
+        files.filter(|file| file.extension().is_some_and(|extension| extension == "ron")).collect();
     assert!(scenarios.len() > FINDING_KINDS.len());
     for file in scenarios {
         let report = Scenario::open(&file, &Options::default()).unwrap().check().unwrap();
@@ -23,7 +23,7 @@ fn every_example_passes() {
 fn each_kind_of_finding_tells_its_story() {
     for kind in FINDING_KINDS {
         let report = open(&format!("findings/{kind}")).check().unwrap();
-        assert_eq!(Vec::from_iter(report.findings().iter().map(|it| it.kind())), [kind]);
+        assert_eq!(Vec::from_iter(report.findings().iter().map(|finding| finding.kind())), [kind]);
         insta::assert_snapshot!(kind, report.render(false));
     }
 }

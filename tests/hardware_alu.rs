@@ -17,7 +17,8 @@ fn check(scenario: &str) -> Result<Report, quadwave::Error> {
 
 /// The scenario's map for the registers of one file, `s` or `v`, in a list such as `v0=1f s2=0`.
 fn register_map(list: &str, file: char) -> String {
-    let entries = list.split_whitespace().filter_map(|it| it.strip_prefix(file)?.split_once('='));
+    let entries =
+        list.split_whitespace().filter_map(|entry| entry.strip_prefix(file)?.split_once('='));
     let entries: Vec<_> =
         entries.map(|(number, word)| format!("{number}: Words([0x{word}])")).collect();
     format!("{{{}}}", entries.join(", "))

@@ -31,17 +31,17 @@ impl Texture {
         encoder.set_color(self.color);
         encoder.set_depth(BitDepth::from_u8(self.depth).unwrap());
         let mut transparency = Vec::from_iter(
-            self.samples[..self.color.samples()].iter().flat_map(|it| it.to_be_bytes()),
+            self.samples[..self.color.samples()].iter().flat_map(|sample| sample.to_be_bytes()),
         );
         if self.color == ColorType::Indexed {
             encoder.set_palette(PALETTE.map(|[r, g, b, _]| [r, g, b]).concat());
-            transparency = PALETTE.map(|it| it[3]).into();
+            transparency = PALETTE.map(|entry| entry[3]).into();
         }
         if self.has_transparency {
             encoder.set_trns(transparency);
         }
         let bits = self.samples.len() * depth;
-        let row = self.samples.iter().fold(0, |row, &it| row << depth | u128::from(it));
+        let row = self.samples.iter().fold(0, |row, &sample| row << depth | u128::from(sample));
         let row = (row << (128 - bits)).to_be_bytes();
         encoder.write_header().unwrap().write_image_data(&row[..bits.div_ceil(8)]).unwrap();
         file
@@ -51,9 +51,9 @@ impl Texture {
         let most = ((1u32 << self.depth) - 1) as f32;
         let samples = self.samples.chunks(self.color.samples()).nth(x).unwrap();
         let alpha = if self.has_transparency && x == 0 { 0.0 } else { 1.0 };
-        match Vec::from_iter(samples.iter().map(|&it| f32::from(it) / most))[..] {
+        match Vec::from_iter(samples.iter().map(|&sample| f32::from(sample) / most))[..] {
             _ if self.color == ColorType::Indexed => {
-                let [r, g, b, a] = PALETTE[x].map(|it| f32::from(it) / 255.0);
+                let [r, g, b, a] = PALETTE[x].map(|channel| f32::from(channel) / 255.0);
                 [r, g, b, if self.has_transparency { a } else { 1.0 }]
             }
             [grey] => [grey, grey, grey, alpha],
@@ -94,7 +94,9 @@ fn every_colour_type_and_depth_loads() {
         (ColorType::Rgba, &[8, 16], &[false]),
     ] {
         for &depth in depths {
-            transparencies.iter().for_each(|&it| Texture::new(color, depth, it).assert_loads());
+            transparencies.iter().for_each(|&has_transparency| {
+                Texture::new(color, depth, has_transparency).assert_loads()
+            });
         }
     }
 }

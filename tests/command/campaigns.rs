@@ -72,7 +72,7 @@ fn a_crash_of_the_compiler_is_no_miscompile() {
     std::fs::set_permissions(folder.path("llc"), PermissionsExt::from_mode(0o755)).unwrap();
     let summary = folder.run("fuzz --llc ./llc --count 2 --json", 3).json().pop().unwrap();
     assert_eq!(summary["fail"], 0);
-    assert!(summary["findings"].as_object().unwrap().keys().all(|it| it.starts_with("crashes/")));
+    assert!(summary["findings"].as_object().unwrap().keys().all(|key| key.starts_with("crashes/")));
     assert!(folder.path("findings/crashes").is_dir());
 }
 

@@ -112,7 +112,9 @@ fn a_texture_may_stack_more_rows_than_an_image_has() {
     let text = r#"(shader: (code: "s_endpgm"), resources: {"t": Image(file: "t.png", layers: 2)}, launch: Wave())"#;
     let folder = Folder::with(&[("t.png", &png[..]), ("a.ron", text.as_bytes())]);
     folder.run("run a.ron --save-buffer t=t.bin", 0);
-    assert!(folder.read("t.bin").into_iter().eq(rows.iter().flat_map(|&it| [it, it, it, 255])));
+    assert!(
+        folder.read("t.bin").into_iter().eq(rows.iter().flat_map(|&grey| [grey, grey, grey, 255]))
+    );
 }
 
 #[cfg(target_os = "linux")]

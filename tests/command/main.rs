@@ -58,7 +58,7 @@ impl Folder {
     fn run(&self, arguments: &str, status: i32) -> Output {
         let output = self.command(arguments).output().unwrap();
         let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         let output = Output { status: output.status.code().unwrap(), stdout, stderr };
         assert_eq!(output.status, status, "{arguments}:\n{}{}", output.stdout, output.stderr);
         output

@@ -32,7 +32,7 @@ fn answers<'a>(commands: &str, recorded: &'a str) -> Vec<Answer<'a>> {
         }
     }));
     let listed = commands.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let is_current = !answers.is_empty() && listed.eq(answers.iter().map(|it| it.command));
+    let is_current = !answers.is_empty() && listed.eq(answers.iter().map(|answer| answer.command));
     assert!(is_current, "the commands have changed: run `cargo xtask release`");
     answers
 }
@@ -91,7 +91,7 @@ fn add_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
             &["object"]
         }
         Value::Object(fields) => {
-            fields.iter().for_each(|(key, it)| add_keys(it, &format!("{path}.{key}"), keys));
+            fields.iter().for_each(|(key, field)| add_keys(field, &format!("{path}.{key}"), keys));
             &["object"]
         }
     };
@@ -107,7 +107,7 @@ fn contains(today: &Value, released: &Value) -> bool {
         }
         (Value::Array(today), Value::Array(released)) => {
             today.len() == released.len()
-                && today.iter().zip(released).all(|it| contains(it.0, it.1))
+                && today.iter().zip(released).all(|(new, old)| contains(new, old))
         }
         _ => today == released,
     }
@@ -120,7 +120,9 @@ fn results(objects: &[Value]) -> Value {
         let mut results = Value::from_iter(present);
         for key in ["failures", "findings"] {
             results[key] = match &object[key] {
-                Value::Array(entries) => entries.iter().map(|it| it["kind"].clone()).collect(),
+                Value::Array(entries) => {
+                    entries.iter().map(|entry| entry["kind"].clone()).collect()
+                }
                 of_campaign => of_campaign.clone(),
             };
         }

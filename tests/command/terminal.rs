@@ -40,7 +40,7 @@ fn the_pages_of_a_long_trace_join_up() {
     }
     let text = folder.run("trace a.ron", 0).stdout;
     assert_mentions(&text, &["demotes lane 1"]);
-    assert_eq!(["instruction\n", "L live"].map(|it| text.matches(it).count()), [1, 1]);
+    assert_eq!(["instruction\n", "L live"].map(|part| text.matches(part).count()), [1, 1]);
 }
 
 #[test]

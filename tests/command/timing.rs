@@ -20,8 +20,8 @@ fn cycles(code: &str, flags: &str) -> u64 {
 
 #[test]
 fn dependent_and_slow_instructions_take_longer_on_every_generation() {
-    for target in ["gfx1030", "gfx1100", "gfx1200"].map(|it| format!("--target {it}")) {
-        let free = String::from_iter((1..61).map(|it| format!("v_mov_b32 v{it}, 1.0\n")));
+    for target in ["gfx1030", "gfx1100", "gfx1200"].map(|chip| format!("--target {chip}")) {
+        let free = String::from_iter((1..61).map(|vgpr| format!("v_mov_b32 v{vgpr}, 1.0\n")));
         let [chained, slow] =
             ["v_mul_f32 v0, v0, v0\n".repeat(60), free.replace("v_mov_b32", "v_rcp_f32")];
         assert!(cycles(&chained, &target) > cycles(&free, &target) + 100, "{target}");
@@ -34,7 +34,8 @@ fn operands_from_one_bank_take_longer_unless_they_are_cached() {
     let products = |step: usize, spread: usize| {
         let line =
             |first| format!("v_fma_f32 v1, v{first}, v{}, v{}\n", first + step, first + 2 * step);
-        let lines = |count| (0..count).map(|it| line(4 + (12 + step % 4 * 3) * (it % spread)));
+        let lines =
+            |count| (0..count).map(|index| line(4 + (12 + step % 4 * 3) * (index % spread)));
         // The difference leaves out the first reads, which no cache can serve.
         let [short, long] = [40, 80].map(|count| cycles(&String::from_iter(lines(count)), ""));
         long - short
@@ -67,8 +68,8 @@ fn lane_cycles_tell_helpers_from_lanes_that_are_off() {
 fn threads_change_no_cycle_and_a_scenario_can_expect_them() {
     let large = |more: &str| white_draw(more).replace("(4, 4)", "(160, 160)");
     let folder = Folder::with(&[("a.ron", large(""))]);
-    let [one, three] =
-        [1, 3].map(|it| folder.run(&format!("time a.ron --json --threads {it}"), 0).json());
+    let [one, three] = [1, 3]
+        .map(|threads| folder.run(&format!("time a.ron --json --threads {threads}"), 0).json());
     assert_eq!(one, three);
     let cycles = one[0]["cycles"].as_u64().unwrap();
     for (max, status) in [(cycles, 0), (cycles - 1, 1)] {
@@ -102,7 +103,7 @@ fn a_timeline_has_each_issue() {
     folder.run("time a.ron --timeline t.json", 0);
     let timeline: Value = serde_json::from_slice(&folder.read("t.json")).unwrap();
     let issues =
-        timeline["traceEvents"].as_array().unwrap().iter().filter(|it| it["cat"] == "issue");
+        timeline["traceEvents"].as_array().unwrap().iter().filter(|event| event["cat"] == "issue");
     assert_eq!(issues.count(), 3);
 }
 

@@ -44,7 +44,7 @@ fn the_worst_status_wins_and_json_has_a_line_for_each() {
     let folder = Folder::with(&files);
     let reports = folder.run("check . --json", 1).json();
     assert_eq!(
-        Vec::from_iter(reports.iter().map(|it| it["verdict"].as_str().unwrap())),
+        Vec::from_iter(reports.iter().map(|report| report["verdict"].as_str().unwrap())),
         ["fail", "inconclusive", "pass"]
     );
     assert_eq!(reports[0]["failures"][0]["kind"], "memory-fault");

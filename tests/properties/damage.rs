@@ -31,25 +31,27 @@ fn files(extensions: &[&str]) -> Vec<Vec<u8>> {
         .into_iter()
         .chain(std::env::var_os("MORE_SHADERS").map(PathBuf::from));
     let paths = folders
-        .flat_map(|it| walkdir::WalkDir::new(it).sort_by_file_name())
-        .map(|it| it.unwrap().into_path());
+        .flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name())
+        .map(|entry| entry.unwrap().into_path());
     let is_wanted = |path: &PathBuf| {
-        path.extension().is_some_and(|it| extensions.iter().any(|wanted| it == *wanted))
+        path.extension()
+            .is_some_and(|extension| extensions.iter().any(|wanted| extension == *wanted))
     };
-    paths.filter(is_wanted).map(|it| std::fs::read(it).unwrap()).collect()
+    paths.filter(is_wanted).map(|path| std::fs::read(path).unwrap()).collect()
 }
 
-/// Each edit replaces a few bytes with a splinter, with any byte, or with another part of the file.
+/// Each edit replaces a few bytes with one of `SPLINTERS`, with any byte, or with another part of
+/// the file.
 fn damaged(files: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
     let edit = (any::<[Index; 2]>(), 0..12usize, select(&SPLINTERS[..]), any::<u8>(), 0..3);
     (select(files), prop::collection::vec(edit, 1..4)).prop_map(|(mut bytes, edits)| {
         for (places, length, splinter, byte, kind) in edits {
             let [at, from] = places
-                .map(|it| it.index(bytes.len() + 1))
-                .map(|it| it..bytes.len().min(it + length));
+                .map(|place| place.index(bytes.len() + 1))
+                .map(|start| start..bytes.len().min(start + length));
             match kind {
                 0 => drop(bytes.splice(at, splinter.bytes())),
-                1 => bytes[at].iter_mut().take(1).for_each(|it| *it = byte),
+                1 => bytes[at].iter_mut().take(1).for_each(|old| *old = byte),
                 _ => drop(bytes.splice(at, bytes[from].to_vec())),
             }
         }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use quadwave::{Options, Report, Scenario};
 
-/// v0 holds the lane's input and v1 its byte offset. The values are in the VGPRs from v2.
+/// How many variables a program has. They are in the VGPRs from v2 on; v0 holds the lane's input
+/// and v1 its byte offset.
 const VALUES: usize = 4;
 const LANES: usize = 32;
 
@@ -29,7 +30,7 @@ pub(crate) enum Statement {
         value: usize,
         bit: u32,
     },
-    /// Mixes `to` with itself in those lanes alone.
+    /// Mixes `to` with itself, in the lanes in which this bit of a value is set.
     Branch {
         value: usize,
         bit: u32,
@@ -105,7 +106,10 @@ impl Program {
             }
         }
         let exports = (0..).zip(values).filter(|(lane, _)| live >> lane & 1 != 0);
-        (exports.map(|(lane, values)| (lane, values.map(|it| it & 0xff_ffff))).collect(), buffer)
+        (
+            exports.map(|(lane, values)| (lane, values.map(|value| value & 0xff_ffff))).collect(),
+            buffer,
+        )
     }
 
     /// The code, one instruction a line. A comment names each transition.
@@ -194,7 +198,7 @@ impl Program {
     pub(crate) fn run(&self, code: &[String], lanes: u32, seed: u64) -> Outcome {
         let run = self.scenario(code, lanes, seed).run().unwrap();
         let bits = |(&lane, color): (&u32, &[Option<f32>; 4])| {
-            (lane, color.map(|it| it.unwrap().to_bits()))
+            (lane, color.map(|channel| channel.unwrap().to_bits()))
         };
         let words = run
             .buffer("out")
@@ -202,7 +206,7 @@ impl Program {
             .as_chunks()
             .0
             .iter()
-            .map(|&it| u32::from_le_bytes(it))
+            .map(|&word| u32::from_le_bytes(word))
             .collect();
         (run.exports().get(&0).into_iter().flatten().map(bits).collect(), words)
     }

@@ -7,7 +7,7 @@ use crate::{judge, tells_apart};
 /// A function that returns the last of its parameters.
 fn last_of(convention: &str, count: usize, attribute: &str, trailer: &str) -> String {
     let parameters =
-        Vec::from_iter((0..count).map(|it| format!("i32 {attribute} %p{it}"))).join(", ");
+        Vec::from_iter((0..count).map(|index| format!("i32 {attribute} %p{index}"))).join(", ");
     format!("define {convention} i32 @f({parameters}) {trailer} {{\nret i32 %p{}\n}}", count - 1)
 }
 

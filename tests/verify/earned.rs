@@ -29,7 +29,7 @@ fn code_that_is_right_under_only_the_unlikely_reading_does_not_pass() {
 #[test]
 fn many_open_choices_hide_no_mismatch() {
     let ballots = String::from_iter(
-        (0..9).map(|it| format!("%b{it} = call i32 @llvm.amdgcn.ballot.i32(i1 true)\n")),
+        (0..9).map(|index| format!("%b{index} = call i32 @llvm.amdgcn.ballot.i32(i1 true)\n")),
     );
     let ir = DERIVATIVE.replace("@main", "@f").replace("  %twice =", &format!("{ballots}%twice ="));
     let code = "v_add_f32 v0, v0, v0; v_mov_b32 v0, v0 quad_perm:[1,0,3,2] bound_ctrl:1; exp mrt0 v0, off, off, off done; s_endpgm";

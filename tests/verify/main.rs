@@ -55,7 +55,7 @@ fn judge(chip: &str, ir: &str, code: &str) -> Verified {
     let verified =
         quadwave::verify(write(&folder, "a.ll", ir), &options, &how).unwrap().functions.remove(0);
     // A scenario cannot expect a variable's contents, or the EXEC of a return.
-    if let Some(text) = verified.counterexample.as_ref().filter(|it| it.contains("expect")) {
+    if let Some(text) = verified.counterexample.as_ref().filter(|text| text.contains("expect")) {
         let replay = Scenario::parse(text, &Options::default()).unwrap().check().unwrap();
         assert!(!replay.failures().is_empty(), "{text}\n{replay}");
     }
@@ -142,8 +142,8 @@ fn a_file_that_is_cut_off_anywhere_never_fails_or_panics() {
         assert!(
             verification
                 .iter()
-                .flat_map(|it| &it.functions)
-                .all(|it| it.report.verdict() != Verdict::Fail)
+                .flat_map(|verification| &verification.functions)
+                .all(|function| function.report.verdict() != Verdict::Fail)
         );
     }
 }
@@ -202,8 +202,11 @@ fn a_late_init_exec_that_adds_lanes_discards_the_input() {
 /// Each is a reduced finding of the fuzzer, with the code that `llc` 22 made of it.
 #[test]
 fn each_kept_miscompile_fails_although_its_ir_is_sound() {
-    let files = std::fs::read_dir("shaders/miscompiles").unwrap().map(|it| it.unwrap().path());
-    let shaders = Vec::from_iter(files.filter(|it| it.extension().is_some_and(|it| it == "ll")));
+    let files =
+        std::fs::read_dir("shaders/miscompiles").unwrap().map(|entry| entry.unwrap().path());
+    let shaders = Vec::from_iter(
+        files.filter(|path| path.extension().is_some_and(|extension| extension == "ll")),
+    );
     assert!(shaders.len() >= 20);
     for shader in shaders {
         let verdict = |how| {

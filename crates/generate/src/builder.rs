@@ -79,12 +79,14 @@ impl Builder {
 
     /// Appends an instruction that has a result and no side effect.
     pub(crate) fn value(&mut self, text: String) -> Value {
-        self.add(text, true, false, None)
+        let (has_result, has_effect) = (true, false);
+        self.add(text, has_result, has_effect, None)
     }
 
     /// Appends an instruction that has no result and must be kept.
     pub(crate) fn effect(&mut self, text: String) {
-        self.add(text, false, true, None);
+        let (has_result, has_effect) = (false, true);
+        self.add(text, has_result, has_effect, None);
     }
 
     /// Appends a binary `i32` operation.
@@ -181,10 +183,12 @@ fn references(text: &str) -> impl Iterator<Item = (Option<usize>, &str)> {
     })
 }
 
+/// The instructions that `text` refers to.
 fn numbers(text: &str) -> impl Iterator<Item = usize> {
     references(text).filter_map(|reference| reference.0)
 }
 
+/// Replaces each `%N` in `text` with `name(N)`.
 fn rename(text: &str, name: impl Fn(usize) -> String) -> String {
     let start = text.split('%').next().unwrap_or_default().to_owned();
     references(text)

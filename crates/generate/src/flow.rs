@@ -20,6 +20,7 @@ impl Lowering<'_> {
         self.edge()
     }
 
+    /// Starts `block` with a phi for each variable. `close_phis` adds their incoming values.
     fn open_phis(&mut self, block: usize) -> Variables {
         (self.code.block, self.code.feature) = (block, "");
         self.variables =
@@ -48,12 +49,12 @@ impl Lowering<'_> {
     }
 
     /// Lowers one arm of a branch, and returns its edge to `join`.
-    fn side(&mut self, block: usize, edges: &[Edge], body: &[Statement], join: usize) -> Edge {
-        let was_shared = self.is_in_unstructured_arm;
+    fn arm(&mut self, block: usize, edges: &[Edge], body: &[Statement], join: usize) -> Edge {
+        let was_unstructured = self.is_in_unstructured_arm;
         self.is_in_unstructured_arm |= edges.len() > 1;
         self.enter(block, edges);
         self.statements(body);
-        self.is_in_unstructured_arm = was_shared;
+        self.is_in_unstructured_arm = was_unstructured;
         self.go_to(join)
     }
 
@@ -74,8 +75,8 @@ impl Lowering<'_> {
                 self.code.effect(format!("switch i32 {key}, label {to_join} [ i32 1, label {to_yes} i32 2, label {to_no} ]"));
                 let from = [self.edge()];
                 vec![
-                    self.side(yes, &from, first, join),
-                    self.side(no, &from, second, join),
+                    self.arm(yes, &from, first, join),
+                    self.arm(no, &from, second, join),
                     from[0].clone(),
                 ]
             }
@@ -87,12 +88,14 @@ impl Lowering<'_> {
                     if second.is_empty() {
                         from[0].clone()
                     } else {
-                        this.side(no, &from, second, join)
+                        this.arm(no, &from, second, join)
                     }
                 };
-                vec![self.side(yes, &from, first, join), other(self)]
+                vec![self.arm(yes, &from, first, join), other(self)]
             }
             ControlShape::ShortCircuit => {
+                // Half of the first body runs between the two tests, and the rest once both have
+                // passed.
                 let (condition, middle) = (self.condition(selectors), self.code.new_block());
                 let early = self.branch(&condition, middle, no);
                 self.code.block = middle;
@@ -105,8 +108,8 @@ impl Lowering<'_> {
                 });
                 let late = self.branch(&condition, yes, no);
                 vec![
-                    self.side(yes, std::slice::from_ref(&late), after, join),
-                    self.side(no, &[early, late], second, join),
+                    self.arm(yes, std::slice::from_ref(&late), after, join),
+                    self.arm(no, &[early, late], second, join),
                 ]
             }
         };
@@ -121,23 +124,25 @@ impl Lowering<'_> {
         bodies: [&[Statement]; 2],
         [header, latch, exit]: [usize; 3],
     ) -> Vec<Edge> {
-        let more =
+        let extra_iterations =
             self.code.int("and", &self.defined_word(selectors.first), weights::EXTRA_ITERATIONS);
         let before = self.go_to(header);
-        let (phis, turn) = (self.open_phis(header), self.code.value("phi i32 ".to_owned()));
+        let (phis, iteration) = (self.open_phis(header), self.code.value("phi i32 ".to_owned()));
         if selectors.form.is_multiple_of(2) {
-            let shifted = self.code.int("add", &self.defined_word(selectors.target), &turn);
-            self.assign(selectors, shifted, true);
+            let shifted = self.code.int("add", &self.defined_word(selectors.target), &iteration);
+            self.assign(selectors, shifted);
         }
         self.loops.push([(latch, Vec::new()), (exit, Vec::new())]);
         bodies.into_iter().for_each(|body| self.statements(body));
         let [(_, mut continues), (_, mut breaks)] = self.loops.pop().expect("it was pushed");
         continues.push(self.go_to(latch));
         self.enter(latch, &continues);
-        let (next, again) =
-            (self.code.int("add", &turn, 1), self.code.int("icmp ult", &turn, more));
+        let (next, again) = (
+            self.code.int("add", &iteration, 1),
+            self.code.int("icmp ult", &iteration, extra_iterations),
+        );
         let back = self.branch(&again, header, exit);
-        self.code.close_phi(&turn, &[(before.0, &"0".to_owned()), (latch, &next)]);
+        self.code.close_phi(&iteration, &[(before.0, &"0".to_owned()), (latch, &next)]);
         self.close_phis(&phis, &[before, back.clone()]);
         breaks.push(back);
         breaks
@@ -146,11 +151,11 @@ impl Lowering<'_> {
     /// Lowers a conditional `break`, `continue` or early return. `None` if no loop encloses a
     /// `break` or `continue`.
     pub(crate) fn jump(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
-        let way = usize::from(kind == StatementKind::Break);
+        let target_index = usize::from(kind == StatementKind::Break);
         let target = match kind {
             StatementKind::Leave if self.shader.ending == Ending::Stores => self.code.new_block(),
             StatementKind::Leave => self.exit.0,
-            _ => self.loops.last()?[way].0,
+            _ => self.loops.last()?[target_index].0,
         };
         let (condition, next) = (self.condition(selectors), self.code.new_block());
         let edge = self.branch(&condition, target, next);
@@ -160,7 +165,7 @@ impl Lowering<'_> {
                 self.code.effect("ret void".to_owned());
             }
             StatementKind::Leave => self.exit.1.push(edge),
-            _ => self.loops.last_mut()?[way].1.push(edge),
+            _ => self.loops.last_mut()?[target_index].1.push(edge),
         }
         self.may_lack_lanes |= kind == StatementKind::Leave;
         self.code.block = next;
@@ -192,6 +197,7 @@ impl Lowering<'_> {
                 self.export_pair(&words[0], &words[1])
             }
             _ => {
+                // Exports all four channels to MRT0, with `done` and `vm` set.
                 let [red, green, blue, alpha] = &floats;
                 self.code.call(
                     "void",

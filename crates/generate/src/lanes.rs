@@ -5,8 +5,10 @@ use crate::lower::{Lowering, pick};
 use crate::tree::{Selectors, StatementKind};
 use crate::weights;
 
-/// `DPP_CTRL` values: quad_perm swaps, and then a row's shifts, rotation and half mirror.
+/// The `DPP_CTRL` values of `quad_perm` that swap a quad's lanes horizontally, vertically and
+/// diagonally.
 const QUAD_SWAPS: [u32; 3] = [0xb1, 0x4e, 0x1b];
+/// The `DPP_CTRL` values of `row_shr:1`, `row_shl:2`, `row_ror:3` and `row_half_mirror`.
 const ROW_MOVES: [u32; 4] = [0x111, 0x102, 0x123, 0x141];
 /// DPP8 lane selectors that swap each pair of neighbouring lanes.
 const PAIR_SWAP: u32 = 0xde_54c1;
@@ -16,9 +18,10 @@ fn word(value: impl std::fmt::Display) -> String {
 }
 
 impl Lowering<'_> {
-    /// `None` if the statement cannot be used here or in this dialect.
+    /// Lowers a mask or cross-lane statement. `None` if it cannot be used here or in this dialect.
     pub(crate) fn lanes(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
-        let has_quads = self.depth == 0 && !self.may_lack_lanes;
+        let has_whole_quads = self.depth == 0 && !self.may_lack_lanes;
+        // `is_defined` says whether the value is certain to be defined in every live lane.
         let (value, is_defined) = match kind {
             StatementKind::Demote | StatementKind::Kill => return self.discard(kind, selectors),
             StatementKind::LiveMask => {
@@ -27,8 +30,8 @@ impl Lowering<'_> {
                 return Some(());
             }
             _ if self.is_in_unstructured_arm => return None,
-            StatementKind::Derivative => (self.derivative(selectors), has_quads),
-            StatementKind::Sample => (self.sample(selectors, has_quads), has_quads),
+            StatementKind::Derivative => (self.derivative(selectors), has_whole_quads),
+            StatementKind::Sample => (self.sample(selectors, has_whole_quads), has_whole_quads),
             StatementKind::StrictQuad => (self.strict_quad(selectors), true),
             StatementKind::Ballot => (self.ballot(selectors)?, true),
             StatementKind::FirstLane => {
@@ -44,12 +47,16 @@ impl Lowering<'_> {
                 (self.code.value(format!("zext i1 {vote} to i32")), false)
             }
         };
-        self.assign(selectors, value, is_defined);
+        if is_defined {
+            self.assign(selectors, value);
+        } else {
+            self.assign_maybe_undefined(selectors, value);
+        }
         Some(())
     }
 
-    /// `None` if the shader has its share of cross-lane operations, or reconvergence is unspecified
-    /// here.
+    /// Counts one more cross-lane operation. `None` if the shader already has the most allowed, or
+    /// reconvergence is unspecified here.
     fn reserve_cross_lane_op(&mut self) -> Option<()> {
         (self.cross_lane_ops < weights::MAX_CROSS_LANE_OPS && !self.is_in_unstructured_arm)
             .then(|| self.cross_lane_ops += 1)
@@ -77,6 +84,8 @@ impl Lowering<'_> {
         Some(())
     }
 
+    /// A DPP move with all rows and banks enabled, and with `bound_ctrl`: a lane with no source
+    /// gets zero.
     fn dpp(&mut self, value: &str, control: u32) -> Value {
         self.code.call(
             "i32",
@@ -101,10 +110,10 @@ impl Lowering<'_> {
         self.code.call("i32", "amdgcn.wqm.i32", &[&word(difference)])
     }
 
-    fn sample(&mut self, selectors: Selectors, has_quads: bool) -> Value {
+    fn sample(&mut self, selectors: Selectors, has_whole_quads: bool) -> Value {
         let sources = [
             self.defined_word(selectors.first),
-            if has_quads {
+            if has_whole_quads {
                 self.defined_word(selectors.second)
             } else {
                 self.any(selectors.second)
@@ -114,6 +123,7 @@ impl Lowering<'_> {
             let whole = self.float(&source);
             format!("float {}", self.code.value(format!("fmul float {whole}, 6.25e-2")))
         });
+        // `dmask`, the coordinates, the descriptors, `unorm`, `texfailctrl` and the cache policy.
         let arguments = [
             "i32 1",
             &u,
@@ -178,6 +188,7 @@ impl Lowering<'_> {
             self.defined_word(selectors.first)
         });
         if let Some(mode) = self.helper_mode(selectors) {
+            // GenISA numbers its nine integer operations first.
             let operation = format!("i8 {}", selectors.form % 9);
             return Some(match selectors.form / 9 % 3 {
                 0 => self.code.call(
@@ -225,15 +236,18 @@ impl Lowering<'_> {
                 self.code.call("i32", "amdgcn.mov.dpp8.i32", &[&source, &word(PAIR_SWAP)])
             }
             (_, 1) if chip.has_permlane16 => {
-                let selectors = word(0x6745_2301);
+                // Four bits a lane: both halves of a row read its first eight lanes, pairs swapped.
+                let selects = word(0x6745_2301);
                 self.code.call(
                     "i32",
                     "amdgcn.permlane16",
-                    &[&word(&other), &source, &selectors, &selectors, "i1 false", "i1 true"],
+                    &[&word(&other), &source, &selects, &selects, "i1 false", "i1 true"],
                 )
             }
+            // The swizzle XORs the lane number with 1.
             (_, 2) => self.code.call("i32", "amdgcn.ds.swizzle", &[&source, &word(0x041f)]),
             (_, 3) => {
+                // The byte address of one of the first eight lanes.
                 let address = self.code.int("and", &other, 28);
                 self.code.call("i32", "amdgcn.ds.bpermute", &[&word(address), &source])
             }
@@ -257,6 +271,7 @@ impl Lowering<'_> {
             &[&word(self.defined_word(selectors.first)), "i32 0"],
         );
         for shift in 1..=1 + selectors.form as u32 % 2 {
+            // `row_shr` by `shift`.
             let earlier = self.dpp(&sum, 0x110 + shift);
             sum = self.code.int("add", &sum, earlier);
         }

@@ -19,6 +19,8 @@ pub struct Dialect {
     pub has_genisa: bool,
 }
 
+/// The parameters that a shader may use: descriptors, pointers, the uniform `%s` and `%t`, and the
+/// divergent `%x`, `%y` and `%z`.
 #[rustfmt::skip]
 const PARAMETERS: [&str; 11] = [
     "<4 x i32> inreg %in", "<4 x i32> inreg %out", "<8 x i32> inreg %image", "<4 x i32> inreg %sampler",
@@ -61,6 +63,7 @@ pub(crate) struct Lowering<'a> {
     initial: Variables,
     /// The lane's index in its wave.
     pub lane: Value,
+    /// The loops around the current statement, innermost last.
     pub loops: Vec<Loop>,
     /// The exit block, and the edges of the early returns that lead to it.
     pub exit: (usize, Vec<Edge>),
@@ -185,14 +188,15 @@ impl Lowering<'_> {
         self.variables[WORDS + number % (VARIABLES - WORDS)].clone()
     }
 
-    /// Assigns `value` to a variable. A value that may be undefined goes to one that only reaches
-    /// outputs.
-    pub(crate) fn assign(&mut self, selectors: Selectors, value: Value, is_defined: bool) {
-        self.variables[if is_defined {
-            selectors.target % WORDS
-        } else {
-            DEFINED_WORDS + selectors.target % (WORDS - DEFINED_WORDS)
-        }] = value;
+    /// Assigns `value` to any `i32` variable. It must be defined, unless that variable may be
+    /// undefined.
+    pub(crate) fn assign(&mut self, selectors: Selectors, value: Value) {
+        self.variables[selectors.target % WORDS] = value;
+    }
+
+    /// Assigns a value that may be undefined, to one of the variables that reach only outputs.
+    pub(crate) fn assign_maybe_undefined(&mut self, selectors: Selectors, value: Value) {
+        self.variables[DEFINED_WORDS + selectors.target % (WORDS - DEFINED_WORDS)] = value;
     }
 
     pub(crate) fn set_flag(&mut self, selectors: Selectors, value: Value) {
@@ -239,6 +243,7 @@ impl Lowering<'_> {
 
     fn arithmetic(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
         let target = selectors.target % WORDS;
+        // The operands are as uniform and as defined as the target must be.
         let operand = |number: usize| match target {
             _ if UNIFORM.contains(&target) => {
                 self.variables[UNIFORM.start + number % UNIFORM.len()].clone()
@@ -284,7 +289,7 @@ impl Lowering<'_> {
                 return Some(());
             }
         };
-        self.assign(selectors, value, true);
+        self.assign(selectors, value);
         Some(())
     }
 

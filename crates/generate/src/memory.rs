@@ -6,31 +6,35 @@ use crate::lower::{Lowering, pick};
 use crate::tree::{Selectors, StatementKind};
 use crate::weights;
 
-/// Bytes of memory for each store or atomic, and how many such sites fit in the buffer.
-const SITE: u32 = 256;
+/// Each store or atomic has its own range of the output buffer, called a site: a word for each of
+/// 64 lanes.
+const SITE_BYTES: u32 = 256;
+/// How many sites fit in the buffer.
 const SITES: u32 = 60;
 
 impl Lowering<'_> {
+    /// Lowers a memory statement. `None` if it cannot be used here or in this dialect.
     pub(crate) fn access(&mut self, kind: StatementKind, selectors: Selectors) -> Option<()> {
         // Four sites are reserved for the stores of the exit block.
-        let (has_room, has_pointers) = (self.sites + 4 < SITES, self.dialect.llvm >= 15);
+        let (has_room, has_opaque_pointers) = (self.sites + 4 < SITES, self.dialect.llvm >= 15);
         match kind {
             StatementKind::Load => {
                 let offset = self.code.int("and", &self.defined_word(selectors.first), 0xfc);
                 let word = self.load("i32", &offset);
-                self.assign(selectors, word, true);
+                self.assign(selectors, word);
             }
-            StatementKind::ScalarLoad if has_pointers => {
+            StatementKind::ScalarLoad if has_opaque_pointers => {
                 let index = self.code.int("and", &self.defined_word(selectors.first), 63);
                 let first = self.first_lane(&index)?;
                 let address = self
                     .code
                     .value(format!("getelementptr i32, ptr addrspace(4) %table, i32 {first}"));
                 let word = self.code.value(format!("load i32, ptr addrspace(4) {address}"));
-                self.assign(selectors, word, false);
+                // The first active lane may be a helper, so the IR does not fix the index.
+                self.assign_maybe_undefined(selectors, word);
             }
             StatementKind::Store if has_room => self.store(&self.any(selectors.first)),
-            StatementKind::PointerStore if has_room && has_pointers => {
+            StatementKind::PointerStore if has_room && has_opaque_pointers => {
                 let offset = self.own_word();
                 let address = self
                     .code
@@ -64,9 +68,10 @@ impl Lowering<'_> {
         )
     }
 
+    /// Reserves a new site, and returns its byte offset.
     fn site(&mut self) -> u32 {
         self.sites += 1;
-        SITE * (self.sites - 1)
+        SITE_BYTES * (self.sites - 1)
     }
 
     /// The byte offset of this lane's word in a new site.
@@ -107,20 +112,23 @@ impl Lowering<'_> {
             &[&format!("i32 {data}"), "<4 x i32> %out", &format!("i32 {offset}"), "i32 0", "i32 0"],
         );
         if selectors.constant.is_multiple_of(3) && !self.is_in_unstructured_arm {
-            self.assign(selectors, old, false);
+            // The old value depends on the lanes' order, and is undefined in helper lanes.
+            self.assign_maybe_undefined(selectors, old);
         }
     }
 
-    /// Uses the vectors that were kept live for register pressure, by adding them into variable 0.
+    /// Uses the vectors that were kept live for register pressure: XORs them together, and adds the
+    /// elements of the result to variable 0.
     pub(crate) fn release_held(&mut self) {
         self.code.feature = StatementKind::Pressure.into();
         let held = std::mem::take(&mut self.held).into_iter();
-        let Some(sum) =
-            held.reduce(|sum, vector| self.code.value(format!("xor <4 x i32> {sum}, {vector}")))
+        let Some(mixed) = held
+            .reduce(|mixed, vector| self.code.value(format!("xor <4 x i32> {mixed}, {vector}")))
         else {
             return;
         };
-        let word = self.code.call("i32", "vector.reduce.add.v4i32", &[&format!("<4 x i32> {sum}")]);
+        let word =
+            self.code.call("i32", "vector.reduce.add.v4i32", &[&format!("<4 x i32> {mixed}")]);
         self.variables[0] = self.code.int("add", &self.defined_word(0), word);
     }
 }

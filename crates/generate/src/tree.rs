@@ -5,6 +5,7 @@
 pub struct Shader {
     pub(crate) statements: Vec<Statement>,
     pub(crate) ending: Ending,
+    /// The shader begins with `llvm.amdgcn.init.exec`.
     pub(crate) sets_coverage: bool,
     /// Indexed by `StatementKind`. Disabling kinds varies the mix of features from shader to
     /// shader.
@@ -23,10 +24,16 @@ pub(crate) enum Statement {
 /// the number of choices.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Selectors {
+    /// Chooses the variable that is assigned.
     pub target: usize,
+    /// Chooses the variable that is the first operand.
     pub first: usize,
+    /// Chooses the second operand. Some statements also take a variant from it.
     pub second: usize,
+    /// Chooses the variant, such as the opcode or predicate. Dividing it first gives a further
+    /// choice.
     pub form: usize,
+    /// An immediate operand.
     pub constant: u32,
 }
 
@@ -37,12 +44,14 @@ pub(crate) enum StatementKind {
     Compare,
     Logic,
     Select,
+    /// An `extractelement` with a variable index.
     Index,
     Load,
     ScalarLoad,
     Store,
     PointerStore,
     Atomic,
+    /// Loads vectors that stay live until the exit, to raise register pressure.
     Pressure,
     Demote,
     Kill,
@@ -58,6 +67,7 @@ pub(crate) enum StatementKind {
     StrictQuad,
     Break,
     Continue,
+    /// A conditional early return.
     Leave,
 }
 

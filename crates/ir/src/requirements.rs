@@ -8,7 +8,7 @@ use crate::module::{Function, Instruction, Operand};
 pub(crate) enum LaneRequirement {
     /// The live lanes. Helper lanes are optional.
     #[default]
-    Open,
+    Live,
     /// The live lanes and the helper lanes that control flow brings here (WQM).
     WholeQuad,
     /// All lanes of every quad with an active lane, regardless of control flow (strict WQM).
@@ -33,7 +33,7 @@ impl Instruction {
             () if self.calls("wqm") || is_derivative || self.helper_mode() == Some(1) => {
                 LaneRequirement::WholeQuad
             }
-            () => LaneRequirement::Open,
+            () => LaneRequirement::Live,
         }
     }
 }
@@ -47,7 +47,7 @@ impl LaneRequirements {
     /// their sake.
     pub(crate) fn without(function: &Function, dead: &[usize]) -> Self {
         let (is_pixel, is_used) = (function.convention == "amdgpu_ps", function.used_values());
-        let mut needs = vec![LaneRequirement::Open; function.definitions.len()];
+        let mut needs = vec![LaneRequirement::Live; function.definitions.len()];
         let is_dead = |instruction: &Instruction, need| {
             need == LaneRequirement::WholeQuad && dead.contains(&instruction.parent_block)
         };
@@ -57,7 +57,7 @@ impl LaneRequirements {
             .filter(|instruction| instruction.result.is_none_or(|result| is_used[result]))
             .map(|instruction| (instruction, instruction.demand()));
         let mut open: Vec<_> = demands
-            .filter(|&(user, need)| need > LaneRequirement::Open && !is_dead(user, need))
+            .filter(|&(user, need)| need > LaneRequirement::Live && !is_dead(user, need))
             .collect();
         let uses_whole_quads = is_pixel
             && function
@@ -101,7 +101,7 @@ impl LaneRequirements {
     }
 
     pub(crate) fn need(&self, value: Option<usize>) -> LaneRequirement {
-        value.map_or(LaneRequirement::Open, |value| self.needs[value])
+        value.map_or(LaneRequirement::Live, |value| self.needs[value])
     }
 }
 

@@ -1,4 +1,5 @@
-//! Compiles the steps of a hot program to the host's machine code.
+//! Compiles the steps of a hot program to the host's machine code. A step is one [`MicroOp`]; an
+//! instruction may take several, such as one for each half of a wave64.
 //!
 //! Compiled code touches nothing but the register file. It hands any step that it cannot do, or
 //! whose values need the full definition, back to the interpreter before that step has changed a

@@ -44,7 +44,8 @@ const ENDINGS: &[&str] = &[
     "dpp8:[7,6,5,4,0,0,1,1]",
 ];
 
-/// Another operand of the same width. Few registers are used, so that instructions meet.
+/// Another operand of the same width. Few registers are used, so that instructions often depend on
+/// each other.
 fn operand(old: &str, random: &mut Rng) -> String {
     let (is_pair, number) = (old.contains(':'), random.u8(..4));
     let kind = match old.as_bytes() {
@@ -102,9 +103,9 @@ fn with_branches(mut lines: Vec<String>, target: Target, random: &mut Rng) -> Ve
         lines.insert(random.usize(..lines.len()), "s_nop 0".to_owned());
     }
     let words: Vec<_> =
-        lines.iter().map(|it| bytes(it, target).unwrap().len() as i32 / 4).collect();
+        lines.iter().map(|line| bytes(line, target).unwrap().len() as i32 / 4).collect();
     let start = |line: usize| words[..line].iter().sum::<i32>();
-    for (at, line) in lines.iter_mut().enumerate().filter(|it| it.1 == "s_nop 0") {
+    for (at, line) in lines.iter_mut().enumerate().filter(|(_, line)| *line == "s_nop 0") {
         if random.u8(..4) != 0 {
             *line = format!(
                 "{} {}",

@@ -23,7 +23,10 @@ fn target() -> impl Strategy<Value = Target> {
 }
 
 fn bytes(line: &str, target: Target) -> Option<Vec<u8>> {
-    assemble(line, target, &|_| None).ok().filter(|it| it.fixup.is_none()).map(|it| it.bytes)
+    assemble(line, target, &|_| None)
+        .ok()
+        .filter(|code| code.fixup.is_none())
+        .map(|code| code.bytes)
 }
 
 fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
@@ -37,7 +40,7 @@ fn word(random: &mut Rng, is_wild: bool) -> u32 {
         0.5,
         1.0,
         1.5,
-        // The bounds of halves.
+        // Just above the largest f16, and then its smallest normal and its smallest denormal.
         65536.0,
         1.0 / 16_384.0,
         1.0 / 16_777_216.0,
@@ -79,13 +82,15 @@ enum Way {
     Leaping,
 }
 
-/// Leaps to the next branch.
-struct Leaper<'a>(&'a Program);
+/// An observer that skips every instruction up to the next branch.
+struct BlockSkipper<'a>(&'a Program);
 
-impl Observer for Leaper<'_> {
+impl Observer for BlockSkipper<'_> {
     fn skip_block(&mut self, at: &Located, _wave: &Wave) -> usize {
         let rest = &self.0.instructions()[at.index..];
-        rest.iter().position(|it| it.instruction.branch_target(it.offset).is_some()).unwrap_or(0)
+        rest.iter()
+            .position(|next| next.instruction.branch_target(next.offset).is_some())
+            .unwrap_or(0)
     }
 }
 
@@ -112,7 +117,7 @@ impl Case<'_> {
             Way::Marking => {
                 wave.run_recording_path(&program, context, &mut Path::new(4096)).unwrap()
             }
-            Way::Leaping => wave.run_observed(&program, context, &mut Leaper(&program)),
+            Way::Leaping => wave.run_observed(&program, context, &mut BlockSkipper(&program)),
             _ => wave.run(&program, context),
         };
         #[cfg(target_arch = "x86_64")]
@@ -124,13 +129,20 @@ impl Case<'_> {
         );
         let counts = vec![wave.position() as u32, wave.executed() as u32, wave.scc().into()];
         let mut parts = vec![("position, count and SCC".to_owned(), counts)];
-        parts.extend((0..slot::COUNT as u8).map(|it| (format!("slot {it}"), vec![wave.sgpr(it)])));
-        parts.extend((0..VGPRS).map(|it| (format!("v{it}"), wave.vgpr(it).to_vec())));
+        parts.extend(
+            (0..slot::COUNT as u8).map(|slot| (format!("slot {slot}"), vec![wave.sgpr(slot)])),
+        );
+        parts.extend((0..VGPRS).map(|vgpr| (format!("v{vgpr}"), wave.vgpr(vgpr).to_vec())));
         parts.push(("LDS".to_owned(), lds.words().to_vec()));
-        let words =
-            |bytes: Vec<u8>| bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
-        parts
-            .extend(memory.regions().iter().map(|it| (it.name().to_owned(), words(it.to_bytes()))));
+        let words = |bytes: Vec<u8>| {
+            bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+        };
+        parts.extend(
+            memory
+                .regions()
+                .iter()
+                .map(|region| (region.name().to_owned(), words(region.to_bytes()))),
+        );
         (stop, parts)
     }
 

@@ -40,6 +40,8 @@ impl MaskPlan<'_> {
         }
     }
 
+    /// Marks what must run in WQM: whatever feeds a derivative or `wqm`, and then whatever decides
+    /// which lanes get there.
     fn mark_whole_quads(&mut self) {
         let roots = self.sites.demanding(LaneRequirement::WholeQuad);
         // A sample or a gradient reads inactive lanes, so it needs WQM only for its operands.
@@ -90,30 +92,32 @@ impl MaskPlan<'_> {
         self.spread_whole_quads(steering);
     }
 
+    /// Marks `seeds` and their transitive operands for WQM, stopping at instructions that must be
+    /// exact.
     fn spread_whole_quads(&mut self, seeds: Vec<(usize, MarkReason)>) {
-        let is_free = Vec::from_iter(
+        let allows_wqm = Vec::from_iter(
             self.sites.all.iter().map(|instruction| self.insists_on_exact(instruction).is_none()),
         );
-        self.helper_marks.spread(&self.sites, seeds, |site, _| is_free[site].then_some(true));
+        self.helper_marks.spread(&self.sites, seeds, |site, _| allows_wqm[site].then_some(true));
     }
 
     /// Keeps unconstrained instructions between two WQM instructions in WQM, which saves two mode
     /// switches.
     fn bridge_gaps(&mut self) {
         for &block in &self.graph.order {
-            let is_entered_helped =
+            let ends_in_wqm =
                 |before: &usize| self.helper_marks.has(self.sites.in_block(*before).end - 1);
-            let mut was_helped = self.graph.predecessors[block].iter().all(is_entered_helped);
-            let mut gap = self.sites.in_block(block).start;
+            let mut was_wqm = self.graph.predecessors[block].iter().all(ends_in_wqm);
+            let mut gap_start = self.sites.in_block(block).start;
             for site in self.sites.in_block(block) {
                 if self.decisions[site].cause != ModeReason::Default {
-                    let is_helped = self.helper_marks.has(site);
-                    if was_helped && is_helped {
-                        self.decisions[gap..site]
+                    let is_wqm = self.helper_marks.has(site);
+                    if was_wqm && is_wqm {
+                        self.decisions[gap_start..site]
                             .iter_mut()
                             .for_each(|decision| decision.mode = ExecMode::WholeQuad);
                     }
-                    (was_helped, gap) = (is_helped, site + 1);
+                    (was_wqm, gap_start) = (is_wqm, site + 1);
                 }
             }
         }

@@ -1,4 +1,6 @@
-//! Intel's policies: one mask for the whole shader, and NoMask for what feeds a derivative.
+//! Intel's policies: one mask for the whole shader, and NoMask for what feeds a derivative. That
+//! mask is DMask (the dispatch mask: live lanes) or VMask (the vector mask: helper lanes too). A
+//! subspan is Intel's word for a quad.
 
 use super::marks::{MarkReason, Marks, seeds};
 use super::plan::{MaskPlan, ModeReason};
@@ -8,19 +10,19 @@ use crate::requirements::{LaneRequirement, LaneRequirements};
 impl MaskPlan<'_> {
     pub(super) fn assign_intel(&mut self) {
         let is_pixel = self.function.convention == "amdgpu_ps";
-        let mut sources = Marks::new(self.decisions.len());
+        let mut sample_sources = Marks::new(self.decisions.len());
         if is_pixel {
             self.ask_for_helpers_in_wave_operations();
         }
         if is_pixel && self.follows(PolicyRule::SubspanUse) {
-            sources = self.mark_subspan_uses();
+            sample_sources = self.mark_subspan_uses();
         }
-        let is_asked = self.policy == Policy::IntelVmask
+        let wants_vmask = self.policy == Policy::IntelVmask
             || self
                 .decisions
                 .iter()
                 .any(|decision| matches!(decision.cause, ModeReason::NeedsVectorMask(_)));
-        let shader = if is_pixel && is_asked && self.follows(PolicyRule::VectorMask) {
+        let shader_mask = if is_pixel && wants_vmask && self.follows(PolicyRule::VectorMask) {
             ExecMode::VMask
         } else {
             ExecMode::DMask
@@ -42,15 +44,15 @@ impl MaskPlan<'_> {
                 () if self.helper_mode(site) == Some(2) => {
                     (ExecMode::DMask, ModeReason::Stated("its helper-lane mode is 2"))
                 }
-                () if own != ModeReason::Default => (shader, own),
-                () if !self.helper_marks.has(site) => (shader, ModeReason::Default),
-                () if shader == ExecMode::VMask
+                () if own != ModeReason::Default => (shader_mask, own),
+                () if !self.helper_marks.has(site) => (shader_mask, ModeReason::Default),
+                () if shader_mask == ExecMode::VMask
                     && self.follows(PolicyRule::SampleSources)
-                    && sources.has(site)
+                    && sample_sources.has(site)
                     && !is_in_flow() =>
                 {
                     (
-                        shader,
+                        shader_mask,
                         ModeReason::Stated("VMask covers a sample's source outside control flow"),
                     )
                 }
@@ -59,13 +61,14 @@ impl MaskPlan<'_> {
             };
             let is_zeroed = self.follows(PolicyRule::EarlyReturn)
                 && instruction.opcode == "phi"
-                && sources.has(site)
+                && sample_sources.has(site)
                 && !is_unconditional();
             let decision = &mut self.decisions[site];
             (decision.mode, decision.cause, decision.is_zeroed) = (mode, cause, is_zeroed);
         }
     }
 
+    /// The site's helper-lane mode (1 includes helpers, 2 excludes them), unless that rule is off.
     fn helper_mode(&self, site: usize) -> Option<u128> {
         self.sites.all[site].helper_mode().filter(|_| self.follows(PolicyRule::HelperLaneMode))
     }
@@ -73,13 +76,13 @@ impl MaskPlan<'_> {
     /// Requests VMask for the wave operations that include helper lanes. AMD's intrinsics have no
     /// helper-lane mode, and express the same by feeding `wqm`.
     fn ask_for_helpers_in_wave_operations(&mut self) {
-        let modes = LaneRequirements::of(self.function);
+        let requirements = LaneRequirements::of(self.function);
         for (site, instruction) in self.sites.all.iter().enumerate() {
             let why = match self.helper_mode(site) {
                 _ if !instruction.crosses_lanes() || instruction.only_fetches() => continue,
                 Some(1) => "its helper-lane mode is 1",
                 Some(2) => continue,
-                _ if modes.need(instruction.result) == LaneRequirement::WholeQuad => {
+                _ if requirements.need(instruction.result) == LaneRequirement::WholeQuad => {
                     "it is a wave operation that feeds a derivative"
                 }
                 _ => continue,
@@ -114,19 +117,19 @@ impl MaskPlan<'_> {
             }
             _ => Some(true),
         };
-        let (mut all, mut sources) = (Marks::new(stops.len()), Marks::new(stops.len()));
+        let (mut all, mut sample_sources) = (Marks::new(stops.len()), Marks::new(stops.len()));
         let first = shuffles
             .into_iter()
             .map(|site| (site, MarkReason::Root))
             .chain(seeds(&self.sites, &uses));
         all.spread(&self.sites, first.collect(), admits);
-        sources.spread(&self.sites, seeds(&self.sites, &samples), admits);
+        sample_sources.spread(&self.sites, seeds(&self.sites, &samples), admits);
         for (site, why) in stops.iter().enumerate().filter(|&(site, _)| all.has(site)) {
             self.decisions[site].cause =
                 why.map_or(self.decisions[site].cause, ModeReason::NeedsVectorMask);
         }
         self.helper_marks = all;
-        sources
+        sample_sources
     }
 
     /// Why the instruction cannot run NoMask, if it cannot. Helper lanes must then reach it through
@@ -155,6 +158,7 @@ impl MaskPlan<'_> {
         })
     }
 
+    /// Whether the site is an atomic add whose operands, apart from the addend, are all uniform.
     fn is_scalar_atomic(&self, site: usize) -> bool {
         let instruction = self.sites.all[site];
         let block = instruction.parent_block;

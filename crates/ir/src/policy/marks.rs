@@ -43,7 +43,8 @@ impl<'f> InstructionList<'f> {
         instruction.operands.iter().filter(counts).filter_map(|operand| self.defining(operand))
     }
 
-    /// The sites that have this requirement of their operands, apart from dead ones.
+    /// The sites that require their operands in the lanes of `need`, apart from dead ones.
+    /// `softwqm` counts as requiring WQM only if something else does.
     pub(super) fn demanding(&self, need: LaneRequirement) -> Vec<usize> {
         let asks = |instruction: &Instruction| {
             instruction.demand() == need

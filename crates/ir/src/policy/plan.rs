@@ -34,6 +34,7 @@ pub(super) enum ModeReason {
 pub struct MaskPlan<'f> {
     pub(super) function: &'f Function,
     pub(super) policy: Policy,
+    /// The rules that are switched off.
     pub(super) without: Vec<PolicyRule>,
     pub(super) graph: Cfg<'f>,
     pub(super) uniformity: Uniformity,
@@ -60,8 +61,10 @@ impl<'f> MaskPlan<'f> {
     /// [`Choices`](crate::Choices).
     pub fn with_helpers(&self) -> Vec<usize> {
         let all = self.sites.all.iter().zip(&self.decisions);
-        all.filter(|(site, decision)| decision.mode.has_helpers() && site.crosses_lanes())
-            .map(|(site, _)| site.span.start)
-            .collect()
+        all.filter(|(instruction, decision)| {
+            decision.mode.has_helpers() && instruction.crosses_lanes()
+        })
+        .map(|(instruction, _)| instruction.span.start)
+        .collect()
     }
 }

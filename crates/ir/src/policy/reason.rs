@@ -58,6 +58,7 @@ impl MaskPlan<'_> {
         all
     }
 
+    /// Whether the site is a `simdShuffleDown` that first copies both its inputs under NoMask.
     fn copies_unmasked(&self, site: usize) -> bool {
         self.sites.all[site].calls("GenISA.simdShuffleDown")
             && self.policy != Policy::Amd

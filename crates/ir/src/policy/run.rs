@@ -98,6 +98,7 @@ impl<'a> PolicyInterpreter<'a> {
     fn run(&mut self) -> ExecResult<BTreeMap<usize, LaneValue>> {
         let (plan, launched) = (self.plan, self.wave.with_inputs());
         self.preset();
+        // `waiting` maps a `BlockOrder` priority to a block and the lanes that wait to run it.
         let (mut waiting, mut returned) =
             (BTreeMap::from([((0, 0), (0, launched))]), BTreeMap::new());
         while let Some((_, (block, mut arrived))) = waiting.pop_first() {
@@ -133,8 +134,8 @@ impl<'a> PolicyInterpreter<'a> {
                         arrived = self.wave.with_inputs();
                     }
                     _ => {
-                        let row = self.execute(site, &step)?;
-                        self.write(site, &step, row);
+                        let lane_values = self.execute(site, &step)?;
+                        self.write(site, &step, lane_values);
                     }
                 }
                 self.record(site, &step);
@@ -186,6 +187,7 @@ impl<'a> PolicyInterpreter<'a> {
             }
     }
 
+    /// Without `DemoteTracking`, each block forgets the earlier demotes.
     fn begin_block(&mut self) {
         if !self.plan.follows(PolicyRule::DemoteTracking) {
             self.wave.live = self.wave.covered & !self.wave.killed;
@@ -197,6 +199,8 @@ impl<'a> PolicyInterpreter<'a> {
         let steps =
             sites.clone().map(|site| self.gather(site, present)).collect::<ExecResult<Vec<_>>>()?;
         for (site, step) in sites.zip(steps) {
+            // An `i1` is a lane mask in SGPRs. Unless it is merged lane by lane, the last
+            // predecessor to run overwrites all of it.
             let is_copied_whole = step.instruction.explicit_type == Type::Int(1)
                 && !self.plan.follows(PolicyRule::LaneMaskMerge);
             let incoming = |lane: usize| {
@@ -206,14 +210,15 @@ impl<'a> PolicyInterpreter<'a> {
                     step.instruction.blocks.iter().position(|&predecessor| predecessor == from);
                 Ok(step.datum(operand.ok_or_else(|| step.unsupported())?, lane).into())
             };
-            let row = self.wave.row(step.active, incoming)?;
-            self.write(site, &step, row);
+            let lane_values = self.wave.per_lane(step.active, incoming)?;
+            self.write(site, &step, lane_values);
             self.record(site, &step);
         }
         Ok(())
     }
 
-    /// Computes the instruction's execution mask, and reads its operands' registers.
+    /// Computes the instruction's execution mask, and reads its operands' registers. `present` has
+    /// the lanes that control flow brought here, helpers included.
     fn gather(&mut self, site: usize, present: u64) -> ExecResult<Step<'a>> {
         self.wave.outcome.steps += 1;
         if self.wave.outcome.steps > 2 * self.wave.launch.max_steps {
@@ -241,13 +246,13 @@ impl<'a> PolicyInterpreter<'a> {
                     let register = |lane| {
                         strict.filter(|_| !has(active, lane)).unwrap_or(&self.registers[value])
                     };
-                    self.wave.row(read, |lane| {
+                    self.wave.per_lane(read, |lane| {
                         Ok(or_undefined(register(lane).get(lane), operand.value_type.count()))
                     })?
                 }
                 None => {
                     let constant = self.wave.constant(operand)?;
-                    self.wave.row(read, |_| Ok(constant.clone()))?
+                    self.wave.per_lane(read, |_| Ok(constant.clone()))?
                 }
             });
         }
@@ -256,7 +261,7 @@ impl<'a> PolicyInterpreter<'a> {
             operands,
             active,
             lanes: computing,
-            need: LaneRequirement::Open,
+            need: LaneRequirement::Live,
             // With helper-lane mode 2, helpers in a strict region receive the result but do not
             // contribute to it.
             participants: Some(
@@ -279,12 +284,12 @@ impl<'a> PolicyInterpreter<'a> {
         }
     }
 
-    fn write(&mut self, site: usize, step: &Step, mut row: WaveValue) {
+    fn write(&mut self, site: usize, step: &Step, mut lane_values: WaveValue) {
         let Some(value) = step.instruction.result else { return };
-        row.resize_with(self.wave.launch.lanes, LaneValue::new);
+        lane_values.resize_with(self.wave.launch.lanes, LaneValue::new);
         let (plan, mut written) = (self.plan, step.lanes);
         if plan.decisions[site].strict.is_some() {
-            self.strict_registers[value].clone_from(&row);
+            self.strict_registers[value].clone_from(&lane_values);
             written = step.active;
         }
         // A write to an SGPR or a lane mask also changes inactive lanes, unless the compiler
@@ -293,15 +298,16 @@ impl<'a> PolicyInterpreter<'a> {
         let is_mask = plan.policy == Policy::Amd
             && step.instruction.result_type() == Some(&Type::Int(1))
             && step.instruction.opcode != "phi"
-            && row.iter().all(|value| value.len() <= 1);
+            && lane_values.iter().all(|value| value.len() <= 1);
+        // What the lanes outside `written` receive, if they change at all.
         let elsewhere = match lanes(step.lanes).next() {
             _ if is_kept => None,
-            Some(first) if plan.uniformity.is_uniform(value) => Some(row[first].clone()),
+            Some(first) if plan.uniformity.is_uniform(value) => Some(lane_values[first].clone()),
             _ => is_mask.then(|| LaneValue::from_buf([false.into()])),
         };
         let register = &mut self.registers[value];
-        register.resize_with(row.len(), LaneValue::new);
-        for (lane, (held, new)) in register.iter_mut().zip(row).enumerate() {
+        register.resize_with(lane_values.len(), LaneValue::new);
+        for (lane, (held, new)) in register.iter_mut().zip(lane_values).enumerate() {
             match &elsewhere {
                 _ if has(written, lane) => *held = new,
                 Some(other) => *held = LaneValue::from_slice(other),
@@ -327,6 +333,7 @@ impl<'a> PolicyInterpreter<'a> {
         );
         let mut exec = step.participants.unwrap_or(step.lanes);
         if self.plan.decisions[site].mode == ExecMode::Once {
+            // Keeps only the lowest lane.
             exec &= exec.wrapping_neg();
         }
         log.push(ExecutedInstruction {

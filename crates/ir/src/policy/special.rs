@@ -13,16 +13,16 @@ impl PolicyInterpreter<'_> {
     pub(super) fn execute(&mut self, site: usize, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
         let bits = |mask| {
-            self.wave.row(step.lanes, |lane| Ok(LaneValue::from_buf([has(mask, lane).into()])))
+            self.wave.per_lane(step.lanes, |lane| Ok(LaneValue::from_buf([has(mask, lane).into()])))
         };
         match &instruction.opcode[..] {
             _ if self.plan.decisions[site].mode == ExecMode::Once => self.add_once(step),
-            _ if instruction.has_side_effect() => self.act(step),
+            _ if instruction.has_side_effect() => self.run_side_effect(step),
             _ if !instruction.is_intrinsic => self.wave.execute(step),
             "live.mask" => bits(self.wave.live),
             // `ps.live` may be moved, and ends up at the function's entry.
             "ps.live" => bits(self.wave.covered),
-            "set.inactive" => self.wave.row(step.lanes, |lane| {
+            "set.inactive" => self.wave.per_lane(step.lanes, |lane| {
                 Ok(step.datum(usize::from(!has(step.active, lane)), lane).into())
             }),
             _ if instruction.discards() => self.discard(step).map(|()| WaveValue::new()),
@@ -37,11 +37,11 @@ impl PolicyInterpreter<'_> {
 
     /// Runs an instruction with a side effect. Hardware does not know helper lanes, so every
     /// enabled lane has the effect.
-    fn act(&mut self, step: &Step) -> ExecResult<WaveValue> {
+    fn run_side_effect(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let live = std::mem::replace(&mut self.wave.live, step.active);
-        let row = self.wave.execute(step);
+        let lane_values = self.wave.execute(step);
         self.wave.live = live & !(step.active & !self.wave.live);
-        row
+        lane_values
     }
 
     fn discard(&mut self, step: &Step) -> ExecResult {
@@ -75,9 +75,14 @@ impl PolicyInterpreter<'_> {
         operands[addend][first] =
             LaneValue::from_buf([lanes(step.active)
                 .fold(0u32.into(), |sum, lane| add(sum, step.scalar(addend, lane)))]);
-        let old = self.act(&Step { operands, active: 1 << first, lanes: 1 << first, ..*step })?;
+        let old = self.run_side_effect(&Step {
+            operands,
+            active: 1 << first,
+            lanes: 1 << first,
+            ..*step
+        })?;
         let mut sum = old[first].first().copied().unwrap_or(Scalar::UNDEFINED);
-        self.wave.row(step.active, |lane| {
+        self.wave.per_lane(step.active, |lane| {
             let next = add(sum, step.scalar(addend, lane));
             Ok(LaneValue::from_buf([std::mem::replace(&mut sum, next)]))
         })

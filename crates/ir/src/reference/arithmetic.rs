@@ -44,7 +44,8 @@ pub(super) fn overflowing(
 }
 
 /// One step of an atomic or a reduction: combines `old` with `data`. `None` if `operation` is
-/// unknown.
+/// unknown. `may_regroup` says that the order of the steps is unspecified, which matters for
+/// floats.
 pub(super) fn update(
     operation: &str,
     value_type: &Type,
@@ -92,12 +93,14 @@ pub(super) fn update(
     Some(Scalar::maybe(old.exact().and(data.exact()).map(|_| bits & ones(width))))
 }
 
+/// Computes one element of an integer instruction whose first operand has `width` bits.
 pub(super) fn compute(
     instruction: &Instruction,
     width: u32,
     scalars: &[Scalar],
 ) -> ExecResult<Scalar> {
     let name = &instruction.opcode[..];
+    // `a`, `b` and `c` are the operands zero-extended, and `x` and `y` the first two sign-extended.
     let [a, b, c] = [0, 1, 2].map(|at| scalars.get(at).map_or(0, |scalar| scalar.bits));
     let (x, y, all) = (signed(a, width), signed(b, width), ones(width));
     let is_known = scalars.iter().all(|scalar| scalar.exact().is_some());
@@ -106,53 +109,55 @@ pub(super) fn compute(
     } else {
         instruction.explicit_type.bits()
     };
-    let unless = |flag: &str, is_poison: bool| !(is_poison && instruction.has(flag));
-    let is_lowest = x == signed(!(all >> 1) & all, width);
+    // Whether the result is defined, given a condition that makes it poison under `flag`.
+    let obeys = |flag: &str, is_poison: bool| !(is_poison && instruction.has(flag));
+    let is_int_min = x == signed(!(all >> 1) & all, width);
     let result =
         match name {
             "add" | "sub" | "mul" => {
                 let [(wrapped, unsigned), (_, as_signed)] =
                     [false, true].map(|is_signed| overflowing(name, is_signed, width, a, b));
-                (unless("nuw", unsigned) && unless("nsw", as_signed)).then_some(wrapped)
+                (obeys("nuw", unsigned) && obeys("nsw", as_signed)).then_some(wrapped)
             }
             "udiv" | "urem" | "sdiv" | "srem"
                 if b == 0
                     || scalars[1].exact().is_none()
-                    || name.starts_with('s') && is_lowest && y == -1 =>
+                    || name.starts_with('s') && is_int_min && y == -1 =>
             {
                 return Err(Halt::Undefined(
                     instruction.span.clone(),
                     "a division by zero, or one that overflows",
                 ));
             }
-            "udiv" => unless("exact", a % b != 0).then_some(a / b),
-            "sdiv" => unless("exact", x % y != 0).then_some((x / y) as u128),
+            "udiv" => obeys("exact", a % b != 0).then_some(a / b),
+            "sdiv" => obeys("exact", x % y != 0).then_some((x / y) as u128),
             "urem" => Some(a % b),
             "srem" => Some((x % y) as u128),
             "shl" | "lshr" | "ashr" if b >= width.into() => None,
-            "shl" => (unless("nuw", (a << b & all) >> b != a)
-                && unless("nsw", signed(a << b & all, width) >> b != x))
+            "shl" => (obeys("nuw", (a << b & all) >> b != a)
+                && obeys("nsw", signed(a << b & all, width) >> b != x))
             .then_some(a << b),
-            "lshr" | "ashr" => unless("exact", a & ones(b as u32) != 0)
+            "lshr" | "ashr" => obeys("exact", a & ones(b as u32) != 0)
                 .then_some(if name == "lshr" { a >> b } else { (x >> b) as u128 }),
             "and" => Some(a & b),
-            "or" => unless("disjoint", a & b != 0).then_some(a | b),
+            "or" => obeys("disjoint", a & b != 0).then_some(a | b),
             "xor" => Some(a ^ b),
             "icmp" => {
                 let holds = compare(instruction.words.last().map_or("", |word| word), width, a, b)
                     .ok_or_else(|| unsupported(instruction))?;
-                unless("samesign", (x < 0) != (y < 0)).then_some(holds.into())
+                obeys("samesign", (x < 0) != (y < 0)).then_some(holds.into())
             }
-            "trunc" => (unless("nuw", a > ones(result_width))
-                && unless("nsw", signed(a, result_width) != x))
+            "trunc" => (obeys("nuw", a > ones(result_width))
+                && obeys("nsw", signed(a, result_width) != x))
             .then_some(a),
-            "zext" | "inttoptr" | "ptrtoint" => unless("nneg", x < 0).then_some(a),
+            "zext" | "inttoptr" | "ptrtoint" => obeys("nneg", x < 0).then_some(a),
             "sext" => Some(x as u128),
             _ if !instruction.is_intrinsic => return Err(unsupported(instruction)),
             "umin" | "umax" | "smin" | "smax" => {
                 update(name, &Type::Int(width), a.into(), b.into(), false).map(|result| result.bits)
             }
-            "abs" => (!is_lowest || b == 0).then_some(x.unsigned_abs()),
+            // For `abs`, `ctlz` and `cttz`, `b` is the flag that makes the edge case poison.
+            "abs" => (!is_int_min || b == 0).then_some(x.unsigned_abs()),
             "ucmp" => Some(a.cmp(&b) as i128 as u128),
             "scmp" => Some(x.cmp(&y) as i128 as u128),
             "uadd.sat" | "usub.sat" | "sadd.sat" | "ssub.sat" => {
@@ -230,6 +235,8 @@ fn byte(word: u128, at: u32) -> u128 {
     word >> (8 * at) & 0xff
 }
 
+/// One byte of `v_perm_b32`. Selectors 0 to 7 pick a byte, 8 to 11 replicate the sign of a 16-bit
+/// half, 12 gives zero and the rest give 0xff.
 fn permuted_byte(bytes: u128, selector: u128) -> u128 {
     match selector {
         0..8 => bytes >> (8 * selector) & 0xff,

@@ -25,7 +25,7 @@ impl WaveState<'_> {
         &mut self,
         attributes: &Attributes,
         value_type: &Type,
-        row: &mut [LaneValue],
+        lane_values: &mut [LaneValue],
         mask: u64,
         span: &std::ops::Range<usize>,
     ) -> ExecResult {
@@ -36,23 +36,25 @@ impl WaveState<'_> {
         let leaves = value_type.leaves();
         let elements =
             Vec::from_iter(leaves.iter().flat_map(|(leaf, _)| vec![leaf.element(); leaf.count()]));
-        for (lane, datum) in row.iter_mut().enumerate() {
-            let counts = is_noundef && has(mask & self.live, lane);
-            if counts && datum.len() < elements.len() {
+        for (lane, datum) in lane_values.iter_mut().enumerate() {
+            let must_be_defined = is_noundef && has(mask & self.live, lane);
+            if must_be_defined && datum.len() < elements.len() {
                 self.note_possible_ub(span, "a `noundef` value may be undefined");
             }
             for (scalar, element) in datum.iter_mut().zip(&elements) {
                 if scalar.tolerance == Tolerance::Undefined {
-                    if counts {
+                    if must_be_defined {
                         self.note_possible_ub(span, "a `noundef` value may be undefined");
                     }
                 } else if !attributes.admits(element, *scalar) {
-                    if counts {
+                    if must_be_defined {
                         let cause = "a `noundef` value breaks its other attributes";
                         return Err(Halt::Undefined(span.clone(), cause));
                     }
                     *scalar = Scalar::UNDEFINED;
-                } else if counts && !self.is_dereferenceable(attributes, element, *scalar, lane) {
+                } else if must_be_defined
+                    && !self.is_dereferenceable(attributes, element, *scalar, lane)
+                {
                     self.note_possible_ub(span, "a `dereferenceable` pointer leads to fewer bytes");
                 }
             }
@@ -79,10 +81,16 @@ impl WaveState<'_> {
         let instruction = step.instruction;
         let Some(annotations) = &instruction.annotations else { return self.operation(step) };
         let mut operands = step.operands.clone();
-        for ((attributes, row), operand) in
+        for ((attributes, lane_values), operand) in
             annotations.arguments.iter().zip(&mut operands).zip(&instruction.operands)
         {
-            self.restrict(attributes, &operand.value_type, row, step.active, &instruction.span)?;
+            self.restrict(
+                attributes,
+                &operand.value_type,
+                lane_values,
+                step.active,
+                &instruction.span,
+            )?;
         }
         let step = &Step { operands, ..*step };
         let is_call = instruction.opcode == "call";
@@ -99,7 +107,7 @@ impl WaveState<'_> {
             self.storage.aliasing.info.clone_from(&annotations.aliasing);
             self.storage.aliasing.is_invariant = annotations.is_invariant;
         }
-        let mut row = self.operation(step)?;
+        let mut lane_values = self.operation(step)?;
         let aliasing = &mut self.storage.aliasing;
         (aliasing.info, aliasing.is_invariant) = Default::default();
         aliasing.scopes.pop();
@@ -107,8 +115,9 @@ impl WaveState<'_> {
             return Err(step.undefined("a `noreturn` call returns"));
         }
         if annotations.is_uniform
-            && lanes(step.lanes)
-                .any(|lane| row.get(lane) != row.get(step.lanes.trailing_zeros() as usize))
+            && lanes(step.lanes).any(|lane| {
+                lane_values.get(lane) != lane_values.get(step.lanes.trailing_zeros() as usize)
+            })
         {
             self.note_possible_ub(
                 &instruction.span,
@@ -119,12 +128,12 @@ impl WaveState<'_> {
             self.restrict(
                 &annotations.result,
                 value_type,
-                &mut row,
+                &mut lane_values,
                 step.active,
                 &instruction.span,
             )?;
         }
-        Ok(row)
+        Ok(lane_values)
     }
 
     /// Checks that a flat pointer avoids the address spaces that `!noalias.addrspace` excludes.
@@ -138,6 +147,7 @@ impl WaveState<'_> {
             Attributes { ranges: excluded.into(), ..Default::default() },
         );
         for lane in lanes(step.active & self.live) {
+            // AMDGPU's address spaces: 3 is LDS, 5 is private and 1 is global.
             let number: u32 =
                 match pointer::place(&pointer.value_type, step.scalar(operand, lane), lane) {
                     Some(Address { space: Space::Lds, .. }) => 3,
@@ -161,12 +171,15 @@ impl WaveState<'_> {
         arguments: &[WaveValue],
         mask: u64,
     ) {
+        // For each pointer argument: its index, its attributes and each object that it points into.
         let mut pointees = Vec::new();
-        for (number, ((attributes, value_type), row)) in parameters.zip(arguments).enumerate() {
+        for (number, ((attributes, value_type), lane_values)) in
+            parameters.zip(arguments).enumerate()
+        {
             for lane in lanes(mask)
                 .filter(|_| matches!(value_type, Type::Pointer(_)) && attributes.pointee.is_none())
             {
-                let pointer = row.get(lane).and_then(|value| value.first());
+                let pointer = lane_values.get(lane).and_then(|value| value.first());
                 let place = pointer.and_then(|&pointer| pointer::place(value_type, pointer, lane));
                 let extent = place.and_then(|place| {
                     Some((place.space.without_lane(), self.storage.extent(place)?))
@@ -208,16 +221,16 @@ impl WaveState<'_> {
             .iter()
             .map(|parameter| (&parameter.attributes, &parameter.value_type));
         self.open_scope(function.effects, attributes, arguments, mask);
-        for (parameter, row) in function.parameters.iter().zip(arguments) {
+        for (parameter, lane_values) in function.parameters.iter().zip(arguments) {
             if let Some(pointee) = &parameter.attributes.pointee
                 && (self.calls.is_empty() || parameter.has("byval"))
             {
-                *row = self.copy_argument(parameter, pointee, row, mask)?;
+                *lane_values = self.copy_argument(parameter, pointee, lane_values, mask)?;
             } else {
                 self.restrict(
                     &parameter.attributes,
                     &parameter.value_type,
-                    row,
+                    lane_values,
                     mask,
                     &parameter.span,
                 )?;
@@ -227,12 +240,13 @@ impl WaveState<'_> {
     }
 
     /// Copies a `byval` or `byref` argument into a new object, and returns its address. For the
-    /// outermost call `row` holds the values themselves, and for a nested call their address.
+    /// outermost call `lane_values` holds the values themselves, and for a nested call their
+    /// address.
     fn copy_argument(
         &mut self,
         parameter: &Parameter,
         pointee: &Type,
-        row: &WaveValue,
+        lane_values: &WaveValue,
         mask: u64,
     ) -> ExecResult<WaveValue> {
         let refusal = |message: &str| Halt::Unsupported(parameter.span.clone(), message.into());
@@ -252,12 +266,12 @@ impl WaveState<'_> {
         for lane in lanes(mask) {
             let to = if is_private { Space::Scratch(lane) } else { space };
             if self.calls.is_empty() {
-                for (offset, size, scalar) in Self::pieces_to_store(pointee, &row[lane]) {
+                for (offset, size, scalar) in Self::pieces_to_store(pointee, &lane_values[lane]) {
                     self.storage.put(to.at(start + offset), size, scalar);
                 }
                 continue;
             }
-            let from = row[lane]
+            let from = lane_values[lane]
                 .first()
                 .and_then(|&pointer| pointer::place(&parameter.value_type, pointer, lane));
             let from = from.filter(|&place| self.storage.is_valid(place, pointee.size() as usize));
@@ -268,7 +282,7 @@ impl WaveState<'_> {
                 pointee.size(),
             );
         }
-        self.row(mask, |_| Ok(LaneValue::from_buf([Scalar::hidden(start)])))
+        self.per_lane(mask, |_| Ok(LaneValue::from_buf([Scalar::hidden(start)])))
     }
 
     /// Applies a function's attributes to what `ret` returns.
@@ -278,7 +292,7 @@ impl WaveState<'_> {
         step: &Step,
         arguments: &[WaveValue],
     ) -> ExecResult<WaveValue> {
-        let (mut row, span) =
+        let (mut lane_values, span) =
             (step.operands.first().cloned().unwrap_or_default(), &step.instruction.span);
         if function.effects.never_returns && step.active & self.live != 0 {
             return Err(step.undefined("a `noreturn` function returns"));
@@ -288,22 +302,29 @@ impl WaveState<'_> {
             .iter()
             .zip(arguments)
             .find(|(parameter, _)| parameter.has("returned"))
-            && lanes(step.active).any(|lane| row.get(lane) != own.get(lane))
+            && lanes(step.active).any(|lane| lane_values.get(lane) != own.get(lane))
         {
             self.note_possible_ub(span, "a `returned` argument is not what is returned");
         }
-        self.restrict(&function.result_attributes, &function.result, &mut row, step.active, span)?;
-        Ok(row)
+        self.restrict(
+            &function.result_attributes,
+            &function.result,
+            &mut lane_values,
+            step.active,
+            span,
+        )?;
+        Ok(lane_values)
     }
 }
 
 /// Applies an instruction's fast-math flags to its result.
-pub(super) fn apply_flags(step: &Step, row: &mut WaveValue) {
+pub(super) fn apply_flags(step: &Step, lane_values: &mut WaveValue) {
     let instruction = step.instruction;
     if let Some(format) =
         instruction.explicit_type.float_format().filter(|_| !instruction.words.is_empty())
     {
-        row.iter_mut()
+        lane_values
+            .iter_mut()
             .flatten()
             .for_each(|scalar| *scalar = float::with_flags(instruction, Some(format), *scalar));
     }

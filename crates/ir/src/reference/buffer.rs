@@ -116,6 +116,7 @@ impl WaveState<'_> {
     pub(super) fn buffer_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let instruction = step.instruction;
         if instruction.calls("make.buffer.rsrc") {
+            // The operands are the base address, the stride, the number of records and the flags.
             let words = |lane| {
                 Some(
                     step.scalar(0, lane).exact()? & 0xffff_ffff_ffff
@@ -124,13 +125,15 @@ impl WaveState<'_> {
                         | step.scalar(3, lane).exact()? << 96,
                 )
             };
-            return Some(self.row(step.lanes, |lane| Ok(smallvec![Scalar::maybe(words(lane))])));
+            return Some(
+                self.per_lane(step.lanes, |lane| Ok(smallvec![Scalar::maybe(words(lane))])),
+            );
         }
         let resource = instruction.resource().filter(|_| !instruction.names("image"))?;
-        let is_modern = ["raw", "struct", "s"].iter().any(|part| instruction.names(part))
+        let is_supported = ["raw", "struct", "s"].iter().any(|part| instruction.names(part))
             && !instruction.names("lds");
         Some(match () {
-            () if !is_modern => Err(step.unsupported()),
+            () if !is_supported => Err(step.unsupported()),
             () if instruction.names("load") => self.load_buffer(step, resource),
             () if instruction.names("store") => {
                 self.store_buffer(step, resource).map(|()| WaveValue::new())
@@ -151,6 +154,7 @@ impl WaveState<'_> {
             .and_then(|words| BufferDescriptor::decode(chip, &words).ok().flatten())
             .ok_or_else(|| step.undefined("a descriptor is undefined, or is not a buffer's"))?;
         let conversion = if step.instruction.names("tbuffer") {
+            // The format is the last operand before the cache policy.
             let code = step.immediate(step.operands.len() - 2)?;
             Format::from_buffer_code(chip, code)
                 .and_then(|format| buffer.conversion(Some(format)).ok())
@@ -180,6 +184,8 @@ impl WaveState<'_> {
     ) -> Option<BufferElement> {
         let (is_indexed, is_scalar) =
             (step.instruction.names("struct"), step.instruction.names("s"));
+        // After the descriptor come the index (`struct` forms only), the offset and the scalar
+        // offset.
         let word =
             |after: usize| step.scalar(resource + after + usize::from(is_indexed), lane).word();
         let at = BufferAddress {
@@ -215,7 +221,7 @@ impl WaveState<'_> {
             Type::Struct(..) => return Err(step.unsupported()),
             plain => (plain, None),
         };
-        let mut row = vec![LaneValue::new(); self.launch.lanes];
+        let mut lane_values = vec![LaneValue::new(); self.launch.lanes];
         for lane in lanes(step.lanes) {
             let (buffer, conversion) = match self.buffer(step, resource, lane) {
                 Err(_) if !has(step.active, lane) => continue,
@@ -230,7 +236,7 @@ impl WaveState<'_> {
                 return Err(step.undefined("a load's offset is undefined, misaligned or wraps"));
             };
             let reader = Some((lane, has(self.live & step.active, lane)));
-            row[lane] = match conversion {
+            lane_values[lane] = match conversion {
                 None => self.read(value_type, |offset, size| element.locate(offset, size), reader),
                 Some(conversion) => {
                     let (format, size) = (conversion.format, size as usize);
@@ -244,11 +250,11 @@ impl WaveState<'_> {
                     from_channels(value_type, format, values.into_iter())
                 }
             };
-            if row[lane].len() == value_type.count() {
-                row[lane].extend(status);
+            if lane_values[lane].len() == value_type.count() {
+                lane_values[lane].extend(status);
             }
         }
-        Ok(row)
+        Ok(lane_values)
     }
 
     fn store_buffer(&mut self, step: &Step, resource: usize) -> ExecResult {
@@ -297,6 +303,7 @@ impl WaveState<'_> {
                 lane,
                 place,
                 data: step.datum(0, lane).to_smallvec(),
+                // Only `cmpswap` has a second operand before the descriptor.
                 expected: (resource == 2).then(|| step.scalar(1, lane)),
             });
         }

@@ -15,11 +15,12 @@ use crate::scalar::{LaneValue, Scalar};
 use crate::types::Type;
 
 /// The deepest nesting of calls. A deeper one counts as non-terminating.
-const DEPTH: usize = 32;
+const MAX_CALL_DEPTH: usize = 32;
 
 /// The SSA values of one call.
 struct Frame<'a> {
-    modes: &'a LaneRequirements,
+    /// The lanes that must compute each value.
+    requirements: &'a LaneRequirements,
     /// For each value, what each lane computed when it last reached the definition.
     own: Vec<WaveValue>,
     /// For each value of a strict region, its latest result in all the lanes that the region
@@ -40,27 +41,28 @@ impl<'a> WaveState<'a> {
         if let Some(fault) = &function.unreadable {
             return Err(Halt::Unsupported(fault.span.clone(), fault.message.clone()));
         }
-        if self.calls.len() == DEPTH {
+        if self.calls.len() == MAX_CALL_DEPTH {
             return Err(Halt::Endless(Vec::new()));
         }
         self.enter(function, &mut arguments, callers)?;
         self.calls.push(function);
         let is_outermost = self.calls.len() == 1;
-        let (flow, modes) = self.reference.analysis(function);
+        let (flow, requirements) = self.reference.analysis(function);
         let dead =
             Some(&self.choices.dead_blocks).filter(|blocks| is_outermost && !blocks.is_empty());
         let relaxed = dead.map(|dead| LaneRequirements::without(function, dead));
-        let modes = relaxed.as_ref().unwrap_or(modes);
+        let requirements = relaxed.as_ref().unwrap_or(requirements);
         let empty = vec![WaveValue::new(); function.definitions.len()];
         let is_shared =
             function.parameters.iter().map(|parameter| function.is_shared(parameter)).collect();
-        let mut frame = Frame { modes, is_shared, own: empty.clone(), wide: empty };
+        let mut frame = Frame { requirements, is_shared, own: empty.clone(), wide: empty };
         frame
             .own
             .iter_mut()
             .zip(arguments)
             .take(function.parameters.len())
             .for_each(|(own, argument)| *own = argument);
+        // `waiting` maps a `BlockOrder` priority to a block and the lanes that wait to run it.
         let (mut waiting, mut came_from, mut returned) =
             (BTreeMap::from([((0, 0), (0, callers))]), [0; 64], BTreeMap::new());
         let mut is_first = is_outermost;
@@ -82,8 +84,9 @@ impl<'a> WaveState<'a> {
                 let step = self.gather(instruction, &frame, active)?;
                 match &instruction.opcode[..] {
                     "ret" => {
-                        let row = self.returned_values(function, &step, &frame.own)?;
-                        let value = |lane| (lane, row.get(lane).cloned().unwrap_or_default());
+                        let lane_values = self.returned_values(function, &step, &frame.own)?;
+                        let value =
+                            |lane| (lane, lane_values.get(lane).cloned().unwrap_or_default());
                         returned.extend(lanes(active).map(value));
                     }
                     "br" | "switch" | "unreachable" => {
@@ -104,8 +107,8 @@ impl<'a> WaveState<'a> {
                         }
                     }
                     _ => {
-                        let row = self.execute(&step)?;
-                        frame.keep(&step, row);
+                        let lane_values = self.execute(&step)?;
+                        frame.keep(&step, lane_values);
                     }
                 }
                 active = if instruction.opcode.starts_with("init.exec") {
@@ -142,10 +145,10 @@ impl<'a> WaveState<'a> {
                     .position(|&block| block == came_from[lane])
                     .ok_or_else(|| step.unsupported())
             };
-            let mut row =
-                self.row(active, |lane| Ok(step.datum(incoming(lane)?, lane).to_smallvec()))?;
-            attributes::apply_flags(&step, &mut row);
-            frame.keep(&step, row);
+            let mut lane_values =
+                self.per_lane(active, |lane| Ok(step.datum(incoming(lane)?, lane).to_smallvec()))?;
+            attributes::apply_flags(&step, &mut lane_values);
+            frame.keep(&step, lane_values);
         }
         Ok(())
     }
@@ -161,9 +164,9 @@ impl<'a> WaveState<'a> {
         if self.outcome.steps > self.launch.max_steps {
             return Err(Halt::Endless(Vec::new()));
         }
-        let need = frame.modes.need(instruction.result);
+        let need = frame.requirements.need(instruction.result);
         // These read the other lanes of a quad, even those that control flow has disabled.
-        let looks_around = instruction.is_intrinsic
+        let reads_whole_quad = instruction.is_intrinsic
             && (instruction.opcode.starts_with("interp.inreg") || instruction.opcode == "exp");
         let computing = match need {
             LaneRequirement::WholeWave => self.all_lanes(),
@@ -171,24 +174,24 @@ impl<'a> WaveState<'a> {
             _ if instruction.calls("lds.param.load") => whole_quads(active),
             _ => active,
         };
-        let read = if looks_around { whole_quads(computing) } else { computing };
+        let read = if reads_whole_quad { whole_quads(computing) } else { computing };
         let has_inputs = self.with_inputs();
         let mut operands = Vec::with_capacity(instruction.operands.len());
         for operand in &instruction.operands {
             let Some(local) = operand.local() else {
                 let constant = self.constant(operand)?;
                 let everywhere = if instruction.names("GenISA") { self.all_lanes() } else { read };
-                operands.push(self.row(everywhere, |_| Ok(constant.clone()))?);
+                operands.push(self.per_lane(everywhere, |_| Ok(constant.clone()))?);
                 continue;
             };
             let (own, wide, count) =
                 (&frame.own[local], &frame.wide[local], operand.value_type.count());
             // A strict region cannot rely on helper lanes having computed a value that nothing
             // requires of them.
-            let is_unrun = need > LaneRequirement::WholeQuad
-                && frame.modes.need(Some(local)) == LaneRequirement::Open
+            let may_skip_helpers = need > LaneRequirement::WholeQuad
+                && frame.requirements.need(Some(local)) == LaneRequirement::Live
                 && !instruction.calls("set.inactive");
-            let holders = if is_unrun { active & self.live } else { active };
+            let holders = if may_skip_helpers { active & self.live } else { active };
             let value = |lane: usize| match frame.is_shared.get(local) {
                 Some(&is_shared) => own.get(lane).filter(|_| is_shared || has(has_inputs, lane)),
                 None if has(active, lane) && need <= LaneRequirement::WholeQuad => own.get(lane),
@@ -198,7 +201,7 @@ impl<'a> WaveState<'a> {
                     .filter(|value| !value.is_empty())
                     .or(own.get(lane).filter(|_| has(holders, lane))),
             };
-            operands.push(self.row(read, |lane| Ok(or_undefined(value(lane), count)))?);
+            operands.push(self.per_lane(read, |lane| Ok(or_undefined(value(lane), count)))?);
         }
         Ok(Step { instruction, operands, active, lanes: computing, need, participants: None })
     }
@@ -277,12 +280,12 @@ impl<'a> WaveState<'a> {
     }
 
     pub(crate) fn execute(&mut self, step: &Step) -> ExecResult<WaveValue> {
-        let mut row = self.execute_annotated(step)?;
-        attributes::apply_flags(step, &mut row);
+        let mut lane_values = self.execute_annotated(step)?;
+        attributes::apply_flags(step, &mut lane_values);
         if let Some(violation) = self.storage.aliasing.violation.take() {
             self.note_possible_ub(&step.instruction.span, violation);
         }
-        Ok(row)
+        Ok(lane_values)
     }
 
     /// Runs an instruction, ignoring its attributes and metadata.
@@ -305,10 +308,11 @@ impl<'a> WaveState<'a> {
                 return Err(step.undefined("a call does not match its callee's type or convention"));
             }
             let mut returned = self.call(callee, step.operands.clone(), step.active & self.live)?;
-            return self.row(step.lanes, |lane| Ok(returned.remove(&lane).unwrap_or_default()));
+            return self
+                .per_lane(step.lanes, |lane| Ok(returned.remove(&lane).unwrap_or_default()));
         }
-        if let Some(row) = self.integer_operation(step) {
-            return row;
+        if let Some(lane_values) = self.integer_operation(step) {
+            return lane_values;
         }
         let families = [
             Self::mask_operation,
@@ -320,14 +324,14 @@ impl<'a> WaveState<'a> {
             Self::pixel_operation,
             Self::intel_operation,
         ];
-        if let Some(row) = families.into_iter().find_map(|family| family(self, step)) {
-            return row;
+        if let Some(lane_values) = families.into_iter().find_map(|family| family(self, step)) {
+            return lane_values;
         }
         // These run on the scalar unit, so their operand must be the same in every lane.
         let is_scalar =
             ["s.wqm", "s.quadmask", "s.bitreplicate"].iter().any(|name| instruction.calls(name));
         let is_defined = !is_scalar || step.uniform(0, step.lanes).is_some();
-        self.row(if is_defined { step.lanes } else { 0 }, |lane| {
+        self.per_lane(if is_defined { step.lanes } else { 0 }, |lane| {
             let operands: SmallVec<[_; 4]> =
                 (0..step.operands.len()).map(|operand| step.datum(operand, lane)).collect();
             match plain::compute(instruction, &operands) {
@@ -344,31 +348,34 @@ impl<'a> WaveState<'a> {
     fn integer_operation(&self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let Instruction { opcode, operands, .. } = step.instruction;
         let Type::Int(width) = operands.first()?.value_type else { return None };
-        let is_total = matches!(
+        let is_common = matches!(
             &opcode[..],
             "add" | "sub" | "mul" | "and" | "or" | "xor" | "shl" | "lshr" | "icmp"
         );
         let in_lane = |lane| {
             arithmetic::compute(step.instruction, width, &[0, 1].map(|at| step.scalar(at, lane)))
         };
-        (is_total && !step.instruction.is_intrinsic)
-            .then(|| self.row(step.lanes, |lane| Ok(LaneValue::from_buf([in_lane(lane)?]))))
+        (is_common && !step.instruction.is_intrinsic)
+            .then(|| self.per_lane(step.lanes, |lane| Ok(LaneValue::from_buf([in_lane(lane)?]))))
     }
 }
 
 impl Frame<'_> {
-    fn keep(&mut self, step: &Step, row: WaveValue) {
+    /// Records the result of `step`: in `own` for its active lanes, and in `wide` if more lanes may
+    /// have computed it.
+    fn keep(&mut self, step: &Step, lane_values: WaveValue) {
         let Some(result) = step.instruction.result else { return };
         if step.need > LaneRequirement::WholeQuad || step.lanes != step.active {
-            self.wide[result].clone_from(&row);
+            self.wide[result].clone_from(&lane_values);
         }
         let own = &mut self.own[result];
         if own.is_empty() && step.lanes == step.active {
-            *own = row;
+            *own = lane_values;
             return;
         }
-        own.resize_with(own.len().max(row.len()), LaneValue::new);
-        for (lane, value) in row.into_iter().enumerate().filter(|&(lane, _)| has(step.active, lane))
+        own.resize_with(own.len().max(lane_values.len()), LaneValue::new);
+        for (lane, value) in
+            lane_values.into_iter().enumerate().filter(|&(lane, _)| has(step.active, lane))
         {
             own[lane] = value;
         }

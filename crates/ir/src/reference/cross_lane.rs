@@ -22,24 +22,24 @@ enum Fallback {
 }
 
 /// The lane that `lane` reads under this `DPP_CTRL`, or `None` if that is out of range. `Err` if
-/// the control is invalid.
+/// the control is invalid. A row is 16 lanes.
 fn dpp_source(control: u32, lane: usize) -> Result<Option<usize>, ()> {
     let (row, place, count) = (lane & !15, lane & 15, control as usize & 15);
     Ok(match control {
-        0..=0xff => Some(lane & !3 | (control as usize >> (2 * (lane & 3)) & 3)),
-        0x101..=0x10f => (place + count < 16).then(|| lane + count),
-        0x111..=0x11f => (place >= count).then(|| lane - count),
-        0x121..=0x12f => Some(row + (place + 16 - count) % 16),
-        0x130 => (lane < 63).then(|| lane + 1),
-        0x134 => Some((lane + 1) % 64),
-        0x138 => lane.checked_sub(1),
-        0x13c => Some((lane + 63) % 64),
-        0x140 => Some(row + 15 - place),
-        0x141 => Some((lane & !7) + 7 - (lane & 7)),
-        0x142 => row.checked_sub(1),
-        0x143 => (lane >= 32).then_some(31),
-        0x150..=0x15f => Some(row + count),
-        0x160..=0x16f => Some(row + (place ^ count)),
+        0..=0xff => Some(lane & !3 | (control as usize >> (2 * (lane & 3)) & 3)), // quad_perm
+        0x101..=0x10f => (place + count < 16).then(|| lane + count),              // row_shl
+        0x111..=0x11f => (place >= count).then(|| lane - count),                  // row_shr
+        0x121..=0x12f => Some(row + (place + 16 - count) % 16),                   // row_ror
+        0x130 => (lane < 63).then(|| lane + 1),                                   // wave_shl:1
+        0x134 => Some((lane + 1) % 64),                                           // wave_rol:1
+        0x138 => lane.checked_sub(1),                                             // wave_shr:1
+        0x13c => Some((lane + 63) % 64),                                          // wave_ror:1
+        0x140 => Some(row + 15 - place),                                          // row_mirror
+        0x141 => Some((lane & !7) + 7 - (lane & 7)),                              // row_half_mirror
+        0x142 => row.checked_sub(1),                                              // row_bcast:15
+        0x143 => (lane >= 32).then_some(31),                                      // row_bcast:31
+        0x150..=0x15f => Some(row + count),                                       // row_share
+        0x160..=0x16f => Some(row + (place ^ count)),                             // row_xmask
         _ => return Err(()),
     })
 }
@@ -49,8 +49,12 @@ fn dpp_source(control: u32, lane: usize) -> Result<Option<usize>, ()> {
 fn swizzle_source(offset: usize, lane: usize) -> Option<usize> {
     let (half, place, mask) = (lane & 32, lane & 31, offset & 31);
     Some(match offset {
+        // Bit mode: three 5-bit masks, lowest first, are ANDed, ORed and XORed with the lane.
         0..0x8000 => half + ((place & mask | offset >> 5 & 31) ^ (offset >> 10 & 31)),
+        // Quad mode: two bits for each lane of a quad select its source.
         0x8000..0xc000 => lane & !3 | offset >> (2 * (lane & 3)) & 3,
+        // Rotate mode: bits 5 to 9 are the distance and bit 10 the direction. The lane's bits in
+        // `mask` do not change.
         0xc000..0xe000 => {
             let distance =
                 if offset & 0x400 == 0 { offset >> 5 & 31 } else { 32 - (offset >> 5 & 31) };
@@ -68,12 +72,14 @@ impl WaveState<'_> {
         Some(match name {
             _ if !step.instruction.is_intrinsic => return None,
             "mov.dpp" | "update.dpp" => self.dpp(step),
+            // Operand 1 has a 3-bit source for each lane of a group of eight.
             "mov.dpp8" => self.fetch(step, 0, Fallback::Zero, |lane| {
                 Some(Some(lane & !7 | select(lane, 1)? >> (3 * (lane & 7)) & 7))
             }),
             "ds.swizzle" => self.fetch(step, 0, Fallback::Zero, |lane| {
                 swizzle_source(select(lane, 1)? & 0xffff, lane).map(Some)
             }),
+            // Operand 0 is a byte address: four times the source lane.
             "ds.bpermute" => {
                 let reach = self.permute_reach();
                 self.fetch(step, 1, Fallback::Zero, |lane| {
@@ -82,7 +88,7 @@ impl WaveState<'_> {
             }
             "ds.permute" => self.scatter(step),
             // In wave32, `v_permlane64_b32` writes nothing.
-            "permlane64" if count < 64 => self.row(0, |_| Ok(LaneValue::new())),
+            "permlane64" if count < 64 => self.per_lane(0, |_| Ok(LaneValue::new())),
             "permlane64" => self.fetch(step, 0, Fallback::Undefined, |lane| Some(Some(lane ^ 32))),
             "permlane16" | "permlanex16" | "permlane16.var" | "permlanex16.var" => {
                 self.permlane(step)
@@ -91,12 +97,12 @@ impl WaveState<'_> {
                 self.wave_wide(step)
             }
             _ if name.starts_with("wave.reduce.") => self.wave_wide(step),
-            "inverse.ballot" => self.row(step.lanes, |lane| {
+            "inverse.ballot" => self.per_lane(step.lanes, |lane| {
                 Ok(smallvec![Scalar::maybe(
                     step.uniform(0, step.lanes).map(|mask| mask >> lane & 1)
                 )])
             }),
-            "mbcnt.lo" | "mbcnt.hi" => self.row(step.lanes, |lane| {
+            "mbcnt.lo" | "mbcnt.hi" => self.per_lane(step.lanes, |lane| {
                 let below = ones(lane as u32) >> if name == "mbcnt.lo" { 0 } else { 32 };
                 let counted = step.scalar(0, lane).word().zip(step.scalar(1, lane).word());
                 Ok(smallvec![Scalar::maybe(
@@ -104,7 +110,7 @@ impl WaveState<'_> {
                         .map(|(mask, base)| base.wrapping_add((mask & below as u32).count_ones())),
                 )])
             }),
-            "wavefrontsize" => self.row(step.lanes, |_| Ok(smallvec![(count as u32).into()])),
+            "wavefrontsize" => self.per_lane(step.lanes, |_| Ok(smallvec![(count as u32).into()])),
             _ => return None,
         })
     }
@@ -114,10 +120,10 @@ impl WaveState<'_> {
         if self.launch.chip.has_wave_wide_bpermute { self.launch.lanes } else { 32 }
     }
 
-    /// The helper lanes whose values are undefined for this operation. Only `wqm` guarantees that a
-    /// helper has computed what its neighbour reads.
-    fn unasked_helpers(&self, step: &Step) -> u64 {
-        if step.need == LaneRequirement::Open && step.participants.is_none() {
+    /// The helper lanes whose values are undefined for this operation. Only if its result is
+    /// required in WQM or a strict region must a helper have computed what its neighbour reads.
+    fn stale_helpers(&self, step: &Step) -> u64 {
+        if step.need == LaneRequirement::Live && step.participants.is_none() {
             !self.live
         } else {
             0
@@ -133,9 +139,9 @@ impl WaveState<'_> {
         fallback: Fallback,
         source: impl Fn(usize) -> Option<Option<usize>>,
     ) -> ExecResult<WaveValue> {
-        let (participants_of, maybe_active) = self.participants_of(step, step.need);
-        let unasked = self.unasked_helpers(step);
-        self.row(participants_of, |lane| {
+        let (participants, maybe_active) = self.participants_of(step, step.need);
+        let stale = self.stale_helpers(step);
+        self.per_lane(participants, |lane| {
             // A derivative is undefined if part of its quad took another branch or was killed.
             let is_derivative = |from: usize| {
                 self.is_pixel
@@ -143,8 +149,8 @@ impl WaveState<'_> {
                     && (step.need == LaneRequirement::WholeQuad || has(self.killed, from))
             };
             Ok(match (source(lane), fallback) {
-                (Some(Some(from)), _) if has(participants_of & unasked, from) => LaneValue::new(),
-                (Some(Some(from)), _) if has(participants_of, from) => {
+                (Some(Some(from)), _) if has(participants & stale, from) => LaneValue::new(),
+                (Some(Some(from)), _) if has(participants, from) => {
                     step.datum(operand, from).to_smallvec()
                 }
                 (Some(Some(from)), _) if has(maybe_active, from) || is_derivative(from) => {
@@ -159,31 +165,46 @@ impl WaveState<'_> {
         })
     }
 
+    /// Runs `update.dpp(old, src, dpp_ctrl, row_mask, bank_mask, bound_ctrl)`, or `mov.dpp`, which
+    /// has no `old`.
     fn dpp(&mut self, step: &Step) -> ExecResult<WaveValue> {
-        let value = usize::from(step.instruction.opcode == "update.dpp");
-        let [control, rows, banks, fills] = [1, 2, 3, 4].map(|at| step.immediate(value + at));
+        let has_old = step.instruction.opcode == "update.dpp";
+        let src_operand = usize::from(has_old);
+        let [control, rows, banks, bound_ctrl] =
+            [1, 2, 3, 4].map(|at| step.immediate(src_operand + at));
         let (control, rows, banks) = (control?, rows?, banks?);
         dpp_source(control, 0).map_err(|()| step.unsupported())?;
-        let old = if value == 1 { Fallback::Operand(0) } else { Fallback::Undefined };
+        let old = if has_old { Fallback::Operand(0) } else { Fallback::Undefined };
+        // Under `row_bcast`, a lane with no source is undefined instead of out of range.
         let source = |lane| {
             dpp_source(control, lane)
                 .ok()
                 .filter(|from| from.is_some() || !matches!(control, 0x142 | 0x143))
         };
-        let mut row =
-            self.fetch(step, value, if fills? != 0 { Fallback::Zero } else { old }, source)?;
+        let mut lane_values = self.fetch(
+            step,
+            src_operand,
+            if bound_ctrl? != 0 { Fallback::Zero } else { old },
+            source,
+        )?;
+        // `row_mask` and `bank_mask` disable the write. A bank is four lanes of each row.
         for lane in
             lanes(step.lanes).filter(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 0)
         {
-            row[lane] =
-                if value == 1 { step.datum(0, lane).to_smallvec() } else { LaneValue::new() };
+            lane_values[lane] =
+                if has_old { step.datum(0, lane).to_smallvec() } else { LaneValue::new() };
         }
-        Ok(row)
+        Ok(lane_values)
     }
 
+    /// Runs `permlane16(old, src, low_selects, high_selects, fi, bound_ctrl)` or `permlanex16`,
+    /// which reads the other row of each 32 lanes. Each lane of a row has a 4-bit select. The
+    /// `.var` forms have one select operand, which may differ between lanes.
     fn permlane(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let (name, count) = (&step.instruction.opcode, step.operands.len());
-        let fallback = match (step.immediate(count.wrapping_sub(2))?, step.immediate(count - 1)?) {
+        let (fetch_inactive, bound_ctrl) =
+            (step.immediate(count.wrapping_sub(2))?, step.immediate(count - 1)?);
+        let fallback = match (fetch_inactive, bound_ctrl) {
             (0, 0) => Fallback::Operand(0),
             (0, _) => Fallback::Zero,
             _ => Fallback::Undefined,
@@ -201,21 +222,21 @@ impl WaveState<'_> {
 
     /// `ds.permute`. A lane with several senders gets an undefined value.
     fn scatter(&mut self, step: &Step) -> ExecResult<WaveValue> {
-        let ((participants_of, maybe_active), reach) =
+        let ((participants, maybe_active), reach) =
             (self.participants_of(step, step.need), self.permute_reach());
-        let unasked = self.unasked_helpers(step);
+        let stale = self.stale_helpers(step);
         let target = |lane: usize| {
             Some((lane, lane / reach * reach + step.scalar(0, lane).word()? as usize / 4 % reach))
         };
-        let sent: Option<Vec<_>> = lanes(participants_of).map(target).collect();
-        self.row(participants_of, |lane| {
+        let sent: Option<Vec<_>> = lanes(participants).map(target).collect();
+        self.per_lane(participants, |lane| {
             let senders = sent
                 .as_ref()
                 .filter(|_| maybe_active == 0)
-                .map(|sent| Vec::from_iter(sent.iter().filter(|transfer| transfer.1 == lane)));
+                .map(|sent| Vec::from_iter(sent.iter().filter(|&&(_, receiver)| receiver == lane)));
             Ok(match senders.as_deref() {
                 Some([]) => smallvec![0u32.into()],
-                Some([only]) if !has(unasked, only.0) => step.datum(1, only.0).to_smallvec(),
+                Some([only]) if !has(stale, only.0) => step.datum(1, only.0).to_smallvec(),
                 _ => LaneValue::new(),
             })
         })
@@ -223,37 +244,38 @@ impl WaveState<'_> {
 
     /// Operations with one result for the whole wave, and `writelane`.
     fn wave_wide(&mut self, step: &Step) -> ExecResult<WaveValue> {
-        let ((participants_of, maybe_active), name) =
+        let ((participants, maybe_active), name) =
             (self.participants_of(step, step.need), &step.instruction.opcode[..]);
         let named_lane = || {
-            step.uniform(1, participants_of)
+            step.uniform(1, participants)
                 .map(|lane| lane as usize)
                 .filter(|&lane| lane < self.launch.lanes)
         };
         let result: Option<LaneValue> = match name {
+            // The operands are the value, the lane to write, and what the other lanes keep.
             "writelane" => {
-                let is_uniform = lanes(participants_of).all(|lane| {
+                let is_uniform = lanes(participants).all(|lane| {
                     Some(step.datum(0, lane))
-                        == lanes(participants_of).next().map(|first| step.datum(0, first))
+                        == lanes(participants).next().map(|first| step.datum(0, first))
                 });
                 let value = |lane| {
                     named_lane().filter(|_| is_uniform).map(|named| {
                         step.datum(if lane == named { 0 } else { 2 }, lane).to_smallvec()
                     })
                 };
-                return self.row(participants_of, |lane| Ok(value(lane).unwrap_or_default()));
+                return self.per_lane(participants, |lane| Ok(value(lane).unwrap_or_default()));
             }
             "readlane" => named_lane()
-                .filter(|&lane| has(participants_of, lane))
+                .filter(|&lane| has(participants, lane))
                 .map(|lane| step.datum(0, lane).to_smallvec()),
-            "readfirstlane" => lanes(participants_of | maybe_active)
+            "readfirstlane" => lanes(participants | maybe_active)
                 .next()
-                .filter(|&lane| has(participants_of, lane))
+                .filter(|&lane| has(participants, lane))
                 .map(|lane| step.datum(0, lane).to_smallvec()),
             _ if maybe_active != 0 => None,
             "ballot" | "icmp" | "fcmp" => {
                 let vote = |lane| Some(vote(step, lane)? << lane);
-                lanes(participants_of).map(vote).sum::<Option<u128>>().map(|mask| {
+                lanes(participants).map(vote).sum::<Option<u128>>().map(|mask| {
                     smallvec![(mask & ones(step.instruction.explicit_type.bits())).into()]
                 })
             }
@@ -262,23 +284,24 @@ impl WaveState<'_> {
                     (&name["wave.reduce.".len()..], &step.instruction.explicit_type);
                 // A `sub` reduction starts from zero.
                 let start = operation.ends_with("sub").then(|| Scalar::from(0u32));
-                let mut values = start
-                    .into_iter()
-                    .chain(lanes(participants_of).map(|lane| step.scalar(0, lane)));
-                let first = values.next().unwrap_or(Scalar::UNDEFINED);
+                let mut values =
+                    start.into_iter().chain(lanes(participants).map(|lane| step.scalar(0, lane)));
+                let (first, may_regroup) = (values.next().unwrap_or(Scalar::UNDEFINED), true);
                 Some(smallvec![
                     values
                         .try_fold(first, |sum, value| {
-                            arithmetic::update(operation, value_type, sum, value, true)
+                            arithmetic::update(operation, value_type, sum, value, may_regroup)
                         })
                         .ok_or_else(|| step.unsupported())?,
                 ])
             }
         };
-        self.row(step.lanes, |_| Ok(result.clone().unwrap_or_default()))
+        self.per_lane(step.lanes, |_| Ok(result.clone().unwrap_or_default()))
     }
 }
 
+/// One lane's bit of `ballot`, `icmp` or `fcmp`. The predicate in operand 2 is numbered as in
+/// LLVM's `CmpInst`: from 0 for floats, and from 32 for integers.
 fn vote(step: &Step, lane: usize) -> Option<u128> {
     const FLOATS: [&str; 16] = [
         "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge",

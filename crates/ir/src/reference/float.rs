@@ -35,6 +35,7 @@ pub(super) fn apply(
     };
     let (value, mut slack) = (at([0.0; 3]), 0.0);
     let own_error = if ulps == 0.0 || !value.is_finite() { 0.0 } else { ulps * format.ulp(value) };
+    // If only the signs of zeros are unknown, every combination of signs is tried.
     let is_either_zero = |range: &Interval| *range == Interval { value: 0.0, slack: EITHER_ZERO };
     if ranges.iter().any(is_either_zero)
         && ranges.iter().all(|range| range.slack == 0.0 || is_either_zero(range))
@@ -184,6 +185,7 @@ pub(super) fn pack(name: &str, scalar: Scalar) -> Scalar {
         ("cvt.pknorm.i16", _) => Scalar::maybe(normalised(-1.0, 32767.0)),
         ("cvt.pknorm.u16", _) => Scalar::maybe(normalised(0.0, 65535.0)),
         (_, Some(Interval { value, slack })) => {
+            // `cvt.pkrtz` rounds towards zero, so a finite value stops at the largest f16.
             let limited = if value.is_finite() { value.clamp(-65504.0, 65504.0) } else { value };
             Scalar::float(
                 FloatFormat::Half,
@@ -226,11 +228,13 @@ pub(super) fn compute(
             })
             .filter(|error| error.is_finite())
     };
+    // Adds `extra` to a result's slack. With `None` the result is undefined.
     let loosened = |scalar: Scalar, extra: Option<f64>| match scalar.number(format).zip(extra) {
         _ if extra == Some(0.0) => scalar,
         Some((Interval { value, slack }, extra)) => Scalar::float(format, value, slack + extra),
         None => Scalar::UNDEFINED,
     };
+    // The slack that `reassoc` adds to a sum.
     let regrouping = || {
         Some(if has("reassoc") {
             4.0 * format.ulp(x?.value.abs().max(y?.value.abs()))
@@ -240,7 +244,7 @@ pub(super) fn compute(
     };
     // For functions that are not monotonic or not continuous, the ends of an interval bound
     // nothing.
-    let steady =
+    let if_input_exact =
         |scalar: Scalar| if x.is_some_and(|x| x.slack == 0.0) { scalar } else { Scalar::UNDEFINED };
     let scalar =
         match name {
@@ -298,7 +302,7 @@ pub(super) fn compute(
             ),
             // Older LLVM releases derive `frem` from the rounded quotient, which is accurate only for
             // small, finite quotients.
-            "frem" => steady(
+            "frem" => if_input_exact(
                 if y.is_some_and(|y| y.slack == 0.0)
                     && x.zip(y).is_some_and(|(x, y)| {
                         (x.value / y.value).abs() < 1024.0
@@ -333,7 +337,7 @@ pub(super) fn compute(
             "trunc" => exact(|x, _, _| x.trunc()),
             "round" => exact(|x, _, _| x.round()),
             "rint" | "nearbyint" | "roundeven" => exact(|x, _, _| x.round_ties_even()),
-            "fract" => steady(near(1.0, |x, _, _| x - x.floor())),
+            "fract" => if_input_exact(near(1.0, |x, _, _| x - x.floor())),
             "ldexp" => scalars.get(1)?.exact().map_or(Scalar::UNDEFINED, |exponent| {
                 let power = signed(exponent, instruction.operands[1].value_type.bits())
                     .clamp(-2000, 2000) as i32;
@@ -345,7 +349,7 @@ pub(super) fn compute(
             "rcp" | "rsq" | "sqrt" if format == FloatFormat::Double => {
                 near(2f64.powi(30), root(name))
             }
-            "rcp" | "rsq" | "sqrt" => steady(near(2.0, root(name))),
+            "rcp" | "rsq" | "sqrt" => if_input_exact(near(2.0, root(name))),
             "fma.legacy" => exact(|x, y, z| {
                 if x == 0.0 || y == 0.0 { z + 0.0 } else { fused(FloatFormat::Float)(x, y, z) }
             }),
@@ -360,7 +364,7 @@ pub(super) fn compute(
                 let scale = if instruction.is_amdgcn { std::f64::consts::TAU } else { 1.0 };
                 let wave = if name == "sin" { f64::sin } else { f64::cos };
                 let error = x.map(|x| format.ulp(1.0) * 8.0 * (2.0 + x.value.abs()));
-                steady(loosened(apply(format, &[x], 0.0, |x, _, _| wave(x * scale)), error))
+                if_input_exact(loosened(apply(format, &[x], 0.0, |x, _, _| wave(x * scale)), error))
             }
             "log" if instruction.is_amdgcn => {
                 loosened(near(4.0, |x, _, _| x.log2()), Some(format.ulp(1.0)))
@@ -431,8 +435,8 @@ fn to_integer(name: &str, width: u32, range: Option<Interval>) -> Scalar {
     )
 }
 
-/// The bit of `scalar` in the mask of `llvm.is.fpclass`. `None` for a denormal, which may be
-/// flushed first.
+/// The bit of `scalar` in the mask of `llvm.is.fpclass`. `None` for a denormal (bits 4 and 7),
+/// which may be flushed first.
 fn class(format: FloatFormat, scalar: Scalar) -> Option<u32> {
     Some(format.class(scalar.exact()?)).filter(|class| !matches!(class, 4 | 7))
 }

@@ -27,6 +27,7 @@ struct ImageOperands<'a> {
 }
 
 impl ImageOperands<'_> {
+    /// The channels that `dmask` selects.
     fn chosen<T: Copy>(&self, values: [T; 4]) -> impl Iterator<Item = T> {
         (0..4).filter(|channel| self.mask >> channel & 1 != 0).map(move |channel| values[channel])
     }
@@ -55,6 +56,9 @@ impl ImageOperands<'_> {
         })
     }
 
+    /// Reads a sample's address operands. Parts of the intrinsic's name say which there are: `o`
+    /// offsets, `b` bias, `c` depth reference, `d` or `cd` gradients, `l` LOD (`lz` for zero), and
+    /// `cl` LOD clamp.
     fn sample(&self, lane: usize) -> Option<SampleRequest> {
         let (step, names) = (self.step, |part| self.step.instruction.names(part));
         let offsets = if names("o") { step.scalar(self.address, lane).word()? } else { 0 };
@@ -100,13 +104,15 @@ impl WaveState<'_> {
         let instruction = step.instruction;
         let (resource, kind) = instruction.resource().zip(instruction.dimension())?;
         let (is_atomic, stores) = (instruction.names("atomic"), instruction.names("store"));
+        // Before the address come `dmask`, a store's data and `dmask`, or an atomic's one or two
+        // values.
         let address = 1 + usize::from(stores || instruction.names("cmpswap"));
         let mask = if is_atomic { Ok(1) } else { step.immediate(address - 1) };
         Some(mask.map(|mask| ImageOperands { step, resource, address, mask, kind }).and_then(
             |layout| match () {
                 () if is_atomic => self.update_image(&layout),
                 () if stores => self.store_image(&layout).map(|()| WaveValue::new()),
-                () => self.row(step.lanes, |lane| self.read_image(&layout, lane)),
+                () => self.per_lane(step.lanes, |lane| self.read_image(&layout, lane)),
             },
         ))
     }
@@ -197,6 +203,7 @@ impl WaveState<'_> {
         lane: usize,
     ) -> ExecResult<Option<[u32; 4]>> {
         let (step, instruction) = (layout.step, layout.step.instruction);
+        // The image's descriptor is followed by the sampler's, and then by the flag `unorm`.
         let sampler = descriptor(step, layout.resource + 1, lane)
             .and_then(|words| Sampler::decode(self.launch.chip, &words).ok());
         let mut sampler =
@@ -291,6 +298,7 @@ impl WaveState<'_> {
                 lane,
                 place,
                 data: step.datum(0, lane).to_smallvec(),
+                // Only `cmpswap` has a second operand before the address.
                 expected: (layout.address == 2).then(|| step.scalar(1, lane)),
             });
         }

@@ -36,7 +36,7 @@ impl WaveState<'_> {
         let value = match input {
             "workitem.id" => {
                 let id = |lane| Ok(smallvec![group.item_id(lane)[axis].into()]);
-                return Some(self.row(step.lanes & self.covered, id));
+                return Some(self.per_lane(step.lanes & self.covered, id));
             }
             "workgroup.id" => Some(group.id[axis].into()),
             "dispatch.id" => Some(group.dispatch_id.into()),
@@ -51,7 +51,7 @@ impl WaveState<'_> {
         Some(
             value
                 .ok_or_else(|| step.unsupported())
-                .and_then(|value| self.row(step.lanes, |_| Ok(smallvec![value]))),
+                .and_then(|value| self.per_lane(step.lanes, |_| Ok(smallvec![value]))),
         )
     }
 

@@ -110,6 +110,7 @@ impl Workgroup {
     }
 }
 
+/// Consecutive fields for x, y and z, of `size` bytes each, from byte offset `first`.
 fn triple(first: usize, size: usize, values: [u32; 3]) -> impl Iterator<Item = RuntimeField> {
     (0..3).map(move |axis| RuntimeField {
         offset: first + axis * size,

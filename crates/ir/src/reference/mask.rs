@@ -12,12 +12,12 @@ use crate::scalar::{LaneValue, Scalar};
 impl WaveState<'_> {
     pub(super) fn mask_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let flag = |value: &dyn Fn(usize) -> Option<bool>| {
-            self.row(step.lanes, |lane| Ok(smallvec![Scalar::maybe(value(lane))]))
+            self.per_lane(step.lanes, |lane| Ok(smallvec![Scalar::maybe(value(lane))]))
         };
         Some(match &step.instruction.opcode[..] {
             _ if !step.instruction.is_intrinsic => return None,
             "wqm" | "softwqm" | "strict.wqm" | "wwm" | "strict.wwm" => {
-                self.row(step.lanes, |lane| Ok(step.datum(0, lane).to_smallvec()))
+                self.per_lane(step.lanes, |lane| Ok(step.datum(0, lane).to_smallvec()))
             }
             "live.mask" => flag(&|lane| Some(has(self.live, lane))),
             // `ps.live` may be moved across a demote, so it is undefined in a demoted lane.
@@ -29,21 +29,21 @@ impl WaveState<'_> {
                 self.replace_coverage(step).map(|()| WaveValue::new())
             }
             "set.inactive" => {
-                let (participants_of, maybe_active) =
-                    self.participants_of(step, LaneRequirement::Open);
-                self.row(step.lanes, |lane| {
+                let (participants, maybe_active) =
+                    self.participants_of(step, LaneRequirement::Live);
+                self.per_lane(step.lanes, |lane| {
                     Ok(if has(maybe_active, lane) {
                         LaneValue::new()
                     } else {
-                        step.datum(usize::from(!has(participants_of, lane)), lane).to_smallvec()
+                        step.datum(usize::from(!has(participants, lane)), lane).to_smallvec()
                     })
                 })
             }
             "wqm.vote" => {
-                let (participants_of, _) = self.participants_of(step, step.need);
-                self.row(step.lanes, |lane| {
+                let (participants, _) = self.participants_of(step, step.need);
+                self.per_lane(step.lanes, |lane| {
                     let votes = Vec::from_iter(lanes(whole_quads(1 << lane)).map(|voter| {
-                        step.scalar(0, voter).exact().filter(|_| has(participants_of, voter))
+                        step.scalar(0, voter).exact().filter(|_| has(participants, voter))
                     }));
                     // An inactive lane's bit may still be set in the condition's mask, so its vote
                     // is unknown.
@@ -85,6 +85,8 @@ impl WaveState<'_> {
                     .exact()
             })
         };
+        // `init.exec.from.input` takes a 7-bit count of lanes from its input, at the given bit
+        // offset.
         let mask = match step.instruction.opcode == "init.exec" {
             true => operand(0).map(|mask| mask as u64),
             false => operand(0)

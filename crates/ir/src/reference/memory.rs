@@ -76,7 +76,7 @@ impl WaveState<'_> {
         {
             slot.dead_lanes = u64::MAX;
         }
-        self.row(step.lanes, |_| Ok(smallvec![Scalar::hidden(start)]))
+        self.per_lane(step.lanes, |_| Ok(smallvec![Scalar::hidden(start)]))
     }
 
     /// Runs `lifetime.start` or `lifetime.end`. Both leave the stack slot's contents undefined.
@@ -103,7 +103,7 @@ impl WaveState<'_> {
     /// are checked, since the IR does not fix the size of other objects.
     fn offset_in_bounds(&self, step: &Step) -> ExecResult<WaveValue> {
         let pointer_type = step.instruction.operands[0].value_type.element();
-        self.row(step.lanes, |lane| {
+        self.per_lane(step.lanes, |lane| {
             let operands = Vec::from_iter((0..step.operands.len()).map(|at| step.datum(at, lane)));
             let mut results = plain::compute(step.instruction, &operands)?;
             for result in results.iter_mut().filter(|result| result.tolerance == Tolerance::Hidden)
@@ -130,6 +130,7 @@ impl WaveState<'_> {
         if let Some(address) = self.storage.objects.variable(name) {
             return Ok(Scalar::hidden(address));
         }
+        // Address space 3 is LDS. 0 (flat), 1 (global) and 4 (constant) are all in global memory.
         let (space, size) =
             (if global.space == 3 { Space::Lds } else { Space::Global }, global.value_type.size());
         if space == Space::Lds
@@ -199,7 +200,7 @@ impl WaveState<'_> {
     /// Runs a load. Helper lanes may execute it too, so in a shader that uses WQM their addresses
     /// must also be valid.
     fn load(&mut self, step: &Step) -> ExecResult<WaveValue> {
-        let (value_type, mut row) =
+        let (value_type, mut lane_values) =
             (&step.instruction.explicit_type, vec![LaneValue::new(); self.launch.lanes]);
         // LLVM assumes that every load through a 32-bit constant pointer is uniform
         // (`isUniformMMO`).
@@ -227,10 +228,10 @@ impl WaveState<'_> {
             };
             let reader = Some((lane, has(self.live & step.active, lane)))
                 .filter(|_| !step.instruction.has("atomic"));
-            row[lane] = self.read(value_type, |offset, _| Some(place.plus(offset)), reader);
+            lane_values[lane] = self.read(value_type, |offset, _| Some(place.plus(offset)), reader);
         }
         self.storage.aliasing.is_invariant = was_invariant;
-        Ok(row)
+        Ok(lane_values)
     }
 
     /// Reads one lane's value. `locate` maps each element's offset and size to its address; an
@@ -335,23 +336,28 @@ impl WaveState<'_> {
 
     fn atomic(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
-        let data = if instruction.opcode == "cmpxchg" { 2 } else { 1 };
+        // The operands are the pointer, the expected value (`cmpxchg` only) and the data.
+        let data_operand = if instruction.opcode == "cmpxchg" { 2 } else { 1 };
         let operation =
             instruction.atomic_intrinsic().or(instruction.words.last().map(|word| &word[..]));
-        let value_type = &instruction.operands[data].value_type;
+        let value_type = &instruction.operands[data_operand].value_type;
         let update = |lane| {
-            let expected = (data == 2).then(|| step.scalar(1, lane));
+            let expected = (data_operand == 2).then(|| step.scalar(1, lane));
             Ok(AtomicUpdate {
                 lane,
                 place: self.place(step, 0, lane, value_type)?,
-                data: step.datum(data, lane).to_smallvec(),
+                data: step.datum(data_operand, lane).to_smallvec(),
                 expected,
             })
         };
         let updates = lanes(step.active & self.live).map(update).collect::<ExecResult<_>>()?;
-        let mut row = self.apply_atomics(step, operation.unwrap_or(""), value_type, updates)?;
-        for (lane, old) in
-            row.iter_mut().enumerate().filter(|(_, old)| data == 2 && !old.is_empty())
+        let mut lane_values =
+            self.apply_atomics(step, operation.unwrap_or(""), value_type, updates)?;
+        // `cmpxchg` also returns whether it succeeded.
+        for (lane, old) in lane_values
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, old)| data_operand == 2 && !old.is_empty())
         {
             old.push(Scalar::maybe(
                 old[0]
@@ -360,7 +366,7 @@ impl WaveState<'_> {
                     .map(|(old, expected)| old == expected),
             ));
         }
-        Ok(row)
+        Ok(lane_values)
     }
 
     /// Applies the atomics in lane order, or in reverse if the choices say so. Returns each lane's
@@ -375,8 +381,9 @@ impl WaveState<'_> {
         if self.choices.reverses_atomics {
             updates.reverse();
         }
-        let mut row = vec![LaneValue::new(); self.launch.lanes];
+        let mut lane_values = vec![LaneValue::new(); self.launch.lanes];
         for AtomicUpdate { lane, place, data, expected } in &updates {
+            // The lanes that update this address, including this one.
             let rivals = updates
                 .iter()
                 .filter(|update| update.place == *place)
@@ -388,9 +395,9 @@ impl WaveState<'_> {
                 return Err(step.undefined("an atomic meets another lane's plain access"));
             }
             self.outcome.has_contended_atomics |= rivals != 1 << lane;
-            row[*lane] = self.read(value_type, |offset, _| Some(place.plus(offset)), None);
+            lane_values[*lane] = self.read(value_type, |offset, _| Some(place.plus(offset)), None);
             for ((offset, size, data), old) in
-                Self::pieces_to_store(value_type, data).into_iter().zip(&row[*lane])
+                Self::pieces_to_store(value_type, data).into_iter().zip(&lane_values[*lane])
             {
                 let new = match expected {
                     Some(expected) => old
@@ -405,6 +412,6 @@ impl WaveState<'_> {
                 self.storage.write(place.plus(offset), size, new);
             }
         }
-        Ok(row)
+        Ok(lane_values)
     }
 }

@@ -11,10 +11,10 @@ const FIRST_LOCAL: u64 = 0x1000_0000;
 const FIRST_GLOBAL: u64 = 0x7000_0000_0000;
 
 /// The most objects in one run, which keeps their addresses within 32 bits.
-const MOST: u64 = 2000;
+const MAX_OBJECTS: u64 = 2000;
 
 /// The size limit in bytes for one variable, and for all of a lane's live stack slots together.
-const LARGEST: u64 = 192 << 10;
+const MAX_BYTES: u64 = 192 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Space {
@@ -78,7 +78,7 @@ pub(super) struct Objects {
 }
 
 impl Objects {
-    pub(super) fn add_callers(&mut self, space: Space, bytes: &Range<u32>) {
+    pub(super) fn add_caller_object(&mut self, space: Space, bytes: &Range<u32>) {
         let bytes = bytes.start.into()..bytes.end.into();
         self.live.push(Object { space, bytes, owner: Owner::Caller, dead_lanes: 0 });
     }
@@ -95,7 +95,7 @@ impl Objects {
             .map(|object| object.bytes.end - object.bytes.start)
             .sum();
         let offset = self.allocated * SPACING;
-        if size > LARGEST - used || self.allocated == MOST {
+        if size > MAX_BYTES - used || self.allocated == MAX_OBJECTS {
             return None;
         }
         let start = offset + if space == Space::Global { FIRST_GLOBAL } else { FIRST_LOCAL };

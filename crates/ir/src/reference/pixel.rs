@@ -10,8 +10,8 @@ use super::step::{Step, WaveValue};
 use crate::float_format::FloatFormat;
 use crate::scalar::{Interval, Scalar};
 
-/// The export target MRTZ. The null target follows it.
-const DEPTH: u32 = 8;
+/// The export target for depth. The colour targets precede it, and the null target follows it.
+const MRTZ: u32 = 8;
 
 impl WaveState<'_> {
     pub(super) fn pixel_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
@@ -25,9 +25,8 @@ impl WaveState<'_> {
             "interp.inreg.p10"
             | "interp.inreg.p2"
             | "interp.inreg.p10.f16"
-            | "interp.inreg.p2.f16" => {
-                self.row(step.lanes, |lane| Ok(smallvec![interpolate_in_registers(step, lane)]))
-            }
+            | "interp.inreg.p2.f16" => self
+                .per_lane(step.lanes, |lane| Ok(smallvec![interpolate_in_registers(step, lane)])),
             _ => {
                 let (attribute, channel) = instruction.attribute()?;
                 self.interpolate(step, attribute, channel)
@@ -45,12 +44,13 @@ impl WaveState<'_> {
             .get(attribute)
             .ok_or_else(|| step.unsupported())?
             .map(|vertex| vertex[channel % 4]);
+        // As in LDS: the value at vertex 0, and the differences from it to vertices 1 and 2.
         let [p0, p10, p20] = [p0, p1 - p0, p2 - p0];
         let (name, term) =
             (&step.instruction.opcode[..], |term: f32| Some(Interval::exact(term.into())));
         let result =
             step.instruction.explicit_type.float_format().ok_or_else(|| step.unsupported())?;
-        self.row(step.lanes, |lane| {
+        self.per_lane(step.lanes, |lane| {
             let number = |operand| step.scalar(operand, lane).number(FloatFormat::Float);
             let fma = |operands: [_; 3]| {
                 apply(result, &operands, f64::from(name.ends_with("f16")), fused(result))
@@ -68,6 +68,8 @@ impl WaveState<'_> {
         })
     }
 
+    /// Runs `exp`, whose operands are the target, the enable mask and then the data. `exp.compr`
+    /// has two packed words of data, with two enable bits for each.
     fn export(&mut self, step: &Step) -> ExecResult {
         let (target, enabled, is_packed) =
             (step.immediate(0)?, step.immediate(1)?, step.instruction.opcode == "exp.compr");
@@ -75,8 +77,8 @@ impl WaveState<'_> {
         if live != 0 {
             self.outcome.export_masks.push(live);
         }
-        if target > DEPTH && !matches!(target, 21 | 22) {
-            return if target == DEPTH + 1 { Ok(()) } else { Err(step.unsupported()) };
+        if target > MRTZ && !matches!(target, 21 | 22) {
+            return if target == MRTZ + 1 { Ok(()) } else { Err(step.unsupported()) };
         }
         let bits: &[u32] = if is_packed { &[3, 12] } else { &[1, 2, 4, 8] };
         for word in (0..bits.len()).filter(|&word| enabled & bits[word] != 0) {

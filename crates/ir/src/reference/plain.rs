@@ -102,7 +102,7 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
         }
         _ if let Some(operation) = name.strip_prefix("vector.reduce.") => {
             let mut elements = operands.iter().flat_map(|operand| operand.iter().copied());
-            let first = elements.next().unwrap_or(Scalar::UNDEFINED);
+            let (first, may_regroup) = (elements.next().unwrap_or(Scalar::UNDEFINED), true);
             smallvec![
                 elements
                     .try_fold(first, |sum, element| arithmetic::update(
@@ -110,7 +110,7 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
                         explicit_type,
                         sum,
                         element,
-                        true
+                        may_regroup
                     ))
                     .ok_or_else(|| unsupported(instruction))?,
             ]
@@ -172,6 +172,7 @@ fn elementwise(
         ("ptrmask", &[from, mask]) => {
             Ok(pointer::mask(first_type, from, mask).unwrap_or(Scalar::UNDEFINED))
         }
+        // Two pointers to the same byte compare equal, whatever address the compiler chooses.
         ("icmp", [a, b])
             if a.tolerance == Tolerance::Hidden
                 && b.tolerance == Tolerance::Hidden

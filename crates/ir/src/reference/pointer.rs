@@ -1,4 +1,5 @@
-//! Pointer arithmetic, casts and address spaces.
+//! Pointer arithmetic, casts and address spaces. AMDGPU numbers them: 0 flat, 1 global, 3 LDS, 4
+//! constant, 5 private (scratch), 6 constant with 32-bit pointers, and 8 buffer resource.
 
 use quadwave_memory::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
 
@@ -42,8 +43,8 @@ pub(super) fn offset(
     let (mut address, mut total) = (base.bits & ones(width), 0i128);
     let mut outer: Option<&Type> = None;
     for (index, operand) in indices.iter().zip(&instruction.operands[1..]) {
-        let explicit_type = signed(index.exact()?, operand.value_type.bits());
-        let index = signed(explicit_type as u128 & ones(width), width);
+        let untruncated = signed(index.exact()?, operand.value_type.bits());
+        let index = signed(untruncated as u128 & ones(width), width);
         let (inner, step, unsigned_step) = match outer {
             Some(outer @ Type::Struct(..)) => {
                 let Member { value_type, offset, .. } = outer.member(index as usize);
@@ -66,7 +67,7 @@ pub(super) fn offset(
         // checked.
         let leaves_space =
             base.tolerance == Tolerance::None && !(0..=ones(width) as i128).contains(&next);
-        if is_nusw && (explicit_type != index || !fits(step) || !fits(total) || leaves_space)
+        if is_nusw && (untruncated != index || !fits(step) || !fits(total) || leaves_space)
             || is_nuw && address.saturating_add(unsigned_step) > ones(width)
         {
             return None;

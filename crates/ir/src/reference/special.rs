@@ -41,6 +41,7 @@ fn integer_dot(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
     };
     let words = operands.iter().map(packed).collect::<Option<Vec<_>>>()?;
     let is_signed = name.starts_with('s');
+    // The `sudot` forms have a flag before each factor that says whether it is signed.
     let (factors, sum, clamps) = match words[..] {
         [a, b, sum, clamps] => ([(a, is_signed), (b, is_signed)], sum, clamps),
         [a_sign, a, b_sign, b, sum, clamps] => ([(a, a_sign != 0), (b, b_sign != 0)], sum, clamps),
@@ -79,6 +80,8 @@ fn float_dot(
     (!clamps && result.value(result.encode(size)).is_finite()).then(|| smallvec![value])
 }
 
+/// For a direction (x, y, z): the face of the cube map, twice the major axis, or the s or t
+/// coordinate.
 fn cube(name: &str, operands: &[&[Scalar]]) -> Option<LaneValue> {
     let axis = |at: usize| {
         let Interval { value, slack } = operands.get(at)?.first()?.number(FloatFormat::Float)?;

@@ -28,9 +28,11 @@ pub(crate) struct WaveState<'a> {
     pub(super) choices: &'a Choices,
     pub(super) storage: Storage<'a>,
     pub(crate) is_pixel: bool,
+    /// The outermost function requires whole quad mode (WQM) somewhere.
     pub(crate) uses_whole_quads: bool,
     /// The lanes that were live at launch, or after `init.exec`.
     pub(crate) covered: u64,
+    /// The covered lanes that have not been killed or demoted.
     pub(crate) live: u64,
     /// The lanes that the interpreter no longer runs, although machine code may go on running them.
     pub(crate) killed: u64,
@@ -168,16 +170,16 @@ impl<'a> WaveState<'a> {
     }
 
     /// Computes `value(lane)` for each lane of `mask`. The other lanes are undefined.
-    pub(crate) fn row(
+    pub(crate) fn per_lane(
         &self,
         mask: u64,
         mut value: impl FnMut(usize) -> ExecResult<LaneValue>,
     ) -> ExecResult<WaveValue> {
-        let mut row = WaveValue::new();
-        row.resize_with(self.launch.lanes, LaneValue::new);
+        let mut lane_values = WaveValue::new();
+        lane_values.resize_with(self.launch.lanes, LaneValue::new);
         for lane in lanes(mask & self.all_lanes()) {
-            row[lane] = value(lane)?;
+            lane_values[lane] = value(lane)?;
         }
-        Ok(row)
+        Ok(lane_values)
     }
 }

@@ -18,6 +18,7 @@ pub(crate) struct Step<'a> {
     pub active: u64,
     /// The lanes that compute the result: `active`, or more in a strict region.
     pub lanes: u64,
+    /// The lanes in which the users of the result require it. Always `Live` under a mask policy.
     pub need: LaneRequirement,
     /// Under a mask policy, the lanes that take part in a cross-lane operation. `None` in the
     /// reference interpreter.
@@ -30,8 +31,12 @@ impl Step<'_> {
         self.datum(operand, lane).first().copied().unwrap_or(Scalar::UNDEFINED)
     }
 
+    /// All scalars of an operand in one lane. Empty if the value is undefined.
     pub(crate) fn datum(&self, operand: usize, lane: usize) -> &[Scalar] {
-        self.operands.get(operand).and_then(|row| row.get(lane)).map_or(&[], LaneValue::as_slice)
+        self.operands
+            .get(operand)
+            .and_then(|lane_values| lane_values.get(lane))
+            .map_or(&[], LaneValue::as_slice)
     }
 
     /// Whether this kill, demote or discard leaves `lane` alive. `None` if its condition is

@@ -81,8 +81,11 @@ const CHANGED_INVARIANT: &str = "memory that is loaded as constant is also store
 impl<'a> Storage<'a> {
     pub(super) fn new(memory: &'a AddressSpace, local: &'a LocalMemory) -> Self {
         let mut objects = Objects::default();
-        local.lds_objects.iter().for_each(|bytes| objects.add_callers(Space::Lds, bytes));
-        local.stack_objects.iter().for_each(|bytes| objects.add_callers(Space::Scratch(0), bytes));
+        local.lds_objects.iter().for_each(|bytes| objects.add_caller_object(Space::Lds, bytes));
+        local
+            .stack_objects
+            .iter()
+            .for_each(|bytes| objects.add_caller_object(Space::Scratch(0), bytes));
         let (cells, aliasing) = Default::default();
         Self { memory, local, cells, objects, aliasing, ignores_races: false }
     }
@@ -273,7 +276,7 @@ impl<'a> Storage<'a> {
 
     /// The size and value of the stored scalar that begins at this byte. If a scalar was partly
     /// overwritten, each remaining byte is its own scalar.
-    fn run_at(&self, place: Address, cell: &ByteState) -> Option<(usize, Scalar)> {
+    fn scalar_at(&self, place: Address, cell: &ByteState) -> Option<(usize, Scalar)> {
         let StoredByte { scalar, size, index: within } = cell.stored?;
         let start = place.offset - within as u64;
         let holds = |at: usize| {
@@ -292,7 +295,7 @@ impl<'a> Storage<'a> {
             cell.stored.filter(|stored| {
                 stored.scalar.tolerance != Tolerance::None && self.is_shared(place)
             })?;
-            self.run_at(place, cell).map(|(size, value)| InexactStore {
+            self.scalar_at(place, cell).map(|(size, value)| InexactStore {
                 address: place.offset,
                 size,
                 value,
@@ -318,7 +321,12 @@ impl<'a> Storage<'a> {
                 }
                 _ => return None,
             };
-            self.run_at(place, cell).map(|(size, value)| LocalStore { memory, offset, size, value })
+            self.scalar_at(place, cell).map(|(size, value)| LocalStore {
+                memory,
+                offset,
+                size,
+                value,
+            })
         };
         let mut all = Vec::from_iter(self.cells.iter().filter_map(stored));
         all.sort_by(|a, b| (&a.memory, a.offset).cmp(&(&b.memory, b.offset)));

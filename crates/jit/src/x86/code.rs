@@ -11,8 +11,11 @@ use rustc_hash::FxHashMap;
 /// the first two on exit.
 #[repr(C)]
 pub(super) struct Context {
+    /// The instruction budget, as `Compiled::run` describes it.
     pub allowance: i64,
+    /// Where the next mark of the `Path` is written.
     pub next_mark: *mut u32,
+    /// The last address at which a whole mark fits.
     pub last_mark: *mut u32,
 }
 
@@ -20,7 +23,7 @@ const ALLOWANCE: i32 = offset_of!(Context, allowance) as i32;
 const NEXT_MARK: i32 = offset_of!(Context, next_mark) as i32;
 const LAST_MARK: i32 = offset_of!(Context, last_mark) as i32;
 
-/// The eight lanes of one AVX2 register: a quarter of a row.
+/// The eight lanes of one AVX2 register: a quarter of a row, which is 32 lanes of one VGPR.
 pub(super) type Slice = [u32; 8];
 
 /// Byte offsets in the register file.
@@ -114,10 +117,12 @@ impl Code {
         *self.exits.entry(step).or_insert_with(|| self.assembler.new_dynamic_label())
     }
 
+    /// Emits a return to the interpreter, which continues at `step`.
     pub(super) fn leave(&mut self, step: usize) {
         asm!(self; mov eax, step as i32; jmp ->leave);
     }
 
+    /// Appends the exits and constants, and makes the code executable.
     pub(super) fn finish(mut self) -> Option<ExecutableBuffer> {
         for (step, label) in std::mem::take(&mut self.exits) {
             asm!(self; =>label);

@@ -36,9 +36,10 @@ impl Compiled {
 
     /// Runs from `step`, and returns the first step that is left to the interpreter.
     ///
-    /// `allowance` is the instruction index at which the wave's budget would run out if it took no
-    /// more jumps. A jump that is taken adds its distance in instructions. A jump is left to the
-    /// interpreter unless the index of the instruction after it is below `allowance`.
+    /// `allowance` holds the wave's instruction budget in a form that only jumps must update: the
+    /// index of the current instruction plus the number of instructions left. A taken jump adds its
+    /// signed distance, so a loop lowers it. A jump is left to the interpreter if the budget ends
+    /// there: if the index of the instruction after it is not below `allowance`.
     #[inline]
     pub fn run(
         &self,
@@ -51,11 +52,12 @@ impl Compiled {
         if entry == 0 || registers.mode != self.conditions.mode {
             return step;
         }
-        let (room, length) = match &mut path {
+        // With no path, a buffer that is already full makes code that records marks leave at once.
+        let (buffer, length) = match &mut path {
             Some(path) => (&mut path.words[..], path.length),
-            None => (&mut [0; Path::MARK][..], Path::MARK),
+            None => (&mut [0; Path::MAX_MARK_WORDS][..], Path::MAX_MARK_WORDS),
         };
-        let (last, first) = (room.len() - Path::MARK, room.as_mut_ptr());
+        let (last, first) = (buffer.len() - Path::MAX_MARK_WORDS, buffer.as_mut_ptr());
         let mut context = Context {
             allowance: *allowance,
             next_mark: first.wrapping_add(length),

@@ -10,6 +10,7 @@ pub(super) type Id = usize;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Operator {
+    /// A primitive, applied to each lane by itself.
     Each(Primitive),
     /// `vpermd`: the first operand holds indices into the lanes of the second.
     Permute,
@@ -81,6 +82,7 @@ impl Graph {
         self.apply(primitive, [a, b, a])
     }
 
+    /// Adds a primitive's node, folding constants and identities.
     pub(super) fn apply(&mut self, primitive: Primitive, [a, b, c]: [Id; 3]) -> Id {
         use Primitive::*;
         match (primitive, self.word(a), self.word(b)) {
@@ -93,6 +95,7 @@ impl Graph {
             (Or | Xor | Plus, Some(0), _) | (And | Choose, Some(u32::MAX), _) => b,
             (Choose, Some(0), _) => c,
             (And, Some(0), _) => a,
+            // AVX2 has no 32-bit high multiply, so even and odd lanes each take a 64-bit product.
             (TimesHigh, ..) => {
                 let [odd_a, odd_b] = [a, b].map(|operand| self.odd_lanes(operand));
                 let even = self.operate(Operator::EvenProducts, a, b);

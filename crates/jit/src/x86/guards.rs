@@ -11,7 +11,8 @@ pub(super) struct Guards {
     any: Id,
     /// A result whose NaN test is put off, because one `vcmpunordps` can test two results.
     untested: Option<Id>,
-    /// The greatest denormal rank so far (see `quadwave_simd::denormal`).
+    /// The greatest denormal rank so far. Denormals rank above all other floats, so one comparison
+    /// tests every value (see `quadwave_simd::denormal`).
     rank: Option<Id>,
 }
 
@@ -49,6 +50,8 @@ impl Guards {
         }
     }
 
+    /// The accumulators, which are computed after each quarter so that its values free their
+    /// registers.
     pub(super) fn so_far(&self, graph: &Graph) -> impl Iterator<Item = Id> + use<> {
         let any = Some(self.any).filter(|&any| graph.word(any).is_none());
         [any, self.untested, self.rank].into_iter().flatten()

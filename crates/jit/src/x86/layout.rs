@@ -55,6 +55,7 @@ impl Lowering {
     }
 }
 
+/// Whether the step leaves compiled code, jumps, or may write EXEC.
 fn ends_block(micro_op: &MicroOp, lowering: &Lowering) -> bool {
     let is_exec = |slot: &u8| slot & !1 == slot::EXEC;
     match (micro_op, lowering) {
@@ -121,14 +122,16 @@ fn attempt(
     let (blocks, mut masked) = (starts.windows(2).map(|pair| pair[0]..pair[1]), Vec::new());
     for block in blocks.clone() {
         masked.extend(layout.begin(block.clone()).map(|label| (label, block.clone())));
-        layout.steps(block, true);
+        let is_exec_full = true;
+        layout.steps(block, is_exec_full);
     }
     layout.place(micro_ops.len());
     layout.code.leave(micro_ops.len());
     for (label, block) in masked {
         let next = layout.label(block.end);
         asm!(layout.code; =>label);
-        layout.steps(block, false);
+        let is_exec_full = false;
+        layout.steps(block, is_exec_full);
         asm!(layout.code; jmp =>next);
     }
     if !layout.out_of_registers.is_empty() {
@@ -161,6 +164,7 @@ impl Layout<'_> {
         let words = i32::from(self.conditions.size.mask_dwords());
         let exec = place::scalar(slot::EXEC);
         if self.conditions.purpose == Purpose::Marking {
+            // Appends a mark to the `Path`, or leaves if that is full.
             let full = self.code.exit(block.start);
             asm!(self.code; cmp r9, r11; ja =>full; mov DWORD [r9], block.start as i32);
             for word in 0..words {
@@ -179,8 +183,9 @@ impl Layout<'_> {
         Some(masked)
     }
 
-    fn steps(&mut self, block: Range<usize>, is_full: bool) {
-        let (size, mut vectors) = (self.conditions.size, Vectors::new(self.conditions, is_full));
+    fn steps(&mut self, block: Range<usize>, is_exec_full: bool) {
+        let (size, mut vectors) =
+            (self.conditions.size, Vectors::new(self.conditions, is_exec_full));
         for step in block.clone() {
             let code = &mut self.code;
             match (&self.micro_ops[step], &self.lowerings[step]) {
@@ -214,10 +219,12 @@ impl Layout<'_> {
         }
     }
 
+    /// Emits a branch. It charges the allowance in `r8` as if taken, and undoes that if it falls
+    /// through.
     fn jump(&mut self, step: usize, Jump { condition, from, to, step: target }: Jump) {
-        let (spent, target) = (self.code.exit(step), self.label(target as usize));
+        let (out_of_budget, target) = (self.code.exit(step), self.label(target as usize));
         let distance = to as i32 - from as i32;
-        asm!(self.code; cmp r8, from as i32; jle =>spent; add r8, distance);
+        asm!(self.code; cmp r8, from as i32; jle =>out_of_budget; add r8, distance);
         let Some((tested, if_zero)) = condition else { return asm!(self.code; jmp =>target) };
         scalar::test(&mut self.code, tested);
         match if_zero {

@@ -52,22 +52,23 @@ enum ScalarOpKind {
 #[derive(Clone, Copy)]
 pub(super) struct Operation {
     kind: ScalarOpKind,
+    /// The operands' width in 32-bit words.
     words: usize,
     /// EXEC is the second source and takes the result. The destination takes the old EXEC.
     saves_exec: bool,
-    /// The source that is a signed 16-bit immediate.
-    short: Option<usize>,
+    /// The index of the source that is a signed 16-bit immediate, if any.
+    simm16: Option<usize>,
 }
 
 impl Operation {
     /// `None` if the operation is left to the interpreter.
     pub(super) fn of(op: Op) -> Option<Self> {
         let info = op.info();
-        let (kind, short) = match info.class {
+        let (kind, simm16) = match info.class {
             Class::Salu(salu) => (arithmetic(op, salu.kind)?, (op == Op::S_MOVK_I32).then_some(0)),
             Class::ScalarCompare(compare) => {
-                let is_short = compare.has_immediate && compare.operands == CompareType::I32;
-                (ScalarOpKind::Compare(comparison(compare)?), is_short.then_some(1))
+                let has_simm16 = compare.has_immediate && compare.operands == CompareType::I32;
+                (ScalarOpKind::Compare(comparison(compare)?), has_simm16.then_some(1))
             }
             Class::SaveExec(SaveExec { logic, saves_old: true }) => {
                 (ScalarOpKind::Logic(logic), None)
@@ -75,7 +76,7 @@ impl Operation {
             _ => return None,
         };
         let saves_exec = matches!(info.class, Class::SaveExec(_));
-        Some(Self { kind, words: 1 + usize::from(info.is_64_bit()), saves_exec, short })
+        Some(Self { kind, words: 1 + usize::from(info.is_64_bit()), saves_exec, simm16 })
     }
 
     pub(super) fn saves_exec(self) -> bool {
@@ -83,8 +84,8 @@ impl Operation {
     }
 
     pub(super) fn emit(self, code: &mut Code, mut sources: [Pair; 2], mut sink: Sink) {
-        if let Some(short) = self.short {
-            sources[short] = Pair::constant((sources[short].0[0].constant as i16 as u32).into());
+        if let Some(simm16) = self.simm16 {
+            sources[simm16] = Pair::constant((sources[simm16].0[0].constant as i16 as u32).into());
         }
         if self.saves_exec {
             sources[1] = Pair::slots(slot::EXEC, self.words as u8);
@@ -112,6 +113,7 @@ impl Operation {
             | ScalarOpKind::Compare(flag) => set_scc(code, flag),
             ScalarOpKind::AddWithCarry => set_scc(code, HostCondition::Below),
             _ => {
+                // SCC says whether the result is nonzero.
                 asm!(code; or eax, Rd(FIRST[self.words - 1]));
                 set_scc(code, HostCondition::Unequal);
             }
@@ -128,6 +130,7 @@ impl Operation {
         match self.kind {
             ScalarOpKind::Move => {}
             ScalarOpKind::Select => asm!(code; cmp BYTE [rdi + scc], 0; cmovz Rd(a), Rd(b)),
+            // ORs each quad's bits into its lowest, and multiplies by 15 to copy that to all four.
             ScalarOpKind::WholeQuad => asm!(code
                 ; rorx Rd(b), Rd(a), 1
                 ; or Rd(a), Rd(b)
@@ -150,6 +153,7 @@ impl Operation {
             ScalarOpKind::Add(_) => asm!(code; add eax, ecx),
             ScalarOpKind::Subtract(_) | ScalarOpKind::Compare(_) => asm!(code; sub eax, ecx),
             ScalarOpKind::AddWithCarry => {
+                // `neg` sets the host's carry flag if SCC is set.
                 asm!(code; movzx esi, BYTE [rdi + scc]; neg esi; adc eax, ecx)
             }
             ScalarOpKind::Multiply => asm!(code; imul eax, ecx),

@@ -26,10 +26,12 @@ pub(super) enum Use {
 #[derive(Clone, Copy)]
 enum RegisterOrMemory {
     Register(u8),
+    /// A byte offset in the register file.
     File(i32),
     Constant(DynamicLabel),
 }
 
+/// Emits an instruction with a `RegisterOrMemory` operand after `$start`, and before any `$end`.
 macro_rules! with_source {
     ($code:expr, $source:expr; $($start:tt)*) => { with_source!(@ $code, $source; [$($start)*] []) };
     (@ $code:expr, $source:expr; [$($start:tt)*] [$($end:tt)*]) => {
@@ -46,6 +48,7 @@ struct Schedule<'a> {
     nodes: &'a [Node],
     /// For each node, how many of its uses are still to come.
     uses: Vec<u32>,
+    /// For each node, the AVX2 register that holds it now.
     registers: Vec<Option<u8>>,
     /// A bit for each AVX2 register that is free.
     free: u16,
@@ -100,6 +103,7 @@ pub(super) fn emit(code: &mut Code, graph: &Graph, uses: &[(Id, Use)]) -> Vec<u8
 }
 
 impl Schedule<'_> {
+    /// Takes a free register. If there is none it flags the step, whose code is then thrown away.
     fn allocate(&mut self) -> u8 {
         if self.free == 0 {
             self.evict();
@@ -119,6 +123,7 @@ impl Schedule<'_> {
         }
     }
 
+    /// Counts one use of a node as done, and frees its register after the last.
     fn release(&mut self, id: Id) {
         self.uses[id] -= 1;
         if let Some(register) = self.registers[id].take_if(|_| self.uses[id] == 0) {
@@ -142,6 +147,7 @@ impl Schedule<'_> {
         self.in_memory(id).unwrap_or_else(|| RegisterOrMemory::Register(self.register(id)))
     }
 
+    /// The register that holds a node, which is computed or loaded first if necessary.
     fn register(&mut self, id: Id) -> u8 {
         if let Some(register) = self.registers[id] {
             return register;
@@ -191,7 +197,8 @@ impl Schedule<'_> {
         if self.in_memory(b).is_none() && self.in_memory(a).is_some() { (b, a) } else { (a, b) }
     }
 
-    /// The host's instruction overwrites its addend.
+    /// Emits `a * b + c`. `vfmadd231ps` overwrites its addend, so `c` is copied unless this is its
+    /// last use.
     fn fuse(&mut self, [a, b, c]: [Id; 3]) -> u8 {
         self.prepare(&[a, b, c]);
         let (a, b) = self.commute(a, b);
@@ -272,6 +279,8 @@ fn instruction(
         FloatTimes => two!(vmulps),
         FloatOver => two!(vdivps),
         SquareRoot => one!(vsqrtps),
+        // Bits 0 and 1 of the immediate are the rounding mode, and bit 3 suppresses the inexact
+        // exception.
         Nearest => one!(vroundps, 8),
         Floor => one!(vroundps, 9),
         Ceiling => one!(vroundps, 10),

@@ -1,4 +1,5 @@
-//! The vector steps of one block. Each stores its result, so that the code can leave at the next.
+//! The vector steps of one block. Each stores its result to the register file, so that the
+//! interpreter can take over at any step.
 
 use quadwave_isa::slot;
 use quadwave_simd::Primitive::*;
@@ -23,8 +24,8 @@ pub(super) struct Vectors {
 }
 
 impl Vectors {
-    pub(super) fn new(conditions: Conditions, is_full: bool) -> Self {
-        let halves = if is_full { conditions.size.mask_dwords() } else { 0 };
+    pub(super) fn new(conditions: Conditions, is_exec_full: bool) -> Self {
+        let halves = if is_exec_full { conditions.size.mask_dwords() } else { 0 };
         let full = (0..halves).map(|half| slot::EXEC + half).collect();
         Self { conditions, full, held: None, normal: Vec::new() }
     }
@@ -52,6 +53,7 @@ impl Vectors {
         })
     }
 
+    /// One quarter of a lane mask, as a condition with all ones in each lane that is set.
     fn lanes(&self, graph: &mut Graph, mask: Word, slice: u8) -> Id {
         graph.add(match mask.slot {
             spare::ZERO => Node::Constant(lane_mask((mask.constant >> (8 * slice)) as u8)),
@@ -104,6 +106,7 @@ impl Vectors {
         inputs
     }
 
+    /// Emits one vector operation, with the guards that hand it to the interpreter.
     pub(super) fn operate(
         &mut self,
         code: &mut Code,
@@ -152,6 +155,7 @@ impl Vectors {
                 asm!(code; mov [rdi + place::scalar(slot)], edx);
             }
         }
+        // The guards prove a row free of denormals only if they tested every lane of EXEC.
         let covers_exec = operand_map.active & !1 == slot::EXEC;
         let row = |input| if let Input::Row(row) = input { Some(row) } else { None };
         self.normal.extend(unchecked.into_iter().filter_map(row).filter(|_| covers_exec));
@@ -174,6 +178,8 @@ impl Vectors {
         self.held = (!registers.is_empty()).then_some((row, registers));
     }
 
+    /// Emits a read across lanes: fills `shuffle.staged`, and puts the lanes to write in the spare
+    /// write mask.
     pub(super) fn shuffle(&mut self, code: &mut Code, shuffle: &Shuffle) {
         let reads_all = shuffle.fetch_inactive || self.full.contains(&slot::EXEC);
         self.normal.retain(|row| row / 2 != shuffle.staged);
@@ -198,9 +204,10 @@ impl Vectors {
 
             let [zero_fills, writable] =
                 [shuffle.zero_fills, shuffle.writable].map(|lanes| (lanes >> (32 * half)) as u32);
-            let asking: u32 = (0..32).map(|lane| u32::from(from[lane].is_some()) << lane).sum();
+            let with_source: u32 =
+                (0..32).map(|lane| u32::from(from[lane].is_some()) << lane).sum();
             let (exec, mask) = (slot::EXEC + half, spare::WRITE_MASK + half);
-            let written = (asking | zero_fills) & writable;
+            let written = (with_source | zero_fills) & writable;
             match reads_all {
                 true => asm!(code; mov edx, written as i32),
                 false => asm!(code; or edx, zero_fills as i32; and edx, writable as i32),

@@ -9,7 +9,7 @@ use wait4::Wait4;
 /// How often each command runs, at least.
 const ROUNDS: usize = 7;
 
-/// A shared machine is slow for seconds at a time, so the rounds go on for longer than that.
+/// A busy host is slow for seconds at a time, so the rounds go on for longer than that.
 const SPAN: Duration = Duration::from_secs(20);
 
 /// The minimum of each measurement over several runs.

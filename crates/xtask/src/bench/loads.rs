@@ -8,7 +8,7 @@ use crate::outside::shared;
 
 const EXPORT: &str = "exp mrt0 v0, v1, v0, v1 done\ns_endpgm";
 
-/// A scenario of the outside material with one text replaced, and its shader found from anywhere.
+/// A scenario from `../shared` with `old` replaced by `new`, and with its file paths made absolute.
 fn edited(folder: &str, name: &str, [old, new]: [&str; 2]) -> Result<String> {
     let folder = shared(folder)?.canonicalize()?;
     let text = std::fs::read_to_string(folder.join(name))?;
@@ -20,6 +20,8 @@ fn edited(folder: &str, name: &str, [old, new]: [&str; 2]) -> Result<String> {
 pub(super) fn mask([width, height]: [u32; 2]) -> Result<String> {
     let size = format!("({width}, {height})");
     let mut text = edited("pixel-cases/heavy-mask", "1080p.ron", ["(1920, 1080)", &size])?;
+    // Each constant of the scenario is the extent of the view divided by the pixels along that
+    // axis.
     let scales = [("0.0015625000232830644", 3.0, width), ("0.002314814832061529", 2.5, height)];
     for (old, span, pixels) in scales {
         ensure!(text.contains(old), "heavy-mask no longer has the scale {old}");
@@ -35,7 +37,7 @@ pub(super) fn pixels(factor: u32) -> Result<String> {
 pub(super) fn triangles(factor: u32) -> Result<String> {
     let (mut random, mut vertices) = (fastrand::Rng::with_seed(1), String::new());
     for _ in 0..10_000 * factor {
-        let [x, y] = [random.f32(), random.f32()].map(|it| 2.0 * it - 1.0);
+        let [x, y] = [random.f32(), random.f32()].map(|fraction| 2.0 * fraction - 1.0);
         for [x, y] in [[x, y], [x + 0.02, y], [x, y + 0.02]] {
             writeln!(vertices, "(position: ({x}, {y}, 0, 1)),")?;
         }

@@ -90,8 +90,8 @@ impl Bench {
             // The time of a run counts only if its result is right.
             output_of(&mut self.quadwave("check", &scenario, 2))?;
             baseline.args([name, "256", count]);
-            let times =
-                side_by_side([self.quadwave("run", &scenario, 1), baseline])?.map(|it| it.cpu_ms);
+            let times = side_by_side([self.quadwave("run", &scenario, 1), baseline])?
+                .map(|usage| usage.cpu_ms);
             self.ratio(&format!("`{name}` against native code"), times, Target::AtMost(10.0));
             product *= times[0] / times[1];
         }
@@ -124,7 +124,8 @@ impl Bench {
         }
         let mask = full_hd("heavy-mask")?;
         let commands = [("run", 1), ("run", 2), ("check", 1)];
-        let [one, two, check] = side_by_side(commands.map(|it| self.quadwave(it.0, &mask, it.1)))?;
+        let [one, two, check] =
+            side_by_side(commands.map(|(verb, threads)| self.quadwave(verb, &mask, threads)))?;
         let work = "`heavy-mask`, one thread against two, by the clock";
         self.ratio(work, [one.wall_ms, two.wall_ms], Target::AtLeast(1.7));
         let work = "`check` against `run` on `heavy-mask`";
@@ -150,15 +151,15 @@ impl Bench {
         ];
         for (kind, load) in kinds {
             let files = [self.save("large.ron", load(10)?)?, self.save("small.ron", load(1)?)?];
-            let times =
-                side_by_side(files.map(|it| self.quadwave("run", &it, 1)))?.map(|it| it.cpu_ms);
+            let times = side_by_side(files.map(|file| self.quadwave("run", &file, 1)))?
+                .map(|usage| usage.cpu_ms);
             self.ratio(&format!("Ten times the {kind}"), times, Target::AtMost(12.0));
         }
         let size = [3840, 2160];
         let [usage] =
             side_by_side([self.quadwave("run", &self.save("4k.ron", loads::mask(size)?)?, 1)])?;
         let [peak, picture] =
-            [usage.peak_bytes as f64, f64::from(size[0] * size[1] * 16)].map(|it| it / 1e6);
+            [usage.peak_bytes as f64, f64::from(size[0] * size[1] * 16)].map(|bytes| bytes / 1e6);
         let (work, measured) = (
             "Peak memory at 3840x2160 against the picture",
             format!("{peak:.0} MB, {picture:.0} MB"),

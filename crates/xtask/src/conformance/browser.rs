@@ -96,7 +96,9 @@ impl Browser {
 
     fn find(&mut self, selector: &str, text: &str) -> Result<(f64, f64)> {
         for _ in 0..300 {
-            if let Some(found) = self.visible(selector)?.iter().find(|it| it.2.contains(text)) {
+            if let Some(found) =
+                self.visible(selector)?.iter().find(|element| element.2.contains(text))
+            {
                 return Ok((found.0, found.1));
             }
             std::thread::sleep(std::time::Duration::from_millis(50));

@@ -45,11 +45,14 @@ fn run_on(chip: &'static Chip) -> Result<()> {
         let blocks: Vec<_> = blocks.iter().map(padded).collect();
         let answers = llvm_mc::disassemble(&blocks, target)?;
         let (mut valid, mut wrong, mut kinds) = (0_u32, 0, BTreeMap::new());
-        let decoded = blocks.iter().zip(answers).filter_map(|(block, it)| Some((block, it?)));
-        let decoded: Vec<_> = decoded.filter(|it| it.1.is_valid()).collect();
-        let texts: Vec<_> = decoded.iter().map(|it| it.1.text.as_str()).collect();
+        let decoded =
+            blocks.iter().zip(answers).filter_map(|(block, answer)| Some((block, answer?)));
+        let decoded: Vec<_> = decoded.filter(|(_, listed)| listed.is_valid()).collect();
+        let texts: Vec<_> = decoded.iter().map(|(_, listed)| listed.text.as_str()).collect();
         for ((block, listed), again) in decoded.iter().zip(llvm_mc::assemble(&texts, target)?) {
-            if !again.is_some_and(|it| it.bytes == listed.bytes && block.starts_with(&it.bytes)) {
+            if !again
+                .is_some_and(|again| again.bytes == listed.bytes && block.starts_with(&again.bytes))
+            {
                 continue;
             }
             valid += 1;

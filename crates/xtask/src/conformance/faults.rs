@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use super::harness::program;
 use crate::outside::shared;
 
-/// The start of a row that is itself wrong, with its pattern and the right one. The errata have the evidence.
+/// The start of a row of `cases.tsv` that expects the wrong output. `CORRECTION` has its pattern
+/// and the right one, and `docs/errata.md` has the evidence.
 const CORRECTED_ROW: &str = "verdicts\tlistings/radv-constant-data\ttrace mesa25-navi31.txt";
 const CORRECTION: (&str, &str) = (r"\(0\.1, ", r"\(0\.11, ");
 

@@ -15,7 +15,10 @@ pub(super) fn run() -> Result<()> {
     let program = program()?;
     let mut pages = vec![project().join("README.md")];
     for entry in std::fs::read_dir(project().join("docs"))? {
-        pages.extend(Some(entry?.path()).filter(|it| it.extension().is_some_and(|it| it == "md")));
+        pages.extend(
+            Some(entry?.path())
+                .filter(|path| path.extension().is_some_and(|extension| extension == "md")),
+        );
     }
     let outcomes =
         pages.par_iter().map(|page| follow(page, &program)).collect::<Result<Vec<_>>>()?;
@@ -39,7 +42,7 @@ fn follow(page: &Path, program: &Path) -> Result<Vec<Result<()>>> {
         ensure!(is_allowed, "{command}: {}\n{printed}", output.status);
         shown
             .split("...\n")
-            .map(|it| it.trim_end_matches("...").trim_end())
+            .map(|part| part.trim_end_matches("...").trim_end())
             .try_fold(&printed[..], |rest, part| {
                 Ok(rest
                     .split_once(part)
@@ -48,9 +51,9 @@ fn follow(page: &Path, program: &Path) -> Result<Vec<Result<()>>> {
             })
             .map(drop)
     };
-    let blocks = text.split("```console").skip(1).filter_map(|it| it.split("```").next());
+    let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
     Ok(blocks
-        .flat_map(|it| it.split("\n$ ").skip(1))
-        .map(|it| run(it).context(page.display().to_string()))
+        .flat_map(|block| block.split("\n$ ").skip(1))
+        .map(|example| run(example).context(page.display().to_string()))
         .collect())
 }

@@ -71,7 +71,7 @@ fn choose(named: &[String], has_shared: bool) -> Result<(Vec<Suite>, Vec<&'stati
         ensure!(names.contains(&name.as_str()), "no suite `{name}`; try {}", names.join(", "));
     }
     let wanted =
-        SUITES.iter().filter(|suite| named.is_empty() || named.iter().any(|it| it == suite.0));
+        SUITES.iter().filter(|suite| named.is_empty() || named.iter().any(|name| name == suite.0));
     let (chosen, left_out): (Vec<Suite>, Vec<Suite>) =
         wanted.partition(|suite| has_shared || suite.1 == Material::Own);
     let left_out: Vec<_> = left_out.iter().map(|suite| suite.0).collect();

@@ -10,7 +10,9 @@ use super::harness::{expect, tally};
 use crate::outside::shared_entries;
 
 pub(super) fn run() -> Result<()> {
-    let rules = shared_entries("mask-rules", |it| it.extension().is_some_and(|it| it == "ll"))?;
+    let rules = shared_entries("mask-rules", |path| {
+        path.extension().is_some_and(|extension| extension == "ll")
+    })?;
     let needs_its_rule = |shader: &Path| {
         let rule = shader.file_stem().context("no name")?.to_string_lossy();
         judge(shader, Policy::all(), Verdict::Pass)?;
@@ -18,14 +20,14 @@ pub(super) fn run() -> Result<()> {
     };
     tally(
         "shaders pass under every policy, and fail without their rule",
-        rules.par_iter().map(|it| needs_its_rule(it)).collect(),
+        rules.par_iter().map(|shader| needs_its_rule(shader)).collect(),
     )?;
     let cases = shared_entries("miscompiles", Path::is_dir)?;
     tally(
         "miscompiled shaders pass under every policy",
         cases
             .par_iter()
-            .map(|it| judge(&it.join("shader.ll"), Policy::all(), Verdict::Pass))
+            .map(|case| judge(&case.join("shader.ll"), Policy::all(), Verdict::Pass))
             .collect(),
     )
 }
@@ -37,6 +39,6 @@ fn judge(shader: &Path, policies: Vec<Policy>, wanted: Verdict) -> Result<()> {
     anyhow::ensure!(functions.len() >= how.policies.len(), "a policy gave no verdict");
     functions
         .iter()
-        .try_for_each(|it| expect(&it.report, wanted))
+        .try_for_each(|function| expect(&function.report, wanted))
         .context(shader.display().to_string())
 }

@@ -44,25 +44,32 @@ pub(super) fn run() -> Result<()> {
         check(&witness, &with_shader(case.join("good.s")), Verdict::Pass)?;
         check(&witness, &bad, Verdict::Fail)
     });
-    let kernels = shared_entries("kernels", |path| path.extension().is_some_and(|it| it == "ron"))?;
+    let kernels = shared_entries("kernels", |path| {
+        path.extension().is_some_and(|extension| extension == "ron")
+    })?;
     let listings = shared_entries("miscompiles", Path::is_dir)?
         .into_iter()
-        .flat_map(|case| ["good.s", "bad.s"].map(|it| case.join(it)));
+        .flat_map(|case| ["good.s", "bad.s"].map(|name| case.join(name)));
     let listings = listings.chain(builds.iter().map(|build| build.with_extension("s")));
     [
         tally("pixel-case builds pass, from .bin and from .s", forms.collect()),
         tally(
             "builds give the same bytes on one thread and on two",
-            builds.iter().map(|it| same_on_two_threads(it)).collect(),
+            builds.iter().map(|build| same_on_two_threads(build)).collect(),
         ),
         tally("witnesses pass with good.s and fail with bad.s", witnessed.collect()),
         tally(
             "kernels pass",
-            kernels.iter().map(|it| check(it, &Options::default(), Verdict::Pass)).collect(),
+            kernels
+                .iter()
+                .map(|kernel| check(kernel, &Options::default(), Verdict::Pass))
+                .collect(),
         ),
         tally(
             "listings trace as bare shaders",
-            listings.map(|it| traces_bare(&it).with_context(|| it.display().to_string())).collect(),
+            listings
+                .map(|listing| traces_bare(&listing).with_context(|| listing.display().to_string()))
+                .collect(),
         ),
     ]
     .into_iter()

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use super::harness::tally;
 use crate::outside::{output_of, shared};
 
-/// Over all kernels of a family, in percent: gaps exact, stalls exact and cycle error.
-/// A change may only improve them.
+/// The scores to keep, over all kernels of a family, in percent: gaps predicted exactly, stalls
+/// predicted exactly, and the error in cycles. A change may only improve them.
 const SCORES: [(&str, [f64; 3]); 5] = [
     ("gfx11 compiled", [99.1, 98.1, 0.4]),
     ("gfx11 handwritten", [83.5, 34.4, 5.5]),
@@ -43,9 +43,9 @@ pub(super) fn run() -> Result<()> {
     let all = score(&names, folder.path())?;
     print!("all:\n{all}");
     let holds = |(family, [exact, stalls, error]): (&str, [f64; 3])| {
-        let line = all.lines().find(|it| it.starts_with(family)).context(family.to_owned())?;
+        let line = all.lines().find(|line| line.starts_with(family)).context(family.to_owned())?;
         let now = Vec::from_iter(
-            line.split_whitespace().filter_map(|it| it.strip_suffix('%')?.parse::<f64>().ok()),
+            line.split_whitespace().filter_map(|word| word.strip_suffix('%')?.parse::<f64>().ok()),
         );
         ensure!(
             now.len() == 3 && now[0] >= exact && now[1] >= stalls && now[2] <= error,
@@ -56,9 +56,10 @@ pub(super) fn run() -> Result<()> {
     tally("families keep their scores", SCORES.map(holds).into())
 }
 
-/// A kernel's family, as the scorer groups kernels.
+/// A kernel's family, as the scorer groups kernels: its generation, whether it is a microbenchmark,
+/// and whether it is compiled.
 fn family(name: &str) -> (&str, bool, bool) {
-    let is_compiled = ["/tg_E", "/tg_r_", "/radv_"].iter().any(|it| name.contains(it));
+    let is_compiled = ["/tg_E", "/tg_r_", "/radv_"].iter().any(|part| name.contains(part));
     (&name[..5], name.contains("/mb_"), is_compiled)
 }
 

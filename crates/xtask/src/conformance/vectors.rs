@@ -62,7 +62,7 @@ struct FloatCheck {
 pub(super) fn run() -> Result<()> {
     let mut outcomes = Vec::new();
     for file in shared_entries("instruction-vectors", |path| {
-        path.extension().is_some_and(|it| it == "jsonl")
+        path.extension().is_some_and(|extension| extension == "jsonl")
     })? {
         for line in std::fs::read_to_string(file)?.lines() {
             let vector: Vector = serde_json::from_str(line)?;
@@ -101,7 +101,7 @@ impl Vector {
             memory.map_zeroed_at("memory", address, region.size, Access::ReadWrite)?;
             memory
                 .fill(address, &hex::decode(&region.bytes)?)
-                .or_else(|it| if region.bytes.is_empty() { Ok(()) } else { Err(it) })?;
+                .or_else(|error| if region.bytes.is_empty() { Ok(()) } else { Err(error) })?;
         }
         let launch = |first: usize| {
             let mut wave = Wave::new(&program, 0);
@@ -163,7 +163,7 @@ impl Vector {
                 let (actual, mask): (Result<u32>, _) =
                     (read(name, lane, 0), masks.get(lane).and_then(number));
                 let actual = actual?;
-                let is_equal = (actual ^ expected) & mask.map_or(u32::MAX, |it| it as u32) == 0;
+                let is_equal = (actual ^ expected) & mask.map_or(u32::MAX, |mask| mask as u32) == 0;
                 ensure!(
                     is_equal || self.is_within_slack(actual, expected),
                     "{name} in lane {lane} is {actual:#x}, not {expected:#x}"
@@ -184,8 +184,8 @@ impl Vector {
                 }
                 other => bail!("cannot read a float as {other}"),
             };
-            let holds = check.value.map_or(actual.is_nan(), |it| {
-                actual == it || (actual - it).abs() <= check.abs_tol.unwrap_or(0.0)
+            let holds = check.value.map_or(actual.is_nan(), |wanted| {
+                actual == wanted || (actual - wanted).abs() <= check.abs_tol.unwrap_or(0.0)
             });
             ensure!(holds, "{} in lane {lane} is {actual}, not {:?}", check.reg, check.value);
         }

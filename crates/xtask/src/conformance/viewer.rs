@@ -25,7 +25,7 @@ fn try_each(uses: &[Use]) -> Result<()> {
     let mut browser = Browser::start(&folder.path().join("profile"))?;
     tally(
         "uses of the viewer work",
-        uses.iter().map(|it| it(&mut browser, folder.path())).collect(),
+        uses.iter().map(|try_use| try_use(&mut browser, folder.path())).collect(),
     )
 }
 
@@ -75,8 +75,11 @@ fn see_a_miscompile(browser: &mut Browser, folder: &Path) -> Result<()> {
     verifying.asm = Some(case.join("bad.s"));
     how.verified =
         quadwave::verify(case.join("shader.ll"), &Options::default(), &verifying)?.functions.pop();
-    let witness =
-        how.verified.as_ref().and_then(|it| it.counterexample.clone()).unwrap_or_default();
+    let witness = how
+        .verified
+        .as_ref()
+        .and_then(|verified| verified.counterexample.clone())
+        .unwrap_or_default();
     browser.open(&write(folder, &Scenario::parse(&witness, &Options::default())?, &how)?, "")?;
     browser.shows("#verdict", "fail")?;
     browser.shows(".row.chosen .lane.faulty.off", "h")?;

@@ -81,7 +81,7 @@ fn ll_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder) {
         let path = entry?.into_path();
-        if path.extension().is_some_and(|it| it == "ll") {
+        if path.extension().is_some_and(|extension| extension == "ll") {
             files.push(path.strip_prefix(folder)?.to_owned());
         }
     }
@@ -107,7 +107,8 @@ fn draw(order: &[PathBuf], skip: usize, count: usize, all_chips: bool) -> Result
 
 fn verify(case: &Case, program: &Path, args: &Args) -> Result<Outcome> {
     let base = args.out.join(case.chip).join(&case.file);
-    let [lines, errors, status] = ["jsonl", "stderr", "status"].map(|it| base.with_extension(it));
+    let [lines, errors, status] =
+        ["jsonl", "stderr", "status"].map(|extension| base.with_extension(extension));
     let text = |path| Ok::<_, anyhow::Error>(String::from_utf8_lossy(&std::fs::read(path)?).into());
     let read = || -> Result<Outcome> {
         let [status, lines, errors]: [String; 3] = [text(&status)?, text(&lines)?, text(&errors)?];
@@ -131,7 +132,10 @@ fn verify(case: &Case, program: &Path, args: &Args) -> Result<Outcome> {
     command.args(["--target", case.chip, "--json", "--threads", "1"]).env("RAYON_NUM_THREADS", "1");
     command.stdin(Stdio::null()).stdout(File::create(&lines)?).stderr(File::create(&errors)?);
     let ended = command.status().context("cannot run timeout")?;
-    std::fs::write(&status, ended.code().map_or(ended.to_string(), |it| it.to_string()) + "\n")?;
+    std::fs::write(
+        &status,
+        ended.code().map_or(ended.to_string(), |code| code.to_string()) + "\n",
+    )?;
     read()
 }
 
@@ -156,7 +160,7 @@ mod tests {
         let mut parts = sample(0, 7);
         parts.extend(sample(7, 13));
         assert_eq!(parts, sample(0, 20));
-        assert_eq!(parts.iter().filter(|it| it.chip == "gfx1200").count(), 5);
+        assert_eq!(parts.iter().filter(|case| case.chip == "gfx1200").count(), 5);
         assert_eq!(draw(&names(), 7, 3, true).unwrap().len(), 12);
         assert!(draw(&names(), 8, 13, false).is_err());
     }

@@ -61,7 +61,7 @@ impl Outcome {
     }
 
     pub(super) fn needs_reading(&self) -> bool {
-        self.trouble.is_some() || self.reports.iter().any(|it| it.verdict == Verdict::Fail)
+        self.trouble.is_some() || self.reports.iter().any(|report| report.verdict == Verdict::Fail)
     }
 }
 
@@ -87,7 +87,7 @@ impl Counts {
     fn add(&mut self, reports: &[Report]) {
         self.files += 1;
         for report in reports {
-            let kind = report.unknowns.first().map_or("unstated", |it| it.kind.as_str());
+            let kind = report.unknowns.first().map_or("unstated", |unknown| unknown.kind.as_str());
             *match report.verdict {
                 Verdict::Pass => &mut self.pass,
                 Verdict::Fail => &mut self.fail,
@@ -104,9 +104,10 @@ impl Summary {
         self.total.add(&outcome.reports);
         let place = format!("{} {}", case.file.display(), case.chip);
         self.troubles.extend(outcome.trouble.iter().map(|why| format!("{place}: {why}")));
-        for report in outcome.reports.iter().filter(|it| it.verdict == Verdict::Fail) {
+        for report in outcome.reports.iter().filter(|report| report.verdict == Verdict::Fail) {
             let cause = report.failures.first().or(report.findings.first());
-            let cause = cause.map(|it| format!("{}: {}", it.kind, it.message)).unwrap_or_default();
+            let cause =
+                cause.map(|cause| format!("{}: {}", cause.kind, cause.message)).unwrap_or_default();
             self.failures.push(format!("{place} @{}: {cause}", report.function));
         }
     }

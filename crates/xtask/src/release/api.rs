@@ -59,12 +59,16 @@ fn of_json(json: &Path) -> Result<Api> {
         let line = entry.to_string();
         // Gaining an auto trait is compatible.
         if line.starts_with("impl") && line.contains(" !")
-            || UNSTABLE_TRAITS.iter().any(|it| line.contains(it))
+            || UNSTABLE_TRAITS.iter().any(|name| line.contains(name))
         {
             continue;
         }
         if let Some(item) = krate.index.get(&entry.id()) {
-            api.extend(closed_sets(&krate, item).into_iter().map(|it| format!("{line}: {it}")));
+            api.extend(
+                closed_sets(&krate, item)
+                    .into_iter()
+                    .map(|statement| format!("{line}: {statement}")),
+            );
         }
         // Becoming `const` or gaining a guaranteed layout is compatible too.
         api.insert(line.replacen("#[repr(transparent)] ", "", 1));
@@ -84,7 +88,7 @@ fn closed_sets(krate: &Crate, item: &Item) -> Vec<String> {
         Vec::from_iter((is_exhaustive && !has_private).then_some(statement))
     };
     match &item.inner {
-        ItemEnum::Struct(it) => match &it.kind {
+        ItemEnum::Struct(structure) => match &structure.kind {
             StructKind::Plain { fields, has_stripped_fields } => {
                 all_fields(fields, *has_stripped_fields)
             }
@@ -92,27 +96,30 @@ fn closed_sets(krate: &Crate, item: &Item) -> Vec<String> {
             // The item's own line shows a tuple's fields.
             StructKind::Tuple(_) => Vec::new(),
         },
-        ItemEnum::Variant(it) => match &it.kind {
+        ItemEnum::Variant(variant) => match &variant.kind {
             VariantKind::Struct { fields, has_stripped_fields } => {
                 all_fields(fields, *has_stripped_fields)
             }
             VariantKind::Plain | VariantKind::Tuple(_) => Vec::new(),
         },
-        ItemEnum::Enum(it) => {
+        ItemEnum::Enum(enumeration) => {
             // A variant's position shows through `as` and a derived `Ord`.
-            let positions = it.variants.iter().enumerate();
+            let positions = enumeration.variants.iter().enumerate();
             let positions = positions.map(|(at, id)| format!("has {} at position {at}", name(id)));
-            let all = format!("has only the variants {{{}}}", sorted(&it.variants));
-            positions.chain((is_exhaustive && !it.has_stripped_variants).then_some(all)).collect()
+            let all = format!("has only the variants {{{}}}", sorted(&enumeration.variants));
+            positions
+                .chain((is_exhaustive && !enumeration.has_stripped_variants).then_some(all))
+                .collect()
         }
-        ItemEnum::Trait(it) => {
-            let required = it.items.iter().copied().filter(|id| match &krate.index[id].inner {
-                ItemEnum::Function(function) => !function.has_body,
-                ItemEnum::AssocConst { value, .. } => value.is_none(),
-                _ => true,
-            });
+        ItemEnum::Trait(definition) => {
+            let required =
+                definition.items.iter().copied().filter(|id| match &krate.index[id].inner {
+                    ItemEnum::Function(function) => !function.has_body,
+                    ItemEnum::AssocConst { value, .. } => value.is_none(),
+                    _ => true,
+                });
             let required = format!("requires only {{{}}}", sorted(&Vec::from_iter(required)));
-            let is_dyn = it.is_dyn_compatible.then(|| "is dyn compatible".to_owned());
+            let is_dyn = definition.is_dyn_compatible.then(|| "is dyn compatible".to_owned());
             [required].into_iter().chain(is_dyn).collect()
         }
         _ => Vec::new(),

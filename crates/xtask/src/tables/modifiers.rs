@@ -29,14 +29,15 @@ pub(super) fn accepted(probe: &Probe) -> Vec<String> {
     flags.chain(lists.into_iter().filter_map(|(name, field)| list(probe, name, field))).collect()
 }
 
-/// Which bit of the field each place of a list, or each bit of a number, shows.
+/// Describes a modifier such as `op_sel:[0,1,0]`: for each element of the printed list, or each bit
+/// of a printed number, the bit of `field` that it shows, or `-` for none.
 fn list(probe: &Probe, name: &str, field: Field) -> Option<String> {
     let places = |probe: &Probe| -> Option<Vec<bool>> {
         let text = probe.text()?;
         let value = text.split(' ').find_map(|word| word.strip_prefix(name)?.strip_prefix(':'))?;
         Some(match value.parse::<u32>() {
             Ok(number) => (0..=number.ilog2()).map(|bit| number >> bit & 1 != 0).collect(),
-            Err(_) => value.trim_matches(['[', ']']).split(',').map(|it| it == "1").collect(),
+            Err(_) => value.trim_matches(['[', ']']).split(',').map(|digit| digit == "1").collect(),
         })
     };
     let mut digits = Vec::new();
@@ -51,11 +52,12 @@ fn list(probe: &Probe, name: &str, field: Field) -> Option<String> {
     (!digits.is_empty()).then(|| format!("+{name}:{}", String::from_iter(digits)))
 }
 
-/// How a source shows its `neg` bit. Short encodings have that bit only with DPP.
+/// The table's flag for how a source prints its `neg` bit: as a minus sign, as `sext`, or not at
+/// all. Short encodings have that bit only with DPP.
 pub(super) fn sign_flag(probe: &Probe, field: Field, position: usize) -> &'static str {
     let signed = if probe.has(Field::Neg) { Some(probe.clone()) } else { probe.in_form(Form::Dpp) };
     let toggled =
-        signed.zip(field.modifier_bit()).map(|(it, bit)| it.toggled(Field::Neg, bit.into()));
+        signed.zip(field.modifier_bit()).map(|(probe, bit)| probe.toggled(Field::Neg, bit.into()));
     let text = toggled.and_then(|probe| probe.text()).unwrap_or_default();
     // DPP compares leave out the VCC that plain ones print.
     let omitted = probe

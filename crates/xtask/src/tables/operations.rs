@@ -53,7 +53,9 @@ pub(super) fn shared_name(mnemonic: &str) -> String {
         }
     }
     // Only LDS instructions kept the type in front of `d16`.
-    let half = ["_d16_hi", "_d16"].into_iter().find_map(|it| Some((name.strip_suffix(it)?, it)));
+    let half = ["_d16_hi", "_d16"]
+        .into_iter()
+        .find_map(|suffix| Some((name.strip_suffix(suffix)?, suffix)));
     match half.and_then(|(rest, half)| Some((rest.rsplit_once('_')?, half))) {
         Some(((access, kind), half)) if !name.starts_with("ds_") => {
             format!("{access}{half}_{kind}")

@@ -9,6 +9,7 @@ use quadwave_isa::{Chip, Target, WaveSize};
 
 use crate::llvm_mc::{self, Listed, PADDING};
 
+/// Machine code to disassemble, and the wave size to do it for.
 type Question = (WaveSize, Vec<u8>);
 
 /// Caches `llvm-mc`'s answers. A question with no cached answer gets `None` for now, and is queued.
@@ -16,14 +17,15 @@ pub(super) struct Oracle {
     pub chip: &'static Chip,
     layouts: Vec<Layout>,
     answers: RefCell<HashMap<Question, Option<Listed>>>,
-    open: RefCell<BTreeSet<Question>>,
-    guessed: Cell<bool>,
+    queued: RefCell<BTreeSet<Question>>,
+    /// The current item has asked a question with no cached answer, so it must be run again.
+    has_missed: Cell<bool>,
 }
 
 impl Oracle {
     pub(super) fn new(chip: &'static Chip) -> Self {
-        let (answers, open, guessed) = Default::default();
-        Self { chip, layouts: Layout::all(chip), answers, open, guessed }
+        let (answers, queued, has_missed) = Default::default();
+        Self { chip, layouts: Layout::all(chip), answers, queued, has_missed }
     }
 
     /// Runs `work` on each item, asks `llvm-mc` the queued questions, and repeats for the items that
@@ -38,11 +40,11 @@ impl Oracle {
         while !unsettled.is_empty() {
             unsettled.retain(|&at| {
                 results[at] = work(&items[at]);
-                self.guessed.take()
+                self.has_missed.take()
             });
-            let open = self.open.take();
+            let queued = self.queued.take();
             for wave_size in [WaveSize::W32, WaveSize::W64] {
-                let asked = open.iter().filter(|question| question.0 == wave_size);
+                let asked = queued.iter().filter(|question| question.0 == wave_size);
                 let blocks: Vec<_> = asked.clone().map(|question| question.1.clone()).collect();
                 let target = Target::new(self.chip, wave_size);
                 let answers = llvm_mc::disassemble(&blocks, target)?;
@@ -99,6 +101,7 @@ impl Probe<'_> {
         let halves = [Family::VopdX, Family::VopdY];
         let half = halves.iter().position(|&half| half == family);
         if let Some(half) = half {
+            // Only a whole pair decodes, so the other half is filled with `v_dual_mov_b32`.
             const MOVE: u32 = 8;
             let other = self.oracle.probe(halves[1 - half], MOVE)?;
             let partner = other.layout.pack(&other.with(Field::Vdst, 1).fields);
@@ -108,8 +111,8 @@ impl Probe<'_> {
         let question = (self.wave_size, block.flat_map(u32::to_le_bytes).collect::<Vec<_>>());
         let answers = self.oracle.answers.borrow();
         let Some(answer) = answers.get(&question) else {
-            self.oracle.open.borrow_mut().insert(question);
-            self.oracle.guessed.set(true);
+            self.oracle.queued.borrow_mut().insert(question);
+            self.oracle.has_missed.set(true);
             return None;
         };
         // An opcode number may spill into the bits that tell families apart.

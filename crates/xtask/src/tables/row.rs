@@ -6,10 +6,14 @@ use quadwave_isa::encoding::{self, Family, Field, Layout, words_of};
 use super::probe::{Named, Oracle, Probe, operands};
 use super::{modifiers, operations, types};
 
+/// The source operand code of v0.
 const VGPR: u32 = 256;
+/// The offset that SMEM probes use, and how `llvm-mc` prints it.
 const SCALAR_OFFSET: (u32, &str) = (0x48, "0x48");
 const SOURCES: [Field; 3] = [Field::Src0, Field::Src1, Field::Src2];
 
+/// Each field's marker: a register number that no other field gets, so that a printed operand shows
+/// which field it came from.
 #[rustfmt::skip]
 const MARKERS: [(Field, u32); 14] = [
     (Field::Vdst, 8), (Field::Sdst, 16), (Field::Src0, 24), (Field::Src1, 32), (Field::Src2, 40),
@@ -22,9 +26,11 @@ const MARKERS: [(Field, u32); 14] = [
 pub(super) fn find(oracle: &Oracle, layout: &Layout, number: u32) -> Option<String> {
     let family = layout.family;
     // Asking about all starting probes at once saves runs of llvm-mc.
-    let starts: Vec<_> =
-        starts(&oracle.probe(family, number)?).into_iter().map(|it| (it.ask(), it)).collect();
-    let decoded = starts.into_iter().filter_map(|(listed, it)| Some((listed?, it)));
+    let starts: Vec<_> = starts(&oracle.probe(family, number)?)
+        .into_iter()
+        .map(|probe| (probe.ask(), probe))
+        .collect();
+    let decoded = starts.into_iter().filter_map(|(listed, probe)| Some((listed?, probe)));
     let (listed, start) = decoded.min_by_key(|start| !start.0.is_valid())?;
     if layout.unpack(&words_of(&listed.bytes))[Field::Op] != number {
         return None;
@@ -100,6 +106,7 @@ fn shown(probe: &Probe, field: Field, code: u32) -> Option<Named> {
     named.into_iter().find(|named| named.first == code % VGPR)
 }
 
+/// `start`, with its marker in each field that prints as a register operand.
 fn marked<'a>(start: &Probe<'a>) -> Probe<'a> {
     let mut probe = start.clone();
     for (field, marker) in MARKERS.into_iter().filter(|marker| start.has(marker.0)) {
@@ -117,6 +124,7 @@ fn marked<'a>(start: &Probe<'a>) -> Probe<'a> {
     probe
 }
 
+/// The table's entry, such as `saddr:2`, for the printed operand at `position`.
 fn slot(probe: &Probe, operation: &str, position: usize, operand: &str) -> Option<String> {
     let family = probe.layout.family;
     if family.is_image() && position == 1 {
@@ -143,6 +151,7 @@ fn slot(probe: &Probe, operation: &str, position: usize, operand: &str) -> Optio
     Some(word.to_owned())
 }
 
+/// The table's entry for a register operand: its field, its type or width, and its flags.
 fn registers(probe: &Probe, operation: &str, position: usize, named: Named) -> Option<String> {
     let family = probe.layout.family;
     let (mut field, marker) = MARKERS.into_iter().find(|marker| marker.1 == named.first)?;
@@ -179,6 +188,7 @@ fn registers(probe: &Probe, operation: &str, position: usize, named: Named) -> O
     Some(format!("{}:{kind}{}{flags}", field.name(), if named.is_half { ":half" } else { "" }))
 }
 
+/// The table's entry for an immediate operand: its field, and the style in which it is printed.
 fn immediate(probe: &Probe, operation: &str, position: usize, operand: &str) -> Option<String> {
     let field = match probe.layout.family {
         Family::Sopp | Family::Sopk => Field::Simm,
@@ -199,7 +209,9 @@ fn immediate(probe: &Probe, operation: &str, position: usize, operand: &str) -> 
         () if operation == "s_waitcnt" => "waitcnt",
         () if operation == "s_delay_alu" => "delay",
         () if operation == "s_version" => "version",
-        () if ["branch", "s_call", "subvector"].iter().any(|it| operation.contains(it)) => "branch",
+        () if ["branch", "s_call", "subvector"].iter().any(|part| operation.contains(part)) => {
+            "branch"
+        }
         () => match samples.each_ref().map(|sample| sample.as_ref().map(Option::as_deref)) {
             [Some(None), ..] => "optional",
             [_, Some(Some("0x1")), _] => "hex",
