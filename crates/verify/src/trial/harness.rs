@@ -33,7 +33,7 @@ pub(crate) struct Harness<'a> {
 
 pub(crate) enum Implementation<'a> {
     Code(Box<MachineCode<'a>>),
-    Policy(MaskPlan<'a>),
+    Policy(Box<MaskPlan<'a>>),
 }
 
 impl<'a> Harness<'a> {
@@ -70,7 +70,7 @@ impl<'a> Harness<'a> {
         Layout::candidates(function, convention, abi, chip, false)?;
         let generator = InputGenerator::new(file, function, convention, abi, lanes)?;
         let static_lds = static_lds(file, convention, abi);
-        let implementation = Implementation::Policy(policy.plan(function));
+        let implementation = Implementation::Policy(policy.plan(function).into());
         let target = Target::new(chip, chip.default_wave_size());
         Ok((
             Self { file, function, convention, target, lanes, static_lds, implementation },
