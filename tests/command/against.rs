@@ -32,7 +32,8 @@ fn a_function_s_results_and_saved_registers_are_compared_and_its_temporaries_are
 
 #[test]
 fn the_waits_of_a_gfx12_prologue_do_not_make_integers_look_like_floats() {
-    let code = "s_wait_expcnt 0\ns_wait_samplecnt 0\nv_and_b32 v0, 0xff00, v0
+    let code = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1200\"
+        s_wait_expcnt 0\ns_wait_samplecnt 0\nv_and_b32 v0, 0xff00, v0
         v_or_b32 v0, 0x3f800010, v0\ns_setpc_b64 s[30:31]";
     assert_mentions(&compare(code, ("0x3f800010", "0x3f800020"), 1), &["v0 at the return"]);
 }
