@@ -10,11 +10,11 @@ use object::{
 
 use crate::error::{Cause, LoadResult, Problem};
 use crate::limits::{MAX_BYTES, too_large};
-use crate::link;
 use crate::link::{OffsetTable, Section, SectionContents};
 use crate::metadata::descriptor::{Descriptor, LEGACY_HEADER_SIZE};
 use crate::object::Object;
 use crate::options::Options;
+use crate::{dwarf, link};
 
 type Elf<'a> = ElfFile64<'a, Endianness>;
 
@@ -76,6 +76,9 @@ pub(crate) fn object(bytes: &[u8], options: &Options) -> LoadResult<Object> {
     linker.read_symbols(&mut object)?;
     linker.relocate(&mut object)?;
     read_metadata(&elf, bytes, &mut object)?;
+    // Debug information changes no result, so damage to it only loses the source lines.
+    let debug_section = |name: &str| linker.debug_section(name).unwrap_or_default();
+    object.line_rows = dwarf::line_rows(debug_section).unwrap_or_default();
     Ok(object)
 }
 
@@ -153,6 +156,30 @@ impl<'a> Linker<'a> {
             self.starts[section.index().0]?
                 + Some(within).filter(|&within| within <= section.size())? as u32,
         )
+    }
+
+    /// A section of DWARF, in which the addresses of code are offsets into the image.
+    fn debug_section(&self, name: &str) -> Option<Vec<u8>> {
+        const R_AMDGPU_ABS64: u32 = 3;
+        let section = self.elf.section_by_name(name)?;
+        let mut bytes = section.data().ok()?.to_vec();
+        for (place, relocation) in section.relocations() {
+            let (RelocationTarget::Symbol(index), RelocationFlags::Elf { r_type }) =
+                (relocation.target(), relocation.flags())
+            else {
+                continue;
+            };
+            let symbol = self.elf.symbol_by_index(index).ok()?;
+            let size = if r_type.0 == R_AMDGPU_ABS64 { 8 } else { 4 };
+            let field = bytes.get_mut(place as usize..)?.get_mut(..size)?;
+            let addend = match relocation.has_implicit_addend() {
+                true => field.iter().rev().fold(0, |high, &byte| high << 8 | i64::from(byte)),
+                false => relocation.addend(),
+            };
+            let target = self.offset_of(&symbol).map_or(symbol.address(), u64::from);
+            field.copy_from_slice(&target.wrapping_add_signed(addend).to_le_bytes()[..size]);
+        }
+        Some(bytes)
     }
 
     fn read_symbols(&self, object: &mut Object) -> LoadResult<()> {

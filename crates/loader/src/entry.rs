@@ -11,6 +11,7 @@ use crate::metadata::registers::driver_mode;
 use crate::object::Object;
 use crate::options::Options;
 use crate::shader::{Driver, Function, Origin, Shader};
+use crate::source_map::SourceMap;
 use crate::{assumptions, metadata, usage};
 
 pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> LoadResult<Shader> {
@@ -43,6 +44,7 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> LoadRes
         image: object.image.clone(),
         labels: object.labels.clone(),
         listing: object.listing.clone(),
+        source_map: SourceMap::beside(file, &object.line_rows),
         entry,
         abi,
     };

@@ -8,6 +8,7 @@ use crate::error::{LoadResult, Problem};
 use crate::metadata::raw::Metadata;
 use crate::options::Options;
 use crate::shader::{Driver, Image, Origin, SourceLine};
+use crate::source_map::LineRow;
 
 /// A linked file.
 pub(crate) struct Object {
@@ -18,6 +19,8 @@ pub(crate) struct Object {
     /// Each function's offset and name, in ascending order of offset.
     pub functions: Vec<(u32, String)>,
     pub listing: BTreeMap<u32, SourceLine>,
+    /// The compiler's line table.
+    pub line_rows: Vec<LineRow>,
     /// Where the code uses a symbol that the file does not define.
     pub unresolved: Vec<(u32, String)>,
     /// Where a disassembly takes the address of something that it does not hold.
@@ -41,6 +44,7 @@ impl Object {
             labels: BTreeMap::new(),
             functions: Vec::new(),
             listing: BTreeMap::new(),
+            line_rows: Vec::new(),
             unresolved: Vec::new(),
             missing_data: Vec::new(),
             assumptions: Vec::new(),

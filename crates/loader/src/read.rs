@@ -1,38 +1,13 @@
 //! Reads a file, and hands it to the reader of its format.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Error, LoadResult, Problem};
-use crate::limits::{IR_LINES, MAX_BYTES, MAX_NESTING, check_lines, too_large};
+use crate::limits::{IR_LINES, MAX_NESTING, check_lines};
 use crate::object::Object;
 use crate::options::Options;
+use crate::text::{bytes, text};
 use crate::{assembly, bundle, elf, llc, object};
-
-fn bytes(path: &Path) -> LoadResult<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Problem::invalid(format!("cannot read: {error}")))?;
-    match bytes.len() {
-        0 => Err(Problem::invalid("the file is empty")),
-        1..=MAX_BYTES => Ok(bytes),
-        _ => Err(too_large()),
-    }
-}
-
-fn text(bytes: &[u8]) -> LoadResult<String> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    if text.contains('\0') {
-        return Err(Problem::invalid(
-            "this is not text; raw machine code needs the extension .bin",
-        ));
-    }
-    // A lone CR becomes LF, or else a comment would swallow the rest of the file. CRLF is kept, so
-    // that `--record` writes a scenario back with its own line ends.
-    Ok(Vec::from_iter(text.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n"))
-}
 
 fn ir(bytes: &[u8]) -> LoadResult<String> {
     let (text, mut depth) = (text(bytes)?, 0);
@@ -55,11 +30,6 @@ fn ir(bytes: &[u8]) -> LoadResult<String> {
 /// The text of a file of IR.
 pub fn read_ir(path: &Path) -> Result<String, Error> {
     bytes(path).and_then(|bytes| ir(&bytes)).map_err(|problem| problem.in_file(path))
-}
-
-/// The text of any other file.
-pub fn read_text(path: &Path) -> Result<String, Error> {
-    bytes(path).and_then(|bytes| text(&bytes)).map_err(|problem| problem.in_file(path))
 }
 
 pub(crate) fn object(path: &Path, options: &Options) -> LoadResult<Object> {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use quadwave_isa::Target;
 
 use crate::abi::Abi;
+use crate::source_map::SourceMap;
 
 /// One entry point of a file, with all of the file's code and data.
 #[derive(Clone, Debug)]
@@ -27,6 +28,8 @@ pub struct Shader {
     pub labels: BTreeMap<String, u32>,
     /// The line of each instruction, by its offset. Empty for binary files.
     pub listing: BTreeMap<u32, SourceLine>,
+    /// The line of the source that each instruction came from.
+    pub source_map: SourceMap,
     /// How the entry is launched.
     pub abi: Abi,
     /// The driver that printed the file, if it is a dump.

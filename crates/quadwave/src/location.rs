@@ -50,6 +50,12 @@ impl Location {
     pub fn text(&self) -> &str {
         self.inner.text()
     }
+
+    /// For an instruction, the line of the source that it came from, if the compiler recorded it.
+    pub fn source(&self) -> Option<SourceLine<'_>> {
+        let source = self.inner.source()?;
+        Some(SourceLine { file: &source.file, line: source.line, text: source.text.as_deref() })
+    }
 }
 
 /// `file:line:column`, `file:line`, `file+0xoffset` or `file`.
@@ -57,4 +63,16 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.inner.fmt(f)
     }
+}
+
+/// A line of the GLSL, HIP or OpenCL C that a compiler read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine<'a> {
+    /// The file.
+    pub file: &'a Path,
+    /// Counted from 1.
+    pub line: u32,
+    /// The line without its indentation, if the file can be read.
+    pub text: Option<&'a str>,
 }

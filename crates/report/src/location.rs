@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use quadwave_loader::Shader;
+use quadwave_loader::{Shader, SourcePosition};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 /// A file, a line of a file, or an instruction of a binary.
@@ -17,17 +17,19 @@ pub struct Location {
     text: String,
     /// The bytes of `text` to underline, where `text` is the whole line as written.
     span: Option<Range<usize>>,
+    source: Option<SourcePosition>,
 }
 
 impl Location {
     /// A file, with no line.
     pub fn whole_file(file: impl Into<PathBuf>) -> Self {
-        Self { file: file.into(), line: None, offset: None, text: String::new(), span: None }
+        let (file, text) = (file.into(), String::new());
+        Self { file, line: None, offset: None, text, span: None, source: None }
     }
 
     /// The bytes `span` of a line that reads `text`.
     pub fn in_line(file: PathBuf, line: u32, text: String, span: Range<usize>) -> Self {
-        Self { file, line: Some(line), offset: None, text, span: Some(span) }
+        Self { line: Some(line), text, span: Some(span), ..Self::whole_file(file) }
     }
 
     /// The bytes `span` of a whole file's text, as far as they lie on their first line.
@@ -50,7 +52,8 @@ impl Location {
                 (None, decoded.map(|(text, _)| text).unwrap_or_default())
             }
         };
-        Self { file: shader.file.clone(), line, offset: Some(offset), text, span: None }
+        let source = shader.source_map.at(offset).cloned();
+        Self { line, offset: Some(offset), text, source, ..Self::whole_file(&shader.file) }
     }
 
     /// The file, as it was named.
@@ -73,12 +76,18 @@ impl Location {
         &self.text
     }
 
-    /// `line 12` or `byte 0x30`, for a message that has named the file already.
+    /// For an instruction, the line of the source that it came from, if the compiler recorded it.
+    pub fn source(&self) -> Option<&SourcePosition> {
+        self.source.as_ref()
+    }
+
+    /// `line 12` or `byte 0x30`, and any source line, for a message that has named the file already.
     pub fn short(&self) -> String {
-        self.line.map_or_else(
+        let place = self.line.map_or_else(
             || format!("byte {:#x}", self.offset.unwrap_or(0)),
             |line| format!("line {line}"),
-        )
+        );
+        self.source().map_or(place.clone(), |source| format!("{place} ({source})"))
     }
 
     /// The text around the start of the span, and the span within that text, since a line can have
@@ -120,6 +129,11 @@ impl Serialize for Location {
             map.serialize_entry("offset", &offset)?;
             map.serialize_entry("instruction", &self.text)?;
         }
+        if let Some(SourcePosition { file, line, text }) = self.source() {
+            let (file, text) = (file.to_string_lossy(), text.as_deref());
+            let source = serde_json::json!({ "file": file, "line": line, "text": text });
+            map.serialize_entry("source", &source)?;
+        }
         map.end()
     }
 }
@@ -144,6 +158,10 @@ pub(crate) fn render(
             ),
             None => group.element(Level::NOTE.with_name("at").message(&location.text)),
         };
+    }
+    if let Some(source) = location.and_then(Location::source) {
+        let text = source.text.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
+        group = group.element(Level::NOTE.with_name("source").message(format!("{source}{text}")));
     }
     group = group.elements(notes.iter().map(|note| Level::NOTE.no_name().message(note)));
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };

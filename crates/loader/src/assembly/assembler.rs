@@ -1,12 +1,15 @@
 //! The first pass: turns each line into bytes, labels or metadata.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::slice::Iter;
+use std::sync::Arc;
 
 use quadwave_isa::{Assembled, Expr, FixupKind, Target};
 
 use super::annotation::Annotation;
 use super::line::Line;
+use super::line_table::LineTable;
 use super::original::{EncodingMismatches, OriginalEncoding, PartialInstruction};
 use super::{annotation, line};
 use crate::error::LoadResult;
@@ -52,6 +55,8 @@ pub(super) struct Placed<'a> {
     pub original: Option<OriginalEncoding>,
     /// An operand is a symbol.
     pub has_fixup: bool,
+    /// The file and line that the last `.loc` named.
+    pub source: Option<(Arc<Path>, u32)>,
 }
 
 /// Where assembled bytes go.
@@ -96,6 +101,7 @@ pub(super) struct Assembler<'a> {
     /// The fields of each kernel's descriptor.
     pub kernels: BTreeMap<&'a str, BTreeMap<&'a str, (Expr, Line<'a>)>>,
     pub metadata: Metadata,
+    pub line_table: LineTable,
     /// The constant data that ACO prints after the code.
     pub constant_data: Vec<u8>,
     /// The total size in bytes of the printed encodings so far.
@@ -137,6 +143,7 @@ impl<'a> Assembler<'a> {
             late_config: Vec::new(),
             kernels: BTreeMap::new(),
             metadata: Metadata { driver: hints.driver, ..Metadata::default() },
+            line_table: LineTable::default(),
             constant_data: Vec::new(),
             encoded_size: 0,
             unfinished: None,
@@ -256,7 +263,8 @@ impl<'a> Assembler<'a> {
             );
         }
         let (size, has_fixup) = (code.bytes.len(), code.fixup.is_some());
-        self.instructions.push(Placed { place, size, line, text, original, has_fixup });
+        let source = self.line_table.current.clone();
+        self.instructions.push(Placed { place, size, line, text, original, has_fixup, source });
         self.fixups.extend(code.fixup.map(|fixup| Fixup {
             place: (place.0, place.1 + fixup.offset),
             size: (fixup.kind == FixupKind::Literal).then_some(4),

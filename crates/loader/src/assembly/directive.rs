@@ -16,7 +16,7 @@ const NOP: u32 = 0xbf80_0000;
 /// Directives that change neither code nor data.
 #[rustfmt::skip]
 const IGNORED: &[&str] = &[
-    ".globl", ".global", ".local", ".weak", ".hidden", ".protected", ".internal", ".file", ".loc",
+    ".globl", ".global", ".local", ".weak", ".hidden", ".protected", ".internal",
     ".ident", ".addrsig", ".addrsig_sym", ".amdgcn_target", ".amd_amdgpu_isa", ".amdgpu_lds",
     ".amdhsa_code_object_version", ".hsa_code_object_version", ".hsa_code_object_isa",
     ".no_dead_strip", ".extern",
@@ -48,6 +48,14 @@ impl<'a> Assembler<'a> {
         match (name, &line::arguments(operands)[..]) {
             _ if IGNORED.contains(&name) || name.starts_with(".cfi_") => {}
             (".text" | ".data" | ".bss" | ".rodata", []) => self.switch(name, ""),
+            (".file", _) => {
+                if let Some((number, strings)) = operands.split_once([' ', '\t'])
+                    && let Ok(number) = number.parse()
+                {
+                    self.line_table.file(number, &leading_strings(strings));
+                }
+            }
+            (".loc", _) => self.line_table.loc(operands),
             (".hsatext", []) => self.switch(".text", ""),
             (".section" | ".pushsection", [section, flags @ ..]) => {
                 self.pushed_outputs.extend((name == ".pushsection").then_some(self.output));
@@ -70,7 +78,10 @@ impl<'a> Assembler<'a> {
             (".type", [name, kind]) => {
                 self.functions.extend(kind.ends_with("function").then_some(unquoted(name)))
             }
-            (".size", [name, _]) => self.ends.extend(self.place().map(|end| (unquoted(name), end))),
+            (".size", [name, _]) => {
+                self.ends.extend(self.place().map(|end| (unquoted(name), end)));
+                self.line_table.current = None;
+            }
             (".set" | ".equ" | ".equiv", [name, value]) => self.set(unquoted(name), value, line)?,
             (".amdhsa_kernel", [kernel]) => {
                 self.kernel(unquoted(kernel), &block(&line, rest)?)?;
@@ -281,6 +292,19 @@ impl<'a> Assembler<'a> {
         }
         Ok(())
     }
+}
+
+/// The quoted strings that text begins with.
+fn leading_strings(mut text: &str) -> Vec<String> {
+    let mut strings = Vec::new();
+    while let Some(rest) = text.trim_start().strip_prefix('"')
+        && let Some((inside, after)) = rest.split_once('"')
+        && let Some(bytes) = string(&format!("\"{inside}\""))
+    {
+        strings.push(String::from_utf8_lossy(&bytes).into_owned());
+        text = after;
+    }
+    strings
 }
 
 /// The bytes of a quoted string.

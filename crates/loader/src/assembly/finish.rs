@@ -41,10 +41,14 @@ impl<'a> Assembler<'a> {
         object.unresolved =
             self.unresolved.iter().map(|&(place, name)| (offset(place), name.into())).collect();
         object.missing_data = missing_data.into_iter().map(offset).collect();
+        let has_source_lines = self.instructions.iter().any(|placed| placed.source.is_some());
         for placed in &mut self.instructions {
             let text = placed.text.take().unwrap_or_else(|| placed.line.code.into());
             let line = Some(placed.line.number);
             object.listing.insert(offset(placed.place), SourceLine { line, text });
+            if has_source_lines {
+                object.line_rows.push((offset(placed.place), placed.source.take()));
+            }
         }
         let defined = self
             .functions

@@ -8,6 +8,7 @@ mod dump;
 mod encoded;
 mod finish;
 mod line;
+mod line_table;
 mod llvm_mc;
 mod original;
 mod pc_relative;

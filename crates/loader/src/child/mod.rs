@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use self::group::ProcessGroup;
 
 /// The default time limit of a tool.
-pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 /// The most bytes that a tool may print on each of its two streams.
 const MAX_OUTPUT: usize = 64 << 20;
 /// When standard error is cut, this many bytes are kept from its start, and at least as many from
@@ -47,9 +47,10 @@ impl Cancel {
 
 /// What a tool printed, and how it ended.
 #[derive(Debug)]
-pub(crate) struct Output {
+pub struct Output {
     /// The tool's exit status, or why it was killed.
     pub status: Result<ExitStatus, Killed>,
+    /// Standard output.
     pub stdout: Vec<u8>,
     /// Standard error, without its middle if it is very long.
     pub stderr: String,
@@ -57,17 +58,20 @@ pub(crate) struct Output {
 
 /// Why a tool was killed. It prints as the rest of a sentence that begins with the tool's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Killed {
+pub enum Killed {
+    /// It ran past the time limit.
     #[error("hung for {} seconds", .0.as_secs())]
     TimedOut(Duration),
+    /// It printed past the limit of a stream.
     #[error("printed more than the limit of {} MiB", MAX_OUTPUT >> 20)]
     TooMuchOutput,
+    /// The caller cancelled it.
     #[error("was interrupted")]
     Cancelled,
 }
 
 /// Runs `command` with `input` on its standard input. An error means that it could not be run.
-pub(crate) fn run(
+pub fn run(
     mut command: Command,
     input: &[u8],
     timeout: Duration,

@@ -5,6 +5,7 @@ mod directives;
 mod encodings;
 mod mesa;
 mod other_tools;
+mod source_lines;
 
 use quadwave_loader::{Error, Options, Shader, load_text};
 

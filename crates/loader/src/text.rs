@@ -1,0 +1,37 @@
+//! Reads a file within the limit on size, as bytes or as text.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{Error, LoadResult, Problem};
+use crate::limits::{MAX_BYTES, too_large};
+
+pub(crate) fn bytes(path: &Path) -> LoadResult<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Problem::invalid(format!("cannot read: {error}")))?;
+    match bytes.len() {
+        0 => Err(Problem::invalid("the file is empty")),
+        1..=MAX_BYTES => Ok(bytes),
+        _ => Err(too_large()),
+    }
+}
+
+pub(crate) fn text(bytes: &[u8]) -> LoadResult<String> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains('\0') {
+        return Err(Problem::invalid(
+            "this is not text; raw machine code needs the extension .bin",
+        ));
+    }
+    // A lone CR becomes LF, or else a comment would swallow the rest of the file. CRLF is kept, so
+    // that `--record` writes a scenario back with its own line ends.
+    Ok(Vec::from_iter(text.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n"))
+}
+
+/// The text of a file.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    bytes(path).and_then(|bytes| text(&bytes)).map_err(|problem| problem.in_file(path))
+}
