@@ -3,6 +3,7 @@
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod activity;
+mod code;
 mod cross_lane;
 mod masks;
 mod recorder;
@@ -11,6 +12,7 @@ mod roles;
 mod slice;
 mod step;
 
+pub use code::Code;
 pub use cross_lane::{CrossLaneKind, CrossLaneRead, cross_lane_reads};
 pub use masks::{MaskTracker, Mode, StepId};
 pub use recorder::{Recorder, Retention};
