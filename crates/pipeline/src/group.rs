@@ -180,6 +180,7 @@ impl<'a, 'w> Group<'a, 'w> {
             let start = WaveStart {
                 number,
                 stage: self.launch.stage,
+                program: &self.launch.program,
                 member: index,
                 group: self.workgroup,
                 coverage: member.wave.launch_mask().bits(),
@@ -243,7 +244,7 @@ impl<'a, 'w> Group<'a, 'w> {
                     watcher.run(wave, program, context)
                 })
             }
-            None => self.linker.run(wave, context, Wave::run),
+            None => self.linker.run(wave, context, |wave, program, context| wave.run(program, context)),
         }
     }
 

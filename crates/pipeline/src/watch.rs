@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::ops::Range;
+use std::sync::Arc;
 
 use quadwave_wave::{ExecContext, Observer, Program, Stop, Wave};
 
@@ -16,6 +17,10 @@ pub trait Watcher: Observer + Send {
 
     /// Announces a wave in its launch state. Every member is announced, in order, before any runs.
     fn launched(&mut self, start: &WaveStart, wave: &Wave);
+
+    /// The current member starts or resumes in `program`: at its launch, after a barrier or after
+    /// a jump. [`run`](Self::run) follows.
+    fn entered(&mut self, _program: &Arc<Program>) {}
 
     /// Runs a wave with this watcher as its observer. Override it to get a monomorphised loop,
     /// which is faster, or to leave some instructions unobserved.
@@ -62,12 +67,14 @@ pub fn observe_while<O: Observer>(
 }
 
 /// How a wave was launched.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct WaveStart<'a> {
-    /// Its number in launch order.
+    /// Its number in launch order, counted over all stages.
     pub number: u64,
     /// Its shader stage.
     pub stage: Stage,
+    /// The program that it starts in.
+    pub program: &'a Arc<Program>,
     /// Its index in its group.
     pub member: usize,
     /// Its workgroup or NGG group.
@@ -170,7 +177,7 @@ pub(crate) type Collector<'a> = Box<dyn FnMut(Report) + Send + 'a>;
 
 /// A [`Watcher`] without its report's type, so that the schedulers are compiled once.
 pub(crate) trait AnyWatcher: Send {
-    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop;
+    fn run(&mut self, wave: &mut Wave, program: &Arc<Program>, context: &mut ExecContext) -> Stop;
     fn launched(&mut self, start: &WaveStart, wave: &Wave);
     fn switched(&mut self, member: usize);
     fn barrier(&mut self);
@@ -181,7 +188,8 @@ pub(crate) trait AnyWatcher: Send {
 struct Erased<W>(W);
 
 impl<W: Watcher> AnyWatcher for Erased<W> {
-    fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
+    fn run(&mut self, wave: &mut Wave, program: &Arc<Program>, context: &mut ExecContext) -> Stop {
+        self.0.entered(program);
         self.0.run(wave, program, context)
     }
 

@@ -1,64 +1,48 @@
-//! The plain launcher: it numbers launches, runs them and reports each outcome.
+//! Numbers launches and runs them.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::AtomicBool;
 
 use quadwave_memory::AddressSpace;
-use quadwave_pipeline::{Runner, Totals};
+use quadwave_pipeline::{Job, Outcome, Runner, Totals};
 use quadwave_wave::{CaveatHit, ProgramCache, Stop};
 
 use crate::cause::{Cause, Severity};
 use crate::error::Error;
-use crate::launch::{Launch, Launcher};
+use crate::launch::Launch;
 use crate::request::LaunchKind;
 
 /// The most instructions that one wave may execute, unless the caller sets another budget.
 const DEFAULT_BUDGET: u64 = 1 << 28;
 
 /// How one launch went.
-#[derive(Clone, Copy, Debug)]
-pub struct LaunchReport<'a> {
+#[derive(Clone, Debug)]
+pub struct LaunchReport {
     /// Launches count from 0 in the order of execution.
     pub number: u64,
     /// Whether it was a draw or a dispatch.
     pub kind: LaunchKind,
     /// How many waves ran, up to and including one that stopped.
     pub waves: u64,
-    /// Why it did not finish.
-    pub error: Option<&'a Error>,
+    /// Its sums, or why it did not finish.
+    pub result: Result<Totals, Error>,
     /// The approximations and open cases that its shaders met, in this launch or before.
-    pub caveats: &'a [CaveatHit],
+    pub caveats: Vec<CaveatHit>,
 }
 
 /// Runs launches on the current rayon pool, and keeps their decoded programs.
 pub struct Executor {
-    programs: ProgramCache,
+    programs: Arc<ProgramCache>,
     budget: u64,
-    /// The instructions of all its finished launches. The next launch's shader clock starts here,
-    /// which is later than any reading that they took.
     clock: u64,
-    next_launch: Arc<AtomicU64>,
+    next_number: u64,
     cancel: Arc<AtomicBool>,
-    report: Box<dyn FnMut(&LaunchReport) + Send>,
 }
 
 impl Executor {
-    /// Executors that share `next_launch` number their launches in one sequence. Setting `cancel`
-    /// stops a launch before its next workgroup or wave. `report` is told of every launch.
-    pub fn new(
-        next_launch: Arc<AtomicU64>,
-        cancel: Arc<AtomicBool>,
-        report: impl FnMut(&LaunchReport) + Send + 'static,
-    ) -> Self {
-        Self {
-            programs: ProgramCache::default(),
-            budget: DEFAULT_BUDGET,
-            clock: 0,
-            next_launch,
-            cancel,
-            report: Box::new(report),
-        }
+    /// Setting `cancel` stops a launch before its next workgroup or wave.
+    pub fn new(cancel: Arc<AtomicBool>) -> Self {
+        Self { programs: Arc::default(), budget: DEFAULT_BUDGET, clock: 0, next_number: 0, cancel }
     }
 
     /// A wave that executes more instructions than this is taken to be endless.
@@ -66,33 +50,52 @@ impl Executor {
         Self { budget, ..self }
     }
 
-    fn run(&mut self, launch: &Launch, memory: &AddressSpace) -> Result<Totals, Failure> {
-        let job = launch.job().map_err(|cause| Failure { cause, waves: 0 })?;
+    /// The number that the next launch gets.
+    pub fn next_number(&self) -> u64 {
+        self.next_number
+    }
+
+    /// Where the next launch's shader clock starts: at the instructions of all finished launches,
+    /// which is later than any reading that they took.
+    pub fn clock(&self) -> u64 {
+        self.clock
+    }
+
+    /// The programs that its launches have decoded.
+    pub fn programs(&self) -> &Arc<ProgramCache> {
+        &self.programs
+    }
+
+    /// Runs a launch to its end.
+    pub fn run(&mut self, launch: &Launch, memory: &AddressSpace) -> LaunchReport {
+        self.run_with(launch, |runner, job| runner.run(&[job], memory, None))
+    }
+
+    /// The same, but leaves it to `run` to pass the decoded job to the runner, perhaps with a watch.
+    pub fn run_with(
+        &mut self,
+        launch: &Launch,
+        run: impl FnOnce(&Runner, Job) -> Result<Outcome, quadwave_pipeline::Error>,
+    ) -> LaunchReport {
         let runner = Runner {
             budget: self.budget,
             clock: self.clock,
             cancel: Some(&self.cancel),
             ..Runner::new(&self.programs)
         };
-        let totals = runner.run(&[job], memory, None)?.totals;
-        self.clock += totals.instructions;
-        Ok(totals)
-    }
-}
-
-impl Launcher for Executor {
-    fn launch(&mut self, launch: &Launch, memory: &AddressSpace) -> Result<Totals, Error> {
-        let number = self.next_launch.fetch_add(1, Relaxed);
-        let (waves, result) = match self.run(launch, memory) {
-            Ok(totals) => (totals.waves, Ok(totals)),
+        let job = launch.job().map_err(|cause| Failure { cause, waves: 0 });
+        let (number, kind) = (self.next_number, launch.request.kind());
+        let (waves, result) = match job.and_then(|job| Ok(run(&runner, job)?.totals)) {
+            Ok(totals) => {
+                self.clock += totals.instructions;
+                (totals.waves, Ok(totals))
+            }
             Err(Failure { cause, waves }) => {
                 (waves, Err(Error::new(Some(number), launch.packet, cause)))
             }
         };
-        let (kind, error) = (launch.request.kind(), result.as_ref().err());
-        let caveats = &self.programs.recent_hits();
-        (self.report)(&LaunchReport { number, kind, waves, error, caveats });
-        result
+        self.next_number += 1;
+        LaunchReport { number, kind, waves, result, caveats: self.programs.recent_hits() }
     }
 }
 

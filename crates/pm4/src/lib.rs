@@ -1,8 +1,8 @@
 //! The command processor: it turns PM4 packets and register state into the pipeline's jobs.
 //!
 //! A [`Processor`] walks the indirect buffers of one queue. It carries out copies, writes and waits
-//! itself, and hands each draw or dispatch to a [`Launcher`], such as the [`Executor`]. It knows
-//! nothing of ioctls. `docs/packets.md` lists what is honoured, refused and ignored.
+//! itself, and hands each draw or dispatch to a [`Launcher`], which has an [`Executor`] run it. It
+//! knows nothing of ioctls. `docs/packets.md` lists what is honoured, refused and ignored.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 

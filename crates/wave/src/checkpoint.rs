@@ -7,7 +7,7 @@ use crate::wave::Wave;
 /// The registers and scratch that a wave was launched with.
 #[derive(Default)]
 pub struct Checkpoint {
-    /// The VGPRs that the program may write.
+    /// The VGPRs that the wave's programs may write.
     vectors: Vec<u32>,
     scalars: Vec<u32>,
     mode: u32,
@@ -18,12 +18,18 @@ impl Checkpoint {
     /// Saves the state of a wave that has not started running.
     pub fn save(&mut self, wave: &Wave, program: &Program) {
         self.vectors.clear();
-        for vector in &wave.registers.vectors[..program.written_vgprs] {
-            self.vectors.extend_from_slice(&vector[..wave.lanes()]);
-        }
+        self.extend(wave, program);
         wave.registers.scalars[..].clone_into(&mut self.scalars);
         self.mode = wave.mode();
         self.scratch.clone_from(&wave.memory.scratch);
+    }
+
+    /// Also saves the VGPRs that only `program` may write, which the saved wave is about to enter.
+    pub fn extend(&mut self, wave: &Wave, program: &Program) {
+        let saved = self.vectors.len() / wave.lanes();
+        for vector in wave.registers.vectors[..program.written_vgprs].iter().skip(saved) {
+            self.vectors.extend_from_slice(&vector[..wave.lanes()]);
+        }
     }
 
     /// Returns the saved wave to its start. Its writes to memory and LDS are not undone.

@@ -23,20 +23,20 @@ const MAX_CONTINUATIONS: usize = 4096;
 /// must not outlive the launch, after which the code may change. Each thread has its own.
 pub struct Linker<'a> {
     cache: &'a ProgramCache,
-    first: &'a Program,
+    first: &'a Arc<Program>,
     /// `Wave::continuation` is an index into this list.
     continuations: Vec<Arc<Program>>,
 }
 
 impl<'a> Linker<'a> {
     /// A linker for waves that are launched in the program `first`.
-    pub fn new(cache: &'a ProgramCache, first: &'a Program) -> Self {
+    pub fn new(cache: &'a ProgramCache, first: &'a Arc<Program>) -> Self {
         Self { cache, first, continuations: Vec::new() }
     }
 
     /// The program that `wave` is in, and that its `position` refers to.
     #[inline]
-    pub fn program(&self, wave: &Wave) -> &Program {
+    pub fn program(&self, wave: &Wave) -> &Arc<Program> {
         wave.continuation.map_or(self.first, |index| &self.continuations[index])
     }
 
@@ -45,14 +45,14 @@ impl<'a> Linker<'a> {
         &self.continuations
     }
 
-    /// Calls `run`, such as [`Wave::run`], for each program that the wave passes through, until the
-    /// wave stops for a reason other than [`Stop::LeftProgram`].
+    /// Calls `run` for each program that the wave passes through, until the wave stops for a
+    /// reason other than [`Stop::LeftProgram`].
     #[inline]
     pub fn run(
         &mut self,
         wave: &mut Wave,
         context: &mut ExecContext,
-        mut run: impl FnMut(&mut Wave, &Program, &mut ExecContext) -> Stop,
+        mut run: impl FnMut(&mut Wave, &Arc<Program>, &mut ExecContext) -> Stop,
     ) -> Stop {
         loop {
             let program = self.program(wave);

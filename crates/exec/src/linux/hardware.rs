@@ -7,16 +7,17 @@ use std::sync::atomic::AtomicBool;
 use quadwave_amdgpu::{Hardware, IndirectBuffer, Progress, Ring};
 use quadwave_isa::Chip;
 use quadwave_memory::AddressSpace;
-use quadwave_pm4::{self as pm4, Executor, LaunchKind, LaunchReport, Processor};
-use quadwave_report::{DiagnosticKind, Error, Report};
+use quadwave_pm4::{self as pm4, Processor};
+use quadwave_report::{DiagnosticKind, Error};
 
-use super::tally::{describe_caveats, inconclusive, report_of_error};
+use super::launcher::LiveLauncher;
+use super::tally::{inconclusive, report_of_error};
 use crate::options::Options;
-use crate::outcome::{Event, Launch};
+use crate::outcome::Event;
 
 pub(super) struct Simulator {
     chip: &'static Chip,
-    executor: Executor,
+    launcher: LiveLauncher,
     on_event: Box<dyn Fn(Event) + Send>,
 }
 
@@ -28,20 +29,8 @@ impl Simulator {
         on_event: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, Error> {
         Processor::new(options.chip, pm4::Ring::Graphics).map_err(Error::usage)?;
-        let on_launch = on_event.clone();
-        let mut executor = Executor::new(Arc::default(), cancel, move |outcome: &LaunchReport| {
-            let LaunchReport { number, kind, waves, error, caveats } = *outcome;
-            let report = Report {
-                caveats: describe_caveats(caveats),
-                ..error.map(report_of_error).unwrap_or_default()
-            };
-            let launch = Launch { number, is_draw: kind == LaunchKind::Draw, waves };
-            on_launch(Event { launch: Some(launch), report });
-        });
-        if let Some(budget) = options.budget {
-            executor = executor.with_budget(budget);
-        }
-        Ok(Self { chip: options.chip, executor, on_event: Box::new(on_event) })
+        let launcher = LiveLauncher::new(options, cancel, Box::new(on_event.clone()));
+        Ok(Self { chip: options.chip, launcher, on_event: Box::new(on_event) })
     }
 }
 
@@ -64,11 +53,11 @@ impl Hardware for Simulator {
     fn advance(&mut self, queue: &mut Processor, memory: &AddressSpace) -> Progress {
         // A bug of ours must lose the device, as any other failure does, and not hang the program.
         let report =
-            match catch_unwind(AssertUnwindSafe(|| queue.advance(memory, &mut self.executor))) {
+            match catch_unwind(AssertUnwindSafe(|| queue.advance(memory, &mut self.launcher))) {
                 Ok(Ok(pm4::Progress::Finished)) => return Progress::Finished,
                 Ok(Ok(pm4::Progress::Paused)) => return Progress::Paused,
                 Ok(Ok(pm4::Progress::Blocked(wait))) => return Progress::Blocked(wait.to_string()),
-                // The executor has reported the launch.
+                // The launcher has reported the launch.
                 Ok(Err(error)) if error.launch().is_some() => return Progress::Failed,
                 Ok(Err(error)) => report_of_error(&error),
                 Err(_) => inconclusive(

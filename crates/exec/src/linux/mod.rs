@@ -6,6 +6,7 @@ mod files;
 mod folder;
 mod hardware;
 mod janitor;
+mod launcher;
 mod server;
 mod session;
 mod supervisor;

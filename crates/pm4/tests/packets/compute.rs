@@ -5,9 +5,9 @@ use std::sync::atomic::AtomicBool;
 
 use quadwave_isa::{GFX900, GFX1030, GFX1100, WaveSize};
 use quadwave_pipeline::Job;
-use quadwave_pm4::{Executor, LaunchKind, Processor, Ring, Severity};
+use quadwave_pm4::{LaunchKind, Processor, Ring, Severity};
 
-use crate::queue::{CHIPS, CODE, DATA, Queue, UNMAPPED};
+use crate::queue::{ReportingExecutor, CHIPS, CODE, DATA, Queue, UNMAPPED};
 use crate::scene::{INITIATOR, compute};
 use crate::stream::*;
 
@@ -137,7 +137,7 @@ fn new_code_at_an_old_address_is_run() {
 #[test]
 fn a_launch_can_be_cancelled() {
     let mut queue = Queue::new(&GFX1100);
-    queue.executor = Executor::new(Arc::default(), Arc::new(AtomicBool::new(true)), |_| {});
+    queue.executor = ReportingExecutor::new(Arc::new(AtomicBool::new(true)));
     let error = queue.fail(&compute(&queue).packet(DISPATCH_DIRECT, &[1 << 20, 1, 1, INITIATOR]));
     assert_eq!(error.severity(), Severity::Cancelled);
 }

@@ -5,9 +5,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use quadwave_memory::AddressSpace;
 use quadwave_pipeline::Totals;
-use quadwave_pm4::{Error, Executor, Launch, Launcher, Progress, Request};
+use quadwave_pm4::{Error, Launch, Launcher, Progress, Request};
 
-use crate::queue::{CHIPS, DATA, PACKETS, Queue, TARGET};
+use crate::queue::{CHIPS, DATA, PACKETS, Queue, ReportingExecutor, TARGET};
 use crate::scene::{BASE_VERTEX, INITIATOR, compute, graphics};
 use crate::stream::*;
 
@@ -15,7 +15,7 @@ use crate::stream::*;
 const MAX_CALLS: usize = 500;
 
 /// Decodes every launch, and runs those that are quick.
-struct SmallLaunches<'a>(&'a mut Executor);
+struct SmallLaunches<'a>(&'a mut ReportingExecutor);
 
 impl Launcher for SmallLaunches<'_> {
     fn launch(&mut self, launch: &Launch, memory: &AddressSpace) -> Result<Totals, Error> {

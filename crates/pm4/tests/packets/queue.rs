@@ -1,6 +1,7 @@
 //! A processor with some memory, for tests.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use quadwave_isa::{Chip, GFX1030, GFX1100, GFX1200, Target, WaveSize, assemble};
 use quadwave_memory::{Access, AddressSpace};
@@ -28,8 +29,27 @@ pub(crate) struct Queue {
     pub chip: &'static Chip,
     pub memory: AddressSpace,
     pub processor: Processor,
-    pub executor: Executor,
-    reports: Arc<Mutex<Vec<Report>>>,
+    pub executor: ReportingExecutor,
+}
+
+/// Runs launches, and keeps their reports.
+pub(crate) struct ReportingExecutor {
+    executor: Executor,
+    reports: Vec<Report>,
+}
+
+impl ReportingExecutor {
+    pub(crate) fn new(cancel: Arc<AtomicBool>) -> Self {
+        Self { executor: Executor::new(cancel).with_budget(1000), reports: Vec::new() }
+    }
+}
+
+impl Launcher for ReportingExecutor {
+    fn launch(&mut self, launch: &Launch, memory: &AddressSpace) -> Result<Totals, Error> {
+        let report = self.executor.run(launch, memory);
+        self.reports.push((report.number, report.kind, report.waves));
+        report.result
+    }
 }
 
 impl Queue {
@@ -45,13 +65,8 @@ impl Queue {
         for (name, address) in regions {
             memory.map_zeroed_at(name, address.into(), REGION_SIZE, Access::ReadWrite).unwrap();
         }
-        let reports = Arc::<Mutex<Vec<Report>>>::default();
-        let sink = reports.clone();
-        let executor = Executor::new(Arc::default(), Arc::default(), move |report| {
-            sink.lock().unwrap().push((report.number, report.kind, report.waves));
-        });
         let processor = Processor::new(chip, Ring::Graphics).unwrap();
-        Self { chip, memory, processor, executor: executor.with_budget(1000), reports }
+        Self { chip, memory, processor, executor: ReportingExecutor::new(Arc::default()) }
     }
 
     /// The column for this chip, of values for gfx1030, gfx1100 and gfx1200.
@@ -113,7 +128,7 @@ impl Queue {
     }
 
     pub(crate) fn reports(&self) -> Vec<Report> {
-        self.reports.lock().unwrap().clone()
+        self.executor.reports.clone()
     }
 }
 

@@ -43,7 +43,7 @@ impl Machine {
         self.get(&CodeAddress::new(HEAP + offset)).unwrap()
     }
 
-    pub(crate) fn run(&self, program: &Program, wave: &mut Wave) -> Stop {
+    pub(crate) fn run(&self, program: &Arc<Program>, wave: &mut Wave) -> Stop {
         self.run_with(&mut Linker::new(&self.cache, program), wave, Wave::run)
     }
 
@@ -51,9 +51,10 @@ impl Machine {
         &self,
         linker: &mut Linker,
         wave: &mut Wave,
-        run: impl FnMut(&mut Wave, &Program, &mut ExecContext) -> Stop,
+        mut run: impl FnMut(&mut Wave, &Program, &mut ExecContext) -> Stop,
     ) -> Stop {
-        linker.run(wave, &mut ExecContext { memory: &self.memory, lds: &mut Lds::new(0) }, run)
+        let context = &mut ExecContext { memory: &self.memory, lds: &mut Lds::new(0) };
+        linker.run(wave, context, |wave, program, context| run(wave, program, context))
     }
 }
 
