@@ -244,7 +244,9 @@ impl<'a, 'w> Group<'a, 'w> {
                     watcher.run(wave, program, context)
                 })
             }
-            None => self.linker.run(wave, context, |wave, program, context| wave.run(program, context)),
+            None => {
+                self.linker.run(wave, context, |wave, program, context| wave.run(program, context))
+            }
         }
     }
 

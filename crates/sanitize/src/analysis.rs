@@ -1,8 +1,8 @@
 //! What the sanitizer works out once for a program, and shares between threads.
 
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use quadwave_isa::{Body, Class, Instruction, Op};
 use quadwave_wave::Program;
@@ -15,48 +15,29 @@ use crate::info::{InstrInfo, changes_memory};
 /// with the same result.
 const MOST_BLOCKS: usize = 1 << 16;
 
-/// What the sanitizer must know about the launch, beyond its code.
-#[derive(Clone, Copy, Debug)]
-pub struct LaunchInfo {
-    /// The shader is a pixel shader, so the uncovered lanes of a quad are helpers.
-    pub is_pixel: bool,
-    /// The inputs were guessed. Colliding addresses may then be an accident of the guess, and waves
-    /// that the guess lacks may have written LDS.
-    pub is_guessed: bool,
-    /// The code is a function, whose caller has run before it.
-    pub is_callee: bool,
-    /// Dual-source blending is on.
-    pub is_dual_source: bool,
-    /// For `mrt0` to `mrt7` and `mrtz`, a bit for each of the export's four VGPRs that affects the
-    /// picture.
-    pub used_words: [u8; 9],
-}
-
-/// A program's per-instruction tables, which all the sanitizers of a launch share.
-pub struct ProgramAnalysis<'a> {
-    pub(crate) program: &'a Program,
-    pub(crate) launch_info: LaunchInfo,
+/// A program's per-instruction tables, which all launches of it share.
+pub(crate) struct ProgramAnalysis {
+    pub(crate) program: Arc<Program>,
     pub(crate) infos: Vec<InstrInfo>,
     /// How many VGPRs need a shadow. No instruction uses a higher one.
     pub(crate) vgprs: usize,
-    /// Some instruction writes LDS or global memory.
+    /// Some instruction writes LDS or global memory, or a caller's or callee's may.
     pub(crate) has_stores: bool,
     pub(crate) has_global_stores: bool,
     /// The program indexes VGPRs at run time, as `v_movrels_b32` does.
     pub(crate) indexes: bool,
-    /// Running a wave twice is harmless, since it has no barrier, writes no memory and stays in this
-    /// program. That allows the clean-path cache.
+    /// Running a wave twice is harmless, since it has no barrier and writes no memory. That
+    /// allows the clean-path cache.
     pub(crate) is_repeatable: bool,
     /// The block that begins at each instruction, once a wave has asked for it.
     blocks: Vec<OnceLock<Box<BasicBlock>>>,
     block_count: AtomicUsize,
 }
 
-impl<'a> ProgramAnalysis<'a> {
+impl ProgramAnalysis {
     /// `mark_watched` notes in each instruction's info which rules watch it.
     pub(crate) fn with_rules(
-        program: &'a Program,
-        launch_info: LaunchInfo,
+        program: &Arc<Program>,
         mark_watched: fn(&Instruction, &mut InstrInfo),
     ) -> Self {
         let instructions = || program.instructions().iter().map(|at| &at.instruction);
@@ -79,20 +60,20 @@ impl<'a> ProgramAnalysis<'a> {
         let stores = || instructions().filter(|instruction| changes_memory(instruction));
         let has_barrier =
             instructions().any(|instruction| matches!(instruction.info().class, Class::Barrier(_)));
-        let is_shared = stores().next().is_some() || has_barrier || program.has_ordered_atomics();
+        let is_in_call = program.may_jump_out()
+            && (program.is_continuation()
+                || instructions().any(|instruction| instruction.op() == Op::S_SWAPPC_B64));
+        let has_stores = is_in_call || stores().next().is_some();
+        let is_shared = has_stores || has_barrier || program.has_ordered_atomics();
         Self {
-            program,
-            launch_info,
-            is_repeatable: launch_info.is_pixel
-                && program.settings().fast_paths
-                && !is_shared
-                && !program.may_jump_out()
-                && !indexes,
+            program: Arc::clone(program),
+            is_repeatable: program.settings().fast_paths && !is_shared && !indexes,
             vgprs: if indexes { 256 } else { named.min(256) },
-            has_stores: stores().next().is_some(),
-            has_global_stores: stores().any(|instruction| {
-                !matches!(instruction.body, Body::Lds(_)) && !loads_into_lds(instruction)
-            }),
+            has_stores,
+            has_global_stores: is_in_call
+                || stores().any(|instruction| {
+                    !matches!(instruction.body, Body::Lds(_)) && !loads_into_lds(instruction)
+                }),
             indexes,
             blocks: infos.iter().map(|_| OnceLock::new()).collect(),
             block_count: AtomicUsize::new(0),
@@ -107,7 +88,7 @@ impl<'a> ProgramAnalysis<'a> {
         let cell = &self.blocks[first];
         let build = || match self.indexes {
             true => Box::default(),
-            false => BasicBlock::starting_at(self.program, &self.infos, first).into(),
+            false => BasicBlock::starting_at(&self.program, &self.infos, first).into(),
         };
         let has_room = || self.block_count.fetch_add(1, Relaxed) < MOST_BLOCKS;
         cell.get().or_else(|| has_room().then(|| cell.get_or_init(build))).map(Box::as_ref)

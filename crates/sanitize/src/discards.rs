@@ -31,7 +31,11 @@ impl Discards {
         Self { masks: MaskTracker::at_launch(), losses: Vec::new(), stores: BTreeMap::new() }
     }
 
-    pub(crate) fn follow(&mut self, step: usize, Event { info, at, wave, effects, .. }: Event) {
+    pub(crate) fn follow(
+        &mut self,
+        step: usize,
+        Event { info, instruction, at, wave, effects, .. }: Event,
+    ) {
         if info.moves_masks() {
             self.masks.after(step, at, wave);
         }
@@ -42,7 +46,7 @@ impl Discards {
             .filter(|access| access.kind != AccessKind::Read && access.space != Space::Scratch)
             .fold(0, |lanes, access| lanes | 1 << access.lane.unwrap_or(0));
         if lanes != 0 {
-            let stores = self.stores.entry(at.index).or_insert_with(|| Vec::with_capacity(1));
+            let stores = self.stores.entry(instruction).or_insert_with(|| Vec::with_capacity(1));
             stores.retain_mut(|earlier| {
                 earlier.lanes &= !lanes;
                 earlier.lanes != 0

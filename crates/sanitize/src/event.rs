@@ -1,14 +1,21 @@
 //! One executed instruction, as every check sees it.
 
-use quadwave_wave::{Effects, Located, Wave};
+use quadwave_pipeline::Stage;
+use quadwave_wave::{Effects, Located, Space, Wave};
 
 use crate::analysis::ProgramAnalysis;
 use crate::info::InstrInfo;
+use crate::launch_info::LaunchInfo;
 
 /// An instruction that a wave has just executed.
 #[derive(Clone, Copy)]
 pub(crate) struct Event<'a> {
-    pub analysis: &'a ProgramAnalysis<'a>,
+    pub launch_info: &'a LaunchInfo,
+    pub stage: Stage,
+    /// The program that the wave is in.
+    pub analysis: &'a ProgramAnalysis,
+    /// The instruction's number in the launch, by which findings name it.
+    pub instruction: usize,
     /// The instruction's registers and data flow.
     pub info: &'a InstrInfo,
     /// The decoded instruction, and its index in the program.
@@ -17,4 +24,38 @@ pub(crate) struct Event<'a> {
     pub wave: &'a Wave,
     /// EXEC before the instruction, the lanes that it wrote and the memory that it accessed.
     pub effects: &'a Effects,
+}
+
+impl Event<'_> {
+    pub(crate) fn is_pixel(&self) -> bool {
+        self.stage == Stage::Pixel
+    }
+
+    /// The lanes whose results count. The stages before the rasteriser deal their work out to lanes
+    /// themselves, so there it is any lane.
+    pub(crate) fn live_lanes(&self) -> u64 {
+        match self.stage {
+            Stage::Compute | Stage::Pixel => self.wave.coverage().bits(),
+            _ => u64::MAX,
+        }
+    }
+
+    /// Whether the instruction accessed the attribute ring.
+    pub(crate) fn is_in_attribute_ring(&self) -> bool {
+        self.effects.accesses.first().is_some_and(|access| {
+            let address = access.address & quadwave_memory::ADDRESS_MASK;
+            access.space == Space::Global && self.launch_info.attribute_ring.contains(&address)
+        })
+    }
+
+    /// Whether a store may be to a ring that carries outputs to the next stage. No register holds
+    /// the address of the off-chip or GSVS ring, so any store of a stage that may have one counts.
+    pub(crate) fn may_store_outputs(&self) -> bool {
+        match self.stage {
+            Stage::Compute | Stage::Pixel => false,
+            Stage::Vertex => self.is_in_attribute_ring(),
+            #[allow(unreachable_patterns)]
+            _ => true,
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Which instructions the waves of a launch ran.
+//! Which of a program's instructions the waves of a launch ran.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,12 +7,11 @@ use quadwave_wave::{LaneMask, Located, Program};
 
 /// For each instruction, the lowest number of a wave that ran it: `[0]` with EXEC zero, and `[1]`
 /// with a lane on.
-#[derive(Debug)]
-pub struct Executed(Vec<[AtomicU64; 2]>);
+pub(crate) struct Executed(Vec<[AtomicU64; 2]>);
 
 impl Executed {
     /// A record in which no instruction has run.
-    pub fn new(program: &Program) -> Self {
+    pub(crate) fn new(program: &Program) -> Self {
         Self(program.instructions().iter().map(|_| [u64::MAX; 2].map(AtomicU64::new)).collect())
     }
 
@@ -36,7 +35,7 @@ impl Executed {
     }
 
     /// For each instruction, the first wave up to `last_wave` that ran it, whatever its EXEC.
-    pub fn first_waves(&self, last_wave: u64) -> Vec<Option<u64>> {
+    pub(crate) fn first_waves(&self, last_wave: u64) -> Vec<Option<u64>> {
         let first = |[empty, active]: &[AtomicU64; 2]| {
             Some(empty.load(Relaxed).min(active.load(Relaxed))).filter(|&wave| wave <= last_wave)
         };
@@ -45,7 +44,7 @@ impl Executed {
 
     /// For each instruction, whether a wave up to `last_wave` ran it. A per-lane instruction
     /// counts only if a lane was on.
-    pub fn ran(&self, program: &Program, last_wave: u64) -> Vec<bool> {
+    pub(crate) fn ran(&self, program: &Program, last_wave: u64) -> Vec<bool> {
         let ran = |at: &Located| {
             let [empty, active] =
                 self.0[at.index].each_ref().map(|wave| wave.load(Relaxed) <= last_wave);

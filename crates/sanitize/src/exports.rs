@@ -1,11 +1,12 @@
 //! The rules on the order and flags of a pixel wave's exports.
 
 use quadwave_isa::Body;
+use quadwave_wave::Wave;
 
-use crate::analysis::ProgramAnalysis;
 use crate::event::Event;
 use crate::finding::Violation;
 use crate::kinds::FindingKind;
+use crate::launch_info::LaunchInfo;
 use crate::wave_rule::WaveRule;
 
 /// The export target `mrtz`.
@@ -39,6 +40,9 @@ fn first_broken(rules: &[(bool, &'static str)]) -> Option<Violation> {
 impl WaveRule for ExportRule {
     fn after(&mut self, event: Event) -> Option<Violation> {
         let Body::Export(export) = &event.at.instruction.body else { return None };
+        if !event.is_pixel() {
+            return None;
+        }
         let chip = event.wave.target().chip();
         let (target, has_data, exec) =
             (export.target, export.enabled != 0, event.effects.exec.bits());
@@ -66,15 +70,15 @@ impl WaveRule for ExportRule {
                 "on gfx12, EXEC must be the same at every export",
             ),
         ]);
-        self.last = Some(LastExport { instruction: event.at.index, target, exec });
+        self.last = Some(LastExport { instruction: event.instruction, target, exec });
         self.targets |= u64::from(has_data) << target;
         self.is_done |= export.done;
         self.has_valid_mask |= export.valid_mask;
         violation
     }
 
-    fn at_end(&self, analysis: &ProgramAnalysis) -> Option<(usize, Violation)> {
-        let chip = analysis.program.target().chip();
+    fn at_end(&self, wave: &Wave, launch_info: &LaunchInfo) -> Option<(usize, Violation)> {
+        let chip = wave.target().chip();
         let has_pair_targets = chip.has_dual_source_export_targets;
         let pair =
             if has_pair_targets { self.targets >> DUAL_SOURCE[0] & 3 } else { self.targets & 3 };
@@ -85,7 +89,7 @@ impl WaveRule for ExportRule {
                 "before gfx11, one export must have `vm`",
             ),
             (
-                (has_pair_targets || analysis.launch_info.is_dual_source) && pair.count_ones() == 1,
+                (has_pair_targets || launch_info.is_dual_source) && pair.count_ones() == 1,
                 "only one of the two dual-source exports is made",
             ),
         ]);

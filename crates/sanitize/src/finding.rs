@@ -1,4 +1,5 @@
-//! What the sanitizer found. Instructions are named by their index in the program.
+//! What the sanitizer found. An instruction is named by its number in the launch, which
+//! `LaunchFindings::place` resolves. With only one program, that is its index.
 
 use quadwave_isa::Counter;
 use quadwave_pipeline::Quad;
@@ -30,6 +31,8 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FindingKey {
     kind: FindingKind,
+    /// The hash of the code that `instruction` is an index into. Zero for a number in the launch.
+    code: u64,
     instruction: usize,
     rule: &'static str,
 }
@@ -95,7 +98,7 @@ pub struct Violation {
 /// Another instruction that plays a part in a [`Violation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Related {
-    /// Its index in the program.
+    /// Its number in the launch.
     pub instruction: usize,
     /// Its key under `related` in the JSON form, such as `producer`.
     pub role: &'static str,
@@ -131,7 +134,7 @@ pub enum Usage {
 pub enum TaintOrigin {
     /// Nothing wrote this register.
     Unset(Storage),
-    /// The instruction with this index read a word of LDS that nothing wrote.
+    /// The instruction with this number read a word of LDS that nothing wrote.
     UnsetLds(usize),
     /// The value was read from a lane that had not computed it.
     Inactive(LaneRead),
@@ -215,13 +218,16 @@ impl Finding {
     }
 
     /// Identifies the finding among those of the waves of one launch.
-    pub fn key(&self) -> FindingKey {
+    pub(crate) fn key(&self) -> FindingKey {
         self.key_by(self.kind().row().merge_waves)
     }
 
-    /// Identifies the finding among those of other launches of the same program.
-    pub fn cause(&self) -> FindingKey {
-        self.key_by(self.kind().row().merge_launches)
+    /// Identifies the finding among those of other launches of the same code. `resolve` gives the
+    /// hash of an instruction's program, and its index there.
+    pub(crate) fn cause(&self, resolve: impl Fn(usize) -> (u64, usize)) -> FindingKey {
+        let key = self.key_by(self.kind().row().merge_launches);
+        let (code, instruction) = resolve(key.instruction);
+        FindingKey { code, instruction, ..key }
     }
 
     fn key_by(&self, merge_by: MergeBy) -> FindingKey {
@@ -233,6 +239,6 @@ impl Finding {
             MergeBy::OriginAndRule => (origin, self.problem.rule()),
             MergeBy::FirstOfPair => (self.instruction.min(origin), ""),
         };
-        FindingKey { kind: self.kind(), instruction, rule }
+        FindingKey { kind: self.kind(), code: 0, instruction, rule }
     }
 }

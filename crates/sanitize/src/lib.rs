@@ -1,7 +1,7 @@
 //! An observer that finds mask bugs, missing waits, hazards and races, with no expected result.
 //!
-//! [`ProgramAnalysis`] studies a program once. A [`Sanitizer`] then follows one workgroup at a
-//! time, and passes each executed instruction to these checks:
+//! A [`LaunchSanitizer`] watches one launch, in all its stages and programs. Each thread follows
+//! one workgroup at a time, and passes each executed instruction to these checks:
 //!
 //! | Module | Finds |
 //! |---|---|
@@ -9,10 +9,11 @@
 //! | `waits` | Registers that are used before their counter is waited for |
 //! | `discards` | Stores by helper and discarded lanes |
 //! | `rules` | Everything that needs no more than a little state for each wave, such as bad exports |
-//! | `race` | Races within the workgroup. [`Races`] finds those between workgroups afterwards. |
+//! | `race` | Races within the workgroup. Those between workgroups are found afterwards. |
 //!
-//! [`hazards`] runs after the launch, on the instructions that were [`Executed`]. `kinds` has a row
-//! for each kind of finding. `block` and `clean_paths` are fast paths, and change no finding.
+//! `hazard` runs after the launch, on the instructions that were executed. `kinds` has a row for
+//! each kind of finding. `block`, `clean_paths` and the [`AnalysisCache`] save time, and change no
+//! finding.
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
@@ -20,6 +21,7 @@ mod access_log;
 mod analysis;
 mod async_op;
 mod block;
+mod cache;
 mod candidates;
 mod clean_paths;
 mod discards;
@@ -33,8 +35,11 @@ mod halves;
 mod hazard;
 mod info;
 mod kinds;
+mod launch;
+mod launch_info;
 mod logic;
 mod omission;
+mod programs;
 mod race;
 mod registers;
 mod report;
@@ -44,15 +49,13 @@ mod shadow;
 mod waits;
 mod wave_rule;
 
-pub use analysis::{LaunchInfo, ProgramAnalysis};
-pub use executed::Executed;
+pub use cache::AnalysisCache;
 pub use finding::{
     Finding, FindingKey, LaneRead, MOST_FINDINGS, Problem, Related, Storage, TaintOrigin, Usage,
     Violation,
 };
-pub use hazard::{HazardRule, hazard_rules, hazards};
+pub use hazard::{HazardRule, hazard_rules};
 pub use kinds::{FindingKind, Severity};
+pub use launch::{InstructionPlace, LaunchFindings, LaunchSanitizer};
+pub use launch_info::LaunchInfo;
 pub use omission::Omission;
-pub use race::Races;
-pub use report::GroupReport;
-pub use sanitizer::Sanitizer;

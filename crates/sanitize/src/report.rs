@@ -10,7 +10,7 @@ use crate::omission::Omission;
 
 /// What one workgroup did wrong, and which memory it accessed.
 #[derive(Default)]
-pub struct GroupReport {
+pub(crate) struct GroupReport {
     /// For each wave, at most one finding with each [key](Finding::key).
     pub findings: Vec<Finding>,
     /// What could not be judged.

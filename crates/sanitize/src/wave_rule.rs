@@ -1,19 +1,20 @@
 //! The interface of the rules that are listed in `rules.rs`.
 
 use quadwave_isa::Instruction;
+use quadwave_wave::Wave;
 
-use crate::analysis::ProgramAnalysis;
 use crate::event::Event;
 use crate::finding::Violation;
+use crate::launch_info::LaunchInfo;
 
 /// A check that follows one wave. Each wave gets a fresh value, which holds the check's state.
 pub(crate) trait WaveRule: Send {
     /// Called after each instruction that the rule [watches](RuleRow::watches).
     fn after(&mut self, event: Event) -> Option<Violation>;
 
-    /// Called once the wave has reached `s_endpgm`. Returns a violation, and the index of the
+    /// Called once the wave has reached `s_endpgm`. Returns a violation, and the number of the
     /// instruction to report it at.
-    fn at_end(&self, _analysis: &ProgramAnalysis) -> Option<(usize, Violation)> {
+    fn at_end(&self, _wave: &Wave, _launch_info: &LaunchInfo) -> Option<(usize, Violation)> {
         None
     }
 }

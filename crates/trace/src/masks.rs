@@ -68,6 +68,8 @@ pub struct MaskTracker {
     /// For each half of the wave, the tracked mask that last became empty. An early exit tests such
     /// a mask and then sets EXEC to the constant 0, which inherits this history.
     emptied: [MaskInfo; 2],
+    /// The number of the present program's first instruction.
+    first: usize,
 }
 
 impl MaskTracker {
@@ -81,6 +83,11 @@ impl MaskTracker {
         };
         slots[usize::from(slot::EXEC)..].fill(launch);
         Self { slots, ..Self::default() }
+    }
+
+    /// The wave enters a program whose instructions are numbered from `first`.
+    pub fn enter_program(&mut self, first: usize) {
+        self.first = first;
     }
 
     pub(crate) fn mode(&self) -> Mode {
@@ -109,7 +116,7 @@ impl MaskTracker {
 
     /// Must be called after each instruction. `step` counts the instructions executed before it.
     pub fn after(&mut self, step: usize, at: &Located, wave: &Wave) {
-        let (now, op) = (StepId { step, instruction: at.index }, at.instruction.op());
+        let (now, op) = (StepId { step, instruction: self.first + at.index }, at.instruction.op());
         let writes = at.instruction.writes(wave.target());
         let writes_scalars = writes.iter().any(|location| matches!(location, Location::Scalar(_)));
         if !writes_scalars && op != Op::V_WRITELANE_B32 {

@@ -2,8 +2,7 @@
 
 use proptest::prelude::*;
 use quadwave_isa::WaveSize;
-use quadwave_pipeline::{Selection, Watch};
-use quadwave_sanitize::{Executed, GroupReport, LaunchInfo, ProgramAnalysis, Sanitizer};
+use quadwave_sanitize::{AnalysisCache, LaunchInfo, LaunchSanitizer};
 use quadwave_wave::{JitPolicy, Settings};
 
 use crate::draws::{Scene, triangles};
@@ -16,22 +15,12 @@ fn sanitized(
     settings: Settings,
 ) -> (Vec<String>, Vec<u8>) {
     let scene = Scene::new(code, WaveSize::W32, settings, (48, 40), corners);
-    let program = &scene.loaded.program;
-    let launch_info = LaunchInfo {
-        is_pixel: true,
-        is_guessed: false,
-        is_callee: false,
-        is_dual_source: false,
-        used_words: [0xf; 9],
-    };
-    let (analysis, mut findings) = (ProgramAnalysis::new(program, launch_info), Vec::new());
-    let executed = Executed::new(program);
-    let collect = |report: GroupReport| {
-        findings.extend(report.findings.iter().map(|finding| format!("{finding:?}")))
-    };
-    let watch = Watch::new(Selection::All, || Sanitizer::new(&analysis, &executed), collect);
-    let picture = scene.run(Some(watch));
-    findings.push(format!("{executed:?}"));
+    let cache = AnalysisCache::default();
+    let mut sanitizer = LaunchSanitizer::new(LaunchInfo::default(), &cache);
+    let picture = scene.run(Some(sanitizer.watch()));
+    let found = sanitizer.finish(None);
+    let mut findings = Vec::from_iter(found.findings.iter().map(|finding| format!("{finding:?}")));
+    findings.push(format!("{:?}", found.ran(&scene.loaded.program)));
     (findings, picture)
 }
 

@@ -7,7 +7,7 @@ use quadwave_isa::{GFX900, GFX1030, GFX1100, WaveSize};
 use quadwave_pipeline::Job;
 use quadwave_pm4::{LaunchKind, Processor, Ring, Severity};
 
-use crate::queue::{ReportingExecutor, CHIPS, CODE, DATA, Queue, UNMAPPED};
+use crate::queue::{CHIPS, CODE, DATA, Queue, ReportingExecutor, UNMAPPED};
 use crate::scene::{INITIATOR, compute};
 use crate::stream::*;
 

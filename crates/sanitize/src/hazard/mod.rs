@@ -14,40 +14,55 @@ mod sgprs;
 mod valu;
 mod wait_states;
 
+use rustc_hash::FxHashSet;
+
 use self::paths::Paths;
 use self::rule::Check;
 pub use self::rule::HazardRule;
 use crate::analysis::ProgramAnalysis;
-use crate::finding::{Finding, MOST_FINDINGS};
-use crate::omission::Omission;
-use crate::report::GroupReport;
+use crate::finding::MOST_FINDINGS;
 
 /// Every rule.
 pub fn hazard_rules() -> &'static [HazardRule] {
     rules::RULES
 }
 
-/// The hazards among the executed instructions. `first_waves` has, for each instruction, the first
-/// wave that executed it.
-pub fn hazards(analysis: &ProgramAnalysis, first_waves: &[Option<u64>]) -> GroupReport {
-    let (paths, mut report) = (Paths::new(analysis, first_waves), GroupReport::default());
+/// The result of searching one program.
+#[derive(Clone)]
+pub(crate) struct Hazards {
+    pub found: Vec<BrokenRule>,
+    /// Some search ran out of steps.
+    pub gave_up: bool,
+}
+
+/// Two instructions that are too close, by their indices in the program.
+#[derive(Clone, Copy)]
+pub(crate) struct BrokenRule {
+    pub rule: &'static HazardRule,
+    pub producer: usize,
+    pub consumer: usize,
+}
+
+/// The hazards among the `executed` instructions. `is_callee` says that a caller has run before.
+pub(crate) fn search(analysis: &ProgramAnalysis, executed: &[bool], is_callee: bool) -> Hazards {
+    let (paths, mut found) = (Paths::new(analysis, executed, is_callee), Vec::new());
     let rules = rules::RULES.iter().filter(|rule| rule.applies_to(analysis.program.target()));
     let searches = Vec::from_iter(rules.filter_map(|rule| match rule.check {
         Check::OnPaths(search) => Some((rule, search)),
         Check::WithWaits => None,
     }));
-    for (consumer, wave) in paths.instrs.iter().zip(first_waves) {
-        let Some(wave) = *wave else { continue };
-        for (rule, search) in &searches {
+    let mut causes = FxHashSet::default();
+    for consumer in paths.instrs.iter().filter(|instr| executed[instr.index]) {
+        for &(rule, search) in &searches {
             if let Some(producer) = search(consumer, &paths) {
-                report.add(Finding::without_lanes(rule.problem(producer), consumer.index, wave));
+                causes.insert((rule.name, producer));
+                found.push(BrokenRule { rule, producer, consumer: consumer.index });
             }
         }
         // One more than the limit, so that the caller can tell that it was exceeded.
-        if report.findings.len() > MOST_FINDINGS {
+        if causes.len() > MOST_FINDINGS {
             break;
         }
     }
-    report.omissions.extend(paths.gave_up().then_some(Omission::HazardLimit));
-    report
+    Hazards { found, gave_up: paths.gave_up() }
 }

@@ -31,8 +31,8 @@ pub(super) struct Paths<'a> {
     pub instrs: Vec<HazardInstr<'a>>,
     /// The entry point, if the code is a function whose caller has run before it.
     callee_entry: Option<usize>,
-    /// For each instruction, the first wave that executed it.
-    first_waves: &'a [Option<u64>],
+    /// For each instruction, whether a wave executed it.
+    executed: &'a [bool],
     /// The target of each executed branch, by the branch's index.
     targets: FxHashMap<usize, usize>,
     /// The executed branches to each target.
@@ -44,13 +44,17 @@ pub(super) struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    pub(super) fn new(analysis: &'a ProgramAnalysis, first_waves: &'a [Option<u64>]) -> Self {
-        let (program, target) = (analysis.program, analysis.program.target());
+    pub(super) fn new(
+        analysis: &'a ProgramAnalysis,
+        executed: &'a [bool],
+        is_callee: bool,
+    ) -> Self {
+        let (program, target) = (&analysis.program, analysis.program.target());
         let instrs = (program.instructions().iter().zip(&analysis.infos))
             .map(|(at, info)| HazardInstr::new(at, info, target.chip()))
             .collect();
         let (mut targets, mut branches) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
-        for at in program.instructions().iter().filter(|at| first_waves[at.index].is_some()) {
+        for at in program.instructions().iter().filter(|at| executed[at.index]) {
             let offset = at.instruction.branch_target(at.offset);
             if let Some(target) = offset.and_then(|offset| program.index_of(offset)) {
                 targets.insert(at.index, target);
@@ -59,12 +63,12 @@ impl<'a> Paths<'a> {
         }
         let (exposures, gave_up) = Default::default();
         let steps_left = Cell::new(SPARE_STEPS);
-        let callee_entry = analysis.launch_info.is_callee.then(|| program.entry());
+        let callee_entry = is_callee.then(|| program.entry());
         Self {
             target,
             instrs,
             callee_entry,
-            first_waves,
+            executed,
             targets,
             branches,
             exposures,
@@ -74,7 +78,7 @@ impl<'a> Paths<'a> {
     }
 
     pub(super) fn is_executed(&self, index: usize) -> bool {
-        self.first_waves.get(index).is_some_and(Option::is_some)
+        self.executed.get(index) == Some(&true)
     }
 
     /// Whether the instruction was executed, and may go on to the next.

@@ -82,7 +82,7 @@ impl GroupAccesses {
                 Space::Lds if shares_lds && access.address < lds_size.into() => {
                     access.address | LDS
                 }
-                Space::Global if analysis.launch_info.is_guessed => {
+                Space::Global if event.launch_info.is_guessed => {
                     skips_store |= access.kind == AccessKind::Write;
                     continue;
                 }
@@ -92,7 +92,7 @@ impl GroupAccesses {
             let range = AccessRange {
                 start,
                 wave: number,
-                instruction: event.at.index as u32,
+                instruction: event.instruction as u32,
                 size: access.size,
                 group: self.first_wave,
                 // A load into LDS is also a store.

@@ -14,7 +14,7 @@ const MOST_RANGES: usize = 1 << 23;
 
 /// Gathers the accesses of a whole launch to the device's memory.
 #[derive(Default)]
-pub struct Races {
+pub(crate) struct Races {
     ranges: Vec<AccessRange>,
     groups: usize,
     is_truncated: bool,
@@ -22,7 +22,7 @@ pub struct Races {
 
 impl Races {
     /// Adds the accesses of one workgroup.
-    pub fn add(&mut self, report: &GroupReport) {
+    pub(crate) fn add(&mut self, report: &GroupReport) {
         let room = MOST_RANGES - self.ranges.len();
         self.is_truncated |= report.ranges.len() > room;
         self.groups += usize::from(!report.ranges.is_empty());
@@ -30,7 +30,7 @@ impl Races {
     }
 
     /// The races between groups.
-    pub fn find(mut self) -> GroupReport {
+    pub(crate) fn find(mut self) -> GroupReport {
         let mut report = GroupReport::default();
         report.omissions.extend(self.is_truncated.then_some(Omission::RaceLimit));
         if self.groups > 1 {

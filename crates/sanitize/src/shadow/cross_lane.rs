@@ -42,7 +42,7 @@ impl Shadow {
 
     /// Describes the present instruction's read of `lane`, which is stale in `source`.
     fn stale_read(&self, event: Event, source: LaneTaint, lane: usize) -> LaneRead {
-        let (skip, reader) = (source.skip, event.at.index);
+        let (skip, reader) = (source.skip, event.instruction);
         let switched_off_by = self.exec_history.switched_off_by(lane, skip.time);
         LaneRead {
             reader,
@@ -62,8 +62,7 @@ impl Shadow {
         };
         // A reduction may rely on the zero that an inactive lane gives, but an operation within
         // quads, such as a derivative, may not.
-        let is_quad_operation =
-            || event.analysis.launch_info.is_pixel && exec.lanes().all(|lane| asks_in_quad(&lane));
+        let is_quad_operation = || event.is_pixel() && exec.lanes().all(|lane| asks_in_quad(&lane));
         let unfetched = Some(exec & !fetched & !event.effects.unknown)
             .filter(|lanes| !lanes.is_empty() && is_quad_operation());
         if unfetched.is_none()
@@ -83,7 +82,7 @@ impl Shadow {
             let switched_off_by =
                 self.exec_history.switched_off_by(lane.into(), self.exec_history.clock);
             let source = LaneRead {
-                reader: event.at.index,
+                reader: event.instruction,
                 lane,
                 vgpr: movement.register,
                 skipped_by: None,
@@ -108,7 +107,7 @@ impl Shadow {
         let others = event.info.vector_reads.iter().filter(|&&vgpr| vgpr != moved_vgpr);
         let taint = others.map(|&vgpr| self.taint(vgpr.into())).fold(taint, LaneTaint::or);
         for &vgpr in &event.info.vector_writes {
-            self.write(vgpr.into(), event.effects.exec.bits(), taint, event.at.index);
+            self.write(vgpr.into(), event.effects.exec.bits(), taint, event.instruction);
         }
     }
 
@@ -164,7 +163,7 @@ impl Shadow {
             event.effects.exec.is_empty() && event.at.instruction.op() == Op::V_READFIRSTLANE_B32;
         let stale_read = || match source.stale {
             0 => LaneRead {
-                reader: event.at.index,
+                reader: event.instruction,
                 lane,
                 vgpr,
                 skipped_by: None,

@@ -52,7 +52,7 @@ impl Shadow {
                 let found = match access.space {
                     _ if access.kind == AccessKind::Write => None,
                     Space::Lds => lds
-                        .load(index, event.at.index)
+                        .load(index, event.instruction)
                         .map(|origin| LaneTaint::poisoned(lane, origin)),
                     _ => self.scratch.get(&index).map(|taint| taint.within(lane)),
                 };
@@ -128,7 +128,7 @@ impl Shadow {
                 exec.lanes().flat_map(|lane| (0..3).map(move |corner| (lane, lane & !3 | corner)));
             address = address.or(self.read_across_lanes(event, vgpr, corners));
         }
-        let live = event.wave.coverage().bits();
+        let live = event.live_lanes();
         let changed = event
             .effects
             .accesses
@@ -142,12 +142,10 @@ impl Shadow {
         if writes || !data.is_empty() || matches!(instruction.body, Body::Flat(_)) && !is_private {
             self.check_use(event, Usage::Address, address, Some(live));
         }
-        self.check_use(
-            event,
-            Usage::Store,
-            data.iter().copied().fold(LaneTaint::NONE, LaneTaint::or),
-            Some(live & changed),
-        );
+        let is_output = event.may_store_outputs();
+        let stored = data.iter().map(|&word| if is_output { word.unless_unset() } else { word });
+        let stored = stored.fold(LaneTaint::NONE, LaneTaint::or);
+        self.check_use(event, Usage::Store, stored, Some(live & changed));
         if writes && !is_private && !is_scratch {
             self.check_use(event, Usage::Store, self.exec(event), Some(live));
         }
@@ -156,17 +154,14 @@ impl Shadow {
 
     pub(super) fn export(&mut self, event: Event) {
         let Body::Export(export) = &event.at.instruction.body else { return };
-        let (exec, is_pair) = (event.effects.exec, export.target >= DUAL_SOURCE[0]);
+        let (exec, is_pair) = (event.effects.exec, DUAL_SOURCE.contains(&export.target));
         if self.is_clean(event.info, if is_pair { exec.whole_quads() } else { exec }.bits()) {
             return;
         }
-        let used = event
-            .analysis
-            .launch_info
-            .used_words
-            .get(if is_pair { 0 } else { usize::from(export.target) })
-            .copied()
-            .unwrap_or(0);
+        let target = if is_pair { 0 } else { usize::from(export.target) };
+        // The targets past the table are parameters.
+        let (used, is_parameter) =
+            event.launch_info.used_words.get(target).map_or((0xf, true), |&used| (used, false));
         let enabled = if export.compressed {
             u8::from(export.enabled & 3 != 0) | u8::from(export.enabled & 12 != 0) << 1
         } else {
@@ -183,10 +178,11 @@ impl Shadow {
                     vgpr,
                     pixels.flat_map(|lane| [(lane, lane), (lane, lane ^ 1)]),
                 ),
+                false if is_parameter => self.taint(vgpr.into()).within(exec.bits()).unless_unset(),
                 false => self.taint(vgpr.into()).within(exec.bits()),
             });
         }
-        let live = event.wave.coverage().bits();
+        let live = event.live_lanes();
         self.check_use(event, Usage::Export, taint.within(live), Some(live));
         self.check_use(event, Usage::Branch, self.exec(event), Some(live));
     }

@@ -18,11 +18,11 @@ use quadwave_wave::{LaneMask, Wave};
 
 use self::lds::LdsShadow;
 use self::state::Shadow;
-use crate::analysis::ProgramAnalysis;
 use crate::block::BasicBlock;
 use crate::event::Event;
 use crate::flow::Flow;
 use crate::info::InstrInfo;
+use crate::programs::LaunchProgram;
 use crate::registers::EXEC;
 
 impl Shadow {
@@ -44,19 +44,20 @@ impl Shadow {
             && self.are_vgprs_clean(&block.vector_reads, exec.bits())
     }
 
-    /// Applies a skipped block that began at instruction `first`. `masks` are EXEC before and after
+    /// Applies a skipped block that began at index `start` of `program`. `masks` are EXEC before and after
     /// the block.
     #[inline(always)]
     pub(crate) fn after_block(
         &mut self,
-        analysis: &ProgramAnalysis,
+        program: &LaunchProgram,
         block: &BasicBlock,
-        first: usize,
+        start: usize,
         masks: [LaneMask; 2],
     ) {
-        let (last, was_exact) = (first + block.length - 1, self.is_exact[EXEC]);
-        for &(vgpr, instruction) in &block.vector_writes {
-            self.write_clean(vgpr, masks[0].bits(), instruction);
+        let analysis = program.analysis();
+        let (last, was_exact) = (start + block.length - 1, self.is_exact[EXEC]);
+        for &(vgpr, index) in &block.vector_writes {
+            self.write_clean(vgpr, masks[0].bits(), program.first + index);
         }
         for info in block.mask_writers.iter().map(|&index| &analysis.infos[index]) {
             match &info.flow {
@@ -69,7 +70,7 @@ impl Shadow {
         }
         self.poisoned_slots &= !block.scalar_writes;
         self.step += block.length - 1;
-        self.end_step(analysis, &analysis.infos[last], last, masks, was_exact);
+        self.end_step(&analysis.infos[last], program.first + last, masks, was_exact);
     }
 
     /// Propagates taint through an executed instruction, and notes what depends on poison.
@@ -89,7 +90,7 @@ impl Shadow {
             Flow::Export => self.export(event),
         }
         let masks = [event.effects.exec, event.wave.exec()];
-        self.end_step(event.analysis, info, event.at.index, masks, was_exact);
+        self.end_step(info, event.instruction, masks, was_exact);
     }
 
     /// Counts the instruction, and follows its write of EXEC if it has one. `masks` are EXEC before
@@ -97,25 +98,24 @@ impl Shadow {
     #[inline(always)]
     fn end_step(
         &mut self,
-        analysis: &ProgramAnalysis,
         info: &InstrInfo,
-        index: usize,
+        instruction: usize,
         masks: [LaneMask; 2],
         was_exact: bool,
     ) {
         if let Some(switch) = info.switch {
             let enters_exact = !was_exact && self.is_exact[EXEC];
             let change = self.exec_history.switch(
-                index,
+                instruction,
                 switch,
                 masks.map(|mask| mask.bits()),
                 enters_exact,
             );
             if change.gone_stale != 0 {
-                (0..analysis.vgprs).for_each(|vgpr| self.mark_stale(vgpr, change.gone_stale));
+                (0..self.vgpr_count).for_each(|vgpr| self.mark_stale(vgpr, change.gone_stale));
             }
             if change.rejoined != 0 {
-                self.vgprs[..analysis.vgprs]
+                self.vgprs[..self.vgpr_count]
                     .iter_mut()
                     .for_each(|vgpr| vgpr.missed &= !change.rejoined);
             }

@@ -114,7 +114,7 @@ impl Shadow {
         }
         if event.info.writes.scalars >> SCC & 1 != 0 {
             let is_mask = event.info.touches().scalars & EXEC_BITS != 0;
-            let counted = if is_mask { event.wave.coverage().bits() } else { u64::MAX };
+            let counted = if is_mask { event.live_lanes() } else { u64::MAX };
             let is_open =
                 self.zero_test_taint(logic.target, logic.words, event.wave).poisoned & counted != 0;
             self.set_slot(SCC, is_open.into(), result.origin);
@@ -155,12 +155,7 @@ impl Shadow {
         if !matches!(taint.origin, TaintOrigin::EmptyExec(_))
             && (tests_mask || !event.effects.exec.is_empty())
         {
-            self.check_use(
-                event,
-                Usage::Branch,
-                taint,
-                tests_mask.then_some(event.wave.coverage().bits()),
-            );
+            self.check_use(event, Usage::Branch, taint, tests_mask.then_some(event.live_lanes()));
         }
     }
 }

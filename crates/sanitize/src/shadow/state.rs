@@ -7,7 +7,6 @@ use quadwave_pipeline::Preset;
 use rustc_hash::FxHashMap;
 
 use super::taint::{LaneTaint, PartialWrite};
-use crate::analysis::ProgramAnalysis;
 use crate::candidates::Candidates;
 use crate::event::Event;
 use crate::exec_history::ExecHistory;
@@ -31,6 +30,8 @@ pub(super) struct Vgpr {
 
 pub(crate) struct Shadow {
     pub(super) vgprs: [Vgpr; 256],
+    /// The entries of `vgprs` and `reasons` from here on are left from an earlier wave.
+    pub(super) vgpr_count: usize,
     /// For each VGPR, why its lanes are poisoned, and why they are stale.
     pub(super) reasons: [(TaintOrigin, PartialWrite); 256],
     /// A bit for each scalar slot that has poisoned bits. The other entries of `scalars` mean
@@ -60,6 +61,7 @@ impl Shadow {
     pub(crate) fn new() -> Self {
         Self {
             vgprs: [Vgpr::default(); 256],
+            vgpr_count: 0,
             reasons: [(LaneTaint::NONE.origin, PartialWrite::default()); 256],
             poisoned_slots: 0,
             scalars: [(u32::MAX, None); slot::COUNT],
@@ -75,12 +77,10 @@ impl Shadow {
     }
 
     /// Resets the shadow for a new wave, in which only EXEC and the `preset` registers are defined.
-    pub(crate) fn launch(&mut self, analysis: &ProgramAnalysis, preset: &Preset, coverage: u64) {
-        self.vgprs[..analysis.vgprs].fill(Vgpr { poisoned: u64::MAX, ..Vgpr::default() });
-        for (number, reason) in self.reasons[..analysis.vgprs].iter_mut().enumerate() {
-            reason.0 = TaintOrigin::Unset(Storage::Vector(number as u8));
-        }
+    pub(crate) fn launch(&mut self, preset: &Preset, coverage: u64) {
+        self.vgpr_count = 0;
         for &(vgpr, lanes) in &preset.vgprs {
+            self.cover_vgprs(usize::from(vgpr) + 1);
             self.vgprs[usize::from(vgpr)].poisoned &= !lanes;
         }
         self.poisoned_slots = !(preset.sgprs | EXEC_BITS);
@@ -93,6 +93,15 @@ impl Shadow {
         self.is_exact[EXEC] = true;
         self.step = 0;
         self.saw_values.set(false);
+    }
+
+    /// Extends the shadow to `count` VGPRs, of which the new ones are unset.
+    pub(crate) fn cover_vgprs(&mut self, count: usize) {
+        for number in self.vgpr_count..count {
+            self.vgprs[number] = Vgpr { poisoned: u64::MAX, ..Vgpr::default() };
+            self.reasons[number].0 = TaintOrigin::Unset(Storage::Vector(number as u8));
+        }
+        self.vgpr_count = self.vgpr_count.max(count);
     }
 
     /// Makes lasting the staleness of those of `lanes` that missed the last write of VGPR `number`.
@@ -226,7 +235,7 @@ impl Shadow {
         if taint.poisoned & lanes.unwrap_or(u64::MAX) != 0 {
             self.add_candidate(
                 Problem::Tainted(usage, taint.origin),
-                event.at.index,
+                event.instruction,
                 taint.poisoned & lanes.unwrap_or(0),
             );
         }

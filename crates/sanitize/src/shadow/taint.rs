@@ -40,6 +40,15 @@ impl LaneTaint {
         Self { poisoned: self.poisoned & lanes, stale: self.stale & lanes, ..self }
     }
 
+    /// Drops poison that only means that nothing set the value. A shader may leave an output unset,
+    /// since the next stage need not use it.
+    pub(super) fn unless_unset(self) -> Self {
+        match self.origin {
+            TaintOrigin::Unset(_) | TaintOrigin::UnsetLds(_) => Self::NONE,
+            TaintOrigin::Inactive(_) | TaintOrigin::EmptyExec(_) => self,
+        }
+    }
+
     /// The union. It keeps `self`'s origin, except that a read of an inactive lane is preferred to
     /// an unset register, since it explains more.
     pub(super) fn or(self, other: Self) -> Self {

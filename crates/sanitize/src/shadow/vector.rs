@@ -36,7 +36,7 @@ impl Shadow {
     #[inline(always)]
     pub(super) fn write_results(&mut self, event: Event) {
         for &vgpr in &event.info.vector_writes {
-            self.write_clean(vgpr, event.effects.written.bits(), event.at.index);
+            self.write_clean(vgpr, event.effects.written.bits(), event.instruction);
         }
         self.write_masks(event.info);
     }
@@ -72,7 +72,7 @@ impl Shadow {
             let taint = taint.within(written & !event.effects.unknown.bits()).or(exec);
             match vgpr {
                 Some(vgpr) if vgpr < 256 => {
-                    self.write(vgpr, written, taint, event.at.index);
+                    self.write(vgpr, written, taint, event.instruction);
                     self.add_taint(vgpr, exec);
                 }
                 Some(_) => {}

@@ -15,7 +15,8 @@ use crate::registers::{RegisterSet, SCC};
 /// The registers that an instruction reads, and those that it writes, with relative indexing and
 /// gfx9's image addresses resolved.
 #[inline]
-pub(super) fn registers(Event { analysis, info, at, wave, effects }: Event) -> [RegisterSet; 2] {
+pub(super) fn registers(event: Event) -> [RegisterSet; 2] {
+    let Event { launch_info, analysis, info, at, wave, effects, .. } = event;
     match &at.instruction.body {
         Body::Vector(alu) if analysis.indexes => {
             let sources = alu.sources.iter().zip(effects.source_shift);
@@ -35,9 +36,7 @@ pub(super) fn registers(Event { analysis, info, at, wave, effects }: Event) -> [
         }
         // On gfx9, the descriptor says how many VGPRs follow the first of an address. A guessed
         // one may name too many.
-        Body::Image(_)
-            if !wave.target().chip().has_image_dim && !analysis.launch_info.is_guessed =>
-        {
+        Body::Image(_) if !wave.target().chip().has_image_dim && !launch_info.is_guessed => {
             let address = address_vgprs(&at.instruction, wave).into_iter().map(usize::from);
             [info.reads.or(RegisterSet::of_vgprs(address)), info.writes]
         }

@@ -65,7 +65,7 @@ impl Waits {
         conflict::find(&self.pending, event, [reads, writes])
     }
 
-    fn issue(&mut self, async_op: AsyncOp, Event { info, at, wave, effects, .. }: Event) {
+    fn issue(&mut self, async_op: AsyncOp, Event { info, instruction, wave, effects, .. }: Event) {
         let registers = match async_op.order {
             Order::Export => RegisterSet { scalars: EXEC_BITS, ..info.reads },
             _ => info.writes,
@@ -74,7 +74,7 @@ impl Waits {
             .find(|access| access.kind == AccessKind::Write)
             .map(|access| access.address.wrapping_sub(4 * u64::from(access.lane.unwrap_or(0))));
         let lanes = effects.written.bits();
-        let whole = Pending { async_op, instruction: at.index, registers, lanes, lds_start };
+        let whole = Pending { async_op, instruction, registers, lanes, lds_start };
         // An operation with no result matters only for counting how far older ones have got.
         if self.is_idle() && !whole.holds_anything() {
             return;

@@ -2,38 +2,68 @@
 
 use std::collections::BTreeMap;
 
-use quadwave_isa::{Operand, Registers, register_name};
-use quadwave_report::{Diagnostic, DiagnosticKind, FindingDetails, words};
+use quadwave_isa::{Chip, Operand, Registers, register_name};
+use quadwave_pipeline::Stage;
+use quadwave_report::{Diagnostic, DiagnosticKind, FindingDetails, Location, words};
 use quadwave_sanitize::{
-    Finding, LaneRead, Omission, Problem, Related, Storage, TaintOrigin, Usage,
+    Finding, InstructionPlace, LaneRead, LaunchFindings, Omission, Problem, Related, Storage,
+    TaintOrigin, Usage,
 };
 use quadwave_wave::{LaneMask, Space};
 
-use crate::workload::Workload;
+/// What messages call the parts of a launch.
+pub(crate) struct Naming<'a> {
+    pub locate: &'a dyn Fn(InstructionPlace) -> Location,
+    /// The name and address of each buffer and image.
+    pub buffers: &'a [(String, u64)],
+    /// The notes that tell how to trace the launch with these flags.
+    pub commands: &'a dyn Fn(&str) -> Vec<String>,
+}
 
 struct FindingRenderer<'a> {
-    workload: &'a Workload,
+    naming: &'a Naming<'a>,
+    chip: &'static Chip,
+    launch: &'a LaunchFindings,
     finding: &'a Finding,
+    is_pixel: bool,
+    location: Location,
     notes: Vec<String>,
     details: FindingDetails,
 }
 
 /// The diagnostic for a finding that `waves` waves have.
-pub(super) fn finding(workload: &Workload, finding: &Finding, waves: u64) -> Diagnostic {
+pub(super) fn finding(
+    naming: &Naming,
+    launch: &LaunchFindings,
+    finding: &Finding,
+    waves: u64,
+) -> Diagnostic {
+    let place @ InstructionPlace { stage, program, index } = launch.place(finding.instruction);
     let details = FindingDetails {
-        cause: finding.cause(),
-        op: workload.program.instructions()[finding.instruction].instruction.op(),
+        cause: launch.cause(finding),
+        op: program.instructions()[index].instruction.op(),
         lanes: finding.lanes,
         source_lane: None,
         related: BTreeMap::new(),
         unset_register: None,
     };
-    let mut renderer = FindingRenderer { workload, finding, notes: Vec::new(), details };
+    let (is_pixel, location) = (stage == Stage::Pixel, (naming.locate)(place));
+    let chip = program.target().chip();
+    let mut renderer = FindingRenderer {
+        naming,
+        chip,
+        launch,
+        finding,
+        is_pixel,
+        location,
+        notes: Vec::new(),
+        details,
+    };
     let (kind, wave) = (DiagnosticKind::Finding(finding.kind()), finding.wave);
     let message = format!("{kind}: {}", renderer.message());
 
     let first_lane = finding.lanes.lanes().next();
-    let quad = first_lane.filter(|_| workload.is_pixel()).map(|lane| renderer.quad(lane));
+    let quad = first_lane.filter(|_| is_pixel).map(|lane| renderer.quad(lane));
     let others = (waves > 1).then(|| format!("{waves} waves do this; the first is wave {wave}"));
     let flags = match first_lane.filter(|&lane| finding.coverage.contains(lane)) {
         Some(lane) => format!("--wave {wave} --lane {lane}"),
@@ -41,9 +71,9 @@ pub(super) fn finding(workload: &Workload, finding: &Finding, waves: u64) -> Dia
     };
     let pixels = Vec::from_iter(finding.lanes.lanes().filter_map(|lane| renderer.pixel(lane)));
     let diagnostic = Diagnostic::new(kind, message)
-        .at(workload.locate(finding.instruction))
+        .at(renderer.location)
         .with_notes(renderer.notes.into_iter().chain(quad).chain(others))
-        .with_notes([workload.names.invocation.trace_note(&flags)])
+        .with_notes((naming.commands)(&flags))
         .in_wave(wave)
         .with_finding(renderer.details)
         .with_detail("count", waves)
@@ -63,19 +93,17 @@ pub(super) fn caveat(omission: Omission) -> Diagnostic {
 impl FindingRenderer<'_> {
     /// Adds a note that points at another instruction.
     fn point(&mut self, part: &'static str, instruction: usize, what: impl std::fmt::Display) {
-        let location = self.workload.locate(instruction);
+        let location = (self.naming.locate)(self.launch.place(instruction));
         let text = Vec::from_iter(location.text().split_whitespace()).join(" ");
-        self.notes.push(format!("{} {what}: `{text}`", location.short()));
+        let is_near = location.file() == self.location.file();
+        let place = if is_near { location.short() } else { location.to_string() };
+        self.notes.push(format!("{place} {what}: `{text}`"));
         self.details.related.insert(part, location);
     }
 
     fn name(&self, register: Storage) -> String {
-        let scalar = |first| {
-            register_name(
-                Operand::Scalar(Registers { first, count: 1 }),
-                self.workload.program.target().chip(),
-            )
-        };
+        let scalar =
+            |first| register_name(Operand::Scalar(Registers { first, count: 1 }), self.chip);
         match register {
             Storage::Vector(number) => format!("v{number}"),
             Storage::Scalar(slot) => scalar(slot).unwrap_or_default(),
@@ -103,7 +131,7 @@ impl FindingRenderer<'_> {
     }
 
     fn message(&mut self) -> String {
-        let (lanes, chip) = (self.finding.lanes, self.workload.program.target().chip());
+        let (lanes, chip) = (self.finding.lanes, self.chip);
         match self.finding.problem {
             Problem::Tainted(usage, taint) => {
                 format!("{} depends on {}", subject(usage, lanes), self.origin(taint))
@@ -163,7 +191,7 @@ impl FindingRenderer<'_> {
     }
 
     fn place(&self, space: Space, address: u64) -> String {
-        let buffers = self.workload.names.buffers.iter();
+        let buffers = self.naming.buffers.iter();
         let starts = buffers.map(|(name, start)| (name, start & quadwave_memory::ADDRESS_MASK));
         let below = starts.filter(|&(_, start)| start <= address).max_by_key(|&(_, start)| start);
         match (space, below) {
@@ -186,7 +214,7 @@ impl FindingRenderer<'_> {
             TaintOrigin::Inactive(source) => {
                 self.details.source_lane = Some(source.lane);
                 self.explain_cross_lane_read(source, "");
-                let helper = self.workload.is_pixel()
+                let helper = self.is_pixel
                     && (self.finding.coverage.whole_quads() & !self.finding.coverage)
                         .contains(source.lane.into());
                 format!(

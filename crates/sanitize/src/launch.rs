@@ -1,0 +1,156 @@
+//! Checks every wave of one launch, and merges what they found.
+
+use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use quadwave_pipeline::{Selection, Stage, Watch};
+use quadwave_wave::Program;
+use rustc_hash::FxHashMap;
+
+use crate::cache::AnalysisCache;
+use crate::finding::{Finding, FindingKey, MOST_FINDINGS};
+use crate::kinds::FindingKind;
+use crate::launch_info::LaunchInfo;
+use crate::omission::Omission;
+use crate::programs::{LaunchProgram, LaunchPrograms};
+use crate::race::Races;
+use crate::report::GroupReport;
+use crate::sanitizer::Sanitizer;
+
+/// The sanitizer for one run of a launch. It only watches, so the launch may be on live memory.
+pub struct LaunchSanitizer<'a> {
+    info: LaunchInfo,
+    cache: &'a AnalysisCache,
+    programs: LaunchPrograms,
+    merged: Merged,
+    races: Vec<(Stage, Races)>,
+}
+
+/// What the sanitizer found in a launch.
+pub struct LaunchFindings {
+    /// The first finding of each cause, with the number of waves that have it.
+    pub findings: Vec<(Finding, u64)>,
+    /// What could not be judged.
+    pub omissions: BTreeSet<Omission>,
+    programs: LaunchPrograms,
+    last_wave: u64,
+}
+
+/// An instruction that a finding names.
+#[derive(Clone, Copy)]
+pub struct InstructionPlace<'a> {
+    /// The stage that ran it.
+    pub stage: Stage,
+    /// Its program.
+    pub program: &'a Arc<Program>,
+    /// Its index there.
+    pub index: usize,
+}
+
+impl<'a> LaunchSanitizer<'a> {
+    /// A sanitizer that has seen no wave.
+    pub fn new(info: LaunchInfo, cache: &'a AnalysisCache) -> Self {
+        let (programs, merged, races) = Default::default();
+        Self { info, cache, programs, merged, races }
+    }
+
+    /// The watch to run the launch with.
+    pub fn watch(&mut self) -> Watch<'_> {
+        let (info, cache, programs) = (&self.info, self.cache, &self.programs);
+        let (merged, races) = (&mut self.merged, &mut self.races);
+        let collect = move |(stage, report): (Stage, GroupReport)| {
+            // The other stages pass their outputs through rings, which later groups use again.
+            if matches!(stage, Stage::Compute | Stage::Vertex | Stage::Pixel) {
+                let known = races.iter().position(|(known, _)| *known == stage);
+                let index = known.unwrap_or(races.len());
+                races.extend(known.is_none().then(|| (stage, Races::default())));
+                races[index].1.add(&report);
+            }
+            merged.add(report);
+        };
+        Watch::new(Selection::All, move || Sanitizer::new(info, cache, programs), collect)
+    }
+
+    /// Runs the checks that need the whole launch. `stopped_wave` is the wave that could not
+    /// finish, if there is one.
+    pub fn finish(self, stopped_wave: Option<u64>) -> LaunchFindings {
+        let Self { info, programs, mut merged, races, .. } = self;
+        // Which waves ran beyond one that stopped depends on the threads.
+        let last_wave = stopped_wave.unwrap_or(u64::MAX - 1);
+        races.into_iter().for_each(|(_, races)| merged.add(races.find()));
+        programs.iter().for_each(|program| merged.add(hazards(program, &info, last_wave)));
+        let Merged { findings, omissions, .. } = merged;
+        LaunchFindings { findings, omissions, programs, last_wave }
+    }
+}
+
+/// The hazards among the instructions that the waves up to `last_wave` executed.
+fn hazards(program: &LaunchProgram, info: &LaunchInfo, last_wave: u64) -> GroupReport {
+    let first_waves = program.executed.first_waves(last_wave);
+    let executed = first_waves.iter().map(Option::is_some).collect();
+    let hazards = program.known.hazards(executed, info.is_callee);
+    let mut report = GroupReport::default();
+    for hazard in hazards.found {
+        let problem = hazard.rule.problem(program.first + hazard.producer);
+        let wave = first_waves[hazard.consumer].expect("a consumer was executed");
+        report.add(Finding::without_lanes(problem, program.first + hazard.consumer, wave));
+    }
+    report.omissions.extend(hazards.gave_up.then_some(Omission::HazardLimit));
+    report
+}
+
+impl LaunchFindings {
+    /// The instruction with a number that a finding gives.
+    pub fn place(&self, instruction: usize) -> InstructionPlace<'_> {
+        let (entry, index) = self.programs.find(instruction);
+        InstructionPlace { stage: entry.stage, program: entry.program(), index }
+    }
+
+    /// Identifies a finding among those of other launches of the same code.
+    pub fn cause(&self, finding: &Finding) -> FindingKey {
+        finding.cause(|instruction| {
+            let InstructionPlace { program, index, .. } = self.place(instruction);
+            (program.address_of(0), index)
+        })
+    }
+
+    /// For each instruction of a program, whether a wave ran it: a vector instruction with a lane on.
+    pub fn ran(&self, program: &Arc<Program>) -> Vec<bool> {
+        match self.programs.iter().find(|entry| Arc::ptr_eq(entry.program(), program)) {
+            Some(entry) => entry.executed.ran(program, self.last_wave),
+            None => vec![false; program.instructions().len()],
+        }
+    }
+}
+
+/// The reports of the groups so far.
+#[derive(Default)]
+struct Merged {
+    findings: Vec<(Finding, u64)>,
+    /// Indices into `findings`.
+    by_key: FxHashMap<FindingKey, usize>,
+    count_by_kind: FxHashMap<FindingKind, usize>,
+    omissions: BTreeSet<Omission>,
+}
+
+impl Merged {
+    fn add(&mut self, report: GroupReport) {
+        self.omissions.extend(report.omissions);
+        for finding in report.findings {
+            match self.by_key.entry(finding.key()) {
+                Entry::Occupied(known) => self.findings[*known.get()].1 += 1,
+                Entry::Vacant(entry) => {
+                    let count = self.count_by_kind.entry(finding.kind()).or_default();
+                    if *count == MOST_FINDINGS {
+                        self.omissions.insert(Omission::FindingLimit(finding.kind().name()));
+                        continue;
+                    }
+                    *count += 1;
+                    entry.insert(self.findings.len());
+                    self.findings.push((finding, 1));
+                }
+            }
+        }
+    }
+}
