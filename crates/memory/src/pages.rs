@@ -15,9 +15,17 @@ use std::io;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use memmap2::{MmapOptions, MmapRaw};
+
+/// The size of the GPU's smallest page.
+pub const PAGE_BYTES: usize = 4096;
+pub(crate) const PAGE_WORDS: usize = PAGE_BYTES / 4;
+
+/// The words of one page.
+pub type Page = [u32; PAGE_WORDS];
 
 /// Reference-counted storage that regions view. Cloning shares it.
 #[derive(Clone)]
@@ -27,6 +35,15 @@ impl Pages {
     /// `size` zero bytes, rounded up to whole words. The host commits each page on its first write.
     pub fn zeroed(size: u64) -> Self {
         Self(Cells::zeroed(size.div_ceil(4) as usize))
+    }
+
+    /// The same as [`zeroed`](Self::zeroed), for a size that may exceed the host's memory because
+    /// few of its pages are used.
+    pub(crate) fn unreserved(size: u64) -> Self {
+        let len = size.div_ceil(4) as usize;
+        let mapping = MmapOptions::new().len(4 * len).no_reserve_swap().map_anon();
+        let mapped = mapping.ok().and_then(|mapping| Cells::mapped(mapping.into(), Box::new(())));
+        mapped.map_or_else(|| Self::zeroed(size), Self)
     }
 
     /// A shared mapping of `size` bytes of `file`, from a page-aligned `offset`. The file must not
@@ -44,9 +61,7 @@ impl Pages {
         }
         let length = usize::try_from(size).map_err(|_| invalid())?;
         let mapping = MmapOptions::new().offset(offset).len(length).map_raw(file)?;
-        let start = NonNull::new(mapping.as_mut_ptr().cast()).ok_or_else(invalid)?;
-        let storage = Arc::new(Storage::File { _mapping: mapping, _owner: Box::new(owner) });
-        Ok(Self(Cells { start, len: length / 4, storage }))
+        Cells::mapped(mapping, Box::new(owner)).map(Self).ok_or_else(invalid)
     }
 
     /// The length in bytes.
@@ -58,13 +73,28 @@ impl Pages {
     pub fn words(&self) -> &[AtomicU32] {
         self.0.words()
     }
+
+    /// A copy of the page with this index. Words beyond the end are zero.
+    pub fn page(&self, index: usize) -> Page {
+        let mut page = [0; PAGE_WORDS];
+        let cells = self.words().get(index * PAGE_WORDS..).unwrap_or_default();
+        for (word, cell) in page.iter_mut().zip(cells) {
+            *word = cell.load(Relaxed);
+        }
+        page
+    }
+
+    /// The same for all clones, and different for any other storage that is alive.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0.storage).addr()
+    }
 }
 
 enum Storage {
     /// While any [`Cells`] points into the vector, its elements are reached only by that pointer.
     Heap(Vec<u32>),
-    File {
-        _mapping: MmapRaw,
+    Mapped {
+        mapping: MmapRaw,
         _owner: Box<dyn Send + Sync>,
     },
 }
@@ -91,6 +121,24 @@ impl Cells {
         let skipped = start.addr().get() % 8 / 4;
         let all = Self { start, len: len + 1, storage: Arc::new(Storage::Heap(words)) };
         all.slice(skipped..skipped + len)
+    }
+
+    fn mapped(mapping: MmapRaw, owner: Box<dyn Send + Sync>) -> Option<Self> {
+        let (start, len) = (NonNull::new(mapping.as_mut_ptr().cast())?, mapping.len() / 4);
+        Some(Self { start, len, storage: Arc::new(Storage::Mapped { mapping, _owner: owner }) })
+    }
+
+    /// All the words of the storage, and the byte offset of this view among them.
+    pub(crate) fn whole(&self) -> (Pages, usize) {
+        let (first, len) = match &*self.storage {
+            // As `zeroed` aligns it.
+            Storage::Heap(words) => (words.as_ptr().addr().next_multiple_of(8), words.len() - 1),
+            Storage::Mapped { mapping, .. } => (mapping.as_ptr().addr(), mapping.len() / 4),
+        };
+        let offset = self.start.addr().get() - first;
+        // SAFETY: every view is a slice of these words, so the pointer stays within the storage.
+        let start = unsafe { self.start.byte_sub(offset) };
+        (Pages(Self { start, len, storage: Arc::clone(&self.storage) }), offset)
     }
 
     /// A view of some of the words, by index.

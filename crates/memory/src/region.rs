@@ -3,11 +3,11 @@
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::layout::Extent;
-use crate::pages::{Cells, zeroed_slice};
+use crate::page_log::{LoggedCells, PageLog};
+use crate::pages::{Cells, Pages, zeroed_slice};
 
 /// What shaders may do to a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,8 @@ enum Backing {
     Atomic(Cells),
     /// Reads give zero, and writes are dropped.
     Sparse,
+    /// As `Atomic`, and each access is logged.
+    Logged(Arc<LoggedCells>),
 }
 
 impl Clone for Region {
@@ -98,9 +100,43 @@ impl Region {
             Backing::Plain(words) => Backing::Plain(words[indices].into()),
             Backing::Atomic(cells) => Backing::Atomic(cells.slice(indices)),
             Backing::Sparse => Backing::Sparse,
+            Backing::Logged(_) => unreachable!("a tracked address space is never changed"),
         };
         let (address, size) = (self.address + offsets.start, offsets.end - offsets.start);
         Self { address, size, backing, name: Arc::clone(&self.name), ..*self }
+    }
+
+    /// A region that shows the same bytes, and notes accesses in the log of their storage.
+    pub(crate) fn logged(&self, log_of: impl FnOnce(Pages) -> Arc<PageLog>) -> Self {
+        let cells = match &self.backing {
+            Backing::Atomic(cells) => cells.clone(),
+            Backing::Logged(logged) => logged.cells.clone(),
+            Backing::Sparse => return self.clone(),
+            // Nothing can write these words, so a copy of them stays right.
+            Backing::Plain(words) => {
+                let mut copy = Self::zeroed(self.extent(), Access::ReadWrite);
+                copy.fill(0, &bytemuck::cast_slice(words)[..self.size as usize]);
+                return Self { access: self.access, ..copy.logged(log_of) };
+            }
+        };
+        let (pages, offset) = cells.whole();
+        let logged = LoggedCells { cells, log: log_of(pages), offset, is_used: false.into() };
+        let backing = Backing::Logged(Arc::new(logged));
+        Self { backing, is_private: false, name: Arc::clone(&self.name), ..*self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn logged_cells(&self) -> Option<&LoggedCells> {
+        if let Backing::Logged(logged) = &self.backing { Some(logged) } else { None }
+    }
+
+    /// The whole storage that the region shows a part of. A sparse or private read-only region has none.
+    pub fn storage(&self) -> Option<Pages> {
+        match &self.backing {
+            Backing::Atomic(cells) => Some(cells.whole().0),
+            Backing::Logged(logged) => Some(logged.log.pages.clone()),
+            Backing::Plain(_) | Backing::Sparse => None,
+        }
     }
 
     pub(crate) fn extent(&self) -> Extent<'_> {
@@ -150,6 +186,7 @@ impl Region {
                 shared.words().iter().map(|cell| cell.load(Relaxed)).collect()
             }),
             Backing::Sparse => vec![0; self.size.div_ceil(4) as usize],
+            Backing::Logged(_) => unreachable!("a tracked address space is never changed"),
         }
     }
 
@@ -174,6 +211,9 @@ impl Region {
                 None => return store_bytes(cells, offset, bytes),
             },
             Backing::Sparse => return,
+            Backing::Logged(logged) => {
+                return store_bytes(logged.to_write(offset, bytes.len()), offset, bytes);
+            }
         };
         bytemuck::cast_slice_mut(words)[offset..][..bytes.len()].copy_from_slice(bytes);
     }
@@ -185,26 +225,27 @@ impl Region {
             Backing::Plain(words) => words[index],
             Backing::Atomic(cells) => cells.words()[index].load(Relaxed),
             Backing::Sparse => 0,
+            Backing::Logged(logged) => logged.to_read(4 * index, 4).words()[index].load(Relaxed),
         }
     }
 
     /// Replaces each index with the word that it names. An index beyond the end gives zero.
     #[inline(always)]
     pub fn gather(&self, indices: &mut [u32]) {
-        match &self.backing {
+        let cells = match &self.backing {
             Backing::Plain(words) => {
                 let words = &**words;
                 for index in indices {
                     *index = words.get(*index as usize).copied().unwrap_or(0);
                 }
+                return;
             }
-            Backing::Atomic(cells) => {
-                let cells = cells.words();
-                for index in indices {
-                    *index = cells.get(*index as usize).map_or(0, |cell| cell.load(Relaxed));
-                }
-            }
-            Backing::Sparse => indices.fill(0),
+            Backing::Atomic(cells) => cells.words(),
+            Backing::Sparse => return indices.fill(0),
+            Backing::Logged(logged) => logged.to_gather(indices).words(),
+        };
+        for index in indices {
+            *index = cells.get(*index as usize).map_or(0, |cell| cell.load(Relaxed));
         }
     }
 
@@ -216,6 +257,9 @@ impl Region {
             }
             Backing::Atomic(cells) => load_bytes(cells, offset, bytes),
             Backing::Sparse => bytes.fill(0),
+            Backing::Logged(logged) => {
+                load_bytes(logged.to_read(offset, bytes.len()), offset, bytes)
+            }
         }
     }
 
@@ -225,41 +269,33 @@ impl Region {
         if !offset.is_multiple_of(4) {
             return self.read(offset, bytemuck::cast_slice_mut(out));
         }
-        match &self.backing {
-            Backing::Plain(words) => out.copy_from_slice(&words[offset / 4..][..out.len()]),
-            Backing::Atomic(cells) => {
-                let cells = &cells.words()[offset / 4..][..out.len()];
-                for (word, cell) in out.iter_mut().zip(cells) {
-                    *word = cell.load(Relaxed);
-                }
-            }
-            Backing::Sparse => out.fill(0),
+        let cells = match &self.backing {
+            Backing::Plain(words) => return out.copy_from_slice(&words[offset / 4..][..out.len()]),
+            Backing::Atomic(cells) => cells,
+            Backing::Sparse => return out.fill(0),
+            Backing::Logged(logged) => logged.to_read(offset, size_of_val(out)),
+        };
+        let cells = &cells.words()[offset / 4..][..out.len()];
+        for (word, cell) in out.iter_mut().zip(cells) {
+            *word = cell.load(Relaxed);
         }
     }
 
-    /// Where stores go, or nothing if they are dropped. The region must be writable.
+    /// Where a store of `size` bytes goes, or nothing if it is dropped. The region must be writable.
     #[inline(always)]
-    fn store_target(&self) -> Option<&Cells> {
+    fn store_target(&self, offset: usize, size: usize) -> Option<&Cells> {
         assert!(self.access == Access::ReadWrite, "a store to a read-only region");
         match &self.backing {
             Backing::Atomic(cells) => Some(cells),
             Backing::Plain(_) | Backing::Sparse => None,
-        }
-    }
-
-    /// The words of a writable region. A read-only or sparse region has none.
-    #[inline]
-    pub fn cells(&self) -> &[AtomicU32] {
-        match (&self.backing, self.access) {
-            (Backing::Atomic(cells), Access::ReadWrite) => cells.words(),
-            _ => &[],
+            Backing::Logged(logged) => Some(logged.to_write(offset, size)),
         }
     }
 
     /// Sets the word with this index in a writable region.
     #[inline]
     pub fn set_word(&self, index: usize, word: u32) {
-        if let Some(cells) = self.store_target() {
+        if let Some(cells) = self.store_target(4 * index, 4) {
             cells.words()[index].store(word, Relaxed);
         }
     }
@@ -268,7 +304,7 @@ impl Region {
     /// bytes of the same words.
     #[inline]
     pub fn write(&self, offset: usize, bytes: &[u8]) {
-        if let Some(cells) = self.store_target() {
+        if let Some(cells) = self.store_target(offset, bytes.len()) {
             store_bytes(cells, offset, bytes);
         }
     }
@@ -276,7 +312,7 @@ impl Region {
     /// Writes consecutive words to a writable region, from a byte offset of any alignment.
     #[inline(always)]
     pub fn write_words(&self, offset: usize, words: &[u32]) {
-        let Some(cells) = self.store_target() else { return };
+        let Some(cells) = self.store_target(offset, size_of_val(words)) else { return };
         if !offset.is_multiple_of(4) {
             return store_bytes(cells, offset, bytemuck::cast_slice(words));
         }
@@ -288,7 +324,7 @@ impl Region {
     /// Writes `count` words that repeat `pattern` to a writable region, from an aligned offset.
     pub fn fill_words(&self, offset: usize, count: usize, pattern: &[u32]) {
         assert!(offset.is_multiple_of(4) && !pattern.is_empty());
-        let Some(cells) = self.store_target() else { return };
+        let Some(cells) = self.store_target(offset, 4 * count) else { return };
         let (head, pairs, tail) = cells.pairs(offset / 4..offset / 4 + count);
         let word = |index: usize| pattern[index % pattern.len()];
         let pair = |index: usize| {
@@ -325,11 +361,12 @@ impl Region {
     /// `update` may run repeatedly.
     #[inline]
     pub fn update(&self, index: usize, update: impl Fn(u32) -> u32) -> u32 {
-        self.store_target().map_or(0, |cells| cells.words()[index].update(Relaxed, Relaxed, update))
+        self.store_target(4 * index, 4)
+            .map_or(0, |cells| cells.words()[index].update(Relaxed, Relaxed, update))
     }
 
     pub(crate) fn update64(&self, index: usize, update: impl Fn(u64) -> u64) -> u64 {
-        let Some(cells) = self.store_target() else { return 0 };
+        let Some(cells) = self.store_target(4 * index, 8) else { return 0 };
         let (_, pairs, _) = cells.pairs(index..index + 2);
         pairs[0].update(Relaxed, Relaxed, update)
     }

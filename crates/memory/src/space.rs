@@ -30,6 +30,11 @@ impl AddressSpace {
         Self { regions, address_high }
     }
 
+    /// The same address space with other regions, which must be as for `from_sorted`.
+    pub(crate) fn with_regions(&self, regions: Vec<Region>) -> Self {
+        Self::from_sorted(self.address_high, regions)
+    }
+
     /// Maps a private copy of `bytes` and returns its address. Unmapped gaps surround the region,
     /// so that an overrun faults.
     pub fn map(&mut self, name: &str, bytes: &[u8], access: Access) -> Result<u64, MapError> {
@@ -163,7 +168,13 @@ impl AddressSpace {
     pub fn find(&self, address: u64) -> Option<(&Region, usize)> {
         let (index, offset) = self.position(address)?;
         let region = &self.regions[index];
-        (offset < region.size()).then_some((region, offset as usize))
+        if offset >= region.size() {
+            return None;
+        }
+        if let Some(logged) = region.logged_cells() {
+            logged.note_use();
+        }
+        Some((region, offset as usize))
     }
 
     /// The one region from which `size` bytes can be read, and their offset. Compilers widen loads
@@ -307,6 +318,10 @@ impl AddressSpace {
         let candidates = [below.iter().rfind(is_listed), above.iter().find(is_listed)];
         let distance = |region: &&Region| byte.abs_diff(byte.clamp(region.address(), end(region)));
         let region = candidates.into_iter().flatten().min_by_key(distance)?;
+        // A replay of the fault names the same region.
+        if let Some(logged) = region.logged_cells() {
+            logged.note_use();
+        }
         Some(Neighbour {
             name: region.name().to_owned(),
             offset: byte as i64 - region.address() as i64,

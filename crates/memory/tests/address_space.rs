@@ -99,7 +99,7 @@ fn taking_a_target_moves_its_words() {
         memory.map_zeroed_at("target", address, 28, ReadWrite).unwrap();
         let (region, _) = memory.writable(address, 28).unwrap();
         region.fill_words(4, 5, &[1, 2]);
-        let allocation = region.cells().as_ptr().addr();
+        let allocation = region.storage().unwrap().words().as_ptr().addr();
         assert_eq!(memory.take_words(address + 4), None);
         let words = memory.take_words(address).unwrap();
         assert_eq!(words, [0, 1, 2, 1, 2, 1, 0]);
