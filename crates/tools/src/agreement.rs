@@ -59,7 +59,8 @@ pub fn differing_words<'a>(
     b: &'a Region,
 ) -> impl Iterator<Item = (usize, [u32; 2])> + 'a {
     const CHUNK: usize = 1024;
-    let is_written = [a, b].iter().any(|region| region.access() == Access::ReadWrite);
+    let is_written =
+        [a, b].iter().any(|region| region.access() == Access::ReadWrite && !region.is_sparse());
     let words = if is_written { a.size().min(b.size()).div_ceil(4) as usize } else { 0 };
     let chunks = (0..words).step_by(CHUNK).map(move |first| first..words.min(first + CHUNK));
     let differs = move |chunk: &Range<usize>| {

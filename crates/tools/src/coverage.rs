@@ -10,7 +10,12 @@ use crate::workload::Workload;
 pub fn code_coverage(workload: &Workload, ran: &[bool], guesses: Option<usize>) -> CodeCoverage {
     let instructions = workload.program.instructions();
     let (mut counted, mut executed, mut first_missed) = (0, 0, None);
-    for function in workload.names.shader.image.code() {
+    let whole = 0..u32::MAX;
+    let functions = match workload.is_from_driver() {
+        true => std::slice::from_ref(&whole),
+        false => workload.names.shader.image.code(),
+    };
+    for function in functions {
         let [start, end] = [function.start, function.end]
             .map(|offset| instructions.partition_point(|at| at.offset < offset));
         if !ran[start..end].contains(&true) {

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use quadwave_isa::Op;
 use quadwave_pipeline::Stopped;
 use quadwave_report::{Diagnostic, DiagnosticKind, Error, Report};
-use quadwave_wave::{Inexactness, Stop};
+use quadwave_wave::{Caveat, Inexactness, Program, Stop};
 
 use crate::agreement::agree;
 use crate::execution::{Execution, JobOutput};
-use crate::workload::Workload;
+use crate::workload::{StageProgram, Workload};
 
 /// The report on a run, with no expectation tested.
 pub fn report(workload: &Workload, execution: &Execution) -> Result<Report, Error> {
@@ -22,15 +22,25 @@ pub fn report(workload: &Workload, execution: &Execution) -> Result<Report, Erro
 
 /// What to report if a result turns out to depend on the open behaviour that the waves met.
 pub fn open_question(workload: &Workload) -> Option<Diagnostic> {
-    let mut met = workload.program.caveats().iter().filter(|caveat| caveat.was_hit());
-    met.find_map(|caveat| {
+    let programs = workload.reached();
+    hit_caveats(&programs).find_map(|(program, caveat)| {
         let Inexactness::Open(question) = caveat.inexactness else { return None };
         let message =
             format!("the result depends on behaviour that AMD's guides leave open: {question}");
         Some(
             Diagnostic::new(DiagnosticKind::OpenBehaviour, message)
-                .at(workload.locate(caveat.instruction)),
+                .at(workload.locate_in(program, caveat.instruction)),
         )
+    })
+}
+
+fn hit_caveats(programs: &[StageProgram]) -> impl Iterator<Item = (&Program, &Caveat)> {
+    programs.iter().flat_map(|StageProgram { program, .. }| {
+        program
+            .caveats()
+            .iter()
+            .filter(|caveat| caveat.was_hit())
+            .map(|caveat| (&**program, caveat))
     })
 }
 
@@ -61,7 +71,8 @@ pub fn of_settled_run(workload: &Workload, execution: &Execution) -> Report {
 
 fn add_stop(workload: &Workload, stopped: &Stopped, report: &mut Report) {
     let wave = stopped.wave;
-    let opcode = &workload.program.instructions()[stopped.position].instruction.opcode;
+    let (program, position) = workload.stopped_at(stopped);
+    let opcode = &program.instructions()[position].instruction.opcode;
     let (kind, message) = match &stopped.stop {
         Stop::Fault { lane, fault } => {
             let pixel = lane.and_then(|lane| stopped.pixels.get(usize::from(lane)));
@@ -83,7 +94,7 @@ fn add_stop(workload: &Workload, stopped: &Stopped, report: &mut Report) {
         }
     };
     let diagnostic = Diagnostic::new(kind, message)
-        .at(workload.locate(stopped.position))
+        .at(workload.locate_in(&program, position))
         .in_wave(wave)
         .with_trap(opcode.op() == Op::S_TRAP)
         .with_notes([workload.names.invocation.trace_note(&format!("--wave {wave}"))]);
@@ -99,12 +110,12 @@ fn add_stop(workload: &Workload, stopped: &Stopped, report: &mut Report) {
 
 fn approximations(workload: &Workload) -> Vec<Diagnostic> {
     let mut by_bound: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for caveat in workload.program.caveats().iter().filter(|caveat| caveat.was_hit()) {
+    for (program, caveat) in hit_caveats(&workload.reached()) {
         if let Inexactness::Approximate(bound) | Inexactness::ApproximateDescriptor(bound) =
             caveat.inexactness
         {
             let mnemonic =
-                workload.program.instructions()[caveat.instruction].instruction.opcode.to_string();
+                program.instructions()[caveat.instruction].instruction.opcode.to_string();
             by_bound.entry(bound).or_default().insert(mnemonic);
         }
     }

@@ -1,12 +1,15 @@
 //! Runs a workload once.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use quadwave_device::Lds;
 use quadwave_memory::AddressSpace;
 use quadwave_pipeline::{
-    COLOR_TARGETS, Draw, Error as JobError, Fragment, Job, Outcome, Picture, Runner, Stopped,
-    SurfaceView, Totals, Watch,
+    COLOR_TARGETS, ColorTarget, Draw, Error as JobError, Fragment, Job, Outcome, Picture, Runner,
+    Stopped, SurfaceView, Totals, Watch,
 };
 use quadwave_report::Error;
+use quadwave_trace::Code;
 use quadwave_wave::Wave;
 
 use crate::workload::Workload;
@@ -47,7 +50,7 @@ pub enum JobOutput {
 
 /// One run of a launch.
 pub struct Execution {
-    /// As the last job left it, without a draw's targets.
+    /// As the last job left it. It lacks a draw's targets, unless they are a driver's.
     pub memory: AddressSpace,
     /// What the launch left besides.
     pub output: JobOutput,
@@ -90,6 +93,23 @@ impl JobOutput {
 }
 
 impl Workload {
+    /// All the launch's programs, in the order of [`reached`](Self::reached). If waves may jump
+    /// from one to another, the first call runs the launch to find them.
+    pub fn code(&self) -> Result<Code, Error> {
+        if let Some(driver) = &self.driver
+            && self.stages().iter().any(|launched| launched.program.may_jump_out())
+            && !driver.has_followed_jumps.load(Relaxed)
+        {
+            self.execute(None)?;
+            driver.has_followed_jumps.store(true, Relaxed);
+        }
+        let mut code = Code::default();
+        for reached in self.reached() {
+            code.include(&reached.program);
+        }
+        Ok(code)
+    }
+
     /// Runs the jobs on fresh memory. A watch observes the launch.
     pub fn execute(&self, watch: Option<Watch>) -> Result<Execution, Error> {
         self.execute_and_explain(watch, None)
@@ -106,6 +126,7 @@ impl Workload {
             settings: self.program.settings(),
             budget: self.settings.budget,
             garbage_seed: self.settings.garbage_seed,
+            clock: self.settings.clock,
             progress: self.settings.progress.as_deref().map(|progress| progress as _),
             explained_pixel: pixel,
             ..Runner::new(&self.programs)
@@ -117,6 +138,10 @@ impl Workload {
                 let output = JobOutput::Stopped(stopped);
                 return Ok(Execution { memory, output, fragments: Vec::new(), lds: None });
             }
+            // What the pipeline finds impossible in a driver's launch, the hardware may yet define.
+            Err(cause @ JobError::Invalid(_)) if self.is_from_driver() && pixel.is_none() => {
+                return Err(refused(&cause).inconclusive());
+            }
             Err(cause @ (JobError::Invalid(_) | JobError::Fault(_))) => {
                 return Err(refused(&cause));
             }
@@ -127,13 +152,16 @@ impl Workload {
         let Outcome { totals, wave, lds, mut undefined, fragments } = outcome;
         let output = match (self.draw(), wave) {
             (Some(Draw { targets, .. }), returned) => {
-                let mut take = |view: SurfaceView, undefined| {
-                    Picture::take(&mut memory, &view.surface, undefined)
+                let mut take = |view: SurfaceView, components, undefined| match self.driver {
+                    Some(_) => Picture::copy(&memory, &view, components, undefined),
+                    None => Picture::take(&mut memory, &view.surface, undefined),
                 };
                 let colors = std::array::from_fn(|number| {
-                    take(targets.colors[number]?.view, std::mem::take(&mut undefined[number]))
+                    let ColorTarget { view, components, .. } = targets.colors[number]?;
+                    take(view, components, std::mem::take(&mut undefined[number]))
                 });
-                let depth = targets.depth.and_then(|depth| take(depth.view, Default::default()));
+                let depth = (targets.depth)
+                    .and_then(|depth| take(depth.view, [0, 1, 2, 3], Default::default()));
                 JobOutput::Frame(Frame { colors, depth, totals, returned }.into())
             }
             (None, Some(wave)) if matches!(self.launch(), Job::Wave(_)) => {

@@ -9,6 +9,7 @@ pub mod check;
 mod coverage;
 pub mod diagnostics;
 mod execution;
+pub mod listing;
 mod names;
 pub mod picture;
 mod program;
@@ -22,6 +23,9 @@ mod workload;
 pub use agreement::differing_words;
 pub use coverage::code_coverage;
 pub use execution::{Execution, Finished, Frame, JobOutput};
+pub use listing::Listings;
 pub use names::{Invocation, Names};
 pub use program::LoadedProgram;
-pub use workload::{Progress, RunSettings, ShaderUse, Workload, wave_size};
+pub use workload::{
+    DriverCode, Progress, RunSettings, ShaderUse, StageProgram, Workload, wave_size,
+};

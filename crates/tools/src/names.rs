@@ -15,6 +15,8 @@ pub struct Names {
     pub buffers: Vec<(String, u64)>,
     /// How a command opens this workload again.
     pub invocation: Invocation,
+    /// The number of the launch, if it is one of a capture.
+    pub launch: Option<u64>,
     /// What was assumed to make the inputs. Empty if the user supplied them.
     pub assumptions: Arc<[String]>,
     /// Finds where the user described the launch. That can mean parsing a file, so it is lazy.

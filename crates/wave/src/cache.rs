@@ -1,7 +1,7 @@
 //! Keeps decoded and compiled programs from one launch to the next.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use quadwave_isa::Target;
@@ -10,7 +10,6 @@ use quadwave_memory::AddressSpace;
 use crate::caveat::CaveatHit;
 use crate::code::{CodeAddress, Linkage, ProgramError};
 use crate::program::Program;
-use crate::program::fetch::FetchedWords;
 use crate::settings::Settings;
 
 /// The most programs that a cache holds.
@@ -41,8 +40,9 @@ struct Key {
 
 struct Entry {
     key: Key,
-    fetched: FetchedWords,
     program: Arc<Program>,
+    /// For a continuation, the entry address of the launched program that last jumped to it.
+    reached_from: AtomicU64,
     /// Set by every lookup, and cleared by `recent_hits`. Such entries are at the end of the list.
     was_used: AtomicBool,
 }
@@ -69,7 +69,8 @@ impl ProgramCache {
         settings: Settings,
     ) -> Result<Arc<Program>, ProgramError> {
         let linkage = if code.file.is_some() { Linkage::File } else { Linkage::Launched };
-        self.get_or_decode(memory, Key { code: code.clone(), linkage, target, settings })
+        let key = Key { code: code.clone(), linkage, target, settings };
+        Ok(Arc::clone(&self.get_or_decode(memory, key)?.program))
     }
 
     /// The hit caveats of the programs that were used since the last call. A hit may date from an
@@ -94,17 +95,31 @@ impl ProgramCache {
         from: &Program,
     ) -> Result<Arc<Program>, ProgramError> {
         let (target, settings, linkage) = (from.target(), from.settings(), Linkage::Continuation);
-        self.get_or_decode(memory, Key { code: code.clone(), linkage, target, settings })
+        let entry =
+            self.get_or_decode(memory, Key { code: code.clone(), linkage, target, settings })?;
+        entry.reached_from.store(from.address_of(from.entry), Relaxed);
+        Ok(Arc::clone(&entry.program))
+    }
+
+    /// The programs that waves launched in `first` have jumped to, by address.
+    pub fn continuations_of(&self, first: &Program) -> Vec<Arc<Program>> {
+        let from = first.address_of(first.entry);
+        let mut entries = self.lock().clone();
+        entries.retain(|entry| {
+            entry.program.is_continuation() && entry.reached_from.load(Relaxed) == from
+        });
+        entries.sort_by_key(|entry| entry.key.code.entry);
+        entries.iter().map(|entry| Arc::clone(&entry.program)).collect()
     }
 
     /// Comparing and decoding happen outside the lock, so that threads do not wait for each other.
-    fn get_or_decode(&self, memory: &AddressSpace, key: Key) -> Result<Arc<Program>, ProgramError> {
-        if let Some(entry) = self.touch(&key).filter(|entry| entry.fetched.are_in(memory)) {
-            return Ok(entry.program.clone());
+    fn get_or_decode(&self, memory: &AddressSpace, key: Key) -> Result<Arc<Entry>, ProgramError> {
+        if let Some(entry) = self.touch(&key).filter(|entry| entry.program.fetched.are_in(memory)) {
+            return Ok(entry);
         }
-        let (program, fetched) =
-            Program::fetch(memory, &key.code, key.linkage, key.target, key.settings)?;
-        Ok(self.insert(Entry { key, fetched, program: Arc::new(program), was_used: true.into() }))
+        let program = Program::fetch(memory, &key.code, key.linkage, key.target, key.settings)?;
+        let (program, reached_from) = (Arc::new(program), AtomicU64::default());
+        Ok(self.insert(Arc::new(Entry { key, program, reached_from, was_used: true.into() })))
     }
 
     /// Finds an entry, and marks it as the most recently used.
@@ -116,17 +131,16 @@ impl ProgramCache {
         entries.last().cloned()
     }
 
-    /// Returns the program to use, which is another thread's if that decoded the same code first.
-    fn insert(&self, new: Entry) -> Arc<Program> {
+    /// Returns the entry to use, which is another thread's if that decoded the same code first.
+    fn insert(&self, new: Arc<Entry>) -> Arc<Entry> {
         let mut entries = self.lock();
         if let Some(index) = entries.iter().rposition(|entry| entry.key == new.key) {
-            if entries[index].fetched == new.fetched {
-                return entries[index].program.clone();
+            if entries[index].program.fetched == new.program.fetched {
+                return Arc::clone(&entries[index]);
             }
             entries.remove(index);
         }
-        let program = new.program.clone();
-        let mut instructions = program.instructions().len();
+        let mut instructions = new.program.instructions().len();
         let fits = |entry: &&Arc<Entry>| {
             instructions += entry.program.instructions().len();
             instructions <= self.capacity
@@ -134,8 +148,8 @@ impl ProgramCache {
         let kept = entries.iter().rev().take(MAX_PROGRAMS - 1).take_while(fits).count();
         let evicted = entries.len() - kept;
         entries.drain(..evicted);
-        entries.push(Arc::new(new));
-        program
+        entries.push(Arc::clone(&new));
+        new
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<Arc<Entry>>> {

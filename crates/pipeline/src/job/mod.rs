@@ -12,7 +12,8 @@ pub(crate) mod targets;
 
 use self::compute::{Dispatch, SingleWave};
 use self::draw::Draw;
-use self::shader::Shader;
+use self::geometry::Geometry;
+use self::shader::{Shader, Stage};
 use self::targets::Clear;
 
 /// One piece of work for the GPU. A [`Runner`](crate::Runner) runs it on an address space.
@@ -37,6 +38,23 @@ impl Job {
             Self::Wave(wave) => Some(&wave.shader),
             Self::Clear(_) => None,
         }
+    }
+
+    /// The shader of each of its stages, in pipeline order.
+    pub fn shaders(&self) -> Vec<(Stage, &Shader)> {
+        let mut shaders = Vec::new();
+        let last = match self {
+            Self::Draw(draw) => {
+                if let Geometry::Shaded(_, vertex) = &draw.geometry {
+                    shaders.push((Stage::Vertex, &vertex.shader));
+                }
+                Stage::Pixel
+            }
+            Self::Wave(wave) if !wave.compute => Stage::Pixel,
+            _ => Stage::Compute,
+        };
+        shaders.extend(self.shader().map(|shader| (last, shader)));
+        shaders
     }
 
     /// The same shader as [`shader`](Self::shader), to be changed.

@@ -88,10 +88,12 @@ impl<'a> Prepared<'a> {
             settings: RunSettings {
                 budget: options.budget.or(model.budget).unwrap_or(limits::DEFAULT_BUDGET),
                 garbage_seed: options.garbage_seed.or(model.garbage_seed).unwrap_or(0),
+                clock: 0,
                 machine: options.machine.clone(),
                 progress: scenario.progress.clone(),
             },
             names: names(scenario, &resources),
+            driver: None,
         };
         Ok(Self { scenario, workload, abi, resources })
     }
@@ -118,6 +120,7 @@ fn names(scenario: &Scenario, resources: &Resources) -> Names {
         shader: scenario.shader.clone(),
         buffers: resources.addresses().map(|(name, address)| (name.into(), address)).collect(),
         invocation: scenario.invocation(),
+        launch: None,
         assumptions: scenario.assumptions.clone(),
         locate_launch: Arc::new(move || source.locate(&ValuePath::top("launch"))),
     }

@@ -1,11 +1,11 @@
 //! Runs a launch, and gives each wave's path to the cycle model.
 
-use quadwave_pipeline::{Selection, Watch};
-use quadwave_report::{Diagnostic, DiagnosticKind, Error, Report};
+use quadwave_pipeline::{Selection, Stage, Watch};
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, Report, words};
 use quadwave_timing::{Gpu, GroupResources, Param};
 
 use super::model::CycleModel;
-use super::path::PathBuilder;
+use super::path::{PathBuilder, vgpr_rows};
 use super::recorder::{GroupPaths, PathRecorder, Quota};
 use super::sums;
 use super::timeline::Timeline;
@@ -24,7 +24,7 @@ const PATH_ENTRIES: usize = 1 << 23;
 /// is greater. The model holds a workgroup's paths all at once.
 const GROUP_STEPS: u64 = 1 << 25;
 
-/// Runs the workload under the cycle model.
+/// Runs the workload, with the waves of the stage in focus under the cycle model.
 pub fn time(workload: &Workload, keeps_timeline: bool) -> Result<Timing, Error> {
     time_within(workload, keeps_timeline, PATH_ENTRIES, GROUP_STEPS.max(workload.settings.budget))
 }
@@ -37,26 +37,34 @@ fn time_within(
     entries: usize,
     group_steps: u64,
 ) -> Result<Timing, Error> {
-    let (CycleModel { machine, ops }, quota) = (CycleModel::new(workload)?, Quota::new(entries));
-    let builder = PathBuilder::new(&workload.program, &ops, &machine);
+    let (CycleModel { machine, code, ops }, quota) =
+        (CycleModel::new(workload)?, Quota::new(entries));
+    let stage = workload.stage_of(&workload.program).unwrap_or(Stage::Compute);
+    let builder = PathBuilder::new(&code, &ops, &machine);
     let mut gpu = Gpu::new(&machine, &ops, if keeps_timeline { TIMELINE } else { 0 });
     let mut needs = GroupResources {
         waves: 1,
-        vgpr_rows: builder.vgpr_rows,
+        vgpr_rows: (workload.reached().iter().filter(|reached| reached.stage == stage))
+            .map(|reached| vgpr_rows(&reached.program))
+            .max()
+            .unwrap_or(0),
         lds_bytes: workload.shader_use.declared_lds_size.into(),
     };
-    let mut was_cut_off = false;
+    let (mut was_cut_off, mut timed_waves, mut instructions) = (false, 0, 0);
     let collect = |GroupPaths { waves, charged, is_cut_off }| {
         was_cut_off = is_cut_off;
         if !quota.is_exceeded() && !is_cut_off {
             needs.waves = waves.len() as u64;
+            timed_waves += needs.waves;
+            let runs = waves.iter().flat_map(|path| &path.runs);
+            instructions += runs.map(|run| u64::from(run.count)).sum::<u64>();
             gpu.launch(waves, needs.occupancy(&machine).groups);
             quota.give_back(charged);
         }
     };
     let execution = workload.execute(Some(Watch::new(
         Selection::All,
-        || PathRecorder::new(&builder, &quota, group_steps),
+        || PathRecorder::new(&builder, stage, &quota, group_steps),
         collect,
     )))?;
     if let (JobOutput::Stopped(stopped), true) = (&execution.output, was_cut_off) {
@@ -64,15 +72,17 @@ fn time_within(
             "wave {} is still running after its workgroup's waves made {group_steps} jumps and memory accesses together; if the loop ends, raise --budget above that",
             stopped.wave
         );
-        let unknown =
-            Diagnostic::new(DiagnosticKind::Budget, message).at(workload.locate(stopped.position));
+        let (program, position) = workload.stopped_at(stopped);
+        let unknown = Diagnostic::new(DiagnosticKind::Budget, message)
+            .at(workload.locate_in(&program, position));
         let unknowns = vec![unknown.in_wave(stopped.wave)];
         return Ok(Timing {
             report: Report { unknowns, ..Report::default() },
             ..Timing::default()
         });
     }
-    let (report, totals) = (diagnostics::report(workload, &execution)?, execution.output.totals());
+    let (mut report, totals) =
+        (diagnostics::report(workload, &execution)?, execution.output.totals());
     if execution.output.stopped_wave().is_some() {
         return Ok(Timing { report, ..Timing::default() });
     }
@@ -81,16 +91,21 @@ fn time_within(
         return time_within(workload, keeps_timeline, usize::MAX, group_steps);
     }
     let (cycles, compute_units) = gpu.drain();
+    if timed_waves < totals.waves {
+        let others = words::count(totals.waves - timed_waves, "wave");
+        let message = format!("only the {stage} shader is timed, without {others} of other stages");
+        report.caveats.push(Diagnostic::new(DiagnosticKind::Unsupported, message));
+    }
     let (occupancy, texts) = (
         needs.occupancy(&machine),
         (0..ops.len())
             .filter(|_| keeps_timeline)
-            .map(|index| workload.locate(index).text().to_owned()),
+            .map(|index| workload.locate_in_code(&code, index).text().to_owned()),
     );
     let mut timing = Timing {
         cycles,
-        waves: totals.waves,
-        instructions: totals.instructions,
+        waves: timed_waves,
+        instructions,
         compute_units,
         occupancy: (occupancy.groups * needs.waves) as f64 / machine[Param::Simds] as f64,
         occupancy_limit: occupancy.limit,
@@ -98,7 +113,7 @@ fn time_within(
         timeline: Timeline { waves: gpu.timeline, texts: texts.collect() },
         ..Timing::default()
     };
-    sums::fill(&mut timing, &gpu.totals, workload, &machine, &ops);
+    sums::fill(&mut timing, &gpu.totals, workload, &code, &machine, &ops);
     Ok(timing)
 }
 
@@ -130,14 +145,22 @@ mod tests {
             program: loaded.program,
             programs: loaded.cache,
             shader_use: Default::default(),
-            settings: RunSettings { budget, garbage_seed: 0, machine: None, progress: None },
+            settings: RunSettings {
+                budget,
+                garbage_seed: 0,
+                clock: 0,
+                machine: None,
+                progress: None,
+            },
             names: Names {
                 shader: file.into(),
                 buffers: Vec::new(),
                 invocation: Default::default(),
+                launch: None,
                 assumptions: Default::default(),
                 locate_launch: Arc::new(|| Location::whole_file("loop.s")),
             },
+            driver: None,
         };
         time_within(&workload, false, entries, group_steps).unwrap()
     }

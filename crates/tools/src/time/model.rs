@@ -5,30 +5,36 @@ use std::path::Path;
 use quadwave_isa::Chip;
 use quadwave_report::{Error, Location};
 use quadwave_timing::{InstrTiming, Issue, Machine, SingleWaveTimer};
-use quadwave_trace::Step;
-use quadwave_wave::Program;
+use quadwave_trace::{Code, Step};
+use quadwave_wave::Located;
 
 use super::path::PathBuilder;
 use crate::workload::Workload;
 
+/// Its indices of instructions are those of the launch's [`Code`].
 pub(crate) struct CycleModel {
     pub(super) machine: Machine,
+    pub(super) code: Code,
     pub(super) ops: Vec<InstrTiming>,
 }
 
 impl CycleModel {
     pub(crate) fn new(workload: &Workload) -> Result<Self, Error> {
-        let (target, instructions) = (workload.program.target(), workload.program.instructions());
-        let machine = machine(workload.settings.machine.as_deref(), target.chip())?;
-        let op = |at: &quadwave_wave::Located| {
-            InstrTiming::new(&at.instruction, at.offset, target, &machine)
-        };
-        Ok(Self { ops: instructions.iter().map(op).collect(), machine })
+        let chip = workload.program.target().chip();
+        let machine = machine(workload.settings.machine.as_deref(), chip)?;
+        let (code, mut ops) = (workload.code()?, Vec::new());
+        for program in code.programs() {
+            let op = |at: &Located| {
+                InstrTiming::new(&at.instruction, at.offset, program.target(), &machine)
+            };
+            ops.extend(program.instructions().iter().map(op));
+        }
+        Ok(Self { machine, code, ops })
     }
 
     /// Times one wave's steps as they come, on a compute unit of its own with cold caches.
-    pub(crate) fn wave_timer<'a>(&'a self, program: &'a Program, wave: u64) -> WaveTimer<'a> {
-        let builder = PathBuilder::new(program, &self.ops, &self.machine);
+    pub(crate) fn wave_timer(&self, wave: u64) -> WaveTimer<'_> {
+        let builder = PathBuilder::new(&self.code, &self.ops, &self.machine);
         WaveTimer { builder, wave, solo: SingleWaveTimer::new(&self.machine, &self.ops) }
     }
 }

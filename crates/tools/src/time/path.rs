@@ -2,16 +2,16 @@
 
 use quadwave_isa::{Class, Location, Pipe};
 use quadwave_timing::{InstrRun, InstrTiming, Machine, Param, WavePath};
-use quadwave_trace::Step;
+use quadwave_trace::{Code, Step};
 use quadwave_wave::{LaneMask, MemoryAccess, Program, Space};
 
 /// The address at which the cache model places scratch, above all real ones. Each wave's words are
 /// interleaved by lane.
 const SCRATCH: u64 = 1 << 56;
 
-/// The facts about a program that the paths of all its waves are built from.
+/// The facts about a launch's code that the paths of all its waves are built from.
 pub(super) struct PathBuilder<'a> {
-    pub program: &'a Program,
+    pub code: &'a Code,
     pub ops: &'a [InstrTiming],
     /// For each instruction, how many can run from it unobserved: up to a branch or a change of
     /// EXEC.
@@ -19,17 +19,14 @@ pub(super) struct PathBuilder<'a> {
     line_bytes: u64,
     banks: u64,
     pub has_exports: bool,
-    pub vgpr_rows: u64,
 }
 
 impl<'a> PathBuilder<'a> {
-    pub(super) fn new(program: &'a Program, ops: &'a [InstrTiming], machine: &Machine) -> Self {
-        let (mut block_lengths, target, instructions) =
-            (vec![0; ops.len() + 1], program.target(), program.instructions());
+    pub(super) fn new(code: &'a Code, ops: &'a [InstrTiming], machine: &Machine) -> Self {
+        let mut block_lengths = vec![0; ops.len() + 1];
         for (index, op) in ops.iter().enumerate().rev() {
-            let at = &instructions[index];
-            let is_last = instructions
-                .get(index + 1)
+            let at = code.at(index);
+            let is_last = (code.find(index).0.instructions().get(at.index + 1))
                 .is_none_or(|next| next.offset != at.offset + u32::from(at.instruction.size));
             let may_stop = is_last
                 || op.pipe == Pipe::Message
@@ -40,28 +37,13 @@ impl<'a> PathBuilder<'a> {
                 () => block_lengths[index + 1] + 1,
             };
         }
-        let used = instructions
-            .iter()
-            .flat_map(|at| [at.instruction.reads(target), at.instruction.writes(target)].concat());
-        let vgprs = used
-            .filter_map(|location| {
-                if let Location::Vector(vgprs) = location {
-                    Some(vgprs.indices().end)
-                } else {
-                    None
-                }
-            })
-            .max();
-        let vgpr_rows = (vgprs.unwrap_or(0) * target.wave_size.lanes() / 32) as u64;
-        let has_exports = ops.iter().any(|op| op.pipe == Pipe::Export);
         Self {
-            program,
+            code,
             ops,
             block_lengths,
-            has_exports,
+            has_exports: ops.iter().any(|op| op.pipe == Pipe::Export),
             line_bytes: machine[Param::LineBytes],
             banks: machine[Param::LdsBanks],
-            vgpr_rows,
         }
     }
 
@@ -113,4 +95,16 @@ impl<'a> PathBuilder<'a> {
         }
         bank_conflicts.into_iter().max().unwrap_or(0)
     }
+}
+
+/// The VGPRs that a program uses, in rows of 32 lanes.
+pub(super) fn vgpr_rows(program: &Program) -> u64 {
+    let target = program.target();
+    let used = (program.instructions().iter())
+        .flat_map(|at| [at.instruction.reads(target), at.instruction.writes(target)].concat());
+    let ends = used.filter_map(|location| match location {
+        Location::Vector(vgprs) => Some(vgprs.indices().end),
+        _ => None,
+    });
+    (ends.max().unwrap_or(0) * target.wave_size.lanes() / 32) as u64
 }

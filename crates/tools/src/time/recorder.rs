@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use quadwave_isa::Pipe;
-use quadwave_pipeline::{Watcher, WaveStart, observe_while};
+use quadwave_pipeline::{Stage, Watcher, WaveStart, observe_while};
 use quadwave_timing::{InstrRun, WavePath};
 use quadwave_wave::{Effects, ExecContext, LaneMask, Located, Observer, Program, Stop, Wave};
 
@@ -49,6 +49,10 @@ pub(super) struct GroupPaths {
 
 pub(super) struct PathRecorder<'a> {
     builder: &'a PathBuilder<'a>,
+    /// Waves of other stages run unobserved.
+    stage: Stage,
+    /// The index in the launch's code at which the running program begins.
+    first_index: usize,
     quota: &'a Quota,
     /// The entries of this group that were taken from the quota, and those still to take.
     charged: usize,
@@ -67,9 +71,16 @@ pub(super) struct PathRecorder<'a> {
 }
 
 impl<'a> PathRecorder<'a> {
-    pub(super) fn new(builder: &'a PathBuilder<'a>, quota: &'a Quota, most_steps: u64) -> Self {
+    pub(super) fn new(
+        builder: &'a PathBuilder<'a>,
+        stage: Stage,
+        quota: &'a Quota,
+        most_steps: u64,
+    ) -> Self {
         Self {
             builder,
+            stage,
+            first_index: 0,
             quota,
             charged: 0,
             uncharged: 0,
@@ -96,8 +107,12 @@ impl<'a> PathRecorder<'a> {
 }
 
 impl Observer for PathRecorder<'_> {
+    fn enter_program(&mut self, program: &Program) -> bool {
+        self.builder.code.first_index(program).map(|first| self.first_index = first).is_some()
+    }
+
     fn skip_block(&mut self, at: &Located, _wave: &Wave) -> usize {
-        self.builder.block_lengths[at.index] as usize
+        self.builder.block_lengths[self.first_index + at.index] as usize
     }
 
     fn after_block(&mut self, from: &Located, exec: LaneMask, wave: &Wave) {
@@ -105,13 +120,14 @@ impl Observer for PathRecorder<'_> {
         if !self.is_storing {
             return;
         }
-        let count = self.builder.block_lengths[from.index];
-        let last = from.index + count as usize - 1;
+        let first = self.first_index + from.index;
+        let count = self.builder.block_lengths[first];
+        let last = first + count as usize - 1;
         let is_taken = self.builder.ops[last].pipe == Pipe::Branch
-            && wave.has_branched(&self.builder.program.instructions()[last]);
+            && wave.has_branched(self.builder.code.at(last));
         self.uncharged += 1;
         self.paths[self.current].add(InstrRun {
-            first: from.index as u32,
+            first: first as u32,
             count,
             exec: exec.bits(),
             is_taken,
@@ -125,7 +141,12 @@ impl Observer for PathRecorder<'_> {
         }
         let path = &mut self.paths[self.current];
         let lines = path.lines.len();
-        self.builder.add_one(path, at.index, (effects.exec, false), &effects.accesses);
+        self.builder.add_one(
+            path,
+            self.first_index + at.index,
+            (effects.exec, false),
+            &effects.accesses,
+        );
         self.uncharged += 1 + path.lines.len() - lines;
     }
 }
@@ -134,11 +155,17 @@ impl Watcher for PathRecorder<'_> {
     type Report = GroupPaths;
 
     fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
+        if start.stage != self.stage {
+            return;
+        }
         let runs = Vec::with_capacity(self.last_length);
         self.paths.push(WavePath { number: start.number, runs, ..WavePath::default() });
     }
 
     fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
+        if self.paths.is_empty() {
+            return wave.run(program, context);
+        }
         let stop = observe_while(self, Self::may_go_on, wave, program, context);
         self.is_cut_off = stop.is_none();
         stop.unwrap_or(Stop::OutOfFuel)
@@ -149,6 +176,9 @@ impl Watcher for PathRecorder<'_> {
     }
 
     fn finished(&mut self, member: usize, wave: &Wave, stop: &Stop) {
+        if self.paths.is_empty() {
+            return;
+        }
         let kept = if self.builder.has_exports && *stop == Stop::Ended {
             wave.exports().valid() & wave.coverage()
         } else {
@@ -160,6 +190,9 @@ impl Watcher for PathRecorder<'_> {
     }
 
     fn report(&mut self) -> Option<GroupPaths> {
+        if self.paths.is_empty() {
+            return None;
+        }
         let room = Vec::with_capacity(self.paths.len());
         let waves = std::mem::replace(&mut self.paths, room);
         (self.uncharged, self.steps) = (0, 0);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use quadwave_isa::Pipe;
 use quadwave_timing::{Cause, InstrTiming, InstrTotals, LaunchTotals, Machine, Param, Subsystem};
+use quadwave_trace::Code;
 
 use super::timing::{LaneCycles, TimedInstruction, Timing};
 use crate::workload::Workload;
@@ -12,6 +13,7 @@ pub(super) fn fill(
     timing: &mut Timing,
     tally: &LaunchTotals,
     workload: &Workload,
+    code: &Code,
     machine: &Machine,
     ops: &[InstrTiming],
 ) {
@@ -34,7 +36,7 @@ pub(super) fn fill(
         }
         parts.extend(op.parts());
         timing.listing.push(TimedInstruction {
-            location: workload.locate(index),
+            location: workload.locate_in_code(code, index),
             count,
             stalls: stalls.collect(),
         });

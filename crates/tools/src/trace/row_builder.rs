@@ -34,7 +34,7 @@ impl<'a> RowBuilder<'a> {
         Self {
             workload,
             roles: Roles::of(recording, workload.is_pixel()),
-            wave_timer: model.wave_timer(&workload.program, recording.number),
+            wave_timer: model.wave_timer(recording.number),
             steps_done: 0,
             last_writes: vec![None; 256],
             mode: Mode::Exact,

@@ -145,6 +145,7 @@ impl<'a> MachineCode<'a> {
             settings: RunSettings {
                 budget,
                 garbage_seed: input.garbage_seed,
+                clock: 0,
                 machine: None,
                 progress: None,
             },
@@ -155,9 +156,11 @@ impl<'a> MachineCode<'a> {
                     .map(|(name, address)| (name.into(), address))
                     .collect(),
                 invocation: Invocation { file: file.into(), options: Vec::new() },
+                launch: None,
                 assumptions: [].into(),
                 locate_launch: Arc::new(move || Location::whole_file(&path)),
             },
+            driver: None,
         })
     }
 

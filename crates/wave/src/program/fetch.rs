@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use quadwave_isa::{Instruction, MAX_INSTRUCTIONS, Target, decode};
-use quadwave_memory::AddressSpace;
+use quadwave_memory::{ADDRESS_MASK, AddressSpace};
 
 use crate::code::{LoadedFile, ProgramError};
 use crate::located::Located;
@@ -32,6 +32,15 @@ impl FetchedWords {
             }
             _ => self.runs.push(Run { address, words: words.to_vec() }),
         }
+    }
+
+    /// The `size` bytes that were read from `address`.
+    pub(super) fn bytes(&self, address: u64, size: usize) -> Option<&[u8]> {
+        let distance = |run: &Run| address.wrapping_sub(run.address) & ADDRESS_MASK;
+        // A run that starts after the address is at a distance that has wrapped around.
+        let after = self.runs.partition_point(|run| distance(run) <= ADDRESS_MASK / 2);
+        let run = &self.runs[after.checked_sub(1)?];
+        bytemuck::cast_slice(&run.words).get(distance(run) as usize..)?.get(..size)
     }
 
     /// Whether `memory` still holds the same words.

@@ -31,6 +31,8 @@ pub struct Program {
     pub(crate) linkage: Linkage,
     /// One more than the highest VGPR that an instruction may write.
     pub(crate) written_vgprs: usize,
+    /// Empty unless the code was read from an address space.
+    pub(crate) fetched: FetchedWords,
     target: Target,
     settings: Settings,
     instructions: Vec<Located>,
@@ -55,26 +57,26 @@ impl Program {
         Ok(Self::build(decoded, target, settings))
     }
 
-    /// Decodes code in memory. Also returns the words that were read.
+    /// Decodes code in memory.
     pub(crate) fn fetch(
         memory: &AddressSpace,
         code: &CodeAddress,
         linkage: Linkage,
         target: Target,
         settings: Settings,
-    ) -> Result<(Self, FetchedWords), ProgramError> {
+    ) -> Result<Self, ProgramError> {
         if let Some(file) = &code.file {
             let (bytes, fetched) = fetch::file(memory, file)?;
             let entry = u32::try_from(code.entry.wrapping_sub(file.base)).unwrap_or(u32::MAX);
             let code = Code { bytes: &bytes, ranges: &file.ranges, entry, address: file.base };
-            return Ok((Self::new(code, target, settings)?, fetched));
+            return Ok(Self { fetched, ..Self::new(code, target, settings)? });
         }
         let Reachable { instructions, entry_offset, fetched } =
             fetch::reachable(memory, code.entry, target)?;
         // The PC has 48 bits, and drivers rely on `s_getpc_b64` extending their sign.
         let base = ((code.entry.wrapping_sub(entry_offset.into()) << 16) as i64 >> 16) as u64;
         let decoded = Decoded { instructions, entry_offset, base, ranges: &[], linkage };
-        Ok((Self::build(decoded, target, settings), fetched))
+        Ok(Self { fetched, ..Self::build(decoded, target, settings) })
     }
 
     fn build(mut decoded: Decoded, target: Target, settings: Settings) -> Self {
@@ -91,6 +93,7 @@ impl Program {
             base: decoded.base,
             linkage,
             written_vgprs: analysis::written_vgprs(&decoded.instructions, target),
+            fetched: FetchedWords::default(),
             target,
             settings,
             tiers: Default::default(),
@@ -134,7 +137,7 @@ impl Program {
     }
 
     /// The index of the instruction at an address.
-    pub(crate) fn index_at(&self, address: u64) -> Option<usize> {
+    pub fn index_at(&self, address: u64) -> Option<usize> {
         let offset = address.wrapping_sub(self.base) & quadwave_memory::ADDRESS_MASK;
         self.index_of(u32::try_from(offset).ok()?)
     }
@@ -142,6 +145,12 @@ impl Program {
     /// The address of the instruction at `index`.
     pub fn address_of(&self, index: usize) -> u64 {
         self.base.wrapping_add(self.instructions[index].offset.into())
+    }
+
+    /// The bytes of the instruction at `index`. Empty unless they were read from an address space.
+    pub fn encoding(&self, index: usize) -> &[u8] {
+        let size = self.instructions[index].instruction.size;
+        self.fetched.bytes(self.address_of(index), size.into()).unwrap_or_default()
     }
 
     /// Whether waves get here by a jump from another program, and not by being launched.
