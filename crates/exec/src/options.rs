@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicUsize;
 
 use quadwave_isa::{Chip, DeviceInfo};
 use quadwave_report::Error;
+use quadwave_tools::check::FindingPolicy;
 
 /// How to run a program.
 pub struct Options {
@@ -14,6 +15,8 @@ pub struct Options {
     pub board: &'static DeviceInfo,
     /// The most instructions that one wave may execute, in place of the default.
     pub budget: Option<u64>,
+    /// Runs every launch under the sanitizer, and says which findings count.
+    pub check: Option<FindingPolicy>,
     /// The threads that run waves, in place of rayon's global pool.
     pub pool: Option<rayon::ThreadPool>,
     /// Store a signal's number here to pass it to the program.

@@ -22,6 +22,15 @@ pub struct Event {
     pub launch: Option<Launch>,
     /// What was found.
     pub report: Report,
+    /// The same, without the findings that an earlier launch has had.
+    pub news: Report,
+}
+
+impl Event {
+    /// An event in which everything is new.
+    pub fn new(launch: Option<Launch>, report: Report) -> Self {
+        Self { launch, news: report.clone(), report }
+    }
 }
 
 /// The result of a whole session.
@@ -33,7 +42,7 @@ pub struct Summary {
     pub waves: u64,
     /// The worst verdict of any event.
     pub worst: Verdict,
-    /// The problems outside launches.
+    /// The problems outside launches, and one finding of each cause.
     pub report: Report,
     /// Whether any process submitted work.
     pub has_work: bool,

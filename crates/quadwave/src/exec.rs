@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use bytemuck::TransparentWrapper;
+use quadwave_tools::check::FindingPolicy;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -22,6 +23,8 @@ pub struct ExecOptions {
     /// The exact chip that the driver sees, such as `gfx1201`, in place of [`Options::chip`]. A
     /// [`Chip`] does not tell relatives with the same instructions apart, but a driver does.
     pub board: Option<String>,
+    /// Runs every launch under the sanitizer. [`Options::allow`] and [`Options::deny`] then apply.
+    pub check: bool,
     /// Store a signal's number here, as from a signal handler, to pass it to the program.
     pub signal: Arc<AtomicUsize>,
 }
@@ -53,7 +56,9 @@ impl Exec {
         let (chip, board) = quadwave_exec::find_board(&name).map_err(Error)?;
         let (budget, signal) = (options.budget, Arc::clone(&exec.signal));
         let pool = options.thread_pool()?;
-        let options = quadwave_exec::Options { chip, board, budget, pool, signal };
+        let check = exec.check.then(|| FindingPolicy::named(&options.allow, &options.deny));
+        let check = check.transpose().map_err(Error)?;
+        let options = quadwave_exec::Options { chip, board, budget, check, pool, signal };
         quadwave_exec::Session::start(command, options).map(Self).map_err(Error)
     }
 
@@ -115,6 +120,11 @@ impl ExecEvent {
     pub fn report(&self) -> &Report {
         wrap_ref(&self.0.report)
     }
+
+    /// The [report](Self::report), without the findings that an earlier launch has had.
+    pub fn news(&self) -> &Report {
+        wrap_ref(&self.0.news)
+    }
 }
 
 impl Serialize for ExecEvent {
@@ -151,7 +161,8 @@ impl ExecSummary {
         Verdict::of(self.0.verdict())
     }
 
-    /// The problems outside launches.
+    /// The problems outside launches, and the first finding of each cause. A finding's details
+    /// `launch` and `launches` tell which launch that was, and how many have it.
     pub fn report(&self) -> &Report {
         wrap_ref(&self.0.report)
     }
@@ -173,8 +184,8 @@ impl Serialize for ExecSummary {
         map.serialize_entry("launches", &self.launches())?;
         map.serialize_entry("waves", &self.waves())?;
         map.serialize_entry("verdict", &self.verdict())?;
-        for (key, list) in
-            [("failures", &self.0.report.failures), ("unknowns", &self.0.report.unknowns)]
+        let quadwave_report::Report { failures, findings, unknowns, .. } = &self.0.report;
+        for (key, list) in [("failures", failures), ("findings", findings), ("unknowns", unknowns)]
         {
             if !list.is_empty() {
                 map.serialize_entry(key, list)?;

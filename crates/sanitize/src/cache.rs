@@ -1,6 +1,7 @@
 //! Keeps what is known about each program from one launch to the next.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::hash::{DefaultHasher, Hasher};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use quadwave_wave::Program;
 use rustc_hash::FxHashMap;
@@ -21,6 +22,7 @@ pub struct AnalysisCache {
 
 pub(crate) struct KnownProgram {
     pub analysis: ProgramAnalysis,
+    code_hash: OnceLock<u64>,
     /// By which instructions were executed.
     hazards: Mutex<FxHashMap<Vec<bool>, Hazards>>,
 }
@@ -33,13 +35,23 @@ impl AnalysisCache {
         }
         programs.retain(|_, known| Arc::strong_count(&known.analysis.program) > 1);
         let analysis = ProgramAnalysis::with_rules(program, mark_watched);
-        let known = Arc::new(KnownProgram { analysis, hazards: Mutex::default() });
+        let (code_hash, hazards) = Default::default();
+        let known = Arc::new(KnownProgram { analysis, code_hash, hazards });
         programs.insert(key, Arc::clone(&known));
         known
     }
 }
 
 impl KnownProgram {
+    /// Equal for copies of the code, wherever a driver has put them.
+    pub(crate) fn code_hash(&self) -> u64 {
+        *self.code_hash.get_or_init(|| {
+            let (program, mut hasher) = (&self.analysis.program, DefaultHasher::new());
+            program.instructions().iter().for_each(|at| hasher.write(program.encoding(at.index)));
+            hasher.finish()
+        })
+    }
+
     /// The hazards among the `executed` instructions. A program is always a callee, or never.
     pub(crate) fn hazards(&self, executed: Vec<bool>, is_callee: bool) -> Hazards {
         let mut searches = lock(&self.hazards);

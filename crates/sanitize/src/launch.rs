@@ -110,8 +110,8 @@ impl LaunchFindings {
     /// Identifies a finding among those of other launches of the same code.
     pub fn cause(&self, finding: &Finding) -> FindingKey {
         finding.cause(|instruction| {
-            let InstructionPlace { program, index, .. } = self.place(instruction);
-            (program.address_of(0), index)
+            let (entry, index) = self.programs.find(instruction);
+            (entry.known.code_hash(), index)
         })
     }
 

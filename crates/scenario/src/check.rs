@@ -1,8 +1,7 @@
 //! Checks a scenario: its findings and its expectations.
 
 use quadwave_report::{Error, Report};
-use quadwave_sanitize::FindingKind;
-use quadwave_tools::check::{Checked, FindingPolicy, check};
+use quadwave_tools::check::{Checked, FindingPolicy, check, finding_kind};
 use quadwave_tools::code_coverage;
 
 use crate::model::Expectation;
@@ -35,8 +34,8 @@ impl Scenario {
         let stated = |name: &str, place: &ValuePath| {
             finding_kind(name).map_err(|cause| self.source.error(place, cause))
         };
-        let mut policy =
-            FindingPolicy { no_sanitize: self.options.no_sanitize, ..Default::default() };
+        let mut policy = FindingPolicy::named(&self.options.allow, &self.options.deny)?;
+        policy.no_sanitize = self.options.no_sanitize;
         for (index, expectation) in self.model.expect.iter().enumerate() {
             if let Expectation::Finding { kind } = expectation {
                 let place = ValuePath::top("expect").item(index);
@@ -46,19 +45,6 @@ impl Scenario {
         for (index, name) in self.model.allow.iter().enumerate() {
             policy.allow.push(stated(name, &ValuePath::top("allow").item(index))?);
         }
-        for name in &self.options.deny {
-            policy.deny.push(finding_kind(name).map_err(Error::usage)?);
-        }
-        for name in &self.options.allow {
-            policy.allow.push(finding_kind(name).map_err(Error::usage)?);
-        }
         Ok(policy)
     }
-}
-
-fn finding_kind(name: &str) -> Result<FindingKind, String> {
-    FindingKind::from_name(name).ok_or_else(|| {
-        let names = Vec::from_iter(FindingKind::ALL.iter().map(|kind| kind.name()));
-        format!("`{name}` is no kind of finding; the kinds are {}", names.join(", "))
-    })
 }

@@ -1,6 +1,7 @@
 //! Joins the kernel's queues to `pm4`'s command processor.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -24,12 +25,13 @@ pub(super) struct Simulator {
 impl Simulator {
     /// Setting `cancel` stops the running launch.
     pub(super) fn new(
+        command: &Command,
         options: &Options,
         cancel: Arc<AtomicBool>,
         on_event: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, Error> {
         Processor::new(options.chip, pm4::Ring::Graphics).map_err(Error::usage)?;
-        let launcher = LiveLauncher::new(options, cancel, Box::new(on_event.clone()));
+        let launcher = LiveLauncher::new(command, options, cancel, Box::new(on_event.clone()));
         Ok(Self { chip: options.chip, launcher, on_event: Box::new(on_event) })
     }
 }
@@ -65,7 +67,7 @@ impl Hardware for Simulator {
                     "the simulator panicked, which is a bug in quadwave".into(),
                 ),
             };
-        (self.on_event)(Event { launch: None, report });
+        (self.on_event)(Event::new(None, report));
         Progress::Failed
     }
 }

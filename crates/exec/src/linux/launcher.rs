@@ -1,24 +1,31 @@
 //! Runs each launch once, on the program's live memory, and reports it.
 
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use quadwave_memory::AddressSpace;
 use quadwave_pipeline::Totals;
 use quadwave_pm4::{self as pm4, Executor, LaunchKind, LaunchReport, Launcher};
+use quadwave_report::Report;
+use quadwave_tools::check::{LiveChecker, LiveNames};
 
+use super::rerun::Rerun;
 use super::tally::{describe_caveats, report_of_error};
 use crate::options::Options;
 use crate::outcome::{Event, Launch};
 
 pub(super) struct LiveLauncher {
     executor: Executor,
+    checker: Option<LiveChecker>,
+    rerun: Rerun,
     on_event: Box<dyn Fn(Event) + Send>,
 }
 
 impl LiveLauncher {
     /// Setting `cancel` stops the running launch.
     pub(super) fn new(
+        command: &Command,
         options: &Options,
         cancel: Arc<AtomicBool>,
         on_event: Box<dyn Fn(Event) + Send>,
@@ -27,7 +34,23 @@ impl LiveLauncher {
         if let Some(budget) = options.budget {
             executor = executor.with_budget(budget);
         }
-        Self { executor, on_event }
+        let checker = options.check.clone().map(LiveChecker::new);
+        Self { executor, checker, rerun: Rerun::new(command, options), on_event }
+    }
+
+    /// Adds to `report` what the sanitizer finds, if it is on.
+    fn run(
+        &mut self,
+        launch: &pm4::Launch,
+        memory: &AddressSpace,
+        report: &mut Report,
+    ) -> LaunchReport {
+        let Some(checker) = &self.checker else { return self.executor.run(launch, memory) };
+        let number = self.executor.next_number();
+        let names =
+            LiveNames { launch: number, commands: &|flags| self.rerun.notes(number, flags) };
+        self.executor
+            .run_with(launch, |runner, job| checker.run(runner, job, memory, names, report))
     }
 }
 
@@ -37,12 +60,16 @@ impl Launcher for LiveLauncher {
         launch: &pm4::Launch,
         memory: &AddressSpace,
     ) -> Result<Totals, pm4::Error> {
+        let mut report = Report::default();
         let LaunchReport { number, kind, waves, result, caveats } =
-            self.executor.run(launch, memory);
-        let mut report = result.as_ref().err().map(report_of_error).unwrap_or_default();
-        report.caveats = describe_caveats(&caveats);
+            self.run(launch, memory, &mut report);
+        if let Err(error) = &result {
+            let Report { failures, unknowns, .. } = report_of_error(error);
+            (report.failures, report.unknowns) = (failures, unknowns);
+        }
+        report.caveats.extend(describe_caveats(&caveats));
         let launch = Launch { number, is_draw: kind == LaunchKind::Draw, waves };
-        (self.on_event)(Event { launch: Some(launch), report });
+        (self.on_event)(Event::new(Some(launch), report));
         result
     }
 }

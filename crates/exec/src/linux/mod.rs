@@ -7,6 +7,7 @@ mod folder;
 mod hardware;
 mod janitor;
 mod launcher;
+mod rerun;
 mod server;
 mod session;
 mod supervisor;

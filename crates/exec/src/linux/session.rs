@@ -64,14 +64,14 @@ impl Session {
         // Nobody listens once the session is over.
         let send = move |event| drop(event_sender.send(Notice::Event(Box::new(event))));
         let cancel = Arc::<AtomicBool>::default();
-        let simulator = Simulator::new(&options, Arc::clone(&cancel), send.clone())?;
+        let simulator = Simulator::new(&command, &options, Arc::clone(&cancel), send.clone())?;
         let gpu = Gpu::new(Settings {
             board: options.board,
             clock: quadwave_pm4::timestamp,
             clock_khz: quadwave_pm4::TIMESTAMP_KHZ,
             wait_limit: WAIT_LIMIT,
             on_incident: Box::new(move |incident| {
-                send(Event { launch: None, report: report_of_incident(incident) })
+                send(Event::new(None, report_of_incident(incident)))
             }),
         });
         let gpu = gpu.map_err(cannot("create the GPU's memory"))?;
@@ -151,7 +151,7 @@ impl Session {
         let status = program.0.wait().map_err(cannot("wait for the program"))?;
         let no_work = (gpu.submissions() == 0).then(|| report_of_no_work(gpu.opens() > 0));
         if let Some(report) = no_work.clone() {
-            on_event(&Event { launch: None, report });
+            on_event(&Event::new(None, report));
         }
         Ok(tally.finish(status, no_work))
     }

@@ -66,8 +66,12 @@ impl Supervisor<'_> {
             let notice = notices.recv_timeout(SIGNAL_PERIOD).ok();
             let is_quiet = notice.is_none();
             match notice {
-                Some(Notice::Event(event)) if tally.add(&event) => on_event(&event),
-                Some(Notice::Event(_)) | None => {}
+                Some(Notice::Event(mut event)) => {
+                    if tally.add(&mut event) {
+                        on_event(&event);
+                    }
+                }
+                None => {}
                 Some(Notice::ProgramEnded { was_killed }) => {
                     // The program's children go first, or they could submit work for ever.
                     self.janitor.take().into_iter().for_each(Janitor::finish);
@@ -93,9 +97,9 @@ impl Supervisor<'_> {
                 && cancelled_at.get_or_insert_with(Instant::now).elapsed() > CANCEL_GRACE
             {
                 let message = "a launch was still running when the program was stopped".into();
-                let unfinished =
-                    Event { launch: None, report: inconclusive(DiagnosticKind::NoResult, message) };
-                tally.add(&unfinished);
+                let mut unfinished =
+                    Event::new(None, inconclusive(DiagnosticKind::NoResult, message));
+                tally.add(&mut unfinished);
                 on_event(&unfinished);
                 return tally;
             }

@@ -6,6 +6,7 @@ use std::process::ExitStatus;
 use quadwave_amdgpu::Incident;
 use quadwave_pm4::Severity;
 use quadwave_report::{Diagnostic, DiagnosticKind, Report, Verdict};
+use quadwave_tools::check::DistinctFindings;
 use quadwave_wave::{CaveatHit, Inexactness};
 
 use crate::outcome::{Event, Summary};
@@ -111,21 +112,25 @@ pub(super) struct Tally {
     waves: u64,
     worst: Verdict,
     problems: Report,
+    findings: DistinctFindings,
 }
 
 impl Tally {
     pub(super) fn new() -> Self {
-        Self { launches: 0, waves: 0, worst: Verdict::Pass, problems: Report::default() }
+        let (problems, findings) = Default::default();
+        Self { launches: 0, waves: 0, worst: Verdict::Pass, problems, findings }
     }
 
     /// Returns whether the event is worth showing. A driver may repeat a refused call many times.
-    pub(super) fn add(&mut self, Event { launch, report }: &Event) -> bool {
+    /// Findings that are known are taken out of its news.
+    pub(super) fn add(&mut self, Event { launch, report, news }: &mut Event) -> bool {
         if self.worst != Verdict::Fail && report.verdict() != Verdict::Pass {
             self.worst = report.verdict();
         }
         if let Some(launch) = launch {
             self.launches += 1;
             self.waves += launch.waves;
+            news.findings.retain(|finding| self.findings.add(launch.number, finding));
             return true;
         }
         let mut is_new = false;
@@ -143,7 +148,8 @@ impl Tally {
 
     /// `no_work` explains why nothing was submitted, if nothing was.
     pub(super) fn finish(self, program_status: ExitStatus, no_work: Option<Report>) -> Summary {
-        let Self { launches, waves, worst, problems: mut report } = self;
+        let Self { launches, waves, worst, problems: mut report, findings } = self;
+        report.findings = findings.into_findings();
         let has_work = no_work.is_none();
         report.unknowns.extend(no_work.into_iter().flat_map(|no_work| no_work.unknowns));
         Summary { launches, waves, worst, report, has_work, program_status }

@@ -1,6 +1,6 @@
 //! Gives each of the sanitizer's findings its severity.
 
-use quadwave_report::{Diagnostic, DiagnosticKind, Location, Report, Severity};
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, Location, Report, Severity};
 use quadwave_sanitize::FindingKind;
 
 /// What the user expects, allows and denies.
@@ -16,7 +16,24 @@ pub struct FindingPolicy {
     pub deny: Vec<FindingKind>,
 }
 
+/// The kind of finding with this name, or why there is none.
+pub fn finding_kind(name: &str) -> Result<FindingKind, String> {
+    FindingKind::from_name(name).ok_or_else(|| {
+        let names = Vec::from_iter(FindingKind::ALL.iter().map(|kind| kind.name()));
+        format!("`{name}` is no kind of finding; the kinds are {}", names.join(", "))
+    })
+}
+
 impl FindingPolicy {
+    /// The policy that allows and denies the kinds with these names.
+    pub fn named(allow: &[String], deny: &[String]) -> Result<Self, Error> {
+        let kinds = |names: &[String]| {
+            let kinds = names.iter().map(|name| finding_kind(name).map_err(Error::usage));
+            kinds.collect::<Result<_, _>>()
+        };
+        Ok(Self { allow: kinds(allow)?, deny: kinds(deny)?, ..Self::default() })
+    }
+
     /// Adds the findings to a report. Only a run that `is_complete` can lack an expected one.
     pub(super) fn apply(&self, findings: Vec<Diagnostic>, is_complete: bool, report: &mut Report) {
         for (kind, location) in &self.expected {
@@ -38,7 +55,7 @@ impl FindingPolicy {
     }
 
     /// None for a kind that is not reported.
-    fn severity(&self, kind: FindingKind) -> Option<Severity> {
+    pub(super) fn severity(&self, kind: FindingKind) -> Option<Severity> {
         if self.expected.iter().any(|(expected, _)| *expected == kind) {
             Some(Severity::Expected)
         } else if self.deny.contains(&kind) {

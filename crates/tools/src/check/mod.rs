@@ -1,10 +1,14 @@
 //! Checks a workload: under the sanitizer, and against whatever its caller expects.
 
+mod distinct;
 mod findings;
+mod live;
 
 use quadwave_report::{Diagnostic, Error, Report};
 
-pub use self::findings::FindingPolicy;
+pub use self::distinct::DistinctFindings;
+pub use self::findings::{FindingPolicy, finding_kind};
+pub use self::live::{LiveChecker, LiveNames};
 use crate::diagnostics;
 use crate::execution::Execution;
 use crate::sanitize::{self, SanitizerOutput};

@@ -42,7 +42,7 @@ pub fn execute(workload: &Workload) -> Result<(Execution, SanitizerOutput), Erro
     let execution = workload.execute(Some(sanitizer.watch()))?;
     let found = sanitizer.finish(execution.output.stopped_wave());
     let naming = Naming {
-        locate: &|place| workload.locate(place.index),
+        locate: &|place| workload.locate_in(place.program, place.index),
         buffers: &workload.names.buffers,
         commands: &|flags| vec![workload.names.invocation.trace_note(flags)],
     };

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use quadwave::{Exec, ExecEvent, ExecOptions, Verdict};
+use quadwave::{Exec, ExecEvent, ExecOptions, ExecSummary, Verdict};
 use serde::Serialize;
 
 use crate::common::Common;
@@ -17,16 +17,31 @@ use crate::{output, overwrite};
 const EXAMPLES: &str = "\
 Examples:
   quadwave exec -- vkcube --c 10
+  quadwave exec --check -- ./my-vulkan-test
   quadwave exec --target gfx1200 --report launches.jsonl -- ./my-vulkan-test
 
 Exit status:
-  The program's own if that is not 0. Otherwise 1 for a memory fault, 3 if something was
-  unsupported or did not end, and 2 if no process submitted work to the GPU";
+  The program's own if that is not 0. Otherwise 1 for a memory fault or a finding, 3 if something
+  was unsupported or did not end, and 2 if no process submitted work to the GPU";
 
 /// Run a Vulkan or OpenGL program on Mesa's AMD drivers, with quadwave as the GPU
 #[derive(clap::Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
+    /// Run every launch under the sanitizer
+    #[arg(long)]
+    check: bool,
+
+    /// Fail on this kind of finding, such as `hazard`, which is otherwise a warning
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::finding_kinds())]
+    #[arg(requires = "check")]
+    deny: Vec<String>,
+
+    /// Do not report this kind of finding
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::finding_kinds())]
+    #[arg(requires = "check")]
+    allow: Vec<String>,
+
     /// Write one JSON object for each launch, and then a summary
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -45,24 +60,21 @@ pub(crate) fn run(args: &Args, common: &Common) -> Result<ExitCode, Failure> {
     command.args(&args.command[1..]);
     let mut options = ExecOptions::default();
     options.board = common.target_name().map(str::to_owned);
+    options.check = args.check;
+    let mut choices = common.options();
+    (choices.allow, choices.deny) = (args.allow.clone(), args.deny.clone());
     #[cfg(target_os = "linux")]
     catch_signals(&options)?;
 
     let mut file = args.report.as_deref().map(ReportFile::open).transpose()?;
-    let exec = Exec::start(command, &common.options(), &options)?;
+    let exec = Exec::start(command, &choices, &options)?;
     file.iter_mut().for_each(ReportFile::begin);
     let mut noted = HashSet::new();
     let summary = exec.wait(|event| {
         show(event, &mut noted);
         file.iter_mut().filter(|_| event.launch().is_some()).for_each(|file| file.add(event));
     })?;
-    if summary.verdict() != Verdict::Pass {
-        let (launches, waves) = (summary.launches(), summary.waves());
-        output::complain(&format!(
-            "quadwave: {} (launches: {launches}, waves: {waves})",
-            summary.verdict()
-        ));
-    }
+    conclude(&summary, args.check);
     file.iter_mut().for_each(|file| file.add(&summary));
     match file.map_or(Ok(()), ReportFile::finish) {
         Err(failure) if summary.program_status().success() => return Err(failure),
@@ -112,14 +124,14 @@ fn catch_signals(options: &ExecOptions) -> io::Result<()> {
     Ok(())
 }
 
-/// Prints every problem. Of the caveats of a launch that passes it prints only the open cases, each
-/// once, because nearly every shader uses an approximate instruction.
+/// Prints every new problem. Of a launch's other caveats it leaves out the approximations, which
+/// nearly every shader has, and prints each of the rest once.
 fn show(event: &ExecEvent, noted: &mut HashSet<String>) {
-    let report = event.report();
-    if report.verdict() != Verdict::Pass {
+    let report = event.news();
+    if report.verdict() != Verdict::Pass || !report.findings().is_empty() {
         return output::complain(&format!("quadwave: {}", report.render(true).trim_end()));
     }
-    for caveat in report.caveats().iter().filter(|caveat| caveat.kind() == "open-behaviour") {
+    for caveat in report.caveats().iter().filter(|caveat| caveat.kind() != "approximate") {
         if let Some(launch) = event.launch()
             && noted.insert(caveat.message().to_owned())
         {
@@ -129,6 +141,27 @@ fn show(event: &ExecEvent, noted: &mut HashSet<String>) {
                 caveat.message()
             ));
         }
+    }
+}
+
+/// Prints how often each finding came, and the verdict. A plain run that passes is silent.
+fn conclude(summary: &ExecSummary, is_checked: bool) {
+    for finding in summary.report().findings() {
+        let count = |key| finding.detail(key).and_then(|count| count.as_u64()).unwrap_or(1);
+        let (launches, waves, kind) = (count("launches"), count("count"), finding.kind());
+        if let Some(location) = finding.location().filter(|_| launches > 1) {
+            output::complain(&format!(
+                "quadwave: {location}: {kind}: {launches} launches do this, in {waves} waves"
+            ));
+        }
+    }
+    let (verdict, launches, waves) = (summary.verdict(), summary.launches(), summary.waves());
+    let findings = summary.report().findings().len();
+    let findings = if is_checked { format!(", findings: {findings}") } else { String::new() };
+    if is_checked || verdict != Verdict::Pass {
+        output::complain(&format!(
+            "quadwave: {verdict} (launches: {launches}, waves: {waves}{findings})"
+        ));
     }
 }
 
