@@ -82,3 +82,13 @@ fn a_campaign_that_judged_nothing_is_no_pass() {
     folder.run("fuzz --policy amd --time-limit 0", 3);
     folder.run("merge findings --out all", 3);
 }
+
+#[test]
+fn known_faults_are_not_met_again() {
+    let (folder, fuzz) = (Folder::with::<&str>(&[]), format!("fuzz {FAULTY} --seed 3 --count 25"));
+    let before = summary(&folder, &format!("{fuzz} -o first"))["fail"].as_u64().unwrap();
+    let again = folder.command(&format!("{fuzz} --known first -o second --json")).output().unwrap();
+    let again: Value = serde_json::from_slice(&again.stdout).unwrap();
+    assert!(again["fail"].as_u64().unwrap() < before, "{again}");
+    assert_eq!([&again["shaders"], &again["inconclusive"]], [25, 0]);
+}

@@ -12,6 +12,8 @@ mod large;
 mod listings;
 mod outputs;
 mod policies;
+#[cfg(unix)]
+mod regressions;
 mod release;
 mod sanitizer;
 mod terminal;

@@ -8,15 +8,23 @@ pub(crate) type Value = String;
 /// A generated shader as LLVM IR.
 #[derive(Clone, Debug)]
 pub struct ShaderIr {
-    /// The text of the function's `define`.
+    /// The text of the function's `define`, after those of its callees.
     pub definition: String,
-    /// A `declare` line for each intrinsic that the function calls.
+    /// A line for each intrinsic, variable and metadata node that the functions refer to.
     pub declarations: BTreeSet<String>,
     /// The kinds of statement that survived dead-code removal, for the campaign's statistics.
     pub features: BTreeSet<&'static str>,
 }
 
 impl ShaderIr {
+    /// This function with `callee` defined before it.
+    pub(crate) fn after(mut self, mut callee: Self) -> Self {
+        self.definition.insert_str(0, &callee.definition);
+        self.declarations.append(&mut callee.declarations);
+        self.features.append(&mut callee.features);
+        self
+    }
+
     /// The text of a module that defines all of `shaders`.
     pub fn module<'a>(shaders: impl IntoIterator<Item = &'a Self>) -> String {
         let (mut text, mut declarations) = (String::new(), BTreeSet::new());
@@ -43,6 +51,8 @@ pub(crate) struct Builder {
     /// Replacements for phis whose incoming values are all equal, by instruction number.
     aliases: BTreeMap<usize, Value>,
     blocks: usize,
+    /// The declaration that the next instruction needs.
+    declaration: Option<String>,
     /// The block that new instructions are appended to.
     pub block: usize,
     /// The kind of statement being lowered. New instructions are tagged with it.
@@ -59,19 +69,23 @@ impl Builder {
         self.blocks
     }
 
-    fn add(
-        &mut self,
-        text: String,
-        has_result: bool,
-        has_effect: bool,
-        declaration: Option<String>,
-    ) -> Value {
+    /// How many instructions there are so far.
+    pub(crate) fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Adds a top-level line to the module, provided that the next instruction is live.
+    pub(crate) fn declare(&mut self, line: String) {
+        self.declaration = Some(line);
+    }
+
+    fn add(&mut self, text: String, has_result: bool, has_effect: bool) -> Value {
         self.lines.push(Instruction {
             block: self.block,
             text,
             has_result,
             has_effect,
-            declaration,
+            declaration: self.declaration.take(),
             feature: self.feature,
         });
         format!("%{}", self.lines.len() - 1)
@@ -80,13 +94,19 @@ impl Builder {
     /// Appends an instruction that has a result and no side effect.
     pub(crate) fn value(&mut self, text: String) -> Value {
         let (has_result, has_effect) = (true, false);
-        self.add(text, has_result, has_effect, None)
+        self.add(text, has_result, has_effect)
+    }
+
+    /// Appends an instruction that has a result and must be kept.
+    pub(crate) fn kept_value(&mut self, text: String) -> Value {
+        let (has_result, has_effect) = (true, true);
+        self.add(text, has_result, has_effect)
     }
 
     /// Appends an instruction that has no result and must be kept.
     pub(crate) fn effect(&mut self, text: String) {
         let (has_result, has_effect) = (false, true);
-        self.add(text, has_result, has_effect, None);
+        self.add(text, has_result, has_effect);
     }
 
     /// Appends a binary `i32` operation.
@@ -99,14 +119,9 @@ impl Builder {
         let types = Vec::from_iter(
             arguments.iter().filter_map(|argument| Some(argument.rsplit_once(' ')?.0)),
         );
-        let declaration = format!("declare {result} @llvm.{name}({})", types.join(", "));
+        self.declare(format!("declare {result} @llvm.{name}({})", types.join(", ")));
         let text = format!("call {result} @llvm.{name}({})", arguments.join(", "));
-        self.add(
-            text,
-            result != "void",
-            result == "void" || name.contains("atomic"),
-            Some(declaration),
-        )
+        self.add(text, result != "void", result == "void" || name.contains("atomic"))
     }
 
     /// Adds the incoming blocks and values to a phi that was begun with [`value`](Self::value).
@@ -132,9 +147,8 @@ impl Builder {
         })
     }
 
-    /// Prints the live instructions as a function. `parameters` lists the available parameters,
-    /// each as `TYPE %name`; only the used ones are declared.
-    pub(crate) fn print(&self, head: &str, parameters: &[&str], attributes: &str) -> ShaderIr {
+    /// Prints the live instructions as a function. `header` is given the body's text.
+    pub(crate) fn print(&self, header: impl FnOnce(&str) -> String) -> ShaderIr {
         let mut open =
             Vec::from_iter((0..self.lines.len()).filter(|&index| self.lines[index].has_effect));
         let mut kept = BTreeMap::new();
@@ -155,16 +169,9 @@ impl Builder {
             };
             body += &format!("  {result}{}\n", rename(text, |number| format!("%v{number}")));
         }
-        let words = BTreeSet::from_iter(body.split([' ', ',', ')', '\n']));
-        let used = parameters.iter().filter(|parameter| {
-            parameter.rsplit(' ').next().is_some_and(|name| words.contains(name))
-        });
         let lines = || kept.keys().map(|key| &self.lines[key.1]);
         ShaderIr {
-            definition: format!(
-                "{head}({}){attributes} {{\n{body}}}\n",
-                Vec::from_iter(used.copied()).join(", ")
-            ),
+            definition: format!("{} {{\n{body}}}\n", header(&body)),
             declarations: lines().filter_map(|line| line.declaration.clone()).collect(),
             features: lines()
                 .map(|line| line.feature)

@@ -99,16 +99,4 @@ impl Function {
         }
         returns
     }
-
-    /// The opcode or intrinsic of each instruction, with `loop` for each loop and `dual-source` for such an export.
-    pub fn operations(&self) -> impl Iterator<Item = &str> {
-        let loops = Cfg::of(self).loops.into_iter().map(|_| "loop");
-        self.instructions()
-            .map(
-                |instruction| {
-                    if instruction.exports_pair() { "dual-source" } else { &instruction.opcode[..] }
-                },
-            )
-            .chain(loops)
-    }
 }

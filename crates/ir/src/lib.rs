@@ -14,6 +14,7 @@ mod draft;
 mod float_format;
 mod inputs;
 mod module;
+mod operations;
 mod policy;
 mod reference;
 mod requirements;
@@ -27,6 +28,7 @@ pub use draft::{Edit, EditableFunction};
 pub use float_format::FloatFormat;
 pub use inputs::{InputPath, InputUse, Inputs};
 pub use module::{Function, Module, Parameter, ParseError};
+pub use operations::Operation;
 pub use policy::{
     Assignment, ExecMode, ExecutedInstruction, GARBAGE, MaskPlan, Policy, PolicyRule, PolicyRun,
 };

@@ -5,6 +5,7 @@
 mod abi;
 mod assembly;
 mod assumptions;
+mod build;
 mod bundle;
 pub mod child;
 mod dwarf;
@@ -26,10 +27,11 @@ mod text;
 mod usage;
 
 pub use abi::*;
+pub use build::Build;
 pub use child::Cancel;
 pub use error::*;
 pub use limits::MAX_NESTING;
-pub use listing::{Build, Listing};
+pub use listing::Listing;
 pub use load::{assemble_file, disassemble_file, llc_version, load_file, load_text};
 pub use options::Options;
 pub use read::read_ir;

@@ -11,8 +11,10 @@ use crate::{assembly, entry, llc, read};
 
 /// The path of `llc`, the line in which it states its version, and the major version number.
 pub fn llc_version(options: &Options) -> Result<(PathBuf, String, u32), Error> {
-    let identify =
-        || llc::version(options).and_then(|(name, major)| Ok((llc::find(options)?, name, major)));
+    let identify = || {
+        llc::version(options)
+            .and_then(|(name, major)| Ok((llc::tools::find(options)?, name, major)))
+    };
     identify().map_err(|problem| problem.in_file(options.llc.as_deref().unwrap_or("llc".as_ref())))
 }
 

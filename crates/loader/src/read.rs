@@ -4,13 +4,18 @@ use std::path::Path;
 
 use crate::error::{Error, LoadResult, Problem};
 use crate::limits::{IR_LINES, MAX_NESTING, check_lines};
+use crate::llc::bitcode;
 use crate::object::Object;
 use crate::options::Options;
 use crate::text::{bytes, text};
 use crate::{assembly, bundle, elf, llc, object};
 
-fn ir(bytes: &[u8]) -> LoadResult<String> {
-    let (text, mut depth) = (text(bytes)?, 0);
+fn ir(bytes: &[u8], options: &Options) -> LoadResult<String> {
+    let text = match bitcode::is_bitcode(bytes) {
+        true => text(&bitcode::disassemble(bytes, options)?)?,
+        false => text(bytes)?,
+    };
+    let mut depth = 0;
     check_lines(&text, IR_LINES)?;
     for (number, line) in text.lines().enumerate() {
         let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
@@ -27,9 +32,9 @@ fn ir(bytes: &[u8]) -> LoadResult<String> {
     Ok(text)
 }
 
-/// The text of a file of IR.
-pub fn read_ir(path: &Path) -> Result<String, Error> {
-    bytes(path).and_then(|bytes| ir(&bytes)).map_err(|problem| problem.in_file(path))
+/// The text of a file of IR or bitcode.
+pub fn read_ir(path: &Path, options: &Options) -> Result<String, Error> {
+    bytes(path).and_then(|bytes| ir(&bytes, options)).map_err(|problem| problem.in_file(path))
 }
 
 pub(crate) fn object(path: &Path, options: &Options) -> LoadResult<Object> {
@@ -44,7 +49,7 @@ pub(crate) fn object(path: &Path, options: &Options) -> LoadResult<Object> {
         _ if is_elf => elf::object(&bytes, options),
         _ if bundle::is_bundle(&bytes) => bundle::object(&bytes, options),
         "bin" => raw(bytes, options),
-        "ll" => llc::object(&ir(&bytes)?, options),
+        "ll" | "bc" => llc::object(&ir(&bytes, options)?, options),
         "o" | "so" | "co" | "hsaco" | "elf" => Err(Problem::invalid("this is not an ELF file")),
         _ => assembly::source(&text(&bytes)?, path, 1, options),
     }

@@ -7,11 +7,15 @@ use std::path::Path;
 use crate::error::{Error, LoadResult, Problem};
 use crate::limits::{MAX_BYTES, too_large};
 
+/// The contents of a file or, for `-`, of standard input.
 pub(crate) fn bytes(path: &Path) -> LoadResult<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Problem::invalid(format!("cannot read: {error}")))?;
+    let mut read = |input: &mut dyn Read| input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let outcome = match path == Path::new("-") {
+        true => read(&mut std::io::stdin()),
+        false => File::open(path).and_then(|mut file| read(&mut file)),
+    };
+    outcome.map_err(|error| Problem::invalid(format!("cannot read: {error}")))?;
     match bytes.len() {
         0 => Err(Problem::invalid("the file is empty")),
         1..=MAX_BYTES => Ok(bytes),

@@ -21,6 +21,11 @@ pub struct FuzzOptions {
     pub seed: u64,
     /// Shaders in the campaign, over all its shards.
     pub count: u64,
+    /// The kinds of program, which take turns. If it is empty, all that the compiler or the
+    /// policies can take.
+    pub programs: Vec<ProgramKind>,
+    /// Files of reduced IR that show known faults. No program with the operations of one is run.
+    pub known: Vec<PathBuf>,
     /// `(k, n)` runs shard `k` of `n`, counted from 1. Shard 0 is the same as shard `n`.
     pub shard: (u64, u64),
     /// The folder for findings, and for the journal that a campaign resumes from.
@@ -38,11 +43,35 @@ impl Default for FuzzOptions {
         Self {
             seed: 0,
             count: 1000,
+            programs: Vec::new(),
+            known: Vec::new(),
             shard: (1, 1),
             out: "findings".into(),
             time_limit: None,
             restart: false,
             stop: Arc::default(),
+        }
+    }
+}
+
+/// What a generated program is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProgramKind {
+    /// A pixel shader, with discards, derivatives and cross-lane operations.
+    Pixel,
+    /// A function that is called, with arithmetic in all widths, vectors and calls.
+    Function,
+    /// A kernel, which also has several waves, LDS and barriers.
+    Kernel,
+}
+
+impl ProgramKind {
+    fn to_inner(self) -> inner::ProgramKind {
+        match self {
+            Self::Pixel => inner::ProgramKind::Pixel,
+            Self::Function => inner::ProgramKind::Function,
+            Self::Kernel => inner::ProgramKind::Kernel,
         }
     }
 }
@@ -119,8 +148,11 @@ pub fn fuzz(
     campaign: &FuzzOptions,
     progress: impl Fn(&Summary) + Sync,
 ) -> Result<Summary, Error> {
-    let FuzzOptions { seed, count, shard, out, time_limit, restart, stop } = campaign.clone();
-    let campaign = inner::FuzzOptions { seed, count, shard, out, time_limit, restart, stop };
+    let FuzzOptions { seed, count, programs, known, shard, out, time_limit, restart, stop } =
+        campaign.clone();
+    let programs = programs.into_iter().map(ProgramKind::to_inner).collect();
+    let campaign =
+        inner::FuzzOptions { seed, count, programs, known, shard, out, time_limit, restart, stop };
     let progress = |summary: &inner::Summary| progress(&Summary::from_inner(summary.clone()));
     options
         .on_threads(|| inner::fuzz(&options.to_inner(), &how.to_inner(), &campaign, progress))

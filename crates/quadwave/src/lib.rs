@@ -63,7 +63,7 @@ pub use code::{assemble, disassemble};
 pub use error::Error;
 pub use exec::{Exec, ExecEvent, ExecOptions, ExecSummary, Launch, LaunchKind};
 pub use files::{is_same_file, write_atomically};
-pub use fuzz::{Discovery, FuzzOptions, Summary, fuzz, merge_campaigns};
+pub use fuzz::{Discovery, FuzzOptions, ProgramKind, Summary, fuzz, merge_campaigns};
 pub use location::{Location, SourceLine};
 pub use modes::{Decision, Modes, ModesRow, Quad, modes, run_policy};
 pub use options::Options;

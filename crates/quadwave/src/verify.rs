@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::internal::wrap;
 use crate::options::Options;
 use crate::policy::Policy;
-use crate::report::Report;
+use crate::report::{Report, Verdict};
 
 /// What [`verify`] needs besides the common [`Options`].
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ pub struct VerifyOptions {
     pub asm: Option<PathBuf>,
     /// The only function to verify. By default, all are.
     pub function: Option<String>,
+    /// Another `llc`. Only the functions whose verdict with it is different are returned.
+    pub baseline_llc: Option<PathBuf>,
     /// Further flags for `llc`.
     pub llc_flags: Vec<String>,
     /// Mask policies to verify in place of machine code.
@@ -27,8 +29,14 @@ pub struct VerifyOptions {
 
 impl VerifyOptions {
     pub(crate) fn to_inner(&self) -> inner::VerifyOptions {
-        let Self { asm, function, llc_flags, policies } = self.clone();
-        inner::VerifyOptions { asm, function, llc_flags, policies: Policy::to_inner(&policies) }
+        let Self { asm, function, baseline_llc, llc_flags, policies } = self.clone();
+        inner::VerifyOptions {
+            asm,
+            function,
+            baseline_llc,
+            llc_flags,
+            policies: Policy::to_inner(&policies),
+        }
     }
 }
 
@@ -38,6 +46,8 @@ impl VerifyOptions {
 pub struct Verification {
     /// Each function, once for each RUN line that was followed.
     pub functions: Vec<Verified>,
+    /// How many functions were not run, since the baseline `llc` gives them the same code.
+    pub identical: usize,
     /// The RUN lines that were skipped, such as those for unsupported chips.
     pub skipped: Vec<String>,
     /// If no RUN line was followed, why not.
@@ -52,6 +62,12 @@ pub struct Verified {
     pub function: String,
     /// The flags that `llc` was given. Empty if the machine code was supplied.
     pub flags: Vec<String>,
+    /// The `sed` commands with which the RUN line edits the file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<String>,
+    /// The verdict with the baseline `llc`, if one was named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Verdict>,
     /// The policy that was verified, with its disabled rules and its number of lanes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<String>,
@@ -75,6 +91,8 @@ impl Verified {
         Self {
             function: verified.function,
             flags: verified.flags,
+            edits: verified.edits,
+            baseline: verified.baseline.map(Verdict::of),
             policy: verified.policy,
             counterexample: verified.counterexample,
             trace: verified.trace,
@@ -100,7 +118,8 @@ pub struct Coverage {
     pub divergent: usize,
 }
 
-/// Runs each function of a file of LLVM IR beside its machine code, on generated inputs.
+/// Runs each function of a file of LLVM IR or bitcode beside its machine code, on generated inputs.
+/// The file `-` is standard input.
 ///
 /// ```
 /// let mut how = quadwave::VerifyOptions::default();
@@ -117,10 +136,10 @@ pub fn verify(
     how: &VerifyOptions,
 ) -> Result<Verification, Error> {
     let file = file.as_ref();
-    let inner::Verification { functions, skipped, why_empty } =
+    let inner::Verification { functions, identical, skipped, why_empty } =
         options.on_threads(|| inner::verify(file, &options.to_inner(), &how.to_inner()))?;
     let functions = functions.into_iter().map(Verified::from_inner).collect();
-    Ok(Verification { functions, skipped, why_empty })
+    Ok(Verification { functions, identical, skipped, why_empty })
 }
 
 /// Runs two builds of one shader on the same generated inputs, and compares their results.

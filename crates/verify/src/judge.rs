@@ -1,49 +1,22 @@
 //! Gets each function of a file its machine code or its policy, and gives it a verdict.
 
-use std::path::Path;
-
-use quadwave_ir::{Function, Module};
+use quadwave_ir::Function;
 use quadwave_isa::Chip;
 use quadwave_loader::{Build, Listing};
-use quadwave_report::{Diagnostic, DiagnosticKind, Error, Location, Verdict};
-use quadwave_scenario::Options;
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, Verdict};
 use rayon::prelude::*;
 
 use crate::abi::convention;
 use crate::abi::convention::Convention;
 use crate::policy::Policy;
-use crate::request::{ParsedFile, Request, SearchBudget};
+use crate::request::{ParsedFile, Request};
 use crate::subject::Subject;
-use crate::verification::{Verification, Verified, VerifyOptions};
+use crate::verification::Verified;
 use crate::{request, search};
 
 /// The first LLVM release for which the SGPRs of a C function's `inreg` arguments are modelled.
 /// LLVM 19 infers which implicit inputs a function needs, and reuses the SGPRs of the others.
 const FIXED_INREG_SINCE: u32 = 22;
-
-/// Runs each function of a file of LLVM IR beside its machine code, on generated inputs.
-pub fn verify(
-    file: impl AsRef<Path>,
-    options: &Options,
-    how: &VerifyOptions,
-) -> Result<Verification, Error> {
-    let (file, wanted) = (file.as_ref(), how.function.as_deref().or(options.entry.as_deref()));
-    let text = request::read(file, wanted)?;
-    let (subjects, skipped) = Subject::all_of(&text, options, how)?;
-    // `llc` reports syntax errors itself. Without it, a damaged line could silently hide a
-    // function.
-    if !subjects.iter().any(|subject| matches!(subject, Subject::Build(_)))
-        && let Some(fault) = Module::parse(&text).unreadable.filter(|_| !subjects.is_empty())
-    {
-        return Err(Error::at(Location::in_text(file, &text, fault.span), fault.message));
-    }
-    let request = Request { file, text: &text, options, wanted, budget: SearchBudget::FULL };
-    let judged =
-        subjects.par_iter().map(|subject| request.judge(subject)).collect::<Result<Vec<_>, _>>()?;
-    let why_empty =
-        subjects.is_empty().then(|| quadwave_loader::Build::why_none(&skipped).to_owned());
-    Ok(Verification { functions: judged.concat(), skipped, why_empty })
-}
 
 impl Request<'_> {
     pub(crate) fn judge(&self, subject: &Subject) -> Result<Vec<Verified>, Error> {
@@ -63,27 +36,48 @@ impl Request<'_> {
                 })
             }
             Subject::Build(build) => {
-                let chip = build.chip().map_err(|cause| Error::in_file(self.file, cause))?;
-                let mut all =
-                    self.with_parsed_file(Some(chip), &build.attributes(), |parsed, functions| {
-                        parsed.judge_build(build, functions)
-                    })?;
-                all.iter_mut().for_each(|verified| verified.flags = build.flags().to_vec());
-                Ok(all)
+                self.with_build(build, |parsed, functions| parsed.judge_build(build, functions))
             }
         }
+    }
+
+    /// Parses the file as `build` compiles it, and labels the verdicts of `judge` with that build.
+    pub(crate) fn with_build(
+        &self,
+        build: &Build,
+        judge: impl FnOnce(&ParsedFile, &[&Function]) -> Result<Vec<Verified>, Error>,
+    ) -> Result<Vec<Verified>, Error> {
+        let chip = build.chip().map_err(|cause| Error::in_file(self.file, cause))?;
+        let mut all = self.with_parsed_file(Some(chip), &build.attributes(), judge)?;
+        for verified in &mut all {
+            (verified.flags, verified.edits) = (build.flags().to_vec(), build.edits());
+        }
+        Ok(all)
     }
 }
 
 impl ParsedFile<'_> {
-    fn judge_build(&self, build: &Build, functions: &[&Function]) -> Result<Vec<Verified>, Error> {
+    /// Compiles `functions` and what they depend on, and returns the code and its assembly text.
+    pub(crate) fn compile(
+        &self,
+        build: &Build,
+        functions: &[&Function],
+    ) -> Result<(Listing, Option<String>), Error> {
         let is_whole = functions.len() == self.module.functions.len();
         let text = if is_whole {
             self.text.to_owned()
         } else {
             request::context(self.text, self.module, functions, true)
         };
-        match (build.compile(&text, self.file).map_err(Error::from), functions) {
+        Ok(build.compile(&text, self.file)?)
+    }
+
+    pub(crate) fn judge_build(
+        &self,
+        build: &Build,
+        functions: &[&Function],
+    ) -> Result<Vec<Verified>, Error> {
+        match (self.compile(build, functions), functions) {
             (Ok((listing, text)), _) => functions
                 .par_iter()
                 .map(|function| self.judge_code(function, &listing, text.as_deref(), Some(build)))
@@ -117,7 +111,7 @@ impl ParsedFile<'_> {
 
     /// Verifies one function of `listing`. If `llc` made the code, an error in loading it is
     /// inconclusive, since it is not the user's fault.
-    fn judge_code(
+    pub(crate) fn judge_code(
         &self,
         function: &Function,
         listing: &Listing,

@@ -6,8 +6,10 @@
 
 mod abi;
 mod against;
+mod baseline;
 mod compare;
 mod counterexample;
+mod file;
 mod fuzz;
 mod input;
 mod judge;
@@ -28,10 +30,11 @@ mod trial;
 mod verification;
 
 pub use against::verify_against;
+pub use file::verify;
 pub use fuzz::{Discovery, FuzzOptions, Summary, fuzz, merge_campaigns};
-pub use judge::verify;
 pub use modes::{Decision, Modes, ModesRow, modes};
 pub use policy::Policy;
 pub use quad::{Quad, run_policy};
+pub use quadwave_generate::ProgramKind;
 pub use reduce::{Reduced, reduce};
 pub use verification::{Coverage, Verification, Verified, VerifyOptions};

@@ -52,7 +52,7 @@ pub fn modes(
     policies: &[Policy],
 ) -> Result<Vec<Modes>, Error> {
     let (file, wanted) = (file.as_ref(), options.entry.as_deref());
-    let text = request::read(file, wanted)?;
+    let text = request::read(file, options, wanted)?;
     let module = Module::parse(&text);
     let (lines, ends) = (
         Vec::from_iter(text.lines()),

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use quadwave_generate::{Dialect, Shader, ShaderIr, shaders};
+use quadwave_generate::{Dialect, ProgramId, ProgramKind, ShaderIr, shaders};
 use quadwave_isa::GFX1100;
 use quadwave_report::{Report, Verdict};
 use quadwave_scenario::Options;
@@ -28,9 +28,9 @@ const NEEDED: [(&str, &[&str]); 3] = [
     ("intel-vmask", &["dispatch-mask", "vector-mask", "helper-lane-mode"]),
 ];
 
-fn judge(shader: &Shader, policy: &Policy) -> (String, Report) {
+fn judge(print: impl Fn(&str, Dialect) -> ShaderIr, policy: &Policy) -> (String, Report) {
     let dialect = Dialect { chip: &GFX1100, lanes: 32, llvm: 22, has_genisa: policy.is_intel() };
-    let text = ShaderIr::module(&[shader.print("main", dialect)]);
+    let text = ShaderIr::module(&[print("main", dialect)]);
     let budget = SearchBudget { inputs: 12, explains: false, ..SearchBudget::FULL };
     let request = Request {
         file: "shader.ll".as_ref(),
@@ -50,7 +50,7 @@ proptest! {
     #[test]
     fn each_policy_gives_the_results_of_the_reference(shader in shaders()) {
         for policy in Policy::all() {
-            let (text, report) = judge(&shader, &policy);
+            let (text, report) = judge(|name, dialect| shader.print(name, dialect), &policy);
             prop_assert!(report.verdict() == Verdict::Pass, "{}\n{}\n{}", policy, text, report);
         }
     }
@@ -61,8 +61,11 @@ fn the_generator_finds_a_failure_without_each_needed_rule() {
     for (name, rules) in NEEDED {
         for rule in rules {
             let policy = name.parse::<Policy>().unwrap().without(rule).unwrap();
-            let fails =
-                |index| judge(&Shader::numbered(1, index), &policy).1.verdict() == Verdict::Fail;
+            let fails = |index| {
+                let id = ProgramId { seed: 1, index, attempt: 0 };
+                let print = |name: &str, dialect| id.print(ProgramKind::Pixel, name, dialect);
+                judge(print, &policy).1.verdict() == Verdict::Fail
+            };
             assert!((0..400).any(fails), "nothing fails under {policy}");
         }
     }

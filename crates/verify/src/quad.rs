@@ -37,7 +37,7 @@ pub fn run_policy(
         )));
     }
     let (file, wanted) = (file.as_ref(), options.entry.as_deref());
-    let text = &request::read(file, wanted)?;
+    let text = &request::read(file, options, wanted)?;
     demonstrate(&Request { file, text, options, wanted, budget: SearchBudget::FULL }, policy, quad)
 }
 

@@ -48,31 +48,24 @@ pub fn reduce(
             "each smaller shader must be compiled, so a listing cannot stand in for llc",
         ));
     }
-    let text = &request::read(file, wanted)?;
-    let request = Request {
-        file,
-        text,
-        options,
-        wanted,
-        budget: SearchBudget { explains: false, ..SearchBudget::FULL },
-    };
-    let mut failing = Vec::new();
+    let text = &request::read(file, options, wanted)?;
     let subjects = Subject::all_of(text, options, how)?.0;
-    for subject in &subjects {
-        failing.extend(
-            request
-                .judge(subject)?
-                .into_iter()
-                .filter(|verified| Symptom::of(verified).is_some())
-                .map(|verified| (subject, verified)),
-        );
+    let sources: Vec<_> =
+        subjects.iter().map(|subject| subject.source(text, file)).collect::<Result<_, _>>()?;
+    let (budget, mut failing) =
+        (SearchBudget { explains: false, ..SearchBudget::FULL }, Vec::new());
+    for (subject, text) in subjects.iter().zip(&sources) {
+        let request = Request { file, text, options, wanted, budget };
+        let judged = request.judge(subject)?.into_iter();
+        let failed = judged.filter(|verified| Symptom::of(verified).is_some());
+        failing.extend(failed.map(|verified| (request, subject, verified)));
     }
     let first =
-        failing.into_iter().min_by_key(|(_, verified)| verified.report.verdict() != Verdict::Fail);
-    let (subject, verified) = first.ok_or_else(|| {
+        failing.into_iter().min_by_key(|(.., verified)| verified.report.verdict() != Verdict::Fail);
+    let (request, subject, verified) = first.ok_or_else(|| {
         Error::in_file(file, "`verify` does not fail this, so there is nothing to reduce")
     })?;
-    let (module, never) = (Module::parse(text), Cancel::default());
+    let (module, never) = (Module::parse(request.text), Cancel::default());
     let mut reducer = Reducer::new(request, &module, subject, verified, &never);
     reducer.shrink();
     reducer.confirm()?.ok_or_else(|| {
@@ -83,7 +76,7 @@ pub fn reduce(
 pub(crate) struct Reducer<'a> {
     request: Request<'a>,
     function: &'a Function,
-    subject: &'a Subject,
+    pub subject: &'a Subject,
     /// The parts of the file that the function depends on.
     context: String,
     pub symptom: Symptom,
@@ -159,8 +152,12 @@ impl<'a> Reducer<'a> {
     /// Tries each edit alone, and then combines those that keep the failure. Returns the edits that
     /// need not be tried again.
     fn try_edits(&mut self, edits: &[Edit]) -> Vec<Edit> {
-        let alone = Vec::from_iter(edits.iter().map(|&edit| self.draft().apply(edit)));
-        let (mut good, mut settled) = (Vec::new(), Vec::new());
+        let drafts = edits.iter().map(|&edit| (edit, self.draft().apply(edit)));
+        let (usable, endless): (Vec<_>, Vec<_>) =
+            drafts.partition(|(_, draft)| draft.loops_still_end());
+        let (edits, alone): (Vec<_>, Vec<_>) = usable.into_iter().unzip();
+        let (mut good, mut settled) =
+            (Vec::new(), Vec::from_iter(endless.iter().map(|entry| entry.0)));
         for ((&edit, verdict), draft) in edits.iter().zip(self.judge(&alone)).zip(alone) {
             match verdict {
                 Some(verified) => good.push((edit, draft, verified)),
@@ -175,7 +172,10 @@ impl<'a> Reducer<'a> {
         let mut together: Vec<EditableFunction> = Vec::new();
         for (edit, ..) in good {
             let last = together.last().unwrap_or(self.draft());
-            together.extend(Some(last.apply(edit)).filter(|next| next.size() < last.size()));
+            together.extend(
+                Some(last.apply(edit))
+                    .filter(|next| next.size() < last.size() && next.loops_still_end()),
+            );
         }
         let verdicts = self.judge(&together);
         if let Some((draft, verified)) = together
@@ -254,18 +254,8 @@ impl<'a> Reducer<'a> {
 
     fn print(&self, draft: &EditableFunction) -> String {
         let definition = draft.print(&self.function.name);
-        let is_declaration = |line: &str| line.starts_with("declare") && line.contains(')');
-        let users = self
-            .context
-            .lines()
-            .filter(|line| !is_declaration(line))
-            .fold(definition.clone(), |text, line| text + line);
-        let is_called = |line: &str| {
-            line.find('@')
-                .and_then(|at| line[at..].split_inclusive('(').next())
-                .is_none_or(|name| users.contains(name))
-        };
-        let rest = self.context.lines().filter(|line| !is_declaration(line) || is_called(line));
+        let needed = needed_by(&definition, &self.context);
+        let rest = needed.lines().filter(|line| !line.is_empty());
         let run = match self.subject {
             Subject::Build(build) => format!("; RUN: llc {} < %s\n", build.flags().join(" ")),
             _ => String::new(),
@@ -310,4 +300,23 @@ impl<'a> Reducer<'a> {
         }
         Ok(None)
     }
+}
+
+/// `context` without the functions, declarations and variables that `definition` does not reach.
+fn needed_by(definition: &str, context: &str) -> String {
+    let text = format!("{context}{definition}");
+    let module = Module::parse(&text);
+    let text = request::context(&text, &module, &Vec::from_iter(module.functions.last()), false);
+    let symbol = |line: &str| -> Option<String> {
+        let is_declaration = line.starts_with("declare") && line.contains(')');
+        let rest = &line[line.find('@').filter(|&at| at == 0 || is_declaration)?..];
+        rest.split([' ', '(']).next().map(str::to_owned)
+    };
+    let is_used = |line: &&str| {
+        let mut users = text.lines().filter(|other| other != line).chain([definition]);
+        symbol(line).is_none_or(|symbol| {
+            users.any(|user| user.split([' ', '(', ',', ')', '\n']).any(|word| word == symbol))
+        })
+    };
+    text.lines().filter(is_used).flat_map(|line| [line, "\n"]).collect()
 }

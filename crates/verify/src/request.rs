@@ -119,11 +119,11 @@ impl ParsedFile<'_> {
 
 /// Reads a file of IR, and checks that it defines the `wanted` function, or any function if none is
 /// named.
-pub(crate) fn read(file: &Path, wanted: Option<&str>) -> Result<String, Error> {
+pub(crate) fn read(file: &Path, options: &Options, wanted: Option<&str>) -> Result<String, Error> {
     if files::extension(file) == "mir" {
         return Err(Error::in_file(file, "MIR is not supported").inconclusive());
     }
-    let text = quadwave_loader::read_ir(file)?;
+    let text = quadwave_loader::read_ir(file, &options.for_loader()?)?;
     if Module::parse(&text).functions.iter().any(|function| is_wanted(function, wanted)) {
         return Ok(text);
     }

@@ -1,5 +1,8 @@
 //! What the IR is compared with: a listing, the output of `llc`, or a mask policy.
 
+use std::borrow::Cow;
+use std::path::Path;
+
 use quadwave_loader::{Build, Listing};
 use quadwave_report::Error;
 use quadwave_scenario::Options;
@@ -15,6 +18,19 @@ pub(crate) enum Subject {
 }
 
 impl Subject {
+    /// The flags of `llc`. Empty if it is not called.
+    pub(crate) fn flags(&self) -> &[String] {
+        if let Self::Build(build) = self { build.flags() } else { &[] }
+    }
+
+    /// The IR that this subject is compared with, given the text of `file`.
+    pub(crate) fn source<'a>(&self, text: &'a str, file: &Path) -> Result<Cow<'a, str>, Error> {
+        match self {
+            Self::Build(build) => Ok(build.source(text, file)?),
+            Self::Listing(_) | Self::Policy(_) => Ok(text.into()),
+        }
+    }
+
     /// The subjects that the options ask for, and the RUN lines that are skipped.
     pub(crate) fn all_of(
         text: &str,

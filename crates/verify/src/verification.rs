@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use quadwave_ir::Function;
-use quadwave_report::{Diagnostic, Report};
+use quadwave_report::{Diagnostic, Report, Verdict};
 
 use crate::input::test_input::TestInput;
 use crate::policy::Policy;
@@ -15,6 +15,8 @@ pub struct VerifyOptions {
     pub asm: Option<PathBuf>,
     /// The only function to verify. By default, all are.
     pub function: Option<String>,
+    /// Another `llc`. Only the functions whose verdict with it is different are returned.
+    pub baseline_llc: Option<PathBuf>,
     /// Further flags for `llc`.
     pub llc_flags: Vec<String>,
     /// Mask policies to verify in place of machine code.
@@ -26,6 +28,8 @@ pub struct VerifyOptions {
 pub struct Verification {
     /// Each function, once for each RUN line that was followed.
     pub functions: Vec<Verified>,
+    /// How many functions were not run, since the baseline `llc` gives them the same code.
+    pub identical: usize,
     /// The RUN lines that were skipped, such as those for unsupported chips.
     pub skipped: Vec<String>,
     /// If no RUN line was followed, why not.
@@ -39,6 +43,10 @@ pub struct Verified {
     pub function: String,
     /// The flags that `llc` was given. Empty if the machine code was supplied.
     pub flags: Vec<String>,
+    /// The `sed` commands with which the RUN line edits the file.
+    pub edits: Vec<String>,
+    /// The verdict with the baseline `llc`, if one was named.
+    pub baseline: Option<Verdict>,
     /// The policy that was verified, with its disabled rules and its number of lanes.
     pub policy: Option<String>,
     /// The verdict, with the diagnostics behind it.
@@ -50,6 +58,8 @@ pub struct Verified {
     pub counterexample: Option<String>,
     /// For a failure, the end of the trace of a lane that goes wrong.
     pub trace: Option<String>,
+    /// For a failure, a sentence that names the instruction behind the wrong result.
+    pub(crate) culprit: Option<String>,
     /// The input of a failure that was not explained.
     pub(crate) witness: Option<Witness>,
 }

@@ -70,7 +70,7 @@ impl<'f> EditableFunction<'f> {
         Self { text, function, blocks, drops_parameters: false, keeps_blocks: false }
     }
 
-    fn lines(&self) -> impl DoubleEndedIterator<Item = &EditableInstruction<'f>> {
+    pub(super) fn lines(&self) -> impl DoubleEndedIterator<Item = &EditableInstruction<'f>> {
         self.blocks.iter().flatten()
     }
 

@@ -17,7 +17,11 @@ impl EditableFunction<'_> {
             .min()
             .unwrap_or(source.len());
         let trailer = source[end..first].split_once(')').map_or("", |halves| halves.1);
-        let trailer = trailer.split(['!', '{']).next().unwrap_or("").trim();
+        // Of the attachments, only the workgroup's size affects what the function does.
+        let mut parts = trailer.split('{').next().unwrap_or("").split('!');
+        let attributes = parts.next().unwrap_or("").trim();
+        let size = parts.skip_while(|part| part.trim() != "reqd_work_group_size").nth(1);
+        let size = size.map(|node| format!(" !reqd_work_group_size !{node}")).unwrap_or_default();
         let kept = parameters
             .iter()
             .enumerate()
@@ -33,8 +37,11 @@ impl EditableFunction<'_> {
                 self.term(EditableOperand::Value(number))
             )
         });
-        let header =
-            format!("{}@{name}({}) {trailer}", &source[..sigil], Vec::from_iter(kept).join(", "));
+        let header = format!(
+            "{}@{name}({}) {attributes}{size}",
+            &source[..sigil],
+            Vec::from_iter(kept).join(", ")
+        );
         let mut text = format!("{} {{\n", header.trim_end());
         let mut order =
             Vec::from_iter((0..self.blocks.len()).filter(|&block| !self.blocks[block].is_empty()));

@@ -2,6 +2,7 @@
 
 use quadwave_isa::{Chip, WaveSize};
 
+use super::run_line::RunLine;
 use crate::options::Options;
 
 /// Prefixes of the RUN-line flags that affect code generation. Other flags are dropped, since they
@@ -23,35 +24,21 @@ const NO_CODE_FLAGS: &[&str] = &["stop-", "start-", "run-pass", "passes", "filet
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flags(pub Vec<String>);
 
-/// The file's RUN lines, with continued ones joined.
-pub(crate) fn run_lines(ir: &str) -> Vec<String> {
-    let commands =
-        ir.lines().filter_map(|line| line.trim_start_matches([';', ' ']).strip_prefix("RUN:"));
-    let commands = commands.map(str::trim).collect::<Vec<_>>().join("\n").replace("\\\n", " ");
-    commands.lines().map(str::to_owned).collect()
-}
-
-/// The words of each command on the line that calls `llc`.
-fn llc_commands(line: &str) -> impl Iterator<Item = Vec<String>> {
-    let commands = line.split(['|', '&']).filter_map(shlex::split);
-    commands.filter(|words| words.iter().take(3).any(|word| word == "llc"))
-}
-
 impl Flags {
     /// The flags of a RUN line, if it runs `llc` to produce assembly.
-    pub(crate) fn of_line(line: &str) -> Option<Self> {
-        let makes_code = |words: &Vec<String>| {
+    pub(crate) fn of_line(line: &RunLine) -> Option<Self> {
+        let makes_code = |words: &&Vec<String>| {
             let is_stop = |word: &String| {
                 NO_CODE_FLAGS.iter().any(|flag| word.trim_start_matches('-').starts_with(flag))
             };
             words[0] == "llc" && !words.iter().any(|word| word.starts_with('-') && is_stop(word))
         };
-        llc_commands(line).find(makes_code).map(|words| Self::of_words(&words))
+        line.llc_commands.iter().find(makes_code).map(|words| Self::of_words(words))
     }
 
     /// The flags of any RUN line that calls `llc`, even one that expects failure or stops early.
-    pub(crate) fn of_any_line(line: &str) -> Option<Self> {
-        llc_commands(line).next().map(|words| Self::of_words(&words))
+    pub(crate) fn of_any_line(line: &RunLine) -> Option<Self> {
+        line.llc_commands.first().map(|words| Self::of_words(words))
     }
 
     fn of_words(words: &[String]) -> Self {
@@ -90,19 +77,6 @@ impl Flags {
         let sizes = [("+wavefrontsize64", WaveSize::W64), ("+wavefrontsize32", WaveSize::W32)];
         let mut features = self.0.iter().flat_map(|flag| flag.split([',', '='])).rev();
         features.find_map(|feature| sizes.iter().find(|size| feature == size.0)).map(|size| size.1)
-    }
-
-    /// The flags of the first RUN line for the chosen chip, completed by the options and defaults.
-    pub(crate) fn for_file(ir: &str, options: &Options) -> Self {
-        let fits = |flags: &Self| {
-            flags.chip().is_some_and(|chip| options.chip.is_none_or(|chosen| chosen == chip))
-        };
-        run_lines(ir)
-            .iter()
-            .filter_map(|line| Self::of_line(line))
-            .find(fits)
-            .unwrap_or_default()
-            .completed(ir, options)
     }
 
     /// Applies the options, and adds a triple and a chip if none is named.

@@ -1,11 +1,16 @@
 //! Compiles LLVM IR with `llc`, as the file's RUN lines would.
 
+pub(crate) mod bitcode;
 pub(crate) mod flags;
+pub(crate) mod recipe;
+pub(crate) mod run_line;
+mod sed;
+pub(crate) mod tools;
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use self::flags::Flags;
+use self::recipe::Recipe;
 use crate::child::Killed;
 use crate::error::{Cause, LoadResult, Location, Problem};
 use crate::object::Object;
@@ -15,21 +20,9 @@ use crate::{assembly, child, elf};
 /// The most characters of a message that a report repeats.
 const MESSAGE_LENGTH: usize = 400;
 
-/// The `llc` that the options name, or else `llc` or the newest `llc-NN` on `PATH`.
-pub(crate) fn find(options: &Options) -> LoadResult<PathBuf> {
-    if let Some(named) = &options.llc {
-        return Ok(which::which(named).unwrap_or(named.clone()));
-    }
-    let mut names = ["llc".to_owned()]
-        .into_iter()
-        .chain((14..40).rev().map(|version| format!("llc-{version}")));
-    let missing = "LLVM IR needs `llc`, but neither llc nor llc-NN is on PATH; name one with --llc";
-    names.find_map(|name| which::which(name).ok()).ok_or_else(|| Problem::invalid(missing))
-}
-
 /// Runs `llc` on `ir`, and returns its standard output and standard error.
 pub(crate) fn call(ir: &str, flags: &Flags, options: &Options) -> LoadResult<(Vec<u8>, String)> {
-    let llc = find(options)?;
+    let llc = tools::find(options)?;
     let mut command = Command::new(&llc);
     // Symbolising the stack trace of a crash takes seconds.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1").args(&flags.0);
@@ -92,7 +85,8 @@ fn first_error(messages: &str, status: std::process::ExitStatus, ir: &str) -> Pr
 }
 
 pub(crate) fn object(ir: &str, options: &Options) -> LoadResult<Object> {
-    object_with(ir, &Flags::for_file(ir, options), options).map(|compiled| compiled.0)
+    let recipe = Recipe::for_file(ir, options);
+    object_with(&recipe.source(ir)?, &recipe.flags, options).map(|compiled| compiled.0)
 }
 
 /// The machine code and its assembly.

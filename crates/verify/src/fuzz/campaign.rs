@@ -1,11 +1,12 @@
 //! The settings with which a campaign's shaders are verified. Those that the user does not fix vary
 //! from batch to batch.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use quadwave_generate::Dialect;
+use quadwave_generate::{Dialect, ProgramKind};
 use quadwave_isa::Chip;
 use quadwave_loader::{Build, Cancel};
 use quadwave_report::Error;
@@ -13,6 +14,7 @@ use quadwave_scenario::Options;
 
 use super::options::{BATCH, FuzzOptions};
 use super::triage::Triage;
+use super::trigger::Trigger;
 use crate::policy::Policy;
 use crate::subject::Subject;
 use crate::verification::VerifyOptions;
@@ -32,12 +34,23 @@ pub(super) struct Compiler {
     pub major: u32,
 }
 
+impl Compiler {
+    /// The program's name without its folder, which would mean nothing to a report's reader.
+    pub(super) fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
 pub(super) struct Campaign<'a> {
     pub options: &'a Options,
     pub how: &'a VerifyOptions,
     pub fuzz: &'a FuzzOptions,
     /// `None` if policies are verified.
     pub compiler: Option<Compiler>,
+    /// The kinds of program, which take turns from batch to batch.
+    kinds: Vec<ProgramKind>,
+    /// What the known faults need. No program that has it is run.
+    pub known: BTreeSet<Trigger>,
     pub triage: Triage,
     /// Tells running batches when to give up.
     pub cancel: Cancel,
@@ -49,6 +62,9 @@ impl<'a> Campaign<'a> {
         how: &'a VerifyOptions,
         fuzz: &'a FuzzOptions,
     ) -> Result<Self, Error> {
+        if how.baseline_llc.is_some() {
+            return Err(Error::usage("a campaign takes no baseline llc"));
+        }
         if how.asm.is_some() || options.shader.is_some() {
             return Err(Error::usage("the shaders are generated, so none can be given"));
         }
@@ -61,7 +77,16 @@ impl<'a> Campaign<'a> {
         let compiler =
             how.policies.is_empty().then(|| quadwave_loader::llc_version(&chosen)).transpose()?;
         let compiler = compiler.map(|(path, version, major)| Compiler { path, version, major });
-        Ok(Self { options, how, fuzz, compiler, triage: Triage::default(), cancel })
+        let kinds = kinds(&fuzz.programs, compiler.as_ref())?;
+        let known =
+            fuzz.known.iter().map(|file| Trigger::of_file(file)).collect::<Result<_, _>>()?;
+        let triage = Triage::resuming(&fuzz.out);
+        Ok(Self { options, how, fuzz, compiler, kinds, known, triage, cancel })
+    }
+
+    /// The kind of program number `index`.
+    pub(super) fn kind(&self, index: u64) -> ProgramKind {
+        self.kinds[(index / BATCH % self.kinds.len() as u64) as usize]
     }
 
     /// A string that is equal for runs that verify the same shaders with the same settings.
@@ -71,10 +96,17 @@ impl<'a> Campaign<'a> {
         let policies = Vec::from_iter(
             self.how.policies.iter().map(|policy| (policy.to_string(), policy.simd)),
         );
-        let fields = serde_json::json!({
+        let mut fields = serde_json::json!({
             "quadwave": env!("CARGO_PKG_VERSION"), "seed": self.fuzz.seed, "llc": version, "flags": self.how.llc_flags, "policies": policies,
             "target": target.map(|chip| chip.to_string()), "wave_size": wave_size, "budget": budget, "garbage_seed": garbage_seed,
         });
+        // These keys are left out by default, so that campaigns that had no such options resume.
+        if !self.fuzz.programs.is_empty() {
+            fields["programs"] = self.kinds.iter().map(ToString::to_string).collect();
+        }
+        if !self.known.is_empty() {
+            fields["known"] = self.known.iter().map(ToString::to_string).collect();
+        }
         fields.to_string()
     }
 
@@ -135,7 +167,9 @@ impl<'a> Campaign<'a> {
             cancel: self.cancel.clone(),
             ..options.for_loader()?
         };
-        let build = Build::all_of("define amdgpu_ps", &chosen).0.remove(0);
+        // The text decides only the default triple.
+        let text = if self.kind(index) == ProgramKind::Pixel { "define amdgpu_ps" } else { "" };
+        let build = Build::all_of(text, &chosen).0.remove(0);
         let chip = build.chip().map_err(Error::usage)?;
         let lanes = build
             .wave_size()
@@ -144,4 +178,24 @@ impl<'a> Campaign<'a> {
             .lanes();
         Ok(vec![(Subject::Build(build), Dialect { chip, lanes, llvm, has_genisa: false }, options)])
     }
+}
+
+/// The `wanted` kinds of program or, if none is, all that can be verified.
+fn kinds(wanted: &[ProgramKind], compiler: Option<&Compiler>) -> Result<Vec<ProgramKind>, Error> {
+    let obstacle = |kind: ProgramKind| match compiler {
+        None if kind != ProgramKind::Pixel => {
+            Some("a mask policy runs only pixel shaders".to_owned())
+        }
+        Some(compiler) if compiler.major < kind.first_llvm() => {
+            Some(format!("a generated {kind} needs llc {} or newer", kind.first_llvm()))
+        }
+        _ => None,
+    };
+    if let Some(cause) = wanted.iter().copied().find_map(obstacle) {
+        return Err(Error::usage(cause));
+    }
+    let all = [ProgramKind::Pixel, ProgramKind::Function, ProgramKind::Kernel].into_iter();
+    Ok(all
+        .filter(|&kind| wanted.contains(&kind) || wanted.is_empty() && obstacle(kind).is_none())
+        .collect())
 }

@@ -6,12 +6,13 @@ use quadwave_ir::Module;
 use quadwave_loader::Build;
 use quadwave_sanitize::FindingKind;
 
-use super::triage::FailureSignature;
+use super::triage::{FailureSignature, Triage};
+use super::trigger::Trigger;
 use crate::reduce::Reducer;
 use crate::subject::Subject;
 use crate::symptom::Symptom;
 
-/// The features that name a group, each with the prefixes of the IR operations that have it. Rarer
+/// The features that name a group of pixel shaders, each with the prefixes of the IR operations that have it. Rarer
 /// features come first.
 #[rustfmt::skip]
 const SHAPES: &[(&str, &[&str])] = &[
@@ -34,11 +35,16 @@ const SHAPES: &[(&str, &[&str])] = &[
     ("branch", &["br", "switch"]),
 ];
 
+/// How many operations the name of a group of functions or kernels lists.
+const NAMED_OPERATIONS: usize = 3;
+
 pub(super) struct Cause {
     /// The name of the group's folder.
     pub name: String,
-    /// The first optional pass of `llc` with which the shader fails.
-    pub pass: Option<String>,
+    /// What the reduced program needs in order to fail.
+    pub trigger: Trigger,
+    /// The first optional pass of `llc` with which the shader fails, and how many run before it.
+    pub pass: Option<(String, usize)>,
 }
 
 impl Cause {
@@ -47,57 +53,55 @@ impl Cause {
         symptom: Symptom,
         text: &str,
         subject: &Subject,
+        triage: &Triage,
     ) -> FailureSignature {
-        let flags = if let Subject::Build(build) = subject { build.flags() } else { &[] };
+        let program = Trigger::of(text, subject.flags());
         let has_helper_side_effect =
             matches!(&symptom, Symptom::Wrong(_, findings) if side_effect(findings).is_some());
-        let shape =
-            if has_helper_side_effect || uses_global_isel(flags) { "" } else { shape(text) };
-        FailureSignature {
-            symptom,
-            shape,
-            uses_global_isel: uses_global_isel(flags),
-            is_unoptimised: is_unoptimised(flags),
-        }
+        let suspect = match pixel_shape(text) {
+            None => triage.group_for(&program, "").unwrap_or_default(),
+            Some(_) if has_helper_side_effect || program.mode.uses_global_isel => String::new(),
+            Some(shape) => shape.to_owned(),
+        };
+        FailureSignature { symptom, suspect, mode: program.mode }
     }
 
-    pub(super) fn of(reducer: &Reducer, subject: &Subject) -> Self {
+    /// The cause of a reduced failure, whose subject has only the modes that it needs.
+    pub(super) fn of(reducer: &Reducer, triage: &Triage) -> Self {
+        let text = reducer.text();
+        let trigger = Trigger::of(&text, reducer.subject.flags());
         let (kind, findings) = match &reducer.symptom {
             Symptom::Crash(message) => {
-                return Self {
-                    name: format!("crashes/{}", slug(message.trim_start_matches("llc "))),
-                    pass: None,
-                };
+                let name = format!("crashes/{}", slug(message.trim_start_matches("llc ")));
+                return Self { name, trigger, pass: None };
             }
             Symptom::Wrong(kind, findings) => (kind, findings),
         };
-        let text = reducer.text();
-        let (place, pass) = match subject {
-            Subject::Build(build)
-                if uses_global_isel(build.flags())
-                    && !reducer.fails_under(&Subject::Build(build.without("global-isel"))) =>
-            {
-                ("gisel".to_owned(), None)
-            }
-            Subject::Build(build) if is_unoptimised(build.flags()) => {
-                let is_general = reducer.fails_under(&Subject::Build(build.without("O0")));
-                (if is_general { "" } else { "o0" }.to_owned(), None)
-            }
+        let (place, pass) = match reducer.subject {
+            Subject::Build(_) if trigger.mode.uses_global_isel => ("gisel".to_owned(), None),
+            Subject::Build(_) if trigger.mode.is_unoptimised => ("o0".to_owned(), None),
             Subject::Build(build) => (String::new(), first_pass(reducer, build, &text)),
             Subject::Policy(policy) => (policy.to_string(), None),
             Subject::Listing(_) => (String::new(), None),
         };
-        // These features have faults in their own lowering, which any pass may happen to expose, so
+        let ending = [&kind[..], &place, pass.as_ref().map_or("", |pass| &pass.0)].join(" ");
+        // Some features have faults in their own lowering, which any pass may happen to expose, so
         // the pass is left out of the name.
-        let name = match (side_effect(findings), shape(&text)) {
-            (Some(finding), "init-exec") => format!("init-exec {finding}"),
-            (Some(finding), _) => finding.clone(),
-            (_, shape @ ("init-exec" | "dual-source" | "global-store")) => {
-                [shape, kind, &place].join(" ")
+        let name = match (side_effect(findings), pixel_shape(&text)) {
+            (Some(finding), Some("init-exec")) => slug(&format!("init-exec {finding}")),
+            (Some(finding), _) => slug(finding),
+            (_, Some(shape @ ("init-exec" | "dual-source" | "global-store"))) => {
+                slug(&[shape, kind, &place].join(" "))
             }
-            (_, shape) => [shape, kind, &place, pass.as_deref().unwrap_or("")].join(" "),
+            (_, Some(shape)) => slug(&format!("{shape} {ending}")),
+            // Conversions that only supply an operand survive a reduction, so a group takes
+            // programs that have more operations than its own.
+            (_, None) => triage.group_for(&trigger, &slug(&ending)).unwrap_or_else(|| {
+                let named = Vec::from_iter(trigger.needs().into_iter().take(NAMED_OPERATIONS));
+                format!("{}-{}", slug(&named.join(" ")), slug(&ending))
+            }),
         };
-        Self { name: slug(&name), pass }
+        Self { name, trigger, pass }
     }
 }
 
@@ -105,34 +109,25 @@ fn side_effect(findings: &BTreeSet<String>) -> Option<&String> {
     findings.iter().find(|finding| finding.starts_with(FindingKind::HelperSideEffect.name()))
 }
 
-fn uses_global_isel(flags: &[String]) -> bool {
-    flags.iter().any(|flag| {
-        matches!(flag.trim_start_matches('-'), "global-isel" | "global-isel=1" | "global-isel=true")
-    })
-}
-
-fn is_unoptimised(flags: &[String]) -> bool {
-    flags.iter().any(|flag| flag == "-O0")
-}
-
-/// The rarest of the `SHAPES` that the IR in `text` has.
-fn shape(text: &str) -> &'static str {
+/// The rarest of the `SHAPES` that the IR in `text` has. `None` if it is no pixel shader.
+fn pixel_shape(text: &str) -> Option<&'static str> {
     let module = Module::parse(text);
-    let operations =
-        Vec::from_iter(module.functions.iter().flat_map(|function| function.operations()));
+    let shader = module.functions.iter().find(|function| function.convention == "amdgpu_ps")?;
+    let operations = Vec::from_iter(shader.operations().map(|operation| operation.name));
     let has = |starts: &[&str]| {
         operations.iter().any(|operation| starts.iter().any(|start| operation.starts_with(start)))
     };
-    SHAPES.iter().find(|(_, prefixes)| has(prefixes)).map_or("plain", |(name, _)| name)
+    Some(SHAPES.iter().find(|(_, prefixes)| has(prefixes)).map_or("plain", |(name, _)| name))
 }
 
 /// Bisects `-opt-bisect-limit` for the first pass with which the shader fails. `None` if it fails
 /// with no optional pass at all.
-fn first_pass(reducer: &Reducer, build: &Build, text: &str) -> Option<String> {
+fn first_pass(reducer: &Reducer, build: &Build, text: &str) -> Option<(String, usize)> {
     let passes_with = |count: usize| !reducer.fails_under(&Subject::Build(build.limited_to(count)));
     let passes = passes_with(0).then(|| build.optional_passes(text))??;
     let counts = Vec::from_iter(1..passes.len());
-    passes.get(counts.partition_point(|&count| passes_with(count))).cloned()
+    let before = counts.partition_point(|&count| passes_with(count));
+    Some((passes.get(before)?.clone(), before))
 }
 
 /// Lower-case words with dashes between them.

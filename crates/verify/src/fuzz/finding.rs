@@ -5,78 +5,36 @@ use std::{fs, io};
 
 use quadwave_report::{Error, files};
 
-use super::campaign::{Campaign, Compiler};
+use super::campaign::Campaign;
 use super::cause::Cause;
 use super::journal;
-use crate::reduce::Reduced;
+use super::report::Finding;
+use crate::reduce::Reducer;
 use crate::request::Request;
-use crate::subject::Subject;
 
-/// Saves the finding for shader `index`. Without a `reduced` shader, the generated one is saved.
+/// Saves the finding for shader `index`. If the reduced shader does not fail on the standard
+/// inputs, the generated one is saved.
 pub(super) fn save(
     campaign: &Campaign,
     request: Request,
-    subject: &Subject,
+    reducer: &Reducer,
     cause: &Cause,
-    reduced: Option<Reduced>,
     index: u64,
 ) -> Result<(), Error> {
-    let text = reduced.as_ref().map_or(request.text, |reduced| &reduced.text);
-    let (verified, seed) = (reduced.as_ref().map(|reduced| &reduced.verified), campaign.fuzz.seed);
-    let mut contents =
-        vec![("shader.ll", text.to_owned()), ("generated.txt", request.text.to_owned())];
-    contents.extend(
-        verified
-            .and_then(|verified| verified.counterexample.clone())
-            .map(|text| ("witness.ron", text + "\n")),
-    );
-    let (title, options, details) = match (subject, &campaign.compiler) {
-        (Subject::Build(build), Some(Compiler { path: llc, version, .. })) => {
-            contents.extend(
-                build
-                    .compile(text, request.file)
-                    .ok()
-                    .and_then(|(_, listing)| listing)
-                    .map(|listing| ("shader.s", listing)),
-            );
-            let (llc, flags) =
-                (llc.file_name().unwrap_or_default().to_string_lossy(), quoted(build.flags()));
-            contents.push(("compiler.txt", format!("{version}\n{llc} {flags} < shader.ll\n")));
-            let pass = cause.pass.as_ref().map(|pass| {
-                format!("- First optional pass with which it fails (`-opt-bisect-limit`): {pass}\n")
-            });
-            let title = if cause.name.starts_with("crashes/") {
-                "[AMDGPU] llc fails on a pixel shader"
-            } else {
-                "[AMDGPU] Wrong code for a pixel shader"
-            };
-            let own = Some(quoted(&campaign.how.llc_flags))
-                .filter(|flags| !flags.is_empty())
-                .map(|flags| format!(" -- {flags}"));
-            (
-                title,
-                format!("--llc {}{}", quoted(&[llc.to_string()]), own.unwrap_or_default()),
-                format!("- Compiler: {version}\n- Flags: `{flags}`\n{}", pass.unwrap_or_default()),
-            )
-        }
-        (Subject::Policy(policy), _) => (
-            "A mask policy changes a shader's result",
-            policy.flags(policy.lanes(request.options)?),
-            String::new(),
-        ),
-        _ => unreachable!("a campaign judges builds or policies"),
+    let reduced = reducer.confirm()?;
+    let finding = Finding {
+        campaign,
+        request: Request {
+            text: reduced.as_ref().map_or(request.text, |reduced| &reduced.text),
+            ..request
+        },
+        subject: reducer.subject,
+        verified: reduced.as_ref().map(|reduced| &reduced.verified),
+        cause,
+        index,
     };
-    let seen = verified.map_or(
-        "It failed among the other shaders of its batch, but not alone.\n".to_owned(),
-        |verified| verified.report.render(false) + verified.trace.as_deref().unwrap_or_default(),
-    );
-    let report = format!(
-        "# {title}: {}\n\n{details}- Found by `quadwave fuzz`, as shader {index} of seed {seed}. It was run in a simulator, not on a GPU.\n\
-         - To repeat it: `quadwave verify shader.ll {options}`\n\n```llvm\n{text}```\n\n```text\n{}\n```\n",
-        cause.name.trim_start_matches("crashes/"),
-        seen.trim_end(),
-    );
-    contents.push(("report.md", report));
+    let mut contents = finding.files()?;
+    contents.push(("generated.txt", request.text.to_owned()));
     // If the campaign was cancelled, `llc` may have been interrupted, and the listing would be
     // missing.
     if campaign.cancel.is_due() {
@@ -87,19 +45,6 @@ pub(super) fn save(
             .iter()
             .try_for_each(|(name, text)| write_durably(&folder.join(name), text.as_bytes()))
     })
-}
-
-fn quoted(words: &[String]) -> String {
-    let is_plain =
-        |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-=,+._".contains(c));
-    let quote = |word: &String| {
-        if is_plain(word) {
-            word.clone()
-        } else {
-            shlex::try_quote(word).map(String::from).unwrap_or_default()
-        }
-    };
-    Vec::from_iter(words.iter().map(quote)).join(" ")
 }
 
 fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -7,8 +7,10 @@ mod finding;
 mod journal;
 mod options;
 mod record;
+mod report;
 mod run;
 mod triage;
+mod trigger;
 
 pub use self::options::FuzzOptions;
 pub use self::record::{Discovery, Summary};

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use quadwave_generate::ProgramKind;
+
 /// How many consecutive shaders share their flags and one call of `llc`.
 pub(super) const BATCH: u64 = 25;
 
@@ -15,6 +17,11 @@ pub struct FuzzOptions {
     pub seed: u64,
     /// Shaders in the campaign, over all its shards.
     pub count: u64,
+    /// The kinds of program, which take turns. If it is empty, all that the compiler or the
+    /// policies can take.
+    pub programs: Vec<ProgramKind>,
+    /// Files of reduced IR that show known faults. No program with the operations of one is run.
+    pub known: Vec<PathBuf>,
     /// `(k, n)` runs shard `k` of `n`, counted from 1. Shard 0 is the same as shard `n`.
     pub shard: (u64, u64),
     /// The folder for findings, and for the journal that a campaign resumes from.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use quadwave::{FuzzOptions, Summary};
+use quadwave::{FuzzOptions, ProgramKind, Summary};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::common::Common;
+use crate::common::{self, Common};
 use crate::judging::Judging;
 use crate::output;
 use crate::progress::Progress;
@@ -16,11 +16,12 @@ const EXAMPLES: &str = "\
 Examples:
   quadwave fuzz --target gfx1030 --count 10000
   quadwave fuzz --llc build/bin/llc --time-limit 8h --shard 3/16 -- -global-isel
+  quadwave fuzz --programs function,kernel --known findings --out more
   quadwave fuzz --policy amd,intel-dispatch,intel-vmask
 
 The same command resumes a campaign that was stopped.";
 
-/// Generate shaders, verify them, and reduce what fails
+/// Generate shaders, functions and kernels, verify them, and reduce what fails
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -30,6 +31,12 @@ pub(crate) struct Args {
     /// Shaders over all shards [default: 1000, or no end with --time-limit]
     #[arg(long, value_name = "N")]
     count: Option<u64>,
+    /// The kinds of program: pixel, function or kernel [default: all]
+    #[arg(long, value_name = "KIND", value_parser = program_kind, value_delimiter = ',')]
+    programs: Vec<ProgramKind>,
+    /// Avoid the faults that these reduced .ll files, or those in this folder, show
+    #[arg(long, value_name = "PATH")]
+    known: Vec<PathBuf>,
     /// Run part K of N
     #[arg(long, value_name = "K/N", value_parser = shard, default_value = "1/1")]
     shard: (u64, u64),
@@ -44,6 +51,15 @@ pub(crate) struct Args {
     restart: bool,
     #[command(flatten)]
     judging: Judging,
+}
+
+fn program_kind(text: &str) -> Result<ProgramKind, &'static str> {
+    match text.trim() {
+        "pixel" => Ok(ProgramKind::Pixel),
+        "function" => Ok(ProgramKind::Function),
+        "kernel" => Ok(ProgramKind::Kernel),
+        _ => Err("expected pixel, function or kernel"),
+    }
 }
 
 fn shard(text: &str) -> Result<(u64, u64), &'static str> {
@@ -75,6 +91,9 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     });
     (campaign.seed, campaign.shard, campaign.out) = (args.seed, args.shard, args.out.clone());
     (campaign.time_limit, campaign.restart) = (args.time_limit, args.restart);
+    campaign.programs.clone_from(&args.programs);
+    let known = args.known.iter().flat_map(|path| common::files_below(path, "ll"));
+    campaign.known = known.collect::<Result<_, _>>()?;
     for signal in [SIGINT, SIGTERM] {
         // The first signal lets the campaign stop cleanly, and a second ends the process at once.
         signal_hook::flag::register_conditional_default(signal, campaign.stop.clone())?;

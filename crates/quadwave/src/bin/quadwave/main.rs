@@ -7,6 +7,7 @@ mod common;
 mod completions;
 mod disasm;
 mod exec;
+mod expected;
 mod fuzz;
 mod judging;
 mod merge;

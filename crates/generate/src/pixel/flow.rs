@@ -1,9 +1,9 @@
 //! Lowers control flow: branches, loops, jumps and the shader's exit.
 
+use super::lower::{Edge, Lowering, VARIABLES, Variables, type_of};
+use super::tree::{ControlShape, Ending, Selectors, Statement, StatementKind};
+use super::weights;
 use crate::builder::{Value, label};
-use crate::lower::{Edge, Lowering, VARIABLES, Variables, type_of};
-use crate::tree::{ControlShape, Ending, Selectors, Statement, StatementKind};
-use crate::weights;
 
 impl Lowering<'_> {
     fn edge(&self) -> Edge {

@@ -1,10 +1,10 @@
 //! Lowers loads, stores and atomics. Lanes never race, because each store gives every lane its own
 //! word.
 
+use super::lower::{Lowering, pick};
+use super::tree::{Selectors, StatementKind};
+use super::weights;
 use crate::builder::Value;
-use crate::lower::{Lowering, pick};
-use crate::tree::{Selectors, StatementKind};
-use crate::weights;
 
 /// Each store or atomic has its own range of the output buffer, called a site: a word for each of
 /// 64 lanes.

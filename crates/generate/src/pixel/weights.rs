@@ -1,8 +1,8 @@
-//! All the ranges and probabilities that the generator uses.
+//! The ranges and probabilities for pixel shaders.
 
 use std::ops::RangeInclusive;
 
-use crate::tree::{ControlShape, Ending, StatementKind};
+use super::tree::{ControlShape, Ending, StatementKind};
 
 /// How many statements there are at the top level, and in the body of a branch or loop.
 pub(crate) const OUTER_STATEMENTS: RangeInclusive<usize> = 2..=8;

@@ -1,23 +1,11 @@
 //! Lowers a shader to IR: its variables, conditions and arithmetic statements.
 
-use quadwave_isa::Chip;
+use std::collections::BTreeSet;
 
+use super::tree::{Ending, Selectors, Shader, Statement, StatementKind};
+use super::weights;
 use crate::builder::{Builder, ShaderIr, Value};
-use crate::tree::{Ending, Selectors, Shader, Statement, StatementKind};
-use crate::weights;
-
-/// What the consumer of the IR supports. An unsupported statement is replaced with a similar one.
-#[derive(Clone, Copy, Debug)]
-pub struct Dialect {
-    /// The chip that the IR will be compiled for.
-    pub chip: &'static Chip,
-    /// Lanes in a wave.
-    pub lanes: usize,
-    /// LLVM's major version.
-    pub llvm: u32,
-    /// Whether Intel's GenISA intrinsics may replace some `llvm.amdgcn` ones.
-    pub has_genisa: bool,
-}
+use crate::dialect::Dialect;
 
 /// The parameters that a shader may use: descriptors, pointers, the uniform `%s` and `%t`, and the
 /// divergent `%x`, `%y` and `%z`.
@@ -128,7 +116,14 @@ impl Shader {
         };
         lowering.end();
         let result = if self.ending == Ending::Return { "<4 x float>" } else { "void" };
-        lowering.code.print(&format!("define amdgpu_ps {result} @{name}"), &PARAMETERS, &attributes)
+        lowering.code.print(|body| {
+            let words = BTreeSet::from_iter(body.split([' ', ',', ')', '\n']));
+            let is_used = |parameter: &&str| {
+                parameter.rsplit(' ').next().is_some_and(|name| words.contains(name))
+            };
+            let used = Vec::from_iter(PARAMETERS.into_iter().filter(is_used)).join(", ");
+            format!("define amdgpu_ps {result} @{name}({used}){attributes}")
+        })
     }
 }
 

@@ -1,9 +1,9 @@
 //! Lowers the statements that change the execution masks or read other lanes.
 
+use super::lower::{Lowering, pick};
+use super::tree::{Selectors, StatementKind};
+use super::weights;
 use crate::builder::Value;
-use crate::lower::{Lowering, pick};
-use crate::tree::{Selectors, StatementKind};
-use crate::weights;
 
 /// The `DPP_CTRL` values of `quad_perm` that swap a quad's lanes horizontally, vertically and
 /// diagonally.

@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use proptest::strategy::{Union, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use crate::tree::{Selectors, Shader, Statement};
-use crate::weights;
+use super::tree::{Selectors, Shader, Statement};
+use super::weights;
 
 fn weighted<T: Copy + std::fmt::Debug>(table: &[(u32, T)]) -> Union<Just<T>> {
     Union::new_weighted(table.iter().map(|&(weight, choice)| (weight, Just(choice))).collect())
@@ -51,9 +51,9 @@ pub fn shaders() -> impl Strategy<Value = Shader> {
 }
 
 impl Shader {
-    /// Shader number `index` of the campaign with this `seed`. It is the same on every machine.
-    pub fn numbered(seed: u64, index: u64) -> Self {
-        let key = [seed, index, 0, 0].map(u64::to_le_bytes);
+    /// The shader that these numbers determine, on every machine.
+    pub(crate) fn of_key(key: [u64; 4]) -> Self {
+        let key = key.map(u64::to_le_bytes);
         let random = TestRng::from_seed(RngAlgorithm::ChaCha, key.as_flattened());
         let tree = shaders().new_tree(&mut TestRunner::new_with_rng(Config::default(), random));
         tree.expect("the strategy rejects nothing").current()
