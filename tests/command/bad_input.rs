@@ -27,6 +27,13 @@ fn bad_scenarios_name_their_line() {
         (white_draw(r#"allow: ["races"],"#), "a.ron:4:", "no kind of finding"),
         (white_draw(r#"resources: {"b": Buffer(size: 1000000000000)},"#), "a.ron:4:", "limit"),
         (white_draw("").replace("(4, 4)", "(900000, 4)"), "a.ron:3:", "limit"),
+        (white_draw("").replace("size:", "samples: 3, size:"), "a.ron:3:", "1, 2, 4 or 8"),
+        (white_draw("").replace("size:", "shaded_samples: 2, size:"), "a.ron:3:", "power of two"),
+        (
+            white_draw("expect: [Pixel(at: (0, 0), sample: 1, color: (1, 1, 1, 1))],"),
+            "a.ron:4:",
+            "1 sample",
+        ),
         (r#"(shader: (file: "lost.s"), launch: Wave())"#.to_owned(), "a.ron:1:", "lost.s"),
         ("(".repeat(200_000), "a.ron:1:257", "limit of 256"),
         (String::new(), "a.ron", "empty"),

@@ -1,10 +1,13 @@
 //! Running a draw: checking its state, and passing its primitives from stage to stage.
 
+use quadwave_device::Surface;
+
 use crate::error::{Error, require};
 use crate::job::draw::{Draw, MAX_SIZE};
 use crate::job::geometry::{Geometry, Vertex};
 use crate::job::pixel::{COLOR_TARGETS, PixelShader};
 use crate::job::raster::Raster;
+use crate::job::samples::Multisample;
 use crate::job::shader::Stage;
 use crate::job::targets::{ColorTarget, SurfaceView, Targets};
 use crate::launch::{Launch, Run};
@@ -60,16 +63,9 @@ pub(crate) fn run<'a>(
     }
 }
 
-fn views(targets: &Targets) -> impl Iterator<Item = SurfaceView> {
-    let colors = targets.colors.iter().flatten().map(|color| color.view);
-    colors
-        .chain(targets.depth.map(|depth| depth.view))
-        .chain(targets.stencil.map(|stencil| stencil.view))
-}
-
 /// The width and height that the framebuffer and every target have in common.
 fn drawn_size(draw: &Draw) -> Result<(u32, u32), Error> {
-    views(&draw.targets).try_fold(draw.size, |(width, height), view| {
+    draw.targets.views().try_fold(draw.size, |(width, height), view| {
         let [view_width, view_height] = view.size()?;
         Ok((width.min(view_width), height.min(view_height)))
     })
@@ -81,7 +77,7 @@ fn can_clear_by_bands(draw: &Draw, view: SurfaceView, height: u32) -> bool {
     matches!(draw.geometry, Geometry::Triangles(_))
         && draw.pixel.is_some()
         && !draw.targets.early_tests
-        && views(&draw.targets).any(|target| target == view)
+        && draw.targets.views().any(|target| target == view)
         && view.size().is_ok_and(|[_, view_height]| view_height == height)
 }
 
@@ -95,6 +91,11 @@ fn validate(draw: &Draw) -> Result<(), Error> {
         validate_triangles(vertices, draw.pixel.as_ref().map_or(0, PixelShader::parameters_read))?;
     }
     validate_raster(&draw.raster)?;
+    validate_samples(&draw.raster.multisample, &draw.targets)?;
+    require!(
+        draw.targets.resolve.is_none() || draw.pixel.is_none(),
+        "a resolve pass has no pixel shader"
+    );
     let Some(pixel) = &draw.pixel else { return Ok(()) };
     for (number, target) in draw.targets.colors.iter().enumerate() {
         target.map_or(Ok(()), |target| validate_color(number, &target, &draw.targets, pixel))?;
@@ -135,6 +136,24 @@ fn validate_raster(raster: &Raster) -> Result<(), Error> {
         "each bit of a line stipple stands for at least one pixel"
     );
     Ok(())
+}
+
+fn validate_samples(multisample: &Multisample, targets: &Targets) -> Result<(), Error> {
+    let Multisample { samples, shaded_samples, .. } = *multisample;
+    require!(matches!(samples, 1 | 2 | 4 | 8), "a draw has 1, 2, 4 or 8 samples, not {samples}");
+    require!(
+        shaded_samples.is_power_of_two() && shaded_samples <= samples,
+        "{shaded_samples} lanes cannot share a pixel's {samples} samples"
+    );
+    let offsets = multisample.positions.as_flattened().as_flattened();
+    require!(offsets.iter().all(|at| (-8..8).contains(at)), "a sample lies outside its pixel");
+    let expected = u32::from(multisample.stored_samples());
+    match targets.views().map(|view| view.surface).find(|surface| surface.samples != expected) {
+        Some(Surface { address, samples, .. }) => Err(Error::Unsupported(format!(
+            "mixed sample counts: the draw has {expected}, but the target at {address:#x} has {samples}"
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn validate_color(

@@ -44,11 +44,15 @@ pub use job::raster::{
     Clip, ClipRects, DepthBias, FaceState, LineState, LineStipple, PointState, PolygonMode, Raster,
     Rect, Viewport,
 };
+pub use job::samples::{AlphaToCoverage, InputLocation, MAX_SAMPLES, Multisample, SampleOffset};
 pub use job::shader::{Sgpr, Shader, Stage};
 pub use job::targets::{
-    Clear, ColorTarget, DepthTarget, StencilFace, StencilOp, StencilTarget, SurfaceView, Targets,
+    Clear, ColorTarget, DepthTarget, Resolve, StencilFace, StencilOp, StencilTarget, SurfaceView,
+    Targets,
 };
-pub use outcome::{DepthOutcome, Fragment, Outcome, TargetWrite, Totals};
+pub use outcome::{
+    DepthOutcome, Fragment, Outcome, SampleFate, SampleOutcome, TargetWrite, Totals,
+};
 pub use output::export::exported_color;
 pub use picture::Picture;
 pub use quad::Quad;

@@ -63,18 +63,52 @@ pub struct Fragment {
     pub wave: u64,
     /// The lane of that wave.
     pub lane: usize,
-    /// The primitive covers the pixel. If not, the lane was a helper.
+    /// The sample that it shaded, unless it shaded the whole pixel.
+    pub sample_id: Option<u8>,
+    /// The primitive covers one of its samples. If not, the lane was a helper.
     pub covered: bool,
     /// The lane's bit in the valid mask.
     pub valid: bool,
-    /// The shader exported a sample mask that leaves the pixel out.
+    /// The exported sample mask and alpha to coverage leave none of its samples.
     pub masked_out: bool,
-    /// The depth test after the shader, if there is one and the fragment reached it.
+    /// The depth test after the shader, of the first sample that reached one.
     pub depth: Option<DepthOutcome>,
-    /// Whether the fragment reached the colour targets.
+    /// Whether any of its samples reached the colour targets.
     pub written: bool,
-    /// Every colour target of the draw.
+    /// Every colour target of the draw, with its samples resolved.
     pub targets: Vec<TargetWrite>,
+    /// Each sample that the lane stands for. There are none if the targets have only one.
+    pub samples: Vec<SampleOutcome>,
+}
+
+/// What a fragment did to one sample.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SampleOutcome {
+    /// The sample's number.
+    pub sample: u8,
+    /// How far it got.
+    pub fate: SampleFate,
+    /// The depth test after the shader, if there is one and the sample reached it.
+    pub depth: Option<DepthOutcome>,
+    /// Its colour before and after, in each of the fragment's targets.
+    pub colors: Vec<[[f32; 4]; 2]>,
+}
+
+/// The first step that stopped a sample, in the order of the pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SampleFate {
+    /// It is outside the primitive or the draw's sample mask, or failed a test before the shader.
+    Uncovered,
+    /// The shader killed its lane.
+    Killed,
+    /// The exported sample mask leaves it out.
+    MaskedOut,
+    /// Alpha to coverage leaves it out.
+    AlphaToCoverage,
+    /// It failed the depth bounds, stencil or depth test.
+    FailedTests,
+    /// It reached the colour targets.
+    Written,
 }
 
 /// One depth test.

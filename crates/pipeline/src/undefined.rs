@@ -1,5 +1,6 @@
 //! Which channels of a colour target rest on values that the shader never exported.
 
+use crate::job::samples::MAX_SAMPLES;
 use crate::quad::BAND_ROWS;
 
 /// The undefined channels of a colour target's first layer.
@@ -14,7 +15,7 @@ impl UndefinedChannels {
         Self { bands: vec![band; height.div_ceil(BAND_ROWS) as usize] }
     }
 
-    /// A bit for each undefined channel of a pixel, red in bit 0.
+    /// A bit for each channel that is undefined in any sample of a pixel, red in bit 0.
     pub fn at(&self, x: u32, y: u32) -> u8 {
         self.bands.get((y / BAND_ROWS) as usize).map_or(0, |band| band.at((x, y)))
     }
@@ -36,8 +37,9 @@ impl UndefinedChannels {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct UndefinedBand {
     width: u32,
-    /// One mask for each pixel, or empty if the band has never had an undefined channel.
-    masks: Vec<u8>,
+    /// For each pixel, four bits for each sample. Empty if the band has never had an undefined
+    /// channel.
+    masks: Vec<u32>,
 }
 
 impl UndefinedBand {
@@ -45,15 +47,21 @@ impl UndefinedBand {
         self.masks.is_empty()
     }
 
+    /// The channels that are undefined in any sample.
     pub(crate) fn at(&self, pixel: (u32, u32)) -> u8 {
-        self.masks.get(self.index(pixel)).copied().unwrap_or(0)
+        (0..MAX_SAMPLES).fold(0, |channels, sample| channels | self.of_sample(pixel, sample))
     }
 
-    pub(crate) fn set(&mut self, pixel: (u32, u32), channels: u8) {
-        if channels != self.at(pixel) {
+    pub(crate) fn of_sample(&self, pixel: (u32, u32), sample: usize) -> u8 {
+        self.masks.get(self.index(pixel)).map_or(0, |masks| (masks >> (4 * sample)) as u8 & 0xf)
+    }
+
+    pub(crate) fn set(&mut self, pixel: (u32, u32), sample: usize, channels: u8) {
+        let changed = channels ^ self.of_sample(pixel, sample);
+        if changed != 0 {
             let index = self.index(pixel);
             self.masks.resize((BAND_ROWS * self.width) as usize, 0);
-            self.masks[index] = channels;
+            self.masks[index] ^= u32::from(changed) << (4 * sample);
         }
     }
 

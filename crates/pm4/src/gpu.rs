@@ -25,6 +25,10 @@ pub(crate) struct Encoding {
     /// Whether blend factors 11 and 12 are Direct3D 9's BOTH_SRC_ALPHA and BOTH_INV_SRC_ALPHA.
     /// Without them the later codes are two less.
     pub has_both_alpha_factors: bool,
+    /// Whether alpha to coverage reads an alpha in `mrtz` even without COVERAGE_TO_MASK_ENABLE.
+    pub prefers_mrtz_alpha: bool,
+    /// Whether mode 3 of CB_COLOR_CONTROL resolves samples.
+    pub has_resolve_pass: bool,
 }
 
 const ENCODINGS: [Encoding; 3] = [
@@ -35,6 +39,8 @@ const ENCODINGS: [Encoding; 3] = [
         pixel_lds_unit: 512,
         scissor_includes_corner: false,
         has_both_alpha_factors: true,
+        prefers_mrtz_alpha: false,
+        has_resolve_pass: true,
     },
     Encoding {
         ip_version: 0x0b_00,
@@ -43,6 +49,8 @@ const ENCODINGS: [Encoding; 3] = [
         pixel_lds_unit: 1024,
         scissor_includes_corner: false,
         has_both_alpha_factors: false,
+        prefers_mrtz_alpha: true,
+        has_resolve_pass: false,
     },
     Encoding {
         ip_version: 0x0c_00,
@@ -51,6 +59,8 @@ const ENCODINGS: [Encoding; 3] = [
         pixel_lds_unit: 1024,
         scissor_includes_corner: true,
         has_both_alpha_factors: false,
+        prefers_mrtz_alpha: true,
+        has_resolve_pass: false,
     },
 ];
 

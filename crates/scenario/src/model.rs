@@ -216,6 +216,15 @@ pub struct Draw {
     pub depth: Option<DepthTest>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub flat: Vec<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub samples: Option<u32>,
+    /// How many lanes shade each pixel.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shaded_samples: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sample_mask: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub alpha_to_coverage: bool,
     pub vertices: Vec<Vertex>,
 }
 
@@ -321,12 +330,16 @@ pub enum Expectation {
         tolerance: f64,
         #[serde(default)]
         target: u32,
+        #[serde(default, skip_serializing_if = "is_default")]
+        sample: Option<u32>,
     },
     Depth {
         at: (u32, u32),
         value: f32,
         #[serde(default)]
         tolerance: f64,
+        #[serde(default, skip_serializing_if = "is_default")]
+        sample: Option<u32>,
     },
     Memory {
         buffer: String,

@@ -337,14 +337,14 @@ impl ImageDescriptor {
             (is_packed && is_compressed, "images with compression metadata"),
             (is_compressed, "images with compression metadata (DCC or HTILE)"),
             (!is_packed && layout == Gfx10 && FMASK_CODES.contains(&code), "FMASK images"),
-            (!is_packed && kind.is_multisampled(), "multisampled images"),
         ])?;
 
         let (format, encoding) = Format::from_image_code(chip, code)
             .map(|format| (format, TexelEncoding::Plain))
             .or_else(|| with_code(driver_formats(chip.descriptors), code).filter(|_| !is_packed))
             .ok_or(DescriptorError::UnknownFormat(code))?;
-        let max_mip = if is_packed { last } else { fields.max_mip.get(words) };
+        let has_own_chain = !is_packed && !kind.is_multisampled();
+        let max_mip = if has_own_chain { fields.max_mip.get(words) } else { last };
         let height = if kind.axes() > 1 { fields.height.get(words) + 1 } else { 1 };
         let has_base_layer = if is_packed { kind.is_layered() } else { has_depth };
         let mut depth = if has_depth { fields.depth.get(words) + 1 } else { 1 };

@@ -105,6 +105,33 @@ impl Format {
         self.encode_with(values, channel::encode)
     }
 
+    /// Like [`encode`](Self::encode), but floats of fewer than 32 bits are rounded towards zero.
+    pub fn encode_truncated(self, values: [u32; 4]) -> u128 {
+        self.encode_with(values, |numeric, width, value| {
+            let nearest = channel::encode(numeric, width, value);
+            let magnitude = |value: u32| f32::from_bits(value).abs();
+            let rounded_up = numeric == NumFormat::Float
+                && magnitude(channel::decode(numeric, width, nearest)) > magnitude(value);
+            nearest - u32::from(rounded_up)
+        })
+    }
+
+    /// One texel for the samples of a pixel: their mean, taken after sRGB is decoded, or the first if
+    /// they are integers. There must be at least one.
+    pub fn resolve(self, samples: impl Iterator<Item = u128> + Clone) -> u128 {
+        let mut others = samples.clone();
+        let first = others.next().expect("a pixel has a sample");
+        if self.is_integer() || others.all(|sample| sample == first) {
+            return first;
+        }
+        let (mut sums, mut count) = ([0.0; 4], 0.0);
+        for color in samples.map(|sample| self.decode_color(sample)) {
+            sums = std::array::from_fn(|channel| sums[channel] + f64::from(color[channel]));
+            count += 1.0;
+        }
+        self.encode_color(sums.map(|sum| (sum / count) as f32))
+    }
+
     /// Packs a texel with the caller's rounding: `convert` gives a channel's bits from its numeric
     /// format, width and value.
     #[inline]

@@ -116,8 +116,12 @@ impl Image {
     }
 
     fn address_of(&self, at: TexelAddress) -> u64 {
-        let within_texel = u64::from(at.sample) * self.stored_bytes as u64;
-        self.layout.base + self.offset(at.level, at.coordinates) + within_texel
+        if at.sample == 0 {
+            return self.layout.base + self.offset(at.level, at.coordinates);
+        }
+        let [x, y, layer] = at.coordinates;
+        let layout = self.level_layout(at.level).of_sample(at.sample, self.stored_bytes);
+        self.layout.base + layout.offset([x, y, layer + self.first_slice])
     }
 
     /// The address of a texel or its block, or `None` if it is out of range.

@@ -23,7 +23,7 @@ pub struct Surface {
     pub is_3d: bool,
     /// How many levels are stored: MAX_MIP + 1.
     pub levels: u32,
-    /// Samples per texel. Only a packed surface may have several.
+    /// Samples per texel. A linear surface has one.
     pub samples: u32,
     /// Texels from one row to the next, if a linear surface of one level has its own pitch.
     pub pitch: Option<u32>,
@@ -62,7 +62,11 @@ impl Surface {
             (!self.size.contains(&0), "a surface cannot be empty"),
             (is_bounded, "a surface has at most 65,536 texels along each axis"),
             ((1..=32).contains(&self.levels), "a surface has from 1 to 32 levels"),
-            ((1..=16).contains(&self.samples), "a surface has from 1 to 16 samples"),
+            (matches!(self.samples, 1 | 2 | 4 | 8 | 16), "a surface has 1, 2, 4, 8 or 16 samples"),
+            (
+                self.samples == 1 || self.levels == 1 && !self.is_3d,
+                "a multisampled surface is 2D and has one level",
+            ),
             (
                 self.address.is_multiple_of(if is_packed { 4 } else { 256 }),
                 "a surface's address must be a multiple of 256, or of 4 if it is packed",
@@ -73,7 +77,8 @@ impl Surface {
             ),
         ])?;
         refuse(&[
-            (!is_packed && self.samples > 1, "multisampled surfaces"),
+            (is_linear && self.samples > 1, "linear multisampled surfaces"),
+            (!is_packed && self.samples > 8, "tiled surfaces with 16 samples"),
             (
                 self.pitch.is_some() && !(is_linear && self.levels == 1),
                 "pitches on surfaces that are tiled or have several levels",

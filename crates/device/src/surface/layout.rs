@@ -6,7 +6,7 @@
 use std::array::from_fn;
 
 use super::description::Surface;
-use super::swizzle::SwizzlePattern;
+use super::swizzle::{SAMPLE_AXIS, SwizzlePattern};
 use super::tiling::{AddrConfig, ModeInfo, Tiling};
 use crate::error::{DescriptorError, require};
 
@@ -108,12 +108,20 @@ impl SurfaceLayout {
 
     fn tiled(surface: &Surface, config: AddrConfig, mode: u8) -> Result<Self, DescriptorError> {
         let bytes = surface.format.size();
-        let shape = if surface.is_3d { "3D" } else { "2D" };
+        let shape = match surface.samples {
+            1 if surface.is_3d => "3D",
+            1 => "2D",
+            _ => "multisampled",
+        };
         let unknown = || DescriptorError::SwizzleMode { mode, shape, bytes };
         let info = config.mode_info(mode, surface.is_3d).filter(|_| bytes.is_power_of_two());
-        let blocks = Blocks { info: info.ok_or_else(unknown)?, texel_bits: bytes.ilog2() };
-        let pattern = SwizzlePattern::find(config, mode, blocks.info.is_thick, blocks.texel_bits)
-            .ok_or_else(unknown)?;
+        let (texel_bits, sample_bits) = (bytes.ilog2(), surface.samples.ilog2());
+        let blocks = Blocks { info: info.ok_or_else(unknown)?, texel_bits, sample_bits };
+        let pattern = match sample_bits {
+            0 => SwizzlePattern::find(config, mode, blocks.info.is_thick, texel_bits),
+            _ => SwizzlePattern::find_multisampled(config, mode, sample_bits, texel_bits),
+        };
+        let pattern = pattern.ok_or_else(unknown)?;
 
         let block_bytes = 1u64 << blocks.info.block_bits;
         let xor = surface.address % block_bytes;
@@ -178,6 +186,15 @@ impl LevelLayout {
             + u64::from(within & swizzle.block_mask)
     }
 
+    /// The layout of one sample of each texel, in place of the first. A sample has `bytes` bytes.
+    pub(crate) fn of_sample(mut self, sample: u32, bytes: usize) -> Self {
+        match &mut self.swizzle {
+            Some(swizzle) => swizzle.xor ^= swizzle.pattern.contribution(SAMPLE_AXIS, sample),
+            None => self.start += u64::from(sample) * bytes as u64,
+        }
+        self
+    }
+
     /// Whether the texels of a row are not consecutive in memory.
     #[inline(always)]
     pub(crate) fn is_tiled(&self) -> bool {
@@ -196,6 +213,8 @@ struct Blocks {
     info: ModeInfo,
     /// log2 of a texel's size in bytes.
     texel_bits: u32,
+    /// log2 of the number of samples.
+    sample_bits: u32,
 }
 
 impl Blocks {
@@ -206,8 +225,10 @@ impl Blocks {
             let dealt = |bits: u32| [bits.div_ceil(3), bits / 3, (bits + 1) / 3];
             from_fn(|axis| dealt(bits)[axis] - dealt(self.texel_bits)[axis])
         } else {
-            let texels = bits - self.texel_bits;
-            [texels.div_ceil(2), texels / 2, 0]
+            let texels = bits - self.texel_bits - self.sample_bits;
+            let (long, short) = (texels.div_ceil(2), texels / 2);
+            let is_tall = self.info.is_tall_with_odd_samples && self.sample_bits % 2 == 1;
+            if is_tall { [short, long, 0] } else { [long, short, 0] }
         }
     }
 

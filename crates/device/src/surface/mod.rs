@@ -5,5 +5,6 @@ pub(crate) mod description;
 mod equations;
 pub(crate) mod layout;
 pub(crate) mod plane;
+mod sample_equations;
 mod swizzle;
 pub(crate) mod tiling;

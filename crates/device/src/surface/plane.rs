@@ -11,6 +11,8 @@ use crate::format::texel::Format;
 
 /// One layer or slice of one level of a surface, found in memory once.
 ///
+/// Loads and stores reach the first sample of each texel; [`sample`](Self::sample) gives the others.
+///
 /// It takes no lock. Several threads may use it at once, provided that each writes its own texels.
 #[derive(Clone, Copy, Debug)]
 pub struct Plane<'m> {
@@ -20,7 +22,9 @@ pub struct Plane<'m> {
     slice: u32,
     size: [u32; 2],
     format: Format,
+    /// The size of one sample.
     texel_bytes: usize,
+    samples: u32,
 }
 
 /// Where a texel of a [`Plane`] lies.
@@ -60,13 +64,12 @@ impl Surface {
         require(&[
             (level < self.levels, "the level must be one of the surface's levels"),
             (slice < slices, "the slice must be one of the surface's slices"),
-            (self.samples == 1, "a multisampled surface has no planes"),
         ])?;
         let mut layout = levels[level as usize];
         let (region, offset) = find(base, layout.end_of([width - 1, height - 1, slice]) as usize)?;
         layout.start += offset as u64;
-        let (format, texel_bytes) = (self.format, self.format.size());
-        Ok(Plane { region, layout, slice, size: [width, height], format, texel_bytes })
+        let (format, texel_bytes, samples) = (self.format, self.format.size(), self.samples);
+        Ok(Plane { region, layout, slice, size: [width, height], format, texel_bytes, samples })
     }
 }
 
@@ -81,6 +84,28 @@ impl Plane<'_> {
     #[inline]
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    /// How many samples each texel has.
+    pub fn samples(&self) -> u32 {
+        self.samples
+    }
+
+    /// One of the samples, as a plane that has no others.
+    pub fn sample(&self, sample: u32) -> Self {
+        assert!(sample < self.samples, "the plane has no sample {sample}");
+        Self { layout: self.layout.of_sample(sample, self.texel_bytes), samples: 1, ..*self }
+    }
+
+    /// The [resolved](Format::resolve) samples of a texel inside the plane.
+    pub fn resolve(&self, x: u32, y: u32) -> u128 {
+        let samples = (0..self.samples).map(|sample| self.sample(sample));
+        self.format.resolve(samples.map(|plane| plane.load(plane.locate(x, y))))
+    }
+
+    /// Whether a row is one run of memory, with no tiling and no other samples in it.
+    fn has_dense_rows(&self) -> bool {
+        !self.layout.is_tiled() && self.layout.strides[0] == self.texel_bytes as u64
     }
 
     /// Finds a texel, which must lie inside the plane to be loaded or stored.
@@ -102,7 +127,7 @@ impl Plane<'_> {
                 self.locate(x + 1, y + 1),
             ];
         }
-        let (right, down) = (self.texel_bytes, self.layout.strides[1] as usize);
+        let (right, down) = (self.layout.strides[0] as usize, self.layout.strides[1] as usize);
         [0, right, down, down + right].map(|step| TexelOffset(corner.0 + step))
     }
 
@@ -144,7 +169,7 @@ impl Plane<'_> {
         let words: [u32; 4] = bytemuck::cast(texel);
         let texel_words = &words[..self.texel_bytes / 4];
         for y in rows.start..rows.end.min(height) {
-            if self.layout.is_tiled() || texel_words.is_empty() {
+            if !self.has_dense_rows() || texel_words.is_empty() {
                 (0..width).for_each(|x| self.store(self.locate(x, y), texel));
             } else {
                 let count = width as usize * texel_words.len();
@@ -153,18 +178,18 @@ impl Plane<'_> {
         }
     }
 
-    /// A copy of the texels with no tiling or padding, top row first.
+    /// A copy of the texels with no tiling or padding, top row first. Samples are resolved.
     pub fn to_bytes(&self) -> Vec<u8> {
         let [width, height] = self.size;
         let row_bytes = width as usize * self.texel_bytes;
         let mut bytes = vec![0; row_bytes * height as usize];
         for (y, row) in (0..).zip(bytes.chunks_mut(row_bytes)) {
-            if self.layout.is_tiled() {
-                for (x, texel) in (0..).zip(row.chunks_mut(self.texel_bytes)) {
-                    self.region.read(self.locate(x, y).0, texel);
-                }
-            } else {
+            if self.has_dense_rows() {
                 self.region.read(self.locate(0, y).0, row);
+                continue;
+            }
+            for (x, texel) in (0..).zip(row.chunks_mut(self.texel_bytes)) {
+                texel.copy_from_slice(&self.resolve(x, y).to_le_bytes()[..self.texel_bytes]);
             }
         }
         bytes

@@ -39,6 +39,8 @@ pub(super) struct ModeInfo {
     /// A `_Z` mode, whose levels enter the mip tail as those of 4-byte texels would, so that depth
     /// and stencil can share HTILE.
     pub is_depth: bool,
+    /// With 2 or 8 samples, a block that is not square is taller than it is wide.
+    pub is_tall_with_odd_samples: bool,
 }
 
 impl AddrConfig {
@@ -71,6 +73,7 @@ impl AddrConfig {
                 is_thick: is_3d && matches!(mode % 4, 1 | 2),
                 has_pipe_bank_xor: mode >= 16,
                 is_depth: mode % 4 == 0,
+                is_tall_with_odd_samples: true,
             },
             // Four 2D modes, then three 3D modes.
             Self::Gfx1200 => ModeInfo {
@@ -78,6 +81,7 @@ impl AddrConfig {
                 is_thick: mode >= 5,
                 has_pipe_bank_xor: true,
                 is_depth: false,
+                is_tall_with_odd_samples: false,
             },
         })
     }

@@ -105,12 +105,10 @@ fn no_edge_clamp_admits_the_partial_blocks_of_an_odd_level() {
 }
 
 #[test]
-fn compression_and_multisampling_are_refused_by_name() {
+fn compression_is_refused_by_name() {
     let (chip, config, mode) = CHIPS[0];
     let plain = described(config, mode, ImageKind::D2, [8, 8, 1]).encode(chip).unwrap();
-    for (word, toggled, name) in
-        [(6, 1 << 21, "DCC or HTILE"), (1, (56 ^ 156) << 20, "FMASK"), (3, 7 << 28, "multisampled")]
-    {
+    for (word, toggled, name) in [(6, 1 << 21, "DCC or HTILE"), (1, (56 ^ 156) << 20, "FMASK")] {
         let mut words = plain;
         words[word] ^= toggled;
         let message = Image::decode_with(chip, state(config), &words).unwrap_err().to_string();

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use quadwave_device::{AddrConfig, DataFormat, Format, NumFormat, Surface, Tiling};
+use quadwave_device::{
+    AddrConfig, DataFormat, Format, Image, ImageDescriptor, ImageKind, NumFormat, Surface,
+    TexelAddress, Tiling,
+};
 use quadwave_memory::{Access, AddressSpace};
 
 const CONFIGS: [AddrConfig; 3] = [AddrConfig::Gfx1030, AddrConfig::Gfx1100, AddrConfig::Gfx1200];
@@ -34,6 +37,44 @@ fn texels_lie_where_addrlib_says() {
         // A linear surface ends at its last texel, where addrlib counts the padding too.
         let (bytes, allocated) = (surface.bytes().unwrap(), numbers[14]);
         assert!(bytes == allocated || mode == 0 && bytes < allocated, "{line}");
+    }
+}
+
+#[test]
+fn samples_lie_where_addrlib_says() {
+    for line in include_str!("addrlib-samples.txt").lines().filter(|line| !line.starts_with('#')) {
+        let numbers: Vec<u64> = line.split(' ').map(|number| number.parse().unwrap()).collect();
+        let [config, mode, bytes, width, height, layers, samples, xor, x, y, layer, sample] =
+            std::array::from_fn(|column| numbers[column] as u32);
+        let Surface { format, size, tiling, .. } =
+            surface(CONFIGS[config as usize], mode as u8, bytes, [width, height, layers]);
+        let descriptor = ImageDescriptor {
+            address: BASE | u64::from(xor) << 8,
+            tiling,
+            samples,
+            ..ImageDescriptor::new(ImageKind::D2MsaaArray, format, size)
+        };
+        let at = TexelAddress { coordinates: [x, y, layer], level: 0, sample };
+        let address = Image::new(descriptor).unwrap().texel_address(at);
+        assert_eq!(address, Some(BASE + numbers[12]), "{line}");
+        assert_eq!(descriptor.surface().bytes(), Ok(numbers[13]), "{line}");
+    }
+}
+
+#[test]
+fn a_plane_keeps_its_samples_apart_and_resolves_them() {
+    let packed = Surface::packed(BASE, Format::R32_FLOAT, 3, 2);
+    let tiled = Tiling::Hardware { config: AddrConfig::Gfx1030, swizzle_mode: 27 };
+    for tiling in [Tiling::Packed, tiled] {
+        let (surface, mut memory) =
+            (Surface { samples: 4, tiling, ..packed }, AddressSpace::new(1));
+        memory.map_zeroed_at("target", BASE, surface.bytes().unwrap(), Access::ReadWrite).unwrap();
+        let plane = surface.plane_mut(&memory, 0, 0).unwrap();
+        plane.sample(1).fill_rows(1..2, 8f32.to_bits().into());
+        let last = plane.sample(3);
+        last.store(last.locate_quad(0, 0)[1], 4f32.to_bits().into());
+        assert_eq!(plane.to_bytes(), [0f32, 1., 0., 2., 2., 2.].map(f32::to_le_bytes).concat());
+        assert_eq!(plane.sample(0).to_bytes(), [0; 24]);
     }
 }
 
@@ -89,7 +130,8 @@ fn surfaces_with_no_known_layout_are_refused_by_name() {
         (surface(AddrConfig::Gfx1100, 25, 4, [8, 8, 1]), "swizzle mode 25"),
         (surface(AddrConfig::Gfx1200, 8, 4, [8, 8, 1]), "swizzle mode 8"),
         (Surface { address: 256, ..surface(AddrConfig::Gfx1030, 9, 4, [8, 8, 1]) }, "aligned"),
-        (Surface { samples: 4, ..tiled }, "multisampled"),
+        (Surface { samples: 4, ..surface(AddrConfig::Gfx1100, 26, 4, [8, 8, 1]) }, "multisampled"),
+        (Surface { samples: 16, ..tiled }, "16 samples"),
         (Surface { pitch: Some(64), ..tiled }, "pitches"),
         (Surface { size: [u32::MAX; 3], ..tiled }, "65,536"),
     ] {

@@ -8,7 +8,7 @@ use super::targets::Targets;
 /// The largest width and height that a draw can cover, in pixels.
 pub const MAX_SIZE: u32 = 16384;
 
-/// Primitives and the state that they are drawn with. There is one sample per pixel.
+/// Primitives and the state that they are drawn with.
 #[derive(Clone, Debug)]
 pub struct Draw {
     /// Where the primitives come from.

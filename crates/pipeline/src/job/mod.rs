@@ -7,6 +7,7 @@ pub(crate) mod draw;
 pub(crate) mod geometry;
 pub(crate) mod pixel;
 pub(crate) mod raster;
+pub(crate) mod samples;
 pub(crate) mod shader;
 pub(crate) mod targets;
 

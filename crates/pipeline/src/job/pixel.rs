@@ -1,5 +1,6 @@
 //! The pixel shader, and the form of its inputs and exports.
 
+use super::samples::InputLocation;
 use super::shader::Shader;
 
 /// The number of colour targets, and of colour exports.
@@ -17,6 +18,11 @@ pub struct PixelShader {
     pub front_face: FrontFaceForm,
     /// POS_X_FLOAT and POS_Y_FLOAT give a pixel's upper left corner, not its centre (POS_FLOAT_ULC).
     pub position_at_corner: bool,
+    /// Where the four float position inputs are evaluated (POS_FLOAT_LOCATION).
+    pub position_location: InputLocation,
+    /// SAMPLE_COVERAGE leaves out the samples that fail early tests
+    /// (PRE_SHADER_DEPTH_COVERAGE_ENABLE).
+    pub post_depth_coverage: bool,
     /// What each attribute, from `attr0`, reads (SPI_PS_INPUT_CNTL).
     pub attributes: Vec<PixelAttribute>,
     /// What each channel of a point sprite's attribute holds (PNT_SPRITE_OVRD_X and so on).
@@ -42,6 +48,8 @@ impl PixelShader {
             inputs: PixelInputs { address: 0b10, enabled: 0b10 },
             front_face: FrontFaceForm::Sign,
             position_at_corner: false,
+            position_location: InputLocation::Center,
+            post_depth_coverage: false,
             attributes: Vec::new(),
             sprite_channels: [S, T, Zero, One],
             sprite_top_is_one: false,

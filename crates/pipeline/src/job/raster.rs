@@ -1,5 +1,7 @@
 //! The fixed-function state between the vertex shader and the pixel shader.
 
+use super::samples::Multisample;
+
 /// How primitives are clipped, culled and turned into pixels.
 #[derive(Clone, Debug)]
 pub struct Raster {
@@ -35,6 +37,8 @@ pub struct Raster {
     pub lines: LineState,
     /// Rectangles that pixels must lie inside or outside of.
     pub clip_rects: Option<ClipRects>,
+    /// The samples of each pixel.
+    pub multisample: Multisample,
 }
 
 impl Raster {
@@ -56,6 +60,7 @@ impl Raster {
             points: PointState::default(),
             lines: LineState::default(),
             clip_rects: None,
+            multisample: Multisample::default(),
         }
     }
 }
@@ -200,6 +205,9 @@ pub struct LineState {
     /// A line is a rectangle (PERPENDICULAR_ENDCAP_ENA). Otherwise it is a parallelogram whose
     /// ends lie along its minor axis.
     pub perpendicular_ends: bool,
+    /// A parallelogram's width is measured across the line, not along its minor axis
+    /// (EXPAND_LINE_WIDTH).
+    pub expands_width: bool,
     /// The diamond-exit rule decides a parallelogram's first and last pixel (DX10_DIAMOND_TEST_ENA).
     pub diamond_exit: bool,
     /// A parallelogram includes the pixel that it ends in (LAST_PIXEL).
@@ -213,6 +221,7 @@ impl Default for LineState {
         Self {
             width: 1.0,
             perpendicular_ends: false,
+            expands_width: false,
             diamond_exit: false,
             last_pixel: false,
             stipple: None,

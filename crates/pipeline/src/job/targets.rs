@@ -4,6 +4,7 @@ use quadwave_device::{Compare, Surface};
 
 use super::blend::Blend;
 use super::pixel::COLOR_TARGETS;
+use super::samples::AlphaToCoverage;
 
 /// The state of the depth and colour blocks (DB and CB).
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,30 @@ pub struct Targets {
     /// The depth and stencil tests, and their writes, come before the pixel shader, which then
     /// runs only for quads that pass (DEPTH_BEFORE_SHADER, or an early Z_ORDER).
     pub early_tests: bool,
+    /// Present with ALPHA_TO_MASK_ENABLE.
+    pub alpha_to_coverage: Option<AlphaToCoverage>,
+    /// Present in a resolve pass, which has no pixel shader and no other targets.
+    pub resolve: Option<Resolve>,
+}
+
+impl Targets {
+    /// Every surface that the draw tests or writes.
+    pub fn views(&self) -> impl Iterator<Item = SurfaceView> {
+        let colors = self.colors.iter().flatten().map(|color| color.view);
+        colors
+            .chain(self.depth.map(|depth| depth.view))
+            .chain(self.stencil.map(|stencil| stencil.view))
+            .chain(self.resolve.map(|resolve| resolve.destination))
+    }
+}
+
+/// Writes the mean of each covered pixel's samples to another surface (CB_RESOLVE, before gfx11).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resolve {
+    /// Colour target 0.
+    pub source: SurfaceView,
+    /// Colour target 1. It has one sample, and the source's channel widths.
+    pub destination: SurfaceView,
 }
 
 /// Some layers of one mip level of a surface.
@@ -62,6 +87,8 @@ pub struct ColorTarget {
     pub logic_op: Option<u8>,
     /// Blending reads the pixel's alpha as 1 (FORCE_DST_ALPHA_1).
     pub opaque_destination: bool,
+    /// Floats of fewer than 32 bits are rounded towards zero (ROUND_MODE).
+    pub truncates: bool,
 }
 
 impl ColorTarget {
@@ -75,6 +102,7 @@ impl ColorTarget {
             blend: None,
             logic_op: None,
             opaque_destination: false,
+            truncates: false,
         }
     }
 }

@@ -11,6 +11,7 @@ use super::export::Exported;
 use super::layers::Layers;
 use super::texel::TexelCodec;
 use crate::error::Error;
+use crate::job::blend::Blend;
 use crate::job::targets::ColorTarget;
 use crate::quad::{Quad, quad_lanes, set_bits};
 use crate::raster::scene::Scene;
@@ -31,26 +32,28 @@ impl Workspace {
         Self { sources: [Exported::EMPTY; 2], destination: [[0; 64]; 4], blended: [[0.0; 64]; 4] };
 }
 
-/// The pixels of some consecutive quads of a wave that are written.
+/// One sample of the pixels that are written, in some consecutive quads of a wave.
 struct Pixels<'a> {
     /// All of the wave's quads.
     quads: &'a [Quad],
     indices: Range<usize>,
-    /// The wave's lanes that passed every test.
+    sample: usize,
+    /// The wave's lanes in which that sample passed every test.
     passed: u64,
 }
 
-impl<'a> Pixels<'a> {
+impl Pixels<'_> {
     /// The quads from `first` up to the next that shares a pixel with one of them.
-    fn without_overlap(quads: &'a [Quad], first: usize, passed: u64) -> Self {
+    fn without_overlap(&self, first: usize) -> Self {
+        let quads = self.quads;
         let overlaps_earlier = |&index: &usize| {
-            let Quad { x, y, coverage, primitive } = quads[index];
+            let Quad { x, y, coverage, primitive, .. } = quads[index];
             let mut others =
                 quads[first..index].iter().take_while(|quad| quad.primitive != primitive);
             others.any(|quad| (quad.x, quad.y) == (x, y) && quad.coverage & coverage != 0)
         };
         let end = (first + 1..quads.len()).find(overlaps_earlier).unwrap_or(quads.len());
-        Self { quads, indices: first..end, passed }
+        Self { indices: first..end, ..*self }
     }
 }
 
@@ -61,7 +64,7 @@ pub(super) struct ColorWriter<'a> {
     pub codec: TexelCodec,
     pub is_dual_source: bool,
     scene: &'a Scene<'a>,
-    layers: Layers<'a>,
+    pub layers: Layers<'a>,
     /// The range that a fixed-point target limits blend sources and factors to.
     range: Option<(f32, f32)>,
     /// The operands that each component of the result depends on.
@@ -84,7 +87,7 @@ impl<'a> ColorWriter<'a> {
             target.logic_op = None;
         }
         target.blend = target.blend.filter(|_| target.logic_op.is_none());
-        let codec = TexelCodec::new(format, target.components);
+        let codec = TexelCodec::new(format, target.components, target.truncates);
         let written = target.write_mask.unwrap_or(0xf) & codec.stored;
         let reads: [_; 4] = from_fn(|component| match (target.blend, target.logic_op) {
             (Some(blend), _) => blend.reads(component),
@@ -116,28 +119,42 @@ impl<'a> ColorWriter<'a> {
         })
     }
 
-    /// The layer that a quad is drawn to.
+    /// One sample of the layer that a quad is drawn to.
     #[inline(always)]
-    pub(super) fn plane(&self, quad: Quad) -> &Plane<'a> {
+    fn plane(&self, quad: Quad, sample: usize) -> &Plane<'a> {
         match self.layers.all() {
             [only] => only,
-            _ => self.layers.at(self.scene.primitive(quad.primitive).layer),
+            _ => self.layers.at(self.scene.primitive(quad.primitive).layer, sample),
         }
     }
 
-    /// Writes the `passed` lanes of a wave's quads, in order, from the workspace's sources.
+    /// Writes a wave's quads, in order, from the workspace's sources. `passed` has the lanes that
+    /// write each sample.
     pub(super) fn write(
         &self,
         undefined: &mut UndefinedBand,
         quads: &[Quad],
-        passed: u64,
+        passed: &[u64],
         workspace: &mut Workspace,
     ) {
-        let Workspace { sources, destination, blended } = workspace;
-        let Some(blend) = &self.target.blend else {
-            let pixels = Pixels { quads, indices: 0..quads.len(), passed };
-            return self.store(&pixels, &sources[0].rows, sources, undefined);
-        };
+        for (sample, &passed) in passed.iter().enumerate().filter(|&(_, &lanes)| lanes != 0) {
+            let pixels = Pixels { quads, indices: 0..quads.len(), sample, passed };
+            let sources = &workspace.sources;
+            match &self.target.blend {
+                None => self.store(&pixels, &sources[0].rows, sources, undefined),
+                Some(blend) => self.blend(blend, &pixels, undefined, workspace),
+            }
+        }
+    }
+
+    fn blend(
+        &self,
+        blend: &Blend,
+        all: &Pixels,
+        undefined: &mut UndefinedBand,
+        workspace: &mut Workspace,
+    ) {
+        let (Workspace { sources, destination, blended }, quads) = (workspace, all.quads);
         let mut constants = self.scene.draw.targets.blend_constants;
         if let Some((low, high)) = self.range {
             let used = &mut sources[..1 + usize::from(self.is_dual_source)];
@@ -152,7 +169,7 @@ impl<'a> ColorWriter<'a> {
         // A pixel that two primitives of the wave cover must be stored before it is loaded again.
         let mut first = 0;
         while first < quads.len() {
-            let pixels = Pixels::without_overlap(quads, first, passed);
+            let pixels = all.without_overlap(first);
             first = pixels.indices.end;
             self.load(&pixels, destination);
             let operands = Operands {
@@ -214,7 +231,8 @@ impl<'a> ColorWriter<'a> {
                 let exported = sources.each_ref().map(|source| source.channels(lane));
                 written &= self.target.write_mask.unwrap_or(exported[0]);
                 if self.scene.primitive(quad.primitive).layer == 0 {
-                    self.track_undefined(undefined, quad.pixel(lane % 4), written, exported);
+                    let at = (quad.pixel(lane % 4), pixels.sample);
+                    self.track_undefined(undefined, at, written, exported);
                 }
             }
             plane.store(offset, self.combine(plane.load(offset), color(lane), written));
@@ -226,7 +244,10 @@ impl<'a> ColorWriter<'a> {
     fn for_each(&self, pixels: &Pixels, mut visit: impl FnMut(usize, &Plane, TexelOffset)) {
         for index in pixels.indices.clone() {
             let (quad, lanes) = (pixels.quads[index], quad_lanes(pixels.passed, index));
-            let plane = self.plane(quad);
+            if lanes == 0 {
+                continue;
+            }
+            let plane = self.plane(quad, pixels.sample);
             let offsets = plane.locate_quad(quad.x.into(), quad.y.into());
             for (lane, &offset) in offsets.iter().enumerate() {
                 if lanes >> lane & 1 != 0 {
@@ -251,18 +272,18 @@ impl<'a> ColorWriter<'a> {
         self.codec.merge(old, new, written)
     }
 
-    /// Marks the written components of a pixel that depend on something undefined, and unmarks the
+    /// Marks the written components of a sample that depend on something undefined, and unmarks the
     /// others. `exported` has the components that the pixel's lane exported to each source.
     fn track_undefined(
         &self,
         undefined: &mut UndefinedBand,
-        pixel: (u32, u32),
+        (pixel, sample): ((u32, u32), usize),
         written: u8,
         exported: [u8; 2],
     ) {
-        let before = undefined.at(pixel);
+        let before = undefined.of_sample(pixel, sample);
         let missing = Channels { sources: exported.map(|mask| !mask), destination: before };
         let tainted: u8 = (0..4).map(|n| u8::from(self.reads[n].overlaps(missing)) << n).sum();
-        undefined.set(pixel, before & !written | tainted & written);
+        undefined.set(pixel, sample, before & !written | tainted & written);
     }
 }

@@ -53,20 +53,38 @@ impl<'a> DepthStencil<'a> {
         self.depth.is_some() || self.stencil.is_some()
     }
 
-    /// Tests the covered lanes of a quad that no shader has seen.
-    pub(crate) fn test_unshaded(&self, quad: Quad) -> u8 {
-        self.test(quad, quad.coverage, None)
+    /// Tests the covered samples of a quad that no shader has seen, and uncovers those that fail.
+    pub(crate) fn test_unshaded(&self, quad: &mut Quad) {
+        let multisample = &self.scene.draw.raster.multisample;
+        for sample in 0..multisample.stored_samples().into() {
+            let feeding = multisample.feeding(sample);
+            let lanes = quad.lanes_with(feeding);
+            let failed = lanes & !self.test(*quad, sample, lanes, None);
+            if failed != 0 {
+                quad.uncover(failed, feeding);
+            }
+        }
     }
 
-    /// Tests some lanes of a quad, updates both targets, and returns the lanes that pass.
+    /// Tests one sample in some lanes of a quad, updates both targets, and returns the lanes that
+    /// pass.
     #[inline]
-    pub(super) fn test(&self, quad: Quad, lanes: u8, exported: Option<&ShaderValues>) -> u8 {
+    pub(super) fn test(
+        &self,
+        quad: Quad,
+        sample: usize,
+        lanes: u8,
+        exported: Option<&ShaderValues>,
+    ) -> u8 {
+        if lanes == 0 {
+            return 0;
+        }
         let primitive = self.scene.primitive(quad.primitive);
         let (x, y) = quad.pixel(0);
         let test_stencil = |lanes: u8, depth_passed: u8| {
             let Some((target, layers)) = &self.stencil else { return lanes };
             let face = if primitive.front_facing { &target.front } else { &target.back };
-            let plane = layers.at(primitive.layer);
+            let plane = layers.at(primitive.layer, sample);
             let offsets = plane.locate_quad(x, y);
             let passes = |&lane: &usize| {
                 let reference = exported.and_then(|values| values.stencil_reference[lane]);
@@ -77,7 +95,8 @@ impl<'a> DepthStencil<'a> {
             set_bits(lanes).filter(passes).map(|lane| 1 << lane).sum()
         };
         let Some((target, layers)) = &self.depth else { return test_stencil(lanes, lanes) };
-        let (plane, depths) = (layers.at(primitive.layer), self.depths(quad, exported));
+        let (plane, depths) =
+            (layers.at(primitive.layer, sample), self.depths(quad, sample, exported));
         let offsets = plane.locate_quad(x, y);
         let (mut in_bounds, mut passed, mut words) = (0, 0, [0; 4]);
         for lane in 0..4 {
@@ -101,26 +120,32 @@ impl<'a> DepthStencil<'a> {
         passed
     }
 
-    /// What the depth test would make of one lane, if there is such a test.
+    /// What the depth test would make of one sample of a lane, if there is such a test.
     pub(super) fn preview(
         &self,
         quad: Quad,
         lane: usize,
+        sample: usize,
         exported: Option<&ShaderValues>,
     ) -> Option<DepthOutcome> {
         let (target, layers) = self.depth.as_ref()?;
-        let (plane, (x, y)) =
-            (layers.at(self.scene.primitive(quad.primitive).layer), quad.pixel(lane));
-        Some(compare_depth(target, plane, plane.locate(x, y), self.depths(quad, exported)[lane]).0)
+        let plane = layers.at(self.scene.primitive(quad.primitive).layer, sample);
+        let ((x, y), depth) = (quad.pixel(lane), self.depths(quad, sample, exported)[lane]);
+        Some(compare_depth(target, plane, plane.locate(x, y), depth).0)
     }
 
-    /// Each lane's exported depth, or else the primitive's, within the viewport's range. A NaN
+    /// Each lane's exported depth, or else the primitive's at a sample, within the viewport's range. A NaN
     /// becomes the least depth.
     #[inline(always)]
-    fn depths(&self, quad: Quad, exported: Option<&ShaderValues>) -> [f32; 4] {
+    fn depths(&self, quad: Quad, sample: usize, exported: Option<&ShaderValues>) -> [f32; 4] {
         let primitive = self.scene.primitive(quad.primitive);
         let (interpolants, [low, high]) = (&primitive.shape.interpolants, primitive.depth_clamp);
-        let interpolated = interpolants.depth.at(interpolants.locate(quad));
+        let (multisample, mut at) =
+            (&self.scene.draw.raster.multisample, interpolants.locate(quad));
+        if multisample.stored_samples() > 1 {
+            at = at.displaced(multisample.positions.map(|offsets| offsets[sample]));
+        }
+        let interpolated = interpolants.depth.at(at);
         let mut depths = [0.0; 4];
         for (lane, depth) in depths.iter_mut().enumerate() {
             let value = exported.and_then(|values| values.depth[lane]);

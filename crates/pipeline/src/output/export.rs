@@ -67,9 +67,13 @@ impl Exported {
 
     /// The channels that a lane exported.
     pub(super) fn lane(&self, lane: usize) -> [Option<u32>; 4] {
-        from_fn(|channel| {
-            (self.lanes[channel] >> lane & 1 != 0).then_some(self.rows[channel][lane])
-        })
+        from_fn(|channel| self.channel(channel, lane))
+    }
+
+    /// One channel, if the lane exported it.
+    #[inline]
+    pub(super) fn channel(&self, channel: usize, lane: usize) -> Option<u32> {
+        (self.lanes[channel] >> lane & 1 != 0).then_some(self.rows[channel][lane])
     }
 }
 

@@ -25,7 +25,11 @@ impl SurfaceView {
 }
 
 /// The first layers of a view.
-pub(super) struct Layers<'m>(Vec<Plane<'m>>);
+pub(super) struct Layers<'m> {
+    /// Each sample of each layer in turn.
+    planes: Vec<Plane<'m>>,
+    samples: usize,
+}
 
 impl<'m> Layers<'m> {
     /// Finds the layers up to the one `last` after the view's first, or else to the view's end.
@@ -37,7 +41,7 @@ impl<'m> Layers<'m> {
         view.size()?;
         let layers = view.first_layer..=view.last_layer.min(view.first_layer.saturating_add(last));
         let planes = layers.map(|layer| view.surface.plane_mut(memory, view.level, layer));
-        planes.collect::<Result<_, _>>().map(Self).map_err(|error| {
+        let planes: Vec<_> = planes.collect::<Result<_, _>>().map_err(|error| {
             let message = format!("cannot use the target at {:#x}: {error}", view.surface.address);
             match error {
                 ImageError::Fault(fault) if *fault.cause() != FaultCause::Discontiguous => {
@@ -45,16 +49,32 @@ impl<'m> Layers<'m> {
                 }
                 _ => Error::Unsupported(message),
             }
-        })
+        })?;
+        let samples = view.surface.samples;
+        let planes =
+            planes.iter().flat_map(|layer| (0..samples).map(|sample| layer.sample(sample)));
+        Ok(Self { planes: planes.collect(), samples: samples as usize })
     }
 
-    /// The layer with this index from the first. Greater indices give the last.
+    /// One sample of the layer with this index from the first. Greater indices give the last.
     #[inline]
-    pub(super) fn at(&self, layer: u16) -> &Plane<'m> {
-        &self.0[usize::from(layer).min(self.0.len() - 1)]
+    pub(super) fn at(&self, layer: u16, sample: usize) -> &Plane<'m> {
+        &self.planes[self.start_of(layer) + sample]
     }
 
+    /// The resolved samples of a pixel inside a layer.
+    pub(super) fn resolve(&self, layer: u16, (x, y): (u32, u32)) -> u128 {
+        let samples = &self.planes[self.start_of(layer)..][..self.samples];
+        samples[0].format().resolve(samples.iter().map(|plane| plane.load(plane.locate(x, y))))
+    }
+
+    #[inline]
+    fn start_of(&self, layer: u16) -> usize {
+        (usize::from(layer) * self.samples).min(self.planes.len() - self.samples)
+    }
+
+    /// Every sample of every layer.
     pub(super) fn all(&self) -> &[Plane<'m>] {
-        &self.0
+        &self.planes
     }
 }

@@ -8,16 +8,16 @@ use quadwave_wave::{Exports, Wave};
 use super::color::{ColorWriter, Workspace};
 use super::depth::{DepthStencil, ShaderValues};
 use super::export::Exported;
+use super::sample_masks::{SAMPLE_MASK, SampleLanes, SampleMasks};
 use crate::error::Error;
 use crate::job::pixel::{COLOR_TARGETS, PixelShader};
 use crate::quad::{Quad, quad_lanes};
 use crate::raster::scene::Scene;
 use crate::undefined::{UndefinedBand, UndefinedChannels};
 
-/// The channels of the `mrtz` export.
+/// The first channels of the `mrtz` export.
 const DEPTH: usize = 0;
 const STENCIL: usize = 1;
-const SAMPLE_MASK: usize = 2;
 
 /// What one band's thread needs of its own to merge waves.
 pub(crate) struct Canvas<'a> {
@@ -28,7 +28,8 @@ pub(crate) struct Canvas<'a> {
 
 /// The fixed-function stages after the pixel shader.
 pub(crate) struct Merger<'a> {
-    pub(super) pixel: &'a PixelShader,
+    pub(super) scene: &'a Scene<'a>,
+    pixel: &'a PixelShader,
     /// The depth and stencil tests, unless they came before the shader.
     pub(super) late_tests: Option<&'a DepthStencil<'a>>,
     pub(super) writers: Vec<ColorWriter<'a>>,
@@ -46,7 +47,7 @@ impl<'a> Merger<'a> {
             Some(ColorWriter::new(scene, number, (*target)?, memory))
         });
         let late_tests = late_tests.filter(|tests| tests.has_targets());
-        Ok(Self { pixel, late_tests, writers: writers.collect::<Result<_, _>>()? })
+        Ok(Self { scene, pixel, late_tests, writers: writers.collect::<Result<_, _>>()? })
     }
 
     /// A canvas for each band, from the top.
@@ -62,7 +63,7 @@ impl<'a> Merger<'a> {
         })
     }
 
-    /// Draws those of a finished wave's pixels that are among `lanes`. Returns the lanes that reach
+    /// Draws those of a finished wave's lanes that are among `lanes`. Returns the samples that reach
     /// the colour targets.
     pub(crate) fn merge(
         &self,
@@ -70,27 +71,45 @@ impl<'a> Merger<'a> {
         wave: &Wave,
         quads: &[Quad],
         lanes: u64,
-    ) -> u64 {
-        let mut passed = lanes & wave.launch_mask().bits() & self.valid_lanes(wave);
-        if passed == 0 {
-            return 0;
+    ) -> SampleLanes {
+        let alive = lanes & wave.launch_mask().bits() & self.valid_lanes(wave);
+        if alive == 0 {
+            return SampleLanes::default();
         }
-        let depth_export = &mut canvas.workspace.sources[0];
-        self.unpack_depth(wave, depth_export);
-        passed &= !masked_out(depth_export);
+        let masks = self.unpack_masks(wave, &mut canvas.workspace.sources);
+        let mut passed = masks.apply(quads, alive);
+        let samples = &mut passed.0[..self.scene.draw.raster.multisample.stored_samples().into()];
         if let Some(tests) = self.late_tests {
-            let test = |(index, &quad): (usize, &Quad)| {
-                let values = shader_values(depth_export, index);
-                u64::from(tests.test(quad, quad_lanes(passed, index), values.as_ref()))
-                    << (4 * index)
-            };
-            passed = quads.iter().enumerate().map(test).sum();
+            for (sample, lanes) in samples.iter_mut().enumerate() {
+                let test = |(index, &quad): (usize, &Quad)| {
+                    let values = shader_values(masks.depth_export, index);
+                    let passed =
+                        tests.test(quad, sample, quad_lanes(*lanes, index), values.as_ref());
+                    u64::from(passed) << (4 * index)
+                };
+                *lanes = quads.iter().enumerate().map(test).sum();
+            }
         }
         for (writer, undefined) in self.writers.iter().zip(&mut canvas.undefined) {
             self.unpack_colors(writer, wave, &mut canvas.workspace.sources);
-            writer.write(undefined, quads, passed, &mut canvas.workspace);
+            writer.write(undefined, quads, samples, &mut canvas.workspace);
         }
         passed
+    }
+
+    /// Unpacks the exports that decide coverage into `room`.
+    pub(super) fn unpack_masks<'r>(
+        &'r self,
+        wave: &Wave,
+        room: &'r mut [Exported; 2],
+    ) -> SampleMasks<'r> {
+        let ([depth_export, first_color], draw) = (room, self.scene.draw);
+        self.unpack_depth(wave, depth_export);
+        if draw.targets.alpha_to_coverage.is_some() {
+            first_color.unpack(wave, 0, self.pixel.exports[0]);
+            first_color.convert_to_floats(self.pixel.exports[0]);
+        }
+        SampleMasks { draw, depth_export, first_color }
     }
 
     /// The lanes that the shader did not kill.
@@ -99,7 +118,7 @@ impl<'a> Merger<'a> {
     }
 
     /// Unpacks the `mrtz` export, without the channels that are not enabled.
-    pub(super) fn unpack_depth(&self, wave: &Wave, export: &mut Exported) {
+    fn unpack_depth(&self, wave: &Wave, export: &mut Exported) {
         let state = self.pixel.depth_export;
         export.unpack(wave, Exports::DEPTH, state.format);
         // The 16-bit format has room for the stencil value and the sample mask, but not for depth.
@@ -142,14 +161,4 @@ pub(super) fn shader_values(depth_export: &Exported, quad: usize) -> Option<Shad
         depth: lanes.map(|channels| channels[DEPTH].map(f32::from_bits)),
         stencil_reference: lanes.map(|channels| channels[STENCIL].map(|word| word as u8)),
     })
-}
-
-/// The lanes whose exported sample mask leaves out the pixel's one sample.
-pub(super) fn masked_out(depth_export: &Exported) -> u64 {
-    let lanes = depth_export.lanes[SAMPLE_MASK];
-    if lanes == 0 {
-        return 0;
-    }
-    let masks = (0..).zip(depth_export.rows[SAMPLE_MASK]);
-    lanes & masks.map(|(lane, mask)| u64::from(!mask & 1) << lane).sum::<u64>()
 }

@@ -8,4 +8,6 @@ pub(crate) mod export;
 mod history;
 mod layers;
 pub(crate) mod merger;
+pub(crate) mod resolve;
+mod sample_masks;
 mod texel;

@@ -13,10 +13,12 @@ pub(super) struct TexelCodec {
     components: Option<[u8; 4]>,
     /// The bits of a texel that hold each component.
     component_bits: [u128; 4],
+    /// The format has narrow floats, and they are rounded towards zero.
+    truncates: bool,
 }
 
 impl TexelCodec {
-    pub(super) fn new(format: Format, components: [u8; 4]) -> Self {
+    pub(super) fn new(format: Format, components: [u8; 4], truncates: bool) -> Self {
         let (mut component_bits, mut shift) = ([0; 4], 0);
         for (&width, component) in format.layout.widths().iter().zip(components) {
             component_bits[usize::from(component)] |= ((1 << width) - 1) << shift;
@@ -24,7 +26,10 @@ impl TexelCodec {
         }
         let is_in_order = components[..format.channels()] == [0, 1, 2, 3][..format.channels()];
         let stored = (0..4).map(|n| u8::from(component_bits[n] != 0) << n).sum();
-        Self { format, stored, components: (!is_in_order).then_some(components), component_bits }
+        let components = (!is_in_order).then_some(components);
+        let truncates =
+            truncates && format.numeric == NumFormat::Float && format.layout.widths()[0] < 32;
+        Self { format, stored, components, component_bits, truncates }
     }
 
     /// Whether a texel is just the words of its four components.
@@ -64,7 +69,8 @@ impl TexelCodec {
     #[inline(always)]
     fn encode_channels(&self, channels: [u32; 4]) -> u128 {
         if self.format != Format::RGBA8_UNORM {
-            return self.format.encode(channels);
+            let encode = if self.truncates { Format::encode_truncated } else { Format::encode };
+            return encode(self.format, channels);
         }
         let byte = |channel: usize| {
             let value = f32::from_bits(channels[channel]);
@@ -112,7 +118,7 @@ mod tests {
 
     #[test]
     fn the_shortcut_for_bytes_rounds_as_the_format_does() {
-        let codec = TexelCodec::new(Format::RGBA8_UNORM, [0, 1, 2, 3]);
+        let codec = TexelCodec::new(Format::RGBA8_UNORM, [0, 1, 2, 3], false);
         let halfway = (0..256u16).map(|code| (f32::from(code) + 0.5) / 255.0);
         for value in halfway.chain([0.0, 1.0, f32::INFINITY, f32::NAN]) {
             let values = [value.next_down(), value, value.next_up(), -value].map(f32::to_bits);

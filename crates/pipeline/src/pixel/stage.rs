@@ -15,6 +15,7 @@ use crate::outcome::{Fragment, Totals};
 use crate::output::clear::BoundClear;
 use crate::output::depth::DepthStencil;
 use crate::output::merger::{Canvas, Merger};
+use crate::output::resolve::Resolver;
 use crate::quad::{BAND_ROWS, Quad};
 use crate::raster::pack::{EarlyTest, Packer};
 use crate::raster::scene::Scene;
@@ -30,7 +31,7 @@ pub(crate) fn shade(
     run: &mut Run,
 ) -> Result<(), Error> {
     let tests = DepthStencil::new(scene, run.memory)?;
-    let test_quad = |quad| tests.test_unshaded(quad);
+    let test_quad = |quad: &mut Quad| tests.test_unshaded(quad);
     let is_early = scene.draw.targets.early_tests;
     let early_test = (is_early && tests.has_targets()).then_some(&test_quad as EarlyTest);
     // Only watchers and fragments need wave numbers, which cost a pass over the whole scene.
@@ -50,7 +51,7 @@ pub(crate) fn shade(
         scene,
         pixel,
         launch,
-        inputs: InputLayout::new(pixel),
+        inputs: InputLayout::new(pixel, &scene.draw.raster.multisample),
         merger: Merger::new(scene, pixel, (!is_early).then_some(&tests), run.memory)?,
         first_wave: run.outcome.totals.waves,
         fragments: Mutex::default(),
@@ -77,16 +78,18 @@ pub(crate) fn shade(
     Ok(())
 }
 
-/// Takes a scene with no pixel shader through the depth and stencil tests.
+/// Takes a scene with no pixel shader through the depth and stencil tests, or resolves its pixels.
 pub(crate) fn test_without_shading(scene: &Scene, run: &mut Run) -> Result<(), Error> {
     let (tests, runner) = (DepthStencil::new(scene, run.memory)?, run.runner);
-    let test_quad = |quad| tests.test_unshaded(quad);
+    let test_quad = |quad: &mut Quad| tests.test_unshaded(quad);
+    let resolver = Resolver::new(scene, run.memory)?;
     let passed_in_band = |band| {
         let (mut packer, mut passed) = (Packer::new(scene, band, 64, Some(&test_quad)), 0);
         while !runner.is_cancelled()
             && let Some(quads) = packer.next_wave()
         {
-            passed += u64::from(coverage(quads).count_ones());
+            passed += covered_samples(scene, quads);
+            resolver.iter().for_each(|resolver| resolver.resolve(quads));
         }
         passed
     };
@@ -98,6 +101,15 @@ pub(crate) fn test_without_shading(scene: &Scene, run: &mut Run) -> Result<(), E
 /// The covered lanes of a wave.
 fn coverage(quads: &[Quad]) -> u64 {
     quads.iter().rev().fold(0, |mask, quad| mask << 4 | u64::from(quad.coverage))
+}
+
+/// How many samples of the targets a wave's quads cover.
+fn covered_samples(scene: &Scene, quads: &[Quad]) -> u64 {
+    if scene.draw.raster.multisample.stored_samples() == 1 {
+        return coverage(quads).count_ones().into();
+    }
+    let lanes = quads.iter().flat_map(|quad| (0..4).map(|lane| quad.lane_samples(lane)));
+    lanes.map(|samples| u64::from(samples.count_ones())).sum()
 }
 
 /// What the bands of a scene have in common.
@@ -181,8 +193,11 @@ impl Part for Band<'_> {
             }
         };
         // Samples are counted where they are tested, so early tests count those that are killed.
-        let counted = if scene.draw.targets.early_tests { coverage(quads) } else { passed };
-        totals.passed_samples += u64::from(counted.count_ones());
+        totals.passed_samples += if scene.draw.targets.early_tests {
+            covered_samples(scene, quads)
+        } else {
+            passed.count()
+        };
         Ok(())
     }
 }

@@ -17,6 +17,8 @@ struct Stroke {
     ends: [Vector; 2],
     /// The unit vector along which the line has its width. Attributes do not vary along it.
     across: Vector,
+    /// The factor on the line's width along that vector.
+    widening: f64,
     /// The unit vector along which a stipple pattern advances.
     along: Vector,
     /// How far the pattern advances, in pixels.
@@ -45,7 +47,7 @@ pub(super) fn line(
     };
 
     let [from, to] = stroke.ends;
-    let half_width = f64::from(raster.lines.width) / 2.0;
+    let half_width = f64::from(raster.lines.width) / 2.0 * stroke.widening;
     let corners = [(from, -1.0), (to, -1.0), (to, 1.0), (from, 1.0)].map(|(end, side)| {
         let corner = from_fn(|axis| end[axis] + side * half_width * stroke.across[axis]);
         let snapped = viewport.snap_pixels(corner);
@@ -77,14 +79,15 @@ impl Stroke {
         let [x, y] = [to[0] - from[0], to[1] - from[1]];
         let length = (x * x + y * y).sqrt();
         let along = [x / length, y / length];
-        Self { ends, across: [-along[1], along[0]], along, length, nudge: [0, owns_bottom.into()] }
+        let (across, nudge) = ([-along[1], along[0]], [0, owns_bottom.into()]);
+        Self { ends, across, widening: 1.0, along, length, nudge }
     }
 
     /// Covers a pixel's width of each column (or row) from the start's up to the end's.
     fn parallelogram([from, to]: [Vector; 2], state: &LineState, owns_bottom: bool) -> Self {
         let delta = [to[0] - from[0], to[1] - from[1]];
         let major = usize::from(delta[1].abs() > delta[0].abs());
-        let sign = delta[major].signum();
+        let (sign, slope) = (delta[major].signum(), delta[1 - major] / delta[major]);
         let advance = |end: Vector, pixels: f64| -> Vector {
             from_fn(|axis| end[axis] + pixels * delta[axis] / delta[major])
         };
@@ -105,6 +108,7 @@ impl Stroke {
         Self {
             ends: [from, to],
             across: unit(1 - major, 1.0),
+            widening: if state.expands_width { (1.0 + slope * slope).sqrt() } else { 1.0 },
             along: unit(major, sign),
             length: first_pixel(to) - first_pixel(from),
             nudge,

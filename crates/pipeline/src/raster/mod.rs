@@ -9,6 +9,7 @@ mod line;
 mod outline;
 pub(crate) mod pack;
 pub(crate) mod primitive;
+mod scan;
 pub(crate) mod scene;
 mod setup;
 mod shapes;

@@ -1,15 +1,15 @@
 //! Forming the quads of one band and dealing them out to waves.
 
-use std::ops::Range;
-
 use super::primitive::Shape;
+use super::scan::Scan;
 use super::scene::Scene;
 use crate::job::draw::Packing;
 use crate::job::raster::Raster;
+use crate::job::samples::Multisample;
 use crate::quad::{BAND_ROWS, Quad, set_bits};
 
-/// Tests a quad before it is shaded, and returns the lanes that stay covered.
-pub(crate) type EarlyTest<'a> = &'a (dyn Fn(Quad) -> u8 + Sync);
+/// Tests a quad before it is shaded, and uncovers the samples that fail.
+pub(crate) type EarlyTest<'a> = &'a (dyn Fn(&mut Quad) + Sync);
 
 /// The waves of one band, in launch order.
 #[derive(Clone)]
@@ -85,49 +85,53 @@ impl<'a> Packer<'a> {
         std::iter::from_fn(|| copy.next_wave().map(|_| 1)).sum()
     }
 
-    /// Appends the quads of one primitive that have a covered pixel.
+    /// Appends the quads of one primitive that have a covered sample.
     fn rasterise(&mut self, primitive: u32) {
         let (shape, raster) = (&self.scene.primitive(primitive).shape, &self.scene.draw.raster);
-        let first = self.quads.len();
-        self.scan(shape, primitive);
-        if shape.stipple.is_none() && raster.clip_rects.is_none() && self.early_test.is_none() {
-            return;
+        let (multisample, first) = (&raster.multisample, self.quads.len());
+        let scan = Scan { outline: &shape.outline, top: self.top, primitive };
+        match multisample.samples {
+            1 => scan.centers(&mut self.quads),
+            _ => scan.samples(multisample, &mut self.quads),
         }
-        let early_test = self.early_test;
-        let is_rejected = |quad: &mut Quad| {
-            quad.coverage = unmasked_lanes(*quad, shape, raster);
-            quad.coverage = early_test.map_or(quad.coverage, |test| test(*quad));
-            quad.coverage == 0
-        };
-        self.quads.extract_if(first.., is_rejected).for_each(drop);
+        let has_masks = shape.stipple.is_some()
+            || raster.clip_rects.is_some()
+            || multisample.masks.iter().any(|mask| !mask & multisample.all() != 0);
+        if has_masks || self.early_test.is_some() {
+            let early_test = self.early_test;
+            let is_rejected = |quad: &mut Quad| {
+                if has_masks {
+                    apply_masks(quad, shape, raster);
+                }
+                if let Some(test) = early_test {
+                    test(quad);
+                }
+                quad.coverage == 0
+            };
+            self.quads.extract_if(first.., is_rejected).for_each(drop);
+        }
+        if multisample.shaded_samples > 1 {
+            self.split_by_sample(first, multisample);
+        }
     }
 
-    /// Appends the quads that an outline touches, column by column.
-    fn scan(&mut self, shape: &Shape, primitive: u32) {
-        let spans = shape.outline.spans::<{ BAND_ROWS as usize }>(self.top);
-        let touched = hull(spans.iter().filter(|span| !span.is_empty()));
-        let (starts, ends) = (spans.clone().map(|span| span.start), spans.map(|span| span.end));
-        let inner = starts.into_iter().fold(0, u32::max)..ends.into_iter().fold(u32::MAX, u32::min);
-        // Bit 2r says whether row r covers a column, which leaves four bits for each quad.
-        let column = |x: u32| -> u32 {
-            (0..starts.len()).map(|r| u32::from((starts[r] <= x) & (x < ends[r])) << (2 * r)).sum()
-        };
-        for x in (touched.start & !1..touched.end).step_by(2) {
-            let quad = |row: u32, coverage: u32| Quad {
-                x: x as u16,
-                y: (self.top + 2 * row) as u16,
-                coverage: coverage as u8 & 0xf,
-                primitive,
-            };
-            if inner.start <= x && x + 1 < inner.end {
-                self.quads.extend((0..BAND_ROWS / 2).map(|row| quad(row, 0xf)));
-            } else {
-                let coverage = column(x) | column(x + 1) << 1;
-                let quads = (0..BAND_ROWS / 2).map(|row| quad(row, coverage >> (4 * row)));
-                self.quads.extend(quads.filter(|quad| quad.coverage != 0));
-            }
+    /// Replaces each quad from `first` with one for each of its shaded samples.
+    fn split_by_sample(&mut self, first: usize, multisample: &Multisample) {
+        let shaded = multisample.shaded_samples;
+        let first_share: u8 = (0..multisample.samples).step_by(shaded.into()).map(|n| 1 << n).sum();
+        for whole in self.quads.split_off(first) {
+            let shares = (0..shaded).map(|sample| whole.shading(first_share << sample));
+            self.quads.extend(shares.filter(|quad| quad.coverage != 0));
         }
     }
+}
+
+/// Uncovers what the sample mask, the line stipple and the clip rectangles leave out.
+fn apply_masks(quad: &mut Quad, shape: &Shape, raster: &Raster) {
+    for (samples, mask) in quad.samples.iter_mut().zip(raster.multisample.masks) {
+        *samples &= mask;
+    }
+    quad.uncover(!unmasked_lanes(*quad, shape, raster), u8::MAX);
 }
 
 /// The covered lanes of a quad that the line stipple and the clip rectangles leave.
@@ -148,8 +152,4 @@ fn unmasked_lanes(quad: Quad, shape: &Shape, raster: &Raster) -> u8 {
         }
     }
     lanes
-}
-
-fn hull<'a>(spans: impl Iterator<Item = &'a Range<u32>>) -> Range<u32> {
-    spans.cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
 }

@@ -3,13 +3,14 @@
 use std::array::from_fn;
 
 use super::outline::Outline;
+use crate::job::samples::SampleOffset;
 use crate::quad::Quad;
 
 /// A linear function of a pixel position: the coefficients of x, y and 1.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Gradient(pub(super) [f64; 3]);
 
-/// The centres of a quad's pixels, from a primitive's origin.
+/// A point in each of a quad's pixels, from a primitive's origin.
 #[derive(Clone, Copy)]
 pub(crate) struct QuadPosition {
     x: [f64; 4],
@@ -37,7 +38,18 @@ pub(crate) struct Interpolants {
     pub vertex_w: [f64; 2],
 }
 
+impl QuadPosition {
+    /// The points at these offsets from the centres.
+    pub(crate) fn displaced(self, offsets: [SampleOffset; 4]) -> Self {
+        let moved = |from: [f64; 4], axis: usize| {
+            from_fn(|lane| from[lane] + f64::from(offsets[lane][axis]) / 16.0)
+        };
+        Self { x: moved(self.x, 0), y: moved(self.y, 1) }
+    }
+}
+
 impl Interpolants {
+    /// The centres of a quad's pixels.
     #[inline(always)]
     pub(crate) fn locate(&self, quad: Quad) -> QuadPosition {
         let left = f64::from(quad.x) - self.origin[0];

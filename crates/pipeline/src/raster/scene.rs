@@ -55,7 +55,7 @@ impl<'a> Scene<'a> {
         let (mut bins, mut last_layer) = (vec![Vec::new(); height.div_ceil(BAND_ROWS) as usize], 0);
         for (index, primitive) in (0..).zip(&primitives) {
             let Some(primitive) = primitive else { continue };
-            let rows = primitive.shape.outline.rows();
+            let rows = primitive.shape.outline.rows(draw.raster.multisample.samples > 1);
             if !rows.is_empty() {
                 last_layer = primitive.layer.max(last_layer);
                 for band in rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS) {

@@ -151,3 +151,14 @@ fn primitives_that_overlap_within_a_wave_are_blended_in_order() {
     assert_eq!(gpu.run(&draw).waves, 2);
     assert_eq!([0, 1].map(|x| gpu.color(target(&draw), x, 0)[0]), [123.0, 7.0]);
 }
+
+#[test]
+fn a_narrow_float_is_rounded_or_truncated() {
+    let (mut gpu, format) = (Gpu::new(), Format::from_name("Rgba16Float").unwrap());
+    let mut draw = fill(&mut gpu, [2049.5, -2049.5, 1e9, 3.0], format, [0.0; 4]);
+    gpu.run(&draw);
+    assert_eq!(gpu.color(target(&draw), 0, 0), [2050.0, -2050.0, f32::INFINITY, 3.0]);
+    color_state(&mut draw).truncates = true;
+    gpu.run(&draw);
+    assert_eq!(gpu.color(target(&draw), 0, 0), [2048.0, -2048.0, 65504.0, 3.0]);
+}

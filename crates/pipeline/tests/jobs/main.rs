@@ -5,6 +5,7 @@ mod depth_stencil;
 mod dispatches;
 mod gpu;
 mod points_and_lines;
+mod samples;
 mod stops;
 mod topologies;
 mod triangles;

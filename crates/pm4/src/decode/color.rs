@@ -2,7 +2,7 @@
 
 use quadwave_device::{Format, Surface, Tiling};
 use quadwave_pipeline::{
-    Blend, BlendEquation, BlendFactor, BlendOp, COLOR_TARGETS, ColorTarget, SurfaceView,
+    Blend, BlendEquation, BlendFactor, BlendOp, COLOR_TARGETS, ColorTarget, Resolve, SurfaceView,
 };
 
 use super::pixel::export_format;
@@ -46,7 +46,7 @@ pub(super) fn color_targets(
         0 => return Ok(targets),
         1 => {}
         _ => {
-            let feature = "a pass that resolves samples or decompresses a surface";
+            let feature = "a pass that decompresses a surface";
             return Err(registers.refusal(CB_COLOR_CONTROL::MODE, feature));
         }
     }
@@ -65,6 +65,23 @@ pub(super) fn color_targets(
         }
     }
     Ok(targets)
+}
+
+/// The surfaces of a resolve pass, if the draw is one. Only gfx10.3 has them.
+pub(super) fn resolve(gpu: Gpu, registers: &RegisterFile) -> Result<Option<Resolve>, Cause> {
+    const CB_RESOLVE: u32 = 3;
+
+    if !gpu.encoding.has_resolve_pass || registers.get(CB_COLOR_CONTROL::MODE) != CB_RESOLVE {
+        return Ok(None);
+    }
+    let view = |number| {
+        registers.audit_element(COLOR_TARGET, number)?;
+        let target = Target { gpu, registers, number };
+        target.view(target.format()?)
+    };
+    let swap = registers.get(INFO::COMP_SWAP);
+    registers.require(INFO::COMP_SWAP.at(1), swap, "a resolve that reorders channels")?;
+    Ok(Some(Resolve { source: view(0)?, destination: view(1)? }))
 }
 
 /// The registers of one colour target.
@@ -92,13 +109,14 @@ impl Target<'_> {
         let blends =
             self.is_set(BLEND::ENABLE) && !self.is_set(INFO::BLEND_BYPASS) && !format.is_integer();
         Ok(ColorTarget {
-            view: self.view(format),
+            view: self.view(format)?,
             export,
             components: COMPONENTS[format.channels() - 1][self.get(INFO::COMP_SWAP) as usize],
             write_mask: Some(write_mask),
             blend: if blends { Some(self.blend()?) } else { None },
             logic_op: self.logic_op()?,
             opaque_destination: self.is_set(CB_COLOR0_ATTRIB::FORCE_DST_ALPHA_1),
+            truncates: self.is_set(INFO::ROUND_MODE),
         })
     }
 
@@ -122,19 +140,23 @@ impl Target<'_> {
         Ok(format)
     }
 
-    fn view(&self, format: Format) -> SurfaceView {
+    fn view(&self, format: Format) -> Result<SurfaceView, Cause> {
         const RESOURCE_3D: u32 = 2;
 
+        let log_samples = self.get(CB_COLOR0_ATTRIB::NUM_FRAGMENTS);
+        let (covered, feature) =
+            (CB_COLOR0_ATTRIB::NUM_SAMPLES, "storing fewer colours than samples");
+        self.registers.require(covered.at(self.number), log_samples, feature)?;
         let (low, high) = (CB_COLOR0_BASE, CB_COLOR0_BASE_EXT::BASE_256B);
         let last = [ATTRIB2::MIP0_WIDTH, ATTRIB2::MIP0_HEIGHT, ATTRIB3::MIP0_DEPTH];
-        SurfaceView {
+        Ok(SurfaceView {
             surface: Surface {
                 address: self.registers.address(low.at(self.number), high.at(self.number)),
                 format,
                 size: last.map(|field| self.get(field) + 1),
                 is_3d: self.get(ATTRIB3::RESOURCE_TYPE) == RESOURCE_3D,
                 levels: self.either(ATTRIB2::MAX_MIP, ATTRIB3::MAX_MIP) + 1,
-                samples: 1,
+                samples: 1 << log_samples,
                 pitch: None,
                 tiling: Tiling::Hardware {
                     config: self.gpu.addr_config,
@@ -144,7 +166,7 @@ impl Target<'_> {
             level: self.either(VIEW::MIP_LEVEL, CB_COLOR0_VIEW2::MIP_LEVEL),
             first_layer: self.get(VIEW::SLICE_START),
             last_layer: self.get(VIEW::SLICE_MAX),
-        }
+        })
     }
 
     fn logic_op(&self) -> Result<Option<u8>, Cause> {

@@ -151,7 +151,7 @@ impl PlaneFields {
                 .map(|last| last + 1),
             is_3d: false,
             levels: get(DB_Z_INFO::MAXMIP) + 1,
-            samples: 1,
+            samples: 1 << get(DB_Z_INFO::NUM_SAMPLES),
             pitch: None,
             tiling: Tiling::Hardware {
                 config: gpu.addr_config,

@@ -1,15 +1,17 @@
 //! Puts a draw together, and decides which of its stages run.
 
-use quadwave_pipeline::{Draw, Geometry, MAX_SIZE, Packing, Raster, Targets, Topology, Viewport};
+use quadwave_pipeline::{
+    Draw, Geometry, MAX_SIZE, Multisample, Packing, Raster, Targets, Topology, Viewport,
+};
 
-use super::{color, depth, geometry, pixel, raster};
+use super::{color, depth, geometry, pixel, raster, samples};
 use crate::cause::Cause;
 use crate::gpu::Gpu;
 use crate::registers::file::RegisterFile;
 use crate::registers::geometry::GEOMETRY;
 use crate::registers::output::{
-    CB_BLEND_ALPHA, CB_BLEND_BLUE, CB_BLEND_GREEN, CB_BLEND_RED, DB_ALPHA_TO_MASK,
-    DB_RENDER_CONTROL, DB_SHADER_CONTROL, OUTPUT,
+    CB_BLEND_ALPHA, CB_BLEND_BLUE, CB_BLEND_GREEN, CB_BLEND_RED, DB_RENDER_CONTROL,
+    DB_SHADER_CONTROL, OUTPUT,
 };
 use crate::registers::raster::{PA_CL_CLIP_CNTL, RASTER};
 use crate::request::DrawRequest;
@@ -41,21 +43,27 @@ pub(crate) fn draw(
 
     registers.audit(RASTER)?;
     registers.audit(OUTPUT)?;
-    if !registers.is_set(DB_SHADER_CONTROL::ALPHA_TO_MASK_DISABLE) {
-        registers.require(DB_ALPHA_TO_MASK::ALPHA_TO_MASK_ENABLE, 0, "alpha to coverage")?;
+    if let resolve @ Some(_) = color::resolve(gpu, registers)? {
+        draw.targets.resolve = resolve;
+        draw.raster = raster::raster(gpu, registers, Multisample::default())?;
+        return Ok(draw);
     }
-    draw.raster = raster::raster(gpu, registers)?;
+    let alpha_to_coverage = samples::alpha_to_coverage(gpu, registers);
+    let does_more_than_color = acts_beyond_color(registers) || alpha_to_coverage.is_some();
     let constants = [CB_BLEND_RED, CB_BLEND_GREEN, CB_BLEND_BLUE, CB_BLEND_ALPHA];
     draw.targets = Targets {
         colors: color::color_targets(gpu, registers)?,
         blend_constants: constants.map(|field| registers.float(field)),
         depth: depth::depth(gpu, registers)?,
         stencil: depth::stencil(gpu, registers)?,
-        early_tests: tests_early(registers),
+        early_tests: tests_early(registers, does_more_than_color),
+        alpha_to_coverage,
+        resolve: None,
     };
+    draw.raster = raster::raster(gpu, registers, samples::multisample(registers, &draw.targets)?)?;
     // Without a fragment shader RADV leaves the last one's address in place, and counts on the
     // hardware to launch no pixel waves when nothing needs them.
-    let is_needed = draw.targets.colors.iter().any(Option::is_some) || acts_beyond_color(registers);
+    let is_needed = draw.targets.colors.iter().any(Option::is_some) || does_more_than_color;
     if is_needed {
         registers.require(DB_RENDER_CONTROL::PS_INVOKE_DISABLE, 0, "skipping a pixel shader")?;
         let draws_points = input.topology == Topology::PointList;
@@ -80,8 +88,8 @@ fn acts_beyond_color(registers: &RegisterFile) -> bool {
 
 /// An early Z_ORDER is only a preference. DEPTH_BEFORE_SHADER forces it (radeonsi's
 /// `si_shader_ps`).
-fn tests_early(registers: &RegisterFile) -> bool {
+fn tests_early(registers: &RegisterFile, does_more_than_color: bool) -> bool {
     let prefers_early = matches!(registers.get(DB_SHADER_CONTROL::Z_ORDER), 1 | 3);
     registers.is_set(DB_SHADER_CONTROL::DEPTH_BEFORE_SHADER)
-        || prefers_early && !acts_beyond_color(registers)
+        || prefers_early && !does_more_than_color
 }

@@ -7,5 +7,6 @@ pub(crate) mod draw;
 pub(crate) mod geometry;
 mod pixel;
 mod raster;
+mod samples;
 mod shader;
 mod viewport;

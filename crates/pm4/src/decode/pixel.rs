@@ -1,8 +1,8 @@
 //! The pixel shader, with its inputs and exports.
 
 use quadwave_pipeline::{
-    AttributeSource, COLOR_TARGETS, DepthExport, ExportFormat, FrontFaceForm, PixelAttribute,
-    PixelInputs, PixelShader, Sgpr, Shader, SpriteChannel,
+    AttributeSource, COLOR_TARGETS, DepthExport, ExportFormat, FrontFaceForm, InputLocation,
+    PixelAttribute, PixelInputs, PixelShader, Sgpr, Shader, SpriteChannel,
 };
 
 use super::shader::{StageFields, user_data};
@@ -50,6 +50,11 @@ pub(super) fn pixel_shader(
             false => FrontFaceForm::Sign,
         },
         position_at_corner: is_set(SPI_BARYC_CNTL::POS_FLOAT_ULC),
+        position_location: registers.choose(
+            SPI_BARYC_CNTL::POS_FLOAT_LOCATION,
+            &[InputLocation::Center, InputLocation::Centroid, InputLocation::Sample],
+        )?,
+        post_depth_coverage: is_set(DB_SHADER_CONTROL::PRE_SHADER_DEPTH_COVERAGE_ENABLE),
         attributes: attributes(registers, draws_points)?,
         sprite_channels: [
             sprite_channel(INTERPOLATION::PNT_SPRITE_OVRD_X)?,

@@ -1,7 +1,8 @@
 //! Clipping, culling, depth bias, and the shapes of points and lines.
 
 use quadwave_pipeline::{
-    Clip, DepthBias, FaceState, LineState, LineStipple, PointState, PolygonMode, Raster,
+    Clip, DepthBias, FaceState, LineState, LineStipple, Multisample, PointState, PolygonMode,
+    Raster,
 };
 
 use super::viewport::{clip_rects, viewports};
@@ -17,7 +18,11 @@ use crate::registers::raster::{
 const FRONT_BIAS: [Field; 2] = [PA_SU_POLY_OFFSET_FRONT_SCALE, PA_SU_POLY_OFFSET_FRONT_OFFSET];
 const BACK_BIAS: [Field; 2] = [PA_SU_POLY_OFFSET_BACK_SCALE, PA_SU_POLY_OFFSET_BACK_OFFSET];
 
-pub(super) fn raster(gpu: Gpu, registers: &RegisterFile) -> Result<Raster, Cause> {
+pub(super) fn raster(
+    gpu: Gpu,
+    registers: &RegisterFile,
+    multisample: Multisample,
+) -> Result<Raster, Cause> {
     const ROUND_TO_EVEN: u32 = 2;
 
     registers.require(PA_SU_VTX_CNTL::ROUND_MODE, ROUND_TO_EVEN, "this rounding of vertices")?;
@@ -32,7 +37,7 @@ pub(super) fn raster(gpu: Gpu, registers: &RegisterFile) -> Result<Raster, Cause
         viewports: viewports(gpu, registers),
         clip: clip(registers)?,
         positions_are_divided: positions_are_divided(registers)?,
-        discard: !sample_is_enabled(registers)?,
+        discard: false,
         front_is_clockwise: registers.is_set(MODE::FACE),
         front: face(
             MODE::CULL_FRONT,
@@ -65,6 +70,7 @@ pub(super) fn raster(gpu: Gpu, registers: &RegisterFile) -> Result<Raster, Cause
         },
         lines: lines(registers),
         clip_rects: clip_rects(registers),
+        multisample,
     })
 }
 
@@ -99,21 +105,6 @@ fn positions_are_divided(registers: &RegisterFile) -> Result<bool, Cause> {
     registers.require(VTE::VTX_Z_FMT, divided.into(), feature)?;
     registers.require(VTE::VTX_W0_FMT, (!divided).into(), feature)?;
     Ok(divided)
-}
-
-/// Whether the sample mask keeps the one sample of each pixel.
-fn sample_is_enabled(registers: &RegisterFile) -> Result<bool, Cause> {
-    let keeps = |mask| registers.get(mask) & 1 != 0;
-    let first = keeps(PA_SC_AA_MASK_X0Y0_X1Y0::AA_MASK_X0Y0);
-    let others = [
-        PA_SC_AA_MASK_X0Y0_X1Y0::AA_MASK_X1Y0,
-        PA_SC_AA_MASK_X0Y1_X1Y1::AA_MASK_X0Y1,
-        PA_SC_AA_MASK_X0Y1_X1Y1::AA_MASK_X1Y1,
-    ];
-    match others.into_iter().find(|&mask| keeps(mask) != first) {
-        Some(mask) => Err(registers.refusal(mask, "sample masks that differ within a quad")),
-        None => Ok(first),
-    }
 }
 
 fn polygon_mode(registers: &RegisterFile, field: Field) -> Result<PolygonMode, Cause> {
@@ -163,6 +154,7 @@ fn lines(registers: &RegisterFile) -> LineState {
     LineState {
         width: diameter(registers, PA_SU_LINE_CNTL::WIDTH),
         perpendicular_ends: registers.is_set(PA_SC_LINE_CNTL::PERPENDICULAR_ENDCAP_ENA),
+        expands_width: registers.is_set(PA_SC_LINE_CNTL::EXPAND_LINE_WIDTH),
         diamond_exit: registers.is_set(PA_SC_LINE_CNTL::DX10_DIAMOND_TEST_ENA),
         last_pixel: registers.is_set(PA_SC_LINE_CNTL::LAST_PIXEL),
         stipple: registers.is_set(PA_SC_MODE_CNTL_0::LINE_STIPPLE_ENABLE).then(|| LineStipple {

@@ -15,8 +15,8 @@ registers! {
             STENCIL_COMPRESS_DISABLE [5] => Ignored(UNCOMPRESSED);
             DEPTH_COMPRESS_DISABLE [6] => Ignored(UNCOMPRESSED);
             DECOMPRESS_ENABLE [12] => Ignored(UNCOMPRESSED);
-            COPY_CENTROID [7] => Ignored(ONE_SAMPLE);
-            COPY_SAMPLE [11:8] => Ignored(ONE_SAMPLE);
+            COPY_CENTROID [7] => Ignored(STAGE_IS_OFF);
+            COPY_SAMPLE [11:8] => Ignored(STAGE_IS_OFF);
             OREO_MODE [_, 17:16, 17:16] => Ignored(SCHEDULING);
             FORCE_OREO_MODE [_, 18, 18] => Ignored(SCHEDULING);
             FORCE_EXPORT_ORDER [_, 19, 19] => Ignored(SCHEDULING);
@@ -29,7 +29,7 @@ registers! {
             _ [31:0] => Ignored(EARLY_CULLING);
         }
         DB_RENDER_OVERRIDE2 [0x28010] {
-            CENTROID_COMPUTATION_MODE [28:27] => Ignored(ONE_SAMPLE);
+            CENTROID_COMPUTATION_MODE [28:27] => Ignored(CENTROID);
             _ [31:0] => Ignored(UNCOMPRESSED);
         }
         DB_COUNT_CONTROL [0x28004, 0x28004, 0x28060] {
@@ -38,7 +38,7 @@ registers! {
             ZFAIL_ENABLE [15:12] => Refused("counting failed samples");
             SFAIL_ENABLE [19:16] => Refused("counting failed samples");
             DBFAIL_ENABLE [23:20] => Refused("counting failed samples");
-            SAMPLE_RATE [6:4, 6:4, _] => Ignored(ONE_SAMPLE);
+            SAMPLE_RATE [6:4, 6:4, _] => Ignored(MIXED_SAMPLES);
             _ [31:0] => Ignored("counts are always exact, and cover every slice");
         }
         DB_SHADER_CONTROL [0x2880c, 0x2880c, 0x2806c] {
@@ -53,10 +53,10 @@ registers! {
             DEPTH_BEFORE_SHADER [12] => Decoded;
             STENCIL_OP_VAL_EXPORT_ENABLE [2] => Refused("exporting the stencil operand");
             PRIMITIVE_ORDERED_PIXEL_SHADER [16] => Refused(ORDERED_PIXELS);
-            COVERAGE_TO_MASK_ENABLE [7] => Ignored(STAGE_IS_OFF);
+            COVERAGE_TO_MASK_ENABLE [7] => Decoded;
             CONSERVATIVE_Z_EXPORT [14:13] => Ignored(EARLY_CULLING);
-            PRE_SHADER_DEPTH_COVERAGE_ENABLE [23] => Ignored(ONE_SAMPLE);
-            POPS_OVERLAP_NUM_SAMPLES [22:20, _, _] => Ignored(ONE_SAMPLE);
+            PRE_SHADER_DEPTH_COVERAGE_ENABLE [23] => Decoded;
+            POPS_OVERLAP_NUM_SAMPLES [22:20, _, _] => Ignored(STAGE_IS_OFF);
             DUAL_QUAD_DISABLE [15] => Ignored(SCHEDULING);
             OREO_BLEND_ENABLE [_, 24, 24] => Ignored(SCHEDULING);
             OVERRIDE_INTRINSIC_RATE_ENABLE [_, 25, 25] => Ignored(SCHEDULING);
@@ -64,11 +64,14 @@ registers! {
         }
         DB_ALPHA_TO_MASK [0x28b70, 0x28b70, 0x2807c] {
             ALPHA_TO_MASK_ENABLE [0] => Decoded;
-            _ [31:0] => Ignored(STAGE_IS_OFF);
+            ALPHA_TO_MASK_OFFSETS [15:8] => Decoded;
+            OFFSET_ROUND [16] => Decoded;
         }
         DB_EQAA [0x28804, 0x28804, 0x28078] {
-            OVERRASTERIZATION_AMOUNT [26:24] => Refused("smooth lines and polygons");
-            _ [31:0] => Ignored(ONE_SAMPLE);
+            PS_ITER_SAMPLES [6:4, 6:4, _] => Decoded;
+            OVERRASTERIZATION_AMOUNT [26:24] => Decoded;
+            ENABLE_POSTZ_OVERRASTERIZATION [27] => Refused("overrasterising after the depth test");
+            _ [31:0] => Ignored(MIXED_SAMPLES);
         }
         DB_DEPTH_CONTROL [0x28800, 0x28800, 0x28070] {
             STENCIL_ENABLE [0] => Decoded;
@@ -123,7 +126,7 @@ registers! {
             ROP3 [23:16] => Decoded;
             DEGAMMA_ENABLE [3] => Refused("reading UNORM targets as sRGB");
             DISABLE_DUAL_QUAD [0] => Ignored(SCHEDULING);
-            ENABLE_1FRAG_PS_INVOKE [1] => Ignored(ONE_SAMPLE);
+            ENABLE_1FRAG_PS_INVOKE [1] => Ignored(UNCOMPRESSED);
         }
         CB_TARGET_MASK [0x28238, 0x28238, 0x28850] = 0xffff_ffff => Decoded;
         CB_SHADER_MASK [0x2823c, 0x2823c, 0x28854] = 0xffff_ffff => Decoded;
@@ -167,7 +170,7 @@ registers! {
     /// Checked if a depth or stencil test uses its surface.
     DEPTH_SURFACE {
         DB_Z_INFO [0x28040, 0x28040, 0x28018] {
-            NUM_SAMPLES [3:2] => Refused(MULTISAMPLING);
+            NUM_SAMPLES [3:2] => Decoded;
             TILE_SURFACE_ENABLE [29] => Refused(COMPRESSION);
             FORMAT [1:0] => Decoded;
             SW_MODE [8:4] => Decoded;
@@ -224,8 +227,8 @@ registers! {
     /// Checked for each colour target that is written.
     COLOR_TARGET {
         CB_COLOR0_ATTRIB [0x28c74, 0x28c74, 0x28c6c] * 8 [60, 60, 36] {
-            NUM_SAMPLES [14:12, _, _] => Refused(MULTISAMPLING);
-            NUM_FRAGMENTS [16:15, 1:0, 1:0] => Refused(MULTISAMPLING);
+            NUM_SAMPLES [14:12, _, _] => Decoded;
+            NUM_FRAGMENTS [16:15, 1:0, 1:0] => Decoded;
             FORCE_DST_ALPHA_1 [17, 2, 2] => Decoded;
             _ [31:0] => Ignored(CACHES);
         }

@@ -58,14 +58,16 @@ registers! {
             NUM_PRIM_INTERP [13:9, 13:9, _] => Decoded;
             PARAM_GEN [_, 6, 6] => Decoded;
             PS_W32_EN [15] => Decoded;
-            BC_OPTIMIZE_DISABLE [14] => Ignored(ONE_SAMPLE);
+            BC_OPTIMIZE_DISABLE [14] => Ignored(CENTROID);
         }
         SPI_BARYC_CNTL [0x286e0, 0x286e0, 0x28658] {
             POS_FLOAT_ULC [20] => Decoded;
             FRONT_FACE_ALL_BITS [24] => Decoded;
-            _ [31:0] => Ignored(ONE_SAMPLE);
+            POS_FLOAT_LOCATION [17:16] => Decoded;
         }
-        SPI_BARYC_SSAA_CNTL [_, _, 0x286e4] => Ignored(ONE_SAMPLE);
+        SPI_BARYC_SSAA_CNTL [_, _, 0x286e4] {
+            COVERED_CENTROID_IS_CENTER [2] => Ignored(CENTROID);
+        }
         SPI_INTERP_CONTROL_0 [0x286d4, 0x286d4, 0x28644] {
             FLAT_SHADE_ENA [0] => Decoded;
             PNT_SPRITE_ENA [1] => Decoded;

@@ -6,41 +6,26 @@ registers! {
     /// Checked unless every primitive is discarded.
     RASTER {
         PA_SC_AA_CONFIG [0x28be0] {
-            MSAA_NUM_SAMPLES [2:0] => Refused(MULTISAMPLING);
-            MSAA_EXPOSED_SAMPLES [22:20] => Refused(MULTISAMPLING);
+            MSAA_NUM_SAMPLES [2:0] => Decoded;
+            MSAA_EXPOSED_SAMPLES [22:20] => Decoded;
+            PS_ITER_SAMPLES [_, _, 31:30] => Decoded;
             COVERAGE_TO_SHADER_SELECT [27:26, 27:26, _] => Refused(CONSERVATIVE);
-            _ [31:0] => Ignored(ONE_SAMPLE);
+            AA_MASK_CENTROID_DTMN [4] => Refused(CONSERVATIVE);
+            MAX_SAMPLE_DIST [16:13, 16:13, _] => Ignored(EARLY_CULLING);
+            COVERED_CENTROID_IS_CENTER [29, 29, _] => Ignored(CENTROID);
         }
         PA_SC_CONSERVATIVE_RASTERIZATION_CNTL [0x28c4c, 0x28c4c, 0x28c54] {
             OVER_RAST_ENABLE [0] => Refused(CONSERVATIVE);
             UNDER_RAST_ENABLE [5] => Refused(CONSERVATIVE);
             _ [31:0] => Ignored(STAGE_IS_OFF);
         }
-        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_0 [0x28bf8] {
-            S0_X [3:0] => Refused(SAMPLE_LOCATIONS);
-            S0_Y [7:4] => Refused(SAMPLE_LOCATIONS);
-            _ [31:0] => Ignored(ONE_SAMPLE);
-        }
-        PA_SC_AA_SAMPLE_LOCS_PIXEL_X1Y0_0 [0x28c08] {
-            S0_X [3:0] => Refused(SAMPLE_LOCATIONS);
-            S0_Y [7:4] => Refused(SAMPLE_LOCATIONS);
-            _ [31:0] => Ignored(ONE_SAMPLE);
-        }
-        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y1_0 [0x28c18] {
-            S0_X [3:0] => Refused(SAMPLE_LOCATIONS);
-            S0_Y [7:4] => Refused(SAMPLE_LOCATIONS);
-            _ [31:0] => Ignored(ONE_SAMPLE);
-        }
-        PA_SC_AA_SAMPLE_LOCS_PIXEL_X1Y1_0 [0x28c28] {
-            S0_X [3:0] => Refused(SAMPLE_LOCATIONS);
-            S0_Y [7:4] => Refused(SAMPLE_LOCATIONS);
-            _ [31:0] => Ignored(ONE_SAMPLE);
-        }
-        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_1 [0x28bfc] * 4 [16] => Ignored(ONE_SAMPLE);
-        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_2 [0x28c00] * 4 [16] => Ignored(ONE_SAMPLE);
-        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_3 [0x28c04] * 4 [16] => Ignored(ONE_SAMPLE);
-        PA_SC_CENTROID_PRIORITY_0 [0x28bd4, 0x28bd4, 0x28bf0] * 2 [4] => Ignored(ONE_SAMPLE);
-        PA_SC_SAMPLE_PROPERTIES [_, _, 0x28c5c] => Ignored(ONE_SAMPLE);
+        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_0 [0x28bf8] * 4 [16] => Decoded;
+        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_1 [0x28bfc] * 4 [16] => Decoded;
+        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_2 [0x28c00] * 4 [16] => Ignored(MIXED_SAMPLES);
+        PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_3 [0x28c04] * 4 [16] => Ignored(MIXED_SAMPLES);
+        PA_SC_CENTROID_PRIORITY_0 [0x28bd4, 0x28bd4, 0x28bf0] => Decoded;
+        PA_SC_CENTROID_PRIORITY_1 [0x28bd8, 0x28bd8, 0x28bf4] => Ignored(MIXED_SAMPLES);
+        PA_SC_SAMPLE_PROPERTIES [_, _, 0x28c5c] => Ignored(EARLY_CULLING);
         PA_SC_AA_MASK_X0Y0_X1Y0 [0x28c38] = 0xffff_ffff {
             AA_MASK_X0Y0 [15:0] => Decoded;
             AA_MASK_X1Y0 [31:16] => Decoded;
@@ -209,8 +194,8 @@ registers! {
             LAST_PIXEL [10] => Decoded;
             PERPENDICULAR_ENDCAP_ENA [11] => Decoded;
             DX10_DIAMOND_TEST_ENA [12] => Decoded;
-            EXPAND_LINE_WIDTH [9] => Ignored(ONE_SAMPLE);
-            EXTRA_DX_DY_PRECISION [13] => Ignored(ONE_SAMPLE);
+            EXPAND_LINE_WIDTH [9] => Decoded;
+            EXTRA_DX_DY_PRECISION [13] => Ignored("lines are always set up at full precision");
         }
         PA_SC_LINE_STIPPLE [0x28a0c] {
             LINE_PATTERN [15:0] => Decoded;
@@ -228,11 +213,11 @@ registers! {
             VPORT_SCISSOR_ENABLE [1] => Decoded;
             IMPLICIT_VPORT_SCISSOR_ENABLE [_, _, 7] => Decoded;
             LINE_STIPPLE_ENABLE [2] => Decoded;
-            MSAA_ENABLE [0] => Ignored(ONE_SAMPLE);
+            MSAA_ENABLE [0] => Decoded;
             ALTERNATE_RBS_PER_TILE [5] => Ignored(SCHEDULING);
         }
         PA_SC_MODE_CNTL_1 [0x28a4c] {
-            PS_ITER_SAMPLE [16] => Ignored(ONE_SAMPLE);
+            PS_ITER_SAMPLE [16] => Decoded;
             MULTI_GPU_SUPERTILE_ENABLE [18] => Refused("sharing a frame between GPUs");
             MULTI_GPU_PRIM_DISCARD_ENABLE [24] => Refused("sharing a frame between GPUs");
             _ [31:0] => Ignored(SCHEDULING);
@@ -251,7 +236,7 @@ registers! {
         PA_SC_SHADER_CONTROL [0x28c40, 0x28c40, 0x28c58] {
             LOAD_COLLISION_WAVEID [2] => Refused(ORDERED_PIXELS);
             LOAD_INTRAWAVE_COLLISION [3] => Refused(ORDERED_PIXELS);
-            PS_ITER_SAMPLE [_, _, 8] => Ignored(ONE_SAMPLE);
+            PS_ITER_SAMPLE [_, _, 8] => Decoded;
             _ [31:0] => Ignored(SCHEDULING);
         }
         PA_SC_BINNER_CNTL_0 [0x28c44] => Ignored(SCHEDULING);

@@ -6,10 +6,8 @@ pub(super) const CONSERVATIVE: &str = "conservative rasterisation";
 pub(super) const GEOMETRY_SHADERS: &str = "geometry shaders";
 pub(super) const LEGACY_VS: &str = "the legacy vertex stage";
 pub(super) const MESH_SHADERS: &str = "mesh and task shaders";
-pub(super) const MULTISAMPLING: &str = "multisampling";
 pub(super) const ORDERED_PIXELS: &str = "primitive-ordered pixel shading";
 pub(super) const PRIVILEGED_WAVES: &str = "privileged waves";
-pub(super) const SAMPLE_LOCATIONS: &str = "a sample that is not at the pixel's centre";
 pub(super) const SPARSE_TARGETS: &str = "partially resident depth targets";
 pub(super) const STEREO: &str = "stereo rendering";
 pub(super) const TESSELLATION: &str = "tessellation";
@@ -23,6 +21,8 @@ pub(super) const ALL_VGPRS: &str = "every input VGPR is supplied, wanted or not"
 pub(super) const ALLOCATION: &str = "it reserves on-chip space, which never runs out here";
 pub(super) const BLEND_HINTS: &str = "it lets the blender skip work whose result the driver knows";
 pub(super) const CACHES: &str = "memory has no caches here";
+pub(super) const CENTROID: &str =
+    "the centroid is always supplied, and is the centre of a fully covered pixel";
 pub(super) const COARSE_WHEN_FLAT: &str =
     "drivers force coarse shading only where each pixel of a primitive gets the same colour";
 pub(super) const CONTEXT_SAVES: &str =
@@ -34,7 +34,8 @@ pub(super) const IN_ORDER: &str = "memory instructions complete in order here";
 pub(super) const NO_REGISTER: &str =
     "gfx12 has no register there, but RADV writes where older chips keep depth ranges";
 pub(super) const NO_WINDOW_OFFSET: &str = "a window offset is refused";
-pub(super) const ONE_SAMPLE: &str = "it acts only with several samples, which are refused";
+pub(super) const MIXED_SAMPLES: &str =
+    "it acts only with 16 samples or mixed counts, which are refused";
 pub(super) const PRIVATE_SCRATCH: &str = "each wave has its own scratch, outside the driver's ring";
 pub(super) const PROFILING: &str = "it feeds counters and traces, whose read-out is refused";
 pub(super) const SCHEDULING: &str = "it decides only where and when work runs";

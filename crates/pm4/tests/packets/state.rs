@@ -137,7 +137,7 @@ fn attributes_choose_their_source() {
 fn what_is_not_modelled_is_inconclusive_by_name() {
     let info = color_info(&Queue::new(&GFX1030));
     let cases = [
-        (0x28be0, 2, "multisampling (PA_SC_AA_CONFIG.MSAA_NUM_SAMPLES = 0x2)"),
+        (0x28be0, 4, "more than 8 samples (PA_SC_AA_CONFIG.MSAA_NUM_SAMPLES = 0x4)"),
         (0x28b54, 0x2014, "tessellation (VGT_SHADER_STAGES_EN.HS_EN = 0x1)"),
         (0x28b54, 0x2030, "geometry shaders (VGT_SHADER_STAGES_EN.GS_EN = 0x1)"),
         (0x28b54, 0, "the legacy vertex stage (VGT_SHADER_STAGES_EN.PRIMGEN_EN = 0x0)"),

@@ -57,11 +57,11 @@ impl Evaluator<'_> {
             Expectation::Image { file, tolerance, target } => {
                 self.image(file, self.tolerance(*tolerance)?, *target, difference)
             }
-            Expectation::Pixel { at, color, tolerance, target } => {
-                self.pixel(*at, *color, self.tolerance(*tolerance)?, *target)
+            Expectation::Pixel { at, color, tolerance, target, sample } => {
+                self.pixel(*at, *sample, *color, self.tolerance(*tolerance)?, *target)
             }
-            Expectation::Depth { at, value, tolerance } => {
-                self.depth(*at, *value, self.tolerance(*tolerance)?)
+            Expectation::Depth { at, value, tolerance, sample } => {
+                self.depth(*at, *sample, *value, self.tolerance(*tolerance)?)
             }
             Expectation::Memory { buffer, data, rest_unchanged, tolerance } => {
                 self.memory(buffer, data, *rest_unchanged, self.tolerance(*tolerance)?)

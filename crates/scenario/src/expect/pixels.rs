@@ -19,6 +19,11 @@ fn error(picture: &Picture, (x, y): (u32, u32), actual: [f32; 4], expected: [f32
     defined.map(|channel| distance(actual[channel], expected[channel])).fold(0.0, f64::max)
 }
 
+/// The words that name a sample before its pixel, if there is one.
+fn sample_of(sample: Option<u32>) -> String {
+    sample.map_or_else(String::new, |sample| format!("sample {sample} of "))
+}
+
 impl Evaluator<'_> {
     pub(crate) fn target(&self, target: u32) -> Result<&Picture, Error> {
         let JobOutput::Frame(frame) = &self.execution.output else {
@@ -127,30 +132,43 @@ impl Evaluator<'_> {
         Ok(Evaluation::Unmet(failure.with_detail("worst", Vec::from_iter(data)), Vec::new()))
     }
 
-    fn within(&self, picture: &Picture, (x, y): (u32, u32)) -> Result<[f32; 4], Error> {
-        let (width, height) = picture.size();
-        match x < width && y < height {
-            true => Ok(pixel_for(picture, FileType::Floats, x, y)),
-            false => {
-                Err(self
-                    .refuse("at", format!("pixel {x},{y} is outside the {width}x{height} picture")))
+    /// The colour of one sample of a pixel, or of all of them resolved.
+    fn within(
+        &self,
+        picture: &Picture,
+        (x, y): (u32, u32),
+        sample: Option<u32>,
+    ) -> Result<[f32; 4], Error> {
+        let ((width, height), samples) = (picture.size(), picture.samples());
+        if x >= width || y >= height {
+            let cause = format!("pixel {x},{y} is outside the {width}x{height} picture");
+            return Err(self.refuse("at", cause));
+        }
+        match sample {
+            Some(sample) if sample >= samples => {
+                let has = words::count(samples as usize, "sample");
+                Err(self.refuse("sample", format!("a pixel has {has}, numbered from 0")))
             }
+            Some(sample) if samples > 1 => Ok(picture.sample(x, y, sample)),
+            _ => Ok(pixel_for(picture, FileType::Floats, x, y)),
         }
     }
 
     pub(super) fn pixel(
         &self,
         at @ (x, y): (u32, u32),
+        sample: Option<u32>,
         expected: [f32; 4],
         tolerance: f64,
         target: u32,
     ) -> Result<Evaluation, Error> {
         let picture = self.target(target)?;
-        let actual = self.within(picture, at)?;
+        let actual = self.within(picture, at, sample)?;
         Ok(self.lacks_epilog().unwrap_or_else(|| {
             if error(picture, at, actual, expected) > tolerance {
                 let message = format!(
-                    "pixel {x},{y} is {}, expected {}",
+                    "{}pixel {x},{y} is {}, expected {}",
+                    sample_of(sample),
                     words::color(&actual),
                     words::color(&expected)
                 );
@@ -171,6 +189,7 @@ impl Evaluator<'_> {
     pub(super) fn depth(
         &self,
         at @ (x, y): (u32, u32),
+        sample: Option<u32>,
         expected: f32,
         tolerance: f64,
     ) -> Result<Evaluation, Error> {
@@ -182,6 +201,7 @@ impl Evaluator<'_> {
         let actual = self.within(
             picture.ok_or_else(|| self.refuse("at", "this needs a `Draw` with `depth`"))?,
             at,
+            sample,
         )?[0];
         if let Some(unknown) = self.lacks_epilog() {
             return Ok(unknown);
@@ -191,7 +211,10 @@ impl Evaluator<'_> {
         }
         let failure = Diagnostic::new(
             DiagnosticKind::Depth,
-            format!("the depth at {x},{y} is {actual:?}, expected {expected:?}"),
+            format!(
+                "the depth at {}{x},{y} is {actual:?}, expected {expected:?}",
+                sample_of(sample)
+            ),
         );
         let edit = Edit::Set(self.place.field("value"), format!("{actual:?}"));
         Ok(Evaluation::Unmet(self.about_pixel(failure, (x, y)), vec![edit]))

@@ -4,8 +4,9 @@ use quadwave_device::{Format, Surface};
 use quadwave_loader::Abi;
 use quadwave_memory::{Access, Snapshot, SnapshotRegion};
 use quadwave_pipeline::{
-    AttributeSource, Blend, BlendEquation, COLOR_TARGETS, Clear, ColorTarget, DepthTarget, Draw,
-    ExportFormat, FrontFaceForm, Geometry, Job, PixelInputs, PixelShader, Shader, Vertex,
+    AlphaToCoverage, AttributeSource, Blend, BlendEquation, COLOR_TARGETS, Clear, ColorTarget,
+    DepthTarget, Draw, ExportFormat, FrontFaceForm, Geometry, InputLocation, Job, Multisample,
+    PixelInputs, PixelShader, Shader, Vertex,
 };
 use quadwave_report::Error;
 use quadwave_tools::picture::limits;
@@ -49,11 +50,15 @@ pub(super) fn jobs(
     let (width, height) = stated.size;
     let refused_size = |cause| source.error(&place.field("size"), cause);
     limits::check_picture_size(width, height).map_err(refused_size)?;
+    let multisample = multisample(scenario, stated)?;
+    let samples = u32::from(multisample.samples);
+    let texels = u64::from(width) * u64::from(height) * u64::from(samples);
     let pictures = 1 + stated.targets.len() as u64 + u64::from(stated.depth.is_some());
-    if pictures * u64::from(width) * u64::from(height) > limits::PICTURE_PIXELS {
+    if pictures * texels > limits::PICTURE_PIXELS {
         let limit = limits::PICTURE_PIXELS;
+        let unit = if samples > 1 { "samples" } else { "pixels" };
         return Err(refused_size(format!(
-            "the {pictures} targets are past the limit of {limit} pixels"
+            "the {pictures} targets are past the limit of {limit} {unit}"
         )));
     }
 
@@ -61,13 +66,12 @@ pub(super) fn jobs(
     let mut cleared_surface = |format: Format, color| {
         let high = u64::from((memory.address_high() ^ TARGETS_HIGH_XOR) & 0xfff0);
         let address = (high << 32) + jobs.len() as u64 * TARGET_STRIDE;
-        let size =
-            (u64::from(width) * u64::from(height) * format.size() as u64).next_multiple_of(4);
+        let size = (texels * format.size() as u64).next_multiple_of(4);
         // With no name, a fault's message never offers it as the region that was meant.
         let (name, access) = (String::new(), Access::ReadWrite);
         let region = SnapshotRegion { name, address, size, access, pieces: Vec::new() };
         memory.add(region).expect("targets lie apart from each other and from resources");
-        let surface = Surface::packed(address, format, width, height);
+        let surface = Surface { samples, ..Surface::packed(address, format, width, height) };
         jobs.push(Job::Clear(Clear { view: surface.into(), color }));
         surface
     };
@@ -78,6 +82,10 @@ pub(super) fn jobs(
     };
     let geometry = Geometry::Triangles(stated.vertices.iter().map(vertex).collect());
     let mut draw = Draw::new(stated.size, geometry, pixel);
+    draw.raster.multisample = multisample;
+    draw.targets.alpha_to_coverage = stated
+        .alpha_to_coverage
+        .then_some(AlphaToCoverage { offsets: [4; 4], reads_depth_export: true });
     draw.targets.blend_constants = stated.blend_constants;
     draw.targets.depth =
         stated.depth.map(|model::DepthTest { clear, compare, write }| DepthTarget {
@@ -108,6 +116,22 @@ pub(super) fn jobs(
     Ok(jobs)
 }
 
+fn multisample(scenario: &Scenario, stated: &model::Draw) -> Result<Multisample, Error> {
+    let refused =
+        |field, cause: String| scenario.source.error(&ValuePath::top("launch").field(field), cause);
+    let (samples, shaded) = (stated.samples.unwrap_or(1), stated.shaded_samples.unwrap_or(1));
+    let standard = u8::try_from(samples).ok().and_then(Multisample::standard).ok_or_else(|| {
+        refused("samples", format!("a draw has 1, 2, 4 or 8 samples, not {samples}"))
+    })?;
+    if !shaded.is_power_of_two() || shaded > samples {
+        let cause = format!("it must be a power of two up to `samples`, which is {samples}");
+        return Err(refused("shaded_samples", cause));
+    }
+    // As in Vulkan, bits past the last sample mean nothing.
+    let masks = [stated.sample_mask.map_or(u8::MAX, |mask| mask as u8); 4];
+    Ok(Multisample { shaded_samples: shaded as u8, masks, ..standard })
+}
+
 /// The shader with the interface registers that a driver would set for it.
 pub(super) fn pixel_shader(
     scenario: &Scenario,
@@ -121,6 +145,7 @@ pub(super) fn pixel_shader(
         pixel.inputs = PixelInputs { address, enabled };
     }
     pixel.front_face = FrontFaceForm::expected_by(program, pixel.inputs);
+    pixel.position_location = InputLocation::Sample;
     pixel.exports = export_formats(scenario);
     pixel.depth_export.format =
         abi.depth_format.and_then(ExportFormat::from_code).unwrap_or_default();
