@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use quadwave_isa::{Body, Class, Instruction, Op};
-use quadwave_wave::Program;
+use quadwave_wave::{Located, Program};
 
 use crate::async_op::loads_into_lds;
 use crate::block::BasicBlock;
@@ -46,7 +46,11 @@ impl ProgramAnalysis {
             mark_watched(instruction, &mut info);
             info
         };
-        let infos: Vec<_> = instructions().map(info_of).collect();
+        let mut infos: Vec<_> = instructions().map(info_of).collect();
+        for index in 0..infos.len() {
+            infos[index].is_overfetch =
+                is_overfetch(&program.instructions()[index..], &infos[index..]);
+        }
         let indexes = instructions().any(|instruction| {
             instruction.info().indexes_vgprs() || instruction.op() == Op::S_SET_GPR_IDX_ON
         });
@@ -93,4 +97,18 @@ impl ProgramAnalysis {
         let has_room = || self.block_count.fetch_add(1, Relaxed) < MOST_BLOCKS;
         cell.get().or_else(|| has_room().then(|| cell.get_or_init(build))).map(Box::as_ref)
     }
+}
+
+/// Whether the first instruction is a load whose result goes straight to `v_alignbyte_b32`. Mesa
+/// loads data of unknown alignment so, from the address rounded down and with a word to spare.
+fn is_overfetch(instructions: &[Located], infos: &[InstrInfo]) -> bool {
+    /// How far a scheduler may move a load from its use.
+    const LOOKAHEAD: usize = 256;
+    let [first_word, _, ..] = *infos[0].vector_writes else { return false };
+    if !instructions[0].instruction.info().is_load() {
+        return false;
+    }
+    let mut later = instructions.iter().zip(infos).skip(1).take(LOOKAHEAD);
+    let user = later.find(|(_, info)| info.vector_reads.contains(&first_word));
+    user.is_some_and(|(at, _)| at.instruction.op() == Op::V_ALIGNBYTE_B32)
 }

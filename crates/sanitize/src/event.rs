@@ -40,8 +40,13 @@ impl Event<'_> {
         }
     }
 
-    /// Whether the instruction accessed the attribute ring.
-    pub(crate) fn is_in_attribute_ring(&self) -> bool {
+    /// Whether the instruction's accesses are the program's own. The hardware deals out the attribute
+    /// ring, and an overfetch touches bytes that are never used.
+    pub(crate) fn may_race(&self) -> bool {
+        !self.info.is_overfetch && !self.is_in_attribute_ring()
+    }
+
+    fn is_in_attribute_ring(&self) -> bool {
         self.effects.accesses.first().is_some_and(|access| {
             let address = access.address & quadwave_memory::ADDRESS_MASK;
             access.space == Space::Global && self.launch_info.attribute_ring.contains(&address)

@@ -7,6 +7,8 @@
 
 use std::collections::VecDeque;
 
+use quadwave_pipeline::Stage;
+
 use crate::info::ExecWrite;
 
 /// How many writes of EXEC are remembered, for messages.
@@ -18,6 +20,10 @@ pub(crate) struct ExecHistory {
     off_for_exact: u64,
     /// The lanes that are on only for a strict region, although a branch has them off.
     on_for_strict: u64,
+    /// The wave is a pixel wave, which a compiler never knows to be full.
+    has_helpers: bool,
+    /// The wave has run `s_wqm`. Until then, there is no other mode to enter exact mode from.
+    has_left_exact: bool,
     /// The wave is in whole wave mode (WWM).
     pub in_whole_wave: bool,
     /// The latest instructions that switched lanes off, oldest first, each with those lanes.
@@ -36,9 +42,12 @@ pub(crate) struct LaneChange {
 }
 
 impl ExecHistory {
-    pub(crate) fn launch(&mut self, coverage: u64) {
-        (self.off_for_exact, self.on_for_strict, self.in_whole_wave, self.clock) =
-            (!coverage, 0, false, 0);
+    pub(crate) fn launch(&mut self, stage: Stage, coverage: u64) {
+        // The other stages choose their own lanes, whatever they were launched with.
+        let has_launch_mask = matches!(stage, Stage::Compute | Stage::Pixel);
+        self.off_for_exact = if has_launch_mask { !coverage } else { 0 };
+        (self.has_helpers, self.has_left_exact) = (stage == Stage::Pixel, false);
+        (self.on_for_strict, self.in_whole_wave, self.clock) = (0, false, 0);
         self.switches.clear();
     }
 
@@ -54,8 +63,8 @@ impl ExecHistory {
     ) -> LaneChange {
         let (on, off) = (new & !old, old & !new);
         let was_whole_wave = self.in_whole_wave;
-        self.in_whole_wave =
-            switch == ExecWrite::WholeWave || switch == ExecWrite::Flip && !was_whole_wave;
+        self.in_whole_wave = matches!(switch, ExecWrite::WholeWave | ExecWrite::AllLanes)
+            || switch == ExecWrite::Flip && !was_whole_wave;
         if off != 0 {
             if self.switches.len() == HISTORY_LENGTH {
                 self.switches.pop_front();
@@ -63,7 +72,9 @@ impl ExecHistory {
             self.switches.push_back((instruction as u32, off));
             self.clock = self.clock.wrapping_add(1);
         }
-        let is_strict = switch == ExecWrite::WholeQuad || self.in_whole_wave;
+        self.has_left_exact |= switch == ExecWrite::WholeQuad;
+        let may_end_branch = switch == ExecWrite::AllLanes && !self.has_helpers;
+        let is_strict = switch == ExecWrite::WholeQuad || self.in_whole_wave && !may_end_branch;
         let leaving = off & !self.on_for_strict;
         self.on_for_strict =
             (self.on_for_strict | if is_strict { on & !self.off_for_exact } else { 0 }) & !off;
@@ -73,7 +84,7 @@ impl ExecHistory {
         };
         match () {
             () if was_whole_wave || self.in_whole_wave => {}
-            () if enters_exact => self.off_for_exact |= leaving,
+            () if enters_exact && self.has_left_exact => self.off_for_exact |= leaving,
             () => {
                 change.gone_stale = leaving & self.off_for_exact;
                 self.off_for_exact &= !leaving;

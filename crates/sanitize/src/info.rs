@@ -15,8 +15,11 @@ pub(crate) enum ExecWrite {
     Restore,
     /// `s_wqm`: helpers come on.
     WholeQuad,
-    /// EXEC becomes all ones.
+    /// EXEC becomes all ones, and its old value is saved.
     WholeWave,
+    /// All ones are moved to EXEC. That begins whole wave mode too, or else ends a branch in a wave
+    /// that the compiler knows to be full.
+    AllLanes,
     /// EXEC is complemented, which begins or ends a whole-wave region, as around `set.inactive`.
     Flip,
 }
@@ -40,6 +43,8 @@ pub(crate) struct InstrInfo {
     /// Register values decide which lanes, registers or words of LDS or scratch the instruction
     /// uses, so a wave's path alone does not prove it clean.
     pub is_value_dependent: bool,
+    /// The instruction loads whole words around the bytes that the source asks for.
+    pub is_overfetch: bool,
     pub barrier: Option<Barrier>,
     /// A bit for each row of `RULES` that watches the instruction.
     pub rules: u32,
@@ -98,9 +103,10 @@ impl InstrInfo {
             Flow::Logic(Logic { gate: Gate::Xor, inputs, .. }) if inputs.iter().any(is_all) => {
                 ExecWrite::Flip
             }
-            Flow::Logic(Logic { gate: Gate::Copy | Gate::Or, inputs, .. })
-                if inputs.iter().any(is_all) =>
-            {
+            Flow::Logic(Logic { gate: Gate::Copy, inputs, .. }) if inputs.iter().any(is_all) => {
+                ExecWrite::AllLanes
+            }
+            Flow::Logic(Logic { gate: Gate::Or, inputs, .. }) if inputs.iter().any(is_all) => {
                 ExecWrite::WholeWave
             }
             _ => ExecWrite::Restore,
@@ -126,6 +132,7 @@ impl InstrInfo {
                 _ => None,
             },
             is_value_dependent: is_value_dependent(instruction, target),
+            is_overfetch: false,
             rules: 0,
         }
     }

@@ -123,7 +123,7 @@ impl<'a> Sanitizer<'a> {
         }
         member.has_exported |= event.info.flow == Flow::Export;
         member.shadow.after(event, &mut self.lds);
-        if !effects.accesses.is_empty() && analysis.has_stores && !event.is_in_attribute_ring() {
+        if !effects.accesses.is_empty() && analysis.has_stores && event.may_race() {
             self.accesses.add(self.current, event, self.lds.size, &mut self.report);
         }
         if let Some(barrier) = event.info.barrier {
@@ -208,7 +208,7 @@ impl Watcher for Sanitizer<'_> {
         let member = &mut self.members[start.member];
         (member.number, member.program, member.has_exported) = (start.number, program, false);
         member.rules = [const { None }; _];
-        member.shadow.launch(start.preset, start.coverage);
+        member.shadow.launch(start);
         member.waits.clear();
         member.discards = None;
     }

@@ -1,6 +1,6 @@
 //! Instructions that read other lanes, where a stale value becomes a poisoned one.
 
-use quadwave_isa::{Body, Class, Interpolation, Op, Operand};
+use quadwave_isa::{Body, Class, Dpp, DppPattern, Instruction, Interpolation, Op, Operand};
 use quadwave_wave::LaneMask;
 
 use super::state::Shadow;
@@ -8,6 +8,19 @@ use super::taint::LaneTaint;
 use crate::event::Event;
 use crate::finding::{LaneRead, TaintOrigin};
 use crate::registers::bits;
+
+/// Whether DPP gives every lane one corner, row or column of its quad, as it does for a derivative.
+/// A reduction swaps lanes instead, and may rely on a lane with no source keeping its value.
+fn is_quad_broadcast(instruction: &Instruction) -> bool {
+    let Body::Vector(alu) = &instruction.body else { return false };
+    let Some(Dpp {
+        pattern: DppPattern::QuadPermute(sources), row_mask: 0xf, bank_mask: 0xf, ..
+    }) = alu.dpp
+    else {
+        return false;
+    };
+    sources.iter().all(|&source| sources[usize::from(source)] == source)
+}
 
 impl Shadow {
     /// The taint that lanes get by reading `vgpr` in other lanes. `reads` gives each reading lane
@@ -63,7 +76,10 @@ impl Shadow {
         // A reduction may rely on the zero that an inactive lane gives, but an operation within
         // quads, such as a derivative, may not.
         let is_quad_operation = || event.is_pixel() && exec.lanes().all(|lane| asks_in_quad(&lane));
-        let unfetched = Some(exec & !fetched & !event.effects.unknown)
+        // Whatever a derivative's DPP does for want of a source, the result is wrong.
+        let is_derivative = is_quad_broadcast(&event.at.instruction);
+        let unknown = if is_derivative { LaneMask::NONE } else { event.effects.unknown };
+        let unfetched = Some(exec & !fetched & !unknown)
             .filter(|lanes| !lanes.is_empty() && is_quad_operation());
         if unfetched.is_none()
             && self.is_clean(event.info, if fetches_inactive { u64::MAX } else { exec.bits() })
@@ -93,6 +109,9 @@ impl Shadow {
         self.keep_unwritten(event, |shadow, event| {
             shadow.write_moved(event, movement.register, taint)
         });
+        if let Some(&vgpr) = event.info.vector_writes.first().filter(|_| is_derivative) {
+            self.add_taint(vgpr.into(), taint.within(unfetched.bits()));
+        }
     }
 
     /// Writes the result of an instruction that read `moved_vgpr` across lanes, and so got `taint`.

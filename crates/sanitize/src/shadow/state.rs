@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use quadwave_isa::slot;
-use quadwave_pipeline::Preset;
+use quadwave_pipeline::WaveStart;
 use rustc_hash::FxHashMap;
 
 use super::taint::{LaneTaint, PartialWrite};
@@ -76,8 +76,8 @@ impl Shadow {
         }
     }
 
-    /// Resets the shadow for a new wave, in which only EXEC and the `preset` registers are defined.
-    pub(crate) fn launch(&mut self, preset: &Preset, coverage: u64) {
+    /// Resets the shadow for a new wave, in which only EXEC and the preset registers are defined.
+    pub(crate) fn launch(&mut self, &WaveStart { preset, coverage, stage, .. }: &WaveStart) {
         self.vgpr_count = 0;
         for &(vgpr, lanes) in &preset.vgprs {
             self.cover_vgprs(usize::from(vgpr) + 1);
@@ -88,7 +88,7 @@ impl Shadow {
             .for_each(|slot| self.scalars[slot] = (u32::MAX, None));
         self.scratch.clear();
         self.candidates.clear();
-        self.exec_history.launch(coverage);
+        self.exec_history.launch(stage, coverage);
         self.is_exact.fill(false);
         self.is_exact[EXEC] = true;
         self.step = 0;
