@@ -18,3 +18,4 @@ pub use elsewhere::Session;
 pub use linux::Session;
 pub use options::{Options, find_board};
 pub use outcome::{Event, Launch, Summary};
+pub use quadwave_capture::CaptureOptions;

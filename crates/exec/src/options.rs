@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
+use quadwave_capture::CaptureOptions;
 use quadwave_isa::{Chip, DeviceInfo};
 use quadwave_report::Error;
 use quadwave_tools::check::FindingPolicy;
@@ -17,6 +18,8 @@ pub struct Options {
     pub budget: Option<u64>,
     /// Runs every launch under the sanitizer, and says which findings count.
     pub check: Option<FindingPolicy>,
+    /// Saves launches in a file.
+    pub capture: Option<CaptureOptions>,
     /// The threads that run waves, in place of rayon's global pool.
     pub pool: Option<rayon::ThreadPool>,
     /// Store a signal's number here to pass it to the program.

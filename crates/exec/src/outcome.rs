@@ -2,7 +2,7 @@
 
 use std::process::ExitStatus;
 
-use quadwave_report::{Report, Verdict};
+use quadwave_report::{Error, Report, Verdict};
 
 /// One draw or dispatch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,8 @@ pub struct Summary {
     pub report: Report,
     /// Whether any process submitted work.
     pub has_work: bool,
+    /// If a capture was asked for: how many launches it holds, or why it was not written.
+    pub captured: Option<Result<usize, Error>>,
     /// How the program ended.
     pub program_status: ExitStatus,
 }
@@ -61,7 +63,8 @@ impl Summary {
     }
 
     /// The program's own status if that is not 0, with a signal counted as a shell counts it.
-    /// Otherwise 1 for a failure, 3 for an inconclusive run, and 2 if no work was submitted.
+    /// Otherwise 1 for a failure, 3 for an inconclusive run, and 2 if no work was submitted or
+    /// the capture was not written.
     pub fn exit_code(&self) -> u8 {
         #[cfg(unix)]
         if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&self.program_status) {
@@ -69,6 +72,7 @@ impl Summary {
         }
         match (self.program_status.code(), self.worst) {
             (Some(code @ 1..), _) => code as u8,
+            _ if matches!(self.captured, Some(Err(_))) => 2,
             (_, Verdict::Fail) => 1,
             (_, Verdict::Inconclusive) => 3,
             (_, Verdict::Pass) if self.has_work => 0,

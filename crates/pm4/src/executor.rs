@@ -50,6 +50,11 @@ impl Executor {
         Self { budget, ..self }
     }
 
+    /// The most instructions that one wave may execute.
+    pub fn budget(&self) -> u64 {
+        self.budget
+    }
+
     /// The number that the next launch gets.
     pub fn next_number(&self) -> u64 {
         self.next_number

@@ -1,9 +1,10 @@
 //! A draw or dispatch on its way from the processor to whatever runs it.
 
+use quadwave_isa::Chip;
 use quadwave_memory::AddressSpace;
 use quadwave_pipeline::{Job, Totals};
 
-use crate::cause::Cause;
+use crate::cause::{Cause, malformed, unsupported};
 use crate::decode::dispatch::dispatch;
 use crate::decode::draw::draw;
 use crate::error::Error;
@@ -34,6 +35,22 @@ impl Launch<'_> {
             }
         }
     }
+}
+
+/// The job of a launch that was saved as its request and its registers'
+/// [contents](RegisterFile::contents).
+pub fn saved_job(
+    chip: &'static Chip,
+    contents: &[(u32, u32)],
+    request: Request,
+) -> Result<Job, Cause> {
+    let gpu = Gpu::new(chip).map_err(|_| unsupported!("the registers of {chip}"))?;
+    if request.is_empty() {
+        return Err(malformed!("it launches nothing"));
+    }
+    let mut registers = RegisterFile::new(gpu.encoding.map);
+    contents.iter().for_each(|&(address, value)| registers.write(address, value));
+    Launch { packet: PacketLocation::default(), request, registers: &registers, gpu }.job()
 }
 
 /// Whatever runs a processor's launches. It may also watch or record them.

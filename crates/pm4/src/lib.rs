@@ -26,7 +26,7 @@ pub use clock::{TIMESTAMP_KHZ, timestamp};
 pub use error::Error;
 pub use executor::{Executor, LaunchReport};
 pub use gpu::UnknownChip;
-pub use launch::{Launch, Launcher};
+pub use launch::{Launch, Launcher, saved_job};
 pub use packet::PacketLocation;
 pub use packets::wait::Wait;
 pub use processor::{Processor, Progress, Ring};

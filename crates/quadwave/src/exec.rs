@@ -1,11 +1,14 @@
 //! Running a program with the simulator as its GPU.
 
 use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use bytemuck::TransparentWrapper;
+use quadwave_exec::CaptureOptions;
 use quadwave_tools::check::FindingPolicy;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -25,6 +28,11 @@ pub struct ExecOptions {
     pub board: Option<String>,
     /// Runs every launch under the sanitizer. [`Options::allow`] and [`Options::deny`] then apply.
     pub check: bool,
+    /// Saves the launches in this file, as a [`Capture`](crate::Capture). It appears when the
+    /// program has ended, in whatever way.
+    pub capture: Option<PathBuf>,
+    /// The numbers of the launches to save, in place of all.
+    pub launches: Option<RangeInclusive<u64>>,
     /// Store a signal's number here, as from a signal handler, to pass it to the program.
     pub signal: Arc<AtomicUsize>,
 }
@@ -58,7 +66,10 @@ impl Exec {
         let pool = options.thread_pool()?;
         let check = exec.check.then(|| FindingPolicy::named(&options.allow, &options.deny));
         let check = check.transpose().map_err(Error)?;
-        let options = quadwave_exec::Options { chip, board, budget, check, pool, signal };
+        let launches = exec.launches.clone().unwrap_or(0..=u64::MAX);
+        let capture =
+            exec.capture.clone().map(|path| CaptureOptions { path, launches, all_memory: false });
+        let options = quadwave_exec::Options { chip, board, budget, check, capture, pool, signal };
         quadwave_exec::Session::start(command, options).map(Self).map_err(Error)
     }
 
@@ -165,6 +176,11 @@ impl ExecSummary {
     /// `launch` and `launches` tell which launch that was, and how many have it.
     pub fn report(&self) -> &Report {
         wrap_ref(&self.0.report)
+    }
+
+    /// If a capture was asked for: how many launches it holds, or why it was not written.
+    pub fn captured(&self) -> Option<Result<usize, Error>> {
+        self.0.captured.clone().map(|captured| captured.map_err(Error))
     }
 
     /// How the program ended.

@@ -38,11 +38,13 @@
 //! # Ok::<(), quadwave::Error>(())
 //! ```
 
+mod capture;
 mod code;
 mod error;
 mod exec;
 mod files;
 mod fuzz;
+mod input;
 mod internal;
 mod location;
 mod modes;
@@ -59,6 +61,7 @@ mod trace;
 mod verify;
 mod view;
 
+pub use capture::Capture;
 pub use code::{assemble, disassemble};
 pub use error::Error;
 pub use exec::{Exec, ExecEvent, ExecOptions, ExecSummary, Launch, LaunchKind};

@@ -22,7 +22,10 @@ pub struct Options {
     pub chip: Option<Chip>,
     /// 32 or 64. If nothing names one, 32, or 64 on gfx900.
     pub wave_size: Option<u32>,
-    /// A shader file to run in place of the scenario's.
+    /// The launch of a capture to examine. By default a check takes them all, and the rest take
+    /// the last draw, or the last that shaded the pixel which they are asked about.
+    pub launch: Option<u64>,
+    /// A shader file to run in place of the scenario's, or of a captured pixel or compute shader.
     pub shader: Option<PathBuf>,
     /// The function to run, where the file has several.
     pub entry: Option<String>,

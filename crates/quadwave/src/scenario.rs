@@ -5,9 +5,11 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use quadwave_tools::{Workload, run, time, trace, view};
+use quadwave_tools::{Workload, trace, view};
 
+use crate::capture::Capture;
 use crate::error::Error;
+use crate::input::Input;
 use crate::internal::{wrap, wrap_ref};
 use crate::options::Options;
 use crate::report::Report;
@@ -33,16 +35,24 @@ use crate::view::ViewOptions;
 /// ```
 #[derive(Clone)]
 pub struct Scenario {
-    inner: quadwave_scenario::Scenario,
-    options: Options,
+    pub(crate) input: Input,
+    pub(crate) options: Options,
 }
 
 impl Scenario {
-    /// Reads a `.ron` scenario. Any other file is a bare shader, whose inputs are worked out from
-    /// its metadata and its code: see [`assumptions`](Self::assumptions).
+    /// Reads a `.ron` scenario or a [capture](Capture). Any other file is a bare shader, whose inputs
+    /// are worked out from its metadata and its code: see [`assumptions`](Self::assumptions).
     pub fn open(file: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        let inner = quadwave_scenario::Scenario::open(file, &options.to_inner()).map_err(Error)?;
-        Ok(Self { inner, options: options.clone() })
+        Self::new(Input::open(file.as_ref(), options), options)
+    }
+
+    /// The launches of a capture that is open already, or the one that [`Options::launch`] names.
+    pub fn of_capture(capture: &Capture, options: &Options) -> Result<Self, Error> {
+        Self::new(Input::captured(Arc::clone(&capture.0), options), options)
+    }
+
+    fn new(input: Result<Input, quadwave_report::Error>, options: &Options) -> Result<Self, Error> {
+        Ok(Self { input: input.map_err(Error)?, options: options.clone() })
     }
 
     /// Reads a scenario from RON text. Its paths are relative to the current folder.
@@ -57,12 +67,30 @@ impl Scenario {
 
     fn parse_as(name: &str, text: &str, options: &Options) -> Result<Self, Error> {
         let inner = quadwave_scenario::Scenario::parse(name, text, &options.to_inner());
-        Ok(Self { inner: inner.map_err(Error)?, options: options.clone() })
+        Self::new(inner.and_then(|scenario| Input::described(scenario, options)), options)
     }
 
     /// The file that was opened.
     pub fn file(&self) -> &Path {
-        self.inner.file()
+        self.input.file()
+    }
+
+    /// The capture, if that is what was opened.
+    pub fn capture(&self) -> Option<Capture> {
+        self.input.replay().map(|replay| Capture(Arc::clone(&replay.capture)))
+    }
+
+    /// The launch of a capture that [`run`](Self::run) and [`time`](Self::time) take.
+    pub fn launch(&self) -> Option<u64> {
+        self.input.replay()?.launch().ok()
+    }
+
+    /// The listing of a captured [launch](Self::launch)'s pixel or compute shader, to edit and give
+    /// to [`Options::shader`]. `program` picks another of its programs: by its stage, such as
+    /// `vertex`, or by the address that messages give.
+    pub fn captured_listing(&self, program: Option<&str>) -> Result<Vec<String>, Error> {
+        let not_captured = || quadwave_report::Error::in_file(self.file(), "this is not a capture");
+        self.options.on_threads(|| self.input.replay().ok_or_else(not_captured)?.listing(program))
     }
 
     /// The instruction set that the shader is read as.
@@ -72,22 +100,23 @@ impl Scenario {
 
     /// The chip that the shader runs on.
     pub fn chip(&self) -> Chip {
-        Chip(self.inner.shader.target.chip())
+        Chip(self.input.chip())
     }
 
     /// The number of lanes in a wave.
     pub fn wave_size(&self) -> u32 {
-        self.inner.wave_size()
+        self.input.wave_size()
     }
 
     /// What was assumed to run a bare shader, one statement each. A written scenario has none.
     pub fn assumptions(&self) -> &[String] {
-        &self.inner.assumptions
+        self.input.assumptions()
     }
 
     /// Writes the set-up of a bare shader as a scenario to edit.
     pub fn save_set_up(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.inner.save_set_up(path).map_err(Error)
+        let scenario = self.input.scenario("be saved as a scenario");
+        scenario.and_then(|scenario| scenario.save_set_up(path)).map_err(Error)
     }
 
     /// Has `progress` called during each run, from any thread, with the work done and the total.
@@ -101,7 +130,7 @@ impl Scenario {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn on_progress(&mut self, progress: impl Fn(u64, u64) + Send + Sync + 'static) {
-        self.inner.progress = Some(Arc::new(progress));
+        self.input.set_progress(Arc::new(progress));
     }
 
     /// The scenario's own file, and each that it or its options name: shaders, data, textures and
@@ -113,7 +142,7 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn input_files(&self) -> Vec<PathBuf> {
-        self.inner.input_files()
+        self.input.input_files()
     }
 
     /// Runs at full speed, with no sanitizer and no expectations.
@@ -125,11 +154,12 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn run(&self) -> Result<Run, Error> {
-        self.with_workload(run::run).map(|inner| Run { inner })
+        self.options.on_threads(|| self.input.run()).map(|inner| Run { inner })
     }
 
     /// Runs the scenario under the sanitizer, and tests its expectations. A bare shader is
-    /// run on further guessed inputs for as long as they reach more of its code.
+    /// run on further guessed inputs for as long as they reach more of its code. Of a capture,
+    /// every launch is checked unless the options name a launch or a shader.
     ///
     /// ```
     /// let scenario = quadwave::Scenario::open("shaders/edge-derivative.ron", &Default::default())?;
@@ -138,7 +168,7 @@ impl Scenario {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn check(&self) -> Result<Report, Error> {
-        self.options.on_threads(|| self.inner.check()).map(wrap)
+        self.options.on_threads(|| self.input.check(&self.options)).map(wrap)
     }
 
     /// Rewrites each expectation that fails so that it holds, and returns the files that changed.
@@ -155,7 +185,7 @@ impl Scenario {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn record(&self) -> Result<Vec<PathBuf>, Error> {
-        self.options.on_threads(|| self.inner.record())
+        self.options.on_threads(|| self.input.scenario("record expectations")?.record())
     }
 
     /// Runs the scenario and records one wave.
@@ -169,7 +199,8 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn trace(&self, options: &TraceOptions) -> Result<Trace, Error> {
-        self.with_workload(|workload| trace::trace(workload, &options.to_inner())).map(wrap)
+        self.with_workload(options.pixel, |workload| trace::trace(workload, &options.to_inner()))
+            .map(wrap)
     }
 
     /// Passes a wave's trace to `each` a page at a time, so that memory does not grow with its length. The
@@ -192,7 +223,7 @@ impl Scenario {
         mut each: impl FnMut(&Trace) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
         let mut each = |page: &_| each(wrap_ref(page));
-        self.with_workload(|workload| {
+        self.with_workload(options.pixel, |workload| {
             trace::trace_in_pages(workload, &options.to_inner(), &mut each)
         })
     }
@@ -207,8 +238,10 @@ impl Scenario {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn explain(&self, pixel: (u32, u32), options: &TraceOptions) -> Result<Explanation, Error> {
-        self.with_workload(|workload| trace::explain(workload, pixel, &options.to_inner()))
-            .map(|inner| Explanation { inner })
+        self.with_workload(Some(pixel), |workload| {
+            trace::explain(workload, pixel, &options.to_inner())
+        })
+        .map(|inner| Explanation { inner })
     }
 
     /// Runs the scenario under the cycle model.
@@ -219,8 +252,7 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn time(&self, options: &TimeOptions) -> Result<Timing, Error> {
-        self.with_workload(|workload| time::time(workload, options.timeline))
-            .map(Timing::from_inner)
+        self.options.on_threads(|| self.input.time(options.timeline)).map(Timing::from_inner)
     }
 
     /// Checks the scenario, and returns a page of HTML that needs no server and no network.
@@ -231,22 +263,34 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn view(&self, options: &ViewOptions) -> Result<String, Error> {
-        let (mut report, mut title) = (self.check()?.inner.0, None);
+        let launch = self.narrowed_to(options.pixels.first().copied())?;
+        let (mut report, mut title) = (launch.check()?.inner.0, None);
         if let Some(verified) = &options.verified {
             let failures = &verified.report.inner.failures;
             report.failures.clone_from(failures);
             title = failures.first().and_then(|failure| Some(failure.location()?.file()));
         }
         let options = view::ViewOptions { waves: &options.waves, pixels: &options.pixels, title };
-        self.with_workload(|workload| view::view(workload, &report, &options))
+        launch.with_workload(None, |workload| view::view(workload, &report, &options))
     }
 
-    /// Gives a tool the scenario's workload, on the threads that the options ask for.
-    fn with_workload<T: Send>(
+    /// The same scenario, but of a capture only the launch that a tool takes for `pixel`.
+    pub(crate) fn narrowed_to(&self, pixel: Option<(u32, u32)>) -> Result<Self, Error> {
+        let mut narrowed = self.clone();
+        if let Input::Captured(replay) = &mut narrowed.input {
+            replay.options.launch = Some(self.options.on_threads(|| replay.launch_at(pixel))?);
+        }
+        Ok(narrowed)
+    }
+
+    /// Gives a tool the scenario's workload, on the threads that the options ask for. Of a capture
+    /// with no launch chosen, that is the last draw that shaded `pixel`.
+    pub(crate) fn with_workload<T: Send>(
         &self,
+        pixel: Option<(u32, u32)>,
         tool: impl FnOnce(&Workload) -> Result<T, quadwave_report::Error> + Send,
     ) -> Result<T, Error> {
-        self.options.on_threads(|| tool(&self.inner.workload()?))
+        self.options.on_threads(|| tool(&self.input.workload(pixel)?))
     }
 }
 

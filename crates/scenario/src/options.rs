@@ -50,7 +50,7 @@ impl Options {
     }
 
     /// The command's options that give the same workload.
-    pub(crate) fn command_line(&self) -> Vec<String> {
+    pub fn command_line(&self) -> Vec<String> {
         let (quote, path) = (Invocation::quote, Invocation::quote_path);
         let options = [
             self.shader.as_ref().map(|file| format!("--shader {}", path(file))),

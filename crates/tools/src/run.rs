@@ -17,6 +17,7 @@ use crate::workload::Workload;
 pub type LaneColors = BTreeMap<u32, [Option<f32>; 4]>;
 
 /// What a workload produced. If a wave could not finish, there is only the report.
+#[derive(Default)]
 pub struct Run {
     /// A memory fault, a wave that could not finish, and the approximations relied on.
     pub report: Report,
@@ -39,15 +40,13 @@ pub fn run(workload: &Workload) -> Result<Run, Error> {
     let execution = workload.execute(None)?;
     let totals = execution.output.totals();
     let returned = execution.output.wave().filter(|_| totals.returned_waves > 0);
+    let empty = Run::of_report(diagnostics::report(workload, &execution)?);
     let mut run = Run {
-        report: diagnostics::report(workload, &execution)?,
         totals,
-        pictures: Vec::new(),
-        depth: None,
-        exports: BTreeMap::new(),
         returned: returned.map(|wave| written_registers(workload, wave)).unwrap_or_default(),
         memory: execution.memory,
         buffers: workload.names.buffers.clone(),
+        ..empty
     };
     match execution.output {
         JobOutput::Frame(frame) => (run.pictures, run.depth) = (frame.colors.into(), frame.depth),
@@ -92,6 +91,16 @@ fn written_registers(workload: &Workload, wave: &Wave) -> Vec<(String, Vec<u32>)
 }
 
 impl Run {
+    /// A run that gave nothing but a report.
+    pub fn of_report(report: Report) -> Self {
+        Self { report, ..Self::default() }
+    }
+
+    /// The memory as the launch left it.
+    pub fn memory(&self) -> &AddressSpace {
+        &self.memory
+    }
+
     /// The final bytes of the buffer or image with this name.
     pub fn buffer(&self, name: &str) -> Option<Vec<u8>> {
         let (_, address) = self.buffers.iter().find(|(known, _)| known == name)?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use quadwave_amdgpu::{Hardware, IndirectBuffer, Progress, Ring};
+use quadwave_capture::Recorder;
 use quadwave_isa::Chip;
 use quadwave_memory::AddressSpace;
 use quadwave_pm4::{self as pm4, Processor};
@@ -27,11 +28,13 @@ impl Simulator {
     pub(super) fn new(
         command: &Command,
         options: &Options,
+        recorder: Option<Arc<Recorder>>,
         cancel: Arc<AtomicBool>,
         on_event: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, Error> {
         Processor::new(options.chip, pm4::Ring::Graphics).map_err(Error::usage)?;
-        let launcher = LiveLauncher::new(command, options, cancel, Box::new(on_event.clone()));
+        let launcher =
+            LiveLauncher::new(command, options, recorder, cancel, Box::new(on_event.clone()));
         Ok(Self { chip: options.chip, launcher, on_event: Box::new(on_event) })
     }
 }

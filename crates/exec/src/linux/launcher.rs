@@ -4,6 +4,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use quadwave_capture::{Recorder, Recording};
 use quadwave_memory::AddressSpace;
 use quadwave_pipeline::Totals;
 use quadwave_pm4::{self as pm4, Executor, LaunchKind, LaunchReport, Launcher};
@@ -18,6 +19,7 @@ use crate::outcome::{Event, Launch};
 pub(super) struct LiveLauncher {
     executor: Executor,
     checker: Option<LiveChecker>,
+    recorder: Option<Arc<Recorder>>,
     rerun: Rerun,
     on_event: Box<dyn Fn(Event) + Send>,
 }
@@ -27,6 +29,7 @@ impl LiveLauncher {
     pub(super) fn new(
         command: &Command,
         options: &Options,
+        recorder: Option<Arc<Recorder>>,
         cancel: Arc<AtomicBool>,
         on_event: Box<dyn Fn(Event) + Send>,
     ) -> Self {
@@ -35,7 +38,7 @@ impl LiveLauncher {
             executor = executor.with_budget(budget);
         }
         let checker = options.check.clone().map(LiveChecker::new);
-        Self { executor, checker, rerun: Rerun::new(command, options), on_event }
+        Self { executor, checker, recorder, rerun: Rerun::new(command, options), on_event }
     }
 
     /// Adds to `report` what the sanitizer finds, if it is on.
@@ -61,8 +64,14 @@ impl Launcher for LiveLauncher {
         memory: &AddressSpace,
     ) -> Result<Totals, pm4::Error> {
         let mut report = Report::default();
-        let LaunchReport { number, kind, waves, result, caveats } =
-            self.run(launch, memory, &mut report);
+        let recording = (self.recorder.as_ref())
+            .and_then(|recorder| recorder.begin(&self.executor, launch, memory));
+        let ended =
+            self.run(launch, recording.as_ref().map_or(memory, Recording::memory), &mut report);
+        if let (Some(recorder), Some(recording)) = (&self.recorder, recording) {
+            recorder.end(recording, &ended);
+        }
+        let LaunchReport { number, kind, waves, result, caveats } = ended;
         if let Err(error) = &result {
             let Report { failures, unknowns, .. } = report_of_error(error);
             (report.failures, report.unknowns) = (failures, unknowns);

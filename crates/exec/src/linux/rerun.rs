@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::process::Command;
 
+use quadwave_capture::CaptureOptions;
 use quadwave_tools::Invocation;
 
 use crate::options::Options;
@@ -28,33 +29,37 @@ pub(super) struct Rerun {
     exec: String,
     /// The program and its arguments.
     program: String,
-    /// The options that `quadwave trace` needs too.
-    shared_options: Vec<String>,
+    /// What this run captures already.
+    capture: Option<CaptureOptions>,
 }
 
 impl Rerun {
     /// `command` must be as the user gave it, with no additions to its environment.
     pub(super) fn new(command: &Command, options: &Options) -> Self {
-        let shared_options =
-            Vec::from_iter(options.budget.map(|budget| format!("--budget {budget}")));
         let mut exec = driver_variables(command);
         exec.push(format!("quadwave exec --target {}", options.board.name));
-        exec.extend(shared_options.iter().cloned());
+        exec.extend(options.budget.map(|budget| format!("--budget {budget}")));
         let program = std::iter::once(command.get_program()).chain(command.get_args());
         let program =
             Vec::from_iter(program.map(|word| Invocation::quote(&word.to_string_lossy())));
-        Self { exec: exec.join(" "), program: program.join(" "), shared_options }
+        Self { exec: exec.join(" "), program: program.join(" "), capture: options.capture.clone() }
     }
 
     /// The notes that lead to a trace of the launch with this number, with these flags.
     pub(super) fn notes(&self, launch: u64, flags: &str) -> Vec<String> {
-        let Self { exec, program, shared_options } = self;
+        let Self { exec, program, capture } = self;
+        let trace = |file| {
+            Invocation { file, options: vec![format!("--launch {launch}")] }.trace_note(flags)
+        };
+        if let Some(capture) = capture.as_ref().filter(|capture| capture.launches.contains(&launch))
+        {
+            return vec![trace(capture.path.clone())];
+        }
         let file = format!("launch-{launch}.qwc");
         let capture = format!(
             "capture it: {exec} --capture {file} --launches {launch}..{launch} -- {program}"
         );
-        let options = [&[format!("--launch {launch}")], &shared_options[..]].concat();
-        vec![capture, Invocation { file: file.into(), options }.trace_note(flags)]
+        vec![capture, trace(file.into())]
     }
 }
 

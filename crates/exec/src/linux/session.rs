@@ -10,6 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use quadwave_amdgpu::{Gpu, Settings};
+use quadwave_capture::Recorder;
 use quadwave_report::Error;
 use rustix::process::{Pid, Resource, Rlimit};
 
@@ -34,6 +35,7 @@ pub struct Session {
     _folder: Folder,
     server: Arc<Server>,
     simulator: Simulator,
+    recorder: Option<Arc<Recorder>>,
     pool: Option<rayon::ThreadPool>,
     cancel: Arc<AtomicBool>,
     signal: Arc<AtomicUsize>,
@@ -64,7 +66,15 @@ impl Session {
         // Nobody listens once the session is over.
         let send = move |event| drop(event_sender.send(Notice::Event(Box::new(event))));
         let cancel = Arc::<AtomicBool>::default();
-        let simulator = Simulator::new(&command, &options, Arc::clone(&cancel), send.clone())?;
+        let create = |capture| Recorder::create(capture, options.chip).map(Arc::new);
+        let recorder = options.capture.clone().map(create).transpose()?;
+        let simulator = Simulator::new(
+            &command,
+            &options,
+            recorder.clone(),
+            Arc::clone(&cancel),
+            send.clone(),
+        )?;
         let gpu = Gpu::new(Settings {
             board: options.board,
             clock: quadwave_pm4::timestamp,
@@ -95,6 +105,7 @@ impl Session {
             _folder: folder,
             server,
             simulator,
+            recorder,
             pool,
             cancel,
             signal,
@@ -111,6 +122,7 @@ impl Session {
             _folder,
             server,
             mut simulator,
+            recorder,
             pool,
             cancel,
             signal,
@@ -153,7 +165,8 @@ impl Session {
         if let Some(report) = no_work.clone() {
             on_event(&Event::new(None, report));
         }
-        Ok(tally.finish(status, no_work))
+        let captured = recorder.map(|recorder| recorder.finish());
+        Ok(Summary { captured, ..tally.finish(status, no_work) })
     }
 }
 

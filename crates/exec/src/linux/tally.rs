@@ -152,6 +152,6 @@ impl Tally {
         report.findings = findings.into_findings();
         let has_work = no_work.is_none();
         report.unknowns.extend(no_work.into_iter().flat_map(|no_work| no_work.unknowns));
-        Summary { launches, waves, worst, report, has_work, program_status }
+        Summary { launches, waves, worst, report, has_work, captured: None, program_status }
     }
 }

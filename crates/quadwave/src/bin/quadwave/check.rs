@@ -10,13 +10,13 @@ use crate::overwrite;
 use crate::progress::Progress;
 use crate::status::{Failure, Outcome, Status};
 
-/// Run scenarios or bare shaders under the sanitizer, and test their expectations
+/// Run scenarios, captures or bare shaders under the sanitizer, and test their expectations
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  quadwave check scenarios/\n  quadwave check witness.ron --shader new.s"
 )]
 pub(crate) struct Args {
-    /// Scenarios, bare shaders, or folders to search for .ron files
+    /// Scenarios, captures, bare shaders, or folders to search for .ron files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -85,8 +85,13 @@ fn check(file: &Path, options: &Options, args: &Args, json: bool) -> Outcome {
         .map(|path| Ok::<_, Failure>(report.save_difference(path)?.then_some(path)));
     let written = recorded.iter().chain(difference.transpose()?.flatten());
     let verdict = report.verdict();
+    let launch = scenario.launch().filter(|_| options.launch.is_some() || options.shader.is_some());
     if json {
-        output::print_json(&common::report_json(&scenario, &report))?;
+        let mut object = common::report_json(&scenario, &report);
+        if let Some(launch) = launch {
+            object["launch"] = launch.into();
+        }
+        output::print_json(&object)?;
     } else {
         let style = match verdict {
             Verdict::Pass => PASS,
@@ -99,7 +104,7 @@ fn check(file: &Path, options: &Options, args: &Args, json: bool) -> Outcome {
             report.code_coverage().map(|coverage| format!("{coverage}\n")).unwrap_or_default();
         output::print(&format!(
             "{assumed}{details}{ran}{written}{style}{verdict}{style:#} {}",
-            file.display()
+            launch.map_or(file.display().to_string(), |_| common::title(&scenario))
         ))?;
     }
     Ok(verdict.into())

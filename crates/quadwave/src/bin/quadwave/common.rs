@@ -23,7 +23,11 @@ pub(crate) struct Common {
     #[arg(value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|n| n.parse::<u32>()))]
     wave_size: Option<u32>,
 
-    /// Run this shader in place of the scenario's
+    /// The draw or dispatch of a capture, by its number in `list`
+    #[arg(long, global = true, value_name = "N")]
+    launch: Option<u64>,
+
+    /// Run this shader in place of the scenario's or the launch's
     #[arg(long, global = true, value_name = "FILE")]
     shader: Option<PathBuf>,
 
@@ -85,6 +89,7 @@ impl Common {
         let mut options = Options::default();
         options.chip = self.target.as_ref().map(|target| target.chip);
         options.wave_size = self.wave_size;
+        options.launch = self.launch;
         options.shader.clone_from(&self.shader);
         options.entry.clone_from(&self.entry);
         options.llc.clone_from(&self.llc);
@@ -102,7 +107,7 @@ impl Common {
         named.chain([file.to_owned()]).collect()
     }
 
-    /// Opens a scenario or a bare shader or, with no file, the demo.
+    /// Opens a scenario, a capture or a bare shader or, with no file, the demo.
     pub(crate) fn open(&self, file: Option<&Path>) -> Result<Scenario, quadwave::Error> {
         match file {
             Some(file) => Scenario::open(file, &self.options()),
@@ -114,6 +119,12 @@ impl Common {
 /// What was assumed to run a bare shader, as lines of text. Empty for a written scenario.
 pub(crate) fn assumptions(scenario: &Scenario) -> String {
     scenario.assumptions().iter().map(|assumption| format!("assumed: {assumption}\n")).collect()
+}
+
+/// The file that was opened, with the launch if it is a capture.
+pub(crate) fn title(scenario: &Scenario) -> String {
+    let launch = scenario.launch().map(|launch| format!(" launch {launch}"));
+    format!("{}{}", scenario.file().display(), launch.unwrap_or_default())
 }
 
 /// A report as `--json` prints it.

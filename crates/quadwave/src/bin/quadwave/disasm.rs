@@ -3,20 +3,39 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use quadwave::Capture;
+
 use crate::common::Common;
 use crate::output;
-use crate::status::{Outcome, Status};
+use crate::status::{Failure, Outcome, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  quadwave disasm shader.bin --target gfx1030 --wave-size 64
+  quadwave disasm frame.qwc --launch 7 > edit.s";
 
 /// Print machine code as assembly, one instruction a line
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  quadwave disasm shader.bin --target gfx1030 --wave-size 64")]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Raw code, an ELF file, a listing or LLVM IR
+    /// Raw code, an ELF file, a listing, LLVM IR or a capture
     file: PathBuf,
+
+    /// Of a captured launch, a stage such as `vertex`, or the address of code that it jumps to
+    /// [default: its pixel or compute shader]
+    #[arg(long, value_name = "STAGE")]
+    program: Option<String>,
 }
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
-    let instructions = quadwave::disassemble(&args.file, &common.options())?;
+    let options = common.options();
+    let instructions = if Capture::is_named_by(&args.file) {
+        common.open(Some(&args.file))?.captured_listing(args.program.as_deref())?
+    } else if args.program.is_some() || options.launch.is_some() {
+        return Err(Failure::Usage("--launch and --program apply only to a capture".into()));
+    } else {
+        quadwave::disassemble(&args.file, &options)?
+    };
     let mut out = output::stdout();
     for instruction in instructions {
         match common.json {

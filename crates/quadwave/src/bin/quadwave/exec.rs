@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -18,6 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   quadwave exec -- vkcube --c 10
   quadwave exec --check -- ./my-vulkan-test
+  quadwave exec --capture frame.qwc --launches 10..14 -- vkcube --c 10
   quadwave exec --target gfx1200 --report launches.jsonl -- ./my-vulkan-test
 
 Exit status:
@@ -46,21 +48,40 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 
+    /// Save the launches, with the program's data that they touch, to replay them without it
+    #[arg(long, value_name = "FILE.qwc")]
+    capture: Option<PathBuf>,
+
+    /// Capture only these launches. LAST is included, and either end may be left out
+    #[arg(long, value_name = "FIRST..LAST", requires = "capture", value_parser = launch_range)]
+    launches: Option<RangeInclusive<u64>>,
+
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
     command: Vec<OsString>,
 }
 
+fn launch_range(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let (first, last) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
+    let number = |text: &str, open| match text {
+        "" => Ok(open),
+        _ => text.parse().map_err(|_| "expected numbers of launches, such as 3..7, 3.. or 3"),
+    };
+    let range = number(first, 0)?..=number(last, u64::MAX)?;
+    if range.is_empty() { Err("FIRST is after LAST") } else { Ok(range) }
+}
+
 pub(crate) fn run(args: &Args, common: &Common) -> Result<ExitCode, Failure> {
     refuse_unused_options(common)?;
     // An argument that names the report is more likely to be read later than to be an input.
-    overwrite::refuse([PathBuf::from(&args.command[0])], &args.report)?;
+    overwrite::refuse([PathBuf::from(&args.command[0])], args.report.iter().chain(&args.capture))?;
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
     let mut options = ExecOptions::default();
     options.board = common.target_name().map(str::to_owned);
     options.check = args.check;
+    (options.capture, options.launches) = (args.capture.clone(), args.launches.clone());
     let mut choices = common.options();
     (choices.allow, choices.deny) = (args.allow.clone(), args.deny.clone());
     #[cfg(target_os = "linux")]
@@ -75,6 +96,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Result<ExitCode, Failure> {
         file.iter_mut().filter(|_| event.launch().is_some()).for_each(|file| file.add(event));
     })?;
     conclude(&summary, args.check);
+    conclude_capture(&summary);
     file.iter_mut().for_each(|file| file.add(&summary));
     match file.map_or(Ok(()), ReportFile::finish) {
         Err(failure) if summary.program_status().success() => return Err(failure),
@@ -89,6 +111,7 @@ fn refuse_unused_options(common: &Common) -> Result<(), Failure> {
     let options = common.options();
     let given = [
         ("--wave-size", options.wave_size.is_some(), "; the driver chooses it"),
+        ("--launch", options.launch.is_some(), "; use --launches with --capture"),
         ("--shader", options.shader.is_some(), ""),
         ("--entry", options.entry.is_some(), ""),
         ("--llc", options.llc.is_some(), ""),
@@ -162,6 +185,18 @@ fn conclude(summary: &ExecSummary, is_checked: bool) {
         output::complain(&format!(
             "quadwave: {verdict} (launches: {launches}, waves: {waves}{findings})"
         ));
+    }
+}
+
+/// A capture that holds a launch needs no comment.
+fn conclude_capture(summary: &ExecSummary) {
+    match summary.captured() {
+        Some(Err(error)) => output::complain(&format!("quadwave: {}", error.render(true))),
+        Some(Ok(0)) => output::complain(&format!(
+            "quadwave: warning: the capture is empty (the program's launches: {})",
+            summary.launches()
+        )),
+        _ => {}
     }
 }
 

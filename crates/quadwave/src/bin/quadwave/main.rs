@@ -10,6 +10,7 @@ mod exec;
 mod expected;
 mod fuzz;
 mod judging;
+mod list;
 mod merge;
 mod modes;
 mod output;
@@ -57,6 +58,7 @@ enum Command {
     Run(run::Args),
     Check(check::Args),
     Exec(exec::Args),
+    List(list::Args),
     Trace(trace::Args),
     View(view::Args),
     Time(time::Args),
@@ -78,6 +80,7 @@ fn main() -> ExitCode {
         Some(Command::Exec(args)) => {
             return exec::run(&args, &common).unwrap_or_else(|failure| failure.report().into());
         }
+        Some(Command::List(args)) => list::run(&args, &common),
         Some(Command::Trace(args)) => trace::run(&args, &common),
         Some(Command::View(args)) => view::run(&args, &common),
         Some(Command::Time(args)) => time::run(&args, &common),

@@ -12,9 +12,11 @@ use crate::status::{Failure, Outcome};
 
 /// Run at full speed, with no sanitizer and no expectations
 #[derive(clap::Args, Default)]
-#[command(after_help = "Example:\n  quadwave run draw.ron -o picture.png")]
+#[command(
+    after_help = "Examples:\n  quadwave run draw.ron -o picture.png\n  quadwave run frame.qwc --launch 7 -o picture.png"
+)]
 pub(crate) struct Args {
-    /// A scenario or a bare shader [default: the built-in demo]
+    /// A scenario, a capture or a bare shader [default: the built-in demo]
     file: Option<PathBuf>,
 
     /// Save the picture as .png, .exr or .f32
@@ -43,10 +45,13 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     drop(progress);
     let verdict = run.report().verdict();
     if verdict == Verdict::Pass {
-        save(&run, args)?;
+        save(&scenario, &run, args)?;
     }
     if common.json {
         let mut object = common::report_json(&scenario, run.report());
+        if let Some(launch) = scenario.launch() {
+            object["launch"] = launch.into();
+        }
         object["statistics"] = serde_json::json!(run.statistics());
         object["exports"] = serde_json::json!(run.exports());
         object["returned"] = run
@@ -65,12 +70,12 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     output::print(&format!(
         "{text}{}{}: {summary}",
         run.report().render(true),
-        scenario.file().display()
+        common::title(&scenario)
     ))?;
     Ok(verdict.into())
 }
 
-fn save(run: &Run, args: &Args) -> Result<(), Failure> {
+fn save(scenario: &Scenario, run: &Run, args: &Args) -> Result<(), Failure> {
     let missing =
         |name: &str| Failure::Usage(format!("the scenario has no buffer or image named `{name}`"));
     let buffers = args
@@ -80,10 +85,15 @@ fn save(run: &Run, args: &Args) -> Result<(), Failure> {
     let buffers = buffers.collect::<Result<Vec<_>, Failure>>()?;
     if let Some(path) = &args.output {
         let missing = || {
-            Failure::Usage(format!(
-                "there is no picture to save: that needs a `Draw` with colour target {}",
-                args.color_target
-            ))
+            let target = args.color_target;
+            Failure::Usage(match scenario.launch() {
+                Some(launch) => format!(
+                    "there is no picture to save: launch {launch} has no colour target {target}"
+                ),
+                None => format!(
+                    "there is no picture to save: that needs a `Draw` with colour target {target}"
+                ),
+            })
         };
         run.picture(args.color_target).ok_or_else(missing)?.save(path)?;
     }

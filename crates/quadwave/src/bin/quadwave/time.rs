@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use quadwave::{Options, Scenario, TimeOptions, Timing, Verdict};
+use quadwave::{Capture, Options, Scenario, TimeOptions, Timing, Verdict};
 
 use crate::common::{self, Common};
 use crate::progress::Progress;
@@ -14,13 +14,14 @@ Examples:
   quadwave time shader.s
   quadwave time draw.ron --against new.s
   quadwave time draw.ron --timeline waves.json
+  quadwave time frame.qwc --launch 7 --against edited.s
   quadwave time --print-machine --target gfx1200 > mine.ron";
 
 /// Run under the cycle model, and print cycles and stalls
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A scenario or a bare shader
+    /// A scenario, a capture or a bare shader
     #[arg(required_unless_present_any = ["print_machine", "replay"])]
     file: Option<PathBuf>,
     /// Compare with another scenario, or with another shader in this one
@@ -57,19 +58,27 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     };
     let mut how = TimeOptions::default();
     how.timeline = args.timeline.is_some();
-    let mut timed = vec![time(file, &options, &how, args)?];
+    let scenario = Scenario::open(file, &options)?;
+    let is_narrowed = options.launch.is_some() || options.shader.is_some();
+    if let Some(capture) =
+        scenario.capture().filter(|capture| !is_narrowed && capture.launches().len() > 1)
+    {
+        if args.against.is_some() || how.timeline {
+            return Err(Failure::Usage(
+                "--against and --timeline need one launch of a capture; name it with --launch"
+                    .into(),
+            ));
+        }
+        return time_each(&capture, options, common.json);
+    }
+    let takes_shader = scenario.capture().is_some() || has_extension(file, "ron");
+    let mut timed = vec![time(scenario, &how, args)?];
     if let Some(other) = &args.against {
-        let is_scenario = |path: &Path| {
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
-        };
-        let is_replacement = is_scenario(file) && !is_scenario(other);
+        let is_replacement =
+            takes_shader && !has_extension(other, "ron") && !Capture::is_named_by(other);
         options.shader = is_replacement.then(|| other.clone());
-        timed.push(time(
-            if is_replacement { file } else { other },
-            &options,
-            &TimeOptions::default(),
-            args,
-        )?);
+        let scenario = Scenario::open(if is_replacement { file } else { other }, &options)?;
+        timed.push(time(scenario, &TimeOptions::default(), args)?);
     }
     let status = timed
         .iter()
@@ -78,12 +87,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
         .unwrap_or(Status::Pass);
     for (scenario, timing) in &timed {
         if common.json {
-            let mut object = serde_json::json!(timing);
-            object["file"] = scenario.file().to_string_lossy().into();
-            object["assumptions"] = scenario.assumptions().into();
-            object["cycles"] =
-                Some(timing.cycles).filter(|_| timing.report.verdict() == Verdict::Pass).into();
-            output::print_json(&object)?;
+            output::print_json(&timing_json(scenario, timing))?;
             continue;
         }
         let table = if status == Status::Pass && timed.len() == 1 {
@@ -105,13 +109,64 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     Ok(status)
 }
 
+/// Times every launch of a capture, each on an idle GPU, and prints a line for each.
+fn time_each(capture: &Capture, mut options: Options, json: bool) -> Outcome {
+    let (mut worst, mut cycles) = (Status::Pass, 0);
+    if !json {
+        output::print(&format!(
+            "{:>6} {:>12} {:>8} {:>13}  work",
+            "launch", "cycles", "waves", "instructions"
+        ))?;
+    }
+    for launch in capture.launches() {
+        options.launch = Some(launch.number);
+        let scenario = Scenario::of_capture(capture, &options)?;
+        let timing = scenario.time(&TimeOptions::default())?;
+        let verdict = timing.report.verdict();
+        (worst, cycles) = (worst.max(verdict.into()), cycles + timing.cycles);
+        if json {
+            output::print_json(&timing_json(&scenario, &timing))?;
+        } else if verdict == Verdict::Pass {
+            let (Timing { cycles, waves, instructions, .. }, work) =
+                (timing, capture.describe(launch.number)?);
+            output::print(&format!(
+                "{:>6} {cycles:>12} {waves:>8} {instructions:>13}  {work}",
+                launch.number
+            ))?;
+        } else {
+            output::print(timing.report.render(true).trim_end())?;
+        }
+    }
+    if !json && worst == Status::Pass {
+        output::print(&format!(
+            "{:>6} {cycles:>12}\n\nEach launch's last shader stage is timed alone, with cold caches. --launch N shows its stalls.",
+            "sum"
+        ))?;
+    }
+    Ok(worst)
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn timing_json(scenario: &Scenario, timing: &Timing) -> serde_json::Value {
+    let mut object = serde_json::json!(timing);
+    object["file"] = scenario.file().to_string_lossy().into();
+    if let Some(launch) = scenario.launch() {
+        object["launch"] = launch.into();
+    }
+    object["assumptions"] = scenario.assumptions().into();
+    object["cycles"] =
+        Some(timing.cycles).filter(|_| timing.report.verdict() == Verdict::Pass).into();
+    object
+}
+
 fn time(
-    file: &Path,
-    options: &Options,
+    mut scenario: Scenario,
     how: &TimeOptions,
     args: &Args,
 ) -> Result<(Scenario, Timing), Failure> {
-    let mut scenario = Scenario::open(file, options)?;
     overwrite::refuse(scenario.input_files(), &args.timeline)?;
     let _progress = Progress::of(&mut scenario);
     let timing = scenario.time(how)?;
