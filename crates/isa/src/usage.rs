@@ -177,6 +177,11 @@ impl Instruction {
                 all.vectors(access.data.filter(|_| loads || access.returns).map(result))
             }
             Body::Flat(access) => all.vectors(access.destination),
+            // The first eight stream-out registers have 32 bits, and ACO uses the second VGPR of
+            // the pair for something else (RDNA3 12.6.1).
+            Body::Lds(access) if matches!(info.class, Class::Gds(_)) && access.offset < 32 => {
+                all.vgprs(access.destination.map(|pair| pair.first));
+            }
             Body::Lds(access) => all.vectors(access.destination),
             Body::Image(access) => {
                 all.vectors(access.data.filter(|_| loads || access.returns).map(result))

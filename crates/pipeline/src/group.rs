@@ -27,6 +27,7 @@ impl Member {
     fn new(launch: &Launch) -> Self {
         let mut wave = Wave::new(&launch.program, launch.runner.garbage_seed);
         wave.set_texture_state(launch.shader.textures);
+        wave.set_gds(launch.gds.clone());
         wave.set_start_clock(launch.runner.clock);
         Self {
             wave,
@@ -43,7 +44,7 @@ impl Member {
         self.wave.set_mode(launch.shader.mode);
         self.wave.set_fuel(launch.runner.budget);
         self.wave.set_scratch_size(launch.shader.scratch_size);
-        if launch.stage == Stage::Vertex {
+        if launch.stage.is_geometry_engine() {
             self.wave.set_vertex_stage();
         }
         (self.helper_lanes, self.end, self.signals, self.is_waiting) = (0, None, 0, false);
@@ -295,11 +296,20 @@ impl<'a, 'w> Group<'a, 'w> {
         })
     }
 
+    /// Stops the job at a member that has broken its stage's protocol, which would hang a GPU.
+    pub(crate) fn refuse(&self, member: usize, reason: impl Into<String>) -> Box<Stopped> {
+        self.stopped(member, Stop::Unsupported(reason.into()))
+    }
+
     /// Adds the sums of a finished group, except for its number of waves.
     pub(crate) fn add_to(&self, totals: &mut Totals) {
         for member in &self.members {
             totals.instructions += member.wave.executed();
-            totals.covered_lanes += member.wave.launch_mask().count() as u64;
+            let covered_lanes = member.wave.launch_mask().count() as u64;
+            totals.covered_lanes += covered_lanes;
+            if self.launch.stage == Stage::Pixel {
+                totals.pixel_invocations += covered_lanes;
+            }
             totals.helper_lanes += member.helper_lanes;
             totals.returned_waves += u64::from(member.has_returned());
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use quadwave_device::Lds;
 use quadwave_isa::slot;
 use quadwave_memory::AddressSpace;
-use quadwave_wave::{Program, ProgramError, Settings};
+use quadwave_wave::{Gds, Program, ProgramError, Settings};
 
 use crate::error::{Error, require};
 use crate::job::shader::{Shader, Stage};
@@ -29,6 +29,8 @@ pub(crate) struct Launch<'a> {
     pub stage: Stage,
     pub shader: &'a Shader,
     pub program: Arc<Program>,
+    /// Only the stages before the rasteriser have it.
+    pub gds: Option<Arc<Gds>>,
 }
 
 impl<'a> Launch<'a> {
@@ -51,7 +53,7 @@ impl<'a> Launch<'a> {
         };
         let settings = Settings { first_shared_vgpr: shader.first_shared_vgpr, ..runner.settings };
         let program = runner.programs.get(memory, &shader.code, shader.target, settings);
-        Ok(Self { runner, memory, stage, shader, program: program.map_err(refused)? })
+        Ok(Self { runner, memory, stage, shader, program: program.map_err(refused)?, gds: None })
     }
 
     /// The number of lanes in a wave.

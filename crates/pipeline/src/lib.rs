@@ -10,6 +10,7 @@ mod dispatch;
 mod draw;
 mod error;
 mod execute;
+mod geometry_totals;
 mod group;
 mod job;
 mod launch;
@@ -28,14 +29,16 @@ mod vertex;
 mod watch;
 
 pub use error::{Error, Stopped};
+pub use geometry_totals::{GeometryTotals, StreamTotals};
 pub use job::Job;
 pub use job::blend::{Blend, BlendEquation, BlendFactor, BlendOp};
 pub use job::compute::{ComputeInputs, Dispatch, SingleWave};
 pub use job::draw::{Draw, MAX_SIZE, Packing};
 pub use job::geometry::{
-    AttributeRing, Geometry, IndexBuffer, PositionOutputs, Topology, Vertex, VertexInput,
-    VertexShader,
+    AttributeRing, Geometry, GeometryShader, IndexBuffer, PositionOutputs, PrimitiveType, Topology,
+    Vertex, VertexInput, VertexShader,
 };
+pub use job::legacy::{CopyShader, Legacy, LegacySgprs, Streamout, StreamoutBuffer};
 pub use job::pixel::{
     AttributeSource, COLOR_TARGETS, DepthExport, ExportFormat, FrontFaceForm, PixelAttribute,
     PixelInputs, PixelShader, SpriteChannel,
@@ -50,6 +53,7 @@ pub use job::targets::{
     Clear, ColorTarget, DepthTarget, Resolve, StencilFace, StencilOp, StencilTarget, SurfaceView,
     Targets,
 };
+pub use job::tessellation::{Domain, Spacing, Tessellation, Tessellator, TessellatorOutput};
 pub use outcome::{
     DepthOutcome, Fragment, Outcome, SampleFate, SampleOutcome, TargetWrite, Totals,
 };

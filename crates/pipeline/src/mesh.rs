@@ -1,38 +1,7 @@
 //! Shaded vertices and the primitives that join them, as the rasteriser receives them.
 
-use crate::job::geometry::{Topology, Vertex};
-
-/// What a topology's primitives are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PrimitiveType {
-    Point,
-    Line,
-    Triangle,
-    Rectangle,
-}
-
-impl PrimitiveType {
-    pub(crate) fn of(topology: Topology) -> Self {
-        use Topology::*;
-        match topology {
-            PointList => Self::Point,
-            LineList | LineStrip | LineLoop | LineListAdjacency | LineStripAdjacency => Self::Line,
-            RectList => Self::Rectangle,
-            TriangleList | TriangleStrip | TriangleFan | QuadList | QuadStrip | Polygon => {
-                Self::Triangle
-            }
-            TriangleListAdjacency | TriangleStripAdjacency => Self::Triangle,
-        }
-    }
-
-    pub(crate) fn vertex_count(self) -> usize {
-        match self {
-            Self::Point => 1,
-            Self::Line => 2,
-            Self::Triangle | Self::Rectangle => 3,
-        }
-    }
-}
+pub(crate) use crate::job::geometry::PrimitiveType;
+use crate::job::geometry::Vertex;
 
 /// The edge flags of a triangle whose edges are all drawn.
 pub(crate) const ALL_EDGES: u8 = 0b111;
@@ -62,7 +31,7 @@ pub(crate) struct VertexOutputs {
     pub distances: [f32; 8],
 }
 
-/// What the lanes of some NGG groups exported. Each lane has a row.
+/// What the lanes of some groups exported. Each lane has a row.
 #[derive(Debug, Default)]
 pub(crate) struct ShadedRows {
     pub outputs: Vec<VertexOutputs>,

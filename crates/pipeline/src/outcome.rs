@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use quadwave_device::Lds;
 use quadwave_wave::Wave;
 
+use crate::geometry_totals::GeometryTotals;
 use crate::job::pixel::COLOR_TARGETS;
 use crate::undefined::UndefinedChannels;
 
@@ -30,6 +31,12 @@ pub struct Outcome {
 pub struct Totals {
     /// Waves launched.
     pub waves: u64,
+    /// The counts of the stages before the rasteriser.
+    pub geometry: GeometryTotals,
+    /// Primitives that left the clipper.
+    pub clipped_primitives: u64,
+    /// Covered lanes of pixel waves.
+    pub pixel_invocations: u64,
     /// Instructions executed, counted once for a wave.
     pub instructions: u64,
     /// Lanes that began active: covered pixels, work-items, or vertices and primitives.
@@ -46,6 +53,9 @@ pub struct Totals {
 impl AddAssign for Totals {
     fn add_assign(&mut self, other: Self) {
         self.waves += other.waves;
+        self.geometry += other.geometry;
+        self.clipped_primitives += other.clipped_primitives;
+        self.pixel_invocations += other.pixel_invocations;
         self.instructions += other.instructions;
         self.covered_lanes += other.covered_lanes;
         self.helper_lanes += other.helper_lanes;

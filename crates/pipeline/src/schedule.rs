@@ -9,7 +9,6 @@ use rayon::prelude::*;
 
 use crate::error::{Error, NO_PANIC, Stopped};
 use crate::group::{Group, Progress};
-use crate::job::shader::Stage;
 use crate::launch::{Launch, Run};
 use crate::outcome::Totals;
 use crate::watch::{Collector, Report, Watchers};
@@ -260,7 +259,8 @@ impl ReorderBuffer<'_, '_> {
             }
             self.totals += outcome.totals;
             self.committed += 1;
-            if let Some(progress) = launch.runner.progress.filter(|_| launch.stage != Stage::Vertex)
+            if let Some(progress) =
+                launch.runner.progress.filter(|_| !launch.stage.is_geometry_engine())
             {
                 progress(self.committed as u64, self.part_count as u64);
             }

@@ -29,6 +29,8 @@ pub(crate) struct Encoding {
     pub prefers_mrtz_alpha: bool,
     /// Whether mode 3 of CB_COLOR_CONTROL resolves samples.
     pub has_resolve_pass: bool,
+    /// How many pipeline statistics are stored. Those after the eleventh count mesh and task work.
+    pub statistics: usize,
 }
 
 const ENCODINGS: [Encoding; 3] = [
@@ -41,6 +43,7 @@ const ENCODINGS: [Encoding; 3] = [
         has_both_alpha_factors: true,
         prefers_mrtz_alpha: false,
         has_resolve_pass: true,
+        statistics: 11,
     },
     Encoding {
         ip_version: 0x0b_00,
@@ -51,6 +54,7 @@ const ENCODINGS: [Encoding; 3] = [
         has_both_alpha_factors: false,
         prefers_mrtz_alpha: true,
         has_resolve_pass: false,
+        statistics: 14,
     },
     Encoding {
         ip_version: 0x0c_00,
@@ -61,6 +65,7 @@ const ENCODINGS: [Encoding; 3] = [
         has_both_alpha_factors: false,
         prefers_mrtz_alpha: true,
         has_resolve_pass: false,
+        statistics: 14,
     },
 ];
 

@@ -11,11 +11,11 @@ use crate::gpu::{Gpu, UnknownChip};
 use crate::launch::{Launch, Launcher};
 use crate::opcode::Opcode;
 use crate::packet::{Body, Header};
+use crate::packets::counters::Counters;
 use crate::packets::launch::{self, Bases, IndirectDraws};
-use crate::packets::occlusion::OcclusionCounter;
 use crate::packets::predicate::Predicate;
 use crate::packets::wait::{self, Condition, Wait};
-use crate::packets::{set, transfer};
+use crate::packets::{set, streamout, transfer};
 use crate::registers::file::RegisterFile;
 use crate::registers::geometry::{VGT_INDEX_TYPE, VGT_NUM_INSTANCES};
 use crate::registers::space::Space;
@@ -88,7 +88,7 @@ pub struct Processor {
     registers: RegisterFile,
     bases: Bases,
     predicate: Predicate,
-    occlusion: OcclusionCounter,
+    counters: Counters,
     stream: Stream,
     /// The words after the header of the packet that was fetched last.
     body: Vec<u32>,
@@ -110,7 +110,7 @@ impl Processor {
             registers,
             bases: Bases::default(),
             predicate: Predicate::default(),
-            occlusion: OcclusionCounter::new(gpu.render_backends),
+            counters: Counters::new(gpu, ring == Ring::Graphics),
             stream: Stream::default(),
             body: Vec::new(),
             unfinished: None,
@@ -157,7 +157,8 @@ impl Processor {
                     let launch =
                         Launch { packet, request, registers: &self.registers, gpu: self.gpu };
                     let totals = launcher.launch(&launch, memory)?;
-                    self.occlusion.count(totals.passed_samples, &self.registers);
+                    self.counters.count(request.kind(), totals, &self.registers);
+                    streamout::advance(&mut self.registers, &totals.geometry);
                     break;
                 }
             }
@@ -235,19 +236,20 @@ impl Processor {
             INDIRECT_BUFFER => self.stream.branch(body)?.into(),
             COND_EXEC => self.stream.skip_if_zero(body, memory)?.into(),
             SET_PREDICATION => self.predicate.set(body, self.gpu.render_backends, memory)?.into(),
-            WAIT_REG_MEM => wait::wait32(body, memory)?.into(),
+            WAIT_REG_MEM => wait::wait32(body, registers, memory)?.into(),
             WAIT_REG_MEM64 => wait::wait64(body, memory)?.into(),
             ATOMIC_MEM => wait::atomic(body, memory)?.into(),
 
             WRITE_DATA => transfer::write_data(body, registers, memory)?.into(),
-            COPY_DATA => transfer::copy_data(body, registers, memory)?.into(),
+            COPY_DATA => transfer::copy_data(body, &self.counters, registers, memory)?.into(),
             RELEASE_MEM => transfer::release_mem(body, memory)?.into(),
             DMA_DATA => match transfer::dma_data(body, memory)? {
                 ..=LARGE_TRANSFER => Effect::None,
                 _ => Effect::Pause,
             },
-            EVENT_WRITE => self.occlusion.event_write(body, memory)?.into(),
-            EVENT_WRITE_ZPASS => self.occlusion.write_zpass(body, memory)?.into(),
+            EVENT_WRITE => self.counters.event_write(body, registers, memory)?.into(),
+            EVENT_WRITE_ZPASS => self.counters.occlusion.dump(body.exactly()?, memory)?.into(),
+            STRMOUT_BUFFER_UPDATE => streamout::update_buffer(body, registers, memory)?.into(),
 
             SET_BASE => self.bases.set_indirect(body)?.into(),
             INDEX_BASE => self.bases.set_index_address(body)?.into(),
@@ -276,7 +278,6 @@ impl Processor {
             LOAD_CONTEXT_REG | LOAD_SH_REG | LOAD_UCONFIG_REG => {
                 return Err(unsupported!("register shadowing"));
             }
-            STRMOUT_BUFFER_UPDATE => return Err(unsupported!("transform feedback")),
             DISPATCH_MESH_DIRECT
             | DISPATCH_MESH_INDIRECT_MULTI
             | DISPATCH_TASK_STATE_INIT

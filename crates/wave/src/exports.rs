@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::mask::LaneMask;
+use crate::strips::Strips;
 
 /// The exports of one wave, in a form that is the same on every chip. In particular, the two
 /// sources of dual-source blending are colour targets 0 and 1, each in its pixel's own lane.
@@ -17,6 +18,8 @@ pub struct Exports {
     /// The lanes that were on at any pixel export.
     pub(crate) exporting: LaneMask,
     pub(crate) allocation: Option<Allocation>,
+    pub(crate) strips: Strips,
+    pub(crate) tess_factor: Option<f32>,
 }
 
 /// The words exported to one target. A packed export has two 16-bit channels in each of the first
@@ -57,12 +60,15 @@ impl Exports {
             stated_valid: None,
             exporting: LaneMask::NONE,
             allocation: None,
+            strips: Strips::default(),
+            tess_factor: None,
         }
     }
 
     pub(crate) fn clear(&mut self) {
         (self.used, self.exporting) = (0, LaneMask::NONE);
-        (self.stated_valid, self.allocation) = (None, None);
+        (self.stated_valid, self.allocation, self.tess_factor) = (None, None, None);
+        self.strips.clear();
     }
 
     /// What went to a colour target or to [`DEPTH`](Self::DEPTH), helper lanes included.
@@ -96,6 +102,18 @@ impl Exports {
     /// What a vertex wave asked for with GS_ALLOC_REQ, if it sent that message.
     pub fn allocation(&self) -> Option<Allocation> {
         self.allocation
+    }
+
+    /// The strips that a lane of a legacy geometry shader emitted to one of the four streams, as
+    /// ranges of that stream's vertices.
+    pub fn strips(&self, lane: usize, stream: usize) -> impl Iterator<Item = Range<u32>> {
+        let ends = self.strips.ends(lane, stream).iter().map(|&end| u32::from(end));
+        ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
+    }
+
+    /// The value, 0 or 1, that a hull wave gave all factors of its group with HS_TESSFACTOR.
+    pub fn tess_factor(&self) -> Option<f32> {
+        self.tess_factor
     }
 
     /// Marks a target below 64 as used, and returns its words.

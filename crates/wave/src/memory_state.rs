@@ -5,6 +5,7 @@ use std::sync::Arc;
 use quadwave_device::{Image, Sampler, TextureState};
 
 use crate::descriptor_cache::DescriptorCache;
+use crate::gds::Gds;
 use crate::scratch::Scratch;
 
 /// A wave's scratch, and the descriptors that it has decoded.
@@ -15,6 +16,8 @@ pub(crate) struct MemoryState {
     /// The hardware registers FLAT_SCRATCH_LO and FLAT_SCRATCH_HI.
     pub flat_scratch: [u32; 2],
     pub scratch: Scratch,
+    /// Only the stages before the rasteriser have it.
+    pub gds: Option<Arc<Gds>>,
     /// The state under which `images` and `samplers` were decoded.
     pub textures: TextureState,
     pub images: DescriptorCache<8, Option<Arc<Image>>>,

@@ -1,5 +1,7 @@
 //! The state of one wave.
 
+use std::sync::Arc;
+
 use quadwave_device::TextureState;
 use quadwave_isa::{Target, WaveSize, slot};
 use quadwave_simd::{RegisterFile, spare};
@@ -7,6 +9,7 @@ use quadwave_simd::{RegisterFile, spare};
 use crate::effects::Effects;
 use crate::exports::Exports;
 use crate::garbage::Garbage;
+use crate::gds::Gds;
 use crate::mask::LaneMask;
 use crate::memory_state::MemoryState;
 use crate::parameters::{Attribute, Parameters};
@@ -233,8 +236,13 @@ impl Wave {
         self.parameters.packed_halves = Some(attributes);
     }
 
-    /// Until the next reset, makes this a wave of an NGG group, which may export positions,
-    /// primitives and parameters, and send GS_ALLOC_REQ.
+    /// Lets the wave reach GDS. This lasts through a reset.
+    pub fn set_gds(&mut self, gds: Option<Arc<Gds>>) {
+        self.memory.gds = gds;
+    }
+
+    /// Until the next reset, makes this a wave of a stage before the rasteriser, which may export
+    /// positions, primitives and parameters, and send messages to the geometry engine.
     pub fn set_vertex_stage(&mut self) {
         self.is_vertex_stage = true;
     }

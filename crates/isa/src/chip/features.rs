@@ -132,6 +132,11 @@ pub struct Chip {
     pub lds_granule: u32,
     /// Vertex work can run as NGG primitive shaders.
     pub has_ngg: bool,
+    /// The VS stage and the GS stage without NGG exist, and messages 2 and 3 are MSG_GS and
+    /// MSG_GS_DONE. Otherwise message 2 is MSG_HS_TESSFACTOR, and a hull wave is told its number.
+    pub has_legacy_geometry: bool,
+    /// A GDS instruction uses only the first active lane (RDNA3 12.6).
+    pub gds_uses_one_lane: bool,
     /// The bits from one vertex index to the next in a packed NGG primitive.
     pub ngg_index_stride: u32,
     /// An NGG shader always gets its primitive packed in v0, so its vertex inputs begin at v3.

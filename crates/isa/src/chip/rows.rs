@@ -84,6 +84,8 @@ chips! {
         scratch_granule: 1024,
         lds_granule: 512,
         has_ngg: false,
+        has_legacy_geometry: true,
+        gds_uses_one_lane: false,
         ngg_index_stride: 10,
         ngg_always_packs_primitive: false,
 
@@ -214,6 +216,8 @@ chips! {
         movrel_ignores_odd_index: true,
         has_dealloc_vgprs_message: true,
         has_ordered_ps_done_message: false,
+        has_legacy_geometry: false,
+        gds_uses_one_lane: true,
         has_true16: true,
         high_half: HighHalf::Kept,
         min_max_nans: MinMaxNans::ByModeFirstNan,

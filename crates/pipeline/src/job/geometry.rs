@@ -1,6 +1,8 @@
-//! The front of a draw: indices, topology and the vertex shader.
+//! The front of a draw: indices, topology and the shaders before the rasteriser.
 
-use super::shader::Shader;
+use super::legacy::Legacy;
+use super::shader::{Shader, Stage};
+use super::tessellation::{Tessellation, TessellatorOutput};
 
 /// Where a draw's primitives come from.
 #[derive(Clone, Debug)]
@@ -49,8 +51,7 @@ pub struct IndexBuffer {
     pub restart: Option<u32>,
 }
 
-/// How consecutive vertices form primitives. Adjacent vertices are dropped, since only a geometry
-/// shader could read them.
+/// How consecutive vertices form primitives. Only a geometry shader gets the adjacent vertices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names are those of DI_PT")]
 pub enum Topology {
@@ -70,12 +71,36 @@ pub enum Topology {
     QuadList,
     QuadStrip,
     Polygon,
+    /// The control points of each patch, for [`Tessellation`].
+    PatchList,
 }
 
-/// A vertex shader that runs as NGG groups, in which each lane may have a vertex and a primitive.
+/// What the rasteriser receives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum PrimitiveType {
+    Point,
+    Line,
+    Triangle,
+    Rectangle,
+}
+
+impl PrimitiveType {
+    pub(crate) fn vertex_count(self) -> usize {
+        match self {
+            Self::Point => 1,
+            Self::Line => 2,
+            Self::Triangle | Self::Rectangle => 3,
+        }
+    }
+}
+
+/// The shaders before the rasteriser. They end in NGG groups, in which each lane may have a vertex
+/// and a primitive, unless they are [`legacy`](Self::legacy).
 #[derive(Clone, Debug)]
 pub struct VertexShader {
-    /// The code at PGM_LO_ES. Its `sgprs` are s0 and s1, and the user SGPRs from s8.
+    /// The vertex shader or, with tessellation, the evaluation shader. A geometry shader is merged
+    /// into it. On the GS stage its `sgprs` are s0 and s1, and the user SGPRs from s8.
     pub shader: Shader,
     /// The most vertices in a group, up to 256 (VERTS_PER_SUBGRP).
     pub group_vertices: u32,
@@ -96,6 +121,86 @@ pub struct VertexShader {
     pub outputs: PositionOutputs,
     /// Where parameters are stored, from gfx11. Without a ring they are `param` exports.
     pub attribute_ring: Option<AttributeRing>,
+    /// Present with HS_EN.
+    pub tessellation: Option<Tessellation>,
+    /// Present with GS_EN.
+    pub geometry_shader: Option<GeometryShader>,
+    /// Present without PRIMGEN_EN.
+    pub legacy: Option<Legacy>,
+    /// The ordered ID of the draw's first NGG group (GE_GS_ORDERED_ID_BASE).
+    pub first_ordered_id: u32,
+    /// GDS_STRMOUT_DWORDS_WRITTEN at the start of the draw.
+    pub streamout_registers: [u32; 4],
+}
+
+impl VertexShader {
+    /// A vertex shader alone, in NGG groups of 128 lanes that pass their primitives through.
+    pub fn new(shader: Shader) -> Self {
+        Self {
+            shader,
+            group_vertices: 128,
+            group_primitives: 128,
+            passthrough: true,
+            no_alloc_message: false,
+            edge_flags: true,
+            reuse_vertices: true,
+            outputs: PositionOutputs::default(),
+            attribute_ring: None,
+            tessellation: None,
+            geometry_shader: None,
+            legacy: None,
+            first_ordered_id: 0,
+            streamout_registers: [0; 4],
+        }
+    }
+
+    /// The stage of the waves that run [`shader`](Self::shader).
+    pub fn stage(&self) -> Stage {
+        match (&self.geometry_shader, &self.tessellation) {
+            (Some(_), _) => Stage::Geometry,
+            (None, Some(_)) => Stage::Domain,
+            (None, None) => Stage::Vertex,
+        }
+    }
+
+    /// Every shader, in pipeline order.
+    pub fn shaders(&self) -> impl Iterator<Item = (Stage, &Shader)> {
+        let hull = self.tessellation.iter().map(|tessellation| (Stage::Hull, &tessellation.hull));
+        let copy = self.legacy.iter().flat_map(|legacy| &legacy.copy);
+        hull.chain([(self.stage(), &self.shader)])
+            .chain(copy.map(|copy| (Stage::Copy, &copy.shader)))
+    }
+
+    /// The primitives that leave the last stage, when the draw has this topology.
+    pub fn output_type(&self, topology: Topology) -> PrimitiveType {
+        use Topology::*;
+        if let Some(geometry_shader) = self.geometry_shader {
+            return geometry_shader.output;
+        }
+        let tessellated = self.tessellation.as_ref().map(|stage| stage.tessellator.output);
+        match (tessellated, topology) {
+            (Some(TessellatorOutput::Points), _) | (None, PointList) => PrimitiveType::Point,
+            (Some(TessellatorOutput::Lines), _)
+            | (None, LineList | LineStrip | LineLoop | LineListAdjacency | LineStripAdjacency) => {
+                PrimitiveType::Line
+            }
+            (None, RectList) => PrimitiveType::Rectangle,
+            _ => PrimitiveType::Triangle,
+        }
+    }
+}
+
+/// The state of a geometry shader. Each of its lanes has one instance of one primitive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GeometryShader {
+    /// What its strips consist of (VGT_GS_OUT_PRIM_TYPE).
+    pub output: PrimitiveType,
+    /// The most vertices that one lane emits (VGT_GS_MAX_VERT_OUT).
+    pub max_vertices: u32,
+    /// How often it runs for each primitive (VGT_GS_INSTANCE_CNT).
+    pub instances: u32,
+    /// Each instance has an NGG group of its own (EN_MAX_VERT_OUT_PER_GS_INSTANCE).
+    pub group_per_instance: bool,
 }
 
 /// PA_CL_VS_OUT_CNTL. The vectors that exist take consecutive position exports from `pos1`.

@@ -5,11 +5,13 @@ pub(crate) mod blend;
 pub(crate) mod compute;
 pub(crate) mod draw;
 pub(crate) mod geometry;
+pub(crate) mod legacy;
 pub(crate) mod pixel;
 pub(crate) mod raster;
 pub(crate) mod samples;
 pub(crate) mod shader;
 pub(crate) mod targets;
+pub(crate) mod tessellation;
 
 use self::compute::{Dispatch, SingleWave};
 use self::draw::Draw;
@@ -47,7 +49,7 @@ impl Job {
         let last = match self {
             Self::Draw(draw) => {
                 if let Geometry::Shaded(_, vertex) = &draw.geometry {
-                    shaders.push((Stage::Vertex, &vertex.shader));
+                    shaders.extend(vertex.shaders());
                 }
                 Stage::Pixel
             }

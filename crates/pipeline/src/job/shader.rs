@@ -59,10 +59,25 @@ pub enum Sgpr {
 pub enum Stage {
     /// A compute shader, kernel or function.
     Compute,
-    /// A vertex shader, which runs on the hardware's GS stage as an NGG group.
+    /// A vertex shader alone: an NGG group, or a wave of the legacy VS stage.
     Vertex,
+    /// A vertex shader and a tessellation control shader, merged (LS and HS).
+    Hull,
+    /// A tessellation evaluation shader alone, which runs as a vertex shader does.
+    Domain,
+    /// A geometry shader, merged with the vertex or evaluation shader before it (ES and GS).
+    Geometry,
+    /// The shader on the legacy VS stage that exports what a legacy geometry shader stored.
+    Copy,
     /// A pixel shader.
     Pixel,
+}
+
+impl Stage {
+    /// Whether the stage comes before the rasteriser.
+    pub fn is_geometry_engine(self) -> bool {
+        !matches!(self, Self::Compute | Self::Pixel)
+    }
 }
 
 impl fmt::Display for Stage {
@@ -70,6 +85,10 @@ impl fmt::Display for Stage {
         f.pad(match self {
             Self::Compute => "compute",
             Self::Vertex => "vertex",
+            Self::Hull => "hull",
+            Self::Domain => "domain",
+            Self::Geometry => "geometry",
+            Self::Copy => "copy",
             Self::Pixel => "pixel",
         })
     }

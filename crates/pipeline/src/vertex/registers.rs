@@ -1,76 +1,113 @@
-//! The system registers that the waves of an NGG group start with.
+//! The system registers that the waves before the rasteriser start with.
 //!
-//! The SGPRs are in the RDNA3 and RDNA4 guides, 3.5.3.2, and gfx12's VGPRs in the RDNA4 guide,
-//! 3.5.4. The VGPRs of earlier chips are those that Mesa's shaders read.
+//! The SGPRs of merged stages are in the RDNA3 and RDNA4 guides, 3.5.3.2 and 3.5.3.3, and gfx12's
+//! VGPRs in the RDNA4 guide, 3.5.4. The rest are those that Mesa's shaders read.
 
 use super::groups::{GroupPrimitive, InputGroup};
+use super::input::InputVertex;
 use crate::group::Member;
 use crate::job::geometry::VertexShader;
 use crate::launch::first_lanes;
 
-/// The unit of an offset into the attribute ring, in bytes.
-pub(super) const RING_UNIT: u64 = 512;
-
-/// Launches a group's waves. `number` is its place in the draw, and `ring_offset` the start of its
-/// share of the attribute ring, in bytes.
-pub(super) fn launch(
-    members: &mut [Member],
-    shader: &VertexShader,
-    group: &InputGroup,
-    number: u64,
-    ring_offset: u64,
-) {
-    let target = shader.shader.target;
-    let (lanes, chip, wave_count) = (target.wave_size.lanes(), target.chip(), members.len());
-    let ordered_id = number as usize & 0xfff;
-    let group_info = group.primitives.len() << 22 | group.vertices.len() << 12 | ordered_id;
-    for (index, member) in members.iter_mut().enumerate() {
-        let vertices = group.vertices.chunks(lanes).nth(index).unwrap_or_default();
-        let primitives = group.primitives.chunks(lanes).nth(index).unwrap_or_default();
-        member.launch_lanes(first_lanes(vertices.len().max(primitives.len())));
-
-        member.preset_shader_sgprs(&shader.shader, 0);
-        let wave_info = wave_count << 28 | index << 24 | primitives.len() << 8 | vertices.len();
-        // Without a ring, s5 is the wave's scratch offset, which is zero as each has its own.
-        let ring_offset = (ring_offset / RING_UNIT) as u32;
-        for (sgpr, word) in (2..).zip([group_info as u32, wave_info as u32, 0, ring_offset, 0, 0]) {
-            member.preset_sgpr(sgpr, word);
-        }
-
-        let packed = |primitive: &GroupPrimitive| pack(primitive, chip.ngg_index_stride - 1);
-        let (vertex_id, instance_id) = if chip.ngg_always_packs_primitive {
-            fill(member, 0, primitives, packed);
-            fill(member, 1, primitives, |primitive| primitive.input.id);
-            (3, 4)
-        } else {
-            if shader.passthrough {
-                fill(member, 0, primitives, packed);
-            } else {
-                let lane = |primitive: &GroupPrimitive, n: usize| u32::from(primitive.lanes[n]);
-                fill(member, 0, primitives, |input| lane(input, 1) << 16 | lane(input, 0));
-                fill(member, 1, primitives, |input| lane(input, 2));
-            }
-            fill(member, 2, primitives, |primitive| primitive.input.id);
-            fill(member, 3, primitives, |primitive| u32::from(primitive.input.edges) << 8);
-            (5, 8)
-        };
-        fill(member, vertex_id, vertices, |vertex| vertex.id);
-        fill(member, instance_id, vertices, |vertex| vertex.instance);
-    }
+/// The items that fall to one wave of a group, if each lane has one.
+pub(super) fn of_wave<'a, T>(items: &'a [T], member: &Member, index: usize) -> &'a [T] {
+    items.chunks(member.wave.lanes()).nth(index).unwrap_or_default()
 }
 
 /// Sets a VGPR in one lane for each item.
-fn fill<T>(member: &mut Member, vgpr: u8, items: &[T], value: impl Fn(&T) -> u32) {
+pub(super) fn fill<T>(member: &mut Member, vgpr: u8, items: &[T], value: impl Fn(&T) -> u32) {
     for (word, item) in member.preset_vgpr(vgpr, first_lanes(items.len())).iter_mut().zip(items) {
         *word = value(item);
     }
 }
 
-/// A primitive as `exp prim` takes it: each vertex's lane in `index_bits`, and then its edge flag.
-fn pack(primitive: &GroupPrimitive, index_bits: u32) -> u32 {
-    let field = |n: u32| {
-        let edge = u32::from(primitive.input.edges >> n & 1);
-        (edge << index_bits | u32::from(primitive.lanes[n as usize])) << (n * (index_bits + 1))
+/// Sets s2 to s7 of a merged shader. The hardware writes zero to those that have no use.
+pub(super) fn preset_merged_sgprs(member: &mut Member, [s2, s3, s4, s5]: [u32; 4]) {
+    for (sgpr, word) in (2..).zip([s2, s3, s4, s5, 0, 0]) {
+        member.preset_sgpr(sgpr, word);
+    }
+}
+
+/// Sets the inputs of a vertex or evaluation shader, which begin at the VGPR `first`.
+pub(super) fn preset_vertices(member: &mut Member, first: u8, vertices: &[InputVertex]) {
+    let words = |vertex: &InputVertex| match *vertex {
+        InputVertex::Indexed { id, instance } => [id, instance, 0, 0],
+        InputVertex::Tessellated { coordinates: [u, v], patch_in_group, patch_id } => {
+            [u, v, patch_in_group, patch_id]
+        }
     };
-    (0..3).map(field).sum()
+    let vgprs: &[u8] = match vertices.first() {
+        None => &[],
+        Some(InputVertex::Tessellated { .. }) => &[0, 1, 2, 3],
+        Some(_) if member.wave.target().chip().ngg_always_packs_primitive => &[0, 1],
+        Some(_) => &[0, 3],
+    };
+    for (input, vgpr) in vgprs.iter().enumerate() {
+        fill(member, first + vgpr, vertices, |vertex| words(vertex)[input]);
+    }
+}
+
+/// Launches the waves of a group on the GS stage. `sgprs` gives s2 and s5 for each wave's index.
+pub(super) fn preset_gs_stage(
+    members: &mut [Member],
+    shader: &VertexShader,
+    group: &InputGroup,
+    sgprs: impl Fn(usize) -> [u32; 2],
+) {
+    let wave_count = members.len();
+    for (index, member) in members.iter_mut().enumerate() {
+        let vertices = of_wave(&group.vertices, member, index);
+        let primitives = of_wave(&group.primitives, member, index);
+        let wave_info = wave_count << 28 | index << 24 | primitives.len() << 8 | vertices.len();
+        let [s2, s5] = sgprs(index);
+        preset_merged_sgprs(member, [s2, wave_info as u32, group.offchip(), s5]);
+        let first_free = preset_primitives(member, shader, primitives);
+        preset_vertices(member, first_free, vertices);
+    }
+}
+
+/// Sets the VGPRs that describe each lane's primitive, and returns how many the chip has.
+fn preset_primitives(
+    member: &mut Member,
+    shader: &VertexShader,
+    primitives: &[GroupPrimitive],
+) -> u8 {
+    let (chip, has_gs) = (shader.shader.target.chip(), shader.geometry_shader.is_some());
+    let packed = |primitive: &GroupPrimitive, first: usize| {
+        let lanes = &primitive.lanes[first..first + 3];
+        pack(lanes, primitive.traits.edges, chip.ngg_index_stride - 1)
+    };
+    if chip.ngg_always_packs_primitive {
+        fill(member, 0, primitives, |primitive| primitive.invocation << 27 | packed(primitive, 0));
+        fill(member, 1, primitives, |primitive| primitive.traits.id);
+        if has_gs {
+            fill(member, 2, primitives, |primitive| packed(primitive, 3));
+        }
+        return 3;
+    }
+    let pair = |first: usize| {
+        move |&GroupPrimitive { lanes, .. }: &GroupPrimitive| {
+            u32::from(lanes[first + 1]) << 16 | u32::from(lanes[first])
+        }
+    };
+    if shader.passthrough && !has_gs {
+        fill(member, 0, primitives, |primitive| packed(primitive, 0));
+    } else {
+        fill(member, 0, primitives, pair(0));
+        fill(member, 1, primitives, pair(2));
+    }
+    fill(member, 2, primitives, |primitive| primitive.traits.id);
+    fill(member, 3, primitives, |input| u32::from(input.traits.edges) << 8 | input.invocation);
+    if has_gs {
+        fill(member, 4, primitives, pair(4));
+    }
+    5
+}
+
+/// A primitive as `exp prim` takes it: each vertex's lane in `index_bits`, and then its edge flag.
+fn pack(lanes: &[u8], edges: u8, index_bits: u32) -> u32 {
+    let field = |(n, &lane): (u32, &u8)| {
+        (u32::from(edges >> n & 1) << index_bits | u32::from(lane)) << (n * (index_bits + 1))
+    };
+    (0..).zip(lanes).map(field).sum()
 }

@@ -176,19 +176,13 @@ impl Gpu {
         let parameters = if chip.has_param_exports { PARAMETER_EXPORTS } else { PARAMETER_STORES };
         let text = [PROLOGUE, middle, EXPORTS, parameters, "s_endpgm"].join("\n");
         VertexShader {
-            shader: self.shader(&text, 8, &words),
-            group_vertices: 128,
-            group_primitives: 128,
-            passthrough: true,
-            no_alloc_message: false,
-            edge_flags: true,
-            reuse_vertices: true,
             outputs: PositionOutputs {
                 misc_vector: true,
                 distance_vectors: [true, false],
                 ..PositionOutputs::default()
             },
             attribute_ring,
+            ..VertexShader::new(self.shader(&text, 8, &words))
         }
     }
 

@@ -24,7 +24,7 @@ const STAGE: StageFields = StageFields {
     fp16_overflow: RSRC1::FP16_OVFL,
     scratch_enable: RSRC2::SCRATCH_EN,
     scratch_per_wave: COMPUTE_TMPRING_SIZE::WAVESIZE,
-    lds_size: RSRC2::LDS_SIZE,
+    lds_size: Some(RSRC2::LDS_SIZE),
     lds_unit: LDS_UNIT,
     border_colors: [TA_CS_BC_BASE_ADDR, TA_CS_BC_BASE_ADDR_HI::ADDRESS],
 };

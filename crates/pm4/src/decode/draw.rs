@@ -1,7 +1,7 @@
 //! Puts a draw together, and decides which of its stages run.
 
 use quadwave_pipeline::{
-    Draw, Geometry, MAX_SIZE, Multisample, Packing, Raster, Targets, Topology, Viewport,
+    Draw, Geometry, MAX_SIZE, Multisample, Packing, PrimitiveType, Raster, Targets, Viewport,
 };
 
 use super::{color, depth, geometry, pixel, raster, samples};
@@ -27,6 +27,7 @@ pub(crate) fn draw(
     registers.audit(GEOMETRY)?;
     let vertex_shader = geometry::vertex_shader(gpu, registers)?;
     let input = geometry::vertex_input(registers, request)?;
+    let draws_points = vertex_shader.output_type(input.topology) == PrimitiveType::Point;
     registers.audit_unknown_for_draw()?;
     let mut draw = Draw {
         geometry: Geometry::Shaded(Box::new(input), Box::new(vertex_shader)),
@@ -66,7 +67,6 @@ pub(crate) fn draw(
     let is_needed = draw.targets.colors.iter().any(Option::is_some) || does_more_than_color;
     if is_needed {
         registers.require(DB_RENDER_CONTROL::PS_INVOKE_DISABLE, 0, "skipping a pixel shader")?;
-        let draws_points = input.topology == Topology::PointList;
         draw.pixel = Some(pixel::pixel_shader(gpu, registers, draws_points)?);
     }
     Ok(draw)

@@ -101,7 +101,7 @@ fn shader(gpu: Gpu, registers: &RegisterFile) -> Result<Shader, Cause> {
         fp16_overflow: RSRC1::FP16_OVFL,
         scratch_enable: RSRC2::SCRATCH_EN,
         scratch_per_wave: SPI_TMPRING_SIZE::WAVESIZE,
-        lds_size: RSRC2::EXTRA_LDS_SIZE,
+        lds_size: Some(RSRC2::EXTRA_LDS_SIZE),
         lds_unit: gpu.encoding.pixel_lds_unit,
         border_colors: [TA_BC_BASE_ADDR, TA_BC_BASE_ADDR_HI::ADDRESS],
     };

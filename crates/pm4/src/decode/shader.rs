@@ -25,7 +25,8 @@ pub(super) struct StageFields {
     pub fp16_overflow: Field,
     pub scratch_enable: Field,
     pub scratch_per_wave: Field,
-    pub lds_size: Field,
+    /// The VS stage has no LDS.
+    pub lds_size: Option<Field>,
     /// Bytes in a unit of `lds_size`.
     pub lds_unit: u32,
     pub border_colors: [Field; 2],
@@ -56,7 +57,7 @@ impl StageFields {
                 | registers.get(self.dx10_clamp) << 8
                 | registers.get(self.ieee_mode) << 9
                 | registers.get(self.fp16_overflow) << 23,
-            lds_size: (registers.get(self.lds_size) * self.lds_unit)
+            lds_size: (self.lds_size.map_or(0, |field| registers.get(field)) * self.lds_unit)
                 .next_multiple_of(gpu.chip.lds_granule),
             scratch_size: scratch_per_wave / wave_size.lanes() as u32,
             textures: TextureState {
@@ -79,4 +80,18 @@ pub(super) fn user_data(
         return Err(malformed!("USER_SGPR is {count}, but {first} begins only {most} registers"));
     }
     Ok((0..count as usize).map(move |index| Sgpr::Word(registers.get(first.at(index)))))
+}
+
+/// The SGPRs of a merged shader: a pointer in s0 and s1, and after the system SGPRs the user's.
+pub(super) fn merged_sgprs(
+    registers: &RegisterFile,
+    pointer: [u32; 2],
+    first_user_data: Field,
+    [count, count_msb]: [Field; 2],
+) -> Result<Vec<(u8, Sgpr)>, Cause> {
+    const FIRST_USER_SGPR: u8 = 8;
+
+    let count = registers.get(count_msb) << 5 | registers.get(count);
+    let user = (FIRST_USER_SGPR..).zip(user_data(registers, first_user_data, count)?);
+    Ok((0..).zip(pointer.map(Sgpr::Word)).chain(user).collect())
 }

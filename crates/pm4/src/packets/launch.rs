@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use quadwave_memory::AddressSpace;
 
+use super::streamout;
 use crate::cause::{Cause, unsupported};
 use crate::decode::geometry::index_size;
 use crate::packet::{Body, bit, bits, wide};
@@ -25,8 +26,10 @@ fn draw(
     initiator: u32,
 ) -> Result<Request, Cause> {
     registers.write_register_of(VGT_DRAW_INITIATOR::SOURCE_SELECT, initiator);
-    // Such a draw has a count of zero, so it must be refused before it passes for empty.
-    registers.require(VGT_DRAW_INITIATOR::USE_OPAQUE, 0, "drawing transform feedback")?;
+    let vertices = match registers.is_set(VGT_DRAW_INITIATOR::USE_OPAQUE) {
+        true => streamout::stored_vertices(registers)?,
+        false => vertices,
+    };
     Ok(Request::Draw(DrawRequest {
         vertices,
         instances: registers.get(VGT_NUM_INSTANCES),

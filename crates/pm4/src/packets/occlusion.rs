@@ -1,9 +1,9 @@
-//! Occlusion queries, and the other events of EVENT_WRITE.
+//! Occlusion queries.
 
 use quadwave_memory::AddressSpace;
 
 use crate::cause::{Cause, unsupported};
-use crate::packet::{Body, bits, wide};
+use crate::packet::{bits, wide};
 use crate::registers::file::RegisterFile;
 use crate::registers::output::DB_COUNT_CONTROL;
 
@@ -37,7 +37,7 @@ impl OcclusionCounter {
     }
 
     /// The first back end gets the whole count. Drivers use only the sum.
-    fn dump(&self, low: u32, high: u32, memory: &AddressSpace) -> Result<(), Cause> {
+    pub(crate) fn dump(&self, [low, high]: [u32; 2], memory: &AddressSpace) -> Result<(), Cause> {
         for backend in 0..u64::from(self.backends) {
             let count = if backend == 0 { self.samples } else { 0 };
             let address = wide(low & !7, high).wrapping_add(backend * COUNTER_STRIDE);
@@ -46,43 +46,15 @@ impl OcclusionCounter {
         Ok(())
     }
 
-    /// EVENT_WRITE_ZPASS.
-    pub(crate) fn write_zpass(&self, body: Body, memory: &AddressSpace) -> Result<(), Cause> {
-        let [low, high] = body.exactly()?;
-        self.dump(low, high, memory)
-    }
-
-    /// EVENT_WRITE. An event with no words after it flushes, waits or starts a counter.
-    pub(crate) fn event_write(&self, body: Body, memory: &AddressSpace) -> Result<(), Cause> {
-        const ZPASS_DONE: u32 = 21;
-        const SAMPLE_PIPELINESTAT: u32 = 30;
-        const SAMPLE_STREAMOUTSTATS: u32 = 32;
-        const PIXEL_PIPE_STAT_CONTROL: u32 = 56;
-        const PIXEL_PIPE_STAT_DUMP: u32 = 57;
-        const PIXEL_PIPE_STAT_RESET: u32 = 58;
-
-        let ([event], operands) = body.split()?;
-        match (bits(event, 5, 0), operands) {
-            (PIXEL_PIPE_STAT_RESET, _) => Err(unsupported!("PIXEL_PIPE_STAT_RESET")),
-            (_, []) => Ok(()),
-            (ZPASS_DONE | PIXEL_PIPE_STAT_DUMP, &[low, high]) => self.dump(low, high, memory),
-            (PIXEL_PIPE_STAT_CONTROL, &[control, _]) => check_dump_layout(control, self.backends),
-            (SAMPLE_PIPELINESTAT, _) => Err(unsupported!("pipeline statistics queries")),
-            // Events 1 to 3 sample the other streams.
-            (SAMPLE_STREAMOUTSTATS | 1..=3, _) => Err(unsupported!("transform feedback queries")),
-            (other, _) => Err(unsupported!("event {other} with {} operands", operands.len())),
+    /// PIXEL_PIPE_STAT_CONTROL. Only the layout that [`dump`](Self::dump) writes is accepted.
+    pub(crate) fn check_dump_layout(&self, control: u32) -> Result<(), Cause> {
+        let (counter, stride) = (bits(control, 8, 3), 4 << bits(control, 10, 9));
+        let backends = bits(control, 31, 11);
+        if counter == 0 && stride == COUNTER_STRIDE && backends == (1 << self.backends) - 1 {
+            return Ok(());
         }
+        Err(unsupported!(
+            "dumping counter {counter} of the back ends {backends:#x}, {stride} bytes apart"
+        ))
     }
-}
-
-/// Accepts only the layout that [`OcclusionCounter::dump`] writes.
-fn check_dump_layout(control: u32, all_backends: u32) -> Result<(), Cause> {
-    let (counter, stride) = (bits(control, 8, 3), 4 << bits(control, 10, 9));
-    let backends = bits(control, 31, 11);
-    if counter == 0 && stride == COUNTER_STRIDE && backends == (1 << all_backends) - 1 {
-        return Ok(());
-    }
-    Err(unsupported!(
-        "dumping counter {counter} of the back ends {backends:#x}, {stride} bytes apart"
-    ))
 }

@@ -4,14 +4,15 @@ use quadwave_memory::AddressSpace;
 
 use super::occlusion::{COUNTER_STRIDE, COUNTER_WRITTEN};
 use super::wait::Condition;
-use crate::cause::{Cause, malformed, unsupported};
+use crate::cause::{Cause, malformed};
 use crate::packet::{Body, bit, bits, wide};
 
 /// The outcome of the last SET_PREDICATION.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Predicate {
-    /// Whether a query so far counted a sample, or the value was not zero. CONTINUE adds to it.
-    visible: bool,
+    /// Whether a query so far counted a sample or overflowed, or the value was not zero. CONTINUE
+    /// adds to it.
+    holds: bool,
     /// Whether a query had no result yet, and the driver chose to draw rather than wait.
     undecided: bool,
     skips: bool,
@@ -37,7 +38,7 @@ impl Predicate {
         memory: &AddressSpace,
     ) -> Result<Option<Condition>, Cause> {
         let [control, low, high] = body.exactly()?;
-        let (draws_if_visible, waits, continues) =
+        let (mut draws_if_it_holds, waits, continues) =
             (bit(control, 8), !bit(control, 12), bit(control, 31));
         let address = wide(low & !3, high);
         let mut next = if continues { *self } else { Self::default() };
@@ -52,7 +53,7 @@ impl Predicate {
                     let end = begin.wrapping_add(8);
                     let (first, last) = (read64(memory, begin)?, read64(memory, end)?);
                     if last & COUNTER_WRITTEN != 0 {
-                        next.visible |= first | COUNTER_WRITTEN != last;
+                        next.holds |= first | COUNTER_WRITTEN != last;
                     } else if waits {
                         return Ok(Some(Condition::at_least(end, last, COUNTER_WRITTEN)));
                     } else {
@@ -60,16 +61,32 @@ impl Predicate {
                     }
                 }
             }
-            2 => return Err(unsupported!("predication on transform feedback")),
-            3 => next.visible |= read64(memory, address)? != 0,
+            2 => {
+                // "Visible" now means that transform feedback did not overflow.
+                draws_if_it_holds = !draws_if_it_holds;
+                let [begin, end] = [0, 16].map(|offset| address.wrapping_add(offset));
+                let lost = |counts: u64| {
+                    let written = read64(memory, counts.wrapping_add(8))?;
+                    Ok::<_, Cause>(read64(memory, counts)?.wrapping_sub(written))
+                };
+                let last = read64(memory, end)?;
+                if last & COUNTER_WRITTEN != 0 {
+                    next.holds |= lost(begin)? != lost(end)?;
+                } else if waits {
+                    return Ok(Some(Condition::at_least(end, last, COUNTER_WRITTEN)));
+                } else {
+                    next.undecided = true;
+                }
+            }
+            3 => next.holds |= read64(memory, address)? != 0,
             4 => {
                 let mut word = [0];
                 memory.read_words(address, &mut word)?;
-                next.visible |= word != [0];
+                next.holds |= word != [0];
             }
             other => return Err(malformed!("PRED_OP {other} is reserved")),
         }
-        *self = Self { skips: !next.undecided && next.visible != draws_if_visible, ..next };
+        *self = Self { skips: !next.undecided && next.holds != draws_if_it_holds, ..next };
         Ok(None)
     }
 }

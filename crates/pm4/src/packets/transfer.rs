@@ -2,6 +2,8 @@
 
 use quadwave_memory::AddressSpace;
 
+use super::counters::Counters;
+use super::streamout::read_register;
 use crate::cause::{Cause, malformed, unsupported};
 use crate::clock::timestamp;
 use crate::packet::{Body, bit, bits, wide};
@@ -12,7 +14,7 @@ use crate::registers::space::Space;
 const DMA_CHUNK: usize = 1 << 16;
 
 fn gds() -> Cause {
-    unsupported!("the global data share (GDS)")
+    unsupported!("this access to the global data share (GDS)")
 }
 
 fn halves(value: u64) -> [u32; 2] {
@@ -76,6 +78,7 @@ pub(crate) fn write_data(
 /// COPY_DATA: copies one word or two.
 pub(crate) fn copy_data(
     body: Body,
+    counters: &Counters,
     registers: &mut RegisterFile,
     memory: &AddressSpace,
 ) -> Result<(), Cause> {
@@ -83,10 +86,13 @@ pub(crate) fn copy_data(
     let count = if bit(control, 16) { 2 } else { 1 };
     let mut words = [source_low, source_high];
     match bits(control, 3, 0) {
-        // What a driver reads are counters that the hardware keeps, not the values last set.
-        0 => return Err(unsupported!("reading the register {:#x}", 4 * bits(source_low, 17, 0))),
+        0 => {
+            for (address, word) in (bits(source_low, 17, 0)..).zip(&mut words[..count]) {
+                *word = read_register(registers, address)?;
+            }
+        }
         1 | 2 => memory.read_words(wide(source_low & !3, source_high), &mut words[..count])?,
-        3 => return Err(gds()),
+        3 => counters.read_gds(source_low, &mut words[..count])?,
         4 => return Err(unsupported!("performance counters")),
         5 => {}
         9 => words = halves(timestamp()),

@@ -4,8 +4,10 @@ use std::fmt;
 
 use quadwave_memory::AddressSpace;
 
+use super::streamout::read_register;
 use crate::cause::{Cause, malformed, unsupported};
 use crate::packet::{Body, PacketLocation, bits, wide};
+use crate::registers::file::RegisterFile;
 
 /// FUNCTION of WAIT_REG_MEM. Values are unsigned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::FromRepr)]
@@ -73,9 +75,21 @@ impl fmt::Display for Wait {
 }
 
 /// WAIT_REG_MEM. Returns the condition if it is not met.
-pub(crate) fn wait32(body: Body, memory: &AddressSpace) -> Result<Option<Condition>, Cause> {
+pub(crate) fn wait32(
+    body: Body,
+    registers: &RegisterFile,
+    memory: &AddressSpace,
+) -> Result<Option<Condition>, Cause> {
     let [control, low, high, reference, mask, _interval] = body.exactly()?;
-    poll::<1>(control, wide(low, high), reference.into(), mask.into(), memory)
+    if bits(control, 5, 4) != 0 {
+        return poll::<1>(control, wide(low, high), reference.into(), mask.into(), memory);
+    }
+    // Only this queue's own packets change its registers, so a wait that is not met never ends.
+    let (address, found) = (4 * u64::from(low), read_register(registers, low)? & mask);
+    match unmet(control, address, found.into(), reference.into())? {
+        Some(_) => Err(malformed!("it waits for ever, as the register {address:#x} is {found:#x}")),
+        None => Ok(None),
+    }
 }
 
 /// WAIT_REG_MEM64. Returns the condition if it is not met.
@@ -93,15 +107,24 @@ fn poll<const WORDS: usize>(
     mask: u64,
     memory: &AddressSpace,
 ) -> Result<Option<Condition>, Cause> {
-    /// CP_STRMOUT_CNTL, which drivers poll when transform feedback begins or ends on gfx10.3.
-    const STREAMOUT_CONTROL: u32 = 0x300fc;
-
-    if bits(control, 5, 4) != 1 {
-        return Err(match 4 * bits(address as u32, 17, 0) {
-            STREAMOUT_CONTROL => unsupported!("transform feedback"),
-            register => unsupported!("waiting for the register {register:#x}"),
-        });
+    if let space @ (0 | 2 | 3) = bits(control, 5, 4) {
+        return Err(unsupported!("MEM_SPACE {space}"));
     }
+    let (address, mut words) = (address & !3, [0; 2]);
+    // FUNCTION 0 always holds, and reads nothing.
+    if bits(control, 2, 0) != 0 {
+        memory.read_words(address, &mut words[..WORDS])?;
+    }
+    unmet(control, address, wide(words[0], words[1]) & mask, reference)
+}
+
+/// The condition of a wait packet, unless `found` meets it.
+fn unmet(
+    control: u32,
+    address: u64,
+    found: u64,
+    reference: u64,
+) -> Result<Option<Condition>, Cause> {
     // Operation 3 is a plain wait during which the queue may be preempted.
     if let operation @ (1 | 2) = bits(control, 7, 6) {
         return Err(unsupported!("OPERATION {operation}"));
@@ -112,9 +135,6 @@ fn poll<const WORDS: usize>(
             Relation::from_repr(code).ok_or_else(|| malformed!("FUNCTION {code} is reserved"))?
         }
     };
-    let (address, mut words) = (address & !3, [0; 2]);
-    memory.read_words(address, &mut words[..WORDS])?;
-    let found = wide(words[0], words[1]) & mask;
     Ok(Some(Condition { address, found, relation, reference }).filter(|wanted| !wanted.is_met()))
 }
 

@@ -117,6 +117,12 @@ impl RegisterFile {
         }
     }
 
+    /// The value at a byte address, if it is that of one of `array`'s registers.
+    pub(crate) fn read_within(&self, array: Field, address: u32) -> Option<u32> {
+        let is_there = |element| array.register.address_of(self.map, element) == Some(address);
+        (0..array.register.count).any(is_there).then(|| self.read(address))
+    }
+
     /// A field's value, or `None` if the chip lacks the field.
     pub(crate) fn try_get(&self, field: Field) -> Option<u32> {
         let address = field.register.address_of(self.map, field.element)?;

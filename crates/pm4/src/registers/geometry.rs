@@ -5,34 +5,34 @@ use super::reasons::*;
 registers! {
     /// Checked at every draw.
     GEOMETRY {
-        VGT_STRMOUT_CONFIG [0x28b94, _, _] {
-            STREAMOUT_0_EN [0] => Refused(TRANSFORM_FEEDBACK);
-            STREAMOUT_1_EN [1] => Refused(TRANSFORM_FEEDBACK);
-            STREAMOUT_2_EN [2] => Refused(TRANSFORM_FEEDBACK);
-            STREAMOUT_3_EN [3] => Refused(TRANSFORM_FEEDBACK);
-            RAST_STREAM [6:4] => Refused(TRANSFORM_FEEDBACK);
-            EN_PRIMS_NEEDED_CNT [7] => Ignored(PROFILING);
-        }
         VGT_SHADER_STAGES_EN [0x28b54, 0x28b54, 0x28a98] {
-            LS_EN [1:0, 1:0, _] => Refused(TESSELLATION);
-            HS_EN [2] => Refused(TESSELLATION);
             GS_FAST_LAUNCH [20:19, 20:19, 19] => Refused(MESH_SHADERS);
-            GS_EN [5] => Refused(GEOMETRY_SHADERS);
-            NGG_WAVE_ID_EN [24] => Refused(TRANSFORM_FEEDBACK);
-            VS_EN [7:6, 7:6, _] => Refused(LEGACY_VS);
+            LS_EN [1:0, 1:0, _] => Decoded;
+            HS_EN [2] => Decoded;
+            GS_EN [5] => Decoded;
+            VS_EN [7:6, 7:6, _] => Decoded;
+            NGG_WAVE_ID_EN [24] => Decoded;
             ES_EN [4:3, 4:3, _] => Decoded;
             PRIMGEN_EN [13, 13, _] => Decoded;
             GS_W32_EN [22] => Decoded;
             PRIMGEN_PASSTHRU_EN [25, 25, _] => Decoded;
             PRIMGEN_PASSTHRU_NO_MSG [26] => Decoded;
-            DYNAMIC_HS [8, 8, _] => Ignored(STAGE_IS_OFF);
-            HS_W32_EN [21] => Ignored(STAGE_IS_OFF);
-            VS_W32_EN [23, 23, _] => Ignored(STAGE_IS_OFF);
+            DYNAMIC_HS [8, 8, _] => Decoded;
+            HS_W32_EN [21] => Decoded;
+            VS_W32_EN [23, 23, _] => Decoded;
             MAX_PRIMGRP_IN_WAVE [18:15, 18:15, _] => Ignored(SCHEDULING);
         }
-        VGT_GS_MODE [0x28a40, _, _] {
-            MODE [2:0] => Refused(GEOMETRY_SHADERS);
-            _ [31:0] => Ignored(STAGE_IS_OFF);
+        VGT_GS_MAX_VERT_OUT [0x28b38] {
+            MAX_VERT_OUT [10:0] => Decoded;
+        }
+        VGT_GS_INSTANCE_CNT [0x28b90, 0x28b90, 0x28b3c] {
+            ENABLE [0] => Decoded;
+            CNT [8:2, 8:2, 7:2] => Decoded;
+            EN_MAX_VERT_OUT_PER_GS_INSTANCE [31] => Decoded;
+        }
+        GE_NGG_SUBGRP_CNTL [0x28b4c] {
+            PRIM_AMP_FACTOR [8:0] => Decoded;
+            THDS_PER_SUBGRP [17:9] => Ignored(STAGE_IS_OFF);
         }
         VGT_DRAW_INITIATOR [0x287f0] {
             SOURCE_SELECT [1:0] => Decoded;
@@ -41,8 +41,8 @@ registers! {
         }
         VGT_PRIMITIVE_TYPE [0x30908] {
             PRIM_TYPE [5:0] => Decoded;
-            NUM_INPUT_CP [_, _, 11:6] => Ignored(STAGE_IS_OFF);
-            PRIMS_PER_SUBGROUP [_, _, 20:12] => Ignored(STAGE_IS_OFF);
+            NUM_INPUT_CP [_, _, 11:6] => Decoded;
+            PRIMS_PER_SUBGROUP [_, _, 20:12] => Ignored(SCHEDULING);
         }
         VGT_GS_OUT_PRIM_TYPE [0x28a6c, 0x30998, 0x30998] {
             OUTPRIM_TYPE [5:0] => Decoded;
@@ -73,7 +73,7 @@ registers! {
         VGT_GS_ONCHIP_CNTL [0x28a44, _, _] {
             ES_VERTS_PER_SUBGRP [10:0] => Decoded;
             GS_PRIMS_PER_SUBGRP [21:11] => Decoded;
-            GS_INST_PRIMS_IN_SUBGRP [31:22] => Ignored(STAGE_IS_OFF);
+            GS_INST_PRIMS_IN_SUBGRP [31:22] => Ignored(IMPLIED);
         }
         VGT_ESGS_RING_ITEMSIZE [0x28aac, 0x28aac, _] {
             ITEMSIZE [14:0] => Decoded;
@@ -83,7 +83,7 @@ registers! {
         }
         VGT_PRIMITIVEID_EN [0x28a84, 0x28a84, 0x30988] {
             NGG_DISABLE_PROVOK_REUSE [2] => Decoded;
-            PRIMITIVEID_EN [0, 0, _] => Ignored(ALL_VGPRS);
+            PRIMITIVEID_EN [0, 0, _] => Decoded;
         }
         PA_CL_NGG_CNTL [0x28838] {
             VERTEX_REUSE_OFF [0] => Decoded;
@@ -121,7 +121,7 @@ registers! {
             USER_SGPR_MSB [27] => Decoded;
             LDS_SIZE [26:19] => Decoded;
             SHARED_VGPR_CNT [31:28] => Decoded;
-            OC_LDS_EN [18] => Refused(TESSELLATION);
+            OC_LDS_EN [18] => Ignored(IMPLIED);
             EXCP_EN [15:7] => Refused(TRAPS);
             TRAP_PRESENT [6] => Refused(TRAPS);
             ES_VGPR_COMP_CNT [17:16] => Ignored(ALL_VGPRS);
@@ -190,7 +190,6 @@ registers! {
     UNUSED_BY_DRAWS {
         SPI_SHADER_POS_FORMAT [0x2870c, 0x2870c, 0x2864c] => Ignored(ALLOCATION);
         GE_MAX_OUTPUT_PER_SUBGROUP [0x287fc] => Ignored(ALLOCATION);
-        GE_NGG_SUBGRP_CNTL [0x28b4c] => Ignored(ALLOCATION);
         GE_PC_ALLOC [0x30980, 0x30980, _] => Ignored(ALLOCATION);
         GE_POS_RING_BASE [_, _, 0x309a0]
             => Ignored("only fixed-function hardware reads these rings");
@@ -211,55 +210,22 @@ registers! {
         SPI_SHADER_PGM_CHKSUM_GS [0xb200] => Ignored(PROFILING);
         SPI_SQG_EVENT_CTL [_, _, 0x31120] => Ignored(PROFILING);
         VGT_VTX_CNT_EN [0x28ab8, _, _] => Ignored(PROFILING);
-        SPI_SHADER_PGM_LO_VS [0xb120, _, _] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_HI_VS [0xb124, _, _] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_RSRC1_VS [0xb128, _, _] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_RSRC2_VS [0xb12c, _, _] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_RSRC3_VS [0xb118, _, _] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_RSRC4_VS [0xb104, _, _] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_LATE_ALLOC_VS [0xb11c, _, _] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_USER_DATA_VS_0 [0xb130, _, _] * 32 [4] => Ignored(STAGE_IS_OFF);
-        VGT_VERTEX_REUSE_BLOCK_CNTL [0x28c58, _, _] => Ignored(STAGE_IS_OFF);
-        VGT_OUT_DEALLOC_CNTL [0x28c5c, _, _] => Ignored(STAGE_IS_OFF);
+        SPI_SHADER_PGM_RSRC3_VS [0xb118, _, _] => Ignored(SCHEDULING);
+        SPI_SHADER_PGM_RSRC4_VS [0xb104, _, _] => Ignored(SCHEDULING);
+        SPI_SHADER_LATE_ALLOC_VS [0xb11c, _, _] => Ignored(SCHEDULING);
+        SPI_SHADER_PGM_RSRC3_HS [0xb41c] => Ignored(SCHEDULING);
+        VGT_VERTEX_REUSE_BLOCK_CNTL [0x28c58, _, _] => Ignored(SCHEDULING);
+        VGT_OUT_DEALLOC_CNTL [0x28c5c, _, _] => Ignored(SCHEDULING);
+        VGT_TESS_DISTRIBUTION [0x28b50] => Ignored(SCHEDULING);
+        VGT_GS_PER_ES [0x28a54, _, _] => Ignored(SCHEDULING);
+        VGT_ES_PER_GS [0x28a58, _, _] => Ignored(SCHEDULING);
+        VGT_GS_PER_VS [0x28a5c, _, _] => Ignored(SCHEDULING);
+        VGT_GS_MODE [0x28a40, _, _] => Ignored(IMPLIED);
+        VGT_GS_VERT_ITEMSIZE [0x28b5c, _, _] * 4 [4] => Ignored(IMPLIED);
+        VGT_ESGS_RING_SIZE [0x30900, _, _] => Ignored(ALLOCATION);
         VGT_INSTANCE_STEP_RATE_0 [0x28aa0, _, _] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_LO_LS [0xb520, 0xb520, 0xb424] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_HI_LS [0xb524, 0xb524, 0xb418] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_LO_HS [0xb420, 0xb420, 0xb410] * 2 [4] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_RSRC1_HS [0xb428] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_RSRC2_HS [0xb42c] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_RSRC3_HS [0xb41c] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_PGM_RSRC4_HS [0xb404, 0xb404, 0xb420] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_USER_DATA_ADDR_LO_HS [0xb408] * 2 [4] => Ignored(STAGE_IS_OFF);
-        SPI_SHADER_USER_DATA_HS_0 [0xb430] * 32 [4] => Ignored(STAGE_IS_OFF);
-        VGT_HOS_MAX_TESS_LEVEL [0x28a18] => Ignored(STAGE_IS_OFF);
-        VGT_HOS_MIN_TESS_LEVEL [0x28a1c] => Ignored(STAGE_IS_OFF);
-        VGT_TESS_DISTRIBUTION [0x28b50] => Ignored(STAGE_IS_OFF);
-        VGT_LS_HS_CONFIG [0x28b58] => Ignored(STAGE_IS_OFF);
-        VGT_TF_PARAM [0x28b6c, 0x28b6c, 0x28aa4] => Ignored(STAGE_IS_OFF);
-        VGT_TF_RING_SIZE [0x30938] => Ignored(STAGE_IS_OFF);
-        VGT_TF_MEMORY_BASE [0x30940] => Ignored(STAGE_IS_OFF);
-        VGT_TF_MEMORY_BASE_HI [0x30984, 0x30984, 0x3099c] => Ignored(STAGE_IS_OFF);
-        VGT_HS_OFFCHIP_PARAM [0x3093c] => Ignored(STAGE_IS_OFF);
-        VGT_GS_MAX_VERT_OUT [0x28b38] => Ignored(STAGE_IS_OFF);
-        VGT_GS_INSTANCE_CNT [0x28b90, 0x28b90, 0x28b3c] => Ignored(STAGE_IS_OFF);
-        VGT_GS_PER_ES [0x28a54, _, _] => Ignored(STAGE_IS_OFF);
-        VGT_ES_PER_GS [0x28a58, _, _] => Ignored(STAGE_IS_OFF);
-        VGT_GS_PER_VS [0x28a5c, _, _] => Ignored(STAGE_IS_OFF);
-        VGT_GS_VERT_ITEMSIZE [0x28b5c, _, _] * 4 [4] => Ignored(STAGE_IS_OFF);
-        VGT_GSVS_RING_OFFSET_1 [0x28a60, _, _] * 3 [4] => Ignored(STAGE_IS_OFF);
-        VGT_GSVS_RING_ITEMSIZE [0x28ab0, _, _] => Ignored(STAGE_IS_OFF);
-        VGT_ESGS_RING_SIZE [0x30900, _, _] => Ignored(STAGE_IS_OFF);
-        VGT_GSVS_RING_SIZE [0x30904, _, _] => Ignored(STAGE_IS_OFF);
         SPI_SHADER_GS_MESHLET_DIM [_, 0xb2b0, 0xb2b0] => Ignored(STAGE_IS_OFF);
         SPI_SHADER_GS_MESHLET_EXP_ALLOC [_, 0xb2b4, 0xb2b4] => Ignored(STAGE_IS_OFF);
         SPI_SHADER_GS_MESHLET_CTRL [_, _, 0xb2b8] => Ignored(STAGE_IS_OFF);
-        VGT_STRMOUT_BUFFER_CONFIG [0x28b98, _, _] => Ignored(STAGE_IS_OFF);
-        VGT_STRMOUT_BUFFER_SIZE_0 [0x28ad0, _, _] * 4 [16] => Ignored(STAGE_IS_OFF);
-        VGT_STRMOUT_VTX_STRIDE_0 [0x28ad4, _, _] * 4 [16] => Ignored(STAGE_IS_OFF);
-        VGT_STRMOUT_DRAW_OPAQUE_OFFSET [0x28b28] => Ignored(STAGE_IS_OFF);
-        VGT_STRMOUT_DRAW_OPAQUE_BUFFER_FILLED_SIZE [0x28b2c] => Ignored(STAGE_IS_OFF);
-        VGT_STRMOUT_DRAW_OPAQUE_VERTEX_STRIDE [0x28b30] => Ignored(STAGE_IS_OFF);
-        GE_GS_ORDERED_ID_BASE [_, _, 0x309b0] => Ignored(STAGE_IS_OFF);
-        GDS_STRMOUT_DWORDS_WRITTEN_0 [_, 0x31088, _] * 4 [4] => Ignored(STAGE_IS_OFF);
     }
 }

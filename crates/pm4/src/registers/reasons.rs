@@ -3,15 +3,11 @@
 // Features that make a launch inconclusive.
 pub(super) const COMPRESSION: &str = "compressed surfaces";
 pub(super) const CONSERVATIVE: &str = "conservative rasterisation";
-pub(super) const GEOMETRY_SHADERS: &str = "geometry shaders";
-pub(super) const LEGACY_VS: &str = "the legacy vertex stage";
 pub(super) const MESH_SHADERS: &str = "mesh and task shaders";
 pub(super) const ORDERED_PIXELS: &str = "primitive-ordered pixel shading";
 pub(super) const PRIVILEGED_WAVES: &str = "privileged waves";
 pub(super) const SPARSE_TARGETS: &str = "partially resident depth targets";
 pub(super) const STEREO: &str = "stereo rendering";
-pub(super) const TESSELLATION: &str = "tessellation";
-pub(super) const TRANSFORM_FEEDBACK: &str = "transform feedback";
 pub(super) const TRAPS: &str = "trap handlers";
 pub(super) const VARIABLE_RATE: &str = "variable-rate shading";
 
@@ -30,6 +26,7 @@ pub(super) const CONTEXT_SAVES: &str =
 pub(super) const EARLY_CULLING: &str = "it only drops early what a later test would drop";
 pub(super) const FULL_RATE: &str = "every source of a coarse shading rate is refused";
 pub(super) const GUARD_BAND: &str = "it chooses between clipping and scissoring the same pixels";
+pub(super) const IMPLIED: &str = "it follows from the enabled stages and their other registers";
 pub(super) const IN_ORDER: &str = "memory instructions complete in order here";
 pub(super) const NO_REGISTER: &str =
     "gfx12 has no register there, but RADV writes where older chips keep depth ranges";

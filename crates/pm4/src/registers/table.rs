@@ -1,12 +1,16 @@
 //! The whole register table.
 
 use super::layout::Row;
-use super::{compute, geometry, output, pixel, raster};
+use super::{compute, geometry, legacy, output, pixel, raster, streamout, tessellation};
 
 pub(super) const SECTIONS: &[&[Row]] = &[
     compute::DISPATCH,
     geometry::GEOMETRY,
     geometry::UNUSED_BY_DRAWS,
+    tessellation::TESSELLATION,
+    legacy::LEGACY,
+    streamout::STREAMOUT,
+    streamout::OPAQUE_DRAW,
     raster::RASTER,
     pixel::PIXEL_SHADER,
     pixel::PIXEL_INPUT,

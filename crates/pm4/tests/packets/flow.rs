@@ -157,9 +157,9 @@ fn each_wrong_stream_has_its_message() {
             "DISPATCH_MESH_DIRECT at 0x100000: not supported: mesh and task shaders",
         ),
         (
-            packet(EVENT_WRITE, &[0x21e, DATA, 0]),
+            packet(EVENT_WRITE, &[0x13a]),
             Unsupported,
-            "EVENT_WRITE at 0x100000: not supported: pipeline statistics queries",
+            "EVENT_WRITE at 0x100000: not supported: PIXEL_PIPE_STAT_RESET",
         ),
     ];
     for (stream, severity, message) in cases {

@@ -138,10 +138,8 @@ fn what_is_not_modelled_is_inconclusive_by_name() {
     let info = color_info(&Queue::new(&GFX1030));
     let cases = [
         (0x28be0, 4, "more than 8 samples (PA_SC_AA_CONFIG.MSAA_NUM_SAMPLES = 0x4)"),
-        (0x28b54, 0x2014, "tessellation (VGT_SHADER_STAGES_EN.HS_EN = 0x1)"),
-        (0x28b54, 0x2030, "geometry shaders (VGT_SHADER_STAGES_EN.GS_EN = 0x1)"),
-        (0x28b54, 0, "the legacy vertex stage (VGT_SHADER_STAGES_EN.PRIMGEN_EN = 0x0)"),
-        (0x28b94, 1, "transform feedback (VGT_STRMOUT_CONFIG.STREAMOUT_0_EN = 0x1)"),
+        (0x28b54, 0x2014, "this mixture of stages (VGT_SHADER_STAGES_EN.LS_EN = 0x0)"),
+        (0x28b54, 0x8_2030, "mesh and task shaders (VGT_SHADER_STAGES_EN.GS_FAST_LAUNCH = 0x1)"),
         (info, 0x1000_8028, "compressed surfaces (CB_COLOR0_INFO.DCC_ENABLE = 0x1)"),
         (0x28814, 1 << 30, "bit 30 of PA_SU_SC_MODE_CNTL, whose effect is unknown"),
         (0x28ffc, 1, "the unknown register 0x28ffc, which is set to 0x1"),

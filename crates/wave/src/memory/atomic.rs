@@ -20,10 +20,7 @@ impl Atomic {
     pub(super) fn new(op: AtomicOp) -> BuildResult<Self> {
         let AtomicOp { function, number, is_wide, .. } = op;
         let atomic = Self { function, number, is_wide, is_ds: false };
-        let is_supported = match atomic.float() {
-            Some(_) => FloatFunction::of(function).is_some(),
-            None => function != AtomicFunction::OrderedAdd,
-        };
+        let is_supported = atomic.float().is_none() || FloatFunction::of(function).is_some();
         is_supported.then_some(atomic).ok_or_else(unsupported_operation)
     }
 
@@ -109,11 +106,15 @@ impl Atomic {
                 let chosen = (data >> 31 & 0x1_0000_0001) * 0xffff_ffff;
                 old & !chosen | data & chosen & 0x7fff_ffff_7fff_ffff
             }
+            // The low word is the 12-bit ordered ID of the group whose turn it is (errata.md).
+            AtomicFunction::OrderedAdd if old as u32 == data as u32 => {
+                ((old >> 32) + (data >> 32)) << 32 | old.wrapping_add(1) & 0xfff
+            }
             AtomicFunction::CompareSwap
+            | AtomicFunction::OrderedAdd
             | AtomicFunction::SubtractIfEnough
             | AtomicFunction::Min
             | AtomicFunction::Max => old,
-            AtomicFunction::OrderedAdd => unreachable!("`new` refuses it"),
         }
     }
 }

@@ -9,19 +9,19 @@ use quadwave_isa::{
 use super::atomic::Atomic;
 use super::disputed::{DisputedCase, choose};
 use super::dword_access::{DwordAccess, LaneValues};
+use super::gds;
 use super::port::{ByteAddress, LanePort, each_lane};
 use super::transfer::{Transfer, Width};
 use crate::effects::Space;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 use crate::stop::Stop;
 
-pub(crate) const GDS: &str = "GDS is not supported";
 const ONE_EXCHANGE: &str = "whether an exchange with two equal offsets takes place once or twice";
 const COUNTER_BASE: &str = "whether M0 is added to the address of `ds_append` and `ds_consume`";
 
 pub(super) fn build(op: MemoryOp, access: &LdsAccess, builder: &mut StepBuilder) -> BuildResult {
     if access.gds {
-        return Err(GDS.to_owned());
+        return gds::build_add(op, access, builder);
     }
     match op.access {
         Access::Load(payload) | Access::Store(payload) => match payload {

@@ -6,6 +6,7 @@ mod disputed;
 mod dword_access;
 mod flat;
 mod float_atomic;
+pub(crate) mod gds;
 pub(crate) mod image;
 mod lds;
 mod port;
@@ -17,7 +18,6 @@ use quadwave_isa::{Body, CacheAction, CacheOp, Instruction, MemoryOp, MemorySpac
 
 use self::atomic::Atomic;
 pub use self::image::{address_vgprs, derivative_inputs};
-pub(crate) use self::lds::GDS;
 use crate::operand::operands;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 

@@ -19,8 +19,10 @@ const SCOPE_DEV: u8 = 2 << 3;
 pub(super) fn mark(instructions: &mut [Located], target: Target, is_partial: bool) -> bool {
     let chip = target.chip();
     let all = || instructions.iter().map(|at| &at.instruction);
-    // Primitive-ordered shading begins with this wait.
-    let waits = |instruction: &Instruction| instruction.op() == Op::S_WAIT_EVENT;
+    // Primitive-ordered shading begins with this wait, and gfx11's transform feedback with GDS.
+    let waits = |instruction: &Instruction| {
+        instruction.op() == Op::S_WAIT_EVENT || matches!(instruction.info().class, Class::Gds(_))
+    };
     // A load can see another workgroup's store only if it bypasses the nearest cache, or if that
     // cache is invalidated. Such a load may be polling, and would spin for ever if the writer were
     // not running.

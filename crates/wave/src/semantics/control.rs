@@ -1,27 +1,20 @@
-//! Branches, calls, barriers, messages, and the instructions that affect only timing.
+//! Branches, calls, barriers, and the instructions that affect only timing.
 
 use quadwave_isa::{
-    BarrierOp, Branch, Condition, ConditionRegister, End, Hint, Instruction, MessageOp, Operand,
-    slot,
+    BarrierOp, Branch, Condition, ConditionRegister, End, Hint, Instruction, Operand, slot,
 };
 use quadwave_memory::ADDRESS_MASK;
 use quadwave_simd::{Pair, Sink, spare};
 
 use crate::code::Linkage;
-use crate::exports::Allocation;
 use crate::operand::{ScalarOperands, operands};
 use crate::step::{BuildResult, SlowPath, StepBuilder, unsupported_operation};
 use crate::stop::{Barrier, Stop};
-use crate::wave::Wave;
 
 pub(super) const TRAPS: &str = "traps are not supported";
-const MESSAGES: &str = "messages to other hardware are not supported";
 
 /// The number by which gfx12's barrier instructions name the workgroup's barrier.
 const WORKGROUP_BARRIER: i8 = -1;
-const MSG_DEALLOC_VGPRS: u16 = 3;
-const MSG_ORDERED_PS_DONE: u16 = 7;
-const MSG_GS_ALLOC_REQ: u16 = 9;
 /// The bit of gfx12's `s_sleep` that makes a wave sleep until another wakes it.
 const SLEEP_FOREVER: u16 = 1 << 15;
 
@@ -119,42 +112,4 @@ pub(super) fn barrier(
     let barrier = barrier.ok_or("barriers other than the workgroup's are not supported")?;
     builder.slow_path(SlowPath::Leave(Stop::Barrier(barrier)));
     Ok(())
-}
-
-pub(super) fn message(
-    message: MessageOp,
-    instruction: &Instruction,
-    builder: &mut StepBuilder,
-) -> BuildResult {
-    let chip = builder.target.chip();
-    let id = match message {
-        MessageOp::Send => operands!(instruction, Scalar).immediate,
-        MessageOp::SendAndHalt | MessageOp::SendAndReturn => return Err(MESSAGES.to_owned()),
-    };
-    match id {
-        MSG_DEALLOC_VGPRS if chip.has_dealloc_vgprs_message => {
-            if builder.may_outlive_message {
-                return Err("it frees the VGPRs, but a vector instruction follows".to_owned());
-            }
-        }
-        // A wave keeps its turn in launch order until it ends, so there is nothing to release.
-        MSG_ORDERED_PS_DONE if chip.has_ordered_ps_done_message => {}
-        MSG_GS_ALLOC_REQ => builder.action(|wave, _| request_allocation(wave)),
-        _ => return Err(MESSAGES.to_owned()),
-    }
-    Ok(())
-}
-
-/// Records GS_ALLOC_REQ. M0 has the vertices in bits 9:0 and the primitives in bits 22:12 (the
-/// table of messages in the RDNA2, RDNA3 and RDNA4 guides).
-fn request_allocation(wave: &mut Wave) -> Result<(), Stop> {
-    if !wave.is_vertex_stage {
-        return Err(Stop::unsupported(MESSAGES));
-    }
-    let m0 = wave.sgpr(slot::M0);
-    let allocation = Allocation { vertices: m0 & 0x3ff, primitives: m0 >> 12 & 0x7ff };
-    match wave.exports.allocation.replace(allocation) {
-        None => Ok(()),
-        Some(_) => Err(Stop::unsupported("the guides do not say what a second GS_ALLOC_REQ does")),
-    }
 }

@@ -7,6 +7,7 @@ mod generic;
 mod hardware_registers;
 mod interpolation;
 mod lowering;
+mod message;
 pub(crate) mod relative;
 mod scalar;
 pub(crate) mod shared_vgprs;
@@ -39,7 +40,7 @@ pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> Bui
         Class::Wait(_) => Ok(()),
         Class::Hint(hint) => control::hint(hint, instruction, builder),
         Class::Barrier(barrier) => control::barrier(barrier, instruction, builder),
-        Class::Message(message) => control::message(message, instruction, builder),
+        Class::Message(message) => message::build(message, instruction, builder),
         Class::HardwareRegister(access) => hardware_registers::build(access, instruction, builder),
 
         // Its operands span four VGPRs, which only the matrix path handles.
@@ -71,7 +72,7 @@ pub(crate) fn build(instruction: &Instruction, builder: &mut StepBuilder) -> Bui
         Class::Memory(access) => memory::build(access, instruction, builder),
         Class::Image(op) => memory::image::build(op, operands!(instruction, Image), builder),
         Class::Cache(cache) => memory::build_cache(cache),
-        Class::Gds(_) => Err(memory::GDS.to_owned()),
+        Class::Gds(op) => memory::gds::build(op, operands!(instruction, Lds), builder),
         Class::RayStack => Err("ray tracing is not supported".to_owned()),
         Class::AllocateVgprs | Class::Illegal | Class::Clock => Err(unsupported_operation()),
     }
