@@ -10,6 +10,7 @@ mod guesses;
 mod hazards;
 mod large;
 mod listings;
+mod memory_model;
 mod outputs;
 mod policies;
 #[cfg(unix)]

@@ -3,6 +3,8 @@
 mod attributes;
 mod conventions;
 mod earned;
+mod memory_model;
+mod returns;
 
 use std::path::PathBuf;
 
@@ -70,6 +72,15 @@ fn tells_apart(chip: &str, ir: &str, body: &str, (right, wrong): (&str, &str)) {
         let report = judge(chip, ir, &format!("{body}; s_setpc_b64 s[30:31]")).report;
         assert_eq!(report.verdict(), verdict, "{body}\n{report}");
     }
+}
+
+/// Asserts that `code` passes, and has a failure of this `kind` once `right` is replaced by `wrong`.
+#[track_caller]
+fn breaks(chip: &str, ir: &str, code: &str, (right, wrong): (&str, &str), kind: &str) {
+    let report = judge(chip, ir, code).report;
+    assert_eq!(report.verdict(), Verdict::Pass, "{code}\n{report}");
+    let report = judge(chip, ir, &code.replacen(right, wrong, 1)).report;
+    assert_eq!(report.failures().first().map(|own| own.kind()), Some(kind), "{right}\n{report}");
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod float_format;
 mod inputs;
 mod module;
 mod operations;
+mod ordering;
 mod policy;
 mod reference;
 mod requirements;
@@ -29,6 +30,10 @@ pub use float_format::FloatFormat;
 pub use inputs::{InputPath, InputUse, Inputs};
 pub use module::{Function, Module, Parameter, ParseError};
 pub use operations::Operation;
+pub use ordering::{
+    AccessMode, LaneAccess, OrderEvent, OrderLog, OrderedOp, Ordering, SharedAccess, SharedSpace,
+    SyncScope,
+};
 pub use policy::{
     Assignment, ExecMode, ExecutedInstruction, GARBAGE, MaskPlan, Policy, PolicyRule, PolicyRun,
 };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::attributes::{Annotations, Attributes, Effects};
+use crate::ordering::Ordering;
 use crate::scalar::{LaneValue, Scalar};
 use crate::types::Type;
 
@@ -113,6 +114,7 @@ pub(crate) struct Instruction {
     /// The intrinsic's name begins with `llvm.amdgcn.`.
     pub is_amdgcn: bool,
     pub annotations: Option<Box<Annotations>>,
+    pub ordering: Ordering,
     pub span: Range<usize>,
 }
 
@@ -139,6 +141,22 @@ impl Module {
     /// Whether an initialiser, an alias or metadata refers to `@name`.
     pub fn is_named_by_global(&self, name: &str) -> bool {
         self.named_by_globals.contains(name)
+    }
+
+    /// Whether an LDS variable has no size, and so stands for what the launch adds.
+    pub fn has_dynamic_lds(&self) -> bool {
+        let mut globals = self.globals.values().flatten();
+        globals.any(|global| global.space == 3 && global.value_type.size() == 0)
+    }
+
+    /// Whether any instruction constrains the order of accesses.
+    pub(crate) fn orders_memory(&self) -> bool {
+        let orders = |instruction: &Instruction| {
+            instruction.ordering.is_atomic
+                || instruction.has("volatile")
+                || instruction.names("barrier")
+        };
+        self.functions.iter().flat_map(|function| function.instructions()).any(orders)
     }
 
     /// Whether the module has variables in LDS, which the compiler allocates from address 0.

@@ -136,6 +136,8 @@ fn apply(operator: &str, a: i64, b: i64) -> Result<i64, EvalError> {
 fn call(name: &str, arguments: &[i64]) -> Result<i64, EvalError> {
     match (name, arguments) {
         ("max", _) => Ok(arguments.iter().fold(i64::MIN, |a, &b| a.max(b))),
+        // With accumulator registers, the total depends on the chip.
+        ("totalnumvgprs", &[0, vgprs]) => Ok(vgprs),
         ("or", _) => Ok(arguments.iter().fold(0, |a, b| a | b)),
         ("alignto", &[value, step]) => {
             Ok(apply("/", value.wrapping_add(step).wrapping_sub(1), step)?.wrapping_mul(step))

@@ -23,6 +23,7 @@ mod usage;
 mod waits;
 
 pub use chip::features::*;
+pub use chip::memory_model::{CachePolicy, CacheRules, CacheStep, Coherence, MemoryModel};
 pub use chip::rows::*;
 pub use counter::Counter;
 pub use decode::decode;

@@ -176,6 +176,17 @@ impl Instruction {
         })
     }
 
+    /// The cache policy of a memory instruction, in LLVM's `cpol` layout. Zero for any other.
+    pub fn cache_policy(&self) -> u8 {
+        match &self.body {
+            Body::Buffer(access) => access.cache_policy,
+            Body::Flat(access) => access.cache_policy,
+            Body::Image(access) => access.cache_policy,
+            Body::ScalarMemory(access) => access.cache_policy,
+            _ => 0,
+        }
+    }
+
     /// The unit that runs the instruction.
     pub fn pipe(&self) -> Pipe {
         self.info().pipe()

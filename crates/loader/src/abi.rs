@@ -29,6 +29,10 @@ pub struct Abi {
     pub user_sgprs: Option<u8>,
     /// The system registers of a compute shader or kernel.
     pub compute: Option<ComputeRegisters>,
+    /// WGP_MODE of COMPUTE_PGM_RSRC1.
+    pub is_wgp_mode: Option<bool>,
+    /// The registers that a wave is given.
+    pub registers: Option<RegisterCounts>,
     /// The workgroup size that the code was compiled for.
     pub group_size: Option<[u32; 3]>,
     /// What PAL puts in each user SGPR.
@@ -86,6 +90,27 @@ pub struct ComputeRegisters {
     pub scratch: bool,
     /// How many of the work-item IDs x, y and z are supplied, from 1 to 3.
     pub item_id_dimensions: u8,
+}
+
+/// How many registers a compute wave is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegisterCounts {
+    /// The fields of COMPUTE_PGM_RSRC1, as numbers of blocks. The SGPRs include VCC.
+    Blocks {
+        /// Blocks of VGPRs.
+        vgprs: u32,
+        /// Blocks of SGPRs.
+        sgprs: u32,
+    },
+    /// The directives of `.amdhsa_kernel`. One is `None` if the listing does not give its value.
+    Directives {
+        /// `.amdhsa_next_free_vgpr`.
+        vgprs: Option<u32>,
+        /// `.amdhsa_next_free_sgpr`.
+        sgprs: Option<u32>,
+        /// `.amdhsa_reserve_vcc`.
+        has_vcc: Option<bool>,
+    },
 }
 
 /// An entry of PAL's user-data map.

@@ -60,6 +60,14 @@ pub enum DiagnosticKind {
 
     /// Machine code and its reference give different results.
     Mismatch,
+    /// A function breaks its calling convention.
+    CallingConvention,
+    /// A kernel uses more than its descriptor asks for.
+    KernelDescriptor,
+    /// Machine code orders memory less than the IR's fences and atomics do.
+    MemoryModel,
+    /// A run was too long to compare its fences and atomics.
+    OrderLimit,
     /// The IR terminates and the machine code does not.
     Endless,
     /// The IR does not terminate.

@@ -1,6 +1,11 @@
 //! A bounded record of memory accesses, for the search for races.
 
+use std::collections::VecDeque;
+
+use quadwave_isa::{Coherence, Counter};
 use quadwave_wave::Space;
+
+use crate::in_flight::Ticket;
 
 /// A bit that is set in LDS addresses, so that one search covers both address spaces.
 pub(crate) const LDS: u64 = 1 << 63;
@@ -21,13 +26,24 @@ impl RaceKind {
         matches!(self, Self::Store | Self::Atomic)
     }
 
-    fn is_atomic(self) -> bool {
+    pub(crate) fn is_atomic(self) -> bool {
         matches!(self, Self::AtomicLoad | Self::Atomic)
     }
 
     pub(crate) fn conflicts_with(self, other: Self) -> bool {
         (self.writes() || other.writes()) && !(self.is_atomic() && other.is_atomic())
     }
+}
+
+/// Where an access lies relative to its workgroup's barriers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Phase {
+    /// Before the last barrier, but no wait had completed it there.
+    Unfinished,
+    /// After the last barrier.
+    Current,
+    /// Between the signal and the wait of a split barrier.
+    AfterSignal,
 }
 
 /// Consecutive bytes that one instruction of one wave accessed.
@@ -44,10 +60,12 @@ pub(crate) struct AccessRange {
     pub(crate) kind: RaceKind,
     /// The access follows an atomic whose result the wave saw, which may be an acquire.
     pub(crate) acquired: bool,
-    /// An atomic follows the access, which may be a release.
-    pub(crate) released: bool,
-    /// The access lies between the signal and the wait of a split barrier.
-    pub(crate) is_after_signal: bool,
+    /// The part of the system whose released stores the access sees, past the caches.
+    pub(crate) sees: Coherence,
+    /// An atomic follows the access, which may be a release to this part of the system.
+    pub(crate) released: Option<Coherence>,
+    pub(crate) phase: Phase,
+    pub(crate) ticket: Ticket,
 }
 
 impl AccessRange {
@@ -73,7 +91,15 @@ impl AccessRange {
 
     /// A key that is equal for ranges that differ only in their bytes, and so can be merged.
     fn origin(&self) -> impl Ord + use<> {
-        (self.wave, self.instruction, self.kind, self.acquired, self.released, self.is_after_signal)
+        (
+            self.wave,
+            self.instruction,
+            self.kind,
+            self.acquired,
+            self.sees,
+            self.released,
+            self.phase,
+        )
     }
 }
 
@@ -82,6 +108,8 @@ pub(crate) struct AccessLog {
     ranges: Vec<AccessRange>,
     /// The ranges before this index are all marked as released.
     released: usize,
+    /// For each queue, the indices of those among them that were still in flight, oldest first.
+    unfinished: [VecDeque<usize>; Counter::ALL.len()],
     /// The last [`merge`](Self::merge) freed too little room for another to be worth its time.
     is_dense: bool,
 }
@@ -109,18 +137,38 @@ impl AccessLog {
     fn merge(&mut self) {
         self.ranges.sort_unstable_by_key(|range| (range.origin(), range.start));
         self.ranges.dedup_by(|next, range| next.origin() == range.origin() && range.absorb(next));
-        self.released = 0;
+        self.forget_indices();
     }
 
-    /// Marks every access so far as released, since an atomic may publish them all.
-    pub(crate) fn release(&mut self) {
-        self.ranges[self.released..].iter_mut().for_each(|range| range.released = true);
+    fn forget_indices(&mut self) {
+        self.released = 0;
+        self.unfinished.iter_mut().for_each(VecDeque::clear);
+    }
+
+    /// Marks every access so far as released, since an atomic may publish them all. One that is not
+    /// done reaches only its own compute unit, until another atomic finds it done.
+    pub(crate) fn release(&mut self, is_done: impl Fn(&AccessRange) -> bool) {
+        for queue in &mut self.unfinished {
+            while let Some(&index) = queue.front().filter(|&&index| is_done(&self.ranges[index])) {
+                self.ranges[index].released = Some(Coherence::System);
+                queue.pop_front();
+            }
+        }
+        for (index, range) in self.ranges.iter_mut().enumerate().skip(self.released) {
+            if range.released == Some(Coherence::System) || is_done(range) {
+                range.released = Some(Coherence::System);
+            } else {
+                range.released = Some(Coherence::ComputeUnit);
+                self.unfinished[range.ticket.queue() as usize].push_back(index);
+            }
+        }
         self.released = self.ranges.len();
     }
 
     pub(crate) fn retain(&mut self, keep: impl FnMut(&mut AccessRange) -> bool) {
         self.ranges.retain_mut(keep);
-        (self.released, self.is_dense) = (0, false);
+        self.is_dense = false;
+        self.forget_indices();
     }
 
     pub(crate) fn take(&mut self) -> Vec<AccessRange> {

@@ -40,8 +40,10 @@ impl BasicBlock {
             let branches = matches!(class, Class::Branch(branch) if branch == Branch::Always || branch.is_conditional());
             let is_plain = match info.flow {
                 Flow::None => {
-                    branches
-                        || matches!(class, Class::Wait(_) | Class::Hint(Hint::Nop | Hint::DelayAlu))
+                    branches || matches!(class, Class::Hint(Hint::Nop | Hint::DelayAlu))
+                        // The search for races must see the waits that concern memory.
+                        || (instruction.depctr(program.target().chip()))
+                            .is_some_and(|wait| wait.vm_vsrc.is_none())
                 }
                 Flow::Branch => branches,
                 Flow::Scalar | Flow::Logic(_) => instruction.pipe() != Pipe::Branch,

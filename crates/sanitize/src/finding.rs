@@ -66,6 +66,8 @@ pub enum Problem {
         other_wave: u64,
         /// The address space and the first byte that both access.
         place: (Space, u64),
+        /// What is missing between the other access and this one.
+        cause: RaceCause,
     },
     /// A rule about the distance between instructions is broken.
     Hazard {
@@ -80,6 +82,17 @@ pub enum Problem {
     },
     /// Any other rule is broken.
     Violation(Violation),
+}
+
+/// Why two accesses race.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RaceCause {
+    /// No barrier or atomic lies between them.
+    Unordered,
+    /// One does, but no wait completes the first access before it.
+    Unfinished,
+    /// One does, but the second access is a load that may hit a stale line of a cache.
+    Stale,
 }
 
 /// A problem that carries its own kind and wording, so that a new rule needs no new variant.

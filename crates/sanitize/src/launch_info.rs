@@ -19,6 +19,8 @@ pub struct LaunchInfo {
     pub is_guessed: bool,
     /// The code is a function, whose caller has run before it.
     pub is_callee: bool,
+    /// The waves of a workgroup may run on both compute units of a WGP.
+    pub(crate) is_wgp_mode: bool,
     /// Dual-source blending is on.
     pub(crate) is_dual_source: bool,
     /// For each export target, a bit for each of the export's four VGPRs that affects the picture.
@@ -33,6 +35,7 @@ impl Default for LaunchInfo {
         Self {
             is_guessed: false,
             is_callee: false,
+            is_wgp_mode: false,
             is_dual_source: false,
             used_words: [0xf; TARGETS],
             attribute_ring: 0..0,
@@ -43,7 +46,8 @@ impl Default for LaunchInfo {
 impl LaunchInfo {
     /// What a job's fixed-function state says.
     pub fn of(job: &Job) -> Self {
-        let mut info = Self::default();
+        let is_wgp_mode = job.shader().is_some_and(|shader| shader.is_wgp_mode);
+        let mut info = Self { is_wgp_mode, ..Self::default() };
         let Job::Draw(draw) = job else { return info };
         if let Some(pixel) = &draw.pixel {
             info.use_colors(draw, pixel);

@@ -33,6 +33,7 @@ mod finding;
 mod flow;
 mod halves;
 mod hazard;
+mod in_flight;
 mod info;
 mod kinds;
 mod launch;
@@ -51,10 +52,11 @@ mod wave_rule;
 
 pub use cache::AnalysisCache;
 pub use finding::{
-    Finding, FindingKey, LaneRead, MOST_FINDINGS, Problem, Related, Storage, TaintOrigin, Usage,
-    Violation,
+    Finding, FindingKey, LaneRead, MOST_FINDINGS, Problem, RaceCause, Related, Storage,
+    TaintOrigin, Usage, Violation,
 };
 pub use hazard::{HazardRule, hazard_rules};
+pub use in_flight::{InFlight, Ticket};
 pub use kinds::{FindingKind, Severity};
 pub use launch::{InstructionPlace, LaunchFindings, LaunchSanitizer};
 pub use launch_info::LaunchInfo;

@@ -123,8 +123,8 @@ impl<'a> Sanitizer<'a> {
         }
         member.has_exported |= event.info.flow == Flow::Export;
         member.shadow.after(event, &mut self.lds);
-        if !effects.accesses.is_empty() && analysis.has_stores && event.may_race() {
-            self.accesses.add(self.current, event, self.lds.size, &mut self.report);
+        if analysis.has_stores {
+            self.accesses.follow(self.current, event, self.lds.size, &mut self.report);
         }
         if let Some(barrier) = event.info.barrier {
             self.accesses.arrive(self.current, barrier);

@@ -6,10 +6,12 @@
 
 mod abi;
 mod against;
+mod audit;
 mod baseline;
 mod compare;
 mod counterexample;
 mod file;
+mod findings;
 mod fuzz;
 mod input;
 mod judge;

@@ -28,7 +28,7 @@ impl Symptom {
                 .map_or(FindingKind::MissingWait.name(), |failure| failure.kind().name());
             return Some(Self::Wrong(
                 kind.to_owned(),
-                report.findings.iter().map(describe).collect(),
+                report.findings.iter().filter(|finding| finding.is_error()).map(describe).collect(),
             ));
         }
         let message = report

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use quadwave_ir::{BranchStats, Function};
 use quadwave_report::{Diagnostic, DiagnosticKind, Report};
 
+use crate::findings;
 use crate::input::test_input::TestInput;
 use crate::trial::result::Agreement;
 use crate::verification::{Coverage, Verified};
@@ -39,11 +40,13 @@ pub(crate) struct Tally {
     inconclusive: usize,
     first_inconclusive: Option<Diagnostic>,
     reliance: Option<Diagnostic>,
+    remarks: Vec<Diagnostic>,
 }
 
 impl Tally {
     pub(crate) fn agree(&mut self, input: &TestInput, agreement: Agreement) {
-        let Agreement { outcome, comparison, reliance } = agreement;
+        let Agreement { outcome, comparison, reliance, remarks } = agreement;
+        findings::add_new(&mut self.remarks, remarks);
         self.coverage.inputs += 1;
         self.steps += outcome.steps;
         self.defined += comparison.defined;
@@ -129,6 +132,8 @@ impl Tally {
             _ => None,
         };
         let mut report = Report { unknowns: Vec::from_iter(unknown), ..Report::default() };
+        (report.findings, report.caveats) =
+            self.remarks.into_iter().partition(|remark| remark.finding_kind().is_some());
         if report.unknowns.is_empty() {
             let nothing = "the IR has no result and no visible store, so the pass says only that the code ends and changes nothing";
             report.caveats.extend(gap.map(|gap| Diagnostic::new(DiagnosticKind::NotReached, gap)));

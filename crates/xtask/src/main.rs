@@ -5,6 +5,7 @@ mod conformance;
 mod coverage;
 mod llvm_mc;
 mod llvm_tests;
+mod mutants;
 mod outside;
 mod release;
 mod tables;
@@ -40,6 +41,8 @@ enum Task {
     Bench,
     /// Run `verify` on a repeatable random sample of LLVM's codegen tests, and print counts.
     LlvmTests(llvm_tests::Args),
+    /// Make random edits to the code of LLVM's tests, and count how many `verify` catches.
+    Mutants(mutants::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -51,5 +54,6 @@ fn main() -> anyhow::Result<()> {
         Task::Release(args) => release::run(&args),
         Task::Bench => bench::run(),
         Task::LlvmTests(args) => llvm_tests::run(&args),
+        Task::Mutants(args) => mutants::run(&args),
     }
 }

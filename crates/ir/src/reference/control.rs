@@ -314,6 +314,7 @@ impl<'a> WaveState<'a> {
         if let Some(lane_values) = self.integer_operation(step) {
             return lane_values;
         }
+        self.log_order(step);
         let families = [
             Self::mask_operation,
             Self::cross_lane_operation,

@@ -318,6 +318,7 @@ impl WaveState<'_> {
         if stores.iter().any(|store| self.is_constant(store.place)) {
             return Err(step.undefined(STORE_TO_CONSTANT));
         }
+        self.log_stores(step, stores);
         if self.storage.store(stores) {
             Ok(())
         } else {

@@ -17,6 +17,7 @@ pub(crate) mod launch;
 mod mask;
 mod memory;
 mod objects;
+mod order_log;
 pub(crate) mod outcome;
 mod pixel;
 mod plain;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::ordering::OrderLog;
 use crate::scalar::{LaneValue, Scalar};
 
 /// Why a run has no outcome.
@@ -67,6 +68,8 @@ pub struct Outcome {
     /// The cross-lane operations, by byte offset, whose results may depend on
     /// [`Choices::with_helpers`].
     pub helper_dependent_ops: Vec<usize>,
+    /// The first wave's fences, barriers and accesses to shared memory.
+    pub order_log: OrderLog,
     /// The blocks that no lane entered.
     pub skipped_blocks: Vec<usize>,
     /// Several lanes applied an atomic to the same address, so their order may matter.

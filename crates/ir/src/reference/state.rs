@@ -17,6 +17,8 @@ use crate::scalar::LaneValue;
 /// The reference interpreter for one module.
 pub struct Reference<'m> {
     pub(super) module: &'m Module,
+    /// Runs fill in their order log.
+    pub(super) orders_memory: bool,
     /// Each function's analyses, computed on first use.
     analyses: Vec<std::sync::OnceLock<(BlockOrder, LaneRequirements)>>,
 }
@@ -48,7 +50,11 @@ pub(crate) struct WaveState<'a> {
 impl<'m> Reference<'m> {
     /// Creates an interpreter for `module`.
     pub fn new(module: &'m Module) -> Self {
-        Self { module, analyses: module.functions.iter().map(|_| Default::default()).collect() }
+        Self {
+            module,
+            orders_memory: module.orders_memory(),
+            analyses: module.functions.iter().map(|_| Default::default()).collect(),
+        }
     }
 
     pub(crate) fn analysis(&self, function: &Function) -> &(BlockOrder, LaneRequirements) {

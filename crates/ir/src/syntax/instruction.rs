@@ -150,8 +150,10 @@ impl Parser<'_, '_> {
                 return Err(self.expected("a flag, a predicate or an operation that is supported"));
             }
             instruction.words.push(self.take()?.text.to_owned());
-            if matches!(word.text, "syncscope" | "inrange") {
-                self.skip()?;
+            match word.text {
+                "inrange" => self.skip()?,
+                "syncscope" => self.sync_scope(&mut instruction)?,
+                other => instruction.ordering.add_keyword(other),
             }
         }
         if is_constant {

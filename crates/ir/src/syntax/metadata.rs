@@ -4,6 +4,7 @@ use super::parser::{ParseResult, Parser};
 use super::tokens::{Token, TokenKind};
 use crate::attributes::{Effects, TbaaTag};
 use crate::module::Instruction;
+use crate::ordering::SharedSpace;
 
 /// The longest chain of TBAA types that is followed. A damaged file may have a cycle.
 const TBAA_DEPTH: usize = 64;
@@ -77,13 +78,12 @@ impl<'t, 'a> Parser<'t, 'a> {
                     let alignment = self.large_number()? as usize;
                     instruction.indices.extend(instruction.pointer().map(|_| alignment));
                 }
-                (_, "addrspace" | "syncscope") => self.take().and_then(|_| self.skip())?,
+                (_, "addrspace") => self.take().and_then(|_| self.skip())?,
+                (_, "syncscope") => self.take().and_then(|_| self.sync_scope(instruction))?,
                 (
                     _,
                     "," | "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst",
-                ) => {
-                    self.take()?;
-                }
+                ) => instruction.ordering.add_keyword(self.take()?.text),
                 // Another instruction may follow on the same line.
                 (TokenKind::Local | TokenKind::Label, _) => break,
                 (_, word) if UNNAMED_OPCODES.contains(&word) => break,
@@ -91,6 +91,28 @@ impl<'t, 'a> Parser<'t, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// Reads the bracketed name that follows `syncscope`.
+    pub(super) fn sync_scope(&mut self, instruction: &mut Instruction) -> ParseResult<()> {
+        self.expect("(")?;
+        instruction.ordering.set_scope(self.take()?.name());
+        self.expect(")")
+    }
+
+    /// The address space to which the tags of an `!mmra` node restrict a fence, if it is just one.
+    fn synchronized_space(&self, node: Node<'t, 'a>) -> Option<SharedSpace> {
+        let tags = self.children(node).into_iter().flatten().chain([node]);
+        let spaces = tags.filter_map(|tag| {
+            let strings = tag.contents.iter().filter(|token| token.kind == TokenKind::Text);
+            match Vec::from_iter(strings.map(Token::name))[..] {
+                ["amdgpu-synchronize-as" | "amdgpu-as", "global"] => Some(SharedSpace::Global),
+                ["amdgpu-synchronize-as" | "amdgpu-as", "local"] => Some(SharedSpace::Lds),
+                _ => None,
+            }
+        });
+        let spaces = Vec::from_iter(spaces);
+        spaces.first().copied().filter(|first| spaces.iter().all(|space| space == first))
     }
 
     fn call_attributes(&mut self, call: &mut Instruction) -> ParseResult<()> {
@@ -125,6 +147,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         let mut annotations = instruction.annotations.take().unwrap_or_default();
         match kind {
             "fpmath" if instruction.opcode != "call" => instruction.words.insert(0, "afn".into()),
+            "mmra" => instruction.ordering.only = self.synchronized_space(node),
             "range" => annotations.result.ranges = ranges(),
             "nofpclass" => annotations.result.excluded_classes = first as u32,
             "align" => annotations.result.alignment = Some(first as u64),

@@ -7,6 +7,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::generation::Generation;
+use super::memory_model::MemoryModel;
 
 /// A chip, and the relatives that behave as it does. Code asks for the feature that it needs, and
 /// never for the chip's name or age.
@@ -37,6 +38,10 @@ pub struct Chip {
     pub has_wave32: bool,
     /// How many SGPRs an instruction can name.
     pub sgpr_count: u8,
+    /// PGM_RSRC1 counts SGPRs in blocks of so many. `None` if every wave gets them all.
+    pub sgpr_block: Option<u32>,
+    /// PGM_RSRC1 counts a wave64's VGPRs in blocks of so many, and a wave32's in twice as many.
+    pub wave64_vgpr_block: u32,
     /// How many different SGPRs and literals a vector instruction can read.
     pub constant_bus_limit: u8,
     /// MODE has the bits IEEE and DX10_CLAMP. Without them, NaNs are always made quiet and clamped
@@ -171,6 +176,8 @@ pub struct Chip {
     pub has_vmem_write_vgpr_in_order: bool,
     /// The cache policy has `th` and `scope`, and not `glc`, `slc` and `dlc`.
     pub has_cache_scopes: bool,
+    /// What fences and atomics must do at each scope.
+    pub memory_model: &'static MemoryModel,
 
     // LDS, scalar memory and atomics.
     /// What an access does that begins inside LDS and ends outside.

@@ -2,4 +2,5 @@
 
 pub(crate) mod features;
 pub(crate) mod generation;
+pub(crate) mod memory_model;
 pub(crate) mod rows;

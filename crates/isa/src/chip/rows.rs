@@ -4,6 +4,7 @@ use super::features::{
     Chip, DescriptorLayout, DeviceInfo, Hazard, HighHalf, LdsOverrun, MinMaxNans,
 };
 use super::generation::Generation;
+use super::memory_model;
 
 /// Defines a `static` for each row, and `Chip::ALL`. A row's data lies in `tables/NAME.txt` and
 /// `machines/NAME.ron`.
@@ -38,6 +39,8 @@ chips! {
 
         has_wave32: false,
         sgpr_count: 102,
+        sgpr_block: Some(8),
+        wave64_vgpr_block: 4,
         constant_bus_limit: 1,
         has_ieee_mode: true,
         mode_bits: u32::MAX,
@@ -103,6 +106,7 @@ chips! {
         flat_counts_in_order: false,
         has_vmem_write_vgpr_in_order: true,
         has_cache_scopes: false,
+        memory_model: &memory_model::GFX9,
 
         lds_overrun: LdsOverrun::Unknown,
         flat_lds_address_mask: u32::MAX,
@@ -150,6 +154,7 @@ chips! {
         hazards: &[Hazard::FpAtomicToDenormMode],
         has_wave32: true,
         sgpr_count: 106,
+        sgpr_block: None,
         constant_bus_limit: 2,
         has_vskip: false,
         has_vgpr_index_mode: false,
@@ -168,6 +173,7 @@ chips! {
         has_ngg: true,
         export_32_ar_alpha_word: 1,
         has_vscnt: true,
+        memory_model: &memory_model::GFX10,
         flat_counts_in_order: true,
         descriptors: DescriptorLayout::Gfx10,
         buffer_oob_select: true,
@@ -245,6 +251,7 @@ chips! {
         format_store_normalizes_scaled: true,
         format_store_truncates_f16: true,
         msaa_load_x_only: false,
+        memory_model: &memory_model::GFX11,
         ..GFX1030
     };
 
@@ -299,6 +306,7 @@ chips! {
         has_extended_wait_counts: true,
         has_vmem_write_vgpr_in_order: false,
         has_cache_scopes: true,
+        memory_model: &memory_model::GFX12,
         lds_overrun: LdsOverrun::Partial,
         flat_lds_address_mask: 0x1_ffff,
         ds_append_base_is_open: false,

@@ -88,13 +88,15 @@ impl<'a> Assembler<'a> {
         }
         for (&name, fields) in &self.kernels {
             let unknown = Cell::new(None);
-            let descriptor = Descriptor::from_fields(&|field| {
+            let required = |field: &str| {
                 let (expr, line) = fields.get(field)?;
                 value(expr).or_else(|| {
                     unknown.set(Some(line));
                     None
                 })
-            });
+            };
+            let descriptor =
+                Descriptor::from_fields(&required, &|field| value(&fields.get(field)?.0));
             if let Some(line) = unknown.get() {
                 let cause = "a field whose value the file does not give".to_owned();
                 return Err(line.problem(line.code, Cause::Unsupported(cause)));

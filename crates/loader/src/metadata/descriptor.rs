@@ -1,7 +1,7 @@
 //! HSA kernel descriptors, from their bytes or from the directives that define them.
 
 use super::registers::bits;
-use crate::abi::KernelSgprs;
+use crate::abi::{KernelSgprs, RegisterCounts};
 
 /// The size in bytes of `amd_kernel_code_t`, which precedes the code of a mesa3d kernel.
 pub(crate) const LEGACY_HEADER_SIZE: usize = 256;
@@ -43,6 +43,8 @@ pub(crate) struct Descriptor {
     pub(super) rsrc1: u32,
     pub(super) rsrc2: u32,
     pub(super) properties: u32,
+    /// Set if directives give the counts, which `rsrc1` then lacks.
+    pub(super) registers: Option<RegisterCounts>,
 }
 
 impl Descriptor {
@@ -64,12 +66,23 @@ impl Descriptor {
     fn at(bytes: &[u8], offsets: [usize; 6]) -> Option<Self> {
         let [lds_size, scratch_size, arguments_size, rsrc1, rsrc2, properties] =
             offsets.map(|offset| u32::from_le_bytes(bytes.as_chunks().0[offset / 4]));
-        Some(Self { lds_size, scratch_size, arguments_size, rsrc1, rsrc2, properties })
+        Some(Self {
+            lds_size,
+            scratch_size,
+            arguments_size,
+            rsrc1,
+            rsrc2,
+            properties,
+            registers: None,
+        })
     }
 
     /// Builds a descriptor from the fields of `.amdhsa_kernel`, named without their prefix, or from
-    /// those of `.amd_kernel_code_t`.
-    pub(crate) fn from_fields(field: &dyn Fn(&str) -> Option<u32>) -> Self {
+    /// those of `.amd_kernel_code_t`. `optional` looks up those that a launch can do without.
+    pub(crate) fn from_fields(
+        field: &dyn Fn(&str) -> Option<u32>,
+        optional: &dyn Fn(&str) -> Option<u32>,
+    ) -> Self {
         let either =
             |names: &[&str], default| names.iter().find_map(|name| field(name)).unwrap_or(default);
         let prefixed = |new: &str, name: &str, default| {
@@ -103,7 +116,13 @@ impl Descriptor {
             rsrc1: either(&["float_mode", "compute_pgm_rsrc1_float_mode"], float_mode) << 12
                 | either(&["dx10_clamp", "enable_dx10_clamp"], 1) << 21
                 | either(&["ieee_mode", "enable_ieee_mode"], 1) << 23
-                | either(&["fp16_overflow"], 0) << 26,
+                | either(&["fp16_overflow"], 0) << 26
+                | either(&["workgroup_processor_mode", "enable_wgp_mode"], 1) << 29,
+            registers: Some(RegisterCounts::Directives {
+                vgprs: optional("next_free_vgpr").or(optional("workitem_vgpr_count")),
+                sgprs: optional("next_free_sgpr").or(optional("wavefront_sgpr_count")),
+                has_vcc: optional("reserve_vcc").map(|flag| flag != 0),
+            }),
             rsrc2: either(&scratch, 0)
                 | either(&["user_sgpr_count", "compute_pgm_rsrc2_user_sgpr"], count) << 1
                 | group_id("x", 1) << 7

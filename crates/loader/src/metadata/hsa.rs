@@ -18,6 +18,7 @@ pub(super) fn read(metadata: &Metadata, name: &str, chip: &'static Chip) -> Opti
     abi.stage = Some(Stage::Kernel);
     (abi.lds_size, abi.scratch_size) = (Some(descriptor.lds_size), Some(descriptor.scratch_size));
     abi.dynamic_stack = has(11);
+    abi.registers = descriptor.registers.or(abi.registers);
     abi.group_size = listed.and_then(|kernel| kernel.get(".reqd_workgroup_size").extent());
     abi.kernel = Some(Kernel {
         user_sgprs: (0..).zip(USER_SGPRS).filter(|row| has(row.0)).map(|row| row.1.0).collect(),

@@ -2,7 +2,7 @@
 
 use quadwave_isa::{Chip, WaveSize};
 
-use crate::abi::{Abi, ComputeRegisters, Stage};
+use crate::abi::{Abi, ComputeRegisters, RegisterCounts, Stage};
 
 /// The MODE of a graphics driver's shaders: f32 denormals are flushed, and the others kept.
 pub(crate) fn driver_mode(chip: &'static Chip) -> u32 {
@@ -31,6 +31,12 @@ pub(super) fn compute_abi(rsrc1: u32, rsrc2: u32, chip: &'static Chip) -> Abi {
         mode: Some(mode_of(rsrc1, chip) | bits(rsrc1, 26, 1) << 23),
         user_sgprs: Some(bits(rsrc2, 1, 5) as u8),
         lds_size: Some(512 * bits(rsrc2, 15, 9)),
+        is_wgp_mode: Some(bits(rsrc1, 29, 1) != 0),
+        // A word that refers to another file's symbols is read as zero.
+        registers: (rsrc1 != 0).then(|| RegisterCounts::Blocks {
+            vgprs: bits(rsrc1, 0, 6) + 1,
+            sgprs: bits(rsrc1, 6, 4) + 1,
+        }),
         compute: Some(ComputeRegisters {
             group_id: [7, 8, 9].map(flag),
             group_info: flag(10),

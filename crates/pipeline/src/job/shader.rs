@@ -20,6 +20,8 @@ pub struct Shader {
     pub mode: u32,
     /// Bytes of LDS for each workgroup.
     pub lds_size: u32,
+    /// WGP_MODE: the waves of a workgroup may run on both compute units of a WGP.
+    pub is_wgp_mode: bool,
     /// Bytes of scratch for each lane.
     pub scratch_size: u32,
     /// The VGPRs from this one on are shared by both halves of a wave64 (SHARED_VGPR_CNT).
@@ -37,6 +39,7 @@ impl Shader {
             sgprs: Vec::new(),
             mode: 0xf0,
             lds_size: 0,
+            is_wgp_mode: false,
             scratch_size: 0,
             first_shared_vgpr: None,
             textures: TextureState::default(),

@@ -79,7 +79,8 @@ pub(crate) fn dispatch(
         item_id_dimensions: registers.choose(RSRC2::TIDIG_COMP_CNT, &[1, 2, 3])?,
     };
     let sgprs = (0..).zip(user_data(registers, COMPUTE_USER_DATA_0, inputs.user_sgprs.into())?);
-    let shader = STAGE.decode(gpu, registers, sgprs.collect())?;
+    let mut shader = STAGE.decode(gpu, registers, sgprs.collect())?;
+    shader.is_wgp_mode = registers.is_set(RSRC1::WGP_MODE);
     let groups = array::from_fn(|axis| ends[axis].saturating_sub(first_group[axis]));
     let tile = [COMPUTE_NUM_THREAD_X::INTERLEAVE_BITS_X, COMPUTE_NUM_THREAD_Y::INTERLEAVE_BITS_Y];
     Ok(Dispatch {

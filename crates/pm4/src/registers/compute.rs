@@ -55,7 +55,7 @@ registers! {
             PRIORITY [11:10] => Ignored(SCHEDULING);
             WG_RR_EN [_, _, 21] => Ignored(SCHEDULING);
             BULKY [24] => Ignored(SCHEDULING);
-            WGP_MODE [29] => Ignored(SCHEDULING);
+            WGP_MODE [29] => Decoded;
             FWD_PROGRESS [31] => Ignored(SCHEDULING);
             MEM_ORDERED [30] => Ignored(IN_ORDER);
         }

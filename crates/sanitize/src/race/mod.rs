@@ -2,8 +2,12 @@
 //!
 //! The waves of a workgroup are compared at each barrier, and the workgroups at the launch's end.
 
+mod caches;
 pub(crate) mod group;
 mod search;
+mod wave;
+
+use quadwave_isa::Coherence;
 
 use crate::access_log::AccessRange;
 use crate::omission::Omission;
@@ -34,7 +38,9 @@ impl Races {
         let mut report = GroupReport::default();
         report.omissions.extend(self.is_truncated.then_some(Omission::RaceLimit));
         if self.groups > 1 {
-            search::races(&mut self.ranges, |range| range.group, &mut report);
+            let (ranges, mut found) = (&mut self.ranges, Vec::new());
+            search::races(ranges, |range| range.group, Coherence::Agent, &mut found, &mut report);
+            found.iter().for_each(|race| report.add(race.finding()));
         }
         report
     }

@@ -1,34 +1,92 @@
 //! A sweep over accesses in order of address, which finds every access that takes part in a race.
 
-use rustc_hash::FxHashSet;
+use quadwave_isa::Coherence;
 
-use crate::access_log::AccessRange;
-use crate::finding::{Finding, MOST_FINDINGS, Problem};
+use crate::access_log::{AccessRange, Phase};
+use crate::finding::{Finding, MOST_FINDINGS, Problem, RaceCause};
 use crate::kinds::FindingKind;
 use crate::omission::Omission;
 use crate::registers::bits;
 use crate::report::GroupReport;
 
-/// A class is a combination of kind, `acquired` and `released`. Within one, only owners and bytes
-/// decide what a range races with.
-const CLASSES: usize = 16;
-
-fn class_of(range: &AccessRange) -> usize {
-    4 * range.kind as usize + 2 * usize::from(range.acquired) + usize::from(range.released)
+/// Two accesses that nothing orders. `second` starts at a byte that both touch.
+#[derive(Clone, Copy)]
+pub(super) struct Race {
+    pub first: AccessRange,
+    pub second: AccessRange,
+    pub cause: RaceCause,
 }
 
-/// Reports the ranges that race with a range of another `owner` (a wave or a workgroup), once for
-/// each instruction.
+impl Race {
+    /// The race between two conflicting accesses, unless atomics order them within `needed`.
+    fn between(a: &AccessRange, b: &AccessRange, needed: Coherence) -> Option<Self> {
+        let [earlier, later] = if a.wave < b.wave { [a, b] } else { [b, a] };
+        let mut race = (earlier, later, RaceCause::Unordered);
+        for (first, second) in [(earlier, later), (later, earlier)] {
+            let cause = match first.released.filter(|_| second.acquired) {
+                Some(reach) if reach < needed => RaceCause::Unfinished,
+                Some(_) if second.sees < needed => RaceCause::Stale,
+                Some(_) => return None,
+                None if first.phase == Phase::Unfinished && second.phase != Phase::Unfinished => {
+                    RaceCause::Unfinished
+                }
+                None => continue,
+            };
+            race = (first, second, cause);
+        }
+        let (&first, &second, cause) = race;
+        Some(Self { first, second: AccessRange { start: a.start.max(b.start), ..second }, cause })
+    }
+
+    /// Adds the race to `found`, which is sorted, unless its instruction has one like it. Returns
+    /// false if `found` is full.
+    pub(super) fn add_to(self, found: &mut Vec<Self>, report: &mut GroupReport) -> bool {
+        let key = |race: &Self| (race.second.instruction, race.cause as u8);
+        if let Err(index) = found.binary_search_by_key(&key(&self), key) {
+            if found.len() == MOST_FINDINGS {
+                report.omissions.insert(Omission::FindingLimit(FindingKind::Race.name()));
+                return false;
+            }
+            found.insert(index, self);
+        }
+        true
+    }
+
+    pub(super) fn finding(&self) -> Finding {
+        let Self { first, second, cause } = *self;
+        let (other, other_wave) = (first.instruction as usize, first.wave.into());
+        let problem = Problem::Race { other, other_wave, place: second.place(), cause };
+        Finding::without_lanes(problem, second.instruction as usize, second.wave.into())
+    }
+}
+
+/// A class is a combination of kind and of how well the access is acquired and released: not at
+/// all, too narrowly or widely enough. Within one, only owners and bytes decide what a range races
+/// with.
+const CLASSES: usize = 4 * 3 * 3;
+
+fn class_of(range: &AccessRange, needed: Coherence) -> usize {
+    let grade =
+        |reach: Option<Coherence>| reach.map_or(0, |reach| 1 + usize::from(reach >= needed));
+    9 * range.kind as usize
+        + 3 * grade(range.acquired.then_some(range.sees))
+        + grade(range.released)
+}
+
+/// Adds to `found` the ranges that race with a range of another `owner` (a wave or a workgroup).
+/// The owners share only the caches outside `needed`.
 pub(super) fn races(
     ranges: &mut [AccessRange],
     owner: impl Fn(&AccessRange) -> u32,
+    needed: Coherence,
+    found: &mut Vec<Race>,
     report: &mut GroupReport,
 ) {
     ranges.sort_unstable_by_key(|range| (range.start, *range));
     // For each class, the range that ends last, and the one that ends last among those of other
     // owners. If any earlier range of the class races with a new range, so does one of these two.
     let mut furthest: [[Option<&AccessRange>; 2]; CLASSES] = [[None; 2]; CLASSES];
-    let (mut open_classes, mut reported) = (0, FxHashSet::default());
+    let mut open_classes = 0;
     for range in ranges.iter() {
         for class in bits(open_classes) {
             let overlaps = |other: &&AccessRange| other.end() > range.start;
@@ -40,28 +98,15 @@ pub(super) fn races(
                 owner(other) != owner(range) && other.kind.conflicts_with(range.kind)
             });
             let Some(other) = rival else { continue };
-            if range.released && other.acquired || other.released && range.acquired {
-                report.omissions.insert(Omission::RaceOrder);
-                continue;
-            }
-            let [earlier, later] =
-                if other.wave < range.wave { [other, range] } else { [range, other] };
-            if reported.len() == MOST_FINDINGS {
-                report.omissions.insert(Omission::FindingLimit(FindingKind::Race.name()));
-                return;
-            }
-            if reported.insert(later.instruction) {
-                let problem = Problem::Race {
-                    other: earlier.instruction as usize,
-                    other_wave: earlier.wave.into(),
-                    place: range.place(),
-                };
-                let (instruction, wave) = (later.instruction as usize, later.wave.into());
-                report.add(Finding::without_lanes(problem, instruction, wave));
+            match Race::between(other, range, needed) {
+                None => drop(report.omissions.insert(Omission::RaceOrder)),
+                Some(race) if race.add_to(found, report) => {}
+                Some(_) => return,
             }
         }
-        open_classes |= 1 << class_of(range);
-        let [first, second] = &mut furthest[class_of(range)];
+        let class = class_of(range, needed);
+        open_classes |= 1 << class;
+        let [first, second] = &mut furthest[class];
         let is_beyond =
             |other: &Option<&AccessRange>| other.is_none_or(|other| range.end() > other.end());
         let has_first_owner = first.is_some_and(|first| owner(first) == owner(range));

@@ -66,6 +66,7 @@ impl<'a> Prepared<'a> {
             sgprs: sgprs::resolve(scenario, &abi, &program, &mut resources)?,
             mode: abi.mode_or_default(program.target().chip()),
             lds_size: abi.lds_size.unwrap_or(0),
+            is_wgp_mode: abi.is_wgp_mode == Some(true),
             scratch_size: abi.scratch_size.unwrap_or(0),
             ..Shader::new(code, program.target())
         };

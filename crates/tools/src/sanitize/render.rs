@@ -6,8 +6,8 @@ use quadwave_isa::{Chip, Operand, Registers, register_name};
 use quadwave_pipeline::Stage;
 use quadwave_report::{Diagnostic, DiagnosticKind, FindingDetails, Location, words};
 use quadwave_sanitize::{
-    Finding, InstructionPlace, LaneRead, LaunchFindings, Omission, Problem, Related, Storage,
-    TaintOrigin, Usage,
+    Finding, InstructionPlace, LaneRead, LaunchFindings, Omission, Problem, RaceCause, Related,
+    Storage, TaintOrigin, Usage,
 };
 use quadwave_wave::{LaneMask, Space};
 
@@ -174,10 +174,21 @@ impl FindingRenderer<'_> {
                     false => format!("{}, in {}", violation.message, words::lanes(lanes)),
                 }
             }
-            Problem::Race { other, other_wave, place: (space, address) } => {
+            Problem::Race { other, other_wave, place: (space, address), cause } => {
                 self.point("other", other, format!("touches it in wave {other_wave}"));
+                let why = match cause {
+                    RaceCause::Unordered => {
+                        " with no barrier or atomic between them, and one writes"
+                    }
+                    RaceCause::Unfinished => {
+                        ", and no wait completes the first access before the barrier or atomic between them"
+                    }
+                    RaceCause::Stale => {
+                        ", and the load may hit a stale line: nothing invalidates its caches after the barrier or atomic between them"
+                    }
+                };
                 format!(
-                    "waves {other_wave} and {} touch {} with no barrier or atomic between them, and one writes",
+                    "waves {other_wave} and {} touch {}{why}",
                     self.finding.wave,
                     self.place(space, address)
                 )

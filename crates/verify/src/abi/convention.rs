@@ -133,3 +133,17 @@ pub(crate) fn flat_group_sizes(function: &Function) -> RangeInclusive<usize> {
     });
     stated.filter(|sizes| !sizes.is_empty() && *sizes.start() > 0).unwrap_or(1..=1024)
 }
+
+/// Whether a callee must preserve this VGPR in the lanes that called it.
+pub(crate) fn saves_vgpr(vgpr: u8) -> bool {
+    vgpr >= 40 && vgpr / 8 % 2 == 1
+}
+
+/// Whether a callee must preserve this SGPR. The return address is left out, since the return
+/// itself tests it.
+pub(crate) fn saves_sgpr(convention: Convention, sgpr: u8) -> bool {
+    match convention {
+        Convention::GraphicsFunction => matches!(sgpr, 4..30 | 32 | 33 | 64..106),
+        _ => matches!(sgpr, 32..40 | 48..56 | 64..72 | 80..88 | 96..106),
+    }
+}

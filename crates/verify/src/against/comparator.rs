@@ -135,13 +135,11 @@ impl Comparator {
             false => Default::default(),
         };
         // The simulator delivers every load at once, so a missing wait never shows in the results.
-        let waits = findings(&sanitized).filter(|finding| {
-            finding.finding_kind() == Some(FindingKind::MissingWait)
-                && !self.rules.allows_missing_waits
-        });
-        let waits = Vec::from_iter(waits);
-        let lacks_wait = !waits.is_empty();
-        self.verified.report.findings.extend(waits);
+        let severities = &self.rules.severities;
+        let mut shown = severities.apply(findings(&sanitized));
+        shown.retain(|finding| severities.fails(finding) || !finding.is_error());
+        let has_failing_finding = shown.iter().any(Diagnostic::is_error);
+        crate::findings::add_new(&mut self.verified.report.findings, shown);
 
         let evidence = if let Some(side) = stopped {
             let mut report =
@@ -167,7 +165,7 @@ impl Comparator {
                 None => self.record(&differences, &sanitized),
             }
         };
-        Ok(if lacks_wait { Evidence::Failure } else { evidence })
+        Ok(if has_failing_finding { Evidence::Failure } else { evidence })
     }
 
     fn differences(&self, results: &[RunResults; 2], is_pointer: &IsPointer) -> Differences {

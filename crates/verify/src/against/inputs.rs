@@ -10,6 +10,7 @@ use quadwave_scenario::{Options, Scenario, bare, limits, model, syntax};
 use super::comparator::{Comparator, Evidence, both};
 use super::open;
 use super::rules::ComparisonRules;
+use crate::findings::Severities;
 use crate::verification::Verified;
 
 /// How many random inputs are derived from the first guess, and about how many from all the steered
@@ -114,8 +115,12 @@ impl Session {
     ) -> Result<Self, Error> {
         let workloads = both(|side| listings[side].workload())?;
         let vertex_shaders = || listings.each_ref().map(vertex_shader);
-        let rules =
-            ComparisonRules::new(&workloads, abi_difference, vertex_shaders, &options.allow);
+        let rules = ComparisonRules::new(
+            &workloads,
+            abi_difference,
+            vertex_shaders,
+            Severities::new(options)?,
+        );
         Ok(Self {
             listings,
             comparator: Comparator::new(workloads, rules),

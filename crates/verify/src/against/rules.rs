@@ -1,11 +1,11 @@
 //! Decides from two programs how their results are compared, whatever the input.
 
 use quadwave_isa::{AluKind, Body, CrossLane, DppPattern, Instruction};
-use quadwave_sanitize::FindingKind;
 use quadwave_tools::Workload;
 
 use super::returned::ReturnRegisters;
 use super::tolerance::FloatTolerance;
+use crate::findings::Severities;
 
 pub(super) struct ComparisonRules {
     pub returned: ReturnRegisters,
@@ -14,17 +14,16 @@ pub(super) struct ComparisonRules {
     pub abi_difference: Option<String>,
     /// Another possible cause of a mismatch, to mention beside it.
     pub hint: Option<String>,
-    pub allows_missing_waits: bool,
+    pub severities: Severities,
 }
 
 impl ComparisonRules {
-    /// `vertex_shaders` gives the code of each listing's vertex shader, where that is known. `allow`
-    /// names the kinds of finding that the user accepts.
+    /// `vertex_shaders` gives the code of each listing's vertex shader, where that is known.
     pub(super) fn new(
         workloads: &[Workload; 2],
         mut abi_difference: Option<String>,
         vertex_shaders: impl FnOnce() -> [Option<Vec<u8>>; 2],
-        allow: &[String],
+        severities: Severities,
     ) -> Self {
         let code = || {
             workloads
@@ -54,7 +53,7 @@ impl ComparisonRules {
             tolerance: FloatTolerance::of(code()),
             abi_difference,
             hint,
-            allows_missing_waits: allow.iter().any(|kind| kind == FindingKind::MissingWait.name()),
+            severities,
         }
     }
 }

@@ -5,7 +5,7 @@ use quadwave_scenario::syntax;
 use quadwave_tools::trace::{TraceOptions, trace};
 
 use super::describe::LISTED;
-use super::{describe, policy_trace, scenario, shrink};
+use super::{culprit, describe, policy_trace, scenario, shrink};
 use crate::compare::comparison::{Difference, ResultLocation};
 use crate::input::test_input::TestInput;
 use crate::trial::harness::{Harness, Implementation};
@@ -24,6 +24,7 @@ pub(crate) fn explain(
     let (input, failure) = shrink::shrink(harness, input, failure)?;
     let (file, function, placed) = (harness.file, harness.function, harness.place(&input)?);
     let lane = failure.differences.iter().find_map(|difference| difference.location.lane());
+    let mut culprit = None;
     let (subject, name, trace, counterexample) = match &harness.implementation {
         Implementation::Policy(plan) => (
             "the policy",
@@ -33,6 +34,7 @@ pub(crate) fn explain(
         ),
         Implementation::Code(code) => {
             let workload = code.workload(file.file, &placed, failure.budget)?;
+            culprit = culprit::name(&workload, &failure)?;
             // A trace of one lane shows only what feeds its exports and stores, so it would omit a
             // returned value.
             let is_returned = |difference: &Difference| {
@@ -66,6 +68,7 @@ pub(crate) fn explain(
         function: function.name.clone(),
         report: Report { failures, findings, caveats: failure.caveats, ..Report::default() },
         counterexample,
+        culprit,
         trace: trace.as_deref().map(tail),
         ..Verified::default()
     })

@@ -19,11 +19,13 @@ use quadwave_wave::Settings;
 use crate::abi::convention::Convention;
 use crate::abi::launch::InitialState;
 use crate::abi::layout::Layout;
+use crate::audit::Audit;
 use crate::input::memory::PlacedInput;
 
 pub(crate) struct MachineCode<'a> {
     pub layout: Layout<'a>,
     pub shader: Arc<Shader>,
+    pub audit: Audit,
     /// The text of the listing, if `llc` made it and no file holds it.
     listing: Option<&'a str>,
     /// The MODE register at launch.
@@ -50,6 +52,7 @@ impl<'a> MachineCode<'a> {
         Self {
             layout,
             shader: shader.into(),
+            audit: Audit::default(),
             listing,
             mode,
             scratch_size,
@@ -92,6 +95,7 @@ impl<'a> MachineCode<'a> {
         let shader = pipeline::Shader {
             sgprs: sgprs.into_iter().collect(),
             mode: self.mode,
+            is_wgp_mode: abi.is_wgp_mode == Some(true),
             lds_size: Lds::MAX_SIZE,
             scratch_size,
             ..pipeline::Shader::new(code, program.target())

@@ -3,7 +3,6 @@
 use quadwave_ir::{Choices, Outcome};
 use quadwave_memory::AddressSpace;
 use quadwave_report::{Diagnostic, DiagnosticKind, Error};
-use quadwave_sanitize::FindingKind;
 use quadwave_tools::{JobOutput, Workload, diagnostics, sanitize};
 use quadwave_wave::{Inexactness, Stop};
 
@@ -11,8 +10,9 @@ use super::allowed::AllowedOutcomes;
 use super::code::MachineCode;
 use super::result;
 use super::result::{Failure, TrialResult};
-use crate::abi::layout::Layout;
+use crate::audit::Trial;
 use crate::compare::comparison::Comparison;
+use crate::findings::Severities;
 use crate::input::memory::PlacedInput;
 use crate::request::ParsedFile;
 
@@ -32,12 +32,12 @@ pub(super) fn attempt(
     let steps = first.0.steps;
     let budget = file.options.budget.unwrap_or(BASE_BUDGET + BUDGET_PER_STEP * steps);
     let workload = code.workload(file.file, placed, budget)?;
-    let primary = run(file, &code.layout, &workload, allowed, first)?;
+    let primary = run(file, code, &workload, allowed, first)?;
     let TrialResult::Failed(failure) = &primary else { return Ok(primary) };
     let Some(question) = open_question(&workload) else { return Ok(primary) };
     // The failure stands only if the other interpretation of open behaviour fails in the same place.
     let again = allowed.run(&Choices::default()).expect("the reference is deterministic");
-    Ok(match run(file, &code.layout, &workload.alternative()?, allowed, again)? {
+    Ok(match run(file, code, &workload.alternative()?, allowed, again)? {
         TrialResult::Failed(other) if failure.overlaps(&other) => primary,
         _ => TrialResult::Inconclusive(question, steps),
     })
@@ -60,7 +60,7 @@ fn open_question(workload: &Workload) -> Option<Diagnostic> {
 /// Runs `workload` under the sanitizer, and compares its results with the allowed outcomes.
 fn run(
     file: &ParsedFile,
-    layout: &Layout,
+    code: &MachineCode,
     workload: &Workload,
     allowed: &AllowedOutcomes,
     first: (Outcome, AddressSpace),
@@ -95,16 +95,34 @@ fn run(
     let compare = |outcome: &Outcome, memory: &AddressSpace| {
         let (before, code_address) =
             (&allowed.launch.local_memory, allowed.resources.code_address());
-        Comparison::of(layout, before, workload, code_address, &execution, outcome, memory)
+        Comparison::of(&code.layout, before, workload, code_address, &execution, outcome, memory)
     };
     let nearest = allowed.nearest(first, stop.is_some(), compare);
     let exports = execution.output.wave().map(|wave| wave.exports());
     let packed = std::array::from_fn(|target| {
         exports.and_then(|exports| exports.target(target)).is_some_and(|words| words.compressed)
     });
-    let mut findings = sanitized.findings;
-    findings.retain(|finding| finding.finding_kind() != Some(FindingKind::Hazard));
+    let severities = Severities::new(file.options)?;
+    let findings = severities.apply(sanitized.findings);
+    let has_failing_finding = findings.iter().any(|finding| severities.fails(finding));
     let (caveats, budget) = (report.caveats, workload.settings.budget);
-    let failure = Failure { stop, findings, caveats, packed, budget, ..Failure::default() };
-    Ok(result::conclude(file, nearest, failure, reliance))
+    let failure = Failure {
+        stop,
+        findings,
+        has_failing_finding,
+        caveats,
+        packed,
+        budget,
+        ..Failure::default()
+    };
+    let mut agreement = match result::conclude(file, nearest, failure, reliance) {
+        TrialResult::Agreed(agreement) => agreement,
+        other => return Ok(other),
+    };
+    let (layout, launch, outcome) = (&code.layout, allowed.launch, &agreement.outcome);
+    let trial = Trial { file, layout, launch, workload, outcome, ran: &sanitized.ran };
+    Ok(match code.audit.run(&trial, &mut agreement.remarks)? {
+        Some(breach) => result::breached(file, *agreement, breach, budget),
+        None => TrialResult::Agreed(agreement),
+    })
 }

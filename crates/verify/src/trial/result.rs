@@ -2,7 +2,6 @@
 
 use quadwave_ir::{Halt, Outcome};
 use quadwave_report::{Diagnostic, DiagnosticKind};
-use quadwave_sanitize::FindingKind;
 
 use super::allowed::{Nearest, Uncertainty};
 use crate::compare::comparison::{Comparison, Difference};
@@ -27,6 +26,8 @@ pub(crate) struct Agreement {
     /// Set if the machine code would disagree under the alternative interpretation of open
     /// behaviour.
     pub reliance: Option<Diagnostic>,
+    /// Warnings and notes, which leave the verdict alone.
+    pub remarks: Vec<Diagnostic>,
 }
 
 #[derive(Default)]
@@ -34,9 +35,11 @@ pub(crate) struct Failure {
     /// The allowed outcome that is nearest to the machine's.
     pub outcome: Outcome,
     pub differences: Vec<Difference>,
-    /// A memory fault or an endless loop.
+    /// A memory fault, an endless loop, or a breach that the results do not show.
     pub stop: Option<Diagnostic>,
     pub findings: Vec<Diagnostic>,
+    /// One of the findings fails the code by itself, as a missing wait does.
+    pub has_failing_finding: bool,
     /// The approximate operations that ran, on which the hardware may differ.
     pub caveats: Vec<Diagnostic>,
     /// For each target, whether the machine exported packed words.
@@ -46,17 +49,13 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
-    fn lacks_wait(&self) -> bool {
-        self.findings.iter().any(|finding| finding.finding_kind() == Some(FindingKind::MissingWait))
-    }
-
-    /// Whether the two failures share a stop, a missing wait or a wrong location.
+    /// Whether the two failures share a stop, a failing finding or a wrong location.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
         let is_shared = |own: &Difference| {
             other.differences.iter().any(|theirs| theirs.location == own.location)
         };
         self.stop.is_some() && other.stop.is_some()
-            || self.lacks_wait() && other.lacks_wait()
+            || self.has_failing_finding && other.has_failing_finding
             || self.differences.iter().any(is_shared)
     }
 }
@@ -70,17 +69,17 @@ pub(crate) fn conclude(
     reliance: Option<Diagnostic>,
 ) -> TrialResult {
     let Nearest { comparison, outcome, uncertainty } = nearest;
-    // A missing wait is always the compiler's fault. Any other finding may originate in the IR.
     let is_right = seen.stop.is_none() && comparison.differences.is_empty();
-    if is_right && !seen.lacks_wait() {
-        return TrialResult::Agreed(Agreement { outcome, comparison, reliance }.into());
+    if is_right && !seen.has_failing_finding {
+        let remarks = seen.findings.into_iter().filter(|finding| !finding.is_error()).collect();
+        return TrialResult::Agreed(Agreement { outcome, comparison, reliance, remarks }.into());
     }
     let steps = outcome.steps;
     let inconclusive = |message: String| {
         Diagnostic::new(DiagnosticKind::OpenBehaviour, format!("the results differ, but {message}"))
     };
     match (&outcome.possible_ub, uncertainty) {
-        _ if seen.lacks_wait() && seen.stop.is_none() => {}
+        _ if seen.has_failing_finding && seen.stop.is_none() => {}
         (Some((span, cause)), _) => {
             let message = format!("the results differ, but the IR may be undefined: {cause}");
             return TrialResult::Inconclusive(
@@ -105,6 +104,26 @@ pub(crate) fn conclude(
     }
     let differences = if seen.stop.is_some() { Vec::new() } else { comparison.differences };
     TrialResult::Failed(Failure { outcome, differences, ..seen }.into())
+}
+
+/// The result of a trial whose values agree, but which shows `breach`.
+pub(super) fn breached(
+    file: &ParsedFile,
+    agreement: Agreement,
+    breach: Diagnostic,
+    budget: u64,
+) -> TrialResult {
+    let Agreement { outcome, remarks: findings, .. } = agreement;
+    // A stray store may overwrite saved registers, but cannot change what the code asks for.
+    if let Some((span, cause)) = &outcome.possible_ub
+        && breach.kind() == DiagnosticKind::CallingConvention
+    {
+        let message = format!("{}, but the IR may be undefined: {cause}", breach.message());
+        let unknown = Diagnostic::new(DiagnosticKind::UndefinedSource, message);
+        return TrialResult::Inconclusive(unknown.at(file.locate(span.clone())), outcome.steps);
+    }
+    let failure = Failure { outcome, stop: Some(breach), findings, budget, ..Failure::default() };
+    TrialResult::Failed(failure.into())
 }
 
 pub(super) fn halted(file: &ParsedFile, halt: Halt) -> TrialResult {

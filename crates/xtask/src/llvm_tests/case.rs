@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 /// The list is fixed, so that a seed gives the same sample when the table of chips grows.
-pub(super) const CHIPS: [&str; 4] = ["gfx900", "gfx1030", "gfx1100", "gfx1200"];
+pub(crate) const CHIPS: [&str; 4] = ["gfx900", "gfx1030", "gfx1100", "gfx1200"];
 
 /// One file, relative to the folder of tests, on one chip.
 #[derive(Debug, PartialEq)]

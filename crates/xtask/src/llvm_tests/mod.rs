@@ -12,7 +12,8 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::outside::{built_program, output_of};
-use case::{CHIPS, Case};
+pub(crate) use case::CHIPS;
+use case::Case;
 use summary::{Outcome, Summary};
 
 #[derive(clap::Args)]
@@ -77,7 +78,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(std::fs::write(args.out.join("summary.md"), text)?)
 }
 
-fn ll_files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn ll_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder) {
         let path = entry?.into_path();
@@ -89,7 +90,7 @@ fn ll_files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Sorting by a hash gives the same order on every file system and with every random-number crate.
-fn shuffled(mut files: Vec<PathBuf>, seed: u64) -> Vec<PathBuf> {
+pub(crate) fn shuffled(mut files: Vec<PathBuf>, seed: u64) -> Vec<PathBuf> {
     files.sort_by_cached_key(|file| Sha256::digest(format!("{seed}:{}", file.display())).to_vec());
     files
 }

@@ -47,6 +47,14 @@ pub(crate) struct Args {
     #[arg(long, requires = "expected")]
     record: bool,
 
+    /// Fail on this kind of finding, such as `hazard`, which is otherwise a warning
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::finding_kinds())]
+    deny: Vec<String>,
+
+    /// Do not report this kind of finding
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = quadwave::finding_kinds())]
+    allow: Vec<String>,
+
     /// Save each counterexample in this folder, as a scenario
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -100,6 +108,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
 
 fn judge(file: &Path, args: &Args, common: &Common) -> Result<Verification, Failure> {
     let (mut options, mut how) = (common.options(), args.judging.options()?);
+    (options.deny, options.allow) = (args.deny.clone(), args.allow.clone());
     (how.asm, how.function) = (args.asm.clone(), args.function.clone());
     if let Some(other) = &args.against {
         options.entry = how.function.or(options.entry);
