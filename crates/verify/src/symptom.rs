@@ -38,7 +38,13 @@ impl Symptom {
             .message();
         // Words with digits are dropped, since the names of functions, registers and DAG nodes all
         // have them.
-        let message = message.replace(&format!(" {} ", verified.function), " ");
+        let message = match message.split_once(" in function ") {
+            // The function's name and type stand between these words and the cause.
+            Some((start, rest)) => {
+                format!("{start} {}", rest.split_once(": ").map_or(rest, |parts| parts.1))
+            }
+            None => message.replace(&format!(" {} ", verified.function), " "),
+        };
         let (message, pass) = message.rsplit_once(" (in ").unwrap_or((&message, ""));
         let words = message
             .split([' ', ':'])

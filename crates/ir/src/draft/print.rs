@@ -105,14 +105,11 @@ impl EditableFunction<'_> {
                     text = text + &self.text[at..operand.span.start] + &self.term(term);
                     at = operand.span.end;
                 }
-                let alignment =
-                    instruction.indices.first().filter(|_| instruction.pointer().is_some());
+                // An access's ordering, alignment and address space follow its operands.
                 let tail = self.text[instruction.span.end..].lines().next().unwrap_or("");
-                let ordering =
-                    tail.split([',', ';']).next().filter(|_| instruction.pointer().is_some());
-                text =
-                    text + &self.text[at..instruction.span.end] + ordering.unwrap_or("").trim_end();
-                alignment.map_or(text.clone(), |bytes| format!("{text}, align {bytes}"))
+                let tail = tail.split(['!', ';']).next().unwrap_or("").trim_end_matches([' ', ',']);
+                let is_access = instruction.pointer().is_some() || instruction.opcode == "alloca";
+                text + &self.text[at..instruction.span.end] + if is_access { tail } else { "" }
             }
         }
     }

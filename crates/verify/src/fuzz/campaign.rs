@@ -167,8 +167,8 @@ impl<'a> Campaign<'a> {
             cancel: self.cancel.clone(),
             ..options.for_loader()?
         };
-        // The text decides only the default triple.
-        let text = if self.kind(index) == ProgramKind::Pixel { "define amdgpu_ps" } else { "" };
+        // The text decides only the default triple. HSA's is for kernels, as it refuses `amdgpu_gfx`.
+        let text = if self.kind(index) == ProgramKind::Kernel { "" } else { "define amdgpu_ps" };
         let build = Build::all_of(text, &chosen).0.remove(0);
         let chip = build.chip().map_err(Error::usage)?;
         let lanes = build

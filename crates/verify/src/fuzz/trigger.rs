@@ -78,12 +78,15 @@ impl Trigger {
             .ok_or_else(|| Error::in_file(file, "this defines no function of LLVM IR"))
     }
 
-    /// The notable operations or, if there is none, all. Those that compute come first.
+    /// The notable operations or, if there is none, all. The rarer ones come first.
     pub(super) fn needs(&self) -> Vec<&str> {
         let has_notable = self.operations.iter().any(|operation| operation.1);
         let needed = self.operations.iter().filter(|operation| operation.1 == has_notable);
         let mut needed = Vec::from_iter(needed.map(|operation| &operation.0[..]));
-        needed.sort_by_key(|name| MOVES.iter().any(|own| name.split('-').next() == Some(own)));
+        needed.sort_by_key(|name| {
+            let stem = name.split('-').next().unwrap_or_default();
+            (MOVES.contains(&stem), PLAIN.contains(&stem))
+        });
         needed
     }
 
