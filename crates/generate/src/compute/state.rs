@@ -58,10 +58,12 @@ impl Generator {
         self.random.u32(..100) < percent
     }
 
-    /// One of the palette's elements that fits `count` times in a vector.
+    /// `count` of one of the palette's elements. A vector has no odd width, since no front end
+    /// makes such vectors, and their faults would crowd out the others.
     pub(super) fn element_for(&mut self, count: u32) -> Type {
         let own = Type { element: self.pick(&self.palette.0.clone()), count };
-        if own.bits() * count <= weights::MAX_BITS { own } else { own.of_bits(32) }
+        let fits = own.is_passable() && own.bits() * count <= weights::MAX_BITS;
+        if count == 1 || fits { own } else { own.of_bits(32) }
     }
 
     pub(super) fn random_type(&mut self) -> Type {

@@ -43,7 +43,9 @@ impl Generator {
     }
 
     fn on_subject<T>(&mut self, step: impl FnOnce(&mut Self, &Typed) -> T) -> T {
+        let feature = std::mem::take(&mut self.code.feature);
         let subject = self.subject();
+        self.code.feature = feature;
         step(self, &subject)
     }
 

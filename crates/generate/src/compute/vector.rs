@@ -8,10 +8,11 @@ const REDUCTIONS: [&str; 8] = ["add", "mul", "and", "or", "xor", "smax", "umin",
 
 impl Generator {
     pub(super) fn vector(&mut self, a: &Typed) -> Typed {
+        let a = &self.passable(a);
         let count = self.pick(&[2, 2, 3, 4, 4, 8]).min(weights::MAX_BITS / a.of.bits());
         let other = Type { count, ..a.of };
         match self.random.u8(..6) {
-            0 if a.of.is_passable() => self.regroup(a),
+            0 => self.regroup(a),
             _ if a.of.count == 1 => {
                 let (vector, index) = (self.variable(other), self.element_index(count));
                 self.emit(other, format!("insertelement {vector}, {a}, {index}"))

@@ -1,9 +1,9 @@
-//! Gives `verify` the right and the wrong code of each miscompile.
+//! Gives `verify` the right and the wrong code of each miscompile, and generated programs.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use quadwave::{Options, Scenario, Verdict, VerifyOptions};
+use quadwave::{FuzzOptions, Options, ProgramKind, Scenario, Verdict, VerifyOptions};
 use rayon::prelude::*;
 
 use super::harness::{expect, tally};
@@ -16,7 +16,22 @@ pub(super) fn run() -> Result<()> {
     tally(
         "miscompiles pass with good.s, and fail with bad.s in a scenario that replays",
         outcomes.collect(),
-    )
+    )?;
+    let kinds = [ProgramKind::Function, ProgramKind::Kernel];
+    let outcomes =
+        kinds.par_iter().map(|&kind| generate(kind).with_context(|| format!("{kind:?}")));
+    tally("kinds of generated program compile, are well defined and pass", outcomes.collect())
+}
+
+/// Runs one batch, in which `llc` 22 has no fault.
+fn generate(kind: ProgramKind) -> Result<()> {
+    let (folder, mut options, mut campaign) =
+        (tempfile::tempdir()?, Options::default(), FuzzOptions::default());
+    options.llc = Some("llc-22".into());
+    (campaign.programs, campaign.count, campaign.out) = (vec![kind], 25, folder.path().into());
+    let summary = quadwave::fuzz(&options, &VerifyOptions::default(), &campaign, |_| {})?;
+    anyhow::ensure!(summary.pass == campaign.count, "{summary:?}");
+    Ok(())
 }
 
 fn judge(case: &Path) -> Result<()> {
