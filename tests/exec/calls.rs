@@ -104,9 +104,9 @@ fn a_missing_feature_is_named_once() {
     let outcome = inside(&[], 3, || {
         let driver = Driver::open();
         for _ in 0..3 {
-            assert!(call::<()>(&driver.node, command::GEM_USERPTR, [0_u64; 3]).is_err());
+            assert!(call::<()>(&driver.node, command::USERQ, [0_u64; 3]).is_err());
         }
         driver.run(&write_data(BASE, 1)).unwrap();
     });
-    assert_eq!(outcome.stderr.matches("GEM_USERPTR").count(), 1);
+    assert_eq!(outcome.stderr.matches("USERQ").count(), 1);
 }

@@ -70,7 +70,7 @@ impl VideoMemory {
         let allocation = Allocation { memory: Arc::clone(self), heap, offset, size };
         let pages =
             Pages::of_file(&self.file, offset, size, allocation).map_err(|_| Errno::NOMEM)?;
-        Ok(Buffer { request, offset, pages, state: Mutex::default() })
+        Ok(Buffer { request, offset, pages, host: None, state: Mutex::default() })
     }
 }
 
@@ -103,7 +103,17 @@ pub(crate) struct Buffer {
     /// Where the buffer lies in [`VideoMemory::file`]. It also identifies the buffer.
     pub offset: u64,
     pub pages: Pages,
+    /// The program's own memory, if the buffer imports it.
+    pub host: Option<HostMemory>,
     pub state: Mutex<BufferState>,
+}
+
+/// Memory of the program that a buffer mirrors.
+pub(crate) struct HostMemory {
+    pub address: u64,
+    pub is_read_only: bool,
+    /// Held by the submission that is using the mirror.
+    pub in_use: Mutex<()>,
 }
 
 #[derive(Default)]

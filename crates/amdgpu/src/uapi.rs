@@ -71,6 +71,8 @@ pub const CREATE_NO_CPU_ACCESS: u64 = 1 << 1;
 pub const CREATE_VM_ALWAYS_VALID: u64 = 1 << 6;
 pub const CREATE_EXPLICIT_SYNC: u64 = 1 << 7;
 pub const CREATE_ENCRYPTED: u64 = 1 << 10;
+pub const USERPTR_FLAGS_ALL: u32 = 0xf;
+pub const USERPTR_READONLY: u32 = 1;
 
 pub const METADATA_SET: u32 = 1;
 pub const METADATA_GET: u32 = 2;
@@ -169,6 +171,7 @@ structures! {
 
     GemCreate { size: u64, alignment: u64, domains: u64, flags: u64 }
     Metadata { flags: u64, tiling: u64, size: u32, words: [[u32; 32]; 2], padding: u32 }
+    GemUserptr { address: u64, size: u64, flags: u32, handle: u32 }
     GemMetadata { handle: u32, operation: u32, metadata: Metadata }
     GemWaitIdle { handle: u32, flags: u32, deadline: i64 }
     GemOp { handle: u32, operation: u32, value: u64 }

@@ -187,7 +187,7 @@ pub(super) fn listed_buffers(
 pub(super) fn export(call: &mut Call, client: &Mutex<Client>) -> Result<()> {
     let request: PrimeHandle = call.input();
     let buffer = lock(client).buffer(request.handle)?;
-    if buffer.has_flag(uapi::CREATE_VM_ALWAYS_VALID) {
+    if buffer.has_flag(uapi::CREATE_VM_ALWAYS_VALID) || buffer.host.is_some() {
         return Err(Errno::PERM);
     }
     let descriptor = call.install(Object::DmaBuf(buffer))?;

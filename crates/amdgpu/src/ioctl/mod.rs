@@ -3,6 +3,7 @@
 mod call;
 mod fence_files;
 mod gem;
+mod host_memory;
 mod info;
 mod queues;
 mod submit;
@@ -53,6 +54,7 @@ fn answer_node(call: &mut Call, client: &Arc<Mutex<Client>>, command: u16) -> Re
         command::SET_CLIENT_NAME => Ok(()),
 
         command::GEM_CREATE => gem::create(call, client),
+        command::GEM_USERPTR => host_memory::import(call, client),
         command::GEM_CLOSE => gem::close(call, client),
         command::GEM_MMAP => gem::mmap_offset(call, client),
         command::GEM_METADATA => gem::metadata(call, client),
@@ -82,9 +84,6 @@ fn answer_node(call: &mut Call, client: &Arc<Mutex<Client>>, command: u16) -> Re
         command::SYNCOBJ_QUERY => syncobjs::query(call, client),
         command::SYNCOBJ_TRANSFER => syncobjs::transfer(call, client),
 
-        command::GEM_USERPTR => Err(call.device.unsupported(
-            "importing the program's own memory (GEM_USERPTR, as for VK_EXT_external_memory_host)",
-        )),
         command::USERQ => Err(call.device.unsupported("user-mode queues (USERQ)")),
         command::SYNCOBJ_EVENTFD => Err(call.device.unsupported("SYNCOBJ_EVENTFD")),
         // The rest need a primary node, or a newer kernel than the version that is reported.

@@ -7,6 +7,7 @@ use bytemuck::Pod;
 use rustix::io::{Errno, Result};
 
 use super::call::{Call, Deadline, zero_extended};
+use super::host_memory::Mirror;
 use super::info::MAX_INDIRECT_BUFFERS;
 use super::{gem, queues, syncobjs};
 use crate::buffer::Buffer;
@@ -25,6 +26,8 @@ use crate::uapi::{
 const MAX_QUEUED: u64 = 32;
 /// Far more chunks than any driver sends.
 const MAX_CHUNKS: u32 = 1024;
+
+const IMPORTED: &str = "the program's memory that it imports";
 
 /// What the chunks of one call ask for.
 #[derive(Default)]
@@ -79,6 +82,7 @@ fn enqueue(call: &mut Call, shared: &Arc<Mutex<Client>>) -> std::result::Result<
     }
 
     let Request { indirect_buffers, listed, mut dependencies, user_fence, signals, .. } = request;
+    let mirrors = Mirror::fill_all(&listed, call.caller).map_err(invalid(IMPORTED))?;
     let mut client = lock(shared);
     // Implicit synchronisation: wait for other clients' work on a shared buffer.
     for buffer in listed.iter().filter(|buffer| !buffer.has_flag(uapi::CREATE_EXPLICIT_SYNC)) {
@@ -103,11 +107,17 @@ fn enqueue(call: &mut Call, shared: &Arc<Mutex<Client>>) -> std::result::Result<
         state.pending_work.merge(&fence);
         state.last_client = Some(client.number);
     }
+    drop(client);
+    // No fence may be seen before the program has its memory back.
+    let written_back = mirrors.into_iter().try_for_each(|mirror| {
+        call.wait_for(&fence, Deadline::NEVER)?;
+        mirror.write_back(call.caller)
+    });
     for (syncobj, point) in signals {
         syncobj.add(point, fence.clone());
     }
     call.device.scheduler.fences.notify();
-    Ok(sequence)
+    written_back.map(|()| sequence).map_err(invalid(IMPORTED))
 }
 
 /// The header points to an array of pointers to chunks.

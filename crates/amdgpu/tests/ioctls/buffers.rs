@@ -3,7 +3,7 @@
 use quadwave_amdgpu::uapi::*;
 use quadwave_amdgpu::{Caller, Errno, Incident};
 
-use crate::rig::{AWAIT, HOME, PAGE, Rig, STORE};
+use crate::rig::{AWAIT, HOME, PAGE, Rig, STORE, Work};
 
 const OTHER: u64 = 0xffff_8000_0010_0000;
 
@@ -27,10 +27,8 @@ fn answers_fit_the_room_that_the_caller_gives() {
     let version: Version =
         process.call(command::VERSION, Version { name, ..Version::default() }).unwrap();
     assert_eq!((version.name.length, &process.get::<[u8; 6]>(name.address)), (6, b"amd..."));
-    assert_eq!(process.call::<()>(command::GEM_USERPTR, [0_u64; 3]), Err(Errno::OPNOTSUPP));
-    assert!(
-        matches!(rig.incidents()[..], [Incident::Unsupported(name)] if name.contains("GEM_USERPTR"))
-    );
+    assert_eq!(process.call::<()>(command::USERQ, [0_u64; 3]), Err(Errno::OPNOTSUPP));
+    assert!(matches!(rig.incidents()[..], [Incident::Unsupported(name)] if name.contains("USERQ")));
 }
 
 #[test]
@@ -126,4 +124,30 @@ fn processes_share_only_what_they_export() {
     guest.change(VA_MAP, imported, OTHER, PAGE).unwrap();
     guest.run(&[[STORE, OTHER, 3], [STORE, HOME, 4]]);
     assert_eq!([owner.load(handle, 0), owner.load(1, 0)], [3, 0]);
+}
+
+#[test]
+fn imported_memory_is_read_at_each_submission_and_written_back() {
+    const IMPORTED: u64 = 2 << 32;
+    let rig = Rig::new();
+    let mut process = rig.open();
+    process.memory.resize(2 * PAGE as usize, 0xaa);
+    let request = GemUserptr { address: PAGE, size: PAGE, flags: 0, handle: 0 };
+    let mut import = |request| process.call::<GemUserptr>(command::GEM_USERPTR, request);
+    assert_eq!(import(GemUserptr { address: PAGE + 8, ..request }), Err(Errno::INVAL));
+    assert_eq!(import(GemUserptr { size: 8 * PAGE, ..request }), Err(Errno::FAULT));
+    let handle = import(request).unwrap().handle;
+    assert_eq!(process.call::<u64>(command::GEM_MMAP, u64::from(handle)), Err(Errno::PERM));
+    process.change(VA_MAP, handle, IMPORTED, PAGE).unwrap();
+
+    let entries = process.put(&[handle, 0]);
+    let list = BoList { count: 1, entry_size: 8, entries, ..BoList::default() };
+    let chunks = &[process.chunk(CHUNK_BO_HANDLES, &[list])];
+    for value in [5_u64, 6] {
+        process.memory[PAGE as usize..][..8].copy_from_slice(&value.to_le_bytes());
+        let packets = &[[AWAIT, IMPORTED, value], [STORE, IMPORTED + 16, 10 * value]];
+        process.submit(Work { packets, chunks, ..Work::default() }).unwrap();
+        assert_eq!(process.get::<[u64; 3]>(PAGE), [value, 0xaaaa_aaaa_aaaa_aaaa, 10 * value]);
+    }
+    assert_eq!(rig.incidents(), []);
 }

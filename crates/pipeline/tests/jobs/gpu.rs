@@ -58,23 +58,8 @@ pub(crate) fn everywhere() -> [Record; 3] {
     [at(0.0, 0.0), at(0.0, 16.0), at(16.0, 0.0)]
 }
 
-/// Allocates all of a group's vertices and primitives. Leaves the lane's number within its wave in
-/// v20 and within its group in v21, and the wave's vertex and primitive counts in s22 and s23.
+/// Loads each vertex's record.
 const PROLOGUE: &str = "
-    ALL_LANES
-    s_bfe_u32 s20, s2, 0x9000c
-    s_bfe_u32 s21, s2, 0x90016
-    s_lshl_b32 s21, s21, 12
-    s_or_b32 m0, s20, s21
-    s_bfe_u32 s20, s3, 0x40018
-    s_cmp_eq_u32 s20, 0
-    s_cbranch_scc0 1
-    s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)
-    v_mbcnt_lo_u32_b32 v20, -1, 0
-    v_mbcnt_hi_u32_b32 v20, -1, v20
-    v_mad_u32_u24 v21, s20, LANES, v20
-    s_bfe_u32 s22, s3, 0x80000
-    s_bfe_u32 s23, s3, 0x80008
     v_cvt_f32_u32 v42, PRIMITIVE
     v_cmpx_gt_u32 s22, v20
     v_mad_u32_u24 v22, INSTANCE, s10, VERTEX
@@ -174,7 +159,8 @@ impl Gpu {
             AttributeRing { address, size, parameters: 2 }
         });
         let parameters = if chip.has_param_exports { PARAMETER_EXPORTS } else { PARAMETER_STORES };
-        let text = [PROLOGUE, middle, EXPORTS, parameters, "s_endpgm"].join("\n");
+        let text =
+            [NUMBER_LANES, ALLOCATE, PROLOGUE, middle, EXPORTS, parameters, "s_endpgm"].join("\n");
         VertexShader {
             outputs: PositionOutputs {
                 misc_vector: true,
@@ -313,4 +299,51 @@ pub(crate) fn accumulate(draw: &mut Draw) {
 pub(crate) fn rows(picture: &str) -> [&str; SIZE as usize] {
     let mut rows = picture.split_whitespace();
     std::array::from_fn(|_| rows.next().unwrap_or("........"))
+}
+
+/// Switches on every lane. Leaves the lane's number within its wave in v20 and within its group in
+/// v21, the wave's number in s20, and the wave's vertex and primitive counts in s22 and s23.
+pub(crate) const NUMBER_LANES: &str = "
+    ALL_LANES
+    s_bfe_u32 s20, s3, 0x40018
+    v_mbcnt_lo_u32_b32 v20, -1, 0
+    v_mbcnt_hi_u32_b32 v20, -1, v20
+    v_mad_u32_u24 v21, s20, LANES, v20
+    s_bfe_u32 s22, s3, 0x80000
+    s_bfe_u32 s23, s3, 0x80008";
+
+/// The first wave allocates as many vertices and primitives as s2 allows.
+pub(crate) const ALLOCATE: &str = "
+    s_bfe_u32 s24, s2, 0x9000c
+    s_bfe_u32 s25, s2, 0x90016
+    s_lshl_b32 s25, s25, 12
+    s_or_b32 m0, s24, s25
+    s_cmp_eq_u32 s20, 0
+    s_cbranch_scc0 1
+    s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)";
+
+impl Gpu {
+    /// A draw of `count` vertices that rasterises nothing.
+    pub(crate) fn discarded(
+        &mut self,
+        topology: Topology,
+        count: u32,
+        shader: VertexShader,
+    ) -> Draw {
+        let mut draw = self.draw(topology, &[Record::default()]);
+        (input_state(&mut draw).count, draw.raster.discard, draw.pixel) = (count, true, None);
+        *vertex_state(&mut draw) = shader;
+        draw
+    }
+
+    pub(crate) fn words(&self, address: u64, count: usize) -> Vec<u32> {
+        let mut words = vec![0; count];
+        self.memory.read_words(address, &mut words).unwrap();
+        words
+    }
+
+    pub(crate) fn run_on(&self, threads: usize, draw: &Draw) -> Totals {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| self.run(draw))
+    }
 }

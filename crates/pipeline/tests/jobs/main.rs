@@ -3,10 +3,13 @@
 mod colors;
 mod depth_stencil;
 mod dispatches;
+mod geometry_shaders;
 mod gpu;
 mod points_and_lines;
 mod samples;
 mod stops;
+mod tessellation;
 mod topologies;
+mod transform_feedback;
 mod triangles;
 mod vertex_groups;

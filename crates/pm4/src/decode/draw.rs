@@ -13,7 +13,7 @@ use crate::registers::output::{
     CB_BLEND_ALPHA, CB_BLEND_BLUE, CB_BLEND_GREEN, CB_BLEND_RED, DB_RENDER_CONTROL,
     DB_SHADER_CONTROL, OUTPUT,
 };
-use crate::registers::raster::{PA_CL_CLIP_CNTL, RASTER};
+use crate::registers::raster::{PA_CL_CLIP_CNTL, PA_SU_SC_MODE_CNTL, RASTER};
 use crate::request::DrawRequest;
 
 /// The scissors and the targets bound a draw, so the framebuffer is the largest there is.
@@ -39,6 +39,9 @@ pub(crate) fn draw(
     };
     // Drivers leave the later stages as an earlier draw had them.
     if registers.is_set(PA_CL_CLIP_CNTL::DX_RASTERIZATION_KILL) {
+        // Geometry shaders and transform feedback still see the order of a strip's vertices.
+        draw.raster.provoking_vertex_is_last =
+            registers.is_set(PA_SU_SC_MODE_CNTL::PROVOKING_VTX_LAST);
         return Ok(draw);
     }
 

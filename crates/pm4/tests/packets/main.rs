@@ -5,6 +5,7 @@ mod compute;
 mod damage;
 mod draws;
 mod flow;
+mod queries;
 mod queue;
 mod scene;
 mod state;

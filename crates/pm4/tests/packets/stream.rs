@@ -14,6 +14,7 @@ pub(crate) const INDEX_BASE: u32 = 0x26;
 pub(crate) const DRAW_INDEX_2: u32 = 0x27;
 pub(crate) const DRAW_INDEX_AUTO: u32 = 0x2d;
 pub(crate) const NUM_INSTANCES: u32 = 0x2f;
+pub(crate) const STRMOUT_BUFFER_UPDATE: u32 = 0x34;
 pub(crate) const DRAW_INDEX_OFFSET_2: u32 = 0x35;
 pub(crate) const WRITE_DATA: u32 = 0x37;
 pub(crate) const DRAW_INDEX_INDIRECT_MULTI: u32 = 0x38;
