@@ -1,5 +1,7 @@
 //! The attributes and metadata that make a value poison, or an access undefined.
 
+use std::collections::BTreeMap;
+
 use crate::float_format::FloatFormat;
 use crate::scalar::{Interval, Scalar, Tolerance};
 use crate::types::Type;
@@ -127,6 +129,8 @@ pub(crate) struct Annotations {
     /// For each argument of a call.
     pub arguments: Vec<Attributes>,
     pub effects: Effects,
+    /// The function attributes of a call.
+    pub function: BTreeMap<String, String>,
     pub aliasing: AliasInfo,
     /// The load promises that its memory never changes, as `!invariant.load` does.
     pub is_invariant: bool,

@@ -125,9 +125,29 @@ impl Instruction {
         self.opcode == "load" || self.names("load") && self.resource().is_some()
     }
 
+    /// The calling convention of a call, spelled as [`Function::convention`] is.
+    pub(crate) fn convention(&self) -> &str {
+        self.words
+            .iter()
+            .rev()
+            .skip(1)
+            .find(|word| word.starts_with("amdgpu_"))
+            .map_or("", |word| word)
+    }
+
+    /// Whether this is `memcpy`, `memmove` or `memset`, or an inline form of one.
+    pub(crate) fn is_memory_intrinsic(&self) -> bool {
+        self.is_intrinsic
+            && self.operands.len() >= 3
+            && matches!(self.opcode.trim_end_matches(".inline"), "memcpy" | "memmove" | "memset")
+    }
+
+    pub(crate) fn is_matrix_product(&self) -> bool {
+        self.calls_any(&["wmma.", "swmmac."])
+    }
+
     /// Whether this call matches `callee` in type, calling convention, `inreg` and `byval`.
     pub(crate) fn matches_callee(&self, callee: &Function) -> bool {
-        let convention = self.words.iter().rev().skip(1).find(|word| word.starts_with("amdgpu_"));
         let arguments =
             self.annotations.as_ref().map_or(&[][..], |annotations| &annotations.arguments);
         let is_passed_alike = |(number, parameter): (usize, &Parameter)| {
@@ -137,10 +157,10 @@ impl Instruction {
             };
             ["inreg", "byval"].iter().all(agrees)
         };
-        convention.map_or("", String::as_str) == callee.convention
+        self.convention() == callee.convention.trim_end_matches("_preserve")
+            && !(callee.is_chained() && self.arguments().is_empty())
             && self.explicit_type == callee.result
-            && self
-                .operands
+            && self.arguments()[..self.arguments().len() - usize::from(callee.is_chained())]
                 .iter()
                 .map(|operand| &operand.value_type)
                 .eq(callee.parameters.iter().map(|parameter| &parameter.value_type))

@@ -22,16 +22,26 @@ impl FloatFormat {
         }
     }
 
-    pub(crate) fn fraction_bits(self) -> i32 {
+    /// The width of the fraction field.
+    pub fn fraction_bits(self) -> i32 {
         [10, 7, 23, 52][self as usize]
     }
 
-    fn bias(self) -> i32 {
+    /// The bias of the exponent field.
+    pub fn bias(self) -> i32 {
         [15, 127, 127, 1023][self as usize]
     }
 
     pub(crate) fn least_normal(self) -> f64 {
         power_of_two(1 - self.bias())
+    }
+
+    pub(crate) fn is_denormal(self, value: f64) -> bool {
+        value != 0.0 && value.abs() < self.least_normal()
+    }
+
+    pub(crate) fn is_quiet_nan(self, bits: u128) -> bool {
+        self.class(bits) == 1
     }
 
     /// The unit in the last place at `value`.

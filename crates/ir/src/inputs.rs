@@ -30,6 +30,11 @@ pub enum InputUse {
     PrimitiveMask,
     /// The address of memory in this address space.
     Pointer(u32),
+    /// The address of a function.
+    Callee {
+        /// `llvm.amdgcn.cs.chain` jumps to it.
+        is_chained: bool,
+    },
     /// A buffer's descriptor.
     Buffer {
         /// A `struct` buffer intrinsic accesses the buffer.
@@ -46,6 +51,15 @@ pub enum InputUse {
     },
 }
 
+/// How the memory behind a pointer is accessed.
+#[derive(Debug, Default)]
+pub struct Pointee {
+    /// The element types that are loaded.
+    pub elements: Vec<Type>,
+    /// The largest alignment in bytes that an access claims.
+    pub alignment: u64,
+}
+
 /// What is known about a function's inputs.
 #[derive(Debug, Default)]
 pub struct Inputs {
@@ -58,8 +72,26 @@ pub struct Inputs {
     pub integers: BTreeSet<i64>,
     /// The float constants in the function's comparisons, as the bits of `f64`s.
     pub floats: BTreeSet<u64>,
-    /// The function loads floats from memory.
-    pub loads_floats: bool,
+    /// The other integer constants of its arithmetic.
+    pub other_integers: BTreeSet<i64>,
+    /// The accesses that can be traced to each input.
+    pub pointees: BTreeMap<InputPath, Pointee>,
+    /// All accesses of the function and its callees together.
+    pub memory: Pointee,
+    /// The function or a callee reads a value that is not a pointer parameter or a constant.
+    pub has_data: bool,
+    /// The function or a callee compares a pointer or casts it, so that null matters.
+    pub tests_pointers: bool,
+    /// The function or a callee has an atomic.
+    pub has_atomics: bool,
+    /// The function or a callee multiplies matrices, which needs every lane.
+    pub has_matrices: bool,
+    /// Those matrices hold bfloats as `i16`.
+    pub has_bfloat_matrices: bool,
+    /// The function or a callee reads a work-item ID or synchronises, so that waves differ or meet.
+    pub spans_waves: bool,
+    /// The function or a callee reads a workgroup ID.
+    pub uses_group_id: bool,
     /// For each pointer that a load with `!range` or similar metadata reads: the loaded type and
     /// that metadata.
     pub restricted_loads: BTreeMap<InputPath, (Type, Attributes)>,
@@ -79,48 +111,75 @@ impl Inputs {
     pub fn of(module: &Module, function: &Function) -> Self {
         let mut inputs = Self::default();
         function.instructions().for_each(|instruction| inputs.note_uses(function, instruction));
-        let (mut reached, mut next) = (vec![function], 0);
-        while let Some(caller) = reached.get(next) {
-            let names = BTreeSet::from_iter(caller.mentions());
-            let is_new = |callee: &&Function| {
-                names.contains(&callee.name[..])
-                    && !reached.iter().any(|known| known.name == callee.name)
-            };
-            reached.extend(Vec::from_iter(module.functions.iter().filter(is_new)));
-            next += 1;
+        inputs.has_data =
+            function.parameters.iter().any(|parameter| !parameter.passed_type().is_pointer());
+        for instruction in
+            module.reached_from(function).into_iter().flat_map(Function::instructions)
+        {
+            inputs.note_features(module, instruction);
+            inputs.note_constants(instruction);
+            inputs.memory.note(instruction);
         }
-        reached
-            .into_iter()
-            .flat_map(Function::instructions)
-            .for_each(|instruction| inputs.note_constants(instruction));
         inputs.poison_resources.sort_by_key(|(span, ..)| span.start);
         inputs.poison_resources.dedup_by_key(|(span, ..)| span.start);
         inputs
     }
 
-    fn note_constants(&mut self, instruction: &Instruction) {
+    fn note_features(&mut self, module: &Module, instruction: &Instruction) {
+        let name = &instruction.opcode[..];
+        // An outside callee is handed every ID.
+        let leaves = name == "call"
+            && (instruction.is_indirect
+                || module
+                    .declarations
+                    .iter()
+                    .any(|declared| instruction.words.last() == Some(&declared.name)));
         self.uses_runtime |=
             instruction.calls("dispatch.ptr") || instruction.calls("implicitarg.ptr");
         self.uses_item_rows |=
-            instruction.calls("workitem.id.y") || instruction.calls("workitem.id.z");
-        self.loads_floats |= instruction.opcode.contains("load")
-            && instruction.explicit_type.float_format().is_some();
+            leaves || instruction.calls("workitem.id.y") || instruction.calls("workitem.id.z");
+        self.uses_group_id |= leaves || instruction.names("workgroup");
+        self.has_atomics |= instruction.is_atomic();
+        self.spans_waves |= leaves
+            || self.uses_runtime
+            || self.has_atomics
+            || name == "fence"
+            || instruction.names("workitem")
+            || instruction.names("barrier");
+        self.has_matrices |= instruction.is_matrix_product();
+        self.has_bfloat_matrices |= instruction.is_matrix_product() && instruction.names("bf16");
+        self.has_data |=
+            leaves || instruction.is_intrinsic || instruction.loads() || self.has_atomics;
+        self.tests_pointers |=
+            matches!(name, "icmp" | "addrspacecast" | "ptrtoint" | "is.shared" | "is.private")
+                && instruction
+                    .operands
+                    .first()
+                    .is_some_and(|operand| matches!(operand.value_type, Type::Pointer(_)));
+        self.has_data |= self.tests_pointers;
+    }
+
+    fn note_constants(&mut self, instruction: &Instruction) {
         let compares = matches!(&instruction.opcode[..], "icmp" | "fcmp" | "switch");
-        for (operand, bits) in instruction
-            .operands
-            .iter()
-            .filter(|_| compares)
-            .filter_map(|operand| Some((operand, operand.constant()?)))
-        {
-            match operand.value_type.float_format() {
-                Some(format) => self.floats.insert(format.value(bits).to_bits()),
-                None => self.integers.insert(signed(bits, operand.value_type.bits()) as i64),
+        for operand in &instruction.operands {
+            let Some(bits) = operand.constant() else { continue };
+            let integer = signed(bits, operand.value_type.bits()) as i64;
+            match (operand.value_type.float_format(), compares) {
+                (Some(format), true) => self.floats.insert(format.value(bits).to_bits()),
+                (None, true) => self.integers.insert(integer),
+                (None, false) => self.other_integers.insert(integer),
+                (Some(_), false) => false,
             };
         }
     }
 
     fn note_uses(&mut self, function: &Function, instruction: &Instruction) {
         let operands = &instruction.operands;
+        for pointer in instruction.accessed_pointers() {
+            if let Some((path, _)) = place(function, pointer, 0) {
+                self.pointees.entry(path).or_default().note(instruction);
+            }
+        }
         if let Some(annotations) = instruction
             .annotations
             .as_ref()
@@ -144,10 +203,22 @@ impl Inputs {
         let mut demand = |operand: Option<&Operand>, demand| {
             operand.into_iter().for_each(|operand| self.demand(function, operand, &demand))
         };
-        if let Some(pointer) = instruction.pointer()
-            && let Type::Pointer(space) = pointer.value_type
-        {
-            demand(Some(pointer), InputUse::Pointer(space));
+        for pointer in instruction.accessed_pointers() {
+            match pointer.value_type {
+                Type::Pointer(space) => demand(Some(pointer), InputUse::Pointer(space)),
+                Type::FatPointer => demand(Some(pointer), InputUse::Buffer { is_indexed: false }),
+                _ => {}
+            }
+        }
+        if instruction.is_memory_intrinsic() {
+            demand(operands.get(2), InputUse::Offset);
+        } else if instruction.opcode == "alloca" {
+            demand(operands.first(), InputUse::Offset);
+        } else if instruction.is_indirect {
+            demand(
+                operands.last(),
+                InputUse::Callee { is_chained: instruction.convention() == "amdgpu_cs_chain" },
+            );
         } else if let Some((at, dimension)) = instruction.resource().zip(instruction.dimension()) {
             demand(
                 operands.get(at),
@@ -173,6 +244,7 @@ impl Inputs {
         let (mut open, mut seen) = (vec![operand], BTreeSet::new());
         while let Some(operand) = open.pop() {
             if matches!(operand.value, Value::Splat(scalar) if scalar.tolerance == Tolerance::Undefined)
+                && !matches!(demand, InputUse::Callee { .. })
             {
                 self.poison_resources.push((
                     operand.span.clone(),
@@ -202,6 +274,45 @@ impl Inputs {
                 _ => &[],
             });
         }
+    }
+}
+
+impl Pointee {
+    fn note(&mut self, instruction: &Instruction) {
+        let accessed = match &instruction.opcode[..] {
+            "store" => instruction.operands.first().map(|data| &data.value_type),
+            _ if instruction.is_atomic() && instruction.pointer().is_some() => {
+                instruction.operands.get(1).map(|data| &data.value_type)
+            }
+            _ => Some(&instruction.explicit_type)
+                .filter(|_| instruction.loads() || instruction.is_atomic()),
+        };
+        let of_arguments =
+            instruction.annotations.iter().flat_map(|annotations| &annotations.arguments);
+        let stated =
+            instruction.pointer().and(instruction.indices.first()).map(|&bytes| bytes as u64);
+        let claims = of_arguments
+            .filter_map(|attributes| attributes.alignment)
+            .chain(stated.or(accessed.map(Type::alignment)));
+        self.alignment = claims.fold(self.alignment, u64::max);
+        for (leaf, _) in
+            accessed.filter(|_| instruction.opcode != "store").map(Type::leaves).unwrap_or_default()
+        {
+            if !self.elements.contains(leaf.element()) {
+                self.elements.push(leaf.element().clone());
+            }
+        }
+    }
+}
+
+impl Instruction {
+    /// The pointers through which this reads or writes memory.
+    fn accessed_pointers(&self) -> impl Iterator<Item = &Operand> {
+        let count = if self.is_memory_intrinsic() { 2 } else { 0 };
+        self.operands[..count]
+            .iter()
+            .filter(|operand| operand.value_type.is_pointer())
+            .chain(self.pointer())
     }
 }
 

@@ -5,6 +5,7 @@
 //!
 //! Internal to `quadwave`: nothing here is a stable API.
 
+mod assembly;
 mod attributes;
 mod bits;
 mod block_order;
@@ -16,6 +17,7 @@ mod inputs;
 mod module;
 mod operations;
 mod ordering;
+mod outside;
 mod policy;
 mod reference;
 mod requirements;
@@ -24,21 +26,24 @@ mod syntax;
 mod types;
 mod uniformity;
 
+pub use assembly::{Assembly, AssemblyOperand};
 pub use attributes::Attributes;
 pub use draft::{Edit, EditableFunction};
 pub use float_format::FloatFormat;
-pub use inputs::{InputPath, InputUse, Inputs};
+pub use inputs::{InputPath, InputUse, Inputs, Pointee};
 pub use module::{Function, Module, Parameter, ParseError};
 pub use operations::Operation;
 pub use ordering::{
     AccessMode, LaneAccess, OrderEvent, OrderLog, OrderedOp, Ordering, SharedAccess, SharedSpace,
     SyncScope,
 };
+pub use outside::{AssemblySite, Outside, OutsideCall};
 pub use policy::{
     Assignment, ExecMode, ExecutedInstruction, GARBAGE, MaskPlan, Policy, PolicyRule, PolicyRun,
 };
 pub use reference::launch::{Choices, Launch, LocalMemory, RuntimeField, Workgroup};
 pub use reference::outcome::{BranchStats, Halt, InexactStore, LocalSpace, LocalStore, Outcome};
+pub use reference::outcome::{Event, Hint, HintSource, Steering, UNMAPPED};
 pub use reference::state::Reference;
 pub use scalar::{LaneValue, Scalar, Tolerance};
 pub use types::Type;

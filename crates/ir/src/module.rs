@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use crate::assembly::Assembly;
 use crate::attributes::{Annotations, Attributes, Effects};
 use crate::ordering::Ordering;
 use crate::scalar::{LaneValue, Scalar};
@@ -13,6 +14,8 @@ use crate::types::Type;
 pub struct Module {
     /// Every definition, in order.
     pub functions: Vec<Function>,
+    /// Every function that is only declared, apart from intrinsics. These have no blocks.
+    pub(crate) declarations: Vec<Function>,
     /// The first top-level statement that could not be parsed.
     pub unreadable: Option<ParseError>,
     pub(crate) globals: BTreeMap<String, Result<Global, ParseError>>,
@@ -37,6 +40,21 @@ pub(crate) struct Global {
     /// The variable's linkage lets other modules read it.
     pub is_exported: bool,
     pub is_constant: bool,
+}
+
+impl Global {
+    /// Whether this is LDS whose size the launch chooses.
+    pub(crate) fn is_dynamic_lds(&self) -> bool {
+        self.space == 3 && self.value_type.size() == 0
+    }
+
+    /// The size in bytes. An array of unknown length is given room for small indices.
+    pub(crate) fn size(&self) -> u64 {
+        match self.value_type.size() {
+            0 if self.space == 3 || self.initial.is_none() => Module::OPEN_ARRAY_BYTES.into(),
+            size => size,
+        }
+    }
 }
 
 /// A function's definition.
@@ -115,6 +133,9 @@ pub(crate) struct Instruction {
     pub is_amdgcn: bool,
     pub annotations: Option<Box<Annotations>>,
     pub ordering: Ordering,
+    pub assembly: Option<Box<Assembly>>,
+    /// For a call through a pointer, which is then the last operand.
+    pub is_indirect: bool,
     pub span: Range<usize>,
 }
 
@@ -138,6 +159,30 @@ pub(crate) enum Value {
 }
 
 impl Module {
+    /// The size that is assumed for dynamic LDS, and for any other array of unknown length.
+    pub const OPEN_ARRAY_BYTES: u32 = 0x2000;
+
+    /// The definition or declaration of `@name`.
+    pub(crate) fn callee(&self, name: &str) -> Option<&Function> {
+        self.functions.iter().chain(&self.declarations).find(|function| function.name == name)
+    }
+
+    /// `function`, and every definition that it may call by name or through a variable.
+    pub(crate) fn reached_from<'a>(&'a self, function: &'a Function) -> Vec<&'a Function> {
+        let (mut reached, mut next) = (vec![function], 0);
+        while let Some(&caller) = reached.get(next) {
+            let is_indirect = caller.instructions().any(|instruction| instruction.is_indirect);
+            let is_new = |callee: &&Function| {
+                (caller.mentions.contains(&callee.name)
+                    || is_indirect && self.is_named_by_global(&callee.name))
+                    && !reached.iter().any(|known| known.name == callee.name)
+            };
+            reached.extend(Vec::from_iter(self.functions.iter().filter(is_new)));
+            next += 1;
+        }
+        reached
+    }
+
     /// Whether an initialiser, an alias or metadata refers to `@name`.
     pub fn is_named_by_global(&self, name: &str) -> bool {
         self.named_by_globals.contains(name)
@@ -181,6 +226,16 @@ impl Parameter {
 impl Instruction {
     pub(crate) fn has(&self, word: &str) -> bool {
         self.words.iter().any(|own| own == word)
+    }
+
+    /// Whether the instruction has this fast-math flag, alone or as part of `fast`.
+    pub(crate) fn allows(&self, flag: &str) -> bool {
+        self.has(flag) || self.has("fast")
+    }
+
+    /// The operands of a call, without the pointer that an indirect call goes through.
+    pub(crate) fn arguments(&self) -> &[Operand] {
+        &self.operands[..self.operands.len() - usize::from(self.is_indirect)]
     }
 
     /// Whether this calls the intrinsic `name`, with any type suffixes.
@@ -237,7 +292,30 @@ impl Function {
 
     /// Whether `parameter` is passed in SGPRs, so that inactive lanes can read it too.
     pub(crate) fn is_shared(&self, parameter: &Parameter) -> bool {
-        parameter.has("inreg") || self.convention.ends_with("kernel")
+        parameter.has("inreg") || self.is_kernel()
+    }
+
+    pub(crate) fn is_declaration(&self) -> bool {
+        self.span.is_empty()
+    }
+
+    pub(crate) fn is_kernel(&self) -> bool {
+        self.convention.ends_with("kernel")
+    }
+
+    /// Whether this is a non-entry function, which returns to a caller.
+    pub fn is_called(&self) -> bool {
+        matches!(&self.convention[..], "" | "amdgpu_gfx") || self.is_whole_wave()
+    }
+
+    /// Whether all lanes run the function. Its first parameter then tells which of them called it.
+    pub fn is_whole_wave(&self) -> bool {
+        self.convention == "amdgpu_gfx_whole_wave"
+    }
+
+    /// Whether the function is entered by `llvm.amdgcn.cs.chain`.
+    pub fn is_chained(&self) -> bool {
+        self.convention.starts_with("amdgpu_cs_chain")
     }
 
     pub(crate) fn definition(&self, operand: &Operand) -> Option<&Instruction> {

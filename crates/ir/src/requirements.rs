@@ -17,10 +17,13 @@ pub(crate) enum LaneRequirement {
     WholeWave,
 }
 
+#[derive(Clone)]
 pub(crate) struct LaneRequirements {
     /// Indexed by value number.
     needs: Vec<LaneRequirement>,
     pub uses_whole_quads: bool,
+    /// As [`Function::used_values`] gives it.
+    pub is_used: Vec<bool>,
 }
 
 impl Instruction {
@@ -97,7 +100,7 @@ impl LaneRequirements {
                 }
             }
         }
-        Self { needs, uses_whole_quads }
+        Self { needs, uses_whole_quads, is_used }
     }
 
     pub(crate) fn need(&self, value: Option<usize>) -> LaneRequirement {

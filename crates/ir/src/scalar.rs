@@ -12,6 +12,8 @@ pub enum Tolerance {
     None,
     /// A float of the given format within the given absolute distance. A NaN may be any NaN.
     Near(FloatFormat, f64),
+    /// Any quiet NaN of the given format.
+    QuietNan(FloatFormat),
     /// A pointer to an object whose address the compiler chooses, so any bits are correct.
     Hidden,
     /// `undef` or poison.
@@ -80,6 +82,7 @@ impl Scalar {
         let flushed = if value.abs() < format.least_normal() { value.abs() } else { 0.0 };
         match self.tolerance {
             Tolerance::None => Some(Interval { value, slack: flushed }),
+            Tolerance::QuietNan(own) if own == format => Some(Interval::exact(value)),
             Tolerance::Near(own, 0.0) if own == format && value == 0.0 => {
                 Some(Interval { value, slack: EITHER_ZERO })
             }
@@ -116,6 +119,7 @@ impl Scalar {
                     || expected.is_nan() && actual.is_nan()
                     || (expected - actual).abs() <= slack
             }
+            Tolerance::QuietNan(format) => format.is_quiet_nan(bits),
             Tolerance::Hidden | Tolerance::Undefined => true,
         }
     }

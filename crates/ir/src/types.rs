@@ -14,6 +14,8 @@ pub enum Type {
     Float(FloatFormat),
     /// A pointer into this address space.
     Pointer(u32),
+    /// A buffer fat pointer (address space 7): a buffer resource, and a 32-bit offset into it.
+    FatPointer,
     /// A vector.
     Vector(u32, Box<Type>),
     /// An array.
@@ -58,6 +60,7 @@ impl Type {
     pub fn count(&self) -> usize {
         match self {
             Self::Void => 0,
+            Self::FatPointer => 2,
             Self::Vector(count, element) | Self::Array(count, element) => {
                 element.count().saturating_mul(*count as usize)
             }
@@ -87,6 +90,7 @@ impl Type {
             Self::Struct(fields, _) => fields
                 .last()
                 .map_or(0, |last| self.member(fields.len() - 1).offset.saturating_add(last.size())),
+            Self::FatPointer => 20,
             _ => (self.count() as u64 * u64::from(self.bits())).div_ceil(8),
         }
     }
@@ -129,6 +133,7 @@ impl Type {
             Self::Struct(fields, _) => fields.len(),
             Self::Array(count, _) if self.count() > 0 => *count as usize,
             Self::Void | Self::Array(..) => 0,
+            Self::FatPointer => return vec![(&Self::Pointer(8), 4), (&Self::Int(32), 0)],
             _ => return vec![(self, 0)],
         };
         let of_member = |index| {
@@ -136,6 +141,11 @@ impl Type {
             value_type.leaves().into_iter().map(move |(leaf, within)| (leaf, offset + within))
         };
         (0..members).flat_map(of_member).collect()
+    }
+
+    /// Whether this is a pointer of any kind, but not a vector of them.
+    pub fn is_pointer(&self) -> bool {
+        matches!(self, Self::Pointer(_) | Self::FatPointer)
     }
 
     /// The byte offset that a `getelementptr` over this type adds for `indices`.

@@ -150,7 +150,7 @@ pub(super) fn compute(
             "trunc" => (obeys("nuw", a > ones(result_width))
                 && obeys("nsw", signed(a, result_width) != x))
             .then_some(a),
-            "zext" | "inttoptr" | "ptrtoint" => obeys("nneg", x < 0).then_some(a),
+            "zext" | "inttoptr" | "ptrtoint" | "ptrtoaddr" => obeys("nneg", x < 0).then_some(a),
             "sext" => Some(x as u128),
             _ if !instruction.is_intrinsic => return Err(unsupported(instruction)),
             "umin" | "umax" | "smin" | "smax" => {

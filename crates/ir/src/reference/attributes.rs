@@ -111,6 +111,9 @@ impl WaveState<'_> {
         let aliasing = &mut self.storage.aliasing;
         (aliasing.info, aliasing.is_invariant) = Default::default();
         aliasing.scopes.pop();
+        if self.is_at_barrier {
+            return Ok(lane_values);
+        }
         if annotations.effects.never_returns && step.active & self.live != 0 {
             return Err(step.undefined("a `noreturn` call returns"));
         }
@@ -194,11 +197,14 @@ impl WaveState<'_> {
             }
         }
         let is_unwritable = |(number, attributes, extent): &&(usize, &Attributes, _)| {
-            let is_shared = pointees.iter().any(|other| other.0 != *number && other.2 == *extent);
-            attributes.has("readonly")
+            let mut aliases =
+                pointees.iter().filter(|other| other.0 != *number && other.2 == *extent);
+            let only_reads =
+                |attributes: &Attributes| attributes.has("readonly") || attributes.has("readnone");
+            // `readonly` does not forbid a store through another parameter.
+            only_reads(attributes) && aliases.clone().all(|other| only_reads(other.1))
                 || attributes.has("dead_on_return")
-                || attributes.has("readnone")
-                || attributes.has("noalias") && is_shared
+                || attributes.has("noalias") && aliases.next().is_some()
         };
         let unwritable =
             pointees.iter().filter(is_unwritable).map(|pointee| pointee.2.clone()).collect();
@@ -251,19 +257,16 @@ impl WaveState<'_> {
     ) -> ExecResult<WaveValue> {
         let refusal = |message: &str| Halt::Unsupported(parameter.span.clone(), message.into());
         let is_private = parameter.value_type == Type::Pointer(5);
-        let (space, owner) = match is_private {
-            true => (Space::Scratch(0), Owner::Frame(self.calls.len() + 1)),
+        let (space, size) = (Space::Global, pointee.size());
+        let start = match is_private {
+            true => self.storage.allocate_slot(size, self.calls.len() + 1),
             false if self.calls.is_empty() && parameter.has("byref") => {
-                (Space::Global, Owner::Runtime)
+                self.storage.objects.allocate(space, size, Owner::Runtime)
             }
             false => return Err(refusal("an argument in this address space is not supported")),
         };
-        let start = self
-            .storage
-            .objects
-            .allocate(space, pointee.size(), owner)
-            .ok_or_else(|| refusal("the argument is too large"))?;
-        for lane in lanes(mask) {
+        let start = start.ok_or_else(|| refusal("the argument is too large"))?;
+        for lane in lanes(mask).take(if is_private { 64 } else { 1 }) {
             let to = if is_private { Space::Scratch(lane) } else { space };
             if self.calls.is_empty() {
                 for (offset, size, scalar) in Self::pieces_to_store(pointee, &lane_values[lane]) {

@@ -3,7 +3,7 @@
 use quadwave_device::{
     BufferAddress, BufferDescriptor, Conversion, Format, ScalarBuffer, from_half, to_half,
 };
-use smallvec::{ToSmallVec, smallvec};
+use smallvec::ToSmallVec;
 
 use super::lane_mask::{has, lanes};
 use super::memory::AtomicUpdate;
@@ -125,9 +125,11 @@ impl WaveState<'_> {
                         | step.scalar(3, lane).exact()? << 96,
                 )
             };
-            return Some(
-                self.per_lane(step.lanes, |lane| Ok(smallvec![Scalar::maybe(words(lane))])),
-            );
+            let offset =
+                (instruction.explicit_type == Type::FatPointer).then_some(Scalar::from(0u32));
+            return Some(self.per_lane(step.lanes, |lane| {
+                Ok([Scalar::maybe(words(lane))].into_iter().chain(offset).collect())
+            }));
         }
         let resource = instruction.resource().filter(|_| !instruction.names("image"))?;
         let is_supported = ["raw", "struct", "s"].iter().any(|part| instruction.names(part))

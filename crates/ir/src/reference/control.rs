@@ -1,9 +1,11 @@
 //! Calls, blocks and branches, and which lanes each instruction is computed in.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use smallvec::{SmallVec, ToSmallVec, smallvec};
 
+use super::frame::{Activation, Frame, Position};
 use super::lane_mask::{has, lanes, whole_quads};
 use super::outcome::{BranchStats, ExecResult, Halt};
 use super::state::WaveState;
@@ -17,27 +19,42 @@ use crate::types::Type;
 /// The deepest nesting of calls. A deeper one counts as non-terminating.
 const MAX_CALL_DEPTH: usize = 32;
 
-/// The SSA values of one call.
-struct Frame<'a> {
-    /// The lanes that must compute each value.
-    requirements: &'a LaneRequirements,
-    /// For each value, what each lane computed when it last reached the definition.
-    own: Vec<WaveValue>,
-    /// For each value of a strict region, its latest result in all the lanes that the region
-    /// enables.
-    wide: Vec<WaveValue>,
-    /// For each parameter, whether it is in SGPRs, so that inactive lanes can read it too.
-    is_shared: Vec<bool>,
-}
-
 impl<'a> WaveState<'a> {
-    /// Runs `function` in the lanes of `callers`, and returns each lane's result.
+    /// Runs `function` in the lanes of `callers`, and returns each lane's result. If the wave stops at a
+    /// barrier there is none yet, and the same call later goes on from there.
     pub(super) fn call(
+        &mut self,
+        function: &'a Function,
+        arguments: Vec<WaveValue>,
+        callers: u64,
+    ) -> ExecResult<BTreeMap<usize, LaneValue>> {
+        let mut activation = match self.suspended.pop() {
+            Some(activation) => activation,
+            None => self.activate(function, arguments, callers)?,
+        };
+        self.storage.aliasing.scopes.extend(activation.scope.take());
+        self.calls.push(function);
+        while !self.is_at_barrier
+            && let Some(position) = self.next_position(function, &mut activation)?
+        {
+            self.run_block(function, &mut activation, position)?;
+        }
+        self.calls.pop();
+        activation.scope = self.storage.aliasing.scopes.pop();
+        if self.is_at_barrier {
+            self.suspended.push(activation);
+            return Ok(BTreeMap::new());
+        }
+        self.storage.objects.free_frame(self.calls.len() + 1);
+        Ok(activation.returned)
+    }
+
+    fn activate(
         &mut self,
         function: &'a Function,
         mut arguments: Vec<WaveValue>,
         callers: u64,
-    ) -> ExecResult<BTreeMap<usize, LaneValue>> {
+    ) -> ExecResult<Activation<'a>> {
         if let Some(fault) = &function.unreadable {
             return Err(Halt::Unsupported(fault.span.clone(), fault.message.clone()));
         }
@@ -45,84 +62,97 @@ impl<'a> WaveState<'a> {
             return Err(Halt::Endless(Vec::new()));
         }
         self.enter(function, &mut arguments, callers)?;
-        self.calls.push(function);
-        let is_outermost = self.calls.len() == 1;
-        let (flow, requirements) = self.reference.analysis(function);
-        let dead =
-            Some(&self.choices.dead_blocks).filter(|blocks| is_outermost && !blocks.is_empty());
-        let relaxed = dead.map(|dead| LaneRequirements::without(function, dead));
-        let requirements = relaxed.as_ref().unwrap_or(requirements);
-        let empty = vec![WaveValue::new(); function.definitions.len()];
-        let is_shared =
-            function.parameters.iter().map(|parameter| function.is_shared(parameter)).collect();
-        let mut frame = Frame { requirements, is_shared, own: empty.clone(), wide: empty };
-        frame
-            .own
-            .iter_mut()
-            .zip(arguments)
-            .take(function.parameters.len())
-            .for_each(|(own, argument)| *own = argument);
-        // `waiting` maps a `BlockOrder` priority to a block and the lanes that wait to run it.
-        let (mut waiting, mut came_from, mut returned) =
-            (BTreeMap::from([((0, 0), (0, callers))]), [0; 64], BTreeMap::new());
-        let mut is_first = is_outermost;
-        while let Some((_, (block, arrived))) = waiting.pop_first() {
-            let instructions = &function.blocks[block].instructions;
-            let mut active = arrived & self.running();
-            if is_outermost {
-                self.was_entered[block] |= active != 0 || is_first;
+        let requirements = match &self.choices.dead_blocks[..] {
+            dead @ [_, ..] if self.calls.is_empty() => {
+                Cow::Owned(LaneRequirements::without(function, dead))
             }
-            let phis =
-                instructions.iter().take_while(|instruction| instruction.opcode == "phi").count();
-            self.take_phis(&instructions[..phis], &mut frame, active, &came_from)?;
-            for instruction in &instructions[phis..] {
-                // The entry block runs even with no active lane, because `init.exec` may enable
-                // some.
-                if active == 0 && !is_first {
-                    break;
-                }
-                let step = self.gather(instruction, &frame, active)?;
-                match &instruction.opcode[..] {
-                    "ret" => {
-                        let lane_values = self.returned_values(function, &step, &frame.own)?;
-                        let value =
-                            |lane| (lane, lane_values.get(lane).cloned().unwrap_or_default());
-                        returned.extend(lanes(active).map(value));
-                    }
-                    "br" | "switch" | "unreachable" => {
-                        for (successor, mask) in self.branch(&step)? {
-                            waiting
-                                .entry(flow.priority(block, successor))
-                                .or_insert((successor, 0))
-                                .1 |= mask;
-                            lanes(mask).for_each(|lane| came_from[lane] = block);
-                        }
-                    }
-                    name if name.starts_with("init.exec") && block != 0 => {
-                        let before = self.live;
-                        self.execute(&step)?;
-                        if self.live & !before != 0 {
-                            return Err(step
-                                .undefined("`init.exec` switches lanes on after the first block"));
-                        }
-                    }
-                    _ => {
-                        let lane_values = self.execute(&step)?;
-                        frame.keep(&step, lane_values);
-                    }
-                }
-                active = if instruction.opcode.starts_with("init.exec") {
-                    self.running()
-                } else {
-                    active & self.running()
-                };
-            }
-            is_first = false;
+            _ => Cow::Borrowed(&self.reference.analysis(function).1),
+        };
+        Ok(Activation::new(function, requirements, arguments, callers))
+    }
+
+    /// Chooses what to run next. A block is entered by taking its phis.
+    fn next_position(
+        &mut self,
+        function: &Function,
+        activation: &mut Activation,
+    ) -> ExecResult<Option<Position>> {
+        if activation.resumes_at.is_some() {
+            return Ok(activation.resumes_at.take());
         }
-        self.storage.objects.free_frame(self.calls.len());
-        self.storage.aliasing.scopes.pop();
-        self.calls.pop();
-        Ok(returned)
+        let Some((_, (block, arrived))) = activation.waiting.pop_first() else { return Ok(None) };
+        let (instructions, active) =
+            (&function.blocks[block].instructions, arrived & self.running());
+        if self.calls.len() == 1 {
+            self.was_entered[block] |= active != 0 || block == 0;
+        }
+        let index =
+            instructions.iter().take_while(|instruction| instruction.opcode == "phi").count();
+        self.take_phis(
+            &instructions[..index],
+            &mut activation.frame,
+            active,
+            &activation.came_from,
+        )?;
+        Ok(Some(Position { block, index, active }))
+    }
+
+    /// Runs the rest of a block, or up to a barrier.
+    fn run_block(
+        &mut self,
+        function: &'a Function,
+        activation: &mut Activation,
+        Position { block, index, mut active }: Position,
+    ) -> ExecResult {
+        let Activation { frame, waiting, came_from, returned, resumes_at, .. } = activation;
+        for (index, instruction) in
+            function.blocks[block].instructions.iter().enumerate().skip(index)
+        {
+            // The entry block runs even with no active lane, because `init.exec` may enable some.
+            if active == 0 && (block != 0 || self.calls.len() > 1 || self.has_chained) {
+                break;
+            }
+            let step = self.gather(instruction, frame, active)?;
+            if self.launch.steers {
+                self.steer(function, frame, &step);
+            }
+            let sets_exec = instruction.opcode.starts_with("init.exec");
+            match &instruction.opcode[..] {
+                "ret" => {
+                    let lane_values = self.returned_values(function, &step, &frame.own)?;
+                    let value = |lane| (lane, lane_values.get(lane).cloned().unwrap_or_default());
+                    returned.extend(lanes(active).map(value));
+                }
+                "br" | "switch" | "unreachable" => {
+                    let flow = &self.reference.analysis(function).0;
+                    for (successor, mask) in self.branch(&step)? {
+                        waiting
+                            .entry(flow.priority(block, successor))
+                            .or_insert((successor, 0))
+                            .1 |= mask;
+                        lanes(mask).for_each(|lane| came_from[lane] = block);
+                    }
+                }
+                _ => {
+                    let before = self.live;
+                    let lane_values = self.execute(&step)?;
+                    if self.is_at_barrier {
+                        // A call that holds the barrier is entered again.
+                        let index = index + usize::from(instruction.opcode != "call");
+                        *resumes_at = Some(Position { block, index, active });
+                        break;
+                    }
+                    if sets_exec && block != 0 && self.live & !before != 0 {
+                        return Err(
+                            step.undefined("`init.exec` switches lanes on after the first block")
+                        );
+                    }
+                    frame.keep(&step, lane_values);
+                }
+            }
+            active = if sets_exec { self.running() } else { active & self.running() };
+        }
+        Ok(())
     }
 
     /// All phis of a block read their operands before any is written.
@@ -161,7 +191,7 @@ impl<'a> WaveState<'a> {
         active: u64,
     ) -> ExecResult<Step<'i>> {
         self.outcome.steps += 1;
-        if self.outcome.steps > self.launch.max_steps {
+        if self.outcome.steps > self.max_steps {
             return Err(Halt::Endless(Vec::new()));
         }
         let need = frame.requirements.need(instruction.result);
@@ -285,33 +315,32 @@ impl<'a> WaveState<'a> {
         if let Some(violation) = self.storage.aliasing.violation.take() {
             self.note_possible_ub(&step.instruction.span, violation);
         }
+        if let Some(races) = &mut self.storage.races {
+            if races.is_order_dependent {
+                return Err(step.undefined("the result depends on the order in which waves run"));
+            }
+            if std::mem::take(&mut races.relies_on_unfenced) {
+                races.has_races = true;
+                self.note_possible_ub(
+                    &step.instruction.span,
+                    "waves share memory across a barrier that lacks a fence",
+                );
+            }
+        }
         Ok(lane_values)
     }
 
     /// Runs an instruction, ignoring its attributes and metadata.
     pub(super) fn operation(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
-        if instruction.opcode == "call" {
-            let callee = self
-                .reference
-                .module
-                .functions
-                .iter()
-                .find(|function| instruction.words.last() == Some(&function.name));
-            // A compiled callee treats all its lanes as live, so a call with required helper lanes
-            // is unsupported.
-            let callee = callee.filter(|_| {
-                step.lanes & !self.live == 0 || !self.uses_whole_quads && step.lanes == step.active
-            });
-            let callee = callee.ok_or_else(|| step.unsupported())?;
-            if !instruction.matches_callee(callee) {
-                return Err(step.undefined("a call does not match its callee's type or convention"));
-            }
-            let mut returned = self.call(callee, step.operands.clone(), step.active & self.live)?;
-            return self
-                .per_lane(step.lanes, |lane| Ok(returned.remove(&lane).unwrap_or_default()));
+        match &instruction.opcode[..] {
+            "call" => return self.call_instruction(step),
+            "asm" => return self.inline_assembly(step),
+            _ => {}
         }
-        if let Some(lane_values) = self.integer_operation(step) {
+        if let Some(lane_values) =
+            self.integer_operation(step).or_else(|| self.ieee_operation(step))
+        {
             return lane_values;
         }
         self.log_order(step);
@@ -320,6 +349,9 @@ impl<'a> WaveState<'a> {
             Self::cross_lane_operation,
             Self::implicit_input,
             Self::memory_operation,
+            Self::synchronization,
+            Self::bulk_operation,
+            Self::matrix_operation,
             Self::buffer_operation,
             Self::image_operation,
             Self::pixel_operation,
@@ -358,27 +390,5 @@ impl<'a> WaveState<'a> {
         };
         (is_common && !step.instruction.is_intrinsic)
             .then(|| self.per_lane(step.lanes, |lane| Ok(LaneValue::from_buf([in_lane(lane)?]))))
-    }
-}
-
-impl Frame<'_> {
-    /// Records the result of `step`: in `own` for its active lanes, and in `wide` if more lanes may
-    /// have computed it.
-    fn keep(&mut self, step: &Step, lane_values: WaveValue) {
-        let Some(result) = step.instruction.result else { return };
-        if step.need > LaneRequirement::WholeQuad || step.lanes != step.active {
-            self.wide[result].clone_from(&lane_values);
-        }
-        let own = &mut self.own[result];
-        if own.is_empty() && step.lanes == step.active {
-            *own = lane_values;
-            return;
-        }
-        own.resize_with(own.len().max(lane_values.len()), LaneValue::new);
-        for (lane, value) in
-            lane_values.into_iter().enumerate().filter(|&(lane, _)| has(step.active, lane))
-        {
-            own[lane] = value;
-        }
     }
 }

@@ -85,7 +85,12 @@ pub(super) fn compare(predicate: &str, format: FloatFormat, a: Scalar, b: Scalar
     if slack > 0.0 && (x.value - y.value).abs() <= slack {
         return None;
     }
-    Some(match (predicate, x.value.partial_cmp(&y.value)) {
+    holds(predicate, x.value, y.value)
+}
+
+/// Whether the predicate of an `fcmp` holds. `None` if it is unknown.
+pub(super) fn holds(predicate: &str, x: f64, y: f64) -> Option<bool> {
+    Some(match (predicate, x.partial_cmp(&y)) {
         ("true" | "false", _) => predicate == "true",
         (_, None) => predicate.starts_with('u'),
         ("ord" | "uno", _) => predicate == "ord",
@@ -97,8 +102,8 @@ pub(super) fn compare(predicate: &str, format: FloatFormat, a: Scalar, b: Scalar
 fn extreme(name: &str, format: FloatFormat, a: Scalar, b: Scalar) -> Scalar {
     let is_signalling = |scalar: Scalar| {
         format.value(scalar.bits).is_nan()
-            && (scalar.bits >> (format.fraction_bits() - 1) & 1 == 0
-                || scalar.tolerance != Tolerance::None)
+            && (!format.is_quiet_nan(scalar.bits)
+                || matches!(scalar.tolerance, Tolerance::Near(..)))
     };
     let [x, y] = [a, b].map(|scalar| scalar.number(format).filter(|_| !is_signalling(scalar)));
     let zeros_tie =
@@ -154,8 +159,7 @@ pub(super) fn with_flags(
     format: Option<FloatFormat>,
     scalar: Scalar,
 ) -> Scalar {
-    let (has, Some(format)) = (|flag| instruction.has(flag) || instruction.has("fast"), format)
-    else {
+    let (has, Some(format)) = (|flag| instruction.allows(flag), format) else {
         return scalar;
     };
     match format.value(scalar.bits) {
@@ -216,7 +220,7 @@ pub(super) fn compute(
     };
     let [a, b, c] = [0, 1, 2].map(|at| flagged(at).unwrap_or(Scalar::from(0u32)));
     let [x, y, z] = [a, b, c].map(|scalar| scalar.number(format));
-    let has = |flag| instruction.has(flag) || instruction.has("fast");
+    let has = |flag| instruction.allows(flag);
     let sign = 1 << (format.bits() - 1);
     let exact = |formula: Formula| apply(format, &[x, y, z], 0.0, formula);
     let near = |ulps: f64, formula: Formula| apply(format, &[x], ulps, formula);
@@ -246,146 +250,193 @@ pub(super) fn compute(
     // nothing.
     let if_input_exact =
         |scalar: Scalar| if x.is_some_and(|x| x.slack == 0.0) { scalar } else { Scalar::UNDEFINED };
-    let scalar =
-        match name {
-            "fcmp" => {
-                return Some(Scalar::maybe(compare(instruction.words.last()?, format, a, b)));
-            }
-            "fptosi" | "fptoui" | "fptosi.sat" | "fptoui.sat" => {
-                return Some(to_integer(name, result.bits(), x));
-            }
-            "class" | "is.fpclass" => {
-                return Some(Scalar::maybe(
-                    class(format, a)
-                        .zip(scalars.get(1)?.exact())
-                        .map(|(class, mask)| mask >> class & 1),
-                ));
-            }
-            "fpext" | "fptrunc" => {
-                return Some(with_flags(
-                    instruction,
-                    result.float_format(),
-                    apply(result.float_format()?, &[x], 0.0, |x, _, _| x),
-                ));
-            }
-            "fneg" => Scalar { bits: a.bits ^ sign, ..a },
-            "fabs" => Scalar { bits: a.bits & !sign, ..a },
-            "copysign" => b
-                .exact()
-                .map_or(Scalar::UNDEFINED, |b| Scalar { bits: a.bits & !sign | b & sign, ..a }),
-            "fadd" => loosened(exact(|x, y, _| x + y), regrouping()),
-            "fsub" => loosened(exact(|x, y, _| x - y), regrouping()),
-            "fmul" if has("contract") || has("reassoc") => loosened(
-                apply(format, &[x, y], 4.0 * f64::from(has("reassoc")), |x, y, _| x * y),
-                rounding(),
-            ),
-            "fmul" => exact(|x, y, _| x * y),
-            "fmul.legacy" => exact(|x, y, _| if x == 0.0 || y == 0.0 { 0.0 } else { x * y }),
-            "fdiv" if y.is_some_and(|y| y.slack != 0.0 && y.value.abs() <= 2.0 * y.slack) => {
-                Scalar::UNDEFINED
-            }
-            // An approximate f64 division refines a reciprocal, which turns an infinity into a NaN.
-            "fdiv"
-                if format == FloatFormat::Double
-                    && has("afn")
-                    && x.zip(y).is_some_and(|(x, y)| {
-                        !(x.value / y.value).is_finite() || !y.value.is_finite()
-                    }) =>
+    let scalar = match name {
+        "fcmp" => {
+            return Some(Scalar::maybe(compare(instruction.words.last()?, format, a, b)));
+        }
+        "fptosi" | "fptoui" | "fptosi.sat" | "fptoui.sat" => {
+            return Some(to_integer(name, result.bits(), x));
+        }
+        "lround" | "llround" | "lrint" | "llrint" => {
+            let whole = exact(if name.ends_with("round") {
+                |x, _, _| x.round()
+            } else {
+                |x, _, _| x.round_ties_even()
+            });
+            return Some(to_integer("fptosi", result.bits(), whole.number(format)));
+        }
+        "class" | "is.fpclass" => {
+            return Some(Scalar::maybe(
+                class(format, a)
+                    .zip(scalars.get(1)?.exact())
+                    .map(|(class, mask)| mask >> class & 1),
+            ));
+        }
+        "fpext" | "fptrunc" => {
+            return Some(with_flags(
+                instruction,
+                result.float_format(),
+                apply(result.float_format()?, &[x], 0.0, |x, _, _| x),
+            ));
+        }
+        // Regrouping may overflow or underflow where the written order does not.
+        "fadd" | "fsub" | "fmul" | "fdiv" | "fma" | "fmuladd"
+            if has("reassoc")
+                && [x, y, z].iter().flatten().any(|operand| is_extreme(format, operand.value)) =>
+        {
+            Scalar::UNDEFINED
+        }
+        // An approximate quotient multiplies by a reciprocal, which may overflow or be flushed.
+        "fdiv" | "fdiv.fast"
+            if (has("afn") || has("arcp") || name != "fdiv")
+                && y.is_some_and(|y| {
+                    y.value != 0.0
+                        && y.value.is_finite()
+                        && !(format.least_normal()..=1.0 / format.least_normal())
+                            .contains(&y.value.abs())
+                }) =>
+        {
+            Scalar::UNDEFINED
+        }
+        "fneg" => Scalar { bits: a.bits ^ sign, ..a },
+        "fabs" => Scalar { bits: a.bits & !sign, ..a },
+        "copysign" => {
+            b.exact().map_or(Scalar::UNDEFINED, |b| Scalar { bits: a.bits & !sign | b & sign, ..a })
+        }
+        "fadd" => loosened(exact(|x, y, _| x + y), regrouping()),
+        "fsub" => loosened(exact(|x, y, _| x - y), regrouping()),
+        "fmul" if has("contract") || has("reassoc") => loosened(
+            apply(format, &[x, y], 4.0 * f64::from(has("reassoc")), |x, y, _| x * y),
+            rounding(),
+        ),
+        "fmul" => exact(|x, y, _| x * y),
+        "fmul.legacy" => exact(|x, y, _| if x == 0.0 || y == 0.0 { 0.0 } else { x * y }),
+        "fdiv" | "fdiv.fast"
+            if y.is_some_and(|y| y.slack != 0.0 && y.value.abs() <= 2.0 * y.slack) =>
+        {
+            Scalar::UNDEFINED
+        }
+        // An approximate f64 division refines a reciprocal, which turns an infinity into a NaN.
+        "fdiv"
+            if format == FloatFormat::Double
+                && has("afn")
+                && x.zip(y).is_some_and(|(x, y)| {
+                    !(x.value / y.value).is_finite() || !y.value.is_finite()
+                }) =>
+        {
+            Scalar::UNDEFINED
+        }
+        "fdiv" | "fdiv.fast" => apply(
+            format,
+            &[x, y],
+            if ["afn", "arcp", "contract", "reassoc"].into_iter().any(has)
+                || name != "fdiv"
+                || format.bits() == 16
             {
-                Scalar::UNDEFINED
-            }
-            "fdiv" => apply(
-                format,
-                &[x, y],
-                if has("afn") || has("arcp") || format.bits() == 16 { 4.0 } else { 0.0 },
-                |x, y, _| x / y,
-            ),
-            // Older LLVM releases derive `frem` from the rounded quotient, which is accurate only for
-            // small, finite quotients.
-            "frem" => if_input_exact(
-                if y.is_some_and(|y| y.slack == 0.0)
-                    && x.zip(y).is_some_and(|(x, y)| {
-                        (x.value / y.value).abs() < 1024.0
-                            && x.value % y.value != 0.0
-                            && y.value.is_finite()
-                    })
-                {
-                    loosened(exact(|x, y, _| x % y), x.map(|x| format.ulp(x.value)))
-                } else {
-                    Scalar::UNDEFINED
-                },
-            ),
-            "fma" if !has("reassoc") => exact(fused(format)),
-            "fma" | "fmuladd" | "fmad.ftz" => {
-                loosened(loosened(exact(fused(format)), rounding()), regrouping())
-            }
-            "minnum" | "maxnum" | "minimum" | "maximum" | "minimumnum" | "maximumnum" => {
-                extreme(name, format, a, b)
-            }
-            "fmed3" if [x, y, z].iter().flatten().any(|operand| operand.value.is_nan()) => {
-                Scalar::UNDEFINED
-            }
-            "fmed3" => extreme(
-                "max",
-                format,
-                extreme("min", format, a, b),
-                extreme("min", format, extreme("max", format, a, b), c),
-            ),
-            "canonicalize" => exact(|x, _, _| x),
-            "floor" => exact(|x, _, _| x.floor()),
-            "ceil" => exact(|x, _, _| x.ceil()),
-            "trunc" => exact(|x, _, _| x.trunc()),
-            "round" => exact(|x, _, _| x.round()),
-            "rint" | "nearbyint" | "roundeven" => exact(|x, _, _| x.round_ties_even()),
-            "fract" => if_input_exact(near(1.0, |x, _, _| x - x.floor())),
-            "ldexp" => scalars.get(1)?.exact().map_or(Scalar::UNDEFINED, |exponent| {
-                let power = signed(exponent, instruction.operands[1].value_type.bits())
-                    .clamp(-2000, 2000) as i32;
-                apply(format, &[x], 0.0, |x, _, _| {
-                    x * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
+                4.0
+            } else {
+                0.0
+            },
+            |x, y, _| x / y,
+        ),
+        // Older LLVM releases derive `frem` from the rounded quotient, which is accurate only for
+        // small, finite quotients.
+        "frem" => if_input_exact(
+            if y.is_some_and(|y| y.slack == 0.0)
+                && x.zip(y).is_some_and(|(x, y)| {
+                    (x.value / y.value).abs() < 1024.0
+                        && x.value % y.value != 0.0
+                        && y.value.is_finite()
                 })
-            }),
-            // The hardware's double-precision reciprocals have only single precision.
-            "rcp" | "rsq" | "sqrt" if format == FloatFormat::Double => {
-                near(2f64.powi(30), root(name))
-            }
-            "rcp" | "rsq" | "sqrt" => if_input_exact(near(2.0, root(name))),
-            "fma.legacy" => exact(|x, y, z| {
-                if x == 0.0 || y == 0.0 { z + 0.0 } else { fused(FloatFormat::Float)(x, y, z) }
-            }),
-            // With its flag set, `div.fmas` scales its result as a step of division, which is not
-            // modelled.
-            "div.fmas" if scalars.get(3)?.exact() == Some(0) => exact(fused(format)),
-            "div.fmas" => Scalar::UNDEFINED,
-            // `llvm.sin` takes radians and `llvm.log` has base e, but `llvm.amdgcn.sin` takes
-            // revolutions and `llvm.amdgcn.log` has base 2.
-            "sin" | "cos" if x.is_none_or(|x| x.value.abs() > 64.0) => Scalar::UNDEFINED,
-            "sin" | "cos" => {
-                let scale = if instruction.is_amdgcn { std::f64::consts::TAU } else { 1.0 };
-                let wave = if name == "sin" { f64::sin } else { f64::cos };
-                let error = x.map(|x| format.ulp(1.0) * 8.0 * (2.0 + x.value.abs()));
-                if_input_exact(loosened(apply(format, &[x], 0.0, |x, _, _| wave(x * scale)), error))
-            }
-            "log" if instruction.is_amdgcn => {
-                loosened(near(4.0, |x, _, _| x.log2()), Some(format.ulp(1.0)))
-            }
-            "log" => loosened(near(8.0, |x, _, _| x.ln()), Some(format.ulp(1.0))),
-            "log10" => loosened(near(8.0, |x, _, _| x.log10()), Some(format.ulp(1.0))),
-            "exp10" => near(256.0, |x, _, _| 10f64.powf(x)),
-            // `pow` is lowered to `exp2(y * log2(x))`, so its base must be positive.
-            "pow"
-                if x.is_none_or(|x| x.value <= x.slack || !x.value.is_finite())
-                    || y.is_none_or(|y| y.value.abs() > 64.0) =>
             {
+                loosened(exact(|x, y, _| x % y), x.map(|x| format.ulp(x.value)))
+            } else {
                 Scalar::UNDEFINED
-            }
-            "pow" => apply(format, &[x, y], 1024.0, |x, y, _| x.powf(y)),
-            "exp2" => near(4.0, |x, _, _| x.exp2()),
-            "exp" => near(256.0, |x, _, _| x.exp()),
-            "log2" => loosened(near(4.0, |x, _, _| x.log2()), Some(format.ulp(1.0))),
-            _ => return None,
-        };
+            },
+        ),
+        "fma" if !has("reassoc") => exact(fused(format)),
+        "fma" | "fmuladd" | "fmad.ftz" => {
+            loosened(loosened(exact(fused(format)), rounding()), regrouping())
+        }
+        "minnum" | "maxnum" | "minimum" | "maximum" | "minimumnum" | "maximumnum" => {
+            extreme(name, format, a, b)
+        }
+        "fmed3" if [x, y, z].iter().flatten().any(|operand| operand.value.is_nan()) => {
+            Scalar::UNDEFINED
+        }
+        "fmed3" => extreme(
+            "max",
+            format,
+            extreme("min", format, a, b),
+            extreme("min", format, extreme("max", format, a, b), c),
+        ),
+        "rsq.clamp" if x.is_some_and(|x| x.value > x.slack) && format == FloatFormat::Float => {
+            near(2.0, root("rsq"))
+        }
+        "rsq.clamp" => Scalar::UNDEFINED,
+        "canonicalize" => exact(|x, _, _| x),
+        "floor" => exact(|x, _, _| x.floor()),
+        "ceil" => exact(|x, _, _| x.ceil()),
+        "trunc" => exact(|x, _, _| x.trunc()),
+        "round" => exact(|x, _, _| x.round()),
+        "rint" | "nearbyint" | "roundeven" => exact(|x, _, _| x.round_ties_even()),
+        "fract" => if_input_exact(near(1.0, |x, _, _| x - x.floor())),
+        "ldexp" => scalars.get(1)?.exact().map_or(Scalar::UNDEFINED, |exponent| {
+            let power = signed(exponent, instruction.operands[1].value_type.bits())
+                .clamp(-2000, 2000) as i32;
+            apply(format, &[x], 0.0, |x, _, _| {
+                x * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
+            })
+        }),
+        // The hardware's double-precision reciprocals have only single precision.
+        "rcp" | "rsq" | "sqrt" if format == FloatFormat::Double => near(2f64.powi(30), root(name)),
+        "rcp" | "rsq" | "sqrt" => if_input_exact(near(2.0, root(name))),
+        "fma.legacy" => {
+            exact(
+                |x, y, z| {
+                    if x == 0.0 || y == 0.0 { z + 0.0 } else { fused(FloatFormat::Float)(x, y, z) }
+                },
+            )
+        }
+        // With its flag set, `div.fmas` scales its result as a step of division, which is not
+        // modelled.
+        "div.fmas" if scalars.get(3)?.exact() == Some(0) => exact(fused(format)),
+        "div.fmas" => Scalar::UNDEFINED,
+        // `llvm.sin` takes radians and `llvm.log` has base e, but `llvm.amdgcn.sin` takes
+        // revolutions and `llvm.amdgcn.log` has base 2.
+        "sin" | "cos" if x.is_none_or(|x| x.value.abs() > 64.0) => Scalar::UNDEFINED,
+        "sin" | "cos" => {
+            let scale = if instruction.is_amdgcn { std::f64::consts::TAU } else { 1.0 };
+            let wave = if name == "sin" { f64::sin } else { f64::cos };
+            let error = x.map(|x| format.ulp(1.0) * 8.0 * (2.0 + x.value.abs()));
+            if_input_exact(loosened(apply(format, &[x], 0.0, |x, _, _| wave(x * scale)), error))
+        }
+        "log" if instruction.is_amdgcn => {
+            loosened(near(4.0, |x, _, _| x.log2()), Some(format.ulp(1.0)))
+        }
+        "log" => loosened(near(8.0, |x, _, _| x.ln()), Some(format.ulp(1.0))),
+        "log10" => loosened(near(8.0, |x, _, _| x.log10()), Some(format.ulp(1.0))),
+        "exp10" => near(256.0, |x, _, _| 10f64.powf(x)),
+        // `pow` is lowered to `exp2(y * log2(x))`, so its base must be positive.
+        "pow"
+            if x.is_none_or(|x| x.value <= x.slack || !x.value.is_finite())
+                || y.is_none_or(|y| y.value.abs() > 64.0 || y.value.is_nan()) =>
+        {
+            Scalar::UNDEFINED
+        }
+        "pow" => apply(format, &[x, y], 1024.0, |x, y, _| x.powf(y)),
+        "exp2" => near(4.0, |x, _, _| x.exp2()),
+        "exp" => near(256.0, |x, _, _| x.exp()),
+        "log2" => loosened(near(4.0, |x, _, _| x.log2()), Some(format.ulp(1.0))),
+        _ => return None,
+    };
     Some(with_flags(instruction, Some(format), scalar))
+}
+
+/// Whether a few products of numbers like `value` may leave the format's range.
+fn is_extreme(format: FloatFormat, value: f64) -> bool {
+    value != 0.0
+        && (value.is_nan() || value.abs().log2().abs() > f64::from(format.bias() / 5).max(5.0))
 }
 
 fn root(name: &str) -> Formula {
@@ -401,9 +452,14 @@ fn from_integer(instruction: &Instruction, width: u32, scalar: Scalar) -> Option
         (instruction.explicit_type.float_format()?, instruction.opcode == "sitofp");
     let is_negative = signed(scalar.bits, width) < 0;
     let magnitude = if is_signed { signed(scalar.bits, width).unsigned_abs() } else { scalar.bits };
-    // Going through a double would round twice.
+    // Rounding to odd keeps the step through a double from rounding twice.
+    let dropped = if format == FloatFormat::Double {
+        0
+    } else {
+        75u32.saturating_sub(magnitude.leading_zeros())
+    };
     let value =
-        if format == FloatFormat::Float { f64::from(magnitude as f32) } else { magnitude as f64 };
+        ((magnitude >> dropped | u128::from(magnitude & ones(dropped) != 0)) << dropped) as f64;
     let is_defined = scalar.exact().is_some() && !(is_negative && instruction.has("nneg"));
     let converted =
         Scalar::float(format, if is_signed && is_negative { -value } else { value }, 0.0);
@@ -414,7 +470,7 @@ fn from_integer(instruction: &Instruction, width: u32, scalar: Scalar) -> Option
     })
 }
 
-fn to_integer(name: &str, width: u32, range: Option<Interval>) -> Scalar {
+pub(super) fn to_integer(name: &str, width: u32, range: Option<Interval>) -> Scalar {
     let is_signed = name.starts_with("fptosi");
     let (low, high) = if is_signed {
         (!(ones(width - 1) as i128), ones(width - 1) as i128)

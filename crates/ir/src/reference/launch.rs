@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use quadwave_isa::Chip;
 
+use crate::outside::Outside;
 use crate::scalar::LaneValue;
 
-/// One wave's inputs.
+/// The inputs of one wave, or of the workgroups of a kernel.
 pub struct Launch {
     /// The chip, which decides the layout of descriptors and the reach of permutes.
     pub chip: &'static Chip,
@@ -25,8 +27,12 @@ pub struct Launch {
     pub local_memory: LocalMemory,
     /// Helpers and discarded lanes may run on although nothing needs them, as on Intel's GPUs.
     pub keeps_helpers: bool,
-    /// A run that exceeds this many IR instructions counts as non-terminating.
+    /// A run that exceeds this many IR instructions for each wave counts as non-terminating.
     pub max_steps: u64,
+    /// How the code outside the module behaves.
+    pub outside: Arc<Outside>,
+    /// The outcome is to say how other inputs could meet each comparison.
+    pub steers: bool,
 }
 
 /// One way to resolve the behaviour that the IR leaves unspecified.
@@ -56,11 +62,15 @@ pub struct LocalMemory {
     pub stack: BTreeMap<u32, Vec<u32>>,
 }
 
-/// The workgroup whose first wave is run. The grid ends with this workgroup along each axis.
+/// The workgroups that run. The grid ends with them along each axis.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Workgroup {
-    /// The workgroup ID.
+    /// The ID of the first.
     pub id: [u32; 3],
+    /// How many more of a kernel's workgroups follow the first along each axis.
+    pub further: [u32; 3],
+    /// For a function, the number within its workgroup of the work-item in lane 0.
+    pub first_item: u32,
     /// Work-items along each axis.
     pub size: [u32; 3],
     /// The value of `llvm.amdgcn.dispatch.id`.
@@ -85,27 +95,47 @@ impl Workgroup {
     /// The size of the implicit kernel arguments.
     pub const IMPLICIT_ARGUMENT_BYTES: usize = 256;
 
-    /// The ID of the work-item in a lane.
-    pub fn item_id(&self, lane: usize) -> [u32; 3] {
-        let ([width, height, _], lane) = (self.size.map(|extent| extent.max(1)), lane as u32);
-        [lane % width, lane / width % height, lane / width / height]
+    /// The ID of the work-item that comes `number` places after the first.
+    pub fn item_id(&self, number: usize) -> [u32; 3] {
+        let ([width, height, _], item) =
+            (self.size.map(|extent| extent.max(1)), self.first_item + number as u32);
+        [item % width, item / width % height, item / width / height]
+    }
+
+    /// How many workgroups run along each axis.
+    pub fn groups(&self) -> [u32; 3] {
+        self.further.map(|further| further + 1)
+    }
+
+    /// The work-items in one workgroup.
+    pub fn items(&self) -> usize {
+        self.size.iter().map(|&extent| extent as usize).product()
+    }
+
+    /// The workgroups in the whole grid, along each axis.
+    fn grid(&self) -> [u32; 3] {
+        std::array::from_fn(|axis| self.id[axis] + self.groups()[axis])
+    }
+
+    fn grid_size(&self) -> [u32; 3] {
+        std::array::from_fn(|axis| self.size[axis].wrapping_mul(self.grid()[axis]))
     }
 
     /// The fields of the HSA dispatch packet that are modelled: the workgroup size and the grid
     /// size.
     pub fn packet(&self) -> Vec<RuntimeField> {
-        let grid = std::array::from_fn(|axis| self.size[axis].wrapping_mul(self.id[axis] + 1));
-        triple(4, 2, self.size).chain(triple(12, 4, grid)).collect()
+        triple(4, 2, self.size).chain(triple(12, 4, self.grid_size())).collect()
     }
 
-    /// The implicit arguments that are modelled: block counts, group sizes, remainders and global
-    /// offsets.
+    /// The implicit arguments that are modelled: block counts, group sizes, remainders, global
+    /// offsets and the number of dimensions.
     pub fn implicit_arguments(&self) -> Vec<RuntimeField> {
-        let counts = triple(0, 4, self.id.map(|id| id + 1));
-        counts
+        let dimensions = self.grid_size().iter().rposition(|&items| items > 1).unwrap_or(0) + 1;
+        triple(0, 4, self.grid())
             .chain(triple(12, 2, self.size))
             .chain(triple(18, 2, [0; 3]))
             .chain(triple(40, 8, [0; 3]))
+            .chain([RuntimeField { offset: 64, size: 2, value: dimensions as u64 }])
             .collect()
     }
 }

@@ -5,17 +5,28 @@ use smallvec::{ToSmallVec, smallvec};
 
 use super::lane_mask::{has, lanes};
 use super::objects::{Address, Owner, Space};
-use super::outcome::{ExecResult, Halt};
+use super::outcome::{ExecResult, Halt, UNMAPPED};
 use super::state::WaveState;
 use super::step::{Step, WaveValue};
 use super::storage::LaneStore;
-use super::{arithmetic, plain, pointer};
+use super::{arithmetic, fat_pointer, plain, pointer};
 use crate::bits::ones;
 use crate::module::{Operand, Value};
+use crate::outside::Outside;
 use crate::scalar::{LaneValue, Scalar, Tolerance, regroup};
 use crate::types::Type;
 
 const STORE_TO_CONSTANT: &str = "a lane stores to a `constant` variable";
+
+/// The most bytes of an `alloca` whose size is not a constant.
+const MAX_DYNAMIC_ALLOCA: u64 = 4096;
+
+/// Flat addresses below this are taken for null with an offset.
+const NULL_PAGE: u64 = 1 << 20;
+
+/// The atomics whose order does not change what they leave in memory.
+const COMMUTATIVE: [&str; 11] =
+    ["add", "sub", "and", "or", "xor", "min", "max", "smin", "smax", "umin", "umax"];
 
 /// The byte offset and size of each element. A vector whose elements are not whole bytes is stored
 /// as one integer.
@@ -44,17 +55,18 @@ impl WaveState<'_> {
     pub(super) fn memory_operation(&mut self, step: &Step) -> Option<ExecResult<WaveValue>> {
         let instruction = step.instruction;
         Some(match &instruction.opcode[..] {
-            "fence" | "s.barrier" | "s.barrier.signal" | "s.barrier.wait" => {
-                self.storage.synchronize();
-                Ok(WaveValue::new())
-            }
             _ if instruction.atomic_intrinsic().is_some() => self.atomic(step),
             "lifetime.start" | "lifetime.end" => {
                 self.mark_lifetime(step);
                 Ok(WaveValue::new())
             }
             _ if instruction.is_intrinsic => return None,
-            "getelementptr" if instruction.has("inbounds") => self.offset_in_bounds(step),
+            "getelementptr"
+                if instruction.has("inbounds")
+                    && instruction.operands[0].value_type != Type::FatPointer =>
+            {
+                self.offset_in_bounds(step)
+            }
             "alloca" => self.alloca(step),
             "load" => self.load(step),
             "store" => self.store(step).map(|()| WaveValue::new()),
@@ -65,12 +77,21 @@ impl WaveState<'_> {
 
     fn alloca(&mut self, step: &Step) -> ExecResult<WaveValue> {
         let instruction = step.instruction;
-        let count = instruction.operands.first().map_or(Some(1), Operand::constant);
+        let is_static = instruction.operands.iter().all(|count| count.constant().is_some());
+        // Every lane gets as much as the one that asks for most.
+        let count = match instruction.operands.is_empty() {
+            true => Some(1),
+            false => lanes(step.active)
+                .try_fold(0, |most: u128, lane| Some(most.max(step.scalar(0, lane).exact()?))),
+        };
         let size = count
             .and_then(|count| instruction.explicit_type.size().checked_mul(count.try_into().ok()?));
-        let (objects, owner) = (&mut self.storage.objects, Owner::Frame(self.calls.len()));
-        let start = size.and_then(|size| objects.allocate(Space::Scratch(0), size, owner));
-        let start = start.ok_or_else(|| step.unsupported())?;
+        let size = size.filter(|&size| is_static || size <= MAX_DYNAMIC_ALLOCA);
+        let start = size.and_then(|size| self.storage.allocate_slot(size, self.calls.len()));
+        let start = start.ok_or_else(|| {
+            if is_static { step.unsupported() } else { step.undefined("the stack overflows") }
+        })?;
+        let objects = &mut self.storage.objects;
         if let Some(slot) =
             objects.holding_mut(Space::Scratch(0).at(start)).filter(|_| instruction.has("lifetime"))
         {
@@ -124,21 +145,26 @@ impl WaveState<'_> {
             Some(Err(fault)) => {
                 return Err(Halt::Unsupported(fault.span.clone(), fault.message.clone()));
             }
-            // `name` is a function, whose address is unknown.
+            None if self.reference.module.callee(name).is_some() => {
+                let (objects, owner) =
+                    (&mut self.storage.objects, Owner::Function(name.to_owned()));
+                let address = objects
+                    .address_of(&owner)
+                    .or_else(|| objects.allocate(Space::Global, 0, owner));
+                return Ok(address.map_or(Scalar::UNDEFINED, Scalar::hidden));
+            }
             None => return Ok(Scalar::UNDEFINED),
         };
-        if let Some(address) = self.storage.objects.variable(name) {
+        // All variables in dynamic LDS have one address.
+        let owner =
+            Owner::Variable(if global.is_dynamic_lds() { String::new() } else { name.to_owned() });
+        if let Some(address) = self.storage.objects.address_of(&owner) {
             return Ok(Scalar::hidden(address));
         }
         // Address space 3 is LDS. 0 (flat), 1 (global) and 4 (constant) are all in global memory.
         let (space, size) =
-            (if global.space == 3 { Space::Lds } else { Space::Global }, global.value_type.size());
-        if space == Space::Lds
-            && self
-                .calls
-                .first()
-                .is_some_and(|function| matches!(&function.convention[..], "" | "amdgpu_gfx"))
-        {
+            (if global.space == 3 { Space::Lds } else { Space::Global }, global.size());
+        if space == Space::Lds && self.calls.first().is_some_and(|function| function.is_called()) {
             self.note_possible_ub(
                 &user.span,
                 "only a kernel gives a function's LDS variables their addresses",
@@ -153,9 +179,18 @@ impl WaveState<'_> {
         let address = self
             .storage
             .objects
-            .allocate(space, size, Owner::Variable(name.to_owned()))
+            .allocate(space, size, owner)
             .filter(|_| matches!(global.space, 0 | 1 | 3 | 4))
             .ok_or_else(refusal)?;
+        if self.launch.outside.variables.contains(name) {
+            for offset in (0..size).step_by(4) {
+                self.storage.put(
+                    space.at(address + offset),
+                    4,
+                    Outside::word(offset as u32).into(),
+                );
+            }
+        }
         if let Some(initial) = global
             .initial
             .as_ref()
@@ -178,23 +213,51 @@ impl WaveState<'_> {
         lane: usize,
         value_type: &Type,
     ) -> ExecResult<Address> {
-        let (pointer_type, size) =
-            (&step.instruction.operands[operand].value_type, value_type.stored_size());
-        if !matches!(pointer_type, Type::Pointer(0 | 1 | 3..=6)) {
-            return Err(step.unsupported());
-        }
-        let place = pointer::place(pointer_type, step.scalar(operand, lane), lane);
+        let place = self.locate(step, operand, lane, value_type.stored_size())?;
         let alignment = step
             .instruction
             .indices
             .first()
             .map_or(value_type.alignment(), |&bytes| bytes as u64)
             .clamp(1, 16);
-        match place.filter(|&place| self.storage.is_valid(place, size as usize)) {
-            Some(place) if place.offset.is_multiple_of(alignment) => Ok(place),
-            Some(_) => Err(step.undefined("an address is not aligned")),
-            None => Err(step.undefined("an address is undefined, or lies outside every object")),
+        if place.offset.is_multiple_of(alignment) {
+            Ok(place)
+        } else {
+            Err(step.undefined("an address is not aligned"))
         }
+    }
+
+    /// The address in a lane's pointer operand, if `size` bytes there are inside one object.
+    pub(super) fn locate(
+        &self,
+        step: &Step,
+        operand: usize,
+        lane: usize,
+        size: u64,
+    ) -> ExecResult<Address> {
+        let (pointer_type, pointer) =
+            (&step.instruction.operands[operand].value_type, step.scalar(operand, lane));
+        let place = match pointer_type {
+            Type::FatPointer => {
+                fat_pointer::place(self.launch.chip, step.datum(operand, lane), size, lane)
+            }
+            Type::Pointer(0 | 1 | 3..=6) => pointer::place(pointer_type, pointer, lane),
+            _ => return Err(step.unsupported()),
+        };
+        let place = place.ok_or_else(|| step.undefined(UNMAPPED))?;
+        if self.storage.is_valid(place, size as usize) {
+            return Ok(place);
+        }
+        let could_be_mapped = place.space == Space::Global
+            && pointer.tolerance == Tolerance::None
+            && (matches!(pointer_type, Type::Pointer(1 | 4))
+                || *pointer_type == Type::Pointer(0) && place.offset >= NULL_PAGE);
+        let unmapped = self.storage.unmapped.as_ref().filter(|_| could_be_mapped);
+        unmapped
+            .ok_or_else(|| step.undefined(UNMAPPED))?
+            .borrow_mut()
+            .push(place.offset..place.offset + size);
+        Ok(place)
     }
 
     /// Runs a load. Helper lanes may execute it too, so in a shader that uses WQM their addresses
@@ -383,6 +446,20 @@ impl WaveState<'_> {
             updates.reverse();
         }
         let mut lane_values = vec![LaneValue::new(); self.launch.lanes];
+        let analysis = self.calls.last().map(|function| &self.reference.analysis(function).1);
+        let is_used = step
+            .instruction
+            .result
+            .zip(analysis)
+            .is_some_and(|(result, analysis)| analysis.is_used[result]);
+        let commutes_as = COMMUTATIVE.iter().position(|name| {
+            *name == operation && !is_used && step.instruction.opcode != "cmpxchg"
+        });
+        // Atomics of different widths carry differently.
+        let commutes_as = commutes_as
+            .map(|index| 2 * index as u8 + u8::from(value_type.bits() == 64))
+            .filter(|_| value_type.bits() >= 32);
+        self.storage.races.iter_mut().for_each(|races| races.commutes_as = commutes_as);
         for AtomicUpdate { lane, place, data, expected } in &updates {
             // The lanes that update this address, including this one.
             let rivals = updates
@@ -413,6 +490,7 @@ impl WaveState<'_> {
                 self.storage.write(place.plus(offset), size, new);
             }
         }
+        self.storage.races.iter_mut().for_each(|races| races.commutes_as = None);
         Ok(lane_values)
     }
 }

@@ -1,5 +1,6 @@
 //! The allocations that a pointer may point into, apart from buffers.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// The distance in bytes between allocated objects, large enough that a stray index cannot reach
@@ -10,11 +11,11 @@ const SPACING: u64 = 0x10_3000;
 const FIRST_LOCAL: u64 = 0x1000_0000;
 const FIRST_GLOBAL: u64 = 0x7000_0000_0000;
 
-/// The most objects in one run, which keeps their addresses within 32 bits.
+/// The most objects at one time, which keeps their addresses within 32 bits.
 const MAX_OBJECTS: u64 = 2000;
 
 /// The size limit in bytes for one variable, and for all of a lane's live stack slots together.
-const MAX_BYTES: u64 = 192 << 10;
+pub(super) const MAX_BYTES: u64 = 192 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Space {
@@ -60,6 +61,8 @@ pub(super) enum Owner {
     Frame(usize),
     /// The runtime, as for the dispatch packet.
     Runtime,
+    /// The function of this name, of which only the address matters.
+    Function(String),
 }
 
 pub(super) struct Object {
@@ -73,8 +76,10 @@ pub(super) struct Object {
 #[derive(Default)]
 pub(super) struct Objects {
     live: Vec<Object>,
-    /// How many objects were ever allocated. Addresses are never reused.
+    /// How many addresses were ever considered. They are reused only once they run out.
     allocated: u64,
+    /// The numbers of the addresses in use, by any wave.
+    taken: BTreeSet<u64>,
 }
 
 impl Objects {
@@ -94,18 +99,40 @@ impl Objects {
             .filter(on_stack)
             .map(|object| object.bytes.end - object.bytes.start)
             .sum();
-        let offset = self.allocated * SPACING;
-        if size > MAX_BYTES - used || self.allocated == MAX_OBJECTS {
+        if size > MAX_BYTES - used || self.taken.len() as u64 == MAX_OBJECTS {
             return None;
         }
-        let start = offset + if space == Space::Global { FIRST_GLOBAL } else { FIRST_LOCAL };
+        while !self.taken.insert(self.allocated % MAX_OBJECTS) {
+            self.allocated += 1;
+        }
+        let start = self.allocated % MAX_OBJECTS * SPACING
+            + if space == Space::Global { FIRST_GLOBAL } else { FIRST_LOCAL };
         self.live.push(Object { space, bytes: start..start + size, owner, dead_lanes: 0 });
         self.allocated += 1;
         Some(start)
     }
 
+    /// Whether new objects may lie where earlier ones did.
+    pub(super) fn reuses_addresses(&self) -> bool {
+        self.allocated > MAX_OBJECTS
+    }
+
     pub(super) fn free_frame(&mut self, depth: usize) {
-        self.live.retain(|object| object.owner != Owner::Frame(depth));
+        for object in self.live.extract_if(.., |object| object.owner == Owner::Frame(depth)) {
+            self.taken.remove(&((object.bytes.start - FIRST_LOCAL) / SPACING));
+        }
+    }
+
+    /// Exchanges the stack slots with those of another wave.
+    pub(super) fn swap_frames(&mut self, other: &mut Vec<Object>) {
+        let own =
+            self.live.extract_if(.., |object| matches!(object.owner, Owner::Frame(_))).collect();
+        self.live.extend(std::mem::replace(other, own));
+    }
+
+    /// The address of the object with this owner, if it has been allocated.
+    pub(super) fn address_of(&self, owner: &Owner) -> Option<u64> {
+        self.live.iter().find(|object| object.owner == *owner).map(|object| object.bytes.start)
     }
 
     /// The object that contains `size` bytes at `place`. With a size of zero, `place` may be one
@@ -122,12 +149,6 @@ impl Objects {
         self.live.iter().filter_map(|object| {
             if let Owner::Variable(name) = &object.owner { Some(&name[..]) } else { None }
         })
-    }
-
-    pub(super) fn variable(&self, name: &str) -> Option<u64> {
-        let is_named =
-            |object: &&Object| matches!(&object.owner, Owner::Variable(own) if own == name);
-        self.live.iter().find(is_named).map(|object| object.bytes.start)
     }
 }
 

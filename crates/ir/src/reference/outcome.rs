@@ -18,6 +18,9 @@ pub enum Halt {
     Unsupported(Range<usize>, String),
 }
 
+/// The cause of [`Halt::Undefined`] for an access that more memory might make valid.
+pub const UNMAPPED: &str = "an address is undefined, or lies outside every object";
+
 pub(crate) type ExecResult<T = ()> = Result<T, Halt>;
 
 /// The directions that one conditional branch took.
@@ -42,7 +45,63 @@ pub struct InexactStore {
     pub value: Scalar,
 }
 
-/// What a wave did.
+/// A call that leaves the module, or inline assembly that uses values.
+pub struct Event {
+    /// The instruction's byte offset in the file.
+    pub site: usize,
+    /// The callee's name. Empty for inline assembly.
+    pub callee: String,
+    /// The wave's number in launch order.
+    pub wave: usize,
+    /// The lanes that took part.
+    pub lanes: u64,
+    /// Each argument in each lane. For `byval` it is the pointee.
+    pub arguments: Vec<Vec<LaneValue>>,
+    /// The workgroup ID, along each axis that the callee may read.
+    pub group_id: [Option<u32>; 3],
+    /// The work-item ID in each lane, along each axis that the callee may read.
+    pub item_ids: [Option<Vec<u32>>; 3],
+    /// The compiler may delete, merge or move the instruction.
+    pub is_optional: bool,
+}
+
+/// How near the operands of one comparison came to each other. A *goal* is one relation between
+/// them, such as being equal or differing by one.
+#[derive(Default)]
+pub struct Steering {
+    /// A bit for each goal that some lane met.
+    pub met: u64,
+    /// Changes to the input that may meet the other goals.
+    pub hints: Vec<Hint>,
+}
+
+/// A change to one input that may make a comparison meet a goal.
+#[derive(Clone, Copy, Debug)]
+pub struct Hint {
+    /// The goal's bit in [`Steering::met`].
+    pub goal: u32,
+    /// The lane that the change was worked out for.
+    pub lane: usize,
+    /// The input to change.
+    pub source: HintSource,
+    /// Its new value.
+    pub bits: u128,
+}
+
+/// An input that an operand of a comparison is computed from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HintSource {
+    /// The scalar with the second index of the parameter with the first.
+    Argument(usize, usize),
+    /// Whatever has this value, and this size in bytes.
+    Value(u128, usize),
+    /// The work-item ID along this axis.
+    ItemId(usize),
+    /// The workgroup ID along this axis.
+    GroupId(usize),
+}
+
+/// What a wave did, or all the waves of a kernel.
 #[derive(Default)]
 pub struct Outcome {
     /// The lanes that are live at the end.
@@ -79,6 +138,14 @@ pub struct Outcome {
     pub lost_a_helper: bool,
     /// The conditional branches that were reached, by byte offset in the file.
     pub branches: BTreeMap<usize, BranchStats>,
+    /// The calls that left the module and the uses by inline assembly, in each wave's order.
+    pub events: Vec<Event>,
+    /// How many effects the run had that cannot be observed in the machine code.
+    pub unobserved: usize,
+    /// Waves accessed the same bytes with nothing to order them. What depends on that is undefined.
+    pub has_races: bool,
+    /// The comparisons that were reached, by byte offset, if the launch asks for them.
+    pub comparisons: BTreeMap<usize, Steering>,
     /// The number of IR instructions executed.
     pub steps: u64,
 }

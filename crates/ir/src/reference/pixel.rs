@@ -74,10 +74,12 @@ impl WaveState<'_> {
         let (target, enabled, is_packed) =
             (step.immediate(0)?, step.immediate(1)?, step.instruction.opcode == "exp.compr");
         let live = step.active & self.live;
-        if live != 0 {
+        // Positions, the primitive and parameters.
+        let is_geometry = matches!(target, 12..17 | 20 | 32..64) && !self.is_pixel;
+        if live != 0 && !is_geometry {
             self.outcome.export_masks.push(live);
         }
-        if target > MRTZ && !matches!(target, 21 | 22) {
+        if target > MRTZ && !matches!(target, 21 | 22) && !is_geometry {
             return if target == MRTZ + 1 { Ok(()) } else { Err(step.unsupported()) };
         }
         let bits: &[u32] = if is_packed { &[3, 12] } else { &[1, 2, 4, 8] };

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, ToSmallVec, smallvec};
 
 use super::outcome::{ExecResult, Halt};
 use super::step::unsupported;
-use super::{arithmetic, float, pointer, special};
+use super::{arithmetic, fat_pointer, float, pointer, special};
 use crate::module::Instruction;
 use crate::scalar::{LaneValue, Scalar, Tolerance, regroup};
 use crate::types::Type;
@@ -14,6 +14,7 @@ use crate::types::Type;
 const HINTS: &[&str] = &[
     "dbg.", "sched.", "iglp.", "s.waitcnt", "s.wait.", "s.sleep", "s.nop", "s.setprio", "donothing",
     "experimental.convergence", "experimental.noalias", "wave.barrier", "s.dcache", "buffer.wbinvl1", "sideeffect",
+    "prefetch", "s.prefetch", "s.buffer.prefetch", "stackrestore", "invariant.", "fake.use", "s.incperflevel", "s.decperflevel",
 ];
 
 /// Computes one lane's result. An empty result is undefined in every element.
@@ -33,15 +34,23 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
         _ if instruction.is_intrinsic && HINTS.iter().any(|hint| name.starts_with(hint)) => {
             LaneValue::new()
         }
-        "asm" if instruction.words.last().is_some_and(|code| is_only_comments(code)) => {
-            LaneValue::new()
-        }
+        _ if let Some(result) = fat_pointer::compute(instruction, operands) => result,
+        "stacksave" | "s.getpc" | "queue.ptr" => smallvec![Scalar::hidden(0)],
         "assume" if operands.first().and_then(|operand| operand.first()?.exact()) != Some(1) => {
             return undefined("an assumption does not hold");
         }
         "assume" => LaneValue::new(),
         "unreachable" | "trap" => return undefined("a lane reaches a trap"),
-        "freeze" | "expect" if !operands.is_empty() => operands[0].to_smallvec(),
+        "freeze"
+        | "expect"
+        | "arithmetic.fence"
+        | "ssa.copy"
+        | "launder.invariant.group"
+        | "strip.invariant.group"
+            if !operands.is_empty() =>
+        {
+            operands[0].to_smallvec()
+        }
         "bitcast" => regroup(operands[0], first_type.bits(), explicit_type.bits()),
         "extractelement" => index(1).map(|at| smallvec![operands[0][at]]).unwrap_or_default(),
         "insertelement" => index(2)
@@ -132,15 +141,6 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
     })
 }
 
-/// Whether inline assembly holds only comments and no-ops. LLVM's tests use that to keep a value
-/// live or a block separate.
-fn is_only_comments(code: &str) -> bool {
-    code.split("\\0A")
-        .flat_map(str::lines)
-        .map(|line| line.split(';').next().unwrap_or("").trim())
-        .all(|line| line.is_empty() || line.starts_with("v_nop") || line.starts_with("s_nop"))
-}
-
 fn elementwise(
     instruction: &Instruction,
     first_type: &Type,
@@ -166,24 +166,23 @@ fn elementwise(
             Ok(pointer::offset(instruction, first_type, *base, indices)
                 .unwrap_or(Scalar::UNDEFINED))
         }
+        ("is.shared" | "is.private", &[flat]) => {
+            Ok(Scalar::maybe(pointer::is_in(if name == "is.shared" { 3 } else { 5 }, flat)))
+        }
+        ("addrspacecast.nonnull", &[from]) => Ok(pointer::cast(from, first_type, explicit_type)
+            .filter(|to| {
+                from.bits != pointer::null(first_type) && to.bits != pointer::null(explicit_type)
+            })
+            .unwrap_or(Scalar::UNDEFINED)),
         ("addrspacecast", &[from]) => {
             Ok(pointer::cast(from, first_type, explicit_type).unwrap_or(Scalar::UNDEFINED))
         }
         ("ptrmask", &[from, mask]) => {
             Ok(pointer::mask(first_type, from, mask).unwrap_or(Scalar::UNDEFINED))
         }
-        // Two pointers to the same byte compare equal, whatever address the compiler chooses.
-        ("icmp", [a, b])
-            if a.tolerance == Tolerance::Hidden
-                && b.tolerance == Tolerance::Hidden
-                && a.bits == b.bits =>
-        {
-            Ok(Scalar::maybe(arithmetic::compare(
-                instruction.words.last().map_or("", |word| word),
-                1,
-                0,
-                0,
-            )))
+        // Two pointers into one object are ordered as their offsets are.
+        ("icmp", &[a, b]) if pointer::share_object(a, b) => {
+            arithmetic::compute(instruction, first_type.bits(), &[a.bits.into(), b.bits.into()])
         }
         _ if first_type.float_format().is_some() || explicit_type.float_format().is_some() => {
             float::compute(instruction, first_type, scalars).ok_or_else(|| unsupported(instruction))

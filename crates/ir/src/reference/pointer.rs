@@ -3,7 +3,7 @@
 
 use quadwave_memory::{ADDRESS_MASK, PRIVATE_APERTURE, SHARED_APERTURE};
 
-use super::objects::{Address, Space};
+use super::objects::{Address, MAX_BYTES, Space};
 use crate::bits::{ones, signed};
 use crate::module::Instruction;
 use crate::scalar::{Scalar, Tolerance};
@@ -83,10 +83,33 @@ pub(super) fn mask(pointer_type: &Type, pointer: Scalar, mask: Scalar) -> Option
     Some((pointer.exact()? & (mask.exact()? | !ones(index_bits(pointer_type)))).into())
 }
 
+/// The flat address at which address space 3 or 5 begins.
+fn aperture(space: u32) -> u128 {
+    u128::from(if space == 3 { SHARED_APERTURE } else { PRIVATE_APERTURE })
+}
+
+/// Whether a flat pointer leads to address space 3 or 5.
+pub(super) fn is_in(space: u32, flat: Scalar) -> Option<bool> {
+    matches!(flat.tolerance, Tolerance::None | Tolerance::Hidden)
+        .then_some(flat.bits & !ones(32) == aperture(space))
+}
+
+/// The pointer that `addrspacecast` takes for null.
+pub(super) fn null(pointer_type: &Type) -> u128 {
+    if matches!(pointer_type, Type::Pointer(3 | 5)) { ones(32) } else { 0 }
+}
+
+/// Whether two pointers lead into the same object that the compiler places. Different objects lie
+/// much further apart than their size.
+pub(super) fn share_object(a: Scalar, b: Scalar) -> bool {
+    [a, b].iter().all(|pointer| pointer.tolerance == Tolerance::Hidden && pointer.bits != 0)
+        && a.bits.abs_diff(b.bits) <= MAX_BYTES.into()
+}
+
 /// `addrspacecast`. The null pointers of LDS and scratch are all ones.
 pub(super) fn cast(pointer: Scalar, from: &Type, to: &Type) -> Option<Scalar> {
     let (&Type::Pointer(source), &Type::Pointer(target)) = (from, to) else { return None };
-    let aperture = |space| u128::from(if space == 3 { SHARED_APERTURE } else { PRIVATE_APERTURE });
+
     let bits = match (source, target) {
         (3 | 5, 0) if pointer.bits == ones(32) => 0,
         (3 | 5, 0) => aperture(source) | pointer.bits,

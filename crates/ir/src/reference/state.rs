@@ -1,9 +1,11 @@
 //! The interpreter's entry point, and the state of the wave that it runs.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use quadwave_memory::AddressSpace;
 
+use super::frame::Activation;
 use super::lane_mask::{lanes, whole_quads};
 use super::launch::{Choices, Launch};
 use super::outcome::{ExecResult, Halt, Outcome};
@@ -44,7 +46,27 @@ pub(crate) struct WaveState<'a> {
     pub(super) runtime_structures: [Option<u64>; 2],
     /// For each block of the outermost function, whether any lane entered it.
     pub(super) was_entered: Vec<bool>,
+    /// The running wave's place in the launch.
+    pub(super) place: WavePlace,
+    /// The wave has reached a barrier, and its calls are being put aside.
+    pub(super) is_at_barrier: bool,
+    /// The calls that were put aside, innermost first.
+    pub(super) suspended: Vec<Activation<'a>>,
+    /// The wave has left through `llvm.amdgcn.cs.chain`.
+    pub(super) has_chained: bool,
+    /// The limit on the IR instructions of all waves together.
+    pub(super) max_steps: u64,
     pub(crate) outcome: Outcome,
+}
+
+/// Where a wave is in its launch.
+#[derive(Clone, Copy, Default)]
+pub(super) struct WavePlace {
+    /// The wave's number in launch order.
+    pub number: usize,
+    pub group_id: [u32; 3],
+    /// How many work-items of the workgroup come before the wave's.
+    pub first_item: usize,
 }
 
 impl<'m> Reference<'m> {
@@ -77,8 +99,8 @@ impl<'m> Reference<'m> {
         })
     }
 
-    /// Runs a function of the module on one wave. `memory` must be writable, and receives the
-    /// stores.
+    /// Runs a function of the module on one wave, or a kernel on its workgroups. `memory` must be
+    /// writable, and receives the stores.
     pub fn run(
         &self,
         function: &Function,
@@ -87,7 +109,7 @@ impl<'m> Reference<'m> {
         memory: &AddressSpace,
     ) -> Result<Outcome, Halt> {
         let mut wave = WaveState::new(self, function, launch, choices, memory);
-        let returned = wave.call(function, launch.arguments.clone(), wave.running());
+        let returned = wave.launch(function);
         let blocks = |entered| {
             (0..function.blocks.len()).filter(|&block| wave.was_entered[block] == entered).collect()
         };
@@ -96,6 +118,22 @@ impl<'m> Reference<'m> {
             Err(Halt::Endless(_)) => Err(Halt::Endless(blocks(true))),
             Err(halt) => Err(halt),
         }
+    }
+
+    /// The ranges of global memory that a run accesses although `memory` lacks them. The run goes on
+    /// past such accesses until it needs what they load.
+    pub fn unmapped_accesses(
+        &self,
+        function: &Function,
+        launch: &Launch,
+        memory: &AddressSpace,
+    ) -> Vec<Range<u64>> {
+        let choices = Choices::default();
+        let mut wave = WaveState::new(self, function, launch, &choices, memory);
+        wave.storage.unmapped = Some(Default::default());
+        // How the run ends does not matter.
+        let _ = wave.launch(function);
+        wave.storage.unmapped.unwrap_or_default().into_inner()
     }
 }
 
@@ -120,6 +158,11 @@ impl<'a> WaveState<'a> {
             calls: Vec::new(),
             runtime_structures: [None; 2],
             was_entered: vec![false; function.blocks.len()],
+            place: WavePlace { group_id: launch.workgroup.id, ..WavePlace::default() },
+            is_at_barrier: false,
+            suspended: Vec::new(),
+            has_chained: false,
+            max_steps: launch.max_steps,
             outcome: Outcome::default(),
         }
     }
@@ -128,6 +171,7 @@ impl<'a> WaveState<'a> {
         let variables = self.visible_variables();
         Outcome {
             live: self.live,
+            has_races: self.storage.races.as_ref().is_some_and(|races| races.has_races),
             returned,
             inexact_memory: self.storage.inexact(),
             stored: self.storage.stored(&variables),
@@ -150,8 +194,7 @@ impl<'a> WaveState<'a> {
                 .filter(|global| global.space != 3 && !global.is_constant)?;
             let mut users =
                 module.functions.iter().filter(|function| function.mentions.contains(name));
-            (global.is_exported || users.nth(1).is_some())
-                .then(|| (name.to_owned(), global.value_type.size()))
+            (global.is_exported || users.nth(1).is_some()).then(|| (name.to_owned(), global.size()))
         };
         self.storage.objects.variables().filter_map(visible).collect()
     }

@@ -77,8 +77,10 @@ pub(crate) fn or_undefined(value: Option<&LaneValue>, count: usize) -> LaneValue
 pub(super) fn unsupported(instruction: &Instruction) -> Halt {
     let what = match (instruction.is_intrinsic, &instruction.opcode[..]) {
         (true, name) => format!("the intrinsic `{name}` in this form"),
-        (_, "asm") => "inline assembly".to_owned(),
-        (_, "call") => "a call of an outside function, or one with helper lanes on,".to_owned(),
+        (_, "asm") => {
+            "inline assembly that does more than to define, use or move a value".to_owned()
+        }
+        (_, "call") => "a call of this outside function, or one with helper lanes on,".to_owned(),
         (_, name) => format!("`{name}` in this form"),
     };
     Halt::Unsupported(instruction.span.clone(), format!("{what} is not supported"))

@@ -1,5 +1,6 @@
 //! Memory as the IR sees it: with undefined bytes, and with races between lanes.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use quadwave_memory::AddressSpace;
@@ -9,6 +10,7 @@ use super::aliasing::Aliasing;
 use super::launch::LocalMemory;
 use super::objects::{Address, Objects, Owner, Space};
 use super::outcome::{InexactStore, LocalSpace, LocalStore};
+use super::races::{History, Races};
 use crate::scalar::{Scalar, Tolerance};
 
 impl LocalMemory {
@@ -31,13 +33,27 @@ impl LocalMemory {
 struct ByteState {
     /// The last store that covered this byte.
     stored: Option<StoredByte>,
-    /// The lanes that have read the byte, and those that have written it, since the last barrier.
+    /// The lanes that have read the byte, and those that have written it, in the storage's `epoch`.
     readers: u64,
     writers: u64,
+    epoch: u32,
+    history: History,
     /// An instruction, as opposed to an initialiser, has written the byte.
     was_written: bool,
     /// An invariant load has read the byte.
     is_invariant: bool,
+}
+
+impl ByteState {
+    /// The lanes that have read the byte in `epoch`, and those that have written it.
+    fn lanes(&self, epoch: u32) -> (u64, u64) {
+        if self.epoch == epoch { (self.readers, self.writers) } else { (0, 0) }
+    }
+
+    fn enter(&mut self, epoch: u32) -> &mut Self {
+        ((self.readers, self.writers), self.epoch) = (self.lanes(epoch), epoch);
+        self
+    }
 }
 
 /// One byte of a stored scalar.
@@ -74,6 +90,12 @@ pub(super) struct Storage<'a> {
     pub objects: Objects,
     pub aliasing: Aliasing,
     pub ignores_races: bool,
+    /// How many times the lanes have synchronised.
+    epoch: u32,
+    /// Set if several waves run.
+    pub races: Option<Races>,
+    /// If set, accesses outside global memory's regions are allowed, and are listed here.
+    pub unmapped: Option<RefCell<Vec<Range<u64>>>>,
 }
 
 const CHANGED_INVARIANT: &str = "memory that is loaded as constant is also stored to";
@@ -87,7 +109,17 @@ impl<'a> Storage<'a> {
             .iter()
             .for_each(|bytes| objects.add_caller_object(Space::Scratch(0), bytes));
         let (cells, aliasing) = Default::default();
-        Self { memory, local, cells, objects, aliasing, ignores_races: false }
+        Self {
+            memory,
+            local,
+            cells,
+            objects,
+            aliasing,
+            ignores_races: false,
+            epoch: 0,
+            races: None,
+            unmapped: None,
+        }
     }
 
     pub(super) fn is_valid(&self, place: Address, size: usize) -> bool {
@@ -143,12 +175,18 @@ impl<'a> Storage<'a> {
         let (mut bits, mut tolerance) = (0, Tolerance::None);
         let object = self.objects.holding(space.at(address), size as u64);
         let is_invariant = self.aliasing.check(space.at(address), size, object, false);
+        let is_runtime = object.is_some_and(|object| object.owner == Owner::Runtime);
+        let mut initial = [0; 16];
+        let is_initial = space == Space::Global
+            && object.is_none()
+            && self.memory.read(address, &mut initial[..size]).is_ok();
         for at in 0..size {
             let place = space.at(address + at as u64);
-            let mut initial = [0];
-            let is_initial =
-                self.is_shared(place) && self.memory.read(place.offset, &mut initial).is_ok();
-            let cell = self.cells.entry(place).or_default();
+            let cell = self.cells.entry(place).or_default().enter(self.epoch);
+            let races =
+                self.races.as_mut().filter(|_| !matches!(space, Space::Scratch(_)) && !is_runtime);
+            let meets_wave =
+                races.is_some_and(|races| races.read(&mut cell.history, lane.is_none()));
             cell.is_invariant |= is_invariant;
             if is_invariant && cell.was_written {
                 self.aliasing.violation = Some(CHANGED_INVARIANT);
@@ -160,14 +198,14 @@ impl<'a> Storage<'a> {
                 {
                     ((scalar.bits >> (8 * index)) as u8, scalar.tolerance)
                 }
-                None if is_initial => (initial[0], Tolerance::None),
+                None if is_initial => (initial[at], Tolerance::None),
                 None if let Some(byte) = self.local.byte(place) => (byte, Tolerance::None),
                 // An atomic on uninitialised LDS sees zeros, as it does in the executor.
                 None if space == Space::Lds && lane.is_none() => (0, Tolerance::None),
                 _ => (0, Tolerance::Undefined),
             };
-            let is_racy =
-                lane.is_some_and(|(lane, _)| cell.writers != 0 && cell.writers >> lane & 1 == 0);
+            let is_racy = meets_wave
+                || lane.is_some_and(|(lane, _)| cell.writers != 0 && cell.writers >> lane & 1 == 0);
             cell.readers |=
                 lane.map_or(0, |(lane, is_live)| u64::from(is_live && !self.ignores_races) << lane);
             bits |= u128::from(byte) << (8 * at);
@@ -178,16 +216,23 @@ impl<'a> Storage<'a> {
     }
 
     /// Stores one scalar for an instruction, and checks the access against alias promises.
-    pub(super) fn write(&mut self, place: Address, size: usize, scalar: Scalar) {
+    pub(super) fn write(&mut self, place: Address, size: usize, mut scalar: Scalar) {
         self.aliasing.check(place, size, self.objects.holding(place, size as u64), true);
-        self.put(place, size, scalar);
-        for address in place.offset..place.offset + size as u64 {
-            let cell = self.cells.entry(place.space.at(address)).or_default();
+        let given = scalar;
+        for index in 0..size {
+            let cell = self.cells.entry(place.plus(index as u64)).or_default();
             cell.was_written = true;
             if cell.is_invariant {
                 self.aliasing.violation = Some(CHANGED_INVARIANT);
             }
+            let races = self.races.as_mut().filter(|_| !matches!(place.space, Space::Scratch(_)));
+            if races.is_some_and(|races| races.write(&mut cell.history))
+                && cell.stored != Some(StoredByte { scalar: given, size, index })
+            {
+                scalar = Scalar::UNDEFINED;
+            }
         }
+        self.put(place, size, scalar);
     }
 
     /// Stores one scalar without any checks, as an initialiser does.
@@ -201,7 +246,7 @@ impl<'a> Storage<'a> {
             self.cells.entry(space.at(address + at as u64)).or_default().stored =
                 Some(StoredByte { scalar, size, index: at });
         }
-        if self.is_shared(space.at(address)) {
+        if self.is_shared(space.at(address)) && self.unmapped.is_none() {
             self.memory
                 .write(address, &scalar.bits.to_le_bytes()[..size])
                 .expect("the place was checked");
@@ -211,6 +256,11 @@ impl<'a> Storage<'a> {
     /// Performs the non-atomic stores of one instruction. Bytes on which lanes disagree become
     /// undefined. Returns `false` on a race: a lane that does not store to a byte has read it.
     pub(super) fn store(&mut self, stores: &[LaneStore]) -> bool {
+        // No other lane can reach a lane's scratch.
+        if stores.iter().all(|store| matches!(store.place.space, Space::Scratch(_))) {
+            stores.iter().for_each(|store| self.write(store.place, store.size, store.scalar));
+            return true;
+        }
         let bytes = |&LaneStore { place, size, .. }| (0..size as u64).map(move |at| place.plus(at));
         let mut writers = FxHashMap::default();
         for store in stores {
@@ -222,11 +272,13 @@ impl<'a> Storage<'a> {
                 *agree &= first.place == store.place && first.scalar == store.scalar;
             }
         }
-        let has_other = |byte: &Address, lanes_of: fn(&ByteState) -> u64| {
-            self.cells.get(byte).map_or(0, lanes_of) & !writers[byte].lanes != 0
+        let others = |byte: &Address| {
+            let (readers, earlier) =
+                self.cells.get(byte).map_or((0, 0), |cell| cell.lanes(self.epoch));
+            [readers, earlier].map(|lanes| lanes & !writers[byte].lanes)
         };
-        let is_ordered = !writers.keys().any(|byte| has_other(byte, |cell| cell.readers));
-        let is_defined = |byte| writers[&byte].agree && !has_other(&byte, |cell| cell.writers);
+        let is_ordered = writers.keys().all(|byte| others(byte)[0] == 0);
+        let is_defined = |byte| writers[&byte].agree && others(&byte)[1] == 0;
         let values = Vec::from_iter(stores.iter().map(|store| {
             if bytes(store).all(is_defined) { store.scalar } else { Scalar::UNDEFINED }
         }));
@@ -235,7 +287,7 @@ impl<'a> Storage<'a> {
         }
         if !self.ignores_races {
             for (byte, ByteWriters { lanes, .. }) in writers {
-                self.cells.entry(byte).or_default().writers |= lanes;
+                self.cells.entry(byte).or_default().enter(self.epoch).writers |= lanes;
             }
         }
         is_ordered
@@ -243,13 +295,15 @@ impl<'a> Storage<'a> {
 
     /// Whether a lane outside `lanes` has accessed the byte non-atomically since the last barrier.
     pub(super) fn has_conflicting_access(&self, place: Address, lanes: u64) -> bool {
-        self.cells.get(&place).is_some_and(|cell| (cell.readers | cell.writers) & !lanes != 0)
+        let (readers, writers) =
+            self.cells.get(&place).map_or((0, 0), |cell| cell.lanes(self.epoch));
+        (readers | writers) & !lanes != 0
     }
 
     /// Whether a lane other than `lane` has written the byte, or its value is inexact.
     pub(super) fn is_racy_or_inexact(&self, place: Address, lane: usize) -> bool {
         self.cells.get(&place).is_some_and(|cell| {
-            cell.writers & !(1 << lane) != 0
+            cell.lanes(self.epoch).1 & !(1 << lane) != 0
                 || cell.stored.is_some_and(|stored| stored.scalar.tolerance != Tolerance::None)
         })
     }
@@ -264,7 +318,34 @@ impl<'a> Storage<'a> {
 
     /// Runs a barrier or fence: all earlier accesses become visible to every lane.
     pub(super) fn synchronize(&mut self) {
-        self.cells.values_mut().for_each(|cell| (cell.readers, cell.writers) = (0, 0));
+        self.epoch += 1;
+    }
+
+    /// Starts the workgroup with this number in launch order, whose LDS is its own.
+    pub(super) fn begin_workgroup(&mut self, number: u32) {
+        self.cells.retain(|place, _| place.space == Space::Global);
+        self.races.iter_mut().for_each(|races| races.begin_workgroup(number));
+    }
+
+    /// Allocates a stack slot of the call at `depth`, with undefined contents.
+    pub(super) fn allocate_slot(&mut self, size: u64, depth: usize) -> Option<u64> {
+        let start = self.objects.allocate(Space::Scratch(0), size, Owner::Frame(depth))?;
+        if self.objects.reuses_addresses() {
+            (0..64).for_each(|lane| self.forget(Space::Scratch(lane), start..start + size));
+        }
+        Some(start)
+    }
+
+    /// How many of the `most` bytes at `place` to copy as one scalar, so that its tolerance survives.
+    pub(super) fn piece_size(&self, place: Address, most: u64) -> usize {
+        match self.cells.get(&place).and_then(|cell| cell.stored) {
+            Some(StoredByte { scalar, size, index: 0 })
+                if scalar.tolerance != Tolerance::Undefined && size as u64 <= most =>
+            {
+                size
+            }
+            _ => 1,
+        }
     }
 
     pub(super) fn exact_stores(&self) -> usize {

@@ -152,6 +152,8 @@ impl Parser<'_, '_> {
 fn convention_of(number: u32) -> String {
     match number {
         0 | 8 | 9 => "ccc".into(),
+        87 => "amdgpu_vs".into(),
+        88 => "amdgpu_gs".into(),
         89 => "amdgpu_ps".into(),
         90 => "amdgpu_cs".into(),
         91 => "amdgpu_kernel".into(),

@@ -10,7 +10,7 @@ use crate::module::{Block, Function, Global, Instruction, Module, Parameter, Par
 /// The keywords of the top-level statements that cannot affect a result.
 #[rustfmt::skip]
 const OTHER_STATEMENTS: &[&str] =
-    &["declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
+    &["attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
 
 impl Module {
     /// Parses as much as possible. A function that cannot be parsed is kept, with its error.
@@ -41,6 +41,7 @@ impl Module {
             }
             match (statement[0].kind, statement[0].text) {
                 (_, "define") => module.functions.push(parser.function()),
+                (_, "declare") => module.declarations.extend(parser.declaration()),
                 (TokenKind::Global, _) => {
                     module.globals.insert(statement[0].name().to_owned(), parser.global());
                 }
@@ -88,7 +89,7 @@ impl Parser<'_, '_> {
             ..Function::default()
         };
         function.unreadable =
-            self.header(&mut function).and_then(|()| self.body(&mut function)).err();
+            self.header(&mut function, true).and_then(|()| self.body(&mut function)).err();
         if function.unreadable.is_some() {
             function.blocks.clear();
         }
@@ -103,7 +104,19 @@ impl Parser<'_, '_> {
         function
     }
 
-    fn header(&mut self, function: &mut Function) -> ParseResult<()> {
+    /// `None` for an intrinsic.
+    fn declaration(&mut self) -> Option<Function> {
+        let name = global_names(self.rest).next().filter(|name| !name.starts_with("llvm."))?;
+        let mut function = Function { name, ..Function::default() };
+        self.eat("declare");
+        while self.peek().is_some_and(|token| token.kind == TokenKind::Metadata) {
+            self.take().ok()?;
+        }
+        function.unreadable = self.header(&mut function, false).err();
+        Some(function)
+    }
+
+    fn header(&mut self, function: &mut Function, has_body: bool) -> ParseResult<()> {
         function.result_attributes = self.attributes()?;
         let is_convention = |word: &&String| word.starts_with("amdgpu_") || *word == "spir_kernel";
         function.convention = function
@@ -116,9 +129,15 @@ impl Parser<'_, '_> {
         function.result = self.value_type()?;
         self.take()?;
         self.expect("(")?;
+        let is_kernel = function.is_kernel();
         function.parameters = self.list(")", |parser| {
             let start = parser.peek().map_or(parser.end, |token| token.span.start);
-            let (value_type, attributes) = (parser.value_type()?, parser.attributes()?);
+            let (value_type, mut attributes) = (parser.value_type()?, parser.attributes()?);
+            // Only a kernel gets the pointee of `byref` in place of the pointer.
+            if attributes.has("byref") && !is_kernel {
+                attributes.names.retain(|name| name != "byref");
+                attributes.pointee = None;
+            }
             let name = parser
                 .peek()
                 .filter(|token| token.kind == TokenKind::Local)
@@ -132,7 +151,7 @@ impl Parser<'_, '_> {
             .rest
             .windows(2)
             .position(|pair| pair[1].text == "{" && pair[0].text != "!")
-            .map_or(0, |at| at + 1);
+            .map_or(if has_body { 0 } else { self.rest.len() }, |at| at + 1);
         let (trailer, body) = self.rest.split_at(if self.is_at("{") { 0 } else { length });
         function.attributes = self.function_attributes(trailer);
         function.effects = Effects::of(&function.attributes);
@@ -143,7 +162,7 @@ impl Parser<'_, '_> {
                 <[_; 3]>::try_from(sizes).ok().map(|sizes| sizes.map(|size| size as u32));
         }
         self.rest = body;
-        self.expect("{")
+        if has_body { self.expect("{") } else { Ok(()) }
     }
 
     fn body(&mut self, function: &mut Function) -> ParseResult<()> {

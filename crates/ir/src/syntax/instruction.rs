@@ -1,8 +1,9 @@
 //! Parses instructions.
 
 use super::parser::{ParseResult, Parser};
-use super::tokens::TokenKind;
+use super::tokens::{Token, TokenKind};
 use super::value;
+use crate::assembly::Assembly;
 use crate::attributes::{Annotations, Attributes};
 use crate::module::{Instruction, ParseError};
 use crate::types::Type;
@@ -15,7 +16,7 @@ const BINARY: &[&str] = &[
 #[rustfmt::skip]
 const CASTS: &[&str] = &[
     "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "bitcast",
-    "addrspacecast", "inttoptr", "ptrtoint",
+    "addrspacecast", "inttoptr", "ptrtoint", "ptrtoaddr",
 ];
 
 /// The keywords that may stand between an opcode and its operands. Any other is refused, since it
@@ -46,6 +47,8 @@ fn intrinsic(callee: &str) -> Option<String> {
         ["interp", "inreg", ..] | ["interp", _, "f16", ..] | ["cvt", "pk" | "pknorm", ..] => 3,
         ["fdot2", "f16" | "bf16" | "f32", "f16" | "bf16"] => 3,
         ["interp" | "mul" | "mulhi", ..] => 2,
+        ["wmma" | "swmmac", _, _, "fp8" | "bf8", ..] | ["wmma", _, _, _, "tied", ..] => 5,
+        ["wmma" | "swmmac", ..] => 4,
         _ => 1,
     };
     let is_type = |part: &str| {
@@ -62,6 +65,23 @@ fn intrinsic(callee: &str) -> Option<String> {
         parts.pop();
     }
     Some(parts.join("."))
+}
+
+/// Turns a constrained float intrinsic into the plain operation, if it runs in the default rounding
+/// mode. `arguments` are its tokens, whose strings name that mode and any predicate.
+fn unconstrain(call: &mut Instruction, arguments: &[Token]) {
+    let Some(name) = call.opcode.strip_prefix("experimental.constrained.") else { return };
+    let mut strings =
+        arguments.iter().filter(|token| token.kind == TokenKind::Text).map(Token::name);
+    if strings.clone().any(|text| {
+        text.starts_with("round.") && !matches!(text, "round.tonearest" | "round.dynamic")
+    }) {
+        return;
+    }
+    call.opcode = name.replace("fcmps", "fcmp");
+    call.is_intrinsic = !BINARY.contains(&&call.opcode[..]) && !CASTS.contains(&&call.opcode[..]);
+    call.operands.retain(|operand| operand.value_type != Type::Void);
+    call.words.extend(strings.next().filter(|_| call.opcode == "fcmp").map(str::to_owned));
 }
 
 impl Parser<'_, '_> {
@@ -226,36 +246,46 @@ impl Parser<'_, '_> {
         if is_constant { self.expect(")").map(|()| instruction) } else { Ok(instruction) }
     }
 
+    /// Parses the keywords, template and constraints that follow `asm`.
+    fn assembly(&mut self, call: &mut Instruction) -> ParseResult<()> {
+        let mut has_side_effects = false;
+        while self.peek().is_some_and(|token| token.kind == TokenKind::Word) {
+            has_side_effects |= self.take()?.text == "sideeffect";
+        }
+        let template = self.take()?;
+        self.expect(",")?;
+        let (text, start) = (template.name(), template.span.start + 1);
+        call.opcode = "asm".to_owned();
+        call.assembly =
+            Assembly::parse(text, start..start + text.len(), self.take()?.name(), has_side_effects)
+                .map(Box::new);
+        Ok(())
+    }
+
     fn call(&mut self, mut call: Instruction) -> ParseResult<Instruction> {
         let result = self.attributes()?;
         call.words.clone_from(&result.names);
         call.explicit_type = self.small_type()?;
+        let mut pointer = None;
         if self.eat("asm") {
-            while self.peek().is_some_and(|token| token.kind == TokenKind::Word) {
-                self.take()?;
-            }
-            call.opcode = "asm".to_owned();
-            call.words.push(self.take()?.name().to_owned());
-            self.expect(",")?;
-            self.take()?;
-        } else {
-            let callee = self
-                .peek()
-                .filter(|token| token.kind == TokenKind::Global)
-                .ok_or_else(|| {
-                    self.expected("the name of a function, as indirect calls are not supported")
-                })?
-                .name();
-            self.take()?;
+            self.assembly(&mut call)?;
+        } else if let Some(callee) = self.peek().filter(|token| token.kind == TokenKind::Global) {
+            let callee = self.take().map(|_| callee.name())?;
             call.is_amdgcn = callee.starts_with("llvm.amdgcn.");
             match intrinsic(callee) {
                 Some(name) => (call.opcode, call.is_intrinsic) = (name, true),
                 None => call.words.push(callee.to_owned()),
             }
+        } else {
+            pointer = Some(self.value(Type::Pointer(0))?);
         }
         self.expect("(")?;
-        let arguments: Vec<_>;
+        let before = self.rest;
+        let mut arguments: Vec<_>;
         (arguments, call.operands) = self.list(")", Self::argument)?.into_iter().unzip();
+        pointer.into_iter().for_each(|pointer| call.set_callee(pointer));
+        call.unwrap_call(&mut arguments);
+        unconstrain(&mut call, &before[..before.len() - self.rest.len()]);
         let is_restricted = |attributes: &Attributes| {
             attributes.restricts_values()
                 || attributes.dereferenceable > 0

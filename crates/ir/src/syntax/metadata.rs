@@ -61,7 +61,11 @@ impl<'t, 'a> Parser<'t, 'a> {
 
     /// Reads the rest of an instruction's statement.
     pub(super) fn trailer(&mut self, instruction: &mut Instruction) -> ParseResult<()> {
-        let is_call = instruction.is_intrinsic || matches!(&instruction.opcode[..], "call" | "asm");
+        // A constrained float intrinsic has become a plain instruction, but keeps its attributes.
+        let is_call = instruction.is_intrinsic
+            || matches!(&instruction.opcode[..], "call" | "asm")
+            || self.is_at("strictfp")
+            || self.peek().is_some_and(|token| token.kind == TokenKind::Group);
         if is_call {
             self.call_attributes(instruction)?;
         }
@@ -126,9 +130,11 @@ impl<'t, 'a> Parser<'t, 'a> {
             self.skip()?;
         }
         let tokens = &before[..before.len() - self.rest.len()];
-        let effects = Effects::of(&self.function_attributes(tokens));
-        if effects != Effects::default() {
-            call.annotations.get_or_insert_default().effects = effects;
+        let function = self.function_attributes(tokens);
+        let effects = Effects::of(&function);
+        if effects != Effects::default() || call.opcode == "call" {
+            let annotations = call.annotations.get_or_insert_default();
+            (annotations.effects, annotations.function) = (effects, function);
         }
         if self.eat("[") {
             self.list("]", |parser| {

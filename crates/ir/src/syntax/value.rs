@@ -60,11 +60,11 @@ impl Parser<'_, '_> {
             "bfloat" => Type::Float(FloatFormat::Bfloat),
             "float" => Type::Float(FloatFormat::Float),
             "double" => Type::Float(FloatFormat::Double),
-            "ptr" => Type::Pointer(
-                Some(self.address_space()?)
-                    .filter(|space| !matches!(space, 7 | 9))
-                    .ok_or(refusal)?,
-            ),
+            "ptr" => match self.address_space()? {
+                7 => Type::FatPointer,
+                9 => return Err(refusal),
+                space => Type::Pointer(space),
+            },
             "{" => Type::Struct(self.list("}", Self::value_type)?, false),
             "<" if self.eat("{") => {
                 let fields = self.list("}", Self::value_type)?;
