@@ -73,8 +73,9 @@ impl Assembly {
                 _ if class.starts_with(['s', 'r']) || text.contains('{') => {
                     AssemblyOperand::Used { is_scalar: true }
                 }
-                _ => AssemblyOperand::Ignored, };
-operands.push(input);
+                _ => AssemblyOperand::Ignored,
+            };
+            operands.push(input);
         }
         let mut assembly = Self { template: template.into(), span, has_side_effects, operands };
         let code =

@@ -53,6 +53,14 @@ impl Module {
         &self.declarations
     }
 
+    /// Whether any function calls through a pointer.
+    pub fn has_indirect_calls(&self) -> bool {
+        self.functions
+            .iter()
+            .flat_map(Function::instructions)
+            .any(|instruction| instruction.is_indirect)
+    }
+
     /// The name and size in bytes of each variable in global memory that is only declared.
     pub fn outside_variables(&self) -> impl Iterator<Item = (&str, u64)> {
         self.globals.iter().filter_map(|(name, global)| {

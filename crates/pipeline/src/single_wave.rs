@@ -46,6 +46,9 @@ fn start(job: &SingleWave, group: &mut Group) -> Result<(), Error> {
     } else {
         member.launch_pixels(exec);
     }
+    if job.vertex {
+        member.wave.set_vertex_stage();
+    }
     member.preset_shader_sgprs(&job.shader, 0);
     member.wave.set_parameters([job.attributes.iter().copied().map(differences)].into_iter());
     for (vgpr, words) in &job.vgprs {

@@ -117,6 +117,9 @@ pub enum Resource {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Buffer {
+    /// Where it lies, if not with the other resources.
+    #[serde(skip_serializing_if = "is_default")]
+    pub address: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     pub size: Option<u64>,
     /// Bytes from one record to the next. With it, the descriptor is indexed.

@@ -28,7 +28,7 @@ macro_rules! mirrored_names {
 }
 
 names! {
-    Stage { Pixel, Compute }
+    Stage { Pixel, Compute, Vertex }
     Input {
         PerspSample, PerspCenter, PerspCentroid, PerspPullModel, LinearSample, LinearCenter,
         LinearCentroid, LineStipple, PosX, PosY, PosZ, PosW, FrontFace, Ancillary, SampleCoverage,

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::abi::convention;
 use crate::abi::convention::Convention;
+use crate::outside::amend;
 use crate::policy::Policy;
 use crate::request::{ParsedFile, Request};
 use crate::subject::Subject;
@@ -22,9 +23,14 @@ impl Request<'_> {
     pub(crate) fn judge(&self, subject: &Subject) -> Result<Vec<Verified>, Error> {
         match subject {
             Subject::Listing(listing) => self.with_parsed_file(None, &[], |parsed, functions| {
+                let text = quadwave_loader::read_text(listing.file()).ok();
+                let amended = text.and_then(|text| amend::amended(parsed.module, listing, &text));
+                let (listing, text) = amended
+                    .as_ref()
+                    .map_or((&**listing, None), |(listing, text)| (listing, Some(&text[..])));
                 functions
                     .par_iter()
-                    .map(|function| parsed.judge_code(function, listing, None, None))
+                    .map(|function| parsed.judge_code(function, listing, text, None))
                     .collect()
             }),
             Subject::Policy(policy) => {
@@ -69,7 +75,9 @@ impl ParsedFile<'_> {
         } else {
             request::context(self.text, self.module, functions, true)
         };
-        Ok(build.compile(&text, self.file)?)
+        let (listing, text) = build.compile(&text, self.file)?;
+        let amended = text.as_ref().and_then(|text| amend::amended(self.module, &listing, text));
+        Ok(amended.map_or((listing, text), |(listing, text)| (listing, Some(text))))
     }
 
     pub(crate) fn judge_build(

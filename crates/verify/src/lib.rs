@@ -16,6 +16,8 @@ mod fuzz;
 mod input;
 mod judge;
 mod modes;
+mod observe;
+mod outside;
 mod policy;
 #[cfg(test)]
 mod properties;
@@ -25,10 +27,12 @@ mod reduce;
 mod replay;
 mod request;
 mod search;
+mod steering;
 mod subject;
 mod symptom;
 mod tally;
 mod trial;
+mod trials;
 mod verification;
 
 pub use against::verify_against;

@@ -11,6 +11,7 @@ use quadwave_scenario::Options;
 use crate::input::poison;
 use crate::input::poison::PoisonBindings;
 use crate::input::test_input::TestInput;
+use crate::outside::template;
 use crate::verification::Verified;
 
 /// Limits on the search for a failing input.
@@ -71,11 +72,15 @@ impl Request<'_> {
     ) -> Result<T, Error> {
         let Self { file, options, budget, .. } = *self;
         let mut module = Module::parse(self.text);
-        let (text, poison_bindings) = match bind_for {
+        let (mut text, poison_bindings) = match bind_for {
             Some(chip) => poison::bind_poison_resources(self.text, &module, chip)?,
             None => (self.text.to_owned(), PoisonBindings::default()),
         };
         if !poison_bindings.functions.is_empty() {
+            module = Module::parse(&text);
+        }
+        if let Some(numbered) = bind_for.and_then(|_| template::numbered(&text, &module)) {
+            text = numbered;
             module = Module::parse(&text);
         }
         for function in &mut module.functions {

@@ -12,13 +12,17 @@ use crate::trial::result::Agreement;
 use crate::verification::{Coverage, Verified};
 
 /// How many compared inputs suffice for a function with no branch or discard.
-const ENOUGH_INPUTS: usize = 96;
+const ENOUGH_INPUTS: usize = 128;
+/// The same if only its pointers and its live lanes can vary.
+const ENOUGH_WITHOUT_DATA: usize = 24;
+
+/// The search ends if this many inputs ran too long before any was compared.
+const MAX_ENDLESS: usize = 12;
 
 /// The search ends once this many inputs were inconclusive, and at least as many as were compared.
 const MAX_INCONCLUSIVE: usize = 16;
 
-/// The budget of IR instructions for all inputs of one function. A non-terminating input is charged
-/// a quarter of its limit.
+/// The budget of IR instructions for all inputs of one function.
 const STEPS: u64 = 120_000;
 
 /// The most block labels that a message lists.
@@ -28,7 +32,12 @@ const LISTED: usize = 6;
 pub(crate) struct Tally {
     pub coverage: Coverage,
     branches: BTreeMap<usize, BranchStats>,
-    steps: u64,
+    pub steps: u64,
+    /// How many compared inputs suffice if there is no branch.
+    enough: usize,
+    endless: usize,
+    /// Inline assembly used values that could not be observed.
+    has_unobserved: bool,
     /// How many results the IR defined, and how many it left undefined.
     defined: usize,
     undefined: usize,
@@ -44,11 +53,20 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// `has_data` says that the function reads values that the inputs vary.
+    pub(crate) fn new(has_data: bool) -> Self {
+        Self {
+            enough: if has_data { ENOUGH_INPUTS } else { ENOUGH_WITHOUT_DATA },
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn agree(&mut self, input: &TestInput, agreement: Agreement) {
         let Agreement { outcome, comparison, reliance, remarks } = agreement;
         findings::add_new(&mut self.remarks, remarks);
         self.coverage.inputs += 1;
         self.steps += outcome.steps;
+        self.has_unobserved |= outcome.unobserved > 0;
         self.defined += comparison.defined;
         self.undefined += comparison.undefined;
         self.has_discarded_lanes |= outcome.live != input.coverage;
@@ -68,8 +86,8 @@ impl Tally {
         self.first_discard.get_or_insert(cause);
     }
 
-    pub(crate) fn discard_endless(&mut self, entered: Vec<usize>, steps: u64) {
-        self.steps += steps / 4;
+    pub(crate) fn discard_endless(&mut self, entered: &[usize], steps: u64) {
+        (self.steps, self.endless) = (self.steps + steps, self.endless + 1);
         self.entered_while_endless.extend(entered);
         self.discard(Diagnostic::new(
             DiagnosticKind::EndlessSource,
@@ -84,13 +102,27 @@ impl Tally {
         self.first_inconclusive.get_or_insert(cause);
     }
 
+    /// Whether the budget of IR instructions is used up.
+    pub(crate) fn is_spent(&self) -> bool {
+        self.steps > STEPS
+    }
+
+    /// Whether one of `blocks` can reach a `ret`, and no compared input has entered it.
+    pub(crate) fn lacks_any(&self, function: &Function, blocks: &[usize]) -> bool {
+        let returns = function.blocks_that_return();
+        blocks.iter().any(|block| {
+            returns[*block] && self.unentered.as_ref().is_none_or(|all| all.contains(block))
+        })
+    }
+
     pub(crate) fn is_enough(&self) -> bool {
         let Coverage { inputs, discarded, .. } = self.coverage;
         let is_straight = self.branches.is_empty() && !self.has_discarded_lanes;
-        self.steps > STEPS
+        self.is_spent()
+            || inputs == 0 && self.endless >= MAX_ENDLESS
             || self.inconclusive >= MAX_INCONCLUSIVE.max(inputs)
             || inputs == 0 && discarded >= 2 * ENOUGH_INPUTS
-            || inputs >= ENOUGH_INPUTS && is_straight
+            || inputs >= self.enough && is_straight
     }
 
     pub(crate) fn verdict(mut self, function: &Function) -> Verified {
@@ -121,6 +153,10 @@ impl Tally {
         let unknown = match &gap {
             _ if self.first_inconclusive.is_some() => self.first_inconclusive,
             _ if self.coverage.inputs == 0 => self.first_discard,
+            _ if self.has_unobserved => Some(Diagnostic::new(
+                DiagnosticKind::Unsupported,
+                "the registers that inline assembly uses cannot be told from the listing",
+            )),
             _ if self.defined == 0 && self.undefined > 0 => Some(Diagnostic::new(
                 DiagnosticKind::UndefinedSource,
                 "every result of the IR is undefined",

@@ -77,7 +77,7 @@ impl<'a> WaveState<'a> {
     ) -> ExecResult<BTreeMap<usize, LaneValue>> {
         let arguments = || step.operands[..step.instruction.arguments().len()].to_vec();
         match callee {
-            Callee::Unknown(name) => self.call_outside(step, name, false, callers),
+            Callee::Unknown(name) => self.call_outside(step, name, callers),
             Callee::Named(function)
                 if function.unreadable.is_some() && function.is_declaration() =>
             {
@@ -89,7 +89,7 @@ impl<'a> WaveState<'a> {
                 Err(step.undefined("a call does not match its callee's type or convention"))
             }
             Callee::Named(function) if function.is_declaration() => {
-                self.call_outside(step, &function.name, function.effects.never_writes, callers)
+                self.call_outside(step, &function.name, callers)
             }
             Callee::Named(function) if function.is_chained() => Err(step.unsupported()),
             Callee::Named(function) if function.is_whole_wave() => {
@@ -121,7 +121,7 @@ impl<'a> WaveState<'a> {
         &mut self,
         step: &Step,
         name: &str,
-        is_pure: bool,
+
         callers: u64,
     ) -> ExecResult<BTreeMap<usize, LaneValue>> {
         let (call, launch) = (step.instruction, self.launch);
@@ -159,12 +159,7 @@ impl<'a> WaveState<'a> {
             receives("workitem", axis)
                 .then(|| (0..launch.lanes).map(|lane| self.item_id(lane)[axis]).collect())
         });
-        let is_optional = is_pure
-            || call
-                .annotations
-                .as_ref()
-                .is_some_and(|annotations| annotations.effects.never_writes);
-        self.outcome.events.push(Event { callee: name.into(), is_optional, ..event });
+        self.outcome.events.push(Event { callee: name.into(), ..event });
         if signature.is_chained() {
             (self.live, self.has_chained) = (self.live & !callers, true);
         }
@@ -181,7 +176,6 @@ impl<'a> WaveState<'a> {
             arguments: Vec::new(),
             group_id: [None; 3],
             item_ids: Default::default(),
-            is_optional: false,
         }
     }
 
@@ -198,11 +192,7 @@ impl<'a> WaveState<'a> {
                 passed(step, number, users, *input == AssemblyOperand::Used { is_scalar: true })
             };
             let arguments = inputs.iter().enumerate().map(used).collect();
-            let event = Event {
-                arguments,
-                is_optional: !assembly.has_side_effects,
-                ..self.event(step, users)
-            };
+            let event = Event { arguments, ..self.event(step, users) };
             match given {
                 Some(_) => self.outcome.events.push(event),
                 None => self.outcome.unobserved += 1,

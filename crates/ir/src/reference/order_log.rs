@@ -1,4 +1,4 @@
-//! Records a wave's fences, barriers and shared accesses, so that machine code can be held to
+//! Records the first wave's fences, barriers and shared accesses, so that machine code can be held to
 //! their order.
 
 use super::lane_mask::lanes;
@@ -22,7 +22,7 @@ const WORKGROUP_BARRIER: [u128; 2] = [0xffff_ffff, 0xffff];
 impl WaveState<'_> {
     /// Records `step`, if it is a fence, a barrier or an access through a pointer.
     pub(super) fn log_order(&mut self, step: &Step) {
-        if !self.reference.orders_memory {
+        if !self.reference.orders_memory || self.place.number != 0 {
             return;
         }
         let instruction = step.instruction;
@@ -119,6 +119,9 @@ impl WaveState<'_> {
     }
 
     fn log(&mut self, step: &Step, op: OrderedOp) {
+        if self.place.number != 0 {
+            return;
+        }
         let (lanes, log) = (step.active & self.live, &mut self.outcome.order_log);
         if matches!(&op, OrderedOp::Access(access) if access.places.is_empty()) {
             return;

@@ -61,8 +61,6 @@ pub struct Event {
     pub group_id: [Option<u32>; 3],
     /// The work-item ID in each lane, along each axis that the callee may read.
     pub item_ids: [Option<Vec<u32>>; 3],
-    /// The compiler may delete, merge or move the instruction.
-    pub is_optional: bool,
 }
 
 /// How near the operands of one comparison came to each other. A *goal* is one relation between

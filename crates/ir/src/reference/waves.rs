@@ -9,6 +9,7 @@ use super::races::{Fencing, Races};
 use super::state::{WavePlace, WaveState};
 use super::step::{Step, WaveValue};
 use crate::module::Function;
+use crate::ordering::{Ordering, SyncScope};
 use crate::scalar::LaneValue;
 
 /// A wave of a workgroup, while another runs.
@@ -111,9 +112,10 @@ impl<'a> WaveState<'a> {
         self.storage.synchronize();
         let Some(races) = &mut self.storage.races else { return Some(Ok(WaveValue::new())) };
         if instruction.opcode == "fence" {
-            let has =
-                |one_way| [one_way, "acq_rel", "seq_cst"].iter().any(|word| instruction.has(word));
-            races.fence(has("release"), has("acquire"));
+            let Ordering { releases, acquires, scope, .. } = instruction.ordering;
+            if scope >= SyncScope::Workgroup {
+                races.fence(releases, acquires);
+            }
         } else if signals != waits && step.immediate(0).is_ok_and(|barrier| barrier as i16 != -1) {
             return Some(Err(
                 step.undefined("several waves use a barrier other than the workgroup's")

@@ -70,6 +70,8 @@ pub struct SingleWave {
     pub exec: Option<u64>,
     /// Whether it is a compute wave. If not, the inactive lanes of its quads are helpers.
     pub compute: bool,
+    /// Whether it exports positions and parameters in place of colours.
+    pub vertex: bool,
     /// Initial VGPRs by number: one word for each lane from lane 0.
     pub vgprs: Vec<(u8, Vec<u32>)>,
     /// Initial words of LDS, by byte offset.
@@ -89,6 +91,7 @@ impl SingleWave {
             shader,
             exec: None,
             compute: false,
+            vertex: false,
             vgprs: Vec::new(),
             lds: Vec::new(),
             scratch: Vec::new(),

@@ -91,7 +91,16 @@ impl InputBuilder<'_> {
             .map(|(word, data)| (4 * word, data))
             .collect();
         let kind = if data.is_empty() { "buffer" } else { "table" };
-        self.add(kind, Resource::Buffer(Buffer { size: Some(size), stride, format: None, data }))
+        self.add(
+            kind,
+            Resource::Buffer(Buffer {
+                address: None,
+                size: Some(size),
+                stride,
+                format: None,
+                data,
+            }),
+        )
     }
 
     fn add(&mut self, kind: &str, resource: Resource) -> String {

@@ -23,7 +23,7 @@ pub(super) fn resolve(scenario: &Scenario, program: &Program) -> Result<Abi, Err
     abi.stage = match (stated.stage, abi.stage) {
         (Some(names::Stage::Pixel), _) => Some(Stage::Pixel),
         (Some(names::Stage::Compute), Some(Stage::Kernel)) => Some(Stage::Kernel),
-        (Some(names::Stage::Compute), _) => Some(Stage::Compute),
+        (Some(names::Stage::Compute | names::Stage::Vertex), _) => Some(Stage::Compute),
         (None, Some(Stage::Unsupported(stage))) => {
             let cause = format!("{stage} shaders are not supported");
             return Err(Error::in_file(&scenario.shader.file, cause).inconclusive());

@@ -12,6 +12,7 @@ use super::draw;
 use super::kernel::{KernelArgument, KernelLaunch};
 use super::layout::Resources;
 use crate::model::{self, Data};
+use crate::names;
 use crate::outline::ValuePath;
 use crate::scenario::Scenario;
 
@@ -48,7 +49,8 @@ pub(super) fn build(
         }
         model::Launch::Wave(stated) => {
             let lds = initial_lds(&stated.lds)?;
-            Ok(vec![Job::Wave(SingleWave { lds, ..wave(reader, abi, stated, shader)? })])
+            let vertex = scenario.model.shader.stage == Some(names::Stage::Vertex);
+            Ok(vec![Job::Wave(SingleWave { lds, vertex, ..wave(reader, abi, stated, shader)? })])
         }
         model::Launch::Dispatch(stated) => {
             let lds = initial_lds(&stated.lds)?;
@@ -100,6 +102,7 @@ fn wave(
         shader,
         exec: stated.exec,
         compute: matches!(abi.stage, Some(Stage::Compute | Stage::Kernel | Stage::Function)),
+        vertex: false,
         vgprs: reader.vgprs(&stated.vgprs, &place.field("vgprs"))?,
         lds: Vec::new(),
         scratch: reader.scratch(&stated.scratch, &place.field("scratch"), scratch_size)?,

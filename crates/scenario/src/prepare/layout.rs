@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use quadwave_loader::Shader;
-use quadwave_memory::{Access, Contents, Snapshot, SnapshotRegion};
+use quadwave_memory::{ADDRESS_MASK, Access, Contents, Snapshot, SnapshotRegion};
 use quadwave_tools::LoadedProgram;
 
 /// The alignment of every region, and the least unmapped space between two.
@@ -15,6 +15,9 @@ const CODE_OFFSET: u64 = 1 << 20;
 /// The lower half of the first resource's address. It is fixed, so that no address depends on the
 /// size of the code.
 const RESOURCES_OFFSET: u64 = 1 << 27;
+
+/// The lower halves of the addresses that are kept for code, resources and tables.
+const RESERVED: std::ops::Range<u64> = CODE_OFFSET..1 << 31;
 
 /// One of the scenario's resources.
 #[derive(Clone)]
@@ -117,6 +120,42 @@ impl Resources {
 
     fn address_of(&self, offset: u64) -> u64 {
         u64::from(self.address_high) << 32 | offset
+    }
+
+    /// Adds a buffer at an address that the scenario states, and returns that address.
+    pub(super) fn add_buffer_at(
+        &mut self,
+        name: &str,
+        address: u64,
+        size: u64,
+    ) -> Result<u64, String> {
+        let end = address.saturating_add(size.max(1));
+        let overlaps = |start: u64, size: u64| {
+            let start = start & ADDRESS_MASK;
+            start < end && address < start + size.max(1)
+        };
+        let reserved = self.address_of(RESERVED.start);
+        if !address.is_multiple_of(4) || end > ADDRESS_MASK {
+            return Err("a buffer's address must be a multiple of 4, and its end below 2^48".into());
+        } else if overlaps(reserved, RESERVED.end - RESERVED.start) {
+            return Err(format!(
+                "the addresses from {reserved:#x} to {:#x} are kept for the other resources",
+                self.address_of(RESERVED.end)
+            ));
+        } else if let Some((other, _)) =
+            self.regions.iter().find(|(other, _)| overlaps(other.address, other.size))
+        {
+            return Err(format!("this overlaps `{}`", other.name));
+        }
+        let region = SnapshotRegion {
+            name: name.into(),
+            address,
+            size,
+            access: Access::ReadOnly,
+            pieces: Vec::new(),
+        };
+        self.regions.push((region, RegionUse::Buffer));
+        Ok(address)
     }
 
     pub(super) fn add_region(

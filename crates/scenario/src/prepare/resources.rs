@@ -84,7 +84,10 @@ fn lay_out(
         Resource::Buffer(buffer) => {
             let extents = data::extents(context, &buffer.data, &place.field("data"))?;
             let size = admit(buffer.size.unwrap_or(extents.last().map_or(0, |last| last.end)))?;
-            let address = resources.add_region(name, size, RegionUse::Buffer).address;
+            let address = match buffer.address {
+                Some(address) => resources.add_buffer_at(name, address, size).map_err(refused)?,
+                None => resources.add_region(name, size, RegionUse::Buffer).address,
+            };
             (address, describe(buffer, chip, address, size as u32).map(Vec::from))
         }
         Resource::Image(stated) => {

@@ -15,11 +15,12 @@ pub(crate) const STACK_ALIGNMENT: u32 = 256;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Convention {
     Pixel,
+    /// Any other shader, whose lanes are all live.
     Compute,
     Kernel,
     /// The C convention, `fastcc` and `coldcc`.
     Function,
-    /// `amdgpu_gfx`.
+    /// `amdgpu_gfx` and `amdgpu_gfx_whole_wave`.
     GraphicsFunction,
 }
 
@@ -28,10 +29,11 @@ impl Convention {
     pub(crate) fn of(function: &Function) -> Result<Self, String> {
         let convention = match &function.convention[..] {
             "amdgpu_ps" => Self::Pixel,
-            "amdgpu_cs" => Self::Compute,
+            "amdgpu_cs" | "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve" => Self::Compute,
+            _ if is_geometry(function) => Self::Compute,
             "amdgpu_kernel" | "spir_kernel" => Self::Kernel,
             "" => Self::Function,
-            "amdgpu_gfx" => Self::GraphicsFunction,
+            "amdgpu_gfx" | "amdgpu_gfx_whole_wave" => Self::GraphicsFunction,
             other => return Err(format!("the calling convention `{other}` is not supported")),
         };
         let types = function.parameters.iter().map(|parameter| parameter.passed_type());
@@ -63,8 +65,7 @@ impl Convention {
         };
         let unsupported = [
             ("align", function.parameters.iter().any(is_overaligned)),
-            ("byval", has_parameter("byval") && convention != Self::Function),
-            ("byref", has_parameter("byref") && convention != Self::Kernel),
+            ("byval", has_parameter("byval") && !convention.is_called()),
             ("amdgpu-hidden-argument", has_parameter("amdgpu-hidden-argument")),
             ("naked", function.attributes.contains_key("naked")),
             ("amdgpu-32bit-address-high-bits", high_bits.is_some_and(|bits| bits != "0")),
@@ -108,6 +109,14 @@ impl Convention {
             | denormals(general) << 6
             | if chip.has_ieee_mode { flags << 8 } else { 0 }
     }
+}
+
+/// Whether the function is a shader of a stage before the rasteriser.
+pub(crate) fn is_geometry(function: &Function) -> bool {
+    matches!(
+        &function.convention[..],
+        "amdgpu_vs" | "amdgpu_gs" | "amdgpu_es" | "amdgpu_hs" | "amdgpu_ls"
+    )
 }
 
 /// Whether `target-features` enables `name`, if it mentions it. The last mention wins.

@@ -8,6 +8,8 @@ use quadwave_loader::{ArgumentKind, Shader};
 use quadwave_scenario::model::{Data, DataMap};
 use quadwave_scenario::prepare::data::words_of;
 
+use quadwave_wave::scratch_descriptor;
+
 use super::convention::Convention;
 use super::layout;
 use super::layout::{Layout, Slot};
@@ -69,6 +71,9 @@ impl Layout<'_> {
             let scale = if self.has_flat_scratch { 1 } else { lanes as u32 };
             registers.set(Slot::Sgpr(32), vec![self.stack_pointer * scale]);
         }
+        if self.function.is_chained() && !self.has_flat_scratch {
+            registers.sgprs.insert(48, Data::Words(scratch_descriptor(shader.target).into()));
+        }
         if self.convention == Convention::Function {
             self.implicit_inputs(input, lanes, &mut registers);
         }
@@ -128,7 +133,10 @@ impl Layout<'_> {
         for ((parameter, argument), value) in
             self.function.parameters.iter().zip(&input.arguments).zip(values)
         {
-            let passed = parameter.passed_type();
+            // A fat pointer is passed as a structure, which is not how it is stored.
+            let split = Type::Struct(vec![Type::Pointer(8), Type::Int(32)], false);
+            let is_fat = parameter.value_type == Type::FatPointer;
+            let passed = if is_fat { &split } else { parameter.passed_type() };
             let stated = parameter.attributes.alignment.filter(|_| parameter.has("byref"));
             let bytes = encode::in_memory(passed, &value[0]);
             segment.resize(
@@ -140,7 +148,9 @@ impl Layout<'_> {
             segment.extend(&bytes);
             separate.push((
                 bytes.len(),
-                named(argument, bytes.len() / 4).unwrap_or(Data::Words(words_of(&bytes))),
+                named(argument, bytes.len() / 4)
+                    .filter(|_| !is_fat)
+                    .unwrap_or(Data::Words(words_of(&bytes))),
             ));
         }
         let declared = shader.abi.kernel.as_ref().and_then(|kernel| kernel.arguments.as_ref());

@@ -212,6 +212,7 @@ impl<'a> Layout<'a> {
             // v31 holds the work-item's ID.
             Convention::Function => ((0..30).filter(|sgpr| !is_implicit(sgpr)).collect(), 0..31),
             Convention::GraphicsFunction => ((4..30).collect(), 0..32),
+            _ if function.is_chained() => ((0..105).collect(), 8..255),
             _ => ((variant.first_sgpr..44).collect(), variant.first_vgpr..136),
         };
         let mut free = Allocator { convention, sgprs, vgprs, stack: stack_pointer };
@@ -220,6 +221,11 @@ impl<'a> Layout<'a> {
         for parameter in function.parameters.iter().filter(|_| convention != Convention::Kernel) {
             let (passed, is_inreg, mut slots) =
                 (parameter.passed_type(), parameter.has("inreg"), Vec::new());
+            // EXEC gives a whole-wave function its first argument.
+            if function.is_whole_wave() && arguments.is_empty() {
+                arguments.push(slots);
+                continue;
+            }
             if parameter.has("byval") {
                 let (size, alignment) = (
                     passed.size() as u32,

@@ -41,6 +41,12 @@ pub(crate) enum ResultLocation {
         offset: u32,
         lane: usize,
     },
+    /// Something that is passed to an outside function or to inline assembly.
+    Passed {
+        what: String,
+        wave: usize,
+        lane: usize,
+    },
     /// A word of a global variable.
     Variable {
         name: String,
@@ -71,8 +77,13 @@ impl ResultLocation {
             | Self::Vgpr { lane, .. }
             | Self::Result { lane, .. }
             | Self::Stack { lane, .. }
+            | Self::Passed { wave: 0, lane, .. }
             | Self::Survival(lane) => Some(lane),
-            Self::Sgpr(_) | Self::Memory { .. } | Self::Lds(_) | Self::Variable { .. } => None,
+            Self::Sgpr(_)
+            | Self::Memory { .. }
+            | Self::Lds(_)
+            | Self::Variable { .. }
+            | Self::Passed { .. } => None,
         }
     }
 }
@@ -125,8 +136,9 @@ impl Comparison {
         for (&(target, word, lane), &scalar) in
             outcome.exports.iter().filter(|((_, _, lane), _)| outcome.live >> lane & 1 != 0)
         {
-            let actual = written(target, word, lane)
-                .filter(|_| at_all >> lane & 1 == 0 || exports.valid().contains(lane));
+            let actual = written(target, word, lane).filter(|_| {
+                target > Exports::DEPTH || at_all >> lane & 1 == 0 || exports.valid().contains(lane)
+            });
             self.count(scalar);
             if scalar.tolerance != Tolerance::Undefined
                 && actual.is_none_or(|word| !scalar.allows(word.into()))
@@ -142,6 +154,20 @@ impl Comparison {
         let targets = std::collections::BTreeSet::from_iter(
             outcome.exports.keys().map(|&(target, ..)| target),
         );
+        // Positions, the primitive and parameters.
+        for target in (12..64)
+            .filter(|&target| !matches!(target, 21 | 22) && exports.target(target).is_some())
+        {
+            for (word, lane) in
+                (0..4).flat_map(|word| covered.lanes().map(move |lane| (word, lane)))
+            {
+                if let Some(actual) =
+                    written(target, word, lane).filter(|_| !targets.contains(&target))
+                {
+                    self.differ(ResultLocation::Export { target, word, lane }, None, Some(actual));
+                }
+            }
+        }
         for lane in (covered & exports.valid()).lanes() {
             for (target, word) in
                 (0..=Exports::DEPTH).flat_map(|target| (0..4).map(move |word| (target, word)))

@@ -1,5 +1,6 @@
 //! Compares observed results with one outcome that the IR allows.
 
 pub(crate) mod comparison;
+pub(crate) mod events;
 mod local;
 mod results;

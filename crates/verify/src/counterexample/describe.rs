@@ -28,6 +28,7 @@ pub(super) fn difference(
         }
         ResultLocation::Survival(lane) => format!("lane {lane}, its bit of EXEC at the return"),
         ResultLocation::Memory { resource, offset } => format!("byte {offset} of {resource}"),
+        ResultLocation::Passed { what, wave, lane } => format!("wave {wave}, lane {lane}, {what}"),
         ResultLocation::Lds(offset) => format!("byte {offset} of LDS"),
         ResultLocation::Stack { offset, lane } => format!("lane {lane}, byte {offset} of scratch"),
         ResultLocation::Variable { name, offset } => format!("byte {offset} of @{name}"),
@@ -45,14 +46,23 @@ pub(crate) fn inputs(harness: &Harness, input: &TestInput) -> Vec<String> {
     let (convention, covered) = (harness.convention, LaneMask::new(input.coverage));
     let lanes = if convention == Convention::Pixel { covered.whole_quads() } else { covered };
     let mut notes = vec![format!("the live lanes at launch are {:#x}", input.coverage)];
+    let group = &input.workgroup;
+    if convention == Convention::Kernel {
+        notes.push(format!(
+            "{:?} workgroups of {:?} work-items run, from the ID {:?}",
+            group.groups(),
+            group.size,
+            group.id
+        ));
+    }
     let parameters = harness.function.parameters.iter().zip(harness.function.used_values());
     for ((parameter, _), argument) in
         parameters.zip(&input.arguments).filter(|((_, is_used), _)| *is_used)
     {
         let value = |scalars: &[Scalar]| spell(parameter.passed_type(), scalars);
         let text = match argument {
-            Argument::Handle(handle, 0) => format!("{handle:?}"),
-            Argument::Handle(handle, step) => format!("{handle:?} + {step} * lane"),
+            Argument::Handle(handle, 0) => format!("{handle:x?}"),
+            Argument::Handle(handle, step) => format!("{handle:x?} + {step} * lane"),
             Argument::Values(values) if lanes.lanes().all(|lane| values[lane] == values[0]) => {
                 value(&values[0])
             }

@@ -1,6 +1,6 @@
 //! Shrinks a failing input, and presents it so that a person can check it.
 
-mod culprit;
+pub(crate) mod culprit;
 pub(crate) mod describe;
 pub(crate) mod explain;
 pub(crate) mod policy_trace;

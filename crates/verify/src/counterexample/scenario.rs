@@ -55,7 +55,8 @@ pub(super) fn add_expectations(
             }
             ResultLocation::Survival(_)
             | ResultLocation::Result { .. }
-            | ResultLocation::Variable { .. } => {}
+            | ResultLocation::Variable { .. }
+            | ResultLocation::Passed { .. } => {}
         }
     }
     let format = |is_packed| if is_packed { ExportFormat::Float16 } else { ExportFormat::Float32 };

@@ -43,7 +43,9 @@ pub(super) fn shrink(
     }
     for name in Vec::from_iter(best.0.resources.keys().cloned()) {
         offer(&mut best, &|input| match input.resources.get_mut(&name) {
-            Some(Resource::Buffer(buffer)) => !std::mem::take(&mut buffer.data).is_empty(),
+            Some(Resource::Buffer(buffer)) if buffer.size.is_some() => {
+                !std::mem::take(&mut buffer.data).is_empty()
+            }
             _ => false,
         })?;
     }

@@ -1,5 +1,6 @@
 //! Chooses the resource or address that each kind of input is bound to.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use quadwave_device::Lds;
@@ -28,15 +29,31 @@ pub(crate) fn lds_objects(static_lds: u32) -> Vec<Range<u32>> {
     all.filter(|bytes| bytes.start >= static_lds && !bytes.is_empty()).collect()
 }
 
-/// One object on the caller's stack for each parameter that points to scratch. Entry points have no caller.
+/// One object on the caller's stack for each parameter that points to scratch, and then one for a
+/// flat pointer. Entry points have no caller.
 pub(crate) fn stack_objects(function: &Function) -> Vec<Range<u32>> {
-    let is_called = matches!(&function.convention[..], "" | "amdgpu_gfx");
+    let count = pointers_to(function, 5).min(16) + pointers_to(function, 0).min(1);
+    let starts = (CALLER_STACK..).step_by(STACK_OBJECT as usize).take(count);
+    starts.map(|start| start..start + STACK_OBJECT).collect()
+}
+
+/// The same, without the last if no flat pointer leads to it. `stack` is an input's contents.
+pub(crate) fn used_stack_objects(
+    function: &Function,
+    stack: &BTreeMap<u32, Vec<u32>>,
+) -> Vec<Range<u32>> {
+    let mut objects = stack_objects(function);
+    objects.pop_if(|last| pointers_to(function, 0) > 0 && !stack.contains_key(&last.start));
+    objects
+}
+
+/// How many of a called function's parameters point to this address space.
+pub(crate) fn pointers_to(function: &Function, space: u32) -> usize {
     let pointers = function
         .parameters
         .iter()
-        .filter(|parameter| is_called && *parameter.passed_type() == Type::Pointer(5));
-    let starts = (CALLER_STACK..).step_by(STACK_OBJECT as usize).take(pointers.count().min(16));
-    starts.map(|start| start..start + STACK_OBJECT).collect()
+        .filter(|parameter| *parameter.passed_type() == Type::Pointer(space));
+    if function.is_called() { pointers.count() } else { 0 }
 }
 
 /// The address of LDS object `number`. The objects are reused once they run out.
@@ -57,7 +74,10 @@ pub(crate) fn empty_resource(input_use: &InputUse) -> Option<Resource> {
         })
     };
     Some(match input_use {
-        InputUse::Offset | InputUse::PrimitiveMask | InputUse::Pointer(2 | 3 | 5) => return None,
+        InputUse::Offset
+        | InputUse::PrimitiveMask
+        | InputUse::Callee { .. }
+        | InputUse::Pointer(2 | 3 | 5) => return None,
         InputUse::Pointer(_) => buffer(None),
         InputUse::Buffer { is_indexed } => buffer(is_indexed.then_some(16)),
         InputUse::Sampler => {
@@ -73,9 +93,10 @@ pub(crate) fn empty_resource(input_use: &InputUse) -> Option<Resource> {
 /// The descriptor or address through which a function reaches the resource `name`.
 pub(crate) fn handle(input_use: &InputUse, name: &str) -> Data {
     match input_use {
-        InputUse::Offset | InputUse::PrimitiveMask | InputUse::Pointer(2 | 5) => {
-            Data::Words(vec![0])
-        }
+        InputUse::Offset
+        | InputUse::PrimitiveMask
+        | InputUse::Callee { .. }
+        | InputUse::Pointer(2 | 5) => Data::Words(vec![0]),
         InputUse::Pointer(3) => Data::Words(vec![lds_address(0)]),
         InputUse::Pointer(6) => Data::Address32(name.into()),
         InputUse::Pointer(0..8) => Data::Address(name.into()),

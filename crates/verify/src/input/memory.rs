@@ -59,3 +59,10 @@ pub(crate) struct PlacedInput<'a> {
     /// The input as the reference interpreter takes it, with descriptors and addresses as values.
     pub launch: quadwave_ir::Launch,
 }
+
+/// The address at which a trial maps the code.
+pub(crate) fn code_address(target: Target) -> u64 {
+    let none = BTreeMap::new();
+    let placed = PlacedResources::new("".as_ref(), &none, target, None);
+    placed.expect("no resource can be at fault").layout.code_address()
+}

@@ -10,6 +10,10 @@ pub(crate) const PACKET: &str = "runtime-dispatch-packet";
 
 pub(crate) const IMPLICIT_ARGUMENTS: &str = "runtime-implicit-arguments";
 
+pub(crate) fn is_runtime(name: &str) -> bool {
+    [PACKET, IMPLICIT_ARGUMENTS].contains(&name)
+}
+
 /// The dispatch packet and implicit arguments that the runtime would have set up for the calling
 /// kernel.
 pub(crate) fn runtime_resources(group: &Workgroup) -> [(String, Resource); 2] {

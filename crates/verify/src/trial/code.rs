@@ -16,15 +16,17 @@ use quadwave_scenario::{ValuePath, limits};
 use quadwave_tools::{Invocation, LoadedProgram, Names, RunSettings, ShaderUse, Workload};
 use quadwave_wave::Settings;
 
-use crate::abi::convention::Convention;
+use crate::abi::convention::{self, Convention};
 use crate::abi::launch::InitialState;
 use crate::abi::layout::Layout;
 use crate::audit::Audit;
 use crate::input::memory::PlacedInput;
+use crate::outside::boundary::Boundary;
 
 pub(crate) struct MachineCode<'a> {
     pub layout: Layout<'a>,
     pub shader: Arc<Shader>,
+    pub boundary: Boundary,
     pub audit: Audit,
     /// The text of the listing, if `llc` made it and no file holds it.
     listing: Option<&'a str>,
@@ -37,21 +39,30 @@ pub(crate) struct MachineCode<'a> {
 }
 
 impl<'a> MachineCode<'a> {
-    pub(super) fn new(layout: Layout<'a>, mut shader: Shader, listing: Option<&'a str>) -> Self {
+    pub(super) fn new(
+        layout: Layout<'a>,
+        mut shader: Shader,
+        listing: Option<&'a str>,
+        boundary: Boundary,
+    ) -> Self {
         let (convention, abi) = (layout.convention, &mut shader.abi);
         abi.stage = Some(convention.stage());
         if let Some((kernel, sgprs)) = abi.kernel.as_mut().zip(layout.kernel_sgprs.clone()) {
             kernel.user_sgprs = sgprs;
         }
         // A function inherits MODE from its caller, so only an entry point's listing can state it.
-        let stated_mode = abi.mode.filter(|_| !convention.is_called());
+        let stated_mode =
+            abi.mode.filter(|_| !convention.is_called() && !layout.function.is_chained());
         let mode = stated_mode.unwrap_or(convention.mode(layout.function, shader.target.chip()));
-        let scratch_size =
-            (convention.is_called() || abi.dynamic_stack || abi.scratch_size.is_none())
-                .then_some(limits::SCRATCH_BYTES);
+        let scratch_size = (convention.is_called()
+            || layout.function.is_chained()
+            || abi.dynamic_stack
+            || abi.scratch_size.is_none())
+        .then_some(limits::SCRATCH_BYTES);
         Self {
             layout,
             shader: shader.into(),
+            boundary,
             audit: Audit::default(),
             listing,
             mode,
@@ -85,7 +96,7 @@ impl<'a> MachineCode<'a> {
         let mut resources = placed.resources.layout.clone();
         let LoadedProgram { code, program, cache } = self.decoded(resources.code_address())?;
         let state = self.layout.initial_state(&self.shader, input, &placed.launch.arguments);
-        let groups = matches!(state, InitialState::Kernel(_)).then_some([1; 3]);
+        let groups = matches!(state, InitialState::Kernel(_)).then_some(input.workgroup.groups());
         let mut sgprs =
             sgprs::implied(&self.shader, abi, &program, groups, &BTreeMap::new(), &mut resources);
         if let InitialState::Wave(registers) = &state {
@@ -113,6 +124,7 @@ impl<'a> MachineCode<'a> {
                 shader,
                 exec: Some(input.coverage),
                 compute: self.layout.convention != Convention::Pixel,
+                vertex: convention::is_geometry(self.layout.function),
                 vgprs: registers.vgprs.into_iter().collect(),
                 lds,
                 scratch: registers.scratch.into_iter().collect(),
@@ -123,7 +135,12 @@ impl<'a> MachineCode<'a> {
                 let grid = Dispatch {
                     first_group: input.workgroup.id,
                     lds,
-                    ..Dispatch::new(shader, ComputeInputs::default(), [1; 3], input.workgroup.size)
+                    ..Dispatch::new(
+                        shader,
+                        ComputeInputs::default(),
+                        input.workgroup.groups(),
+                        input.workgroup.size,
+                    )
                 };
                 Job::Dispatch(jobs::complete_dispatch(
                     reader,
@@ -182,6 +199,7 @@ impl<'a> MachineCode<'a> {
             wave_size: Some(target.wave_size.lanes() as u32),
             stage: match self.layout.convention {
                 Convention::Pixel => Some(Stage::Pixel),
+                _ if convention::is_geometry(self.layout.function) => Some(Stage::Vertex),
                 Convention::Compute => Some(Stage::Compute),
                 Convention::Kernel | Convention::Function | Convention::GraphicsFunction => None,
             },
@@ -211,7 +229,7 @@ impl<'a> MachineCode<'a> {
                 }
                 InitialState::Kernel(args) => {
                     let dispatch = model::Dispatch {
-                        groups: [1; 3],
+                        groups: input.workgroup.groups(),
                         first_group: input.workgroup.id,
                         group_size: input.workgroup.size,
                         args,

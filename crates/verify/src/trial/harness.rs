@@ -1,6 +1,8 @@
 //! Runs one input through the reference interpreter, and through the machine code or policy.
 
-use quadwave_ir::{Choices, Function, LaneValue, Launch, LocalMemory, MaskPlan, Scalar};
+use quadwave_ir::{
+    Choices, Function, LaneValue, Launch, LocalMemory, MaskPlan, Module, Scalar, Type,
+};
 use quadwave_isa::{Chip, Target};
 use quadwave_loader::{Abi, ArgumentKind, HiddenArgument, Shader};
 use quadwave_report::Error;
@@ -13,10 +15,14 @@ use crate::abi::convention::Convention;
 use crate::abi::layout::Layout;
 use crate::input::bindings;
 use crate::input::generator::InputGenerator;
-use crate::input::memory::{PlacedInput, PlacedResources};
+use crate::input::memory::{self, PlacedInput, PlacedResources};
 use crate::input::test_input::{Argument, TestInput};
+use crate::outside::boundary::Boundary;
 use crate::policy::Policy;
 use crate::request::ParsedFile;
+
+/// How many generated inputs come before any steered one.
+pub(crate) const STEERED_FROM: u64 = 16;
 
 /// One function, and the implementation of it that is tested.
 pub(crate) struct Harness<'a> {
@@ -44,6 +50,8 @@ impl<'a> Harness<'a> {
         shader: Shader,
         listing: Option<&'a str>,
     ) -> Self {
+        let code_address = memory::code_address(shader.target);
+        let boundary = Boundary::new(file.module, &layout, &shader, code_address);
         Self {
             file,
             function: layout.function,
@@ -51,7 +59,9 @@ impl<'a> Harness<'a> {
             target: shader.target,
             lanes: shader.target.wave_size.lanes(),
             static_lds: static_lds(file, layout.convention, &shader.abi),
-            implementation: Implementation::Code(MachineCode::new(layout, shader, listing).into()),
+            implementation: Implementation::Code(
+                MachineCode::new(layout, shader, listing, boundary).into(),
+            ),
         }
     }
 
@@ -68,7 +78,11 @@ impl<'a> Harness<'a> {
         let abi = &Abi::default();
         // A policy assigns no registers, but a function that cannot be compiled is still refused.
         Layout::candidates(function, convention, abi, chip, false)?;
-        let generator = InputGenerator::new(file, function, convention, abi, lanes)?;
+        if function.is_whole_wave() {
+            return Err("a policy does not cover whole-wave functions");
+        }
+        let generator =
+            InputGenerator::new(file, function, convention, abi, lanes)?.on_one_wave()?;
         let static_lds = static_lds(file, convention, abi);
         let implementation = Implementation::Policy(policy.plan(function).into());
         let target = Target::new(chip, chip.default_wave_size());
@@ -76,6 +90,11 @@ impl<'a> Harness<'a> {
             Self { file, function, convention, target, lanes, static_lds, implementation },
             generator,
         ))
+    }
+
+    /// Whether the budget leaves room for steered inputs.
+    pub(crate) fn steers(&self) -> bool {
+        self.file.budget.inputs > 4 * STEERED_FROM
     }
 
     pub(crate) fn attempt(&self, input: &TestInput) -> Result<TrialResult, Error> {
@@ -104,9 +123,11 @@ impl<'a> Harness<'a> {
 
     /// Gives the input's resources their addresses, and works out the values that depend on those.
     pub(crate) fn place<'i>(&self, input: &'i TestInput) -> Result<PlacedInput<'i>, Error> {
-        let (shader, keeps_helpers) = match &self.implementation {
-            Implementation::Code(code) => (Some(&*code.shader), false),
-            Implementation::Policy(plan) => (None, plan.keeps_helpers()),
+        let (shader, outside, keeps_helpers) = match &self.implementation {
+            Implementation::Code(code) => {
+                (Some(&*code.shader), code.boundary.outside.clone(), false)
+            }
+            Implementation::Policy(plan) => (None, Default::default(), plan.keeps_helpers()),
         };
         let resources =
             PlacedResources::new(self.file.file, &input.resources, self.target, shader)?;
@@ -131,10 +152,12 @@ impl<'a> Harness<'a> {
             local_memory: LocalMemory {
                 lds_objects: bindings::lds_objects(self.static_lds),
                 lds: resources.lds_words(&input.lds)?,
-                stack_objects: bindings::stack_objects(self.function),
+                stack_objects: bindings::used_stack_objects(self.function, &input.stack),
                 stack: input.stack.clone(),
             },
-            max_steps: self.file.budget.steps,
+            max_steps: input.max_steps.unwrap_or(self.file.budget.steps),
+            outside,
+            steers: self.steers(),
             keeps_helpers,
         };
         Ok(PlacedInput { input, resources, launch })
@@ -144,7 +167,7 @@ impl<'a> Harness<'a> {
 fn static_lds(file: &ParsedFile, convention: Convention, abi: &Abi) -> u32 {
     let stated = abi.lds_size.unwrap_or(0);
     if file.module.has_lds_variables() {
-        stated.max(bindings::ARGUMENT_LDS)
+        (stated + Module::OPEN_ARRAY_BYTES).max(bindings::ARGUMENT_LDS)
     } else if convention.is_called() {
         0
     } else {
@@ -164,11 +187,16 @@ fn lane_values(
         Argument::Handle(handle, step) => (handle, step),
     };
     let mut words = resources.handle_words(handle)?;
-    words.resize(words.len().max(parameter.value_type.size().div_ceil(4) as usize), 0);
-    let in_lane = |lane| {
-        let word =
-            |(at, word): (usize, &u32)| Scalar::from(word + if at == 0 { step * lane } else { 0 });
-        parameter.value_type.of_words(&Vec::from_iter(words.iter().enumerate().map(word)))
+    words.resize(words.len().max(parameter.value_type.size().div_ceil(4) as usize).max(4), 0);
+    let in_lane = |lane: u32| {
+        let low =
+            words[..4].iter().rev().fold(0, |high: u128, &word| high << 32 | u128::from(word));
+        if parameter.value_type == Type::FatPointer {
+            return LaneValue::from_slice(&[low.into(), (step * lane).into()]);
+        }
+        let low = low + u128::from(step * lane);
+        let moved = (0..4).map(|at| (low >> (32 * at)) as u32).chain(words[4..].iter().copied());
+        parameter.value_type.of_words(&Vec::from_iter(moved.map(Scalar::from)))
     };
     Ok((0..lanes as u32).map(in_lane).collect())
 }

@@ -12,6 +12,7 @@ use super::result;
 use super::result::{Failure, TrialResult};
 use crate::audit::Trial;
 use crate::compare::comparison::Comparison;
+use crate::compare::events;
 use crate::findings::Severities;
 use crate::input::memory::PlacedInput;
 use crate::request::ParsedFile;
@@ -92,10 +93,21 @@ fn run(
         }
         _ => None,
     };
+    let passed = events::passed(&code.boundary, workload)?;
     let compare = |outcome: &Outcome, memory: &AddressSpace| {
         let (before, code_address) =
             (&allowed.launch.local_memory, allowed.resources.code_address());
-        Comparison::of(&code.layout, before, workload, code_address, &execution, outcome, memory)
+        let mut comparison = Comparison::of(
+            &code.layout,
+            before,
+            workload,
+            code_address,
+            &execution,
+            outcome,
+            memory,
+        );
+        comparison.events(&code.boundary, &passed, outcome, &code.layout, allowed.launch.chip);
+        comparison
     };
     let nearest = allowed.nearest(first, stop.is_some(), compare);
     let exports = execution.output.wave().map(|wave| wave.exports());

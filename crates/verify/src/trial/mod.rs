@@ -4,5 +4,6 @@ mod allowed;
 pub(crate) mod code;
 pub(crate) mod harness;
 mod machine;
+pub(crate) mod paging;
 mod policy;
 pub(crate) mod result;
