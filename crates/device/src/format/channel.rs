@@ -26,14 +26,14 @@ pub(super) fn decode(numeric: NumFormat, width: u32, field: u32) -> u32 {
 }
 
 /// The `width` stored bits nearest to a value, clamped to the channel's range.
+#[inline]
 pub(super) fn encode(numeric: NumFormat, width: u32, value: u32) -> u32 {
     let max = u32::MAX >> (32 - width);
     let float = f32::from_bits(value);
     let signed_max = (max >> 1) as i32;
     let signed = |value: i32| value.clamp(-signed_max - 1, signed_max) as u32 & max;
     // The products are exact in f64, and the casts turn a NaN into zero.
-    let scaled =
-        |low: f32, by: u32| (f64::from(float.clamp(low, 1.0)) * f64::from(by)).round_ties_even();
+    let scaled = |low: f32, by: u32| round(f64::from(float.clamp(low, 1.0)) * f64::from(by));
     match numeric {
         NumFormat::Uint => value.min(max),
         NumFormat::Sint => signed(value as i32),
@@ -46,6 +46,14 @@ pub(super) fn encode(numeric: NumFormat, width: u32, value: u32) -> u32 {
         NumFormat::Sscaled => signed(float as i32),
         NumFormat::Srgb => SRGB.thresholds.partition_point(|&t| t <= f64::from(float)) as u32,
     }
+}
+
+/// The nearest whole number, with ties to even, for a magnitude below 2^51. Without SSE4.1,
+/// `round_ties_even` is a call into the C library.
+#[inline(always)]
+fn round(value: f64) -> f64 {
+    const NO_FRACTION: f64 = (3u64 << 51) as f64;
+    value + NO_FRACTION - NO_FRACTION
 }
 
 struct SrgbTables {

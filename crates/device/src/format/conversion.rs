@@ -57,7 +57,32 @@ impl Conversion {
     }
 
     /// What a store writes. The shader supplies the channels of `values` that have a bit in `mask`.
+    #[inline]
     pub fn store(self, values: [u32; 4], mask: u8) -> StoredTexel {
+        if self.is_plain_store(mask) {
+            let bits = self.format.encode(values);
+            let bits = Disputed { primary: bits, alternative: bits };
+            return StoredTexel { bits, is_approximate: false };
+        }
+        self.store_disputed(values, mask)
+    }
+
+    /// Whether every channel is supplied, in order, to a format that all chips convert alike.
+    #[inline]
+    fn is_plain_store(self, mask: u8) -> bool {
+        let (format, widths) = (self.format, self.format.layout.widths());
+        let is_exact = match format.numeric {
+            NumFormat::Uint | NumFormat::Sint => true,
+            NumFormat::Unorm => widths[0] >= 8,
+            NumFormat::Float => widths[0] == 32,
+            _ => false,
+        };
+        is_exact
+            && mask.trailing_ones() as usize >= widths.len()
+            && self.selects == DstSel::of(format)
+    }
+
+    fn store_disputed(self, values: [u32; 4], mask: u8) -> StoredTexel {
         let Self { chip, format, selects } = self;
         let filled = self.fill(values, mask);
         let routed = selects.store(filled.primary, format);
@@ -138,4 +163,25 @@ fn rounded_up(format: Format, values: [u32; 4], texel: u128) -> bool {
         && format.layout.widths()[0] < 32
         && (format.decode(texel).into_iter().zip(values).take(format.channels()))
             .any(|(stored, given)| magnitude(stored) > magnitude(given))
+}
+
+#[cfg(test)]
+mod tests {
+    use quadwave_isa::{GFX900, GFX1030, GFX1100, GFX1200};
+
+    use super::*;
+
+    #[test]
+    fn a_plain_store_agrees_with_the_general_one() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for chip in [&GFX900, &GFX1030, &GFX1100, &GFX1200] {
+            for (format, mask) in Format::all().flat_map(|format| (1..16).map(move |n| (format, n)))
+            {
+                let conversion = Conversion { chip, format, selects: DstSel::of(format) };
+                let values = [(); 4].map(|()| (1.5 * random.f32() - 0.25).to_bits());
+                let expected = conversion.store_disputed(values, mask);
+                assert_eq!(conversion.store(values, mask), expected, "{format}");
+            }
+        }
+    }
 }

@@ -76,7 +76,28 @@ impl Format {
 
     /// The values of a texel whose bytes are the low ones of `texel`. Absent colours are 0, and an
     /// absent alpha is 1.
+    #[inline]
     pub fn decode(self, texel: u128) -> [u32; 4] {
+        // Blits spend much of their time here, and mostly on these formats.
+        let bytes = (texel as u32).to_le_bytes();
+        match (self.layout, self.numeric) {
+            (DataFormat::Rgba8, NumFormat::Unorm) => {
+                bytes.map(|byte| (f32::from(byte) / 255.0).to_bits())
+            }
+            (DataFormat::Rgba8, NumFormat::Uint) => bytes.map(u32::from),
+            (DataFormat::Rgba32, _) if self.stores_words() => bytemuck::cast(texel),
+            (DataFormat::R32, _) if self.stores_words() => [texel as u32, 0, 0, self.one()],
+            _ => self.decode_channels(texel),
+        }
+    }
+
+    /// Whether a 32-bit channel holds a value as it is.
+    #[inline]
+    fn stores_words(self) -> bool {
+        self.is_integer() || self.numeric == NumFormat::Float
+    }
+
+    fn decode_channels(self, texel: u128) -> [u32; 4] {
         if self.layout == DataFormat::Rgb9E5 {
             return channel::decode_shared_exponent(texel as u32);
         }
@@ -90,6 +111,7 @@ impl Format {
 
     /// Like [`decode`](Self::decode), as the texture unit does it: sRGB colours keep only bf16's
     /// precision. AMD's rocjitsu emulator reports that for gfx11 and gfx12, and AnyPS5 for gfx1035.
+    #[inline]
     pub fn load(self, texel: u128) -> [u32; 4] {
         let mut values = self.decode(texel);
         if self.numeric == NumFormat::Srgb {
@@ -101,7 +123,28 @@ impl Format {
     }
 
     /// The texel nearest to these values, clamped to the format's range.
+    #[inline(always)]
     pub fn encode(self, values: [u32; 4]) -> u128 {
+        let fraction = |index: usize| {
+            let value = f32::from_bits(values[index]);
+            let clamped = if value > 0.0 { value.min(1.0) } else { 0.0 };
+            // Adding 2^52 rounds to a whole number, ties to even, and leaves it in the low bits.
+            (f64::from(clamped) * 255.0 + (1u64 << 52) as f64).to_bits() as u8
+        };
+        match (self.layout, self.numeric) {
+            (DataFormat::Rgba8, NumFormat::Unorm) => {
+                u32::from_le_bytes([fraction(0), fraction(1), fraction(2), fraction(3)]).into()
+            }
+            (DataFormat::Rgba8, NumFormat::Uint) => {
+                u32::from_le_bytes(values.map(|value| value.min(255) as u8)).into()
+            }
+            (DataFormat::Rgba32, _) if self.stores_words() => bytemuck::cast(values),
+            (DataFormat::R32, _) if self.stores_words() => values[0].into(),
+            _ => self.encode_channels(values),
+        }
+    }
+
+    fn encode_channels(self, values: [u32; 4]) -> u128 {
         self.encode_with(values, channel::encode)
     }
 
@@ -170,5 +213,34 @@ impl Format {
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?}{:?}", self.layout, self.numeric)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcuts_agree_with_the_general_conversions() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for format in Format::all() {
+            for _ in 0..100 {
+                let (texel, color) = (random.u128(..), [(); 4].map(|()| random.f32().to_bits()));
+                assert_eq!(format.decode(texel), format.decode_channels(texel), "{format}");
+                for values in [bytemuck::cast(texel), color, format.decode(texel)] {
+                    assert_eq!(format.encode(values), format.encode_channels(values), "{format}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_shortcut_for_bytes_rounds_ties_and_clamps_alike() {
+        let format = Format::RGBA8_UNORM;
+        let halfway = (0..256u16).map(|code| (f32::from(code) + 0.5) / 255.0);
+        for value in halfway.chain([0.0, 1.0, f32::INFINITY, f32::NAN]) {
+            let values = [value.next_down(), value, value.next_up(), -value].map(f32::to_bits);
+            assert_eq!(format.encode(values), format.encode_channels(values), "{value}");
+        }
     }
 }

@@ -25,17 +25,20 @@ fn change_face(point: [f32; 3], from: usize, to: usize) -> [f32; 3] {
     FACES[to].map(|axis| (0..3).map(|i| point[i] * cosine(FACES[from][i], axis)).sum())
 }
 
-/// Where a sample's direction meets the plane of another face, so that a quad that straddles an
-/// edge has the derivatives of a smooth surface.
-pub(super) fn project([s, t, face]: [f32; 3], onto: f32) -> [f32; 3] {
+/// A sample's coordinates once its face is unfolded into the plane of another. gfx11 and gfx12 find
+/// the derivatives of a quad that straddles an edge in this way (rocjitsu).
+pub(super) fn unfold([s, t, face]: [f32; 3], onto: f32) -> [f32; 3] {
     let (from, to) = (face_and_cube(face).0, face_and_cube(onto).0);
     if from == to {
         return [s, t, onto];
     }
+    // The opposite face gets the largest coordinates, and so the coarsest level.
+    if from / 2 == to / 2 {
+        return [f32::MAX, f32::MAX, onto];
+    }
     let [x, y, out] = change_face([s - 1.5, t - 1.5, 0.5], from, to);
-    // A direction that never meets the plane gets the largest coordinates, and so the coarsest level.
-    let [s, t] = [x, y].map(|along| if out > 0.0 { 1.5 + 0.5 * along / out } else { f32::MAX });
-    [s, t, onto]
+    let ([across_x, across_y, _], past_edge) = (change_face([0.0, 0.0, 1.0], from, to), 0.5 - out);
+    [1.5 + x + across_x * past_edge, 1.5 + y + across_y * past_edge, onto]
 }
 
 /// The face and texel reached by stepping one texel over one edge of `face`.

@@ -65,7 +65,7 @@ impl Image {
     pub fn quad_gradients(&self, [origin, right, below]: [[f32; 3]; 3]) -> Gradients {
         [right, below].map(|mut other| {
             if self.descriptor.kind == ImageKind::Cube {
-                other = cube::project(other, origin[2]);
+                other = cube::unfold(other, origin[2]);
             }
             [0, 1, 2].map(|axis| other[axis] - origin[axis])
         })

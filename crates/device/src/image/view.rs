@@ -9,6 +9,7 @@ use crate::descriptor::image::ImageDescriptor;
 use crate::descriptor::sampler::{Filter, Sampler};
 use crate::error::DescriptorError;
 use crate::format::conversion::Conversion;
+use crate::format::dst_sel::DstSel;
 use crate::surface::layout::{LevelLayout, SurfaceLayout};
 use crate::surface::plane::read_texel;
 use crate::surface::tiling::Tiling;
@@ -25,6 +26,8 @@ pub struct Image {
     pub(super) stored_bytes: usize,
     /// The stored layer or slice that shaders see as 0.
     first_slice: u32,
+    /// For each level that shaders see, the size within which loads and stores act.
+    bounds: Vec<[u32; 3]>,
 }
 
 impl Image {
@@ -47,12 +50,15 @@ impl Image {
     pub fn new(descriptor: ImageDescriptor) -> Result<Self, DescriptorError> {
         descriptor.validate()?;
         let surface = descriptor.surface();
-        Ok(Self {
+        let mut image = Self {
             descriptor,
             layout: SurfaceLayout::new(&surface)?,
             stored_bytes: surface.format.size(),
             first_slice: if descriptor.is_whole_volume() { 0 } else { descriptor.base_layer },
-        })
+            bounds: Vec::new(),
+        };
+        image.bounds = (0..image.levels()).map(|level| image.level_bounds(level)).collect();
+        Ok(image)
     }
 
     /// The descriptor that it was made from.
@@ -77,10 +83,9 @@ impl Image {
         [width, height, depth - self.first_slice]
     }
 
-    /// The size within which loads and stores act. NO_EDGE_CLAMP admits the last column and row of
-    /// an odd level, where an uncompressed view of a compressed image has its partial blocks.
-    #[inline]
-    fn bounds(&self, level: u32) -> [u32; 3] {
+    /// NO_EDGE_CLAMP admits the last column and row of an odd level, where an uncompressed view of a
+    /// compressed image has its partial blocks.
+    fn level_bounds(&self, level: u32) -> [u32; 3] {
         let mut bounds = self.size(level);
         if self.descriptor.no_edge_clamp {
             for (bound, size) in bounds[..2].iter_mut().zip(self.descriptor.size) {
@@ -102,31 +107,35 @@ impl Image {
         self.level_layout(level).offset([x >> across, y >> down, z + self.first_slice])
     }
 
-    /// `at` with the parts that the image lacks set to zero, or `None` if it is out of range.
-    fn within_bounds(&self, at: TexelAddress) -> Option<TexelAddress> {
-        let kind = self.descriptor.kind;
-        let [x, y, z] = at.coordinates;
-        let has_z = kind.axes() > 2 || kind.is_layered();
-        let coordinates = [x, if kind.axes() > 1 { y } else { 0 }, if has_z { z } else { 0 }];
-        let sample = if kind.is_multisampled() { at.sample } else { 0 };
-        let is_inside = at.level < self.levels()
-            && sample < self.descriptor.samples
-            && coordinates.iter().zip(self.bounds(at.level)).all(|(&at, size)| at < size);
-        is_inside.then_some(TexelAddress { coordinates, level: at.level, sample })
-    }
-
-    fn address_of(&self, at: TexelAddress) -> u64 {
-        if at.sample == 0 {
-            return self.layout.base + self.offset(at.level, at.coordinates);
-        }
-        let [x, y, layer] = at.coordinates;
-        let layout = self.level_layout(at.level).of_sample(at.sample, self.stored_bytes);
-        self.layout.base + layout.offset([x, y, layer + self.first_slice])
-    }
-
     /// The address of a texel or its block, or `None` if it is out of range.
+    #[inline]
     pub fn texel_address(&self, at: TexelAddress) -> Option<u64> {
-        self.within_bounds(at).map(|at| self.address_of(at))
+        let (kind, &[width, height, depth]) =
+            (self.descriptor.kind, self.bounds.get(at.level as usize)?);
+        let [x, y, z] = at.coordinates;
+        let y = if kind.axes() > 1 { y } else { 0 };
+        let z = if kind.axes() > 2 || kind.is_layered() { z } else { 0 };
+        let sample = if kind.is_multisampled() { at.sample } else { 0 };
+        if x >= width || y >= height || z >= depth || sample >= self.descriptor.samples {
+            return None;
+        }
+        if sample == 0 {
+            return Some(self.layout.base + self.offset(at.level, [x, y, z]));
+        }
+        let layout = self.level_layout(at.level).of_sample(sample, self.stored_bytes);
+        Some(self.layout.base + layout.offset([x, y, z + self.first_slice]))
+    }
+
+    /// A texel's bits in the descriptor's format, from the bits that lie at its address.
+    #[inline]
+    pub fn unpack(&self, at: TexelAddress, stored: u128) -> u128 {
+        let ImageDescriptor { encoding, format, kind, .. } = self.descriptor;
+        if !encoding.has_blocks() {
+            return stored;
+        }
+        let [x, y, _] = at.coordinates;
+        let index = self.index_in_block([x, if kind.axes() > 1 { y } else { 0 }, 0]);
+        encoding.decode(format, stored)[index].into()
     }
 
     /// A texel's bits in the descriptor's format, or `None` if it is out of range.
@@ -135,13 +144,8 @@ impl Image {
         memory: &AddressSpace,
         at: TexelAddress,
     ) -> Result<Option<u128>, Fault> {
-        let Some(at) = self.within_bounds(at) else { return Ok(None) };
-        let stored = self.read(memory, self.address_of(at))?;
-        let ImageDescriptor { encoding, format, .. } = self.descriptor;
-        if !encoding.has_blocks() {
-            return Ok(Some(stored));
-        }
-        Ok(Some(encoding.decode(format, stored)[self.index_in_block(at.coordinates)].into()))
+        let Some(address) = self.texel_address(at) else { return Ok(None) };
+        Ok(Some(self.unpack(at, self.read(memory, address)?)))
     }
 
     /// Which of its block's texels lies at these coordinates.
@@ -156,11 +160,18 @@ impl Image {
         Ok(read_texel(region, offset, self.stored_bytes))
     }
 
-    /// A texel's values. Out of range they are zero, except in channels whose DST_SEL is 1.
+    /// A texel's values.
     pub fn load(&self, memory: &AddressSpace, at: TexelAddress) -> Result<[u32; 4], Fault> {
+        Ok(self.values(self.load_packed(memory, at)?))
+    }
+
+    /// What a load returns for a texel's bits. `None` is a texel that is out of range, whose values
+    /// are zero except in channels whose DST_SEL is 1.
+    #[inline]
+    pub fn values(&self, texel: Option<u128>) -> [u32; 4] {
         let ImageDescriptor { format, selects, .. } = self.descriptor;
-        let values = self.load_packed(memory, at)?.map_or([0; 4], |texel| format.load(texel));
-        Ok(selects.load(values, format.one()))
+        let values = texel.map_or([0; 4], |texel| format.load(texel));
+        if selects == DstSel::IDENTITY { values } else { selects.load(values, format.one()) }
     }
 
     /// Sets a texel's stored bits, unless it is out of range. The format must not have blocks.

@@ -148,3 +148,15 @@ fn the_row_sampler_matches_the_definition_on_drivers_layouts() {
         }
     }
 }
+
+#[test]
+fn a_quad_across_a_cubes_edge_has_the_derivatives_of_its_unfolded_faces() {
+    let descriptor = ImageDescriptor::new(ImageKind::Cube, Format::RGBA8_UNORM, [8, 8, 6]);
+    let cube = Image::new(descriptor).unwrap();
+    // +X lies to the right of +Z, and -Y below it.
+    let (front, right, below) = ([1.875, 1.75, 4.0], [1.25, 1.625, 0.0], [1.75, 1.125, 3.0]);
+    let expected = [[0.375, -0.125, 0.0], [-0.125, 0.375, 0.0]];
+    assert_eq!(cube.quad_gradients([front, right, below]), expected);
+    let [opposite, _] = cube.quad_gradients([front, [1.5, 1.5, 5.0], front]);
+    assert!(opposite[0] > 1e30);
+}

@@ -65,20 +65,12 @@ impl TexelCodec {
         }
     }
 
-    /// The same as [`Format::encode`], with a shortcut for the commonest format of targets.
     #[inline(always)]
     fn encode_channels(&self, channels: [u32; 4]) -> u128 {
-        if self.format != Format::RGBA8_UNORM {
-            let encode = if self.truncates { Format::encode_truncated } else { Format::encode };
-            return encode(self.format, channels);
+        match self.truncates {
+            true => self.format.encode_truncated(channels),
+            false => self.format.encode(channels),
         }
-        let byte = |channel: usize| {
-            let value = f32::from_bits(channels[channel]);
-            let clamped = if value > 0.0 { value.min(1.0) } else { 0.0 };
-            // Adding 2^52 rounds to a whole number, ties to even, and leaves it in the low bits.
-            (f64::from(clamped) * 255.0 + (1u64 << 52) as f64).to_bits() as u8
-        };
-        u32::from_le_bytes([byte(0), byte(1), byte(2), byte(3)]).into()
     }
 
     fn encode_swapped(&self, values: [u32; 4], components: [u8; 4]) -> u128 {
@@ -109,20 +101,5 @@ impl TexelCodec {
     fn srgb_channel(&self, component: u8) -> Option<Format> {
         let numeric = if component == ALPHA { NumFormat::Unorm } else { NumFormat::Srgb };
         (self.format.numeric == NumFormat::Srgb).then_some(Format::new(DataFormat::R8, numeric))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_shortcut_for_bytes_rounds_as_the_format_does() {
-        let codec = TexelCodec::new(Format::RGBA8_UNORM, [0, 1, 2, 3], false);
-        let halfway = (0..256u16).map(|code| (f32::from(code) + 0.5) / 255.0);
-        for value in halfway.chain([0.0, 1.0, f32::INFINITY, f32::NAN]) {
-            let values = [value.next_down(), value, value.next_up(), -value].map(f32::to_bits);
-            assert_eq!(codec.encode(values), codec.format.encode(values), "{value}");
-        }
     }
 }

@@ -44,19 +44,46 @@ impl CoordinateLayout {
         coordinates
     }
 
-    /// Reads one lane's address for an instruction that has no sampler.
-    pub(super) fn read_texel(
-        self,
-        wave: &Wave,
-        access: &ImageAccess,
-        has_level: bool,
-        lane: usize,
-    ) -> TexelAddress {
-        let mut reader = AddressReader::new(wave, access, lane);
-        let mut next = || reader.next(access.a16);
+    /// Where the address of an instruction that has no sampler lies.
+    pub(super) fn texel_parts(self, access: &ImageAccess, has_level: bool) -> TexelParts {
+        let (mut halves, mask) = (0, if access.a16 { 0xffff } else { u32::MAX });
+        let mut next = || {
+            let (vgpr, shift) = (address_vgpr(access, halves / 2), halves as u8 % 2 * 16);
+            halves += if access.a16 { 1 } else { 2 };
+            AddressPart { vgpr, shift, mask }
+        };
         let coordinates = self.read_point(&mut next);
-        let sample = if self.has_sample { next() } else { 0 };
-        TexelAddress { coordinates, sample, level: if has_level { next() } else { 0 } }
+        let sample = if self.has_sample { next() } else { AddressPart::default() };
+        let level = if has_level { next() } else { AddressPart::default() };
+        TexelParts { coordinates, sample, level }
+    }
+}
+
+/// The bits of a VGPR that hold one number. The default reads as zero.
+#[derive(Clone, Copy, Default)]
+struct AddressPart {
+    vgpr: u8,
+    shift: u8,
+    mask: u32,
+}
+
+/// The parts of a [`TexelAddress`], worked out once for all lanes.
+pub(super) struct TexelParts {
+    coordinates: [AddressPart; 3],
+    sample: AddressPart,
+    level: AddressPart,
+}
+
+impl TexelParts {
+    #[inline(always)]
+    pub(super) fn read(&self, wave: &Wave, lane: usize) -> TexelAddress {
+        let read = |part: AddressPart| wave.lane(part.vgpr, 0, lane) >> part.shift & part.mask;
+        let [x, y, z] = self.coordinates;
+        TexelAddress {
+            coordinates: [read(x), read(y), read(z)],
+            sample: read(self.sample),
+            level: read(self.level),
+        }
     }
 }
 

@@ -6,7 +6,6 @@ use quadwave_isa::{AtomicOp, Chip};
 use super::address::CoordinateLayout;
 use super::operands::{ImageOperands, block_caveat};
 use crate::caveat::HitFlag;
-use crate::effects::AccessKind;
 use crate::memory::atomic::Atomic;
 use crate::memory::disputed::StoreCaveats;
 use crate::memory::port::{ByteAddress, LanePort, each_lane};
@@ -82,8 +81,9 @@ impl TexelOperation {
             };
             self.check_encoding(&image)?;
             let coordinates = CoordinateLayout::of(&operands.access, image.descriptor().kind);
+            let parts = coordinates.texel_parts(&operands.access, has_level);
             each_lane(wave, context, |port| {
-                let at = coordinates.read_texel(port.wave, &operands.access, has_level, port.lane);
+                let at = parts.read(port.wave, port.lane);
                 self.run(port, &operands, &image, at)
             })
         });
@@ -128,54 +128,61 @@ impl TexelOperation {
         image: &Image,
         at: TexelAddress,
     ) -> Result<(), Stop> {
-        let (memory, format) = (port.context.memory, image.descriptor().format);
+        let (format, bytes) = (image.descriptor().format, image.access_bytes());
         let place = image.texel_address(at).map(ByteAddress::global);
-        let mut note = |kind| {
-            place.into_iter().for_each(|place| port.note(place, image.access_bytes(), 0, kind))
-        };
         let values = match *self {
-            Self::Atomic(transfer) if transfer.bytes() != format.size() => {
-                let bytes = transfer.bytes();
-                let reason = format!("a {bytes}-byte atomic is not defined on texels of {format}");
+            Self::Atomic(transfer) if transfer.bytes() != bytes => {
+                let size = transfer.bytes();
+                let reason = format!("a {size}-byte atomic is not defined on texels of {format}");
                 return Err(Stop::Unsupported(reason));
             }
             Self::Atomic(transfer) => return transfer.run(port, place),
-            Self::Store { .. } if place.is_none() => return Ok(()),
             Self::Store { ref caveats, is_packed } => {
-                note(AccessKind::Write);
+                let Some(place) = place else { return Ok(()) };
                 let conversion = image.conversion(port.wave.target.chip());
                 let (values, mask) = (operands.channels.take(port, format), operands.channels.mask);
-                let texel = if is_packed {
-                    bytemuck::cast(caveats.conversion.choose(conversion.fill(values, mask)))
+                let words = if is_packed {
+                    caveats.conversion.choose(conversion.fill(values, mask))
                 } else {
-                    caveats.texel(conversion, values, mask)
+                    bytemuck::cast(caveats.texel(conversion, values, mask))
                 };
-                return image.store_packed(memory, at, texel).map_err(|fault| port.fault(fault));
+                return port.write(place, &words, bytes, 0);
             }
             Self::Size => {
                 operands.put(port, image.resource_info(at.coordinates[0]), Format::R32_UINT);
                 return Ok(());
             }
-            Self::Load { .. } => {
-                note(AccessKind::Read);
-                image.load(memory, at)
-            }
+            Self::Load { .. } => image.values(read(port, image, at, place)?),
             Self::LoadPacked { is_signed } => {
-                note(AccessKind::Read);
-                let unused = if is_signed { 32 - 8 * format.size().min(4) } else { 0 };
-                let words = image
-                    .load_packed(memory, at)
-                    .map(|texel| bytemuck::cast::<_, [u32; 4]>(texel.unwrap_or(0)));
-                words.map(|words| words.map(|word| ((word << unused) as i32 >> unused) as u32))
+                let unused = if is_signed { 32 - 8 * bytes.min(4) } else { 0 };
+                let words: [u32; 4] = bytemuck::cast(read(port, image, at, place)?.unwrap_or(0));
+                words.map(|word| ((word << unused) as i32 >> unused) as u32)
             }
-            Self::LoadSamples(channel) => (0..4).try_fold([0; 4], |mut values, index| {
-                values[index] = image
-                    .load(memory, TexelAddress { sample: at.sample & !3 | index as u32, ..at })?
-                    [channel];
-                Ok(values)
-            }),
+            Self::LoadSamples(channel) => {
+                let mut values = [0; 4];
+                for (sample, value) in (at.sample & !3..=at.sample | 3).zip(&mut values) {
+                    let at = TexelAddress { sample, ..at };
+                    let place = image.texel_address(at).map(ByteAddress::global);
+                    *value = image.values(read(port, image, at, place)?)[channel];
+                }
+                values
+            }
         };
-        operands.put(port, values.map_err(|fault| port.fault(fault))?, format);
+        operands.put(port, values, format);
         Ok(())
     }
+}
+
+/// The bits of the texel `at`, which lies at `place` unless it is out of range.
+#[inline(always)]
+fn read(
+    port: &mut LanePort,
+    image: &Image,
+    at: TexelAddress,
+    place: Option<ByteAddress>,
+) -> Result<Option<u128>, Stop> {
+    let Some(place) = place else { return Ok(None) };
+    let mut words = [0u32; 4];
+    port.read(place, &mut words, image.access_bytes(), 0)?;
+    Ok(Some(image.unpack(at, bytemuck::cast(words))))
 }
