@@ -46,6 +46,7 @@ pub(crate) fn run<'a>(
     let mut stipple_phase = 0.0;
     let mut rasterise = |mesh: Mesh, run: &mut Run| {
         let scene = Scene::new(draw, mesh, size, &mut stipple_phase);
+        run.outcome.totals.clipped_primitives += scene.clipper_outputs;
         match &pixel_stage {
             Some((pixel, launch)) => shade(&scene, pixel, launch, &clears, run),
             None => test_without_shading(&scene, run),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::primitive::Primitive;
-use super::setup::Setup;
+use super::setup::{Dropped, Setup};
 use crate::job::draw::Draw;
 use crate::job::raster::Rect;
 use crate::mesh::Mesh;
@@ -14,8 +14,9 @@ pub(crate) struct Scene<'a> {
     pub mesh: Mesh<'a>,
     /// The greatest layer of any primitive.
     pub last_layer: u16,
-    /// `None` for a primitive that is culled, is clipped away or has no area.
-    primitives: Vec<Option<Primitive>>,
+    /// How many of the mesh's primitives left the clipper. Each counts once, however it was cut.
+    pub clipper_outputs: u64,
+    primitives: Vec<Result<Primitive, Dropped>>,
     /// The indices of the primitives that reach into each band.
     bins: Vec<Vec<u32>>,
 }
@@ -54,7 +55,7 @@ impl<'a> Scene<'a> {
 
         let (mut bins, mut last_layer) = (vec![Vec::new(); height.div_ceil(BAND_ROWS) as usize], 0);
         for (index, primitive) in (0..).zip(&primitives) {
-            let Some(primitive) = primitive else { continue };
+            let Ok(primitive) = primitive else { continue };
             let rows = primitive.shape.outline.rows(draw.raster.multisample.samples > 1);
             if !rows.is_empty() {
                 last_layer = primitive.layer.max(last_layer);
@@ -63,7 +64,9 @@ impl<'a> Scene<'a> {
                 }
             }
         }
-        Self { draw, mesh, last_layer, primitives, bins }
+        let left_clipper = |first: &&Result<_, _>| !matches!(first, Err(Dropped::Clipped));
+        let clipper_outputs = primitives.iter().step_by(parts).filter(left_clipper).count() as u64;
+        Self { draw, mesh, last_layer, clipper_outputs, primitives, bins }
     }
 
     pub(crate) fn band_count(&self) -> usize {
@@ -78,6 +81,7 @@ impl<'a> Scene<'a> {
     /// The primitive that a quad names.
     #[inline]
     pub(crate) fn primitive(&self, index: u32) -> &Primitive {
-        self.primitives[index as usize].as_ref().expect("only visible primitives are binned")
+        let primitive = self.primitives[index as usize].as_ref();
+        primitive.expect("only visible primitives are binned")
     }
 }

@@ -2,6 +2,7 @@
 
 use super::clip::{ClipVertex, clip_vertex, position_of};
 use super::line::line;
+use super::outline::Outline;
 use super::primitive::{Gradient, Primitive, Shape};
 use super::shapes::{self, TrianglePlane};
 use super::viewport::ViewportTransform;
@@ -16,6 +17,15 @@ pub(super) struct Setup<'a> {
     viewports: Vec<Option<ViewportTransform>>,
     clip_distances: u8,
     cull_distances: u8,
+}
+
+/// Why a primitive, or a part of it, is not drawn.
+#[derive(Debug)]
+pub(super) enum Dropped {
+    /// Nothing of it leaves the clipper.
+    Clipped,
+    /// It is culled by its face, has no area, or is no part of what its polygon mode draws.
+    Culled,
 }
 
 /// A primitive of the mesh that has survived the tests on its vertices.
@@ -51,23 +61,27 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// Sets up one part of the mesh's primitive with this index. `None` if it is not visible.
-    pub(super) fn primitive(&self, index: usize, part: usize) -> Option<Primitive> {
-        let accepted = self.accept(index)?;
+    /// Sets up one part of the mesh's primitive with this index.
+    pub(super) fn primitive(&self, index: usize, part: usize) -> Result<Primitive, Dropped> {
+        let accepted = self.accept(index).ok_or(Dropped::Clipped)?;
         let bias = self.raster.point_and_line_bias;
         let mut primitive = match self.mesh.primitive_type() {
-            PrimitiveType::Triangle => return self.triangle(&accepted, part),
+            PrimitiveType::Triangle => {
+                let outline = shapes::triangle_outline(&accepted.corners, accepted.viewport);
+                let outline = outline.ok_or(Dropped::Clipped)?;
+                return self.triangle(&accepted, outline, part).ok_or(Dropped::Culled);
+            }
             PrimitiveType::Rectangle => {
                 let owns_bottom = self.raster.bottom_edge_rule;
-                let shape = shapes::rectangle(&accepted.corners, owns_bottom, accepted.viewport)?;
-                return Some(accepted.primitive(shape, [0, 1, 2]));
+                let shape = shapes::rectangle(&accepted.corners, owns_bottom, accepted.viewport);
+                return Ok(accepted.primitive(shape.ok_or(Dropped::Culled)?, [0, 1, 2]));
             }
-            PrimitiveType::Line => self.line(&accepted, 0, 1)?,
-            PrimitiveType::Point => self.point(&accepted, 0)?,
+            PrimitiveType::Line => self.line(&accepted, 0, 1).ok_or(Dropped::Clipped)?,
+            PrimitiveType::Point => self.point(&accepted, 0).ok_or(Dropped::Clipped)?,
         };
         let depth = &mut primitive.shape.interpolants.depth;
         accepted.add_bias(depth, bias, *depth);
-        Some(primitive)
+        Ok(primitive)
     }
 
     fn accept(&self, index: usize) -> Option<Accepted<'_>> {
@@ -99,9 +113,8 @@ impl<'a> Setup<'a> {
     }
 
     /// The triangle's interior as part 0, or the edge or corner that begins at vertex `part`.
-    fn triangle(&self, accepted: &Accepted, part: usize) -> Option<Primitive> {
+    fn triangle(&self, accepted: &Accepted, outline: Outline, part: usize) -> Option<Primitive> {
         let Accepted { corners, viewport, .. } = accepted;
-        let outline = shapes::triangle_outline(corners, viewport)?;
         let origin = viewport.to_pixels(outline.corners()[0]);
         let plane = TrianglePlane::new(corners.each_ref().map(position_of), origin, viewport);
         let is_clockwise = plane.as_ref().is_none_or(|plane| plane.is_clockwise);

@@ -165,3 +165,14 @@ fn packed_halves_are_interpolated_apart() {
     gpu.run(&draw);
     assert_eq!(gpu.color(target(&draw), 4, 0)[..2], [2.0, 6.0]);
 }
+
+#[test]
+fn a_triangle_leaves_the_clipper_even_if_it_is_then_culled() {
+    let (mut gpu, [a, b, c]) = (Gpu::new(), everywhere());
+    let (beyond, cut) = (everywhere().map(|corner| corner.z(2.0)), [a, b, c.z(2.0)]);
+    let mut draw = gpu.draw(Topology::TriangleList, [[a, c, b], beyond, cut].as_flattened());
+    draw.raster.back.culled = true;
+    assert_eq!(gpu.run(&draw).clipped_primitives, 2);
+    draw.raster.front.polygon_mode = PolygonMode::Lines;
+    assert_eq!(gpu.run(&draw).clipped_primitives, 2);
+}
