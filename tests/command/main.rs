@@ -3,6 +3,7 @@
 mod against;
 mod bad_input;
 mod campaigns;
+mod captures;
 #[cfg(unix)]
 mod children;
 mod files;

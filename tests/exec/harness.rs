@@ -78,6 +78,17 @@ pub(crate) fn inside_script(
     status: i32,
     program: impl FnOnce(),
 ) -> Outcome {
+    inside_kept(script, options, status, program).0
+}
+
+/// As [`inside_script`], and returns the working folder too.
+#[track_caller]
+pub(crate) fn inside_kept(
+    script: &str,
+    options: &[&str],
+    status: i32,
+    program: impl FnOnce(),
+) -> (Outcome, Folder) {
     if std::env::var_os(INSIDE).is_some() {
         program();
         std::process::exit(0);
@@ -90,7 +101,7 @@ pub(crate) fn inside_script(
         test.name().unwrap(),
         "--nocapture",
     ]);
-    folder.run(&mut command, status)
+    (folder.run(&mut command, status), folder)
 }
 
 #[track_caller]

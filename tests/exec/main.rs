@@ -4,6 +4,7 @@
 #![cfg(target_os = "linux")]
 
 mod calls;
+mod captures;
 mod driver;
 mod harness;
 mod launches;

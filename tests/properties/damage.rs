@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use quadwave::{Error, Options, Policy, Scenario, Target};
+use quadwave::{Capture, Error, Options, Policy, Scenario, Target};
+
+use crate::capture_file::CaptureFile;
 
 const SPLINTERS: [&str; 16] = [
     "",
@@ -89,6 +91,19 @@ fn survives<T>(bytes: &[u8], name: &str, read: impl Fn(&Path) -> Result<T, Error
     }
 }
 
+/// Gives each launch of a capture to the tools.
+fn replay(path: &Path) -> Result<(), Error> {
+    let capture = Capture::open(path)?;
+    for launch in capture.launches() {
+        let mut options = brief(None);
+        options.launch = Some(launch.number);
+        capture.describe(launch.number)?;
+        let scenario = Scenario::of_capture(&capture, &options)?;
+        scenario.check().and(scenario.run()).and(scenario.time(&Default::default()))?;
+    }
+    Ok(())
+}
+
 fn brief(target: Option<Target>) -> Options {
     let mut options = Options::default();
     (options.target, options.budget, options.threads) = (target, Some(300), 1.try_into().ok());
@@ -125,6 +140,22 @@ proptest! {
     #[test]
     fn machine_files(bytes in damaged(vec![Target::Gfx1100.machine_file().into()])) {
         survives(&bytes, "a.ron", |path| demo(Some(path)).time(&Default::default()));
+    }
+
+    #[test]
+    fn captures_with_a_wrong_checksum(bytes in damaged(files(&["qwc"]))) {
+        prop_assume!(!files(&["qwc"]).contains(&bytes));
+        survives(&bytes, "a.qwc", |path| Capture::open(path).inspect(|_| panic!("it opens")));
+    }
+
+    #[test]
+    fn captures_with_a_right_checksum(
+        launches in damaged(vec![CaptureFile::sample().launches]),
+        index in damaged(vec![CaptureFile::sample().index()]),
+    ) {
+        survives(&CaptureFile::sample().sealed_with(&index), "a.qwc", replay);
+        let file = CaptureFile { launches, ..CaptureFile::sample() };
+        survives(&file.sealed_with(&file.index()), "a.qwc", replay);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Properties of masks, over generated programs and coverage.
 
+mod capture_file;
 mod damage;
 mod draws;
 mod fast_paths;

@@ -1,11 +1,14 @@
 //! The memory of one captured launch: what it starts from, what it lacks, and what it should leave.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
-use quadwave_memory::{ADDRESS_MASK, AddressSpace, Contents, PAGE_BYTES, Snapshot, TrackedSpace};
+use quadwave_memory::{
+    ADDRESS_MASK, AddressSpace, Contents, PAGE_BYTES, Snapshot, TrackedSpace, View,
+};
 use quadwave_report::Error;
 
-use crate::format::{Digest, Launch, TouchedPage};
+use crate::format::{Digest, Launch, PageId, TouchedPage};
 use crate::reader::Capture;
 
 /// The largest access of one lane or one scalar load, in bytes.
@@ -14,6 +17,7 @@ const LARGEST_ACCESS: u64 = 64;
 pub(crate) struct CapturedMemory {
     /// Pages that the capture lacks are zero here.
     pub snapshot: Snapshot,
+    contents: HashMap<PageId, Contents>,
     buffers: Vec<BufferPages>,
     /// By each mapping's address, an index into `buffers`.
     buffer_at: BTreeMap<u64, usize>,
@@ -22,8 +26,8 @@ pub(crate) struct CapturedMemory {
 }
 
 struct BufferPages {
-    /// The address of one of its mappings.
-    address: u64,
+    /// At least one.
+    views: Vec<View>,
     /// In ascending order.
     pages: Vec<TouchedPage>,
 }
@@ -44,29 +48,31 @@ impl CapturedMemory {
             let pages = Vec::from_iter(buffer.touched_pages());
             let is_sound = pages.is_sorted_by(|earlier, later| earlier.index < later.index)
                 && pages.last().is_none_or(|last| last.offset() < buffer.size);
-            let Some(first) = buffer.mappings.first().filter(|_| is_sound) else {
+            if !is_sound || buffer.mappings.is_empty() {
                 return Err(
-                    capture.damaged("a buffer lacks a mapping, or has pages that it cannot")
+                    capture.damaged("a buffer has no mapping, or its pages are out of place")
                 );
-            };
+            }
             let piece = |page: &TouchedPage| {
                 let bytes = clipped(contents.get(&page.id)?, buffer.size - page.offset());
                 Some((page.offset(), bytes))
             };
-            let (pieces, views) =
-                (pages.iter().filter_map(piece), buffer.mappings.iter().map(Into::into));
-            snapshot
-                .add_shared(buffer.size, pieces.collect(), views)
-                .map_err(|cause| capture.damaged(cause))?;
+            let views = Vec::from_iter(buffer.mappings.iter().map(View::from));
+            let added = snapshot.add_shared(
+                buffer.size,
+                pages.iter().filter_map(piece).collect(),
+                views.clone(),
+            );
+            added.map_err(|cause| capture.damaged(cause))?;
             let addresses = buffer.mappings.iter().map(|mapping| mapping.address & ADDRESS_MASK);
             buffer_at.extend(addresses.map(|address| (address, buffers.len())));
-            buffers.push(BufferPages { address: first.address, pages });
+            buffers.push(BufferPages { views, pages });
         }
         for &(address, size) in &launch.sparse {
             let added = snapshot.add_sparse("a sparse range".into(), address, size);
             added.map_err(|cause| capture.damaged(cause))?;
         }
-        Ok(Self { snapshot, buffers, buffer_at, left_out: launch.left_out.clone() })
+        Ok(Self { snapshot, contents, buffers, buffer_at, left_out: launch.left_out.clone() })
     }
 
     /// Whether the live process may have had memory in this range, which the capture lacks.
@@ -87,12 +93,8 @@ impl CapturedMemory {
     pub(crate) fn first_lacking(&self, tracked: &TrackedSpace) -> Option<u64> {
         tracked.used().iter().find_map(|storage| {
             let buffer = &self.buffers[*self.buffer_at.get(&storage.views[0].address)?];
-            let offset =
-                (storage.pages().find(|page| !buffer.has(page.index))?.index * PAGE_BYTES) as u64;
-            let view = storage.views.iter().find(|view| {
-                view.offset < offset + PAGE_BYTES as u64 && offset < view.offset + view.size
-            })?;
-            Some(view.address + offset.saturating_sub(view.offset))
+            let lacking = storage.pages().find(|page| !buffer.has(page.index))?;
+            storage.views.iter().find_map(|view| Some(view.addresses_of_page(lacking.index)?.start))
         })
     }
 
@@ -117,18 +119,48 @@ impl CapturedMemory {
         bytes
     }
 
-    /// The digest of the pages that the live launch wrote, as a replay has left them.
-    pub(crate) fn digest_of_written(&self, memory: &AddressSpace) -> u64 {
-        let mut digest = Digest::default();
-        for BufferPages { address, pages } in &self.buffers {
-            let Some(storage) = memory.find(*address).and_then(|(region, _)| region.storage())
-            else {
-                continue;
+    /// The addresses of the pages that the live launch wrote, with neighbours joined.
+    pub(crate) fn written(&self) -> Vec<Range<u64>> {
+        let mut ranges = Vec::new();
+        for BufferPages { views, pages } in &self.buffers {
+            let addresses = |page: &TouchedPage| {
+                views.iter().find_map(|view| view.addresses_of_page(page.index as usize))
             };
-            let written = pages.iter().filter(|page| page.is_written);
-            written.for_each(|page| digest.add(&storage.page(page.index as usize)));
+            ranges.extend(pages.iter().filter(|page| page.is_written).filter_map(addresses));
         }
-        digest.0
+        ranges.dedup_by(|next, joined| {
+            let is_adjacent = joined.end == next.start;
+            if is_adjacent {
+                joined.end = next.end;
+            }
+            is_adjacent
+        });
+        ranges
+    }
+
+    /// Whether a replay has left every captured page as the live launch did, whose written pages
+    /// had the digest `written`.
+    pub(crate) fn is_as_live(&self, memory: &AddressSpace, written: u64) -> bool {
+        let mut digest = Digest::default();
+        for BufferPages { views, pages } in &self.buffers {
+            let storage = memory.find(views[0].address).and_then(|(region, _)| region.storage());
+            let Some(storage) = storage else { return false };
+            for page in pages {
+                let now = storage.page(page.index as usize);
+                let is_unchanged = || match self.contents.get(&page.id) {
+                    Some(Contents::Bytes(before)) => {
+                        before[..] == *bytemuck::cast_slice::<_, u8>(&now)
+                    }
+                    _ => now.iter().all(|&word| word == 0),
+                };
+                if page.is_written {
+                    digest.add(&now);
+                } else if !is_unchanged() {
+                    return false;
+                }
+            }
+        }
+        digest.0 == written
     }
 }
 

@@ -39,9 +39,10 @@ pub struct ReplayOptions {
 /// A launch that the tools can run.
 pub(crate) struct Prepared {
     pub workload: Workload,
-    memory: CapturedMemory,
-    /// The digest of what the live launch wrote, if this workload should write the same.
-    written: Option<u64>,
+    pub memory: CapturedMemory,
+    /// It runs the captured code with the live run's garbage, so it should write the same bytes.
+    pub is_unchanged: bool,
+    ending: Ending,
 }
 
 /// Why a launch has no workload.
@@ -124,16 +125,12 @@ impl Prepared {
             progress: options.progress.clone(),
         };
         let is_unchanged = replacement.is_none() && options.garbage_seed == 0;
-        let written = match launch.ending {
-            Ending::Finished(written) if is_unchanged => Some(written),
-            ending => {
-                let repeated = Some(ending).filter(|_| is_unchanged);
-                match obstacle(&job, &snapshot, &settings, &memory, repeated) {
-                    Some((kind, message)) => return Err(refusal(kind, message)),
-                    None => None,
-                }
-            }
-        };
+        let (ending, repeated) = (launch.ending, Some(launch.ending).filter(|_| is_unchanged));
+        if !matches!(repeated, Some(Ending::Finished(_)))
+            && let Some((kind, message)) = obstacle(&job, &snapshot, &settings, &memory, repeated)
+        {
+            return Err(refusal(kind, message));
+        }
         let options =
             [format!("--launch {number}")].into_iter().chain(options.command_line.clone());
         let invocation = Invocation { file: capture.file().into(), options: options.collect() };
@@ -143,12 +140,14 @@ impl Prepared {
         if let Some(replacement) = replacement {
             workload.set_listing(replacement.listing(&workload.program));
         }
-        Ok(Self { workload, memory, written })
+        Ok(Self { workload, memory, is_unchanged, ending })
     }
 
-    /// Whether a run that has ended left the bytes that the live launch did. `None` if it need not.
+    /// Whether a run that has ended left the bytes that the live launch did. `None` if that
+    /// did not finish.
     pub(crate) fn matches_live_run(&self, memory: &AddressSpace) -> Option<bool> {
-        self.written.map(|written| written == self.memory.digest_of_written(memory))
+        let Ending::Finished(written) = self.ending else { return None };
+        Some(self.memory.is_as_live(memory, written))
     }
 }
 

@@ -125,7 +125,14 @@ impl Replay {
             Err(refusal) => return refusal.into_report().map(Run::of_report),
         };
         let mut run = run(&prepared.workload)?;
-        match prepared.matches_live_run(run.memory()) {
+        if run.totals.waves == 0 {
+            return Ok(run);
+        }
+        run.same_as_live = prepared.matches_live_run(run.memory());
+        if prepared.workload.draw().is_none() {
+            run.written = prepared.memory.written();
+        }
+        match run.same_as_live {
             // These are the live run's bytes, whatever another interpretation would give.
             Some(true) => {
                 let Report { unknowns, caveats, .. } = &mut run.report;
@@ -134,7 +141,7 @@ impl Replay {
                         .extract_if(.., |unknown| unknown.kind() == DiagnosticKind::OpenBehaviour),
                 );
             }
-            Some(false) if run.report.unknowns.is_empty() => {
+            Some(false) if prepared.is_unchanged && run.report.unknowns.is_empty() => {
                 run.report.unknowns.push(differs(&prepared.workload))
             }
             _ => {}
@@ -212,7 +219,10 @@ fn check_prepared(prepared: &Prepared, policy: &FindingPolicy) -> Result<Report,
     let Checked { mut report, ran, .. } =
         check(&prepared.workload, policy, |workload, execution, report| {
             let is_as_live = workload.program.settings().interpretation == Interpretation::Primary;
-            if is_as_live && prepared.matches_live_run(&execution.memory) == Some(false) {
+            if is_as_live
+                && prepared.is_unchanged
+                && prepared.matches_live_run(&execution.memory) == Some(false)
+            {
                 report.unknowns.push(differs(workload));
             }
             Ok(())

@@ -1,12 +1,13 @@
 //! Memory as it is before a run.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::contents::Contents;
 use crate::fault::MapError;
 use crate::layout::{self, ADDRESS_MASK, Extent};
-use crate::pages::Pages;
+use crate::pages::{PAGE_BYTES, Pages};
 use crate::region::{Access, Region};
 use crate::space::AddressSpace;
 
@@ -60,6 +61,16 @@ pub struct View {
     pub size: u64,
     /// What shaders may do.
     pub access: Access,
+}
+
+impl View {
+    /// The addresses at which it shows the storage's page with this index, or a part of that page.
+    pub fn addresses_of_page(&self, index: usize) -> Option<Range<u64>> {
+        let start = ((index * PAGE_BYTES) as u64).max(self.offset);
+        let end = (((index + 1) * PAGE_BYTES) as u64).min(self.offset + self.size);
+        let address = |offset: u64| (self.address & ADDRESS_MASK) + (offset - self.offset);
+        (start < end).then(|| address(start)..address(end))
+    }
 }
 
 /// The first contents of storage that [`View`]s show.

@@ -15,15 +15,13 @@ use crate::target::Chip;
 /// [`Scenario::of_capture`](crate::Scenario::of_capture) gives one to the tools. Cloning is cheap.
 ///
 /// ```
-/// use quadwave::{Capture, Options, Scenario, Verdict};
+/// use quadwave::{Capture, Options, Scenario};
 ///
-/// let capture = Capture::open("tests/captures/format-1.qwc")?;
-/// for launch in capture.launches() {
-///     let mut options = Options::default();
-///     options.launch = Some(launch.number);
-///     let run = Scenario::of_capture(&capture, &options)?.run()?;
-///     assert_eq!((run.report().verdict(), run.statistics().waves), (Verdict::Pass, launch.waves));
-/// }
+/// let capture = Capture::open("shaders/format-1.qwc")?;
+/// let (first, mut options) = (capture.launches()[0], Options::default());
+/// options.launch = Some(first.number);
+/// let run = Scenario::of_capture(&capture, &options)?.run()?;
+/// assert_eq!((run.statistics().waves, run.same_as_live()), (first.waves, Some(true)));
 /// # Ok::<(), quadwave::Error>(())
 /// ```
 #[derive(Clone)]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use quadwave_pipeline::Totals;
@@ -81,6 +82,17 @@ impl Run {
     /// The final bytes of a buffer or image of the scenario.
     pub fn buffer(&self, name: &str) -> Option<Vec<u8>> {
         self.inner.buffer(name)
+    }
+
+    /// For a captured launch that finished both times: whether it wrote the bytes that it did live.
+    pub fn same_as_live(&self) -> Option<bool> {
+        self.inner.same_as_live
+    }
+
+    /// For a captured dispatch, the addresses of the pages that it wrote live. [`buffer`](Self::buffer)
+    /// takes the start of a range, written as `0x1000`, as a name.
+    pub fn written(&self) -> &[Range<u64>] {
+        &self.inner.written
     }
 
     /// For a `Wave` launch: by colour target and lane, the channels written.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
 use quadwave_isa::Location::{Scalar, Vector};
 use quadwave_memory::{ADDRESS_MASK, AddressSpace, Region};
@@ -31,6 +32,10 @@ pub struct Run {
     pub exports: BTreeMap<u32, LaneColors>,
     /// If the shader returns: each register that it writes, with its words in the first wave.
     pub returned: Vec<(String, Vec<u32>)>,
+    /// For a captured launch that finished both times: whether it wrote what it wrote live.
+    pub same_as_live: Option<bool>,
+    /// For a captured dispatch, the addresses of the pages that it wrote live.
+    pub written: Vec<Range<u64>>,
     memory: AddressSpace,
     buffers: Vec<(String, u64)>,
 }
@@ -101,8 +106,14 @@ impl Run {
         &self.memory
     }
 
-    /// The final bytes of the buffer or image with this name.
+    /// The final bytes of the buffer or image with this name, or of the [written](Self::written)
+    /// pages that begin at this address.
     pub fn buffer(&self, name: &str) -> Option<Vec<u8>> {
+        if let Some(range) = self.written.iter().find(|range| format!("{:#x}", range.start) == name)
+        {
+            let mut bytes = vec![0; (range.end - range.start) as usize];
+            return self.memory.read(range.start, &mut bytes).ok().map(|()| bytes);
+        }
         let (_, address) = self.buffers.iter().find(|(known, _)| known == name)?;
         let mut regions = self.memory.regions().iter();
         regions.find(|region| region.address() == address & ADDRESS_MASK).map(Region::to_bytes)
@@ -126,6 +137,17 @@ impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 8;
         f.write_str(&describe_totals(self.totals))?;
+        match self.same_as_live {
+            Some(true) => f.write_str("; the same bytes as the live launch")?,
+            Some(false) => f.write_str("; other bytes than the live launch")?,
+            None => {}
+        }
+        for Range { start, end } in self.written.iter().take(SHOWN) {
+            write!(f, "\nwrote within {} bytes at {start:#x}", end - start)?;
+        }
+        if let Some(more @ 1..) = self.written.len().checked_sub(SHOWN) {
+            write!(f, "\nand within {}", words::count(more, "more range"))?;
+        }
         for (target, lanes) in &self.exports {
             lanes.iter().try_for_each(|(lane, color)| {
                 write!(f, "\ntarget {target}, lane {lane}: {}", words::color(color))

@@ -11,6 +11,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use super::captures::Captures;
 use super::harness::{program, tally};
 use crate::outside::{output_of, shared, shared_entries, target_dir};
 
@@ -36,15 +37,21 @@ pub(super) fn run() -> Result<()> {
         let Sample { suite, chip, mesa, list } = sample;
         let mut command = Command::new(&script);
         command.arg(&installed).args([suite, "--target", chip, "--mesa", mesa, "--jobs", "1"]);
+        let captures = Captures::new(&program)?;
         command
             .arg("--quadwave")
-            .arg(&program)
+            .arg(captures.wrapper())
             .args(list.iter().flat_map(|list| [Path::new("--list"), list]));
         let output = command.output().context("cannot run the suite's script")?;
         let printed = String::from_utf8([output.stdout, output.stderr].concat())?;
         let line = format!("{suite} on {chip}, Mesa {mesa}: {}", printed.trim_end());
         ensure!(output.status.success(), line);
-        println!("{line}");
+        let replayed = captures.replay().context(line.clone())?;
+        ensure!(
+            replayed > 0 || !matches!(*suite, "programs" | "pixel-cases"),
+            "{line}, and no capture"
+        );
+        println!("{line}; {replayed} captures replay");
         Ok(())
     };
     let outcomes = samples(lists.path())?.par_iter().with_max_len(1).map(run).collect();

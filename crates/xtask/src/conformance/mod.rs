@@ -3,6 +3,7 @@
 mod api;
 mod browser;
 mod c_functions;
+mod captures;
 mod encodings;
 mod exec;
 mod faults;

@@ -1,5 +1,6 @@
 //! `quadwave run`.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use quadwave::{Run, Scenario, TraceOptions, Verdict};
@@ -27,7 +28,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, requires = "output")]
     color_target: u32,
 
-    /// Save the final bytes of a buffer or image
+    /// Save the final bytes of a buffer or image, or of what a captured dispatch wrote at an address
     #[arg(long, value_name = "NAME=OUT", value_parser = name_and_path)]
     save_buffer: Vec<(String, PathBuf)>,
 }
@@ -51,6 +52,9 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
         let mut object = common::report_json(&scenario, run.report());
         if let Some(launch) = scenario.launch() {
             object["launch"] = launch.into();
+            object["same_as_live"] = run.same_as_live().into();
+            let range = |range: &Range<u64>| serde_json::json!({ "address": format!("{:#x}", range.start), "size": range.end - range.start });
+            object["written"] = run.written().iter().map(range).collect();
         }
         object["statistics"] = serde_json::json!(run.statistics());
         object["exports"] = serde_json::json!(run.exports());
@@ -76,8 +80,14 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
 }
 
 fn save(scenario: &Scenario, run: &Run, args: &Args) -> Result<(), Failure> {
-    let missing =
-        |name: &str| Failure::Usage(format!("the scenario has no buffer or image named `{name}`"));
+    let missing = |name: &str| {
+        Failure::Usage(match scenario.launch() {
+            Some(launch) => {
+                format!("`{name}` is not an address that `run` prints for launch {launch}")
+            }
+            None => format!("the scenario has no buffer or image named `{name}`"),
+        })
+    };
     let buffers = args
         .save_buffer
         .iter()
