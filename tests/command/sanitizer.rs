@@ -220,3 +220,36 @@ fn findings_past_the_limit_are_said_to_be_left_out() {
     assert_eq!((report.verdict(), report.findings().len()), (Verdict::Fail, 1000));
     assert_eq!(report.caveats()[0].kind(), "finding-limit");
 }
+
+#[test]
+fn all_ones_moved_to_exec_may_end_a_branch() {
+    let code = |rejoin| {
+        format!(
+            "v_cmpx_gt_u32 4, v0; v_mov_b32 v2, 1; {rejoin}; v_readlane_b32 s8, v2, 31; \
+             v_mov_b32 v4, s8; global_store_b32 v1, v4, s[0:1]"
+        )
+    };
+    assert_kinds("gfx1100", ONE_WAVE, &code("s_mov_b32 exec_lo, -1"), &[]);
+    assert_kinds("gfx1100", ONE_WAVE, &code("s_or_saveexec_b32 s9, -1"), &["inactive-lane-read"]);
+}
+
+#[test]
+fn the_spare_word_of_an_unaligned_load_does_not_race() {
+    let code = |combine| {
+        format!(
+            "global_load_b64 v[4:5], v1, s[0:1]; s_waitcnt vmcnt(0); {combine}; \
+             global_store_b32 v1, v4, s[0:1]"
+        )
+    };
+    assert_kinds("gfx1100", TWO_WAVES, &code("v_alignbyte_b32 v4, v5, v4, v1"), &[]);
+    assert_kinds("gfx1100", TWO_WAVES, &code("v_add_nc_u32 v4, v5, v4"), &["race"]);
+}
+
+#[test]
+fn a_dot_product_with_zero_uses_nothing_of_its_other_factor() {
+    let code = |factor| {
+        format!("v_mov_b32 v4, {factor}; v_dot4_u32_u8 v4, v9, v4, 0; global_store_b32 v1, v4, s[0:1]")
+    };
+    assert_kinds("gfx1100", ONE_WAVE, &code("0"), &[]);
+    assert_kinds("gfx1100", ONE_WAVE, &code("v0"), &["undefined-value"]);
+}

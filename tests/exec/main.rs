@@ -5,6 +5,7 @@
 
 mod calls;
 mod captures;
+mod checks;
 mod driver;
 mod harness;
 mod launches;

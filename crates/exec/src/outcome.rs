@@ -22,7 +22,8 @@ pub struct Event {
     pub launch: Option<Launch>,
     /// What was found.
     pub report: Report,
-    /// The same, without the findings that an earlier launch has had.
+    /// The part of it that is worth showing: no approximation, no finding that an earlier launch
+    /// has had, and only the first warning of each rule.
     pub news: Report,
 }
 

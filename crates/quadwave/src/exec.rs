@@ -132,7 +132,8 @@ impl ExecEvent {
         wrap_ref(&self.0.report)
     }
 
-    /// The [report](Self::report), without the findings that an earlier launch has had.
+    /// The part of the [report](Self::report) that is worth showing: no approximation, no finding
+    /// that an earlier launch has had, and only the first warning of each rule.
     pub fn news(&self) -> &Report {
         wrap_ref(&self.0.news)
     }

@@ -34,10 +34,7 @@ impl Event<'_> {
     /// The lanes whose results count. The stages before the rasteriser deal their work out to lanes
     /// themselves, so there it is any lane.
     pub(crate) fn live_lanes(&self) -> u64 {
-        match self.stage {
-            Stage::Compute | Stage::Pixel => self.wave.coverage().bits(),
-            _ => u64::MAX,
-        }
+        if self.stage.is_geometry_engine() { u64::MAX } else { self.wave.coverage().bits() }
     }
 
     /// Whether the instruction's accesses are the program's own. The hardware deals out the attribute
@@ -53,14 +50,8 @@ impl Event<'_> {
         })
     }
 
-    /// Whether a store may be to a ring that carries outputs to the next stage. No register holds
-    /// the address of the off-chip or GSVS ring, so any store of a stage that may have one counts.
+    /// Whether a store may be to a ring that carries outputs to the next stage.
     pub(crate) fn may_store_outputs(&self) -> bool {
-        match self.stage {
-            Stage::Compute | Stage::Pixel => false,
-            Stage::Vertex => self.is_in_attribute_ring(),
-            #[allow(unreachable_patterns)]
-            _ => true,
-        }
+        self.launch_info.has_output_ring(self.stage) || self.is_in_attribute_ring()
     }
 }

@@ -43,9 +43,8 @@ pub(crate) struct LaneChange {
 
 impl ExecHistory {
     pub(crate) fn launch(&mut self, stage: Stage, coverage: u64) {
-        // The other stages choose their own lanes, whatever they were launched with.
-        let has_launch_mask = matches!(stage, Stage::Compute | Stage::Pixel);
-        self.off_for_exact = if has_launch_mask { !coverage } else { 0 };
+        // The stages before the rasteriser choose their own lanes.
+        self.off_for_exact = if stage.is_geometry_engine() { 0 } else { !coverage };
         (self.has_helpers, self.has_left_exact) = (stage == Stage::Pixel, false);
         (self.on_for_strict, self.in_whole_wave, self.clock) = (0, false, 0);
         self.switches.clear();

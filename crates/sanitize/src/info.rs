@@ -45,6 +45,8 @@ pub(crate) struct InstrInfo {
     pub is_value_dependent: bool,
     /// The instruction loads whole words around the bytes that the source asks for.
     pub is_overfetch: bool,
+    /// The two factors of `v_dot4_u32_u8`. Mesa sums some of the bytes of a word with it.
+    pub dot_factors: Option<[Operand; 2]>,
     pub barrier: Option<Barrier>,
     /// A bit for each row of `RULES` that watches the instruction.
     pub rules: u32,
@@ -74,6 +76,15 @@ fn is_value_dependent(instruction: &Instruction, target: Target) -> bool {
         // On gfx9, the descriptor says how many coordinates an address has.
         Body::Image(_) => !target.chip().has_image_dim,
         _ => false,
+    }
+}
+
+fn dot_factors(instruction: &Instruction) -> Option<[Operand; 2]> {
+    match &instruction.body {
+        Body::Vector(alu) if instruction.op() == Op::V_DOT4_U32_U8 && alu.dpp.is_none() => {
+            Some([alu.sources[0]?.operand, alu.sources[1]?.operand])
+        }
+        _ => None,
     }
 }
 
@@ -133,6 +144,7 @@ impl InstrInfo {
             },
             is_value_dependent: is_value_dependent(instruction, target),
             is_overfetch: false,
+            dot_factors: dot_factors(instruction),
             rules: 0,
         }
     }

@@ -9,7 +9,7 @@ use quadwave_wave::Program;
 use rustc_hash::FxHashMap;
 
 use crate::cache::AnalysisCache;
-use crate::finding::{Finding, FindingKey, MOST_FINDINGS};
+use crate::finding::{Finding, FindingKey, MOST_FINDINGS, Problem};
 use crate::kinds::FindingKind;
 use crate::launch_info::LaunchInfo;
 use crate::omission::Omission;
@@ -60,14 +60,13 @@ impl<'a> LaunchSanitizer<'a> {
         let (info, cache, programs) = (&self.info, self.cache, &self.programs);
         let (merged, races) = (&mut self.merged, &mut self.races);
         let collect = move |(stage, report): (Stage, GroupReport)| {
-            // The other stages pass their outputs through rings, which later groups use again.
-            if matches!(stage, Stage::Compute | Stage::Vertex | Stage::Pixel) {
+            if !info.has_output_ring(stage) {
                 let known = races.iter().position(|(known, _)| *known == stage);
                 let index = known.unwrap_or(races.len());
                 races.extend(known.is_none().then(|| (stage, Races::default())));
                 races[index].1.add(&report);
             }
-            merged.add(report);
+            merged.add(report, programs);
         };
         Watch::new(Selection::All, move || Sanitizer::new(info, cache, programs), collect)
     }
@@ -78,8 +77,10 @@ impl<'a> LaunchSanitizer<'a> {
         let Self { info, programs, mut merged, races, .. } = self;
         // Which waves ran beyond one that stopped depends on the threads.
         let last_wave = stopped_wave.unwrap_or(u64::MAX - 1);
-        races.into_iter().for_each(|(_, races)| merged.add(races.find()));
-        programs.iter().for_each(|program| merged.add(hazards(program, &info, last_wave)));
+        races.into_iter().for_each(|(_, races)| merged.add(races.find(), &programs));
+        programs
+            .iter()
+            .for_each(|program| merged.add(hazards(program, &info, last_wave), &programs));
         let Merged { findings, omissions, .. } = merged;
         LaunchFindings { findings, omissions, programs, last_wave }
     }
@@ -124,6 +125,18 @@ impl LaunchFindings {
     }
 }
 
+/// Whether a finding is a race of two stores in a stage that repeats stores by design. Each group
+/// shades the vertices that it shares with others, each primitive that survives culling marks its
+/// vertices, and every invocation of a hull shader may set its patch's outputs.
+fn is_repeated_store(finding: &Finding, programs: &LaunchPrograms) -> bool {
+    let Problem::Race { other, .. } = finding.problem else { return false };
+    [finding.instruction, other].into_iter().all(|instruction| {
+        let (entry, index) = programs.find(instruction);
+        entry.stage.is_geometry_engine()
+            && entry.program().instructions()[index].instruction.info().is_store()
+    })
+}
+
 /// The reports of the groups so far.
 #[derive(Default)]
 struct Merged {
@@ -135,8 +148,9 @@ struct Merged {
 }
 
 impl Merged {
-    fn add(&mut self, report: GroupReport) {
+    fn add(&mut self, mut report: GroupReport, programs: &LaunchPrograms) {
         self.omissions.extend(report.omissions);
+        report.findings.retain(|finding| !is_repeated_store(finding, programs));
         for finding in report.findings {
             match self.by_key.entry(finding.key()) {
                 Entry::Occupied(known) => self.findings[*known.get()].1 += 1,

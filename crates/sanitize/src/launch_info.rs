@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use quadwave_pipeline::{
     BlendFactor, ColorTarget, Draw, ExportFormat, Geometry, Job, PixelShader, PositionOutputs,
+    Stage,
 };
 
 /// The export target `pos0`.
@@ -27,6 +28,8 @@ pub struct LaunchInfo {
     pub(crate) used_words: [u8; TARGETS],
     /// The addresses of the attribute ring. Empty if there is none.
     pub(crate) attribute_ring: Range<u64>,
+    /// A geometry shader would pass its vertices through the GSVS ring, and not as NGG does.
+    is_legacy: bool,
 }
 
 /// A launch with given inputs, all of whose exports matter.
@@ -39,6 +42,7 @@ impl Default for LaunchInfo {
             is_dual_source: false,
             used_words: [0xf; TARGETS],
             attribute_ring: 0..0,
+            is_legacy: false,
         }
     }
 }
@@ -53,6 +57,7 @@ impl LaunchInfo {
             info.use_colors(draw, pixel);
         }
         if let Geometry::Shaded(_, shader) = &draw.geometry {
+            info.is_legacy = shader.legacy.is_some();
             info.use_positions(shader.outputs);
             if draw.raster.discard {
                 info.used_words.fill(0);
@@ -63,6 +68,12 @@ impl LaunchInfo {
             }
         }
         info
+    }
+
+    /// Whether the stage stores its outputs to the off-chip or GSVS ring, which later groups use
+    /// again. No register holds the address of either, so any of its stores may be to the ring.
+    pub(crate) fn has_output_ring(&self, stage: Stage) -> bool {
+        stage == Stage::Hull || stage == Stage::Geometry && self.is_legacy
     }
 
     fn use_colors(&mut self, draw: &Draw, pixel: &PixelShader) {

@@ -8,7 +8,7 @@ use quadwave_capture::{Recorder, Recording};
 use quadwave_memory::AddressSpace;
 use quadwave_pipeline::Totals;
 use quadwave_pm4::{self as pm4, Executor, LaunchKind, LaunchReport, Launcher};
-use quadwave_report::Report;
+use quadwave_report::{Diagnostic, Report};
 use quadwave_tools::check::{LiveChecker, LiveNames};
 
 use super::rerun::Rerun;
@@ -74,7 +74,12 @@ impl Launcher for LiveLauncher {
         let LaunchReport { number, kind, waves, result, caveats } = ended;
         if let Err(error) = &result {
             let Report { failures, unknowns, .. } = report_of_error(error);
-            (report.failures, report.unknowns) = (failures, unknowns);
+            // The last wave that ran is the one that stopped.
+            let stopped = waves.checked_sub(1).map(|wave| format!("--wave {wave}"));
+            let notes = stopped.map_or_else(Vec::new, |flags| self.rerun.notes(number, &flags));
+            let noted = |diagnostic: Diagnostic| diagnostic.with_notes(notes.clone());
+            report.failures.extend(failures.into_iter().map(noted));
+            report.unknowns.extend(unknowns.into_iter().map(noted));
         }
         report.caveats.extend(describe_caveats(&caveats));
         let launch = Launch { number, is_draw: kind == LaunchKind::Draw, waves };

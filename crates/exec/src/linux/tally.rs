@@ -1,11 +1,12 @@
 //! Turns failures into diagnostics, and adds events up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::process::ExitStatus;
 
 use quadwave_amdgpu::Incident;
 use quadwave_pm4::Severity;
 use quadwave_report::{Diagnostic, DiagnosticKind, Report, Verdict};
+use quadwave_sanitize::FindingKind;
 use quadwave_tools::check::DistinctFindings;
 use quadwave_wave::{CaveatHit, Inexactness};
 
@@ -113,16 +114,18 @@ pub(super) struct Tally {
     worst: Verdict,
     problems: Report,
     findings: DistinctFindings,
+    /// The kind and rule of each warning that has been shown.
+    warned: HashSet<(FindingKind, Option<String>)>,
 }
 
 impl Tally {
     pub(super) fn new() -> Self {
-        let (problems, findings) = Default::default();
-        Self { launches: 0, waves: 0, worst: Verdict::Pass, problems, findings }
+        let (problems, findings, warned) = Default::default();
+        Self { launches: 0, waves: 0, worst: Verdict::Pass, problems, findings, warned }
     }
 
     /// Returns whether the event is worth showing. A driver may repeat a refused call many times.
-    /// Findings that are known are taken out of its news.
+    /// Takes what is not worth showing out of a launch's news.
     pub(super) fn add(&mut self, Event { launch, report, news }: &mut Event) -> bool {
         if self.worst != Verdict::Fail && report.verdict() != Verdict::Pass {
             self.worst = report.verdict();
@@ -130,7 +133,8 @@ impl Tally {
         if let Some(launch) = launch {
             self.launches += 1;
             self.waves += launch.waves;
-            news.findings.retain(|finding| self.findings.add(launch.number, finding));
+            news.findings.retain(|finding| self.add_finding(launch.number, finding));
+            news.caveats.retain(|caveat| caveat.kind() != DiagnosticKind::Approximate);
             return true;
         }
         let mut is_new = false;
@@ -146,9 +150,18 @@ impl Tally {
         is_new
     }
 
+    /// Returns whether the finding is worth showing. A compiler that does not know a hazard has it
+    /// in nearly every shader.
+    fn add_finding(&mut self, launch: u64, finding: &Diagnostic) -> bool {
+        let rule = || finding.detail("rule").map(ToString::to_string);
+        self.findings.add(launch, finding)
+            && (finding.is_error()
+                || finding.finding_kind().is_some_and(|kind| self.warned.insert((kind, rule()))))
+    }
+
     /// `no_work` explains why nothing was submitted, if nothing was.
     pub(super) fn finish(self, program_status: ExitStatus, no_work: Option<Report>) -> Summary {
-        let Self { launches, waves, worst, problems: mut report, findings } = self;
+        let Self { launches, waves, worst, problems: mut report, findings, .. } = self;
         report.findings = findings.into_findings();
         let has_work = no_work.is_none();
         report.unknowns.extend(no_work.into_iter().flat_map(|no_work| no_work.unknowns));

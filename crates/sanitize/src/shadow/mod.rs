@@ -26,14 +26,19 @@ use crate::programs::LaunchProgram;
 use crate::registers::EXEC;
 
 impl Shadow {
-    /// Saves the operands of a bitwise instruction with poisoned inputs, since it may overwrite
-    /// them.
+    /// Saves the operands of a bitwise instruction or dot product with poisoned inputs, since it
+    /// may overwrite them.
     #[inline(always)]
     pub(crate) fn before(&mut self, info: &InstrInfo, wave: &Wave) {
         if let Flow::Logic(logic) = &info.flow
             && info.reads.scalars & self.poisoned_slots != 0
         {
             self.old_inputs = (logic.inputs.map(|input| self.value(input.0, wave)), wave.scc());
+        }
+        if let Some(factors) = info.dot_factors
+            && !self.is_clean(info, wave.exec().bits())
+        {
+            self.old_inputs.0 = factors.map(|factor| self.nonzero_lanes(factor, wave));
         }
     }
 

@@ -42,7 +42,8 @@ pub(crate) struct Shadow {
     pub(super) scalars: [(u32, Option<TaintOrigin>); slot::COUNT],
     /// A bit for each entry of `scalars` that must be reset for the next wave.
     pub(super) dirty_slots: u128,
-    /// The operands of a scalar logic instruction before it ran, and SCC.
+    /// The operands of a scalar logic instruction before it ran, and SCC. For a dot product, the
+    /// lanes in which each factor was not zero.
     pub(super) old_inputs: ([u64; 2], bool),
     /// The words of scratch that have a tainted lane, by their index in a lane's scratch.
     pub(super) scratch: FxHashMap<usize, LaneTaint>,

@@ -1,6 +1,7 @@
 //! Taint through vector arithmetic, within each lane.
 
 use quadwave_isa::{AluKind, Body, Class, Op, Operand, Part, Pipe, ValueType, VectorAlu};
+use quadwave_wave::Wave;
 
 use super::state::Shadow;
 use super::taint::LaneTaint;
@@ -96,6 +97,16 @@ impl Shadow {
         }
     }
 
+    /// The lanes in which a 32-bit operand is not zero.
+    #[cold]
+    pub(super) fn nonzero_lanes(&self, operand: Operand, wave: &Wave) -> u64 {
+        let Operand::Vector(vgprs) = operand else {
+            return if self.value(operand, wave) == 0 { 0 } else { u64::MAX };
+        };
+        self.saw_values.set(true);
+        wave.vgpr(vgprs.first).iter().rev().fold(0, |lanes, &word| lanes << 1 | u64::from(word != 0))
+    }
+
     pub(super) fn all_operands(&self, event: Event) -> LaneTaint {
         let vgprs = event.info.vector_reads.iter().map(|&vgpr| self.taint(vgpr.into()));
         vgprs.fold(self.uniform(event.info.reads.scalars), LaneTaint::or)
@@ -168,6 +179,11 @@ impl Shadow {
                     vgpr(operand(0)) + shifts[0] as usize,
                 );
                 return vec![(Some(a), self.taint(b)), (Some(b), self.taint(a))];
+            }
+            _ if event.info.dot_factors.is_some() => {
+                let ([a, b, addend], [nonzero_a, nonzero_b]) = (low, self.old_inputs.0);
+                let factor = |own: LaneTaint, other: LaneTaint, nonzero| own.within(nonzero | other.poisoned);
+                [factor(a, b, nonzero_b).or(factor(b, a, nonzero_a)).or(addend); 2]
             }
             Op::V_XOR_B32 if operand(0) == operand(1) && moved.is_empty() => [LaneTaint::NONE; 2],
             Op::V_AND_B32 | Op::V_MUL_LO_U32

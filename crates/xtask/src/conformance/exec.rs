@@ -58,7 +58,7 @@ pub(super) fn run() -> Result<()> {
     tally("samples pass on Mesa's drivers", outcomes)
 }
 
-fn set_up(script: &Path) -> Result<PathBuf> {
+pub(super) fn set_up(script: &Path) -> Result<PathBuf> {
     if let Some(folder) = std::env::var_os("QUADWAVE_DRIVER_SUITE") {
         return Ok(folder.into());
     }

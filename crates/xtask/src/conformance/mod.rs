@@ -6,6 +6,7 @@ mod c_functions;
 mod captures;
 mod encodings;
 mod exec;
+mod exec_check;
 mod faults;
 mod harness;
 mod manual;
@@ -62,6 +63,7 @@ const SUITES: &[Suite] = &[
     ("viewer", Material::Own, viewer::run),
     ("viewer-miscompile", Material::Shared, viewer::run_miscompile),
     ("exec", Material::Shared, exec::run),
+    ("exec-check", Material::Shared, exec_check::run),
     ("manual", Material::Own, manual::run),
 ];
 

@@ -147,14 +147,13 @@ fn catch_signals(options: &ExecOptions) -> io::Result<()> {
     Ok(())
 }
 
-/// Prints every new problem. Of a launch's other caveats it leaves out the approximations, which
-/// nearly every shader has, and prints each of the rest once.
+/// Prints every new problem, and each caveat of the launches that pass once.
 fn show(event: &ExecEvent, noted: &mut HashSet<String>) {
     let report = event.news();
     if report.verdict() != Verdict::Pass || !report.findings().is_empty() {
         return output::complain(&format!("quadwave: {}", report.render(true).trim_end()));
     }
-    for caveat in report.caveats().iter().filter(|caveat| caveat.kind() != "approximate") {
+    for caveat in report.caveats() {
         if let Some(launch) = event.launch()
             && noted.insert(caveat.message().to_owned())
         {
@@ -169,7 +168,9 @@ fn show(event: &ExecEvent, noted: &mut HashSet<String>) {
 
 /// Prints how often each finding came, and the verdict. A plain run that passes is silent.
 fn conclude(summary: &ExecSummary, is_checked: bool) {
-    for finding in summary.report().findings() {
+    let findings = summary.report().findings().iter();
+    let (errors, warnings): (Vec<_>, Vec<_>) = findings.partition(|finding| finding.is_error());
+    for finding in &errors {
         let count = |key| finding.detail(key).and_then(|count| count.as_u64()).unwrap_or(1);
         let (launches, waves, kind) = (count("launches"), count("count"), finding.kind());
         if let Some(location) = finding.location().filter(|_| launches > 1) {
@@ -179,8 +180,11 @@ fn conclude(summary: &ExecSummary, is_checked: bool) {
         }
     }
     let (verdict, launches, waves) = (summary.verdict(), summary.launches(), summary.waves());
-    let findings = summary.report().findings().len();
-    let findings = if is_checked { format!(", findings: {findings}") } else { String::new() };
+    let findings = match (errors.len(), warnings.len()) {
+        _ if !is_checked => String::new(),
+        (errors, 0) => format!(", findings: {errors}"),
+        (errors, warnings) => format!(", findings: {errors}, warnings: {warnings}"),
+    };
     if is_checked || verdict != Verdict::Pass {
         output::complain(&format!(
             "quadwave: {verdict} (launches: {launches}, waves: {waves}{findings})"
