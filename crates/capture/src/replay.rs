@@ -10,7 +10,7 @@ use quadwave_report::{Diagnostic, DiagnosticKind, Error, Report};
 use quadwave_tools::check::{Checked, DistinctFindings, FindingPolicy, check};
 use quadwave_tools::run::{Run, run};
 use quadwave_tools::time::{Timing, time};
-use quadwave_tools::{StageProgram, Workload, code_coverage, listing};
+use quadwave_tools::{Workload, code_coverage};
 use quadwave_wave::Interpretation;
 
 use crate::prepare::{Prepared, Refusal, ReplayOptions, job};
@@ -189,29 +189,6 @@ impl Replay {
                 list.drain(..).map(|diagnostic| diagnostic.with_detail("launch", number)).collect();
         }
         Ok(report)
-    }
-
-    /// The lines of one program of the [launch](Self::launch): by default that of its last stage.
-    /// `program` is a stage, such as `vertex`, or the address of code that a wave jumps to.
-    pub fn listing(&self, program: Option<&str>) -> Result<Vec<String>, Error> {
-        let workload = self.workload(None)?;
-        if program.is_some() {
-            workload.code()?;
-        }
-        let programs = workload.reached();
-        let key = |StageProgram { stage, program }: &StageProgram| match program.is_continuation() {
-            true => format!("{:#x}", program.address_of(program.entry())),
-            false => stage.to_string(),
-        };
-        let found = programs.iter().find(|reached| match program {
-            Some(wanted) => key(reached).eq_ignore_ascii_case(wanted),
-            None => Arc::ptr_eq(&reached.program, &workload.program),
-        });
-        let StageProgram { stage, program } = found.ok_or_else(|| {
-            let known = Vec::from_iter(programs.iter().map(key)).join(", ");
-            Error::at((workload.names.locate_launch)(), format!("its programs are {known}"))
-        })?;
-        Ok(listing::lines(*stage, program).into_iter().map(|line| line.text).collect())
     }
 }
 

@@ -33,7 +33,7 @@ pub struct SourceMap(Arc<[(u32, Option<SourcePosition>)]>);
 
 impl SourceMap {
     /// Reads the files that the rows name. Of several rows at one offset, the last counts.
-    pub fn new(rows: impl IntoIterator<Item = LineRow>) -> Self {
+    fn new(rows: impl IntoIterator<Item = LineRow>) -> Self {
         let mut files = HashMap::new();
         let mut position = |(file, line): (Arc<Path>, u32)| {
             // Line 0 marks code that belongs to no line.
@@ -48,7 +48,7 @@ impl SourceMap {
     }
 
     /// The map of a compiled file. Sources that have moved are looked for beside that file.
-    pub(crate) fn beside(compiled: &Path, rows: &[LineRow]) -> Self {
+    pub fn beside(compiled: &Path, rows: &[LineRow]) -> Self {
         let mut found = HashMap::<_, Arc<Path>>::new();
         let mut find = |named: &Arc<Path>| {
             found.entry(named.clone()).or_insert_with(|| locate(named, compiled).into()).clone()

@@ -7,6 +7,11 @@ use quadwave_report::files;
 
 use crate::error::Error;
 
+/// Whether a file's name is that of GLSL or SPIR-V.
+pub fn is_source_shader(path: impl AsRef<Path>) -> bool {
+    quadwave_source::is_source(path.as_ref())
+}
+
 /// Whether writing one path would replace what the other holds, or will hold. It sees through `..`,
 /// symbolic links and hard links. Devices and pipes hold nothing.
 ///

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use quadwave_capture::{Capture, Replay, ReplayOptions};
 use quadwave_isa::Chip;
-use quadwave_report::{Error, Report};
-use quadwave_scenario::Scenario;
+use quadwave_report::{Error, Report, files};
+use quadwave_scenario::{Scenario, ScenarioText};
+use quadwave_source::{SourceOptions, SourceScenario, is_source};
 use quadwave_tools::check::FindingPolicy;
 use quadwave_tools::run::{Run, run};
 use quadwave_tools::time::{Timing, time};
@@ -18,24 +19,48 @@ use crate::options::Options;
 pub(crate) enum Input {
     /// A scenario, or a shader whose launch is worked out.
     Described(Box<Scenario>),
+    /// GLSL or SPIR-V, or a scenario that names it.
+    Source(Box<SourceScenario>),
     Captured(Box<Replay>),
 }
 
 impl Input {
     pub(crate) fn open(file: &Path, options: &Options) -> Result<Self, Error> {
-        match Capture::is_named_by(file) {
-            true => Self::captured(Capture::open(file)?.into(), options),
-            false => Self::described(Scenario::open(file, &options.to_inner())?, options),
+        if is_source(file) {
+            let open = |inner: &_, own: &_| SourceScenario::of_shader(file, inner, own);
+            Self::source(file, options, open)
+        } else if Capture::is_named_by(file) {
+            Self::captured(Capture::open(file)?.into(), options)
+        } else if files::extension(file) == "ron" {
+            Self::written(ScenarioText::read(file)?, options)
+        } else {
+            Self::described(Scenario::open(file, &options.to_inner())?, options)
         }
     }
 
-    pub(crate) fn described(scenario: Scenario, options: &Options) -> Result<Self, Error> {
-        match options.launch {
-            Some(_) => {
-                Err(Error::in_file(scenario.file(), "only a capture has launches to choose from"))
-            }
-            None => Ok(Self::Described(scenario.into())),
+    pub(crate) fn written(text: ScenarioText, options: &Options) -> Result<Self, Error> {
+        if !SourceScenario::is_described_by(&text) {
+            return Self::described(Scenario::from_source(text, &options.to_inner())?, options);
         }
+        let file = text.path.clone();
+        Self::source(&file, options, |inner, own| SourceScenario::of_text(text, inner, own))
+    }
+
+    fn described(scenario: Scenario, options: &Options) -> Result<Self, Error> {
+        refuse_launch(scenario.file(), options)?;
+        refuse_source_options(scenario.file(), options)?;
+        Ok(Self::Described(scenario.into()))
+    }
+
+    fn source(
+        file: &Path,
+        options: &Options,
+        open: impl FnOnce(&quadwave_scenario::Options, &SourceOptions) -> Result<SourceScenario, Error>
+        + Send,
+    ) -> Result<Self, Error> {
+        refuse_launch(file, options)?;
+        let opened = options.on_threads(|| open(&options.to_inner(), &options.for_source()));
+        Ok(Self::Source(opened.map_err(|error| error.0)?.into()))
     }
 
     pub(crate) fn captured(capture: Arc<Capture>, options: &Options) -> Result<Self, Error> {
@@ -43,6 +68,7 @@ impl Input {
             let cause = "this is a capture, and only a bare shader's inputs are guessed";
             return Err(Error::in_file(capture.file(), cause));
         }
+        refuse_source_options(capture.file(), options)?;
         let inner = options.to_inner();
         let options = ReplayOptions {
             launch: options.launch,
@@ -65,15 +91,24 @@ impl Input {
     pub(crate) fn scenario(&self, action: &str) -> Result<&Scenario, Error> {
         match self {
             Self::Described(scenario) => Ok(scenario),
+            Self::Source(source) => Ok(&source.scenario),
             Self::Captured(_) => {
                 Err(Error::in_file(self.file(), format!("a capture cannot {action}")))
             }
         }
     }
 
+    pub(crate) fn save_set_up(&self, path: &Path) -> Result<(), Error> {
+        match self {
+            Self::Source(source) => source.save_set_up(path),
+            _ => self.scenario("be saved as a scenario")?.save_set_up(path),
+        }
+    }
+
     pub(crate) fn file(&self) -> &Path {
         match self {
             Self::Described(scenario) => scenario.file(),
+            Self::Source(source) => source.scenario.file(),
             Self::Captured(replay) => replay.capture.file(),
         }
     }
@@ -81,6 +116,7 @@ impl Input {
     pub(crate) fn chip(&self) -> &'static Chip {
         match self {
             Self::Described(scenario) => scenario.shader.target.chip(),
+            Self::Source(source) => source.scenario.shader.target.chip(),
             Self::Captured(replay) => replay.capture.chip(),
         }
     }
@@ -88,6 +124,7 @@ impl Input {
     pub(crate) fn wave_size(&self) -> u32 {
         match self {
             Self::Described(scenario) => scenario.wave_size(),
+            Self::Source(source) => source.scenario.wave_size(),
             Self::Captured(replay) => {
                 replay.wave_size().unwrap_or(self.chip().default_wave_size()).lanes() as u32
             }
@@ -97,6 +134,7 @@ impl Input {
     pub(crate) fn assumptions(&self) -> &[String] {
         match self {
             Self::Described(scenario) => &scenario.assumptions,
+            Self::Source(source) => &source.scenario.assumptions,
             Self::Captured(_) => &[],
         }
     }
@@ -104,6 +142,7 @@ impl Input {
     pub(crate) fn input_files(&self) -> Vec<PathBuf> {
         match self {
             Self::Described(scenario) => scenario.input_files(),
+            Self::Source(source) => source.scenario.input_files(),
             Self::Captured(replay) => {
                 let ReplayOptions { shader, machine, loader, .. } = &replay.options;
                 let named = [shader, machine, &loader.llc].into_iter().flatten().cloned();
@@ -115,6 +154,7 @@ impl Input {
     pub(crate) fn set_progress(&mut self, progress: Progress) {
         match self {
             Self::Described(scenario) => scenario.progress = Some(progress),
+            Self::Source(source) => source.scenario.progress = Some(progress),
             Self::Captured(replay) => replay.options.progress = Some(progress),
         }
     }
@@ -123,6 +163,7 @@ impl Input {
     pub(crate) fn workload(&self, pixel: Option<(u32, u32)>) -> Result<Workload, Error> {
         match self {
             Self::Described(scenario) => scenario.workload(),
+            Self::Source(source) => source.scenario.workload(),
             Self::Captured(replay) => replay.workload(pixel),
         }
     }
@@ -130,6 +171,7 @@ impl Input {
     pub(crate) fn run(&self) -> Result<Run, Error> {
         match self {
             Self::Described(scenario) => run(&scenario.workload()?),
+            Self::Source(source) => run(&source.scenario.workload()?),
             Self::Captured(replay) => replay.run(),
         }
     }
@@ -137,6 +179,7 @@ impl Input {
     pub(crate) fn time(&self, keeps_timeline: bool) -> Result<Timing, Error> {
         match self {
             Self::Described(scenario) => time(&scenario.workload()?, keeps_timeline),
+            Self::Source(source) => time(&source.scenario.workload()?, keeps_timeline),
             Self::Captured(replay) => replay.time(keeps_timeline),
         }
     }
@@ -144,10 +187,23 @@ impl Input {
     pub(crate) fn check(&self, options: &Options) -> Result<Report, Error> {
         match self {
             Self::Described(scenario) => scenario.check(),
+            Self::Source(source) => source.check(),
             Self::Captured(replay) => {
                 let named = FindingPolicy::named(&options.allow, &options.deny)?;
                 replay.check(&FindingPolicy { no_sanitize: options.no_sanitize, ..named })
             }
         }
     }
+}
+
+fn refuse_launch(file: &Path, options: &Options) -> Result<(), Error> {
+    let cause = "only a capture has launches to choose from";
+    options.launch.map_or(Ok(()), |_| Err(Error::in_file(file, cause)))
+}
+
+fn refuse_source_options(file: &Path, options: &Options) -> Result<(), Error> {
+    let Some(option) = options.for_source().command_line().into_iter().next() else {
+        return Ok(());
+    };
+    Err(Error::in_file(file, format!("{option} applies only to GLSL and SPIR-V")))
 }

@@ -48,6 +48,20 @@ pub struct Options {
     pub allow: Vec<String>,
     /// The kinds that fail a check, even if they are warnings or allowed.
     pub deny: Vec<String>,
+    /// For GLSL and SPIR-V: the picture's size, or the invocations that a dispatch covers.
+    pub size: Option<(u32, u32)>,
+    /// For GLSL and SPIR-V: a dispatch's workgroups.
+    pub groups: Option<[u32; 3]>,
+    /// For GLSL and SPIR-V: members of blocks, specialisation constants and varyings, by name.
+    pub uniforms: Vec<(String, Vec<f64>)>,
+    /// For GLSL and SPIR-V: a PNG or OpenEXR file for each image, by name.
+    pub textures: Vec<(String, PathBuf)>,
+    /// For GLSL and SPIR-V: a file with the bytes of each block, by name.
+    pub buffers: Vec<(String, PathBuf)>,
+    /// For GLSL: macros, with their values.
+    pub defines: Vec<(String, String)>,
+    /// For GLSL: further folders to look for includes in.
+    pub include_folders: Vec<PathBuf>,
 }
 
 impl Options {
@@ -65,6 +79,20 @@ impl Options {
             no_sanitize: self.no_sanitize,
             allow: self.allow.clone(),
             deny: self.deny.clone(),
+        }
+    }
+
+    pub(crate) fn for_source(&self) -> quadwave_source::SourceOptions {
+        let Self { size, groups, uniforms, textures, buffers, defines, include_folders, .. } =
+            self.clone();
+        quadwave_source::SourceOptions {
+            size,
+            groups,
+            uniforms,
+            textures,
+            buffers,
+            defines,
+            include_folders,
         }
     }
 

@@ -66,8 +66,8 @@ impl Scenario {
     }
 
     fn parse_as(name: &str, text: &str, options: &Options) -> Result<Self, Error> {
-        let inner = quadwave_scenario::Scenario::parse(name, text, &options.to_inner());
-        Self::new(inner.and_then(|scenario| Input::described(scenario, options)), options)
+        let text = quadwave_scenario::ScenarioText { path: name.into(), text: text.into() };
+        Self::new(Input::written(text, options), options)
     }
 
     /// The file that was opened.
@@ -87,10 +87,13 @@ impl Scenario {
 
     /// The listing of a captured [launch](Self::launch)'s pixel or compute shader, to edit and give
     /// to [`Options::shader`]. `program` picks another of its programs: by its stage, such as
-    /// `vertex`, or by the address that messages give.
+    /// `vertex`, or by the address that messages give. A source shader has such a listing too.
     pub fn captured_listing(&self, program: Option<&str>) -> Result<Vec<String>, Error> {
-        let not_captured = || quadwave_report::Error::in_file(self.file(), "this is not a capture");
-        self.options.on_threads(|| self.input.replay().ok_or_else(not_captured)?.listing(program))
+        if let Input::Described(_) = self.input {
+            let cause = "this is neither a capture nor a source shader";
+            return Err(Error(quadwave_report::Error::in_file(self.file(), cause)));
+        }
+        self.with_workload(None, |workload| workload.disassembly(program))
     }
 
     /// The instruction set that the shader is read as.
@@ -115,8 +118,7 @@ impl Scenario {
 
     /// Writes the set-up of a bare shader as a scenario to edit.
     pub fn save_set_up(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let scenario = self.input.scenario("be saved as a scenario");
-        scenario.and_then(|scenario| scenario.save_set_up(path)).map_err(Error)
+        self.input.save_set_up(path.as_ref()).map_err(Error)
     }
 
     /// Has `progress` called during each run, from any thread, with the work done and the total.

@@ -16,10 +16,7 @@ impl Scenario {
     pub fn check(&self) -> Result<Report, Error> {
         let policy = self.finding_policy()?;
         let prepared = Prepared::new(self)?;
-        let Checked { mut report, ran, .. } =
-            check(&prepared.workload, &policy, |workload, execution, report| {
-                expect::test_all(&prepared, workload, execution, report)
-            })?;
+        let Checked { mut report, ran, .. } = prepared.check(&policy)?;
         match (policy.no_sanitize, self.is_bare()) {
             (true, _) => {}
             (false, true) => guesses::check_the_rest(&prepared, &policy, ran, &mut report)?,
@@ -30,7 +27,8 @@ impl Scenario {
         Ok(report)
     }
 
-    fn finding_policy(&self) -> Result<FindingPolicy, Error> {
+    /// What the options and the scenario allow, deny and expect.
+    pub fn finding_policy(&self) -> Result<FindingPolicy, Error> {
         let stated = |name: &str, place: &ValuePath| {
             finding_kind(name).map_err(|cause| self.source.error(place, cause))
         };
@@ -46,5 +44,14 @@ impl Scenario {
             policy.allow.push(stated(name, &ValuePath::top("allow").item(index))?);
         }
         Ok(policy)
+    }
+}
+
+impl Prepared<'_> {
+    /// Checks this one set of inputs, and tests the expectations.
+    pub fn check(&self, policy: &FindingPolicy) -> Result<Checked, Error> {
+        check(&self.workload, policy, |workload, execution, report| {
+            expect::test_all(self, workload, execution, report)
+        })
     }
 }

@@ -116,7 +116,8 @@ fn same_groups(first: &Scenario, other: &Scenario) -> bool {
     }
 }
 
-fn with_guess(
+/// Notes what a later guess assumes that the first does not.
+pub fn with_guess(
     diagnostic: Diagnostic,
     first: &Scenario,
     guess: &Scenario,

@@ -30,6 +30,7 @@ impl Scenario {
         [self.file().to_owned()]
             .into_iter()
             .chain(named.map(|file| self.source.resolve(file)))
+            .chain(self.launched.iter().flat_map(|launched| launched.input_files.clone()))
             .chain(chosen.into_iter().flatten().cloned())
             .collect()
     }

@@ -24,8 +24,9 @@ mod shader;
 pub mod syntax;
 mod text;
 
-pub use fields::Extent;
+pub use fields::{Extent, is_default, unique_keys};
+pub use guesses::with_guess;
 pub use options::Options;
 pub use outline::ValuePath;
-pub use scenario::Scenario;
+pub use scenario::{Launched, Scenario};
 pub use text::ScenarioText;

@@ -46,7 +46,8 @@ impl Scenario {
         Self::from_source(ScenarioText { path: name.into(), text: text.into() }, options)
     }
 
-    fn from_source(source: ScenarioText, options: &Options) -> Result<Self, Error> {
+    /// Reads a scenario from its text.
+    pub fn from_source(source: ScenarioText, options: &Options) -> Result<Self, Error> {
         if options.guess.is_some() {
             let cause = "this is a scenario, and only a bare shader's inputs are guessed";
             return Err(Error::in_file(&source.path, cause));
@@ -71,12 +72,8 @@ impl Scenario {
         if !self.is_bare() {
             return Err(Error::in_file(self.file(), "this is a scenario already"));
         }
-        if files::extension(path) != "ron" {
-            return Err(Error::in_file(path, "a scenario's name must end in .ron"));
-        }
         let mut model = self.model.clone();
         model.shader.file = Some(files::relative_to(path, self.file()));
-        let text = syntax::print(&model).map_err(|error| Error::in_file(path, error))?;
-        files::write_atomically(path, |out| writeln!(out, "{text}"))
+        syntax::save(&model, path)
     }
 }

@@ -23,12 +23,13 @@ impl ValuePath {
         Self(vec![Step::Field(field)])
     }
 
-    pub(crate) fn field(&self, field: &'static str) -> Self {
+    /// A field of a struct.
+    pub fn field(&self, field: &'static str) -> Self {
         self.then(Step::Field(field))
     }
 
     /// The entry of a map with string keys.
-    pub(crate) fn name(&self, key: &str) -> Self {
+    pub fn name(&self, key: &str) -> Self {
         self.then(Step::Name(key.to_owned()))
     }
 

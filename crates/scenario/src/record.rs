@@ -12,26 +12,28 @@ use crate::model::{Expectation, Launch, Resource};
 use crate::outline::ValuePath;
 use crate::prepare::Prepared;
 use crate::scenario::Scenario;
+use crate::syntax;
 
 impl Scenario {
     /// Rewrites each expectation that fails so that it holds, and returns the files that changed.
     /// A scenario with none gets a picture, its exports or the hashes of its buffers. Comments and
     /// layout stay. Nothing is written unless every wave finishes.
     pub fn record(&self) -> Result<Vec<PathBuf>, Error> {
-        if self.is_bare() || !self.file().is_file() {
+        if self.source.text.is_empty() || !self.file().is_file() {
             return Err(Error::in_file(self.file(), "only a scenario file can record a result"));
         }
         if !self.model.expect.is_empty() {
             return self.record_as(&self.source.text);
         }
         let (list, entries) = (ValuePath::top("expect"), self.first_expectations().join(", "));
+        let expect = syntax::parse(&format!("[{entries}]")).map_err(Error::usage)?;
         let edit = match self.source.is_written(&list) {
             true => Edit::Add(list, entries),
             false => Edit::Add(ValuePath::default(), format!("expect: [{entries}]")),
         };
         let mut seeded = self.clone();
         seeded.source.text = self.edited(&[edit])?.into();
-        seeded.model = seeded.source.parse()?;
+        seeded.model.expect = expect;
         seeded.record_as(&self.source.text)
     }
 

@@ -1,10 +1,10 @@
 //! A scenario with its shader loaded.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use quadwave_loader::Shader;
-use quadwave_tools::{Invocation, Progress};
+use quadwave_tools::{Invocation, Progress, Workload};
 use quadwave_wave::Settings;
 
 use crate::model;
@@ -28,6 +28,17 @@ pub struct Scenario {
     pub settings: Settings,
     /// What was assumed to run a bare shader, one statement each. A written scenario has none.
     pub assumptions: Arc<[String]>,
+    /// A launch that a driver has made, which stands in for the model's own.
+    pub launched: Option<Launched>,
+}
+
+/// A launch that was made elsewhere, for a scenario to state expectations of.
+#[derive(Clone)]
+pub struct Launched {
+    /// Each of its named buffers is a region of its memory.
+    pub workload: Workload,
+    /// The files that it was made from.
+    pub input_files: Vec<PathBuf>,
 }
 
 impl Scenario {
@@ -39,7 +50,17 @@ impl Scenario {
         options: &Options,
     ) -> Self {
         let (options, settings) = (options.clone(), Settings::default());
-        Self { source, model, shader, options, progress: None, settings, assumptions: [].into() }
+        let assumptions = [].into();
+        Self {
+            source,
+            model,
+            shader,
+            options,
+            progress: None,
+            settings,
+            assumptions,
+            launched: None,
+        }
     }
 
     /// The file that was opened.

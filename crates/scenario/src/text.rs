@@ -6,9 +6,10 @@ use std::sync::Arc;
 use quadwave_loader::MAX_NESTING;
 use quadwave_report::{Error, Location};
 use ron::error::{Position, SpannedError};
+use serde::de::DeserializeOwned;
 
 use crate::outline::{Node, ValuePath, bracket_deeper_than};
-use crate::{model, syntax};
+use crate::syntax;
 
 /// The file and text that a scenario came from.
 #[derive(Clone, Debug)]
@@ -20,7 +21,8 @@ pub struct ScenarioText {
 }
 
 impl ScenarioText {
-    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
+    /// Reads a file.
+    pub fn read(path: &Path) -> Result<Self, Error> {
         Ok(Self { path: path.into(), text: quadwave_loader::read_text(path)?.into() })
     }
 
@@ -29,7 +31,8 @@ impl ScenarioText {
         Self { path: path.into(), text: "".into() }
     }
 
-    pub(crate) fn parse(&self) -> Result<model::Scenario, Error> {
+    /// Reads the text as a kind of scenario.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
         if self.text.trim().is_empty() {
             return Err(Error::in_file(&self.path, "the file is empty"));
         }
@@ -57,11 +60,20 @@ impl ScenarioText {
     }
 
     /// The path of a file that the scenario names.
-    pub(crate) fn resolve(&self, file: &Path) -> PathBuf {
+    pub fn resolve(&self, file: &Path) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(file)
     }
 
-    pub(crate) fn locate(&self, place: &ValuePath) -> Location {
+    /// The shader file that the text names, whatever else it holds.
+    pub fn shader_file(&self) -> Option<PathBuf> {
+        let (text, place) = (&self.text, ValuePath::top("shader").field("file"));
+        let is_shallow = bracket_deeper_than(text, MAX_NESTING.into()).is_none();
+        let outline = is_shallow.then(|| Node::outline_towards(text, &place))?;
+        syntax::parse(text.get(outline.find(text, &place)?.span.clone())?).ok()?
+    }
+
+    /// Where the value at `place` is written.
+    pub fn locate(&self, place: &ValuePath) -> Location {
         if self.text.is_empty() {
             return Location::whole_file(&self.path);
         }
@@ -75,7 +87,7 @@ impl ScenarioText {
     }
 
     /// An error that points at the value at `place`.
-    pub(crate) fn error(&self, place: &ValuePath, cause: impl ToString) -> Error {
+    pub fn error(&self, place: &ValuePath, cause: impl ToString) -> Error {
         Error::at(self.locate(place), cause)
     }
 

@@ -8,6 +8,7 @@ mod agreement;
 pub mod check;
 mod coverage;
 pub mod diagnostics;
+mod disassembly;
 mod execution;
 pub mod listing;
 mod names;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use quadwave_isa::Target;
+use quadwave_isa::{Chip, Target};
 use quadwave_memory::Contents;
 use quadwave_report::{Error, files};
 
@@ -154,6 +154,24 @@ impl<'a> DataReader<'a> {
         }
         Ok(pieces)
     }
+}
+
+/// The bytes of a map that names no resource, up to the end of its data. There may be `most`.
+pub fn plain_bytes(
+    source: &ScenarioText,
+    map: &DataMap,
+    place: &ValuePath,
+    most: u64,
+) -> Result<Vec<u8>, Error> {
+    let target = Target::new(Chip::DEFAULT, Chip::DEFAULT.default_wave_size());
+    let context = DataContext { source, stated: &BTreeMap::new(), target };
+    let (reader, mut bytes) =
+        (DataReader { context, resources: &Resources::new(None, 0) }, Vec::new());
+    for (offset, contents) in reader.pieces(map, place, most)? {
+        bytes.resize(offset as usize, 0);
+        bytes.extend_from_slice(&contents.to_bytes());
+    }
+    Ok(bytes)
 }
 
 /// Little-endian words. The last is padded with zeros.

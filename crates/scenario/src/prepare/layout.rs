@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quadwave_loader::Shader;
 use quadwave_memory::{ADDRESS_MASK, Access, Contents, Snapshot, SnapshotRegion};
-use quadwave_tools::LoadedProgram;
+use quadwave_tools::{LoadedProgram, Workload};
 
 /// The alignment of every region, and the least unmapped space between two.
 const GAP: u64 = 1 << 16;
@@ -65,6 +65,19 @@ impl Resources {
             resources.add_region(&region.name, region.size, kind).pieces = region.pieces;
         }
         resources.next_offset = resources.next_offset.max(RESOURCES_OFFSET);
+        resources
+    }
+
+    /// The named buffers of a launch that was laid out elsewhere.
+    pub(super) fn of_workload(workload: &Workload) -> Self {
+        let mut resources = Self::new(None, 0);
+        for (name, address) in &workload.names.buffers {
+            let Some(region) = workload.memory.find(*address) else { continue };
+            let (address, index) = (Some(*address), Some(resources.regions.len()));
+            resources.regions.push((region.clone(), RegionUse::Buffer));
+            let placed = PlacedResource { address, descriptor: Vec::new(), region: index };
+            resources.entries.entry(name.clone()).or_insert(placed);
+        }
         resources
     }
 

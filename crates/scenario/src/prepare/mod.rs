@@ -44,6 +44,16 @@ pub struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     /// Checks the scenario's values, lays out its memory and decodes its shader.
     pub fn new(scenario: &'a Scenario) -> Result<Self, Error> {
+        if let Some(launched) = &scenario.launched {
+            let (mut workload, abi) = (launched.workload.clone(), scenario.shader.abi.clone());
+            workload.settings.progress.clone_from(&scenario.progress);
+            return Ok(Self {
+                scenario,
+                abi,
+                resources: Resources::of_workload(&workload),
+                workload,
+            });
+        }
         let resources = place_resources(scenario)?;
         let loaded =
             LoadedProgram::new(&scenario.shader, resources.code_address(), scenario.settings)?;

@@ -14,6 +14,7 @@ mod policies;
 mod sanitizer;
 mod scenarios;
 mod shader_files;
+mod sources;
 mod timing;
 mod vectors;
 mod verify;
@@ -64,6 +65,7 @@ const SUITES: &[Suite] = &[
     ("viewer-miscompile", Material::Shared, viewer::run_miscompile),
     ("exec", Material::Shared, exec::run),
     ("exec-check", Material::Shared, exec_check::run),
+    ("sources", Material::Own, sources::run),
     ("manual", Material::Own, manual::run),
 ];
 

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use quadwave::{Chip, Options, Report, Scenario};
 use walkdir::WalkDir;
 
+use crate::source::SourceArgs;
 use crate::status::Failure;
 
 /// An option overrides the scenario, which overrides the shader file's own metadata.
@@ -62,6 +63,9 @@ pub(crate) struct Common {
     /// Print one JSON object a line, and nothing else
     #[arg(long, global = true)]
     pub json: bool,
+
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 /// A chip, and which of its names the user gave.
@@ -90,6 +94,7 @@ impl Common {
         options.chip = self.target.as_ref().map(|target| target.chip);
         options.wave_size = self.wave_size;
         options.launch = self.launch;
+        self.source.add_to(&mut options);
         options.shader.clone_from(&self.shader);
         options.entry.clone_from(&self.entry);
         options.llc.clone_from(&self.llc);

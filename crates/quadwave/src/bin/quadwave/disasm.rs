@@ -18,7 +18,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Raw code, an ELF file, a listing, LLVM IR or a capture
+    /// Raw code, an ELF file, a listing, LLVM IR, GLSL, SPIR-V or a capture
     file: PathBuf,
 
     /// Of a captured launch, a stage such as `vertex`, or the address of code that it jumps to
@@ -29,7 +29,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let options = common.options();
-    let instructions = if Capture::is_named_by(&args.file) {
+    let instructions = if Capture::is_named_by(&args.file) || quadwave::is_source_shader(&args.file)
+    {
         common.open(Some(&args.file))?.captured_listing(args.program.as_deref())?
     } else if args.program.is_some() || options.launch.is_some() {
         return Err(Failure::Usage("--launch and --program apply only to a capture".into()));

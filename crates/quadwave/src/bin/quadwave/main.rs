@@ -18,6 +18,7 @@ mod overwrite;
 mod progress;
 mod reduce;
 mod run;
+mod source;
 mod status;
 mod time;
 mod trace;
@@ -32,6 +33,7 @@ const AFTER_HELP: &str = "\
 Examples:
   quadwave                               Run the built-in demo
   quadwave trace shader.s                Watch the lanes of a shader, with no set-up
+  quadwave trace a.frag --pixel 9,5      Watch the lanes that shade a pixel of GLSL
   quadwave check scenarios/              Test every scenario in a folder
   quadwave exec -- vkcube                Be the GPU of a Vulkan or OpenGL program
   quadwave verify shader.ll              Compare what llc makes with what the IR means

@@ -1,0 +1,3 @@
+/* An error,
+   after a comment. */
+gl_FragColor = vec4(nothing);

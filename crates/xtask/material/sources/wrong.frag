@@ -1,0 +1,3 @@
+void main() {
+#include "include/wrong.glsl"
+}
