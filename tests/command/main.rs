@@ -20,6 +20,7 @@ mod release;
 mod sanitizer;
 mod terminal;
 mod timing;
+mod traces;
 mod verdicts;
 
 use std::path::PathBuf;

@@ -248,7 +248,9 @@ fn the_spare_word_of_an_unaligned_load_does_not_race() {
 #[test]
 fn a_dot_product_with_zero_uses_nothing_of_its_other_factor() {
     let code = |factor| {
-        format!("v_mov_b32 v4, {factor}; v_dot4_u32_u8 v4, v9, v4, 0; global_store_b32 v1, v4, s[0:1]")
+        format!(
+            "v_mov_b32 v4, {factor}; v_dot4_u32_u8 v4, v9, v4, 0; global_store_b32 v1, v4, s[0:1]"
+        )
     };
     assert_kinds("gfx1100", ONE_WAVE, &code("0"), &[]);
     assert_kinds("gfx1100", ONE_WAVE, &code("v0"), &["undefined-value"]);

@@ -38,15 +38,19 @@ fn the_pages_of_a_long_trace_join_up() {
             (Some(expected.cycle()), Some(expected.exec()))
         );
     }
-    let text = folder.run("trace a.ron", 0).stdout;
-    assert_mentions(&text, &["demotes lane 1"]);
-    assert_eq!(["instruction\n", "L live"].map(|part| text.matches(part).count()), [1, 1]);
+    for (arguments, additions) in [("trace a.ron --unfold", 10_001), ("trace a.ron", 1)] {
+        let text = folder.run(arguments, 0).stdout;
+        assert_mentions(&text, &["demotes lane 1"]);
+        let counts =
+            ["instruction\n", "L live", "v_add_f32"].map(|part| text.matches(part).count());
+        assert_eq!(counts, [1, 1, additions]);
+    }
 }
 
 #[test]
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::with(&[("a.ron", LONG)]);
-    let mut command = folder.command("trace a.ron");
+    let mut command = folder.command("trace a.ron --unfold");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let output = child.wait_with_output().unwrap();

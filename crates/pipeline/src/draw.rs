@@ -3,6 +3,7 @@
 use quadwave_device::Surface;
 
 use crate::error::{Error, require};
+use crate::history::PixelLog;
 use crate::job::draw::{Draw, MAX_SIZE};
 use crate::job::geometry::{Geometry, Vertex};
 use crate::job::pixel::{COLOR_TARGETS, PixelShader};
@@ -14,6 +15,7 @@ use crate::launch::{Launch, Run};
 use crate::mesh::Mesh;
 use crate::output::clear::BoundClear;
 use crate::pixel::stage::{shade, test_without_shading};
+use crate::raster::probe;
 use crate::raster::scene::Scene;
 use crate::undefined::UndefinedChannels;
 use crate::vertex::stage::VertexStage;
@@ -43,14 +45,20 @@ pub(crate) fn run<'a>(
         None => UndefinedChannels::default(),
     });
 
-    let mut stipple_phase = 0.0;
+    let (mut stipple_phase, mut primitives) = (0.0, 0);
     let mut rasterise = |mesh: Mesh, run: &mut Run| {
-        let scene = Scene::new(draw, mesh, size, &mut stipple_phase);
+        let mut scene = Scene::new(draw, mesh, size, &mut stipple_phase);
+        scene.log = run.runner.explained_pixel.map(PixelLog::new);
         run.outcome.totals.clipped_primitives += scene.clipper_outputs;
         match &pixel_stage {
             Some((pixel, launch)) => shade(&scene, pixel, launch, &clears, run),
             None => test_without_shading(&scene, run),
+        }?;
+        if let Some(log) = &scene.log {
+            run.outcome.history.extend(probe::history(&scene, log, size, primitives));
         }
+        primitives += mesh.primitive_count() as u64;
+        Ok(())
     };
     match &draw.geometry {
         Geometry::Triangles(vertices) => rasterise(Mesh::Given(vertices), run),

@@ -110,6 +110,8 @@ pub(crate) struct Group<'a, 'w> {
     pub quads: Vec<Quad>,
     /// The number of its first wave, counted from the start of its part of the launch.
     pub first_wave: u64,
+    /// The same from the start of the run, which is known only if the run is watched.
+    pub number: Option<u64>,
     /// Members that an earlier, larger group needed.
     spare_members: Vec<Member>,
     launch: &'a Launch<'a>,
@@ -131,6 +133,7 @@ impl<'a, 'w> Group<'a, 'w> {
             lds: Lds::allocate(launch.shader.target.chip(), launch.shader.lds_size),
             quads: Vec::new(),
             first_wave: 0,
+            number: None,
             spare_members: Vec::new(),
             launch,
             linker: Linker::new(launch.runner.programs, &launch.program),
@@ -172,6 +175,7 @@ impl<'a, 'w> Group<'a, 'w> {
     /// Announces the group to a watcher, if it is selected. `first_wave` counts from the run's start.
     pub(crate) fn watch(&mut self, watchers: &Watchers<'w>, first_wave: u64) {
         let waves = first_wave..first_wave + self.members.len() as u64;
+        self.number = Some(first_wave);
         self.is_watched = watchers.selection.includes(waves.clone(), &self.quads);
         if !self.is_watched {
             return;

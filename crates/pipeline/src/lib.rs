@@ -12,6 +12,7 @@ mod error;
 mod execute;
 mod geometry_totals;
 mod group;
+mod history;
 mod job;
 mod launch;
 mod mesh;
@@ -30,6 +31,10 @@ mod watch;
 
 pub use error::{Error, Stopped};
 pub use geometry_totals::{GeometryTotals, StreamTotals};
+pub use history::{
+    DepthOutcome, Fragment, PrimitiveHistory, Rejection, SampleFate, SampleOutcome, SampleTests,
+    StencilOutcome, TargetWrite, VertexHistory,
+};
 pub use job::Job;
 pub use job::blend::{Blend, BlendEquation, BlendFactor, BlendOp};
 pub use job::compute::{ComputeInputs, Dispatch, SingleWave};
@@ -54,9 +59,7 @@ pub use job::targets::{
     Targets,
 };
 pub use job::tessellation::{Domain, Spacing, Tessellation, Tessellator, TessellatorOutput};
-pub use outcome::{
-    DepthOutcome, Fragment, Outcome, SampleFate, SampleOutcome, TargetWrite, Totals,
-};
+pub use outcome::{Outcome, Totals};
 pub use output::export::exported_color;
 pub use picture::Picture;
 pub use quad::Quad;

@@ -29,6 +29,8 @@ pub(crate) struct VertexOutputs {
     pub viewport: u8,
     /// Clip and cull distances.
     pub distances: [f32; 8],
+    /// The wave and the lane that exported it, in a watched run.
+    pub origin: Option<(u32, u8)>,
 }
 
 /// What the lanes of some groups exported. Each lane has a row.

@@ -22,7 +22,7 @@ pub struct Runner<'a> {
     pub progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
     /// Once this is set, no further workgroup or pixel wave starts.
     pub cancel: Option<&'a AtomicBool>,
-    /// The pixel whose [fragments](crate::Outcome::fragments) are recorded.
+    /// The pixel whose [history](crate::Outcome::history) is recorded.
     pub explained_pixel: Option<(u32, u32)>,
 }
 

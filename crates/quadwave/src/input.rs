@@ -11,6 +11,7 @@ use quadwave_source::{SourceOptions, SourceScenario, is_source};
 use quadwave_tools::check::FindingPolicy;
 use quadwave_tools::run::{Run, run};
 use quadwave_tools::time::{Timing, time};
+use quadwave_tools::trace::{Explanation, TraceOptions, explain, explain_draws};
 use quadwave_tools::{Progress, Workload};
 
 use crate::options::Options;
@@ -173,6 +174,20 @@ impl Input {
             Self::Described(scenario) => run(&scenario.workload()?),
             Self::Source(source) => run(&source.scenario.workload()?),
             Self::Captured(replay) => replay.run(),
+        }
+    }
+
+    pub(crate) fn explain(
+        &self,
+        pixel: (u32, u32),
+        options: &TraceOptions,
+    ) -> Result<Explanation, Error> {
+        match self {
+            Self::Captured(replay) if !replay.is_one_launch() => {
+                let draws = replay.capture.launches().filter(|launch| launch.is_draw);
+                explain_draws(draws.map(|draw| replay.workload_of(draw.number)), pixel, options)
+            }
+            _ => explain(&self.workload(Some(pixel))?, pixel, options),
         }
     }
 

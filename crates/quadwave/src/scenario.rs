@@ -230,7 +230,8 @@ impl Scenario {
         })
     }
 
-    /// Runs a draw and explains one pixel. Of the options, only the registers apply.
+    /// Runs a draw and explains one pixel. Of a capture it takes every draw, unless a launch or a
+    /// shader is named. Of the options, only `registers` and `unfold` apply.
     ///
     /// ```
     /// # let scenario = quadwave::Scenario::demo(&Default::default())?;
@@ -240,10 +241,9 @@ impl Scenario {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn explain(&self, pixel: (u32, u32), options: &TraceOptions) -> Result<Explanation, Error> {
-        self.with_workload(Some(pixel), |workload| {
-            trace::explain(workload, pixel, &options.to_inner())
-        })
-        .map(|inner| Explanation { inner })
+        self.options
+            .on_threads(|| self.input.explain(pixel, &options.to_inner()))
+            .map(|inner| Explanation { inner })
     }
 
     /// Runs the scenario under the cycle model.

@@ -14,21 +14,26 @@ use crate::report::Report;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct TraceOptions {
-    /// The wave with this number in launch order. The default is wave 0.
+    /// The wave with this number in launch order, which runs on through the stages of a draw. The
+    /// default is the first wave of the last stage.
     pub wave: Option<u64>,
     /// The last wave that covers this pixel, or else the last in which it is a helper.
     pub pixel: Option<(u32, u32)>,
+    /// The first wave of the stage with this name, such as `vertex`.
+    pub stage: Option<String>,
     /// Only the instructions that decided this lane's result.
     pub lane: Option<u32>,
     /// Registers to show wherever they are written, such as `v2`, `v[0:3]`, `s4` or `vcc`. A
     /// suffix of `:f`, `:i`, `:u` or `:x` asks for floats, integers or hexadecimal.
     pub registers: Vec<String>,
+    /// The text has every trip of every loop, and every fragment. Rows and JSON always do.
+    pub unfold: bool,
 }
 
 impl TraceOptions {
     pub(crate) fn to_inner(&self) -> inner::TraceOptions {
-        let Self { wave, pixel, lane, registers } = self.clone();
-        inner::TraceOptions { wave, pixel, lane, registers }
+        let Self { wave, pixel, stage, lane, registers, unfold } = self.clone();
+        inner::TraceOptions { wave, pixel, stage, lane, registers, unfold }
     }
 }
 
@@ -41,6 +46,16 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// The launch's number, in a capture.
+    pub fn launch(&self) -> Option<u64> {
+        self.inner.launch()
+    }
+
+    /// The name of the wave's stage, such as `pixel`.
+    pub fn stage(&self) -> &str {
+        self.inner.stage()
+    }
+
     /// The wave's number in launch order.
     pub fn wave(&self) -> u64 {
         self.inner.wave()
@@ -62,7 +77,8 @@ impl Trace {
         wrap_ref(self.inner.report())
     }
 
-    /// The trace as text of at most 120 columns, in ANSI colours if `color` is set.
+    /// The trace as text of at most 120 columns, in ANSI colours if `color` is set. Long loops are
+    /// folded, unless the options [said otherwise](TraceOptions::unfold).
     pub fn render(&self, color: bool) -> String {
         self.inner.render(color)
     }
@@ -195,7 +211,7 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    /// The pixel's final colour in target 0, unless a wave could not finish.
+    /// The pixel's final colour in the first colour target, unless a wave could not finish.
     pub fn color(&self) -> Option<[f32; 4]> {
         self.inner.color()
     }

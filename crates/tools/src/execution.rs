@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use quadwave_device::Lds;
 use quadwave_memory::AddressSpace;
 use quadwave_pipeline::{
-    COLOR_TARGETS, ColorTarget, Draw, Error as JobError, Fragment, Job, Outcome, Picture, Runner,
-    Stopped, SurfaceView, Totals, Watch,
+    COLOR_TARGETS, ColorTarget, Draw, Error as JobError, Job, Outcome, Picture, PrimitiveHistory,
+    Runner, Stopped, SurfaceView, Totals, Watch,
 };
 use quadwave_report::Error;
 use quadwave_trace::Code;
@@ -54,8 +54,8 @@ pub struct Execution {
     pub memory: AddressSpace,
     /// What the launch left besides.
     pub output: JobOutput,
-    /// The lanes that shaded the pixel that was asked about.
-    pub fragments: Vec<Fragment>,
+    /// The primitives at the pixel that was asked about.
+    pub history: Vec<PrimitiveHistory>,
     lds: Option<Lds>,
 }
 
@@ -136,7 +136,7 @@ impl Workload {
             Ok(outcome) => outcome,
             Err(JobError::Stopped(stopped)) => {
                 let output = JobOutput::Stopped(stopped);
-                return Ok(Execution { memory, output, fragments: Vec::new(), lds: None });
+                return Ok(Execution { memory, output, history: Vec::new(), lds: None });
             }
             // What the pipeline finds impossible in a driver's launch, the hardware may yet define.
             Err(cause @ JobError::Invalid(_)) if self.is_from_driver() && pixel.is_none() => {
@@ -149,7 +149,7 @@ impl Workload {
                 return Err(refused(&cause).inconclusive());
             }
         };
-        let Outcome { totals, wave, lds, mut undefined, fragments } = outcome;
+        let Outcome { totals, wave, lds, mut undefined, history } = outcome;
         let output = match (self.draw(), wave) {
             (Some(Draw { targets, .. }), returned) => {
                 let mut take = |view: SurfaceView, components, undefined| match self.driver {
@@ -169,6 +169,6 @@ impl Workload {
             }
             (None, _) => JobOutput::Grid(totals),
         };
-        Ok(Execution { memory, output, fragments, lds })
+        Ok(Execution { memory, output, history, lds })
     }
 }

@@ -5,6 +5,7 @@
 mod activity;
 mod code;
 mod cross_lane;
+mod loops;
 mod masks;
 mod recorder;
 mod recording;
@@ -14,6 +15,7 @@ mod step;
 
 pub use code::Code;
 pub use cross_lane::{CrossLaneKind, CrossLaneRead, cross_lane_reads};
+pub use loops::{Loop, Trip};
 pub use masks::{MaskTracker, Mode, StepId};
 pub use recorder::{Recorder, Retention};
 pub use recording::Recording;

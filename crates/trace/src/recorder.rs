@@ -1,5 +1,7 @@
 //! Records one wave of each watched group.
 
+use std::sync::Arc;
+
 use quadwave_isa::{Body, Location, Operand, Registers, slot};
 use quadwave_pipeline::{Watcher, WaveStart, observe_while};
 use quadwave_wave::{
@@ -7,6 +9,7 @@ use quadwave_wave::{
 };
 
 use crate::cross_lane::cross_lane_reads;
+use crate::loops::LoopTracker;
 use crate::masks::MaskTracker;
 use crate::recording::Recording;
 use crate::step::{RegisterSample, Step};
@@ -27,10 +30,20 @@ pub struct Recorder<'a> {
     retention: Retention<'a>,
     /// After about this many instructions, the wave runs on unobserved.
     horizon: usize,
-    member: Option<usize>,
-    is_current: bool,
+    /// The member of the group that is running.
+    current: usize,
+    subject: Option<Subject>,
+}
+
+/// The wave that is being recorded.
+struct Subject {
+    member: usize,
     recording: Recording,
     masks: MaskTracker,
+    loops: LoopTracker,
+    /// The program that the wave is in, and the index of its first instruction in the recording.
+    program: Arc<Program>,
+    first_instruction: usize,
 }
 
 impl<'a> Recorder<'a> {
@@ -43,34 +56,33 @@ impl<'a> Recorder<'a> {
         retention: Retention<'a>,
         horizon: usize,
     ) -> Self {
-        let (recording, masks) = Default::default();
-        Self {
-            wanted,
-            registers,
-            retention,
-            horizon,
-            member: None,
-            is_current: false,
-            recording,
-            masks,
-        }
+        Self { wanted, registers, retention, horizon, current: 0, subject: None }
     }
 
-    fn is_following(&self) -> bool {
-        self.is_current && self.recording.executed < self.horizon
+    /// The recorded wave, if it is the one that is running.
+    fn running(&mut self) -> Option<&mut Subject> {
+        self.subject.as_mut().filter(|subject| subject.member == self.current)
     }
 
-    fn samples(&self, wave: &Wave, is_wanted: impl Fn(Operand) -> bool) -> Vec<RegisterSample> {
-        let words = |operand| match operand {
-            Operand::Vector(vgprs) => wave.vgpr(vgprs.first).to_vec(),
-            Operand::Scalar(slots) => slots.indices().map(|slot| wave.sgpr(slot as u8)).collect(),
-            _ => vec![wave.scc().into()],
-        };
-        let chosen = self.registers.iter().enumerate().filter(|chosen| is_wanted(*chosen.1));
-        chosen
-            .map(|(register, &operand)| RegisterSample { register, words: words(operand) })
-            .collect()
+    fn is_following(&mut self) -> bool {
+        let horizon = self.horizon;
+        self.running().is_some_and(|subject| subject.recording.executed < horizon)
     }
+}
+
+/// The contents of those of `registers` that are wanted.
+fn samples(
+    registers: &[Operand],
+    wave: &Wave,
+    is_wanted: impl Fn(Operand) -> bool,
+) -> Vec<RegisterSample> {
+    let words = |operand| match operand {
+        Operand::Vector(vgprs) => wave.vgpr(vgprs.first).to_vec(),
+        Operand::Scalar(slots) => slots.indices().map(|slot| wave.sgpr(slot as u8)).collect(),
+        _ => vec![wave.scc().into()],
+    };
+    let chosen = registers.iter().enumerate().filter(|chosen| is_wanted(*chosen.1));
+    chosen.map(|(register, &operand)| RegisterSample { register, words: words(operand) }).collect()
 }
 
 fn overlaps(written: Location, chosen: Operand) -> bool {
@@ -83,55 +95,75 @@ fn overlaps(written: Location, chosen: Operand) -> bool {
     }
 }
 
-impl Observer for Recorder<'_> {
-    fn before(&mut self, _at: &Located, wave: &Wave) {
-        if self.is_current {
-            self.masks.before(wave);
-        }
-    }
-
-    fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
-        if !self.is_current {
-            return;
-        }
-        self.masks.after(self.recording.executed, at, wave);
+impl Subject {
+    /// Takes in an instruction that has just run. The step lacks its samples and accesses.
+    fn follow(
+        &mut self,
+        at: &Located,
+        wave: &Wave,
+        effects: &Effects,
+        written: &[Location],
+    ) -> Step {
+        let Self { recording, masks, loops, program, .. } = self;
+        let (number, instruction) = (recording.executed, self.first_instruction + at.index);
+        masks.after(number, at, wave);
         if matches!(at.instruction.body, Body::Export(_)) {
-            self.masks.note_losses(wave.exports().valid(), wave, &mut self.recording.losses);
+            masks.note_losses(wave.exports().valid(), wave, &mut recording.losses);
         }
-
         let stores = effects
             .accesses
             .iter()
             .filter(|access| access.kind != AccessKind::Read && access.space != Space::Scratch);
-        let written = at.instruction.writes(wave.target());
-        let is_kept =
-            !matches!(self.retention, Retention::First(most) if self.recording.executed >= most);
-        let is_written = |chosen| written.iter().any(|&location| overlaps(location, chosen));
-        let (samples, accesses) = match is_kept {
-            true => (self.samples(wave, is_written), effects.accesses.clone()),
-            false => Default::default(),
-        };
+        let address = program.address_of(at.index);
+        let (site, trip) = loops.add(number, (instruction, address), at, effects.exec);
         let step = Step {
-            instruction: at.index,
+            instruction,
+            site,
+            trip,
             exec: effects.exec,
             exec_after: wave.mask(slot::EXEC),
             written: effects.written,
             stored: stores.filter_map(|access| access.lane.map(usize::from)).collect(),
-            accesses,
+            accesses: Vec::new(),
             is_taken: wave.has_branched(at),
-            mode: self.masks.mode(),
+            mode: masks.mode(),
             cross_lane_reads: cross_lane_reads(at, wave, effects),
-            samples,
+            samples: Vec::new(),
         };
-        let recording = &mut self.recording;
-        recording.activity.add(recording.executed, &step, &at.instruction, &written);
+        recording.activity.add(number, &step, &at.instruction, written);
         recording.executed += 1;
-        match self.retention {
-            Retention::First(_) if is_kept => recording.steps.push(step),
-            Retention::First(_) => {}
+        recording.followed += 1;
+        step
+    }
+}
+
+impl Observer for Recorder<'_> {
+    fn enter_program(&mut self, _program: &Program) -> bool {
+        true
+    }
+
+    fn before(&mut self, _at: &Located, wave: &Wave) {
+        if let Some(subject) = self.running() {
+            subject.masks.before(wave);
+        }
+    }
+
+    fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+        let (registers, retention) = (self.registers, self.retention);
+        let Some(subject) = self.running() else { return };
+        let written = at.instruction.writes(wave.target());
+        let mut step = subject.follow(at, wave, effects, &written);
+        if matches!(retention, Retention::First(most) if subject.recording.executed > most) {
+            return;
+        }
+        let is_written = |chosen| written.iter().any(|&location| overlaps(location, chosen));
+        step.samples = samples(registers, wave, is_written);
+        step.accesses.clone_from(&effects.accesses);
+        match retention {
+            Retention::First(_) => subject.recording.steps.push(step),
             Retention::Streamed(take) => {
                 if !take(step) {
-                    (self.member, self.is_current) = (None, false);
+                    self.subject = None;
                 }
             }
         }
@@ -142,58 +174,66 @@ impl Watcher for Recorder<'_> {
     type Report = Recording;
 
     fn launched(&mut self, start: &WaveStart, wave: &Wave) {
-        if self.member.is_none() && (self.wanted.is_empty() || self.wanted.contains(&start.number))
-        {
-            let is_preset = |chosen| match chosen {
-                Operand::Vector(vgprs) => {
-                    start.preset.vgprs.iter().any(|preset| preset.0 == vgprs.first)
-                }
-                Operand::Scalar(slots) => {
-                    slots.first >= slot::EXEC || start.preset.sgprs >> slots.first & 1 != 0
-                }
-                _ => false,
-            };
-            let (number, quads, samples) =
-                (start.number, start.quads.to_vec(), self.samples(wave, is_preset));
-            self.recording = Recording {
-                number,
-                quads,
-                samples,
-                coverage: wave.coverage(),
-                ..Recording::default()
-            };
-            (self.member, self.masks) = (Some(start.member), MaskTracker::at_launch());
+        let is_wanted = self.wanted.is_empty() || self.wanted.contains(&start.number);
+        if self.subject.is_some() || !is_wanted {
+            return;
+        }
+        let is_preset = |chosen| match chosen {
+            Operand::Vector(vgprs) => {
+                start.preset.vgprs.iter().any(|preset| preset.0 == vgprs.first)
+            }
+            Operand::Scalar(slots) => {
+                slots.first >= slot::EXEC || start.preset.sgprs >> slots.first & 1 != 0
+            }
+            _ => false,
+        };
+        let samples = samples(self.registers, wave, is_preset);
+        self.subject = Some(Subject {
+            member: start.member,
+            recording: Recording::new(start, wave.coverage(), samples),
+            masks: MaskTracker::at_launch(),
+            loops: LoopTracker::default(),
+            program: start.program.clone(),
+            first_instruction: 0,
+        });
+    }
+
+    fn entered(&mut self, program: &Arc<Program>) {
+        if let Some(subject) = self.running() {
+            subject.program = program.clone();
+            subject.first_instruction = subject.recording.code.include(program);
+            subject.masks.enter_program(subject.first_instruction);
         }
     }
 
     fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
-        observe_while(self, |recorder| recorder.is_following(), wave, program, context)
-            .unwrap_or_else(|| {
-                let before = wave.executed();
-                let stop = wave.run(program, context);
-                if self.is_current {
-                    self.recording.executed += (wave.executed() - before) as usize;
-                    self.recording.lacks_ending = matches!(stop, Stop::Ended | Stop::Returned);
-                }
-                stop
-            })
+        observe_while(self, Self::is_following, wave, program, context).unwrap_or_else(|| {
+            let before = wave.executed();
+            let stop = wave.run(program, context);
+            if let Some(Subject { recording, .. }) = self.running() {
+                recording.executed += (wave.executed() - before) as usize;
+                recording.lacks_ending = matches!(stop, Stop::Ended | Stop::Returned);
+            }
+            stop
+        })
     }
 
     fn switched(&mut self, member: usize) {
-        self.is_current = self.member == Some(member);
+        self.current = member;
     }
 
     fn finished(&mut self, _member: usize, wave: &Wave, stop: &Stop) {
-        if self.is_current {
-            self.recording.coverage = wave.coverage();
+        if let Some(Subject { recording, masks, .. }) = self.running() {
+            recording.coverage = wave.coverage();
             // The absent epilog would export under the EXEC that it is handed.
             if *stop == Stop::Returned {
-                self.masks.note_losses(wave.exec(), wave, &mut self.recording.losses);
+                masks.note_losses(wave.exec(), wave, &mut recording.losses);
             }
         }
     }
 
     fn report(&mut self) -> Option<Recording> {
-        self.member.take().map(|_| std::mem::take(&mut self.recording))
+        let Subject { recording, loops, .. } = self.subject.take()?;
+        Some(Recording { loops: loops.finish(), ..recording })
     }
 }

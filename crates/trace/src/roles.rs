@@ -1,5 +1,6 @@
 //! What each lane is for, at each step of a recording.
 
+use quadwave_pipeline::Stage;
 use quadwave_wave::LaneMask;
 
 use crate::masks::StepId;
@@ -27,6 +28,8 @@ pub struct Discard {
     pub lane: usize,
     /// The step that cleared its bit in the mask that gates its export.
     pub step: usize,
+    /// The index of that step's instruction.
+    pub instruction: usize,
     /// Demoted or killed.
     pub role: Role,
 }
@@ -43,7 +46,8 @@ pub struct Roles {
 impl Roles {
     /// Works out the roles in a recorded wave. Only a pixel wave has helper, demoted and killed
     /// lanes.
-    pub fn of(recording: &Recording, is_pixel: bool) -> Self {
+    pub fn of(recording: &Recording) -> Self {
+        let is_pixel = recording.stage == Stage::Pixel;
         let (coverage, losses) = (recording.coverage, &recording.losses);
         let goes_on =
             |loss: &&(usize, StepId)| recording.activity.runs_after[loss.0] >= Some(loss.1.step);
@@ -54,6 +58,7 @@ impl Roles {
         let discard = |&(lane, StepId { step, instruction }): &(usize, StepId)| Discard {
             lane,
             step,
+            instruction,
             role: if demoting.contains(&instruction) { Role::Demoted } else { Role::Killed },
         };
         let mut discards: Vec<_> = losses.iter().filter(|_| is_pixel).map(discard).collect();

@@ -1,7 +1,7 @@
 //! Computes a backward slice: the steps that decided one lane's result.
 
-use quadwave_isa::{Body, Instruction, Location, slot};
-use quadwave_wave::{LaneMask, Program};
+use quadwave_isa::{Body, Instruction, Location, Target, slot};
+use quadwave_wave::LaneMask;
 
 use crate::cross_lane::CrossLaneKind;
 use crate::recording::Recording;
@@ -27,24 +27,19 @@ fn scalar_indices(location: Location) -> std::ops::Range<usize> {
 
 /// The steps that a lane's exports, stores and survival depend on, in order. They include writes
 /// that skipped a lane whose stale value was read later.
-pub fn deciding_steps(
-    recording: &Recording,
-    roles: &Roles,
-    program: &Program,
-    lane: usize,
-) -> Vec<usize> {
-    let own = LaneMask::only(lane);
+pub fn deciding_steps(recording: &Recording, roles: &Roles, lane: usize) -> Vec<usize> {
+    let (own, target) = (LaneMask::only(lane), recording.code.target());
     let mut live =
         LiveSet { vgprs: [LaneMask::NONE; 256], scalars: [false; slot::COUNT + 1], lanes: own };
     let mut chosen = Vec::new();
     for (number, step) in recording.steps.iter().enumerate().rev() {
-        let instruction = &program.instructions()[step.instruction].instruction;
+        let instruction = &recording.code.at(step.instruction).instruction;
         let is_export = matches!(instruction.body, Body::Export(_));
         let mut lanes = own & if is_export { step.exec } else { step.stored };
         let mut matters = is_export
             || roles.discards.iter().any(|discard| (discard.lane, discard.step) == (lane, number))
             || !((step.exec ^ step.exec_after) & live.lanes).is_empty();
-        for written in instruction.writes(program.target()) {
+        for written in instruction.writes(target) {
             if let Location::Vector(vgprs) = written {
                 for needed in &mut live.vgprs[vgprs.indices()] {
                     matters |= !(*needed & !own).is_empty();
@@ -59,7 +54,7 @@ pub fn deciding_steps(
             lanes = live.lanes & step.exec;
         }
         if !lanes.is_empty() || matters && !instruction.is_per_lane() {
-            live.add_reads(instruction, step, lanes, program);
+            live.add_reads(instruction, step, lanes, target);
         }
         chosen.extend((matters || !lanes.is_empty()).then_some(number));
     }
@@ -77,9 +72,9 @@ impl LiveSet {
         instruction: &Instruction,
         step: &Step,
         lanes: LaneMask,
-        program: &Program,
+        target: Target,
     ) {
-        for read in instruction.reads(program.target()) {
+        for read in instruction.reads(target) {
             // EXEC is not tracked as a value: a write to it is in the slice if it flips a lane that
             // matters.
             scalar_indices(read).for_each(|index| {

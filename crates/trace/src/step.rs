@@ -3,13 +3,18 @@
 use quadwave_wave::{LaneMask, MemoryAccess};
 
 use crate::cross_lane::CrossLaneRead;
+use crate::loops::Trip;
 use crate::masks::Mode;
 
 /// One executed instruction.
 #[derive(Clone, Debug)]
 pub struct Step {
-    /// The instruction's index in the program.
+    /// The instruction's index in the recording's [`Code`](crate::Code).
     pub instruction: usize,
+    /// The same number in every step that runs this instruction under the same chain of calls.
+    pub site: usize,
+    /// If the site has run before: the present trip of the outermost loop that repeats it.
+    pub trip: Option<Trip>,
     /// EXEC before the instruction.
     pub exec: LaneMask,
     /// EXEC after the instruction.

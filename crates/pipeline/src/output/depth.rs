@@ -4,9 +4,9 @@ use quadwave_device::{Format, Plane, TexelOffset};
 use quadwave_memory::AddressSpace;
 
 use super::layers::Layers;
-use crate::error::{Error, require};
+use crate::error::{Error, NO_PANIC, require};
+use crate::history::{DepthOutcome, PixelLog, SampleTests, StencilOutcome};
 use crate::job::targets::{DepthTarget, StencilFace, StencilOp, StencilTarget};
-use crate::outcome::DepthOutcome;
 use crate::quad::{Quad, set_bits};
 use crate::raster::scene::Scene;
 
@@ -79,6 +79,14 @@ impl<'a> DepthStencil<'a> {
         if lanes == 0 {
             return 0;
         }
+        match &self.scene.log {
+            None => self.apply(quad, sample, lanes, exported),
+            Some(log) => self.apply_and_log(log, quad, sample, lanes, exported),
+        }
+    }
+
+    #[inline(always)]
+    fn apply(&self, quad: Quad, sample: usize, lanes: u8, exported: Option<&ShaderValues>) -> u8 {
         let primitive = self.scene.primitive(quad.primitive);
         let (x, y) = quad.pixel(0);
         let test_stencil = |lanes: u8, depth_passed: u8| {
@@ -102,7 +110,7 @@ impl<'a> DepthStencil<'a> {
         for lane in 0..4 {
             if lanes >> lane & 1 != 0 {
                 let (outcome, word) = compare_depth(target, plane, offsets[lane], depths[lane]);
-                let holds = |[low, high]: [f32; 2]| (low..=high).contains(&outcome.stored);
+                let holds = |bounds| is_within(bounds, outcome.stored);
                 in_bounds |= u8::from(target.bounds.is_none_or(holds)) << lane;
                 passed |= u8::from(outcome.passed) << lane;
                 words[lane] = word;
@@ -120,18 +128,49 @@ impl<'a> DepthStencil<'a> {
         passed
     }
 
-    /// What the depth test would make of one sample of a lane, if there is such a test.
-    pub(super) fn preview(
+    /// Also records the tests of the explained pixel, if its lane is among `lanes`.
+    #[inline(never)]
+    fn apply_and_log(
         &self,
+        log: &PixelLog,
         quad: Quad,
-        lane: usize,
         sample: usize,
+        lanes: u8,
         exported: Option<&ShaderValues>,
-    ) -> Option<DepthOutcome> {
-        let (target, layers) = self.depth.as_ref()?;
-        let plane = layers.at(self.scene.primitive(quad.primitive).layer, sample);
-        let ((x, y), depth) = (quad.pixel(lane), self.depths(quad, sample, exported)[lane]);
-        Some(compare_depth(target, plane, plane.locate(x, y), depth).0)
+    ) -> u8 {
+        let apply = || self.apply(quad, sample, lanes, exported);
+        let lane = quad.lane_at(log.pixel).filter(|lane| lanes >> lane & 1 != 0);
+        let Some(lane) = lane.filter(|_| self.has_targets()) else { return apply() };
+        let (primitive, (x, y)) = (self.scene.primitive(quad.primitive), log.pixel);
+        let depth = self.depth.as_ref().map(|(target, layers)| {
+            let plane = layers.at(primitive.layer, sample);
+            let depth = self.depths(quad, sample, exported)[lane];
+            compare_depth(target, plane, plane.locate(x, y), depth).0
+        });
+        let bounds = self.depth.as_ref().and_then(|(target, _)| target.bounds).zip(depth);
+        let stored_stencil = || {
+            let plane = self.stencil.as_ref()?.1.at(primitive.layer, sample);
+            Some(plane.load(plane.locate(x, y)) as u8)
+        };
+        let (before, passed, after) = (stored_stencil(), apply(), stored_stencil());
+        let stencil = self.stencil.as_ref().zip(before.zip(after));
+        let stencil = stencil.map(|((target, _), (before, after))| {
+            let face = if primitive.front_facing { &target.front } else { &target.back };
+            let reference = exported.and_then(|values| values.stencil_reference[lane]);
+            let reference = reference.unwrap_or(face.reference);
+            let passed = passes_stencil(face, reference, before);
+            let (compare, mask) = (face.compare, face.compare_mask);
+            StencilOutcome { compare, reference, mask, before, after, passed }
+        });
+        let tests = SampleTests {
+            sample: sample as u8,
+            bounds: bounds.map(|(bounds, depth)| (bounds, is_within(bounds, depth.stored))),
+            stencil,
+            depth,
+            passed: passed >> lane & 1 != 0,
+        };
+        log.tests.lock().expect(NO_PANIC).push((quad.primitive, tests));
+        passed
     }
 
     /// Each lane's exported depth, or else the primitive's at a sample, within the viewport's range. A NaN
@@ -176,6 +215,17 @@ fn compare_depth(
     (DepthOutcome { value, stored, passed: target.compare.passes(value, stored) }, texel)
 }
 
+#[inline(always)]
+fn is_within([low, high]: [f32; 2], depth: f32) -> bool {
+    (low..=high).contains(&depth)
+}
+
+#[inline(always)]
+fn passes_stencil(face: &StencilFace, reference: u8, stored: u8) -> bool {
+    let masked = |value: u8| f32::from(value & face.compare_mask);
+    face.compare.passes(masked(reference), masked(stored))
+}
+
 /// Applies the stencil test and its operation to one pixel, and returns whether the test passed.
 fn update_stencil(
     face: &StencilFace,
@@ -185,8 +235,7 @@ fn update_stencil(
     depth_passes: bool,
 ) -> bool {
     let (stored, operand) = (plane.load(offset) as u8, face.operand);
-    let masked = |value: u8| f32::from(value & face.compare_mask);
-    let passes = face.compare.passes(masked(reference), masked(stored));
+    let passes = passes_stencil(face, reference, stored);
     let operation = match (passes, depth_passes) {
         (false, _) => face.fail,
         (true, false) => face.depth_fail,

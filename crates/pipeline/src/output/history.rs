@@ -7,9 +7,9 @@ use quadwave_wave::Wave;
 
 use super::color::ColorWriter;
 use super::export::Exported;
-use super::merger::{Canvas, Merger, shader_values};
+use super::merger::{Canvas, Merger};
 use super::sample_masks::{SampleLanes, SampleMasks};
-use crate::outcome::{Fragment, SampleFate, SampleOutcome, TargetWrite};
+use crate::history::{Fragment, SampleFate, SampleOutcome, TargetWrite};
 use crate::quad::Quad;
 
 /// One lane of a finished wave.
@@ -55,12 +55,8 @@ impl Merger<'_> {
         let masks = self.unpack_masks(wave, &mut room);
         let shaded = (0..multisample.stored_samples())
             .filter(|&sample| quad.shaded & multisample.feeding(sample.into()) != 0);
-        let mut samples: Vec<_> =
-            shaded.map(|sample| self.describe_sample(lane, sample, &masks)).collect();
-        let depth = samples.iter().find_map(|sample| sample.depth);
-        if multisample.stored_samples() == 1 {
-            samples.clear();
-        }
+        let shaded = shaded.filter(|_| multisample.stored_samples() > 1);
+        let samples = shaded.map(|sample| self.describe_sample(lane, sample, &masks)).collect();
         let own = match quad.lane_samples(number % 4) {
             0 => quad.shaded,
             covered => covered,
@@ -73,7 +69,6 @@ impl Merger<'_> {
             covered: quad.lane_samples(number % 4) != 0,
             valid: self.valid_lanes(wave) >> number & 1 != 0,
             masked_out: own & masks.exported(number) & masks.of_alpha(number) == 0,
-            depth,
             written: false,
             targets: self.writers.iter().map(|writer| self.describe_write(writer, lane)).collect(),
             samples,
@@ -92,12 +87,8 @@ impl Merger<'_> {
             }
             _ => SampleFate::FailedTests,
         };
-        let tests = self.late_tests.filter(|_| fate == SampleFate::FailedTests);
-        let exported = shader_values(masks.depth_export, number / 4);
-        let depth = tests
-            .and_then(|tests| tests.preview(quad, number % 4, sample.into(), exported.as_ref()));
         let unchanged = |writer| [self.stored_color(writer, lane, Some(sample)); 2];
-        SampleOutcome { sample, fate, depth, colors: self.writers.iter().map(unchanged).collect() }
+        SampleOutcome { sample, fate, colors: self.writers.iter().map(unchanged).collect() }
     }
 
     fn describe_write(&self, writer: &ColorWriter, lane: Lane) -> TargetWrite {

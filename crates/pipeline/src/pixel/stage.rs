@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use super::inputs::{InputLayout, primitive_mask};
 use crate::error::{Error, NO_PANIC, Stopped};
 use crate::group::Group;
+use crate::history::PixelLog;
 use crate::job::pixel::PixelShader;
 use crate::launch::{Launch, Run};
 use crate::mesh::Mesh;
-use crate::outcome::{Fragment, Totals};
+use crate::outcome::Totals;
 use crate::output::clear::BoundClear;
 use crate::output::depth::DepthStencil;
 use crate::output::merger::{Canvas, Merger};
@@ -54,7 +55,6 @@ pub(crate) fn shade(
         inputs: InputLayout::new(pixel, &scene.draw.raster.multisample),
         merger: Merger::new(scene, pixel, (!is_early).then_some(&tests), run.memory)?,
         first_wave: run.outcome.totals.waves,
-        fragments: Mutex::default(),
         returned: Mutex::default(),
     };
     let mut undefined = std::mem::take(&mut run.outcome.undefined);
@@ -71,7 +71,6 @@ pub(crate) fn shade(
     schedule::run(partition, launch, run)?;
 
     run.outcome.undefined = undefined;
-    run.outcome.fragments.append(&mut stage.fragments.lock().expect(NO_PANIC));
     if let Some(returned) = stage.returned.into_inner().expect(NO_PANIC) {
         run.outcome.wave.get_or_insert(returned.wave);
     }
@@ -121,8 +120,6 @@ struct PixelStage<'a> {
     merger: Merger<'a>,
     /// The number of the scene's first wave within the run.
     first_wave: u64,
-    /// Those of the explained pixel, which all come from one band.
-    fragments: Mutex<Vec<Fragment>>,
     returned: Mutex<Option<ReturnedWave>>,
 }
 
@@ -172,7 +169,7 @@ impl Part for Band<'_> {
     }
 
     fn retire(&mut self, group: &Group, totals: &mut Totals) -> Result<(), Box<Stopped>> {
-        let PixelStage { scene, launch, merger, fragments, returned, .. } = self.stage;
+        let PixelStage { scene, merger, returned, .. } = self.stage;
         let (member, quads) = (&group.members[0], &group.quads[..]);
         if member.has_returned() {
             let mut first = returned.lock().expect(NO_PANIC);
@@ -182,14 +179,14 @@ impl Part for Band<'_> {
             }
         }
         let is_shaded =
-            |&pixel: &(u32, u32)| quads.iter().any(|quad| quad.lane_at(pixel).is_some());
-        let passed = match launch.runner.explained_pixel.filter(is_shaded) {
+            |log: &&PixelLog| quads.iter().any(|quad| quad.lane_at(log.pixel).is_some());
+        let passed = match scene.log.as_ref().filter(is_shaded) {
             None => merger.merge(&mut self.canvas, &member.wave, quads, u64::MAX),
-            Some(pixel) => {
+            Some(PixelLog { pixel, fragments, .. }) => {
                 let number = self.stage.first_wave + self.first_wave + group.first_wave;
                 let fragments = &mut fragments.lock().expect(NO_PANIC);
                 let wave = (number, &member.wave);
-                merger.merge_and_record(&mut self.canvas, wave, quads, pixel, fragments)
+                merger.merge_and_record(&mut self.canvas, wave, quads, *pixel, fragments)
             }
         };
         // Samples are counted where they are tested, so early tests count those that are killed.

@@ -9,6 +9,7 @@ mod line;
 mod outline;
 pub(crate) mod pack;
 pub(crate) mod primitive;
+pub(crate) mod probe;
 mod scan;
 pub(crate) mod scene;
 mod setup;

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::primitive::Primitive;
 use super::setup::{Dropped, Setup};
+use crate::history::PixelLog;
 use crate::job::draw::Draw;
 use crate::job::raster::Rect;
 use crate::mesh::Mesh;
@@ -17,6 +18,10 @@ pub(crate) struct Scene<'a> {
     /// How many of the mesh's primitives left the clipper. Each counts once, however it was cut.
     pub clipper_outputs: u64,
     primitives: Vec<Result<Primitive, Dropped>>,
+    /// Present while a pixel is explained.
+    pub log: Option<PixelLog>,
+    /// How many of the scene's primitives each of the mesh's became.
+    parts: usize,
     /// The indices of the primitives that reach into each band.
     bins: Vec<Vec<u32>>,
 }
@@ -66,7 +71,7 @@ impl<'a> Scene<'a> {
         }
         let left_clipper = |first: &&Result<_, _>| !matches!(first, Err(Dropped::Clipped));
         let clipper_outputs = primitives.iter().step_by(parts).filter(left_clipper).count() as u64;
-        Self { draw, mesh, last_layer, clipper_outputs, primitives, bins }
+        Self { draw, mesh, last_layer, clipper_outputs, log: None, parts, primitives, bins }
     }
 
     pub(crate) fn band_count(&self) -> usize {
@@ -76,6 +81,11 @@ impl<'a> Scene<'a> {
     /// The indices of the primitives that reach into a band, in the order in which they are drawn.
     pub(super) fn bin(&self, band: usize) -> &[u32] {
         &self.bins[band]
+    }
+
+    /// The mesh's index of the primitive that a quad names.
+    pub(super) fn mesh_index(&self, index: u32) -> usize {
+        index as usize / self.parts
     }
 
     /// The primitive that a quad names.

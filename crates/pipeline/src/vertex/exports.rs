@@ -84,6 +84,10 @@ impl FinishedGroup<'_, '_, '_> {
             layer: if layout.layer { indices as u16 } else { 0 },
             viewport: if layout.viewport { (indices >> 16) as u8 & 0xf } else { 0 },
             distances: from_fn(|n| distances[n / 4][n % 4].map_or(0.0, f32::from_bits)),
+            origin: self.group.number.and_then(|first| {
+                let wave = u32::try_from(first + (lane / self.lanes()) as u64).ok()?;
+                Some((wave, (lane % self.lanes()) as u8))
+            }),
         }
     }
 

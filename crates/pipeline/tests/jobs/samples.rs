@@ -213,7 +213,8 @@ fn a_fragment_says_what_became_of_each_sample() {
     draw.pixel = Some(gpu.pixel_shader(end));
     let runner = Runner { explained_pixel: Some((0, 0)), ..Runner::new(&gpu.programs) };
     let outcome = runner.run(&[Job::Draw(draw.into())], &gpu.memory, None).unwrap();
-    let [fragment] = &outcome.fragments[..] else { panic!("{:?}", outcome.fragments) };
+    let fragments = Vec::from_iter(outcome.history.iter().flat_map(|drawn| &drawn.fragments));
+    let [fragment] = fragments[..] else { panic!("{fragments:?}") };
     let fates = fragment.samples.iter().map(|sample| (sample.fate, sample.colors[0][1][0]));
     let expected = [(Uncovered, 0.0), (FailedTests, 0.0), (Written, 1.0), (MaskedOut, 0.0)];
     assert_eq!(Vec::from_iter(fates), expected);

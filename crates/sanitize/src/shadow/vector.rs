@@ -104,7 +104,10 @@ impl Shadow {
             return if self.value(operand, wave) == 0 { 0 } else { u64::MAX };
         };
         self.saw_values.set(true);
-        wave.vgpr(vgprs.first).iter().rev().fold(0, |lanes, &word| lanes << 1 | u64::from(word != 0))
+        wave.vgpr(vgprs.first)
+            .iter()
+            .rev()
+            .fold(0, |lanes, &word| lanes << 1 | u64::from(word != 0))
     }
 
     pub(super) fn all_operands(&self, event: Event) -> LaneTaint {
@@ -182,7 +185,9 @@ impl Shadow {
             }
             _ if event.info.dot_factors.is_some() => {
                 let ([a, b, addend], [nonzero_a, nonzero_b]) = (low, self.old_inputs.0);
-                let factor = |own: LaneTaint, other: LaneTaint, nonzero| own.within(nonzero | other.poisoned);
+                let factor = |own: LaneTaint, other: LaneTaint, nonzero| {
+                    own.within(nonzero | other.poisoned)
+                };
                 [factor(a, b, nonzero_b).or(factor(b, a, nonzero_a)).or(addend); 2]
             }
             Op::V_XOR_B32 if operand(0) == operand(1) && moved.is_empty() => [LaneTaint::NONE; 2],

@@ -35,7 +35,7 @@ impl Evaluator<'_> {
                 Evaluation::Unknown(diagnostic)
             });
         };
-        let roles = Roles::of(&recording, self.workload.is_pixel());
+        let roles = Roles::of(&recording);
         let masks = [
             ("exec", exec, step.exec),
             ("live", live, roles.lanes(Role::Live, done)),

@@ -20,9 +20,14 @@ pub(crate) struct CycleModel {
 
 impl CycleModel {
     pub(crate) fn new(workload: &Workload) -> Result<Self, Error> {
+        Self::of_code(workload, workload.code()?)
+    }
+
+    /// The model of some of the launch's programs, with the indices of `code`.
+    pub(crate) fn of_code(workload: &Workload, code: Code) -> Result<Self, Error> {
         let chip = workload.program.target().chip();
         let machine = machine(workload.settings.machine.as_deref(), chip)?;
-        let (code, mut ops) = (workload.code()?, Vec::new());
+        let mut ops = Vec::new();
         for program in code.programs() {
             let op = |at: &Located| {
                 InstrTiming::new(&at.instruction, at.offset, program.target(), &machine)

@@ -7,11 +7,14 @@ use std::sync::Mutex;
 use quadwave_report::Error;
 use quadwave_trace::{Retention, Step};
 
+use super::layout::Layout;
 use super::options::TraceOptions;
-use super::page::Trace;
+use super::page::{Page, Trace};
 use super::record::{AT_ONCE, ChosenWave, only, record};
+use super::registers::ShownRegisters;
 use super::row_builder::RowBuilder;
 use super::tracer::Tracer;
+use crate::time::CycleModel;
 use crate::workload::Workload;
 
 /// The most rows of a page.
@@ -23,46 +26,38 @@ pub fn trace_in_pages(
     options: &TraceOptions,
     each: &mut (dyn FnMut(&Trace) -> ControlFlow<()> + Send),
 ) -> Result<(), Error> {
-    Tracer::new(workload, options)?.pages(options, each)
-}
-
-impl Tracer<'_> {
-    fn pages(
-        &self,
-        options: &TraceOptions,
-        each: &mut (dyn FnMut(&Trace) -> ControlFlow<()> + Send),
-    ) -> Result<(), Error> {
-        let (workload, registers) = (self.workload, &self.shown.operands);
-        let retention = if options.lane.is_some() { AT_ONCE } else { Retention::First(ROWS) };
-        let chosen = ChosenWave::record(workload, options, registers, retention)?;
-        let row_builder = RowBuilder::new(workload, &self.model, &chosen.recording);
-        let page = self.whole(chosen, options);
-        if page.unrecorded == 0 || options.lane.is_some() {
-            let _ = each(&page);
-            return Ok(());
-        }
-        let (wave, page) = (page.wave, Trace { unrecorded: 0, is_last: false, ..page });
-        let pager = Mutex::new(Pager {
-            tracer: self,
-            row_builder,
-            page,
-            steps: Vec::new(),
-            each,
-            is_wanted: true,
-        });
-        let take = |step| pager.lock().expect("no thread panics").add(step);
-        record(workload, only(wave), registers, Retention::Streamed(&take))?;
-        let mut pager = pager.into_inner().expect("no thread panics");
-        pager.page.is_last = true;
-        pager.flush();
-        Ok(())
+    let tracer = Tracer::new(workload, options)?;
+    let registers = &tracer.shown.operands;
+    let retention = if options.lane.is_some() { AT_ONCE } else { Retention::First(ROWS) };
+    let chosen = ChosenWave::record(workload, options, registers, retention)?;
+    let (trace, recording) = (tracer.whole(&chosen)?, &chosen.recording);
+    if trace.page.unrecorded == 0 || options.lane.is_some() {
+        let _ = each(&trace);
+        return Ok(());
     }
+    let model = CycleModel::of_code(workload, recording.code.clone())?;
+    let pager = Mutex::new(Pager {
+        shown: &tracer.shown,
+        row_builder: RowBuilder::new(workload, &model, recording),
+        layout: tracer.layout(recording, recording.executed, chosen.lane),
+        trace,
+        is_first: true,
+        steps: Vec::new(),
+        each,
+        is_wanted: true,
+    });
+    let take = |step| pager.lock().expect("no thread panics").add(step);
+    record(workload, only(recording.number), registers, Retention::Streamed(&take))?;
+    pager.into_inner().expect("no thread panics").flush(true);
+    Ok(())
 }
 
 struct Pager<'a> {
-    tracer: &'a Tracer<'a>,
+    shown: &'a ShownRegisters,
     row_builder: RowBuilder<'a>,
-    page: Trace,
+    layout: Layout,
+    trace: Trace,
+    is_first: bool,
     /// The steps of the next page.
     steps: Vec<Step>,
     each: &'a mut (dyn FnMut(&Trace) -> ControlFlow<()> + Send),
@@ -73,16 +68,19 @@ impl Pager<'_> {
     /// Returns whether more steps are wanted.
     fn add(&mut self, step: Step) -> bool {
         if self.steps.len() == ROWS {
-            self.flush();
+            self.flush(false);
         }
-        self.steps.push(step);
+        // In a race, the second run may reach a program that the first did not.
+        self.is_wanted &= step.instruction < self.row_builder.places.code.instruction_count();
+        self.steps.extend(self.is_wanted.then_some(step));
         self.is_wanted
     }
 
-    fn flush(&mut self) {
-        self.page.rows =
-            self.row_builder.rows(&std::mem::take(&mut self.steps), &self.tracer.shown);
-        self.is_wanted = self.is_wanted && (self.each)(&self.page).is_continue();
-        self.page.is_first = false;
+    fn flush(&mut self, is_last: bool) {
+        let rows = self.row_builder.rows(&std::mem::take(&mut self.steps), self.shown);
+        let (lines, is_first) = (self.layout.page(&rows, is_last), self.is_first);
+        self.trace.page = Page { rows, lines, unrecorded: 0, is_first, is_last };
+        self.is_wanted = self.is_wanted && (self.each)(&self.trace).is_continue();
+        self.is_first = false;
     }
 }

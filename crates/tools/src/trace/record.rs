@@ -3,11 +3,12 @@
 use std::sync::Mutex;
 
 use quadwave_isa::Operand;
-use quadwave_pipeline::{Selection, Watch};
+use quadwave_pipeline::{Selection, Stage, Watch};
 use quadwave_report::{Error, Report, words};
 use quadwave_trace::{Recorder, Recording, Retention};
 
 use super::options::TraceOptions;
+use super::wave_index::WaveIndex;
 use crate::diagnostics;
 use crate::execution::{Execution, JobOutput};
 use crate::workload::Workload;
@@ -23,6 +24,8 @@ pub(super) struct ChosenWave {
     pub recording: Recording,
     /// The lane that the options name, or that shades their pixel.
     pub lane: Option<usize>,
+    /// Says which other stages there are, if the options left the choice open.
+    pub remark: Option<String>,
     pub report: Report,
 }
 
@@ -33,15 +36,17 @@ impl ChosenWave {
         registers: &[Operand],
         retention: Retention,
     ) -> Result<Self, Error> {
-        let lanes = workload.wave_size();
-        if options.lane.is_some_and(|lane| lane >= lanes) {
-            return Err(Error::usage(format!("the wave's lanes are 0 to {}", lanes - 1)));
-        }
-        let selection =
-            options.pixel.map_or(only(options.wave.unwrap_or(0)), |(x, y)| Selection::Pixel(x, y));
+        let (selection, remark) = match (options.pixel, options.wave) {
+            (Some((x, y)), _) => (Selection::Pixel(x, y), None),
+            (_, Some(wave)) => (only(wave), None),
+            _ => first_of_stage(workload, options.stage.as_deref())?,
+        };
         let (execution, mut recordings) = record(workload, selection, registers, retention)?;
+        // With per-sample shading, or several primitives, one wave has several lanes for a pixel.
         let lane_of = |recording: &Recording| {
-            pixels(recording).iter().rposition(|&pixel| Some(pixel) == options.pixel)
+            let lanes = recording.pixels().into_iter().enumerate();
+            let own = lanes.filter(|(_, pixel)| Some(*pixel) == options.pixel);
+            own.map(|(lane, _)| lane).max_by_key(|&lane| recording.coverage.contains(lane))
         };
         recordings.sort_by_key(|recording| {
             lane_of(recording).map(|lane| recording.coverage.contains(lane))
@@ -50,7 +55,35 @@ impl ChosenWave {
         let recording =
             recordings.pop().ok_or_else(|| no_such_wave(&execution, &report, options))?;
         let lane = options.lane.map(|lane| lane as usize).or(lane_of(&recording));
-        Ok(Self { recording, lane, report })
+        let lanes = recording.code.target().wave_size.lanes();
+        if lane.is_some_and(|lane| lane >= lanes) {
+            return Err(Error::usage(format!("the wave's lanes are 0 to {}", lanes - 1)));
+        }
+        Ok(Self { recording, lane, remark, report })
+    }
+}
+
+/// Selects the first wave of the stage with this name, or else of the last stage that ran.
+fn first_of_stage(
+    workload: &Workload,
+    name: Option<&str>,
+) -> Result<(Selection, Option<String>), Error> {
+    if name.is_none() && workload.stages().len() == 1 {
+        return Ok((only(0), None));
+    }
+    let stages = WaveIndex::take(workload, &[], None)?.0.stages;
+    let described = Vec::from_iter(stages.iter().map(|stage| stage.describe())).join("; ");
+    let Some(name) = name else {
+        let first = stages.last().map_or(0, |stage| stage.first);
+        return Ok((
+            only(first),
+            (stages.len() > 1).then(|| format!("the launch has {described}")),
+        ));
+    };
+    match stages.iter().find(|stage| stage.stage.to_string() == name) {
+        Some(stage) => Ok((only(stage.first), None)),
+        None if stages.is_empty() => Err(Error::usage("the launch has no waves")),
+        None => Err(Error::usage(format!("no wave is of the stage `{name}`; it has {described}"))),
     }
 }
 
@@ -101,7 +134,9 @@ pub(crate) fn record(
     // slow. So the first run stops following early, and shows whether the wave ends at all.
     if matches!(retention, Retention::First(_)) {
         let (execution, recordings) = follow(KEPT_STEPS)?;
-        if !workload.is_pixel() || recordings.iter().all(|recording| !recording.lacks_ending) {
+        let is_enough =
+            |recording: &Recording| !recording.lacks_ending || recording.stage != Stage::Pixel;
+        if recordings.iter().all(is_enough) {
             return Ok((execution, recordings));
         }
     }
@@ -111,8 +146,4 @@ pub(crate) fn record(
 /// Runs the workload and records one wave, if it has one with this number.
 pub fn record_wave(workload: &Workload, number: u64) -> Result<Option<Recording>, Error> {
     Ok(record(workload, only(number), &[], AT_ONCE)?.1.pop())
-}
-
-pub(crate) fn pixels(recording: &Recording) -> Vec<(u32, u32)> {
-    recording.quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane))).collect()
 }

@@ -1,8 +1,10 @@
 //! One row of a trace.
 
+use std::sync::Arc;
+
 use quadwave_report::Location;
 use quadwave_timing::Cause;
-use quadwave_trace::{Mode, Role};
+use quadwave_trace::{Mode, Role, Trip};
 use serde::{Serialize, Serializer};
 
 use super::registers::RegisterValue;
@@ -11,7 +13,23 @@ use super::registers::RegisterValue;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TraceRow {
     pub(super) step: usize,
-    pub(super) location: Location,
+    #[serde(serialize_with = "shared")]
+    pub(super) location: Arc<Location>,
+    /// The index of the first instruction of its program.
+    #[serde(skip)]
+    pub(super) program: usize,
+    /// As `Step::site`.
+    #[serde(skip)]
+    pub(super) site: usize,
+    /// As `Step::trip`, with the place of the loop's header.
+    #[serde(skip)]
+    pub(super) repeat: Option<(Trip, Arc<Location>)>,
+    /// A bit for each kind of [`Warning`] among the notes.
+    #[serde(skip)]
+    pub(super) warnings: u8,
+    /// It demotes or kills a lane.
+    #[serde(skip)]
+    pub(super) discards: bool,
     #[serde(serialize_with = "mode_name")]
     pub(super) mode: Mode,
     pub(super) cycle: u64,
@@ -31,6 +49,20 @@ pub struct TraceRow {
     pub(crate) sources: Vec<Option<u8>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) registers: Vec<RegisterValue>,
+}
+
+/// A note that may point to a fault, and so is not folded away the first time.
+#[derive(Clone, Copy)]
+pub(super) enum Warning {
+    WakesLanes,
+    StoresWhileNotLive,
+    EmptyExport,
+    ReadsLanesThatAreOff,
+    ReadsStaleLanes,
+}
+
+fn shared<S: Serializer>(location: &Arc<Location>, serializer: S) -> Result<S::Ok, S::Error> {
+    Location::serialize(location, serializer)
 }
 
 fn mode_name<S: Serializer>(mode: &Mode, serializer: S) -> Result<S::Ok, S::Error> {

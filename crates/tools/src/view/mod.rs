@@ -2,7 +2,6 @@
 //! that only into text nodes.
 
 mod steps;
-mod wave_index;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -16,13 +15,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::steps::{Line, Listing};
-use self::wave_index::WaveIndex;
 use crate::execution::JobOutput;
 use crate::names::Names;
 use crate::picture::file::{self, FileType};
 use crate::picture::pixel_for;
-use crate::time::CycleModel;
-use crate::trace;
+use crate::trace::{self, WaveIndex};
 use crate::workload::Workload;
 
 /// The most waves that a page holds because they have problems.
@@ -73,18 +70,18 @@ fn data(workload: &Workload, report: &Report, options: &ViewOptions) -> Result<D
         WaveIndex::take(workload, &pixels, endless.and_then(Diagnostic::wave))?;
     let wave_of = |problem: &Diagnostic| match (problem.wave(), problem.pixel()) {
         (Some(number), _) => Some(number),
-        (_, Some(pixel)) => wave_index.wave_at(pixel),
+        (_, Some(pixel)) => wave_index.lane_at(pixel).map(|(wave, _)| wave),
         _ => (wave_index.waves == 1).then_some(0),
     };
-    let mut asked = options.waves.to_vec();
-    if let Some(number) = asked.iter().find(|&&number| number >= wave_index.waves) {
+    let mut asked = Vec::from_iter(options.waves.iter().map(|&wave| (wave, 0)));
+    if let Some(number) = options.waves.iter().find(|&&number| number >= wave_index.waves) {
         return Err(Error::usage(format!(
             "there is no wave {number}: the launch has {}",
             words::count(wave_index.waves, "wave")
         )));
     }
     for &(x, y) in options.pixels {
-        asked.push(wave_index.wave_at((x, y)).ok_or_else(|| {
+        asked.push(wave_index.lane_at((x, y)).ok_or_else(|| {
             Error::usage(format!("no triangle touches the quad of pixel {x},{y}"))
         })?);
     }
@@ -93,12 +90,12 @@ fn data(workload: &Workload, report: &Report, options: &ViewOptions) -> Result<D
         .clamp(u64::from(needed.is_empty() && asked.is_empty()), OTHERS)
         .min(wave_index.waves);
     let spread = (0..others).map(|index| index * wave_index.waves / others);
-    let mut wanted = BTreeSet::from_iter(
-        asked.iter().copied().chain(needed.into_iter().take(NEEDED)).chain(spread),
-    );
+    // The first wave of each stage is held, however few the stage has.
+    let stages = wave_index.stages.iter().filter(|_| wave_index.stages.len() > 1);
+    let wanted = asked.iter().map(|&(wave, _)| wave).chain(needed.into_iter().take(NEEDED));
+    let mut wanted = BTreeSet::from_iter(wanted.chain(spread).chain(stages.map(|own| own.first)));
 
-    let (listing, model, mut waves) =
-        (Listing::new(workload), CycleModel::new(workload)?, Vec::new());
+    let (listing, mut waves) = (Listing::new(workload)?, Vec::new());
     // A run records one wave of each workgroup.
     while !wanted.is_empty() {
         let selection = Selection::Listed(Vec::from_iter(wanted.iter().copied()));
@@ -108,39 +105,59 @@ fn data(workload: &Workload, report: &Report, options: &ViewOptions) -> Result<D
             break;
         }
         for recording in recordings {
-            waves.push((recording.number, listing.wave(workload, &model, &recording)));
+            waves.push((recording.number, listing.wave(workload, &recording)?));
         }
     }
     waves.sort_by_key(|(number, _)| *number);
 
     let Names { invocation, assumptions, .. } = &workload.names;
-    let problem = |problem: &&Diagnostic| problem_json(workload, problem, wave_of(problem));
+    let problem = |problem: &&Diagnostic| problem_json(&listing, problem, wave_of(problem));
     let rest = json!({
         "title": options.title.unwrap_or(&invocation.file).to_string_lossy(),
-        "summary": format!("{}, {}", workload.program.target(), words::count(wave_index.waves, "wave")),
+        "summary": summary(workload, &wave_index),
         "verdict": report.verdict(),
         "command": invocation.command("view", "-o lanes.html"),
         "assumptions": &assumptions[..],
-        "lanes": workload.wave_size(),
         "total": wave_index.waves,
         "opens": asked.first(),
+        "first": wave_index.stages.last().map(|stage| stage.first),
         "causes": Vec::from_iter(Cause::ALL.iter().map(<&str>::from)),
         "problems": Vec::from_iter(problems.iter().map(problem)),
         "picture": picture(output, &wave_index, report),
         "registers": listing.names,
+        "programs": Vec::from_iter(listing.files.iter().map(|file| file.to_string_lossy())),
+        "sources": listing.sources,
     });
     let waves = waves.into_iter().map(|(_, wave)| wave).collect();
     Ok(Data { rest, instructions: listing.instructions, waves })
 }
 
+/// Such as `launch 7, gfx1100, 1 vertex wave, 90 pixel waves`, or `gfx1100 wave32, 4 waves`.
+fn summary(workload: &Workload, wave_index: &WaveIndex) -> String {
+    let target = workload.program.target();
+    let launch = workload.names.launch.map(|launch| format!("launch {launch}, "));
+    let [_, _, ..] = wave_index.stages[..] else {
+        let waves = words::count(wave_index.waves, "wave");
+        return format!("{}{target}, {waves}", launch.unwrap_or_default());
+    };
+    let counts = wave_index.stages.iter();
+    let counts = counts.map(|own| words::count(own.count, &format!("{} wave", own.stage)));
+    format!(
+        "{}{}, {}",
+        launch.unwrap_or_default(),
+        target.chip(),
+        Vec::from_iter(counts).join(", ")
+    )
+}
+
 /// A diagnostic, with the instructions and lanes that the page marks for it.
-fn problem_json(workload: &Workload, problem: &Diagnostic, wave: Option<u64>) -> Value {
+fn problem_json(listing: &Listing, problem: &Diagnostic, wave: Option<u64>) -> Value {
     let finding = problem.finding();
     let related = finding.iter().flat_map(|finding| &finding.related);
     let places = related.map(|(role, location)| (*role, location));
     let marks =
         places.chain(problem.location().map(|own| ("here", own))).filter_map(|(role, at)| {
-            Some(json!({ "role": role, "instruction": workload.program.index_of(at.offset()?)? }))
+            Some(json!({ "role": role, "instruction": listing.index_of(at)? }))
         });
     json!({
         "message": problem.message(),

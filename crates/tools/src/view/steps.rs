@@ -1,16 +1,18 @@
-//! A program and its recorded waves, in the form that the page reads.
+//! A launch's programs and its recorded waves, in the form that the page reads.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::io::Write;
+use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use quadwave_isa::{Location, Operand, Registers, Special};
-use quadwave_trace::{CrossLaneKind, Recording, RegisterSample, Step};
-use quadwave_wave::Located;
+use quadwave_report::Error;
+use quadwave_trace::{Code, CrossLaneKind, Recording, RegisterSample, Step};
+use quadwave_wave::Program;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -19,19 +21,34 @@ use crate::trace;
 use crate::workload::Workload;
 
 pub(super) struct Listing {
-    /// Each single register that the program names.
+    code: Code,
+    /// The file that messages name for each program.
+    pub files: Vec<PathBuf>,
+    /// Each single register that the programs name.
     pub registers: Vec<Operand>,
     pub names: Vec<String>,
     pub instructions: Vec<Line>,
+    pub sources: Vec<SourceLine>,
 }
 
-/// One instruction. Its registers are indices into the listing's.
+/// One instruction. Its program, source line and registers are indices into the listing's.
 #[derive(Serialize)]
 pub(super) struct Line {
     text: String,
     place: String,
+    program: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<u32>,
     reads: Vec<u16>,
     writes: Vec<u16>,
+}
+
+/// A line of the source that instructions were compiled from.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub(super) struct SourceLine {
+    file: String,
+    line: u32,
+    text: String,
 }
 
 /// Gives each distinct value a number, in the order of first use.
@@ -64,14 +81,22 @@ fn singles(locations: Vec<Location>) -> BTreeSet<(u8, usize)> {
         .collect()
 }
 
+/// What an instruction reads, and what it writes.
+fn uses(program: &Program, index: usize) -> [BTreeSet<(u8, usize)>; 2] {
+    let (instruction, target) = (&program.instructions()[index].instruction, program.target());
+    [instruction.reads(target), instruction.writes(target)].map(singles)
+}
+
 impl Listing {
-    pub(super) fn new(workload: &Workload) -> Self {
-        let (target, program) = (workload.program.target(), workload.program.instructions());
-        let uses = |at: &Located| {
-            [at.instruction.reads(target), at.instruction.writes(target)].map(singles)
+    pub(super) fn new(workload: &Workload) -> Result<Self, Error> {
+        let code = workload.code()?;
+        let everything = || {
+            code.programs().enumerate().flat_map(|(number, program)| {
+                (0..program.instructions().len()).map(move |index| (number, &**program, index))
+            })
         };
         let mut all = BTreeSet::new();
-        all.extend(program.iter().flat_map(uses).flatten());
+        all.extend(everything().flat_map(|(_, program, index)| uses(program, index)).flatten());
         let all = Vec::from_iter(all);
         let operand = |&(file, number): &(u8, usize)| {
             let one = Registers { first: number as u8, count: 1 };
@@ -79,30 +104,47 @@ impl Listing {
                 [usize::from(file)]
         };
         let registers = Vec::from_iter(all.iter().map(operand));
-        let name = |&register: &Operand| trace::shown_name(register, target.chip());
-        let line = |at: &Located| {
-            let index = |register| Some(all.binary_search(&register).ok()? as u16);
-            let [reads, writes] = uses(at).map(|set| set.into_iter().filter_map(index).collect());
-            let place = workload.locate(at.index);
-            Line { text: place.text().to_owned(), place: place.short(), reads, writes }
+        let name = |&register: &Operand| trace::shown_name(register, code.target().chip());
+        let mut sources = Interner::new();
+        let line = |(number, program, index)| {
+            let position = |register| Some(all.binary_search(&register).ok()? as u16);
+            let [reads, writes] =
+                uses(program, index).map(|set| set.into_iter().filter_map(position).collect());
+            let location = workload.locate_in(program, index);
+            let source = location.source().map(|source| {
+                let text = source.text.as_deref().unwrap_or_default().to_owned();
+                let file = source.file.display().to_string();
+                sources.number(SourceLine { file, line: source.line, text })
+            });
+            let (text, place) = (location.text().to_owned(), trace::place(&location));
+            Line { text, place, program: number, source, reads, writes }
         };
-        Self {
+        let instructions = everything().map(line).collect();
+        let file = |program: &_| workload.locate_in(program, 0).file().to_owned();
+        Ok(Self {
+            files: code.programs().map(|program| file(program)).collect(),
             names: registers.iter().map(name).collect(),
-            instructions: program.iter().map(line).collect(),
+            instructions,
+            sources: sources.1,
             registers,
-        }
+            code,
+        })
+    }
+
+    /// The index of the instruction at a location.
+    pub(super) fn index_of(&self, location: &quadwave_report::Location) -> Option<usize> {
+        let mut programs = self.code.programs().zip(&self.files);
+        let found = programs.find(|(_, file)| self.files.len() == 1 || *file == location.file());
+        let (program, _) = found?;
+        Some(self.code.first_index(program)? + program.index_of(location.offset()?)?)
     }
 
     /// One recorded wave. Its `words` are eight for each step, followed by the steps' register
     /// values; `viewer.js` names the eight.
-    pub(super) fn wave(
-        &self,
-        workload: &Workload,
-        model: &CycleModel,
-        recording: &Recording,
-    ) -> Value {
-        let rows = trace::RowBuilder::new(workload, model, recording).plain_rows(&recording.steps);
-        let lanes = workload.wave_size();
+    pub(super) fn wave(&self, workload: &Workload, recording: &Recording) -> Result<Value, Error> {
+        let model = CycleModel::of_code(workload, recording.code.clone())?;
+        let rows = trace::RowBuilder::new(workload, &model, recording).plain_rows(&recording.steps);
+        let lanes = recording.code.target().wave_size.lanes() as u32;
         let (mut strips, mut remarks, mut words, mut values) =
             (Interner::new(), Interner::new(), Vec::new(), Vec::new());
         let mut add = |samples: &[RegisterSample], written: u64| {
@@ -120,8 +162,12 @@ impl Listing {
             let [cycle, stall] =
                 [row.cycle(), row.stall.0].map(|cycles| u32::try_from(cycles).unwrap_or(u32::MAX));
             let mode = 2 * row.mode() as u32 + u32::from(row.changed);
+            let (program, index) = recording.code.find(step.instruction);
+            let first = self.code.first_index(program).ok_or_else(|| {
+                Error::usage("the launch runs other code each time, as in a race").inconclusive()
+            })?;
             words.extend([
-                step.instruction as u32,
+                (first + index) as u32,
                 strip,
                 mode,
                 cycle,
@@ -137,11 +183,19 @@ impl Listing {
             .write_all(&bytes)
             .and_then(|()| encoder.finish())
             .expect("a vector takes any bytes");
-        json!({
-            "number": recording.number, "pixels": trace::pixels(recording), "steps": rows.len(), "executed": recording.executed,
-            "shown": recording.coverage.whole_quads().lanes().last().map_or(4, |last| last + 1),
-            "strips": strips.1, "remarks": remarks.1, "words": STANDARD.encode(packed),
-        })
+        Ok(json!({
+            "number": recording.number,
+            "stage": recording.stage.to_string(),
+            "lanes": lanes,
+            "shown": trace::shown_lanes(recording),
+            "pixels": recording.pixels(),
+            "samples": trace::LaneSamples::of(recording),
+            "steps": rows.len(),
+            "executed": recording.executed,
+            "strips": strips.1,
+            "remarks": remarks.1,
+            "words": STANDARD.encode(packed),
+        }))
     }
 }
 

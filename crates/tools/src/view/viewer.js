@@ -2,17 +2,19 @@
 "use strict";
 
 /**
- * @typedef {{ text: string, place: string, reads: number[], writes: number[] }} Instruction
+ * @typedef {{ text: string, place: string, program: number, source?: number, reads: number[], writes: number[] }} Instruction
+ * @typedef {{ file: string, line: number, text: string }} SourceLine
+ * @typedef {{ count: number, covered: number[], shaded: number[] }} Samples  A mask for each lane.
  * @typedef {{ role: string, instruction: number }} Mark
  * @typedef {{ message: string, notes: string[], wave: ?number, marks: Mark[], lanes: number[], source: ?number }} Problem
- * @typedef {{ number: number, pixels: number[][], steps: number, executed: number, shown: number,
- *   strips: string[], remarks: [string[], number[][]][], words: string }} Packed
+ * @typedef {{ number: number, stage: string, lanes: number, pixels: number[][], samples: ?Samples, steps: number,
+ *   executed: number, shown: number, strips: string[], remarks: [string[], number[][]][], words: string }} Packed
  * @typedef {{ step: number, at: number }} Write  Its step, or -1 at launch, and where its words begin.
  * @typedef {{ packed: Packed, words: Uint32Array, writes: Write[][] }} Wave
  * @typedef {{ color: string, helpers: string, difference: ?string }} Picture
  * @typedef {{ title: string, summary: string, verdict: string, command: string, assumptions: string[],
- *   lanes: number, total: number, opens: ?number, causes: string[], problems: Problem[], picture: ?Picture,
- *   registers: string[], instructions: Instruction[], waves: Packed[] }} Data
+ *   total: number, opens: ?[number, number], first: ?number, causes: string[], problems: Problem[], picture: ?Picture,
+ *   registers: string[], programs: string[], sources: SourceLine[], instructions: Instruction[], waves: Packed[] }} Data
  */
 
 /** The words of a step. `WRITES` leads to a count, a mask of two words, and each register with its words. */
@@ -63,7 +65,7 @@ async function unpack(packed) {
   const words = new Uint32Array(await new Response(stream && stream.pipeThrough(inflater)).arrayBuffer());
   /** @type {Wave} */
   const wave = { packed, words, writes: data.registers.map(() => []) };
-  const sizes = data.registers.map((_, register) => (isVector(register) ? data.lanes : 1));
+  const sizes = data.registers.map((_, register) => (isVector(register) ? packed.lanes : 1));
   for (let step = -1; step < packed.steps; step++) {
     const start = writesOf(wave, step);
     for (let left = words[start], at = start + 3; left > 0; left--, at += 1 + sizes[words[at]]) {
@@ -122,6 +124,25 @@ function cell(letter, lane) {
   return element;
 }
 
+/** @type {(wave: Wave, step: number) => ?SourceLine} */
+function sourceOf(wave, step) {
+  const { source } = data.instructions[field(wave, step, INSTRUCTION)];
+  return source === undefined ? null : data.sources[source];
+}
+
+/**
+ * A dot for each sample of a lane's pixel, from sample 0. It is filled if the primitive covers it.
+ * @type {(samples: Samples, lane: number) => HTMLElement}
+ */
+function sampleDots({ count, covered, shaded }, lane) {
+  const dot = (/** @type {number} */ sample) => {
+    const [isCovered, isShaded] = [covered, shaded].map((masks) => (masks[lane] >> sample) & 1);
+    const title = `sample ${sample}: ${isCovered ? "covered" : "not covered"}${isShaded ? "" : ", left to another lane"}`;
+    return Object.assign(make("span", isShaded ? "" : "skipped", isShaded ? (isCovered ? "●" : "○") : "·"), { title });
+  };
+  return make("span", "samples", ...Array.from({ length: lane < covered.length ? count : 0 }, (_, sample) => dot(sample)));
+}
+
 /** @type {(wave: Wave, step: number) => HTMLElement} */
 function row(wave, step) {
   const [index, mode, stall] = [INSTRUCTION, MODE, STALL].map((word) => field(wave, step, word));
@@ -134,17 +155,22 @@ function row(wave, step) {
   if (problem && marks.length > 0) flag(problem.source === null ? problem.lanes : [problem.source], "faulty");
   if (isChosen) flag([state.lane], "picked");
   if (isChosen) flag(wave.packed.remarks[field(wave, step, REMARK)][1][state.lane] || [], "source");
-  const { text, place } = data.instructions[index];
+  const { text, place, program } = data.instructions[index];
+  const hasJumped = step > 0 && data.instructions[field(wave, step - 1, INSTRUCTION)].program !== program;
+  const source = sourceOf(wave, step);
+  const isNewSource = source && (step === 0 || sourceOf(wave, step - 1) !== source);
   const element = make(
     "div",
-    `row ${isChosen ? "chosen" : ""} ${mode % 2 ? "changed" : ""}`,
+    `row ${isChosen ? "chosen" : ""} ${mode % 2 ? "changed" : ""} ${hasJumped ? "jumped" : ""}`,
     make("span", "cycle", String(field(wave, step, CYCLE))),
     Object.assign(make("span", "stall", stall ? `+${stall}` : ""), { title: data.causes[field(wave, step, CAUSE)] }),
-    make("span", "place", place.replace(/^\w+ /, "")),
+    Object.assign(make("span", "place", place), { title: data.programs[program] }),
+    ...(data.sources.length ? [Object.assign(make("span", "src", source ? String(source.line) : ""), { title: source ? source.text : "" })] : []),
     make("span", "mode", (mode % 2 ? "*" : " ") + MODES[mode >> 1]),
     Object.assign(make("span", "text", text.replace(/\s+/g, " ")), { title: text }),
     ...cells,
     ...marks.slice(0, 1).map((it) => make("span", "badge", `◀ ${BADGES[it.role] || it.role}`)),
+    ...(isNewSource ? [make("span", "origin", source.text)] : []),
   );
   element.dataset.step = String(step);
   return element;
@@ -163,12 +189,15 @@ function drawRows() {
 /** @type {(wave: Wave) => void} */
 function drawDetail(wave) {
   const { step, lane } = state;
-  const { text, reads, writes } = data.instructions[field(wave, step, INSTRUCTION)];
+  const { text, place, program, reads, writes } = data.instructions[field(wave, step, INSTRUCTION)];
   const [notes, sources] = wave.packed.remarks[field(wave, step, REMARK)];
   const stall = field(wave, step, STALL);
   const waited = stall ? [`waited ${stall} cycles: ${data.causes[field(wave, step, CAUSE)]}`] : [];
   const cut = wave.packed.executed > wave.packed.steps ? [`only the first ${wave.packed.steps} of ${wave.packed.executed} steps are held`] : [];
   Object.assign(byId("link"), { href: address(wave, step, lane), textContent: `step ${step}` });
+  const source = sourceOf(wave, step);
+  byId("program").textContent = `${data.programs[program]}:${place}`;
+  byId("origin").replaceChildren(...(source ? [`${source.file}:${source.line} `, make("code", "", source.text)] : []));
   byId("remarks").replaceChildren(make("code", "", text), ...[...notes, ...waited, ...cut].map((it) => make("div", "", it)));
 
   const others = input("all").checked ? [...data.registers.keys()].filter((it) => !reads.includes(it) && !writes.includes(it)) : [];
@@ -179,10 +208,11 @@ function drawDetail(wave) {
   const [vectors, scalars] = [true, false].map((wanted) => columns.filter((it) => isVector(it.register) === wanted));
   byId("scalars").replaceChildren(...scalars.map((it) => make("span", "", `${it.name} `, value(wave, it.register, it.step, lane))));
 
-  const { pixels, strips, shown } = wave.packed;
-  const headings = ["lane", "", ...(pixels.length ? ["pixel"] : []), ...(sources.length ? ["from"] : []), ...vectors.map((it) => it.name)];
+  const { pixels, samples, strips, shown } = wave.packed;
+  const headings = ["lane", "", ...(pixels.length ? ["pixel"] : []), ...(samples ? ["samples"] : []), ...(sources.length ? ["from"] : []), ...vectors.map((it) => it.name)];
   const rows = [...strips[field(wave, step, STRIP)].slice(0, shown)].map((letter, own) => {
-    const plain = [String(own), cell(letter, 0), ...(pixels.length ? [String(pixels[own] || "")] : []), ...(sources.length ? [String(sources[own])] : [])];
+    const pixel = [...(pixels.length ? [String(pixels[own] || "")] : []), ...(samples ? [sampleDots(samples, own)] : [])];
+    const plain = [String(own), cell(letter, 0), ...pixel, ...(sources.length ? [String(sources[own])] : [])];
     const values = vectors.map((it) => make("td", it.step === step && !wrote(wave, step, own) ? "skipped" : "", value(wave, it.register, it.step, own)));
     return make("tr", `${own === lane ? "chosen" : ""} ${own % 4 ? "" : "first"}`, ...plain.map((it) => make("td", "", it)), ...values);
   });
@@ -217,7 +247,7 @@ async function openWave(number) {
   state.wave = wave;
   input("waves").value = String(number);
   byId("extent").style.height = `${packed.steps * ROW_HEIGHT}px`;
-  const titles = ["cycle", "stall", "place", "mode"].map((it) => make("span", it, it === "mode" ? " mode" : it));
+  const titles = ["cycle", "stall", "place", ...(data.sources.length ? ["src"] : []), "mode"].map((it) => make("span", it, it === "mode" ? " mode" : it));
   const quads = Array.from({ length: packed.shown / 4 }, (_, quad) => make("span", "quad", String(4 * quad)));
   byId("ruler").replaceChildren(...titles, make("span", "text", "instruction"), ...quads);
   return wave;
@@ -372,7 +402,8 @@ async function start() {
   Object.assign(byId("summary"), { textContent: data.summary + (data.assumptions.length ? ", guessed inputs" : ""), title: data.assumptions.join("\n") });
   const rest = ` For another: ${data.command} --wave N`;
   byId("held").textContent = `This page holds ${data.waves.length} of ${data.total}.${data.waves.length < data.total ? rest : ""}`;
-  byId("waves").append(...data.waves.map((it) => new Option(String(it.number))));
+  const hasStages = data.waves.some((it) => it.stage !== data.waves[0].stage);
+  byId("waves").append(...data.waves.map((it) => new Option(hasStages ? `${it.number} (${it.stage})` : String(it.number), String(it.number))));
   for (const problem of data.problems) {
     const item = make("li", "", make("b", "", problem.message), ...problem.notes.map((it) => make("div", "note", it)));
     byId("problems").append(Object.assign(item, { tabIndex: 0, onclick: () => showProblem(problem) }));
@@ -383,8 +414,9 @@ async function start() {
   setUpControls();
   if (!(await followAddress())) {
     if (data.opens === null && data.problems.length > 0) await showProblem(data.problems[0]);
-    const first = data.opens === null ? data.waves.map((it) => it.number)[0] : data.opens;
-    if (!state.wave && (await openWave(first))) choose(0, 0);
+    const held = data.waves.find((it) => it.number === data.first) || data.waves[0];
+    const [first, lane] = data.opens || [held ? held.number : 0, 0];
+    if (!state.wave && (await openWave(first))) choose(0, lane);
   }
   document.body.dataset.ready = "true";
 }

@@ -13,7 +13,13 @@ use crate::outside::{project, shared};
 type Use = fn(&mut Browser, &Path) -> Result<()>;
 
 pub(super) fn run() -> Result<()> {
-    try_each(&[step_and_follow_values, click_a_pixel, walk_a_long_wave])
+    try_each(&[
+        step_and_follow_values,
+        click_a_pixel,
+        walk_a_long_wave,
+        read_source_lines,
+        see_samples,
+    ])
 }
 
 pub(super) fn run_miscompile() -> Result<()> {
@@ -104,4 +110,46 @@ fn walk_a_long_wave(browser: &mut Browser, folder: &Path) -> Result<()> {
         "rows out of view are drawn"
     );
     Ok(())
+}
+
+/// Opens the viewer of a 4x4 draw at a pixel. The triangle's edge runs down the middle of column 1.
+fn open_draw(browser: &mut Browser, folder: &Path, code: &str, samples: u32) -> Result<()> {
+    let corners =
+        ["-1, -1", "-0.25, -1", "-0.25, 99"].map(|at| format!("(position: ({at}, 0, 1))"));
+    let launch =
+        format!("Draw(size: (4, 4), samples: {samples}, vertices: [{}])", corners.join(", "));
+    std::fs::write(folder.join("draw.s"), code)?;
+    std::fs::write(
+        folder.join("draw.ron"),
+        format!("(shader: (file: \"draw.s\"), launch: {launch})"),
+    )?;
+    let mut how = ViewOptions::default();
+    how.pixels.push((1, 0));
+    let scenario = Scenario::open(folder.join("draw.ron"), &Options::default())?;
+    browser.open(&write(folder, &scenario, &how)?, "")
+}
+
+const WHITE: &str = "v_mov_b32 v2, 1.0\nexp mrt0 v2, v2, v2, v2 done\ns_endpgm";
+
+/// The source contains HTML markup, which the viewer must show as text.
+fn read_source_lines(browser: &mut Browser, folder: &Path) -> Result<()> {
+    let line = "a = 1.0; // </script><img src=x>";
+    std::fs::write(folder.join("white.frag"), format!("\n{line}\ncolor = vec4(a);"))?;
+    let code =
+        format!(".file 1 \"white.frag\"\n.loc 1 2\n{}", WHITE.replace("exp", ".loc 1 3\nexp"));
+    open_draw(browser, folder, &code, 1)?;
+    browser.shows(".row.chosen .origin", line)?;
+    browser.shows("#origin", &format!("white.frag:2 {line}"))?;
+    browser.press("ArrowDown")?;
+    browser.shows(".row.chosen .src", "3")?;
+    browser.shows("#origin", "color = vec4(a);")?;
+    ensure!(browser.evaluate("document.images.length")? == 0, "the source became markup");
+    Ok(())
+}
+
+fn see_samples(browser: &mut Browser, folder: &Path) -> Result<()> {
+    open_draw(browser, folder, WHITE, 4)?;
+    browser.shows("#vectors tr.chosen .samples", "●○●○")?;
+    browser.press("ArrowLeft")?;
+    browser.shows("#vectors tr.chosen .samples", "●●●●")
 }

@@ -14,24 +14,29 @@ const EXAMPLES: &str = "\
 Examples:
   quadwave trace shader.s
   quadwave trace draw.ron --pixel 3,4 --show v0,v2:f,vcc
-  quadwave trace draw.ron --why 3,4";
+  quadwave trace draw.ron --why 3,4
+  quadwave trace frame.qwc --launch 7 --stage vertex";
 
-/// Print every instruction of one wave, with its lanes
+/// Print the instructions of one wave, with its lanes
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A scenario or a bare shader
+    /// A scenario, a shader or a capture
     file: PathBuf,
 
     /// The wave that shades this pixel
     #[arg(long, value_name = "X,Y", value_parser = pixel, group = "choice")]
     pixel: Option<(u32, u32)>,
 
-    /// The wave with this number [default: 0]
+    /// The wave with this number [default: the first of the last stage]
     #[arg(long, value_name = "N", group = "choice")]
     wave: Option<u64>,
 
-    /// Explain one pixel, with only the instructions that decided it
+    /// The first wave of this stage, such as vertex
+    #[arg(long, value_name = "NAME", group = "choice")]
+    stage: Option<String>,
+
+    /// Explain one pixel: the fate of each fragment, and the instructions that decided it
     #[arg(long, value_name = "X,Y", value_parser = pixel, group = "choice")]
     why: Option<(u32, u32)>,
 
@@ -42,6 +47,10 @@ pub(crate) struct Args {
     /// Registers to show when written; add :f, :i, :u or :x to choose the format
     #[arg(long, value_name = "REGISTERS", value_delimiter = ',')]
     show: Vec<String>,
+
+    /// Print every trip of every loop and, with --why, every fragment
+    #[arg(long)]
+    unfold: bool,
 
     /// Write a bare shader's set-up as a scenario to edit
     #[arg(long, value_name = "OUT.ron")]
@@ -61,6 +70,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     overwrite::refuse(scenario.input_files(), &args.save_scenario)?;
     let mut options = TraceOptions::default();
     (options.wave, options.pixel, options.lane) = (args.wave, args.pixel, args.lane);
+    (options.stage, options.unfold) = (args.stage.clone(), args.unfold);
     options.registers.clone_from(&args.show);
     let (color, mut report, mut printed) = (output::has_color(), None, Ok(()));
     // Only the first page, before a report has been kept, gets the heading.

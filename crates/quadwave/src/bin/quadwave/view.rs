@@ -14,13 +14,14 @@ const EXAMPLES: &str = "\
 Examples:
   quadwave view draw.ron -o lanes.html
   quadwave view draw.ron --pixel 3,4 -o lanes.html
+  quadwave view frame.qwc --launch 7 -o lanes.html
   quadwave view shader.ll --asm shader.s -o counterexample.html";
 
 /// Write a lane viewer as one HTML file
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A scenario or a bare shader. IR that `verify` fails shows its counterexample
+    /// A scenario, a shader or a capture. IR that `verify` fails shows its counterexample
     file: PathBuf,
     /// Where to write the page
     #[arg(short, long, value_name = "OUT.html")]

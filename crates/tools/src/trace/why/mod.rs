@@ -1,0 +1,9 @@
+//! Explains how one pixel got its colour.
+
+mod explainer;
+mod explanation;
+mod fate;
+mod summary;
+
+pub use self::explainer::{explain, explain_draws};
+pub use self::explanation::Explanation;
