@@ -41,6 +41,43 @@ fn inactive_lanes_keep_every_vgpr() {
 }
 
 #[test]
+fn the_callers_frame_is_left_alone() {
+    let store = |offset| format!("scratch_store_b32 off, v1, s32 offset:{offset}");
+    assert_eq!(after_add("gfx1100", "", &store(0)), Verdict::Pass);
+    assert_eq!(after_add("gfx1100", "", &store(-4)), Verdict::Fail);
+}
+
+#[test]
+fn an_outside_callee_may_overwrite_its_stack_and_unsaved_registers() {
+    let ir = "declare void @g()\ndefine i32 @f(i32 %a) {\ncall void @g()\nret i32 %a\n}";
+    let code = "scratch_store_b32 off, v0, s32; v_mov_b32 v0, s30; scratch_store_b32 off, v0, s32 offset:4; \
+        v_mov_b32 v0, s31; scratch_store_b32 off, v0, s32 offset:8; s_add_i32 s32, s32, 16; \
+        s_getpc_b64 s[0:1]; s_add_u32 s0, s0, g@rel32@lo+4; s_addc_u32 s1, s1, g@rel32@hi+12; \
+        s_swappc_b64 s[30:31], s[0:1]; s_sub_i32 s32, s32, 16; scratch_load_b96 v[0:2], off, s32; \
+        s_waitcnt 0; v_readfirstlane_b32 s30, v1; v_readfirstlane_b32 s31, v2; s_setpc_b64 s[30:31]";
+    assert_eq!(judge("gfx1100", ir, code).report.verdict(), Verdict::Pass);
+    for (size, says) in [("0", "overwrite"), ("12", "aligned")] {
+        let report = judge("gfx1100", ir, &code.replace("s32, 16", &format!("s32, {size}"))).report;
+        assert!(report.failures()[0].message().contains(says), "{report}");
+    }
+    let in_vgpr =
+        format!("v_mov_b32 v33, v0; {}", code.replace("s_setpc", "v_mov_b32 v0, v33; s_setpc"));
+    assert_eq!(judge("gfx1100", ir, &in_vgpr).report.verdict(), Verdict::Fail);
+}
+
+#[test]
+fn a_chain_function_keeps_its_inactive_lanes_from_v8() {
+    let ir = "declare amdgpu_cs_chain void @g(i32 inreg, i32)
+        define amdgpu_cs_chain void @f(i32 inreg %a, i32 %b) {
+            call void (ptr, i32, i32, i32, i32, ...) @llvm.amdgcn.cs.chain(ptr @g, i32 -1, i32 inreg %a, i32 %b, i32 0)
+            unreachable
+        }";
+    let code = "s_getpc_b64 s[2:3]; s_add_u32 s2, s2, g@rel32@lo+4; s_addc_u32 s3, s3, g@rel32@hi+12; \
+                s_mov_b32 exec_lo, -1; v_mov_b32 v7, 0; s_setpc_b64 s[2:3]";
+    breaks("gfx1100", ir, code, ("v7", "v9"), "calling-convention");
+}
+
+#[test]
 fn a_compiled_function_waits_at_both_ends() {
     let ir =
         "define i32 @f(ptr addrspace(1) %p) {\n%r = load i32, ptr addrspace(1) %p\nret i32 %r\n}";

@@ -22,6 +22,7 @@ mod policy;
 #[cfg(test)]
 mod properties;
 mod quad;
+mod quote;
 mod reduce;
 #[cfg(test)]
 mod replay;

@@ -69,19 +69,18 @@ impl Limits {
 
 pub(super) fn excesses(trial: &Trial) -> Vec<Excess> {
     let Some(limits) = limits(trial) else { return Vec::new() };
-    let (shader, program) = (&trial.workload.names.shader, &trial.workload.program);
-    let own = shader.image.code().iter().find(|range| range.contains(&shader.entry.offset));
-    let excesses =
-        program.instructions().iter().filter(|at| !trial.is_stub(at.index)).filter_map(|at| {
-            let (reads, writes) =
-                (at.instruction.reads(program.target()), at.instruction.writes(program.target()));
-            let message = writes
-                .into_iter()
-                .chain(reads)
-                .find_map(|used| limits.exceeded_by(used, trial.chip()))?;
-            let is_own = own.is_some_and(|own| own.contains(&at.offset));
-            Some(Excess { instruction: at.index, is_own, message })
-        });
+    let (program, own) = (&trial.workload.program, trial.own_code());
+    let end = trial.first_stand_in().unwrap_or(u32::MAX);
+    let excesses = program.instructions().iter().filter(|at| at.offset < end).filter_map(|at| {
+        let (reads, writes) =
+            (at.instruction.reads(program.target()), at.instruction.writes(program.target()));
+        let message = writes
+            .into_iter()
+            .chain(reads)
+            .find_map(|used| limits.exceeded_by(used, trial.chip()))?;
+        let is_own = own.contains(&at.offset);
+        Some(Excess { instruction: at.index, is_own, message })
+    });
     excesses.collect()
 }
 

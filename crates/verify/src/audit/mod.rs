@@ -6,6 +6,7 @@ mod matching;
 mod order;
 mod recording;
 mod returns;
+mod stack;
 mod trial;
 
 use std::cell::OnceCell;
@@ -35,7 +36,7 @@ impl Audit {
             return Ok(Some(breach));
         }
         let has_order = order::has_constraints(trial);
-        if !(has_order || returns::may_return(trial) || descriptor::uses_local_memory(trial)) {
+        if !(has_order || returns::applies(trial) || descriptor::uses_local_memory(trial)) {
             return Ok(None);
         }
         let recording = Recording::of(trial)?;

@@ -17,6 +17,7 @@ use super::matching::{self, Paired};
 use super::recording::{MachineOp, NEVER, OpKind, Recording};
 use super::trial::Trial;
 use crate::abi::convention::{self, Convention};
+use crate::quote::quote;
 
 /// The most lanes that are followed in a trial. Each takes a different path.
 const MOST_LANES: usize = 4;
@@ -223,8 +224,7 @@ impl<'a> Setting<'a> {
     /// A breach at a machine operation, or else at the event whose demand is not met.
     fn breach(&self, op: Option<usize>, event: &OrderEvent, message: String) -> Box<Diagnostic> {
         let (trial, source) = (self.trial, self.trial.file.locate(event.span.clone()));
-        let text = Vec::from_iter(source.text().split_whitespace()).join(" ");
-        let mut notes = vec![format!("{} asks for this: `{text}`", source.short())];
+        let mut notes = vec![format!("the IR asks for this with {}", quote(&source))];
         if self.workgroup == Some(Coherence::WorkgroupProcessor) {
             notes.push(
                 "the code runs in WGP mode, as neither a descriptor nor `+cumode` says otherwise"

@@ -1,11 +1,12 @@
 //! Records when the first wave's memory operations issue, and when its waits complete them.
 
-use quadwave_isa::{BarrierOp, Body, CacheOp, Class, Counter, Location, slot};
+use quadwave_isa::{BarrierOp, Body, CacheOp, Class, Counter, Location, Op, slot};
 use quadwave_pipeline::{Selection, Watch, Watcher, WaveStart};
 use quadwave_report::Error;
 use quadwave_sanitize::{InFlight, Ticket};
 use quadwave_wave::{Effects, LaneMask, Located, MemoryAccess, Observer, Space, Stop, Wave};
 
+use super::stack::StackWatch;
 use super::trial::Trial;
 
 const MOST_OPS: usize = 1 << 15;
@@ -56,6 +57,9 @@ pub(super) struct Recording {
     /// The wave at its launch, and at its return if it returned.
     pub entry: Option<Box<Wave>>,
     pub exit: Option<Box<Wave>>,
+    /// The wave of a chain function, if it ended in a chain call.
+    pub chained: Option<Box<Wave>>,
+    pub stack: StackWatch,
     /// What is in flight, now or at the end.
     pub pending: Vec<Pending>,
     /// The first instruction that uses a register while the caller's operations on this counter may.
@@ -70,9 +74,13 @@ impl Recording {
     /// Runs the workload again, and records its first workgroup.
     pub(super) fn of(trial: &Trial) -> Result<Self, Error> {
         let (mut recording, is_called) = (Self::default(), trial.layout.convention.is_called());
+        let (has_callers_loads, stack) = (trial.is_compiled(), StackWatch::new(trial));
+        let chain_targets = trial.first_stand_in().filter(|_| trial.layout.function.is_chained());
         let make = || Recorder {
             is_called,
-            has_callers_loads: trial.is_compiled(),
+            has_callers_loads,
+            chain_targets,
+            recording: Recording { stack: stack.clone(), ..Recording::default() },
             ..Recorder::default()
         };
         let watch = Watch::new(Selection::Waves(0..1), make, |report| recording = report);
@@ -86,6 +94,8 @@ struct Recorder {
     is_called: bool,
     /// The caller may have left loads in flight, besides stores.
     has_callers_loads: bool,
+    /// In a chain function, the offset from which on the code stands in for its successors.
+    chain_targets: Option<u32>,
     member: usize,
     in_flight: InFlight,
     recording: Recording,
@@ -169,6 +179,11 @@ impl Observer for Recorder {
         if self.member != 0 {
             return;
         }
+        self.recording.stack.follow(at, wave, effects);
+        let is_chain_call = |first| at.offset >= first && at.instruction.op() == Op::S_ENDPGM;
+        if self.chain_targets.is_some_and(is_chain_call) {
+            self.recording.chained = Some(wave.clone().into());
+        }
         if self.recording.early_use.is_none() {
             self.recording.early_use =
                 self.callers_counter(at, wave).map(|queue| (at.index, queue));
@@ -198,10 +213,12 @@ impl Watcher for Recorder {
     type Report = Recording;
 
     fn launched(&mut self, start: &WaveStart, wave: &Wave) {
+        if start.member == 0 && (self.is_called || self.chain_targets.is_some()) {
+            self.recording.entry = Some(wave.clone().into());
+        }
         if start.member != 0 || !self.is_called {
             return;
         }
-        self.recording.entry = Some(wave.clone().into());
         let chip = wave.target().chip();
         let counters = if self.has_callers_loads { &Counter::ALL[..] } else { &[Counter::Store] };
         for &counter in counters {

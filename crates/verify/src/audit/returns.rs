@@ -17,11 +17,22 @@ const DENORMAL_MODE: u32 = 0xf0;
 const MODE_SETTERS: [&str; 4] =
     ["llvm.set.fp", "llvm.reset.fp", "llvm.amdgcn.s.setreg", "llvm.amdgcn.s.denorm.mode"];
 
-pub(super) fn may_return(trial: &Trial) -> bool {
-    trial.layout.convention.is_called() || !trial.layout.results.is_empty()
+/// The first VGPR whose inactive lanes a chain function preserves.
+const CHAIN_VGPRS: u8 = 8;
+
+/// Whether the code may return, or pass control to code that is not there.
+pub(super) fn applies(trial: &Trial) -> bool {
+    let layout = trial.layout;
+    layout.convention.is_called() || !layout.results.is_empty() || trial.has_outside_calls()
 }
 
 pub(super) fn check(trial: &Trial, recording: &Recording) -> Option<Diagnostic> {
+    if let Some((instruction, message)) = &recording.stack.breach {
+        return Some(breach(trial, Some(*instruction), message.clone()));
+    }
+    if let Some((entry, exit)) = recording.entry.as_deref().zip(recording.chained.as_deref()) {
+        return chain_vgprs(trial, entry, exit);
+    }
     let exit = recording.exit.as_deref()?;
     early_use(trial, recording).or_else(|| in_flight(trial, recording, exit)).or_else(|| {
         let entry = recording.entry.as_deref()?;
@@ -102,17 +113,43 @@ fn vgprs(trial: &Trial, entry: &Wave, exit: &Wave) -> Option<Diagnostic> {
         })
     };
     let (inactive, saves) = (!writable_lanes(trial, active), !has_known_callers(trial));
+    changed_vgpr(trial, entry, exit, |vgpr| {
+        let is_saved = saves && convention::saves_vgpr(vgpr) && !is_result(vgpr);
+        if is_saved { active | inactive } else { inactive }
+    })
+}
+
+/// At a chain call, `amdgpu_cs_chain_preserve` also keeps the active lanes past its arguments.
+fn chain_vgprs(trial: &Trial, entry: &Wave, exit: &Wave) -> Option<Diagnostic> {
+    let (layout, active) = (trial.layout, entry.exec());
+    if trial.mentions("llvm.amdgcn.init.") {
+        return None;
+    }
+    let inactive = !writable_lanes(trial, active);
+    let preserves = layout.function.convention == "amdgpu_cs_chain_preserve";
+    changed_vgpr(trial, entry, exit, |vgpr| match vgpr {
+        ..CHAIN_VGPRS => LaneMask::NONE,
+        _ if preserves && !layout.arguments.concat().contains(&Slot::Vgpr(vgpr)) => {
+            active | inactive
+        }
+        _ => inactive,
+    })
+}
+
+/// The first VGPR that has changed in one of the lanes that are `kept` of it.
+fn changed_vgpr(
+    trial: &Trial,
+    entry: &Wave,
+    exit: &Wave,
+    kept: impl Fn(u8) -> LaneMask,
+) -> Option<Diagnostic> {
     let (vgpr, lane) =
         (0..=u8::MAX).filter(|&vgpr| entry.vgpr(vgpr) != exit.vgpr(vgpr)).find_map(|vgpr| {
-            let is_saved = saves && convention::saves_vgpr(vgpr) && !is_result(vgpr);
-            let kept = (if is_saved { active | inactive } else { inactive })
-                & LaneMask::first(entry.lanes());
-            Some((
-                vgpr,
-                kept.lanes().find(|&lane| entry.vgpr(vgpr)[lane] != exit.vgpr(vgpr)[lane])?,
-            ))
+            let mut lanes = (kept(vgpr) & LaneMask::first(entry.lanes())).lanes();
+            Some((vgpr, lanes.find(|&lane| entry.vgpr(vgpr)[lane] != exit.vgpr(vgpr)[lane])?))
         })?;
-    let why = if active.contains(lane) { "is callee-saved" } else { "belongs to an inactive lane" };
+    let is_active = entry.exec().contains(lane);
+    let why = if is_active { "is callee-saved" } else { "belongs to an inactive lane" };
     let (before, after) = (entry.vgpr(vgpr)[lane], exit.vgpr(vgpr)[lane]);
     let message = format!(
         "v{vgpr} of lane {lane} {why}, but holds {before:#x} at the call and {after:#x} at the return"

@@ -1,5 +1,7 @@
 //! What the checks know about a trial.
 
+use std::ops::Range;
+
 use quadwave_ir::{Launch, Outcome};
 use quadwave_isa::{Chip, Instruction};
 use quadwave_loader::Abi;
@@ -7,12 +9,16 @@ use quadwave_report::{Diagnostic, DiagnosticKind};
 use quadwave_tools::Workload;
 
 use crate::abi::layout::Layout;
+use crate::outside::boundary::{Boundary, Passing};
+use crate::outside::labels;
+use crate::quote::quote;
 use crate::request::ParsedFile;
 
 /// A trial whose results agree with the IR's.
 pub(crate) struct Trial<'a> {
     pub file: &'a ParsedFile<'a>,
     pub layout: &'a Layout<'a>,
+    pub boundary: &'a Boundary,
     pub launch: &'a Launch,
     pub workload: &'a Workload,
     pub outcome: &'a Outcome,
@@ -68,16 +74,24 @@ impl Trial<'_> {
         labels.next().is_some_and(|(label, _)| label.starts_with(".Lfunc_end"))
     }
 
-    /// Whether an instruction belongs to a stub that stands in for an outside function.
-    pub(super) fn is_stub(&self, index: usize) -> bool {
-        let start = self.workload.names.shader.labels.get("quadwave.outside");
-        start.is_some_and(|&start| self.workload.program.instructions()[index].offset >= start)
+    /// The offsets of the function's own instructions.
+    pub(super) fn own_code(&self) -> Range<u32> {
+        let shader = &self.workload.names.shader;
+        let own = shader.image.code().iter().find(|range| range.contains(&shader.entry.offset));
+        own.cloned().unwrap_or_default()
+    }
+
+    /// The offset from which on the code stands in for outside functions.
+    pub(super) fn first_stand_in(&self) -> Option<u32> {
+        self.workload.names.shader.labels.get(labels::FUNCTIONS).copied()
+    }
+
+    pub(super) fn has_outside_calls(&self) -> bool {
+        self.boundary.sites.values().any(|site| matches!(site, Passing::Call(..)))
     }
 
     /// An instruction's line and text, for a message.
     pub(super) fn quote(&self, index: usize) -> String {
-        let location = self.workload.locate(index);
-        let text = Vec::from_iter(location.text().split_whitespace()).join(" ");
-        format!("`{text}` ({})", location.short())
+        quote(&self.workload.locate(index))
     }
 }

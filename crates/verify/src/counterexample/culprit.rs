@@ -1,46 +1,17 @@
-//! Names the instruction that made a wrong value, by following that value back through moves.
+//! Names the instruction behind a failure.
 
-use std::collections::HashMap;
-
-use quadwave_isa::{Body, Instruction, Location, Op, Operand};
+use quadwave_isa::slot;
 use quadwave_memory::ADDRESS_MASK;
-use quadwave_pipeline::{Selection, Watch, Watcher, WaveStart};
-use quadwave_report::{self as report, Error};
+use quadwave_pipeline::{Selection, Watch};
+use quadwave_report::Error;
 use quadwave_tools::Workload;
-use quadwave_wave::{AccessKind, Effects, Located, Observer, Space, Wave};
+use quadwave_wave::Space;
 
+use super::origins::{Origin, Tracker, Wanted, Word};
 use crate::compare::comparison::ResultLocation;
+use crate::input::memory;
+use crate::quote::quote;
 use crate::trial::result::Failure;
-
-/// Where one lane of a register got its value.
-#[derive(Clone, Copy, Default)]
-struct Origin {
-    /// The last instruction that wrote it, other than a move.
-    writer: Option<usize>,
-    /// A later instruction that wrote the register while the lane was off.
-    skipped_by: Option<usize>,
-}
-
-/// The place of the wrong value.
-#[derive(Clone, Copy)]
-enum Wrong {
-    Vgpr(u8, usize),
-    Sgpr(u8),
-    /// A target, a word and a lane.
-    Export(usize, usize, usize),
-    /// A word of memory.
-    Stored(Space, u64),
-}
-
-struct Tracker {
-    wrong: Wrong,
-    member: usize,
-    /// By member, register and lane.
-    vgprs: HashMap<(usize, u8, usize), Origin>,
-    /// By member and slot.
-    sgprs: HashMap<(usize, u8), Origin>,
-    found: Option<Origin>,
-}
 
 /// A sentence on the instruction behind a failure of `workload`, if one can be named.
 pub(super) fn name(workload: &Workload, failure: &Failure) -> Result<Option<String>, Error> {
@@ -50,153 +21,98 @@ pub(super) fn name(workload: &Workload, failure: &Failure) -> Result<Option<Stri
         return Ok(at.map(|at| format!("The fault shows at {at}: {}.", cause.message())));
     }
     let mut places = failure.differences.iter().map(|difference| &difference.location);
-    let Some(wrong) = places.find_map(|place| wrong(workload, place)) else { return Ok(None) };
-    let mut found = None;
-    let (vgprs, sgprs) = (HashMap::new, HashMap::new);
-    let make = || Tracker { wrong, member: 0, vgprs: vgprs(), sgprs: sgprs(), found: None };
-    workload.execute(Some(Watch::new(Selection::All, make, |origin| found = Some(origin))))?;
+    let Some(wanted) = places.find_map(|place| wanted(workload, place)) else { return Ok(None) };
+    let mut found = Origin::default();
+    let watch = Watch::new(Selection::All, || Tracker::new(wanted), |origin| found = origin);
+    workload.execute(Some(watch))?;
     let at = |index| quote(&workload.locate(index));
-    let Origin { writer, skipped_by } = found.unwrap_or_default();
-    let made = writer.map(|index| format!("The wrong value comes from {}.", at(index)));
-    let skipped =
-        skipped_by.map(|index| format!("Its lane was off at the write by {}.", at(index)));
-    Ok(made.into_iter().chain(skipped).reduce(|first, second| format!("{first} {second}")))
+    let copies = Vec::from_iter(found.copies.into_iter().map(at)).join(", then ");
+    let mut text = match (found.writer.map(at), &copies[..]) {
+        (None, "") => "No instruction writes the wrong word.".to_owned(),
+        (None, _) => format!("The wave began with the wrong value. It passes through {copies}."),
+        (Some(writer), "") => format!("The wrong value comes from {writer}."),
+        (Some(writer), _) => format!("The wrong value comes from {writer}, through {copies}."),
+    };
+    text.extend(found.skipped_by.map(|index| format!(" Its lane was off at {}.", at(index))));
+    Ok(Some(text))
 }
 
-fn quote(location: &report::Location) -> String {
-    format!(
-        "`{}` ({})",
-        Vec::from_iter(location.text().split_whitespace()).join(" "),
-        location.short()
-    )
-}
-
-fn wrong(workload: &Workload, place: &ResultLocation) -> Option<Wrong> {
+fn wanted(workload: &Workload, place: &ResultLocation) -> Option<Wanted> {
+    let global = |start: u64, offset: u32| {
+        Wanted::Stored(Space::Global, (start & ADDRESS_MASK) + u64::from(offset))
+    };
     Some(match *place {
-        ResultLocation::Vgpr { register, lane } => Wrong::Vgpr(register, lane),
-        ResultLocation::Sgpr(sgpr) => Wrong::Sgpr(sgpr),
-        ResultLocation::Export { target, word, lane } => Wrong::Export(target, word, lane),
-        ResultLocation::Lds(offset) => Wrong::Stored(Space::Lds, offset.into()),
+        ResultLocation::Vgpr { register, lane } => Wanted::Final(Word::Vgpr(register, lane)),
+        ResultLocation::Sgpr(sgpr) => Wanted::Final(Word::Sgpr(sgpr)),
+        ResultLocation::Survival(lane) => Wanted::Final(Word::Sgpr(slot::EXEC + lane as u8 / 32)),
+        ResultLocation::Stack { offset, lane } => Wanted::Final(Word::Scratch(offset.into(), lane)),
+        ResultLocation::Export { target, word, lane } => Wanted::Export(target, word, lane),
+        ResultLocation::Lds(offset) => Wanted::Stored(Space::Lds, offset.into()),
         ResultLocation::Memory { ref resource, offset } => {
-            let (_, start) =
-                workload.names.buffers.iter().find(|(name, _)| name[..] == resource[..])?;
-            Wrong::Stored(Space::Global, (start & ADDRESS_MASK) + u64::from(offset))
+            let mut buffers = workload.names.buffers.iter();
+            global(buffers.find(|(name, _)| name[..] == resource[..])?.1, offset)
         }
-        _ => return None,
+        ResultLocation::Variable { ref name, offset } => {
+            let shader = &workload.names.shader;
+            global(memory::code_address(shader.target), shader.labels.get(name)? + offset)
+        }
+        ResultLocation::Result { .. } | ResultLocation::Passed { .. } => return None,
     })
 }
 
-/// The register that a plain move copies.
-fn moved(instruction: &Instruction) -> Option<Operand> {
-    match (&instruction.body, instruction.op()) {
-        (Body::Vector(alu), Op::V_MOV_B32) if alu.dpp.is_none() => Some(alu.sources[0]?.operand),
-        (Body::Scalar(alu), Op::S_MOV_B32) => Some(alu.sources[0]?.0),
-        _ => None,
-    }
-}
+#[cfg(test)]
+mod tests {
+    use quadwave_scenario::Options;
 
-/// The first VGPR of a store's data.
-fn stored(instruction: &Instruction) -> Option<u8> {
-    let data = match &instruction.body {
-        Body::Buffer(access) => access.data,
-        Body::Flat(access) => access.data,
-        Body::Image(access) => access.data,
-        Body::Lds(access) if access.data[1].is_none() => access.data[0],
-        _ => None,
-    };
-    data.map(|data| data.first)
-}
+    use crate::{VerifyOptions, verify};
 
-impl Tracker {
-    fn origin(&self, operand: Operand, lane: usize) -> Option<Origin> {
-        match operand {
-            Operand::Vector(vgprs) => self.vgprs.get(&(self.member, vgprs.first, lane)).copied(),
-            Operand::Scalar(sgprs) => self.sgprs.get(&(self.member, sgprs.first)).copied(),
-            _ => None,
-        }
+    /// Asserts that the sentence on `code`, whose lines are separated by semicolons, has these parts.
+    #[track_caller]
+    fn names(ir: &str, code: &str, parts: &[&str]) {
+        let folder = tempfile::tempdir().unwrap();
+        let [source, listing] = ["a.ll", "a.s"].map(|name| folder.path().join(name));
+        std::fs::write(&source, ir).unwrap();
+        std::fs::write(&listing, format!("f:\n{}", code.replace("; ", "\n"))).unwrap();
+        let how = VerifyOptions { asm: Some(listing), ..VerifyOptions::default() };
+        let verified = verify(source, &Options::default(), &how).unwrap().functions.remove(0);
+        let said = verified.culprit.unwrap_or_default();
+        assert!(parts.iter().all(|part| said.contains(part)), "{said}\n{}", verified.report);
     }
 
-    fn vgpr(&self, vgpr: u8, lane: usize) -> Option<Origin> {
-        self.vgprs.get(&(self.member, vgpr, lane)).copied()
+    #[test]
+    fn a_functions_result_is_followed_through_spills() {
+        let ir = "define i32 @f(i32 inreg %a) {\n%r = add i32 %a, 3\nret i32 %r\n}";
+        let code = "s_sub_i32 s0, s0, 3; v_writelane_b32 v1, s0, 2; v_readlane_b32 s1, v1, 2; \
+                    v_dual_mov_b32 v2, s1 :: v_dual_mov_b32 v3, 0; scratch_store_b32 off, v2, s32; \
+                    scratch_load_b32 v0, off, s32; s_waitcnt 0; s_setpc_b64 s[30:31]";
+        names(ir, code, &["from `s_sub_i32 s0, s0, 3`", "then `scratch_load_b32"]);
+        names(ir, "s_setpc_b64 s[30:31]", &["No instruction writes"]);
+        let narrows = "s_add_i32 s0, s0, 3; v_mov_b32 v0, s0; s_and_b32 exec_lo, exec_lo, 1; \
+                       s_setpc_b64 s[30:31]";
+        names(ir, narrows, &["from `s_and_b32 exec_lo"]);
     }
 
-    /// The origin of the wrong value, if this instruction exports or stores it.
-    fn output(&self, at: &Located, effects: &Effects) -> Option<Origin> {
-        let data = match (self.wrong, &at.instruction.body) {
-            (Wrong::Export(target, word, lane), Body::Export(export))
-                if usize::from(export.target) == target =>
-            {
-                self.vgpr(export.sources[word], lane)
-            }
-            (Wrong::Stored(space, address), _) => {
-                let access = effects.accesses.iter().rfind(|access| {
-                    let bytes = access.address & !3..access.address + u64::from(access.size);
-                    access.space == space
-                        && access.kind != AccessKind::Read
-                        && bytes.contains(&address)
-                })?;
-                let word = access.word + (address.saturating_sub(access.address) / 4) as u8;
-                let vgpr = stored(&at.instruction).map(|first| first.wrapping_add(word));
-                vgpr.zip(access.lane).and_then(|(vgpr, lane)| self.vgpr(vgpr, lane.into()))
-            }
-            _ => return None,
-        };
-        Some(data.unwrap_or(Origin { writer: Some(at.index), skipped_by: None }))
-    }
-}
-
-impl Observer for Tracker {
-    fn after(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
-        self.found = self.output(at, effects).or(self.found);
-        let own = Origin { writer: Some(at.index), skipped_by: None };
-        let source = moved(&at.instruction);
-        for written in at.instruction.writes(wave.target()) {
-            match written {
-                Location::Scalar(slots) => {
-                    let origin = source.and_then(|source| self.origin(source, 0)).unwrap_or(own);
-                    self.sgprs
-                        .extend(slots.indices().map(|slot| ((self.member, slot as u8), origin)));
-                }
-                Location::Vector(vgprs) => {
-                    for (vgpr, lane) in vgprs
-                        .indices()
-                        .flat_map(|vgpr| (0..wave.lanes()).map(move |lane| (vgpr as u8, lane)))
-                    {
-                        let origin = match effects.written.contains(lane) {
-                            true => {
-                                source.and_then(|source| self.origin(source, lane)).unwrap_or(own)
-                            }
-                            false => Origin {
-                                skipped_by: own.writer,
-                                ..self.vgpr(vgpr, lane).unwrap_or_default()
-                            },
-                        };
-                        self.vgprs.insert((self.member, vgpr, lane), origin);
-                    }
-                }
-                Location::Scc => {}
-            }
-        }
-    }
-}
-
-impl Watcher for Tracker {
-    type Report = Origin;
-
-    fn launched(&mut self, _start: &WaveStart, _wave: &Wave) {
-        self.vgprs.clear();
-        self.sgprs.clear();
+    #[test]
+    fn a_kernels_store_is_followed_to_its_data() {
+        let ir = "define amdgpu_kernel void @f(ptr addrspace(1) %p) {
+            store <2 x i32> <i32 1, i32 2>, ptr addrspace(1) %p
+            ret void
+        }";
+        let code = "s_load_b64 s[0:1], s[0:1], 0; v_mov_b32 v0, 0; v_mov_b32 v1, 1; v_mov_b32 v2, 5; \
+                    s_waitcnt 0; global_store_b64 v0, v[1:2], s[0:1]; s_endpgm; .rodata; \
+                    .amdhsa_kernel f; .amdhsa_user_sgpr_kernarg_segment_ptr 1; \
+                    .amdhsa_kernarg_size 8; .end_amdhsa_kernel";
+        names(ir, code, &["from `v_mov_b32 v2, 5`", "through `global_store_b64"]);
     }
 
-    fn switched(&mut self, member: usize) {
-        self.member = member;
-    }
-
-    fn report(&mut self) -> Option<Origin> {
-        match self.wrong {
-            Wrong::Vgpr(vgpr, lane) => self.vgpr(vgpr, lane),
-            Wrong::Sgpr(sgpr) => self.sgprs.get(&(0, sgpr)).copied(),
-            Wrong::Export(..) | Wrong::Stored(..) => self.found.take(),
-        }
+    #[test]
+    fn a_shaders_export_names_the_write_that_its_lane_missed() {
+        let ir = "define amdgpu_ps void @f() {
+            call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float 2.0, float poison, float poison, float poison, i1 true, i1 true)
+            ret void
+        }";
+        let code = "v_mov_b32 v0, 1.0; s_and_saveexec_b32 s0, 0; v_mov_b32 v0, 2.0; \
+                    s_mov_b32 exec_lo, s0; exp mrt0 v0, off, off, off done; s_endpgm";
+        names(ir, code, &["from `v_mov_b32 v0, 1.0`", "off at `v_mov_b32 v0, 2.0`"]);
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod culprit;
 pub(crate) mod describe;
 pub(crate) mod explain;
+mod origins;
 pub(crate) mod policy_trace;
 mod scenario;
 mod shrink;

@@ -153,6 +153,15 @@ fn function(name: &str, declared: Option<&Function>, is_chained: bool, chip: &Ch
     if declared.is_some_and(|function| function.convention.is_empty()) {
         lines.extend((4..30).map(|sgpr| format!("s_mov_b32 s{sgpr}, {:#x}", Outside::word(sgpr))));
     }
+    if !is_chained {
+        // The lowest of the other registers that neither convention preserves.
+        let vgprs = (32..40).chain(48..56).map(|vgpr| format!("v_mov_b32 v{vgpr}"));
+        let sgprs = (40..48).chain(56..64).map(|sgpr| format!("s{sgpr}"));
+        let sgprs = sgprs.chain(["vcc_lo", "vcc_hi", "m0"].map(String::from));
+        let moves = vgprs.chain(sgprs.map(|name| format!("s_mov_b32 {name}")));
+        lines.extend(moves.zip(32..).map(|(line, at)| format!("{line}, {:#x}", Outside::word(at))));
+        lines.extend(chip.has_extended_wait_counts.then(|| "s_wait_alu 0xfffe".into()));
+    }
     lines.push(if is_chained { "s_endpgm" } else { "s_setpc_b64 s[30:31]" }.into());
     format!(
         "\t.type {name},@function\n{name}:\n\t{}\n.L{name}.end:\n\t.size {name}, .L{name}.end-{name}\n",

@@ -3,7 +3,7 @@
 use quadwave_ir::{Function, Outside, Type};
 
 /// The label before the added functions, and the one before the added variables.
-pub(super) const FUNCTIONS: &str = "quadwave.outside";
+pub(crate) const FUNCTIONS: &str = "quadwave.outside";
 pub(super) const VARIABLES: &str = "quadwave.variables";
 
 /// The functions that unknown pointers lead to: for a call, and for a chain call.

@@ -4,5 +4,5 @@
 
 pub(crate) mod amend;
 pub(crate) mod boundary;
-mod labels;
+pub(crate) mod labels;
 pub(crate) mod template;

@@ -132,7 +132,8 @@ fn run(
         other => return Ok(other),
     };
     let (layout, launch, outcome) = (&code.layout, allowed.launch, &agreement.outcome);
-    let trial = Trial { file, layout, launch, workload, outcome, ran: &sanitized.ran };
+    let (boundary, ran) = (&code.boundary, &sanitized.ran);
+    let trial = Trial { file, layout, boundary, launch, workload, outcome, ran };
     Ok(match code.audit.run(&trial, &mut agreement.remarks)? {
         Some(breach) => result::breached(file, *agreement, breach, budget),
         None => TrialResult::Agreed(agreement),
