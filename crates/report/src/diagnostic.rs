@@ -12,6 +12,7 @@ use strum::IntoStaticStr;
 
 use crate::kind::DiagnosticKind;
 use crate::location::{Location, render};
+use crate::wrong_result::WrongResult;
 
 /// How a note begins that holds a `quadwave trace` command.
 const TRACE_NOTE: &str = "trace it: ";
@@ -66,6 +67,8 @@ pub struct Diagnostic {
     #[serde(skip)]
     finding: Option<Box<FindingDetails>>,
     #[serde(skip)]
+    wrong_results: Box<[WrongResult]>,
+    #[serde(skip)]
     is_trap: bool,
 }
 
@@ -82,6 +85,7 @@ impl Diagnostic {
             wave: None,
             pixel: None,
             finding: None,
+            wrong_results: Box::default(),
             is_trap: false,
         }
     }
@@ -99,6 +103,13 @@ impl Diagnostic {
     /// Appends notes.
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes);
+        self
+    }
+
+    /// Sets the values that differ, and appends the note of each.
+    pub fn with_wrong_results(mut self, results: impl IntoIterator<Item = WrongResult>) -> Self {
+        self.wrong_results = results.into_iter().collect();
+        self.notes.extend(self.wrong_results.iter().map(|result| result.note.clone()));
         self
     }
 
@@ -200,6 +211,11 @@ impl Diagnostic {
     /// What the sanitizer knows about a finding.
     pub fn finding(&self) -> Option<&FindingDetails> {
         self.finding.as_deref()
+    }
+
+    /// The first of the values that differ.
+    pub fn wrong_results(&self) -> &[WrongResult] {
+        &self.wrong_results
     }
 
     /// Whether it reports a wave that stopped at `s_trap`.

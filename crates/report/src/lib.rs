@@ -10,6 +10,7 @@ mod kind;
 mod location;
 mod report;
 pub mod words;
+mod wrong_result;
 
 pub use coverage::CodeCoverage;
 pub use diagnostic::{Diagnostic, FindingDetails, Severity};
@@ -17,3 +18,4 @@ pub use error::Error;
 pub use kind::DiagnosticKind;
 pub use location::Location;
 pub use report::{DifferenceImage, Report, Verdict};
+pub use wrong_result::{ResultPlace, WrongResult};

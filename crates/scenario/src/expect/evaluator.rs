@@ -1,6 +1,6 @@
 //! What every kind of expectation is tested with.
 
-use quadwave_report::{Diagnostic, Error};
+use quadwave_report::{Diagnostic, Error, WrongResult};
 use quadwave_tools::{Execution, Workload};
 
 use crate::edit::Edit;
@@ -60,19 +60,17 @@ impl Evaluator<'_> {
         diagnostic.at_pixel((x, y)).with_notes([self.trace_note(&format!("--why {x},{y}"))])
     }
 
-    /// Met if no difference is noted.
+    /// Met if no result is wrong.
     pub(crate) fn evaluation(
         &self,
         failure: Diagnostic,
-        notes: Vec<String>,
+        wrong: Vec<WrongResult>,
         edits: Vec<Edit>,
     ) -> Evaluation {
-        if notes.is_empty() {
+        if wrong.is_empty() {
             return Evaluation::Met;
         }
-        Evaluation::Unmet(
-            failure.with_notes(notes.into_iter().take(LISTED).chain([self.trace_note("")])),
-            edits,
-        )
+        let failure = failure.with_wrong_results(wrong.into_iter().take(LISTED));
+        Evaluation::Unmet(failure.with_notes([self.trace_note("")]), edits)
     }
 }

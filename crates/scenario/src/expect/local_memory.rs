@@ -1,6 +1,6 @@
 //! Expectations on LDS and scratch.
 
-use quadwave_report::{Diagnostic, DiagnosticKind, Error, words};
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, ResultPlace, WrongResult, words};
 
 use super::evaluator::{Evaluation, Evaluator};
 use super::values::{data_text, format_word, words_match};
@@ -26,7 +26,10 @@ impl Evaluator<'_> {
             let (expected, actual) = (words_of(&contents.to_bytes()), words_of(&bytes));
             Entry { offset: offset as u32, expected, actual }
         });
-        let name = |offset, word| format!("byte {}", offset as usize + 4 * word);
+        let name = |start: u32, word: usize| {
+            let offset = start + 4 * word as u32;
+            (format!("byte {offset}"), ResultPlace::Lds { offset })
+        };
         self.compare_entries(DiagnosticKind::Lds, data, entries, tolerance, name)
     }
 
@@ -39,18 +42,20 @@ impl Evaluator<'_> {
             let actual = (0..expected.len()).map(|lane| wave.scratch(offset, lane)).collect();
             Entry { offset, expected, actual }
         });
-        let name = |offset, lane| format!("byte {offset} of lane {lane}");
+        let name = |offset, lane| {
+            (format!("byte {offset} of lane {lane}"), ResultPlace::Scratch { offset, lane })
+        };
         self.compare_entries(DiagnosticKind::Scratch, data, entries, tolerance, name)
     }
 
-    /// `name` describes a word from its entry's offset and its index in the entry.
+    /// `name` describes and places a word from its entry's offset and its index in the entry.
     fn compare_entries(
         &self,
         kind: DiagnosticKind,
         data: &DataMap,
         entries: impl Iterator<Item = Entry>,
         tolerance: f64,
-        name: impl Fn(u32, usize) -> String,
+        name: impl Fn(u32, usize) -> (String, ResultPlace),
     ) -> Result<Evaluation, Error> {
         if data.is_empty() {
             return Err(self.refuse("data", "this expects nothing: give `data`"));
@@ -62,10 +67,9 @@ impl Evaluator<'_> {
                 if !words_match(actual, expected, are_floats, tolerance) {
                     let [actual, expected] =
                         [actual, expected].map(|word| format_word(word, are_floats));
-                    notes.push(format!(
-                        "{} holds {actual}, expected {expected}",
-                        name(offset, index)
-                    ));
+                    let (name, place) = name(offset, index);
+                    let note = format!("{name} holds {actual}, expected {expected}");
+                    notes.push(WrongResult { place: Some(place), note });
                 }
             }
             if notes.len() > before {

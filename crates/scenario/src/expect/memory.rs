@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use quadwave_memory::{ADDRESS_MASK, Contents, Region};
-use quadwave_report::{Diagnostic, DiagnosticKind, Error, words};
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, ResultPlace, WrongResult, words};
 use sha2::{Digest, Sha256};
 
 use super::evaluator::{Evaluation, Evaluator, LISTED};
@@ -20,18 +20,18 @@ const BLOCK: u64 = 4 << 20;
 /// size.
 const RECORDED_WORDS: u64 = 4 << 20;
 
-/// Wrong words: how many there are, and notes on the first.
+/// Wrong words: how many there are, and the offsets of the first with a note on each.
 #[derive(Default)]
 struct Mismatches {
     count: u64,
-    notes: Vec<String>,
+    notes: Vec<(u64, String)>,
 }
 
 impl Mismatches {
-    fn add(&mut self, note: impl FnOnce() -> String) {
+    fn add(&mut self, offset: u64, note: impl FnOnce() -> String) {
         self.count += 1;
         if self.notes.len() < LISTED {
-            self.notes.push(note());
+            self.notes.push((offset, note()));
         }
     }
 }
@@ -87,7 +87,7 @@ fn compare_listed(
         let pairs = words_of(&found).into_iter().zip(words_of(&expected));
         for (byte, (found, expected)) in block.step_by(4).zip(pairs) {
             if !words_match(found, expected, are_floats, tolerance) {
-                mismatches.add(|| {
+                mismatches.add(byte, || {
                     let [found, expected] =
                         [found, expected].map(|word| format_word(word, are_floats));
                     format!("byte {byte} holds {found}, expected {expected}")
@@ -130,7 +130,7 @@ fn compare_rest(
         for (byte, (before, found)) in
             block.step_by(4).zip(pairs).filter(|(_, words)| words.0 != words.1)
         {
-            mismatches.add(|| {
+            mismatches.add(byte, || {
                 let [before, found] = [before, found].map(|word| format_word(word, false));
                 format!("byte {byte} changed from {before} to {found}")
             });
@@ -198,20 +198,24 @@ impl Evaluator<'_> {
                 },
             ));
         }
-        let Mismatches { count, mut notes } = mismatches;
+        let Mismatches { count, notes } = mismatches;
         if count == 0 {
             return Ok(Evaluation::Met);
         }
+        let wrong_result = |(offset, note)| WrongResult {
+            place: Some(ResultPlace::Buffer { name: name.to_owned(), offset }),
+            note,
+        };
+        let message = format!("`{name}` has {}", words::count(count, "wrong word"));
+        let mut failure = Diagnostic::new(DiagnosticKind::Memory, message)
+            .with_wrong_results(notes.into_iter().map(wrong_result));
         if count.max(edited_words) > RECORDED_WORDS {
             edits.clear();
-            notes.push("this is too much for --record; `Sha256` suits a large buffer".to_owned());
+            let note = "this is too much for --record; `Sha256` suits a large buffer";
+            failure = failure.with_notes([note.to_owned()]);
         }
-        let failure = Diagnostic::new(
-            DiagnosticKind::Memory,
-            format!("`{name}` has {}", words::count(count, "wrong word")),
-        );
         Ok(Evaluation::Unmet(
-            failure.with_notes(notes).with_notes([self.trace_note("")]).with_detail("words", count),
+            failure.with_notes([self.trace_note("")]).with_detail("words", count),
             edits,
         ))
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use quadwave_pipeline::{COLOR_TARGETS, Sgpr};
-use quadwave_report::{Diagnostic, DiagnosticKind, Error, words};
+use quadwave_report::{Diagnostic, DiagnosticKind, Error, ResultPlace, WrongResult, words};
 use quadwave_tools::{JobOutput, run};
 
 use super::evaluator::{Evaluation, Evaluator};
@@ -58,7 +58,11 @@ impl Evaluator<'_> {
                 })
             }
         };
-        let notes: Vec<_> = (0..lanes).filter_map(difference).collect();
+        let wrong_result = |lane| {
+            let place = Some(ResultPlace::Export { target: target as usize, lane: lane as usize });
+            Some(WrongResult { place, note: difference(lane)? })
+        };
+        let notes: Vec<_> = (0..lanes).filter_map(wrong_result).collect();
         let message = format!("target {target} is wrong in {}", words::count(notes.len(), "lane"));
         let entry = |(lane, color): (&u32, &[Option<f32>; 4])| {
             format!("{lane}: {:?}", Vec::from_iter(color.iter().map_while(|channel| *channel)))
@@ -79,19 +83,17 @@ impl Evaluator<'_> {
         let needs = "`Registers` needs a `Wave` launch, or a shader that returns to an epilog";
         let wave = self.execution.output.wave().ok_or_else(|| self.refuse("vgprs", needs))?;
         let (mut compared, mut notes, mut edits) = (0, Vec::new(), Vec::new());
-        let mut compare = |field, first: u32, data: &Data, pairs: Vec<(String, u32, u32)>| {
+        let mut compare = |field, first: u32, data: &Data, pairs: Vec<((String, _), u32, u32)>| {
             let are_floats = matches!(data, Data::Floats(_));
             let wrong = pairs
                 .iter()
                 .filter(|(_, found, wanted)| !words_match(*found, *wanted, are_floats, tolerance));
             let before = notes.len();
             compared += pairs.len();
-            notes.extend(wrong.map(|(name, found, wanted)| {
-                format!(
-                    "{name} holds {}, expected {}",
-                    format_word(*found, are_floats),
-                    format_word(*wanted, are_floats)
-                )
+            notes.extend(wrong.map(|((name, place), found, wanted)| {
+                let [found, wanted] = [found, wanted].map(|word| format_word(*word, are_floats));
+                let note = format!("{name} holds {found}, expected {wanted}");
+                WrongResult { place: Some(ResultPlace::clone(place)), note }
             }));
             let found: Vec<_> = pairs.iter().map(|pair| pair.1).collect();
             edits.extend((notes.len() > before).then(|| {
@@ -106,7 +108,7 @@ impl Evaluator<'_> {
             )?;
             let pair = |(sgpr, value)| {
                 (
-                    format!("s{sgpr}"),
+                    (format!("s{sgpr}"), ResultPlace::Sgpr(sgpr)),
                     wave.sgpr(sgpr),
                     if let Sgpr::Word(word) = value { word } else { 0 },
                 )
@@ -114,8 +116,10 @@ impl Evaluator<'_> {
             compare("sgprs", first, data, wanted.into_iter().map(pair).collect());
         }
         for (vgpr, wanted) in self.reader().vgprs(vgprs, &self.place.field("vgprs"))? {
-            let pair =
-                |(lane, wanted)| (format!("lane {lane} of v{vgpr}"), wave.vgpr(vgpr)[lane], wanted);
+            let pair = |(lane, wanted)| {
+                let place = ResultPlace::Vgpr { register: vgpr, lane };
+                ((format!("lane {lane} of v{vgpr}"), place), wave.vgpr(vgpr)[lane], wanted)
+            };
             compare(
                 "vgprs",
                 vgpr.into(),

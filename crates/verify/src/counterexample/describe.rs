@@ -1,7 +1,7 @@
 //! Describes an input, and the differences that it causes, in words.
 
 use quadwave_ir::{GARBAGE, Scalar, Type};
-use quadwave_report::words;
+use quadwave_report::{ResultPlace, WrongResult, words};
 use quadwave_wave::LaneMask;
 
 use crate::abi::convention::Convention;
@@ -39,6 +39,23 @@ pub(super) fn difference(
         Some(word) => format!("{} ({word:#x})", words::word(word)),
     });
     format!("{place}: the IR gives {expected}, {subject} {actual}")
+}
+
+/// A [`difference`], with its place in the counterexample's scenario.
+pub(super) fn wrong_result(wrong: &Difference, subject: &str) -> WrongResult {
+    let place = match wrong.location {
+        ResultLocation::Export { target, lane, .. } => Some(ResultPlace::Export { target, lane }),
+        ResultLocation::Vgpr { register, lane } => Some(ResultPlace::Vgpr { register, lane }),
+        ResultLocation::Sgpr(register) => Some(ResultPlace::Sgpr(register)),
+        ResultLocation::Survival(lane) => Some(ResultPlace::Exec { lane }),
+        ResultLocation::Memory { ref resource, offset } => {
+            Some(ResultPlace::Buffer { name: resource.clone(), offset: offset.into() })
+        }
+        ResultLocation::Lds(offset) => Some(ResultPlace::Lds { offset }),
+        ResultLocation::Stack { offset, lane } => Some(ResultPlace::Scratch { offset, lane }),
+        _ => None,
+    };
+    WrongResult { place, note: difference(wrong, subject) }
 }
 
 /// One line for the live lanes, and one for each argument that the function uses.

@@ -59,7 +59,7 @@ pub(crate) fn explain(
         format!("{subject} differs from the IR in {words}"),
     )
     .at(file.locate(function.span.clone()))
-    .with_notes(notes.map(|difference| describe::difference(difference, name)));
+    .with_wrong_results(notes.map(|difference| describe::wrong_result(difference, name)));
     let cause = failure.stop.or((!failure.differences.is_empty()).then_some(mismatch));
     let failures =
         Vec::from_iter(cause.map(|cause| cause.with_notes(describe::inputs(harness, &input))));
