@@ -75,7 +75,8 @@ impl Discards {
             let first_lane = LaneMask::new(lanes).lanes().next()?;
             let discarded_by = self.lost_at(first_lane).map(|moment| moment.instruction);
             let problem = Problem::SideEffect { discarded_by };
-            Some(Candidate { problem, instruction, lanes, step: 0 })
+            let step = stores.iter().find(|store| dead_lanes(store) >> first_lane & 1 != 0)?.step;
+            Some(Candidate { problem, instruction, lanes, step })
         });
         // One more than the limit, so that the caller can tell that it was exceeded.
         candidates.take(MOST_FINDINGS + 1)

@@ -19,6 +19,9 @@ pub struct Finding {
     pub instruction: usize,
     /// The wave's number in launch order.
     pub wave: u64,
+    /// How many instructions the wave had executed when the problem came to light. Absent for a
+    /// finding that is made after the wave has ended.
+    pub step: Option<usize>,
     /// The lanes concerned. Empty if the problem concerns the wave as a whole.
     pub lanes: LaneMask,
     /// The lanes that the wave was launched with, which excludes helpers.
@@ -160,6 +163,8 @@ pub enum TaintOrigin {
 pub struct LaneRead {
     /// The instruction that read the lane.
     pub reader: usize,
+    /// How many instructions the reader's wave had executed before it, modulo 2^32.
+    pub step: u32,
     /// The lane that was read.
     pub lane: u8,
     /// The VGPR that lacks the value.
@@ -222,7 +227,8 @@ impl Finding {
     /// A finding that is made after its wave has ended, when no lanes are known.
     pub(crate) fn without_lanes(problem: Problem, instruction: usize, wave: u64) -> Self {
         let none = LaneMask::NONE;
-        Self { problem, instruction, wave, lanes: none, coverage: none, quads: Vec::new() }
+        let quads = Vec::new();
+        Self { problem, instruction, wave, step: None, lanes: none, coverage: none, quads }
     }
 
     /// The kind to report it as.

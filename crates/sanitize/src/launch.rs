@@ -31,6 +31,9 @@ pub struct LaunchSanitizer<'a> {
 pub struct LaunchFindings {
     /// The first finding of each cause, with the number of waves that have it.
     pub findings: Vec<(Finding, u64)>,
+    /// The same causes in later waves, each after its index in `findings`. Empty unless
+    /// [asked for](LaunchSanitizer::keep_repeats).
+    pub repeats: Vec<(usize, Finding)>,
     /// What could not be judged.
     pub omissions: BTreeSet<Omission>,
     programs: LaunchPrograms,
@@ -53,6 +56,11 @@ impl<'a> LaunchSanitizer<'a> {
     pub fn new(info: LaunchInfo, cache: &'a AnalysisCache) -> Self {
         let (programs, merged, races) = Default::default();
         Self { info, cache, programs, merged, races }
+    }
+
+    /// Keeps this many findings that repeat an earlier wave's, without their quads.
+    pub fn keep_repeats(&mut self, most: usize) {
+        self.merged.most_repeats = most;
     }
 
     /// The watch to run the launch with.
@@ -81,8 +89,8 @@ impl<'a> LaunchSanitizer<'a> {
         programs
             .iter()
             .for_each(|program| merged.add(hazards(program, &info, last_wave), &programs));
-        let Merged { findings, omissions, .. } = merged;
-        LaunchFindings { findings, omissions, programs, last_wave }
+        let Merged { findings, repeats, omissions, .. } = merged;
+        LaunchFindings { findings, repeats, omissions, programs, last_wave }
     }
 }
 
@@ -141,6 +149,8 @@ fn is_repeated_store(finding: &Finding, programs: &LaunchPrograms) -> bool {
 #[derive(Default)]
 struct Merged {
     findings: Vec<(Finding, u64)>,
+    repeats: Vec<(usize, Finding)>,
+    most_repeats: usize,
     /// Indices into `findings`.
     by_key: FxHashMap<FindingKey, usize>,
     count_by_kind: FxHashMap<FindingKind, usize>,
@@ -153,7 +163,12 @@ impl Merged {
         report.findings.retain(|finding| !is_repeated_store(finding, programs));
         for finding in report.findings {
             match self.by_key.entry(finding.key()) {
-                Entry::Occupied(known) => self.findings[*known.get()].1 += 1,
+                Entry::Occupied(known) => {
+                    self.findings[*known.get()].1 += 1;
+                    if self.repeats.len() < self.most_repeats {
+                        self.repeats.push((*known.get(), Finding { quads: Vec::new(), ..finding }));
+                    }
+                }
                 Entry::Vacant(entry) => {
                     let count = self.count_by_kind.entry(finding.kind()).or_default();
                     if *count == MOST_FINDINGS {

@@ -292,6 +292,7 @@ impl Watcher for Sanitizer<'_> {
                 problem: *problem,
                 instruction: *instruction,
                 wave: number,
+                step: Some(candidate.step),
                 lanes,
                 coverage,
                 quads: self.quads.clone(),

@@ -59,6 +59,7 @@ impl Shadow {
         let switched_off_by = self.exec_history.switched_off_by(lane, skip.time);
         LaneRead {
             reader,
+            step: self.step as u32,
             lane: lane as u8,
             vgpr: skip.vgpr,
             skipped_by: Some(skip.instruction as usize),
@@ -99,6 +100,7 @@ impl Shadow {
                 self.exec_history.switched_off_by(lane.into(), self.exec_history.clock);
             let source = LaneRead {
                 reader: event.instruction,
+                step: self.step as u32,
                 lane,
                 vgpr: movement.register,
                 skipped_by: None,
@@ -183,6 +185,7 @@ impl Shadow {
         let stale_read = || match source.stale {
             0 => LaneRead {
                 reader: event.instruction,
+                step: self.step as u32,
                 lane,
                 vgpr,
                 skipped_by: None,

@@ -34,13 +34,23 @@ impl SanitizerOutput {
     }
 }
 
-/// Runs the workload under the sanitizer.
-pub fn execute(workload: &Workload) -> Result<(Execution, SanitizerOutput), Error> {
+/// Runs the workload under the sanitizer, and keeps this many repeats of findings in later waves.
+pub(crate) fn find(
+    workload: &Workload,
+    repeats: usize,
+) -> Result<(Execution, LaunchFindings), Error> {
     let (mut info, cache) = (LaunchInfo::of(workload.launch()), AnalysisCache::default());
     (info.is_guessed, info.is_callee) = (workload.is_guessed(), workload.shader_use.is_function);
     let mut sanitizer = LaunchSanitizer::new(info, &cache);
+    sanitizer.keep_repeats(repeats);
     let execution = workload.execute(Some(sanitizer.watch()))?;
     let found = sanitizer.finish(execution.output.stopped_wave());
+    Ok((execution, found))
+}
+
+/// Runs the workload under the sanitizer, and words what it found.
+pub fn execute(workload: &Workload) -> Result<(Execution, SanitizerOutput), Error> {
+    let (execution, found) = find(workload, 0)?;
     let naming = Naming {
         locate: &|place| workload.locate_in(place.program, place.index),
         buffers: &workload.names.buffers,

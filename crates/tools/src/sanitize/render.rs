@@ -243,7 +243,7 @@ impl FindingRenderer<'_> {
 
     fn explain_cross_lane_read(
         &mut self,
-        LaneRead { reader, lane, vgpr, skipped_by, switched_off_by }: LaneRead,
+        LaneRead { reader, lane, vgpr, skipped_by, switched_off_by, .. }: LaneRead,
         reason: &str,
     ) {
         let state =
