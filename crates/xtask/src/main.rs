@@ -7,6 +7,7 @@ mod llvm_mc;
 mod llvm_tests;
 mod mutants;
 mod outside;
+mod piglit;
 mod release;
 mod tables;
 
@@ -43,6 +44,8 @@ enum Task {
     LlvmTests(llvm_tests::Args),
     /// Make random edits to the code of LLVM's tests, and count how many `verify` catches.
     Mutants(mutants::Args),
+    /// Run a repeatable random sample of piglit under `exec` and on llvmpipe, and print counts.
+    Piglit(piglit::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -55,5 +58,6 @@ fn main() -> anyhow::Result<()> {
         Task::Bench => bench::run(),
         Task::LlvmTests(args) => llvm_tests::run(&args),
         Task::Mutants(args) => mutants::run(&args),
+        Task::Piglit(args) => piglit::run(&args),
     }
 }
