@@ -10,10 +10,11 @@ pub(super) const ONE: u32 = 1 << 16;
 
 /// A factor in fixed point, clamped to its spacing's range. NaN gives the least.
 pub(super) fn clamp_factor(factor: f32, spacing: Spacing) -> u32 {
+    let factor = if factor.is_nan() { 0.0 } else { factor };
     let clamped = match spacing {
-        Spacing::Equal => factor.ceil().max(1.0).min(64.0),
-        Spacing::FractionalOdd => factor.max(1.0).min(63.0),
-        Spacing::FractionalEven => factor.max(2.0).min(64.0),
+        Spacing::Equal => factor.ceil().clamp(1.0, 64.0),
+        Spacing::FractionalOdd => factor.clamp(1.0, 63.0),
+        Spacing::FractionalEven => factor.clamp(2.0, 64.0),
     };
     (clamped * ONE as f32).round_ties_even() as u32
 }

@@ -1,4 +1,4 @@
-//! Indices, topology the stages that are enabled, and the shader on the GS stage.
+//! Indices, topology, the stages that are enabled, and the shader on the GS stage.
 
 use quadwave_pipeline::{
     AttributeRing, GeometryShader, IndexBuffer, PositionOutputs, PrimitiveType, Shader, Topology,
