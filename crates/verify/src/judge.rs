@@ -21,6 +21,16 @@ const FIXED_INREG_SINCE: u32 = 22;
 
 impl Request<'_> {
     pub(crate) fn judge(&self, subject: &Subject) -> Result<Vec<Verified>, Error> {
+        self.judge_last(usize::MAX, subject)
+    }
+
+    /// Judges only the last `count` of the wanted functions.
+    pub(crate) fn judge_last(
+        &self,
+        count: usize,
+        subject: &Subject,
+    ) -> Result<Vec<Verified>, Error> {
+        let first = |functions: &[&Function]| functions.len().saturating_sub(count);
         match subject {
             Subject::Listing(listing) => self.with_parsed_file(None, &[], |parsed, functions| {
                 let text = quadwave_loader::read_text(listing.file()).ok();
@@ -28,22 +38,22 @@ impl Request<'_> {
                 let (listing, text) = amended
                     .as_ref()
                     .map_or((&**listing, None), |(listing, text)| (listing, Some(&text[..])));
-                functions
+                functions[first(functions)..]
                     .par_iter()
                     .map(|function| parsed.judge_code(function, listing, text, None))
                     .collect()
             }),
             Subject::Policy(policy) => {
                 self.with_parsed_file(Some(self.chip()), &[], |parsed, functions| {
-                    functions
+                    functions[first(functions)..]
                         .par_iter()
                         .map(|function| parsed.judge_policy(function, policy, self.chip()))
                         .collect()
                 })
             }
-            Subject::Build(build) => {
-                self.with_build(build, |parsed, functions| parsed.judge_build(build, functions))
-            }
+            Subject::Build(build) => self.with_build(build, |parsed, functions| {
+                parsed.judge_build(build, &functions[first(functions)..])
+            }),
         }
     }
 

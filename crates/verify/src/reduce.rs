@@ -211,16 +211,13 @@ impl<'a> Reducer<'a> {
                 first: self.witness.as_ref().map(|witness| &witness.input),
                 steps: self.steps(),
             };
-            // An edit may produce an operand that `llc` rejects. That only rules out this batch.
+            // The drafts come last in the file, after the functions that they call. An edit may
+            // produce an operand that `llc` rejects, which only rules out this batch.
             let judged = Request { text: &text, wanted: None, budget, ..self.request }
-                .judge(self.subject)
+                .judge_last(part.len(), self.subject)
                 .unwrap_or_default();
-            // The drafts come last in the file, after the functions that they call.
-            for (&number, verified) in part
-                .iter()
-                .rev()
-                .zip(judged.into_iter().rev())
-                .filter(|(_, verified)| self.symptom.is_kept_by(verified))
+            for (&number, verified) in
+                part.iter().zip(judged).filter(|(_, verified)| self.symptom.is_kept_by(verified))
             {
                 verdicts[number] = Some(verified);
             }

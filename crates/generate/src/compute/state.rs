@@ -158,8 +158,13 @@ impl Generator {
 
     fn load_input(&mut self, of: Type, item: &Typed) -> Typed {
         let distance = self.random.u32(..8).to_string();
-        let index = self.binary("add", item, &distance);
-        let address = self.code.value(format!("getelementptr {of}, ptr addrspace(1) %in, {index}"));
+        let indices = match self.chance(weights::SUMMED_INDEX_PERCENT) {
+            true => vec![self.binary("add", item, &distance)],
+            false => vec![item.clone(), Typed { of: item.of, text: distance }],
+        };
+        let address = indices.iter().fold("%in".to_owned(), |base, index| {
+            self.code.value(format!("getelementptr {of}, ptr addrspace(1) {base}, {index}"))
+        });
         let alignment = self.alignment(of);
         self.emit(of, format!("load {of}, ptr addrspace(1) {address}{alignment}"))
     }

@@ -72,6 +72,9 @@ pub(super) const INREG_WORDS: u32 = 12;
 /// The percentages of operands that are constants, and that are new inputs.
 pub(super) const CONSTANT_PERCENT: u32 = 30;
 pub(super) const INPUT_PERCENT: u32 = 35;
+/// The percentage of a kernel's loads whose index is a sum. It is small because `llc` 22 wrongly
+/// merges such loads of different types, which would hide other faults.
+pub(super) const SUMMED_INDEX_PERCENT: u32 = 4;
 
 /// The sizes of workgroups. The last fills two waves of 64 lanes.
 pub(super) const GROUP_SIZES: [(u32, u32); 3] = [(1, 64), (1, 96), (2, 128)];
