@@ -38,10 +38,10 @@ fn every_launch_ends_as_it_did_live() {
     let listed = folder.run("list a.qwc --json", 0).json();
     let kinds = Vec::from_iter(listed.iter().map(|launch| &launch["kind"]));
     assert_eq!(kinds, ["dispatch", "dispatch", "draw", "draw", "dispatch", "dispatch"]);
-    for launch in 0..4 {
+    for (launch, live) in listed[..4].iter().enumerate() {
         let run = &folder.run(&format!("run a.qwc --launch {launch} --json"), 0).json()[0];
         assert_eq!(run["same_as_live"], true);
-        assert_eq!(run["statistics"]["waves"], listed[launch]["waves"]);
+        assert_eq!(run["statistics"]["waves"], live["waves"]);
     }
     assert_mentions(
         &folder.run("run a.qwc --launch 4", 1).stdout,

@@ -1,5 +1,6 @@
 //! `exec --check`: findings in live launches.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::SeqCst;
 
 use serde_json::{Value, json};
@@ -119,6 +120,46 @@ fn a_fault_keeps_the_findings_before_it_and_says_how_to_trace_it() {
     assert_eq!(outcome.report[0]["failures"][0]["kind"], "memory-fault");
     assert_eq!(kinds(&outcome.report[0]), ["undefined-value"]);
     assert_mentions(&outcome.stderr, &["quadwave trace launch-0.qwc --launch 0 --wave 0\n"]);
+}
+
+#[test]
+fn equal_stores_and_reads_of_counters_are_benign_and_hide_no_other_race() {
+    let store = |data| format!("global_store_b32 v1, {data}, s[0:1]\n");
+    let (by_lane, by_group) = ("v_lshlrev_b32 v1, 2, v0\n", "v_mov_b32 v3, s2\n");
+    let (one_word, load) =
+        ("v_mov_b32 v1, 0\nv_mov_b32 v2, 1\n", "global_load_b32 v4, v1, s[0:1]\n");
+    let (add, first_group) = ("global_atomic_add_u32 v1, v2, s[0:1]\n", "v_cmpx_eq_u32 0, v3\n");
+    let cases: [(&[&str], &[&str]); 8] = [
+        (&[by_lane, &store("v0")], &["benign-race"]),
+        (&[by_lane, by_group, &store("v3")], &["race"]),
+        // The groups set one flag from different numbers of lanes.
+        (&[one_word, "v_cmpx_ge_u32 s2, v0\n", &store("v2")], &["benign-race"]),
+        // The same data, one word apart.
+        (&["v_add_lshl_u32 v1, v0, s2, 2\n", &store("v0")], &["race"]),
+        // One group also stores something else over the first word.
+        (
+            &[
+                one_word,
+                by_lane,
+                by_group,
+                &store("v0"),
+                first_group,
+                "v_cmpx_eq_u32 0, v0\n",
+                &store("v2"),
+            ],
+            &["race"],
+        ),
+        (&[one_word, add, load], &["benign-race"]),
+        (&[one_word, &store("v2"), load], &["benign-race", "race"]),
+        (&[one_word, by_group, add, load, first_group, &store("v2")], &["benign-race", "race"]),
+    ];
+    let shaders = cases.map(|(parts, _)| parts.concat());
+    let outcome = dispatch(&["--check"], 1, &shaders.each_ref().map(String::as_str));
+    for ((parts, expected), line) in cases.iter().zip(&outcome.report) {
+        let found = BTreeSet::from_iter(kinds(line));
+        assert_eq!(Vec::from_iter(found), *expected, "{parts:?}");
+        assert_eq!(line["verdict"] == "pass", *expected == ["benign-race"]);
+    }
 }
 
 #[test]

@@ -9,12 +9,15 @@ use crate::harness::{Folder, eventually};
 /// Leaves a detached grandchild, and writes the numbers of both processes.
 const FAMILY: &str = "(setsid sleep 1000 >/dev/null 2>&1 & echo $$ $! >partial); mv partial family";
 
-/// Starts `quadwave exec` in a process group of its own, and waits until its program is running.
+/// Starts `quadwave exec` in a process group of its own, and waits until its program is running and
+/// it has emptied the report, which it does once the janitor knows the program.
 fn start(folder: &Folder, rest: &str) -> Child {
     let mut command = folder.shell(&format!("{FAMILY}; {rest}"));
+    fs::write(folder.path("report.jsonl"), "earlier").unwrap();
     let child =
         command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     eventually(|| folder.path("family").exists());
+    eventually(|| fs::read(folder.path("report.jsonl")).unwrap() != b"earlier");
     child
 }
 

@@ -6,6 +6,7 @@ use quadwave_isa::{Coherence, Counter};
 use quadwave_wave::Space;
 
 use crate::in_flight::Ticket;
+use crate::stored::Stored;
 
 /// A bit that is set in LDS addresses, so that one search covers both address spaces.
 pub(crate) const LDS: u64 = 1 << 63;
@@ -17,17 +18,19 @@ pub(crate) enum RaceKind {
     /// A load that bypasses the caches, which is how compilers lower an atomic load.
     AtomicLoad,
     Store,
-    /// A read-modify-write, or an atomic store.
+    /// A store with a scope, on a chip where that tells it from a plain one.
+    AtomicStore,
+    /// A read-modify-write.
     Atomic,
 }
 
 impl RaceKind {
     pub(crate) fn writes(self) -> bool {
-        matches!(self, Self::Store | Self::Atomic)
+        matches!(self, Self::Store | Self::AtomicStore | Self::Atomic)
     }
 
     pub(crate) fn is_atomic(self) -> bool {
-        matches!(self, Self::AtomicLoad | Self::Atomic)
+        matches!(self, Self::AtomicLoad | Self::AtomicStore | Self::Atomic)
     }
 
     pub(crate) fn conflicts_with(self, other: Self) -> bool {
@@ -66,6 +69,7 @@ pub(crate) struct AccessRange {
     pub(crate) released: Option<Coherence>,
     pub(crate) phase: Phase,
     pub(crate) ticket: Ticket,
+    pub(crate) stored: Stored,
 }
 
 impl AccessRange {
@@ -84,6 +88,8 @@ impl AccessRange {
         let size = u32::try_from(end - start).ok();
         let size = size.filter(|_| other.start <= self.end() && self.start <= other.end());
         if let Some(size) = size {
+            let places = [(self.start, self.size), (other.start, other.size)];
+            self.stored = self.stored.join(other.stored, places);
             (self.start, self.size) = (start, size);
         }
         size.is_some()

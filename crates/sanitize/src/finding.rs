@@ -96,6 +96,10 @@ pub enum RaceCause {
     Unfinished,
     /// One does, but the second access is a load that may hit a stale line of a cache.
     Stale,
+    /// Benign: both are stores, of the same bytes.
+    EqualStores,
+    /// Benign: one is an atomic update, and the other a plain load in another workgroup.
+    CounterRead,
 }
 
 /// A problem that carries its own kind and wording, so that a new rule needs no new variant.
@@ -192,6 +196,9 @@ impl Problem {
             Self::Tainted(_, TaintOrigin::EmptyExec(_)) => FindingKind::EmptyExec,
             Self::SideEffect { .. } => FindingKind::HelperSideEffect,
             Self::MissingWait { .. } => FindingKind::MissingWait,
+            Self::Race { cause: RaceCause::EqualStores | RaceCause::CounterRead, .. } => {
+                FindingKind::BenignRace
+            }
             Self::Race { .. } => FindingKind::Race,
             Self::Hazard { .. } => FindingKind::Hazard,
             Self::Violation(violation) => violation.kind,

@@ -135,6 +135,15 @@ finding_kinds! {
         depends_only_on_path: false,
         leaves_results_undefined: true,
     }
+    /// A race of a driver's launch that shaders have on purpose, and that tears no value.
+    BenignRace {
+        name: "benign-race",
+        severity: Severity::Warning,
+        merge_waves: MergeBy::FirstOfPair,
+        merge_launches: MergeBy::Instruction,
+        depends_only_on_path: false,
+        leaves_results_undefined: false,
+    }
 }
 
 impl FindingKind {

@@ -85,7 +85,7 @@ impl<'a> LaunchSanitizer<'a> {
         let Self { info, programs, mut merged, races, .. } = self;
         // Which waves ran beyond one that stopped depends on the threads.
         let last_wave = stopped_wave.unwrap_or(u64::MAX - 1);
-        races.into_iter().for_each(|(_, races)| merged.add(races.find(), &programs));
+        races.into_iter().for_each(|(_, races)| merged.add(races.find(&info), &programs));
         programs
             .iter()
             .for_each(|program| merged.add(hazards(program, &info, last_wave), &programs));

@@ -20,6 +20,8 @@ pub struct LaunchInfo {
     pub is_guessed: bool,
     /// The code is a function, whose caller has run before it.
     pub is_callee: bool,
+    /// A graphics driver made the launch. Its shaders may have the races that are called benign.
+    pub(crate) is_of_driver: bool,
     /// The waves of a workgroup may run on both compute units of a WGP.
     pub(crate) is_wgp_mode: bool,
     /// Dual-source blending is on.
@@ -38,6 +40,7 @@ impl Default for LaunchInfo {
         Self {
             is_guessed: false,
             is_callee: false,
+            is_of_driver: false,
             is_wgp_mode: false,
             is_dual_source: false,
             used_words: [0xf; TARGETS],
@@ -51,7 +54,8 @@ impl LaunchInfo {
     /// What a job's fixed-function state says.
     pub fn of(job: &Job) -> Self {
         let is_wgp_mode = job.shader().is_some_and(|shader| shader.is_wgp_mode);
-        let mut info = Self { is_wgp_mode, ..Self::default() };
+        let is_of_driver = job.shaders().iter().any(|(_, shader)| shader.code.file.is_none());
+        let mut info = Self { is_wgp_mode, is_of_driver, ..Self::default() };
         let Job::Draw(draw) = job else { return info };
         if let Some(pixel) = &draw.pixel {
             info.use_colors(draw, pixel);

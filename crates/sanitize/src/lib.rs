@@ -47,6 +47,7 @@ mod report;
 mod rules;
 mod sanitizer;
 mod shadow;
+mod stored;
 mod waits;
 mod wave_rule;
 

@@ -67,7 +67,8 @@ impl Supervisor<'_> {
             let is_quiet = notice.is_none();
             match notice {
                 Some(Notice::Event(mut event)) => {
-                    if tally.add(&mut event) {
+                    let is_worth_showing = tally.add(&mut event);
+                    if is_worth_showing {
                         on_event(&event);
                     }
                 }

@@ -4,13 +4,14 @@ use quadwave_isa::{AtomicFunction, Class, Coherence, MemoryModel};
 use quadwave_wave::{AccessKind, Barrier, MemoryAccess, Space};
 
 use super::caches::{Invalidations, Published};
-use super::search::{self, Race};
+use super::search::{self, Race, Rivals};
 use super::wave::{WaveAccesses, is_ordered};
 use crate::access_log::{AccessLog, AccessRange, LDS, Phase, RaceKind};
 use crate::event::Event;
 use crate::finding::RaceCause;
 use crate::omission::Omission;
 use crate::report::GroupReport;
+use crate::stored::Stored;
 
 /// The most ranges that are kept for a workgroup: between two barriers, and of global memory in
 /// all.
@@ -95,10 +96,12 @@ impl GroupAccesses {
             let is_write = access.kind == AccessKind::Write;
             let kind = if is_write { first.kind.max(RaceKind::Store) } else { first.kind };
             let is_cached = access.space == Space::Global && !kind.writes();
+            let is_compared = kind == RaceKind::Store && launch_info.is_of_driver;
             let range = AccessRange {
                 start,
                 size: access.size,
                 kind,
+                stored: if is_compared { Stored::of(event, access) } else { Stored::Unknown },
                 ticket: self.waves[member].in_flight.last(access.space),
                 sees: if is_cached { first.sees } else { Coherence::System },
                 ..first
@@ -125,7 +128,7 @@ impl GroupAccesses {
         let (instruction, access) = (&event.at.instruction, event.effects.accesses[0]);
         let (kind, bypasses) = kind_of(event);
         let wave = &mut self.waves[member];
-        if kind == RaceKind::Atomic {
+        if kind.is_atomic() && kind.writes() {
             wave.release(access.address);
             self.earlier.release(|_| true);
             // Compilers begin a compare-and-swap loop with a plain load, whose value the swap
@@ -141,6 +144,7 @@ impl GroupAccesses {
             instruction: event.instruction as u32,
             ticket: wave.in_flight.last(access.space),
             kind,
+            stored: Stored::Unknown,
             acquired: wave.has_acquired,
             sees: bypasses.max(wave.since_acquire.reach(model(event))),
             released: None,
@@ -219,7 +223,7 @@ impl GroupAccesses {
         let ranges = || self.waves.iter().flat_map(|wave| wave.log.ranges());
         if self.waves.len() > 1 && ranges().any(|range| range.kind.writes()) {
             let ranges = &mut Vec::from_iter(ranges().copied());
-            search::races(ranges, |range| range.wave, self.coherence, &mut self.races, report);
+            search::races(ranges, Rivals::Waves(self.coherence), &mut self.races, report);
         }
     }
 
@@ -275,7 +279,8 @@ fn kind_of(event: Event) -> (RaceKind, Coherence) {
         AccessKind::Write => {
             // Where every store is coherent, an atomic one looks like a plain one.
             let reach = |policy| model.widest(|rules| rules.store.is_met_by(policy));
-            let kind = if reach(policy) > reach(0) { RaceKind::Atomic } else { RaceKind::Store };
+            let kind =
+                if reach(policy) > reach(0) { RaceKind::AtomicStore } else { RaceKind::Store };
             (kind, Coherence::System)
         }
         AccessKind::Atomic => (RaceKind::Atomic, Coherence::System),

@@ -7,9 +7,9 @@ pub(crate) mod group;
 mod search;
 mod wave;
 
-use quadwave_isa::Coherence;
-
+use self::search::Rivals;
 use crate::access_log::AccessRange;
+use crate::launch_info::LaunchInfo;
 use crate::omission::Omission;
 use crate::report::GroupReport;
 
@@ -34,12 +34,13 @@ impl Races {
     }
 
     /// The races between groups.
-    pub(crate) fn find(mut self) -> GroupReport {
+    pub(crate) fn find(mut self, info: &LaunchInfo) -> GroupReport {
         let mut report = GroupReport::default();
         report.omissions.extend(self.is_truncated.then_some(Omission::RaceLimit));
         if self.groups > 1 {
-            let (ranges, mut found) = (&mut self.ranges, Vec::new());
-            search::races(ranges, |range| range.group, Coherence::Agent, &mut found, &mut report);
+            let rivals = Rivals::Groups { may_read_counters: info.is_of_driver };
+            let mut found = Vec::new();
+            search::races(&mut self.ranges, rivals, &mut found, &mut report);
             found.iter().for_each(|race| report.add(race.finding()));
         }
         report

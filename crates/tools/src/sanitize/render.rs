@@ -186,6 +186,10 @@ impl FindingRenderer<'_> {
                     RaceCause::Stale => {
                         ", and the load may hit a stale line: nothing invalidates its caches after the barrier or atomic between them"
                     }
+                    RaceCause::EqualStores => " in no order, but both store the same bytes",
+                    RaceCause::CounterRead => {
+                        ", one with an atomic and one with a plain load, which may get an old value"
+                    }
                 };
                 format!(
                     "waves {other_wave} and {} touch {}{why}",
