@@ -255,3 +255,56 @@ fn a_dot_product_with_zero_uses_nothing_of_its_other_factor() {
     assert_kinds("gfx1100", ONE_WAVE, &code("0"), &[]);
     assert_kinds("gfx1100", ONE_WAVE, &code("v0"), &["undefined-value"]);
 }
+
+#[test]
+fn whole_quads_of_a_saved_mask_end_a_branch() {
+    let code = |mask| {
+        format!(
+            "s_mov_b32 s9, exec_lo; v_cmpx_gt_u32 1, v0; v_mov_b32 v2, 1; s_wqm_b32 exec_lo, {mask}; \
+             v_mov_b32 v4, v2 quad_perm:[1,1,1,1]; global_store_b32 v1, v4, s[0:1]"
+        )
+    };
+    assert_kinds("gfx1100", ONE_WAVE, &code("s9"), &[]);
+    assert_kinds("gfx1100", ONE_WAVE, &code("exec_lo"), &["inactive-lane-read"]);
+}
+
+#[test]
+fn unset_lds_is_one_finding_and_a_byte_may_be_inserted_into_it() {
+    let code = |combine| {
+        format!(
+            "ds_load_b32 v4, v1; s_waitcnt lgkmcnt(0); {combine}; global_store_b8 v1, v4, s[0:1]; \
+             global_store_b8 v1, v4, s[0:1] offset:1"
+        )
+    };
+    assert_kinds("gfx1100", ONE_WAVE, &code("v_perm_b32 v4, v4, v0, 0x7060500"), &[]);
+    assert_kinds(
+        "gfx1100",
+        ONE_WAVE,
+        &code("v_perm_b32 v4, v4, v4, 0x7060500"),
+        &["undefined-value"],
+    );
+}
+
+#[test]
+fn an_unset_row_or_column_of_a_matrix_spoils_only_its_own() {
+    for (target, product, row_3) in [
+        ("gfx1100", "v_wmma_i32_16x16x16_iu4 v[16:23], v[8:9], v[10:11], 0", (17, 0xffff_0000_u32)),
+        ("gfx1200", "v_wmma_i32_16x16x16_iu8 v[16:23], v[8:9], v[10:11], 0", (19, 0xffff)),
+    ] {
+        let assert_stored = |unset: u8, (vgpr, lanes): (u8, u32), expected: &[&str]| {
+            let set = |vgpr| format!("v_mov_b32 v{vgpr}, 1; ");
+            let code = format!(
+                "{}s_mov_b32 exec_lo, 0xfff7fff7; {}s_mov_b32 exec_lo, -1; {product}; \
+                 s_mov_b32 exec_lo, {lanes:#x}; global_store_b32 v1, v{vgpr}, s[0:1]",
+                String::from_iter((8..12).filter(|&vgpr| vgpr != unset).map(set)),
+                set(unset),
+            );
+            assert_kinds(target, ONE_WAVE, &code, expected);
+        };
+        assert_stored(8, (16, u32::MAX), &[]);
+        assert_stored(8, (row_3.0, !row_3.1), &[]);
+        assert_stored(8, (row_3.0, row_3.1 & 0x1_0001), &["undefined-value"]);
+        assert_stored(10, (16, 0xfff7_fff7), &[]);
+        assert_stored(10, (16, 0x8_0000), &["undefined-value"]);
+    }
+}

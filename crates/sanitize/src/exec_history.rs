@@ -71,7 +71,7 @@ impl ExecHistory {
             self.switches.push_back((instruction as u32, off));
             self.clock = self.clock.wrapping_add(1);
         }
-        self.has_left_exact |= switch == ExecWrite::WholeQuad;
+        self.has_left_exact |= matches!(switch, ExecWrite::WholeQuad | ExecWrite::RestoreQuads);
         let may_end_branch = switch == ExecWrite::AllLanes && !self.has_helpers;
         let is_strict = switch == ExecWrite::WholeQuad || self.in_whole_wave && !may_end_branch;
         let leaving = off & !self.on_for_strict;

@@ -259,6 +259,10 @@ impl Finding {
     fn key_by(&self, merge_by: MergeBy) -> FindingKey {
         let origin = self.problem.origin().unwrap_or(self.instruction);
         let (instruction, rule) = match merge_by {
+            // One read of LDS may reach every store of an unrolled loop.
+            _ if matches!(self.problem, Problem::Tainted(_, TaintOrigin::UnsetLds(_))) => {
+                (origin, "")
+            }
             MergeBy::Instruction => (self.instruction, ""),
             MergeBy::InstructionAndRule => (self.instruction, self.problem.rule()),
             MergeBy::Origin => (origin, ""),

@@ -13,8 +13,10 @@ use crate::registers::{EXEC_BITS, RegisterSet, SCC, bits};
 pub(crate) enum ExecWrite {
     /// The lanes come back from a branch, or from exact mode.
     Restore,
-    /// `s_wqm`: helpers come on.
+    /// `s_wqm` of EXEC itself: helpers come on, and so do lanes that a branch has off.
     WholeQuad,
+    /// `s_wqm` of a saved mask, with which Mesa 26 ends a branch or loop in whole quad mode.
+    RestoreQuads,
     /// EXEC becomes all ones, and its old value is saved.
     WholeWave,
     /// All ones are moved to EXEC. That begins whole wave mode too, or else ends a branch in a wave
@@ -107,7 +109,10 @@ impl InstrInfo {
         let flow = Flow::of(instruction, !writes.is_empty());
         let is_all = |input: &(Operand, bool)| *input == (Operand::Integer(-1), false);
         let switch = match flow {
-            Flow::Logic(Logic { gate: Gate::WholeQuad, .. }) => ExecWrite::WholeQuad,
+            Flow::Logic(Logic { gate: Gate::WholeQuad, .. }) if reads.scalars & EXEC_BITS != 0 => {
+                ExecWrite::WholeQuad
+            }
+            Flow::Logic(Logic { gate: Gate::WholeQuad, .. }) => ExecWrite::RestoreQuads,
             Flow::Logic(Logic { gate: Gate::Copy, complements_result: true, .. }) => {
                 ExecWrite::Flip
             }

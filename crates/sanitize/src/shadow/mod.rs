@@ -8,6 +8,7 @@
 
 mod cross_lane;
 pub(crate) mod lds;
+mod matrix;
 mod memory;
 mod scalar;
 pub(crate) mod state;

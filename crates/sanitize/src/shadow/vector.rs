@@ -53,6 +53,9 @@ impl Shadow {
     pub(super) fn tainted_vector(&mut self, event: Event, moved: &[(usize, LaneTaint)]) {
         let (info, written) = (event.info, event.effects.written.bits());
         let results = match &event.at.instruction.body {
+            Body::Vector(alu) if let Class::Matrix(matrix) = event.at.instruction.info().class => {
+                self.product(alu, matrix.is_sparse, event)
+            }
             Body::Vector(alu) if event.at.instruction.pipe() != Pipe::Matrix => {
                 self.results(event.at.instruction.op(), alu, event, moved)
             }
@@ -208,10 +211,15 @@ impl Shadow {
                 let registers = (0..3)
                     .filter(|&position| matches!(operand(position), Some(Operand::Vector(_))))
                     .map(|position| low[position]);
-                [forgive_unset(
-                    whole,
-                    registers.reduce(|a, b| a.within(b.poisoned)).unwrap_or(whole),
-                ); 2]
+                let in_all = registers.reduce(|a, b| a.within(b.poisoned)).unwrap_or(whole);
+                // Mesa inserts a byte into any free register, which may last have held unset LDS.
+                let is_insertion =
+                    op == Op::V_PERM_B32 && matches!(whole.origin, TaintOrigin::UnsetLds(_));
+                [if is_insertion {
+                    poisoned_only_in(whole, in_all)
+                } else {
+                    forgive_unset(whole, in_all)
+                }; 2]
             }
             // By default, every word of the result depends on every word of every source.
             _ => [whole; 2],
@@ -241,8 +249,12 @@ impl Shadow {
 /// `decisive`.
 fn forgive_unset(taint: LaneTaint, decisive: LaneTaint) -> LaneTaint {
     if matches!(taint.origin, TaintOrigin::Unset(_)) {
-        LaneTaint { poisoned: taint.poisoned & decisive.poisoned, ..taint }
+        poisoned_only_in(taint, decisive)
     } else {
         taint
     }
+}
+
+fn poisoned_only_in(taint: LaneTaint, decisive: LaneTaint) -> LaneTaint {
+    LaneTaint { poisoned: taint.poisoned & decisive.poisoned, ..taint }
 }
