@@ -1,4 +1,4 @@
-//! Runs a sample of `../shared/driver/suite`: real programs on Mesa's drivers, under `exec`.
+//! Runs a sample of `../shared/driver/suite`: real programs on Mesa's drivers, under `exec --check`.
 //!
 //! The script's `setup` unpacks Mesa 25, piglit and the rest into the target folder, once. It uses
 //! only Debian's stable suites. Set `QUADWAVE_DRIVER_SUITE` to use a folder that is already set up.
@@ -39,7 +39,7 @@ pub(super) fn run() -> Result<()> {
         command.arg(&installed).args([suite, "--target", chip, "--mesa", mesa, "--jobs", "1"]);
         let captures = Captures::new(&program)?;
         command
-            .arg("--quadwave")
+            .args(["--exec=--check", "--quadwave"])
             .arg(captures.wrapper())
             .args(list.iter().flat_map(|list| [Path::new("--list"), list]));
         let output = command.output().context("cannot run the suite's script")?;
