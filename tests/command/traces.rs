@@ -77,6 +77,49 @@ fn an_explanation_leads_with_its_summary_and_stays_short() {
 }
 
 #[test]
+fn an_explanation_of_long_straight_code_keeps_its_discard() {
+    let sums = "v_add_f32 v2, 1.0, v2\n".repeat(500);
+    let folder = draw_of(&format!(
+        "s_mov_b32 s0, exec_lo\nv_mov_b32 v2, 0\n{sums}v_cmp_lt_f32 vcc_lo, 0, v2
+        s_and_b32 s1, vcc_lo, 2\ns_and_not1_b32 s0, s0, s1\n{sums}s_mov_b32 exec_lo, s0
+        exp mrt0 v2, v2, v2, v2 done\ns_endpgm"
+    ));
+    let text = folder.run("trace a.ron --why 0,0", 0).stdout;
+    assert!(text.lines().count() < 130, "{text}");
+    assert_mentions(&text, &["more instructions, which --wave 0 --lane 0 shows", "exp mrt0"]);
+    assert_eq!(
+        folder.run("trace a.ron --wave 0 --lane 0", 0).stdout.matches("v_add").count(),
+        1000
+    );
+    assert_mentions(&folder.run("trace a.ron --why 1,0", 0).stdout, &["s_and_not1_b32 s0, s0, s1"]);
+}
+
+#[test]
+fn each_half_of_a_register_is_followed_to_its_own_writer() {
+    let folder = draw_of(
+        "v_fma_mixhi_f16 v2, 4.0, 1.0, 0
+        v_fma_mixlo_f16 v2, 1.0, 1.0, 0
+        v_fma_mixhi_f16 v2, 2.0, 1.0, 0
+        exp mrt0 v2, v2, v2, v2 done\ns_endpgm",
+    );
+    let text = folder.run("trace a.ron --lane 0", 0).stdout;
+    assert_mentions(&text, &["v_fma_mixlo_f16 v2, 1.0", "v_fma_mixhi_f16 v2, 2.0"]);
+    assert!(!text.contains("4.0"), "{text}");
+}
+
+#[test]
+fn a_move_that_an_inactive_lane_cancels_decides_the_result_too() {
+    let folder = draw_of(
+        "v_mov_b32 v2, 1.0
+        s_and_b32 exec_lo, exec_lo, -3
+        v_mov_b32 v2, v2 quad_perm:[1,1,1,1]
+        exp mrt0 v2, v2, v2, v2 done\ns_endpgm",
+    );
+    let text = folder.run("trace a.ron --lane 0", 0).stdout;
+    assert_mentions(&text, &["v_mov_b32 v2, 1.0", "s_and_b32", "gets nothing from lane 1"]);
+}
+
+#[test]
 fn a_second_call_is_no_loop() {
     let code = "s_mov_b32 s1, 99
         s_call_b64 s[4:5], function

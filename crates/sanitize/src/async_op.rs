@@ -1,9 +1,8 @@
 //! Instructions that finish after they issue, and that a wait counter such as `vmcnt` counts.
 
 use quadwave_isa::{Body, Chip, Counter, Instruction, Op, Segment};
+use quadwave_trace::halves;
 use quadwave_wave::{Effects, Space};
-
-use crate::halves;
 
 /// A class of operations that write their results in the order in which they issued.
 #[derive(Clone, Copy, PartialEq)]

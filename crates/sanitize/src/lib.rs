@@ -31,7 +31,6 @@ mod executed;
 mod exports;
 mod finding;
 mod flow;
-mod halves;
 mod hazard;
 mod in_flight;
 mod info;

@@ -206,6 +206,23 @@ fn targets_are_told_apart_and_a_depth_pass_joins_its_colours() {
 }
 
 #[test]
+fn a_clear_of_depth_goes_with_the_frame_that_follows_it() {
+    let clear = || {
+        draw(0.0, 0.125, |draw| {
+            draw.targets.colors[0] = None;
+            draw.targets.depth.as_mut().unwrap().compare = Compare::Always;
+        })
+    };
+    let second = |draw: &mut Draw| {
+        draw.targets.colors[0] = Some(ColorTarget::new(view(3, Format::RGBA32_FLOAT), 0));
+    };
+    let frames = vec![clear(), draw(1.0, 0.5, |_| {}), clear(), draw(1.0, 0.5, second), clear()];
+    let explanation = explain(frames);
+    assert_eq!(fates(&explanation), ["no-color", "written", "no-color"]);
+    assert_eq!(json!(explanation)["other_targets"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn a_long_history_is_counted_but_keeps_the_last_writer() {
     let hidden = (0..100).map(|_| draw(1.0, 0.25, |_| {}));
     let text = explain([draw(0.5, 0.5, |_| {})].into_iter().chain(hidden).collect()).render(false);

@@ -5,6 +5,7 @@
 mod activity;
 mod code;
 mod cross_lane;
+pub mod halves;
 mod loops;
 mod masks;
 mod recorder;

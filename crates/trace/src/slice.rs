@@ -4,13 +4,15 @@ use quadwave_isa::{Body, Instruction, Location, Target, slot};
 use quadwave_wave::LaneMask;
 
 use crate::cross_lane::CrossLaneKind;
+use crate::halves;
 use crate::recording::Recording;
 use crate::roles::Roles;
 use crate::step::Step;
 
 /// The values that later instructions depend on.
 struct LiveSet {
-    vgprs: [LaneMask; 256],
+    /// The low and the high half of each, since 16-bit results share a register.
+    vgprs: [[LaneMask; 2]; 256],
     /// Indexed by scalar slot, with SCC last.
     scalars: [bool; slot::COUNT + 1],
     /// The chosen lane, and the lanes that it has read from in the slice so far.
@@ -29,8 +31,8 @@ fn scalar_indices(location: Location) -> std::ops::Range<usize> {
 /// that skipped a lane whose stale value was read later.
 pub fn deciding_steps(recording: &Recording, roles: &Roles, lane: usize) -> Vec<usize> {
     let (own, target) = (LaneMask::only(lane), recording.code.target());
-    let mut live =
-        LiveSet { vgprs: [LaneMask::NONE; 256], scalars: [false; slot::COUNT + 1], lanes: own };
+    let (vgprs, scalars) = ([[LaneMask::NONE; 2]; 256], [false; slot::COUNT + 1]);
+    let mut live = LiveSet { vgprs, scalars, lanes: own };
     let mut chosen = Vec::new();
     for (number, step) in recording.steps.iter().enumerate().rev() {
         let instruction = &recording.code.at(step.instruction).instruction;
@@ -41,8 +43,13 @@ pub fn deciding_steps(recording: &Recording, roles: &Roles, lane: usize) -> Vec<
             || !((step.exec ^ step.exec_after) & live.lanes).is_empty();
         for written in instruction.writes(target) {
             if let Location::Vector(vgprs) = written {
-                for needed in &mut live.vgprs[vgprs.indices()] {
+                let chosen = halves::written(instruction, target.chip());
+                let registers = live.vgprs[vgprs.indices()].iter_mut();
+                for needed in registers.flat_map(|both| select(both, chosen)) {
                     matters |= !(*needed & !own).is_empty();
+                    let absent = absent_sources(step, *needed & !step.written);
+                    matters |= !absent.is_empty();
+                    live.lanes |= absent;
                     lanes |= *needed & step.written;
                     *needed &= !step.written;
                 }
@@ -62,11 +69,31 @@ pub fn deciding_steps(recording: &Recording, roles: &Roles, lane: usize) -> Vec<
     chosen
 }
 
+/// The lanes that `readers` asked for in vain, because they were off. That cancels a write of DPP.
+fn absent_sources(step: &Step, readers: LaneMask) -> LaneMask {
+    let absent = step.cross_lane_reads.iter().flat_map(|crossing| {
+        let unserved = readers & !crossing.served;
+        crossing.reads.iter().filter(move |read| unserved.contains(read.0.into()))
+    });
+    absent.map(|read| usize::from(read.1)).collect()
+}
+
+/// The halves of a register that a mask of [`halves`] names.
+fn select(both: &mut [LaneMask; 2], chosen: u8) -> impl Iterator<Item = &mut LaneMask> {
+    let named = both.iter_mut().zip([halves::LOW, halves::HIGH]);
+    named.filter(move |(_, half)| chosen & half != 0).map(|(lanes, _)| lanes)
+}
+
 fn writes_only_scalars(instruction: &Instruction) -> bool {
     matches!(&instruction.body, Body::Vector(alu) if alu.destination.is_none())
 }
 
 impl LiveSet {
+    fn need(&mut self, reader: &Instruction, vgpr: u8, lanes: LaneMask) {
+        let needed = select(&mut self.vgprs[usize::from(vgpr)], halves::read(reader, vgpr));
+        needed.for_each(|needed| *needed |= lanes);
+    }
+
     fn add_reads(
         &mut self,
         instruction: &Instruction,
@@ -89,7 +116,7 @@ impl LiveSet {
             vgprs
                 .indices()
                 .filter(|&vgpr| !is_moved(vgpr))
-                .for_each(|vgpr| self.vgprs[vgpr] |= lanes);
+                .for_each(|vgpr| self.need(instruction, vgpr as u8, lanes));
         }
         for cross_lane in &step.cross_lane_reads {
             let is_used = |read: &&(u8, u8)| {
@@ -97,7 +124,7 @@ impl LiveSet {
             };
             let sources: LaneMask =
                 cross_lane.reads.iter().filter(is_used).map(|read| usize::from(read.1)).collect();
-            self.vgprs[usize::from(cross_lane.register)] |= sources;
+            self.need(instruction, cross_lane.register, sources);
             self.lanes |= sources;
         }
     }

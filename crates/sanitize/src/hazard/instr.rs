@@ -4,9 +4,9 @@ use quadwave_isa::{
     AluKind, Body, Chip, ConditionRegister, Depctr, Instruction, Op, OpInfo, Operand, Pipe,
     Registers, slot,
 };
+use quadwave_trace::halves;
 use quadwave_wave::Located;
 
-use crate::halves;
 use crate::info::InstrInfo;
 use crate::registers::RegisterSet;
 

@@ -1,6 +1,7 @@
 //! Whether an instruction uses what an unfinished operation holds.
 
 use quadwave_isa::{Body, Operand, Pipe};
+use quadwave_trace::halves;
 use quadwave_wave::{AccessKind, LaneMask, Space, address_vgprs};
 
 use super::pending::Pending;
@@ -8,7 +9,6 @@ use crate::async_op::Order;
 use crate::event::Event;
 use crate::finding::{Problem, Storage};
 use crate::flow::Flow;
-use crate::halves;
 use crate::hazard::rules::{D16_OTHER_HALF, LOAD_INTO_OTHER_LANES};
 use crate::registers::{RegisterSet, SCC};
 

@@ -29,6 +29,38 @@ pub(super) enum Line {
     /// The page's row with this index.
     Row(usize),
     Fold(Fold),
+    /// This many rows are left out of an [abridged](abridge) table.
+    Gap(usize),
+}
+
+/// Shortens a long table to its start, its end, and the rows between that discard lanes or warn.
+/// Folding does nothing for code that was unrolled or inlined.
+pub(super) fn abridge(lines: &[Line], rows: &[TraceRow]) -> Vec<Line> {
+    const LONGEST: usize = 250;
+    const START: usize = 20;
+    const END: usize = 80;
+    const NOTABLE: usize = 20;
+    if lines.len() <= LONGEST {
+        return lines.to_vec();
+    }
+    let (mut kept, mut notable) = (Vec::new(), 0);
+    for (number, line) in lines.iter().enumerate() {
+        let (count, is_notable) = match line {
+            Line::Row(index) => (1, rows[*index].discards || rows[*index].warnings != 0),
+            Line::Fold(fold) => (fold.rows, false),
+            _ => (0, false),
+        };
+        let is_between = (START..lines.len() - END).contains(&number);
+        notable += usize::from(is_between && is_notable);
+        if !is_between || is_notable && notable <= NOTABLE || matches!(line, Line::Program(_)) {
+            kept.push(line.clone());
+        } else if let Some(Line::Gap(before)) = kept.last_mut() {
+            *before += count;
+        } else if count > 0 {
+            kept.push(Line::Gap(count));
+        }
+    }
+    kept
 }
 
 /// Consecutive rows that one loop repeats.

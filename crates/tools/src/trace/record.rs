@@ -53,7 +53,7 @@ impl ChosenWave {
         });
         let report = diagnostics::report(workload, &execution)?;
         let recording =
-            recordings.pop().ok_or_else(|| no_such_wave(&execution, &report, options))?;
+            recordings.pop().ok_or_else(|| no_such_wave(workload, &execution, &report, options))?;
         let lane = options.lane.map(|lane| lane as usize).or(lane_of(&recording));
         let lanes = recording.code.target().wave_size.lanes();
         if lane.is_some_and(|lane| lane >= lanes) {
@@ -91,7 +91,12 @@ pub(super) fn only(wave: u64) -> Selection {
     Selection::Waves(wave..wave.saturating_add(1))
 }
 
-fn no_such_wave(execution: &Execution, report: &Report, options: &TraceOptions) -> Error {
+fn no_such_wave(
+    workload: &Workload,
+    execution: &Execution,
+    report: &Report,
+    options: &TraceOptions,
+) -> Error {
     let stop = report.failures.iter().chain(&report.unknowns).next();
     match (&execution.output, stop, options.pixel) {
         (JobOutput::Stopped(stopped), Some(stop), _) => Error::usage(format!(
@@ -101,7 +106,11 @@ fn no_such_wave(execution: &Execution, report: &Report, options: &TraceOptions) 
         ))
         .inconclusive(),
         (.., Some((x, y))) => {
-            Error::usage(format!("no triangle touches the quad of pixel {x},{y}"))
+            let size = workload.draw().map(|draw| draw.size);
+            let passed = size.filter(|&(width, height)| x >= width || y >= height);
+            let note = passed.map(|(width, height)| format!(": the picture is {width}x{height}"));
+            let note = note.unwrap_or_default();
+            Error::usage(format!("no triangle touches the quad of pixel {x},{y}{note}"))
         }
         (output, ..) => Error::usage(format!(
             "there is no such wave: the launch has {}",

@@ -47,12 +47,13 @@ struct TableWriter<'a> {
     text: String,
 }
 
-pub(super) fn table(trace: &Trace, color: bool) -> String {
+/// `lines` are those of the trace's page, or some of them.
+pub(super) fn table(trace: &Trace, lines: &[Line], color: bool) -> String {
     let page = &trace.page;
     // The pages of a long trace must line up without seeing each other, so they use wide columns.
     let least = if page.is_first && page.is_last { [5, 4] } else { [10, 7] };
     let is_row = |line: &Line| if let Line::Row(index) = line { Some(*index) } else { None };
-    let rows = || page.lines.iter().filter_map(is_row).map(|index| &page.rows[index]);
+    let rows = || lines.iter().filter_map(is_row).map(|index| &page.rows[index]);
     let cycles = rows().next_back().map_or(0, |row| row.cycle.to_string().len()).max(least[0]);
     let places = rows().map(|row| place(&row.location).len()).fold(least[1], usize::max);
     let (last_strip, text) = Default::default();
@@ -61,7 +62,7 @@ pub(super) fn table(trace: &Trace, color: bool) -> String {
         table.heading();
         trace.registers.iter().for_each(|contents| table.contents(contents));
     }
-    for line in &page.lines {
+    for line in lines {
         match line {
             Line::Program(location) => {
                 let name = format!("in {}", location.file().display());
@@ -70,6 +71,7 @@ pub(super) fn table(trace: &Trace, color: bool) -> String {
             Line::Source(source) => table.source(source),
             Line::Row(index) => table.row(&page.rows[*index]),
             Line::Fold(fold) => table.fold(fold),
+            Line::Gap(rows) => table.gap(*rows),
         }
     }
     if page.unrecorded > 0 {
@@ -233,6 +235,16 @@ impl TableWriter<'_> {
         self.last_strip.clear();
     }
 
+    fn gap(&mut self, rows: usize) {
+        let (rows, wave) = (words::count(rows, "more instruction"), self.trace.wave);
+        let launch = self.trace.launch.map(|launch| format!("--launch {launch} "));
+        let lane = self.trace.marked_lane.map(|lane| format!(" --lane {lane}"));
+        let (launch, lane) = (launch.unwrap_or_default(), lane.unwrap_or_default());
+        let text = format!("{rows}, which {launch}--wave {wave}{lane} shows");
+        self.aside("...", text.split(' '), Style::new().italic());
+        self.last_strip.clear();
+    }
+
     fn cell(&self, row: &TraceRow, lane: u32) -> String {
         let color = match row.role(lane) {
             Role::Live => AnsiColor::Green,
@@ -307,6 +319,6 @@ impl Trace {
     /// The trace as text of at most 120 columns, in ANSI colours if `color` is set.
     pub fn render(&self, color: bool) -> String {
         let legend = if self.page.is_last { legend([self].into_iter()) } else { String::new() };
-        table(self, color) + &legend
+        table(self, &self.page.lines, color) + &legend
     }
 }

@@ -160,8 +160,9 @@ impl<'a> Explainer<'a> {
         })
     }
 
-    /// The history that a draw's fragments belong to. Draws with no colour, such as a depth
-    /// pre-pass, join those that share their depth or stencil target.
+    /// The history that a draw's fragments belong to. Draws with no colour, such as a clear of
+    /// depth or a pre-pass, wait apart for the next draw with colour that shares their depth or
+    /// stencil target.
     fn target(&mut self, draw: &Draw, layer: u16) -> &mut TargetHistory {
         let (view, targets) = (color_view(draw), &draw.targets);
         let depth = [targets.depth.map(|own| own.view), targets.stencil.map(|own| own.view)];
@@ -172,19 +173,30 @@ impl<'a> Explainer<'a> {
         let is_same = |known: &TargetHistory| {
             known.layer == layer && view.is_some() && place(known.color_view) == place(view)
         };
-        let shares_depth = |known: &TargetHistory| {
-            known.layer == layer
-                && (view.is_none() || known.color_view.is_none())
-                && known.depth_addresses.iter().any(|address| depth.contains(address))
-        };
         let known = self.targets.iter().rposition(is_same);
-        let known = known.or_else(|| self.targets.iter().rposition(shares_depth));
         // The most recently used is last.
         let mut target = known.map(|index| self.targets.remove(index)).unwrap_or_default();
-        (target.color_view, target.layer) = (target.color_view.or(view), layer);
+        (target.color_view, target.layer) = (view, layer);
+        let is_waiting = |known: &mut TargetHistory| {
+            known.color_view.is_none() && known.uses_depth(layer, &depth)
+        };
+        self.targets.extract_if(.., is_waiting).for_each(|waiting| target.absorb(waiting));
         target.depth_addresses.retain(|address| !depth.contains(address));
         target.depth_addresses.extend(depth);
         self.targets.push_mut(target)
+    }
+
+    /// Draws that are still waiting join the last colour target that shared their depth.
+    fn join_last_depth_passes(&mut self) {
+        let waiting = self.targets.extract_if(.., |target| target.color_view.is_none());
+        for pass in Vec::from_iter(waiting) {
+            let shares =
+                |known: &&mut TargetHistory| known.uses_depth(pass.layer, &pass.depth_addresses);
+            match self.targets.iter_mut().rfind(shares) {
+                Some(target) => target.absorb(pass),
+                None => self.targets.push(pass),
+            }
+        }
     }
 
     fn finish(mut self) -> Result<Explanation, Error> {
@@ -192,9 +204,13 @@ impl<'a> Explainer<'a> {
         if self.targets.is_empty() {
             let stopped = (!self.report.unknowns.is_empty()).then(TargetHistory::default);
             let missing = || Error::usage(format!("no draw has a target with a pixel {x},{y}"));
-            self.targets.push(self.untouched.or(stopped).ok_or_else(missing)?);
+            self.targets.push(self.untouched.take().or(stopped).ok_or_else(missing)?);
         }
-        self.targets.iter_mut().for_each(mark_overwritten);
+        self.join_last_depth_passes();
+        for target in &mut self.targets {
+            target.fragments.sort_by_key(|fragment| fragment.order);
+            mark_overwritten(target);
+        }
         let last_shaded = |target: &TargetHistory| {
             let is_shaded = |own: &&FragmentHistory| own.lane.as_ref().is_some_and(|it| it.covered);
             target.fragments.iter().rfind(is_shaded).map(|own| own.order)
@@ -203,6 +219,23 @@ impl<'a> Explainer<'a> {
         self.targets.reverse();
         let Self { pixel, targets, report, .. } = self;
         Ok(Explanation { pixel, targets, is_unfolded: self.options.unfold, report })
+    }
+}
+
+impl TargetHistory {
+    fn uses_depth(&self, layer: u16, addresses: &[u64]) -> bool {
+        self.layer == layer && self.depth_addresses.iter().any(|own| addresses.contains(own))
+    }
+
+    /// Takes over the fragments of draws that had no colour target.
+    fn absorb(&mut self, mut pass: Self) {
+        // Appending the shorter list keeps a long run of such draws linear.
+        if pass.fragments.len() > self.fragments.len() {
+            std::mem::swap(&mut self.fragments, &mut pass.fragments);
+        }
+        self.fragments.append(&mut pass.fragments);
+        pass.depth_addresses.retain(|address| !self.depth_addresses.contains(address));
+        self.depth_addresses.append(&mut pass.depth_addresses);
     }
 }
 

@@ -7,6 +7,7 @@ use quadwave_report::words;
 
 use super::explanation::{Explanation, FragmentHistory, TargetHistory};
 use super::fate::Fate;
+use crate::trace::layout::abridge;
 use crate::trace::page::Trace;
 use crate::trace::places::printable;
 use crate::trace::render;
@@ -36,7 +37,9 @@ impl Explanation {
         for (fragment, trace) in &traced {
             writer.title(&format!("\nwhat decided {}:", name(fragment)));
             writer.text.extend(vertex_waves(fragment).map(|waves| waves + "\n"));
-            writer.text += &render::table(trace, color);
+            let lines = &trace.page.lines;
+            let abridged = (!self.is_unfolded).then(|| abridge(lines, trace.rows()));
+            writer.text += &render::table(trace, abridged.as_ref().unwrap_or(lines), color);
         }
         if !traced.is_empty() {
             writer.text += &render::legend(traced.iter().map(|(_, trace)| *trace));
@@ -102,8 +105,12 @@ impl Writer {
     fn headline(&mut self, target: &TargetHistory, is_named: bool) {
         let (x, y) = self.pixel;
         let mut title = format!("pixel {x},{y}");
-        if is_named {
+        let has_only_depth = target.color_view.is_none() && !target.depth_addresses.is_empty();
+        if is_named || has_only_depth {
             title += &format!(" of {}", target_name(target));
+        }
+        if has_only_depth {
+            return self.title(&title);
         }
         title += &match (target.end, target.last_launch) {
             (Some(end), None) => format!(" ends as {}", words::color(&end)),

@@ -6,12 +6,14 @@ use quadwave_isa::{
 };
 
 /// Bits 15:0. A set of halves is a mask of `LOW` and `HIGH`.
-pub(crate) const LOW: u8 = 1;
-pub(crate) const HIGH: u8 = 2;
-pub(crate) const BOTH: u8 = LOW | HIGH;
+pub const LOW: u8 = 1;
+/// Bits 31:16.
+pub const HIGH: u8 = 2;
+/// The whole register.
+pub const BOTH: u8 = LOW | HIGH;
 
 /// The halves that the instruction reads of `vgpr`, which must be among its sources.
-pub(crate) fn read(instruction: &Instruction, vgpr: u8) -> u8 {
+pub fn read(instruction: &Instruction, vgpr: u8) -> u8 {
     let info = instruction.info();
     let holds = |run: Registers| run.indices().contains(&vgpr.into());
     let is_address = match &instruction.body {
@@ -32,7 +34,7 @@ pub(crate) fn read(instruction: &Instruction, vgpr: u8) -> u8 {
 }
 
 /// The halves that the instruction writes of each VGPR of its result.
-pub(crate) fn written(instruction: &Instruction, chip: &'static Chip) -> u8 {
+pub fn written(instruction: &Instruction, chip: &'static Chip) -> u8 {
     let info = instruction.info();
     match &instruction.body {
         Body::Vector(alu) if !matches!(info.class, Class::Swap { .. }) => {
