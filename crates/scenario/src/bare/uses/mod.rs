@@ -59,7 +59,9 @@ impl Uses {
             && !self.state.values.contains_key(&(FIRST_VGPR + usize::from(ACO_UNDEFINED)))
         {
             undefined = Some(FIRST_VGPR + usize::from(ACO_UNDEFINED));
-            let channels = (0..4).filter(|&channel| export.sources[channel] == ACO_UNDEFINED);
+            let channels = (0..4).filter(|&channel| {
+                export.enabled >> channel & 1 != 0 && export.sources[channel] == ACO_UNDEFINED
+            });
             *self.undefined_channels.entry(export.target).or_default() |=
                 channels.map(|channel| 1 << channel).sum::<u8>();
         }
