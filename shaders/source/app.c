@@ -3,6 +3,7 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GL/gl.h>
+#include <stddef.h>
 
 static const char *fragment =
     "void main() {\n"

@@ -3,6 +3,7 @@
 //! Internal to `quadwave`: nothing here is a stable API.
 
 mod abi;
+mod aco_lines;
 mod assembly;
 mod assumptions;
 mod build;
@@ -27,6 +28,7 @@ mod text;
 mod usage;
 
 pub use abi::*;
+pub use aco_lines::aco_line_rows;
 pub use build::Build;
 pub use child::Cancel;
 pub use error::*;

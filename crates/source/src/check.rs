@@ -29,7 +29,8 @@ impl SourceScenario {
                 break;
             }
             let bound = self.recipe.shader.bind(number)?;
-            let is_same_code = bound.plan.wave_size == self.bound.plan.wave_size;
+            let (plan, first) = (&bound.plan, &self.bound.plan);
+            let is_same_code = plan.wave_size == first.wave_size && plan.spirv == first.spirv;
             if tried.iter().any(|known| known.plan == bound.plan)
                 || is_same_code && !may_diverge(&workload)
             {

@@ -23,6 +23,8 @@ pub(crate) struct Submitted {
     /// Its last launch runs the user's shader.
     pub capture: Capture,
     pub answer: Answer,
+    /// What the host and the driver printed.
+    pub log: String,
 }
 
 /// Errors name `file`. `budget` is the most instructions that a wave of the shader may run.
@@ -64,21 +66,20 @@ pub(crate) fn submit(
     })?;
     let answer = read(ANSWER_FILE).ok().and_then(|bytes| rmp_serde::from_slice(&bytes).ok());
     let answer = answer.unwrap_or_else(|| Err(Refusal::Failed(summary.program_status.to_string())));
+    let log = String::from_utf8_lossy(&read(LOG_FILE).map_err(cannot)?).into_owned();
     let answer = match (answer, problem.filter(|_| summary.has_work)) {
         (Ok(answer), None | Some((_, true))) => answer,
         (_, Some((problem, _))) => {
             let cause = format!("the driver's set-up cannot be run: {problem}");
             return Err(Error::in_file(file, cause).inconclusive());
         }
-        (Err(refusal), None) => {
-            let log = read(LOG_FILE).unwrap_or_default();
-            return Err(explain(file, chip, refusal, &String::from_utf8_lossy(&log)));
-        }
+        (Err(refusal), None) => return Err(explain(file, chip, refusal, &log)),
     };
     summary.captured.transpose()?;
     Ok(Submitted {
         capture: Capture::from_bytes(file, read(CAPTURE_FILE).map_err(cannot)?)?,
         answer,
+        log,
     })
 }
 
@@ -92,19 +93,14 @@ fn host_command(folder: &Path, plan: &Plan) -> io::Result<Command> {
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
     // The first would write to the user's home, and the second connect to the display.
     command.env("MESA_SHADER_CACHE_DISABLE", "true").env("NODEVICE_SELECT", "1");
-    let mut add_flag = |name, flag| {
-        let own = std::env::var(name).ok().filter(|own| !own.is_empty());
-        command.env(name, Vec::from_iter(own.as_deref().into_iter().chain([flag])).join(","));
-    };
-    add_flag("RADV_DEBUG", "nirdebuginfo");
     // Mesa 22 heeds a required subgroup size only in compute shaders.
     if plan.wave_size == Some(32) && plan.draw.is_some() {
-        add_flag("RADV_PERFTEST", "pswave32");
+        let own = std::env::var("RADV_PERFTEST").unwrap_or_default();
+        command.env("RADV_PERFTEST", format!("pswave32,{own}"));
     }
     Ok(command)
 }
 
-/// `log` is what the host and the driver printed.
 fn explain(file: &Path, chip: &Chip, refusal: Refusal, log: &str) -> Error {
     let cause = match refusal {
         Refusal::NoLoader(why) => format!(

@@ -141,8 +141,6 @@ pub(crate) struct Answer {
     pub driver: String,
     /// The address of each buffer.
     pub addresses: Vec<u64>,
-    /// The name and text of each form of the shader that the driver shows.
-    pub representations: Vec<(String, String)>,
 }
 
 /// Why the host submitted nothing.

@@ -1,6 +1,6 @@
 //! A source shader as SPIR-V, and the workload that the driver makes of it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use quadwave_capture::{Replay, ReplayOptions};
 use quadwave_loader::{Shader, SourceMap};
@@ -12,7 +12,7 @@ use crate::driver::{self, Submitted};
 use crate::glsl::{self, Glsl, Origin};
 use crate::inputs::{Bound, GUESSES, Unbound};
 use crate::lines;
-use crate::plan::{Answer, Plan};
+use crate::plan::Plan;
 use crate::request::Request;
 use crate::spirv::module::Module;
 
@@ -68,7 +68,7 @@ impl SourceShader {
         loader: quadwave_loader::Options,
     ) -> Result<Workload, Error> {
         let Request { ref file, chip, budget, garbage_seed, .. } = self.request;
-        let Submitted { capture, answer } = driver::submit(file, plan, chip, budget)?;
+        let Submitted { capture, answer, log } = driver::submit(file, plan, chip, budget)?;
         let number = capture.launches().next_back().map_or(0, |last| last.number);
         let shader = self.request.replacement.clone();
         let loader = if shader.is_some() { loader } else { Default::default() };
@@ -80,7 +80,7 @@ impl SourceShader {
             ..Default::default()
         };
         let replayed = Replay::new(capture.into(), options)?.workload_of(number)?;
-        let mut workload = self.with_own_listing(replayed, &answer)?;
+        let mut workload = self.with_own_listing(replayed, &log)?;
         name_buffers(&mut workload, plan, &answer.addresses).map_err(|cause| self.error(cause))?;
         let lanes = workload.wave_size();
         if plan.wave_size.is_some_and(|wanted| wanted != lanes) {
@@ -92,7 +92,7 @@ impl SourceShader {
     }
 
     /// A replay's workload, with code that is named after the source and has its lines.
-    fn with_own_listing(&self, replayed: Workload, answer: &Answer) -> Result<Workload, Error> {
+    fn with_own_listing(&self, replayed: Workload, log: &str) -> Result<Workload, Error> {
         let (file, job) = (&self.request.file, replayed.launch().clone());
         let Workload { memory, settings, names, .. } = replayed;
         let listings = Listings::new(file.display().to_string()).into();
@@ -100,7 +100,10 @@ impl SourceShader {
         workload.set_listing(if self.request.replacement.is_some() {
             Shader::clone(&names.shader)
         } else {
-            let rows = lines::rows(&answer.representations, |file, line| self.origin(file, line));
+            let rows = lines::rows(log, &workload.names.shader).into_iter();
+            let rows = Vec::from_iter(
+                rows.map(|(offset, at)| (offset, at.and_then(|at| self.origin(at)))),
+            );
             Shader {
                 source_map: SourceMap::beside(file, &rows),
                 ..Shader::clone(&workload.names.shader)
@@ -110,10 +113,10 @@ impl SourceShader {
     }
 
     /// The user's file and line, for those that the SPIR-V names.
-    fn origin(&self, file: &str, line: u32) -> Option<Origin> {
+    fn origin(&self, (file, line): Origin) -> Option<Origin> {
         match &self.glsl {
             Some(glsl) => glsl.origins.get(line.checked_sub(1)? as usize)?.clone(),
-            None => Some((Path::new(file).into(), line)),
+            None => Some((file, line)),
         }
     }
 }

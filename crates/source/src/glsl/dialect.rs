@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::opaque;
 use super::tokens::{Token, tokens};
 use super::unit::{Line, Unit, Version};
 
 /// Begins every name that rewriting makes. Messages and reflection leave it out.
-pub(crate) const PREFIX: &str = "qw_";
+pub(super) const PREFIX: &str = "qw_";
 
 /// Words that older versions leave free for variables.
 #[rustfmt::skip]
@@ -40,14 +41,15 @@ const SHADERTOY_UNIFORMS: [(&str, &str); 12] = [
     ("iSampleRate", "float"),
 ];
 
-/// Shadertoy counts rows from the bottom.
+/// Shadertoy counts rows from the bottom. A macro with the built-in's own name would not do, since
+/// glslang expands it twice in the argument of another.
 const SHADERTOY_MACROS: [&str; 2] = [
-    "#define gl_FragCoord vec4(gl_FragCoord.x, iResolution.y - gl_FragCoord.y, gl_FragCoord.zw)",
-    "#define dFdy(value) (-dFdy(value))",
+    "#define qw_gl_FragCoord vec4(gl_FragCoord.x, iResolution.y - gl_FragCoord.y, gl_FragCoord.zw)",
+    "#define qw_dFdy(value) (-dFdy(value))",
 ];
 
 const SHADERTOY_MAIN: &str = "layout(location = 0) out highp vec4 qw_color; \
-    void main() { highp vec4 color; mainImage(color, gl_FragCoord.xy); qw_color = color; }";
+    void main() { highp vec4 color; mainImage(color, qw_gl_FragCoord.xy); qw_color = color; }";
 
 /// A way to read a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -197,10 +199,15 @@ impl<'a> Translator<'a> {
         let mut edits = BTreeMap::new();
         for (index, token) in self.tokens.iter().enumerate() {
             edits.extend(self.replacement(index, repairs).map(|text| (index, text)));
-            if dialect == Dialect::Shadertoy && token.text == "for" {
-                edits.extend(self.loop_initialisers(index));
+            match (dialect, token.text) {
+                (Dialect::Shadertoy, "for") => edits.extend(self.loop_initialisers(index)),
+                (Dialect::Shadertoy, name @ ("gl_FragCoord" | "dFdy")) => {
+                    edits.insert(index, format!("{PREFIX}{name}"));
+                }
+                _ => {}
             }
         }
+        edits.extend(opaque::edits(&self.tokens));
         // Later tokens go first, so that the earlier ones keep their offsets.
         for (index, text) in edits.into_iter().rev() {
             let token = self.tokens[index];

@@ -5,6 +5,7 @@
 
 mod dialect;
 mod glslang;
+mod opaque;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -14,8 +15,8 @@ use std::path::{Path, PathBuf};
 
 use quadwave_report::{Error, Location, files};
 
-pub(crate) use self::dialect::{Dialect, PREFIX};
-use self::dialect::{Repairs, Translator};
+pub(crate) use self::dialect::Dialect;
+use self::dialect::{PREFIX, Repairs, Translator};
 use self::glslang::Refusal;
 use self::tokens::{Token, tokens};
 pub(crate) use self::unit::Origin;
@@ -90,6 +91,11 @@ pub(crate) fn compile(
     Err(furthest.expect("every file has a dialect").into_error(file))
 }
 
+/// A variable's name as the user wrote it, before any rewriting.
+pub(crate) fn own_name(name: &str) -> String {
+    name.strip_prefix(PREFIX).unwrap_or(name).replace(opaque::DOT, ".")
+}
+
 impl Failure {
     fn new(refusal: Refusal, mut lines: Vec<Line>) -> Self {
         lines.truncate(refusal.line.unwrap_or(usize::MAX));
@@ -122,7 +128,7 @@ impl Failure {
     }
 
     fn into_error(self, main_file: &Path) -> Error {
-        let message = self.refusal.message.replace(PREFIX, "");
+        let message = self.refusal.message.replace(opaque::DOT, ".").replace(PREFIX, "");
         let cause = format!("glslang: {message}");
         let Some((file, number)) = self.line.and_then(|line| line.origin) else {
             return Error::in_file(main_file, cause);

@@ -68,6 +68,23 @@ fn shadertoy_loop_counters_start_at_zero() {
 }
 
 #[test]
+fn samplers_leave_the_structs_of_uniforms() {
+    let words = |text: &str| Vec::from_iter(translated(text).split_whitespace()).join(" ");
+    assert_eq!(
+        words("struct L { sampler2D a, b[2]; float c; }; uniform L l[N]; f(l[i[0]].b[1], l[0].c);"),
+        "struct L { float c; }; uniform L l[N]; uniform sampler2D l_qw_a[ N ]; \
+         uniform sampler2D l_qw_b[ N ][ 2 ]; f(l_qw_b[i[0]][1], l[0].c);"
+    );
+    assert_eq!(
+        words("struct M { lowp samplerCube a; }; uniform M m; f(m.a);"),
+        "struct M { int unused; }; uniform lowp samplerCube m_qw_a; f(m_qw_a);"
+    );
+    assert_eq!(own_name("m_qw_a"), "m.a");
+    let cut = "struct M { sampler2D a, b; }; uniform M m[2]; m[1].a";
+    (1..cut.len()).for_each(|length| drop(translated(&cut[..length])));
+}
+
+#[test]
 fn numeric_initialisers_are_read() {
     let text = "uniform vec2 a = vec2(1., -2e1f);\nuniform bool b=true; uniform float c = 2. * PI;";
     let expected = [("a".to_owned(), vec![1.0, -20.0]), ("b".to_owned(), vec![1.0])];

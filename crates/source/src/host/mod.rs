@@ -85,14 +85,32 @@ extern "C" fn become_host_if_asked() {
 
 fn serve(folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let plan = rmp_serde::from_slice(&fs::read(folder.join(PLAN_FILE))?)?;
-    Ok(fs::write(folder.join(ANSWER_FILE), rmp_serde::to_vec(&run(&plan))?)?)
+    let gpu = Gpu::open();
+    let knows_lines = gpu.as_ref().is_ok_and(|gpu| gpu.knows_source_lines);
+    let answer = gpu.and_then(|gpu| run(&gpu, &plan));
+    fs::write(folder.join(ANSWER_FILE), rmp_serde::to_vec(&answer)?)?;
+    // This comes last, so that a failure loses only the lines.
+    if knows_lines && answer.is_ok() {
+        let _ = print_ir(&plan, "ir").and_then(|()| print_ir(&plan, "nirdebuginfo"));
+    }
+    Ok(())
 }
 
-fn run(plan: &Plan) -> Result<Answer, Refusal> {
+fn run(gpu: &Gpu, plan: &Plan) -> Result<Answer, Refusal> {
+    let set_layouts = resources::set_layouts(gpu, plan)?;
+    let resources = Resources::new(gpu, plan, &set_layouts)?;
+    commands::submit(gpu, plan, &resources, &Pipeline::new(gpu, plan, &set_layouts)?)?;
+    Ok(Answer { driver: gpu.driver.clone(), addresses: resources.addresses })
+}
+
+/// Compiles the user's shader again, with one more of RADV's flags, for [`crate::lines`] to read.
+fn print_ir(plan: &Plan, flag: &str) -> Result<(), Refusal> {
+    const VARIABLE: &str = "RADV_DEBUG";
+    let own = std::env::var(VARIABLE).unwrap_or_default();
+    // RADV reads it for each new instance. The driver's threads are idle, and we have no others.
+    let set = |flags: &str| unsafe { std::env::set_var(VARIABLE, flags) };
+    set(&format!("ps,cs,preoptir,{flag},{own}"));
     let gpu = Gpu::open()?;
-    let resources = Resources::new(&gpu, plan)?;
-    let pipeline = Pipeline::new(&gpu, plan, &resources.set_layouts)?;
-    let representations = pipeline.representations(&gpu)?;
-    commands::submit(&gpu, plan, &resources, &pipeline)?;
-    Ok(Answer { driver: gpu.driver, addresses: resources.addresses, representations })
+    set(&own);
+    Pipeline::new(&gpu, plan, &resources::set_layouts(&gpu, plan)?).map(drop)
 }

@@ -7,9 +7,6 @@ use ash::vk;
 use super::device::Gpu;
 use crate::plan::{Draw, Plan, Refusal};
 
-const FLAGS: vk::PipelineCreateFlags =
-    vk::PipelineCreateFlags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR;
-
 pub(super) struct Pipeline {
     pub handle: vk::Pipeline,
     pub layout: vk::PipelineLayout,
@@ -48,43 +45,13 @@ impl Pipeline {
         let handle = match &plan.draw {
             Some(draw) => graphics(gpu, draw, shader, layout)?,
             None => {
-                let info = vk::ComputePipelineCreateInfo::default()
-                    .flags(FLAGS)
-                    .stage(shader)
-                    .layout(layout);
+                let info = vk::ComputePipelineCreateInfo::default().stage(shader).layout(layout);
                 let cache = vk::PipelineCache::null();
                 unsafe { gpu.device.create_compute_pipelines(cache, &[info], None) }
                     .map_err(|(_, error)| error)?[0]
             }
         };
         Ok(Self { handle, layout, stage })
-    }
-
-    /// The name and text of each form in which the driver shows the user's shader.
-    pub(super) fn representations(&self, gpu: &Gpu) -> Result<Vec<(String, String)>, Refusal> {
-        let info = vk::PipelineInfoKHR::default().pipeline(self.handle);
-        let executables = unsafe { gpu.executables.get_pipeline_executable_properties(&info) }?;
-        let Some(index) = executables.iter().position(|one| one.stages.contains(self.stage)) else {
-            return Ok(Vec::new());
-        };
-        let info = vk::PipelineExecutableInfoKHR::default()
-            .pipeline(self.handle)
-            .executable_index(index as u32);
-        // The first call gives only the sizes.
-        let mut forms =
-            unsafe { gpu.executables.get_pipeline_executable_internal_representations(&info) }?;
-        let mut texts = Vec::from_iter(forms.iter().map(|form| vec![0u8; form.data_size]));
-        for (form, text) in forms.iter_mut().zip(&mut texts) {
-            form.p_data = text.as_mut_ptr().cast();
-        }
-        let fill = gpu.executables.fp().get_pipeline_executable_internal_representations_khr;
-        let mut count = forms.len() as u32;
-        unsafe { fill(gpu.device.handle(), &info, &mut count, forms.as_mut_ptr()) }.result()?;
-        let named = forms.iter().zip(texts).map(|(form, text)| {
-            let name = form.name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
-            (name, String::from_utf8_lossy(&text).into_owned())
-        });
-        Ok(named.collect())
     }
 }
 
@@ -142,7 +109,6 @@ fn graphics(
         .color_attachment_formats(&formats)
         .depth_attachment_format(depth_format);
     let info = vk::GraphicsPipelineCreateInfo::default()
-        .flags(FLAGS)
         .stages(&stages)
         .vertex_input_state(&vertices)
         .input_assembly_state(&assembly)

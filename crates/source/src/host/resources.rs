@@ -126,7 +126,6 @@ pub(super) struct Resources {
     /// The address of each buffer.
     pub addresses: Vec<u64>,
     pub images: Vec<Image>,
-    pub set_layouts: Vec<vk::DescriptorSetLayout>,
     pub sets: Vec<vk::DescriptorSet>,
 }
 
@@ -134,8 +133,47 @@ fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
     vk::DescriptorType::from_raw(binding.descriptor as i32)
 }
 
+/// The bindings of each set. A plan numbers its sets from 0, in order and with no gaps.
+fn sets(plan: &Plan) -> impl Iterator<Item = &[Binding]> {
+    plan.bindings.chunk_by(|one, other| one.set == other.set)
+}
+
+pub(super) fn set_layouts(gpu: &Gpu, plan: &Plan) -> Result<Vec<vk::DescriptorSetLayout>, Refusal> {
+    let layout = |bindings: &[Binding]| {
+        let slots = Vec::from_iter(bindings.iter().map(|binding| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(binding.binding)
+                .descriptor_type(descriptor_type(binding))
+                .descriptor_count(binding.resources.len() as u32)
+                .stage_flags(vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE)
+        }));
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
+        Ok(unsafe { gpu.device.create_descriptor_set_layout(&info, None) }?)
+    };
+    sets(plan).map(layout).collect()
+}
+
+fn allocate_set(
+    gpu: &Gpu,
+    bindings: &[Binding],
+    layout: vk::DescriptorSetLayout,
+) -> Result<vk::DescriptorSet, Refusal> {
+    let sizes = Vec::from_iter(bindings.iter().map(|binding| vk::DescriptorPoolSize {
+        ty: descriptor_type(binding),
+        descriptor_count: binding.resources.len() as u32,
+    }));
+    let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+    let (pool, layouts) = (unsafe { gpu.device.create_descriptor_pool(&info, None) }?, [layout]);
+    let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+    Ok(unsafe { gpu.device.allocate_descriptor_sets(&info) }?[0])
+}
+
 impl Resources {
-    pub(super) fn new(gpu: &Gpu, plan: &Plan) -> Result<Self, Refusal> {
+    pub(super) fn new(
+        gpu: &Gpu,
+        plan: &Plan,
+        set_layouts: &[vk::DescriptorSetLayout],
+    ) -> Result<Self, Refusal> {
         let buffers = plan.buffers.iter().map(|buffer| Buffer::new(gpu, buffer.bytes.len()));
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
         let addresses = Vec::from_iter(buffers.iter().map(|buffer| {
@@ -147,38 +185,13 @@ impl Resources {
         }
         let images = plan.images.iter().map(|image| Image::of(gpu, image));
         let images = images.collect::<Result<_, _>>()?;
-        let mut all =
-            Self { buffers, addresses, images, set_layouts: Vec::new(), sets: Vec::new() };
-        // The plan numbers its sets from 0, in order and with no gaps.
-        for bindings in plan.bindings.chunk_by(|one, other| one.set == other.set) {
-            let set = all.add_set(gpu, bindings)?;
+        let mut all = Self { buffers, addresses, images, sets: Vec::new() };
+        for (bindings, &layout) in sets(plan).zip(set_layouts) {
+            let set = allocate_set(gpu, bindings, layout)?;
+            all.sets.push(set);
             bindings.iter().try_for_each(|binding| all.bind(gpu, plan, set, binding))?;
         }
         Ok(all)
-    }
-
-    fn add_set(&mut self, gpu: &Gpu, bindings: &[Binding]) -> Result<vk::DescriptorSet, Refusal> {
-        let slots = Vec::from_iter(bindings.iter().map(|binding| {
-            vk::DescriptorSetLayoutBinding::default()
-                .binding(binding.binding)
-                .descriptor_type(descriptor_type(binding))
-                .descriptor_count(binding.resources.len() as u32)
-                .stage_flags(vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE)
-        }));
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
-        let layouts = [unsafe { gpu.device.create_descriptor_set_layout(&info, None) }?];
-        let sizes = Vec::from_iter(slots.iter().map(|slot| vk::DescriptorPoolSize {
-            ty: slot.descriptor_type,
-            descriptor_count: slot.descriptor_count,
-        }));
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-        let pool = unsafe { gpu.device.create_descriptor_pool(&info, None) }?;
-        let info =
-            vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
-        let set = unsafe { gpu.device.allocate_descriptor_sets(&info) }?[0];
-        self.set_layouts.extend(layouts);
-        self.sets.push(set);
-        Ok(set)
     }
 
     fn bind(

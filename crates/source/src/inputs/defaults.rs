@@ -18,6 +18,8 @@ pub(crate) struct Guess {
     pub has_holes: bool,
     /// Compute waves have 32 lanes, so that a workgroup of 64 needs its barriers.
     pub prefers_wave32: bool,
+    /// The driver may not flatten branches, which would hide a derivative in one.
+    pub keeps_branches: bool,
 }
 
 const FIRST: Guess = Guess {
@@ -27,13 +29,16 @@ const FIRST: Guess = Guess {
     switch: 1.0,
     has_holes: false,
     prefers_wave32: false,
+    keeps_branches: false,
 };
 
-pub(crate) const GUESSES: [Guess; 4] = [
+pub(crate) const GUESSES: [Guess; 6] = [
     FIRST,
     Guess { shift: 1.0, prefers_wave32: true, ..FIRST },
     Guess { size: (71, 67), scale: 0.3, switch: 0.0, has_holes: true, ..FIRST },
     Guess { size: (77, 69), scale: 5.0, switch: 2.0, has_holes: true, ..FIRST },
+    Guess { keeps_branches: true, ..FIRST },
+    Guess { shift: 1.0, keeps_branches: true, ..FIRST },
 ];
 
 /// The lower-case words of a path's last name: `light` and `count` for `ubo.lightCount[2]`.

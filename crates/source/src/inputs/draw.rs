@@ -8,31 +8,57 @@ use super::defaults::{Varying, spell};
 use super::locations::{Part, place};
 use super::texels::TexelFormat;
 use crate::plan::{Draw, Target};
+use crate::spirv::interface::Variable;
 use crate::spirv::module::Module;
-use crate::spirv::types::Number;
+use crate::spirv::types::{Number, Type};
 use crate::spirv::vertex::{self, Slot};
-
-fn slots(parts: &[Part]) -> Vec<Slot> {
-    parts.iter().flat_map(|part| &part.slots).copied().collect()
-}
 
 impl Binder<'_> {
     pub(super) fn plan_draw(&mut self, module: &mut Module) -> Result<Draw, Error> {
         let mut place =
             |class| place(self.interface, module, class).map_err(|cause| self.invalid(cause));
         let (inputs, outputs) = (place(StorageClass::Input)?, place(StorageClass::Output)?);
+        let outputs = Vec::from_iter(outputs.iter().flat_map(|part| self.written(module, part)));
         let mut attributes = vec![[[0; 4]; 3]];
         for part in &inputs {
             let components = self.varying(part)?;
             self.interpolate(part, &components, &mut attributes);
         }
+        let slots = Vec::from_iter(inputs.iter().flat_map(|part| &part.slots).copied());
         Ok(Draw {
             size: self.defaults.size,
-            vertex_spirv: vertex::pass_through(&slots(&inputs)),
+            vertex_spirv: vertex::pass_through(&slots),
             attributes,
-            targets: targets(&slots(&outputs)),
+            targets: targets(&outputs),
             has_depth: self.interface.uses(BuiltIn::FragDepth),
         })
+    }
+
+    /// The slots of an output, without the components that no statement writes. A shader that sets
+    /// only `color.rgb` is meant for a target that ignores alpha.
+    fn written(&mut self, module: &Module, output: &Part) -> Vec<Slot> {
+        let is_vector = |variable: &Variable| {
+            variable.id == output.variable && matches!(*variable.kind, Type::Numeric(_))
+        };
+        let ([slot], true) = (&output.slots[..], self.interface.variables.iter().any(is_vector))
+        else {
+            return output.slots.clone();
+        };
+        let stored = self.interface.stored_components(module, output.variable);
+        let (kept, left): (Vec<u32>, Vec<u32>) =
+            (0..slot.count).partition(|index| stored >> index & 1 != 0);
+        if !left.is_empty() {
+            let letters =
+                String::from_iter(left.iter().map(|&at| ['r', 'g', 'b', 'a'][at as usize]));
+            let statement = format!("{}.{letters} is masked, as nothing writes it", output.path);
+            self.assumed.statements.push(statement);
+        }
+        let one = |index| Slot {
+            component: slot.component + index * slot.words_each(),
+            count: 1,
+            ..*slot
+        };
+        kept.into_iter().map(one).collect()
     }
 
     /// The components of a varying: the user's constants, or else the default.

@@ -99,6 +99,10 @@ impl Unbound<'_> {
             plan.wave_size = Some(32);
             assumed.statements.push("waves have 32 lanes".into());
         }
+        if guess.keeps_branches && module.keep_branches_with_derivatives() {
+            let statement = "branches around derivatives stay, though RADV may flatten them";
+            assumed.statements.push(statement.into());
+        }
         let mut dependence = Dependence::of(&module, &interface.types, &assumed.inputs);
         dependence.memory_accesses |= are_groups_guessed;
         module.use_upper_left_origin();

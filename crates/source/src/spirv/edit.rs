@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ::spirv::{Decoration, ExecutionMode, Op, StorageClass};
+use ::spirv::{Decoration, ExecutionMode, Op, SelectionControl, StorageClass};
 
 use super::module::{Instruction, Module};
 
@@ -48,6 +48,34 @@ impl Module {
                 instruction.operands[1] = ExecutionMode::OriginUpperLeft as u32;
             }
         }
+    }
+
+    /// Forbids flattening the branches that hold a derivative or a call, unless the source asks for
+    /// it. Returns whether any of them may hold a derivative.
+    pub(crate) fn keep_branches_with_derivatives(&mut self) -> bool {
+        let is_derivative = |op| (Op::DPdx as u32..=Op::FwidthCoarse as u32).contains(&(op as u32));
+        if !self.code().any(|instruction| is_derivative(instruction.op())) {
+            return false;
+        }
+        // The index and the merge block of each selection that has begun.
+        let (mut open, mut kept) = (Vec::new(), Vec::new());
+        let mut ends = HashSet::new();
+        for (index, instruction) in self.instructions.iter().enumerate() {
+            match instruction.op() {
+                Op::SelectionMerge if instruction.operands.get(1) == Some(&0) => {
+                    open.push((index, instruction.operand(0)));
+                }
+                Op::Label => drop(ends.insert(instruction.operand(0))),
+                op if is_derivative(op) || op == Op::FunctionCall => {
+                    kept.extend(open.drain(..).filter(|(_, merge)| !ends.contains(merge)));
+                }
+                _ => {}
+            }
+        }
+        for &(index, _) in &kept {
+            self.instructions[index].operands[1] = SelectionControl::DONT_FLATTEN.bits();
+        }
+        !kept.is_empty()
     }
 
     /// Starts every variable of the shader's own at zero, as WebGL does.

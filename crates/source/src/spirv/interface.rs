@@ -73,6 +73,20 @@ impl Interface {
         })
     }
 
+    /// A bit for each component of a vector variable that the code may store to.
+    pub(crate) fn stored_components(&self, module: &Module, variable: u32) -> u32 {
+        let uses = module.code().filter(|at| pointer_operands(at).contains(&variable));
+        let components = |instruction: &Instruction| match instruction.op() {
+            Op::Load => 0,
+            Op::AccessChain | Op::InBoundsAccessChain => {
+                let index = self.types.constants.get(&instruction.operand(3));
+                index.filter(|&&index| index < 4).map_or(u32::MAX, |index| 1 << index)
+            }
+            _ => u32::MAX,
+        };
+        uses.map(components).fold(0, |all, own| all | own)
+    }
+
     fn read_variables(&self, module: &Module, entry_point: &Instruction) -> Vec<Variable> {
         let mentioned =
             HashSet::<u32>::from_iter(module.code().flat_map(pointer_operands).copied());

@@ -139,7 +139,7 @@ impl Annotations {
     /// The name in the source, unless it is stripped or empty.
     pub(crate) fn name(&self, id: u32, member: Option<u32>) -> Option<String> {
         let name = self.names.get(&(id, member)).filter(|name| !name.is_empty())?;
-        Some(name.strip_prefix(crate::glsl::PREFIX).unwrap_or(name).to_owned())
+        Some(crate::glsl::own_name(name))
     }
 
     /// The first operand of a decoration, or 0 if it has none.

@@ -167,15 +167,18 @@ impl Writer {
         }
     }
 
-    /// Vertices 0, 1 and 2 are at (-1, -1), (3, -1) and (-1, 3).
+    /// Vertices 0, 1 and 2 are at (-1, -1), (3, -1) and (-1, 3). A compare would make Mesa 22 break a
+    /// hazard rule of gfx11, and so put a warning in every report.
     fn position(&mut self) {
         let index = self.load(WORD, 1, &[(Decoration::BuiltIn, BuiltIn::VertexIndex as u32)]);
-        let (boolean, float) = (self.declare(Op::TypeBool, &[]), self.vector(FLOAT, 1));
-        let [far, near, z, w] = [3.0, -1.0, 0.5, 1.0].map(|value| self.constant(FLOAT, value));
+        let (word, float) = (self.vector(WORD, 1), self.vector(FLOAT, 1));
+        let [z, w] = [0.5, 1.0].map(|value| self.constant(FLOAT, value));
         let [x, y] = [1.0, 2.0].map(|vertex| {
-            let vertex = self.constant(WORD, vertex);
-            let is_far = self.compute(Op::IEqual, boolean, &[index, vertex]);
-            self.compute(Op::Select, float, &[is_far, far, near])
+            let (mask, scale) = (self.constant(WORD, vertex), self.constant(FLOAT, 4.0 / vertex));
+            let bit = self.compute(Op::BitwiseAnd, word, &[index, mask]);
+            let bit = self.compute(Op::ConvertUToF, float, &[bit]);
+            let distance = self.compute(Op::FMul, float, &[bit, scale]);
+            self.compute(Op::FSub, float, &[distance, w])
         });
         self.store(FLOAT, &[x, y, z, w], &[(Decoration::BuiltIn, BuiltIn::Position as u32)]);
     }

@@ -10,11 +10,13 @@ use super::harness::{expect, program, tally};
 use crate::outside::project;
 
 /// Their expected values were worked out from the source, and not recorded.
-const SCENARIOS: [&str; 5] = ["webgl", "shadertoy", "varyings", "images", "blocks"];
+const SCENARIOS: [&str; 6] = ["webgl", "material", "shadertoy", "varyings", "images", "blocks"];
 
 /// A shell command's arguments, its exit status, and words that it must print.
 const COMMANDS: &[(&str, i32, &str)] = &[
     ("$Q check branch.frag", 1, "--guess 2"),
+    ("$Q check flattened.frag --guess 1", 0, "pass"),
+    ("$Q check flattened.frag", 1, "branches around derivatives stay"),
     ("$Q check one-wave.comp", 1, "waves have 32 lanes"),
     ("$Q check scatter.comp", 3, "inputs that were assumed"),
     ("$Q check scatter.comp --uniform divisor=128", 1, "--uniform 'divisor=128'"),

@@ -66,7 +66,7 @@ pub(super) fn shaders<'a>(lines: &'a [Line<'a>]) -> LoadResult<Vec<Dump<'a>>> {
             line.code.ends_with("= p_startpgm") || line.code.starts_with("define amdgpu_")
         };
         if let Some(at) = section.iter().position(lists_arguments) {
-            context.ir = &section[at..];
+            context.earlier_ir = std::mem::replace(&mut context.ir, &section[at..]);
         }
         if let Some(listing) = listing(section) {
             let name = named.filter(|_| section.iter().any(begins_listing));

@@ -15,6 +15,7 @@ use self::shader::Dump;
 use super::chip;
 use super::line::Line;
 use crate::abi::{Abi, Stage};
+use crate::aco_lines::aco_line_rows;
 use crate::error::{LoadResult, Problem};
 use crate::metadata::raw::StatedAbi;
 use crate::object::Object;
@@ -60,6 +61,14 @@ impl Dump<'_> {
         let mut abi = Abi { stage: self.stage.clone(), ..Abi::default() };
         launch::fill(&mut abi, &self, object.chip);
         object.metadata.dumped = Some(StatedAbi { abi, wave_size: self.wave_size });
+        if !self.context.earlier_ir.is_empty() {
+            let [selected, allocated] = [self.context.earlier_ir, self.context.ir].map(|lines| {
+                Vec::from_iter(
+                    lines.iter().map(|line| line.whole).take_while(|line| !line.is_empty()),
+                )
+            });
+            object.line_rows = aco_line_rows(&selected, &allocated, &object.listing);
+        }
         object.labels.insert(self.name.clone(), 0);
         object.functions = vec![(0, self.name)];
     }

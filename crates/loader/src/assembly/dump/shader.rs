@@ -25,6 +25,8 @@ pub(super) struct Context<'a> {
     pub nir: &'a [Line<'a>],
     /// ACO's or LLVM's IR, from the line that lists the arguments.
     pub ir: &'a [Line<'a>],
+    /// The IR that came before `ir`, as with `RADV_DEBUG=preoptir`.
+    pub earlier_ir: &'a [Line<'a>],
     /// radeonsi's `SHADER KEY`.
     pub key: &'a [Line<'a>],
     /// radeonsi's `SHADER CONFIG`.
