@@ -73,6 +73,10 @@ fn an_explanation_leads_with_its_summary_and_stays_short() {
     let text = folder.run("trace a.ron --why 1,0", 0).stdout;
     assert!(text.starts_with("pixel 1,0 ends as") && text.lines().count() < 45, "{text}");
     assert_mentions(&text, &["triangle 0: written, in lane 1 of wave 0", "lane 1 takes 2001"]);
+    assert_eq!(folder.run("trace a.ron --pixel 1,0 --why", 0).stdout, text);
+    for wrong in ["trace a.ron --why", "trace a.ron --why 1,0 --pixel 2,0"] {
+        folder.run(wrong, 2);
+    }
     assert!(folder.run("trace a.ron --why 1,0 --unfold", 0).stdout.lines().count() > 10_000);
 }
 

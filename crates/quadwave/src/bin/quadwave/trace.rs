@@ -8,12 +8,13 @@ use quadwave::{Report, TraceOptions};
 use crate::common::{self, Common};
 use crate::output;
 use crate::overwrite;
-use crate::status::Outcome;
+use crate::status::{Failure, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
   quadwave trace shader.s
   quadwave trace draw.ron --pixel 3,4 --show v0,v2:f,vcc
+  quadwave trace shader.frag --pixel 9,5
   quadwave trace draw.ron --why 3,4
   quadwave trace frame.qwc --launch 7 --stage vertex";
 
@@ -21,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A scenario, a shader or a capture
+    /// A scenario, a capture, GLSL, SPIR-V or a bare shader
     file: PathBuf,
 
     /// The wave that shades this pixel
@@ -37,8 +38,9 @@ pub(crate) struct Args {
     stage: Option<String>,
 
     /// Explain one pixel: the fate of each fragment, and the instructions that decided it
-    #[arg(long, value_name = "X,Y", value_parser = pixel, group = "choice")]
-    why: Option<(u32, u32)>,
+    /// [default: that of --pixel]
+    #[arg(long, value_name = "X,Y", value_parser = pixel, conflicts_with_all = ["wave", "stage"])]
+    why: Option<Option<(u32, u32)>>,
 
     /// Only the instructions that decided this lane's result
     #[arg(long, value_name = "N", conflicts_with = "why")]
@@ -66,6 +68,11 @@ pub(crate) fn pixel(text: &str) -> Result<(u32, u32), &'static str> {
 }
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
+    let explained = args.why.map(|own| {
+        let usage = "--why takes one pixel: write --why X,Y or --pixel X,Y --why";
+        own.xor(args.pixel).ok_or_else(|| Failure::Usage(usage.into()))
+    });
+    let explained = explained.transpose()?;
     let scenario = common.open(Some(&args.file))?;
     overwrite::refuse(scenario.input_files(), &args.save_scenario)?;
     let mut options = TraceOptions::default();
@@ -80,7 +87,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let assumptions = || common::assumptions(&scenario);
-    if let Some(pixel) = args.why {
+    if let Some(pixel) = explained {
         let story = scenario.explain(pixel, &options)?;
         let _ = match common.json {
             true => print(story.report(), String::new(), json(&story)),
