@@ -40,18 +40,16 @@ impl SampleMasks<'_> {
         self.depth_export.channel(SAMPLE_MASK, lane).map_or(u8::MAX, |mask| mask as u8)
     }
 
-    /// The samples that a lane's alpha keeps: a run of them, in proportion to it. Dithering changes
-    /// both the run's length and its start from pixel to pixel.
+    /// The samples that a lane's alpha keeps: the lowest-numbered, in proportion to it.
     pub(super) fn of_alpha(&self, lane: usize) -> u8 {
         let Some(state) = self.draw.targets.alpha_to_coverage else { return u8::MAX };
         let alpha = self.depth_export.channel(ALPHA, lane).filter(|_| state.reads_depth_export);
         let Some(alpha) = alpha.or(self.first_color.channel(ALPHA, lane)) else { return u8::MAX };
-        let (samples, offset) = (self.draw.raster.multisample.samples, state.offsets[lane % 4]);
-        let share = f32::from_bits(alpha).clamp(0.0, 1.0) * f32::from(samples);
+        let samples = f32::from(self.draw.raster.multisample.samples);
+        let offset = f32::from(state.offsets[lane % 4]) / 8.0;
         // The cast makes a NaN keep nothing.
-        let length = (share + f32::from(offset) / 8.0) as u8;
-        let start = offset.abs_diff(state.offsets[0]) / 2;
-        (start..start + length.min(samples)).map(|sample| 1 << (sample % samples)).sum()
+        let kept = (f32::from_bits(alpha).clamp(0.0, 1.0) * samples + offset) as u32;
+        !u8::MAX.unbounded_shl(kept)
     }
 
     /// The covered samples of `lanes` that both masks keep.

@@ -47,14 +47,15 @@ impl Scan<'_> {
         let (touched, inner) = (hull(every_span), overlap(every_span));
         for x in (touched.start & !1..touched.end).step_by(2) {
             let is_inner = inner.start <= x && x + 1 < inner.end;
-            for row in 0..ROWS / 2 {
+            for row in 0..BAND_ROWS / 2 {
                 let covered = |lane: usize| -> u8 {
-                    let holds = |n: usize| spans[n][lane][row].contains(&(x + lane as u32 % 2));
+                    let column = x + lane as u32 % 2;
+                    let holds = |n: usize| spans[n][lane][row as usize].contains(&column);
                     (0..count).map(|sample| u8::from(holds(sample)) << sample).sum()
                 };
                 let samples = if is_inner { [multisample.all(); 4] } else { from_fn(covered) };
                 if samples != [0; 4] {
-                    let (quad, sample_count) = (self.quad(x, row as u32, 0), multisample.samples);
+                    let (quad, sample_count) = (self.quad(x, row, 0), multisample.samples);
                     let quad = Quad { samples, rasterized: samples, sample_count, ..quad };
                     quads.push(quad.shading(multisample.all()));
                 }

@@ -198,7 +198,7 @@ fn alpha_keeps_a_share_of_the_samples() {
     let end = "exp mrtz off, off, off, v10\nexp mrt0 v10, v11, v12, v13 done";
     draw.pixel = Some(gpu.pixel_shader(end));
     assert_eq!(first_pixel(&gpu, &draw), [1.0, 1.0, -1.0, -1.0]);
-    assert_eq!(reds(&gpu, target(&draw), 1, 0), [-1.0, -1.0, 1.0, -1.0]);
+    assert_eq!(reds(&gpu, target(&draw), 1, 0), [1.0, -1.0, -1.0, -1.0]);
     draw.targets.alpha_to_coverage = Some(AlphaToCoverage { reads_depth_export: true, ..state });
     assert_eq!(first_pixel(&gpu, &draw), [1.0; 4]);
 }

@@ -74,7 +74,8 @@ pub(super) fn alpha_to_coverage(gpu: Gpu, registers: &RegisterFile) -> Option<Al
     let quarters = registers.get(DB_ALPHA_TO_MASK::ALPHA_TO_MASK_OFFSETS);
     let rounding = registers.get(DB_ALPHA_TO_MASK::OFFSET_ROUND);
     is_enabled.then(|| AlphaToCoverage {
-        offsets: [0, 2, 4, 6].map(|low| (2 * bits(quarters, low + 1, low) + rounding) as u8),
+        // The register counts a quad's pixels column by column.
+        offsets: [0, 4, 2, 6].map(|low| (2 * bits(quarters, low + 1, low) + rounding) as u8),
         reads_depth_export: gpu.encoding.prefers_mrtz_alpha
             || registers.is_set(DB_SHADER_CONTROL::COVERAGE_TO_MASK_ENABLE),
     })
