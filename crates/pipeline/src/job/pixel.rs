@@ -113,6 +113,8 @@ pub enum AttributeSource {
     PerPrimitive(u32),
     /// DEFAULT_VAL.
     Constant([f32; 4]),
+    /// A point's sprite coordinates, in z and w whatever the sprite controls say (PARAM_GEN).
+    PointCoordinates,
 }
 
 /// One channel of a point sprite's attribute.

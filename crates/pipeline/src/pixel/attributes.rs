@@ -17,7 +17,7 @@ impl PixelShader {
             Interpolated(number) | Flat(number) | PerVertex(number) | PerPrimitive(number) => {
                 number as usize + 1
             }
-            Constant(_) => 0,
+            Constant(_) | PointCoordinates => 0,
         };
         self.attributes.iter().map(end).max().unwrap_or(0)
     }
@@ -54,6 +54,9 @@ impl PixelShader {
                     constant(value.map(in_both_halves))
                 }
                 AttributeSource::Constant(value) => constant(value),
+                AttributeSource::PointCoordinates => {
+                    [[0.0; 4], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]
+                }
             };
             if attribute.point_sprite && primitive.is_point {
                 self.replace_with_sprite(&mut terms, attribute.packed_halves);

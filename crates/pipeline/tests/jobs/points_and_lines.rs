@@ -47,6 +47,16 @@ fn sprite_coordinates_span_a_point() {
     assert_eq!(gpu.color(target(&draw), 2, 3), [5.0, 0.625, 0.0, 1.0]);
 }
 
+#[test]
+fn generated_coordinates_are_in_z_and_w() {
+    let mut gpu = Gpu::new();
+    let mut draw = gpu.draw(Topology::PointList, &[at(4.0, 4.0).w(2.0)]);
+    draw.raster.points.size = [4.0; 2];
+    pixel_state(&mut draw).attributes[0] = AttributeSource::PointCoordinates.into();
+    gpu.run(&draw);
+    assert_eq!(gpu.color(target(&draw), 2, 3), [0.0, 0.0, 0.125, 0.375]);
+}
+
 fn line(ends: [Record; 2], state: LineState) -> [String; 8] {
     let mut gpu = Gpu::new();
     let mut draw = gpu.draw(Topology::LineList, &ends);

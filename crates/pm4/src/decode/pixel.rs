@@ -131,8 +131,7 @@ fn attributes(registers: &RegisterFile, draws_points: bool) -> Result<Vec<PixelA
     // PARAM_GEN adds an attribute with a point's coordinates. On gfx11 drivers also set it, and
     // read nothing, so that a shader without attributes gets its LDS.
     if draws_points && registers.is_set(SPI_PS_IN_CONTROL::PARAM_GEN) {
-        let constant = PixelAttribute::from(AttributeSource::Constant([0.0; 4]));
-        attributes.push(PixelAttribute { point_sprite: true, ..constant });
+        attributes.push(AttributeSource::PointCoordinates.into());
     }
     Ok(attributes)
 }

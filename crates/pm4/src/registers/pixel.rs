@@ -56,7 +56,7 @@ registers! {
         SPI_PS_IN_CONTROL [0x286d8, 0x286d8, 0x28640] = 0x2 {
             NUM_INTERP [5:0, 5:0, _] => Decoded;
             NUM_PRIM_INTERP [13:9, 13:9, _] => Decoded;
-            PARAM_GEN [_, 6, 6] => Decoded;
+            PARAM_GEN [6] => Decoded;
             PS_W32_EN [15] => Decoded;
             BC_OPTIMIZE_DISABLE [14] => Ignored(CENTROID);
         }

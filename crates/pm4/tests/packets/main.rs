@@ -7,6 +7,7 @@ mod draws;
 mod flow;
 mod queries;
 mod queue;
+mod raster;
 mod scene;
 mod state;
 mod stream;
