@@ -9,6 +9,7 @@ use quadwave_isa::ImageKind;
 use crate::attributes::Attributes;
 use crate::bits::signed;
 use crate::module::{Function, Instruction, Module, Operand, Value};
+use crate::requirements::LaneRequirement;
 use crate::scalar::Tolerance;
 use crate::types::Type;
 
@@ -82,6 +83,8 @@ pub struct Inputs {
     pub has_data: bool,
     /// The function or a callee compares a pointer or casts it, so that null matters.
     pub tests_pointers: bool,
+    /// The function or a callee reads other lanes, or changes which are live.
+    pub has_masks: bool,
     /// The function or a callee has an atomic.
     pub has_atomics: bool,
     /// The function or a callee multiplies matrices, which needs every lane.
@@ -139,6 +142,9 @@ impl Inputs {
         self.uses_item_rows |=
             leaves || instruction.calls("workitem.id.y") || instruction.calls("workitem.id.z");
         self.uses_group_id |= leaves || instruction.names("workgroup");
+        self.has_masks |= instruction.crosses_lanes()
+            || instruction.discards()
+            || instruction.demand() != LaneRequirement::Live;
         self.has_atomics |= instruction.is_atomic();
         self.spans_waves |= leaves
             || self.uses_runtime

@@ -42,6 +42,7 @@ pub use policy::{
     Assignment, ExecMode, ExecutedInstruction, GARBAGE, MaskPlan, Policy, PolicyRule, PolicyRun,
 };
 pub use reference::launch::{Choices, Launch, LocalMemory, RuntimeField, Workgroup};
+pub use reference::meter::Meter;
 pub use reference::outcome::{BranchStats, Halt, InexactStore, LocalSpace, LocalStore, Outcome};
 pub use reference::outcome::{Event, Hint, HintSource, Steering, UNMAPPED};
 pub use reference::state::Reference;

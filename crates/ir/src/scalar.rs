@@ -14,6 +14,8 @@ pub enum Tolerance {
     Near(FloatFormat, f64),
     /// Any quiet NaN of the given format.
     QuietNan(FloatFormat),
+    /// Only this many low bits are fixed, as in the bytes that hold an `i1`.
+    LowBits(u32),
     /// A pointer to an object whose address the compiler chooses, so any bits are correct.
     Hidden,
     /// `undef` or poison.
@@ -120,6 +122,7 @@ impl Scalar {
                     || (expected - actual).abs() <= slack
             }
             Tolerance::QuietNan(format) => format.is_quiet_nan(bits),
+            Tolerance::LowBits(count) => (self.bits ^ bits) & ones(count) == 0,
             Tolerance::Hidden | Tolerance::Undefined => true,
         }
     }

@@ -12,7 +12,7 @@ use crate::trial::result::Agreement;
 use crate::verification::{Coverage, Verified};
 
 /// How many compared inputs suffice for a function with no branch or discard.
-const ENOUGH_INPUTS: usize = 128;
+const ENOUGH_INPUTS: usize = 144;
 /// The same if only its pointers and its live lanes can vary.
 const ENOUGH_WITHOUT_DATA: usize = 24;
 
@@ -22,8 +22,8 @@ const MAX_ENDLESS: usize = 12;
 /// The search ends once this many inputs were inconclusive, and at least as many as were compared.
 const MAX_INCONCLUSIVE: usize = 16;
 
-/// The budget of IR instructions for all inputs of one function.
-const STEPS: u64 = 120_000;
+/// How many compared inputs must follow the last that took a branch in a new way.
+const PATIENCE: usize = 192;
 
 /// The most block labels that a message lists.
 const LISTED: usize = 6;
@@ -32,7 +32,10 @@ const LISTED: usize = 6;
 pub(crate) struct Tally {
     pub coverage: Coverage,
     branches: BTreeMap<usize, BranchStats>,
-    pub steps: u64,
+    /// How many inputs had been compared when one last took a branch in a new way.
+    last_new: usize,
+    /// The most IR instructions that a compared input ran.
+    pub longest: u64,
     /// How many compared inputs suffice if there is no branch.
     enough: usize,
     endless: usize,
@@ -65,7 +68,7 @@ impl Tally {
         let Agreement { outcome, comparison, reliance, remarks } = agreement;
         findings::add_new(&mut self.remarks, remarks);
         self.coverage.inputs += 1;
-        self.steps += outcome.steps;
+        self.longest = self.longest.max(outcome.steps);
         self.has_unobserved |= outcome.unobserved > 0;
         self.defined += comparison.defined;
         self.undefined += comparison.undefined;
@@ -75,7 +78,16 @@ impl Tally {
         self.unentered =
             Some(self.unentered.take().map_or(skipped.clone(), |before| &before & &skipped));
         for (site, branch) in outcome.branches {
-            let known = self.branches.entry(site).or_insert(branch);
+            let known = self.branches.entry(site).or_insert(BranchStats {
+                taken_uniformly: 0,
+                has_diverged: false,
+                ..branch
+            });
+            if branch.taken_uniformly & !known.taken_uniformly != 0
+                || branch.has_diverged && !known.has_diverged
+            {
+                self.last_new = self.coverage.inputs;
+            }
             known.taken_uniformly |= branch.taken_uniformly;
             known.has_diverged |= branch.has_diverged;
         }
@@ -86,8 +98,8 @@ impl Tally {
         self.first_discard.get_or_insert(cause);
     }
 
-    pub(crate) fn discard_endless(&mut self, entered: &[usize], steps: u64) {
-        (self.steps, self.endless) = (self.steps + steps, self.endless + 1);
+    pub(crate) fn discard_endless(&mut self, entered: &[usize]) {
+        self.endless += 1;
         self.entered_while_endless.extend(entered);
         self.discard(Diagnostic::new(
             DiagnosticKind::EndlessSource,
@@ -95,16 +107,10 @@ impl Tally {
         ));
     }
 
-    pub(crate) fn count_inconclusive(&mut self, cause: Diagnostic, steps: u64) {
+    pub(crate) fn count_inconclusive(&mut self, cause: Diagnostic) {
         self.coverage.discarded += 1;
-        self.steps += steps;
         self.inconclusive += 1;
         self.first_inconclusive.get_or_insert(cause);
-    }
-
-    /// Whether the budget of IR instructions is used up.
-    pub(crate) fn is_spent(&self) -> bool {
-        self.steps > STEPS
     }
 
     /// Whether one of `blocks` can reach a `ret`, and no compared input has entered it.
@@ -115,14 +121,16 @@ impl Tally {
         })
     }
 
-    pub(crate) fn is_enough(&self) -> bool {
+    /// Whether further inputs are unlikely to tell more. Bugs in masks need rare sets of lanes, so code
+    /// that `has_masks` goes on although its branches are covered.
+    pub(crate) fn is_enough(&self, has_masks: bool) -> bool {
         let Coverage { inputs, discarded, .. } = self.coverage;
         let is_straight = self.branches.is_empty() && !self.has_discarded_lanes;
-        self.is_spent()
-            || inputs == 0 && self.endless >= MAX_ENDLESS
+        inputs == 0 && self.endless >= MAX_ENDLESS
             || self.inconclusive >= MAX_INCONCLUSIVE.max(inputs)
             || inputs == 0 && discarded >= 2 * ENOUGH_INPUTS
             || inputs >= self.enough && is_straight
+            || inputs >= self.last_new + PATIENCE && !has_masks
     }
 
     pub(crate) fn verdict(mut self, function: &Function) -> Verified {

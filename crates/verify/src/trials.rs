@@ -20,7 +20,16 @@ use crate::verification::{Coverage, Verified, Witness};
 /// How many times memory is added to one input. Each round follows one more loaded pointer.
 const PAGING_ROUNDS: usize = 3;
 
-/// The IR instructions that an input gets on its second try, and that all second tries share.
+/// The work that one function may cost, which takes about a second.
+const WORK: u64 = 25_000_000;
+/// A function with fewer compared inputs than this may cost three times as much.
+const FEW_INPUTS: usize = 24;
+
+/// Once endless inputs have cost a third of that work, an input may run only twice as long as the
+/// longest that was compared, or this many IR instructions.
+const SHORT_STEPS: u64 = 500;
+
+/// The IR instructions that an endless input gets on its second try, and how many get one.
 const LONG_STEPS: u64 = 250_000;
 const LONG_INPUTS: usize = 8;
 
@@ -39,6 +48,7 @@ pub(crate) fn search(harness: &Harness, generator: &InputGenerator) -> Result<Ve
         tally: Tally::new(generator.inputs.has_data),
         steering: Steering::default(),
         endless: Vec::new(),
+        endless_work: 0,
         generated: 0,
         probes: 0,
     };
@@ -55,6 +65,8 @@ struct Search<'a> {
     steering: Steering,
     /// The first inputs on which the IR ran too long, with the blocks that they entered.
     endless: Vec<(TestInput, Vec<usize>)>,
+    /// What those inputs cost.
+    endless_work: u64,
     /// How many inputs have been generated, and how many probed.
     generated: u64,
     probes: usize,
@@ -67,11 +79,16 @@ impl Search<'_> {
         if let Some(input) = file.budget.first {
             self.attempt(input.clone())?;
         }
-        while self.generated < file.budget.inputs && !self.tally.is_enough() {
+        let has_masks =
+            self.generator.inputs.has_masks || self.harness.convention == Convention::Pixel;
+        while self.generated < file.budget.inputs
+            && !self.is_spent()
+            && !self.tally.is_enough(has_masks)
+        {
             self.generated += 1;
             self.attempt(self.generator.input(first.wrapping_add(self.generated - 1)))?;
             while self.generated >= STEERED_FROM
-                && !self.tally.is_spent()
+                && !self.is_spent()
                 && let Some(input) = self.steering.next()
             {
                 self.attempt(input)?;
@@ -81,32 +98,34 @@ impl Search<'_> {
         if !self.harness.steers() || file.budget.steps < SearchBudget::FULL.steps {
             return Continue(());
         }
-        let (limit, had_none) = (self.tally.steps + LONG_STEPS, self.tally.coverage.inputs == 0);
+        let (limit, had_none) =
+            (self.harness.meter.total() + WORK, self.tally.coverage.inputs == 0);
         let (mut tried, endless) = (0, std::mem::take(&mut self.endless));
         for (input, entered) in endless {
             if tried < LONG_INPUTS
-                && self.tally.steps < limit
+                && self.harness.meter.total() < limit
                 && (had_none || self.tally.lacks_any(function, &entered))
             {
                 tried += 1;
-                self.attempt(TestInput {
-                    max_steps: Some(LONG_STEPS / self.waves(&input)),
-                    ..input
-                })?;
+                self.attempt(TestInput { max_steps: Some(LONG_STEPS), ..input })?;
             }
         }
         Continue(())
     }
 
-    fn waves(&self, input: &TestInput) -> u64 {
-        if self.harness.convention == Convention::Kernel {
-            input.waves(self.harness.lanes) as u64
-        } else {
-            1
-        }
+    fn is_spent(&self) -> bool {
+        self.harness.meter.total()
+            > if self.tally.coverage.inputs < FEW_INPUTS { 3 * WORK } else { WORK }
     }
 
-    fn attempt(&mut self, input: TestInput) -> Flow {
+    fn attempt(&mut self, mut input: TestInput) -> Flow {
+        if self.endless_work > WORK / 3
+            && self.tally.coverage.inputs > 0
+            && input.max_steps.is_none()
+        {
+            let steps = SHORT_STEPS.max(2 * self.tally.longest);
+            input.max_steps = Some(steps).filter(|&steps| steps < self.harness.file.budget.steps);
+        }
         match self.record(input) {
             Ok(None) => Continue(()),
             Ok(Some(verified)) => Break(Ok(verified)),
@@ -116,7 +135,8 @@ impl Search<'_> {
 
     /// Runs one input, and returns the verdict if it fails.
     fn record(&mut self, mut input: TestInput) -> Result<Option<Verified>, Error> {
-        let (result, waves) = (self.with_memory(&mut input)?, self.waves(&input));
+        let work_before = self.harness.meter.total();
+        let (result, waves) = (self.with_memory(&mut input)?, self.harness.waves(&input));
         match result {
             TrialResult::Agreed(agreement) => {
                 self.steering.note(&agreement.outcome);
@@ -139,19 +159,18 @@ impl Search<'_> {
             TrialResult::Failed(failure) => return self.failed(input, *failure).map(Some),
             TrialResult::Undefined(cause) => self.tally.discard(cause),
             TrialResult::Endless(entered) => {
-                // An ordinary input is charged a quarter of its limit.
-                let steps = input.max_steps.unwrap_or(self.harness.file.budget.steps / 4);
-                self.tally.discard_endless(&entered, steps * waves);
+                self.endless_work += self.harness.meter.total() - work_before;
+                self.tally.discard_endless(&entered);
                 self.endless.push((input, entered));
             }
             // Such an input may break promises that the usual ones keep, as by aliasing.
-            TrialResult::Inconclusive(cause, _)
+            TrialResult::Inconclusive(cause)
                 if cause.kind() == DiagnosticKind::UndefinedSource
                     && (input.has_odd_pointers || waves > 1) =>
             {
                 self.tally.discard(cause);
             }
-            TrialResult::Inconclusive(cause, steps) => self.tally.count_inconclusive(cause, steps),
+            TrialResult::Inconclusive(cause) => self.tally.count_inconclusive(cause),
         }
         Ok(None)
     }

@@ -23,15 +23,36 @@ pub(super) struct CallScope {
 #[derive(Default)]
 pub(super) struct Aliasing {
     pub scopes: Vec<CallScope>,
-    /// The alias metadata of the current instruction.
-    pub info: AliasInfo,
+    /// Each distinct alias metadata that has been met. A mask has a bit for each.
+    kinds: Vec<AliasInfo>,
+    /// The bit of the current instruction's metadata, and the mask of those that may exclude it.
+    pub current: Option<(u128, u128)>,
     pub is_invariant: bool,
-    /// For each byte, the metadata of earlier annotated accesses, and whether each was a write.
-    history: FxHashMap<Address, Vec<(AliasInfo, bool)>>,
+    /// For each byte, the masks of the metadata of earlier reads and of earlier writes.
+    history: FxHashMap<Address, [u128; 2]>,
     pub violation: Option<&'static str>,
 }
 
 impl Aliasing {
+    /// Makes `info` the alias metadata of the current instruction.
+    pub(super) fn set_info(&mut self, info: &AliasInfo) {
+        if *info == AliasInfo::default() {
+            return;
+        }
+        let index = self.kinds.iter().position(|known| known == info).unwrap_or(self.kinds.len());
+        if index == u128::BITS as usize {
+            self.violation = Some("there are more kinds of alias metadata than can be checked");
+            return;
+        }
+        self.kinds.extend((index == self.kinds.len()).then(|| info.clone()));
+        let excluded = self
+            .kinds
+            .iter()
+            .rev()
+            .fold(0, |mask, known| mask << 1 | u128::from(known.may_exclude(info)));
+        self.current = Some((1 << index, excluded));
+    }
+
     /// Checks one access of `size` bytes, and returns whether it counts as an invariant load.
     pub(super) fn check(
         &mut self,
@@ -61,19 +82,14 @@ impl Aliasing {
                 );
             }
         }
-        if self.info != AliasInfo::default() {
+        if let Some((own, excluded)) = self.current {
             for byte in place.offset..place.offset + size as u64 {
-                let earlier = self.history.entry(place.space.at(byte)).or_default();
-                if earlier
-                    .iter()
-                    .any(|(info, wrote)| (*wrote || is_write) && info.may_exclude(&self.info))
-                {
+                let [reads, writes] = self.history.entry(place.space.at(byte)).or_default();
+                if (*writes | if is_write { *reads } else { 0 }) & excluded != 0 {
                     self.violation =
                         Some("two accesses overlap although their metadata may say otherwise");
                 }
-                if !earlier.iter().any(|(info, wrote)| *info == self.info && *wrote == is_write) {
-                    earlier.push((self.info.clone(), is_write));
-                }
+                *if is_write { writes } else { reads } |= own;
             }
         }
         is_invariant && !is_write

@@ -104,12 +104,12 @@ impl WaveState<'_> {
             .zip(instruction.operands.iter().map(|operand| &operand.value_type));
         self.open_scope(annotations.effects, attributes, &step.operands, step.active);
         if !is_call {
-            self.storage.aliasing.info.clone_from(&annotations.aliasing);
+            self.storage.aliasing.set_info(&annotations.aliasing);
             self.storage.aliasing.is_invariant = annotations.is_invariant;
         }
         let mut lane_values = self.operation(step)?;
         let aliasing = &mut self.storage.aliasing;
-        (aliasing.info, aliasing.is_invariant) = Default::default();
+        (aliasing.current, aliasing.is_invariant) = Default::default();
         aliasing.scopes.pop();
         if self.is_at_barrier {
             return Ok(lane_values);

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, ToSmallVec, smallvec};
 
 use super::frame::{Activation, Frame, Position};
 use super::lane_mask::{has, lanes, whole_quads};
+use super::meter::Meter;
 use super::outcome::{BranchStats, ExecResult, Halt};
 use super::state::WaveState;
 use super::step::{Step, WaveValue, or_undefined};
@@ -191,7 +192,7 @@ impl<'a> WaveState<'a> {
         active: u64,
     ) -> ExecResult<Step<'i>> {
         self.outcome.steps += 1;
-        if self.outcome.steps > self.max_steps {
+        if self.outcome.steps > self.launch.max_steps {
             return Err(Halt::Endless(Vec::new()));
         }
         let need = frame.requirements.need(instruction.result);
@@ -205,13 +206,17 @@ impl<'a> WaveState<'a> {
             _ => active,
         };
         let read = if reads_whole_quad { whole_quads(computing) } else { computing };
+        let scalars: usize =
+            instruction.operands.iter().map(|operand| operand.value_type.count()).sum();
+        self.storage.work +=
+            Meter::INSTRUCTION + Meter::SCALAR * scalars as u64 * u64::from(read.count_ones());
         let has_inputs = self.with_inputs();
         let mut operands = Vec::with_capacity(instruction.operands.len());
         for operand in &instruction.operands {
             let Some(local) = operand.local() else {
                 let constant = self.constant(operand)?;
                 let everywhere = if instruction.names("GenISA") { self.all_lanes() } else { read };
-                operands.push(self.per_lane(everywhere, |_| Ok(constant.clone()))?);
+                operands.push(self.per_lane(everywhere, |_| Ok(LaneValue::from_slice(&constant)))?);
                 continue;
             };
             let (own, wide, count) =
@@ -363,8 +368,10 @@ impl<'a> WaveState<'a> {
         // These run on the scalar unit, so their operand must be the same in every lane.
         let is_scalar =
             ["s.wqm", "s.quadmask", "s.bitreplicate"].iter().any(|name| instruction.calls(name));
-        let is_defined = !is_scalar || step.uniform(0, step.lanes).is_some();
-        self.per_lane(if is_defined { step.lanes } else { 0 }, |lane| {
+        if is_scalar && step.uniform(0, step.lanes).is_none() {
+            return self.per_lane(0, |_| Ok(LaneValue::new()));
+        }
+        self.per_distinct_lane(step, |lane| {
             let operands: SmallVec<[_; 4]> =
                 (0..step.operands.len()).map(|operand| step.datum(operand, lane)).collect();
             match plain::compute(instruction, &operands) {
@@ -389,6 +396,6 @@ impl<'a> WaveState<'a> {
             arithmetic::compute(step.instruction, width, &[0, 1].map(|at| step.scalar(at, lane)))
         };
         (is_common && !step.instruction.is_intrinsic)
-            .then(|| self.per_lane(step.lanes, |lane| Ok(LaneValue::from_buf([in_lane(lane)?]))))
+            .then(|| self.per_distinct_lane(step, |lane| Ok(LaneValue::from_buf([in_lane(lane)?]))))
     }
 }

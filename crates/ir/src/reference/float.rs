@@ -78,6 +78,14 @@ pub(super) fn fused(format: FloatFormat) -> Formula {
     }
 }
 
+/// `value` times two to the `power`, rounded once.
+pub(super) fn scaled(value: f64, power: i128) -> f64 {
+    // The small step comes first, so that only the last one that leaves anything can round.
+    let power = power.clamp(-2200, 2200) as i32;
+    let step = 2f64.powi(1000 * power.signum());
+    (0..power.abs() / 1000).fold(value * 2f64.powi(power % 1000), |value, _| value * step)
+}
+
 pub(super) fn compare(predicate: &str, format: FloatFormat, a: Scalar, b: Scalar) -> Option<bool> {
     let (x, y) = (a.number(format)?, b.number(format)?);
     // +0 and -0 compare equal, so an unknown sign of zero is no error here.
@@ -339,8 +347,8 @@ pub(super) fn compute(
             },
             |x, y, _| x / y,
         ),
-        // Older LLVM releases derive `frem` from the rounded quotient, which is accurate only for
-        // small, finite quotients.
+        // An approximate `frem` comes from the rounded quotient, which is accurate only for small,
+        // finite quotients.
         "frem" => if_input_exact(
             if y.is_some_and(|y| y.slack == 0.0)
                 && x.zip(y).is_some_and(|(x, y)| {
@@ -382,14 +390,15 @@ pub(super) fn compute(
         "rint" | "nearbyint" | "roundeven" => exact(|x, _, _| x.round_ties_even()),
         "fract" => if_input_exact(near(1.0, |x, _, _| x - x.floor())),
         "ldexp" => scalars.get(1)?.exact().map_or(Scalar::UNDEFINED, |exponent| {
-            let power = signed(exponent, instruction.operands[1].value_type.bits())
-                .clamp(-2000, 2000) as i32;
-            apply(format, &[x], 0.0, |x, _, _| {
-                x * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
-            })
+            let power = signed(exponent, instruction.operands[1].value_type.bits());
+            apply(format, &[x], 0.0, |x, _, _| scaled(x, power))
         }),
         // The hardware's double-precision reciprocals have only single precision.
-        "rcp" | "rsq" | "sqrt" if format == FloatFormat::Double => near(2f64.powi(30), root(name)),
+        "rcp" | "rsq" | "sqrt"
+            if format == FloatFormat::Double && (instruction.is_amdgcn || has("afn")) =>
+        {
+            near(2f64.powi(30), root(name))
+        }
         "rcp" | "rsq" | "sqrt" => if_input_exact(near(2.0, root(name))),
         "fma.legacy" => {
             exact(

@@ -7,14 +7,24 @@ use super::float;
 use super::outcome::ExecResult;
 use super::state::WaveState;
 use super::step::{Step, WaveValue};
+use crate::bits::signed;
 use crate::float_format::FloatFormat;
 use crate::module::{Function, Instruction};
 use crate::scalar::{Interval, Scalar, Tolerance};
+
+/// The error that is allowed in a logarithm or an exponential of or to a denormal.
+const TRANSCENDENTAL_ULPS: f64 = 256.0;
 
 #[derive(Clone, Copy)]
 enum Operation {
     /// A formula whose value, rounded to the result's format, is the result.
     Rounded(fn(f64, f64, f64) -> f64),
+    /// `fmuladd`, which is exact wherever fusing makes no difference.
+    MultiplyAdd,
+    /// `ldexp`.
+    Scale,
+    /// A logarithm or an exponential, which must not flush denormals.
+    Transcendental(fn(f64) -> f64),
     /// A minimum or a maximum.
     Extreme,
     Canonicalize,
@@ -24,20 +34,29 @@ enum Operation {
 }
 
 impl Operation {
-    fn of(instruction: &Instruction, format: FloatFormat) -> Option<Self> {
+    fn of(function: &Function, instruction: &Instruction, format: FloatFormat) -> Option<Self> {
         let is_strict = |flags: &[&str]| !flags.iter().any(|flag| instruction.allows(flag));
-        // The chips divide halves and take their roots with approximate instructions.
-        let is_precise = || {
-            is_strict(&["afn", "arcp", "contract", "reassoc"])
-                && format.bits() > 16
-                && !instruction.is_amdgcn
+        let is_precise = || is_strict(&["afn", "arcp", "reassoc"]) && !instruction.is_amdgcn;
+        // A division and a root contract to an approximate reciprocal root.
+        let may_contract = || {
+            instruction.allows("contract") && function.instructions().any(|own| own.calls("sqrt"))
         };
         Some(match &instruction.opcode[..] {
             "fadd" if is_strict(&["reassoc"]) => Self::Rounded(|x, y, _| x + y),
             "fsub" if is_strict(&["reassoc"]) => Self::Rounded(|x, y, _| x - y),
             "fmul" if is_strict(&["reassoc", "contract"]) => Self::Rounded(|x, y, _| x * y),
             "fma" if is_strict(&["reassoc"]) => Self::Rounded(float::fused(format)),
-            "fdiv" if is_precise() => Self::Rounded(|x, y, _| x / y),
+            "fmuladd" if is_strict(&["reassoc"]) && format != FloatFormat::Bfloat => {
+                Self::MultiplyAdd
+            }
+            "frem" if is_precise() => Self::Rounded(|x, y, _| x % y),
+            "ldexp" if is_precise() => Self::Scale,
+            "log2" if is_precise() => Self::Transcendental(f64::log2),
+            "log" if is_precise() => Self::Transcendental(f64::ln),
+            "log10" if is_precise() => Self::Transcendental(f64::log10),
+            "exp2" if is_precise() => Self::Transcendental(f64::exp2),
+            "exp" if is_precise() => Self::Transcendental(f64::exp),
+            "fdiv" if is_precise() && !may_contract() => Self::Rounded(|x, y, _| x / y),
             "sqrt" if is_precise() => Self::Rounded(|x, _, _| x.sqrt()),
             "fpext" | "fptrunc" if is_strict(&["afn"]) => Self::Rounded(|x, _, _| x),
             "floor" => Self::Rounded(|x, _, _| x.floor()),
@@ -46,7 +65,7 @@ impl Operation {
                 Self::Extreme
             }
             "canonicalize" => Self::Canonicalize,
-            "fcmp" => Self::Compare,
+            "fcmp" if !instruction.is_intrinsic => Self::Compare,
             "class" | "is.fpclass" => Self::Class,
             "fptosi" | "fptoui" => Self::ToInteger,
             _ => return None,
@@ -84,8 +103,8 @@ impl WaveState<'_> {
         let instruction = step.instruction;
         let first_type = &instruction.operands.first()?.value_type;
         let format = first_type.float_format()?;
-        let operation = Operation::of(instruction, format)?;
-        Some(self.per_lane(step.lanes, |lane| {
+        let operation = Operation::of(self.calls.last()?, instruction, format)?;
+        Some(self.per_distinct_lane(step, |lane| {
             let element = |at: usize| {
                 let scalar = |operand| {
                     let datum = step.datum(operand, lane);
@@ -132,6 +151,25 @@ impl WaveState<'_> {
         };
         match operation {
             Operation::Rounded(formula) => rounded(formula(operand(0)?, operand(1)?, operand(2)?)),
+            Operation::MultiplyAdd => {
+                let [x, y, z] = [operand(0)?, operand(1)?, operand(2)?];
+                let product = format.value(format.encode(x * y));
+                let [fused, split] = [float::fused(format)(x, y, z), product + z].map(rounded);
+                fused.filter(|_| fused == split && is_kept(format, x * y))
+            }
+            Operation::Scale => {
+                let width = instruction.operands.get(1)?.value_type.bits();
+                rounded(float::scaled(operand(0)?, signed(scalars[1].exact()?, width)))
+            }
+            Operation::Transcendental(formula) => {
+                let (x, value) = operand(0).map(|x| (x, formula(x)))?;
+                let slack = TRANSCENDENTAL_ULPS * format.ulp(value);
+                let has_denormal = format.is_denormal(x) || format.is_denormal(value);
+                (has_denormal && value.is_finite() && is_kept(format, value)).then(|| Scalar {
+                    bits: format.encode(value),
+                    tolerance: Tolerance::Near(format, slack),
+                })
+            }
             Operation::Extreme => {
                 rounded(extreme(&instruction.opcode, format, scalars, [operand(0)?, operand(1)?])?)
             }

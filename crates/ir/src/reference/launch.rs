@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use quadwave_isa::Chip;
 
+use super::meter::Meter;
 use crate::outside::Outside;
 use crate::scalar::LaneValue;
 
@@ -27,8 +28,10 @@ pub struct Launch {
     pub local_memory: LocalMemory,
     /// Helpers and discarded lanes may run on although nothing needs them, as on Intel's GPUs.
     pub keeps_helpers: bool,
-    /// A run that exceeds this many IR instructions for each wave counts as non-terminating.
+    /// A run whose waves together exceed this many IR instructions counts as non-terminating.
     pub max_steps: u64,
+    /// Receives the cost of each run.
+    pub meter: Meter,
     /// How the code outside the module behaves.
     pub outside: Arc<Outside>,
     /// The outcome is to say how other inputs could meet each comparison.

@@ -30,16 +30,13 @@ const COMMUTATIVE: [&str; 11] =
 
 /// The byte offset and size of each element. A vector whose elements are not whole bytes is stored
 /// as one integer.
-fn pieces(value_type: &Type) -> Vec<(u64, usize)> {
-    let of_leaf = |(leaf, start): (&Type, u64)| {
-        let (count, size) = match (leaf.bits().is_multiple_of(8), leaf.stored_size() as usize) {
-            (true, _) => (leaf.count(), leaf.bits() as usize / 8),
-            (false, bytes @ ..=16) => (1, bytes),
-            (false, bytes) => (bytes, 1),
-        };
-        (0..count).map(move |index| (start + (index * size) as u64, size))
+fn pieces(leaf: &Type) -> impl Iterator<Item = (u64, usize)> {
+    let (count, size) = match (leaf.bits().is_multiple_of(8), leaf.stored_size() as usize) {
+        (true, _) => (leaf.count(), leaf.bits() as usize / 8),
+        (false, bytes @ ..=16) => (1, bytes),
+        (false, bytes) => (bytes, 1),
     };
-    value_type.leaves().into_iter().flat_map(of_leaf).collect()
+    (0..count).map(move |index| ((index * size) as u64, size))
 }
 
 /// One lane's part of an atomic instruction.
@@ -310,17 +307,23 @@ impl WaveState<'_> {
         };
         let mut value = LaneValue::new();
         for (leaf, start) in value_type.leaves() {
-            let scalars =
-                pieces(leaf).into_iter().map(|(offset, size)| load((start + offset, size)));
+            let scalars = pieces(leaf).map(|(offset, size)| load((start + offset, size)));
             let (bits, count) = (leaf.bits(), leaf.count());
             if bits.is_multiple_of(8) {
-                value.extend(scalars);
+                value.extend(scalars.map(|scalar| match scalar.tolerance {
+                    Tolerance::LowBits(_) => Scalar::UNDEFINED,
+                    _ => scalar,
+                }));
                 continue;
             }
             // A value that is not whole bytes is defined only if it was stored with this type,
             // which leaves the padding zero.
             let total = count as u32 * bits;
             let whole = scalars.last().filter(|whole| total <= 128 && whole.bits <= ones(total));
+            let whole = whole.map(|whole| match whole.tolerance {
+                Tolerance::LowBits(count) if count == total => whole.bits.into(),
+                _ => whole,
+            });
             value.extend(whole.map_or(smallvec![Scalar::UNDEFINED; count], |whole| {
                 regroup(&[whole], total, bits)
             }));
@@ -328,8 +331,8 @@ impl WaveState<'_> {
         value
     }
 
-    /// Splits a value into the byte offset, size and scalar of each element to store. A type that
-    /// needs padding to whole bytes stores undefined bytes.
+    /// Splits a value into the byte offset, size and scalar of each element to store. Padding
+    /// to whole bytes is undefined.
     pub(super) fn pieces_to_store(
         value_type: &Type,
         value: &[Scalar],
@@ -340,15 +343,21 @@ impl WaveState<'_> {
             let total = leaf.count() as u32 * leaf.bits();
             let scalars = match leaf.bits().is_multiple_of(8) {
                 true => own.to_smallvec(),
-                false if total.is_multiple_of(8) && total <= 128 => {
-                    regroup(own, leaf.bits(), total)
-                }
+                false if total <= 128 => regroup(own, leaf.bits(), total)
+                    .into_iter()
+                    .map(|whole| match whole.exact() {
+                        Some(bits) if !total.is_multiple_of(8) => {
+                            Scalar { bits, tolerance: Tolerance::LowBits(total) }
+                        }
+                        _ if total.is_multiple_of(8) => whole,
+                        _ => Scalar::UNDEFINED,
+                    })
+                    .collect(),
                 false => LaneValue::new(),
             };
             let scalars = scalars.into_iter().chain(std::iter::repeat(Scalar::UNDEFINED));
             all.extend(
                 pieces(leaf)
-                    .into_iter()
                     .zip(scalars)
                     .map(|((offset, size), scalar)| (start + offset, size, scalar)),
             );

@@ -22,6 +22,7 @@ pub(crate) mod launch;
 mod mask;
 mod matrix;
 mod memory;
+pub(crate) mod meter;
 mod objects;
 mod order_log;
 pub(crate) mod outcome;

@@ -57,7 +57,9 @@ impl WaveState<'_> {
         });
         if let Some(object) = to_lds.and_then(|store| self.storage.objects.holding(store.place, 1))
             && let Owner::Variable(name) = &object.owner
-            && !self.outcome.order_log.written_lds_variables.contains_key(name)
+            // Dynamic LDS has no name, and the launch gives it its size.
+&& !name.is_empty()
+&& !self.outcome.order_log.written_lds_variables.contains_key(name)
         {
             let size = object.bytes.end - object.bytes.start;
             self.outcome.order_log.written_lds_variables.insert(name.clone(), size);

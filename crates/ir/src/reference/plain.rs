@@ -14,7 +14,7 @@ use crate::types::Type;
 const HINTS: &[&str] = &[
     "dbg.", "sched.", "iglp.", "s.waitcnt", "s.wait.", "s.sleep", "s.nop", "s.setprio", "donothing",
     "experimental.convergence", "experimental.noalias", "wave.barrier", "s.dcache", "buffer.wbinvl1", "sideeffect",
-    "prefetch", "s.prefetch", "s.buffer.prefetch", "stackrestore", "invariant.", "fake.use", "s.incperflevel", "s.decperflevel",
+    "prefetch", "s.prefetch", "s.buffer.prefetch",  "invariant.", "fake.use", "dead",  "s.incperflevel", "s.decperflevel",
 ];
 
 /// Computes one lane's result. An empty result is undefined in every element.
@@ -36,6 +36,10 @@ pub(super) fn compute(instruction: &Instruction, operands: &[&[Scalar]]) -> Exec
         }
         _ if let Some(result) = fat_pointer::compute(instruction, operands) => result,
         "stacksave" | "s.getpc" | "queue.ptr" => smallvec![Scalar::hidden(0)],
+        "stackrestore" => match operands.first().and_then(|operand| operand.first()) {
+            Some(&saved) if saved == Scalar::hidden(0) => LaneValue::new(),
+            _ => return undefined("`stackrestore` is given what `stacksave` did not return"),
+        },
         "assume" if operands.first().and_then(|operand| operand.first()?.exact()) != Some(1) => {
             return undefined("an assumption does not hold");
         }

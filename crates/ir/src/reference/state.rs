@@ -9,7 +9,7 @@ use super::frame::Activation;
 use super::lane_mask::{lanes, whole_quads};
 use super::launch::{Choices, Launch};
 use super::outcome::{ExecResult, Halt, Outcome};
-use super::step::WaveValue;
+use super::step::{Step, WaveValue};
 use super::storage::Storage;
 use crate::block_order::BlockOrder;
 use crate::module::{Function, Module};
@@ -54,8 +54,7 @@ pub(crate) struct WaveState<'a> {
     pub(super) suspended: Vec<Activation<'a>>,
     /// The wave has left through `llvm.amdgcn.cs.chain`.
     pub(super) has_chained: bool,
-    /// The limit on the IR instructions of all waves together.
-    pub(super) max_steps: u64,
+
     pub(crate) outcome: Outcome,
 }
 
@@ -110,6 +109,7 @@ impl<'m> Reference<'m> {
     ) -> Result<Outcome, Halt> {
         let mut wave = WaveState::new(self, function, launch, choices, memory);
         let returned = wave.launch(function);
+        launch.meter.add(wave.storage.work);
         let blocks = |entered| {
             (0..function.blocks.len()).filter(|&block| wave.was_entered[block] == entered).collect()
         };
@@ -133,6 +133,7 @@ impl<'m> Reference<'m> {
         wave.storage.unmapped = Some(Default::default());
         // How the run ends does not matter.
         let _ = wave.launch(function);
+        launch.meter.add(wave.storage.work);
         wave.storage.unmapped.unwrap_or_default().into_inner()
     }
 }
@@ -162,7 +163,7 @@ impl<'a> WaveState<'a> {
             is_at_barrier: false,
             suspended: Vec::new(),
             has_chained: false,
-            max_steps: launch.max_steps,
+
             outcome: Outcome::default(),
         }
     }
@@ -228,6 +229,28 @@ impl<'a> WaveState<'a> {
         lane_values.resize_with(self.launch.lanes, LaneValue::new);
         for lane in lanes(mask & self.all_lanes()) {
             lane_values[lane] = value(lane)?;
+        }
+        Ok(lane_values)
+    }
+
+    /// Computes an operation that depends only on its operands, once for each run of lanes that agree.
+    pub(super) fn per_distinct_lane(
+        &self,
+        step: &Step,
+        mut value: impl FnMut(usize) -> ExecResult<LaneValue>,
+    ) -> ExecResult<WaveValue> {
+        let (mut lane_values, mut last) = (WaveValue::new(), None);
+        lane_values.resize_with(self.launch.lanes, LaneValue::new);
+        for lane in lanes(step.lanes & self.all_lanes()) {
+            let is_same = |&last: &usize| {
+                (0..step.operands.len()).all(|at| step.datum(at, last) == step.datum(at, lane))
+            };
+            lane_values[lane] = match last.filter(is_same) {
+                Some(last) => LaneValue::from_slice(&lane_values[last]),
+                None => value(lane)?,
+            };
+            // A helper lane gets no value where a live one would be undefined behaviour.
+            last = Some(lane).filter(|_| !lane_values[lane].is_empty());
         }
         Ok(lane_values)
     }

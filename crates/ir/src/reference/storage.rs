@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::aliasing::Aliasing;
 use super::launch::LocalMemory;
+use super::meter::Meter;
 use super::objects::{Address, Objects, Owner, Space};
 use super::outcome::{InexactStore, LocalSpace, LocalStore};
 use super::races::{History, Races};
@@ -90,6 +91,8 @@ pub(super) struct Storage<'a> {
     pub objects: Objects,
     pub aliasing: Aliasing,
     pub ignores_races: bool,
+    /// What the run has cost so far, as a [`Meter`] counts it.
+    pub work: u64,
     /// How many times the lanes have synchronised.
     epoch: u32,
     /// Set if several waves run.
@@ -116,6 +119,7 @@ impl<'a> Storage<'a> {
             objects,
             aliasing,
             ignores_races: false,
+            work: 0,
             epoch: 0,
             races: None,
             unmapped: None,
@@ -172,6 +176,7 @@ impl<'a> Storage<'a> {
         size: usize,
         lane: Option<(usize, bool)>,
     ) -> Scalar {
+        self.work += Meter::LOADED_BYTE * size as u64;
         let (mut bits, mut tolerance) = (0, Tolerance::None);
         let object = self.objects.holding(space.at(address), size as u64);
         let is_invariant = self.aliasing.check(space.at(address), size, object, false);
@@ -180,7 +185,7 @@ impl<'a> Storage<'a> {
         let is_initial = space == Space::Global
             && object.is_none()
             && self.memory.read(address, &mut initial[..size]).is_ok();
-        for at in 0..size {
+        for (at, &initial) in initial[..size].iter().enumerate() {
             let place = space.at(address + at as u64);
             let cell = self.cells.entry(place).or_default().enter(self.epoch);
             let races =
@@ -198,7 +203,7 @@ impl<'a> Storage<'a> {
                 {
                     ((scalar.bits >> (8 * index)) as u8, scalar.tolerance)
                 }
-                None if is_initial => (initial[at], Tolerance::None),
+                None if is_initial => (initial, Tolerance::None),
                 None if let Some(byte) = self.local.byte(place) => (byte, Tolerance::None),
                 // An atomic on uninitialised LDS sees zeros, as it does in the executor.
                 None if space == Space::Lds && lane.is_none() => (0, Tolerance::None),
@@ -218,6 +223,7 @@ impl<'a> Storage<'a> {
     /// Stores one scalar for an instruction, and checks the access against alias promises.
     pub(super) fn write(&mut self, place: Address, size: usize, mut scalar: Scalar) {
         self.aliasing.check(place, size, self.objects.holding(place, size as u64), true);
+        self.work += Meter::STORED_BYTE * size as u64;
         let given = scalar;
         for index in 0..size {
             let cell = self.cells.entry(place.plus(index as u64)).or_default();

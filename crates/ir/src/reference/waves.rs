@@ -38,8 +38,7 @@ impl<'a> WaveState<'a> {
             return self.call(function, launch.arguments.clone(), self.running());
         }
         self.storage.races = Some(Races::default());
-        self.max_steps =
-            self.max_steps.saturating_mul(waves as u64 * u64::from(width * height * depth));
+
         for number in 0..width * height * depth {
             let offset = [number % width, number / width % height, number / width / height];
             let group_id = std::array::from_fn(|axis| group.id[axis] + offset[axis]);

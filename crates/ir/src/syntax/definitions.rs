@@ -25,6 +25,12 @@ impl Module {
                 {
                     tables.types.insert(name.name(), rest);
                 }
+                [name, between @ .., target]
+                    if target.kind == TokenKind::Global
+                        && between.iter().any(|token| token.text == "alias") =>
+                {
+                    tables.aliases.insert(name.name(), target.name());
+                }
                 [keyword, name, rest @ ..] if keyword.text == "attributes" => {
                     tables.groups.insert(name.text, rest);
                 }
@@ -84,7 +90,13 @@ impl Parser<'_, '_> {
                 .map_or(self.end, |last| last.span.end);
         let mut function = Function {
             name: name.to_owned(),
-            mentions: global_names(self.rest).skip(1).collect(),
+            mentions: self
+                .rest
+                .iter()
+                .filter(|token| token.kind == TokenKind::Global)
+                .skip(1)
+                .map(|token| self.resolved(token).to_owned())
+                .collect(),
             span,
             ..Function::default()
         };

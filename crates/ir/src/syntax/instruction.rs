@@ -270,7 +270,7 @@ impl Parser<'_, '_> {
         if self.eat("asm") {
             self.assembly(&mut call)?;
         } else if let Some(callee) = self.peek().filter(|token| token.kind == TokenKind::Global) {
-            let callee = self.take().map(|_| callee.name())?;
+            let callee = self.take().map(|_| self.resolved(callee))?;
             call.is_amdgcn = callee.starts_with("llvm.amdgcn.");
             match intrinsic(callee) {
                 Some(name) => (call.opcode, call.is_intrinsic) = (name, true),

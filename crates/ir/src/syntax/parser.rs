@@ -12,6 +12,8 @@ pub(super) type ParseResult<T> = Result<T, ParseError>;
 #[derive(Default)]
 pub(super) struct Tables<'t, 'a> {
     pub types: HashMap<&'a str, &'t [Token<'a>]>,
+    /// What each alias stands for, if that is just another name.
+    pub aliases: HashMap<&'a str, &'a str>,
     pub groups: HashMap<&'a str, &'t [Token<'a>]>,
     pub metadata: HashMap<&'a str, &'t [Token<'a>]>,
 }
@@ -163,6 +165,11 @@ impl<'t, 'a> Parser<'t, 'a> {
         self.expect("(")?;
         let space = self.number()?;
         self.expect(")").map(|()| space)
+    }
+
+    /// The function or variable that a `@name` stands for.
+    pub(super) fn resolved(&self, token: &Token<'a>) -> &'a str {
+        self.tables.aliases.get(token.name()).copied().unwrap_or(token.name())
     }
 
     pub(super) fn named_type(&mut self, token: &Token) -> ParseResult<Type> {

@@ -81,7 +81,9 @@ pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]
         let next = tokens.get(at + 1);
         // Of several newlines in a row, as after comment lines, only the last can end the
         // statement.
-        let leads_on = matches!(last, "," | "=")
+        let lacks_body = tokens[start].text == "define" && last != "}";
+        let leads_on = lacks_body
+            || matches!(last, "," | "=")
             || next.is_some_and(|token| {
                 matches!(token.kind, TokenKind::Text | TokenKind::Newline)
                     || matches!(token.text, "{" | "," | "[" | "(" | "to")

@@ -146,7 +146,7 @@ impl Parser<'_, '_> {
         let (refusal, token) = (self.expected("a value"), self.take()?);
         Ok(match (token.kind, token.text) {
             (TokenKind::Local, _) => Value::Local(self.values.number(token.name())),
-            (TokenKind::Global, _) => Value::Global(token.name().to_owned()),
+            (TokenKind::Global, _) => Value::Global(self.resolved(token).to_owned()),
             (TokenKind::Number, text) => {
                 Value::Splat(number(text, value_type).ok_or(refusal)?.into())
             }

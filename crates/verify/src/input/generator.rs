@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use quadwave_ir::{Function, HintSource, InputPath, InputUse, Inputs, LaneValue, Type};
 use quadwave_loader::Abi;
+use quadwave_memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use quadwave_scenario::model::{Buffer, Data, DataMap, Resource};
 
 use super::grid::{self, Grid};
@@ -82,7 +83,7 @@ impl<'a> InputGenerator<'a> {
                 .chain(self.poison_bindings.resources.values())
                 .any(|input_use| *input_use == InputUse::Pointer(3));
         let (workgroup, coverage) =
-            self.grid.choose(&mut builder.values.random, &self.inputs, number, !passes_lds);
+            self.grid.choose(&mut builder.values, &self.inputs, number, !passes_lds);
         if self.convention == Convention::Kernel {
             builder.filled =
                 (16 * workgroup.items() as u32).clamp(builder.filled, bindings::BUFFER_BYTES);
@@ -235,14 +236,11 @@ impl<'a> InputGenerator<'a> {
             && parameter.attributes.alignment.is_none_or(|alignment| alignment <= 64)
             && random.u8(..4) > 0;
         let step = if spreads { 64 } else { 0 };
-        // LLVM assumes that an entry point's flat pointers are global. Scratch has no atomics.
         let space = random.u8(..6);
-        let is_private = space == 0
-            && !self.inputs.has_atomics
-            && !self.function.attributes.contains_key("amdgpu-no-flat-scratch-init");
+        let is_private = space == 0 && self.may_be_flat(5);
         if parameter.value_type == Type::Pointer(0)
             && *input_use == InputUse::Pointer(0)
-            && self.convention.is_called()
+            && self.may_be_flat(3)
             && space < 2
             && let Some(pointer) = builder.local_pointer(place, is_private)
         {
@@ -259,7 +257,7 @@ impl<'a> InputGenerator<'a> {
         number: u64,
     ) -> Option<Argument> {
         let parameters = &self.function.parameters;
-        let kind = |index: usize| {
+        let space = |index: usize| {
             let path = InputPath { parameter: index, offsets: Vec::new() };
             let is_plain = !["noalias", "byval", "byref", "sret"]
                 .iter()
@@ -267,30 +265,52 @@ impl<'a> InputGenerator<'a> {
                 && !builder.is_table(&path)
                 && !matches!(self.inputs.uses.get(&path), Some(InputUse::Callee { .. }));
             match parameters[index].value_type {
-                Type::Pointer(space @ (0 | 1 | 3 | 5)) if is_plain => Some(space.max(1)),
+                Type::Pointer(space @ (0 | 1 | 3 | 5)) if is_plain => Some(space),
                 _ => None,
             }
         };
-        let own = kind(place.parameter).filter(|_| matches!(number % 8, 2 | 4))?;
-        let earlier =
-            Vec::from_iter((0..place.parameter).filter(|&index| kind(index) == Some(own)));
-        let random = &mut builder.values.random;
-        let other = random.choice(earlier).filter(|_| random.u8(..4) > 0)?;
-        let Argument::Handle(mut handle, step) = builder.input.arguments[other].clone() else {
-            return None;
+        let own = space(place.parameter).filter(|_| matches!(number % 8, 2 | 4))?;
+        let cast = |index: usize| match &builder.input.arguments[index] {
+            Argument::Handle(handle, step) if *step == 0 || !self.is_uniform(place.parameter) => {
+                Some((self.cast(handle, space(index)?, own)?, *step))
+            }
+            _ => None,
         };
-        if step != 0 && self.is_uniform(place.parameter) {
-            return None;
-        }
+        let earlier = Vec::from_iter((0..place.parameter).filter_map(cast));
+        let random = &mut builder.values.random;
+        let (mut handle, step) = random.choice(earlier).filter(|_| random.u8(..4) > 0)?;
         if let Data::Words(words) = &mut handle {
-            let alignment = self
-                .inputs
-                .pointees
-                .get(place)
-                .map_or(16, |pointee| pointee.alignment.min(64) as u32);
-            words[0] = words[0].checked_add(alignment * [0, 0, 1, 2][random.usize(..4)])?;
+            let pointee = self.inputs.pointees.get(place);
+            let alignment = pointee.map_or(16, |pointee| pointee.alignment.min(64) as i32);
+            let distance = alignment * [0, 0, 1, 2, -1][random.usize(..5)];
+            words[0] = words[0].checked_add_signed(distance)?;
         }
         builder.input.has_odd_pointers = true;
         Some(Argument::Handle(handle, step))
+    }
+
+    /// A pointer of address space `to` that leads where `handle`, of space `from`, does.
+    fn cast(&self, handle: &Data, from: u32, to: u32) -> Option<Data> {
+        let aperture =
+            |space| (if space == 3 { SHARED_APERTURE } else { PRIVATE_APERTURE } >> 32) as u32;
+        let words = if let Data::Words(words) = handle { &words[..] } else { &[] };
+        let is_in = |space| words.get(1) == Some(&aperture(space));
+        match (from, to, words) {
+            _ if from == to => Some(handle.clone()),
+            (0 | 1, 0 | 1, _) if !is_in(3) && !is_in(5) => Some(handle.clone()),
+            (0, 3 | 5, &[offset, _]) if is_in(to) => Some(Data::Words(vec![offset])),
+            (3 | 5, 0, &[offset]) if self.may_be_flat(from) => {
+                Some(Data::Words(vec![offset, aperture(from)]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a flat parameter may lead to address space 3 or 5. LLVM assumes that an entry point's
+    /// are global, and scratch has no atomics.
+    fn may_be_flat(&self, space: u32) -> bool {
+        let lacks_scratch = self.inputs.has_atomics
+            || self.function.attributes.contains_key("amdgpu-no-flat-scratch-init");
+        self.convention.is_called() && (space == 3 || !lacks_scratch)
     }
 }

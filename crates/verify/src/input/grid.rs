@@ -6,6 +6,7 @@ use fastrand::Rng;
 use quadwave_ir::{Function, Inputs, Workgroup};
 use quadwave_loader::Abi;
 
+use super::values::Values;
 use crate::abi::convention::{self, Convention};
 
 const MAX_ITEMS: usize = 1024;
@@ -84,12 +85,13 @@ impl Grid {
     /// if `may_repeat` is set.
     pub(super) fn choose(
         &self,
-        random: &mut Rng,
+        values: &mut Values,
         inputs: &Inputs,
         number: u64,
         may_repeat: bool,
     ) -> (Workgroup, u64) {
-        let items = self.items(random, inputs, number);
+        let Values { random, is_varied, .. } = values;
+        let items = self.items(random, inputs, number, *is_varied);
         let mut group = Workgroup {
             size: self.shape(random, inputs, items),
             id: self.group_id(random),
@@ -102,13 +104,16 @@ impl Grid {
             return (group, first_lanes(items.min(self.lanes)));
         }
         group.first_item = (self.lanes * random.usize(..(items / self.lanes).max(1))) as u32;
-        let coverage =
-            if inputs.has_matrices { first_lanes(self.lanes) } else { self.coverage(random) };
+        let coverage = match () {
+            () if inputs.has_matrices => first_lanes(self.lanes),
+            () if *is_varied => first_lanes(self.lanes.min(*self.items.end())),
+            () => self.coverage(random),
+        };
         (Workgroup { dispatch_id: random.u64(..), has_implicit_arguments: true, ..group }, coverage)
     }
 
     /// How many work-items a workgroup has. Each wave of a kernel costs a run, so most have one.
-    fn items(&self, random: &mut Rng, inputs: &Inputs, number: u64) -> usize {
+    fn items(&self, random: &mut Rng, inputs: &Inputs, number: u64, is_varied: bool) -> usize {
         let lanes = self.lanes;
         let wanted = match number % 32 {
             _ if self.convention != Convention::Kernel => {
@@ -118,7 +123,7 @@ impl Grid {
                     lanes
                 }
             }
-            _ if inputs.has_matrices => lanes,
+            _ if inputs.has_matrices || is_varied && inputs.spans_waves => lanes,
             0 | 8 | 16 if inputs.spans_waves => 2 * lanes,
             6 | 22 if inputs.spans_waves => random.usize(lanes + 1..=4 * lanes),
             14 if inputs.spans_waves && number % 64 == 14 => MAX_ITEMS,

@@ -23,7 +23,7 @@ pub(crate) struct TestInput {
     pub garbage_seed: u64,
     /// Pointers alias, or lead to memory that was added for them. The IR's attributes may forbid that.
     pub has_odd_pointers: bool,
-    /// The limit on the IR instructions of each wave, if it is not the usual one.
+    /// The limit on the IR instructions of all waves together, if it is not the usual one.
     pub max_steps: Option<u64>,
 }
 

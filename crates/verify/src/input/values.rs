@@ -6,7 +6,7 @@ use fastrand::Rng;
 use quadwave_ir::{Attributes, FloatFormat, Inputs, Type};
 
 /// How many special values each type has.
-const SPECIALS: usize = 32;
+const SPECIALS: usize = 36;
 
 /// How one input's values are drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +22,10 @@ pub(super) enum Style {
 pub(super) struct Values<'a> {
     pub random: Rng,
     pub style: Style,
+    /// The lanes are to try as many different values as they can.
+    pub is_varied: bool,
+    /// The kind of hard value that all scalars take, so that denormals meet denormals.
+    focus: Option<u8>,
     inputs: &'a Inputs,
     lanes: usize,
 }
@@ -34,7 +38,9 @@ impl<'a> Values<'a> {
             3 => Style::Hard,
             _ => Style::Mild,
         };
-        Self { random: Rng::with_seed(number), style, inputs, lanes }
+        let is_varied = matches!(number % 16, 5 | 7 | 11);
+        let focus = (number % 16 == 3).then_some((number / 16 % 8) as u8);
+        Self { random: Rng::with_seed(number), style, is_varied, focus, inputs, lanes }
     }
 
     /// One scalar for each lane, in a random pattern. `position` tells a sweep's columns apart.
@@ -55,8 +61,9 @@ impl<'a> Values<'a> {
                 let lane = if is_uniform { 0 } else { lane };
                 special(element, turn + position * (1 + turn / 8 * 2) + lane * (2 * position + 1))
             }
-            (_, 0) => pair[0],
             _ if is_uniform => pair[0],
+            (Style::Hard, _) if self.is_varied => self.scalar(element),
+            (_, 0) => pair[0],
             (_, 1 | 2) => pair[usize::from(self.random.bool())],
             (_, 3) => pair[usize::from(self.random.u8(..12) == 0)],
             (Style::Mild, 4) if !matches!(element, Type::Pointer(_)) => element
@@ -114,13 +121,14 @@ impl<'a> Values<'a> {
     }
 
     fn scalar(&mut self, element: &Type) -> u128 {
-        let is_hard = self.style != Style::Mild && self.random.u8(..8) > 0;
+        let is_hard =
+            self.style != Style::Mild && (self.focus.is_some() || self.random.u8(..8) > 0);
         match (element, is_hard) {
             (Type::Pointer(0 | 1 | 4), _) => self.address(is_hard),
             (Type::Pointer(3 | 5), true) => {
                 [0, u128::MAX, self.random.u128(..1 << 12) * 4][self.random.usize(..3)]
             }
-            (_, true) if self.random.u8(..4) == 0 => {
+            (_, true) if self.focus.is_none() && self.random.u8(..4) == 0 => {
                 special(element, self.random.usize(..SPECIALS))
             }
             (Type::Float(format), true) => self.hard_float(*format),
@@ -169,7 +177,7 @@ impl<'a> Values<'a> {
         let (bit, nudge) = (random.u32(..width.max(1)), random.i128(-1..=1));
         let known =
             random.choice(&self.inputs.other_integers).map(|&known| i128::from(known) as u128);
-        let magnitude = match (random.u8(..8), known) {
+        let magnitude = match (self.focus.unwrap_or(random.u8(..8)), known) {
             (0, Some(known)) => known.wrapping_add_signed(nudge),
             (0 | 1, _) => (1u128 << bit).wrapping_add_signed(nudge),
             (2, _) => u128::MAX << bit >> random.u32(128 - width.max(1)..128),
@@ -189,7 +197,8 @@ impl<'a> Values<'a> {
     fn hard_float(&mut self, format: FloatFormat) -> u128 {
         let random = &mut self.random;
         let (digits, bias, nudge) = (format.fraction_bits(), format.bias(), random.i128(-1..=1));
-        let (kind, mut fraction) = (random.u8(..16), random.u128(..1 << digits));
+        let (kind, mut fraction) =
+            (self.focus.unwrap_or(random.u8(..16)), random.u128(..1 << digits));
         if let Some(&known) = random.choice(&self.inputs.floats).filter(|_| kind == 0) {
             return format.encode(f64::from_bits(known)).wrapping_add_signed(nudge);
         }
@@ -227,8 +236,10 @@ fn special(element: &Type, index: usize) -> u128 {
         #[rustfmt::skip]
 let all: [u128; SPECIALS] = [
     sign, 0, u128::MAX, 1, sign - 1, 2, sign + 1, u128::MAX - 1, sign.wrapping_sub(2), (width - 1).into(), width.into(),
-    0x7f, 0x80, 0xff, 0x100, 0x7fff, 0x8000, 0xffff, 0x1_0000, 0x7f_ffff, 0x80_0000, 0xff_ffff, 0x100_0000, 0x100_0001,
+    0x7f, 0x80, 0xff, 0x100, 300, 0x7fff, 0x8000, 0xffff, 0x1_0000, 0x7f_ffff, 0x80_0000, 0xff_ffff, 0x100_0000, 0x100_0001,
     0x7fff_ffff, 0x8000_0000, 0xffff_ffff, 1 << 32, !0x7f, !0x7fff, !0x7f_ffff, !0x7fff_ffff,
+    // Just past halfway between two bfloats and two floats, which rounding twice gets wrong.
+    0x101_0001, 1 << 60 | 1 << 36 | 1, 1 << 63 | 1 << 39 | 1,
 ];
         return all[index % SPECIALS];
     };
@@ -240,6 +251,8 @@ let all: [u128; SPECIALS] = [
     infinity - 1, sign | normal, sign | (infinity - 1), one + 1, one - 1, sign | nan | 5, of(0.5), of(-0.5), of(0.5) - 1,
     of(1.5), of(-2.5), of(normal as f64 + 1.0), of(2f64.powi(31)), of(3e9), of(-(2f64.powi(31))), of(2f64.powi(63)),
     of(65504.0), of(65520.0), of(1.5 / 2f64.powi(24)), of(32768.0), of(255.5),
+    // Halfway between two bfloats and two halves, and just past it.
+    of(1.0 + 1.0 / 256.0), of(1.0 + 1.0 / 256.0) + 1, of(1.0 + 1.0 / 2048.0), of(1.0 + 1.0 / 2048.0) + 1,
 ];
     all[index % SPECIALS]
 }

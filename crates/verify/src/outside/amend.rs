@@ -20,13 +20,21 @@ type Roles = Vec<Option<(usize, AssemblyOperand)>>;
 pub(crate) fn amended(module: &Module, listing: &Listing, text: &str) -> Option<(Listing, String)> {
     let (statements, added) =
         (statements(module), functions(module, listing) + &variables(module, listing));
-    if statements.is_empty() && added.is_empty() {
+    let lines = Vec::from_iter(text.lines());
+    // A shader that returns at once needs an instruction to be entered at.
+    let is_empty_shader = |number: usize| {
+        lines[number].starts_with("; %bb.0:")
+            && lines
+                .get(number + 1)
+                .is_some_and(|next| next.trim() == "; return to shader part epilog")
+    };
+    if statements.is_empty() && added.is_empty() && !(0..lines.len()).any(is_empty_shader) {
         return None;
     }
     let (mut amended, mut is_inside) = (String::new(), false);
-    for (number, line) in text.lines().enumerate() {
+    for (number, &line) in lines.iter().enumerate() {
         is_inside = line.contains("#ASMSTART") || is_inside && !line.contains("#ASMEND");
-        amended.extend([line, "\n"]);
+        amended.extend([line, if is_empty_shader(number) { "\n\ts_nop 0\n" } else { "\n" }]);
         if let Some((key, fields)) = template::split(line).filter(|_| is_inside)
             && let Some(roles) = statements.get(&key)
         {

@@ -1,7 +1,7 @@
 //! Runs one input through the reference interpreter, and through the machine code or policy.
 
 use quadwave_ir::{
-    Choices, Function, LaneValue, Launch, LocalMemory, MaskPlan, Module, Scalar, Type,
+    Choices, Function, LaneValue, Launch, LocalMemory, MaskPlan, Meter, Module, Scalar, Type,
 };
 use quadwave_isa::{Chip, Target};
 use quadwave_loader::{Abi, ArgumentKind, HiddenArgument, Shader};
@@ -24,6 +24,13 @@ use crate::request::ParsedFile;
 /// How many generated inputs come before any steered one.
 pub(crate) const STEERED_FROM: u64 = 16;
 
+/// The work of preparing and comparing an input, and the same for each of its waves.
+const SET_UP_WORK: u64 = 4_000;
+const WAVE_WORK: u64 = 2_000;
+
+/// An input's limit on IR instructions grows with its waves, up to this many.
+const CHARGED_WAVES: u64 = 8;
+
 /// One function, and the implementation of it that is tested.
 pub(crate) struct Harness<'a> {
     pub file: &'a ParsedFile<'a>,
@@ -35,6 +42,8 @@ pub(crate) struct Harness<'a> {
     /// The bytes of LDS that the compiler has taken for variables and stack slots.
     static_lds: u32,
     pub implementation: Implementation<'a>,
+    /// What all attempts so far have cost.
+    pub meter: Meter,
 }
 
 pub(crate) enum Implementation<'a> {
@@ -58,6 +67,7 @@ impl<'a> Harness<'a> {
             convention: layout.convention,
             target: shader.target,
             lanes: shader.target.wave_size.lanes(),
+            meter: Meter::default(),
             static_lds: static_lds(file, layout.convention, &shader.abi),
             implementation: Implementation::Code(
                 MachineCode::new(layout, shader, listing, boundary).into(),
@@ -87,7 +97,16 @@ impl<'a> Harness<'a> {
         let implementation = Implementation::Policy(policy.plan(function).into());
         let target = Target::new(chip, chip.default_wave_size());
         Ok((
-            Self { file, function, convention, target, lanes, static_lds, implementation },
+            Self {
+                file,
+                function,
+                convention,
+                target,
+                lanes,
+                static_lds,
+                implementation,
+                meter: Meter::default(),
+            },
             generator,
         ))
     }
@@ -97,7 +116,13 @@ impl<'a> Harness<'a> {
         self.file.budget.inputs > 4 * STEERED_FROM
     }
 
+    /// How many waves `input` runs.
+    pub(crate) fn waves(&self, input: &TestInput) -> u64 {
+        if self.convention == Convention::Kernel { input.waves(self.lanes) as u64 } else { 1 }
+    }
+
     pub(crate) fn attempt(&self, input: &TestInput) -> Result<TrialResult, Error> {
+        self.meter.add(SET_UP_WORK + WAVE_WORK * self.waves(input));
         let placed = self.place(input)?;
         let allowed = AllowedOutcomes {
             reference: &self.file.reference,
@@ -155,7 +180,10 @@ impl<'a> Harness<'a> {
                 stack_objects: bindings::used_stack_objects(self.function, &input.stack),
                 stack: input.stack.clone(),
             },
-            max_steps: input.max_steps.unwrap_or(self.file.budget.steps),
+            max_steps: input
+                .max_steps
+                .unwrap_or(self.file.budget.steps * self.waves(input).min(CHARGED_WAVES)),
+            meter: self.meter.clone(),
             outside,
             steers: self.steers(),
             keeps_helpers,

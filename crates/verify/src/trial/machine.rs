@@ -1,6 +1,6 @@
 //! Compares a run of the machine code with the reference interpreter, on one input.
 
-use quadwave_ir::{Choices, Outcome};
+use quadwave_ir::{Choices, Meter, Outcome};
 use quadwave_memory::AddressSpace;
 use quadwave_report::{Diagnostic, DiagnosticKind, Error};
 use quadwave_tools::{JobOutput, Workload, diagnostics, sanitize};
@@ -40,7 +40,7 @@ pub(super) fn attempt(
     let again = allowed.run(&Choices::default()).expect("the reference is deterministic");
     Ok(match run(file, code, &workload.alternative()?, allowed, again)? {
         TrialResult::Failed(other) if failure.overlaps(&other) => primary,
-        _ => TrialResult::Inconclusive(question, steps),
+        _ => TrialResult::Inconclusive(question),
     })
 }
 
@@ -68,6 +68,11 @@ fn run(
 ) -> Result<TrialResult, Error> {
     let steps = first.0.steps;
     let (execution, sanitized) = sanitize::execute(workload)?;
+    let instructions = match execution.output {
+        JobOutput::Stopped(_) => steps,
+        ref ended => ended.totals().instructions,
+    };
+    allowed.launch.meter.add(Meter::INSTRUCTION * instructions);
     let mut report = diagnostics::report(workload, &execution)?;
     let reliance =
         report.unknowns.pop_if(|unknown| unknown.kind() == DiagnosticKind::OpenBehaviour);
@@ -76,7 +81,7 @@ fn run(
             let Some(cause) = report.failures.pop().or(report.unknowns.pop()) else {
                 // The two interpretations stop in different places, or only this one stops.
                 let cause = reliance.expect("a report names a stop, or why it does not");
-                return Ok(TrialResult::Inconclusive(cause, steps));
+                return Ok(TrialResult::Inconclusive(cause));
             };
             let cause = cause.without_commands();
             Some(match stopped.stop {
@@ -88,7 +93,7 @@ fn run(
                     Diagnostic::new(DiagnosticKind::Endless, message)
                         .at(workload.locate(stopped.position))
                 }
-                _ => return Ok(TrialResult::Inconclusive(cause, steps)),
+                _ => return Ok(TrialResult::Inconclusive(cause)),
             })
         }
         _ => None,

@@ -23,7 +23,6 @@ pub(crate) fn attempt(
         Err(Halt::Unsupported(span, cause)) => {
             return TrialResult::Inconclusive(
                 Diagnostic::new(DiagnosticKind::Unsupported, cause).at(file.locate(span)),
-                first.0.steps,
             );
         }
         // Intel keeps running discarded lanes, whose loops need not terminate.

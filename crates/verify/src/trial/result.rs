@@ -14,10 +14,9 @@ pub(crate) enum TrialResult {
     Undefined(Diagnostic),
     /// The IR exceeded its instruction limit, after entering these blocks.
     Endless(Vec<usize>),
-    /// Something is unsupported, or the results differ in a way that may be allowed. The number is
-    /// that of the IR instructions run. The function can no longer pass, but another input may
-    /// still fail.
-    Inconclusive(Diagnostic, u64),
+    /// Something is unsupported, or the results differ in a way that may be allowed. The function can no
+    /// longer pass, but another input may still fail.
+    Inconclusive(Diagnostic),
 }
 
 pub(crate) struct Agreement {
@@ -74,7 +73,6 @@ pub(crate) fn conclude(
         let remarks = seen.findings.into_iter().filter(|finding| !finding.is_error()).collect();
         return TrialResult::Agreed(Agreement { outcome, comparison, reliance, remarks }.into());
     }
-    let steps = outcome.steps;
     let inconclusive = |message: String| {
         Diagnostic::new(DiagnosticKind::OpenBehaviour, format!("the results differ, but {message}"))
     };
@@ -85,20 +83,18 @@ pub(crate) fn conclude(
             return TrialResult::Inconclusive(
                 Diagnostic::new(DiagnosticKind::UndefinedSource, message)
                     .at(file.locate(span.clone())),
-                steps,
             );
         }
         (_, Some(Uncertainty::Undefined(halt))) if seen.stop.is_none() => {
             return halted(file, halt);
         }
         (_, Some(Uncertainty::Undefined(_))) => {
-            return TrialResult::Inconclusive(
-                inconclusive("the IR is undefined if its helper lanes take part".into()),
-                steps,
-            );
+            return TrialResult::Inconclusive(inconclusive(
+                "the IR is undefined if its helper lanes take part".into(),
+            ));
         }
         (_, Some(Uncertainty::Open(cause))) => {
-            return TrialResult::Inconclusive(inconclusive(cause.into()), steps);
+            return TrialResult::Inconclusive(inconclusive(cause.into()));
         }
         (None, None) => {}
     }
@@ -120,7 +116,7 @@ pub(super) fn breached(
     {
         let message = format!("{}, but the IR may be undefined: {cause}", breach.message());
         let unknown = Diagnostic::new(DiagnosticKind::UndefinedSource, message);
-        return TrialResult::Inconclusive(unknown.at(file.locate(span.clone())), outcome.steps);
+        return TrialResult::Inconclusive(unknown.at(file.locate(span.clone())));
     }
     let failure = Failure { outcome, stop: Some(breach), findings, budget, ..Failure::default() };
     TrialResult::Failed(failure.into())
@@ -137,7 +133,6 @@ pub(super) fn halted(file: &ParsedFile, halt: Halt) -> TrialResult {
         Halt::Endless(entered) => TrialResult::Endless(entered),
         Halt::Unsupported(span, cause) => TrialResult::Inconclusive(
             Diagnostic::new(DiagnosticKind::Unsupported, cause).at(file.locate(span)),
-            0,
         ),
     }
 }

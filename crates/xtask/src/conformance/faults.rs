@@ -34,10 +34,10 @@ pub(super) fn run() -> Result<()> {
         }
     }
     std::fs::write(folder.path().join("cases.tsv"), table)?;
-    // The runner prints each wrong row and the count. It also fails if the topic has no rows.
+    // The runner prints each wrong row and the count. It also fails if there are no rows.
     let mut runner = Command::new(cases.join("run"));
-    runner.arg(program()?).arg("verdicts").arg("--cases").arg(folder.path());
+    runner.arg(program()?).args(["verdicts", "verify"]).arg("--cases").arg(folder.path());
     let status = runner.status().context("cannot run faults/run")?;
-    ensure!(status.success(), "not all rows of the topic `verdicts` are right");
+    ensure!(status.success(), "not all rows of the topics `verdicts` and `verify` are right");
     Ok(())
 }

@@ -9,7 +9,9 @@ mod exec;
 mod exec_check;
 mod faults;
 mod harness;
+mod kernels;
 mod manual;
+mod near_misses;
 mod policies;
 mod sanitizer;
 mod scenarios;
@@ -57,6 +59,9 @@ const SUITES: &[Suite] = &[
     ("scenarios", Material::Shared, scenarios::run),
     ("sanitizer", Material::Shared, sanitizer::run),
     ("verify", Material::Shared, verify::run),
+    ("near-misses", Material::Own, near_misses::run),
+    ("opencl-kernels", Material::Shared, kernels::run_opencl),
+    ("hip-kernels", Material::Own, kernels::run_hip),
     ("faults", Material::Shared, faults::run),
     ("policies", Material::Shared, policies::run),
     ("timing", Material::Shared, timing::run),
