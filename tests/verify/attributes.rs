@@ -29,7 +29,7 @@ fn arguments_and_results_keep_to_their_attributes() {
         format!("define i32 @f(i32 %w) {{\n%v = call range(i32 0, 9) i32 @llvm.smax.i32(i32 %w, i32 %w)\n{masked}\n}}"),
         format!("define i32 @f(i32 %w) {{\n%v = call i32 @g(i32 %w)\n{masked}\n}}\ndefine range(i32 0, 9) i32 @g(i32 %w) {{\nret i32 %w\n}}"),
         "define float @f(float nofpclass(ninf nnorm nsub nzero nan) %v) {\n%r = call float @llvm.fabs.f32(float %v)\nret float %r\n}".into(),
-        "define nofpclass(ninf nnorm nsub nzero) float @f(float %v) {\n%r = call float @llvm.copysign.f32(float %v, float %v)\nret float %r\n}".into(),
+        "define nofpclass(ninf nnorm nsub nzero nan) float @f(float %v) {\n%r = call float @llvm.copysign.f32(float %v, float %v)\nret float %r\n}".into(),
     ];
     for ir in rows {
         tells_apart("gfx1100", &ir, "v_and_b32 v0, 0x7fffffff, v0", ("0x7fffffff", "1"));
@@ -151,7 +151,7 @@ fn a_swap_of_halves_is_undefined_in_wave32() {
 
 #[test]
 fn a_constant_nan_that_is_selected_may_be_any() {
-    let ir = "define float @f(float %v) {
+    let ir = "define float @f(float nofpclass(sub) %v) {
         %root = call float @llvm.amdgcn.sqrt.f32(float %v)
         %negative = fcmp olt float %v, 0.0
         %r = select i1 %negative, float 0x7FF8000000000000, float %root

@@ -179,6 +179,13 @@ pub(super) fn compute(
                     }
                 })
             }
+            "ushl.sat" | "sshl.sat" if b >= width.into() => None,
+            "ushl.sat" => Some(if (a << b & all) >> b == a { a << b } else { all }),
+            "sshl.sat" => Some(match signed(a << b & all, width) >> b == x {
+                true => a << b,
+                false if x < 0 => !(all >> 1),
+                false => all >> 1,
+            }),
             "ctpop" => Some(a.count_ones().into()),
             "ctlz" => (a != 0 || b == 0).then(|| (a.leading_zeros() + width - 128).into()),
             "cttz" => (a != 0 || b == 0).then_some(a.trailing_zeros().min(width).into()),

@@ -234,11 +234,9 @@ pub(super) fn compute(
     let near = |ulps: f64, formula: Formula| apply(format, &[x], ulps, formula);
     // The rounding error of the product, which a fused operation would not have.
     let rounding = || {
-        x.zip(y)
-            .map(|(x, y)| {
-                x.value.mul_add(y.value, -format.value(format.encode(x.value * y.value))).abs()
-            })
-            .filter(|error| error.is_finite())
+        let (x, y) = (x?.value, y?.value);
+        let error = x.mul_add(y, -format.value(format.encode(x * y))).abs();
+        if x.is_finite() && y.is_finite() { error.is_finite().then_some(error) } else { Some(0.0) }
     };
     // Adds `extra` to a result's slack. With `None` the result is undefined.
     let loosened = |scalar: Scalar, extra: Option<f64>| match scalar.number(format).zip(extra) {

@@ -23,7 +23,7 @@ enum Operation {
     MultiplyAdd,
     /// `ldexp`.
     Scale,
-    /// A logarithm or an exponential, which must not flush denormals.
+    /// A logarithm or an exponential, which must not flush denormals or lose NaNs and infinities.
     Transcendental(fn(f64) -> f64),
     /// A minimum or a maximum.
     Extreme,
@@ -163,9 +163,12 @@ impl WaveState<'_> {
             }
             Operation::Transcendental(formula) => {
                 let (x, value) = operand(0).map(|x| (x, formula(x)))?;
+                if !value.is_finite() {
+                    return rounded(value);
+                }
                 let slack = TRANSCENDENTAL_ULPS * format.ulp(value);
                 let has_denormal = format.is_denormal(x) || format.is_denormal(value);
-                (has_denormal && value.is_finite() && is_kept(format, value)).then(|| Scalar {
+                (has_denormal && is_kept(format, value)).then(|| Scalar {
                     bits: format.encode(value),
                     tolerance: Tolerance::Near(format, slack),
                 })

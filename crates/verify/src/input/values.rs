@@ -24,6 +24,8 @@ pub(super) struct Values<'a> {
     pub style: Style,
     /// The lanes are to try as many different values as they can.
     pub is_varied: bool,
+    /// No value is large, so that sums over a whole workgroup do not overflow.
+    is_tame: bool,
     /// The kind of hard value that all scalars take, so that denormals meet denormals.
     focus: Option<u8>,
     inputs: &'a Inputs,
@@ -40,7 +42,8 @@ impl<'a> Values<'a> {
         };
         let is_varied = matches!(number % 16, 5 | 7 | 11);
         let focus = (number % 16 == 3).then_some((number / 16 % 8) as u8);
-        Self { random: Rng::with_seed(number), style, is_varied, focus, inputs, lanes }
+        let is_tame = matches!(number % 16, 0 | 4 | 6);
+        Self { random: Rng::with_seed(number), style, is_varied, is_tame, focus, inputs, lanes }
     }
 
     /// One scalar for each lane, in a random pattern. `position` tells a sweep's columns apart.
@@ -69,7 +72,9 @@ impl<'a> Values<'a> {
             (Style::Mild, 4) if !matches!(element, Type::Pointer(_)) => element
                 .float_format()
                 .map_or(lane as u128, |format| format.encode(lane as f64 / 8.0 - 1.0)),
-            (_, 5 | 6) if matches!(element, Type::Int(_)) && self.random.u8(..3) == 0 => {
+            (_, 5 | 6)
+                if matches!(element, Type::Int(_)) && !self.is_tame && self.random.u8(..3) == 0 =>
+            {
                 self.random.u128(..)
             }
             _ => self.scalar(element),
@@ -154,7 +159,7 @@ impl<'a> Values<'a> {
         let (kind, nudge) = (random.u8(..32), [-1, 0, 0, 1][random.usize(..4)]);
         match (random.choice(&self.inputs.integers).filter(|_| kind < 14), kind) {
             (Some(&known), _) => known.wrapping_add(nudge) as u128,
-            (_, 14 | 15) => random.u128(..),
+            (_, 14 | 15) if !self.is_tame => random.u128(..),
             (_, 16) => random.i128(-4..0) as u128,
             (_, 17..22) => random.u128(..64),
             _ => random.u128(..6),
@@ -166,7 +171,9 @@ impl<'a> Values<'a> {
         let (kind, nudge) = (random.u8(..32), [-1, 0, 0, 1][random.usize(..4)]);
         format.encode(match (random.choice(&self.inputs.floats).filter(|_| kind < 12), kind) {
             (Some(&bits), _) => f64::from_bits(bits) + f64::from(nudge) / 4.0,
-            (_, 12) => [f64::INFINITY, f64::NEG_INFINITY, 0.0, -0.0][random.usize(..4)],
+            (_, 12) if !self.is_tame => {
+                [f64::INFINITY, f64::NEG_INFINITY, 0.0, -0.0][random.usize(..4)]
+            }
             (_, 13..20) => random.i32(-8..=16).into(),
             _ => f64::from(random.i32(-48..=80)) / 32.0,
         })

@@ -23,10 +23,10 @@ pub(crate) fn amended(module: &Module, listing: &Listing, text: &str) -> Option<
     let lines = Vec::from_iter(text.lines());
     // A shader that returns at once needs an instruction to be entered at.
     let is_empty_shader = |number: usize| {
+        let rest = lines[number..].iter().map(|line| line.trim());
+        let mut comments = rest.take_while(|line| line.starts_with(';'));
         lines[number].starts_with("; %bb.0:")
-            && lines
-                .get(number + 1)
-                .is_some_and(|next| next.trim() == "; return to shader part epilog")
+            && comments.any(|line| line == "; return to shader part epilog")
     };
     if statements.is_empty() && added.is_empty() && !(0..lines.len()).any(is_empty_shader) {
         return None;
