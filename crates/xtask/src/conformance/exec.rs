@@ -38,8 +38,10 @@ pub(super) fn run() -> Result<()> {
         let mut command = Command::new(&script);
         command.arg(&installed).args([suite, "--target", chip, "--mesa", mesa, "--jobs", "1"]);
         let captures = Captures::new(&program)?;
+        // pygfx has a true finding: see `shaders/programs/sample-in-loop.ron`.
+        let allowed = if *suite == "programs" { " --allow inactive-lane-read" } else { "" };
         command
-            .args(["--exec=--check", "--quadwave"])
+            .args([&format!("--exec=--check{allowed}"), "--quadwave"])
             .arg(captures.wrapper())
             .args(list.iter().flat_map(|list| [Path::new("--list"), list]));
         let output = command.output().context("cannot run the suite's script")?;
