@@ -132,11 +132,6 @@ impl Buffer {
         self.request.flags & flag != 0
     }
 
-    /// GDS, GWS and OA are on-chip resources, which have no address.
-    pub(crate) fn is_on_chip(&self) -> bool {
-        self.request.domains & uapi::DOMAINS_ON_CHIP != 0
-    }
-
     /// Whether the CPU may map `length` bytes from `start` bytes into the buffer.
     pub(crate) fn is_mappable(&self, start: u64, length: u64) -> bool {
         let size = self.pages.size().next_multiple_of(HOST_PAGE_SIZE);

@@ -65,7 +65,6 @@ pub const CAP_SYNCOBJ_TIMELINE: u64 = 0x14;
 
 pub const DOMAIN_GTT: u64 = 0x2;
 pub const DOMAIN_VRAM: u64 = 0x4;
-pub const DOMAINS_ON_CHIP: u64 = 0x38;
 pub const DOMAINS_ALL: u64 = 0x3f;
 pub const CREATE_NO_CPU_ACCESS: u64 = 1 << 1;
 pub const CREATE_VM_ALWAYS_VALID: u64 = 1 << 6;

@@ -135,7 +135,8 @@ fn mapping_target(client: &Client, request: GemVa) -> Result<Target> {
         return Ok(Target::Sparse);
     }
     let buffer = client.buffer(handle)?;
-    if buffer.is_on_chip() || offset.checked_add(size).is_none_or(|end| end > buffer.pages.size()) {
+    // Even a buffer of GDS or OA, which is on the chip, gets an address from RADV.
+    if offset.checked_add(size).is_none_or(|end| end > buffer.pages.size()) {
         return Err(Errno::INVAL);
     }
     let access =

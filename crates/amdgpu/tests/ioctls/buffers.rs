@@ -46,6 +46,16 @@ fn closing_a_buffer_unmaps_and_frees_it() {
 }
 
 #[test]
+fn a_buffer_of_gds_can_be_mapped_as_radv_does() {
+    const DOMAIN_GDS: u64 = 0x8;
+    let rig = Rig::new();
+    let mut process = rig.open();
+    let request = GemCreate { size: 256, domains: DOMAIN_GDS, ..GemCreate::default() };
+    let handle = process.call(command::GEM_CREATE, request).unwrap();
+    assert_eq!(process.change(VA_MAP, handle, OTHER, PAGE), Ok(()));
+}
+
+#[test]
 fn bad_mappings_are_refused() {
     let rig = Rig::new();
     let mut process = rig.open();

@@ -122,7 +122,7 @@ registers! {
             LDS_SIZE [26:19] => Decoded;
             SHARED_VGPR_CNT [31:28] => Decoded;
             OC_LDS_EN [18] => Ignored(IMPLIED);
-            EXCP_EN [15:7] => Refused(TRAPS);
+            EXCP_EN [15:7] => Ignored(NO_TRAP_HANDLER);
             TRAP_PRESENT [6] => Refused(TRAPS);
             ES_VGPR_COMP_CNT [17:16] => Ignored(ALL_VGPRS);
         }

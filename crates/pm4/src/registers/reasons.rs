@@ -30,6 +30,8 @@ pub(super) const IMPLIED: &str = "it follows from the enabled stages and their o
 pub(super) const IN_ORDER: &str = "memory instructions complete in order here";
 pub(super) const NO_REGISTER: &str =
     "gfx12 has no register there, but RADV writes where older chips keep depth ranges";
+pub(super) const NO_TRAP_HANDLER: &str =
+    "it acts only with a trap handler, and RADV leaves the VS stage's streamout enables there";
 pub(super) const NO_WINDOW_OFFSET: &str = "a window offset is refused";
 pub(super) const MIXED_SAMPLES: &str =
     "it acts only with 16 samples or mixed counts, which are refused";

@@ -19,7 +19,7 @@ use crate::outside::{output_of, shared};
 const LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
 
 /// Each program, with the kind of finding that it must have.
-const PROGRAMS: [(&str, Option<&str>); 7] = [
+const PROGRAMS: [(&str, Option<&str>); 8] = [
     ("derivative-in-branch", Some("inactive-lane-read")),
     ("derivative-before-branch", None),
     ("sample-in-branch", Some("inactive-lane-read")),
@@ -27,6 +27,7 @@ const PROGRAMS: [(&str, Option<&str>); 7] = [
     ("missing-barrier", Some("race")),
     ("with-barrier", None),
     ("all-stages", None),
+    ("transform-feedback", None),
 ];
 
 /// A chip, and an OpenGL driver of Mesa 25. radeonsi compiles with LLVM. zink runs on RADV, which
