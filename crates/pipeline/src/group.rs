@@ -21,6 +21,11 @@ pub(crate) struct Member {
     signals: u64,
     /// The wave may not go on until its last signal's barrier is complete.
     is_waiting: bool,
+    /// The wave lets the others catch up, before its first ordered instruction after a barrier.
+    ///
+    /// A card's waves leave a barrier together, and Mesa 25.0's geometry shaders count on that:
+    /// they load the offsets of transform feedback from LDS, and later store over them.
+    is_held: bool,
 }
 
 impl Member {
@@ -36,6 +41,7 @@ impl Member {
             end: None,
             signals: 0,
             is_waiting: false,
+            is_held: false,
         }
     }
 
@@ -48,6 +54,7 @@ impl Member {
             self.wave.set_vertex_stage();
         }
         (self.helper_lanes, self.end, self.signals, self.is_waiting) = (0, None, 0, false);
+        self.is_held = false;
         self.preset.sgprs = 0;
         self.preset.vgprs.clear();
         self.preset.lds.clear();
@@ -215,7 +222,11 @@ impl<'a, 'w> Group<'a, 'w> {
             };
             self.current = index;
             match self.run_current(has_turn) {
-                Stop::OrderedAtomic => return Progress::Parked,
+                Stop::OrderedAtomic if !has_turn => return Progress::Parked,
+                Stop::OrderedAtomic => {
+                    self.members[index].is_held = false;
+                    self.current = (index + 1) % count;
+                }
                 Stop::Barrier(barrier) => self.arrive(barrier),
                 stop => {
                     let member = &mut self.members[index];
@@ -236,9 +247,11 @@ impl<'a, 'w> Group<'a, 'w> {
     }
 
     fn run_current(&mut self, has_turn: bool) -> Stop {
-        let Member { wave, is_waiting, .. } = &mut self.members[self.current];
+        let Member { wave, is_waiting, is_held, .. } = &mut self.members[self.current];
         *is_waiting = false;
-        if has_turn {
+        if *is_held {
+            wave.revoke_turn();
+        } else if has_turn {
             wave.grant_turn();
         }
         let context = &mut ExecContext { memory: self.launch.memory, lds: &mut self.lds };
@@ -268,6 +281,7 @@ impl<'a, 'w> Group<'a, 'w> {
             member.signals += 1;
         }
         member.is_waiting = matches!(barrier, Barrier::Wait | Barrier::Both);
+        member.is_held = member.is_waiting && self.launch.stage == Stage::Geometry;
     }
 
     fn complete_barrier(&mut self) {

@@ -253,6 +253,11 @@ impl Wave {
         self.has_turn = true;
     }
 
+    /// Makes the wave stop at its next ordered instruction, until the turn is granted again.
+    pub fn revoke_turn(&mut self) {
+        self.has_turn = false;
+    }
+
     /// What the wave has exported.
     #[inline]
     pub fn exports(&self) -> &Exports {

@@ -5,7 +5,7 @@ use quadwave_pipeline::*;
 use crate::gpu::*;
 use crate::vertex_groups::stages;
 
-const POINTS: GeometryShader = GeometryShader {
+pub(crate) const POINTS: GeometryShader = GeometryShader {
     output: PrimitiveType::Point,
     max_vertices: 1,
     instances: 1,

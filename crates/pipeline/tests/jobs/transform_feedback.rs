@@ -4,6 +4,7 @@ use quadwave_device::BufferDescriptor;
 use quadwave_isa::{GFX1030, GFX1100, GFX1200, WaveSize};
 use quadwave_pipeline::*;
 
+use crate::geometry_shaders::POINTS;
 use crate::gpu::*;
 
 /// A draw of 300 groups with one point each. `reserve` leaves the offset of four bytes in v25, and
@@ -55,6 +56,30 @@ fn gfx12_adds_only_for_the_ordered_id_that_is_due() {
         assert_eq!(gpu.words(output, 300), Vec::from_iter(0..300));
         assert_eq!(gpu.words(state, 2), [4300 - 4096, 1200]);
     }
+}
+
+#[test]
+fn geometry_waves_all_load_their_offsets_before_one_reuses_that_lds() {
+    let text = format!(
+        "{NUMBER_LANES}
+         v_mov_b32 v22, 0
+         ds_add_gs_reg_rtn v[25:26], v22 gds
+         v_mov_b32 v25, 7
+         ds_write_b32 v22, v25
+         BARRIER
+         ds_read_b32 v23, v22
+         ds_write_b32 v22, v22
+         v_lshlrev_b32 v21, 2, v21
+         global_store_dword v21, v23, s[8:9]
+         s_endpgm"
+    );
+    let mut gpu = Gpu::of(&GFX1100, WaveSize::W32);
+    let output = gpu.map(&[0u32; 96]);
+    let shader = Shader { lds_size: 1024, ..gpu.shader(&text, 8, &[output as u32, 0]) };
+    let shader = VertexShader { geometry_shader: Some(POINTS), ..VertexShader::new(shader) };
+    let draw = gpu.discarded(Topology::PointList, 96, shader);
+    gpu.run(&draw);
+    assert_eq!(gpu.words(output, 96), [7; 96]);
 }
 
 /// Stores v0 for the vertices that the VS stage is told to, to the buffer at s[0:1]. The system

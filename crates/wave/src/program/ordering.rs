@@ -35,12 +35,24 @@ pub(super) fn mark(instructions: &mut [Located], target: Target, is_partial: boo
     let is_ordered = all().any(|instruction| waits(instruction) || may_poll(instruction))
         || memory::order_matters(all())
         || is_partial && all().any(memory::is_global_atomic);
+    // With transform feedback, a launcher holds waves at their stores to LDS, by the same turn.
+    let has_streamout = all().any(reserves_streamout);
     for at in instructions.iter_mut().filter(|_| is_ordered) {
         let instruction = &at.instruction;
-        at.takes_turn =
-            waits(instruction) || may_poll(instruction) || memory::is_global_atomic(instruction);
+        at.takes_turn = waits(instruction)
+            || may_poll(instruction)
+            || memory::is_global_atomic(instruction)
+            || has_streamout && writes_lds(instruction);
     }
     is_ordered
+}
+
+fn reserves_streamout(instruction: &Instruction) -> bool {
+    matches!(instruction.op(), Op::DS_ADD_GS_REG_RTN | Op::GLOBAL_ATOMIC_ORDERED_ADD_B64)
+}
+
+fn writes_lds(instruction: &Instruction) -> bool {
+    matches!(instruction.body, Body::Lds(_)) && instruction.info().writes_memory()
 }
 
 /// The cache policy of an instruction that may reach global memory.
