@@ -30,6 +30,15 @@ fn the_users_variables_are_kept() {
 }
 
 #[test]
+fn unsupported_extensions_are_hidden_but_the_user_has_the_last_word() {
+    let folder = Folder::new();
+    let mut command = folder.shell("echo $MESA_EXTENSION_OVERRIDE");
+    let outcome = folder.run(command.env("MESA_EXTENSION_OVERRIDE", "+GL_ARB_sparse_texture"), 2);
+    assert_mentions(&outcome.stdout, &["-GL_EXT_mesh_shader", " -GL_ARB_sparse_texture "]);
+    assert!(outcome.stdout.ends_with(" +GL_ARB_sparse_texture\n"), "{}", outcome.stdout);
+}
+
+#[test]
 fn of_the_installed_vulkan_drivers_only_radv_is_offered() {
     let folder = Folder::new();
     fs::create_dir_all(folder.path("vulkan/icd.d")).unwrap();

@@ -16,6 +16,11 @@ const FLAGS: [(&str, &str); 4] = [
     ("ASAN_OPTIONS", "verify_asan_link_order=0"),
 ];
 
+/// OpenGL extensions that Mesa offers on these chips, and that the simulator cannot run.
+const HIDDEN_EXTENSIONS: &str = "-GL_EXT_mesh_shader -GL_ARB_sparse_texture \
+    -GL_ARB_sparse_texture2 -GL_ARB_sparse_texture_clamp -GL_EXT_shader_realtime_clock \
+    -GL_ARB_fragment_shader_interlock -GL_NV_fragment_shader_interlock";
+
 /// Variables that are set only if the user has not.
 const DEFAULTS: [(&str, &str); 2] =
     [("RUSTICL_ENABLE", "radeonsi"), ("__GLX_VENDOR_LIBRARY_NAME", "mesa")];
@@ -46,6 +51,10 @@ pub(super) fn prepare(command: &mut Command, folder: &Path) {
         let parts = Vec::from_iter(variable(command, name).into_iter().chain([flags.into()]));
         command.env(name, parts.join(OsStr::new(",")));
     }
+    // The last mention of an extension counts, so the user can bring one back.
+    let overrides = variable(command, "MESA_EXTENSION_OVERRIDE");
+    let overrides = Vec::from_iter([HIDDEN_EXTENSIONS.into()].into_iter().chain(overrides));
+    command.env("MESA_EXTENSION_OVERRIDE", overrides.join(OsStr::new(" ")));
     for (name, value) in DEFAULTS {
         command.env(name, variable(command, name).unwrap_or(value.into()));
     }
