@@ -2,6 +2,7 @@
 
 use std::env;
 use std::fs::{self, File};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -19,6 +20,8 @@ const MAX_DATA_BYTES: u64 = 4 << 30;
 const CLOCK_FACTOR: u32 = 12;
 /// The status of `timeout` when the time is up.
 const TIMED_OUT: i32 = 124;
+/// The signal that ends a process at its limit of CPU time.
+const SIGKILL: i32 = 9;
 /// The status of `exec` if no work was submitted and nothing went wrong.
 const NO_WORK: i32 = 2;
 /// How many lines are kept from each end of a test's output.
@@ -53,8 +56,9 @@ impl Runner<'_> {
         let totals = report.lines().last().and_then(|line| serde_json::from_str(line).ok());
         let totals = totals.unwrap_or(Value::Null);
 
-        // A process dies at `seconds + 1`, so that its rounded time is still past the limit.
-        let status = if seconds > self.seconds.into() || ended.status.code() == Some(TIMED_OUT) {
+        let was_killed = ended.status.signal() == Some(SIGKILL)
+            || [Some(TIMED_OUT), Some(128 + SIGKILL)].contains(&ended.status.code());
+        let status = if was_killed || seconds > self.seconds.into() {
             Status::Timeout
         } else {
             judge(&printed, ended.status.code(), self.exec.is_some().then_some(&totals))
