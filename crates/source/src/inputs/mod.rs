@@ -18,7 +18,7 @@ mod texels;
 use std::collections::HashMap;
 use std::path::Path;
 
-use ::spirv::{Capability, Op, StorageClass};
+use ::spirv::{BuiltIn, Capability, Op, StorageClass};
 use quadwave_report::Error;
 
 pub(crate) use self::binder::Assumed;
@@ -105,6 +105,11 @@ impl Unbound<'_> {
         }
         let mut dependence = Dependence::of(&module, &interface.types, &assumed.inputs);
         dependence.memory_accesses |= are_groups_guessed;
+        // A shader that indexes memory by its pixel may have been written for a narrower picture.
+        if let (None, Some(position)) = (inputs.size, interface.built_in(BuiltIn::FragCoord)) {
+            let on_size = Dependence::of(&module, &interface.types, &[(position, None)].into());
+            dependence.memory_accesses |= on_size.memory_accesses;
+        }
         module.use_upper_left_origin();
         if is_shadertoy {
             module.zero_variables();

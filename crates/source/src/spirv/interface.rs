@@ -1,6 +1,6 @@
 //! What an entry point takes and gives.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use ::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
@@ -67,17 +67,30 @@ impl Interface {
     }
 
     pub(crate) fn uses(&self, built_in: BuiltIn) -> bool {
-        self.variables.iter().any(|variable| {
-            variable.is_used
-                && self.decoration(variable.id, Decoration::BuiltIn) == Some(built_in as u32)
-        })
+        self.built_in(built_in).is_some()
+    }
+
+    /// The ID of a built-in variable, if it is used.
+    pub(crate) fn built_in(&self, built_in: BuiltIn) -> Option<u32> {
+        let mut used = self.variables.iter().filter(|one| one.is_used).map(|one| one.id);
+        used.find(|&id| self.decoration(id, Decoration::BuiltIn) == Some(built_in as u32))
     }
 
     /// A bit for each component of a vector variable that the code may store to.
     pub(crate) fn stored_components(&self, module: &Module, variable: u32) -> u32 {
+        let loads = module.all(Op::Load).filter(|load| load.operand(2) == variable);
+        let loads = HashSet::<u32>::from_iter(loads.map(|load| load.operand(1)));
+        // Older compilers set some components by shuffling them into the old value.
+        let merges = module.all(Op::VectorShuffle).filter(|at| loads.contains(&at.operand(2)));
+        let changed = |shuffle: &Instruction| {
+            let moved = shuffle.operands_from(4).iter().zip(0..4).filter(|(from, to)| *from != to);
+            (shuffle.operand(1), moved.map(|(_, to)| 1 << to).sum())
+        };
+        let merges = HashMap::<u32, u32>::from_iter(merges.map(changed));
         let uses = module.code().filter(|at| pointer_operands(at).contains(&variable));
         let components = |instruction: &Instruction| match instruction.op() {
             Op::Load => 0,
+            Op::Store => merges.get(&instruction.operand(1)).copied().unwrap_or(u32::MAX),
             Op::AccessChain | Op::InBoundsAccessChain => {
                 let index = self.types.constants.get(&instruction.operand(3));
                 index.filter(|&&index| index < 4).map_or(u32::MAX, |index| 1 << index)
