@@ -4,11 +4,16 @@ use quadwave::{Report, Scenario, Verdict};
 
 /// Checks code whose lines are separated by `;`, on `groups` workgroups of `items` work-items.
 /// `s[0:1]` and `s[4:7]` lead to one buffer, and `v1` is four times the work-item's number.
-fn check(target: &str, [groups, items]: [u32; 2], code: &str) -> Report {
+fn check(target: &str, launch: [u32; 2], code: &str) -> Report {
+    check_with(&format!("target: {target:?}"), launch, code)
+}
+
+/// As [`check`], with these fields of the scenario's `shader`.
+fn check_with(fields: &str, [groups, items]: [u32; 2], code: &str) -> Report {
     let code = code.replace("; ", "\n");
     let scenario = format!(
         r#"(
-    shader: (target: "{target}", stage: Compute, lds_size: 1024, scratch_size: 16,
+    shader: ({fields}, stage: Compute, lds_size: 1024, scratch_size: 16,
         code: "v_lshlrev_b32 v1, 2, v0\nv_mov_b32 v2, 0\nv_mov_b32 v3, 0\n{code}\ns_endpgm"),
     resources: {{"data": Buffer(size: 4096)}},
     sgprs: {{0: Address("data"), 2: Words([0, 0]), 4: Descriptor("data")}},
@@ -306,5 +311,16 @@ fn an_unset_row_or_column_of_a_matrix_spoils_only_its_own() {
         assert_stored(8, (row_3.0, row_3.1 & 0x1_0001), &["undefined-value"]);
         assert_stored(10, (16, 0xfff7_fff7), &[]);
         assert_stored(10, (16, 0x8_0000), &["undefined-value"]);
+    }
+}
+
+#[test]
+fn a_transposing_load_holds_half_as_many_registers_in_wave64() {
+    let cases: [(_, _, &[&str]); 3] =
+        [(32, 6, &["missing-wait"]), (64, 5, &["missing-wait"]), (64, 6, &[])];
+    for (lanes, vgpr, expected) in cases {
+        let code = format!("global_load_tr_b128 v[4:7], v1, s[0:1]; v_mov_b32 v{vgpr}, 0");
+        let fields = format!(r#"target: "gfx1200", wave_size: {lanes}"#);
+        assert_eq!(kinds(&check_with(&fields, [1, lanes], &code)), expected);
     }
 }

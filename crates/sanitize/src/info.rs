@@ -1,6 +1,9 @@
 //! What the sanitizer needs to know about each instruction, worked out once.
 
-use quadwave_isa::{BarrierOp, Body, Class, Instruction, Op, Operand, Segment, Target, Wait};
+use quadwave_isa::{
+    Access, BarrierOp, Body, Class, FlatAccess, Instruction, Op, Operand, Payload, Segment, Target,
+    Wait,
+};
 use quadwave_wave::Barrier;
 
 use crate::async_op::{AsyncOp, loads_into_lds};
@@ -99,12 +102,27 @@ fn status_vgpr(instruction: &Instruction) -> Option<u8> {
     Some(data.first + (data.count - 1))
 }
 
+/// A transposing load names wave32's registers, and in wave64 fills only the first half of them.
+fn unfilled_vgprs(instruction: &Instruction, target: Target) -> RegisterSet {
+    let access = instruction.info().memory().map(|memory| memory.access);
+    match &instruction.body {
+        Body::Flat(FlatAccess { destination: Some(vgprs), .. })
+            if access == Some(Access::Load(Payload::Transposed)) =>
+        {
+            let filled = usize::from(vgprs.count) * 32 / target.wave_size.lanes();
+            RegisterSet::of_vgprs(vgprs.indices().skip(filled))
+        }
+        _ => RegisterSet::default(),
+    }
+}
+
 impl InstrInfo {
     pub(crate) fn new(instruction: &Instruction, target: Target) -> Self {
         let chip = target.chip();
         let (reads, writes) = (
             RegisterSet::of(&instruction.reads(target)),
-            RegisterSet::of(&instruction.writes(target)),
+            RegisterSet::of(&instruction.writes(target))
+                .without(unfilled_vgprs(instruction, target)),
         );
         let flow = Flow::of(instruction, !writes.is_empty());
         let is_all = |input: &(Operand, bool)| *input == (Operand::Integer(-1), false);
