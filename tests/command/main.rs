@@ -18,6 +18,7 @@ mod policies;
 mod regressions;
 mod release;
 mod sanitizer;
+mod serving;
 mod terminal;
 mod timing;
 mod traces;

@@ -80,4 +80,4 @@ pub use target::{Chip, Target};
 pub use time::{LaneCycles, TimeOptions, TimedInstruction, Timing, replay};
 pub use trace::{Explanation, Mode, Role, Trace, TraceOptions, TraceRow};
 pub use verify::{Coverage, Verification, Verified, VerifyOptions, verify, verify_against};
-pub use view::ViewOptions;
+pub use view::{ViewOptions, Viewer};

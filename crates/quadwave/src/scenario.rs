@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use quadwave_tools::{Workload, trace, view};
+use quadwave_tools::{Workload, trace};
 
 use crate::capture::Capture;
 use crate::error::Error;
@@ -17,7 +17,7 @@ use crate::run::Run;
 use crate::target::{Chip, Target};
 use crate::time::{TimeOptions, Timing};
 use crate::trace::{Explanation, Trace, TraceOptions};
-use crate::view::ViewOptions;
+use crate::view::{ViewOptions, Viewer};
 
 /// A shader with its inputs, its launch and what is expected of it.
 ///
@@ -265,24 +265,12 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn view(&self, options: &ViewOptions) -> Result<String, Error> {
-        let launch = self.narrowed_to(options.pixels.first().copied())?;
-        let (mut report, mut title) = (launch.check()?.inner.0, None);
-        if let Some(verified) = &options.verified {
-            let failures = &verified.report.inner.failures;
-            report.failures.clone_from(failures);
-            title = failures.first().and_then(|failure| Some(failure.location()?.file()));
-        }
-        let options = view::ViewOptions { waves: &options.waves, pixels: &options.pixels, title };
-        launch.with_workload(None, |workload| view::view(workload, &report, &options))
+        self.viewer(options)?.offline_page()
     }
 
-    /// The same scenario, but of a capture only the launch that a tool takes for `pixel`.
-    pub(crate) fn narrowed_to(&self, pixel: Option<(u32, u32)>) -> Result<Self, Error> {
-        let mut narrowed = self.clone();
-        if let Input::Captured(replay) = &mut narrowed.input {
-            replay.options.launch = Some(self.options.on_threads(|| replay.launch_at(pixel))?);
-        }
-        Ok(narrowed)
+    /// The same page for a server, which records any wave when the page asks for it.
+    pub fn viewer(&self, options: &ViewOptions) -> Result<Viewer, Error> {
+        Viewer::new(&self.input, &self.options, options)
     }
 
     /// Gives a tool the scenario's workload, on the threads that the options ask for. Of a capture

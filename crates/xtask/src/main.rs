@@ -1,6 +1,7 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod bench;
+mod browser;
 mod conformance;
 mod coverage;
 mod llvm_mc;
@@ -34,12 +35,14 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Run the suites that need LLVM, Chromium or ../shared, and print counts.
+    /// Run the suites that need LLVM, browsers or ../shared, and print counts.
     Conformance(conformance::Args),
     /// Regenerate tests/release: the released API, the files it writes and its answers.
     Release(release::Args),
     /// Time a release build beside native code and lavapipe, and fail if a ratio misses its target.
     Bench,
+    /// Time the viewer in browsers on a frame of 500 draws and on a wave64, and fail if it lags.
+    BenchViewer(bench::viewer::Args),
     /// Run `verify` on a repeatable random sample of LLVM's codegen tests, and print counts.
     LlvmTests(llvm_tests::Args),
     /// Make random edits to the code of LLVM's tests, and count how many `verify` catches.
@@ -56,6 +59,7 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::Release(args) => release::run(&args),
         Task::Bench => bench::run(),
+        Task::BenchViewer(args) => bench::viewer::run(&args),
         Task::LlvmTests(args) => llvm_tests::run(&args),
         Task::Mutants(args) => mutants::run(&args),
         Task::Piglit(args) => piglit::run(&args),

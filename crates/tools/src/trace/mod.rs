@@ -26,7 +26,6 @@ pub(crate) use self::registers::shown_name;
 pub(crate) use self::row_builder::RowBuilder;
 pub use self::rows::TraceRow;
 pub(crate) use self::samples::LaneSamples;
-pub(crate) use self::tracer::shown_lanes;
 pub use self::tracer::trace;
-pub(crate) use self::wave_index::WaveIndex;
+pub(crate) use self::wave_index::{StageWaves, lane_at};
 pub use self::why::{Explanation, explain, explain_draws};

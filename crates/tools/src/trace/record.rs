@@ -8,7 +8,7 @@ use quadwave_report::{Error, Report, words};
 use quadwave_trace::{Recorder, Recording, Retention};
 
 use super::options::TraceOptions;
-use super::wave_index::WaveIndex;
+use super::wave_index;
 use crate::diagnostics;
 use crate::execution::{Execution, JobOutput};
 use crate::workload::Workload;
@@ -71,7 +71,7 @@ fn first_of_stage(
     if name.is_none() && workload.stages().len() == 1 {
         return Ok((only(0), None));
     }
-    let stages = WaveIndex::take(workload, &[], None)?.0.stages;
+    let stages = wave_index::stages(workload)?;
     let described = Vec::from_iter(stages.iter().map(|stage| stage.describe())).join("; ");
     let Some(name) = name else {
         let first = stages.last().map_or(0, |stage| stage.first);

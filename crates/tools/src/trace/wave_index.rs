@@ -1,26 +1,10 @@
-//! Which waves a launch has, and where their helper lanes lie.
+//! Which stages a launch's waves are of, and which wave shades a pixel.
 
-use quadwave_pipeline::{Quad, Selection, Stage, Watch, Watcher, WaveStart};
+use quadwave_pipeline::{Selection, Stage, Watch, Watcher, WaveStart};
 use quadwave_report::{Error, words};
 use quadwave_wave::{ExecContext, Observer, Program, Stop, Wave};
 
-use crate::execution::JobOutput;
 use crate::workload::Workload;
-
-type Pixel = (u32, u32);
-
-pub(crate) struct WaveIndex {
-    pub waves: u64,
-    /// In the order of their first waves.
-    pub stages: Vec<StageWaves>,
-    /// The instructions that all waves ran, even if the launch stopped.
-    pub instructions: u64,
-    /// For each pixel of a draw, whether it is a helper in some wave.
-    pub has_helper: Vec<bool>,
-    /// Each pixel that was asked about, and the last lane that covers it or else is its helper:
-    /// whether it covers, its wave, and its index there.
-    found: Vec<(Pixel, Option<(bool, u64, usize)>)>,
-}
 
 /// The waves of one stage. Those of other stages may come between them.
 pub(crate) struct StageWaves {
@@ -30,6 +14,14 @@ pub(crate) struct StageWaves {
 }
 
 impl StageWaves {
+    /// Counts the launch's next wave. The stages are in the order of their first waves.
+    pub(crate) fn count(stages: &mut Vec<Self>, wave: u64, stage: Stage) {
+        match stages.iter_mut().find(|known| known.stage == stage) {
+            Some(known) => known.count += 1,
+            None => stages.push(Self { stage, first: wave, count: 1 }),
+        }
+    }
+
     /// Such as `3 vertex waves, from wave 0`.
     pub(crate) fn describe(&self) -> String {
         let waves = words::count(self.count, &format!("{} wave", self.stage));
@@ -37,92 +29,54 @@ impl StageWaves {
     }
 }
 
-/// Records the start of each wave, and lets it run at full speed.
-#[derive(Default)]
-struct Counter {
-    /// The number, stage, coverage and quads of each wave.
-    waves: Vec<(u64, Stage, u64, Vec<Quad>)>,
-    instructions: u64,
-    /// A wave that is known to use up its budget. Its group is not run again.
-    endless: Option<u64>,
+/// Notes something about the start of each wave, and lets it run at full speed.
+struct Starts<F, T> {
+    note: F,
+    notes: Vec<T>,
 }
 
-impl Observer for Counter {}
+impl<F, T> Observer for Starts<F, T> {}
 
-impl Watcher for Counter {
-    type Report = Self;
+impl<F: Fn(&WaveStart) -> T + Send, T: Send + 'static> Watcher for Starts<F, T> {
+    type Report = Vec<T>;
 
     fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
-        self.waves.push((start.number, start.stage, start.coverage, start.quads.to_vec()));
+        self.notes.push((self.note)(start));
     }
 
     fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
-        if self
-            .endless
-            .is_some_and(|endless| self.waves.iter().any(|(number, ..)| *number == endless))
-        {
-            self.instructions = wave.fuel().saturating_mul(self.waves.len() as u64);
-            return Stop::OutOfFuel;
-        }
-        let before = wave.executed();
-        let stop = wave.run(program, context);
-        self.instructions += wave.executed() - before;
-        stop
+        wave.run(program, context)
     }
 
     fn report(&mut self) -> Option<Self::Report> {
-        Some(std::mem::replace(self, Self { endless: self.endless, ..Self::default() }))
+        Some(std::mem::take(&mut self.notes))
     }
 }
 
-impl WaveIndex {
-    pub(crate) fn take(
-        workload: &Workload,
-        pixels: &[(u32, u32)],
-        endless: Option<u64>,
-    ) -> Result<(Self, JobOutput), Error> {
-        let (width, height) = workload.draw().map_or((0, 0), |draw| draw.size);
-        let found = pixels.iter().map(|&pixel| (pixel, None)).collect();
-        let mut wave_index = Self {
-            waves: 0,
-            stages: Vec::new(),
-            instructions: 0,
-            has_helper: vec![false; width as usize * height as usize],
-            found,
-        };
-        let collect = |Counter { waves, instructions, .. }| {
-            wave_index.instructions = wave_index.instructions.saturating_add(instructions);
-            for (number, stage, coverage, quads) in waves {
-                wave_index.count(number, stage);
-                for (lane, (x, y)) in
-                    quads.iter().flat_map(|quad| (0..4).map(|lane| quad.pixel(lane))).enumerate()
-                {
-                    let is_covered = coverage >> lane & 1 != 0;
-                    if !is_covered && x < width && y < height {
-                        wave_index.has_helper[y as usize * width as usize + x as usize] = true;
-                    }
-                    wave_index.found.iter_mut().filter(|(pixel, _)| *pixel == (x, y)).for_each(
-                        |(_, wave)| *wave = (*wave).max(Some((is_covered, number, lane))),
-                    );
-                }
-            }
-        };
-        let counter = || Counter { endless, ..Counter::default() };
-        let output = workload.execute(Some(Watch::new(Selection::All, counter, collect)))?.output;
-        Ok((wave_index, output))
-    }
+/// Runs the launch, and counts the waves of each stage.
+pub(super) fn stages(workload: &Workload) -> Result<Vec<StageWaves>, Error> {
+    let mut stages = Vec::new();
+    let make =
+        || Starts { note: |start: &WaveStart| (start.number, start.stage), notes: Vec::new() };
+    let collect = |waves: Vec<_>| {
+        waves.into_iter().for_each(|(wave, stage)| StageWaves::count(&mut stages, wave, stage));
+    };
+    workload.execute(Some(Watch::new(Selection::All, make, collect)))?;
+    Ok(stages)
+}
 
-    fn count(&mut self, wave: u64, stage: Stage) {
-        self.waves = wave + 1;
-        match self.stages.iter_mut().find(|known| known.stage == stage) {
-            Some(known) => known.count += 1,
-            None => self.stages.push(StageWaves { stage, first: wave, count: 1 }),
-        }
-    }
-
-    /// The wave and the lane that last shaded a pixel that was asked about.
-    pub(crate) fn lane_at(&self, pixel: Pixel) -> Option<(u64, usize)> {
-        let (_, wave, lane) = self.found.iter().find(|(asked, _)| *asked == pixel)?.1?;
-        Some((wave, lane))
-    }
+/// The last wave and lane that cover a pixel, or else the last in which it is a helper.
+pub(crate) fn lane_at(
+    workload: &Workload,
+    pixel: (u32, u32),
+) -> Result<Option<(u64, usize)>, Error> {
+    let note = |start: &WaveStart| {
+        let lanes = (0..4 * start.quads.len()).filter(|&lane| start.pixel(lane) == Some(pixel));
+        lanes.map(|lane| (start.coverage >> lane & 1, start.number, lane)).max()
+    };
+    let mut best = None;
+    let collect = |lanes: Vec<_>| best = lanes.into_iter().fold(best, Ord::max);
+    let make = || Starts { note, notes: Vec::new() };
+    workload.execute(Some(Watch::new(Selection::Pixel(pixel.0, pixel.1), make, collect)))?;
+    Ok(best.map(|(_, wave, lane)| (wave, lane)))
 }

@@ -1,212 +1,165 @@
-//! A launch's programs and its recorded waves, in the form that the page reads.
+//! A recorded wave, in the form that `web/wave.js` reads.
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
-use std::io::Write;
-use std::path::PathBuf;
-
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
-use quadwave_isa::{Location, Operand, Registers, Special};
+use quadwave_pipeline::Stage;
 use quadwave_report::Error;
-use quadwave_trace::{Code, CrossLaneKind, Recording, RegisterSample, Step};
-use quadwave_wave::Program;
+use quadwave_trace::{CrossLaneKind, Recording, RegisterSample, Step};
+use quadwave_wave::{LaneMask, Space};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::group::{GroupLog, LdsLoad, Origin};
+use super::listing::Listing;
+use super::marks::{self, Clue};
+use super::packing::{Interner, halves, pack, to_json};
 use crate::time::CycleModel;
 use crate::trace;
 use crate::workload::Workload;
 
-pub(super) struct Listing {
-    code: Code,
-    /// The file that messages name for each program.
-    pub files: Vec<PathBuf>,
-    /// Each single register that the programs name.
-    pub registers: Vec<Operand>,
-    pub names: Vec<String>,
-    pub instructions: Vec<Line>,
-    pub sources: Vec<SourceLine>,
-}
-
-/// One instruction. Its program, source line and registers are indices into the listing's.
-#[derive(Serialize)]
-pub(super) struct Line {
-    text: String,
-    place: String,
-    program: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<u32>,
-    reads: Vec<u16>,
-    writes: Vec<u16>,
-}
-
-/// A line of the source that instructions were compiled from.
+/// What a step read in other lanes.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
-pub(super) struct SourceLine {
-    file: String,
-    line: u32,
-    text: String,
+struct Crossing {
+    /// The VGPR whose value each lane takes from its one source. Absent if lanes combine several.
+    moved: Option<u8>,
+    /// For each lane, the lanes that it asked for.
+    from: Vec<Vec<u8>>,
+    /// The lanes that got nothing, because their source was off.
+    refused: Vec<usize>,
 }
 
-/// Gives each distinct value a number, in the order of first use.
-struct Interner<T>(HashMap<T, u32>, Vec<T>);
+/// The variable parts of the steps, one after another. A step has the offset of each of its own.
+#[derive(Default)]
+struct Extras(Vec<u32>);
 
-impl<T: Clone + Eq + Hash> Interner<T> {
-    fn new() -> Self {
-        Self(HashMap::new(), Vec::new())
-    }
-
-    fn number(&mut self, value: T) -> u32 {
-        *self.0.entry(value).or_insert_with_key(|value| {
-            self.1.push(value.clone());
-            self.1.len() as u32 - 1
-        })
-    }
-}
-
-/// The single registers of some locations, as (file, number): VGPRs, then scalar slots, then SCC.
-fn singles(locations: Vec<Location>) -> BTreeSet<(u8, usize)> {
-    let each = |location| match location {
-        Location::Vector(vgprs) => (0, vgprs.indices()),
-        Location::Scalar(slots) => (1, slots.indices()),
-        Location::Scc => (2, 0..1),
-    };
-    locations
-        .into_iter()
-        .map(each)
-        .flat_map(|(file, numbers)| numbers.map(move |number| (file, number)))
-        .collect()
-}
-
-/// What an instruction reads, and what it writes.
-fn uses(program: &Program, index: usize) -> [BTreeSet<(u8, usize)>; 2] {
-    let (instruction, target) = (&program.instructions()[index].instruction, program.target());
-    [instruction.reads(target), instruction.writes(target)].map(singles)
-}
-
-impl Listing {
-    pub(super) fn new(workload: &Workload) -> Result<Self, Error> {
-        let code = workload.code()?;
-        let everything = || {
-            code.programs().enumerate().flat_map(|(number, program)| {
-                (0..program.instructions().len()).map(move |index| (number, &**program, index))
-            })
-        };
-        let mut all = BTreeSet::new();
-        all.extend(everything().flat_map(|(_, program, index)| uses(program, index)).flatten());
-        let all = Vec::from_iter(all);
-        let operand = |&(file, number): &(u8, usize)| {
-            let one = Registers { first: number as u8, count: 1 };
-            [Operand::Vector(one), Operand::Scalar(one), Operand::Special(Special::Scc)]
-                [usize::from(file)]
-        };
-        let registers = Vec::from_iter(all.iter().map(operand));
-        let name = |&register: &Operand| trace::shown_name(register, code.target().chip());
-        let mut sources = Interner::new();
-        let line = |(number, program, index)| {
-            let position = |register| Some(all.binary_search(&register).ok()? as u16);
-            let [reads, writes] =
-                uses(program, index).map(|set| set.into_iter().filter_map(position).collect());
-            let location = workload.locate_in(program, index);
-            let source = location.source().map(|source| {
-                let text = source.text.as_deref().unwrap_or_default().to_owned();
-                let file = source.file.display().to_string();
-                sources.number(SourceLine { file, line: source.line, text })
-            });
-            let (text, place) = (location.text().to_owned(), trace::place(&location));
-            Line { text, place, program: number, source, reads, writes }
-        };
-        let instructions = everything().map(line).collect();
-        let file = |program: &_| workload.locate_in(program, 0).file().to_owned();
-        Ok(Self {
-            files: code.programs().map(|program| file(program)).collect(),
-            names: registers.iter().map(name).collect(),
-            instructions,
-            sources: sources.1,
-            registers,
-            code,
-        })
-    }
-
-    /// The index of the instruction at a location.
-    pub(super) fn index_of(&self, location: &quadwave_report::Location) -> Option<usize> {
-        let mut programs = self.code.programs().zip(&self.files);
-        let found = programs.find(|(_, file)| self.files.len() == 1 || *file == location.file());
-        let (program, _) = found?;
-        Some(self.code.first_index(program)? + program.index_of(location.offset()?)?)
-    }
-
-    /// One recorded wave. Its `words` are eight for each step, followed by the steps' register
-    /// values; `viewer.js` names the eight.
-    pub(super) fn wave(&self, workload: &Workload, recording: &Recording) -> Result<Value, Error> {
-        let model = CycleModel::of_code(workload, recording.code.clone())?;
-        let rows = trace::RowBuilder::new(workload, &model, recording).plain_rows(&recording.steps);
-        let lanes = recording.code.target().wave_size.lanes() as u32;
-        let (mut strips, mut remarks, mut words, mut values) =
-            (Interner::new(), Interner::new(), Vec::new(), Vec::new());
-        let mut add = |samples: &[RegisterSample], written: u64| {
-            let start = values.len() as u32;
-            values.extend([samples.len() as u32, written as u32, (written >> 32) as u32]);
-            samples.iter().for_each(|sample| {
-                values.extend([&[sample.register as u32], &sample.words[..]].concat())
-            });
-            start
-        };
-        add(&recording.samples, u64::MAX);
-        for (row, step) in rows.iter().zip(&recording.steps) {
-            let strip = strips.number(String::from_iter((0..lanes).map(|lane| row.letter(lane))));
-            let remark = remarks.number((row.notes().to_vec(), sources(step, lanes)));
-            let [cycle, stall] =
-                [row.cycle(), row.stall.0].map(|cycles| u32::try_from(cycles).unwrap_or(u32::MAX));
-            let mode = 2 * row.mode() as u32 + u32::from(row.changed);
-            let (program, index) = recording.code.find(step.instruction);
-            let first = self.code.first_index(program).ok_or_else(|| {
-                Error::usage("the launch runs other code each time, as in a race").inconclusive()
-            })?;
-            words.extend([
-                (first + index) as u32,
-                strip,
-                mode,
-                cycle,
-                stall,
-                row.stall.1 as u32,
-                remark,
-                add(&step.samples, step.written.bits()),
-            ]);
+impl Extras {
+    /// A count, the mask of written lanes, and each register with its words.
+    fn writes(&mut self, samples: &[RegisterSample], written: u64) -> u32 {
+        let start = self.0.len() as u32;
+        self.0.push(samples.len() as u32);
+        self.0.extend(halves(written));
+        for sample in samples {
+            self.0.push(sample.register as u32);
+            self.0.extend(&sample.words);
         }
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-        let bytes = Vec::from_iter(words.iter().chain(&values).flat_map(|word| word.to_le_bytes()));
-        let packed = encoder
-            .write_all(&bytes)
-            .and_then(|()| encoder.finish())
-            .expect("a vector takes any bytes");
-        Ok(json!({
-            "number": recording.number,
-            "stage": recording.stage.to_string(),
-            "lanes": lanes,
-            "shown": trace::shown_lanes(recording),
-            "pixels": recording.pixels(),
-            "samples": trace::LaneSamples::of(recording),
-            "steps": rows.len(),
-            "executed": recording.executed,
-            "strips": strips.1,
-            "remarks": remarks.1,
-            "words": STANDARD.encode(packed),
-        }))
+        start
+    }
+
+    /// A count, and that many entries. Zero stands for an empty list.
+    fn list(&mut self, entries: Vec<[u32; 3]>) -> u32 {
+        if entries.is_empty() {
+            return 0;
+        }
+        let start = self.0.len() as u32;
+        self.0.push(entries.len() as u32);
+        self.0.extend(entries.as_flattened());
+        start
     }
 }
 
-/// For each lane, the other lanes that it read.
-fn sources(step: &Step, lanes: u32) -> Vec<Vec<u8>> {
-    let Some(crossing) =
-        step.cross_lane_reads.first().filter(|read| read.kind != CrossLaneKind::Scalar)
-    else {
-        return Vec::new();
+/// The first address of each lane, after the lane and the kind of memory.
+fn addresses(step: &Step) -> Vec<[u32; 3]> {
+    let mut seen = LaneMask::NONE;
+    let entries = step.accesses.iter().filter_map(|access| {
+        let lane = access.lane.filter(|&lane| !seen.contains(lane.into()))?;
+        seen.set(lane.into(), true);
+        let [low, high] = halves(access.address);
+        Some([u32::from(lane) | u32::from(access.space == Space::Global) << 8, low, high])
+    });
+    entries.collect()
+}
+
+/// The loading lane, the kind of origin, and the storing member and lane as bytes; the address; and
+/// the step of the store.
+fn lds_load(&LdsLoad { lane, address, origin }: &LdsLoad) -> [u32; 3] {
+    let (kind, member, storer, step) = match origin {
+        Origin::Nothing => (0, 0, 0, 0),
+        Origin::Launch => (1, 0, 0, 0),
+        Origin::Store { member, lane, step } => (2, member, lane, step),
     };
-    let mut sources = vec![Vec::new(); lanes as usize];
-    crossing.reads.iter().for_each(|&(lane, from)| sources[usize::from(lane)].push(from));
-    sources
+    [u32::from_le_bytes([lane, kind, member, storer]), address, step]
+}
+
+fn crossing(step: &Step, lanes: usize) -> Option<Crossing> {
+    let read = step.cross_lane_reads.first()?;
+    let mut from = vec![Vec::new(); lanes];
+    for &(lane, source) in &read.reads {
+        match read.kind {
+            CrossLaneKind::Scalar => from.fill(vec![source]),
+            _ => from[usize::from(lane)].push(source),
+        }
+    }
+    let is_move = read.kind == CrossLaneKind::Move;
+    let askers = read.reads.iter().map(|&(lane, _)| usize::from(lane));
+    let refused = askers.filter(|&lane| is_move && !read.served.contains(lane)).collect();
+    let moved = (is_move || read.kind == CrossLaneKind::Scalar).then_some(read.register);
+    Some(Crossing { moved, from, refused })
+}
+
+/// How many lanes are shown: all but the trailing quads that nothing covers, turns on, writes or
+/// reads.
+fn shown_lanes(recording: &Recording) -> usize {
+    let mut used = recording.coverage;
+    for step in &recording.steps {
+        let reads = step.cross_lane_reads.iter().flat_map(|read| &read.reads);
+        used |= step.exec_after | step.written | reads.map(|read| usize::from(read.1)).collect();
+    }
+    let lanes = LaneMask::first(recording.code.target().wave_size.lanes());
+    (used & lanes).whole_quads().lanes().last().map_or(4, |last| last + 1)
+}
+
+pub(super) fn wave_json(
+    workload: &Workload,
+    listing: &Listing,
+    recording: &Recording,
+    group: &GroupLog,
+    clues: &[(usize, Clue)],
+) -> Result<String, Error> {
+    let model = CycleModel::of_code(workload, recording.code.clone())?;
+    let rows = trace::RowBuilder::new(workload, &model, recording).plain_rows(&recording.steps);
+    let (path, shown) = (listing.path_of(recording)?, shown_lanes(recording));
+    let lanes = recording.code.target().wave_size.lanes();
+    let member = &group.members[(recording.number - group.first_wave) as usize];
+    let (mut strips, mut remarks, mut causes) = (Interner::new(), Interner::new(), Interner::new());
+    let (mut words, mut extras) = (Vec::new(), Extras::default());
+    extras.writes(&recording.samples, u64::MAX);
+    for (number, (row, step)) in rows.iter().zip(&recording.steps).enumerate() {
+        let [cycle, stall] =
+            [row.cycle(), row.stall.0].map(|cycles| u32::try_from(cycles).unwrap_or(u32::MAX));
+        let loads = member.loads.get(&number).into_iter().flatten();
+        words.extend([
+            path[number] as u32,
+            strips.number(String::from_iter((0..shown as u32).map(|lane| row.letter(lane)))),
+            2 * row.mode() as u32 + u32::from(row.changed),
+            cycle,
+            stall,
+            causes.number(<&str>::from(row.stall.1)),
+            remarks.number((row.notes().to_vec(), crossing(step, lanes))),
+            extras.writes(&step.samples, step.written.bits()),
+            extras.list(addresses(step)),
+            extras.list(loads.map(lds_load).collect()),
+        ]);
+    }
+    words.extend(extras.0);
+    let members = group.members.iter();
+    let members = members.map(|own| json!({ "arrivals": own.arrivals, "hasEnded": own.has_ended }));
+    let name = group.workgroup.map(|own| match (recording.stage, own.id) {
+        (Stage::Compute, [x, y, z]) => format!("workgroup {x},{y},{z}"),
+        (stage, [number, ..]) => format!("{stage} group {number}"),
+    });
+    Ok(to_json(&json!({
+        "number": recording.number,
+        "stage": recording.stage.to_string(),
+        "lanes": lanes,
+        "shown": shown,
+        "pixels": recording.pixels(),
+        "samples": trace::LaneSamples::of(recording),
+        "steps": rows.len(),
+        "executed": recording.executed,
+        "strips": strips.values,
+        "remarks": remarks.values,
+        "causes": causes.values,
+        "marks": marks::marks(recording, &path, clues),
+        "group": { "name": name, "first": group.first_wave, "members": Vec::from_iter(members) },
+        "barriers": member.barriers,
+        "words": pack(&words),
+    })))
 }

@@ -2,6 +2,7 @@
 
 mod clock;
 mod loads;
+pub(crate) mod viewer;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

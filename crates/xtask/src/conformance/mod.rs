@@ -1,7 +1,6 @@
 //! Runs the suites that need outside tools or material, and prints counts.
 
 mod api;
-mod browser;
 mod c_functions;
 mod captures;
 mod encodings;
@@ -67,7 +66,6 @@ const SUITES: &[Suite] = &[
     ("timing", Material::Shared, timing::run),
     ("c-functions", Material::Own, c_functions::run),
     ("viewer", Material::Own, viewer::run),
-    ("viewer-miscompile", Material::Shared, viewer::run_miscompile),
     ("exec", Material::Shared, exec::run),
     ("exec-check", Material::Shared, exec_check::run),
     ("sources", Material::Own, sources::run),

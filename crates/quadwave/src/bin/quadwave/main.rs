@@ -18,6 +18,7 @@ mod overwrite;
 mod progress;
 mod reduce;
 mod run;
+mod serve;
 mod source;
 mod status;
 mod time;

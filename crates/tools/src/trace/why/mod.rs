@@ -3,6 +3,7 @@
 mod explainer;
 mod explanation;
 mod fate;
+mod outline;
 mod summary;
 
 pub use self::explainer::{explain, explain_draws};
