@@ -21,7 +21,7 @@ pub use self::page::Trace;
 pub use self::paging::trace_in_pages;
 pub(crate) use self::places::place;
 pub use self::record::record_wave;
-pub(crate) use self::record::{AT_ONCE, record};
+pub(crate) use self::record::{AT_ONCE, KEPT_STEPS, record};
 pub(crate) use self::registers::shown_name;
 pub(crate) use self::row_builder::RowBuilder;
 pub use self::rows::TraceRow;

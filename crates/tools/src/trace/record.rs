@@ -14,7 +14,7 @@ use crate::execution::{Execution, JobOutput};
 use crate::workload::Workload;
 
 /// The most steps of one wave that are held in memory.
-const KEPT_STEPS: usize = 200_000;
+pub(crate) const KEPT_STEPS: usize = 200_000;
 
 /// The retention for a tool that needs all of a wave's steps at once.
 pub(crate) const AT_ONCE: Retention = Retention::First(KEPT_STEPS);

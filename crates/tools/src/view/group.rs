@@ -12,10 +12,9 @@ use quadwave_wave::{
 };
 
 use super::costs::Costs;
+use crate::trace::KEPT_STEPS;
 use crate::workload::Workload;
 
-/// How many of a wave's steps are followed. A recording holds no more.
-const FOLLOWED_STEPS: usize = 200_000;
 /// The most barriers of a group, and words of LDS that one wave loads, that are logged.
 const MOST_BARRIERS: usize = 1024;
 const MOST_LOADS: usize = 1 << 20;
@@ -180,7 +179,7 @@ impl Watcher for GroupObserver<'_> {
     }
 
     fn run(&mut self, wave: &mut Wave, program: &Program, context: &mut ExecContext) -> Stop {
-        let is_following = |own: &mut Self| own.log.members[own.current].steps < FOLLOWED_STEPS;
+        let is_following = |own: &mut Self| own.log.members[own.current].steps < KEPT_STEPS;
         let stop = observe_while(self, is_following, wave, program, context).unwrap_or_else(|| {
             (self.has_missed_stores, self.log.members[self.current].is_cut) = (true, true);
             wave.run(program, context)

@@ -58,6 +58,8 @@ struct Surveyor<'a> {
     costs: &'a Costs,
     /// A wave that is known to use up its budget. Its group is not run again.
     endless: Option<u64>,
+    /// If not, the pipeline takes no notice of the valid mask.
+    can_kill: bool,
     waves: Vec<SurveyedWave>,
     /// The index in `code` at which the running program begins.
     first_index: usize,
@@ -106,7 +108,7 @@ impl Watcher for Surveyor<'_> {
         let own = &mut self.waves[member];
         own.instructions = own.instructions.max(wave.executed());
         match stop {
-            Stop::Ended => own.kept &= wave.exports().valid().bits(),
+            Stop::Ended if self.can_kill => own.kept &= wave.exports().valid().bits(),
             // The absent epilog would export under the EXEC that it is handed.
             Stop::Returned => own.kept &= wave.exec().bits(),
             _ => {}
@@ -126,7 +128,10 @@ impl Survey {
         endless: Option<u64>,
     ) -> Result<(Self, JobOutput), Error> {
         let mut survey = Self::default();
-        let make = || Surveyor { code, costs, endless, waves: Vec::new(), first_index: 0 };
+        let pixel = workload.draw().and_then(|draw| draw.pixel.as_ref());
+        let can_kill = pixel.is_some_and(|pixel| pixel.can_kill);
+        let make =
+            || Surveyor { code, costs, endless, can_kill, waves: Vec::new(), first_index: 0 };
         let collect = |group: Vec<SurveyedWave>| {
             survey.group_size = survey.group_size.max(group.len() as u64);
             group.into_iter().for_each(|wave| survey.add(&wave));

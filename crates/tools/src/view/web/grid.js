@@ -150,6 +150,7 @@ function layOutGrid(wave) {
     Number(!layout.hasSourceBeside && newSourceAt(wave, step) !== null) +
     (marks.get(step) || []).reduce((sum, it) => sum + Math.ceil((it.label.length + 3) / layout.label), 0);
   stepList.reset(wave.steps, (step) => LINE_HEIGHT * linesOf(step), (step) => stepItem(wave, layout, step, marks.get(step) || []));
+  byId("column").style.maxHeight = `${LINE_HEIGHT + stepList.tops[wave.steps]}px`;
 }
 
 /**

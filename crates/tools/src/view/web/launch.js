@@ -94,5 +94,5 @@ export function deciderAt(launch, pixel) {
 export function entranceOf({ problems, run }) {
   const problem = problems.findIndex((it) => it.waves.length > 0);
   if (problem >= 0) return { wave: problems[problem].waves[0], problem };
-  return run && run.stages.length ? { wave: run.stages[run.stages.length - 1].first, problem: null } : null;
+  return run && run.stages.length ? { wave: run.stages[run.stages.length - 1].first, problem: problems.length ? 0 : null } : null;
 }
