@@ -3,6 +3,7 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GL/gl.h>
+#include <stddef.h>
 
 enum { WIDTH = 1280, HEIGHT = 720, DRAWS = 500 };
 
