@@ -18,6 +18,8 @@ use crate::outside::{output_of, shared, shared_entries, target_dir};
 const CHIPS: [&str; 3] = ["gfx1030", "gfx1100", "gfx1200"];
 /// Each chip runs one in this many of piglit's tests, and no two chips the same tests.
 const PIGLIT_STRIDE: usize = 12;
+/// Every chip runs these too. They cover what the basic list leaves out.
+const PIGLIT_RASTER: &str = include_str!("piglit-raster.txt");
 /// Mesa 22.3 runs one in this many pixel cases. It does not know the last chip.
 const OLD_MESA_STRIDE: usize = 5;
 
@@ -81,10 +83,8 @@ fn samples(folder: &Path) -> Result<Vec<Sample>> {
     let mut samples = vec![Sample { suite: "programs", chip: "gfx1100", mesa: "25", list: None }];
     for (index, chip) in CHIPS.into_iter().enumerate() {
         let list = folder.join(format!("piglit-{chip}.txt"));
-        fs::write(
-            &list,
-            Vec::from_iter(piglit.iter().copied().skip(index).step_by(PIGLIT_STRIDE)).join("\n"),
-        )?;
+        let share = piglit.iter().copied().skip(index).step_by(PIGLIT_STRIDE);
+        fs::write(&list, Vec::from_iter(share.chain(PIGLIT_RASTER.lines())).join("\n"))?;
         samples.push(Sample { suite: "piglit", chip, mesa: "25", list: Some(list) });
 
         let old_mesa = (index + 1 < CHIPS.len()).then_some(("22", OLD_MESA_STRIDE));
