@@ -31,9 +31,10 @@ const PROGRAMS: [(&str, Option<&str>); 8] = [
 ];
 
 /// A chip, and an OpenGL driver of Mesa 25. radeonsi compiles with LLVM. zink runs on RADV, which
-/// compiles with ACO and jumps between a shader's parts.
+/// compiles with ACO and jumps between a shader's parts. On gfx1100, RADV 25.0.7 crashes with zink's
+/// shader objects for `all-stages`, before it submits any work.
 const DRIVERS: [(&str, &str); 3] =
-    [("gfx1030", "radeonsi"), ("gfx1100", "zink"), ("gfx1200", "zink")];
+    [("gfx1030", "zink"), ("gfx1100", "radeonsi"), ("gfx1200", "zink")];
 
 pub(super) fn run() -> Result<()> {
     let (quadwave, installed) = (program()?, set_up(&shared("driver/suite")?)?);
