@@ -3,6 +3,7 @@
 mod attributes;
 mod conventions;
 mod earned;
+mod inputs;
 mod memory_model;
 mod returns;
 

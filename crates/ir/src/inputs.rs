@@ -85,6 +85,8 @@ pub struct Inputs {
     pub tests_pointers: bool,
     /// The function or a callee reads other lanes, or changes which are live.
     pub has_masks: bool,
+    /// The function or a callee has an `s.buffer` intrinsic, whose descriptor must be uniform.
+    pub has_scalar_buffers: bool,
     /// The function or a callee has an atomic.
     pub has_atomics: bool,
     /// The function or a callee multiplies matrices, which needs every lane.
@@ -145,6 +147,7 @@ impl Inputs {
         self.has_masks |= instruction.crosses_lanes()
             || instruction.discards()
             || instruction.demand() != LaneRequirement::Live;
+        self.has_scalar_buffers |= name.starts_with("s.buffer");
         self.has_atomics |= instruction.is_atomic();
         self.spans_waves |= leaves
             || self.uses_runtime

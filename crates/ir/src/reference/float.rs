@@ -279,10 +279,12 @@ pub(super) fn compute(
             ));
         }
         "fpext" | "fptrunc" => {
+            // An approximate conversion may round twice.
+            let ulps = f64::from(name == "fptrunc" && has("afn"));
             return Some(with_flags(
                 instruction,
                 result.float_format(),
-                apply(result.float_format()?, &[x], 0.0, |x, _, _| x),
+                apply(result.float_format()?, &[x], ulps, |x, _, _| x),
             ));
         }
         // Regrouping may overflow or underflow where the written order does not.

@@ -82,7 +82,11 @@ pub(super) fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]
         // Of several newlines in a row, as after comment lines, only the last can end the
         // statement.
         let lacks_body = tokens[start].text == "define" && last != "}";
+        let lacks_callee = last == ")"
+            && next.is_some_and(|token| token.kind == TokenKind::Global)
+            && tokens[start..at].iter().any(|token| token.text == "call");
         let leads_on = lacks_body
+            || lacks_callee
             || matches!(last, "," | "=")
             || next.is_some_and(|token| {
                 matches!(token.kind, TokenKind::Text | TokenKind::Newline)

@@ -59,7 +59,7 @@ impl<'a> InputGenerator<'a> {
             inputs: &self.inputs,
             values: Values::new(&self.inputs, self.lanes, number),
             input: TestInput { garbage_seed: number, ..TestInput::default() },
-            filled: 64 * self.lanes as u32,
+            filled: if number % 16 == 10 { bindings::BUFFER_BYTES } else { 64 * self.lanes as u32 },
             scatters: number % 4 >= 2,
             callees: self.callees,
             lds_objects: 0,
@@ -68,7 +68,11 @@ impl<'a> InputGenerator<'a> {
     }
 
     /// Generates input `number`. The same number always gives the same input.
-    pub(crate) fn input(&self, number: u64) -> TestInput {
+    pub(crate) fn input(&self, mut number: u64) -> TestInput {
+        // A campaign tries only a few inputs, and bugs in masks show best on the mild, even ones.
+        if let (Convention::Pixel, early @ ..16) = (self.convention, number % 1024) {
+            number = number - early + early % 8 * 2 + early / 8;
+        }
         let mut builder = self.builder(number);
         // Only the first workgroup's LDS can be compared.
         let passes_lds = self
@@ -235,7 +239,18 @@ impl<'a> InputGenerator<'a> {
                 || parameter.value_type == Type::FatPointer)
             && parameter.attributes.alignment.is_none_or(|alignment| alignment <= 64)
             && random.u8(..4) > 0;
-        let step = if spreads { 64 } else { 0 };
+        // Lanes also differ in descriptors, which makes a waterfall loop go round, and in pointers to
+        // scratch that are only data.
+        let may_differ = match input_use {
+            InputUse::Buffer { .. } => !self.inputs.has_scalar_buffers,
+            InputUse::Pointer(5) => !self.inputs.uses.contains_key(place),
+            _ => false,
+        };
+        let step = match spreads {
+            true => 64,
+            false if may_differ && !is_uniform && random.u8(..4) == 0 => 16,
+            false => 0,
+        };
         let space = random.u8(..6);
         let is_private = space == 0 && self.may_be_flat(5);
         if parameter.value_type == Type::Pointer(0)

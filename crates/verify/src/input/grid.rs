@@ -107,6 +107,10 @@ impl Grid {
         let coverage = match () {
             () if inputs.has_matrices => first_lanes(self.lanes),
             () if *is_varied => first_lanes(self.lanes.min(*self.items.end())),
+            // The first inputs of a pixel shader have helper lanes in most quads.
+            () if self.convention == Convention::Pixel && matches!(number % 1024, 0 | 4) => {
+                (random.u64(..) & !1 | 2) & first_lanes(self.lanes)
+            }
             () => self.coverage(random),
         };
         (Workgroup { dispatch_id: random.u64(..), has_implicit_arguments: true, ..group }, coverage)
@@ -136,7 +140,8 @@ impl Grid {
     /// reads the work-item ID along y or z.
     fn shape(&self, random: &mut Rng, inputs: &Inputs, items: usize) -> [u32; 3] {
         let mut size = [items as u32, 1, 1];
-        let has_rows = inputs.uses_item_rows || inputs.spans_waves && random.u8(..6) == 0;
+        let has_rows = inputs.uses_item_rows
+            || (inputs.spans_waves || self.convention == Convention::Kernel) && random.u8(..6) == 0;
         for axis in if random.bool() { [1, 2] } else { [2, 1] }.into_iter().filter(|_| has_rows) {
             let most = [1, 4, 4, size[0]][random.usize(..4)];
             size[axis] = random
