@@ -107,9 +107,12 @@ impl Grid {
         let coverage = match () {
             () if inputs.has_matrices => first_lanes(self.lanes),
             () if *is_varied => first_lanes(self.lanes.min(*self.items.end())),
-            // The first inputs of a pixel shader have helper lanes in most quads.
+            // The first inputs of a pixel shader have helper lanes in most quads, or one live lane.
             () if self.convention == Convention::Pixel && matches!(number % 1024, 0 | 4) => {
                 (random.u64(..) & !1 | 2) & first_lanes(self.lanes)
+            }
+            () if self.convention == Convention::Pixel && matches!(number % 1024, 2 | 6 | 10) => {
+                1 << random.usize(..self.lanes)
             }
             () => self.coverage(random),
         };

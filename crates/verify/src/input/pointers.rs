@@ -200,7 +200,11 @@ impl InputBuilder<'_> {
             .and_then(|place| self.inputs.pointees.get(place))
             .filter(|pointee| !pointee.elements.is_empty());
         let random = &mut self.values.random;
-        let loaded = random.choice(&own.unwrap_or(&self.inputs.memory).elements);
+        // Unoptimised code loads its pointers from the stack, and their halves are large numbers.
+        let is_wanted =
+            |element: &&Type| own.is_some() || !self.values.is_tame || !element.is_pointer();
+        let elements = &own.unwrap_or(&self.inputs.memory).elements;
+        let loaded = random.choice(Vec::from_iter(elements.iter().filter(is_wanted)));
         let other =
             if random.u8(..8) == 0 { Type::Float(FloatFormat::Float) } else { Type::Int(32) };
         loaded

@@ -25,7 +25,7 @@ pub(super) struct Values<'a> {
     /// The lanes are to try as many different values as they can.
     pub is_varied: bool,
     /// No value is large, so that sums over a whole workgroup do not overflow.
-    is_tame: bool,
+    pub is_tame: bool,
     /// The kind of hard value that all scalars take, so that denormals meet denormals.
     focus: Option<u8>,
     inputs: &'a Inputs,
