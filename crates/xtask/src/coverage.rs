@@ -17,7 +17,8 @@ const INTRODUCTION: &str = "\
 Every opcode below decodes, prints and assembles. An **exact** one gives the bits that AMD's guides
 define. An **approximate** one stays within its bound, and a run that relies on it says so. A wave
 that reaches an **unsupported** one stops, and the verdict is inconclusive. The [errata](errata.md)
-list the cases that the guides leave open.
+list the cases that the guides leave open. The instructions of GDS run only
+[as drivers use them](pipeline.md#transform-feedback).
 ";
 
 /// Mnemonics by their heading's rank and text. The ranks give the order of the page.
