@@ -130,6 +130,12 @@ fn a_volatile_load_passes_the_caches_and_is_never_dropped() {
     let code = format!("{load}; s_waitcnt vmcnt(0); v_mov_b32 v0, 0; s_setpc_b64 s[30:31]");
     breaks("gfx1100", &ir, &code, ("glc dlc", ""), "memory-model");
     breaks("gfx1100", &ir, &code, (load, ""), "memory-model");
+    let ir = function("store volatile i32 0, ptr addrspace(1) %p\nret i32 0", "");
+    let wait = "s_waitcnt_vscnt null, 0";
+    let code = format!(
+        "v_mov_b32 v2, 0; global_store_b32 v[0:1], v2, off; {wait}; v_mov_b32 v0, 0; s_setpc_b64 s[30:31]"
+    );
+    breaks("gfx1100", &ir, &code, (wait, ""), "memory-model");
 }
 
 #[test]

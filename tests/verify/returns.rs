@@ -78,6 +78,30 @@ fn a_chain_function_keeps_its_inactive_lanes_from_v8() {
 }
 
 #[test]
+fn code_neither_runs_off_its_end_nor_jumps_astray() {
+    let (ir, code) = (format!("define {ADD}"), "v_add_nc_u32 v0, v0, v1; s_setpc_b64 s[30:31]");
+    breaks("gfx1100", &ir, code, ("s_setpc_b64 s[30:31]", ""), "calling-convention");
+    breaks("gfx1100", &ir, code, ("s[30:31]", "s[28:29]"), "memory-fault");
+    let code = "s_nop 0; s_endpgm; .rodata; .amdhsa_kernel f; .end_amdhsa_kernel";
+    let ir = "define amdgpu_kernel void @f() {\nret void\n}";
+    breaks("gfx1100", ir, code, ("s_endpgm", ""), "calling-convention");
+}
+
+#[test]
+fn an_outside_callee_gets_the_implicit_inputs_that_it_may_read() {
+    let ir = |waiver| {
+        format!(
+            "declare void @g() {waiver}\ndefine void @f() {{\ntail call void @g()\nret void\n}}"
+        )
+    };
+    let code = "s_getpc_b64 s[0:1]; s_add_u32 s0, s0, g@rel32@lo+4; s_addc_u32 s1, s1, g@rel32@hi+12; \
+                s_mov_b32 s17, 1; s_setpc_b64 s[0:1]";
+    breaks("gfx1100", &ir(""), code, ("s17", "s9"), "calling-convention");
+    let waived = judge("gfx1100", &ir("\"amdgpu-no-implicitarg-ptr\""), &code.replace("s17", "s9"));
+    assert_eq!(waived.report.verdict(), Verdict::Pass, "{}", waived.report);
+}
+
+#[test]
 fn a_compiled_function_waits_at_both_ends() {
     let ir =
         "define i32 @f(ptr addrspace(1) %p) {\n%r = load i32, ptr addrspace(1) %p\nret i32 %r\n}";
@@ -108,4 +132,10 @@ fn a_descriptor_covers_what_the_kernel_uses() {
     ] {
         breaks("gfx900", ir, code, edit, "kernel-descriptor");
     }
+    for edit in [("v1, 1", "v1, 2"), ("s9, 36", "s9, 40")] {
+        breaks("gfx900", ir, code, edit, "mismatch");
+    }
+    // The compiler chooses the variable's address.
+    let moved = code.replace("s9, 36", "s9, 100").replace("size 256", "size 320");
+    assert_eq!(judge("gfx900", ir, &moved).report.verdict(), Verdict::Pass);
 }

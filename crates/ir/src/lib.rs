@@ -43,7 +43,9 @@ pub use policy::{
 };
 pub use reference::launch::{Choices, Launch, LocalMemory, RuntimeField, Workgroup};
 pub use reference::meter::Meter;
-pub use reference::outcome::{BranchStats, Halt, InexactStore, LocalSpace, LocalStore, Outcome};
+pub use reference::outcome::{
+    BranchStats, Halt, InexactStore, LdsVariable, LocalSpace, LocalStore, Outcome,
+};
 pub use reference::outcome::{Event, Hint, HintSource, Steering, UNMAPPED};
 pub use reference::state::Reference;
 pub use scalar::{LaneValue, Scalar, Tolerance};

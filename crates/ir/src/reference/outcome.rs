@@ -120,6 +120,8 @@ pub struct Outcome {
     /// The name and size in bytes of each global variable that the function used and that other
     /// code can read.
     pub variables: Vec<(String, u64)>,
+    /// The variables in LDS that were written. They are meaningful if one workgroup ran.
+    pub lds_variables: Vec<LdsVariable>,
     /// Where and why the IR may be undefined after all, so that a mismatch proves nothing.
     pub possible_ub: Option<(Range<usize>, &'static str)>,
     /// The cross-lane operations, by byte offset, whose results may depend on
@@ -157,6 +159,14 @@ pub enum LocalSpace {
     Stack(usize),
     /// The variable with this name.
     Variable(String),
+}
+
+/// A variable in LDS, whose address the compiler chooses.
+pub struct LdsVariable {
+    /// In bytes.
+    pub size: u64,
+    /// What it holds at the end, by offset from its first byte.
+    pub stores: Vec<LocalStore>,
 }
 
 /// A scalar that was stored to a [`LocalSpace`].

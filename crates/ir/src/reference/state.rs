@@ -177,6 +177,7 @@ impl<'a> WaveState<'a> {
             inexact_memory: self.storage.inexact(),
             stored: self.storage.stored(&variables),
             variables,
+            lds_variables: self.storage.lds_variables(),
             exact_stores: self.storage.exact_stores(),
             ..self.outcome
         }

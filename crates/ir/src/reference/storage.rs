@@ -10,7 +10,7 @@ use super::aliasing::Aliasing;
 use super::launch::LocalMemory;
 use super::meter::Meter;
 use super::objects::{Address, Objects, Owner, Space};
-use super::outcome::{InexactStore, LocalSpace, LocalStore};
+use super::outcome::{InexactStore, LdsVariable, LocalSpace, LocalStore};
 use super::races::{History, Races};
 use crate::scalar::{Scalar, Tolerance};
 
@@ -393,8 +393,7 @@ impl<'a> Storage<'a> {
         runs
     }
 
-    /// The stores outside buffers and images that the caller can observe. LDS variables are left
-    /// out, since they end with their workgroup.
+    /// The stores outside buffers and images that the caller can observe.
     pub(super) fn stored(&self, variables: &[(String, u64)]) -> Vec<LocalStore> {
         let stored = |(&place, cell): (&Address, &ByteState)| {
             let object = self.objects.holding(place, 1).filter(|_| cell.was_written)?;
@@ -418,5 +417,28 @@ impl<'a> Storage<'a> {
         let mut all = Vec::from_iter(self.cells.iter().filter_map(stored));
         all.sort_by(|a, b| (&a.memory, a.offset).cmp(&(&b.memory, b.offset)));
         all
+    }
+
+    /// The contents of the written variables in LDS, apart from dynamic LDS.
+    pub(super) fn lds_variables(&self) -> Vec<LdsVariable> {
+        let mut all = std::collections::BTreeMap::new();
+        for (&place, cell) in self.cells.iter().filter(|(place, _)| place.space == Space::Lds) {
+            if let Some(object) = self.objects.holding(place, 1).filter(|_| cell.was_written)
+                && matches!(&object.owner, Owner::Variable(name) if !name.is_empty())
+                && let Some((size, value)) = self.scalar_at(place, cell)
+            {
+                let (start, end) = (object.bytes.start, object.bytes.end);
+                let empty = LdsVariable { size: end - start, stores: Vec::new() };
+                let (memory, offset) = (LocalSpace::Lds, place.offset - start);
+                all.entry(start).or_insert(empty).stores.push(LocalStore {
+                    memory,
+                    offset,
+                    size,
+                    value,
+                });
+            }
+        }
+        all.values_mut().for_each(|own| own.stores.sort_by_key(|store| store.offset));
+        all.into_values().collect()
     }
 }

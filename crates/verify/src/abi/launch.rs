@@ -117,7 +117,10 @@ impl Layout<'_> {
                 registers.sgprs.extend(input.map(|input| (sgprs.start.into(), input)));
             }
         }
-        let packed = |lane| group.item_id(lane).iter().rev().fold(0, |high, id| high << 10 | id);
+        // The two bits above the IDs are undefined.
+        let unused = input.garbage_seed as u32 / 4 % 4;
+        let packed =
+            |lane| group.item_id(lane).iter().rev().fold(unused, |high, id| high << 10 | id);
         registers.set(Slot::Vgpr(31), (0..lanes).map(packed).collect());
     }
 

@@ -2,6 +2,7 @@
 //! order of memory accesses.
 
 mod descriptor;
+mod implicit;
 mod matching;
 mod order;
 mod recording;
@@ -9,7 +10,8 @@ mod returns;
 mod stack;
 mod trial;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
 
 use quadwave_report::{Diagnostic, DiagnosticKind, Error};
 
@@ -17,11 +19,19 @@ use self::descriptor::Excess;
 use self::recording::Recording;
 pub(crate) use self::trial::Trial;
 
+/// How many of the trials that run the same instructions are run again and recorded. Few breaches
+/// depend on more than those instructions, EXEC and the address spaces of pointers.
+const RECORDINGS_PER_PATH: usize = 32;
+
 /// The checks of one function's machine code.
 #[derive(Default)]
 pub(crate) struct Audit {
     /// The instructions that name a register which the kernel's descriptor does not ask for.
     excesses: OnceCell<Vec<Excess>>,
+    /// How many trials have run each set of instructions.
+    paths: RefCell<HashMap<Vec<bool>, usize>>,
+    /// A trial has shown a breach. All later ones are recorded, so that its input can be shrunk.
+    has_breach: Cell<bool>,
 }
 
 impl Audit {
@@ -36,7 +46,11 @@ impl Audit {
             return Ok(Some(breach));
         }
         let has_order = order::has_constraints(trial);
-        if !(has_order || returns::applies(trial) || descriptor::uses_local_memory(trial)) {
+        let may_vary = has_order || returns::applies(trial) || descriptor::uses_local_memory(trial);
+        let mut paths = self.paths.borrow_mut();
+        let count = paths.entry(trial.ran.to_vec()).or_default();
+        *count += 1;
+        if *count > if may_vary { RECORDINGS_PER_PATH } else { 1 } && !self.has_breach.get() {
             return Ok(None);
         }
         let recording = Recording::of(trial)?;
@@ -45,8 +59,11 @@ impl Audit {
             let note = "some runs were too long to hold their fences and atomics to the IR's";
             notes.push(Diagnostic::new(DiagnosticKind::OrderLimit, note));
         }
-        Ok(returns::check(trial, &recording)
+        let breach = returns::check(trial, &recording)
+            .or_else(|| implicit::check(trial, &recording))
             .or_else(|| descriptor::local_memory(trial, &recording))
-            .or_else(|| (has_order && is_whole).then(|| order::check(trial, &recording)).flatten()))
+            .or_else(|| (has_order && is_whole).then(|| order::check(trial, &recording)).flatten());
+        self.has_breach.set(self.has_breach.get() || breach.is_some());
+        Ok(breach)
     }
 }

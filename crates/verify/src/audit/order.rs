@@ -103,7 +103,13 @@ pub(super) fn check(trial: &Trial, recording: &Recording) -> Option<Diagnostic> 
         let path = Vec::from_iter(constraints.map(|event| event.lanes >> lane & 1 != 0));
         path.contains(&true) && paths.insert(path)
     };
-    let mut lanes = LaneMask::first(trial.launch.lanes).lanes().filter(is_new).take(MOST_LANES);
+    // The first lane's addresses are often right by accident, as its IDs are zero.
+    let last = events
+        .iter()
+        .rfind(|event| is_constraint(event))
+        .and_then(|event| event.lanes.checked_ilog2());
+    let firsts = LaneMask::first(trial.launch.lanes).lanes().filter(is_new).take(MOST_LANES);
+    let mut lanes = firsts.chain(last.map(|lane| lane as usize));
     setting.missing_barrier(events).or_else(|| {
         lanes.find_map(|lane| {
             Lane::new(&setting, lane as u8).follow(events).err().map(|boxed| *boxed)
@@ -300,7 +306,10 @@ impl<'a> Lane<'a> {
             }
         }
         let [global, lds] = self.acquired;
-        [self.released, global, lds].into_iter().try_for_each(|bound| setting.require(bound, None))
+        // The caller may go on with another volatile access.
+        let volatile = setting.trial.layout.convention.is_called().then_some(self.volatile);
+        let mut bounds = [self.released, global, lds].into_iter().chain(volatile);
+        bounds.try_for_each(|bound| setting.require(bound, None))
     }
 
     fn fence(&mut self, event: &'a OrderEvent, ordering: Ordering) {

@@ -1,11 +1,15 @@
 //! Records when the first wave's memory operations issue, and when its waits complete them.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use quadwave_isa::{BarrierOp, Body, CacheOp, Class, Counter, Location, Op, slot};
 use quadwave_pipeline::{Selection, Watch, Watcher, WaveStart};
 use quadwave_report::Error;
 use quadwave_sanitize::{InFlight, Ticket};
 use quadwave_wave::{Effects, LaneMask, Located, MemoryAccess, Observer, Space, Stop, Wave};
 
+use super::implicit;
 use super::stack::StackWatch;
 use super::trial::Trial;
 
@@ -60,6 +64,10 @@ pub(super) struct Recording {
     /// The wave of a chain function, if it ended in a chain call.
     pub chained: Option<Box<Wave>>,
     pub stack: StackWatch,
+    /// The function's own calls of outside functions, with the implicit inputs that they pass.
+    pub calls: BTreeSet<(usize, [u64; 4])>,
+    /// The last instruction that ran.
+    pub last: Option<usize>,
     /// What is in flight, now or at the end.
     pub pending: Vec<Pending>,
     /// The first instruction that uses a register while the caller's operations on this counter may.
@@ -75,11 +83,14 @@ impl Recording {
     pub(super) fn of(trial: &Trial) -> Result<Self, Error> {
         let (mut recording, is_called) = (Self::default(), trial.layout.convention.is_called());
         let (has_callers_loads, stack) = (trial.is_compiled(), StackWatch::new(trial));
-        let chain_targets = trial.first_stand_in().filter(|_| trial.layout.function.is_chained());
+        let (is_chained, own_code) = (trial.layout.function.is_chained(), trial.own_code());
+        let outside = trial.first_stand_in().filter(|_| trial.has_outside_calls());
         let make = || Recorder {
             is_called,
             has_callers_loads,
-            chain_targets,
+            is_chained,
+            own_code: own_code.clone(),
+            outside,
             recording: Recording { stack: stack.clone(), ..Recording::default() },
             ..Recorder::default()
         };
@@ -94,8 +105,12 @@ struct Recorder {
     is_called: bool,
     /// The caller may have left loads in flight, besides stores.
     has_callers_loads: bool,
-    /// In a chain function, the offset from which on the code stands in for its successors.
-    chain_targets: Option<u32>,
+    is_chained: bool,
+    /// The offsets of the function's own code, and of the first stand-in if it calls any.
+    own_code: Range<u32>,
+    outside: Option<u32>,
+    /// The last instruction was the function's own.
+    was_in_own_code: bool,
     member: usize,
     in_flight: InFlight,
     recording: Recording,
@@ -160,6 +175,22 @@ impl Recorder {
         })
     }
 
+    fn follow_calls(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+        let (is_own, recording) = (self.own_code.contains(&at.offset), &mut self.recording);
+        let is_outside = self.outside.is_some_and(|first| at.offset >= first);
+        recording.stack.follow(at, wave, effects, [is_own, is_outside]);
+        let (last, was_own) = (
+            recording.last.replace(at.index),
+            std::mem::replace(&mut self.was_in_own_code, is_own),
+        );
+        if let Some(call) = last.filter(|_| was_own && is_outside) {
+            recording.calls.insert((call, implicit::passed(wave)));
+        }
+        if self.is_chained && is_outside && at.instruction.op() == Op::S_ENDPGM {
+            recording.chained = Some(wave.clone().into());
+        }
+    }
+
     fn note_local_memory(&mut self, at: &Located, effects: &Effects) {
         let Recording { lds_peaks, scratch_user, .. } = &mut self.recording;
         for access in &effects.accesses {
@@ -179,11 +210,7 @@ impl Observer for Recorder {
         if self.member != 0 {
             return;
         }
-        self.recording.stack.follow(at, wave, effects);
-        let is_chain_call = |first| at.offset >= first && at.instruction.op() == Op::S_ENDPGM;
-        if self.chain_targets.is_some_and(is_chain_call) {
-            self.recording.chained = Some(wave.clone().into());
-        }
+        self.follow_calls(at, wave, effects);
         if self.recording.early_use.is_none() {
             self.recording.early_use =
                 self.callers_counter(at, wave).map(|queue| (at.index, queue));
@@ -213,7 +240,7 @@ impl Watcher for Recorder {
     type Report = Recording;
 
     fn launched(&mut self, start: &WaveStart, wave: &Wave) {
-        if start.member == 0 && (self.is_called || self.chain_targets.is_some()) {
+        if start.member == 0 && (self.is_called || self.outside.is_some()) {
             self.recording.entry = Some(wave.clone().into());
         }
         if start.member != 0 || !self.is_called {

@@ -1,13 +1,13 @@
 //! Holds a function to its calling convention when it returns, as `AMDGPUCallingConv.td` and
 //! AMDGPUUsage's "Non-Kernel Functions" state it. EXEC and extensions are compared with the results.
 
-use quadwave_isa::{AluKind, Counter, Location};
+use quadwave_isa::{AluKind, Branch, Class, Counter, Location};
 use quadwave_report::{Diagnostic, DiagnosticKind};
 use quadwave_wave::{LaneMask, Wave};
 
 use super::recording::{OpKind, Pending, Recording};
 use super::trial::Trial;
-use crate::abi::convention;
+use crate::abi::convention::{self, Convention};
 use crate::abi::layout::Slot;
 
 /// The bits of MODE that choose how denormals are treated. LLVM does not restore the rounding mode.
@@ -34,8 +34,11 @@ pub(super) fn check(trial: &Trial, recording: &Recording) -> Option<Diagnostic> 
         return chain_vgprs(trial, entry, exit);
     }
     let exit = recording.exit.as_deref()?;
+    if let Some(breach) = missing_end(trial, recording) {
+        return Some(breach);
+    }
     early_use(trial, recording).or_else(|| in_flight(trial, recording, exit)).or_else(|| {
-        let entry = recording.entry.as_deref()?;
+        let entry = recording.entry.as_deref().filter(|_| trial.layout.convention.is_called())?;
         sgprs(trial, entry, exit)
             .or_else(|| vgprs(trial, entry, exit))
             .or_else(|| mode(trial, entry, exit))
@@ -44,6 +47,24 @@ pub(super) fn check(trial: &Trial, recording: &Recording) -> Option<Diagnostic> 
 
 fn breach(trial: &Trial, instruction: Option<usize>, message: String) -> Diagnostic {
     trial.breach(DiagnosticKind::CallingConvention, instruction, message)
+}
+
+/// The executor takes the end of a listing for a return, as a shader with an epilog needs.
+fn missing_end(trial: &Trial, recording: &Recording) -> Option<Diagnostic> {
+    let (layout, last) = (trial.layout, recording.last?);
+    let jumps = [Branch::SetPc, Branch::SwapPc].map(Class::Branch);
+    let end = match layout.convention {
+        _ if jumps.contains(&trial.instruction(last).info().class) => return None,
+        convention if convention.is_called() => "a return",
+        Convention::Kernel => "`s_endpgm`",
+        _ if layout.results.is_empty() && trial.is_compiled() => "`s_endpgm`",
+        _ => return None,
+    };
+    Some(breach(
+        trial,
+        Some(last),
+        format!("the wave runs past the end of the code, without {end}"),
+    ))
 }
 
 fn early_use(trial: &Trial, recording: &Recording) -> Option<Diagnostic> {

@@ -18,9 +18,6 @@ pub(super) struct StackWatch {
     /// The end of the caller's frame, and the objects in it that the function was given.
     callers_top: u64,
     given: Vec<Range<u32>>,
-    /// The offsets of the function's own code, and of the first stand-in for an outside function.
-    own_code: Range<u32>,
-    outside: Option<u32>,
     /// What the stack pointer counts for each byte of a lane's stack.
     scale: u32,
     /// How many bytes above the stack pointer may hold a call's arguments. `None` if the function
@@ -46,23 +43,27 @@ impl StackWatch {
                 0
             },
             given: objects.chain(result).collect(),
-            own_code: trial.own_code(),
-            outside: trial.first_stand_in().filter(|_| trial.has_outside_calls()),
             scale: boundary.stack_scale,
             argument_bytes: (!trial.mentions("llvm.stackrestore")).then_some(boundary.stack_bytes),
             ..Self::default()
         }
     }
 
-    /// Follows an instruction that `wave` has executed.
-    pub(super) fn follow(&mut self, at: &Located, wave: &Wave, effects: &Effects) {
+    /// Follows an instruction that `wave` has executed. It may be the function's own, or that of a
+    /// stand-in for an outside function.
+    pub(super) fn follow(
+        &mut self,
+        at: &Located,
+        wave: &Wave,
+        effects: &Effects,
+        [is_own, is_outside]: [bool; 2],
+    ) {
         if let Some(call) = self.call.take() {
-            if self.outside.is_some_and(|first| at.offset >= first) {
+            if is_outside {
                 self.refuse(call, self.outside_call(wave));
             }
             self.highest = 0;
         }
-        let is_own = self.own_code.contains(&at.offset);
         for access in &effects.accesses {
             if access.space == Space::Scratch && access.kind != AccessKind::Read {
                 self.refuse(at.index, self.stray_store(access));

@@ -2,5 +2,6 @@
 
 pub(crate) mod comparison;
 pub(crate) mod events;
+mod lds_variables;
 mod local;
 mod results;

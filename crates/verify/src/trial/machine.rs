@@ -14,6 +14,7 @@ use crate::audit::Trial;
 use crate::compare::comparison::Comparison;
 use crate::compare::events;
 use crate::findings::Severities;
+use crate::input::bindings;
 use crate::input::memory::PlacedInput;
 use crate::request::ParsedFile;
 
@@ -21,6 +22,10 @@ use crate::request::ParsedFile;
 /// more for each IR instruction, before it counts as non-terminating.
 const BASE_BUDGET: u64 = 100_000;
 const BUDGET_PER_STEP: u64 = 2_000;
+
+/// How the executor's reason begins if a jump leaves the code. A listing that lacks a symbol is
+/// refused before it runs.
+const STRAY_JUMP: &str = "it jumps to";
 
 /// `first` is the reference's outcome under the default choices, with its final memory.
 pub(super) fn attempt(
@@ -86,6 +91,12 @@ fn run(
             let cause = cause.without_commands();
             Some(match stopped.stop {
                 Stop::Fault { .. } => cause,
+                Stop::Unsupported(ref why) if why.starts_with(STRAY_JUMP) => {
+                    let message =
+                        format!("the IR is well defined, but the machine code is not: {why}");
+                    Diagnostic::new(DiagnosticKind::MemoryFault, message)
+                        .at(workload.locate(stopped.position))
+                }
                 Stop::OutOfFuel if file.options.budget.is_none() => {
                     let message = format!(
                         "the IR ends after {steps} instructions, but the machine code runs on"
@@ -111,6 +122,11 @@ fn run(
             outcome,
             memory,
         );
+        // Only a kernel gives addresses to the LDS variables of a called function.
+        if !code.layout.convention.is_called() && allowed.launch.workgroup.further == [0; 3] {
+            let lds = execution.lds().map_or(&[][..], |lds| lds.words());
+            comparison.lds_variables(lds, bindings::ARGUMENT_LDS, &code.shader.abi, outcome);
+        }
         comparison.events(&code.boundary, &passed, outcome, &code.layout, allowed.launch.chip);
         comparison
     };
