@@ -57,7 +57,10 @@ impl Grid {
             .flat_map(|list| list.split(','))
             .map(|count| count.trim().parse().unwrap_or(0));
         // The work-items along x must fit 32 bits, and gfx12 has 16 bits for the other IDs.
-        let max_groups = [u32::MAX / most as u32, 0xffff, 0xffff]
+        // There, LLVM takes the ID along z for zero in an entry point that waives it.
+        let is_flat =
+            !convention.is_called() && function.attributes.contains_key("amdgpu-no-workgroup-id-z");
+        let max_groups = [u32::MAX / most as u32, 0xffff, if is_flat { 1 } else { 0xffff }]
             .map(|limit| counts.next().filter(|&count| count > 0).unwrap_or(limit).min(limit));
         Ok(Self {
             convention,

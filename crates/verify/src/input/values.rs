@@ -241,25 +241,26 @@ fn special(element: &Type, index: usize) -> u128 {
     let sign = 1u128 << (width - 1);
     let Some(format) = element.float_format() else {
         #[rustfmt::skip]
-let all: [u128; SPECIALS] = [
-    sign, 0, u128::MAX, 1, sign - 1, 2, sign + 1, u128::MAX - 1, sign.wrapping_sub(2), (width - 1).into(), width.into(),
-    0x7f, 0x80, 0xff, 0x100, 300, 0x7fff, 0x8000, 0xffff, 0x1_0000, 0x7f_ffff, 0x80_0000, 0xff_ffff, 0x100_0000, 0x100_0001,
-    0x7fff_ffff, 0x8000_0000, 0xffff_ffff, 1 << 32, !0x7f, !0x7fff, !0x7f_ffff, !0x7fff_ffff,
-    // Just past halfway between two bfloats and two floats, which rounding twice gets wrong.
-    0x101_0001, 1 << 60 | 1 << 36 | 1, 1 << 63 | 1 << 39 | 1,
-];
+        let all: [u128; SPECIALS] = [
+            // 300 makes a long loop, and comes before endless ones have lowered the limit.
+            sign, 0, u128::MAX, 300, 1, sign - 1, 2, sign + 1, u128::MAX - 1, sign.wrapping_sub(2), (width - 1).into(), width.into(),
+            0x7f, 0x80, 0xff, 0x100, 0x7fff, 0x8000, 0xffff, 0x1_0000, 0x7f_ffff, 0x80_0000, 0xff_ffff, 0x100_0000, 0x100_0001,
+            0x7fff_ffff, 0x8000_0000, 0xffff_ffff, 1 << 32, !0x7f, !0x7fff, !0x7f_ffff, !0x7fff_ffff,
+            // Just past halfway between two bfloats and two floats, which rounding twice gets wrong.
+            0x101_0001, 1 << 60 | 1 << 36 | 1, 1 << 63 | 1 << 39 | 1,
+        ];
         return all[index % SPECIALS];
     };
     let (of, normal) = (|value| format.encode(value), 1 << format.fraction_bits());
     let (nan, infinity, one) = (of(f64::NAN), of(f64::INFINITY), of(1.0));
     #[rustfmt::skip]
-let all: [u128; SPECIALS] = [
-    nan, 0, sign, infinity, one, sign | infinity, 1, infinity + 1, sign | (normal - 1), normal, sign | one,
-    infinity - 1, sign | normal, sign | (infinity - 1), one + 1, one - 1, sign | nan | 5, of(0.5), of(-0.5), of(0.5) - 1,
-    of(1.5), of(-2.5), of(normal as f64 + 1.0), of(2f64.powi(31)), of(3e9), of(-(2f64.powi(31))), of(2f64.powi(63)),
-    of(65504.0), of(65520.0), of(1.5 / 2f64.powi(24)), of(32768.0), of(255.5),
-    // Halfway between two bfloats and two halves, and just past it.
-    of(1.0 + 1.0 / 256.0), of(1.0 + 1.0 / 256.0) + 1, of(1.0 + 1.0 / 2048.0), of(1.0 + 1.0 / 2048.0) + 1,
-];
+    let all: [u128; SPECIALS] = [
+        nan, 0, sign, infinity, one, sign | infinity, 1, infinity + 1, sign | (normal - 1), normal, sign | one,
+        infinity - 1, sign | normal, sign | (infinity - 1), one + 1, one - 1, sign | nan | 5, of(0.5), of(-0.5), of(0.5) - 1,
+        of(1.5), of(-2.5), of(normal as f64 + 1.0), of(2f64.powi(31)), of(3e9), of(-(2f64.powi(31))), of(2f64.powi(63)),
+        of(65504.0), of(65520.0), of(1.5 / 2f64.powi(24)), of(32768.0), of(255.5),
+        // Halfway between two bfloats and two halves, and just past it.
+        of(1.0 + 1.0 / 256.0), of(1.0 + 1.0 / 256.0) + 1, of(1.0 + 1.0 / 2048.0), of(1.0 + 1.0 / 2048.0) + 1,
+    ];
     all[index % SPECIALS]
 }
