@@ -17,10 +17,13 @@ const LAUNCHES: usize = 4096;
 const WITH_PROBLEMS: usize = 64;
 /// The most other waves of the launch in focus, which are spread over it.
 const OTHERS: u64 = 2048;
-/// They hold about this many instructions together, and so do the partners of the needed waves.
-const STEPS: u64 = 60_000;
-/// The instructions that a frame's other launches share.
+/// They hold about this many instructions together.
+const STEPS: u64 = 24_000;
+/// The most instructions in the partners of the needed waves.
+const PARTNER_STEPS: u64 = 60_000;
+/// The instructions that a frame's other launches share, and the most that one of them gets.
 const FRAME_STEPS: u64 = 240_000;
+const LAUNCH_STEPS: u64 = 4000;
 /// About how many bytes the launches take that nothing but their place in the frame calls for.
 const FRAME_BYTES: usize = 16 << 20;
 /// The most pictures in a row that are stored as a change of the one before.
@@ -103,7 +106,7 @@ impl<'a> Chooser<'a> {
         let Ok(Run { survey, .. }) = &launch.run else { return Ok(BTreeSet::new()) };
         let steps = match launch.number == self.subject.focus {
             true => STEPS,
-            false => (FRAME_STEPS / self.subject.frame.len() as u64).min(STEPS),
+            false => (FRAME_STEPS / self.subject.frame.len() as u64).min(LAUNCH_STEPS),
         };
         let faulty = launch.problems.listed.iter().flat_map(|own| &own.waves);
         let faulty = faulty.take(if is_needed { WITH_PROBLEMS } else { 1 });
@@ -120,7 +123,7 @@ impl<'a> Chooser<'a> {
         let spread = BTreeSet::from_iter((0..seeds).map(|index| index * survey.waves / seeds));
         let groups = launch.groups(&(&held | &spread))?;
         // The partners of the needed waves and the other groups each have an allowance.
-        let mut allowances = [STEPS, 2 * steps];
+        let mut allowances = [PARTNER_STEPS, 2 * steps];
         for group in &groups {
             let is_other = held.range(group.waves()).next().is_none();
             let members =

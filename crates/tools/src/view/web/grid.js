@@ -31,6 +31,19 @@ const gridView = { wave: /** @type {?Wave} */ (null), key: "", step: -1, layout:
  */
 const shorten = (text) => text.replace(/ (row|bank)_mask:0xf\b/g, "");
 
+/**
+ * How many lines of `width` characters a text takes if it wraps at spaces.
+ * @type {(text: string, width: number) => number}
+ */
+function countLines(text, width) {
+  let [lines, used] = [1, -1];
+  for (const { length } of text.split(" ")) {
+    if (used >= 0 && used + 1 + length > width) [lines, used] = [lines + 1, -1];
+    for (used += 1 + length; used > width; used -= width) lines++;
+  }
+  return lines;
+}
+
 /** @type {(letter: string) => string} */
 export function laneClass(letter) {
   const role = letter.toUpperCase();
@@ -142,13 +155,13 @@ function layOutGrid(wave) {
   /** @type {Map<number, import("./parts.js").Mark[]>} */
   const marks = new Map();
   shownMarks(wave).forEach((it) => marks.set(it.step, [...(marks.get(it.step) || []), it]));
-  const textLines = wave.code.instructions.map((it, index) => (wave.runs[index] ? Math.ceil(shorten(it.text).length / (layout.text - 1)) || 1 : 0));
+  const textLines = wave.code.instructions.map((it, index) => (wave.runs[index] ? countLines(shorten(it.text), layout.text - 1) : 0));
   /** @type {(step: number) => number} */
   const linesOf = (step) =>
     textLines[field(wave, step, FIELD.instruction)] +
     layout.strips +
     Number(!layout.hasSourceBeside && newSourceAt(wave, step) !== null) +
-    (marks.get(step) || []).reduce((sum, it) => sum + Math.ceil((it.label.length + 3) / layout.label), 0);
+    (marks.get(step) || []).reduce((sum, it) => sum + countLines(`▲ ${it.label}`, layout.label - 1), 0);
   stepList.reset(wave.steps, (step) => LINE_HEIGHT * linesOf(step), (step) => stepItem(wave, layout, step, marks.get(step) || []));
   byId("column").style.maxHeight = `${LINE_HEIGHT + stepList.tops[wave.steps]}px`;
 }

@@ -17,7 +17,7 @@ const MOST_SPOTS = 2048;
 /** Viridis, whose order colour-blind readers can see too. */
 const SCALE = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 const WAVE_COLORS = [[230, 159, 0], [86, 180, 233], [0, 158, 115], [240, 228, 66], [0, 114, 178], [213, 94, 0], [204, 121, 167]];
-const [HELPER_COLOR, FAULT_COLOR, HELD_COLOR] = [[86, 180, 233], [255, 40, 90], [40, 255, 160]];
+const [HELPER_COLOR, FAULT_COLOR, HELD_COLOR, LACKING_COLOR] = [[86, 180, 233], [255, 40, 90], [40, 255, 160], [160, 160, 160]];
 
 /** @type {(color: number[], alpha: number) => number} */
 const toWord = ([red, green, blue], alpha) => (red | (green << 8) | (blue << 16) | (alpha << 24)) >>> 0;
@@ -161,9 +161,15 @@ export async function makeOverlay(launch, name) {
  * @type {(launch: Launch) => ?Overlay}
  */
 export function makeHeldOverlay(launch) {
-  const [scene, held] = [sceneOf(launch), launch.held];
-  if (!scene || !held || scene.quads.numbers.every((wave) => holdsWave(launch.number, wave))) return null;
+  const scene = sceneOf(launch);
+  const all = scene && launch.held ? [...scene.quads.numbers] : [];
+  const held = all.filter((wave) => holdsWave(launch.number, wave));
+  if (!scene || held.length === all.length) return null;
+  // The smaller part is marked, so that the picture stays legible.
+  const isMost = 2 * held.length > all.length;
+  const [waves, color] = isMost ? [all.filter((wave) => !holdsWave(launch.number, wave)), LACKING_COLOR] : [held, HELD_COLOR];
   const owners = ownersOf(scene);
-  const marked = highlight(scene, HELD_COLOR, 110, held.map((wave) => [wave, (at, _, index) => owners[at] === index]));
-  return { ...marked, legend: [swatch(HELD_COLOR), "held"] };
+  const marked = highlight(scene, color, 90, waves.map((wave) => [wave, (at, _, index) => owners[at] === index]));
+  const isSparse = 20 * held.length < all.length;
+  return { ...marked, spots: isSparse ? marked.spots : [], legend: [swatch(color), isMost ? "not held" : "held"] };
 }
