@@ -17,7 +17,7 @@ const MOST_SPOTS = 2048;
 /** Viridis, whose order colour-blind readers can see too. */
 const SCALE = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 const WAVE_COLORS = [[230, 159, 0], [86, 180, 233], [0, 158, 115], [240, 228, 66], [0, 114, 178], [213, 94, 0], [204, 121, 167]];
-const [HELPER_COLOR, FAULT_COLOR, HELD_COLOR, LACKING_COLOR] = [[86, 180, 233], [255, 40, 90], [40, 255, 160], [160, 160, 160]];
+const [HELPER_COLOR, FAULT_COLOR, HELD_COLOR, LACKING_COLOR] = [[86, 180, 233], [255, 40, 90], [40, 255, 160], [200, 60, 255]];
 
 /** @type {(color: number[], alpha: number) => number} */
 const toWord = ([red, green, blue], alpha) => (red | (green << 8) | (blue << 16) | (alpha << 24)) >>> 0;

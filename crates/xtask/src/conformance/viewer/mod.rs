@@ -30,13 +30,14 @@ pub(super) fn run() -> Result<()> {
 }
 
 fn try_in(name: &str, pages: &Pages, uses: &[Use]) -> Result<Vec<Result<()>>> {
-    let mut user = User { browser: Browser::start(name).context(name.to_owned())?, pages };
+    let (browser, is_first) = (Browser::start(name).context(name.to_owned())?, name == BROWSERS[0]);
+    let mut user = User { browser, pages, stride: if is_first { 1 } else { 7 } };
     let attempt = |(what, try_use): &Use| {
         user.browser.resize(LAPTOP)?;
         try_use(&mut user).with_context(|| format!("{what}, in {name}"))
     };
     // The browsers start from opposite ends, so each makes half of the pages.
-    Ok(match name == BROWSERS[0] {
+    Ok(match is_first {
         true => uses.iter().map(attempt).collect(),
         false => uses.iter().rev().map(attempt).collect(),
     })

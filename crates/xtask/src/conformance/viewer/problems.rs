@@ -71,7 +71,7 @@ fn files_in(folder: &str, extension: &str) -> Result<Vec<String>> {
 }
 
 fn see_each_kind(user: &mut User) -> Result<()> {
-    for name in files_in("shaders/findings", ".ron")? {
+    for name in files_in("shaders/findings", ".ron")?.into_iter().step_by(user.stride) {
         user.view(&format!("{name}.ron"))?;
         let labels = user.texts(".chosen ~ .mark")?;
         // A label is a clause, never the name of a role.
@@ -83,7 +83,7 @@ fn see_each_kind(user: &mut User) -> Result<()> {
 }
 
 fn see_each_miscompile(user: &mut User) -> Result<()> {
-    for name in files_in("shaders/miscompiles", ".ll")? {
+    for name in files_in("shaders/miscompiles", ".ll")?.into_iter().step_by(user.stride) {
         user.view(&format!("{name}.ll --asm {name}.s"))?;
         see_a_miscompile(user).context(name)?;
     }

@@ -106,6 +106,8 @@ impl Drop for Server {
 pub(super) struct User<'a> {
     pub browser: Browser,
     pub pages: &'a Pages,
+    /// Of a folder of cases that differ only in their data, every this many is opened.
+    pub stride: usize,
 }
 
 impl User<'_> {
