@@ -23,6 +23,7 @@ mod terminal;
 mod timing;
 mod traces;
 mod verdicts;
+mod whole_chip;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 
 use crate::Folder;
 
-/// The JSON keys that hold a command's results, rather than its wording.
+/// The JSON keys that hold a command's results, rather than its wording. Predicted cycles are not
+/// among them: they improve with the model.
 #[rustfmt::skip]
-const RESULTS: [&str; 13] = [
-    "file", "verdict", "statistics", "exports", "returned", "cycles",
+const RESULTS: [&str; 12] = [
+    "file", "verdict", "statistics", "exports", "returned",
     "shaders", "pass", "fail", "inconclusive", "unreduced", "resumed", "remaining",
 ];
 
@@ -170,15 +171,16 @@ fn every_released_command_takes_the_common_options_and_chips() {
 
 #[test]
 fn a_lost_key_a_changed_type_and_a_changed_result_are_noticed() {
-    let released = [json!({"cycles": 1, "findings": [{"kind": "race"}], "note": null})];
-    let grown =
-        [json!({"cycles": 1, "findings": [{"kind": "race", "new": 1}], "note": "", "new": 1})];
+    let released = [json!({"cycles": 1, "pass": 1, "findings": [{"kind": "race"}], "note": null})];
+    let grown = [
+        json!({"cycles": 1, "pass": 1, "findings": [{"kind": "race", "new": 1}], "note": "", "new": 1}),
+    ];
     assert!(lost_keys(&released, &grown).is_empty());
     assert!(contains(&results(&grown), &results(&released)));
-    let broken = [json!({"cycles": 1.5, "findings": [{"kind": 1}]})];
+    let broken = [json!({"cycles": 1.5, "pass": 1, "findings": [{"kind": 1}]})];
     let lost = lost_keys(&released, &broken);
     assert_eq!(lost, [".cycles: integer", ".findings[].kind: string", ".note"]);
-    for (key, value) in [("cycles", json!(2)), ("findings", json!([{"kind": "hazard"}]))] {
+    for (key, value) in [("pass", json!(2)), ("findings", json!([{"kind": "hazard"}]))] {
         let mut changed = released.clone();
         changed[0][key] = value;
         assert!(!contains(&results(&changed), &results(&released)), "{key}");

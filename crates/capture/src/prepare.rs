@@ -30,6 +30,8 @@ pub struct ReplayOptions {
     pub garbage_seed: u64,
     /// A machine file for the cycle model.
     pub machine: Option<PathBuf>,
+    /// A relative of the captured chip, to time its card instead.
+    pub card: Option<String>,
     /// Called from any thread during each run.
     pub progress: Option<Progress>,
     /// The command's options that give these choices, but for the launch.
@@ -122,6 +124,7 @@ impl Prepared {
             garbage_seed: options.garbage_seed,
             clock: launch.clock,
             machine: options.machine.clone(),
+            card: Some(options.card.as_deref().unwrap_or(capture.board()).into()),
             progress: options.progress.clone(),
         };
         let is_unchanged = replacement.is_none() && options.garbage_seed == 0;

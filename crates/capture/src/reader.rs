@@ -100,6 +100,11 @@ impl Capture {
         self.chip
     }
 
+    /// The name of that chip, or of the relative that the driver saw.
+    pub(crate) fn board(&self) -> &str {
+        &self.index.chip
+    }
+
     /// By rising number.
     pub fn launches(&self) -> impl DoubleEndedIterator<Item = LaunchSummary> + ExactSizeIterator {
         self.index.launches.iter().map(|&IndexEntry { number, is_draw, waves, .. }| LaunchSummary {

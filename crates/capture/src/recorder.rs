@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use quadwave_isa::Chip;
+use quadwave_isa::DeviceInfo;
 use quadwave_memory::{AddressSpace, Region, TrackedSpace, UsedStorage};
 use quadwave_pipeline::Job;
 use quadwave_pm4::{self as pm4, Executor, LaunchReport, Severity};
@@ -52,8 +52,8 @@ impl Recording {
 
 impl Recorder {
     /// Fails if the file cannot be created.
-    pub fn create(options: CaptureOptions, chip: &Chip) -> Result<Self, Error> {
-        let writer = Writer::create(&options.path, chip.name.into())?;
+    pub fn create(options: CaptureOptions, board: &DeviceInfo) -> Result<Self, Error> {
+        let writer = Writer::create(&options.path, board.name.into())?;
         Ok(Self { options, writer: Some(Ok(writer)).into(), targets: Mutex::default() })
     }
 

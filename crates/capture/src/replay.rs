@@ -9,7 +9,7 @@ use quadwave_pipeline::Job;
 use quadwave_report::{Diagnostic, DiagnosticKind, Error, Report};
 use quadwave_tools::check::{Checked, DistinctFindings, FindingPolicy, check};
 use quadwave_tools::run::{Run, run};
-use quadwave_tools::time::{Timing, time};
+use quadwave_tools::time::{TimeOptions, Timing, time};
 use quadwave_tools::{Workload, code_coverage};
 use quadwave_wave::Interpretation;
 
@@ -150,9 +150,9 @@ impl Replay {
     }
 
     /// Times the [launch](Self::launch).
-    pub fn time(&self, keeps_timeline: bool) -> Result<Timing, Error> {
+    pub fn time(&self, options: TimeOptions) -> Result<Timing, Error> {
         match self.prepare(self.launch()?) {
-            Ok(prepared) => time(&prepared.workload, keeps_timeline),
+            Ok(prepared) => time(&prepared.workload, options),
             Err(refusal) => Ok(Timing { report: refusal.into_report()?, ..Timing::default() }),
         }
     }

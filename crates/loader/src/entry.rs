@@ -40,6 +40,7 @@ pub(crate) fn shader(object: &Object, file: &Path, options: &Options) -> LoadRes
         driver,
         assumptions: Vec::new(),
         chip_origin: object.chip_origin,
+        relative: object.relative,
         wave_size_origin,
         image: object.image.clone(),
         labels: object.labels.clone(),

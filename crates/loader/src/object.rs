@@ -30,6 +30,7 @@ pub(crate) struct Object {
     pub metadata: Metadata,
     pub chip: &'static Chip,
     pub chip_origin: Origin,
+    pub relative: Option<&'static str>,
     /// The wave size, if the listing assembles only for the one that is not the default.
     pub wave_size: Option<WaveSize>,
     /// The wave size that a listing was assembled for, or else the chip's default.
@@ -37,7 +38,7 @@ pub(crate) struct Object {
 }
 
 impl Object {
-    pub(crate) fn new(ChosenChip { chip, origin }: ChosenChip) -> Self {
+    pub(crate) fn new(ChosenChip { chip, origin, relative }: ChosenChip) -> Self {
         Self {
             image: Image::default(),
             code_size: 0,
@@ -51,6 +52,7 @@ impl Object {
             metadata: Metadata::default(),
             chip,
             chip_origin: origin,
+            relative,
             wave_size: None,
             working_wave_size: chip.default_wave_size(),
         }
@@ -90,6 +92,8 @@ pub(crate) fn chip_named(name: &str) -> Result<&'static Chip, UnknownChip> {
 pub(crate) struct ChosenChip {
     pub chip: &'static Chip,
     pub origin: Origin,
+    /// The alias by which the file names the chip.
+    pub relative: Option<&'static str>,
 }
 
 /// The chip to read a file as, given the `name` that the file states.
@@ -102,5 +106,6 @@ pub(crate) fn choose_chip(name: Option<&str>, options: &Options) -> LoadResult<C
     if !chip.has_wave32 && options.wave_size == Some(WaveSize::W32) {
         return Err(Problem::invalid(format!("{chip} has no wave32")));
     }
-    Ok(ChosenChip { chip, origin })
+    let relative = chip.aliases.iter().copied().find(|&alias| name == Some(alias));
+    Ok(ChosenChip { chip, origin, relative })
 }

@@ -22,6 +22,8 @@ pub struct Shader {
     pub target: Target,
     /// Where the choice of chip came from.
     pub chip_origin: Origin,
+    /// The relative of that chip which the file names, such as `gfx1201`.
+    pub relative: Option<&'static str>,
     /// Where the choice of wave size came from.
     pub wave_size_origin: Origin,
     /// The offset of every label and symbol.

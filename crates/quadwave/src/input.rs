@@ -10,7 +10,7 @@ use quadwave_scenario::{Scenario, ScenarioText};
 use quadwave_source::{SourceOptions, SourceScenario, is_source};
 use quadwave_tools::check::FindingPolicy;
 use quadwave_tools::run::{Run, run};
-use quadwave_tools::time::{Timing, time};
+use quadwave_tools::time::{TimeOptions, Timing, time};
 use quadwave_tools::trace::{Explanation, TraceOptions, explain, explain_draws};
 use quadwave_tools::{Progress, Workload};
 
@@ -79,6 +79,7 @@ impl Input {
             budget: inner.budget,
             garbage_seed: inner.garbage_seed.unwrap_or(0),
             machine: inner.machine,
+            card: inner.card,
             progress: None,
         };
         Ok(Self::Captured(Replay::new(capture, options)?.into()))
@@ -191,11 +192,11 @@ impl Input {
         }
     }
 
-    pub(crate) fn time(&self, keeps_timeline: bool) -> Result<Timing, Error> {
+    pub(crate) fn time(&self, options: TimeOptions) -> Result<Timing, Error> {
         match self {
-            Self::Described(scenario) => time(&scenario.workload()?, keeps_timeline),
-            Self::Source(source) => time(&source.scenario.workload()?, keeps_timeline),
-            Self::Captured(replay) => replay.time(keeps_timeline),
+            Self::Described(scenario) => time(&scenario.workload()?, options),
+            Self::Source(source) => time(&source.scenario.workload()?, options),
+            Self::Captured(replay) => replay.time(options),
         }
     }
 

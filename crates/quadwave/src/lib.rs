@@ -77,7 +77,7 @@ pub use report::{CodeCoverage, Diagnostic, FINDING_KINDS, Report, Verdict, findi
 pub use run::{Run, Statistics};
 pub use scenario::Scenario;
 pub use target::{Chip, Target};
-pub use time::{LaneCycles, TimeOptions, TimedInstruction, Timing, replay};
+pub use time::{HotSpot, LaneCycles, Sampling, TimeOptions, TimedInstruction, Timing, replay};
 pub use trace::{Explanation, Mode, Role, Trace, TraceOptions, TraceRow};
 pub use verify::{Coverage, Verification, Verified, VerifyOptions, verify, verify_against};
 pub use view::{ViewOptions, Viewer};

@@ -42,6 +42,8 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// A machine file for the cycle model, in place of the target's own.
     pub machine: Option<PathBuf>,
+    /// The relative of the chip whose card the cycle model assumes, such as `gfx1201`.
+    pub card: Option<String>,
     /// Makes [`Scenario::check`](crate::Scenario::check) test the expectations alone.
     pub no_sanitize: bool,
     /// The [kinds of finding](crate::finding_kinds) that are not reported.
@@ -65,6 +67,19 @@ pub struct Options {
 }
 
 impl Options {
+    /// The text of the built-in machine file that these options choose, to copy and edit.
+    ///
+    /// ```
+    /// let mut options = quadwave::Options::default();
+    /// (options.chip, options.card) = (Some("gfx1201".parse()?), Some("gfx1201".into()));
+    /// assert!(options.machine_file().contains("RX 9070 XT"));
+    /// # Ok::<(), quadwave::Error>(())
+    /// ```
+    pub fn machine_file(&self) -> &'static str {
+        let chip = self.chip.or(self.target.map(Chip::from)).unwrap_or_default();
+        quadwave_timing::Machine::built_in_file(chip.0, self.card.as_deref())
+    }
+
     pub(crate) fn to_inner(&self) -> quadwave_scenario::Options {
         quadwave_scenario::Options {
             chip: self.chip.or(self.target.map(Chip::from)).map(|chip| chip.0),
@@ -76,6 +91,7 @@ impl Options {
             garbage_seed: self.garbage_seed,
             guess: self.guess,
             machine: self.machine.clone(),
+            card: self.card.clone(),
             no_sanitize: self.no_sanitize,
             allow: self.allow.clone(),
             deny: self.deny.clone(),

@@ -254,7 +254,7 @@ impl Scenario {
     /// # Ok::<(), quadwave::Error>(())
     /// ```
     pub fn time(&self, options: &TimeOptions) -> Result<Timing, Error> {
-        self.options.on_threads(|| self.input.time(options.timeline)).map(Timing::from_inner)
+        self.options.on_threads(|| self.input.time(options.to_inner())).map(Timing::from_inner)
     }
 
     /// Checks the scenario, and returns a page of HTML that needs no server and no network.

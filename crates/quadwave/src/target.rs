@@ -82,7 +82,7 @@ impl Chip {
 
     /// The text of its machine file, to copy and edit for [`Options::machine`](crate::Options::machine).
     pub fn machine_file(self) -> &'static str {
-        self.0.machine_file
+        quadwave_timing::Machine::built_in_file(self.0, None)
     }
 }
 

@@ -13,12 +13,20 @@ use crate::location::Location;
 use crate::options::Options;
 use crate::report::Report;
 
-/// What [`Scenario::time`](crate::Scenario::time) keeps besides its sums.
+/// How [`Scenario::time`](crate::Scenario::time) works, and what it keeps besides its sums.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct TimeOptions {
     /// Keeps each issue of the first compute unit's first waves, for [`Timing::save_timeline`].
     pub timeline: bool,
+    /// Times every wave. By default a large launch is sampled.
+    pub exact: bool,
+}
+
+impl TimeOptions {
+    pub(crate) fn to_inner(&self) -> inner::TimeOptions {
+        inner::TimeOptions { timeline: self.timeline, exact: self.exact }
+    }
 }
 
 /// How long a launch takes, and why. It prints as a report, and serialises as `--json` prints it.
@@ -39,6 +47,30 @@ pub struct TimeOptions {
 pub struct Timing {
     /// From the first wave's launch to the last wave's end.
     pub cycles: u64,
+    /// The cycles at the card's clock.
+    pub microseconds: f64,
+    /// The card that the machine file describes.
+    pub card: &'static str,
+    /// Its shader clock.
+    pub clock_mhz: u64,
+    /// What keeps the launch from being faster, as a phrase.
+    pub bound: String,
+    /// The share of the cycles for which each bandwidth and each fixed-function part was in use.
+    pub throughputs: BTreeMap<&'static str, f64>,
+    /// For each cache that was read, the share of the lines that it had.
+    pub hit_rates: BTreeMap<&'static str, f64>,
+    /// The share of the vector pipes' work that went to helper lanes and discarded pixels.
+    pub helper_share: f64,
+    /// The share that went to lanes which were switched off.
+    pub divergence_share: f64,
+    /// The hottest loops.
+    pub loops: Vec<HotSpot>,
+    /// The hottest lines of the source or, where there is none, instructions.
+    pub lines: Vec<HotSpot>,
+    /// Present if only some waves were timed. All figures but `waves` are then estimates.
+    pub sampling: Option<Sampling>,
+    /// Reasons to doubt that the time says much about the shader.
+    pub warnings: Vec<String>,
     /// Waves launched.
     pub waves: u64,
     /// Instructions executed, counted once for a wave.
@@ -64,6 +96,32 @@ pub struct Timing {
     pub report: Report,
     #[serde(skip)]
     timeline: inner::Timeline,
+}
+
+/// A loop or a line, and the cycles that all waves together spent in it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct HotSpot {
+    /// Its first instruction.
+    pub location: Location,
+    /// A loop's last instruction.
+    pub end: Option<Location>,
+    /// How often the first instruction ran: for a loop, its trips.
+    pub count: u64,
+    /// The cycles of its issues and stalls.
+    pub cycles: u64,
+    /// Their share of those of all instructions.
+    pub share: f64,
+}
+
+/// How a large launch was sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// The waves that were timed.
+    pub waves: u64,
+    /// How far the cycles may be from those of timing every wave, as a fraction.
+    pub error: f64,
 }
 
 /// The vector pipes' work, in lanes multiplied by the passes of each instruction.
@@ -102,8 +160,29 @@ impl Timing {
             count,
             stalls,
         };
+        let spot = |inner::HotSpot { location, end, count, cycles, share }| HotSpot {
+            location: wrap(location),
+            end: end.map(wrap),
+            count,
+            cycles,
+            share,
+        };
         Self {
             cycles: timing.cycles,
+            microseconds: timing.microseconds,
+            card: timing.card,
+            clock_mhz: timing.clock_mhz,
+            bound: timing.bound,
+            throughputs: timing.throughputs,
+            hit_rates: timing.hit_rates,
+            helper_share: timing.helper_share,
+            divergence_share: timing.divergence_share,
+            warnings: timing.warnings,
+            loops: timing.loops.into_iter().map(spot).collect(),
+            lines: timing.lines.into_iter().map(spot).collect(),
+            sampling: timing
+                .sampling
+                .map(|inner::Sampling { waves, error }| Sampling { waves, error }),
             waves: timing.waves,
             instructions: timing.instructions,
             compute_units: timing.compute_units,
@@ -127,8 +206,29 @@ impl Timing {
             count,
             stalls,
         };
+        let spot = |HotSpot { location, end, count, cycles, share }| inner::HotSpot {
+            location: location.inner.0,
+            end: end.map(|end| end.inner.0),
+            count,
+            cycles,
+            share,
+        };
         inner::Timing {
             cycles: self.cycles,
+            microseconds: self.microseconds,
+            card: self.card,
+            clock_mhz: self.clock_mhz,
+            helper_share: self.helper_share,
+            divergence_share: self.divergence_share,
+            bound: self.bound.clone(),
+            throughputs: self.throughputs.clone(),
+            hit_rates: self.hit_rates.clone(),
+            warnings: self.warnings.clone(),
+            loops: self.loops.iter().cloned().map(spot).collect(),
+            lines: self.lines.iter().cloned().map(spot).collect(),
+            sampling: self
+                .sampling
+                .map(|Sampling { waves, error }| inner::Sampling { waves, error }),
             waves: self.waves,
             instructions: self.instructions,
             compute_units: self.compute_units,

@@ -91,6 +91,9 @@ pub struct Shader {
     /// Bytes for each lane.
     #[serde(skip_serializing_if = "is_default")]
     pub scratch_size: Option<u32>,
+    /// A workgroup's waves may run on both compute units of a work-group processor.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wgp_mode: Option<bool>,
 }
 
 /// A run of 32-bit words.

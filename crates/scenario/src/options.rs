@@ -29,6 +29,8 @@ pub struct Options {
     pub guess: Option<NonZeroUsize>,
     /// A machine file for the cycle model, in place of the target's own.
     pub machine: Option<PathBuf>,
+    /// The relative of the chip whose card the cycle model assumes, such as `gfx1201`.
+    pub card: Option<String>,
     /// Makes a check test the expectations alone.
     pub no_sanitize: bool,
     /// The kinds of finding that are not reported.
@@ -55,7 +57,7 @@ impl Options {
         let options = [
             self.shader.as_ref().map(|file| format!("--shader {}", path(file))),
             self.entry.as_ref().map(|name| format!("--entry {}", quote(name))),
-            self.chip.map(|target| format!("--target {target}")),
+            self.chip.map(|chip| format!("--target {}", self.card.as_deref().unwrap_or(chip.name))),
             self.wave_size.map(|lanes| format!("--wave-size {lanes}")),
             self.llc.as_ref().map(|llc| format!("--llc {}", path(llc))),
             self.budget.map(|budget| format!("--budget {budget}")),

@@ -91,6 +91,7 @@ impl SourceScenario {
         let launch = text.locate(&ValuePath::top("launch"));
         workload.names.locate_launch = Arc::new(move || launch.clone());
         workload.settings.machine.clone_from(&options.machine);
+        workload.settings.card = options.card.clone().or_else(|| stated.shader.target.clone());
         let listing = workload.names.shader.clone();
         let input_files = [shader.input_files(), recipe.data_files()].concat();
         let scenario = Scenario {

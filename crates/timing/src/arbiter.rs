@@ -1,4 +1,5 @@
-//! Picks the wave of a SIMD that issues next: of those that can issue soonest, the oldest.
+//! Picks the wave of a SIMD that issues next: of those that can issue soonest, the one with the
+//! highest priority, and then the oldest.
 //!
 //! [`Arbiter::search`] is the plain definition. [`Arbiter::go_on`] gets the same answer faster from
 //! sets of waves, each a `u64` with a bit for each wave.
@@ -22,6 +23,8 @@ pub(crate) struct IssueRequest {
     /// The earliest cycle that the wave itself allows.
     pub cycle: u64,
     pub port: Port,
+    /// From 0 to 3, as `s_setprio` set it.
+    pub priority: u8,
 }
 
 #[derive(Clone)]
@@ -42,12 +45,24 @@ pub(crate) struct Arbiter {
     ready: u64,
     /// Those of the ready waves whose port is free.
     issuable: u64,
+    /// The waves whose priority is above 0, 1 and 2.
+    above: [u64; 3],
 }
 
 impl Default for Arbiter {
     fn default() -> Self {
-        let (requests, ports, wanting, start, ready, issuable) = Default::default();
-        Self { requests, ports, next: (NEVER, 0), start, due: [0; _], wanting, ready, issuable }
+        let (requests, ports, wanting, start, ready, issuable, above) = Default::default();
+        Self {
+            requests,
+            ports,
+            next: (NEVER, 0),
+            start,
+            due: [0; _],
+            wanting,
+            ready,
+            issuable,
+            above,
+        }
     }
 }
 
@@ -55,15 +70,16 @@ impl Arbiter {
     /// Recomputes `next` and the sets. Call it after any change to `requests` or `ports`.
     #[inline(never)]
     pub(crate) fn search(&mut self) {
-        let cycles = self
-            .requests
-            .iter()
-            .map(|request| request.cycle.max(self.ports[request.port as usize].cycle()));
-        self.next = cycles.zip(0..).min_by_key(|&(cycle, _)| cycle).unwrap_or((NEVER, 0));
+        let ranks = self.requests.iter().zip(0..).map(|(request, wave)| {
+            (request.cycle.max(self.ports[request.port as usize].cycle()), !request.priority, wave)
+        });
+        self.next = ranks.min().map_or((NEVER, 0), |(cycle, _, wave)| (cycle, wave));
         (self.start, self.wanting) = (self.next.0, [0; _]);
+        self.above = [0; _];
         self.due.fill(0);
         for wave in 0..self.requests.len().min(WAVES) {
             self.enqueue(wave, self.requests[wave]);
+            self.rank(wave);
         }
         self.ready = self.due[0];
         self.issuable = self.issuable_in(self.start);
@@ -73,9 +89,13 @@ impl Arbiter {
     #[inline(always)]
     pub(crate) fn go_on(&mut self, request: IssueRequest) {
         let (mut cycle, wave) = self.next;
-        let taken = std::mem::replace(&mut self.requests[wave], request).port;
+        let IssueRequest { port: taken, priority, .. } =
+            std::mem::replace(&mut self.requests[wave], request);
         if request.cycle <= cycle || self.requests.len() > WAVES {
             return self.search();
+        }
+        if priority != request.priority {
+            self.rank(wave);
         }
         self.ready &= !(1 << wave);
         self.wanting[taken as usize] &= !(1 << wave);
@@ -93,11 +113,25 @@ impl Arbiter {
                 self.issuable = self.issuable_in(cycle);
             }
         }
-        self.next = (cycle, self.issuable.trailing_zeros() as usize);
+        let mut chosen = self.issuable;
+        if self.above[0] != 0 {
+            for waves in self.above {
+                chosen = select_unpredictable(chosen & waves != 0, chosen & waves, chosen);
+            }
+        }
+        self.next = (cycle, chosen.trailing_zeros() as usize);
+    }
+
+    /// Enters a wave's priority in `above`.
+    fn rank(&mut self, wave: usize) {
+        for (level, waves) in (0..).zip(&mut self.above) {
+            *waves =
+                *waves & !(1 << wave) | u64::from(self.requests[wave].priority > level) << wave;
+        }
     }
 
     #[inline(always)]
-    fn enqueue(&mut self, wave: usize, IssueRequest { cycle, port }: IssueRequest) {
+    fn enqueue(&mut self, wave: usize, IssueRequest { cycle, port, .. }: IssueRequest) {
         self.wanting[port as usize] |= 1 << wave;
         if let Some(due) = self.due.get_mut(cycle.saturating_sub(self.start) as usize) {
             *due |= 1 << wave;
@@ -131,11 +165,11 @@ mod tests {
         #[test]
         fn the_sets_choose_as_a_search_does(
             waves in 1..70usize,
-            issues in prop::collection::vec((prop_oneof![9 => 0..6u64, 1 => 0..300u64], 0..4u64, 0..PORTS.len()), 300),
+            issues in prop::collection::vec((prop_oneof![9 => 0..6u64, 1 => 0..300u64], 0..4u64, 0..PORTS.len(), 0..4u8), 300),
         ) {
-            let mut arbiter = Arbiter { requests: vec![IssueRequest { cycle: 0, port: Port::Vector }; waves], ..Arbiter::default() };
+            let mut arbiter = Arbiter { requests: vec![IssueRequest { cycle: 0, port: Port::Vector, priority: 0 }; waves], ..Arbiter::default() };
             arbiter.search();
-            for (wait, busy, port) in issues {
+            for (wait, busy, port, priority) in issues {
                 let (cycle, wave) = arbiter.next;
                 let taken: &[Port] = match arbiter.requests[wave].port {
                     Port::Sequencer => &[],
@@ -143,7 +177,7 @@ mod tests {
                     _ => &[arbiter.requests[wave].port],
                 };
                 taken.iter().for_each(|&port| arbiter.ports[port as usize].raise(cycle + busy, Cause::Queue));
-                arbiter.go_on(IssueRequest { cycle: cycle + wait, port: PORTS[port] });
+                arbiter.go_on(IssueRequest { cycle: cycle + wait, port: PORTS[port], priority });
                 let mut searched = arbiter.clone();
                 searched.search();
                 prop_assert_eq!(arbiter.next, searched.next);

@@ -26,8 +26,20 @@ impl Default for Bank {
     }
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct Banks([Bank; BANKS]);
+/// How many cycles of the bus's reads are remembered.
+const BUS_WINDOW: usize = 128;
+
+pub(crate) struct Banks {
+    banks: [Bank; BANKS],
+    /// The reads for the bus, which go first: a ring of their cycles times [`BANKS`] plus their banks.
+    bus_reads: [u64; BUS_WINDOW],
+}
+
+impl Default for Banks {
+    fn default() -> Self {
+        Self { banks: Default::default(), bus_reads: [0; _] }
+    }
+}
 
 /// One instruction's request for its operands.
 pub(crate) struct OperandRequest<'a> {
@@ -42,6 +54,16 @@ pub(crate) struct OperandRequest<'a> {
 }
 
 impl Banks {
+    /// Reserves the banks of the VGPRs that go out over the bus, one a cycle from cycle `from`.
+    pub(crate) fn reserve(&mut self, registers: &[u8], mut from: u64) {
+        for &register in registers {
+            while self.bus_reads[from as usize % BUS_WINDOW] / BANKS as u64 == from {
+                from += 1;
+            }
+            self.bus_reads[from as usize % BUS_WINDOW] = bus_read(from, register);
+        }
+    }
+
     /// Returns the cycle in which the instruction has its operands, and executes.
     #[inline(always)]
     pub(crate) fn read(
@@ -52,7 +74,7 @@ impl Banks {
     ) -> u64 {
         let first = start;
         for (position, &register) in (0..).step_by(LINES).zip(registers) {
-            let bank = &mut self.0[usize::from(register) % BANKS];
+            let bank = &mut self.banks[usize::from(register) % BANKS];
             let tag = (wave as u32) << 9 | 1 << 8 | u32::from(register);
             let line = match bank.tags.iter().position(|&held| held == tag) {
                 Some(line) => line,
@@ -62,7 +84,11 @@ impl Banks {
                     if is_forwarded(register) {
                         start = start.max(vacant.saturating_sub(1));
                     } else {
-                        let read = bank.free.max(from).max(vacant);
+                        let mut read = bank.free.max(from).max(vacant);
+                        while self.bus_reads[read as usize % BUS_WINDOW] == bus_read(read, register)
+                        {
+                            read += 1;
+                        }
                         (bank.free, start) = (read + 1, start.max(read));
                     }
                     bank.tags[oldest as usize % LINES] = if is_kept { tag } else { 0 };
@@ -74,10 +100,15 @@ impl Banks {
         if start > first {
             // The lines were stamped with the cycle `first`, which no earlier instruction can have
             // used. Restamp them with the real cycle.
-            let ages = self.0.iter_mut().flat_map(|bank| &mut bank.ages);
+            let ages = self.banks.iter_mut().flat_map(|bank| &mut bank.ages);
             ages.filter(|age| **age >> ORDER_BITS == first)
                 .for_each(|age| *age += (start - first) << ORDER_BITS);
         }
         start
     }
+}
+
+#[inline(always)]
+fn bus_read(cycle: u64, register: u8) -> u64 {
+    cycle * BANKS as u64 + u64::from(register) % BANKS as u64
 }

@@ -16,6 +16,8 @@ pub(crate) enum Control {
     BarrierWait,
     /// `s_barrier`, which signals and waits.
     Barrier,
+    /// `s_setprio`, with the new priority from 0 to 3.
+    Priority(u8),
 }
 
 pub(crate) fn control(instruction: &Instruction, chip: &Chip) -> Control {
@@ -26,6 +28,7 @@ pub(crate) fn control(instruction: &Instruction, chip: &Chip) -> Control {
         Op::S_WAITCNT_DEPCTR if chip.has_extended_wait_counts => Control::Folded,
         Op::S_NOP => Control::Idle(immediate & 0x7f),
         Op::S_SLEEP => Control::Idle(64 * (immediate & 0x7f)),
+        Op::S_SETPRIO => Control::Priority(immediate as u8 & 3),
         Op::S_BARRIER => Control::Barrier,
         Op::S_BARRIER_WAIT => Control::BarrierWait,
         Op::S_BARRIER_SIGNAL | Op::S_BARRIER_SIGNAL_ISFIRST => Control::Signal,

@@ -7,10 +7,12 @@ use quadwave_isa::{
 use crate::control::{Control, control};
 use crate::interlock::{self, Interlock};
 use crate::machine::Machine;
+use crate::memory_timing::{MemoryTiming, Route};
 use crate::padded::Padded;
 use crate::param::Subsystem;
 use crate::port::Port;
 use crate::registers::RegisterUse;
+use crate::scalar_timing::ScalarTiming;
 use crate::scoreboard::ScoreboardEntry;
 use crate::vector_timing::{self, VectorTiming};
 
@@ -34,6 +36,10 @@ pub struct InstrTiming {
     pub(crate) repeats: [u16; 2],
     /// Indexed as `repeats` is. Used only for vector instructions.
     pub(crate) vector_timing: [VectorTiming; 2],
+    /// Used only for scalar instructions.
+    pub(crate) scalar: ScalarTiming,
+    /// Used only for instructions that use the bus.
+    pub(crate) memory: MemoryTiming,
     pub(crate) registers: RegisterUse,
     /// The scoreboard entries that it waits for inside its pipe, after it has issued.
     pub(crate) sources: Padded<ScoreboardEntry, 3>,
@@ -57,8 +63,6 @@ pub struct InstrTiming {
     pub(crate) results_left: Option<u8>,
     pub(crate) port: Port,
     pub(crate) is_sample: bool,
-    /// For a memory instruction, whether it is anything but a load, swizzle or permute.
-    pub(crate) stores: bool,
 }
 
 /// The instructions of a program, in order of offset.
@@ -72,7 +76,7 @@ impl InstrTiming {
         let is_wide = target.wave_size == WaveSize::W64;
         let (passes, repeats) = match pipe {
             Pipe::Vector | Pipe::Transcendental | Pipe::Double | Pipe::Matrix => {
-                vector_timing::passes(op, pipe, machine)
+                vector_timing::passes(instruction, machine)
             }
             Pipe::VectorMemory | Pipe::Lds | Pipe::Export => {
                 (registers.vector_reads.len().max(1) as u64, 2)
@@ -103,7 +107,10 @@ impl InstrTiming {
             control,
             passes: passes as u16,
             repeats: repeats.map(|factor| factor as u16),
-            vector_timing: repeats.map(|factor| VectorTiming::new(machine, pipe, passes, factor)),
+            vector_timing: repeats
+                .map(|factor| VectorTiming::new(machine, op, pipe, passes, factor)),
+            scalar: ScalarTiming::new(machine, instruction, &registers),
+            memory: MemoryTiming::new(machine, instruction, &registers, chip),
             registers,
             sources: Padded::new(
                 sources.clone(),
@@ -123,7 +130,6 @@ impl InstrTiming {
             delay: instruction.delay(),
             results_left: depctr.and_then(|depctr| depctr.va_vdst),
             is_sample: matches!(&instruction.body, Body::Image(access) if access.sampler.is_some()),
-            stores: !op.info().is_load() && op.info().cross_lane().is_none(),
         };
         instr.is_simple = instr.control == Control::None
             && instr.waits.is_empty()
@@ -161,6 +167,16 @@ impl InstrTiming {
     /// Whether it writes EXEC.
     pub fn writes_exec(&self) -> bool {
         self.registers.scalar_writes.iter().any(|written| written & !1 == slot::EXEC)
+    }
+
+    /// Whether it takes no cycle of its own, as `s_delay_alu` does not.
+    pub fn is_folded(&self) -> bool {
+        self.control == Control::Folded
+    }
+
+    /// Whether it empties its compute unit's L0.
+    pub fn invalidates_l0(&self) -> bool {
+        self.memory.route == Route::Invalidate
     }
 
     pub(crate) fn is_vector(&self) -> bool {

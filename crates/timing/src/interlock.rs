@@ -51,6 +51,12 @@ pub(crate) fn of_counters(depctr: Depctr) -> Vec<Interlock> {
 pub(crate) fn of_pipe(pipe: Pipe, registers: &RegisterUse, machine: &Machine) -> Vec<Interlock> {
     let RegisterUse { vector_reads, scalar_reads, scalar_writes, .. } = registers;
     let uses_vcc = scalar_reads.iter().chain(scalar_writes).any(|used| used & !1 == slot::VCC);
+    // The scalar pipe's result is in its scoreboard entry before other pipes can use it.
+    let to_others = machine[ScalarRetire] as i64 - machine[ScalarLatency] as i64;
+    let exec = Interlock {
+        entry: ScoreboardEntry::scalar(slot::EXEC),
+        bound: ReadyTime::relative(to_others, Cause::ScalarResult),
+    };
     match pipe {
         Pipe::Control | Pipe::Message => {
             vec![Interlock::on(ScoreboardEntry::CONTROL, Cause::Issue)]
@@ -70,8 +76,11 @@ pub(crate) fn of_pipe(pipe: Pipe, registers: &RegisterUse, machine: &Machine) ->
             (!uses_vcc && scalar_reads.iter().any(|&used| used != SCC), MASKS),
         ]),
         Pipe::Vector | Pipe::Transcendental | Pipe::Double | Pipe::Matrix => {
-            let mut interlocks =
-                applicable(&[(true, MEMORY_SOURCES), (!scalar_writes.is_empty(), SCALARS)]);
+            let mut interlocks = applicable(&[
+                (true, MEMORY_SOURCES),
+                (true, exec),
+                (!scalar_writes.is_empty(), SCALARS),
+            ]);
             let lead = (machine[VectorDelay] + machine[VectorRead]) as i64;
             let bound = ReadyTime::relative(-lead, Cause::Dependency);
             let interlock = |&vgpr| Interlock { entry: ScoreboardEntry::vgpr(vgpr), bound };
@@ -81,7 +90,7 @@ pub(crate) fn of_pipe(pipe: Pipe, registers: &RegisterUse, machine: &Machine) ->
         }
         Pipe::LdsDirect => Vec::new(),
         Pipe::VectorMemory | Pipe::Lds | Pipe::Export => {
-            applicable(&[(true, RESULTS), (!scalar_reads.is_empty(), SCALARS)])
+            applicable(&[(true, RESULTS), (true, exec), (!scalar_reads.is_empty(), SCALARS)])
         }
     }
 }

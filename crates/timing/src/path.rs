@@ -1,7 +1,5 @@
 //! The path that a wave executed, which is the model's input.
 
-use quadwave_isa::Pipe;
-
 /// Consecutive instructions under one EXEC.
 #[derive(Clone, Copy, Default)]
 pub struct InstrRun {
@@ -22,6 +20,31 @@ impl InstrRun {
     }
 }
 
+/// What the addresses and descriptors of a memory or LDS instruction mean for its timing.
+#[derive(Clone, Copy, Default)]
+pub struct PathAccess {
+    /// For LDS, the passes that its banks need. Otherwise a multiplier on its time in the memory
+    /// unit, for a wide format or a costly filter.
+    pub passes: u16,
+    /// How many entries of [`WavePath::lines`] it owns.
+    pub lines: u16,
+}
+
+/// What a pixel wave asks of the fixed-function hardware.
+#[derive(Clone, Default)]
+pub struct PixelWork {
+    /// The primitives that are set up for it.
+    pub primitives: u32,
+    /// Its quads.
+    pub quads: u32,
+    /// The work of the render backends, in pixels at their full rate.
+    pub backend_pixels: u32,
+    /// The lines of the targets that blending and tests read.
+    pub read: Vec<u64>,
+    /// The lines that are written.
+    pub written: Vec<u64>,
+}
+
 /// Everything that the model knows about one wave.
 #[derive(Default)]
 pub struct WavePath {
@@ -33,15 +56,15 @@ pub struct WavePath {
     pub kept: u64,
     /// The instructions that it executed, in order.
     pub runs: Vec<InstrRun>,
-    /// For each memory instruction, its pipe and how many entries of `lines` it owns. For LDS, the
-    /// count is instead the most words in one bank.
-    pub accesses: Vec<(Pipe, u32)>,
+    /// One for each memory or LDS instruction.
+    pub accesses: Vec<PathAccess>,
     /// The numbers of the cache lines that it touched, in order.
     pub lines: Vec<u64>,
 }
 
 impl WavePath {
-    pub(crate) fn instructions(&self) -> usize {
+    /// How many instructions it has.
+    pub fn instructions(&self) -> usize {
         self.runs.iter().map(|run| run.count as usize).sum()
     }
 

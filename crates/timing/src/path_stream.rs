@@ -1,15 +1,11 @@
 //! Feeds a [`WavePath`] to the model, one instruction at a time.
 
-use quadwave_isa::Pipe;
-
-use crate::cache::{AccessCost, Caches};
-use crate::path::{InstrRun, WavePath};
-use crate::stream::{InstrStream, Issue, StreamInstr};
+use crate::path::{InstrRun, PathAccess, WavePath};
+use crate::stream::{Access, InstrStream, Issue, StreamInstr};
 use crate::totals::LaunchTotals;
 
-/// Consecutive instructions. Unlike an [`InstrRun`], it holds only what their timing depends on, so
-/// that waves with different masks can compare equal.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// Consecutive instructions. Unlike an [`InstrRun`], it holds only what their timing depends on.
+#[derive(Clone, Copy, Default)]
 struct Segment {
     first: u32,
     end: u32,
@@ -36,11 +32,14 @@ fn segments(runs: &[InstrRun]) -> Vec<Segment> {
     segments
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct PathStream {
     number: u64,
     segments: std::vec::IntoIter<Segment>,
-    costs: std::vec::IntoIter<AccessCost>,
+    accesses: std::vec::IntoIter<PathAccess>,
+    lines: Vec<u64>,
+    /// How many of the lines have been accessed.
+    used_lines: usize,
     /// The rest of the current segment.
     segment: Segment,
     pub issues: Vec<Issue>,
@@ -49,22 +48,11 @@ pub(crate) struct PathStream {
 }
 
 impl PathStream {
-    /// Sends the wave's accesses through the caches of compute unit `unit`, and stores their costs.
-    pub(crate) fn new(path: WavePath, caches: &mut Caches, unit: usize, kept: usize) -> Self {
+    /// A stream that keeps its first `kept` issues.
+    pub(crate) fn new(path: WavePath, kept: usize) -> Self {
         let WavePath { number, runs, accesses, lines, .. } = path;
-        let mut rest = &lines[..];
-        let cost = |(pipe, count): (Pipe, u32)| match pipe {
-            Pipe::Lds => AccessCost { latency: 0, lines: count },
-            _ => caches.access(unit, rest.split_off(..count as usize).unwrap_or_default()),
-        };
-        let costs = Vec::from_iter(accesses.into_iter().map(cost)).into_iter();
-        Self { number, segments: segments(&runs).into_iter(), costs, kept, ..Self::default() }
-    }
-
-    /// Whether two streams that have not begun would be timed the same.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.costs.as_slice() == other.costs.as_slice()
-            && self.segments.as_slice() == other.segments.as_slice()
+        let (segments, accesses) = (segments(&runs).into_iter(), accesses.into_iter());
+        Self { number, segments, accesses, lines, kept, ..Self::default() }
     }
 
     /// The wave's number and its issues, if it kept any.
@@ -86,8 +74,11 @@ impl InstrStream for PathStream {
         Some(StreamInstr { instr: first, has_empty_half, is_taken: is_taken & (first + 1 == end) })
     }
 
-    fn cost(&mut self) -> AccessCost {
-        self.costs.next().unwrap_or_default()
+    fn access(&mut self) -> Access<'_> {
+        let (PathAccess { passes, lines }, first) =
+            (self.accesses.next().unwrap_or_default(), self.used_lines);
+        self.used_lines += usize::from(lines);
+        Access { passes, lines: &self.lines[first..self.used_lines] }
     }
 
     #[inline(always)]

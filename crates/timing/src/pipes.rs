@@ -7,6 +7,7 @@ use crate::banks::{Banks, OperandRequest};
 use crate::instr::InstrTiming;
 use crate::machine::Machine;
 use crate::param::{MAX_QUEUE_DEPTH, Param::*};
+use crate::scalar_timing::ScalarTiming;
 use crate::scoreboard::{Scoreboard, ScoreboardEntry};
 use crate::vector_timing::VectorTiming;
 
@@ -47,10 +48,13 @@ impl Queue {
 pub(crate) struct ScalarPipe {
     pub queue: Queue,
     free: u64,
+    /// The last instruction had a bank conflict, so the next could not read ahead.
+    had_conflict: bool,
 }
 
 impl ScalarPipe {
-    /// Runs an instruction that issued in cycle `issue`. Returns the cycle in which it executes.
+    /// Runs an instruction that issued in cycle `issue`. Returns the cycle in which a plain
+    /// instruction would execute to have its result as late.
     #[inline(always)]
     pub(crate) fn run(
         &mut self,
@@ -60,7 +64,10 @@ impl ScalarPipe {
         scoreboard: &mut Scoreboard,
     ) -> u64 {
         let earliest = issue + machine[ScalarDelay];
-        let (mut start, mut oldest) = (earliest.max(self.free), u64::MAX);
+        let ScalarTiming { passes, latency, has_conflict } = instr.scalar;
+        let conflict =
+            u64::from(has_conflict & std::mem::replace(&mut self.had_conflict, has_conflict));
+        let (mut start, mut oldest) = (earliest.max(self.free + conflict), u64::MAX);
         instr.sources.each(|entry| {
             (start, oldest) = (start.max(scoreboard[entry]), oldest.min(scoreboard[entry]))
         });
@@ -70,22 +77,24 @@ impl ScalarPipe {
             earliest + machine[ScalarRead],
             0,
         ));
-        instr.results.each(|entry| scoreboard[entry] = start + machine[ScalarLatency]);
+        instr.results.each(|entry| scoreboard[entry] = start + u64::from(latency));
         self.queue.enter(machine[ScalarQueue], start + machine[ScalarRelease]);
-        self.free = start + 1;
-        start
+        self.free = start + u64::from(passes);
+        (start + u64::from(latency)).saturating_sub(machine[ScalarLatency])
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct VectorPipe {
     pub queue: Queue,
     free: u64,
     /// The cycle from which the transcendental ALU, which runs beside the main one, is free.
     transcendental_free: u64,
-    banks: Banks,
+    pub banks: Banks,
     /// The queue of the vector pipe's writes of SGPRs.
     masks: Queue,
+    /// The places that instructions of several passes need as well.
+    pub slow: Queue,
 }
 
 impl VectorPipe {
@@ -131,7 +140,10 @@ impl VectorPipe {
             }
             self.masks.enter(machine[MaskQueue], start + machine[MaskRelease]);
         }
-        self.queue.enter(timing.queue_depth, start + timing.queue_release);
+        self.queue.enter(machine[VectorQueue], start + machine[VectorRelease]);
+        if timing.passes > 1 {
+            self.slow.enter(machine[SlowQueue], start + machine[SlowRelease]);
+        }
         start
     }
 
@@ -161,7 +173,7 @@ impl VectorPipe {
         let request = OperandRequest {
             wave,
             registers,
-            from: read.max(slot.saturating_sub(machine[BankLookahead])),
+            from: (read + first).max(slot.saturating_sub(machine[BankLookahead])),
             start,
             is_kept: self.free + machine[OperandBypass] > read || registers.len() > 3,
         };

@@ -38,8 +38,8 @@ impl Port {
         }
     }
 
-    /// Whether instructions on this port use nothing that is shared with other SIMDs.
+    /// Whether instructions on this port use neither the bus nor the barriers, which SIMDs share.
     pub(crate) fn is_private(self) -> bool {
-        matches!(self, Self::Vector | Self::Slow | Self::Scalar | Self::Branch)
+        !matches!(self, Self::Memory | Self::Barrier)
     }
 }

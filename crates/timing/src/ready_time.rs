@@ -32,6 +32,8 @@ pub enum Cause {
     OtherWave,
     /// The pipe's queue was full.
     Queue,
+    /// The instruction cache lacked the instruction.
+    Fetch,
 }
 
 impl Cause {

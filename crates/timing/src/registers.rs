@@ -57,7 +57,7 @@ fn split(locations: Vec<Location>) -> (Vec<u8>, Vec<u8>) {
     (vectors, scalars)
 }
 
-/// The VGPRs of a VALU instruction's sources, in fetch order. A `*rev` operation fetches its second
+/// The VGPRs of a VALU instruction's sources, each once, in fetch order. A `*rev` operation fetches its second
 /// source first.
 fn operands(alu: &VectorAlu, op: Op) -> Vec<u8> {
     let mut sources = alu.sources;
@@ -68,5 +68,9 @@ fn operands(alu: &VectorAlu, op: Op) -> Vec<u8> {
         Operand::Vector(vgprs) => Some(vgprs.indices()),
         _ => None,
     });
-    vgprs.flatten().map(|vgpr| vgpr as u8).collect()
+    let mut distinct = Vec::new();
+    for vgpr in vgprs.flatten().map(|vgpr| vgpr as u8) {
+        distinct.extend((!distinct.contains(&vgpr)).then_some(vgpr));
+    }
+    distinct
 }

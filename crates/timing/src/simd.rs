@@ -2,19 +2,20 @@
 
 use quadwave_isa::Pipe;
 
-use crate::arbiter::Arbiter;
-use crate::cache::AccessCost;
+use crate::arbiter::{Arbiter, NEVER};
+use crate::bus::Bus;
 use crate::control::Control;
-use crate::instr::{InstrTiming, Instrs};
+use crate::instr::InstrTiming;
 use crate::machine::Machine;
-use crate::memory::MemoryPaths;
+use crate::memory::hierarchy::{Hierarchy, Level};
+use crate::model::Model;
 use crate::param::Param::*;
 use crate::pipes::{Queue, ScalarPipe, VectorPipe};
 use crate::port::Port;
 use crate::ready_time::{Cause, ReadyTime};
 use crate::scoreboard::ScoreboardEntry;
 use crate::slot::WaveSlot;
-use crate::stream::{InstrStream, Issue};
+use crate::stream::{Access, InstrStream, Issue};
 
 /// Why a SIMD stopped issuing.
 pub(crate) enum Pause {
@@ -26,25 +27,43 @@ pub(crate) enum Pause {
     End(usize),
 }
 
-#[derive(Clone)]
+/// The cycles before which a SIMD may issue without waiting for the others.
+#[derive(Clone, Copy)]
+pub(crate) struct Horizon {
+    /// For instructions that use what the SIMDs share.
+    pub shared: u64,
+    /// For the rest.
+    pub private: u64,
+}
+
+/// What lies outside a SIMD: its compute unit's bus, and the caches.
+type Outside<'a> = (&'a mut Bus, &'a mut Hierarchy);
+
 pub(crate) struct Simd<C> {
+    /// Its number in the work-group processor, and that of its compute unit.
     number: usize,
+    pub unit: usize,
+    /// The age of the last wave that it got.
+    pub launched: u64,
     /// The resident waves, oldest first.
     pub slots: Vec<WaveSlot<C>>,
     arbiter: Arbiter,
     pipes: Pipes,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Pipes {
     vector: VectorPipe,
     scalar: ScalarPipe,
     memory: Queue,
+    /// The signals that are on their way to the barriers.
+    arrivals: Queue,
 }
 
 impl<C: InstrStream> Simd<C> {
-    pub(crate) fn new(number: usize) -> Self {
-        Self { number, slots: Vec::new(), arbiter: Arbiter::default(), pipes: Pipes::default() }
+    pub(crate) fn new(number: usize, unit: usize) -> Self {
+        let (slots, arbiter, pipes) = Default::default();
+        Self { number, unit, launched: 0, slots, arbiter, pipes }
     }
 
     /// The cycle of its next issue.
@@ -52,45 +71,62 @@ impl<C: InstrStream> Simd<C> {
         self.arbiter.next.0
     }
 
+    /// Adds a wave, which is at its first instruction.
+    pub(crate) fn add(&mut self, model: &Model, slot: WaveSlot<C>) {
+        self.slots.push(slot);
+        self.arbitrate(model);
+    }
+
     /// Chooses the next wave afresh. Call it after any change to `slots`.
-    pub(crate) fn arbitrate(&mut self, instrs: &Instrs) {
-        let requests =
-            self.slots.iter().map(|slot| slot.request(instrs[slot.step.instr as usize].port));
+    pub(crate) fn arbitrate(&mut self, model: &Model) {
+        let request =
+            |slot: &WaveSlot<C>| slot.request(model.instrs[slot.step.instr as usize].port);
         self.arbiter.requests.clear();
-        self.arbiter.requests.extend(requests);
+        self.arbiter.requests.extend(self.slots.iter().map(request));
         self.arbiter.search();
     }
 
-    /// Issues the next instruction. With `may_run_ahead`, goes on issuing for as long as the
-    /// instructions use nothing that other SIMDs share.
+    /// Does for the wave in a slot what [`run`](Self::run) does on reaching an instruction.
+    pub(crate) fn prepare(&mut self, model: &Model, outside: Outside, index: usize) {
+        self.pipes.prepare(model, outside, &mut self.slots[index], &self.arbiter);
+    }
+
+    /// Issues the next instruction, and those that follow it before the horizon.
     pub(crate) fn run(
         &mut self,
-        (machine, instrs): (&Machine, &Instrs),
-        paths: &mut MemoryPaths,
+        model: &Model,
+        (bus, caches): Outside,
         log: &mut C::Log,
-        may_run_ahead: bool,
+        horizon: Horizon,
     ) -> Pause {
-        let Self { number, slots, arbiter, pipes } = self;
+        let (Self { number, slots, arbiter, pipes, .. }, machine) = (self, model.machine);
         loop {
             let (cycle, index) = arbiter.next;
             let slot = &mut slots[index];
-            let (instr, after) = (&instrs[slot.step.instr as usize], slot.after);
+            let (instr, after) = (&model.instrs[slot.step.instr as usize], slot.after);
             let why = slot.bound.later(arbiter.ports[instr.port as usize]).cause();
-            let (busy, held) = pipes.take(machine, instr, slot, (cycle, &mut arbiter.ports), paths);
+            let (busy, held) =
+                pipes.take(machine, instr, slot, (cycle, &mut arbiter.ports), (bus, caches));
             slot.note_issue(machine, instr, cycle, held);
             let stall = (cycle.saturating_sub(after), why);
             let issue =
                 Issue { instr: slot.step.instr as usize, cycle, stall, busy, simd: *number };
             slot.stream.issued(log, issue);
 
-            let Some(next) = slot.advance((machine, instrs), *number, log) else {
+            let Some(next) = slot.advance(model, *number, log) else {
                 return Pause::End(index);
             };
+            if next.port == Port::Memory || !slot.fetched.contains(&slot.step.instr) {
+                pipes.prepare(model, (bus, caches), slot, arbiter);
+            }
             arbiter.go_on(slot.request(next.port));
             if instr.port == Port::Barrier || slot.awaits_barrier {
                 return Pause::Barrier(index);
             }
-            if !(may_run_ahead && arbiter.requests[arbiter.next.1].port.is_private()) {
+            let (cycle, index) = arbiter.next;
+            if cycle >= horizon.shared
+                && (cycle >= horizon.private || !arbiter.requests[index].port.is_private())
+            {
                 return Pause::Turn;
             }
         }
@@ -98,6 +134,32 @@ impl<C: InstrStream> Simd<C> {
 }
 
 impl Pipes {
+    /// Fetches the instruction that a wave has reached. If it will use the bus, reserves its banks
+    /// now, since it takes them even from vector instructions that issue before it.
+    #[inline(never)]
+    fn prepare<C: InstrStream>(
+        &mut self,
+        model: &Model,
+        (bus, caches): Outside,
+        slot: &mut WaveSlot<C>,
+        arbiter: &Arbiter,
+    ) {
+        let instr = &model.instrs[slot.step.instr as usize];
+        if !slot.fetched.contains(&slot.step.instr) {
+            let request = bus.request(slot.after, slot.after);
+            let (arrival, fetched) = model.blocks.fetch(caches, request, slot.step.instr);
+            slot.fetched = fetched;
+            slot.bound.raise(arrival, Cause::Fetch);
+        }
+        let issue =
+            slot.request(instr.port).cycle.max(arbiter.ports[Port::Memory as usize].cycle());
+        if instr.uses_bus() && model.machine[BusBank] != 0 && issue < NEVER {
+            self.vector
+                .banks
+                .reserve(&instr.registers.vector_reads, issue + model.machine[BusBank]);
+        }
+    }
+
     /// Sends an instruction that issues in `cycle` to its pipe. Returns for how many cycles it
     /// occupies the pipe, and when its wave may issue again.
     #[inline(always)]
@@ -107,7 +169,7 @@ impl Pipes {
         instr: &InstrTiming,
         slot: &mut WaveSlot<C>,
         (cycle, ports): (u64, &mut [ReadyTime]),
-        paths: &mut MemoryPaths,
+        (bus, caches): Outside,
     ) -> (u64, ReadyTime) {
         let mut occupy = |port: Port, cycles: u64, room: u64| {
             let free = ReadyTime::new(cycle + cycles, Cause::OtherWave)
@@ -129,7 +191,11 @@ impl Pipes {
                 );
                 slot.ran_vector(machine, instr, cycle, timing, start + timing.ready);
                 occupy(Port::Vector, timing.next_issue, self.vector.queue.room());
-                occupy(Port::Slow, timing.next_slow_issue, self.vector.queue.room());
+                occupy(
+                    Port::Slow,
+                    timing.next_slow_issue,
+                    self.vector.queue.room().max(self.vector.slow.room()),
+                );
                 (busy, held) =
                     (timing.passes, ReadyTime::new(cycle + timing.next_issue, Cause::Issue));
                 if instr.pipe == Pipe::Matrix {
@@ -141,8 +207,11 @@ impl Pipes {
                 if instr.pipe == Pipe::Scalar {
                     slot.ran_scalar(machine, instr, cycle, executed);
                 } else {
-                    let latency = machine[ScalarCache].max(slot.stream.cost().latency.into());
-                    slot.add_in_flight(instr, cycle + latency);
+                    let (request, lines) = (bus.request(cycle, cycle), slot.stream.access().lines);
+                    let ends =
+                        lines.iter().map(|&line| caches.read(Level::Scalar, request, line).0);
+                    let end = ends.fold(cycle + machine[ScalarCache], u64::max);
+                    slot.add_in_flight(instr, end);
                 }
                 occupy(Port::Scalar, 1, self.scalar.queue.room());
             }
@@ -154,17 +223,16 @@ impl Pipes {
                 occupy(Port::Branch, 1, 0);
             }
             Port::Memory if instr.pipe == Pipe::LdsDirect => {
-                slot.add_in_flight(instr, cycle + machine[ParameterLatency]);
+                busy = 1 + u64::from(!slot.step.has_empty_half);
+                let read = bus.read_parameters(cycle, busy);
+                slot.add_in_flight(instr, read + machine[ParameterLatency]);
                 occupy(Port::Memory, 1, 0);
             }
             Port::Memory => {
-                let cost = if instr.accesses_memory() {
-                    slot.stream.cost()
-                } else {
-                    AccessCost::default()
-                };
+                let access =
+                    if instr.accesses_memory() { slot.stream.access() } else { Access::default() };
                 let halves = instr.repeats[half].into();
-                let transfer = paths.run(machine, instr, (slot.age, cycle, halves), cost);
+                let transfer = bus.run((machine, caches), instr, (cycle, halves), access);
                 slot.scoreboard[ScoreboardEntry::MEMORY_SOURCES] =
                     transfer.read + machine[BusRelease];
                 (slot.last_memory, busy) = (instr.pipe, transfer.busy);
@@ -175,9 +243,14 @@ impl Pipes {
             Port::Barrier => {
                 (slot.signals, slot.awaits_barrier) =
                     (slot.signals + 1, instr.control == Control::Barrier);
-                occupy(Port::Barrier, machine[BarrierInterval], 0);
+                self.arrivals.enter(machine[BarrierQueue], cycle + machine[BarrierRelease]);
+                occupy(Port::Barrier, machine[BarrierInterval], self.arrivals.room());
             }
-            Port::Sequencer => {}
+            Port::Sequencer => {
+                if let Control::Priority(priority) = instr.control {
+                    slot.priority = priority;
+                }
+            }
         }
         (busy, held)
     }

@@ -1,13 +1,15 @@
 //! One wave on a SIMD: what it has in flight, and when that lets its next instruction issue.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use quadwave_isa::{Counter, Dependency, Pipe};
 
 use crate::arbiter::{IssueRequest, NEVER};
 use crate::control::Control;
-use crate::instr::{InstrTiming, Instrs};
+use crate::instr::InstrTiming;
 use crate::machine::Machine;
+use crate::model::Model;
 use crate::param::Param::*;
 use crate::port::Port;
 use crate::ready_time::{Cause, ReadyTime};
@@ -47,7 +49,6 @@ pub(crate) struct Storage {
     counters: [VecDeque<ReadyTime>; Counter::ALL.len()],
 }
 
-#[derive(Clone)]
 pub(crate) struct WaveSlot<C> {
     pub stream: C,
     /// Lower is older, and goes first.
@@ -84,6 +85,10 @@ pub(crate) struct WaveSlot<C> {
     pub awaits_barrier: bool,
     /// The wave has issued a vector instruction.
     pub has_begun: bool,
+    /// The instructions that it can reach without a fetch, by index.
+    pub fetched: Range<u32>,
+    /// As `s_setprio` set it.
+    pub priority: u8,
 }
 
 impl<C: InstrStream> WaveSlot<C> {
@@ -113,6 +118,8 @@ impl<C: InstrStream> WaveSlot<C> {
             signals: 0,
             awaits_barrier: false,
             has_begun: false,
+            fetched: 0..0,
+            priority: 0,
         }
     }
 
@@ -130,7 +137,7 @@ impl<C: InstrStream> WaveSlot<C> {
     #[inline(always)]
     pub(crate) fn advance<'a>(
         &mut self,
-        (machine, instrs): (&Machine, &'a Instrs),
+        &Model { machine, instrs, .. }: &Model<'a>,
         simd: usize,
         log: &mut C::Log,
     ) -> Option<&'a InstrTiming> {
@@ -157,13 +164,11 @@ impl<C: InstrStream> WaveSlot<C> {
     /// The request to the arbiter for the next instruction, which needs `port`.
     #[inline(always)]
     pub(crate) fn request(&self, port: Port) -> IssueRequest {
-        match self.stream.known() {
-            Some(cycle) => IssueRequest { cycle, port: Port::Sequencer },
-            None => {
-                let cycle = if self.awaits_barrier { NEVER } else { self.bound.cycle() };
-                IssueRequest { cycle, port }
-            }
-        }
+        let (cycle, port) = match self.stream.known() {
+            Some(cycle) => (cycle, Port::Sequencer),
+            None => (if self.awaits_barrier { NEVER } else { self.bound.cycle() }, port),
+        };
+        IssueRequest { cycle, port, priority: self.priority }
     }
 
     /// Raises `bound` to `held`, when the instruction's interlocks end, and past any delay, counter

@@ -1,6 +1,5 @@
 //! The interface between the model and the source of a wave's instructions.
 
-use crate::cache::AccessCost;
 use crate::ready_time::Cause;
 
 /// One instruction of a wave's path.
@@ -14,6 +13,13 @@ pub(crate) struct StreamInstr {
     pub is_taken: bool,
 }
 
+/// A [`PathAccess`](crate::PathAccess) with its lines.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Access<'a> {
+    pub passes: u16,
+    pub lines: &'a [u64],
+}
+
 /// The issue of one instruction.
 #[derive(Clone, Copy, Debug)]
 pub struct Issue {
@@ -25,7 +31,7 @@ pub struct Issue {
     pub stall: (u64, Cause),
     /// For how many cycles it occupies its pipe.
     pub busy: u64,
-    /// Which SIMD of the compute unit issued it.
+    /// Which SIMD of the work-group processor issued it.
     pub simd: usize,
 }
 
@@ -37,10 +43,8 @@ pub(crate) trait InstrStream {
     /// Moves to the next instruction, if there is one. The other methods refer to that instruction.
     fn next(&mut self) -> Option<StreamInstr>;
 
-    /// The cost of its memory access in the caches. Called once for each access.
-    fn cost(&mut self) -> AccessCost {
-        AccessCost::default()
-    }
+    /// Its access to memory or LDS. Called once for each.
+    fn access(&mut self) -> Access<'_>;
 
     /// The cycle in which it is known to have issued, which overrides the model.
     fn known(&self) -> Option<u64> {

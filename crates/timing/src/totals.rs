@@ -23,8 +23,6 @@ pub struct LaunchTotals {
     /// The vector ALU's cycles times lanes, for live, helper, discarded and inactive lanes in that
     /// order.
     pub lane_cycles: [u64; 4],
-    /// How many compute units each reported issue stands for.
-    pub(crate) weight: u64,
     /// Prefix sums of [`InstrTiming::lane_cycles`] over the program.
     cycles_before: Vec<u64>,
 }
@@ -38,7 +36,6 @@ impl LaunchTotals {
         Self {
             rows: vec![InstrTotals::default(); instrs.len()],
             lane_cycles: [0; 4],
-            weight: 1,
             cycles_before,
         }
     }
@@ -46,9 +43,9 @@ impl LaunchTotals {
     #[inline(always)]
     pub(crate) fn add(&mut self, issue: &Issue) {
         let row = &mut self.rows[issue.instr];
-        row.count += self.weight;
-        row.busy += self.weight * issue.busy;
-        row.stalls[issue.stall.1 as usize] += self.weight * issue.stall.0;
+        row.count += 1;
+        row.busy += issue.busy;
+        row.stalls[issue.stall.1 as usize] += issue.stall.0;
     }
 
     pub(crate) fn add_lanes(&mut self, path: &WavePath) {

@@ -1,9 +1,9 @@
 //! How long an instruction occupies the vector pipe.
 
-use quadwave_isa::{Op, Pipe};
+use quadwave_isa::{AluKind, Body, DppPattern, Instruction, Op, Pipe};
 
 use crate::machine::Machine;
-use crate::param::Param::*;
+use crate::param::Param::{self, *};
 
 /// The operations that both ALUs of RDNA3 have, so that a wave64 needs one pass.
 #[rustfmt::skip]
@@ -13,6 +13,13 @@ const ON_BOTH_ALUS: &[Op] = &[
     Op::V_MOV_B32, Op::V_CNDMASK_B32, Op::V_DOT2ACC_F32_F16, Op::V_ADD_F16, Op::V_SUB_F16,
     Op::V_MUL_F16, Op::V_FMA_F16, Op::V_FMAC_F16, Op::V_AND_B32, Op::V_OR_B32, Op::V_XOR_B32,
     Op::V_ADD_NC_U32, Op::V_SUB_NC_U32,
+];
+
+/// The transcendentals of a scalar.
+#[rustfmt::skip]
+const OF_ONE_LANE: &[Op] = &[
+    Op::V_S_EXP_F16, Op::V_S_EXP_F32, Op::V_S_LOG_F16, Op::V_S_LOG_F32, Op::V_S_RCP_F16,
+    Op::V_S_RCP_F32, Op::V_S_RSQ_F16, Op::V_S_RSQ_F32, Op::V_S_SQRT_F16, Op::V_S_SQRT_F32,
 ];
 
 /// The full 32-bit integer multiplies, which run at a fraction of the usual rate.
@@ -33,15 +40,11 @@ pub(crate) struct VectorTiming {
     pub ready: u64,
     /// From its issue until an `s_delay_alu` that names it can release the wave, at the earliest.
     pub delay: u64,
-    /// How many instructions can queue up behind it.
-    pub queue_depth: u64,
-    /// From its first pass until its place in the queue is free.
-    pub queue_release: u64,
 }
 
 impl VectorTiming {
     /// The timing of an instruction that takes `each` passes for 32 lanes, `repeats` times over.
-    pub(crate) fn new(machine: &Machine, pipe: Pipe, each: u64, repeats: u64) -> Self {
+    pub(crate) fn new(machine: &Machine, op: Op, pipe: Pipe, each: u64, repeats: u64) -> Self {
         let passes = each * repeats;
         let has_own_alu = pipe == Pipe::Transcendental && machine[TranscendentalLatency] > 1;
         // An instruction blocks issue for no longer than a multiply or a transcendental does.
@@ -50,10 +53,8 @@ impl VectorTiming {
         // A dependent wave64 instruction starts on the low half, whose result is ready first.
         let (last, latency) = match has_own_alu {
             true => (passes - each, machine[TranscendentalLatency]),
-            false => (passes - 1, machine[VectorLatency]),
+            false => (passes - 1, machine[latency_of(op, pipe)]),
         };
-        let [queue_depth, queue_release] =
-            if passes == 1 { [VectorQueue, VectorRelease] } else { [SlowQueue, SlowRelease] };
         let [next_issue, next_slow_issue] = match pipe {
             Pipe::Matrix => [1, 1],
             _ if has_own_alu => [issued * (repeats - 1) + 1, issued * repeats],
@@ -67,18 +68,31 @@ impl VectorTiming {
             ready: last + latency,
             delay: match pipe {
                 Pipe::Transcendental => machine[TranscendentalLatency],
-                _ => passes - 1 + machine[VectorLatency],
+                _ => passes - 1 + latency,
             },
-            queue_depth: machine[queue_depth],
-            queue_release: machine[queue_release],
         }
     }
 }
 
+/// The latency of an operation of the main ALU.
+fn latency_of(op: Op, pipe: Pipe) -> Param {
+    match op {
+        _ if pipe == Pipe::Double => DoubleLatency,
+        Op::V_READLANE_B32 | Op::V_READFIRSTLANE_B32 | Op::V_WRITELANE_B32 => LaneLatency,
+        Op::V_DOT2ACC_F32_F16 | Op::V_DOT2ACC_F32_BF16 => VectorLatency,
+        _ if op.info().alu_kind() == Some(AluKind::Dot) => DotLatency,
+        _ => VectorLatency,
+    }
+}
+
 /// The passes that a vector operation takes for 32 lanes, and the multiplier on them for a wave64.
-pub(crate) fn passes(op: Op, pipe: Pipe, machine: &Machine) -> (u64, u64) {
+pub(crate) fn passes(instruction: &Instruction, machine: &Machine) -> (u64, u64) {
+    let (op, pipe) = (instruction.op(), instruction.pipe());
+    let alu = if let Body::Vector(alu) = &instruction.body { Some(alu) } else { None };
+    let pattern = alu.and_then(|alu| Some(alu.dpp?.pattern));
     let source_bits = op.info().source_type().map(|source| source.bits());
     let param = match pipe {
+        _ if OF_ONE_LANE.contains(&op) => return (1, 1),
         Pipe::Transcendental => TranscendentalPasses,
         Pipe::Double => DoublePasses,
         Pipe::Matrix if source_bits == Some(4) => Matrix4Passes,
@@ -86,6 +100,7 @@ pub(crate) fn passes(op: Op, pipe: Pipe, machine: &Machine) -> (u64, u64) {
         Pipe::Matrix => MatrixPasses,
         _ if INTEGER_MULTIPLIES.contains(&op) => MultiplyPasses,
         _ if source_bits == Some(64) => Shift64Passes,
+        _ if matches!(pattern, Some(DppPattern::Dpp8(_))) => Dpp8Passes,
         _ if machine[SinglePass] != 0 && ON_BOTH_ALUS.contains(&op) => return (1, 1),
         _ => return (1, machine[Wave64Passes]),
     };

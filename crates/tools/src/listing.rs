@@ -73,6 +73,7 @@ impl Listings {
             entry: Function { name: None, offset: program.instructions()[program.entry()].offset },
             target: program.target(),
             chip_origin: Origin::File,
+            relative: None,
             wave_size_origin: Origin::File,
             labels: BTreeMap::new(),
             listing: (1..).zip(lines(stage, program)).filter_map(source_line).collect(),

@@ -67,6 +67,8 @@ pub struct ShaderUse {
     pub is_function: bool,
     /// The bytes of LDS that count towards occupancy. A job may allow more, if the size is unknown.
     pub declared_lds_size: u32,
+    /// WGP_MODE, unless nothing states it.
+    pub declared_wgp_mode: Option<bool>,
     /// How a single wave packs each colour that it exports.
     pub export_formats: [ExportFormat; COLOR_TARGETS],
 }
@@ -82,6 +84,8 @@ pub struct RunSettings {
     pub clock: u64,
     /// A machine file for the cycle model, in place of the chip's own.
     pub machine: Option<PathBuf>,
+    /// The relative of the chip whose card the cycle model assumes, such as `gfx1201`.
+    pub card: Option<String>,
     /// Called from any thread during each run.
     pub progress: Option<Progress>,
 }
@@ -120,11 +124,12 @@ impl Workload {
         let stages = job.shaders().into_iter().map(decode).collect::<Result<Vec<_>, _>>()?;
         let last = stages.last().ok_or_else(|| refused("the launch has no shader".into()))?.clone();
         let declared_lds_size = job.shader().map_or(0, |shader| shader.lds_size);
+        let declared_wgp_mode = job.shader().map(|shader| shader.is_wgp_mode);
         Ok(Self {
             jobs: vec![job],
             memory,
             programs,
-            shader_use: ShaderUse { declared_lds_size, ..ShaderUse::default() },
+            shader_use: ShaderUse { declared_lds_size, declared_wgp_mode, ..ShaderUse::default() },
             settings,
             names: Names {
                 shader: listings.of(last.stage, &last.program),

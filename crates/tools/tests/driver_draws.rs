@@ -84,8 +84,14 @@ fn launches(draws: Vec<Draw>) -> Vec<Workload> {
             memory.add(SnapshotRegion { name, address, size, access, pieces }).unwrap();
         }
         let listings = Arc::new(Listings::new(format!("\u{1b}[2J launch {number}")));
-        let settings =
-            RunSettings { budget: 1000, garbage_seed: 0, clock: 0, machine: None, progress: None };
+        let settings = RunSettings {
+            budget: 1000,
+            garbage_seed: 0,
+            clock: 0,
+            machine: None,
+            card: None,
+            progress: None,
+        };
         let (job, invocation) = (Job::Draw(draw.into()), Invocation::default());
         let mut workload =
             Workload::of_driver(job, memory, listings, invocation, settings).unwrap();

@@ -48,7 +48,7 @@ pub use gds::{GDS_WORDS, Gds};
 pub use linker::Linker;
 pub use located::Located;
 pub use mask::LaneMask;
-pub use memory::{address_vgprs, derivative_inputs};
+pub use memory::{SampleInputs, address_vgprs, derivative_inputs, sample_inputs};
 pub use observer::Observer;
 pub use parameters::Attribute;
 pub use program::Program;

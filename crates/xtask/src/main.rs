@@ -4,11 +4,13 @@ mod bench;
 mod browser;
 mod conformance;
 mod coverage;
+mod cross_validate;
 mod llvm_mc;
 mod llvm_tests;
 mod mutants;
 mod outside;
 mod piglit;
+mod recordings;
 mod release;
 mod tables;
 
@@ -43,6 +45,8 @@ enum Task {
     Bench,
     /// Time the viewer in browsers on a frame of 500 draws and on a wave64, and fail if it lags.
     BenchViewer(bench::viewer::Args),
+    /// Score the cycle model on each recorded program, with figures fitted to the others.
+    CrossValidate,
     /// Run `verify` on a repeatable random sample of LLVM's codegen tests, and print counts.
     LlvmTests(llvm_tests::Args),
     /// Make random edits to the code of LLVM's tests, and count how many `verify` catches.
@@ -60,6 +64,7 @@ fn main() -> anyhow::Result<()> {
         Task::Release(args) => release::run(&args),
         Task::Bench => bench::run(),
         Task::BenchViewer(args) => bench::viewer::run(&args),
+        Task::CrossValidate => cross_validate::run(),
         Task::LlvmTests(args) => llvm_tests::run(&args),
         Task::Mutants(args) => mutants::run(&args),
         Task::Piglit(args) => piglit::run(&args),

@@ -66,7 +66,7 @@ impl Session {
         // Nobody listens once the session is over.
         let send = move |event| drop(event_sender.send(Notice::Event(Box::new(event))));
         let cancel = Arc::<AtomicBool>::default();
-        let create = |capture| Recorder::create(capture, options.chip).map(Arc::new);
+        let create = |capture| Recorder::create(capture, options.board).map(Arc::new);
         let recorder = options.capture.clone().map(create).transpose()?;
         let simulator = Simulator::new(
             &command,

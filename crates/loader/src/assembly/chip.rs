@@ -65,7 +65,7 @@ pub(super) fn choose(
     if chosen.origin == Origin::Default
         && let Some(shown) = by_encodings(file).or_else(|| by_mnemonics(lines))
     {
-        chosen = ChosenChip { chip: shown, origin: Origin::Code };
+        chosen = ChosenChip { chip: shown, origin: Origin::Code, relative: None };
     }
     if matches!(chosen.origin, Origin::File | Origin::Code) {
         chosen.chip = relatives::refine(file, chosen.chip)?;

@@ -11,7 +11,7 @@ use crate::link;
 use crate::link::{OffsetTable, SectionContents};
 use crate::metadata::descriptor::Descriptor;
 use crate::object::{ChosenChip, Object};
-use crate::shader::{Origin, SourceLine};
+use crate::shader::SourceLine;
 
 /// Every fixup is evaluated with the image at zero and at this base. A value that differs between
 /// the two is an absolute address, and needs relocating.
@@ -27,9 +27,9 @@ struct Symbols<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn finish(mut self, origin: Origin) -> LoadResult<Object> {
+    pub(super) fn finish(mut self, chosen: ChosenChip) -> LoadResult<Object> {
         let missing_data = self.fix_pc_relative_offsets()?;
-        let mut object = Object::new(ChosenChip { chip: self.target.chip(), origin });
+        let mut object = Object::new(chosen);
         object.working_wave_size = self.target.wave_size;
         object.assumptions =
             self.assumptions.drain(..).chain(self.mismatches.assumptions()).collect();

@@ -91,7 +91,7 @@ fn plain(lines: &[Line], chosen: ChosenChip, options: &Options) -> LoadResult<Ob
 /// Assembles for the wave size that is named, or else for the one that the text fits.
 fn assemble(
     lines: &[Line],
-    ChosenChip { chip, origin }: ChosenChip,
+    chosen @ ChosenChip { chip, .. }: ChosenChip,
     stated: Option<WaveSize>,
     hints: ListingHints,
     options: &Options,
@@ -104,7 +104,7 @@ fn assemble(
         let read = read.map_err(|problem| {
             (problem.location.as_ref().map_or(u32::MAX, |at| at.line), problem)
         })?;
-        read.finish(origin).map_err(|problem| (u32::MAX, problem))
+        read.finish(chosen).map_err(|problem| (u32::MAX, problem))
     };
     if let Some(wave_size) = options.wave_size.or(stated) {
         return attempt(wave_size).map_err(|(_, problem)| problem);

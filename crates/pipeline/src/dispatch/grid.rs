@@ -56,8 +56,16 @@ impl Dispatch {
         Ok(())
     }
 
-    pub(super) fn group_count(&self) -> u64 {
+    /// How many workgroups a valid dispatch has.
+    pub fn group_count(&self) -> u64 {
         product(self.groups) as u64
+    }
+
+    /// How many waves a valid dispatch has in all, and in its first workgroup.
+    pub fn wave_counts(&self) -> (u64, u64) {
+        let Some(last) = self.group_count().checked_sub(1) else { return (0, 0) };
+        let waves = |index| self.waves_of(self.shape_at(self.group_position(index))) as u64;
+        (self.waves_before(last) + waves(last), waves(0))
     }
 
     /// Where the workgroup with this index in launch order lies, counted from `first_group`.

@@ -19,19 +19,25 @@ pub(crate) fn run<'a>(dispatch: &'a Dispatch, run: &mut Run<'a, '_>) -> Result<(
     let launch = Launch::new(run, Stage::Compute, &dispatch.shader)?;
     dispatch.validate()?;
     let (layout, first_lds) = (ComputeLayout::new(dispatch), OnceLock::new());
-    let (groups, waves_per_group) = (dispatch.group_count(), layout.wave_count(0));
+    let whole = 0..dispatch.group_count();
+    let ranges = dispatch.sample.as_deref().unwrap_or(std::slice::from_ref(&whole));
+    let lengths = ranges.iter().map(|range| range.end - range.start);
+    let (groups, waves_per_group) = (lengths.clone().sum::<u64>(), layout.wave_count(0));
 
     // Small parts keep the threads evenly loaded to the end; large ones take the lock less often.
     let batch = BATCH_WAVES.div_ceil(waves_per_group) as u64;
     let step = if launch.is_ordered() { batch } else { (groups / 256).clamp(1, batch) };
-    let parts = (0..groups).step_by(step as usize).map(|first| GroupRange {
+    let pieces = ranges.iter().flat_map(|range| {
+        range.clone().step_by(step as usize).map(move |first| first..range.end.min(first + step))
+    });
+    let parts = pieces.map(|remaining| GroupRange {
         dispatch,
         layout: &layout,
-        first,
-        remaining: first..groups.min(first + step),
+        first: remaining.start,
+        remaining,
         first_lds: &first_lds,
     });
-    let part_count = groups.div_ceil(step) as usize;
+    let part_count = lengths.map(|length| length.div_ceil(step) as usize).sum();
     schedule::run(Partition { parts, part_count, waves_per_group }, &launch, run)?;
     run.outcome.lds = first_lds.into_inner();
     Ok(())

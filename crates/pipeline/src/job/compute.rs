@@ -1,5 +1,7 @@
 //! Jobs that use no fixed-function graphics hardware.
 
+use std::ops::Range;
+
 use super::shader::Shader;
 
 /// A grid of workgroups, which launch with x varying fastest.
@@ -22,6 +24,8 @@ pub struct Dispatch {
     pub lane_tile_log2: [u8; 2],
     /// Words that each workgroup's LDS begins with, by byte offset.
     pub lds: Vec<(u32, Vec<u32>)>,
+    /// If present, only these workgroups run, by their rising indices in launch order.
+    pub sample: Option<Vec<Range<u64>>>,
 }
 
 impl Dispatch {
@@ -41,6 +45,7 @@ impl Dispatch {
             last_group_size: None,
             lane_tile_log2: [0; 2],
             lds: Vec::new(),
+            sample: None,
         }
     }
 }

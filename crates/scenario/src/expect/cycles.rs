@@ -14,7 +14,7 @@ impl Evaluator<'_> {
             Some(max) if min == 0 => format!("at most {max}"),
             Some(max) => format!("from {min} to {max}"),
         };
-        let Timing { cycles, report, .. } = time(self.workload, false)?;
+        let Timing { cycles, report, .. } = time(self.workload, Default::default())?;
         // This second run can stop although the first one ended: by a race, or the model's limit.
         if let Some(stop) = report.failures.into_iter().chain(report.unknowns).next() {
             return Ok(Evaluation::Unknown(Diagnostic::new(

@@ -34,6 +34,7 @@ pub(super) fn resolve(scenario: &Scenario, program: &Program) -> Result<Abi, Err
         let address = inputs.iter().fold(0, |mask, &input| mask | 1 << input as u16);
         abi.pixel_inputs = Some(quadwave_loader::PixelInputs { address, enabled: address });
     }
+    abi.is_wgp_mode = stated.wgp_mode.or(abi.is_wgp_mode);
     abi.mode = stated.mode.or(abi.mode);
     if let Some(flush) = stated.flush_f32_denormals {
         let mode = abi.mode_or_default(program.target().chip());

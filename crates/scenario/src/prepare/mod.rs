@@ -94,6 +94,7 @@ impl<'a> Prepared<'a> {
                     .lds_size
                     .or(scenario.shader.abi.lds_size)
                     .unwrap_or(0),
+                declared_wgp_mode: abi.is_wgp_mode,
                 export_formats: draw::export_formats(scenario),
             },
             settings: RunSettings {
@@ -101,6 +102,10 @@ impl<'a> Prepared<'a> {
                 garbage_seed: options.garbage_seed.or(model.garbage_seed).unwrap_or(0),
                 clock: 0,
                 machine: options.machine.clone(),
+                card: options
+                    .card
+                    .clone()
+                    .or_else(|| model.shader.target.clone().filter(|_| options.chip.is_none())),
                 progress: scenario.progress.clone(),
             },
             names: names(scenario, &resources),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use quadwave_isa::Chip;
+use quadwave_pipeline::Stage;
 use quadwave_report::{Error, Location};
 use quadwave_timing::{InstrTiming, Issue, Machine, SingleWaveTimer};
 use quadwave_trace::{Code, Step};
@@ -26,7 +27,8 @@ impl CycleModel {
     /// The model of some of the launch's programs, with the indices of `code`.
     pub(crate) fn of_code(workload: &Workload, code: Code) -> Result<Self, Error> {
         let chip = workload.program.target().chip();
-        let machine = machine(workload.settings.machine.as_deref(), chip)?;
+        let card = workload.settings.card.as_deref().or(workload.names.shader.relative);
+        let machine = machine(workload.settings.machine.as_deref(), chip, card)?;
         let mut ops = Vec::new();
         for program in code.programs() {
             let op = |at: &Located| {
@@ -39,7 +41,8 @@ impl CycleModel {
 
     /// Times one wave's steps as they come, on a compute unit of its own with cold caches.
     pub(crate) fn wave_timer(&self, wave: u64) -> WaveTimer<'_> {
-        let builder = PathBuilder::new(&self.code, &self.ops, &self.machine);
+        let builder =
+            PathBuilder::new((&self.machine, &self.code, &self.ops), Stage::Compute, None);
         WaveTimer { builder, wave, solo: SingleWaveTimer::new(&self.machine, &self.ops) }
     }
 }
@@ -56,8 +59,12 @@ impl WaveTimer<'_> {
     }
 }
 
-pub(super) fn machine(file: Option<&Path>, chip: &'static Chip) -> Result<Machine, Error> {
-    let Some(path) = file else { return Ok(Machine::built_in(chip)) };
+pub(super) fn machine(
+    file: Option<&Path>,
+    chip: &'static Chip,
+    card: Option<&str>,
+) -> Result<Machine, Error> {
+    let Some(path) = file else { return Ok(Machine::built_in(chip, card).clone()) };
     let text = quadwave_loader::read_text(path)?;
     let machine = Machine::parse(&text).map_err(|(line, cause)| {
         match line.and_then(|line| Some((line, text.lines().nth(line.checked_sub(1)?)?))) {

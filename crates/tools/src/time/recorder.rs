@@ -4,11 +4,23 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use quadwave_isa::Pipe;
-use quadwave_pipeline::{Stage, Watcher, WaveStart, observe_while};
-use quadwave_timing::{InstrRun, WavePath};
-use quadwave_wave::{Effects, ExecContext, LaneMask, Located, Observer, Program, Stop, Wave};
+use quadwave_pipeline::{Quad, Watcher, WaveStart, observe_while};
+use quadwave_timing::{InstrRun, PixelWork, WavePath};
+use quadwave_wave::{
+    Effects, ExecContext, LaneMask, Located, Observer, Program, Stop, Wave, sample_inputs,
+};
 
-use super::path::PathBuilder;
+use super::path::{Footprint, PathBuilder};
+use super::texture;
+
+/// How far a recorder lets waves run.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// The most straight runs and memory instructions of a group. More stop the launch.
+    pub group_steps: u64,
+    /// A wave counts as ended after this many instructions.
+    pub wave_instructions: u64,
+}
 
 /// Limits how many path entries (runs and cache lines) all recorders hold for the model at once.
 pub(super) struct Quota {
@@ -41,6 +53,8 @@ impl Quota {
 /// The paths of one workgroup.
 pub(super) struct GroupPaths {
     pub waves: Vec<WavePath>,
+    /// Empty unless the group is a pixel wave.
+    pub pixels: PixelWork,
     /// How many entries they took from the [`Quota`].
     pub charged: usize,
     /// The recorder stopped the group, because it took too many steps.
@@ -49,8 +63,6 @@ pub(super) struct GroupPaths {
 
 pub(super) struct PathRecorder<'a> {
     builder: &'a PathBuilder<'a>,
-    /// Waves of other stages run unobserved.
-    stage: Stage,
     /// The index in the launch's code at which the running program begins.
     first_index: usize,
     quota: &'a Quota,
@@ -59,37 +71,35 @@ pub(super) struct PathRecorder<'a> {
     uncharged: usize,
     /// The quota has not been exceeded.
     is_storing: bool,
-    /// The straight runs and memory instructions of this group, and how many it may have.
+    /// The straight runs and memory instructions of this group.
     steps: u64,
-    most_steps: u64,
+    limits: Limits,
     is_cut_off: bool,
     /// The path of each wave of the group.
     paths: Vec<WavePath>,
     current: usize,
+    quads: Vec<Quad>,
+    footprint: Footprint,
     /// How many runs the last wave had, as the capacity to reserve for the next.
     last_length: usize,
 }
 
 impl<'a> PathRecorder<'a> {
-    pub(super) fn new(
-        builder: &'a PathBuilder<'a>,
-        stage: Stage,
-        quota: &'a Quota,
-        most_steps: u64,
-    ) -> Self {
+    pub(super) fn new(builder: &'a PathBuilder<'a>, quota: &'a Quota, limits: Limits) -> Self {
         Self {
             builder,
-            stage,
             first_index: 0,
             quota,
             charged: 0,
             uncharged: 0,
             is_storing: true,
             steps: 0,
-            most_steps,
+            limits,
             is_cut_off: false,
             paths: Vec::new(),
             current: 0,
+            quads: Vec::new(),
+            footprint: Footprint::default(),
             last_length: 0,
         }
     }
@@ -102,7 +112,7 @@ impl<'a> PathRecorder<'a> {
             self.charged += std::mem::take(&mut self.uncharged);
         }
         self.is_storing = !self.quota.is_exceeded();
-        self.steps <= self.most_steps
+        self.steps <= self.limits.group_steps
     }
 }
 
@@ -134,6 +144,16 @@ impl Observer for PathRecorder<'_> {
         });
     }
 
+    fn before(&mut self, at: &Located, wave: &Wave) {
+        if self.is_storing
+            && let Some(op) = at.instruction.info().image()
+            && let Some(inputs) = sample_inputs(&at.instruction, wave)
+        {
+            let Footprint { spans, passes } = &mut self.footprint;
+            *passes = texture::footprint(self.builder.machine, (op, &inputs), wave.exec(), spans);
+        }
+    }
+
     fn after(&mut self, at: &Located, _wave: &Wave, effects: &Effects) {
         self.steps += 1;
         if !self.is_storing {
@@ -141,12 +161,11 @@ impl Observer for PathRecorder<'_> {
         }
         let path = &mut self.paths[self.current];
         let lines = path.lines.len();
-        self.builder.add_one(
-            path,
-            self.first_index + at.index,
-            (effects.exec, false),
-            &effects.accesses,
-        );
+        let (index, exec) = (self.first_index + at.index, effects.exec.bits());
+        path.add(InstrRun { first: index as u32, count: 1, exec, is_taken: false });
+        if self.builder.ops[index].accesses_memory() {
+            self.builder.add_access(path, index, &effects.accesses, &mut self.footprint);
+        }
         self.uncharged += 1 + path.lines.len() - lines;
     }
 }
@@ -155,9 +174,10 @@ impl Watcher for PathRecorder<'_> {
     type Report = GroupPaths;
 
     fn launched(&mut self, start: &WaveStart, _wave: &Wave) {
-        if start.stage != self.stage {
+        if start.stage != self.builder.stage {
             return;
         }
+        start.quads.clone_into(&mut self.quads);
         let runs = Vec::with_capacity(self.last_length);
         self.paths.push(WavePath { number: start.number, runs, ..WavePath::default() });
     }
@@ -166,9 +186,15 @@ impl Watcher for PathRecorder<'_> {
         if self.paths.is_empty() {
             return wave.run(program, context);
         }
+        let fuel = wave.fuel();
+        wave.set_fuel(fuel.min(self.limits.wave_instructions));
         let stop = observe_while(self, Self::may_go_on, wave, program, context);
+        wave.set_fuel(fuel);
         self.is_cut_off = stop.is_none();
-        stop.unwrap_or(Stop::OutOfFuel)
+        match stop {
+            Some(Stop::OutOfFuel) if self.limits.wave_instructions < fuel => Stop::Ended,
+            stop => stop.unwrap_or(Stop::OutOfFuel),
+        }
     }
 
     fn switched(&mut self, member: usize) {
@@ -197,6 +223,10 @@ impl Watcher for PathRecorder<'_> {
         let waves = std::mem::replace(&mut self.paths, room);
         (self.uncharged, self.steps) = (0, 0);
         let charged = std::mem::take(&mut self.charged);
-        Some(GroupPaths { waves, charged, is_cut_off: self.is_cut_off })
+        let pixels = match self.quads[..] {
+            [] => PixelWork::default(),
+            _ => self.builder.backends.work(&self.quads, waves[0].kept),
+        };
+        Some(GroupPaths { waves, pixels, charged, is_cut_off: self.is_cut_off })
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use quadwave_report::{Error, Location};
-use quadwave_timing::RecordedWave;
+use quadwave_timing::{RecordedWave, Replay};
 use serde::Deserialize;
 
 use crate::workload::wave_size;
@@ -49,9 +49,9 @@ pub fn replay(
             format!("this is no task: {error}"),
         )
     })?;
-    if let Some(chip) = task.target.filter(|_| options.chip.is_none()) {
+    if let Some(chip) = task.target.as_ref().filter(|_| options.chip.is_none()) {
         options.chip = Some(
-            quadwave_isa::Chip::named(&chip).map_err(|error| Error::in_file(task_file, error))?,
+            quadwave_isa::Chip::named(chip).map_err(|error| Error::in_file(task_file, error))?,
         );
     }
     if let Some(lanes) = task.wave_size.filter(|_| options.wave_size.is_none()) {
@@ -72,7 +72,8 @@ pub fn replay(
             offset += size;
         }
     }
-    let machine = super::model::machine(machine, loaded.target.chip())?;
+    let machine = super::model::machine(machine, loaded.target.chip(), task.target.as_deref())?;
+    let kernel = Replay::new(&machine, loaded.target, &code);
     let predict = |run: Run| {
         let mut given = run
             .waves
@@ -89,7 +90,7 @@ pub fn replay(
                 .into_iter()
                 .map(|wave| RecordedWave { age: (wave.start, wave.slot), issue: wave.issue }),
         );
-        quadwave_timing::replay(&machine, loaded.target, &code, &waves).map_err(|offset| {
+        kernel.predict(&waves).map_err(|offset| {
             Error::in_file(
                 task_file,
                 format!("{} has no instruction at byte {offset}", shader.display()),

@@ -11,6 +11,30 @@ use super::timeline::Timeline;
 pub struct Timing {
     /// From the first wave's launch to the last wave's end.
     pub cycles: u64,
+    /// The cycles at the card's clock.
+    pub microseconds: f64,
+    /// The card that the machine file describes.
+    pub card: &'static str,
+    /// Its shader clock.
+    pub clock_mhz: u64,
+    /// What keeps the launch from being faster, as a phrase.
+    pub bound: String,
+    /// The share of the cycles for which each bandwidth and each fixed-function part was in use.
+    pub throughputs: BTreeMap<&'static str, f64>,
+    /// For each cache that was read, the share of the lines that it had.
+    pub hit_rates: BTreeMap<&'static str, f64>,
+    /// The share of the vector pipes' work that went to helper lanes and discarded pixels.
+    pub helper_share: f64,
+    /// The share that went to lanes which were switched off.
+    pub divergence_share: f64,
+    /// The hottest loops.
+    pub loops: Vec<HotSpot>,
+    /// The hottest lines of the source or, where there is none, instructions.
+    pub lines: Vec<HotSpot>,
+    /// Present if only some waves were timed. All figures but `waves` are then estimates.
+    pub sampling: Option<Sampling>,
+    /// Reasons to doubt that the time says much about the shader.
+    pub warnings: Vec<String>,
     /// Waves launched.
     pub waves: u64,
     /// Instructions executed, counted once for a wave.
@@ -35,6 +59,30 @@ pub struct Timing {
     pub report: Report,
     /// Empty unless it was asked for.
     pub timeline: Timeline,
+}
+
+/// A loop or a line, and the cycles that all waves together spent in it.
+#[derive(Clone, Debug)]
+pub struct HotSpot {
+    /// Its first instruction.
+    pub location: Location,
+    /// A loop's last instruction.
+    pub end: Option<Location>,
+    /// How often the first instruction ran: for a loop, its trips.
+    pub count: u64,
+    /// The cycles of its issues and stalls.
+    pub cycles: u64,
+    /// Their share of those of all instructions.
+    pub share: f64,
+}
+
+/// How a large launch was sampled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampling {
+    /// The waves that were timed.
+    pub waves: u64,
+    /// How far the cycles may be from those of timing every wave, as a fraction.
+    pub error: f64,
 }
 
 /// The vector pipes' work, in lanes multiplied by the passes of each instruction.

@@ -149,7 +149,7 @@ impl Run {
         let mut stops = report.unknowns.iter().filter(is_own);
         let endless =
             stops.find(|own| own.kind() == DiagnosticKind::Budget).and_then(Diagnostic::wave);
-        let timing = endless.is_none().then(|| time(&workload, false)).transpose()?;
+        let timing = endless.is_none().then(|| time(&workload, Default::default())).transpose()?;
         let timing = timing.filter(|timing| timing.waves > 0);
         let costs = Costs::new(&listing, timing.as_ref());
         let (survey, output) = Survey::take(&workload, &listing.code, &costs, endless)?;

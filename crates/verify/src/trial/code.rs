@@ -161,6 +161,7 @@ impl<'a> MachineCode<'a> {
             shader_use: ShaderUse {
                 is_function: self.layout.convention.is_called(),
                 declared_lds_size: Lds::MAX_SIZE,
+                declared_wgp_mode: abi.is_wgp_mode,
                 export_formats: prepare::declared_export_formats(abi),
             },
             settings: RunSettings {
@@ -168,6 +169,7 @@ impl<'a> MachineCode<'a> {
                 garbage_seed: input.garbage_seed,
                 clock: 0,
                 machine: None,
+                card: None,
                 progress: None,
             },
             names: Names {

@@ -17,7 +17,7 @@ mod transposed;
 use quadwave_isa::{Body, CacheAction, CacheOp, Instruction, MemoryOp, MemorySpace};
 
 use self::atomic::Atomic;
-pub use self::image::{address_vgprs, derivative_inputs};
+pub use self::image::{SampleInputs, address_vgprs, derivative_inputs, sample_inputs};
 use crate::operand::operands;
 use crate::step::{BuildResult, StepBuilder, unsupported_operation};
 

@@ -20,6 +20,7 @@ mod timing;
 mod vectors;
 mod verify;
 mod viewer;
+mod whole_chip;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -64,6 +65,7 @@ const SUITES: &[Suite] = &[
     ("faults", Material::Shared, faults::run),
     ("policies", Material::Shared, policies::run),
     ("timing", Material::Shared, timing::run),
+    ("whole-chip", Material::Shared, whole_chip::run),
     ("c-functions", Material::Own, c_functions::run),
     ("viewer", Material::Own, viewer::run),
     ("exec", Material::Shared, exec::run),

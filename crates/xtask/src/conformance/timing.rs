@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use quadwave::Options;
@@ -10,40 +9,36 @@ use rayon::prelude::*;
 
 use super::harness::tally;
 use crate::outside::{output_of, shared};
+use crate::recordings::{family, names, scorer};
 
-/// The scores to keep, over all kernels of a family, in percent: gaps predicted exactly, stalls
-/// predicted exactly, and the error in cycles. A change may only improve them.
+/// The scores to keep, over the tuning kernels of a family, in percent: gaps predicted exactly,
+/// stalls predicted exactly, and the error in cycles. The held-out kernels are only printed, so that
+/// no change is chosen by them.
 const SCORES: [(&str, [f64; 3]); 5] = [
-    ("gfx11 compiled", [99.1, 98.1, 0.4]),
-    ("gfx11 handwritten", [83.5, 34.4, 5.5]),
-    ("gfx11 micro", [85.8, 71.7, 8.3]),
-    ("gfx12 compiled", [96.4, 91.6, 1.0]),
-    ("gfx12 handwritten", [88.4, 71.4, 13.7]),
+    ("gfx11 compiled", [98.8, 97.5, 0.4]),
+    ("gfx11 handwritten", [87.0, 70.6, 4.1]),
+    ("gfx11 micro", [89.2, 79.9, 9.4]),
+    ("gfx12 compiled", [95.4, 89.4, 1.4]),
+    ("gfx12 handwritten", [86.3, 80.4, 2.3]),
 ];
 
 pub(super) fn run() -> Result<()> {
-    let (folder, listed) =
-        (tempfile::tempdir()?, std::fs::read_to_string(shared("timing/shown.txt")?)?);
-    let mut names = Vec::from_iter(listed.split_whitespace());
-    names.sort();
+    let (folder, names) = (tempfile::tempdir()?, names()?);
+    let names = Vec::from_iter(names.iter().map(String::as_str));
     names.par_iter().try_for_each(|name| predict(name, folder.path()).context(name.to_string()))?;
 
-    // Every fourth kernel of a family is held out: the model is not tuned on it.
+    // Every fourth kernel of a family is held out.
     let mut seen = BTreeMap::<_, usize>::new();
     let (held_out, tuning): (Vec<&str>, Vec<&str>) = names.iter().partition(|name| {
         let count = seen.entry(family(name)).or_default();
         *count += 1;
         count.is_multiple_of(4)
     });
-    println!(
-        "tuning:\n{}held out:\n{}",
-        score(&tuning, folder.path())?,
-        score(&held_out, folder.path())?
-    );
-    let all = score(&names, folder.path())?;
-    print!("all:\n{all}");
+    let tuning = score(&tuning, folder.path())?;
+    print!("tuning:\n{tuning}held out:\n{}", score(&held_out, folder.path())?);
     let holds = |(family, [exact, stalls, error]): (&str, [f64; 3])| {
-        let line = all.lines().find(|line| line.starts_with(family)).context(family.to_owned())?;
+        let line =
+            tuning.lines().find(|line| line.starts_with(family)).context(family.to_owned())?;
         let now = Vec::from_iter(
             line.split_whitespace().filter_map(|word| word.strip_suffix('%')?.parse::<f64>().ok()),
         );
@@ -54,19 +49,6 @@ pub(super) fn run() -> Result<()> {
         Ok(())
     };
     tally("families keep their scores", SCORES.map(holds).into())
-}
-
-/// A kernel's family, as the scorer groups kernels: its generation, whether it is a microbenchmark,
-/// and whether it is compiled.
-fn family(name: &str) -> (&str, bool, bool) {
-    let is_compiled = ["/tg_E", "/tg_r_", "/radv_"].iter().any(|part| name.contains(part));
-    (&name[..5], name.contains("/mb_"), is_compiled)
-}
-
-fn scorer() -> Result<Command> {
-    let mut command = Command::new("python3");
-    command.args(["-B", "-S"]).arg(shared("timing/score.py")?);
-    Ok(command)
 }
 
 fn predict(name: &str, folder: &Path) -> Result<()> {

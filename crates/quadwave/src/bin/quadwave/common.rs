@@ -92,6 +92,7 @@ impl Common {
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
         options.chip = self.target.as_ref().map(|target| target.chip);
+        options.card = self.target_name().map(str::to_ascii_lowercase);
         options.wave_size = self.wave_size;
         options.launch = self.launch;
         self.source.add_to(&mut options);

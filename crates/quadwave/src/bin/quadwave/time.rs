@@ -17,7 +17,7 @@ Examples:
   quadwave time frame.qwc --launch 7 --against edited.s
   quadwave time --print-machine --target gfx1200 > mine.ron";
 
-/// Run under the cycle model, and print cycles and stalls
+/// Run under the cycle model, and print the time and what bounds it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// Write a timeline that Perfetto opens
     #[arg(long, value_name = "OUT.json")]
     timeline: Option<PathBuf>,
+    /// Time every wave of a large launch, and not a sample
+    #[arg(long)]
+    exact: bool,
     /// Take each wave's path from a scorer's task, and print the predicted cycles
     #[arg(long, value_name = "TASK.json", conflicts_with_all = ["against", "timeline"])]
     replay: Option<PathBuf>,
@@ -53,11 +56,11 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
         return Ok(Status::Pass);
     }
     let Some(file) = &args.file else {
-        output::print(options.chip.unwrap_or_default().machine_file().trim_end())?;
+        output::print(options.machine_file().trim_end())?;
         return Ok(Status::Pass);
     };
     let mut how = TimeOptions::default();
-    how.timeline = args.timeline.is_some();
+    (how.timeline, how.exact) = (args.timeline.is_some(), args.exact);
     let scenario = Scenario::open(file, &options)?;
     let is_narrowed = options.launch.is_some() || options.shader.is_some();
     if let Some(capture) =
@@ -69,7 +72,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
                     .into(),
             ));
         }
-        return time_each(&capture, options, common.json);
+        return time_each(&capture, options, &how, common.json);
     }
     let takes_shader = scenario.capture().is_some() || has_extension(file, "ron");
     let mut timed = vec![time(scenario, &how, args)?];
@@ -78,7 +81,8 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
             takes_shader && !has_extension(other, "ron") && !Capture::is_named_by(other);
         options.shader = is_replacement.then(|| other.clone());
         let scenario = Scenario::open(if is_replacement { file } else { other }, &options)?;
-        timed.push(time(scenario, &TimeOptions::default(), args)?);
+        how.timeline = false;
+        timed.push(time(scenario, &how, args)?);
     }
     let status = timed
         .iter()
@@ -109,40 +113,42 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     Ok(status)
 }
 
-/// Times every launch of a capture, each on an idle GPU, and prints a line for each.
-fn time_each(capture: &Capture, mut options: Options, json: bool) -> Outcome {
-    let (mut worst, mut cycles) = (Status::Pass, 0);
-    if !json {
-        output::print(&format!(
-            "{:>6} {:>12} {:>8} {:>13}  work",
-            "launch", "cycles", "waves", "instructions"
-        ))?;
-    }
+/// Times every launch of a capture, each on an idle GPU, and ranks them.
+fn time_each(capture: &Capture, mut options: Options, how: &TimeOptions, json: bool) -> Outcome {
+    let (mut worst, mut ranked) = (Status::Pass, Vec::new());
     for launch in capture.launches() {
         options.launch = Some(launch.number);
         let scenario = Scenario::of_capture(capture, &options)?;
-        let timing = scenario.time(&TimeOptions::default())?;
+        let timing = scenario.time(how)?;
         let verdict = timing.report.verdict();
-        (worst, cycles) = (worst.max(verdict.into()), cycles + timing.cycles);
+        worst = worst.max(verdict.into());
         if json {
             output::print_json(&timing_json(&scenario, &timing))?;
         } else if verdict == Verdict::Pass {
-            let (Timing { cycles, waves, instructions, .. }, work) =
-                (timing, capture.describe(launch.number)?);
-            output::print(&format!(
-                "{:>6} {cycles:>12} {waves:>8} {instructions:>13}  {work}",
-                launch.number
-            ))?;
+            let Timing { microseconds, cycles, waves, bound, sampling, .. } = timing;
+            let (work, mark) =
+                (capture.describe(launch.number)?, if sampling.is_some() { '~' } else { ' ' });
+            let rest = format!("{cycles:>12}{mark} {waves:>8}  {work}; bound by {bound}");
+            ranked.push((microseconds, launch.number, rest));
         } else {
             output::print(timing.report.render(true).trim_end())?;
         }
     }
-    if !json && worst == Status::Pass {
-        output::print(&format!(
-            "{:>6} {cycles:>12}\n\nEach launch's last shader stage is timed alone, with cold caches. --launch N shows its stalls.",
-            "sum"
-        ))?;
+    if ranked.is_empty() {
+        return Ok(worst);
     }
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let sum: f64 = ranked.iter().map(|row| row.0).sum();
+    output::print("launch  microseconds   share       cycles     waves  work")?;
+    for (microseconds, number, rest) in ranked {
+        let share = 100.0 * microseconds / sum.max(f64::MIN_POSITIVE);
+        output::print(&format!("{number:>6} {microseconds:>13.2} {share:>6.1}% {rest}"))?;
+    }
+    output::print(&format!(
+        "{:>6} {sum:>13.2}\n\nEach launch's last shader stage is timed alone, with cold caches. A ~ marks \
+         an estimate from a sample.\n--launch N shows a launch's loops and stalls.",
+        "sum"
+    ))?;
     Ok(worst)
 }
 
@@ -157,8 +163,9 @@ fn timing_json(scenario: &Scenario, timing: &Timing) -> serde_json::Value {
         object["launch"] = launch.into();
     }
     object["assumptions"] = scenario.assumptions().into();
-    object["cycles"] =
-        Some(timing.cycles).filter(|_| timing.report.verdict() == Verdict::Pass).into();
+    if timing.report.verdict() != Verdict::Pass {
+        (object["cycles"], object["microseconds"]) = Default::default();
+    }
     object
 }
 

@@ -1,7 +1,9 @@
 //! The address operands of image instructions: which VGPRs they are, and what each holds.
 
 use half::f16;
-use quadwave_device::{Image, ImageKind, Lod, SampleRequest, TexelAddress};
+use quadwave_device::{
+    Image, ImageDescriptor, ImageKind, Lod, SampleRequest, Sampler, TexelAddress,
+};
 use quadwave_isa::{Body, Chip, ImageAccess, ImageOp, Instruction, LodSource, SampleAddress};
 
 use crate::operand::scalar_slot;
@@ -230,4 +232,29 @@ pub fn address_vgprs(instruction: &Instruction, wave: &Wave) -> Vec<u8> {
         address.parts.lod == LodSource::Explicit || address.parts.has_clamp || op.has_mip();
     let body = words(coordinates.components() + usize::from(has_level));
     (0..address.leading_words() + gradients + body).map(|word| address_vgpr(access, word)).collect()
+}
+
+/// What a sample or gather is about to ask of the texture unit.
+pub struct SampleInputs {
+    /// The image.
+    pub image: ImageDescriptor,
+    /// The sampler.
+    pub sampler: Sampler,
+    /// The address of every lane, active or not. An implicit LOD is left as zero gradients.
+    pub requests: Vec<SampleRequest>,
+}
+
+/// The inputs of an instruction that has a sampler, unless a descriptor is unbound or invalid.
+pub fn sample_inputs(instruction: &Instruction, wave: &Wave) -> Option<SampleInputs> {
+    let ((access, op), chip) = (image_parts(instruction)?, wave.target.chip());
+    let words = wave.sgprs(scalar_slot(access.sampler).ok()?);
+    let mut sampler = Sampler::decode_with(chip, wave.memory.textures, &words).ok()?;
+    sampler.unnormalized |= access.unnormalized;
+    let mut words: [u32; 8] = wave.sgprs(scalar_slot(Some(access.resource)).ok()?);
+    words[4..].iter_mut().filter(|_| access.r128).for_each(|word| *word = 0);
+    let image = ImageDescriptor::decode(chip, wave.memory.textures.addr_config, &words).ok()??;
+    let (parts, layout) =
+        (OptionalParts::new(op, access, chip), CoordinateLayout::of(access, image.kind));
+    let requests = (0..wave.lanes()).map(|lane| parts.read(wave, access, layout, lane)).collect();
+    Some(SampleInputs { image, sampler, requests })
 }

@@ -7,7 +7,7 @@ mod texel;
 
 use quadwave_isa::{ImageAccess, ImageOp};
 
-pub use self::address::{address_vgprs, derivative_inputs};
+pub use self::address::{SampleInputs, address_vgprs, derivative_inputs, sample_inputs};
 use self::operands::ImageOperands;
 use self::sample::Query;
 use self::texel::TexelOperation;
