@@ -8,6 +8,7 @@ mod captures;
 mod children;
 mod files;
 mod guesses;
+mod habits;
 mod hazards;
 mod large;
 mod listings;
@@ -19,6 +20,7 @@ mod regressions;
 mod release;
 mod sanitizer;
 mod serving;
+mod standard_input;
 mod terminal;
 mod timing;
 mod traces;
@@ -63,7 +65,18 @@ impl Folder {
     /// Runs the command, which must end with this status.
     #[track_caller]
     fn run(&self, arguments: &str, status: i32) -> Output {
-        let output = self.command(arguments).output().unwrap();
+        self.run_as(arguments, status, |command| command)
+    }
+
+    /// The same, with further changes to the command.
+    #[track_caller]
+    fn run_as(
+        &self,
+        arguments: &str,
+        status: i32,
+        change: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Output {
+        let output = change(&mut self.command(arguments)).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         let output = Output { status: output.status.code().unwrap(), stdout, stderr };

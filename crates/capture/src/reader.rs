@@ -67,6 +67,9 @@ impl Capture {
 
     /// Opens a file, and verifies its checksum.
     pub fn open(path: &Path) -> Result<Self, Error> {
+        if files::is_standard_input(path) {
+            return Self::from_bytes(path, quadwave_loader::read_bytes(path)?);
+        }
         let unreadable = |cause| Error::in_file(path, format!("cannot read: {cause}"));
         if !path.metadata().map_err(unreadable)?.is_file() {
             return Err(Error::in_file(path, "a capture must be a plain file"));

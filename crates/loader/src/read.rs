@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crate::error::{Error, LoadResult, Problem};
+use crate::error::{Cause, Error, LoadResult, Problem};
 use crate::limits::{IR_LINES, MAX_NESTING, check_lines};
 use crate::llc::bitcode;
 use crate::object::Object;
 use crate::options::Options;
 use crate::text::{bytes, text};
-use crate::{assembly, bundle, elf, llc, object};
+use crate::{assembly, bundle, elf, llc, object, stdin};
 
 fn ir(bytes: &[u8], options: &Options) -> LoadResult<String> {
     let text = match bitcode::is_bitcode(bytes) {
@@ -40,7 +40,7 @@ pub fn read_ir(path: &Path, options: &Options) -> Result<String, Error> {
 pub(crate) fn object(path: &Path, options: &Options) -> LoadResult<Object> {
     let bytes = bytes(path)?;
     let is_elf = bytes.starts_with(b"\x7fELF");
-    match &path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()[..] {
+    match &stdin::extension(path)[..] {
         _ if is_elf && elf::is_for_host(&bytes) => {
             let embedded = elf::hip_fatbin(&bytes).filter(|section| bundle::is_bundle(section));
             let missing = || Problem::invalid("this ELF file is not for an AMD GPU");
@@ -51,8 +51,19 @@ pub(crate) fn object(path: &Path, options: &Options) -> LoadResult<Object> {
         "bin" => raw(bytes, options),
         "ll" | "bc" => llc::object(&ir(&bytes, options)?, options),
         "o" | "so" | "co" | "hsaco" | "elf" => Err(Problem::invalid("this is not an ELF file")),
+        "" if stdin::is_standard_input(path) => {
+            assembly::source(&text(&bytes)?, path, 1, options).map_err(of_unknown_kind)
+        }
         _ => assembly::source(&text(&bytes)?, path, 1, options),
     }
+}
+
+fn of_unknown_kind(mut problem: Problem) -> Problem {
+    if let Cause::Invalid(cause) = &mut problem.cause {
+        *cause += "; the kind of standard input is unclear, so it was read as a listing. Save it as \
+                   a .s, .ll, .frag, .comp or .ron file";
+    }
+    problem
 }
 
 fn raw(bytes: Vec<u8>, options: &Options) -> LoadResult<Object> {

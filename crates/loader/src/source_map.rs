@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::stdin;
 use crate::text::read_text;
 
 /// A line of the file that the compiler read. It prints as `file:line`.
@@ -82,7 +83,10 @@ fn lines_of(file: &Path) -> Vec<Arc<str>> {
     /// A generated source can be one long line, which every message would then repeat.
     const LONGEST: usize = 200;
     // Opening a pipe could block.
-    let text = file.is_file().then(|| read_text(file).ok()).flatten().unwrap_or_default();
+    let text = (file.is_file() || stdin::is_glsl(file))
+        .then(|| read_text(file).ok())
+        .flatten()
+        .unwrap_or_default();
     let lines = text.lines().map(str::trim);
     lines.map(|line| line[..line.floor_char_boundary(LONGEST)].into()).collect()
 }

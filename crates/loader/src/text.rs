@@ -1,21 +1,29 @@
 //! Reads a file within the limit on size, as bytes or as text.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use crate::error::{Error, LoadResult, Problem};
 use crate::limits::{MAX_BYTES, too_large};
+use crate::stdin;
+
+/// Reads at most one byte more than the limit.
+pub(crate) fn read_within_limit(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
 
 /// The contents of a file or, for `-`, of standard input.
 pub(crate) fn bytes(path: &Path) -> LoadResult<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut read = |input: &mut dyn Read| input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
-    let outcome = match path == Path::new("-") {
-        true => read(&mut std::io::stdin()),
-        false => File::open(path).and_then(|mut file| read(&mut file)),
+    let unreadable = |error: &io::Error| Problem::invalid(format!("cannot read: {error}"));
+    let bytes = match stdin::is_standard_input(path) {
+        true => stdin::contents().as_ref().map_err(unreadable)?.clone(),
+        false => {
+            File::open(path).and_then(read_within_limit).map_err(|error| unreadable(&error))?
+        }
     };
-    outcome.map_err(|error| Problem::invalid(format!("cannot read: {error}")))?;
     match bytes.len() {
         0 => Err(Problem::invalid("the file is empty")),
         1..=MAX_BYTES => Ok(bytes),
@@ -33,6 +41,11 @@ pub(crate) fn text(bytes: &[u8]) -> LoadResult<String> {
     // A lone CR becomes LF, or else a comment would swallow the rest of the file. CRLF is kept, so
     // that `--record` writes a scenario back with its own line ends.
     Ok(Vec::from_iter(text.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n"))
+}
+
+/// The bytes of a file.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    bytes(path).map_err(|problem| problem.in_file(path))
 }
 
 /// The text of a file.

@@ -1,11 +1,27 @@
-//! Writing files safely.
+//! Telling files apart, and writing them safely.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use quadwave_report::files;
 
 use crate::error::Error;
+
+/// The extension by which a file is read, in lower case. The name `-` stands for standard input,
+/// which is read once and has the extension that suits its contents.
+///
+/// ```
+/// assert_eq!(quadwave::extension_of("SHADER.LL"), "ll");
+/// ```
+pub fn extension_of(path: impl AsRef<Path>) -> String {
+    files::extension(path.as_ref())
+}
+
+/// Has `listener` called when an `llc` is first picked from several on `PATH`, with that one and the
+/// others. A process has one listener, and later ones are ignored.
+pub fn on_llc_choice(listener: fn(&Path, &[PathBuf])) {
+    quadwave_loader::on_llc_choice(listener);
+}
 
 /// Whether a file's name is that of GLSL or SPIR-V.
 pub fn is_source_shader(path: impl AsRef<Path>) -> bool {

@@ -65,7 +65,7 @@ pub use capture::Capture;
 pub use code::{assemble, disassemble};
 pub use error::Error;
 pub use exec::{Exec, ExecEvent, ExecOptions, ExecSummary, Launch, LaunchKind};
-pub use files::{is_same_file, is_source_shader, write_atomically};
+pub use files::{extension_of, is_same_file, is_source_shader, on_llc_choice, write_atomically};
 pub use fuzz::{Discovery, FuzzOptions, ProgramKind, Summary, fuzz, merge_campaigns};
 pub use location::{Location, SourceLine};
 pub use modes::{Decision, Modes, ModesRow, Quad, modes, run_policy};

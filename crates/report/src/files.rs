@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+pub use quadwave_loader::{extension, is_standard_input};
 use tempfile::TempPath;
 
 use crate::error::Error;
@@ -27,11 +28,6 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 /// The message for a file that another file names but that cannot be read.
 pub fn unreadable(path: &Path, cause: impl std::fmt::Display) -> String {
     format!("cannot read {}: {cause}", path.display())
-}
-
-/// A file's extension in lower case.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
 /// The path of `to`, relative to the folder of the file `from`.

@@ -73,7 +73,12 @@ impl Scenario {
             return Err(Error::in_file(self.file(), "this is a scenario already"));
         }
         let mut model = self.model.clone();
-        model.shader.file = Some(files::relative_to(path, self.file()));
+        let file = self.file();
+        (model.shader.file, model.shader.code) = match &files::extension(file)[..] {
+            _ if !files::is_standard_input(file) => (Some(files::relative_to(path, file)), None),
+            "s" | "" => (None, Some(quadwave_loader::read_text(file)?)),
+            _ => return Err(Error::in_file(file, syntax::NEEDS_A_FILE)),
+        };
         syntax::save(&model, path)
     }
 }

@@ -7,6 +7,10 @@ use ron::extensions::Extensions;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+/// Why the set-up of a shader on standard input cannot be saved.
+pub const NEEDS_A_FILE: &str =
+    "a scenario must name this shader's file, and standard input is none; save the shader first";
+
 fn options() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)

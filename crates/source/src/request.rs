@@ -52,7 +52,8 @@ impl Request {
             listing => (None, listing),
         };
         let file = other_source.unwrap_or_else(|| text.resolve(&shader.file));
-        if let (Err(cause), false) = (file.metadata(), text.text.is_empty()) {
+        let is_stated = !text.text.is_empty() && !files::is_standard_input(&file);
+        if let (Err(cause), true) = (file.metadata(), is_stated) {
             return Err(text.error(&place.field("file"), files::unreadable(&file, cause)));
         }
         // A macro may be defined only once.

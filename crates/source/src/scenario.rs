@@ -113,6 +113,9 @@ impl SourceScenario {
             return Err(Error::in_file(self.scenario.file(), "this is a scenario already"));
         }
         let (request, options) = (&self.recipe.shader.request, &self.recipe.own_options);
+        if files::is_standard_input(&request.file) {
+            return Err(Error::in_file(&request.file, syntax::NEEDS_A_FILE));
+        }
         let (plan, relative) = (&self.bound.plan, |file: &PathBuf| files::relative_to(path, file));
         let buffer = |file| model::Buffer { data: [(0, Data::File(relative(file)))].into() };
         let saved = model::Scenario {

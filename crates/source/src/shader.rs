@@ -16,9 +16,6 @@ use crate::plan::Plan;
 use crate::request::Request;
 use crate::spirv::module::Module;
 
-/// The most bytes of SPIR-V.
-const MOST_BYTES: u64 = 64 << 20;
-
 pub(crate) struct SourceShader {
     pub request: Request,
     module: Module,
@@ -30,8 +27,7 @@ impl SourceShader {
     pub(crate) fn open(request: Request) -> Result<Self, Error> {
         let file = &request.file;
         let (bytes, glsl) = if files::extension(file) == "spv" {
-            let unreadable = |cause| Error::in_file(file, format!("cannot read: {cause}"));
-            (files::read(file, MOST_BYTES).map_err(unreadable)?, None)
+            (quadwave_loader::read_bytes(file)?, None)
         } else {
             glsl::compile(file, &request.preprocessing).map(|(bytes, glsl)| (bytes, Some(glsl)))?
         };

@@ -38,10 +38,10 @@ impl Invocation {
         shlex::try_quote(text).map(String::from).unwrap_or_default()
     }
 
-    /// A path as one word that cannot be taken for an option.
+    /// A path as one word that cannot be taken for an option. A lone `-` is standard input.
     pub fn quote_path(path: &Path) -> String {
         match path.to_string_lossy() {
-            name if name.starts_with('-') => Self::quote(&format!("./{name}")),
+            name if name.starts_with('-') && name != "-" => Self::quote(&format!("./{name}")),
             name => Self::quote(&name),
         }
     }

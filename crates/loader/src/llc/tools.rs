@@ -1,9 +1,18 @@
 //! Finds LLVM's programs.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Once, OnceLock};
 
 use crate::error::{LoadResult, Problem};
 use crate::options::Options;
+
+static LISTENER: OnceLock<fn(&Path, &[PathBuf])> = OnceLock::new();
+
+/// Has `listener` called when an `llc` is first picked from several, with that one and the others.
+pub fn on_llc_choice(listener: fn(&Path, &[PathBuf])) {
+    LISTENER.get_or_init(|| listener);
+}
 
 /// The `llc` that the options name, or else `llc` or the newest `llc-NN` on `PATH`.
 pub(crate) fn find(options: &Options) -> LoadResult<PathBuf> {
@@ -11,7 +20,23 @@ pub(crate) fn find(options: &Options) -> LoadResult<PathBuf> {
         return Ok(which::which(named).unwrap_or(named.clone()));
     }
     let missing = "LLVM IR needs `llc`, but neither llc nor llc-NN is on PATH; name one with --llc";
-    installed().next().ok_or_else(|| Problem::invalid(missing))
+    let picked = installed().next().ok_or_else(|| Problem::invalid(missing))?;
+    announce(&picked);
+    Ok(picked)
+}
+
+fn announce(picked: &Path) {
+    static ANNOUNCED: Once = Once::new();
+    let Some(listener) = LISTENER.get() else { return };
+    ANNOUNCED.call_once(|| {
+        // `llc` is often a link to one of the numbered releases.
+        let mut seen = BTreeSet::new();
+        let distinct = installed().filter(|llc| seen.insert(llc.canonicalize().ok()));
+        let others = Vec::from_iter(distinct.skip(1));
+        if !others.is_empty() {
+            listener(picked, &others);
+        }
+    });
 }
 
 /// `llc` and each `llc-NN` on `PATH`, newest first.

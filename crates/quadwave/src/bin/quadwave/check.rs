@@ -13,12 +13,16 @@ use crate::status::{Failure, Outcome, Status};
 /// Run scenarios, captures or bare shaders under the sanitizer, and test their expectations
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  quadwave check scenarios/\n  quadwave check witness.ron --shader new.s"
+    after_help = "Examples:\n  quadwave check scenarios/\n  quadwave check --all shaders/\n  quadwave check witness.ron --shader new.s"
 )]
 pub(crate) struct Args {
     /// Scenarios, captures, bare shaders, or folders to search for .ron files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+
+    /// Search folders for bare shaders and captures too
+    #[arg(long, conflicts_with = "record")]
+    all: bool,
 
     /// Test the expectations alone
     #[arg(long)]
@@ -45,8 +49,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let mut options = common.options();
     (options.no_sanitize, options.deny, options.allow) =
         (args.no_sanitize, args.deny.clone(), args.allow.clone());
-    let files: Vec<_> =
-        args.paths.iter().flat_map(|path| common::files_below(path, "ron")).collect();
+    let files: Vec<_> = args.paths.iter().flat_map(|path| files_of(path, args.all)).collect();
     if args.diff.is_some() && files.len() > 1 {
         return Err(Failure::Usage("--diff needs a single scenario".to_owned()));
     }
@@ -61,6 +64,26 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
         output::print(&Status::tally(&statuses))?;
     }
     Ok(statuses.into_iter().max().unwrap_or(Status::Pass))
+}
+
+/// The files that a path stands for.
+fn files_of(path: &Path, takes_all: bool) -> Vec<Result<PathBuf, Failure>> {
+    const ALL: [&str; 16] = [
+        "ron", "qwc", "s", "asm", "isa", "ll", "bc", "o", "co", "hsaco", "elf", "frag", "fs",
+        "fsh", "comp", "spv",
+    ];
+    if !takes_all || !path.is_dir() {
+        return common::files_below(path, &["ron"]);
+    }
+    let doubtful = common::files_below(path, &["bin", "glsl"]).into_iter().flatten().count();
+    if doubtful > 0 {
+        output::complain(&format!(
+            "note: .bin and .glsl files may be data or includes, and are checked only if named; {} \
+             has {doubtful}",
+            path.display()
+        ));
+    }
+    common::files_below(path, &ALL)
 }
 
 fn check(file: &Path, options: &Options, args: &Args, json: bool) -> Outcome {

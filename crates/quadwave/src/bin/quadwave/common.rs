@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use quadwave::{Chip, Options, Report, Scenario};
 use walkdir::WalkDir;
 
+use crate::output;
 use crate::source::SourceArgs;
 use crate::status::Failure;
 
@@ -122,6 +123,13 @@ impl Common {
     }
 }
 
+/// Says which `llc` was picked from several. Scripts read standard output, so it stays as it is.
+pub(crate) fn announce_llc(picked: &Path, others: &[PathBuf]) {
+    let names = others.iter().map(|llc| llc.file_name().unwrap_or_default().to_string_lossy());
+    let (picked, others) = (picked.display(), Vec::from_iter(names).join(" or "));
+    output::complain(&format!("note: using {picked}; --llc can name {others} instead"));
+}
+
 /// What was assumed to run a bare shader, as lines of text. Empty for a written scenario.
 pub(crate) fn assumptions(scenario: &Scenario) -> String {
     scenario.assumptions().iter().map(|assumption| format!("assumed: {assumption}\n")).collect()
@@ -153,8 +161,8 @@ pub(crate) fn inconclusive_json(file: &Path, error: &quadwave::Error) -> serde_j
     object
 }
 
-/// The path itself or, for a folder, every file below it with this extension.
-pub(crate) fn files_below(path: &Path, extension: &str) -> Vec<Result<PathBuf, Failure>> {
+/// The path itself or, for a folder, every file below it with one of these extensions.
+pub(crate) fn files_below(path: &Path, extensions: &[&str]) -> Vec<Result<PathBuf, Failure>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
@@ -162,9 +170,8 @@ pub(crate) fn files_below(path: &Path, extension: &str) -> Vec<Result<PathBuf, F
     let is_hidden = |file: &Path| {
         file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
-    let is_wanted = |file: &Path| {
-        file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) && !file.is_dir()
-    };
+    let is_wanted =
+        |file: &Path| extensions.contains(&&quadwave::extension_of(file)[..]) && !file.is_dir();
     // A link loop hides no file, and nor does a dead link that lacks the extension.
     let is_harmless = |error: &walkdir::Error| {
         let is_dead_link =
@@ -180,8 +187,9 @@ pub(crate) fn files_below(path: &Path, extension: &str) -> Vec<Result<PathBuf, F
     }));
     if files.is_empty() {
         files.push(Err(Failure::Usage(format!(
-            "{}: there is no .{extension} file in this folder",
-            path.display()
+            "{}: there is no .{} file in this folder",
+            path.display(),
+            extensions.join(" or .")
         ))));
     }
     files

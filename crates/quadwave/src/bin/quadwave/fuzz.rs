@@ -92,7 +92,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     (campaign.seed, campaign.shard, campaign.out) = (args.seed, args.shard, args.out.clone());
     (campaign.time_limit, campaign.restart) = (args.time_limit, args.restart);
     campaign.programs.clone_from(&args.programs);
-    let known = args.known.iter().flat_map(|path| common::files_below(path, "ll"));
+    let known = args.known.iter().flat_map(|path| common::files_below(path, &["ll"]));
     campaign.known = known.collect::<Result<_, _>>()?;
     for signal in [SIGINT, SIGTERM] {
         // The first signal lets the campaign stop cleanly, and a second ends the process at once.

@@ -43,6 +43,8 @@ Examples:
   quadwave view draw.ron -o lanes.html   Write a lane viewer for the browser
   quadwave run draw.ron -o picture.png   Save what a draw produces
 
+The file name - stands for standard input.
+
 Exit status:
   0 pass, 1 fail, 2 bad usage or bad input, 3 inconclusive";
 
@@ -77,6 +79,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
+    quadwave::on_llc_choice(common::announce_llc);
     let outcome = match command {
         Some(Command::Run(args)) => run::run(&args, &common),
         Some(Command::Check(args)) => check::run(&args, &common),

@@ -9,6 +9,8 @@ pub(crate) fn refuse<'a>(
     inputs: impl IntoIterator<Item = PathBuf>,
     outputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), Failure> {
+    let named = |input: PathBuf| if input == Path::new("-") { "/dev/stdin".into() } else { input };
+    let inputs = inputs.into_iter().map(named);
     let (inputs, outputs) = (Vec::from_iter(inputs), Vec::from_iter(outputs));
     for (index, output) in outputs.iter().enumerate() {
         let refused = |what: &str, other: &Path| {

@@ -31,6 +31,10 @@ pub(crate) struct Args {
     /// Save the final bytes of a buffer or image, or of what a captured dispatch wrote at an address
     #[arg(long, value_name = "NAME=OUT", value_parser = name_and_path)]
     save_buffer: Vec<(String, PathBuf)>,
+
+    /// Write a bare shader's set-up as a scenario to edit
+    #[arg(long, value_name = "OUT.ron", requires = "file")]
+    save_scenario: Option<PathBuf>,
 }
 
 fn name_and_path(text: &str) -> Result<(String, PathBuf), &'static str> {
@@ -40,11 +44,14 @@ fn name_and_path(text: &str) -> Result<(String, PathBuf), &'static str> {
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let mut scenario = common.open(args.file.as_deref())?;
     let buffers = args.save_buffer.iter().map(|(_, path)| path);
-    overwrite::refuse(scenario.input_files(), args.output.iter().chain(buffers))?;
+    let outputs = args.output.iter().chain(buffers).chain(&args.save_scenario);
+    overwrite::refuse(scenario.input_files(), outputs)?;
     let progress = Progress::of(&mut scenario);
     let run = scenario.run()?;
     drop(progress);
     let verdict = run.report().verdict();
+    // A set-up that does not run is the one most worth editing.
+    args.save_scenario.as_ref().map(|path| scenario.save_set_up(path)).transpose()?;
     if verdict == Verdict::Pass {
         save(&scenario, &run, args)?;
     }

@@ -153,7 +153,7 @@ fn time_each(capture: &Capture, mut options: Options, how: &TimeOptions, json: b
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    quadwave::extension_of(path) == extension
 }
 
 fn timing_json(scenario: &Scenario, timing: &Timing) -> serde_json::Value {

@@ -65,7 +65,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let files: Vec<_> =
-        args.paths.iter().flat_map(|path| common::files_below(path, "ll")).collect();
+        args.paths.iter().flat_map(|path| common::files_below(path, &["ll"])).collect();
     if (args.asm.is_some() || args.against.is_some()) && files.len() > 1 {
         return Err(Failure::Usage("--asm and --against need a single file".to_owned()));
     }

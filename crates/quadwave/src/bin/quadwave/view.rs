@@ -54,7 +54,7 @@ pub(crate) fn run(args: &Args, common: &Common) -> Outcome {
     let mut file = &args.file;
     options.shader = args.asm.clone().or(options.shader);
     let code = options.shader.clone();
-    if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll")) {
+    if quadwave::extension_of(file) == "ll" {
         how.verified = quadwave::verify(file, &options, &VerifyOptions::default())?
             .functions
             .into_iter()
