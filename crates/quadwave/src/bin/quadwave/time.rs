@@ -33,7 +33,7 @@ pub(crate) struct Args {
     /// Time every wave of a large launch, and not a sample
     #[arg(long)]
     exact: bool,
-    /// Take each wave's path from a scorer's task, and print the predicted cycles
+    /// Time waves that were recorded on hardware, given as JSON, and print each one's cycles
     #[arg(long, value_name = "TASK.json", conflicts_with_all = ["against", "timeline"])]
     replay: Option<PathBuf>,
     /// Print the target's machine file, to copy and edit
