@@ -12,6 +12,7 @@ mod habits;
 mod hazards;
 mod large;
 mod listings;
+mod manual;
 mod memory_model;
 mod outputs;
 mod policies;

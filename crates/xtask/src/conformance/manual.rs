@@ -1,5 +1,6 @@
 //! Runs each `$ command` of the manual's `console` blocks, and looks for the output that they show.
 //! A line `...` stands for any lines. The commands of a page share a folder that holds `shaders`.
+//! `tests/command/manual.rs` checks the links, and the commands that are not run.
 
 use std::os::unix::fs::symlink;
 use std::path::Path;
