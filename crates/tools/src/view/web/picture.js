@@ -86,7 +86,7 @@ function paintPicture() {
   context.imageSmoothingEnabled = zoom < 1;
   context.fillRect(left, top, width * zoom, height * zoom);
   if (image) context.drawImage(image, left, top, width * zoom, height * zoom);
-  for (const it of [control("held").checked ? picture.held : null, overlay]) {
+  for (const it of [overlay, control("held").checked ? picture.held : null]) {
     if (!it) continue;
     context.drawImage(it.layer, left, top, width * zoom, height * zoom);
     context.fillStyle = it.color || "";

@@ -153,35 +153,54 @@ function fillCell(anchor, { text, className, title, place }) {
   return anchor;
 }
 
-/** What the table was last filled for. A move to another lane changes only the highlight. */
-const tableView = { wave: /** @type {?Wave} */ (null), key: "", scalars: /** @type {Column[]} */ ([]) };
+const ROW_HEIGHT = 20;
+/** What the table is for. `filled` has the lanes whose rows show that. */
+const tableView = {
+  wave: /** @type {?Wave} */ (null),
+  key: "",
+  columns: /** @type {ReturnType<typeof columnsAt>} */ ({ scalars: [], vectors: [] }),
+  filled: new Set(),
+};
+const valueTable = /** @type {HTMLTableElement} */ (byId("vectors"));
+
+/** Rows out of view are empty, so that a step costs little in a wave64. */
+function fillRowsInView() {
+  const [{ columns: { vectors }, filled }, pane] = [tableView, byId("lanes")];
+  const top = pane.scrollTop - byId("barrier").offsetHeight;
+  const [first, last] = [top, top + pane.clientHeight].map((it) => Math.floor(it / ROW_HEIGHT));
+  [...valueTable.tBodies[0].rows].forEach((row, lane) => {
+    if (filled.has(lane)) return;
+    const isInView = lane >= first - 1 && lane <= last;
+    childrenOf(row, isInView ? vectors.length : 0, () => make("td", "", make("a", ""))).forEach((it, at) => fillCell(it.children[0], vectors[at].cell(lane)));
+    if (isInView) filled.add(lane);
+  });
+}
 
 /** @type {(wave: Wave) => void} */
 export function drawRegisters(wave) {
   const [step, lane, key] = [here.step ?? 0, here.lane ?? 0, String([here.step, here.format, here.all, here.problem])];
-  const table = /** @type {HTMLTableElement} */ (byId("vectors"));
-  const rows = childrenOf(table.tBodies[0], wave.shown, () => make("tr", ""));
-  if (wave !== tableView.wave || key !== tableView.key) {
-    const { scalars, vectors } = columnsAt(wave, step);
-    Object.assign(tableView, { wave, key, scalars });
-    childrenOf(table.rows[0], vectors.length, () => make("th", "")).forEach((it, at) => (it.textContent = vectors[at].heading));
-    const faulty = shownMarks(wave).flatMap((it) => (it.step === step ? it.lanes : []));
-    rows.forEach((row, own) => {
-      row.classList.toggle("faulty", faulty.includes(own));
-      childrenOf(row, vectors.length, () => make("td", "", make("a", ""))).forEach((it, at) => fillCell(it.children[0], vectors[at].cell(own)));
-    });
-  }
-  byId("scalars").replaceChildren(...tableView.scalars.map((it) => make("span", "", `${it.heading} `, fillCell(make("a", ""), it.cell(lane)))));
-  rows.forEach((row, own) => row.classList.toggle("chosen", own === lane));
+  const rows = childrenOf(valueTable.tBodies[0], wave.shown, () => make("tr", ""));
+  if (wave !== tableView.wave || key !== tableView.key) Object.assign(tableView, { wave, key, columns: columnsAt(wave, step), filled: new Set() });
+  const { scalars, vectors } = tableView.columns;
+  const faulty = shownMarks(wave).flatMap((it) => (it.step === step ? it.lanes : []));
+  rows.forEach((row, own) => {
+    row.classList.toggle("chosen", own === lane);
+    row.classList.toggle("faulty", faulty.includes(own));
+  });
+  childrenOf(valueTable.rows[0], vectors.length, () => make("th", "")).forEach((it, at) => (it.textContent = vectors[at].heading));
+  byId("scalars").replaceChildren(...scalars.map((it) => make("span", "", `${it.heading} `, fillCell(make("a", ""), it.cell(lane)))));
 
-  // The lane's whole quad comes into view, below the headings.
+  // The lane comes into view below the headings, and so does its whole quad if there is room.
   const pane = byId("lanes");
-  const [top, bottom] = [rows[lane & ~3].offsetTop - rows[0].offsetTop, table.offsetTop - pane.offsetTop + rows[lane | 3].offsetTop + rows[0].offsetHeight];
-  const isBarrier = byId("barrier").hasChildNodes();
-  pane.scrollTop = isBarrier ? 0 : Math.min(Math.max(pane.scrollTop, bottom - pane.clientHeight), top + (pane.clientHeight < 110 ? 20 * (lane & 3) : 0));
+  const [first, last] = pane.clientHeight < 6 * ROW_HEIGHT ? [lane, lane] : [lane & ~3, lane | 3];
+  const nearest = Math.min(Math.max(pane.scrollTop, (last + 2) * ROW_HEIGHT - pane.clientHeight), first * ROW_HEIGHT);
+  pane.scrollTop = byId("barrier").hasChildNodes() ? 0 : nearest;
+  fillRowsInView();
 }
 
 export function setUpRegisters() {
+  byId("lanes").onscroll = fillRowsInView;
+  new ResizeObserver(fillRowsInView).observe(byId("lanes"));
   byId("vectors").onclick = (event) => {
     const row = /** @type {?HTMLTableRowElement} */ (closest(event, "tbody tr"));
     if (row && !closest(event, "a[href]")) pickLane(row.sectionRowIndex);
