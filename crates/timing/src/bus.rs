@@ -101,7 +101,9 @@ impl Bus {
             }
             _ => {
                 let first = start.max(self.memory.free);
-                let lines = machine[LineInterval] * access.lines.len() as u64;
+                // A sample reads only a few texels of each line.
+                let each = if instr.is_sample { 1 } else { machine[LineInterval] };
+                let lines = each * access.lines.len() as u64;
                 let busy = lines.max(least * halves * u64::from(access.passes.max(1)));
                 self.memory.queue.enter(machine[AccessQueue], first);
                 self.memory.free = first + busy;

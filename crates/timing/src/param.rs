@@ -280,7 +280,7 @@ params! {
         InfinityLatency: CYCLES,
         /// The same, from DRAM.
         MemoryLatency: CYCLES,
-        /// What each line of an access takes of the memory unit.
+        /// What each line of a load or store takes of the memory unit.
         LineInterval: CYCLES,
         /// Bytes a cycle from a shader array's L1.
         L1Bandwidth: RATE,

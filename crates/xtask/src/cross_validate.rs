@@ -62,10 +62,13 @@ impl Kernel {
         let options =
             quadwave_loader::Options { chip: Some(chip), wave_size, ..Default::default() };
         let shader = quadwave_loader::load_file(&folder.join("code.s"), &options)?;
-        let decode = |&offset: &u32| {
-            let bytes = &shader.image.bytes()[offset as usize..];
-            Some((offset, quadwave_isa::decode(bytes, shader.target).ok()?))
-        };
+        let (bytes, mut code, mut offset) = (shader.image.bytes(), Vec::new(), 0);
+        while offset < bytes.len() {
+            let decoded = quadwave_isa::decode(&bytes[offset..], shader.target).ok();
+            let size = decoded.as_ref().map_or(4, |instruction| instruction.size.into());
+            code.extend(decoded.map(|instruction| (offset as u32, instruction)));
+            offset += size;
+        }
         let wave = |Wave { slot, start, issue }| RecordedWave { age: (start, slot), issue };
         let variant = regex_lite::Regex::new(r"^\w+/|(_[0-9a-f]{4}|_[np]?\d+)$")?;
         Ok(Self {
@@ -73,7 +76,7 @@ impl Kernel {
             program: variant.replace_all(name, "").into(),
             machine: Machine::built_in(chip, Some(&trace.target)),
             target: shader.target,
-            code: shader.listing.keys().filter_map(decode).collect(),
+            code,
             task: task
                 .runs
                 .into_iter()

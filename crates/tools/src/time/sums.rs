@@ -117,22 +117,25 @@ fn add_assumed(timing: &mut Timing, workload: &Workload, model: &CycleModel, row
     }
 }
 
-/// The busiest resource or, if none is busy enough, what the waves wait for most.
+/// The busiest resource or, if none is busy enough and the waves do not mostly wait for each other,
+/// what they wait for.
 fn bound(timing: &Timing, result: &LaunchResult) -> String {
     let pipes = timing.pipes.iter().map(|(name, &share)| (share, format!("the {name} pipe")));
     let others = timing.throughputs.iter().map(|(&name, &share)| {
         let is_link = Level::ALL.iter().any(|level| <&str>::from(level) == name);
         (share, if is_link { format!("{name} bandwidth") } else { format!("the {name}") })
     });
+    let waits = timing.stalls.iter().max_by_key(|(_, cycles)| **cycles).map(|(&cause, _)| cause);
+    let is_crowded =
+        [Cause::OtherWave, Cause::Queue].iter().any(|cause| waits == Some(cause.into()));
+    let is_cold = 2 * result.start_cycles > timing.cycles;
     match pipes.chain(others).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((share, name)) if share >= BOUND => {
+        Some((share, name)) if share >= BOUND || is_crowded && !is_cold => {
             format!("{name}, busy {:.0}% of the time", 100.0 * share)
         }
-        _ if 2 * result.start_cycles > timing.cycles => {
-            "latency: the first fetch of the code".into()
-        }
-        _ => match timing.stalls.iter().max_by_key(|(_, cycles)| **cycles) {
-            Some((cause, _)) => format!("latency: the waves mostly wait for `{cause}`"),
+        _ if is_cold => "latency: the first fetch of the code".into(),
+        _ => match waits {
+            Some(cause) => format!("latency: the waves mostly wait for `{cause}`"),
             None => "latency: each wave's own instructions".into(),
         },
     }
