@@ -26,8 +26,6 @@ pub struct Chip {
     pub(crate) generation: Generation,
     /// The text of the opcode table, which `cargo xtask tables` writes.
     pub(crate) opcode_table: &'static str,
-    /// The text of the machine file, which has the numbers of the timing model.
-    pub machine_file: &'static str,
     /// The boards that a driver can be shown: at most one for the chip and one for each alias.
     pub devices: &'static [DeviceInfo],
     /// The hazards that software must avoid.

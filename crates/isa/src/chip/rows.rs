@@ -6,15 +6,13 @@ use super::features::{
 use super::generation::Generation;
 use super::memory_model;
 
-/// Defines a `static` for each row, and `Chip::ALL`. A row's data lies in `tables/NAME.txt` and
-/// `machines/NAME.ron`.
+/// Defines a `static` for each row, and `Chip::ALL`. A row's opcodes lie in `tables/NAME.txt`.
 macro_rules! chips {
     ($($(#[$doc:meta])* $row:ident = Chip { name: $name:literal, $($fields:tt)* };)*) => {
         $($(#[$doc])*
         pub static $row: Chip = Chip {
             name: $name,
             opcode_table: include_str!(concat!("../../tables/", $name, ".txt")),
-            machine_file: include_str!(concat!("../../machines/", $name, ".ron")),
             $($fields)*
         };)*
 
