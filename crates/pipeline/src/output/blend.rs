@@ -14,7 +14,7 @@ pub(super) struct Operands<'a> {
     pub constants: [f32; 4],
     /// The lanes to blend.
     pub lanes: Range<usize>,
-    /// The range that each factor is limited to, for a fixed-point target.
+    /// The range that each factor is limited to before any "one minus", for a fixed-point target.
     pub clamp: Option<(f32, f32)>,
 }
 
@@ -131,12 +131,14 @@ impl BlendFactor {
                 update(result, &destination[ALPHA][lanes()], |s, d| s.min(1.0 - d));
             }
         }
-        if self.is_one_minus() {
-            result.iter_mut().for_each(|weight| *weight = 1.0 - *weight);
+        if let Some((low, high)) = operands.clamp {
+            result.iter_mut().for_each(|weight| *weight = weight.max(low).min(high));
         }
-        match operands.clamp {
-            Some((low, high)) => update(result, color, |weight, c| c * weight.max(low).min(high)),
-            None => update(result, color, |weight, c| c * weight),
+        // Cards do not clamp the difference, so on a signed target it reaches 2.
+        if self.is_one_minus() {
+            update(result, color, |weight, c| c * (1.0 - weight));
+        } else {
+            update(result, color, |weight, c| c * weight);
         }
     }
 

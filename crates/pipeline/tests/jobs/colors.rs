@@ -55,6 +55,16 @@ fn blending_reads_alpha_from_where_it_is_stored() {
 }
 
 #[test]
+fn one_minus_a_signed_source_may_exceed_one() {
+    let mut gpu = Gpu::new();
+    let format = Format::new(DataFormat::Rgba8, NumFormat::Snorm);
+    let mut draw = fill(&mut gpu, [-1.0; 4], format, [20.0 / 127.0; 4]);
+    color_state(&mut draw).blend = blend(BlendFactor::Zero, BlendFactor::OneMinusSrcColor);
+    gpu.run(&draw);
+    assert_eq!(gpu.texel(target(&draw), 0, 0).to_le_bytes()[..4], [40; 4]);
+}
+
+#[test]
 fn a_second_source_weighs_the_pixel() {
     let mut gpu = Gpu::of(CHIPS[0], quadwave_isa::WaveSize::W64);
     let mut draw = fill(&mut gpu, [1.0, 0.5, 0.0, 0.0], Format::RGBA32_FLOAT, [8.0; 4]);
