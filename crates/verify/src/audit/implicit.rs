@@ -5,7 +5,7 @@ use quadwave_loader::{ArgumentKind, HiddenArgument, KernelSgprs};
 use quadwave_report::{Diagnostic, DiagnosticKind};
 use quadwave_wave::Wave;
 
-use super::recording::Recording;
+use super::recording::{Recording, pair};
 use super::trial::Trial;
 use crate::abi::convention::Convention;
 use crate::abi::layout::IMPLICIT_SGPRS;
@@ -18,15 +18,6 @@ const INPUTS: [(&str, KernelSgprs); 4] = [
     ("pointer to the implicit arguments", KernelSgprs::ArgumentsPointer),
     ("dispatch ID", KernelSgprs::DispatchId),
 ];
-
-fn pair(wave: &Wave, first: u8) -> u64 {
-    u64::from(wave.sgpr(first + 1)) << 32 | u64::from(wave.sgpr(first))
-}
-
-/// The values of [`INPUTS`] as a callee finds them.
-pub(super) fn passed(wave: &Wave) -> [u64; 4] {
-    std::array::from_fn(|input| pair(wave, IMPLICIT_SGPRS[input].0.start))
-}
 
 pub(super) fn check(trial: &Trial, recording: &Recording) -> Option<Diagnostic> {
     let entry = recording.entry.as_deref().filter(|_| !recording.calls.is_empty())?;

@@ -9,9 +9,9 @@ use quadwave_report::Error;
 use quadwave_sanitize::{InFlight, Ticket};
 use quadwave_wave::{Effects, LaneMask, Located, MemoryAccess, Observer, Space, Stop, Wave};
 
-use super::implicit;
 use super::stack::StackWatch;
 use super::trial::Trial;
+use crate::abi::layout::IMPLICIT_SGPRS;
 
 const MOST_OPS: usize = 1 << 15;
 
@@ -184,7 +184,7 @@ impl Recorder {
             std::mem::replace(&mut self.was_in_own_code, is_own),
         );
         if let Some(call) = last.filter(|_| was_own && is_outside) {
-            recording.calls.insert((call, implicit::passed(wave)));
+            recording.calls.insert((call, implicit_inputs(wave)));
         }
         if self.is_chained && is_outside && at.instruction.op() == Op::S_ENDPGM {
             recording.chained = Some(wave.clone().into());
@@ -271,4 +271,14 @@ impl Watcher for Recorder {
     fn report(&mut self) -> Option<Recording> {
         Some(std::mem::take(&mut self.recording))
     }
+}
+
+/// The 64 bits in two SGPRs.
+pub(super) fn pair(wave: &Wave, first: u8) -> u64 {
+    u64::from(wave.sgpr(first + 1)) << 32 | u64::from(wave.sgpr(first))
+}
+
+/// The implicit inputs of 64 bits, as a callee finds them.
+fn implicit_inputs(wave: &Wave) -> [u64; 4] {
+    std::array::from_fn(|input| pair(wave, IMPLICIT_SGPRS[input].0.start))
 }
