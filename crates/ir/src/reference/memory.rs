@@ -465,9 +465,8 @@ impl WaveState<'_> {
             *name == operation && !is_used && step.instruction.opcode != "cmpxchg"
         });
         // Atomics of different widths carry differently.
-        let commutes_as = commutes_as
-            .map(|index| 2 * index as u8 + u8::from(value_type.bits() == 64))
-            .filter(|_| value_type.bits() >= 32);
+        let width = value_type.bits().div_ceil(8).ilog2() as u8;
+        let commutes_as = commutes_as.map(|index| 8 * index as u8 + width);
         self.storage.races.iter_mut().for_each(|races| races.commutes_as = commutes_as);
         for AtomicUpdate { lane, place, data, expected } in &updates {
             // The lanes that update this address, including this one.
