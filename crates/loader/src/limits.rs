@@ -1,5 +1,7 @@
 //! Limits on the size of inputs.
 
+use std::io::{self, Read};
+
 use crate::error::{LoadResult, Problem};
 
 /// The most bytes in a shader file, and in its code and data.
@@ -22,4 +24,11 @@ pub(crate) fn check_lines(text: &str, most: usize) -> LoadResult<()> {
         true => Err(Problem::invalid(format!("this is past the limit of {most} lines"))),
         false => Ok(()),
     }
+}
+
+/// Reads at most one byte more than the limit.
+pub(crate) fn read_within_limit(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

@@ -8,7 +8,7 @@ use crate::llc::bitcode;
 use crate::object::Object;
 use crate::options::Options;
 use crate::text::{bytes, text};
-use crate::{assembly, bundle, elf, llc, object, stdin};
+use crate::{assembly, bundle, elf, file_kind, llc, object, stdin};
 
 fn ir(bytes: &[u8], options: &Options) -> LoadResult<String> {
     let text = match bitcode::is_bitcode(bytes) {
@@ -40,7 +40,7 @@ pub fn read_ir(path: &Path, options: &Options) -> Result<String, Error> {
 pub(crate) fn object(path: &Path, options: &Options) -> LoadResult<Object> {
     let bytes = bytes(path)?;
     let is_elf = bytes.starts_with(b"\x7fELF");
-    match &stdin::extension(path)[..] {
+    match &file_kind::extension(path)[..] {
         _ if is_elf && elf::is_for_host(&bytes) => {
             let embedded = elf::hip_fatbin(&bytes).filter(|section| bundle::is_bundle(section));
             let missing = || Problem::invalid("this ELF file is not for an AMD GPU");

@@ -1,19 +1,12 @@
 //! Reads a file within the limit on size, as bytes or as text.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use crate::error::{Error, LoadResult, Problem};
-use crate::limits::{MAX_BYTES, too_large};
+use crate::limits::{MAX_BYTES, read_within_limit, too_large};
 use crate::stdin;
-
-/// Reads at most one byte more than the limit.
-pub(crate) fn read_within_limit(input: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
 
 /// The contents of a file or, for `-`, of standard input.
 pub(crate) fn bytes(path: &Path) -> LoadResult<Vec<u8>> {
